@@ -1,0 +1,76 @@
+package sdk
+
+import (
+	"slices"
+	"time"
+
+	pluginpb "github.com/adit-miner/adit/sdk/proto"
+)
+
+// This file is the queue's outgoing side: what the host is told, and when.
+
+func (a *assignment) reportDue() bool {
+	return a.done() || len(a.unsent.Solutions) > 0 || a.unsent.Hashes > 0 && time.Since(a.reportedAt) >= reportInterval
+}
+
+func (q *queue) announceReady() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.notices = append(q.notices, &pluginpb.Event{Event: &pluginpb.Event_Ready{Ready: &pluginpb.Ready{}}})
+	q.eventsDue.Signal()
+}
+
+// progress is [Env.Progress]. It passes on a step's start and end, and thins out what lies between.
+func (q *queue) progress(step string, done, total uint64) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if done > 0 && done < total && time.Since(q.progressAt) < reportInterval {
+		return
+	}
+	q.progressAt = time.Now()
+	q.notices = slices.DeleteFunc(q.notices, func(e *pluginpb.Event) bool {
+		return e.GetProgress() != nil && e.GetProgress().GetStep() == step
+	})
+	q.notices = append(q.notices,
+		&pluginpb.Event{Event: &pluginpb.Event_Progress{Progress: &pluginpb.Progress{Step: step, Done: done, Total: total}}})
+	q.eventsDue.Signal()
+}
+
+// awaitEvents returns what is due for the host, or nothing once the queue is closed.
+func (q *queue) awaitEvents() []*pluginpb.Event {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for !q.closed {
+		if events := q.collectEvents(); len(events) > 0 {
+			if q.throttled {
+				q.workChanged.Broadcast()
+			}
+			q.throttled = false
+			return events
+		}
+		q.eventsDue.Wait()
+	}
+	return nil
+}
+
+func (q *queue) collectEvents() []*pluginpb.Event {
+	events := q.notices
+	q.notices = nil
+	for _, a := range q.assignments {
+		if !a.reportDue() {
+			continue
+		}
+		if a.refusal != nil && a.started == 0 {
+			refusal := &pluginpb.Refusal{WorkId: a.id, Reason: a.refusal.Error()}
+			events = append(events, &pluginpb.Event{Event: &pluginpb.Event_Refusal{Refusal: refusal}})
+			continue
+		}
+		report := a.unsent
+		report.WorkId, report.Done, report.Throttled = a.id, a.done(), q.throttled
+		a.unsent, a.reportedAt = &pluginpb.Report{}, time.Now()
+		q.unsentSolutions -= len(report.Solutions)
+		events = append(events, &pluginpb.Event{Event: &pluginpb.Event_Report{Report: report}})
+	}
+	q.assignments = slices.DeleteFunc(q.assignments, (*assignment).done)
+	return events
+}

@@ -1,0 +1,85 @@
+package sdk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	pluginpb "github.com/adit-miner/adit/sdk/proto"
+)
+
+// Serve is the whole of a plugin's main function. It returns when the host is done with it.
+func Serve(p Plugin) {
+	// go-plugin relays JSON lines on standard error to the host's log, at their own level.
+	log := hclog.New(&hclog.LoggerOptions{Level: hclog.Debug, Output: os.Stderr, JSONFormat: true})
+	config, err := serveConfig(p, log)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	if os.Getenv(pluginpb.Handshake.MagicCookieKey) != "" {
+		go exitWithHost()
+	}
+	plugin.Serve(config)
+}
+
+// exitWithHost relies on the host holding the other end of standard input, which the system
+// closes however the host ends.
+func exitWithHost() {
+	_, _ = io.Copy(io.Discard, os.Stdin)
+	// Remove, not RemoveAll: the name comes from the environment, so only an emptied folder goes.
+	if dir := os.Getenv(plugin.EnvUnixSocketDir); dir != "" {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if entry.Type()&os.ModeSocket != 0 {
+				_ = os.Remove(dir + "/" + entry.Name())
+			}
+		}
+		_ = os.Remove(dir)
+	}
+	os.Exit(0)
+}
+
+// ServeAttachable serves the plugin from the calling process until ctx ends, and returns the
+// address that a host attaches to. It is for tests and debuggers.
+func ServeAttachable(ctx context.Context, p Plugin, log hclog.Logger) (*plugin.ReattachConfig, error) {
+	config, err := serveConfig(p, log)
+	if err != nil {
+		return nil, err
+	}
+	address := make(chan *plugin.ReattachConfig, 1)
+	stopped := make(chan struct{})
+	config.Test = &plugin.ServeTestConfig{Context: ctx, ReattachConfigCh: address, CloseCh: stopped}
+	go plugin.Serve(config)
+	select {
+	case reattach := <-address:
+		return reattach, nil
+	case <-stopped:
+		return nil, errors.New("the plugin could not open its socket")
+	}
+}
+
+func serveConfig(p Plugin, log hclog.Logger) (*plugin.ServeConfig, error) {
+	p, err := completePlugin(p)
+	if err != nil {
+		return nil, err
+	}
+	return &plugin.ServeConfig{
+		HandshakeConfig:  pluginpb.Handshake,
+		VersionedPlugins: pluginpb.PluginSets(&server{plugin: p, log: log}),
+		Logger:           log,
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(options,
+				grpc.MaxRecvMsgSize(pluginpb.MaxMessageSize),
+				// A fixed window also spares both sides the pings that would size it.
+				grpc.StaticStreamWindowSize(pluginpb.StreamWindow),
+			)...)
+		},
+	}, nil
+}
