@@ -1,0 +1,106 @@
+// Package catalog finds the installed plugins and the algorithms that they offer.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/client"
+)
+
+// Options says where to look.
+type Options struct {
+	// Dirs are searched in order; see [SearchPath].
+	Dirs []string
+	// CacheDir holds the probes' results and a folder for each plugin. It may be empty.
+	CacheDir string
+	// ProbeTimeout is how long a file has to describe itself. 0 means five seconds.
+	ProbeTimeout time.Duration
+	Log          hclog.Logger
+}
+
+// Catalog is what one search of the plugin folders found. It does not change.
+type Catalog struct {
+	options Options
+	// Plugins are in search order, broken ones included.
+	Plugins []*Plugin
+}
+
+// Plugin is a file that is named as a plugin.
+type Plugin struct {
+	Path string
+	// Command serves the plugin.
+	Command client.Command
+	// Description is empty if Err says why the file cannot be used.
+	client.Description
+	Err error
+}
+
+// Algorithm is an algorithm as one plugin offers it.
+type Algorithm struct {
+	sdk.Info
+	Plugin *Plugin
+}
+
+// Discover probes every plugin file at once. A file that fails is listed with its error.
+func Discover(ctx context.Context, options Options) *Catalog {
+	c := &Catalog{options: options}
+	var probes sync.WaitGroup
+	for _, path := range c.pluginFiles() {
+		plugin := &Plugin{Path: path}
+		c.Plugins = append(c.Plugins, plugin)
+		probes.Go(func() { plugin.Err = c.probe(ctx, plugin) })
+	}
+	probes.Wait()
+	return c
+}
+
+func (c *Catalog) pluginFiles() []string {
+	var paths []string
+	for _, dir := range c.options.Dirs {
+		entries, err := os.ReadDir(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			c.options.Log.Warn("cannot read a plugin folder", "error", err)
+		}
+		for _, entry := range entries {
+			if isPluginFile(entry.Name()) && !entry.IsDir() {
+				paths = append(paths, filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	return paths
+}
+
+// Offering returns the first algorithm in search order that has the name, which is in lower case.
+func (c *Catalog) Offering(name string) (Algorithm, bool) {
+	for _, plugin := range c.Plugins {
+		for _, info := range plugin.Algorithms {
+			if slices.Contains(info.Names, name) {
+				return Algorithm{info, plugin}, true
+			}
+		}
+	}
+	return Algorithm{}, false
+}
+
+// Algorithms returns, in search order, those that no earlier plugin shadows.
+func (c *Catalog) Algorithms() []Algorithm {
+	var algorithms []Algorithm
+	for _, plugin := range c.Plugins {
+		for _, info := range plugin.Algorithms {
+			if first, _ := c.Offering(info.Name()); first.Plugin == plugin {
+				algorithms = append(algorithms, first)
+			}
+		}
+	}
+	return algorithms
+}

@@ -1,0 +1,17 @@
+package catalog
+
+import (
+	"fmt"
+	"os"
+)
+
+const executableSuffix = ".exe"
+
+// identity changes whenever the file does.
+func identity(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano()), nil
+}

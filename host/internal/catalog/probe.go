@@ -1,0 +1,97 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/adit-miner/adit/sdk/client"
+	"github.com/adit-miner/adit/sdk/diskcache"
+)
+
+// defaultProbeTimeout is hundreds of times what a healthy plugin needs, and is all that a
+// hanging one can cost.
+const defaultProbeTimeout = 5 * time.Second
+
+// probeRecord is a cached description. Failures are not kept, since their cause may lie outside
+// the file: a missing library, or a busy machine.
+type probeRecord struct {
+	// Identity covers the host's file too, because another host may read more of a description.
+	Identity    string
+	Description client.Description
+}
+
+// probe fills in the plugin's command and description.
+func (c *Catalog) probe(ctx context.Context, plugin *Plugin) error {
+	plugin.Command = client.Command{Path: plugin.Path}
+	current, err := identity(plugin.Path)
+	if err != nil {
+		return err
+	}
+	current += " " + hostIdentity()
+
+	cache, key := diskcache.Dir(c.cacheFolder("probes")), diskcache.Key("probe", plugin.Path)
+	var record probeRecord
+	if data, found := cache.Load(key); found && json.Unmarshal(data, &record) == nil && record.Identity == current {
+		plugin.Description = record.Description
+		return nil
+	}
+	err = c.ask(ctx, plugin, c.probeTimeout(), func(ctx context.Context, process *client.Client) (err error) {
+		plugin.Description, err = process.Describe(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if data, err := json.Marshal(probeRecord{current, plugin.Description}); err == nil {
+		_ = cache.Store(key, data) // CheckCache has warned of an unwritable cache
+	}
+	return nil
+}
+
+func hostIdentity() string {
+	executable, _ := os.Executable()
+	id, _ := identity(executable)
+	return id
+}
+
+func (c *Catalog) probeTimeout() time.Duration {
+	return cmp.Or(c.options.ProbeTimeout, defaultProbeTimeout)
+}
+
+// ask puts a question to a process of the plugin that lives no longer than that takes.
+func (c *Catalog) ask(ctx context.Context, plugin *Plugin, limit time.Duration, question func(context.Context, *client.Client) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("stopped after %v", limit))
+	defer cancel()
+	process, err := client.Start(ctx, plugin.Command, c.options.Log.With("plugin", filepath.Base(plugin.Path)))
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	return question(ctx, process)
+}
+
+// cacheFolder returns a folder within the cache, or "" if there is no cache.
+func (c *Catalog) cacheFolder(names ...string) string {
+	if c.options.CacheDir == "" {
+		return ""
+	}
+	return filepath.Join(c.options.CacheDir, filepath.Join(names...))
+}
+
+// CheckCache makes the cache folder and says why nothing can be kept in it, if that is so.
+func CheckCache(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, "writable")
+	if err != nil {
+		return err
+	}
+	_ = file.Close()
+	return os.Remove(file.Name())
+}

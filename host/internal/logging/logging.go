@@ -1,0 +1,159 @@
+// Package logging makes the host's logger. Everything logged passes through one filter, which
+// removes the control characters and passwords that text from pools and plugins may hold.
+package logging
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/hashicorp/go-hclog"
+)
+
+const (
+	// shortestSecret spares the log the masking of placeholders such as the password "x".
+	shortestSecret = 4
+	// longestText keeps a pool from filling the disk a megabyte at a time.
+	longestText = 4096
+)
+
+// Options says what is logged, how and where.
+type Options struct {
+	Level   hclog.Level
+	JSON    bool
+	NoColor bool
+	// File, if named, is appended a copy of every line.
+	File string
+}
+
+// Log is an [hclog.Logger] behind the filter.
+type Log struct {
+	hclog.Logger
+	options Options
+	file    *os.File
+
+	mu      sync.Mutex
+	outputs []hclog.Logger // the console's, and the file's if there is one
+	secrets []string
+}
+
+// New returns a log that writes to console.
+func New(console io.Writer, options Options) (*Log, error) {
+	l := &Log{options: options}
+	l.outputs = append(l.outputs, l.output(console))
+	if options.File != "" {
+		var err error
+		if l.file, err = os.OpenFile(options.File, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+			return nil, fmt.Errorf("opening the log file: %w", err)
+		}
+		l.outputs = append(l.outputs, l.output(l.file))
+	}
+	// The front logger writes nothing itself; it hands the lines of all its descendants to Accept.
+	front := hclog.NewInterceptLogger(&hclog.LoggerOptions{
+		Level:   options.Level,
+		Exclude: func(hclog.Level, string, ...any) bool { return true },
+	})
+	front.RegisterSink(l)
+	l.Logger = front
+	return l, nil
+}
+
+func (l *Log) output(w io.Writer) hclog.Logger {
+	options := &hclog.LoggerOptions{Output: w, Level: hclog.Trace, JSONFormat: l.options.JSON}
+	if !l.options.JSON {
+		options.TimeFormat = time.DateTime
+		if _, isFile := w.(*os.File); isFile && !l.options.NoColor {
+			options.Color, options.ColorHeaderOnly = hclog.AutoColor, true
+		}
+	}
+	return hclog.New(options)
+}
+
+// Hide masks these passwords from now on, wherever they turn up.
+func (l *Log) Hide(secrets ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, secret := range secrets {
+		if len(secret) >= shortestSecret && !slices.Contains(l.secrets, secret) {
+			l.secrets = append(l.secrets, secret)
+		}
+	}
+	// A secret that is part of another must not break that one up.
+	slices.SortFunc(l.secrets, func(a, b string) int { return len(b) - len(a) })
+}
+
+// Accept is the filter. It implements [hclog.SinkAdapter].
+func (l *Log) Accept(name string, level hclog.Level, message string, args ...any) {
+	if level < l.GetLevel() {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	filtered := make([]any, len(args))
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case bool, int, int32, int64, uint, uint32, uint64:
+			filtered[i] = arg
+		case float64:
+			filtered[i] = jsonSafe(arg)
+		default:
+			filtered[i] = l.filter(fmt.Sprint(arg))
+		}
+	}
+	for _, output := range l.outputs {
+		output.ResetNamed(Clean(name)).Log(level, l.filter(message), filtered...)
+	}
+}
+
+// jsonSafe spells out NaN and the infinities, for which hclog would drop all of a line's fields.
+func jsonSafe(number float64) any {
+	if math.IsNaN(number) || math.IsInf(number, 0) {
+		return fmt.Sprint(number)
+	}
+	return number
+}
+
+// Redact returns text as the log would show it.
+func (l *Log) Redact(text string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.filter(text)
+}
+
+func (l *Log) filter(text string) string {
+	for _, secret := range l.secrets {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	if len(text) > longestText {
+		text = text[:longestText] + "…"
+	}
+	return Clean(text)
+}
+
+// Close closes the log file.
+func (l *Log) Close() error {
+	if l.file == nil {
+		return nil
+	}
+	return l.file.Close()
+}
+
+// Clean makes outside text safe to show on one line: line breaks and tabs become spaces, and
+// other control characters, those that reorder text among them, are dropped.
+func Clean(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsGraphic(r):
+			return r
+		case unicode.IsSpace(r):
+			return ' '
+		}
+		return -1
+	}, text)
+}
