@@ -1,0 +1,89 @@
+package state
+
+import "time"
+
+const (
+	// RateWindow is the time that a current rate covers.
+	RateWindow = 10 * time.Second
+	// sampleSpacing bounds the samples in a window, however often a device reports.
+	sampleSpacing = RateWindow / 10
+	// reportGap is the longest silence that is put down to the rhythm of reports. A longer one
+	// counts as time without hashing.
+	reportGap = time.Second
+)
+
+// Span is the hashes finished in a stretch of time.
+type Span struct {
+	Hashes   uint64
+	Duration time.Duration
+}
+
+// Rate returns hashes a second, or 0 for a span of no time.
+func (s Span) Rate() float64 {
+	if s.Duration <= 0 {
+		return 0
+	}
+	return float64(s.Hashes) / s.Duration.Seconds()
+}
+
+// sample is a running total of hashes.
+type sample struct {
+	at    time.Time
+	total uint64
+}
+
+// Meter turns reports of finished hashes into rates. A report does not say when its hashes began,
+// so a rate starts at one report and counts those after it. The zero value is ready for use.
+type Meter struct {
+	first, latest sample
+	// recent starts with the last sample before the window.
+	recent []sample
+}
+
+// Add records hashes that were finished by now.
+func (m *Meter) Add(now time.Time, hashes uint64) {
+	m.latest = sample{now, m.latest.total + hashes}
+	if len(m.recent) == 0 {
+		m.first = m.latest
+	}
+	if len(m.recent) == 0 || now.Sub(m.recent[len(m.recent)-1].at) >= sampleSpacing {
+		m.recent = append(m.recent, m.latest)
+	}
+	m.recent = m.window(now)
+}
+
+func (m *Meter) window(now time.Time) []sample {
+	recent := m.recent
+	for len(recent) > 1 && now.Sub(recent[1].at) >= RateWindow {
+		recent = recent[1:]
+	}
+	// What lies before a long silence would hold the rate down long after hashing has resumed.
+	if len(recent) > 1 && recent[1].at.Sub(recent[0].at) > 2*RateWindow {
+		recent = recent[1:]
+	}
+	return recent
+}
+
+// Hashes returns the total.
+func (m *Meter) Hashes() uint64 { return m.latest.total }
+
+// Measured returns what lies between the first report and the latest.
+func (m *Meter) Measured() Span { return m.since(m.first, m.latest.at) }
+
+// Rate returns the rate over the last [RateWindow].
+func (m *Meter) Rate(now time.Time) float64 {
+	if now.Sub(m.latest.at) >= RateWindow {
+		return 0
+	}
+	return m.since(m.window(now)[0], now).Rate()
+}
+
+// AverageRate returns the rate since the first report.
+func (m *Meter) AverageRate(now time.Time) float64 { return m.since(m.first, now).Rate() }
+
+func (m *Meter) since(start sample, now time.Time) Span {
+	if now.Sub(m.latest.at) <= reportGap {
+		now = m.latest.at
+	}
+	return Span{m.latest.total - start.total, now.Sub(start.at)}
+}
