@@ -4,6 +4,11 @@ package source
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
 
 	"github.com/adit-miner/adit/sdk"
 )
@@ -14,6 +19,25 @@ type Source interface {
 	// ctx ends. It always returns an error, after which its jobs are void. deliver must not block.
 	Run(ctx context.Context, deliver func(Job)) error
 }
+
+// Env is what a source is told of its surroundings.
+type Env struct {
+	Log hclog.Logger
+	// Agent is the miner's name for itself, such as "adit/1.0.0".
+	Agent string
+}
+
+// ErrMisconfigured marks an error of [Source.Run] that no further attempt can cure.
+var ErrMisconfigured = errors.New("wrong settings")
+
+// RedirectError ends a connection at the pool's request. The next Run goes to Address.
+type RedirectError struct {
+	Address string
+	// Wait is how long the pool wants to be left alone.
+	Wait time.Duration
+}
+
+func (e *RedirectError) Error() string { return "redirected to " + e.Address }
 
 // Job is what a source wants searched.
 type Job struct {
@@ -34,8 +58,14 @@ type Template interface {
 	// differ from each other, and the same n always gives the same one. Two jobs whose first
 	// spaces have the same data are the same search, whatever their ids.
 	Space(n uint64) (Space, bool)
-	// Submit sends a checked solution in the n'th space, and waits for the answer.
+	// Submit sends a checked solution in the n'th space, and waits for the answer. It gives up
+	// by itself, so ctx needs no deadline. A program must not exit before it has returned.
 	Submit(ctx context.Context, n uint64, solution sdk.Solution) Verdict
+}
+
+// HashrateReporter is a Template whose source takes reports of the rig's speed.
+type HashrateReporter interface {
+	ReportHashrate(ctx context.Context, hashesPerSecond float64)
 }
 
 // Space is one piece of work data, and the nonces that this rig may try on it.
@@ -62,3 +92,16 @@ const (
 	// Stale means that the job had expired, or that the connection ended without an answer.
 	Stale
 )
+
+// String returns the outcome in a word.
+func (o Outcome) String() string {
+	switch o {
+	case Accepted:
+		return "accepted"
+	case Rejected:
+		return "rejected"
+	case Stale:
+		return "stale"
+	}
+	return fmt.Sprintf("outcome %d", int(o))
+}

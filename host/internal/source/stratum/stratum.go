@@ -1,0 +1,182 @@
+// Package stratum mines the header family on a pool, by Stratum v1.
+package stratum
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/adit-miner/adit/host/internal/source"
+	"github.com/adit-miner/adit/host/internal/source/header"
+	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
+	"github.com/adit-miner/adit/host/internal/source/link"
+	"github.com/adit-miner/adit/sdk"
+)
+
+// Pool is a Stratum v1 pool.
+type Pool struct {
+	options    source.Options
+	algorithm  sdk.Info
+	env        source.Env
+	link       *link.Link
+	multiplier float64
+	// initial holds until the pool sets a difficulty.
+	initial difficulty
+}
+
+// difficulty is a pool's number and the target that it stands for.
+type difficulty struct {
+	value  float64
+	target sdk.Target
+}
+
+// New checks the options, and connects to nothing yet.
+func New(options source.Options, algorithm sdk.Info, env source.Env) (*Pool, error) {
+	p := &Pool{
+		options:    options,
+		algorithm:  algorithm,
+		env:        env,
+		multiplier: cmp.Or(options.DifficultyMultiplier, algorithm.DifficultyMultiplier, 1),
+		initial:    difficulty{value: 1},
+	}
+	var err error
+	if p.initial.target, err = source.DifficultyTarget(p.initial.value, p.multiplier); err != nil {
+		return nil, err
+	}
+	if p.link, err = link.New(options, env); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Run implements [source.Source].
+func (p *Pool) Run(ctx context.Context, deliver func(source.Job)) error {
+	s := p.newSession(deliver)
+	var err error
+	if s.conn, err = p.link.Connect(ctx, s.handle, nil); err != nil {
+		return err
+	}
+	if err := s.logIn(ctx); err != nil {
+		s.conn.Close(err)
+		return err
+	}
+	return p.link.Serve(s.conn)
+}
+
+// session is the state of one connection. Jobs read its Pool, conn and difficulty; the rest
+// belongs to the goroutine that reads the connection.
+type session struct {
+	*Pool
+	conn       *jsonrpc.Conn
+	difficulty atomic.Pointer[difficulty]
+
+	deliver    func(source.Job)
+	extranonce extranonce
+	loggedIn   bool
+	// held is the latest job, until the login lets it go out.
+	held *job
+	// last is the job that was delivered last.
+	last *job
+}
+
+func (p *Pool) newSession(deliver func(source.Job)) *session {
+	s := &session{Pool: p, deliver: deliver}
+	s.difficulty.Store(&p.initial)
+	return s
+}
+
+func (s *session) logIn(ctx context.Context) error {
+	if err := s.subscribe(ctx); err != nil {
+		return err
+	}
+	if err := s.link.LogIn(ctx, s.conn, jsonrpc.Request{Method: "mining.authorize", Params: []any{s.options.Login(), s.options.Password}}); err != nil {
+		return err
+	}
+	s.loggedIn = true
+	s.release()
+	return nil
+}
+
+func (s *session) subscribe(ctx context.Context) error {
+	reply, err := s.conn.Exchange(ctx, jsonrpc.Request{Method: "mining.subscribe", Params: []any{s.env.Agent}})
+	if err == nil && reply.Error != nil { // Old pools take no parameters.
+		reply, err = s.conn.Exchange(ctx, jsonrpc.Request{Method: "mining.subscribe"})
+	}
+	if err != nil {
+		return err
+	}
+	if reply.Error != nil {
+		return fmt.Errorf("the pool refused mining.subscribe: %w", reply.Error)
+	}
+	// The first value lists subscriptions, in a shape that differs from pool to pool.
+	if s.extranonce, err = parseExtranonce(reply.Result, new(json.RawMessage)); err != nil {
+		return fmt.Errorf("malformed reply to mining.subscribe: %w", err)
+	}
+	if s.held != nil {
+		s.held.extranonce = s.extranonce
+	}
+	return nil
+}
+
+func (s *session) handle(message jsonrpc.Message) error {
+	var err error
+	switch message.Method {
+	case "mining.notify":
+		err = s.notify(message.Params)
+	case "mining.set_extranonce":
+		s.extranonce, err = parseExtranonce(message.Params)
+	case "mining.set_difficulty":
+		if err := s.setDifficulty(message.Params); err != nil {
+			s.env.Log.Warn("ignoring mining.set_difficulty", "reason", err)
+		}
+	default:
+		return link.ErrUnhandled
+	}
+	if err != nil {
+		return fmt.Errorf("malformed %s: %w", message.Method, err)
+	}
+	return nil
+}
+
+func (s *session) setDifficulty(params json.RawMessage) error {
+	var value jsonrpc.Number
+	if err := jsonrpc.Unpack(params, 1, &value); err != nil {
+		return err
+	}
+	target, err := source.DifficultyTarget(float64(value), s.multiplier)
+	if err != nil {
+		return err
+	}
+	s.difficulty.Store(&difficulty{float64(value), target})
+	return nil
+}
+
+func (s *session) notify(params json.RawMessage) error {
+	notify, err := header.ParseNotify(params)
+	if err != nil {
+		return err
+	}
+	s.held = &job{session: s, notify: notify, extranonce: s.extranonce, difficulty: *s.difficulty.Load()}
+	s.release()
+	return nil
+}
+
+// release delivers the held job, if there is one and the pool has accepted the login.
+func (s *session) release() {
+	next := s.held
+	if next == nil || !s.loggedIn {
+		return
+	}
+	// A pool checks every share against the extranonce that it gave last.
+	clean := next.notify.Clean || s.last == nil || s.last.extranonce != next.extranonce
+	s.held, s.last = nil, next
+	s.deliver(source.Job{
+		ID:         source.Printable(fmt.Sprint(next.notify.ID)),
+		Target:     next.difficulty.target,
+		Difficulty: next.difficulty.value,
+		Clean:      clean,
+		Template:   next,
+	})
+}
