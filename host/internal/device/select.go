@@ -105,7 +105,7 @@ func (inventory Inventory) named(selector Selector) ([]Device, error) {
 	var named []Device
 	for _, name := range slices.Concat(selector.keys, selector.identities) {
 		i := slices.IndexFunc(inventory.Devices, func(d Device) bool {
-			return d.Key == name || slices.ContainsFunc(d.Views, func(view sdk.Device) bool { return hasIdentity(view, name) })
+			return d.Key == name || slices.ContainsFunc(d.Views, func(view sdk.Device) bool { return Identifies(name, view) })
 		})
 		if i < 0 {
 			return nil, sdk.Invalidf("there is no device %s; 'adit devices' lists them", name)

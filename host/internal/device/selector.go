@@ -15,6 +15,8 @@ import (
 const (
 	cpuKey = "cpu"
 	allKey = "all"
+	// maxIndex is the last card that a PCI domain has a bus for.
+	maxIndex = 255
 )
 
 var (
@@ -35,7 +37,7 @@ type Selector struct {
 // ParseSelector reads indexes, ranges, PCI addresses, UUIDs, "cpu" and "all".
 func ParseSelector(text string) (Selector, error) {
 	var s Selector
-	for _, word := range splitList(strings.ToLower(text)) {
+	for _, word := range strings.FieldsFunc(strings.ToLower(text), isSeparator) {
 		if identity, found := parseIdentity(word); found {
 			s.identities = append(s.identities, identity)
 		} else if indexes := indexesPattern.FindStringSubmatch(word); indexes != nil {
@@ -58,8 +60,7 @@ func ParseSelector(text string) (Selector, error) {
 	return s, nil
 }
 
-// maxIndex is the last card that a PCI domain has a bus for.
-const maxIndex = 255
+func isSeparator(r rune) bool { return r == ',' || unicode.IsSpace(r) }
 
 func (s Selector) isDefault() bool { return len(s.keys)+len(s.identities) == 0 }
 
@@ -71,10 +72,7 @@ func (s Selector) onlyCPU() bool {
 	return len(s.keys) > 0 && !s.hasIndex() && len(s.identities) == 0 && !s.all
 }
 
-func splitList(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-}
-
+// parseIdentity spells a PCI address or a UUID as [sdk.Device] does.
 func parseIdentity(word string) (string, bool) {
 	if parts := pciPattern.FindStringSubmatch(word); parts != nil {
 		return cmp.Or(parts[1], "0000") + ":" + parts[2] + cmp.Or(parts[3], ".0"), true
@@ -85,48 +83,8 @@ func parseIdentity(word string) (string, bool) {
 	return "", false
 }
 
-func hasIdentity(view sdk.Device, identity string) bool {
-	return identity == view.PCIAddress || identity == view.UUID
-}
-
-// Values spreads a per-GPU setting over the GPUs in use, which are in index order, and returns
-// the values by device ID. The list is one value for all; or one for each, with "_" or "*" for
-// none; or ADDRESS=VALUE pairs with PCI addresses or UUIDs. A list of the wrong length is an
-// error, because a card that drops out would shift its neighbours' settings.
-func Values(list string, gpus []sdk.Device) (map[string]string, error) {
-	words := splitList(list)
-	if strings.Contains(list, "=") {
-		return valuesByIdentity(words, gpus)
-	}
-	if len(words) == 1 {
-		words = slices.Repeat(words, len(gpus))
-	}
-	if len(words) > 0 && len(words) != len(gpus) {
-		return nil, sdk.Invalidf("%d values for %d GPUs; give one for all, one for each, or PCI-ADDRESS=VALUE pairs", len(words), len(gpus))
-	}
-	values := map[string]string{}
-	for i, word := range words {
-		if word != "_" && word != "*" {
-			values[gpus[i].ID] = word
-		}
-	}
-	return values, nil
-}
-
-// valuesByIdentity passes over absent cards, so that the others mine on with their own settings.
-func valuesByIdentity(pairs []string, gpus []sdk.Device) (map[string]string, error) {
-	values := map[string]string{}
-	for _, pair := range pairs {
-		key, value, _ := strings.Cut(pair, "=")
-		identity, found := parseIdentity(strings.ToLower(key))
-		if !found || value == "" {
-			return nil, sdk.Invalidf("%q is not PCI-ADDRESS=VALUE or UUID=VALUE", pair)
-		}
-		for _, gpu := range gpus {
-			if hasIdentity(gpu, identity) {
-				values[gpu.ID] = value
-			}
-		}
-	}
-	return values, nil
+// Identifies reports whether the text is the device's PCI address or UUID, in any usual spelling.
+func Identifies(text string, view sdk.Device) bool {
+	identity, found := parseIdentity(strings.ToLower(text))
+	return found && (identity == view.PCIAddress || identity == view.UUID)
 }
