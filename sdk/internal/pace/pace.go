@@ -14,7 +14,7 @@ const (
 	// defaultMaxBatch lets kernels count in 32 bits and step past the end without overflow.
 	defaultMaxBatch = 1 << 31
 	// maxGrowth keeps one freak timing from making a batch that blocks the device.
-	maxGrowth = 4
+	maxGrowth = 16
 	// smoothing is the weight of the newest timing.
 	smoothing = 0.5
 )
