@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/adit-miner/adit/host/internal/source"
+	"github.com/adit-miner/adit/host/internal/source/ethash"
 	"github.com/adit-miner/adit/host/internal/source/stratum"
 	"github.com/adit-miner/adit/sdk"
 )
@@ -23,6 +24,10 @@ func choose(options source.Options, algorithm sdk.Info, env source.Env) (source.
 	switch family, dialect := algorithm.Family, options.URL.Dialect; {
 	case family == sdk.Header && dialect == source.Stratum:
 		return stratum.New(options, algorithm, env)
+	case family == sdk.Ethash && dialect == source.Node:
+		return ethash.NewNode(options, env)
+	case family == sdk.Ethash:
+		return ethash.NewPool(options, algorithm, env)
 	default:
 		return nil, fmt.Errorf("this URL scheme does not serve %s: use stratum+tcp or stratum+tls", algorithm.Name())
 	}

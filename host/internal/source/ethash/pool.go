@@ -1,0 +1,200 @@
+package ethash
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/adit-miner/adit/host/internal/source"
+	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
+	"github.com/adit-miner/adit/host/internal/source/link"
+	"github.com/adit-miner/adit/sdk"
+)
+
+// guessTimeout is how long a pool may ignore an opening before the next dialect is tried.
+const guessTimeout = 6 * time.Second
+
+// dialect is one way for a pool to speak of ethash work.
+type dialect struct {
+	name string
+	// open makes the first exchange, and logIn any further ones.
+	open, logIn func(*session, context.Context) error
+	// handle takes the messages that are not replies, and pushed finds those that look like one.
+	handle func(*session, jsonrpc.Message) error
+	pushed func(jsonrpc.Message) bool
+	share  func(*session, work, sdk.Solution) jsonrpc.Request
+	// extranonces says that the pool divides the nonces, and reports that it takes hash rates.
+	extranonces, reports bool
+}
+
+// Pool is a pool for the ethash family.
+type Pool struct {
+	options    source.Options
+	env        source.Env
+	link       *link.Link
+	identity   identity
+	multiplier float64
+	// dialects are those that the URL allows. The one that the pool spoke last is tried first.
+	dialects []*dialect
+	spoken   atomic.Pointer[dialect]
+}
+
+// NewPool checks the options, and connects to nothing yet.
+func NewPool(options source.Options, algorithm sdk.Info, env source.Env) (*Pool, error) {
+	p := &Pool{
+		options:    options,
+		env:        env,
+		identity:   newIdentity(),
+		multiplier: cmp.Or(options.DifficultyMultiplier, algorithm.DifficultyMultiplier, 1),
+	}
+	switch options.URL.Dialect {
+	case source.EthereumStratum:
+		p.dialects = []*dialect{ethereumStratum}
+	case source.EthProxy:
+		p.dialects = []*dialect{ethProxy}
+	default:
+		p.dialects = []*dialect{ethereumStratum, ethProxy, plainStratum}
+	}
+	_, err := source.DifficultyTarget(1, p.multiplier)
+	if err == nil {
+		p.link, err = link.New(options, env)
+	}
+	return p, err
+}
+
+// Run implements [source.Source]. It gives each dialect a connection of its own, because a pool
+// may meet the wrong opening with an error, with silence or by hanging up.
+func (p *Pool) Run(ctx context.Context, deliver func(source.Job)) error {
+	order := slices.Clone(p.dialects)
+	spoken := p.spoken.Load()
+	if i := slices.Index(order, spoken); i > 0 {
+		order = slices.Insert(slices.Delete(order, i, i+1), 0, spoken)
+	}
+	var failures []string
+	for i, d := range order {
+		s := &session{Pool: p, dialect: d, deliver: deliver, difficulty: 1}
+		var err error
+		if s.conn, err = p.link.Connect(ctx, s.handle, d.pushed); err != nil {
+			return err
+		}
+		patience := guessTimeout
+		if d == spoken || i == len(order)-1 {
+			patience = jsonrpc.ReplyTimeout
+		}
+		err = s.run(ctx, patience)
+		if _, redirected := errors.AsType[*source.RedirectError](err); redirected || s.recognised || len(order) == 1 || ctx.Err() != nil {
+			return err
+		}
+		p.env.Log.Debug("no work in this dialect", "dialect", d.name, "reason", err)
+		failures = append(failures, fmt.Sprintf("as %s: %v", d.name, err))
+	}
+	return fmt.Errorf("no dialect gave work; %s", strings.Join(failures, "; "))
+}
+
+// session is the state of one connection. Jobs read its Pool, dialect, conn and latest; the rest
+// belongs to the goroutine that reads the connection.
+type session struct {
+	*Pool
+	dialect *dialect
+	conn    *jsonrpc.Conn
+	// latest is the target that the pool named last.
+	latest atomic.Pointer[sdk.Target]
+
+	deliver func(source.Job)
+	// recognised is set once the pool has shown that it speaks the dialect.
+	recognised bool
+	loggedIn   bool
+	// difficulty and prefix are for EthereumStratum's next job.
+	difficulty float64
+	prefix     string
+	// held is the latest job, until the login lets it go out; last is the one delivered last.
+	held, last *work
+}
+
+func (s *session) run(ctx context.Context, patience time.Duration) error {
+	opening, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no reply within %v", patience))
+	err := s.dialect.open(s, opening)
+	cancel()
+	if err == nil {
+		err = s.dialect.logIn(s, ctx)
+	}
+	if err != nil {
+		s.conn.Close(err)
+		return err
+	}
+	s.loggedIn = true
+	if s.held != nil {
+		s.offer(*s.held, true)
+	}
+	if s.dialect.extranonces {
+		return s.link.Serve(s.conn)
+	}
+	return s.conn.Serve()
+}
+
+func (s *session) recognise() {
+	s.recognised = true
+	if s.spoken.Swap(s.dialect) != s.dialect && len(s.dialects) > 1 {
+		s.env.Log.Info("the pool speaks " + s.dialect.name)
+	}
+}
+
+func (s *session) handle(message jsonrpc.Message) error {
+	if message.Method == "" && message.Error != nil {
+		if !s.loggedIn { // Some pools refuse an opening under an id of their own.
+			return message.Error
+		}
+		s.env.Log.Debug("the pool refused a request", "reason", message.Error)
+		return link.ErrUnhandled
+	}
+	err := s.dialect.handle(s, message)
+	if err != nil && !errors.Is(err, link.ErrUnhandled) {
+		return fmt.Errorf("malformed %s: %w", cmp.Or(message.Method, "job"), err)
+	}
+	return err
+}
+
+// offer delivers a job, unless it is the last one over again.
+func (s *session) offer(w work, clean bool) {
+	if !s.loggedIn {
+		s.held = &w
+		return
+	}
+	if s.last != nil && *s.last == w {
+		return
+	}
+	s.recognise()
+	s.latest.Store(&w.target)
+	clean = clean || w.voids(s.last)
+	s.last = &w
+	s.deliver(w.job(clean, poolJob{s, w}))
+}
+
+type poolJob struct {
+	session *session
+	work    work
+}
+
+func (j poolJob) Space(n uint64) (source.Space, bool) { return j.work.space(n, j.session.identity) }
+
+func (j poolJob) Submit(ctx context.Context, _ uint64, solution sdk.Solution) source.Verdict {
+	s := j.session
+	if s.options.StrictDifficulty && !s.latest.Load().MetBy(solution.Digest, sdk.BigEndian) {
+		return source.Verdict{Outcome: source.Stale, Reason: "held back: the pool has raised the difficulty"}
+	}
+	return s.conn.Submit(ctx, s.dialect.share(s, j.work, solution))
+}
+
+// ReportHashrate implements [source.HashrateReporter].
+func (j poolJob) ReportHashrate(_ context.Context, hashesPerSecond float64) {
+	if s := j.session; s.options.ReportHashrate && s.dialect.reports {
+		_, worker := s.account()
+		// A failure to send ends the connection, which is reported by Run.
+		_ = s.conn.Send(jsonrpc.Request{Method: "eth_submitHashrate", Params: s.identity.hashrate(hashesPerSecond), Version: "2.0", Worker: worker})
+	}
+}
