@@ -1,0 +1,313 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"golang.org/x/time/rate"
+
+	"github.com/adit-miner/adit/host/internal/dispatch"
+	"github.com/adit-miner/adit/host/internal/state"
+	"github.com/adit-miner/adit/host/internal/verify"
+	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/client"
+)
+
+// reminderInterval spaces the log lines about a condition that comes back with every job.
+const reminderInterval = time.Minute
+
+var errStopped = errors.New("the plugin did not stop in time")
+
+// session is the life of one plugin process on a device.
+type session struct {
+	tenure  *tenure
+	program *Program
+	view    sdk.Device
+	log     hclog.Logger
+	checker *verify.Checker
+
+	// stop asks for an orderly end, and fail ends the session at once.
+	stopping, alive context.Context
+	stop            context.CancelFunc
+	fail            context.CancelCauseFunc
+	// busy ends when the plugin first loads the device, and settled when it first hashes or has
+	// nothing to hash.
+	busy, settled         context.Context
+	markBusy, markSettled context.CancelFunc
+	held                  atomic.Bool
+	woken                 chan struct{}
+	// done is closed after err is set. A session that was stopped has no error.
+	done chan struct{}
+	err  error
+
+	mu        sync.Mutex
+	published activity
+
+	// The rest belongs to run until done is closed.
+	activity
+	stream   *client.Stream
+	queue    dispatch.Queue
+	watchdog watchdog
+	ready    bool
+	// job is the newest that was ordered, hashed the newest that was reported on, and refused the
+	// newest that the plugin would not do.
+	job, hashed, refused *dispatch.Job
+	refusal              string
+	firstHashes          time.Time
+
+	remindIdle, remindThrottled rate.Sometimes
+}
+
+func newSession(t *tenure, program *Program, view sdk.Device) *session {
+	s := &session{
+		tenure: t, program: program, view: view, log: t.log,
+		woken: make(chan struct{}, 1), done: make(chan struct{}),
+		remindIdle:      rate.Sometimes{Interval: reminderInterval},
+		remindThrottled: rate.Sometimes{Interval: reminderInterval},
+	}
+	s.published.status = state.Starting
+	s.stopping, s.stop = context.WithCancel(t.ctx)
+	s.alive, s.fail = context.WithCancelCause(context.Background())
+	s.busy, s.markBusy = context.WithCancel(context.Background())
+	s.settled, s.markSettled = context.WithCancel(context.Background())
+	s.checker = verify.NewChecker(verify.Config{
+		Algorithm: program.Info, Reference: program.reference, Tally: &t.tally, Fail: s.fail, Log: s.log,
+	})
+	return s
+}
+
+// wake has the session look at its orders.
+func (s *session) wake() {
+	select {
+	case s.woken <- struct{}{}:
+	default:
+	}
+}
+
+// hold leaves the device to another session, or takes it back.
+func (s *session) hold(held bool) {
+	s.held.Store(held)
+	s.wake()
+}
+
+func (s *session) wasStable() bool {
+	return s.lastHashes.Sub(s.firstHashes) >= s.tenure.config.Timing.Stable && s.checker.MostlyValid()
+}
+
+func (s *session) run() error {
+	defer s.stop()
+	// A plugin is given a third of the drain to hand in its last solutions.
+	defer context.AfterFunc(s.stopping, func() {
+		time.AfterFunc(s.tenure.config.Timing.Drain/3, func() { s.fail(errStopped) })
+	})()
+	process, err := client.Start(s.stopping, s.program.Command, s.log)
+	if err == nil {
+		defer process.Close()
+		s.pid = process.Pid()
+		err = s.mine(process)
+	}
+	s.fail(err)
+	s.checker.Close()
+	if s.stopping.Err() != nil {
+		return nil
+	}
+	return context.Cause(s.alive)
+}
+
+// mine is the session's loop. It stops taking events while the checker is full, which throttles
+// the device, but it always takes orders.
+func (s *session) mine(process *client.Client) (err error) {
+	s.watchdog = watchdog{fail: s.fail}
+	defer s.watchdog.watch(0)
+	s.stream, err = process.Mine(s.alive, s.program.mineOptions(s.view, s.tenure.first.Device.Threads))
+	if err != nil {
+		return err
+	}
+	events := make(chan client.Event)
+	go s.receive(events)
+
+	for stopping := s.stopping.Done(); ; {
+		if err := s.feed(); err != nil {
+			return err
+		}
+		if stopping == nil && s.queue.Empty() {
+			return nil
+		}
+		s.blocked = s.checker.Full()
+		s.publish()
+		s.watchdog.watch(s.patience())
+		incoming := events
+		if s.blocked {
+			incoming = nil
+			s.throttle(time.Now())
+		}
+		select {
+		case event := <-incoming:
+			if err := s.handle(time.Now(), event); err != nil {
+				return err
+			}
+		case <-s.checker.Room():
+		case <-s.woken:
+		case <-stopping:
+			stopping = nil
+		case <-s.alive.Done():
+			return context.Cause(s.alive)
+		}
+	}
+}
+
+func (s *session) receive(events chan<- client.Event) {
+	for {
+		event, err := s.stream.Recv()
+		if err != nil {
+			s.fail(err)
+			return
+		}
+		select {
+		case events <- event:
+		case <-s.alive.Done():
+			return
+		}
+	}
+}
+
+// patience returns how long the plugin may now be silent, or 0 if it owes nothing.
+func (s *session) patience() time.Duration {
+	switch {
+	case !s.ready:
+		return s.tenure.config.Timing.Open
+	case s.blocked || s.queue.Empty():
+		return 0
+	}
+	return s.tenure.config.Timing.Stall
+}
+
+// feed brings the device's queue into line with the orders.
+func (s *session) feed() error {
+	orders := s.tenure.currentOrders()
+	job := orders.Job
+	if !orders.sameProcess(s.tenure.first) {
+		job = nil
+	}
+	if job != nil && job != s.job {
+		if s.job == nil || !job.Setup.Equal(s.job.Setup) {
+			s.checker.Expect(job.Setup)
+		}
+		s.job = job
+	}
+	if !s.ready {
+		s.status = state.Starting
+		return nil
+	}
+
+	s.status, s.reason = state.Idle, ""
+	switch {
+	case job == nil:
+		s.reason = "waiting for a job"
+	case job == s.refused:
+		s.status, s.reason, job = state.Refused, s.refusal, nil
+	case orders.Pause != "" || s.held.Load() || s.stopping.Err() != nil:
+		s.status, job = state.Mining, nil
+	}
+	preempt := s.queue.Follow(job)
+	work := s.queue.Fill()
+	if job != nil && !s.queue.Empty() {
+		s.status = state.Mining
+	} else {
+		s.markSettled()
+	}
+	if job != nil && s.queue.Empty() {
+		s.reason = "every nonce that the pool allows for this job has been handed out"
+		s.remindIdle.Do(func() { s.log.Warn("idle until the next job: "+s.reason, "job", job.ID) })
+	}
+
+	switch {
+	case preempt:
+		return s.stream.Preempt(work...)
+	case len(work) > 0:
+		return s.stream.Assign(work...)
+	}
+	return nil
+}
+
+func (s *session) handle(now time.Time, event client.Event) error {
+	switch event := event.(type) {
+	case client.Ready:
+		s.ready = true
+		s.log.Info("device ready", "name", s.view.Name, "backend", s.view.Backend, "algorithm", s.program.Info.Name())
+	case client.Progress:
+		s.watchdog.reassure()
+		s.advance(now, state.Progress(event))
+		if event.Step == sdk.TuningStep {
+			s.markBusy()
+		}
+	case client.Refusal:
+		return s.handleRefusal(event)
+	case client.Report:
+		return s.handleReport(now, event)
+	}
+	return nil
+}
+
+func (s *session) advance(now time.Time, progress state.Progress) {
+	if progress.Done >= progress.Total {
+		progress = state.Progress{}
+	} else if progress.Step != s.progress.Step {
+		s.log.Info("preparing", "step", progress.Step)
+	}
+	s.progress, s.lastProgress = progress, now
+}
+
+func (s *session) handleRefusal(refusal client.Refusal) error {
+	piece := s.queue.Remove(refusal.WorkID)
+	if piece == nil {
+		return fmt.Errorf("the plugin refused work %d, which it does not hold", refusal.WorkID)
+	}
+	if refusal.Reason != s.refusal {
+		s.log.Error("the plugin refuses the job", "job", piece.Job.ID, "reason", refusal.Reason)
+	}
+	s.refusal = refusal.Reason
+	if piece.Job == s.job {
+		s.refused = s.job
+	}
+	return nil
+}
+
+func (s *session) handleReport(now time.Time, report client.Report) error {
+	piece, err := s.queue.Record(now, report)
+	if err != nil {
+		return err
+	}
+	s.checker.Add(piece, report.Solutions)
+	if report.Throttled {
+		s.throttle(now)
+	}
+	if report.Hashes == 0 {
+		return nil
+	}
+	s.watchdog.reassure()
+	s.tenure.countHashes(now, report.Hashes)
+	if s.hashed == nil {
+		s.firstHashes, s.hashed = now, piece.Job
+		s.markBusy()
+		s.markSettled()
+	}
+	s.lastHashes = now
+	if job := piece.Job; job == s.job && job != s.hashed {
+		s.hashed, s.refusal = job, ""
+		if job.Clean {
+			s.log.Debug("first report on a new block", "job", job.ID, "after", now.Sub(job.Arrived))
+		}
+	}
+	return nil
+}
+
+func (s *session) throttle(now time.Time) {
+	s.lastThrottled = now
+	s.remindThrottled.Do(func() { s.log.Warn("throttling the device: " + throttleReason) })
+}
