@@ -28,6 +28,8 @@ type Job struct {
 	Void <-chan struct{}
 	// Tally is the pool's.
 	Tally *state.Tally
+	// Rehearsal marks a job that no pool has asked for, whose solutions are no news.
+	Rehearsal bool
 
 	search *search
 }

@@ -29,6 +29,14 @@ type Totals struct {
 	AverageRate float64
 }
 
+// Add counts the other's work too.
+func (t *Totals) Add(other Totals) {
+	t.Shares.Add(other.Shares)
+	t.Hashes += other.Hashes
+	t.Rate += other.Rate
+	t.AverageRate += other.AverageRate
+}
+
 // Device is one GPU, or all the CPU's threads.
 type Device struct {
 	// Index is the number by which the operator knows the device.
@@ -112,9 +120,12 @@ type Pool struct {
 	URL       string
 	User      string
 	Algorithm string
-	// Alive means logged in and holding a job; Active, that devices are mining that job.
-	Alive, Active bool
-	// LastFailure is why the latest connection ended.
+	// Connecting lasts until the first job. Alive means logged in and holding one, and Active that
+	// devices are mining it.
+	Connecting, Alive, Active bool
+	// Disconnects counts the times that the pool was alive and failed.
+	Disconnects int
+	// LastFailure is why the pool is not alive, if it has been tried.
 	LastFailure string
 
 	// Jobs counts those that were mined. JobID, Difficulty and Setup are the latest one's.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/adit-miner/adit/host/internal/state"
@@ -41,7 +42,7 @@ func (t *tenure) handOver(incumbent *session, request replacement) (*session, er
 		incumbent.hold(false)
 		trial.stop()
 		<-trial.done
-		return incumbent, err
+		return incumbent, fmt.Errorf("device %d stays with the old plugin: %w", t.first.Device.Index, err)
 	}
 	incumbent.stop()
 	<-incumbent.done

@@ -37,7 +37,8 @@ func (a Algorithm) selection(backend string) client.Selection {
 	return client.Selection{Algorithm: a.Info.Name(), Params: a.Params, CacheDir: a.CacheDir, Backend: backend}
 }
 
-func (a Algorithm) mineOptions(view sdk.Device, threads int) client.MineOptions {
+// MineOptions returns what opens a device for the algorithm.
+func (a Algorithm) MineOptions(view sdk.Device, threads int) client.MineOptions {
 	return client.MineOptions{Selection: a.selection(view.Backend), DeviceID: view.ID, Threads: threads}
 }
 
@@ -59,8 +60,8 @@ func (d Device) equal(other Device) bool {
 	return d.Index == other.Index && d.Threads == other.Threads && slices.Equal(d.Views, other.Views)
 }
 
-// viewsFor returns the views whose back end the algorithm has.
-func (d Device) viewsFor(algorithm sdk.Info) ([]sdk.Device, error) {
+// ViewsFor returns the views whose back end the algorithm has, or an error if there is none.
+func (d Device) ViewsFor(algorithm sdk.Info) ([]sdk.Device, error) {
 	views := slices.DeleteFunc(slices.Clone(d.Views), func(view sdk.Device) bool {
 		return !slices.Contains(algorithm.BackendNames, view.Backend)
 	})

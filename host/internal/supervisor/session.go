@@ -124,7 +124,7 @@ func (s *session) run() error {
 func (s *session) mine(process *client.Client) (err error) {
 	s.watchdog = watchdog{fail: s.fail}
 	defer s.watchdog.watch(0)
-	s.stream, err = process.Mine(s.alive, s.program.mineOptions(s.view, s.tenure.first.Device.Threads))
+	s.stream, err = process.Mine(s.alive, s.program.MineOptions(s.view, s.tenure.first.Device.Threads))
 	if err != nil {
 		return err
 	}

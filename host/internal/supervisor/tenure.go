@@ -37,7 +37,7 @@ type tenure struct {
 // serve mines until the tenure ends or the device is set aside.
 func (t *tenure) serve() {
 	var err error
-	if t.views, err = t.first.Device.viewsFor(t.first.Program.Info); err != nil {
+	if t.views, err = t.first.Device.ViewsFor(t.first.Program.Info); err != nil {
 		t.setAside(err)
 		return
 	}

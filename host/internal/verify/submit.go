@@ -48,7 +48,9 @@ func (c *Checker) record(job *dispatch.Job, verdict source.Verdict, latency time
 	if verdict.Outcome == source.Accepted {
 		job.Tally.Note(latency, "")
 		c.count(job, state.Shares{Accepted: 1, AcceptedDifficulty: job.Difficulty, LastAccepted: time.Now()})
-		c.log(hclog.Info, "share accepted", "difficulty", job.Difficulty, "latency", shown)
+		if !job.Rehearsal {
+			c.log(hclog.Info, "share accepted", "difficulty", job.Difficulty, "latency", shown)
+		}
 		return
 	}
 	reason := cmp.Or(verdict.Reason, "no reason given")

@@ -1,0 +1,86 @@
+package rig
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/adit-miner/adit/host/internal/state"
+	"github.com/adit-miner/adit/host/internal/supervisor"
+)
+
+// device is a configured device. The rig's lock guards it.
+type device struct {
+	*supervisor.Supervisor
+	launch sync.Once
+
+	spec Device
+	// group is nil once a reload has removed the device.
+	group    *group
+	pauses   []string
+	readings state.Readings
+}
+
+func (r *Rig) newDevice() *device {
+	return &device{Supervisor: supervisor.New(supervisor.Config{
+		Timing: r.timing, Log: r.log, OnHashes: r.markHashing, OnSetAside: r.countSetAside,
+	})}
+}
+
+// countSetAside has Run see whether any device is left.
+func (r *Rig) countSetAside() {
+	select {
+	case r.setAside <- struct{}{}:
+	default:
+	}
+}
+
+func (d *device) direct() {
+	orders := supervisor.Orders{Device: d.spec, Pause: strings.Join(d.pauses, "; ")}
+	if g := d.group; g != nil {
+		orders.Program, orders.Job = g.rig.programs[g.pool.Algorithm.Key()], g.job
+	}
+	d.Direct(orders)
+}
+
+// Pause stops a device from mining until Resume is called with the same reason, which must not
+// be empty. Its plugin keeps the device, so that it resumes at once.
+func (r *Rig) Pause(id, reason string) error {
+	return r.change(id, func(d *device) {
+		if !slices.Contains(d.pauses, reason) {
+			r.log.Warn("pausing the device", "device", d.spec.Index, "reason", reason)
+			d.pauses = append(d.pauses, reason)
+			d.direct()
+		}
+	})
+}
+
+// Resume lifts one reason for a pause. The device mines again when none is left.
+func (r *Rig) Resume(id, reason string) error {
+	return r.change(id, func(d *device) {
+		if at := slices.Index(d.pauses, reason); at >= 0 {
+			if d.pauses = slices.Delete(d.pauses, at, at+1); len(d.pauses) == 0 {
+				r.log.Info("resuming the device", "device", d.spec.Index)
+			}
+			d.direct()
+		}
+	})
+}
+
+// SetReadings puts a device's sensors into later snapshots. The values that it points to must not
+// change afterwards. An unknown id is ignored.
+func (r *Rig) SetReadings(id string, readings state.Readings) {
+	_ = r.change(id, func(d *device) { d.readings = readings })
+}
+
+func (r *Rig) change(id string, change func(*device)) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	d := r.devices[id]
+	if d == nil {
+		return fmt.Errorf("the rig has no device %q", id)
+	}
+	change(d)
+	return nil
+}
