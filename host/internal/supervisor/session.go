@@ -21,6 +21,9 @@ import (
 // reminderInterval spaces the log lines about a condition that comes back with every job.
 const reminderInterval = time.Minute
 
+// tuningStep is the step whose timings another process on the device would spoil.
+const tuningStep = "tuning"
+
 var errStopped = errors.New("the plugin did not stop in time")
 
 // session is the life of one plugin process on a device.
@@ -243,7 +246,7 @@ func (s *session) handle(now time.Time, event client.Event) error {
 	case client.Progress:
 		s.watchdog.reassure()
 		s.advance(now, state.Progress(event))
-		if event.Step == sdk.TuningStep {
+		if event.Step == tuningStep {
 			s.markBusy()
 		}
 	case client.Refusal:
