@@ -1,0 +1,144 @@
+// Package vec lets one avo generator emit both AVX2 and AVX-512.
+//
+// A generator computes with [Word] values as a reference does with uint32, one hash to a lane.
+// [Func.End] then folds constants, moves what the whole call shares (a midstate) to the start of
+// the function, drops what nothing stores, and allots vector registers, spilling where they run
+// out. avo allots the general-purpose registers as usual.
+package vec
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// ISA is a vector instruction set.
+type ISA struct {
+	// Name ends the name of each function.
+	Name string
+	// Lanes is the number of 32-bit words in a vector.
+	Lanes     int
+	registers int
+	spec      reg.Spec
+}
+
+// The instruction sets.
+var (
+	AVX2   = ISA{Name: "AVX2", Lanes: 8, registers: 16, spec: reg.S256}
+	AVX512 = ISA{Name: "AVX512", Lanes: 16, registers: 32, spec: reg.S512}
+)
+
+// Size returns the bytes in a vector.
+func (isa ISA) Size() int { return 4 * isa.Lanes }
+
+// Generate is the whole of a generator's main function. It takes avo's flags.
+func Generate(emit func(ISA)) {
+	build.ConstraintExpr("amd64,!purego")
+	emit(AVX2)
+	emit(AVX512)
+	build.Generate()
+}
+
+// Func is a function under construction. Its methods record steps, and End emits them. So avo
+// instructions that are called directly, as those that load parameters are, come before all the
+// steps; any others belong in [Func.Do].
+type Func struct {
+	ISA
+	prologue, body []*Word
+	shared         map[signature]*Word
+	frame          frame
+	labels         int
+}
+
+// NewFunc begins a function. Its name gains the instruction set's, and its pointer parameters
+// do not escape.
+func NewFunc(isa ISA, name, prototype, doc string) *Func {
+	build.TEXT(name+isa.Name, 0, prototype)
+	build.Doc(name + isa.Name + " " + doc)
+	build.Pragma("noescape")
+	return &Func{ISA: isa, shared: map[signature]*Word{}, frame: newFrame(isa.Size())}
+}
+
+// End emits the function.
+func (f *Func) End() {
+	f.Branch(func() {
+		build.VZEROUPPER()
+		build.RET()
+	})
+	emit(f, append(f.prologue, f.body...))
+	f.frame.reserve()
+}
+
+// Param loads an integer or pointer parameter into a new 64-bit register.
+func Param(name string) reg.GPVirtual {
+	register := build.GP64()
+	build.Load(build.Param(name), register)
+	return register
+}
+
+// Local returns room on the stack for some vectors.
+func (f *Func) Local(vectors int) operand.Mem { return f.frame.allot(vectors) }
+
+// At returns the address of a vector in an array of them.
+func (f *Func) At(array operand.Mem, index int) operand.Mem { return array.Offset(index * f.Size()) }
+
+// Do records scalar instructions.
+func (f *Func) Do(instructions func()) { f.effect(instructions, false) }
+
+// Branch records a label or a jump. Words live across it in memory.
+func (f *Func) Branch(instructions func()) { f.effect(instructions, true) }
+
+func (f *Func) effect(instructions func(), branch bool) {
+	f.body = append(f.body, &Word{effect: true, branch: branch, instruction: instruction{
+		emit: func(operand.Op, []operand.Op) { instructions() },
+	}})
+}
+
+// Loop repeats the body until it has counted the register, which must be positive, down to 0.
+// One pass hands words to the next through [Func.Store] and [Func.Load].
+func (f *Func) Loop(count reg.GPVirtual, body func()) {
+	f.labels++
+	label := fmt.Sprint("loop", f.labels)
+	f.Branch(func() { build.Label(label) })
+	body()
+	f.Branch(func() {
+		build.DECQ(count)
+		build.JNZ(operand.LabelRef(label))
+	})
+}
+
+// Interleave records some independent strands of steps and spreads each evenly among the
+// others, so that the processor has work while one waits for a result. Strands cannot branch.
+func (f *Func) Interleave(count int, strand func(index int)) {
+	merged := f.body
+	strands := make([][]*Word, count)
+	longest := 0
+	for i := range strands {
+		f.body = nil
+		strand(i)
+		strands[i], longest = f.body, max(longest, len(f.body))
+	}
+	for turn := range longest {
+		for _, steps := range strands {
+			merged = append(merged, steps[turn*len(steps)/longest:(turn+1)*len(steps)/longest]...)
+		}
+	}
+	f.body = merged
+}
+
+// JumpIfAnyAtMost jumps to a label if some lane of w is at most that of limit, unsigned.
+func (f *Func) JumpIfAnyAtMost(w, limit *Word, label string) {
+	least := f.Min(w, limit)
+	if f.ISA == AVX512 {
+		f.record(instruction{firstInMemory: 1, emit: func(_ operand.Op, args []operand.Op) {
+			mask := build.K()
+			build.VPCMPEQD(args[1], args[0], mask)
+			build.KORTESTW(mask, mask)
+		}}, least, w).effect = true
+	} else {
+		f.Use(f.Binary(build.VPCMPEQD, least, w), func(equal operand.Op) { build.VPTEST(equal, equal) })
+	}
+	f.Branch(func() { build.JNZ(operand.LabelRef(label)) })
+}
