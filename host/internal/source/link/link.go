@@ -60,6 +60,11 @@ func (l *Link) Connect(ctx context.Context, handle func(jsonrpc.Message) error, 
 	if err != nil {
 		return nil, err
 	}
+	return l.Attach(ctx, socket, address, handle, pushed), nil
+}
+
+// Attach is Connect for a socket that already leads to the address.
+func (l *Link) Attach(ctx context.Context, socket net.Conn, address string, handle func(jsonrpc.Message) error, pushed func(jsonrpc.Message) bool) *jsonrpc.Conn {
 	config := jsonrpc.Config{
 		Handle: func(conn *jsonrpc.Conn, message jsonrpc.Message) error {
 			if err := handle(message); !errors.Is(err, ErrUnhandled) {
@@ -74,7 +79,7 @@ func (l *Link) Connect(ctx context.Context, handle func(jsonrpc.Message) error, 
 	if l.options.Dump {
 		config.Dump = l.env.Log
 	}
-	return jsonrpc.NewConn(ctx, socket, config), nil
+	return jsonrpc.NewConn(ctx, socket, config)
 }
 
 // LogIn makes the exchange whose result must be true for mining to begin.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/ethash"
+	"github.com/adit-miner/adit/host/internal/source/solo"
 	"github.com/adit-miner/adit/host/internal/source/stratum"
 	"github.com/adit-miner/adit/sdk"
 )
@@ -28,6 +29,8 @@ func choose(options source.Options, algorithm sdk.Info, env source.Env) (source.
 		return ethash.NewNode(options, env)
 	case family == sdk.Ethash:
 		return ethash.NewPool(options, algorithm, env)
+	case family == sdk.Header && dialect == source.Node:
+		return solo.New(options, algorithm, env)
 	default:
 		return nil, fmt.Errorf("this URL scheme does not serve %s: use stratum+tcp or stratum+tls", algorithm.Name())
 	}

@@ -58,11 +58,9 @@ func (p *Pool) Run(ctx context.Context, deliver func(source.Job)) error {
 	if s.conn, err = p.link.Connect(ctx, s.handle, nil); err != nil {
 		return err
 	}
-	if err := s.logIn(ctx); err != nil {
-		s.conn.Close(err)
-		return err
-	}
-	return p.link.Serve(s.conn)
+	err = s.run(ctx)
+	_ = s.conn.Close(err)
+	return err
 }
 
 // session is the state of one connection. Jobs read its Pool, conn and difficulty; the rest
@@ -87,16 +85,17 @@ func (p *Pool) newSession(deliver func(source.Job)) *session {
 	return s
 }
 
-func (s *session) logIn(ctx context.Context) error {
+func (s *session) run(ctx context.Context) error {
 	if err := s.subscribe(ctx); err != nil {
 		return err
 	}
-	if err := s.link.LogIn(ctx, s.conn, jsonrpc.Request{Method: "mining.authorize", Params: []any{s.options.Login(), s.options.Password}}); err != nil {
+	login := jsonrpc.Request{Method: "mining.authorize", Params: []any{s.options.Login(), s.options.Password}}
+	if err := s.link.LogIn(ctx, s.conn, login); err != nil {
 		return err
 	}
 	s.loggedIn = true
 	s.release()
-	return nil
+	return s.link.Serve(s.conn)
 }
 
 func (s *session) subscribe(ctx context.Context) error {
