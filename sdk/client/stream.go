@@ -128,3 +128,16 @@ func (s *Stream) Recv() (Event, error) {
 		}
 	}
 }
+
+// Close asks the plugin to release the device, and waits until it has. It discards the events
+// that remain, and must not be called while another goroutine receives.
+func (s *Stream) Close() error {
+	err := s.rpc.CloseSend()
+	for err == nil {
+		_, err = s.rpc.Recv()
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return s.client.explain(s.ctx, err)
+}

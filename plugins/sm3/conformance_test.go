@@ -1,0 +1,11 @@
+package sm3
+
+import (
+	"testing"
+
+	"github.com/adit-miner/adit/sdk/plugintest"
+)
+
+func TestConformance(t *testing.T) { plugintest.Run(t, Plugin()) }
+
+func TestVectors(t *testing.T) { plugintest.Vectors(t, Plugin(), "sm3.json") }

@@ -1,0 +1,148 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/client"
+)
+
+// silenceLimit leaves time to compile a kernel on a busy machine.
+const silenceLimit = 3 * time.Minute
+
+var errSilent = fmt.Errorf("the device said nothing for %v: a search must return within milliseconds, "+
+	"and a slow set-up must report its progress", silenceLimit)
+
+// Session is an open device under test.
+type Session struct {
+	suite  *Suite
+	stream *client.Stream
+	stop   context.CancelCauseFunc
+	large  bool
+	lastID uint64
+}
+
+func openSession(ctx context.Context, suite *Suite, options client.MineOptions, large bool) (*Session, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	s := &Session{suite: suite, stop: stop, large: large}
+	var err error
+	s.stream, err = suite.plugin.Mine(ctx, options)
+	for err == nil {
+		var event client.Event
+		if event, err = s.receive(); event == (client.Ready{}) {
+			return s, nil
+		}
+	}
+	stop(err)
+	return nil, err
+}
+
+// Close releases the device, and fails if the plugin could not.
+func (s *Session) Close() error {
+	defer s.stop(nil)
+	defer s.watch().Stop()
+	return s.stream.Close()
+}
+
+// watch ends the session unless the timer is stopped.
+func (s *Session) watch() *time.Timer {
+	return time.AfterFunc(silenceLimit, func() { s.stop(errSilent) })
+}
+
+func (s *Session) receive() (client.Event, error) {
+	defer s.watch().Stop()
+	return s.stream.Recv()
+}
+
+// outcome is the sum of the reports on one piece of work.
+type outcome struct {
+	hashes    uint64
+	solutions []sdk.Solution
+	done      bool
+}
+
+func (s *Session) assign(work sdk.Work) error {
+	s.lastID++
+	return s.stream.Assign(client.Assignment{ID: s.lastID, Work: work})
+}
+
+// awaitReport adds the next report on the work last assigned to the outcome.
+func (s *Session) awaitReport(o *outcome) error {
+	for {
+		event, err := s.receive()
+		if err != nil {
+			return err
+		}
+		switch event := event.(type) {
+		case client.Refusal:
+			return errors.New("the device refused valid work: " + event.Reason)
+		case client.Report:
+			if event.WorkID != s.lastID {
+				return fmt.Errorf("the device reported on work %d while it had work %d: no report may follow the one marked done",
+					event.WorkID, s.lastID)
+			}
+			o.hashes, o.solutions, o.done = o.hashes+event.Hashes, append(o.solutions, event.Solutions...), event.Done
+			return nil
+		}
+	}
+}
+
+func (s *Session) awaitEnd(o *outcome) error {
+	for !o.done {
+		if err := s.awaitReport(o); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// search runs work to its end.
+func (s *Session) search(work sdk.Work) (outcome, error) {
+	var o outcome
+	if err := s.assign(work); err != nil {
+		return o, err
+	}
+	err := s.awaitEnd(&o)
+	return o, err
+}
+
+// interruption is what became of endless work that was dropped.
+type interruption struct {
+	hashesPerSecond float64
+	delay           time.Duration
+}
+
+// interrupt lets the device run for a while after its first report, and then drops its work.
+func (s *Session) interrupt(after time.Duration) (interruption, error) {
+	var o outcome
+	if err := s.assign(s.suite.work(0, 1<<32, sdk.Target{})); err != nil {
+		return interruption{}, err
+	}
+	// Whatever preparation the work needs is over by the first report.
+	if err := s.awaitReport(&o); err != nil {
+		return interruption{}, err
+	}
+	began, hashesBefore := time.Now(), o.hashes
+	time.Sleep(after)
+	if err := s.stream.Preempt(); err != nil {
+		return interruption{}, err
+	}
+	preempted := time.Now()
+	// Without this, a device that ignores the command would report on its work for hours.
+	giveUp := time.AfterFunc(giveUpFactor*s.suite.options.InterruptLimit, func() { s.stop(s.slowToInterrupt(time.Since(preempted))) })
+	defer giveUp.Stop()
+	err := s.awaitEnd(&o)
+	return interruption{float64(o.hashes-hashesBefore) / time.Since(began).Seconds(), time.Since(preempted)}, err
+}
+
+// giveUpFactor times the limit is how long an interruption is waited for.
+const giveUpFactor = 10
+
+func (s *Session) slowToInterrupt(delay time.Duration) error {
+	return fmt.Errorf("the device went on for %v after a new block, and the limit is %v: "+
+		"make the smallest batch (the granule) smaller, and start no batch after a preemption",
+		delay.Round(time.Millisecond), s.suite.options.InterruptLimit)
+}
