@@ -153,16 +153,7 @@ func (m *Monitor) Run(ctx context.Context, rig Rig) {
 func (w *watched) watch(ctx context.Context, rig Rig) {
 	// A call to the driver of a failing card may never return, so nothing waits for this one.
 	samples := make(chan state.Readings)
-	go func() {
-		for {
-			select {
-			case samples <- w.Read():
-				time.Sleep(readInterval)
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
+	go w.sample(ctx, samples)
 	for {
 		var readings state.Readings
 		select {
@@ -181,6 +172,21 @@ func (w *watched) watch(ctx context.Context, rig Rig) {
 		}
 		if err := act(w.id, pauseReason); err != nil {
 			w.log.Error("the thermal guard could not act", "error", err)
+		}
+	}
+}
+
+func (w *watched) sample(ctx context.Context, samples chan<- state.Readings) {
+	for {
+		select {
+		case samples <- w.Read():
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case <-time.After(readInterval):
+		case <-ctx.Done():
+			return
 		}
 	}
 }

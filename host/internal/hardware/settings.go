@@ -120,7 +120,8 @@ func (s setting) parseAmount(text string) (amount, error) {
 	digits, percent := strings.CutSuffix(text, "%")
 	digits = strings.TrimRight(digits, " "+strings.ToLower(s.unit))
 	number, err := strconv.ParseFloat(digits, 64)
-	if err != nil || percent && s.unit != "W" || !(number >= s.least && number <= s.most) {
+	isOffset := strings.HasPrefix(text, "+") // Other miners take those, and as a lock it would cripple the card.
+	if err != nil || isOffset || percent && s.unit != "W" || !(number >= s.least && number <= s.most) {
 		return amount{}, fmt.Errorf("%q is not a number from %g to %g %s", text, s.least, s.most, s.unit)
 	}
 	return amount{number, percent}, nil

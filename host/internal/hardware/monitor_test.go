@@ -1,0 +1,171 @@
+package hardware
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/adit-miner/adit/host/internal/state"
+	"github.com/adit-miner/adit/sdk"
+)
+
+var (
+	first  = sdk.Device{ID: "0000:01:00.0", PCIAddress: "0000:01:00.0", Name: "First", Kind: sdk.DiscreteGPU}
+	second = sdk.Device{
+		ID: "0000:0a:00.0", PCIAddress: "0000:0a:00.0", UUID: "5f2c1a90-0b7e-4c3d-9a11-6e8d2f4b7c01", Name: "Second", Kind: sdk.DiscreteGPU,
+	}
+	cpu = sdk.Device{ID: "cpu", Kind: sdk.Processor}
+)
+
+// thermometer is a card that gives each of its temperatures once, and then none. 0 is a failure.
+type thermometer struct {
+	slowdown     *float64
+	temperatures []float64
+	// hang, if not nil, holds up the read after the last temperature.
+	hang <-chan struct{}
+}
+
+func (c *thermometer) SlowdownCelsius() *float64 { return c.slowdown }
+
+func (c *thermometer) Read() (readings state.Readings) {
+	if len(c.temperatures) == 0 {
+		if c.hang != nil {
+			<-c.hang
+		}
+		return readings
+	}
+	if c.temperatures[0] != 0 {
+		readings.Celsius = &c.temperatures[0]
+	}
+	c.temperatures = c.temperatures[1:]
+	return readings
+}
+
+// recorder is a rig that writes down what it is told, and the log beside it.
+type recorder struct {
+	mu     sync.Mutex
+	events map[string][]string
+	log    bytes.Buffer
+}
+
+func (r *recorder) note(id, event string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events[id] = append(r.events[id], event)
+	return nil
+}
+
+func (r *recorder) Pause(id, _ string) error  { return r.note(id, "pause") }
+func (r *recorder) Resume(id, _ string) error { return r.note(id, "resume") }
+
+func (r *recorder) SetReadings(id string, readings state.Readings) {
+	event := "?"
+	if readings.Celsius != nil {
+		event = fmt.Sprint(*readings.Celsius)
+	}
+	_ = r.note(id, event)
+}
+
+func (r *recorder) story(id string) string { return strings.Join(slices.Compact(r.events[id]), " ") }
+
+func finder(cards map[string]Card) Finder {
+	return func(device sdk.Device) (Card, error) {
+		if card, found := cards[device.ID]; found {
+			return card, nil
+		}
+		return nil, errors.New("no driver")
+	}
+}
+
+// watch runs a monitor for half a minute. It must be called in a synctest bubble.
+func watch(t *testing.T, settings Settings, cards map[string]Card, devices ...sdk.Device) *recorder {
+	r := &recorder{events: map[string][]string{}}
+	m, err := Open(devices, settings, finder(cards), hclog.New(&hclog.LoggerOptions{Output: &r.log}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	m.Run(ctx, r)
+	return r
+}
+
+func TestThermalGuard(t *testing.T) {
+	given := Settings{StopCelsius: "72", StartCelsius: "62"}
+	for name, c := range map[string]struct {
+		settings Settings
+		card     *thermometer
+		want     string
+	}{
+		// With a limit given, Open takes a first reading to see that the sensor works.
+		"given limits":      {given, &thermometer{temperatures: []float64{40, 70, 73, 65, 61}}, "70 73 pause 65 61 resume ?"},
+		"blind while hot":   {given, &thermometer{temperatures: []float64{40, 72, 0, 63, 62}}, "72 pause ? 63 62 resume ?"},
+		"default":           {Settings{}, &thermometer{slowdown: new(95.0), temperatures: []float64{92, 93, 84, 83}}, "92 93 pause 84 83 resume ?"},
+		"absurd threshold":  {Settings{}, &thermometer{slowdown: new(0.0), temperatures: []float64{87, 88}}, "87 88 pause ?"},
+		"0 keeps the guard": {Settings{StopCelsius: "0"}, &thermometer{temperatures: []float64{88}}, "88 pause ?"},
+		"off":               {Settings{StopCelsius: "off"}, &thermometer{temperatures: []float64{110}}, "110 ?"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := watch(t, c.settings, map[string]Card{first.ID: c.card}, first, cpu)
+				if got := r.story(first.ID); got != c.want {
+					t.Errorf("got %q, want %q", got, c.want)
+				}
+				if loud := strings.Contains(r.log.String(), "[ERROR] cannot read the temperature"); loud != (name != "off") {
+					t.Errorf("the log says:\n%s", &r.log)
+				}
+			})
+		})
+	}
+}
+
+func TestHungDriverCallHoldsUpNoOtherCard(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := watch(t, Settings{}, map[string]Card{
+			first.ID:  &thermometer{temperatures: []float64{50}, hang: t.Context().Done()},
+			second.ID: &thermometer{temperatures: []float64{50, 60, 99}},
+		}, first, second)
+		if got, want := r.story(first.ID)+"; "+r.story(second.ID), "50 ?; 50 60 99 pause ?"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestCardWithoutSensorsMinesWithAWarning(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := watch(t, Settings{}, nil, first, cpu)
+		if log := r.log.String(); strings.Count(log, "no thermal guard") != 1 || len(r.events) != 0 {
+			t.Errorf("events %v, log:\n%s", r.events, log)
+		}
+	})
+}
+
+func TestSettingsThatCannotBeHonoured(t *testing.T) {
+	for _, c := range []struct {
+		want     string
+		settings Settings
+		device   sdk.Device
+		card     Card
+	}{
+		{"cannot honour its temperature, power or clock setting: no driver", Settings{StopCelsius: "70"}, second, nil},
+		{"no driver", Settings{PowerLimit: "150"}, second, nil},
+		{"gives no temperature", Settings{StopCelsius: "70"}, first, &thermometer{}},
+		{"NVIDIA cards only", Settings{CoreMHz: "1200"}, first, &thermometer{}},
+		{"must be below", Settings{StopCelsius: "70", StartCelsius: "70"}, first, &thermometer{temperatures: []float64{40}}},
+		{"none is selected", Settings{StopCelsius: "70"}, cpu, nil},
+	} {
+		_, err := Open([]sdk.Device{c.device}, c.settings, finder(map[string]Card{first.ID: c.card}), hclog.NewNullLogger())
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v, want %q", c.settings, err, c.want)
+		}
+	}
+}
