@@ -6,11 +6,13 @@
 
 // func hashAVX2(header *[80]byte, first uint32, scratch []byte, digests []uint32)
 // Requires: AVX, AVX2
-TEXT ·hashAVX2(SB), $3712-64
+TEXT ·hashAVX2(SB), $3744-64
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         digests_base+40(FP), CX
 	MOVQ         header+0(FP), DX
+	MOVL         first+8(FP), BX
+	MOVL         BX, (AX)
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
@@ -27,34 +29,34 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPBROADCASTD 52(DX), Y13
 	VPBROADCASTD 56(DX), Y14
 	VPBROADCASTD 60(DX), Y15
-	VMOVDQU      Y15, (AX)
-	VPBROADCASTD 64(DX), Y15
 	VMOVDQU      Y15, 32(AX)
-	VPBROADCASTD 68(DX), Y15
+	VPBROADCASTD 64(DX), Y15
 	VMOVDQU      Y15, 64(AX)
-	VPBROADCASTD 72(DX), Y15
+	VPBROADCASTD 68(DX), Y15
 	VMOVDQU      Y15, 96(AX)
+	VPBROADCASTD 72(DX), Y15
+	VMOVDQU      Y15, 128(AX)
 	VMOVDQU      words<>+0(SB), Y15
-	VMOVDQU      Y14, 128(AX)
-	VPBROADCASTD words<>+64(SB), Y14
 	VMOVDQU      Y14, 160(AX)
-	VPBROADCASTD words<>+68(SB), Y14
+	VPBROADCASTD words<>+64(SB), Y14
 	VMOVDQU      Y14, 192(AX)
-	VPBROADCASTD words<>+72(SB), Y14
+	VPBROADCASTD words<>+68(SB), Y14
 	VMOVDQU      Y14, 224(AX)
-	VPBROADCASTD words<>+76(SB), Y14
+	VPBROADCASTD words<>+72(SB), Y14
 	VMOVDQU      Y14, 256(AX)
-	VPBROADCASTD words<>+80(SB), Y14
+	VPBROADCASTD words<>+76(SB), Y14
 	VMOVDQU      Y14, 288(AX)
-	VPBROADCASTD words<>+84(SB), Y14
+	VPBROADCASTD words<>+80(SB), Y14
 	VMOVDQU      Y14, 320(AX)
-	VPBROADCASTD words<>+88(SB), Y14
+	VPBROADCASTD words<>+84(SB), Y14
 	VMOVDQU      Y14, 352(AX)
-	VPBROADCASTD words<>+92(SB), Y14
+	VPBROADCASTD words<>+88(SB), Y14
 	VMOVDQU      Y14, 384(AX)
+	VPBROADCASTD words<>+92(SB), Y14
+	VMOVDQU      Y14, 416(AX)
 	VPBROADCASTD words<>+96(SB), Y14
 	VPMULLD      Y14, Y15, Y14
-	VMOVDQU      Y15, 416(AX)
+	VMOVDQU      Y15, 448(AX)
 	VPBROADCASTD words<>+100(SB), Y15
 	VPADDD       Y14, Y15, Y14
 	VPSHUFB      Y14, Y0, Y0
@@ -71,28 +73,28 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSHUFB      Y14, Y11, Y11
 	VPSHUFB      Y14, Y12, Y12
 	VPSHUFB      Y14, Y13, Y13
-	VMOVDQU      128(AX), Y15
+	VMOVDQU      160(AX), Y15
 	VPSHUFB      Y14, Y15, Y15
-	VMOVDQU      Y6, 128(AX)
-	VMOVDQU      (AX), Y6
+	VMOVDQU      Y6, 160(AX)
+	VMOVDQU      32(AX), Y6
 	VPSHUFB      Y14, Y6, Y6
-	VMOVDQU      Y14, (AX)
+	VMOVDQU      Y14, 32(AX)
 	VPSLLD       $0x0f, Y13, Y14
-	VMOVDQU      Y12, 448(AX)
+	VMOVDQU      Y12, 480(AX)
 	VPSRLD       $0x11, Y13, Y12
 	VPXOR        Y12, Y14, Y12
 	VPXOR        Y7, Y0, Y14
 	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x0f, Y14, Y12
-	VMOVDQU      Y0, 480(AX)
+	VMOVDQU      Y0, 512(AX)
 	VPSRLD       $0x11, Y14, Y0
 	VPXOR        Y0, Y12, Y0
 	VPSLLD       $0x17, Y14, Y12
-	VMOVDQU      Y7, 512(AX)
+	VMOVDQU      Y7, 544(AX)
 	VPSRLD       $0x09, Y14, Y7
 	VPXOR        Y7, Y12, Y7
 	VPSLLD       $0x07, Y3, Y12
-	VMOVDQU      Y13, 544(AX)
+	VMOVDQU      Y13, 576(AX)
 	VPSRLD       $0x19, Y3, Y13
 	VPXOR        Y13, Y12, Y13
 	VPXOR        Y0, Y14, Y0
@@ -111,7 +113,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y7, Y14
 	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x07, Y4, Y12
-	VMOVDQU      Y1, 576(AX)
+	VMOVDQU      Y1, 608(AX)
 	VPSRLD       $0x19, Y4, Y1
 	VPXOR        Y1, Y12, Y1
 	VPXOR        Y13, Y7, Y13
@@ -130,12 +132,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y1, Y14
 	VPXOR        Y14, Y7, Y14
 	VPSLLD       $0x07, Y5, Y7
-	VMOVDQU      Y2, 608(AX)
+	VMOVDQU      Y2, 640(AX)
 	VPSRLD       $0x19, Y5, Y2
 	VPXOR        Y2, Y7, Y2
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y2, Y14, Y2
-	VMOVDQU      448(AX), Y1
+	VMOVDQU      480(AX), Y1
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLD       $0x0f, Y0, Y2
@@ -147,18 +149,18 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y2, Y14
 	VPXOR        Y14, Y7, Y14
 	VPSLLD       $0x17, Y2, Y7
-	VMOVDQU      Y3, 640(AX)
+	VMOVDQU      Y3, 672(AX)
 	VPSRLD       $0x09, Y2, Y3
 	VPXOR        Y3, Y7, Y3
-	VMOVDQU      128(AX), Y7
-	VMOVDQU      Y10, 672(AX)
+	VMOVDQU      160(AX), Y7
+	VMOVDQU      Y10, 704(AX)
 	VPSLLD       $0x07, Y7, Y10
-	VMOVDQU      Y0, 704(AX)
+	VMOVDQU      Y0, 736(AX)
 	VPSRLD       $0x19, Y7, Y0
 	VPXOR        Y0, Y10, Y0
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y0, Y3, Y0
-	VMOVDQU      544(AX), Y2
+	VMOVDQU      576(AX), Y2
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y14, Y0, Y14
 	VPSLLD       $0x0f, Y13, Y0
@@ -170,13 +172,13 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y0, Y10
 	VPXOR        Y10, Y3, Y10
 	VPSLLD       $0x17, Y0, Y3
-	VMOVDQU      Y4, 736(AX)
+	VMOVDQU      Y4, 768(AX)
 	VPSRLD       $0x09, Y0, Y4
 	VPXOR        Y4, Y3, Y4
-	VMOVDQU      512(AX), Y3
-	VMOVDQU      Y11, 768(AX)
+	VMOVDQU      544(AX), Y3
+	VMOVDQU      Y11, 800(AX)
 	VPSLLD       $0x07, Y3, Y11
-	VMOVDQU      Y13, 800(AX)
+	VMOVDQU      Y13, 832(AX)
 	VPSRLD       $0x19, Y3, Y13
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y10, Y0, Y10
@@ -195,7 +197,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y0, Y13
 	VPXOR        Y13, Y4, Y13
 	VPSLLD       $0x07, Y8, Y4
-	VMOVDQU      Y5, 832(AX)
+	VMOVDQU      Y5, 864(AX)
 	VPSRLD       $0x19, Y8, Y5
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y11, Y0, Y11
@@ -218,7 +220,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y4, Y7
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y7, Y13, Y7
-	VMOVDQU      704(AX), Y0
+	VMOVDQU      736(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y7, Y5
 	VPSLLD       $0x0f, Y10, Y4
@@ -232,15 +234,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y4, Y7
 	VPSRLD       $0x09, Y4, Y3
 	VPXOR        Y3, Y7, Y3
-	VMOVDQU      672(AX), Y7
-	VMOVDQU      Y15, 864(AX)
+	VMOVDQU      704(AX), Y7
+	VMOVDQU      Y15, 896(AX)
 	VPSLLD       $0x07, Y7, Y15
-	VMOVDQU      Y10, 896(AX)
+	VMOVDQU      Y10, 928(AX)
 	VPSRLD       $0x19, Y7, Y10
 	VPXOR        Y10, Y15, Y10
 	VPXOR        Y13, Y4, Y13
 	VPXOR        Y10, Y3, Y10
-	VMOVDQU      800(AX), Y3
+	VMOVDQU      832(AX), Y3
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y13, Y10, Y13
 	VPSLLD       $0x0f, Y11, Y4
@@ -252,13 +254,13 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y4, Y15
 	VPXOR        Y15, Y10, Y15
 	VPSLLD       $0x17, Y4, Y10
-	VMOVDQU      Y8, 928(AX)
+	VMOVDQU      Y8, 960(AX)
 	VPSRLD       $0x09, Y4, Y8
 	VPXOR        Y8, Y10, Y8
-	VMOVDQU      768(AX), Y10
-	VMOVDQU      Y6, 960(AX)
+	VMOVDQU      800(AX), Y10
+	VMOVDQU      Y6, 992(AX)
 	VPSLLD       $0x07, Y10, Y6
-	VMOVDQU      Y11, 992(AX)
+	VMOVDQU      Y11, 1024(AX)
 	VPSRLD       $0x19, Y10, Y11
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y15, Y4, Y15
@@ -277,7 +279,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y4, Y11
 	VPXOR        Y11, Y6, Y11
 	VPSLLD       $0x07, Y1, Y6
-	VMOVDQU      Y9, 1024(AX)
+	VMOVDQU      Y9, 1056(AX)
 	VPSRLD       $0x19, Y1, Y9
 	VPXOR        Y9, Y6, Y9
 	VPXOR        Y8, Y4, Y8
@@ -300,7 +302,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y7, Y11, Y7
-	VMOVDQU      896(AX), Y4
+	VMOVDQU      928(AX), Y4
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y9, Y7, Y9
 	VPSLLD       $0x0f, Y15, Y6
@@ -314,15 +316,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y6, Y7
 	VPSRLD       $0x09, Y6, Y10
 	VPXOR        Y10, Y7, Y10
-	VMOVDQU      864(AX), Y7
-	VMOVDQU      Y12, 1056(AX)
+	VMOVDQU      896(AX), Y7
+	VMOVDQU      Y12, 1088(AX)
 	VPSLLD       $0x07, Y7, Y12
-	VMOVDQU      Y15, 1088(AX)
+	VMOVDQU      Y15, 1120(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y12, Y15
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      992(AX), Y6
+	VMOVDQU      1024(AX), Y6
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y11, Y15, Y11
 	VPSLLD       $0x0f, Y8, Y10
@@ -336,10 +338,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y10, Y12
 	VPSRLD       $0x09, Y10, Y1
 	VPXOR        Y1, Y12, Y1
-	VMOVDQU      960(AX), Y12
-	VMOVDQU      Y14, 1120(AX)
+	VMOVDQU      992(AX), Y12
+	VMOVDQU      Y14, 1152(AX)
 	VPSLLD       $0x07, Y12, Y14
-	VMOVDQU      Y8, 1152(AX)
+	VMOVDQU      Y8, 1184(AX)
 	VPSRLD       $0x19, Y12, Y8
 	VPXOR        Y8, Y14, Y8
 	VPXOR        Y15, Y10, Y15
@@ -380,7 +382,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y7, Y14, Y7
-	VMOVDQU      1088(AX), Y1
+	VMOVDQU      1120(AX), Y1
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y8, Y7, Y8
 	VPSLLD       $0x0f, Y15, Y2
@@ -394,15 +396,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y2, Y7
 	VPSRLD       $0x09, Y2, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      1056(AX), Y7
-	VMOVDQU      Y5, 1184(AX)
+	VMOVDQU      1088(AX), Y7
+	VMOVDQU      Y5, 1216(AX)
 	VPSLLD       $0x07, Y7, Y5
-	VMOVDQU      Y15, 1216(AX)
+	VMOVDQU      Y15, 1248(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y5, Y15
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      1152(AX), Y2
+	VMOVDQU      1184(AX), Y2
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0f, Y10, Y5
@@ -416,10 +418,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y5, Y12
 	VPSRLD       $0x09, Y5, Y0
 	VPXOR        Y0, Y12, Y0
-	VMOVDQU      1120(AX), Y12
-	VMOVDQU      Y13, 1248(AX)
+	VMOVDQU      1152(AX), Y12
+	VMOVDQU      Y13, 1280(AX)
 	VPSLLD       $0x07, Y12, Y13
-	VMOVDQU      Y10, 1280(AX)
+	VMOVDQU      Y10, 1312(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y15, Y5, Y15
@@ -460,7 +462,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y3, Y7
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y7, Y13, Y7
-	VMOVDQU      1216(AX), Y0
+	VMOVDQU      1248(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y7, Y5
 	VPSLLD       $0x0f, Y15, Y3
@@ -474,15 +476,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y3, Y7
 	VPSRLD       $0x09, Y3, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      1184(AX), Y7
-	VMOVDQU      Y9, 1312(AX)
+	VMOVDQU      1216(AX), Y7
+	VMOVDQU      Y9, 1344(AX)
 	VPSLLD       $0x07, Y7, Y9
-	VMOVDQU      Y15, 1344(AX)
+	VMOVDQU      Y15, 1376(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      1280(AX), Y3
+	VMOVDQU      1312(AX), Y3
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0f, Y10, Y9
@@ -496,10 +498,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y12
 	VPSRLD       $0x09, Y9, Y4
 	VPXOR        Y4, Y12, Y4
-	VMOVDQU      1248(AX), Y12
-	VMOVDQU      Y11, 1376(AX)
+	VMOVDQU      1280(AX), Y12
+	VMOVDQU      Y11, 1408(AX)
 	VPSLLD       $0x07, Y12, Y11
-	VMOVDQU      Y10, 1408(AX)
+	VMOVDQU      Y10, 1440(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y15, Y9, Y15
@@ -540,7 +542,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1344(AX), Y4
+	VMOVDQU      1376(AX), Y4
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y9, Y7, Y9
 	VPSLLD       $0x0f, Y15, Y6
@@ -554,15 +556,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y6, Y7
 	VPSRLD       $0x09, Y6, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      1312(AX), Y7
-	VMOVDQU      Y8, 1440(AX)
+	VMOVDQU      1344(AX), Y7
+	VMOVDQU      Y8, 1472(AX)
 	VPSLLD       $0x07, Y7, Y8
-	VMOVDQU      Y15, 1472(AX)
+	VMOVDQU      Y15, 1504(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      1408(AX), Y6
+	VMOVDQU      1440(AX), Y6
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y11, Y15, Y11
 	VPSLLD       $0x0f, Y10, Y8
@@ -576,10 +578,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y8, Y12
 	VPSRLD       $0x09, Y8, Y1
 	VPXOR        Y1, Y12, Y1
-	VMOVDQU      1376(AX), Y12
-	VMOVDQU      Y14, 1504(AX)
+	VMOVDQU      1408(AX), Y12
+	VMOVDQU      Y14, 1536(AX)
 	VPSLLD       $0x07, Y12, Y14
-	VMOVDQU      Y10, 1536(AX)
+	VMOVDQU      Y10, 1568(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y14, Y10
 	VPXOR        Y15, Y8, Y15
@@ -620,7 +622,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y7, Y14, Y7
-	VMOVDQU      1472(AX), Y1
+	VMOVDQU      1504(AX), Y1
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y8, Y7, Y8
 	VPSLLD       $0x0f, Y15, Y2
@@ -634,15 +636,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y2, Y7
 	VPSRLD       $0x09, Y2, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      1440(AX), Y7
-	VMOVDQU      Y5, 1568(AX)
+	VMOVDQU      1472(AX), Y7
+	VMOVDQU      Y5, 1600(AX)
 	VPSLLD       $0x07, Y7, Y5
-	VMOVDQU      Y15, 1600(AX)
+	VMOVDQU      Y15, 1632(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y5, Y15
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      1536(AX), Y2
+	VMOVDQU      1568(AX), Y2
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0f, Y10, Y5
@@ -656,10 +658,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y5, Y12
 	VPSRLD       $0x09, Y5, Y0
 	VPXOR        Y0, Y12, Y0
-	VMOVDQU      1504(AX), Y12
-	VMOVDQU      Y13, 1632(AX)
+	VMOVDQU      1536(AX), Y12
+	VMOVDQU      Y13, 1664(AX)
 	VPSLLD       $0x07, Y12, Y13
-	VMOVDQU      Y10, 1664(AX)
+	VMOVDQU      Y10, 1696(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y15, Y5, Y15
@@ -700,7 +702,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y3, Y7
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y7, Y13, Y7
-	VMOVDQU      1600(AX), Y0
+	VMOVDQU      1632(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y7, Y5
 	VPSLLD       $0x0f, Y15, Y3
@@ -714,15 +716,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y3, Y7
 	VPSRLD       $0x09, Y3, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      1568(AX), Y7
-	VMOVDQU      Y9, 1696(AX)
+	VMOVDQU      1600(AX), Y7
+	VMOVDQU      Y9, 1728(AX)
 	VPSLLD       $0x07, Y7, Y9
-	VMOVDQU      Y15, 1728(AX)
+	VMOVDQU      Y15, 1760(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      1664(AX), Y3
+	VMOVDQU      1696(AX), Y3
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0f, Y10, Y9
@@ -736,10 +738,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y12
 	VPSRLD       $0x09, Y9, Y4
 	VPXOR        Y4, Y12, Y4
-	VMOVDQU      1632(AX), Y12
-	VMOVDQU      Y11, 1760(AX)
+	VMOVDQU      1664(AX), Y12
+	VMOVDQU      Y11, 1792(AX)
 	VPSLLD       $0x07, Y12, Y11
-	VMOVDQU      Y10, 1792(AX)
+	VMOVDQU      Y10, 1824(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y15, Y9, Y15
@@ -780,7 +782,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1728(AX), Y4
+	VMOVDQU      1760(AX), Y4
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y9, Y7, Y9
 	VPSLLD       $0x0f, Y15, Y6
@@ -794,15 +796,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y6, Y7
 	VPSRLD       $0x09, Y6, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      1696(AX), Y7
-	VMOVDQU      Y8, 1824(AX)
+	VMOVDQU      1728(AX), Y7
+	VMOVDQU      Y8, 1856(AX)
 	VPSLLD       $0x07, Y7, Y8
-	VMOVDQU      Y15, 1856(AX)
+	VMOVDQU      Y15, 1888(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      1792(AX), Y6
+	VMOVDQU      1824(AX), Y6
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y11, Y15, Y11
 	VPSLLD       $0x0f, Y10, Y8
@@ -816,10 +818,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y8, Y12
 	VPSRLD       $0x09, Y8, Y1
 	VPXOR        Y1, Y12, Y1
-	VMOVDQU      1760(AX), Y12
-	VMOVDQU      Y14, 1888(AX)
+	VMOVDQU      1792(AX), Y12
+	VMOVDQU      Y14, 1920(AX)
 	VPSLLD       $0x07, Y12, Y14
-	VMOVDQU      Y10, 1920(AX)
+	VMOVDQU      Y10, 1952(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y14, Y10
 	VPXOR        Y15, Y8, Y15
@@ -860,7 +862,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y7, Y14, Y7
-	VMOVDQU      1856(AX), Y1
+	VMOVDQU      1888(AX), Y1
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y8, Y7, Y8
 	VPSLLD       $0x0f, Y15, Y2
@@ -874,15 +876,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y2, Y7
 	VPSRLD       $0x09, Y2, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      1824(AX), Y7
-	VMOVDQU      Y5, 1952(AX)
+	VMOVDQU      1856(AX), Y7
+	VMOVDQU      Y5, 1984(AX)
 	VPSLLD       $0x07, Y7, Y5
-	VMOVDQU      Y15, 1984(AX)
+	VMOVDQU      Y15, 2016(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y5, Y15
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      1920(AX), Y2
+	VMOVDQU      1952(AX), Y2
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0f, Y10, Y5
@@ -896,10 +898,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y5, Y12
 	VPSRLD       $0x09, Y5, Y0
 	VPXOR        Y0, Y12, Y0
-	VMOVDQU      1888(AX), Y12
-	VMOVDQU      Y13, 2016(AX)
+	VMOVDQU      1920(AX), Y12
+	VMOVDQU      Y13, 2048(AX)
 	VPSLLD       $0x07, Y12, Y13
-	VMOVDQU      Y10, 2048(AX)
+	VMOVDQU      Y10, 2080(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y15, Y5, Y15
@@ -940,7 +942,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y3, Y7
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y7, Y13, Y7
-	VMOVDQU      1984(AX), Y0
+	VMOVDQU      2016(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y7, Y5
 	VPSLLD       $0x0f, Y15, Y3
@@ -954,15 +956,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y3, Y7
 	VPSRLD       $0x09, Y3, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      1952(AX), Y7
-	VMOVDQU      Y9, 2080(AX)
+	VMOVDQU      1984(AX), Y7
+	VMOVDQU      Y9, 2112(AX)
 	VPSLLD       $0x07, Y7, Y9
-	VMOVDQU      Y15, 2112(AX)
+	VMOVDQU      Y15, 2144(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      2048(AX), Y3
+	VMOVDQU      2080(AX), Y3
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0f, Y10, Y9
@@ -976,10 +978,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y12
 	VPSRLD       $0x09, Y9, Y4
 	VPXOR        Y4, Y12, Y4
-	VMOVDQU      2016(AX), Y12
-	VMOVDQU      Y11, 2144(AX)
+	VMOVDQU      2048(AX), Y12
+	VMOVDQU      Y11, 2176(AX)
 	VPSLLD       $0x07, Y12, Y11
-	VMOVDQU      Y10, 2176(AX)
+	VMOVDQU      Y10, 2208(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y15, Y9, Y15
@@ -1020,7 +1022,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y7, Y11, Y7
-	VMOVDQU      2112(AX), Y4
+	VMOVDQU      2144(AX), Y4
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y9, Y7, Y9
 	VPSLLD       $0x0f, Y15, Y6
@@ -1034,15 +1036,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y6, Y7
 	VPSRLD       $0x09, Y6, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      2080(AX), Y7
-	VMOVDQU      Y8, 2208(AX)
+	VMOVDQU      2112(AX), Y7
+	VMOVDQU      Y8, 2240(AX)
 	VPSLLD       $0x07, Y7, Y8
-	VMOVDQU      Y15, 2240(AX)
+	VMOVDQU      Y15, 2272(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      2176(AX), Y6
+	VMOVDQU      2208(AX), Y6
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y11, Y15, Y11
 	VPSLLD       $0x0f, Y10, Y8
@@ -1054,12 +1056,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y8, Y15
 	VPXOR        Y15, Y12, Y15
 	VPSLLD       $0x17, Y8, Y12
-	VMOVDQU      Y14, 2272(AX)
+	VMOVDQU      Y14, 2304(AX)
 	VPSRLD       $0x09, Y8, Y14
 	VPXOR        Y14, Y12, Y14
-	VMOVDQU      2144(AX), Y12
+	VMOVDQU      2176(AX), Y12
 	VPSLLD       $0x07, Y12, Y1
-	VMOVDQU      Y10, 2304(AX)
+	VMOVDQU      Y10, 2336(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y1, Y10
 	VPXOR        Y15, Y8, Y15
@@ -1078,7 +1080,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y1, Y14
 	VPXOR        Y14, Y8, Y14
 	VPSLLD       $0x07, Y0, Y8
-	VMOVDQU      Y9, 2336(AX)
+	VMOVDQU      Y9, 2368(AX)
 	VPSRLD       $0x19, Y0, Y9
 	VPXOR        Y9, Y8, Y9
 	VPXOR        Y10, Y1, Y10
@@ -1097,12 +1099,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y1, Y14
 	VPXOR        Y14, Y8, Y14
 	VPSLLD       $0x07, Y3, Y8
-	VMOVDQU      Y10, 2368(AX)
+	VMOVDQU      Y10, 2400(AX)
 	VPSRLD       $0x19, Y3, Y10
 	VPXOR        Y10, Y8, Y10
 	VPXOR        Y9, Y1, Y9
 	VPXOR        Y10, Y14, Y10
-	VMOVDQU      2240(AX), Y1
+	VMOVDQU      2272(AX), Y1
 	VPXOR        Y9, Y1, Y9
 	VPXOR        Y9, Y10, Y9
 	VPSLLD       $0x0f, Y15, Y8
@@ -1114,27 +1116,27 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y8, Y14
 	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x17, Y8, Y10
-	VMOVDQU      Y9, 2400(AX)
+	VMOVDQU      Y9, 2432(AX)
 	VPSRLD       $0x09, Y8, Y9
 	VPXOR        Y9, Y10, Y9
-	VMOVDQU      2208(AX), Y10
-	VMOVDQU      Y15, 2432(AX)
+	VMOVDQU      2240(AX), Y10
+	VMOVDQU      Y15, 2464(AX)
 	VPSLLD       $0x07, Y10, Y15
-	VMOVDQU      Y11, 2464(AX)
+	VMOVDQU      Y11, 2496(AX)
 	VPSRLD       $0x19, Y10, Y11
 	VPXOR        Y11, Y15, Y11
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      2304(AX), Y8
+	VMOVDQU      2336(AX), Y8
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y14, Y11, Y14
 	VPBROADCASTD words<>+104(SB), Y9
 	VPBROADCASTD words<>+108(SB), Y11
-	VMOVDQU      480(AX), Y15
+	VMOVDQU      512(AX), Y15
 	VPADDD       Y15, Y11, Y11
-	VMOVDQU      Y9, 2496(AX)
+	VMOVDQU      Y9, 2528(AX)
 	VPSLLD       $0x09, Y11, Y9
-	VMOVDQU      Y14, 2528(AX)
+	VMOVDQU      Y14, 2560(AX)
 	VPSRLD       $0x17, Y11, Y14
 	VPXOR        Y14, Y9, Y14
 	VPSLLD       $0x11, Y11, Y9
@@ -1142,28 +1144,28 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y14, Y11, Y14
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      736(AX), Y8
+	VMOVDQU      768(AX), Y8
 	VPXOR        Y8, Y15, Y15
 	VPBROADCASTD words<>+112(SB), Y9
 	VPADDD       Y15, Y9, Y15
 	VPBROADCASTD words<>+116(SB), Y9
 	VPBROADCASTD words<>+120(SB), Y11
 	VPSLLD       $0x0c, Y15, Y1
-	VMOVDQU      Y13, 480(AX)
+	VMOVDQU      Y13, 512(AX)
 	VPSRLD       $0x14, Y15, Y13
 	VPXOR        Y13, Y1, Y13
 	VPBROADCASTD words<>+124(SB), Y1
-	VMOVDQU      Y5, 2560(AX)
+	VMOVDQU      Y5, 2592(AX)
 	VPADDD       Y13, Y1, Y5
 	VPADDD       Y5, Y14, Y5
-	VMOVDQU      Y1, 2592(AX)
+	VMOVDQU      Y1, 2624(AX)
 	VPSLLD       $0x07, Y5, Y1
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y1, Y5
 	VPBROADCASTD words<>+128(SB), Y1
 	VPXOR        Y14, Y1, Y1
-	VMOVDQU      352(AX), Y6
-	VPADDD       576(AX), Y6, Y4
+	VMOVDQU      384(AX), Y6
+	VPADDD       608(AX), Y6, Y4
 	VPADDD       Y5, Y1, Y1
 	VPADDD       Y1, Y4, Y1
 	VPSLLD       $0x09, Y1, Y4
@@ -1174,12 +1176,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y10, Y4, Y10
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y6, Y10, Y6
-	VMOVDQU      832(AX), Y1
-	VPXOR        576(AX), Y1, Y4
+	VMOVDQU      864(AX), Y1
+	VPXOR        608(AX), Y1, Y4
 	VPBROADCASTD words<>+132(SB), Y10
 	VPXOR        Y15, Y10, Y10
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      224(AX), Y5
+	VMOVDQU      256(AX), Y5
 	VPADDD       Y4, Y5, Y4
 	VPADDD       Y13, Y10, Y13
 	VPADDD       Y13, Y4, Y13
@@ -1191,13 +1193,13 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPBROADCASTD words<>+144(SB), Y5
 	VPADDD       Y3, Y5, Y0
 	VPADDD       Y0, Y6, Y0
-	VMOVDQU      Y5, 576(AX)
+	VMOVDQU      Y5, 608(AX)
 	VPSLLD       $0x07, Y0, Y5
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y5, Y0
 	VPXOR        Y6, Y10, Y5
 	VPXOR        Y5, Y14, Y5
-	VPADDD       608(AX), Y11, Y11
+	VPADDD       640(AX), Y11, Y11
 	VPADDD       Y0, Y5, Y5
 	VPADDD       Y5, Y11, Y5
 	VPSLLD       $0x09, Y5, Y11
@@ -1208,8 +1210,8 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y11, Y7
 	VPXOR        Y12, Y5, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      128(AX), Y5
-	VPXOR        608(AX), Y5, Y7
+	VMOVDQU      160(AX), Y5
+	VPXOR        640(AX), Y5, Y7
 	VPXOR        Y13, Y4, Y11
 	VPXOR        Y11, Y15, Y11
 	VPXOR        Y3, Y0, Y3
@@ -1233,11 +1235,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y9, Y11, Y9
 	VPXOR        Y6, Y12, Y11
 	VPXOR        Y11, Y14, Y11
-	VPADDD       640(AX), Y10, Y10
+	VPADDD       672(AX), Y10, Y10
 	VPADDD       Y9, Y11, Y11
 	VPADDD       Y11, Y10, Y11
 	VPSLLD       $0x09, Y11, Y10
-	VMOVDQU      Y0, 608(AX)
+	VMOVDQU      Y0, 640(AX)
 	VPSRLD       $0x17, Y11, Y0
 	VPXOR        Y0, Y10, Y0
 	VPSLLD       $0x11, Y11, Y10
@@ -1245,8 +1247,8 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y0, Y2, Y0
-	VMOVDQU      512(AX), Y2
-	VPXOR        640(AX), Y2, Y10
+	VMOVDQU      544(AX), Y2
+	VPXOR        672(AX), Y2, Y10
 	VPXOR        Y13, Y3, Y11
 	VPXOR        Y11, Y15, Y11
 	VPXOR        Y7, Y9, Y7
@@ -1274,7 +1276,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPADDD       Y10, Y11, Y11
 	VPADDD       Y11, Y14, Y11
 	VPSLLD       $0x09, Y11, Y14
-	VMOVDQU      Y4, 640(AX)
+	VMOVDQU      Y4, 672(AX)
 	VPSRLD       $0x17, Y11, Y4
 	VPXOR        Y4, Y14, Y4
 	VPSLLD       $0x11, Y11, Y14
@@ -1282,7 +1284,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y14, Y2
 	VPXOR        Y4, Y11, Y4
 	VPXOR        Y4, Y2, Y4
-	VMOVDQU      928(AX), Y2
+	VMOVDQU      960(AX), Y2
 	VPXOR        Y2, Y8, Y8
 	VPXOR        Y3, Y7, Y11
 	VPXOR        Y11, Y13, Y11
@@ -1314,12 +1316,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y14, Y15
 	VPXOR        Y15, Y6, Y15
 	VPSLLD       $0x11, Y14, Y6
-	VMOVDQU      Y8, 736(AX)
+	VMOVDQU      Y8, 768(AX)
 	VPSRLD       $0x0f, Y14, Y8
 	VPXOR        Y8, Y6, Y8
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y8, Y15
-	VMOVDQU      1024(AX), Y6
+	VMOVDQU      1056(AX), Y6
 	VPXOR        Y6, Y1, Y1
 	VPXOR        Y7, Y9, Y8
 	VPXOR        Y8, Y3, Y8
@@ -1351,12 +1353,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y13, Y14
 	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x11, Y13, Y12
-	VMOVDQU      Y1, 832(AX)
+	VMOVDQU      Y1, 864(AX)
 	VPSRLD       $0x0f, Y13, Y1
 	VPXOR        Y1, Y12, Y1
 	VPXOR        Y14, Y13, Y14
 	VPXOR        Y14, Y1, Y14
-	VMOVDQU      672(AX), Y1
+	VMOVDQU      704(AX), Y1
 	VPXOR        Y1, Y5, Y5
 	VPXOR        Y9, Y10, Y12
 	VPXOR        Y12, Y7, Y12
@@ -1381,12 +1383,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y11, Y12, Y11
 	VPXOR        Y15, Y14, Y12
 	VPXOR        Y12, Y4, Y12
-	VMOVDQU      512(AX), Y13
+	VMOVDQU      544(AX), Y13
 	VPADDD       Y13, Y0, Y0
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y12, Y0, Y12
 	VPSLLD       $0x09, Y12, Y0
-	VMOVDQU      Y3, 128(AX)
+	VMOVDQU      Y3, 160(AX)
 	VPSRLD       $0x17, Y12, Y3
 	VPXOR        Y3, Y0, Y3
 	VPSLLD       $0x11, Y12, Y0
@@ -1394,7 +1396,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y3, Y1, Y3
-	VMOVDQU      768(AX), Y0
+	VMOVDQU      800(AX), Y0
 	VPXOR        Y0, Y13, Y13
 	VPXOR        Y10, Y8, Y1
 	VPXOR        Y1, Y9, Y1
@@ -1426,12 +1428,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y12, Y13
 	VPXOR        Y13, Y4, Y13
 	VPSLLD       $0x11, Y12, Y4
-	VMOVDQU      Y1, 512(AX)
+	VMOVDQU      Y1, 544(AX)
 	VPSRLD       $0x0f, Y12, Y1
 	VPXOR        Y1, Y4, Y1
 	VPXOR        Y13, Y12, Y13
 	VPXOR        Y13, Y1, Y13
-	VMOVDQU      448(AX), Y1
+	VMOVDQU      480(AX), Y1
 	VPXOR        Y1, Y2, Y2
 	VPXOR        Y8, Y5, Y4
 	VPXOR        Y4, Y10, Y4
@@ -1463,12 +1465,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y11, Y15
 	VPXOR        Y15, Y12, Y15
 	VPSLLD       $0x11, Y11, Y12
-	VMOVDQU      Y2, 928(AX)
+	VMOVDQU      Y2, 960(AX)
 	VPSRLD       $0x0f, Y11, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        Y15, Y11, Y15
 	VPXOR        Y15, Y2, Y15
-	VMOVDQU      544(AX), Y2
+	VMOVDQU      576(AX), Y2
 	VPXOR        Y2, Y6, Y6
 	VPXOR        Y5, Y7, Y11
 	VPXOR        Y11, Y8, Y11
@@ -1493,12 +1495,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y13, Y15, Y11
 	VPXOR        Y11, Y3, Y11
-	VMOVDQU      672(AX), Y12
+	VMOVDQU      704(AX), Y12
 	VPADDD       Y12, Y14, Y14
 	VPADDD       Y10, Y11, Y11
 	VPADDD       Y11, Y14, Y11
 	VPSLLD       $0x09, Y11, Y14
-	VMOVDQU      Y6, 1024(AX)
+	VMOVDQU      Y6, 1056(AX)
 	VPSRLD       $0x17, Y11, Y6
 	VPXOR        Y6, Y14, Y6
 	VPSLLD       $0x11, Y11, Y14
@@ -1506,7 +1508,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y14, Y2
 	VPXOR        Y6, Y11, Y6
 	VPXOR        Y6, Y2, Y6
-	VMOVDQU      864(AX), Y2
+	VMOVDQU      896(AX), Y2
 	VPXOR        Y2, Y12, Y12
 	VPXOR        Y7, Y4, Y11
 	VPXOR        Y11, Y5, Y11
@@ -1538,12 +1540,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y12, Y14
 	VPXOR        Y14, Y3, Y14
 	VPSLLD       $0x11, Y12, Y3
-	VMOVDQU      Y8, 672(AX)
+	VMOVDQU      Y8, 704(AX)
 	VPSRLD       $0x0f, Y12, Y8
 	VPXOR        Y8, Y3, Y8
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      960(AX), Y3
+	VMOVDQU      992(AX), Y3
 	VPXOR        Y3, Y0, Y0
 	VPXOR        Y4, Y9, Y8
 	VPXOR        Y8, Y7, Y8
@@ -1575,12 +1577,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y11, Y13
 	VPXOR        Y13, Y12, Y13
 	VPSLLD       $0x11, Y11, Y12
-	VMOVDQU      Y0, 768(AX)
+	VMOVDQU      Y0, 800(AX)
 	VPSRLD       $0x0f, Y11, Y0
 	VPXOR        Y0, Y12, Y0
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y13, Y0, Y13
-	VMOVDQU      704(AX), Y0
+	VMOVDQU      736(AX), Y0
 	VPXOR        Y0, Y1, Y1
 	VPXOR        Y9, Y10, Y11
 	VPXOR        Y11, Y4, Y11
@@ -1605,12 +1607,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y14, Y13, Y11
 	VPXOR        Y11, Y6, Y11
-	VMOVDQU      544(AX), Y12
+	VMOVDQU      576(AX), Y12
 	VPADDD       Y12, Y15, Y15
 	VPADDD       Y8, Y11, Y11
 	VPADDD       Y11, Y15, Y11
 	VPSLLD       $0x09, Y11, Y15
-	VMOVDQU      Y1, 448(AX)
+	VMOVDQU      Y1, 480(AX)
 	VPSRLD       $0x17, Y11, Y1
 	VPXOR        Y1, Y15, Y1
 	VPSLLD       $0x11, Y11, Y15
@@ -1618,7 +1620,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y15, Y0
 	VPXOR        Y1, Y11, Y1
 	VPXOR        Y1, Y0, Y1
-	VMOVDQU      800(AX), Y0
+	VMOVDQU      832(AX), Y0
 	VPXOR        Y0, Y12, Y12
 	VPXOR        Y10, Y5, Y11
 	VPXOR        Y11, Y9, Y11
@@ -1650,12 +1652,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y12, Y15
 	VPXOR        Y15, Y6, Y15
 	VPSLLD       $0x11, Y12, Y6
-	VMOVDQU      Y4, 544(AX)
+	VMOVDQU      Y4, 576(AX)
 	VPSRLD       $0x0f, Y12, Y4
 	VPXOR        Y4, Y6, Y4
 	VPXOR        Y15, Y12, Y15
 	VPXOR        Y15, Y4, Y15
-	VMOVDQU      1056(AX), Y4
+	VMOVDQU      1088(AX), Y4
 	VPXOR        Y4, Y2, Y2
 	VPXOR        Y5, Y7, Y6
 	VPXOR        Y6, Y10, Y6
@@ -1687,12 +1689,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y11, Y14
 	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x11, Y11, Y12
-	VMOVDQU      Y2, 864(AX)
+	VMOVDQU      Y2, 896(AX)
 	VPSRLD       $0x0f, Y11, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        Y14, Y11, Y14
 	VPXOR        Y14, Y2, Y14
-	VMOVDQU      1120(AX), Y2
+	VMOVDQU      1152(AX), Y2
 	VPXOR        Y2, Y3, Y3
 	VPXOR        Y7, Y8, Y11
 	VPXOR        Y11, Y5, Y11
@@ -1718,12 +1720,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y14, Y1, Y11
 	VPANDN       Y14, Y15, Y12
 	VPXOR        Y12, Y11, Y12
-	VMOVDQU      704(AX), Y11
+	VMOVDQU      736(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y10, Y12, Y12
 	VPADDD       Y12, Y13, Y12
 	VPSLLD       $0x09, Y12, Y13
-	VMOVDQU      Y3, 960(AX)
+	VMOVDQU      Y3, 992(AX)
 	VPSRLD       $0x17, Y12, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x11, Y12, Y13
@@ -1731,7 +1733,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y3, Y2, Y3
-	VMOVDQU      896(AX), Y2
+	VMOVDQU      928(AX), Y2
 	VPXOR        Y2, Y11, Y11
 	VPAND        Y6, Y7, Y12
 	VPOR         Y12, Y8, Y12
@@ -1766,12 +1768,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y13, Y12
 	VPXOR        Y12, Y1, Y12
 	VPSLLD       $0x11, Y13, Y1
-	VMOVDQU      Y5, 704(AX)
+	VMOVDQU      Y5, 736(AX)
 	VPSRLD       $0x0f, Y13, Y5
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y12, Y13, Y12
 	VPXOR        Y12, Y5, Y12
-	VMOVDQU      992(AX), Y1
+	VMOVDQU      1024(AX), Y1
 	VPXOR        Y1, Y0, Y0
 	VPAND        Y9, Y8, Y5
 	VPOR         Y5, Y6, Y5
@@ -1806,12 +1808,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y13, Y15
 	VPXOR        Y15, Y11, Y15
 	VPSLLD       $0x11, Y13, Y11
-	VMOVDQU      Y0, 800(AX)
+	VMOVDQU      Y0, 832(AX)
 	VPSRLD       $0x0f, Y13, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y0, Y15
-	VMOVDQU      1184(AX), Y0
+	VMOVDQU      1216(AX), Y0
 	VPXOR        Y0, Y4, Y4
 	VPAND        Y10, Y6, Y11
 	VPOR         Y11, Y9, Y11
@@ -1839,12 +1841,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y15, Y3, Y11
 	VPANDN       Y15, Y12, Y13
 	VPXOR        Y13, Y11, Y13
-	VMOVDQU      1120(AX), Y11
+	VMOVDQU      1152(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y8, Y13, Y13
 	VPADDD       Y13, Y14, Y13
 	VPSLLD       $0x09, Y13, Y14
-	VMOVDQU      Y4, 1056(AX)
+	VMOVDQU      Y4, 1088(AX)
 	VPSRLD       $0x17, Y13, Y4
 	VPXOR        Y4, Y14, Y4
 	VPSLLD       $0x11, Y13, Y14
@@ -1852,7 +1854,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y4, Y13, Y4
 	VPXOR        Y4, Y0, Y4
-	VMOVDQU      1248(AX), Y0
+	VMOVDQU      1280(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y5, Y9, Y13
 	VPOR         Y13, Y10, Y13
@@ -1887,12 +1889,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y14, Y13
 	VPXOR        Y13, Y3, Y13
 	VPSLLD       $0x11, Y14, Y3
-	VMOVDQU      Y6, 1120(AX)
+	VMOVDQU      Y6, 1152(AX)
 	VPSRLD       $0x0f, Y14, Y6
 	VPXOR        Y6, Y3, Y6
 	VPXOR        Y13, Y14, Y13
 	VPXOR        Y13, Y6, Y13
-	VMOVDQU      1088(AX), Y3
+	VMOVDQU      1120(AX), Y3
 	VPXOR        Y3, Y2, Y2
 	VPAND        Y7, Y10, Y6
 	VPOR         Y6, Y5, Y6
@@ -1927,12 +1929,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y14, Y12
 	VPXOR        Y12, Y11, Y12
 	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 896(AX)
+	VMOVDQU      Y2, 928(AX)
 	VPSRLD       $0x0f, Y14, Y2
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y12, Y14, Y12
 	VPXOR        Y12, Y2, Y12
-	VMOVDQU      1152(AX), Y2
+	VMOVDQU      1184(AX), Y2
 	VPXOR        Y2, Y1, Y1
 	VPAND        Y8, Y5, Y11
 	VPOR         Y11, Y7, Y11
@@ -1960,12 +1962,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y14
 	VPXOR        Y14, Y11, Y14
-	VMOVDQU      1184(AX), Y11
+	VMOVDQU      1216(AX), Y11
 	VPADDD       Y11, Y15, Y15
 	VPADDD       Y10, Y14, Y14
 	VPADDD       Y14, Y15, Y14
 	VPSLLD       $0x09, Y14, Y15
-	VMOVDQU      Y1, 992(AX)
+	VMOVDQU      Y1, 1024(AX)
 	VPSRLD       $0x17, Y14, Y1
 	VPXOR        Y1, Y15, Y1
 	VPSLLD       $0x11, Y14, Y15
@@ -1973,7 +1975,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y15, Y2
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y1, Y2, Y1
-	VMOVDQU      1312(AX), Y2
+	VMOVDQU      1344(AX), Y2
 	VPXOR        Y2, Y11, Y11
 	VPAND        Y6, Y7, Y14
 	VPOR         Y14, Y8, Y14
@@ -2008,12 +2010,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y4, Y14
 	VPSLLD       $0x11, Y15, Y4
-	VMOVDQU      Y5, 1184(AX)
+	VMOVDQU      Y5, 1216(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y5, Y14
-	VMOVDQU      1376(AX), Y4
+	VMOVDQU      1408(AX), Y4
 	VPXOR        Y4, Y0, Y0
 	VPAND        Y9, Y8, Y5
 	VPOR         Y5, Y6, Y5
@@ -2048,12 +2050,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y11, Y13
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y0, 1248(AX)
+	VMOVDQU      Y0, 1280(AX)
 	VPSRLD       $0x0f, Y15, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y0, Y13
-	VMOVDQU      1216(AX), Y0
+	VMOVDQU      1248(AX), Y0
 	VPXOR        Y0, Y3, Y3
 	VPAND        Y10, Y6, Y11
 	VPOR         Y11, Y9, Y11
@@ -2081,12 +2083,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y1, Y11
 	VPANDN       Y13, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1152(AX), Y11
+	VMOVDQU      1184(AX), Y11
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y12, Y15
 	VPSLLD       $0x09, Y15, Y12
-	VMOVDQU      Y3, 1088(AX)
+	VMOVDQU      Y3, 1120(AX)
 	VPSRLD       $0x17, Y15, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x11, Y15, Y12
@@ -2094,7 +2096,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y12, Y0
 	VPXOR        Y3, Y15, Y3
 	VPXOR        Y3, Y0, Y3
-	VMOVDQU      1280(AX), Y0
+	VMOVDQU      1312(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y5, Y9, Y12
 	VPOR         Y12, Y10, Y12
@@ -2129,12 +2131,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y1, Y12
 	VPSLLD       $0x11, Y15, Y1
-	VMOVDQU      Y6, 1152(AX)
+	VMOVDQU      Y6, 1184(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y6, Y12
-	VMOVDQU      1440(AX), Y1
+	VMOVDQU      1472(AX), Y1
 	VPXOR        Y1, Y2, Y2
 	VPAND        Y7, Y10, Y6
 	VPOR         Y6, Y5, Y6
@@ -2169,12 +2171,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y11, Y14
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y2, 1312(AX)
+	VMOVDQU      Y2, 1344(AX)
 	VPSRLD       $0x0f, Y15, Y2
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y2, Y14
-	VMOVDQU      1504(AX), Y2
+	VMOVDQU      1536(AX), Y2
 	VPXOR        Y2, Y4, Y4
 	VPAND        Y8, Y5, Y11
 	VPOR         Y11, Y7, Y11
@@ -2202,12 +2204,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y14, Y3, Y11
 	VPANDN       Y14, Y12, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1216(AX), Y11
+	VMOVDQU      1248(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y13, Y15
 	VPSLLD       $0x09, Y15, Y13
-	VMOVDQU      Y4, 1376(AX)
+	VMOVDQU      Y4, 1408(AX)
 	VPSRLD       $0x17, Y15, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x11, Y15, Y13
@@ -2215,7 +2217,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y2, Y4
-	VMOVDQU      1344(AX), Y2
+	VMOVDQU      1376(AX), Y2
 	VPXOR        Y2, Y11, Y11
 	VPAND        Y6, Y7, Y13
 	VPOR         Y13, Y8, Y13
@@ -2250,12 +2252,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y3, Y13
 	VPSLLD       $0x11, Y15, Y3
-	VMOVDQU      Y5, 1216(AX)
+	VMOVDQU      Y5, 1248(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y3, Y5
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      1408(AX), Y3
+	VMOVDQU      1440(AX), Y3
 	VPXOR        Y3, Y0, Y0
 	VPAND        Y9, Y8, Y5
 	VPOR         Y5, Y6, Y5
@@ -2290,12 +2292,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y11, Y12
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y0, 1280(AX)
+	VMOVDQU      Y0, 1312(AX)
 	VPSRLD       $0x0f, Y15, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y0, Y12
-	VMOVDQU      1568(AX), Y0
+	VMOVDQU      1600(AX), Y0
 	VPXOR        Y0, Y1, Y1
 	VPAND        Y10, Y6, Y11
 	VPOR         Y11, Y9, Y11
@@ -2323,12 +2325,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1504(AX), Y11
+	VMOVDQU      1536(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y14, Y15
 	VPSLLD       $0x09, Y15, Y14
-	VMOVDQU      Y1, 1440(AX)
+	VMOVDQU      Y1, 1472(AX)
 	VPSRLD       $0x17, Y15, Y1
 	VPXOR        Y1, Y14, Y1
 	VPSLLD       $0x11, Y15, Y14
@@ -2336,7 +2338,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y0, Y1
-	VMOVDQU      1632(AX), Y0
+	VMOVDQU      1664(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y5, Y9, Y14
 	VPOR         Y14, Y10, Y14
@@ -2371,12 +2373,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y4, Y14
 	VPSLLD       $0x11, Y15, Y4
-	VMOVDQU      Y6, 1504(AX)
+	VMOVDQU      Y6, 1536(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      1472(AX), Y4
+	VMOVDQU      1504(AX), Y4
 	VPXOR        Y4, Y2, Y2
 	VPAND        Y7, Y10, Y6
 	VPOR         Y6, Y5, Y6
@@ -2411,12 +2413,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y11, Y13
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y2, 1344(AX)
+	VMOVDQU      Y2, 1376(AX)
 	VPSRLD       $0x0f, Y15, Y2
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y2, Y13
-	VMOVDQU      1536(AX), Y2
+	VMOVDQU      1568(AX), Y2
 	VPXOR        Y2, Y3, Y3
 	VPAND        Y8, Y5, Y11
 	VPOR         Y11, Y7, Y11
@@ -2444,12 +2446,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y1, Y11
 	VPANDN       Y13, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1568(AX), Y11
+	VMOVDQU      1600(AX), Y11
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y12, Y15
 	VPSLLD       $0x09, Y15, Y12
-	VMOVDQU      Y3, 1408(AX)
+	VMOVDQU      Y3, 1440(AX)
 	VPSRLD       $0x17, Y15, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x11, Y15, Y12
@@ -2457,7 +2459,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y12, Y2
 	VPXOR        Y3, Y15, Y3
 	VPXOR        Y3, Y2, Y3
-	VMOVDQU      1696(AX), Y2
+	VMOVDQU      1728(AX), Y2
 	VPXOR        Y2, Y11, Y11
 	VPAND        Y6, Y7, Y12
 	VPOR         Y12, Y8, Y12
@@ -2492,12 +2494,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y1, Y12
 	VPSLLD       $0x11, Y15, Y1
-	VMOVDQU      Y5, 1568(AX)
+	VMOVDQU      Y5, 1600(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y5, Y12
-	VMOVDQU      1760(AX), Y1
+	VMOVDQU      1792(AX), Y1
 	VPXOR        Y1, Y0, Y0
 	VPAND        Y9, Y8, Y5
 	VPOR         Y5, Y6, Y5
@@ -2532,12 +2534,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y11, Y14
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y0, 1632(AX)
+	VMOVDQU      Y0, 1664(AX)
 	VPSRLD       $0x0f, Y15, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      1600(AX), Y0
+	VMOVDQU      1632(AX), Y0
 	VPXOR        Y0, Y4, Y4
 	VPAND        Y10, Y6, Y11
 	VPOR         Y11, Y9, Y11
@@ -2565,12 +2567,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y14, Y3, Y11
 	VPANDN       Y14, Y12, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1536(AX), Y11
+	VMOVDQU      1568(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y13, Y15
 	VPSLLD       $0x09, Y15, Y13
-	VMOVDQU      Y4, 1472(AX)
+	VMOVDQU      Y4, 1504(AX)
 	VPSRLD       $0x17, Y15, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x11, Y15, Y13
@@ -2578,7 +2580,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y13, Y0
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y0, Y4
-	VMOVDQU      1664(AX), Y0
+	VMOVDQU      1696(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y5, Y9, Y13
 	VPOR         Y13, Y10, Y13
@@ -2613,12 +2615,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y3, Y13
 	VPSLLD       $0x11, Y15, Y3
-	VMOVDQU      Y6, 1536(AX)
+	VMOVDQU      Y6, 1568(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y3, Y6
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y6, Y13
-	VMOVDQU      1824(AX), Y3
+	VMOVDQU      1856(AX), Y3
 	VPXOR        Y3, Y2, Y2
 	VPAND        Y7, Y10, Y6
 	VPOR         Y6, Y5, Y6
@@ -2653,12 +2655,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y11, Y12
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y2, 1696(AX)
+	VMOVDQU      Y2, 1728(AX)
 	VPSRLD       $0x0f, Y15, Y2
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y2, Y12
-	VMOVDQU      1888(AX), Y2
+	VMOVDQU      1920(AX), Y2
 	VPXOR        Y2, Y1, Y1
 	VPAND        Y8, Y5, Y11
 	VPOR         Y11, Y7, Y11
@@ -2686,12 +2688,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1600(AX), Y11
+	VMOVDQU      1632(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y14, Y15
 	VPSLLD       $0x09, Y15, Y14
-	VMOVDQU      Y1, 1760(AX)
+	VMOVDQU      Y1, 1792(AX)
 	VPSRLD       $0x17, Y15, Y1
 	VPXOR        Y1, Y14, Y1
 	VPSLLD       $0x11, Y15, Y14
@@ -2699,7 +2701,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y14, Y2
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y2, Y1
-	VMOVDQU      1728(AX), Y2
+	VMOVDQU      1760(AX), Y2
 	VPXOR        Y2, Y11, Y11
 	VPAND        Y6, Y7, Y14
 	VPOR         Y14, Y8, Y14
@@ -2734,12 +2736,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y4, Y14
 	VPSLLD       $0x11, Y15, Y4
-	VMOVDQU      Y5, 1600(AX)
+	VMOVDQU      Y5, 1632(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y5, Y14
-	VMOVDQU      1792(AX), Y4
+	VMOVDQU      1824(AX), Y4
 	VPXOR        Y4, Y0, Y0
 	VPAND        Y9, Y8, Y5
 	VPOR         Y5, Y6, Y5
@@ -2774,12 +2776,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y11, Y13
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y0, 1664(AX)
+	VMOVDQU      Y0, 1696(AX)
 	VPSRLD       $0x0f, Y15, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y0, Y13
-	VMOVDQU      1952(AX), Y0
+	VMOVDQU      1984(AX), Y0
 	VPXOR        Y0, Y3, Y3
 	VPAND        Y10, Y6, Y11
 	VPOR         Y11, Y9, Y11
@@ -2807,12 +2809,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y1, Y11
 	VPANDN       Y13, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1888(AX), Y11
+	VMOVDQU      1920(AX), Y11
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y12, Y15
 	VPSLLD       $0x09, Y15, Y12
-	VMOVDQU      Y3, 1824(AX)
+	VMOVDQU      Y3, 1856(AX)
 	VPSRLD       $0x17, Y15, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x11, Y15, Y12
@@ -2820,7 +2822,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y12, Y0
 	VPXOR        Y3, Y15, Y3
 	VPXOR        Y3, Y0, Y3
-	VMOVDQU      2016(AX), Y0
+	VMOVDQU      2048(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y5, Y9, Y12
 	VPOR         Y12, Y10, Y12
@@ -2855,12 +2857,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y1, Y12
 	VPSLLD       $0x11, Y15, Y1
-	VMOVDQU      Y6, 1888(AX)
+	VMOVDQU      Y6, 1920(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y6, Y12
-	VMOVDQU      1856(AX), Y1
+	VMOVDQU      1888(AX), Y1
 	VPXOR        Y1, Y2, Y2
 	VPAND        Y7, Y10, Y6
 	VPOR         Y6, Y5, Y6
@@ -2895,12 +2897,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y11, Y14
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y2, 1728(AX)
+	VMOVDQU      Y2, 1760(AX)
 	VPSRLD       $0x0f, Y15, Y2
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y2, Y14
-	VMOVDQU      1920(AX), Y2
+	VMOVDQU      1952(AX), Y2
 	VPXOR        Y2, Y4, Y4
 	VPAND        Y8, Y5, Y11
 	VPOR         Y11, Y7, Y11
@@ -2928,12 +2930,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y14, Y3, Y11
 	VPANDN       Y14, Y12, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1952(AX), Y11
+	VMOVDQU      1984(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y13, Y15
 	VPSLLD       $0x09, Y15, Y13
-	VMOVDQU      Y4, 1792(AX)
+	VMOVDQU      Y4, 1824(AX)
 	VPSRLD       $0x17, Y15, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x11, Y15, Y13
@@ -2941,7 +2943,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y2, Y4
-	VMOVDQU      2080(AX), Y2
+	VMOVDQU      2112(AX), Y2
 	VPXOR        Y2, Y11, Y11
 	VPAND        Y6, Y7, Y13
 	VPOR         Y13, Y8, Y13
@@ -2976,12 +2978,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y3, Y13
 	VPSLLD       $0x11, Y15, Y3
-	VMOVDQU      Y5, 1952(AX)
+	VMOVDQU      Y5, 1984(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y3, Y5
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      2144(AX), Y3
+	VMOVDQU      2176(AX), Y3
 	VPXOR        Y3, Y0, Y0
 	VPAND        Y9, Y8, Y5
 	VPOR         Y5, Y6, Y5
@@ -3000,7 +3002,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VMOVDQU      960(AX), Y0
+	VMOVDQU      992(AX), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -3020,7 +3022,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y0, Y12
-	VMOVDQU      1984(AX), Y0
+	VMOVDQU      2016(AX), Y0
 	VPXOR        Y0, Y1, Y1
 	VPAND        Y10, Y6, Y11
 	VPOR         Y11, Y9, Y11
@@ -3039,7 +3041,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y5, Y1
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y1, Y7
-	VMOVDQU      704(AX), Y1
+	VMOVDQU      736(AX), Y1
 	VPADDD       Y7, Y1, Y8
 	VPADDD       Y8, Y12, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -3048,7 +3050,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1920(AX), Y11
+	VMOVDQU      1952(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y14, Y15
@@ -3060,7 +3062,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y0, Y1
-	VMOVDQU      2048(AX), Y0
+	VMOVDQU      2080(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y5, Y9, Y14
 	VPOR         Y14, Y10, Y14
@@ -3079,7 +3081,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y7, Y6
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y6, Y8
-	VMOVDQU      800(AX), Y6
+	VMOVDQU      832(AX), Y6
 	VPADDD       Y8, Y6, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -3099,7 +3101,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      2208(AX), Y4
+	VMOVDQU      2240(AX), Y4
 	VPXOR        Y4, Y2, Y2
 	VPAND        Y7, Y10, Y6
 	VPOR         Y6, Y5, Y6
@@ -3118,7 +3120,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y6
 	VPXOR        Y6, Y2, Y6
-	VMOVDQU      1056(AX), Y2
+	VMOVDQU      1088(AX), Y2
 	VPADDD       Y6, Y2, Y9
 	VPADDD       Y9, Y14, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -3138,7 +3140,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y2, Y13
-	VMOVDQU      2272(AX), Y2
+	VMOVDQU      2304(AX), Y2
 	VPXOR        Y2, Y3, Y3
 	VPAND        Y8, Y5, Y11
 	VPOR         Y11, Y7, Y11
@@ -3157,7 +3159,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y6, Y3
 	VPSRLD       $0x14, Y6, Y9
 	VPXOR        Y9, Y3, Y9
-	VMOVDQU      1120(AX), Y3
+	VMOVDQU      1152(AX), Y3
 	VPADDD       Y9, Y3, Y10
 	VPADDD       Y10, Y13, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -3166,7 +3168,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y1, Y11
 	VPANDN       Y13, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      1984(AX), Y11
+	VMOVDQU      2016(AX), Y11
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y12, Y15
@@ -3178,7 +3180,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y12, Y2
 	VPXOR        Y3, Y15, Y3
 	VPXOR        Y3, Y2, Y3
-	VMOVDQU      2112(AX), Y2
+	VMOVDQU      2144(AX), Y2
 	VPXOR        Y2, Y11, Y11
 	VPAND        Y6, Y7, Y12
 	VPOR         Y12, Y8, Y12
@@ -3197,7 +3199,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y5, Y10
-	VMOVDQU      896(AX), Y5
+	VMOVDQU      928(AX), Y5
 	VPADDD       Y10, Y5, Y11
 	VPADDD       Y11, Y3, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -3217,7 +3219,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y5, Y12
-	VMOVDQU      2176(AX), Y1
+	VMOVDQU      2208(AX), Y1
 	VPXOR        Y1, Y0, Y0
 	VPAND        Y9, Y8, Y5
 	VPOR         Y5, Y6, Y5
@@ -3236,7 +3238,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VMOVDQU      992(AX), Y0
+	VMOVDQU      1024(AX), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y12, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -3256,7 +3258,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      2560(AX), Y0
+	VMOVDQU      2592(AX), Y0
 	VPXOR        Y0, Y4, Y4
 	VPAND        Y10, Y6, Y11
 	VPOR         Y11, Y9, Y11
@@ -3275,7 +3277,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y5, Y4
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y4, Y7
-	VMOVDQU      1184(AX), Y4
+	VMOVDQU      1216(AX), Y4
 	VPADDD       Y7, Y4, Y8
 	VPADDD       Y8, Y14, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -3284,7 +3286,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y14, Y3, Y11
 	VPANDN       Y14, Y12, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      2272(AX), Y11
+	VMOVDQU      2304(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y13, Y15
@@ -3296,7 +3298,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y13, Y0
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y0, Y4
-	VMOVDQU      480(AX), Y0
+	VMOVDQU      512(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y5, Y9, Y13
 	VPOR         Y13, Y10, Y13
@@ -3315,7 +3317,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y7, Y6
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y6, Y8
-	VMOVDQU      1248(AX), Y6
+	VMOVDQU      1280(AX), Y6
 	VPADDD       Y8, Y6, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -3335,7 +3337,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y6, Y3, Y6
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y6, Y13
-	VMOVDQU      2240(AX), Y3
+	VMOVDQU      2272(AX), Y3
 	VPXOR        Y3, Y2, Y2
 	VPAND        Y7, Y10, Y6
 	VPOR         Y6, Y5, Y6
@@ -3354,7 +3356,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y6
 	VPXOR        Y6, Y2, Y6
-	VMOVDQU      1088(AX), Y2
+	VMOVDQU      1120(AX), Y2
 	VPADDD       Y6, Y2, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -3374,7 +3376,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y2, Y12
-	VMOVDQU      2304(AX), Y2
+	VMOVDQU      2336(AX), Y2
 	VPXOR        Y2, Y1, Y1
 	VPAND        Y8, Y5, Y11
 	VPOR         Y11, Y7, Y11
@@ -3393,7 +3395,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y6, Y1
 	VPSRLD       $0x14, Y6, Y9
 	VPXOR        Y9, Y1, Y9
-	VMOVDQU      1152(AX), Y1
+	VMOVDQU      1184(AX), Y1
 	VPADDD       Y9, Y1, Y10
 	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -3402,7 +3404,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      2560(AX), Y11
+	VMOVDQU      2592(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y14, Y15
@@ -3414,7 +3416,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y14, Y2
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y2, Y1
-	VMOVDQU      2336(AX), Y2
+	VMOVDQU      2368(AX), Y2
 	VPXOR        Y2, Y11, Y11
 	VPAND        Y6, Y7, Y14
 	VPOR         Y14, Y8, Y14
@@ -3433,7 +3435,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y5, Y10
-	VMOVDQU      1312(AX), Y5
+	VMOVDQU      1344(AX), Y5
 	VPADDD       Y10, Y5, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -3453,7 +3455,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y5, Y14
-	VMOVDQU      2464(AX), Y4
+	VMOVDQU      2496(AX), Y4
 	VPXOR        Y4, Y0, Y0
 	VPAND        Y9, Y8, Y5
 	VPOR         Y5, Y6, Y5
@@ -3472,7 +3474,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VMOVDQU      1376(AX), Y0
+	VMOVDQU      1408(AX), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -3492,7 +3494,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y0, Y13
-	VPXOR        2432(AX), Y3, Y3
+	VPXOR        2464(AX), Y3, Y3
 	VPAND        Y10, Y6, Y0
 	VPOR         Y0, Y9, Y0
 	VPOR         Y10, Y6, Y11
@@ -3510,7 +3512,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y5, Y0
 	VPSRLD       $0x14, Y5, Y3
 	VPXOR        Y3, Y0, Y3
-	VMOVDQU      1216(AX), Y0
+	VMOVDQU      1248(AX), Y0
 	VPADDD       Y3, Y0, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x07, Y7, Y8
@@ -3519,7 +3521,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y1, Y8
 	VPANDN       Y13, Y14, Y11
 	VPXOR        Y11, Y8, Y11
-	VMOVDQU      2304(AX), Y8
+	VMOVDQU      2336(AX), Y8
 	VPADDD       Y8, Y12, Y12
 	VPADDD       Y7, Y11, Y11
 	VPADDD       Y11, Y12, Y11
@@ -3531,7 +3533,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y12, Y0
 	VPXOR        Y15, Y11, Y15
 	VPXOR        Y15, Y0, Y15
-	VPXOR        2368(AX), Y8, Y8
+	VPXOR        2400(AX), Y8, Y8
 	VPAND        Y5, Y9, Y0
 	VPOR         Y0, Y10, Y0
 	VPOR         Y5, Y9, Y11
@@ -3549,7 +3551,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y3, Y0
 	VPSRLD       $0x14, Y3, Y6
 	VPXOR        Y6, Y0, Y6
-	VMOVDQU      1280(AX), Y0
+	VMOVDQU      1312(AX), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y15, Y7
 	VPSLLD       $0x07, Y7, Y8
@@ -3569,7 +3571,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y8, Y12, Y8
-	VPXOR        2400(AX), Y2, Y2
+	VPXOR        2432(AX), Y2, Y2
 	VPAND        Y3, Y10, Y1
 	VPOR         Y1, Y5, Y1
 	VPOR         Y3, Y10, Y11
@@ -3587,7 +3589,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y6, Y1
 	VPSRLD       $0x14, Y6, Y2
 	VPXOR        Y2, Y1, Y2
-	VMOVDQU      1440(AX), Y1
+	VMOVDQU      1472(AX), Y1
 	VPADDD       Y2, Y1, Y7
 	VPADDD       Y7, Y8, Y7
 	VPSLLD       $0x07, Y7, Y9
@@ -3607,7 +3609,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y9, Y14
 	VPXOR        Y12, Y11, Y12
 	VPXOR        Y12, Y14, Y12
-	VPXOR        2528(AX), Y4, Y4
+	VPXOR        2560(AX), Y4, Y4
 	VPAND        Y6, Y5, Y9
 	VPOR         Y9, Y3, Y9
 	VPOR         Y6, Y5, Y11
@@ -3622,20 +3624,20 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x13, Y15, Y4
 	VPSRLD       $0x0d, Y15, Y15
 	VPXOR        Y15, Y4, Y15
-	VPXOR        160(AX), Y2, Y2
-	VPXOR        192(AX), Y6, Y6
-	VPXOR        224(AX), Y3, Y3
-	VPXOR        256(AX), Y5, Y5
-	VPXOR        288(AX), Y12, Y12
-	VPXOR        320(AX), Y8, Y8
-	VPXOR        352(AX), Y15, Y15
-	VPXOR        384(AX), Y13, Y13
-	VMOVDQU      32(AX), Y4
-	VMOVDQU      (AX), Y7
+	VPXOR        192(AX), Y2, Y2
+	VPXOR        224(AX), Y6, Y6
+	VPXOR        256(AX), Y3, Y3
+	VPXOR        288(AX), Y5, Y5
+	VPXOR        320(AX), Y12, Y12
+	VPXOR        352(AX), Y8, Y8
+	VPXOR        384(AX), Y15, Y15
+	VPXOR        416(AX), Y13, Y13
+	VMOVDQU      64(AX), Y4
+	VMOVDQU      32(AX), Y7
 	VPSHUFB      Y7, Y4, Y4
-	VMOVDQU      64(AX), Y9
+	VMOVDQU      96(AX), Y9
 	VPSHUFB      Y7, Y9, Y9
-	VMOVDQU      96(AX), Y10
+	VMOVDQU      128(AX), Y10
 	VPSHUFB      Y7, Y10, Y10
 	VPBROADCASTD words<>+328(SB), Y11
 	VPBROADCASTD words<>+332(SB), Y14
@@ -3651,7 +3653,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y9, Y7
 	VPXOR        Y7, Y1, Y7
 	VPSLLD       $0x17, Y9, Y1
-	VMOVDQU      Y0, 96(AX)
+	VMOVDQU      Y0, 128(AX)
 	VPSRLD       $0x09, Y9, Y0
 	VPXOR        Y0, Y1, Y0
 	VPBROADCASTD words<>+336(SB), Y1
@@ -3661,11 +3663,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPBROADCASTD words<>+340(SB), Y1
 	VPXOR        Y10, Y1, Y1
 	VPSLLD       $0x0f, Y1, Y7
-	VMOVDQU      Y10, 64(AX)
+	VMOVDQU      Y10, 96(AX)
 	VPSRLD       $0x11, Y1, Y10
 	VPXOR        Y10, Y7, Y10
 	VPSLLD       $0x17, Y1, Y7
-	VMOVDQU      Y9, 32(AX)
+	VMOVDQU      Y9, 64(AX)
 	VPSRLD       $0x09, Y1, Y9
 	VPXOR        Y9, Y7, Y9
 	VPXOR        Y10, Y1, Y10
@@ -3678,7 +3680,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y7, Y9
 	VPXOR        Y9, Y1, Y9
 	VPSLLD       $0x17, Y7, Y1
-	VMOVDQU      Y5, 384(AX)
+	VMOVDQU      Y5, 416(AX)
 	VPSRLD       $0x09, Y7, Y5
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y9, Y7, Y9
@@ -3690,7 +3692,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y5, Y7
 	VPXOR        Y7, Y1, Y7
 	VPSLLD       $0x17, Y5, Y1
-	VMOVDQU      Y3, 352(AX)
+	VMOVDQU      Y3, 384(AX)
 	VPSRLD       $0x09, Y5, Y3
 	VPXOR        Y3, Y1, Y3
 	VPXOR        Y5, Y14, Y5
@@ -3703,7 +3705,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y5, Y7
 	VPXOR        Y7, Y1, Y7
 	VPSLLD       $0x17, Y5, Y1
-	VMOVDQU      Y6, 320(AX)
+	VMOVDQU      Y6, 352(AX)
 	VPSRLD       $0x09, Y5, Y6
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y7, Y5, Y7
@@ -3717,7 +3719,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y5, Y7
 	VPXOR        Y7, Y1, Y7
 	VPSLLD       $0x17, Y5, Y1
-	VMOVDQU      Y14, 288(AX)
+	VMOVDQU      Y14, 320(AX)
 	VPSRLD       $0x09, Y5, Y14
 	VPXOR        Y14, Y1, Y14
 	VPXOR        Y7, Y5, Y7
@@ -3731,7 +3733,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y5, Y7
 	VPXOR        Y7, Y1, Y7
 	VPSLLD       $0x17, Y5, Y1
-	VMOVDQU      Y11, 256(AX)
+	VMOVDQU      Y11, 288(AX)
 	VPSRLD       $0x09, Y5, Y11
 	VPXOR        Y11, Y1, Y11
 	VPXOR        Y7, Y5, Y7
@@ -3745,7 +3747,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y5, Y7
 	VPXOR        Y7, Y1, Y7
 	VPSLLD       $0x17, Y5, Y1
-	VMOVDQU      Y4, 224(AX)
+	VMOVDQU      Y4, 256(AX)
 	VPSRLD       $0x09, Y5, Y4
 	VPXOR        Y4, Y1, Y4
 	VPXOR        Y7, Y5, Y7
@@ -3757,11 +3759,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y5, Y7
 	VPXOR        Y7, Y9, Y7
 	VPSLLD       $0x0f, Y7, Y5
-	VMOVDQU      Y1, 192(AX)
+	VMOVDQU      Y1, 224(AX)
 	VPSRLD       $0x11, Y7, Y1
 	VPXOR        Y1, Y5, Y1
 	VPSLLD       $0x17, Y7, Y5
-	VMOVDQU      Y13, 160(AX)
+	VMOVDQU      Y13, 192(AX)
 	VPSRLD       $0x09, Y7, Y13
 	VPXOR        Y13, Y5, Y13
 	VPXOR        Y1, Y7, Y1
@@ -3775,11 +3777,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y5, Y7
 	VPXOR        Y7, Y1, Y7
 	VPSLLD       $0x17, Y5, Y1
-	VMOVDQU      Y13, 2528(AX)
+	VMOVDQU      Y13, 2560(AX)
 	VPSRLD       $0x09, Y5, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLD       $0x07, Y0, Y1
-	VMOVDQU      Y15, 2464(AX)
+	VMOVDQU      Y15, 2496(AX)
 	VPSRLD       $0x19, Y0, Y15
 	VPXOR        Y15, Y1, Y15
 	VPXOR        Y7, Y5, Y7
@@ -3798,11 +3800,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y1, Y15
 	VPXOR        Y15, Y13, Y15
 	VPSLLD       $0x17, Y1, Y13
-	VMOVDQU      Y10, 2400(AX)
+	VMOVDQU      Y10, 2432(AX)
 	VPSRLD       $0x09, Y1, Y10
 	VPXOR        Y10, Y13, Y10
 	VPSLLD       $0x07, Y9, Y13
-	VMOVDQU      Y5, 2336(AX)
+	VMOVDQU      Y5, 2368(AX)
 	VPSRLD       $0x19, Y9, Y5
 	VPXOR        Y5, Y13, Y5
 	VPXOR        Y15, Y1, Y15
@@ -3821,11 +3823,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y1, Y13
 	VPXOR        Y13, Y10, Y13
 	VPSLLD       $0x17, Y1, Y10
-	VMOVDQU      Y5, 2368(AX)
+	VMOVDQU      Y5, 2400(AX)
 	VPSRLD       $0x09, Y1, Y5
 	VPXOR        Y5, Y10, Y5
 	VPSLLD       $0x07, Y6, Y10
-	VMOVDQU      Y9, 2304(AX)
+	VMOVDQU      Y9, 2336(AX)
 	VPSRLD       $0x19, Y6, Y9
 	VPXOR        Y9, Y10, Y9
 	VPXOR        Y13, Y1, Y13
@@ -3844,11 +3846,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y1, Y10
 	VPXOR        Y10, Y9, Y10
 	VPSLLD       $0x17, Y1, Y9
-	VMOVDQU      Y5, 2432(AX)
+	VMOVDQU      Y5, 2464(AX)
 	VPSRLD       $0x09, Y1, Y5
 	VPXOR        Y5, Y9, Y5
 	VPSLLD       $0x07, Y11, Y9
-	VMOVDQU      Y6, 2240(AX)
+	VMOVDQU      Y6, 2272(AX)
 	VPSRLD       $0x19, Y11, Y6
 	VPXOR        Y6, Y9, Y6
 	VPXOR        Y10, Y1, Y10
@@ -3867,7 +3869,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y1, Y9
 	VPXOR        Y9, Y6, Y9
 	VPSLLD       $0x17, Y1, Y6
-	VMOVDQU      Y5, 480(AX)
+	VMOVDQU      Y5, 512(AX)
 	VPSRLD       $0x09, Y1, Y5
 	VPXOR        Y5, Y6, Y5
 	VPXOR        Y9, Y1, Y9
@@ -3880,48 +3882,48 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x19, Y15, Y9
 	VPXOR        Y9, Y1, Y9
 	VPSLLD       $0x07, Y13, Y1
-	VMOVDQU      Y15, 2560(AX)
+	VMOVDQU      Y15, 2592(AX)
 	VPSRLD       $0x19, Y13, Y15
 	VPXOR        Y15, Y1, Y15
 	VPSLLD       $0x07, Y10, Y1
-	VMOVDQU      Y15, 2176(AX)
+	VMOVDQU      Y15, 2208(AX)
 	VPSRLD       $0x19, Y10, Y15
 	VPXOR        Y15, Y1, Y15
 	VPSLLD       $0x0c, Y2, Y1
-	VMOVDQU      Y15, 2112(AX)
+	VMOVDQU      Y15, 2144(AX)
 	VPSRLD       $0x14, Y2, Y15
 	VPXOR        Y15, Y1, Y15
-	VPADDD       2496(AX), Y15, Y1
+	VPADDD       2528(AX), Y15, Y1
 	VPADDD       Y1, Y12, Y1
-	VMOVDQU      Y9, 2496(AX)
+	VMOVDQU      Y9, 2528(AX)
 	VPSLLD       $0x07, Y1, Y9
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y9, Y1
 	VPXOR        Y8, Y12, Y9
-	VPXOR        2464(AX), Y9, Y9
-	VMOVDQU      Y10, 2272(AX)
-	VMOVDQU      160(AX), Y10
-	VMOVDQU      Y13, 2208(AX)
-	VPADDD       224(AX), Y10, Y13
+	VPXOR        2496(AX), Y9, Y9
+	VMOVDQU      Y10, 2304(AX)
+	VMOVDQU      192(AX), Y10
+	VMOVDQU      Y13, 2240(AX)
+	VPADDD       256(AX), Y10, Y13
 	VPADDD       Y1, Y9, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x09, Y9, Y13
 	VPSRLD       $0x17, Y9, Y10
 	VPXOR        Y10, Y13, Y10
 	VPSLLD       $0x11, Y9, Y13
-	VMOVDQU      Y6, 2048(AX)
+	VMOVDQU      Y6, 2080(AX)
 	VPSRLD       $0x0f, Y9, Y6
 	VPXOR        Y6, Y13, Y6
 	VPXOR        Y10, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VMOVDQU      256(AX), Y6
-	VPXOR        224(AX), Y6, Y9
-	VMOVDQU      320(AX), Y13
-	VMOVDQU      Y5, 224(AX)
+	VMOVDQU      288(AX), Y6
+	VPXOR        256(AX), Y6, Y9
+	VMOVDQU      352(AX), Y13
+	VMOVDQU      Y5, 256(AX)
 	VPXOR        Y13, Y2, Y5
-	VPXOR        352(AX), Y5, Y5
+	VPXOR        384(AX), Y5, Y5
 	VPXOR        Y15, Y1, Y15
-	VMOVDQU      384(AX), Y1
+	VMOVDQU      416(AX), Y1
 	VPADDD       Y9, Y1, Y9
 	VPADDD       Y15, Y5, Y15
 	VPADDD       Y15, Y9, Y15
@@ -3932,27 +3934,27 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x0d, Y8, Y1
 	VPXOR        Y1, Y5, Y1
 	VPSLLD       $0x0c, Y15, Y5
-	VMOVDQU      Y8, 1984(AX)
+	VMOVDQU      Y8, 2016(AX)
 	VPSRLD       $0x14, Y15, Y8
 	VPXOR        Y8, Y5, Y8
-	VPADDD       2592(AX), Y8, Y5
+	VPADDD       2624(AX), Y8, Y5
 	VPADDD       Y5, Y10, Y5
 	VPSLLD       $0x07, Y5, Y13
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y13, Y5
 	VPXOR        Y12, Y10, Y13
 	VPXOR        Y13, Y1, Y13
-	VMOVDQU      Y7, 2592(AX)
-	VMOVDQU      2464(AX), Y7
-	VMOVDQU      Y11, 2144(AX)
-	VPADDD       32(AX), Y7, Y11
+	VMOVDQU      Y7, 2624(AX)
+	VMOVDQU      2496(AX), Y7
+	VMOVDQU      Y11, 2176(AX)
+	VPADDD       64(AX), Y7, Y11
 	VPADDD       Y5, Y13, Y13
 	VPADDD       Y13, Y11, Y13
 	VPSLLD       $0x09, Y13, Y11
 	VPSRLD       $0x17, Y13, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLD       $0x11, Y13, Y11
-	VMOVDQU      Y4, 2080(AX)
+	VMOVDQU      Y4, 2112(AX)
 	VPSRLD       $0x0f, Y13, Y4
 	VPXOR        Y4, Y11, Y4
 	VPXOR        Y7, Y13, Y7
@@ -3960,8 +3962,8 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y2, Y15, Y4
 	VPXOR        Y4, Y9, Y4
 	VPXOR        Y8, Y5, Y8
-	VMOVDQU      352(AX), Y5
-	VPADDD       32(AX), Y5, Y11
+	VMOVDQU      384(AX), Y5
+	VPADDD       64(AX), Y5, Y11
 	VPADDD       Y8, Y4, Y8
 	VPADDD       Y8, Y11, Y8
 	VPSLLD       $0x09, Y2, Y4
@@ -3971,25 +3973,25 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x0d, Y12, Y13
 	VPXOR        Y13, Y4, Y13
 	VPSLLD       $0x0c, Y8, Y4
-	VMOVDQU      Y12, 32(AX)
+	VMOVDQU      Y12, 64(AX)
 	VPSRLD       $0x14, Y8, Y12
 	VPXOR        Y12, Y4, Y12
-	VPADDD       576(AX), Y12, Y4
+	VPADDD       608(AX), Y12, Y4
 	VPADDD       Y4, Y7, Y4
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y4, Y5, Y4
 	VPXOR        Y10, Y7, Y5
 	VPXOR        Y5, Y13, Y5
-	VPADDD       64(AX), Y1, Y1
+	VPADDD       96(AX), Y1, Y1
 	VPADDD       Y4, Y5, Y5
 	VPADDD       Y5, Y1, Y5
 	VPSLLD       $0x09, Y5, Y1
-	VMOVDQU      Y2, 576(AX)
+	VMOVDQU      Y2, 608(AX)
 	VPSRLD       $0x17, Y5, Y2
 	VPXOR        Y2, Y1, Y2
 	VPSLLD       $0x11, Y5, Y1
-	VMOVDQU      Y14, 1920(AX)
+	VMOVDQU      Y14, 1952(AX)
 	VPSRLD       $0x0f, Y5, Y14
 	VPXOR        Y14, Y1, Y14
 	VPXOR        Y2, Y5, Y2
@@ -3997,7 +3999,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y8, Y1
 	VPXOR        Y1, Y11, Y1
 	VPXOR        Y12, Y4, Y12
-	VPADDD       64(AX), Y9, Y9
+	VPADDD       96(AX), Y9, Y9
 	VPADDD       Y12, Y1, Y12
 	VPADDD       Y12, Y9, Y12
 	VPSLLD       $0x09, Y15, Y1
@@ -4009,7 +4011,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y12, Y1
 	VPSRLD       $0x14, Y12, Y4
 	VPXOR        Y4, Y1, Y4
-	VPADDD       608(AX), Y4, Y1
+	VPADDD       640(AX), Y4, Y1
 	VPADDD       Y1, Y2, Y1
 	VPSLLD       $0x07, Y1, Y5
 	VPSRLD       $0x19, Y1, Y1
@@ -4040,37 +4042,37 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x0d, Y2, Y2
 	VPXOR        Y2, Y6, Y2
 	VPXOR        Y3, Y0, Y6
-	VMOVDQU      2304(AX), Y11
-	VMOVDQU      1920(AX), Y13
+	VMOVDQU      2336(AX), Y11
+	VMOVDQU      1952(AX), Y13
 	VPXOR        Y13, Y11, Y14
-	VMOVDQU      Y14, 256(AX)
-	VMOVDQU      2240(AX), Y14
-	VMOVDQU      Y6, 608(AX)
-	VPXOR        2080(AX), Y14, Y6
-	VMOVDQU      Y6, 64(AX)
-	VMOVDQU      2144(AX), Y6
-	VPXOR        2592(AX), Y6, Y11
-	VMOVDQU      Y11, 1856(AX)
-	VPBROADCASTD first+8(FP), Y11
-	VPADDD       416(AX), Y11, Y11
-	VPSHUFB      (AX), Y11, Y11
-	VMOVDQU      Y0, 416(AX)
+	VMOVDQU      Y14, 288(AX)
+	VMOVDQU      2272(AX), Y14
+	VMOVDQU      Y6, 640(AX)
+	VPXOR        2112(AX), Y14, Y6
+	VMOVDQU      Y6, 96(AX)
+	VMOVDQU      2176(AX), Y6
+	VPXOR        2624(AX), Y6, Y11
+	VMOVDQU      Y11, 1888(AX)
+	VPBROADCASTD (AX), Y11
+	VPADDD       448(AX), Y11, Y11
+	VPSHUFB      32(AX), Y11, Y11
+	VMOVDQU      Y0, 448(AX)
 	VPSLLD       $0x07, Y11, Y0
-	VMOVDQU      Y8, 2016(AX)
+	VMOVDQU      Y8, 2048(AX)
 	VPSRLD       $0x19, Y11, Y8
 	VPXOR        Y8, Y0, Y8
-	VPXOR        96(AX), Y8, Y8
+	VPXOR        128(AX), Y8, Y8
 	VPSLLD       $0x0f, Y8, Y0
-	VMOVDQU      Y12, 96(AX)
+	VMOVDQU      Y12, 128(AX)
 	VPSRLD       $0x11, Y8, Y12
 	VPXOR        Y12, Y0, Y12
 	VPXOR        Y12, Y11, Y12
 	VPSLLD       $0x0f, Y12, Y0
-	VMOVDQU      Y7, 2624(AX)
+	VMOVDQU      Y7, 2656(AX)
 	VPSRLD       $0x11, Y12, Y7
 	VPXOR        Y7, Y0, Y7
 	VPSLLD       $0x17, Y12, Y0
-	VMOVDQU      Y2, 2656(AX)
+	VMOVDQU      Y2, 2688(AX)
 	VPSRLD       $0x09, Y12, Y2
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y7, Y12, Y7
@@ -4082,7 +4084,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y2, Y12
 	VPXOR        Y12, Y0, Y12
 	VPSLLD       $0x17, Y2, Y0
-	VMOVDQU      Y15, 2688(AX)
+	VMOVDQU      Y15, 2720(AX)
 	VPSRLD       $0x09, Y2, Y15
 	VPXOR        Y15, Y0, Y15
 	VPXOR        Y2, Y8, Y2
@@ -4096,7 +4098,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y2, Y15
 	VPXOR        Y15, Y0, Y15
 	VPSLLD       $0x17, Y2, Y0
-	VMOVDQU      Y4, 2720(AX)
+	VMOVDQU      Y4, 2752(AX)
 	VPSRLD       $0x09, Y2, Y4
 	VPXOR        Y4, Y0, Y4
 	VPXOR        Y2, Y7, Y2
@@ -4110,32 +4112,32 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y2, Y4
 	VPXOR        Y4, Y0, Y4
 	VPSLLD       $0x17, Y2, Y0
-	VMOVDQU      Y10, 2752(AX)
+	VMOVDQU      Y10, 2784(AX)
 	VPSRLD       $0x09, Y2, Y10
 	VPXOR        Y10, Y0, Y10
-	VPXOR        192(AX), Y12, Y0
+	VPXOR        224(AX), Y12, Y0
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y4, Y2, Y4
 	VPXOR        Y4, Y10, Y4
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y2
 	VPXOR        Y2, Y0, Y2
-	VPXOR        2528(AX), Y2, Y2
+	VPXOR        2560(AX), Y2, Y2
 	VPSLLD       $0x0f, Y4, Y0
 	VPSRLD       $0x11, Y4, Y10
 	VPXOR        Y10, Y0, Y10
-	VMOVDQU      288(AX), Y0
-	VMOVDQU      Y1, 2528(AX)
+	VMOVDQU      320(AX), Y0
+	VMOVDQU      Y1, 2560(AX)
 	VPXOR        Y12, Y0, Y1
 	VPXOR        Y10, Y1, Y10
 	VPSLLD       $0x0f, Y10, Y1
 	VPSRLD       $0x11, Y10, Y0
 	VPXOR        Y0, Y1, Y0
 	VPSLLD       $0x17, Y10, Y1
-	VMOVDQU      Y9, 192(AX)
+	VMOVDQU      Y9, 224(AX)
 	VPSRLD       $0x09, Y10, Y9
 	VPXOR        Y9, Y1, Y9
-	VPXOR        2336(AX), Y15, Y1
+	VPXOR        2368(AX), Y15, Y1
 	VPXOR        Y10, Y1, Y10
 	VPXOR        Y0, Y10, Y0
 	VPXOR        Y0, Y9, Y0
@@ -4151,7 +4153,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y9, Y14
 	VPXOR        Y14, Y1, Y14
 	VPSLLD       $0x07, Y7, Y1
-	VMOVDQU      Y8, 2336(AX)
+	VMOVDQU      Y8, 2368(AX)
 	VPSRLD       $0x19, Y7, Y8
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y9, Y6, Y9
@@ -4161,7 +4163,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0f, Y0, Y1
 	VPSRLD       $0x11, Y0, Y9
 	VPXOR        Y9, Y1, Y9
-	VMOVDQU      2400(AX), Y1
+	VMOVDQU      2432(AX), Y1
 	VPXOR        Y15, Y1, Y10
 	VPXOR        Y9, Y10, Y9
 	VPSLLD       $0x0f, Y9, Y10
@@ -4170,7 +4172,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y10
 	VPSRLD       $0x09, Y9, Y1
 	VPXOR        Y1, Y10, Y1
-	VPXOR        2368(AX), Y4, Y10
+	VPXOR        2400(AX), Y4, Y10
 	VPXOR        Y9, Y10, Y9
 	VPXOR        Y14, Y9, Y14
 	VPXOR        Y14, Y1, Y14
@@ -4186,7 +4188,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y9, Y6
 	VPXOR        Y6, Y1, Y6
 	VPSLLD       $0x07, Y12, Y1
-	VMOVDQU      Y7, 2368(AX)
+	VMOVDQU      Y7, 2400(AX)
 	VPSRLD       $0x19, Y12, Y7
 	VPXOR        Y7, Y1, Y7
 	VPXOR        Y9, Y2, Y9
@@ -4204,7 +4206,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y7, Y1
 	VPSRLD       $0x09, Y7, Y10
 	VPXOR        Y10, Y1, Y10
-	VPXOR        2432(AX), Y0, Y1
+	VPXOR        2464(AX), Y0, Y1
 	VPXOR        Y7, Y1, Y7
 	VPXOR        Y9, Y7, Y9
 	VPXOR        Y9, Y10, Y9
@@ -4217,11 +4219,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y7, Y10
 	VPXOR        Y10, Y1, Y10
 	VPSLLD       $0x17, Y7, Y1
-	VMOVDQU      Y3, 2432(AX)
+	VMOVDQU      Y3, 2464(AX)
 	VPSRLD       $0x09, Y7, Y3
 	VPXOR        Y3, Y1, Y3
 	VPSLLD       $0x07, Y15, Y1
-	VMOVDQU      Y12, 2784(AX)
+	VMOVDQU      Y12, 2816(AX)
 	VPSRLD       $0x19, Y15, Y12
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y7, Y8, Y7
@@ -4239,7 +4241,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y7, Y1
 	VPSRLD       $0x09, Y7, Y12
 	VPXOR        Y12, Y1, Y12
-	VPXOR        480(AX), Y14, Y1
+	VPXOR        512(AX), Y14, Y1
 	VPXOR        Y7, Y1, Y7
 	VPXOR        Y10, Y7, Y10
 	VPXOR        Y10, Y12, Y10
@@ -4255,7 +4257,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y7, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLD       $0x07, Y4, Y1
-	VMOVDQU      Y15, 480(AX)
+	VMOVDQU      Y15, 512(AX)
 	VPSRLD       $0x19, Y4, Y15
 	VPXOR        Y15, Y1, Y15
 	VPXOR        Y7, Y6, Y7
@@ -4265,21 +4267,21 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x07, Y2, Y1
 	VPSRLD       $0x19, Y2, Y7
 	VPXOR        Y7, Y1, Y7
-	VPXOR        224(AX), Y7, Y7
+	VPXOR        256(AX), Y7, Y7
 	VPSLLD       $0x0f, Y10, Y1
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y1, Y12
-	VMOVDQU      2080(AX), Y1
+	VMOVDQU      2112(AX), Y1
 	VPXOR        Y14, Y1, Y15
 	VPXOR        Y12, Y15, Y12
 	VPSLLD       $0x0f, Y12, Y15
 	VPSRLD       $0x11, Y12, Y1
 	VPXOR        Y1, Y15, Y1
 	VPSLLD       $0x17, Y12, Y15
-	VMOVDQU      Y5, 224(AX)
+	VMOVDQU      Y5, 256(AX)
 	VPSRLD       $0x09, Y12, Y5
 	VPXOR        Y5, Y15, Y5
-	VPXOR        2048(AX), Y9, Y15
+	VPXOR        2080(AX), Y9, Y15
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y1, Y12, Y1
 	VPXOR        Y1, Y5, Y1
@@ -4292,11 +4294,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y12, Y15
 	VPXOR        Y15, Y5, Y15
 	VPSLLD       $0x17, Y12, Y5
-	VMOVDQU      Y4, 2048(AX)
+	VMOVDQU      Y4, 2080(AX)
 	VPSRLD       $0x09, Y12, Y4
 	VPXOR        Y4, Y5, Y4
 	VPSLLD       $0x07, Y0, Y5
-	VMOVDQU      Y11, 2816(AX)
+	VMOVDQU      Y11, 2848(AX)
 	VPSRLD       $0x19, Y0, Y11
 	VPXOR        Y11, Y5, Y11
 	VPXOR        Y12, Y3, Y12
@@ -4306,20 +4308,20 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0f, Y7, Y5
 	VPSRLD       $0x11, Y7, Y11
 	VPXOR        Y11, Y5, Y11
-	VMOVDQU      2208(AX), Y5
+	VMOVDQU      2240(AX), Y5
 	VPXOR        Y2, Y5, Y12
 	VPXOR        Y11, Y12, Y11
 	VPSLLD       $0x0f, Y11, Y12
 	VPSRLD       $0x11, Y11, Y15
 	VPXOR        Y15, Y12, Y15
 	VPSLLD       $0x17, Y11, Y12
-	VMOVDQU      Y2, 2848(AX)
+	VMOVDQU      Y2, 2880(AX)
 	VPSRLD       $0x09, Y11, Y2
 	VPXOR        Y2, Y12, Y2
 	VPSLLD       $0x07, Y8, Y12
 	VPSRLD       $0x19, Y8, Y5
 	VPXOR        Y5, Y12, Y5
-	VMOVDQU      2272(AX), Y12
+	VMOVDQU      2304(AX), Y12
 	VPXOR        Y11, Y12, Y11
 	VPXOR        Y15, Y11, Y15
 	VPXOR        Y15, Y2, Y15
@@ -4327,17 +4329,17 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0f, Y1, Y2
 	VPSRLD       $0x11, Y1, Y5
 	VPXOR        Y5, Y2, Y5
-	VMOVDQU      2592(AX), Y2
+	VMOVDQU      2624(AX), Y2
 	VPXOR        Y9, Y2, Y11
 	VPXOR        Y5, Y11, Y5
 	VPSLLD       $0x0f, Y5, Y11
 	VPSRLD       $0x11, Y5, Y2
 	VPXOR        Y2, Y11, Y2
 	VPSLLD       $0x17, Y5, Y11
-	VMOVDQU      Y9, 2880(AX)
+	VMOVDQU      Y9, 2912(AX)
 	VPSRLD       $0x09, Y5, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        2496(AX), Y10, Y11
+	VPXOR        2528(AX), Y10, Y11
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y2, Y5, Y2
 	VPXOR        Y2, Y9, Y2
@@ -4350,11 +4352,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y9, Y11
 	VPXOR        Y11, Y5, Y11
 	VPSLLD       $0x17, Y9, Y5
-	VMOVDQU      Y0, 2496(AX)
+	VMOVDQU      Y0, 2528(AX)
 	VPSRLD       $0x09, Y9, Y0
 	VPXOR        Y0, Y5, Y0
 	VPSLLD       $0x07, Y14, Y5
-	VMOVDQU      Y3, 2912(AX)
+	VMOVDQU      Y3, 2944(AX)
 	VPSRLD       $0x19, Y14, Y3
 	VPXOR        Y3, Y5, Y3
 	VPXOR        Y9, Y13, Y9
@@ -4373,7 +4375,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y5, Y11
 	VPXOR        Y11, Y3, Y11
 	VPSLLD       $0x07, Y6, Y3
-	VMOVDQU      Y8, 2944(AX)
+	VMOVDQU      Y8, 2976(AX)
 	VPSRLD       $0x19, Y6, Y8
 	VPXOR        Y8, Y3, Y8
 	VPXOR        Y5, Y7, Y5
@@ -4383,7 +4385,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0f, Y2, Y3
 	VPSRLD       $0x11, Y2, Y5
 	VPXOR        Y5, Y3, Y5
-	VMOVDQU      2560(AX), Y3
+	VMOVDQU      2592(AX), Y3
 	VPXOR        Y10, Y3, Y9
 	VPXOR        Y5, Y9, Y5
 	VPSLLD       $0x0f, Y5, Y9
@@ -4392,7 +4394,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y5, Y9
 	VPSRLD       $0x09, Y5, Y3
 	VPXOR        Y3, Y9, Y3
-	VPXOR        2176(AX), Y1, Y9
+	VPXOR        2208(AX), Y1, Y9
 	VPXOR        Y5, Y9, Y5
 	VPXOR        Y11, Y5, Y11
 	VPXOR        Y11, Y3, Y11
@@ -4405,12 +4407,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y5, Y9
 	VPXOR        Y9, Y3, Y9
 	VPSLLD       $0x17, Y5, Y3
-	VMOVDQU      Y14, 2176(AX)
+	VMOVDQU      Y14, 2208(AX)
 	VPSRLD       $0x09, Y5, Y14
 	VPXOR        Y14, Y3, Y14
-	VMOVDQU      2880(AX), Y3
+	VMOVDQU      2912(AX), Y3
 	VPSLLD       $0x07, Y3, Y12
-	VMOVDQU      Y13, 2976(AX)
+	VMOVDQU      Y13, 3008(AX)
 	VPSRLD       $0x19, Y3, Y13
 	VPXOR        Y13, Y12, Y13
 	VPXOR        Y5, Y4, Y5
@@ -4428,10 +4430,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y5
 	VPSRLD       $0x09, Y9, Y13
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      2912(AX), Y5
-	VMOVDQU      Y6, 3008(AX)
+	VMOVDQU      2944(AX), Y5
+	VMOVDQU      Y6, 3040(AX)
 	VPSLLD       $0x07, Y5, Y6
-	VMOVDQU      Y7, 3040(AX)
+	VMOVDQU      Y7, 3072(AX)
 	VPSRLD       $0x19, Y5, Y7
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y9, Y15, Y9
@@ -4441,7 +4443,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0f, Y11, Y6
 	VPSRLD       $0x11, Y11, Y9
 	VPXOR        Y9, Y6, Y9
-	VMOVDQU      2208(AX), Y6
+	VMOVDQU      2240(AX), Y6
 	VPXOR        Y1, Y6, Y12
 	VPXOR        Y9, Y12, Y9
 	VPSLLD       $0x0f, Y9, Y12
@@ -4450,7 +4452,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y12
 	VPSRLD       $0x09, Y9, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        2112(AX), Y2, Y12
+	VPXOR        2144(AX), Y2, Y12
 	VPXOR        Y9, Y12, Y9
 	VPXOR        Y13, Y9, Y13
 	VPXOR        Y13, Y6, Y13
@@ -4466,7 +4468,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y9, Y3
 	VPXOR        Y3, Y6, Y3
 	VPSLLD       $0x07, Y10, Y6
-	VMOVDQU      Y4, 2112(AX)
+	VMOVDQU      Y4, 2144(AX)
 	VPSRLD       $0x19, Y10, Y4
 	VPXOR        Y4, Y6, Y4
 	VPXOR        Y9, Y0, Y9
@@ -4484,9 +4486,9 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y6, Y4
 	VPSRLD       $0x09, Y6, Y12
 	VPXOR        Y12, Y4, Y12
-	VMOVDQU      2976(AX), Y4
+	VMOVDQU      3008(AX), Y4
 	VPSLLD       $0x07, Y4, Y5
-	VMOVDQU      Y15, 3072(AX)
+	VMOVDQU      Y15, 3104(AX)
 	VPSRLD       $0x19, Y4, Y15
 	VPXOR        Y15, Y5, Y15
 	VPXOR        Y6, Y8, Y6
@@ -4496,7 +4498,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0f, Y13, Y5
 	VPSRLD       $0x11, Y13, Y6
 	VPXOR        Y6, Y5, Y6
-	VMOVDQU      2272(AX), Y5
+	VMOVDQU      2304(AX), Y5
 	VPXOR        Y2, Y5, Y9
 	VPXOR        Y6, Y9, Y6
 	VPSLLD       $0x0f, Y6, Y9
@@ -4505,10 +4507,10 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y6, Y9
 	VPSRLD       $0x09, Y6, Y5
 	VPXOR        Y5, Y9, Y5
-	VMOVDQU      3040(AX), Y9
-	VMOVDQU      Y2, 3104(AX)
+	VMOVDQU      3072(AX), Y9
+	VMOVDQU      Y2, 3136(AX)
 	VPSLLD       $0x07, Y9, Y2
-	VMOVDQU      Y13, 3136(AX)
+	VMOVDQU      Y13, 3168(AX)
 	VPSRLD       $0x19, Y9, Y13
 	VPXOR        Y13, Y2, Y13
 	VPXOR        Y11, Y13, Y13
@@ -4527,7 +4529,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y5, Y13
 	VPXOR        Y13, Y2, Y13
 	VPSLLD       $0x07, Y1, Y2
-	VMOVDQU      Y10, 3168(AX)
+	VMOVDQU      Y10, 3200(AX)
 	VPSRLD       $0x19, Y1, Y10
 	VPXOR        Y10, Y2, Y10
 	VPXOR        Y5, Y14, Y5
@@ -4545,9 +4547,9 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y5, Y2
 	VPSRLD       $0x09, Y5, Y10
 	VPXOR        Y10, Y2, Y10
-	VMOVDQU      2112(AX), Y2
+	VMOVDQU      2144(AX), Y2
 	VPSLLD       $0x07, Y2, Y4
-	VMOVDQU      Y8, 3200(AX)
+	VMOVDQU      Y8, 3232(AX)
 	VPSRLD       $0x19, Y2, Y8
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y5, Y7, Y5
@@ -4565,12 +4567,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y5, Y4
 	VPSRLD       $0x09, Y5, Y10
 	VPXOR        Y10, Y4, Y10
-	VMOVDQU      3072(AX), Y4
+	VMOVDQU      3104(AX), Y4
 	VPSLLD       $0x07, Y4, Y9
-	VMOVDQU      Y11, 3232(AX)
+	VMOVDQU      Y11, 3264(AX)
 	VPSRLD       $0x19, Y4, Y11
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      3136(AX), Y9
+	VMOVDQU      3168(AX), Y9
 	VPXOR        Y9, Y11, Y11
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y6, Y5, Y6
@@ -4584,13 +4586,13 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y10, Y11
 	VPXOR        Y11, Y5, Y11
 	VPSLLD       $0x17, Y10, Y5
-	VMOVDQU      Y1, 3264(AX)
+	VMOVDQU      Y1, 3296(AX)
 	VPSRLD       $0x09, Y10, Y1
 	VPXOR        Y1, Y5, Y1
-	VMOVDQU      3104(AX), Y5
-	VMOVDQU      Y14, 3296(AX)
+	VMOVDQU      3136(AX), Y5
+	VMOVDQU      Y14, 3328(AX)
 	VPSLLD       $0x07, Y5, Y14
-	VMOVDQU      Y13, 3328(AX)
+	VMOVDQU      Y13, 3360(AX)
 	VPSRLD       $0x19, Y5, Y13
 	VPXOR        Y13, Y14, Y13
 	VPXOR        Y10, Y3, Y10
@@ -4626,7 +4628,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y11, Y10
 	VPSRLD       $0x09, Y11, Y14
 	VPXOR        Y14, Y10, Y14
-	VMOVDQU      3200(AX), Y10
+	VMOVDQU      3232(AX), Y10
 	VPSLLD       $0x07, Y10, Y4
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y4, Y9
@@ -4645,12 +4647,12 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y4
 	VPSRLD       $0x09, Y9, Y14
 	VPXOR        Y14, Y4, Y14
-	VMOVDQU      3232(AX), Y4
+	VMOVDQU      3264(AX), Y4
 	VPSLLD       $0x07, Y4, Y5
-	VMOVDQU      Y3, 3360(AX)
+	VMOVDQU      Y3, 3392(AX)
 	VPSRLD       $0x19, Y4, Y3
 	VPXOR        Y3, Y5, Y3
-	VMOVDQU      3328(AX), Y5
+	VMOVDQU      3360(AX), Y5
 	VPXOR        Y9, Y5, Y9
 	VPXOR        Y9, Y3, Y9
 	VPXOR        Y14, Y11, Y14
@@ -4664,13 +4666,13 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y9, Y11
 	VPXOR        Y11, Y3, Y11
 	VPSLLD       $0x17, Y9, Y3
-	VMOVDQU      Y0, 3392(AX)
+	VMOVDQU      Y0, 3424(AX)
 	VPSRLD       $0x09, Y9, Y0
 	VPXOR        Y0, Y3, Y0
-	VMOVDQU      3296(AX), Y3
-	VMOVDQU      Y15, 3424(AX)
+	VMOVDQU      3328(AX), Y3
+	VMOVDQU      Y15, 3456(AX)
 	VPSLLD       $0x07, Y3, Y15
-	VMOVDQU      Y2, 3456(AX)
+	VMOVDQU      Y2, 3488(AX)
 	VPSRLD       $0x19, Y3, Y2
 	VPXOR        Y2, Y15, Y2
 	VPXOR        Y9, Y8, Y9
@@ -4689,7 +4691,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x09, Y9, Y15
 	VPXOR        Y15, Y0, Y15
 	VPSLLD       $0x07, Y7, Y0
-	VMOVDQU      Y12, 3488(AX)
+	VMOVDQU      Y12, 3520(AX)
 	VPSRLD       $0x19, Y7, Y12
 	VPXOR        Y12, Y0, Y12
 	VPXOR        Y6, Y12, Y12
@@ -4707,8 +4709,8 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y0
 	VPSRLD       $0x09, Y9, Y15
 	VPXOR        Y15, Y0, Y15
-	VMOVDQU      3136(AX), Y0
-	VMOVDQU      Y14, 3520(AX)
+	VMOVDQU      3168(AX), Y0
+	VMOVDQU      Y14, 3552(AX)
 	VPSLLD       $0x07, Y0, Y14
 	VPSRLD       $0x19, Y0, Y5
 	VPXOR        Y5, Y14, Y5
@@ -4727,13 +4729,13 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x17, Y9, Y5
 	VPSRLD       $0x09, Y9, Y14
 	VPXOR        Y14, Y5, Y14
-	VMOVDQU      3360(AX), Y5
-	VMOVDQU      Y15, 3552(AX)
+	VMOVDQU      3392(AX), Y5
+	VMOVDQU      Y15, 3584(AX)
 	VPSLLD       $0x07, Y5, Y15
-	VMOVDQU      Y2, 3584(AX)
+	VMOVDQU      Y2, 3616(AX)
 	VPSRLD       $0x19, Y5, Y2
 	VPXOR        Y2, Y15, Y2
-	VMOVDQU      3456(AX), Y15
+	VMOVDQU      3488(AX), Y15
 	VPXOR        Y9, Y15, Y9
 	VPXOR        Y12, Y9, Y12
 	VPXOR        Y2, Y14, Y2
@@ -4747,11 +4749,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x11, Y12, Y14
 	VPXOR        Y14, Y9, Y14
 	VPSLLD       $0x17, Y12, Y9
-	VMOVDQU      Y2, 3616(AX)
+	VMOVDQU      Y2, 3648(AX)
 	VPSRLD       $0x09, Y12, Y2
 	VPXOR        Y2, Y9, Y2
-	VMOVDQU      3424(AX), Y9
-	VMOVDQU      Y11, 3648(AX)
+	VMOVDQU      3456(AX), Y9
+	VMOVDQU      Y11, 3680(AX)
 	VPSLLD       $0x07, Y9, Y11
 	VPSRLD       $0x19, Y9, Y15
 	VPXOR        Y15, Y11, Y15
@@ -4759,58 +4761,58 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y2, Y14
-	VMOVDQU      2816(AX), Y2
-	VPADDD       224(AX), Y2, Y11
+	VMOVDQU      2848(AX), Y2
+	VPADDD       256(AX), Y2, Y11
 	VPSLLD       $0x09, Y11, Y12
 	VPSRLD       $0x17, Y11, Y15
 	VPXOR        Y15, Y12, Y15
 	VPSLLD       $0x11, Y11, Y12
-	VMOVDQU      Y14, 224(AX)
+	VMOVDQU      Y14, 256(AX)
 	VPSRLD       $0x0f, Y11, Y14
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y15, Y11, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDD       192(AX), Y2, Y2
+	VPADDD       224(AX), Y2, Y2
 	VPSLLD       $0x0c, Y2, Y11
 	VPSRLD       $0x14, Y2, Y12
 	VPXOR        Y12, Y11, Y12
-	VPADDD       640(AX), Y12, Y11
+	VPADDD       672(AX), Y12, Y11
 	VPADDD       Y15, Y11, Y11
 	VPSLLD       $0x07, Y11, Y14
 	VPSRLD       $0x19, Y11, Y11
 	VPXOR        Y11, Y14, Y11
-	VPXOR        2528(AX), Y15, Y14
-	VPADDD       2752(AX), Y14, Y14
+	VPXOR        2560(AX), Y15, Y14
+	VPADDD       2784(AX), Y14, Y14
 	VPADDD       Y11, Y14, Y14
-	VMOVDQU      Y13, 2752(AX)
+	VMOVDQU      Y13, 2784(AX)
 	VPSLLD       $0x09, Y14, Y13
-	VMOVDQU      Y1, 2528(AX)
+	VMOVDQU      Y1, 2560(AX)
 	VPSRLD       $0x17, Y14, Y1
 	VPXOR        Y1, Y13, Y1
 	VPSLLD       $0x11, Y14, Y13
-	VMOVDQU      Y6, 640(AX)
+	VMOVDQU      Y6, 672(AX)
 	VPSRLD       $0x0f, Y14, Y6
 	VPXOR        Y6, Y13, Y6
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y1, Y6, Y1
-	VPXOR        2720(AX), Y2, Y6
+	VPXOR        2752(AX), Y2, Y6
 	VPXOR        Y11, Y12, Y11
-	VPADDD       2688(AX), Y6, Y6
+	VPADDD       2720(AX), Y6, Y6
 	VPADDD       Y11, Y6, Y11
 	VPSLLD       $0x0c, Y11, Y6
 	VPSRLD       $0x14, Y11, Y12
 	VPXOR        Y12, Y6, Y12
-	VPADDD       736(AX), Y12, Y6
+	VPADDD       768(AX), Y12, Y6
 	VPADDD       Y6, Y1, Y6
 	VPSLLD       $0x07, Y6, Y13
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VMOVDQU      2656(AX), Y13
+	VMOVDQU      2688(AX), Y13
 	VPXOR        Y15, Y13, Y14
 	VPXOR        Y1, Y14, Y14
-	VPADDD       2624(AX), Y14, Y14
+	VPADDD       2656(AX), Y14, Y14
 	VPADDD       Y6, Y14, Y14
-	VMOVDQU      Y8, 2624(AX)
+	VMOVDQU      Y8, 2656(AX)
 	VPSLLD       $0x09, Y14, Y8
 	VPSRLD       $0x17, Y14, Y9
 	VPXOR        Y9, Y8, Y9
@@ -4819,11 +4821,11 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y9, Y14, Y9
 	VPXOR        Y9, Y5, Y9
-	VMOVDQU      96(AX), Y5
+	VMOVDQU      128(AX), Y5
 	VPXOR        Y2, Y5, Y8
 	VPXOR        Y11, Y8, Y8
 	VPXOR        Y6, Y12, Y6
-	VPADDD       2016(AX), Y8, Y8
+	VPADDD       2048(AX), Y8, Y8
 	VPADDD       Y6, Y8, Y6
 	VPSLLD       $0x09, Y2, Y8
 	VPSRLD       $0x17, Y2, Y2
@@ -4834,7 +4836,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y6, Y8
 	VPSRLD       $0x14, Y6, Y12
 	VPXOR        Y12, Y8, Y12
-	VPADDD       832(AX), Y12, Y8
+	VPADDD       864(AX), Y12, Y8
 	VPADDD       Y8, Y9, Y8
 	VPSLLD       $0x07, Y8, Y14
 	VPSRLD       $0x19, Y8, Y8
@@ -4847,7 +4849,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSRLD       $0x17, Y14, Y0
 	VPXOR        Y0, Y13, Y0
 	VPSLLD       $0x11, Y14, Y13
-	VMOVDQU      Y7, 2656(AX)
+	VMOVDQU      Y7, 2688(AX)
 	VPSRLD       $0x0f, Y14, Y7
 	VPXOR        Y7, Y13, Y7
 	VPXOR        Y0, Y14, Y0
@@ -4866,7 +4868,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y8, Y5
 	VPSRLD       $0x14, Y8, Y7
 	VPXOR        Y7, Y5, Y7
-	VPADDD       128(AX), Y7, Y5
+	VPADDD       160(AX), Y7, Y5
 	VPADDD       Y5, Y0, Y5
 	VPSLLD       $0x07, Y5, Y12
 	VPSRLD       $0x19, Y5, Y5
@@ -4897,7 +4899,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y5, Y2
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y2, Y7
-	VPADDD       512(AX), Y7, Y2
+	VPADDD       544(AX), Y7, Y2
 	VPADDD       Y2, Y14, Y2
 	VPSLLD       $0x07, Y2, Y12
 	VPSRLD       $0x19, Y2, Y2
@@ -4928,7 +4930,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y2, Y1
 	VPSRLD       $0x14, Y2, Y7
 	VPXOR        Y7, Y1, Y7
-	VPADDD       928(AX), Y7, Y1
+	VPADDD       960(AX), Y7, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x07, Y1, Y11
 	VPSRLD       $0x19, Y1, Y1
@@ -4959,7 +4961,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y1, Y6
 	VPSRLD       $0x14, Y1, Y7
 	VPXOR        Y7, Y6, Y7
-	VPADDD       1024(AX), Y7, Y6
+	VPADDD       1056(AX), Y7, Y6
 	VPADDD       Y6, Y12, Y6
 	VPSLLD       $0x07, Y6, Y9
 	VPSRLD       $0x19, Y6, Y6
@@ -4990,7 +4992,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y6, Y0
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y0, Y7
-	VPADDD       672(AX), Y7, Y0
+	VPADDD       704(AX), Y7, Y0
 	VPADDD       Y0, Y11, Y0
 	VPSLLD       $0x07, Y0, Y8
 	VPSRLD       $0x19, Y0, Y0
@@ -5010,7 +5012,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y1, Y2, Y8
 	VPXOR        Y6, Y8, Y8
 	VPXOR        Y0, Y7, Y0
-	VMOVDQU      288(AX), Y7
+	VMOVDQU      320(AX), Y7
 	VPADDD       Y5, Y7, Y5
 	VPADDD       Y8, Y5, Y8
 	VPADDD       Y0, Y8, Y0
@@ -5023,7 +5025,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y0, Y5
 	VPSRLD       $0x14, Y0, Y8
 	VPXOR        Y8, Y5, Y8
-	VPADDD       768(AX), Y8, Y5
+	VPADDD       800(AX), Y8, Y5
 	VPADDD       Y5, Y14, Y5
 	VPSLLD       $0x07, Y5, Y9
 	VPSRLD       $0x19, Y5, Y5
@@ -5043,7 +5045,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y6, Y1, Y3
 	VPXOR        Y0, Y3, Y3
 	VPXOR        Y5, Y8, Y5
-	VMOVDQU      2336(AX), Y8
+	VMOVDQU      2368(AX), Y8
 	VPADDD       Y2, Y8, Y2
 	VPADDD       Y3, Y2, Y3
 	VPADDD       Y5, Y3, Y5
@@ -5056,7 +5058,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y5, Y2
 	VPSRLD       $0x14, Y5, Y3
 	VPXOR        Y3, Y2, Y3
-	VPADDD       448(AX), Y3, Y2
+	VPADDD       480(AX), Y3, Y2
 	VPADDD       Y2, Y15, Y2
 	VPSLLD       $0x07, Y2, Y9
 	VPSRLD       $0x19, Y2, Y2
@@ -5076,7 +5078,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y6, Y4
 	VPXOR        Y5, Y4, Y4
 	VPXOR        Y2, Y3, Y2
-	VMOVDQU      416(AX), Y3
+	VMOVDQU      448(AX), Y3
 	VPADDD       Y1, Y3, Y1
 	VPADDD       Y4, Y1, Y4
 	VPADDD       Y2, Y4, Y2
@@ -5089,7 +5091,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y2, Y1
 	VPSRLD       $0x14, Y2, Y4
 	VPXOR        Y4, Y1, Y4
-	VPADDD       544(AX), Y4, Y1
+	VPADDD       576(AX), Y4, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x07, Y1, Y9
 	VPSRLD       $0x19, Y1, Y1
@@ -5109,7 +5111,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y5, Y0, Y9
 	VPXOR        Y2, Y9, Y9
 	VPXOR        Y1, Y4, Y1
-	VMOVDQU      2400(AX), Y4
+	VMOVDQU      2432(AX), Y4
 	VPADDD       Y6, Y4, Y6
 	VPADDD       Y9, Y6, Y9
 	VPADDD       Y1, Y9, Y1
@@ -5122,7 +5124,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y1, Y6
 	VPSRLD       $0x14, Y1, Y9
 	VPXOR        Y9, Y6, Y9
-	VPADDD       864(AX), Y9, Y6
+	VPADDD       896(AX), Y9, Y6
 	VPADDD       Y6, Y12, Y6
 	VPSLLD       $0x07, Y6, Y10
 	VPSRLD       $0x19, Y6, Y6
@@ -5140,7 +5142,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y4, Y11, Y4
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y4, Y14
-	VMOVDQU      2368(AX), Y4
+	VMOVDQU      2400(AX), Y4
 	VPXOR        Y4, Y7, Y7
 	VPXOR        Y2, Y5, Y10
 	VPXOR        Y1, Y10, Y10
@@ -5157,7 +5159,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y6, Y0
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y0, Y7
-	VMOVDQU      960(AX), Y0
+	VMOVDQU      992(AX), Y0
 	VPADDD       Y7, Y0, Y9
 	VPADDD       Y9, Y14, Y9
 	VPSLLD       $0x07, Y9, Y10
@@ -5177,7 +5179,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y0, Y10, Y0
 	VPXOR        Y15, Y11, Y15
 	VPXOR        Y15, Y0, Y15
-	VMOVDQU      2304(AX), Y0
+	VMOVDQU      2336(AX), Y0
 	VPXOR        Y8, Y0, Y8
 	VPAND        Y6, Y2, Y10
 	VPOR         Y10, Y1, Y10
@@ -5196,7 +5198,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y7
 	VPXOR        Y7, Y5, Y7
-	VMOVDQU      704(AX), Y5
+	VMOVDQU      736(AX), Y5
 	VPADDD       Y7, Y5, Y8
 	VPADDD       Y8, Y15, Y8
 	VPSLLD       $0x07, Y8, Y10
@@ -5221,7 +5223,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y9, Y1, Y11
 	VPAND        Y11, Y3, Y11
 	VPXOR        Y8, Y7, Y8
-	VPADDD       608(AX), Y2, Y2
+	VPADDD       640(AX), Y2, Y2
 	VPADDD       Y11, Y2, Y11
 	VPADDD       Y8, Y11, Y8
 	VPSLLD       $0x09, Y6, Y2
@@ -5233,7 +5235,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y3
 	VPXOR        Y3, Y2, Y3
-	VMOVDQU      800(AX), Y2
+	VMOVDQU      832(AX), Y2
 	VPADDD       Y3, Y2, Y7
 	VPADDD       Y7, Y10, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -5242,7 +5244,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y10, Y14, Y11
 	VPANDN       Y10, Y15, Y13
 	VPXOR        Y13, Y11, Y13
-	VMOVDQU      2400(AX), Y11
+	VMOVDQU      2432(AX), Y11
 	VPADDD       Y12, Y11, Y12
 	VPADDD       Y13, Y12, Y13
 	VPADDD       Y13, Y7, Y13
@@ -5254,7 +5256,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y5, Y12, Y5
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y2, Y5, Y2
-	VMOVDQU      2784(AX), Y5
+	VMOVDQU      2816(AX), Y5
 	VPXOR        Y5, Y11, Y11
 	VPAND        Y8, Y6, Y12
 	VPOR         Y12, Y9, Y12
@@ -5273,7 +5275,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y7, Y1
 	VPSRLD       $0x14, Y7, Y3
 	VPXOR        Y3, Y1, Y3
-	VMOVDQU      1056(AX), Y1
+	VMOVDQU      1088(AX), Y1
 	VPADDD       Y3, Y1, Y11
 	VPADDD       Y11, Y2, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -5293,7 +5295,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y1, Y12, Y1
 	VPXOR        Y14, Y13, Y14
 	VPXOR        Y14, Y1, Y14
-	VMOVDQU      2240(AX), Y1
+	VMOVDQU      2272(AX), Y1
 	VPXOR        Y4, Y1, Y4
 	VPAND        Y7, Y9, Y12
 	VPOR         Y12, Y8, Y12
@@ -5312,7 +5314,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y11, Y3
 	VPSRLD       $0x14, Y11, Y4
 	VPXOR        Y4, Y3, Y4
-	VMOVDQU      1120(AX), Y3
+	VMOVDQU      1152(AX), Y3
 	VPADDD       Y4, Y3, Y6
 	VPADDD       Y6, Y14, Y6
 	VPSLLD       $0x07, Y6, Y12
@@ -5337,7 +5339,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y11, Y8, Y13
 	VPAND        Y13, Y0, Y13
 	VPXOR        Y6, Y4, Y6
-	VPADDD       256(AX), Y9, Y9
+	VPADDD       288(AX), Y9, Y9
 	VPADDD       Y13, Y9, Y13
 	VPADDD       Y6, Y13, Y6
 	VPSLLD       $0x09, Y7, Y0
@@ -5349,7 +5351,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y6, Y0
 	VPSRLD       $0x14, Y6, Y4
 	VPXOR        Y4, Y0, Y4
-	VMOVDQU      896(AX), Y0
+	VMOVDQU      928(AX), Y0
 	VPADDD       Y4, Y0, Y9
 	VPADDD       Y9, Y12, Y9
 	VPSLLD       $0x07, Y9, Y13
@@ -5358,7 +5360,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y2, Y13
 	VPANDN       Y12, Y14, Y15
 	VPXOR        Y15, Y13, Y15
-	VMOVDQU      2432(AX), Y13
+	VMOVDQU      2464(AX), Y13
 	VPADDD       Y10, Y13, Y10
 	VPADDD       Y15, Y10, Y15
 	VPADDD       Y15, Y9, Y15
@@ -5370,7 +5372,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y3, Y10, Y3
 	VPXOR        Y0, Y15, Y0
 	VPXOR        Y0, Y3, Y0
-	VMOVDQU      480(AX), Y3
+	VMOVDQU      512(AX), Y3
 	VPXOR        Y3, Y13, Y13
 	VPAND        Y6, Y7, Y10
 	VPOR         Y10, Y11, Y10
@@ -5389,7 +5391,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y9, Y4
 	VPSRLD       $0x14, Y9, Y8
 	VPXOR        Y8, Y4, Y8
-	VMOVDQU      992(AX), Y4
+	VMOVDQU      1024(AX), Y4
 	VPADDD       Y8, Y4, Y10
 	VPADDD       Y10, Y0, Y10
 	VPSLLD       $0x07, Y10, Y13
@@ -5409,7 +5411,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y4, Y2, Y4
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y4, Y13
-	VMOVDQU      2144(AX), Y2
+	VMOVDQU      2176(AX), Y2
 	VPXOR        Y5, Y2, Y5
 	VPAND        Y9, Y11, Y4
 	VPOR         Y4, Y6, Y4
@@ -5428,7 +5430,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y10, Y4
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y4, Y5
-	VMOVDQU      1184(AX), Y4
+	VMOVDQU      1216(AX), Y4
 	VPADDD       Y5, Y4, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x07, Y7, Y8
@@ -5453,7 +5455,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y10, Y6, Y14
 	VPAND        Y14, Y1, Y14
 	VPXOR        Y7, Y5, Y7
-	VPADDD       64(AX), Y11, Y11
+	VPADDD       96(AX), Y11, Y11
 	VPADDD       Y14, Y11, Y14
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x09, Y9, Y1
@@ -5465,7 +5467,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y7, Y1
 	VPSRLD       $0x14, Y7, Y5
 	VPXOR        Y5, Y1, Y5
-	VMOVDQU      1248(AX), Y1
+	VMOVDQU      1280(AX), Y1
 	VPADDD       Y5, Y1, Y11
 	VPADDD       Y11, Y8, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -5474,7 +5476,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y8, Y0, Y14
 	VPANDN       Y8, Y13, Y15
 	VPXOR        Y15, Y14, Y15
-	VMOVDQU      1920(AX), Y14
+	VMOVDQU      1952(AX), Y14
 	VPADDD       Y12, Y14, Y12
 	VPADDD       Y15, Y12, Y15
 	VPADDD       Y15, Y11, Y15
@@ -5486,7 +5488,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y4, Y12, Y4
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y4, Y1
-	VMOVDQU      2048(AX), Y4
+	VMOVDQU      2080(AX), Y4
 	VPXOR        Y4, Y14, Y14
 	VPAND        Y7, Y9, Y12
 	VPOR         Y12, Y10, Y12
@@ -5505,7 +5507,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y11, Y5
 	VPSRLD       $0x14, Y11, Y6
 	VPXOR        Y6, Y5, Y6
-	VMOVDQU      1088(AX), Y5
+	VMOVDQU      1120(AX), Y5
 	VPADDD       Y6, Y5, Y12
 	VPADDD       Y12, Y1, Y12
 	VPSLLD       $0x07, Y12, Y14
@@ -5525,7 +5527,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y5, Y14
-	VMOVDQU      2848(AX), Y0
+	VMOVDQU      2880(AX), Y0
 	VPXOR        Y3, Y0, Y3
 	VPAND        Y11, Y10, Y5
 	VPOR         Y5, Y7, Y5
@@ -5544,7 +5546,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y12, Y3
 	VPSRLD       $0x14, Y12, Y5
 	VPXOR        Y5, Y3, Y5
-	VMOVDQU      1152(AX), Y3
+	VMOVDQU      1184(AX), Y3
 	VPADDD       Y5, Y3, Y6
 	VPADDD       Y6, Y14, Y6
 	VPSLLD       $0x07, Y6, Y9
@@ -5569,7 +5571,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y7, Y13
 	VPAND        Y13, Y2, Y13
 	VPXOR        Y6, Y5, Y6
-	VPADDD       1856(AX), Y10, Y10
+	VPADDD       1888(AX), Y10, Y10
 	VPADDD       Y13, Y10, Y13
 	VPADDD       Y6, Y13, Y6
 	VPSLLD       $0x09, Y11, Y2
@@ -5581,7 +5583,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y6, Y2
 	VPSRLD       $0x14, Y6, Y5
 	VPXOR        Y5, Y2, Y5
-	VMOVDQU      1312(AX), Y2
+	VMOVDQU      1344(AX), Y2
 	VPADDD       Y5, Y2, Y10
 	VPADDD       Y10, Y9, Y10
 	VPSLLD       $0x07, Y10, Y13
@@ -5590,7 +5592,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y9, Y1, Y13
 	VPANDN       Y9, Y14, Y15
 	VPXOR        Y15, Y13, Y15
-	VMOVDQU      2080(AX), Y13
+	VMOVDQU      2112(AX), Y13
 	VPADDD       Y8, Y13, Y8
 	VPADDD       Y15, Y8, Y15
 	VPADDD       Y15, Y10, Y15
@@ -5602,7 +5604,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y3, Y8, Y3
 	VPXOR        Y2, Y15, Y2
 	VPXOR        Y2, Y3, Y2
-	VMOVDQU      2496(AX), Y3
+	VMOVDQU      2528(AX), Y3
 	VPXOR        Y3, Y13, Y13
 	VPAND        Y6, Y11, Y8
 	VPOR         Y8, Y12, Y8
@@ -5621,7 +5623,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y10, Y5
 	VPSRLD       $0x14, Y10, Y7
 	VPXOR        Y7, Y5, Y7
-	VMOVDQU      1376(AX), Y5
+	VMOVDQU      1408(AX), Y5
 	VPADDD       Y7, Y5, Y8
 	VPADDD       Y8, Y2, Y8
 	VPSLLD       $0x07, Y8, Y13
@@ -5641,7 +5643,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      2944(AX), Y1
+	VMOVDQU      2976(AX), Y1
 	VPXOR        Y4, Y1, Y4
 	VPAND        Y10, Y12, Y5
 	VPOR         Y5, Y6, Y5
@@ -5660,7 +5662,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y8, Y4
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y4, Y5
-	VMOVDQU      1216(AX), Y4
+	VMOVDQU      1248(AX), Y4
 	VPADDD       Y5, Y4, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -5680,7 +5682,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y4, Y11, Y4
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y4, Y14
-	VMOVDQU      2560(AX), Y4
+	VMOVDQU      2592(AX), Y4
 	VPXOR        Y0, Y4, Y0
 	VPAND        Y8, Y6, Y11
 	VPOR         Y11, Y10, Y11
@@ -5699,7 +5701,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y7, Y0
 	VPSRLD       $0x14, Y7, Y5
 	VPXOR        Y5, Y0, Y5
-	VMOVDQU      1280(AX), Y0
+	VMOVDQU      1312(AX), Y0
 	VPADDD       Y5, Y0, Y11
 	VPADDD       Y11, Y14, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -5708,7 +5710,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y14, Y2, Y12
 	VPANDN       Y14, Y13, Y15
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      2592(AX), Y12
+	VMOVDQU      2624(AX), Y12
 	VPADDD       Y9, Y12, Y9
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y15, Y11, Y15
@@ -5720,7 +5722,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y4, Y9, Y4
 	VPXOR        Y0, Y15, Y0
 	VPXOR        Y0, Y4, Y0
-	VMOVDQU      2176(AX), Y4
+	VMOVDQU      2208(AX), Y4
 	VPXOR        Y4, Y12, Y12
 	VPAND        Y7, Y10, Y9
 	VPOR         Y9, Y8, Y9
@@ -5739,7 +5741,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y11, Y5
 	VPSRLD       $0x14, Y11, Y6
 	VPXOR        Y6, Y5, Y6
-	VMOVDQU      1440(AX), Y5
+	VMOVDQU      1472(AX), Y5
 	VPADDD       Y6, Y5, Y9
 	VPADDD       Y9, Y0, Y9
 	VPSLLD       $0x07, Y9, Y12
@@ -5759,7 +5761,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y5, Y2, Y5
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y5, Y12
-	VMOVDQU      3008(AX), Y2
+	VMOVDQU      3040(AX), Y2
 	VPXOR        Y3, Y2, Y3
 	VPAND        Y11, Y8, Y5
 	VPOR         Y5, Y7, Y5
@@ -5778,7 +5780,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y9, Y3
 	VPSRLD       $0x14, Y9, Y5
 	VPXOR        Y5, Y3, Y5
-	VPADDD       1504(AX), Y5, Y3
+	VPADDD       1536(AX), Y5, Y3
 	VPADDD       Y3, Y12, Y3
 	VPSLLD       $0x07, Y3, Y6
 	VPSRLD       $0x19, Y3, Y3
@@ -5797,7 +5799,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y6, Y15
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      2208(AX), Y6
+	VMOVDQU      2240(AX), Y6
 	VPXOR        Y1, Y6, Y1
 	VPAND        Y9, Y7, Y10
 	VPOR         Y10, Y11, Y10
@@ -5816,7 +5818,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y3, Y1
 	VPSRLD       $0x14, Y3, Y5
 	VPXOR        Y5, Y1, Y5
-	VPADDD       1344(AX), Y5, Y1
+	VPADDD       1376(AX), Y5, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x07, Y1, Y8
 	VPSRLD       $0x19, Y1, Y1
@@ -5824,7 +5826,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y0, Y8
 	VPANDN       Y13, Y12, Y10
 	VPXOR        Y10, Y8, Y10
-	VMOVDQU      2560(AX), Y8
+	VMOVDQU      2592(AX), Y8
 	VPADDD       Y14, Y8, Y14
 	VPADDD       Y10, Y14, Y10
 	VPADDD       Y10, Y1, Y10
@@ -5836,7 +5838,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y6, Y14, Y6
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y15, Y6, Y15
-	VMOVDQU      2880(AX), Y6
+	VMOVDQU      2912(AX), Y6
 	VPXOR        Y6, Y8, Y8
 	VPAND        Y3, Y11, Y10
 	VPOR         Y10, Y9, Y10
@@ -5855,7 +5857,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y1, Y5
 	VPSRLD       $0x14, Y1, Y7
 	VPXOR        Y7, Y5, Y7
-	VPADDD       1408(AX), Y7, Y5
+	VPADDD       1440(AX), Y7, Y5
 	VPADDD       Y5, Y15, Y5
 	VPSLLD       $0x07, Y5, Y8
 	VPSRLD       $0x19, Y5, Y5
@@ -5874,7 +5876,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y0, Y14
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y8, Y14, Y8
-	VMOVDQU      2912(AX), Y0
+	VMOVDQU      2944(AX), Y0
 	VPXOR        Y4, Y0, Y4
 	VPAND        Y1, Y9, Y10
 	VPOR         Y10, Y3, Y10
@@ -5893,7 +5895,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y5, Y4
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y4, Y7
-	VPADDD       1568(AX), Y7, Y4
+	VPADDD       1600(AX), Y7, Y4
 	VPADDD       Y4, Y8, Y4
 	VPSLLD       $0x07, Y4, Y10
 	VPSRLD       $0x19, Y4, Y4
@@ -5912,7 +5914,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y12, Y11, Y12
 	VPXOR        Y12, Y14, Y12
-	VMOVDQU      2272(AX), Y10
+	VMOVDQU      2304(AX), Y10
 	VPXOR        Y2, Y10, Y2
 	VPAND        Y5, Y3, Y11
 	VPOR         Y11, Y1, Y11
@@ -5931,7 +5933,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y4, Y2
 	VPSRLD       $0x14, Y4, Y7
 	VPXOR        Y7, Y2, Y7
-	VPADDD       1632(AX), Y7, Y2
+	VPADDD       1664(AX), Y7, Y2
 	VPADDD       Y2, Y12, Y2
 	VPSLLD       $0x07, Y2, Y9
 	VPSRLD       $0x19, Y2, Y2
@@ -5939,7 +5941,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y15, Y9
 	VPANDN       Y12, Y8, Y11
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      2208(AX), Y9
+	VMOVDQU      2240(AX), Y9
 	VPADDD       Y13, Y9, Y13
 	VPADDD       Y11, Y13, Y11
 	VPADDD       Y11, Y2, Y11
@@ -5951,7 +5953,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y14, Y11, Y14
 	VPXOR        Y14, Y10, Y14
-	VMOVDQU      3168(AX), Y10
+	VMOVDQU      3200(AX), Y10
 	VPXOR        Y10, Y9, Y9
 	VPAND        Y4, Y1, Y11
 	VPOR         Y11, Y5, Y11
@@ -5970,7 +5972,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y2, Y3
 	VPSRLD       $0x14, Y2, Y7
 	VPXOR        Y7, Y3, Y7
-	VPADDD       1472(AX), Y7, Y3
+	VPADDD       1504(AX), Y7, Y3
 	VPADDD       Y3, Y14, Y3
 	VPSLLD       $0x07, Y3, Y9
 	VPSRLD       $0x19, Y3, Y3
@@ -5989,7 +5991,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      2976(AX), Y9
+	VMOVDQU      3008(AX), Y9
 	VPXOR        Y6, Y9, Y6
 	VPAND        Y2, Y5, Y11
 	VPOR         Y11, Y4, Y11
@@ -6008,7 +6010,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y3, Y1
 	VPSRLD       $0x14, Y3, Y6
 	VPXOR        Y6, Y1, Y6
-	VPADDD       1536(AX), Y6, Y1
+	VPADDD       1568(AX), Y6, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x07, Y1, Y7
 	VPSRLD       $0x19, Y1, Y1
@@ -6027,7 +6029,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y8, Y15, Y8
-	VMOVDQU      3040(AX), Y7
+	VMOVDQU      3072(AX), Y7
 	VPXOR        Y0, Y7, Y0
 	VPAND        Y3, Y4, Y11
 	VPOR         Y11, Y2, Y11
@@ -6046,7 +6048,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y1, Y0
 	VPSRLD       $0x14, Y1, Y5
 	VPXOR        Y5, Y0, Y5
-	VPADDD       1696(AX), Y5, Y0
+	VPADDD       1728(AX), Y5, Y0
 	VPADDD       Y0, Y8, Y0
 	VPSLLD       $0x07, Y0, Y6
 	VPSRLD       $0x19, Y0, Y0
@@ -6054,7 +6056,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y8, Y14, Y6
 	VPANDN       Y8, Y13, Y11
 	VPXOR        Y11, Y6, Y11
-	VMOVDQU      2272(AX), Y6
+	VMOVDQU      2304(AX), Y6
 	VPADDD       Y12, Y6, Y12
 	VPADDD       Y11, Y12, Y11
 	VPADDD       Y11, Y0, Y11
@@ -6066,7 +6068,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y12, Y7
 	VPXOR        Y15, Y11, Y15
 	VPXOR        Y15, Y7, Y15
-	VMOVDQU      3264(AX), Y7
+	VMOVDQU      3296(AX), Y7
 	VPXOR        Y7, Y6, Y6
 	VPAND        Y1, Y2, Y11
 	VPOR         Y11, Y3, Y11
@@ -6085,7 +6087,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y0, Y4
 	VPSRLD       $0x14, Y0, Y5
 	VPXOR        Y5, Y4, Y5
-	VPADDD       1760(AX), Y5, Y4
+	VPADDD       1792(AX), Y5, Y4
 	VPADDD       Y4, Y15, Y4
 	VPSLLD       $0x07, Y4, Y6
 	VPSRLD       $0x19, Y4, Y4
@@ -6104,7 +6106,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y6, Y14
 	VPXOR        Y12, Y11, Y12
 	VPXOR        Y12, Y14, Y12
-	VMOVDQU      2112(AX), Y6
+	VMOVDQU      2144(AX), Y6
 	VPXOR        Y10, Y6, Y10
 	VPAND        Y0, Y3, Y11
 	VPOR         Y11, Y1, Y11
@@ -6123,7 +6125,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y4, Y2
 	VPSRLD       $0x14, Y4, Y5
 	VPXOR        Y5, Y2, Y5
-	VPADDD       1600(AX), Y5, Y2
+	VPADDD       1632(AX), Y5, Y2
 	VPADDD       Y2, Y12, Y2
 	VPSLLD       $0x07, Y2, Y10
 	VPSRLD       $0x19, Y2, Y2
@@ -6142,7 +6144,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y13, Y14, Y13
-	VMOVDQU      3072(AX), Y10
+	VMOVDQU      3104(AX), Y10
 	VPXOR        Y9, Y10, Y9
 	VPAND        Y4, Y1, Y11
 	VPOR         Y11, Y0, Y11
@@ -6161,7 +6163,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y2, Y3
 	VPSRLD       $0x14, Y2, Y5
 	VPXOR        Y5, Y3, Y5
-	VPADDD       1664(AX), Y5, Y3
+	VPADDD       1696(AX), Y5, Y3
 	VPADDD       Y3, Y13, Y3
 	VPSLLD       $0x07, Y3, Y9
 	VPSRLD       $0x19, Y3, Y3
@@ -6169,7 +6171,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y15, Y9
 	VPANDN       Y13, Y12, Y11
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      3040(AX), Y9
+	VMOVDQU      3072(AX), Y9
 	VPADDD       Y8, Y9, Y8
 	VPADDD       Y11, Y8, Y11
 	VPADDD       Y11, Y3, Y11
@@ -6181,7 +6183,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y10, Y8, Y10
 	VPXOR        Y14, Y11, Y14
 	VPXOR        Y14, Y10, Y14
-	VMOVDQU      3104(AX), Y8
+	VMOVDQU      3136(AX), Y8
 	VPXOR        Y8, Y9, Y9
 	VPAND        Y2, Y0, Y10
 	VPOR         Y10, Y4, Y10
@@ -6200,7 +6202,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y3, Y1
 	VPSRLD       $0x14, Y3, Y5
 	VPXOR        Y5, Y1, Y5
-	VPADDD       1824(AX), Y5, Y1
+	VPADDD       1856(AX), Y5, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x07, Y1, Y9
 	VPSRLD       $0x19, Y1, Y1
@@ -6219,7 +6221,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y11, Y15, Y11
-	VMOVDQU      3392(AX), Y9
+	VMOVDQU      3424(AX), Y9
 	VPXOR        Y7, Y9, Y7
 	VPAND        Y3, Y4, Y10
 	VPOR         Y10, Y2, Y10
@@ -6238,7 +6240,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y1, Y0
 	VPSRLD       $0x14, Y1, Y5
 	VPXOR        Y5, Y0, Y5
-	VPADDD       1888(AX), Y5, Y0
+	VPADDD       1920(AX), Y5, Y0
 	VPADDD       Y0, Y11, Y0
 	VPSLLD       $0x07, Y0, Y7
 	VPSRLD       $0x19, Y0, Y0
@@ -6257,7 +6259,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y12, Y10, Y12
 	VPXOR        Y12, Y15, Y12
-	VMOVDQU      3200(AX), Y7
+	VMOVDQU      3232(AX), Y7
 	VPXOR        Y6, Y7, Y6
 	VPAND        Y1, Y2, Y10
 	VPOR         Y10, Y3, Y10
@@ -6276,7 +6278,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y0, Y4
 	VPSRLD       $0x14, Y0, Y5
 	VPXOR        Y5, Y4, Y5
-	VPADDD       1728(AX), Y5, Y4
+	VPADDD       1760(AX), Y5, Y4
 	VPADDD       Y4, Y12, Y4
 	VPSLLD       $0x07, Y4, Y6
 	VPSRLD       $0x19, Y4, Y4
@@ -6284,7 +6286,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y14, Y6
 	VPANDN       Y12, Y11, Y10
 	VPXOR        Y10, Y6, Y10
-	VMOVDQU      3072(AX), Y6
+	VMOVDQU      3104(AX), Y6
 	VPADDD       Y13, Y6, Y13
 	VPADDD       Y10, Y13, Y10
 	VPADDD       Y10, Y4, Y10
@@ -6296,7 +6298,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y13, Y7
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y15, Y7, Y15
-	VMOVDQU      3232(AX), Y7
+	VMOVDQU      3264(AX), Y7
 	VPXOR        Y7, Y6, Y6
 	VPAND        Y0, Y3, Y10
 	VPOR         Y10, Y1, Y10
@@ -6315,7 +6317,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y4, Y2
 	VPSRLD       $0x14, Y4, Y5
 	VPXOR        Y5, Y2, Y5
-	VPADDD       1792(AX), Y5, Y2
+	VPADDD       1824(AX), Y5, Y2
 	VPADDD       Y2, Y15, Y2
 	VPSLLD       $0x07, Y2, Y6
 	VPSRLD       $0x19, Y2, Y2
@@ -6334,7 +6336,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y6, Y14
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y13, Y14, Y13
-	VMOVDQU      3296(AX), Y6
+	VMOVDQU      3328(AX), Y6
 	VPXOR        Y8, Y6, Y8
 	VPAND        Y4, Y1, Y10
 	VPOR         Y10, Y0, Y10
@@ -6353,7 +6355,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y2, Y3
 	VPSRLD       $0x14, Y2, Y5
 	VPXOR        Y5, Y3, Y5
-	VPADDD       1952(AX), Y5, Y3
+	VPADDD       1984(AX), Y5, Y3
 	VPADDD       Y3, Y13, Y3
 	VPSLLD       $0x07, Y3, Y8
 	VPSRLD       $0x19, Y3, Y3
@@ -6372,7 +6374,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y11, Y14, Y11
-	VMOVDQU      2656(AX), Y8
+	VMOVDQU      2688(AX), Y8
 	VPXOR        Y9, Y8, Y9
 	VPAND        Y2, Y0, Y10
 	VPOR         Y10, Y4, Y10
@@ -6391,7 +6393,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y3, Y1
 	VPSRLD       $0x14, Y3, Y5
 	VPXOR        Y5, Y1, Y5
-	VPADDD       960(AX), Y5, Y1
+	VPADDD       992(AX), Y5, Y1
 	VPADDD       Y1, Y11, Y1
 	VPSLLD       $0x07, Y1, Y9
 	VPSRLD       $0x19, Y1, Y1
@@ -6399,7 +6401,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y11, Y15, Y9
 	VPANDN       Y11, Y13, Y10
 	VPXOR        Y10, Y9, Y10
-	VMOVDQU      3200(AX), Y9
+	VMOVDQU      3232(AX), Y9
 	VPADDD       Y12, Y9, Y12
 	VPADDD       Y10, Y12, Y10
 	VPADDD       Y10, Y1, Y10
@@ -6411,7 +6413,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y8, Y12, Y8
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      3136(AX), Y8
+	VMOVDQU      3168(AX), Y8
 	VPXOR        Y8, Y9, Y9
 	VPAND        Y3, Y4, Y10
 	VPOR         Y10, Y2, Y10
@@ -6430,7 +6432,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y1, Y0
 	VPSRLD       $0x14, Y1, Y5
 	VPXOR        Y5, Y0, Y5
-	VPADDD       704(AX), Y5, Y0
+	VPADDD       736(AX), Y5, Y0
 	VPADDD       Y0, Y14, Y0
 	VPSLLD       $0x07, Y0, Y9
 	VPSRLD       $0x19, Y0, Y0
@@ -6449,7 +6451,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y12, Y10, Y12
 	VPXOR        Y12, Y15, Y12
-	VMOVDQU      3360(AX), Y9
+	VMOVDQU      3392(AX), Y9
 	VPXOR        Y7, Y9, Y7
 	VPAND        Y1, Y2, Y10
 	VPOR         Y10, Y3, Y10
@@ -6468,7 +6470,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y0, Y4
 	VPSRLD       $0x14, Y0, Y5
 	VPXOR        Y5, Y4, Y5
-	VPADDD       800(AX), Y5, Y4
+	VPADDD       832(AX), Y5, Y4
 	VPADDD       Y4, Y12, Y4
 	VPSLLD       $0x07, Y4, Y7
 	VPSRLD       $0x19, Y4, Y4
@@ -6487,7 +6489,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      3424(AX), Y7
+	VMOVDQU      3456(AX), Y7
 	VPXOR        Y6, Y7, Y6
 	VPAND        Y0, Y3, Y10
 	VPOR         Y10, Y1, Y10
@@ -6506,7 +6508,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y4, Y2
 	VPSRLD       $0x14, Y4, Y5
 	VPXOR        Y5, Y2, Y5
-	VPADDD       1056(AX), Y5, Y2
+	VPADDD       1088(AX), Y5, Y2
 	VPADDD       Y2, Y13, Y2
 	VPSLLD       $0x07, Y2, Y6
 	VPSRLD       $0x19, Y2, Y2
@@ -6514,7 +6516,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y14, Y6
 	VPANDN       Y13, Y12, Y10
 	VPXOR        Y10, Y6, Y10
-	VMOVDQU      2656(AX), Y6
+	VMOVDQU      2688(AX), Y6
 	VPADDD       Y11, Y6, Y11
 	VPADDD       Y10, Y11, Y10
 	VPADDD       Y10, Y2, Y10
@@ -6526,7 +6528,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y11, Y7
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y15, Y7, Y15
-	VMOVDQU      3488(AX), Y7
+	VMOVDQU      3520(AX), Y7
 	VPXOR        Y7, Y6, Y6
 	VPAND        Y4, Y1, Y10
 	VPOR         Y10, Y0, Y10
@@ -6545,7 +6547,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y2, Y3
 	VPSRLD       $0x14, Y2, Y5
 	VPXOR        Y5, Y3, Y5
-	VPADDD       1120(AX), Y5, Y3
+	VPADDD       1152(AX), Y5, Y3
 	VPADDD       Y3, Y15, Y3
 	VPSLLD       $0x07, Y3, Y6
 	VPSRLD       $0x19, Y3, Y3
@@ -6564,7 +6566,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y6, Y14
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y11, Y14, Y11
-	VMOVDQU      3328(AX), Y6
+	VMOVDQU      3360(AX), Y6
 	VPXOR        Y8, Y6, Y8
 	VPAND        Y2, Y0, Y10
 	VPOR         Y10, Y4, Y10
@@ -6583,7 +6585,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y3, Y1
 	VPSRLD       $0x14, Y3, Y5
 	VPXOR        Y5, Y1, Y5
-	VPADDD       896(AX), Y5, Y1
+	VPADDD       928(AX), Y5, Y1
 	VPADDD       Y1, Y11, Y1
 	VPSLLD       $0x07, Y1, Y8
 	VPSRLD       $0x19, Y1, Y1
@@ -6602,7 +6604,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y12, Y10, Y12
 	VPXOR        Y12, Y14, Y12
-	VMOVDQU      2624(AX), Y8
+	VMOVDQU      2656(AX), Y8
 	VPXOR        Y9, Y8, Y9
 	VPAND        Y3, Y4, Y10
 	VPOR         Y10, Y2, Y10
@@ -6621,7 +6623,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y1, Y0
 	VPSRLD       $0x14, Y1, Y5
 	VPXOR        Y5, Y0, Y5
-	VPADDD       992(AX), Y5, Y0
+	VPADDD       1024(AX), Y5, Y0
 	VPADDD       Y0, Y12, Y0
 	VPSLLD       $0x07, Y0, Y9
 	VPSRLD       $0x19, Y0, Y0
@@ -6629,7 +6631,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y12, Y15, Y9
 	VPANDN       Y12, Y11, Y10
 	VPXOR        Y10, Y9, Y10
-	VMOVDQU      3424(AX), Y9
+	VMOVDQU      3456(AX), Y9
 	VPADDD       Y13, Y9, Y13
 	VPADDD       Y10, Y13, Y10
 	VPADDD       Y10, Y0, Y10
@@ -6641,7 +6643,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y8, Y13, Y8
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      640(AX), Y8
+	VMOVDQU      672(AX), Y8
 	VPXOR        Y8, Y9, Y9
 	VPAND        Y1, Y2, Y10
 	VPOR         Y10, Y3, Y10
@@ -6660,7 +6662,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y0, Y4
 	VPSRLD       $0x14, Y0, Y5
 	VPXOR        Y5, Y4, Y5
-	VPADDD       1184(AX), Y5, Y4
+	VPADDD       1216(AX), Y5, Y4
 	VPADDD       Y4, Y14, Y4
 	VPSLLD       $0x07, Y4, Y9
 	VPSRLD       $0x19, Y4, Y4
@@ -6679,7 +6681,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      2528(AX), Y9
+	VMOVDQU      2560(AX), Y9
 	VPXOR        Y7, Y9, Y7
 	VPAND        Y0, Y3, Y10
 	VPOR         Y10, Y1, Y10
@@ -6698,7 +6700,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y4, Y2
 	VPSRLD       $0x14, Y4, Y5
 	VPXOR        Y5, Y2, Y5
-	VPADDD       1248(AX), Y5, Y2
+	VPADDD       1280(AX), Y5, Y2
 	VPADDD       Y2, Y13, Y2
 	VPSLLD       $0x07, Y2, Y7
 	VPSRLD       $0x19, Y2, Y2
@@ -6717,7 +6719,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y11, Y15, Y11
-	VMOVDQU      3456(AX), Y7
+	VMOVDQU      3488(AX), Y7
 	VPXOR        Y6, Y7, Y6
 	VPAND        Y4, Y1, Y10
 	VPOR         Y10, Y0, Y10
@@ -6736,7 +6738,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y2, Y3
 	VPSRLD       $0x14, Y2, Y5
 	VPXOR        Y5, Y3, Y5
-	VPADDD       1088(AX), Y5, Y3
+	VPADDD       1120(AX), Y5, Y3
 	VPADDD       Y3, Y11, Y3
 	VPSLLD       $0x07, Y3, Y6
 	VPSRLD       $0x19, Y3, Y3
@@ -6744,7 +6746,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y11, Y14, Y6
 	VPANDN       Y11, Y13, Y10
 	VPXOR        Y10, Y6, Y10
-	VMOVDQU      2624(AX), Y6
+	VMOVDQU      2656(AX), Y6
 	VPADDD       Y12, Y6, Y12
 	VPADDD       Y10, Y12, Y10
 	VPADDD       Y10, Y3, Y10
@@ -6756,7 +6758,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y7, Y12, Y7
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y15, Y7, Y15
-	VMOVDQU      2752(AX), Y7
+	VMOVDQU      2784(AX), Y7
 	VPXOR        Y7, Y6, Y6
 	VPAND        Y2, Y0, Y10
 	VPOR         Y10, Y4, Y10
@@ -6775,7 +6777,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y3, Y1
 	VPSRLD       $0x14, Y3, Y5
 	VPXOR        Y5, Y1, Y5
-	VPADDD       1152(AX), Y5, Y1
+	VPADDD       1184(AX), Y5, Y1
 	VPADDD       Y1, Y15, Y1
 	VPSLLD       $0x07, Y1, Y6
 	VPSRLD       $0x19, Y1, Y1
@@ -6794,7 +6796,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y6, Y14
 	VPXOR        Y12, Y10, Y12
 	VPXOR        Y12, Y14, Y12
-	VMOVDQU      3520(AX), Y6
+	VMOVDQU      3552(AX), Y6
 	VPXOR        Y8, Y6, Y8
 	VPAND        Y3, Y4, Y10
 	VPOR         Y10, Y2, Y10
@@ -6813,7 +6815,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y1, Y0
 	VPSRLD       $0x14, Y1, Y5
 	VPXOR        Y5, Y0, Y5
-	VPADDD       1312(AX), Y5, Y0
+	VPADDD       1344(AX), Y5, Y0
 	VPADDD       Y0, Y12, Y0
 	VPSLLD       $0x07, Y0, Y8
 	VPSRLD       $0x19, Y0, Y0
@@ -6832,7 +6834,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y13, Y14, Y13
-	VMOVDQU      3584(AX), Y8
+	VMOVDQU      3616(AX), Y8
 	VPXOR        Y9, Y8, Y9
 	VPAND        Y1, Y2, Y10
 	VPOR         Y10, Y3, Y10
@@ -6851,7 +6853,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y0, Y4
 	VPSRLD       $0x14, Y0, Y5
 	VPXOR        Y5, Y4, Y5
-	VPADDD       1376(AX), Y5, Y4
+	VPADDD       1408(AX), Y5, Y4
 	VPADDD       Y4, Y13, Y4
 	VPSLLD       $0x07, Y4, Y9
 	VPSRLD       $0x19, Y4, Y4
@@ -6859,7 +6861,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y13, Y15, Y9
 	VPANDN       Y13, Y12, Y10
 	VPXOR        Y10, Y9, Y10
-	VMOVDQU      3456(AX), Y9
+	VMOVDQU      3488(AX), Y9
 	VPADDD       Y11, Y9, Y11
 	VPADDD       Y10, Y11, Y10
 	VPADDD       Y10, Y4, Y10
@@ -6871,7 +6873,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y8, Y14
-	VPXOR        3648(AX), Y9, Y9
+	VPXOR        3680(AX), Y9, Y9
 	VPAND        Y0, Y3, Y8
 	VPOR         Y8, Y1, Y8
 	VPOR         Y0, Y3, Y10
@@ -6889,7 +6891,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y4, Y2
 	VPSRLD       $0x14, Y4, Y5
 	VPXOR        Y5, Y2, Y5
-	VPADDD       1216(AX), Y5, Y2
+	VPADDD       1248(AX), Y5, Y2
 	VPADDD       Y2, Y14, Y2
 	VPSLLD       $0x07, Y2, Y8
 	VPSRLD       $0x19, Y2, Y2
@@ -6908,7 +6910,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y11, Y8, Y11
 	VPXOR        Y10, Y9, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        3552(AX), Y7, Y7
+	VPXOR        3584(AX), Y7, Y7
 	VPAND        Y4, Y1, Y8
 	VPOR         Y8, Y0, Y8
 	VPOR         Y4, Y1, Y9
@@ -6926,7 +6928,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y2, Y3
 	VPSRLD       $0x14, Y2, Y5
 	VPXOR        Y5, Y3, Y5
-	VPADDD       1280(AX), Y5, Y3
+	VPADDD       1312(AX), Y5, Y3
 	VPADDD       Y3, Y10, Y3
 	VPSLLD       $0x07, Y3, Y7
 	VPSRLD       $0x19, Y3, Y3
@@ -6945,7 +6947,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y11, Y7, Y11
 	VPXOR        Y9, Y8, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        3616(AX), Y6, Y6
+	VPXOR        3648(AX), Y6, Y6
 	VPAND        Y2, Y0, Y7
 	VPOR         Y7, Y4, Y7
 	VPOR         Y2, Y0, Y8
@@ -6963,7 +6965,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x0c, Y3, Y1
 	VPSRLD       $0x14, Y3, Y5
 	VPXOR        Y5, Y1, Y5
-	VPADDD       1440(AX), Y5, Y1
+	VPADDD       1472(AX), Y5, Y1
 	VPADDD       Y1, Y9, Y1
 	VPSLLD       $0x07, Y1, Y6
 	VPSRLD       $0x19, Y1, Y1
@@ -6971,7 +6973,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPOR         Y9, Y14, Y6
 	VPANDN       Y9, Y10, Y7
 	VPXOR        Y7, Y6, Y7
-	VMOVDQU      3584(AX), Y6
+	VMOVDQU      3616(AX), Y6
 	VPADDD       Y13, Y6, Y13
 	VPADDD       Y7, Y13, Y7
 	VPADDD       Y7, Y1, Y7
@@ -6983,7 +6985,7 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPXOR        Y12, Y8, Y12
 	VPXOR        Y11, Y7, Y11
 	VPXOR        Y11, Y12, Y11
-	VPXOR        224(AX), Y6, Y6
+	VPXOR        256(AX), Y6, Y6
 	VPAND        Y3, Y4, Y7
 	VPOR         Y7, Y2, Y7
 	VPOR         Y3, Y4, Y8
@@ -6998,15 +7000,15 @@ TEXT ·hashAVX2(SB), $3712-64
 	VPSLLD       $0x13, Y10, Y0
 	VPSRLD       $0x0d, Y10, Y10
 	VPXOR        Y10, Y0, Y10
-	VPXOR        576(AX), Y1, Y1
-	VPXOR        320(AX), Y3, Y3
-	VPXOR        352(AX), Y2, Y2
-	VPXOR        384(AX), Y4, Y4
-	VPXOR        32(AX), Y11, Y11
-	VPXOR        1984(AX), Y9, Y9
-	VPXOR        2464(AX), Y10, Y10
-	VPXOR        160(AX), Y14, Y14
-	VMOVDQU      (AX), Y0
+	VPXOR        608(AX), Y1, Y1
+	VPXOR        352(AX), Y3, Y3
+	VPXOR        384(AX), Y2, Y2
+	VPXOR        416(AX), Y4, Y4
+	VPXOR        64(AX), Y11, Y11
+	VPXOR        2016(AX), Y9, Y9
+	VPXOR        2496(AX), Y10, Y10
+	VPXOR        192(AX), Y14, Y14
+	VMOVDQU      32(AX), Y0
 	VPSHUFB      Y0, Y1, Y1
 	VPSHUFB      Y0, Y3, Y3
 	VPSHUFB      Y0, Y2, Y2
@@ -7120,13 +7122,17 @@ GLOBL words<>(SB), RODATA|NOPTR, $360
 
 // func sieveAVX2(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX2
-TEXT ·sieveAVX2(SB), $8544-40
+TEXT ·sieveAVX2(SB), $8608-40
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         groups+16(FP), CX
 	XORL         DX, DX
+	MOVL         first+8(FP), BX
+	MOVL         BX, (AX)
+	MOVL         top+24(FP), BX
+	MOVL         BX, 32(AX)
 	MOVQ         header+0(FP), BX
-	VPBROADCASTD top+24(FP), Y0
+	VPBROADCASTD 32(AX), Y0
 	VPBROADCASTD (BX), Y1
 	VPBROADCASTD 4(BX), Y2
 	VPBROADCASTD 8(BX), Y3
@@ -7142,38 +7148,38 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPBROADCASTD 48(BX), Y13
 	VPBROADCASTD 52(BX), Y14
 	VPBROADCASTD 56(BX), Y15
-	VMOVDQU      Y0, 2208(AX)
+	VMOVDQU      Y0, 2272(AX)
 	VPBROADCASTD 60(BX), Y0
-	VMOVDQU      Y0, 2240(AX)
+	VMOVDQU      Y0, 2304(AX)
 	VPBROADCASTD 64(BX), Y0
-	VMOVDQU      Y15, 2272(AX)
+	VMOVDQU      Y15, 2336(AX)
 	VPBROADCASTD 68(BX), Y15
-	VMOVDQU      Y14, 2304(AX)
+	VMOVDQU      Y14, 2368(AX)
 	VPBROADCASTD 72(BX), Y14
-	VMOVDQU      Y13, 2336(AX)
+	VMOVDQU      Y13, 2400(AX)
 	VMOVDQU      words<>+0(SB), Y13
-	VMOVDQU      Y12, 2368(AX)
+	VMOVDQU      Y12, 2432(AX)
 	VPBROADCASTD words<>+348(SB), Y12
 	VPMULLD      Y12, Y13, Y12
-	VMOVDQU      Y12, 2400(AX)
+	VMOVDQU      Y12, 2464(AX)
 	VPBROADCASTD words<>+96(SB), Y12
 	VPMULLD      Y12, Y13, Y12
-	VMOVDQU      Y13, 2432(AX)
+	VMOVDQU      Y13, 2496(AX)
 	VPBROADCASTD words<>+100(SB), Y13
 	VPADDD       Y12, Y13, Y12
 	VPSHUFB      Y12, Y0, Y0
 	VPSHUFB      Y12, Y15, Y15
 	VPSHUFB      Y12, Y14, Y14
 	VPBROADCASTD words<>+328(SB), Y13
-	VMOVDQU      Y11, 2464(AX)
+	VMOVDQU      Y11, 2528(AX)
 	VPBROADCASTD words<>+332(SB), Y11
-	VMOVDQU      Y10, 2496(AX)
+	VMOVDQU      Y10, 2560(AX)
 	VPSLLD       $0x0f, Y0, Y10
-	VMOVDQU      Y9, 2528(AX)
+	VMOVDQU      Y9, 2592(AX)
 	VPSRLD       $0x11, Y0, Y9
 	VPXOR        Y9, Y10, Y9
 	VPSLLD       $0x17, Y0, Y10
-	VMOVDQU      Y8, 2560(AX)
+	VMOVDQU      Y8, 2624(AX)
 	VPSRLD       $0x09, Y0, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y9, Y0, Y9
@@ -7182,7 +7188,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y15, Y10
 	VPXOR        Y10, Y8, Y10
 	VPSLLD       $0x17, Y15, Y8
-	VMOVDQU      Y9, 2592(AX)
+	VMOVDQU      Y9, 2656(AX)
 	VPSRLD       $0x09, Y15, Y9
 	VPXOR        Y9, Y8, Y9
 	VPBROADCASTD words<>+336(SB), Y8
@@ -7192,11 +7198,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPBROADCASTD words<>+340(SB), Y8
 	VPXOR        Y14, Y8, Y8
 	VPSLLD       $0x0f, Y8, Y10
-	VMOVDQU      Y14, 2624(AX)
+	VMOVDQU      Y14, 2688(AX)
 	VPSRLD       $0x11, Y8, Y14
 	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x17, Y8, Y10
-	VMOVDQU      Y15, 2656(AX)
+	VMOVDQU      Y15, 2720(AX)
 	VPSRLD       $0x09, Y8, Y15
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y14, Y8, Y14
@@ -7209,7 +7215,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y10, Y15
 	VPXOR        Y15, Y8, Y15
 	VPSLLD       $0x17, Y10, Y8
-	VMOVDQU      Y13, 2688(AX)
+	VMOVDQU      Y13, 2752(AX)
 	VPSRLD       $0x09, Y10, Y13
 	VPXOR        Y13, Y8, Y13
 	VPXOR        Y15, Y10, Y15
@@ -7221,7 +7227,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y10, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x17, Y10, Y8
-	VMOVDQU      Y0, 2720(AX)
+	VMOVDQU      Y0, 2784(AX)
 	VPSRLD       $0x09, Y10, Y0
 	VPXOR        Y0, Y8, Y0
 	VPXOR        Y10, Y11, Y10
@@ -7234,7 +7240,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y10, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x17, Y10, Y8
-	VMOVDQU      Y7, 2752(AX)
+	VMOVDQU      Y7, 2816(AX)
 	VPSRLD       $0x09, Y10, Y7
 	VPXOR        Y7, Y8, Y7
 	VPXOR        Y13, Y10, Y13
@@ -7248,7 +7254,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y10, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x17, Y10, Y8
-	VMOVDQU      Y11, 2784(AX)
+	VMOVDQU      Y11, 2848(AX)
 	VPSRLD       $0x09, Y10, Y11
 	VPXOR        Y11, Y8, Y11
 	VPXOR        Y13, Y10, Y13
@@ -7262,7 +7268,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y10, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x17, Y10, Y8
-	VMOVDQU      Y6, 2816(AX)
+	VMOVDQU      Y6, 2880(AX)
 	VPSRLD       $0x09, Y10, Y6
 	VPXOR        Y6, Y8, Y6
 	VPXOR        Y13, Y10, Y13
@@ -7276,7 +7282,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y10, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x17, Y10, Y8
-	VMOVDQU      Y5, 2848(AX)
+	VMOVDQU      Y5, 2912(AX)
 	VPSRLD       $0x09, Y10, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y13, Y10, Y13
@@ -7288,11 +7294,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0f, Y13, Y10
-	VMOVDQU      Y8, 2880(AX)
+	VMOVDQU      Y8, 2944(AX)
 	VPSRLD       $0x11, Y13, Y8
 	VPXOR        Y8, Y10, Y8
 	VPSLLD       $0x17, Y13, Y10
-	VMOVDQU      Y4, 2912(AX)
+	VMOVDQU      Y4, 2976(AX)
 	VPSRLD       $0x09, Y13, Y4
 	VPXOR        Y4, Y10, Y4
 	VPXOR        Y8, Y13, Y8
@@ -7306,11 +7312,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y10, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x17, Y10, Y8
-	VMOVDQU      Y4, 2944(AX)
+	VMOVDQU      Y4, 3008(AX)
 	VPSRLD       $0x09, Y10, Y4
 	VPXOR        Y4, Y8, Y4
 	VPSLLD       $0x07, Y9, Y8
-	VMOVDQU      Y3, 2976(AX)
+	VMOVDQU      Y3, 3040(AX)
 	VPSRLD       $0x19, Y9, Y3
 	VPXOR        Y3, Y8, Y3
 	VPXOR        Y13, Y10, Y13
@@ -7329,11 +7335,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y3, Y10
 	VPXOR        Y10, Y8, Y10
 	VPSLLD       $0x17, Y3, Y8
-	VMOVDQU      Y14, 3008(AX)
+	VMOVDQU      Y14, 3072(AX)
 	VPSRLD       $0x09, Y3, Y14
 	VPXOR        Y14, Y8, Y14
 	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y4, 3040(AX)
+	VMOVDQU      Y4, 3104(AX)
 	VPSRLD       $0x19, Y15, Y4
 	VPXOR        Y4, Y8, Y4
 	VPXOR        Y10, Y3, Y10
@@ -7352,11 +7358,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y3, Y14
 	VPXOR        Y14, Y8, Y14
 	VPSLLD       $0x17, Y3, Y8
-	VMOVDQU      Y4, 3072(AX)
+	VMOVDQU      Y4, 3136(AX)
 	VPSRLD       $0x09, Y3, Y4
 	VPXOR        Y4, Y8, Y4
 	VPSLLD       $0x07, Y7, Y8
-	VMOVDQU      Y15, 3104(AX)
+	VMOVDQU      Y15, 3168(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y14, Y3, Y14
@@ -7375,11 +7381,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y3, Y15
 	VPXOR        Y15, Y8, Y15
 	VPSLLD       $0x17, Y3, Y8
-	VMOVDQU      Y4, 3136(AX)
+	VMOVDQU      Y4, 3200(AX)
 	VPSRLD       $0x09, Y3, Y4
 	VPXOR        Y4, Y8, Y4
 	VPSLLD       $0x07, Y6, Y8
-	VMOVDQU      Y7, 3168(AX)
+	VMOVDQU      Y7, 3232(AX)
 	VPSRLD       $0x19, Y6, Y7
 	VPXOR        Y7, Y8, Y7
 	VPXOR        Y15, Y3, Y15
@@ -7398,7 +7404,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y3, Y8
 	VPXOR        Y8, Y7, Y8
 	VPSLLD       $0x17, Y3, Y7
-	VMOVDQU      Y4, 3200(AX)
+	VMOVDQU      Y4, 3264(AX)
 	VPSRLD       $0x09, Y3, Y4
 	VPXOR        Y4, Y7, Y4
 	VPXOR        Y8, Y3, Y8
@@ -7411,91 +7417,91 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x19, Y10, Y8
 	VPXOR        Y8, Y3, Y8
 	VPSLLD       $0x07, Y14, Y3
-	VMOVDQU      Y10, 3232(AX)
+	VMOVDQU      Y10, 3296(AX)
 	VPSRLD       $0x19, Y14, Y10
 	VPXOR        Y10, Y3, Y10
 	VPSLLD       $0x07, Y15, Y3
-	VMOVDQU      Y10, 3264(AX)
+	VMOVDQU      Y10, 3328(AX)
 	VPSRLD       $0x19, Y15, Y10
 	VPXOR        Y10, Y3, Y10
 	VPBROADCASTD words<>+352(SB), Y3
-	VMOVDQU      Y3, 3296(AX)
+	VMOVDQU      Y3, 3360(AX)
 	VPBROADCASTD words<>+64(SB), Y3
-	VMOVDQU      Y10, 3328(AX)
+	VMOVDQU      Y10, 3392(AX)
 	VPBROADCASTD words<>+68(SB), Y10
-	VMOVDQU      Y8, 3360(AX)
+	VMOVDQU      Y8, 3424(AX)
 	VPBROADCASTD words<>+72(SB), Y8
-	VMOVDQU      Y15, 3392(AX)
+	VMOVDQU      Y15, 3456(AX)
 	VPBROADCASTD words<>+76(SB), Y15
-	VMOVDQU      Y14, 3424(AX)
+	VMOVDQU      Y14, 3488(AX)
 	VPBROADCASTD words<>+80(SB), Y14
-	VMOVDQU      Y7, 3456(AX)
+	VMOVDQU      Y7, 3520(AX)
 	VPBROADCASTD words<>+84(SB), Y7
-	VMOVDQU      Y4, 3488(AX)
+	VMOVDQU      Y4, 3552(AX)
 	VPBROADCASTD words<>+88(SB), Y4
-	VMOVDQU      Y6, 3520(AX)
+	VMOVDQU      Y6, 3584(AX)
 	VPBROADCASTD words<>+92(SB), Y6
 	VPSHUFB      Y12, Y1, Y1
 	VPSHUFB      Y12, Y2, Y2
-	VMOVDQU      Y13, 3552(AX)
-	VMOVDQU      2976(AX), Y13
+	VMOVDQU      Y13, 3616(AX)
+	VMOVDQU      3040(AX), Y13
 	VPSHUFB      Y12, Y13, Y13
-	VMOVDQU      Y5, 2976(AX)
-	VMOVDQU      2912(AX), Y5
+	VMOVDQU      Y5, 3040(AX)
+	VMOVDQU      2976(AX), Y5
 	VPSHUFB      Y12, Y5, Y5
-	VMOVDQU      Y11, 2912(AX)
-	VMOVDQU      2848(AX), Y11
+	VMOVDQU      Y11, 2976(AX)
+	VMOVDQU      2912(AX), Y11
 	VPSHUFB      Y12, Y11, Y11
-	VMOVDQU      Y0, 2848(AX)
-	VMOVDQU      2816(AX), Y0
+	VMOVDQU      Y0, 2912(AX)
+	VMOVDQU      2880(AX), Y0
 	VPSHUFB      Y12, Y0, Y0
-	VMOVDQU      Y9, 2816(AX)
-	VMOVDQU      2752(AX), Y9
+	VMOVDQU      Y9, 2880(AX)
+	VMOVDQU      2816(AX), Y9
 	VPSHUFB      Y12, Y9, Y9
-	VMOVDQU      Y6, 2752(AX)
-	VMOVDQU      2560(AX), Y6
+	VMOVDQU      Y6, 2816(AX)
+	VMOVDQU      2624(AX), Y6
 	VPSHUFB      Y12, Y6, Y6
-	VMOVDQU      Y7, 2560(AX)
-	VMOVDQU      2528(AX), Y7
+	VMOVDQU      Y7, 2624(AX)
+	VMOVDQU      2592(AX), Y7
 	VPSHUFB      Y12, Y7, Y7
-	VMOVDQU      Y14, 2528(AX)
-	VMOVDQU      2496(AX), Y14
+	VMOVDQU      Y14, 2592(AX)
+	VMOVDQU      2560(AX), Y14
 	VPSHUFB      Y12, Y14, Y14
-	VMOVDQU      Y15, 2496(AX)
-	VMOVDQU      2464(AX), Y15
+	VMOVDQU      Y15, 2560(AX)
+	VMOVDQU      2528(AX), Y15
 	VPSHUFB      Y12, Y15, Y15
-	VMOVDQU      Y10, 2464(AX)
-	VMOVDQU      2368(AX), Y10
+	VMOVDQU      Y10, 2528(AX)
+	VMOVDQU      2432(AX), Y10
 	VPSHUFB      Y12, Y10, Y10
-	VMOVDQU      Y3, 2368(AX)
-	VMOVDQU      2336(AX), Y3
+	VMOVDQU      Y3, 2432(AX)
+	VMOVDQU      2400(AX), Y3
 	VPSHUFB      Y12, Y3, Y3
-	VMOVDQU      Y8, 2336(AX)
-	VMOVDQU      2304(AX), Y8
+	VMOVDQU      Y8, 2400(AX)
+	VMOVDQU      2368(AX), Y8
 	VPSHUFB      Y12, Y8, Y8
-	VMOVDQU      Y4, 2304(AX)
-	VMOVDQU      2272(AX), Y4
+	VMOVDQU      Y4, 2368(AX)
+	VMOVDQU      2336(AX), Y4
 	VPSHUFB      Y12, Y4, Y4
-	VMOVDQU      Y9, 2272(AX)
-	VMOVDQU      2240(AX), Y9
+	VMOVDQU      Y9, 2336(AX)
+	VMOVDQU      2304(AX), Y9
 	VPSHUFB      Y12, Y9, Y9
-	VMOVDQU      Y12, 2240(AX)
+	VMOVDQU      Y12, 2304(AX)
 	VPSLLD       $0x0f, Y8, Y12
-	VMOVDQU      Y3, 3584(AX)
+	VMOVDQU      Y3, 3648(AX)
 	VPSRLD       $0x11, Y8, Y3
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y6, Y1, Y12
 	VPXOR        Y12, Y3, Y12
 	VPSLLD       $0x0f, Y12, Y3
-	VMOVDQU      Y1, 3616(AX)
+	VMOVDQU      Y1, 3680(AX)
 	VPSRLD       $0x11, Y12, Y1
 	VPXOR        Y1, Y3, Y1
 	VPSLLD       $0x17, Y12, Y3
-	VMOVDQU      Y6, 3648(AX)
+	VMOVDQU      Y6, 3712(AX)
 	VPSRLD       $0x09, Y12, Y6
 	VPXOR        Y6, Y3, Y6
 	VPSLLD       $0x07, Y5, Y3
-	VMOVDQU      Y8, 3680(AX)
+	VMOVDQU      Y8, 3744(AX)
 	VPSRLD       $0x19, Y5, Y8
 	VPXOR        Y8, Y3, Y8
 	VPXOR        Y1, Y12, Y1
@@ -7514,7 +7520,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y3, Y12
 	VPXOR        Y12, Y6, Y12
 	VPSLLD       $0x07, Y11, Y6
-	VMOVDQU      Y2, 3712(AX)
+	VMOVDQU      Y2, 3776(AX)
 	VPSRLD       $0x19, Y11, Y2
 	VPXOR        Y2, Y6, Y2
 	VPXOR        Y8, Y3, Y8
@@ -7533,12 +7539,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y2, Y12
 	VPXOR        Y12, Y3, Y12
 	VPSLLD       $0x07, Y0, Y3
-	VMOVDQU      Y13, 3744(AX)
+	VMOVDQU      Y13, 3808(AX)
 	VPSRLD       $0x19, Y0, Y13
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y13, Y12, Y13
-	VMOVDQU      3584(AX), Y2
+	VMOVDQU      3648(AX), Y2
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y6, Y13, Y6
 	VPSLLD       $0x0f, Y1, Y3
@@ -7550,18 +7556,18 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y3, Y13
 	VPXOR        Y13, Y12, Y13
 	VPSLLD       $0x17, Y3, Y12
-	VMOVDQU      Y5, 3776(AX)
+	VMOVDQU      Y5, 3840(AX)
 	VPSRLD       $0x09, Y3, Y5
 	VPXOR        Y5, Y12, Y5
-	VMOVDQU      2272(AX), Y12
-	VMOVDQU      Y15, 3808(AX)
+	VMOVDQU      2336(AX), Y12
+	VMOVDQU      Y15, 3872(AX)
 	VPSLLD       $0x07, Y12, Y15
-	VMOVDQU      Y1, 3840(AX)
+	VMOVDQU      Y1, 3904(AX)
 	VPSRLD       $0x19, Y12, Y1
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y1, Y5, Y1
-	VMOVDQU      3680(AX), Y3
+	VMOVDQU      3744(AX), Y3
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLD       $0x0f, Y8, Y1
@@ -7573,13 +7579,13 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y1, Y15
 	VPXOR        Y15, Y5, Y15
 	VPSLLD       $0x17, Y1, Y5
-	VMOVDQU      Y11, 3872(AX)
+	VMOVDQU      Y11, 3936(AX)
 	VPSRLD       $0x09, Y1, Y11
 	VPXOR        Y11, Y5, Y11
-	VMOVDQU      3648(AX), Y5
-	VMOVDQU      Y10, 3904(AX)
+	VMOVDQU      3712(AX), Y5
+	VMOVDQU      Y10, 3968(AX)
 	VPSLLD       $0x07, Y5, Y10
-	VMOVDQU      Y8, 3936(AX)
+	VMOVDQU      Y8, 4000(AX)
 	VPSRLD       $0x19, Y5, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y15, Y1, Y15
@@ -7598,7 +7604,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y1, Y11
 	VPXOR        Y11, Y8, Y11
 	VPSLLD       $0x07, Y7, Y8
-	VMOVDQU      Y0, 3968(AX)
+	VMOVDQU      Y0, 4032(AX)
 	VPSRLD       $0x19, Y7, Y0
 	VPXOR        Y0, Y8, Y0
 	VPXOR        Y10, Y1, Y10
@@ -7621,7 +7627,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y8, Y0, Y8
 	VPXOR        Y12, Y11, Y12
-	VMOVDQU      3840(AX), Y0
+	VMOVDQU      3904(AX), Y0
 	VPXOR        Y8, Y0, Y8
 	VPXOR        Y8, Y12, Y8
 	VPSLLD       $0x0f, Y15, Y1
@@ -7635,15 +7641,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y11
 	VPSRLD       $0x09, Y1, Y5
 	VPXOR        Y5, Y11, Y5
-	VMOVDQU      3808(AX), Y11
-	VMOVDQU      Y4, 4000(AX)
+	VMOVDQU      3872(AX), Y11
+	VMOVDQU      Y4, 4064(AX)
 	VPSLLD       $0x07, Y11, Y4
-	VMOVDQU      Y15, 4032(AX)
+	VMOVDQU      Y15, 4096(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y4, Y15
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y15, Y5, Y15
-	VMOVDQU      3936(AX), Y1
+	VMOVDQU      4000(AX), Y1
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y12, Y15, Y12
 	VPSLLD       $0x0f, Y10, Y4
@@ -7655,13 +7661,13 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y4, Y15
 	VPXOR        Y15, Y5, Y15
 	VPSLLD       $0x17, Y4, Y5
-	VMOVDQU      Y7, 4064(AX)
+	VMOVDQU      Y7, 4128(AX)
 	VPSRLD       $0x09, Y4, Y7
 	VPXOR        Y7, Y5, Y7
-	VMOVDQU      3904(AX), Y5
-	VMOVDQU      Y9, 4096(AX)
+	VMOVDQU      3968(AX), Y5
+	VMOVDQU      Y9, 4160(AX)
 	VPSLLD       $0x07, Y5, Y9
-	VMOVDQU      Y10, 4128(AX)
+	VMOVDQU      Y10, 4192(AX)
 	VPSRLD       $0x19, Y5, Y10
 	VPXOR        Y10, Y9, Y10
 	VPXOR        Y15, Y4, Y15
@@ -7680,7 +7686,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y4, Y10
 	VPXOR        Y10, Y7, Y10
 	VPSLLD       $0x07, Y2, Y7
-	VMOVDQU      Y14, 4160(AX)
+	VMOVDQU      Y14, 4224(AX)
 	VPSRLD       $0x19, Y2, Y14
 	VPXOR        Y14, Y7, Y14
 	VPXOR        Y9, Y4, Y9
@@ -7703,7 +7709,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y7, Y11
 	VPXOR        Y10, Y4, Y10
 	VPXOR        Y11, Y14, Y11
-	VMOVDQU      4032(AX), Y4
+	VMOVDQU      4096(AX), Y4
 	VPXOR        Y10, Y4, Y10
 	VPXOR        Y10, Y11, Y10
 	VPSLLD       $0x0f, Y15, Y7
@@ -7717,15 +7723,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y7, Y11
 	VPSRLD       $0x09, Y7, Y5
 	VPXOR        Y5, Y11, Y5
-	VMOVDQU      4000(AX), Y11
-	VMOVDQU      Y6, 4192(AX)
+	VMOVDQU      4064(AX), Y11
+	VMOVDQU      Y6, 4256(AX)
 	VPSLLD       $0x07, Y11, Y6
-	VMOVDQU      Y15, 4224(AX)
+	VMOVDQU      Y15, 4288(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y6, Y15
 	VPXOR        Y14, Y7, Y14
 	VPXOR        Y15, Y5, Y15
-	VMOVDQU      4128(AX), Y5
+	VMOVDQU      4192(AX), Y5
 	VPXOR        Y14, Y5, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0f, Y9, Y6
@@ -7739,10 +7745,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y6, Y7
 	VPSRLD       $0x09, Y6, Y2
 	VPXOR        Y2, Y7, Y2
-	VMOVDQU      4096(AX), Y7
-	VMOVDQU      Y13, 4256(AX)
+	VMOVDQU      4160(AX), Y7
+	VMOVDQU      Y13, 4320(AX)
 	VPSLLD       $0x07, Y7, Y13
-	VMOVDQU      Y9, 4288(AX)
+	VMOVDQU      Y9, 4352(AX)
 	VPSRLD       $0x19, Y7, Y9
 	VPXOR        Y9, Y13, Y9
 	VPXOR        Y15, Y6, Y15
@@ -7783,7 +7789,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y3, Y11
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y11, Y13, Y11
-	VMOVDQU      4224(AX), Y2
+	VMOVDQU      4288(AX), Y2
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSLLD       $0x0f, Y15, Y3
@@ -7797,15 +7803,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y3, Y11
 	VPSRLD       $0x09, Y3, Y7
 	VPXOR        Y7, Y11, Y7
-	VMOVDQU      4192(AX), Y11
-	VMOVDQU      Y8, 4320(AX)
+	VMOVDQU      4256(AX), Y11
+	VMOVDQU      Y8, 4384(AX)
 	VPSLLD       $0x07, Y11, Y8
-	VMOVDQU      Y15, 4352(AX)
+	VMOVDQU      Y15, 4416(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y15, Y7, Y15
-	VMOVDQU      4288(AX), Y3
+	VMOVDQU      4352(AX), Y3
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0f, Y9, Y7
@@ -7819,10 +7825,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y7, Y8
 	VPSRLD       $0x09, Y7, Y0
 	VPXOR        Y0, Y8, Y0
-	VMOVDQU      4256(AX), Y8
-	VMOVDQU      Y12, 4384(AX)
+	VMOVDQU      4320(AX), Y8
+	VMOVDQU      Y12, 4448(AX)
 	VPSLLD       $0x07, Y8, Y12
-	VMOVDQU      Y9, 4416(AX)
+	VMOVDQU      Y9, 4480(AX)
 	VPSRLD       $0x19, Y8, Y9
 	VPXOR        Y9, Y12, Y9
 	VPXOR        Y15, Y7, Y15
@@ -7863,7 +7869,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y1, Y11
 	VPXOR        Y7, Y0, Y7
 	VPXOR        Y11, Y12, Y11
-	VMOVDQU      4352(AX), Y0
+	VMOVDQU      4416(AX), Y0
 	VPXOR        Y7, Y0, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLD       $0x0f, Y15, Y1
@@ -7877,15 +7883,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y11
 	VPSRLD       $0x09, Y1, Y8
 	VPXOR        Y8, Y11, Y8
-	VMOVDQU      4320(AX), Y11
-	VMOVDQU      Y10, 4448(AX)
+	VMOVDQU      4384(AX), Y11
+	VMOVDQU      Y10, 4512(AX)
 	VPSLLD       $0x07, Y11, Y10
-	VMOVDQU      Y15, 4480(AX)
+	VMOVDQU      Y15, 4544(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y15, Y8, Y15
-	VMOVDQU      4416(AX), Y1
+	VMOVDQU      4480(AX), Y1
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y12, Y15, Y12
 	VPSLLD       $0x0f, Y9, Y8
@@ -7899,10 +7905,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y8, Y10
 	VPSRLD       $0x09, Y8, Y4
 	VPXOR        Y4, Y10, Y4
-	VMOVDQU      4384(AX), Y10
-	VMOVDQU      Y14, 4512(AX)
+	VMOVDQU      4448(AX), Y10
+	VMOVDQU      Y14, 4576(AX)
 	VPSLLD       $0x07, Y10, Y14
-	VMOVDQU      Y9, 4544(AX)
+	VMOVDQU      Y9, 4608(AX)
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y14, Y9
 	VPXOR        Y15, Y8, Y15
@@ -7943,7 +7949,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y5, Y11
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y11, Y14, Y11
-	VMOVDQU      4480(AX), Y4
+	VMOVDQU      4544(AX), Y4
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y8, Y11, Y8
 	VPSLLD       $0x0f, Y15, Y5
@@ -7957,15 +7963,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y5, Y11
 	VPSRLD       $0x09, Y5, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4448(AX), Y11
-	VMOVDQU      Y6, 4576(AX)
+	VMOVDQU      4512(AX), Y11
+	VMOVDQU      Y6, 4640(AX)
 	VPSLLD       $0x07, Y11, Y6
-	VMOVDQU      Y15, 4608(AX)
+	VMOVDQU      Y15, 4672(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y6, Y15
 	VPXOR        Y14, Y5, Y14
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      4544(AX), Y5
+	VMOVDQU      4608(AX), Y5
 	VPXOR        Y14, Y5, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0f, Y9, Y6
@@ -7979,10 +7985,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y6, Y10
 	VPSRLD       $0x09, Y6, Y2
 	VPXOR        Y2, Y10, Y2
-	VMOVDQU      4512(AX), Y10
-	VMOVDQU      Y13, 4640(AX)
+	VMOVDQU      4576(AX), Y10
+	VMOVDQU      Y13, 4704(AX)
 	VPSLLD       $0x07, Y10, Y13
-	VMOVDQU      Y9, 4672(AX)
+	VMOVDQU      Y9, 4736(AX)
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y13, Y9
 	VPXOR        Y15, Y6, Y15
@@ -8023,7 +8029,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y3, Y11
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y11, Y13, Y11
-	VMOVDQU      4608(AX), Y2
+	VMOVDQU      4672(AX), Y2
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSLLD       $0x0f, Y15, Y3
@@ -8037,15 +8043,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y3, Y11
 	VPSRLD       $0x09, Y3, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4576(AX), Y11
-	VMOVDQU      Y7, 4704(AX)
+	VMOVDQU      4640(AX), Y11
+	VMOVDQU      Y7, 4768(AX)
 	VPSLLD       $0x07, Y11, Y7
-	VMOVDQU      Y15, 4736(AX)
+	VMOVDQU      Y15, 4800(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      4672(AX), Y3
+	VMOVDQU      4736(AX), Y3
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0f, Y9, Y7
@@ -8059,10 +8065,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y7, Y10
 	VPSRLD       $0x09, Y7, Y0
 	VPXOR        Y0, Y10, Y0
-	VMOVDQU      4640(AX), Y10
-	VMOVDQU      Y12, 4768(AX)
+	VMOVDQU      4704(AX), Y10
+	VMOVDQU      Y12, 4832(AX)
 	VPSLLD       $0x07, Y10, Y12
-	VMOVDQU      Y9, 4800(AX)
+	VMOVDQU      Y9, 4864(AX)
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y12, Y9
 	VPXOR        Y15, Y7, Y15
@@ -8103,7 +8109,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y1, Y11
 	VPXOR        Y7, Y0, Y7
 	VPXOR        Y11, Y12, Y11
-	VMOVDQU      4736(AX), Y0
+	VMOVDQU      4800(AX), Y0
 	VPXOR        Y7, Y0, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLD       $0x0f, Y15, Y1
@@ -8117,15 +8123,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y11
 	VPSRLD       $0x09, Y1, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4704(AX), Y11
-	VMOVDQU      Y8, 4832(AX)
+	VMOVDQU      4768(AX), Y11
+	VMOVDQU      Y8, 4896(AX)
 	VPSLLD       $0x07, Y11, Y8
-	VMOVDQU      Y15, 4864(AX)
+	VMOVDQU      Y15, 4928(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      4800(AX), Y1
+	VMOVDQU      4864(AX), Y1
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y12, Y15, Y12
 	VPSLLD       $0x0f, Y9, Y8
@@ -8139,10 +8145,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y8, Y10
 	VPSRLD       $0x09, Y8, Y4
 	VPXOR        Y4, Y10, Y4
-	VMOVDQU      4768(AX), Y10
-	VMOVDQU      Y14, 4896(AX)
+	VMOVDQU      4832(AX), Y10
+	VMOVDQU      Y14, 4960(AX)
 	VPSLLD       $0x07, Y10, Y14
-	VMOVDQU      Y9, 4928(AX)
+	VMOVDQU      Y9, 4992(AX)
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y14, Y9
 	VPXOR        Y15, Y8, Y15
@@ -8183,7 +8189,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y5, Y11
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y11, Y14, Y11
-	VMOVDQU      4864(AX), Y4
+	VMOVDQU      4928(AX), Y4
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y8, Y11, Y8
 	VPSLLD       $0x0f, Y15, Y5
@@ -8197,15 +8203,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y5, Y11
 	VPSRLD       $0x09, Y5, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4832(AX), Y11
-	VMOVDQU      Y6, 4960(AX)
+	VMOVDQU      4896(AX), Y11
+	VMOVDQU      Y6, 5024(AX)
 	VPSLLD       $0x07, Y11, Y6
-	VMOVDQU      Y15, 4992(AX)
+	VMOVDQU      Y15, 5056(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y6, Y15
 	VPXOR        Y14, Y5, Y14
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      4928(AX), Y5
+	VMOVDQU      4992(AX), Y5
 	VPXOR        Y14, Y5, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0f, Y9, Y6
@@ -8219,10 +8225,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y6, Y10
 	VPSRLD       $0x09, Y6, Y2
 	VPXOR        Y2, Y10, Y2
-	VMOVDQU      4896(AX), Y10
-	VMOVDQU      Y13, 5024(AX)
+	VMOVDQU      4960(AX), Y10
+	VMOVDQU      Y13, 5088(AX)
 	VPSLLD       $0x07, Y10, Y13
-	VMOVDQU      Y9, 5056(AX)
+	VMOVDQU      Y9, 5120(AX)
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y13, Y9
 	VPXOR        Y15, Y6, Y15
@@ -8263,7 +8269,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y3, Y11
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y11, Y13, Y11
-	VMOVDQU      4992(AX), Y2
+	VMOVDQU      5056(AX), Y2
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSLLD       $0x0f, Y15, Y3
@@ -8277,15 +8283,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y3, Y11
 	VPSRLD       $0x09, Y3, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4960(AX), Y11
-	VMOVDQU      Y7, 5088(AX)
+	VMOVDQU      5024(AX), Y11
+	VMOVDQU      Y7, 5152(AX)
 	VPSLLD       $0x07, Y11, Y7
-	VMOVDQU      Y15, 5120(AX)
+	VMOVDQU      Y15, 5184(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      5056(AX), Y3
+	VMOVDQU      5120(AX), Y3
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0f, Y9, Y7
@@ -8299,10 +8305,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y7, Y10
 	VPSRLD       $0x09, Y7, Y0
 	VPXOR        Y0, Y10, Y0
-	VMOVDQU      5024(AX), Y10
-	VMOVDQU      Y12, 5152(AX)
+	VMOVDQU      5088(AX), Y10
+	VMOVDQU      Y12, 5216(AX)
 	VPSLLD       $0x07, Y10, Y12
-	VMOVDQU      Y9, 5184(AX)
+	VMOVDQU      Y9, 5248(AX)
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y12, Y9
 	VPXOR        Y15, Y7, Y15
@@ -8343,7 +8349,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y1, Y11
 	VPXOR        Y7, Y0, Y7
 	VPXOR        Y11, Y12, Y11
-	VMOVDQU      5120(AX), Y0
+	VMOVDQU      5184(AX), Y0
 	VPXOR        Y7, Y0, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLD       $0x0f, Y15, Y1
@@ -8357,15 +8363,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y11
 	VPSRLD       $0x09, Y1, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      5088(AX), Y11
-	VMOVDQU      Y8, 5216(AX)
+	VMOVDQU      5152(AX), Y11
+	VMOVDQU      Y8, 5280(AX)
 	VPSLLD       $0x07, Y11, Y8
-	VMOVDQU      Y15, 5248(AX)
+	VMOVDQU      Y15, 5312(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      5184(AX), Y1
+	VMOVDQU      5248(AX), Y1
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y12, Y15, Y12
 	VPSLLD       $0x0f, Y9, Y8
@@ -8379,10 +8385,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y8, Y10
 	VPSRLD       $0x09, Y8, Y4
 	VPXOR        Y4, Y10, Y4
-	VMOVDQU      5152(AX), Y10
-	VMOVDQU      Y14, 5280(AX)
+	VMOVDQU      5216(AX), Y10
+	VMOVDQU      Y14, 5344(AX)
 	VPSLLD       $0x07, Y10, Y14
-	VMOVDQU      Y9, 5312(AX)
+	VMOVDQU      Y9, 5376(AX)
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y14, Y9
 	VPXOR        Y15, Y8, Y15
@@ -8423,7 +8429,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y5, Y11
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y11, Y14, Y11
-	VMOVDQU      5248(AX), Y4
+	VMOVDQU      5312(AX), Y4
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y8, Y11, Y8
 	VPSLLD       $0x0f, Y15, Y5
@@ -8437,15 +8443,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y5, Y11
 	VPSRLD       $0x09, Y5, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      5216(AX), Y11
-	VMOVDQU      Y6, 5344(AX)
+	VMOVDQU      5280(AX), Y11
+	VMOVDQU      Y6, 5408(AX)
 	VPSLLD       $0x07, Y11, Y6
-	VMOVDQU      Y15, 5376(AX)
+	VMOVDQU      Y15, 5440(AX)
 	VPSRLD       $0x19, Y11, Y15
 	VPXOR        Y15, Y6, Y15
 	VPXOR        Y14, Y5, Y14
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      5312(AX), Y5
+	VMOVDQU      5376(AX), Y5
 	VPXOR        Y14, Y5, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0f, Y9, Y6
@@ -8457,12 +8463,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y6, Y15
 	VPXOR        Y15, Y10, Y15
 	VPSLLD       $0x17, Y6, Y10
-	VMOVDQU      Y13, 5408(AX)
+	VMOVDQU      Y13, 5472(AX)
 	VPSRLD       $0x09, Y6, Y13
 	VPXOR        Y13, Y10, Y13
-	VMOVDQU      5280(AX), Y10
+	VMOVDQU      5344(AX), Y10
 	VPSLLD       $0x07, Y10, Y2
-	VMOVDQU      Y9, 5440(AX)
+	VMOVDQU      Y9, 5504(AX)
 	VPSRLD       $0x19, Y10, Y9
 	VPXOR        Y9, Y2, Y9
 	VPXOR        Y15, Y6, Y15
@@ -8481,7 +8487,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y2, Y13
 	VPXOR        Y13, Y6, Y13
 	VPSLLD       $0x07, Y0, Y6
-	VMOVDQU      Y8, 5472(AX)
+	VMOVDQU      Y8, 5536(AX)
 	VPSRLD       $0x19, Y0, Y8
 	VPXOR        Y8, Y6, Y8
 	VPXOR        Y9, Y2, Y9
@@ -8500,12 +8506,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y2, Y13
 	VPXOR        Y13, Y6, Y13
 	VPSLLD       $0x07, Y1, Y6
-	VMOVDQU      Y9, 5504(AX)
+	VMOVDQU      Y9, 5568(AX)
 	VPSRLD       $0x19, Y1, Y9
 	VPXOR        Y9, Y6, Y9
 	VPXOR        Y8, Y2, Y8
 	VPXOR        Y9, Y13, Y9
-	VMOVDQU      5376(AX), Y2
+	VMOVDQU      5440(AX), Y2
 	VPXOR        Y8, Y2, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLD       $0x0f, Y15, Y6
@@ -8517,27 +8523,27 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y6, Y13
 	VPXOR        Y13, Y9, Y13
 	VPSLLD       $0x17, Y6, Y9
-	VMOVDQU      Y8, 5536(AX)
+	VMOVDQU      Y8, 5600(AX)
 	VPSRLD       $0x09, Y6, Y8
 	VPXOR        Y8, Y9, Y8
-	VMOVDQU      5344(AX), Y9
-	VMOVDQU      Y15, 5568(AX)
+	VMOVDQU      5408(AX), Y9
+	VMOVDQU      Y15, 5632(AX)
 	VPSLLD       $0x07, Y9, Y15
-	VMOVDQU      Y14, 5600(AX)
+	VMOVDQU      Y14, 5664(AX)
 	VPSRLD       $0x19, Y9, Y14
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y13, Y6, Y13
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      5440(AX), Y6
+	VMOVDQU      5504(AX), Y6
 	VPXOR        Y13, Y6, Y13
 	VPXOR        Y13, Y14, Y13
 	VPBROADCASTD words<>+104(SB), Y8
 	VPBROADCASTD words<>+108(SB), Y14
-	VMOVDQU      3616(AX), Y15
+	VMOVDQU      3680(AX), Y15
 	VPADDD       Y15, Y14, Y14
-	VMOVDQU      Y8, 5632(AX)
+	VMOVDQU      Y8, 5696(AX)
 	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y13, 5664(AX)
+	VMOVDQU      Y13, 5728(AX)
 	VPSRLD       $0x17, Y14, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x11, Y14, Y8
@@ -8545,28 +8551,28 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y6, Y8, Y6
 	VPXOR        Y13, Y14, Y13
 	VPXOR        Y13, Y6, Y13
-	VMOVDQU      3872(AX), Y6
+	VMOVDQU      3936(AX), Y6
 	VPXOR        Y6, Y15, Y15
 	VPBROADCASTD words<>+112(SB), Y8
 	VPADDD       Y15, Y8, Y15
 	VPBROADCASTD words<>+116(SB), Y8
 	VPBROADCASTD words<>+120(SB), Y14
 	VPSLLD       $0x0c, Y15, Y2
-	VMOVDQU      Y12, 3616(AX)
+	VMOVDQU      Y12, 3680(AX)
 	VPSRLD       $0x14, Y15, Y12
 	VPXOR        Y12, Y2, Y12
 	VPBROADCASTD words<>+124(SB), Y2
-	VMOVDQU      Y7, 5696(AX)
+	VMOVDQU      Y7, 5760(AX)
 	VPADDD       Y12, Y2, Y7
 	VPADDD       Y7, Y13, Y7
-	VMOVDQU      Y2, 5728(AX)
+	VMOVDQU      Y2, 5792(AX)
 	VPSLLD       $0x07, Y7, Y2
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y2, Y7
 	VPBROADCASTD words<>+128(SB), Y2
 	VPXOR        Y13, Y2, Y2
-	VMOVDQU      2304(AX), Y5
-	VPADDD       3712(AX), Y5, Y4
+	VMOVDQU      2368(AX), Y5
+	VPADDD       3776(AX), Y5, Y4
 	VPADDD       Y7, Y2, Y2
 	VPADDD       Y2, Y4, Y2
 	VPSLLD       $0x09, Y2, Y4
@@ -8577,12 +8583,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y5, Y2, Y5
 	VPXOR        Y5, Y9, Y5
-	VMOVDQU      3968(AX), Y2
-	VPXOR        3712(AX), Y2, Y4
+	VMOVDQU      4032(AX), Y2
+	VPXOR        3776(AX), Y2, Y4
 	VPBROADCASTD words<>+132(SB), Y9
 	VPXOR        Y15, Y9, Y9
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      2336(AX), Y7
+	VMOVDQU      2400(AX), Y7
 	VPADDD       Y4, Y7, Y4
 	VPADDD       Y12, Y9, Y12
 	VPADDD       Y12, Y4, Y12
@@ -8594,13 +8600,13 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPBROADCASTD words<>+144(SB), Y7
 	VPADDD       Y1, Y7, Y0
 	VPADDD       Y0, Y5, Y0
-	VMOVDQU      Y7, 3712(AX)
+	VMOVDQU      Y7, 3776(AX)
 	VPSLLD       $0x07, Y0, Y7
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y7, Y0
 	VPXOR        Y5, Y9, Y7
 	VPXOR        Y7, Y13, Y7
-	VPADDD       3744(AX), Y14, Y14
+	VPADDD       3808(AX), Y14, Y14
 	VPADDD       Y0, Y7, Y7
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x09, Y7, Y14
@@ -8611,8 +8617,8 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y14, Y11
 	VPXOR        Y10, Y7, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      2272(AX), Y7
-	VPXOR        3744(AX), Y7, Y11
+	VMOVDQU      2336(AX), Y7
+	VPXOR        3808(AX), Y7, Y11
 	VPXOR        Y12, Y4, Y14
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y1, Y0, Y1
@@ -8636,11 +8642,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y11, Y14, Y11
 	VPXOR        Y5, Y10, Y14
 	VPXOR        Y14, Y13, Y14
-	VPADDD       3776(AX), Y9, Y9
+	VPADDD       3840(AX), Y9, Y9
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y14, Y9, Y14
 	VPSLLD       $0x09, Y14, Y9
-	VMOVDQU      Y0, 3744(AX)
+	VMOVDQU      Y0, 3808(AX)
 	VPSRLD       $0x17, Y14, Y0
 	VPXOR        Y0, Y9, Y0
 	VPSLLD       $0x11, Y14, Y9
@@ -8648,8 +8654,8 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y9, Y3
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y0, Y3, Y0
-	VMOVDQU      3648(AX), Y3
-	VPXOR        3776(AX), Y3, Y9
+	VMOVDQU      3712(AX), Y3
+	VPXOR        3840(AX), Y3, Y9
 	VPXOR        Y12, Y1, Y14
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y8, Y11, Y8
@@ -8677,7 +8683,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y14, Y13, Y14
 	VPSLLD       $0x09, Y14, Y13
-	VMOVDQU      Y4, 3776(AX)
+	VMOVDQU      Y4, 3840(AX)
 	VPSRLD       $0x17, Y14, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x11, Y14, Y13
@@ -8685,7 +8691,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y4, Y14, Y4
 	VPXOR        Y4, Y3, Y4
-	VMOVDQU      4064(AX), Y3
+	VMOVDQU      4128(AX), Y3
 	VPXOR        Y3, Y6, Y6
 	VPXOR        Y1, Y8, Y13
 	VPXOR        Y13, Y12, Y13
@@ -8717,12 +8723,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y14, Y15
 	VPXOR        Y15, Y5, Y15
 	VPSLLD       $0x11, Y14, Y5
-	VMOVDQU      Y6, 3872(AX)
+	VMOVDQU      Y6, 3936(AX)
 	VPSRLD       $0x0f, Y14, Y6
 	VPXOR        Y6, Y5, Y6
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y6, Y15
-	VMOVDQU      4160(AX), Y5
+	VMOVDQU      4224(AX), Y5
 	VPXOR        Y5, Y2, Y2
 	VPXOR        Y8, Y9, Y6
 	VPXOR        Y6, Y1, Y6
@@ -8754,12 +8760,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y13, Y14
 	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x11, Y13, Y10
-	VMOVDQU      Y2, 3968(AX)
+	VMOVDQU      Y2, 4032(AX)
 	VPSRLD       $0x0f, Y13, Y2
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y14, Y13, Y14
 	VPXOR        Y14, Y2, Y14
-	VMOVDQU      3808(AX), Y2
+	VMOVDQU      3872(AX), Y2
 	VPXOR        Y2, Y7, Y7
 	VPXOR        Y9, Y11, Y10
 	VPXOR        Y10, Y8, Y10
@@ -8784,12 +8790,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y10, Y12, Y10
 	VPXOR        Y15, Y14, Y12
 	VPXOR        Y12, Y4, Y12
-	VMOVDQU      3648(AX), Y13
+	VMOVDQU      3712(AX), Y13
 	VPADDD       Y13, Y0, Y0
 	VPADDD       Y10, Y12, Y12
 	VPADDD       Y12, Y0, Y12
 	VPSLLD       $0x09, Y12, Y0
-	VMOVDQU      Y1, 2272(AX)
+	VMOVDQU      Y1, 2336(AX)
 	VPSRLD       $0x17, Y12, Y1
 	VPXOR        Y1, Y0, Y1
 	VPSLLD       $0x11, Y12, Y0
@@ -8797,7 +8803,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y1, Y12, Y1
 	VPXOR        Y1, Y2, Y1
-	VMOVDQU      3904(AX), Y0
+	VMOVDQU      3968(AX), Y0
 	VPXOR        Y0, Y13, Y13
 	VPXOR        Y11, Y6, Y2
 	VPXOR        Y2, Y9, Y2
@@ -8829,12 +8835,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y12, Y13
 	VPXOR        Y13, Y4, Y13
 	VPSLLD       $0x11, Y12, Y4
-	VMOVDQU      Y2, 3648(AX)
+	VMOVDQU      Y2, 3712(AX)
 	VPSRLD       $0x0f, Y12, Y2
 	VPXOR        Y2, Y4, Y2
 	VPXOR        Y13, Y12, Y13
 	VPXOR        Y13, Y2, Y13
-	VMOVDQU      3584(AX), Y2
+	VMOVDQU      3648(AX), Y2
 	VPXOR        Y2, Y3, Y3
 	VPXOR        Y6, Y7, Y4
 	VPXOR        Y4, Y11, Y4
@@ -8866,12 +8872,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y10, Y15
 	VPXOR        Y15, Y12, Y15
 	VPSLLD       $0x11, Y10, Y12
-	VMOVDQU      Y3, 4064(AX)
+	VMOVDQU      Y3, 4128(AX)
 	VPSRLD       $0x0f, Y10, Y3
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y15, Y3, Y15
-	VMOVDQU      3680(AX), Y3
+	VMOVDQU      3744(AX), Y3
 	VPXOR        Y3, Y5, Y5
 	VPXOR        Y7, Y8, Y10
 	VPXOR        Y10, Y6, Y10
@@ -8896,12 +8902,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y13, Y15, Y11
 	VPXOR        Y11, Y1, Y11
-	VMOVDQU      3808(AX), Y12
+	VMOVDQU      3872(AX), Y12
 	VPADDD       Y12, Y14, Y14
 	VPADDD       Y10, Y11, Y11
 	VPADDD       Y11, Y14, Y11
 	VPSLLD       $0x09, Y11, Y14
-	VMOVDQU      Y5, 4160(AX)
+	VMOVDQU      Y5, 4224(AX)
 	VPSRLD       $0x17, Y11, Y5
 	VPXOR        Y5, Y14, Y5
 	VPSLLD       $0x11, Y11, Y14
@@ -8909,7 +8915,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y14, Y3
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y5, Y3, Y5
-	VMOVDQU      4000(AX), Y3
+	VMOVDQU      4064(AX), Y3
 	VPXOR        Y3, Y12, Y12
 	VPXOR        Y8, Y4, Y11
 	VPXOR        Y11, Y7, Y11
@@ -8941,12 +8947,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y12, Y14
 	VPXOR        Y14, Y1, Y14
 	VPSLLD       $0x11, Y12, Y1
-	VMOVDQU      Y6, 3808(AX)
+	VMOVDQU      Y6, 3872(AX)
 	VPSRLD       $0x0f, Y12, Y6
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      4096(AX), Y1
+	VMOVDQU      4160(AX), Y1
 	VPXOR        Y1, Y0, Y0
 	VPXOR        Y4, Y9, Y6
 	VPXOR        Y6, Y8, Y6
@@ -8978,12 +8984,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y11, Y13
 	VPXOR        Y13, Y12, Y13
 	VPSLLD       $0x11, Y11, Y12
-	VMOVDQU      Y0, 3904(AX)
+	VMOVDQU      Y0, 3968(AX)
 	VPSRLD       $0x0f, Y11, Y0
 	VPXOR        Y0, Y12, Y0
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y13, Y0, Y13
-	VMOVDQU      3840(AX), Y0
+	VMOVDQU      3904(AX), Y0
 	VPXOR        Y0, Y2, Y2
 	VPXOR        Y9, Y10, Y11
 	VPXOR        Y11, Y4, Y11
@@ -9008,12 +9014,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y14, Y13, Y11
 	VPXOR        Y11, Y5, Y11
-	VMOVDQU      3680(AX), Y12
+	VMOVDQU      3744(AX), Y12
 	VPADDD       Y12, Y15, Y15
 	VPADDD       Y8, Y11, Y11
 	VPADDD       Y11, Y15, Y11
 	VPSLLD       $0x09, Y11, Y15
-	VMOVDQU      Y2, 3584(AX)
+	VMOVDQU      Y2, 3648(AX)
 	VPSRLD       $0x17, Y11, Y2
 	VPXOR        Y2, Y15, Y2
 	VPSLLD       $0x11, Y11, Y15
@@ -9021,7 +9027,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y15, Y0
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y2, Y0, Y2
-	VMOVDQU      3936(AX), Y0
+	VMOVDQU      4000(AX), Y0
 	VPXOR        Y0, Y12, Y12
 	VPXOR        Y10, Y6, Y11
 	VPXOR        Y11, Y9, Y11
@@ -9053,12 +9059,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y12, Y15
 	VPXOR        Y15, Y5, Y15
 	VPSLLD       $0x11, Y12, Y5
-	VMOVDQU      Y4, 3680(AX)
+	VMOVDQU      Y4, 3744(AX)
 	VPSRLD       $0x0f, Y12, Y4
 	VPXOR        Y4, Y5, Y4
 	VPXOR        Y15, Y12, Y15
 	VPXOR        Y15, Y4, Y15
-	VMOVDQU      4192(AX), Y4
+	VMOVDQU      4256(AX), Y4
 	VPXOR        Y4, Y3, Y3
 	VPXOR        Y6, Y7, Y5
 	VPXOR        Y5, Y10, Y5
@@ -9090,12 +9096,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y11, Y14
 	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x11, Y11, Y12
-	VMOVDQU      Y3, 4000(AX)
+	VMOVDQU      Y3, 4064(AX)
 	VPSRLD       $0x0f, Y11, Y3
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y14, Y11, Y14
 	VPXOR        Y14, Y3, Y14
-	VMOVDQU      4256(AX), Y3
+	VMOVDQU      4320(AX), Y3
 	VPXOR        Y3, Y1, Y1
 	VPXOR        Y7, Y8, Y11
 	VPXOR        Y11, Y6, Y11
@@ -9121,12 +9127,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y14, Y2, Y11
 	VPANDN       Y14, Y15, Y12
 	VPXOR        Y12, Y11, Y12
-	VMOVDQU      3840(AX), Y11
+	VMOVDQU      3904(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y10, Y12, Y12
 	VPADDD       Y12, Y13, Y12
 	VPSLLD       $0x09, Y12, Y13
-	VMOVDQU      Y1, 4096(AX)
+	VMOVDQU      Y1, 4160(AX)
 	VPSRLD       $0x17, Y12, Y1
 	VPXOR        Y1, Y13, Y1
 	VPSLLD       $0x11, Y12, Y13
@@ -9134,7 +9140,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y1, Y12, Y1
 	VPXOR        Y1, Y3, Y1
-	VMOVDQU      4032(AX), Y3
+	VMOVDQU      4096(AX), Y3
 	VPXOR        Y3, Y11, Y11
 	VPAND        Y5, Y7, Y12
 	VPOR         Y12, Y8, Y12
@@ -9169,12 +9175,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y13, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLD       $0x11, Y13, Y2
-	VMOVDQU      Y6, 3840(AX)
+	VMOVDQU      Y6, 3904(AX)
 	VPSRLD       $0x0f, Y13, Y6
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y12, Y13, Y12
 	VPXOR        Y12, Y6, Y12
-	VMOVDQU      4128(AX), Y2
+	VMOVDQU      4192(AX), Y2
 	VPXOR        Y2, Y0, Y0
 	VPAND        Y9, Y8, Y6
 	VPOR         Y6, Y5, Y6
@@ -9209,12 +9215,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y13, Y15
 	VPXOR        Y15, Y11, Y15
 	VPSLLD       $0x11, Y13, Y11
-	VMOVDQU      Y0, 3936(AX)
+	VMOVDQU      Y0, 4000(AX)
 	VPSRLD       $0x0f, Y13, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y0, Y15
-	VMOVDQU      4320(AX), Y0
+	VMOVDQU      4384(AX), Y0
 	VPXOR        Y0, Y4, Y4
 	VPAND        Y10, Y5, Y11
 	VPOR         Y11, Y9, Y11
@@ -9242,12 +9248,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y15, Y1, Y11
 	VPANDN       Y15, Y12, Y13
 	VPXOR        Y13, Y11, Y13
-	VMOVDQU      4256(AX), Y11
+	VMOVDQU      4320(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y8, Y13, Y13
 	VPADDD       Y13, Y14, Y13
 	VPSLLD       $0x09, Y13, Y14
-	VMOVDQU      Y4, 4192(AX)
+	VMOVDQU      Y4, 4256(AX)
 	VPSRLD       $0x17, Y13, Y4
 	VPXOR        Y4, Y14, Y4
 	VPSLLD       $0x11, Y13, Y14
@@ -9255,7 +9261,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y4, Y13, Y4
 	VPXOR        Y4, Y0, Y4
-	VMOVDQU      4384(AX), Y0
+	VMOVDQU      4448(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y6, Y9, Y13
 	VPOR         Y13, Y10, Y13
@@ -9290,12 +9296,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y14, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLD       $0x11, Y14, Y1
-	VMOVDQU      Y5, 4256(AX)
+	VMOVDQU      Y5, 4320(AX)
 	VPSRLD       $0x0f, Y14, Y5
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y13, Y14, Y13
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      4224(AX), Y1
+	VMOVDQU      4288(AX), Y1
 	VPXOR        Y1, Y3, Y3
 	VPAND        Y7, Y10, Y5
 	VPOR         Y5, Y6, Y5
@@ -9330,12 +9336,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y14, Y12
 	VPXOR        Y12, Y11, Y12
 	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y3, 4032(AX)
+	VMOVDQU      Y3, 4096(AX)
 	VPSRLD       $0x0f, Y14, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y12, Y14, Y12
 	VPXOR        Y12, Y3, Y12
-	VMOVDQU      4288(AX), Y3
+	VMOVDQU      4352(AX), Y3
 	VPXOR        Y3, Y2, Y2
 	VPAND        Y8, Y6, Y11
 	VPOR         Y11, Y7, Y11
@@ -9363,12 +9369,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y14
 	VPXOR        Y14, Y11, Y14
-	VMOVDQU      4320(AX), Y11
+	VMOVDQU      4384(AX), Y11
 	VPADDD       Y11, Y15, Y15
 	VPADDD       Y10, Y14, Y14
 	VPADDD       Y14, Y15, Y14
 	VPSLLD       $0x09, Y14, Y15
-	VMOVDQU      Y2, 4128(AX)
+	VMOVDQU      Y2, 4192(AX)
 	VPSRLD       $0x17, Y14, Y2
 	VPXOR        Y2, Y15, Y2
 	VPSLLD       $0x11, Y14, Y15
@@ -9376,7 +9382,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y15, Y3
 	VPXOR        Y2, Y14, Y2
 	VPXOR        Y2, Y3, Y2
-	VMOVDQU      4448(AX), Y3
+	VMOVDQU      4512(AX), Y3
 	VPXOR        Y3, Y11, Y11
 	VPAND        Y5, Y7, Y14
 	VPOR         Y14, Y8, Y14
@@ -9411,12 +9417,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y4, Y14
 	VPSLLD       $0x11, Y15, Y4
-	VMOVDQU      Y6, 4320(AX)
+	VMOVDQU      Y6, 4384(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      4512(AX), Y4
+	VMOVDQU      4576(AX), Y4
 	VPXOR        Y4, Y0, Y0
 	VPAND        Y9, Y8, Y6
 	VPOR         Y6, Y5, Y6
@@ -9451,12 +9457,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y11, Y13
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y0, 4384(AX)
+	VMOVDQU      Y0, 4448(AX)
 	VPSRLD       $0x0f, Y15, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y0, Y13
-	VMOVDQU      4352(AX), Y0
+	VMOVDQU      4416(AX), Y0
 	VPXOR        Y0, Y1, Y1
 	VPAND        Y10, Y5, Y11
 	VPOR         Y11, Y9, Y11
@@ -9484,12 +9490,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y13, Y2, Y11
 	VPANDN       Y13, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4288(AX), Y11
+	VMOVDQU      4352(AX), Y11
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y12, Y15
 	VPSLLD       $0x09, Y15, Y12
-	VMOVDQU      Y1, 4224(AX)
+	VMOVDQU      Y1, 4288(AX)
 	VPSRLD       $0x17, Y15, Y1
 	VPXOR        Y1, Y12, Y1
 	VPSLLD       $0x11, Y15, Y12
@@ -9497,7 +9503,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y12, Y0
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y0, Y1
-	VMOVDQU      4416(AX), Y0
+	VMOVDQU      4480(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y6, Y9, Y12
 	VPOR         Y12, Y10, Y12
@@ -9532,12 +9538,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLD       $0x11, Y15, Y2
-	VMOVDQU      Y5, 4288(AX)
+	VMOVDQU      Y5, 4352(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y2, Y5
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y5, Y12
-	VMOVDQU      4576(AX), Y2
+	VMOVDQU      4640(AX), Y2
 	VPXOR        Y2, Y3, Y3
 	VPAND        Y7, Y10, Y5
 	VPOR         Y5, Y6, Y5
@@ -9572,12 +9578,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y11, Y14
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y3, 4448(AX)
+	VMOVDQU      Y3, 4512(AX)
 	VPSRLD       $0x0f, Y15, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y3, Y14
-	VMOVDQU      4640(AX), Y3
+	VMOVDQU      4704(AX), Y3
 	VPXOR        Y3, Y4, Y4
 	VPAND        Y8, Y6, Y11
 	VPOR         Y11, Y7, Y11
@@ -9605,12 +9611,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y14, Y1, Y11
 	VPANDN       Y14, Y12, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4352(AX), Y11
+	VMOVDQU      4416(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y13, Y15
 	VPSLLD       $0x09, Y15, Y13
-	VMOVDQU      Y4, 4512(AX)
+	VMOVDQU      Y4, 4576(AX)
 	VPSRLD       $0x17, Y15, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x11, Y15, Y13
@@ -9618,7 +9624,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y3, Y4
-	VMOVDQU      4480(AX), Y3
+	VMOVDQU      4544(AX), Y3
 	VPXOR        Y3, Y11, Y11
 	VPAND        Y5, Y7, Y13
 	VPOR         Y13, Y8, Y13
@@ -9653,12 +9659,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLD       $0x11, Y15, Y1
-	VMOVDQU      Y6, 4352(AX)
+	VMOVDQU      Y6, 4416(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y6, Y13
-	VMOVDQU      4544(AX), Y1
+	VMOVDQU      4608(AX), Y1
 	VPXOR        Y1, Y0, Y0
 	VPAND        Y9, Y8, Y6
 	VPOR         Y6, Y5, Y6
@@ -9693,12 +9699,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y11, Y12
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y0, 4416(AX)
+	VMOVDQU      Y0, 4480(AX)
 	VPSRLD       $0x0f, Y15, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y0, Y12
-	VMOVDQU      4704(AX), Y0
+	VMOVDQU      4768(AX), Y0
 	VPXOR        Y0, Y2, Y2
 	VPAND        Y10, Y5, Y11
 	VPOR         Y11, Y9, Y11
@@ -9726,12 +9732,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4640(AX), Y11
+	VMOVDQU      4704(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y14, Y15
 	VPSLLD       $0x09, Y15, Y14
-	VMOVDQU      Y2, 4576(AX)
+	VMOVDQU      Y2, 4640(AX)
 	VPSRLD       $0x17, Y15, Y2
 	VPXOR        Y2, Y14, Y2
 	VPSLLD       $0x11, Y15, Y14
@@ -9739,7 +9745,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y2, Y15, Y2
 	VPXOR        Y2, Y0, Y2
-	VMOVDQU      4768(AX), Y0
+	VMOVDQU      4832(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y6, Y9, Y14
 	VPOR         Y14, Y10, Y14
@@ -9774,12 +9780,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y4, Y14
 	VPSLLD       $0x11, Y15, Y4
-	VMOVDQU      Y5, 4640(AX)
+	VMOVDQU      Y5, 4704(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y5, Y14
-	VMOVDQU      4608(AX), Y4
+	VMOVDQU      4672(AX), Y4
 	VPXOR        Y4, Y3, Y3
 	VPAND        Y7, Y10, Y5
 	VPOR         Y5, Y6, Y5
@@ -9814,12 +9820,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y11, Y13
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y3, 4480(AX)
+	VMOVDQU      Y3, 4544(AX)
 	VPSRLD       $0x0f, Y15, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y3, Y13
-	VMOVDQU      4672(AX), Y3
+	VMOVDQU      4736(AX), Y3
 	VPXOR        Y3, Y1, Y1
 	VPAND        Y8, Y6, Y11
 	VPOR         Y11, Y7, Y11
@@ -9847,12 +9853,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y13, Y2, Y11
 	VPANDN       Y13, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4704(AX), Y11
+	VMOVDQU      4768(AX), Y11
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y12, Y15
 	VPSLLD       $0x09, Y15, Y12
-	VMOVDQU      Y1, 4544(AX)
+	VMOVDQU      Y1, 4608(AX)
 	VPSRLD       $0x17, Y15, Y1
 	VPXOR        Y1, Y12, Y1
 	VPSLLD       $0x11, Y15, Y12
@@ -9860,7 +9866,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y3, Y1
-	VMOVDQU      4832(AX), Y3
+	VMOVDQU      4896(AX), Y3
 	VPXOR        Y3, Y11, Y11
 	VPAND        Y5, Y7, Y12
 	VPOR         Y12, Y8, Y12
@@ -9895,12 +9901,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLD       $0x11, Y15, Y2
-	VMOVDQU      Y6, 4704(AX)
+	VMOVDQU      Y6, 4768(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y6, Y12
-	VMOVDQU      4896(AX), Y2
+	VMOVDQU      4960(AX), Y2
 	VPXOR        Y2, Y0, Y0
 	VPAND        Y9, Y8, Y6
 	VPOR         Y6, Y5, Y6
@@ -9935,12 +9941,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y11, Y14
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y0, 4768(AX)
+	VMOVDQU      Y0, 4832(AX)
 	VPSRLD       $0x0f, Y15, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      4736(AX), Y0
+	VMOVDQU      4800(AX), Y0
 	VPXOR        Y0, Y4, Y4
 	VPAND        Y10, Y5, Y11
 	VPOR         Y11, Y9, Y11
@@ -9968,12 +9974,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y14, Y1, Y11
 	VPANDN       Y14, Y12, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4672(AX), Y11
+	VMOVDQU      4736(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y13, Y15
 	VPSLLD       $0x09, Y15, Y13
-	VMOVDQU      Y4, 4608(AX)
+	VMOVDQU      Y4, 4672(AX)
 	VPSRLD       $0x17, Y15, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x11, Y15, Y13
@@ -9981,7 +9987,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y13, Y0
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y0, Y4
-	VMOVDQU      4800(AX), Y0
+	VMOVDQU      4864(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y6, Y9, Y13
 	VPOR         Y13, Y10, Y13
@@ -10016,12 +10022,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLD       $0x11, Y15, Y1
-	VMOVDQU      Y5, 4672(AX)
+	VMOVDQU      Y5, 4736(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      4960(AX), Y1
+	VMOVDQU      5024(AX), Y1
 	VPXOR        Y1, Y3, Y3
 	VPAND        Y7, Y10, Y5
 	VPOR         Y5, Y6, Y5
@@ -10056,12 +10062,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y11, Y12
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y3, 4832(AX)
+	VMOVDQU      Y3, 4896(AX)
 	VPSRLD       $0x0f, Y15, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y3, Y12
-	VMOVDQU      5024(AX), Y3
+	VMOVDQU      5088(AX), Y3
 	VPXOR        Y3, Y2, Y2
 	VPAND        Y8, Y6, Y11
 	VPOR         Y11, Y7, Y11
@@ -10089,12 +10095,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4736(AX), Y11
+	VMOVDQU      4800(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y14, Y15
 	VPSLLD       $0x09, Y15, Y14
-	VMOVDQU      Y2, 4896(AX)
+	VMOVDQU      Y2, 4960(AX)
 	VPSRLD       $0x17, Y15, Y2
 	VPXOR        Y2, Y14, Y2
 	VPSLLD       $0x11, Y15, Y14
@@ -10102,7 +10108,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y14, Y3
 	VPXOR        Y2, Y15, Y2
 	VPXOR        Y2, Y3, Y2
-	VMOVDQU      4864(AX), Y3
+	VMOVDQU      4928(AX), Y3
 	VPXOR        Y3, Y11, Y11
 	VPAND        Y5, Y7, Y14
 	VPOR         Y14, Y8, Y14
@@ -10137,12 +10143,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y4, Y14
 	VPSLLD       $0x11, Y15, Y4
-	VMOVDQU      Y6, 4736(AX)
+	VMOVDQU      Y6, 4800(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      4928(AX), Y4
+	VMOVDQU      4992(AX), Y4
 	VPXOR        Y4, Y0, Y0
 	VPAND        Y9, Y8, Y6
 	VPOR         Y6, Y5, Y6
@@ -10177,12 +10183,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y11, Y13
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y0, 4800(AX)
+	VMOVDQU      Y0, 4864(AX)
 	VPSRLD       $0x0f, Y15, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y0, Y13
-	VMOVDQU      5088(AX), Y0
+	VMOVDQU      5152(AX), Y0
 	VPXOR        Y0, Y1, Y1
 	VPAND        Y10, Y5, Y11
 	VPOR         Y11, Y9, Y11
@@ -10210,12 +10216,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y13, Y2, Y11
 	VPANDN       Y13, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5024(AX), Y11
+	VMOVDQU      5088(AX), Y11
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y12, Y15
 	VPSLLD       $0x09, Y15, Y12
-	VMOVDQU      Y1, 4960(AX)
+	VMOVDQU      Y1, 5024(AX)
 	VPSRLD       $0x17, Y15, Y1
 	VPXOR        Y1, Y12, Y1
 	VPSLLD       $0x11, Y15, Y12
@@ -10223,7 +10229,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y12, Y0
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y0, Y1
-	VMOVDQU      5152(AX), Y0
+	VMOVDQU      5216(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y6, Y9, Y12
 	VPOR         Y12, Y10, Y12
@@ -10258,12 +10264,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLD       $0x11, Y15, Y2
-	VMOVDQU      Y5, 5024(AX)
+	VMOVDQU      Y5, 5088(AX)
 	VPSRLD       $0x0f, Y15, Y5
 	VPXOR        Y5, Y2, Y5
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y5, Y12
-	VMOVDQU      4992(AX), Y2
+	VMOVDQU      5056(AX), Y2
 	VPXOR        Y2, Y3, Y3
 	VPAND        Y7, Y10, Y5
 	VPOR         Y5, Y6, Y5
@@ -10298,12 +10304,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y14
 	VPXOR        Y14, Y11, Y14
 	VPSLLD       $0x11, Y15, Y11
-	VMOVDQU      Y3, 4864(AX)
+	VMOVDQU      Y3, 4928(AX)
 	VPSRLD       $0x0f, Y15, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y3, Y14
-	VMOVDQU      5056(AX), Y3
+	VMOVDQU      5120(AX), Y3
 	VPXOR        Y3, Y4, Y4
 	VPAND        Y8, Y6, Y11
 	VPOR         Y11, Y7, Y11
@@ -10331,12 +10337,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y14, Y1, Y11
 	VPANDN       Y14, Y12, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5088(AX), Y11
+	VMOVDQU      5152(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y13, Y15
 	VPSLLD       $0x09, Y15, Y13
-	VMOVDQU      Y4, 4928(AX)
+	VMOVDQU      Y4, 4992(AX)
 	VPSRLD       $0x17, Y15, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x11, Y15, Y13
@@ -10344,7 +10350,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y3, Y4
-	VMOVDQU      5216(AX), Y3
+	VMOVDQU      5280(AX), Y3
 	VPXOR        Y3, Y11, Y11
 	VPAND        Y5, Y7, Y13
 	VPOR         Y13, Y8, Y13
@@ -10379,12 +10385,12 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x17, Y15, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLD       $0x11, Y15, Y1
-	VMOVDQU      Y6, 5088(AX)
+	VMOVDQU      Y6, 5152(AX)
 	VPSRLD       $0x0f, Y15, Y6
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y6, Y13
-	VMOVDQU      5280(AX), Y1
+	VMOVDQU      5344(AX), Y1
 	VPXOR        Y1, Y0, Y0
 	VPAND        Y9, Y8, Y6
 	VPOR         Y6, Y5, Y6
@@ -10403,7 +10409,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VMOVDQU      4096(AX), Y0
+	VMOVDQU      4160(AX), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -10423,7 +10429,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y0, Y12
-	VMOVDQU      5120(AX), Y0
+	VMOVDQU      5184(AX), Y0
 	VPXOR        Y0, Y2, Y2
 	VPAND        Y10, Y5, Y11
 	VPOR         Y11, Y9, Y11
@@ -10442,7 +10448,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y6, Y2
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y2, Y7
-	VMOVDQU      3840(AX), Y2
+	VMOVDQU      3904(AX), Y2
 	VPADDD       Y7, Y2, Y8
 	VPADDD       Y8, Y12, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -10451,7 +10457,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5056(AX), Y11
+	VMOVDQU      5120(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y14, Y15
@@ -10463,7 +10469,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y2, Y15, Y2
 	VPXOR        Y2, Y0, Y2
-	VMOVDQU      5184(AX), Y0
+	VMOVDQU      5248(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y6, Y9, Y14
 	VPOR         Y14, Y10, Y14
@@ -10482,7 +10488,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y7, Y5
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y5, Y8
-	VMOVDQU      3936(AX), Y5
+	VMOVDQU      4000(AX), Y5
 	VPADDD       Y8, Y5, Y11
 	VPADDD       Y11, Y2, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -10502,7 +10508,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y5, Y14
-	VMOVDQU      5344(AX), Y4
+	VMOVDQU      5408(AX), Y4
 	VPXOR        Y4, Y3, Y3
 	VPAND        Y7, Y10, Y5
 	VPOR         Y5, Y6, Y5
@@ -10521,7 +10527,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VMOVDQU      4192(AX), Y3
+	VMOVDQU      4256(AX), Y3
 	VPADDD       Y5, Y3, Y9
 	VPADDD       Y9, Y14, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -10541,7 +10547,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y3, Y13
-	VMOVDQU      5408(AX), Y3
+	VMOVDQU      5472(AX), Y3
 	VPXOR        Y3, Y1, Y1
 	VPAND        Y8, Y6, Y11
 	VPOR         Y11, Y7, Y11
@@ -10560,7 +10566,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y5, Y1
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y9, Y1, Y9
-	VMOVDQU      4256(AX), Y1
+	VMOVDQU      4320(AX), Y1
 	VPADDD       Y9, Y1, Y10
 	VPADDD       Y10, Y13, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -10569,7 +10575,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y13, Y2, Y11
 	VPANDN       Y13, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5120(AX), Y11
+	VMOVDQU      5184(AX), Y11
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y12, Y15
@@ -10581,7 +10587,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y3, Y1
-	VMOVDQU      5248(AX), Y3
+	VMOVDQU      5312(AX), Y3
 	VPXOR        Y3, Y11, Y11
 	VPAND        Y5, Y7, Y12
 	VPOR         Y12, Y8, Y12
@@ -10600,7 +10606,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VMOVDQU      4032(AX), Y6
+	VMOVDQU      4096(AX), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -10620,7 +10626,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y6, Y12
-	VMOVDQU      5312(AX), Y2
+	VMOVDQU      5376(AX), Y2
 	VPXOR        Y2, Y0, Y0
 	VPAND        Y9, Y8, Y6
 	VPOR         Y6, Y5, Y6
@@ -10639,7 +10645,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VMOVDQU      4128(AX), Y0
+	VMOVDQU      4192(AX), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y12, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -10659,7 +10665,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      5696(AX), Y0
+	VMOVDQU      5760(AX), Y0
 	VPXOR        Y0, Y4, Y4
 	VPAND        Y10, Y5, Y11
 	VPOR         Y11, Y9, Y11
@@ -10678,7 +10684,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y6, Y4
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y4, Y7
-	VMOVDQU      4320(AX), Y4
+	VMOVDQU      4384(AX), Y4
 	VPADDD       Y7, Y4, Y8
 	VPADDD       Y8, Y14, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -10687,7 +10693,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y14, Y1, Y11
 	VPANDN       Y14, Y12, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5408(AX), Y11
+	VMOVDQU      5472(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPADDD       Y8, Y15, Y15
 	VPADDD       Y15, Y13, Y15
@@ -10699,7 +10705,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y13, Y0
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y0, Y4
-	VMOVDQU      3616(AX), Y0
+	VMOVDQU      3680(AX), Y0
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y6, Y9, Y13
 	VPOR         Y13, Y10, Y13
@@ -10718,7 +10724,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y7, Y5
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y5, Y8
-	VMOVDQU      4384(AX), Y5
+	VMOVDQU      4448(AX), Y5
 	VPADDD       Y8, Y5, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -10738,7 +10744,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      5376(AX), Y1
+	VMOVDQU      5440(AX), Y1
 	VPXOR        Y1, Y3, Y3
 	VPAND        Y7, Y10, Y5
 	VPOR         Y5, Y6, Y5
@@ -10757,7 +10763,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VMOVDQU      4224(AX), Y3
+	VMOVDQU      4288(AX), Y3
 	VPADDD       Y5, Y3, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -10777,7 +10783,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y3, Y12
-	VMOVDQU      5440(AX), Y3
+	VMOVDQU      5504(AX), Y3
 	VPXOR        Y3, Y2, Y2
 	VPAND        Y8, Y6, Y11
 	VPOR         Y11, Y7, Y11
@@ -10796,7 +10802,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y5, Y2
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y9, Y2, Y9
-	VMOVDQU      4288(AX), Y2
+	VMOVDQU      4352(AX), Y2
 	VPADDD       Y9, Y2, Y10
 	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -10805,7 +10811,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y12, Y4, Y11
 	VPANDN       Y12, Y13, Y15
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5696(AX), Y11
+	VMOVDQU      5760(AX), Y11
 	VPADDD       Y11, Y14, Y14
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y15, Y14, Y15
@@ -10817,7 +10823,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y3, Y14, Y3
 	VPXOR        Y2, Y15, Y2
 	VPXOR        Y2, Y3, Y2
-	VMOVDQU      5472(AX), Y3
+	VMOVDQU      5536(AX), Y3
 	VPXOR        Y3, Y11, Y11
 	VPAND        Y5, Y7, Y14
 	VPOR         Y14, Y8, Y14
@@ -10836,7 +10842,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VMOVDQU      4448(AX), Y6
+	VMOVDQU      4512(AX), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y2, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -10856,7 +10862,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      5600(AX), Y4
+	VMOVDQU      5664(AX), Y4
 	VPXOR        Y4, Y0, Y0
 	VPAND        Y9, Y8, Y6
 	VPOR         Y6, Y5, Y6
@@ -10875,7 +10881,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VMOVDQU      4512(AX), Y0
+	VMOVDQU      4576(AX), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -10895,7 +10901,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y13, Y0, Y13
-	VPXOR        5568(AX), Y1, Y1
+	VPXOR        5632(AX), Y1, Y1
 	VPAND        Y10, Y5, Y0
 	VPOR         Y0, Y9, Y0
 	VPOR         Y10, Y5, Y11
@@ -10913,7 +10919,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y6, Y0
 	VPSRLD       $0x14, Y6, Y1
 	VPXOR        Y1, Y0, Y1
-	VMOVDQU      4352(AX), Y0
+	VMOVDQU      4416(AX), Y0
 	VPADDD       Y1, Y0, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x07, Y7, Y8
@@ -10922,7 +10928,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPOR         Y13, Y2, Y8
 	VPANDN       Y13, Y14, Y11
 	VPXOR        Y11, Y8, Y11
-	VMOVDQU      5440(AX), Y8
+	VMOVDQU      5504(AX), Y8
 	VPADDD       Y8, Y12, Y12
 	VPADDD       Y7, Y11, Y11
 	VPADDD       Y11, Y12, Y11
@@ -10934,7 +10940,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y12, Y0
 	VPXOR        Y15, Y11, Y15
 	VPXOR        Y15, Y0, Y15
-	VPXOR        5504(AX), Y8, Y8
+	VPXOR        5568(AX), Y8, Y8
 	VPAND        Y6, Y9, Y0
 	VPOR         Y0, Y10, Y0
 	VPOR         Y6, Y9, Y11
@@ -10952,7 +10958,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y1, Y0
 	VPSRLD       $0x14, Y1, Y5
 	VPXOR        Y5, Y0, Y5
-	VMOVDQU      4416(AX), Y0
+	VMOVDQU      4480(AX), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y15, Y7
 	VPSLLD       $0x07, Y7, Y8
@@ -10972,7 +10978,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y12, Y2, Y12
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y8, Y12, Y8
-	VPXOR        5536(AX), Y3, Y3
+	VPXOR        5600(AX), Y3, Y3
 	VPAND        Y1, Y10, Y2
 	VPOR         Y2, Y6, Y2
 	VPOR         Y1, Y10, Y11
@@ -10990,7 +10996,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y5, Y2
 	VPSRLD       $0x14, Y5, Y3
 	VPXOR        Y3, Y2, Y3
-	VMOVDQU      4576(AX), Y2
+	VMOVDQU      4640(AX), Y2
 	VPADDD       Y3, Y2, Y7
 	VPADDD       Y7, Y8, Y7
 	VPSLLD       $0x07, Y7, Y9
@@ -11010,7 +11016,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y14, Y9, Y14
 	VPXOR        Y12, Y11, Y12
 	VPXOR        Y12, Y14, Y12
-	VPXOR        5664(AX), Y4, Y4
+	VPXOR        5728(AX), Y4, Y4
 	VPAND        Y5, Y6, Y9
 	VPOR         Y9, Y1, Y9
 	VPOR         Y5, Y6, Y11
@@ -11025,16 +11031,16 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x13, Y15, Y4
 	VPSRLD       $0x0d, Y15, Y15
 	VPXOR        Y15, Y4, Y15
-	VPXOR        2368(AX), Y3, Y3
-	VPXOR        2464(AX), Y5, Y5
-	VPXOR        2336(AX), Y1, Y1
-	VPXOR        2496(AX), Y6, Y6
-	VPXOR        2528(AX), Y12, Y12
-	VPXOR        2560(AX), Y8, Y8
-	VPXOR        2304(AX), Y15, Y15
-	VPXOR        2752(AX), Y13, Y13
-	VMOVDQU      2432(AX), Y4
-	VMOVDQU      2240(AX), Y7
+	VPXOR        2432(AX), Y3, Y3
+	VPXOR        2528(AX), Y5, Y5
+	VPXOR        2400(AX), Y1, Y1
+	VPXOR        2560(AX), Y6, Y6
+	VPXOR        2592(AX), Y12, Y12
+	VPXOR        2624(AX), Y8, Y8
+	VPXOR        2368(AX), Y15, Y15
+	VPXOR        2816(AX), Y13, Y13
+	VMOVDQU      2496(AX), Y4
+	VMOVDQU      2304(AX), Y7
 	VPSHUFB      Y7, Y4, Y9
 	VPSLLD       $0x07, Y9, Y10
 	VPSRLD       $0x19, Y9, Y11
@@ -11058,7 +11064,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y10, Y14
 	VPXOR        Y14, Y0, Y14
 	VPSLLD       $0x17, Y10, Y0
-	VMOVDQU      Y9, 2752(AX)
+	VMOVDQU      Y9, 2816(AX)
 	VPSRLD       $0x09, Y10, Y9
 	VPXOR        Y9, Y0, Y9
 	VPXOR        Y14, Y10, Y14
@@ -11098,11 +11104,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y14, Y0, Y14
 	VPXOR        Y14, Y9, Y14
 	VPSLLD       $0x0f, Y14, Y0
-	VMOVDQU      Y6, 2304(AX)
+	VMOVDQU      Y6, 2368(AX)
 	VPSRLD       $0x11, Y14, Y6
 	VPXOR        Y6, Y0, Y6
 	VPSLLD       $0x17, Y14, Y0
-	VMOVDQU      Y1, 2560(AX)
+	VMOVDQU      Y1, 2624(AX)
 	VPSRLD       $0x09, Y14, Y1
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y6, Y14, Y6
@@ -11116,11 +11122,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y6, Y14
 	VPXOR        Y14, Y0, Y14
 	VPSLLD       $0x17, Y6, Y0
-	VMOVDQU      Y11, 2528(AX)
+	VMOVDQU      Y11, 2592(AX)
 	VPSRLD       $0x09, Y6, Y11
 	VPXOR        Y11, Y0, Y11
 	VPSLLD       $0x07, Y2, Y0
-	VMOVDQU      Y5, 2496(AX)
+	VMOVDQU      Y5, 2560(AX)
 	VPSRLD       $0x19, Y2, Y5
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y14, Y6, Y14
@@ -11147,11 +11153,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y6, Y11
 	VPXOR        Y11, Y0, Y11
 	VPSLLD       $0x17, Y6, Y0
-	VMOVDQU      Y2, 2336(AX)
+	VMOVDQU      Y2, 2400(AX)
 	VPSRLD       $0x09, Y6, Y2
 	VPXOR        Y2, Y0, Y2
 	VPSLLD       $0x07, Y9, Y0
-	VMOVDQU      Y13, 2464(AX)
+	VMOVDQU      Y13, 2528(AX)
 	VPSRLD       $0x19, Y9, Y13
 	VPXOR        Y13, Y0, Y13
 	VPXOR        Y11, Y6, Y11
@@ -11180,11 +11186,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y6
 	VPXOR        Y6, Y2, Y6
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y9, 2368(AX)
+	VMOVDQU      Y9, 2432(AX)
 	VPSRLD       $0x09, Y0, Y9
 	VPXOR        Y9, Y2, Y9
 	VPSLLD       $0x07, Y7, Y2
-	VMOVDQU      Y15, 5664(AX)
+	VMOVDQU      Y15, 5728(AX)
 	VPSRLD       $0x19, Y7, Y15
 	VPXOR        Y15, Y2, Y15
 	VPXOR        Y6, Y0, Y6
@@ -11213,11 +11219,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y9
 	VPXOR        Y9, Y2, Y9
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y7, 5600(AX)
+	VMOVDQU      Y7, 5664(AX)
 	VPSRLD       $0x09, Y0, Y7
 	VPXOR        Y7, Y2, Y7
 	VPSLLD       $0x07, Y4, Y2
-	VMOVDQU      Y8, 5536(AX)
+	VMOVDQU      Y8, 5600(AX)
 	VPSRLD       $0x19, Y4, Y8
 	VPXOR        Y8, Y2, Y8
 	VPXOR        Y9, Y0, Y9
@@ -11235,7 +11241,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y7, Y8
 	VPXOR        Y8, Y0, Y8
 	VPSLLD       $0x17, Y7, Y0
-	VMOVDQU      Y12, 5472(AX)
+	VMOVDQU      Y12, 5536(AX)
 	VPSRLD       $0x09, Y7, Y12
 	VPXOR        Y12, Y0, Y12
 	VPXOR        Y8, Y7, Y8
@@ -11250,11 +11256,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y8
 	VPXOR        Y8, Y7, Y8
 	VPSLLD       $0x17, Y0, Y7
-	VMOVDQU      Y4, 5504(AX)
+	VMOVDQU      Y4, 5568(AX)
 	VPSRLD       $0x09, Y0, Y4
 	VPXOR        Y4, Y7, Y4
 	VPSLLD       $0x07, Y1, Y7
-	VMOVDQU      Y3, 5440(AX)
+	VMOVDQU      Y3, 5504(AX)
 	VPSRLD       $0x19, Y1, Y3
 	VPXOR        Y3, Y7, Y3
 	VPXOR        Y8, Y0, Y8
@@ -11272,7 +11278,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y3, Y7
 	VPXOR        Y7, Y0, Y7
 	VPSLLD       $0x07, Y5, Y0
-	VMOVDQU      Y10, 5568(AX)
+	VMOVDQU      Y10, 5632(AX)
 	VPSRLD       $0x19, Y5, Y10
 	VPXOR        Y10, Y0, Y10
 	VPXOR        Y4, Y3, Y4
@@ -11300,11 +11306,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y4
 	VPXOR        Y4, Y3, Y4
 	VPSLLD       $0x17, Y0, Y3
-	VMOVDQU      Y1, 5376(AX)
+	VMOVDQU      Y1, 5440(AX)
 	VPSRLD       $0x09, Y0, Y1
 	VPXOR        Y1, Y3, Y1
 	VPSLLD       $0x07, Y14, Y3
-	VMOVDQU      Y6, 3616(AX)
+	VMOVDQU      Y6, 3680(AX)
 	VPSRLD       $0x19, Y14, Y6
 	VPXOR        Y6, Y3, Y6
 	VPXOR        Y4, Y0, Y4
@@ -11322,7 +11328,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y1, Y6
 	VPXOR        Y6, Y0, Y6
 	VPSLLD       $0x07, Y11, Y0
-	VMOVDQU      Y5, 5696(AX)
+	VMOVDQU      Y5, 5760(AX)
 	VPSRLD       $0x19, Y11, Y5
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y3, Y1, Y3
@@ -11351,11 +11357,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y5
 	VPXOR        Y5, Y1, Y5
 	VPSLLD       $0x17, Y0, Y1
-	VMOVDQU      Y14, 5312(AX)
+	VMOVDQU      Y14, 5376(AX)
 	VPSRLD       $0x09, Y0, Y14
 	VPXOR        Y14, Y1, Y14
 	VPSLLD       $0x07, Y13, Y1
-	VMOVDQU      Y9, 5248(AX)
+	VMOVDQU      Y9, 5312(AX)
 	VPSRLD       $0x19, Y13, Y9
 	VPXOR        Y9, Y1, Y9
 	VPXOR        Y5, Y0, Y5
@@ -11373,10 +11379,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y0, Y1
 	VPSRLD       $0x09, Y0, Y14
 	VPXOR        Y14, Y1, Y14
-	VMOVDQU      3616(AX), Y1
-	VMOVDQU      Y11, 5408(AX)
+	VMOVDQU      3680(AX), Y1
+	VMOVDQU      Y11, 5472(AX)
 	VPSLLD       $0x07, Y1, Y11
-	VMOVDQU      Y2, 5344(AX)
+	VMOVDQU      Y2, 5408(AX)
 	VPSRLD       $0x19, Y1, Y2
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y9, Y0, Y9
@@ -11405,11 +11411,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y11
 	VPXOR        Y11, Y2, Y11
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y13, 5184(AX)
+	VMOVDQU      Y13, 5248(AX)
 	VPSRLD       $0x09, Y0, Y13
 	VPXOR        Y13, Y2, Y13
 	VPSLLD       $0x07, Y15, Y2
-	VMOVDQU      Y8, 5120(AX)
+	VMOVDQU      Y8, 5184(AX)
 	VPSRLD       $0x19, Y15, Y8
 	VPXOR        Y8, Y2, Y8
 	VPXOR        Y11, Y0, Y11
@@ -11427,9 +11433,9 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y0, Y2
 	VPSRLD       $0x09, Y0, Y13
 	VPXOR        Y13, Y2, Y13
-	VMOVDQU      5248(AX), Y2
+	VMOVDQU      5312(AX), Y2
 	VPSLLD       $0x07, Y2, Y1
-	VMOVDQU      Y10, 5280(AX)
+	VMOVDQU      Y10, 5344(AX)
 	VPSRLD       $0x19, Y2, Y10
 	VPXOR        Y10, Y1, Y10
 	VPXOR        Y8, Y0, Y8
@@ -11446,10 +11452,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y0
 	VPSRLD       $0x09, Y1, Y13
 	VPXOR        Y13, Y0, Y13
-	VMOVDQU      5344(AX), Y0
-	VMOVDQU      Y7, 5216(AX)
+	VMOVDQU      5408(AX), Y0
+	VMOVDQU      Y7, 5280(AX)
 	VPSLLD       $0x07, Y0, Y7
-	VMOVDQU      Y14, 5056(AX)
+	VMOVDQU      Y14, 5120(AX)
 	VPSRLD       $0x19, Y0, Y14
 	VPXOR        Y14, Y7, Y14
 	VPXOR        Y10, Y1, Y10
@@ -11468,7 +11474,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y1, Y14
 	VPXOR        Y14, Y7, Y14
 	VPSLLD       $0x07, Y12, Y7
-	VMOVDQU      Y15, 4992(AX)
+	VMOVDQU      Y15, 5056(AX)
 	VPSRLD       $0x19, Y12, Y15
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y13, Y1, Y13
@@ -11486,9 +11492,9 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y7
 	VPSRLD       $0x09, Y1, Y15
 	VPXOR        Y15, Y7, Y15
-	VMOVDQU      5120(AX), Y7
+	VMOVDQU      5184(AX), Y7
 	VPSLLD       $0x07, Y7, Y2
-	VMOVDQU      Y3, 5152(AX)
+	VMOVDQU      Y3, 5216(AX)
 	VPSRLD       $0x19, Y7, Y3
 	VPXOR        Y3, Y2, Y3
 	VPXOR        Y14, Y1, Y14
@@ -11506,14 +11512,14 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y2
 	VPSRLD       $0x09, Y1, Y15
 	VPXOR        Y15, Y2, Y15
-	VMOVDQU      5280(AX), Y2
+	VMOVDQU      5344(AX), Y2
 	VPSLLD       $0x07, Y2, Y0
-	VMOVDQU      Y6, 5760(AX)
+	VMOVDQU      Y6, 5824(AX)
 	VPSRLD       $0x19, Y2, Y6
 	VPXOR        Y6, Y0, Y6
 	VPXOR        Y3, Y1, Y3
 	VPXOR        Y6, Y15, Y6
-	VMOVDQU      5056(AX), Y0
+	VMOVDQU      5120(AX), Y0
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y3, Y6, Y3
 	VPSLLD       $0x0f, Y13, Y1
@@ -11525,13 +11531,13 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y1, Y15
 	VPXOR        Y15, Y6, Y15
 	VPSLLD       $0x17, Y1, Y6
-	VMOVDQU      Y12, 5792(AX)
+	VMOVDQU      Y12, 5856(AX)
 	VPSRLD       $0x09, Y1, Y12
 	VPXOR        Y12, Y6, Y12
-	VMOVDQU      5216(AX), Y6
-	VMOVDQU      Y5, 5824(AX)
+	VMOVDQU      5280(AX), Y6
+	VMOVDQU      Y5, 5888(AX)
 	VPSLLD       $0x07, Y6, Y5
-	VMOVDQU      Y13, 5856(AX)
+	VMOVDQU      Y13, 5920(AX)
 	VPSRLD       $0x19, Y6, Y13
 	VPXOR        Y13, Y5, Y13
 	VPXOR        Y15, Y1, Y15
@@ -11550,7 +11556,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y1, Y13
 	VPXOR        Y13, Y5, Y13
 	VPSLLD       $0x07, Y4, Y5
-	VMOVDQU      Y9, 5888(AX)
+	VMOVDQU      Y9, 5952(AX)
 	VPSRLD       $0x19, Y4, Y9
 	VPXOR        Y9, Y5, Y9
 	VPXOR        Y12, Y1, Y12
@@ -11568,8 +11574,8 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y5
 	VPSRLD       $0x09, Y1, Y13
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      5152(AX), Y5
-	VMOVDQU      Y3, 5920(AX)
+	VMOVDQU      5216(AX), Y5
+	VMOVDQU      Y3, 5984(AX)
 	VPSLLD       $0x07, Y5, Y3
 	VPSRLD       $0x19, Y5, Y0
 	VPXOR        Y0, Y3, Y0
@@ -11588,15 +11594,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y0, Y1
 	VPSRLD       $0x09, Y0, Y13
 	VPXOR        Y13, Y1, Y13
-	VMOVDQU      5760(AX), Y1
-	VMOVDQU      Y9, 5952(AX)
+	VMOVDQU      5824(AX), Y1
+	VMOVDQU      Y9, 6016(AX)
 	VPSLLD       $0x07, Y1, Y9
-	VMOVDQU      Y15, 5984(AX)
+	VMOVDQU      Y15, 6048(AX)
 	VPSRLD       $0x19, Y1, Y15
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y15, Y13, Y15
-	VMOVDQU      5856(AX), Y0
+	VMOVDQU      5920(AX), Y0
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y12, Y9
@@ -11608,11 +11614,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y9, Y15
 	VPXOR        Y15, Y13, Y15
 	VPSLLD       $0x17, Y9, Y13
-	VMOVDQU      Y3, 6016(AX)
+	VMOVDQU      Y3, 6080(AX)
 	VPSRLD       $0x09, Y9, Y3
 	VPXOR        Y3, Y13, Y3
-	VMOVDQU      5824(AX), Y13
-	VMOVDQU      Y12, 6048(AX)
+	VMOVDQU      5888(AX), Y13
+	VMOVDQU      Y12, 6112(AX)
 	VPSLLD       $0x07, Y13, Y12
 	VPSRLD       $0x19, Y13, Y0
 	VPXOR        Y0, Y12, Y0
@@ -11620,43 +11626,43 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y3, Y0
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y0, Y15
-	VMOVDQU      5440(AX), Y0
+	VMOVDQU      5504(AX), Y0
 	VPSLLD       $0x0c, Y0, Y3
 	VPSRLD       $0x14, Y0, Y9
 	VPXOR        Y9, Y3, Y9
-	VPADDD       5632(AX), Y9, Y3
-	VMOVDQU      5472(AX), Y12
+	VPADDD       5696(AX), Y9, Y3
+	VMOVDQU      5536(AX), Y12
 	VPADDD       Y3, Y12, Y3
-	VMOVDQU      Y15, 5632(AX)
+	VMOVDQU      Y15, 5696(AX)
 	VPSLLD       $0x07, Y3, Y15
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VMOVDQU      5536(AX), Y15
-	VMOVDQU      Y14, 6080(AX)
+	VMOVDQU      5600(AX), Y15
+	VMOVDQU      Y14, 6144(AX)
 	VPXOR        Y15, Y12, Y14
-	VPXOR        5664(AX), Y14, Y14
-	VMOVDQU      Y10, 6112(AX)
-	VMOVDQU      2464(AX), Y10
-	VMOVDQU      Y8, 6144(AX)
-	VPADDD       2720(AX), Y10, Y8
+	VPXOR        5728(AX), Y14, Y14
+	VMOVDQU      Y10, 6176(AX)
+	VMOVDQU      2528(AX), Y10
+	VMOVDQU      Y8, 6208(AX)
+	VPADDD       2784(AX), Y10, Y8
 	VPADDD       Y3, Y14, Y14
 	VPADDD       Y14, Y8, Y14
 	VPSLLD       $0x09, Y14, Y8
 	VPSRLD       $0x17, Y14, Y10
 	VPXOR        Y10, Y8, Y10
 	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y11, 6176(AX)
+	VMOVDQU      Y11, 6240(AX)
 	VPSRLD       $0x0f, Y14, Y11
 	VPXOR        Y11, Y8, Y11
 	VPXOR        Y10, Y14, Y10
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      2688(AX), Y8
-	VPXOR        2720(AX), Y8, Y11
-	VMOVDQU      2496(AX), Y14
+	VMOVDQU      2752(AX), Y8
+	VPXOR        2784(AX), Y8, Y11
+	VMOVDQU      2560(AX), Y14
 	VPXOR        Y14, Y0, Y13
-	VPXOR        2560(AX), Y13, Y13
+	VPXOR        2624(AX), Y13, Y13
 	VPXOR        Y9, Y3, Y9
-	VPADDD       2304(AX), Y11, Y11
+	VPADDD       2368(AX), Y11, Y11
 	VPADDD       Y9, Y13, Y9
 	VPADDD       Y9, Y11, Y9
 	VPSLLD       $0x09, Y14, Y3
@@ -11668,22 +11674,22 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y9, Y3
 	VPSRLD       $0x14, Y9, Y11
 	VPXOR        Y11, Y3, Y11
-	VPADDD       5728(AX), Y11, Y3
+	VPADDD       5792(AX), Y11, Y3
 	VPADDD       Y3, Y10, Y3
 	VPSLLD       $0x07, Y3, Y13
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y12, Y10, Y13
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      5664(AX), Y1
-	VPADDD       2656(AX), Y1, Y1
+	VMOVDQU      5728(AX), Y1
+	VPADDD       2720(AX), Y1, Y1
 	VPADDD       Y3, Y13, Y13
 	VPADDD       Y13, Y1, Y13
 	VPSLLD       $0x09, Y13, Y1
 	VPSRLD       $0x17, Y13, Y5
 	VPXOR        Y5, Y1, Y5
 	VPSLLD       $0x11, Y13, Y1
-	VMOVDQU      Y4, 5664(AX)
+	VMOVDQU      Y4, 5728(AX)
 	VPSRLD       $0x0f, Y13, Y4
 	VPXOR        Y4, Y1, Y4
 	VPXOR        Y5, Y13, Y5
@@ -11691,8 +11697,8 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y9, Y1
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y11, Y3, Y11
-	VMOVDQU      2560(AX), Y3
-	VPADDD       2656(AX), Y3, Y3
+	VMOVDQU      2624(AX), Y3
+	VPADDD       2720(AX), Y3, Y3
 	VPADDD       Y11, Y1, Y11
 	VPADDD       Y11, Y3, Y11
 	VPSLLD       $0x09, Y0, Y1
@@ -11704,14 +11710,14 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y11, Y1
 	VPSRLD       $0x14, Y11, Y3
 	VPXOR        Y3, Y1, Y3
-	VPADDD       3712(AX), Y3, Y1
+	VPADDD       3776(AX), Y3, Y1
 	VPADDD       Y1, Y5, Y1
 	VPSLLD       $0x07, Y1, Y4
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y4, Y1
 	VPXOR        Y10, Y5, Y4
 	VPXOR        Y4, Y12, Y4
-	VMOVDQU      2624(AX), Y13
+	VMOVDQU      2688(AX), Y13
 	VPADDD       Y13, Y15, Y15
 	VPADDD       Y1, Y4, Y4
 	VPADDD       Y4, Y15, Y4
@@ -11738,7 +11744,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x0c, Y3, Y1
 	VPSRLD       $0x14, Y3, Y2
 	VPXOR        Y2, Y1, Y2
-	VPADDD       3744(AX), Y2, Y1
+	VPADDD       3808(AX), Y2, Y1
 	VPADDD       Y1, Y6, Y1
 	VPSLLD       $0x07, Y1, Y4
 	VPSRLD       $0x19, Y1, Y1
@@ -11768,38 +11774,38 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x13, Y6, Y2
 	VPSRLD       $0x0d, Y6, Y6
 	VPXOR        Y6, Y2, Y6
-	VMOVDQU      2816(AX), Y2
-	VMOVDQU      2848(AX), Y8
+	VMOVDQU      2880(AX), Y2
+	VMOVDQU      2912(AX), Y8
 	VPXOR        Y8, Y2, Y13
-	VMOVDQU      3104(AX), Y14
-	VMOVDQU      2912(AX), Y15
+	VMOVDQU      3168(AX), Y14
+	VMOVDQU      2976(AX), Y15
 	VPXOR        Y15, Y14, Y7
-	VMOVDQU      Y7, 2688(AX)
-	VMOVDQU      3168(AX), Y7
-	VMOVDQU      Y13, 3744(AX)
-	VPXOR        2976(AX), Y7, Y13
-	VMOVDQU      Y13, 2624(AX)
-	VMOVDQU      3520(AX), Y13
-	VPXOR        3552(AX), Y13, Y14
-	VMOVDQU      Y14, 3712(AX)
+	VMOVDQU      Y7, 2752(AX)
+	VMOVDQU      3232(AX), Y7
+	VMOVDQU      Y13, 3808(AX)
+	VPXOR        3040(AX), Y7, Y13
+	VMOVDQU      Y13, 2688(AX)
+	VMOVDQU      3584(AX), Y13
+	VPXOR        3616(AX), Y13, Y14
+	VMOVDQU      Y14, 3776(AX)
 	VPBROADCASTD words<>+32(SB), Y14
-	VPADDD       2432(AX), Y14, Y14
-	VPSHUFB      2240(AX), Y14, Y14
+	VPADDD       2496(AX), Y14, Y14
+	VPSHUFB      2304(AX), Y14, Y14
 	VPSLLD       $0x07, Y14, Y2
-	VMOVDQU      Y11, 2432(AX)
+	VMOVDQU      Y11, 2496(AX)
 	VPSRLD       $0x19, Y14, Y11
 	VPXOR        Y11, Y2, Y11
 	VPSLLD       $0x0f, Y11, Y2
-	VMOVDQU      Y3, 5472(AX)
+	VMOVDQU      Y3, 5536(AX)
 	VPSRLD       $0x11, Y11, Y3
 	VPXOR        Y3, Y2, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y3, Y2
-	VMOVDQU      Y5, 5440(AX)
+	VMOVDQU      Y5, 5504(AX)
 	VPSRLD       $0x11, Y3, Y5
 	VPXOR        Y5, Y2, Y5
 	VPSLLD       $0x17, Y3, Y2
-	VMOVDQU      Y6, 2656(AX)
+	VMOVDQU      Y6, 2720(AX)
 	VPSRLD       $0x09, Y3, Y6
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y5, Y3, Y5
@@ -11811,7 +11817,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y3, Y6
 	VPXOR        Y6, Y2, Y6
 	VPSLLD       $0x17, Y3, Y2
-	VMOVDQU      Y9, 2560(AX)
+	VMOVDQU      Y9, 2624(AX)
 	VPSRLD       $0x09, Y3, Y9
 	VPXOR        Y9, Y2, Y9
 	VPXOR        Y6, Y3, Y6
@@ -11825,7 +11831,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y3, Y6
 	VPXOR        Y6, Y2, Y6
 	VPSLLD       $0x17, Y3, Y2
-	VMOVDQU      Y1, 5728(AX)
+	VMOVDQU      Y1, 5792(AX)
 	VPSRLD       $0x09, Y3, Y1
 	VPXOR        Y1, Y2, Y1
 	VPXOR        Y6, Y3, Y6
@@ -11839,7 +11845,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y3, Y6
 	VPXOR        Y6, Y2, Y6
 	VPSLLD       $0x17, Y3, Y2
-	VMOVDQU      Y10, 5536(AX)
+	VMOVDQU      Y10, 5600(AX)
 	VPSRLD       $0x09, Y3, Y10
 	VPXOR        Y10, Y2, Y10
 	VPXOR        Y6, Y3, Y6
@@ -11853,11 +11859,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y6, Y9, Y6
 	VPSLLD       $0x0f, Y6, Y2
-	VMOVDQU      Y0, 2496(AX)
+	VMOVDQU      Y0, 2560(AX)
 	VPSRLD       $0x11, Y6, Y0
 	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x17, Y6, Y2
-	VMOVDQU      Y12, 2304(AX)
+	VMOVDQU      Y12, 2368(AX)
 	VPSRLD       $0x09, Y6, Y12
 	VPXOR        Y12, Y2, Y12
 	VPXOR        Y0, Y6, Y0
@@ -11871,11 +11877,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y2, Y6
 	VPXOR        Y6, Y0, Y6
 	VPSLLD       $0x17, Y2, Y0
-	VMOVDQU      Y11, 2720(AX)
+	VMOVDQU      Y11, 2784(AX)
 	VPSRLD       $0x09, Y2, Y11
 	VPXOR        Y11, Y0, Y11
 	VPSLLD       $0x07, Y5, Y0
-	VMOVDQU      Y4, 6208(AX)
+	VMOVDQU      Y4, 6272(AX)
 	VPSRLD       $0x19, Y5, Y4
 	VPXOR        Y4, Y0, Y4
 	VPXOR        Y6, Y2, Y6
@@ -11902,11 +11908,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y2, Y6
 	VPXOR        Y6, Y0, Y6
 	VPSLLD       $0x17, Y2, Y0
-	VMOVDQU      Y5, 6240(AX)
+	VMOVDQU      Y5, 6304(AX)
 	VPSRLD       $0x09, Y2, Y5
 	VPXOR        Y5, Y0, Y5
 	VPSLLD       $0x07, Y9, Y0
-	VMOVDQU      Y14, 6272(AX)
+	VMOVDQU      Y14, 6336(AX)
 	VPSRLD       $0x19, Y9, Y14
 	VPXOR        Y14, Y0, Y14
 	VPXOR        Y6, Y2, Y6
@@ -11935,7 +11941,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y5
 	VPXOR        Y5, Y2, Y5
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y9, 6304(AX)
+	VMOVDQU      Y9, 6368(AX)
 	VPSRLD       $0x09, Y0, Y9
 	VPXOR        Y9, Y2, Y9
 	VPSLLD       $0x07, Y1, Y2
@@ -11967,7 +11973,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y9
 	VPXOR        Y9, Y2, Y9
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y1, 6336(AX)
+	VMOVDQU      Y1, 6400(AX)
 	VPSRLD       $0x09, Y0, Y1
 	VPXOR        Y1, Y2, Y1
 	VPSLLD       $0x07, Y10, Y2
@@ -12002,7 +12008,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y8
 	VPXOR        Y8, Y2, Y8
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y10, 6368(AX)
+	VMOVDQU      Y10, 6432(AX)
 	VPSRLD       $0x09, Y0, Y10
 	VPXOR        Y10, Y2, Y10
 	VPSLLD       $0x07, Y12, Y2
@@ -12023,7 +12029,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y2, Y10
 	VPXOR        Y10, Y0, Y10
 	VPSLLD       $0x07, Y4, Y0
-	VMOVDQU      Y3, 6400(AX)
+	VMOVDQU      Y3, 6464(AX)
 	VPSRLD       $0x19, Y4, Y3
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y7, Y2, Y7
@@ -12051,11 +12057,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y7
 	VPXOR        Y7, Y2, Y7
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y12, 6432(AX)
+	VMOVDQU      Y12, 6496(AX)
 	VPSRLD       $0x09, Y0, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLD       $0x07, Y11, Y2
-	VMOVDQU      Y5, 6464(AX)
+	VMOVDQU      Y5, 6528(AX)
 	VPSRLD       $0x19, Y11, Y5
 	VPXOR        Y5, Y2, Y5
 	VPXOR        Y7, Y0, Y7
@@ -12073,7 +12079,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y2, Y12
 	VPXOR        Y12, Y0, Y12
 	VPSLLD       $0x07, Y6, Y0
-	VMOVDQU      Y4, 6496(AX)
+	VMOVDQU      Y4, 6560(AX)
 	VPSRLD       $0x19, Y6, Y4
 	VPXOR        Y4, Y0, Y4
 	VPXOR        Y5, Y2, Y5
@@ -12102,11 +12108,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y4
 	VPXOR        Y4, Y2, Y4
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y11, 6528(AX)
+	VMOVDQU      Y11, 6592(AX)
 	VPSRLD       $0x09, Y0, Y11
 	VPXOR        Y11, Y2, Y11
 	VPSLLD       $0x07, Y14, Y2
-	VMOVDQU      Y9, 6560(AX)
+	VMOVDQU      Y9, 6624(AX)
 	VPSRLD       $0x19, Y14, Y9
 	VPXOR        Y9, Y2, Y9
 	VPXOR        Y4, Y0, Y4
@@ -12124,10 +12130,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y0, Y2
 	VPSRLD       $0x09, Y0, Y11
 	VPXOR        Y11, Y2, Y11
-	VMOVDQU      6464(AX), Y2
-	VMOVDQU      Y6, 6592(AX)
+	VMOVDQU      6528(AX), Y2
+	VMOVDQU      Y6, 6656(AX)
 	VPSLLD       $0x07, Y2, Y6
-	VMOVDQU      Y1, 6624(AX)
+	VMOVDQU      Y1, 6688(AX)
 	VPSRLD       $0x19, Y2, Y1
 	VPXOR        Y1, Y6, Y1
 	VPXOR        Y9, Y0, Y9
@@ -12156,11 +12162,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y0, Y6
 	VPXOR        Y6, Y1, Y6
 	VPSLLD       $0x17, Y0, Y1
-	VMOVDQU      Y14, 6656(AX)
+	VMOVDQU      Y14, 6720(AX)
 	VPSRLD       $0x09, Y0, Y14
 	VPXOR        Y14, Y1, Y14
 	VPSLLD       $0x07, Y15, Y1
-	VMOVDQU      Y8, 6688(AX)
+	VMOVDQU      Y8, 6752(AX)
 	VPSRLD       $0x19, Y15, Y8
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y6, Y0, Y6
@@ -12178,9 +12184,9 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y0, Y1
 	VPSRLD       $0x09, Y0, Y14
 	VPXOR        Y14, Y1, Y14
-	VMOVDQU      6560(AX), Y1
+	VMOVDQU      6624(AX), Y1
 	VPSLLD       $0x07, Y1, Y2
-	VMOVDQU      Y3, 6720(AX)
+	VMOVDQU      Y3, 6784(AX)
 	VPSRLD       $0x19, Y1, Y3
 	VPXOR        Y3, Y2, Y3
 	VPXOR        Y8, Y0, Y8
@@ -12197,10 +12203,10 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y2, Y0
 	VPSRLD       $0x09, Y2, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      6624(AX), Y0
-	VMOVDQU      Y10, 6752(AX)
+	VMOVDQU      6688(AX), Y0
+	VMOVDQU      Y10, 6816(AX)
 	VPSLLD       $0x07, Y0, Y10
-	VMOVDQU      Y11, 6784(AX)
+	VMOVDQU      Y11, 6848(AX)
 	VPSRLD       $0x19, Y0, Y11
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y3, Y2, Y3
@@ -12219,7 +12225,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y2, Y14
 	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x07, Y13, Y10
-	VMOVDQU      Y15, 6816(AX)
+	VMOVDQU      Y15, 6880(AX)
 	VPSRLD       $0x19, Y13, Y15
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y11, Y2, Y11
@@ -12237,9 +12243,9 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y2, Y10
 	VPSRLD       $0x09, Y2, Y15
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      6688(AX), Y10
+	VMOVDQU      6752(AX), Y10
 	VPSLLD       $0x07, Y10, Y1
-	VMOVDQU      Y5, 6848(AX)
+	VMOVDQU      Y5, 6912(AX)
 	VPSRLD       $0x19, Y10, Y5
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y14, Y2, Y14
@@ -12257,14 +12263,14 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y2
 	VPSRLD       $0x09, Y1, Y15
 	VPXOR        Y15, Y2, Y15
-	VMOVDQU      6720(AX), Y2
+	VMOVDQU      6784(AX), Y2
 	VPSLLD       $0x07, Y2, Y0
-	VMOVDQU      Y12, 6880(AX)
+	VMOVDQU      Y12, 6944(AX)
 	VPSRLD       $0x19, Y2, Y12
 	VPXOR        Y12, Y0, Y12
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y12, Y15, Y12
-	VMOVDQU      6784(AX), Y0
+	VMOVDQU      6848(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y12, Y5
 	VPSLLD       $0x0f, Y11, Y1
@@ -12276,13 +12282,13 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y1, Y15
 	VPXOR        Y15, Y12, Y15
 	VPSLLD       $0x17, Y1, Y12
-	VMOVDQU      Y13, 6912(AX)
+	VMOVDQU      Y13, 6976(AX)
 	VPSRLD       $0x09, Y1, Y13
 	VPXOR        Y13, Y12, Y13
-	VMOVDQU      6752(AX), Y12
-	VMOVDQU      Y4, 6944(AX)
+	VMOVDQU      6816(AX), Y12
+	VMOVDQU      Y4, 7008(AX)
 	VPSLLD       $0x07, Y12, Y4
-	VMOVDQU      Y11, 6976(AX)
+	VMOVDQU      Y11, 7040(AX)
 	VPSRLD       $0x19, Y12, Y11
 	VPXOR        Y11, Y4, Y11
 	VPXOR        Y15, Y1, Y15
@@ -12301,7 +12307,7 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x09, Y1, Y13
 	VPXOR        Y13, Y4, Y13
 	VPSLLD       $0x07, Y7, Y4
-	VMOVDQU      Y9, 7008(AX)
+	VMOVDQU      Y9, 7072(AX)
 	VPSRLD       $0x19, Y7, Y9
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y11, Y1, Y11
@@ -12319,8 +12325,8 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y1, Y4
 	VPSRLD       $0x09, Y1, Y13
 	VPXOR        Y13, Y4, Y13
-	VMOVDQU      6848(AX), Y4
-	VMOVDQU      Y5, 7040(AX)
+	VMOVDQU      6912(AX), Y4
+	VMOVDQU      Y5, 7104(AX)
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y0
 	VPXOR        Y0, Y5, Y0
@@ -12339,15 +12345,15 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSLLD       $0x17, Y0, Y1
 	VPSRLD       $0x09, Y0, Y13
 	VPXOR        Y13, Y1, Y13
-	VMOVDQU      6880(AX), Y1
-	VMOVDQU      Y9, 7072(AX)
+	VMOVDQU      6944(AX), Y1
+	VMOVDQU      Y9, 7136(AX)
 	VPSLLD       $0x07, Y1, Y9
-	VMOVDQU      Y15, 7104(AX)
+	VMOVDQU      Y15, 7168(AX)
 	VPSRLD       $0x19, Y1, Y15
 	VPXOR        Y15, Y9, Y15
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y15, Y13, Y15
-	VMOVDQU      6976(AX), Y0
+	VMOVDQU      7040(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y15, Y5
 	VPSLLD       $0x0f, Y11, Y9
@@ -12359,11 +12365,11 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPSRLD       $0x11, Y9, Y15
 	VPXOR        Y15, Y13, Y15
 	VPSLLD       $0x17, Y9, Y13
-	VMOVDQU      Y5, 7136(AX)
+	VMOVDQU      Y5, 7200(AX)
 	VPSRLD       $0x09, Y9, Y5
 	VPXOR        Y5, Y13, Y5
-	VMOVDQU      6944(AX), Y13
-	VMOVDQU      Y11, 7168(AX)
+	VMOVDQU      7008(AX), Y13
+	VMOVDQU      Y11, 7232(AX)
 	VPSLLD       $0x07, Y13, Y11
 	VPSRLD       $0x19, Y13, Y0
 	VPXOR        Y0, Y11, Y0
@@ -12371,22 +12377,22 @@ TEXT ·sieveAVX2(SB), $8544-40
 	VPXOR        Y0, Y5, Y0
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y0, Y15
-	VMOVDQU      Y3, 7200(AX)
-	VMOVDQU      Y6, 7232(AX)
-	VMOVDQU      Y7, 7264(AX)
-	VMOVDQU      Y8, 7296(AX)
-	VMOVDQU      Y14, 7328(AX)
-	VMOVDQU      Y15, 7360(AX)
+	VMOVDQU      Y3, 7264(AX)
+	VMOVDQU      Y6, 7296(AX)
+	VMOVDQU      Y7, 7328(AX)
+	VMOVDQU      Y8, 7360(AX)
+	VMOVDQU      Y14, 7392(AX)
+	VMOVDQU      Y15, 7424(AX)
 
 loop1:
-	VPBROADCASTD first+8(FP), Y0
-	VPADDD       2400(AX), Y0, Y0
-	VMOVDQU      2240(AX), Y1
+	VPBROADCASTD (AX), Y0
+	VPADDD       2464(AX), Y0, Y0
+	VMOVDQU      2304(AX), Y1
 	VPSHUFB      Y1, Y0, Y0
 	VPSLLD       $0x07, Y0, Y2
 	VPSRLD       $0x19, Y0, Y3
 	VPXOR        Y3, Y2, Y3
-	VPXOR        2592(AX), Y3, Y3
+	VPXOR        2656(AX), Y3, Y3
 	VPSLLD       $0x0f, Y3, Y2
 	VPSRLD       $0x11, Y3, Y4
 	VPXOR        Y4, Y2, Y4
@@ -12434,18 +12440,18 @@ loop1:
 	VPSLLD       $0x17, Y4, Y2
 	VPSRLD       $0x09, Y4, Y9
 	VPXOR        Y9, Y2, Y9
-	VPXOR        2880(AX), Y6, Y2
+	VPXOR        2944(AX), Y6, Y2
 	VPXOR        Y4, Y2, Y4
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLD       $0x07, Y3, Y2
 	VPSRLD       $0x19, Y3, Y4
 	VPXOR        Y4, Y2, Y4
-	VPXOR        2944(AX), Y4, Y4
+	VPXOR        3008(AX), Y4, Y4
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y9
 	VPXOR        Y9, Y2, Y9
-	VMOVDQU      2784(AX), Y2
+	VMOVDQU      2848(AX), Y2
 	VPXOR        Y6, Y2, Y10
 	VPXOR        Y9, Y10, Y9
 	VPSLLD       $0x0f, Y9, Y10
@@ -12454,14 +12460,14 @@ loop1:
 	VPSLLD       $0x17, Y9, Y10
 	VPSRLD       $0x09, Y9, Y12
 	VPXOR        Y12, Y10, Y12
-	VPXOR        3040(AX), Y7, Y10
+	VPXOR        3104(AX), Y7, Y10
 	VPXOR        Y9, Y10, Y9
 	VPXOR        Y11, Y9, Y11
 	VPXOR        Y11, Y12, Y11
 	VPSLLD       $0x0f, Y4, Y9
 	VPSRLD       $0x11, Y4, Y10
 	VPXOR        Y10, Y9, Y10
-	VMOVDQU      3168(AX), Y9
+	VMOVDQU      3232(AX), Y9
 	VPXOR        Y3, Y9, Y12
 	VPXOR        Y10, Y12, Y10
 	VPSLLD       $0x0f, Y10, Y12
@@ -12473,7 +12479,7 @@ loop1:
 	VPSLLD       $0x07, Y5, Y12
 	VPSRLD       $0x19, Y5, Y15
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      3520(AX), Y12
+	VMOVDQU      3584(AX), Y12
 	VPXOR        Y10, Y12, Y10
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y15, Y14, Y15
@@ -12481,7 +12487,7 @@ loop1:
 	VPSLLD       $0x0f, Y11, Y10
 	VPSRLD       $0x11, Y11, Y13
 	VPXOR        Y13, Y10, Y13
-	VMOVDQU      3008(AX), Y10
+	VMOVDQU      3072(AX), Y10
 	VPXOR        Y7, Y10, Y14
 	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0f, Y13, Y14
@@ -12490,7 +12496,7 @@ loop1:
 	VPSLLD       $0x17, Y13, Y14
 	VPSRLD       $0x09, Y13, Y9
 	VPXOR        Y9, Y14, Y9
-	VPXOR        3072(AX), Y8, Y14
+	VPXOR        3136(AX), Y8, Y14
 	VPXOR        Y13, Y14, Y13
 	VPXOR        Y1, Y13, Y1
 	VPXOR        Y1, Y9, Y1
@@ -12515,7 +12521,7 @@ loop1:
 	VPSLLD       $0x0f, Y1, Y9
 	VPSRLD       $0x11, Y1, Y10
 	VPXOR        Y10, Y9, Y10
-	VMOVDQU      2848(AX), Y9
+	VMOVDQU      2912(AX), Y9
 	VPXOR        Y8, Y9, Y13
 	VPXOR        Y10, Y13, Y10
 	VPSLLD       $0x0f, Y10, Y13
@@ -12524,7 +12530,7 @@ loop1:
 	VPSLLD       $0x17, Y10, Y13
 	VPSRLD       $0x09, Y10, Y9
 	VPXOR        Y9, Y13, Y9
-	VPXOR        3136(AX), Y11, Y13
+	VPXOR        3200(AX), Y11, Y13
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y9, Y14
@@ -12540,7 +12546,7 @@ loop1:
 	VPSRLD       $0x09, Y10, Y2
 	VPXOR        Y2, Y9, Y2
 	VPSLLD       $0x07, Y7, Y9
-	VMOVDQU      Y6, 7392(AX)
+	VMOVDQU      Y6, 7456(AX)
 	VPSRLD       $0x19, Y7, Y6
 	VPXOR        Y6, Y9, Y6
 	VPXOR        Y10, Y15, Y10
@@ -12550,7 +12556,7 @@ loop1:
 	VPSLLD       $0x0f, Y14, Y6
 	VPSRLD       $0x11, Y14, Y9
 	VPXOR        Y9, Y6, Y9
-	VMOVDQU      2912(AX), Y6
+	VMOVDQU      2976(AX), Y6
 	VPXOR        Y11, Y6, Y10
 	VPXOR        Y9, Y10, Y9
 	VPSLLD       $0x0f, Y9, Y10
@@ -12559,7 +12565,7 @@ loop1:
 	VPSLLD       $0x17, Y9, Y10
 	VPSRLD       $0x09, Y9, Y6
 	VPXOR        Y6, Y10, Y6
-	VPXOR        3200(AX), Y1, Y10
+	VPXOR        3264(AX), Y1, Y10
 	VPXOR        Y9, Y10, Y9
 	VPXOR        Y13, Y9, Y13
 	VPXOR        Y13, Y6, Y13
@@ -12572,11 +12578,11 @@ loop1:
 	VPSRLD       $0x11, Y9, Y10
 	VPXOR        Y10, Y6, Y10
 	VPSLLD       $0x17, Y9, Y6
-	VMOVDQU      Y7, 7424(AX)
+	VMOVDQU      Y7, 7488(AX)
 	VPSRLD       $0x09, Y9, Y7
 	VPXOR        Y7, Y6, Y7
 	VPSLLD       $0x07, Y8, Y6
-	VMOVDQU      Y5, 7456(AX)
+	VMOVDQU      Y5, 7520(AX)
 	VPSRLD       $0x19, Y8, Y5
 	VPXOR        Y5, Y6, Y5
 	VPXOR        Y9, Y12, Y9
@@ -12586,21 +12592,21 @@ loop1:
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y6
 	VPXOR        Y6, Y5, Y6
-	VPXOR        3488(AX), Y6, Y6
+	VPXOR        3552(AX), Y6, Y6
 	VPSLLD       $0x0f, Y13, Y5
 	VPSRLD       $0x11, Y13, Y9
 	VPXOR        Y9, Y5, Y9
-	VMOVDQU      2976(AX), Y5
+	VMOVDQU      3040(AX), Y5
 	VPXOR        Y1, Y5, Y10
 	VPXOR        Y9, Y10, Y9
 	VPSLLD       $0x0f, Y9, Y10
 	VPSRLD       $0x11, Y9, Y5
 	VPXOR        Y5, Y10, Y5
 	VPSLLD       $0x17, Y9, Y10
-	VMOVDQU      Y3, 7488(AX)
+	VMOVDQU      Y3, 7552(AX)
 	VPSRLD       $0x09, Y9, Y3
 	VPXOR        Y3, Y10, Y3
-	VPXOR        3456(AX), Y14, Y10
+	VPXOR        3520(AX), Y14, Y10
 	VPXOR        Y9, Y10, Y9
 	VPXOR        Y5, Y9, Y5
 	VPXOR        Y5, Y3, Y5
@@ -12613,11 +12619,11 @@ loop1:
 	VPSRLD       $0x11, Y9, Y10
 	VPXOR        Y10, Y3, Y10
 	VPSLLD       $0x17, Y9, Y3
-	VMOVDQU      Y8, 7520(AX)
+	VMOVDQU      Y8, 7584(AX)
 	VPSRLD       $0x09, Y9, Y8
 	VPXOR        Y8, Y3, Y8
 	VPSLLD       $0x07, Y11, Y3
-	VMOVDQU      Y0, 7552(AX)
+	VMOVDQU      Y0, 7616(AX)
 	VPSRLD       $0x19, Y11, Y0
 	VPXOR        Y0, Y3, Y0
 	VPXOR        Y9, Y2, Y9
@@ -12627,20 +12633,20 @@ loop1:
 	VPSLLD       $0x0f, Y6, Y0
 	VPSRLD       $0x11, Y6, Y3
 	VPXOR        Y3, Y0, Y3
-	VMOVDQU      3424(AX), Y0
+	VMOVDQU      3488(AX), Y0
 	VPXOR        Y4, Y0, Y9
 	VPXOR        Y3, Y9, Y3
 	VPSLLD       $0x0f, Y3, Y9
 	VPSRLD       $0x11, Y3, Y10
 	VPXOR        Y10, Y9, Y10
 	VPSLLD       $0x17, Y3, Y9
-	VMOVDQU      Y4, 7584(AX)
+	VMOVDQU      Y4, 7648(AX)
 	VPSRLD       $0x09, Y3, Y4
 	VPXOR        Y4, Y9, Y4
 	VPSLLD       $0x07, Y15, Y9
 	VPSRLD       $0x19, Y15, Y0
 	VPXOR        Y0, Y9, Y0
-	VMOVDQU      3392(AX), Y9
+	VMOVDQU      3456(AX), Y9
 	VPXOR        Y3, Y9, Y3
 	VPXOR        Y10, Y3, Y10
 	VPXOR        Y10, Y4, Y10
@@ -12648,17 +12654,17 @@ loop1:
 	VPSLLD       $0x0f, Y5, Y0
 	VPSRLD       $0x11, Y5, Y3
 	VPXOR        Y3, Y0, Y3
-	VMOVDQU      3552(AX), Y0
+	VMOVDQU      3616(AX), Y0
 	VPXOR        Y14, Y0, Y4
 	VPXOR        Y3, Y4, Y3
 	VPSLLD       $0x0f, Y3, Y4
 	VPSRLD       $0x11, Y3, Y0
 	VPXOR        Y0, Y4, Y0
 	VPSLLD       $0x17, Y3, Y4
-	VMOVDQU      Y14, 7616(AX)
+	VMOVDQU      Y14, 7680(AX)
 	VPSRLD       $0x09, Y3, Y14
 	VPXOR        Y14, Y4, Y14
-	VPXOR        3360(AX), Y13, Y4
+	VPXOR        3424(AX), Y13, Y4
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y0, Y3, Y0
 	VPXOR        Y0, Y14, Y0
@@ -12671,11 +12677,11 @@ loop1:
 	VPSRLD       $0x11, Y4, Y14
 	VPXOR        Y14, Y3, Y14
 	VPSLLD       $0x17, Y4, Y3
-	VMOVDQU      Y11, 7648(AX)
+	VMOVDQU      Y11, 7712(AX)
 	VPSRLD       $0x09, Y4, Y11
 	VPXOR        Y11, Y3, Y11
 	VPSLLD       $0x07, Y1, Y3
-	VMOVDQU      Y2, 7680(AX)
+	VMOVDQU      Y2, 7744(AX)
 	VPSRLD       $0x19, Y1, Y2
 	VPXOR        Y2, Y3, Y2
 	VPXOR        Y4, Y7, Y4
@@ -12694,7 +12700,7 @@ loop1:
 	VPSRLD       $0x09, Y3, Y14
 	VPXOR        Y14, Y2, Y14
 	VPSLLD       $0x07, Y12, Y2
-	VMOVDQU      Y15, 7712(AX)
+	VMOVDQU      Y15, 7776(AX)
 	VPSRLD       $0x19, Y12, Y15
 	VPXOR        Y15, Y2, Y15
 	VPXOR        Y3, Y6, Y3
@@ -12704,7 +12710,7 @@ loop1:
 	VPSLLD       $0x0f, Y0, Y2
 	VPSRLD       $0x11, Y0, Y3
 	VPXOR        Y3, Y2, Y3
-	VMOVDQU      3232(AX), Y2
+	VMOVDQU      3296(AX), Y2
 	VPXOR        Y13, Y2, Y4
 	VPXOR        Y3, Y4, Y3
 	VPSLLD       $0x0f, Y3, Y4
@@ -12713,7 +12719,7 @@ loop1:
 	VPSLLD       $0x17, Y3, Y4
 	VPSRLD       $0x09, Y3, Y2
 	VPXOR        Y2, Y4, Y2
-	VPXOR        3264(AX), Y5, Y4
+	VPXOR        3328(AX), Y5, Y4
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y14, Y3, Y14
 	VPXOR        Y14, Y2, Y14
@@ -12726,12 +12732,12 @@ loop1:
 	VPSRLD       $0x11, Y3, Y4
 	VPXOR        Y4, Y2, Y4
 	VPSLLD       $0x17, Y3, Y2
-	VMOVDQU      Y1, 7744(AX)
+	VMOVDQU      Y1, 7808(AX)
 	VPSRLD       $0x09, Y3, Y1
 	VPXOR        Y1, Y2, Y1
-	VMOVDQU      7616(AX), Y2
+	VMOVDQU      7680(AX), Y2
 	VPSLLD       $0x07, Y2, Y9
-	VMOVDQU      Y7, 7776(AX)
+	VMOVDQU      Y7, 7840(AX)
 	VPSRLD       $0x19, Y2, Y7
 	VPXOR        Y7, Y9, Y7
 	VPXOR        Y3, Y8, Y3
@@ -12749,10 +12755,10 @@ loop1:
 	VPSLLD       $0x17, Y4, Y3
 	VPSRLD       $0x09, Y4, Y9
 	VPXOR        Y9, Y3, Y9
-	VMOVDQU      7680(AX), Y3
-	VMOVDQU      Y12, 7808(AX)
+	VMOVDQU      7744(AX), Y3
+	VMOVDQU      Y12, 7872(AX)
 	VPSLLD       $0x07, Y3, Y12
-	VMOVDQU      Y6, 7840(AX)
+	VMOVDQU      Y6, 7904(AX)
 	VPSRLD       $0x19, Y3, Y6
 	VPXOR        Y6, Y12, Y6
 	VPXOR        Y4, Y10, Y4
@@ -12762,7 +12768,7 @@ loop1:
 	VPSLLD       $0x0f, Y14, Y4
 	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y4, Y7
-	VMOVDQU      3424(AX), Y4
+	VMOVDQU      3488(AX), Y4
 	VPXOR        Y5, Y4, Y9
 	VPXOR        Y7, Y9, Y7
 	VPSLLD       $0x0f, Y7, Y9
@@ -12771,7 +12777,7 @@ loop1:
 	VPSLLD       $0x17, Y7, Y9
 	VPSRLD       $0x09, Y7, Y4
 	VPXOR        Y4, Y9, Y4
-	VPXOR        3328(AX), Y0, Y9
+	VPXOR        3392(AX), Y0, Y9
 	VPXOR        Y7, Y9, Y7
 	VPXOR        Y12, Y7, Y12
 	VPXOR        Y12, Y4, Y12
@@ -12787,7 +12793,7 @@ loop1:
 	VPSRLD       $0x09, Y7, Y2
 	VPXOR        Y2, Y4, Y2
 	VPSLLD       $0x07, Y13, Y4
-	VMOVDQU      Y8, 7872(AX)
+	VMOVDQU      Y8, 7936(AX)
 	VPSRLD       $0x19, Y13, Y8
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y7, Y11, Y7
@@ -12805,9 +12811,9 @@ loop1:
 	VPSLLD       $0x17, Y7, Y4
 	VPSRLD       $0x09, Y7, Y9
 	VPXOR        Y9, Y4, Y9
-	VMOVDQU      7776(AX), Y4
+	VMOVDQU      7840(AX), Y4
 	VPSLLD       $0x07, Y4, Y3
-	VMOVDQU      Y10, 7904(AX)
+	VMOVDQU      Y10, 7968(AX)
 	VPSRLD       $0x19, Y4, Y10
 	VPXOR        Y10, Y3, Y10
 	VPXOR        Y7, Y15, Y7
@@ -12817,7 +12823,7 @@ loop1:
 	VPSLLD       $0x0f, Y12, Y3
 	VPSRLD       $0x11, Y12, Y7
 	VPXOR        Y7, Y3, Y7
-	VMOVDQU      3392(AX), Y3
+	VMOVDQU      3456(AX), Y3
 	VPXOR        Y0, Y3, Y8
 	VPXOR        Y7, Y8, Y7
 	VPSLLD       $0x0f, Y7, Y8
@@ -12826,10 +12832,10 @@ loop1:
 	VPSLLD       $0x17, Y7, Y8
 	VPSRLD       $0x09, Y7, Y3
 	VPXOR        Y3, Y8, Y3
-	VMOVDQU      7840(AX), Y8
-	VMOVDQU      Y0, 7936(AX)
+	VMOVDQU      7904(AX), Y8
+	VMOVDQU      Y0, 8000(AX)
 	VPSLLD       $0x07, Y8, Y0
-	VMOVDQU      Y12, 7968(AX)
+	VMOVDQU      Y12, 8032(AX)
 	VPSRLD       $0x19, Y8, Y12
 	VPXOR        Y12, Y0, Y12
 	VPXOR        Y14, Y12, Y12
@@ -12848,7 +12854,7 @@ loop1:
 	VPSRLD       $0x09, Y3, Y12
 	VPXOR        Y12, Y0, Y12
 	VPSLLD       $0x07, Y5, Y0
-	VMOVDQU      Y13, 8000(AX)
+	VMOVDQU      Y13, 8064(AX)
 	VPSRLD       $0x19, Y5, Y13
 	VPXOR        Y13, Y0, Y13
 	VPXOR        Y3, Y1, Y3
@@ -12866,9 +12872,9 @@ loop1:
 	VPSLLD       $0x17, Y3, Y0
 	VPSRLD       $0x09, Y3, Y13
 	VPXOR        Y13, Y0, Y13
-	VMOVDQU      7872(AX), Y0
+	VMOVDQU      7936(AX), Y0
 	VPSLLD       $0x07, Y0, Y4
-	VMOVDQU      Y15, 8032(AX)
+	VMOVDQU      Y15, 8096(AX)
 	VPSRLD       $0x19, Y0, Y15
 	VPXOR        Y15, Y4, Y15
 	VPXOR        Y3, Y6, Y3
@@ -12886,12 +12892,12 @@ loop1:
 	VPSLLD       $0x17, Y4, Y3
 	VPSRLD       $0x09, Y4, Y13
 	VPXOR        Y13, Y3, Y13
-	VMOVDQU      7904(AX), Y3
+	VMOVDQU      7968(AX), Y3
 	VPSLLD       $0x07, Y3, Y8
-	VMOVDQU      Y14, 8064(AX)
+	VMOVDQU      Y14, 8128(AX)
 	VPSRLD       $0x19, Y3, Y14
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      7968(AX), Y8
+	VMOVDQU      8032(AX), Y8
 	VPXOR        Y8, Y14, Y14
 	VPXOR        Y4, Y14, Y4
 	VPXOR        Y7, Y4, Y7
@@ -12905,13 +12911,13 @@ loop1:
 	VPSRLD       $0x11, Y13, Y14
 	VPXOR        Y14, Y4, Y14
 	VPSLLD       $0x17, Y13, Y4
-	VMOVDQU      Y5, 8096(AX)
+	VMOVDQU      Y5, 8160(AX)
 	VPSRLD       $0x09, Y13, Y5
 	VPXOR        Y5, Y4, Y5
-	VMOVDQU      7936(AX), Y4
-	VMOVDQU      Y1, 8128(AX)
+	VMOVDQU      8000(AX), Y4
+	VMOVDQU      Y1, 8192(AX)
 	VPSLLD       $0x07, Y4, Y1
-	VMOVDQU      Y12, 8160(AX)
+	VMOVDQU      Y12, 8224(AX)
 	VPSRLD       $0x19, Y4, Y12
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y13, Y2, Y13
@@ -12947,7 +12953,7 @@ loop1:
 	VPSLLD       $0x17, Y12, Y1
 	VPSRLD       $0x09, Y12, Y14
 	VPXOR        Y14, Y1, Y14
-	VMOVDQU      8032(AX), Y1
+	VMOVDQU      8096(AX), Y1
 	VPSLLD       $0x07, Y1, Y3
 	VPSRLD       $0x19, Y1, Y8
 	VPXOR        Y8, Y3, Y8
@@ -12966,12 +12972,12 @@ loop1:
 	VPSLLD       $0x17, Y8, Y3
 	VPSRLD       $0x09, Y8, Y14
 	VPXOR        Y14, Y3, Y14
-	VMOVDQU      8064(AX), Y3
+	VMOVDQU      8128(AX), Y3
 	VPSLLD       $0x07, Y3, Y4
-	VMOVDQU      Y2, 8192(AX)
+	VMOVDQU      Y2, 8256(AX)
 	VPSRLD       $0x19, Y3, Y2
 	VPXOR        Y2, Y4, Y2
-	VMOVDQU      8160(AX), Y4
+	VMOVDQU      8224(AX), Y4
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y8, Y2, Y8
 	VPXOR        Y14, Y12, Y14
@@ -12985,13 +12991,13 @@ loop1:
 	VPSRLD       $0x11, Y8, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLD       $0x17, Y8, Y2
-	VMOVDQU      Y11, 8224(AX)
+	VMOVDQU      Y11, 8288(AX)
 	VPSRLD       $0x09, Y8, Y11
 	VPXOR        Y11, Y2, Y11
-	VMOVDQU      8128(AX), Y2
-	VMOVDQU      Y10, 8256(AX)
+	VMOVDQU      8192(AX), Y2
+	VMOVDQU      Y10, 8320(AX)
 	VPSLLD       $0x07, Y2, Y10
-	VMOVDQU      Y0, 8288(AX)
+	VMOVDQU      Y0, 8352(AX)
 	VPSRLD       $0x19, Y2, Y0
 	VPXOR        Y0, Y10, Y0
 	VPXOR        Y8, Y15, Y8
@@ -13010,7 +13016,7 @@ loop1:
 	VPSRLD       $0x09, Y10, Y12
 	VPXOR        Y12, Y8, Y12
 	VPSLLD       $0x07, Y6, Y8
-	VMOVDQU      Y9, 8320(AX)
+	VMOVDQU      Y9, 8384(AX)
 	VPSRLD       $0x19, Y6, Y9
 	VPXOR        Y9, Y8, Y9
 	VPXOR        Y7, Y9, Y9
@@ -13028,8 +13034,8 @@ loop1:
 	VPSLLD       $0x17, Y9, Y8
 	VPSRLD       $0x09, Y9, Y12
 	VPXOR        Y12, Y8, Y12
-	VMOVDQU      7968(AX), Y8
-	VMOVDQU      Y14, 8352(AX)
+	VMOVDQU      8032(AX), Y8
+	VMOVDQU      Y14, 8416(AX)
 	VPSLLD       $0x07, Y8, Y14
 	VPSRLD       $0x19, Y8, Y4
 	VPXOR        Y4, Y14, Y4
@@ -13048,13 +13054,13 @@ loop1:
 	VPSLLD       $0x17, Y9, Y4
 	VPSRLD       $0x09, Y9, Y14
 	VPXOR        Y14, Y4, Y14
-	VMOVDQU      8192(AX), Y4
-	VMOVDQU      Y12, 8384(AX)
+	VMOVDQU      8256(AX), Y4
+	VMOVDQU      Y12, 8448(AX)
 	VPSLLD       $0x07, Y4, Y12
-	VMOVDQU      Y0, 8416(AX)
+	VMOVDQU      Y0, 8480(AX)
 	VPSRLD       $0x19, Y4, Y0
 	VPXOR        Y0, Y12, Y0
-	VMOVDQU      8288(AX), Y12
+	VMOVDQU      8352(AX), Y12
 	VPXOR        Y9, Y12, Y9
 	VPXOR        Y10, Y9, Y10
 	VPXOR        Y0, Y14, Y0
@@ -13068,11 +13074,11 @@ loop1:
 	VPSRLD       $0x11, Y10, Y14
 	VPXOR        Y14, Y9, Y14
 	VPSLLD       $0x17, Y10, Y9
-	VMOVDQU      Y0, 8448(AX)
+	VMOVDQU      Y0, 8512(AX)
 	VPSRLD       $0x09, Y10, Y0
 	VPXOR        Y0, Y9, Y0
-	VMOVDQU      8256(AX), Y9
-	VMOVDQU      Y11, 8480(AX)
+	VMOVDQU      8320(AX), Y9
+	VMOVDQU      Y11, 8544(AX)
 	VPSLLD       $0x07, Y9, Y11
 	VPSRLD       $0x19, Y9, Y12
 	VPXOR        Y12, Y11, Y12
@@ -13080,87 +13086,87 @@ loop1:
 	VPXOR        Y10, Y12, Y10
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y0, Y14
+	VMOVDQU      7616(AX), Y0
+	VMOVDQU      Y0, 160(AX)
 	VMOVDQU      7552(AX), Y0
-	VMOVDQU      Y0, 96(AX)
-	VMOVDQU      7488(AX), Y0
-	VMOVDQU      Y0, 512(AX)
-	VMOVDQU      7456(AX), Y0
-	VMOVDQU      Y0, 608(AX)
-	VMOVDQU      7392(AX), Y0
-	VMOVDQU      Y0, 704(AX)
-	VMOVDQU      7424(AX), Y0
-	VMOVDQU      Y0, 800(AX)
+	VMOVDQU      Y0, 576(AX)
 	VMOVDQU      7520(AX), Y0
-	VMOVDQU      Y0, 896(AX)
+	VMOVDQU      Y0, 672(AX)
+	VMOVDQU      7456(AX), Y0
+	VMOVDQU      Y0, 768(AX)
+	VMOVDQU      7488(AX), Y0
+	VMOVDQU      Y0, 864(AX)
 	VMOVDQU      7584(AX), Y0
-	VMOVDQU      Y0, 928(AX)
+	VMOVDQU      Y0, 960(AX)
 	VMOVDQU      7648(AX), Y0
 	VMOVDQU      Y0, 992(AX)
 	VMOVDQU      7712(AX), Y0
-	VMOVDQU      Y0, 1024(AX)
-	VMOVDQU      7744(AX), Y0
+	VMOVDQU      Y0, 1056(AX)
+	VMOVDQU      7776(AX), Y0
 	VMOVDQU      Y0, 1088(AX)
 	VMOVDQU      7808(AX), Y0
-	VMOVDQU      Y0, 1120(AX)
-	VMOVDQU      7616(AX), Y0
+	VMOVDQU      Y0, 1152(AX)
+	VMOVDQU      7872(AX), Y0
 	VMOVDQU      Y0, 1184(AX)
 	VMOVDQU      7680(AX), Y0
-	VMOVDQU      Y0, 1216(AX)
-	VMOVDQU      8000(AX), Y0
+	VMOVDQU      Y0, 1248(AX)
+	VMOVDQU      7744(AX), Y0
 	VMOVDQU      Y0, 1280(AX)
-	VMOVDQU      7776(AX), Y0
-	VMOVDQU      Y0, 1312(AX)
-	VMOVDQU      7840(AX), Y0
+	VMOVDQU      8064(AX), Y0
 	VMOVDQU      Y0, 1344(AX)
-	VMOVDQU      8096(AX), Y0
+	VMOVDQU      7840(AX), Y0
 	VMOVDQU      Y0, 1376(AX)
-	VMOVDQU      7872(AX), Y0
-	VMOVDQU      Y0, 1408(AX)
 	VMOVDQU      7904(AX), Y0
+	VMOVDQU      Y0, 1408(AX)
+	VMOVDQU      8160(AX), Y0
 	VMOVDQU      Y0, 1440(AX)
 	VMOVDQU      7936(AX), Y0
 	VMOVDQU      Y0, 1472(AX)
-	VMOVDQU      8224(AX), Y0
+	VMOVDQU      7968(AX), Y0
 	VMOVDQU      Y0, 1504(AX)
-	VMOVDQU      Y1, 1536(AX)
-	VMOVDQU      Y3, 1568(AX)
-	VMOVDQU      Y2, 1600(AX)
-	VMOVDQU      Y6, 1632(AX)
-	VMOVDQU      Y8, 1664(AX)
-	VMOVDQU      Y4, 1696(AX)
-	VMOVDQU      Y9, 1728(AX)
-	VMOVDQU      8320(AX), Y0
-	VMOVDQU      Y0, 1760(AX)
-	VMOVDQU      8160(AX), Y0
-	VMOVDQU      Y0, 1792(AX)
-	VMOVDQU      Y15, 1824(AX)
-	VMOVDQU      Y7, 1856(AX)
-	VMOVDQU      Y5, 1888(AX)
+	VMOVDQU      8000(AX), Y0
+	VMOVDQU      Y0, 1536(AX)
 	VMOVDQU      8288(AX), Y0
-	VMOVDQU      Y0, 1920(AX)
-	VMOVDQU      Y13, 1952(AX)
+	VMOVDQU      Y0, 1568(AX)
+	VMOVDQU      Y1, 1600(AX)
+	VMOVDQU      Y3, 1632(AX)
+	VMOVDQU      Y2, 1664(AX)
+	VMOVDQU      Y6, 1696(AX)
+	VMOVDQU      Y8, 1728(AX)
+	VMOVDQU      Y4, 1760(AX)
+	VMOVDQU      Y9, 1792(AX)
+	VMOVDQU      8384(AX), Y0
+	VMOVDQU      Y0, 1824(AX)
+	VMOVDQU      8224(AX), Y0
+	VMOVDQU      Y0, 1856(AX)
+	VMOVDQU      Y15, 1888(AX)
+	VMOVDQU      Y7, 1920(AX)
+	VMOVDQU      Y5, 1952(AX)
 	VMOVDQU      8352(AX), Y0
 	VMOVDQU      Y0, 1984(AX)
+	VMOVDQU      Y13, 2016(AX)
 	VMOVDQU      8416(AX), Y0
-	VMOVDQU      Y0, 2016(AX)
-	VMOVDQU      8480(AX), Y0
 	VMOVDQU      Y0, 2048(AX)
-	VMOVDQU      8384(AX), Y0
+	VMOVDQU      8480(AX), Y0
 	VMOVDQU      Y0, 2080(AX)
-	VMOVDQU      8448(AX), Y0
+	VMOVDQU      8544(AX), Y0
 	VMOVDQU      Y0, 2112(AX)
-	VMOVDQU      Y14, 2144(AX)
-	VMOVDQU      3296(AX), Y0
+	VMOVDQU      8448(AX), Y0
+	VMOVDQU      Y0, 2144(AX)
+	VMOVDQU      8512(AX), Y0
 	VMOVDQU      Y0, 2176(AX)
-	LEAQ         (AX), BX
+	VMOVDQU      Y14, 2208(AX)
+	VMOVDQU      3360(AX), Y0
+	VMOVDQU      Y0, 2240(AX)
+	LEAQ         64(AX), BX
 	MOVQ         $0x00000008, SI
 
 loop2:
 	VPBROADCASTD 96(BX), Y0
 	VPBROADCASTD 96(BX), Y1
-	VPXOR        2752(AX), Y0, Y0
-	VPXOR        6272(AX), Y1, Y1
-	VMOVDQU      6208(AX), Y2
+	VPXOR        2816(AX), Y0, Y0
+	VPXOR        6336(AX), Y1, Y1
+	VMOVDQU      6272(AX), Y2
 	VPADDD       Y0, Y2, Y3
 	VPADDD       Y1, Y2, Y2
 	VPSLLD       $0x09, Y3, Y4
@@ -13179,7 +13185,7 @@ loop2:
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y6, Y8, Y6
 	VPXOR        Y7, Y9, Y7
-	VMOVDQU      2304(AX), Y2
+	VMOVDQU      2368(AX), Y2
 	VPADDD       Y0, Y2, Y0
 	VPADDD       Y1, Y2, Y1
 	VPSLLD       $0x0c, Y0, Y2
@@ -13188,7 +13194,7 @@ loop2:
 	VPSRLD       $0x14, Y1, Y5
 	VPXOR        Y4, Y2, Y4
 	VPXOR        Y5, Y3, Y5
-	VMOVDQU      3776(AX), Y2
+	VMOVDQU      3840(AX), Y2
 	VPADDD       Y4, Y2, Y3
 	VPADDD       Y5, Y2, Y2
 	VPADDD       Y6, Y3, Y3
@@ -13199,10 +13205,10 @@ loop2:
 	VPSRLD       $0x19, Y2, Y2
 	VPXOR        Y3, Y8, Y3
 	VPXOR        Y2, Y9, Y2
-	VMOVDQU      2496(AX), Y8
+	VMOVDQU      2560(AX), Y8
 	VPXOR        Y6, Y8, Y9
 	VPXOR        Y7, Y8, Y8
-	VMOVDQU      5536(AX), Y10
+	VMOVDQU      5600(AX), Y10
 	VPADDD       Y9, Y10, Y9
 	VPADDD       Y8, Y10, Y8
 	VPADDD       Y3, Y9, Y9
@@ -13223,12 +13229,12 @@ loop2:
 	VPXOR        Y13, Y8, Y13
 	VPXOR        Y12, Y14, Y12
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      5728(AX), Y8
+	VMOVDQU      5792(AX), Y8
 	VPXOR        Y0, Y8, Y9
 	VPXOR        Y1, Y8, Y8
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y2, Y5, Y2
-	VMOVDQU      2560(AX), Y4
+	VMOVDQU      2624(AX), Y4
 	VPADDD       Y9, Y4, Y9
 	VPADDD       Y8, Y4, Y8
 	VPADDD       Y3, Y9, Y3
@@ -13239,7 +13245,7 @@ loop2:
 	VPSRLD       $0x14, Y2, Y9
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y9, Y5, Y9
-	VMOVDQU      3872(AX), Y4
+	VMOVDQU      3936(AX), Y4
 	VPADDD       Y8, Y4, Y5
 	VPADDD       Y9, Y4, Y4
 	VPADDD       Y5, Y12, Y5
@@ -13250,29 +13256,29 @@ loop2:
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y5, Y10, Y5
 	VPXOR        Y4, Y11, Y4
-	VMOVDQU      2656(AX), Y10
+	VMOVDQU      2720(AX), Y10
 	VPXOR        Y6, Y10, Y11
 	VPXOR        Y7, Y10, Y14
 	VPXOR        Y12, Y11, Y11
 	VPXOR        Y13, Y14, Y14
-	VMOVDQU      5440(AX), Y15
+	VMOVDQU      5504(AX), Y15
 	VPADDD       Y11, Y15, Y11
 	VPADDD       Y14, Y15, Y14
 	VPADDD       Y5, Y11, Y11
 	VPADDD       Y4, Y14, Y14
 	VPSLLD       $0x09, Y11, Y15
 	VPSLLD       $0x09, Y14, Y10
-	VMOVDQU      Y13, 8448(AX)
+	VMOVDQU      Y13, 8512(AX)
 	VPSRLD       $0x17, Y11, Y13
-	VMOVDQU      Y12, 8384(AX)
+	VMOVDQU      Y12, 8448(AX)
 	VPSRLD       $0x17, Y14, Y12
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y12, Y10, Y12
 	VPSLLD       $0x11, Y11, Y10
 	VPSLLD       $0x11, Y14, Y15
-	VMOVDQU      Y7, 8480(AX)
+	VMOVDQU      Y7, 8544(AX)
 	VPSRLD       $0x0f, Y11, Y7
-	VMOVDQU      Y6, 8416(AX)
+	VMOVDQU      Y6, 8480(AX)
 	VPSRLD       $0x0f, Y14, Y6
 	VPXOR        Y7, Y10, Y7
 	VPXOR        Y6, Y15, Y6
@@ -13280,14 +13286,14 @@ loop2:
 	VPXOR        Y12, Y14, Y12
 	VPXOR        Y13, Y7, Y13
 	VPXOR        Y12, Y6, Y12
-	VMOVDQU      5472(AX), Y6
+	VMOVDQU      5536(AX), Y6
 	VPXOR        Y0, Y6, Y7
 	VPXOR        Y1, Y6, Y10
 	VPXOR        Y3, Y7, Y7
 	VPXOR        Y2, Y10, Y10
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y4, Y9, Y4
-	VMOVDQU      2432(AX), Y8
+	VMOVDQU      2496(AX), Y8
 	VPADDD       Y7, Y8, Y7
 	VPADDD       Y10, Y8, Y10
 	VPADDD       Y5, Y7, Y5
@@ -13298,9 +13304,9 @@ loop2:
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y0, Y7, Y0
 	VPXOR        Y1, Y8, Y1
-	VMOVDQU      8416(AX), Y7
+	VMOVDQU      8480(AX), Y7
 	VPSLLD       $0x13, Y7, Y8
-	VMOVDQU      8480(AX), Y9
+	VMOVDQU      8544(AX), Y9
 	VPSLLD       $0x13, Y9, Y10
 	VPSRLD       $0x0d, Y7, Y7
 	VPSRLD       $0x0d, Y9, Y9
@@ -13312,7 +13318,7 @@ loop2:
 	VPSRLD       $0x14, Y4, Y14
 	VPXOR        Y11, Y8, Y11
 	VPXOR        Y14, Y10, Y14
-	VMOVDQU      3968(AX), Y8
+	VMOVDQU      4032(AX), Y8
 	VPADDD       Y11, Y8, Y10
 	VPADDD       Y14, Y8, Y8
 	VPADDD       Y10, Y13, Y10
@@ -13323,30 +13329,30 @@ loop2:
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y10, Y15, Y10
 	VPXOR        Y8, Y6, Y8
-	VMOVDQU      8384(AX), Y6
+	VMOVDQU      8448(AX), Y6
 	VPXOR        Y6, Y7, Y15
-	VMOVDQU      Y7, 8480(AX)
-	VPXOR        8448(AX), Y9, Y7
+	VMOVDQU      Y7, 8544(AX)
+	VPXOR        8512(AX), Y9, Y7
 	VPXOR        Y13, Y15, Y15
 	VPXOR        Y12, Y7, Y7
-	VPADDD       2656(AX), Y15, Y15
-	VPADDD       2656(AX), Y7, Y7
+	VPADDD       2720(AX), Y15, Y15
+	VPADDD       2720(AX), Y7, Y7
 	VPADDD       Y10, Y15, Y15
 	VPADDD       Y8, Y7, Y7
-	VMOVDQU      Y9, 8416(AX)
+	VMOVDQU      Y9, 8480(AX)
 	VPSLLD       $0x09, Y15, Y9
-	VMOVDQU      Y12, 8352(AX)
+	VMOVDQU      Y12, 8416(AX)
 	VPSLLD       $0x09, Y7, Y12
-	VMOVDQU      Y13, 8288(AX)
+	VMOVDQU      Y13, 8352(AX)
 	VPSRLD       $0x17, Y15, Y13
 	VPSRLD       $0x17, Y7, Y6
 	VPXOR        Y13, Y9, Y13
 	VPXOR        Y6, Y12, Y6
 	VPSLLD       $0x11, Y15, Y9
 	VPSLLD       $0x11, Y7, Y12
-	VMOVDQU      Y8, 8160(AX)
+	VMOVDQU      Y8, 8224(AX)
 	VPSRLD       $0x0f, Y15, Y8
-	VMOVDQU      Y14, 8320(AX)
+	VMOVDQU      Y14, 8384(AX)
 	VPSRLD       $0x0f, Y7, Y14
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y14, Y12, Y14
@@ -13359,9 +13365,9 @@ loop2:
 	VPXOR        Y5, Y7, Y7
 	VPXOR        Y4, Y8, Y8
 	VPXOR        Y10, Y11, Y10
-	VMOVDQU      8320(AX), Y9
-	VPXOR        8160(AX), Y9, Y9
-	VMOVDQU      5472(AX), Y11
+	VMOVDQU      8384(AX), Y9
+	VPXOR        8224(AX), Y9, Y9
+	VMOVDQU      5536(AX), Y11
 	VPADDD       Y7, Y11, Y7
 	VPADDD       Y8, Y11, Y8
 	VPADDD       Y10, Y7, Y10
@@ -13372,9 +13378,9 @@ loop2:
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y3, Y7, Y3
 	VPXOR        Y2, Y8, Y2
-	VMOVDQU      8384(AX), Y7
+	VMOVDQU      8448(AX), Y7
 	VPSLLD       $0x13, Y7, Y8
-	VMOVDQU      8448(AX), Y11
+	VMOVDQU      8512(AX), Y11
 	VPSLLD       $0x13, Y11, Y12
 	VPSRLD       $0x0d, Y7, Y7
 	VPSRLD       $0x0d, Y11, Y11
@@ -13386,43 +13392,43 @@ loop2:
 	VPSRLD       $0x14, Y9, Y15
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      2272(AX), Y8
+	VMOVDQU      2336(AX), Y8
 	VPADDD       Y14, Y8, Y12
 	VPADDD       Y15, Y8, Y8
 	VPADDD       Y12, Y13, Y12
 	VPADDD       Y8, Y6, Y8
-	VMOVDQU      Y1, 8448(AX)
+	VMOVDQU      Y1, 8512(AX)
 	VPSLLD       $0x07, Y12, Y1
-	VMOVDQU      Y0, 8384(AX)
+	VMOVDQU      Y0, 8448(AX)
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y12, Y12
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y8, Y0, Y8
-	VMOVDQU      8288(AX), Y0
+	VMOVDQU      8352(AX), Y0
 	VPXOR        Y0, Y7, Y1
-	VMOVDQU      Y7, 8160(AX)
-	VPXOR        8352(AX), Y11, Y7
+	VMOVDQU      Y7, 8224(AX)
+	VPXOR        8416(AX), Y11, Y7
 	VPXOR        Y13, Y1, Y1
 	VPXOR        Y6, Y7, Y7
-	VPADDD       8480(AX), Y1, Y1
-	VPADDD       8416(AX), Y7, Y7
+	VPADDD       8544(AX), Y1, Y1
+	VPADDD       8480(AX), Y7, Y7
 	VPADDD       Y12, Y1, Y1
 	VPADDD       Y8, Y7, Y7
-	VMOVDQU      Y11, 8416(AX)
+	VMOVDQU      Y11, 8480(AX)
 	VPSLLD       $0x09, Y1, Y11
-	VMOVDQU      Y6, 8480(AX)
+	VMOVDQU      Y6, 8544(AX)
 	VPSLLD       $0x09, Y7, Y6
-	VMOVDQU      Y13, 8320(AX)
+	VMOVDQU      Y13, 8384(AX)
 	VPSRLD       $0x17, Y1, Y13
 	VPSRLD       $0x17, Y7, Y0
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y0, Y6, Y0
 	VPSLLD       $0x11, Y1, Y6
 	VPSLLD       $0x11, Y7, Y11
-	VMOVDQU      Y8, 8256(AX)
+	VMOVDQU      Y8, 8320(AX)
 	VPSRLD       $0x0f, Y1, Y8
-	VMOVDQU      Y15, 8192(AX)
+	VMOVDQU      Y15, 8256(AX)
 	VPSRLD       $0x0f, Y7, Y15
 	VPXOR        Y8, Y6, Y8
 	VPXOR        Y15, Y11, Y15
@@ -13435,10 +13441,10 @@ loop2:
 	VPXOR        Y10, Y1, Y1
 	VPXOR        Y9, Y6, Y6
 	VPXOR        Y12, Y14, Y12
-	VMOVDQU      8192(AX), Y7
-	VPXOR        8256(AX), Y7, Y7
-	VPADDD       8384(AX), Y1, Y1
-	VPADDD       8448(AX), Y6, Y6
+	VMOVDQU      8256(AX), Y7
+	VPXOR        8320(AX), Y7, Y7
+	VPADDD       8448(AX), Y1, Y1
+	VPADDD       8512(AX), Y6, Y6
 	VPADDD       Y12, Y1, Y12
 	VPADDD       Y7, Y6, Y7
 	VPSLLD       $0x09, Y5, Y1
@@ -13447,9 +13453,9 @@ loop2:
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y5, Y1, Y5
 	VPXOR        Y4, Y6, Y4
-	VMOVDQU      8288(AX), Y1
+	VMOVDQU      8352(AX), Y1
 	VPSLLD       $0x13, Y1, Y6
-	VMOVDQU      8352(AX), Y8
+	VMOVDQU      8416(AX), Y8
 	VPSLLD       $0x13, Y8, Y11
 	VPSRLD       $0x0d, Y1, Y1
 	VPSRLD       $0x0d, Y8, Y8
@@ -13461,43 +13467,43 @@ loop2:
 	VPSRLD       $0x14, Y7, Y15
 	VPXOR        Y14, Y6, Y14
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      3648(AX), Y6
+	VMOVDQU      3712(AX), Y6
 	VPADDD       Y14, Y6, Y11
 	VPADDD       Y15, Y6, Y6
 	VPADDD       Y11, Y13, Y11
 	VPADDD       Y6, Y0, Y6
-	VMOVDQU      Y2, 8352(AX)
+	VMOVDQU      Y2, 8416(AX)
 	VPSLLD       $0x07, Y11, Y2
-	VMOVDQU      Y3, 8288(AX)
+	VMOVDQU      Y3, 8352(AX)
 	VPSLLD       $0x07, Y6, Y3
 	VPSRLD       $0x19, Y11, Y11
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y11, Y2, Y11
 	VPXOR        Y6, Y3, Y6
-	VMOVDQU      8320(AX), Y2
+	VMOVDQU      8384(AX), Y2
 	VPXOR        Y2, Y1, Y3
-	VMOVDQU      Y1, 8448(AX)
-	VPXOR        8480(AX), Y8, Y1
+	VMOVDQU      Y1, 8512(AX)
+	VPXOR        8544(AX), Y8, Y1
 	VPXOR        Y13, Y3, Y3
 	VPXOR        Y0, Y1, Y1
-	VPADDD       8160(AX), Y3, Y3
-	VPADDD       8416(AX), Y1, Y1
+	VPADDD       8224(AX), Y3, Y3
+	VPADDD       8480(AX), Y1, Y1
 	VPADDD       Y11, Y3, Y3
 	VPADDD       Y6, Y1, Y1
-	VMOVDQU      Y8, 8416(AX)
+	VMOVDQU      Y8, 8480(AX)
 	VPSLLD       $0x09, Y3, Y8
-	VMOVDQU      Y0, 8160(AX)
+	VMOVDQU      Y0, 8224(AX)
 	VPSLLD       $0x09, Y1, Y0
-	VMOVDQU      Y13, 8384(AX)
+	VMOVDQU      Y13, 8448(AX)
 	VPSRLD       $0x17, Y3, Y13
 	VPSRLD       $0x17, Y1, Y2
 	VPXOR        Y13, Y8, Y13
 	VPXOR        Y2, Y0, Y2
 	VPSLLD       $0x11, Y3, Y0
 	VPSLLD       $0x11, Y1, Y8
-	VMOVDQU      Y6, 8256(AX)
+	VMOVDQU      Y6, 8320(AX)
 	VPSRLD       $0x0f, Y3, Y6
-	VMOVDQU      Y15, 8192(AX)
+	VMOVDQU      Y15, 8256(AX)
 	VPSRLD       $0x0f, Y1, Y15
 	VPXOR        Y6, Y0, Y6
 	VPXOR        Y15, Y8, Y15
@@ -13510,10 +13516,10 @@ loop2:
 	VPXOR        Y12, Y0, Y0
 	VPXOR        Y7, Y1, Y1
 	VPXOR        Y11, Y14, Y11
-	VMOVDQU      8192(AX), Y3
-	VPXOR        8256(AX), Y3, Y3
-	VPADDD       8288(AX), Y0, Y0
-	VPADDD       8352(AX), Y1, Y1
+	VMOVDQU      8256(AX), Y3
+	VPXOR        8320(AX), Y3, Y3
+	VPADDD       8352(AX), Y0, Y0
+	VPADDD       8416(AX), Y1, Y1
 	VPADDD       Y11, Y0, Y11
 	VPADDD       Y3, Y1, Y3
 	VPSLLD       $0x09, Y10, Y0
@@ -13522,9 +13528,9 @@ loop2:
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y10, Y0, Y10
 	VPXOR        Y9, Y1, Y9
-	VMOVDQU      8320(AX), Y0
+	VMOVDQU      8384(AX), Y0
 	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8480(AX), Y6
+	VMOVDQU      8544(AX), Y6
 	VPSLLD       $0x13, Y6, Y8
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y6, Y6
@@ -13536,43 +13542,43 @@ loop2:
 	VPSRLD       $0x14, Y3, Y15
 	VPXOR        Y14, Y1, Y14
 	VPXOR        Y15, Y8, Y15
-	VMOVDQU      4064(AX), Y1
+	VMOVDQU      4128(AX), Y1
 	VPADDD       Y14, Y1, Y8
 	VPADDD       Y15, Y1, Y1
 	VPADDD       Y8, Y13, Y8
 	VPADDD       Y1, Y2, Y1
-	VMOVDQU      Y4, 8480(AX)
+	VMOVDQU      Y4, 8544(AX)
 	VPSLLD       $0x07, Y8, Y4
-	VMOVDQU      Y5, 8320(AX)
+	VMOVDQU      Y5, 8384(AX)
 	VPSLLD       $0x07, Y1, Y5
 	VPSRLD       $0x19, Y8, Y8
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y1, Y5, Y1
-	VMOVDQU      8384(AX), Y4
+	VMOVDQU      8448(AX), Y4
 	VPXOR        Y4, Y0, Y5
-	VMOVDQU      Y0, 8352(AX)
-	VPXOR        8160(AX), Y6, Y0
+	VMOVDQU      Y0, 8416(AX)
+	VPXOR        8224(AX), Y6, Y0
 	VPXOR        Y13, Y5, Y5
 	VPXOR        Y2, Y0, Y0
-	VPADDD       8448(AX), Y5, Y5
-	VPADDD       8416(AX), Y0, Y0
+	VPADDD       8512(AX), Y5, Y5
+	VPADDD       8480(AX), Y0, Y0
 	VPADDD       Y8, Y5, Y5
 	VPADDD       Y1, Y0, Y0
-	VMOVDQU      Y6, 8416(AX)
+	VMOVDQU      Y6, 8480(AX)
 	VPSLLD       $0x09, Y5, Y6
-	VMOVDQU      Y2, 8448(AX)
+	VMOVDQU      Y2, 8512(AX)
 	VPSLLD       $0x09, Y0, Y2
-	VMOVDQU      Y13, 8288(AX)
+	VMOVDQU      Y13, 8352(AX)
 	VPSRLD       $0x17, Y5, Y13
 	VPSRLD       $0x17, Y0, Y4
 	VPXOR        Y13, Y6, Y13
 	VPXOR        Y4, Y2, Y4
 	VPSLLD       $0x11, Y5, Y2
 	VPSLLD       $0x11, Y0, Y6
-	VMOVDQU      Y1, 8256(AX)
+	VMOVDQU      Y1, 8320(AX)
 	VPSRLD       $0x0f, Y5, Y1
-	VMOVDQU      Y15, 8192(AX)
+	VMOVDQU      Y15, 8256(AX)
 	VPSRLD       $0x0f, Y0, Y15
 	VPXOR        Y1, Y2, Y1
 	VPXOR        Y15, Y6, Y15
@@ -13585,10 +13591,10 @@ loop2:
 	VPXOR        Y11, Y0, Y0
 	VPXOR        Y3, Y1, Y1
 	VPXOR        Y8, Y14, Y8
-	VMOVDQU      8192(AX), Y2
-	VPXOR        8256(AX), Y2, Y2
-	VPADDD       8320(AX), Y0, Y0
-	VPADDD       8480(AX), Y1, Y1
+	VMOVDQU      8256(AX), Y2
+	VPXOR        8320(AX), Y2, Y2
+	VPADDD       8384(AX), Y0, Y0
+	VPADDD       8544(AX), Y1, Y1
 	VPADDD       Y8, Y0, Y8
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x09, Y12, Y0
@@ -13597,9 +13603,9 @@ loop2:
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y12, Y0, Y12
 	VPXOR        Y7, Y1, Y7
-	VMOVDQU      8384(AX), Y0
+	VMOVDQU      8448(AX), Y0
 	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8160(AX), Y5
+	VMOVDQU      8224(AX), Y5
 	VPSLLD       $0x13, Y5, Y6
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y5, Y5
@@ -13611,43 +13617,43 @@ loop2:
 	VPSRLD       $0x14, Y2, Y15
 	VPXOR        Y14, Y1, Y14
 	VPXOR        Y15, Y6, Y15
-	VMOVDQU      4160(AX), Y1
+	VMOVDQU      4224(AX), Y1
 	VPADDD       Y14, Y1, Y6
 	VPADDD       Y15, Y1, Y1
 	VPADDD       Y6, Y13, Y6
 	VPADDD       Y1, Y4, Y1
-	VMOVDQU      Y9, 8160(AX)
+	VMOVDQU      Y9, 8224(AX)
 	VPSLLD       $0x07, Y6, Y9
-	VMOVDQU      Y10, 8384(AX)
+	VMOVDQU      Y10, 8448(AX)
 	VPSLLD       $0x07, Y1, Y10
 	VPSRLD       $0x19, Y6, Y6
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y6, Y9, Y6
 	VPXOR        Y1, Y10, Y1
-	VMOVDQU      8288(AX), Y9
+	VMOVDQU      8352(AX), Y9
 	VPXOR        Y9, Y0, Y10
-	VMOVDQU      Y0, 8480(AX)
-	VPXOR        8448(AX), Y5, Y0
+	VMOVDQU      Y0, 8544(AX)
+	VPXOR        8512(AX), Y5, Y0
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y4, Y0, Y0
-	VPADDD       8352(AX), Y10, Y10
-	VPADDD       8416(AX), Y0, Y0
+	VPADDD       8416(AX), Y10, Y10
+	VPADDD       8480(AX), Y0, Y0
 	VPADDD       Y6, Y10, Y10
 	VPADDD       Y1, Y0, Y0
-	VMOVDQU      Y5, 8416(AX)
+	VMOVDQU      Y5, 8480(AX)
 	VPSLLD       $0x09, Y10, Y5
-	VMOVDQU      Y4, 8352(AX)
+	VMOVDQU      Y4, 8416(AX)
 	VPSLLD       $0x09, Y0, Y4
-	VMOVDQU      Y13, 8320(AX)
+	VMOVDQU      Y13, 8384(AX)
 	VPSRLD       $0x17, Y10, Y13
 	VPSRLD       $0x17, Y0, Y9
 	VPXOR        Y13, Y5, Y13
 	VPXOR        Y9, Y4, Y9
 	VPSLLD       $0x11, Y10, Y4
 	VPSLLD       $0x11, Y0, Y5
-	VMOVDQU      Y1, 8256(AX)
+	VMOVDQU      Y1, 8320(AX)
 	VPSRLD       $0x0f, Y10, Y1
-	VMOVDQU      Y15, 8192(AX)
+	VMOVDQU      Y15, 8256(AX)
 	VPSRLD       $0x0f, Y0, Y15
 	VPXOR        Y1, Y4, Y1
 	VPXOR        Y15, Y5, Y15
@@ -13660,10 +13666,10 @@ loop2:
 	VPXOR        Y8, Y0, Y0
 	VPXOR        Y2, Y1, Y1
 	VPXOR        Y6, Y14, Y6
-	VMOVDQU      8192(AX), Y4
-	VPXOR        8256(AX), Y4, Y4
-	VPADDD       8384(AX), Y0, Y0
-	VPADDD       8160(AX), Y1, Y1
+	VMOVDQU      8256(AX), Y4
+	VPXOR        8320(AX), Y4, Y4
+	VPADDD       8448(AX), Y0, Y0
+	VPADDD       8224(AX), Y1, Y1
 	VPADDD       Y6, Y0, Y6
 	VPADDD       Y4, Y1, Y4
 	VPSLLD       $0x09, Y11, Y0
@@ -13672,9 +13678,9 @@ loop2:
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y11, Y0, Y11
 	VPXOR        Y3, Y1, Y3
-	VMOVDQU      8288(AX), Y0
+	VMOVDQU      8352(AX), Y0
 	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8448(AX), Y5
+	VMOVDQU      8512(AX), Y5
 	VPSLLD       $0x13, Y5, Y10
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y5, Y5
@@ -13686,43 +13692,43 @@ loop2:
 	VPSRLD       $0x14, Y4, Y15
 	VPXOR        Y14, Y1, Y14
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      3808(AX), Y1
+	VMOVDQU      3872(AX), Y1
 	VPADDD       Y14, Y1, Y10
 	VPADDD       Y15, Y1, Y1
 	VPADDD       Y10, Y13, Y10
 	VPADDD       Y1, Y9, Y1
-	VMOVDQU      Y7, 8448(AX)
+	VMOVDQU      Y7, 8512(AX)
 	VPSLLD       $0x07, Y10, Y7
-	VMOVDQU      Y12, 8288(AX)
+	VMOVDQU      Y12, 8352(AX)
 	VPSLLD       $0x07, Y1, Y12
 	VPSRLD       $0x19, Y10, Y10
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y10, Y7, Y10
 	VPXOR        Y1, Y12, Y1
-	VMOVDQU      8320(AX), Y7
+	VMOVDQU      8384(AX), Y7
 	VPXOR        Y7, Y0, Y12
-	VMOVDQU      Y0, 8160(AX)
-	VPXOR        8352(AX), Y5, Y0
+	VMOVDQU      Y0, 8224(AX)
+	VPXOR        8416(AX), Y5, Y0
 	VPXOR        Y13, Y12, Y12
 	VPXOR        Y9, Y0, Y0
-	VPADDD       8480(AX), Y12, Y12
-	VPADDD       8416(AX), Y0, Y0
+	VPADDD       8544(AX), Y12, Y12
+	VPADDD       8480(AX), Y0, Y0
 	VPADDD       Y10, Y12, Y12
 	VPADDD       Y1, Y0, Y0
-	VMOVDQU      Y5, 8416(AX)
+	VMOVDQU      Y5, 8480(AX)
 	VPSLLD       $0x09, Y12, Y5
-	VMOVDQU      Y9, 8480(AX)
+	VMOVDQU      Y9, 8544(AX)
 	VPSLLD       $0x09, Y0, Y9
-	VMOVDQU      Y13, 8384(AX)
+	VMOVDQU      Y13, 8448(AX)
 	VPSRLD       $0x17, Y12, Y13
 	VPSRLD       $0x17, Y0, Y7
 	VPXOR        Y13, Y5, Y13
 	VPXOR        Y7, Y9, Y7
 	VPSLLD       $0x11, Y12, Y5
 	VPSLLD       $0x11, Y0, Y9
-	VMOVDQU      Y1, 8256(AX)
+	VMOVDQU      Y1, 8320(AX)
 	VPSRLD       $0x0f, Y12, Y1
-	VMOVDQU      Y15, 8192(AX)
+	VMOVDQU      Y15, 8256(AX)
 	VPSRLD       $0x0f, Y0, Y15
 	VPXOR        Y1, Y5, Y1
 	VPXOR        Y15, Y9, Y15
@@ -13735,11 +13741,11 @@ loop2:
 	VPXOR        Y6, Y0, Y0
 	VPXOR        Y4, Y1, Y1
 	VPXOR        Y10, Y14, Y10
-	VMOVDQU      8192(AX), Y5
-	VPXOR        8256(AX), Y5, Y5
-	VMOVDQU      2784(AX), Y9
-	VPADDD       8288(AX), Y9, Y12
-	VPADDD       8448(AX), Y9, Y14
+	VMOVDQU      8256(AX), Y5
+	VPXOR        8320(AX), Y5, Y5
+	VMOVDQU      2848(AX), Y9
+	VPADDD       8352(AX), Y9, Y12
+	VPADDD       8512(AX), Y9, Y14
 	VPADDD       Y0, Y12, Y0
 	VPADDD       Y1, Y14, Y1
 	VPADDD       Y10, Y0, Y10
@@ -13750,9 +13756,9 @@ loop2:
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y8, Y0, Y8
 	VPXOR        Y2, Y1, Y2
-	VMOVDQU      8320(AX), Y0
+	VMOVDQU      8384(AX), Y0
 	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8352(AX), Y12
+	VMOVDQU      8416(AX), Y12
 	VPSLLD       $0x13, Y12, Y14
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y12, Y12
@@ -13764,43 +13770,43 @@ loop2:
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y15, Y1, Y15
 	VPXOR        Y9, Y14, Y9
-	VMOVDQU      3904(AX), Y1
+	VMOVDQU      3968(AX), Y1
 	VPADDD       Y15, Y1, Y14
 	VPADDD       Y9, Y1, Y1
 	VPADDD       Y14, Y13, Y14
 	VPADDD       Y1, Y7, Y1
-	VMOVDQU      Y3, 8352(AX)
+	VMOVDQU      Y3, 8416(AX)
 	VPSLLD       $0x07, Y14, Y3
-	VMOVDQU      Y11, 8320(AX)
+	VMOVDQU      Y11, 8384(AX)
 	VPSLLD       $0x07, Y1, Y11
 	VPSRLD       $0x19, Y14, Y14
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y14, Y3, Y14
 	VPXOR        Y1, Y11, Y1
-	VMOVDQU      8384(AX), Y3
+	VMOVDQU      8448(AX), Y3
 	VPXOR        Y3, Y0, Y11
-	VMOVDQU      Y0, 8448(AX)
-	VPXOR        8480(AX), Y12, Y0
+	VMOVDQU      Y0, 8512(AX)
+	VPXOR        8544(AX), Y12, Y0
 	VPXOR        Y13, Y11, Y11
 	VPXOR        Y7, Y0, Y0
-	VPADDD       8160(AX), Y11, Y11
-	VPADDD       8416(AX), Y0, Y0
+	VPADDD       8224(AX), Y11, Y11
+	VPADDD       8480(AX), Y0, Y0
 	VPADDD       Y14, Y11, Y11
 	VPADDD       Y1, Y0, Y0
-	VMOVDQU      Y12, 8416(AX)
+	VMOVDQU      Y12, 8480(AX)
 	VPSLLD       $0x09, Y11, Y12
-	VMOVDQU      Y7, 8160(AX)
+	VMOVDQU      Y7, 8224(AX)
 	VPSLLD       $0x09, Y0, Y7
-	VMOVDQU      Y13, 8288(AX)
+	VMOVDQU      Y13, 8352(AX)
 	VPSRLD       $0x17, Y11, Y13
 	VPSRLD       $0x17, Y0, Y3
 	VPXOR        Y13, Y12, Y13
 	VPXOR        Y3, Y7, Y3
 	VPSLLD       $0x11, Y11, Y7
 	VPSLLD       $0x11, Y0, Y12
-	VMOVDQU      Y1, 8256(AX)
+	VMOVDQU      Y1, 8320(AX)
 	VPSRLD       $0x0f, Y11, Y1
-	VMOVDQU      Y9, 8192(AX)
+	VMOVDQU      Y9, 8256(AX)
 	VPSRLD       $0x0f, Y0, Y9
 	VPXOR        Y1, Y7, Y1
 	VPXOR        Y9, Y12, Y9
@@ -13810,17 +13816,17 @@ loop2:
 	VPXOR        Y3, Y9, Y3
 	VPBROADCASTD 512(BX), Y0
 	VPBROADCASTD 512(BX), Y1
-	VPXOR        2528(AX), Y0, Y0
-	VPXOR        2720(AX), Y1, Y1
+	VPXOR        2592(AX), Y0, Y0
+	VPXOR        2784(AX), Y1, Y1
 	VPXOR        Y6, Y8, Y7
 	VPXOR        Y4, Y2, Y9
 	VPXOR        Y10, Y7, Y7
 	VPXOR        Y5, Y9, Y9
 	VPXOR        Y14, Y15, Y14
-	VMOVDQU      8192(AX), Y11
-	VPXOR        8256(AX), Y11, Y11
-	VPADDD       8320(AX), Y0, Y12
-	VPADDD       8352(AX), Y1, Y15
+	VMOVDQU      8256(AX), Y11
+	VPXOR        8320(AX), Y11, Y11
+	VPADDD       8384(AX), Y0, Y12
+	VPADDD       8416(AX), Y1, Y15
 	VPADDD       Y7, Y12, Y7
 	VPADDD       Y9, Y15, Y9
 	VPADDD       Y14, Y7, Y14
@@ -13831,9 +13837,9 @@ loop2:
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y6, Y7, Y6
 	VPXOR        Y4, Y9, Y4
-	VMOVDQU      8384(AX), Y7
+	VMOVDQU      8448(AX), Y7
 	VPSLLD       $0x13, Y7, Y9
-	VMOVDQU      8480(AX), Y12
+	VMOVDQU      8544(AX), Y12
 	VPSLLD       $0x13, Y12, Y15
 	VPSRLD       $0x0d, Y7, Y7
 	VPSRLD       $0x0d, Y12, Y12
@@ -13841,49 +13847,49 @@ loop2:
 	VPXOR        Y12, Y15, Y12
 	VPSLLD       $0x0c, Y14, Y9
 	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y1, 8480(AX)
+	VMOVDQU      Y1, 8544(AX)
 	VPSRLD       $0x14, Y14, Y1
-	VMOVDQU      Y0, 8384(AX)
+	VMOVDQU      Y0, 8448(AX)
 	VPSRLD       $0x14, Y11, Y0
 	VPXOR        Y1, Y9, Y1
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      3584(AX), Y9
+	VMOVDQU      3648(AX), Y9
 	VPADDD       Y1, Y9, Y15
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y15, Y13, Y15
 	VPADDD       Y9, Y3, Y9
-	VMOVDQU      Y2, 8352(AX)
+	VMOVDQU      Y2, 8416(AX)
 	VPSLLD       $0x07, Y15, Y2
-	VMOVDQU      Y8, 8320(AX)
+	VMOVDQU      Y8, 8384(AX)
 	VPSLLD       $0x07, Y9, Y8
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y15, Y2, Y15
 	VPXOR        Y9, Y8, Y9
-	VMOVDQU      8288(AX), Y2
+	VMOVDQU      8352(AX), Y2
 	VPXOR        Y2, Y7, Y8
-	VMOVDQU      Y7, 8256(AX)
-	VPXOR        8160(AX), Y12, Y7
+	VMOVDQU      Y7, 8320(AX)
+	VPXOR        8224(AX), Y12, Y7
 	VPXOR        Y13, Y8, Y8
 	VPXOR        Y3, Y7, Y7
-	VPADDD       8448(AX), Y8, Y8
-	VPADDD       8416(AX), Y7, Y7
+	VPADDD       8512(AX), Y8, Y8
+	VPADDD       8480(AX), Y7, Y7
 	VPADDD       Y15, Y8, Y8
 	VPADDD       Y9, Y7, Y7
-	VMOVDQU      Y12, 8416(AX)
+	VMOVDQU      Y12, 8480(AX)
 	VPSLLD       $0x09, Y8, Y12
-	VMOVDQU      Y3, 8448(AX)
+	VMOVDQU      Y3, 8512(AX)
 	VPSLLD       $0x09, Y7, Y3
-	VMOVDQU      Y13, 8192(AX)
+	VMOVDQU      Y13, 8256(AX)
 	VPSRLD       $0x17, Y8, Y13
 	VPSRLD       $0x17, Y7, Y2
 	VPXOR        Y13, Y12, Y13
 	VPXOR        Y2, Y3, Y2
 	VPSLLD       $0x11, Y8, Y3
 	VPSLLD       $0x11, Y7, Y12
-	VMOVDQU      Y0, 7968(AX)
+	VMOVDQU      Y0, 8032(AX)
 	VPSRLD       $0x0f, Y8, Y0
-	VMOVDQU      Y9, 8128(AX)
+	VMOVDQU      Y9, 8192(AX)
 	VPSRLD       $0x0f, Y7, Y9
 	VPXOR        Y0, Y3, Y0
 	VPXOR        Y9, Y12, Y9
@@ -13896,11 +13902,11 @@ loop2:
 	VPXOR        Y14, Y0, Y0
 	VPXOR        Y11, Y3, Y3
 	VPXOR        Y15, Y1, Y15
-	VMOVDQU      7968(AX), Y1
-	VPXOR        8128(AX), Y1, Y1
-	VMOVDQU      2816(AX), Y7
-	VPADDD       8320(AX), Y7, Y8
-	VPADDD       8352(AX), Y7, Y9
+	VMOVDQU      8032(AX), Y1
+	VPXOR        8192(AX), Y1, Y1
+	VMOVDQU      2880(AX), Y7
+	VPADDD       8384(AX), Y7, Y8
+	VPADDD       8416(AX), Y7, Y9
 	VPADDD       Y0, Y8, Y0
 	VPADDD       Y3, Y9, Y3
 	VPADDD       Y15, Y0, Y15
@@ -13911,9 +13917,9 @@ loop2:
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y10, Y0, Y10
 	VPXOR        Y5, Y3, Y5
-	VMOVDQU      8288(AX), Y0
+	VMOVDQU      8352(AX), Y0
 	VPSLLD       $0x13, Y0, Y3
-	VMOVDQU      8160(AX), Y8
+	VMOVDQU      8224(AX), Y8
 	VPSLLD       $0x13, Y8, Y9
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y8, Y8
@@ -13925,43 +13931,43 @@ loop2:
 	VPSRLD       $0x14, Y1, Y7
 	VPXOR        Y12, Y3, Y12
 	VPXOR        Y7, Y9, Y7
-	VMOVDQU      3680(AX), Y3
+	VMOVDQU      3744(AX), Y3
 	VPADDD       Y12, Y3, Y9
 	VPADDD       Y7, Y3, Y3
 	VPADDD       Y9, Y13, Y9
 	VPADDD       Y3, Y2, Y3
-	VMOVDQU      Y4, 8160(AX)
+	VMOVDQU      Y4, 8224(AX)
 	VPSLLD       $0x07, Y9, Y4
-	VMOVDQU      Y6, 8288(AX)
+	VMOVDQU      Y6, 8352(AX)
 	VPSLLD       $0x07, Y3, Y6
 	VPSRLD       $0x19, Y9, Y9
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y3, Y6, Y3
-	VMOVDQU      8192(AX), Y4
+	VMOVDQU      8256(AX), Y4
 	VPXOR        Y4, Y0, Y6
-	VMOVDQU      Y0, 8352(AX)
-	VPXOR        8448(AX), Y8, Y0
+	VMOVDQU      Y0, 8416(AX)
+	VPXOR        8512(AX), Y8, Y0
 	VPXOR        Y13, Y6, Y6
 	VPXOR        Y2, Y0, Y0
-	VPADDD       8256(AX), Y6, Y6
-	VPADDD       8416(AX), Y0, Y0
+	VPADDD       8320(AX), Y6, Y6
+	VPADDD       8480(AX), Y0, Y0
 	VPADDD       Y9, Y6, Y6
 	VPADDD       Y3, Y0, Y0
-	VMOVDQU      Y8, 8416(AX)
+	VMOVDQU      Y8, 8480(AX)
 	VPSLLD       $0x09, Y6, Y8
-	VMOVDQU      Y2, 8256(AX)
+	VMOVDQU      Y2, 8320(AX)
 	VPSLLD       $0x09, Y0, Y2
-	VMOVDQU      Y13, 8320(AX)
+	VMOVDQU      Y13, 8384(AX)
 	VPSRLD       $0x17, Y6, Y13
 	VPSRLD       $0x17, Y0, Y4
 	VPXOR        Y13, Y8, Y13
 	VPXOR        Y4, Y2, Y4
 	VPSLLD       $0x11, Y6, Y2
 	VPSLLD       $0x11, Y0, Y8
-	VMOVDQU      Y3, 8128(AX)
+	VMOVDQU      Y3, 8192(AX)
 	VPSRLD       $0x0f, Y6, Y3
-	VMOVDQU      Y7, 7968(AX)
+	VMOVDQU      Y7, 8032(AX)
 	VPSRLD       $0x0f, Y0, Y7
 	VPXOR        Y3, Y2, Y3
 	VPXOR        Y7, Y8, Y7
@@ -13974,11 +13980,11 @@ loop2:
 	VPXOR        Y15, Y0, Y0
 	VPXOR        Y1, Y2, Y2
 	VPXOR        Y9, Y12, Y9
-	VMOVDQU      7968(AX), Y3
-	VPXOR        8128(AX), Y3, Y3
-	VMOVDQU      3008(AX), Y6
-	VPADDD       8288(AX), Y6, Y7
-	VPADDD       8160(AX), Y6, Y8
+	VMOVDQU      8032(AX), Y3
+	VPXOR        8192(AX), Y3, Y3
+	VMOVDQU      3072(AX), Y6
+	VPADDD       8352(AX), Y6, Y7
+	VPADDD       8224(AX), Y6, Y8
 	VPADDD       Y0, Y7, Y0
 	VPADDD       Y2, Y8, Y2
 	VPADDD       Y9, Y0, Y9
@@ -13989,9 +13995,9 @@ loop2:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y14, Y0, Y14
 	VPXOR        Y11, Y2, Y11
-	VMOVDQU      8192(AX), Y0
+	VMOVDQU      8256(AX), Y0
 	VPSLLD       $0x13, Y0, Y2
-	VMOVDQU      8448(AX), Y7
+	VMOVDQU      8512(AX), Y7
 	VPSLLD       $0x13, Y7, Y8
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y7, Y7
@@ -14003,31 +14009,31 @@ loop2:
 	VPSRLD       $0x14, Y3, Y6
 	VPXOR        Y12, Y2, Y12
 	VPXOR        Y6, Y8, Y6
-	VMOVDQU      4000(AX), Y2
+	VMOVDQU      4064(AX), Y2
 	VPADDD       Y12, Y2, Y8
 	VPADDD       Y6, Y2, Y2
 	VPADDD       Y8, Y13, Y8
 	VPADDD       Y2, Y4, Y2
-	VMOVDQU      Y5, 8448(AX)
+	VMOVDQU      Y5, 8512(AX)
 	VPSLLD       $0x07, Y8, Y5
-	VMOVDQU      Y10, 8192(AX)
+	VMOVDQU      Y10, 8256(AX)
 	VPSLLD       $0x07, Y2, Y10
 	VPSRLD       $0x19, Y8, Y8
 	VPSRLD       $0x19, Y2, Y2
 	VPXOR        Y8, Y5, Y8
 	VPXOR        Y2, Y10, Y2
-	VMOVDQU      8320(AX), Y5
+	VMOVDQU      8384(AX), Y5
 	VPXOR        Y5, Y0, Y10
-	VMOVDQU      Y0, 8160(AX)
-	VPXOR        8256(AX), Y7, Y0
+	VMOVDQU      Y0, 8224(AX)
+	VPXOR        8320(AX), Y7, Y0
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y4, Y0, Y0
-	VMOVDQU      Y7, 8288(AX)
-	VMOVDQU      2784(AX), Y7
-	VMOVDQU      Y4, 8128(AX)
-	VPADDD       8352(AX), Y7, Y4
-	VMOVDQU      Y13, 8352(AX)
-	VPADDD       8416(AX), Y7, Y13
+	VMOVDQU      Y7, 8352(AX)
+	VMOVDQU      2848(AX), Y7
+	VMOVDQU      Y4, 8192(AX)
+	VPADDD       8416(AX), Y7, Y4
+	VMOVDQU      Y13, 8416(AX)
+	VPADDD       8480(AX), Y7, Y13
 	VPADDD       Y10, Y4, Y10
 	VPADDD       Y0, Y13, Y0
 	VPADDD       Y8, Y10, Y10
@@ -14035,15 +14041,15 @@ loop2:
 	VPSLLD       $0x09, Y10, Y4
 	VPSLLD       $0x09, Y0, Y13
 	VPSRLD       $0x17, Y10, Y5
-	VMOVDQU      Y2, 8416(AX)
+	VMOVDQU      Y2, 8480(AX)
 	VPSRLD       $0x17, Y0, Y2
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y2, Y13, Y2
 	VPSLLD       $0x11, Y10, Y4
 	VPSLLD       $0x11, Y0, Y13
-	VMOVDQU      Y6, 7968(AX)
+	VMOVDQU      Y6, 8032(AX)
 	VPSRLD       $0x0f, Y10, Y6
-	VMOVDQU      Y8, 8064(AX)
+	VMOVDQU      Y8, 8128(AX)
 	VPSRLD       $0x0f, Y0, Y8
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y8, Y13, Y8
@@ -14053,19 +14059,19 @@ loop2:
 	VPXOR        Y2, Y8, Y2
 	VPBROADCASTD 608(BX), Y0
 	VPBROADCASTD 608(BX), Y4
-	VPXOR        2336(AX), Y0, Y0
-	VPXOR        6240(AX), Y4, Y4
+	VPXOR        2400(AX), Y0, Y0
+	VPXOR        6304(AX), Y4, Y4
 	VPXOR        Y0, Y7, Y6
 	VPXOR        Y4, Y7, Y7
 	VPXOR        Y15, Y14, Y8
 	VPXOR        Y1, Y11, Y10
 	VPXOR        Y9, Y8, Y8
 	VPXOR        Y3, Y10, Y10
-	VPXOR        8064(AX), Y12, Y12
-	VMOVDQU      7968(AX), Y13
-	VPXOR        8416(AX), Y13, Y13
-	VPADDD       8192(AX), Y6, Y6
-	VPADDD       8448(AX), Y7, Y7
+	VPXOR        8128(AX), Y12, Y12
+	VMOVDQU      8032(AX), Y13
+	VPXOR        8480(AX), Y13, Y13
+	VPADDD       8256(AX), Y6, Y6
+	VPADDD       8512(AX), Y7, Y7
 	VPADDD       Y8, Y6, Y8
 	VPADDD       Y10, Y7, Y10
 	VPADDD       Y12, Y8, Y12
@@ -14076,9 +14082,9 @@ loop2:
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y15, Y6, Y15
 	VPXOR        Y1, Y7, Y1
-	VMOVDQU      8320(AX), Y6
+	VMOVDQU      8384(AX), Y6
 	VPSLLD       $0x13, Y6, Y7
-	VMOVDQU      8256(AX), Y8
+	VMOVDQU      8320(AX), Y8
 	VPSLLD       $0x13, Y8, Y10
 	VPSRLD       $0x0d, Y6, Y6
 	VPSRLD       $0x0d, Y8, Y8
@@ -14086,20 +14092,20 @@ loop2:
 	VPXOR        Y8, Y10, Y8
 	VPSLLD       $0x0c, Y12, Y7
 	VPSLLD       $0x0c, Y13, Y10
-	VMOVDQU      Y4, 8256(AX)
+	VMOVDQU      Y4, 8320(AX)
 	VPSRLD       $0x14, Y12, Y4
-	VMOVDQU      Y0, 8320(AX)
+	VMOVDQU      Y0, 8384(AX)
 	VPSRLD       $0x14, Y13, Y0
 	VPXOR        Y4, Y7, Y4
 	VPXOR        Y0, Y10, Y0
-	VMOVDQU      4096(AX), Y7
+	VMOVDQU      4160(AX), Y7
 	VPADDD       Y4, Y7, Y10
-	VMOVDQU      Y11, 8448(AX)
+	VMOVDQU      Y11, 8512(AX)
 	VPADDD       Y0, Y7, Y11
 	VPADDD       Y10, Y5, Y10
 	VPADDD       Y11, Y2, Y11
 	VPSLLD       $0x07, Y10, Y7
-	VMOVDQU      Y14, 8192(AX)
+	VMOVDQU      Y14, 8256(AX)
 	VPSLLD       $0x07, Y11, Y14
 	VPSRLD       $0x19, Y10, Y10
 	VPSRLD       $0x19, Y11, Y11
@@ -14107,37 +14113,37 @@ loop2:
 	VPXOR        Y11, Y14, Y11
 	VPOR         Y5, Y6, Y7
 	VPOR         Y2, Y8, Y14
-	VMOVDQU      Y8, 8416(AX)
-	VMOVDQU      8352(AX), Y8
-	VMOVDQU      Y6, 7968(AX)
+	VMOVDQU      Y8, 8480(AX)
+	VMOVDQU      8416(AX), Y8
+	VMOVDQU      Y6, 8032(AX)
 	VPANDN       Y5, Y8, Y6
-	VMOVDQU      Y5, 8064(AX)
-	VMOVDQU      8128(AX), Y5
+	VMOVDQU      Y5, 8128(AX)
+	VMOVDQU      8192(AX), Y5
 	VPANDN       Y2, Y5, Y8
 	VPXOR        Y6, Y7, Y6
 	VPXOR        Y8, Y14, Y8
-	VMOVDQU      8384(AX), Y7
-	VPADDD       8160(AX), Y7, Y14
-	VMOVDQU      Y2, 8160(AX)
-	VMOVDQU      8480(AX), Y2
-	VPADDD       8288(AX), Y2, Y5
+	VMOVDQU      8448(AX), Y7
+	VPADDD       8224(AX), Y7, Y14
+	VMOVDQU      Y2, 8224(AX)
+	VMOVDQU      8544(AX), Y2
+	VPADDD       8352(AX), Y2, Y5
 	VPADDD       Y6, Y14, Y6
 	VPADDD       Y8, Y5, Y8
 	VPADDD       Y6, Y10, Y6
 	VPADDD       Y8, Y11, Y8
 	VPSLLD       $0x09, Y6, Y5
 	VPSLLD       $0x09, Y8, Y14
-	VMOVDQU      Y0, 8288(AX)
+	VMOVDQU      Y0, 8352(AX)
 	VPSRLD       $0x17, Y6, Y0
-	VMOVDQU      Y11, 8032(AX)
+	VMOVDQU      Y11, 8096(AX)
 	VPSRLD       $0x17, Y8, Y11
 	VPXOR        Y0, Y5, Y0
 	VPXOR        Y11, Y14, Y11
 	VPSLLD       $0x11, Y6, Y5
 	VPSLLD       $0x11, Y8, Y14
-	VMOVDQU      Y4, 8224(AX)
+	VMOVDQU      Y4, 8288(AX)
 	VPSRLD       $0x0f, Y6, Y4
-	VMOVDQU      Y10, 7936(AX)
+	VMOVDQU      Y10, 8000(AX)
 	VPSRLD       $0x0f, Y8, Y10
 	VPXOR        Y4, Y5, Y4
 	VPXOR        Y10, Y14, Y10
@@ -14145,7 +14151,7 @@ loop2:
 	VPXOR        Y11, Y8, Y11
 	VPXOR        Y0, Y4, Y0
 	VPXOR        Y11, Y10, Y11
-	VMOVDQU      3104(AX), Y4
+	VMOVDQU      3168(AX), Y4
 	VPXOR        Y7, Y4, Y7
 	VPXOR        Y2, Y4, Y2
 	VPAND        Y12, Y15, Y5
@@ -14156,12 +14162,12 @@ loop2:
 	VPOR         Y13, Y1, Y10
 	VPAND        Y8, Y5, Y8
 	VPAND        Y10, Y6, Y10
-	VMOVDQU      8224(AX), Y5
-	VPXOR        7936(AX), Y5, Y5
-	VMOVDQU      8288(AX), Y6
-	VPXOR        8032(AX), Y6, Y6
-	VPADDD       8192(AX), Y7, Y7
-	VPADDD       8448(AX), Y2, Y2
+	VMOVDQU      8288(AX), Y5
+	VPXOR        8000(AX), Y5, Y5
+	VMOVDQU      8352(AX), Y6
+	VPXOR        8096(AX), Y6, Y6
+	VPADDD       8256(AX), Y7, Y7
+	VPADDD       8512(AX), Y2, Y2
 	VPADDD       Y8, Y7, Y8
 	VPADDD       Y10, Y2, Y10
 	VPADDD       Y5, Y8, Y5
@@ -14172,9 +14178,9 @@ loop2:
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y9, Y2, Y9
 	VPXOR        Y3, Y7, Y3
-	VMOVDQU      8352(AX), Y2
+	VMOVDQU      8416(AX), Y2
 	VPSLLD       $0x13, Y2, Y7
-	VMOVDQU      8128(AX), Y8
+	VMOVDQU      8192(AX), Y8
 	VPSLLD       $0x13, Y8, Y10
 	VPSRLD       $0x0d, Y2, Y2
 	VPSRLD       $0x0d, Y8, Y8
@@ -14186,14 +14192,14 @@ loop2:
 	VPSRLD       $0x14, Y6, Y4
 	VPXOR        Y14, Y7, Y14
 	VPXOR        Y4, Y10, Y4
-	VMOVDQU      3840(AX), Y7
+	VMOVDQU      3904(AX), Y7
 	VPADDD       Y14, Y7, Y10
-	VMOVDQU      Y1, 8128(AX)
+	VMOVDQU      Y1, 8192(AX)
 	VPADDD       Y4, Y7, Y1
 	VPADDD       Y10, Y0, Y10
 	VPADDD       Y1, Y11, Y1
 	VPSLLD       $0x07, Y10, Y7
-	VMOVDQU      Y15, 8352(AX)
+	VMOVDQU      Y15, 8416(AX)
 	VPSLLD       $0x07, Y1, Y15
 	VPSRLD       $0x19, Y10, Y10
 	VPSRLD       $0x19, Y1, Y1
@@ -14201,34 +14207,34 @@ loop2:
 	VPXOR        Y1, Y15, Y1
 	VPOR         Y0, Y2, Y7
 	VPOR         Y11, Y8, Y15
-	VMOVDQU      Y8, 8448(AX)
-	VMOVDQU      8064(AX), Y8
-	VMOVDQU      Y2, 8192(AX)
+	VMOVDQU      Y8, 8512(AX)
+	VMOVDQU      8128(AX), Y8
+	VMOVDQU      Y2, 8256(AX)
 	VPANDN       Y0, Y8, Y2
-	VMOVDQU      Y0, 8032(AX)
-	VMOVDQU      8160(AX), Y0
+	VMOVDQU      Y0, 8096(AX)
+	VMOVDQU      8224(AX), Y0
 	VPANDN       Y11, Y0, Y8
 	VPXOR        Y2, Y7, Y2
 	VPXOR        Y8, Y15, Y8
-	VMOVDQU      2816(AX), Y7
-	VPADDD       7968(AX), Y7, Y15
-	VPADDD       8416(AX), Y7, Y7
+	VMOVDQU      2880(AX), Y7
+	VPADDD       8032(AX), Y7, Y15
+	VPADDD       8480(AX), Y7, Y7
 	VPADDD       Y2, Y15, Y2
 	VPADDD       Y8, Y7, Y8
 	VPADDD       Y2, Y10, Y2
 	VPADDD       Y8, Y1, Y8
 	VPSLLD       $0x09, Y2, Y7
 	VPSLLD       $0x09, Y8, Y15
-	VMOVDQU      Y11, 8416(AX)
+	VMOVDQU      Y11, 8480(AX)
 	VPSRLD       $0x17, Y2, Y11
 	VPSRLD       $0x17, Y8, Y0
 	VPXOR        Y11, Y7, Y11
 	VPXOR        Y0, Y15, Y0
 	VPSLLD       $0x11, Y2, Y7
 	VPSLLD       $0x11, Y8, Y15
-	VMOVDQU      Y1, 7968(AX)
+	VMOVDQU      Y1, 8032(AX)
 	VPSRLD       $0x0f, Y2, Y1
-	VMOVDQU      Y4, 8288(AX)
+	VMOVDQU      Y4, 8352(AX)
 	VPSRLD       $0x0f, Y8, Y4
 	VPXOR        Y1, Y7, Y1
 	VPXOR        Y4, Y15, Y4
@@ -14245,11 +14251,11 @@ loop2:
 	VPAND        Y4, Y1, Y4
 	VPAND        Y7, Y2, Y7
 	VPXOR        Y10, Y14, Y10
-	VMOVDQU      8288(AX), Y1
-	VPXOR        7968(AX), Y1, Y1
-	VMOVDQU      3744(AX), Y2
-	VPADDD       8352(AX), Y2, Y8
-	VPADDD       8128(AX), Y2, Y2
+	VMOVDQU      8352(AX), Y1
+	VPXOR        8032(AX), Y1, Y1
+	VMOVDQU      3808(AX), Y2
+	VPADDD       8416(AX), Y2, Y8
+	VPADDD       8192(AX), Y2, Y2
 	VPADDD       Y4, Y8, Y4
 	VPADDD       Y7, Y2, Y7
 	VPADDD       Y10, Y4, Y10
@@ -14260,9 +14266,9 @@ loop2:
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y12, Y2, Y12
 	VPXOR        Y13, Y4, Y13
-	VMOVDQU      8064(AX), Y2
+	VMOVDQU      8128(AX), Y2
 	VPSLLD       $0x13, Y2, Y4
-	VMOVDQU      8160(AX), Y7
+	VMOVDQU      8224(AX), Y7
 	VPSLLD       $0x13, Y7, Y8
 	VPSRLD       $0x0d, Y2, Y2
 	VPSRLD       $0x0d, Y7, Y7
@@ -14274,14 +14280,14 @@ loop2:
 	VPSRLD       $0x14, Y1, Y15
 	VPXOR        Y14, Y4, Y14
 	VPXOR        Y15, Y8, Y15
-	VMOVDQU      3936(AX), Y4
+	VMOVDQU      4000(AX), Y4
 	VPADDD       Y14, Y4, Y8
-	VMOVDQU      Y3, 8160(AX)
+	VMOVDQU      Y3, 8224(AX)
 	VPADDD       Y15, Y4, Y3
 	VPADDD       Y8, Y11, Y8
 	VPADDD       Y3, Y0, Y3
 	VPSLLD       $0x07, Y8, Y4
-	VMOVDQU      Y9, 8064(AX)
+	VMOVDQU      Y9, 8128(AX)
 	VPSLLD       $0x07, Y3, Y9
 	VPSRLD       $0x19, Y8, Y8
 	VPSRLD       $0x19, Y3, Y3
@@ -14289,19 +14295,19 @@ loop2:
 	VPXOR        Y3, Y9, Y3
 	VPOR         Y11, Y2, Y4
 	VPOR         Y0, Y7, Y9
-	VMOVDQU      Y7, 8128(AX)
-	VMOVDQU      8032(AX), Y7
-	VMOVDQU      Y2, 8352(AX)
+	VMOVDQU      Y7, 8192(AX)
+	VMOVDQU      8096(AX), Y7
+	VMOVDQU      Y2, 8416(AX)
 	VPANDN       Y11, Y7, Y2
-	VMOVDQU      Y11, 7968(AX)
-	VMOVDQU      8416(AX), Y11
+	VMOVDQU      Y11, 8032(AX)
+	VMOVDQU      8480(AX), Y11
 	VPANDN       Y0, Y11, Y7
 	VPXOR        Y2, Y4, Y2
 	VPXOR        Y7, Y9, Y7
-	VMOVDQU      3008(AX), Y4
-	VPADDD       8192(AX), Y4, Y9
-	VMOVDQU      Y0, 8192(AX)
-	VPADDD       8448(AX), Y4, Y0
+	VMOVDQU      3072(AX), Y4
+	VPADDD       8256(AX), Y4, Y9
+	VMOVDQU      Y0, 8256(AX)
+	VPADDD       8512(AX), Y4, Y0
 	VPADDD       Y2, Y9, Y2
 	VPADDD       Y7, Y0, Y7
 	VPADDD       Y2, Y8, Y2
@@ -14309,15 +14315,15 @@ loop2:
 	VPSLLD       $0x09, Y2, Y0
 	VPSLLD       $0x09, Y7, Y9
 	VPSRLD       $0x17, Y2, Y11
-	VMOVDQU      Y3, 8448(AX)
+	VMOVDQU      Y3, 8512(AX)
 	VPSRLD       $0x17, Y7, Y3
 	VPXOR        Y11, Y0, Y11
 	VPXOR        Y3, Y9, Y3
 	VPSLLD       $0x11, Y2, Y0
 	VPSLLD       $0x11, Y7, Y9
-	VMOVDQU      Y15, 8288(AX)
+	VMOVDQU      Y15, 8352(AX)
 	VPSRLD       $0x0f, Y2, Y15
-	VMOVDQU      Y8, 7936(AX)
+	VMOVDQU      Y8, 8000(AX)
 	VPSRLD       $0x0f, Y7, Y8
 	VPXOR        Y15, Y0, Y15
 	VPXOR        Y8, Y9, Y8
@@ -14327,8 +14333,8 @@ loop2:
 	VPXOR        Y3, Y8, Y3
 	VPBROADCASTD 704(BX), Y0
 	VPBROADCASTD 704(BX), Y2
-	VPXOR        2368(AX), Y0, Y0
-	VPXOR        6304(AX), Y2, Y2
+	VPXOR        2432(AX), Y0, Y0
+	VPXOR        6368(AX), Y2, Y2
 	VPXOR        Y0, Y4, Y7
 	VPXOR        Y2, Y4, Y4
 	VPAND        Y10, Y12, Y8
@@ -14336,15 +14342,15 @@ loop2:
 	VPOR         Y8, Y5, Y8
 	VPOR         Y9, Y6, Y9
 	VPOR         Y10, Y12, Y15
-	VMOVDQU      Y2, 8224(AX)
+	VMOVDQU      Y2, 8288(AX)
 	VPOR         Y1, Y13, Y2
 	VPAND        Y15, Y8, Y15
 	VPAND        Y2, Y9, Y2
-	VPXOR        7936(AX), Y14, Y14
-	VMOVDQU      8288(AX), Y8
-	VPXOR        8448(AX), Y8, Y8
-	VPADDD       8064(AX), Y7, Y7
-	VPADDD       8160(AX), Y4, Y4
+	VPXOR        8000(AX), Y14, Y14
+	VMOVDQU      8352(AX), Y8
+	VPXOR        8512(AX), Y8, Y8
+	VPADDD       8128(AX), Y7, Y7
+	VPADDD       8224(AX), Y4, Y4
 	VPADDD       Y15, Y7, Y15
 	VPADDD       Y2, Y4, Y2
 	VPADDD       Y14, Y15, Y14
@@ -14355,9 +14361,9 @@ loop2:
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y5, Y2, Y5
 	VPXOR        Y6, Y4, Y6
-	VMOVDQU      8032(AX), Y2
+	VMOVDQU      8096(AX), Y2
 	VPSLLD       $0x13, Y2, Y4
-	VMOVDQU      8416(AX), Y7
+	VMOVDQU      8480(AX), Y7
 	VPSLLD       $0x13, Y7, Y9
 	VPSRLD       $0x0d, Y2, Y2
 	VPSRLD       $0x0d, Y7, Y7
@@ -14366,18 +14372,18 @@ loop2:
 	VPSLLD       $0x0c, Y14, Y4
 	VPSLLD       $0x0c, Y8, Y9
 	VPSRLD       $0x14, Y14, Y15
-	VMOVDQU      Y0, 8416(AX)
+	VMOVDQU      Y0, 8480(AX)
 	VPSRLD       $0x14, Y8, Y0
 	VPXOR        Y15, Y4, Y15
 	VPXOR        Y0, Y9, Y0
-	VMOVDQU      4192(AX), Y4
+	VMOVDQU      4256(AX), Y4
 	VPADDD       Y15, Y4, Y9
-	VMOVDQU      Y13, 8032(AX)
+	VMOVDQU      Y13, 8096(AX)
 	VPADDD       Y0, Y4, Y13
 	VPADDD       Y9, Y11, Y9
 	VPADDD       Y13, Y3, Y13
 	VPSLLD       $0x07, Y9, Y4
-	VMOVDQU      Y12, 8160(AX)
+	VMOVDQU      Y12, 8224(AX)
 	VPSLLD       $0x07, Y13, Y12
 	VPSRLD       $0x19, Y9, Y9
 	VPSRLD       $0x19, Y13, Y13
@@ -14385,37 +14391,37 @@ loop2:
 	VPXOR        Y13, Y12, Y13
 	VPOR         Y11, Y2, Y4
 	VPOR         Y3, Y7, Y12
-	VMOVDQU      Y7, 8064(AX)
-	VMOVDQU      7968(AX), Y7
-	VMOVDQU      Y2, 8448(AX)
+	VMOVDQU      Y7, 8128(AX)
+	VMOVDQU      8032(AX), Y7
+	VMOVDQU      Y2, 8512(AX)
 	VPANDN       Y11, Y7, Y2
-	VMOVDQU      Y11, 8288(AX)
-	VMOVDQU      8192(AX), Y11
+	VMOVDQU      Y11, 8352(AX)
+	VMOVDQU      8256(AX), Y11
 	VPANDN       Y3, Y11, Y7
 	VPXOR        Y2, Y4, Y2
 	VPXOR        Y7, Y12, Y7
-	VMOVDQU      8320(AX), Y4
-	VPADDD       8352(AX), Y4, Y12
-	VMOVDQU      Y3, 8352(AX)
-	VMOVDQU      8256(AX), Y3
-	VPADDD       8128(AX), Y3, Y11
+	VMOVDQU      8384(AX), Y4
+	VPADDD       8416(AX), Y4, Y12
+	VMOVDQU      Y3, 8416(AX)
+	VMOVDQU      8320(AX), Y3
+	VPADDD       8192(AX), Y3, Y11
 	VPADDD       Y2, Y12, Y2
 	VPADDD       Y7, Y11, Y7
 	VPADDD       Y2, Y9, Y2
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x09, Y2, Y11
 	VPSLLD       $0x09, Y7, Y12
-	VMOVDQU      Y0, 8128(AX)
+	VMOVDQU      Y0, 8192(AX)
 	VPSRLD       $0x17, Y2, Y0
-	VMOVDQU      Y13, 7936(AX)
+	VMOVDQU      Y13, 8000(AX)
 	VPSRLD       $0x17, Y7, Y13
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y13, Y12, Y13
 	VPSLLD       $0x11, Y2, Y11
 	VPSLLD       $0x11, Y7, Y12
-	VMOVDQU      Y9, 8480(AX)
+	VMOVDQU      Y9, 8544(AX)
 	VPSRLD       $0x0f, Y2, Y9
-	VMOVDQU      Y15, 8384(AX)
+	VMOVDQU      Y15, 8448(AX)
 	VPSRLD       $0x0f, Y7, Y15
 	VPXOR        Y9, Y11, Y9
 	VPXOR        Y15, Y12, Y15
@@ -14423,7 +14429,7 @@ loop2:
 	VPXOR        Y13, Y7, Y13
 	VPXOR        Y0, Y9, Y0
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      3168(AX), Y2
+	VMOVDQU      3232(AX), Y2
 	VPXOR        Y4, Y2, Y4
 	VPXOR        Y3, Y2, Y3
 	VPAND        Y14, Y5, Y7
@@ -14434,12 +14440,12 @@ loop2:
 	VPOR         Y8, Y6, Y12
 	VPAND        Y11, Y7, Y11
 	VPAND        Y12, Y9, Y12
-	VMOVDQU      8384(AX), Y7
-	VPXOR        8480(AX), Y7, Y7
-	VMOVDQU      8128(AX), Y9
-	VPXOR        7936(AX), Y9, Y9
-	VPADDD       8160(AX), Y4, Y4
-	VPADDD       8032(AX), Y3, Y3
+	VMOVDQU      8448(AX), Y7
+	VPXOR        8544(AX), Y7, Y7
+	VMOVDQU      8192(AX), Y9
+	VPXOR        8000(AX), Y9, Y9
+	VPADDD       8224(AX), Y4, Y4
+	VPADDD       8096(AX), Y3, Y3
 	VPADDD       Y11, Y4, Y11
 	VPADDD       Y12, Y3, Y12
 	VPADDD       Y7, Y11, Y7
@@ -14450,9 +14456,9 @@ loop2:
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y10, Y3, Y10
 	VPXOR        Y1, Y4, Y1
-	VMOVDQU      7968(AX), Y3
+	VMOVDQU      8032(AX), Y3
 	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8192(AX), Y11
+	VMOVDQU      8256(AX), Y11
 	VPSLLD       $0x13, Y11, Y12
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y11, Y11
@@ -14464,14 +14470,14 @@ loop2:
 	VPSRLD       $0x14, Y9, Y2
 	VPXOR        Y15, Y4, Y15
 	VPXOR        Y2, Y12, Y2
-	VMOVDQU      4256(AX), Y4
+	VMOVDQU      4320(AX), Y4
 	VPADDD       Y15, Y4, Y12
-	VMOVDQU      Y6, 8192(AX)
+	VMOVDQU      Y6, 8256(AX)
 	VPADDD       Y2, Y4, Y6
 	VPADDD       Y12, Y0, Y12
 	VPADDD       Y6, Y13, Y6
 	VPSLLD       $0x07, Y12, Y4
-	VMOVDQU      Y5, 7968(AX)
+	VMOVDQU      Y5, 8032(AX)
 	VPSLLD       $0x07, Y6, Y5
 	VPSRLD       $0x19, Y12, Y12
 	VPSRLD       $0x19, Y6, Y6
@@ -14479,34 +14485,34 @@ loop2:
 	VPXOR        Y6, Y5, Y6
 	VPOR         Y0, Y3, Y4
 	VPOR         Y13, Y11, Y5
-	VMOVDQU      Y11, 8032(AX)
-	VMOVDQU      8288(AX), Y11
-	VMOVDQU      Y3, 8160(AX)
+	VMOVDQU      Y11, 8096(AX)
+	VMOVDQU      8352(AX), Y11
+	VMOVDQU      Y3, 8224(AX)
 	VPANDN       Y0, Y11, Y3
-	VMOVDQU      Y0, 7936(AX)
-	VMOVDQU      8352(AX), Y0
+	VMOVDQU      Y0, 8000(AX)
+	VMOVDQU      8416(AX), Y0
 	VPANDN       Y13, Y0, Y11
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y11, Y5, Y11
-	VMOVDQU      3104(AX), Y4
-	VPADDD       8448(AX), Y4, Y5
-	VPADDD       8064(AX), Y4, Y4
+	VMOVDQU      3168(AX), Y4
+	VPADDD       8512(AX), Y4, Y5
+	VPADDD       8128(AX), Y4, Y4
 	VPADDD       Y3, Y5, Y3
 	VPADDD       Y11, Y4, Y11
 	VPADDD       Y3, Y12, Y3
 	VPADDD       Y11, Y6, Y11
 	VPSLLD       $0x09, Y3, Y4
 	VPSLLD       $0x09, Y11, Y5
-	VMOVDQU      Y13, 8064(AX)
+	VMOVDQU      Y13, 8128(AX)
 	VPSRLD       $0x17, Y3, Y13
 	VPSRLD       $0x17, Y11, Y0
 	VPXOR        Y13, Y4, Y13
 	VPXOR        Y0, Y5, Y0
 	VPSLLD       $0x11, Y3, Y4
 	VPSLLD       $0x11, Y11, Y5
-	VMOVDQU      Y2, 8448(AX)
+	VMOVDQU      Y2, 8512(AX)
 	VPSRLD       $0x0f, Y3, Y2
-	VMOVDQU      Y6, 8128(AX)
+	VMOVDQU      Y6, 8192(AX)
 	VPSRLD       $0x0f, Y11, Y6
 	VPXOR        Y2, Y4, Y2
 	VPXOR        Y6, Y5, Y6
@@ -14523,11 +14529,11 @@ loop2:
 	VPAND        Y4, Y2, Y4
 	VPAND        Y5, Y3, Y5
 	VPXOR        Y12, Y15, Y12
-	VMOVDQU      8448(AX), Y2
-	VPXOR        8128(AX), Y2, Y2
-	VMOVDQU      2688(AX), Y3
-	VPADDD       7968(AX), Y3, Y6
-	VPADDD       8192(AX), Y3, Y3
+	VMOVDQU      8512(AX), Y2
+	VPXOR        8192(AX), Y2, Y2
+	VMOVDQU      2752(AX), Y3
+	VPADDD       8032(AX), Y3, Y6
+	VPADDD       8256(AX), Y3, Y3
 	VPADDD       Y4, Y6, Y4
 	VPADDD       Y5, Y3, Y5
 	VPADDD       Y12, Y4, Y12
@@ -14538,9 +14544,9 @@ loop2:
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y14, Y3, Y14
 	VPXOR        Y8, Y4, Y8
-	VMOVDQU      8288(AX), Y3
+	VMOVDQU      8352(AX), Y3
 	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8352(AX), Y5
+	VMOVDQU      8416(AX), Y5
 	VPSLLD       $0x13, Y5, Y6
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y5, Y5
@@ -14552,14 +14558,14 @@ loop2:
 	VPSRLD       $0x14, Y2, Y15
 	VPXOR        Y11, Y4, Y11
 	VPXOR        Y15, Y6, Y15
-	VMOVDQU      4032(AX), Y4
+	VMOVDQU      4096(AX), Y4
 	VPADDD       Y11, Y4, Y6
-	VMOVDQU      Y1, 8352(AX)
+	VMOVDQU      Y1, 8416(AX)
 	VPADDD       Y15, Y4, Y1
 	VPADDD       Y6, Y13, Y6
 	VPADDD       Y1, Y0, Y1
 	VPSLLD       $0x07, Y6, Y4
-	VMOVDQU      Y10, 8288(AX)
+	VMOVDQU      Y10, 8352(AX)
 	VPSLLD       $0x07, Y1, Y10
 	VPSRLD       $0x19, Y6, Y6
 	VPSRLD       $0x19, Y1, Y1
@@ -14567,19 +14573,19 @@ loop2:
 	VPXOR        Y1, Y10, Y1
 	VPOR         Y13, Y3, Y4
 	VPOR         Y0, Y5, Y10
-	VMOVDQU      Y5, 8192(AX)
-	VMOVDQU      7936(AX), Y5
-	VMOVDQU      Y3, 7968(AX)
+	VMOVDQU      Y5, 8256(AX)
+	VMOVDQU      8000(AX), Y5
+	VMOVDQU      Y3, 8032(AX)
 	VPANDN       Y13, Y5, Y3
-	VMOVDQU      Y13, 8128(AX)
-	VMOVDQU      8064(AX), Y13
+	VMOVDQU      Y13, 8192(AX)
+	VMOVDQU      8128(AX), Y13
 	VPANDN       Y0, Y13, Y5
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y5, Y10, Y5
-	VMOVDQU      2848(AX), Y4
-	VPADDD       8160(AX), Y4, Y10
-	VMOVDQU      Y0, 8160(AX)
-	VPADDD       8032(AX), Y4, Y0
+	VMOVDQU      2912(AX), Y4
+	VPADDD       8224(AX), Y4, Y10
+	VMOVDQU      Y0, 8224(AX)
+	VPADDD       8096(AX), Y4, Y0
 	VPADDD       Y3, Y10, Y3
 	VPADDD       Y5, Y0, Y5
 	VPADDD       Y3, Y6, Y3
@@ -14587,15 +14593,15 @@ loop2:
 	VPSLLD       $0x09, Y3, Y0
 	VPSLLD       $0x09, Y5, Y10
 	VPSRLD       $0x17, Y3, Y13
-	VMOVDQU      Y1, 8032(AX)
+	VMOVDQU      Y1, 8096(AX)
 	VPSRLD       $0x17, Y5, Y1
 	VPXOR        Y13, Y0, Y13
 	VPXOR        Y1, Y10, Y1
 	VPSLLD       $0x11, Y3, Y0
 	VPSLLD       $0x11, Y5, Y10
-	VMOVDQU      Y15, 8448(AX)
+	VMOVDQU      Y15, 8512(AX)
 	VPSRLD       $0x0f, Y3, Y15
-	VMOVDQU      Y6, 8480(AX)
+	VMOVDQU      Y6, 8544(AX)
 	VPSRLD       $0x0f, Y5, Y6
 	VPXOR        Y15, Y0, Y15
 	VPXOR        Y6, Y10, Y6
@@ -14605,8 +14611,8 @@ loop2:
 	VPXOR        Y1, Y6, Y1
 	VPBROADCASTD 800(BX), Y0
 	VPBROADCASTD 800(BX), Y3
-	VPXOR        5600(AX), Y0, Y0
-	VPXOR        6336(AX), Y3, Y3
+	VPXOR        5664(AX), Y0, Y0
+	VPXOR        6400(AX), Y3, Y3
 	VPXOR        Y0, Y4, Y5
 	VPXOR        Y3, Y4, Y4
 	VPAND        Y12, Y14, Y6
@@ -14614,15 +14620,15 @@ loop2:
 	VPOR         Y6, Y7, Y6
 	VPOR         Y10, Y9, Y10
 	VPOR         Y12, Y14, Y15
-	VMOVDQU      Y3, 8384(AX)
+	VMOVDQU      Y3, 8448(AX)
 	VPOR         Y2, Y8, Y3
 	VPAND        Y15, Y6, Y15
 	VPAND        Y3, Y10, Y3
-	VPXOR        8480(AX), Y11, Y11
-	VMOVDQU      8448(AX), Y6
-	VPXOR        8032(AX), Y6, Y6
-	VPADDD       8288(AX), Y5, Y5
-	VPADDD       8352(AX), Y4, Y4
+	VPXOR        8544(AX), Y11, Y11
+	VMOVDQU      8512(AX), Y6
+	VPXOR        8096(AX), Y6, Y6
+	VPADDD       8352(AX), Y5, Y5
+	VPADDD       8416(AX), Y4, Y4
 	VPADDD       Y15, Y5, Y15
 	VPADDD       Y3, Y4, Y3
 	VPADDD       Y11, Y15, Y11
@@ -14633,9 +14639,9 @@ loop2:
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y7, Y3, Y7
 	VPXOR        Y9, Y4, Y9
-	VMOVDQU      7936(AX), Y3
+	VMOVDQU      8000(AX), Y3
 	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8064(AX), Y5
+	VMOVDQU      8128(AX), Y5
 	VPSLLD       $0x13, Y5, Y10
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y5, Y5
@@ -14644,18 +14650,18 @@ loop2:
 	VPSLLD       $0x0c, Y11, Y4
 	VPSLLD       $0x0c, Y6, Y10
 	VPSRLD       $0x14, Y11, Y15
-	VMOVDQU      Y0, 8064(AX)
+	VMOVDQU      Y0, 8128(AX)
 	VPSRLD       $0x14, Y6, Y0
 	VPXOR        Y15, Y4, Y15
 	VPXOR        Y0, Y10, Y0
-	VMOVDQU      4128(AX), Y4
+	VMOVDQU      4192(AX), Y4
 	VPADDD       Y15, Y4, Y10
-	VMOVDQU      Y8, 7936(AX)
+	VMOVDQU      Y8, 8000(AX)
 	VPADDD       Y0, Y4, Y8
 	VPADDD       Y10, Y13, Y10
 	VPADDD       Y8, Y1, Y8
 	VPSLLD       $0x07, Y10, Y4
-	VMOVDQU      Y14, 8352(AX)
+	VMOVDQU      Y14, 8416(AX)
 	VPSLLD       $0x07, Y8, Y14
 	VPSRLD       $0x19, Y10, Y10
 	VPSRLD       $0x19, Y8, Y8
@@ -14663,37 +14669,37 @@ loop2:
 	VPXOR        Y8, Y14, Y8
 	VPOR         Y13, Y3, Y4
 	VPOR         Y1, Y5, Y14
-	VMOVDQU      Y5, 8288(AX)
-	VMOVDQU      8128(AX), Y5
-	VMOVDQU      Y3, 8032(AX)
+	VMOVDQU      Y5, 8352(AX)
+	VMOVDQU      8192(AX), Y5
+	VMOVDQU      Y3, 8096(AX)
 	VPANDN       Y13, Y5, Y3
-	VMOVDQU      Y13, 8448(AX)
-	VMOVDQU      8160(AX), Y13
+	VMOVDQU      Y13, 8512(AX)
+	VMOVDQU      8224(AX), Y13
 	VPANDN       Y1, Y13, Y5
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y5, Y14, Y5
-	VMOVDQU      8416(AX), Y4
-	VPADDD       7968(AX), Y4, Y14
-	VMOVDQU      Y1, 7968(AX)
-	VMOVDQU      8224(AX), Y1
-	VPADDD       8192(AX), Y1, Y13
+	VMOVDQU      8480(AX), Y4
+	VPADDD       8032(AX), Y4, Y14
+	VMOVDQU      Y1, 8032(AX)
+	VMOVDQU      8288(AX), Y1
+	VPADDD       8256(AX), Y1, Y13
 	VPADDD       Y3, Y14, Y3
 	VPADDD       Y5, Y13, Y5
 	VPADDD       Y3, Y10, Y3
 	VPADDD       Y5, Y8, Y5
 	VPSLLD       $0x09, Y3, Y13
 	VPSLLD       $0x09, Y5, Y14
-	VMOVDQU      Y0, 8192(AX)
+	VMOVDQU      Y0, 8256(AX)
 	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y8, 8480(AX)
+	VMOVDQU      Y8, 8544(AX)
 	VPSRLD       $0x17, Y5, Y8
 	VPXOR        Y0, Y13, Y0
 	VPXOR        Y8, Y14, Y8
 	VPSLLD       $0x11, Y3, Y13
 	VPSLLD       $0x11, Y5, Y14
-	VMOVDQU      Y10, 8256(AX)
+	VMOVDQU      Y10, 8320(AX)
 	VPSRLD       $0x0f, Y3, Y10
-	VMOVDQU      Y15, 8320(AX)
+	VMOVDQU      Y15, 8384(AX)
 	VPSRLD       $0x0f, Y5, Y15
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y15, Y14, Y15
@@ -14701,7 +14707,7 @@ loop2:
 	VPXOR        Y8, Y5, Y8
 	VPXOR        Y0, Y10, Y0
 	VPXOR        Y8, Y15, Y8
-	VMOVDQU      3520(AX), Y3
+	VMOVDQU      3584(AX), Y3
 	VPXOR        Y4, Y3, Y4
 	VPXOR        Y1, Y3, Y1
 	VPAND        Y11, Y7, Y5
@@ -14712,12 +14718,12 @@ loop2:
 	VPOR         Y6, Y9, Y14
 	VPAND        Y13, Y5, Y13
 	VPAND        Y14, Y10, Y14
-	VMOVDQU      8320(AX), Y5
-	VPXOR        8256(AX), Y5, Y5
-	VMOVDQU      8192(AX), Y10
-	VPXOR        8480(AX), Y10, Y10
-	VPADDD       8352(AX), Y4, Y4
-	VPADDD       7936(AX), Y1, Y1
+	VMOVDQU      8384(AX), Y5
+	VPXOR        8320(AX), Y5, Y5
+	VMOVDQU      8256(AX), Y10
+	VPXOR        8544(AX), Y10, Y10
+	VPADDD       8416(AX), Y4, Y4
+	VPADDD       8000(AX), Y1, Y1
 	VPADDD       Y13, Y4, Y13
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y5, Y13, Y5
@@ -14728,9 +14734,9 @@ loop2:
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y2, Y4, Y2
-	VMOVDQU      8128(AX), Y1
+	VMOVDQU      8192(AX), Y1
 	VPSLLD       $0x13, Y1, Y4
-	VMOVDQU      8160(AX), Y13
+	VMOVDQU      8224(AX), Y13
 	VPSLLD       $0x13, Y13, Y14
 	VPSRLD       $0x0d, Y1, Y1
 	VPSRLD       $0x0d, Y13, Y13
@@ -14742,14 +14748,14 @@ loop2:
 	VPSRLD       $0x14, Y10, Y3
 	VPXOR        Y15, Y4, Y15
 	VPXOR        Y3, Y14, Y3
-	VMOVDQU      4320(AX), Y4
+	VMOVDQU      4384(AX), Y4
 	VPADDD       Y15, Y4, Y14
-	VMOVDQU      Y9, 8160(AX)
+	VMOVDQU      Y9, 8224(AX)
 	VPADDD       Y3, Y4, Y9
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y9, Y8, Y9
 	VPSLLD       $0x07, Y14, Y4
-	VMOVDQU      Y7, 8128(AX)
+	VMOVDQU      Y7, 8192(AX)
 	VPSLLD       $0x07, Y9, Y7
 	VPSRLD       $0x19, Y14, Y14
 	VPSRLD       $0x19, Y9, Y9
@@ -14757,34 +14763,34 @@ loop2:
 	VPXOR        Y9, Y7, Y9
 	VPOR         Y0, Y1, Y4
 	VPOR         Y8, Y13, Y7
-	VMOVDQU      Y13, 7936(AX)
-	VMOVDQU      8448(AX), Y13
-	VMOVDQU      Y1, 8352(AX)
+	VMOVDQU      Y13, 8000(AX)
+	VMOVDQU      8512(AX), Y13
+	VMOVDQU      Y1, 8416(AX)
 	VPANDN       Y0, Y13, Y1
-	VMOVDQU      Y0, 8480(AX)
-	VMOVDQU      7968(AX), Y0
+	VMOVDQU      Y0, 8544(AX)
+	VMOVDQU      8032(AX), Y0
 	VPANDN       Y8, Y0, Y13
 	VPXOR        Y1, Y4, Y1
 	VPXOR        Y13, Y7, Y13
-	VMOVDQU      3168(AX), Y4
-	VPADDD       8032(AX), Y4, Y7
-	VPADDD       8288(AX), Y4, Y4
+	VMOVDQU      3232(AX), Y4
+	VPADDD       8096(AX), Y4, Y7
+	VPADDD       8352(AX), Y4, Y4
 	VPADDD       Y1, Y7, Y1
 	VPADDD       Y13, Y4, Y13
 	VPADDD       Y1, Y14, Y1
 	VPADDD       Y13, Y9, Y13
 	VPSLLD       $0x09, Y1, Y4
 	VPSLLD       $0x09, Y13, Y7
-	VMOVDQU      Y8, 8288(AX)
+	VMOVDQU      Y8, 8352(AX)
 	VPSRLD       $0x17, Y1, Y8
 	VPSRLD       $0x17, Y13, Y0
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y0, Y7, Y0
 	VPSLLD       $0x11, Y1, Y4
 	VPSLLD       $0x11, Y13, Y7
-	VMOVDQU      Y3, 8032(AX)
+	VMOVDQU      Y3, 8096(AX)
 	VPSRLD       $0x0f, Y1, Y3
-	VMOVDQU      Y9, 8192(AX)
+	VMOVDQU      Y9, 8256(AX)
 	VPSRLD       $0x0f, Y13, Y9
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y9, Y7, Y9
@@ -14801,11 +14807,11 @@ loop2:
 	VPAND        Y4, Y1, Y4
 	VPAND        Y7, Y3, Y7
 	VPXOR        Y14, Y15, Y14
-	VMOVDQU      8032(AX), Y1
-	VPXOR        8192(AX), Y1, Y1
-	VMOVDQU      2624(AX), Y3
-	VPADDD       8128(AX), Y3, Y9
-	VPADDD       8160(AX), Y3, Y3
+	VMOVDQU      8096(AX), Y1
+	VPXOR        8256(AX), Y1, Y1
+	VMOVDQU      2688(AX), Y3
+	VPADDD       8192(AX), Y3, Y9
+	VPADDD       8224(AX), Y3, Y3
 	VPADDD       Y4, Y9, Y4
 	VPADDD       Y7, Y3, Y7
 	VPADDD       Y14, Y4, Y14
@@ -14816,9 +14822,9 @@ loop2:
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y11, Y3, Y11
 	VPXOR        Y6, Y4, Y6
-	VMOVDQU      8448(AX), Y3
+	VMOVDQU      8512(AX), Y3
 	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      7968(AX), Y7
+	VMOVDQU      8032(AX), Y7
 	VPSLLD       $0x13, Y7, Y9
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y7, Y7
@@ -14830,14 +14836,14 @@ loop2:
 	VPSRLD       $0x14, Y1, Y15
 	VPXOR        Y13, Y4, Y13
 	VPXOR        Y15, Y9, Y15
-	VMOVDQU      4384(AX), Y4
+	VMOVDQU      4448(AX), Y4
 	VPADDD       Y13, Y4, Y9
-	VMOVDQU      Y2, 7968(AX)
+	VMOVDQU      Y2, 8032(AX)
 	VPADDD       Y15, Y4, Y2
 	VPADDD       Y9, Y8, Y9
 	VPADDD       Y2, Y0, Y2
 	VPSLLD       $0x07, Y9, Y4
-	VMOVDQU      Y12, 8448(AX)
+	VMOVDQU      Y12, 8512(AX)
 	VPSLLD       $0x07, Y2, Y12
 	VPSRLD       $0x19, Y9, Y9
 	VPSRLD       $0x19, Y2, Y2
@@ -14845,19 +14851,19 @@ loop2:
 	VPXOR        Y2, Y12, Y2
 	VPOR         Y8, Y3, Y4
 	VPOR         Y0, Y7, Y12
-	VMOVDQU      Y7, 8160(AX)
-	VMOVDQU      8480(AX), Y7
-	VMOVDQU      Y3, 8128(AX)
+	VMOVDQU      Y7, 8224(AX)
+	VMOVDQU      8544(AX), Y7
+	VMOVDQU      Y3, 8192(AX)
 	VPANDN       Y8, Y7, Y3
-	VMOVDQU      Y8, 8192(AX)
-	VMOVDQU      8288(AX), Y8
+	VMOVDQU      Y8, 8256(AX)
+	VMOVDQU      8352(AX), Y8
 	VPANDN       Y0, Y8, Y7
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y7, Y12, Y7
-	VMOVDQU      2912(AX), Y4
-	VPADDD       8352(AX), Y4, Y12
-	VMOVDQU      Y0, 8352(AX)
-	VPADDD       7936(AX), Y4, Y0
+	VMOVDQU      2976(AX), Y4
+	VPADDD       8416(AX), Y4, Y12
+	VMOVDQU      Y0, 8416(AX)
+	VPADDD       8000(AX), Y4, Y0
 	VPADDD       Y3, Y12, Y3
 	VPADDD       Y7, Y0, Y7
 	VPADDD       Y3, Y9, Y3
@@ -14865,15 +14871,15 @@ loop2:
 	VPSLLD       $0x09, Y3, Y0
 	VPSLLD       $0x09, Y7, Y12
 	VPSRLD       $0x17, Y3, Y8
-	VMOVDQU      Y2, 7936(AX)
+	VMOVDQU      Y2, 8000(AX)
 	VPSRLD       $0x17, Y7, Y2
 	VPXOR        Y8, Y0, Y8
 	VPXOR        Y2, Y12, Y2
 	VPSLLD       $0x11, Y3, Y0
 	VPSLLD       $0x11, Y7, Y12
-	VMOVDQU      Y15, 8032(AX)
+	VMOVDQU      Y15, 8096(AX)
 	VPSRLD       $0x0f, Y3, Y15
-	VMOVDQU      Y9, 8256(AX)
+	VMOVDQU      Y9, 8320(AX)
 	VPSRLD       $0x0f, Y7, Y9
 	VPXOR        Y15, Y0, Y15
 	VPXOR        Y9, Y12, Y9
@@ -14883,8 +14889,8 @@ loop2:
 	VPXOR        Y2, Y9, Y2
 	VPBROADCASTD 896(BX), Y0
 	VPBROADCASTD 896(BX), Y3
-	VPXOR        5504(AX), Y0, Y0
-	VPXOR        6368(AX), Y3, Y3
+	VPXOR        5568(AX), Y0, Y0
+	VPXOR        6432(AX), Y3, Y3
 	VPXOR        Y0, Y4, Y7
 	VPXOR        Y3, Y4, Y4
 	VPAND        Y14, Y11, Y9
@@ -14892,15 +14898,15 @@ loop2:
 	VPOR         Y9, Y5, Y9
 	VPOR         Y12, Y10, Y12
 	VPOR         Y14, Y11, Y15
-	VMOVDQU      Y3, 8320(AX)
+	VMOVDQU      Y3, 8384(AX)
 	VPOR         Y1, Y6, Y3
 	VPAND        Y15, Y9, Y15
 	VPAND        Y3, Y12, Y3
-	VPXOR        8256(AX), Y13, Y13
-	VMOVDQU      8032(AX), Y9
-	VPXOR        7936(AX), Y9, Y9
-	VPADDD       8448(AX), Y7, Y7
-	VPADDD       7968(AX), Y4, Y4
+	VPXOR        8320(AX), Y13, Y13
+	VMOVDQU      8096(AX), Y9
+	VPXOR        8000(AX), Y9, Y9
+	VPADDD       8512(AX), Y7, Y7
+	VPADDD       8032(AX), Y4, Y4
 	VPADDD       Y15, Y7, Y15
 	VPADDD       Y3, Y4, Y3
 	VPADDD       Y13, Y15, Y13
@@ -14911,9 +14917,9 @@ loop2:
 	VPSRLD       $0x17, Y10, Y10
 	VPXOR        Y5, Y3, Y5
 	VPXOR        Y10, Y4, Y10
-	VMOVDQU      8480(AX), Y3
+	VMOVDQU      8544(AX), Y3
 	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8288(AX), Y7
+	VMOVDQU      8352(AX), Y7
 	VPSLLD       $0x13, Y7, Y12
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y7, Y7
@@ -14922,18 +14928,18 @@ loop2:
 	VPSLLD       $0x0c, Y13, Y4
 	VPSLLD       $0x0c, Y9, Y12
 	VPSRLD       $0x14, Y13, Y15
-	VMOVDQU      Y0, 8288(AX)
+	VMOVDQU      Y0, 8352(AX)
 	VPSRLD       $0x14, Y9, Y0
 	VPXOR        Y15, Y4, Y15
 	VPXOR        Y0, Y12, Y0
-	VMOVDQU      4224(AX), Y4
+	VMOVDQU      4288(AX), Y4
 	VPADDD       Y15, Y4, Y12
-	VMOVDQU      Y6, 8480(AX)
+	VMOVDQU      Y6, 8544(AX)
 	VPADDD       Y0, Y4, Y6
 	VPADDD       Y12, Y8, Y12
 	VPADDD       Y6, Y2, Y6
 	VPSLLD       $0x07, Y12, Y4
-	VMOVDQU      Y11, 7968(AX)
+	VMOVDQU      Y11, 8032(AX)
 	VPSLLD       $0x07, Y6, Y11
 	VPSRLD       $0x19, Y12, Y12
 	VPSRLD       $0x19, Y6, Y6
@@ -14941,37 +14947,37 @@ loop2:
 	VPXOR        Y6, Y11, Y6
 	VPOR         Y8, Y3, Y4
 	VPOR         Y2, Y7, Y11
-	VMOVDQU      Y7, 8448(AX)
-	VMOVDQU      8192(AX), Y7
-	VMOVDQU      Y3, 7936(AX)
+	VMOVDQU      Y7, 8512(AX)
+	VMOVDQU      8256(AX), Y7
+	VMOVDQU      Y3, 8000(AX)
 	VPANDN       Y8, Y7, Y3
-	VMOVDQU      Y8, 8032(AX)
-	VMOVDQU      8352(AX), Y8
+	VMOVDQU      Y8, 8096(AX)
+	VMOVDQU      8416(AX), Y8
 	VPANDN       Y2, Y8, Y7
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y7, Y11, Y7
-	VMOVDQU      8064(AX), Y4
-	VPADDD       8128(AX), Y4, Y11
-	VMOVDQU      Y2, 8128(AX)
-	VMOVDQU      8384(AX), Y2
-	VPADDD       8160(AX), Y2, Y8
+	VMOVDQU      8128(AX), Y4
+	VPADDD       8192(AX), Y4, Y11
+	VMOVDQU      Y2, 8192(AX)
+	VMOVDQU      8448(AX), Y2
+	VPADDD       8224(AX), Y2, Y8
 	VPADDD       Y3, Y11, Y3
 	VPADDD       Y7, Y8, Y7
 	VPADDD       Y3, Y12, Y3
 	VPADDD       Y7, Y6, Y7
 	VPSLLD       $0x09, Y3, Y8
 	VPSLLD       $0x09, Y7, Y11
-	VMOVDQU      Y0, 8160(AX)
+	VMOVDQU      Y0, 8224(AX)
 	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y6, 8256(AX)
+	VMOVDQU      Y6, 8320(AX)
 	VPSRLD       $0x17, Y7, Y6
 	VPXOR        Y0, Y8, Y0
 	VPXOR        Y6, Y11, Y6
 	VPSLLD       $0x11, Y3, Y8
 	VPSLLD       $0x11, Y7, Y11
-	VMOVDQU      Y12, 8224(AX)
+	VMOVDQU      Y12, 8288(AX)
 	VPSRLD       $0x0f, Y3, Y12
-	VMOVDQU      Y15, 8416(AX)
+	VMOVDQU      Y15, 8480(AX)
 	VPSRLD       $0x0f, Y7, Y15
 	VPXOR        Y12, Y8, Y12
 	VPXOR        Y15, Y11, Y15
@@ -14981,8 +14987,8 @@ loop2:
 	VPXOR        Y6, Y15, Y6
 	VPBROADCASTD 928(BX), Y3
 	VPBROADCASTD 928(BX), Y7
-	VPXOR        5568(AX), Y3, Y3
-	VPXOR        6400(AX), Y7, Y7
+	VPXOR        5632(AX), Y3, Y3
+	VPXOR        6464(AX), Y7, Y7
 	VPXOR        Y3, Y4, Y4
 	VPXOR        Y7, Y2, Y2
 	VPAND        Y13, Y5, Y8
@@ -14993,12 +14999,12 @@ loop2:
 	VPOR         Y9, Y10, Y15
 	VPAND        Y12, Y8, Y12
 	VPAND        Y15, Y11, Y15
-	VMOVDQU      8416(AX), Y8
-	VPXOR        8224(AX), Y8, Y8
-	VMOVDQU      8160(AX), Y11
-	VPXOR        8256(AX), Y11, Y11
-	VPADDD       7968(AX), Y4, Y4
-	VPADDD       8480(AX), Y2, Y2
+	VMOVDQU      8480(AX), Y8
+	VPXOR        8288(AX), Y8, Y8
+	VMOVDQU      8224(AX), Y11
+	VPXOR        8320(AX), Y11, Y11
+	VPADDD       8032(AX), Y4, Y4
+	VPADDD       8544(AX), Y2, Y2
 	VPADDD       Y12, Y4, Y12
 	VPADDD       Y15, Y2, Y15
 	VPADDD       Y8, Y12, Y8
@@ -15009,9 +15015,9 @@ loop2:
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y1, Y4, Y1
-	VMOVDQU      8192(AX), Y2
+	VMOVDQU      8256(AX), Y2
 	VPSLLD       $0x13, Y2, Y4
-	VMOVDQU      8352(AX), Y12
+	VMOVDQU      8416(AX), Y12
 	VPSLLD       $0x13, Y12, Y15
 	VPSRLD       $0x0d, Y2, Y2
 	VPSRLD       $0x0d, Y12, Y12
@@ -15019,20 +15025,20 @@ loop2:
 	VPXOR        Y12, Y15, Y12
 	VPSLLD       $0x0c, Y8, Y4
 	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y7, 8352(AX)
+	VMOVDQU      Y7, 8416(AX)
 	VPSRLD       $0x14, Y8, Y7
-	VMOVDQU      Y3, 8192(AX)
+	VMOVDQU      Y3, 8256(AX)
 	VPSRLD       $0x14, Y11, Y3
 	VPXOR        Y7, Y4, Y7
 	VPXOR        Y3, Y15, Y3
-	VMOVDQU      4288(AX), Y4
+	VMOVDQU      4352(AX), Y4
 	VPADDD       Y7, Y4, Y15
-	VMOVDQU      Y10, 8480(AX)
+	VMOVDQU      Y10, 8544(AX)
 	VPADDD       Y3, Y4, Y10
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y10, Y6, Y10
 	VPSLLD       $0x07, Y15, Y4
-	VMOVDQU      Y5, 7968(AX)
+	VMOVDQU      Y5, 8032(AX)
 	VPSLLD       $0x07, Y10, Y5
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y10, Y10
@@ -15040,34 +15046,34 @@ loop2:
 	VPXOR        Y10, Y5, Y10
 	VPOR         Y0, Y2, Y4
 	VPOR         Y6, Y12, Y5
-	VMOVDQU      Y12, 8256(AX)
-	VMOVDQU      8032(AX), Y12
-	VMOVDQU      Y2, 8160(AX)
+	VMOVDQU      Y12, 8320(AX)
+	VMOVDQU      8096(AX), Y12
+	VMOVDQU      Y2, 8224(AX)
 	VPANDN       Y0, Y12, Y2
-	VMOVDQU      Y0, 8224(AX)
-	VMOVDQU      8128(AX), Y0
+	VMOVDQU      Y0, 8288(AX)
+	VMOVDQU      8192(AX), Y0
 	VPANDN       Y6, Y0, Y12
 	VPXOR        Y2, Y4, Y2
 	VPXOR        Y12, Y5, Y12
-	VMOVDQU      3520(AX), Y4
-	VPADDD       7936(AX), Y4, Y5
-	VPADDD       8448(AX), Y4, Y4
+	VMOVDQU      3584(AX), Y4
+	VPADDD       8000(AX), Y4, Y5
+	VPADDD       8512(AX), Y4, Y4
 	VPADDD       Y2, Y5, Y2
 	VPADDD       Y12, Y4, Y12
 	VPADDD       Y2, Y15, Y2
 	VPADDD       Y12, Y10, Y12
 	VPSLLD       $0x09, Y2, Y4
 	VPSLLD       $0x09, Y12, Y5
-	VMOVDQU      Y6, 8448(AX)
+	VMOVDQU      Y6, 8512(AX)
 	VPSRLD       $0x17, Y2, Y6
 	VPSRLD       $0x17, Y12, Y0
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y0, Y5, Y0
 	VPSLLD       $0x11, Y2, Y4
 	VPSLLD       $0x11, Y12, Y5
-	VMOVDQU      Y3, 7936(AX)
+	VMOVDQU      Y3, 8000(AX)
 	VPSRLD       $0x0f, Y2, Y3
-	VMOVDQU      Y10, 8416(AX)
+	VMOVDQU      Y10, 8480(AX)
 	VPSRLD       $0x0f, Y12, Y10
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y10, Y5, Y10
@@ -15084,11 +15090,11 @@ loop2:
 	VPAND        Y4, Y2, Y4
 	VPAND        Y5, Y3, Y5
 	VPXOR        Y15, Y7, Y15
-	VMOVDQU      7936(AX), Y2
-	VPXOR        8416(AX), Y2, Y2
-	VMOVDQU      3712(AX), Y3
-	VPADDD       7968(AX), Y3, Y7
-	VPADDD       8480(AX), Y3, Y3
+	VMOVDQU      8000(AX), Y2
+	VPXOR        8480(AX), Y2, Y2
+	VMOVDQU      3776(AX), Y3
+	VPADDD       8032(AX), Y3, Y7
+	VPADDD       8544(AX), Y3, Y3
 	VPADDD       Y4, Y7, Y4
 	VPADDD       Y5, Y3, Y5
 	VPADDD       Y15, Y4, Y15
@@ -15099,9 +15105,9 @@ loop2:
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y9, Y4, Y9
-	VMOVDQU      8032(AX), Y3
+	VMOVDQU      8096(AX), Y3
 	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8128(AX), Y5
+	VMOVDQU      8192(AX), Y5
 	VPSLLD       $0x13, Y5, Y7
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y5, Y5
@@ -15113,14 +15119,14 @@ loop2:
 	VPSRLD       $0x14, Y2, Y12
 	VPXOR        Y10, Y4, Y10
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      4448(AX), Y4
+	VMOVDQU      4512(AX), Y4
 	VPADDD       Y10, Y4, Y7
-	VMOVDQU      Y1, 8128(AX)
+	VMOVDQU      Y1, 8192(AX)
 	VPADDD       Y12, Y4, Y1
 	VPADDD       Y7, Y6, Y7
 	VPADDD       Y1, Y0, Y1
 	VPSLLD       $0x07, Y7, Y4
-	VMOVDQU      Y14, 8032(AX)
+	VMOVDQU      Y14, 8096(AX)
 	VPSLLD       $0x07, Y1, Y14
 	VPSRLD       $0x19, Y7, Y7
 	VPSRLD       $0x19, Y1, Y1
@@ -15128,19 +15134,19 @@ loop2:
 	VPXOR        Y1, Y14, Y1
 	VPOR         Y6, Y3, Y4
 	VPOR         Y0, Y5, Y14
-	VMOVDQU      Y5, 8480(AX)
-	VMOVDQU      8224(AX), Y5
-	VMOVDQU      Y3, 7968(AX)
+	VMOVDQU      Y5, 8544(AX)
+	VMOVDQU      8288(AX), Y5
+	VMOVDQU      Y3, 8032(AX)
 	VPANDN       Y6, Y5, Y3
-	VMOVDQU      Y6, 8416(AX)
-	VMOVDQU      8448(AX), Y6
+	VMOVDQU      Y6, 8480(AX)
+	VMOVDQU      8512(AX), Y6
 	VPANDN       Y0, Y6, Y5
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y5, Y14, Y5
-	VMOVDQU      2976(AX), Y4
-	VPADDD       8160(AX), Y4, Y14
-	VMOVDQU      Y0, 8160(AX)
-	VPADDD       8256(AX), Y4, Y0
+	VMOVDQU      3040(AX), Y4
+	VPADDD       8224(AX), Y4, Y14
+	VMOVDQU      Y0, 8224(AX)
+	VPADDD       8320(AX), Y4, Y0
 	VPADDD       Y3, Y14, Y3
 	VPADDD       Y5, Y0, Y5
 	VPADDD       Y3, Y7, Y3
@@ -15148,15 +15154,15 @@ loop2:
 	VPSLLD       $0x09, Y3, Y0
 	VPSLLD       $0x09, Y5, Y14
 	VPSRLD       $0x17, Y3, Y6
-	VMOVDQU      Y1, 8256(AX)
+	VMOVDQU      Y1, 8320(AX)
 	VPSRLD       $0x17, Y5, Y1
 	VPXOR        Y6, Y0, Y6
 	VPXOR        Y1, Y14, Y1
 	VPSLLD       $0x11, Y3, Y0
 	VPSLLD       $0x11, Y5, Y14
-	VMOVDQU      Y12, 7936(AX)
+	VMOVDQU      Y12, 8000(AX)
 	VPSRLD       $0x0f, Y3, Y12
-	VMOVDQU      Y7, 8384(AX)
+	VMOVDQU      Y7, 8448(AX)
 	VPSRLD       $0x0f, Y5, Y7
 	VPXOR        Y12, Y0, Y12
 	VPXOR        Y7, Y14, Y7
@@ -15166,8 +15172,8 @@ loop2:
 	VPXOR        Y1, Y7, Y1
 	VPBROADCASTD 992(BX), Y0
 	VPBROADCASTD 992(BX), Y3
-	VPXOR        5376(AX), Y0, Y0
-	VPXOR        6432(AX), Y3, Y3
+	VPXOR        5440(AX), Y0, Y0
+	VPXOR        6496(AX), Y3, Y3
 	VPXOR        Y0, Y4, Y5
 	VPXOR        Y3, Y4, Y4
 	VPAND        Y15, Y13, Y7
@@ -15175,15 +15181,15 @@ loop2:
 	VPOR         Y7, Y8, Y7
 	VPOR         Y12, Y11, Y12
 	VPOR         Y15, Y13, Y14
-	VMOVDQU      Y3, 8064(AX)
+	VMOVDQU      Y3, 8128(AX)
 	VPOR         Y2, Y9, Y3
 	VPAND        Y14, Y7, Y14
 	VPAND        Y3, Y12, Y3
-	VPXOR        8384(AX), Y10, Y10
-	VMOVDQU      7936(AX), Y7
-	VPXOR        8256(AX), Y7, Y7
-	VPADDD       8032(AX), Y5, Y5
-	VPADDD       8128(AX), Y4, Y4
+	VPXOR        8448(AX), Y10, Y10
+	VMOVDQU      8000(AX), Y7
+	VPXOR        8320(AX), Y7, Y7
+	VPADDD       8096(AX), Y5, Y5
+	VPADDD       8192(AX), Y4, Y4
 	VPADDD       Y14, Y5, Y14
 	VPADDD       Y3, Y4, Y3
 	VPADDD       Y10, Y14, Y10
@@ -15194,9 +15200,9 @@ loop2:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y8, Y3, Y8
 	VPXOR        Y11, Y4, Y11
-	VMOVDQU      8224(AX), Y3
+	VMOVDQU      8288(AX), Y3
 	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8448(AX), Y5
+	VMOVDQU      8512(AX), Y5
 	VPSLLD       $0x13, Y5, Y12
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y5, Y5
@@ -15205,18 +15211,18 @@ loop2:
 	VPSLLD       $0x0c, Y10, Y4
 	VPSLLD       $0x0c, Y7, Y12
 	VPSRLD       $0x14, Y10, Y14
-	VMOVDQU      Y0, 8448(AX)
+	VMOVDQU      Y0, 8512(AX)
 	VPSRLD       $0x14, Y7, Y0
 	VPXOR        Y14, Y4, Y14
 	VPXOR        Y0, Y12, Y0
-	VMOVDQU      4512(AX), Y4
+	VMOVDQU      4576(AX), Y4
 	VPADDD       Y14, Y4, Y12
-	VMOVDQU      Y9, 8224(AX)
+	VMOVDQU      Y9, 8288(AX)
 	VPADDD       Y0, Y4, Y9
 	VPADDD       Y12, Y6, Y12
 	VPADDD       Y9, Y1, Y9
 	VPSLLD       $0x07, Y12, Y4
-	VMOVDQU      Y13, 8128(AX)
+	VMOVDQU      Y13, 8192(AX)
 	VPSLLD       $0x07, Y9, Y13
 	VPSRLD       $0x19, Y12, Y12
 	VPSRLD       $0x19, Y9, Y9
@@ -15224,37 +15230,37 @@ loop2:
 	VPXOR        Y9, Y13, Y9
 	VPOR         Y6, Y3, Y4
 	VPOR         Y1, Y5, Y13
-	VMOVDQU      Y5, 8032(AX)
-	VMOVDQU      8416(AX), Y5
-	VMOVDQU      Y3, 8256(AX)
+	VMOVDQU      Y5, 8096(AX)
+	VMOVDQU      8480(AX), Y5
+	VMOVDQU      Y3, 8320(AX)
 	VPANDN       Y6, Y5, Y3
-	VMOVDQU      Y6, 7936(AX)
-	VMOVDQU      8160(AX), Y6
+	VMOVDQU      Y6, 8000(AX)
+	VMOVDQU      8224(AX), Y6
 	VPANDN       Y1, Y6, Y5
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y5, Y13, Y5
-	VMOVDQU      8288(AX), Y4
-	VPADDD       7968(AX), Y4, Y13
-	VMOVDQU      Y1, 7968(AX)
-	VMOVDQU      8320(AX), Y1
-	VPADDD       8480(AX), Y1, Y6
+	VMOVDQU      8352(AX), Y4
+	VPADDD       8032(AX), Y4, Y13
+	VMOVDQU      Y1, 8032(AX)
+	VMOVDQU      8384(AX), Y1
+	VPADDD       8544(AX), Y1, Y6
 	VPADDD       Y3, Y13, Y3
 	VPADDD       Y5, Y6, Y5
 	VPADDD       Y3, Y12, Y3
 	VPADDD       Y5, Y9, Y5
 	VPSLLD       $0x09, Y3, Y6
 	VPSLLD       $0x09, Y5, Y13
-	VMOVDQU      Y0, 8480(AX)
+	VMOVDQU      Y0, 8544(AX)
 	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y9, 8384(AX)
+	VMOVDQU      Y9, 8448(AX)
 	VPSRLD       $0x17, Y5, Y9
 	VPXOR        Y0, Y6, Y0
 	VPXOR        Y9, Y13, Y9
 	VPSLLD       $0x11, Y3, Y6
 	VPSLLD       $0x11, Y5, Y13
-	VMOVDQU      Y12, 7904(AX)
+	VMOVDQU      Y12, 7968(AX)
 	VPSRLD       $0x0f, Y3, Y12
-	VMOVDQU      Y14, 7872(AX)
+	VMOVDQU      Y14, 7936(AX)
 	VPSRLD       $0x0f, Y5, Y14
 	VPXOR        Y12, Y6, Y12
 	VPXOR        Y14, Y13, Y14
@@ -15264,8 +15270,8 @@ loop2:
 	VPXOR        Y9, Y14, Y9
 	VPBROADCASTD 1024(BX), Y3
 	VPBROADCASTD 1024(BX), Y5
-	VPXOR        5696(AX), Y3, Y3
-	VPXOR        6496(AX), Y5, Y5
+	VPXOR        5760(AX), Y3, Y3
+	VPXOR        6560(AX), Y5, Y5
 	VPXOR        Y3, Y4, Y4
 	VPXOR        Y5, Y1, Y1
 	VPAND        Y10, Y8, Y6
@@ -15276,12 +15282,12 @@ loop2:
 	VPOR         Y7, Y11, Y14
 	VPAND        Y13, Y6, Y13
 	VPAND        Y14, Y12, Y14
-	VMOVDQU      7872(AX), Y6
-	VPXOR        7904(AX), Y6, Y6
-	VMOVDQU      8480(AX), Y12
-	VPXOR        8384(AX), Y12, Y12
-	VPADDD       8128(AX), Y4, Y4
-	VPADDD       8224(AX), Y1, Y1
+	VMOVDQU      7936(AX), Y6
+	VPXOR        7968(AX), Y6, Y6
+	VMOVDQU      8544(AX), Y12
+	VPXOR        8448(AX), Y12, Y12
+	VPADDD       8192(AX), Y4, Y4
+	VPADDD       8288(AX), Y1, Y1
 	VPADDD       Y13, Y4, Y13
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y6, Y13, Y6
@@ -15292,9 +15298,9 @@ loop2:
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y15, Y1, Y15
 	VPXOR        Y2, Y4, Y2
-	VMOVDQU      8416(AX), Y1
+	VMOVDQU      8480(AX), Y1
 	VPSLLD       $0x13, Y1, Y4
-	VMOVDQU      8160(AX), Y13
+	VMOVDQU      8224(AX), Y13
 	VPSLLD       $0x13, Y13, Y14
 	VPSRLD       $0x0d, Y1, Y1
 	VPSRLD       $0x0d, Y13, Y13
@@ -15302,20 +15308,20 @@ loop2:
 	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0c, Y6, Y4
 	VPSLLD       $0x0c, Y12, Y14
-	VMOVDQU      Y5, 8160(AX)
+	VMOVDQU      Y5, 8224(AX)
 	VPSRLD       $0x14, Y6, Y5
-	VMOVDQU      Y3, 8416(AX)
+	VMOVDQU      Y3, 8480(AX)
 	VPSRLD       $0x14, Y12, Y3
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y3, Y14, Y3
-	VMOVDQU      4352(AX), Y4
+	VMOVDQU      4416(AX), Y4
 	VPADDD       Y5, Y4, Y14
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y4, Y9, Y4
-	VMOVDQU      Y11, 8224(AX)
+	VMOVDQU      Y11, 8288(AX)
 	VPSLLD       $0x07, Y14, Y11
-	VMOVDQU      Y8, 8128(AX)
+	VMOVDQU      Y8, 8192(AX)
 	VPSLLD       $0x07, Y4, Y8
 	VPSRLD       $0x19, Y14, Y14
 	VPSRLD       $0x19, Y4, Y4
@@ -15323,37 +15329,37 @@ loop2:
 	VPXOR        Y4, Y8, Y4
 	VPOR         Y0, Y1, Y8
 	VPOR         Y9, Y13, Y11
-	VMOVDQU      Y13, 8384(AX)
-	VMOVDQU      7936(AX), Y13
-	VMOVDQU      Y1, 8480(AX)
+	VMOVDQU      Y13, 8448(AX)
+	VMOVDQU      8000(AX), Y13
+	VMOVDQU      Y1, 8544(AX)
 	VPANDN       Y0, Y13, Y1
-	VMOVDQU      Y0, 7904(AX)
-	VMOVDQU      7968(AX), Y0
+	VMOVDQU      Y0, 7968(AX)
+	VMOVDQU      8032(AX), Y0
 	VPANDN       Y9, Y0, Y13
 	VPXOR        Y1, Y8, Y1
 	VPXOR        Y13, Y11, Y13
-	VMOVDQU      8192(AX), Y8
-	VPADDD       8256(AX), Y8, Y11
-	VMOVDQU      Y9, 8256(AX)
-	VMOVDQU      8352(AX), Y9
-	VPADDD       8032(AX), Y9, Y0
+	VMOVDQU      8256(AX), Y8
+	VPADDD       8320(AX), Y8, Y11
+	VMOVDQU      Y9, 8320(AX)
+	VMOVDQU      8416(AX), Y9
+	VPADDD       8096(AX), Y9, Y0
 	VPADDD       Y1, Y11, Y1
 	VPADDD       Y13, Y0, Y13
 	VPADDD       Y1, Y14, Y1
 	VPADDD       Y13, Y4, Y13
 	VPSLLD       $0x09, Y1, Y0
 	VPSLLD       $0x09, Y13, Y11
-	VMOVDQU      Y3, 8032(AX)
+	VMOVDQU      Y3, 8096(AX)
 	VPSRLD       $0x17, Y1, Y3
-	VMOVDQU      Y4, 7872(AX)
+	VMOVDQU      Y4, 7936(AX)
 	VPSRLD       $0x17, Y13, Y4
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y4, Y11, Y4
 	VPSLLD       $0x11, Y1, Y0
 	VPSLLD       $0x11, Y13, Y11
-	VMOVDQU      Y5, 8320(AX)
+	VMOVDQU      Y5, 8384(AX)
 	VPSRLD       $0x0f, Y1, Y5
-	VMOVDQU      Y14, 8288(AX)
+	VMOVDQU      Y14, 8352(AX)
 	VPSRLD       $0x0f, Y13, Y14
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y14, Y11, Y14
@@ -15361,7 +15367,7 @@ loop2:
 	VPXOR        Y4, Y13, Y4
 	VPXOR        Y3, Y5, Y3
 	VPXOR        Y4, Y14, Y4
-	VMOVDQU      3232(AX), Y0
+	VMOVDQU      3296(AX), Y0
 	VPXOR        Y8, Y0, Y8
 	VPXOR        Y9, Y0, Y9
 	VPAND        Y6, Y15, Y1
@@ -15372,12 +15378,12 @@ loop2:
 	VPOR         Y12, Y2, Y13
 	VPAND        Y11, Y1, Y11
 	VPAND        Y13, Y5, Y13
-	VMOVDQU      8320(AX), Y1
-	VPXOR        8288(AX), Y1, Y1
-	VMOVDQU      8032(AX), Y5
-	VPXOR        7872(AX), Y5, Y5
-	VPADDD       8128(AX), Y8, Y8
-	VPADDD       8224(AX), Y9, Y9
+	VMOVDQU      8384(AX), Y1
+	VPXOR        8352(AX), Y1, Y1
+	VMOVDQU      8096(AX), Y5
+	VPXOR        7936(AX), Y5, Y5
+	VPADDD       8192(AX), Y8, Y8
+	VPADDD       8288(AX), Y9, Y9
 	VPADDD       Y11, Y8, Y11
 	VPADDD       Y13, Y9, Y13
 	VPADDD       Y1, Y11, Y1
@@ -15388,9 +15394,9 @@ loop2:
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y10, Y8, Y10
 	VPXOR        Y7, Y9, Y7
-	VMOVDQU      7936(AX), Y8
+	VMOVDQU      8000(AX), Y8
 	VPSLLD       $0x13, Y8, Y9
-	VMOVDQU      7968(AX), Y11
+	VMOVDQU      8032(AX), Y11
 	VPSLLD       $0x13, Y11, Y13
 	VPSRLD       $0x0d, Y8, Y8
 	VPSRLD       $0x0d, Y11, Y11
@@ -15402,14 +15408,14 @@ loop2:
 	VPSRLD       $0x14, Y5, Y0
 	VPXOR        Y14, Y9, Y14
 	VPXOR        Y0, Y13, Y0
-	VMOVDQU      4416(AX), Y9
+	VMOVDQU      4480(AX), Y9
 	VPADDD       Y14, Y9, Y13
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y13, Y3, Y13
 	VPADDD       Y9, Y4, Y9
-	VMOVDQU      Y2, 7968(AX)
+	VMOVDQU      Y2, 8032(AX)
 	VPSLLD       $0x07, Y13, Y2
-	VMOVDQU      Y15, 7936(AX)
+	VMOVDQU      Y15, 8000(AX)
 	VPSLLD       $0x07, Y9, Y15
 	VPSRLD       $0x19, Y13, Y13
 	VPSRLD       $0x19, Y9, Y9
@@ -15417,19 +15423,19 @@ loop2:
 	VPXOR        Y9, Y15, Y9
 	VPOR         Y3, Y8, Y2
 	VPOR         Y4, Y11, Y15
-	VMOVDQU      Y11, 8224(AX)
-	VMOVDQU      7904(AX), Y11
-	VMOVDQU      Y8, 8128(AX)
+	VMOVDQU      Y11, 8288(AX)
+	VMOVDQU      7968(AX), Y11
+	VMOVDQU      Y8, 8192(AX)
 	VPANDN       Y3, Y11, Y8
-	VMOVDQU      Y3, 7872(AX)
-	VMOVDQU      8256(AX), Y3
+	VMOVDQU      Y3, 7936(AX)
+	VMOVDQU      8320(AX), Y3
 	VPANDN       Y4, Y3, Y11
 	VPXOR        Y8, Y2, Y8
 	VPXOR        Y11, Y15, Y11
-	VMOVDQU      3552(AX), Y2
-	VPADDD       8480(AX), Y2, Y15
-	VMOVDQU      Y4, 8480(AX)
-	VPADDD       8384(AX), Y2, Y4
+	VMOVDQU      3616(AX), Y2
+	VPADDD       8544(AX), Y2, Y15
+	VMOVDQU      Y4, 8544(AX)
+	VPADDD       8448(AX), Y2, Y4
 	VPADDD       Y8, Y15, Y8
 	VPADDD       Y11, Y4, Y11
 	VPADDD       Y8, Y13, Y8
@@ -15437,15 +15443,15 @@ loop2:
 	VPSLLD       $0x09, Y8, Y4
 	VPSLLD       $0x09, Y11, Y15
 	VPSRLD       $0x17, Y8, Y3
-	VMOVDQU      Y0, 8384(AX)
+	VMOVDQU      Y0, 8448(AX)
 	VPSRLD       $0x17, Y11, Y0
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y0, Y15, Y0
 	VPSLLD       $0x11, Y8, Y4
 	VPSLLD       $0x11, Y11, Y15
-	VMOVDQU      Y9, 8032(AX)
+	VMOVDQU      Y9, 8096(AX)
 	VPSRLD       $0x0f, Y8, Y9
-	VMOVDQU      Y13, 8288(AX)
+	VMOVDQU      Y13, 8352(AX)
 	VPSRLD       $0x0f, Y11, Y13
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y13, Y15, Y13
@@ -15455,8 +15461,8 @@ loop2:
 	VPXOR        Y0, Y13, Y0
 	VPBROADCASTD 1088(BX), Y4
 	VPBROADCASTD 1088(BX), Y8
-	VPXOR        5312(AX), Y4, Y4
-	VPXOR        6528(AX), Y8, Y8
+	VPXOR        5376(AX), Y4, Y4
+	VPXOR        6592(AX), Y8, Y8
 	VPXOR        Y4, Y2, Y9
 	VPXOR        Y8, Y2, Y2
 	VPAND        Y1, Y10, Y11
@@ -15464,15 +15470,15 @@ loop2:
 	VPOR         Y11, Y6, Y11
 	VPOR         Y13, Y12, Y13
 	VPOR         Y1, Y10, Y15
-	VMOVDQU      Y8, 8320(AX)
+	VMOVDQU      Y8, 8384(AX)
 	VPOR         Y5, Y7, Y8
 	VPAND        Y15, Y11, Y15
 	VPAND        Y8, Y13, Y8
-	VPXOR        8288(AX), Y14, Y14
-	VMOVDQU      8384(AX), Y11
-	VPXOR        8032(AX), Y11, Y11
-	VPADDD       7936(AX), Y9, Y9
-	VPADDD       7968(AX), Y2, Y2
+	VPXOR        8352(AX), Y14, Y14
+	VMOVDQU      8448(AX), Y11
+	VPXOR        8096(AX), Y11, Y11
+	VPADDD       8000(AX), Y9, Y9
+	VPADDD       8032(AX), Y2, Y2
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y8, Y2, Y8
 	VPADDD       Y14, Y15, Y14
@@ -15483,9 +15489,9 @@ loop2:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y12, Y8, Y12
-	VMOVDQU      7904(AX), Y2
+	VMOVDQU      7968(AX), Y2
 	VPSLLD       $0x13, Y2, Y8
-	VMOVDQU      8256(AX), Y9
+	VMOVDQU      8320(AX), Y9
 	VPSLLD       $0x13, Y9, Y13
 	VPSRLD       $0x0d, Y2, Y2
 	VPSRLD       $0x0d, Y9, Y9
@@ -15494,18 +15500,18 @@ loop2:
 	VPSLLD       $0x0c, Y14, Y8
 	VPSLLD       $0x0c, Y11, Y13
 	VPSRLD       $0x14, Y14, Y15
-	VMOVDQU      Y4, 8256(AX)
+	VMOVDQU      Y4, 8320(AX)
 	VPSRLD       $0x14, Y11, Y4
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y4, Y13, Y4
-	VMOVDQU      4576(AX), Y8
+	VMOVDQU      4640(AX), Y8
 	VPADDD       Y15, Y8, Y13
 	VPADDD       Y4, Y8, Y8
 	VPADDD       Y13, Y3, Y13
 	VPADDD       Y8, Y0, Y8
-	VMOVDQU      Y7, 7904(AX)
+	VMOVDQU      Y7, 7968(AX)
 	VPSLLD       $0x07, Y13, Y7
-	VMOVDQU      Y10, 7968(AX)
+	VMOVDQU      Y10, 8032(AX)
 	VPSLLD       $0x07, Y8, Y10
 	VPSRLD       $0x19, Y13, Y13
 	VPSRLD       $0x19, Y8, Y8
@@ -15513,37 +15519,37 @@ loop2:
 	VPXOR        Y8, Y10, Y8
 	VPOR         Y3, Y2, Y7
 	VPOR         Y0, Y9, Y10
-	VMOVDQU      Y9, 7936(AX)
-	VMOVDQU      7872(AX), Y9
-	VMOVDQU      Y2, 8032(AX)
+	VMOVDQU      Y9, 8000(AX)
+	VMOVDQU      7936(AX), Y9
+	VMOVDQU      Y2, 8096(AX)
 	VPANDN       Y3, Y9, Y2
-	VMOVDQU      Y3, 8384(AX)
-	VMOVDQU      8480(AX), Y3
+	VMOVDQU      Y3, 8448(AX)
+	VMOVDQU      8544(AX), Y3
 	VPANDN       Y0, Y3, Y9
 	VPXOR        Y2, Y7, Y2
 	VPXOR        Y9, Y10, Y9
-	VMOVDQU      8448(AX), Y7
-	VPADDD       8128(AX), Y7, Y10
-	VMOVDQU      Y0, 8128(AX)
-	VMOVDQU      8064(AX), Y0
-	VPADDD       8224(AX), Y0, Y3
+	VMOVDQU      8512(AX), Y7
+	VPADDD       8192(AX), Y7, Y10
+	VMOVDQU      Y0, 8192(AX)
+	VMOVDQU      8128(AX), Y0
+	VPADDD       8288(AX), Y0, Y3
 	VPADDD       Y2, Y10, Y2
 	VPADDD       Y9, Y3, Y9
 	VPADDD       Y2, Y13, Y2
 	VPADDD       Y9, Y8, Y9
 	VPSLLD       $0x09, Y2, Y3
 	VPSLLD       $0x09, Y9, Y10
-	VMOVDQU      Y4, 8224(AX)
+	VMOVDQU      Y4, 8288(AX)
 	VPSRLD       $0x17, Y2, Y4
-	VMOVDQU      Y8, 8288(AX)
+	VMOVDQU      Y8, 8352(AX)
 	VPSRLD       $0x17, Y9, Y8
 	VPXOR        Y4, Y3, Y4
 	VPXOR        Y8, Y10, Y8
 	VPSLLD       $0x11, Y2, Y3
 	VPSLLD       $0x11, Y9, Y10
-	VMOVDQU      Y13, 8352(AX)
+	VMOVDQU      Y13, 8416(AX)
 	VPSRLD       $0x0f, Y2, Y13
-	VMOVDQU      Y15, 8192(AX)
+	VMOVDQU      Y15, 8256(AX)
 	VPSRLD       $0x0f, Y9, Y15
 	VPXOR        Y13, Y3, Y13
 	VPXOR        Y15, Y10, Y15
@@ -15553,8 +15559,8 @@ loop2:
 	VPXOR        Y8, Y15, Y8
 	VPBROADCASTD 1120(BX), Y2
 	VPBROADCASTD 1120(BX), Y3
-	VPXOR        5408(AX), Y2, Y2
-	VPXOR        6592(AX), Y3, Y3
+	VPXOR        5472(AX), Y2, Y2
+	VPXOR        6656(AX), Y3, Y3
 	VPXOR        Y2, Y7, Y7
 	VPXOR        Y3, Y0, Y0
 	VPAND        Y14, Y6, Y9
@@ -15565,12 +15571,12 @@ loop2:
 	VPOR         Y11, Y12, Y15
 	VPAND        Y13, Y9, Y13
 	VPAND        Y15, Y10, Y15
-	VMOVDQU      8192(AX), Y9
-	VPXOR        8352(AX), Y9, Y9
-	VMOVDQU      8224(AX), Y10
-	VPXOR        8288(AX), Y10, Y10
-	VPADDD       7968(AX), Y7, Y7
-	VPADDD       7904(AX), Y0, Y0
+	VMOVDQU      8256(AX), Y9
+	VPXOR        8416(AX), Y9, Y9
+	VMOVDQU      8288(AX), Y10
+	VPXOR        8352(AX), Y10, Y10
+	VPADDD       8032(AX), Y7, Y7
+	VPADDD       7968(AX), Y0, Y0
 	VPADDD       Y13, Y7, Y13
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y9, Y13, Y9
@@ -15581,9 +15587,9 @@ loop2:
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y5, Y7, Y5
-	VMOVDQU      7872(AX), Y0
+	VMOVDQU      7936(AX), Y0
 	VPSLLD       $0x13, Y0, Y7
-	VMOVDQU      8480(AX), Y13
+	VMOVDQU      8544(AX), Y13
 	VPSLLD       $0x13, Y13, Y15
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y13, Y13
@@ -15591,20 +15597,20 @@ loop2:
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0c, Y9, Y7
 	VPSLLD       $0x0c, Y10, Y15
-	VMOVDQU      Y3, 8480(AX)
+	VMOVDQU      Y3, 8544(AX)
 	VPSRLD       $0x14, Y9, Y3
-	VMOVDQU      Y2, 7872(AX)
+	VMOVDQU      Y2, 7936(AX)
 	VPSRLD       $0x14, Y10, Y2
 	VPXOR        Y3, Y7, Y3
 	VPXOR        Y2, Y15, Y2
-	VMOVDQU      4640(AX), Y7
+	VMOVDQU      4704(AX), Y7
 	VPADDD       Y3, Y7, Y15
 	VPADDD       Y2, Y7, Y7
 	VPADDD       Y15, Y4, Y15
 	VPADDD       Y7, Y8, Y7
-	VMOVDQU      Y12, 7904(AX)
+	VMOVDQU      Y12, 7968(AX)
 	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y6, 7968(AX)
+	VMOVDQU      Y6, 8032(AX)
 	VPSLLD       $0x07, Y7, Y6
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y7, Y7
@@ -15612,37 +15618,37 @@ loop2:
 	VPXOR        Y7, Y6, Y7
 	VPOR         Y4, Y0, Y6
 	VPOR         Y8, Y13, Y12
-	VMOVDQU      Y13, 8288(AX)
-	VMOVDQU      8384(AX), Y13
-	VMOVDQU      Y0, 8224(AX)
+	VMOVDQU      Y13, 8352(AX)
+	VMOVDQU      8448(AX), Y13
+	VMOVDQU      Y0, 8288(AX)
 	VPANDN       Y4, Y13, Y0
-	VMOVDQU      Y4, 8352(AX)
-	VMOVDQU      8128(AX), Y4
+	VMOVDQU      Y4, 8416(AX)
+	VMOVDQU      8192(AX), Y4
 	VPANDN       Y8, Y4, Y13
 	VPXOR        Y0, Y6, Y0
 	VPXOR        Y13, Y12, Y13
-	VMOVDQU      8416(AX), Y6
-	VPADDD       8032(AX), Y6, Y12
-	VMOVDQU      Y8, 8032(AX)
-	VMOVDQU      8160(AX), Y8
-	VPADDD       7936(AX), Y8, Y4
+	VMOVDQU      8480(AX), Y6
+	VPADDD       8096(AX), Y6, Y12
+	VMOVDQU      Y8, 8096(AX)
+	VMOVDQU      8224(AX), Y8
+	VPADDD       8000(AX), Y8, Y4
 	VPADDD       Y0, Y12, Y0
 	VPADDD       Y13, Y4, Y13
 	VPADDD       Y0, Y15, Y0
 	VPADDD       Y13, Y7, Y13
 	VPSLLD       $0x09, Y0, Y4
 	VPSLLD       $0x09, Y13, Y12
-	VMOVDQU      Y2, 7936(AX)
+	VMOVDQU      Y2, 8000(AX)
 	VPSRLD       $0x17, Y0, Y2
-	VMOVDQU      Y7, 8192(AX)
+	VMOVDQU      Y7, 8256(AX)
 	VPSRLD       $0x17, Y13, Y7
 	VPXOR        Y2, Y4, Y2
 	VPXOR        Y7, Y12, Y7
 	VPSLLD       $0x11, Y0, Y4
 	VPSLLD       $0x11, Y13, Y12
-	VMOVDQU      Y3, 8064(AX)
+	VMOVDQU      Y3, 8128(AX)
 	VPSRLD       $0x0f, Y0, Y3
-	VMOVDQU      Y15, 8448(AX)
+	VMOVDQU      Y15, 8512(AX)
 	VPSRLD       $0x0f, Y13, Y15
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y15, Y12, Y15
@@ -15650,7 +15656,7 @@ loop2:
 	VPXOR        Y7, Y13, Y7
 	VPXOR        Y2, Y3, Y2
 	VPXOR        Y7, Y15, Y7
-	VMOVDQU      3424(AX), Y0
+	VMOVDQU      3488(AX), Y0
 	VPXOR        Y6, Y0, Y6
 	VPXOR        Y8, Y0, Y8
 	VPAND        Y9, Y1, Y3
@@ -15661,12 +15667,12 @@ loop2:
 	VPOR         Y10, Y5, Y13
 	VPAND        Y12, Y3, Y12
 	VPAND        Y13, Y4, Y13
-	VMOVDQU      8064(AX), Y3
-	VPXOR        8448(AX), Y3, Y3
-	VMOVDQU      7936(AX), Y4
-	VPXOR        8192(AX), Y4, Y4
-	VPADDD       7968(AX), Y6, Y6
-	VPADDD       7904(AX), Y8, Y8
+	VMOVDQU      8128(AX), Y3
+	VPXOR        8512(AX), Y3, Y3
+	VMOVDQU      8000(AX), Y4
+	VPXOR        8256(AX), Y4, Y4
+	VPADDD       8032(AX), Y6, Y6
+	VPADDD       7968(AX), Y8, Y8
 	VPADDD       Y12, Y6, Y12
 	VPADDD       Y13, Y8, Y13
 	VPADDD       Y3, Y12, Y3
@@ -15677,9 +15683,9 @@ loop2:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y14, Y6, Y14
 	VPXOR        Y11, Y8, Y11
-	VMOVDQU      8384(AX), Y6
+	VMOVDQU      8448(AX), Y6
 	VPSLLD       $0x13, Y6, Y8
-	VMOVDQU      8128(AX), Y12
+	VMOVDQU      8192(AX), Y12
 	VPSLLD       $0x13, Y12, Y13
 	VPSRLD       $0x0d, Y6, Y6
 	VPSRLD       $0x0d, Y12, Y12
@@ -15691,14 +15697,14 @@ loop2:
 	VPSRLD       $0x14, Y4, Y0
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y0, Y13, Y0
-	VMOVDQU      4480(AX), Y8
+	VMOVDQU      4544(AX), Y8
 	VPADDD       Y15, Y8, Y13
 	VPADDD       Y0, Y8, Y8
 	VPADDD       Y13, Y2, Y13
 	VPADDD       Y8, Y7, Y8
-	VMOVDQU      Y5, 8128(AX)
+	VMOVDQU      Y5, 8192(AX)
 	VPSLLD       $0x07, Y13, Y5
-	VMOVDQU      Y1, 8384(AX)
+	VMOVDQU      Y1, 8448(AX)
 	VPSLLD       $0x07, Y8, Y1
 	VPSRLD       $0x19, Y13, Y13
 	VPSRLD       $0x19, Y8, Y8
@@ -15706,19 +15712,19 @@ loop2:
 	VPXOR        Y8, Y1, Y8
 	VPOR         Y2, Y6, Y1
 	VPOR         Y7, Y12, Y5
-	VMOVDQU      Y12, 7904(AX)
-	VMOVDQU      8352(AX), Y12
-	VMOVDQU      Y6, 7968(AX)
+	VMOVDQU      Y12, 7968(AX)
+	VMOVDQU      8416(AX), Y12
+	VMOVDQU      Y6, 8032(AX)
 	VPANDN       Y2, Y12, Y6
-	VMOVDQU      Y2, 8192(AX)
-	VMOVDQU      8032(AX), Y2
+	VMOVDQU      Y2, 8256(AX)
+	VMOVDQU      8096(AX), Y2
 	VPANDN       Y7, Y2, Y12
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y12, Y5, Y12
-	VMOVDQU      3232(AX), Y1
-	VPADDD       8224(AX), Y1, Y5
-	VMOVDQU      Y7, 8224(AX)
-	VPADDD       8288(AX), Y1, Y7
+	VMOVDQU      3296(AX), Y1
+	VPADDD       8288(AX), Y1, Y5
+	VMOVDQU      Y7, 8288(AX)
+	VPADDD       8352(AX), Y1, Y7
 	VPADDD       Y6, Y5, Y6
 	VPADDD       Y12, Y7, Y12
 	VPADDD       Y6, Y13, Y6
@@ -15726,15 +15732,15 @@ loop2:
 	VPSLLD       $0x09, Y6, Y5
 	VPSLLD       $0x09, Y12, Y7
 	VPSRLD       $0x17, Y6, Y2
-	VMOVDQU      Y0, 8288(AX)
+	VMOVDQU      Y0, 8352(AX)
 	VPSRLD       $0x17, Y12, Y0
 	VPXOR        Y2, Y5, Y2
 	VPXOR        Y0, Y7, Y0
 	VPSLLD       $0x11, Y6, Y5
 	VPSLLD       $0x11, Y12, Y7
-	VMOVDQU      Y8, 7936(AX)
+	VMOVDQU      Y8, 8000(AX)
 	VPSRLD       $0x0f, Y6, Y8
-	VMOVDQU      Y13, 8448(AX)
+	VMOVDQU      Y13, 8512(AX)
 	VPSRLD       $0x0f, Y12, Y13
 	VPXOR        Y8, Y5, Y8
 	VPXOR        Y13, Y7, Y13
@@ -15744,8 +15750,8 @@ loop2:
 	VPXOR        Y0, Y13, Y0
 	VPBROADCASTD 1184(BX), Y5
 	VPBROADCASTD 1184(BX), Y6
-	VPXOR        5184(AX), Y5, Y5
-	VPXOR        6656(AX), Y6, Y6
+	VPXOR        5248(AX), Y5, Y5
+	VPXOR        6720(AX), Y6, Y6
 	VPXOR        Y5, Y1, Y7
 	VPXOR        Y6, Y1, Y1
 	VPAND        Y3, Y14, Y8
@@ -15753,15 +15759,15 @@ loop2:
 	VPOR         Y8, Y9, Y8
 	VPOR         Y12, Y10, Y12
 	VPOR         Y3, Y14, Y13
-	VMOVDQU      Y6, 8064(AX)
+	VMOVDQU      Y6, 8128(AX)
 	VPOR         Y4, Y11, Y6
 	VPAND        Y13, Y8, Y13
 	VPAND        Y6, Y12, Y6
-	VPXOR        8448(AX), Y15, Y15
-	VMOVDQU      8288(AX), Y8
-	VPXOR        7936(AX), Y8, Y8
-	VPADDD       8384(AX), Y7, Y7
-	VPADDD       8128(AX), Y1, Y1
+	VPXOR        8512(AX), Y15, Y15
+	VMOVDQU      8352(AX), Y8
+	VPXOR        8000(AX), Y8, Y8
+	VPADDD       8448(AX), Y7, Y7
+	VPADDD       8192(AX), Y1, Y1
 	VPADDD       Y13, Y7, Y13
 	VPADDD       Y6, Y1, Y6
 	VPADDD       Y15, Y13, Y15
@@ -15772,9 +15778,9 @@ loop2:
 	VPSRLD       $0x17, Y10, Y10
 	VPXOR        Y9, Y1, Y9
 	VPXOR        Y10, Y6, Y10
-	VMOVDQU      8352(AX), Y1
+	VMOVDQU      8416(AX), Y1
 	VPSLLD       $0x13, Y1, Y6
-	VMOVDQU      8032(AX), Y7
+	VMOVDQU      8096(AX), Y7
 	VPSLLD       $0x13, Y7, Y12
 	VPSRLD       $0x0d, Y1, Y1
 	VPSRLD       $0x0d, Y7, Y7
@@ -15783,18 +15789,18 @@ loop2:
 	VPSLLD       $0x0c, Y15, Y6
 	VPSLLD       $0x0c, Y8, Y12
 	VPSRLD       $0x14, Y15, Y13
-	VMOVDQU      Y5, 8032(AX)
+	VMOVDQU      Y5, 8096(AX)
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y13, Y6, Y13
 	VPXOR        Y5, Y12, Y5
-	VMOVDQU      4544(AX), Y6
+	VMOVDQU      4608(AX), Y6
 	VPADDD       Y13, Y6, Y12
 	VPADDD       Y5, Y6, Y6
 	VPADDD       Y12, Y2, Y12
 	VPADDD       Y6, Y0, Y6
-	VMOVDQU      Y11, 8352(AX)
+	VMOVDQU      Y11, 8416(AX)
 	VPSLLD       $0x07, Y12, Y11
-	VMOVDQU      Y14, 8128(AX)
+	VMOVDQU      Y14, 8192(AX)
 	VPSLLD       $0x07, Y6, Y14
 	VPSRLD       $0x19, Y12, Y12
 	VPSRLD       $0x19, Y6, Y6
@@ -15802,37 +15808,37 @@ loop2:
 	VPXOR        Y6, Y14, Y6
 	VPOR         Y2, Y1, Y11
 	VPOR         Y0, Y7, Y14
-	VMOVDQU      Y7, 8384(AX)
-	VMOVDQU      8192(AX), Y7
-	VMOVDQU      Y1, 7936(AX)
+	VMOVDQU      Y7, 8448(AX)
+	VMOVDQU      8256(AX), Y7
+	VMOVDQU      Y1, 8000(AX)
 	VPANDN       Y2, Y7, Y1
-	VMOVDQU      Y2, 8288(AX)
-	VMOVDQU      8224(AX), Y2
+	VMOVDQU      Y2, 8352(AX)
+	VMOVDQU      8288(AX), Y2
 	VPANDN       Y0, Y2, Y7
 	VPXOR        Y1, Y11, Y1
 	VPXOR        Y7, Y14, Y7
-	VMOVDQU      8256(AX), Y11
-	VPADDD       7968(AX), Y11, Y14
-	VMOVDQU      Y0, 7968(AX)
-	VMOVDQU      8320(AX), Y0
-	VPADDD       7904(AX), Y0, Y2
+	VMOVDQU      8320(AX), Y11
+	VPADDD       8032(AX), Y11, Y14
+	VMOVDQU      Y0, 8032(AX)
+	VMOVDQU      8384(AX), Y0
+	VPADDD       7968(AX), Y0, Y2
 	VPADDD       Y1, Y14, Y1
 	VPADDD       Y7, Y2, Y7
 	VPADDD       Y1, Y12, Y1
 	VPADDD       Y7, Y6, Y7
 	VPSLLD       $0x09, Y1, Y2
 	VPSLLD       $0x09, Y7, Y14
-	VMOVDQU      Y5, 7904(AX)
+	VMOVDQU      Y5, 7968(AX)
 	VPSRLD       $0x17, Y1, Y5
-	VMOVDQU      Y6, 8448(AX)
+	VMOVDQU      Y6, 8512(AX)
 	VPSRLD       $0x17, Y7, Y6
 	VPXOR        Y5, Y2, Y5
 	VPXOR        Y6, Y14, Y6
 	VPSLLD       $0x11, Y1, Y2
 	VPSLLD       $0x11, Y7, Y14
-	VMOVDQU      Y12, 8160(AX)
+	VMOVDQU      Y12, 8224(AX)
 	VPSRLD       $0x0f, Y1, Y12
-	VMOVDQU      Y13, 8416(AX)
+	VMOVDQU      Y13, 8480(AX)
 	VPSRLD       $0x0f, Y7, Y13
 	VPXOR        Y12, Y2, Y12
 	VPXOR        Y13, Y14, Y13
@@ -15842,8 +15848,8 @@ loop2:
 	VPXOR        Y6, Y13, Y6
 	VPBROADCASTD 1216(BX), Y1
 	VPBROADCASTD 1216(BX), Y2
-	VPXOR        3616(AX), Y1, Y1
-	VPXOR        6464(AX), Y2, Y2
+	VPXOR        3680(AX), Y1, Y1
+	VPXOR        6528(AX), Y2, Y2
 	VPXOR        Y1, Y11, Y11
 	VPXOR        Y2, Y0, Y0
 	VPAND        Y15, Y9, Y7
@@ -15854,12 +15860,12 @@ loop2:
 	VPOR         Y8, Y10, Y14
 	VPAND        Y13, Y7, Y13
 	VPAND        Y14, Y12, Y14
-	VMOVDQU      8416(AX), Y7
-	VPXOR        8160(AX), Y7, Y7
-	VMOVDQU      7904(AX), Y12
-	VPXOR        8448(AX), Y12, Y12
-	VPADDD       8128(AX), Y11, Y11
-	VPADDD       8352(AX), Y0, Y0
+	VMOVDQU      8480(AX), Y7
+	VPXOR        8224(AX), Y7, Y7
+	VMOVDQU      7968(AX), Y12
+	VPXOR        8512(AX), Y12, Y12
+	VPADDD       8192(AX), Y11, Y11
+	VPADDD       8416(AX), Y0, Y0
 	VPADDD       Y13, Y11, Y13
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y7, Y13, Y7
@@ -15870,9 +15876,9 @@ loop2:
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y4, Y11, Y4
-	VMOVDQU      8192(AX), Y0
+	VMOVDQU      8256(AX), Y0
 	VPSLLD       $0x13, Y0, Y11
-	VMOVDQU      8224(AX), Y13
+	VMOVDQU      8288(AX), Y13
 	VPSLLD       $0x13, Y13, Y14
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y13, Y13
@@ -15880,20 +15886,20 @@ loop2:
 	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0c, Y7, Y11
 	VPSLLD       $0x0c, Y12, Y14
-	VMOVDQU      Y2, 8224(AX)
+	VMOVDQU      Y2, 8288(AX)
 	VPSRLD       $0x14, Y7, Y2
-	VMOVDQU      Y1, 8192(AX)
+	VMOVDQU      Y1, 8256(AX)
 	VPSRLD       $0x14, Y12, Y1
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y1, Y14, Y1
-	VMOVDQU      4704(AX), Y11
+	VMOVDQU      4768(AX), Y11
 	VPADDD       Y2, Y11, Y14
 	VPADDD       Y1, Y11, Y11
 	VPADDD       Y14, Y5, Y14
 	VPADDD       Y11, Y6, Y11
-	VMOVDQU      Y10, 8352(AX)
+	VMOVDQU      Y10, 8416(AX)
 	VPSLLD       $0x07, Y14, Y10
-	VMOVDQU      Y9, 8128(AX)
+	VMOVDQU      Y9, 8192(AX)
 	VPSLLD       $0x07, Y11, Y9
 	VPSRLD       $0x19, Y14, Y14
 	VPSRLD       $0x19, Y11, Y11
@@ -15901,37 +15907,37 @@ loop2:
 	VPXOR        Y11, Y9, Y11
 	VPOR         Y5, Y0, Y9
 	VPOR         Y6, Y13, Y10
-	VMOVDQU      Y13, 8448(AX)
-	VMOVDQU      8288(AX), Y13
-	VMOVDQU      Y0, 7904(AX)
+	VMOVDQU      Y13, 8512(AX)
+	VMOVDQU      8352(AX), Y13
+	VMOVDQU      Y0, 7968(AX)
 	VPANDN       Y5, Y13, Y0
-	VMOVDQU      Y5, 8160(AX)
-	VMOVDQU      7968(AX), Y5
+	VMOVDQU      Y5, 8224(AX)
+	VMOVDQU      8032(AX), Y5
 	VPANDN       Y6, Y5, Y13
 	VPXOR        Y0, Y9, Y0
 	VPXOR        Y13, Y10, Y13
-	VMOVDQU      7872(AX), Y9
-	VPADDD       7936(AX), Y9, Y10
-	VMOVDQU      Y6, 7936(AX)
-	VMOVDQU      8480(AX), Y6
-	VPADDD       8384(AX), Y6, Y5
+	VMOVDQU      7936(AX), Y9
+	VPADDD       8000(AX), Y9, Y10
+	VMOVDQU      Y6, 8000(AX)
+	VMOVDQU      8544(AX), Y6
+	VPADDD       8448(AX), Y6, Y5
 	VPADDD       Y0, Y10, Y0
 	VPADDD       Y13, Y5, Y13
 	VPADDD       Y0, Y14, Y0
 	VPADDD       Y13, Y11, Y13
 	VPSLLD       $0x09, Y0, Y5
 	VPSLLD       $0x09, Y13, Y10
-	VMOVDQU      Y1, 8384(AX)
+	VMOVDQU      Y1, 8448(AX)
 	VPSRLD       $0x17, Y0, Y1
-	VMOVDQU      Y11, 8416(AX)
+	VMOVDQU      Y11, 8480(AX)
 	VPSRLD       $0x17, Y13, Y11
 	VPXOR        Y1, Y5, Y1
 	VPXOR        Y11, Y10, Y11
 	VPSLLD       $0x11, Y0, Y5
 	VPSLLD       $0x11, Y13, Y10
-	VMOVDQU      Y2, 8320(AX)
+	VMOVDQU      Y2, 8384(AX)
 	VPSRLD       $0x0f, Y0, Y2
-	VMOVDQU      Y14, 8256(AX)
+	VMOVDQU      Y14, 8320(AX)
 	VPSRLD       $0x0f, Y13, Y14
 	VPXOR        Y2, Y5, Y2
 	VPXOR        Y14, Y10, Y14
@@ -15939,7 +15945,7 @@ loop2:
 	VPXOR        Y11, Y13, Y11
 	VPXOR        Y1, Y2, Y1
 	VPXOR        Y11, Y14, Y11
-	VMOVDQU      3392(AX), Y0
+	VMOVDQU      3456(AX), Y0
 	VPXOR        Y9, Y0, Y9
 	VPXOR        Y6, Y0, Y6
 	VPAND        Y7, Y3, Y2
@@ -15950,12 +15956,12 @@ loop2:
 	VPOR         Y12, Y4, Y13
 	VPAND        Y10, Y2, Y10
 	VPAND        Y13, Y5, Y13
-	VMOVDQU      8320(AX), Y2
-	VPXOR        8256(AX), Y2, Y2
-	VMOVDQU      8384(AX), Y5
-	VPXOR        8416(AX), Y5, Y5
-	VPADDD       8128(AX), Y9, Y9
-	VPADDD       8352(AX), Y6, Y6
+	VMOVDQU      8384(AX), Y2
+	VPXOR        8320(AX), Y2, Y2
+	VMOVDQU      8448(AX), Y5
+	VPXOR        8480(AX), Y5, Y5
+	VPADDD       8192(AX), Y9, Y9
+	VPADDD       8416(AX), Y6, Y6
 	VPADDD       Y10, Y9, Y10
 	VPADDD       Y13, Y6, Y13
 	VPADDD       Y2, Y10, Y2
@@ -15966,9 +15972,9 @@ loop2:
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y15, Y6, Y15
 	VPXOR        Y8, Y9, Y8
-	VMOVDQU      8288(AX), Y6
+	VMOVDQU      8352(AX), Y6
 	VPSLLD       $0x13, Y6, Y9
-	VMOVDQU      7968(AX), Y10
+	VMOVDQU      8032(AX), Y10
 	VPSLLD       $0x13, Y10, Y13
 	VPSRLD       $0x0d, Y6, Y6
 	VPSRLD       $0x0d, Y10, Y10
@@ -15980,14 +15986,14 @@ loop2:
 	VPSRLD       $0x14, Y5, Y0
 	VPXOR        Y14, Y9, Y14
 	VPXOR        Y0, Y13, Y0
-	VMOVDQU      4768(AX), Y9
+	VMOVDQU      4832(AX), Y9
 	VPADDD       Y14, Y9, Y13
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y13, Y1, Y13
 	VPADDD       Y9, Y11, Y9
-	VMOVDQU      Y4, 7968(AX)
+	VMOVDQU      Y4, 8032(AX)
 	VPSLLD       $0x07, Y13, Y4
-	VMOVDQU      Y3, 8288(AX)
+	VMOVDQU      Y3, 8352(AX)
 	VPSLLD       $0x07, Y9, Y3
 	VPSRLD       $0x19, Y13, Y13
 	VPSRLD       $0x19, Y9, Y9
@@ -15995,19 +16001,19 @@ loop2:
 	VPXOR        Y9, Y3, Y9
 	VPOR         Y1, Y6, Y3
 	VPOR         Y11, Y10, Y4
-	VMOVDQU      Y10, 8352(AX)
-	VMOVDQU      8160(AX), Y10
-	VMOVDQU      Y6, 8128(AX)
+	VMOVDQU      Y10, 8416(AX)
+	VMOVDQU      8224(AX), Y10
+	VMOVDQU      Y6, 8192(AX)
 	VPANDN       Y1, Y10, Y6
-	VMOVDQU      Y1, 8416(AX)
-	VMOVDQU      7936(AX), Y1
+	VMOVDQU      Y1, 8480(AX)
+	VMOVDQU      8000(AX), Y1
 	VPANDN       Y11, Y1, Y10
 	VPXOR        Y6, Y3, Y6
 	VPXOR        Y10, Y4, Y10
-	VMOVDQU      3424(AX), Y3
-	VPADDD       7904(AX), Y3, Y4
-	VMOVDQU      Y11, 7904(AX)
-	VPADDD       8448(AX), Y3, Y11
+	VMOVDQU      3488(AX), Y3
+	VPADDD       7968(AX), Y3, Y4
+	VMOVDQU      Y11, 7968(AX)
+	VPADDD       8512(AX), Y3, Y11
 	VPADDD       Y6, Y4, Y6
 	VPADDD       Y10, Y11, Y10
 	VPADDD       Y6, Y13, Y6
@@ -16015,15 +16021,15 @@ loop2:
 	VPSLLD       $0x09, Y6, Y4
 	VPSLLD       $0x09, Y10, Y11
 	VPSRLD       $0x17, Y6, Y1
-	VMOVDQU      Y0, 8448(AX)
+	VMOVDQU      Y0, 8512(AX)
 	VPSRLD       $0x17, Y10, Y0
 	VPXOR        Y1, Y4, Y1
 	VPXOR        Y0, Y11, Y0
 	VPSLLD       $0x11, Y6, Y4
 	VPSLLD       $0x11, Y10, Y11
-	VMOVDQU      Y9, 8384(AX)
+	VMOVDQU      Y9, 8448(AX)
 	VPSRLD       $0x0f, Y6, Y9
-	VMOVDQU      Y13, 8256(AX)
+	VMOVDQU      Y13, 8320(AX)
 	VPSRLD       $0x0f, Y10, Y13
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y13, Y11, Y13
@@ -16033,8 +16039,8 @@ loop2:
 	VPXOR        Y0, Y13, Y0
 	VPBROADCASTD 1280(BX), Y4
 	VPBROADCASTD 1280(BX), Y6
-	VPXOR        4992(AX), Y4, Y4
-	VPXOR        6816(AX), Y6, Y6
+	VPXOR        5056(AX), Y4, Y4
+	VPXOR        6880(AX), Y6, Y6
 	VPXOR        Y4, Y3, Y9
 	VPXOR        Y6, Y3, Y3
 	VPAND        Y2, Y15, Y10
@@ -16042,15 +16048,15 @@ loop2:
 	VPOR         Y10, Y7, Y10
 	VPOR         Y11, Y12, Y11
 	VPOR         Y2, Y15, Y13
-	VMOVDQU      Y6, 8320(AX)
+	VMOVDQU      Y6, 8384(AX)
 	VPOR         Y5, Y8, Y6
 	VPAND        Y13, Y10, Y13
 	VPAND        Y6, Y11, Y6
-	VPXOR        8256(AX), Y14, Y14
-	VMOVDQU      8448(AX), Y10
-	VPXOR        8384(AX), Y10, Y10
-	VPADDD       8288(AX), Y9, Y9
-	VPADDD       7968(AX), Y3, Y3
+	VPXOR        8320(AX), Y14, Y14
+	VMOVDQU      8512(AX), Y10
+	VPXOR        8448(AX), Y10, Y10
+	VPADDD       8352(AX), Y9, Y9
+	VPADDD       8032(AX), Y3, Y3
 	VPADDD       Y13, Y9, Y13
 	VPADDD       Y6, Y3, Y6
 	VPADDD       Y14, Y13, Y14
@@ -16061,9 +16067,9 @@ loop2:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y7, Y3, Y7
 	VPXOR        Y12, Y6, Y12
-	VMOVDQU      8160(AX), Y3
+	VMOVDQU      8224(AX), Y3
 	VPSLLD       $0x13, Y3, Y6
-	VMOVDQU      7936(AX), Y9
+	VMOVDQU      8000(AX), Y9
 	VPSLLD       $0x13, Y9, Y11
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y9, Y9
@@ -16072,18 +16078,18 @@ loop2:
 	VPSLLD       $0x0c, Y14, Y6
 	VPSLLD       $0x0c, Y10, Y11
 	VPSRLD       $0x14, Y14, Y13
-	VMOVDQU      Y4, 7936(AX)
+	VMOVDQU      Y4, 8000(AX)
 	VPSRLD       $0x14, Y10, Y4
 	VPXOR        Y13, Y6, Y13
 	VPXOR        Y4, Y11, Y4
-	VMOVDQU      4608(AX), Y6
+	VMOVDQU      4672(AX), Y6
 	VPADDD       Y13, Y6, Y11
 	VPADDD       Y4, Y6, Y6
 	VPADDD       Y11, Y1, Y11
 	VPADDD       Y6, Y0, Y6
-	VMOVDQU      Y8, 8160(AX)
+	VMOVDQU      Y8, 8224(AX)
 	VPSLLD       $0x07, Y11, Y8
-	VMOVDQU      Y15, 7968(AX)
+	VMOVDQU      Y15, 8032(AX)
 	VPSLLD       $0x07, Y6, Y15
 	VPSRLD       $0x19, Y11, Y11
 	VPSRLD       $0x19, Y6, Y6
@@ -16091,37 +16097,37 @@ loop2:
 	VPXOR        Y6, Y15, Y6
 	VPOR         Y1, Y3, Y8
 	VPOR         Y0, Y9, Y15
-	VMOVDQU      Y9, 8288(AX)
-	VMOVDQU      8416(AX), Y9
-	VMOVDQU      Y3, 8384(AX)
+	VMOVDQU      Y9, 8352(AX)
+	VMOVDQU      8480(AX), Y9
+	VMOVDQU      Y3, 8448(AX)
 	VPANDN       Y1, Y9, Y3
-	VMOVDQU      Y1, 8448(AX)
-	VMOVDQU      7904(AX), Y1
+	VMOVDQU      Y1, 8512(AX)
+	VMOVDQU      7968(AX), Y1
 	VPANDN       Y0, Y1, Y9
 	VPXOR        Y3, Y8, Y3
 	VPXOR        Y9, Y15, Y9
-	VMOVDQU      8032(AX), Y8
-	VPADDD       8128(AX), Y8, Y15
-	VMOVDQU      Y0, 8128(AX)
-	VMOVDQU      8064(AX), Y0
-	VPADDD       8352(AX), Y0, Y1
+	VMOVDQU      8096(AX), Y8
+	VPADDD       8192(AX), Y8, Y15
+	VMOVDQU      Y0, 8192(AX)
+	VMOVDQU      8128(AX), Y0
+	VPADDD       8416(AX), Y0, Y1
 	VPADDD       Y3, Y15, Y3
 	VPADDD       Y9, Y1, Y9
 	VPADDD       Y3, Y11, Y3
 	VPADDD       Y9, Y6, Y9
 	VPSLLD       $0x09, Y3, Y1
 	VPSLLD       $0x09, Y9, Y15
-	VMOVDQU      Y4, 8352(AX)
+	VMOVDQU      Y4, 8416(AX)
 	VPSRLD       $0x17, Y3, Y4
-	VMOVDQU      Y6, 8256(AX)
+	VMOVDQU      Y6, 8320(AX)
 	VPSRLD       $0x17, Y9, Y6
 	VPXOR        Y4, Y1, Y4
 	VPXOR        Y6, Y15, Y6
 	VPSLLD       $0x11, Y3, Y1
 	VPSLLD       $0x11, Y9, Y15
-	VMOVDQU      Y11, 8480(AX)
+	VMOVDQU      Y11, 8544(AX)
 	VPSRLD       $0x0f, Y3, Y11
-	VMOVDQU      Y13, 7872(AX)
+	VMOVDQU      Y13, 7936(AX)
 	VPSRLD       $0x0f, Y9, Y13
 	VPXOR        Y11, Y1, Y11
 	VPXOR        Y13, Y15, Y13
@@ -16131,8 +16137,8 @@ loop2:
 	VPXOR        Y6, Y13, Y6
 	VPBROADCASTD 1312(BX), Y1
 	VPBROADCASTD 1312(BX), Y3
-	VPXOR        5248(AX), Y1, Y1
-	VPXOR        6560(AX), Y3, Y3
+	VPXOR        5312(AX), Y1, Y1
+	VPXOR        6624(AX), Y3, Y3
 	VPXOR        Y1, Y8, Y8
 	VPXOR        Y3, Y0, Y0
 	VPAND        Y14, Y7, Y9
@@ -16143,12 +16149,12 @@ loop2:
 	VPOR         Y10, Y12, Y15
 	VPAND        Y13, Y9, Y13
 	VPAND        Y15, Y11, Y15
-	VMOVDQU      7872(AX), Y9
-	VPXOR        8480(AX), Y9, Y9
-	VMOVDQU      8352(AX), Y11
-	VPXOR        8256(AX), Y11, Y11
-	VPADDD       7968(AX), Y8, Y8
-	VPADDD       8160(AX), Y0, Y0
+	VMOVDQU      7936(AX), Y9
+	VPXOR        8544(AX), Y9, Y9
+	VMOVDQU      8416(AX), Y11
+	VPXOR        8320(AX), Y11, Y11
+	VPADDD       8032(AX), Y8, Y8
+	VPADDD       8224(AX), Y0, Y0
 	VPADDD       Y13, Y8, Y13
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y9, Y13, Y9
@@ -16159,9 +16165,9 @@ loop2:
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y5, Y8, Y5
-	VMOVDQU      8416(AX), Y0
+	VMOVDQU      8480(AX), Y0
 	VPSLLD       $0x13, Y0, Y8
-	VMOVDQU      7904(AX), Y13
+	VMOVDQU      7968(AX), Y13
 	VPSLLD       $0x13, Y13, Y15
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y13, Y13
@@ -16169,20 +16175,20 @@ loop2:
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0c, Y9, Y8
 	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y3, 7904(AX)
+	VMOVDQU      Y3, 7968(AX)
 	VPSRLD       $0x14, Y9, Y3
-	VMOVDQU      Y1, 8416(AX)
+	VMOVDQU      Y1, 8480(AX)
 	VPSRLD       $0x14, Y11, Y1
 	VPXOR        Y3, Y8, Y3
 	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4672(AX), Y8
+	VMOVDQU      4736(AX), Y8
 	VPADDD       Y3, Y8, Y15
 	VPADDD       Y1, Y8, Y8
 	VPADDD       Y15, Y4, Y15
 	VPADDD       Y8, Y6, Y8
-	VMOVDQU      Y12, 8160(AX)
+	VMOVDQU      Y12, 8224(AX)
 	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y7, 7968(AX)
+	VMOVDQU      Y7, 8032(AX)
 	VPSLLD       $0x07, Y8, Y7
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y8, Y8
@@ -16190,37 +16196,37 @@ loop2:
 	VPXOR        Y8, Y7, Y8
 	VPOR         Y4, Y0, Y7
 	VPOR         Y6, Y13, Y12
-	VMOVDQU      Y13, 8256(AX)
-	VMOVDQU      8448(AX), Y13
-	VMOVDQU      Y0, 8352(AX)
+	VMOVDQU      Y13, 8320(AX)
+	VMOVDQU      8512(AX), Y13
+	VMOVDQU      Y0, 8416(AX)
 	VPANDN       Y4, Y13, Y0
-	VMOVDQU      Y4, 8480(AX)
-	VMOVDQU      8128(AX), Y4
+	VMOVDQU      Y4, 8544(AX)
+	VMOVDQU      8192(AX), Y4
 	VPANDN       Y6, Y4, Y13
 	VPXOR        Y0, Y7, Y0
 	VPXOR        Y13, Y12, Y13
-	VMOVDQU      8192(AX), Y7
-	VPADDD       8384(AX), Y7, Y12
-	VMOVDQU      Y6, 8384(AX)
-	VMOVDQU      8224(AX), Y6
-	VPADDD       8288(AX), Y6, Y4
+	VMOVDQU      8256(AX), Y7
+	VPADDD       8448(AX), Y7, Y12
+	VMOVDQU      Y6, 8448(AX)
+	VMOVDQU      8288(AX), Y6
+	VPADDD       8352(AX), Y6, Y4
 	VPADDD       Y0, Y12, Y0
 	VPADDD       Y13, Y4, Y13
 	VPADDD       Y0, Y15, Y0
 	VPADDD       Y13, Y8, Y13
 	VPSLLD       $0x09, Y0, Y4
 	VPSLLD       $0x09, Y13, Y12
-	VMOVDQU      Y1, 8288(AX)
+	VMOVDQU      Y1, 8352(AX)
 	VPSRLD       $0x17, Y0, Y1
-	VMOVDQU      Y8, 7872(AX)
+	VMOVDQU      Y8, 7936(AX)
 	VPSRLD       $0x17, Y13, Y8
 	VPXOR        Y1, Y4, Y1
 	VPXOR        Y8, Y12, Y8
 	VPSLLD       $0x11, Y0, Y4
 	VPSLLD       $0x11, Y13, Y12
-	VMOVDQU      Y3, 8064(AX)
+	VMOVDQU      Y3, 8128(AX)
 	VPSRLD       $0x0f, Y0, Y3
-	VMOVDQU      Y15, 8032(AX)
+	VMOVDQU      Y15, 8096(AX)
 	VPSRLD       $0x0f, Y13, Y15
 	VPXOR        Y3, Y4, Y3
 	VPXOR        Y15, Y12, Y15
@@ -16230,8 +16236,8 @@ loop2:
 	VPXOR        Y8, Y15, Y8
 	VPBROADCASTD 1344(BX), Y0
 	VPBROADCASTD 1344(BX), Y3
-	VPXOR        5344(AX), Y0, Y0
-	VPXOR        6624(AX), Y3, Y3
+	VPXOR        5408(AX), Y0, Y0
+	VPXOR        6688(AX), Y3, Y3
 	VPXOR        Y0, Y7, Y7
 	VPXOR        Y3, Y6, Y6
 	VPAND        Y9, Y2, Y4
@@ -16242,12 +16248,12 @@ loop2:
 	VPOR         Y11, Y5, Y15
 	VPAND        Y13, Y4, Y13
 	VPAND        Y15, Y12, Y15
-	VMOVDQU      8064(AX), Y4
-	VPXOR        8032(AX), Y4, Y4
-	VMOVDQU      8288(AX), Y12
-	VPXOR        7872(AX), Y12, Y12
-	VPADDD       7968(AX), Y7, Y7
-	VPADDD       8160(AX), Y6, Y6
+	VMOVDQU      8128(AX), Y4
+	VPXOR        8096(AX), Y4, Y4
+	VMOVDQU      8352(AX), Y12
+	VPXOR        7936(AX), Y12, Y12
+	VPADDD       8032(AX), Y7, Y7
+	VPADDD       8224(AX), Y6, Y6
 	VPADDD       Y13, Y7, Y13
 	VPADDD       Y15, Y6, Y15
 	VPADDD       Y4, Y13, Y4
@@ -16258,9 +16264,9 @@ loop2:
 	VPSRLD       $0x17, Y10, Y10
 	VPXOR        Y14, Y6, Y14
 	VPXOR        Y10, Y7, Y10
-	VMOVDQU      8448(AX), Y6
+	VMOVDQU      8512(AX), Y6
 	VPSLLD       $0x13, Y6, Y7
-	VMOVDQU      8128(AX), Y13
+	VMOVDQU      8192(AX), Y13
 	VPSLLD       $0x13, Y13, Y15
 	VPSRLD       $0x0d, Y6, Y6
 	VPSRLD       $0x0d, Y13, Y13
@@ -16268,20 +16274,20 @@ loop2:
 	VPXOR        Y13, Y15, Y13
 	VPSLLD       $0x0c, Y4, Y7
 	VPSLLD       $0x0c, Y12, Y15
-	VMOVDQU      Y3, 8128(AX)
+	VMOVDQU      Y3, 8192(AX)
 	VPSRLD       $0x14, Y4, Y3
-	VMOVDQU      Y0, 8448(AX)
+	VMOVDQU      Y0, 8512(AX)
 	VPSRLD       $0x14, Y12, Y0
 	VPXOR        Y3, Y7, Y3
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4832(AX), Y7
+	VMOVDQU      4896(AX), Y7
 	VPADDD       Y3, Y7, Y15
 	VPADDD       Y0, Y7, Y7
 	VPADDD       Y15, Y1, Y15
 	VPADDD       Y7, Y8, Y7
-	VMOVDQU      Y5, 8160(AX)
+	VMOVDQU      Y5, 8224(AX)
 	VPSLLD       $0x07, Y15, Y5
-	VMOVDQU      Y2, 7968(AX)
+	VMOVDQU      Y2, 8032(AX)
 	VPSLLD       $0x07, Y7, Y2
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y7, Y7
@@ -16289,19 +16295,19 @@ loop2:
 	VPXOR        Y7, Y2, Y7
 	VPOR         Y1, Y6, Y2
 	VPOR         Y8, Y13, Y5
-	VMOVDQU      Y13, 7872(AX)
-	VMOVDQU      8480(AX), Y13
-	VMOVDQU      Y6, 8288(AX)
+	VMOVDQU      Y13, 7936(AX)
+	VMOVDQU      8544(AX), Y13
+	VMOVDQU      Y6, 8352(AX)
 	VPANDN       Y1, Y13, Y6
-	VMOVDQU      Y1, 8032(AX)
-	VMOVDQU      8384(AX), Y1
+	VMOVDQU      Y1, 8096(AX)
+	VMOVDQU      8448(AX), Y1
 	VPANDN       Y8, Y1, Y13
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y13, Y5, Y13
-	VMOVDQU      3392(AX), Y2
-	VPADDD       8352(AX), Y2, Y5
-	VMOVDQU      Y8, 8352(AX)
-	VPADDD       8256(AX), Y2, Y8
+	VMOVDQU      3456(AX), Y2
+	VPADDD       8416(AX), Y2, Y5
+	VMOVDQU      Y8, 8416(AX)
+	VPADDD       8320(AX), Y2, Y8
 	VPADDD       Y6, Y5, Y6
 	VPADDD       Y13, Y8, Y13
 	VPADDD       Y6, Y15, Y6
@@ -16309,15 +16315,15 @@ loop2:
 	VPSLLD       $0x09, Y6, Y5
 	VPSLLD       $0x09, Y13, Y8
 	VPSRLD       $0x17, Y6, Y1
-	VMOVDQU      Y0, 8256(AX)
+	VMOVDQU      Y0, 8320(AX)
 	VPSRLD       $0x17, Y13, Y0
 	VPXOR        Y1, Y5, Y1
 	VPXOR        Y0, Y8, Y0
 	VPSLLD       $0x11, Y6, Y5
 	VPSLLD       $0x11, Y13, Y8
-	VMOVDQU      Y7, 8064(AX)
+	VMOVDQU      Y7, 8128(AX)
 	VPSRLD       $0x0f, Y6, Y7
-	VMOVDQU      Y3, 8224(AX)
+	VMOVDQU      Y3, 8288(AX)
 	VPSRLD       $0x0f, Y13, Y3
 	VPXOR        Y7, Y5, Y7
 	VPXOR        Y3, Y8, Y3
@@ -16327,8 +16333,8 @@ loop2:
 	VPXOR        Y0, Y3, Y0
 	VPBROADCASTD 1376(BX), Y3
 	VPBROADCASTD 1376(BX), Y5
-	VPXOR        5792(AX), Y3, Y3
-	VPXOR        6912(AX), Y5, Y5
+	VPXOR        5856(AX), Y3, Y3
+	VPXOR        6976(AX), Y5, Y5
 	VPXOR        Y3, Y2, Y6
 	VPXOR        Y5, Y2, Y2
 	VPAND        Y4, Y14, Y7
@@ -16336,15 +16342,15 @@ loop2:
 	VPOR         Y7, Y9, Y7
 	VPOR         Y8, Y11, Y8
 	VPOR         Y4, Y14, Y13
-	VMOVDQU      Y5, 8192(AX)
+	VMOVDQU      Y5, 8256(AX)
 	VPOR         Y12, Y10, Y5
 	VPAND        Y13, Y7, Y13
 	VPAND        Y5, Y8, Y5
-	VPXOR        8224(AX), Y15, Y15
-	VMOVDQU      8256(AX), Y7
-	VPXOR        8064(AX), Y7, Y7
-	VPADDD       7968(AX), Y6, Y6
-	VPADDD       8160(AX), Y2, Y2
+	VPXOR        8288(AX), Y15, Y15
+	VMOVDQU      8320(AX), Y7
+	VPXOR        8128(AX), Y7, Y7
+	VPADDD       8032(AX), Y6, Y6
+	VPADDD       8224(AX), Y2, Y2
 	VPADDD       Y13, Y6, Y13
 	VPADDD       Y5, Y2, Y5
 	VPADDD       Y15, Y13, Y15
@@ -16355,9 +16361,9 @@ loop2:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y9, Y2, Y9
 	VPXOR        Y11, Y5, Y11
-	VMOVDQU      8480(AX), Y2
+	VMOVDQU      8544(AX), Y2
 	VPSLLD       $0x13, Y2, Y5
-	VMOVDQU      8384(AX), Y6
+	VMOVDQU      8448(AX), Y6
 	VPSLLD       $0x13, Y6, Y8
 	VPSRLD       $0x0d, Y2, Y2
 	VPSRLD       $0x0d, Y6, Y6
@@ -16366,18 +16372,18 @@ loop2:
 	VPSLLD       $0x0c, Y15, Y5
 	VPSLLD       $0x0c, Y7, Y8
 	VPSRLD       $0x14, Y15, Y13
-	VMOVDQU      Y3, 8384(AX)
+	VMOVDQU      Y3, 8448(AX)
 	VPSRLD       $0x14, Y7, Y3
 	VPXOR        Y13, Y5, Y13
 	VPXOR        Y3, Y8, Y3
-	VMOVDQU      4896(AX), Y5
+	VMOVDQU      4960(AX), Y5
 	VPADDD       Y13, Y5, Y8
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y8, Y1, Y8
 	VPADDD       Y5, Y0, Y5
-	VMOVDQU      Y10, 8480(AX)
+	VMOVDQU      Y10, 8544(AX)
 	VPSLLD       $0x07, Y8, Y10
-	VMOVDQU      Y14, 8160(AX)
+	VMOVDQU      Y14, 8224(AX)
 	VPSLLD       $0x07, Y5, Y14
 	VPSRLD       $0x19, Y8, Y8
 	VPSRLD       $0x19, Y5, Y5
@@ -16385,37 +16391,37 @@ loop2:
 	VPXOR        Y5, Y14, Y5
 	VPOR         Y1, Y2, Y10
 	VPOR         Y0, Y6, Y14
-	VMOVDQU      Y6, 7968(AX)
-	VMOVDQU      8032(AX), Y6
-	VMOVDQU      Y2, 8064(AX)
+	VMOVDQU      Y6, 8032(AX)
+	VMOVDQU      8096(AX), Y6
+	VMOVDQU      Y2, 8128(AX)
 	VPANDN       Y1, Y6, Y2
-	VMOVDQU      Y1, 8256(AX)
-	VMOVDQU      8352(AX), Y1
+	VMOVDQU      Y1, 8320(AX)
+	VMOVDQU      8416(AX), Y1
 	VPANDN       Y0, Y1, Y6
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y6, Y14, Y6
-	VMOVDQU      7936(AX), Y10
-	VPADDD       8288(AX), Y10, Y14
-	VMOVDQU      Y0, 8288(AX)
-	VMOVDQU      8320(AX), Y0
-	VPADDD       7872(AX), Y0, Y1
+	VMOVDQU      8000(AX), Y10
+	VPADDD       8352(AX), Y10, Y14
+	VMOVDQU      Y0, 8352(AX)
+	VMOVDQU      8384(AX), Y0
+	VPADDD       7936(AX), Y0, Y1
 	VPADDD       Y2, Y14, Y2
 	VPADDD       Y6, Y1, Y6
 	VPADDD       Y2, Y8, Y2
 	VPADDD       Y6, Y5, Y6
 	VPSLLD       $0x09, Y2, Y1
 	VPSLLD       $0x09, Y6, Y14
-	VMOVDQU      Y3, 7872(AX)
+	VMOVDQU      Y3, 7936(AX)
 	VPSRLD       $0x17, Y2, Y3
-	VMOVDQU      Y5, 8224(AX)
+	VMOVDQU      Y5, 8288(AX)
 	VPSRLD       $0x17, Y6, Y5
 	VPXOR        Y3, Y1, Y3
 	VPXOR        Y5, Y14, Y5
 	VPSLLD       $0x11, Y2, Y1
 	VPSLLD       $0x11, Y6, Y14
-	VMOVDQU      Y8, 8096(AX)
+	VMOVDQU      Y8, 8160(AX)
 	VPSRLD       $0x0f, Y2, Y8
-	VMOVDQU      Y13, 7840(AX)
+	VMOVDQU      Y13, 7904(AX)
 	VPSRLD       $0x0f, Y6, Y13
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y13, Y14, Y13
@@ -16425,8 +16431,8 @@ loop2:
 	VPXOR        Y5, Y13, Y5
 	VPBROADCASTD 1408(BX), Y1
 	VPBROADCASTD 1408(BX), Y2
-	VPXOR        5120(AX), Y1, Y1
-	VPXOR        6688(AX), Y2, Y2
+	VPXOR        5184(AX), Y1, Y1
+	VPXOR        6752(AX), Y2, Y2
 	VPXOR        Y1, Y10, Y10
 	VPXOR        Y2, Y0, Y0
 	VPAND        Y15, Y9, Y6
@@ -16437,12 +16443,12 @@ loop2:
 	VPOR         Y7, Y11, Y14
 	VPAND        Y13, Y6, Y13
 	VPAND        Y14, Y8, Y14
-	VMOVDQU      7840(AX), Y6
-	VPXOR        8096(AX), Y6, Y6
-	VMOVDQU      7872(AX), Y8
-	VPXOR        8224(AX), Y8, Y8
-	VPADDD       8160(AX), Y10, Y10
-	VPADDD       8480(AX), Y0, Y0
+	VMOVDQU      7904(AX), Y6
+	VPXOR        8160(AX), Y6, Y6
+	VMOVDQU      7936(AX), Y8
+	VPXOR        8288(AX), Y8, Y8
+	VPADDD       8224(AX), Y10, Y10
+	VPADDD       8544(AX), Y0, Y0
 	VPADDD       Y13, Y10, Y13
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y6, Y13, Y6
@@ -16453,9 +16459,9 @@ loop2:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y4, Y0, Y4
 	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8032(AX), Y0
+	VMOVDQU      8096(AX), Y0
 	VPSLLD       $0x13, Y0, Y10
-	VMOVDQU      8352(AX), Y13
+	VMOVDQU      8416(AX), Y13
 	VPSLLD       $0x13, Y13, Y14
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y13, Y13
@@ -16463,20 +16469,20 @@ loop2:
 	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0c, Y6, Y10
 	VPSLLD       $0x0c, Y8, Y14
-	VMOVDQU      Y2, 8352(AX)
+	VMOVDQU      Y2, 8416(AX)
 	VPSRLD       $0x14, Y6, Y2
-	VMOVDQU      Y1, 8032(AX)
+	VMOVDQU      Y1, 8096(AX)
 	VPSRLD       $0x14, Y8, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y14, Y1
-	VMOVDQU      4736(AX), Y10
+	VMOVDQU      4800(AX), Y10
 	VPADDD       Y2, Y10, Y14
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y14, Y3, Y14
 	VPADDD       Y10, Y5, Y10
-	VMOVDQU      Y11, 8480(AX)
+	VMOVDQU      Y11, 8544(AX)
 	VPSLLD       $0x07, Y14, Y11
-	VMOVDQU      Y9, 8160(AX)
+	VMOVDQU      Y9, 8224(AX)
 	VPSLLD       $0x07, Y10, Y9
 	VPSRLD       $0x19, Y14, Y14
 	VPSRLD       $0x19, Y10, Y10
@@ -16484,37 +16490,37 @@ loop2:
 	VPXOR        Y10, Y9, Y10
 	VPOR         Y3, Y0, Y9
 	VPOR         Y5, Y13, Y11
-	VMOVDQU      Y13, 8224(AX)
-	VMOVDQU      8256(AX), Y13
-	VMOVDQU      Y0, 7872(AX)
+	VMOVDQU      Y13, 8288(AX)
+	VMOVDQU      8320(AX), Y13
+	VMOVDQU      Y0, 7936(AX)
 	VPANDN       Y3, Y13, Y0
-	VMOVDQU      Y3, 8096(AX)
-	VMOVDQU      8288(AX), Y3
+	VMOVDQU      Y3, 8160(AX)
+	VMOVDQU      8352(AX), Y3
 	VPANDN       Y5, Y3, Y13
 	VPXOR        Y0, Y9, Y0
 	VPXOR        Y13, Y11, Y13
-	VMOVDQU      8416(AX), Y9
-	VPADDD       8064(AX), Y9, Y11
-	VMOVDQU      Y5, 8064(AX)
-	VMOVDQU      7904(AX), Y5
-	VPADDD       7968(AX), Y5, Y3
+	VMOVDQU      8480(AX), Y9
+	VPADDD       8128(AX), Y9, Y11
+	VMOVDQU      Y5, 8128(AX)
+	VMOVDQU      7968(AX), Y5
+	VPADDD       8032(AX), Y5, Y3
 	VPADDD       Y0, Y11, Y0
 	VPADDD       Y13, Y3, Y13
 	VPADDD       Y0, Y14, Y0
 	VPADDD       Y13, Y10, Y13
 	VPSLLD       $0x09, Y0, Y3
 	VPSLLD       $0x09, Y13, Y11
-	VMOVDQU      Y1, 7968(AX)
+	VMOVDQU      Y1, 8032(AX)
 	VPSRLD       $0x17, Y0, Y1
-	VMOVDQU      Y10, 7840(AX)
+	VMOVDQU      Y10, 7904(AX)
 	VPSRLD       $0x17, Y13, Y10
 	VPXOR        Y1, Y3, Y1
 	VPXOR        Y10, Y11, Y10
 	VPSLLD       $0x11, Y0, Y3
 	VPSLLD       $0x11, Y13, Y11
-	VMOVDQU      Y2, 8320(AX)
+	VMOVDQU      Y2, 8384(AX)
 	VPSRLD       $0x0f, Y0, Y2
-	VMOVDQU      Y14, 7936(AX)
+	VMOVDQU      Y14, 8000(AX)
 	VPSRLD       $0x0f, Y13, Y14
 	VPXOR        Y2, Y3, Y2
 	VPXOR        Y14, Y11, Y14
@@ -16524,8 +16530,8 @@ loop2:
 	VPXOR        Y10, Y14, Y10
 	VPBROADCASTD 1440(BX), Y0
 	VPBROADCASTD 1440(BX), Y2
-	VPXOR        5280(AX), Y0, Y0
-	VPXOR        6720(AX), Y2, Y2
+	VPXOR        5344(AX), Y0, Y0
+	VPXOR        6784(AX), Y2, Y2
 	VPXOR        Y0, Y9, Y9
 	VPXOR        Y2, Y5, Y5
 	VPAND        Y6, Y4, Y3
@@ -16536,12 +16542,12 @@ loop2:
 	VPOR         Y8, Y12, Y14
 	VPAND        Y13, Y3, Y13
 	VPAND        Y14, Y11, Y14
-	VMOVDQU      8320(AX), Y3
-	VPXOR        7936(AX), Y3, Y3
-	VMOVDQU      7968(AX), Y11
-	VPXOR        7840(AX), Y11, Y11
-	VPADDD       8160(AX), Y9, Y9
-	VPADDD       8480(AX), Y5, Y5
+	VMOVDQU      8384(AX), Y3
+	VPXOR        8000(AX), Y3, Y3
+	VMOVDQU      8032(AX), Y11
+	VPXOR        7904(AX), Y11, Y11
+	VPADDD       8224(AX), Y9, Y9
+	VPADDD       8544(AX), Y5, Y5
 	VPADDD       Y13, Y9, Y13
 	VPADDD       Y14, Y5, Y14
 	VPADDD       Y3, Y13, Y3
@@ -16552,9 +16558,9 @@ loop2:
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y15, Y5, Y15
 	VPXOR        Y7, Y9, Y7
-	VMOVDQU      8256(AX), Y5
+	VMOVDQU      8320(AX), Y5
 	VPSLLD       $0x13, Y5, Y9
-	VMOVDQU      8288(AX), Y13
+	VMOVDQU      8352(AX), Y13
 	VPSLLD       $0x13, Y13, Y14
 	VPSRLD       $0x0d, Y5, Y5
 	VPSRLD       $0x0d, Y13, Y13
@@ -16562,20 +16568,20 @@ loop2:
 	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0c, Y3, Y9
 	VPSLLD       $0x0c, Y11, Y14
-	VMOVDQU      Y2, 8288(AX)
+	VMOVDQU      Y2, 8352(AX)
 	VPSRLD       $0x14, Y3, Y2
-	VMOVDQU      Y0, 8256(AX)
+	VMOVDQU      Y0, 8320(AX)
 	VPSRLD       $0x14, Y11, Y0
 	VPXOR        Y2, Y9, Y2
 	VPXOR        Y0, Y14, Y0
-	VMOVDQU      4800(AX), Y9
+	VMOVDQU      4864(AX), Y9
 	VPADDD       Y2, Y9, Y14
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y12, 8480(AX)
+	VMOVDQU      Y12, 8544(AX)
 	VPSLLD       $0x07, Y14, Y12
-	VMOVDQU      Y4, 8160(AX)
+	VMOVDQU      Y4, 8224(AX)
 	VPSLLD       $0x07, Y9, Y4
 	VPSRLD       $0x19, Y14, Y14
 	VPSRLD       $0x19, Y9, Y9
@@ -16583,37 +16589,37 @@ loop2:
 	VPXOR        Y9, Y4, Y9
 	VPOR         Y1, Y5, Y4
 	VPOR         Y10, Y13, Y12
-	VMOVDQU      Y13, 7840(AX)
-	VMOVDQU      8096(AX), Y13
-	VMOVDQU      Y5, 7968(AX)
+	VMOVDQU      Y13, 7904(AX)
+	VMOVDQU      8160(AX), Y13
+	VMOVDQU      Y5, 8032(AX)
 	VPANDN       Y1, Y13, Y5
-	VMOVDQU      Y1, 7936(AX)
-	VMOVDQU      8064(AX), Y1
+	VMOVDQU      Y1, 8000(AX)
+	VMOVDQU      8128(AX), Y1
 	VPANDN       Y10, Y1, Y13
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y13, Y12, Y13
-	VMOVDQU      8448(AX), Y4
-	VPADDD       7872(AX), Y4, Y12
-	VMOVDQU      Y10, 7872(AX)
-	VMOVDQU      8128(AX), Y10
-	VPADDD       8224(AX), Y10, Y1
+	VMOVDQU      8512(AX), Y4
+	VPADDD       7936(AX), Y4, Y12
+	VMOVDQU      Y10, 7936(AX)
+	VMOVDQU      8192(AX), Y10
+	VPADDD       8288(AX), Y10, Y1
 	VPADDD       Y5, Y12, Y5
 	VPADDD       Y13, Y1, Y13
 	VPADDD       Y5, Y14, Y5
 	VPADDD       Y13, Y9, Y13
 	VPSLLD       $0x09, Y5, Y1
 	VPSLLD       $0x09, Y13, Y12
-	VMOVDQU      Y0, 8224(AX)
+	VMOVDQU      Y0, 8288(AX)
 	VPSRLD       $0x17, Y5, Y0
-	VMOVDQU      Y9, 8320(AX)
+	VMOVDQU      Y9, 8384(AX)
 	VPSRLD       $0x17, Y13, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y9, Y12, Y9
 	VPSLLD       $0x11, Y5, Y1
 	VPSLLD       $0x11, Y13, Y12
-	VMOVDQU      Y2, 7904(AX)
+	VMOVDQU      Y2, 7968(AX)
 	VPSRLD       $0x0f, Y5, Y2
-	VMOVDQU      Y14, 8416(AX)
+	VMOVDQU      Y14, 8480(AX)
 	VPSRLD       $0x0f, Y13, Y14
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y14, Y12, Y14
@@ -16623,8 +16629,8 @@ loop2:
 	VPXOR        Y9, Y14, Y9
 	VPBROADCASTD 1472(BX), Y1
 	VPBROADCASTD 1472(BX), Y2
-	VPXOR        5216(AX), Y1, Y1
-	VPXOR        6752(AX), Y2, Y2
+	VPXOR        5280(AX), Y1, Y1
+	VPXOR        6816(AX), Y2, Y2
 	VPXOR        Y1, Y4, Y4
 	VPXOR        Y2, Y10, Y10
 	VPAND        Y3, Y15, Y5
@@ -16635,12 +16641,12 @@ loop2:
 	VPOR         Y11, Y7, Y14
 	VPAND        Y13, Y5, Y13
 	VPAND        Y14, Y12, Y14
-	VMOVDQU      7904(AX), Y5
-	VPXOR        8416(AX), Y5, Y5
-	VMOVDQU      8224(AX), Y12
-	VPXOR        8320(AX), Y12, Y12
-	VPADDD       8160(AX), Y4, Y4
-	VPADDD       8480(AX), Y10, Y10
+	VMOVDQU      7968(AX), Y5
+	VPXOR        8480(AX), Y5, Y5
+	VMOVDQU      8288(AX), Y12
+	VPXOR        8384(AX), Y12, Y12
+	VPADDD       8224(AX), Y4, Y4
+	VPADDD       8544(AX), Y10, Y10
 	VPADDD       Y13, Y4, Y13
 	VPADDD       Y14, Y10, Y14
 	VPADDD       Y5, Y13, Y5
@@ -16651,9 +16657,9 @@ loop2:
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y8, Y10, Y8
-	VMOVDQU      8096(AX), Y4
+	VMOVDQU      8160(AX), Y4
 	VPSLLD       $0x13, Y4, Y10
-	VMOVDQU      8064(AX), Y13
+	VMOVDQU      8128(AX), Y13
 	VPSLLD       $0x13, Y13, Y14
 	VPSRLD       $0x0d, Y4, Y4
 	VPSRLD       $0x0d, Y13, Y13
@@ -16661,20 +16667,20 @@ loop2:
 	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0c, Y5, Y10
 	VPSLLD       $0x0c, Y12, Y14
-	VMOVDQU      Y2, 8064(AX)
+	VMOVDQU      Y2, 8128(AX)
 	VPSRLD       $0x14, Y5, Y2
-	VMOVDQU      Y1, 8096(AX)
+	VMOVDQU      Y1, 8160(AX)
 	VPSRLD       $0x14, Y12, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y14, Y1
-	VMOVDQU      4960(AX), Y10
+	VMOVDQU      5024(AX), Y10
 	VPADDD       Y2, Y10, Y14
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y7, 8480(AX)
+	VMOVDQU      Y7, 8544(AX)
 	VPSLLD       $0x07, Y14, Y7
-	VMOVDQU      Y15, 8160(AX)
+	VMOVDQU      Y15, 8224(AX)
 	VPSLLD       $0x07, Y10, Y15
 	VPSRLD       $0x19, Y14, Y14
 	VPSRLD       $0x19, Y10, Y10
@@ -16682,37 +16688,37 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VPOR         Y0, Y4, Y7
 	VPOR         Y9, Y13, Y15
-	VMOVDQU      Y13, 8320(AX)
-	VMOVDQU      7936(AX), Y13
-	VMOVDQU      Y4, 8224(AX)
+	VMOVDQU      Y13, 8384(AX)
+	VMOVDQU      8000(AX), Y13
+	VMOVDQU      Y4, 8288(AX)
 	VPANDN       Y0, Y13, Y4
-	VMOVDQU      Y0, 8416(AX)
-	VMOVDQU      7872(AX), Y0
+	VMOVDQU      Y0, 8480(AX)
+	VMOVDQU      7936(AX), Y0
 	VPANDN       Y9, Y0, Y13
 	VPXOR        Y4, Y7, Y4
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      8384(AX), Y7
-	VPADDD       7968(AX), Y7, Y15
-	VMOVDQU      Y9, 7968(AX)
-	VMOVDQU      8192(AX), Y9
-	VPADDD       7840(AX), Y9, Y0
+	VMOVDQU      8448(AX), Y7
+	VPADDD       8032(AX), Y7, Y15
+	VMOVDQU      Y9, 8032(AX)
+	VMOVDQU      8256(AX), Y9
+	VPADDD       7904(AX), Y9, Y0
 	VPADDD       Y4, Y15, Y4
 	VPADDD       Y13, Y0, Y13
 	VPADDD       Y4, Y14, Y4
 	VPADDD       Y13, Y10, Y13
 	VPSLLD       $0x09, Y4, Y0
 	VPSLLD       $0x09, Y13, Y15
-	VMOVDQU      Y1, 7840(AX)
+	VMOVDQU      Y1, 7904(AX)
 	VPSRLD       $0x17, Y4, Y1
-	VMOVDQU      Y10, 7904(AX)
+	VMOVDQU      Y10, 7968(AX)
 	VPSRLD       $0x17, Y13, Y10
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y10, Y15, Y10
 	VPSLLD       $0x11, Y4, Y0
 	VPSLLD       $0x11, Y13, Y15
-	VMOVDQU      Y2, 8128(AX)
+	VMOVDQU      Y2, 8192(AX)
 	VPSRLD       $0x0f, Y4, Y2
-	VMOVDQU      Y14, 8448(AX)
+	VMOVDQU      Y14, 8512(AX)
 	VPSRLD       $0x0f, Y13, Y14
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y14, Y15, Y14
@@ -16722,8 +16728,8 @@ loop2:
 	VPXOR        Y10, Y14, Y10
 	VPBROADCASTD 1504(BX), Y0
 	VPBROADCASTD 1504(BX), Y2
-	VPXOR        5664(AX), Y0, Y0
-	VPXOR        7264(AX), Y2, Y2
+	VPXOR        5728(AX), Y0, Y0
+	VPXOR        7328(AX), Y2, Y2
 	VPXOR        Y0, Y7, Y7
 	VPXOR        Y2, Y9, Y9
 	VPAND        Y5, Y6, Y4
@@ -16734,12 +16740,12 @@ loop2:
 	VPOR         Y12, Y8, Y15
 	VPAND        Y14, Y4, Y14
 	VPAND        Y15, Y13, Y15
-	VMOVDQU      8128(AX), Y4
-	VPXOR        8448(AX), Y4, Y4
-	VMOVDQU      7840(AX), Y13
-	VPXOR        7904(AX), Y13, Y13
-	VPADDD       8160(AX), Y7, Y7
-	VPADDD       8480(AX), Y9, Y9
+	VMOVDQU      8192(AX), Y4
+	VPXOR        8512(AX), Y4, Y4
+	VMOVDQU      7904(AX), Y13
+	VPXOR        7968(AX), Y13, Y13
+	VPADDD       8224(AX), Y7, Y7
+	VPADDD       8544(AX), Y9, Y9
 	VPADDD       Y14, Y7, Y14
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y4, Y14, Y4
@@ -16750,9 +16756,9 @@ loop2:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y3, Y7, Y3
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      7936(AX), Y7
+	VMOVDQU      8000(AX), Y7
 	VPSLLD       $0x13, Y7, Y9
-	VMOVDQU      7872(AX), Y14
+	VMOVDQU      7936(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y7, Y7
 	VPSRLD       $0x0d, Y14, Y14
@@ -16760,20 +16766,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y4, Y9
 	VPSLLD       $0x0c, Y13, Y15
-	VMOVDQU      Y2, 7872(AX)
+	VMOVDQU      Y2, 7936(AX)
 	VPSRLD       $0x14, Y4, Y2
-	VMOVDQU      Y0, 7936(AX)
+	VMOVDQU      Y0, 8000(AX)
 	VPSRLD       $0x14, Y13, Y0
 	VPXOR        Y2, Y9, Y2
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      5024(AX), Y9
+	VMOVDQU      5088(AX), Y9
 	VPADDD       Y2, Y9, Y15
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y15, Y1, Y15
 	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y8, 8480(AX)
+	VMOVDQU      Y8, 8544(AX)
 	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y6, 8160(AX)
+	VMOVDQU      Y6, 8224(AX)
 	VPSLLD       $0x07, Y9, Y6
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y9, Y9
@@ -16781,37 +16787,37 @@ loop2:
 	VPXOR        Y9, Y6, Y9
 	VPOR         Y1, Y7, Y6
 	VPOR         Y10, Y14, Y8
-	VMOVDQU      Y14, 7904(AX)
-	VMOVDQU      8416(AX), Y14
-	VMOVDQU      Y7, 7840(AX)
+	VMOVDQU      Y14, 7968(AX)
+	VMOVDQU      8480(AX), Y14
+	VMOVDQU      Y7, 7904(AX)
 	VPANDN       Y1, Y14, Y7
-	VMOVDQU      Y1, 8448(AX)
-	VMOVDQU      7968(AX), Y1
+	VMOVDQU      Y1, 8512(AX)
+	VMOVDQU      8032(AX), Y1
 	VPANDN       Y10, Y1, Y14
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      8032(AX), Y6
-	VPADDD       8224(AX), Y6, Y8
-	VMOVDQU      Y10, 8224(AX)
-	VMOVDQU      8352(AX), Y10
-	VPADDD       8320(AX), Y10, Y1
+	VMOVDQU      8096(AX), Y6
+	VPADDD       8288(AX), Y6, Y8
+	VMOVDQU      Y10, 8288(AX)
+	VMOVDQU      8416(AX), Y10
+	VPADDD       8384(AX), Y10, Y1
 	VPADDD       Y7, Y8, Y7
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y7, Y15, Y7
 	VPADDD       Y14, Y9, Y14
 	VPSLLD       $0x09, Y7, Y1
 	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y0, 8320(AX)
+	VMOVDQU      Y0, 8384(AX)
 	VPSRLD       $0x17, Y7, Y0
-	VMOVDQU      Y9, 8128(AX)
+	VMOVDQU      Y9, 8192(AX)
 	VPSRLD       $0x17, Y14, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y9, Y8, Y9
 	VPSLLD       $0x11, Y7, Y1
 	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y2, 8192(AX)
+	VMOVDQU      Y2, 8256(AX)
 	VPSRLD       $0x0f, Y7, Y2
-	VMOVDQU      Y15, 8384(AX)
+	VMOVDQU      Y15, 8448(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y15, Y8, Y15
@@ -16821,8 +16827,8 @@ loop2:
 	VPXOR        Y9, Y15, Y9
 	VPBROADCASTD 1536(BX), Y1
 	VPBROADCASTD 1536(BX), Y2
-	VPXOR        5152(AX), Y1, Y1
-	VPXOR        6848(AX), Y2, Y2
+	VPXOR        5216(AX), Y1, Y1
+	VPXOR        6912(AX), Y2, Y2
 	VPXOR        Y1, Y6, Y6
 	VPXOR        Y2, Y10, Y10
 	VPAND        Y4, Y3, Y7
@@ -16833,12 +16839,12 @@ loop2:
 	VPOR         Y13, Y11, Y15
 	VPAND        Y14, Y7, Y14
 	VPAND        Y15, Y8, Y15
-	VMOVDQU      8192(AX), Y7
-	VPXOR        8384(AX), Y7, Y7
-	VMOVDQU      8320(AX), Y8
-	VPXOR        8128(AX), Y8, Y8
-	VPADDD       8160(AX), Y6, Y6
-	VPADDD       8480(AX), Y10, Y10
+	VMOVDQU      8256(AX), Y7
+	VPXOR        8448(AX), Y7, Y7
+	VMOVDQU      8384(AX), Y8
+	VPXOR        8192(AX), Y8, Y8
+	VPADDD       8224(AX), Y6, Y6
+	VPADDD       8544(AX), Y10, Y10
 	VPADDD       Y14, Y6, Y14
 	VPADDD       Y15, Y10, Y15
 	VPADDD       Y7, Y14, Y7
@@ -16849,9 +16855,9 @@ loop2:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y5, Y6, Y5
 	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8416(AX), Y6
+	VMOVDQU      8480(AX), Y6
 	VPSLLD       $0x13, Y6, Y10
-	VMOVDQU      7968(AX), Y14
+	VMOVDQU      8032(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y6, Y6
 	VPSRLD       $0x0d, Y14, Y14
@@ -16859,20 +16865,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y7, Y10
 	VPSLLD       $0x0c, Y8, Y15
-	VMOVDQU      Y2, 7968(AX)
+	VMOVDQU      Y2, 8032(AX)
 	VPSRLD       $0x14, Y7, Y2
-	VMOVDQU      Y1, 8416(AX)
+	VMOVDQU      Y1, 8480(AX)
 	VPSRLD       $0x14, Y8, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4864(AX), Y10
+	VMOVDQU      4928(AX), Y10
 	VPADDD       Y2, Y10, Y15
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y11, 8480(AX)
+	VMOVDQU      Y11, 8544(AX)
 	VPSLLD       $0x07, Y15, Y11
-	VMOVDQU      Y3, 8160(AX)
+	VMOVDQU      Y3, 8224(AX)
 	VPSLLD       $0x07, Y10, Y3
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y10, Y10
@@ -16880,37 +16886,37 @@ loop2:
 	VPXOR        Y10, Y3, Y10
 	VPOR         Y0, Y6, Y3
 	VPOR         Y9, Y14, Y11
-	VMOVDQU      Y14, 8128(AX)
-	VMOVDQU      8448(AX), Y14
-	VMOVDQU      Y6, 8320(AX)
+	VMOVDQU      Y14, 8192(AX)
+	VMOVDQU      8512(AX), Y14
+	VMOVDQU      Y6, 8384(AX)
 	VPANDN       Y0, Y14, Y6
-	VMOVDQU      Y0, 8384(AX)
-	VMOVDQU      8224(AX), Y0
+	VMOVDQU      Y0, 8448(AX)
+	VMOVDQU      8288(AX), Y0
 	VPANDN       Y9, Y0, Y14
 	VPXOR        Y6, Y3, Y6
 	VPXOR        Y14, Y11, Y14
-	VMOVDQU      8256(AX), Y3
-	VPADDD       7840(AX), Y3, Y11
-	VMOVDQU      Y9, 7840(AX)
-	VMOVDQU      8288(AX), Y9
-	VPADDD       7904(AX), Y9, Y0
+	VMOVDQU      8320(AX), Y3
+	VPADDD       7904(AX), Y3, Y11
+	VMOVDQU      Y9, 7904(AX)
+	VMOVDQU      8352(AX), Y9
+	VPADDD       7968(AX), Y9, Y0
 	VPADDD       Y6, Y11, Y6
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y6, Y15, Y6
 	VPADDD       Y14, Y10, Y14
 	VPSLLD       $0x09, Y6, Y0
 	VPSLLD       $0x09, Y14, Y11
-	VMOVDQU      Y1, 7904(AX)
+	VMOVDQU      Y1, 7968(AX)
 	VPSRLD       $0x17, Y6, Y1
-	VMOVDQU      Y10, 8192(AX)
+	VMOVDQU      Y10, 8256(AX)
 	VPSRLD       $0x17, Y14, Y10
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y10, Y11, Y10
 	VPSLLD       $0x11, Y6, Y0
 	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 8352(AX)
+	VMOVDQU      Y2, 8416(AX)
 	VPSRLD       $0x0f, Y6, Y2
-	VMOVDQU      Y15, 8032(AX)
+	VMOVDQU      Y15, 8096(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y15, Y11, Y15
@@ -16920,8 +16926,8 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VPBROADCASTD 1568(BX), Y0
 	VPBROADCASTD 1568(BX), Y2
-	VPXOR        5760(AX), Y0, Y0
-	VPXOR        6880(AX), Y2, Y2
+	VPXOR        5824(AX), Y0, Y0
+	VPXOR        6944(AX), Y2, Y2
 	VPXOR        Y0, Y3, Y3
 	VPXOR        Y2, Y9, Y9
 	VPAND        Y7, Y5, Y6
@@ -16932,12 +16938,12 @@ loop2:
 	VPOR         Y8, Y12, Y15
 	VPAND        Y14, Y6, Y14
 	VPAND        Y15, Y11, Y15
-	VMOVDQU      8352(AX), Y6
-	VPXOR        8032(AX), Y6, Y6
-	VMOVDQU      7904(AX), Y11
-	VPXOR        8192(AX), Y11, Y11
-	VPADDD       8160(AX), Y3, Y3
-	VPADDD       8480(AX), Y9, Y9
+	VMOVDQU      8416(AX), Y6
+	VPXOR        8096(AX), Y6, Y6
+	VMOVDQU      7968(AX), Y11
+	VPXOR        8256(AX), Y11, Y11
+	VPADDD       8224(AX), Y3, Y3
+	VPADDD       8544(AX), Y9, Y9
 	VPADDD       Y14, Y3, Y14
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y6, Y14, Y6
@@ -16948,9 +16954,9 @@ loop2:
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y4, Y3, Y4
 	VPXOR        Y13, Y9, Y13
-	VMOVDQU      8448(AX), Y3
+	VMOVDQU      8512(AX), Y3
 	VPSLLD       $0x13, Y3, Y9
-	VMOVDQU      8224(AX), Y14
+	VMOVDQU      8288(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y14, Y14
@@ -16958,20 +16964,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y6, Y9
 	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y2, 8224(AX)
+	VMOVDQU      Y2, 8288(AX)
 	VPSRLD       $0x14, Y6, Y2
-	VMOVDQU      Y0, 8448(AX)
+	VMOVDQU      Y0, 8512(AX)
 	VPSRLD       $0x14, Y11, Y0
 	VPXOR        Y2, Y9, Y2
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4928(AX), Y9
+	VMOVDQU      4992(AX), Y9
 	VPADDD       Y2, Y9, Y15
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y15, Y1, Y15
 	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y12, 8480(AX)
+	VMOVDQU      Y12, 8544(AX)
 	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y5, 8160(AX)
+	VMOVDQU      Y5, 8224(AX)
 	VPSLLD       $0x07, Y9, Y5
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y9, Y9
@@ -16979,37 +16985,37 @@ loop2:
 	VPXOR        Y9, Y5, Y9
 	VPOR         Y1, Y3, Y5
 	VPOR         Y10, Y14, Y12
-	VMOVDQU      Y14, 8192(AX)
-	VMOVDQU      8384(AX), Y14
-	VMOVDQU      Y3, 7904(AX)
+	VMOVDQU      Y14, 8256(AX)
+	VMOVDQU      8448(AX), Y14
+	VMOVDQU      Y3, 7968(AX)
 	VPANDN       Y1, Y14, Y3
-	VMOVDQU      Y1, 8032(AX)
-	VMOVDQU      7840(AX), Y1
+	VMOVDQU      Y1, 8096(AX)
+	VMOVDQU      7904(AX), Y1
 	VPANDN       Y10, Y1, Y14
 	VPXOR        Y3, Y5, Y3
 	VPXOR        Y14, Y12, Y14
-	VMOVDQU      8096(AX), Y5
-	VPADDD       8320(AX), Y5, Y12
-	VMOVDQU      Y10, 8320(AX)
-	VMOVDQU      8064(AX), Y10
-	VPADDD       8128(AX), Y10, Y1
+	VMOVDQU      8160(AX), Y5
+	VPADDD       8384(AX), Y5, Y12
+	VMOVDQU      Y10, 8384(AX)
+	VMOVDQU      8128(AX), Y10
+	VPADDD       8192(AX), Y10, Y1
 	VPADDD       Y3, Y12, Y3
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y3, Y15, Y3
 	VPADDD       Y14, Y9, Y14
 	VPSLLD       $0x09, Y3, Y1
 	VPSLLD       $0x09, Y14, Y12
-	VMOVDQU      Y0, 8128(AX)
+	VMOVDQU      Y0, 8192(AX)
 	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y9, 8352(AX)
+	VMOVDQU      Y9, 8416(AX)
 	VPSRLD       $0x17, Y14, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y9, Y12, Y9
 	VPSLLD       $0x11, Y3, Y1
 	VPSLLD       $0x11, Y14, Y12
-	VMOVDQU      Y2, 8288(AX)
+	VMOVDQU      Y2, 8352(AX)
 	VPSRLD       $0x0f, Y3, Y2
-	VMOVDQU      Y15, 8256(AX)
+	VMOVDQU      Y15, 8320(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y15, Y12, Y15
@@ -17019,8 +17025,8 @@ loop2:
 	VPXOR        Y9, Y15, Y9
 	VPBROADCASTD 1600(BX), Y1
 	VPBROADCASTD 1600(BX), Y2
-	VPXOR        5824(AX), Y1, Y1
-	VPXOR        6944(AX), Y2, Y2
+	VPXOR        5888(AX), Y1, Y1
+	VPXOR        7008(AX), Y2, Y2
 	VPXOR        Y1, Y5, Y5
 	VPXOR        Y2, Y10, Y10
 	VPAND        Y6, Y4, Y3
@@ -17031,12 +17037,12 @@ loop2:
 	VPOR         Y11, Y13, Y15
 	VPAND        Y14, Y3, Y14
 	VPAND        Y15, Y12, Y15
-	VMOVDQU      8288(AX), Y3
-	VPXOR        8256(AX), Y3, Y3
-	VMOVDQU      8128(AX), Y12
-	VPXOR        8352(AX), Y12, Y12
-	VPADDD       8160(AX), Y5, Y5
-	VPADDD       8480(AX), Y10, Y10
+	VMOVDQU      8352(AX), Y3
+	VPXOR        8320(AX), Y3, Y3
+	VMOVDQU      8192(AX), Y12
+	VPXOR        8416(AX), Y12, Y12
+	VPADDD       8224(AX), Y5, Y5
+	VPADDD       8544(AX), Y10, Y10
 	VPADDD       Y14, Y5, Y14
 	VPADDD       Y15, Y10, Y15
 	VPADDD       Y3, Y14, Y3
@@ -17047,9 +17053,9 @@ loop2:
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y7, Y5, Y7
 	VPXOR        Y8, Y10, Y8
-	VMOVDQU      8384(AX), Y5
+	VMOVDQU      8448(AX), Y5
 	VPSLLD       $0x13, Y5, Y10
-	VMOVDQU      7840(AX), Y14
+	VMOVDQU      7904(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y5, Y5
 	VPSRLD       $0x0d, Y14, Y14
@@ -17057,20 +17063,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y3, Y10
 	VPSLLD       $0x0c, Y12, Y15
-	VMOVDQU      Y2, 7840(AX)
+	VMOVDQU      Y2, 7904(AX)
 	VPSRLD       $0x14, Y3, Y2
-	VMOVDQU      Y1, 8384(AX)
+	VMOVDQU      Y1, 8448(AX)
 	VPSRLD       $0x14, Y12, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y15, Y1
-	VMOVDQU      5088(AX), Y10
+	VMOVDQU      5152(AX), Y10
 	VPADDD       Y2, Y10, Y15
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y13, 8480(AX)
+	VMOVDQU      Y13, 8544(AX)
 	VPSLLD       $0x07, Y15, Y13
-	VMOVDQU      Y4, 8160(AX)
+	VMOVDQU      Y4, 8224(AX)
 	VPSLLD       $0x07, Y10, Y4
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y10, Y10
@@ -17078,37 +17084,37 @@ loop2:
 	VPXOR        Y10, Y4, Y10
 	VPOR         Y0, Y5, Y4
 	VPOR         Y9, Y14, Y13
-	VMOVDQU      Y14, 8352(AX)
-	VMOVDQU      8032(AX), Y14
-	VMOVDQU      Y5, 8128(AX)
+	VMOVDQU      Y14, 8416(AX)
+	VMOVDQU      8096(AX), Y14
+	VMOVDQU      Y5, 8192(AX)
 	VPANDN       Y0, Y14, Y5
-	VMOVDQU      Y0, 8256(AX)
-	VMOVDQU      8320(AX), Y0
+	VMOVDQU      Y0, 8320(AX)
+	VMOVDQU      8384(AX), Y0
 	VPANDN       Y9, Y0, Y14
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y14, Y13, Y14
-	VMOVDQU      7936(AX), Y4
-	VPADDD       7904(AX), Y4, Y13
-	VMOVDQU      Y9, 7904(AX)
-	VMOVDQU      7872(AX), Y9
-	VPADDD       8192(AX), Y9, Y0
+	VMOVDQU      8000(AX), Y4
+	VPADDD       7968(AX), Y4, Y13
+	VMOVDQU      Y9, 7968(AX)
+	VMOVDQU      7936(AX), Y9
+	VPADDD       8256(AX), Y9, Y0
 	VPADDD       Y5, Y13, Y5
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y5, Y15, Y5
 	VPADDD       Y14, Y10, Y14
 	VPSLLD       $0x09, Y5, Y0
 	VPSLLD       $0x09, Y14, Y13
-	VMOVDQU      Y1, 8192(AX)
+	VMOVDQU      Y1, 8256(AX)
 	VPSRLD       $0x17, Y5, Y1
-	VMOVDQU      Y10, 8288(AX)
+	VMOVDQU      Y10, 8352(AX)
 	VPSRLD       $0x17, Y14, Y10
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y10, Y13, Y10
 	VPSLLD       $0x11, Y5, Y0
 	VPSLLD       $0x11, Y14, Y13
-	VMOVDQU      Y2, 8064(AX)
+	VMOVDQU      Y2, 8128(AX)
 	VPSRLD       $0x0f, Y5, Y2
-	VMOVDQU      Y15, 8096(AX)
+	VMOVDQU      Y15, 8160(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y15, Y13, Y15
@@ -17118,8 +17124,8 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VPBROADCASTD 1632(BX), Y0
 	VPBROADCASTD 1632(BX), Y2
-	VPXOR        5888(AX), Y0, Y0
-	VPXOR        7008(AX), Y2, Y2
+	VPXOR        5952(AX), Y0, Y0
+	VPXOR        7072(AX), Y2, Y2
 	VPXOR        Y0, Y4, Y4
 	VPXOR        Y2, Y9, Y9
 	VPAND        Y3, Y7, Y5
@@ -17130,12 +17136,12 @@ loop2:
 	VPOR         Y12, Y8, Y15
 	VPAND        Y14, Y5, Y14
 	VPAND        Y15, Y13, Y15
-	VMOVDQU      8064(AX), Y5
-	VPXOR        8096(AX), Y5, Y5
-	VMOVDQU      8192(AX), Y13
-	VPXOR        8288(AX), Y13, Y13
-	VPADDD       8160(AX), Y4, Y4
-	VPADDD       8480(AX), Y9, Y9
+	VMOVDQU      8128(AX), Y5
+	VPXOR        8160(AX), Y5, Y5
+	VMOVDQU      8256(AX), Y13
+	VPXOR        8352(AX), Y13, Y13
+	VPADDD       8224(AX), Y4, Y4
+	VPADDD       8544(AX), Y9, Y9
 	VPADDD       Y14, Y4, Y14
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y5, Y14, Y5
@@ -17146,9 +17152,9 @@ loop2:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      8032(AX), Y4
+	VMOVDQU      8096(AX), Y4
 	VPSLLD       $0x13, Y4, Y9
-	VMOVDQU      8320(AX), Y14
+	VMOVDQU      8384(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y4, Y4
 	VPSRLD       $0x0d, Y14, Y14
@@ -17156,20 +17162,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y5, Y9
 	VPSLLD       $0x0c, Y13, Y15
-	VMOVDQU      Y2, 8320(AX)
+	VMOVDQU      Y2, 8384(AX)
 	VPSRLD       $0x14, Y5, Y2
-	VMOVDQU      Y0, 8032(AX)
+	VMOVDQU      Y0, 8096(AX)
 	VPSRLD       $0x14, Y13, Y0
 	VPXOR        Y2, Y9, Y2
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4096(AX), Y9
+	VMOVDQU      4160(AX), Y9
 	VPADDD       Y2, Y9, Y15
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y15, Y1, Y15
 	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y8, 8480(AX)
+	VMOVDQU      Y8, 8544(AX)
 	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y7, 8160(AX)
+	VMOVDQU      Y7, 8224(AX)
 	VPSLLD       $0x07, Y9, Y7
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y9, Y9
@@ -17177,37 +17183,37 @@ loop2:
 	VPXOR        Y9, Y7, Y9
 	VPOR         Y1, Y4, Y7
 	VPOR         Y10, Y14, Y8
-	VMOVDQU      Y14, 8288(AX)
-	VMOVDQU      8256(AX), Y14
-	VMOVDQU      Y4, 8192(AX)
+	VMOVDQU      Y14, 8352(AX)
+	VMOVDQU      8320(AX), Y14
+	VMOVDQU      Y4, 8256(AX)
 	VPANDN       Y1, Y14, Y4
-	VMOVDQU      Y1, 8096(AX)
-	VMOVDQU      7904(AX), Y1
+	VMOVDQU      Y1, 8160(AX)
+	VMOVDQU      7968(AX), Y1
 	VPANDN       Y10, Y1, Y14
 	VPXOR        Y4, Y7, Y4
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      8416(AX), Y7
-	VPADDD       8128(AX), Y7, Y8
-	VMOVDQU      Y10, 8128(AX)
-	VMOVDQU      7968(AX), Y10
-	VPADDD       8352(AX), Y10, Y1
+	VMOVDQU      8480(AX), Y7
+	VPADDD       8192(AX), Y7, Y8
+	VMOVDQU      Y10, 8192(AX)
+	VMOVDQU      8032(AX), Y10
+	VPADDD       8416(AX), Y10, Y1
 	VPADDD       Y4, Y8, Y4
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y4, Y15, Y4
 	VPADDD       Y14, Y9, Y14
 	VPSLLD       $0x09, Y4, Y1
 	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y0, 8352(AX)
+	VMOVDQU      Y0, 8416(AX)
 	VPSRLD       $0x17, Y4, Y0
-	VMOVDQU      Y9, 8064(AX)
+	VMOVDQU      Y9, 8128(AX)
 	VPSRLD       $0x17, Y14, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y9, Y8, Y9
 	VPSLLD       $0x11, Y4, Y1
 	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y2, 7872(AX)
+	VMOVDQU      Y2, 7936(AX)
 	VPSRLD       $0x0f, Y4, Y2
-	VMOVDQU      Y15, 7936(AX)
+	VMOVDQU      Y15, 8000(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y15, Y8, Y15
@@ -17217,8 +17223,8 @@ loop2:
 	VPXOR        Y9, Y15, Y9
 	VPBROADCASTD 1664(BX), Y1
 	VPBROADCASTD 1664(BX), Y2
-	VPXOR        5056(AX), Y1, Y1
-	VPXOR        6784(AX), Y2, Y2
+	VPXOR        5120(AX), Y1, Y1
+	VPXOR        6848(AX), Y2, Y2
 	VPXOR        Y1, Y7, Y7
 	VPXOR        Y2, Y10, Y10
 	VPAND        Y5, Y6, Y4
@@ -17229,12 +17235,12 @@ loop2:
 	VPOR         Y13, Y11, Y15
 	VPAND        Y14, Y4, Y14
 	VPAND        Y15, Y8, Y15
-	VMOVDQU      7872(AX), Y4
-	VPXOR        7936(AX), Y4, Y4
-	VMOVDQU      8352(AX), Y8
-	VPXOR        8064(AX), Y8, Y8
-	VPADDD       8160(AX), Y7, Y7
-	VPADDD       8480(AX), Y10, Y10
+	VMOVDQU      7936(AX), Y4
+	VPXOR        8000(AX), Y4, Y4
+	VMOVDQU      8416(AX), Y8
+	VPXOR        8128(AX), Y8, Y8
+	VPADDD       8224(AX), Y7, Y7
+	VPADDD       8544(AX), Y10, Y10
 	VPADDD       Y14, Y7, Y14
 	VPADDD       Y15, Y10, Y15
 	VPADDD       Y4, Y14, Y4
@@ -17245,9 +17251,9 @@ loop2:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y3, Y7, Y3
 	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8256(AX), Y7
+	VMOVDQU      8320(AX), Y7
 	VPSLLD       $0x13, Y7, Y10
-	VMOVDQU      7904(AX), Y14
+	VMOVDQU      7968(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y7, Y7
 	VPSRLD       $0x0d, Y14, Y14
@@ -17255,20 +17261,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y4, Y10
 	VPSLLD       $0x0c, Y8, Y15
-	VMOVDQU      Y2, 7904(AX)
+	VMOVDQU      Y2, 7968(AX)
 	VPSRLD       $0x14, Y4, Y2
-	VMOVDQU      Y1, 8256(AX)
+	VMOVDQU      Y1, 8320(AX)
 	VPSRLD       $0x14, Y8, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y15, Y1
-	VMOVDQU      3840(AX), Y10
+	VMOVDQU      3904(AX), Y10
 	VPADDD       Y2, Y10, Y15
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y11, 8480(AX)
+	VMOVDQU      Y11, 8544(AX)
 	VPSLLD       $0x07, Y15, Y11
-	VMOVDQU      Y6, 8160(AX)
+	VMOVDQU      Y6, 8224(AX)
 	VPSLLD       $0x07, Y10, Y6
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y10, Y10
@@ -17276,37 +17282,37 @@ loop2:
 	VPXOR        Y10, Y6, Y10
 	VPOR         Y0, Y7, Y6
 	VPOR         Y9, Y14, Y11
-	VMOVDQU      Y14, 8064(AX)
-	VMOVDQU      8096(AX), Y14
-	VMOVDQU      Y7, 8352(AX)
+	VMOVDQU      Y14, 8128(AX)
+	VMOVDQU      8160(AX), Y14
+	VMOVDQU      Y7, 8416(AX)
 	VPANDN       Y0, Y14, Y7
-	VMOVDQU      Y0, 7936(AX)
-	VMOVDQU      8128(AX), Y0
+	VMOVDQU      Y0, 8000(AX)
+	VMOVDQU      8192(AX), Y0
 	VPANDN       Y9, Y0, Y14
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y14, Y11, Y14
-	VMOVDQU      8448(AX), Y6
-	VPADDD       8192(AX), Y6, Y11
-	VMOVDQU      Y9, 8192(AX)
-	VMOVDQU      8224(AX), Y9
-	VPADDD       8288(AX), Y9, Y0
+	VMOVDQU      8512(AX), Y6
+	VPADDD       8256(AX), Y6, Y11
+	VMOVDQU      Y9, 8256(AX)
+	VMOVDQU      8288(AX), Y9
+	VPADDD       8352(AX), Y9, Y0
 	VPADDD       Y7, Y11, Y7
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y7, Y15, Y7
 	VPADDD       Y14, Y10, Y14
 	VPSLLD       $0x09, Y7, Y0
 	VPSLLD       $0x09, Y14, Y11
-	VMOVDQU      Y1, 8288(AX)
+	VMOVDQU      Y1, 8352(AX)
 	VPSRLD       $0x17, Y7, Y1
-	VMOVDQU      Y10, 7872(AX)
+	VMOVDQU      Y10, 7936(AX)
 	VPSRLD       $0x17, Y14, Y10
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y10, Y11, Y10
 	VPSLLD       $0x11, Y7, Y0
 	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 7968(AX)
+	VMOVDQU      Y2, 8032(AX)
 	VPSRLD       $0x0f, Y7, Y2
-	VMOVDQU      Y15, 8416(AX)
+	VMOVDQU      Y15, 8480(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y15, Y11, Y15
@@ -17316,8 +17322,8 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VPBROADCASTD 1696(BX), Y0
 	VPBROADCASTD 1696(BX), Y2
-	VPXOR        6176(AX), Y0, Y0
-	VPXOR        7232(AX), Y2, Y2
+	VPXOR        6240(AX), Y0, Y0
+	VPXOR        7296(AX), Y2, Y2
 	VPXOR        Y0, Y6, Y6
 	VPXOR        Y2, Y9, Y9
 	VPAND        Y4, Y3, Y7
@@ -17328,12 +17334,12 @@ loop2:
 	VPOR         Y8, Y12, Y15
 	VPAND        Y14, Y7, Y14
 	VPAND        Y15, Y11, Y15
-	VMOVDQU      7968(AX), Y7
-	VPXOR        8416(AX), Y7, Y7
-	VMOVDQU      8288(AX), Y11
-	VPXOR        7872(AX), Y11, Y11
-	VPADDD       8160(AX), Y6, Y6
-	VPADDD       8480(AX), Y9, Y9
+	VMOVDQU      8032(AX), Y7
+	VPXOR        8480(AX), Y7, Y7
+	VMOVDQU      8352(AX), Y11
+	VPXOR        7936(AX), Y11, Y11
+	VPADDD       8224(AX), Y6, Y6
+	VPADDD       8544(AX), Y9, Y9
 	VPADDD       Y14, Y6, Y14
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y7, Y14, Y7
@@ -17344,9 +17350,9 @@ loop2:
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y5, Y6, Y5
 	VPXOR        Y13, Y9, Y13
-	VMOVDQU      8096(AX), Y6
+	VMOVDQU      8160(AX), Y6
 	VPSLLD       $0x13, Y6, Y9
-	VMOVDQU      8128(AX), Y14
+	VMOVDQU      8192(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y6, Y6
 	VPSRLD       $0x0d, Y14, Y14
@@ -17354,20 +17360,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y7, Y9
 	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y2, 8128(AX)
+	VMOVDQU      Y2, 8192(AX)
 	VPSRLD       $0x14, Y7, Y2
-	VMOVDQU      Y0, 8096(AX)
+	VMOVDQU      Y0, 8160(AX)
 	VPSRLD       $0x14, Y11, Y0
 	VPXOR        Y2, Y9, Y2
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      3936(AX), Y9
+	VMOVDQU      4000(AX), Y9
 	VPADDD       Y2, Y9, Y15
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y15, Y1, Y15
 	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y12, 8480(AX)
+	VMOVDQU      Y12, 8544(AX)
 	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y3, 8160(AX)
+	VMOVDQU      Y3, 8224(AX)
 	VPSLLD       $0x07, Y9, Y3
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y9, Y9
@@ -17375,37 +17381,37 @@ loop2:
 	VPXOR        Y9, Y3, Y9
 	VPOR         Y1, Y6, Y3
 	VPOR         Y10, Y14, Y12
-	VMOVDQU      Y14, 7872(AX)
-	VMOVDQU      7936(AX), Y14
-	VMOVDQU      Y6, 8288(AX)
+	VMOVDQU      Y14, 7936(AX)
+	VMOVDQU      8000(AX), Y14
+	VMOVDQU      Y6, 8352(AX)
 	VPANDN       Y1, Y14, Y6
-	VMOVDQU      Y1, 8416(AX)
-	VMOVDQU      8192(AX), Y1
+	VMOVDQU      Y1, 8480(AX)
+	VMOVDQU      8256(AX), Y1
 	VPANDN       Y10, Y1, Y14
 	VPXOR        Y6, Y3, Y6
 	VPXOR        Y14, Y12, Y14
-	VMOVDQU      8384(AX), Y3
-	VPADDD       8352(AX), Y3, Y12
-	VMOVDQU      Y10, 8352(AX)
-	VMOVDQU      7840(AX), Y10
-	VPADDD       8064(AX), Y10, Y1
+	VMOVDQU      8448(AX), Y3
+	VPADDD       8416(AX), Y3, Y12
+	VMOVDQU      Y10, 8416(AX)
+	VMOVDQU      7904(AX), Y10
+	VPADDD       8128(AX), Y10, Y1
 	VPADDD       Y6, Y12, Y6
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y6, Y15, Y6
 	VPADDD       Y14, Y9, Y14
 	VPSLLD       $0x09, Y6, Y1
 	VPSLLD       $0x09, Y14, Y12
-	VMOVDQU      Y0, 8064(AX)
+	VMOVDQU      Y0, 8128(AX)
 	VPSRLD       $0x17, Y6, Y0
-	VMOVDQU      Y9, 7968(AX)
+	VMOVDQU      Y9, 8032(AX)
 	VPSRLD       $0x17, Y14, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y9, Y12, Y9
 	VPSLLD       $0x11, Y6, Y1
 	VPSLLD       $0x11, Y14, Y12
-	VMOVDQU      Y2, 8224(AX)
+	VMOVDQU      Y2, 8288(AX)
 	VPSRLD       $0x0f, Y6, Y2
-	VMOVDQU      Y15, 8448(AX)
+	VMOVDQU      Y15, 8512(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y15, Y12, Y15
@@ -17415,8 +17421,8 @@ loop2:
 	VPXOR        Y9, Y15, Y9
 	VPBROADCASTD 1728(BX), Y1
 	VPBROADCASTD 1728(BX), Y2
-	VPXOR        6144(AX), Y1, Y1
-	VPXOR        7296(AX), Y2, Y2
+	VPXOR        6208(AX), Y1, Y1
+	VPXOR        7360(AX), Y2, Y2
 	VPXOR        Y1, Y3, Y3
 	VPXOR        Y2, Y10, Y10
 	VPAND        Y7, Y5, Y6
@@ -17427,12 +17433,12 @@ loop2:
 	VPOR         Y11, Y13, Y15
 	VPAND        Y14, Y6, Y14
 	VPAND        Y15, Y12, Y15
-	VMOVDQU      8224(AX), Y6
-	VPXOR        8448(AX), Y6, Y6
-	VMOVDQU      8064(AX), Y12
-	VPXOR        7968(AX), Y12, Y12
-	VPADDD       8160(AX), Y3, Y3
-	VPADDD       8480(AX), Y10, Y10
+	VMOVDQU      8288(AX), Y6
+	VPXOR        8512(AX), Y6, Y6
+	VMOVDQU      8128(AX), Y12
+	VPXOR        8032(AX), Y12, Y12
+	VPADDD       8224(AX), Y3, Y3
+	VPADDD       8544(AX), Y10, Y10
 	VPADDD       Y14, Y3, Y14
 	VPADDD       Y15, Y10, Y15
 	VPADDD       Y6, Y14, Y6
@@ -17443,9 +17449,9 @@ loop2:
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y4, Y3, Y4
 	VPXOR        Y8, Y10, Y8
-	VMOVDQU      7936(AX), Y3
+	VMOVDQU      8000(AX), Y3
 	VPSLLD       $0x13, Y3, Y10
-	VMOVDQU      8192(AX), Y14
+	VMOVDQU      8256(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y14, Y14
@@ -17453,20 +17459,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y6, Y10
 	VPSLLD       $0x0c, Y12, Y15
-	VMOVDQU      Y2, 8192(AX)
+	VMOVDQU      Y2, 8256(AX)
 	VPSRLD       $0x14, Y6, Y2
-	VMOVDQU      Y1, 7936(AX)
+	VMOVDQU      Y1, 8000(AX)
 	VPSRLD       $0x14, Y12, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4192(AX), Y10
+	VMOVDQU      4256(AX), Y10
 	VPADDD       Y2, Y10, Y15
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y13, 8480(AX)
+	VMOVDQU      Y13, 8544(AX)
 	VPSLLD       $0x07, Y15, Y13
-	VMOVDQU      Y5, 8160(AX)
+	VMOVDQU      Y5, 8224(AX)
 	VPSLLD       $0x07, Y10, Y5
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y10, Y10
@@ -17474,37 +17480,37 @@ loop2:
 	VPXOR        Y10, Y5, Y10
 	VPOR         Y0, Y3, Y5
 	VPOR         Y9, Y14, Y13
-	VMOVDQU      Y14, 7968(AX)
-	VMOVDQU      8416(AX), Y14
-	VMOVDQU      Y3, 8064(AX)
+	VMOVDQU      Y14, 8032(AX)
+	VMOVDQU      8480(AX), Y14
+	VMOVDQU      Y3, 8128(AX)
 	VPANDN       Y0, Y14, Y3
-	VMOVDQU      Y0, 8448(AX)
-	VMOVDQU      8352(AX), Y0
+	VMOVDQU      Y0, 8512(AX)
+	VMOVDQU      8416(AX), Y0
 	VPANDN       Y9, Y0, Y14
 	VPXOR        Y3, Y5, Y3
 	VPXOR        Y14, Y13, Y14
-	VMOVDQU      8032(AX), Y5
-	VPADDD       8288(AX), Y5, Y13
-	VMOVDQU      Y9, 8288(AX)
-	VMOVDQU      8320(AX), Y9
-	VPADDD       7872(AX), Y9, Y0
+	VMOVDQU      8096(AX), Y5
+	VPADDD       8352(AX), Y5, Y13
+	VMOVDQU      Y9, 8352(AX)
+	VMOVDQU      8384(AX), Y9
+	VPADDD       7936(AX), Y9, Y0
 	VPADDD       Y3, Y13, Y3
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y3, Y15, Y3
 	VPADDD       Y14, Y10, Y14
 	VPSLLD       $0x09, Y3, Y0
 	VPSLLD       $0x09, Y14, Y13
-	VMOVDQU      Y1, 7872(AX)
+	VMOVDQU      Y1, 7936(AX)
 	VPSRLD       $0x17, Y3, Y1
-	VMOVDQU      Y10, 8224(AX)
+	VMOVDQU      Y10, 8288(AX)
 	VPSRLD       $0x17, Y14, Y10
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y10, Y13, Y10
 	VPSLLD       $0x11, Y3, Y0
 	VPSLLD       $0x11, Y14, Y13
-	VMOVDQU      Y2, 7840(AX)
+	VMOVDQU      Y2, 7904(AX)
 	VPSRLD       $0x0f, Y3, Y2
-	VMOVDQU      Y15, 8384(AX)
+	VMOVDQU      Y15, 8448(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y15, Y13, Y15
@@ -17514,8 +17520,8 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VPBROADCASTD 1760(BX), Y0
 	VPBROADCASTD 1760(BX), Y2
-	VPXOR        6112(AX), Y0, Y0
-	VPXOR        7200(AX), Y2, Y2
+	VPXOR        6176(AX), Y0, Y0
+	VPXOR        7264(AX), Y2, Y2
 	VPXOR        Y0, Y5, Y5
 	VPXOR        Y2, Y9, Y9
 	VPAND        Y6, Y4, Y3
@@ -17526,12 +17532,12 @@ loop2:
 	VPOR         Y12, Y8, Y15
 	VPAND        Y14, Y3, Y14
 	VPAND        Y15, Y13, Y15
-	VMOVDQU      7840(AX), Y3
-	VPXOR        8384(AX), Y3, Y3
-	VMOVDQU      7872(AX), Y13
-	VPXOR        8224(AX), Y13, Y13
-	VPADDD       8160(AX), Y5, Y5
-	VPADDD       8480(AX), Y9, Y9
+	VMOVDQU      7904(AX), Y3
+	VPXOR        8448(AX), Y3, Y3
+	VMOVDQU      7936(AX), Y13
+	VPXOR        8288(AX), Y13, Y13
+	VPADDD       8224(AX), Y5, Y5
+	VPADDD       8544(AX), Y9, Y9
 	VPADDD       Y14, Y5, Y14
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y3, Y14, Y3
@@ -17542,9 +17548,9 @@ loop2:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y7, Y5, Y7
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      8416(AX), Y5
+	VMOVDQU      8480(AX), Y5
 	VPSLLD       $0x13, Y5, Y9
-	VMOVDQU      8352(AX), Y14
+	VMOVDQU      8416(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y5, Y5
 	VPSRLD       $0x0d, Y14, Y14
@@ -17552,20 +17558,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y3, Y9
 	VPSLLD       $0x0c, Y13, Y15
-	VMOVDQU      Y2, 8352(AX)
+	VMOVDQU      Y2, 8416(AX)
 	VPSRLD       $0x14, Y3, Y2
-	VMOVDQU      Y0, 8416(AX)
+	VMOVDQU      Y0, 8480(AX)
 	VPSRLD       $0x14, Y13, Y0
 	VPXOR        Y2, Y9, Y2
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4256(AX), Y9
+	VMOVDQU      4320(AX), Y9
 	VPADDD       Y2, Y9, Y15
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y15, Y1, Y15
 	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y8, 8480(AX)
+	VMOVDQU      Y8, 8544(AX)
 	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y4, 8160(AX)
+	VMOVDQU      Y4, 8224(AX)
 	VPSLLD       $0x07, Y9, Y4
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y9, Y9
@@ -17573,37 +17579,37 @@ loop2:
 	VPXOR        Y9, Y4, Y9
 	VPOR         Y1, Y5, Y4
 	VPOR         Y10, Y14, Y8
-	VMOVDQU      Y14, 8224(AX)
-	VMOVDQU      8448(AX), Y14
-	VMOVDQU      Y5, 7872(AX)
+	VMOVDQU      Y14, 8288(AX)
+	VMOVDQU      8512(AX), Y14
+	VMOVDQU      Y5, 7936(AX)
 	VPANDN       Y1, Y14, Y5
-	VMOVDQU      Y1, 8384(AX)
-	VMOVDQU      8288(AX), Y1
+	VMOVDQU      Y1, 8448(AX)
+	VMOVDQU      8352(AX), Y1
 	VPANDN       Y10, Y1, Y14
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      8256(AX), Y4
-	VPADDD       8064(AX), Y4, Y8
-	VMOVDQU      Y10, 8064(AX)
-	VMOVDQU      7904(AX), Y10
-	VPADDD       7968(AX), Y10, Y1
+	VMOVDQU      8320(AX), Y4
+	VPADDD       8128(AX), Y4, Y8
+	VMOVDQU      Y10, 8128(AX)
+	VMOVDQU      7968(AX), Y10
+	VPADDD       8032(AX), Y10, Y1
 	VPADDD       Y5, Y8, Y5
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y5, Y15, Y5
 	VPADDD       Y14, Y9, Y14
 	VPSLLD       $0x09, Y5, Y1
 	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y0, 7968(AX)
+	VMOVDQU      Y0, 8032(AX)
 	VPSRLD       $0x17, Y5, Y0
-	VMOVDQU      Y9, 7840(AX)
+	VMOVDQU      Y9, 7904(AX)
 	VPSRLD       $0x17, Y14, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y9, Y8, Y9
 	VPSLLD       $0x11, Y5, Y1
 	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y2, 8320(AX)
+	VMOVDQU      Y2, 8384(AX)
 	VPSRLD       $0x0f, Y5, Y2
-	VMOVDQU      Y15, 8032(AX)
+	VMOVDQU      Y15, 8096(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y15, Y8, Y15
@@ -17613,8 +17619,8 @@ loop2:
 	VPXOR        Y9, Y15, Y9
 	VPBROADCASTD 1792(BX), Y1
 	VPBROADCASTD 1792(BX), Y2
-	VPXOR        5856(AX), Y1, Y1
-	VPXOR        6976(AX), Y2, Y2
+	VPXOR        5920(AX), Y1, Y1
+	VPXOR        7040(AX), Y2, Y2
 	VPXOR        Y1, Y4, Y4
 	VPXOR        Y2, Y10, Y10
 	VPAND        Y3, Y7, Y5
@@ -17625,12 +17631,12 @@ loop2:
 	VPOR         Y13, Y11, Y15
 	VPAND        Y14, Y5, Y14
 	VPAND        Y15, Y8, Y15
-	VMOVDQU      8320(AX), Y5
-	VPXOR        8032(AX), Y5, Y5
-	VMOVDQU      7968(AX), Y8
-	VPXOR        7840(AX), Y8, Y8
-	VPADDD       8160(AX), Y4, Y4
-	VPADDD       8480(AX), Y10, Y10
+	VMOVDQU      8384(AX), Y5
+	VPXOR        8096(AX), Y5, Y5
+	VMOVDQU      8032(AX), Y8
+	VPXOR        7904(AX), Y8, Y8
+	VPADDD       8224(AX), Y4, Y4
+	VPADDD       8544(AX), Y10, Y10
 	VPADDD       Y14, Y4, Y14
 	VPADDD       Y15, Y10, Y15
 	VPADDD       Y5, Y14, Y5
@@ -17641,9 +17647,9 @@ loop2:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8448(AX), Y4
+	VMOVDQU      8512(AX), Y4
 	VPSLLD       $0x13, Y4, Y10
-	VMOVDQU      8288(AX), Y14
+	VMOVDQU      8352(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y4, Y4
 	VPSRLD       $0x0d, Y14, Y14
@@ -17651,20 +17657,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y5, Y10
 	VPSLLD       $0x0c, Y8, Y15
-	VMOVDQU      Y2, 8288(AX)
+	VMOVDQU      Y2, 8352(AX)
 	VPSRLD       $0x14, Y5, Y2
-	VMOVDQU      Y1, 8448(AX)
+	VMOVDQU      Y1, 8512(AX)
 	VPSRLD       $0x14, Y8, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4032(AX), Y10
+	VMOVDQU      4096(AX), Y10
 	VPADDD       Y2, Y10, Y15
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y11, 8480(AX)
+	VMOVDQU      Y11, 8544(AX)
 	VPSLLD       $0x07, Y15, Y11
-	VMOVDQU      Y7, 8160(AX)
+	VMOVDQU      Y7, 8224(AX)
 	VPSLLD       $0x07, Y10, Y7
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y10, Y10
@@ -17672,37 +17678,37 @@ loop2:
 	VPXOR        Y10, Y7, Y10
 	VPOR         Y0, Y4, Y7
 	VPOR         Y9, Y14, Y11
-	VMOVDQU      Y14, 7840(AX)
-	VMOVDQU      8384(AX), Y14
-	VMOVDQU      Y4, 7968(AX)
+	VMOVDQU      Y14, 7904(AX)
+	VMOVDQU      8448(AX), Y14
+	VMOVDQU      Y4, 8032(AX)
 	VPANDN       Y0, Y14, Y4
-	VMOVDQU      Y0, 8032(AX)
-	VMOVDQU      8064(AX), Y0
+	VMOVDQU      Y0, 8096(AX)
+	VMOVDQU      8128(AX), Y0
 	VPANDN       Y9, Y0, Y14
 	VPXOR        Y4, Y7, Y4
 	VPXOR        Y14, Y11, Y14
-	VMOVDQU      8096(AX), Y7
-	VPADDD       7872(AX), Y7, Y11
-	VMOVDQU      Y9, 7872(AX)
-	VMOVDQU      8128(AX), Y9
-	VPADDD       8224(AX), Y9, Y0
+	VMOVDQU      8160(AX), Y7
+	VPADDD       7936(AX), Y7, Y11
+	VMOVDQU      Y9, 7936(AX)
+	VMOVDQU      8192(AX), Y9
+	VPADDD       8288(AX), Y9, Y0
 	VPADDD       Y4, Y11, Y4
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y4, Y15, Y4
 	VPADDD       Y14, Y10, Y14
 	VPSLLD       $0x09, Y4, Y0
 	VPSLLD       $0x09, Y14, Y11
-	VMOVDQU      Y1, 8224(AX)
+	VMOVDQU      Y1, 8288(AX)
 	VPSRLD       $0x17, Y4, Y1
-	VMOVDQU      Y10, 8320(AX)
+	VMOVDQU      Y10, 8384(AX)
 	VPSRLD       $0x17, Y14, Y10
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y10, Y11, Y10
 	VPSLLD       $0x11, Y4, Y0
 	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 7904(AX)
+	VMOVDQU      Y2, 7968(AX)
 	VPSRLD       $0x0f, Y4, Y2
-	VMOVDQU      Y15, 8256(AX)
+	VMOVDQU      Y15, 8320(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y15, Y11, Y15
@@ -17712,8 +17718,8 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VPBROADCASTD 1824(BX), Y0
 	VPBROADCASTD 1824(BX), Y2
-	VPXOR        6080(AX), Y0, Y0
-	VPXOR        7328(AX), Y2, Y2
+	VPXOR        6144(AX), Y0, Y0
+	VPXOR        7392(AX), Y2, Y2
 	VPXOR        Y0, Y7, Y7
 	VPXOR        Y2, Y9, Y9
 	VPAND        Y5, Y6, Y4
@@ -17724,12 +17730,12 @@ loop2:
 	VPOR         Y8, Y12, Y15
 	VPAND        Y14, Y4, Y14
 	VPAND        Y15, Y11, Y15
-	VMOVDQU      7904(AX), Y4
-	VPXOR        8256(AX), Y4, Y4
-	VMOVDQU      8224(AX), Y11
-	VPXOR        8320(AX), Y11, Y11
-	VPADDD       8160(AX), Y7, Y7
-	VPADDD       8480(AX), Y9, Y9
+	VMOVDQU      7968(AX), Y4
+	VPXOR        8320(AX), Y4, Y4
+	VMOVDQU      8288(AX), Y11
+	VPXOR        8384(AX), Y11, Y11
+	VPADDD       8224(AX), Y7, Y7
+	VPADDD       8544(AX), Y9, Y9
 	VPADDD       Y14, Y7, Y14
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y4, Y14, Y4
@@ -17740,9 +17746,9 @@ loop2:
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y3, Y7, Y3
 	VPXOR        Y13, Y9, Y13
-	VMOVDQU      8384(AX), Y7
+	VMOVDQU      8448(AX), Y7
 	VPSLLD       $0x13, Y7, Y9
-	VMOVDQU      8064(AX), Y14
+	VMOVDQU      8128(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y7, Y7
 	VPSRLD       $0x0d, Y14, Y14
@@ -17750,20 +17756,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y4, Y9
 	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y2, 8064(AX)
+	VMOVDQU      Y2, 8128(AX)
 	VPSRLD       $0x14, Y4, Y2
-	VMOVDQU      Y0, 8384(AX)
+	VMOVDQU      Y0, 8448(AX)
 	VPSRLD       $0x14, Y11, Y0
 	VPXOR        Y2, Y9, Y2
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4128(AX), Y9
+	VMOVDQU      4192(AX), Y9
 	VPADDD       Y2, Y9, Y15
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y15, Y1, Y15
 	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y12, 8480(AX)
+	VMOVDQU      Y12, 8544(AX)
 	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y6, 8160(AX)
+	VMOVDQU      Y6, 8224(AX)
 	VPSLLD       $0x07, Y9, Y6
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y9, Y9
@@ -17771,37 +17777,37 @@ loop2:
 	VPXOR        Y9, Y6, Y9
 	VPOR         Y1, Y7, Y6
 	VPOR         Y10, Y14, Y12
-	VMOVDQU      Y14, 8320(AX)
-	VMOVDQU      8032(AX), Y14
-	VMOVDQU      Y7, 8224(AX)
+	VMOVDQU      Y14, 8384(AX)
+	VMOVDQU      8096(AX), Y14
+	VMOVDQU      Y7, 8288(AX)
 	VPANDN       Y1, Y14, Y7
-	VMOVDQU      Y1, 8256(AX)
-	VMOVDQU      7872(AX), Y1
+	VMOVDQU      Y1, 8320(AX)
+	VMOVDQU      7936(AX), Y1
 	VPANDN       Y10, Y1, Y14
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y14, Y12, Y14
-	VMOVDQU      7936(AX), Y6
-	VPADDD       7968(AX), Y6, Y12
-	VMOVDQU      Y10, 7968(AX)
-	VMOVDQU      8192(AX), Y10
-	VPADDD       7840(AX), Y10, Y1
+	VMOVDQU      8000(AX), Y6
+	VPADDD       8032(AX), Y6, Y12
+	VMOVDQU      Y10, 8032(AX)
+	VMOVDQU      8256(AX), Y10
+	VPADDD       7904(AX), Y10, Y1
 	VPADDD       Y7, Y12, Y7
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y7, Y15, Y7
 	VPADDD       Y14, Y9, Y14
 	VPSLLD       $0x09, Y7, Y1
 	VPSLLD       $0x09, Y14, Y12
-	VMOVDQU      Y0, 7840(AX)
+	VMOVDQU      Y0, 7904(AX)
 	VPSRLD       $0x17, Y7, Y0
-	VMOVDQU      Y9, 7904(AX)
+	VMOVDQU      Y9, 7968(AX)
 	VPSRLD       $0x17, Y14, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y9, Y12, Y9
 	VPSLLD       $0x11, Y7, Y1
 	VPSLLD       $0x11, Y14, Y12
-	VMOVDQU      Y2, 8128(AX)
+	VMOVDQU      Y2, 8192(AX)
 	VPSRLD       $0x0f, Y7, Y2
-	VMOVDQU      Y15, 8096(AX)
+	VMOVDQU      Y15, 8160(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y15, Y12, Y15
@@ -17811,8 +17817,8 @@ loop2:
 	VPXOR        Y9, Y15, Y9
 	VPBROADCASTD 1856(BX), Y1
 	VPBROADCASTD 1856(BX), Y2
-	VPXOR        5920(AX), Y1, Y1
-	VPXOR        7040(AX), Y2, Y2
+	VPXOR        5984(AX), Y1, Y1
+	VPXOR        7104(AX), Y2, Y2
 	VPXOR        Y1, Y6, Y6
 	VPXOR        Y2, Y10, Y10
 	VPAND        Y4, Y3, Y7
@@ -17823,12 +17829,12 @@ loop2:
 	VPOR         Y11, Y13, Y15
 	VPAND        Y14, Y7, Y14
 	VPAND        Y15, Y12, Y15
-	VMOVDQU      8128(AX), Y7
-	VPXOR        8096(AX), Y7, Y7
-	VMOVDQU      7840(AX), Y12
-	VPXOR        7904(AX), Y12, Y12
-	VPADDD       8160(AX), Y6, Y6
-	VPADDD       8480(AX), Y10, Y10
+	VMOVDQU      8192(AX), Y7
+	VPXOR        8160(AX), Y7, Y7
+	VMOVDQU      7904(AX), Y12
+	VPXOR        7968(AX), Y12, Y12
+	VPADDD       8224(AX), Y6, Y6
+	VPADDD       8544(AX), Y10, Y10
 	VPADDD       Y14, Y6, Y14
 	VPADDD       Y15, Y10, Y15
 	VPADDD       Y7, Y14, Y7
@@ -17839,9 +17845,9 @@ loop2:
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y5, Y6, Y5
 	VPXOR        Y8, Y10, Y8
-	VMOVDQU      8032(AX), Y6
+	VMOVDQU      8096(AX), Y6
 	VPSLLD       $0x13, Y6, Y10
-	VMOVDQU      7872(AX), Y14
+	VMOVDQU      7936(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y6, Y6
 	VPSRLD       $0x0d, Y14, Y14
@@ -17849,20 +17855,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y7, Y10
 	VPSLLD       $0x0c, Y12, Y15
-	VMOVDQU      Y2, 7872(AX)
+	VMOVDQU      Y2, 7936(AX)
 	VPSRLD       $0x14, Y7, Y2
-	VMOVDQU      Y1, 8032(AX)
+	VMOVDQU      Y1, 8096(AX)
 	VPSRLD       $0x14, Y12, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4320(AX), Y10
+	VMOVDQU      4384(AX), Y10
 	VPADDD       Y2, Y10, Y15
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y13, 8480(AX)
+	VMOVDQU      Y13, 8544(AX)
 	VPSLLD       $0x07, Y15, Y13
-	VMOVDQU      Y3, 8160(AX)
+	VMOVDQU      Y3, 8224(AX)
 	VPSLLD       $0x07, Y10, Y3
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y10, Y10
@@ -17870,37 +17876,37 @@ loop2:
 	VPXOR        Y10, Y3, Y10
 	VPOR         Y0, Y6, Y3
 	VPOR         Y9, Y14, Y13
-	VMOVDQU      Y14, 7904(AX)
-	VMOVDQU      8256(AX), Y14
-	VMOVDQU      Y6, 7840(AX)
+	VMOVDQU      Y14, 7968(AX)
+	VMOVDQU      8320(AX), Y14
+	VMOVDQU      Y6, 7904(AX)
 	VPANDN       Y0, Y14, Y6
-	VMOVDQU      Y0, 8096(AX)
-	VMOVDQU      7968(AX), Y0
+	VMOVDQU      Y0, 8160(AX)
+	VMOVDQU      8032(AX), Y0
 	VPANDN       Y9, Y0, Y14
 	VPXOR        Y6, Y3, Y6
 	VPXOR        Y14, Y13, Y14
-	VMOVDQU      8416(AX), Y3
-	VPADDD       8224(AX), Y3, Y13
-	VMOVDQU      Y9, 8224(AX)
-	VMOVDQU      8352(AX), Y9
-	VPADDD       8320(AX), Y9, Y0
+	VMOVDQU      8480(AX), Y3
+	VPADDD       8288(AX), Y3, Y13
+	VMOVDQU      Y9, 8288(AX)
+	VMOVDQU      8416(AX), Y9
+	VPADDD       8384(AX), Y9, Y0
 	VPADDD       Y6, Y13, Y6
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y6, Y15, Y6
 	VPADDD       Y14, Y10, Y14
 	VPSLLD       $0x09, Y6, Y0
 	VPSLLD       $0x09, Y14, Y13
-	VMOVDQU      Y1, 8320(AX)
+	VMOVDQU      Y1, 8384(AX)
 	VPSRLD       $0x17, Y6, Y1
-	VMOVDQU      Y10, 8128(AX)
+	VMOVDQU      Y10, 8192(AX)
 	VPSRLD       $0x17, Y14, Y10
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y10, Y13, Y10
 	VPSLLD       $0x11, Y6, Y0
 	VPSLLD       $0x11, Y14, Y13
-	VMOVDQU      Y2, 8192(AX)
+	VMOVDQU      Y2, 8256(AX)
 	VPSRLD       $0x0f, Y6, Y2
-	VMOVDQU      Y15, 7936(AX)
+	VMOVDQU      Y15, 8000(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y15, Y13, Y15
@@ -17910,8 +17916,8 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VPBROADCASTD 1888(BX), Y0
 	VPBROADCASTD 1888(BX), Y2
-	VPXOR        5984(AX), Y0, Y0
-	VPXOR        7104(AX), Y2, Y2
+	VPXOR        6048(AX), Y0, Y0
+	VPXOR        7168(AX), Y2, Y2
 	VPXOR        Y0, Y3, Y3
 	VPXOR        Y2, Y9, Y9
 	VPAND        Y7, Y5, Y6
@@ -17922,12 +17928,12 @@ loop2:
 	VPOR         Y12, Y8, Y15
 	VPAND        Y14, Y6, Y14
 	VPAND        Y15, Y13, Y15
-	VMOVDQU      8192(AX), Y6
-	VPXOR        7936(AX), Y6, Y6
-	VMOVDQU      8320(AX), Y13
-	VPXOR        8128(AX), Y13, Y13
-	VPADDD       8160(AX), Y3, Y3
-	VPADDD       8480(AX), Y9, Y9
+	VMOVDQU      8256(AX), Y6
+	VPXOR        8000(AX), Y6, Y6
+	VMOVDQU      8384(AX), Y13
+	VPXOR        8192(AX), Y13, Y13
+	VPADDD       8224(AX), Y3, Y3
+	VPADDD       8544(AX), Y9, Y9
 	VPADDD       Y14, Y3, Y14
 	VPADDD       Y15, Y9, Y15
 	VPADDD       Y6, Y14, Y6
@@ -17938,9 +17944,9 @@ loop2:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y4, Y3, Y4
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      8256(AX), Y3
+	VMOVDQU      8320(AX), Y3
 	VPSLLD       $0x13, Y3, Y9
-	VMOVDQU      7968(AX), Y14
+	VMOVDQU      8032(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y3, Y3
 	VPSRLD       $0x0d, Y14, Y14
@@ -17948,20 +17954,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y6, Y9
 	VPSLLD       $0x0c, Y13, Y15
-	VMOVDQU      Y2, 7968(AX)
+	VMOVDQU      Y2, 8032(AX)
 	VPSRLD       $0x14, Y6, Y2
-	VMOVDQU      Y0, 8256(AX)
+	VMOVDQU      Y0, 8320(AX)
 	VPSRLD       $0x14, Y13, Y0
 	VPXOR        Y2, Y9, Y2
 	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4384(AX), Y9
+	VMOVDQU      4448(AX), Y9
 	VPADDD       Y2, Y9, Y15
 	VPADDD       Y0, Y9, Y9
 	VPADDD       Y15, Y1, Y15
 	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y8, 8480(AX)
+	VMOVDQU      Y8, 8544(AX)
 	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y5, 8160(AX)
+	VMOVDQU      Y5, 8224(AX)
 	VPSLLD       $0x07, Y9, Y5
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y9, Y9
@@ -17969,37 +17975,37 @@ loop2:
 	VPXOR        Y9, Y5, Y9
 	VPOR         Y1, Y3, Y5
 	VPOR         Y10, Y14, Y8
-	VMOVDQU      Y14, 8128(AX)
-	VMOVDQU      8096(AX), Y14
-	VMOVDQU      Y3, 8320(AX)
+	VMOVDQU      Y14, 8192(AX)
+	VMOVDQU      8160(AX), Y14
+	VMOVDQU      Y3, 8384(AX)
 	VPANDN       Y1, Y14, Y3
-	VMOVDQU      Y1, 7936(AX)
-	VMOVDQU      8224(AX), Y1
+	VMOVDQU      Y1, 8000(AX)
+	VMOVDQU      8288(AX), Y1
 	VPANDN       Y10, Y1, Y14
 	VPXOR        Y3, Y5, Y3
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      8448(AX), Y5
-	VPADDD       7840(AX), Y5, Y8
-	VMOVDQU      Y10, 7840(AX)
-	VMOVDQU      8288(AX), Y10
-	VPADDD       7904(AX), Y10, Y1
+	VMOVDQU      8512(AX), Y5
+	VPADDD       7904(AX), Y5, Y8
+	VMOVDQU      Y10, 7904(AX)
+	VMOVDQU      8352(AX), Y10
+	VPADDD       7968(AX), Y10, Y1
 	VPADDD       Y3, Y8, Y3
 	VPADDD       Y14, Y1, Y14
 	VPADDD       Y3, Y15, Y3
 	VPADDD       Y14, Y9, Y14
 	VPSLLD       $0x09, Y3, Y1
 	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y0, 7904(AX)
+	VMOVDQU      Y0, 7968(AX)
 	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y9, 8192(AX)
+	VMOVDQU      Y9, 8256(AX)
 	VPSRLD       $0x17, Y14, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y9, Y8, Y9
 	VPSLLD       $0x11, Y3, Y1
 	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y2, 8352(AX)
+	VMOVDQU      Y2, 8416(AX)
 	VPSRLD       $0x0f, Y3, Y2
-	VMOVDQU      Y15, 8416(AX)
+	VMOVDQU      Y15, 8480(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y15, Y8, Y15
@@ -18009,8 +18015,8 @@ loop2:
 	VPXOR        Y9, Y15, Y9
 	VPBROADCASTD 1920(BX), Y1
 	VPBROADCASTD 1920(BX), Y2
-	VPXOR        6048(AX), Y1, Y1
-	VPXOR        7168(AX), Y2, Y2
+	VPXOR        6112(AX), Y1, Y1
+	VPXOR        7232(AX), Y2, Y2
 	VPXOR        Y1, Y5, Y5
 	VPXOR        Y2, Y10, Y10
 	VPAND        Y6, Y4, Y3
@@ -18021,12 +18027,12 @@ loop2:
 	VPOR         Y13, Y11, Y15
 	VPAND        Y14, Y3, Y14
 	VPAND        Y15, Y8, Y15
-	VMOVDQU      8352(AX), Y3
-	VPXOR        8416(AX), Y3, Y3
-	VMOVDQU      7904(AX), Y8
-	VPXOR        8192(AX), Y8, Y8
-	VPADDD       8160(AX), Y5, Y5
-	VPADDD       8480(AX), Y10, Y10
+	VMOVDQU      8416(AX), Y3
+	VPXOR        8480(AX), Y3, Y3
+	VMOVDQU      7968(AX), Y8
+	VPXOR        8256(AX), Y8, Y8
+	VPADDD       8224(AX), Y5, Y5
+	VPADDD       8544(AX), Y10, Y10
 	VPADDD       Y14, Y5, Y14
 	VPADDD       Y15, Y10, Y15
 	VPADDD       Y3, Y14, Y3
@@ -18037,9 +18043,9 @@ loop2:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y7, Y5, Y7
 	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8096(AX), Y5
+	VMOVDQU      8160(AX), Y5
 	VPSLLD       $0x13, Y5, Y10
-	VMOVDQU      8224(AX), Y14
+	VMOVDQU      8288(AX), Y14
 	VPSLLD       $0x13, Y14, Y15
 	VPSRLD       $0x0d, Y5, Y5
 	VPSRLD       $0x0d, Y14, Y14
@@ -18047,20 +18053,20 @@ loop2:
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x0c, Y3, Y10
 	VPSLLD       $0x0c, Y8, Y15
-	VMOVDQU      Y2, 8224(AX)
+	VMOVDQU      Y2, 8288(AX)
 	VPSRLD       $0x14, Y3, Y2
-	VMOVDQU      Y1, 8096(AX)
+	VMOVDQU      Y1, 8160(AX)
 	VPSRLD       $0x14, Y8, Y1
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4224(AX), Y10
+	VMOVDQU      4288(AX), Y10
 	VPADDD       Y2, Y10, Y15
 	VPADDD       Y1, Y10, Y10
 	VPADDD       Y15, Y0, Y15
 	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y11, 8480(AX)
+	VMOVDQU      Y11, 8544(AX)
 	VPSLLD       $0x07, Y15, Y11
-	VMOVDQU      Y4, 8160(AX)
+	VMOVDQU      Y4, 8224(AX)
 	VPSLLD       $0x07, Y10, Y4
 	VPSRLD       $0x19, Y15, Y15
 	VPSRLD       $0x19, Y10, Y10
@@ -18068,37 +18074,37 @@ loop2:
 	VPXOR        Y10, Y4, Y10
 	VPOR         Y0, Y5, Y4
 	VPOR         Y9, Y14, Y11
-	VMOVDQU      Y14, 8192(AX)
-	VMOVDQU      7936(AX), Y14
-	VMOVDQU      Y5, 7904(AX)
+	VMOVDQU      Y14, 8256(AX)
+	VMOVDQU      8000(AX), Y14
+	VMOVDQU      Y5, 7968(AX)
 	VPANDN       Y0, Y14, Y5
-	VMOVDQU      Y0, 8416(AX)
-	VMOVDQU      7840(AX), Y0
+	VMOVDQU      Y0, 8480(AX)
+	VMOVDQU      7904(AX), Y0
 	VPANDN       Y9, Y0, Y14
 	VPXOR        Y5, Y4, Y5
 	VPXOR        Y14, Y11, Y14
-	VMOVDQU      8384(AX), Y4
-	VPADDD       8320(AX), Y4, Y11
-	VMOVDQU      Y9, 8320(AX)
-	VMOVDQU      8064(AX), Y9
-	VPADDD       8128(AX), Y9, Y0
+	VMOVDQU      8448(AX), Y4
+	VPADDD       8384(AX), Y4, Y11
+	VMOVDQU      Y9, 8384(AX)
+	VMOVDQU      8128(AX), Y9
+	VPADDD       8192(AX), Y9, Y0
 	VPADDD       Y5, Y11, Y5
 	VPADDD       Y14, Y0, Y14
 	VPADDD       Y5, Y15, Y5
 	VPADDD       Y14, Y10, Y14
 	VPSLLD       $0x09, Y5, Y0
 	VPSLLD       $0x09, Y14, Y11
-	VMOVDQU      Y1, 8128(AX)
+	VMOVDQU      Y1, 8192(AX)
 	VPSRLD       $0x17, Y5, Y1
-	VMOVDQU      Y10, 8352(AX)
+	VMOVDQU      Y10, 8416(AX)
 	VPSRLD       $0x17, Y14, Y10
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y10, Y11, Y10
 	VPSLLD       $0x11, Y5, Y0
 	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 8288(AX)
+	VMOVDQU      Y2, 8352(AX)
 	VPSRLD       $0x0f, Y5, Y2
-	VMOVDQU      Y15, 8448(AX)
+	VMOVDQU      Y15, 8512(AX)
 	VPSRLD       $0x0f, Y14, Y15
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y15, Y11, Y15
@@ -18108,8 +18114,8 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VPBROADCASTD 1952(BX), Y0
 	VPBROADCASTD 1952(BX), Y2
-	VPXOR        5952(AX), Y0, Y0
-	VPXOR        7072(AX), Y2, Y2
+	VPXOR        6016(AX), Y0, Y0
+	VPXOR        7136(AX), Y2, Y2
 	VPXOR        Y0, Y4, Y0
 	VPXOR        Y2, Y9, Y2
 	VPAND        Y3, Y7, Y4
@@ -18120,12 +18126,12 @@ loop2:
 	VPOR         Y8, Y12, Y11
 	VPAND        Y9, Y4, Y9
 	VPAND        Y11, Y5, Y11
-	VMOVDQU      8288(AX), Y4
-	VPXOR        8448(AX), Y4, Y4
-	VMOVDQU      8128(AX), Y5
-	VPXOR        8352(AX), Y5, Y5
-	VPADDD       8160(AX), Y0, Y0
-	VPADDD       8480(AX), Y2, Y2
+	VMOVDQU      8352(AX), Y4
+	VPXOR        8512(AX), Y4, Y4
+	VMOVDQU      8192(AX), Y5
+	VPXOR        8416(AX), Y5, Y5
+	VPADDD       8224(AX), Y0, Y0
+	VPADDD       8544(AX), Y2, Y2
 	VPADDD       Y9, Y0, Y9
 	VPADDD       Y11, Y2, Y11
 	VPADDD       Y4, Y9, Y4
@@ -18136,9 +18142,9 @@ loop2:
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y6, Y0, Y6
 	VPXOR        Y13, Y2, Y13
-	VMOVDQU      7936(AX), Y0
+	VMOVDQU      8000(AX), Y0
 	VPSLLD       $0x13, Y0, Y2
-	VMOVDQU      7840(AX), Y9
+	VMOVDQU      7904(AX), Y9
 	VPSLLD       $0x13, Y9, Y11
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y9, Y9
@@ -18150,14 +18156,14 @@ loop2:
 	VPSRLD       $0x14, Y5, Y15
 	VPXOR        Y14, Y2, Y14
 	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4288(AX), Y2
+	VMOVDQU      4352(AX), Y2
 	VPADDD       Y14, Y2, Y11
 	VPADDD       Y15, Y2, Y2
 	VPADDD       Y11, Y1, Y11
 	VPADDD       Y2, Y10, Y2
-	VMOVDQU      Y12, 7840(AX)
+	VMOVDQU      Y12, 7904(AX)
 	VPSLLD       $0x07, Y11, Y12
-	VMOVDQU      Y7, 7936(AX)
+	VMOVDQU      Y7, 8000(AX)
 	VPSLLD       $0x07, Y2, Y7
 	VPSRLD       $0x19, Y11, Y11
 	VPSRLD       $0x19, Y2, Y2
@@ -18165,37 +18171,37 @@ loop2:
 	VPXOR        Y2, Y7, Y2
 	VPOR         Y1, Y0, Y7
 	VPOR         Y10, Y9, Y12
-	VMOVDQU      Y9, 8480(AX)
-	VMOVDQU      8416(AX), Y9
-	VMOVDQU      Y0, 8160(AX)
+	VMOVDQU      Y9, 8544(AX)
+	VMOVDQU      8480(AX), Y9
+	VMOVDQU      Y0, 8224(AX)
 	VPANDN       Y1, Y9, Y0
-	VMOVDQU      Y1, 8352(AX)
-	VMOVDQU      8320(AX), Y1
+	VMOVDQU      Y1, 8416(AX)
+	VMOVDQU      8384(AX), Y1
 	VPANDN       Y10, Y1, Y9
 	VPXOR        Y0, Y7, Y0
 	VPXOR        Y9, Y12, Y9
-	VMOVDQU      8032(AX), Y7
-	VPADDD       7904(AX), Y7, Y12
-	VMOVDQU      Y10, 7904(AX)
-	VMOVDQU      7872(AX), Y10
-	VPADDD       8192(AX), Y10, Y1
+	VMOVDQU      8096(AX), Y7
+	VPADDD       7968(AX), Y7, Y12
+	VMOVDQU      Y10, 7968(AX)
+	VMOVDQU      7936(AX), Y10
+	VPADDD       8256(AX), Y10, Y1
 	VPADDD       Y0, Y12, Y0
 	VPADDD       Y9, Y1, Y9
 	VPADDD       Y0, Y11, Y0
 	VPADDD       Y9, Y2, Y9
 	VPSLLD       $0x09, Y0, Y1
 	VPSLLD       $0x09, Y9, Y12
-	VMOVDQU      Y2, 8192(AX)
+	VMOVDQU      Y2, 8256(AX)
 	VPSRLD       $0x17, Y0, Y2
-	VMOVDQU      Y15, 8128(AX)
+	VMOVDQU      Y15, 8192(AX)
 	VPSRLD       $0x17, Y9, Y15
 	VPXOR        Y2, Y1, Y2
 	VPXOR        Y15, Y12, Y15
 	VPSLLD       $0x11, Y0, Y1
 	VPSLLD       $0x11, Y9, Y12
-	VMOVDQU      Y11, 8448(AX)
+	VMOVDQU      Y11, 8512(AX)
 	VPSRLD       $0x0f, Y0, Y11
-	VMOVDQU      Y14, 8288(AX)
+	VMOVDQU      Y14, 8352(AX)
 	VPSRLD       $0x0f, Y9, Y14
 	VPXOR        Y11, Y1, Y11
 	VPXOR        Y14, Y12, Y14
@@ -18205,8 +18211,8 @@ loop2:
 	VPXOR        Y15, Y14, Y15
 	VPBROADCASTD 1984(BX), Y0
 	VPBROADCASTD 1984(BX), Y1
-	VPXOR        6016(AX), Y0, Y0
-	VPXOR        7136(AX), Y1, Y1
+	VPXOR        6080(AX), Y0, Y0
+	VPXOR        7200(AX), Y1, Y1
 	VPXOR        Y0, Y7, Y0
 	VPXOR        Y1, Y10, Y1
 	VPAND        Y4, Y6, Y7
@@ -18217,12 +18223,12 @@ loop2:
 	VPOR         Y5, Y13, Y11
 	VPAND        Y10, Y7, Y10
 	VPAND        Y11, Y9, Y11
-	VMOVDQU      8288(AX), Y7
-	VPXOR        8448(AX), Y7, Y7
-	VMOVDQU      8128(AX), Y9
-	VPXOR        8192(AX), Y9, Y9
-	VPADDD       7936(AX), Y0, Y0
-	VPADDD       7840(AX), Y1, Y1
+	VMOVDQU      8352(AX), Y7
+	VPXOR        8512(AX), Y7, Y7
+	VMOVDQU      8192(AX), Y9
+	VPXOR        8256(AX), Y9, Y9
+	VPADDD       8000(AX), Y0, Y0
+	VPADDD       7904(AX), Y1, Y1
 	VPADDD       Y10, Y0, Y10
 	VPADDD       Y11, Y1, Y11
 	VPADDD       Y7, Y10, Y7
@@ -18233,9 +18239,9 @@ loop2:
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y8, Y1, Y8
-	VMOVDQU      8416(AX), Y0
+	VMOVDQU      8480(AX), Y0
 	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8320(AX), Y10
+	VMOVDQU      8384(AX), Y10
 	VPSLLD       $0x13, Y10, Y11
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y10, Y10
@@ -18247,14 +18253,14 @@ loop2:
 	VPSRLD       $0x14, Y9, Y14
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y14, Y11, Y14
-	VMOVDQU      4448(AX), Y1
+	VMOVDQU      4512(AX), Y1
 	VPADDD       Y12, Y1, Y11
 	VPADDD       Y14, Y1, Y1
 	VPADDD       Y11, Y2, Y11
 	VPADDD       Y1, Y15, Y1
-	VMOVDQU      Y13, 8320(AX)
+	VMOVDQU      Y13, 8384(AX)
 	VPSLLD       $0x07, Y11, Y13
-	VMOVDQU      Y6, 8416(AX)
+	VMOVDQU      Y6, 8480(AX)
 	VPSLLD       $0x07, Y1, Y6
 	VPSRLD       $0x19, Y11, Y11
 	VPSRLD       $0x19, Y1, Y1
@@ -18262,37 +18268,37 @@ loop2:
 	VPXOR        Y1, Y6, Y1
 	VPOR         Y2, Y0, Y6
 	VPOR         Y15, Y10, Y13
-	VMOVDQU      Y10, 7840(AX)
-	VMOVDQU      8352(AX), Y10
-	VMOVDQU      Y0, 7936(AX)
+	VMOVDQU      Y10, 7904(AX)
+	VMOVDQU      8416(AX), Y10
+	VMOVDQU      Y0, 8000(AX)
 	VPANDN       Y2, Y10, Y0
-	VMOVDQU      Y2, 8192(AX)
-	VMOVDQU      7904(AX), Y2
+	VMOVDQU      Y2, 8256(AX)
+	VMOVDQU      7968(AX), Y2
 	VPANDN       Y15, Y2, Y10
 	VPXOR        Y0, Y6, Y0
 	VPXOR        Y10, Y13, Y10
-	VMOVDQU      8256(AX), Y6
-	VPADDD       8160(AX), Y6, Y13
-	VMOVDQU      Y15, 8160(AX)
-	VMOVDQU      7968(AX), Y15
-	VPADDD       8480(AX), Y15, Y2
+	VMOVDQU      8320(AX), Y6
+	VPADDD       8224(AX), Y6, Y13
+	VMOVDQU      Y15, 8224(AX)
+	VMOVDQU      8032(AX), Y15
+	VPADDD       8544(AX), Y15, Y2
 	VPADDD       Y0, Y13, Y0
 	VPADDD       Y10, Y2, Y10
 	VPADDD       Y0, Y11, Y0
 	VPADDD       Y10, Y1, Y10
 	VPSLLD       $0x09, Y0, Y2
 	VPSLLD       $0x09, Y10, Y13
-	VMOVDQU      Y1, 8480(AX)
+	VMOVDQU      Y1, 8544(AX)
 	VPSRLD       $0x17, Y0, Y1
-	VMOVDQU      Y14, 8128(AX)
+	VMOVDQU      Y14, 8192(AX)
 	VPSRLD       $0x17, Y10, Y14
 	VPXOR        Y1, Y2, Y1
 	VPXOR        Y14, Y13, Y14
 	VPSLLD       $0x11, Y0, Y2
 	VPSLLD       $0x11, Y10, Y13
-	VMOVDQU      Y11, 8448(AX)
+	VMOVDQU      Y11, 8512(AX)
 	VPSRLD       $0x0f, Y0, Y11
-	VMOVDQU      Y12, 8288(AX)
+	VMOVDQU      Y12, 8352(AX)
 	VPSRLD       $0x0f, Y10, Y12
 	VPXOR        Y11, Y2, Y11
 	VPXOR        Y12, Y13, Y12
@@ -18302,8 +18308,8 @@ loop2:
 	VPXOR        Y14, Y12, Y14
 	VPBROADCASTD 2016(BX), Y0
 	VPBROADCASTD 2016(BX), Y2
-	VPXOR        5632(AX), Y0, Y0
-	VPXOR        7360(AX), Y2, Y2
+	VPXOR        5696(AX), Y0, Y0
+	VPXOR        7424(AX), Y2, Y2
 	VPXOR        Y0, Y6, Y0
 	VPXOR        Y2, Y15, Y2
 	VPAND        Y7, Y3, Y6
@@ -18314,19 +18320,19 @@ loop2:
 	VPOR         Y9, Y8, Y9
 	VPAND        Y7, Y6, Y7
 	VPAND        Y9, Y10, Y9
-	VMOVDQU      8288(AX), Y3
-	VPXOR        8448(AX), Y3, Y3
-	VMOVDQU      8128(AX), Y4
-	VPXOR        8480(AX), Y4, Y4
-	VPADDD       8416(AX), Y0, Y0
-	VPADDD       8320(AX), Y2, Y2
+	VMOVDQU      8352(AX), Y3
+	VPXOR        8512(AX), Y3, Y3
+	VMOVDQU      8192(AX), Y4
+	VPXOR        8544(AX), Y4, Y4
+	VPADDD       8480(AX), Y0, Y0
+	VPADDD       8384(AX), Y2, Y2
 	VPADDD       Y7, Y0, Y7
 	VPADDD       Y9, Y2, Y9
 	VPADDD       Y3, Y7, Y3
 	VPADDD       Y4, Y9, Y4
-	VMOVDQU      8352(AX), Y0
+	VMOVDQU      8416(AX), Y0
 	VPSLLD       $0x13, Y0, Y2
-	VMOVDQU      7904(AX), Y5
+	VMOVDQU      7968(AX), Y5
 	VPSLLD       $0x13, Y5, Y6
 	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y5, Y5
@@ -18338,7 +18344,7 @@ loop2:
 	VPSRLD       $0x14, Y4, Y4
 	VPXOR        Y3, Y2, Y3
 	VPXOR        Y4, Y6, Y4
-	VMOVDQU      4512(AX), Y2
+	VMOVDQU      4576(AX), Y2
 	VPADDD       Y3, Y2, Y3
 	VPADDD       Y4, Y2, Y4
 	VPADDD       Y3, Y1, Y3
@@ -18351,16 +18357,16 @@ loop2:
 	VPXOR        Y4, Y6, Y4
 	VPOR         Y1, Y0, Y0
 	VPOR         Y14, Y5, Y5
-	VMOVDQU      8192(AX), Y2
+	VMOVDQU      8256(AX), Y2
 	VPANDN       Y1, Y2, Y1
-	VMOVDQU      8160(AX), Y2
+	VMOVDQU      8224(AX), Y2
 	VPANDN       Y14, Y2, Y14
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y14, Y5, Y14
-	VMOVDQU      8096(AX), Y0
-	VPADDD       7936(AX), Y0, Y0
-	VMOVDQU      8224(AX), Y2
-	VPADDD       7840(AX), Y2, Y2
+	VMOVDQU      8160(AX), Y0
+	VPADDD       8000(AX), Y0, Y0
+	VMOVDQU      8288(AX), Y2
+	VPADDD       7904(AX), Y2, Y2
 	VPADDD       Y1, Y0, Y1
 	VPADDD       Y14, Y2, Y14
 	VPADDD       Y1, Y3, Y1
@@ -18387,24 +18393,24 @@ loop2:
 	VPSRLD       $0x0d, Y4, Y4
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y4, Y1, Y4
-	VMOVDQU      2464(AX), Y0
+	VMOVDQU      2528(AX), Y0
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y4, Y0, Y4
-	VMOVDQU      2240(AX), Y0
+	VMOVDQU      2304(AX), Y0
 	VPSHUFB      Y0, Y3, Y3
 	VPSHUFB      Y0, Y4, Y0
-	VPMINUD      2176(AX), Y3, Y3
+	VPMINUD      2240(AX), Y3, Y3
 	VPMINUD      Y0, Y3, Y0
-	VMOVDQU      Y0, 2176(AX)
+	VMOVDQU      Y0, 2240(AX)
 	ADDQ         $0x04, BX
 	DECQ         SI
 	JNZ          loop2
-	VMOVDQU      2176(AX), Y0
-	VPMINUD      2208(AX), Y0, Y1
+	VMOVDQU      2240(AX), Y0
+	VPMINUD      2272(AX), Y0, Y1
 	VPCMPEQD     Y0, Y1, Y0
 	VPTEST       Y0, Y0
 	JNZ          done
-	ADDL         $0x00000080, first+8(FP)
+	ADDL         $0x00000080, (AX)
 	INCQ         DX
 	DECQ         CX
 	JNZ          loop1
@@ -18416,11 +18422,13 @@ done:
 
 // func hashAVX512(header *[80]byte, first uint32, scratch []byte, digests []uint32)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·hashAVX512(SB), $5952-64
+TEXT ·hashAVX512(SB), $6016-64
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         digests_base+40(FP), CX
 	MOVQ         header+0(FP), DX
+	MOVL         first+8(FP), BX
+	MOVL         BX, (AX)
 	VPBROADCASTD (DX), Z0
 	VPBROADCASTD 4(DX), Z1
 	VPBROADCASTD 8(DX), Z2
@@ -18474,7 +18482,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z29, Z30
 	VPROLD       $0x0f, Z30, Z29
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z19, (AX)
+	VMOVDQU32    Z19, 64(AX)
 	VPROLD       $0x07, Z3, Z19
 	VPXORD       Z29, Z30, Z29
 	VPXORD       Z19, Z31, Z19
@@ -18485,7 +18493,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z19, Z30
 	VPROLD       $0x0f, Z30, Z19
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z18, 64(AX)
+	VMOVDQU32    Z18, 128(AX)
 	VPROLD       $0x07, Z4, Z18
 	VPXORD       Z19, Z30, Z19
 	VPXORD       Z18, Z31, Z18
@@ -18496,7 +18504,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z18, Z30
 	VPROLD       $0x0f, Z30, Z18
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z17, 128(AX)
+	VMOVDQU32    Z17, 192(AX)
 	VPROLD       $0x07, Z5, Z17
 	VPXORD       Z18, Z30, Z18
 	VPXORD       Z17, Z31, Z17
@@ -18507,7 +18515,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z17, Z30
 	VPROLD       $0x0f, Z30, Z17
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z16, 192(AX)
+	VMOVDQU32    Z16, 256(AX)
 	VPROLD       $0x07, Z6, Z16
 	VPXORD       Z17, Z30, Z17
 	VPXORD       Z16, Z31, Z16
@@ -18518,7 +18526,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z16, Z30
 	VPROLD       $0x0f, Z30, Z16
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z28, 256(AX)
+	VMOVDQU32    Z28, 320(AX)
 	VPROLD       $0x07, Z7, Z28
 	VPXORD       Z16, Z30, Z16
 	VPXORD       Z28, Z31, Z28
@@ -18529,7 +18537,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z28, Z30
 	VPROLD       $0x0f, Z30, Z28
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z27, 320(AX)
+	VMOVDQU32    Z27, 384(AX)
 	VPROLD       $0x07, Z8, Z27
 	VPXORD       Z28, Z30, Z28
 	VPXORD       Z27, Z31, Z27
@@ -18540,7 +18548,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z27, Z30
 	VPROLD       $0x0f, Z30, Z27
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z25, 384(AX)
+	VMOVDQU32    Z25, 448(AX)
 	VPROLD       $0x07, Z9, Z25
 	VPXORD       Z27, Z30, Z27
 	VPXORD       Z25, Z31, Z25
@@ -18551,7 +18559,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z25, Z30
 	VPROLD       $0x0f, Z30, Z25
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z24, 448(AX)
+	VMOVDQU32    Z24, 512(AX)
 	VPROLD       $0x07, Z10, Z24
 	VPXORD       Z25, Z30, Z25
 	VPXORD       Z24, Z31, Z24
@@ -18562,7 +18570,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z24, Z30
 	VPROLD       $0x0f, Z30, Z24
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z23, 512(AX)
+	VMOVDQU32    Z23, 576(AX)
 	VPROLD       $0x07, Z11, Z23
 	VPXORD       Z24, Z30, Z24
 	VPXORD       Z23, Z31, Z23
@@ -18573,7 +18581,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z23, Z30
 	VPROLD       $0x0f, Z30, Z23
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z21, 576(AX)
+	VMOVDQU32    Z21, 640(AX)
 	VPROLD       $0x07, Z12, Z21
 	VPXORD       Z23, Z30, Z23
 	VPXORD       Z21, Z31, Z21
@@ -18584,7 +18592,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z21, Z30
 	VPROLD       $0x0f, Z30, Z21
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z20, 640(AX)
+	VMOVDQU32    Z20, 704(AX)
 	VPROLD       $0x07, Z13, Z20
 	VPXORD       Z21, Z30, Z21
 	VPXORD       Z20, Z31, Z20
@@ -18595,7 +18603,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z20, Z30
 	VPROLD       $0x0f, Z30, Z20
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z11, 704(AX)
+	VMOVDQU32    Z11, 768(AX)
 	VPROLD       $0x07, Z14, Z11
 	VPXORD       Z20, Z30, Z20
 	VPXORD       Z11, Z31, Z11
@@ -18606,7 +18614,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z11, Z30
 	VPROLD       $0x0f, Z30, Z11
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z12, 768(AX)
+	VMOVDQU32    Z12, 832(AX)
 	VPROLD       $0x07, Z15, Z12
 	VPXORD       Z11, Z30, Z11
 	VPXORD       Z12, Z31, Z12
@@ -18617,7 +18625,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z12, Z30
 	VPROLD       $0x0f, Z30, Z12
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z13, 832(AX)
+	VMOVDQU32    Z13, 896(AX)
 	VPROLD       $0x07, Z29, Z13
 	VPXORD       Z12, Z30, Z12
 	VPXORD       Z13, Z31, Z13
@@ -18628,7 +18636,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z13, Z30
 	VPROLD       $0x0f, Z30, Z13
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z14, 896(AX)
+	VMOVDQU32    Z14, 960(AX)
 	VPROLD       $0x07, Z19, Z14
 	VPXORD       Z13, Z30, Z13
 	VPXORD       Z14, Z31, Z14
@@ -18639,7 +18647,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z14, Z30
 	VPROLD       $0x0f, Z30, Z14
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z15, 960(AX)
+	VMOVDQU32    Z15, 1024(AX)
 	VPROLD       $0x07, Z18, Z15
 	VPXORD       Z14, Z30, Z14
 	VPXORD       Z15, Z31, Z15
@@ -18650,7 +18658,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z15, Z30
 	VPROLD       $0x0f, Z30, Z15
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z29, 1024(AX)
+	VMOVDQU32    Z29, 1088(AX)
 	VPROLD       $0x07, Z17, Z29
 	VPXORD       Z15, Z30, Z15
 	VPXORD       Z29, Z31, Z29
@@ -18661,7 +18669,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z29, Z30
 	VPROLD       $0x0f, Z30, Z29
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z19, 1088(AX)
+	VMOVDQU32    Z19, 1152(AX)
 	VPROLD       $0x07, Z16, Z19
 	VPXORD       Z29, Z30, Z29
 	VPXORD       Z19, Z31, Z19
@@ -18672,7 +18680,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z19, Z30
 	VPROLD       $0x0f, Z30, Z19
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z18, 1152(AX)
+	VMOVDQU32    Z18, 1216(AX)
 	VPROLD       $0x07, Z28, Z18
 	VPXORD       Z19, Z30, Z19
 	VPXORD       Z18, Z31, Z18
@@ -18683,7 +18691,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z18, Z30
 	VPROLD       $0x0f, Z30, Z18
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z17, 1216(AX)
+	VMOVDQU32    Z17, 1280(AX)
 	VPROLD       $0x07, Z27, Z17
 	VPXORD       Z18, Z30, Z18
 	VPXORD       Z17, Z31, Z17
@@ -18694,7 +18702,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z17, Z30
 	VPROLD       $0x0f, Z30, Z17
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z16, 1280(AX)
+	VMOVDQU32    Z16, 1344(AX)
 	VPROLD       $0x07, Z25, Z16
 	VPXORD       Z17, Z30, Z17
 	VPXORD       Z16, Z31, Z16
@@ -18705,7 +18713,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z16, Z30
 	VPROLD       $0x0f, Z30, Z16
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z28, 1344(AX)
+	VMOVDQU32    Z28, 1408(AX)
 	VPROLD       $0x07, Z24, Z28
 	VPXORD       Z16, Z30, Z16
 	VPXORD       Z28, Z31, Z28
@@ -18716,7 +18724,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z28, Z30
 	VPROLD       $0x0f, Z30, Z28
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z27, 1408(AX)
+	VMOVDQU32    Z27, 1472(AX)
 	VPROLD       $0x07, Z23, Z27
 	VPXORD       Z28, Z30, Z28
 	VPXORD       Z27, Z31, Z27
@@ -18727,7 +18735,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z27, Z30
 	VPROLD       $0x0f, Z30, Z27
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z25, 1472(AX)
+	VMOVDQU32    Z25, 1536(AX)
 	VPROLD       $0x07, Z21, Z25
 	VPXORD       Z27, Z30, Z27
 	VPXORD       Z25, Z31, Z25
@@ -18738,7 +18746,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z25, Z30
 	VPROLD       $0x0f, Z30, Z25
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z24, 1536(AX)
+	VMOVDQU32    Z24, 1600(AX)
 	VPROLD       $0x07, Z20, Z24
 	VPXORD       Z25, Z30, Z25
 	VPXORD       Z24, Z31, Z24
@@ -18749,7 +18757,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z24, Z30
 	VPROLD       $0x0f, Z30, Z24
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z23, 1600(AX)
+	VMOVDQU32    Z23, 1664(AX)
 	VPROLD       $0x07, Z11, Z23
 	VPXORD       Z24, Z30, Z24
 	VPXORD       Z23, Z31, Z23
@@ -18760,7 +18768,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z23, Z30
 	VPROLD       $0x0f, Z30, Z23
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z21, 1664(AX)
+	VMOVDQU32    Z21, 1728(AX)
 	VPROLD       $0x07, Z12, Z21
 	VPXORD       Z23, Z30, Z23
 	VPXORD       Z21, Z31, Z21
@@ -18771,7 +18779,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z21, Z30
 	VPROLD       $0x0f, Z30, Z21
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z20, 1728(AX)
+	VMOVDQU32    Z20, 1792(AX)
 	VPROLD       $0x07, Z13, Z20
 	VPXORD       Z21, Z30, Z21
 	VPXORD       Z20, Z31, Z20
@@ -18782,7 +18790,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z20, Z30
 	VPROLD       $0x0f, Z30, Z20
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z11, 1792(AX)
+	VMOVDQU32    Z11, 1856(AX)
 	VPROLD       $0x07, Z14, Z11
 	VPXORD       Z20, Z30, Z20
 	VPXORD       Z11, Z31, Z11
@@ -18793,7 +18801,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z11, Z30
 	VPROLD       $0x0f, Z30, Z11
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z12, 1856(AX)
+	VMOVDQU32    Z12, 1920(AX)
 	VPROLD       $0x07, Z15, Z12
 	VPXORD       Z11, Z30, Z11
 	VPXORD       Z12, Z31, Z12
@@ -18804,7 +18812,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z12, Z30
 	VPROLD       $0x0f, Z30, Z12
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z13, 1920(AX)
+	VMOVDQU32    Z13, 1984(AX)
 	VPROLD       $0x07, Z29, Z13
 	VPXORD       Z12, Z30, Z12
 	VPXORD       Z13, Z31, Z13
@@ -18815,7 +18823,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z13, Z30
 	VPROLD       $0x0f, Z30, Z13
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z14, 1984(AX)
+	VMOVDQU32    Z14, 2048(AX)
 	VPROLD       $0x07, Z19, Z14
 	VPXORD       Z13, Z30, Z13
 	VPXORD       Z14, Z31, Z14
@@ -18826,7 +18834,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z14, Z30
 	VPROLD       $0x0f, Z30, Z14
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z15, 2048(AX)
+	VMOVDQU32    Z15, 2112(AX)
 	VPROLD       $0x07, Z18, Z15
 	VPXORD       Z14, Z30, Z14
 	VPXORD       Z15, Z31, Z15
@@ -18837,7 +18845,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z15, Z30
 	VPROLD       $0x0f, Z30, Z15
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z29, 2112(AX)
+	VMOVDQU32    Z29, 2176(AX)
 	VPROLD       $0x07, Z17, Z29
 	VPXORD       Z15, Z30, Z15
 	VPXORD       Z29, Z31, Z29
@@ -18848,7 +18856,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z29, Z30
 	VPROLD       $0x0f, Z30, Z29
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z19, 2176(AX)
+	VMOVDQU32    Z19, 2240(AX)
 	VPROLD       $0x07, Z16, Z19
 	VPXORD       Z29, Z30, Z29
 	VPXORD       Z19, Z31, Z19
@@ -18859,7 +18867,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z19, Z30
 	VPROLD       $0x0f, Z30, Z19
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z18, 2240(AX)
+	VMOVDQU32    Z18, 2304(AX)
 	VPROLD       $0x07, Z28, Z18
 	VPXORD       Z19, Z30, Z19
 	VPXORD       Z18, Z31, Z18
@@ -18870,7 +18878,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z18, Z30
 	VPROLD       $0x0f, Z30, Z18
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z17, 2304(AX)
+	VMOVDQU32    Z17, 2368(AX)
 	VPROLD       $0x07, Z27, Z17
 	VPXORD       Z18, Z30, Z18
 	VPXORD       Z17, Z31, Z17
@@ -18881,7 +18889,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z17, Z30
 	VPROLD       $0x0f, Z30, Z17
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z16, 2368(AX)
+	VMOVDQU32    Z16, 2432(AX)
 	VPROLD       $0x07, Z25, Z16
 	VPXORD       Z17, Z30, Z17
 	VPXORD       Z16, Z31, Z16
@@ -18892,7 +18900,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z16, Z30
 	VPROLD       $0x0f, Z30, Z16
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z28, 2432(AX)
+	VMOVDQU32    Z28, 2496(AX)
 	VPROLD       $0x07, Z24, Z28
 	VPXORD       Z16, Z30, Z16
 	VPXORD       Z28, Z31, Z28
@@ -18903,7 +18911,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z28, Z30
 	VPROLD       $0x0f, Z30, Z28
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z27, 2496(AX)
+	VMOVDQU32    Z27, 2560(AX)
 	VPROLD       $0x07, Z23, Z27
 	VPXORD       Z28, Z30, Z28
 	VPXORD       Z27, Z31, Z27
@@ -18914,7 +18922,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z27, Z30
 	VPROLD       $0x0f, Z30, Z27
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z25, 2560(AX)
+	VMOVDQU32    Z25, 2624(AX)
 	VPROLD       $0x07, Z21, Z25
 	VPXORD       Z27, Z30, Z27
 	VPXORD       Z25, Z31, Z25
@@ -18925,7 +18933,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z25, Z30
 	VPROLD       $0x0f, Z30, Z25
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z24, 2624(AX)
+	VMOVDQU32    Z24, 2688(AX)
 	VPROLD       $0x07, Z20, Z24
 	VPXORD       Z25, Z30, Z25
 	VPXORD       Z24, Z31, Z24
@@ -18936,7 +18944,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z24, Z30
 	VPROLD       $0x0f, Z30, Z24
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z23, 2688(AX)
+	VMOVDQU32    Z23, 2752(AX)
 	VPROLD       $0x07, Z11, Z23
 	VPXORD       Z24, Z30, Z24
 	VPXORD       Z23, Z31, Z23
@@ -18947,7 +18955,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z23, Z30
 	VPROLD       $0x0f, Z30, Z23
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z21, 2752(AX)
+	VMOVDQU32    Z21, 2816(AX)
 	VPROLD       $0x07, Z12, Z21
 	VPXORD       Z23, Z30, Z23
 	VPXORD       Z21, Z31, Z21
@@ -18958,7 +18966,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z21, Z30
 	VPROLD       $0x0f, Z30, Z21
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z20, 2816(AX)
+	VMOVDQU32    Z20, 2880(AX)
 	VPROLD       $0x07, Z13, Z20
 	VPXORD       Z21, Z30, Z21
 	VPXORD       Z20, Z31, Z20
@@ -18969,7 +18977,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z20, Z30
 	VPROLD       $0x0f, Z30, Z20
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z11, 2880(AX)
+	VMOVDQU32    Z11, 2944(AX)
 	VPROLD       $0x07, Z14, Z11
 	VPXORD       Z20, Z30, Z20
 	VPXORD       Z11, Z31, Z11
@@ -18980,7 +18988,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z11, Z30
 	VPROLD       $0x0f, Z30, Z11
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z12, 2944(AX)
+	VMOVDQU32    Z12, 3008(AX)
 	VPROLD       $0x07, Z15, Z12
 	VPXORD       Z11, Z30, Z11
 	VPXORD       Z12, Z31, Z12
@@ -18991,7 +18999,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z12, Z30
 	VPROLD       $0x0f, Z30, Z12
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z13, 3008(AX)
+	VMOVDQU32    Z13, 3072(AX)
 	VPROLD       $0x07, Z29, Z13
 	VPXORD       Z12, Z30, Z12
 	VPXORD       Z13, Z31, Z13
@@ -19002,7 +19010,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z13, Z30
 	VPROLD       $0x0f, Z30, Z13
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z28, 3072(AX)
+	VMOVDQU32    Z28, 3136(AX)
 	VPROLD       $0x07, Z19, Z28
 	VPXORD       Z13, Z30, Z13
 	VPXORD       Z28, Z31, Z28
@@ -19013,7 +19021,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z28, Z30
 	VPROLD       $0x0f, Z30, Z28
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z11, 3136(AX)
+	VMOVDQU32    Z11, 3200(AX)
 	VPROLD       $0x07, Z18, Z11
 	VPXORD       Z28, Z30, Z28
 	VPXORD       Z11, Z31, Z11
@@ -19024,7 +19032,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z11, Z30
 	VPROLD       $0x0f, Z30, Z11
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z28, 3200(AX)
+	VMOVDQU32    Z28, 3264(AX)
 	VPROLD       $0x07, Z17, Z28
 	VPXORD       Z11, Z30, Z11
 	VPXORD       Z28, Z31, Z28
@@ -19035,7 +19043,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z30, Z28, Z30
 	VPROLD       $0x0f, Z30, Z28
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z11, 3264(AX)
+	VMOVDQU32    Z11, 3328(AX)
 	VPROLD       $0x07, Z16, Z11
 	VPXORD       Z28, Z30, Z28
 	VPXORD       Z11, Z31, Z11
@@ -19045,7 +19053,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPBROADCASTD words<>+108(SB), Z30
 	VPADDD       Z0, Z30, Z30
 	VPROLD       $0x09, Z30, Z31
-	VMOVDQU32    Z11, 3328(AX)
+	VMOVDQU32    Z11, 3392(AX)
 	VPROLD       $0x11, Z30, Z11
 	VPXORD       Z31, Z30, Z31
 	VPXORD       Z31, Z11, Z31
@@ -19054,23 +19062,23 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z0, Z11, Z0
 	VPBROADCASTD words<>+116(SB), Z11
 	VPBROADCASTD words<>+120(SB), Z30
-	VMOVDQU32    Z28, 3392(AX)
+	VMOVDQU32    Z28, 3456(AX)
 	VPROLD       $0x0c, Z0, Z28
-	VMOVDQU32    Z13, 3456(AX)
+	VMOVDQU32    Z13, 3520(AX)
 	VPBROADCASTD words<>+124(SB), Z13
-	VMOVDQU32    Z12, 3520(AX)
+	VMOVDQU32    Z12, 3584(AX)
 	VPADDD       Z28, Z13, Z12
 	VPADDD       Z12, Z31, Z12
 	VPROLD       $0x07, Z12, Z12
-	VMOVDQU32    Z13, 3584(AX)
+	VMOVDQU32    Z13, 3648(AX)
 	VPBROADCASTD words<>+128(SB), Z13
 	VPXORD       Z31, Z13, Z13
-	VMOVDQU32    Z20, 3648(AX)
+	VMOVDQU32    Z20, 3712(AX)
 	VPADDD       Z1, Z26, Z20
 	VPADDD       Z12, Z13, Z13
 	VPADDD       Z13, Z20, Z13
 	VPROLD       $0x09, Z13, Z20
-	VMOVDQU32    Z26, 3712(AX)
+	VMOVDQU32    Z26, 3776(AX)
 	VPROLD       $0x11, Z13, Z26
 	VPXORD       Z20, Z13, Z20
 	VPXORD       Z20, Z26, Z20
@@ -19085,18 +19093,18 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPBROADCASTD words<>+140(SB), Z12
 	VPROLD       $0x0c, Z28, Z13
 	VPBROADCASTD words<>+144(SB), Z26
-	VMOVDQU32    Z22, 3776(AX)
+	VMOVDQU32    Z22, 3840(AX)
 	VPADDD       Z13, Z26, Z22
 	VPADDD       Z22, Z20, Z22
 	VPROLD       $0x07, Z22, Z22
-	VMOVDQU32    Z26, 3840(AX)
+	VMOVDQU32    Z26, 3904(AX)
 	VPXORD       Z20, Z12, Z26
 	VPXORD       Z26, Z31, Z26
 	VPADDD       Z2, Z30, Z30
 	VPADDD       Z22, Z26, Z26
 	VPADDD       Z26, Z30, Z26
 	VPROLD       $0x09, Z26, Z30
-	VMOVDQU32    Z21, 3904(AX)
+	VMOVDQU32    Z21, 3968(AX)
 	VPROLD       $0x11, Z26, Z21
 	VPXORD       Z30, Z26, Z30
 	VPXORD       Z30, Z21, Z30
@@ -19215,7 +19223,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z28, Z31
 	VPXORD       Z12, Z28, Z12
 	VPXORD       Z12, Z31, Z12
-	VMOVDQU32    704(AX), Z28
+	VMOVDQU32    768(AX), Z28
 	VPXORD       Z28, Z7, Z7
 	VPXORD       Z0, Z5, Z31
 	VPXORD       Z31, Z1, Z31
@@ -19236,11 +19244,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z22, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z7, 3968(AX)
+	VMOVDQU32    Z7, 4032(AX)
 	VPROLD       $0x11, Z31, Z7
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z7, Z26
-	VMOVDQU32    768(AX), Z7
+	VMOVDQU32    832(AX), Z7
 	VPXORD       Z7, Z8, Z8
 	VPXORD       Z5, Z6, Z31
 	VPXORD       Z31, Z0, Z31
@@ -19261,11 +19269,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z22, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z8, 4032(AX)
+	VMOVDQU32    Z8, 4096(AX)
 	VPROLD       $0x11, Z31, Z8
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z8, Z20
-	VMOVDQU32    832(AX), Z8
+	VMOVDQU32    896(AX), Z8
 	VPXORD       Z8, Z9, Z9
 	VPXORD       Z6, Z2, Z31
 	VPXORD       Z31, Z5, Z31
@@ -19286,11 +19294,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z22, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z9, 4096(AX)
+	VMOVDQU32    Z9, 4160(AX)
 	VPROLD       $0x11, Z31, Z9
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z9, Z30
-	VMOVDQU32    896(AX), Z9
+	VMOVDQU32    960(AX), Z9
 	VPXORD       Z9, Z10, Z10
 	VPXORD       Z2, Z1, Z31
 	VPXORD       Z31, Z6, Z31
@@ -19311,11 +19319,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z22, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z10, 4160(AX)
+	VMOVDQU32    Z10, 4224(AX)
 	VPROLD       $0x11, Z31, Z10
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z10, Z12
-	VMOVDQU32    960(AX), Z10
+	VMOVDQU32    1024(AX), Z10
 	VPXORD       Z10, Z28, Z28
 	VPXORD       Z1, Z0, Z31
 	VPXORD       Z31, Z2, Z31
@@ -19336,11 +19344,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z22, 704(AX)
+	VMOVDQU32    Z22, 768(AX)
 	VPROLD       $0x11, Z31, Z22
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z22, Z26
-	VMOVDQU32    1024(AX), Z22
+	VMOVDQU32    1088(AX), Z22
 	VPXORD       Z22, Z7, Z7
 	VPXORD       Z0, Z5, Z31
 	VPXORD       Z31, Z1, Z31
@@ -19361,11 +19369,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z7, 768(AX)
+	VMOVDQU32    Z7, 832(AX)
 	VPROLD       $0x11, Z31, Z7
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z7, Z20
-	VMOVDQU32    1088(AX), Z7
+	VMOVDQU32    1152(AX), Z7
 	VPXORD       Z7, Z8, Z8
 	VPXORD       Z5, Z6, Z31
 	VPXORD       Z31, Z0, Z31
@@ -19386,11 +19394,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z8, 832(AX)
+	VMOVDQU32    Z8, 896(AX)
 	VPROLD       $0x11, Z31, Z8
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z8, Z30
-	VMOVDQU32    1152(AX), Z8
+	VMOVDQU32    1216(AX), Z8
 	VPXORD       Z8, Z9, Z9
 	VPXORD       Z6, Z2, Z31
 	VPXORD       Z31, Z5, Z31
@@ -19411,11 +19419,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z9, 896(AX)
+	VMOVDQU32    Z9, 960(AX)
 	VPROLD       $0x11, Z31, Z9
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z9, Z12
-	VMOVDQU32    1216(AX), Z9
+	VMOVDQU32    1280(AX), Z9
 	VPXORD       Z9, Z10, Z10
 	VPXORD       Z2, Z1, Z31
 	VPXORD       Z31, Z6, Z31
@@ -19436,11 +19444,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z13, 960(AX)
+	VMOVDQU32    Z13, 1024(AX)
 	VPROLD       $0x11, Z31, Z13
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z13, Z26
-	VMOVDQU32    1280(AX), Z13
+	VMOVDQU32    1344(AX), Z13
 	VPXORD       Z13, Z22, Z22
 	VMOVDQU32    Z0, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -19461,11 +19469,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z21, 1024(AX)
+	VMOVDQU32    Z21, 1088(AX)
 	VPROLD       $0x11, Z31, Z21
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z21, Z20
-	VMOVDQU32    1344(AX), Z21
+	VMOVDQU32    1408(AX), Z21
 	VPXORD       Z21, Z7, Z7
 	VMOVDQU32    Z5, Z31
 	VPTERNLOGD   $0xe8, Z1, Z0, Z31
@@ -19486,11 +19494,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z4, 1088(AX)
+	VMOVDQU32    Z4, 1152(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z4, Z30
-	VMOVDQU32    1408(AX), Z4
+	VMOVDQU32    1472(AX), Z4
 	VPXORD       Z4, Z8, Z8
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z0, Z5, Z31
@@ -19511,11 +19519,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z3, 1152(AX)
+	VMOVDQU32    Z3, 1216(AX)
 	VPROLD       $0x11, Z31, Z3
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z3, Z12
-	VMOVDQU32    1472(AX), Z3
+	VMOVDQU32    1536(AX), Z3
 	VPXORD       Z3, Z9, Z9
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z5, Z6, Z31
@@ -19536,11 +19544,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z11, 1216(AX)
+	VMOVDQU32    Z11, 1280(AX)
 	VPROLD       $0x11, Z31, Z11
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z11, Z26
-	VMOVDQU32    1536(AX), Z11
+	VMOVDQU32    1600(AX), Z11
 	VPXORD       Z11, Z13, Z13
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z6, Z2, Z31
@@ -19561,11 +19569,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z23, 1280(AX)
+	VMOVDQU32    Z23, 1344(AX)
 	VPROLD       $0x11, Z31, Z23
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z23, Z20
-	VMOVDQU32    1600(AX), Z23
+	VMOVDQU32    1664(AX), Z23
 	VPXORD       Z23, Z21, Z21
 	VMOVDQU32    Z0, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -19586,11 +19594,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z24, 1344(AX)
+	VMOVDQU32    Z24, 1408(AX)
 	VPROLD       $0x11, Z31, Z24
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z24, Z30
-	VMOVDQU32    1664(AX), Z24
+	VMOVDQU32    1728(AX), Z24
 	VPXORD       Z24, Z4, Z4
 	VMOVDQU32    Z5, Z31
 	VPTERNLOGD   $0xe8, Z1, Z0, Z31
@@ -19611,11 +19619,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z4, 1408(AX)
+	VMOVDQU32    Z4, 1472(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z4, Z12
-	VMOVDQU32    1728(AX), Z4
+	VMOVDQU32    1792(AX), Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z0, Z5, Z31
@@ -19636,11 +19644,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z3, 1472(AX)
+	VMOVDQU32    Z3, 1536(AX)
 	VPROLD       $0x11, Z31, Z3
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z3, Z26
-	VMOVDQU32    1792(AX), Z3
+	VMOVDQU32    1856(AX), Z3
 	VPXORD       Z3, Z11, Z11
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z5, Z6, Z31
@@ -19661,11 +19669,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z11, 1536(AX)
+	VMOVDQU32    Z11, 1600(AX)
 	VPROLD       $0x11, Z31, Z11
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z11, Z20
-	VMOVDQU32    1856(AX), Z11
+	VMOVDQU32    1920(AX), Z11
 	VPXORD       Z11, Z23, Z23
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z6, Z2, Z31
@@ -19686,11 +19694,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z23, 1600(AX)
+	VMOVDQU32    Z23, 1664(AX)
 	VPROLD       $0x11, Z31, Z23
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z23, Z30
-	VMOVDQU32    1920(AX), Z23
+	VMOVDQU32    1984(AX), Z23
 	VPXORD       Z23, Z24, Z24
 	VMOVDQU32    Z0, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -19711,11 +19719,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z24, 1664(AX)
+	VMOVDQU32    Z24, 1728(AX)
 	VPROLD       $0x11, Z31, Z24
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z24, Z12
-	VMOVDQU32    1984(AX), Z24
+	VMOVDQU32    2048(AX), Z24
 	VPXORD       Z24, Z4, Z4
 	VMOVDQU32    Z5, Z31
 	VPTERNLOGD   $0xe8, Z1, Z0, Z31
@@ -19736,11 +19744,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z4, 1728(AX)
+	VMOVDQU32    Z4, 1792(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z4, Z26
-	VMOVDQU32    2048(AX), Z4
+	VMOVDQU32    2112(AX), Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z0, Z5, Z31
@@ -19761,11 +19769,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z3, 1792(AX)
+	VMOVDQU32    Z3, 1856(AX)
 	VPROLD       $0x11, Z31, Z3
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z3, Z20
-	VMOVDQU32    2112(AX), Z3
+	VMOVDQU32    2176(AX), Z3
 	VPXORD       Z3, Z11, Z11
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z5, Z6, Z31
@@ -19786,11 +19794,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z11, 1856(AX)
+	VMOVDQU32    Z11, 1920(AX)
 	VPROLD       $0x11, Z31, Z11
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z11, Z30
-	VMOVDQU32    2176(AX), Z11
+	VMOVDQU32    2240(AX), Z11
 	VPXORD       Z11, Z23, Z23
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z6, Z2, Z31
@@ -19811,11 +19819,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z23, 1920(AX)
+	VMOVDQU32    Z23, 1984(AX)
 	VPROLD       $0x11, Z31, Z23
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z23, Z12
-	VMOVDQU32    2240(AX), Z23
+	VMOVDQU32    2304(AX), Z23
 	VPXORD       Z23, Z24, Z24
 	VMOVDQU32    Z0, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -19836,11 +19844,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z24, 1984(AX)
+	VMOVDQU32    Z24, 2048(AX)
 	VPROLD       $0x11, Z31, Z24
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z24, Z26
-	VMOVDQU32    2304(AX), Z24
+	VMOVDQU32    2368(AX), Z24
 	VPXORD       Z24, Z4, Z4
 	VMOVDQU32    Z5, Z31
 	VPTERNLOGD   $0xe8, Z1, Z0, Z31
@@ -19861,11 +19869,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z4, 2048(AX)
+	VMOVDQU32    Z4, 2112(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z4, Z20
-	VMOVDQU32    2368(AX), Z4
+	VMOVDQU32    2432(AX), Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z0, Z5, Z31
@@ -19886,11 +19894,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z3, 2112(AX)
+	VMOVDQU32    Z3, 2176(AX)
 	VPROLD       $0x11, Z31, Z3
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z3, Z30
-	VMOVDQU32    2432(AX), Z3
+	VMOVDQU32    2496(AX), Z3
 	VPXORD       Z3, Z11, Z11
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z5, Z6, Z31
@@ -19911,11 +19919,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z11, 2176(AX)
+	VMOVDQU32    Z11, 2240(AX)
 	VPROLD       $0x11, Z31, Z11
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z11, Z12
-	VMOVDQU32    2496(AX), Z11
+	VMOVDQU32    2560(AX), Z11
 	VPXORD       Z11, Z23, Z23
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z6, Z2, Z31
@@ -19936,11 +19944,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z23, 2240(AX)
+	VMOVDQU32    Z23, 2304(AX)
 	VPROLD       $0x11, Z31, Z23
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z23, Z26
-	VMOVDQU32    2560(AX), Z23
+	VMOVDQU32    2624(AX), Z23
 	VPXORD       Z23, Z24, Z24
 	VMOVDQU32    Z0, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -19961,11 +19969,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z24, 2304(AX)
+	VMOVDQU32    Z24, 2368(AX)
 	VPROLD       $0x11, Z31, Z24
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z24, Z20
-	VMOVDQU32    2624(AX), Z24
+	VMOVDQU32    2688(AX), Z24
 	VPXORD       Z24, Z4, Z4
 	VMOVDQU32    Z5, Z31
 	VPTERNLOGD   $0xe8, Z1, Z0, Z31
@@ -19986,11 +19994,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z4, 2368(AX)
+	VMOVDQU32    Z4, 2432(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z4, Z30
-	VMOVDQU32    2688(AX), Z4
+	VMOVDQU32    2752(AX), Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z0, Z5, Z31
@@ -20011,11 +20019,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z3, 2432(AX)
+	VMOVDQU32    Z3, 2496(AX)
 	VPROLD       $0x11, Z31, Z3
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z3, Z12
-	VMOVDQU32    2752(AX), Z3
+	VMOVDQU32    2816(AX), Z3
 	VPXORD       Z3, Z11, Z11
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z5, Z6, Z31
@@ -20036,11 +20044,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z11, 2496(AX)
+	VMOVDQU32    Z11, 2560(AX)
 	VPROLD       $0x11, Z31, Z11
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z11, Z26
-	VMOVDQU32    2816(AX), Z11
+	VMOVDQU32    2880(AX), Z11
 	VPXORD       Z11, Z23, Z23
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z6, Z2, Z31
@@ -20061,11 +20069,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z20, Z31
 	VPROLD       $0x09, Z31, Z20
-	VMOVDQU32    Z23, 2560(AX)
+	VMOVDQU32    Z23, 2624(AX)
 	VPROLD       $0x11, Z31, Z23
 	VPXORD       Z20, Z31, Z20
 	VPXORD       Z20, Z23, Z20
-	VMOVDQU32    2880(AX), Z23
+	VMOVDQU32    2944(AX), Z23
 	VPXORD       Z23, Z24, Z24
 	VMOVDQU32    Z0, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -20086,11 +20094,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z24, 2624(AX)
+	VMOVDQU32    Z24, 2688(AX)
 	VPROLD       $0x11, Z31, Z24
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z24, Z30
-	VMOVDQU32    2944(AX), Z24
+	VMOVDQU32    3008(AX), Z24
 	VPXORD       Z24, Z4, Z4
 	VMOVDQU32    Z5, Z31
 	VPTERNLOGD   $0xe8, Z1, Z0, Z31
@@ -20111,11 +20119,11 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z12, Z31
 	VPROLD       $0x09, Z31, Z12
-	VMOVDQU32    Z4, 2688(AX)
+	VMOVDQU32    Z4, 2752(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z12, Z4, Z12
-	VMOVDQU32    3008(AX), Z4
+	VMOVDQU32    3072(AX), Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z0, Z5, Z31
@@ -20136,7 +20144,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x09, Z31, Z26
-	VMOVDQU32    Z3, 2752(AX)
+	VMOVDQU32    Z3, 2816(AX)
 	VPROLD       $0x11, Z31, Z3
 	VPXORD       Z26, Z31, Z26
 	VPXORD       Z26, Z3, Z26
@@ -20297,7 +20305,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z14, Z24
 	VPXORD       Z12, Z14, Z12
 	VPXORD       Z12, Z24, Z12
-	VMOVDQU32    3072(AX), Z14
+	VMOVDQU32    3136(AX), Z14
 	VPXORD       Z14, Z19, Z19
 	VMOVDQU32    Z0, Z24
 	VPTERNLOGD   $0xe8, Z2, Z1, Z24
@@ -20364,7 +20372,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z17, Z18
 	VPXORD       Z15, Z17, Z15
 	VPXORD       Z15, Z18, Z15
-	VMOVDQU32    1344(AX), Z17
+	VMOVDQU32    1408(AX), Z17
 	VPXORD       Z17, Z16, Z16
 	VMOVDQU32    Z2, Z18
 	VPTERNLOGD   $0xe8, Z4, Z5, Z18
@@ -20375,7 +20383,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z1, Z0
-	VMOVDQU32    1408(AX), Z6
+	VMOVDQU32    1472(AX), Z6
 	VPADDD       Z0, Z6, Z16
 	VPADDD       Z16, Z15, Z16
 	VPROLD       $0x07, Z16, Z16
@@ -20388,7 +20396,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z18, Z20
 	VPXORD       Z12, Z18, Z12
 	VPXORD       Z12, Z20, Z12
-	VMOVDQU32    1280(AX), Z18
+	VMOVDQU32    1344(AX), Z18
 	VPXORD       Z18, Z14, Z14
 	VMOVDQU32    Z1, Z20
 	VPTERNLOGD   $0xe8, Z5, Z2, Z20
@@ -20399,7 +20407,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z0, Z4
-	VMOVDQU32    1472(AX), Z14
+	VMOVDQU32    1536(AX), Z14
 	VPADDD       Z4, Z14, Z16
 	VPADDD       Z16, Z12, Z16
 	VPROLD       $0x07, Z16, Z16
@@ -20412,7 +20420,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z20, Z26
 	VPXORD       Z24, Z20, Z24
 	VPXORD       Z24, Z26, Z24
-	VMOVDQU32    3904(AX), Z20
+	VMOVDQU32    3968(AX), Z20
 	VPXORD       Z20, Z27, Z27
 	VMOVDQU32    Z0, Z26
 	VPTERNLOGD   $0xe8, Z2, Z1, Z26
@@ -20423,7 +20431,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z15, Z15
 	VPROLD       $0x0c, Z4, Z5
-	VMOVDQU32    1536(AX), Z16
+	VMOVDQU32    1600(AX), Z16
 	VPADDD       Z5, Z16, Z26
 	VPADDD       Z26, Z24, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -20436,7 +20444,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z27, Z28
 	VPXORD       Z19, Z27, Z19
 	VPXORD       Z19, Z28, Z19
-	VMOVDQU32    3648(AX), Z27
+	VMOVDQU32    3712(AX), Z27
 	VPXORD       Z27, Z25, Z25
 	VMOVDQU32    Z4, Z28
 	VPTERNLOGD   $0xe8, Z1, Z0, Z28
@@ -20447,7 +20455,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z5, Z2
-	VMOVDQU32    1600(AX), Z25
+	VMOVDQU32    1664(AX), Z25
 	VPADDD       Z2, Z25, Z26
 	VPADDD       Z26, Z19, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -20460,7 +20468,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z28, Z29
 	VPXORD       Z15, Z28, Z15
 	VPXORD       Z15, Z29, Z15
-	VMOVDQU32    3136(AX), Z28
+	VMOVDQU32    3200(AX), Z28
 	VPXORD       Z28, Z17, Z17
 	VMOVDQU32    Z5, Z29
 	VPTERNLOGD   $0xe8, Z0, Z4, Z29
@@ -20471,7 +20479,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z4, Z4
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    1664(AX), Z17
+	VMOVDQU32    1728(AX), Z17
 	VPADDD       Z1, Z17, Z26
 	VPADDD       Z26, Z15, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -20484,7 +20492,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z29, Z30
 	VPXORD       Z12, Z29, Z12
 	VPXORD       Z12, Z30, Z12
-	VMOVDQU32    3520(AX), Z29
+	VMOVDQU32    3584(AX), Z29
 	VPXORD       Z29, Z18, Z18
 	VMOVDQU32    Z2, Z30
 	VPTERNLOGD   $0xe8, Z4, Z5, Z30
@@ -20495,7 +20503,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z1, Z0
-	VMOVDQU32    1728(AX), Z18
+	VMOVDQU32    1792(AX), Z18
 	VPADDD       Z0, Z18, Z26
 	VPADDD       Z26, Z12, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -20508,7 +20516,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z30, Z31
 	VPXORD       Z24, Z30, Z24
 	VPXORD       Z24, Z31, Z24
-	VPXORD       3456(AX), Z20, Z20
+	VPXORD       3520(AX), Z20, Z20
 	VMOVDQU32    Z1, Z30
 	VPTERNLOGD   $0xe8, Z5, Z2, Z30
 	VPXORD       Z0, Z26, Z0
@@ -20518,7 +20526,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z15, Z15
 	VPROLD       $0x0c, Z0, Z4
-	VMOVDQU32    1792(AX), Z20
+	VMOVDQU32    1856(AX), Z20
 	VPADDD       Z4, Z20, Z26
 	VPADDD       Z26, Z24, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -20531,7 +20539,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z30, Z31
 	VPXORD       Z19, Z30, Z19
 	VPXORD       Z19, Z31, Z19
-	VPXORD       3200(AX), Z27, Z27
+	VPXORD       3264(AX), Z27, Z27
 	VMOVDQU32    Z0, Z30
 	VPTERNLOGD   $0xe8, Z2, Z1, Z30
 	VPXORD       Z4, Z26, Z4
@@ -20541,7 +20549,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z4, Z5
-	VMOVDQU32    1856(AX), Z26
+	VMOVDQU32    1920(AX), Z26
 	VPADDD       Z5, Z26, Z27
 	VPADDD       Z27, Z19, Z27
 	VPROLD       $0x07, Z27, Z27
@@ -20554,7 +20562,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z30, Z31
 	VPXORD       Z15, Z30, Z15
 	VPXORD       Z15, Z31, Z15
-	VPXORD       3264(AX), Z28, Z28
+	VPXORD       3328(AX), Z28, Z28
 	VMOVDQU32    Z4, Z30
 	VPTERNLOGD   $0xe8, Z1, Z0, Z30
 	VPXORD       Z5, Z27, Z5
@@ -20564,7 +20572,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z5, Z2
-	VMOVDQU32    1920(AX), Z27
+	VMOVDQU32    1984(AX), Z27
 	VPADDD       Z2, Z27, Z28
 	VPADDD       Z28, Z15, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -20577,7 +20585,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x11, Z30, Z31
 	VPXORD       Z12, Z30, Z12
 	VPXORD       Z12, Z31, Z12
-	VPXORD       3392(AX), Z29, Z29
+	VPXORD       3456(AX), Z29, Z29
 	VMOVDQU32    Z5, Z30
 	VPTERNLOGD   $0xe8, Z0, Z4, Z30
 	VPXORD       Z2, Z28, Z2
@@ -20586,27 +20594,27 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z2, Z29, Z2
 	VPROLD       $0x09, Z4, Z4
 	VPROLD       $0x13, Z19, Z19
-	VPXORD       640(AX), Z2, Z2
-	VPXORD       576(AX), Z5, Z5
-	VPXORD       3776(AX), Z4, Z4
-	VPXORD       512(AX), Z0, Z0
-	VPXORD       448(AX), Z12, Z12
-	VPXORD       384(AX), Z15, Z15
-	VPXORD       3712(AX), Z19, Z19
-	VPXORD       320(AX), Z24, Z24
-	VMOVDQU32    192(AX), Z1
-	VMOVDQU32    256(AX), Z28
+	VPXORD       704(AX), Z2, Z2
+	VPXORD       640(AX), Z5, Z5
+	VPXORD       3840(AX), Z4, Z4
+	VPXORD       576(AX), Z0, Z0
+	VPXORD       512(AX), Z12, Z12
+	VPXORD       448(AX), Z15, Z15
+	VPXORD       3776(AX), Z19, Z19
+	VPXORD       384(AX), Z24, Z24
+	VMOVDQU32    256(AX), Z1
+	VMOVDQU32    320(AX), Z28
 	VPSHUFB      Z28, Z1, Z1
-	VMOVDQU32    128(AX), Z29
+	VMOVDQU32    192(AX), Z29
 	VPSHUFB      Z28, Z29, Z29
-	VMOVDQU32    64(AX), Z30
+	VMOVDQU32    128(AX), Z30
 	VPSHUFB      Z28, Z30, Z30
 	VPBROADCASTD words<>+328(SB), Z31
-	VMOVDQU32    Z23, 64(AX)
+	VMOVDQU32    Z23, 128(AX)
 	VPBROADCASTD words<>+332(SB), Z23
-	VMOVDQU32    Z11, 128(AX)
+	VMOVDQU32    Z11, 192(AX)
 	VPROLD       $0x0f, Z1, Z11
-	VMOVDQU32    Z3, 192(AX)
+	VMOVDQU32    Z3, 256(AX)
 	VPROLD       $0x17, Z1, Z3
 	VPXORD       Z11, Z1, Z11
 	VPXORD       Z11, Z3, Z11
@@ -20664,9 +20672,9 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPBROADCASTD words<>+344(SB), Z3
 	VPROLD       $0x0f, Z14, Z18
 	VPXORD       Z18, Z20, Z18
-	VMOVDQU32    Z21, 320(AX)
+	VMOVDQU32    Z21, 384(AX)
 	VPROLD       $0x0f, Z18, Z21
-	VMOVDQU32    Z13, 3712(AX)
+	VMOVDQU32    Z13, 3776(AX)
 	VPROLD       $0x17, Z18, Z13
 	VPXORD       Z21, Z18, Z21
 	VPXORD       Z25, Z13, Z13
@@ -20674,9 +20682,9 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x0f, Z6, Z18
 	VPXORD       Z18, Z17, Z18
 	VPROLD       $0x0f, Z18, Z21
-	VMOVDQU32    Z9, 384(AX)
+	VMOVDQU32    Z9, 448(AX)
 	VPROLD       $0x17, Z18, Z9
-	VMOVDQU32    Z8, 448(AX)
+	VMOVDQU32    Z8, 512(AX)
 	VPROLD       $0x07, Z27, Z8
 	VPXORD       Z21, Z18, Z21
 	VPXORD       Z8, Z9, Z8
@@ -20687,9 +20695,9 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z16, Z27, Z18
 	VPXORD       Z18, Z9, Z18
 	VPROLD       $0x0f, Z18, Z9
-	VMOVDQU32    Z7, 512(AX)
+	VMOVDQU32    Z7, 576(AX)
 	VPROLD       $0x17, Z18, Z7
-	VMOVDQU32    Z22, 3776(AX)
+	VMOVDQU32    Z22, 3840(AX)
 	VPROLD       $0x07, Z20, Z22
 	VPXORD       Z9, Z18, Z9
 	VPXORD       Z22, Z7, Z22
@@ -20700,9 +20708,9 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z6, Z20, Z22
 	VPXORD       Z22, Z18, Z22
 	VPROLD       $0x0f, Z22, Z18
-	VMOVDQU32    Z10, 576(AX)
+	VMOVDQU32    Z10, 640(AX)
 	VPROLD       $0x17, Z22, Z10
-	VMOVDQU32    Z7, 640(AX)
+	VMOVDQU32    Z7, 704(AX)
 	VPROLD       $0x07, Z25, Z7
 	VPXORD       Z18, Z22, Z18
 	VPXORD       Z7, Z10, Z7
@@ -20713,9 +20721,9 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z21, Z25, Z22
 	VPXORD       Z22, Z10, Z22
 	VPROLD       $0x0f, Z22, Z10
-	VMOVDQU32    Z7, 3392(AX)
+	VMOVDQU32    Z7, 3456(AX)
 	VPROLD       $0x17, Z22, Z7
-	VMOVDQU32    Z26, 3520(AX)
+	VMOVDQU32    Z26, 3584(AX)
 	VPROLD       $0x07, Z14, Z26
 	VPXORD       Z10, Z22, Z10
 	VPXORD       Z26, Z7, Z26
@@ -20726,32 +20734,32 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z9, Z14, Z26
 	VPXORD       Z26, Z22, Z26
 	VPROLD       $0x0f, Z26, Z22
-	VMOVDQU32    Z7, 3264(AX)
+	VMOVDQU32    Z7, 3328(AX)
 	VPROLD       $0x17, Z26, Z7
 	VPXORD       Z22, Z26, Z22
 	VPXORD       Z18, Z7, Z7
 	VPXORD       Z7, Z22, Z7
 	VPROLD       $0x07, Z21, Z22
 	VPROLD       $0x07, Z9, Z26
-	VMOVDQU32    Z9, 3136(AX)
-	VPROLD       $0x07, Z18, Z9
 	VMOVDQU32    Z9, 3200(AX)
+	VPROLD       $0x07, Z18, Z9
+	VMOVDQU32    Z9, 3264(AX)
 	VPROLD       $0x07, Z10, Z9
-	VMOVDQU32    Z9, 3648(AX)
+	VMOVDQU32    Z9, 3712(AX)
 	VPROLD       $0x0c, Z2, Z9
-	VMOVDQU32    Z26, 3456(AX)
-	VPADDD       3328(AX), Z9, Z26
+	VMOVDQU32    Z26, 3520(AX)
+	VPADDD       3392(AX), Z9, Z26
 	VPADDD       Z26, Z12, Z26
 	VPROLD       $0x07, Z26, Z26
-	VMOVDQU32    Z10, 3328(AX)
+	VMOVDQU32    Z10, 3392(AX)
 	VPXORD       Z15, Z12, Z10
 	VPXORD       Z10, Z19, Z10
-	VMOVDQU32    Z18, 3904(AX)
+	VMOVDQU32    Z18, 3968(AX)
 	VPADDD       Z1, Z24, Z18
 	VPADDD       Z26, Z10, Z10
 	VPADDD       Z10, Z18, Z10
 	VPROLD       $0x09, Z10, Z18
-	VMOVDQU32    Z24, 1280(AX)
+	VMOVDQU32    Z24, 1344(AX)
 	VPROLD       $0x11, Z10, Z24
 	VPXORD       Z18, Z10, Z18
 	VPXORD       Z18, Z24, Z18
@@ -20765,18 +20773,18 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z1
 	VPROLD       $0x13, Z15, Z10
 	VPROLD       $0x0c, Z9, Z24
-	VPADDD       3584(AX), Z24, Z26
+	VPADDD       3648(AX), Z24, Z26
 	VPADDD       Z26, Z18, Z26
 	VPROLD       $0x07, Z26, Z26
-	VMOVDQU32    Z15, 3584(AX)
+	VMOVDQU32    Z15, 3648(AX)
 	VPXORD       Z12, Z18, Z15
 	VPXORD       Z15, Z10, Z15
-	VMOVDQU32    Z0, 1344(AX)
+	VMOVDQU32    Z0, 1408(AX)
 	VPADDD       Z29, Z19, Z0
 	VPADDD       Z26, Z15, Z15
 	VPADDD       Z15, Z0, Z15
 	VPROLD       $0x09, Z15, Z0
-	VMOVDQU32    Z19, 3072(AX)
+	VMOVDQU32    Z19, 3136(AX)
 	VPROLD       $0x11, Z15, Z19
 	VPXORD       Z0, Z15, Z0
 	VPXORD       Z0, Z19, Z0
@@ -20789,17 +20797,17 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z2, Z15
 	VPROLD       $0x13, Z12, Z19
 	VPROLD       $0x0c, Z24, Z26
-	VPADDD       3840(AX), Z26, Z29
+	VPADDD       3904(AX), Z26, Z29
 	VPADDD       Z29, Z0, Z29
 	VPROLD       $0x07, Z29, Z29
-	VMOVDQU32    Z12, 3840(AX)
+	VMOVDQU32    Z12, 3904(AX)
 	VPXORD       Z18, Z0, Z12
 	VPXORD       Z12, Z19, Z12
 	VPADDD       Z30, Z10, Z10
 	VPADDD       Z29, Z12, Z12
 	VPADDD       Z12, Z10, Z12
 	VPROLD       $0x09, Z12, Z10
-	VMOVDQU32    Z4, 3008(AX)
+	VMOVDQU32    Z4, 3072(AX)
 	VPROLD       $0x11, Z12, Z4
 	VPXORD       Z10, Z12, Z10
 	VPXORD       Z10, Z4, Z10
@@ -20812,7 +20820,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z9, Z9
 	VPROLD       $0x13, Z18, Z18
 	VPROLD       $0x0c, Z26, Z1
-	VPADDD       1216(AX), Z1, Z4
+	VPADDD       1280(AX), Z1, Z4
 	VPADDD       Z4, Z10, Z4
 	VPROLD       $0x07, Z4, Z4
 	VPXORD       Z0, Z10, Z12
@@ -20836,36 +20844,36 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPXORD       Z16, Z20, Z29
 	VPXORD       Z6, Z25, Z30
 	VPXORD       Z21, Z14, Z31
-	VMOVDQU32    Z5, 1216(AX)
-	VPBROADCASTD first+8(FP), Z5
-	VPADDD       (AX), Z5, Z5
+	VMOVDQU32    Z5, 1280(AX)
+	VPBROADCASTD (AX), Z5
+	VPADDD       64(AX), Z5, Z5
 	VPSHUFB      Z28, Z5, Z5
 	VPROLD       $0x07, Z5, Z28
 	VPXORD       Z28, Z11, Z28
 	VPROLD       $0x0f, Z28, Z11
 	VPXORD       Z11, Z5, Z11
-	VMOVDQU32    Z2, (AX)
+	VMOVDQU32    Z2, 64(AX)
 	VPROLD       $0x0f, Z11, Z2
-	VMOVDQU32    Z31, 2944(AX)
+	VMOVDQU32    Z31, 3008(AX)
 	VPROLD       $0x17, Z11, Z31
 	VPTERNLOGD   $0x96, Z2, Z11, Z31
 	VPROLD       $0x0f, Z31, Z2
 	VPROLD       $0x0f, Z2, Z11
-	VMOVDQU32    Z30, 2880(AX)
+	VMOVDQU32    Z30, 2944(AX)
 	VPROLD       $0x17, Z2, Z30
 	VPXORD       Z2, Z28, Z2
 	VPTERNLOGD   $0x96, Z30, Z11, Z2
 	VPROLD       $0x0f, Z2, Z11
 	VPXORD       Z11, Z28, Z11
 	VPROLD       $0x0f, Z11, Z30
-	VMOVDQU32    Z29, 2816(AX)
+	VMOVDQU32    Z29, 2880(AX)
 	VPROLD       $0x17, Z11, Z29
 	VPXORD       Z11, Z31, Z11
 	VPTERNLOGD   $0x96, Z29, Z30, Z11
 	VPROLD       $0x0f, Z11, Z29
 	VPXORD       Z29, Z31, Z29
 	VPROLD       $0x0f, Z29, Z30
-	VMOVDQU32    Z15, 4224(AX)
+	VMOVDQU32    Z15, 4288(AX)
 	VPROLD       $0x17, Z29, Z15
 	VPTERNLOGD   $0x96, Z2, Z3, Z29
 	VPTERNLOGD   $0x96, Z15, Z30, Z29
@@ -20881,24 +20889,24 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z28, Z25, Z8
 	VPROLD       $0x0f, Z8, Z15
 	VPROLD       $0x17, Z8, Z30
-	VMOVDQU32    Z25, 4288(AX)
+	VMOVDQU32    Z25, 4352(AX)
 	VPROLD       $0x07, Z31, Z25
 	VPTERNLOGD   $0x96, Z8, Z14, Z15
 	VPTERNLOGD   $0x96, Z25, Z30, Z15
 	VPROLD       $0x0f, Z13, Z8
-	VMOVDQU32    3520(AX), Z25
+	VMOVDQU32    3584(AX), Z25
 	VPTERNLOGD   $0x96, Z11, Z25, Z8
 	VPROLD       $0x0f, Z8, Z30
-	VMOVDQU32    Z20, 4352(AX)
+	VMOVDQU32    Z20, 4416(AX)
 	VPROLD       $0x17, Z8, Z20
-	VPTERNLOGD   $0x96, 640(AX), Z29, Z8
+	VPTERNLOGD   $0x96, 704(AX), Z29, Z8
 	VPTERNLOGD   $0x96, Z20, Z30, Z8
 	VPROLD       $0x0f, Z15, Z20
 	VPTERNLOGD   $0x96, Z31, Z14, Z20
 	VPROLD       $0x0f, Z20, Z30
-	VMOVDQU32    Z14, 640(AX)
+	VMOVDQU32    Z14, 704(AX)
 	VPROLD       $0x17, Z20, Z14
-	VMOVDQU32    Z31, 4416(AX)
+	VMOVDQU32    Z31, 4480(AX)
 	VPROLD       $0x07, Z2, Z31
 	VPTERNLOGD   $0x96, Z31, Z3, Z20
 	VPTERNLOGD   $0x96, Z14, Z30, Z20
@@ -20906,14 +20914,14 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z29, Z17, Z14
 	VPROLD       $0x0f, Z14, Z30
 	VPROLD       $0x17, Z14, Z31
-	VPTERNLOGD   $0x96, 3392(AX), Z13, Z14
+	VPTERNLOGD   $0x96, 3456(AX), Z13, Z14
 	VPTERNLOGD   $0x96, Z31, Z30, Z14
 	VPROLD       $0x0f, Z20, Z30
 	VPTERNLOGD   $0x96, Z2, Z3, Z30
 	VPROLD       $0x0f, Z30, Z31
-	VMOVDQU32    Z17, 3392(AX)
+	VMOVDQU32    Z17, 3456(AX)
 	VPROLD       $0x17, Z30, Z17
-	VMOVDQU32    Z2, 4480(AX)
+	VMOVDQU32    Z2, 4544(AX)
 	VPROLD       $0x07, Z11, Z2
 	VPTERNLOGD   $0x96, Z2, Z15, Z30
 	VPTERNLOGD   $0x96, Z17, Z31, Z30
@@ -20921,14 +20929,14 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z13, Z16, Z2
 	VPROLD       $0x0f, Z2, Z17
 	VPROLD       $0x17, Z2, Z31
-	VPTERNLOGD   $0x96, 3264(AX), Z8, Z2
+	VPTERNLOGD   $0x96, 3328(AX), Z8, Z2
 	VPTERNLOGD   $0x96, Z31, Z17, Z2
 	VPROLD       $0x0f, Z30, Z17
 	VPTERNLOGD   $0x96, Z11, Z15, Z17
 	VPROLD       $0x0f, Z17, Z31
-	VMOVDQU32    Z16, 3264(AX)
+	VMOVDQU32    Z16, 3328(AX)
 	VPROLD       $0x17, Z17, Z16
-	VMOVDQU32    Z11, 4544(AX)
+	VMOVDQU32    Z11, 4608(AX)
 	VPROLD       $0x07, Z29, Z11
 	VPTERNLOGD   $0x96, Z11, Z20, Z17
 	VPTERNLOGD   $0x96, Z16, Z31, Z17
@@ -20944,57 +20952,57 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z29, Z20, Z16
 	VPROLD       $0x0f, Z16, Z22
 	VPROLD       $0x17, Z16, Z31
-	VMOVDQU32    Z6, 4608(AX)
+	VMOVDQU32    Z6, 4672(AX)
 	VPROLD       $0x07, Z13, Z6
 	VPTERNLOGD   $0x96, Z6, Z30, Z16
 	VPTERNLOGD   $0x96, Z31, Z22, Z16
 	VPROLD       $0x0f, Z11, Z6
-	VMOVDQU32    3904(AX), Z22
+	VMOVDQU32    3968(AX), Z22
 	VPTERNLOGD   $0x96, Z3, Z22, Z6
 	VPROLD       $0x0f, Z6, Z31
-	VMOVDQU32    Z3, 4672(AX)
+	VMOVDQU32    Z3, 4736(AX)
 	VPROLD       $0x17, Z6, Z3
-	VMOVDQU32    Z29, 4736(AX)
+	VMOVDQU32    Z29, 4800(AX)
 	VPROLD       $0x07, Z15, Z29
-	VPTERNLOGD   $0x96, 3328(AX), Z6, Z31
+	VPTERNLOGD   $0x96, 3392(AX), Z6, Z31
 	VPTERNLOGD   $0x96, Z29, Z3, Z31
 	VPROLD       $0x0f, Z7, Z3
 	VPTERNLOGD   $0x96, Z14, Z21, Z3
 	VPROLD       $0x0f, Z3, Z6
 	VPROLD       $0x17, Z3, Z29
-	VPTERNLOGD   $0x96, 3456(AX), Z2, Z3
+	VPTERNLOGD   $0x96, 3520(AX), Z2, Z3
 	VPTERNLOGD   $0x96, Z29, Z6, Z3
 	VPROLD       $0x0f, Z16, Z6
 	VPTERNLOGD   $0x96, Z13, Z30, Z6
 	VPROLD       $0x0f, Z6, Z29
-	VMOVDQU32    Z21, 3456(AX)
+	VMOVDQU32    Z21, 3520(AX)
 	VPROLD       $0x17, Z6, Z21
-	VMOVDQU32    Z13, 4800(AX)
+	VMOVDQU32    Z13, 4864(AX)
 	VPROLD       $0x07, Z8, Z13
 	VPTERNLOGD   $0x96, Z13, Z17, Z6
 	VPTERNLOGD   $0x96, Z21, Z29, Z6
 	VPROLD       $0x0f, Z31, Z13
-	VMOVDQU32    3328(AX), Z21
+	VMOVDQU32    3392(AX), Z21
 	VPTERNLOGD   $0x96, Z15, Z21, Z13
 	VPROLD       $0x0f, Z13, Z29
-	VMOVDQU32    Z15, 4864(AX)
+	VMOVDQU32    Z15, 4928(AX)
 	VPROLD       $0x17, Z13, Z15
 	VPROLD       $0x07, Z20, Z25
 	VPTERNLOGD   $0x96, Z13, Z11, Z29
 	VPTERNLOGD   $0x96, Z25, Z15, Z29
 	VPROLD       $0x0f, Z3, Z13
-	VMOVDQU32    3136(AX), Z15
+	VMOVDQU32    3200(AX), Z15
 	VPTERNLOGD   $0x96, Z2, Z15, Z13
 	VPROLD       $0x0f, Z13, Z25
 	VPROLD       $0x17, Z13, Z15
-	VPTERNLOGD   $0x96, 3200(AX), Z7, Z13
+	VPTERNLOGD   $0x96, 3264(AX), Z7, Z13
 	VPTERNLOGD   $0x96, Z15, Z25, Z13
 	VPROLD       $0x0f, Z6, Z15
 	VPTERNLOGD   $0x96, Z8, Z17, Z15
 	VPROLD       $0x0f, Z15, Z25
-	VMOVDQU32    Z8, 3200(AX)
+	VMOVDQU32    Z8, 3264(AX)
 	VPROLD       $0x17, Z15, Z8
-	VMOVDQU32    Z27, 4928(AX)
+	VMOVDQU32    Z27, 4992(AX)
 	VPROLD       $0x07, Z14, Z27
 	VPTERNLOGD   $0x96, Z27, Z16, Z15
 	VPTERNLOGD   $0x96, Z8, Z25, Z15
@@ -21002,7 +21010,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z20, Z11, Z8
 	VPROLD       $0x0f, Z8, Z25
 	VPROLD       $0x17, Z8, Z27
-	VMOVDQU32    Z20, 4992(AX)
+	VMOVDQU32    Z20, 5056(AX)
 	VPROLD       $0x07, Z30, Z20
 	VPTERNLOGD   $0x96, Z8, Z31, Z20
 	VPTERNLOGD   $0x96, Z27, Z25, Z20
@@ -21010,12 +21018,12 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z7, Z22, Z8
 	VPROLD       $0x0f, Z8, Z25
 	VPROLD       $0x17, Z8, Z27
-	VPTERNLOGD   $0x96, 3648(AX), Z3, Z8
+	VPTERNLOGD   $0x96, 3712(AX), Z3, Z8
 	VPTERNLOGD   $0x96, Z27, Z25, Z8
 	VPROLD       $0x0f, Z15, Z25
 	VPTERNLOGD   $0x96, Z14, Z16, Z25
 	VPROLD       $0x0f, Z25, Z27
-	VMOVDQU32    Z14, 3648(AX)
+	VMOVDQU32    Z14, 3712(AX)
 	VPROLD       $0x17, Z25, Z14
 	VPROLD       $0x07, Z2, Z22
 	VPTERNLOGD   $0x96, Z22, Z6, Z25
@@ -21024,7 +21032,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z30, Z31, Z14
 	VPROLD       $0x0f, Z14, Z22
 	VPROLD       $0x17, Z14, Z27
-	VMOVDQU32    Z30, 5056(AX)
+	VMOVDQU32    Z30, 5120(AX)
 	VPROLD       $0x07, Z17, Z30
 	VPTERNLOGD   $0x96, Z14, Z29, Z30
 	VPTERNLOGD   $0x96, Z27, Z22, Z30
@@ -21039,7 +21047,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z2, Z6, Z21
 	VPROLD       $0x0f, Z21, Z22
 	VPROLD       $0x17, Z21, Z27
-	VMOVDQU32    Z2, 5120(AX)
+	VMOVDQU32    Z2, 5184(AX)
 	VPROLD       $0x07, Z7, Z2
 	VPTERNLOGD   $0x96, Z2, Z15, Z21
 	VPTERNLOGD   $0x96, Z27, Z22, Z21
@@ -21047,7 +21055,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z17, Z29, Z2
 	VPROLD       $0x0f, Z2, Z22
 	VPROLD       $0x17, Z2, Z27
-	VMOVDQU32    Z17, 5184(AX)
+	VMOVDQU32    Z17, 5248(AX)
 	VPROLD       $0x07, Z16, Z17
 	VPTERNLOGD   $0x96, Z2, Z20, Z17
 	VPTERNLOGD   $0x96, Z27, Z22, Z17
@@ -21055,7 +21063,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z13, Z11, Z2
 	VPROLD       $0x0f, Z2, Z22
 	VPROLD       $0x17, Z2, Z27
-	VMOVDQU32    Z11, 5248(AX)
+	VMOVDQU32    Z11, 5312(AX)
 	VPROLD       $0x07, Z31, Z11
 	VPTERNLOGD   $0x96, Z8, Z11, Z2
 	VPTERNLOGD   $0x96, Z27, Z22, Z2
@@ -21063,7 +21071,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z7, Z15, Z11
 	VPROLD       $0x0f, Z11, Z22
 	VPROLD       $0x17, Z11, Z27
-	VMOVDQU32    Z7, 5312(AX)
+	VMOVDQU32    Z7, 5376(AX)
 	VPROLD       $0x07, Z3, Z7
 	VPTERNLOGD   $0x96, Z7, Z25, Z11
 	VPTERNLOGD   $0x96, Z27, Z22, Z11
@@ -21071,7 +21079,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z16, Z20, Z7
 	VPROLD       $0x0f, Z7, Z22
 	VPROLD       $0x17, Z7, Z27
-	VMOVDQU32    Z16, 5376(AX)
+	VMOVDQU32    Z16, 5440(AX)
 	VPROLD       $0x07, Z6, Z16
 	VPTERNLOGD   $0x96, Z7, Z30, Z16
 	VPTERNLOGD   $0x96, Z27, Z22, Z16
@@ -21079,7 +21087,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z8, Z31, Z7
 	VPROLD       $0x0f, Z7, Z22
 	VPROLD       $0x17, Z7, Z27
-	VMOVDQU32    Z31, 5440(AX)
+	VMOVDQU32    Z31, 5504(AX)
 	VPROLD       $0x07, Z29, Z31
 	VPTERNLOGD   $0x96, Z14, Z31, Z7
 	VPTERNLOGD   $0x96, Z27, Z22, Z7
@@ -21087,7 +21095,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z3, Z25, Z22
 	VPROLD       $0x0f, Z22, Z27
 	VPROLD       $0x17, Z22, Z31
-	VMOVDQU32    Z3, 5504(AX)
+	VMOVDQU32    Z3, 5568(AX)
 	VPROLD       $0x07, Z13, Z3
 	VPTERNLOGD   $0x96, Z3, Z21, Z22
 	VPTERNLOGD   $0x96, Z31, Z27, Z22
@@ -21095,7 +21103,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z6, Z30, Z3
 	VPROLD       $0x0f, Z3, Z27
 	VPROLD       $0x17, Z3, Z31
-	VMOVDQU32    Z6, 5568(AX)
+	VMOVDQU32    Z6, 5632(AX)
 	VPROLD       $0x07, Z15, Z6
 	VPTERNLOGD   $0x96, Z3, Z17, Z6
 	VPTERNLOGD   $0x96, Z31, Z27, Z6
@@ -21103,7 +21111,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z14, Z29, Z3
 	VPROLD       $0x0f, Z3, Z27
 	VPROLD       $0x17, Z3, Z31
-	VMOVDQU32    Z14, 5632(AX)
+	VMOVDQU32    Z14, 5696(AX)
 	VPROLD       $0x07, Z20, Z14
 	VPTERNLOGD   $0x96, Z2, Z14, Z3
 	VPTERNLOGD   $0x96, Z31, Z27, Z3
@@ -21111,7 +21119,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z13, Z21, Z14
 	VPROLD       $0x0f, Z14, Z27
 	VPROLD       $0x17, Z14, Z31
-	VMOVDQU32    Z22, 5696(AX)
+	VMOVDQU32    Z22, 5760(AX)
 	VPROLD       $0x07, Z8, Z22
 	VPTERNLOGD   $0x96, Z22, Z11, Z14
 	VPTERNLOGD   $0x96, Z31, Z27, Z14
@@ -21119,7 +21127,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z15, Z17, Z22
 	VPROLD       $0x0f, Z22, Z27
 	VPROLD       $0x17, Z22, Z31
-	VMOVDQU32    Z14, 5760(AX)
+	VMOVDQU32    Z14, 5824(AX)
 	VPROLD       $0x07, Z25, Z14
 	VPTERNLOGD   $0x96, Z22, Z16, Z14
 	VPTERNLOGD   $0x96, Z31, Z27, Z14
@@ -21127,7 +21135,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z2, Z20, Z22
 	VPROLD       $0x0f, Z22, Z27
 	VPROLD       $0x17, Z22, Z31
-	VMOVDQU32    Z14, 5824(AX)
+	VMOVDQU32    Z14, 5888(AX)
 	VPROLD       $0x07, Z30, Z14
 	VPTERNLOGD   $0x96, Z7, Z14, Z22
 	VPTERNLOGD   $0x96, Z31, Z27, Z22
@@ -21137,7 +21145,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPTERNLOGD   $0x96, Z14, Z12, Z27
 	VPADDD       Z5, Z19, Z5
 	VPROLD       $0x0c, Z5, Z12
-	VPADDD       1152(AX), Z12, Z14
+	VPADDD       1216(AX), Z12, Z14
 	VPADDD       Z14, Z27, Z14
 	VPROLD       $0x07, Z14, Z14
 	VPXORD       Z27, Z1, Z1
@@ -21151,7 +21159,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z4, Z9, Z4
 	VPADDD       Z14, Z4, Z14
 	VPROLD       $0x0c, Z14, Z1
-	VPADDD       1088(AX), Z1, Z4
+	VPADDD       1152(AX), Z1, Z4
 	VPADDD       Z4, Z19, Z4
 	VPROLD       $0x07, Z4, Z4
 	VMOVDQU32    Z10, Z9
@@ -21169,7 +21177,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z4, Z0
-	VPADDD       1024(AX), Z0, Z1
+	VPADDD       1088(AX), Z0, Z1
 	VPADDD       Z1, Z12, Z1
 	VPROLD       $0x07, Z1, Z1
 	VMOVDQU32    Z27, Z9
@@ -21187,7 +21195,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z14, Z14
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z1, Z0
-	VPADDD       960(AX), Z0, Z9
+	VPADDD       1024(AX), Z0, Z9
 	VPADDD       Z9, Z18, Z9
 	VPROLD       $0x07, Z9, Z9
 	VMOVDQU32    Z19, Z10
@@ -21205,7 +21213,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z4, Z4
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z9, Z0
-	VPADDD       3968(AX), Z0, Z5
+	VPADDD       4032(AX), Z0, Z5
 	VPADDD       Z5, Z26, Z5
 	VPROLD       $0x07, Z5, Z5
 	VMOVDQU32    Z12, Z10
@@ -21223,7 +21231,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z18, Z18
 	VPROLD       $0x0c, Z5, Z0
-	VPADDD       4032(AX), Z0, Z10
+	VPADDD       4096(AX), Z0, Z10
 	VPADDD       Z10, Z24, Z10
 	VPROLD       $0x07, Z10, Z10
 	VMOVDQU32    Z18, Z14
@@ -21241,7 +21249,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z9, Z9
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z10, Z0
-	VPADDD       4096(AX), Z0, Z4
+	VPADDD       4160(AX), Z0, Z4
 	VPADDD       Z4, Z19, Z4
 	VPROLD       $0x07, Z4, Z4
 	VMOVDQU32    Z26, Z12
@@ -21259,7 +21267,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z4, Z0
-	VPADDD       4160(AX), Z0, Z1
+	VPADDD       4224(AX), Z0, Z1
 	VPADDD       Z1, Z18, Z1
 	VPROLD       $0x07, Z1, Z1
 	VMOVDQU32    Z24, Z12
@@ -21278,7 +21286,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z10, Z10
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z1, Z0
-	VPADDD       704(AX), Z0, Z9
+	VPADDD       768(AX), Z0, Z9
 	VPADDD       Z9, Z26, Z9
 	VPROLD       $0x07, Z9, Z9
 	VMOVDQU32    Z19, Z12
@@ -21297,7 +21305,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z4, Z4
 	VPROLD       $0x13, Z18, Z18
 	VPROLD       $0x0c, Z9, Z0
-	VPADDD       768(AX), Z0, Z5
+	VPADDD       832(AX), Z0, Z5
 	VPADDD       Z5, Z24, Z5
 	VPROLD       $0x07, Z5, Z5
 	VMOVDQU32    Z18, Z12
@@ -21310,14 +21318,14 @@ TEXT ·hashAVX512(SB), $5952-64
 	VMOVDQU32    Z4, Z12
 	VPTERNLOGD   $0x96, Z9, Z1, Z12
 	VPXORD       Z5, Z0, Z5
-	VMOVDQU32    4928(AX), Z0
+	VMOVDQU32    4992(AX), Z0
 	VPADDD       Z10, Z0, Z10
 	VPADDD       Z12, Z10, Z12
 	VPADDD       Z5, Z12, Z5
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z5, Z10
-	VPADDD       832(AX), Z10, Z12
+	VPADDD       896(AX), Z10, Z12
 	VPADDD       Z12, Z19, Z12
 	VPROLD       $0x07, Z12, Z12
 	VMOVDQU32    Z26, Z14
@@ -21330,14 +21338,14 @@ TEXT ·hashAVX512(SB), $5952-64
 	VMOVDQU32    Z1, Z14
 	VPTERNLOGD   $0x96, Z5, Z9, Z14
 	VPXORD       Z12, Z10, Z12
-	VMOVDQU32    3520(AX), Z10
+	VMOVDQU32    3584(AX), Z10
 	VPADDD       Z4, Z10, Z4
 	VPADDD       Z14, Z4, Z14
 	VPADDD       Z12, Z14, Z12
 	VPROLD       $0x09, Z9, Z9
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z12, Z4
-	VPADDD       896(AX), Z4, Z14
+	VPADDD       960(AX), Z4, Z14
 	VPADDD       Z14, Z27, Z14
 	VPROLD       $0x07, Z14, Z14
 	VMOVDQU32    Z24, Z18
@@ -21348,7 +21356,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z18, Z26
 	VPROLD       $0x11, Z18, Z31
 	VPTERNLOGD   $0x96, Z26, Z18, Z31
-	VMOVDQU32    4416(AX), Z18
+	VMOVDQU32    4480(AX), Z18
 	VPXORD       Z18, Z23, Z23
 	VMOVDQU32    Z9, Z26
 	VPTERNLOGD   $0x96, Z12, Z5, Z26
@@ -21359,7 +21367,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z14, Z1
-	VMOVDQU32    576(AX), Z4
+	VMOVDQU32    640(AX), Z4
 	VPADDD       Z1, Z4, Z23
 	VPADDD       Z23, Z31, Z23
 	VPROLD       $0x07, Z23, Z23
@@ -21369,10 +21377,10 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z26, Z24, Z26
 	VPADDD       Z23, Z26, Z26
 	VPROLD       $0x09, Z26, Z24
-	VMOVDQU32    Z22, 896(AX)
+	VMOVDQU32    Z22, 960(AX)
 	VPROLD       $0x11, Z26, Z22
 	VPTERNLOGD   $0x96, Z24, Z26, Z22
-	VMOVDQU32    4352(AX), Z24
+	VMOVDQU32    4416(AX), Z24
 	VPXORD       Z28, Z24, Z28
 	VMOVDQU32    Z14, Z26
 	VPTERNLOGD   $0xe8, Z5, Z12, Z26
@@ -21383,7 +21391,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z12, Z12
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z23, Z1
-	VMOVDQU32    3776(AX), Z9
+	VMOVDQU32    3840(AX), Z9
 	VPADDD       Z1, Z9, Z26
 	VPADDD       Z26, Z22, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -21398,13 +21406,13 @@ TEXT ·hashAVX512(SB), $5952-64
 	VMOVDQU32    Z23, Z0
 	VPTERNLOGD   $0xe8, Z12, Z14, Z0
 	VPXORD       Z26, Z1, Z26
-	VPADDD       4224(AX), Z5, Z5
+	VPADDD       4288(AX), Z5, Z5
 	VPADDD       Z0, Z5, Z0
 	VPADDD       Z26, Z0, Z26
 	VPROLD       $0x09, Z14, Z14
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z26, Z0
-	VMOVDQU32    512(AX), Z1
+	VMOVDQU32    576(AX), Z1
 	VPADDD       Z0, Z1, Z5
 	VPADDD       Z5, Z19, Z5
 	VPROLD       $0x07, Z5, Z5
@@ -21414,10 +21422,10 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z27, Z28
 	VPADDD       Z5, Z28, Z28
 	VPROLD       $0x09, Z28, Z27
-	VMOVDQU32    Z3, 4224(AX)
+	VMOVDQU32    Z3, 4288(AX)
 	VPROLD       $0x11, Z28, Z3
 	VPTERNLOGD   $0x96, Z27, Z28, Z3
-	VMOVDQU32    4480(AX), Z27
+	VMOVDQU32    4544(AX), Z27
 	VPXORD       Z27, Z10, Z10
 	VMOVDQU32    Z26, Z28
 	VPTERNLOGD   $0xe8, Z14, Z23, Z28
@@ -21428,7 +21436,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z23, Z23
 	VPROLD       $0x13, Z22, Z22
 	VPROLD       $0x0c, Z5, Z0
-	VMOVDQU32    448(AX), Z10
+	VMOVDQU32    512(AX), Z10
 	VPADDD       Z0, Z10, Z12
 	VPADDD       Z12, Z3, Z12
 	VPROLD       $0x07, Z12, Z12
@@ -21438,10 +21446,10 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z28, Z31, Z28
 	VPADDD       Z12, Z28, Z28
 	VPROLD       $0x09, Z28, Z31
-	VMOVDQU32    Z6, 3520(AX)
+	VMOVDQU32    Z6, 3584(AX)
 	VPROLD       $0x11, Z28, Z6
 	VPTERNLOGD   $0x96, Z31, Z28, Z6
-	VMOVDQU32    4288(AX), Z28
+	VMOVDQU32    4352(AX), Z28
 	VPXORD       Z18, Z28, Z18
 	VMOVDQU32    Z5, Z31
 	VPTERNLOGD   $0xe8, Z23, Z26, Z31
@@ -21452,7 +21460,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z26, Z26
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z12, Z0
-	VMOVDQU32    384(AX), Z14
+	VMOVDQU32    448(AX), Z14
 	VPADDD       Z0, Z14, Z18
 	VPADDD       Z18, Z6, Z18
 	VPROLD       $0x07, Z18, Z18
@@ -21467,28 +21475,28 @@ TEXT ·hashAVX512(SB), $5952-64
 	VMOVDQU32    Z12, Z22
 	VPTERNLOGD   $0xe8, Z26, Z5, Z22
 	VPXORD       Z18, Z0, Z18
-	VPADDD       2816(AX), Z23, Z23
+	VPADDD       2880(AX), Z23, Z23
 	VPADDD       Z22, Z23, Z22
 	VPADDD       Z18, Z22, Z18
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z3, Z3
 	VPROLD       $0x0c, Z18, Z0
-	VMOVDQU32    3712(AX), Z22
+	VMOVDQU32    3776(AX), Z22
 	VPADDD       Z0, Z22, Z23
 	VPADDD       Z23, Z24, Z23
 	VPROLD       $0x07, Z23, Z23
 	VMOVDQU32    Z24, Z31
 	VPTERNLOGD   $0xca, Z3, Z6, Z31
-	VPADDD       3392(AX), Z19, Z19
+	VPADDD       3456(AX), Z19, Z19
 	VPADDD       Z31, Z19, Z31
 	VPADDD       Z23, Z31, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z7, 2816(AX)
+	VMOVDQU32    Z7, 2880(AX)
 	VPROLD       $0x11, Z31, Z7
 	VPTERNLOGD   $0x96, Z19, Z31, Z7
-	VMOVDQU32    4544(AX), Z19
-	VPXORD       3392(AX), Z19, Z31
-	VMOVDQU32    Z16, 3392(AX)
+	VMOVDQU32    4608(AX), Z19
+	VPXORD       3456(AX), Z19, Z31
+	VMOVDQU32    Z16, 3456(AX)
 	VMOVDQU32    Z18, Z16
 	VPTERNLOGD   $0xe8, Z5, Z12, Z16
 	VPXORD       Z23, Z0, Z23
@@ -21498,7 +21506,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z12, Z12
 	VPROLD       $0x13, Z6, Z6
 	VPROLD       $0x0c, Z23, Z0
-	VMOVDQU32    320(AX), Z16
+	VMOVDQU32    384(AX), Z16
 	VPADDD       Z0, Z16, Z26
 	VPADDD       Z26, Z7, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -21508,10 +21516,10 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z31, Z3, Z31
 	VPADDD       Z26, Z31, Z31
 	VPROLD       $0x09, Z31, Z3
-	VMOVDQU32    Z11, 4352(AX)
+	VMOVDQU32    Z11, 4416(AX)
 	VPROLD       $0x11, Z31, Z11
 	VPTERNLOGD   $0x96, Z3, Z31, Z11
-	VMOVDQU32    640(AX), Z3
+	VMOVDQU32    704(AX), Z3
 	VPXORD       Z27, Z3, Z27
 	VMOVDQU32    Z23, Z31
 	VPTERNLOGD   $0xe8, Z12, Z18, Z31
@@ -21522,7 +21530,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z18, Z18
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z26, Z0
-	VMOVDQU32    1408(AX), Z5
+	VMOVDQU32    1472(AX), Z5
 	VPADDD       Z0, Z5, Z27
 	VPADDD       Z27, Z11, Z27
 	VPROLD       $0x07, Z27, Z27
@@ -21537,26 +21545,26 @@ TEXT ·hashAVX512(SB), $5952-64
 	VMOVDQU32    Z26, Z6
 	VPTERNLOGD   $0xe8, Z18, Z23, Z6
 	VPXORD       Z27, Z0, Z27
-	VPADDD       2880(AX), Z12, Z12
+	VPADDD       2944(AX), Z12, Z12
 	VPADDD       Z6, Z12, Z6
 	VPADDD       Z27, Z6, Z27
 	VPROLD       $0x09, Z23, Z23
 	VPROLD       $0x13, Z7, Z7
 	VPROLD       $0x0c, Z27, Z0
-	VMOVDQU32    1472(AX), Z6
+	VMOVDQU32    1536(AX), Z6
 	VPADDD       Z0, Z6, Z12
 	VPADDD       Z12, Z28, Z12
 	VPROLD       $0x07, Z12, Z12
 	VMOVDQU32    Z28, Z31
 	VPTERNLOGD   $0xca, Z7, Z11, Z31
-	VPADDD       3264(AX), Z24, Z24
+	VPADDD       3328(AX), Z24, Z24
 	VPADDD       Z31, Z24, Z31
 	VPADDD       Z12, Z31, Z31
 	VPROLD       $0x09, Z31, Z24
 	VPROLD       $0x11, Z31, Z6
 	VPTERNLOGD   $0x96, Z24, Z31, Z6
-	VMOVDQU32    4736(AX), Z24
-	VPXORD       3264(AX), Z24, Z31
+	VMOVDQU32    4800(AX), Z24
+	VPXORD       3328(AX), Z24, Z31
 	VMOVDQU32    Z27, Z5
 	VPTERNLOGD   $0xe8, Z23, Z26, Z5
 	VPXORD       Z12, Z0, Z12
@@ -21566,7 +21574,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z26, Z26
 	VPROLD       $0x13, Z11, Z11
 	VPROLD       $0x0c, Z12, Z0
-	VMOVDQU32    1536(AX), Z5
+	VMOVDQU32    1600(AX), Z5
 	VPADDD       Z0, Z5, Z18
 	VPADDD       Z18, Z6, Z18
 	VPROLD       $0x07, Z18, Z18
@@ -21578,7 +21586,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z31, Z7
 	VPROLD       $0x11, Z31, Z5
 	VPTERNLOGD   $0x96, Z7, Z31, Z5
-	VMOVDQU32    4672(AX), Z7
+	VMOVDQU32    4736(AX), Z7
 	VPXORD       Z19, Z7, Z19
 	VMOVDQU32    Z12, Z31
 	VPTERNLOGD   $0xe8, Z26, Z27, Z31
@@ -21589,7 +21597,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z27, Z27
 	VPROLD       $0x13, Z28, Z28
 	VPROLD       $0x0c, Z18, Z0
-	VMOVDQU32    1600(AX), Z19
+	VMOVDQU32    1664(AX), Z19
 	VPADDD       Z0, Z19, Z23
 	VPADDD       Z23, Z5, Z23
 	VPROLD       $0x07, Z23, Z23
@@ -21604,26 +21612,26 @@ TEXT ·hashAVX512(SB), $5952-64
 	VMOVDQU32    Z18, Z3
 	VPTERNLOGD   $0xe8, Z27, Z12, Z3
 	VPXORD       Z23, Z0, Z23
-	VPADDD       2944(AX), Z26, Z26
+	VPADDD       3008(AX), Z26, Z26
 	VPADDD       Z3, Z26, Z3
 	VPADDD       Z23, Z3, Z23
 	VPROLD       $0x09, Z12, Z12
 	VPROLD       $0x13, Z6, Z6
 	VPROLD       $0x0c, Z23, Z0
-	VMOVDQU32    1664(AX), Z3
+	VMOVDQU32    1728(AX), Z3
 	VPADDD       Z0, Z3, Z26
 	VPADDD       Z26, Z11, Z26
 	VPROLD       $0x07, Z26, Z26
 	VMOVDQU32    Z11, Z31
 	VPTERNLOGD   $0xca, Z6, Z5, Z31
-	VPADDD       4608(AX), Z28, Z28
+	VPADDD       4672(AX), Z28, Z28
 	VPADDD       Z31, Z28, Z31
 	VPADDD       Z26, Z31, Z31
 	VPROLD       $0x09, Z31, Z28
 	VPROLD       $0x11, Z31, Z3
 	VPTERNLOGD   $0x96, Z28, Z31, Z3
-	VMOVDQU32    4800(AX), Z28
-	VPXORD       4608(AX), Z28, Z31
+	VMOVDQU32    4864(AX), Z28
+	VPXORD       4672(AX), Z28, Z31
 	VMOVDQU32    Z23, Z19
 	VPTERNLOGD   $0xe8, Z12, Z18, Z19
 	VPXORD       Z26, Z0, Z26
@@ -21633,7 +21641,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z18, Z18
 	VPROLD       $0x13, Z5, Z5
 	VPROLD       $0x0c, Z26, Z0
-	VMOVDQU32    1728(AX), Z19
+	VMOVDQU32    1792(AX), Z19
 	VPADDD       Z0, Z19, Z27
 	VPADDD       Z27, Z3, Z27
 	VPROLD       $0x07, Z27, Z27
@@ -21645,7 +21653,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z31, Z6
 	VPROLD       $0x11, Z31, Z19
 	VPTERNLOGD   $0x96, Z6, Z31, Z19
-	VMOVDQU32    4864(AX), Z6
+	VMOVDQU32    4928(AX), Z6
 	VPXORD       Z24, Z6, Z24
 	VMOVDQU32    Z26, Z31
 	VPTERNLOGD   $0xe8, Z18, Z23, Z31
@@ -21656,7 +21664,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z23, Z23
 	VPROLD       $0x13, Z11, Z11
 	VPROLD       $0x0c, Z27, Z0
-	VMOVDQU32    1792(AX), Z12
+	VMOVDQU32    1856(AX), Z12
 	VPADDD       Z0, Z12, Z24
 	VPADDD       Z24, Z19, Z24
 	VPROLD       $0x07, Z24, Z24
@@ -21668,7 +21676,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z31, Z5
 	VPROLD       $0x11, Z31, Z12
 	VPTERNLOGD   $0x96, Z5, Z31, Z12
-	VMOVDQU32    3136(AX), Z5
+	VMOVDQU32    3200(AX), Z5
 	VPXORD       Z7, Z5, Z7
 	VMOVDQU32    Z27, Z31
 	VPTERNLOGD   $0xe8, Z23, Z26, Z31
@@ -21679,21 +21687,21 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z26, Z26
 	VPROLD       $0x13, Z3, Z3
 	VPROLD       $0x0c, Z24, Z0
-	VMOVDQU32    1856(AX), Z7
+	VMOVDQU32    1920(AX), Z7
 	VPADDD       Z0, Z7, Z18
 	VPADDD       Z18, Z12, Z18
 	VPROLD       $0x07, Z18, Z18
 	VMOVDQU32    Z12, Z31
 	VPTERNLOGD   $0xca, Z3, Z19, Z31
-	VPADDD       3456(AX), Z11, Z11
+	VPADDD       3520(AX), Z11, Z11
 	VPADDD       Z31, Z11, Z31
 	VPADDD       Z18, Z31, Z31
 	VPROLD       $0x09, Z31, Z11
 	VPROLD       $0x11, Z31, Z7
 	VPTERNLOGD   $0x96, Z11, Z31, Z7
-	VMOVDQU32    3200(AX), Z11
-	VPXORD       3456(AX), Z11, Z31
-	VMOVDQU32    Z2, 3456(AX)
+	VMOVDQU32    3264(AX), Z11
+	VPXORD       3520(AX), Z11, Z31
+	VMOVDQU32    Z2, 3520(AX)
 	VMOVDQU32    Z24, Z2
 	VPTERNLOGD   $0xe8, Z26, Z27, Z2
 	VPXORD       Z18, Z0, Z18
@@ -21703,7 +21711,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z27, Z27
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z18, Z0
-	VMOVDQU32    1920(AX), Z2
+	VMOVDQU32    1984(AX), Z2
 	VPADDD       Z0, Z2, Z23
 	VPADDD       Z23, Z7, Z23
 	VPROLD       $0x07, Z23, Z23
@@ -21715,7 +21723,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z31, Z3
 	VPROLD       $0x11, Z31, Z2
 	VPTERNLOGD   $0x96, Z3, Z31, Z2
-	VMOVDQU32    4992(AX), Z3
+	VMOVDQU32    5056(AX), Z3
 	VPXORD       Z28, Z3, Z28
 	VMOVDQU32    Z18, Z31
 	VPTERNLOGD   $0xe8, Z27, Z24, Z31
@@ -21726,7 +21734,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z24, Z24
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z23, Z0
-	VPADDD       1984(AX), Z0, Z26
+	VPADDD       2048(AX), Z0, Z26
 	VPADDD       Z26, Z2, Z26
 	VPROLD       $0x07, Z26, Z26
 	VMOVDQU32    Z2, Z28
@@ -21737,7 +21745,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z28, Z19
 	VPROLD       $0x11, Z28, Z31
 	VPTERNLOGD   $0x96, Z19, Z28, Z31
-	VMOVDQU32    3904(AX), Z19
+	VMOVDQU32    3968(AX), Z19
 	VPXORD       Z6, Z19, Z6
 	VMOVDQU32    Z23, Z28
 	VPTERNLOGD   $0xe8, Z24, Z18, Z28
@@ -21748,7 +21756,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z18, Z18
 	VPROLD       $0x13, Z7, Z7
 	VPROLD       $0x0c, Z26, Z0
-	VPADDD       2048(AX), Z0, Z6
+	VPADDD       2112(AX), Z0, Z6
 	VPADDD       Z6, Z31, Z6
 	VPROLD       $0x07, Z6, Z6
 	VMOVDQU32    Z31, Z27
@@ -21759,7 +21767,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z27, Z12
 	VPROLD       $0x11, Z27, Z28
 	VPTERNLOGD   $0x96, Z12, Z27, Z28
-	VMOVDQU32    3648(AX), Z12
+	VMOVDQU32    3712(AX), Z12
 	VPXORD       Z12, Z5, Z5
 	VMOVDQU32    Z26, Z27
 	VPTERNLOGD   $0xe8, Z18, Z23, Z27
@@ -21770,7 +21778,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z23, Z23
 	VPROLD       $0x13, Z2, Z2
 	VPROLD       $0x0c, Z6, Z0
-	VPADDD       2112(AX), Z0, Z5
+	VPADDD       2176(AX), Z0, Z5
 	VPADDD       Z5, Z28, Z5
 	VPROLD       $0x07, Z5, Z5
 	VMOVDQU32    Z28, Z24
@@ -21781,7 +21789,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z24, Z7
 	VPROLD       $0x11, Z24, Z27
 	VPTERNLOGD   $0x96, Z7, Z24, Z27
-	VMOVDQU32    5056(AX), Z7
+	VMOVDQU32    5120(AX), Z7
 	VPXORD       Z11, Z7, Z11
 	VMOVDQU32    Z6, Z24
 	VPTERNLOGD   $0xe8, Z23, Z26, Z24
@@ -21792,7 +21800,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z26, Z26
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z5, Z0
-	VPADDD       2176(AX), Z0, Z11
+	VPADDD       2240(AX), Z0, Z11
 	VPADDD       Z11, Z27, Z11
 	VPROLD       $0x07, Z11, Z11
 	VMOVDQU32    Z27, Z18
@@ -21803,7 +21811,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z18, Z2
 	VPROLD       $0x11, Z18, Z24
 	VPTERNLOGD   $0x96, Z2, Z18, Z24
-	VMOVDQU32    3328(AX), Z2
+	VMOVDQU32    3392(AX), Z2
 	VPXORD       Z3, Z2, Z3
 	VMOVDQU32    Z5, Z18
 	VPTERNLOGD   $0xe8, Z26, Z6, Z18
@@ -21814,7 +21822,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z28, Z28
 	VPROLD       $0x0c, Z11, Z0
-	VPADDD       2240(AX), Z0, Z3
+	VPADDD       2304(AX), Z0, Z3
 	VPADDD       Z3, Z24, Z3
 	VPROLD       $0x07, Z3, Z3
 	VMOVDQU32    Z24, Z18
@@ -21825,7 +21833,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z18, Z23
 	VPROLD       $0x11, Z18, Z31
 	VPTERNLOGD   $0x96, Z23, Z18, Z31
-	VMOVDQU32    5120(AX), Z18
+	VMOVDQU32    5184(AX), Z18
 	VPXORD       Z18, Z19, Z19
 	VMOVDQU32    Z11, Z23
 	VPTERNLOGD   $0xe8, Z6, Z5, Z23
@@ -21836,7 +21844,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z3, Z0
-	VPADDD       2304(AX), Z0, Z19
+	VPADDD       2368(AX), Z0, Z19
 	VPADDD       Z19, Z31, Z19
 	VPROLD       $0x07, Z19, Z19
 	VMOVDQU32    Z31, Z23
@@ -21847,7 +21855,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z23, Z26
 	VPROLD       $0x11, Z23, Z28
 	VPTERNLOGD   $0x96, Z26, Z23, Z28
-	VMOVDQU32    5184(AX), Z23
+	VMOVDQU32    5248(AX), Z23
 	VPXORD       Z12, Z23, Z12
 	VMOVDQU32    Z3, Z26
 	VPTERNLOGD   $0xe8, Z5, Z11, Z26
@@ -21858,7 +21866,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z11, Z11
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z19, Z0
-	VPADDD       2368(AX), Z0, Z6
+	VPADDD       2432(AX), Z0, Z6
 	VPADDD       Z6, Z28, Z6
 	VPROLD       $0x07, Z6, Z6
 	VMOVDQU32    Z28, Z12
@@ -21869,7 +21877,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z12, Z26
 	VPROLD       $0x11, Z12, Z27
 	VPTERNLOGD   $0x96, Z26, Z12, Z27
-	VMOVDQU32    5248(AX), Z12
+	VMOVDQU32    5312(AX), Z12
 	VPXORD       Z7, Z12, Z7
 	VMOVDQU32    Z19, Z26
 	VPTERNLOGD   $0xe8, Z11, Z3, Z26
@@ -21880,7 +21888,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z6, Z0
-	VPADDD       2432(AX), Z0, Z5
+	VPADDD       2496(AX), Z0, Z5
 	VPADDD       Z5, Z27, Z5
 	VPROLD       $0x07, Z5, Z5
 	VMOVDQU32    Z27, Z7
@@ -21891,7 +21899,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z7, Z24
 	VPROLD       $0x11, Z7, Z26
 	VPTERNLOGD   $0x96, Z24, Z7, Z26
-	VMOVDQU32    5312(AX), Z7
+	VMOVDQU32    5376(AX), Z7
 	VPXORD       Z7, Z2, Z2
 	VMOVDQU32    Z6, Z24
 	VPTERNLOGD   $0xe8, Z3, Z19, Z24
@@ -21902,7 +21910,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z19, Z19
 	VPROLD       $0x13, Z28, Z28
 	VPROLD       $0x0c, Z5, Z0
-	VPADDD       2496(AX), Z0, Z2
+	VPADDD       2560(AX), Z0, Z2
 	VPADDD       Z2, Z26, Z2
 	VPROLD       $0x07, Z2, Z2
 	VMOVDQU32    Z26, Z11
@@ -21913,7 +21921,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z11, Z24
 	VPROLD       $0x11, Z11, Z31
 	VPTERNLOGD   $0x96, Z24, Z11, Z31
-	VMOVDQU32    5376(AX), Z11
+	VMOVDQU32    5440(AX), Z11
 	VPXORD       Z18, Z11, Z18
 	VMOVDQU32    Z5, Z24
 	VPTERNLOGD   $0xe8, Z19, Z6, Z24
@@ -21924,7 +21932,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z2, Z0
-	VPADDD       2560(AX), Z0, Z3
+	VPADDD       2624(AX), Z0, Z3
 	VPADDD       Z3, Z31, Z3
 	VPROLD       $0x07, Z3, Z3
 	VMOVDQU32    Z31, Z18
@@ -21935,7 +21943,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z18, Z24
 	VPROLD       $0x11, Z18, Z28
 	VPTERNLOGD   $0x96, Z24, Z18, Z28
-	VMOVDQU32    5440(AX), Z18
+	VMOVDQU32    5504(AX), Z18
 	VPXORD       Z23, Z18, Z23
 	VMOVDQU32    Z2, Z24
 	VPTERNLOGD   $0xe8, Z6, Z5, Z24
@@ -21946,7 +21954,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z3, Z0
-	VPADDD       2624(AX), Z0, Z19
+	VPADDD       2688(AX), Z0, Z19
 	VPADDD       Z19, Z28, Z19
 	VPROLD       $0x07, Z19, Z19
 	VMOVDQU32    Z28, Z23
@@ -21957,7 +21965,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z23, Z24
 	VPROLD       $0x11, Z23, Z27
 	VPTERNLOGD   $0x96, Z24, Z23, Z27
-	VMOVDQU32    5504(AX), Z23
+	VMOVDQU32    5568(AX), Z23
 	VPXORD       Z23, Z12, Z12
 	VMOVDQU32    Z3, Z24
 	VPTERNLOGD   $0xe8, Z5, Z2, Z24
@@ -21968,7 +21976,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z19, Z0
-	VPADDD       2688(AX), Z0, Z6
+	VPADDD       2752(AX), Z0, Z6
 	VPADDD       Z6, Z27, Z6
 	VPROLD       $0x07, Z6, Z6
 	VMOVDQU32    Z27, Z12
@@ -21979,7 +21987,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z12, Z24
 	VPROLD       $0x11, Z12, Z26
 	VPTERNLOGD   $0x96, Z24, Z12, Z26
-	VMOVDQU32    5568(AX), Z12
+	VMOVDQU32    5632(AX), Z12
 	VPXORD       Z7, Z12, Z7
 	VMOVDQU32    Z19, Z24
 	VPTERNLOGD   $0xe8, Z2, Z3, Z24
@@ -21990,7 +21998,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z28, Z28
 	VPROLD       $0x0c, Z6, Z0
-	VPADDD       2752(AX), Z0, Z5
+	VPADDD       2816(AX), Z0, Z5
 	VPADDD       Z5, Z26, Z5
 	VPROLD       $0x07, Z5, Z5
 	VMOVDQU32    Z26, Z7
@@ -22011,7 +22019,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z19, Z19
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z5, Z0
-	VPADDD       192(AX), Z0, Z2
+	VPADDD       256(AX), Z0, Z2
 	VPADDD       Z2, Z31, Z2
 	VPROLD       $0x07, Z2, Z2
 	VMOVDQU32    Z31, Z7
@@ -22032,7 +22040,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z2, Z0
-	VPADDD       128(AX), Z0, Z3
+	VPADDD       192(AX), Z0, Z3
 	VPADDD       Z3, Z24, Z3
 	VPROLD       $0x07, Z3, Z3
 	VMOVDQU32    Z24, Z7
@@ -22053,7 +22061,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z3, Z0
-	VPADDD       64(AX), Z0, Z7
+	VPADDD       128(AX), Z0, Z7
 	VPADDD       Z7, Z18, Z7
 	VPROLD       $0x07, Z7, Z7
 	VMOVDQU32    Z18, Z11
@@ -22148,7 +22156,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z2, Z3
 	VPROLD       $0x11, Z2, Z5
 	VPTERNLOGD   $0x96, Z3, Z2, Z5
-	VMOVDQU32    5632(AX), Z2
+	VMOVDQU32    5696(AX), Z2
 	VPXORD       Z2, Z20, Z20
 	VMOVDQU32    Z1, Z3
 	VPTERNLOGD   $0xe8, Z4, Z9, Z3
@@ -22212,7 +22220,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z3, Z4
 	VPROLD       $0x11, Z3, Z6
 	VPTERNLOGD   $0x96, Z4, Z3, Z6
-	VMOVDQU32    3456(AX), Z3
+	VMOVDQU32    3520(AX), Z3
 	VPXORD       Z3, Z30, Z30
 	VMOVDQU32    Z22, Z4
 	VPTERNLOGD   $0xe8, Z10, Z14, Z4
@@ -22223,7 +22231,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z14, Z14
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z16, Z0
-	VPADDD       1408(AX), Z0, Z1
+	VPADDD       1472(AX), Z0, Z1
 	VPADDD       Z1, Z6, Z1
 	VPROLD       $0x07, Z1, Z1
 	VMOVDQU32    Z6, Z4
@@ -22234,7 +22242,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z4, Z5
 	VPROLD       $0x11, Z4, Z8
 	VPTERNLOGD   $0x96, Z5, Z4, Z8
-	VMOVDQU32    4352(AX), Z4
+	VMOVDQU32    4416(AX), Z4
 	VPXORD       Z2, Z4, Z2
 	VMOVDQU32    Z16, Z5
 	VPTERNLOGD   $0xe8, Z14, Z22, Z5
@@ -22245,7 +22253,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z22, Z22
 	VPROLD       $0x13, Z7, Z7
 	VPROLD       $0x0c, Z1, Z0
-	VPADDD       1472(AX), Z0, Z2
+	VPADDD       1536(AX), Z0, Z2
 	VPADDD       Z2, Z8, Z2
 	VPROLD       $0x07, Z2, Z2
 	VMOVDQU32    Z8, Z5
@@ -22256,7 +22264,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z9
 	VPROLD       $0x11, Z5, Z10
 	VPTERNLOGD   $0x96, Z9, Z5, Z10
-	VMOVDQU32    3392(AX), Z5
+	VMOVDQU32    3456(AX), Z5
 	VPXORD       Z21, Z5, Z21
 	VMOVDQU32    Z1, Z9
 	VPTERNLOGD   $0xe8, Z22, Z16, Z9
@@ -22267,7 +22275,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z16, Z16
 	VPROLD       $0x13, Z6, Z6
 	VPROLD       $0x0c, Z2, Z0
-	VPADDD       1536(AX), Z0, Z9
+	VPADDD       1600(AX), Z0, Z9
 	VPADDD       Z9, Z10, Z9
 	VPROLD       $0x07, Z9, Z9
 	VMOVDQU32    Z10, Z11
@@ -22278,7 +22286,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z11, Z7
 	VPROLD       $0x11, Z11, Z12
 	VPTERNLOGD   $0x96, Z7, Z11, Z12
-	VMOVDQU32    2816(AX), Z7
+	VMOVDQU32    2880(AX), Z7
 	VPXORD       Z7, Z17, Z17
 	VMOVDQU32    Z2, Z11
 	VPTERNLOGD   $0xe8, Z16, Z1, Z11
@@ -22289,7 +22297,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z8, Z8
 	VPROLD       $0x0c, Z9, Z0
-	VPADDD       1600(AX), Z0, Z11
+	VPADDD       1664(AX), Z0, Z11
 	VPADDD       Z11, Z12, Z11
 	VPROLD       $0x07, Z11, Z11
 	VMOVDQU32    Z12, Z13
@@ -22300,7 +22308,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z13, Z6
 	VPROLD       $0x11, Z13, Z14
 	VPTERNLOGD   $0x96, Z6, Z13, Z14
-	VMOVDQU32    5696(AX), Z6
+	VMOVDQU32    5760(AX), Z6
 	VPXORD       Z3, Z6, Z3
 	VMOVDQU32    Z9, Z13
 	VPTERNLOGD   $0xe8, Z1, Z2, Z13
@@ -22311,7 +22319,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z10, Z10
 	VPROLD       $0x0c, Z11, Z0
-	VPADDD       1664(AX), Z0, Z3
+	VPADDD       1728(AX), Z0, Z3
 	VPADDD       Z3, Z14, Z3
 	VPROLD       $0x07, Z3, Z3
 	VMOVDQU32    Z14, Z13
@@ -22322,7 +22330,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z13, Z8
 	VPROLD       $0x11, Z13, Z15
 	VPTERNLOGD   $0x96, Z8, Z13, Z15
-	VMOVDQU32    3520(AX), Z8
+	VMOVDQU32    3584(AX), Z8
 	VPXORD       Z4, Z8, Z4
 	VMOVDQU32    Z11, Z13
 	VPTERNLOGD   $0xe8, Z2, Z9, Z13
@@ -22333,7 +22341,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z9, Z9
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z3, Z0
-	VPADDD       1728(AX), Z0, Z1
+	VPADDD       1792(AX), Z0, Z1
 	VPADDD       Z1, Z15, Z1
 	VPROLD       $0x07, Z1, Z1
 	VMOVDQU32    Z15, Z4
@@ -22344,7 +22352,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z4, Z10
 	VPROLD       $0x11, Z4, Z13
 	VPTERNLOGD   $0x96, Z10, Z4, Z13
-	VPXORD       4224(AX), Z5, Z5
+	VPXORD       4288(AX), Z5, Z5
 	VMOVDQU32    Z3, Z4
 	VPTERNLOGD   $0xe8, Z9, Z11, Z4
 	VPXORD       Z1, Z0, Z1
@@ -22354,7 +22362,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z11, Z11
 	VPROLD       $0x13, Z14, Z14
 	VPROLD       $0x0c, Z1, Z0
-	VPADDD       1792(AX), Z0, Z2
+	VPADDD       1856(AX), Z0, Z2
 	VPADDD       Z2, Z13, Z2
 	VPROLD       $0x07, Z2, Z2
 	VMOVDQU32    Z13, Z4
@@ -22365,7 +22373,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z4, Z5
 	VPROLD       $0x11, Z4, Z10
 	VPTERNLOGD   $0x96, Z5, Z4, Z10
-	VPXORD       5760(AX), Z7, Z7
+	VPXORD       5824(AX), Z7, Z7
 	VMOVDQU32    Z1, Z4
 	VPTERNLOGD   $0xe8, Z11, Z3, Z4
 	VPXORD       Z2, Z0, Z2
@@ -22375,7 +22383,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z15, Z15
 	VPROLD       $0x0c, Z2, Z0
-	VPADDD       1856(AX), Z0, Z4
+	VPADDD       1920(AX), Z0, Z4
 	VPADDD       Z4, Z10, Z4
 	VPROLD       $0x07, Z4, Z4
 	VMOVDQU32    Z10, Z5
@@ -22386,7 +22394,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z5, Z7
 	VPROLD       $0x11, Z5, Z9
 	VPTERNLOGD   $0x96, Z7, Z5, Z9
-	VPXORD       5824(AX), Z6, Z6
+	VPXORD       5888(AX), Z6, Z6
 	VMOVDQU32    Z2, Z5
 	VPTERNLOGD   $0xe8, Z3, Z1, Z5
 	VPXORD       Z4, Z0, Z4
@@ -22396,7 +22404,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z4, Z0
-	VPADDD       1920(AX), Z0, Z5
+	VPADDD       1984(AX), Z0, Z5
 	VPADDD       Z5, Z9, Z5
 	VPROLD       $0x07, Z5, Z5
 	VMOVDQU32    Z9, Z6
@@ -22407,7 +22415,7 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPROLD       $0x09, Z6, Z7
 	VPROLD       $0x11, Z6, Z11
 	VPTERNLOGD   $0x96, Z7, Z6, Z11
-	VPXORD       896(AX), Z8, Z8
+	VPXORD       960(AX), Z8, Z8
 	VMOVDQU32    Z4, Z6
 	VPTERNLOGD   $0xe8, Z1, Z2, Z6
 	VPXORD       Z5, Z0, Z5
@@ -22416,15 +22424,15 @@ TEXT ·hashAVX512(SB), $5952-64
 	VPADDD       Z5, Z6, Z5
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z10, Z10
-	VPXORD       (AX), Z5, Z5
-	VPXORD       1216(AX), Z4, Z4
-	VPXORD       3008(AX), Z2, Z2
-	VPXORD       1344(AX), Z1, Z1
-	VPXORD       3840(AX), Z11, Z11
-	VPXORD       3584(AX), Z9, Z9
-	VPXORD       3072(AX), Z10, Z10
-	VPXORD       1280(AX), Z13, Z13
-	VMOVDQU32    256(AX), Z0
+	VPXORD       64(AX), Z5, Z5
+	VPXORD       1280(AX), Z4, Z4
+	VPXORD       3072(AX), Z2, Z2
+	VPXORD       1408(AX), Z1, Z1
+	VPXORD       3904(AX), Z11, Z11
+	VPXORD       3648(AX), Z9, Z9
+	VPXORD       3136(AX), Z10, Z10
+	VPXORD       1344(AX), Z13, Z13
+	VMOVDQU32    320(AX), Z0
 	VPSHUFB      Z0, Z5, Z5
 	VPSHUFB      Z0, Z4, Z4
 	VPSHUFB      Z0, Z2, Z2
@@ -22446,13 +22454,17 @@ TEXT ·hashAVX512(SB), $5952-64
 
 // func sieveAVX512(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·sieveAVX512(SB), $15616-40
+TEXT ·sieveAVX512(SB), $15744-40
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         groups+16(FP), CX
 	XORL         DX, DX
+	MOVL         first+8(FP), BX
+	MOVL         BX, (AX)
+	MOVL         top+24(FP), BX
+	MOVL         BX, 64(AX)
 	MOVQ         header+0(FP), BX
-	VPBROADCASTD top+24(FP), Z0
+	VPBROADCASTD 64(AX), Z0
 	VPBROADCASTD (BX), Z1
 	VPBROADCASTD 4(BX), Z2
 	VPBROADCASTD 8(BX), Z3
@@ -22514,7 +22526,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z31, Z26, Z31
 	VPROLD       $0x0f, Z29, Z26
 	VPROLD       $0x0f, Z26, Z30
-	VMOVDQU32    Z0, 4416(AX)
+	VMOVDQU32    Z0, 4544(AX)
 	VPROLD       $0x17, Z26, Z0
 	VPXORD       Z30, Z26, Z30
 	VPXORD       Z27, Z0, Z0
@@ -22522,7 +22534,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z31, Z26
 	VPXORD       Z26, Z24, Z26
 	VPROLD       $0x0f, Z26, Z30
-	VMOVDQU32    Z24, 4480(AX)
+	VMOVDQU32    Z24, 4608(AX)
 	VPROLD       $0x17, Z26, Z24
 	VPXORD       Z30, Z26, Z30
 	VPXORD       Z28, Z24, Z24
@@ -22530,7 +22542,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z0, Z26
 	VPXORD       Z26, Z27, Z26
 	VPROLD       $0x0f, Z26, Z30
-	VMOVDQU32    Z25, 4544(AX)
+	VMOVDQU32    Z25, 4672(AX)
 	VPROLD       $0x17, Z26, Z25
 	VPXORD       Z30, Z26, Z30
 	VPXORD       Z29, Z25, Z25
@@ -22538,7 +22550,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z24, Z26
 	VPXORD       Z26, Z28, Z26
 	VPROLD       $0x0f, Z26, Z30
-	VMOVDQU32    Z21, 4608(AX)
+	VMOVDQU32    Z21, 4736(AX)
 	VPROLD       $0x17, Z26, Z21
 	VPXORD       Z30, Z26, Z30
 	VPXORD       Z31, Z21, Z21
@@ -22546,9 +22558,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPBROADCASTD words<>+344(SB), Z26
 	VPROLD       $0x0f, Z25, Z30
 	VPXORD       Z30, Z29, Z30
-	VMOVDQU32    Z26, 4672(AX)
+	VMOVDQU32    Z26, 4800(AX)
 	VPROLD       $0x0f, Z30, Z26
-	VMOVDQU32    Z19, 4736(AX)
+	VMOVDQU32    Z19, 4864(AX)
 	VPROLD       $0x17, Z30, Z19
 	VPXORD       Z26, Z30, Z26
 	VPXORD       Z0, Z19, Z19
@@ -22556,9 +22568,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z21, Z26
 	VPXORD       Z26, Z31, Z26
 	VPROLD       $0x0f, Z26, Z30
-	VMOVDQU32    Z19, 4800(AX)
+	VMOVDQU32    Z19, 4928(AX)
 	VPROLD       $0x17, Z26, Z19
-	VMOVDQU32    Z18, 4864(AX)
+	VMOVDQU32    Z18, 4992(AX)
 	VPROLD       $0x07, Z27, Z18
 	VPXORD       Z30, Z26, Z30
 	VPXORD       Z18, Z19, Z18
@@ -22569,9 +22581,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z24, Z27, Z26
 	VPXORD       Z26, Z19, Z26
 	VPROLD       $0x0f, Z26, Z19
-	VMOVDQU32    Z28, 4928(AX)
+	VMOVDQU32    Z28, 5056(AX)
 	VPROLD       $0x17, Z26, Z28
-	VMOVDQU32    Z18, 4992(AX)
+	VMOVDQU32    Z18, 5120(AX)
 	VPROLD       $0x07, Z29, Z18
 	VPXORD       Z19, Z26, Z19
 	VPXORD       Z18, Z28, Z18
@@ -22582,9 +22594,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z21, Z29, Z28
 	VPXORD       Z28, Z26, Z28
 	VPROLD       $0x0f, Z28, Z26
-	VMOVDQU32    Z18, 5056(AX)
+	VMOVDQU32    Z18, 5184(AX)
 	VPROLD       $0x17, Z28, Z18
-	VMOVDQU32    Z29, 5120(AX)
+	VMOVDQU32    Z29, 5248(AX)
 	VPROLD       $0x07, Z0, Z29
 	VPXORD       Z26, Z28, Z26
 	VPXORD       Z29, Z18, Z29
@@ -22595,9 +22607,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z0, Z29
 	VPXORD       Z29, Z28, Z29
 	VPROLD       $0x0f, Z29, Z28
-	VMOVDQU32    Z18, 5184(AX)
+	VMOVDQU32    Z18, 5312(AX)
 	VPROLD       $0x17, Z29, Z18
-	VMOVDQU32    Z0, 5248(AX)
+	VMOVDQU32    Z0, 5376(AX)
 	VPROLD       $0x07, Z25, Z0
 	VPXORD       Z28, Z29, Z28
 	VPXORD       Z0, Z18, Z0
@@ -22608,34 +22620,34 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z19, Z25, Z29
 	VPXORD       Z29, Z18, Z29
 	VPROLD       $0x0f, Z29, Z18
-	VMOVDQU32    Z0, 5312(AX)
+	VMOVDQU32    Z0, 5440(AX)
 	VPROLD       $0x17, Z29, Z0
 	VPXORD       Z18, Z29, Z18
 	VPXORD       Z26, Z0, Z0
 	VPXORD       Z0, Z18, Z0
 	VPROLD       $0x07, Z30, Z18
 	VPROLD       $0x07, Z19, Z29
-	VMOVDQU32    Z19, 5376(AX)
-	VPROLD       $0x07, Z26, Z19
-	VMOVDQU32    Z19, 5440(AX)
-	VPROLD       $0x07, Z28, Z19
 	VMOVDQU32    Z19, 5504(AX)
-	VPBROADCASTD words<>+352(SB), Z19
+	VPROLD       $0x07, Z26, Z19
 	VMOVDQU32    Z19, 5568(AX)
+	VPROLD       $0x07, Z28, Z19
+	VMOVDQU32    Z19, 5632(AX)
+	VPBROADCASTD words<>+352(SB), Z19
+	VMOVDQU32    Z19, 5696(AX)
 	VPBROADCASTD words<>+64(SB), Z19
-	VMOVDQU32    Z29, 5632(AX)
+	VMOVDQU32    Z29, 5760(AX)
 	VPBROADCASTD words<>+68(SB), Z29
-	VMOVDQU32    Z28, 5696(AX)
+	VMOVDQU32    Z28, 5824(AX)
 	VPBROADCASTD words<>+72(SB), Z28
-	VMOVDQU32    Z26, 5760(AX)
+	VMOVDQU32    Z26, 5888(AX)
 	VPBROADCASTD words<>+76(SB), Z26
-	VMOVDQU32    Z18, 5824(AX)
+	VMOVDQU32    Z18, 5952(AX)
 	VPBROADCASTD words<>+80(SB), Z18
-	VMOVDQU32    Z0, 5888(AX)
+	VMOVDQU32    Z0, 6016(AX)
 	VPBROADCASTD words<>+84(SB), Z0
-	VMOVDQU32    Z25, 5952(AX)
+	VMOVDQU32    Z25, 6080(AX)
 	VPBROADCASTD words<>+88(SB), Z25
-	VMOVDQU32    Z30, 6016(AX)
+	VMOVDQU32    Z30, 6144(AX)
 	VPBROADCASTD words<>+92(SB), Z30
 	VPSHUFB      Z22, Z1, Z1
 	VPSHUFB      Z22, Z2, Z2
@@ -22653,15 +22665,15 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPSHUFB      Z22, Z14, Z14
 	VPSHUFB      Z22, Z15, Z15
 	VPSHUFB      Z22, Z16, Z16
-	VMOVDQU32    Z21, 6080(AX)
+	VMOVDQU32    Z21, 6208(AX)
 	VPROLD       $0x0f, Z14, Z21
-	VMOVDQU32    Z24, 6144(AX)
+	VMOVDQU32    Z24, 6272(AX)
 	VPXORD       Z8, Z1, Z24
 	VPXORD       Z24, Z21, Z24
 	VPROLD       $0x0f, Z24, Z21
-	VMOVDQU32    Z27, 6208(AX)
+	VMOVDQU32    Z27, 6336(AX)
 	VPROLD       $0x17, Z24, Z27
-	VMOVDQU32    Z31, 6272(AX)
+	VMOVDQU32    Z31, 6400(AX)
 	VPROLD       $0x07, Z4, Z31
 	VPXORD       Z21, Z24, Z21
 	VPXORD       Z31, Z27, Z31
@@ -22672,7 +22684,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z27, Z24, Z27
 	VPROLD       $0x0f, Z27, Z24
 	VPROLD       $0x17, Z27, Z31
-	VMOVDQU32    Z23, 6336(AX)
+	VMOVDQU32    Z23, 6464(AX)
 	VPROLD       $0x07, Z5, Z23
 	VPXORD       Z24, Z27, Z24
 	VPXORD       Z23, Z31, Z23
@@ -22683,7 +22695,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z27, Z23, Z27
 	VPROLD       $0x0f, Z27, Z23
 	VPROLD       $0x17, Z27, Z31
-	VMOVDQU32    Z17, 6400(AX)
+	VMOVDQU32    Z17, 6528(AX)
 	VPROLD       $0x07, Z6, Z17
 	VPXORD       Z23, Z27, Z23
 	VPXORD       Z17, Z31, Z17
@@ -22694,7 +22706,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z27, Z17, Z27
 	VPROLD       $0x0f, Z27, Z17
 	VPROLD       $0x17, Z27, Z31
-	VMOVDQU32    Z20, 6464(AX)
+	VMOVDQU32    Z20, 6592(AX)
 	VPROLD       $0x07, Z7, Z20
 	VPXORD       Z17, Z27, Z17
 	VPXORD       Z20, Z31, Z20
@@ -22705,7 +22717,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z27, Z20, Z27
 	VPROLD       $0x0f, Z27, Z20
 	VPROLD       $0x17, Z27, Z31
-	VMOVDQU32    Z22, 6528(AX)
+	VMOVDQU32    Z22, 6656(AX)
 	VPROLD       $0x07, Z8, Z22
 	VPXORD       Z20, Z27, Z20
 	VPXORD       Z22, Z31, Z22
@@ -22716,7 +22728,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z27, Z22, Z27
 	VPROLD       $0x0f, Z27, Z22
 	VPROLD       $0x17, Z27, Z31
-	VMOVDQU32    Z30, 6592(AX)
+	VMOVDQU32    Z30, 6720(AX)
 	VPROLD       $0x07, Z9, Z30
 	VPXORD       Z22, Z27, Z22
 	VPXORD       Z30, Z31, Z30
@@ -22727,7 +22739,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z27, Z30
 	VPROLD       $0x0f, Z30, Z27
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z0, 6656(AX)
+	VMOVDQU32    Z0, 6784(AX)
 	VPROLD       $0x07, Z10, Z0
 	VPXORD       Z27, Z30, Z27
 	VPXORD       Z0, Z31, Z0
@@ -22738,7 +22750,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z0, Z30
 	VPROLD       $0x0f, Z30, Z0
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z18, 6720(AX)
+	VMOVDQU32    Z18, 6848(AX)
 	VPROLD       $0x07, Z11, Z18
 	VPXORD       Z0, Z30, Z0
 	VPXORD       Z18, Z31, Z18
@@ -22749,7 +22761,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z18, Z30
 	VPROLD       $0x0f, Z30, Z18
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z26, 6784(AX)
+	VMOVDQU32    Z26, 6912(AX)
 	VPROLD       $0x07, Z12, Z26
 	VPXORD       Z18, Z30, Z18
 	VPXORD       Z26, Z31, Z26
@@ -22760,7 +22772,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z26, Z30
 	VPROLD       $0x0f, Z30, Z26
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z29, 6848(AX)
+	VMOVDQU32    Z29, 6976(AX)
 	VPROLD       $0x07, Z13, Z29
 	VPXORD       Z26, Z30, Z26
 	VPXORD       Z29, Z31, Z29
@@ -22771,7 +22783,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z29, Z30
 	VPROLD       $0x0f, Z30, Z29
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z19, 6912(AX)
+	VMOVDQU32    Z19, 7040(AX)
 	VPROLD       $0x07, Z14, Z19
 	VPXORD       Z29, Z30, Z29
 	VPXORD       Z19, Z31, Z19
@@ -22782,7 +22794,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z19, Z30
 	VPROLD       $0x0f, Z30, Z19
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z12, 6976(AX)
+	VMOVDQU32    Z12, 7104(AX)
 	VPROLD       $0x07, Z15, Z12
 	VPXORD       Z19, Z30, Z19
 	VPXORD       Z12, Z31, Z12
@@ -22793,7 +22805,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z12, Z30
 	VPROLD       $0x0f, Z30, Z12
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z13, 7040(AX)
+	VMOVDQU32    Z13, 7168(AX)
 	VPROLD       $0x07, Z16, Z13
 	VPXORD       Z12, Z30, Z12
 	VPXORD       Z13, Z31, Z13
@@ -22804,7 +22816,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z13, Z30
 	VPROLD       $0x0f, Z30, Z13
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z14, 7104(AX)
+	VMOVDQU32    Z14, 7232(AX)
 	VPROLD       $0x07, Z21, Z14
 	VPXORD       Z13, Z30, Z13
 	VPXORD       Z14, Z31, Z14
@@ -22815,7 +22827,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z14, Z30
 	VPROLD       $0x0f, Z30, Z14
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z15, 7168(AX)
+	VMOVDQU32    Z15, 7296(AX)
 	VPROLD       $0x07, Z24, Z15
 	VPXORD       Z14, Z30, Z14
 	VPXORD       Z15, Z31, Z15
@@ -22826,7 +22838,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z15, Z30
 	VPROLD       $0x0f, Z30, Z15
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z16, 7232(AX)
+	VMOVDQU32    Z16, 7360(AX)
 	VPROLD       $0x07, Z23, Z16
 	VPXORD       Z15, Z30, Z15
 	VPXORD       Z16, Z31, Z16
@@ -22837,7 +22849,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z16, Z30
 	VPROLD       $0x0f, Z30, Z16
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z21, 7296(AX)
+	VMOVDQU32    Z21, 7424(AX)
 	VPROLD       $0x07, Z17, Z21
 	VPXORD       Z16, Z30, Z16
 	VPXORD       Z21, Z31, Z21
@@ -22848,7 +22860,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z21, Z30
 	VPROLD       $0x0f, Z30, Z21
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z24, 7360(AX)
+	VMOVDQU32    Z24, 7488(AX)
 	VPROLD       $0x07, Z20, Z24
 	VPXORD       Z21, Z30, Z21
 	VPXORD       Z24, Z31, Z24
@@ -22859,7 +22871,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z24, Z30
 	VPROLD       $0x0f, Z30, Z24
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z23, 7424(AX)
+	VMOVDQU32    Z23, 7552(AX)
 	VPROLD       $0x07, Z22, Z23
 	VPXORD       Z24, Z30, Z24
 	VPXORD       Z23, Z31, Z23
@@ -22870,7 +22882,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z23, Z30
 	VPROLD       $0x0f, Z30, Z23
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z17, 7488(AX)
+	VMOVDQU32    Z17, 7616(AX)
 	VPROLD       $0x07, Z27, Z17
 	VPXORD       Z23, Z30, Z23
 	VPXORD       Z17, Z31, Z17
@@ -22881,7 +22893,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z17, Z30
 	VPROLD       $0x0f, Z30, Z17
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z20, 7552(AX)
+	VMOVDQU32    Z20, 7680(AX)
 	VPROLD       $0x07, Z0, Z20
 	VPXORD       Z17, Z30, Z17
 	VPXORD       Z20, Z31, Z20
@@ -22892,7 +22904,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z20, Z30
 	VPROLD       $0x0f, Z30, Z20
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z22, 7616(AX)
+	VMOVDQU32    Z22, 7744(AX)
 	VPROLD       $0x07, Z18, Z22
 	VPXORD       Z20, Z30, Z20
 	VPXORD       Z22, Z31, Z22
@@ -22903,7 +22915,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z22, Z30
 	VPROLD       $0x0f, Z30, Z22
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z27, 7680(AX)
+	VMOVDQU32    Z27, 7808(AX)
 	VPROLD       $0x07, Z26, Z27
 	VPXORD       Z22, Z30, Z22
 	VPXORD       Z27, Z31, Z27
@@ -22914,7 +22926,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z27, Z30
 	VPROLD       $0x0f, Z30, Z27
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z0, 7744(AX)
+	VMOVDQU32    Z0, 7872(AX)
 	VPROLD       $0x07, Z29, Z0
 	VPXORD       Z27, Z30, Z27
 	VPXORD       Z0, Z31, Z0
@@ -22925,7 +22937,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z0, Z30
 	VPROLD       $0x0f, Z30, Z0
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z18, 7808(AX)
+	VMOVDQU32    Z18, 7936(AX)
 	VPROLD       $0x07, Z19, Z18
 	VPXORD       Z0, Z30, Z0
 	VPXORD       Z18, Z31, Z18
@@ -22936,7 +22948,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z18, Z30
 	VPROLD       $0x0f, Z30, Z18
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z26, 7872(AX)
+	VMOVDQU32    Z26, 8000(AX)
 	VPROLD       $0x07, Z12, Z26
 	VPXORD       Z18, Z30, Z18
 	VPXORD       Z26, Z31, Z26
@@ -22947,7 +22959,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z26, Z30
 	VPROLD       $0x0f, Z30, Z26
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z29, 7936(AX)
+	VMOVDQU32    Z29, 8064(AX)
 	VPROLD       $0x07, Z13, Z29
 	VPXORD       Z26, Z30, Z26
 	VPXORD       Z29, Z31, Z29
@@ -22958,7 +22970,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z29, Z30
 	VPROLD       $0x0f, Z30, Z29
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z19, 8000(AX)
+	VMOVDQU32    Z19, 8128(AX)
 	VPROLD       $0x07, Z14, Z19
 	VPXORD       Z29, Z30, Z29
 	VPXORD       Z19, Z31, Z19
@@ -22969,7 +22981,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z19, Z30
 	VPROLD       $0x0f, Z30, Z19
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z12, 8064(AX)
+	VMOVDQU32    Z12, 8192(AX)
 	VPROLD       $0x07, Z15, Z12
 	VPXORD       Z19, Z30, Z19
 	VPXORD       Z12, Z31, Z12
@@ -22980,7 +22992,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z12, Z30
 	VPROLD       $0x0f, Z30, Z12
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z13, 8128(AX)
+	VMOVDQU32    Z13, 8256(AX)
 	VPROLD       $0x07, Z16, Z13
 	VPXORD       Z12, Z30, Z12
 	VPXORD       Z13, Z31, Z13
@@ -22991,7 +23003,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z13, Z30
 	VPROLD       $0x0f, Z30, Z13
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z14, 8192(AX)
+	VMOVDQU32    Z14, 8320(AX)
 	VPROLD       $0x07, Z21, Z14
 	VPXORD       Z13, Z30, Z13
 	VPXORD       Z14, Z31, Z14
@@ -23002,7 +23014,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z14, Z30
 	VPROLD       $0x0f, Z30, Z14
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z15, 8256(AX)
+	VMOVDQU32    Z15, 8384(AX)
 	VPROLD       $0x07, Z24, Z15
 	VPXORD       Z14, Z30, Z14
 	VPXORD       Z15, Z31, Z15
@@ -23013,7 +23025,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z15, Z30
 	VPROLD       $0x0f, Z30, Z15
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z16, 8320(AX)
+	VMOVDQU32    Z16, 8448(AX)
 	VPROLD       $0x07, Z23, Z16
 	VPXORD       Z15, Z30, Z15
 	VPXORD       Z16, Z31, Z16
@@ -23024,7 +23036,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z16, Z30
 	VPROLD       $0x0f, Z30, Z16
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z21, 8384(AX)
+	VMOVDQU32    Z21, 8512(AX)
 	VPROLD       $0x07, Z17, Z21
 	VPXORD       Z16, Z30, Z16
 	VPXORD       Z21, Z31, Z21
@@ -23035,7 +23047,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z21, Z30
 	VPROLD       $0x0f, Z30, Z21
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z24, 8448(AX)
+	VMOVDQU32    Z24, 8576(AX)
 	VPROLD       $0x07, Z20, Z24
 	VPXORD       Z21, Z30, Z21
 	VPXORD       Z24, Z31, Z24
@@ -23046,7 +23058,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z24, Z30
 	VPROLD       $0x0f, Z30, Z24
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z23, 8512(AX)
+	VMOVDQU32    Z23, 8640(AX)
 	VPROLD       $0x07, Z22, Z23
 	VPXORD       Z24, Z30, Z24
 	VPXORD       Z23, Z31, Z23
@@ -23057,7 +23069,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z23, Z30
 	VPROLD       $0x0f, Z30, Z23
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z17, 8576(AX)
+	VMOVDQU32    Z17, 8704(AX)
 	VPROLD       $0x07, Z27, Z17
 	VPXORD       Z23, Z30, Z23
 	VPXORD       Z17, Z31, Z17
@@ -23068,7 +23080,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z17, Z30
 	VPROLD       $0x0f, Z30, Z17
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z20, 8640(AX)
+	VMOVDQU32    Z20, 8768(AX)
 	VPROLD       $0x07, Z0, Z20
 	VPXORD       Z17, Z30, Z17
 	VPXORD       Z20, Z31, Z20
@@ -23079,7 +23091,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z20, Z30
 	VPROLD       $0x0f, Z30, Z20
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z22, 8704(AX)
+	VMOVDQU32    Z22, 8832(AX)
 	VPROLD       $0x07, Z18, Z22
 	VPXORD       Z20, Z30, Z20
 	VPXORD       Z22, Z31, Z22
@@ -23090,7 +23102,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z22, Z30
 	VPROLD       $0x0f, Z30, Z22
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z27, 8768(AX)
+	VMOVDQU32    Z27, 8896(AX)
 	VPROLD       $0x07, Z26, Z27
 	VPXORD       Z22, Z30, Z22
 	VPXORD       Z27, Z31, Z27
@@ -23101,7 +23113,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z27, Z30
 	VPROLD       $0x0f, Z30, Z27
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z0, 8832(AX)
+	VMOVDQU32    Z0, 8960(AX)
 	VPROLD       $0x07, Z29, Z0
 	VPXORD       Z27, Z30, Z27
 	VPXORD       Z0, Z31, Z0
@@ -23112,7 +23124,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z0, Z30
 	VPROLD       $0x0f, Z30, Z0
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z18, 8896(AX)
+	VMOVDQU32    Z18, 9024(AX)
 	VPROLD       $0x07, Z19, Z18
 	VPXORD       Z0, Z30, Z0
 	VPXORD       Z18, Z31, Z18
@@ -23123,7 +23135,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z18, Z30
 	VPROLD       $0x0f, Z30, Z18
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z26, 8960(AX)
+	VMOVDQU32    Z26, 9088(AX)
 	VPROLD       $0x07, Z12, Z26
 	VPXORD       Z18, Z30, Z18
 	VPXORD       Z26, Z31, Z26
@@ -23134,7 +23146,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z26, Z30
 	VPROLD       $0x0f, Z30, Z26
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z29, 9024(AX)
+	VMOVDQU32    Z29, 9152(AX)
 	VPROLD       $0x07, Z13, Z29
 	VPXORD       Z26, Z30, Z26
 	VPXORD       Z29, Z31, Z29
@@ -23145,7 +23157,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z29, Z30
 	VPROLD       $0x0f, Z30, Z29
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z19, 9088(AX)
+	VMOVDQU32    Z19, 9216(AX)
 	VPROLD       $0x07, Z14, Z19
 	VPXORD       Z29, Z30, Z29
 	VPXORD       Z19, Z31, Z19
@@ -23156,7 +23168,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z19, Z30
 	VPROLD       $0x0f, Z30, Z19
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z12, 9152(AX)
+	VMOVDQU32    Z12, 9280(AX)
 	VPROLD       $0x07, Z15, Z12
 	VPXORD       Z19, Z30, Z19
 	VPXORD       Z12, Z31, Z12
@@ -23167,7 +23179,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z12, Z30
 	VPROLD       $0x0f, Z30, Z12
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z13, 9216(AX)
+	VMOVDQU32    Z13, 9344(AX)
 	VPROLD       $0x07, Z16, Z13
 	VPXORD       Z12, Z30, Z12
 	VPXORD       Z13, Z31, Z13
@@ -23178,7 +23190,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z13, Z30
 	VPROLD       $0x0f, Z30, Z13
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z14, 9280(AX)
+	VMOVDQU32    Z14, 9408(AX)
 	VPROLD       $0x07, Z21, Z14
 	VPXORD       Z13, Z30, Z13
 	VPXORD       Z14, Z31, Z14
@@ -23189,7 +23201,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z14, Z30
 	VPROLD       $0x0f, Z30, Z14
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z22, 9344(AX)
+	VMOVDQU32    Z22, 9472(AX)
 	VPROLD       $0x07, Z24, Z22
 	VPXORD       Z14, Z30, Z14
 	VPXORD       Z22, Z31, Z22
@@ -23200,7 +23212,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z22, Z30
 	VPROLD       $0x0f, Z30, Z22
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z12, 9408(AX)
+	VMOVDQU32    Z12, 9536(AX)
 	VPROLD       $0x07, Z23, Z12
 	VPXORD       Z22, Z30, Z22
 	VPXORD       Z12, Z31, Z12
@@ -23211,7 +23223,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z12, Z30
 	VPROLD       $0x0f, Z30, Z12
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z22, 9472(AX)
+	VMOVDQU32    Z22, 9600(AX)
 	VPROLD       $0x07, Z17, Z22
 	VPXORD       Z12, Z30, Z12
 	VPXORD       Z22, Z31, Z22
@@ -23222,7 +23234,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z30, Z22, Z30
 	VPROLD       $0x0f, Z30, Z22
 	VPROLD       $0x17, Z30, Z31
-	VMOVDQU32    Z12, 9536(AX)
+	VMOVDQU32    Z12, 9664(AX)
 	VPROLD       $0x07, Z20, Z12
 	VPXORD       Z22, Z30, Z22
 	VPXORD       Z12, Z31, Z12
@@ -23232,7 +23244,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPBROADCASTD words<>+108(SB), Z30
 	VPADDD       Z1, Z30, Z30
 	VPROLD       $0x09, Z30, Z31
-	VMOVDQU32    Z12, 9600(AX)
+	VMOVDQU32    Z12, 9728(AX)
 	VPROLD       $0x11, Z30, Z12
 	VPXORD       Z31, Z30, Z31
 	VPXORD       Z31, Z12, Z31
@@ -23241,23 +23253,23 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z1, Z12, Z1
 	VPBROADCASTD words<>+116(SB), Z12
 	VPBROADCASTD words<>+120(SB), Z30
-	VMOVDQU32    Z22, 9664(AX)
+	VMOVDQU32    Z22, 9792(AX)
 	VPROLD       $0x0c, Z1, Z22
-	VMOVDQU32    Z14, 9728(AX)
+	VMOVDQU32    Z14, 9856(AX)
 	VPBROADCASTD words<>+124(SB), Z14
-	VMOVDQU32    Z13, 9792(AX)
+	VMOVDQU32    Z13, 9920(AX)
 	VPADDD       Z22, Z14, Z13
 	VPADDD       Z13, Z31, Z13
 	VPROLD       $0x07, Z13, Z13
-	VMOVDQU32    Z14, 9856(AX)
+	VMOVDQU32    Z14, 9984(AX)
 	VPBROADCASTD words<>+128(SB), Z14
 	VPXORD       Z31, Z14, Z14
-	VMOVDQU32    Z19, 9920(AX)
+	VMOVDQU32    Z19, 10048(AX)
 	VPADDD       Z2, Z25, Z19
 	VPADDD       Z13, Z14, Z14
 	VPADDD       Z14, Z19, Z14
 	VPROLD       $0x09, Z14, Z19
-	VMOVDQU32    Z25, 9984(AX)
+	VMOVDQU32    Z25, 10112(AX)
 	VPROLD       $0x11, Z14, Z25
 	VPXORD       Z19, Z14, Z19
 	VPXORD       Z19, Z25, Z19
@@ -23272,18 +23284,18 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPBROADCASTD words<>+140(SB), Z13
 	VPROLD       $0x0c, Z22, Z14
 	VPBROADCASTD words<>+144(SB), Z25
-	VMOVDQU32    Z28, 10048(AX)
+	VMOVDQU32    Z28, 10176(AX)
 	VPADDD       Z14, Z25, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
-	VMOVDQU32    Z25, 10112(AX)
+	VMOVDQU32    Z25, 10240(AX)
 	VPXORD       Z19, Z13, Z25
 	VPXORD       Z25, Z31, Z25
 	VPADDD       Z3, Z30, Z30
 	VPADDD       Z28, Z25, Z25
 	VPADDD       Z25, Z30, Z25
 	VPROLD       $0x09, Z25, Z30
-	VMOVDQU32    Z29, 10176(AX)
+	VMOVDQU32    Z29, 10304(AX)
 	VPROLD       $0x11, Z25, Z29
 	VPXORD       Z30, Z25, Z30
 	VPXORD       Z30, Z29, Z30
@@ -23402,7 +23414,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z28, Z31
 	VPXORD       Z13, Z28, Z13
 	VPXORD       Z13, Z31, Z13
-	VMOVDQU32    6976(AX), Z28
+	VMOVDQU32    7104(AX), Z28
 	VPXORD       Z28, Z8, Z8
 	VPXORD       Z1, Z6, Z31
 	VPXORD       Z31, Z2, Z31
@@ -23423,11 +23435,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z25, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z8, 10240(AX)
+	VMOVDQU32    Z8, 10368(AX)
 	VPROLD       $0x11, Z31, Z8
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z8, Z29
-	VMOVDQU32    7040(AX), Z8
+	VMOVDQU32    7168(AX), Z8
 	VPXORD       Z8, Z9, Z9
 	VPXORD       Z6, Z7, Z31
 	VPXORD       Z31, Z1, Z31
@@ -23448,11 +23460,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z25, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z9, 10304(AX)
+	VMOVDQU32    Z9, 10432(AX)
 	VPROLD       $0x11, Z31, Z9
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z9, Z19
-	VMOVDQU32    7104(AX), Z9
+	VMOVDQU32    7232(AX), Z9
 	VPXORD       Z9, Z10, Z10
 	VPXORD       Z7, Z3, Z31
 	VPXORD       Z31, Z6, Z31
@@ -23473,11 +23485,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z25, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z10, 10368(AX)
+	VMOVDQU32    Z10, 10496(AX)
 	VPROLD       $0x11, Z31, Z10
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z10, Z30
-	VMOVDQU32    7168(AX), Z10
+	VMOVDQU32    7296(AX), Z10
 	VPXORD       Z10, Z11, Z11
 	VPXORD       Z3, Z2, Z31
 	VPXORD       Z31, Z7, Z31
@@ -23498,11 +23510,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z25, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z11, 10432(AX)
+	VMOVDQU32    Z11, 10560(AX)
 	VPROLD       $0x11, Z31, Z11
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z11, Z13
-	VMOVDQU32    7232(AX), Z11
+	VMOVDQU32    7360(AX), Z11
 	VPXORD       Z11, Z28, Z28
 	VPXORD       Z2, Z1, Z31
 	VPXORD       Z31, Z3, Z31
@@ -23523,11 +23535,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z25, 6976(AX)
+	VMOVDQU32    Z25, 7104(AX)
 	VPROLD       $0x11, Z31, Z25
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z25, Z29
-	VMOVDQU32    7296(AX), Z25
+	VMOVDQU32    7424(AX), Z25
 	VPXORD       Z25, Z8, Z8
 	VPXORD       Z1, Z6, Z31
 	VPXORD       Z31, Z2, Z31
@@ -23548,11 +23560,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z8, 7040(AX)
+	VMOVDQU32    Z8, 7168(AX)
 	VPROLD       $0x11, Z31, Z8
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z8, Z19
-	VMOVDQU32    7360(AX), Z8
+	VMOVDQU32    7488(AX), Z8
 	VPXORD       Z8, Z9, Z9
 	VPXORD       Z6, Z7, Z31
 	VPXORD       Z31, Z1, Z31
@@ -23573,11 +23585,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z9, 7104(AX)
+	VMOVDQU32    Z9, 7232(AX)
 	VPROLD       $0x11, Z31, Z9
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z9, Z30
-	VMOVDQU32    7424(AX), Z9
+	VMOVDQU32    7552(AX), Z9
 	VPXORD       Z9, Z10, Z10
 	VPXORD       Z7, Z3, Z31
 	VPXORD       Z31, Z6, Z31
@@ -23598,11 +23610,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z10, 7168(AX)
+	VMOVDQU32    Z10, 7296(AX)
 	VPROLD       $0x11, Z31, Z10
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z10, Z13
-	VMOVDQU32    7488(AX), Z10
+	VMOVDQU32    7616(AX), Z10
 	VPXORD       Z10, Z11, Z11
 	VPXORD       Z3, Z2, Z31
 	VPXORD       Z31, Z7, Z31
@@ -23623,11 +23635,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z14, 7232(AX)
+	VMOVDQU32    Z14, 7360(AX)
 	VPROLD       $0x11, Z31, Z14
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z14, Z29
-	VMOVDQU32    7552(AX), Z14
+	VMOVDQU32    7680(AX), Z14
 	VPXORD       Z14, Z25, Z25
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z3, Z2, Z31
@@ -23648,11 +23660,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z22, 7296(AX)
+	VMOVDQU32    Z22, 7424(AX)
 	VPROLD       $0x11, Z31, Z22
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z22, Z19
-	VMOVDQU32    7616(AX), Z22
+	VMOVDQU32    7744(AX), Z22
 	VPXORD       Z22, Z8, Z8
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -23673,11 +23685,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z5, 7360(AX)
+	VMOVDQU32    Z5, 7488(AX)
 	VPROLD       $0x11, Z31, Z5
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z5, Z30
-	VMOVDQU32    7680(AX), Z5
+	VMOVDQU32    7808(AX), Z5
 	VPXORD       Z5, Z9, Z9
 	VMOVDQU32    Z7, Z31
 	VPTERNLOGD   $0xe8, Z1, Z6, Z31
@@ -23698,11 +23710,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z4, 7424(AX)
+	VMOVDQU32    Z4, 7552(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z4, Z13
-	VMOVDQU32    7744(AX), Z4
+	VMOVDQU32    7872(AX), Z4
 	VPXORD       Z4, Z10, Z10
 	VMOVDQU32    Z3, Z31
 	VPTERNLOGD   $0xe8, Z6, Z7, Z31
@@ -23723,11 +23735,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z12, 7488(AX)
+	VMOVDQU32    Z12, 7616(AX)
 	VPROLD       $0x11, Z31, Z12
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z12, Z29
-	VMOVDQU32    7808(AX), Z12
+	VMOVDQU32    7936(AX), Z12
 	VPXORD       Z12, Z14, Z14
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z7, Z3, Z31
@@ -23748,11 +23760,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z26, 7552(AX)
+	VMOVDQU32    Z26, 7680(AX)
 	VPROLD       $0x11, Z31, Z26
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z26, Z19
-	VMOVDQU32    7872(AX), Z26
+	VMOVDQU32    8000(AX), Z26
 	VPXORD       Z26, Z22, Z22
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z3, Z2, Z31
@@ -23773,11 +23785,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z18, 7616(AX)
+	VMOVDQU32    Z18, 7744(AX)
 	VPROLD       $0x11, Z31, Z18
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z18, Z30
-	VMOVDQU32    7936(AX), Z18
+	VMOVDQU32    8064(AX), Z18
 	VPXORD       Z18, Z5, Z5
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -23798,11 +23810,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z5, 7680(AX)
+	VMOVDQU32    Z5, 7808(AX)
 	VPROLD       $0x11, Z31, Z5
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z5, Z13
-	VMOVDQU32    8000(AX), Z5
+	VMOVDQU32    8128(AX), Z5
 	VPXORD       Z5, Z4, Z4
 	VMOVDQU32    Z7, Z31
 	VPTERNLOGD   $0xe8, Z1, Z6, Z31
@@ -23823,11 +23835,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z4, 7744(AX)
+	VMOVDQU32    Z4, 7872(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z4, Z29
-	VMOVDQU32    8064(AX), Z4
+	VMOVDQU32    8192(AX), Z4
 	VPXORD       Z4, Z12, Z12
 	VMOVDQU32    Z3, Z31
 	VPTERNLOGD   $0xe8, Z6, Z7, Z31
@@ -23848,11 +23860,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z12, 7808(AX)
+	VMOVDQU32    Z12, 7936(AX)
 	VPROLD       $0x11, Z31, Z12
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z12, Z19
-	VMOVDQU32    8128(AX), Z12
+	VMOVDQU32    8256(AX), Z12
 	VPXORD       Z12, Z26, Z26
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z7, Z3, Z31
@@ -23873,11 +23885,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z26, 7872(AX)
+	VMOVDQU32    Z26, 8000(AX)
 	VPROLD       $0x11, Z31, Z26
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z26, Z30
-	VMOVDQU32    8192(AX), Z26
+	VMOVDQU32    8320(AX), Z26
 	VPXORD       Z26, Z18, Z18
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z3, Z2, Z31
@@ -23898,11 +23910,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z18, 7936(AX)
+	VMOVDQU32    Z18, 8064(AX)
 	VPROLD       $0x11, Z31, Z18
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z18, Z13
-	VMOVDQU32    8256(AX), Z18
+	VMOVDQU32    8384(AX), Z18
 	VPXORD       Z18, Z5, Z5
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -23923,11 +23935,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z5, 8000(AX)
+	VMOVDQU32    Z5, 8128(AX)
 	VPROLD       $0x11, Z31, Z5
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z5, Z29
-	VMOVDQU32    8320(AX), Z5
+	VMOVDQU32    8448(AX), Z5
 	VPXORD       Z5, Z4, Z4
 	VMOVDQU32    Z7, Z31
 	VPTERNLOGD   $0xe8, Z1, Z6, Z31
@@ -23948,11 +23960,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z4, 8064(AX)
+	VMOVDQU32    Z4, 8192(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z4, Z19
-	VMOVDQU32    8384(AX), Z4
+	VMOVDQU32    8512(AX), Z4
 	VPXORD       Z4, Z12, Z12
 	VMOVDQU32    Z3, Z31
 	VPTERNLOGD   $0xe8, Z6, Z7, Z31
@@ -23973,11 +23985,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z12, 8128(AX)
+	VMOVDQU32    Z12, 8256(AX)
 	VPROLD       $0x11, Z31, Z12
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z12, Z30
-	VMOVDQU32    8448(AX), Z12
+	VMOVDQU32    8576(AX), Z12
 	VPXORD       Z12, Z26, Z26
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z7, Z3, Z31
@@ -23998,11 +24010,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z26, 8192(AX)
+	VMOVDQU32    Z26, 8320(AX)
 	VPROLD       $0x11, Z31, Z26
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z26, Z13
-	VMOVDQU32    8512(AX), Z26
+	VMOVDQU32    8640(AX), Z26
 	VPXORD       Z26, Z18, Z18
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z3, Z2, Z31
@@ -24023,11 +24035,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z18, 8256(AX)
+	VMOVDQU32    Z18, 8384(AX)
 	VPROLD       $0x11, Z31, Z18
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z18, Z29
-	VMOVDQU32    8576(AX), Z18
+	VMOVDQU32    8704(AX), Z18
 	VPXORD       Z18, Z5, Z5
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -24048,11 +24060,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z5, 8320(AX)
+	VMOVDQU32    Z5, 8448(AX)
 	VPROLD       $0x11, Z31, Z5
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z5, Z19
-	VMOVDQU32    8640(AX), Z5
+	VMOVDQU32    8768(AX), Z5
 	VPXORD       Z5, Z4, Z4
 	VMOVDQU32    Z7, Z31
 	VPTERNLOGD   $0xe8, Z1, Z6, Z31
@@ -24073,11 +24085,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z4, 8384(AX)
+	VMOVDQU32    Z4, 8512(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z4, Z30
-	VMOVDQU32    8704(AX), Z4
+	VMOVDQU32    8832(AX), Z4
 	VPXORD       Z4, Z12, Z12
 	VMOVDQU32    Z3, Z31
 	VPTERNLOGD   $0xe8, Z6, Z7, Z31
@@ -24098,11 +24110,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z12, 8448(AX)
+	VMOVDQU32    Z12, 8576(AX)
 	VPROLD       $0x11, Z31, Z12
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z12, Z13
-	VMOVDQU32    8768(AX), Z12
+	VMOVDQU32    8896(AX), Z12
 	VPXORD       Z12, Z26, Z26
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z7, Z3, Z31
@@ -24123,11 +24135,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z26, 8512(AX)
+	VMOVDQU32    Z26, 8640(AX)
 	VPROLD       $0x11, Z31, Z26
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z26, Z29
-	VMOVDQU32    8832(AX), Z26
+	VMOVDQU32    8960(AX), Z26
 	VPXORD       Z26, Z18, Z18
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z3, Z2, Z31
@@ -24148,11 +24160,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z18, 8576(AX)
+	VMOVDQU32    Z18, 8704(AX)
 	VPROLD       $0x11, Z31, Z18
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z18, Z19
-	VMOVDQU32    8896(AX), Z18
+	VMOVDQU32    9024(AX), Z18
 	VPXORD       Z18, Z5, Z5
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -24173,11 +24185,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z5, 8640(AX)
+	VMOVDQU32    Z5, 8768(AX)
 	VPROLD       $0x11, Z31, Z5
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z5, Z30
-	VMOVDQU32    8960(AX), Z5
+	VMOVDQU32    9088(AX), Z5
 	VPXORD       Z5, Z4, Z4
 	VMOVDQU32    Z7, Z31
 	VPTERNLOGD   $0xe8, Z1, Z6, Z31
@@ -24198,11 +24210,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z4, 8704(AX)
+	VMOVDQU32    Z4, 8832(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z4, Z13
-	VMOVDQU32    9024(AX), Z4
+	VMOVDQU32    9152(AX), Z4
 	VPXORD       Z4, Z12, Z12
 	VMOVDQU32    Z3, Z31
 	VPTERNLOGD   $0xe8, Z6, Z7, Z31
@@ -24223,11 +24235,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z12, 8768(AX)
+	VMOVDQU32    Z12, 8896(AX)
 	VPROLD       $0x11, Z31, Z12
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z12, Z29
-	VMOVDQU32    9088(AX), Z12
+	VMOVDQU32    9216(AX), Z12
 	VPXORD       Z12, Z26, Z26
 	VMOVDQU32    Z2, Z31
 	VPTERNLOGD   $0xe8, Z7, Z3, Z31
@@ -24248,11 +24260,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z19, Z31
 	VPROLD       $0x09, Z31, Z19
-	VMOVDQU32    Z26, 8832(AX)
+	VMOVDQU32    Z26, 8960(AX)
 	VPROLD       $0x11, Z31, Z26
 	VPXORD       Z19, Z31, Z19
 	VPXORD       Z19, Z26, Z19
-	VMOVDQU32    9152(AX), Z26
+	VMOVDQU32    9280(AX), Z26
 	VPXORD       Z26, Z18, Z18
 	VMOVDQU32    Z1, Z31
 	VPTERNLOGD   $0xe8, Z3, Z2, Z31
@@ -24273,11 +24285,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z30, Z31
 	VPROLD       $0x09, Z31, Z30
-	VMOVDQU32    Z18, 8896(AX)
+	VMOVDQU32    Z18, 9024(AX)
 	VPROLD       $0x11, Z31, Z18
 	VPXORD       Z30, Z31, Z30
 	VPXORD       Z30, Z18, Z30
-	VMOVDQU32    9216(AX), Z18
+	VMOVDQU32    9344(AX), Z18
 	VPXORD       Z18, Z5, Z5
 	VMOVDQU32    Z6, Z31
 	VPTERNLOGD   $0xe8, Z2, Z1, Z31
@@ -24298,11 +24310,11 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z13, Z31
 	VPROLD       $0x09, Z31, Z13
-	VMOVDQU32    Z5, 8960(AX)
+	VMOVDQU32    Z5, 9088(AX)
 	VPROLD       $0x11, Z31, Z5
 	VPXORD       Z13, Z31, Z13
 	VPXORD       Z13, Z5, Z13
-	VMOVDQU32    9280(AX), Z5
+	VMOVDQU32    9408(AX), Z5
 	VPXORD       Z5, Z4, Z4
 	VMOVDQU32    Z7, Z31
 	VPTERNLOGD   $0xe8, Z1, Z6, Z31
@@ -24323,7 +24335,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z28, Z31, Z31
 	VPADDD       Z31, Z29, Z31
 	VPROLD       $0x09, Z31, Z29
-	VMOVDQU32    Z4, 9024(AX)
+	VMOVDQU32    Z4, 9152(AX)
 	VPROLD       $0x11, Z31, Z4
 	VPXORD       Z29, Z31, Z29
 	VPXORD       Z29, Z4, Z29
@@ -24484,7 +24496,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z15, Z21
 	VPXORD       Z13, Z15, Z13
 	VPXORD       Z13, Z21, Z13
-	VMOVDQU32    9344(AX), Z15
+	VMOVDQU32    9472(AX), Z15
 	VPXORD       Z15, Z24, Z24
 	VMOVDQU32    Z1, Z21
 	VPTERNLOGD   $0xe8, Z3, Z2, Z21
@@ -24551,7 +24563,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z17, Z21
 	VPXORD       Z16, Z17, Z16
 	VPXORD       Z16, Z21, Z16
-	VMOVDQU32    7616(AX), Z17
+	VMOVDQU32    7744(AX), Z17
 	VPXORD       Z17, Z20, Z20
 	VMOVDQU32    Z3, Z21
 	VPTERNLOGD   $0xe8, Z5, Z6, Z21
@@ -24562,7 +24574,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    7680(AX), Z7
+	VMOVDQU32    7808(AX), Z7
 	VPADDD       Z1, Z7, Z20
 	VPADDD       Z20, Z16, Z20
 	VPROLD       $0x07, Z20, Z20
@@ -24575,7 +24587,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z21, Z23
 	VPXORD       Z13, Z21, Z13
 	VPXORD       Z13, Z23, Z13
-	VMOVDQU32    7552(AX), Z21
+	VMOVDQU32    7680(AX), Z21
 	VPXORD       Z21, Z15, Z15
 	VMOVDQU32    Z2, Z23
 	VPTERNLOGD   $0xe8, Z6, Z3, Z23
@@ -24586,7 +24598,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z1, Z5
-	VMOVDQU32    7744(AX), Z15
+	VMOVDQU32    7872(AX), Z15
 	VPADDD       Z5, Z15, Z20
 	VPADDD       Z20, Z13, Z20
 	VPROLD       $0x07, Z20, Z20
@@ -24599,7 +24611,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z23, Z26
 	VPXORD       Z24, Z23, Z24
 	VPXORD       Z24, Z26, Z24
-	VMOVDQU32    10176(AX), Z23
+	VMOVDQU32    10304(AX), Z23
 	VPXORD       Z23, Z27, Z27
 	VMOVDQU32    Z1, Z26
 	VPTERNLOGD   $0xe8, Z3, Z2, Z26
@@ -24610,7 +24622,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z16, Z16
 	VPROLD       $0x0c, Z5, Z6
-	VMOVDQU32    7808(AX), Z20
+	VMOVDQU32    7936(AX), Z20
 	VPADDD       Z6, Z20, Z26
 	VPADDD       Z26, Z24, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -24623,7 +24635,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z27, Z28
 	VPXORD       Z19, Z27, Z19
 	VPXORD       Z19, Z28, Z19
-	VMOVDQU32    9920(AX), Z27
+	VMOVDQU32    10048(AX), Z27
 	VPXORD       Z27, Z0, Z0
 	VMOVDQU32    Z5, Z28
 	VPTERNLOGD   $0xe8, Z2, Z1, Z28
@@ -24634,7 +24646,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z6, Z0
-	VMOVDQU32    7872(AX), Z3
+	VMOVDQU32    8000(AX), Z3
 	VPADDD       Z0, Z3, Z26
 	VPADDD       Z26, Z19, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -24647,7 +24659,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z28, Z29
 	VPXORD       Z16, Z28, Z16
 	VPXORD       Z16, Z29, Z16
-	VMOVDQU32    9408(AX), Z28
+	VMOVDQU32    9536(AX), Z28
 	VPXORD       Z28, Z17, Z17
 	VMOVDQU32    Z6, Z29
 	VPTERNLOGD   $0xe8, Z1, Z5, Z29
@@ -24658,7 +24670,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z0, Z2
-	VMOVDQU32    7936(AX), Z17
+	VMOVDQU32    8064(AX), Z17
 	VPADDD       Z2, Z17, Z26
 	VPADDD       Z26, Z16, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -24671,7 +24683,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z29, Z30
 	VPXORD       Z13, Z29, Z13
 	VPXORD       Z13, Z30, Z13
-	VMOVDQU32    9792(AX), Z29
+	VMOVDQU32    9920(AX), Z29
 	VPXORD       Z29, Z21, Z21
 	VMOVDQU32    Z0, Z30
 	VPTERNLOGD   $0xe8, Z5, Z6, Z30
@@ -24682,7 +24694,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    8000(AX), Z21
+	VMOVDQU32    8128(AX), Z21
 	VPADDD       Z1, Z21, Z26
 	VPADDD       Z26, Z13, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -24695,7 +24707,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z30, Z31
 	VPXORD       Z24, Z30, Z24
 	VPXORD       Z24, Z31, Z24
-	VPXORD       9728(AX), Z23, Z23
+	VPXORD       9856(AX), Z23, Z23
 	VMOVDQU32    Z2, Z30
 	VPTERNLOGD   $0xe8, Z6, Z0, Z30
 	VPXORD       Z1, Z26, Z1
@@ -24705,7 +24717,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z16, Z16
 	VPROLD       $0x0c, Z1, Z5
-	VMOVDQU32    8064(AX), Z23
+	VMOVDQU32    8192(AX), Z23
 	VPADDD       Z5, Z23, Z26
 	VPADDD       Z26, Z24, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -24718,7 +24730,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z30, Z31
 	VPXORD       Z19, Z30, Z19
 	VPXORD       Z19, Z31, Z19
-	VPXORD       9472(AX), Z27, Z27
+	VPXORD       9600(AX), Z27, Z27
 	VMOVDQU32    Z1, Z30
 	VPTERNLOGD   $0xe8, Z0, Z2, Z30
 	VPXORD       Z5, Z26, Z5
@@ -24728,7 +24740,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z5, Z6
-	VMOVDQU32    8128(AX), Z26
+	VMOVDQU32    8256(AX), Z26
 	VPADDD       Z6, Z26, Z27
 	VPADDD       Z27, Z19, Z27
 	VPROLD       $0x07, Z27, Z27
@@ -24741,7 +24753,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z30, Z31
 	VPXORD       Z16, Z30, Z16
 	VPXORD       Z16, Z31, Z16
-	VPXORD       9536(AX), Z28, Z28
+	VPXORD       9664(AX), Z28, Z28
 	VMOVDQU32    Z5, Z30
 	VPTERNLOGD   $0xe8, Z2, Z1, Z30
 	VPXORD       Z6, Z27, Z6
@@ -24751,7 +24763,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z6, Z0
-	VMOVDQU32    8192(AX), Z27
+	VMOVDQU32    8320(AX), Z27
 	VPADDD       Z0, Z27, Z28
 	VPADDD       Z28, Z16, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24764,7 +24776,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x11, Z30, Z31
 	VPXORD       Z13, Z30, Z13
 	VPXORD       Z13, Z31, Z13
-	VPXORD       9664(AX), Z29, Z29
+	VPXORD       9792(AX), Z29, Z29
 	VMOVDQU32    Z6, Z30
 	VPTERNLOGD   $0xe8, Z1, Z5, Z30
 	VPXORD       Z0, Z28, Z0
@@ -24773,29 +24785,29 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z0, Z29, Z0
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z19, Z19
-	VPXORD       6912(AX), Z0, Z0
-	VPXORD       6848(AX), Z6, Z6
-	VPXORD       10048(AX), Z5, Z5
-	VPXORD       6784(AX), Z1, Z1
-	VPXORD       6720(AX), Z13, Z13
-	VPXORD       6656(AX), Z16, Z16
-	VPXORD       9984(AX), Z19, Z19
-	VPXORD       6592(AX), Z24, Z24
-	VMOVDQU32    6464(AX), Z2
-	VMOVDQU32    6528(AX), Z28
+	VPXORD       7040(AX), Z0, Z0
+	VPXORD       6976(AX), Z6, Z6
+	VPXORD       10176(AX), Z5, Z5
+	VPXORD       6912(AX), Z1, Z1
+	VPXORD       6848(AX), Z13, Z13
+	VPXORD       6784(AX), Z16, Z16
+	VPXORD       10112(AX), Z19, Z19
+	VPXORD       6720(AX), Z24, Z24
+	VMOVDQU32    6592(AX), Z2
+	VMOVDQU32    6656(AX), Z28
 	VPSHUFB      Z28, Z2, Z29
 	VPROLD       $0x07, Z29, Z30
 	VPROLD       $0x0f, Z30, Z31
 	VPXORD       Z31, Z29, Z31
-	VMOVDQU32    Z18, 6592(AX)
+	VMOVDQU32    Z18, 6720(AX)
 	VPROLD       $0x0f, Z31, Z18
-	VMOVDQU32    Z12, 9984(AX)
+	VMOVDQU32    Z12, 10112(AX)
 	VPROLD       $0x17, Z31, Z12
 	VPXORD       Z18, Z31, Z18
 	VPXORD       Z18, Z12, Z18
 	VPROLD       $0x0f, Z18, Z12
 	VPROLD       $0x0f, Z12, Z31
-	VMOVDQU32    Z4, 6656(AX)
+	VMOVDQU32    Z4, 6784(AX)
 	VPROLD       $0x17, Z12, Z4
 	VPXORD       Z31, Z12, Z31
 	VPXORD       Z30, Z4, Z4
@@ -24858,7 +24870,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z17, Z15, Z17
 	VPROLD       $0x0f, Z17, Z15
 	VPROLD       $0x17, Z17, Z7
-	VMOVDQU32    Z22, 6720(AX)
+	VMOVDQU32    Z22, 6848(AX)
 	VPROLD       $0x07, Z27, Z22
 	VPXORD       Z15, Z17, Z15
 	VPXORD       Z22, Z7, Z22
@@ -24875,9 +24887,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z3, Z27, Z17
 	VPXORD       Z17, Z7, Z17
 	VPROLD       $0x0f, Z17, Z7
-	VMOVDQU32    Z27, 6784(AX)
+	VMOVDQU32    Z27, 6912(AX)
 	VPROLD       $0x17, Z17, Z27
-	VMOVDQU32    Z14, 10048(AX)
+	VMOVDQU32    Z14, 10176(AX)
 	VPROLD       $0x07, Z26, Z14
 	VPXORD       Z7, Z17, Z7
 	VPXORD       Z14, Z27, Z14
@@ -24887,7 +24899,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z22, Z17
 	VPXORD       Z17, Z31, Z17
 	VPROLD       $0x0f, Z17, Z27
-	VMOVDQU32    Z10, 6848(AX)
+	VMOVDQU32    Z10, 6976(AX)
 	VPROLD       $0x17, Z17, Z10
 	VPXORD       Z27, Z17, Z27
 	VPXORD       Z20, Z10, Z10
@@ -24896,9 +24908,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z23, Z26, Z27
 	VPXORD       Z27, Z17, Z27
 	VPROLD       $0x0f, Z27, Z17
-	VMOVDQU32    Z26, 6912(AX)
+	VMOVDQU32    Z26, 7040(AX)
 	VPROLD       $0x17, Z27, Z26
-	VMOVDQU32    Z9, 9664(AX)
+	VMOVDQU32    Z9, 9792(AX)
 	VPROLD       $0x07, Z21, Z9
 	VPXORD       Z17, Z27, Z17
 	VPXORD       Z9, Z26, Z9
@@ -24908,7 +24920,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z9, Z12, Z9
 	VPROLD       $0x0f, Z9, Z26
 	VPROLD       $0x17, Z9, Z27
-	VMOVDQU32    Z12, 9792(AX)
+	VMOVDQU32    Z12, 9920(AX)
 	VPROLD       $0x07, Z3, Z12
 	VPXORD       Z26, Z9, Z26
 	VPXORD       Z12, Z27, Z12
@@ -24924,9 +24936,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z15, Z21, Z26
 	VPXORD       Z26, Z9, Z26
 	VPROLD       $0x0f, Z26, Z9
-	VMOVDQU32    Z21, 9536(AX)
+	VMOVDQU32    Z21, 9664(AX)
 	VPROLD       $0x17, Z26, Z21
-	VMOVDQU32    Z4, 9408(AX)
+	VMOVDQU32    Z4, 9536(AX)
 	VPROLD       $0x07, Z31, Z4
 	VPXORD       Z9, Z26, Z9
 	VPXORD       Z4, Z21, Z4
@@ -24936,7 +24948,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z4, Z3, Z4
 	VPROLD       $0x0f, Z4, Z21
 	VPROLD       $0x17, Z4, Z26
-	VMOVDQU32    Z3, 9472(AX)
+	VMOVDQU32    Z3, 9600(AX)
 	VPROLD       $0x07, Z23, Z3
 	VPXORD       Z21, Z4, Z21
 	VPXORD       Z3, Z26, Z3
@@ -24953,9 +24965,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z7, Z31, Z4
 	VPXORD       Z4, Z3, Z4
 	VPROLD       $0x0f, Z4, Z3
-	VMOVDQU32    Z31, 9920(AX)
+	VMOVDQU32    Z31, 10048(AX)
 	VPROLD       $0x17, Z4, Z31
-	VMOVDQU32    Z8, 9728(AX)
+	VMOVDQU32    Z8, 9856(AX)
 	VPROLD       $0x07, Z20, Z8
 	VPXORD       Z3, Z4, Z3
 	VPXORD       Z8, Z31, Z8
@@ -24966,7 +24978,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z8, Z4, Z8
 	VPROLD       $0x0f, Z8, Z4
 	VPROLD       $0x17, Z8, Z31
-	VMOVDQU32    Z23, 10176(AX)
+	VMOVDQU32    Z23, 10304(AX)
 	VPROLD       $0x07, Z15, Z23
 	VPXORD       Z4, Z8, Z4
 	VPXORD       Z23, Z31, Z23
@@ -24983,9 +24995,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z17, Z20, Z23
 	VPXORD       Z23, Z8, Z23
 	VPROLD       $0x0f, Z23, Z8
-	VMOVDQU32    Z20, 7552(AX)
+	VMOVDQU32    Z20, 7680(AX)
 	VPROLD       $0x17, Z23, Z20
-	VMOVDQU32    Z25, 7616(AX)
+	VMOVDQU32    Z25, 7744(AX)
 	VPROLD       $0x07, Z22, Z25
 	VPXORD       Z8, Z23, Z8
 	VPXORD       Z25, Z20, Z25
@@ -24996,7 +25008,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z23, Z20, Z23
 	VPROLD       $0x0f, Z23, Z20
 	VPROLD       $0x17, Z23, Z25
-	VMOVDQU32    Z15, 9344(AX)
+	VMOVDQU32    Z15, 9472(AX)
 	VPROLD       $0x07, Z7, Z15
 	VPXORD       Z20, Z23, Z20
 	VPXORD       Z15, Z25, Z15
@@ -25006,7 +25018,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z15, Z27, Z15
 	VPROLD       $0x0f, Z15, Z23
 	VPROLD       $0x17, Z15, Z25
-	VMOVDQU32    Z11, 9280(AX)
+	VMOVDQU32    Z11, 9408(AX)
 	VPROLD       $0x07, Z14, Z11
 	VPXORD       Z23, Z15, Z23
 	VPXORD       Z11, Z25, Z11
@@ -25017,7 +25029,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z15, Z11, Z15
 	VPROLD       $0x0f, Z15, Z11
 	VPROLD       $0x17, Z15, Z25
-	VMOVDQU32    Z22, 9216(AX)
+	VMOVDQU32    Z22, 9344(AX)
 	VPROLD       $0x07, Z10, Z22
 	VPXORD       Z11, Z15, Z11
 	VPXORD       Z22, Z25, Z22
@@ -25028,7 +25040,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z22, Z15, Z22
 	VPROLD       $0x0f, Z22, Z15
 	VPROLD       $0x17, Z22, Z25
-	VMOVDQU32    Z7, 9152(AX)
+	VMOVDQU32    Z7, 9280(AX)
 	VPROLD       $0x07, Z17, Z7
 	VPXORD       Z15, Z22, Z15
 	VPXORD       Z7, Z25, Z7
@@ -25039,7 +25051,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z22, Z7, Z22
 	VPROLD       $0x0f, Z22, Z7
 	VPROLD       $0x17, Z22, Z25
-	VMOVDQU32    Z14, 9088(AX)
+	VMOVDQU32    Z14, 9216(AX)
 	VPROLD       $0x07, Z12, Z14
 	VPXORD       Z7, Z22, Z7
 	VPXORD       Z14, Z25, Z14
@@ -25050,7 +25062,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z22, Z14, Z22
 	VPROLD       $0x0f, Z22, Z14
 	VPROLD       $0x17, Z22, Z25
-	VMOVDQU32    Z10, 10496(AX)
+	VMOVDQU32    Z10, 10624(AX)
 	VPROLD       $0x07, Z27, Z10
 	VPXORD       Z14, Z22, Z14
 	VPXORD       Z10, Z25, Z10
@@ -25061,7 +25073,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z22, Z10, Z22
 	VPROLD       $0x0f, Z22, Z10
 	VPROLD       $0x17, Z22, Z25
-	VMOVDQU32    Z4, 10560(AX)
+	VMOVDQU32    Z4, 10688(AX)
 	VPROLD       $0x07, Z9, Z4
 	VPXORD       Z10, Z22, Z10
 	VPXORD       Z4, Z25, Z4
@@ -25072,7 +25084,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z22, Z4, Z22
 	VPROLD       $0x0f, Z22, Z4
 	VPROLD       $0x17, Z22, Z25
-	VMOVDQU32    Z7, 10624(AX)
+	VMOVDQU32    Z7, 10752(AX)
 	VPROLD       $0x07, Z21, Z7
 	VPXORD       Z4, Z22, Z4
 	VPXORD       Z7, Z25, Z7
@@ -25083,7 +25095,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z22, Z7, Z22
 	VPROLD       $0x0f, Z22, Z7
 	VPROLD       $0x17, Z22, Z25
-	VMOVDQU32    Z4, 10688(AX)
+	VMOVDQU32    Z4, 10816(AX)
 	VPROLD       $0x07, Z26, Z4
 	VPXORD       Z7, Z22, Z7
 	VPXORD       Z4, Z25, Z4
@@ -25094,30 +25106,30 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z22, Z4, Z22
 	VPROLD       $0x0f, Z22, Z4
 	VPROLD       $0x17, Z22, Z25
-	VMOVDQU32    Z7, 10752(AX)
+	VMOVDQU32    Z7, 10880(AX)
 	VPROLD       $0x07, Z3, Z7
 	VPXORD       Z4, Z22, Z4
 	VPXORD       Z7, Z25, Z7
 	VPXORD       Z4, Z15, Z4
 	VPXORD       Z4, Z7, Z4
 	VPROLD       $0x0c, Z0, Z7
-	VPADDD       9600(AX), Z7, Z22
+	VPADDD       9728(AX), Z7, Z22
 	VPADDD       Z22, Z13, Z22
 	VPROLD       $0x07, Z22, Z22
 	VPXORD       Z16, Z13, Z25
 	VPXORD       Z25, Z19, Z25
-	VMOVDQU32    Z4, 9600(AX)
-	VPADDD       6400(AX), Z24, Z4
+	VMOVDQU32    Z4, 9728(AX)
+	VPADDD       6528(AX), Z24, Z4
 	VPADDD       Z22, Z25, Z25
 	VPADDD       Z25, Z4, Z25
 	VPROLD       $0x09, Z25, Z4
-	VMOVDQU32    Z24, 10816(AX)
+	VMOVDQU32    Z24, 10944(AX)
 	VPROLD       $0x11, Z25, Z24
 	VPXORD       Z4, Z25, Z4
 	VPXORD       Z4, Z24, Z4
-	VMOVDQU32    6336(AX), Z24
-	VPXORD       6400(AX), Z24, Z25
-	VMOVDQU32    Z10, 6400(AX)
+	VMOVDQU32    6464(AX), Z24
+	VPXORD       6528(AX), Z24, Z25
+	VMOVDQU32    Z10, 6528(AX)
 	VPXORD       Z6, Z0, Z10
 	VPXORD       Z10, Z5, Z10
 	VPXORD       Z7, Z22, Z7
@@ -25127,17 +25139,17 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z16, Z16
 	VPROLD       $0x0c, Z7, Z1
-	VPADDD       9856(AX), Z1, Z10
+	VPADDD       9984(AX), Z1, Z10
 	VPADDD       Z10, Z4, Z10
 	VPROLD       $0x07, Z10, Z10
 	VPXORD       Z13, Z4, Z22
 	VPXORD       Z22, Z16, Z22
-	VMOVDQU32    4864(AX), Z25
+	VMOVDQU32    4992(AX), Z25
 	VPADDD       Z25, Z19, Z19
 	VPADDD       Z10, Z22, Z22
 	VPADDD       Z22, Z19, Z22
 	VPROLD       $0x09, Z22, Z19
-	VMOVDQU32    Z14, 9856(AX)
+	VMOVDQU32    Z14, 9984(AX)
 	VPROLD       $0x11, Z22, Z14
 	VPXORD       Z19, Z22, Z19
 	VPXORD       Z19, Z14, Z19
@@ -25150,12 +25162,12 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z1, Z5
-	VPADDD       10112(AX), Z5, Z10
+	VPADDD       10240(AX), Z5, Z10
 	VPADDD       Z10, Z19, Z10
 	VPROLD       $0x07, Z10, Z10
 	VPXORD       Z4, Z19, Z14
 	VPXORD       Z14, Z13, Z14
-	VMOVDQU32    4736(AX), Z22
+	VMOVDQU32    4864(AX), Z22
 	VPADDD       Z22, Z16, Z16
 	VPADDD       Z10, Z14, Z14
 	VPADDD       Z14, Z16, Z14
@@ -25172,7 +25184,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z4, Z4
 	VPROLD       $0x0c, Z5, Z6
-	VPADDD       7488(AX), Z6, Z10
+	VPADDD       7616(AX), Z6, Z10
 	VPADDD       Z10, Z16, Z10
 	VPROLD       $0x07, Z10, Z10
 	VPXORD       Z19, Z16, Z14
@@ -25192,39 +25204,39 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPADDD       Z7, Z24, Z7
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z16, Z16
-	VMOVDQU32    6208(AX), Z10
-	VMOVDQU32    6272(AX), Z22
+	VMOVDQU32    6336(AX), Z10
+	VMOVDQU32    6400(AX), Z22
 	VPXORD       Z22, Z10, Z24
-	VMOVDQU32    5120(AX), Z25
-	VMOVDQU32    Z15, 6336(AX)
-	VMOVDQU32    6144(AX), Z15
-	VMOVDQU32    Z11, 7488(AX)
+	VMOVDQU32    5248(AX), Z25
+	VMOVDQU32    Z15, 6464(AX)
+	VMOVDQU32    6272(AX), Z15
+	VMOVDQU32    Z11, 7616(AX)
 	VPXORD       Z15, Z25, Z11
-	VMOVDQU32    Z23, 4736(AX)
-	VMOVDQU32    5248(AX), Z23
-	VMOVDQU32    Z20, 10112(AX)
-	VPXORD       6080(AX), Z23, Z20
-	VMOVDQU32    Z8, 4864(AX)
-	VMOVDQU32    5952(AX), Z8
-	VMOVDQU32    Z31, 10880(AX)
-	VPXORD       6016(AX), Z8, Z31
-	VMOVDQU32    Z3, 10944(AX)
+	VMOVDQU32    Z23, 4864(AX)
+	VMOVDQU32    5376(AX), Z23
+	VMOVDQU32    Z20, 10240(AX)
+	VPXORD       6208(AX), Z23, Z20
+	VMOVDQU32    Z8, 4992(AX)
+	VMOVDQU32    6080(AX), Z8
+	VMOVDQU32    Z31, 11008(AX)
+	VPXORD       6144(AX), Z8, Z31
+	VMOVDQU32    Z3, 11072(AX)
 	VPBROADCASTD words<>+348(SB), Z3
 	VPADDD       Z2, Z3, Z2
 	VPSHUFB      Z28, Z2, Z2
 	VPROLD       $0x07, Z2, Z3
-	VMOVDQU32    Z26, 6464(AX)
+	VMOVDQU32    Z26, 6592(AX)
 	VPROLD       $0x0f, Z3, Z26
 	VPXORD       Z26, Z2, Z26
-	VMOVDQU32    Z21, 11008(AX)
+	VMOVDQU32    Z21, 11136(AX)
 	VPROLD       $0x0f, Z26, Z21
-	VMOVDQU32    Z9, 11072(AX)
+	VMOVDQU32    Z9, 11200(AX)
 	VPROLD       $0x17, Z26, Z9
 	VPXORD       Z21, Z26, Z21
 	VPXORD       Z21, Z9, Z21
 	VPROLD       $0x0f, Z21, Z9
 	VPROLD       $0x0f, Z9, Z26
-	VMOVDQU32    Z27, 11136(AX)
+	VMOVDQU32    Z27, 11264(AX)
 	VPROLD       $0x17, Z9, Z27
 	VPXORD       Z26, Z9, Z26
 	VPXORD       Z3, Z27, Z27
@@ -25232,7 +25244,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z27, Z9
 	VPXORD       Z9, Z3, Z9
 	VPROLD       $0x0f, Z9, Z26
-	VMOVDQU32    Z12, 11200(AX)
+	VMOVDQU32    Z12, 11328(AX)
 	VPROLD       $0x17, Z9, Z12
 	VPXORD       Z26, Z9, Z26
 	VPXORD       Z21, Z12, Z12
@@ -25240,7 +25252,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z12, Z9
 	VPXORD       Z9, Z21, Z9
 	VPROLD       $0x0f, Z9, Z26
-	VMOVDQU32    Z17, 11264(AX)
+	VMOVDQU32    Z17, 11392(AX)
 	VPROLD       $0x17, Z9, Z17
 	VPXORD       Z26, Z9, Z26
 	VPXORD       Z27, Z17, Z17
@@ -25248,9 +25260,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x07, Z3, Z9
 	VPROLD       $0x0f, Z17, Z26
 	VPXORD       Z26, Z27, Z26
-	VMOVDQU32    Z31, 11328(AX)
+	VMOVDQU32    Z31, 11456(AX)
 	VPROLD       $0x0f, Z26, Z31
-	VMOVDQU32    Z20, 11392(AX)
+	VMOVDQU32    Z20, 11520(AX)
 	VPROLD       $0x17, Z26, Z20
 	VPXORD       Z31, Z26, Z31
 	VPXORD       Z12, Z20, Z20
@@ -25258,9 +25270,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z9, Z26
 	VPXORD       Z26, Z3, Z26
 	VPROLD       $0x0f, Z26, Z31
-	VMOVDQU32    Z11, 11456(AX)
+	VMOVDQU32    Z11, 11584(AX)
 	VPROLD       $0x17, Z26, Z11
-	VMOVDQU32    Z24, 11520(AX)
+	VMOVDQU32    Z24, 11648(AX)
 	VPROLD       $0x07, Z21, Z24
 	VPXORD       Z31, Z26, Z31
 	VPXORD       Z24, Z11, Z24
@@ -25276,7 +25288,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z11, Z21, Z11
 	VPROLD       $0x0f, Z11, Z26
 	VPROLD       $0x17, Z11, Z25
-	VMOVDQU32    Z21, 11584(AX)
+	VMOVDQU32    Z21, 11712(AX)
 	VPROLD       $0x07, Z27, Z21
 	VPXORD       Z26, Z11, Z26
 	VPXORD       Z21, Z25, Z21
@@ -25293,9 +25305,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z9, Z27, Z21
 	VPXORD       Z21, Z11, Z21
 	VPROLD       $0x0f, Z21, Z11
-	VMOVDQU32    Z27, 11648(AX)
+	VMOVDQU32    Z27, 11776(AX)
 	VPROLD       $0x17, Z21, Z27
-	VMOVDQU32    Z18, 11712(AX)
+	VMOVDQU32    Z18, 11840(AX)
 	VPROLD       $0x07, Z12, Z18
 	VPXORD       Z11, Z21, Z11
 	VPXORD       Z18, Z27, Z18
@@ -25312,7 +25324,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z24, Z12, Z21
 	VPXORD       Z21, Z18, Z21
 	VPROLD       $0x0f, Z21, Z18
-	VMOVDQU32    Z12, 11776(AX)
+	VMOVDQU32    Z12, 11904(AX)
 	VPROLD       $0x17, Z21, Z12
 	VPROLD       $0x07, Z17, Z10
 	VPXORD       Z18, Z21, Z18
@@ -25323,7 +25335,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPROLD       $0x0f, Z27, Z12
 	VPXORD       Z12, Z31, Z12
 	VPROLD       $0x0f, Z12, Z21
-	VMOVDQU32    Z3, 11840(AX)
+	VMOVDQU32    Z3, 11968(AX)
 	VPROLD       $0x17, Z12, Z3
 	VPXORD       Z21, Z12, Z21
 	VPXORD       Z25, Z3, Z3
@@ -25332,9 +25344,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z26, Z17, Z21
 	VPXORD       Z21, Z12, Z21
 	VPROLD       $0x0f, Z21, Z12
-	VMOVDQU32    Z17, 11904(AX)
+	VMOVDQU32    Z17, 12032(AX)
 	VPROLD       $0x17, Z21, Z17
-	VMOVDQU32    Z30, 11968(AX)
+	VMOVDQU32    Z30, 12096(AX)
 	VPROLD       $0x07, Z20, Z30
 	VPXORD       Z12, Z21, Z12
 	VPXORD       Z30, Z17, Z30
@@ -25344,7 +25356,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z17, Z9, Z17
 	VPROLD       $0x0f, Z17, Z21
 	VPROLD       $0x17, Z17, Z30
-	VMOVDQU32    Z9, 12032(AX)
+	VMOVDQU32    Z9, 12160(AX)
 	VPROLD       $0x07, Z24, Z9
 	VPXORD       Z21, Z17, Z21
 	VPXORD       Z9, Z30, Z9
@@ -25360,9 +25372,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z11, Z20, Z21
 	VPXORD       Z21, Z17, Z21
 	VPROLD       $0x0f, Z21, Z17
-	VMOVDQU32    Z20, 12096(AX)
+	VMOVDQU32    Z20, 12224(AX)
 	VPROLD       $0x17, Z21, Z20
-	VMOVDQU32    Z1, 12160(AX)
+	VMOVDQU32    Z1, 12288(AX)
 	VPROLD       $0x07, Z31, Z1
 	VPXORD       Z17, Z21, Z17
 	VPXORD       Z1, Z20, Z1
@@ -25372,7 +25384,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z1, Z24, Z1
 	VPROLD       $0x0f, Z1, Z20
 	VPROLD       $0x17, Z1, Z21
-	VMOVDQU32    Z24, 12224(AX)
+	VMOVDQU32    Z24, 12352(AX)
 	VPROLD       $0x07, Z26, Z24
 	VPXORD       Z20, Z1, Z20
 	VPXORD       Z24, Z21, Z24
@@ -25389,9 +25401,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z18, Z31, Z21
 	VPXORD       Z21, Z1, Z21
 	VPROLD       $0x0f, Z21, Z1
-	VMOVDQU32    Z31, 12288(AX)
+	VMOVDQU32    Z31, 12416(AX)
 	VPROLD       $0x17, Z21, Z31
-	VMOVDQU32    Z5, 12352(AX)
+	VMOVDQU32    Z5, 12480(AX)
 	VPROLD       $0x07, Z25, Z5
 	VPXORD       Z1, Z21, Z1
 	VPXORD       Z5, Z31, Z5
@@ -25402,7 +25414,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z21, Z5, Z21
 	VPROLD       $0x0f, Z21, Z5
 	VPROLD       $0x17, Z21, Z31
-	VMOVDQU32    Z26, 12416(AX)
+	VMOVDQU32    Z26, 12544(AX)
 	VPROLD       $0x07, Z11, Z26
 	VPXORD       Z5, Z21, Z5
 	VPXORD       Z26, Z31, Z26
@@ -25419,9 +25431,9 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z12, Z25, Z26
 	VPXORD       Z26, Z21, Z26
 	VPROLD       $0x0f, Z26, Z21
-	VMOVDQU32    Z25, 12480(AX)
+	VMOVDQU32    Z25, 12608(AX)
 	VPROLD       $0x17, Z26, Z25
-	VMOVDQU32    Z19, 12544(AX)
+	VMOVDQU32    Z19, 12672(AX)
 	VPROLD       $0x07, Z27, Z19
 	VPXORD       Z21, Z26, Z21
 	VPXORD       Z19, Z25, Z19
@@ -25432,7 +25444,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z25, Z19, Z25
 	VPROLD       $0x0f, Z25, Z19
 	VPROLD       $0x17, Z25, Z26
-	VMOVDQU32    Z11, 12608(AX)
+	VMOVDQU32    Z11, 12736(AX)
 	VPROLD       $0x07, Z18, Z11
 	VPXORD       Z19, Z25, Z19
 	VPXORD       Z11, Z26, Z11
@@ -25442,7 +25454,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z11, Z30, Z11
 	VPROLD       $0x0f, Z11, Z25
 	VPROLD       $0x17, Z11, Z26
-	VMOVDQU32    Z16, 12672(AX)
+	VMOVDQU32    Z16, 12800(AX)
 	VPROLD       $0x07, Z10, Z16
 	VPXORD       Z25, Z11, Z25
 	VPXORD       Z16, Z26, Z16
@@ -25453,7 +25465,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z16, Z11, Z16
 	VPROLD       $0x0f, Z16, Z11
 	VPROLD       $0x17, Z16, Z26
-	VMOVDQU32    Z27, 12736(AX)
+	VMOVDQU32    Z27, 12864(AX)
 	VPROLD       $0x07, Z3, Z27
 	VPXORD       Z11, Z16, Z11
 	VPXORD       Z27, Z26, Z27
@@ -25464,7 +25476,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z26, Z16, Z26
 	VPROLD       $0x0f, Z26, Z16
 	VPROLD       $0x17, Z26, Z27
-	VMOVDQU32    Z18, 12800(AX)
+	VMOVDQU32    Z18, 12928(AX)
 	VPROLD       $0x07, Z12, Z18
 	VPXORD       Z16, Z26, Z16
 	VPXORD       Z18, Z27, Z18
@@ -25475,7 +25487,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z26, Z18, Z26
 	VPROLD       $0x0f, Z26, Z18
 	VPROLD       $0x17, Z26, Z27
-	VMOVDQU32    Z10, 12864(AX)
+	VMOVDQU32    Z10, 12992(AX)
 	VPROLD       $0x07, Z9, Z10
 	VPXORD       Z18, Z26, Z18
 	VPXORD       Z10, Z27, Z10
@@ -25486,7 +25498,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z26, Z10, Z26
 	VPROLD       $0x0f, Z26, Z10
 	VPROLD       $0x17, Z26, Z27
-	VMOVDQU32    Z3, 12928(AX)
+	VMOVDQU32    Z3, 13056(AX)
 	VPROLD       $0x07, Z30, Z3
 	VPXORD       Z10, Z26, Z10
 	VPXORD       Z3, Z27, Z3
@@ -25497,7 +25509,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z26, Z3, Z26
 	VPROLD       $0x0f, Z26, Z3
 	VPROLD       $0x17, Z26, Z27
-	VMOVDQU32    Z5, 12992(AX)
+	VMOVDQU32    Z5, 13120(AX)
 	VPROLD       $0x07, Z17, Z5
 	VPXORD       Z3, Z26, Z3
 	VPXORD       Z5, Z27, Z5
@@ -25508,7 +25520,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z26, Z5, Z26
 	VPROLD       $0x0f, Z26, Z5
 	VPROLD       $0x17, Z26, Z27
-	VMOVDQU32    Z18, 13056(AX)
+	VMOVDQU32    Z18, 13184(AX)
 	VPROLD       $0x07, Z20, Z18
 	VPXORD       Z5, Z26, Z5
 	VPXORD       Z18, Z27, Z18
@@ -25519,7 +25531,7 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z26, Z18, Z26
 	VPROLD       $0x0f, Z26, Z18
 	VPROLD       $0x17, Z26, Z27
-	VMOVDQU32    Z5, 13120(AX)
+	VMOVDQU32    Z5, 13248(AX)
 	VPROLD       $0x07, Z24, Z5
 	VPXORD       Z18, Z26, Z18
 	VPXORD       Z5, Z27, Z5
@@ -25530,44 +25542,44 @@ TEXT ·sieveAVX512(SB), $15616-40
 	VPXORD       Z26, Z5, Z26
 	VPROLD       $0x0f, Z26, Z5
 	VPROLD       $0x17, Z26, Z27
-	VMOVDQU32    Z18, 13184(AX)
+	VMOVDQU32    Z18, 13312(AX)
 	VPROLD       $0x07, Z1, Z18
 	VPXORD       Z5, Z26, Z5
 	VPXORD       Z18, Z27, Z18
 	VPXORD       Z5, Z16, Z5
 	VPXORD       Z5, Z18, Z5
-	VMOVDQU32    Z0, 13248(AX)
-	VMOVDQU32    Z1, 13312(AX)
-	VMOVDQU32    Z2, 13376(AX)
-	VMOVDQU32    Z3, 13440(AX)
-	VMOVDQU32    Z4, 13504(AX)
-	VMOVDQU32    Z5, 13568(AX)
-	VMOVDQU32    Z6, 13632(AX)
-	VMOVDQU32    Z7, 13696(AX)
-	VMOVDQU32    Z9, 13760(AX)
-	VMOVDQU32    Z10, 13824(AX)
-	VMOVDQU32    Z11, 13888(AX)
-	VMOVDQU32    Z12, 13952(AX)
-	VMOVDQU32    Z13, 14016(AX)
-	VMOVDQU32    Z14, 14080(AX)
-	VMOVDQU32    Z16, 14144(AX)
-	VMOVDQU32    Z17, 14208(AX)
-	VMOVDQU32    Z19, 14272(AX)
-	VMOVDQU32    Z20, 14336(AX)
-	VMOVDQU32    Z21, 14400(AX)
-	VMOVDQU32    Z24, 14464(AX)
-	VMOVDQU32    Z25, 14528(AX)
-	VMOVDQU32    Z29, 14592(AX)
-	VMOVDQU32    Z30, 14656(AX)
-	VMOVDQU32    Z31, 14720(AX)
+	VMOVDQU32    Z0, 13376(AX)
+	VMOVDQU32    Z1, 13440(AX)
+	VMOVDQU32    Z2, 13504(AX)
+	VMOVDQU32    Z3, 13568(AX)
+	VMOVDQU32    Z4, 13632(AX)
+	VMOVDQU32    Z5, 13696(AX)
+	VMOVDQU32    Z6, 13760(AX)
+	VMOVDQU32    Z7, 13824(AX)
+	VMOVDQU32    Z9, 13888(AX)
+	VMOVDQU32    Z10, 13952(AX)
+	VMOVDQU32    Z11, 14016(AX)
+	VMOVDQU32    Z12, 14080(AX)
+	VMOVDQU32    Z13, 14144(AX)
+	VMOVDQU32    Z14, 14208(AX)
+	VMOVDQU32    Z16, 14272(AX)
+	VMOVDQU32    Z17, 14336(AX)
+	VMOVDQU32    Z19, 14400(AX)
+	VMOVDQU32    Z20, 14464(AX)
+	VMOVDQU32    Z21, 14528(AX)
+	VMOVDQU32    Z24, 14592(AX)
+	VMOVDQU32    Z25, 14656(AX)
+	VMOVDQU32    Z29, 14720(AX)
+	VMOVDQU32    Z30, 14784(AX)
+	VMOVDQU32    Z31, 14848(AX)
 
 loop1:
-	VPBROADCASTD first+8(FP), Z0
-	VPADDD       4608(AX), Z0, Z0
-	VMOVDQU32    6528(AX), Z1
+	VPBROADCASTD (AX), Z0
+	VPADDD       4736(AX), Z0, Z0
+	VMOVDQU32    6656(AX), Z1
 	VPSHUFB      Z1, Z0, Z0
 	VPROLD       $0x07, Z0, Z2
-	VPXORD       4544(AX), Z2, Z2
+	VPXORD       4672(AX), Z2, Z2
 	VPROLD       $0x0f, Z2, Z3
 	VPXORD       Z3, Z0, Z3
 	VPROLD       $0x0f, Z3, Z4
@@ -25588,32 +25600,32 @@ loop1:
 	VPXORD       Z6, Z5, Z6
 	VPROLD       $0x0f, Z6, Z7
 	VPROLD       $0x17, Z6, Z8
-	VPTERNLOGD   $0x96, 4672(AX), Z3, Z6
+	VPTERNLOGD   $0x96, 4800(AX), Z3, Z6
 	VPTERNLOGD   $0x96, Z8, Z7, Z6
 	VPROLD       $0x07, Z2, Z7
-	VPXORD       4800(AX), Z7, Z7
+	VPXORD       4928(AX), Z7, Z7
 	VPROLD       $0x0f, Z6, Z8
-	VMOVDQU32    4480(AX), Z9
+	VMOVDQU32    4608(AX), Z9
 	VPTERNLOGD   $0x96, Z3, Z9, Z8
 	VPROLD       $0x0f, Z8, Z10
 	VPROLD       $0x17, Z8, Z11
-	VPTERNLOGD   $0x96, 4992(AX), Z4, Z8
+	VPTERNLOGD   $0x96, 5120(AX), Z4, Z8
 	VPTERNLOGD   $0x96, Z11, Z10, Z8
 	VPROLD       $0x0f, Z7, Z10
-	VMOVDQU32    5248(AX), Z11
+	VMOVDQU32    5376(AX), Z11
 	VPTERNLOGD   $0x96, Z2, Z11, Z10
 	VPROLD       $0x0f, Z10, Z12
 	VPROLD       $0x17, Z10, Z13
 	VPROLD       $0x07, Z5, Z14
-	VMOVDQU32    5952(AX), Z15
+	VMOVDQU32    6080(AX), Z15
 	VPTERNLOGD   $0x96, Z10, Z15, Z12
 	VPTERNLOGD   $0x96, Z14, Z13, Z12
 	VPROLD       $0x0f, Z8, Z10
-	VMOVDQU32    4928(AX), Z13
+	VMOVDQU32    5056(AX), Z13
 	VPTERNLOGD   $0x96, Z4, Z13, Z10
 	VPROLD       $0x0f, Z10, Z14
 	VPROLD       $0x17, Z10, Z16
-	VPTERNLOGD   $0x96, 5056(AX), Z6, Z10
+	VPTERNLOGD   $0x96, 5184(AX), Z6, Z10
 	VPTERNLOGD   $0x96, Z16, Z14, Z10
 	VPROLD       $0x0f, Z12, Z14
 	VPTERNLOGD   $0x96, Z5, Z15, Z14
@@ -25623,11 +25635,11 @@ loop1:
 	VPTERNLOGD   $0x96, Z18, Z7, Z14
 	VPTERNLOGD   $0x96, Z17, Z16, Z14
 	VPROLD       $0x0f, Z10, Z16
-	VMOVDQU32    6272(AX), Z17
+	VMOVDQU32    6400(AX), Z17
 	VPTERNLOGD   $0x96, Z6, Z17, Z16
 	VPROLD       $0x0f, Z16, Z18
 	VPROLD       $0x17, Z16, Z19
-	VPTERNLOGD   $0x96, 5184(AX), Z8, Z16
+	VPTERNLOGD   $0x96, 5312(AX), Z8, Z16
 	VPTERNLOGD   $0x96, Z19, Z18, Z16
 	VPROLD       $0x0f, Z14, Z18
 	VPTERNLOGD   $0x96, Z3, Z7, Z18
@@ -25637,11 +25649,11 @@ loop1:
 	VPTERNLOGD   $0x96, Z21, Z12, Z18
 	VPTERNLOGD   $0x96, Z20, Z19, Z18
 	VPROLD       $0x0f, Z16, Z19
-	VMOVDQU32    6144(AX), Z20
+	VMOVDQU32    6272(AX), Z20
 	VPTERNLOGD   $0x96, Z8, Z20, Z19
 	VPROLD       $0x0f, Z19, Z21
 	VPROLD       $0x17, Z19, Z22
-	VPTERNLOGD   $0x96, 5312(AX), Z10, Z19
+	VPTERNLOGD   $0x96, 5440(AX), Z10, Z19
 	VPTERNLOGD   $0x96, Z22, Z21, Z19
 	VPROLD       $0x0f, Z18, Z21
 	VPTERNLOGD   $0x96, Z4, Z12, Z21
@@ -25651,13 +25663,13 @@ loop1:
 	VPTERNLOGD   $0x96, Z24, Z14, Z21
 	VPTERNLOGD   $0x96, Z23, Z22, Z21
 	VPROLD       $0x07, Z7, Z22
-	VPXORD       5888(AX), Z22, Z22
+	VPXORD       6016(AX), Z22, Z22
 	VPROLD       $0x0f, Z19, Z23
-	VMOVDQU32    6080(AX), Z24
+	VMOVDQU32    6208(AX), Z24
 	VPTERNLOGD   $0x96, Z10, Z24, Z23
 	VPROLD       $0x0f, Z23, Z25
 	VPROLD       $0x17, Z23, Z26
-	VPTERNLOGD   $0x96, 5824(AX), Z16, Z23
+	VPTERNLOGD   $0x96, 5952(AX), Z16, Z23
 	VPTERNLOGD   $0x96, Z26, Z25, Z23
 	VPROLD       $0x0f, Z21, Z25
 	VPTERNLOGD   $0x96, Z6, Z14, Z25
@@ -25667,20 +25679,20 @@ loop1:
 	VPTERNLOGD   $0x96, Z28, Z18, Z25
 	VPTERNLOGD   $0x96, Z27, Z26, Z25
 	VPROLD       $0x0f, Z22, Z26
-	VMOVDQU32    5760(AX), Z27
+	VMOVDQU32    5888(AX), Z27
 	VPTERNLOGD   $0x96, Z7, Z27, Z26
 	VPROLD       $0x0f, Z26, Z28
 	VPROLD       $0x17, Z26, Z29
 	VPROLD       $0x07, Z12, Z30
-	VMOVDQU32    5696(AX), Z31
+	VMOVDQU32    5824(AX), Z31
 	VPTERNLOGD   $0x96, Z26, Z31, Z28
 	VPTERNLOGD   $0x96, Z30, Z29, Z28
 	VPROLD       $0x0f, Z23, Z26
-	VMOVDQU32    6016(AX), Z29
+	VMOVDQU32    6144(AX), Z29
 	VPTERNLOGD   $0x96, Z16, Z29, Z26
 	VPROLD       $0x0f, Z26, Z30
 	VPROLD       $0x17, Z26, Z1
-	VPTERNLOGD   $0x96, 5632(AX), Z19, Z26
+	VPTERNLOGD   $0x96, 5760(AX), Z19, Z26
 	VPTERNLOGD   $0x96, Z1, Z30, Z26
 	VPROLD       $0x0f, Z25, Z1
 	VPTERNLOGD   $0x96, Z8, Z18, Z1
@@ -25697,11 +25709,11 @@ loop1:
 	VPTERNLOGD   $0x96, Z24, Z22, Z29
 	VPTERNLOGD   $0x96, Z20, Z30, Z29
 	VPROLD       $0x0f, Z26, Z20
-	VMOVDQU32    5376(AX), Z24
+	VMOVDQU32    5504(AX), Z24
 	VPTERNLOGD   $0x96, Z19, Z24, Z20
 	VPROLD       $0x0f, Z20, Z30
 	VPROLD       $0x17, Z20, Z24
-	VPTERNLOGD   $0x96, 5440(AX), Z23, Z20
+	VPTERNLOGD   $0x96, 5568(AX), Z23, Z20
 	VPTERNLOGD   $0x96, Z24, Z30, Z20
 	VPROLD       $0x0f, Z1, Z24
 	VPTERNLOGD   $0x96, Z10, Z21, Z24
@@ -25721,7 +25733,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z23, Z27, Z15
 	VPROLD       $0x0f, Z15, Z17
 	VPROLD       $0x17, Z15, Z30
-	VPTERNLOGD   $0x96, 5504(AX), Z26, Z15
+	VPTERNLOGD   $0x96, 5632(AX), Z26, Z15
 	VPTERNLOGD   $0x96, Z30, Z17, Z15
 	VPROLD       $0x0f, Z24, Z17
 	VPTERNLOGD   $0x96, Z16, Z25, Z17
@@ -25748,7 +25760,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z19, Z1, Z27
 	VPROLD       $0x0f, Z27, Z30
 	VPROLD       $0x17, Z27, Z31
-	VMOVDQU32    Z19, 14784(AX)
+	VMOVDQU32    Z19, 14912(AX)
 	VPROLD       $0x07, Z23, Z19
 	VPTERNLOGD   $0x96, Z19, Z24, Z27
 	VPTERNLOGD   $0x96, Z31, Z30, Z27
@@ -25756,7 +25768,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z21, Z29, Z19
 	VPROLD       $0x0f, Z19, Z30
 	VPROLD       $0x17, Z19, Z31
-	VMOVDQU32    Z21, 14848(AX)
+	VMOVDQU32    Z21, 14976(AX)
 	VPROLD       $0x07, Z25, Z21
 	VPTERNLOGD   $0x96, Z19, Z11, Z21
 	VPTERNLOGD   $0x96, Z31, Z30, Z21
@@ -25764,7 +25776,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z20, Z22, Z19
 	VPROLD       $0x0f, Z19, Z30
 	VPROLD       $0x17, Z19, Z31
-	VMOVDQU32    Z22, 14912(AX)
+	VMOVDQU32    Z22, 15040(AX)
 	VPROLD       $0x07, Z28, Z22
 	VPTERNLOGD   $0x96, Z15, Z22, Z19
 	VPTERNLOGD   $0x96, Z31, Z30, Z19
@@ -25772,7 +25784,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z23, Z24, Z22
 	VPROLD       $0x0f, Z22, Z30
 	VPROLD       $0x17, Z22, Z31
-	VMOVDQU32    Z23, 14976(AX)
+	VMOVDQU32    Z23, 15104(AX)
 	VPROLD       $0x07, Z26, Z23
 	VPTERNLOGD   $0x96, Z23, Z17, Z22
 	VPTERNLOGD   $0x96, Z31, Z30, Z22
@@ -25780,7 +25792,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z25, Z11, Z23
 	VPROLD       $0x0f, Z23, Z30
 	VPROLD       $0x17, Z23, Z31
-	VMOVDQU32    Z25, 15040(AX)
+	VMOVDQU32    Z25, 15168(AX)
 	VPROLD       $0x07, Z1, Z25
 	VPTERNLOGD   $0x96, Z23, Z9, Z25
 	VPTERNLOGD   $0x96, Z31, Z30, Z25
@@ -25788,7 +25800,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z15, Z28, Z23
 	VPROLD       $0x0f, Z23, Z30
 	VPROLD       $0x17, Z23, Z31
-	VMOVDQU32    Z28, 15104(AX)
+	VMOVDQU32    Z28, 15232(AX)
 	VPROLD       $0x07, Z29, Z28
 	VPTERNLOGD   $0x96, Z13, Z28, Z23
 	VPTERNLOGD   $0x96, Z31, Z30, Z23
@@ -25796,7 +25808,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z26, Z17, Z28
 	VPROLD       $0x0f, Z28, Z30
 	VPROLD       $0x17, Z28, Z31
-	VMOVDQU32    Z26, 15168(AX)
+	VMOVDQU32    Z26, 15296(AX)
 	VPROLD       $0x07, Z20, Z26
 	VPTERNLOGD   $0x96, Z26, Z27, Z28
 	VPTERNLOGD   $0x96, Z31, Z30, Z28
@@ -25804,7 +25816,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z1, Z9, Z26
 	VPROLD       $0x0f, Z26, Z30
 	VPROLD       $0x17, Z26, Z31
-	VMOVDQU32    Z1, 15232(AX)
+	VMOVDQU32    Z1, 15360(AX)
 	VPROLD       $0x07, Z24, Z1
 	VPTERNLOGD   $0x96, Z26, Z21, Z1
 	VPTERNLOGD   $0x96, Z31, Z30, Z1
@@ -25812,7 +25824,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z13, Z29, Z26
 	VPROLD       $0x0f, Z26, Z30
 	VPROLD       $0x17, Z26, Z31
-	VMOVDQU32    Z13, 15296(AX)
+	VMOVDQU32    Z13, 15424(AX)
 	VPROLD       $0x07, Z11, Z13
 	VPTERNLOGD   $0x96, Z19, Z13, Z26
 	VPTERNLOGD   $0x96, Z31, Z30, Z26
@@ -25820,7 +25832,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z20, Z27, Z13
 	VPROLD       $0x0f, Z13, Z30
 	VPROLD       $0x17, Z13, Z31
-	VMOVDQU32    Z28, 15360(AX)
+	VMOVDQU32    Z28, 15488(AX)
 	VPROLD       $0x07, Z15, Z28
 	VPTERNLOGD   $0x96, Z28, Z22, Z13
 	VPTERNLOGD   $0x96, Z31, Z30, Z13
@@ -25828,7 +25840,7 @@ loop1:
 	VPTERNLOGD   $0x96, Z24, Z21, Z28
 	VPROLD       $0x0f, Z28, Z30
 	VPROLD       $0x17, Z28, Z31
-	VMOVDQU32    Z13, 15424(AX)
+	VMOVDQU32    Z13, 15552(AX)
 	VPROLD       $0x07, Z17, Z13
 	VPTERNLOGD   $0x96, Z28, Z25, Z13
 	VPTERNLOGD   $0x96, Z31, Z30, Z13
@@ -25836,27 +25848,23 @@ loop1:
 	VPTERNLOGD   $0x96, Z19, Z11, Z28
 	VPROLD       $0x0f, Z28, Z30
 	VPROLD       $0x17, Z28, Z31
-	VMOVDQU32    Z13, 15488(AX)
+	VMOVDQU32    Z13, 15616(AX)
 	VPROLD       $0x07, Z9, Z13
 	VPTERNLOGD   $0x96, Z23, Z13, Z28
 	VPTERNLOGD   $0x96, Z31, Z30, Z28
-	VMOVDQU32    Z0, 192(AX)
-	VMOVDQU32    Z2, 1024(AX)
-	VMOVDQU32    Z5, 1216(AX)
-	VMOVDQU32    Z3, 1408(AX)
-	VMOVDQU32    Z4, 1600(AX)
-	VMOVDQU32    Z6, 1792(AX)
-	VMOVDQU32    Z7, 1856(AX)
-	VMOVDQU32    Z8, 1984(AX)
-	VMOVDQU32    Z12, 2048(AX)
-	VMOVDQU32    Z10, 2176(AX)
-	VMOVDQU32    Z14, 2240(AX)
-	VMOVDQU32    Z16, 2368(AX)
-	VMOVDQU32    Z18, 2432(AX)
-	VMOVDQU32    14784(AX), Z0
-	VMOVDQU32    Z0, 2560(AX)
-	VMOVDQU32    14848(AX), Z0
-	VMOVDQU32    Z0, 2624(AX)
+	VMOVDQU32    Z0, 320(AX)
+	VMOVDQU32    Z2, 1152(AX)
+	VMOVDQU32    Z5, 1344(AX)
+	VMOVDQU32    Z3, 1536(AX)
+	VMOVDQU32    Z4, 1728(AX)
+	VMOVDQU32    Z6, 1920(AX)
+	VMOVDQU32    Z7, 1984(AX)
+	VMOVDQU32    Z8, 2112(AX)
+	VMOVDQU32    Z12, 2176(AX)
+	VMOVDQU32    Z10, 2304(AX)
+	VMOVDQU32    Z14, 2368(AX)
+	VMOVDQU32    Z16, 2496(AX)
+	VMOVDQU32    Z18, 2560(AX)
 	VMOVDQU32    14912(AX), Z0
 	VMOVDQU32    Z0, 2688(AX)
 	VMOVDQU32    14976(AX), Z0
@@ -25869,41 +25877,45 @@ loop1:
 	VMOVDQU32    Z0, 2944(AX)
 	VMOVDQU32    15232(AX), Z0
 	VMOVDQU32    Z0, 3008(AX)
-	VMOVDQU32    Z29, 3072(AX)
-	VMOVDQU32    Z20, 3136(AX)
-	VMOVDQU32    Z24, 3200(AX)
-	VMOVDQU32    Z11, 3264(AX)
-	VMOVDQU32    Z15, 3328(AX)
-	VMOVDQU32    Z17, 3392(AX)
-	VMOVDQU32    Z9, 3456(AX)
 	VMOVDQU32    15296(AX), Z0
-	VMOVDQU32    Z0, 3520(AX)
-	VMOVDQU32    Z27, 3584(AX)
-	VMOVDQU32    Z21, 3648(AX)
-	VMOVDQU32    Z19, 3712(AX)
-	VMOVDQU32    Z22, 3776(AX)
-	VMOVDQU32    Z25, 3840(AX)
-	VMOVDQU32    Z23, 3904(AX)
+	VMOVDQU32    Z0, 3072(AX)
 	VMOVDQU32    15360(AX), Z0
-	VMOVDQU32    Z0, 3968(AX)
-	VMOVDQU32    Z1, 4032(AX)
-	VMOVDQU32    Z26, 4096(AX)
+	VMOVDQU32    Z0, 3136(AX)
+	VMOVDQU32    Z29, 3200(AX)
+	VMOVDQU32    Z20, 3264(AX)
+	VMOVDQU32    Z24, 3328(AX)
+	VMOVDQU32    Z11, 3392(AX)
+	VMOVDQU32    Z15, 3456(AX)
+	VMOVDQU32    Z17, 3520(AX)
+	VMOVDQU32    Z9, 3584(AX)
 	VMOVDQU32    15424(AX), Z0
-	VMOVDQU32    Z0, 4160(AX)
+	VMOVDQU32    Z0, 3648(AX)
+	VMOVDQU32    Z27, 3712(AX)
+	VMOVDQU32    Z21, 3776(AX)
+	VMOVDQU32    Z19, 3840(AX)
+	VMOVDQU32    Z22, 3904(AX)
+	VMOVDQU32    Z25, 3968(AX)
+	VMOVDQU32    Z23, 4032(AX)
 	VMOVDQU32    15488(AX), Z0
-	VMOVDQU32    Z0, 4224(AX)
-	VMOVDQU32    Z28, 4288(AX)
-	VMOVDQU32    5568(AX), Z0
+	VMOVDQU32    Z0, 4096(AX)
+	VMOVDQU32    Z1, 4160(AX)
+	VMOVDQU32    Z26, 4224(AX)
+	VMOVDQU32    15552(AX), Z0
+	VMOVDQU32    Z0, 4288(AX)
+	VMOVDQU32    15616(AX), Z0
 	VMOVDQU32    Z0, 4352(AX)
-	LEAQ         (AX), BX
+	VMOVDQU32    Z28, 4416(AX)
+	VMOVDQU32    5696(AX), Z0
+	VMOVDQU32    Z0, 4480(AX)
+	LEAQ         128(AX), BX
 	MOVQ         $0x00000010, SI
 
 loop2:
 	VPBROADCASTD 192(BX), Z0
 	VPBROADCASTD 192(BX), Z1
-	VPXORD       14592(AX), Z0, Z0
-	VPXORD       13376(AX), Z1, Z1
-	VMOVDQU32    14080(AX), Z2
+	VPXORD       14720(AX), Z0, Z0
+	VPXORD       13504(AX), Z1, Z1
+	VMOVDQU32    14208(AX), Z2
 	VPADDD       Z0, Z2, Z3
 	VPADDD       Z1, Z2, Z2
 	VPROLD       $0x09, Z3, Z4
@@ -25912,22 +25924,22 @@ loop2:
 	VPROLD       $0x11, Z2, Z7
 	VPTERNLOGD   $0x96, Z4, Z3, Z6
 	VPTERNLOGD   $0x96, Z5, Z2, Z7
-	VMOVDQU32    14016(AX), Z2
+	VMOVDQU32    14144(AX), Z2
 	VPADDD       Z0, Z2, Z0
 	VPADDD       Z1, Z2, Z1
 	VPROLD       $0x0c, Z0, Z2
 	VPROLD       $0x0c, Z1, Z3
-	VMOVDQU32    7424(AX), Z4
+	VMOVDQU32    7552(AX), Z4
 	VPADDD       Z2, Z4, Z5
 	VPADDD       Z3, Z4, Z4
 	VPADDD       Z5, Z6, Z5
 	VPADDD       Z4, Z7, Z4
 	VPROLD       $0x07, Z5, Z5
 	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    13248(AX), Z8
+	VMOVDQU32    13376(AX), Z8
 	VPXORD       Z6, Z8, Z9
 	VPXORD       Z7, Z8, Z8
-	VMOVDQU32    13504(AX), Z10
+	VMOVDQU32    13632(AX), Z10
 	VPADDD       Z9, Z10, Z9
 	VPADDD       Z8, Z10, Z8
 	VPADDD       Z9, Z5, Z9
@@ -25938,31 +25950,31 @@ loop2:
 	VPROLD       $0x11, Z8, Z13
 	VPTERNLOGD   $0x96, Z10, Z9, Z12
 	VPTERNLOGD   $0x96, Z11, Z8, Z13
-	VMOVDQU32    13632(AX), Z8
+	VMOVDQU32    13760(AX), Z8
 	VPXORD       Z0, Z8, Z9
 	VPXORD       Z1, Z8, Z8
 	VPXORD       Z5, Z2, Z5
 	VPXORD       Z4, Z3, Z4
-	VMOVDQU32    13696(AX), Z2
+	VMOVDQU32    13824(AX), Z2
 	VPADDD       Z9, Z2, Z9
 	VPADDD       Z8, Z2, Z8
 	VPADDD       Z5, Z9, Z5
 	VPADDD       Z4, Z8, Z4
 	VPROLD       $0x0c, Z5, Z2
 	VPROLD       $0x0c, Z4, Z3
-	VMOVDQU32    7360(AX), Z8
+	VMOVDQU32    7488(AX), Z8
 	VPADDD       Z2, Z8, Z9
 	VPADDD       Z3, Z8, Z8
 	VPADDD       Z9, Z12, Z9
 	VPADDD       Z8, Z13, Z8
 	VPROLD       $0x07, Z9, Z9
 	VPROLD       $0x07, Z8, Z8
-	VMOVDQU32    12672(AX), Z10
+	VMOVDQU32    12800(AX), Z10
 	VMOVDQU32    Z10, Z11
 	VPTERNLOGD   $0x96, Z12, Z6, Z11
 	VMOVDQU32    Z10, Z14
 	VPTERNLOGD   $0x96, Z13, Z7, Z14
-	VMOVDQU32    12544(AX), Z15
+	VMOVDQU32    12672(AX), Z15
 	VPADDD       Z11, Z15, Z11
 	VPADDD       Z14, Z15, Z14
 	VPADDD       Z9, Z11, Z11
@@ -25973,14 +25985,14 @@ loop2:
 	VPROLD       $0x11, Z14, Z18
 	VPTERNLOGD   $0x96, Z15, Z11, Z17
 	VPTERNLOGD   $0x96, Z16, Z14, Z18
-	VMOVDQU32    12352(AX), Z11
+	VMOVDQU32    12480(AX), Z11
 	VMOVDQU32    Z11, Z14
 	VPTERNLOGD   $0x96, Z5, Z0, Z14
 	VMOVDQU32    Z11, Z15
 	VPTERNLOGD   $0x96, Z4, Z1, Z15
 	VPXORD       Z9, Z2, Z9
 	VPXORD       Z8, Z3, Z8
-	VMOVDQU32    12160(AX), Z2
+	VMOVDQU32    12288(AX), Z2
 	VPADDD       Z14, Z2, Z14
 	VPADDD       Z15, Z2, Z15
 	VPADDD       Z9, Z14, Z9
@@ -25991,7 +26003,7 @@ loop2:
 	VPROLD       $0x13, Z7, Z7
 	VPROLD       $0x0c, Z9, Z2
 	VPROLD       $0x0c, Z8, Z3
-	VMOVDQU32    7296(AX), Z14
+	VMOVDQU32    7424(AX), Z14
 	VPADDD       Z2, Z14, Z15
 	VPADDD       Z3, Z14, Z14
 	VPADDD       Z15, Z17, Z15
@@ -26028,7 +26040,7 @@ loop2:
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z15, Z2
 	VPROLD       $0x0c, Z14, Z3
-	VMOVDQU32    7232(AX), Z10
+	VMOVDQU32    7360(AX), Z10
 	VPADDD       Z2, Z10, Z11
 	VPADDD       Z3, Z10, Z10
 	VPADDD       Z11, Z21, Z11
@@ -26065,7 +26077,7 @@ loop2:
 	VPROLD       $0x13, Z18, Z18
 	VPROLD       $0x0c, Z11, Z0
 	VPROLD       $0x0c, Z10, Z1
-	VMOVDQU32    10240(AX), Z2
+	VMOVDQU32    10368(AX), Z2
 	VPADDD       Z0, Z2, Z3
 	VPADDD       Z1, Z2, Z2
 	VPADDD       Z3, Z20, Z3
@@ -26102,7 +26114,7 @@ loop2:
 	VPROLD       $0x13, Z22, Z22
 	VPROLD       $0x0c, Z3, Z0
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    10304(AX), Z4
+	VMOVDQU32    10432(AX), Z4
 	VPADDD       Z0, Z4, Z5
 	VPADDD       Z1, Z4, Z4
 	VPADDD       Z5, Z16, Z5
@@ -26139,7 +26151,7 @@ loop2:
 	VPROLD       $0x13, Z23, Z23
 	VPROLD       $0x0c, Z5, Z0
 	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    10368(AX), Z6
+	VMOVDQU32    10496(AX), Z6
 	VPADDD       Z0, Z6, Z7
 	VPADDD       Z1, Z6, Z6
 	VPADDD       Z7, Z17, Z7
@@ -26176,7 +26188,7 @@ loop2:
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z7, Z0
 	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    10432(AX), Z8
+	VMOVDQU32    10560(AX), Z8
 	VPADDD       Z0, Z8, Z9
 	VPADDD       Z1, Z8, Z8
 	VPADDD       Z9, Z21, Z9
@@ -26203,7 +26215,7 @@ loop2:
 	VPTERNLOGD   $0x96, Z6, Z4, Z13
 	VPXORD       Z9, Z0, Z9
 	VPXORD       Z8, Z1, Z8
-	VMOVDQU32    4480(AX), Z0
+	VMOVDQU32    4608(AX), Z0
 	VPADDD       Z11, Z0, Z11
 	VPADDD       Z10, Z0, Z10
 	VPADDD       Z12, Z11, Z12
@@ -26216,7 +26228,7 @@ loop2:
 	VPROLD       $0x13, Z18, Z18
 	VPROLD       $0x0c, Z9, Z1
 	VPROLD       $0x0c, Z8, Z10
-	VMOVDQU32    6976(AX), Z11
+	VMOVDQU32    7104(AX), Z11
 	VPADDD       Z1, Z11, Z12
 	VPADDD       Z10, Z11, Z11
 	VPADDD       Z12, Z20, Z12
@@ -26239,8 +26251,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z16, Z14, Z24
 	VPBROADCASTD 1024(BX), Z13
 	VPBROADCASTD 1024(BX), Z14
-	VPXORD       11968(AX), Z13, Z13
-	VPXORD       11840(AX), Z14, Z14
+	VPXORD       12096(AX), Z13, Z13
+	VPXORD       11968(AX), Z14, Z14
 	VMOVDQU32    Z5, Z15
 	VPTERNLOGD   $0x96, Z9, Z7, Z15
 	VMOVDQU32    Z4, Z16
@@ -26259,7 +26271,7 @@ loop2:
 	VPROLD       $0x13, Z22, Z22
 	VPROLD       $0x0c, Z12, Z1
 	VPROLD       $0x0c, Z11, Z2
-	VMOVDQU32    7040(AX), Z3
+	VMOVDQU32    7168(AX), Z3
 	VPADDD       Z1, Z3, Z10
 	VPADDD       Z2, Z3, Z3
 	VPADDD       Z10, Z19, Z10
@@ -26286,7 +26298,7 @@ loop2:
 	VPTERNLOGD   $0x96, Z11, Z8, Z16
 	VPXORD       Z10, Z1, Z10
 	VPXORD       Z3, Z2, Z3
-	VMOVDQU32    6208(AX), Z1
+	VMOVDQU32    6336(AX), Z1
 	VPADDD       Z5, Z1, Z5
 	VPADDD       Z4, Z1, Z4
 	VPADDD       Z15, Z5, Z15
@@ -26299,7 +26311,7 @@ loop2:
 	VPROLD       $0x13, Z23, Z23
 	VPROLD       $0x0c, Z10, Z2
 	VPROLD       $0x0c, Z3, Z4
-	VMOVDQU32    7104(AX), Z5
+	VMOVDQU32    7232(AX), Z5
 	VPADDD       Z2, Z5, Z15
 	VPADDD       Z4, Z5, Z5
 	VPADDD       Z15, Z25, Z15
@@ -26326,7 +26338,7 @@ loop2:
 	VPTERNLOGD   $0x96, Z3, Z11, Z17
 	VPXORD       Z15, Z2, Z15
 	VPXORD       Z5, Z4, Z5
-	VMOVDQU32    4928(AX), Z2
+	VMOVDQU32    5056(AX), Z2
 	VPADDD       Z7, Z2, Z7
 	VPADDD       Z6, Z2, Z6
 	VPADDD       Z16, Z7, Z16
@@ -26339,7 +26351,7 @@ loop2:
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z15, Z4
 	VPROLD       $0x0c, Z5, Z6
-	VMOVDQU32    7168(AX), Z7
+	VMOVDQU32    7296(AX), Z7
 	VPADDD       Z4, Z7, Z16
 	VPADDD       Z6, Z7, Z7
 	VPADDD       Z16, Z22, Z16
@@ -26364,8 +26376,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z21, Z18, Z28
 	VPBROADCASTD 1216(BX), Z17
 	VPBROADCASTD 1216(BX), Z18
-	VPXORD       11712(AX), Z17, Z17
-	VPXORD       11584(AX), Z18, Z18
+	VPXORD       11840(AX), Z17, Z17
+	VPXORD       11712(AX), Z18, Z18
 	VPXORD       Z17, Z0, Z20
 	VPXORD       Z18, Z0, Z0
 	VMOVDQU32    Z12, Z21
@@ -26386,7 +26398,7 @@ loop2:
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z16, Z0
 	VPROLD       $0x0c, Z7, Z4
-	VMOVDQU32    9280(AX), Z6
+	VMOVDQU32    9408(AX), Z6
 	VPADDD       Z0, Z6, Z8
 	VPADDD       Z4, Z6, Z9
 	VPADDD       Z8, Z23, Z8
@@ -26409,7 +26421,7 @@ loop2:
 	VPROLD       $0x11, Z21, Z30
 	VPTERNLOGD   $0x96, Z19, Z20, Z29
 	VPTERNLOGD   $0x96, Z24, Z21, Z30
-	VMOVDQU32    5120(AX), Z19
+	VMOVDQU32    5248(AX), Z19
 	VPXORD       Z13, Z19, Z13
 	VPXORD       Z14, Z19, Z14
 	VMOVDQU32    Z16, Z20
@@ -26430,7 +26442,7 @@ loop2:
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z8, Z0
 	VPROLD       $0x0c, Z9, Z4
-	VMOVDQU32    7616(AX), Z11
+	VMOVDQU32    7744(AX), Z11
 	VPADDD       Z0, Z11, Z12
 	VPADDD       Z4, Z11, Z13
 	VPADDD       Z12, Z29, Z12
@@ -26459,7 +26471,7 @@ loop2:
 	VPTERNLOGD   $0xe8, Z5, Z7, Z14
 	VPXORD       Z12, Z0, Z12
 	VPXORD       Z13, Z4, Z13
-	VMOVDQU32    11520(AX), Z0
+	VMOVDQU32    11648(AX), Z0
 	VPADDD       Z10, Z0, Z10
 	VPADDD       Z3, Z0, Z3
 	VPADDD       Z1, Z10, Z1
@@ -26472,7 +26484,7 @@ loop2:
 	VPROLD       $0x13, Z28, Z28
 	VPROLD       $0x0c, Z12, Z0
 	VPROLD       $0x0c, Z13, Z1
-	VMOVDQU32    9728(AX), Z3
+	VMOVDQU32    9856(AX), Z3
 	VPADDD       Z0, Z3, Z4
 	VPADDD       Z1, Z3, Z10
 	VPADDD       Z4, Z24, Z4
@@ -26497,8 +26509,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z22, Z20, Z27
 	VPBROADCASTD 1408(BX), Z14
 	VPBROADCASTD 1408(BX), Z20
-	VPXORD       9408(AX), Z14, Z14
-	VPXORD       11648(AX), Z20, Z20
+	VPXORD       9536(AX), Z14, Z14
+	VPXORD       11776(AX), Z20, Z20
 	VPXORD       Z14, Z2, Z21
 	VPXORD       Z20, Z2, Z2
 	VMOVDQU32    Z12, Z22
@@ -26519,7 +26531,7 @@ loop2:
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z4, Z0
 	VPROLD       $0x0c, Z10, Z1
-	VMOVDQU32    9664(AX), Z2
+	VMOVDQU32    9792(AX), Z2
 	VPADDD       Z0, Z2, Z5
 	VPADDD       Z1, Z2, Z15
 	VPADDD       Z5, Z26, Z5
@@ -26542,7 +26554,7 @@ loop2:
 	VPROLD       $0x11, Z22, Z2
 	VPTERNLOGD   $0x96, Z23, Z21, Z31
 	VPTERNLOGD   $0x96, Z28, Z22, Z2
-	VMOVDQU32    5248(AX), Z21
+	VMOVDQU32    5376(AX), Z21
 	VPXORD       Z17, Z21, Z17
 	VPXORD       Z18, Z21, Z18
 	VMOVDQU32    Z4, Z22
@@ -26563,7 +26575,7 @@ loop2:
 	VPROLD       $0x13, Z25, Z25
 	VPROLD       $0x0c, Z5, Z0
 	VPROLD       $0x0c, Z15, Z1
-	VMOVDQU32    6848(AX), Z7
+	VMOVDQU32    6976(AX), Z7
 	VPADDD       Z0, Z7, Z16
 	VPADDD       Z1, Z7, Z17
 	VPADDD       Z16, Z31, Z16
@@ -26592,7 +26604,7 @@ loop2:
 	VPTERNLOGD   $0xe8, Z13, Z10, Z19
 	VPXORD       Z16, Z0, Z16
 	VPXORD       Z17, Z1, Z17
-	VMOVDQU32    11456(AX), Z0
+	VMOVDQU32    11584(AX), Z0
 	VPADDD       Z8, Z0, Z8
 	VPADDD       Z9, Z0, Z9
 	VPADDD       Z18, Z8, Z18
@@ -26605,7 +26617,7 @@ loop2:
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z16, Z0
 	VPROLD       $0x0c, Z17, Z1
-	VMOVDQU32    10048(AX), Z8
+	VMOVDQU32    10176(AX), Z8
 	VPADDD       Z0, Z8, Z9
 	VPADDD       Z1, Z8, Z18
 	VPADDD       Z9, Z28, Z9
@@ -26616,7 +26628,7 @@ loop2:
 	VPTERNLOGD   $0xca, Z26, Z31, Z19
 	VMOVDQU32    Z29, Z22
 	VPTERNLOGD   $0xca, Z27, Z2, Z22
-	VMOVDQU32    6272(AX), Z23
+	VMOVDQU32    6400(AX), Z23
 	VPADDD       Z24, Z23, Z24
 	VPADDD       Z25, Z23, Z25
 	VPADDD       Z19, Z24, Z19
@@ -26631,8 +26643,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z25, Z22, Z8
 	VPBROADCASTD 1600(BX), Z19
 	VPBROADCASTD 1600(BX), Z22
-	VPXORD       6784(AX), Z19, Z19
-	VPXORD       11776(AX), Z22, Z22
+	VPXORD       6912(AX), Z19, Z19
+	VPXORD       11904(AX), Z22, Z22
 	VPXORD       Z19, Z23, Z24
 	VPXORD       Z22, Z23, Z23
 	VMOVDQU32    Z16, Z25
@@ -26653,7 +26665,7 @@ loop2:
 	VPROLD       $0x13, Z2, Z2
 	VPROLD       $0x0c, Z9, Z0
 	VPROLD       $0x0c, Z18, Z1
-	VMOVDQU32    6720(AX), Z7
+	VMOVDQU32    6848(AX), Z7
 	VPADDD       Z0, Z7, Z12
 	VPADDD       Z1, Z7, Z13
 	VPADDD       Z12, Z30, Z12
@@ -26676,7 +26688,7 @@ loop2:
 	VPROLD       $0x11, Z24, Z7
 	VPTERNLOGD   $0x96, Z25, Z23, Z27
 	VPTERNLOGD   $0x96, Z26, Z24, Z7
-	VMOVDQU32    5952(AX), Z23
+	VMOVDQU32    6080(AX), Z23
 	VPXORD       Z14, Z23, Z14
 	VPXORD       Z20, Z23, Z20
 	VMOVDQU32    Z9, Z24
@@ -26697,7 +26709,7 @@ loop2:
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z12, Z0
 	VPROLD       $0x0c, Z13, Z1
-	VMOVDQU32    7680(AX), Z4
+	VMOVDQU32    7808(AX), Z4
 	VPADDD       Z0, Z4, Z10
 	VPADDD       Z1, Z4, Z14
 	VPADDD       Z10, Z27, Z10
@@ -26726,7 +26738,7 @@ loop2:
 	VPTERNLOGD   $0xe8, Z17, Z18, Z20
 	VPXORD       Z10, Z0, Z10
 	VPXORD       Z14, Z1, Z14
-	VMOVDQU32    11392(AX), Z0
+	VMOVDQU32    11520(AX), Z0
 	VPADDD       Z5, Z0, Z5
 	VPADDD       Z15, Z0, Z15
 	VPADDD       Z2, Z5, Z2
@@ -26739,7 +26751,7 @@ loop2:
 	VPROLD       $0x13, Z8, Z8
 	VPROLD       $0x0c, Z10, Z0
 	VPROLD       $0x0c, Z14, Z1
-	VMOVDQU32    7744(AX), Z2
+	VMOVDQU32    7872(AX), Z2
 	VPADDD       Z0, Z2, Z5
 	VPADDD       Z1, Z2, Z15
 	VPADDD       Z5, Z25, Z5
@@ -26750,7 +26762,7 @@ loop2:
 	VPTERNLOGD   $0xca, Z30, Z27, Z20
 	VMOVDQU32    Z26, Z21
 	VPTERNLOGD   $0xca, Z8, Z7, Z21
-	VMOVDQU32    6144(AX), Z24
+	VMOVDQU32    6272(AX), Z24
 	VPADDD       Z28, Z24, Z28
 	VPADDD       Z29, Z24, Z29
 	VPADDD       Z20, Z28, Z20
@@ -26765,8 +26777,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z29, Z21, Z2
 	VPBROADCASTD 1792(BX), Z20
 	VPBROADCASTD 1792(BX), Z21
-	VPXORD       6912(AX), Z20, Z20
-	VPXORD       11904(AX), Z21, Z21
+	VPXORD       7040(AX), Z20, Z20
+	VPXORD       12032(AX), Z21, Z21
 	VPXORD       Z20, Z24, Z28
 	VPXORD       Z21, Z24, Z24
 	VMOVDQU32    Z10, Z29
@@ -26787,7 +26799,7 @@ loop2:
 	VPROLD       $0x13, Z7, Z7
 	VPROLD       $0x0c, Z5, Z0
 	VPROLD       $0x0c, Z15, Z1
-	VMOVDQU32    7808(AX), Z4
+	VMOVDQU32    7936(AX), Z4
 	VPADDD       Z0, Z4, Z16
 	VPADDD       Z1, Z4, Z17
 	VPADDD       Z16, Z31, Z16
@@ -26812,8 +26824,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z29, Z28, Z4
 	VPBROADCASTD 1856(BX), Z8
 	VPBROADCASTD 1856(BX), Z24
-	VPXORD       9792(AX), Z8, Z8
-	VPXORD       12032(AX), Z24, Z24
+	VPXORD       9920(AX), Z8, Z8
+	VPXORD       12160(AX), Z24, Z24
 	VPXORD       Z8, Z19, Z19
 	VPXORD       Z24, Z22, Z22
 	VMOVDQU32    Z5, Z28
@@ -26834,7 +26846,7 @@ loop2:
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z16, Z0
 	VPROLD       $0x0c, Z17, Z1
-	VMOVDQU32    7872(AX), Z9
+	VMOVDQU32    8000(AX), Z9
 	VPADDD       Z0, Z9, Z18
 	VPADDD       Z1, Z9, Z19
 	VPADDD       Z18, Z30, Z18
@@ -26863,7 +26875,7 @@ loop2:
 	VPTERNLOGD   $0xe8, Z14, Z15, Z22
 	VPXORD       Z18, Z0, Z18
 	VPXORD       Z19, Z1, Z19
-	VMOVDQU32    11328(AX), Z0
+	VMOVDQU32    11456(AX), Z0
 	VPADDD       Z12, Z0, Z12
 	VPADDD       Z13, Z0, Z13
 	VPADDD       Z7, Z12, Z7
@@ -26876,7 +26888,7 @@ loop2:
 	VPROLD       $0x13, Z2, Z2
 	VPROLD       $0x0c, Z18, Z0
 	VPROLD       $0x0c, Z19, Z1
-	VMOVDQU32    7936(AX), Z7
+	VMOVDQU32    8064(AX), Z7
 	VPADDD       Z0, Z7, Z12
 	VPADDD       Z1, Z7, Z13
 	VPADDD       Z12, Z27, Z12
@@ -26887,7 +26899,7 @@ loop2:
 	VPTERNLOGD   $0xca, Z31, Z30, Z22
 	VMOVDQU32    Z29, Z23
 	VPTERNLOGD   $0xca, Z2, Z4, Z23
-	VMOVDQU32    6080(AX), Z28
+	VMOVDQU32    6208(AX), Z28
 	VPADDD       Z25, Z28, Z25
 	VPADDD       Z26, Z28, Z26
 	VPADDD       Z22, Z25, Z22
@@ -26902,8 +26914,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z26, Z23, Z9
 	VPBROADCASTD 1984(BX), Z22
 	VPBROADCASTD 1984(BX), Z23
-	VPXORD       9536(AX), Z22, Z22
-	VPXORD       12096(AX), Z23, Z23
+	VPXORD       9664(AX), Z22, Z22
+	VPXORD       12224(AX), Z23, Z23
 	VPXORD       Z22, Z28, Z25
 	VPXORD       Z23, Z28, Z28
 	VMOVDQU32    Z18, Z26
@@ -26924,7 +26936,7 @@ loop2:
 	VPROLD       $0x13, Z4, Z4
 	VPROLD       $0x0c, Z12, Z0
 	VPROLD       $0x0c, Z13, Z1
-	VMOVDQU32    8000(AX), Z3
+	VMOVDQU32    8128(AX), Z3
 	VPADDD       Z0, Z3, Z10
 	VPADDD       Z1, Z3, Z14
 	VPADDD       Z10, Z7, Z10
@@ -26949,8 +26961,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z28, Z26, Z3
 	VPBROADCASTD 2048(BX), Z2
 	VPBROADCASTD 2048(BX), Z25
-	VPXORD       9472(AX), Z2, Z2
-	VPXORD       12224(AX), Z25, Z25
+	VPXORD       9600(AX), Z2, Z2
+	VPXORD       12352(AX), Z25, Z25
 	VPXORD       Z2, Z20, Z20
 	VPXORD       Z25, Z21, Z21
 	VMOVDQU32    Z12, Z26
@@ -26971,7 +26983,7 @@ loop2:
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z10, Z0
 	VPROLD       $0x0c, Z14, Z1
-	VMOVDQU32    8064(AX), Z5
+	VMOVDQU32    8192(AX), Z5
 	VPADDD       Z0, Z5, Z15
 	VPADDD       Z1, Z5, Z5
 	VPADDD       Z15, Z31, Z15
@@ -26994,7 +27006,7 @@ loop2:
 	VPROLD       $0x11, Z21, Z30
 	VPTERNLOGD   $0x96, Z4, Z20, Z28
 	VPTERNLOGD   $0x96, Z26, Z21, Z30
-	VMOVDQU32    5376(AX), Z4
+	VMOVDQU32    5504(AX), Z4
 	VPXORD       Z8, Z4, Z8
 	VPXORD       Z24, Z4, Z24
 	VMOVDQU32    Z10, Z20
@@ -27015,7 +27027,7 @@ loop2:
 	VPROLD       $0x13, Z9, Z9
 	VPROLD       $0x0c, Z15, Z0
 	VPROLD       $0x0c, Z5, Z1
-	VMOVDQU32    8128(AX), Z8
+	VMOVDQU32    8256(AX), Z8
 	VPADDD       Z0, Z8, Z16
 	VPADDD       Z1, Z8, Z8
 	VPADDD       Z16, Z28, Z16
@@ -27026,7 +27038,7 @@ loop2:
 	VPTERNLOGD   $0xca, Z7, Z31, Z17
 	VMOVDQU32    Z30, Z20
 	VPTERNLOGD   $0xca, Z9, Z3, Z20
-	VMOVDQU32    6016(AX), Z21
+	VMOVDQU32    6144(AX), Z21
 	VPADDD       Z27, Z21, Z27
 	VPADDD       Z29, Z21, Z29
 	VPADDD       Z17, Z27, Z17
@@ -27041,8 +27053,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z26, Z20, Z29
 	VPBROADCASTD 2176(BX), Z17
 	VPBROADCASTD 2176(BX), Z20
-	VPXORD       9920(AX), Z17, Z17
-	VPXORD       12288(AX), Z20, Z20
+	VPXORD       10048(AX), Z17, Z17
+	VPXORD       12416(AX), Z20, Z20
 	VPXORD       Z17, Z21, Z24
 	VPXORD       Z20, Z21, Z21
 	VMOVDQU32    Z15, Z26
@@ -27063,7 +27075,7 @@ loop2:
 	VPROLD       $0x13, Z3, Z3
 	VPROLD       $0x0c, Z16, Z0
 	VPROLD       $0x0c, Z8, Z1
-	VMOVDQU32    8192(AX), Z11
+	VMOVDQU32    8320(AX), Z11
 	VPADDD       Z0, Z11, Z18
 	VPADDD       Z1, Z11, Z11
 	VPADDD       Z18, Z27, Z18
@@ -27088,8 +27100,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z9, Z21, Z26
 	VPBROADCASTD 2240(BX), Z7
 	VPBROADCASTD 2240(BX), Z9
-	VPXORD       10176(AX), Z7, Z7
-	VPXORD       12416(AX), Z9, Z9
+	VPXORD       10304(AX), Z7, Z7
+	VPXORD       12544(AX), Z9, Z9
 	VPXORD       Z7, Z22, Z22
 	VPXORD       Z9, Z23, Z23
 	VMOVDQU32    Z16, Z19
@@ -27110,7 +27122,7 @@ loop2:
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z18, Z0
 	VPROLD       $0x0c, Z11, Z1
-	VMOVDQU32    8256(AX), Z12
+	VMOVDQU32    8384(AX), Z12
 	VPADDD       Z0, Z12, Z13
 	VPADDD       Z1, Z12, Z12
 	VPADDD       Z13, Z24, Z13
@@ -27133,7 +27145,7 @@ loop2:
 	VPROLD       $0x11, Z21, Z31
 	VPTERNLOGD   $0x96, Z3, Z19, Z23
 	VPTERNLOGD   $0x96, Z22, Z21, Z31
-	VMOVDQU32    5760(AX), Z3
+	VMOVDQU32    5888(AX), Z3
 	VPXORD       Z2, Z3, Z2
 	VPXORD       Z25, Z3, Z25
 	VMOVDQU32    Z18, Z19
@@ -27154,7 +27166,7 @@ loop2:
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z13, Z0
 	VPROLD       $0x0c, Z12, Z1
-	VMOVDQU32    8320(AX), Z2
+	VMOVDQU32    8448(AX), Z2
 	VPADDD       Z0, Z2, Z10
 	VPADDD       Z1, Z2, Z2
 	VPADDD       Z10, Z23, Z10
@@ -27179,8 +27191,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z22, Z19, Z28
 	VPBROADCASTD 2368(BX), Z14
 	VPBROADCASTD 2368(BX), Z19
-	VPXORD       7552(AX), Z14, Z14
-	VPXORD       12480(AX), Z19, Z19
+	VPXORD       7680(AX), Z14, Z14
+	VPXORD       12608(AX), Z19, Z19
 	VPXORD       Z14, Z4, Z21
 	VPXORD       Z19, Z4, Z4
 	VMOVDQU32    Z13, Z22
@@ -27201,7 +27213,7 @@ loop2:
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z10, Z0
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    8384(AX), Z4
+	VMOVDQU32    8512(AX), Z4
 	VPADDD       Z0, Z4, Z5
 	VPADDD       Z1, Z4, Z4
 	VPADDD       Z5, Z25, Z5
@@ -27226,8 +27238,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z27, Z21, Z30
 	VPBROADCASTD 2432(BX), Z15
 	VPBROADCASTD 2432(BX), Z21
-	VPXORD       9344(AX), Z15, Z15
-	VPXORD       12608(AX), Z21, Z21
+	VPXORD       9472(AX), Z15, Z15
+	VPXORD       12736(AX), Z21, Z21
 	VPXORD       Z15, Z17, Z17
 	VPXORD       Z21, Z20, Z20
 	VMOVDQU32    Z10, Z22
@@ -27248,7 +27260,7 @@ loop2:
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z5, Z0
 	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    8448(AX), Z8
+	VMOVDQU32    8576(AX), Z8
 	VPADDD       Z0, Z8, Z16
 	VPADDD       Z1, Z8, Z8
 	VPADDD       Z16, Z29, Z16
@@ -27271,7 +27283,7 @@ loop2:
 	VPROLD       $0x11, Z20, Z27
 	VPTERNLOGD   $0x96, Z22, Z17, Z26
 	VPTERNLOGD   $0x96, Z24, Z20, Z27
-	VMOVDQU32    5696(AX), Z17
+	VMOVDQU32    5824(AX), Z17
 	VPXORD       Z7, Z17, Z7
 	VPXORD       Z9, Z17, Z9
 	VMOVDQU32    Z5, Z20
@@ -27292,7 +27304,7 @@ loop2:
 	VPROLD       $0x13, Z28, Z28
 	VPROLD       $0x0c, Z16, Z0
 	VPROLD       $0x0c, Z8, Z1
-	VMOVDQU32    8512(AX), Z7
+	VMOVDQU32    8640(AX), Z7
 	VPADDD       Z0, Z7, Z9
 	VPADDD       Z1, Z7, Z7
 	VPADDD       Z9, Z26, Z9
@@ -27317,8 +27329,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z22, Z18, Z24
 	VPBROADCASTD 2560(BX), Z11
 	VPBROADCASTD 2560(BX), Z18
-	VPXORD       9216(AX), Z11, Z11
-	VPXORD       12736(AX), Z18, Z18
+	VPXORD       9344(AX), Z11, Z11
+	VPXORD       12864(AX), Z18, Z18
 	VPXORD       Z11, Z3, Z20
 	VPXORD       Z18, Z3, Z3
 	VMOVDQU32    Z16, Z22
@@ -27339,7 +27351,7 @@ loop2:
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z9, Z0
 	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    8576(AX), Z3
+	VMOVDQU32    8704(AX), Z3
 	VPADDD       Z0, Z3, Z12
 	VPADDD       Z1, Z3, Z3
 	VPADDD       Z12, Z23, Z12
@@ -27364,8 +27376,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z25, Z20, Z31
 	VPBROADCASTD 2624(BX), Z13
 	VPBROADCASTD 2624(BX), Z20
-	VPXORD       9152(AX), Z13, Z13
-	VPXORD       12800(AX), Z20, Z20
+	VPXORD       9280(AX), Z13, Z13
+	VPXORD       12928(AX), Z20, Z20
 	VPXORD       Z13, Z14, Z14
 	VPXORD       Z20, Z19, Z19
 	VMOVDQU32    Z9, Z22
@@ -27386,7 +27398,7 @@ loop2:
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z12, Z0
 	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    8640(AX), Z2
+	VMOVDQU32    8768(AX), Z2
 	VPADDD       Z0, Z2, Z10
 	VPADDD       Z1, Z2, Z2
 	VPADDD       Z10, Z28, Z10
@@ -27411,8 +27423,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z25, Z19, Z30
 	VPBROADCASTD 2688(BX), Z14
 	VPBROADCASTD 2688(BX), Z19
-	VPXORD       9088(AX), Z14, Z14
-	VPXORD       12864(AX), Z19, Z19
+	VPXORD       9216(AX), Z14, Z14
+	VPXORD       12992(AX), Z19, Z19
 	VPXORD       Z14, Z15, Z15
 	VPXORD       Z19, Z21, Z21
 	VMOVDQU32    Z12, Z22
@@ -27433,7 +27445,7 @@ loop2:
 	VPROLD       $0x13, Z24, Z24
 	VPROLD       $0x0c, Z10, Z0
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    8704(AX), Z4
+	VMOVDQU32    8832(AX), Z4
 	VPADDD       Z0, Z4, Z5
 	VPADDD       Z1, Z4, Z4
 	VPADDD       Z5, Z29, Z5
@@ -27458,8 +27470,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z25, Z21, Z27
 	VPBROADCASTD 2752(BX), Z15
 	VPBROADCASTD 2752(BX), Z21
-	VPXORD       10496(AX), Z15, Z15
-	VPXORD       12928(AX), Z21, Z21
+	VPXORD       10624(AX), Z15, Z15
+	VPXORD       13056(AX), Z21, Z21
 	VPXORD       Z15, Z17, Z22
 	VPXORD       Z21, Z17, Z17
 	VMOVDQU32    Z10, Z25
@@ -27480,7 +27492,7 @@ loop2:
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z5, Z0
 	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    8768(AX), Z6
+	VMOVDQU32    8896(AX), Z6
 	VPADDD       Z0, Z6, Z8
 	VPADDD       Z1, Z6, Z6
 	VPADDD       Z8, Z26, Z8
@@ -27505,8 +27517,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z17, Z25
 	VPBROADCASTD 2816(BX), Z16
 	VPBROADCASTD 2816(BX), Z17
-	VPXORD       11264(AX), Z16, Z16
-	VPXORD       13952(AX), Z17, Z17
+	VPXORD       11392(AX), Z16, Z16
+	VPXORD       14080(AX), Z17, Z17
 	VPXORD       Z16, Z11, Z11
 	VPXORD       Z17, Z18, Z18
 	VMOVDQU32    Z5, Z22
@@ -27527,7 +27539,7 @@ loop2:
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z8, Z0
 	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    8832(AX), Z7
+	VMOVDQU32    8960(AX), Z7
 	VPADDD       Z0, Z7, Z9
 	VPADDD       Z1, Z7, Z7
 	VPADDD       Z9, Z24, Z9
@@ -27552,8 +27564,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z18, Z31
 	VPBROADCASTD 2880(BX), Z11
 	VPBROADCASTD 2880(BX), Z18
-	VPXORD       11200(AX), Z11, Z11
-	VPXORD       13760(AX), Z18, Z18
+	VPXORD       11328(AX), Z11, Z11
+	VPXORD       13888(AX), Z18, Z18
 	VPXORD       Z11, Z13, Z13
 	VPXORD       Z18, Z20, Z20
 	VMOVDQU32    Z8, Z22
@@ -27574,7 +27586,7 @@ loop2:
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z9, Z0
 	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    8896(AX), Z3
+	VMOVDQU32    9024(AX), Z3
 	VPADDD       Z0, Z3, Z12
 	VPADDD       Z1, Z3, Z3
 	VPADDD       Z12, Z28, Z12
@@ -27599,8 +27611,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z20, Z30
 	VPBROADCASTD 2944(BX), Z13
 	VPBROADCASTD 2944(BX), Z20
-	VPXORD       11136(AX), Z13, Z13
-	VPXORD       14656(AX), Z20, Z20
+	VPXORD       11264(AX), Z13, Z13
+	VPXORD       14784(AX), Z20, Z20
 	VPXORD       Z13, Z14, Z14
 	VPXORD       Z20, Z19, Z19
 	VMOVDQU32    Z9, Z22
@@ -27621,7 +27633,7 @@ loop2:
 	VPROLD       $0x13, Z25, Z25
 	VPROLD       $0x0c, Z12, Z0
 	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    8960(AX), Z2
+	VMOVDQU32    9088(AX), Z2
 	VPADDD       Z0, Z2, Z10
 	VPADDD       Z1, Z2, Z2
 	VPADDD       Z10, Z29, Z10
@@ -27646,8 +27658,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z19, Z27
 	VPBROADCASTD 3008(BX), Z14
 	VPBROADCASTD 3008(BX), Z19
-	VPXORD       11072(AX), Z14, Z14
-	VPXORD       14208(AX), Z19, Z19
+	VPXORD       11200(AX), Z14, Z14
+	VPXORD       14336(AX), Z19, Z19
 	VPXORD       Z14, Z15, Z15
 	VPXORD       Z19, Z21, Z21
 	VMOVDQU32    Z12, Z22
@@ -27668,7 +27680,7 @@ loop2:
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z10, Z0
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    9024(AX), Z4
+	VMOVDQU32    9152(AX), Z4
 	VPADDD       Z0, Z4, Z5
 	VPADDD       Z1, Z4, Z4
 	VPADDD       Z5, Z26, Z5
@@ -27693,8 +27705,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z21, Z25
 	VPBROADCASTD 3072(BX), Z15
 	VPBROADCASTD 3072(BX), Z21
-	VPXORD       11008(AX), Z15, Z15
-	VPXORD       14336(AX), Z21, Z21
+	VPXORD       11136(AX), Z15, Z15
+	VPXORD       14464(AX), Z21, Z21
 	VPXORD       Z15, Z16, Z16
 	VPXORD       Z21, Z17, Z17
 	VMOVDQU32    Z10, Z22
@@ -27715,7 +27727,7 @@ loop2:
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z5, Z0
 	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    6656(AX), Z6
+	VMOVDQU32    6784(AX), Z6
 	VPADDD       Z0, Z6, Z8
 	VPADDD       Z1, Z6, Z6
 	VPADDD       Z8, Z24, Z8
@@ -27740,8 +27752,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z17, Z31
 	VPBROADCASTD 3136(BX), Z16
 	VPBROADCASTD 3136(BX), Z17
-	VPXORD       6464(AX), Z16, Z16
-	VPXORD       14464(AX), Z17, Z17
+	VPXORD       6592(AX), Z16, Z16
+	VPXORD       14592(AX), Z17, Z17
 	VPXORD       Z16, Z11, Z11
 	VPXORD       Z17, Z18, Z18
 	VMOVDQU32    Z5, Z22
@@ -27762,7 +27774,7 @@ loop2:
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z8, Z0
 	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    9984(AX), Z7
+	VMOVDQU32    10112(AX), Z7
 	VPADDD       Z0, Z7, Z9
 	VPADDD       Z1, Z7, Z7
 	VPADDD       Z9, Z28, Z9
@@ -27787,8 +27799,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z18, Z30
 	VPBROADCASTD 3200(BX), Z11
 	VPBROADCASTD 3200(BX), Z18
-	VPXORD       10944(AX), Z11, Z11
-	VPXORD       13312(AX), Z18, Z18
+	VPXORD       11072(AX), Z11, Z11
+	VPXORD       13440(AX), Z18, Z18
 	VPXORD       Z11, Z13, Z13
 	VPXORD       Z18, Z20, Z20
 	VMOVDQU32    Z8, Z22
@@ -27809,7 +27821,7 @@ loop2:
 	VPROLD       $0x13, Z25, Z25
 	VPROLD       $0x0c, Z9, Z0
 	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    6592(AX), Z3
+	VMOVDQU32    6720(AX), Z3
 	VPADDD       Z0, Z3, Z12
 	VPADDD       Z1, Z3, Z3
 	VPADDD       Z12, Z29, Z12
@@ -27834,8 +27846,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z20, Z27
 	VPBROADCASTD 3264(BX), Z13
 	VPBROADCASTD 3264(BX), Z20
-	VPXORD       10560(AX), Z13, Z13
-	VPXORD       12992(AX), Z20, Z20
+	VPXORD       10688(AX), Z13, Z13
+	VPXORD       13120(AX), Z20, Z20
 	VPXORD       Z13, Z14, Z14
 	VPXORD       Z20, Z19, Z19
 	VMOVDQU32    Z9, Z22
@@ -27856,7 +27868,7 @@ loop2:
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z12, Z0
 	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    9280(AX), Z2
+	VMOVDQU32    9408(AX), Z2
 	VPADDD       Z0, Z2, Z10
 	VPADDD       Z1, Z2, Z2
 	VPADDD       Z10, Z26, Z10
@@ -27881,8 +27893,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z19, Z25
 	VPBROADCASTD 3328(BX), Z14
 	VPBROADCASTD 3328(BX), Z19
-	VPXORD       10880(AX), Z14, Z14
-	VPXORD       14720(AX), Z19, Z19
+	VPXORD       11008(AX), Z14, Z14
+	VPXORD       14848(AX), Z19, Z19
 	VPXORD       Z14, Z15, Z15
 	VPXORD       Z19, Z21, Z21
 	VMOVDQU32    Z12, Z22
@@ -27903,7 +27915,7 @@ loop2:
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z10, Z0
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    7616(AX), Z4
+	VMOVDQU32    7744(AX), Z4
 	VPADDD       Z0, Z4, Z5
 	VPADDD       Z1, Z4, Z4
 	VPADDD       Z5, Z24, Z5
@@ -27928,8 +27940,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z21, Z31
 	VPBROADCASTD 3392(BX), Z15
 	VPBROADCASTD 3392(BX), Z21
-	VPXORD       4864(AX), Z15, Z15
-	VPXORD       14400(AX), Z21, Z21
+	VPXORD       4992(AX), Z15, Z15
+	VPXORD       14528(AX), Z21, Z21
 	VPXORD       Z15, Z16, Z16
 	VPXORD       Z21, Z17, Z17
 	VMOVDQU32    Z10, Z22
@@ -27950,7 +27962,7 @@ loop2:
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z5, Z0
 	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    9728(AX), Z6
+	VMOVDQU32    9856(AX), Z6
 	VPADDD       Z0, Z6, Z8
 	VPADDD       Z1, Z6, Z6
 	VPADDD       Z8, Z28, Z8
@@ -27975,8 +27987,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z17, Z30
 	VPBROADCASTD 3456(BX), Z16
 	VPBROADCASTD 3456(BX), Z17
-	VPXORD       10112(AX), Z16, Z16
-	VPXORD       14272(AX), Z17, Z17
+	VPXORD       10240(AX), Z16, Z16
+	VPXORD       14400(AX), Z17, Z17
 	VPXORD       Z16, Z11, Z11
 	VPXORD       Z17, Z18, Z18
 	VMOVDQU32    Z5, Z22
@@ -27997,7 +28009,7 @@ loop2:
 	VPROLD       $0x13, Z25, Z25
 	VPROLD       $0x0c, Z8, Z0
 	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    9664(AX), Z7
+	VMOVDQU32    9792(AX), Z7
 	VPADDD       Z0, Z7, Z9
 	VPADDD       Z1, Z7, Z7
 	VPADDD       Z9, Z29, Z9
@@ -28022,8 +28034,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z18, Z27
 	VPBROADCASTD 3520(BX), Z11
 	VPBROADCASTD 3520(BX), Z18
-	VPXORD       4736(AX), Z11, Z11
-	VPXORD       14528(AX), Z18, Z18
+	VPXORD       4864(AX), Z11, Z11
+	VPXORD       14656(AX), Z18, Z18
 	VPXORD       Z11, Z13, Z13
 	VPXORD       Z18, Z20, Z20
 	VMOVDQU32    Z8, Z22
@@ -28044,7 +28056,7 @@ loop2:
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z9, Z0
 	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    6848(AX), Z3
+	VMOVDQU32    6976(AX), Z3
 	VPADDD       Z0, Z3, Z12
 	VPADDD       Z1, Z3, Z3
 	VPADDD       Z12, Z26, Z12
@@ -28069,8 +28081,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z20, Z25
 	VPBROADCASTD 3584(BX), Z13
 	VPBROADCASTD 3584(BX), Z20
-	VPXORD       7488(AX), Z13, Z13
-	VPXORD       13888(AX), Z20, Z20
+	VPXORD       7616(AX), Z13, Z13
+	VPXORD       14016(AX), Z20, Z20
 	VPXORD       Z13, Z14, Z14
 	VPXORD       Z20, Z19, Z19
 	VMOVDQU32    Z9, Z22
@@ -28091,7 +28103,7 @@ loop2:
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z12, Z0
 	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    10048(AX), Z2
+	VMOVDQU32    10176(AX), Z2
 	VPADDD       Z0, Z2, Z10
 	VPADDD       Z1, Z2, Z2
 	VPADDD       Z10, Z24, Z10
@@ -28116,8 +28128,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z19, Z31
 	VPBROADCASTD 3648(BX), Z14
 	VPBROADCASTD 3648(BX), Z19
-	VPXORD       6336(AX), Z14, Z14
-	VPXORD       14144(AX), Z19, Z19
+	VPXORD       6464(AX), Z14, Z14
+	VPXORD       14272(AX), Z19, Z19
 	VPXORD       Z14, Z15, Z15
 	VPXORD       Z19, Z21, Z21
 	VMOVDQU32    Z12, Z22
@@ -28138,7 +28150,7 @@ loop2:
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z10, Z0
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    6720(AX), Z4
+	VMOVDQU32    6848(AX), Z4
 	VPADDD       Z0, Z4, Z5
 	VPADDD       Z1, Z4, Z4
 	VPADDD       Z5, Z28, Z5
@@ -28163,8 +28175,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z21, Z30
 	VPBROADCASTD 3712(BX), Z15
 	VPBROADCASTD 3712(BX), Z21
-	VPXORD       10624(AX), Z15, Z15
-	VPXORD       13056(AX), Z21, Z21
+	VPXORD       10752(AX), Z15, Z15
+	VPXORD       13184(AX), Z21, Z21
 	VPXORD       Z15, Z16, Z16
 	VPXORD       Z21, Z17, Z17
 	VMOVDQU32    Z10, Z22
@@ -28185,7 +28197,7 @@ loop2:
 	VPROLD       $0x13, Z25, Z25
 	VPROLD       $0x0c, Z5, Z0
 	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    7680(AX), Z6
+	VMOVDQU32    7808(AX), Z6
 	VPADDD       Z0, Z6, Z8
 	VPADDD       Z1, Z6, Z6
 	VPADDD       Z8, Z29, Z8
@@ -28210,8 +28222,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z17, Z27
 	VPBROADCASTD 3776(BX), Z16
 	VPBROADCASTD 3776(BX), Z17
-	VPXORD       9856(AX), Z16, Z16
-	VPXORD       13824(AX), Z17, Z17
+	VPXORD       9984(AX), Z16, Z16
+	VPXORD       13952(AX), Z17, Z17
 	VPXORD       Z16, Z11, Z11
 	VPXORD       Z17, Z18, Z18
 	VMOVDQU32    Z5, Z22
@@ -28232,7 +28244,7 @@ loop2:
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z8, Z0
 	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    7744(AX), Z7
+	VMOVDQU32    7872(AX), Z7
 	VPADDD       Z0, Z7, Z9
 	VPADDD       Z1, Z7, Z7
 	VPADDD       Z9, Z26, Z9
@@ -28257,8 +28269,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z18, Z25
 	VPBROADCASTD 3840(BX), Z11
 	VPBROADCASTD 3840(BX), Z18
-	VPXORD       6400(AX), Z11, Z11
-	VPXORD       13440(AX), Z18, Z18
+	VPXORD       6528(AX), Z11, Z11
+	VPXORD       13568(AX), Z18, Z18
 	VPXORD       Z11, Z13, Z13
 	VPXORD       Z18, Z20, Z20
 	VMOVDQU32    Z8, Z22
@@ -28279,7 +28291,7 @@ loop2:
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z9, Z0
 	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    7808(AX), Z3
+	VMOVDQU32    7936(AX), Z3
 	VPADDD       Z0, Z3, Z12
 	VPADDD       Z1, Z3, Z3
 	VPADDD       Z12, Z24, Z12
@@ -28304,8 +28316,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z23, Z20, Z31
 	VPBROADCASTD 3904(BX), Z13
 	VPBROADCASTD 3904(BX), Z20
-	VPXORD       10688(AX), Z13, Z13
-	VPXORD       13120(AX), Z20, Z20
+	VPXORD       10816(AX), Z13, Z13
+	VPXORD       13248(AX), Z20, Z20
 	VPXORD       Z13, Z14, Z13
 	VPXORD       Z20, Z19, Z20
 	VMOVDQU32    Z9, Z14
@@ -28326,7 +28338,7 @@ loop2:
 	VPROLD       $0x13, Z27, Z27
 	VPROLD       $0x0c, Z12, Z0
 	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    7872(AX), Z2
+	VMOVDQU32    8000(AX), Z2
 	VPADDD       Z0, Z2, Z10
 	VPADDD       Z1, Z2, Z2
 	VPADDD       Z10, Z28, Z10
@@ -28351,8 +28363,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z20, Z14, Z23
 	VPBROADCASTD 3968(BX), Z13
 	VPBROADCASTD 3968(BX), Z14
-	VPXORD       10752(AX), Z13, Z13
-	VPXORD       13184(AX), Z14, Z14
+	VPXORD       10880(AX), Z13, Z13
+	VPXORD       13312(AX), Z14, Z14
 	VPXORD       Z13, Z15, Z13
 	VPXORD       Z14, Z21, Z14
 	VMOVDQU32    Z12, Z15
@@ -28373,7 +28385,7 @@ loop2:
 	VPROLD       $0x13, Z25, Z25
 	VPROLD       $0x0c, Z10, Z0
 	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    7936(AX), Z4
+	VMOVDQU32    8064(AX), Z4
 	VPADDD       Z0, Z4, Z5
 	VPADDD       Z1, Z4, Z4
 	VPADDD       Z5, Z22, Z5
@@ -28398,8 +28410,8 @@ loop2:
 	VPTERNLOGD   $0x96, Z19, Z14, Z21
 	VPBROADCASTD 4032(BX), Z13
 	VPBROADCASTD 4032(BX), Z14
-	VPXORD       9600(AX), Z13, Z13
-	VPXORD       13568(AX), Z14, Z14
+	VPXORD       9728(AX), Z13, Z13
+	VPXORD       13696(AX), Z14, Z14
 	VPXORD       Z13, Z16, Z13
 	VPXORD       Z14, Z17, Z14
 	VPTERNLOGD   $0xe8, Z12, Z10, Z9
@@ -28416,7 +28428,7 @@ loop2:
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z5, Z5
 	VPROLD       $0x0c, Z4, Z4
-	VMOVDQU32    8000(AX), Z0
+	VMOVDQU32    8128(AX), Z0
 	VPADDD       Z5, Z0, Z5
 	VPADDD       Z4, Z0, Z4
 	VPADDD       Z5, Z20, Z5
@@ -28439,24 +28451,24 @@ loop2:
 	VPTERNLOGD   $0x96, Z1, Z4, Z3
 	VPROLD       $0x13, Z2, Z2
 	VPROLD       $0x13, Z3, Z3
-	VMOVDQU32    10816(AX), Z0
+	VMOVDQU32    10944(AX), Z0
 	VPXORD       Z2, Z0, Z2
 	VPXORD       Z3, Z0, Z3
-	VMOVDQU32    6528(AX), Z0
+	VMOVDQU32    6656(AX), Z0
 	VPSHUFB      Z0, Z2, Z2
 	VPSHUFB      Z0, Z3, Z0
-	VPMINUD      4352(AX), Z2, Z2
+	VPMINUD      4480(AX), Z2, Z2
 	VPMINUD      Z0, Z2, Z0
-	VMOVDQU32    Z0, 4352(AX)
+	VMOVDQU32    Z0, 4480(AX)
 	ADDQ         $0x04, BX
 	DECQ         SI
 	JNZ          loop2
-	VMOVDQU32    4352(AX), Z0
-	VPMINUD      4416(AX), Z0, Z1
+	VMOVDQU32    4480(AX), Z0
+	VPMINUD      4544(AX), Z0, Z1
 	VPCMPEQD     Z0, Z1, K1
 	KORTESTW     K1, K1
 	JNZ          done
-	ADDL         $0x00000200, first+8(FP)
+	ADDL         $0x00000200, (AX)
 	INCQ         DX
 	DECQ         CX
 	JNZ          loop1

@@ -24,22 +24,13 @@ func Prefix(f *vec.Func) []*vec.Word {
 	return words
 }
 
-// Argument returns the address of a 32-bit parameter, which the function may change.
-func Argument(name string) Mem {
-	argument, err := Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return argument.Addr
-}
-
 // Hash generates a cpu.HashFunc for one vector of nonces. The header's words and the digest's
 // are little-endian.
 func Hash(isa vec.ISA, digest func(f *vec.Func, prefix []*vec.Word, nonce *vec.Word) []*vec.Word) {
 	f := vec.NewFunc(isa, "hash", "func(header *[80]byte, first uint32, scratch []byte, digests []uint32)",
 		fmt.Sprintf("is a cpu.HashFunc of width %d.", isa.Lanes))
 	digests := Mem{Base: Load(Param("digests").Base(), GP64())}
-	f.Store(digests, digest(f, Prefix(f), f.Add(f.Broadcast(Argument("first")), f.LaneIndex()))...)
+	f.Store(digests, digest(f, Prefix(f), f.Add(f.Broadcast(f.Param32("first")), f.LaneIndex()))...)
 	f.End()
 }
 
@@ -50,7 +41,7 @@ func Sieve(isa vec.ISA, width int, tops func(f *vec.Func, prefix []*vec.Word, fi
 		fmt.Sprintf("is a cpu.SieveFunc of width %d.", width))
 	groups, losers := vec.Param("groups"), GP64()
 	XORL(losers.As32(), losers.As32())
-	first, top := Argument("first"), f.Invariant(Argument("top"))
+	first, top := f.Param32("first"), f.Invariant(f.Param32("top"))
 	f.Loop(groups, func() {
 		f.JumpIfAnyAtMost(tops(f, Prefix(f), f.Broadcast(first)), top, "done")
 		f.Do(func() {

@@ -71,11 +71,18 @@ func (f *Func) End() {
 	f.frame.reserve()
 }
 
-// Param loads an integer or pointer parameter into a new 64-bit register.
+// Param loads an int or pointer parameter into a new register.
 func Param(name string) reg.GPVirtual {
 	register := build.GP64()
 	build.Load(build.Param(name), register)
 	return register
+}
+
+// Param32 copies a 32-bit parameter to the stack, from where it can be broadcast.
+func (f *Func) Param32(name string) operand.Mem {
+	address := f.Local(1)
+	build.MOVL(build.Load(build.Param(name), build.GP32()), address)
+	return address
 }
 
 // Local returns room on the stack for some vectors.
