@@ -1,0 +1,182 @@
+package rig_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/adit-miner/adit/host/internal/rig"
+	"github.com/adit-miner/adit/host/internal/state"
+)
+
+func TestPauseLastsUntilEveryReasonIsLifted(t *testing.T) {
+	h := newHarness(t)
+	h.mine(2)
+	before := h.awaitShares(0)
+	h.must(h.Pause(before.ID, "too hot"))
+	h.must(h.Pause(before.ID, "by request"))
+	h.must(h.Resume(before.ID, "by request"))
+	if paused := h.Snapshot().Devices[0]; paused.Status != state.Paused || paused.Reason != "too hot" {
+		t.Errorf("the device is %+v", paused)
+	}
+	h.await("one device to stand still while the other mines", func(s state.Snapshot) bool {
+		h.awaitShares(1)
+		h.awaitShares(1)
+		return h.Snapshot().Devices[0].Hashes == s.Devices[0].Hashes
+	})
+	h.must(h.Resume(before.ID, "too hot"))
+	if after := h.awaitShares(0); after.Pid != before.Pid {
+		t.Errorf("the pause restarted the plugin")
+	}
+	if h.Pause("absent", "too hot") == nil {
+		t.Error("a device that is not there was paused")
+	}
+}
+
+func TestReadingsReachTheSnapshot(t *testing.T) {
+	h := newHarness(t)
+	h.mine(1)
+	device := h.awaitShares(0)
+	if _, known := device.HashesPerJoule(); known {
+		t.Error("the efficiency is known without a power reading")
+	}
+	h.SetReadings(device.ID, state.Readings{Watts: new(100.0)})
+	device = h.Snapshot().Devices[0]
+	if efficiency, _ := device.HashesPerJoule(); efficiency != device.Rate/100 || device.Readings.FanPercent != nil {
+		t.Errorf("the device is %+v", device)
+	}
+}
+
+func TestFailoverAndSwitchChangeTheAlgorithm(t *testing.T) {
+	h := newHarness(t)
+	main, mainConfig := h.pool("main", usualPeriod)
+	backup, backupConfig := h.pool("backup", usualPeriod+1)
+	backupConfig.Algorithm = h.algorithm("other", "1", backup.period)
+	h.start(gpus(usualSpeed), mainConfig, backupConfig)
+	h.awaitJob(main, "a")
+	if h.SwitchPool(2) == nil {
+		t.Error("the rig switched to a pool that is not there")
+	}
+
+	h.must(h.SwitchPool(1))
+	h.awaitJob(backup, "a")
+	if s := h.Snapshot(); s.Devices[0].Algorithm != "other" || s.Devices[0].Pool != 1 || s.Pools[0].Active || !s.Pools[1].Active {
+		t.Errorf("after the switch the rig is %+v", s)
+	}
+	backup.drop(true)
+	h.awaitJob(main, "a")
+	if end := h.stop(); end.Invalid != 0 || end.Devices[0].Restarts != 0 || end.Accepted != end.Pools[0].Accepted+end.Pools[1].Accepted {
+		t.Errorf("the run ends in %+v", end)
+	}
+}
+
+func TestDevicesAreGivenToPools(t *testing.T) {
+	h := newHarness(t)
+	devices := gpus(usualSpeed, usualSpeed)
+	_, common := h.pool("common", usualPeriod)
+	own, ownConfig := h.pool("own", usualPeriod)
+	ownConfig.Devices = []string{devices[1].ID()}
+	if _, err := rig.New(rig.Config{Pools: []rig.Pool{ownConfig}, Devices: devices}); err == nil {
+		t.Error("a device was left without a pool")
+	}
+	h.start(devices, common, ownConfig)
+	if first, second := h.awaitShares(0), h.awaitShares(1); first.Pool != 0 || second.Pool != 1 {
+		t.Errorf("the devices are on pools %d and %d", first.Pool, second.Pool)
+	}
+	// Two connections now bring the same job, which the devices must still share.
+	own.drop(true)
+	h.awaitDevice(1, "the common pool", func(d state.Device) bool { return d.Pool == 0 })
+	h.awaitShares(1)
+}
+
+func TestReconfigureKeepsWhatIsUnchanged(t *testing.T) {
+	h := newHarness(t)
+	devices := gpus(usualSpeed, usualSpeed, usualSpeed)
+	main, mainConfig := h.pool("main", usualPeriod)
+	next, nextConfig := h.pool("next", usualPeriod)
+	h.start(devices[:2], mainConfig)
+	kept, removed := h.awaitShares(0), h.awaitShares(1)
+
+	devices = []rig.Device{devices[0], devices[2]}
+	if h.Reconfigure(nil, devices) == nil || h.Snapshot().Devices[1].ID != removed.ID {
+		t.Error("a configuration without a pool was applied")
+	}
+	h.must(h.Reconfigure([]rig.Pool{mainConfig, nextConfig}, devices))
+	h.awaitShares(1)
+	if main.connected() != 1 {
+		t.Errorf("the pool that stayed was connected to %d times", main.connected())
+	}
+
+	h.must(h.Reconfigure([]rig.Pool{nextConfig}, devices))
+	h.awaitJob(next, "a")
+	if h.awaitShares(0).Pid != kept.Pid {
+		t.Error("the device that stayed was restarted")
+	}
+	if end := h.stop(); int(end.Accepted) != main.received("a")+next.received("a") || len(end.Pools) != 1 {
+		t.Errorf("the run ends in %+v", end)
+	}
+}
+
+func TestReplacementLosesNoCount(t *testing.T) {
+	h := newHarness(t)
+	pool := h.mine(2)
+	before := []state.Device{h.awaitShares(0), h.awaitShares(1)}
+	h.must(h.Pause(before[1].ID, "too hot"))
+	h.must(h.Replace(t.Context(), h.algorithm("fake", "2", 1)))
+	h.must(h.Resume(before[1].ID, "too hot"))
+	for i, was := range before {
+		if is := h.awaitShares(i); is.PluginVersion != "2" || is.Pid == was.Pid || is.Restarts != 0 {
+			t.Errorf("the device was %+v and is %+v", was, is)
+		}
+	}
+
+	h.write("2-gpu0.once", crash)
+	h.awaitDevice(0, "a crash", restarted)
+	if version := h.awaitShares(0).PluginVersion; version != "2" {
+		t.Errorf("a restart brought back version %s", version)
+	}
+	if end := h.stop(); end.Accepted != end.Found || int(end.Accepted) != pool.received("a") {
+		t.Errorf("the pool has %d shares, and the rig counts %+v", pool.received("a"), end.Shares)
+	}
+}
+
+func TestOldPluginStandsBackWhileItsSuccessorTunes(t *testing.T) {
+	h := newHarness(t)
+	h.mine(2)
+	h.awaitShares(0)
+	h.write("2-tuner.once", tuneSlowly)
+	replaced := make(chan error)
+	go func() { replaced <- h.Replace(t.Context(), h.algorithm("fake", "2", 1)) }()
+	h.await("one device to stand still while the other mines", func(s state.Snapshot) bool {
+		h.awaitShares(1)
+		h.awaitShares(1)
+		return h.Snapshot().Devices[0].Hashes == s.Devices[0].Hashes && h.read("2-tuner.once") == ""
+	})
+	if version := h.awaitShares(1).PluginVersion; version != "1" {
+		t.Errorf("the second device moved to version %s before the first had", version)
+	}
+	h.write("released", "")
+	h.must(<-replaced)
+}
+
+func TestBrokenReplacementLeavesTheOldPluginMining(t *testing.T) {
+	h := newHarness(t)
+	h.timing.Probation = deadline
+	h.mine(2)
+	before := []state.Device{h.awaitShares(0), h.awaitShares(1)}
+	for reason, spoil := range map[string]func(*rig.Algorithm){
+		"gone":              func(a *rig.Algorithm) { a.Command.Path = h.dir + "/gone" },
+		"needs a restart":   func(a *rig.Algorithm) { a.Info.DifficultyMultiplier = 256 },
+		"no kernel image":   func(a *rig.Algorithm) { h.write(a.Version+"-cuda.always", noOpen) },
+		"ordered to crash":  func(a *rig.Algorithm) { h.write(a.Version+"-gpu0.always", crash) },
+		"invalid solutions": func(a *rig.Algorithm) { h.write(a.Version+"-gpu0.always", wrongDigest) },
+	} {
+		broken := h.algorithm("fake", reason, 1)
+		spoil(&broken)
+		h.wantIn(fmt.Sprint(h.Replace(t.Context(), broken)), reason)
+		for i, was := range before {
+			if is := h.awaitShares(i); is.PluginVersion != "1" || is.Pid != was.Pid {
+				t.Errorf("after %q the device is %+v", reason, is)
+			}
+		}
+	}
+}

@@ -1,0 +1,229 @@
+package rig_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/adit-miner/adit/host/internal/source"
+	"github.com/adit-miner/adit/host/internal/state"
+	"github.com/adit-miner/adit/sdk"
+)
+
+func TestCountsAreHonest(t *testing.T) {
+	h := newHarness(t)
+	pool := h.mine(2)
+	<-h.Hashing()
+	first, second := h.awaitShares(0), h.awaitShares(1)
+	if first.Pid == second.Pid || first.Status != state.Mining || first.Pool != 0 || first.Backend != sdk.CUDA {
+		t.Errorf("the devices are %+v and %+v", first, second)
+	}
+	end := h.stop()
+
+	var searched uint64
+	for _, b := range h.batches() {
+		searched += b.count
+	}
+	if end.Hashes != searched {
+		t.Errorf("%d hashes are reported and %d were done", end.Hashes, searched)
+	}
+	if end.Accepted != end.Found || int(end.Accepted) != pool.received("a") || end.AcceptedDifficulty != 2*float64(end.Accepted) {
+		t.Errorf("the pool has %d shares, and the rig counts %+v", pool.received("a"), end.Shares)
+	}
+	if shown := end.Pools[0]; shown.Accepted != end.Accepted || shown.JobID != "a" || shown.User != "main" {
+		t.Errorf("the pool is %+v", shown)
+	}
+	if end.Rate <= 0 || end.Devices[0].Status != state.Stopped || strings.Contains(fmt.Sprintf("%+v", end), "secret") {
+		t.Errorf("the run ends in %+v", end)
+	}
+}
+
+func TestFastDeviceRollsTheExtranonce(t *testing.T) {
+	h := newHarness(t)
+	_, config := h.pool("main", 1<<30)
+	h.start(gpus(2e10), config)
+	h.await("four spaces to be spent", func(s state.Snapshot) bool { return s.Hashes > 4<<32 && s.Accepted > 16 })
+}
+
+func TestLimitedSpaceIsSpentOnceAndIdlingExplained(t *testing.T) {
+	h := newHarness(t)
+	pool, config := h.pool("main", 1<<26)
+	limited := fakeJob{id: "limited", spaces: 1, nonces: 1 << 32}
+	pool.send(limited)
+	h.start(gpus(5e9, 5e7), config)
+	h.await("hashes", func(s state.Snapshot) bool { return s.Hashes > 0 })
+	limited.keepsEarlier = true
+	pool.send(limited)
+
+	idle := h.await("the whole space", func(s state.Snapshot) bool {
+		return s.Hashes == 1<<32 && s.Accepted == 64 && s.Devices[0].Status == state.Idle && s.Devices[1].Status == state.Idle
+	})
+	h.wantIn(idle.Devices[0].Reason, "every nonce")
+	h.wantLogged("idle until the next job")
+
+	pool.send(endless("b"))
+	h.awaitJob(pool, "b")
+}
+
+func TestNoNonceRepeatsAcrossResendsAndReconnections(t *testing.T) {
+	h := newHarness(t)
+	pool := h.mine(2)
+	for _, upset := range []func(){
+		func() { pool.send(endless("a")) },
+		func() { pool.drop(false) },
+		func() { pool.send(endless("b")); h.awaitJob(pool, "b"); pool.send(endless("a")) },
+		func() {
+			h.once("gpu0", crash)
+			h.awaitDevice(0, "a crash", func(d state.Device) bool { return d.Restarts == 1 })
+		},
+	} {
+		h.awaitJob(pool, "a")
+		upset()
+	}
+	h.awaitShares(0)
+	h.wantLogged("first report on a new block")
+}
+
+func TestDevicesIdleWithoutAPool(t *testing.T) {
+	h := newHarness(t)
+	pool := h.mine(1)
+	h.awaitShares(0)
+	pool.drop(true)
+	if idle := h.awaitStatus(0, state.Idle); idle.Pool != -1 {
+		t.Errorf("the idle device is on pool %d", idle.Pool)
+	}
+	if shown := h.Snapshot().Pools[0]; shown.Alive || shown.Disconnects != 1 || shown.LastFailure == "" {
+		t.Errorf("the pool is %+v", shown)
+	}
+	pool.drop(false)
+	h.awaitShares(0)
+}
+
+func TestAnswersAreCountedByReason(t *testing.T) {
+	h := newHarness(t)
+	pool, config := h.pool("main", usualPeriod)
+	verdicts := []source.Verdict{
+		{Outcome: source.Rejected, Reason: "low difficulty"},
+		{Outcome: source.Rejected, Reason: "low difficulty"},
+		{Outcome: source.Rejected},
+		{Outcome: source.Stale, Reason: "job not found"},
+		{Outcome: source.Accepted},
+	}
+	pool.answer = func(_ context.Context, share int) source.Verdict { return verdicts[min(share, len(verdicts)-1)] }
+	h.start(gpus(usualSpeed), config)
+	h.awaitShares(0)
+	end := h.stop()
+	const want = "map[job not found:1 low difficulty:2 no reason given:1]"
+	if shown := end.Pools[0]; fmt.Sprint(shown.Reasons) != want || shown.Rejected != 3 || end.Devices[0].Stale != 1 {
+		t.Errorf("the pool is %+v", shown)
+	}
+}
+
+// withholdAnswers makes the pool answer nothing until the returned function is called.
+func withholdAnswers(pool *fakePool) (release func()) {
+	released, release := context.WithCancel(context.Background())
+	pool.answer = func(ctx context.Context, _ int) source.Verdict {
+		select {
+		case <-released.Done():
+			return source.Verdict{Outcome: source.Accepted}
+		case <-ctx.Done():
+			return source.Verdict{Outcome: source.Stale, Reason: "no answer"}
+		}
+	}
+	return release
+}
+
+func TestSlowAnswersHoldUpNoShareAndAreAwaitedAtExit(t *testing.T) {
+	h := newHarness(t)
+	pool, config := h.pool("main", usualPeriod)
+	release := withholdAnswers(pool)
+	h.start(gpus(usualSpeed), config)
+	h.awaitJob(pool, "a")
+	h.cancel()
+	h.awaitStatus(0, state.Stopped)
+	release()
+	if end := h.stop(); end.Accepted != end.Found {
+		t.Errorf("the run ends with %+v", end.Shares)
+	}
+}
+
+func TestExitDoesNotWaitForEver(t *testing.T) {
+	h := newHarness(t)
+	h.timing.Drain = 100 * time.Millisecond
+	pool, config := h.pool("main", usualPeriod)
+	defer withholdAnswers(pool)()
+	h.start(gpus(usualSpeed), config)
+	h.awaitJob(pool, "a")
+	if end := h.stop(); end.Stale != end.Found {
+		t.Errorf("the run ends with %+v", end.Shares)
+	}
+}
+
+func TestFloodThrottlesTheDeviceButNotANewBlock(t *testing.T) {
+	h := newHarness(t)
+	h.timing.Stall = 2 * shortStall
+	pool, config := h.pool("main", 1)
+	release := withholdAnswers(pool)
+	defer release()
+	h.start(gpus(usualSpeed), config)
+	h.wantIn(h.awaitStatus(0, state.Throttled).Reason, "faster than")
+	time.Sleep(h.timing.Stall + shortStall/2)
+	before := h.Snapshot().Devices[0]
+	if before.Status != state.Throttled || before.Restarts != 0 || before.Pending() > 20_000 {
+		t.Errorf("the throttled device is %+v", before)
+	}
+	h.wantLogged("throttling")
+
+	// The old block's solutions go stale and the device moves on, though no share is answered.
+	oldData := h.batches()[0].data
+	pool.send(endless("b"))
+	h.await("the new block", func(s state.Snapshot) bool {
+		batches := h.batches()
+		return batches[len(batches)-1].data != oldData && s.Stale+uint64(pool.received("a")) >= before.Found
+	})
+	release()
+	h.awaitJob(pool, "b")
+}
+
+func TestSlowSetUpIsShownAndLeftAlone(t *testing.T) {
+	h := newHarness(t)
+	h.timing.Stall = 2 * shortStall
+	pool, config := h.pool("main", usualPeriod)
+	slow := endless("slow")
+	slow.setup.Seed = slowSeed
+	pool.send(slow)
+	h.start(gpus(usualSpeed), config)
+	h.awaitDevice(0, "progress", func(d state.Device) bool { return d.Status == state.Preparing && d.Progress.Step == "building" })
+	h.await("the reference to be warmed", func(state.Snapshot) bool { return strings.Contains(h.read("journal"), "reference slow") })
+	time.Sleep(h.timing.Stall + shortStall/2)
+
+	// A newer set-up cancels the build.
+	pool.send(endless("b"))
+	h.awaitJob(pool, "b")
+	pool.send(slow)
+	h.write("released", "")
+	h.awaitJob(pool, "slow")
+	if device := h.Snapshot().Devices[0]; device.Restarts != 0 || device.Progress.Step != "" {
+		t.Errorf("the device is %+v", device)
+	}
+}
+
+func TestRefusedWorkIsLoggedOnce(t *testing.T) {
+	h := newHarness(t)
+	pool := h.mine(1)
+	h.awaitShares(0)
+	for i := range 3 {
+		refused := endless(fmt.Sprint("refused", i))
+		refused.setup.Seed = unknownSeed
+		pool.send(refused)
+		h.await("the job", func(s state.Snapshot) bool { return s.Pools[0].JobID == refused.id })
+		h.wantIn(h.awaitStatus(0, state.Refused).Reason, "unknown seed")
+	}
+	pool.send(endless("b"))
+	h.awaitJob(pool, "b")
+	if lines := strings.Count(h.read("log"), "unknown seed"); lines != 1 || h.Snapshot().Devices[0].Restarts != 0 {
+		t.Errorf("the refusal is in %d lines of the log, and the device is %+v", lines, h.Snapshot().Devices[0])
+	}
+}
