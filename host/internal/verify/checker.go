@@ -50,7 +50,8 @@ type find struct {
 
 // Checker carries the solutions of one plugin process to their outcome. No method but Run blocks.
 type Checker struct {
-	config Config
+	config  Config
+	release func()
 	// open ends with Close.
 	open  context.Context
 	close context.CancelFunc
@@ -70,9 +71,9 @@ type Checker struct {
 
 // NewChecker returns a Checker, whose Run must be called.
 func NewChecker(config Config) *Checker {
-	config.Reference.acquire()
 	c := &Checker{
 		config:     config,
+		release:    config.Reference.Hold(),
 		arrived:    make(chan struct{}, 1),
 		room:       make(chan struct{}, 1),
 		submitting: make(chan struct{}, maxSubmissions),
@@ -134,7 +135,7 @@ func (c *Checker) Close() { c.close() }
 // hurries that: solutions that are still unchecked or unanswered are then stale.
 func (c *Checker) Run(ctx context.Context) {
 	defer c.submissions.Wait()
-	defer c.config.Reference.release()
+	defer c.release()
 	for size := 1; ; {
 		closed := c.open.Err() != nil
 		if batch := c.take(size); len(batch) > 0 {
@@ -177,7 +178,7 @@ func (c *Checker) warm() {
 		return
 	}
 	// The device refuses an invalid set-up too, and that is where the operator hears of it.
-	_, err := c.config.Reference.hash(c.open, *setup)
+	_, err := c.config.Reference.Hash(c.open, *setup)
 	if err != nil && !errors.Is(err, sdk.ErrInvalid) {
 		c.failReference(err)
 	}
@@ -199,7 +200,7 @@ func (c *Checker) check(ctx context.Context, batch []find, size int) int {
 		inputs[i] = c.config.Algorithm.Family.Input(piece.Data, f.Nonce)
 	}
 	began := time.Now()
-	outputs, err := c.config.Reference.hash(ctx, piece.Setup, inputs...)
+	outputs, err := c.config.Reference.Hash(ctx, piece.Setup, inputs...)
 	elapsed := time.Since(began)
 	if err != nil {
 		c.drop(piece.Job, len(batch))

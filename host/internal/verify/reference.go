@@ -21,8 +21,7 @@ const (
 )
 
 // Reference hashes in a plugin process that holds no device, so that a faulty device cannot vouch
-// for itself. The process runs while any [Checker] uses it, and is replaced if it dies or
-// freezes. It is safe for concurrent use.
+// for itself. The process is replaced if it dies or freezes. It is safe for concurrent use.
 type Reference struct {
 	Command   client.Command
 	Selection client.Selection
@@ -35,10 +34,12 @@ type Reference struct {
 	users   int
 }
 
-func (r *Reference) acquire() {
+// Hold keeps the process, once started, until release is called. Hash needs a hold.
+func (r *Reference) Hold() (release func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.users++
+	return sync.OnceFunc(r.release)
 }
 
 func (r *Reference) release() {
@@ -51,7 +52,8 @@ func (r *Reference) release() {
 	}
 }
 
-func (r *Reference) hash(ctx context.Context, setup sdk.Setup, inputs ...[]byte) ([]sdk.Output, error) {
+// Hash is [client.Client.Hash], tried again on a new process if it fails.
+func (r *Reference) Hash(ctx context.Context, setup sdk.Setup, inputs ...[]byte) ([]sdk.Output, error) {
 	patience := r.Patience
 	try := func() ([]sdk.Output, error) {
 		call, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer for %s", patience))

@@ -1,0 +1,64 @@
+package state
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestMeter(t *testing.T) {
+	const rate = 5000
+	var meter Meter
+	now := time.Unix(1e9, 0)
+	mine := func(length time.Duration) {
+		for range length / (200 * time.Millisecond) {
+			now = now.Add(200 * time.Millisecond)
+			meter.Add(now, rate/5)
+		}
+	}
+	want := func(when string, current, average float64) {
+		t.Helper()
+		if got := meter.Rate(now); math.Abs(got-current) > rate/10 || current == 0 && got != 0 {
+			t.Errorf("%s the rate is %v, not %v", when, got, current)
+		}
+		if got := meter.AverageRate(now); math.Abs(got-average) > rate/100 {
+			t.Errorf("%s the average is %v, not %v", when, got, average)
+		}
+	}
+
+	want("before any report", 0, 0)
+	mine(400 * time.Millisecond)
+	want("after two reports", rate, rate)
+	mine(time.Minute)
+	now = now.Add(150 * time.Millisecond)
+	if got := meter.Rate(now); got != rate {
+		t.Errorf("between reports the rate is %v", got)
+	}
+	now = now.Add(5 * time.Second)
+	want("five seconds into a hang", rate/2, rate*60/65)
+	now = now.Add(55 * time.Second)
+	want("a minute into it", 0, rate/2)
+	mine(time.Second)
+	want("a second after it", rate, rate/2)
+	if mine(time.Hour); len(meter.recent) > 12 {
+		t.Errorf("the meter keeps %d samples", len(meter.recent))
+	}
+}
+
+func TestTallyBoundsReasons(t *testing.T) {
+	var tally Tally
+	for i := range 1000 {
+		tally.Note(0, fmt.Sprint(i, strings.Repeat("x", 5000)))
+	}
+	_, reasons := tally.Answers()
+	if len(reasons) != maxReasons+1 || reasons[otherReasons] != 1000-maxReasons {
+		t.Errorf("there are %d reasons, and %d others", len(reasons), reasons[otherReasons])
+	}
+	for reason := range reasons {
+		if len(reason) > maxReasonLength {
+			t.Errorf("a reason has %d bytes", len(reason))
+		}
+	}
+}
