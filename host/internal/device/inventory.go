@@ -20,10 +20,22 @@ var kindOrder = []sdk.DeviceKind{sdk.DiscreteGPU, sdk.IntegratedGPU, sdk.Emulate
 
 // Device is one piece of hardware.
 type Device struct {
-	// Key selects the device with -d: a GPU's index, or "cpu".
-	Key string
+	// Index is the device's place in the inventory.
+	Index int
 	// Views are the device as each of its back ends sees it, the preferred first.
 	Views []sdk.Device
+}
+
+// Key returns what selects the device with -d. The processor does not go by its index, which
+// would be a GPU's if that had not dropped out.
+func (d Device) Key() string { return Key(d.Index, d.Preferred()) }
+
+// Key is [Device.Key] for one view.
+func Key(index int, view sdk.Device) string {
+	if view.Kind == sdk.Processor {
+		return cpuKey
+	}
+	return strconv.Itoa(index)
 }
 
 // Preferred returns the view that mines.
@@ -39,7 +51,7 @@ func (d Device) Backends() []string {
 }
 
 // String names the device in messages.
-func (d Device) String() string { return d.Key + " (" + d.Preferred().Name + ")" }
+func (d Device) String() string { return d.Key() + " (" + d.Preferred().Name + ")" }
 
 // Through returns the device with only the views of those back ends, or false if it has none.
 func (d Device) Through(backends ...string) (Device, bool) {
@@ -84,11 +96,8 @@ func List(ctx context.Context, list Lister, backends []string) Inventory {
 			cmp.Compare(cmp.Or(x.PCIAddress, "~"), cmp.Or(y.PCIAddress, "~")),
 		)
 	})
-	for i, device := range inventory.Devices {
-		inventory.Devices[i].Key = strconv.Itoa(i)
-		if device.Preferred().Kind == sdk.Processor {
-			inventory.Devices[i].Key = cpuKey
-		}
+	for i := range inventory.Devices {
+		inventory.Devices[i].Index = i
 	}
 	return inventory
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-hclog"
-
 	"github.com/adit-miner/adit/sdk"
 )
 
@@ -39,9 +37,9 @@ func (r Request) allowed() []string {
 	return Backends
 }
 
-// Select returns the devices that mine an algorithm, in index order, each with the views that it
-// may use. It logs why a device is skipped, and why the processor stands in for the GPUs.
-func (inventory Inventory) Select(request Request, algorithm sdk.Info, log hclog.Logger) ([]Device, error) {
+// Select returns the devices that mine an algorithm, in index order, each with the views that the
+// request allows. It says why a device is skipped, and why the processor stands in for the GPUs.
+func (inventory Inventory) Select(request Request, algorithm sdk.Info, warn func(string)) ([]Device, error) {
 	if request.Backend != "" && !slices.Contains(algorithm.BackendNames, request.Backend) {
 		return nil, sdk.Invalidf("%s has no %s back end (it has: %s)", algorithm.Name(), request.Backend, strings.Join(algorithm.BackendNames, ", "))
 	}
@@ -51,24 +49,24 @@ func (inventory Inventory) Select(request Request, algorithm sdk.Info, log hclog
 	}
 	var chosen []Device
 	for _, device := range wanted {
-		if usable, found := device.Through(algorithm.BackendNames...); found {
-			chosen = append(chosen, usable)
+		if _, usable := device.Through(algorithm.BackendNames...); usable {
+			chosen = append(chosen, device)
 		} else {
-			log.Warn(fmt.Sprintf("skipping device %s: %s has no %s back end", device, algorithm.Name(), strings.Join(device.Backends(), " or ")))
+			warn(fmt.Sprintf("skipping device %s: %s has no %s back end", device, algorithm.Name(), strings.Join(device.Backends(), " or ")))
 		}
 	}
 	if len(chosen) > 0 {
 		return chosen, nil
 	}
-	reason := "it runs on none of the GPUs"
+	reason := algorithm.Name() + " runs on none of the GPUs"
 	if len(wanted) == 0 {
 		reason = inventory.whyNoGPU()
 	}
 	processors := inventory.ofKind(sdk.Processor, algorithm.BackendNames)
-	if request.Backend != "" || !request.Selector.isDefault() || len(processors) == 0 {
-		return nil, fmt.Errorf("no device for %s: %s", algorithm.Name(), reason)
+	if request.Backend != "" || !request.Selector.IsDefault() || len(processors) == 0 {
+		return nil, fmt.Errorf("no device can be used: %s", reason)
 	}
-	log.Info(fmt.Sprintf("using the CPU for %s: %s", algorithm.Name(), reason))
+	warn("using the CPU: " + reason)
 	return processors, nil
 }
 
@@ -81,12 +79,12 @@ func (inventory Inventory) wanted(request Request) ([]Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if request.Selector.isDefault() || request.Selector.all {
+	if request.Selector.IsDefault() || request.Selector.all {
 		named = append(named, inventory.defaults(request.Backend)...)
 	}
 	var wanted []Device
 	for _, device := range inventory.Devices {
-		if !slices.ContainsFunc(named, func(d Device) bool { return d.Key == device.Key }) {
+		if !slices.ContainsFunc(named, func(d Device) bool { return d.Index == device.Index }) {
 			continue
 		}
 		allowed, found := device.Through(request.allowed()...)
@@ -105,7 +103,7 @@ func (inventory Inventory) named(selector Selector) ([]Device, error) {
 	var named []Device
 	for _, name := range slices.Concat(selector.keys, selector.identities) {
 		i := slices.IndexFunc(inventory.Devices, func(d Device) bool {
-			return d.Key == name || slices.ContainsFunc(d.Views, func(view sdk.Device) bool { return Identifies(name, view) })
+			return d.Key() == name || slices.ContainsFunc(d.Views, func(view sdk.Device) bool { return Identifies(name, view) })
 		})
 		if i < 0 {
 			return nil, sdk.Invalidf("there is no device %s; 'adit devices' lists them", name)
@@ -136,7 +134,7 @@ func (inventory Inventory) whyNoGPU() string {
 		}
 	}
 	for _, device := range inventory.ofKind(sdk.IntegratedGPU, gpuBackends) {
-		reasons = append(reasons, "the integrated GPU needs -d "+device.Key)
+		reasons = append(reasons, "the integrated GPU needs -d "+device.Key())
 	}
 	if len(inventory.ofKind(sdk.EmulatedGPU, gpuBackends)) > 0 {
 		reasons = append(reasons, "opencl: only emulated on the CPU")
@@ -149,16 +147,16 @@ func (inventory Inventory) whyNoGPU() string {
 
 // Compare returns what a benchmark of an algorithm measures: for each back end, the devices that
 // would mine with it. Unless the request names devices or a back end, the processor is among them.
-func (inventory Inventory) Compare(request Request, algorithm sdk.Info, log hclog.Logger) ([][]Device, error) {
-	devices, err := inventory.Select(request, algorithm, log)
+func (inventory Inventory) Compare(request Request, algorithm sdk.Info, warn func(string)) ([][]Device, error) {
+	devices, err := inventory.Select(request, algorithm, warn)
 	if err != nil {
 		return nil, err
 	}
-	if request.Backend == "" && request.Selector.isDefault() && devices[0].Key != cpuKey {
+	if request.Backend == "" && request.Selector.IsDefault() && devices[0].Key() != cpuKey {
 		devices = append(devices, inventory.ofKind(sdk.Processor, algorithm.BackendNames)...)
 	}
 	var rounds [][]Device
-	for _, backend := range Backends {
+	for _, backend := range algorithm.BackendNames {
 		var round []Device
 		for _, device := range devices {
 			if view, found := device.Through(backend); found {

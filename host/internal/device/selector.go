@@ -62,7 +62,8 @@ func ParseSelector(text string) (Selector, error) {
 
 func isSeparator(r rune) bool { return r == ',' || unicode.IsSpace(r) }
 
-func (s Selector) isDefault() bool { return len(s.keys)+len(s.identities) == 0 }
+// IsDefault reports whether the selector names no device.
+func (s Selector) IsDefault() bool { return len(s.keys)+len(s.identities) == 0 }
 
 func (s Selector) hasIndex() bool {
 	return slices.ContainsFunc(s.keys, func(key string) bool { return key != cpuKey })
