@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/adit-miner/adit/host/internal/catalog"
+	"github.com/adit-miner/adit/host/internal/config"
+	"github.com/adit-miner/adit/host/internal/device"
+	"github.com/adit-miner/adit/host/internal/rig"
+	"github.com/adit-miner/adit/host/internal/state"
+	"github.com/adit-miner/adit/sdk"
+)
+
+// benchLength is long enough for a card to settle at its power limit.
+const benchLength = 10 * time.Second
+
+func benchCommand() command {
+	var height uint64
+	return command{
+		name: "bench", synopsis: "[-a ALGO] [--backend B] [flags]",
+		summary: "measure the speed of algorithms and back ends",
+		details: `Measures every installed algorithm, or ALGO, on every back end, or B. It takes the path that mining
+does, with random work and checked solutions, and starts the clock after set-up and tuning.`,
+		Command: config.Command{Sections: []config.Section{
+			config.Algorithm, heightSection(&height), config.Devices,
+			config.TimeLimit("`SECONDS` of each measurement (default 10)"), config.JSON("print the results as a JSON array"),
+		}},
+		run: func(ctx context.Context, in *invocation) error { return runBench(ctx, in, height) },
+	}
+}
+
+// measurement is an algorithm on one device and back end.
+type measurement struct {
+	choice catalog.Choice
+	device device.Device
+	result state.Device
+	err    error
+}
+
+type benchResult struct {
+	deviceInUse
+	Rate    float64    `json:"hashes_per_second"`
+	Hashes  uint64     `json:"hashes"`
+	Seconds float64    `json:"seconds"`
+	Checked uint64     `json:"solutions_checked"`
+	Params  sdk.Params `json:"params,omitempty"`
+}
+
+func runBench(ctx context.Context, in *invocation, height uint64) error {
+	if in.options.Limit(benchLength) == 0 {
+		return sdk.Invalidf("a benchmark needs a --time-limit above 0")
+	}
+	rounds, err := in.benchRounds(ctx)
+	if err != nil {
+		return err
+	}
+	results := []benchResult{}
+	t := table{{"ALGORITHM", "DEVICE", "NAME", "RATE"}}
+	failures := 0
+	for i, round := range rounds {
+		in.log.Info(fmt.Sprintf("measuring %s on %s (%d of %d)", round[0].choice.Label(), round[0].device.Preferred().Backend, i+1, len(rounds)))
+		var devices sync.WaitGroup
+		for _, m := range round {
+			devices.Go(func() { in.measure(ctx, m, height) })
+		}
+		devices.Wait()
+		if ctx.Err() != nil {
+			break
+		}
+		for _, m := range round {
+			algorithm, view, r := m.choice.Label(), m.device.Preferred(), m.result
+			label := deviceLabel(m.device.Index, view)
+			if m.err != nil {
+				failures++
+				in.log.Error(fmt.Sprintf("%s on %s: %v", algorithm, label, m.err))
+				t.add(algorithm, label, view.Name, "failed")
+				continue
+			}
+			in.log.Info(fmt.Sprintf("%s on %s: %s", algorithm, label, formatRate(r.Rate)))
+			t.add(algorithm, label, view.Name, formatRate(r.Rate))
+			results = append(results, benchResult{
+				deviceInUse{algorithm, view.Backend, view.Name, view.ID},
+				r.Rate, r.Measured.Hashes, r.Measured.Duration.Seconds(), r.Accepted, m.choice.Selection.Params,
+			})
+		}
+	}
+	if err := in.print(results, t); err != nil {
+		return err
+	}
+	if failures > 0 {
+		return fmt.Errorf("%d of %d measurements failed", failures, failures+len(results))
+	}
+	return ctx.Err()
+}
+
+// benchRounds returns the measurements in order. Those of a round run together, as in mining.
+func (in *invocation) benchRounds(ctx context.Context) ([][]*measurement, error) {
+	plugins, err := in.plugins(ctx, in.options)
+	if err != nil {
+		return nil, err
+	}
+	request := in.deviceRequest()
+	names := []string{in.options.Algorithm}
+	if in.options.Algorithm == "" {
+		names = plugins.Names()
+	}
+	var algorithms []catalog.Request
+	for _, name := range names {
+		algorithms = append(algorithms, catalog.Request{Name: name, Params: in.options.Params})
+	}
+	choices, err := plugins.Choose(ctx, algorithms...)
+	if err != nil {
+		return nil, err
+	}
+	inventory, err := in.devices(ctx, plugins, choices, request)
+	if err != nil {
+		return nil, err
+	}
+
+	var rounds [][]*measurement
+	var skipped []error
+	for _, choice := range choices {
+		byBackend, err := inventory.Compare(request, choice.Info, in.warnOnce)
+		if err != nil {
+			skipped = append(skipped, err)
+		}
+		for _, devices := range byBackend {
+			var round []*measurement
+			for _, d := range devices {
+				round = append(round, &measurement{choice: choice, device: d})
+			}
+			rounds = append(rounds, round)
+		}
+	}
+	if len(rounds) == 0 {
+		return nil, skipped[0]
+	}
+	for _, err := range skipped {
+		in.warnOnce("not measured: " + err.Error())
+	}
+	return rounds, nil
+}
+
+func (in *invocation) measure(ctx context.Context, m *measurement, height uint64) {
+	shown := time.Now()
+	m.result, m.err = rig.Bench(ctx, rig.BenchConfig{
+		Algorithm: rigAlgorithm(m.choice),
+		Device:    rigDevice(m.device, in.options),
+		Setup:     setupAt(height, m.choice.Family),
+		Duration:  in.options.Limit(benchLength),
+		Weight:    m.choice.BenchmarkWeight,
+		Log:       in.log,
+		Observe: func(d state.Device) {
+			if time.Since(shown) >= progressInterval {
+				shown = time.Now()
+				logProgress(in.log, d)
+			}
+		},
+	})
+}

@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/adit-miner/adit/host/internal/catalog"
+	"github.com/adit-miner/adit/host/internal/config"
+	"github.com/adit-miner/adit/host/internal/rig"
+	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/client"
+)
+
+func heightSection(height *uint64) config.Section {
+	return config.Section{Title: config.TitleWork, Define: func(f *config.Flags, _ *config.Options) {
+		f.Var(config.Parsed(height, config.Unsigned), "height", "block height `H`, which picks the ethash family's dataset (default 0)")
+	}}
+}
+
+// setupAt leaves the seed to the plugin, which alone knows how long an epoch is.
+func setupAt(height uint64, family sdk.Family) sdk.Setup {
+	if family != sdk.Ethash {
+		return sdk.Setup{}
+	}
+	return sdk.Setup{Height: height, HasHeight: true}
+}
+
+func hexDigits(text string) string {
+	return strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(text), "")), "0x")
+}
+
+func decodeArgs(args []string) ([][]byte, error) {
+	if len(args) == 0 {
+		return nil, sdk.Invalidf("give the bytes to hash, in hexadecimal")
+	}
+	decoded := make([][]byte, len(args))
+	for i, arg := range args {
+		var err error
+		if decoded[i], err = hex.DecodeString(hexDigits(arg)); err != nil {
+			return nil, sdk.Invalidf("%.40q is not an even number of hexadecimal digits", arg)
+		}
+	}
+	return decoded, nil
+}
+
+func hashCommand() command {
+	var height uint64
+	return command{
+		name: "hash", synopsis: "-a ALGO [--height H] HEX...",
+		summary: "print reference digests",
+		details: `Prints the digest of each HEX, one a line. HEX is the bytes as hashed; for the ethash family, the
+header hash and then the nonce as 16 big-endian digits.`,
+		Command: config.Command{Sections: []config.Section{config.Algorithm, heightSection(&height)}, TakesArgs: true},
+		run:     func(ctx context.Context, in *invocation) error { return runHash(ctx, in, height) },
+	}
+}
+
+func runHash(ctx context.Context, in *invocation, height uint64) error {
+	inputs, err := decodeArgs(in.options.Args)
+	if err != nil {
+		return err
+	}
+	_, choice, err := in.algorithm(ctx)
+	if err != nil {
+		return err
+	}
+	if choice.Family == sdk.Ethash {
+		inputs = joinNonces(inputs)
+	}
+	process, err := client.Start(ctx, choice.Plugin.Command, in.log)
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	outputs, err := process.Hash(ctx, choice.Selection, setupAt(height, choice.Family), inputs...)
+	if err != nil {
+		return err
+	}
+	var digests table
+	for _, output := range outputs {
+		digests.add(output.Digest)
+	}
+	return digests.write(in.Stdout)
+}
+
+// joinNonces lets an ethash header hash and its nonce be two arguments.
+func joinNonces(inputs [][]byte) [][]byte {
+	const nonceSize = 8
+	var joined [][]byte
+	for _, input := range inputs {
+		if last := len(joined) - 1; last >= 0 && len(joined[last]) == sdk.Ethash.DataSize() && len(input) == nonceSize {
+			joined[last] = append(joined[last], input...)
+		} else {
+			joined = append(joined, input)
+		}
+	}
+	return joined
+}
+
+// search holds the search command's own flags.
+type search struct {
+	target        *sdk.Target
+	count         *uint64
+	start, height uint64
+}
+
+func searchCommand() command {
+	var s search
+	section := config.Section{Title: config.TitleWork, Define: func(f *config.Flags, _ *config.Options) {
+		f.Var(config.Parsed(&s.target, config.Optional(parseTarget)), "target", "the highest winning digest, as a big-endian `HEX` number")
+		f.Var(config.Parsed(&s.start, config.Unsigned), "start", "first nonce, `N` in decimal (default 0)")
+		f.Var(config.Parsed(&s.count, config.Optional(config.Unsigned)), "count", "search `N` nonces")
+	}}
+	return command{
+		name: "search", synopsis: "-a ALGO [--backend B] [--height H] --target HEX --start N --count N HEX",
+		summary: "run the mining kernel over a range of nonces",
+		details: `Prints NONCE DIGEST for every winner in the range, in order. HEX is an 80-byte header, whose nonce is
+ignored, or an ethash header hash. It runs on the first of the devices that would mine.`,
+		Command: config.Command{Sections: []config.Section{config.Algorithm, section, heightSection(&s.height), config.Devices}, TakesArgs: true},
+		run:     s.run,
+	}
+}
+
+func parseTarget(text string) (sdk.Target, error) {
+	const size = 2 * len(sdk.Target{})
+	digits := hexDigits(text)
+	target, err := hex.DecodeString(strings.Repeat("0", max(size-len(digits), 0)) + digits)
+	if err != nil || digits == "" || len(digits) > size {
+		return sdk.Target{}, errors.New("want a hexadecimal number of up to 64 digits")
+	}
+	return sdk.Target(target), nil
+}
+
+func (s *search) run(ctx context.Context, in *invocation) error {
+	if s.target == nil || s.count == nil || len(in.options.Args) != 1 {
+		return sdk.Invalidf("a search needs --target, --count and one header")
+	}
+	data, err := decodeArgs(in.options.Args)
+	if err != nil {
+		return err
+	}
+	plugins, choice, err := in.algorithm(ctx)
+	if err != nil {
+		return err
+	}
+	work := sdk.Work{Data: data[0], Start: s.start, Count: *s.count, Target: *s.target, Setup: setupAt(s.height, choice.Family)}
+	if err := errors.Join(requireProofOfWork(choice), choice.Family.CheckWork(work)); err != nil {
+		return err
+	}
+	inventory, err := in.devices(ctx, plugins, []catalog.Choice{choice}, in.deviceRequest())
+	if err != nil {
+		return err
+	}
+	devices, err := inventory.Select(in.deviceRequest(), choice.Info, in.warnOnce)
+	if err != nil {
+		return err
+	}
+	return rig.Search(ctx, rig.SearchConfig{Algorithm: rigAlgorithm(choice), Device: rigDevice(devices[0], in.options), Work: work, Log: in.log},
+		func(solution sdk.Solution) error {
+			_, err := fmt.Fprintln(in.Stdout, solution.Nonce, solution.Digest)
+			return err
+		})
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/adit-miner/adit/host/internal/logging"
+)
+
+// table is rows of cells, which may hold text from plugins and pools.
+type table [][]string
+
+func (t *table) add(cells ...any) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		row[i] = fmt.Sprint(cell)
+	}
+	*t = append(*t, row)
+}
+
+func (t table) write(w io.Writer) error {
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range t {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = logging.Clean(cell)
+		}
+		fmt.Fprintln(columns, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+	}
+	return columns.Flush()
+}
+
+// print writes a command's result: the value with --json, and otherwise the table.
+func (in *invocation) print(value any, t table) error {
+	if !in.options.JSON {
+		return t.write(in.Stdout)
+	}
+	return json.NewEncoder(in.Stdout).Encode(value)
+}
+
+func formatRate(hashesPerSecond float64) string {
+	scaled, prefix := humanize.ComputeSI(max(hashesPerSecond, 1))
+	if hashesPerSecond < 1 {
+		scaled = hashesPerSecond
+	}
+	return fmt.Sprintf("%.2f %sH/s", scaled, prefix)
+}
+
+// dash stands in for an empty cell.
+func dash(cell string) string { return cmp.Or(cell, "-") }
