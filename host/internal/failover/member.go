@@ -16,6 +16,9 @@ const (
 	headStart = 1500 * time.Millisecond
 	// firstJobTimeout ends an attempt that has brought no job.
 	firstJobTimeout = 45 * time.Second
+	// longestJob ends a connection to a pool that still talks but has stopped sending work, unless
+	// the operator allows a longer silence.
+	longestJob = 15 * time.Minute
 	// The pause between attempts grows between these bounds, each give or take half. So a pool
 	// that is back is found, and through its probation, within a minute.
 	shortestPause = 500 * time.Millisecond
@@ -31,10 +34,7 @@ const (
 	reportInterval = time.Minute
 )
 
-var (
-	errNoJob     = fmt.Errorf("no job within %v", firstJobTimeout)
-	errNotNeeded = errors.New("no longer needed")
-)
+var errNotNeeded = errors.New("no longer needed")
 
 // member is a pool and its record. The Group's lock guards it.
 type member struct {
@@ -61,6 +61,7 @@ type connection struct {
 	aliveSince, unneededSince time.Time
 	// job is the latest, and fresh until the sink has had it.
 	job   source.Job
+	jobAt time.Time
 	fresh bool
 }
 
@@ -117,7 +118,7 @@ func (m *member) received(c *connection, job source.Job) {
 		m.failures, m.lastError = 0, nil
 	}
 	job.Clean = job.Clean || c.fresh && c.job.Clean
-	c.job, c.fresh = job, true
+	c.job, c.jobAt, c.fresh = job, time.Now(), true
 }
 
 // ended records why a connection ended, and sets the time of the next attempt.

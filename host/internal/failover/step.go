@@ -114,14 +114,13 @@ func (g *Group) pursue(ctx context.Context, members []*member, alarm *alarm) {
 			continue
 		}
 		c.unneededSince = time.Time{}
-		if !c.aliveSince.IsZero() {
-			continue
+		since, limit := c.jobAt, max(longestJob, m.pool.Options.Timeout)
+		if since.IsZero() {
+			since, limit = c.started, firstJobTimeout
+			wait = wait || m.failures == 0 && !alarm.passed(c.started.Add(headStart))
 		}
-		if alarm.passed(c.started.Add(firstJobTimeout)) {
-			c.end(errNoJob)
-		}
-		if m.failures == 0 && !alarm.passed(c.started.Add(headStart)) {
-			wait = true
+		if alarm.passed(since.Add(limit)) {
+			c.end(fmt.Errorf("no job for %v", limit))
 		}
 	}
 }

@@ -115,14 +115,14 @@ func (j *job) Space(n uint64) (source.Space, bool) {
 
 func counter(n uint64) []byte { return binary.LittleEndian.AppendUint64(nil, n) }
 
-// block serialises the block for a nonce in the n'th space.
-func (j *job) block(n, nonce uint64) []byte {
-	space, _ := j.Space(n)
-	coinbase := j.header.Coinbase(counter(n))
+// block serialises the whole block.
+func (j *job) block(extranonce []byte, nonce uint64) []byte {
+	data := j.header.Header(j.node.algorithm.CoinbaseHash, extranonce)
+	coinbase := j.header.Coinbase(extranonce)
 	if j.hasWitness {
 		coinbase = withWitness(coinbase)
 	}
-	return slices.Concat(sdk.Header.Input(space.Data, nonce), compactSize(j.transactions), coinbase, j.tail)
+	return slices.Concat(sdk.Header.Input(data, nonce), compactSize(j.transactions), coinbase, j.tail)
 }
 
 // coinbase returns the transaction, without witness data, on either side of the extranonce.

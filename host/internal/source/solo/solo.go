@@ -115,7 +115,7 @@ func (n *Node) payoutScript(ctx context.Context) ([]byte, error) {
 // such as payments to others, is better found out now than at the first block.
 func (n *Node) propose(ctx context.Context, j *job) error {
 	var objection string
-	proposal := map[string]string{"mode": "proposal", "data": hex.EncodeToString(j.block(0, 0))}
+	proposal := map[string]string{"mode": "proposal", "data": hex.EncodeToString(j.block(counter(0), 0))}
 	if err := n.rpc.Call(ctx, &objection, "getblocktemplate", proposal); err != nil {
 		return err
 	}

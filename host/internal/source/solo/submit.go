@@ -31,7 +31,7 @@ func (j *job) Submit(ctx context.Context, n uint64, solution sdk.Solution) sourc
 	if j.won.Load() {
 		return source.Verdict{Outcome: source.Stale, Reason: "this rig already has a block at this height"}
 	}
-	block := j.block(n, solution.Nonce)
+	block := j.block(counter(n), solution.Nonce)
 	id := reversed(header.SHA256d(block[:sdk.HeaderSize]))
 	verdict := j.node.deliverBlock(ctx, fmt.Sprintf("%d-%x", j.height, id), hex.EncodeToString(block))
 	if verdict.Outcome == source.Accepted {
