@@ -43,31 +43,29 @@ func newGuard(card Card, w wishes, log hclog.Logger) (*guard, error) {
 	return g, nil
 }
 
-// observe takes a temperature, or nil if the sensor gave none, and reports whether g.hot changed.
-// An unknown temperature changes nothing: above all, it does not restart a hot card.
-func (g *guard) observe(celsius *float64) bool {
-	if g.stop == never {
+// tooHot takes a temperature, or nil if the sensor gave none. An unknown temperature changes
+// nothing: above all, it does not restart a hot card.
+func (g *guard) tooHot(celsius *float64) bool {
+	switch {
+	case g.stop == never:
 		return false
-	}
-	if celsius == nil {
+	case celsius == nil:
 		if time.Since(g.blindReportedAt) >= blindReminder {
 			g.blindReportedAt = time.Now()
 			g.log.Error("cannot read the temperature: the thermal guard is blind", "paused", g.hot)
 		}
-		return false
-	}
-	if !g.blindReportedAt.IsZero() {
+		return g.hot
+	case !g.blindReportedAt.IsZero():
 		g.blindReportedAt = time.Time{}
 		g.log.Info("the temperature can be read again")
 	}
 	switch {
 	case !g.hot && *celsius >= g.stop:
-		g.log.Warn(fmt.Sprintf("too hot at %.0f °C: pausing until it is down to %g °C", *celsius, g.start))
+		g.hot = true
+		g.log.Warn(fmt.Sprintf("too hot at %.0f °C: waiting for %g °C", *celsius, g.start))
 	case g.hot && *celsius <= g.start:
-		g.log.Info(fmt.Sprintf("cooled to %.0f °C: resuming", *celsius))
-	default:
-		return false
+		g.hot = false
+		g.log.Info(fmt.Sprintf("cooled to %.0f °C", *celsius))
 	}
-	g.hot = !g.hot
-	return true
+	return g.hot
 }

@@ -2,7 +2,6 @@ package hardware
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -50,29 +49,34 @@ func (c *thermometer) Read() (readings state.Readings) {
 	return readings
 }
 
-// recorder is a rig that writes down what it is told, and the log beside it.
+// recorder is a rig that writes down what changes, and the log beside it.
 type recorder struct {
 	mu     sync.Mutex
 	events map[string][]string
+	paused map[string]bool
 	log    bytes.Buffer
 }
 
-func (r *recorder) note(id, event string) error {
+func (r *recorder) Pause(id, _ string) error  { return r.change(id, true, "pause") }
+func (r *recorder) Resume(id, _ string) error { return r.change(id, false, "resume") }
+
+func (r *recorder) change(id string, paused bool, event string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.events[id] = append(r.events[id], event)
+	if r.paused[id] != paused {
+		r.paused[id], r.events[id] = paused, append(r.events[id], event)
+	}
 	return nil
 }
 
-func (r *recorder) Pause(id, _ string) error  { return r.note(id, "pause") }
-func (r *recorder) Resume(id, _ string) error { return r.note(id, "resume") }
-
 func (r *recorder) SetReadings(id string, readings state.Readings) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	event := "?"
 	if readings.Celsius != nil {
 		event = fmt.Sprint(*readings.Celsius)
 	}
-	_ = r.note(id, event)
+	r.events[id] = append(r.events[id], event)
 }
 
 func (r *recorder) story(id string) string { return strings.Join(slices.Compact(r.events[id]), " ") }
@@ -86,17 +90,39 @@ func finder(cards map[string]Card) Finder {
 	}
 }
 
-// watch runs a monitor for half a minute. It must be called in a synctest bubble.
-func watch(t *testing.T, settings Settings, cards map[string]Card, devices ...sdk.Device) *recorder {
-	r := &recorder{events: map[string][]string{}}
-	m, err := Open(devices, settings, finder(cards), hclog.New(&hclog.LoggerOptions{Output: &r.log}))
-	if err != nil {
-		t.Fatal(err)
+// watch runs a monitor for half a minute under each of the settings, in a synctest bubble.
+func watch(t *testing.T, cards map[string]Card, devices []sdk.Device, settings ...Settings) *recorder {
+	r := &recorder{events: map[string][]string{}, paused: map[string]bool{}}
+	m := NewMonitor(finder(cards), r, hclog.New(&hclog.LoggerOptions{Output: &r.log}))
+	defer m.Close()
+	for _, s := range settings {
+		if err := m.Watch(devices, s); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(30*time.Second + readInterval/2)
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
-	defer cancel()
-	m.Run(ctx, r)
 	return r
+}
+
+// steady is a card that stays at one temperature.
+type steady float64
+
+func (steady) SlowdownCelsius() *float64 { return nil }
+func (c steady) Read() state.Readings    { return state.Readings{Celsius: new(float64(c))} }
+
+func TestChangedLimitsApplyToAPausedCard(t *testing.T) {
+	for next, want := range map[Settings]string{
+		{StopCelsius: "75"}:  "70 pause 70",
+		{StopCelsius: "85"}:  "70 pause 70 resume 70",
+		{StopCelsius: "off"}: "70 pause 70 resume 70",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			r := watch(t, map[string]Card{first.ID: steady(70)}, []sdk.Device{first}, Settings{StopCelsius: "70"}, next)
+			if got := r.story(first.ID); got != want {
+				t.Errorf("%+v: got %q, want %q", next, got, want)
+			}
+		})
+	}
 }
 
 func TestThermalGuard(t *testing.T) {
@@ -106,7 +132,7 @@ func TestThermalGuard(t *testing.T) {
 		card     *thermometer
 		want     string
 	}{
-		// With a limit given, Open takes a first reading to see that the sensor works.
+		// With a limit given, Watch takes a first reading to see that the sensor works.
 		"given limits":      {given, &thermometer{temperatures: []float64{40, 70, 73, 65, 61}}, "70 73 pause 65 61 resume ?"},
 		"blind while hot":   {given, &thermometer{temperatures: []float64{40, 72, 0, 63, 62}}, "72 pause ? 63 62 resume ?"},
 		"default":           {Settings{}, &thermometer{slowdown: new(95.0), temperatures: []float64{92, 93, 84, 83}}, "92 93 pause 84 83 resume ?"},
@@ -116,7 +142,7 @@ func TestThermalGuard(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				r := watch(t, c.settings, map[string]Card{first.ID: c.card}, first, cpu)
+				r := watch(t, map[string]Card{first.ID: c.card}, []sdk.Device{first, cpu}, c.settings)
 				if got := r.story(first.ID); got != c.want {
 					t.Errorf("got %q, want %q", got, c.want)
 				}
@@ -130,10 +156,10 @@ func TestThermalGuard(t *testing.T) {
 
 func TestHungDriverCallHoldsUpNoOtherCard(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := watch(t, Settings{}, map[string]Card{
+		r := watch(t, map[string]Card{
 			first.ID:  &thermometer{temperatures: []float64{50}, hang: t.Context().Done()},
 			second.ID: &thermometer{temperatures: []float64{50, 60, 99}},
-		}, first, second)
+		}, []sdk.Device{first, second}, Settings{})
 		if got, want := r.story(first.ID)+"; "+r.story(second.ID), "50 ?; 50 60 99 pause ?"; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -142,7 +168,7 @@ func TestHungDriverCallHoldsUpNoOtherCard(t *testing.T) {
 
 func TestCardWithoutSensorsMinesWithAWarning(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := watch(t, Settings{}, nil, first, cpu)
+		r := watch(t, nil, []sdk.Device{first, cpu}, Settings{})
 		if log := r.log.String(); strings.Count(log, "no thermal guard") != 1 || len(r.events) != 0 {
 			t.Errorf("events %v, log:\n%s", r.events, log)
 		}
@@ -163,7 +189,8 @@ func TestSettingsThatCannotBeHonoured(t *testing.T) {
 		{"must be below", Settings{StopCelsius: "70", StartCelsius: "70"}, first, &thermometer{temperatures: []float64{40}}},
 		{"none is selected", Settings{StopCelsius: "70"}, cpu, nil},
 	} {
-		_, err := Open([]sdk.Device{c.device}, c.settings, finder(map[string]Card{first.ID: c.card}), hclog.NewNullLogger())
+		m := NewMonitor(finder(map[string]Card{first.ID: c.card}), nil, hclog.NewNullLogger())
+		err := m.Watch([]sdk.Device{c.device}, c.settings)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v, want %q", c.settings, err, c.want)
 		}

@@ -27,6 +27,10 @@ type wishes struct {
 	stop, start, power, core, memory amount
 }
 
+func (w wishes) guards() bool {
+	return w.stop.number != never && (w.stop.number != 0 || w.start.number != 0)
+}
+
 func (w wishes) adjusts() bool {
 	return w.power.number != 0 || w.core.number != 0 || w.memory.number != 0
 }

@@ -102,6 +102,16 @@ func TestAbsentFunctionsAreNotCalled(t *testing.T) {
 	}
 }
 
+type deafRig struct{}
+
+func (deafRig) SetReadings(string, state.Readings) {}
+func (deafRig) Pause(_, _ string) error            { return nil }
+func (deafRig) Resume(_, _ string) error           { return nil }
+
+func newMonitor(library nvml.Interface) *hardware.Monitor {
+	return hardware.NewMonitor(newFinder(library), deafRig{}, hclog.NewNullLogger())
+}
+
 func TestOnlySelectedCardsAreChangedAndRestored(t *testing.T) {
 	for settings, want := range map[hardware.Settings]string{
 		{}:                  "300 0 0",
@@ -110,8 +120,8 @@ func TestOnlySelectedCardsAreChangedAndRestored(t *testing.T) {
 	} {
 		library, cards := mockRig()
 		cards[1].core = 900 // Someone else's lock.
-		monitor, err := hardware.Open([]sdk.Device{cards[0].device()}, settings, newFinder(library), hclog.NewNullLogger())
-		if err != nil {
+		monitor := newMonitor(library)
+		if err := monitor.Watch([]sdk.Device{cards[0].device()}, settings); err != nil {
 			t.Fatal(err)
 		}
 		if got := cards[0].settings(); got != want || cards[1].settings() != "300 900 0" {
@@ -131,12 +141,37 @@ func TestFailureLeavesEveryCardAsItWas(t *testing.T) {
 	} {
 		library, cards := mockRig()
 		cards[1].SetMemoryLockedClocksFunc = func(_, _ uint32) nvml.Return { return nvml.ERROR_NO_PERMISSION }
-		_, err := hardware.Open([]sdk.Device{cards[0].device(), cards[1].device()}, settings, newFinder(library), hclog.NewNullLogger())
+		err := newMonitor(library).Watch([]sdk.Device{cards[0].device(), cards[1].device()}, settings)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		if cards[0].settings() != "300 0 0" || cards[1].settings() != "300 0 0" {
 			t.Errorf("%+v: the cards are left with %s and %s", settings, cards[0].settings(), cards[1].settings())
 		}
+	}
+}
+
+func TestReloadChangesOnlyWhatDiffers(t *testing.T) {
+	library, cards := mockRig()
+	both := []sdk.Device{cards[0].device(), cards[1].device()}
+	monitor := newMonitor(library)
+	defer monitor.Close()
+	for _, step := range []struct {
+		devices     []sdk.Device
+		limit, want string
+		fails       bool
+	}{
+		{both, "150", "150 0 0, 150 0 0", false},
+		{both, "150,200", "150 0 0, 200 0 0", false},
+		{both, "150,900", "150 0 0, 200 0 0", true},
+		{both[:1], "150", "150 0 0, 300 0 0", false},
+	} {
+		err := monitor.Watch(step.devices, hardware.Settings{PowerLimit: step.limit})
+		if got := cards[0].settings() + ", " + cards[1].settings(); got != step.want || (err != nil) != step.fails {
+			t.Errorf("%s: got %s (%v), want %s", step.limit, got, err, step.want)
+		}
+	}
+	if calls := cards[0].SetPowerManagementLimitCalls(); len(calls) != 1 {
+		t.Errorf("a limit that stayed the same was lifted meanwhile: %v", calls)
 	}
 }
