@@ -51,6 +51,9 @@ type Tuner interface {
 	Tune(ctx context.Context, sample Work) error
 }
 
+// TuningStep is the step that a [Tuner] reports to [Env.Progress] while it needs the device to itself.
+const TuningStep = "tuning"
+
 // Shape tells the SDK how to keep a device busy.
 type Shape struct {
 	// Lanes is the number of searches that run at once: CPU threads, or overlapping launches.

@@ -37,6 +37,8 @@ type Plan struct {
 	// Groups is the most groups in a launch, for a kernel that loops over its nonces. With 0,
 	// every nonce gets a thread.
 	Groups int
+	// NoncesPerGroup is how many nonces a group takes at a time. It defaults to GroupSize.
+	NoncesPerGroup int
 	// SharedBytes is each group's dynamic shared memory.
 	SharedBytes int
 	// ScratchBytes of device memory are allocated for each lane and passed after the results.
@@ -46,7 +48,7 @@ type Plan struct {
 	// Lanes is the number of launches in flight, by default 2: one covers for the other between
 	// its end and its next start.
 	Lanes int
-	// Granule defaults to the threads of a full launch, or to one group for each unit.
+	// Granule defaults to the nonces of a full launch, or to one group for each unit.
 	Granule uint64
 	// MaxBatch is as in [sdk.Shape].
 	MaxBatch uint64
@@ -72,14 +74,16 @@ func (p Plan) String() string {
 
 // Grid returns the launch that covers so many nonces.
 func (p Plan) Grid(nonces uint64) driver.Grid {
-	groups := int((nonces + uint64(p.GroupSize) - 1) / uint64(p.GroupSize))
+	groups := int((nonces + p.noncesPerGroup() - 1) / p.noncesPerGroup())
 	return driver.Grid{Groups: min(groups, cmp.Or(p.Groups, groups)), GroupSize: p.GroupSize, SharedBytes: p.SharedBytes}
 }
+
+func (p Plan) noncesPerGroup() uint64 { return uint64(cmp.Or(p.NoncesPerGroup, p.GroupSize)) }
 
 func (p Plan) shape(units int) sdk.Shape {
 	return sdk.Shape{
 		Lanes:    cmp.Or(p.Lanes, DefaultLanes),
-		Granule:  cmp.Or(p.Granule, uint64(cmp.Or(p.Groups, units)*p.GroupSize)),
+		Granule:  cmp.Or(p.Granule, uint64(cmp.Or(p.Groups, units))*p.noncesPerGroup()),
 		MaxBatch: p.MaxBatch,
 	}
 }

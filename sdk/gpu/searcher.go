@@ -79,7 +79,7 @@ func (s *searcher) listPlans() error {
 			return err
 		}
 		listed := slices.ContainsFunc(s.plans, func(other Plan) bool { return other.String() == plan.String() })
-		if !listed && function.Fits(plan.GroupSize, plan.SharedBytes) {
+		if !listed && plan.GroupSize <= function.MaxGroupSize() && plan.SharedBytes <= function.MaxSharedBytes() {
 			s.plans = append(s.plans, plan)
 		}
 	}

@@ -27,8 +27,6 @@ const (
 	tuningBudget = 20 * time.Second
 	// probeWinners is about how many winners each plan must agree on with the first.
 	probeWinners = 64
-
-	tuningStep = "tuning"
 )
 
 var errDisagrees = errors.New("its results differ from the default plan's")
@@ -62,7 +60,7 @@ func (s *searcher) Tune(ctx context.Context, sample sdk.Work) error {
 	}
 	sample.Start, sample.Target = 0, sdk.Target{}
 	steps := uint64(len(s.plans) + finalists)
-	defer env.Progress(tuningStep, steps, steps)
+	defer env.Progress(sdk.TuningStep, steps, steps)
 
 	trials, err := s.runHeats(ctx, sample, steps)
 	if err != nil {
@@ -71,7 +69,7 @@ func (s *searcher) Tune(ctx context.Context, sample sdk.Work) error {
 	if len(trials) > finalists {
 		trials = fastestFirst(trials)[:finalists]
 		for i := range trials {
-			env.Progress(tuningStep, uint64(len(s.plans)+i), steps)
+			env.Progress(sdk.TuningStep, uint64(len(s.plans)+i), steps)
 			if err := s.use(trials[i].plan); err != nil {
 				return err
 			}
@@ -103,7 +101,7 @@ func (s *searcher) runHeats(ctx context.Context, sample sdk.Work, steps uint64) 
 	var trials []trial
 	began := time.Now()
 	for i, plan := range s.plans {
-		env.Progress(tuningStep, uint64(i), steps)
+		env.Progress(sdk.TuningStep, uint64(i), steps)
 		got, err := s.probe(plan, probe)
 		if i == 0 {
 			want = got

@@ -107,6 +107,6 @@ type function struct {
 	maxThreads, maxShared int32
 }
 
-func (f *function) Fits(groupSize, sharedBytes int) bool {
-	return groupSize <= int(f.maxThreads) && sharedBytes <= int(f.maxShared)
-}
+func (f *function) MaxGroupSize() int { return int(f.maxThreads) }
+
+func (f *function) MaxSharedBytes() int { return int(f.maxShared) }

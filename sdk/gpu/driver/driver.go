@@ -56,8 +56,9 @@ type Module interface {
 
 // Function is a kernel's entry point.
 type Function interface {
-	// Fits reports whether one group of this size, with this much dynamic shared memory, can run.
-	Fits(groupSize, sharedBytes int) bool
+	MaxGroupSize() int
+	// MaxSharedBytes is the most dynamic shared memory that one group can have.
+	MaxSharedBytes() int
 }
 
 // Buffer is device memory. The zero Buffer is passed to a kernel as a null pointer.

@@ -37,9 +37,12 @@ INLINE u32 group_count(void) { return gridDim.x; }
 // that only among neighbours in an aligned run of up to 32 threads, which makes it free on CUDA.
 INLINE void group_barrier(void) { __syncthreads(); }
 INLINE void team_barrier(void) { __syncwarp(); }
+// As team_barrier, and orders device memory too.
+INLINE void team_memory_barrier(void) { __syncwarp(); }
 
 INLINE u32 atomic_increment(u32 *counter) { return atomicAdd(counter, 1); }
 INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
+INLINE u32 leading_zeros(u32 x) { return __clz(x); }
 INLINE u32 rotl32(u32 x, u32 n) { return __funnelshift_l(x, x, n); }
 
 #else
@@ -72,9 +75,11 @@ INLINE u32 group_count(void) { return get_num_groups(0); }
 
 INLINE void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 INLINE void team_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+INLINE void team_memory_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
 INLINE u32 atomic_increment(GLOBAL u32 *counter) { return atomic_inc(counter); }
 INLINE u32 multiply_high(u32 a, u32 b) { return mul_hi(a, b); }
+INLINE u32 leading_zeros(u32 x) { return clz(x); }
 INLINE u32 rotl32(u32 x, u32 n) { return rotate(x, n); }
 
 #endif

@@ -109,6 +109,6 @@ type function struct {
 	arguments sync.Mutex
 }
 
-func (f *function) Fits(groupSize, sharedBytes int) bool {
-	return groupSize <= f.maxThreads && sharedBytes <= f.maxShared
-}
+func (f *function) MaxGroupSize() int { return f.maxThreads }
+
+func (f *function) MaxSharedBytes() int { return f.maxShared }
