@@ -3,7 +3,6 @@ package ethash
 
 import (
 	"github.com/adit-miner/adit/sdk"
-	"github.com/adit-miner/adit/sdk/cpu"
 )
 
 const networkParameter = "network"
@@ -50,7 +49,7 @@ func algorithm(network networkChoice, info sdk.Info) sdk.Algorithm {
 	return sdk.Algorithm{
 		Info:      info,
 		Reference: (&verifier{network: network}).reference,
-		Backends:  []sdk.Backend{cpu.Reference()},
+		Backends:  []sdk.Backend{cpuBackend(network)},
 	}
 }
 

@@ -46,13 +46,16 @@ func hashimoto(header []byte, nonce uint64, rows uint32, row func(index uint32) 
 	seed := keccak512(binary.LittleEndian.AppendUint64(slices.Clip(header), nonce))
 	mix := slices.Concat(seed[:], seed[:])
 	walk(mix, word(seed[:], 0), hashAccesses, rows, row)
+	return finish(seed[:], mix)
+}
 
+func finish(seed, mix []byte) sdk.Output {
 	var mixDigest []byte
 	for i := 0; i < len(mix)/4; i += 4 {
-		folded := fnv(fnv(fnv(word(mix, i), word(mix, i+1)), word(mix, i+2)), word(mix, i+3))
+		folded := fold(word(mix, i), word(mix, i+1), word(mix, i+2), word(mix, i+3))
 		mixDigest = binary.LittleEndian.AppendUint32(mixDigest, folded)
 	}
-	return sdk.Output{Digest: keccak256(slices.Concat(seed[:], mixDigest)), Extra: mixDigest}
+	return sdk.Output{Digest: keccak256(slices.Concat(seed, mixDigest)), Extra: mixDigest}
 }
 
 // walk is the loop of both the dataset and the proof of work: at each step a word of the mix
@@ -68,6 +71,8 @@ func walk(mix []byte, salt, steps, entries uint32, entry func(index uint32) []by
 }
 
 func fnv(a, b uint32) uint32 { return a*fnvPrime ^ b }
+
+func fold(a, b, c, d uint32) uint32 { return fnv(fnv(fnv(a, b), c), d) }
 
 func word(data []byte, index int) uint32 { return binary.LittleEndian.Uint32(data[4*index:]) }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/cpu"
 	"github.com/adit-miner/adit/sdk/diskcache"
 )
 
@@ -32,16 +33,17 @@ const (
 
 // obtainCache returns an epoch's cache, from disk if it can.
 func obtainCache(ctx context.Context, env sdk.Env, e epoch) (cache, error) {
+	fastest := newWorker(cpu.Levels()[0])
 	if e.tiny {
-		return buildCache(ctx, e, func(uint64) {})
+		return buildCache(ctx, e, fastest, func(uint64) {})
 	}
 	s := store{env: env, epoch: e}
 	s.progress(0)
 	defer s.progress(cacheSteps)
 	if env.CacheDir == "" {
-		return buildCache(ctx, e, s.progress)
+		return buildCache(ctx, e, fastest, s.progress)
 	}
-	return s.obtain(ctx)
+	return s.obtain(ctx, fastest)
 }
 
 // store is one epoch's place in the folder that a rig's processes share. The process that holds
@@ -61,7 +63,7 @@ func (s store) lockPath() string { return s.path() + ".lock" }
 
 func (s store) progress(steps uint64) { s.env.Progress(s.epoch.String()+" cache", steps, cacheSteps) }
 
-func (s store) obtain(ctx context.Context) (cache, error) {
+func (s store) obtain(ctx context.Context, w worker) (cache, error) {
 	if c, ok := s.load(); ok {
 		return c, nil
 	}
@@ -74,7 +76,7 @@ func (s store) obtain(ctx context.Context) (cache, error) {
 		return c, nil
 	}
 
-	c, err := buildCache(ctx, s.epoch, func(steps uint64) {
+	c, err := buildCache(ctx, s.epoch, w, func(steps uint64) {
 		s.progress(steps)
 		if lock.Locked() {
 			_ = os.Truncate(s.lockPath(), int64(steps))

@@ -1,0 +1,126 @@
+// This program generates the vector code of the ethash plugin. vector.go says how it is used.
+package main
+
+import (
+	"math/bits"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/adit-miner/adit/sdk/cpu/_asm/primitive"
+	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
+)
+
+const (
+	fnvPrime  = 0x01000193
+	lineBytes = 64
+	// walkers is the constant of that name in vector.go.
+	walkers = 64
+)
+
+func main() {
+	prefetch()
+	vec.Generate(func(isa vec.ISA) {
+		permute(isa)
+		walk(isa, "walkCache", 64, 256)
+		walk(isa, "walkDataset", 128, 64)
+	})
+}
+
+func prefetch() {
+	build.TEXT("prefetch", build.NOSPLIT, "func(line *[64]byte)")
+	build.Doc("prefetch starts to bring memory into the processor's cache.")
+	build.Pragma("noescape")
+	build.PREFETCHT0(operand.Mem{Base: vec.Param("line")})
+	build.RET()
+}
+
+func permute(isa vec.ISA) {
+	f := vec.NewFunc(isa, "permute", "func(first *uint64)", "applies Keccak-f[1600] to a vector's width of a sponges value.")
+	state := operand.Mem{Base: vec.Param("first")}
+	primitive.KeccakF1600(f, func(word int) operand.Mem { return state.Offset(word * lineBytes) })
+	f.End()
+}
+
+// walk emits the reference's function of that name for many mixes at once. They take turns, and
+// each prefetches its next entry, which has all the others' turns in which to arrive.
+func walk(isa vec.ISA, name string, entryBytes, steps int) {
+	f := vec.NewFunc(isa, name, "func(mixes *byte, salts *uint32, table *byte, entries, reciprocal uint64)",
+		"walks each mix through the table. reciprocal is 2^64 / entries, rounded up.")
+	w := &walker{
+		Func: f, entryBytes: entryBytes,
+		mixes: vec.Param("mixes"), salts: vec.Param("salts"), table: vec.Param("table"),
+		entries: vec.Param("entries"), reciprocal: vec.Param("reciprocal"),
+		picked: f.Local(8 * walkers / isa.Size()),
+		step:   build.GP64(), word: build.GP64(), mix: build.GP64(), turn: build.GP64(),
+	}
+	left := build.GP64()
+	build.MOVQ(operand.U32(steps-1), left)
+	build.XORQ(w.step, w.step)
+
+	w.pass(w.pick)
+	f.Loop(left, func() {
+		f.Do(func() { build.INCQ(w.step) })
+		w.pass(w.fold, w.pick)
+	})
+	w.pass(w.fold)
+	f.End()
+}
+
+type walker struct {
+	*vec.Func
+	entryBytes                               int
+	mixes, salts, table, entries, reciprocal reg.GPVirtual
+	// picked holds the address of each mix's next entry.
+	picked operand.Mem
+	// word is the index of the mix word that picks at this step.
+	step, word reg.GPVirtual
+	// turn counts down from walkers to 1, and mix points at mix turn-1.
+	mix, turn reg.GPVirtual
+}
+
+// pass gives each mix a turn.
+func (w *walker) pass(actions ...func()) {
+	w.Do(func() {
+		build.MOVQ(w.step, w.word)
+		build.ANDQ(operand.U8(w.entryBytes/4-1), w.word)
+		build.LEAQ(operand.Mem{Base: w.mixes, Disp: walkers * w.entryBytes}, w.mix)
+		build.MOVQ(operand.U32(walkers), w.turn)
+	})
+	w.Loop(w.turn, func() {
+		w.Do(func() { build.SUBQ(operand.U32(w.entryBytes), w.mix) })
+		for _, action := range actions {
+			action()
+		}
+	})
+}
+
+func (w *walker) pickedEntry() operand.Mem { return w.picked.Offset(-8).Idx(w.turn, 8) }
+
+func (w *walker) pick() {
+	w.Do(func() {
+		build.MOVL(operand.Mem{Base: w.salts, Index: w.turn, Scale: 4, Disp: -4}, reg.EAX)
+		build.XORL(w.step.As32(), reg.EAX)
+		build.IMUL3L(operand.U32(fnvPrime), reg.EAX, reg.EAX)
+		build.XORL(operand.Mem{Base: w.mix, Index: w.word, Scale: 4}, reg.EAX)
+		// The remainder by two multiplications, after Lemire, Kaser and Kurz.
+		build.IMULQ(w.reciprocal, reg.RAX)
+		build.MULQ(w.entries)
+		build.SHLQ(operand.U8(bits.TrailingZeros(uint(w.entryBytes))), reg.RDX)
+		build.ADDQ(w.table, reg.RDX)
+		build.MOVQ(reg.RDX, w.pickedEntry())
+		for line := range w.entryBytes / lineBytes {
+			build.PREFETCHT0(operand.Mem{Base: reg.RDX, Disp: line * lineBytes})
+		}
+	})
+}
+
+func (w *walker) fold() {
+	entry, mix := operand.Mem{Base: build.GP64()}, operand.Mem{Base: w.mix}
+	w.Do(func() { build.MOVQ(w.pickedEntry(), entry.Base) })
+	for i := range w.entryBytes / w.Size() {
+		product := w.Binary(build.VPMULLD, w.Load(w.At(mix, i)), w.Const(fnvPrime))
+		w.Store(w.At(mix, i), w.Xor(product, w.Load(w.At(entry, i))))
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package ethash
+
+import "github.com/adit-miner/adit/sdk/cpu"
+
+var vectorCodes map[cpu.Level]vectorCode

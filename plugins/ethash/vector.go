@@ -1,0 +1,181 @@
+package ethash
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"unsafe"
+
+	"github.com/adit-miner/adit/sdk"
+)
+
+//go:generate go run -modfile=../../asm.mod ./_asm -out vector_amd64.s -stubs vector_amd64.go
+
+const (
+	// walkers is the number of hashes or items in progress on a thread, and so of its reads in flight.
+	walkers = 64
+	// spongeLanes is the number of Keccak states side by side.
+	spongeLanes = 8
+
+	// A rate is the number of 64-bit words that Keccak absorbs at once.
+	rate512 = 9
+	rate256 = 17
+
+	itemWords = itemBytes / 8
+)
+
+// vectorCode is the assembly for one instruction set. All that run it are little-endian.
+type vectorCode struct {
+	// permute takes the first word of some lanes of a sponges value, and permutes so many.
+	permute      func(first *uint64)
+	permuteLanes int
+
+	walkCache, walkDataset func(mixes *byte, salts *uint32, table *byte, entries, reciprocal uint64)
+	prefetch               func(line *[itemBytes]byte)
+}
+
+// sponges are Keccak states, by word and then by lane.
+type sponges [25][spongeLanes]uint64
+
+// vectorMemory holds no pointers, so Go puts no header before it and it starts on a cache line.
+type vectorMemory struct {
+	sponges sponges
+	seeds   [walkers][itemWords]uint64
+	mixes   [walkers][2][itemWords]uint64
+	salts   [walkers]uint32
+}
+
+// vectorWorker is a worker that runs assembly.
+type vectorWorker struct {
+	*vectorMemory
+	code vectorCode
+}
+
+// absorb pads the messages, so many words long, that the sponges begin with, and permutes the first lanes.
+func (w *vectorWorker) absorb(words, rate, lanes int) {
+	s := &w.sponges
+	clear(s[words:])
+	for lane := range lanes {
+		s[words][lane] = 1
+		s[rate-1][lane] |= 1 << 63
+	}
+	for lane := 0; lane < lanes; lane += w.code.permuteLanes {
+		w.code.permute(&s[0][lane])
+	}
+}
+
+func (s *sponges) set(lane int, item *[itemWords]uint64) {
+	s[0][lane], s[1][lane], s[2][lane], s[3][lane] = item[0], item[1], item[2], item[3]
+	s[4][lane], s[5][lane], s[6][lane], s[7][lane] = item[4], item[5], item[6], item[7]
+}
+
+func (s *sponges) get(lane int, item *[itemWords]uint64) {
+	item[0], item[1], item[2], item[3] = s[0][lane], s[1][lane], s[2][lane], s[3][lane]
+	item[4], item[5], item[6], item[7] = s[4][lane], s[5][lane], s[6][lane], s[7][lane]
+}
+
+func wordsOf(item *[itemBytes]byte) *[itemWords]uint64 {
+	return (*[itemWords]uint64)(unsafe.Pointer(item))
+}
+
+func reciprocal64(divisor uint32) uint64 { return math.MaxUint64/uint64(divisor) + 1 }
+
+// link has work for one lane only, and even so beats scalar code.
+func (w *vectorWorker) link(out, a, b, ahead *[itemBytes]byte) {
+	w.code.prefetch(ahead)
+	for i := range itemWords {
+		w.sponges[i][0] = wordsOf(a)[i] ^ wordsOf(b)[i]
+	}
+	w.absorb(itemWords, rate512, 1)
+	w.sponges.get(0, wordsOf(out))
+}
+
+// hashSeeds replaces each seed with its Keccak-512.
+func (w *vectorWorker) hashSeeds() {
+	for first := 0; first < walkers; first += spongeLanes {
+		for lane := range spongeLanes {
+			w.sponges.set(lane, &w.seeds[first+lane])
+		}
+		w.absorb(itemWords, rate512, spongeLanes)
+		for lane := range spongeLanes {
+			w.sponges.get(lane, &w.seeds[first+lane])
+		}
+	}
+}
+
+func (w *vectorWorker) buildItems(c cache, first uint32, out []byte) {
+	items := c.items()
+	seeds := (*[walkers * itemBytes]byte)(unsafe.Pointer(&w.seeds))
+	for ; len(out) > 0; first += walkers {
+		for i := range uint32(walkers) {
+			w.salts[i] = first + i
+			w.seeds[i] = *wordsOf(c.item(w.salts[i] % items))
+			w.seeds[i][0] ^= uint64(w.salts[i])
+		}
+		w.hashSeeds()
+		w.code.walkCache(&seeds[0], &w.salts[0], &c[0], uint64(items), reciprocal64(items))
+		w.hashSeeds()
+		out = out[copy(out, seeds[:]):]
+	}
+}
+
+func (w *vectorWorker) search(dataset []byte, batch sdk.Work) []sdk.Solution {
+	rows := uint32(len(dataset) / rowBytes)
+	var solutions []sdk.Solution
+	for offset := uint64(0); offset < batch.Count; offset += walkers {
+		part := batch.Slice(offset, min(walkers, batch.Count-offset))
+		w.startHashes(part)
+		w.code.walkDataset((*byte)(unsafe.Pointer(&w.mixes)), &w.salts[0], &dataset[0], uint64(rows), reciprocal64(rows))
+		solutions = w.finishHashes(solutions, part)
+	}
+	return solutions
+}
+
+func (w *vectorWorker) startHashes(part sdk.Work) {
+	const headerWords = headerBytes / 8
+	var message [itemWords]uint64
+	for i := range headerWords {
+		message[i] = binary.LittleEndian.Uint64(part.Data[8*i:])
+	}
+	for first := 0; first < walkers; first += spongeLanes {
+		for lane := range spongeLanes {
+			message[headerWords] = part.Start + uint64(first+lane)
+			w.sponges.set(lane, &message)
+		}
+		w.absorb(headerWords+1, rate512, spongeLanes)
+		for lane := range spongeLanes {
+			seed := &w.seeds[first+lane]
+			w.sponges.get(lane, seed)
+			w.mixes[first+lane][0], w.mixes[first+lane][1] = *seed, *seed
+			w.salts[first+lane] = uint32(seed[0])
+		}
+	}
+}
+
+// finishHashes appends the winners. It sieves by the top of the digest, and leaves the rare
+// candidate to the reference.
+func (w *vectorWorker) finishHashes(solutions []sdk.Solution, part sdk.Work) []sdk.Solution {
+	const mixDigestWords = 4
+	top := binary.BigEndian.Uint64(part.Target[:])
+	for first := 0; first < int(part.Count); first += spongeLanes {
+		for lane := range spongeLanes {
+			w.sponges.set(lane, &w.seeds[first+lane])
+			mix := (*[mixDigestWords][8]uint32)(unsafe.Pointer(&w.mixes[first+lane]))
+			for i := range mix {
+				m := &mix[i]
+				w.sponges[itemWords+i][lane] = uint64(fold(m[0], m[1], m[2], m[3])) | uint64(fold(m[4], m[5], m[6], m[7]))<<32
+			}
+		}
+		w.absorb(itemWords+mixDigestWords, rate256, spongeLanes)
+		for i := first; i < min(first+spongeLanes, int(part.Count)); i++ {
+			if bits.ReverseBytes64(w.sponges[0][i-first]) > top {
+				continue
+			}
+			output := finish((*[itemBytes]byte)(unsafe.Pointer(&w.seeds[i]))[:], (*[rowBytes]byte)(unsafe.Pointer(&w.mixes[i]))[:])
+			if part.Target.MetBy(output.Digest, sdk.BigEndian) {
+				solutions = append(solutions, sdk.Solution{Nonce: part.Start + uint64(i), Output: output})
+			}
+		}
+	}
+	return solutions
+}
