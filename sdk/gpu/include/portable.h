@@ -127,7 +127,7 @@ INLINE u32 swap_bytes(u32 x) { return permute_bytes(x, 0, 0x0123); }
     INLINE u32 name(u32 x, u32 y, u32 z) {                                                                 \
         enum { a = 0xf0, b = 0xcc, c = 0xaa, table = (expression) & 0xff };                                \
         u32 result;                                                                                        \
-        asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(x), "r"(y), "r"(z), "n"(table));           \
+        asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(x), "r"(y), "r"(z), "n"((int)table));      \
         return result;                                                                                     \
     }
 #else
