@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -25,7 +26,7 @@ func benchCommand() command {
 		details: `Measures every installed algorithm, or ALGO, on every back end, or B. It takes the path that mining
 does, with random work and checked solutions, and starts the clock after set-up and tuning.`,
 		Command: config.Command{Sections: []config.Section{
-			config.Algorithm, heightSection(&height), config.Devices,
+			config.Algorithm, heightSection(&height), config.Devices, config.Hardware,
 			config.TimeLimit("`SECONDS` of each measurement (default 10)"), config.JSON("print the results as a JSON array"),
 		}},
 		run: func(ctx context.Context, in *invocation) error { return runBench(ctx, in, height) },
@@ -47,9 +48,12 @@ type benchResult struct {
 	Seconds float64    `json:"seconds"`
 	Checked uint64     `json:"solutions_checked"`
 	Params  sdk.Params `json:"params,omitempty"`
+	// Watts and Efficiency are as the measurement ended, or null if unknown.
+	Watts      *float64 `json:"watts"`
+	Efficiency *float64 `json:"hashes_per_joule"`
 }
 
-func runBench(ctx context.Context, in *invocation, height uint64) error {
+func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 	if in.options.Limit(benchLength) == 0 {
 		return sdk.Invalidf("a benchmark needs a --time-limit above 0")
 	}
@@ -57,6 +61,12 @@ func runBench(ctx context.Context, in *invocation, height uint64) error {
 	if err != nil {
 		return err
 	}
+	var sensors benchSensors
+	monitor, err := in.watchBench(rounds, &sensors)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, monitor.Close()) }()
 	results := []benchResult{}
 	t := table{{"ALGORITHM", "DEVICE", "NAME", "RATE"}}
 	failures := 0
@@ -64,7 +74,7 @@ func runBench(ctx context.Context, in *invocation, height uint64) error {
 		in.log.Info(fmt.Sprintf("measuring %s on %s (%d of %d)", round[0].choice.Label(), round[0].device.Preferred().Backend, i+1, len(rounds)))
 		var devices sync.WaitGroup
 		for _, m := range round {
-			devices.Go(func() { in.measure(ctx, m, height) })
+			devices.Go(func() { in.measure(ctx, m, height, &sensors) })
 		}
 		devices.Wait()
 		if ctx.Err() != nil {
@@ -84,6 +94,7 @@ func runBench(ctx context.Context, in *invocation, height uint64) error {
 			results = append(results, benchResult{
 				deviceInUse{algorithm, view.Backend, view.Name, view.ID},
 				r.Rate, r.Measured.Hashes, r.Measured.Duration.Seconds(), r.Accepted, m.choice.Selection.Params,
+				r.Readings.Watts, efficiency(r),
 			})
 		}
 	}
@@ -144,8 +155,11 @@ func (in *invocation) benchRounds(ctx context.Context) ([][]*measurement, error)
 	return rounds, nil
 }
 
-func (in *invocation) measure(ctx context.Context, m *measurement, height uint64) {
+func (in *invocation) measure(ctx context.Context, m *measurement, height uint64, sensors *benchSensors) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	shown := time.Now()
+	var readings state.Readings
 	m.result, m.err = rig.Bench(ctx, rig.BenchConfig{
 		Algorithm: rigAlgorithm(m.choice),
 		Device:    rigDevice(m.device, in.options),
@@ -154,10 +168,15 @@ func (in *invocation) measure(ctx context.Context, m *measurement, height uint64
 		Weight:    m.choice.BenchmarkWeight,
 		Log:       in.log,
 		Observe: func(d state.Device) {
+			var tooHot error
+			if readings, tooHot = sensors.read(d.ID); tooHot != nil {
+				stop(tooHot)
+			}
 			if time.Since(shown) >= progressInterval {
 				shown = time.Now()
 				logProgress(in.log, d)
 			}
 		},
 	})
+	m.result.Readings = readings
 }

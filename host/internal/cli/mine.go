@@ -10,6 +10,7 @@ import (
 
 	"github.com/adit-miner/adit/host/internal/config"
 	"github.com/adit-miner/adit/host/internal/failover"
+	"github.com/adit-miner/adit/host/internal/hardware"
 	"github.com/adit-miner/adit/host/internal/rig"
 	"github.com/adit-miner/adit/host/internal/state"
 )
@@ -49,6 +50,7 @@ func runMine(ctx context.Context, in *invocation) error {
 // companions are what works beside the rig. Each is called before mining starts, which an error
 // prevents, and arranges its work with [session.background], [session.atEnd] and [session.onReload].
 var companions = []func(*session) error{
+	watchHardware,
 	reportStatus,
 	followConfig,
 }
@@ -57,8 +59,9 @@ var companions = []func(*session) error{
 type session struct {
 	*invocation
 	rig *rig.Rig
-	// first is the plan that the rig starts with.
-	first *plan
+	// first is the plan that the rig starts with, and current the one that a reload last gave it.
+	first, current *plan
+	monitor        *hardware.Monitor
 	// stop ends the mining as a signal would.
 	stop context.CancelFunc
 
@@ -74,7 +77,7 @@ func (in *invocation) newSession(p *plan) (*session, error) {
 		Failover: failover.Config{MaxFailures: p.options.Retries + 1, RetryPause: p.options.RetryPause},
 		Log:      in.log,
 	})
-	return &session{invocation: in, rig: r, first: p}, err
+	return &session{invocation: in, rig: r, first: p, current: p}, err
 }
 
 // background runs a task while the rig does. Its context ends once the rig has stopped.

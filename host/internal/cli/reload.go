@@ -18,7 +18,10 @@ import (
 const pollInterval = 500 * time.Millisecond
 
 // replanned are the settings, beside those of pools, that a new plan puts into effect.
-var replanned = []string{"backend", "threads", "plugin-dir", "cache-dir", "quiet", "debug"}
+var replanned = []string{
+	"backend", "threads", "plugin-dir", "cache-dir", "quiet", "debug",
+	"tstop", "tstart", "power-limit", "lock-cclock", "lock-mclock",
+}
 
 // reloadHook puts some settings into effect, once the rig is on a new plan.
 type reloadHook struct {
@@ -97,7 +100,7 @@ func (s *session) reload(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.rig.Reconfigure(next.pools, next.devices); err != nil {
+	if err := s.adopt(next); err != nil {
 		return err
 	}
 	s.log.SetLevel(logLevel(options.Log))

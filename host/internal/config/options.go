@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/adit-miner/adit/host/internal/device"
+	"github.com/adit-miner/adit/host/internal/hardware"
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/sdk"
 )
@@ -24,8 +25,9 @@ type Options struct {
 	Retries    int
 	RetryPause time.Duration
 
-	Backend string
-	Threads int
+	Backend  string
+	Threads  int
+	Hardware hardware.Settings
 
 	// TimeLimit is nil unless it is given; 0 means none.
 	TimeLimit      *time.Duration

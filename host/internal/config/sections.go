@@ -22,7 +22,7 @@ const (
 
 // Running holds the sections of a rig that mines, whatever its pools.
 var Running = []Section{
-	Algorithm, Devices,
+	Algorithm, Devices, Hardware,
 	TimeLimit("stop after this many `SECONDS`"),
 	JSON("print the totals as one JSON object at exit"),
 	status,

@@ -61,14 +61,15 @@ func (s Settings) each() []setting {
 	}
 }
 
-// Validate finds the mistakes that show without any card.
-func (s Settings) Validate() error {
-	for _, setting := range s.each() {
-		if _, err := setting.parse(); err != nil {
-			return err
-		}
+// Checker returns the parser of a setting's flag, which finds the mistakes that show without a card.
+func Checker(flag string) func(text string) (string, error) {
+	all := Settings{}.each()
+	s := all[slices.IndexFunc(all, func(s setting) bool { return s.flag == flag })]
+	return func(text string) (string, error) {
+		s.text = text
+		_, err := s.parse()
+		return text, err
 	}
-	return nil
 }
 
 // resolve gives each GPU its wishes.
@@ -76,10 +77,10 @@ func (s Settings) resolve(gpus []sdk.Device, log hclog.Logger) ([]wishes, error)
 	all := make([]wishes, len(gpus))
 	for _, setting := range s.each() {
 		entries, err := setting.parse()
-		if err != nil {
-			return nil, err
+		if err == nil {
+			err = setting.assign(entries, gpus, all, log)
 		}
-		if err := setting.assign(entries, gpus, all, log); err != nil {
+		if err != nil {
 			return nil, sdk.Invalidf("--%s: %w", setting.flag, err)
 		}
 	}
@@ -104,11 +105,11 @@ func (s setting) parse() ([]entry, error) {
 		}
 		amount, err := s.parseAmount(strings.TrimSpace(value))
 		if err != nil {
-			return nil, sdk.Invalidf("--%s: %w", s.flag, err)
+			return nil, err
 		}
 		entries = append(entries, entry{strings.TrimSpace(id), amount})
 		if keyed != (entries[0].id != "") {
-			return nil, sdk.Invalidf("--%s: name the card of every value, as in 0000:0a:00.0=VALUE, or of none", s.flag)
+			return nil, errors.New("name the card of every value, as in 0000:0a:00.0=VALUE, or of none")
 		}
 	}
 	return entries, nil
