@@ -45,6 +45,17 @@ type Searcher interface {
 	Close() error
 }
 
+// SearchInHalves is for a [Searcher] whose batch has more winners than it has room for.
+func SearchInHalves(s Searcher, lane int, batch Work) ([]Solution, error) {
+	half := batch.Count / 2
+	first, err := s.Search(lane, batch.Slice(0, half))
+	if err != nil {
+		return nil, err
+	}
+	second, err := s.Search(lane, batch.Slice(half, batch.Count-half))
+	return append(first, second...), err
+}
+
 // Tuner is a [Searcher] that can try configurations and keep the fastest.
 type Tuner interface {
 	// Tune is called once, after Prepare and before the first search of real work.

@@ -29,15 +29,24 @@ type layout struct {
 	lastNonce uint64
 	order     ByteOrder
 	input     func(data []byte, nonce uint64) []byte
+	// nonce reads an input, which has inputSize bytes.
+	nonce     func(input []byte) uint64
+	inputSize int
 }
 
 var layouts = map[Family]layout{
-	Header: {HeaderSize, math.MaxUint32, LittleEndian, func(data []byte, nonce uint64) []byte {
-		return binary.LittleEndian.AppendUint32(slices.Clip(data[:NonceOffset]), uint32(nonce))
-	}},
-	Ethash: {32, math.MaxUint64, BigEndian, func(data []byte, nonce uint64) []byte {
-		return binary.BigEndian.AppendUint64(slices.Clip(data), nonce)
-	}},
+	Header: {
+		dataSize: HeaderSize, inputSize: HeaderSize, lastNonce: math.MaxUint32, order: LittleEndian,
+		input: func(data []byte, nonce uint64) []byte {
+			return binary.LittleEndian.AppendUint32(slices.Clip(data[:NonceOffset]), uint32(nonce))
+		},
+		nonce: func(input []byte) uint64 { return uint64(binary.LittleEndian.Uint32(input[NonceOffset:])) },
+	},
+	Ethash: {
+		dataSize: 32, inputSize: 40, lastNonce: math.MaxUint64, order: BigEndian,
+		input: func(data []byte, nonce uint64) []byte { return binary.BigEndian.AppendUint64(slices.Clip(data), nonce) },
+		nonce: func(input []byte) uint64 { return binary.BigEndian.Uint64(input[32:]) },
+	},
 }
 
 // Validate refuses a family that this version does not know. The other methods need a known one.
@@ -60,6 +69,15 @@ func (f Family) DigestOrder() ByteOrder { return layouts[f].order }
 // Input returns what the reference hashes for a nonce: the header with the nonce in place, or
 // the header hash followed by the nonce in big-endian order.
 func (f Family) Input(data []byte, nonce uint64) []byte { return layouts[f].input(data, nonce) }
+
+// Split is the inverse of [Family.Input]. It refuses an input of another length.
+func (f Family) Split(input []byte) (data []byte, nonce uint64, err error) {
+	layout := layouts[f]
+	if len(input) != layout.inputSize {
+		return nil, 0, Invalidf("an input of the %s family has %d bytes, not %d", f, layout.inputSize, len(input))
+	}
+	return input[:layout.dataSize], layout.nonce(input), nil
+}
 
 // CheckWork refuses work whose data or range does not fit the family.
 func (f Family) CheckWork(w Work) error {

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"slices"
+	"syscall"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
@@ -15,18 +18,43 @@ import (
 )
 
 // Serve is the whole of a plugin's main function. It returns when the host is done with it.
+//
+// Started by hand with --debug, as under a debugger, the plugin waits for hosts to attach.
 func Serve(p Plugin) {
+	if slices.Contains(os.Args[1:], "--debug") {
+		exitOn(serveForDebugging(p))
+		return
+	}
 	// go-plugin relays JSON lines on standard error to the host's log, at their own level.
 	log := hclog.New(&hclog.LoggerOptions{Level: hclog.Debug, Output: os.Stderr, JSONFormat: true})
 	config, err := serveConfig(p, log)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	exitOn(err)
 	if os.Getenv(pluginpb.Handshake.MagicCookieKey) != "" {
 		go exitWithHost()
 	}
 	plugin.Serve(config)
+}
+
+func exitOn(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func serveForDebugging(p Plugin) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	address, err := ServeAttachable(ctx, p, hclog.New(&hclog.LoggerOptions{Level: hclog.Debug}))
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s is waiting. Attach to it with, for example:\n\tadit plugin test --attach %s:%s\n", p.Name, address.Addr.Network(), address.Addr)
+	<-ctx.Done()
+	if address.Addr.Network() == "unix" {
+		_ = os.Remove(address.Addr.String()) // go-plugin would too, if the process lived long enough
+	}
+	return nil
 }
 
 // exitWithHost relies on the host holding the other end of standard input, which the system

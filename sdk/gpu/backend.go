@@ -24,6 +24,15 @@ func Backends(kernel Kernel) []sdk.Backend {
 	return []sdk.Backend{Backend(cuda.Driver{}, kernel), Backend(opencl.Driver{}, kernel)}
 }
 
+// BuiltBackends is [Backends] for a plugin that may have been built without nvcc. It leaves out CUDA
+// unless there is PTX of the source as it now stands, and NVIDIA's cards then mine on OpenCL.
+func BuiltBackends(kernel Kernel) []sdk.Backend {
+	if program, _ := kernel.Source.Program(); len(program.PTX) == 0 {
+		return []sdk.Backend{Backend(opencl.Driver{}, kernel)}
+	}
+	return Backends(kernel)
+}
+
 // Backend returns the kernel's back end on one driver.
 func Backend(d driver.Driver, kernel Kernel) sdk.Backend { return backend{d, kernel} }
 

@@ -157,7 +157,7 @@ func (s *searcher) Search(laneIndex int, batch sdk.Work) ([]sdk.Solution, error)
 	case count > batch.Count:
 		return nil, fmt.Errorf("the kernel reported %d winners among %d nonces", count, batch.Count)
 	case count > resultsCapacity:
-		return s.searchInHalves(laneIndex, batch)
+		return sdk.SearchInHalves(s, laneIndex, batch)
 	}
 	var solutions []sdk.Solution
 	for winner := range slices.Chunk(winners, winnerSize) {
@@ -183,16 +183,6 @@ func (l lane) takeResults() (count uint64, winners []byte, err error) {
 		err = l.queue.Read(l.results, resultsHeaderSize, winners)
 	}
 	return count, winners, cmp.Or(err, l.clearResults())
-}
-
-func (s *searcher) searchInHalves(lane int, batch sdk.Work) ([]sdk.Solution, error) {
-	half := batch.Count / 2
-	first, err := s.Search(lane, batch.Slice(0, half))
-	if err != nil {
-		return nil, err
-	}
-	second, err := s.Search(lane, batch.Slice(half, batch.Count-half))
-	return append(first, second...), err
 }
 
 func (s *searcher) Close() error { return errors.Join(s.launcher.Close(), s.device.Close()) }

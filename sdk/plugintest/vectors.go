@@ -103,13 +103,6 @@ func vectorSubject(name string, suite *conformance.Suite, vectors []Vector) subj
 		reference: func(t *testing.T) {
 			each(t, func(answer conformance.Answer) error { return suite.CheckReference(t.Context(), answer) })
 		},
-		device: func(t *testing.T, session *conformance.Session) {
-			each(t, func(answer conformance.Answer) error {
-				if !suite.Searchable(answer) {
-					return nil
-				}
-				return session.CheckAnswer(answer)
-			})
-		},
+		device: func(t *testing.T, session *conformance.Session) { each(t, session.CheckAnswer) },
 	}
 }

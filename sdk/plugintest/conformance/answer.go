@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -46,18 +45,13 @@ func (s *Suite) CheckReference(ctx context.Context, answer Answer) error {
 	return nil
 }
 
-// Searchable reports whether a device can be given the answer's input as work.
-func (s *Suite) Searchable(answer Answer) bool {
-	return len(answer.Input) == len(s.info.Family.Input(s.info.KnownAnswer.Data, 0))
-}
-
-// CheckAnswer has the device find a searchable answer, with its digest as the target.
+// CheckAnswer has the device find an answer, with its digest as the target. It passes over one
+// whose input is not of the length of work.
 func (s *Session) CheckAnswer(answer Answer) error {
 	const mostLead = 2
-	family := s.suite.info.Family
-	data, nonce := answer.Input[:family.DataSize()], binary.BigEndian.Uint64(answer.Input[len(answer.Input)-8:])
-	if family == sdk.Header {
-		nonce = uint64(binary.LittleEndian.Uint32(answer.Input[sdk.NonceOffset:]))
+	data, nonce, notWork := s.suite.info.Family.Split(answer.Input)
+	if notWork != nil {
+		return nil
 	}
 	lead := min(nonce, mostLead)
 	o, err := s.search(sdk.Work{
