@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/adit-miner/adit/host/internal/config"
 	"github.com/adit-miner/adit/host/internal/logging"
@@ -136,7 +137,7 @@ func findCommand(args []string) (command, []string, error) {
 	switch {
 	case name == "mine":
 		return mineCommand(), rest, nil
-	case name == word && args[0] != word:
+	case name == word && (args[0] != word || !unicode.IsLetter([]rune(word)[0])):
 		return mineCommand(), args, nil // a stray word among the flags, which config explains
 	}
 	var names []string

@@ -13,14 +13,16 @@ import (
 	"github.com/adit-miner/adit/host/internal/config"
 	"github.com/adit-miner/adit/host/internal/pool"
 	"github.com/adit-miner/adit/host/internal/source"
+	"github.com/adit-miner/adit/host/internal/verify"
 	"github.com/adit-miner/adit/sdk"
-	"github.com/adit-miner/adit/sdk/client"
 )
 
 const (
 	demoAlgorithm = "scrypt"
 	demoLength    = 30 * time.Second
-	builtInTitle  = "The built-in pool"
+	// referencePatience lets the reference build an ethash cache for the first share.
+	referencePatience = 30 * time.Second
+	builtInTitle      = "The built-in pool"
 )
 
 // builtInPool holds the flags that demo and pool share.
@@ -36,13 +38,10 @@ func (b *builtInPool) section() config.Section {
 // serve runs the pool while during does. The context of that ends if the pool fails.
 func (b *builtInPool) serve(ctx context.Context, in *invocation, choice catalog.Choice, listener net.Listener, during func(context.Context) error) (pool.Stats, error) {
 	b.Algorithm, b.Log = choice.Info, in.log.Named("pool")
-	process, err := client.Start(ctx, choice.Plugin.Command, b.Log)
-	if err != nil {
-		return pool.Stats{}, err
-	}
-	defer process.Close()
+	reference := &verify.Reference{Command: choice.Plugin.Command, Selection: choice.Selection, Patience: referencePatience, Log: b.Log}
+	defer reference.Hold()()
 	b.Hash = func(ctx context.Context, setup sdk.Setup, input []byte) (sdk.Output, error) {
-		outputs, err := process.Hash(ctx, choice.Selection, setup, input)
+		outputs, err := reference.Hash(ctx, setup, input)
 		if err != nil {
 			return sdk.Output{}, err
 		}

@@ -166,6 +166,9 @@ func (d document) member(s setting, value hujson.Value, inPool bool) ([]setting,
 		if s.value, err = expand(text); err != nil {
 			return nil, s.blame(err)
 		}
+		if s.value == "" && s.name != "pass" {
+			continue // a template's unfilled blank
+		}
 		read, err := d.read(s)
 		if err != nil {
 			return nil, err

@@ -107,6 +107,9 @@ func (r *reader) translate(s setting) ([]setting, error) {
 			return []setting{s.as("user", user)}, nil
 		}
 		return []setting{s.as("user", user), s.as("pass", password)}, nil
+	case s.name == "kernel":
+		// cgminer names it once for each GPU.
+		s.value = strings.Join(slices.Compact(strings.Split(s.value, ",")), ",")
 	case s.name == poolURI && strings.HasPrefix(s.value, "-"):
 		return nil, errors.New(advice["-P"])
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/adit-miner/adit/host/internal/source"
 )
@@ -141,6 +142,8 @@ func (p *Pool) complete() error {
 	switch {
 	case p.Algorithm == "":
 		return errors.New("no algorithm: give one with -a; 'adit plugin list' shows them")
+	case strings.ContainsAny(p.Source.User+p.Source.Worker+p.Source.Password, "\r\n"):
+		return errors.New("the login or the password has a line break in it, as a script with Windows line ends would add")
 	case p.Source.User == "" && url.Dialect != source.Node:
 		return errors.New("no login: give one with -u after the pool's -o")
 	}

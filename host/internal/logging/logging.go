@@ -119,13 +119,6 @@ func jsonSafe(number float64) any {
 	return number
 }
 
-// Redact returns text as the log would show it.
-func (l *Log) Redact(text string) string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.filter(text)
-}
-
 func (l *Log) filter(text string) string {
 	for _, secret := range l.secrets {
 		text = strings.ReplaceAll(text, secret, "***")
