@@ -13,9 +13,9 @@ import (
 
 const (
 	// A dataset is built in slices. They grow from firstSlice items until one takes sliceTime,
-	// which is how long progress and cancelling wait.
+	// which keeps progress and cancelling prompt.
 	firstSlice = 1 << 12
-	sliceTime  = 50 * time.Millisecond
+	sliceTime  = 20 * time.Millisecond
 
 	// The next epoch's slices take a hundredth of the device's time, and hold up a new block by
 	// no more than one of them.
@@ -150,7 +150,7 @@ func (d *datasets[S]) complete(ctx context.Context, set *dataset[S]) error {
 			return err
 		}
 		if time.Since(sliceBegan) < sliceTime && size < set.items {
-			size *= 2
+			size *= 4
 		}
 	}
 	took := max(time.Since(began), time.Microsecond)

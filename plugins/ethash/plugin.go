@@ -3,6 +3,7 @@ package ethash
 
 import (
 	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 const networkParameter = "network"
@@ -49,7 +50,7 @@ func algorithm(network networkChoice, info sdk.Info) sdk.Algorithm {
 	return sdk.Algorithm{
 		Info:      info,
 		Reference: (&verifier{network: network}).reference,
-		Backends:  []sdk.Backend{cpuBackend(network)},
+		Backends:  append(gpu.Backends(gpuKernel(network)), cpuBackend(network)),
 	}
 }
 
