@@ -35,6 +35,7 @@ func TestMain(m *testing.M) {
 const (
 	crash        = "crash"
 	hang         = "hang"
+	crawl        = "crawl"
 	noOpen       = "no-open"
 	wrongDigest  = "wrong-digest"
 	wrongExtra   = "wrong-extra"
@@ -107,6 +108,8 @@ func suffer(fault string) {
 		panic("ordered to crash")
 	case hang:
 		time.Sleep(time.Hour)
+	case crawl:
+		time.Sleep(shortStall * 5 / 4)
 	}
 }
 

@@ -70,6 +70,16 @@ func TestHungDeviceIsReplacedWhileJobsKeepComing(t *testing.T) {
 	h.awaitShares(1)
 }
 
+func TestDeviceWhoseBatchesOutlastTheWatchdogGetsMoreTime(t *testing.T) {
+	h := newHarness(t)
+	h.timing.Stall = shortStall
+	h.always("gpu0", crawl)
+	h.mine(1)
+	if device := h.awaitDevice(0, "two batches", func(d state.Device) bool { return d.Measured.Hashes > 0 }); device.Restarts == 0 {
+		t.Errorf("the watchdog never fired: %+v", device)
+	}
+}
+
 func TestReferenceIsRestarted(t *testing.T) {
 	t.Parallel()
 	for _, fault := range []string{crash, hang} {

@@ -22,11 +22,11 @@ func (r *Rig) Snapshot() state.Snapshot {
 			shown.Pool = slices.Index(r.poolOrder, d.group.pool)
 		}
 		snapshot.Devices = append(snapshot.Devices, shown)
-		snapshot.Totals.Add(shown.Totals)
+		snapshot.Add(shown.Totals)
 	}
 	for _, d := range r.devices {
 		if d.group == nil {
-			snapshot.Totals.Add(d.Snapshot(now).Totals)
+			snapshot.Add(d.Snapshot(now).Totals)
 		}
 	}
 	for _, p := range r.poolOrder {

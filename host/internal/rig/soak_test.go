@@ -60,6 +60,7 @@ func TestSoak(t *testing.T) {
 	idle := measureUse()
 	s.start(gpus(2e10, 2e9, 2e9, 4e8), s.configs...)
 
+	s.awaitAllShares()
 	s.rain(length / 4)
 	warm := measureUse()
 	s.rain(length * 3 / 4)
@@ -126,6 +127,10 @@ func (s *soak) rain(length time.Duration) {
 		s.fault()
 		time.Sleep(faultInterval)
 	}
+	s.awaitAllShares()
+}
+
+func (s *soak) awaitAllShares() {
 	for index := range s.Snapshot().Devices {
 		s.awaitShares(index)
 	}

@@ -90,9 +90,11 @@ func NewProgram(algorithm Algorithm, timing Timing, log hclog.Logger) *Program {
 
 // Timing is how long a rig waits for things.
 type Timing struct {
-	// Stall is how long a device may hold work without finishing any or reporting progress.
+	// Stall is how long a device may hold work without finishing any or reporting progress. One
+	// whose first batch took over half of that is given twice that batch's time.
 	Stall time.Duration
-	// Open is the same for a device that is not ready yet. Drivers compile kernels in silence.
+	// Open is the same for a device that is not ready yet, as drivers compile kernels in silence.
+	// It also serves for the first batch of a device that has never finished one within Stall.
 	Open time.Duration
 	// Restart is the pause after a first failure. Each further one triples it.
 	Restart time.Duration

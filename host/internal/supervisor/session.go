@@ -21,9 +21,6 @@ import (
 // reminderInterval spaces the log lines about a condition that comes back with every job.
 const reminderInterval = time.Minute
 
-// tuningStep is the step whose timings another process on the device would spoil.
-const tuningStep = "tuning"
-
 var errStopped = errors.New("the plugin did not stop in time")
 
 // session is the life of one plugin process on a device.
@@ -56,7 +53,9 @@ type session struct {
 	stream   *client.Stream
 	queue    dispatch.Queue
 	watchdog watchdog
-	ready    bool
+	// stall is the watchdog's patience once the device is ready.
+	stall time.Duration
+	ready bool
 	// job is the newest that was ordered, hashed the newest that was reported on, and refused the
 	// newest that the plugin would not do.
 	job, hashed, refused *dispatch.Job
@@ -68,7 +67,7 @@ type session struct {
 
 func newSession(t *tenure, program *Program, view sdk.Device) *session {
 	s := &session{
-		tenure: t, program: program, view: view, log: t.log,
+		tenure: t, program: program, view: view, log: t.log, stall: t.firstStall,
 		woken: make(chan struct{}, 1), done: make(chan struct{}),
 		remindIdle:      rate.Sometimes{Interval: reminderInterval},
 		remindThrottled: rate.Sometimes{Interval: reminderInterval},
@@ -187,7 +186,7 @@ func (s *session) patience() time.Duration {
 	case s.blocked || s.queue.Empty():
 		return 0
 	}
-	return s.tenure.config.Timing.Stall
+	return s.stall
 }
 
 // feed brings the device's queue into line with the orders.
@@ -244,9 +243,9 @@ func (s *session) handle(now time.Time, event client.Event) error {
 		s.ready = true
 		s.log.Info("device ready", "name", s.view.Name, "backend", s.view.Backend, "algorithm", s.program.Info.Name())
 	case client.Progress:
-		s.watchdog.reassure()
+		s.watchdog.reassure(now)
 		s.advance(now, state.Progress(event))
-		if event.Step == tuningStep {
+		if event.Step == sdk.TuningStep {
 			s.markBusy()
 		}
 	case client.Refusal:
@@ -293,10 +292,11 @@ func (s *session) handleReport(now time.Time, report client.Report) error {
 	if report.Hashes == 0 {
 		return nil
 	}
-	s.watchdog.reassure()
+	silence := s.watchdog.reassure(now)
 	s.tenure.countHashes(now, report.Hashes)
 	if s.hashed == nil {
 		s.firstHashes, s.hashed = now, piece.Job
+		s.stall = max(s.tenure.config.Timing.Stall, 2*silence)
 		s.markBusy()
 		s.markSettled()
 	}

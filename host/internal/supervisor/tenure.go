@@ -15,10 +15,10 @@ import (
 
 const (
 	// A device is set aside at its maxFailures'th failure in a row, after about 25 s of pauses.
-	// One that has never opened gets fewer tries, so that a rig that cannot work says so at once.
-	maxFailures     = 6
-	maxOpenFailures = 2
-	pauseGrowth     = 3
+	// One that has never hashed gets fewer tries, so that a rig that cannot work says so at once.
+	maxFailures      = 6
+	maxStartFailures = 3
+	pauseGrowth      = 3
 )
 
 // tenure is a device's time on one algorithm: a series of sessions, one after each failure.
@@ -31,7 +31,9 @@ type tenure struct {
 	log   hclog.Logger
 	// views are the back ends to try. Once one has opened, it is the only one.
 	views  []sdk.Device
-	opened bool
+	hashed bool
+	// firstStall is how long a session's first hashes may take.
+	firstStall time.Duration
 }
 
 // serve mines until the tenure ends or the device is set aside.
@@ -41,6 +43,7 @@ func (t *tenure) serve() {
 		t.setAside(err)
 		return
 	}
+	t.firstStall = t.config.Timing.Stall
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.Multiplier = t.config.Timing.Restart, pauseGrowth
 	for failures := 1; ; failures++ {
@@ -53,7 +56,12 @@ func (t *tenure) serve() {
 			failures = 1
 			pauses.Reset()
 		}
-		if failures >= maxFailures || !t.opened && (failures >= maxOpenFailures || errors.Is(last.err, sdk.ErrInvalid)) {
+		t.hashed = t.hashed || last.hashed != nil
+		if !t.hashed && errors.Is(last.err, errFrozen) {
+			// It may only be slow: one memory-hard hash can take a GPU many seconds.
+			t.firstStall = t.config.Timing.Open
+		}
+		if failures >= maxFailures || !t.hashed && (failures >= maxStartFailures || errors.Is(last.err, sdk.ErrInvalid)) {
 			t.setAside(last.err)
 			return
 		}
@@ -75,7 +83,7 @@ func (t *tenure) mine() (last *session) {
 		}
 		last = t.attend(t.start(t.program(), view))
 		if last.ready {
-			t.views, t.opened = []sdk.Device{view}, true
+			t.views = []sdk.Device{view}
 		}
 		if last.ready || t.ctx.Err() != nil {
 			break

@@ -1,9 +1,12 @@
 package supervisor
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
+
+var errFrozen = errors.New("the plugin is frozen")
 
 // watchdog fails a session whose plugin owes work and delivers none. It fires on a goroutine of
 // its own, because a frozen plugin can block the session in a send.
@@ -11,6 +14,7 @@ type watchdog struct {
 	fail     func(error)
 	patience time.Duration
 	timer    *time.Timer
+	started  time.Time
 }
 
 // watch sets how long the plugin may be silent; 0 means for ever. Repeating a value does not
@@ -23,15 +27,19 @@ func (w *watchdog) watch(patience time.Duration) {
 		w.timer.Stop()
 	}
 	if w.patience = patience; patience > 0 {
+		w.started = time.Now()
 		w.timer = time.AfterFunc(patience, func() {
-			w.fail(fmt.Errorf("the plugin is frozen: no finished work and no progress for %s", patience))
+			w.fail(fmt.Errorf("%w: no finished work and no progress for %s", errFrozen, patience))
 		})
 	}
 }
 
-// reassure restarts the clock.
-func (w *watchdog) reassure() {
-	if w.patience > 0 {
-		w.timer.Reset(w.patience)
+// reassure restarts the clock, and returns what it showed.
+func (w *watchdog) reassure(now time.Time) (silence time.Duration) {
+	if w.patience == 0 {
+		return 0
 	}
+	w.timer.Reset(w.patience)
+	silence, w.started = now.Sub(w.started), now
+	return silence
 }
