@@ -150,12 +150,12 @@ func TestChoose(t *testing.T) {
 	for want, requests := range map[string][]Request{
 		"sized":                           {{Name: "SIZED-Alias"}},
 		"sized:7":                         {{Name: "sized:007"}},
-		"sized:3 plain":                   {{"sized", size}, {"plain", size}},
+		"sized:3 plain":                   {{Name: "sized", Params: size}, {Name: "plain", Params: size}},
 		"(installed: plain, sized)":       {{Name: "sha256"}},
 		"from 1 to 9":                     {{Name: "sized:10"}},
 		"takes nothing after a colon":     {{Name: "plain:2"}},
-		"give one of them":                {{"sized:2", size}},
-		`plain: unknown parameter "size"`: {{"plain", size}},
+		"give one of them":                {{Name: "sized:2", Params: size}},
+		`plain: unknown parameter "size"`: {{Name: "plain", Params: size}},
 	} {
 		choices, err := c.Choose(t.Context(), requests...)
 		var labels []string

@@ -21,6 +21,8 @@ type Request struct {
 	// Name is NAME or NAME:VALUE, in any case.
 	Name   string
 	Params sdk.Params
+	// Where, if not empty, goes before an error about the request.
+	Where string
 }
 
 // Choice is an algorithm with parameters that its plugin has accepted.
@@ -47,7 +49,7 @@ func (c *Catalog) Choose(ctx context.Context, requests ...Request) ([]Choice, er
 	for i, request := range requests {
 		var err error
 		if choices[i].Algorithm, err = c.find(request.Name); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s%w", request.Where, err)
 		}
 	}
 	for i, request := range requests {
@@ -58,7 +60,7 @@ func (c *Catalog) Choose(ctx context.Context, requests ...Request) ([]Choice, er
 			}
 		}
 		if err := c.resolve(ctx, &choices[i], request.Name, params); err != nil {
-			return nil, fmt.Errorf("%s: %w", request.Name, err)
+			return nil, fmt.Errorf("%s%s: %w", request.Where, request.Name, err)
 		}
 	}
 	return choices, nil

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,7 +39,7 @@ func (in *invocation) plan(ctx context.Context, options *config.Options) (*plan,
 	}
 	var algorithms []catalog.Request
 	for _, pool := range options.Pools {
-		algorithms = append(algorithms, catalog.Request{Name: pool.Algorithm, Params: pool.Params})
+		algorithms = append(algorithms, catalog.Request{Name: pool.Algorithm, Params: pool.Params, Where: pool.Where["algo"]})
 	}
 	if p.choices, err = p.plugins.Choose(ctx, algorithms...); err != nil {
 		return nil, err
@@ -49,7 +50,7 @@ func (in *invocation) plan(ctx context.Context, options *config.Options) (*plan,
 		}
 		made, err := protocol.New(pool.Source, p.choices[i].Info, source.Env{Log: in.log, Agent: "adit/" + in.Version})
 		if err != nil {
-			return nil, sdk.Invalidf("%w", err)
+			return nil, sdk.Invalidf("%s%w", pool.Where["url"], err)
 		}
 		p.pools = append(p.pools, rig.Pool{Options: pool.Source, Source: made, Algorithm: rigAlgorithm(p.choices[i])})
 	}
@@ -69,7 +70,7 @@ func (in *invocation) allotDevices(ctx context.Context, p *plan) error {
 	for i, request := range requests {
 		chosen, err := inventory.Select(request, p.choices[i].Info, in.warnOnce)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s%w", p.options.Pools[i].Where["devices"], err)
 		}
 		for _, d := range chosen {
 			made := rigDevice(d, p.options)

@@ -48,6 +48,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"UTF-16":            notepad,
 		"CRLF":              edit("\n", "\r\n"),
 		"quoted values":     edit(": 2,", `: "2",`, "true", `"True"`),
+		"decimal point":     edit(": 2,", ": 2.0,"),
 		"bare password":     edit(`"123"`, "123"),
 		"trailing commas":   edit("}]", ",},],"),
 		"comments":          "/* rig */" + edit("2,", "2, // half") + " // the end",
@@ -60,6 +61,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"disabled pool":     edit("[{", `[{"url": "b:1", "disabled": 1}, {"enabled": false}, {`),
 	} {
 		got := loadFile(t, text, "")
+		got.Pools[0].Where = want.Pools[0].Where
 		if !reflect.DeepEqual(got.Pools, want.Pools) || got.Threads != 2 || !got.Log.Quiet {
 			t.Errorf("%s: got %#v", name, got)
 		}

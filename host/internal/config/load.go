@@ -132,7 +132,7 @@ func (r *reader) merge(layers ...layer) (*Options, error) {
 			return nil, err
 		}
 		if err := forPool.complete(); err != nil {
-			return nil, fmt.Errorf("%spool %s: %w", own[0].where, forPool.Source.URL, err)
+			return nil, fmt.Errorf("%spool %s: %w", forPool.Where["url"], forPool.Source.URL, err)
 		}
 		o.Pools = append(o.Pools, forPool.Pool)
 	}
@@ -144,7 +144,7 @@ func (r *reader) merge(layers ...layer) (*Options, error) {
 
 // apply sets fresh options. A later group's values replace an earlier one's, lists included.
 func (r *reader) apply(groups ...[]setting) (*Options, *Flags, error) {
-	o := &Options{}
+	o := &Options{Pool: Pool{Where: map[string]string{}}}
 	flags := r.bind(o)
 	for _, group := range groups {
 		for _, s := range group {
@@ -156,6 +156,7 @@ func (r *reader) apply(groups ...[]setting) (*Options, *Flags, error) {
 			if err := flags.Lookup(s.name).Value.Set(s.value); err != nil {
 				return nil, nil, s.blame(err)
 			}
+			o.Where[s.name] = s.where
 		}
 	}
 	return o, flags, nil

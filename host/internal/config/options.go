@@ -58,6 +58,10 @@ type Pool struct {
 	Params    sdk.Params
 	Devices   device.Selector
 
+	// Where holds "FILE: line N: " for each setting that a config file gave, by name, to go before
+	// an error that only the plugins or the devices can show.
+	Where map[string]string
+
 	// tls and dialect amend the URL, whichever is given first.
 	tls, dialect string
 }

@@ -38,7 +38,7 @@ func (v *value) Set(text string) error {
 // Integer makes a parser of decimal numbers from least to most.
 func Integer(least, most int) func(string) (int, error) {
 	return func(text string) (int, error) {
-		canonical, err := sdk.IntegerIn(least, most)(text)
+		canonical, err := sdk.IntegerIn(least, most)(strings.TrimSuffix(text, ".0"))
 		if err != nil {
 			return 0, err
 		}
