@@ -99,7 +99,7 @@ func (p Program) run(ctx context.Context, args []string) int {
 	if err == nil {
 		return exitDone
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
 		in.log.Warn("stopped before the end", "reason", err)
 		return exitDone
 	}

@@ -48,7 +48,7 @@ func runMine(ctx context.Context, in *invocation) error {
 }
 
 // companions are what works beside the rig. Each is called before mining starts, which an error
-// prevents, and arranges its work with [session.background], [session.atEnd] and [session.onReload].
+// prevents, and arranges its work with [session.background] and [session.atEnd].
 var companions = []func(*session) error{
 	watchHardware,
 	reportStatus,
@@ -65,9 +65,8 @@ type session struct {
 	// stop ends the mining as a signal would.
 	stop context.CancelFunc
 
-	tasks    []func(context.Context)
-	endings  []func() error
-	reloaded []reloadHook
+	tasks   []func(context.Context)
+	endings []func() error
 }
 
 func (in *invocation) newSession(p *plan) (*session, error) {

@@ -29,7 +29,7 @@ type plan struct {
 
 // plan checks all that can be checked without opening a device or a connection.
 func (in *invocation) plan(ctx context.Context, options *config.Options) (*plan, error) {
-	if len(options.Pools) == 0 {
+	if len(options.Pools) == 0 { // a reloaded file has asked for a benchmark
 		return nil, sdk.Invalidf("there is no pool to mine on")
 	}
 	p := &plan{options: options}

@@ -23,17 +23,6 @@ var replanned = []string{
 	"tstop", "tstart", "power-limit", "lock-cclock", "lock-mclock",
 }
 
-// reloadHook puts some settings into effect, once the rig is on a new plan.
-type reloadHook struct {
-	settings []string
-	apply    func(*plan) error
-}
-
-// onReload has apply called after every reload, which then asks for no restart for those settings.
-func (s *session) onReload(apply func(*plan) error, settings ...string) {
-	s.reloaded = append(s.reloaded, reloadHook{settings, apply})
-}
-
 // followConfig reloads the config file when it changes, and on SIGHUP. Without a file to reload,
 // SIGHUP means that the terminal has gone, and stops the mining.
 func followConfig(s *session) error {
@@ -104,15 +93,9 @@ func (s *session) reload(ctx context.Context) error {
 		return err
 	}
 	s.log.SetLevel(logLevel(options.Log))
-	applied := slices.Clone(replanned)
-	for _, hook := range s.reloaded {
-		if err := hook.apply(next); err != nil {
-			s.log.Error("part of the reloaded config is not in effect", "error", err)
-		}
-		applied = append(applied, hook.settings...)
-	}
 	s.log.Info("reloaded the config file", "pools", len(next.pools), "devices", len(next.devices))
-	if waiting := slices.DeleteFunc(s.options.Changed(options), func(name string) bool { return slices.Contains(applied, name) }); len(waiting) > 0 {
+	waiting := slices.DeleteFunc(s.options.Changed(options), func(name string) bool { return slices.Contains(replanned, name) })
+	if len(waiting) > 0 {
 		s.log.Warn("a restart is needed for the new " + strings.Join(waiting, ", "))
 	}
 	return nil

@@ -48,6 +48,9 @@ func (r *reader) file(path string) (layer, error) {
 	if err != nil {
 		return layer{}, fmt.Errorf("config file: %w", err)
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return layer{}, fmt.Errorf("%s is empty", path)
+	}
 	// hujson wants a line comment to end in a newline, even at the end of the file.
 	root, err := hujson.Parse(append(text, '\n'))
 	if err != nil {

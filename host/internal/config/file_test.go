@@ -104,7 +104,7 @@ func TestVariablesInValues(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                "unexpected EOF",
+		"":                                "is empty",
 		"[]":                              "line 1: want an object",
 		"{\n\"algo\": \"x\"\n\"url\": 1}": "line 3, column 1",
 		"{\n\"pass\": hunter2}":           "line 2, column 9: invalid value",

@@ -109,8 +109,11 @@ func Usage(sections []Section) string {
 		done = append(done, section.Title)
 		group := slices.DeleteFunc(slices.Clone(sections), func(s Section) bool { return s.Title != section.Title })
 		flags := define(&Options{}, group...)
-		// pflag would add [=true|false] to every switch.
-		flags.VisitAll(func(flag *pflag.Flag) { flag.NoOptDefVal = "" })
+		flags.VisitAll(func(flag *pflag.Flag) {
+			if flag.Value.Type() == "bool" {
+				flag.Value, flag.NoOptDefVal = &value{}, "" // or pflag adds [=true|false] to every switch
+			}
+		})
 		fmt.Fprintf(&text, "\n%s:\n%s", section.Title, flags.FlagUsagesWrapped(columns))
 	}
 	return text.String()

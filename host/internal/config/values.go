@@ -28,7 +28,7 @@ type value struct {
 }
 
 func (v *value) String() string { return v.text }
-func (*value) Type() string     { return "value" }
+func (*value) Type() string     { return "" }
 
 func (v *value) Set(text string) error {
 	v.text = text

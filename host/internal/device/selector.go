@@ -38,9 +38,11 @@ type Selector struct {
 func ParseSelector(text string) (Selector, error) {
 	var s Selector
 	for _, word := range strings.FieldsFunc(strings.ToLower(text), isSeparator) {
-		if identity, found := parseIdentity(word); found {
+		identity, isIdentity := parseIdentity(word)
+		switch indexes := indexesPattern.FindStringSubmatch(word); {
+		case isIdentity:
 			s.identities = append(s.identities, identity)
-		} else if indexes := indexesPattern.FindStringSubmatch(word); indexes != nil {
+		case indexes != nil:
 			first, _ := strconv.Atoi(indexes[1])
 			last, _ := strconv.Atoi(cmp.Or(indexes[2], indexes[1]))
 			if last < first || last > maxIndex {
@@ -49,11 +51,11 @@ func ParseSelector(text string) (Selector, error) {
 			for index := first; index <= last; index++ {
 				s.keys = append(s.keys, strconv.Itoa(index))
 			}
-		} else if word == cpuKey {
+		case word == cpuKey:
 			s.keys = append(s.keys, word)
-		} else if word == allKey {
+		case word == allKey:
 			s.all = true
-		} else {
+		default:
 			return s, fmt.Errorf("%q is not an index, a range, a PCI address, a UUID, %q or %q", word, cpuKey, allKey)
 		}
 	}

@@ -58,6 +58,13 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestSignalStopsASearch(t *testing.T) {
+	p := newMachine(t, "scrypt").start("search -a scrypt:32 -d cpu -t 1 --target %s --count 4294967296 %s", strings.Repeat("f", 64), genesis)
+	p.stdout.Want(t, "\n")
+	p.signal(os.Interrupt).wait(0)
+	p.await("stopped before the end")
+}
+
 func TestBench(t *testing.T) {
 	m := newMachine(t, "mock")
 	var results []struct {

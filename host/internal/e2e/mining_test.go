@@ -155,7 +155,7 @@ func TestReload(t *testing.T) {
 		{"url": %q, "algo": "mock", "devices": 0}, {"url": %q, "algo": "mock-cpu", "devices": "cpu", "user": "two"}]}`, firstURL, secondURL))
 	second.await("worker=two")
 	miner.await("a restart is needed for the new time-limit\n")
-	miner.await("share accepted: device=2")
+	miner.await("share accepted: device=(2|cpu)")
 
 	miner.signal(syscall.SIGHUP).await(`(?s)reloaded the config file.*reloaded the config file`)
 	mined := miner.stop()

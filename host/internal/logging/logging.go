@@ -101,7 +101,7 @@ func (l *Log) Accept(name string, level hclog.Level, message string, args ...any
 		case bool, int, int32, int64, uint, uint32, uint64:
 			filtered[i] = arg
 		case float64:
-			filtered[i] = jsonSafe(arg)
+			filtered[i] = plainNumber(arg)
 		default:
 			filtered[i] = l.filter(fmt.Sprint(arg))
 		}
@@ -111,10 +111,14 @@ func (l *Log) Accept(name string, level hclog.Level, message string, args ...any
 	}
 }
 
-// jsonSafe spells out NaN and the infinities, for which hclog would drop all of a line's fields.
-func jsonSafe(number float64) any {
-	if math.IsNaN(number) || math.IsInf(number, 0) {
+// plainNumber restores the integers that a plugin's JSON lines turn into floats. It spells out NaN
+// and the infinities, for which hclog would drop all the fields of a JSON line.
+func plainNumber(number float64) any {
+	switch {
+	case math.IsNaN(number) || math.IsInf(number, 0):
 		return fmt.Sprint(number)
+	case number == float64(int64(number)):
+		return int64(number)
 	}
 	return number
 }

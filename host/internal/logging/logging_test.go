@@ -22,18 +22,18 @@ func TestOutsideTextStaysOnOneCleanLine(t *testing.T) {
 			t.Fatal(err)
 		}
 		log.Hide("x", "hunt", "hunter2")
-		log.Named("pool").With("said", hostile).Warn(hostile, hostile, errors.New(hostile), "max", 7, "rate", math.NaN())
+		log.Named("pool").With("said", hostile).Warn(hostile, hostile, errors.New(hostile), "max", 7e9, "rate", math.NaN())
 		log.Debug("below the level")
 		if err := log.Close(); err != nil {
 			t.Fatal(err)
 		}
 
 		line := strings.TrimSuffix(console.String(), "\n")
-		if strings.Count(line, "a[2J  b ***") != 4 || Clean(line) != line || strings.Contains(line, "er2") || !strings.Contains(line, "max") {
+		if strings.Count(line, "a[2J  b ***") != 4 || Clean(line) != line || strings.Contains(line, "er2") || !strings.Contains(line, "max") || !strings.Contains(line, "7000000000") {
 			t.Errorf("logged %q", line)
 		}
-		var fields struct{ Max int }
-		if asJSON && (json.Unmarshal([]byte(line), &fields) != nil || fields.Max != 7) {
+		var fields struct{ Max int64 }
+		if asJSON && (json.Unmarshal([]byte(line), &fields) != nil || fields.Max != 7e9) {
 			t.Errorf("not the JSON wanted: %s", line)
 		}
 		if copied, _ := os.ReadFile(file); strings.Count(string(copied), "a[2J  b ***") != 4 {
