@@ -105,6 +105,10 @@ func ParseURL(text string) (Options, error) {
 	options.User, options.Password, _ = strings.Cut(login, ":")
 	escaped := []*string{&options.User, &options.Password}
 	if options.URL.Dialect != Node {
+		// A pool's path joins the login, so a stray one could send the earnings astray.
+		if path := options.URL.Path; path != "" && (login == "" || strings.HasPrefix(path, "/#")) {
+			return Options{}, errors.New("after its port, a pool URL takes only #xnsub, or the rest of a login as in WALLET@HOST:PORT/RIG")
+		}
 		escaped = append(escaped, &options.URL.Path)
 	}
 	for _, part := range escaped {

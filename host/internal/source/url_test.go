@@ -62,6 +62,8 @@ func TestBadURLsAreExplainedWithoutThePassword(t *testing.T) {
 		"http://u:hunter2@node.example:port":      "HOST:PORT",
 		"stratum3+tcp://u:hunter2@pool.example:1": "EthereumStratum/2.0.0",
 		"stratum+udp://u:hunter2@pool.example:1":  `"stratum+udp"`,
+		"pool.example:1/stray":                    "after its port",
+		"u:hunter2@pool.example:1/#notls":         "after its port",
 		"u:hunter2%@pool.example:1":               "%25",
 		"u:1234/hunter2@pool.example:1":           "%2F",
 		"http://u@node.example/me@example.org":    "%40",

@@ -35,7 +35,8 @@ func testSolo(t *testing.T, node litecoind) {
 	// The later blocks need new templates.
 	shares := mineUntil(t, "three blocks", func() bool { return call[int](t, node, "getblockcount") >= tip+3 },
 		"-o", "http://127.0.0.1:"+node.rpcPort, "-u", "u", "-p", "p", "--coinbase-addr", payee)
-	if mined := call[int](t, node, "getblockcount") - tip; shares.Accepted != mined {
+	// The answer to the last block may come too late to be counted.
+	if mined := call[int](t, node, "getblockcount") - tip; shares.Accepted > mined || shares.Accepted < mined-1 {
 		t.Errorf("adit counts %+v, and the chain has grown by %d", shares, mined)
 	}
 

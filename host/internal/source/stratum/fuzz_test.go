@@ -26,12 +26,13 @@ func (r recording) Close() error                { return nil }
 
 // FuzzPool feeds a whole connection's worth of bytes to a session.
 func FuzzPool(f *testing.F) {
-	var session string
+	var lines strings.Builder
 	for _, entry := range sourcetest.Transcript(f, "testdata/stratum-v1-cpuminer-to-foundation.jsonl")[:6] {
 		if entry.Dir == "s2c" {
-			session += entry.Line + "\n"
+			lines.WriteString(entry.Line + "\n")
 		}
 	}
+	session := lines.String()
 	for _, last := range []string{
 		`{"method":"mining.set_extranonce","params":["aa",0]}`,
 		`{"method":"mining.set_difficulty","params":["1e-9"]}`,
