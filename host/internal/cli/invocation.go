@@ -28,6 +28,8 @@ type invocation struct {
 	// inventory is kept for the whole run, so that an index never comes to mean another card.
 	inventory device.Inventory
 	listed    []string
+	// isHashing is set once there is a rig, whose sources are made before it.
+	isHashing func() bool
 }
 
 func (p Program) invoke(c command, args []string, options *config.Options) (*invocation, error) {

@@ -76,7 +76,15 @@ func (in *invocation) newSession(p *plan) (*session, error) {
 		Failover: failover.Config{MaxFailures: p.options.Retries + 1, RetryPause: p.options.RetryPause},
 		Log:      in.log,
 	})
-	return &session{invocation: in, rig: r, first: p, current: p}, err
+	if err != nil {
+		return nil, err
+	}
+	in.isHashing = func() bool {
+		return slices.ContainsFunc(r.Snapshot().Devices, func(d state.Device) bool {
+			return d.Rate > 0 && (d.Status == state.Mining || d.Status == state.Throttled)
+		})
+	}
+	return &session{invocation: in, rig: r, first: p, current: p}, nil
 }
 
 // background runs a task while the rig does. Its context ends once the rig has stopped.

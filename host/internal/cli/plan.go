@@ -44,11 +44,12 @@ func (in *invocation) plan(ctx context.Context, options *config.Options) (*plan,
 	if p.choices, err = p.plugins.Choose(ctx, algorithms...); err != nil {
 		return nil, err
 	}
+	env := source.Env{Log: in.log, Agent: "adit/" + in.Version, Hashing: func() bool { return in.isHashing() }}
 	for i, pool := range options.Pools {
 		if err := requireProofOfWork(p.choices[i]); err != nil {
 			return nil, err
 		}
-		made, err := protocol.New(pool.Source, p.choices[i].Info, source.Env{Log: in.log, Agent: "adit/" + in.Version})
+		made, err := protocol.New(pool.Source, p.choices[i].Info, env)
 		if err != nil {
 			return nil, sdk.Invalidf("%s%w", pool.Where["url"], err)
 		}

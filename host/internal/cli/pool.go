@@ -98,7 +98,6 @@ func (b *builtInPool) runDemo(ctx context.Context, in *invocation) error {
 		return err
 	}
 	in.log.Warn("this demo earns nothing: it mines against a pool of its own, on this machine")
-	b.Hashing = s.rig.Hashing()
 	_, err = b.serve(ctx, in, p.choices[0], listener, func(ctx context.Context) error { return s.run(ctx, in.options.Limit(demoLength)) })
 	return err
 }

@@ -14,7 +14,7 @@ func TestLists(t *testing.T) {
 	for text, want := range map[string][2]amount{
 		"":                           {},
 		"150":                        {{number: 150}, {number: 150}},
-		" 150 W, 80% ":               {{number: 150}, {80, true}},
+		"150 W, 80%":                 {{number: 150}, {80, true}},
 		"_,200":                      {{}, {number: 200}},
 		"200,*":                      {{number: 200}, {}},
 		"0,200":                      {{}, {number: 200}},

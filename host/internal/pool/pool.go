@@ -38,10 +38,7 @@ type Config struct {
 	BlockInterval time.Duration
 	// Difficulty is the Stratum difficulty of every job. 0 varies it, for a share a second.
 	Difficulty float64
-	// Hashing, if not nil, is closed once the pool's only miner has finished its set-up. Until
-	// then its silence is not taken for slowness.
-	Hashing <-chan struct{}
-	Log     hclog.Logger
+	Log        hclog.Logger
 }
 
 // Stats counts what a Pool has seen. Each share is in just one count.
@@ -63,6 +60,8 @@ type Pool struct {
 	// chain sets this pool's blocks apart from those of any other run.
 	chain string
 	born  time.Time
+	// maxShares is how many shares a session remembers. At that number it voids their jobs.
+	maxShares int
 
 	mu    sync.Mutex
 	stats Stats
@@ -73,7 +72,7 @@ func New(config Config) (*Pool, error) {
 	config.BlockInterval = cmp.Or(config.BlockInterval, DefaultBlockInterval)
 	config.Algorithm.DifficultyMultiplier = cmp.Or(config.Algorithm.DifficultyMultiplier, 1)
 	config.Algorithm.DigestOrder = cmp.Or(config.Algorithm.DigestOrder, config.Algorithm.Family.DigestOrder())
-	p := &Pool{config: config, chain: rand.Text(), born: time.Now()}
+	p := &Pool{config: config, chain: rand.Text(), born: time.Now(), maxShares: 1 << 14}
 	switch family := config.Algorithm.Family; family {
 	case sdk.Header:
 		p.dialect = headerDialect{config.Algorithm.CoinbaseHash}

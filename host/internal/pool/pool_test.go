@@ -9,6 +9,7 @@ import (
 	"math"
 	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/header"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
+	"github.com/adit-miner/adit/host/internal/source/link"
 	"github.com/adit-miner/adit/host/internal/source/protocol"
 	"github.com/adit-miner/adit/host/internal/source/sourcetest"
 	"github.com/adit-miner/adit/sdk"
@@ -45,6 +47,33 @@ func newPool(t *testing.T, config Config) *Pool {
 	return p
 }
 
+// listen serves on loopback until the test ends.
+func listen(t *testing.T, p *Pool) (address string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	served := make(chan error, 1)
+	go func() { served <- p.Serve(t.Context(), listener) }()
+	t.Cleanup(func() {
+		if err := sourcetest.Await(t, "the pool to stop", served); err != nil {
+			t.Error(err)
+		}
+	})
+	return listener.Addr().String()
+}
+
+// join runs adit's own source for the algorithm.
+func join(t *testing.T, address string, algorithm sdk.Info, hashing func() bool) *sourcetest.Running {
+	env := new(sourcetest.Log).Env()
+	env.Hashing = hashing
+	miner, err := protocol.New(sourcetest.Options(t, "anyone@"+address), algorithm, env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return sourcetest.Run(t, miner)
+}
+
 // find returns the first nonce of a job that wins or, if asked, that does not.
 func find(t *testing.T, algorithm sdk.Info, job source.Job, wins bool) sdk.Solution {
 	space, _ := job.Template.Space(1)
@@ -66,26 +95,15 @@ func TestSharesOfAditsOwnSources(t *testing.T) {
 		{Family: sdk.Ethash, DigestOrder: sdk.BigEndian, DifficultyMultiplier: 1},
 	} {
 		p := newPool(t, Config{Algorithm: algorithm, Difficulty: oneIn16Wins * algorithm.DifficultyMultiplier, BlockInterval: time.Hour})
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		ctx, stop := context.WithCancel(t.Context())
-		served := make(chan error, 1)
-		go func() { served <- p.Serve(ctx, listener) }()
-
+		address := listen(t, p)
 		spaces := map[string]bool{}
 		for range 2 {
-			miner, err := protocol.New(sourcetest.Options(t, "anyone@"+listener.Addr().String()), algorithm, new(sourcetest.Log).Env())
-			if err != nil {
-				t.Fatal(err)
-			}
-			job := sourcetest.Run(t, miner).Job()
+			job := join(t, address, algorithm, nil).Job()
 			space, _ := job.Template.Space(0)
 			spaces[fmt.Sprint(space)] = true
 			good, weak := find(t, algorithm, job, true), find(t, algorithm, job, false)
 			for i, want := range []string{"", "duplicate share", "low difficulty share"} {
-				if verdict := job.Template.Submit(ctx, 1, []sdk.Solution{good, good, weak}[i]); verdict.Reason != want {
+				if verdict := job.Template.Submit(t.Context(), 1, []sdk.Solution{good, good, weak}[i]); verdict.Reason != want {
 					t.Errorf("%s: got %+v, want the reason %q", algorithm.Family, verdict, want)
 				}
 			}
@@ -98,10 +116,17 @@ func TestSharesOfAditsOwnSources(t *testing.T) {
 		if want := (Stats{Connections: 2, Blocks: 1, Accepted: 2, Duplicate: 2, Rejected: 2, Hashes: 32}); stats != want {
 			t.Errorf("%s: got %+v, want %+v", algorithm.Family, stats, want)
 		}
-		stop()
-		if err := sourcetest.Await(t, "the pool to stop", served); err != nil {
-			t.Error(err)
-		}
+	}
+}
+
+func TestAditSaysWhenItsSetUpIsOver(t *testing.T) {
+	algorithm := sdk.Info{Family: sdk.Ethash}
+	var asked atomic.Int32
+	miner := join(t, listen(t, newPool(t, Config{Algorithm: algorithm, BlockInterval: time.Hour})), algorithm, func() bool {
+		return asked.Add(1) > 3
+	})
+	if first, second := miner.Job(), miner.Job(); second.Difficulty >= first.Difficulty || asked.Load() <= 3 {
+		t.Errorf("difficulty %v, then %v, after %d questions", first.Difficulty, second.Difficulty, asked.Load())
 	}
 }
 
@@ -110,6 +135,7 @@ type miner struct {
 	t          *testing.T
 	conn       *jsonrpc.Conn
 	extranonce []byte
+	hashing    atomic.Bool
 
 	mu         sync.Mutex
 	jobs       []header.Notify
@@ -119,7 +145,10 @@ type miner struct {
 func connect(t *testing.T, p *Pool) *miner {
 	near, far := net.Pipe()
 	m := &miner{t: t}
-	m.conn = jsonrpc.NewConn(t.Context(), near, jsonrpc.Config{Handle: func(_ *jsonrpc.Conn, message jsonrpc.Message) error {
+	m.conn = jsonrpc.NewConn(t.Context(), near, jsonrpc.Config{Handle: func(conn *jsonrpc.Conn, message jsonrpc.Message) error {
+		if message.Method == link.HashingMethod {
+			return conn.Reply(message.ID, m.hashing.Load(), nil)
+		}
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		if message.Method == "mining.set_difficulty" {
@@ -146,7 +175,7 @@ func (m *miner) want(code int, method string, params ...any) jsonrpc.Message {
 
 func (m *miner) logIn() *miner {
 	var digits string
-	if err := jsonrpc.Unpack(m.want(0, "mining.subscribe").Result, 3, new(any), &digits); err != nil {
+	if err := jsonrpc.Unpack(m.want(0, "mining.subscribe", "adit/test").Result, 3, new(any), &digits); err != nil {
 		m.t.Fatal(err)
 	}
 	m.extranonce = sdk.MustHex(digits)
@@ -224,9 +253,12 @@ func TestNewBlocksVoidOldJobs(t *testing.T) {
 
 func TestRememberedSharesAreBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := connect(t, newPool(t, Config{Difficulty: everyHashWins})).logIn()
+		const sharesKept = 50
+		p := newPool(t, Config{Difficulty: everyHashWins})
+		p.maxShares = sharesKept
+		m := connect(t, p).logIn()
 		job := m.lastJob()
-		for nonce := range uint32(maxShares) {
+		for nonce := range uint32(sharesKept) {
 			m.submit(0, job, nonce)
 		}
 		m.submit(21, job, 0) // The pool has forgotten the share, and so must not take it again.
@@ -236,13 +268,12 @@ func TestRememberedSharesAreBounded(t *testing.T) {
 
 func TestDifficultyWaitsForTheMinerAndKeepsToItsJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		hashing := make(chan struct{})
-		m := connect(t, newPool(t, Config{Hashing: hashing, BlockInterval: time.Hour})).logIn()
+		m := connect(t, newPool(t, Config{BlockInterval: time.Hour})).logIn()
 		time.Sleep(time.Minute)
 		if jobs, difficulty := m.heard(); len(jobs) != 1 || difficulty != 4 {
 			t.Fatalf("during set-up: %d jobs, difficulty %v", len(jobs), difficulty)
 		}
-		close(hashing)
+		m.hashing.Store(true)
 		time.Sleep(3 * time.Second)
 		jobs, lowest := m.heard()
 		easy := m.lastJob()
@@ -261,8 +292,12 @@ func TestDifficultyWaitsForTheMinerAndKeepsToItsJob(t *testing.T) {
 				m.submit(0, easy, nonce)
 			}
 		}
-		if _, raised := m.heard(); raised <= lowest {
-			t.Errorf("the difficulty stayed at %v", raised)
+		m.hashing.Store(false)
+		time.Sleep(2 * askInterval)
+		_, raised := m.heard()
+		time.Sleep(time.Minute)
+		if _, held := m.heard(); raised <= lowest || held != raised {
+			t.Errorf("difficulty %v, after shares %v, and after a pause %v", lowest, raised, held)
 		}
 	})
 }

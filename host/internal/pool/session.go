@@ -7,6 +7,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,15 +15,16 @@ import (
 
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
+	"github.com/adit-miner/adit/host/internal/source/link"
 	"github.com/adit-miner/adit/sdk"
 )
 
 const (
 	loginTimeout = 30 * time.Second
+	// askInterval is how often a miner at work is asked whether it still is.
+	askInterval = time.Second
 	// maxJobs is how many jobs of one block a session keeps.
 	maxJobs = 64
-	// maxShares is how many shares a session remembers. At that number it voids their jobs.
-	maxShares = 1 << 14
 )
 
 // codeOther is for a refusal that has no code of its own.
@@ -62,6 +64,10 @@ type session struct {
 	jobs       []job
 	// seen holds enough of each accepted share's digest to tell it from any other.
 	seen map[[16]byte]struct{}
+
+	// Only adit can be asked whether it is resting.
+	isAdit, resting bool
+	askedAt         time.Time
 }
 
 func (p *Pool) serve(ctx context.Context, socket net.Conn, number uint64) {
@@ -95,23 +101,17 @@ func (s *session) keepTime(ctx context.Context) error {
 		return ctx.Err()
 	}
 	ticks := time.Tick(firstPatience)
-	hashing := s.pool.config.Hashing
 	for {
-		ticked := false
+		step := s.update
 		select {
-		case <-hashing:
-			hashing = nil
 		case <-ticks:
-			ticked = hashing == nil
+			step = s.tick
 		case <-time.After(time.Until(s.pool.tip().until)):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 		s.mu.Lock()
-		if ticked && s.pool.config.Difficulty == 0 {
-			s.vardiff.tick(time.Now())
-		}
-		err := s.update()
+		err := step()
 		s.mu.Unlock()
 		if err != nil {
 			return err
@@ -119,10 +119,31 @@ func (s *session) keepTime(ctx context.Context) error {
 	}
 }
 
+// tick holds the difficulty while a miner is setting up or paused. Were it to fall for that
+// silence, a fast miner would come back with a flood.
+func (s *session) tick() error {
+	if s.pool.config.Difficulty != 0 {
+		return s.update()
+	}
+	now := time.Now()
+	if s.resting {
+		s.vardiff.hold(now)
+	} else {
+		s.vardiff.tick(now)
+	}
+	if s.isAdit && (s.resting || now.Sub(s.askedAt) >= askInterval) {
+		s.askedAt = now
+		if err := s.conn.Send(jsonrpc.Request{Method: link.HashingMethod}); err != nil {
+			return err
+		}
+	}
+	return s.update()
+}
+
 // update sends a job if the last one is out of date.
 func (s *session) update() error {
 	next := job{block: s.pool.tip(), cost: s.vardiff.cost}
-	clean := len(s.jobs) == 0 || s.jobs[0].block.height != next.block.height || len(s.seen) >= maxShares
+	clean := len(s.jobs) == 0 || s.jobs[0].block.height != next.block.height || len(s.seen) >= s.pool.maxShares
 	if clean {
 		s.jobs = nil
 		clear(s.seen)
@@ -161,7 +182,8 @@ func (s *session) handle(ctx context.Context, message jsonrpc.Message) error {
 	var result any = true
 	var refusal *jsonrpc.Error
 	switch message.Method {
-	case "":
+	case "": // The pool asks just one question.
+		s.resting = s.isAdit && string(message.Result) == "false"
 		return nil
 	case "mining.subscribe":
 		result, refusal = s.subscribe(message.Params)
@@ -189,7 +211,9 @@ func (s *session) subscribe(params json.RawMessage) (any, *jsonrpc.Error) {
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: codeOther, Message: err.Error()}
 	}
-	s.extranonce = extranonce
+	var agent string
+	s.isAdit = jsonrpc.Unpack(params, 1, &agent) == nil && strings.HasPrefix(agent, "adit/")
+	s.extranonce, s.resting = extranonce, s.isAdit
 	return result, nil
 }
 

@@ -75,6 +75,9 @@ func (v *vardiff) tick(now time.Time) {
 	}
 }
 
+// hold is tick for a miner that is known not to be hashing.
+func (v *vardiff) hold(now time.Time) { v.measure(now, v.cost, v.window) }
+
 func (v *vardiff) retarget(now time.Time) {
 	// Counting in one more second with one share keeps an empty window from giving 0.
 	rate := (v.hashes + v.cost) / (now.Sub(v.since).Seconds() + 1)

@@ -25,6 +25,8 @@ type Env struct {
 	Log hclog.Logger
 	// Agent is the miner's name for itself, such as "adit/1.0.0".
 	Agent string
+	// Hashing reports whether any device is at work, and not setting up or paused. It may be nil.
+	Hashing func() bool
 }
 
 // ErrMisconfigured marks an error of [Source.Run] that no further attempt can cure.

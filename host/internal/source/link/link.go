@@ -25,6 +25,9 @@ const (
 	hangUpWindow = 5 * time.Second
 )
 
+// HashingMethod is how the built-in pool asks whether a silent miner is slow or not at work.
+const HashingMethod = "adit.is_hashing"
+
 // ErrUnhandled is a dialect's answer to a message that it leaves to the Link.
 var ErrUnhandled = errors.New("not a message of this dialect")
 
@@ -126,6 +129,8 @@ func (l *Link) handle(conn *jsonrpc.Conn, address string, message jsonrpc.Messag
 		return l.reconnect(address, message.Params)
 	case "client.get_version":
 		result = l.env.Agent
+	case HashingMethod:
+		result = l.env.Hashing == nil || l.env.Hashing()
 	case "mining.ping":
 		result = "pong"
 	case "client.show_message":
