@@ -67,11 +67,11 @@ type cSolution struct {
 }
 
 type cDevice struct {
-	_              structs.HostLayout
-	setup          cSetup
-	backend        uint32
-	pciAddress     [16]byte
-	lanes, granule uint32
+	_                 structs.HostLayout
+	setup             cSetup
+	backend, capacity uint32
+	pciAddress        [16]byte
+	lanes, granule    uint32
 	// The library keeps its state here.
 	_ uintptr
 }
@@ -86,7 +86,7 @@ type (
 		Hash     func(setup *cSetup, input []byte, size uintptr, output *cOutput) string `symbol:"adit_hash"`
 	}
 	searchAPI struct {
-		Search func(device *cDevice, lane uint32, work *cWork, solutions []cSolution, capacity uint32, found *uint32) string `symbol:"adit_search"`
+		Search func(device *cDevice, lane uint32, work *cWork, solutions []cSolution, found *uint32) string `symbol:"adit_search"`
 	}
 	openAPI struct {
 		Open func(*cDevice) string `symbol:"adit_open"`

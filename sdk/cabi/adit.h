@@ -115,6 +115,7 @@ typedef struct {
 typedef struct {
     adit_setup setup;     /* its height and seed are set from adit_prepare on */
     uint32_t backend;     /* one flag */
+    uint32_t capacity;    /* the solutions that each search has room for */
     char pci_address[16]; /* as in 0000:0a:00.0, or empty */
 
     /* adit_open may change these. */
@@ -124,10 +125,10 @@ typedef struct {
 } adit_device;
 
 /* Hashes every nonce of the work, which adit sizes to take about 20 ms. Sets *found to the number
- * of winners and stores, in any order, as many as fit; if more were found, adit splits the work
- * and asks again. Calls with different lanes run concurrently. */
+ * of winners and stores, in any order, up to device->capacity of them; if there were more, adit
+ * splits the work and asks again. Calls with different lanes run concurrently. */
 ADIT_EXPORT const char *adit_search(const adit_device *device, uint32_t lane, const adit_work *work,
-                                    adit_solution *solutions, uint32_t capacity, uint32_t *found);
+                                    adit_solution *solutions, uint32_t *found);
 
 /* Optional. */
 

@@ -79,7 +79,7 @@ type ownBackend struct {
 func (ownBackend) Parameters() []sdk.Parameter { return nil }
 
 func (b ownBackend) Open(ctx context.Context, env sdk.Env, request sdk.OpenRequest) (sdk.Searcher, error) {
-	device := cDevice{backend: backendFlags[b.Name()], lanes: 1, granule: 1}
+	device := cDevice{backend: backendFlags[b.Name()], capacity: capacity, lanes: 1, granule: 1}
 	if b.Name() == sdk.CPU {
 		return cpu.Custom(func(_ context.Context, env sdk.Env, request cpu.Request) (sdk.Searcher, error) {
 			device.lanes = uint32(request.Threads)

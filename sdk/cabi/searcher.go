@@ -76,7 +76,7 @@ func (s *searcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error) {
 	copy(work.data[:], batch.Data)
 	buffer := s.solutions[lane]
 	var found uint32
-	switch message := s.library.Search(s.device, uint32(lane), &work, buffer, capacity, &found); {
+	switch message := s.library.Search(s.device, uint32(lane), &work, buffer, &found); {
 	case message != "":
 		return nil, failure(message)
 	case buffer[capacity] != cSolution{}:

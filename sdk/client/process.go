@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ const exitDelay = 500 * time.Millisecond
 // and leave it running after the host is killed.
 type process struct {
 	cmd            *exec.Cmd
+	name           string
 	socketDir      string
 	stdout, stderr io.ReadCloser
 	lastWords      lastWords
@@ -34,7 +36,7 @@ func newProcess(command Command) *process {
 	cmd := exec.Command(command.Path, command.Args...)
 	cmd.Env = append(allowedEnvironment(), command.Env...)
 	cmd.SysProcAttr = processAttributes()
-	return &process{cmd: cmd, exited: make(chan struct{})}
+	return &process{cmd: cmd, name: cmp.Or(command.Name, "the plugin"), exited: make(chan struct{})}
 }
 
 // spawner runs functions on a thread that never ends, because Linux sends the parent-death signal
@@ -101,10 +103,10 @@ func (p *process) succeeded() bool {
 	}
 }
 
-func (p *process) exitError() error {
+func (p *process) exitError(name string) error {
 	select {
 	case <-p.exited:
-		return fmt.Errorf("the plugin ended (%s)%s", p.cmd.ProcessState, p.lastWords.suffix())
+		return fmt.Errorf("%s ended (%s)%s", name, p.cmd.ProcessState, p.lastWords.suffix())
 	case <-time.After(exitDelay):
 		return nil
 	}
@@ -119,7 +121,7 @@ func (p *process) startError(ctx context.Context, err error) error {
 	if output, garbled := strings.CutPrefix(reason, "Unrecognized remote plugin message: "); garbled && output != "" {
 		return fmt.Errorf("not an adit plugin: it printed %.80q", output)
 	} else if garbled || strings.HasPrefix(reason, "plugin exited") {
-		if exit := p.exitError(); exit != nil {
+		if exit := p.exitError("the plugin"); exit != nil {
 			return exit
 		}
 	}

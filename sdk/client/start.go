@@ -32,6 +32,10 @@ type Command struct {
 	Args []string
 	// Env is added to the allowed part of this process's environment.
 	Env []string
+	// Name, if set, stands for the plugin in the error that reports its death.
+	Name string
+	// Attach, if set, is the address that a plugin started with --debug has printed. Nothing is run.
+	Attach string
 }
 
 // Client is a connection to one plugin process. It is safe for concurrent use.
@@ -46,6 +50,9 @@ type Client struct {
 // Start runs a plugin and connects to it. ctx limits only the start; the process lives until
 // [Client.Close] or the end of this one. The plugin's log lines go to log, which may be nil.
 func Start(ctx context.Context, command Command, log hclog.Logger) (*Client, error) {
+	if command.Attach != "" {
+		return attachTo(command.Attach, log)
+	}
 	process := newProcess(command)
 	config := clientConfig(log)
 	config.SkipHostEnv = true
@@ -158,7 +165,7 @@ func (c *Client) exitError() error {
 	if c.process == nil {
 		return nil
 	}
-	return c.process.exitError()
+	return c.process.exitError(c.process.name)
 }
 
 // ExitedCleanly reports whether the plugin ended by itself with status 0. Call it after Close.

@@ -26,8 +26,11 @@ import (
 	"github.com/adit-miner/adit/sdk/plugintest/conformance"
 )
 
-// interruptLimit is lax, because tests share their machine. "adit plugin test" is strict.
-const interruptLimit = 20 * time.Second
+// These are lax, because tests share their machine. "adit plugin test" is strict.
+const (
+	interruptLimit = 20 * time.Second
+	patience       = 5 * time.Minute
+)
 
 // Run makes every check of package conformance on each algorithm, back end and CPU instruction set.
 func Run(t *testing.T, plugin sdk.Plugin, options ...Option) {
@@ -58,6 +61,9 @@ func runChecks(t *testing.T, session *conformance.Session) {
 				t.Log(note)
 			}
 		})
+		if session.Ended() {
+			return
+		}
 	}
 }
 
@@ -71,7 +77,7 @@ type harness struct {
 func serve(t *testing.T, plugin sdk.Plugin, options []Option) *harness {
 	t.Helper()
 	h := &harness{}
-	h.InterruptLimit, h.KeepSmall = interruptLimit, os.Getenv("ADIT_SMALL_RANGES") != ""
+	h.InterruptLimit, h.Patience, h.KeepSmall = interruptLimit, patience, os.Getenv("ADIT_SMALL_RANGES") != ""
 	for _, option := range options {
 		option(&h.settings)
 	}

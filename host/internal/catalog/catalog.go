@@ -23,6 +23,8 @@ type Options struct {
 	Dirs []string
 	// CacheDir holds the probes' results and a folder for each plugin. It may be empty.
 	CacheDir string
+	// Attach is the address of a plugin that runs under a debugger, which comes first. It may be empty.
+	Attach string
 	// ProbeTimeout is how long a file has to describe itself. 0 means five seconds.
 	ProbeTimeout time.Duration
 	Log          hclog.Logger
@@ -43,6 +45,8 @@ type Plugin struct {
 	// Description is empty if Err says why the file cannot be used.
 	client.Description
 	Err error
+	// stamp is the file's as it was probed.
+	stamp string
 }
 
 // Algorithm is an algorithm as one plugin offers it.
@@ -54,6 +58,7 @@ type Algorithm struct {
 // Discover probes every plugin file at once. A file that fails is listed with its error.
 func Discover(ctx context.Context, options Options) *Catalog {
 	c := &Catalog{options: options}
+	c.attach(ctx)
 	var probes sync.WaitGroup
 	for _, path := range c.pluginFiles() {
 		plugin := &Plugin{Path: path}

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const executableSuffix = ""
+const executableSuffix, librarySuffix = "", ".so"
 
 // identity changes whenever the file does. It has the change time because packages and copies
 // set the modification time as they like.

@@ -5,7 +5,7 @@ import (
 	"os"
 )
 
-const executableSuffix = ".exe"
+const executableSuffix, librarySuffix = ".exe", ".dll"
 
 // identity changes whenever the file does.
 func identity(path string) (string, error) {

@@ -69,7 +69,11 @@ func realPath(path string) string {
 // isPluginFile passes over a plugin's backups, signatures and half-written copies, whose names
 // have an ending.
 func isPluginFile(file string) bool {
-	name, prefixed := strings.CutPrefix(file, FilePrefix)
-	name, executable := strings.CutSuffix(name, executableSuffix)
-	return prefixed && executable && sdk.CheckName(name) == nil
+	name := PluginName(file)
+	return file == FilePrefix+name+kindSuffix(file) && sdk.CheckName(name) == nil
+}
+
+// PluginName returns the NAME in a plugin file's name. It leaves a bare NAME as it is.
+func PluginName(file string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(file, FilePrefix), kindSuffix(file))
 }

@@ -27,7 +27,11 @@ type probeRecord struct {
 
 // probe fills in the plugin's command and description.
 func (c *Catalog) probe(ctx context.Context, plugin *Plugin) error {
-	plugin.Command = client.Command{Path: plugin.Path}
+	plugin.stamp = stamp(plugin.Path)
+	var err error
+	if plugin.Command, err = command(plugin.Path); err != nil {
+		return err
+	}
 	current, err := identity(plugin.Path)
 	if err != nil {
 		return err
@@ -40,17 +44,20 @@ func (c *Catalog) probe(ctx context.Context, plugin *Plugin) error {
 		plugin.Description = record.Description
 		return nil
 	}
-	err = c.ask(ctx, plugin, c.probeTimeout(), func(ctx context.Context, process *client.Client) (err error) {
-		plugin.Description, err = process.Describe(ctx)
-		return err
-	})
-	if err != nil {
+	if err := c.describe(ctx, plugin); err != nil {
 		return err
 	}
 	if data, err := json.Marshal(probeRecord{current, plugin.Description}); err == nil {
 		_ = cache.Store(key, data) // CheckCache has warned of an unwritable cache
 	}
 	return nil
+}
+
+func (c *Catalog) describe(ctx context.Context, plugin *Plugin) error {
+	return c.ask(ctx, plugin, c.probeTimeout(), func(ctx context.Context, process *client.Client) (err error) {
+		plugin.Description, err = process.Describe(ctx)
+		return err
+	})
 }
 
 func hostIdentity() string {

@@ -47,6 +47,12 @@ func commands() []command {
 		searchCommand(),
 		devicesCommand(),
 		pluginListCommand(),
+		pluginInstallCommand(),
+		pluginRemoveCommand(),
+		pluginNewCommand(),
+		pluginTestCommand(),
+		pluginUpgradeCommand(),
+		pluginServeCommand(),
 	}
 }
 
@@ -58,6 +64,9 @@ type Program struct {
 
 // Main runs a command line until it is done or a signal stops it, and returns the exit status.
 func (p Program) Main(args []string) int {
+	if status, served := p.serveForHost(args); served {
+		return status
+	}
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restore()
 	defer context.AfterFunc(ctx, func() {
@@ -94,6 +103,7 @@ func (p Program) run(ctx context.Context, args []string) int {
 		return exitFailure
 	}
 	defer in.log.Close()
+	defer in.roster.Close()
 
 	err = chosen.run(ctx, in)
 	if err == nil {

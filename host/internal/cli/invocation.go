@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -23,6 +24,8 @@ type invocation struct {
 	load    func() (*config.Options, error)
 	log     *logging.Log
 
+	// roster holds the plugins that a plan mines with.
+	roster catalog.Roster
 	// warned holds the warnings given, which a reload or a further algorithm would repeat.
 	warned sync.Map
 	// inventory is kept for the whole run, so that an index never comes to mean another card.
@@ -84,7 +87,11 @@ func (in *invocation) discover(ctx context.Context, options *config.Options) (*c
 		in.warnOnce("nothing can be cached, so every start will be slow; --cache-dir names another folder")
 		in.log.Debug("the cache folder is not writable", "error", err)
 	}
-	return catalog.Discover(ctx, catalog.Options{Dirs: dirs, CacheDir: options.CacheDir, Log: in.log}), ctx.Err()
+	plugins := catalog.Discover(ctx, catalog.Options{Dirs: dirs, CacheDir: options.CacheDir, Attach: options.Attach, Log: in.log})
+	if options.Attach != "" && plugins.Plugins[0].Err != nil {
+		return nil, fmt.Errorf("--attach: %w", plugins.Plugins[0].Err)
+	}
+	return plugins, ctx.Err()
 }
 
 // plugins returns a catalog with at least one algorithm, and warns of the files that it skips.

@@ -53,6 +53,7 @@ var companions = []func(*session) error{
 	watchHardware,
 	reportStatus,
 	followConfig,
+	followPlugins,
 }
 
 // session is a rig that mines, for a pool or for the demo.

@@ -41,7 +41,7 @@ func (in *invocation) plan(ctx context.Context, options *config.Options) (*plan,
 	for _, pool := range options.Pools {
 		algorithms = append(algorithms, catalog.Request{Name: pool.Algorithm, Params: pool.Params, Where: pool.Where["algo"]})
 	}
-	if p.choices, err = p.plugins.Choose(ctx, algorithms...); err != nil {
+	if p.choices, err = in.roster.Choose(ctx, p.plugins, algorithms...); err != nil {
 		return nil, err
 	}
 	env := source.Env{Log: in.log, Agent: "adit/" + in.Version, Hashing: func() bool { return in.isHashing() }}

@@ -36,6 +36,7 @@ type Options struct {
 
 	File       string
 	PluginDirs []string
+	Attach     string
 	CacheDir   string
 	Log        Log
 

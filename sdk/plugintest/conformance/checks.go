@@ -14,32 +14,34 @@ import (
 // Check is one demand on a device.
 type Check struct {
 	Name string
-	run  func(trial) (note string, err error)
+	run  func(probe) (note string, err error)
 }
 
 // Checks are what a device must pass, simplest first.
 var Checks = []Check{
-	{"ragged-ranges", trial.raggedRanges},
-	{"end-of-nonces", trial.endOfNonces},
-	{"exact-target", trial.exactTarget},
-	{"overflowing-results", trial.overflowingResults},
-	{"winners", trial.winners},
-	{"hash-counts", trial.hashCounts},
-	{"interruption", trial.interruption},
-	{"full-speed", trial.fullSpeed},
+	{"ragged-ranges", probe.raggedRanges},
+	{"end-of-nonces", probe.endOfNonces},
+	{"exact-target", probe.exactTarget},
+	{"hash-counts", probe.hashCounts},
+	{"interruption", probe.interruption},
+	{"overflowing-results", probe.overflowingResults},
+	{"winners", probe.winners},
+	{"full-speed", probe.fullSpeed},
 }
 
 // Run makes a check. The note says what was covered, and an error what to fix.
 func (s *Session) Run(ctx context.Context, check Check) (note string, err error) {
+	ctx, cancel := s.suite.patiently(ctx)
+	defer cancel()
 	samples, err := s.suite.samplesFor(ctx, s.large)
 	if err != nil {
 		return "", err
 	}
-	return check.run(trial{s, samples, ctx, s.suite.info.DigestOrder})
+	return check.run(probe{s, samples, ctx, s.suite.info.DigestOrder})
 }
 
-// trial is what a check works with.
-type trial struct {
+// probe is what a check works with.
+type probe struct {
 	*Session
 	*samples
 	ctx   context.Context
@@ -49,46 +51,85 @@ type trial struct {
 // raggedCounts lie beside the widths of vectors, warps and work groups.
 var raggedCounts = []uint64{1, 2, 7, 9, 17, 33, 63, 65, 255, 257, 1023}
 
-func (t trial) raggedRanges() (string, error) {
-	parts := []sample{t.carry}
+func (p probe) raggedRanges() (string, error) {
+	parts := []sample{p.carry}
 	for i, count := range raggedCounts {
-		if offset := uint64(i % 4); offset+count <= t.first.Count {
-			parts = append(parts, t.first.part(offset, count, everything, t.order))
+		if offset := uint64(i % 4); offset+count <= p.first.Count {
+			parts = append(parts, p.first.part(offset, count, everything, p.order))
 		}
 	}
-	return fmt.Sprintf("%d ranges", len(parts)), t.expect(parts...)
+	return fmt.Sprintf("%d ranges", len(parts)), p.expect(parts...)
 }
 
-func (t trial) endOfNonces() (string, error) {
+func (p probe) endOfNonces() (string, error) {
 	var parts []sample
 	for _, count := range []uint64{1, 3, 33, 257} {
-		if count <= t.last.Count {
-			parts = append(parts, t.last.part(t.last.Count-count, count, everything, t.order))
+		if count <= p.last.Count {
+			parts = append(parts, p.last.part(p.last.Count-count, count, everything, p.order))
 		}
 	}
-	return fmt.Sprintf("%d ranges", len(parts)), t.expect(parts...)
+	return fmt.Sprintf("%d ranges", len(parts)), p.expect(parts...)
 }
 
 // exactTarget sets the target to a digest, which then wins, and to one less.
-func (t trial) exactTarget() (string, error) {
+func (p probe) exactTarget() (string, error) {
 	const count = 9
-	target := t.order.Value(t.first.want[count/2].Digest)
+	target := p.order.Value(p.first.want[count/2].Digest)
 	below := sdk.TargetFromInt(new(big.Int).Sub(target.Int(), big.NewInt(1)))
-	return "", t.expect(t.first.part(0, count, target, t.order), t.first.part(0, count, below, t.order))
+	return "", p.expect(p.first.part(0, count, target, p.order), p.first.part(0, count, below, p.order))
 }
 
-func (t trial) overflowingResults() (string, error) {
-	return fmt.Sprintf("%d winners in a row", t.last.Count), t.expect(t.last)
+// floodCount is more winners than any result buffer is likely to hold.
+const floodCount = 5003
+
+// overflowingResults makes every nonce win, in batches as large as the device takes. The digests
+// are compared where the reference has them.
+func (p probe) overflowingResults() (string, error) {
+	count, err := p.noncesIn(p.scale.run)
+	if err != nil {
+		return "", err
+	}
+	flood := sample{Work: p.suite.workAtEnd(max(min(count, floodCount), p.last.Count), everything)}
+	o, err := p.search(flood.Work)
+	if err != nil {
+		return "", inRange(flood.Work, err)
+	}
+	flood.want = make([]sdk.Solution, flood.Count)
+	for i := range flood.Count {
+		flood.want[i].Nonce = flood.Start + i
+	}
+	for _, solution := range slices.Concat(o.solutions, p.last.want) {
+		if flood.Contains(solution.Nonce) {
+			flood.want[solution.Nonce-flood.Start] = solution
+		}
+	}
+	if err := flood.compare(o.solutions); err != nil {
+		return "", inRange(flood.Work, err)
+	}
+	return fmt.Sprintf("%d winners in a row", flood.Count), nil
 }
 
-func (t trial) winners() (string, error) {
-	return fmt.Sprintf("exactly the reference's %d in %d nonces", len(t.sparse.want), t.sparse.Count), t.expect(t.sparse)
+// noncesIn estimates what the device hashes in some time. Measuring it lets the batches grow to
+// their full size.
+func (p probe) noncesIn(duration time.Duration) (uint64, error) {
+	if p.hashesPerSecond == 0 {
+		result, err := p.interrupt(p.scale.run / 2)
+		if err != nil {
+			return 0, err
+		}
+		p.hashesPerSecond = result.hashesPerSecond
+	}
+	return uint64(p.hashesPerSecond * duration.Seconds()), nil
 }
 
-func (t trial) hashCounts() (string, error) {
+func (p probe) winners() (string, error) {
+	return fmt.Sprintf("exactly the reference's %d in %d nonces", len(p.sparse.want), p.sparse.Count), p.expect(p.sparse)
+}
+
+func (p probe) hashCounts() (string, error) {
 	for _, count := range []uint64{1, leastDense} {
-		work := t.suite.work(3, count, sdk.Target{})
-		o, err := t.search(work)
+		work := p.suite.work(3, count, sdk.Target{})
+		o, err := p.search(work)
 		if err == nil {
 			err = checkCount(work, o)
 		}
@@ -107,35 +148,35 @@ func checkCount(work sdk.Work, o outcome) error {
 }
 
 // interruption takes the best of a few tries, since a busy machine can delay any one.
-func (t trial) interruption() (string, error) {
+func (p probe) interruption() (string, error) {
 	best := time.Duration(math.MaxInt64)
-	for try := 0; try < 3 && best > t.suite.options.InterruptLimit; try++ {
-		result, err := t.interrupt(t.scale.run / 4)
+	for try := 0; try < 3 && best > p.suite.options.InterruptLimit; try++ {
+		result, err := p.interrupt(p.scale.run / 4)
 		if err != nil {
 			return "", err
 		}
 		best = min(best, result.delay)
 	}
-	if best > t.suite.options.InterruptLimit {
-		return "", t.slowToInterrupt(best)
+	if best > p.suite.options.InterruptLimit {
+		return "", p.slowToInterrupt(best)
 	}
 	// Nothing of the dropped work may spill into the next.
-	return fmt.Sprintf("stopped in %v", best.Round(time.Millisecond)), t.expect(t.first.part(0, 1, everything, t.order))
+	return fmt.Sprintf("stopped in %v", best.Round(time.Millisecond)), p.expect(p.first.part(0, 1, everything, p.order))
 }
 
 // fullSpeed fills every lane with launches of the size that mining uses, over more nonces than the
 // reference has time for. Each winner is confirmed; the sparse sample, the odds and a second
 // search, which gives every nonce to another thread, stand in for the rest.
-func (t trial) fullSpeed() (string, error) {
-	speed, err := t.interrupt(t.scale.run / 2)
+func (p probe) fullSpeed() (string, error) {
+	count, err := p.noncesIn(p.scale.run)
 	if err != nil {
 		return "", err
 	}
 	const shift = 13
-	count := min(max(uint64(speed.hashesPerSecond*t.scale.run.Seconds()), leastDense), 1<<32-1) | 1
-	oneIn := max(count/t.runWinners, uint64(t.sparse.Target.HashesPerSolution())+1)
-	work := t.suite.workAtEnd(count, sdk.TargetOneIn(oneIn))
-	o, err := t.search(work)
+	count = min(max(count, leastDense), 1<<32-1) | 1
+	oneIn := max(count/p.runWinners, uint64(p.sparse.Target.HashesPerSolution())+1)
+	work := p.suite.workAtEnd(count, sdk.TargetOneIn(oneIn))
+	o, err := p.search(work)
 	if err != nil {
 		return "", inRange(work, err)
 	}
@@ -143,12 +184,12 @@ func (t trial) fullSpeed() (string, error) {
 		return "", inRange(work, fmt.Errorf("%d winners were found where about %.0f are due: "+
 			"hash every nonce of a large batch, and count no others", len(o.solutions), expected))
 	}
-	whole, err := t.suite.confirm(t.ctx, work, o.solutions)
+	whole, err := p.suite.confirm(p.ctx, work, o.solutions)
 	if err != nil {
 		return "", err
 	}
-	overlap := min(count, t.sparse.Count)
-	whole.want = append(whole.want, t.sparse.part(t.sparse.Count-overlap, overlap, work.Target, t.order).want...)
+	overlap := min(count, p.sparse.Count)
+	whole.want = append(whole.want, p.sparse.part(p.sparse.Count-overlap, overlap, work.Target, p.order).want...)
 	slices.SortFunc(whole.want, byNonce)
 	whole.want = slices.CompactFunc(whole.want, func(a, b sdk.Solution) bool { return a.Nonce == b.Nonce })
 	if err := whole.compare(o.solutions); err != nil {
@@ -157,7 +198,7 @@ func (t trial) fullSpeed() (string, error) {
 	if err := checkCount(work, o); err != nil {
 		return "", err
 	}
-	if err := t.expect(whole.part(shift, count-shift, work.Target, t.order)); err != nil {
+	if err := p.expect(whole.part(shift, count-shift, work.Target, p.order)); err != nil {
 		return "", fmt.Errorf("two searches of the same nonces disagree, so one of them is wrong: %w", err)
 	}
 	return fmt.Sprintf("%d winners in %d nonces", len(whole.want), count), nil

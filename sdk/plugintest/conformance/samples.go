@@ -27,8 +27,18 @@ type scale struct {
 }
 
 var (
-	smallScale = scale{40 * time.Millisecond, 101, 20011, 2203, 256, 40 * time.Millisecond, 64}
-	largeScale = scale{2 * time.Second, 8209, 1<<25 + 35, 5003, 8192, 300 * time.Millisecond, 4096}
+	smallScale = scale{
+		budget: 40 * time.Millisecond, least: 101, most: 20011, mostDense: 1031, winners: 256,
+		run: 40 * time.Millisecond, runWinners: 64,
+	}
+	thoroughScale = scale{
+		budget: 400 * time.Millisecond, least: 301, most: 200003, mostDense: 1031, winners: 1024,
+		run: 200 * time.Millisecond, runWinners: 1024,
+	}
+	largeScale = scale{
+		budget: 2 * time.Second, least: 8209, most: 1<<25 + 35, mostDense: floodCount, winners: 8192,
+		run: 300 * time.Millisecond, runWinners: 4096,
+	}
 )
 
 // leastDense is two of the widest vectors or one warp, and a remainder.
@@ -84,6 +94,8 @@ func (s *Suite) samplesFor(ctx context.Context, large bool) (*samples, error) {
 	made, count := &samples{scale: smallScale}, s.options.SmallRange
 	if large {
 		made.scale, count = largeScale, s.options.LargeRange
+	} else if s.options.Thorough {
+		made.scale = thoroughScale
 	}
 	if count == 0 {
 		affordable, err := s.affordable(ctx, made.budget)

@@ -10,12 +10,6 @@ import (
 	"github.com/adit-miner/adit/sdk/client"
 )
 
-// silenceLimit leaves time to compile a kernel on a busy machine.
-const silenceLimit = 3 * time.Minute
-
-var errSilent = fmt.Errorf("the device said nothing for %v: a search must return within milliseconds, "+
-	"and a slow set-up must report its progress", silenceLimit)
-
 // Session is an open device under test.
 type Session struct {
 	suite  *Suite
@@ -23,13 +17,16 @@ type Session struct {
 	stop   context.CancelCauseFunc
 	large  bool
 	lastID uint64
+	ended  bool
+	// hashesPerSecond is 0 until it has been measured.
+	hashesPerSecond float64
 }
 
 func openSession(ctx context.Context, suite *Suite, options client.MineOptions, large bool) (*Session, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	s := &Session{suite: suite, stop: stop, large: large}
 	var err error
-	s.stream, err = suite.plugin.Mine(ctx, options)
+	s.stream, err = suite.miner.Mine(ctx, options)
 	for err == nil {
 		var event client.Event
 		if event, err = s.receive(); event == (client.Ready{}) {
@@ -40,8 +37,14 @@ func openSession(ctx context.Context, suite *Suite, options client.MineOptions, 
 	return nil, err
 }
 
+// Ended reports whether a failure has left the device unfit for further checks.
+func (s *Session) Ended() bool { return s.ended }
+
 // Close releases the device, and fails if the plugin could not.
 func (s *Session) Close() error {
+	if s.ended {
+		return nil
+	}
 	defer s.stop(nil)
 	defer s.watch().Stop()
 	return s.stream.Close()
@@ -49,7 +52,7 @@ func (s *Session) Close() error {
 
 // watch ends the session unless the timer is stopped.
 func (s *Session) watch() *time.Timer {
-	return time.AfterFunc(silenceLimit, func() { s.stop(errSilent) })
+	return time.AfterFunc(s.suite.options.Patience, func() { s.stop(s.suite.silence()) })
 }
 
 func (s *Session) receive() (client.Event, error) {
@@ -70,7 +73,12 @@ func (s *Session) assign(work sdk.Work) error {
 }
 
 // awaitReport adds the next report on the work last assigned to the outcome.
-func (s *Session) awaitReport(o *outcome) error {
+func (s *Session) awaitReport(o *outcome) (err error) {
+	defer func() {
+		if s.ended = err != nil; s.ended {
+			s.stop(err)
+		}
+	}()
 	for {
 		event, err := s.receive()
 		if err != nil {

@@ -30,17 +30,22 @@ type Options struct {
 	SmallRange, LargeRange uint64
 	// KeepSmall gives a real GPU the small ranges too, as a memory checker needs.
 	KeepSmall bool
+	// Thorough spends a second or two on the CPU and an emulated GPU, in place of a fraction of one.
+	Thorough bool
 	// Tune checks the configuration that tuning picks in place of the first one.
 	Tune bool
 	// InterruptLimit is how long a device may take to drop its work. It defaults to a second.
 	InterruptLimit time.Duration
+	// Patience is how long the plugin may say nothing. It defaults to a minute, as on a rig.
+	Patience time.Duration
 }
 
 // Suite checks one algorithm of a running plugin. It is not safe for concurrent use.
 type Suite struct {
-	plugin  *client.Client
-	info    sdk.Info
-	options Options
+	// plugin gives the reference, and miner the devices. They may be one process.
+	plugin, miner *client.Client
+	info          sdk.Info
+	options       Options
 	// samples are kept by whether they are large, so that all back ends share the reference's work.
 	samples map[bool]*samples
 }
@@ -49,7 +54,24 @@ type Suite struct {
 func New(plugin *client.Client, info sdk.Info, options Options) *Suite {
 	options.Setup = cmp.Or(options.Setup, &info.KnownAnswer.Setup)
 	options.InterruptLimit = cmp.Or(options.InterruptLimit, time.Second)
-	return &Suite{plugin: plugin, info: info, options: options, samples: map[bool]*samples{}}
+	options.Patience = cmp.Or(options.Patience, time.Minute)
+	return &Suite{plugin: plugin, miner: plugin, info: info, options: options, samples: map[bool]*samples{}}
+}
+
+// minedBy returns the suite with its devices in another process of the plugin.
+func (s *Suite) minedBy(miner *client.Client) *Suite {
+	moved := *s
+	moved.miner = miner
+	return &moved
+}
+
+// patiently limits calls that have no progress to report.
+func (s *Suite) patiently(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.options.Patience, s.silence())
+}
+
+func (s *Suite) silence() error {
+	return fmt.Errorf("the plugin said nothing for %v: every call must return, and a slow set-up must report its progress", s.options.Patience)
 }
 
 func (s *Suite) selection() client.Selection {
@@ -93,7 +115,9 @@ func (s *Suite) Variants() []Variant {
 func (s *Suite) FindDevice(ctx context.Context, variant Variant) (sdk.Device, error) {
 	selection := s.selection()
 	selection.Backend = variant.Backend
-	inventory, err := s.plugin.Devices(ctx, selection)
+	ctx, cancel := s.patiently(ctx)
+	defer cancel()
+	inventory, err := s.miner.Devices(ctx, selection)
 	if err != nil {
 		return sdk.Device{}, fmt.Errorf("listing devices: %w", err)
 	}

@@ -1,0 +1,105 @@
+package catalog
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/adit-miner/adit/sdk"
+)
+
+// Roster holds the plugins that a rig mines with. Each runs from a private copy, so that its file
+// can be overwritten at any time, and a restart never runs a file that has not been checked.
+// The zero value is ready to use, and safe for concurrent use.
+type Roster struct {
+	mu sync.Mutex
+	// seen is what the plugin folders held when they were last probed.
+	seen   *Catalog
+	posts  []*post
+	copies copies
+}
+
+// post is an algorithm in service.
+type post struct {
+	// Algorithm's plugin has the path of the original file, and the command of the copy.
+	Algorithm
+	// tried is the stamp of the last file that was given the post, or failed to take it.
+	tried string
+	// folders hold the copies of the replacements that the rig may be using.
+	folders []string
+}
+
+// Choose is [Catalog.Choose] for a rig. An algorithm that is in service keeps its plugin, which
+// only [Roster.Watch] replaces.
+func (r *Roster) Choose(ctx context.Context, found *Catalog, requests ...Request) ([]Choice, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.seen == nil || !slices.Equal(r.seen.options.Dirs, found.options.Dirs) {
+		// With no plugins on record, the next look at the folders finds them changed.
+		r.seen = &Catalog{options: found.options}
+		if len(r.posts) == 0 {
+			r.seen = found
+		}
+	}
+	preferring := &Catalog{options: found.options}
+	for _, post := range r.posts {
+		alone := *post.Plugin
+		alone.Algorithms = []sdk.Info{post.Info}
+		preferring.Plugins = append(preferring.Plugins, &alone)
+	}
+	preferring.Plugins = append(preferring.Plugins, found.Plugins...)
+	choices, err := preferring.Choose(ctx, requests...)
+	for i, choice := range choices {
+		at := slices.IndexFunc(r.posts, func(p *post) bool { return p.Name() == choice.Name() })
+		if at < 0 {
+			algorithm, _ := r.copy(ctx, choice.Algorithm)
+			at, r.posts = len(r.posts), append(r.posts, &post{Algorithm: algorithm, tried: choice.Plugin.stamp})
+		}
+		choices[i].Algorithm = r.posts[at].Algorithm
+	}
+	return choices, err
+}
+
+// copy returns the algorithm as served from a private copy, and the folder of that. A plugin that
+// cannot run from the cache, as on a noexec mount, stays where it is and has no folder.
+func (r *Roster) copy(ctx context.Context, original Algorithm) (_ Algorithm, folder string) {
+	if original.Plugin.Command.Attach != "" {
+		return original, ""
+	}
+	var copied *Plugin
+	content, err := readPlugin(original.Plugin.Path)
+	if err == nil {
+		folder, err = r.copies.newFolder(r.seen.cacheFolder("running"))
+	}
+	if err == nil {
+		copied, err = r.seen.openCopy(ctx, content, filepath.Join(folder, filepath.Base(original.Plugin.Path)), 0)
+	}
+	if err == nil {
+		copied.Path = original.Plugin.Path
+		if algorithm, offered := copied.offer(original.Name()); offered {
+			return algorithm, folder
+		}
+	}
+	r.seen.options.Log.Debug("the plugin runs from its own file and not from a copy", "file", original.Plugin.Path, "error", err)
+	_ = os.RemoveAll(folder)
+	return original, ""
+}
+
+// offer returns the algorithm whose first name this is.
+func (p *Plugin) offer(name string) (Algorithm, bool) {
+	for _, info := range p.Algorithms {
+		if info.Name() == name {
+			return Algorithm{info, p}, true
+		}
+	}
+	return Algorithm{}, false
+}
+
+// Close deletes the copies, once nothing runs from them.
+func (r *Roster) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.copies.remove()
+}

@@ -1,0 +1,138 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+)
+
+const (
+	// watchInterval is how often the folders are looked at. Looking, unlike asking to be notified,
+	// also sees a folder that is made later, a swapped link and a network file system.
+	watchInterval = time.Second
+	// settleTime is how long changed files must stay the same before they are probed.
+	settleTime = 200 * time.Millisecond
+)
+
+// ReplaceFunc moves a rig to an algorithm's new plugin, which is to keep its files in cacheDir.
+type ReplaceFunc func(ctx context.Context, algorithm Algorithm, cacheDir string) error
+
+// Watch follows the plugin folders until ctx ends. When another file comes first for an algorithm
+// in service, or its own file changes, that is checked and passed to replace.
+func (r *Roster) Watch(ctx context.Context, replace ReplaceFunc) {
+	var previous map[string]string
+	for pause := watchInterval; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		r.mu.Lock()
+		seen := r.seen
+		r.mu.Unlock()
+		current := seen.look()
+		pause = watchInterval
+		switch {
+		case maps.Equal(current, seen.stamps()):
+		case maps.Equal(current, previous):
+			r.review(ctx, replace)
+		default:
+			pause = settleTime
+		}
+		previous = current
+	}
+}
+
+// stamp changes whenever a file does, or the trust in it.
+func stamp(path string) string {
+	id, _ := identity(path)
+	return fmt.Sprint(path, id, checkTrust(path))
+}
+
+// look returns the stamps of the files that the folders hold now.
+func (c *Catalog) look() map[string]string {
+	quiet := &Catalog{options: Options{Dirs: c.options.Dirs, Log: hclog.NewNullLogger()}}
+	stamps := map[string]string{}
+	for _, path := range quiet.pluginFiles() {
+		stamps[path] = stamp(path)
+	}
+	return stamps
+}
+
+// stamps returns those of the files as they were probed.
+func (c *Catalog) stamps() map[string]string {
+	stamps := map[string]string{}
+	for _, plugin := range c.Plugins {
+		if plugin.Command.Attach == "" {
+			stamps[plugin.Path] = plugin.stamp
+		}
+	}
+	return stamps
+}
+
+// review probes the folders again, and replaces what is due. A reload waits meanwhile.
+func (r *Roster) review(ctx context.Context, replace ReplaceFunc) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	log, before := r.seen.options.Log, r.seen.stamps()
+	if r.seen = Discover(ctx, r.seen.options); ctx.Err() != nil {
+		return
+	}
+	for _, plugin := range r.seen.Plugins {
+		switch {
+		case plugin.stamp == before[plugin.Path]:
+		case plugin.Err != nil:
+			log.Warn("a changed plugin file is not used, and mining goes on as it was", "file", plugin.Path, "error", plugin.Err)
+		default:
+			log.Info("found a plugin", "plugin", plugin.Name, "version", plugin.Version, "file", plugin.Path)
+		}
+	}
+	for _, post := range r.posts {
+		successor, found := r.seen.successor(post.Algorithm)
+		if !found || successor.Plugin.stamp == post.tried {
+			continue
+		}
+		post.tried = successor.Plugin.stamp
+		if err := r.appoint(ctx, post, successor, replace); err == nil {
+			log.Info("replaced the plugin", "algorithm", post.Name(), "version", post.Plugin.Version, "file", post.Plugin.Path)
+		} else if ctx.Err() == nil {
+			log.Warn("the replacement failed, and the old plugin goes on mining", "file", successor.Plugin.Path, "error", err)
+		}
+	}
+}
+
+// successor returns the first offer of an algorithm in search order. The search ends at the
+// incumbent's own file if that is broken, since an older plugin further on is not what was meant.
+func (c *Catalog) successor(incumbent Algorithm) (Algorithm, bool) {
+	for _, plugin := range c.Plugins {
+		algorithm, offered := plugin.offer(incumbent.Name())
+		if offered || plugin.Err != nil && plugin.Path == incumbent.Plugin.Path {
+			return algorithm, offered
+		}
+	}
+	return Algorithm{}, false
+}
+
+func (r *Roster) appoint(ctx context.Context, post *post, successor Algorithm, replace ReplaceFunc) error {
+	successor, folder := r.copy(ctx, successor)
+	if err := r.seen.checkKnownAnswers(ctx, successor.Plugin, successor.Info); err != nil {
+		_ = os.RemoveAll(folder)
+		return err
+	}
+	// Even after a failure, some of the devices may have moved.
+	superseded := slices.Clone(post.folders)
+	post.folders = append(post.folders, folder)
+	if err := replace(ctx, successor, r.seen.selection(successor, nil).CacheDir); err != nil {
+		return err
+	}
+	for _, old := range superseded {
+		_ = os.RemoveAll(old)
+	}
+	post.Algorithm, post.folders = successor, []string{folder}
+	return nil
+}

@@ -1,0 +1,119 @@
+package scaffold
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"go/version"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/semver"
+
+	"github.com/adit-miner/adit"
+)
+
+const (
+	// SDKDir is the folder within a plugin's that holds its copy of the SDK.
+	SDKDir = "adit-sdk"
+	// noticeFile marks a folder as one that adit wrote, and may replace.
+	noticeFile = "README"
+	notice     = "This is the SDK of adit %s. Do not edit it: 'adit plugin upgrade' replaces the whole folder.\n"
+)
+
+// Upgrade replaces the SDK in a plugin's folder with this program's, and leaves the author's files
+// alone except for the requirements in go.mod and go.sum.
+func Upgrade(dir, sdkVersion string) error {
+	if _, err := os.Stat(filepath.Join(dir, SDKDir, noticeFile)); err != nil {
+		return fmt.Errorf("%s is not a folder that 'adit plugin new' made: %w", dir, err)
+	}
+	return writeSDK(dir, sdkVersion)
+}
+
+func writeSDK(dir, sdkVersion string) error {
+	sdkFiles, authors := files{noticeFile: fmt.Appendf(nil, notice, sdkVersion)}, files{}
+	var err error
+	if _, notGo := os.Stat(filepath.Join(dir, "go.mod")); notGo != nil {
+		err = sdkFiles.addHeaders()
+	} else {
+		err = cmp.Or(sdkFiles.add(adit.Source, "sdk", "sdk"), addModuleFiles(sdkFiles, authors, dir))
+	}
+	if err = cmp.Or(err, sdkFiles.add(adit.Source, "LICENSE", "LICENSE")); err != nil {
+		return err
+	}
+	// The old SDK goes only once the new one is whole.
+	final, staging := filepath.Join(dir, SDKDir), filepath.Join(dir, "."+SDKDir+"-new")
+	if err := cmp.Or(os.RemoveAll(staging), sdkFiles.write(staging)); err != nil {
+		return err
+	}
+	return cmp.Or(os.RemoveAll(final), os.Rename(staging, final), authors.write(dir))
+}
+
+// addHeaders adds adit.h and the kernels' headers. Package gpu includes each of those once by
+// itself, but nvcc needs guards.
+func (f files) addHeaders() error {
+	if err := f.add(adit.Source, "sdk/gpu/include", "."); err != nil {
+		return err
+	}
+	for name, text := range f {
+		if base, isHeader := strings.CutSuffix(path.Base(name), ".h"); isHeader {
+			f[name] = fmt.Appendf(nil, "#ifndef ADIT_%s_H\n#define ADIT_%[1]s_H\n%s#endif\n", strings.ToUpper(base), text)
+		}
+	}
+	return f.add(adit.Source, "sdk/cabi/adit.h", "adit.h")
+}
+
+// addModuleFiles makes a module of the SDK, and brings the author's up to what that requires. With
+// every version and checksum in place, the first build needs no "go mod tidy".
+func addModuleFiles(sdkFiles, authors files, dir string) error {
+	if err := cmp.Or(sdkFiles.add(adit.Source, "go.mod", "go.mod"), sdkFiles.add(adit.Source, "go.sum", "go.sum")); err != nil {
+		return err
+	}
+	ours, err := modfile.Parse("go.mod", sdkFiles["go.mod"], nil)
+	if err != nil {
+		return err
+	}
+	text, modErr := os.ReadFile(filepath.Join(dir, "go.mod"))
+	sums, sumErr := os.ReadFile(filepath.Join(dir, "go.sum"))
+	if errors.Is(sumErr, fs.ErrNotExist) {
+		sumErr = nil
+	}
+	theirs, parseErr := modfile.Parse(filepath.Join(dir, "go.mod"), text, nil)
+	if err := cmp.Or(modErr, sumErr, parseErr); err != nil {
+		return err
+	}
+	if err := raiseRequirements(theirs, ours); err != nil {
+		return err
+	}
+	lines := bytes.FieldsFunc(slices.Concat(sums, []byte("\n"), sdkFiles["go.sum"]), func(r rune) bool { return r == '\n' || r == '\r' })
+	slices.SortFunc(lines, bytes.Compare)
+	authors["go.sum"] = append(bytes.Join(slices.CompactFunc(lines, bytes.Equal), []byte("\n")), '\n')
+	authors["go.mod"], err = theirs.Format()
+	return err
+}
+
+// raiseRequirements never lowers a version that the author has chosen.
+func raiseRequirements(theirs, ours *modfile.File) error {
+	for _, need := range ours.Require {
+		at := slices.IndexFunc(theirs.Require, func(r *modfile.Require) bool { return r.Mod.Path == need.Mod.Path })
+		if at < 0 {
+			theirs.AddNewRequire(need.Mod.Path, need.Mod.Version, true)
+		} else if semver.Compare(theirs.Require[at].Mod.Version, need.Mod.Version) < 0 {
+			if err := theirs.AddRequire(need.Mod.Path, need.Mod.Version); err != nil {
+				return err
+			}
+		}
+	}
+	theirs.SetRequireSeparateIndirect(theirs.Require)
+	theirs.Cleanup()
+	if theirs.Go == nil || version.Compare("go"+theirs.Go.Version, "go"+ours.Go.Version) < 0 {
+		return theirs.AddGoStmt(ours.Go.Version)
+	}
+	return nil
+}
