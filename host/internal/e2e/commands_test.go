@@ -153,6 +153,7 @@ func TestBadUsage(t *testing.T) {
 		"-a mock --param x=1" + pool:        `unknown parameter "x"`,
 		"-a mock --param weight=2" + pool:   "no proof of work",
 		"-a mock --ethstratum ethv1" + pool: "does not serve mock",
+		"demo -a mock --tstop 70,71,72":     "3 values for 2",
 		"demo -a mock --param weight=2":     "no proof of work",
 		"pool -a mock --param weight=2 --listen 0":                            "no proof of work",
 		"search -a mock --param weight=2 --target 1 --count 1 " + genesis:     "no proof of work",
