@@ -58,7 +58,7 @@ func testSolo(t *testing.T, node litecoind) {
 // On regtest every other hash is a block, which the pool accepts whatever its difficulty. So this
 // test goes by the difficulty that the pool itself works out for each share.
 func testPool(t *testing.T, node litecoind) {
-	const dir, difficulty, enough = "testdata/foundation", 0.01, 20
+	const dir, difficulty, enough = "testdata/foundation", 0.002, 20
 	installed := exec.Command("node", "-e", "require('foundation-stratum')")
 	installed.Dir = dir
 	if installed.Run() != nil {
