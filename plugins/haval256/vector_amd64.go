@@ -9,7 +9,7 @@ package haval256
 //go:noescape
 func hashAVX2(header *[80]byte, first uint32, scratch []byte, digests []uint32)
 
-// sieveAVX2 is a cpu.SieveFunc of width 24.
+// sieveAVX2 is a cpu.SieveFunc of width 16.
 //
 //go:noescape
 func sieveAVX2(header *[80]byte, first uint32, groups int, top uint32) (losers int)

@@ -870,20 +870,21 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPOR         Y8, Y2, Y3
 	VPANDN       Y8, Y1, Y4
 	VPXOR        Y4, Y3, Y4
-	VPANDN       Y15, Y8, Y3
-	VPXOR        Y3, Y9, Y3
-	VPAND        Y11, Y3, Y3
-	VPXOR        Y3, Y4, Y3
-	VPAND        Y8, Y9, Y4
-	VPOR         Y14, Y4, Y4
+	VPXOR        Y8, Y11, Y3
+	VPAND        Y3, Y9, Y3
 	VMOVDQU      Y6, 1216(AX)
-	VPANDN       Y14, Y15, Y6
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y6, Y3, Y6
-	VPSLLD       $0x19, Y6, Y3
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y3, Y6
-	VPADDD       Y6, Y0, Y6
+	VPANDN       Y11, Y8, Y6
+	VPAND        Y6, Y15, Y6
+	VPXOR        Y3, Y4, Y3
+	VPXOR        Y3, Y6, Y3
+	VPAND        Y9, Y8, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y14, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	VPSLLD       $0x19, Y4, Y3
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	VPADDD       Y4, Y0, Y4
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y1, Y0, Y1
@@ -891,19 +892,20 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPOR         Y15, Y9, Y0
 	VPANDN       Y15, Y2, Y3
 	VPXOR        Y3, Y0, Y3
-	VPANDN       Y11, Y15, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y14, Y0, Y0
+	VPXOR        Y15, Y14, Y0
+	VPAND        Y0, Y8, Y0
+	VPANDN       Y14, Y15, Y6
+	VPAND        Y6, Y11, Y6
 	VPXOR        Y0, Y3, Y0
-	VPAND        Y15, Y8, Y3
-	VPOR         Y6, Y3, Y3
-	VPANDN       Y6, Y11, Y4
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y1, Y4
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y8, Y15, Y3
+	VPXOR        Y3, Y11, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y2, Y0, Y2
@@ -911,34 +913,36 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPOR         Y11, Y8, Y0
 	VPANDN       Y11, Y9, Y1
 	VPXOR        Y1, Y0, Y1
-	VPANDN       Y14, Y11, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y0, Y0
+	VPXOR        Y11, Y4, Y0
+	VPAND        Y0, Y15, Y0
+	VPANDN       Y4, Y11, Y6
+	VPAND        Y6, Y14, Y6
 	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y15, Y1
-	VPOR         Y4, Y1, Y1
-	VPANDN       Y4, Y14, Y3
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y2, Y3
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y15, Y11, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y3, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
 	VPSLLD       $0x15, Y9, Y0
 	VPSRLD       $0x0b, Y9, Y9
 	VPXOR        Y9, Y0, Y9
 	VPADDD       1312(AX), Y9, Y9
 	VPOR         Y14, Y15, Y0
-	VPANDN       Y14, Y8, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y6, Y14, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y11, Y1
-	VPOR         Y3, Y1, Y1
-	VPANDN       Y3, Y6, Y2
-	VPXOR        Y2, Y1, Y2
+	VPANDN       Y14, Y8, Y2
+	VPXOR        Y2, Y0, Y2
+	VPXOR        Y14, Y3, Y0
+	VPAND        Y0, Y11, Y0
+	VPANDN       Y3, Y14, Y6
+	VPAND        Y6, Y4, Y6
+	VPXOR        Y0, Y2, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y11, Y14, Y2
+	VPXOR        Y2, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPXOR        Y2, Y0, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
@@ -948,37 +952,39 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSRLD       $0x0b, Y8, Y8
 	VPXOR        Y8, Y0, Y8
 	VPADDD       1344(AX), Y8, Y8
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y4, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y6, Y14, Y1
-	VPOR         Y2, Y1, Y1
-	VPANDN       Y2, Y4, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y8, Y9
+	VPOR         Y4, Y11, Y0
+	VPANDN       Y4, Y15, Y6
+	VPXOR        Y6, Y0, Y6
+	VPXOR        Y4, Y1, Y0
+	VPAND        Y0, Y14, Y0
+	VPANDN       Y1, Y4, Y9
+	VPAND        Y9, Y3, Y9
+	VPXOR        Y0, Y6, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y14, Y4, Y6
+	VPXOR        Y6, Y3, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
 	VPSLLD       $0x15, Y15, Y0
 	VPSRLD       $0x0b, Y15, Y15
 	VPXOR        Y15, Y0, Y15
 	VPADDD       1376(AX), Y15, Y15
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y11, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y3, Y4, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y6, Y1
-	VPOR         Y9, Y1, Y1
-	VPANDN       Y9, Y3, Y8
+	VPOR         Y3, Y14, Y0
+	VPANDN       Y3, Y11, Y8
+	VPXOR        Y8, Y0, Y8
+	VPXOR        Y3, Y2, Y0
+	VPAND        Y0, Y4, Y0
+	VPANDN       Y2, Y3, Y9
+	VPAND        Y9, Y1, Y9
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y4, Y3, Y8
 	VPXOR        Y8, Y1, Y8
+	VPAND        Y6, Y8, Y8
 	VPXOR        Y8, Y0, Y8
 	VPSLLD       $0x19, Y8, Y0
 	VPSRLD       $0x07, Y8, Y8
@@ -988,1922 +994,60 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSRLD       $0x0b, Y11, Y11
 	VPXOR        Y11, Y0, Y11
 	VPADDD       1408(AX), Y11, Y11
-	VPOR         Y3, Y6, Y0
-	VPANDN       Y3, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y2, Y3, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y3, Y4, Y1
-	VPOR         Y8, Y1, Y1
-	VPANDN       Y8, Y2, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y11, Y15
+	VPOR         Y1, Y4, Y0
+	VPANDN       Y1, Y14, Y9
+	VPXOR        Y9, Y0, Y9
+	VPXOR        Y1, Y6, Y0
+	VPAND        Y0, Y3, Y0
+	VPANDN       Y6, Y1, Y15
+	VPAND        Y15, Y2, Y15
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y3, Y1, Y9
+	VPXOR        Y9, Y2, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
 	VPSLLD       $0x15, Y14, Y0
 	VPSRLD       $0x0b, Y14, Y14
 	VPXOR        Y14, Y0, Y14
 	VPADDD       1440(AX), Y14, Y14
-	VPOR         Y2, Y4, Y0
-	VPANDN       Y2, Y6, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y9, Y2, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y3, Y1
-	VPOR         Y15, Y1, Y1
-	VPANDN       Y15, Y9, Y11
-	VPXOR        Y11, Y1, Y11
+	VPOR         Y2, Y3, Y0
+	VPANDN       Y2, Y4, Y11
 	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       1472(AX), Y6, Y6
-	VPOR         Y9, Y3, Y0
-	VPANDN       Y9, Y4, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y8, Y9, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y15, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y2, Y1
-	VPOR         Y11, Y1, Y1
-	VPANDN       Y11, Y8, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       1504(AX), Y4, Y4
-	VPOR         Y8, Y2, Y0
-	VPANDN       Y8, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y15, Y8, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y9, Y1
-	VPOR         Y14, Y1, Y1
-	VPANDN       Y14, Y15, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y4, Y6
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       1536(AX), Y3, Y3
-	VPOR         Y15, Y9, Y0
-	VPANDN       Y15, Y2, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y11, Y15, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y15, Y8, Y1
-	VPOR         Y6, Y1, Y1
-	VPANDN       Y6, Y11, Y4
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       1568(AX), Y2, Y2
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y14, Y11, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y15, Y1
-	VPOR         Y4, Y1, Y1
-	VPANDN       Y4, Y14, Y3
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y2, Y3
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       1600(AX), Y9, Y9
-	VPOR         Y14, Y15, Y0
-	VPANDN       Y14, Y8, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y6, Y14, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y11, Y1
-	VPOR         Y3, Y1, Y1
-	VPANDN       Y3, Y6, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       1632(AX), Y8, Y8
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y4, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y6, Y14, Y1
-	VPOR         Y2, Y1, Y1
-	VPANDN       Y2, Y4, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y15, Y0
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       1664(AX), Y15, Y15
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y11, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y3, Y4, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y6, Y1
-	VPOR         Y9, Y1, Y1
-	VPANDN       Y9, Y3, Y8
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y15, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       1696(AX), Y11, Y11
-	VPOR         Y3, Y6, Y0
-	VPANDN       Y3, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y2, Y3, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y3, Y4, Y1
-	VPOR         Y8, Y1, Y1
+	VPXOR        Y2, Y8, Y0
+	VPAND        Y0, Y1, Y0
 	VPANDN       Y8, Y2, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y11, Y15
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       1728(AX), Y14, Y14
-	VPOR         Y2, Y4, Y0
-	VPANDN       Y2, Y6, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y9, Y2, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y3, Y1
-	VPOR         Y15, Y1, Y1
-	VPANDN       Y15, Y9, Y11
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       1760(AX), Y6, Y6
-	VPOR         Y9, Y3, Y0
-	VPANDN       Y9, Y4, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y8, Y9, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y15, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y2, Y1
-	VPOR         Y11, Y1, Y1
-	VPANDN       Y11, Y8, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       1792(AX), Y4, Y4
-	VPOR         Y8, Y2, Y0
-	VPANDN       Y8, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y15, Y8, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y9, Y1
-	VPOR         Y14, Y1, Y1
-	VPANDN       Y14, Y15, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y4, Y6
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       1824(AX), Y3, Y3
-	VPOR         Y15, Y9, Y0
-	VPANDN       Y15, Y2, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y11, Y15, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y15, Y8, Y1
-	VPOR         Y6, Y1, Y1
-	VPANDN       Y6, Y11, Y4
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       1856(AX), Y2, Y2
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y14, Y11, Y0
+	VPAND        Y15, Y6, Y15
+	VPXOR        Y0, Y11, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y15, Y1
-	VPOR         Y4, Y1, Y1
-	VPANDN       Y4, Y14, Y3
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y2, Y3
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       1888(AX), Y9, Y9
-	VPOR         Y14, Y15, Y0
-	VPANDN       Y14, Y8, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y6, Y14, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y11, Y1
-	VPOR         Y3, Y1, Y1
-	VPANDN       Y3, Y6, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       1920(AX), Y8, Y8
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y4, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y6, Y14, Y1
-	VPOR         Y2, Y1, Y1
-	VPANDN       Y2, Y4, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y15, Y0
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       1952(AX), Y15, Y15
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y11, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y3, Y4, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y6, Y1
-	VPOR         Y9, Y1, Y1
-	VPANDN       Y9, Y3, Y8
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y15, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       1984(AX), Y12, Y0
-	VPADDD       Y11, Y0, Y11
-	VPOR         Y3, Y6, Y0
-	VPANDN       Y3, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y2, Y3, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y3, Y4, Y1
-	VPOR         Y8, Y1, Y1
-	VPANDN       Y8, Y2, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y11, Y15
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       2016(AX), Y14, Y14
-	VPOR         Y2, Y4, Y0
-	VPANDN       Y2, Y6, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y9, Y2, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y3, Y1
-	VPOR         Y15, Y1, Y1
-	VPANDN       Y15, Y9, Y11
-	VPXOR        Y11, Y1, Y11
+	VPAND        Y1, Y2, Y11
+	VPXOR        Y11, Y6, Y11
+	VPAND        Y9, Y11, Y11
 	VPXOR        Y11, Y0, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
 	VPXOR        Y11, Y0, Y11
 	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       2048(AX), Y6, Y6
-	VPOR         Y9, Y3, Y0
-	VPANDN       Y9, Y4, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y8, Y9, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y15, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y2, Y1
-	VPOR         Y11, Y1, Y1
-	VPANDN       Y11, Y8, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y4
 	VPXOR        Y4, Y0, Y4
-	VPADDD       2080(AX), Y4, Y4
-	VPOR         Y8, Y2, Y0
-	VPANDN       Y8, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y15, Y8, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y9, Y1
-	VPOR         Y14, Y1, Y1
-	VPANDN       Y14, Y15, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y4, Y6
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       2112(AX), Y3, Y3
-	VPOR         Y15, Y9, Y0
-	VPANDN       Y15, Y2, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y11, Y15, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y15, Y8, Y1
-	VPOR         Y6, Y1, Y1
-	VPANDN       Y6, Y11, Y4
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       2144(AX), Y2, Y2
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y14, Y11, Y0
+	VPADDD       1472(AX), Y4, Y4
+	VPOR         Y6, Y1, Y0
+	VPANDN       Y6, Y3, Y14
+	VPXOR        Y14, Y0, Y14
+	VPXOR        Y6, Y9, Y0
+	VPAND        Y0, Y2, Y0
+	VPANDN       Y9, Y6, Y15
+	VPAND        Y15, Y8, Y15
+	VPXOR        Y0, Y14, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y15, Y1
-	VPOR         Y4, Y1, Y1
-	VPANDN       Y4, Y14, Y3
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y2, Y3
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       2176(AX), Y9, Y9
-	VPOR         Y14, Y15, Y0
-	VPANDN       Y14, Y8, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y6, Y14, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y11, Y1
-	VPOR         Y3, Y1, Y1
-	VPANDN       Y3, Y6, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       2208(AX), Y8, Y8
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPANDN       Y4, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y6, Y14, Y1
-	VPOR         Y2, Y1, Y1
-	VPANDN       Y2, Y4, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y15, Y0
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       2240(AX), Y12, Y0
-	VPADDD       Y15, Y0, Y15
-	VPOR         Y6, Y14, Y0
-	VPANDN       Y6, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y2, Y6, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y15, Y1
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       2272(AX), Y11, Y11
-	VPOR         Y4, Y6, Y0
-	VPANDN       Y4, Y2, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y9, Y4, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y9, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       2304(AX), Y14, Y14
-	VPOR         Y3, Y4, Y0
-	VPANDN       Y3, Y9, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y1, Y3, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y1, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       2336(AX), Y6, Y6
-	VPOR         Y2, Y3, Y0
-	VPANDN       Y2, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y8, Y2, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y8, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       2368(AX), Y4, Y4
-	VPOR         Y9, Y2, Y0
-	VPANDN       Y9, Y8, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y11, Y14, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y4, Y6
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       2400(AX), Y3, Y3
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y1, Y11, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y14, Y1, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y14, Y6, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       2432(AX), Y2, Y2
-	VPOR         Y8, Y1, Y0
-	VPANDN       Y8, Y14, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y6, Y8, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y6, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y2, Y3
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       2464(AX), Y9, Y9
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y6, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y4, Y3, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       2496(AX), Y1, Y1
-	VPOR         Y14, Y11, Y0
-	VPANDN       Y14, Y4, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y3, Y14, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y1, Y9
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       2528(AX), Y8, Y8
-	VPOR         Y6, Y14, Y0
-	VPANDN       Y6, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y2, Y6, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y8, Y1
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       2560(AX), Y11, Y11
-	VPOR         Y4, Y6, Y0
-	VPANDN       Y4, Y2, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y9, Y4, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y9, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       2592(AX), Y14, Y14
-	VPOR         Y3, Y4, Y0
-	VPANDN       Y3, Y9, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y1, Y3, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y1, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       2624(AX), Y6, Y6
-	VPOR         Y2, Y3, Y0
-	VPANDN       Y2, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y8, Y2, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y8, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       2656(AX), Y4, Y4
-	VPOR         Y9, Y2, Y0
-	VPANDN       Y9, Y8, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y11, Y14, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y4, Y6
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       2688(AX), Y3, Y3
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y1, Y11, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y14, Y1, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y14, Y6, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       2720(AX), Y2, Y2
-	VPOR         Y8, Y1, Y0
-	VPANDN       Y8, Y14, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y6, Y8, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y6, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y2, Y3
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       2752(AX), Y9, Y9
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y6, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y4, Y3, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       2784(AX), Y1, Y1
-	VPOR         Y14, Y11, Y0
-	VPANDN       Y14, Y4, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y3, Y14, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y1, Y9
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       2816(AX), Y8, Y8
-	VPOR         Y6, Y14, Y0
-	VPANDN       Y6, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y2, Y6, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y8, Y1
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       2848(AX), Y11, Y11
-	VPOR         Y4, Y6, Y0
-	VPANDN       Y4, Y2, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y9, Y4, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y9, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       2880(AX), Y14, Y14
-	VPOR         Y3, Y4, Y0
-	VPANDN       Y3, Y9, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y1, Y3, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y1, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       2912(AX), Y6, Y6
-	VPOR         Y2, Y3, Y0
-	VPANDN       Y2, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y8, Y2, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y8, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       2944(AX), Y4, Y4
-	VPOR         Y9, Y2, Y0
-	VPANDN       Y9, Y8, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y11, Y14, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y4, Y6
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       2976(AX), Y3, Y3
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y1, Y11, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y14, Y1, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y14, Y6, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       3008(AX), Y2, Y2
-	VPOR         Y8, Y1, Y0
-	VPANDN       Y8, Y14, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y6, Y8, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y6, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y2, Y3
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       3040(AX), Y9, Y9
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y6, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y4, Y3, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       3072(AX), Y1, Y1
-	VPOR         Y14, Y11, Y0
-	VPANDN       Y14, Y4, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y3, Y14, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y1, Y9
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       3104(AX), Y8, Y8
-	VPOR         Y6, Y14, Y0
-	VPANDN       Y6, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y2, Y6, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y8, Y1
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       3136(AX), Y11, Y11
-	VPOR         Y4, Y6, Y0
-	VPANDN       Y4, Y2, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y9, Y4, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y9, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       3168(AX), Y14, Y14
-	VPOR         Y3, Y4, Y0
-	VPANDN       Y3, Y9, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y1, Y3, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y1, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       3200(AX), Y6, Y6
-	VPOR         Y2, Y3, Y0
-	VPANDN       Y2, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y8, Y2, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y8, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       3232(AX), Y4, Y4
-	VPOR         Y9, Y2, Y0
-	VPANDN       Y9, Y8, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y11, Y14, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y4, Y6
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       3264(AX), Y3, Y3
-	VPXOR        Y14, Y1, Y0
-	VPOR         Y8, Y2, Y4
-	VPANDN       Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPOR         Y8, Y14, Y4
-	VPXOR        Y9, Y4, Y4
-	VPAND        Y11, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y8, Y9, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y1, Y11, Y4
-	VPXOR        Y4, Y14, Y4
-	VPAND        Y8, Y9, Y15
-	VPXOR        Y15, Y4, Y15
-	VPAND        Y6, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y3, Y15
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       3296(AX), Y2, Y2
-	VPXOR        Y6, Y8, Y0
-	VPOR         Y11, Y9, Y3
-	VPANDN       Y11, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPOR         Y11, Y6, Y3
-	VPXOR        Y1, Y3, Y3
-	VPAND        Y14, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y11, Y1, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y8, Y14, Y3
-	VPXOR        Y3, Y6, Y3
-	VPAND        Y11, Y1, Y4
-	VPXOR        Y4, Y3, Y4
-	VPAND        Y15, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y2, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       3328(AX), Y9, Y9
-	VPXOR        Y15, Y11, Y0
-	VPOR         Y14, Y1, Y2
-	VPANDN       Y14, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPOR         Y14, Y15, Y2
-	VPXOR        Y8, Y2, Y2
-	VPAND        Y6, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y14, Y8, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y11, Y6, Y2
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y14, Y8, Y3
-	VPXOR        Y3, Y2, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y9, Y3
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       3360(AX), Y1, Y1
-	VPXOR        Y4, Y14, Y0
-	VPOR         Y6, Y8, Y2
-	VPANDN       Y6, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPOR         Y6, Y4, Y2
-	VPXOR        Y11, Y2, Y2
-	VPAND        Y15, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y6, Y11, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y14, Y15, Y2
-	VPXOR        Y2, Y4, Y2
-	VPAND        Y6, Y11, Y9
-	VPXOR        Y9, Y2, Y9
-	VPAND        Y3, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y1, Y9
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       3392(AX), Y8, Y8
-	VPXOR        Y3, Y6, Y0
-	VPOR         Y15, Y11, Y1
-	VPANDN       Y15, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y15, Y3, Y1
-	VPXOR        Y14, Y1, Y1
-	VPAND        Y4, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y15, Y14, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y6, Y4, Y1
-	VPXOR        Y1, Y3, Y1
-	VPAND        Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
-	VPAND        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y8, Y2
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       3424(AX), Y11, Y11
-	VPXOR        Y9, Y15, Y0
-	VPOR         Y4, Y14, Y1
-	VPANDN       Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y4, Y9, Y1
-	VPXOR        Y6, Y1, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y15, Y3, Y1
-	VPXOR        Y1, Y9, Y1
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y8, Y1, Y8
-	VPAND        Y2, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       3456(AX), Y14, Y14
-	VPXOR        Y2, Y4, Y0
-	VPOR         Y3, Y6, Y1
-	VPANDN       Y3, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y3, Y2, Y1
-	VPXOR        Y15, Y1, Y1
-	VPAND        Y9, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y3, Y15, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y9, Y1
-	VPXOR        Y1, Y2, Y1
-	VPAND        Y3, Y15, Y11
-	VPXOR        Y11, Y1, Y11
-	VPAND        Y8, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       3488(AX), Y6, Y6
-	VPXOR        Y8, Y3, Y0
-	VPOR         Y9, Y15, Y1
-	VPANDN       Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y9, Y8, Y1
-	VPXOR        Y4, Y1, Y1
-	VPAND        Y2, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y9, Y4, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y3, Y2, Y1
-	VPXOR        Y1, Y8, Y1
-	VPAND        Y9, Y4, Y14
-	VPXOR        Y14, Y1, Y14
+	VPAND        Y2, Y6, Y14
+	VPXOR        Y14, Y8, Y14
 	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y15, Y0
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       3520(AX), Y15, Y15
-	VPXOR        Y11, Y9, Y0
-	VPOR         Y2, Y4, Y1
-	VPANDN       Y2, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y2, Y11, Y1
-	VPXOR        Y3, Y1, Y1
-	VPAND        Y8, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y8, Y1
-	VPXOR        Y1, Y11, Y1
-	VPAND        Y2, Y3, Y6
-	VPXOR        Y6, Y1, Y6
-	VPAND        Y14, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y15, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       3552(AX), Y4, Y4
-	VPXOR        Y14, Y2, Y0
-	VPOR         Y8, Y3, Y1
-	VPANDN       Y8, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y8, Y14, Y1
-	VPXOR        Y9, Y1, Y1
-	VPAND        Y11, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y8, Y9, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y11, Y1
-	VPXOR        Y1, Y14, Y1
-	VPAND        Y8, Y9, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y6, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y4, Y15
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       3584(AX), Y3, Y3
-	VPXOR        Y6, Y8, Y0
-	VPOR         Y11, Y9, Y1
-	VPANDN       Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y11, Y6, Y1
-	VPXOR        Y2, Y1, Y1
-	VPAND        Y14, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y11, Y2, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y14, Y1
-	VPXOR        Y1, Y6, Y1
-	VPAND        Y11, Y2, Y4
-	VPXOR        Y4, Y1, Y4
-	VPAND        Y15, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       3616(AX), Y9, Y9
-	VPXOR        Y15, Y11, Y0
-	VPOR         Y14, Y2, Y1
-	VPANDN       Y14, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y14, Y15, Y1
-	VPXOR        Y8, Y1, Y1
-	VPAND        Y6, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y14, Y8, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y6, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y14, Y8, Y3
-	VPXOR        Y3, Y1, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y9, Y3
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       3648(AX), Y2, Y2
-	VPXOR        Y4, Y14, Y0
-	VPOR         Y6, Y8, Y1
-	VPANDN       Y6, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y6, Y4, Y1
-	VPXOR        Y11, Y1, Y1
-	VPAND        Y15, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y6, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y15, Y1
-	VPXOR        Y1, Y4, Y1
-	VPAND        Y6, Y11, Y9
-	VPXOR        Y9, Y1, Y9
-	VPAND        Y3, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y2, Y9
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       3680(AX), Y8, Y8
-	VPXOR        Y3, Y6, Y0
-	VPOR         Y15, Y11, Y1
-	VPANDN       Y15, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y15, Y3, Y1
-	VPXOR        Y14, Y1, Y1
-	VPAND        Y4, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y15, Y14, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y6, Y4, Y1
-	VPXOR        Y1, Y3, Y1
-	VPAND        Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
-	VPAND        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y8, Y2
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       3712(AX), Y12, Y0
-	VPADDD       Y11, Y0, Y11
-	VPXOR        Y9, Y15, Y0
-	VPOR         Y4, Y14, Y1
-	VPANDN       Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y4, Y9, Y1
-	VPXOR        Y6, Y1, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y15, Y3, Y1
-	VPXOR        Y1, Y9, Y1
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y8, Y1, Y8
-	VPAND        Y2, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       3744(AX), Y14, Y14
-	VPXOR        Y2, Y4, Y0
-	VPOR         Y3, Y6, Y1
-	VPANDN       Y3, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y3, Y2, Y1
-	VPXOR        Y15, Y1, Y1
-	VPAND        Y9, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y3, Y15, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y9, Y1
-	VPXOR        Y1, Y2, Y1
-	VPAND        Y3, Y15, Y11
-	VPXOR        Y11, Y1, Y11
-	VPAND        Y8, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       3776(AX), Y6, Y6
-	VPXOR        Y8, Y3, Y0
-	VPOR         Y9, Y15, Y1
-	VPANDN       Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y9, Y8, Y1
-	VPXOR        Y4, Y1, Y1
-	VPAND        Y2, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y9, Y4, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y3, Y2, Y1
-	VPXOR        Y1, Y8, Y1
-	VPAND        Y9, Y4, Y14
-	VPXOR        Y14, Y1, Y14
-	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y15, Y0
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       3808(AX), Y15, Y15
-	VPXOR        Y11, Y9, Y0
-	VPOR         Y2, Y4, Y1
-	VPANDN       Y2, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y2, Y11, Y1
-	VPXOR        Y3, Y1, Y1
-	VPAND        Y8, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y8, Y1
-	VPXOR        Y1, Y11, Y1
-	VPAND        Y2, Y3, Y6
-	VPXOR        Y6, Y1, Y6
-	VPAND        Y14, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y15, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       3840(AX), Y4, Y4
-	VPXOR        Y14, Y2, Y0
-	VPOR         Y8, Y3, Y1
-	VPANDN       Y8, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y8, Y14, Y1
-	VPXOR        Y9, Y1, Y1
-	VPAND        Y11, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y8, Y9, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y11, Y1
-	VPXOR        Y1, Y14, Y1
-	VPAND        Y8, Y9, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y6, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y4, Y15
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       3872(AX), Y3, Y3
-	VPXOR        Y6, Y8, Y0
-	VPOR         Y11, Y9, Y1
-	VPANDN       Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y11, Y6, Y1
-	VPXOR        Y2, Y1, Y1
-	VPAND        Y14, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y11, Y2, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y14, Y1
-	VPXOR        Y1, Y6, Y1
-	VPAND        Y11, Y2, Y4
-	VPXOR        Y4, Y1, Y4
-	VPAND        Y15, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       3904(AX), Y9, Y9
-	VPXOR        Y15, Y11, Y0
-	VPOR         Y14, Y2, Y1
-	VPANDN       Y14, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y14, Y15, Y1
-	VPXOR        Y8, Y1, Y1
-	VPAND        Y6, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y14, Y8, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y6, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y14, Y8, Y3
-	VPXOR        Y3, Y1, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y9, Y3
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       3936(AX), Y2, Y2
-	VPXOR        Y4, Y14, Y0
-	VPOR         Y6, Y8, Y1
-	VPANDN       Y6, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y6, Y4, Y1
-	VPXOR        Y11, Y1, Y1
-	VPAND        Y15, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y6, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y15, Y1
-	VPXOR        Y1, Y4, Y1
-	VPAND        Y6, Y11, Y9
-	VPXOR        Y9, Y1, Y9
-	VPAND        Y3, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y2, Y9
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       3968(AX), Y8, Y8
-	VPXOR        Y3, Y6, Y0
-	VPOR         Y15, Y11, Y1
-	VPANDN       Y15, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y15, Y3, Y1
-	VPXOR        Y14, Y1, Y1
-	VPAND        Y4, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y15, Y14, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y6, Y4, Y1
-	VPXOR        Y1, Y3, Y1
-	VPAND        Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
-	VPAND        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y8, Y2
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       4000(AX), Y11, Y11
-	VPXOR        Y9, Y15, Y0
-	VPOR         Y4, Y14, Y1
-	VPANDN       Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y4, Y9, Y1
-	VPXOR        Y6, Y1, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y15, Y3, Y1
-	VPXOR        Y1, Y9, Y1
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y8, Y1, Y8
-	VPAND        Y2, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       4032(AX), Y14, Y14
-	VPXOR        Y2, Y4, Y0
-	VPOR         Y3, Y6, Y1
-	VPANDN       Y3, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y3, Y2, Y1
-	VPXOR        Y15, Y1, Y1
-	VPAND        Y9, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y3, Y15, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y9, Y1
-	VPXOR        Y1, Y2, Y1
-	VPAND        Y3, Y15, Y11
-	VPXOR        Y11, Y1, Y11
-	VPAND        Y8, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       4064(AX), Y6, Y6
-	VPXOR        Y8, Y3, Y0
-	VPOR         Y9, Y15, Y1
-	VPANDN       Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y9, Y8, Y1
-	VPXOR        Y4, Y1, Y1
-	VPAND        Y2, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y9, Y4, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y3, Y2, Y1
-	VPXOR        Y1, Y8, Y1
-	VPAND        Y9, Y4, Y14
-	VPXOR        Y14, Y1, Y14
-	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y6, Y14
-	VPSLLD       $0x15, Y15, Y0
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       4096(AX), Y15, Y15
-	VPXOR        Y11, Y9, Y0
-	VPOR         Y2, Y4, Y1
-	VPANDN       Y2, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y2, Y11, Y1
-	VPXOR        Y3, Y1, Y1
-	VPAND        Y8, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y8, Y1
-	VPXOR        Y1, Y11, Y1
-	VPAND        Y2, Y3, Y6
-	VPXOR        Y6, Y1, Y6
-	VPAND        Y14, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y15, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       4128(AX), Y4, Y4
-	VPXOR        Y14, Y2, Y0
-	VPOR         Y8, Y3, Y1
-	VPANDN       Y8, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y8, Y14, Y1
-	VPXOR        Y9, Y1, Y1
-	VPAND        Y11, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y8, Y9, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y2, Y11, Y1
-	VPXOR        Y1, Y14, Y1
-	VPAND        Y8, Y9, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y6, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y4, Y15
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       4160(AX), Y3, Y3
-	VPXOR        Y6, Y8, Y0
-	VPOR         Y11, Y9, Y1
-	VPANDN       Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y11, Y6, Y1
-	VPXOR        Y2, Y1, Y1
-	VPAND        Y14, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y11, Y2, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y14, Y1
-	VPXOR        Y1, Y6, Y1
-	VPAND        Y11, Y2, Y4
-	VPXOR        Y4, Y1, Y4
-	VPAND        Y15, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       4192(AX), Y9, Y9
-	VPXOR        Y15, Y11, Y0
-	VPOR         Y14, Y2, Y1
-	VPANDN       Y14, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y14, Y15, Y1
-	VPXOR        Y8, Y1, Y1
-	VPAND        Y6, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y14, Y8, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y6, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y14, Y8, Y3
-	VPXOR        Y3, Y1, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y9, Y3
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       4224(AX), Y2, Y2
-	VPXOR        Y4, Y14, Y0
-	VPOR         Y6, Y8, Y1
-	VPANDN       Y6, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y6, Y4, Y1
-	VPXOR        Y11, Y1, Y1
-	VPAND        Y15, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y6, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y15, Y1
-	VPXOR        Y1, Y4, Y1
-	VPAND        Y6, Y11, Y9
-	VPXOR        Y9, Y1, Y9
-	VPAND        Y3, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y2, Y9
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       4256(AX), Y8, Y8
-	VPXOR        Y3, Y6, Y0
-	VPOR         Y15, Y11, Y1
-	VPANDN       Y15, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y15, Y3, Y1
-	VPXOR        Y14, Y1, Y1
-	VPAND        Y4, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y15, Y14, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y6, Y4, Y1
-	VPXOR        Y1, Y3, Y1
-	VPAND        Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
-	VPAND        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y8, Y2
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       4288(AX), Y11, Y11
-	VPOR         Y6, Y9, Y0
-	VPANDN       Y6, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y9, Y0
-	VPAND        Y15, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y2, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y11, Y1
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       864(AX), Y14, Y14
-	VPOR         Y15, Y2, Y0
-	VPANDN       Y15, Y4, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y3, Y2, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y14, Y8
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       4320(AX), Y6, Y6
-	VPOR         Y4, Y1, Y0
-	VPANDN       Y4, Y3, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y9, Y1, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y15, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y9, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y6, Y11
-	VPSLLD       $0x15, Y15, Y0
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       4352(AX), Y15, Y15
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y9, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y2, Y8, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y11, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y15, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       96(AX), Y4, Y4
-	VPOR         Y9, Y11, Y0
-	VPANDN       Y9, Y2, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y1, Y11, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y1, Y6, Y14
 	VPXOR        Y14, Y0, Y14
 	VPSLLD       $0x19, Y14, Y0
 	VPSRLD       $0x07, Y14, Y14
@@ -2912,14 +1056,1834 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y3
 	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y10, Y3
-	VPOR         Y2, Y6, Y0
-	VPANDN       Y2, Y1, Y4
+	VPADDD       1504(AX), Y3, Y3
+	VPOR         Y8, Y2, Y0
+	VPANDN       Y8, Y1, Y4
 	VPXOR        Y4, Y0, Y4
-	VPAND        Y8, Y6, Y0
-	VPAND        Y1, Y0, Y0
+	VPXOR        Y8, Y11, Y0
+	VPAND        Y0, Y6, Y0
+	VPANDN       Y11, Y8, Y15
+	VPAND        Y15, Y9, Y15
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y6, Y8, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y14, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       1536(AX), Y1, Y1
+	VPOR         Y9, Y6, Y0
+	VPANDN       Y9, Y2, Y3
+	VPXOR        Y3, Y0, Y3
+	VPXOR        Y9, Y14, Y0
+	VPAND        Y0, Y8, Y0
+	VPANDN       Y14, Y9, Y15
+	VPAND        Y15, Y11, Y15
+	VPXOR        Y0, Y3, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y8, Y9, Y3
+	VPXOR        Y3, Y11, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       1568(AX), Y2, Y2
+	VPOR         Y11, Y8, Y0
+	VPANDN       Y11, Y6, Y1
+	VPXOR        Y1, Y0, Y1
+	VPXOR        Y11, Y4, Y0
+	VPAND        Y0, Y9, Y0
+	VPANDN       Y4, Y11, Y15
+	VPAND        Y15, Y14, Y15
+	VPXOR        Y0, Y1, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y9, Y11, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y3, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       1600(AX), Y6, Y6
+	VPOR         Y14, Y9, Y0
+	VPANDN       Y14, Y8, Y2
+	VPXOR        Y2, Y0, Y2
+	VPXOR        Y14, Y3, Y0
+	VPAND        Y0, Y11, Y0
+	VPANDN       Y3, Y14, Y15
+	VPAND        Y15, Y4, Y15
+	VPXOR        Y0, Y2, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y11, Y14, Y2
+	VPXOR        Y2, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       1632(AX), Y8, Y8
+	VPOR         Y4, Y11, Y0
+	VPANDN       Y4, Y9, Y6
+	VPXOR        Y6, Y0, Y6
+	VPXOR        Y4, Y1, Y0
+	VPAND        Y0, Y14, Y0
+	VPANDN       Y1, Y4, Y15
+	VPAND        Y15, Y3, Y15
+	VPXOR        Y0, Y6, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y14, Y4, Y6
+	VPXOR        Y6, Y3, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       1664(AX), Y9, Y9
+	VPOR         Y3, Y14, Y0
+	VPANDN       Y3, Y11, Y8
+	VPXOR        Y8, Y0, Y8
+	VPXOR        Y3, Y2, Y0
+	VPAND        Y0, Y4, Y0
+	VPANDN       Y2, Y3, Y15
+	VPAND        Y15, Y1, Y15
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y4, Y3, Y8
+	VPXOR        Y8, Y1, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       1696(AX), Y11, Y11
+	VPOR         Y1, Y4, Y0
+	VPANDN       Y1, Y14, Y9
+	VPXOR        Y9, Y0, Y9
+	VPXOR        Y1, Y6, Y0
+	VPAND        Y0, Y3, Y0
+	VPANDN       Y6, Y1, Y15
+	VPAND        Y15, Y2, Y15
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y3, Y1, Y9
+	VPXOR        Y9, Y2, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       1728(AX), Y14, Y14
+	VPOR         Y2, Y3, Y0
+	VPANDN       Y2, Y4, Y11
+	VPXOR        Y11, Y0, Y11
+	VPXOR        Y2, Y8, Y0
+	VPAND        Y0, Y1, Y0
+	VPANDN       Y8, Y2, Y15
+	VPAND        Y15, Y6, Y15
 	VPXOR        Y0, Y11, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y1, Y2, Y11
+	VPXOR        Y11, Y6, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       1760(AX), Y4, Y4
+	VPOR         Y6, Y1, Y0
+	VPANDN       Y6, Y3, Y14
+	VPXOR        Y14, Y0, Y14
+	VPXOR        Y6, Y9, Y0
+	VPAND        Y0, Y2, Y0
+	VPANDN       Y9, Y6, Y15
+	VPAND        Y15, Y8, Y15
+	VPXOR        Y0, Y14, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y2, Y6, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y11, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       1792(AX), Y3, Y3
+	VPOR         Y8, Y2, Y0
+	VPANDN       Y8, Y1, Y4
+	VPXOR        Y4, Y0, Y4
+	VPXOR        Y8, Y11, Y0
+	VPAND        Y0, Y6, Y0
+	VPANDN       Y11, Y8, Y15
+	VPAND        Y15, Y9, Y15
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y6, Y8, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y14, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       1824(AX), Y1, Y1
+	VPOR         Y9, Y6, Y0
+	VPANDN       Y9, Y2, Y3
+	VPXOR        Y3, Y0, Y3
+	VPXOR        Y9, Y14, Y0
+	VPAND        Y0, Y8, Y0
+	VPANDN       Y14, Y9, Y15
+	VPAND        Y15, Y11, Y15
+	VPXOR        Y0, Y3, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y8, Y9, Y3
+	VPXOR        Y3, Y11, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       1856(AX), Y2, Y2
+	VPOR         Y11, Y8, Y0
+	VPANDN       Y11, Y6, Y1
+	VPXOR        Y1, Y0, Y1
+	VPXOR        Y11, Y4, Y0
+	VPAND        Y0, Y9, Y0
+	VPANDN       Y4, Y11, Y15
+	VPAND        Y15, Y14, Y15
+	VPXOR        Y0, Y1, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y9, Y11, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y3, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       1888(AX), Y6, Y6
+	VPOR         Y14, Y9, Y0
+	VPANDN       Y14, Y8, Y2
+	VPXOR        Y2, Y0, Y2
+	VPXOR        Y14, Y3, Y0
+	VPAND        Y0, Y11, Y0
+	VPANDN       Y3, Y14, Y15
+	VPAND        Y15, Y4, Y15
+	VPXOR        Y0, Y2, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y11, Y14, Y2
+	VPXOR        Y2, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       1920(AX), Y8, Y8
+	VPOR         Y4, Y11, Y0
+	VPANDN       Y4, Y9, Y6
+	VPXOR        Y6, Y0, Y6
+	VPXOR        Y4, Y1, Y0
+	VPAND        Y0, Y14, Y0
+	VPANDN       Y1, Y4, Y15
+	VPAND        Y15, Y3, Y15
+	VPXOR        Y0, Y6, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y14, Y4, Y6
+	VPXOR        Y6, Y3, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       1952(AX), Y9, Y9
+	VPOR         Y3, Y14, Y0
+	VPANDN       Y3, Y11, Y8
+	VPXOR        Y8, Y0, Y8
+	VPXOR        Y3, Y2, Y0
+	VPAND        Y0, Y4, Y0
+	VPANDN       Y2, Y3, Y15
+	VPAND        Y15, Y1, Y15
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y4, Y3, Y8
+	VPXOR        Y8, Y1, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       1984(AX), Y12, Y0
+	VPADDD       Y11, Y0, Y11
+	VPOR         Y1, Y4, Y0
+	VPANDN       Y1, Y14, Y9
+	VPXOR        Y9, Y0, Y9
+	VPXOR        Y1, Y6, Y0
+	VPAND        Y0, Y3, Y0
+	VPANDN       Y6, Y1, Y15
+	VPAND        Y15, Y2, Y15
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y3, Y1, Y9
+	VPXOR        Y9, Y2, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       2016(AX), Y14, Y14
+	VPOR         Y2, Y3, Y0
+	VPANDN       Y2, Y4, Y11
+	VPXOR        Y11, Y0, Y11
+	VPXOR        Y2, Y8, Y0
+	VPAND        Y0, Y1, Y0
+	VPANDN       Y8, Y2, Y15
+	VPAND        Y15, Y6, Y15
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y1, Y2, Y11
+	VPXOR        Y11, Y6, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       2048(AX), Y4, Y4
+	VPOR         Y6, Y1, Y0
+	VPANDN       Y6, Y3, Y14
+	VPXOR        Y14, Y0, Y14
+	VPXOR        Y6, Y9, Y0
+	VPAND        Y0, Y2, Y0
+	VPANDN       Y9, Y6, Y15
+	VPAND        Y15, Y8, Y15
+	VPXOR        Y0, Y14, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y2, Y6, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y11, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       2080(AX), Y3, Y3
+	VPOR         Y8, Y2, Y0
+	VPANDN       Y8, Y1, Y4
+	VPXOR        Y4, Y0, Y4
+	VPXOR        Y8, Y11, Y0
+	VPAND        Y0, Y6, Y0
+	VPANDN       Y11, Y8, Y15
+	VPAND        Y15, Y9, Y15
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y6, Y8, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y14, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       2112(AX), Y1, Y1
+	VPOR         Y9, Y6, Y0
+	VPANDN       Y9, Y2, Y3
+	VPXOR        Y3, Y0, Y3
+	VPXOR        Y9, Y14, Y0
+	VPAND        Y0, Y8, Y0
+	VPANDN       Y14, Y9, Y15
+	VPAND        Y15, Y11, Y15
+	VPXOR        Y0, Y3, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y8, Y9, Y3
+	VPXOR        Y3, Y11, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       2144(AX), Y2, Y2
+	VPOR         Y11, Y8, Y0
+	VPANDN       Y11, Y6, Y1
+	VPXOR        Y1, Y0, Y1
+	VPXOR        Y11, Y4, Y0
+	VPAND        Y0, Y9, Y0
+	VPANDN       Y4, Y11, Y15
+	VPAND        Y15, Y14, Y15
+	VPXOR        Y0, Y1, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y9, Y11, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y3, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       2176(AX), Y6, Y6
+	VPOR         Y14, Y9, Y0
+	VPANDN       Y14, Y8, Y2
+	VPXOR        Y2, Y0, Y2
+	VPXOR        Y14, Y3, Y0
+	VPAND        Y0, Y11, Y0
+	VPANDN       Y3, Y14, Y15
+	VPAND        Y15, Y4, Y15
+	VPXOR        Y0, Y2, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y11, Y14, Y2
+	VPXOR        Y2, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       2208(AX), Y8, Y8
+	VPOR         Y4, Y11, Y0
+	VPANDN       Y4, Y9, Y6
+	VPXOR        Y6, Y0, Y6
+	VPXOR        Y4, Y1, Y0
+	VPAND        Y0, Y14, Y0
+	VPANDN       Y1, Y4, Y15
+	VPAND        Y15, Y3, Y15
+	VPXOR        Y0, Y6, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y14, Y4, Y6
+	VPXOR        Y6, Y3, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       2240(AX), Y12, Y0
+	VPADDD       Y9, Y0, Y9
+	VPOR         Y4, Y14, Y0
+	VPANDN       Y4, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y2, Y4, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y2, Y6, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       2272(AX), Y11, Y11
+	VPOR         Y3, Y4, Y0
+	VPANDN       Y3, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y6, Y3, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y6, Y8, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       2304(AX), Y14, Y14
+	VPOR         Y1, Y3, Y0
+	VPANDN       Y1, Y6, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y8, Y1, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y8, Y9, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       2336(AX), Y4, Y4
+	VPOR         Y2, Y1, Y0
+	VPANDN       Y2, Y8, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y9, Y2, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y9, Y11, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       2368(AX), Y3, Y3
+	VPOR         Y6, Y2, Y0
+	VPANDN       Y6, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y11, Y6, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y11, Y14, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       2400(AX), Y1, Y1
+	VPOR         Y8, Y6, Y0
+	VPANDN       Y8, Y11, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y14, Y8, Y0
+	VPXOR        Y0, Y2, Y0
 	VPAND        Y9, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y14, Y4, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       2432(AX), Y2, Y2
+	VPOR         Y9, Y8, Y0
+	VPANDN       Y9, Y14, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y4, Y9, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y11, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y4, Y3, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       2464(AX), Y6, Y6
+	VPOR         Y11, Y9, Y0
+	VPANDN       Y11, Y4, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y3, Y11, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y14, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y3, Y1, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       2496(AX), Y8, Y8
+	VPOR         Y14, Y11, Y0
+	VPANDN       Y14, Y3, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y1, Y14, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y4, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y1, Y2, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       2528(AX), Y9, Y9
+	VPOR         Y4, Y14, Y0
+	VPANDN       Y4, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y2, Y4, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y2, Y6, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       2560(AX), Y11, Y11
+	VPOR         Y3, Y4, Y0
+	VPANDN       Y3, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y6, Y3, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y6, Y8, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       2592(AX), Y14, Y14
+	VPOR         Y1, Y3, Y0
+	VPANDN       Y1, Y6, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y8, Y1, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y8, Y9, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       2624(AX), Y4, Y4
+	VPOR         Y2, Y1, Y0
+	VPANDN       Y2, Y8, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y9, Y2, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y9, Y11, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       2656(AX), Y3, Y3
+	VPOR         Y6, Y2, Y0
+	VPANDN       Y6, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y11, Y6, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y11, Y14, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       2688(AX), Y1, Y1
+	VPOR         Y8, Y6, Y0
+	VPANDN       Y8, Y11, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y14, Y8, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y9, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y14, Y4, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       2720(AX), Y2, Y2
+	VPOR         Y9, Y8, Y0
+	VPANDN       Y9, Y14, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y4, Y9, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y11, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y4, Y3, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       2752(AX), Y6, Y6
+	VPOR         Y11, Y9, Y0
+	VPANDN       Y11, Y4, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y3, Y11, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y14, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y3, Y1, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       2784(AX), Y8, Y8
+	VPOR         Y14, Y11, Y0
+	VPANDN       Y14, Y3, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y1, Y14, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y4, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y1, Y2, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       2816(AX), Y9, Y9
+	VPOR         Y4, Y14, Y0
+	VPANDN       Y4, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y2, Y4, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y2, Y6, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       2848(AX), Y11, Y11
+	VPOR         Y3, Y4, Y0
+	VPANDN       Y3, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y6, Y3, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y6, Y8, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       2880(AX), Y14, Y14
+	VPOR         Y1, Y3, Y0
+	VPANDN       Y1, Y6, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y8, Y1, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y8, Y9, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       2912(AX), Y4, Y4
+	VPOR         Y2, Y1, Y0
+	VPANDN       Y2, Y8, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y9, Y2, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y9, Y11, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       2944(AX), Y3, Y3
+	VPOR         Y6, Y2, Y0
+	VPANDN       Y6, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y11, Y6, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y11, Y14, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       2976(AX), Y1, Y1
+	VPOR         Y8, Y6, Y0
+	VPANDN       Y8, Y11, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y14, Y8, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y9, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y14, Y4, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       3008(AX), Y2, Y2
+	VPOR         Y9, Y8, Y0
+	VPANDN       Y9, Y14, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y4, Y9, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y11, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y4, Y3, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       3040(AX), Y6, Y6
+	VPOR         Y11, Y9, Y0
+	VPANDN       Y11, Y4, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y3, Y11, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y14, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y3, Y1, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       3072(AX), Y8, Y8
+	VPOR         Y14, Y11, Y0
+	VPANDN       Y14, Y3, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y1, Y14, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y4, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y1, Y2, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       3104(AX), Y9, Y9
+	VPOR         Y4, Y14, Y0
+	VPANDN       Y4, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y2, Y4, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y2, Y6, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       3136(AX), Y11, Y11
+	VPOR         Y3, Y4, Y0
+	VPANDN       Y3, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y6, Y3, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y6, Y8, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       3168(AX), Y14, Y14
+	VPOR         Y1, Y3, Y0
+	VPANDN       Y1, Y6, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y8, Y1, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y8, Y9, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       3200(AX), Y4, Y4
+	VPOR         Y2, Y1, Y0
+	VPANDN       Y2, Y8, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y9, Y2, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y9, Y11, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       3232(AX), Y3, Y3
+	VPOR         Y6, Y2, Y0
+	VPANDN       Y6, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y11, Y6, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y11, Y14, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       3264(AX), Y1, Y1
+	VPAND        Y9, Y6, Y0
+	VPXOR        Y0, Y14, Y0
+	VPOR         Y9, Y2, Y3
+	VPANDN       Y9, Y8, Y15
+	VPXOR        Y15, Y3, Y15
+	VPOR         Y9, Y14, Y3
+	VPXOR        Y6, Y3, Y3
+	VPAND        Y11, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y9, Y0, Y15
+	VPXOR        Y15, Y3, Y15
+	VPAND        Y8, Y11, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       3296(AX), Y2, Y2
+	VPAND        Y11, Y8, Y0
+	VPXOR        Y0, Y4, Y0
+	VPOR         Y11, Y6, Y1
+	VPANDN       Y11, Y9, Y15
+	VPXOR        Y15, Y1, Y15
+	VPOR         Y11, Y4, Y1
+	VPXOR        Y8, Y1, Y1
+	VPAND        Y14, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y11, Y0, Y15
+	VPXOR        Y15, Y1, Y15
+	VPAND        Y9, Y14, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y3, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       3328(AX), Y6, Y6
+	VPAND        Y14, Y9, Y0
+	VPXOR        Y0, Y3, Y0
+	VPOR         Y14, Y8, Y2
+	VPANDN       Y14, Y11, Y15
+	VPXOR        Y15, Y2, Y15
+	VPOR         Y14, Y3, Y2
+	VPXOR        Y9, Y2, Y2
+	VPAND        Y4, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y14, Y0, Y15
+	VPXOR        Y15, Y2, Y15
+	VPAND        Y11, Y4, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y1, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       3360(AX), Y8, Y8
+	VPAND        Y4, Y11, Y0
+	VPXOR        Y0, Y1, Y0
+	VPOR         Y4, Y9, Y6
+	VPANDN       Y4, Y14, Y15
+	VPXOR        Y15, Y6, Y15
+	VPOR         Y4, Y1, Y6
+	VPXOR        Y11, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y4, Y0, Y15
+	VPXOR        Y15, Y6, Y15
+	VPAND        Y14, Y3, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       3392(AX), Y9, Y9
+	VPAND        Y3, Y14, Y0
+	VPXOR        Y0, Y2, Y0
+	VPOR         Y3, Y11, Y8
+	VPANDN       Y3, Y4, Y15
+	VPXOR        Y15, Y8, Y15
+	VPOR         Y3, Y2, Y8
+	VPXOR        Y14, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y3, Y0, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        Y4, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       3424(AX), Y11, Y11
+	VPAND        Y1, Y4, Y0
+	VPXOR        Y0, Y6, Y0
+	VPOR         Y1, Y14, Y9
+	VPANDN       Y1, Y3, Y15
+	VPXOR        Y15, Y9, Y15
+	VPOR         Y1, Y6, Y9
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y1, Y0, Y15
+	VPXOR        Y15, Y9, Y15
+	VPAND        Y3, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       3456(AX), Y14, Y14
+	VPAND        Y2, Y3, Y0
+	VPXOR        Y0, Y8, Y0
+	VPOR         Y2, Y4, Y11
+	VPANDN       Y2, Y1, Y15
+	VPXOR        Y15, Y11, Y15
+	VPOR         Y2, Y8, Y11
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y6, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPAND        Y2, Y0, Y15
+	VPXOR        Y15, Y11, Y15
+	VPAND        Y1, Y6, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       3488(AX), Y4, Y4
+	VPAND        Y6, Y1, Y0
+	VPXOR        Y0, Y9, Y0
+	VPOR         Y6, Y3, Y14
+	VPANDN       Y6, Y2, Y15
+	VPXOR        Y15, Y14, Y15
+	VPOR         Y6, Y9, Y14
+	VPXOR        Y1, Y14, Y14
+	VPAND        Y8, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPAND        Y6, Y0, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y2, Y8, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y11, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       3520(AX), Y3, Y3
+	VPAND        Y8, Y2, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y8, Y1, Y4
+	VPANDN       Y8, Y6, Y15
+	VPXOR        Y15, Y4, Y15
+	VPOR         Y8, Y11, Y4
+	VPXOR        Y2, Y4, Y4
+	VPAND        Y9, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y8, Y0, Y15
+	VPXOR        Y15, Y4, Y15
+	VPAND        Y6, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y14, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       3552(AX), Y1, Y1
+	VPAND        Y9, Y6, Y0
+	VPXOR        Y0, Y14, Y0
+	VPOR         Y9, Y2, Y3
+	VPANDN       Y9, Y8, Y15
+	VPXOR        Y15, Y3, Y15
+	VPOR         Y9, Y14, Y3
+	VPXOR        Y6, Y3, Y3
+	VPAND        Y11, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y9, Y0, Y15
+	VPXOR        Y15, Y3, Y15
+	VPAND        Y8, Y11, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       3584(AX), Y2, Y2
+	VPAND        Y11, Y8, Y0
+	VPXOR        Y0, Y4, Y0
+	VPOR         Y11, Y6, Y1
+	VPANDN       Y11, Y9, Y15
+	VPXOR        Y15, Y1, Y15
+	VPOR         Y11, Y4, Y1
+	VPXOR        Y8, Y1, Y1
+	VPAND        Y14, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y11, Y0, Y15
+	VPXOR        Y15, Y1, Y15
+	VPAND        Y9, Y14, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y3, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       3616(AX), Y6, Y6
+	VPAND        Y14, Y9, Y0
+	VPXOR        Y0, Y3, Y0
+	VPOR         Y14, Y8, Y2
+	VPANDN       Y14, Y11, Y15
+	VPXOR        Y15, Y2, Y15
+	VPOR         Y14, Y3, Y2
+	VPXOR        Y9, Y2, Y2
+	VPAND        Y4, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y14, Y0, Y15
+	VPXOR        Y15, Y2, Y15
+	VPAND        Y11, Y4, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y1, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       3648(AX), Y8, Y8
+	VPAND        Y4, Y11, Y0
+	VPXOR        Y0, Y1, Y0
+	VPOR         Y4, Y9, Y6
+	VPANDN       Y4, Y14, Y15
+	VPXOR        Y15, Y6, Y15
+	VPOR         Y4, Y1, Y6
+	VPXOR        Y11, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y4, Y0, Y15
+	VPXOR        Y15, Y6, Y15
+	VPAND        Y14, Y3, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       3680(AX), Y9, Y9
+	VPAND        Y3, Y14, Y0
+	VPXOR        Y0, Y2, Y0
+	VPOR         Y3, Y11, Y8
+	VPANDN       Y3, Y4, Y15
+	VPXOR        Y15, Y8, Y15
+	VPOR         Y3, Y2, Y8
+	VPXOR        Y14, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y3, Y0, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        Y4, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       3712(AX), Y12, Y0
+	VPADDD       Y11, Y0, Y11
+	VPAND        Y1, Y4, Y0
+	VPXOR        Y0, Y6, Y0
+	VPOR         Y1, Y14, Y9
+	VPANDN       Y1, Y3, Y15
+	VPXOR        Y15, Y9, Y15
+	VPOR         Y1, Y6, Y9
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y1, Y0, Y15
+	VPXOR        Y15, Y9, Y15
+	VPAND        Y3, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       3744(AX), Y14, Y14
+	VPAND        Y2, Y3, Y0
+	VPXOR        Y0, Y8, Y0
+	VPOR         Y2, Y4, Y11
+	VPANDN       Y2, Y1, Y15
+	VPXOR        Y15, Y11, Y15
+	VPOR         Y2, Y8, Y11
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y6, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPAND        Y2, Y0, Y15
+	VPXOR        Y15, Y11, Y15
+	VPAND        Y1, Y6, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       3776(AX), Y4, Y4
+	VPAND        Y6, Y1, Y0
+	VPXOR        Y0, Y9, Y0
+	VPOR         Y6, Y3, Y14
+	VPANDN       Y6, Y2, Y15
+	VPXOR        Y15, Y14, Y15
+	VPOR         Y6, Y9, Y14
+	VPXOR        Y1, Y14, Y14
+	VPAND        Y8, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPAND        Y6, Y0, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y2, Y8, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y11, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       3808(AX), Y3, Y3
+	VPAND        Y8, Y2, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y8, Y1, Y4
+	VPANDN       Y8, Y6, Y15
+	VPXOR        Y15, Y4, Y15
+	VPOR         Y8, Y11, Y4
+	VPXOR        Y2, Y4, Y4
+	VPAND        Y9, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y8, Y0, Y15
+	VPXOR        Y15, Y4, Y15
+	VPAND        Y6, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y14, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       3840(AX), Y1, Y1
+	VPAND        Y9, Y6, Y0
+	VPXOR        Y0, Y14, Y0
+	VPOR         Y9, Y2, Y3
+	VPANDN       Y9, Y8, Y15
+	VPXOR        Y15, Y3, Y15
+	VPOR         Y9, Y14, Y3
+	VPXOR        Y6, Y3, Y3
+	VPAND        Y11, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y9, Y0, Y15
+	VPXOR        Y15, Y3, Y15
+	VPAND        Y8, Y11, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       3872(AX), Y2, Y2
+	VPAND        Y11, Y8, Y0
+	VPXOR        Y0, Y4, Y0
+	VPOR         Y11, Y6, Y1
+	VPANDN       Y11, Y9, Y15
+	VPXOR        Y15, Y1, Y15
+	VPOR         Y11, Y4, Y1
+	VPXOR        Y8, Y1, Y1
+	VPAND        Y14, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y11, Y0, Y15
+	VPXOR        Y15, Y1, Y15
+	VPAND        Y9, Y14, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y3, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       3904(AX), Y6, Y6
+	VPAND        Y14, Y9, Y0
+	VPXOR        Y0, Y3, Y0
+	VPOR         Y14, Y8, Y2
+	VPANDN       Y14, Y11, Y15
+	VPXOR        Y15, Y2, Y15
+	VPOR         Y14, Y3, Y2
+	VPXOR        Y9, Y2, Y2
+	VPAND        Y4, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y14, Y0, Y15
+	VPXOR        Y15, Y2, Y15
+	VPAND        Y11, Y4, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y1, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       3936(AX), Y8, Y8
+	VPAND        Y4, Y11, Y0
+	VPXOR        Y0, Y1, Y0
+	VPOR         Y4, Y9, Y6
+	VPANDN       Y4, Y14, Y15
+	VPXOR        Y15, Y6, Y15
+	VPOR         Y4, Y1, Y6
+	VPXOR        Y11, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y4, Y0, Y15
+	VPXOR        Y15, Y6, Y15
+	VPAND        Y14, Y3, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       3968(AX), Y9, Y9
+	VPAND        Y3, Y14, Y0
+	VPXOR        Y0, Y2, Y0
+	VPOR         Y3, Y11, Y8
+	VPANDN       Y3, Y4, Y15
+	VPXOR        Y15, Y8, Y15
+	VPOR         Y3, Y2, Y8
+	VPXOR        Y14, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y3, Y0, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        Y4, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       4000(AX), Y11, Y11
+	VPAND        Y1, Y4, Y0
+	VPXOR        Y0, Y6, Y0
+	VPOR         Y1, Y14, Y9
+	VPANDN       Y1, Y3, Y15
+	VPXOR        Y15, Y9, Y15
+	VPOR         Y1, Y6, Y9
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y1, Y0, Y15
+	VPXOR        Y15, Y9, Y15
+	VPAND        Y3, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       4032(AX), Y14, Y14
+	VPAND        Y2, Y3, Y0
+	VPXOR        Y0, Y8, Y0
+	VPOR         Y2, Y4, Y11
+	VPANDN       Y2, Y1, Y15
+	VPXOR        Y15, Y11, Y15
+	VPOR         Y2, Y8, Y11
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y6, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPAND        Y2, Y0, Y15
+	VPXOR        Y15, Y11, Y15
+	VPAND        Y1, Y6, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       4064(AX), Y4, Y4
+	VPAND        Y6, Y1, Y0
+	VPXOR        Y0, Y9, Y0
+	VPOR         Y6, Y3, Y14
+	VPANDN       Y6, Y2, Y15
+	VPXOR        Y15, Y14, Y15
+	VPOR         Y6, Y9, Y14
+	VPXOR        Y1, Y14, Y14
+	VPAND        Y8, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPAND        Y6, Y0, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y2, Y8, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y11, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       4096(AX), Y3, Y3
+	VPAND        Y8, Y2, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y8, Y1, Y4
+	VPANDN       Y8, Y6, Y15
+	VPXOR        Y15, Y4, Y15
+	VPOR         Y8, Y11, Y4
+	VPXOR        Y2, Y4, Y4
+	VPAND        Y9, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y8, Y0, Y15
+	VPXOR        Y15, Y4, Y15
+	VPAND        Y6, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y14, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       4128(AX), Y1, Y1
+	VPAND        Y9, Y6, Y0
+	VPXOR        Y0, Y14, Y0
+	VPOR         Y9, Y2, Y3
+	VPANDN       Y9, Y8, Y15
+	VPXOR        Y15, Y3, Y15
+	VPOR         Y9, Y14, Y3
+	VPXOR        Y6, Y3, Y3
+	VPAND        Y11, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y9, Y0, Y15
+	VPXOR        Y15, Y3, Y15
+	VPAND        Y8, Y11, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       4160(AX), Y2, Y2
+	VPAND        Y11, Y8, Y0
+	VPXOR        Y0, Y4, Y0
+	VPOR         Y11, Y6, Y1
+	VPANDN       Y11, Y9, Y15
+	VPXOR        Y15, Y1, Y15
+	VPOR         Y11, Y4, Y1
+	VPXOR        Y8, Y1, Y1
+	VPAND        Y14, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y11, Y0, Y15
+	VPXOR        Y15, Y1, Y15
+	VPAND        Y9, Y14, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y3, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       4192(AX), Y6, Y6
+	VPAND        Y14, Y9, Y0
+	VPXOR        Y0, Y3, Y0
+	VPOR         Y14, Y8, Y2
+	VPANDN       Y14, Y11, Y15
+	VPXOR        Y15, Y2, Y15
+	VPOR         Y14, Y3, Y2
+	VPXOR        Y9, Y2, Y2
+	VPAND        Y4, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y14, Y0, Y15
+	VPXOR        Y15, Y2, Y15
+	VPAND        Y11, Y4, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y1, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       4224(AX), Y8, Y8
+	VPAND        Y4, Y11, Y0
+	VPXOR        Y0, Y1, Y0
+	VPOR         Y4, Y9, Y6
+	VPANDN       Y4, Y14, Y15
+	VPXOR        Y15, Y6, Y15
+	VPOR         Y4, Y1, Y6
+	VPXOR        Y11, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y4, Y0, Y15
+	VPXOR        Y15, Y6, Y15
+	VPAND        Y14, Y3, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       4256(AX), Y9, Y9
+	VPAND        Y3, Y14, Y0
+	VPXOR        Y0, Y2, Y0
+	VPOR         Y3, Y11, Y8
+	VPANDN       Y3, Y4, Y15
+	VPXOR        Y15, Y8, Y15
+	VPOR         Y3, Y2, Y8
+	VPXOR        Y14, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y3, Y0, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        Y4, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       4288(AX), Y11, Y11
+	VPOR         Y4, Y6, Y0
+	VPANDN       Y4, Y3, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y1, Y6, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y14, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y1, Y8, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       864(AX), Y14, Y14
+	VPOR         Y3, Y8, Y0
+	VPANDN       Y3, Y1, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y2, Y8, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y4, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y2, Y9, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       4320(AX), Y4, Y4
+	VPOR         Y1, Y9, Y0
+	VPANDN       Y1, Y2, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y6, Y9, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y6, Y11, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       4352(AX), Y3, Y3
+	VPOR         Y2, Y11, Y0
+	VPANDN       Y2, Y6, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y8, Y11, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y1, Y0, Y0
 	VPXOR        Y0, Y4, Y0
 	VPAND        Y8, Y14, Y4
 	VPXOR        Y4, Y0, Y4
@@ -2927,491 +2891,527 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSRLD       $0x07, Y4, Y4
 	VPXOR        Y4, Y0, Y4
 	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       384(AX), Y9, Y9
-	VPOR         Y1, Y14, Y0
-	VPANDN       Y1, Y8, Y3
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       96(AX), Y1, Y1
+	VPOR         Y6, Y14, Y0
+	VPANDN       Y6, Y8, Y3
 	VPXOR        Y3, Y0, Y3
-	VPAND        Y11, Y14, Y0
+	VPAND        Y9, Y14, Y0
 	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y0, Y11, Y0
 	VPAND        Y2, Y0, Y0
 	VPXOR        Y0, Y3, Y0
-	VPAND        Y11, Y4, Y3
+	VPAND        Y9, Y4, Y3
 	VPXOR        Y3, Y0, Y3
 	VPSLLD       $0x19, Y3, Y0
 	VPSRLD       $0x07, Y3, Y3
 	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y9, Y3
+	VPADDD       Y3, Y1, Y3
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y2, Y0, Y2
-	VPADDD       4384(AX), Y2, Y2
+	VPADDD       Y2, Y10, Y2
 	VPOR         Y8, Y4, Y0
-	VPANDN       Y8, Y11, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y6, Y4, Y0
-	VPAND        Y11, Y0, Y0
+	VPANDN       Y8, Y9, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y11, Y4, Y0
+	VPAND        Y9, Y0, Y0
 	VPXOR        Y0, Y14, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y3, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y2, Y9
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       4416(AX), Y12, Y12
-	VPADDD       Y1, Y12, Y1
-	VPOR         Y11, Y3, Y0
-	VPANDN       Y11, Y6, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y14, Y3, Y0
 	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y14, Y9, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y1, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       544(AX), Y8, Y8
-	VPOR         Y6, Y9, Y0
-	VPANDN       Y6, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y9, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y11, Y0, Y0
 	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y2, Y1
+	VPAND        Y11, Y3, Y1
 	VPXOR        Y1, Y0, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y8, Y1
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       352(AX), Y11, Y11
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       384(AX), Y6, Y6
+	VPOR         Y9, Y3, Y0
+	VPANDN       Y9, Y11, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y14, Y3, Y0
+	VPAND        Y11, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y14, Y1, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       4384(AX), Y8, Y8
+	VPOR         Y11, Y1, Y0
+	VPANDN       Y11, Y14, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y4, Y1, Y0
+	VPAND        Y14, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y9, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y4, Y2, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       4416(AX), Y12, Y12
+	VPADDD       Y9, Y12, Y9
 	VPOR         Y14, Y2, Y0
 	VPANDN       Y14, Y4, Y8
 	VPXOR        Y8, Y0, Y8
 	VPAND        Y3, Y2, Y0
 	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y11, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y1, Y8
+	VPAND        Y3, Y6, Y8
 	VPXOR        Y8, Y0, Y8
 	VPSLLD       $0x19, Y8, Y0
 	VPSRLD       $0x07, Y8, Y8
 	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y7, Y6
-	VPOR         Y4, Y1, Y0
-	VPANDN       Y4, Y3, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y9, Y1, Y0
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPADDD       544(AX), Y11, Y11
+	VPOR         Y4, Y6, Y0
+	VPANDN       Y4, Y3, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y1, Y6, Y0
 	VPAND        Y3, Y0, Y0
 	VPXOR        Y0, Y2, Y0
 	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y9, Y8, Y7
-	VPXOR        Y7, Y0, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y7, Y6, Y7
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       320(AX), Y14, Y14
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y9, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y2, Y8, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y7, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y14, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       896(AX), Y4, Y4
-	VPOR         Y9, Y7, Y0
-	VPANDN       Y9, Y2, Y10
-	VPXOR        Y10, Y0, Y10
-	VPAND        Y1, Y7, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPAND        Y1, Y6, Y10
-	VPXOR        Y10, Y0, Y10
-	VPSLLD       $0x19, Y10, Y0
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPADDD       Y10, Y4, Y10
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       4448(AX), Y3, Y3
-	VPOR         Y2, Y6, Y0
-	VPANDN       Y2, Y1, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y8, Y6, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y10, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       416(AX), Y9, Y9
-	VPOR         Y1, Y10, Y0
-	VPANDN       Y1, Y8, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y7, Y10, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y7, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y9, Y3
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y5, Y2
-	VPOR         Y8, Y4, Y0
-	VPANDN       Y8, Y7, Y5
-	VPXOR        Y5, Y0, Y5
-	VPAND        Y6, Y4, Y0
-	VPAND        Y7, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y6, Y3, Y5
-	VPXOR        Y5, Y0, Y5
-	VPSLLD       $0x19, Y5, Y0
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPADDD       Y5, Y2, Y5
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       608(AX), Y1, Y1
-	VPOR         Y7, Y3, Y0
-	VPANDN       Y7, Y6, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y10, Y3, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y10, Y5, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y1, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y13, Y8
-	VPOR         Y6, Y5, Y0
-	VPANDN       Y6, Y10, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y5, Y0
-	VPAND        Y10, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y7, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y2, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y8, Y1
-	VPSLLD       $0x15, Y7, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       288(AX), Y7, Y7
-	VPOR         Y10, Y2, Y0
-	VPANDN       Y10, Y4, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y3, Y2, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y7, Y8
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       1216(AX), Y6, Y6
-	VPOR         Y4, Y1, Y0
-	VPANDN       Y4, Y3, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y5, Y1, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y10, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y5, Y8, Y7
-	VPXOR        Y7, Y0, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y7, Y6, Y7
-	VPSLLD       $0x15, Y10, Y0
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPADDD       832(AX), Y10, Y10
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y5, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y2, Y8, Y0
-	VPAND        Y5, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y7, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y10, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       128(AX), Y4, Y4
-	VPOR         Y5, Y7, Y0
-	VPANDN       Y5, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y1, Y7, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y0, Y0
 	VPXOR        Y0, Y9, Y0
-	VPAND        Y1, Y6, Y9
+	VPAND        Y1, Y8, Y9
 	VPXOR        Y9, Y0, Y9
 	VPSLLD       $0x19, Y9, Y0
 	VPSRLD       $0x07, Y9, Y9
 	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y4, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       352(AX), Y14, Y14
+	VPOR         Y3, Y8, Y0
+	VPANDN       Y3, Y1, Y10
+	VPXOR        Y10, Y0, Y10
+	VPAND        Y2, Y8, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y4, Y0, Y0
+	VPXOR        Y0, Y10, Y0
+	VPAND        Y2, Y9, Y10
+	VPXOR        Y10, Y0, Y10
+	VPSLLD       $0x19, Y10, Y0
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y0, Y10
+	VPADDD       Y10, Y14, Y10
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y7, Y4
+	VPOR         Y1, Y9, Y0
+	VPANDN       Y1, Y2, Y7
+	VPXOR        Y7, Y0, Y7
+	VPAND        Y6, Y9, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPAND        Y6, Y10, Y7
+	VPXOR        Y7, Y0, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y0, Y7
+	VPADDD       Y7, Y4, Y7
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y3
 	VPXOR        Y3, Y0, Y3
-	VPADDD       4480(AX), Y3, Y3
-	VPOR         Y2, Y6, Y0
-	VPANDN       Y2, Y1, Y4
+	VPADDD       320(AX), Y3, Y3
+	VPOR         Y2, Y10, Y0
+	VPANDN       Y2, Y6, Y4
 	VPXOR        Y4, Y0, Y4
-	VPAND        Y8, Y6, Y0
+	VPAND        Y8, Y10, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y9, Y0
 	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y5, Y0, Y0
 	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y9, Y4
+	VPAND        Y8, Y7, Y4
 	VPXOR        Y4, Y0, Y4
 	VPSLLD       $0x19, Y4, Y0
 	VPSRLD       $0x07, Y4, Y4
 	VPXOR        Y4, Y0, Y4
 	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y5, Y0
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPADDD       800(AX), Y5, Y5
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y1, Y8, Y3
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       896(AX), Y1, Y1
+	VPOR         Y6, Y7, Y0
+	VPANDN       Y6, Y8, Y3
 	VPXOR        Y3, Y0, Y3
-	VPAND        Y7, Y9, Y0
+	VPAND        Y9, Y7, Y0
 	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y0, Y10, Y0
 	VPAND        Y2, Y0, Y0
 	VPXOR        Y0, Y3, Y0
-	VPAND        Y7, Y4, Y3
+	VPAND        Y9, Y4, Y3
 	VPXOR        Y3, Y0, Y3
 	VPSLLD       $0x19, Y3, Y0
 	VPSRLD       $0x07, Y3, Y3
 	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y5, Y3
+	VPADDD       Y3, Y1, Y3
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y2, Y0, Y2
-	VPADDD       4512(AX), Y2, Y2
+	VPADDD       4448(AX), Y2, Y2
 	VPOR         Y8, Y4, Y0
-	VPANDN       Y8, Y7, Y5
-	VPXOR        Y5, Y0, Y5
-	VPAND        Y6, Y4, Y0
-	VPAND        Y7, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y6, Y3, Y5
-	VPXOR        Y5, Y0, Y5
-	VPSLLD       $0x19, Y5, Y0
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPADDD       Y5, Y2, Y5
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
+	VPANDN       Y8, Y9, Y1
 	VPXOR        Y1, Y0, Y1
-	VPADDD       1184(AX), Y1, Y1
-	VPOR         Y7, Y3, Y0
-	VPANDN       Y7, Y6, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y9, Y3, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y9, Y5, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y1, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       64(AX), Y8, Y8
-	VPOR         Y6, Y5, Y0
-	VPANDN       Y6, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y5, Y0
+	VPAND        Y10, Y4, Y0
 	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y7, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPAND        Y6, Y0, Y0
 	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y2, Y1
+	VPAND        Y10, Y3, Y1
 	VPXOR        Y1, Y0, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y8, Y1
-	VPSLLD       $0x15, Y7, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       928(AX), Y7, Y7
-	VPOR         Y9, Y2, Y0
-	VPANDN       Y9, Y4, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y3, Y2, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y7, Y8
+	VPADDD       Y1, Y2, Y1
 	VPSLLD       $0x15, Y6, Y0
 	VPSRLD       $0x0b, Y6, Y6
 	VPXOR        Y6, Y0, Y6
-	VPADDD       576(AX), Y6, Y6
-	VPOR         Y4, Y1, Y0
-	VPANDN       Y4, Y3, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y5, Y1, Y0
-	VPAND        Y3, Y0, Y0
+	VPADDD       416(AX), Y6, Y6
+	VPOR         Y9, Y3, Y0
+	VPANDN       Y9, Y10, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y7, Y3, Y0
+	VPAND        Y10, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y8, Y0, Y0
 	VPXOR        Y0, Y2, Y0
+	VPAND        Y7, Y1, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y5, Y8
+	VPOR         Y10, Y1, Y0
+	VPANDN       Y10, Y7, Y5
+	VPXOR        Y5, Y0, Y5
+	VPAND        Y4, Y1, Y0
+	VPAND        Y7, Y0, Y0
+	VPXOR        Y0, Y3, Y0
 	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y5, Y8, Y7
-	VPXOR        Y7, Y0, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y7, Y6, Y7
+	VPXOR        Y0, Y5, Y0
+	VPAND        Y4, Y2, Y5
+	VPXOR        Y5, Y0, Y5
+	VPSLLD       $0x19, Y5, Y0
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPADDD       Y5, Y8, Y5
 	VPSLLD       $0x15, Y9, Y0
 	VPSRLD       $0x0b, Y9, Y9
 	VPXOR        Y9, Y0, Y9
-	VPADDD       4544(AX), Y9, Y9
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y5, Y6
+	VPADDD       608(AX), Y9, Y9
+	VPOR         Y7, Y2, Y0
+	VPANDN       Y7, Y4, Y6
 	VPXOR        Y6, Y0, Y6
-	VPAND        Y2, Y8, Y0
-	VPAND        Y5, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPAND        Y3, Y2, Y0
 	VPAND        Y4, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y10, Y0, Y0
 	VPXOR        Y0, Y6, Y0
-	VPAND        Y2, Y7, Y6
+	VPAND        Y3, Y5, Y6
 	VPXOR        Y6, Y0, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y6, Y0, Y6
 	VPADDD       Y6, Y9, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       32(AX), Y4, Y4
-	VPOR         Y5, Y7, Y0
-	VPANDN       Y5, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y1, Y7, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y8, Y0
+	VPSLLD       $0x15, Y10, Y0
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y0, Y10
+	VPADDD       Y10, Y13, Y10
+	VPOR         Y4, Y5, Y0
+	VPANDN       Y4, Y3, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y1, Y5, Y0
 	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y7, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y1, Y6, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y10, Y8
+	VPSLLD       $0x15, Y7, Y0
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y0, Y7
+	VPADDD       288(AX), Y7, Y7
+	VPOR         Y3, Y6, Y0
+	VPANDN       Y3, Y1, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y2, Y6, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VPAND        Y4, Y0, Y0
 	VPXOR        Y0, Y9, Y0
-	VPAND        Y1, Y6, Y9
+	VPAND        Y2, Y8, Y9
 	VPXOR        Y9, Y0, Y9
 	VPSLLD       $0x19, Y9, Y0
 	VPSRLD       $0x07, Y9, Y9
 	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y4, Y9
-	VPADDD       768(AX), Y9, Y9
-	VPADDD       736(AX), Y6, Y6
+	VPADDD       Y9, Y7, Y9
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       1216(AX), Y4, Y4
+	VPOR         Y1, Y8, Y0
+	VPANDN       Y1, Y2, Y7
+	VPXOR        Y7, Y0, Y7
+	VPAND        Y5, Y8, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPAND        Y5, Y9, Y7
+	VPXOR        Y7, Y0, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y0, Y7
+	VPADDD       Y7, Y4, Y7
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       832(AX), Y3, Y3
+	VPOR         Y2, Y9, Y0
+	VPANDN       Y2, Y5, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y6, Y9, Y0
+	VPAND        Y5, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y6, Y7, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       128(AX), Y1, Y1
+	VPOR         Y5, Y7, Y0
+	VPANDN       Y5, Y6, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y8, Y7, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y8, Y4, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       4480(AX), Y2, Y2
+	VPOR         Y6, Y4, Y0
+	VPANDN       Y6, Y8, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y9, Y4, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPAND        Y5, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y9, Y3, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x15, Y5, Y0
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPADDD       800(AX), Y5, Y5
+	VPOR         Y8, Y3, Y0
+	VPANDN       Y8, Y9, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y7, Y3, Y0
+	VPAND        Y9, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y7, Y1, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y5, Y2
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       4512(AX), Y6, Y6
+	VPOR         Y9, Y1, Y0
+	VPANDN       Y9, Y7, Y5
+	VPXOR        Y5, Y0, Y5
+	VPAND        Y4, Y1, Y0
+	VPAND        Y7, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VPAND        Y4, Y2, Y5
+	VPXOR        Y5, Y0, Y5
+	VPSLLD       $0x19, Y5, Y0
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPADDD       Y5, Y6, Y5
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       1184(AX), Y8, Y8
+	VPOR         Y7, Y2, Y0
+	VPANDN       Y7, Y4, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y3, Y2, Y0
+	VPAND        Y4, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y9, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y3, Y5, Y6
+	VPXOR        Y6, Y0, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       64(AX), Y9, Y9
+	VPOR         Y4, Y5, Y0
+	VPANDN       Y4, Y3, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y1, Y5, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y7, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y1, Y6, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y7, Y0
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y0, Y7
+	VPADDD       928(AX), Y7, Y7
+	VPOR         Y3, Y6, Y0
+	VPANDN       Y3, Y1, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y2, Y6, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VPAND        Y4, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y2, Y8, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       Y9, Y7, Y9
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       576(AX), Y4, Y4
+	VPOR         Y1, Y8, Y0
+	VPANDN       Y1, Y2, Y7
+	VPXOR        Y7, Y0, Y7
+	VPAND        Y5, Y8, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPAND        Y5, Y9, Y7
+	VPXOR        Y7, Y0, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y0, Y7
+	VPADDD       Y7, Y4, Y7
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       4544(AX), Y3, Y3
+	VPOR         Y2, Y9, Y0
+	VPANDN       Y2, Y5, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y6, Y9, Y0
+	VPAND        Y5, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y6, Y7, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       32(AX), Y1, Y1
+	VPOR         Y5, Y7, Y0
+	VPANDN       Y5, Y6, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y8, Y7, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y2, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y8, Y4, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y1, Y3
+	VPADDD       768(AX), Y3, Y3
+	VPADDD       736(AX), Y4, Y4
 	VPADDD       704(AX), Y7, Y7
-	VPADDD       672(AX), Y8, Y8
-	VPADDD       640(AX), Y1, Y1
-	VPADDD       448(AX), Y2, Y2
+	VPADDD       672(AX), Y9, Y9
+	VPADDD       640(AX), Y8, Y8
+	VPADDD       448(AX), Y6, Y6
 	VPADDD       480(AX), Y5, Y5
-	VPADDD       512(AX), Y3, Y3
-	VMOVDQU      Y9, (CX)
-	VMOVDQU      Y6, 32(CX)
+	VPADDD       512(AX), Y2, Y2
+	VMOVDQU      Y3, (CX)
+	VMOVDQU      Y4, 32(CX)
 	VMOVDQU      Y7, 64(CX)
-	VMOVDQU      Y8, 96(CX)
-	VMOVDQU      Y1, 128(CX)
-	VMOVDQU      Y2, 160(CX)
+	VMOVDQU      Y9, 96(CX)
+	VMOVDQU      Y8, 128(CX)
+	VMOVDQU      Y6, 160(CX)
 	VMOVDQU      Y5, 192(CX)
-	VMOVDQU      Y3, 224(CX)
+	VMOVDQU      Y2, 224(CX)
 	VZEROUPPER
 	RET
 
@@ -3585,7 +3585,7 @@ GLOBL words<>(SB), RODATA|NOPTR, $664
 
 // func sieveAVX2(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX2
-TEXT ·sieveAVX2(SB), $5632-40
+TEXT ·sieveAVX2(SB), $5248-40
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         groups+16(FP), CX
@@ -4277,9727 +4277,5983 @@ TEXT ·sieveAVX2(SB), $5632-40
 	VMOVDQU      Y12, 640(AX)
 	VPBROADCASTD words<>+32(SB), Y12
 	VPADDD       224(AX), Y12, Y12
-	VMOVDQU      Y7, 4192(AX)
-	VPBROADCASTD words<>+656(SB), Y7
-	VPADDD       224(AX), Y7, Y7
-	VMOVDQU      Y0, 4224(AX)
-	VMOVDQU      Y1, 4256(AX)
-	VMOVDQU      Y2, 4288(AX)
-	VMOVDQU      Y3, 4320(AX)
-	VMOVDQU      Y4, 4352(AX)
-	VMOVDQU      Y5, 4384(AX)
-	VMOVDQU      Y6, 4416(AX)
-	VMOVDQU      Y7, 4448(AX)
-	VMOVDQU      Y8, 4480(AX)
-	VMOVDQU      Y9, 4512(AX)
-	VMOVDQU      Y10, 4544(AX)
-	VMOVDQU      Y11, 4576(AX)
-	VMOVDQU      Y12, 4608(AX)
-	VMOVDQU      Y13, 4640(AX)
-	VMOVDQU      Y14, 4672(AX)
-	VMOVDQU      Y15, 4704(AX)
+	VMOVDQU      Y0, 4192(AX)
+	VMOVDQU      Y1, 4224(AX)
+	VMOVDQU      Y2, 4256(AX)
+	VMOVDQU      Y3, 4288(AX)
+	VMOVDQU      Y4, 4320(AX)
+	VMOVDQU      Y5, 4352(AX)
+	VMOVDQU      Y6, 4384(AX)
+	VMOVDQU      Y7, 4416(AX)
+	VMOVDQU      Y8, 4448(AX)
+	VMOVDQU      Y9, 4480(AX)
+	VMOVDQU      Y10, 4512(AX)
+	VMOVDQU      Y11, 4544(AX)
+	VMOVDQU      Y12, 4576(AX)
+	VMOVDQU      Y13, 4608(AX)
+	VMOVDQU      Y14, 4640(AX)
+	VMOVDQU      Y15, 4672(AX)
 
 loop1:
 	VPBROADCASTD (AX), Y0
 	VPADDD       224(AX), Y0, Y1
-	VPADDD       4608(AX), Y0, Y2
-	VPADDD       4448(AX), Y0, Y0
-	VMOVDQU      4352(AX), Y3
-	VPADDD       Y1, Y3, Y4
-	VPADDD       Y2, Y3, Y5
-	VPADDD       Y0, Y3, Y3
-	VMOVDQU      4704(AX), Y6
-	VPADDD       Y4, Y6, Y4
-	VPADDD       Y5, Y6, Y5
-	VPADDD       Y3, Y6, Y3
-	VMOVDQU      4384(AX), Y6
-	VPAND        Y4, Y6, Y7
-	VPAND        Y5, Y6, Y8
-	VPAND        Y3, Y6, Y9
-	VMOVDQU      4224(AX), Y10
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y9, Y10, Y9
-	VPSLLD       $0x19, Y7, Y10
-	VPSLLD       $0x19, Y8, Y11
-	VPSLLD       $0x19, Y9, Y12
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y9, Y12, Y9
-	VMOVDQU      256(AX), Y10
-	VPADDD       Y7, Y10, Y7
-	VPADDD       Y8, Y10, Y8
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      4544(AX), Y10
-	VPANDN       Y10, Y4, Y11
-	VPANDN       Y10, Y5, Y12
-	VPANDN       Y10, Y3, Y13
-	VMOVDQU      4576(AX), Y14
-	VPXOR        Y11, Y14, Y11
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y13, Y14, Y13
-	VMOVDQU      832(AX), Y14
-	VPXOR        Y14, Y11, Y11
-	VPXOR        Y14, Y12, Y12
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      4256(AX), Y13
-	VPAND        Y7, Y13, Y15
-	VMOVDQU      Y0, 4736(AX)
-	VPAND        Y8, Y13, Y0
-	VMOVDQU      Y2, 4768(AX)
-	VPAND        Y9, Y13, Y2
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y2, Y14, Y2
-	VPSLLD       $0x19, Y15, Y11
-	VPSLLD       $0x19, Y0, Y12
-	VPSLLD       $0x19, Y2, Y14
-	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y2, Y14, Y2
-	VMOVDQU      800(AX), Y11
-	VPADDD       Y15, Y11, Y15
-	VPADDD       Y0, Y11, Y0
-	VPADDD       Y2, Y11, Y2
-	VMOVDQU      4672(AX), Y11
-	VPOR         Y4, Y11, Y12
-	VPOR         Y5, Y11, Y14
-	VPOR         Y3, Y11, Y11
-	VMOVDQU      Y1, 4800(AX)
-	VPANDN       Y4, Y7, Y1
-	VPANDN       Y5, Y8, Y13
-	VMOVDQU      Y5, 4832(AX)
-	VPANDN       Y3, Y9, Y5
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y5, Y11, Y5
-	VMOVDQU      896(AX), Y11
-	VPXOR        Y11, Y1, Y1
-	VPXOR        Y11, Y13, Y13
-	VPXOR        Y11, Y5, Y11
-	VPAND        Y15, Y10, Y5
-	VPAND        Y0, Y10, Y12
-	VPAND        Y2, Y10, Y14
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y14, Y11, Y14
-	VPSLLD       $0x19, Y5, Y1
-	VPSLLD       $0x19, Y12, Y11
-	VPSLLD       $0x19, Y14, Y13
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      864(AX), Y1
-	VPADDD       Y5, Y1, Y5
-	VPADDD       Y12, Y1, Y12
-	VPADDD       Y14, Y1, Y14
-	VPOR         Y7, Y6, Y1
-	VPOR         Y8, Y6, Y11
-	VPOR         Y9, Y6, Y6
-	VPANDN       Y7, Y15, Y13
-	VMOVDQU      Y7, 4864(AX)
-	VPANDN       Y8, Y0, Y7
-	VMOVDQU      Y8, 4896(AX)
-	VPANDN       Y9, Y2, Y8
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y8, Y6, Y8
-	VMOVDQU      960(AX), Y1
-	VPXOR        Y1, Y13, Y13
-	VPXOR        Y1, Y7, Y7
-	VPXOR        Y1, Y8, Y1
-	VPAND        Y5, Y4, Y6
-	VMOVDQU      4832(AX), Y8
-	VPAND        Y12, Y8, Y11
-	VMOVDQU      Y9, 4928(AX)
-	VPAND        Y14, Y3, Y9
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y9, Y1, Y9
-	VPSLLD       $0x19, Y6, Y1
-	VPSLLD       $0x19, Y11, Y7
-	VPSLLD       $0x19, Y9, Y13
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y9, Y13, Y9
-	VMOVDQU      928(AX), Y1
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y11, Y1, Y11
-	VPADDD       Y9, Y1, Y9
-	VMOVDQU      4256(AX), Y1
-	VPOR         Y15, Y1, Y7
-	VPOR         Y0, Y1, Y13
-	VPOR         Y2, Y1, Y1
-	VMOVDQU      Y9, 4960(AX)
-	VPANDN       Y15, Y5, Y9
-	VMOVDQU      Y15, 4992(AX)
-	VPANDN       Y0, Y12, Y15
-	VMOVDQU      Y0, 5024(AX)
-	VPANDN       Y2, Y14, Y0
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y10, Y4, Y1
-	VPAND        Y10, Y8, Y7
-	VPAND        Y10, Y3, Y13
-	VPXOR        Y1, Y9, Y1
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y13, Y0, Y13
-	VMOVDQU      4864(AX), Y0
-	VPAND        Y6, Y0, Y9
-	VMOVDQU      4896(AX), Y15
-	VMOVDQU      Y2, 5056(AX)
-	VPAND        Y11, Y15, Y2
-	VMOVDQU      Y3, 5088(AX)
-	VMOVDQU      4928(AX), Y3
-	VPAND        4960(AX), Y3, Y8
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y13, Y8
-	VPSLLD       $0x19, Y9, Y1
-	VPSLLD       $0x19, Y2, Y7
-	VPSLLD       $0x19, Y8, Y13
-	VPSRLD       $0x07, Y9, Y9
-	VPSRLD       $0x07, Y2, Y2
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      992(AX), Y1
-	VPADDD       Y9, Y1, Y9
-	VPADDD       Y2, Y1, Y2
-	VPADDD       Y8, Y1, Y8
-	VPOR         Y5, Y10, Y1
-	VPOR         Y12, Y10, Y7
-	VPOR         Y14, Y10, Y10
-	VPANDN       Y5, Y6, Y13
-	VMOVDQU      Y5, 5120(AX)
-	VPANDN       Y12, Y11, Y5
-	VMOVDQU      Y12, 5152(AX)
-	VMOVDQU      4960(AX), Y12
-	VMOVDQU      Y11, 5184(AX)
-	VPANDN       Y14, Y12, Y11
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y4, Y0, Y1
-	VMOVDQU      4832(AX), Y7
-	VPAND        Y7, Y15, Y10
-	VMOVDQU      Y14, 5216(AX)
-	VPAND        5088(AX), Y3, Y14
-	VPXOR        Y1, Y13, Y1
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y14, Y11, Y14
-	VMOVDQU      4992(AX), Y5
-	VPAND        Y9, Y5, Y11
-	VMOVDQU      5024(AX), Y13
-	VPAND        Y2, Y13, Y3
-	VPAND        5056(AX), Y8, Y13
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y3, Y10, Y3
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x19, Y11, Y1
-	VPSLLD       $0x19, Y3, Y10
-	VPSLLD       $0x19, Y13, Y14
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y3, Y3
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y3, Y10, Y3
-	VPXOR        Y13, Y14, Y13
-	VMOVDQU      1024(AX), Y1
-	VPADDD       Y11, Y1, Y11
-	VPADDD       Y3, Y1, Y3
-	VPADDD       Y13, Y1, Y13
-	VPOR         Y6, Y4, Y1
-	VMOVDQU      5184(AX), Y10
-	VPOR         Y10, Y7, Y14
-	VPOR         5088(AX), Y12, Y7
-	VMOVDQU      Y4, 5248(AX)
-	VPANDN       Y6, Y9, Y4
-	VMOVDQU      Y6, 5280(AX)
-	VPANDN       Y10, Y2, Y6
-	VPANDN       Y12, Y8, Y10
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y6, Y14, Y6
-	VPXOR        Y10, Y7, Y10
-	VPAND        Y0, Y5, Y1
-	VMOVDQU      5024(AX), Y7
-	VPAND        Y15, Y7, Y14
-	VMOVDQU      5056(AX), Y12
-	VPAND        4928(AX), Y12, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y7, Y10, Y7
-	VMOVDQU      5120(AX), Y4
-	VPAND        Y11, Y4, Y6
-	VMOVDQU      5152(AX), Y10
-	VPAND        Y3, Y10, Y12
-	VPAND        5216(AX), Y13, Y10
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y10, Y7, Y10
-	VPSLLD       $0x19, Y6, Y1
-	VPSLLD       $0x19, Y12, Y7
-	VPSLLD       $0x19, Y10, Y14
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      4512(AX), Y1
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y12, Y1, Y12
-	VPADDD       Y10, Y1, Y10
-	VMOVDQU      5248(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      4832(AX), Y14
-	VMOVDQU      Y10, 5312(AX)
-	VPSLLD       $0x15, Y14, Y10
-	VMOVDQU      Y12, 5344(AX)
-	VMOVDQU      5088(AX), Y12
-	VMOVDQU      Y6, 5376(AX)
-	VPSLLD       $0x15, Y12, Y6
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y14, Y14
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y12, Y6, Y12
-	VPOR         Y9, Y0, Y6
-	VPOR         Y2, Y15, Y7
-	VMOVDQU      4928(AX), Y10
-	VPOR         Y8, Y10, Y15
-	VPANDN       Y9, Y11, Y10
-	VMOVDQU      Y9, 5088(AX)
-	VPANDN       Y2, Y3, Y9
-	VMOVDQU      Y2, 4832(AX)
-	VPANDN       Y8, Y13, Y2
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y5, Y4, Y6
-	VMOVDQU      5152(AX), Y7
-	VMOVDQU      5024(AX), Y15
-	VMOVDQU      Y8, 5248(AX)
-	VPAND        Y15, Y7, Y8
-	VMOVDQU      5216(AX), Y7
-	VPAND        5056(AX), Y7, Y4
-	VPXOR        Y6, Y10, Y6
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y4, Y2, Y4
-	VMOVDQU      5280(AX), Y2
-	VMOVDQU      5376(AX), Y9
-	VPAND        Y9, Y2, Y10
-	VMOVDQU      5184(AX), Y7
-	VPAND        5344(AX), Y7, Y2
-	VMOVDQU      4960(AX), Y7
-	VPAND        5312(AX), Y7, Y9
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y9, Y4, Y9
-	VPSLLD       $0x19, Y10, Y4
-	VPSLLD       $0x19, Y2, Y6
-	VPSLLD       $0x19, Y9, Y8
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y2, Y2
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y9, Y8, Y9
-	VPADDD       Y10, Y1, Y10
-	VPADDD       Y2, Y14, Y2
-	VPADDD       Y9, Y12, Y9
-	VPSLLD       $0x15, Y0, Y1
-	VMOVDQU      4896(AX), Y4
-	VPSLLD       $0x15, Y4, Y6
-	VMOVDQU      4928(AX), Y8
-	VPSLLD       $0x15, Y8, Y12
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y12, Y8
-	VPOR         Y11, Y5, Y1
-	VPOR         Y3, Y15, Y6
-	VMOVDQU      5056(AX), Y12
-	VPOR         Y13, Y12, Y14
-	VMOVDQU      5376(AX), Y12
-	VPANDN       Y11, Y12, Y15
-	VMOVDQU      Y11, 4928(AX)
-	VMOVDQU      5344(AX), Y11
-	VPANDN       Y3, Y11, Y12
-	VMOVDQU      Y3, 4896(AX)
-	VMOVDQU      5312(AX), Y3
-	VPANDN       Y13, Y3, Y11
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y11, Y14, Y11
-	VMOVDQU      5280(AX), Y1
-	VMOVDQU      5120(AX), Y6
-	VPAND        Y6, Y1, Y14
-	VMOVDQU      Y13, 4864(AX)
-	VMOVDQU      5184(AX), Y13
-	VPAND        5152(AX), Y13, Y1
-	VPAND        5216(AX), Y7, Y13
-	VPXOR        Y14, Y15, Y14
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      5088(AX), Y11
-	VPAND        Y10, Y11, Y12
-	VMOVDQU      4832(AX), Y15
-	VPAND        Y2, Y15, Y7
-	VPAND        5248(AX), Y9, Y15
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y15, Y13, Y15
-	VPSLLD       $0x19, Y12, Y1
-	VPSLLD       $0x19, Y7, Y13
-	VPSLLD       $0x19, Y15, Y14
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y15, Y14, Y15
-	VPADDD       Y12, Y0, Y12
-	VPADDD       Y7, Y4, Y7
-	VPADDD       Y15, Y8, Y15
-	VPSLLD       $0x15, Y5, Y0
-	VMOVDQU      5024(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5056(AX), Y8
-	VPSLLD       $0x15, Y8, Y13
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      288(AX), Y0
-	VPADDD       Y5, Y0, Y5
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y8, Y0, Y8
-	VMOVDQU      5376(AX), Y0
-	VPOR         Y0, Y6, Y4
-	VMOVDQU      5152(AX), Y13
-	VMOVDQU      5344(AX), Y14
-	VPOR         Y14, Y13, Y6
-	VPOR         5216(AX), Y3, Y13
-	VMOVDQU      Y8, 5056(AX)
-	VPANDN       Y0, Y10, Y8
-	VPANDN       Y14, Y2, Y0
-	VPANDN       Y3, Y9, Y14
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      5280(AX), Y4
-	VPAND        Y4, Y11, Y6
-	VMOVDQU      4832(AX), Y13
-	VMOVDQU      5184(AX), Y3
-	VPAND        Y3, Y13, Y11
-	VMOVDQU      5248(AX), Y13
-	VMOVDQU      Y9, 5024(AX)
-	VPAND        4960(AX), Y13, Y9
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      4928(AX), Y0
-	VPAND        Y12, Y0, Y8
-	VMOVDQU      4896(AX), Y14
-	VPAND        Y7, Y14, Y13
-	VPAND        4864(AX), Y15, Y14
-	VPXOR        Y8, Y6, Y8
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y14, Y9, Y14
-	VPSLLD       $0x19, Y8, Y6
-	VPSLLD       $0x19, Y13, Y9
-	VPSLLD       $0x19, Y14, Y11
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y13, Y13
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y8, Y6, Y8
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y14, Y11, Y14
-	VPADDD       Y8, Y5, Y8
-	VPADDD       Y13, Y1, Y13
-	VPADDD       5056(AX), Y14, Y14
-	VMOVDQU      5120(AX), Y1
-	VPSLLD       $0x15, Y1, Y5
-	VMOVDQU      5152(AX), Y6
-	VPSLLD       $0x15, Y6, Y9
-	VMOVDQU      5216(AX), Y11
-	VMOVDQU      Y14, 5056(AX)
-	VPSLLD       $0x15, Y11, Y14
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y6, Y6
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y6, Y9, Y6
-	VPXOR        Y11, Y14, Y11
-	VMOVDQU      320(AX), Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y6, Y5, Y6
-	VPADDD       Y11, Y5, Y11
-	VPOR         Y10, Y4, Y5
-	VPOR         Y2, Y3, Y9
-	VMOVDQU      4960(AX), Y14
-	VMOVDQU      5024(AX), Y3
-	VPOR         Y3, Y14, Y4
-	VPANDN       Y10, Y12, Y14
-	VMOVDQU      Y10, 5216(AX)
-	VPANDN       Y2, Y7, Y10
-	VMOVDQU      Y2, 5152(AX)
-	VPANDN       Y3, Y15, Y2
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y10, Y9, Y10
-	VPXOR        Y2, Y4, Y2
-	VMOVDQU      5088(AX), Y4
-	VPAND        Y4, Y0, Y5
-	VMOVDQU      4896(AX), Y9
-	VMOVDQU      4832(AX), Y3
-	VPAND        Y3, Y9, Y0
-	VMOVDQU      4864(AX), Y9
-	VMOVDQU      Y15, 5120(AX)
-	VPAND        5248(AX), Y9, Y15
-	VPXOR        Y5, Y14, Y5
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y15, Y2, Y15
-	VMOVDQU      5376(AX), Y2
-	VPAND        Y8, Y2, Y10
-	VMOVDQU      5344(AX), Y14
-	VPAND        Y13, Y14, Y9
-	VMOVDQU      5312(AX), Y14
-	VPAND        5056(AX), Y14, Y2
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y2, Y15, Y2
-	VPSLLD       $0x19, Y10, Y0
-	VPSLLD       $0x19, Y9, Y5
-	VPSLLD       $0x19, Y2, Y15
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y9, Y9
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y2, Y15, Y2
-	VPADDD       Y10, Y1, Y10
-	VPADDD       Y9, Y6, Y9
-	VPADDD       Y2, Y11, Y2
-	VMOVDQU      5280(AX), Y0
-	VPSLLD       $0x15, Y0, Y1
-	VMOVDQU      5184(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      4960(AX), Y11
-	VPSLLD       $0x15, Y11, Y15
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y11, Y15, Y11
-	VPOR         Y12, Y4, Y1
-	VPOR         Y7, Y3, Y6
-	VMOVDQU      5248(AX), Y15
-	VMOVDQU      5120(AX), Y3
-	VPOR         Y3, Y15, Y4
-	VPANDN       Y12, Y8, Y15
-	VMOVDQU      Y8, 4960(AX)
-	VPANDN       Y7, Y13, Y8
-	VMOVDQU      Y13, 5184(AX)
-	VMOVDQU      5056(AX), Y13
-	VMOVDQU      Y7, 5280(AX)
-	VPANDN       Y3, Y13, Y7
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y8, Y6, Y8
-	VPXOR        Y7, Y4, Y7
-	VMOVDQU      5376(AX), Y1
-	VMOVDQU      4928(AX), Y4
-	VPAND        Y4, Y1, Y6
-	VMOVDQU      5344(AX), Y13
-	VPAND        4896(AX), Y13, Y4
-	VPAND        4864(AX), Y14, Y3
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y3, Y7, Y3
-	VMOVDQU      5216(AX), Y7
-	VPAND        Y10, Y7, Y8
-	VMOVDQU      5152(AX), Y15
-	VMOVDQU      Y10, 4992(AX)
-	VPAND        Y9, Y15, Y10
-	VMOVDQU      Y9, 5408(AX)
-	VPAND        5024(AX), Y2, Y9
-	VPXOR        Y8, Y6, Y8
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y9, Y3, Y9
-	VPSLLD       $0x19, Y8, Y3
-	VPSLLD       $0x19, Y10, Y4
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y8, Y0, Y8
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y9, Y11, Y9
-	VMOVDQU      5088(AX), Y0
-	VPSLLD       $0x15, Y0, Y3
-	VMOVDQU      4832(AX), Y4
-	VPSLLD       $0x15, Y4, Y5
-	VMOVDQU      5248(AX), Y6
-	VPSLLD       $0x15, Y6, Y11
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y6, Y11, Y6
-	VMOVDQU      1056(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y4, Y3, Y4
-	VPADDD       Y6, Y3, Y6
-	VPOR         Y12, Y1, Y3
-	VMOVDQU      5280(AX), Y5
-	VPOR         Y5, Y13, Y11
-	VPOR         5120(AX), Y14, Y13
-	VMOVDQU      4928(AX), Y14
-	VPANDN       Y12, Y14, Y1
-	VMOVDQU      4896(AX), Y14
-	VMOVDQU      Y6, 5248(AX)
-	VPANDN       Y5, Y14, Y6
-	VMOVDQU      4864(AX), Y14
-	VMOVDQU      Y4, 4832(AX)
-	VPANDN       5120(AX), Y14, Y4
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y4, Y13, Y4
-	VMOVDQU      4960(AX), Y3
-	VPANDN       Y3, Y12, Y11
-	VMOVDQU      5184(AX), Y13
-	VPANDN       Y13, Y5, Y14
-	VMOVDQU      Y0, 5088(AX)
-	VMOVDQU      5120(AX), Y0
-	VPANDN       5056(AX), Y0, Y13
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y14, Y15, Y14
-	VPXOR        5024(AX), Y13, Y13
-	VPAND        4992(AX), Y11, Y11
-	VPAND        5408(AX), Y14, Y14
-	VPAND        Y2, Y13, Y13
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y13, Y4, Y13
-	VPAND        Y12, Y7, Y1
-	VPAND        Y5, Y15, Y4
-	VMOVDQU      5024(AX), Y6
-	VPAND        Y0, Y6, Y5
-	VPOR         Y8, Y1, Y1
-	VPOR         Y10, Y4, Y4
-	VPOR         Y9, Y5, Y5
-	VPANDN       Y8, Y3, Y0
-	VMOVDQU      Y8, 5440(AX)
-	VMOVDQU      5184(AX), Y8
-	VMOVDQU      Y12, 5472(AX)
-	VPANDN       Y10, Y8, Y12
-	VMOVDQU      Y10, 5504(AX)
-	VMOVDQU      5056(AX), Y10
-	VMOVDQU      Y2, 5536(AX)
-	VPANDN       Y9, Y10, Y2
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y2, Y13, Y2
-	VPSLLD       $0x19, Y0, Y1
-	VPSLLD       $0x19, Y12, Y4
-	VPSLLD       $0x19, Y2, Y5
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y2, Y5, Y2
-	VPADDD       5088(AX), Y0, Y0
-	VPADDD       4832(AX), Y12, Y12
-	VPADDD       5248(AX), Y2, Y2
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      4896(AX), Y5
-	VPSLLD       $0x15, Y5, Y11
-	VMOVDQU      4864(AX), Y13
-	VPSLLD       $0x15, Y13, Y14
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y13, Y14, Y13
-	VMOVDQU      1088(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y13, Y4, Y13
-	VPOR         Y3, Y7, Y4
-	VPOR         Y8, Y15, Y11
-	VPOR         Y10, Y6, Y14
-	VMOVDQU      5376(AX), Y6
-	VPANDN       Y3, Y6, Y15
-	VMOVDQU      5344(AX), Y7
-	VPANDN       Y8, Y7, Y6
-	VMOVDQU      5312(AX), Y7
-	VMOVDQU      Y13, 4864(AX)
-	VPANDN       Y10, Y7, Y13
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y13, Y14, Y13
-	VMOVDQU      4992(AX), Y4
-	VPANDN       Y4, Y3, Y11
-	VMOVDQU      5408(AX), Y14
-	VPANDN       Y14, Y8, Y7
-	VMOVDQU      Y5, 4896(AX)
-	VPANDN       5536(AX), Y10, Y5
-	VPXOR        5472(AX), Y11, Y11
-	VPXOR        5280(AX), Y7, Y7
-	VPXOR        5120(AX), Y5, Y5
-	VPAND        5440(AX), Y11, Y11
-	VPAND        5504(AX), Y7, Y7
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y5, Y13, Y5
-	VMOVDQU      5472(AX), Y6
-	VPAND        Y3, Y6, Y13
-	VMOVDQU      5280(AX), Y15
-	VPAND        Y8, Y15, Y3
-	VPAND        5120(AX), Y10, Y8
-	VPOR         Y0, Y13, Y13
-	VPOR         Y12, Y3, Y3
-	VPOR         Y2, Y8, Y8
-	VPANDN       Y0, Y4, Y10
-	VMOVDQU      Y0, 4928(AX)
-	VPANDN       Y12, Y14, Y0
-	VMOVDQU      Y12, 5248(AX)
-	VMOVDQU      5536(AX), Y12
-	VMOVDQU      Y9, 4832(AX)
-	VPANDN       Y2, Y12, Y9
-	VPXOR        Y10, Y13, Y10
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y8, Y9
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y10, Y3
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y9, Y7
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y9, Y7, Y9
-	VPADDD       Y10, Y1, Y10
-	VPADDD       4896(AX), Y0, Y0
-	VPADDD       4864(AX), Y9, Y9
-	VMOVDQU      5376(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5344(AX), Y5
-	VPSLLD       $0x15, Y5, Y7
-	VMOVDQU      5312(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1120(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y6, Y3
-	VPOR         Y14, Y15, Y7
-	VMOVDQU      5120(AX), Y11
-	VPOR         Y12, Y11, Y13
-	VMOVDQU      5216(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5152(AX), Y6
-	VPANDN       Y14, Y6, Y11
-	VMOVDQU      5024(AX), Y6
-	VMOVDQU      Y8, 5312(AX)
-	VPANDN       Y12, Y6, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5440(AX), Y3
-	VPANDN       Y3, Y4, Y7
-	VMOVDQU      5504(AX), Y13
-	VPANDN       Y13, Y14, Y6
-	VMOVDQU      Y5, 5344(AX)
-	VPANDN       4832(AX), Y12, Y5
-	VPXOR        4960(AX), Y7, Y7
-	VPXOR        5184(AX), Y6, Y6
-	VPXOR        5056(AX), Y5, Y5
-	VPAND        4928(AX), Y7, Y7
-	VPAND        5248(AX), Y6, Y6
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4960(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5184(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5056(AX), Y12, Y14
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y10, Y3, Y12
-	VMOVDQU      Y10, 5376(AX)
-	VPANDN       Y0, Y13, Y10
-	VMOVDQU      Y0, 4864(AX)
-	VMOVDQU      4832(AX), Y0
-	VMOVDQU      Y2, 4896(AX)
-	VPANDN       Y9, Y0, Y2
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y12, Y4
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5344(AX), Y10, Y10
-	VPADDD       5312(AX), Y2, Y2
-	VMOVDQU      5216(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5152(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5024(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1152(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5056(AX), Y11
-	VPOR         Y0, Y11, Y14
-	VMOVDQU      5472(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5280(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5120(AX), Y8
-	VMOVDQU      Y7, 5024(AX)
-	VPANDN       Y0, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      4928(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5248(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5152(AX)
-	VPANDN       4896(AX), Y0, Y5
-	VPXOR        4992(AX), Y6, Y6
-	VPXOR        5408(AX), Y8, Y8
-	VPXOR        5536(AX), Y5, Y5
-	VPAND        5376(AX), Y6, Y6
-	VPAND        4864(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      4992(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5408(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5536(AX), Y0, Y13
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y12, Y4, Y0
-	VMOVDQU      Y12, 5216(AX)
-	VPANDN       Y10, Y14, Y12
-	VMOVDQU      Y10, 5312(AX)
-	VMOVDQU      4896(AX), Y10
-	VMOVDQU      Y9, 5344(AX)
-	VPANDN       Y2, Y10, Y9
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y0, Y1, Y0
-	VPADDD       5152(AX), Y12, Y12
-	VPADDD       5024(AX), Y9, Y9
-	VMOVDQU      5472(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5280(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5120(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1184(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5536(AX), Y11
-	VPOR         Y10, Y11, Y13
-	VMOVDQU      4960(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5184(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5056(AX), Y7
-	VMOVDQU      Y8, 5120(AX)
-	VPANDN       Y10, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5376(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      4864(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5280(AX)
-	VPANDN       5344(AX), Y10, Y5
-	VPXOR        5440(AX), Y6, Y6
-	VPXOR        5504(AX), Y7, Y7
-	VPXOR        4832(AX), Y5, Y5
-	VPAND        5216(AX), Y6, Y6
-	VPAND        5312(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      5440(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5504(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        4832(AX), Y10, Y14
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y0, Y3, Y10
-	VMOVDQU      Y0, 5472(AX)
-	VPANDN       Y12, Y13, Y0
-	VMOVDQU      Y12, 5024(AX)
-	VMOVDQU      5344(AX), Y12
-	VMOVDQU      Y2, 5152(AX)
-	VPANDN       Y9, Y12, Y2
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y10, Y4
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y10, Y1, Y10
-	VPADDD       5280(AX), Y0, Y0
-	VPADDD       5120(AX), Y2, Y2
-	VMOVDQU      4960(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5184(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5056(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1216(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      4832(AX), Y11
-	VPOR         Y12, Y11, Y14
-	VMOVDQU      4992(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5408(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5536(AX), Y8
-	VMOVDQU      Y7, 5056(AX)
-	VPANDN       Y12, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5216(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5312(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5184(AX)
-	VPANDN       5152(AX), Y12, Y5
-	VPXOR        4928(AX), Y6, Y6
-	VPXOR        5248(AX), Y8, Y8
-	VPXOR        4896(AX), Y5, Y5
-	VPAND        5472(AX), Y6, Y6
-	VPAND        5024(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      4928(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5248(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        4896(AX), Y12, Y13
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y10, Y4, Y12
-	VMOVDQU      Y10, 4960(AX)
-	VPANDN       Y0, Y14, Y10
-	VMOVDQU      Y0, 5120(AX)
-	VMOVDQU      5152(AX), Y0
-	VMOVDQU      Y9, 5280(AX)
-	VPANDN       Y2, Y0, Y9
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y8, Y10
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y12, Y3
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5184(AX), Y10, Y10
-	VPADDD       5056(AX), Y9, Y9
-	VMOVDQU      4992(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5408(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5536(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1248(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      4896(AX), Y11
-	VPOR         Y0, Y11, Y13
-	VMOVDQU      5440(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5504(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      4832(AX), Y7
-	VMOVDQU      Y8, 5536(AX)
-	VPANDN       Y0, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5472(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5024(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5408(AX)
-	VPANDN       5280(AX), Y0, Y5
-	VPXOR        5376(AX), Y6, Y6
-	VPXOR        4864(AX), Y7, Y7
-	VPXOR        5344(AX), Y5, Y5
-	VPAND        4960(AX), Y6, Y6
-	VPAND        5120(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      5376(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      4864(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5344(AX), Y0, Y14
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y12, Y3, Y0
-	VMOVDQU      Y12, 4992(AX)
-	VPANDN       Y10, Y13, Y12
-	VMOVDQU      Y10, 5056(AX)
-	VMOVDQU      5280(AX), Y10
-	VMOVDQU      Y2, 5184(AX)
-	VPANDN       Y9, Y10, Y2
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y0, Y4
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y0, Y1, Y0
-	VPADDD       5408(AX), Y12, Y12
-	VPADDD       5536(AX), Y2, Y2
-	VMOVDQU      5440(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5504(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      4832(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1280(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5344(AX), Y11
-	VPOR         Y10, Y11, Y14
-	VMOVDQU      4928(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5248(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      4896(AX), Y8
-	VMOVDQU      Y7, 4832(AX)
-	VPANDN       Y10, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      4960(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5120(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5504(AX)
-	VPANDN       5184(AX), Y10, Y5
-	VPXOR        5216(AX), Y6, Y6
-	VPXOR        5312(AX), Y8, Y8
-	VPXOR        5152(AX), Y5, Y5
-	VPAND        4992(AX), Y6, Y6
-	VPAND        5056(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      5216(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5312(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5152(AX), Y10, Y13
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y0, Y4, Y10
-	VMOVDQU      Y0, 5440(AX)
-	VPANDN       Y12, Y14, Y0
-	VMOVDQU      Y12, 5536(AX)
-	VMOVDQU      5184(AX), Y12
-	VMOVDQU      Y9, 5408(AX)
-	VPANDN       Y2, Y12, Y9
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y10, Y3
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y10, Y1, Y10
-	VPADDD       5504(AX), Y0, Y0
-	VPADDD       4832(AX), Y9, Y9
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5248(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      4896(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1312(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5152(AX), Y11
-	VPOR         Y12, Y11, Y13
-	VMOVDQU      5376(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      4864(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5344(AX), Y7
-	VMOVDQU      Y8, 4896(AX)
-	VPANDN       Y12, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      4992(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5056(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5248(AX)
-	VPANDN       5408(AX), Y12, Y5
-	VPXOR        5472(AX), Y6, Y6
-	VPXOR        5024(AX), Y7, Y7
-	VPXOR        5280(AX), Y5, Y5
-	VPAND        5440(AX), Y6, Y6
-	VPAND        5536(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      5472(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5024(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5280(AX), Y12, Y14
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y10, Y3, Y12
-	VMOVDQU      Y10, 4928(AX)
-	VPANDN       Y0, Y13, Y10
-	VMOVDQU      Y0, 4832(AX)
-	VMOVDQU      5408(AX), Y0
-	VMOVDQU      Y2, 5504(AX)
-	VPANDN       Y9, Y0, Y2
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y12, Y4
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5248(AX), Y10, Y10
-	VPADDD       4896(AX), Y2, Y2
-	VMOVDQU      5376(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      4864(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5344(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1344(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5280(AX), Y11
-	VPOR         Y0, Y11, Y14
-	VMOVDQU      5216(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5312(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5152(AX), Y8
-	VMOVDQU      Y7, 5344(AX)
-	VPANDN       Y0, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5440(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5536(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 4864(AX)
-	VPANDN       5504(AX), Y0, Y5
-	VPXOR        4960(AX), Y6, Y6
-	VPXOR        5120(AX), Y8, Y8
-	VPXOR        5184(AX), Y5, Y5
-	VPAND        4928(AX), Y6, Y6
-	VPAND        4832(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      4960(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5120(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5184(AX), Y0, Y13
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y12, Y4, Y0
-	VMOVDQU      Y12, 5376(AX)
-	VPANDN       Y10, Y14, Y12
-	VMOVDQU      Y10, 4896(AX)
-	VMOVDQU      5504(AX), Y10
-	VMOVDQU      Y9, 5248(AX)
-	VPANDN       Y2, Y10, Y9
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y0, Y1, Y0
-	VPADDD       4864(AX), Y12, Y12
-	VPADDD       5344(AX), Y9, Y9
-	VMOVDQU      5216(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5312(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5152(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1376(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5184(AX), Y11
-	VPOR         Y10, Y11, Y13
-	VMOVDQU      5472(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5024(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5280(AX), Y7
-	VMOVDQU      Y8, 5152(AX)
-	VPANDN       Y10, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      4928(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      4832(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5312(AX)
-	VPANDN       5248(AX), Y10, Y5
-	VPXOR        4992(AX), Y6, Y6
-	VPXOR        5056(AX), Y7, Y7
-	VPXOR        5408(AX), Y5, Y5
-	VPAND        5376(AX), Y6, Y6
-	VPAND        4896(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4992(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5056(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5408(AX), Y10, Y14
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y0, Y3, Y10
-	VMOVDQU      Y0, 5216(AX)
-	VPANDN       Y12, Y13, Y0
-	VMOVDQU      Y12, 5344(AX)
-	VMOVDQU      5248(AX), Y12
-	VMOVDQU      Y2, 4864(AX)
-	VPANDN       Y9, Y12, Y2
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y10, Y4
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y10, Y1, Y10
-	VPADDD       5312(AX), Y0, Y0
-	VPADDD       5152(AX), Y2, Y2
-	VMOVDQU      5472(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5024(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5280(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1408(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5408(AX), Y11
-	VPOR         Y12, Y11, Y14
-	VMOVDQU      4960(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5120(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5184(AX), Y8
-	VMOVDQU      Y7, 5280(AX)
-	VPANDN       Y12, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5376(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      4896(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5024(AX)
-	VPANDN       4864(AX), Y12, Y5
-	VPXOR        5440(AX), Y6, Y6
-	VPXOR        5536(AX), Y8, Y8
-	VPXOR        5504(AX), Y5, Y5
-	VPAND        5216(AX), Y6, Y6
-	VPAND        5344(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      5440(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5536(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5504(AX), Y12, Y13
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y10, Y4, Y12
-	VMOVDQU      Y10, 5472(AX)
-	VPANDN       Y0, Y14, Y10
-	VMOVDQU      Y0, 5152(AX)
-	VMOVDQU      4864(AX), Y0
-	VMOVDQU      Y9, 5312(AX)
-	VPANDN       Y2, Y0, Y9
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y8, Y10
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y12, Y3
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5024(AX), Y10, Y10
-	VPADDD       5280(AX), Y9, Y9
-	VMOVDQU      4960(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5120(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5184(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1440(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5504(AX), Y11
-	VPOR         Y0, Y11, Y13
-	VMOVDQU      4992(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5056(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5408(AX), Y7
-	VMOVDQU      Y8, 5184(AX)
-	VPANDN       Y0, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5216(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5344(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5120(AX)
-	VPANDN       5312(AX), Y0, Y5
-	VPXOR        4928(AX), Y6, Y6
-	VPXOR        4832(AX), Y7, Y7
-	VPXOR        5248(AX), Y5, Y5
-	VPAND        5472(AX), Y6, Y6
-	VPAND        5152(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4928(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      4832(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5248(AX), Y0, Y14
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y12, Y3, Y0
-	VMOVDQU      Y12, 4960(AX)
-	VPANDN       Y10, Y13, Y12
-	VMOVDQU      Y10, 5280(AX)
-	VMOVDQU      5312(AX), Y10
-	VMOVDQU      Y2, 5024(AX)
-	VPANDN       Y9, Y10, Y2
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y0, Y4
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y0, Y1, Y0
-	VPADDD       5120(AX), Y12, Y12
-	VPADDD       5184(AX), Y2, Y2
-	VMOVDQU      4992(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5056(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5408(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1472(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5248(AX), Y11
-	VPOR         Y10, Y11, Y14
-	VMOVDQU      5440(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5536(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5504(AX), Y8
-	VMOVDQU      Y7, 5408(AX)
-	VPANDN       Y10, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5472(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5152(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5056(AX)
-	VPANDN       5024(AX), Y10, Y5
-	VPXOR        5376(AX), Y6, Y6
-	VPXOR        4896(AX), Y8, Y8
-	VPXOR        4864(AX), Y5, Y5
-	VPAND        4960(AX), Y6, Y6
-	VPAND        5280(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      5376(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      4896(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        4864(AX), Y10, Y13
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y0, Y4, Y10
-	VMOVDQU      Y0, 4992(AX)
-	VPANDN       Y12, Y14, Y0
-	VMOVDQU      Y12, 5184(AX)
-	VMOVDQU      5024(AX), Y12
-	VMOVDQU      Y9, 5120(AX)
-	VPANDN       Y2, Y12, Y9
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y10, Y3
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y10, Y1, Y10
-	VPADDD       5056(AX), Y0, Y0
-	VPADDD       5408(AX), Y9, Y9
-	VMOVDQU      5440(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5536(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5504(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1504(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      4864(AX), Y11
-	VPOR         Y12, Y11, Y13
-	VMOVDQU      4928(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      4832(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5248(AX), Y7
-	VMOVDQU      Y8, 5504(AX)
-	VPANDN       Y12, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      4960(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5280(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5536(AX)
-	VPANDN       5120(AX), Y12, Y5
-	VPXOR        5216(AX), Y6, Y6
-	VPXOR        5344(AX), Y7, Y7
-	VPXOR        5312(AX), Y5, Y5
-	VPAND        4992(AX), Y6, Y6
-	VPAND        5184(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      5216(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5344(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5312(AX), Y12, Y14
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y10, Y3, Y12
-	VMOVDQU      Y10, 5440(AX)
-	VPANDN       Y0, Y13, Y10
-	VMOVDQU      Y0, 5408(AX)
-	VMOVDQU      5120(AX), Y0
-	VMOVDQU      Y2, 5056(AX)
-	VPANDN       Y9, Y0, Y2
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y12, Y4
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5536(AX), Y10, Y10
-	VPADDD       5504(AX), Y2, Y2
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      4832(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5248(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1536(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5312(AX), Y11
-	VPOR         Y0, Y11, Y14
-	VMOVDQU      5376(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      4896(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      4864(AX), Y8
-	VMOVDQU      Y7, 5248(AX)
-	VPANDN       Y0, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      4992(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5184(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 4832(AX)
-	VPANDN       5056(AX), Y0, Y5
-	VPXOR        5472(AX), Y6, Y6
-	VPXOR        5152(AX), Y8, Y8
-	VPXOR        5024(AX), Y5, Y5
-	VPAND        5440(AX), Y6, Y6
-	VPAND        5408(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      5472(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5152(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5024(AX), Y0, Y13
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y12, Y4, Y0
-	VMOVDQU      Y12, 4928(AX)
-	VPANDN       Y10, Y14, Y12
-	VMOVDQU      Y10, 5504(AX)
-	VMOVDQU      5056(AX), Y10
-	VMOVDQU      Y9, 5536(AX)
-	VPANDN       Y2, Y10, Y9
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y0, Y1, Y0
-	VPADDD       4832(AX), Y12, Y12
-	VPADDD       5248(AX), Y9, Y9
-	VMOVDQU      5376(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      4896(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      4864(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1568(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5024(AX), Y11
-	VPOR         Y10, Y11, Y13
-	VMOVDQU      5216(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5344(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5312(AX), Y7
-	VMOVDQU      Y8, 4864(AX)
-	VPANDN       Y10, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5440(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5408(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 4896(AX)
-	VPANDN       5536(AX), Y10, Y5
-	VPXOR        4960(AX), Y6, Y6
-	VPXOR        5280(AX), Y7, Y7
-	VPXOR        5120(AX), Y5, Y5
-	VPAND        4928(AX), Y6, Y6
-	VPAND        5504(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4960(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5280(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5120(AX), Y10, Y14
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y0, Y3, Y10
-	VMOVDQU      Y0, 5376(AX)
-	VPANDN       Y12, Y13, Y0
-	VMOVDQU      Y12, 5248(AX)
-	VMOVDQU      5536(AX), Y12
-	VMOVDQU      Y2, 4832(AX)
-	VPANDN       Y9, Y12, Y2
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y10, Y4
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y10, Y1, Y10
-	VPADDD       4896(AX), Y0, Y0
-	VPADDD       4864(AX), Y2, Y2
-	VMOVDQU      5216(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5344(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5312(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1600(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5120(AX), Y11
-	VPOR         Y12, Y11, Y14
-	VMOVDQU      5472(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5152(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5024(AX), Y8
-	VMOVDQU      Y7, 5312(AX)
-	VPANDN       Y12, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      4928(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5504(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5344(AX)
-	VPANDN       4832(AX), Y12, Y5
-	VPXOR        4992(AX), Y6, Y6
-	VPXOR        5184(AX), Y8, Y8
-	VPXOR        5056(AX), Y5, Y5
-	VPAND        5376(AX), Y6, Y6
-	VPAND        5248(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      4992(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5184(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5056(AX), Y12, Y13
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y10, Y4, Y12
-	VMOVDQU      Y10, 5216(AX)
-	VPANDN       Y0, Y14, Y10
-	VMOVDQU      Y0, 4864(AX)
-	VMOVDQU      4832(AX), Y0
-	VMOVDQU      Y9, 4896(AX)
-	VPANDN       Y2, Y0, Y9
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y8, Y10
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y12, Y3
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5344(AX), Y10, Y10
-	VPADDD       5312(AX), Y9, Y9
-	VMOVDQU      5472(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5152(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5024(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1632(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5056(AX), Y11
-	VPOR         Y0, Y11, Y13
-	VMOVDQU      4960(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5280(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5120(AX), Y7
-	VMOVDQU      Y8, 5024(AX)
-	VPANDN       Y0, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5376(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5248(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5152(AX)
-	VPANDN       4896(AX), Y0, Y5
-	VPXOR        5440(AX), Y6, Y6
-	VPXOR        5408(AX), Y7, Y7
-	VPXOR        5536(AX), Y5, Y5
-	VPAND        5216(AX), Y6, Y6
-	VPAND        4864(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      5440(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5408(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5536(AX), Y0, Y14
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y12, Y3, Y0
-	VMOVDQU      Y12, 5472(AX)
-	VPANDN       Y10, Y13, Y12
-	VMOVDQU      Y10, 5312(AX)
-	VMOVDQU      4896(AX), Y10
-	VMOVDQU      Y2, 5344(AX)
-	VPANDN       Y9, Y10, Y2
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y0, Y4
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y0, Y1, Y0
-	VPADDD       5152(AX), Y12, Y12
-	VPADDD       5024(AX), Y2, Y2
-	VMOVDQU      4960(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5280(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5120(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1664(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5536(AX), Y11
-	VPOR         Y10, Y11, Y14
-	VMOVDQU      4992(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5184(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5056(AX), Y8
-	VMOVDQU      Y7, 5120(AX)
-	VPANDN       Y10, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5216(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      4864(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5280(AX)
-	VPANDN       5344(AX), Y10, Y5
-	VPXOR        4928(AX), Y6, Y6
-	VPXOR        5504(AX), Y8, Y8
-	VPXOR        4832(AX), Y5, Y5
-	VPAND        5472(AX), Y6, Y6
-	VPAND        5312(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      4928(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5504(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        4832(AX), Y10, Y13
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y0, Y4, Y10
-	VMOVDQU      Y0, 4960(AX)
-	VPANDN       Y12, Y14, Y0
-	VMOVDQU      Y12, 5024(AX)
-	VMOVDQU      5344(AX), Y12
-	VMOVDQU      Y9, 5152(AX)
-	VPANDN       Y2, Y12, Y9
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y10, Y3
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y10, Y1, Y10
-	VPADDD       5280(AX), Y0, Y0
-	VPADDD       5120(AX), Y9, Y9
-	VMOVDQU      4992(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5184(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5056(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1696(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      4832(AX), Y11
-	VPOR         Y12, Y11, Y13
-	VMOVDQU      5440(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5408(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5536(AX), Y7
-	VMOVDQU      Y8, 5056(AX)
-	VPANDN       Y12, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5472(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5312(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5184(AX)
-	VPANDN       5152(AX), Y12, Y5
-	VPXOR        5376(AX), Y6, Y6
-	VPXOR        5248(AX), Y7, Y7
-	VPXOR        4896(AX), Y5, Y5
-	VPAND        4960(AX), Y6, Y6
-	VPAND        5024(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      5376(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5248(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        4896(AX), Y12, Y14
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y10, Y3, Y12
-	VMOVDQU      Y10, 4992(AX)
-	VPANDN       Y0, Y13, Y10
-	VMOVDQU      Y0, 5120(AX)
-	VMOVDQU      5152(AX), Y0
-	VMOVDQU      Y2, 5280(AX)
-	VPANDN       Y9, Y0, Y2
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y12, Y4
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5184(AX), Y10, Y10
-	VPADDD       5056(AX), Y2, Y2
-	VMOVDQU      5440(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5408(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5536(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1728(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      4896(AX), Y11
-	VPOR         Y0, Y11, Y14
-	VMOVDQU      4928(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5504(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      4832(AX), Y8
-	VMOVDQU      Y7, 5536(AX)
-	VPANDN       Y0, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      4960(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5024(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5408(AX)
-	VPANDN       5280(AX), Y0, Y5
-	VPXOR        5216(AX), Y6, Y6
-	VPXOR        4864(AX), Y8, Y8
-	VPXOR        5344(AX), Y5, Y5
-	VPAND        4992(AX), Y6, Y6
-	VPAND        5120(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      5216(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      4864(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5344(AX), Y0, Y13
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y12, Y4, Y0
-	VMOVDQU      Y12, 5440(AX)
-	VPANDN       Y10, Y14, Y12
-	VMOVDQU      Y10, 5056(AX)
-	VMOVDQU      5280(AX), Y10
-	VMOVDQU      Y9, 5184(AX)
-	VPANDN       Y2, Y10, Y9
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y0, Y1, Y0
-	VPADDD       5408(AX), Y12, Y12
-	VPADDD       5536(AX), Y9, Y9
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5504(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      4832(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1760(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5344(AX), Y11
-	VPOR         Y10, Y11, Y13
-	VMOVDQU      5376(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5248(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      4896(AX), Y7
-	VMOVDQU      Y8, 4832(AX)
-	VPANDN       Y10, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      4992(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5120(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5504(AX)
-	VPANDN       5184(AX), Y10, Y5
-	VPXOR        5472(AX), Y6, Y6
-	VPXOR        5312(AX), Y7, Y7
-	VPXOR        5152(AX), Y5, Y5
-	VPAND        5440(AX), Y6, Y6
-	VPAND        5056(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      5472(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5312(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5152(AX), Y10, Y14
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y0, Y3, Y10
-	VMOVDQU      Y0, 4928(AX)
-	VPANDN       Y12, Y13, Y0
-	VMOVDQU      Y12, 5536(AX)
-	VMOVDQU      5184(AX), Y12
-	VMOVDQU      Y2, 5408(AX)
-	VPANDN       Y9, Y12, Y2
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y10, Y4
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y10, Y1, Y10
-	VPADDD       5504(AX), Y0, Y0
-	VPADDD       4832(AX), Y2, Y2
-	VMOVDQU      5376(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5248(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      4896(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1792(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5152(AX), Y11
-	VPOR         Y12, Y11, Y14
-	VMOVDQU      5216(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      4864(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5344(AX), Y8
-	VMOVDQU      Y7, 4896(AX)
-	VPANDN       Y12, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5440(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5056(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5248(AX)
-	VPANDN       5408(AX), Y12, Y5
-	VPXOR        4960(AX), Y6, Y6
-	VPXOR        5024(AX), Y8, Y8
-	VPXOR        5280(AX), Y5, Y5
-	VPAND        4928(AX), Y6, Y6
-	VPAND        5536(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      4960(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5024(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5280(AX), Y12, Y13
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y10, Y4, Y12
-	VMOVDQU      Y10, 5376(AX)
-	VPANDN       Y0, Y14, Y10
-	VMOVDQU      Y0, 4832(AX)
-	VMOVDQU      5408(AX), Y0
-	VMOVDQU      Y9, 5504(AX)
-	VPANDN       Y2, Y0, Y9
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y8, Y10
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y12, Y3
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5248(AX), Y10, Y10
-	VPADDD       4896(AX), Y9, Y9
-	VMOVDQU      5216(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      4864(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5344(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1824(AX), Y3
-	VMOVDQU      4800(AX), Y6
-	VPADDD       Y6, Y3, Y11
-	VMOVDQU      4768(AX), Y13
-	VPADDD       Y13, Y3, Y6
-	VPADDD       4736(AX), Y3, Y3
-	VPADDD       Y1, Y11, Y1
-	VPADDD       Y5, Y6, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5280(AX), Y11
-	VPOR         Y0, Y11, Y13
-	VMOVDQU      5472(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5312(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5152(AX), Y7
-	VMOVDQU      Y8, 5344(AX)
-	VPANDN       Y0, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      4928(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5536(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 4864(AX)
-	VPANDN       5504(AX), Y0, Y5
-	VPXOR        4992(AX), Y6, Y6
-	VPXOR        5120(AX), Y7, Y7
-	VPXOR        5184(AX), Y5, Y5
-	VPAND        5376(AX), Y6, Y6
-	VPAND        4832(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4992(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5120(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5184(AX), Y0, Y14
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y12, Y3, Y0
-	VMOVDQU      Y12, 5216(AX)
-	VPANDN       Y10, Y13, Y12
-	VMOVDQU      Y10, 4896(AX)
-	VMOVDQU      5504(AX), Y10
-	VMOVDQU      Y2, 5248(AX)
-	VPANDN       Y9, Y10, Y2
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y0, Y4
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y0, Y1, Y0
-	VPADDD       4864(AX), Y12, Y12
-	VPADDD       5344(AX), Y2, Y2
-	VMOVDQU      5472(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5312(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5152(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1856(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5184(AX), Y11
-	VPOR         Y10, Y11, Y14
-	VMOVDQU      4960(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5024(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5280(AX), Y8
-	VMOVDQU      Y7, 5152(AX)
-	VPANDN       Y10, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5376(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      4832(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5312(AX)
-	VPANDN       5248(AX), Y10, Y5
-	VPXOR        5440(AX), Y6, Y6
-	VPXOR        5056(AX), Y8, Y8
-	VPXOR        5408(AX), Y5, Y5
-	VPAND        5216(AX), Y6, Y6
-	VPAND        4896(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      5440(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5056(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5408(AX), Y10, Y13
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y0, Y4, Y10
-	VMOVDQU      Y0, 5472(AX)
-	VPANDN       Y12, Y14, Y0
-	VMOVDQU      Y12, 5344(AX)
-	VMOVDQU      5248(AX), Y12
-	VMOVDQU      Y9, 4864(AX)
-	VPANDN       Y2, Y12, Y9
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y10, Y3
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y10, Y1, Y10
-	VPADDD       5312(AX), Y0, Y0
-	VPADDD       5152(AX), Y9, Y9
-	VMOVDQU      4960(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5024(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5280(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1888(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5408(AX), Y11
-	VPOR         Y12, Y11, Y13
-	VMOVDQU      4992(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5120(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5184(AX), Y7
-	VMOVDQU      Y8, 5280(AX)
-	VPANDN       Y12, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5216(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      4896(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5024(AX)
-	VPANDN       4864(AX), Y12, Y5
-	VPXOR        4928(AX), Y6, Y6
-	VPXOR        5536(AX), Y7, Y7
-	VPXOR        5504(AX), Y5, Y5
-	VPAND        5472(AX), Y6, Y6
-	VPAND        5344(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4928(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5536(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5504(AX), Y12, Y14
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y10, Y3, Y12
-	VMOVDQU      Y10, 4960(AX)
-	VPANDN       Y0, Y13, Y10
-	VMOVDQU      Y0, 5152(AX)
-	VMOVDQU      4864(AX), Y0
-	VMOVDQU      Y2, 5312(AX)
-	VPANDN       Y9, Y0, Y2
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y12, Y4
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5024(AX), Y10, Y10
-	VPADDD       5280(AX), Y2, Y2
-	VMOVDQU      4992(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5120(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5184(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1920(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5504(AX), Y11
-	VPOR         Y0, Y11, Y14
-	VMOVDQU      5440(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5056(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5408(AX), Y8
-	VMOVDQU      Y7, 5184(AX)
-	VPANDN       Y0, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5472(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5344(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5120(AX)
-	VPANDN       5312(AX), Y0, Y5
-	VPXOR        5376(AX), Y6, Y6
-	VPXOR        4832(AX), Y8, Y8
-	VPXOR        5248(AX), Y5, Y5
-	VPAND        4960(AX), Y6, Y6
-	VPAND        5152(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      5376(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      4832(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5248(AX), Y0, Y13
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y12, Y4, Y0
-	VMOVDQU      Y12, 4992(AX)
-	VPANDN       Y10, Y14, Y12
-	VMOVDQU      Y10, 5280(AX)
-	VMOVDQU      5312(AX), Y10
-	VMOVDQU      Y9, 5024(AX)
-	VPANDN       Y2, Y10, Y9
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y0, Y1, Y0
-	VPADDD       5120(AX), Y12, Y12
-	VPADDD       5184(AX), Y9, Y9
-	VMOVDQU      5440(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5056(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5408(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      1952(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5248(AX), Y11
-	VPOR         Y10, Y11, Y13
-	VMOVDQU      4928(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      5536(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      5504(AX), Y7
-	VMOVDQU      Y8, 5408(AX)
-	VPANDN       Y10, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      4960(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5152(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 5056(AX)
-	VPANDN       5024(AX), Y10, Y5
-	VPXOR        5216(AX), Y6, Y6
-	VPXOR        4896(AX), Y7, Y7
-	VPXOR        4864(AX), Y5, Y5
-	VPAND        4992(AX), Y6, Y6
-	VPAND        5280(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      5216(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      4896(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        4864(AX), Y10, Y14
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y0, Y3, Y10
-	VMOVDQU      Y0, 5440(AX)
-	VPANDN       Y12, Y13, Y0
-	VMOVDQU      Y12, 5184(AX)
-	VMOVDQU      5024(AX), Y12
-	VMOVDQU      Y2, 5120(AX)
-	VPANDN       Y9, Y12, Y2
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y10, Y4
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y10, Y1, Y10
-	VPADDD       5056(AX), Y0, Y0
-	VPADDD       5408(AX), Y2, Y2
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      5536(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5504(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      1984(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      4864(AX), Y11
-	VPOR         Y12, Y11, Y14
-	VMOVDQU      5376(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      4832(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5248(AX), Y8
-	VMOVDQU      Y7, 5504(AX)
-	VPANDN       Y12, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      4992(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5280(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 5536(AX)
-	VPANDN       5120(AX), Y12, Y5
-	VPXOR        5472(AX), Y6, Y6
-	VPXOR        5344(AX), Y8, Y8
-	VPXOR        5312(AX), Y5, Y5
-	VPAND        5440(AX), Y6, Y6
-	VPAND        5184(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      5472(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5344(AX), Y15
-	VPAND        Y13, Y15, Y3
-	VPAND        5312(AX), Y12, Y13
-	VPOR         Y10, Y11, Y11
-	VPOR         Y0, Y3, Y3
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y10, Y4, Y12
-	VMOVDQU      Y10, 4928(AX)
-	VPANDN       Y0, Y14, Y10
-	VMOVDQU      Y0, 5408(AX)
-	VMOVDQU      5120(AX), Y0
-	VMOVDQU      Y9, 5056(AX)
-	VPANDN       Y2, Y0, Y9
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y10, Y8, Y10
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y12, Y3
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y9, Y6, Y9
-	VPADDD       Y12, Y1, Y12
-	VPADDD       5536(AX), Y10, Y10
-	VPADDD       5504(AX), Y9, Y9
-	VMOVDQU      5376(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      4832(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5248(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      2016(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y7, Y3
-	VPOR         Y14, Y15, Y6
-	VMOVDQU      5312(AX), Y11
-	VPOR         Y0, Y11, Y13
-	VMOVDQU      5216(AX), Y11
-	VPANDN       Y4, Y11, Y15
-	VMOVDQU      4896(AX), Y7
-	VPANDN       Y14, Y7, Y11
-	VMOVDQU      4864(AX), Y7
-	VMOVDQU      Y8, 5248(AX)
-	VPANDN       Y0, Y7, Y8
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5440(AX), Y3
-	VPANDN       Y3, Y4, Y6
-	VMOVDQU      5184(AX), Y13
-	VPANDN       Y13, Y14, Y7
-	VMOVDQU      Y5, 4832(AX)
-	VPANDN       5056(AX), Y0, Y5
-	VPXOR        4960(AX), Y6, Y6
-	VPXOR        5152(AX), Y7, Y7
-	VPXOR        5024(AX), Y5, Y5
-	VPAND        4928(AX), Y6, Y6
-	VPAND        5408(AX), Y7, Y7
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4960(AX), Y8
-	VPAND        Y4, Y8, Y11
-	VMOVDQU      5152(AX), Y15
-	VPAND        Y14, Y15, Y4
-	VPAND        5024(AX), Y0, Y14
-	VPOR         Y12, Y11, Y11
-	VPOR         Y10, Y4, Y4
-	VPOR         Y9, Y14, Y14
-	VPANDN       Y12, Y3, Y0
-	VMOVDQU      Y12, 5376(AX)
-	VPANDN       Y10, Y13, Y12
-	VMOVDQU      Y10, 5504(AX)
-	VMOVDQU      5056(AX), Y10
-	VMOVDQU      Y2, 5536(AX)
-	VPANDN       Y9, Y10, Y2
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y2, Y5, Y2
-	VPSLLD       $0x19, Y0, Y4
-	VPSLLD       $0x19, Y12, Y5
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y0, Y1, Y0
-	VPADDD       4832(AX), Y12, Y12
-	VPADDD       5248(AX), Y2, Y2
-	VMOVDQU      5216(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VMOVDQU      4896(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      4864(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      2048(AX), Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y4, Y5
-	VPADDD       Y7, Y4, Y7
-	VPOR         Y3, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VMOVDQU      5024(AX), Y11
-	VPOR         Y10, Y11, Y14
-	VMOVDQU      5472(AX), Y11
-	VPANDN       Y3, Y11, Y15
-	VMOVDQU      5344(AX), Y8
-	VPANDN       Y13, Y8, Y11
-	VMOVDQU      5312(AX), Y8
-	VMOVDQU      Y7, 4864(AX)
-	VPANDN       Y10, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      4928(AX), Y4
-	VPANDN       Y4, Y3, Y6
-	VMOVDQU      5408(AX), Y14
-	VPANDN       Y14, Y13, Y8
-	VMOVDQU      Y5, 4896(AX)
-	VPANDN       5536(AX), Y10, Y5
-	VPXOR        4992(AX), Y6, Y6
-	VPXOR        5280(AX), Y8, Y8
-	VPXOR        5120(AX), Y5, Y5
-	VPAND        5376(AX), Y6, Y6
-	VPAND        5504(AX), Y8, Y8
-	VPAND        Y9, Y5, Y5
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      4992(AX), Y7
-	VPAND        Y3, Y7, Y11
-	VMOVDQU      5280(AX), Y15
-	VMOVDQU      Y9, 5216(AX)
-	VPAND        Y13, Y15, Y9
-	VPAND        5120(AX), Y10, Y13
-	VPOR         Y0, Y11, Y11
-	VPOR         Y12, Y9, Y9
-	VPOR         Y2, Y13, Y13
-	VPANDN       Y0, Y4, Y10
-	VPANDN       Y12, Y14, Y4
-	VMOVDQU      5536(AX), Y14
-	VMOVDQU      Y12, 5248(AX)
-	VPANDN       Y2, Y14, Y12
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y4, Y9, Y4
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y12, Y5, Y12
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y4, Y6
-	VPSLLD       $0x19, Y12, Y8
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y10, Y1, Y10
-	VPADDD       4896(AX), Y4, Y4
-	VPADDD       4864(AX), Y12, Y12
-	VMOVDQU      5472(AX), Y1
-	VPSLLD       $0x15, Y1, Y5
-	VMOVDQU      5344(AX), Y6
-	VPSLLD       $0x15, Y6, Y8
-	VMOVDQU      5312(AX), Y9
-	VPSLLD       $0x15, Y9, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y6, Y6
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y9, Y11, Y9
-	VMOVDQU      2080(AX), Y5
-	VMOVDQU      4800(AX), Y8
-	VPADDD       Y8, Y5, Y11
-	VMOVDQU      4768(AX), Y13
-	VPADDD       Y13, Y5, Y8
-	VPADDD       4736(AX), Y5, Y5
-	VPADDD       Y1, Y11, Y1
-	VPADDD       Y6, Y8, Y6
-	VPADDD       Y9, Y5, Y9
-	VPOR         Y3, Y7, Y5
-	VMOVDQU      5184(AX), Y8
-	VPOR         Y8, Y15, Y11
-	VMOVDQU      5120(AX), Y13
-	VPOR         5056(AX), Y13, Y15
-	VMOVDQU      5376(AX), Y13
-	VPANDN       Y3, Y13, Y7
-	VMOVDQU      5504(AX), Y13
-	VMOVDQU      Y9, 5312(AX)
-	VPANDN       Y8, Y13, Y9
-	VMOVDQU      5216(AX), Y13
-	VMOVDQU      Y6, 5344(AX)
-	VPANDN       5056(AX), Y13, Y6
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y0, Y3, Y5
-	VMOVDQU      5248(AX), Y11
-	VPAND        Y11, Y8, Y15
-	VPAND        5056(AX), Y2, Y13
-	VPXOR        4960(AX), Y5, Y5
-	VPXOR        5152(AX), Y15, Y15
-	VPXOR        5024(AX), Y13, Y13
-	VPAND        4928(AX), Y5, Y5
-	VPAND        5408(AX), Y15, Y15
-	VPAND        Y14, Y13, Y13
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y13, Y6, Y13
-	VPAND        Y0, Y10, Y6
-	VPAND        Y11, Y4, Y7
-	VPAND        Y2, Y12, Y9
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x19, Y6, Y5
-	VPSLLD       $0x19, Y7, Y13
-	VPSLLD       $0x19, Y9, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y9, Y15, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       5344(AX), Y7, Y7
-	VPADDD       5312(AX), Y9, Y9
-	VMOVDQU      4960(AX), Y1
-	VPSLLD       $0x15, Y1, Y5
-	VMOVDQU      5152(AX), Y13
-	VPSLLD       $0x15, Y13, Y15
-	VMOVDQU      Y9, 5312(AX)
-	VMOVDQU      5024(AX), Y9
-	VMOVDQU      Y7, 5344(AX)
-	VPSLLD       $0x15, Y9, Y7
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y13, Y13
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y13, Y15, Y13
-	VPXOR        Y9, Y7, Y9
-	VMOVDQU      2112(AX), Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y13, Y5, Y13
-	VPADDD       Y9, Y5, Y9
-	VMOVDQU      4928(AX), Y5
-	VPOR         Y5, Y3, Y7
-	VMOVDQU      5408(AX), Y15
-	VPOR         Y15, Y8, Y3
-	VPOR         5056(AX), Y14, Y8
-	VMOVDQU      Y9, 5024(AX)
-	VPANDN       Y5, Y0, Y9
-	VMOVDQU      Y0, 5152(AX)
-	VPANDN       Y15, Y11, Y0
-	VPANDN       Y14, Y2, Y11
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y8, Y11
-	VPAND        Y10, Y5, Y3
-	VPAND        Y4, Y15, Y7
-	VPAND        Y12, Y14, Y8
-	VPXOR        4992(AX), Y3, Y3
-	VPXOR        5280(AX), Y7, Y7
-	VPXOR        5120(AX), Y8, Y8
-	VPAND        5376(AX), Y3, Y3
-	VPAND        5504(AX), Y7, Y7
-	VPAND        5216(AX), Y8, Y8
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y8, Y11, Y8
-	VPAND        Y10, Y6, Y0
-	VMOVDQU      5344(AX), Y9
-	VPAND        Y4, Y9, Y11
-	VMOVDQU      Y2, 4960(AX)
-	VPAND        5312(AX), Y12, Y2
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y2, Y8, Y2
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y11, Y7
-	VPSLLD       $0x19, Y2, Y8
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y11, Y13, Y11
-	VPADDD       5024(AX), Y2, Y2
-	VMOVDQU      4992(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5280(AX), Y7
-	VPSLLD       $0x15, Y7, Y8
-	VMOVDQU      5120(AX), Y13
-	VMOVDQU      Y2, 5024(AX)
-	VPSLLD       $0x15, Y13, Y2
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y13, Y2, Y13
-	VMOVDQU      2144(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y2, Y7
-	VPADDD       Y13, Y2, Y13
-	VMOVDQU      5376(AX), Y2
-	VPOR         Y2, Y5, Y3
-	VMOVDQU      5504(AX), Y8
-	VPOR         Y8, Y15, Y5
-	VPOR         5216(AX), Y14, Y15
-	VPANDN       Y2, Y10, Y14
-	VMOVDQU      Y10, 5120(AX)
-	VPANDN       Y8, Y4, Y10
-	VMOVDQU      Y4, 5280(AX)
-	VPANDN       5216(AX), Y12, Y4
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y6, Y2, Y3
-	VPAND        Y9, Y8, Y5
-	VMOVDQU      5216(AX), Y15
-	VMOVDQU      Y12, 4992(AX)
-	VMOVDQU      5312(AX), Y12
-	VPAND        Y12, Y15, Y8
-	VPXOR        5440(AX), Y3, Y3
-	VPXOR        5184(AX), Y5, Y5
-	VPXOR        5056(AX), Y8, Y8
-	VPAND        5152(AX), Y3, Y3
-	VPAND        5248(AX), Y5, Y5
-	VPAND        4960(AX), Y8, Y8
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y5, Y10, Y5
-	VPXOR        Y8, Y4, Y8
-	VPAND        Y6, Y0, Y4
-	VPAND        Y9, Y11, Y10
-	VMOVDQU      5024(AX), Y14
-	VMOVDQU      Y11, 5472(AX)
-	VPAND        Y12, Y14, Y11
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y11, Y8, Y11
-	VPSLLD       $0x19, Y4, Y3
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y11, Y8
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y11, Y8, Y11
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y7, Y10
-	VPADDD       Y11, Y13, Y11
-	VMOVDQU      5440(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5184(AX), Y5
-	VPSLLD       $0x15, Y5, Y7
-	VMOVDQU      5056(AX), Y8
-	VPSLLD       $0x15, Y8, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      2176(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y8, Y3, Y8
-	VMOVDQU      5152(AX), Y3
-	VPOR         Y3, Y2, Y7
-	VMOVDQU      5504(AX), Y13
-	VMOVDQU      5248(AX), Y2
-	VMOVDQU      Y8, 5056(AX)
-	VPOR         Y2, Y13, Y8
-	VPOR         4960(AX), Y15, Y13
-	VPANDN       Y3, Y6, Y15
-	VMOVDQU      Y6, 5184(AX)
-	VPANDN       Y2, Y9, Y6
-	VPANDN       4960(AX), Y12, Y9
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y9, Y13, Y9
-	VPAND        Y0, Y3, Y7
-	VMOVDQU      5472(AX), Y8
-	VPAND        Y8, Y2, Y13
-	VPAND        4960(AX), Y14, Y12
-	VPXOR        4928(AX), Y7, Y7
-	VPXOR        5408(AX), Y13, Y13
-	VPXOR        5536(AX), Y12, Y12
-	VPAND        5120(AX), Y7, Y7
-	VPAND        5280(AX), Y13, Y13
-	VPAND        4992(AX), Y12, Y12
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y13, Y6, Y13
-	VPXOR        Y12, Y9, Y12
-	VPAND        Y0, Y4, Y6
-	VPAND        Y8, Y10, Y9
-	VPAND        Y14, Y11, Y15
+	VMOVDQU      4320(AX), Y2
+	VPADDD       Y1, Y2, Y3
+	VMOVDQU      4672(AX), Y4
+	VPADDD       Y3, Y4, Y3
+	VMOVDQU      4352(AX), Y5
+	VPAND        Y3, Y5, Y6
+	VMOVDQU      4192(AX), Y7
 	VPXOR        Y6, Y7, Y6
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y15, Y12, Y15
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y9, Y12
-	VPSLLD       $0x19, Y15, Y13
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y9, Y9
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y15, Y13, Y15
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y9, Y5, Y9
-	VPADDD       5056(AX), Y15, Y15
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y5
-	VMOVDQU      5408(AX), Y7
-	VPSLLD       $0x15, Y7, Y12
-	VMOVDQU      5536(AX), Y13
-	VMOVDQU      Y15, 5056(AX)
-	VPSLLD       $0x15, Y13, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      2208(AX), Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y7, Y5, Y7
-	VPADDD       Y13, Y5, Y13
-	VMOVDQU      5120(AX), Y5
-	VPOR         Y5, Y3, Y12
-	VMOVDQU      5280(AX), Y15
-	VPOR         Y15, Y2, Y3
-	VMOVDQU      4960(AX), Y2
-	VMOVDQU      Y13, 5536(AX)
-	VPOR         4992(AX), Y2, Y13
-	VPANDN       Y5, Y0, Y2
-	VMOVDQU      Y0, 5408(AX)
-	VPANDN       Y15, Y8, Y0
-	VPANDN       4992(AX), Y14, Y8
-	VPXOR        Y2, Y12, Y2
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y8, Y13, Y8
-	VPAND        Y4, Y5, Y3
-	VPAND        Y10, Y15, Y12
-	VMOVDQU      4992(AX), Y13
-	VPAND        Y11, Y13, Y14
-	VPXOR        5376(AX), Y3, Y3
-	VPXOR        5504(AX), Y12, Y12
-	VPXOR        5216(AX), Y14, Y14
-	VPAND        5184(AX), Y3, Y3
-	VPAND        5344(AX), Y12, Y12
-	VPAND        5312(AX), Y14, Y14
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y14, Y8, Y14
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y9, Y2
-	VMOVDQU      5056(AX), Y8
-	VMOVDQU      Y9, 4928(AX)
-	VPAND        Y11, Y8, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y2, Y12, Y2
-	VPXOR        Y9, Y14, Y9
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y2, Y12
-	VPSLLD       $0x19, Y9, Y14
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y2, Y12, Y2
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y2, Y7, Y2
-	VPADDD       5536(AX), Y9, Y9
-	VMOVDQU      5376(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5504(AX), Y7
-	VPSLLD       $0x15, Y7, Y12
-	VMOVDQU      5216(AX), Y14
-	VMOVDQU      Y9, 5536(AX)
-	VPSLLD       $0x15, Y14, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y14, Y9, Y14
-	VMOVDQU      2240(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y7, Y3, Y7
-	VPADDD       Y14, Y3, Y14
-	VMOVDQU      5184(AX), Y3
-	VPOR         Y3, Y5, Y9
-	VMOVDQU      5344(AX), Y12
-	VPOR         Y12, Y15, Y5
-	VPOR         5312(AX), Y13, Y15
-	VPANDN       Y3, Y4, Y13
-	VMOVDQU      Y4, 5216(AX)
-	VPANDN       Y12, Y10, Y4
-	VMOVDQU      Y10, 5504(AX)
-	VPANDN       5312(AX), Y11, Y10
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y10, Y15, Y10
-	VPAND        Y6, Y3, Y5
-	VMOVDQU      4928(AX), Y9
-	VPAND        Y9, Y12, Y15
-	VMOVDQU      Y11, 5376(AX)
-	VPAND        5312(AX), Y8, Y11
-	VPXOR        5152(AX), Y5, Y5
-	VPXOR        5248(AX), Y15, Y15
-	VPXOR        4960(AX), Y11, Y11
-	VPAND        5408(AX), Y5, Y5
-	VPAND        5472(AX), Y15, Y15
-	VPAND        5024(AX), Y11, Y11
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y6, Y0, Y4
-	VPAND        Y9, Y2, Y10
-	VMOVDQU      5536(AX), Y13
-	VMOVDQU      Y2, 5440(AX)
-	VPAND        Y8, Y13, Y2
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y10, Y15, Y10
-	VPXOR        Y2, Y11, Y2
-	VPSLLD       $0x19, Y4, Y5
-	VPSLLD       $0x19, Y10, Y11
-	VPSLLD       $0x19, Y2, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y2, Y15, Y2
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y7, Y10
-	VPADDD       Y2, Y14, Y2
-	VMOVDQU      5152(AX), Y1
-	VPSLLD       $0x15, Y1, Y5
-	VMOVDQU      5248(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VMOVDQU      4960(AX), Y14
-	VPSLLD       $0x15, Y14, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y14, Y15, Y14
-	VMOVDQU      2272(AX), Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y7, Y5, Y7
-	VPADDD       Y14, Y5, Y14
-	VMOVDQU      5408(AX), Y5
-	VPOR         Y5, Y3, Y11
-	VMOVDQU      5472(AX), Y15
-	VPOR         Y15, Y12, Y3
-	VMOVDQU      5312(AX), Y12
-	VMOVDQU      Y14, 4960(AX)
-	VPOR         5024(AX), Y12, Y14
-	VPANDN       Y5, Y6, Y12
-	VMOVDQU      Y6, 5248(AX)
-	VPANDN       Y15, Y9, Y6
-	VPANDN       5024(AX), Y8, Y9
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y9, Y14, Y9
-	VPAND        Y0, Y5, Y3
-	VMOVDQU      5440(AX), Y11
-	VPAND        Y11, Y15, Y14
-	VPAND        5024(AX), Y13, Y8
-	VPXOR        5120(AX), Y3, Y3
-	VPXOR        5280(AX), Y14, Y14
-	VPXOR        4992(AX), Y8, Y8
-	VPAND        5216(AX), Y3, Y3
-	VPAND        5504(AX), Y14, Y14
-	VPAND        5376(AX), Y8, Y8
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y8, Y9, Y8
-	VPAND        Y0, Y4, Y6
-	VPAND        Y11, Y10, Y9
-	VPAND        Y13, Y2, Y12
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y12, Y8, Y12
-	VPSLLD       $0x19, Y6, Y3
-	VPSLLD       $0x19, Y9, Y8
-	VPSLLD       $0x19, Y12, Y14
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y9, Y9
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y9, Y8, Y9
-	VPXOR        Y12, Y14, Y12
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y9, Y7, Y9
-	VPADDD       4960(AX), Y12, Y12
-	VMOVDQU      5120(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5280(AX), Y7
-	VPSLLD       $0x15, Y7, Y8
-	VMOVDQU      4992(AX), Y14
-	VMOVDQU      Y12, 4960(AX)
-	VPSLLD       $0x15, Y14, Y12
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y14, Y12, Y14
-	VMOVDQU      2304(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y7, Y3, Y7
-	VPADDD       Y14, Y3, Y14
-	VMOVDQU      5216(AX), Y3
-	VPOR         Y3, Y5, Y8
-	VMOVDQU      5504(AX), Y12
-	VPOR         Y12, Y15, Y5
-	VMOVDQU      5024(AX), Y15
-	VMOVDQU      Y14, 4992(AX)
-	VPOR         5376(AX), Y15, Y14
-	VPANDN       Y3, Y0, Y15
-	VMOVDQU      Y0, 5280(AX)
-	VPANDN       Y12, Y11, Y0
-	VPANDN       5376(AX), Y13, Y11
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y11, Y14, Y11
-	VPAND        Y4, Y3, Y5
-	VPAND        Y10, Y12, Y8
-	VMOVDQU      5376(AX), Y14
-	VPAND        Y2, Y14, Y13
-	VPXOR        5184(AX), Y5, Y5
-	VPXOR        5344(AX), Y8, Y8
-	VPXOR        5312(AX), Y13, Y13
-	VPAND        5248(AX), Y5, Y5
-	VPAND        4928(AX), Y8, Y8
-	VPAND        5056(AX), Y13, Y13
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y13, Y11, Y13
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y9, Y11
-	VMOVDQU      4960(AX), Y15
-	VMOVDQU      Y9, 5120(AX)
-	VPAND        Y2, Y15, Y9
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x19, Y0, Y5
-	VPSLLD       $0x19, Y11, Y8
-	VPSLLD       $0x19, Y9, Y13
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y9, Y13, Y9
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y11, Y7, Y11
-	VPADDD       4992(AX), Y9, Y9
-	VMOVDQU      5184(AX), Y1
-	VPSLLD       $0x15, Y1, Y5
-	VMOVDQU      5344(AX), Y7
-	VPSLLD       $0x15, Y7, Y8
-	VMOVDQU      5312(AX), Y13
-	VMOVDQU      Y9, 4992(AX)
-	VPSLLD       $0x15, Y13, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      2336(AX), Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y7, Y5, Y7
-	VPADDD       Y13, Y5, Y13
-	VMOVDQU      5248(AX), Y5
-	VPOR         Y5, Y3, Y8
-	VMOVDQU      4928(AX), Y9
-	VPOR         Y9, Y12, Y3
-	VPOR         5056(AX), Y14, Y12
-	VPANDN       Y5, Y4, Y14
-	VMOVDQU      Y4, 5312(AX)
-	VPANDN       Y9, Y10, Y4
-	VMOVDQU      Y10, 5344(AX)
-	VPANDN       5056(AX), Y2, Y10
-	VPXOR        Y14, Y8, Y14
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y6, Y5, Y3
-	VMOVDQU      5120(AX), Y8
-	VPAND        Y8, Y9, Y12
-	VMOVDQU      Y2, 5184(AX)
-	VPAND        5056(AX), Y15, Y2
-	VPXOR        5408(AX), Y3, Y3
-	VPXOR        5472(AX), Y12, Y12
-	VPXOR        5024(AX), Y2, Y2
-	VPAND        5280(AX), Y3, Y3
-	VPAND        5440(AX), Y12, Y12
-	VPAND        5536(AX), Y2, Y2
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y2, Y10, Y2
-	VPAND        Y6, Y0, Y4
-	VPAND        Y8, Y11, Y10
-	VMOVDQU      4992(AX), Y14
-	VMOVDQU      Y11, 5152(AX)
-	VPAND        Y15, Y14, Y11
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y11, Y2, Y11
-	VPSLLD       $0x19, Y4, Y2
-	VPSLLD       $0x19, Y10, Y3
-	VPSLLD       $0x19, Y11, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y11, Y12, Y11
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y7, Y10
-	VPADDD       Y11, Y13, Y11
-	VMOVDQU      5408(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5472(AX), Y3
-	VPSLLD       $0x15, Y3, Y7
-	VMOVDQU      5024(AX), Y12
-	VPSLLD       $0x15, Y12, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y3, Y3
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y12, Y13, Y12
-	VMOVDQU      2368(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y3, Y2, Y3
-	VPADDD       Y12, Y2, Y12
-	VMOVDQU      5280(AX), Y2
-	VPOR         Y2, Y5, Y7
-	VMOVDQU      5440(AX), Y13
-	VPOR         Y13, Y9, Y5
-	VMOVDQU      5056(AX), Y9
-	VMOVDQU      Y12, 5024(AX)
-	VPOR         5536(AX), Y9, Y12
-	VPANDN       Y2, Y6, Y9
-	VMOVDQU      Y6, 5472(AX)
-	VPANDN       Y13, Y8, Y6
-	VPANDN       5536(AX), Y15, Y8
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y0, Y2, Y5
-	VMOVDQU      5152(AX), Y7
-	VPAND        Y7, Y13, Y12
-	VPAND        5536(AX), Y14, Y15
-	VPXOR        5216(AX), Y5, Y5
-	VPXOR        5504(AX), Y12, Y12
-	VPXOR        5376(AX), Y15, Y15
-	VPAND        5312(AX), Y5, Y5
-	VPAND        5344(AX), Y12, Y12
-	VPAND        5184(AX), Y15, Y15
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y15, Y8, Y15
-	VPAND        Y0, Y4, Y6
-	VPAND        Y7, Y10, Y8
-	VPAND        Y14, Y11, Y9
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y6, Y5
-	VPSLLD       $0x19, Y8, Y12
-	VPSLLD       $0x19, Y9, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y15, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y8, Y3, Y8
-	VPADDD       5024(AX), Y9, Y9
-	VMOVDQU      5216(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5504(AX), Y5
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      5376(AX), Y15
-	VMOVDQU      Y9, 5024(AX)
-	VPSLLD       $0x15, Y15, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y15, Y9, Y15
-	VMOVDQU      2400(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y15, Y3, Y15
-	VMOVDQU      5312(AX), Y3
-	VPOR         Y3, Y2, Y9
-	VMOVDQU      5344(AX), Y12
-	VPOR         Y12, Y13, Y2
-	VMOVDQU      5536(AX), Y13
-	VMOVDQU      Y15, 5376(AX)
-	VPOR         5184(AX), Y13, Y15
-	VPANDN       Y3, Y0, Y13
-	VMOVDQU      Y0, 5504(AX)
-	VPANDN       Y12, Y7, Y0
-	VPANDN       5184(AX), Y14, Y7
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y15, Y7
-	VPAND        Y4, Y3, Y2
-	VPAND        Y10, Y12, Y9
-	VMOVDQU      5184(AX), Y15
-	VPAND        Y11, Y15, Y14
-	VPXOR        5248(AX), Y2, Y2
-	VPXOR        4928(AX), Y9, Y9
-	VPXOR        5056(AX), Y14, Y14
-	VPAND        5472(AX), Y2, Y2
-	VPAND        5120(AX), Y9, Y9
-	VPAND        4960(AX), Y14, Y14
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y14, Y7, Y14
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y8, Y7
-	VMOVDQU      5024(AX), Y13
-	VMOVDQU      Y8, 5216(AX)
-	VPAND        Y11, Y13, Y8
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y8, Y14, Y8
-	VPSLLD       $0x19, Y0, Y2
-	VPSLLD       $0x19, Y7, Y9
-	VPSLLD       $0x19, Y8, Y14
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y7, Y5, Y7
-	VPADDD       5376(AX), Y8, Y8
-	VMOVDQU      5248(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      4928(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      5056(AX), Y14
-	VMOVDQU      Y8, 5376(AX)
-	VPSLLD       $0x15, Y14, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      2432(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y14, Y2, Y14
-	VMOVDQU      5472(AX), Y2
-	VPOR         Y2, Y3, Y8
-	VMOVDQU      5120(AX), Y9
-	VPOR         Y9, Y12, Y3
-	VPOR         4960(AX), Y15, Y12
-	VPANDN       Y2, Y4, Y15
-	VMOVDQU      Y4, 5056(AX)
-	VPANDN       Y9, Y10, Y4
-	VMOVDQU      Y10, 4928(AX)
-	VPANDN       4960(AX), Y11, Y10
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y6, Y2, Y3
-	VMOVDQU      5216(AX), Y8
-	VPAND        Y8, Y9, Y12
-	VMOVDQU      Y11, 5248(AX)
-	VPAND        4960(AX), Y13, Y11
-	VPXOR        5280(AX), Y3, Y3
-	VPXOR        5440(AX), Y12, Y12
-	VPXOR        5536(AX), Y11, Y11
-	VPAND        5504(AX), Y3, Y3
-	VPAND        5152(AX), Y12, Y12
-	VPAND        4992(AX), Y11, Y11
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y6, Y0, Y4
-	VPAND        Y8, Y7, Y10
-	VMOVDQU      5376(AX), Y15
-	VMOVDQU      Y7, 5408(AX)
-	VPAND        Y13, Y15, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y7, Y11, Y7
-	VPSLLD       $0x19, Y4, Y3
-	VPSLLD       $0x19, Y10, Y11
-	VPSLLD       $0x19, Y7, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y7, Y12, Y7
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y7, Y14, Y7
-	VMOVDQU      5280(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5440(AX), Y5
-	VPSLLD       $0x15, Y5, Y11
-	VMOVDQU      5536(AX), Y12
-	VPSLLD       $0x15, Y12, Y14
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y12, Y14, Y12
-	VMOVDQU      2464(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y12, Y3, Y12
-	VMOVDQU      5504(AX), Y3
-	VPOR         Y3, Y2, Y11
-	VMOVDQU      5152(AX), Y14
-	VPOR         Y14, Y9, Y2
-	VMOVDQU      4960(AX), Y9
-	VMOVDQU      Y12, 5536(AX)
-	VPOR         4992(AX), Y9, Y12
-	VPANDN       Y3, Y6, Y9
-	VMOVDQU      Y6, 5440(AX)
-	VPANDN       Y14, Y8, Y6
-	VPANDN       4992(AX), Y13, Y8
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y0, Y3, Y2
-	VMOVDQU      5408(AX), Y11
-	VPAND        Y11, Y14, Y12
-	VPAND        4992(AX), Y15, Y13
-	VPXOR        5312(AX), Y2, Y2
-	VPXOR        5344(AX), Y12, Y12
-	VPXOR        5184(AX), Y13, Y13
-	VPAND        5056(AX), Y2, Y2
-	VPAND        4928(AX), Y12, Y12
-	VPAND        5248(AX), Y13, Y13
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y13, Y8, Y13
-	VPAND        Y0, Y4, Y6
-	VPAND        Y11, Y10, Y8
-	VPAND        Y15, Y7, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x19, Y6, Y2
-	VPSLLD       $0x19, Y8, Y12
-	VPSLLD       $0x19, Y9, Y13
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y13, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y8, Y5, Y8
-	VPADDD       5536(AX), Y9, Y9
-	VMOVDQU      5312(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5344(AX), Y5
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      5184(AX), Y13
-	VMOVDQU      Y9, 5536(AX)
-	VPSLLD       $0x15, Y13, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      2496(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y13, Y2, Y13
-	VMOVDQU      5056(AX), Y2
-	VPOR         Y2, Y3, Y9
-	VMOVDQU      4928(AX), Y12
-	VPOR         Y12, Y14, Y3
-	VMOVDQU      4992(AX), Y14
-	VMOVDQU      Y13, 5184(AX)
-	VPOR         5248(AX), Y14, Y13
-	VPANDN       Y2, Y0, Y14
-	VMOVDQU      Y0, 5344(AX)
-	VPANDN       Y12, Y11, Y0
-	VPANDN       5248(AX), Y15, Y11
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y13, Y11
-	VPAND        Y4, Y2, Y3
-	VPAND        Y10, Y12, Y9
-	VMOVDQU      5248(AX), Y13
-	VPAND        Y7, Y13, Y15
-	VPXOR        5472(AX), Y3, Y3
-	VPXOR        5120(AX), Y9, Y9
-	VPXOR        4960(AX), Y15, Y15
-	VPAND        5440(AX), Y3, Y3
-	VPAND        5216(AX), Y9, Y9
-	VPAND        5024(AX), Y15, Y15
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y15, Y11, Y15
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y8, Y11
-	VMOVDQU      5536(AX), Y14
-	VMOVDQU      Y8, 5312(AX)
-	VPAND        Y7, Y14, Y8
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y11, Y9
-	VPSLLD       $0x19, Y8, Y15
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y8, Y15, Y8
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y11, Y5, Y11
-	VPADDD       5184(AX), Y8, Y8
-	VMOVDQU      5472(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5120(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      4960(AX), Y15
-	VMOVDQU      Y8, 5184(AX)
-	VPSLLD       $0x15, Y15, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y15, Y8, Y15
-	VMOVDQU      2528(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y15, Y3, Y15
-	VMOVDQU      5440(AX), Y3
-	VPOR         Y3, Y2, Y8
-	VMOVDQU      5216(AX), Y9
-	VPOR         Y9, Y12, Y2
-	VPOR         5024(AX), Y13, Y12
-	VPANDN       Y3, Y4, Y13
-	VMOVDQU      Y4, 4960(AX)
-	VPANDN       Y9, Y10, Y4
-	VMOVDQU      Y10, 5120(AX)
-	VPANDN       5024(AX), Y7, Y10
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y6, Y3, Y2
-	VMOVDQU      5312(AX), Y8
-	VPAND        Y8, Y9, Y12
-	VMOVDQU      Y7, 5472(AX)
-	VPAND        5024(AX), Y14, Y7
-	VPXOR        5504(AX), Y2, Y2
-	VPXOR        5152(AX), Y12, Y12
-	VPXOR        4992(AX), Y7, Y7
-	VPAND        5344(AX), Y2, Y2
-	VPAND        5408(AX), Y12, Y12
-	VPAND        5376(AX), Y7, Y7
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y7, Y10, Y7
-	VPAND        Y6, Y0, Y4
-	VPAND        Y8, Y11, Y10
-	VMOVDQU      5184(AX), Y13
-	VMOVDQU      Y11, 5280(AX)
-	VPAND        Y14, Y13, Y11
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y11, Y7, Y11
-	VPSLLD       $0x19, Y4, Y2
-	VPSLLD       $0x19, Y10, Y7
-	VPSLLD       $0x19, Y11, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y11, Y12, Y11
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y11, Y15, Y11
-	VMOVDQU      5504(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5152(AX), Y5
-	VPSLLD       $0x15, Y5, Y7
-	VMOVDQU      4992(AX), Y12
-	VPSLLD       $0x15, Y12, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y12, Y15, Y12
-	VMOVDQU      2560(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y12, Y2, Y12
-	VMOVDQU      5344(AX), Y2
-	VPOR         Y2, Y3, Y7
-	VMOVDQU      5408(AX), Y15
-	VPOR         Y15, Y9, Y3
-	VMOVDQU      5024(AX), Y9
-	VMOVDQU      Y12, 4992(AX)
-	VPOR         5376(AX), Y9, Y12
-	VPANDN       Y2, Y6, Y9
-	VMOVDQU      Y6, 5152(AX)
-	VPANDN       Y15, Y8, Y6
-	VPANDN       5376(AX), Y14, Y8
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y0, Y2, Y3
-	VMOVDQU      5280(AX), Y7
-	VPAND        Y7, Y15, Y12
-	VPAND        5376(AX), Y13, Y14
-	VPXOR        5056(AX), Y3, Y3
-	VPXOR        4928(AX), Y12, Y12
-	VPXOR        5248(AX), Y14, Y14
-	VPAND        4960(AX), Y3, Y3
-	VPAND        5120(AX), Y12, Y12
-	VPAND        5472(AX), Y14, Y14
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y14, Y8, Y14
-	VPAND        Y0, Y4, Y6
-	VPAND        Y7, Y10, Y8
-	VPAND        Y13, Y11, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y14, Y9
-	VPSLLD       $0x19, Y6, Y3
-	VPSLLD       $0x19, Y8, Y12
-	VPSLLD       $0x19, Y9, Y14
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y8, Y5, Y8
-	VPADDD       4992(AX), Y9, Y9
-	VMOVDQU      5056(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      4928(AX), Y5
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      5248(AX), Y14
-	VMOVDQU      Y9, 4992(AX)
-	VPSLLD       $0x15, Y14, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y14, Y9, Y14
-	VMOVDQU      2592(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y14, Y3, Y14
-	VMOVDQU      4960(AX), Y3
-	VPOR         Y3, Y2, Y9
-	VMOVDQU      5120(AX), Y12
-	VPOR         Y12, Y15, Y2
-	VMOVDQU      5376(AX), Y15
-	VMOVDQU      Y14, 5248(AX)
-	VPOR         5472(AX), Y15, Y14
-	VPANDN       Y3, Y0, Y15
-	VMOVDQU      Y0, 4928(AX)
-	VPANDN       Y12, Y7, Y0
-	VPANDN       5472(AX), Y13, Y7
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y14, Y7
-	VPAND        Y4, Y3, Y2
-	VPAND        Y10, Y12, Y9
-	VMOVDQU      5472(AX), Y14
-	VPAND        Y11, Y14, Y13
-	VPXOR        5440(AX), Y2, Y2
-	VPXOR        5216(AX), Y9, Y9
-	VPXOR        5024(AX), Y13, Y13
-	VPAND        5152(AX), Y2, Y2
-	VPAND        5312(AX), Y9, Y9
-	VPAND        5536(AX), Y13, Y13
-	VPXOR        Y2, Y15, Y2
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y13, Y7, Y13
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y8, Y7
-	VMOVDQU      4992(AX), Y15
-	VMOVDQU      Y8, 5056(AX)
-	VPAND        Y11, Y15, Y8
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y8, Y13, Y8
-	VPSLLD       $0x19, Y0, Y2
-	VPSLLD       $0x19, Y7, Y9
-	VPSLLD       $0x19, Y8, Y13
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y7, Y5, Y7
-	VPADDD       5248(AX), Y8, Y8
-	VMOVDQU      5440(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5216(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      5024(AX), Y13
-	VMOVDQU      Y8, 5248(AX)
-	VPSLLD       $0x15, Y13, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y13, Y8, Y13
-	VMOVDQU      2624(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y13, Y2, Y13
-	VMOVDQU      5152(AX), Y2
-	VPOR         Y2, Y3, Y8
-	VMOVDQU      5312(AX), Y9
-	VPOR         Y9, Y12, Y3
-	VPOR         5536(AX), Y14, Y12
-	VPANDN       Y2, Y4, Y14
-	VMOVDQU      Y4, 5024(AX)
-	VPANDN       Y9, Y10, Y4
-	VMOVDQU      Y10, 5216(AX)
-	VPANDN       5536(AX), Y11, Y10
-	VPXOR        Y14, Y8, Y14
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y6, Y2, Y3
-	VMOVDQU      5056(AX), Y8
-	VPAND        Y8, Y9, Y12
-	VMOVDQU      Y11, 5440(AX)
-	VPAND        5536(AX), Y15, Y11
-	VPXOR        5344(AX), Y3, Y3
-	VPXOR        5408(AX), Y12, Y12
-	VPXOR        5376(AX), Y11, Y11
-	VPAND        4928(AX), Y3, Y3
-	VPAND        5280(AX), Y12, Y12
-	VPAND        5184(AX), Y11, Y11
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y6, Y0, Y4
-	VPAND        Y8, Y7, Y10
-	VMOVDQU      5248(AX), Y14
-	VMOVDQU      Y7, 5504(AX)
-	VPAND        Y15, Y14, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y7, Y11, Y7
-	VPSLLD       $0x19, Y4, Y3
-	VPSLLD       $0x19, Y10, Y11
-	VPSLLD       $0x19, Y7, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y7, Y12, Y7
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y7, Y13, Y7
-	VMOVDQU      5344(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5408(AX), Y5
-	VPSLLD       $0x15, Y5, Y11
-	VMOVDQU      5376(AX), Y12
-	VPSLLD       $0x15, Y12, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y12, Y13, Y12
-	VMOVDQU      2656(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y12, Y3, Y12
-	VMOVDQU      4928(AX), Y3
-	VPOR         Y3, Y2, Y11
-	VMOVDQU      5280(AX), Y13
-	VPOR         Y13, Y9, Y2
-	VMOVDQU      5536(AX), Y9
-	VMOVDQU      Y12, 5376(AX)
-	VPOR         5184(AX), Y9, Y12
-	VPANDN       Y3, Y6, Y9
-	VMOVDQU      Y6, 5408(AX)
-	VPANDN       Y13, Y8, Y6
-	VPANDN       5184(AX), Y15, Y8
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y0, Y3, Y2
-	VMOVDQU      5504(AX), Y11
-	VPAND        Y11, Y13, Y12
-	VPAND        5184(AX), Y14, Y15
-	VPXOR        4960(AX), Y2, Y2
-	VPXOR        5120(AX), Y12, Y12
-	VPXOR        5472(AX), Y15, Y15
-	VPAND        5024(AX), Y2, Y2
-	VPAND        5216(AX), Y12, Y12
-	VPAND        5440(AX), Y15, Y15
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y15, Y8, Y15
-	VPAND        Y0, Y4, Y6
-	VPAND        Y11, Y10, Y8
-	VPAND        Y14, Y7, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y6, Y2
-	VPSLLD       $0x19, Y8, Y12
-	VPSLLD       $0x19, Y9, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y15, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y8, Y5, Y8
-	VPADDD       5376(AX), Y9, Y9
-	VMOVDQU      4960(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5120(AX), Y5
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      5472(AX), Y15
-	VMOVDQU      Y9, 5376(AX)
-	VPSLLD       $0x15, Y15, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y15, Y9, Y15
-	VMOVDQU      2688(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y15, Y2, Y15
-	VMOVDQU      5024(AX), Y2
-	VPOR         Y2, Y3, Y9
-	VMOVDQU      5216(AX), Y12
-	VPOR         Y12, Y13, Y3
-	VMOVDQU      5184(AX), Y13
-	VMOVDQU      Y15, 5472(AX)
-	VPOR         5440(AX), Y13, Y15
-	VPANDN       Y2, Y0, Y13
-	VMOVDQU      Y0, 5120(AX)
-	VPANDN       Y12, Y11, Y0
-	VPANDN       5440(AX), Y14, Y11
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y15, Y11
-	VPAND        Y4, Y2, Y3
-	VPAND        Y10, Y12, Y9
-	VMOVDQU      5440(AX), Y15
-	VPAND        Y7, Y15, Y14
-	VPXOR        5152(AX), Y3, Y3
-	VPXOR        5312(AX), Y9, Y9
-	VPXOR        5536(AX), Y14, Y14
-	VPAND        5408(AX), Y3, Y3
-	VPAND        5056(AX), Y9, Y9
-	VPAND        4992(AX), Y14, Y14
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y14, Y11, Y14
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y8, Y11
-	VMOVDQU      5376(AX), Y13
-	VMOVDQU      Y8, 4960(AX)
-	VPAND        Y7, Y13, Y8
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y8, Y14, Y8
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y11, Y9
-	VPSLLD       $0x19, Y8, Y14
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y11, Y5, Y11
-	VPADDD       5472(AX), Y8, Y8
-	VMOVDQU      5152(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5312(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      5536(AX), Y14
-	VMOVDQU      Y8, 5472(AX)
-	VPSLLD       $0x15, Y14, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      2720(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y14, Y3, Y14
-	VMOVDQU      5408(AX), Y3
-	VPOR         Y3, Y2, Y8
-	VMOVDQU      5056(AX), Y9
-	VPOR         Y9, Y12, Y2
-	VPOR         4992(AX), Y15, Y12
-	VPANDN       Y3, Y4, Y15
-	VMOVDQU      Y4, 5536(AX)
-	VPANDN       Y9, Y10, Y4
-	VMOVDQU      Y10, 5312(AX)
-	VPANDN       4992(AX), Y7, Y10
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y6, Y3, Y2
-	VMOVDQU      4960(AX), Y8
-	VPAND        Y8, Y9, Y12
-	VMOVDQU      Y7, 5152(AX)
-	VPAND        4992(AX), Y13, Y7
-	VPXOR        4928(AX), Y2, Y2
-	VPXOR        5280(AX), Y12, Y12
-	VPXOR        5184(AX), Y7, Y7
-	VPAND        5120(AX), Y2, Y2
-	VPAND        5504(AX), Y12, Y12
-	VPAND        5248(AX), Y7, Y7
-	VPXOR        Y2, Y15, Y2
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y7, Y10, Y7
-	VPAND        Y6, Y0, Y4
-	VPAND        Y8, Y11, Y10
-	VMOVDQU      5472(AX), Y15
-	VMOVDQU      Y11, 5344(AX)
-	VPAND        Y13, Y15, Y11
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y11, Y7, Y11
-	VPSLLD       $0x19, Y4, Y2
-	VPSLLD       $0x19, Y10, Y7
-	VPSLLD       $0x19, Y11, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y11, Y12, Y11
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y11, Y14, Y11
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5280(AX), Y5
-	VPSLLD       $0x15, Y5, Y7
-	VMOVDQU      5184(AX), Y12
-	VPSLLD       $0x15, Y12, Y14
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y12, Y14, Y12
-	VMOVDQU      2752(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y12, Y2, Y12
-	VMOVDQU      5120(AX), Y2
-	VPOR         Y2, Y3, Y7
-	VMOVDQU      5504(AX), Y14
-	VPOR         Y14, Y9, Y3
-	VMOVDQU      4992(AX), Y9
-	VMOVDQU      Y12, 5184(AX)
-	VPOR         5248(AX), Y9, Y12
-	VPANDN       Y2, Y6, Y9
-	VMOVDQU      Y6, 5280(AX)
-	VPANDN       Y14, Y8, Y6
-	VPANDN       5248(AX), Y13, Y8
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y0, Y2, Y3
-	VMOVDQU      5344(AX), Y7
-	VPAND        Y7, Y14, Y12
-	VPAND        5248(AX), Y15, Y13
-	VPXOR        5024(AX), Y3, Y3
-	VPXOR        5216(AX), Y12, Y12
-	VPXOR        5440(AX), Y13, Y13
-	VPAND        5536(AX), Y3, Y3
-	VPAND        5312(AX), Y12, Y12
-	VPAND        5152(AX), Y13, Y13
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y13, Y8, Y13
-	VPAND        Y0, Y4, Y6
-	VPAND        Y7, Y10, Y8
-	VPAND        Y15, Y11, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x19, Y6, Y3
-	VPSLLD       $0x19, Y8, Y12
-	VPSLLD       $0x19, Y9, Y13
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y13, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y8, Y5, Y8
-	VPADDD       5184(AX), Y9, Y9
-	VMOVDQU      5024(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5216(AX), Y5
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      5440(AX), Y13
-	VMOVDQU      Y9, 5184(AX)
-	VPSLLD       $0x15, Y13, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      2784(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y13, Y3, Y13
-	VMOVDQU      5536(AX), Y3
-	VPOR         Y3, Y2, Y9
-	VMOVDQU      5312(AX), Y12
-	VPOR         Y12, Y14, Y2
-	VMOVDQU      5248(AX), Y14
-	VMOVDQU      Y13, 5440(AX)
-	VPOR         5152(AX), Y14, Y13
-	VPANDN       Y3, Y0, Y14
-	VMOVDQU      Y0, 5216(AX)
-	VPANDN       Y12, Y7, Y0
-	VPANDN       5152(AX), Y15, Y7
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y13, Y7
-	VPAND        Y4, Y3, Y2
-	VPAND        Y10, Y12, Y9
-	VMOVDQU      5152(AX), Y13
-	VPAND        Y11, Y13, Y15
-	VPXOR        5408(AX), Y2, Y2
-	VPXOR        5056(AX), Y9, Y9
-	VPXOR        4992(AX), Y15, Y15
-	VPAND        5280(AX), Y2, Y2
-	VPAND        4960(AX), Y9, Y9
-	VPAND        5376(AX), Y15, Y15
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y15, Y7, Y15
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y8, Y7
-	VMOVDQU      5184(AX), Y14
-	VMOVDQU      Y8, 5024(AX)
-	VPAND        Y11, Y14, Y8
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y0, Y2
-	VPSLLD       $0x19, Y7, Y9
-	VPSLLD       $0x19, Y8, Y15
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y8, Y15, Y8
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y7, Y5, Y7
-	VPADDD       5440(AX), Y8, Y8
-	VMOVDQU      5408(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5056(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      4992(AX), Y15
-	VMOVDQU      Y8, 5440(AX)
-	VPSLLD       $0x15, Y15, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y15, Y8, Y15
-	VMOVDQU      2816(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y15, Y2, Y15
-	VMOVDQU      5280(AX), Y2
-	VPOR         Y2, Y3, Y8
-	VMOVDQU      4960(AX), Y9
-	VPOR         Y9, Y12, Y3
-	VPOR         5376(AX), Y13, Y12
-	VPANDN       Y2, Y4, Y13
-	VMOVDQU      Y4, 4992(AX)
-	VPANDN       Y9, Y10, Y4
-	VMOVDQU      Y10, 5056(AX)
-	VPANDN       5376(AX), Y11, Y10
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y6, Y2, Y3
-	VMOVDQU      5024(AX), Y8
-	VPAND        Y8, Y9, Y12
-	VMOVDQU      Y11, 5408(AX)
-	VPAND        5376(AX), Y14, Y11
-	VPXOR        5120(AX), Y3, Y3
-	VPXOR        5504(AX), Y12, Y12
-	VPXOR        5248(AX), Y11, Y11
-	VPAND        5216(AX), Y3, Y3
-	VPAND        5344(AX), Y12, Y12
-	VPAND        5472(AX), Y11, Y11
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y6, Y0, Y4
-	VPAND        Y8, Y7, Y10
-	VMOVDQU      5440(AX), Y13
-	VMOVDQU      Y7, 4928(AX)
-	VPAND        Y14, Y13, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y7, Y11, Y7
-	VPSLLD       $0x19, Y4, Y3
-	VPSLLD       $0x19, Y10, Y11
-	VPSLLD       $0x19, Y7, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y7, Y12, Y7
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y7, Y15, Y7
-	VMOVDQU      5120(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5504(AX), Y5
-	VPSLLD       $0x15, Y5, Y11
-	VMOVDQU      5248(AX), Y12
-	VPSLLD       $0x15, Y12, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y12, Y15, Y12
-	VMOVDQU      2848(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y12, Y3, Y12
-	VMOVDQU      5216(AX), Y3
-	VPOR         Y3, Y2, Y11
-	VMOVDQU      5344(AX), Y15
-	VPOR         Y15, Y9, Y2
-	VMOVDQU      5376(AX), Y9
-	VMOVDQU      Y12, 5248(AX)
-	VPOR         5472(AX), Y9, Y12
-	VPANDN       Y3, Y6, Y9
-	VMOVDQU      Y6, 5504(AX)
-	VPANDN       Y15, Y8, Y6
-	VPANDN       5472(AX), Y14, Y8
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y0, Y3, Y2
-	VMOVDQU      4928(AX), Y11
-	VPAND        Y11, Y15, Y12
-	VPAND        5472(AX), Y13, Y14
-	VPXOR        5536(AX), Y2, Y2
-	VPXOR        5312(AX), Y12, Y12
-	VPXOR        5152(AX), Y14, Y14
-	VPAND        4992(AX), Y2, Y2
-	VPAND        5056(AX), Y12, Y12
-	VPAND        5408(AX), Y14, Y14
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y14, Y8, Y14
-	VPAND        Y0, Y4, Y6
-	VPAND        Y11, Y10, Y8
-	VPAND        Y13, Y7, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y14, Y9
-	VPSLLD       $0x19, Y6, Y2
-	VPSLLD       $0x19, Y8, Y12
-	VPSLLD       $0x19, Y9, Y14
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y8, Y5, Y8
-	VPADDD       5248(AX), Y9, Y9
-	VMOVDQU      5536(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5312(AX), Y5
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      5152(AX), Y14
-	VMOVDQU      Y9, 5248(AX)
-	VPSLLD       $0x15, Y14, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y14, Y9, Y14
-	VMOVDQU      2880(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y14, Y2, Y14
-	VMOVDQU      4992(AX), Y2
-	VPOR         Y2, Y3, Y9
-	VMOVDQU      5056(AX), Y12
-	VPOR         Y12, Y15, Y3
-	VMOVDQU      5472(AX), Y15
-	VMOVDQU      Y14, 5152(AX)
-	VPOR         5408(AX), Y15, Y14
-	VPANDN       Y2, Y0, Y15
-	VMOVDQU      Y0, 5312(AX)
-	VPANDN       Y12, Y11, Y0
-	VPANDN       5408(AX), Y13, Y11
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y14, Y11
-	VPAND        Y4, Y2, Y3
-	VPAND        Y10, Y12, Y9
-	VMOVDQU      5408(AX), Y14
-	VPAND        Y7, Y14, Y13
-	VPXOR        5280(AX), Y3, Y3
-	VPXOR        4960(AX), Y9, Y9
-	VPXOR        5376(AX), Y13, Y13
-	VPAND        5504(AX), Y3, Y3
-	VPAND        5024(AX), Y9, Y9
-	VPAND        5184(AX), Y13, Y13
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y13, Y11, Y13
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y8, Y11
-	VMOVDQU      5248(AX), Y15
-	VMOVDQU      Y8, 5536(AX)
-	VPAND        Y7, Y15, Y8
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y8, Y13, Y8
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y11, Y9
-	VPSLLD       $0x19, Y8, Y13
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y11, Y5, Y11
-	VPADDD       5152(AX), Y8, Y8
-	VMOVDQU      5280(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      4960(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      5376(AX), Y13
-	VMOVDQU      Y8, 5152(AX)
-	VPSLLD       $0x15, Y13, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y13, Y8, Y13
-	VMOVDQU      2912(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y13, Y3, Y13
-	VMOVDQU      5504(AX), Y3
-	VPOR         Y3, Y2, Y8
-	VMOVDQU      5024(AX), Y9
-	VPOR         Y9, Y12, Y2
-	VPOR         5184(AX), Y14, Y12
-	VPANDN       Y3, Y4, Y14
-	VMOVDQU      Y4, 5376(AX)
-	VPANDN       Y9, Y10, Y4
-	VMOVDQU      Y10, 4960(AX)
-	VPANDN       5184(AX), Y7, Y10
-	VPXOR        Y14, Y8, Y14
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y6, Y3, Y2
-	VMOVDQU      5536(AX), Y8
-	VPAND        Y8, Y9, Y12
-	VMOVDQU      Y7, 5280(AX)
-	VPAND        5184(AX), Y15, Y7
-	VPXOR        5216(AX), Y2, Y2
-	VPXOR        5344(AX), Y12, Y12
-	VPXOR        5472(AX), Y7, Y7
-	VPAND        5312(AX), Y2, Y2
-	VPAND        4928(AX), Y12, Y12
-	VPAND        5440(AX), Y7, Y7
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y7, Y10, Y7
-	VPAND        Y6, Y0, Y4
-	VPAND        Y8, Y11, Y10
-	VMOVDQU      5152(AX), Y14
-	VMOVDQU      Y11, 5120(AX)
-	VPAND        Y15, Y14, Y11
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y11, Y7, Y11
-	VPSLLD       $0x19, Y4, Y2
-	VPSLLD       $0x19, Y10, Y7
-	VPSLLD       $0x19, Y11, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y11, Y12, Y11
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y11, Y13, Y11
-	VMOVDQU      5216(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5344(AX), Y5
-	VPSLLD       $0x15, Y5, Y7
-	VMOVDQU      5472(AX), Y12
-	VPSLLD       $0x15, Y12, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y12, Y13, Y12
-	VMOVDQU      2944(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y12, Y2, Y12
-	VMOVDQU      5312(AX), Y2
-	VPOR         Y2, Y3, Y7
-	VMOVDQU      4928(AX), Y13
-	VPOR         Y13, Y9, Y3
-	VMOVDQU      5184(AX), Y9
-	VMOVDQU      Y12, 5472(AX)
-	VPOR         5440(AX), Y9, Y12
-	VPANDN       Y2, Y6, Y9
-	VMOVDQU      Y6, 5344(AX)
-	VPANDN       Y13, Y8, Y6
-	VPANDN       5440(AX), Y15, Y8
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y0, Y2, Y3
-	VMOVDQU      5120(AX), Y7
-	VPAND        Y7, Y13, Y12
-	VPAND        5440(AX), Y14, Y15
-	VPXOR        4992(AX), Y3, Y3
-	VPXOR        5056(AX), Y12, Y12
-	VPXOR        5408(AX), Y15, Y15
-	VPAND        5376(AX), Y3, Y3
-	VPAND        4960(AX), Y12, Y12
-	VPAND        5280(AX), Y15, Y15
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y15, Y8, Y15
-	VPAND        Y0, Y4, Y6
-	VPAND        Y7, Y10, Y8
-	VPAND        Y14, Y11, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y6, Y3
-	VPSLLD       $0x19, Y8, Y12
-	VPSLLD       $0x19, Y9, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y15, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y8, Y5, Y8
-	VPADDD       5472(AX), Y9, Y9
-	VMOVDQU      4992(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5056(AX), Y5
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      5408(AX), Y15
-	VMOVDQU      Y9, 5472(AX)
-	VPSLLD       $0x15, Y15, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y15, Y9, Y15
-	VMOVDQU      2976(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y15, Y3, Y15
-	VMOVDQU      5376(AX), Y3
-	VPOR         Y3, Y2, Y9
-	VMOVDQU      4960(AX), Y12
-	VPOR         Y12, Y13, Y2
-	VMOVDQU      5440(AX), Y13
-	VMOVDQU      Y15, 5408(AX)
-	VPOR         5280(AX), Y13, Y15
-	VPANDN       Y3, Y0, Y13
-	VMOVDQU      Y0, 5056(AX)
-	VPANDN       Y12, Y7, Y0
-	VPANDN       5280(AX), Y14, Y7
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y15, Y7
-	VPAND        Y4, Y3, Y2
-	VPAND        Y10, Y12, Y9
-	VMOVDQU      5280(AX), Y15
-	VPAND        Y11, Y15, Y14
-	VPXOR        5504(AX), Y2, Y2
-	VPXOR        5024(AX), Y9, Y9
-	VPXOR        5184(AX), Y14, Y14
-	VPAND        5344(AX), Y2, Y2
-	VPAND        5536(AX), Y9, Y9
-	VPAND        5248(AX), Y14, Y14
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y14, Y7, Y14
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y8, Y7
-	VMOVDQU      5472(AX), Y13
-	VMOVDQU      Y8, 4992(AX)
-	VPAND        Y11, Y13, Y8
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y8, Y14, Y8
-	VPSLLD       $0x19, Y0, Y2
-	VPSLLD       $0x19, Y7, Y9
-	VPSLLD       $0x19, Y8, Y14
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y7, Y5, Y7
-	VPADDD       5408(AX), Y8, Y8
-	VMOVDQU      5504(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      5024(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      5184(AX), Y14
-	VMOVDQU      Y8, 5408(AX)
-	VPSLLD       $0x15, Y14, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      3008(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y14, Y2, Y14
-	VMOVDQU      5344(AX), Y2
-	VPOR         Y2, Y3, Y8
-	VMOVDQU      5536(AX), Y9
-	VPOR         Y9, Y12, Y3
-	VPOR         5248(AX), Y15, Y12
-	VPANDN       Y2, Y4, Y15
-	VMOVDQU      Y4, 5184(AX)
-	VPANDN       Y9, Y10, Y4
-	VMOVDQU      Y10, 5024(AX)
-	VPANDN       5248(AX), Y11, Y10
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y6, Y2, Y3
-	VMOVDQU      4992(AX), Y8
-	VPAND        Y8, Y9, Y12
-	VMOVDQU      Y11, 5504(AX)
-	VPAND        5248(AX), Y13, Y11
-	VPXOR        5312(AX), Y3, Y3
-	VPXOR        4928(AX), Y12, Y12
-	VPXOR        5440(AX), Y11, Y11
-	VPAND        5056(AX), Y3, Y3
-	VPAND        5120(AX), Y12, Y12
-	VPAND        5152(AX), Y11, Y11
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y6, Y0, Y4
-	VPAND        Y8, Y7, Y10
-	VMOVDQU      5408(AX), Y15
-	VMOVDQU      Y7, 5216(AX)
-	VPAND        Y13, Y15, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y7, Y11, Y7
-	VPSLLD       $0x19, Y4, Y3
-	VPSLLD       $0x19, Y10, Y11
-	VPSLLD       $0x19, Y7, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y7, Y12, Y7
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y7, Y14, Y7
-	VMOVDQU      5312(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      4928(AX), Y5
-	VPSLLD       $0x15, Y5, Y11
-	VMOVDQU      5440(AX), Y12
-	VPSLLD       $0x15, Y12, Y14
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y12, Y14, Y12
-	VMOVDQU      3040(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y12, Y3, Y12
-	VMOVDQU      5056(AX), Y3
-	VPOR         Y3, Y2, Y11
-	VMOVDQU      5120(AX), Y14
-	VPOR         Y14, Y9, Y2
-	VMOVDQU      5248(AX), Y9
-	VMOVDQU      Y12, 5440(AX)
-	VPOR         5152(AX), Y9, Y12
-	VPANDN       Y3, Y6, Y9
-	VMOVDQU      Y6, 4928(AX)
-	VPANDN       Y14, Y8, Y6
-	VPANDN       5152(AX), Y13, Y8
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y0, Y3, Y2
-	VMOVDQU      5216(AX), Y11
-	VPAND        Y11, Y14, Y12
-	VPAND        5152(AX), Y15, Y13
-	VPXOR        5376(AX), Y2, Y2
-	VPXOR        4960(AX), Y12, Y12
-	VPXOR        5280(AX), Y13, Y13
-	VPAND        5184(AX), Y2, Y2
-	VPAND        5024(AX), Y12, Y12
-	VPAND        5504(AX), Y13, Y13
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y13, Y8, Y13
-	VPAND        Y0, Y4, Y6
-	VPAND        Y11, Y10, Y8
-	VPAND        Y15, Y7, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x19, Y6, Y2
-	VPSLLD       $0x19, Y8, Y12
-	VPSLLD       $0x19, Y9, Y13
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y9, Y13, Y9
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y8, Y5, Y8
-	VPADDD       5440(AX), Y9, Y9
-	VMOVDQU      5376(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VMOVDQU      4960(AX), Y5
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      5280(AX), Y13
-	VMOVDQU      Y9, 5440(AX)
-	VPSLLD       $0x15, Y13, Y9
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      3072(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y13, Y2, Y13
-	VMOVDQU      5184(AX), Y2
-	VPOR         Y2, Y3, Y9
-	VMOVDQU      5024(AX), Y12
-	VPOR         Y12, Y14, Y3
-	VMOVDQU      5152(AX), Y14
-	VMOVDQU      Y13, 5280(AX)
-	VPOR         5504(AX), Y14, Y13
-	VPANDN       Y2, Y0, Y14
-	VMOVDQU      Y0, 4960(AX)
-	VPANDN       Y12, Y11, Y0
-	VPANDN       5504(AX), Y15, Y11
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y13, Y11
-	VPAND        Y4, Y2, Y3
-	VPAND        Y10, Y12, Y9
-	VMOVDQU      5504(AX), Y13
-	VPAND        Y7, Y13, Y12
-	VPXOR        5344(AX), Y3, Y3
-	VPXOR        5536(AX), Y9, Y9
-	VPXOR        5248(AX), Y12, Y12
-	VPAND        4928(AX), Y3, Y3
-	VPAND        4992(AX), Y9, Y9
-	VPAND        5472(AX), Y12, Y12
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y12, Y11, Y12
-	VPAND        Y4, Y6, Y0
-	VPAND        Y10, Y8, Y11
-	VMOVDQU      5440(AX), Y14
-	VMOVDQU      Y10, 5376(AX)
-	VPAND        Y7, Y14, Y10
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y10, Y12, Y10
-	VPSLLD       $0x19, Y0, Y3
-	VPSLLD       $0x19, Y11, Y9
-	VPSLLD       $0x19, Y10, Y12
-	VPSRLD       $0x07, Y0, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y10, Y12, Y10
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y11, Y5, Y11
-	VPADDD       5280(AX), Y10, Y10
-	VMOVDQU      5344(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VMOVDQU      5536(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      5248(AX), Y12
-	VMOVDQU      Y10, 5280(AX)
-	VPSLLD       $0x15, Y12, Y10
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y12, Y10, Y12
-	VMOVDQU      3104(AX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y12, Y3, Y12
-	VMOVDQU      4928(AX), Y3
-	VPXOR        Y6, Y3, Y9
-	VMOVDQU      4992(AX), Y10
-	VMOVDQU      Y12, 5248(AX)
-	VPXOR        Y8, Y10, Y12
-	VMOVDQU      Y5, 5536(AX)
-	VPXOR        5472(AX), Y14, Y5
-	VMOVDQU      Y1, 5344(AX)
-	VMOVDQU      5056(AX), Y1
-	VMOVDQU      Y11, 5312(AX)
-	VPOR         4960(AX), Y1, Y11
-	VMOVDQU      5120(AX), Y1
-	VMOVDQU      Y0, 4864(AX)
-	VPOR         5216(AX), Y1, Y0
-	VPOR         5152(AX), Y15, Y1
-	VPANDN       4960(AX), Y9, Y9
-	VPANDN       5216(AX), Y12, Y12
-	VPANDN       Y15, Y5, Y5
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y5, Y1, Y5
-	VMOVDQU      4960(AX), Y0
-	VPOR         Y0, Y6, Y1
-	VMOVDQU      5216(AX), Y11
-	VMOVDQU      Y6, 4896(AX)
-	VPOR         Y11, Y8, Y6
-	VMOVDQU      Y8, 4832(AX)
-	VPOR         Y15, Y14, Y8
-	VPXOR        Y2, Y1, Y1
-	VPXOR        5024(AX), Y6, Y6
-	VPXOR        Y13, Y8, Y8
-	VPAND        Y4, Y1, Y1
-	VPAND        5376(AX), Y6, Y6
-	VPAND        Y7, Y8, Y8
-	VPXOR        Y1, Y9, Y1
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y8, Y5, Y8
-	VPAND        Y0, Y2, Y5
-	VMOVDQU      5024(AX), Y9
-	VPAND        Y11, Y9, Y12
-	VPAND        Y15, Y13, Y9
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y9, Y8, Y9
-	VPAND        Y3, Y4, Y1
-	VMOVDQU      5376(AX), Y6
-	VPAND        Y10, Y6, Y8
-	VPAND        5472(AX), Y7, Y10
-	VPXOR        4896(AX), Y1, Y1
-	VPXOR        4832(AX), Y8, Y8
-	VPXOR        Y10, Y14, Y10
-	VPAND        Y0, Y2, Y14
-	VPAND        5024(AX), Y11, Y3
-	VMOVDQU      Y7, 5088(AX)
-	VPAND        Y15, Y13, Y7
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y7, Y10, Y7
-	VMOVDQU      4864(AX), Y1
-	VPAND        Y1, Y14, Y14
-	VMOVDQU      5312(AX), Y8
-	VPAND        Y8, Y3, Y3
-	VMOVDQU      5280(AX), Y10
-	VPAND        Y10, Y7, Y7
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y7, Y9, Y7
-	VPSLLD       $0x19, Y14, Y5
-	VPSLLD       $0x19, Y3, Y9
-	VPSLLD       $0x19, Y7, Y12
-	VPSRLD       $0x07, Y14, Y14
-	VPSRLD       $0x07, Y3, Y3
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y7, Y12, Y7
-	VPADDD       5344(AX), Y14, Y14
-	VPADDD       5536(AX), Y3, Y3
-	VPADDD       5248(AX), Y7, Y7
-	VMOVDQU      5056(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      5120(AX), Y12
-	VMOVDQU      Y7, 5248(AX)
-	VPSLLD       $0x15, Y12, Y7
-	VMOVDQU      Y3, 5536(AX)
-	VMOVDQU      5152(AX), Y3
-	VMOVDQU      Y14, 5344(AX)
-	VPSLLD       $0x15, Y3, Y14
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y12, Y12
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y3, Y14, Y3
-	VMOVDQU      768(AX), Y7
-	VPADDD       Y5, Y7, Y5
-	VPADDD       Y12, Y7, Y12
-	VPADDD       Y3, Y7, Y3
-	VPXOR        Y1, Y0, Y7
-	VPXOR        Y8, Y11, Y9
-	VPXOR        Y10, Y15, Y14
-	VMOVDQU      Y3, 5152(AX)
-	VPOR         Y4, Y2, Y3
-	VPOR         5024(AX), Y6, Y2
-	VMOVDQU      Y12, 5120(AX)
-	VPOR         5088(AX), Y13, Y12
-	VPANDN       Y4, Y7, Y7
-	VPANDN       Y6, Y9, Y9
-	VPANDN       5088(AX), Y14, Y14
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y14, Y12, Y14
-	VPOR         Y4, Y1, Y2
-	VPOR         Y6, Y8, Y3
-	VMOVDQU      5088(AX), Y12
-	VPOR         Y12, Y10, Y13
-	VPXOR        4928(AX), Y2, Y2
-	VPXOR        4992(AX), Y3, Y3
-	VPXOR        5472(AX), Y13, Y13
-	VPAND        4896(AX), Y2, Y2
-	VPAND        4832(AX), Y3, Y3
-	VPAND        5440(AX), Y13, Y13
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y13, Y14, Y13
-	VMOVDQU      4928(AX), Y7
-	VPAND        Y4, Y7, Y9
-	VMOVDQU      4992(AX), Y14
-	VMOVDQU      Y5, 5056(AX)
-	VPAND        Y6, Y14, Y5
-	VPAND        5472(AX), Y12, Y6
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y6, Y13, Y6
-	VMOVDQU      4896(AX), Y2
-	VPAND        Y0, Y2, Y3
-	VMOVDQU      4832(AX), Y13
-	VPAND        Y11, Y13, Y0
-	VPAND        5440(AX), Y15, Y11
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y4, Y7, Y10
-	VPAND        5376(AX), Y14, Y8
-	VPAND        5472(AX), Y12, Y1
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y1, Y11, Y1
-	VMOVDQU      5344(AX), Y0
-	VPAND        Y0, Y10, Y10
-	VMOVDQU      5536(AX), Y3
-	VPAND        Y3, Y8, Y8
-	VMOVDQU      5248(AX), Y11
-	VPAND        Y11, Y1, Y1
-	VPXOR        Y10, Y9, Y10
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y1, Y6, Y1
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y8, Y6
-	VPSLLD       $0x19, Y1, Y9
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y8, Y6, Y8
-	VPXOR        Y1, Y9, Y1
-	VPADDD       5056(AX), Y10, Y10
-	VPADDD       5120(AX), Y8, Y8
-	VPADDD       5152(AX), Y1, Y1
-	VMOVDQU      5184(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VMOVDQU      5024(AX), Y9
-	VMOVDQU      Y1, 5152(AX)
-	VPSLLD       $0x15, Y9, Y1
-	VMOVDQU      Y8, 5120(AX)
-	VMOVDQU      5504(AX), Y8
-	VMOVDQU      Y10, 5056(AX)
-	VPSLLD       $0x15, Y8, Y10
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      3136(AX), Y1
-	VPADDD       Y5, Y1, Y5
-	VPADDD       Y9, Y1, Y9
-	VPADDD       Y8, Y1, Y8
-	VPXOR        Y0, Y4, Y1
-	VMOVDQU      5376(AX), Y6
-	VPXOR        Y3, Y6, Y10
-	VMOVDQU      Y8, 5504(AX)
-	VPXOR        Y11, Y12, Y8
-	VMOVDQU      Y9, 5024(AX)
-	VPOR         Y2, Y7, Y9
-	VPOR         Y13, Y14, Y7
-	VMOVDQU      5472(AX), Y14
-	VMOVDQU      Y5, 5184(AX)
-	VPOR         5440(AX), Y14, Y5
-	VPANDN       Y2, Y1, Y1
-	VPANDN       Y13, Y10, Y10
-	VPANDN       5440(AX), Y8, Y8
-	VPXOR        Y1, Y9, Y1
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y8, Y5, Y8
-	VPOR         Y2, Y0, Y5
-	VPOR         Y13, Y3, Y7
-	VMOVDQU      5440(AX), Y9
-	VPOR         Y9, Y11, Y14
-	VPXOR        4960(AX), Y5, Y5
-	VPXOR        5216(AX), Y7, Y7
-	VPXOR        Y15, Y14, Y14
-	VPAND        4864(AX), Y5, Y5
-	VPAND        5312(AX), Y7, Y7
-	VPAND        5280(AX), Y14, Y14
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      4960(AX), Y1
-	VPAND        Y2, Y1, Y8
-	VMOVDQU      5216(AX), Y10
-	VPAND        Y13, Y10, Y1
-	VPAND        Y9, Y15, Y10
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      4864(AX), Y5
-	VPAND        Y4, Y5, Y7
-	VMOVDQU      5312(AX), Y14
-	VMOVDQU      Y4, 5568(AX)
-	VPAND        Y6, Y14, Y4
-	VPAND        5280(AX), Y12, Y6
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y6, Y11, Y6
-	VPAND        4960(AX), Y2, Y11
-	VPAND        5216(AX), Y13, Y3
-	VPAND        Y9, Y15, Y0
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y0, Y6, Y0
-	VMOVDQU      5056(AX), Y4
-	VPAND        Y4, Y11, Y11
-	VMOVDQU      5120(AX), Y6
-	VPAND        Y6, Y3, Y3
-	VMOVDQU      5152(AX), Y7
-	VPAND        Y7, Y0, Y0
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y0, Y10, Y0
-	VPSLLD       $0x19, Y11, Y1
-	VPSLLD       $0x19, Y3, Y8
-	VPSLLD       $0x19, Y0, Y10
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y3, Y3
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y0, Y10, Y0
-	VPADDD       5184(AX), Y11, Y11
-	VPADDD       5024(AX), Y3, Y3
-	VPADDD       5504(AX), Y0, Y0
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y8
-	VMOVDQU      4992(AX), Y10
-	VMOVDQU      Y0, 5504(AX)
-	VPSLLD       $0x15, Y10, Y0
-	VMOVDQU      Y3, 5024(AX)
-	VMOVDQU      5472(AX), Y3
-	VMOVDQU      Y11, 5184(AX)
-	VPSLLD       $0x15, Y3, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y10, Y10
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y3, Y11, Y3
-	VMOVDQU      3168(AX), Y0
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y10, Y0, Y10
-	VPADDD       Y3, Y0, Y3
-	VPXOR        Y4, Y2, Y0
-	VPXOR        Y6, Y13, Y8
-	VPXOR        Y7, Y9, Y11
-	VMOVDQU      Y3, 5472(AX)
-	VPOR         4960(AX), Y5, Y3
-	VMOVDQU      Y10, 4992(AX)
-	VPOR         5216(AX), Y14, Y10
-	VMOVDQU      Y1, 4928(AX)
-	VPOR         5280(AX), Y15, Y1
-	VPANDN       Y5, Y0, Y0
-	VPANDN       Y14, Y8, Y8
-	VPANDN       5280(AX), Y11, Y11
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y11, Y1, Y11
-	VPOR         Y5, Y4, Y1
-	VPOR         Y14, Y6, Y3
-	VMOVDQU      5280(AX), Y10
-	VPOR         Y10, Y7, Y15
-	VPXOR        5568(AX), Y1, Y1
-	VPXOR        5376(AX), Y3, Y3
-	VPXOR        Y12, Y15, Y15
-	VPAND        5344(AX), Y1, Y1
-	VPAND        5536(AX), Y3, Y3
-	VPAND        5248(AX), Y15, Y15
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5568(AX), Y0
-	VPAND        Y5, Y0, Y8
-	VMOVDQU      5376(AX), Y11
-	VPAND        Y14, Y11, Y0
-	VPAND        Y10, Y12, Y11
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y11, Y15, Y11
-	VMOVDQU      5344(AX), Y1
-	VPAND        Y2, Y1, Y3
-	VMOVDQU      5536(AX), Y15
-	VPAND        Y13, Y15, Y2
-	VPAND        5248(AX), Y9, Y13
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y13, Y7, Y13
-	VPAND        5568(AX), Y5, Y7
-	VPAND        5376(AX), Y14, Y6
-	VPAND        Y10, Y12, Y4
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y4, Y13, Y4
-	VMOVDQU      5184(AX), Y2
-	VPAND        Y2, Y7, Y7
-	VMOVDQU      5024(AX), Y3
-	VPAND        Y3, Y6, Y6
-	VMOVDQU      5504(AX), Y13
-	VPAND        Y13, Y4, Y4
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y4, Y11, Y4
-	VPSLLD       $0x19, Y7, Y0
 	VPSLLD       $0x19, Y6, Y8
-	VPSLLD       $0x19, Y4, Y11
-	VPSRLD       $0x07, Y7, Y7
 	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y7, Y0, Y7
 	VPXOR        Y6, Y8, Y6
-	VPXOR        Y4, Y11, Y4
-	VPADDD       4928(AX), Y7, Y7
-	VPADDD       4992(AX), Y6, Y6
-	VPADDD       5472(AX), Y4, Y4
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y8
-	VMOVDQU      5216(AX), Y11
-	VMOVDQU      Y4, 5472(AX)
-	VPSLLD       $0x15, Y11, Y4
-	VMOVDQU      Y6, 4992(AX)
-	VMOVDQU      5408(AX), Y6
-	VMOVDQU      Y7, 4928(AX)
-	VPSLLD       $0x15, Y6, Y7
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y11, Y4, Y11
-	VPXOR        Y6, Y7, Y6
-	VMOVDQU      3200(AX), Y4
-	VPADDD       Y0, Y4, Y0
-	VPADDD       Y11, Y4, Y11
-	VPADDD       Y6, Y4, Y6
-	VPXOR        Y2, Y5, Y4
-	VPXOR        Y3, Y14, Y7
-	VPXOR        Y13, Y10, Y8
-	VMOVDQU      Y6, 5408(AX)
-	VPOR         5568(AX), Y1, Y6
-	VMOVDQU      Y11, 5216(AX)
-	VPOR         5376(AX), Y15, Y11
-	VMOVDQU      Y0, 4960(AX)
-	VPOR         5248(AX), Y12, Y0
-	VPANDN       Y1, Y4, Y4
-	VPANDN       Y15, Y7, Y7
-	VPANDN       5248(AX), Y8, Y8
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y8, Y0, Y8
-	VPOR         Y1, Y2, Y0
-	VPOR         Y15, Y3, Y6
-	VMOVDQU      5248(AX), Y11
-	VPOR         Y11, Y13, Y12
-	VPXOR        4896(AX), Y0, Y0
-	VPXOR        4832(AX), Y6, Y6
-	VPXOR        Y9, Y12, Y12
-	VPAND        5056(AX), Y0, Y0
-	VPAND        5120(AX), Y6, Y6
-	VPAND        5152(AX), Y12, Y12
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y12, Y8, Y12
-	VMOVDQU      4896(AX), Y4
-	VPAND        Y1, Y4, Y7
-	VMOVDQU      4832(AX), Y8
-	VPAND        Y15, Y8, Y1
-	VPAND        Y11, Y9, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y8, Y12, Y8
-	VMOVDQU      5056(AX), Y0
-	VPAND        Y5, Y0, Y6
-	VMOVDQU      5120(AX), Y12
-	VPAND        Y14, Y12, Y5
-	VPAND        5152(AX), Y10, Y14
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y14, Y13, Y14
-	VPAND        5344(AX), Y4, Y13
-	VPAND        4832(AX), Y15, Y3
-	VPAND        Y11, Y9, Y2
-	VPXOR        Y13, Y6, Y13
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y2, Y14, Y2
-	VMOVDQU      4928(AX), Y5
-	VPAND        Y5, Y13, Y13
-	VMOVDQU      4992(AX), Y6
-	VPAND        Y6, Y3, Y3
-	VMOVDQU      5472(AX), Y14
-	VPAND        Y14, Y2, Y2
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y2, Y8, Y2
-	VPSLLD       $0x19, Y13, Y1
-	VPSLLD       $0x19, Y3, Y7
-	VPSLLD       $0x19, Y2, Y8
-	VPSRLD       $0x07, Y13, Y13
-	VPSRLD       $0x07, Y3, Y3
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y2, Y8, Y2
-	VPADDD       4960(AX), Y13, Y13
-	VPADDD       5216(AX), Y3, Y3
-	VPADDD       5408(AX), Y2, Y2
-	VMOVDQU      5568(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5376(AX), Y8
-	VMOVDQU      Y2, 5408(AX)
-	VPSLLD       $0x15, Y8, Y2
-	VMOVDQU      Y3, 5216(AX)
-	VMOVDQU      5088(AX), Y3
-	VMOVDQU      Y13, 4960(AX)
-	VPSLLD       $0x15, Y3, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y3, Y13, Y3
-	VMOVDQU      3232(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y2, Y8
-	VPADDD       Y3, Y2, Y3
-	VMOVDQU      5344(AX), Y2
-	VPXOR        Y5, Y2, Y7
-	VPXOR        Y6, Y15, Y13
-	VMOVDQU      Y3, 5088(AX)
-	VPXOR        Y14, Y11, Y3
-	VMOVDQU      Y8, 5376(AX)
-	VPOR         Y0, Y4, Y8
-	VPOR         4832(AX), Y12, Y4
-	VMOVDQU      Y1, 5568(AX)
-	VPOR         5152(AX), Y9, Y1
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y12, Y13, Y13
-	VPANDN       5152(AX), Y3, Y3
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y3, Y1, Y3
-	VPOR         Y0, Y5, Y1
-	VPOR         Y12, Y6, Y4
-	VMOVDQU      5152(AX), Y8
-	VPOR         Y8, Y14, Y9
-	VPXOR        4864(AX), Y1, Y1
-	VPXOR        5312(AX), Y4, Y4
-	VPXOR        Y10, Y9, Y9
-	VPAND        5184(AX), Y1, Y1
-	VPAND        5024(AX), Y4, Y4
-	VPAND        5504(AX), Y9, Y9
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y4, Y13, Y4
-	VPXOR        Y9, Y3, Y9
-	VMOVDQU      4864(AX), Y3
-	VPAND        Y0, Y3, Y7
-	VMOVDQU      5312(AX), Y13
-	VPAND        Y12, Y13, Y0
-	VPAND        Y8, Y10, Y12
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y12, Y9, Y12
-	VMOVDQU      5184(AX), Y1
-	VPAND        Y2, Y1, Y4
-	VMOVDQU      5024(AX), Y9
-	VPAND        Y15, Y9, Y2
-	VPAND        5504(AX), Y11, Y15
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y15, Y14, Y15
-	VPAND        5056(AX), Y3, Y14
-	VPAND        5120(AX), Y13, Y6
-	VPAND        Y8, Y10, Y5
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y5, Y15, Y5
-	VMOVDQU      4960(AX), Y2
-	VPAND        Y2, Y14, Y14
-	VMOVDQU      5216(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5408(AX), Y15
-	VPAND        Y15, Y5, Y5
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y5, Y12, Y5
-	VPSLLD       $0x19, Y14, Y0
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y5, Y12
-	VPSRLD       $0x07, Y14, Y14
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y5, Y12, Y5
-	VPADDD       5568(AX), Y14, Y14
-	VPADDD       5376(AX), Y6, Y6
-	VPADDD       5088(AX), Y5, Y5
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      4832(AX), Y12
-	VMOVDQU      Y5, 5088(AX)
-	VPSLLD       $0x15, Y12, Y5
-	VMOVDQU      Y6, 5376(AX)
-	VMOVDQU      5440(AX), Y6
-	VMOVDQU      Y14, 5568(AX)
-	VPSLLD       $0x15, Y6, Y14
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y12, Y12
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y6, Y14, Y6
-	VMOVDQU      3264(AX), Y5
-	VPADDD       Y0, Y5, Y0
-	VPADDD       Y12, Y5, Y12
-	VPADDD       Y6, Y5, Y6
-	VMOVDQU      5056(AX), Y5
-	VPXOR        Y2, Y5, Y7
-	VMOVDQU      5120(AX), Y14
-	VMOVDQU      Y6, 5440(AX)
-	VPXOR        Y4, Y14, Y6
-	VMOVDQU      Y12, 4832(AX)
-	VPXOR        Y15, Y8, Y12
-	VMOVDQU      Y0, 4896(AX)
-	VPOR         Y1, Y3, Y0
-	VPOR         Y9, Y13, Y3
-	VPOR         5504(AX), Y10, Y13
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y9, Y6, Y6
-	VPANDN       5504(AX), Y12, Y12
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y12, Y13, Y12
-	VPOR         Y1, Y2, Y0
-	VPOR         Y9, Y4, Y3
-	VMOVDQU      5504(AX), Y13
-	VPOR         Y13, Y15, Y10
-	VPXOR        5344(AX), Y0, Y0
-	VPXOR        5536(AX), Y3, Y3
-	VPXOR        Y11, Y10, Y10
-	VPAND        4928(AX), Y0, Y0
-	VPAND        4992(AX), Y3, Y3
-	VPAND        5472(AX), Y10, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y3, Y6, Y3
-	VPXOR        Y10, Y12, Y10
-	VMOVDQU      5344(AX), Y6
-	VPAND        Y1, Y6, Y7
-	VMOVDQU      5536(AX), Y12
-	VPAND        Y9, Y12, Y1
-	VPAND        Y13, Y11, Y9
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y9, Y10, Y9
-	VMOVDQU      4928(AX), Y0
-	VPAND        Y5, Y0, Y3
-	VMOVDQU      4992(AX), Y10
-	VPAND        Y14, Y10, Y5
-	VPAND        5472(AX), Y8, Y14
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y14, Y15, Y14
-	VPAND        5184(AX), Y6, Y15
-	VPAND        5024(AX), Y12, Y4
-	VPAND        Y13, Y11, Y2
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y2, Y14, Y2
-	VMOVDQU      5568(AX), Y3
-	VPAND        Y3, Y15, Y15
-	VMOVDQU      5376(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5088(AX), Y14
-	VPAND        Y14, Y2, Y2
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y2, Y9, Y2
-	VPSLLD       $0x19, Y15, Y1
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y2, Y9
-	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y2, Y9, Y2
-	VPADDD       4896(AX), Y15, Y15
-	VPADDD       4832(AX), Y4, Y4
-	VPADDD       5440(AX), Y2, Y2
-	VMOVDQU      4864(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5312(AX), Y9
-	VMOVDQU      Y2, 5440(AX)
-	VPSLLD       $0x15, Y9, Y2
-	VMOVDQU      Y4, 4832(AX)
-	VMOVDQU      5280(AX), Y4
-	VMOVDQU      Y15, 4896(AX)
-	VPSLLD       $0x15, Y4, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y4, Y15, Y4
-	VMOVDQU      3296(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y9, Y2, Y9
-	VPADDD       Y4, Y2, Y4
-	VMOVDQU      5184(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VMOVDQU      5024(AX), Y15
-	VMOVDQU      Y4, 5280(AX)
-	VPXOR        Y5, Y15, Y4
-	VMOVDQU      Y9, 5312(AX)
-	VPXOR        Y14, Y13, Y9
-	VMOVDQU      Y1, 4864(AX)
-	VPOR         Y0, Y6, Y1
-	VPOR         Y10, Y12, Y6
-	VPOR         5472(AX), Y11, Y12
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y10, Y4, Y4
-	VPANDN       5472(AX), Y9, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y9, Y12, Y9
-	VPOR         Y0, Y3, Y1
-	VPOR         Y10, Y5, Y6
-	VMOVDQU      5472(AX), Y12
-	VPOR         Y12, Y14, Y11
-	VPXOR        5056(AX), Y1, Y1
-	VPXOR        5120(AX), Y6, Y6
-	VPXOR        Y8, Y11, Y11
-	VPAND        4960(AX), Y1, Y1
-	VPAND        5216(AX), Y6, Y6
-	VPAND        5408(AX), Y11, Y11
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      5056(AX), Y4
-	VPAND        Y0, Y4, Y7
-	VMOVDQU      5120(AX), Y9
-	VPAND        Y10, Y9, Y0
-	VPAND        Y12, Y8, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y9, Y11, Y9
-	VMOVDQU      4960(AX), Y1
-	VPAND        Y2, Y1, Y6
-	VMOVDQU      5216(AX), Y11
-	VPAND        Y15, Y11, Y2
-	VPAND        5408(AX), Y13, Y15
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y15, Y14, Y15
-	VPAND        4928(AX), Y4, Y14
-	VPAND        5120(AX), Y10, Y5
-	VPAND        Y12, Y8, Y3
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y3, Y15, Y3
-	VMOVDQU      4896(AX), Y2
-	VPAND        Y2, Y14, Y14
-	VMOVDQU      4832(AX), Y6
-	VPAND        Y6, Y5, Y5
-	VMOVDQU      5440(AX), Y15
-	VPAND        Y15, Y3, Y3
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y3, Y9, Y3
-	VPSLLD       $0x19, Y14, Y0
-	VPSLLD       $0x19, Y5, Y7
-	VPSLLD       $0x19, Y3, Y9
-	VPSRLD       $0x07, Y14, Y14
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y3, Y9, Y3
-	VPADDD       4864(AX), Y14, Y14
-	VPADDD       5312(AX), Y5, Y5
-	VPADDD       5280(AX), Y3, Y3
-	VMOVDQU      5344(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5536(AX), Y9
-	VMOVDQU      Y3, 5280(AX)
-	VPSLLD       $0x15, Y9, Y3
-	VMOVDQU      Y5, 5312(AX)
-	VMOVDQU      5248(AX), Y5
-	VMOVDQU      Y14, 4864(AX)
-	VPSLLD       $0x15, Y5, Y14
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y5, Y14, Y5
-	VMOVDQU      3328(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y9, Y3, Y9
-	VPADDD       Y5, Y3, Y5
-	VMOVDQU      4928(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VPXOR        Y6, Y10, Y14
-	VMOVDQU      Y5, 5248(AX)
-	VPXOR        Y15, Y12, Y5
-	VMOVDQU      Y9, 5536(AX)
-	VPOR         Y1, Y4, Y9
-	VPOR         5120(AX), Y11, Y4
-	VMOVDQU      Y0, 5344(AX)
-	VPOR         5408(AX), Y8, Y0
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y11, Y14, Y14
-	VPANDN       5408(AX), Y5, Y5
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y5, Y0, Y5
-	VPOR         Y1, Y2, Y0
-	VPOR         Y11, Y6, Y4
-	VMOVDQU      5408(AX), Y9
-	VPOR         Y9, Y15, Y8
-	VPXOR        5184(AX), Y0, Y0
-	VPXOR        5024(AX), Y4, Y4
-	VPXOR        Y13, Y8, Y8
-	VPAND        5568(AX), Y0, Y0
-	VPAND        5376(AX), Y4, Y4
-	VPAND        5088(AX), Y8, Y8
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y4, Y14, Y4
-	VPXOR        Y8, Y5, Y8
-	VMOVDQU      5184(AX), Y5
-	VPAND        Y1, Y5, Y7
-	VMOVDQU      5024(AX), Y14
-	VPAND        Y11, Y14, Y1
-	VPAND        Y9, Y13, Y11
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y11, Y8, Y11
-	VMOVDQU      5568(AX), Y0
-	VPAND        Y3, Y0, Y4
-	VMOVDQU      5376(AX), Y8
-	VPAND        Y10, Y8, Y3
-	VPAND        5088(AX), Y12, Y10
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y6, Y3
-	VPXOR        Y10, Y15, Y10
-	VPAND        4960(AX), Y5, Y15
-	VPAND        5216(AX), Y14, Y6
-	VPAND        Y9, Y13, Y2
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y2, Y10, Y2
-	VMOVDQU      4864(AX), Y3
-	VPAND        Y3, Y15, Y15
-	VMOVDQU      5312(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5280(AX), Y10
-	VPAND        Y10, Y2, Y2
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y2, Y11, Y2
-	VPSLLD       $0x19, Y15, Y1
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y2, Y11
-	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y2, Y11, Y2
-	VPADDD       5344(AX), Y15, Y15
-	VPADDD       5536(AX), Y6, Y6
-	VPADDD       5248(AX), Y2, Y2
-	VMOVDQU      5056(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5120(AX), Y11
-	VMOVDQU      Y2, 5248(AX)
-	VPSLLD       $0x15, Y11, Y2
-	VMOVDQU      Y6, 5536(AX)
-	VMOVDQU      5152(AX), Y6
-	VMOVDQU      Y15, 5344(AX)
-	VPSLLD       $0x15, Y6, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y11, Y11
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y6, Y15, Y6
-	VMOVDQU      3360(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y11, Y2, Y11
-	VPADDD       Y6, Y2, Y6
-	VMOVDQU      4960(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VMOVDQU      5216(AX), Y15
-	VMOVDQU      Y6, 5152(AX)
-	VPXOR        Y4, Y15, Y6
-	VMOVDQU      Y11, 5120(AX)
-	VPXOR        Y10, Y9, Y11
-	VMOVDQU      Y1, 5056(AX)
-	VPOR         Y0, Y5, Y1
-	VPOR         Y8, Y14, Y5
-	VPOR         5088(AX), Y13, Y14
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y8, Y6, Y6
-	VPANDN       5088(AX), Y11, Y11
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y11, Y14, Y11
-	VPOR         Y0, Y3, Y1
-	VPOR         Y8, Y4, Y5
-	VMOVDQU      5088(AX), Y14
-	VPOR         Y14, Y10, Y13
-	VPXOR        4928(AX), Y1, Y1
-	VPXOR        4992(AX), Y5, Y5
-	VPXOR        Y12, Y13, Y13
-	VPAND        4896(AX), Y1, Y1
-	VPAND        4832(AX), Y5, Y5
-	VPAND        5440(AX), Y13, Y13
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      4928(AX), Y6
-	VPAND        Y0, Y6, Y7
-	VMOVDQU      4992(AX), Y11
-	VPAND        Y8, Y11, Y0
-	VPAND        Y14, Y12, Y8
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      4896(AX), Y1
-	VPAND        Y2, Y1, Y5
-	VMOVDQU      4832(AX), Y13
-	VPAND        Y15, Y13, Y2
-	VPAND        5440(AX), Y9, Y15
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y15, Y10, Y15
-	VPAND        5568(AX), Y6, Y10
-	VPAND        5376(AX), Y11, Y4
-	VPAND        Y14, Y12, Y3
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y15, Y3
-	VMOVDQU      5344(AX), Y2
-	VPAND        Y2, Y10, Y10
-	VMOVDQU      5536(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5248(AX), Y15
-	VPAND        Y15, Y3, Y3
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y3, Y8, Y3
-	VPSLLD       $0x19, Y10, Y0
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y3, Y8
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y3, Y8, Y3
-	VPADDD       5056(AX), Y10, Y10
-	VPADDD       5120(AX), Y4, Y4
-	VPADDD       5152(AX), Y3, Y3
-	VMOVDQU      5184(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5024(AX), Y8
-	VMOVDQU      Y3, 5152(AX)
-	VPSLLD       $0x15, Y8, Y3
-	VMOVDQU      Y4, 5120(AX)
-	VMOVDQU      5504(AX), Y4
-	VMOVDQU      Y10, 5056(AX)
-	VPSLLD       $0x15, Y4, Y10
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y4, Y10, Y4
-	VMOVDQU      3392(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y8, Y3, Y8
-	VPADDD       Y4, Y3, Y4
-	VMOVDQU      5568(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VMOVDQU      5376(AX), Y10
-	VMOVDQU      Y4, 5504(AX)
-	VPXOR        Y5, Y10, Y4
-	VMOVDQU      Y8, 5024(AX)
-	VPXOR        Y15, Y14, Y8
-	VMOVDQU      Y0, 5184(AX)
-	VPOR         Y1, Y6, Y0
-	VPOR         Y13, Y11, Y6
-	VPOR         5440(AX), Y12, Y11
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y13, Y4, Y4
-	VPANDN       5440(AX), Y8, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y11, Y8
-	VPOR         Y1, Y2, Y0
-	VPOR         Y13, Y5, Y6
-	VMOVDQU      5440(AX), Y11
-	VPOR         Y11, Y15, Y12
-	VPXOR        4960(AX), Y0, Y0
-	VPXOR        5216(AX), Y6, Y6
-	VPXOR        Y9, Y12, Y12
-	VPAND        4864(AX), Y0, Y0
-	VPAND        5312(AX), Y6, Y6
-	VPAND        5280(AX), Y12, Y12
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y12, Y8, Y12
-	VMOVDQU      4960(AX), Y4
-	VPAND        Y1, Y4, Y7
-	VMOVDQU      5216(AX), Y8
-	VPAND        Y13, Y8, Y1
-	VPAND        Y11, Y9, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y8, Y12, Y8
-	VMOVDQU      4864(AX), Y0
-	VPAND        Y3, Y0, Y6
-	VMOVDQU      5312(AX), Y12
-	VPAND        Y10, Y12, Y3
-	VPAND        5280(AX), Y14, Y10
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y10, Y15, Y10
-	VPAND        4896(AX), Y4, Y15
-	VPAND        5216(AX), Y13, Y5
-	VPAND        Y11, Y9, Y2
-	VPXOR        Y15, Y6, Y15
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y2, Y10, Y2
-	VMOVDQU      5056(AX), Y3
-	VPAND        Y3, Y15, Y15
-	VMOVDQU      5120(AX), Y6
-	VPAND        Y6, Y5, Y5
-	VMOVDQU      5152(AX), Y10
-	VPAND        Y10, Y2, Y2
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y2, Y8, Y2
-	VPSLLD       $0x19, Y15, Y1
-	VPSLLD       $0x19, Y5, Y7
-	VPSLLD       $0x19, Y2, Y8
-	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y2, Y8, Y2
-	VPADDD       5184(AX), Y15, Y15
-	VPADDD       5024(AX), Y5, Y5
-	VPADDD       5504(AX), Y2, Y2
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      4992(AX), Y8
-	VMOVDQU      Y2, 5504(AX)
-	VPSLLD       $0x15, Y8, Y2
-	VMOVDQU      Y5, 5024(AX)
-	VMOVDQU      5472(AX), Y5
-	VMOVDQU      Y15, 5184(AX)
-	VPSLLD       $0x15, Y5, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y5, Y15, Y5
-	VMOVDQU      3424(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y2, Y8
-	VPADDD       Y5, Y2, Y5
-	VMOVDQU      4896(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VPXOR        Y6, Y13, Y15
-	VMOVDQU      Y5, 5472(AX)
-	VPXOR        Y10, Y11, Y5
-	VMOVDQU      Y8, 4992(AX)
-	VPOR         Y0, Y4, Y8
-	VPOR         5216(AX), Y12, Y4
-	VMOVDQU      Y1, 4928(AX)
-	VPOR         5280(AX), Y9, Y1
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y12, Y15, Y15
-	VPANDN       5280(AX), Y5, Y5
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y5, Y1, Y5
-	VPOR         Y0, Y3, Y1
-	VPOR         Y12, Y6, Y4
-	VMOVDQU      5280(AX), Y8
-	VPOR         Y8, Y10, Y9
-	VPXOR        5568(AX), Y1, Y1
-	VPXOR        5376(AX), Y4, Y4
-	VPXOR        Y14, Y9, Y9
-	VPAND        5344(AX), Y1, Y1
-	VPAND        5536(AX), Y4, Y4
-	VPAND        5248(AX), Y9, Y9
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y9, Y5, Y9
-	VMOVDQU      5568(AX), Y5
-	VPAND        Y0, Y5, Y7
-	VMOVDQU      5376(AX), Y15
-	VPAND        Y12, Y15, Y0
-	VPAND        Y8, Y14, Y12
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y12, Y9, Y12
-	VMOVDQU      5344(AX), Y1
-	VPAND        Y2, Y1, Y4
-	VMOVDQU      5536(AX), Y9
-	VPAND        Y13, Y9, Y2
-	VPAND        5248(AX), Y11, Y13
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y13, Y10, Y13
-	VPAND        4864(AX), Y5, Y10
-	VPAND        5312(AX), Y15, Y6
-	VPAND        Y8, Y14, Y3
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y13, Y3
-	VMOVDQU      5184(AX), Y2
-	VPAND        Y2, Y10, Y10
-	VMOVDQU      5024(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5504(AX), Y13
-	VPAND        Y13, Y3, Y3
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y3, Y12, Y3
-	VPSLLD       $0x19, Y10, Y0
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y3, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y3, Y12, Y3
-	VPADDD       4928(AX), Y10, Y10
-	VPADDD       4992(AX), Y6, Y6
-	VPADDD       5472(AX), Y3, Y3
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5216(AX), Y12
-	VMOVDQU      Y3, 5472(AX)
-	VPSLLD       $0x15, Y12, Y3
-	VMOVDQU      Y6, 4992(AX)
-	VMOVDQU      5408(AX), Y6
-	VMOVDQU      Y10, 4928(AX)
-	VPSLLD       $0x15, Y6, Y10
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y12, Y12
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y6, Y10, Y6
-	VMOVDQU      3456(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y12, Y3, Y12
-	VPADDD       Y6, Y3, Y6
-	VMOVDQU      4864(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VMOVDQU      5312(AX), Y10
-	VMOVDQU      Y6, 5408(AX)
-	VPXOR        Y4, Y10, Y6
-	VMOVDQU      Y12, 5216(AX)
-	VPXOR        Y13, Y8, Y12
-	VMOVDQU      Y0, 4960(AX)
-	VPOR         Y1, Y5, Y0
-	VPOR         Y9, Y15, Y5
-	VPOR         5248(AX), Y14, Y15
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y9, Y6, Y6
-	VPANDN       5248(AX), Y12, Y12
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y12, Y15, Y12
-	VPOR         Y1, Y2, Y0
-	VPOR         Y9, Y4, Y5
-	VMOVDQU      5248(AX), Y15
-	VPOR         Y15, Y13, Y14
-	VPXOR        4896(AX), Y0, Y0
-	VPXOR        4832(AX), Y5, Y5
-	VPXOR        Y11, Y14, Y14
-	VPAND        5056(AX), Y0, Y0
-	VPAND        5120(AX), Y5, Y5
-	VPAND        5152(AX), Y14, Y14
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y14, Y12, Y14
-	VMOVDQU      4896(AX), Y6
-	VPAND        Y1, Y6, Y7
-	VMOVDQU      4832(AX), Y12
-	VPAND        Y9, Y12, Y1
-	VPAND        Y15, Y11, Y9
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      5056(AX), Y0
-	VPAND        Y3, Y0, Y5
-	VMOVDQU      5120(AX), Y14
-	VPAND        Y10, Y14, Y3
-	VPAND        5152(AX), Y8, Y10
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y10, Y13, Y10
-	VPAND        5344(AX), Y6, Y13
-	VPAND        5536(AX), Y12, Y4
-	VPAND        Y15, Y11, Y2
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y2, Y10, Y2
-	VMOVDQU      4928(AX), Y3
-	VPAND        Y3, Y13, Y13
-	VMOVDQU      4992(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5472(AX), Y10
-	VPAND        Y10, Y2, Y2
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y2, Y9, Y2
-	VPSLLD       $0x19, Y13, Y1
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y2, Y9
-	VPSRLD       $0x07, Y13, Y13
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y2, Y9, Y2
-	VPADDD       4960(AX), Y13, Y13
-	VPADDD       5216(AX), Y4, Y4
-	VPADDD       5408(AX), Y2, Y2
-	VMOVDQU      5568(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5376(AX), Y9
-	VMOVDQU      Y2, 5408(AX)
-	VPSLLD       $0x15, Y9, Y2
-	VMOVDQU      Y4, 5216(AX)
-	VMOVDQU      5088(AX), Y4
-	VMOVDQU      Y13, 4960(AX)
-	VPSLLD       $0x15, Y4, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y4, Y13, Y4
-	VMOVDQU      3488(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y9, Y2, Y9
-	VPADDD       Y4, Y2, Y4
-	VMOVDQU      5344(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VMOVDQU      5536(AX), Y13
-	VMOVDQU      Y4, 5088(AX)
-	VPXOR        Y5, Y13, Y4
-	VMOVDQU      Y9, 5376(AX)
-	VPXOR        Y10, Y15, Y9
-	VMOVDQU      Y1, 5568(AX)
-	VPOR         Y0, Y6, Y1
-	VPOR         Y14, Y12, Y6
-	VPOR         5152(AX), Y11, Y12
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y14, Y4, Y4
-	VPANDN       5152(AX), Y9, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y9, Y12, Y9
-	VPOR         Y0, Y3, Y1
-	VPOR         Y14, Y5, Y6
-	VMOVDQU      5152(AX), Y12
-	VPOR         Y12, Y10, Y11
-	VPXOR        4864(AX), Y1, Y1
-	VPXOR        5312(AX), Y6, Y6
-	VPXOR        Y8, Y11, Y11
-	VPAND        5184(AX), Y1, Y1
-	VPAND        5024(AX), Y6, Y6
-	VPAND        5504(AX), Y11, Y11
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      4864(AX), Y4
-	VPAND        Y0, Y4, Y7
-	VMOVDQU      5312(AX), Y9
-	VPAND        Y14, Y9, Y0
-	VPAND        Y12, Y8, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y9, Y11, Y9
-	VMOVDQU      5184(AX), Y1
-	VPAND        Y2, Y1, Y6
-	VMOVDQU      5024(AX), Y11
-	VPAND        Y13, Y11, Y2
-	VPAND        5504(AX), Y15, Y13
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y13, Y10, Y13
-	VPAND        5056(AX), Y4, Y10
-	VPAND        5312(AX), Y14, Y5
-	VPAND        Y12, Y8, Y3
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y3, Y13, Y3
-	VMOVDQU      4960(AX), Y2
-	VPAND        Y2, Y10, Y10
-	VMOVDQU      5216(AX), Y6
-	VPAND        Y6, Y5, Y5
-	VMOVDQU      5408(AX), Y13
-	VPAND        Y13, Y3, Y3
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y3, Y9, Y3
-	VPSLLD       $0x19, Y10, Y0
-	VPSLLD       $0x19, Y5, Y7
-	VPSLLD       $0x19, Y3, Y9
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y3, Y9, Y3
-	VPADDD       5568(AX), Y10, Y10
-	VPADDD       5376(AX), Y5, Y5
-	VPADDD       5088(AX), Y3, Y3
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      4832(AX), Y9
-	VMOVDQU      Y3, 5088(AX)
-	VPSLLD       $0x15, Y9, Y3
-	VMOVDQU      Y5, 5376(AX)
-	VMOVDQU      5440(AX), Y5
-	VMOVDQU      Y10, 5568(AX)
-	VPSLLD       $0x15, Y5, Y10
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y5, Y10, Y5
-	VMOVDQU      3520(AX), Y3
-	VMOVDQU      4800(AX), Y7
-	VPADDD       Y7, Y3, Y10
-	VPADDD       4768(AX), Y3, Y7
-	VPADDD       4736(AX), Y3, Y3
-	VPADDD       Y0, Y10, Y0
-	VPADDD       Y9, Y7, Y9
-	VPADDD       Y5, Y3, Y5
-	VMOVDQU      5056(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VPXOR        Y6, Y14, Y10
-	VMOVDQU      Y5, 5440(AX)
-	VPXOR        Y13, Y12, Y5
-	VMOVDQU      Y9, 4832(AX)
-	VPOR         Y1, Y4, Y9
-	VPOR         5312(AX), Y11, Y4
-	VMOVDQU      Y0, 4896(AX)
-	VPOR         5504(AX), Y8, Y0
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y11, Y10, Y10
-	VPANDN       5504(AX), Y5, Y5
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y5, Y0, Y5
-	VPOR         Y1, Y2, Y0
-	VPOR         Y11, Y6, Y4
-	VMOVDQU      5504(AX), Y9
-	VPOR         Y9, Y13, Y8
-	VPXOR        5344(AX), Y0, Y0
-	VPXOR        5536(AX), Y4, Y4
-	VPXOR        Y15, Y8, Y8
-	VPAND        4928(AX), Y0, Y0
-	VPAND        4992(AX), Y4, Y4
-	VPAND        5472(AX), Y8, Y8
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y4, Y10, Y4
-	VPXOR        Y8, Y5, Y8
-	VMOVDQU      5344(AX), Y5
-	VPAND        Y1, Y5, Y7
-	VMOVDQU      5536(AX), Y10
-	VPAND        Y11, Y10, Y1
-	VPAND        Y9, Y15, Y10
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y10, Y8, Y10
-	VMOVDQU      4928(AX), Y0
-	VPAND        Y3, Y0, Y4
-	VMOVDQU      4992(AX), Y8
-	VPAND        Y14, Y8, Y3
-	VPAND        5472(AX), Y12, Y14
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y6, Y3
-	VPXOR        Y14, Y13, Y14
-	VPAND        5184(AX), Y5, Y13
-	VPAND        5536(AX), Y11, Y6
-	VPAND        Y9, Y15, Y2
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y2, Y14, Y2
-	VMOVDQU      5568(AX), Y3
-	VPAND        Y3, Y13, Y13
-	VMOVDQU      5376(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5088(AX), Y14
-	VPAND        Y14, Y2, Y2
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y2, Y10, Y2
-	VPSLLD       $0x19, Y13, Y1
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y2, Y10
-	VPSRLD       $0x07, Y13, Y13
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y2, Y10, Y2
-	VPADDD       4896(AX), Y13, Y13
-	VPADDD       4832(AX), Y6, Y6
-	VPADDD       5440(AX), Y2, Y2
-	VMOVDQU      4864(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5312(AX), Y10
-	VMOVDQU      Y2, 5440(AX)
-	VPSLLD       $0x15, Y10, Y2
-	VMOVDQU      Y6, 4832(AX)
-	VMOVDQU      5280(AX), Y6
-	VMOVDQU      Y13, 4896(AX)
-	VPSLLD       $0x15, Y6, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y10, Y10
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y10, Y2, Y10
-	VPXOR        Y6, Y13, Y6
-	VMOVDQU      3552(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y10, Y2, Y10
-	VPADDD       Y6, Y2, Y6
-	VMOVDQU      5184(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VPXOR        Y4, Y11, Y13
-	VMOVDQU      Y6, 5280(AX)
-	VPXOR        Y14, Y9, Y6
-	VMOVDQU      Y10, 5312(AX)
-	VPOR         Y0, Y5, Y10
-	VPOR         5536(AX), Y8, Y5
-	VMOVDQU      Y1, 4864(AX)
-	VPOR         5472(AX), Y15, Y1
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y8, Y13, Y13
-	VPANDN       5472(AX), Y6, Y6
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y6, Y1, Y6
-	VPOR         Y0, Y3, Y1
-	VPOR         Y8, Y4, Y5
-	VMOVDQU      5472(AX), Y10
-	VPOR         Y10, Y14, Y15
-	VPXOR        5056(AX), Y1, Y1
-	VPXOR        5120(AX), Y5, Y5
-	VPXOR        Y12, Y15, Y15
-	VPAND        4960(AX), Y1, Y1
-	VPAND        5216(AX), Y5, Y5
-	VPAND        5408(AX), Y15, Y15
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y15, Y6, Y15
-	VMOVDQU      5056(AX), Y6
-	VPAND        Y0, Y6, Y7
-	VMOVDQU      5120(AX), Y13
-	VPAND        Y8, Y13, Y0
-	VPAND        Y10, Y12, Y8
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y8, Y15, Y8
-	VMOVDQU      4960(AX), Y1
-	VPAND        Y2, Y1, Y5
-	VMOVDQU      5216(AX), Y15
-	VPAND        Y11, Y15, Y2
-	VPAND        5408(AX), Y9, Y11
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y11, Y14, Y11
-	VPAND        4928(AX), Y6, Y14
-	VPAND        4992(AX), Y13, Y4
-	VPAND        Y10, Y12, Y3
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y11, Y3
-	VMOVDQU      4896(AX), Y2
-	VPAND        Y2, Y14, Y14
-	VMOVDQU      4832(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5440(AX), Y11
-	VPAND        Y11, Y3, Y3
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y3, Y8, Y3
-	VPSLLD       $0x19, Y14, Y0
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y3, Y8
-	VPSRLD       $0x07, Y14, Y14
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y3, Y8, Y3
-	VPADDD       4864(AX), Y14, Y14
-	VPADDD       5312(AX), Y4, Y4
-	VPADDD       5280(AX), Y3, Y3
-	VMOVDQU      5344(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5536(AX), Y8
-	VMOVDQU      Y3, 5280(AX)
-	VPSLLD       $0x15, Y8, Y3
-	VMOVDQU      Y4, 5312(AX)
-	VMOVDQU      5248(AX), Y4
-	VMOVDQU      Y14, 4864(AX)
-	VPSLLD       $0x15, Y4, Y14
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y4, Y14, Y4
-	VMOVDQU      3584(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y8, Y3, Y8
-	VPADDD       Y4, Y3, Y4
-	VMOVDQU      4928(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VMOVDQU      4992(AX), Y14
-	VMOVDQU      Y4, 5248(AX)
-	VPXOR        Y5, Y14, Y4
-	VMOVDQU      Y8, 5536(AX)
-	VPXOR        Y11, Y10, Y8
-	VMOVDQU      Y0, 5344(AX)
-	VPOR         Y1, Y6, Y0
-	VPOR         Y15, Y13, Y6
-	VPOR         5408(AX), Y12, Y13
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y15, Y4, Y4
-	VPANDN       5408(AX), Y8, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y13, Y8
-	VPOR         Y1, Y2, Y0
-	VPOR         Y15, Y5, Y6
-	VMOVDQU      5408(AX), Y13
-	VPOR         Y13, Y11, Y12
-	VPXOR        5184(AX), Y0, Y0
-	VPXOR        5024(AX), Y6, Y6
-	VPXOR        Y9, Y12, Y12
-	VPAND        5568(AX), Y0, Y0
-	VPAND        5376(AX), Y6, Y6
-	VPAND        5088(AX), Y12, Y12
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y12, Y8, Y12
-	VMOVDQU      5184(AX), Y4
-	VPAND        Y1, Y4, Y7
-	VMOVDQU      5024(AX), Y8
-	VPAND        Y15, Y8, Y1
-	VPAND        Y13, Y9, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y8, Y12, Y8
-	VMOVDQU      5568(AX), Y0
-	VPAND        Y3, Y0, Y6
-	VMOVDQU      5376(AX), Y12
-	VPAND        Y14, Y12, Y3
-	VPAND        5088(AX), Y10, Y14
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y14, Y11, Y14
-	VPAND        4960(AX), Y4, Y11
-	VPAND        5024(AX), Y15, Y5
-	VPAND        Y13, Y9, Y2
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y2, Y14, Y2
-	VMOVDQU      4864(AX), Y3
-	VPAND        Y3, Y11, Y11
-	VMOVDQU      5312(AX), Y6
-	VPAND        Y6, Y5, Y5
-	VMOVDQU      5280(AX), Y14
-	VPAND        Y14, Y2, Y2
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y2, Y8, Y2
-	VPSLLD       $0x19, Y11, Y1
-	VPSLLD       $0x19, Y5, Y7
-	VPSLLD       $0x19, Y2, Y8
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y2, Y8, Y2
-	VPADDD       5344(AX), Y11, Y11
-	VPADDD       5536(AX), Y5, Y5
-	VPADDD       5248(AX), Y2, Y2
-	VMOVDQU      5056(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5120(AX), Y8
-	VMOVDQU      Y2, 5248(AX)
-	VPSLLD       $0x15, Y8, Y2
-	VMOVDQU      Y5, 5536(AX)
-	VMOVDQU      5152(AX), Y5
-	VMOVDQU      Y11, 5344(AX)
-	VPSLLD       $0x15, Y5, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y5, Y11, Y5
-	VMOVDQU      3616(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y2, Y8
-	VPADDD       Y5, Y2, Y5
-	VMOVDQU      4960(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VPXOR        Y6, Y15, Y11
-	VMOVDQU      Y5, 5152(AX)
-	VPXOR        Y14, Y13, Y5
-	VMOVDQU      Y8, 5120(AX)
-	VPOR         Y0, Y4, Y8
-	VPOR         5024(AX), Y12, Y4
-	VMOVDQU      Y1, 5056(AX)
-	VPOR         5088(AX), Y9, Y1
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y12, Y11, Y11
-	VPANDN       5088(AX), Y5, Y5
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y11, Y4, Y11
-	VPXOR        Y5, Y1, Y5
-	VPOR         Y0, Y3, Y1
-	VPOR         Y12, Y6, Y4
-	VMOVDQU      5088(AX), Y8
-	VPOR         Y8, Y14, Y9
-	VPXOR        4928(AX), Y1, Y1
-	VPXOR        4992(AX), Y4, Y4
-	VPXOR        Y10, Y9, Y9
-	VPAND        4896(AX), Y1, Y1
-	VPAND        4832(AX), Y4, Y4
-	VPAND        5440(AX), Y9, Y9
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y4, Y11, Y4
-	VPXOR        Y9, Y5, Y9
-	VMOVDQU      4928(AX), Y5
-	VPAND        Y0, Y5, Y7
-	VMOVDQU      4992(AX), Y11
-	VPAND        Y12, Y11, Y0
-	VPAND        Y8, Y10, Y11
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      4896(AX), Y1
-	VPAND        Y2, Y1, Y4
-	VMOVDQU      4832(AX), Y9
-	VPAND        Y15, Y9, Y2
-	VPAND        5440(AX), Y13, Y15
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y15, Y14, Y15
-	VPAND        5568(AX), Y5, Y14
-	VPAND        4992(AX), Y12, Y6
-	VPAND        Y8, Y10, Y3
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y15, Y3
-	VMOVDQU      5344(AX), Y2
-	VPAND        Y2, Y14, Y14
-	VMOVDQU      5536(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5248(AX), Y15
-	VPAND        Y15, Y3, Y3
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y3, Y11, Y3
-	VPSLLD       $0x19, Y14, Y0
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y3, Y11
-	VPSRLD       $0x07, Y14, Y14
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y3, Y11, Y3
-	VPADDD       5056(AX), Y14, Y14
-	VPADDD       5120(AX), Y6, Y6
-	VPADDD       5152(AX), Y3, Y3
-	VMOVDQU      5184(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5024(AX), Y11
-	VMOVDQU      Y3, 5152(AX)
-	VPSLLD       $0x15, Y11, Y3
-	VMOVDQU      Y6, 5120(AX)
-	VMOVDQU      5504(AX), Y6
-	VMOVDQU      Y14, 5056(AX)
-	VPSLLD       $0x15, Y6, Y14
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y6, Y14, Y6
-	VMOVDQU      3648(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y11, Y3, Y11
-	VPADDD       Y6, Y3, Y6
-	VMOVDQU      5568(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VPXOR        Y4, Y12, Y14
-	VMOVDQU      Y6, 5504(AX)
-	VPXOR        Y15, Y8, Y6
-	VMOVDQU      Y11, 5024(AX)
-	VPOR         Y1, Y5, Y11
-	VPOR         4992(AX), Y9, Y5
-	VMOVDQU      Y0, 5184(AX)
-	VPOR         5440(AX), Y10, Y0
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y9, Y14, Y14
-	VPANDN       5440(AX), Y6, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y6, Y0, Y6
-	VPOR         Y1, Y2, Y0
-	VPOR         Y9, Y4, Y5
-	VMOVDQU      5440(AX), Y11
-	VPOR         Y11, Y15, Y10
-	VPXOR        4960(AX), Y0, Y0
-	VPXOR        5216(AX), Y5, Y5
-	VPXOR        Y13, Y10, Y10
-	VPAND        4864(AX), Y0, Y0
-	VPAND        5312(AX), Y5, Y5
-	VPAND        5280(AX), Y10, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y5, Y14, Y5
-	VPXOR        Y10, Y6, Y10
-	VMOVDQU      4960(AX), Y6
-	VPAND        Y1, Y6, Y7
-	VMOVDQU      5216(AX), Y14
-	VPAND        Y9, Y14, Y1
-	VPAND        Y11, Y13, Y9
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y9, Y10, Y9
-	VMOVDQU      4864(AX), Y0
-	VPAND        Y3, Y0, Y5
-	VMOVDQU      5312(AX), Y10
-	VPAND        Y12, Y10, Y3
-	VPAND        5280(AX), Y8, Y12
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y12, Y15, Y12
-	VPAND        4896(AX), Y6, Y15
-	VPAND        4832(AX), Y14, Y4
-	VPAND        Y11, Y13, Y2
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y2, Y12, Y2
-	VMOVDQU      5056(AX), Y3
-	VPAND        Y3, Y15, Y15
-	VMOVDQU      5120(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5152(AX), Y12
-	VPAND        Y12, Y2, Y2
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y2, Y9, Y2
-	VPSLLD       $0x19, Y15, Y1
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y2, Y9
-	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y2, Y9, Y2
-	VPADDD       5184(AX), Y15, Y15
-	VPADDD       5024(AX), Y4, Y4
-	VPADDD       5504(AX), Y2, Y2
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      4992(AX), Y9
-	VMOVDQU      Y2, 5504(AX)
-	VPSLLD       $0x15, Y9, Y2
-	VMOVDQU      Y4, 5024(AX)
-	VMOVDQU      5472(AX), Y4
-	VMOVDQU      Y15, 5184(AX)
-	VPSLLD       $0x15, Y4, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y4, Y15, Y4
-	VMOVDQU      3680(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y9, Y2, Y9
-	VPADDD       Y4, Y2, Y4
-	VMOVDQU      4896(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VMOVDQU      4832(AX), Y15
-	VMOVDQU      Y4, 5472(AX)
-	VPXOR        Y5, Y15, Y4
-	VMOVDQU      Y9, 4992(AX)
-	VPXOR        Y12, Y11, Y9
-	VMOVDQU      Y1, 4928(AX)
-	VPOR         Y0, Y6, Y1
-	VPOR         Y10, Y14, Y6
-	VPOR         5280(AX), Y13, Y14
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y10, Y4, Y4
-	VPANDN       5280(AX), Y9, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y9, Y14, Y9
-	VPOR         Y0, Y3, Y1
-	VPOR         Y10, Y5, Y6
-	VMOVDQU      5280(AX), Y14
-	VPOR         Y14, Y12, Y13
-	VPXOR        5568(AX), Y1, Y1
-	VPXOR        5376(AX), Y6, Y6
-	VPXOR        Y8, Y13, Y13
-	VPAND        5344(AX), Y1, Y1
-	VPAND        5536(AX), Y6, Y6
-	VPAND        5248(AX), Y13, Y13
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      5568(AX), Y4
-	VPAND        Y0, Y4, Y7
-	VMOVDQU      5376(AX), Y9
-	VPAND        Y10, Y9, Y0
-	VPAND        Y14, Y8, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y9, Y13, Y9
-	VMOVDQU      5344(AX), Y1
-	VPAND        Y2, Y1, Y6
-	VMOVDQU      5536(AX), Y13
-	VPAND        Y15, Y13, Y2
-	VPAND        5248(AX), Y11, Y15
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y15, Y12, Y15
-	VPAND        4864(AX), Y4, Y12
-	VPAND        5376(AX), Y10, Y5
-	VPAND        Y14, Y8, Y3
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y3, Y15, Y3
-	VMOVDQU      5184(AX), Y2
-	VPAND        Y2, Y12, Y12
-	VMOVDQU      5024(AX), Y6
-	VPAND        Y6, Y5, Y5
-	VMOVDQU      5504(AX), Y15
-	VPAND        Y15, Y3, Y3
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y3, Y9, Y3
-	VPSLLD       $0x19, Y12, Y0
-	VPSLLD       $0x19, Y5, Y7
-	VPSLLD       $0x19, Y3, Y9
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y3, Y9, Y3
-	VPADDD       4928(AX), Y12, Y12
-	VPADDD       4992(AX), Y5, Y5
-	VPADDD       5472(AX), Y3, Y3
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5216(AX), Y9
-	VMOVDQU      Y3, 5472(AX)
-	VPSLLD       $0x15, Y9, Y3
-	VMOVDQU      Y5, 4992(AX)
-	VMOVDQU      5408(AX), Y5
-	VMOVDQU      Y12, 4928(AX)
-	VPSLLD       $0x15, Y5, Y12
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y5, Y12, Y5
-	VMOVDQU      3712(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y9, Y3, Y9
-	VPADDD       Y5, Y3, Y5
-	VMOVDQU      4864(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VPXOR        Y6, Y10, Y12
-	VMOVDQU      Y5, 5408(AX)
-	VPXOR        Y15, Y14, Y5
-	VMOVDQU      Y9, 5216(AX)
-	VPOR         Y1, Y4, Y9
-	VPOR         5376(AX), Y13, Y4
-	VMOVDQU      Y0, 4960(AX)
-	VPOR         5248(AX), Y8, Y0
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y13, Y12, Y12
-	VPANDN       5248(AX), Y5, Y5
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y5, Y0, Y5
-	VPOR         Y1, Y2, Y0
-	VPOR         Y13, Y6, Y4
-	VMOVDQU      5248(AX), Y9
-	VPOR         Y9, Y15, Y8
-	VPXOR        4896(AX), Y0, Y0
-	VPXOR        4832(AX), Y4, Y4
-	VPXOR        Y11, Y8, Y8
-	VPAND        5056(AX), Y0, Y0
-	VPAND        5120(AX), Y4, Y4
-	VPAND        5152(AX), Y8, Y8
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y8, Y5, Y8
-	VMOVDQU      4896(AX), Y5
-	VPAND        Y1, Y5, Y7
-	VMOVDQU      4832(AX), Y12
-	VPAND        Y13, Y12, Y1
-	VPAND        Y9, Y11, Y12
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y12, Y8, Y12
-	VMOVDQU      5056(AX), Y0
-	VPAND        Y3, Y0, Y4
-	VMOVDQU      5120(AX), Y8
-	VPAND        Y10, Y8, Y3
-	VPAND        5152(AX), Y14, Y10
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y6, Y3
-	VPXOR        Y10, Y15, Y10
-	VPAND        5344(AX), Y5, Y15
-	VPAND        4832(AX), Y13, Y6
-	VPAND        Y9, Y11, Y2
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y2, Y10, Y2
-	VMOVDQU      4928(AX), Y3
-	VPAND        Y3, Y15, Y15
-	VMOVDQU      4992(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5472(AX), Y10
-	VPAND        Y10, Y2, Y2
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y2, Y12, Y2
-	VPSLLD       $0x19, Y15, Y1
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y2, Y12
-	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y2, Y12, Y2
-	VPADDD       4960(AX), Y15, Y15
-	VPADDD       5216(AX), Y6, Y6
-	VPADDD       5408(AX), Y2, Y2
-	VMOVDQU      5568(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5376(AX), Y12
-	VMOVDQU      Y2, 5408(AX)
-	VPSLLD       $0x15, Y12, Y2
-	VMOVDQU      Y6, 5216(AX)
-	VMOVDQU      5088(AX), Y6
-	VMOVDQU      Y15, 4960(AX)
-	VPSLLD       $0x15, Y6, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y12, Y12
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y6, Y15, Y6
-	VMOVDQU      3744(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y12, Y2, Y12
-	VPADDD       Y6, Y2, Y6
-	VMOVDQU      5344(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VPXOR        Y4, Y13, Y15
-	VMOVDQU      Y6, 5088(AX)
-	VPXOR        Y10, Y9, Y6
-	VMOVDQU      Y12, 5376(AX)
-	VPOR         Y0, Y5, Y12
-	VPOR         4832(AX), Y8, Y5
-	VMOVDQU      Y1, 5568(AX)
-	VPOR         5152(AX), Y11, Y1
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y8, Y15, Y15
-	VPANDN       5152(AX), Y6, Y6
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y6, Y1, Y6
-	VPOR         Y0, Y3, Y1
-	VPOR         Y8, Y4, Y5
-	VMOVDQU      5152(AX), Y12
-	VPOR         Y12, Y10, Y11
-	VPXOR        4864(AX), Y1, Y1
-	VPXOR        5312(AX), Y5, Y5
-	VPXOR        Y14, Y11, Y11
-	VPAND        5184(AX), Y1, Y1
-	VPAND        5024(AX), Y5, Y5
-	VPAND        5504(AX), Y11, Y11
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y11, Y6, Y11
-	VMOVDQU      4864(AX), Y6
-	VPAND        Y0, Y6, Y7
-	VMOVDQU      5312(AX), Y15
-	VPAND        Y8, Y15, Y0
-	VPAND        Y12, Y14, Y8
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      5184(AX), Y1
-	VPAND        Y2, Y1, Y5
-	VMOVDQU      5024(AX), Y11
-	VPAND        Y13, Y11, Y2
-	VPAND        5504(AX), Y9, Y13
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y13, Y10, Y13
-	VPAND        5056(AX), Y6, Y10
-	VPAND        5120(AX), Y15, Y4
-	VPAND        Y12, Y14, Y3
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y13, Y3
-	VMOVDQU      4960(AX), Y2
-	VPAND        Y2, Y10, Y10
-	VMOVDQU      5216(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5408(AX), Y13
-	VPAND        Y13, Y3, Y3
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y3, Y8, Y3
-	VPSLLD       $0x19, Y10, Y0
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y3, Y8
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y3, Y8, Y3
-	VPADDD       5568(AX), Y10, Y10
-	VPADDD       5376(AX), Y4, Y4
-	VPADDD       5088(AX), Y3, Y3
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      4832(AX), Y8
-	VMOVDQU      Y3, 5088(AX)
-	VPSLLD       $0x15, Y8, Y3
-	VMOVDQU      Y4, 5376(AX)
-	VMOVDQU      5440(AX), Y4
-	VMOVDQU      Y10, 5568(AX)
-	VPSLLD       $0x15, Y4, Y10
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y4, Y10, Y4
-	VMOVDQU      3776(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y8, Y3, Y8
-	VPADDD       Y4, Y3, Y4
-	VMOVDQU      5056(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VMOVDQU      5120(AX), Y10
-	VMOVDQU      Y4, 5440(AX)
-	VPXOR        Y5, Y10, Y4
-	VMOVDQU      Y8, 4832(AX)
-	VPXOR        Y13, Y12, Y8
-	VMOVDQU      Y0, 4896(AX)
-	VPOR         Y1, Y6, Y0
-	VPOR         Y11, Y15, Y6
-	VPOR         5504(AX), Y14, Y15
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y11, Y4, Y4
-	VPANDN       5504(AX), Y8, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y15, Y8
-	VPOR         Y1, Y2, Y0
-	VPOR         Y11, Y5, Y6
-	VMOVDQU      5504(AX), Y15
-	VPOR         Y15, Y13, Y14
-	VPXOR        5344(AX), Y0, Y0
-	VPXOR        5536(AX), Y6, Y6
-	VPXOR        Y9, Y14, Y14
-	VPAND        4928(AX), Y0, Y0
-	VPAND        4992(AX), Y6, Y6
-	VPAND        5472(AX), Y14, Y14
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      5344(AX), Y4
-	VPAND        Y1, Y4, Y7
-	VMOVDQU      5536(AX), Y8
-	VPAND        Y11, Y8, Y1
-	VPAND        Y15, Y9, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y8, Y14, Y8
-	VMOVDQU      4928(AX), Y0
-	VPAND        Y3, Y0, Y6
-	VMOVDQU      4992(AX), Y14
-	VPAND        Y10, Y14, Y3
-	VPAND        5472(AX), Y12, Y10
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y10, Y13, Y10
-	VPAND        5184(AX), Y4, Y13
-	VPAND        5536(AX), Y11, Y5
-	VPAND        Y15, Y9, Y2
-	VPXOR        Y13, Y6, Y13
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y2, Y10, Y2
-	VMOVDQU      5568(AX), Y3
-	VPAND        Y3, Y13, Y13
-	VMOVDQU      5376(AX), Y6
-	VPAND        Y6, Y5, Y5
-	VMOVDQU      5088(AX), Y10
-	VPAND        Y10, Y2, Y2
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y2, Y8, Y2
-	VPSLLD       $0x19, Y13, Y1
-	VPSLLD       $0x19, Y5, Y7
-	VPSLLD       $0x19, Y2, Y8
-	VPSRLD       $0x07, Y13, Y13
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y2, Y8, Y2
-	VPADDD       4896(AX), Y13, Y13
-	VPADDD       4832(AX), Y5, Y5
-	VPADDD       5440(AX), Y2, Y2
-	VMOVDQU      4864(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5312(AX), Y8
-	VMOVDQU      Y2, 5440(AX)
-	VPSLLD       $0x15, Y8, Y2
-	VMOVDQU      Y5, 4832(AX)
-	VMOVDQU      5280(AX), Y5
-	VMOVDQU      Y13, 4896(AX)
-	VPSLLD       $0x15, Y5, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y5, Y13, Y5
-	VMOVDQU      3808(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y2, Y8
-	VPADDD       Y5, Y2, Y5
-	VMOVDQU      5184(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VPXOR        Y6, Y11, Y13
-	VMOVDQU      Y5, 5280(AX)
-	VPXOR        Y10, Y15, Y5
-	VMOVDQU      Y8, 5312(AX)
-	VPOR         Y0, Y4, Y8
-	VPOR         5536(AX), Y14, Y4
-	VMOVDQU      Y1, 4864(AX)
-	VPOR         5472(AX), Y9, Y1
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y14, Y13, Y13
-	VPANDN       5472(AX), Y5, Y5
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y5, Y1, Y5
-	VPOR         Y0, Y3, Y1
-	VPOR         Y14, Y6, Y4
-	VMOVDQU      5472(AX), Y8
-	VPOR         Y8, Y10, Y9
-	VPXOR        5056(AX), Y1, Y1
-	VPXOR        5120(AX), Y4, Y4
-	VPXOR        Y12, Y9, Y9
-	VPAND        4960(AX), Y1, Y1
-	VPAND        5216(AX), Y4, Y4
-	VPAND        5408(AX), Y9, Y9
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y4, Y13, Y4
-	VPXOR        Y9, Y5, Y9
-	VMOVDQU      5056(AX), Y5
-	VPAND        Y0, Y5, Y7
-	VMOVDQU      5120(AX), Y13
-	VPAND        Y14, Y13, Y0
-	VPAND        Y8, Y12, Y13
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      4960(AX), Y1
-	VPAND        Y2, Y1, Y4
-	VMOVDQU      5216(AX), Y9
-	VPAND        Y11, Y9, Y2
-	VPAND        5408(AX), Y15, Y11
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y11, Y10, Y11
-	VPAND        4928(AX), Y5, Y10
-	VPAND        5120(AX), Y14, Y6
-	VPAND        Y8, Y12, Y3
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y11, Y3
-	VMOVDQU      4896(AX), Y2
-	VPAND        Y2, Y10, Y10
-	VMOVDQU      4832(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5440(AX), Y11
-	VPAND        Y11, Y3, Y3
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y3, Y13, Y3
-	VPSLLD       $0x19, Y10, Y0
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y3, Y13
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y3, Y13, Y3
-	VPADDD       4864(AX), Y10, Y10
-	VPADDD       5312(AX), Y6, Y6
-	VPADDD       5280(AX), Y3, Y3
-	VMOVDQU      5344(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5536(AX), Y13
-	VMOVDQU      Y3, 5280(AX)
-	VPSLLD       $0x15, Y13, Y3
-	VMOVDQU      Y6, 5312(AX)
-	VMOVDQU      5248(AX), Y6
-	VMOVDQU      Y10, 4864(AX)
-	VPSLLD       $0x15, Y6, Y10
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y6, Y10, Y6
-	VMOVDQU      576(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y13, Y3, Y13
-	VPADDD       Y6, Y3, Y6
-	VMOVDQU      4928(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VPXOR        Y4, Y14, Y10
-	VMOVDQU      Y6, 5248(AX)
-	VPXOR        Y11, Y8, Y6
-	VMOVDQU      Y13, 5536(AX)
-	VPOR         Y1, Y5, Y13
-	VPOR         5120(AX), Y9, Y5
-	VMOVDQU      Y0, 5344(AX)
-	VPOR         5408(AX), Y12, Y0
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y9, Y10, Y10
-	VPANDN       5408(AX), Y6, Y6
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y6, Y0, Y6
-	VPOR         Y1, Y2, Y0
-	VPOR         Y9, Y4, Y5
-	VMOVDQU      5408(AX), Y13
-	VPOR         Y13, Y11, Y12
-	VPXOR        5184(AX), Y0, Y0
-	VPXOR        5024(AX), Y5, Y5
-	VPXOR        Y15, Y12, Y12
-	VPAND        5568(AX), Y0, Y0
-	VPAND        5376(AX), Y5, Y5
-	VPAND        5088(AX), Y12, Y12
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y5, Y10, Y5
-	VPXOR        Y12, Y6, Y12
-	VMOVDQU      5184(AX), Y6
-	VPAND        Y1, Y6, Y7
-	VMOVDQU      5024(AX), Y10
-	VPAND        Y9, Y10, Y1
-	VPAND        Y13, Y15, Y9
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y9, Y12, Y9
-	VMOVDQU      5568(AX), Y0
-	VPAND        Y3, Y0, Y5
-	VMOVDQU      5376(AX), Y12
-	VPAND        Y14, Y12, Y3
-	VPAND        5088(AX), Y8, Y14
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y14, Y11, Y14
-	VPAND        4960(AX), Y6, Y11
-	VPAND        5216(AX), Y10, Y4
-	VPAND        Y13, Y15, Y2
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y2, Y14, Y2
-	VMOVDQU      4864(AX), Y3
-	VPAND        Y3, Y11, Y11
-	VMOVDQU      5312(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5280(AX), Y14
-	VPAND        Y14, Y2, Y2
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y2, Y9, Y2
-	VPSLLD       $0x19, Y11, Y1
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y2, Y9
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y2, Y9, Y2
-	VPADDD       5344(AX), Y11, Y11
-	VPADDD       5536(AX), Y4, Y4
-	VPADDD       5248(AX), Y2, Y2
-	VMOVDQU      5056(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5120(AX), Y9
-	VMOVDQU      Y2, 5248(AX)
-	VPSLLD       $0x15, Y9, Y2
-	VMOVDQU      Y4, 5536(AX)
-	VMOVDQU      5152(AX), Y4
-	VMOVDQU      Y11, 5344(AX)
-	VPSLLD       $0x15, Y4, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y4, Y11, Y4
-	VMOVDQU      3840(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y9, Y2, Y9
-	VPADDD       Y4, Y2, Y4
-	VMOVDQU      4960(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VMOVDQU      5216(AX), Y11
-	VMOVDQU      Y4, 5152(AX)
-	VPXOR        Y5, Y11, Y4
-	VMOVDQU      Y9, 5120(AX)
-	VPXOR        Y14, Y13, Y9
-	VMOVDQU      Y1, 5056(AX)
-	VPOR         Y0, Y6, Y1
-	VPOR         Y12, Y10, Y6
-	VPOR         5088(AX), Y15, Y10
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y12, Y4, Y4
-	VPANDN       5088(AX), Y9, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y9, Y10, Y9
-	VPOR         Y0, Y3, Y1
-	VPOR         Y12, Y5, Y6
-	VMOVDQU      5088(AX), Y10
-	VPOR         Y10, Y14, Y15
-	VPXOR        4928(AX), Y1, Y1
-	VPXOR        4992(AX), Y6, Y6
-	VPXOR        Y8, Y15, Y15
-	VPAND        4896(AX), Y1, Y1
-	VPAND        4832(AX), Y6, Y6
-	VPAND        5440(AX), Y15, Y15
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y15, Y9, Y15
-	VMOVDQU      4928(AX), Y4
-	VPAND        Y0, Y4, Y7
-	VMOVDQU      4992(AX), Y9
-	VPAND        Y12, Y9, Y0
-	VPAND        Y10, Y8, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y9, Y15, Y9
-	VMOVDQU      4896(AX), Y1
-	VPAND        Y2, Y1, Y6
-	VMOVDQU      4832(AX), Y15
-	VPAND        Y11, Y15, Y2
-	VPAND        5440(AX), Y13, Y11
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y11, Y14, Y11
-	VPAND        5568(AX), Y4, Y14
-	VPAND        4992(AX), Y12, Y5
-	VPAND        Y10, Y8, Y3
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y3, Y11, Y3
-	VMOVDQU      5344(AX), Y2
-	VPAND        Y2, Y14, Y14
-	VMOVDQU      5536(AX), Y6
-	VPAND        Y6, Y5, Y5
-	VMOVDQU      5248(AX), Y11
-	VPAND        Y11, Y3, Y3
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y3, Y9, Y3
-	VPSLLD       $0x19, Y14, Y0
-	VPSLLD       $0x19, Y5, Y7
-	VPSLLD       $0x19, Y3, Y9
-	VPSRLD       $0x07, Y14, Y14
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y3, Y9, Y3
-	VPADDD       5056(AX), Y14, Y14
-	VPADDD       5120(AX), Y5, Y5
-	VPADDD       5152(AX), Y3, Y3
-	VMOVDQU      5184(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5024(AX), Y9
-	VMOVDQU      Y3, 5152(AX)
-	VPSLLD       $0x15, Y9, Y3
-	VMOVDQU      Y5, 5120(AX)
-	VMOVDQU      5504(AX), Y5
-	VMOVDQU      Y14, 5056(AX)
-	VPSLLD       $0x15, Y5, Y14
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y5, Y14, Y5
-	VMOVDQU      3872(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y9, Y3, Y9
-	VPADDD       Y5, Y3, Y5
-	VMOVDQU      5568(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VPXOR        Y6, Y12, Y14
-	VMOVDQU      Y5, 5504(AX)
-	VPXOR        Y11, Y10, Y5
-	VMOVDQU      Y9, 5024(AX)
-	VPOR         Y1, Y4, Y9
-	VPOR         4992(AX), Y15, Y4
-	VMOVDQU      Y0, 5184(AX)
-	VPOR         5440(AX), Y8, Y0
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y15, Y14, Y14
-	VPANDN       5440(AX), Y5, Y5
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y5, Y0, Y5
-	VPOR         Y1, Y2, Y0
-	VPOR         Y15, Y6, Y4
-	VMOVDQU      5440(AX), Y9
-	VPOR         Y9, Y11, Y8
-	VPXOR        4960(AX), Y0, Y0
-	VPXOR        5216(AX), Y4, Y4
-	VPXOR        Y13, Y8, Y8
-	VPAND        4864(AX), Y0, Y0
-	VPAND        5312(AX), Y4, Y4
-	VPAND        5280(AX), Y8, Y8
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y4, Y14, Y4
-	VPXOR        Y8, Y5, Y8
-	VMOVDQU      4960(AX), Y5
-	VPAND        Y1, Y5, Y7
-	VMOVDQU      5216(AX), Y14
-	VPAND        Y15, Y14, Y1
-	VPAND        Y9, Y13, Y14
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      4864(AX), Y0
-	VPAND        Y3, Y0, Y4
-	VMOVDQU      5312(AX), Y8
-	VPAND        Y12, Y8, Y3
-	VPAND        5280(AX), Y10, Y12
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y6, Y3
-	VPXOR        Y12, Y11, Y12
-	VPAND        4896(AX), Y5, Y11
-	VPAND        5216(AX), Y15, Y6
-	VPAND        Y9, Y13, Y2
-	VPXOR        Y11, Y4, Y11
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y2, Y12, Y2
-	VMOVDQU      5056(AX), Y3
-	VPAND        Y3, Y11, Y11
-	VMOVDQU      5120(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5152(AX), Y12
-	VPAND        Y12, Y2, Y2
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y2, Y14, Y2
-	VPSLLD       $0x19, Y11, Y1
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y2, Y14
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y2, Y14, Y2
-	VPADDD       5184(AX), Y11, Y11
-	VPADDD       5024(AX), Y6, Y6
-	VPADDD       5504(AX), Y2, Y2
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      4992(AX), Y14
-	VMOVDQU      Y2, 5504(AX)
-	VPSLLD       $0x15, Y14, Y2
-	VMOVDQU      Y6, 5024(AX)
-	VMOVDQU      5472(AX), Y6
-	VMOVDQU      Y11, 5184(AX)
-	VPSLLD       $0x15, Y6, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y14, Y14
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y6, Y11, Y6
-	VMOVDQU      96(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y14, Y2, Y14
-	VPADDD       Y6, Y2, Y6
-	VMOVDQU      4896(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VPXOR        Y4, Y15, Y11
-	VMOVDQU      Y6, 5472(AX)
-	VPXOR        Y12, Y9, Y6
-	VMOVDQU      Y14, 4992(AX)
-	VPOR         Y0, Y5, Y14
-	VPOR         5216(AX), Y8, Y5
-	VMOVDQU      Y1, 4928(AX)
-	VPOR         5280(AX), Y13, Y1
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y8, Y11, Y11
-	VPANDN       5280(AX), Y6, Y6
-	VPXOR        Y7, Y14, Y7
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y6, Y1, Y6
-	VPOR         Y0, Y3, Y1
-	VPOR         Y8, Y4, Y5
-	VMOVDQU      5280(AX), Y14
-	VPOR         Y14, Y12, Y13
-	VPXOR        5568(AX), Y1, Y1
-	VPXOR        5376(AX), Y5, Y5
-	VPXOR        Y10, Y13, Y13
-	VPAND        5344(AX), Y1, Y1
-	VPAND        5536(AX), Y5, Y5
-	VPAND        5248(AX), Y13, Y13
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y13, Y6, Y13
-	VMOVDQU      5568(AX), Y6
-	VPAND        Y0, Y6, Y7
-	VMOVDQU      5376(AX), Y11
-	VPAND        Y8, Y11, Y0
-	VPAND        Y14, Y10, Y8
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      5344(AX), Y1
-	VPAND        Y2, Y1, Y5
-	VMOVDQU      5536(AX), Y13
-	VPAND        Y15, Y13, Y2
-	VPAND        5248(AX), Y9, Y15
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y15, Y12, Y15
-	VPAND        4864(AX), Y6, Y12
-	VPAND        5312(AX), Y11, Y4
-	VPAND        Y14, Y10, Y3
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y15, Y3
-	VMOVDQU      5184(AX), Y2
-	VPAND        Y2, Y12, Y12
-	VMOVDQU      5024(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5504(AX), Y15
-	VPAND        Y15, Y3, Y3
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y3, Y8, Y3
-	VPSLLD       $0x19, Y12, Y0
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y3, Y8
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y3, Y8, Y3
-	VPADDD       4928(AX), Y12, Y12
-	VPADDD       4992(AX), Y4, Y4
-	VPADDD       5472(AX), Y3, Y3
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5216(AX), Y8
-	VMOVDQU      Y3, 5472(AX)
-	VPSLLD       $0x15, Y8, Y3
-	VMOVDQU      Y4, 4992(AX)
-	VMOVDQU      5408(AX), Y4
-	VMOVDQU      Y12, 4928(AX)
-	VPSLLD       $0x15, Y4, Y12
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      3904(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y8, Y3, Y8
-	VPADDD       Y4, Y3, Y4
-	VMOVDQU      4864(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VMOVDQU      5312(AX), Y12
-	VMOVDQU      Y4, 5408(AX)
-	VPXOR        Y5, Y12, Y4
-	VMOVDQU      Y8, 5216(AX)
-	VPXOR        Y15, Y14, Y8
-	VMOVDQU      Y0, 4960(AX)
-	VPOR         Y1, Y6, Y0
-	VPOR         Y13, Y11, Y6
-	VPOR         5248(AX), Y10, Y11
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y13, Y4, Y4
-	VPANDN       5248(AX), Y8, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y11, Y8
-	VPOR         Y1, Y2, Y0
-	VPOR         Y13, Y5, Y6
-	VMOVDQU      5248(AX), Y11
-	VPOR         Y11, Y15, Y10
-	VPXOR        4896(AX), Y0, Y0
-	VPXOR        4832(AX), Y6, Y6
-	VPXOR        Y9, Y10, Y10
-	VPAND        5056(AX), Y0, Y0
-	VPAND        5120(AX), Y6, Y6
-	VPAND        5152(AX), Y10, Y10
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y10, Y8, Y10
-	VMOVDQU      4896(AX), Y4
-	VPAND        Y1, Y4, Y7
-	VMOVDQU      4832(AX), Y8
-	VPAND        Y13, Y8, Y1
-	VPAND        Y11, Y9, Y8
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      5056(AX), Y0
-	VPAND        Y3, Y0, Y6
-	VMOVDQU      5120(AX), Y10
-	VPAND        Y12, Y10, Y3
-	VPAND        5152(AX), Y14, Y12
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y12, Y15, Y12
-	VPAND        5344(AX), Y4, Y15
-	VPAND        4832(AX), Y13, Y5
-	VPAND        Y11, Y9, Y2
-	VPXOR        Y15, Y6, Y15
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y2, Y12, Y2
-	VMOVDQU      4928(AX), Y3
-	VPAND        Y3, Y15, Y15
-	VMOVDQU      4992(AX), Y6
-	VPAND        Y6, Y5, Y5
-	VMOVDQU      5472(AX), Y12
-	VPAND        Y12, Y2, Y2
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y2, Y8, Y2
-	VPSLLD       $0x19, Y15, Y1
-	VPSLLD       $0x19, Y5, Y7
-	VPSLLD       $0x19, Y2, Y8
-	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y2, Y8, Y2
-	VPADDD       4960(AX), Y15, Y15
-	VPADDD       5216(AX), Y5, Y5
-	VPADDD       5408(AX), Y2, Y2
-	VMOVDQU      5568(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5376(AX), Y8
-	VMOVDQU      Y2, 5408(AX)
-	VPSLLD       $0x15, Y8, Y2
-	VMOVDQU      Y5, 5216(AX)
-	VMOVDQU      5088(AX), Y5
-	VMOVDQU      Y15, 4960(AX)
-	VPSLLD       $0x15, Y5, Y15
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y5, Y15, Y5
-	VMOVDQU      3936(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y2, Y8
-	VPADDD       Y5, Y2, Y5
-	VMOVDQU      5344(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VPXOR        Y6, Y13, Y15
-	VMOVDQU      Y5, 5088(AX)
-	VPXOR        Y12, Y11, Y5
-	VMOVDQU      Y8, 5376(AX)
-	VPOR         Y0, Y4, Y8
-	VPOR         4832(AX), Y10, Y4
-	VMOVDQU      Y1, 5568(AX)
-	VPOR         5152(AX), Y9, Y1
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y10, Y15, Y15
-	VPANDN       5152(AX), Y5, Y5
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y5, Y1, Y5
-	VPOR         Y0, Y3, Y1
-	VPOR         Y10, Y6, Y4
-	VMOVDQU      5152(AX), Y8
-	VPOR         Y8, Y12, Y9
-	VPXOR        4864(AX), Y1, Y1
-	VPXOR        5312(AX), Y4, Y4
-	VPXOR        Y14, Y9, Y9
-	VPAND        5184(AX), Y1, Y1
-	VPAND        5024(AX), Y4, Y4
-	VPAND        5504(AX), Y9, Y9
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y9, Y5, Y9
-	VMOVDQU      4864(AX), Y5
-	VPAND        Y0, Y5, Y7
-	VMOVDQU      5312(AX), Y15
-	VPAND        Y10, Y15, Y0
-	VPAND        Y8, Y14, Y10
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y10, Y9, Y10
-	VMOVDQU      5184(AX), Y1
-	VPAND        Y2, Y1, Y4
-	VMOVDQU      5024(AX), Y9
-	VPAND        Y13, Y9, Y2
-	VPAND        5504(AX), Y11, Y13
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y13, Y12, Y13
-	VPAND        5056(AX), Y5, Y12
-	VPAND        5120(AX), Y15, Y6
-	VPAND        Y8, Y14, Y3
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y13, Y3
-	VMOVDQU      4960(AX), Y2
-	VPAND        Y2, Y12, Y12
-	VMOVDQU      5216(AX), Y4
-	VPAND        Y4, Y6, Y6
-	VMOVDQU      5408(AX), Y13
-	VPAND        Y13, Y3, Y3
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y3, Y10, Y3
-	VPSLLD       $0x19, Y12, Y0
-	VPSLLD       $0x19, Y6, Y7
-	VPSLLD       $0x19, Y3, Y10
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y6, Y6
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y3, Y10, Y3
-	VPADDD       5568(AX), Y12, Y12
-	VPADDD       5376(AX), Y6, Y6
-	VPADDD       5088(AX), Y3, Y3
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      4832(AX), Y10
-	VMOVDQU      Y3, 5088(AX)
-	VPSLLD       $0x15, Y10, Y3
-	VMOVDQU      Y6, 5376(AX)
-	VMOVDQU      5440(AX), Y6
-	VMOVDQU      Y12, 5568(AX)
-	VPSLLD       $0x15, Y6, Y12
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y10, Y10
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y6, Y12, Y6
-	VMOVDQU      4320(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y10, Y3, Y10
-	VPADDD       Y6, Y3, Y6
-	VMOVDQU      5056(AX), Y3
-	VPXOR        Y2, Y3, Y7
-	VMOVDQU      5120(AX), Y12
-	VMOVDQU      Y6, 5440(AX)
-	VPXOR        Y4, Y12, Y6
-	VMOVDQU      Y10, 4832(AX)
-	VPXOR        Y13, Y8, Y10
-	VMOVDQU      Y0, 4896(AX)
-	VPOR         Y1, Y5, Y0
-	VPOR         Y9, Y15, Y5
-	VPOR         5504(AX), Y14, Y15
-	VPANDN       Y1, Y7, Y7
-	VPANDN       Y9, Y6, Y6
-	VPANDN       5504(AX), Y10, Y10
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y10, Y15, Y10
-	VPOR         Y1, Y2, Y0
-	VPOR         Y9, Y4, Y5
-	VMOVDQU      5504(AX), Y15
-	VPOR         Y15, Y13, Y14
-	VPXOR        5344(AX), Y0, Y0
-	VPXOR        5536(AX), Y5, Y5
-	VPXOR        Y11, Y14, Y14
-	VPAND        4928(AX), Y0, Y0
-	VPAND        4992(AX), Y5, Y5
-	VPAND        5472(AX), Y14, Y14
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y14, Y10, Y14
-	VMOVDQU      5344(AX), Y6
-	VPAND        Y1, Y6, Y7
-	VMOVDQU      5536(AX), Y10
-	VPAND        Y9, Y10, Y1
-	VPAND        Y15, Y11, Y9
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      4928(AX), Y0
-	VPAND        Y3, Y0, Y5
-	VMOVDQU      4992(AX), Y14
-	VPAND        Y12, Y14, Y3
-	VPAND        5472(AX), Y8, Y12
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y12, Y13, Y12
-	VPAND        5184(AX), Y6, Y13
-	VPAND        5024(AX), Y10, Y4
-	VPAND        Y15, Y11, Y2
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y2, Y12, Y2
-	VMOVDQU      5568(AX), Y3
-	VPAND        Y3, Y13, Y13
-	VMOVDQU      5376(AX), Y5
-	VPAND        Y5, Y4, Y4
-	VMOVDQU      5088(AX), Y12
-	VPAND        Y12, Y2, Y2
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y2, Y9, Y2
-	VPSLLD       $0x19, Y13, Y1
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y2, Y9
-	VPSRLD       $0x07, Y13, Y13
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y2, Y9, Y2
-	VPADDD       4896(AX), Y13, Y13
-	VPADDD       4832(AX), Y4, Y4
-	VPADDD       5440(AX), Y2, Y2
-	VMOVDQU      4864(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VMOVDQU      5312(AX), Y9
-	VMOVDQU      Y2, 5440(AX)
-	VPSLLD       $0x15, Y9, Y2
-	VMOVDQU      Y4, 4832(AX)
-	VMOVDQU      5280(AX), Y4
-	VMOVDQU      Y13, 4896(AX)
-	VPSLLD       $0x15, Y4, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y4, Y13, Y4
-	VMOVDQU      128(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y9, Y2, Y9
-	VPADDD       Y4, Y2, Y4
-	VMOVDQU      5184(AX), Y2
-	VPXOR        Y3, Y2, Y7
-	VMOVDQU      5024(AX), Y13
-	VMOVDQU      Y4, 5280(AX)
-	VPXOR        Y5, Y13, Y4
-	VMOVDQU      Y9, 5312(AX)
-	VPXOR        Y12, Y15, Y9
-	VMOVDQU      Y1, 4864(AX)
-	VPOR         Y0, Y6, Y1
-	VPOR         Y14, Y10, Y6
-	VPOR         5472(AX), Y11, Y10
-	VPANDN       Y0, Y7, Y7
-	VPANDN       Y14, Y4, Y4
-	VPANDN       5472(AX), Y9, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y9, Y10, Y9
-	VPOR         Y0, Y3, Y1
-	VPOR         Y14, Y5, Y6
-	VMOVDQU      5472(AX), Y10
-	VPOR         Y10, Y12, Y11
-	VPXOR        5056(AX), Y1, Y1
-	VPXOR        5120(AX), Y6, Y6
-	VPXOR        Y8, Y11, Y11
-	VPAND        4960(AX), Y1, Y1
-	VPAND        5216(AX), Y6, Y6
-	VPAND        5408(AX), Y11, Y11
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      5056(AX), Y4
-	VPAND        Y0, Y4, Y7
-	VMOVDQU      5120(AX), Y9
-	VPAND        Y14, Y9, Y0
-	VPAND        Y10, Y8, Y9
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y9, Y11, Y9
-	VMOVDQU      4960(AX), Y1
-	VPAND        Y2, Y1, Y6
-	VMOVDQU      5216(AX), Y11
-	VPAND        Y13, Y11, Y1
-	VPAND        5408(AX), Y15, Y11
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y11, Y12, Y11
-	VPAND        4928(AX), Y4, Y12
-	VPAND        5120(AX), Y14, Y4
-	VPAND        Y10, Y8, Y5
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y5, Y11, Y5
-	VMOVDQU      4896(AX), Y1
-	VPAND        Y1, Y12, Y12
-	VMOVDQU      4832(AX), Y6
-	VPAND        Y6, Y4, Y4
-	VMOVDQU      5440(AX), Y11
-	VPAND        Y11, Y5, Y5
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y5, Y9, Y5
-	VPSLLD       $0x19, Y12, Y0
-	VPSLLD       $0x19, Y4, Y7
-	VPSLLD       $0x19, Y5, Y9
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y5, Y9, Y5
-	VPADDD       4864(AX), Y12, Y12
-	VPADDD       5312(AX), Y4, Y4
-	VPADDD       5280(AX), Y5, Y5
-	VMOVDQU      5344(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5536(AX), Y9
-	VMOVDQU      Y5, 5280(AX)
-	VPSLLD       $0x15, Y9, Y5
-	VMOVDQU      Y4, 5312(AX)
-	VMOVDQU      5248(AX), Y4
-	VMOVDQU      Y12, 4864(AX)
-	VPSLLD       $0x15, Y4, Y12
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      3968(AX), Y5
-	VPADDD       Y0, Y5, Y0
-	VPADDD       Y9, Y5, Y9
-	VPADDD       Y4, Y5, Y4
-	VPOR         Y2, Y1, Y5
-	VPOR         Y13, Y6, Y7
-	VPOR         Y15, Y11, Y12
-	VMOVDQU      Y4, 5248(AX)
-	VMOVDQU      4928(AX), Y4
-	VMOVDQU      Y9, 5536(AX)
-	VPANDN       Y2, Y4, Y9
-	VPANDN       Y13, Y14, Y2
-	VPANDN       Y15, Y10, Y13
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      4960(AX), Y5
-	VPAND        Y5, Y1, Y7
-	VMOVDQU      5216(AX), Y12
-	VPAND        Y12, Y6, Y15
-	VPAND        5408(AX), Y11, Y6
-	VPAND        Y4, Y7, Y7
-	VPAND        Y14, Y15, Y15
-	VPAND        Y10, Y6, Y6
-	VPXOR        Y7, Y3, Y7
-	VPXOR        5376(AX), Y15, Y15
-	VPXOR        5088(AX), Y6, Y6
-	VPAND        5056(AX), Y7, Y7
-	VPAND        5120(AX), Y15, Y15
-	VPAND        Y8, Y6, Y6
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y15, Y2, Y15
-	VPXOR        Y6, Y13, Y6
-	VMOVDQU      4864(AX), Y2
-	VPAND        Y5, Y2, Y9
-	VMOVDQU      5312(AX), Y13
-	VPAND        Y12, Y13, Y11
-	VMOVDQU      5280(AX), Y1
-	VPAND        5408(AX), Y1, Y3
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y3, Y6, Y3
-	VPSLLD       $0x19, Y9, Y6
-	VPSLLD       $0x19, Y11, Y7
-	VPSLLD       $0x19, Y3, Y15
-	VPSRLD       $0x07, Y9, Y9
-	VPSRLD       $0x07, Y11, Y11
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y9, Y6, Y9
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y3, Y15, Y3
-	VPADDD       Y9, Y0, Y9
-	VPADDD       5536(AX), Y11, Y11
-	VPADDD       5248(AX), Y3, Y3
-	VMOVDQU      5056(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VMOVDQU      5120(AX), Y7
-	VPSLLD       $0x15, Y7, Y15
-	VMOVDQU      Y3, 5248(AX)
-	VPSLLD       $0x15, Y8, Y3
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y8, Y3, Y8
-	VMOVDQU      704(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y7, Y3, Y7
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y4, Y2, Y3
-	VPOR         Y14, Y13, Y6
-	VPOR         Y10, Y1, Y15
-	VMOVDQU      Y8, 5152(AX)
-	VPANDN       Y4, Y5, Y8
-	VPANDN       Y14, Y12, Y4
-	VMOVDQU      5408(AX), Y14
-	VMOVDQU      Y7, 5120(AX)
-	VPANDN       Y10, Y14, Y7
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y7, Y15, Y7
-	VMOVDQU      5568(AX), Y3
-	VPAND        Y3, Y2, Y6
-	VMOVDQU      5376(AX), Y15
-	VPAND        Y15, Y13, Y10
-	VPAND        5088(AX), Y1, Y13
-	VPAND        Y5, Y6, Y6
-	VPAND        Y12, Y10, Y10
-	VPAND        Y14, Y13, Y13
-	VPXOR        4896(AX), Y6, Y6
-	VPXOR        4832(AX), Y10, Y10
-	VPXOR        5440(AX), Y13, Y13
-	VPAND        5184(AX), Y6, Y6
-	VPAND        5024(AX), Y10, Y10
-	VPAND        5504(AX), Y13, Y13
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y13, Y7, Y13
-	VPAND        Y3, Y9, Y4
-	VPAND        Y15, Y11, Y7
-	VMOVDQU      5248(AX), Y8
-	VMOVDQU      5088(AX), Y1
-	VPAND        Y1, Y8, Y2
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y2, Y13, Y2
-	VPSLLD       $0x19, Y4, Y6
-	VPSLLD       $0x19, Y7, Y10
-	VPSLLD       $0x19, Y2, Y13
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y2, Y13, Y2
-	VPADDD       Y4, Y0, Y4
-	VPADDD       5120(AX), Y7, Y7
-	VPADDD       5152(AX), Y2, Y2
-	VMOVDQU      5184(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VMOVDQU      5024(AX), Y10
-	VPSLLD       $0x15, Y10, Y13
-	VMOVDQU      Y2, 5152(AX)
-	VMOVDQU      5504(AX), Y2
-	VMOVDQU      Y7, 5120(AX)
-	VPSLLD       $0x15, Y2, Y7
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y10, Y10
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y10, Y13, Y10
-	VPXOR        Y2, Y7, Y2
-	VMOVDQU      4000(AX), Y6
-	VPADDD       Y0, Y6, Y0
-	VPADDD       Y10, Y6, Y10
-	VPADDD       Y2, Y6, Y2
-	VPOR         Y5, Y9, Y6
-	VPOR         Y12, Y11, Y7
-	VPOR         Y14, Y8, Y13
-	VMOVDQU      Y2, 5504(AX)
-	VPANDN       Y5, Y3, Y2
-	VPANDN       Y12, Y15, Y5
-	VPANDN       Y14, Y1, Y12
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y12, Y13, Y12
-	VMOVDQU      4896(AX), Y6
-	VPAND        Y6, Y9, Y7
-	VMOVDQU      4832(AX), Y13
-	VPAND        Y13, Y11, Y14
-	VMOVDQU      Y11, 5024(AX)
-	VPAND        5440(AX), Y8, Y11
-	VPAND        Y3, Y7, Y7
-	VPAND        Y15, Y14, Y14
-	VPAND        Y1, Y11, Y11
-	VPXOR        4864(AX), Y7, Y7
-	VPXOR        5312(AX), Y14, Y14
-	VPXOR        5280(AX), Y11, Y11
-	VPAND        4928(AX), Y7, Y7
-	VPAND        4992(AX), Y14, Y14
-	VPAND        5472(AX), Y11, Y11
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y11, Y12, Y11
-	VPAND        Y6, Y4, Y2
-	VMOVDQU      5120(AX), Y5
-	VPAND        Y13, Y5, Y12
-	VMOVDQU      5152(AX), Y8
-	VMOVDQU      Y9, 5184(AX)
-	VPAND        5440(AX), Y8, Y9
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y9, Y11, Y9
-	VPSLLD       $0x19, Y2, Y7
-	VPSLLD       $0x19, Y12, Y11
-	VPSLLD       $0x19, Y9, Y14
-	VPSRLD       $0x07, Y2, Y2
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y2, Y0, Y2
-	VPADDD       Y12, Y10, Y12
-	VPADDD       5504(AX), Y9, Y9
-	VMOVDQU      4928(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      4992(AX), Y10
-	VPSLLD       $0x15, Y10, Y11
-	VMOVDQU      5472(AX), Y14
-	VMOVDQU      Y9, 5504(AX)
-	VPSLLD       $0x15, Y14, Y9
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y10, Y10
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y0, Y7, Y0
+	VMOVDQU      256(AX), Y8
+	VPADDD       Y6, Y8, Y6
+	VMOVDQU      4512(AX), Y9
+	VPANDN       Y9, Y3, Y10
+	VMOVDQU      4544(AX), Y11
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y14, Y9, Y14
-	VMOVDQU      4032(AX), Y7
-	VPADDD       Y0, Y7, Y0
-	VPADDD       Y10, Y7, Y10
-	VPADDD       Y14, Y7, Y14
-	VPOR         Y3, Y4, Y7
-	VPOR         Y15, Y5, Y9
-	VPOR         Y1, Y8, Y11
-	VMOVDQU      Y14, 5472(AX)
+	VMOVDQU      832(AX), Y12
+	VPXOR        Y12, Y10, Y10
+	VPADDD       4576(AX), Y0, Y0
+	VPADDD       Y0, Y2, Y2
+	VPADDD       Y2, Y4, Y2
+	VPAND        Y2, Y5, Y4
+	VPXOR        Y4, Y7, Y4
+	VPSLLD       $0x19, Y4, Y7
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPADDD       Y4, Y8, Y4
+	VPANDN       Y9, Y2, Y7
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y12, Y7, Y12
+	VMOVDQU      4224(AX), Y7
+	VPAND        Y6, Y7, Y8
+	VPXOR        Y8, Y10, Y8
+	VPSLLD       $0x19, Y8, Y10
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y10, Y8
+	VMOVDQU      800(AX), Y10
+	VPADDD       Y8, Y10, Y8
+	VMOVDQU      4640(AX), Y11
+	VPOR         Y3, Y11, Y13
 	VPANDN       Y3, Y6, Y14
-	VPANDN       Y15, Y13, Y3
-	VMOVDQU      5440(AX), Y15
-	VMOVDQU      Y10, 4992(AX)
-	VPANDN       Y1, Y15, Y10
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4864(AX), Y7
-	VPAND        Y7, Y4, Y9
-	VMOVDQU      5312(AX), Y11
-	VPAND        Y11, Y5, Y1
-	VPAND        5280(AX), Y8, Y5
-	VPAND        Y6, Y9, Y9
-	VPAND        Y13, Y1, Y1
-	VPAND        Y15, Y5, Y5
-	VPXOR        5184(AX), Y9, Y9
-	VPXOR        5024(AX), Y1, Y1
-	VPXOR        5248(AX), Y5, Y5
-	VPAND        4960(AX), Y9, Y9
-	VPAND        5216(AX), Y1, Y1
-	VPAND        5408(AX), Y5, Y5
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y5, Y10, Y5
-	VPAND        Y7, Y2, Y3
-	VPAND        Y11, Y12, Y10
-	VMOVDQU      5504(AX), Y14
-	VMOVDQU      5280(AX), Y8
-	VMOVDQU      Y4, 4928(AX)
-	VPAND        Y8, Y14, Y4
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y4, Y5, Y4
-	VPSLLD       $0x19, Y3, Y1
-	VPSLLD       $0x19, Y10, Y5
-	VPSLLD       $0x19, Y4, Y9
-	VPSRLD       $0x07, Y3, Y3
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y4, Y9, Y4
-	VPADDD       Y3, Y0, Y3
-	VPADDD       4992(AX), Y10, Y10
-	VPADDD       5472(AX), Y4, Y4
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y1
-	VMOVDQU      5216(AX), Y5
-	VPSLLD       $0x15, Y5, Y9
-	VMOVDQU      Y4, 5472(AX)
-	VMOVDQU      5408(AX), Y4
-	VMOVDQU      Y10, 4992(AX)
-	VPSLLD       $0x15, Y4, Y10
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y5, Y5
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y4, Y10, Y4
-	VMOVDQU      160(AX), Y1
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y5, Y1, Y5
-	VPADDD       Y4, Y1, Y4
-	VPOR         Y6, Y2, Y1
-	VPOR         Y13, Y12, Y9
-	VPOR         Y15, Y14, Y10
-	VMOVDQU      Y4, 5408(AX)
-	VPANDN       Y6, Y7, Y4
-	VPANDN       Y13, Y11, Y6
-	VPANDN       Y15, Y8, Y13
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y6, Y9, Y6
-	VPXOR        Y13, Y10, Y13
-	VMOVDQU      5184(AX), Y1
-	VPAND        Y1, Y2, Y9
-	VMOVDQU      5024(AX), Y10
-	VPAND        Y10, Y12, Y15
-	VMOVDQU      Y12, 5216(AX)
-	VPAND        5248(AX), Y14, Y12
-	VPAND        Y7, Y9, Y9
-	VPAND        Y11, Y15, Y15
-	VPAND        Y8, Y12, Y12
-	VPXOR        4928(AX), Y9, Y9
-	VPXOR        5120(AX), Y15, Y15
-	VPXOR        5152(AX), Y12, Y12
-	VPAND        5568(AX), Y9, Y9
-	VPAND        5376(AX), Y15, Y15
-	VPAND        5088(AX), Y12, Y12
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y15, Y6, Y15
-	VPXOR        Y12, Y13, Y12
-	VPAND        Y1, Y3, Y4
-	VMOVDQU      4992(AX), Y6
-	VPAND        Y10, Y6, Y13
-	VMOVDQU      5472(AX), Y14
-	VMOVDQU      Y2, 4960(AX)
-	VPAND        5248(AX), Y14, Y2
-	VPXOR        Y4, Y9, Y4
-	VPXOR        Y13, Y15, Y13
-	VPXOR        Y2, Y12, Y2
-	VPSLLD       $0x19, Y4, Y9
-	VPSLLD       $0x19, Y13, Y12
-	VPSLLD       $0x19, Y2, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y13, Y13
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y4, Y9, Y4
-	VPXOR        Y13, Y12, Y13
-	VPXOR        Y2, Y15, Y2
-	VPADDD       Y4, Y0, Y4
-	VPADDD       Y13, Y5, Y13
-	VPADDD       5408(AX), Y2, Y2
-	VMOVDQU      5568(AX), Y0
-	VPSLLD       $0x15, Y0, Y5
-	VMOVDQU      5376(AX), Y9
-	VPSLLD       $0x15, Y9, Y12
-	VMOVDQU      5088(AX), Y15
-	VMOVDQU      Y2, 5408(AX)
-	VPSLLD       $0x15, Y15, Y2
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y15, Y2, Y15
-	VMOVDQU      4288(AX), Y2
-	VPADDD       Y0, Y2, Y0
-	VPADDD       Y9, Y2, Y9
-	VPADDD       Y15, Y2, Y15
-	VPOR         Y7, Y3, Y2
-	VPOR         Y11, Y6, Y5
-	VPOR         Y8, Y14, Y12
-	VMOVDQU      Y15, 5088(AX)
-	VPANDN       Y7, Y1, Y15
-	VPANDN       Y11, Y10, Y7
-	VMOVDQU      5248(AX), Y11
-	VMOVDQU      Y9, 5376(AX)
-	VPANDN       Y8, Y11, Y9
-	VPXOR        Y15, Y2, Y15
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y9, Y12, Y9
-	VMOVDQU      4928(AX), Y2
-	VPAND        Y2, Y3, Y5
-	VMOVDQU      5120(AX), Y12
-	VPAND        Y12, Y6, Y8
-	VPAND        5152(AX), Y14, Y6
-	VPAND        Y1, Y5, Y5
-	VPAND        Y10, Y8, Y8
-	VPAND        Y11, Y6, Y6
-	VPXOR        4960(AX), Y5, Y5
-	VPXOR        5216(AX), Y8, Y8
-	VPXOR        5504(AX), Y6, Y6
-	VPAND        4896(AX), Y5, Y5
-	VPAND        4832(AX), Y8, Y8
-	VPAND        5440(AX), Y6, Y6
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y6, Y9, Y6
-	VPAND        Y2, Y4, Y7
-	VPAND        Y12, Y13, Y9
-	VMOVDQU      5408(AX), Y15
-	VMOVDQU      5152(AX), Y14
-	VMOVDQU      Y3, 5568(AX)
-	VPAND        Y14, Y15, Y3
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y9, Y8, Y9
-	VPXOR        Y3, Y6, Y3
-	VPSLLD       $0x19, Y7, Y5
-	VPSLLD       $0x19, Y9, Y6
-	VPSLLD       $0x19, Y3, Y8
-	VPSRLD       $0x07, Y7, Y7
-	VPSRLD       $0x07, Y9, Y9
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y9, Y6, Y9
-	VPXOR        Y3, Y8, Y3
-	VPADDD       Y7, Y0, Y7
-	VPADDD       5376(AX), Y9, Y9
-	VPADDD       5088(AX), Y3, Y3
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y5
-	VMOVDQU      4832(AX), Y6
-	VPSLLD       $0x15, Y6, Y8
-	VMOVDQU      Y3, 5088(AX)
-	VMOVDQU      5440(AX), Y3
-	VMOVDQU      Y9, 5376(AX)
-	VPSLLD       $0x15, Y3, Y9
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y3, Y9, Y3
-	VMOVDQU      448(AX), Y5
-	VPADDD       Y0, Y5, Y0
-	VPADDD       Y6, Y5, Y6
-	VPADDD       Y3, Y5, Y3
-	VPOR         Y1, Y4, Y5
-	VPOR         Y10, Y13, Y8
-	VPOR         Y11, Y15, Y9
-	VMOVDQU      Y3, 5440(AX)
-	VPANDN       Y1, Y2, Y3
-	VPANDN       Y10, Y12, Y1
-	VPANDN       Y11, Y14, Y10
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y10, Y9, Y10
-	VMOVDQU      4960(AX), Y5
-	VPAND        Y5, Y4, Y8
-	VMOVDQU      5216(AX), Y9
-	VPAND        Y9, Y13, Y11
-	VMOVDQU      Y13, 4832(AX)
-	VPAND        5504(AX), Y15, Y13
-	VPAND        Y2, Y8, Y8
-	VPAND        Y12, Y11, Y11
-	VPAND        Y14, Y13, Y13
-	VPXOR        5568(AX), Y8, Y8
-	VPXOR        4992(AX), Y11, Y11
-	VPXOR        5472(AX), Y13, Y13
-	VPAND        4864(AX), Y8, Y8
-	VPAND        5312(AX), Y11, Y11
-	VPAND        5280(AX), Y13, Y13
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y13, Y10, Y13
-	VPAND        Y5, Y7, Y1
-	VMOVDQU      5376(AX), Y3
-	VPAND        Y9, Y3, Y10
-	VMOVDQU      5088(AX), Y15
-	VMOVDQU      Y4, 4896(AX)
-	VPAND        5504(AX), Y15, Y4
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y4, Y13, Y4
-	VPSLLD       $0x19, Y1, Y8
-	VPSLLD       $0x19, Y10, Y11
-	VPSLLD       $0x19, Y4, Y13
-	VPSRLD       $0x07, Y1, Y1
-	VPSRLD       $0x07, Y10, Y10
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y10, Y6, Y10
-	VPADDD       5440(AX), Y4, Y4
-	VMOVDQU      4864(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VMOVDQU      5312(AX), Y8
-	VPSLLD       $0x15, Y8, Y11
-	VMOVDQU      5280(AX), Y13
-	VMOVDQU      Y4, 5440(AX)
-	VPSLLD       $0x15, Y13, Y4
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y13, Y4, Y13
-	VMOVDQU      4064(AX), Y4
-	VPADDD       Y0, Y4, Y0
-	VPADDD       Y8, Y4, Y8
-	VPADDD       Y13, Y4, Y13
-	VPOR         Y2, Y7, Y4
-	VPOR         Y12, Y3, Y6
-	VPOR         Y14, Y15, Y11
-	VMOVDQU      Y13, 5280(AX)
-	VPANDN       Y2, Y5, Y13
-	VPANDN       Y12, Y9, Y2
-	VMOVDQU      5504(AX), Y12
-	VMOVDQU      Y8, 5312(AX)
-	VPANDN       Y14, Y12, Y8
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      5568(AX), Y4
-	VPAND        Y4, Y7, Y6
-	VMOVDQU      4992(AX), Y11
-	VPAND        Y11, Y3, Y14
-	VPAND        5472(AX), Y15, Y3
-	VPAND        Y5, Y6, Y6
-	VPAND        Y9, Y14, Y14
-	VPAND        Y12, Y3, Y3
-	VPXOR        4896(AX), Y6, Y6
-	VPXOR        4832(AX), Y14, Y14
-	VPXOR        5408(AX), Y3, Y3
-	VPAND        5184(AX), Y6, Y6
-	VPAND        5024(AX), Y14, Y14
-	VPAND        5248(AX), Y3, Y3
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y3, Y8, Y3
-	VPAND        Y4, Y1, Y2
-	VPAND        Y11, Y10, Y8
-	VMOVDQU      5440(AX), Y13
-	VMOVDQU      5472(AX), Y15
-	VMOVDQU      Y7, 4864(AX)
-	VPAND        Y15, Y13, Y7
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y8, Y14, Y8
-	VPXOR        Y7, Y3, Y7
-	VPSLLD       $0x19, Y2, Y3
-	VPSLLD       $0x19, Y8, Y6
-	VPSLLD       $0x19, Y7, Y14
-	VPSRLD       $0x07, Y2, Y2
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y2, Y3, Y2
-	VPXOR        Y8, Y6, Y8
-	VPXOR        Y7, Y14, Y7
-	VPADDD       Y2, Y0, Y2
-	VPADDD       5312(AX), Y8, Y8
-	VPADDD       5280(AX), Y7, Y7
-	VMOVDQU      5184(AX), Y0
-	VPSLLD       $0x15, Y0, Y3
-	VMOVDQU      5024(AX), Y6
-	VPSLLD       $0x15, Y6, Y14
-	VMOVDQU      Y7, 5280(AX)
-	VMOVDQU      5248(AX), Y7
-	VMOVDQU      Y8, 5312(AX)
-	VPSLLD       $0x15, Y7, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y6, Y14, Y6
-	VPXOR        Y7, Y8, Y7
-	VMOVDQU      4096(AX), Y3
-	VPADDD       4800(AX), Y3, Y8
-	VPADDD       4768(AX), Y3, Y14
-	VPADDD       4736(AX), Y3, Y3
-	VPADDD       Y0, Y8, Y0
-	VPADDD       Y6, Y14, Y6
-	VPADDD       Y7, Y3, Y7
-	VPOR         Y5, Y1, Y3
-	VPOR         Y9, Y10, Y8
-	VPOR         Y12, Y13, Y14
-	VMOVDQU      Y7, 4736(AX)
-	VPANDN       Y5, Y4, Y7
-	VPANDN       Y9, Y11, Y5
-	VPANDN       Y12, Y15, Y9
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      4896(AX), Y3
-	VPAND        Y3, Y1, Y8
-	VMOVDQU      4832(AX), Y14
-	VPAND        Y14, Y10, Y12
-	VMOVDQU      Y10, 4768(AX)
-	VPAND        5408(AX), Y13, Y10
-	VPAND        Y4, Y8, Y8
-	VPAND        Y11, Y12, Y12
-	VPAND        Y15, Y10, Y10
-	VPXOR        4864(AX), Y8, Y8
-	VPXOR        5376(AX), Y12, Y12
-	VPXOR        5088(AX), Y10, Y10
-	VPAND        4928(AX), Y8, Y8
-	VPAND        5120(AX), Y12, Y12
-	VPAND        5152(AX), Y10, Y10
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y10, Y9, Y10
-	VPAND        Y3, Y2, Y5
-	VMOVDQU      5312(AX), Y7
-	VPAND        Y14, Y7, Y9
-	VMOVDQU      5280(AX), Y13
-	VMOVDQU      Y1, 4800(AX)
-	VPAND        5408(AX), Y13, Y1
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y1, Y10, Y1
-	VPSLLD       $0x19, Y5, Y8
-	VPSLLD       $0x19, Y9, Y10
-	VPSLLD       $0x19, Y1, Y12
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y9, Y9
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y9, Y10, Y9
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y5, Y0, Y5
-	VPADDD       Y9, Y6, Y9
-	VPADDD       4736(AX), Y1, Y1
-	VMOVDQU      4928(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VMOVDQU      5120(AX), Y8
-	VPSLLD       $0x15, Y8, Y10
-	VMOVDQU      5152(AX), Y12
-	VMOVDQU      Y1, 4736(AX)
-	VPSLLD       $0x15, Y12, Y1
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y12, Y1, Y12
-	VMOVDQU      544(AX), Y1
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y8, Y1, Y8
-	VPADDD       Y12, Y1, Y12
-	VPOR         Y4, Y2, Y1
-	VPOR         Y11, Y7, Y6
-	VPOR         Y15, Y13, Y10
-	VMOVDQU      Y12, 5152(AX)
-	VPANDN       Y4, Y3, Y12
-	VPANDN       Y11, Y14, Y4
-	VMOVDQU      5408(AX), Y11
-	VMOVDQU      Y8, 5120(AX)
-	VPANDN       Y15, Y11, Y8
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      4864(AX), Y1
-	VPAND        Y1, Y2, Y6
-	VMOVDQU      5376(AX), Y10
-	VPAND        Y10, Y7, Y15
-	VPAND        5088(AX), Y13, Y7
-	VPAND        Y3, Y6, Y6
-	VPAND        Y14, Y15, Y15
-	VPAND        Y11, Y7, Y7
-	VPXOR        4800(AX), Y6, Y6
-	VPXOR        4768(AX), Y15, Y15
-	VPXOR        5440(AX), Y7, Y7
-	VPAND        4960(AX), Y6, Y6
-	VPAND        5216(AX), Y15, Y15
-	VPAND        5504(AX), Y7, Y7
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y7, Y8, Y7
-	VPAND        Y1, Y5, Y4
-	VPAND        Y10, Y9, Y8
-	VMOVDQU      4736(AX), Y12
-	VMOVDQU      5088(AX), Y13
-	VMOVDQU      Y2, 4928(AX)
-	VPAND        Y13, Y12, Y2
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y15, Y8
-	VPXOR        Y2, Y7, Y2
-	VPSLLD       $0x19, Y4, Y6
-	VPSLLD       $0x19, Y8, Y7
-	VPSLLD       $0x19, Y2, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y2, Y15, Y2
-	VPADDD       Y4, Y0, Y4
-	VPADDD       5120(AX), Y8, Y8
-	VPADDD       5152(AX), Y2, Y2
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VMOVDQU      5216(AX), Y7
-	VPSLLD       $0x15, Y7, Y15
-	VMOVDQU      Y2, 5152(AX)
-	VMOVDQU      5504(AX), Y2
-	VMOVDQU      Y8, 5120(AX)
-	VPSLLD       $0x15, Y2, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y2, Y8, Y2
-	VMOVDQU      416(AX), Y6
-	VPADDD       Y0, Y6, Y0
-	VPADDD       Y7, Y6, Y7
-	VPADDD       Y2, Y6, Y2
-	VPOR         Y3, Y5, Y6
-	VPOR         Y14, Y9, Y8
-	VPOR         Y11, Y12, Y15
-	VMOVDQU      Y2, 5504(AX)
-	VPANDN       Y3, Y1, Y2
-	VPANDN       Y14, Y10, Y3
-	VPANDN       Y11, Y13, Y14
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y14, Y15, Y14
-	VMOVDQU      4800(AX), Y6
-	VPAND        Y6, Y5, Y8
-	VMOVDQU      4768(AX), Y15
-	VPAND        Y15, Y9, Y11
-	VMOVDQU      Y9, 5216(AX)
-	VPAND        5440(AX), Y12, Y9
-	VPAND        Y1, Y8, Y8
-	VPAND        Y10, Y11, Y11
-	VPAND        Y13, Y9, Y9
-	VPXOR        4928(AX), Y8, Y8
-	VPXOR        5312(AX), Y11, Y11
-	VPXOR        5280(AX), Y9, Y9
-	VPAND        5568(AX), Y8, Y8
-	VPAND        4992(AX), Y11, Y11
-	VPAND        5472(AX), Y9, Y9
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y9, Y14, Y9
-	VPAND        Y6, Y4, Y2
-	VMOVDQU      5120(AX), Y3
-	VPAND        Y15, Y3, Y14
-	VMOVDQU      5152(AX), Y12
-	VMOVDQU      Y5, 4960(AX)
-	VPAND        5440(AX), Y12, Y5
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y14, Y11, Y14
-	VPXOR        Y5, Y9, Y5
-	VPSLLD       $0x19, Y2, Y8
-	VPSLLD       $0x19, Y14, Y9
-	VPSLLD       $0x19, Y5, Y11
-	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y14, Y13, Y14
+	VMOVDQU      896(AX), Y13
+	VPXOR        Y13, Y14, Y14
+	VPAND        Y8, Y9, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y4, Y7, Y14
+	VPXOR        Y14, Y12, Y14
+	VPSLLD       $0x19, Y14, Y12
 	VPSRLD       $0x07, Y14, Y14
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y5, Y11, Y5
-	VPADDD       Y2, Y0, Y2
-	VPADDD       Y14, Y7, Y14
-	VPADDD       5504(AX), Y5, Y5
-	VMOVDQU      5568(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      4992(AX), Y8
-	VPSLLD       $0x15, Y8, Y9
-	VMOVDQU      5472(AX), Y11
-	VMOVDQU      Y5, 5504(AX)
-	VPSLLD       $0x15, Y11, Y5
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y11, Y5, Y11
-	VMOVDQU      4480(AX), Y5
-	VPADDD       Y0, Y5, Y0
-	VPADDD       Y8, Y5, Y8
-	VPADDD       Y11, Y5, Y11
-	VPOR         Y1, Y4, Y5
-	VPOR         Y10, Y3, Y7
-	VPOR         Y13, Y12, Y9
-	VMOVDQU      Y11, 5472(AX)
-	VPANDN       Y1, Y6, Y11
-	VPANDN       Y10, Y15, Y1
-	VMOVDQU      5440(AX), Y10
-	VMOVDQU      Y8, 4992(AX)
-	VPANDN       Y13, Y10, Y8
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y9, Y8
-	VMOVDQU      4928(AX), Y5
-	VPAND        Y5, Y4, Y7
-	VMOVDQU      5312(AX), Y9
-	VPAND        Y9, Y3, Y13
-	VPAND        5280(AX), Y12, Y3
-	VPAND        Y6, Y7, Y7
-	VPAND        Y15, Y13, Y13
-	VPAND        Y10, Y3, Y3
-	VPXOR        4960(AX), Y7, Y7
-	VPXOR        5216(AX), Y13, Y13
-	VPXOR        4736(AX), Y3, Y3
-	VPAND        4896(AX), Y7, Y7
-	VPAND        4832(AX), Y13, Y13
-	VPAND        5408(AX), Y3, Y3
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y3, Y8, Y3
-	VPAND        Y5, Y2, Y1
-	VPAND        Y9, Y14, Y8
-	VMOVDQU      5504(AX), Y11
-	VMOVDQU      5280(AX), Y12
-	VMOVDQU      Y4, 5568(AX)
-	VPAND        Y12, Y11, Y4
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y4, Y3, Y4
-	VPSLLD       $0x19, Y1, Y3
-	VPSLLD       $0x19, Y8, Y7
-	VPSLLD       $0x19, Y4, Y13
-	VPSRLD       $0x07, Y1, Y1
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y1, Y0, Y1
-	VPADDD       4992(AX), Y8, Y8
-	VPADDD       5472(AX), Y4, Y4
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y3
-	VMOVDQU      4832(AX), Y7
-	VPSLLD       $0x15, Y7, Y13
-	VMOVDQU      Y4, 5472(AX)
-	VMOVDQU      5408(AX), Y4
-	VMOVDQU      Y8, 4992(AX)
-	VPSLLD       $0x15, Y4, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y4, Y8, Y4
-	VMOVDQU      384(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y7, Y3, Y7
-	VPADDD       Y4, Y3, Y4
-	VPOR         Y6, Y2, Y3
-	VPOR         Y15, Y14, Y8
-	VPOR         Y10, Y11, Y13
-	VMOVDQU      Y4, 5408(AX)
-	VPANDN       Y6, Y5, Y4
-	VPANDN       Y15, Y9, Y6
-	VPANDN       Y10, Y12, Y15
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y15, Y13, Y15
-	VMOVDQU      4960(AX), Y3
-	VPAND        Y3, Y2, Y8
-	VMOVDQU      5216(AX), Y13
-	VPAND        Y13, Y14, Y10
-	VMOVDQU      Y14, 4832(AX)
-	VPAND        4736(AX), Y11, Y14
-	VPAND        Y5, Y8, Y8
-	VPAND        Y9, Y10, Y10
-	VPAND        Y12, Y14, Y14
-	VPXOR        5568(AX), Y8, Y8
-	VPXOR        5120(AX), Y10, Y10
-	VPXOR        5152(AX), Y14, Y14
-	VPAND        4864(AX), Y8, Y8
-	VPAND        5376(AX), Y10, Y10
-	VPAND        5088(AX), Y14, Y14
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y14, Y15, Y14
-	VPAND        Y3, Y1, Y4
-	VMOVDQU      4992(AX), Y6
-	VPAND        Y13, Y6, Y15
-	VMOVDQU      5472(AX), Y11
-	VMOVDQU      Y2, 4896(AX)
-	VPAND        4736(AX), Y11, Y2
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y15, Y10, Y15
-	VPXOR        Y2, Y14, Y2
-	VPSLLD       $0x19, Y4, Y8
-	VPSLLD       $0x19, Y15, Y10
-	VPSLLD       $0x19, Y2, Y14
-	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y14, Y12, Y14
+	VPADDD       Y14, Y10, Y14
+	VPOR         Y2, Y11, Y11
+	VPANDN       Y2, Y4, Y10
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y13, Y10, Y13
+	VPAND        Y14, Y9, Y10
+	VPXOR        Y10, Y13, Y10
+	VPSLLD       $0x19, Y15, Y11
 	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y15, Y10, Y15
-	VPXOR        Y2, Y14, Y2
-	VPADDD       Y4, Y0, Y4
-	VPADDD       Y15, Y7, Y15
-	VPADDD       5408(AX), Y2, Y2
-	VMOVDQU      4864(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5376(AX), Y8
-	VPSLLD       $0x15, Y8, Y10
-	VMOVDQU      5088(AX), Y14
-	VMOVDQU      Y2, 5408(AX)
-	VPSLLD       $0x15, Y14, Y2
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y14, Y2, Y14
-	VMOVDQU      736(AX), Y2
-	VPADDD       Y0, Y2, Y0
-	VPADDD       Y8, Y2, Y8
-	VPADDD       Y14, Y2, Y14
-	VPOR         Y5, Y1, Y2
-	VPOR         Y9, Y6, Y7
-	VPOR         Y12, Y11, Y10
-	VMOVDQU      Y14, 5088(AX)
-	VPANDN       Y5, Y3, Y14
-	VPANDN       Y9, Y13, Y5
-	VMOVDQU      4736(AX), Y9
-	VMOVDQU      Y8, 5376(AX)
-	VPANDN       Y12, Y9, Y8
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      5568(AX), Y2
-	VPAND        Y2, Y1, Y7
-	VMOVDQU      5120(AX), Y10
-	VPAND        Y10, Y6, Y12
-	VPAND        5152(AX), Y11, Y6
-	VPAND        Y3, Y7, Y7
-	VPAND        Y13, Y12, Y12
-	VPAND        Y9, Y6, Y6
-	VPXOR        4896(AX), Y7, Y7
-	VPXOR        4832(AX), Y12, Y12
-	VPXOR        5504(AX), Y6, Y6
-	VPAND        4800(AX), Y7, Y7
-	VPAND        4768(AX), Y12, Y12
-	VPAND        5440(AX), Y6, Y6
-	VPXOR        Y7, Y14, Y7
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y6, Y8, Y6
-	VPAND        Y2, Y4, Y5
-	VPAND        Y10, Y15, Y8
-	VMOVDQU      5408(AX), Y14
-	VMOVDQU      5152(AX), Y11
-	VMOVDQU      Y1, 4864(AX)
-	VPAND        Y11, Y14, Y1
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y1, Y6, Y1
-	VPSLLD       $0x19, Y5, Y6
-	VPSLLD       $0x19, Y8, Y7
-	VPSLLD       $0x19, Y1, Y12
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y5, Y0, Y5
-	VPADDD       5376(AX), Y8, Y8
-	VPADDD       5088(AX), Y1, Y1
-	VMOVDQU      4800(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VMOVDQU      4768(AX), Y7
-	VPSLLD       $0x15, Y7, Y12
-	VMOVDQU      Y1, 5088(AX)
-	VMOVDQU      5440(AX), Y1
-	VMOVDQU      Y8, 5376(AX)
-	VPSLLD       $0x15, Y1, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y1, Y8, Y1
-	VMOVDQU      4128(AX), Y6
-	VPADDD       Y0, Y6, Y0
-	VPADDD       Y7, Y6, Y7
-	VPADDD       Y1, Y6, Y1
-	VPOR         Y3, Y4, Y6
-	VPOR         Y13, Y15, Y8
-	VPOR         Y9, Y14, Y12
-	VMOVDQU      Y1, 5440(AX)
-	VPANDN       Y3, Y2, Y1
-	VPANDN       Y13, Y10, Y3
-	VPANDN       Y9, Y11, Y13
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y3, Y8, Y3
+	VPXOR        Y15, Y11, Y15
+	VMOVDQU      864(AX), Y11
+	VPADDD       Y15, Y11, Y15
+	VPOR         Y6, Y5, Y12
+	VPANDN       Y6, Y8, Y13
 	VPXOR        Y13, Y12, Y13
-	VMOVDQU      4896(AX), Y6
-	VPAND        Y6, Y4, Y8
-	VMOVDQU      4832(AX), Y12
-	VPAND        Y12, Y15, Y9
-	VMOVDQU      Y15, 4768(AX)
-	VPAND        5504(AX), Y14, Y15
-	VPAND        Y2, Y8, Y8
-	VPAND        Y10, Y9, Y9
-	VPAND        Y11, Y15, Y15
-	VPXOR        4864(AX), Y8, Y8
-	VPXOR        4992(AX), Y9, Y9
-	VPXOR        5472(AX), Y15, Y15
-	VPAND        4928(AX), Y8, Y8
-	VPAND        5312(AX), Y9, Y9
-	VPAND        5280(AX), Y15, Y15
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y15, Y13, Y15
-	VPAND        Y6, Y5, Y1
-	VMOVDQU      5376(AX), Y3
-	VPAND        Y12, Y3, Y13
-	VMOVDQU      5088(AX), Y14
-	VMOVDQU      Y4, 4800(AX)
-	VPAND        5504(AX), Y14, Y4
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y1, Y8
-	VPSLLD       $0x19, Y13, Y9
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y1, Y1
-	VPSRLD       $0x07, Y13, Y13
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y4, Y15, Y4
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y13, Y7, Y13
-	VPADDD       5440(AX), Y4, Y4
-	VMOVDQU      4928(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5312(AX), Y8
-	VPSLLD       $0x15, Y8, Y9
-	VMOVDQU      5280(AX), Y15
-	VMOVDQU      Y4, 5440(AX)
-	VPSLLD       $0x15, Y15, Y4
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y15, Y4, Y15
-	VMOVDQU      480(AX), Y4
-	VPADDD       Y0, Y4, Y0
-	VPADDD       Y8, Y4, Y8
-	VPADDD       Y15, Y4, Y15
-	VPOR         Y2, Y5, Y4
-	VPOR         Y10, Y3, Y7
-	VPOR         Y11, Y14, Y9
-	VMOVDQU      Y15, 5280(AX)
-	VPANDN       Y2, Y6, Y15
-	VPANDN       Y10, Y12, Y2
-	VMOVDQU      5504(AX), Y10
-	VMOVDQU      Y8, 5312(AX)
-	VPANDN       Y11, Y10, Y8
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y9, Y8
-	VMOVDQU      4864(AX), Y4
-	VPAND        Y4, Y5, Y7
-	VMOVDQU      4992(AX), Y9
-	VPAND        Y9, Y3, Y11
-	VPAND        5472(AX), Y14, Y3
-	VPAND        Y6, Y7, Y7
-	VPAND        Y12, Y11, Y11
-	VPAND        Y10, Y3, Y3
-	VPXOR        4800(AX), Y7, Y7
-	VPXOR        4768(AX), Y11, Y11
-	VPXOR        5408(AX), Y3, Y3
-	VPAND        4960(AX), Y7, Y7
-	VPAND        5216(AX), Y11, Y11
-	VPAND        4736(AX), Y3, Y3
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y3, Y8, Y3
-	VPAND        Y4, Y1, Y2
-	VPAND        Y9, Y13, Y8
-	VMOVDQU      5440(AX), Y15
-	VMOVDQU      5472(AX), Y14
-	VMOVDQU      Y5, 4928(AX)
-	VPAND        Y14, Y15, Y5
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y5, Y3, Y5
-	VPSLLD       $0x19, Y2, Y3
-	VPSLLD       $0x19, Y8, Y7
-	VPSLLD       $0x19, Y5, Y11
-	VPSRLD       $0x07, Y2, Y2
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y2, Y3, Y2
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y5, Y11, Y5
-	VPADDD       Y2, Y0, Y2
-	VPADDD       5312(AX), Y8, Y8
-	VPADDD       5280(AX), Y5, Y5
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y3
-	VMOVDQU      5216(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VMOVDQU      Y5, 5280(AX)
-	VMOVDQU      4736(AX), Y5
-	VMOVDQU      Y8, 5312(AX)
-	VPSLLD       $0x15, Y5, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4416(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y7, Y3, Y7
-	VPADDD       Y5, Y3, Y5
-	VPOR         Y6, Y1, Y3
-	VPOR         Y12, Y13, Y8
-	VPOR         Y10, Y15, Y11
-	VMOVDQU      Y5, 4736(AX)
-	VPANDN       Y6, Y4, Y5
-	VPANDN       Y12, Y9, Y6
-	VPANDN       Y10, Y14, Y12
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y12, Y11, Y12
-	VMOVDQU      4800(AX), Y3
-	VPAND        Y3, Y1, Y8
-	VMOVDQU      4768(AX), Y11
-	VPAND        Y11, Y13, Y10
-	VMOVDQU      Y13, 5216(AX)
-	VPAND        5408(AX), Y15, Y13
-	VPAND        Y4, Y8, Y8
-	VPAND        Y9, Y10, Y10
-	VPAND        Y14, Y13, Y13
-	VPXOR        4928(AX), Y8, Y8
-	VPXOR        5376(AX), Y10, Y10
-	VPXOR        5088(AX), Y13, Y13
-	VPAND        5568(AX), Y8, Y8
-	VPAND        5120(AX), Y10, Y10
-	VPAND        5152(AX), Y13, Y13
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y13, Y12, Y13
-	VPAND        Y3, Y2, Y5
-	VMOVDQU      5312(AX), Y6
-	VPAND        Y11, Y6, Y12
-	VMOVDQU      5280(AX), Y15
-	VMOVDQU      Y1, 4960(AX)
-	VPAND        5408(AX), Y15, Y1
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y12, Y10, Y12
-	VPXOR        Y1, Y13, Y1
-	VPSLLD       $0x19, Y5, Y8
-	VPSLLD       $0x19, Y12, Y10
-	VPSLLD       $0x19, Y1, Y13
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y12, Y12
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y12, Y10, Y12
-	VPXOR        Y1, Y13, Y1
-	VPADDD       Y5, Y0, Y5
-	VPADDD       Y12, Y7, Y12
-	VPADDD       4736(AX), Y1, Y1
-	VMOVDQU      5568(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5120(AX), Y8
-	VPSLLD       $0x15, Y8, Y10
-	VMOVDQU      5152(AX), Y13
+	VMOVDQU      960(AX), Y12
+	VPXOR        Y12, Y13, Y13
+	VMOVDQU      Y0, 4704(AX)
+	VPAND        Y15, Y3, Y0
+	VPXOR        Y0, Y13, Y0
+	VPSLLD       $0x19, Y0, Y13
+	VPSRLD       $0x07, Y0, Y0
 	VMOVDQU      Y1, 4736(AX)
-	VPSLLD       $0x15, Y13, Y1
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y13, Y1, Y13
-	VMOVDQU      608(AX), Y1
-	VPADDD       Y0, Y1, Y0
-	VPADDD       Y8, Y1, Y8
-	VPADDD       Y13, Y1, Y13
-	VPOR         Y4, Y2, Y1
-	VPOR         Y9, Y6, Y7
-	VPOR         Y14, Y15, Y10
-	VMOVDQU      Y13, 5152(AX)
-	VPANDN       Y4, Y3, Y13
-	VPANDN       Y9, Y11, Y4
-	VMOVDQU      5408(AX), Y9
-	VMOVDQU      Y8, 5120(AX)
-	VPANDN       Y14, Y9, Y8
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      4928(AX), Y1
-	VPAND        Y1, Y2, Y7
-	VMOVDQU      5376(AX), Y10
-	VPAND        Y10, Y6, Y14
-	VPAND        5088(AX), Y15, Y6
-	VPAND        Y3, Y7, Y7
-	VPAND        Y11, Y14, Y14
-	VPAND        Y9, Y6, Y6
-	VPXOR        4960(AX), Y7, Y7
-	VPXOR        5216(AX), Y14, Y14
-	VPXOR        5440(AX), Y6, Y6
-	VPAND        4896(AX), Y7, Y7
-	VPAND        4832(AX), Y14, Y14
-	VPAND        5504(AX), Y6, Y6
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y6, Y8, Y6
-	VPAND        Y1, Y5, Y4
-	VPAND        Y10, Y12, Y8
-	VMOVDQU      4736(AX), Y13
-	VMOVDQU      5088(AX), Y15
-	VMOVDQU      Y2, 5568(AX)
-	VPAND        Y15, Y13, Y2
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y8, Y14, Y8
-	VPXOR        Y2, Y6, Y2
-	VPSLLD       $0x19, Y4, Y6
-	VPSLLD       $0x19, Y8, Y7
-	VPSLLD       $0x19, Y2, Y14
-	VPSRLD       $0x07, Y4, Y4
+	VPSLLD       $0x19, Y10, Y1
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y1, Y10
+	VPADDD       Y10, Y11, Y10
+	VPOR         Y4, Y5, Y5
+	VPANDN       Y4, Y14, Y1
+	VPXOR        Y1, Y5, Y1
+	VPXOR        Y12, Y1, Y12
+	VPAND        Y10, Y2, Y1
+	VPXOR        Y1, Y12, Y1
+	VPSLLD       $0x19, Y1, Y5
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y13, Y0
+	VMOVDQU      928(AX), Y11
+	VPADDD       Y0, Y11, Y0
+	VPOR         Y8, Y7, Y12
+	VPANDN       Y8, Y15, Y13
+	VPXOR        Y13, Y12, Y13
+	VPAND        Y9, Y3, Y12
+	VPXOR        Y12, Y13, Y12
+	VPAND        Y0, Y6, Y13
+	VPXOR        Y13, Y12, Y13
+	VPSLLD       $0x19, Y13, Y12
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y12, Y13
+	VPXOR        Y1, Y5, Y1
+	VPADDD       Y1, Y11, Y1
+	VPOR         Y14, Y7, Y7
+	VPANDN       Y14, Y10, Y5
+	VPXOR        Y5, Y7, Y5
+	VPAND        Y9, Y2, Y7
+	VPXOR        Y7, Y5, Y7
+	VPAND        Y1, Y4, Y5
+	VPXOR        Y5, Y7, Y5
+	VPSLLD       $0x19, Y5, Y7
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y7, Y5
+	VMOVDQU      992(AX), Y7
+	VPADDD       Y13, Y7, Y13
+	VPOR         Y15, Y9, Y11
+	VPANDN       Y15, Y0, Y12
+	VPXOR        Y12, Y11, Y12
+	VPAND        Y3, Y6, Y11
+	VPXOR        Y11, Y12, Y11
+	VPAND        Y13, Y8, Y12
+	VPXOR        Y12, Y11, Y12
+	VPSLLD       $0x19, Y12, Y11
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VMOVDQU      1024(AX), Y11
+	VPADDD       Y12, Y11, Y12
+	VPADDD       Y5, Y7, Y5
+	VPOR         Y10, Y9, Y9
+	VPANDN       Y10, Y1, Y7
+	VPXOR        Y7, Y9, Y7
+	VPAND        Y2, Y4, Y9
+	VPXOR        Y9, Y7, Y9
+	VPAND        Y5, Y14, Y7
+	VPXOR        Y7, Y9, Y7
+	VPSLLD       $0x19, Y7, Y9
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VPADDD       Y7, Y11, Y7
+	VPOR         Y0, Y3, Y9
+	VPANDN       Y0, Y13, Y11
+	VPXOR        Y11, Y9, Y11
+	VPAND        Y6, Y8, Y9
+	VPXOR        Y9, Y11, Y9
+	VPAND        Y12, Y15, Y11
+	VPXOR        Y11, Y9, Y11
+	VPSLLD       $0x19, Y11, Y9
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      4480(AX), Y9
+	VPADDD       Y11, Y9, Y11
+	VMOVDQU      Y0, 4768(AX)
+	VPSLLD       $0x15, Y3, Y0
+	VMOVDQU      Y11, 4800(AX)
+	VPOR         Y1, Y2, Y11
+	VMOVDQU      Y8, 4832(AX)
+	VPANDN       Y1, Y5, Y8
+	VPXOR        Y8, Y11, Y8
+	VPAND        Y4, Y14, Y11
+	VPXOR        Y11, Y8, Y11
+	VPAND        Y7, Y10, Y8
+	VPXOR        Y8, Y11, Y8
+	VPSLLD       $0x19, Y8, Y11
 	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y8, Y11, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y2, Y9
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPOR         Y13, Y6, Y0
+	VPANDN       Y13, Y12, Y11
+	VPXOR        Y11, Y0, Y11
+	VMOVDQU      4832(AX), Y0
+	VMOVDQU      Y13, 4864(AX)
+	VPAND        Y0, Y15, Y13
+	VPXOR        Y13, Y11, Y13
+	VMOVDQU      4768(AX), Y11
+	VMOVDQU      Y15, 4896(AX)
+	VMOVDQU      4800(AX), Y15
+	VPAND        Y15, Y11, Y0
+	VPXOR        Y0, Y13, Y0
+	VPSLLD       $0x19, Y0, Y13
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VPOR         Y5, Y4, Y9
+	VPANDN       Y5, Y7, Y13
+	VPXOR        Y13, Y9, Y13
+	VPAND        Y14, Y10, Y9
+	VPXOR        Y9, Y13, Y9
+	VPAND        Y8, Y1, Y13
+	VPXOR        Y13, Y9, Y13
+	VPSLLD       $0x19, Y13, Y9
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VPADDD       Y0, Y3, Y0
+	VPSLLD       $0x15, Y6, Y3
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y3, Y6
+	VMOVDQU      4832(AX), Y3
+	VPOR         Y12, Y3, Y9
+	VPANDN       Y12, Y15, Y3
+	VPXOR        Y3, Y9, Y3
+	VMOVDQU      4896(AX), Y9
+	VMOVDQU      Y12, 4928(AX)
+	VPAND        Y9, Y11, Y12
+	VPXOR        Y12, Y3, Y12
+	VMOVDQU      4864(AX), Y3
+	VPAND        Y0, Y3, Y11
+	VPXOR        Y11, Y12, Y11
+	VPSLLD       $0x19, Y11, Y12
+	VPADDD       Y13, Y2, Y13
+	VPSLLD       $0x15, Y4, Y2
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y2, Y4
+	VPOR         Y7, Y14, Y2
+	VMOVDQU      Y14, 4960(AX)
+	VPANDN       Y7, Y8, Y14
+	VPXOR        Y14, Y2, Y14
+	VPAND        Y10, Y1, Y2
 	VPXOR        Y2, Y14, Y2
-	VPADDD       Y4, Y0, Y4
-	VPADDD       5120(AX), Y8, Y8
-	VPADDD       5152(AX), Y2, Y2
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
+	VPAND        Y13, Y5, Y14
+	VPXOR        Y14, Y2, Y14
+	VPSLLD       $0x19, Y14, Y2
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VPADDD       Y11, Y6, Y11
+	VMOVDQU      4832(AX), Y6
+	VPSLLD       $0x15, Y6, Y12
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VMOVDQU      288(AX), Y12
+	VPADDD       Y6, Y12, Y6
+	VMOVDQU      Y7, 4832(AX)
+	VPOR         Y15, Y9, Y7
+	VPANDN       Y15, Y0, Y9
+	VPXOR        Y9, Y7, Y9
+	VMOVDQU      4768(AX), Y7
+	VPAND        Y7, Y3, Y15
+	VPXOR        Y15, Y9, Y15
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y2, Y14
+	VPADDD       Y14, Y4, Y14
+	VMOVDQU      4960(AX), Y2
+	VPSLLD       $0x15, Y2, Y4
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y4, Y2
+	VPADDD       Y2, Y12, Y2
+	VPOR         Y8, Y10, Y4
+	VPANDN       Y8, Y13, Y9
+	VPXOR        Y9, Y4, Y9
+	VPAND        Y1, Y5, Y4
+	VPXOR        Y4, Y9, Y4
+	VMOVDQU      4928(AX), Y9
+	VPAND        Y11, Y9, Y12
+	VPXOR        Y12, Y15, Y12
+	VPSLLD       $0x19, Y12, Y15
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y15, Y12
+	VPADDD       Y12, Y6, Y12
+	VMOVDQU      4896(AX), Y6
+	VPSLLD       $0x15, Y6, Y15
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VMOVDQU      320(AX), Y15
+	VPADDD       Y6, Y15, Y6
+	VMOVDQU      Y8, 4896(AX)
+	VPOR         Y0, Y7, Y8
+	VMOVDQU      Y5, 4960(AX)
+	VPANDN       Y0, Y11, Y5
+	VMOVDQU      Y0, 4992(AX)
+	VPAND        4832(AX), Y14, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x19, Y0, Y4
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPADDD       Y0, Y2, Y0
+	VPSLLD       $0x15, Y10, Y2
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y2, Y10
+	VPADDD       Y10, Y15, Y10
+	VPOR         Y13, Y1, Y2
+	VPANDN       Y13, Y14, Y4
+	VPXOR        Y5, Y8, Y5
+	VPAND        Y3, Y9, Y8
+	VPXOR        Y8, Y5, Y8
+	VMOVDQU      4800(AX), Y5
+	VPAND        Y12, Y5, Y15
+	VPXOR        Y15, Y8, Y15
+	VPSLLD       $0x19, Y15, Y8
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y15, Y8, Y15
+	VPADDD       Y15, Y6, Y15
+	VPSLLD       $0x15, Y7, Y6
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y6, Y7
+	VPXOR        Y4, Y2, Y4
+	VMOVDQU      4832(AX), Y2
+	VMOVDQU      4960(AX), Y6
+	VPAND        Y6, Y2, Y8
+	VPXOR        Y8, Y4, Y8
+	VMOVDQU      4896(AX), Y4
+	VMOVDQU      Y13, 4768(AX)
+	VPAND        Y0, Y4, Y13
+	VPXOR        Y13, Y8, Y13
+	VPSLLD       $0x19, Y13, Y8
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y8, Y13
+	VPADDD       Y13, Y10, Y13
+	VPSLLD       $0x15, Y1, Y8
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPOR         Y11, Y3, Y8
+	VPANDN       Y11, Y12, Y10
+	VPXOR        Y10, Y8, Y10
+	VPAND        Y9, Y5, Y8
+	VPXOR        Y8, Y10, Y8
+	VMOVDQU      4992(AX), Y10
+	VMOVDQU      Y12, 5024(AX)
+	VPAND        Y15, Y10, Y12
+	VPXOR        Y12, Y8, Y12
+	VPSLLD       $0x19, Y12, Y8
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y8, Y12
+	VPADDD       Y12, Y7, Y12
+	VPSLLD       $0x15, Y3, Y7
+	VPOR         Y14, Y6, Y8
+	VMOVDQU      Y12, 5056(AX)
+	VPANDN       Y14, Y0, Y12
+	VPXOR        Y12, Y8, Y12
+	VPAND        Y2, Y4, Y8
+	VPXOR        Y8, Y12, Y8
+	VMOVDQU      4768(AX), Y12
+	VMOVDQU      Y0, 5088(AX)
+	VPAND        Y13, Y12, Y0
+	VPXOR        Y0, Y8, Y0
+	VPSLLD       $0x19, Y0, Y8
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPADDD       Y0, Y1, Y0
+	VPSLLD       $0x15, Y6, Y1
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y7, Y3
+	VMOVDQU      1056(AX), Y7
+	VPADDD       Y3, Y7, Y3
+	VPOR         Y11, Y5, Y8
+	VPANDN       Y11, Y9, Y5
+	VPXOR        Y5, Y8, Y5
+	VPXOR        Y11, Y15, Y8
+	VPAND        Y8, Y10, Y8
+	VMOVDQU      Y0, 4864(AX)
+	VPANDN       Y15, Y11, Y0
+	VPAND        5024(AX), Y0, Y0
+	VPXOR        Y8, Y5, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y1, Y6
+	VPADDD       Y6, Y7, Y6
+	VPOR         Y14, Y4, Y0
+	VPANDN       Y14, Y2, Y1
+	VPXOR        Y1, Y0, Y1
+	VPXOR        Y14, Y13, Y0
+	VPAND        Y0, Y12, Y0
+	VPANDN       Y13, Y14, Y5
+	VMOVDQU      5088(AX), Y7
+	VPAND        Y5, Y7, Y5
+	VPXOR        Y0, Y1, Y0
+	VPXOR        Y0, Y5, Y0
+	VPAND        Y10, Y11, Y1
+	VMOVDQU      5024(AX), Y5
+	VPXOR        Y1, Y5, Y1
+	VPAND        5056(AX), Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPSLLD       $0x19, Y1, Y8
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPADDD       Y1, Y3, Y1
+	VPSLLD       $0x15, Y9, Y3
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y3, Y9
+	VMOVDQU      1088(AX), Y3
+	VPADDD       Y9, Y3, Y9
+	VPAND        Y12, Y14, Y8
+	VPXOR        Y8, Y7, Y8
+	VPAND        4864(AX), Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y6, Y8
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y3, Y2
+	VPOR         Y5, Y10, Y0
+	VMOVDQU      4800(AX), Y3
+	VPANDN       Y5, Y3, Y6
+	VPXOR        Y6, Y0, Y6
+	VMOVDQU      5056(AX), Y0
+	VMOVDQU      Y2, 4832(AX)
+	VPXOR        Y5, Y0, Y2
+	VPAND        Y2, Y11, Y2
+	VPANDN       Y0, Y5, Y10
+	VPAND        Y10, Y15, Y10
+	VPXOR        Y2, Y6, Y2
+	VPXOR        Y2, Y10, Y2
+	VPAND        Y11, Y5, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y1, Y6, Y6
+	VPOR         Y7, Y12, Y10
+	VPANDN       Y7, Y4, Y0
+	VPXOR        Y0, Y10, Y0
+	VMOVDQU      4864(AX), Y10
+	VPXOR        Y7, Y10, Y5
+	VPAND        Y5, Y14, Y5
+	VMOVDQU      Y1, 4928(AX)
+	VPANDN       Y10, Y7, Y1
+	VPAND        Y1, Y13, Y1
+	VPXOR        Y5, Y0, Y5
+	VPXOR        Y5, Y1, Y5
+	VPAND        Y14, Y7, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y6, Y2, Y6
+	VPSLLD       $0x19, Y6, Y1
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y1, Y6
+	VPADDD       Y6, Y9, Y6
+	VPSLLD       $0x15, Y3, Y1
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y1, Y3
+	VMOVDQU      1120(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPOR         Y15, Y11, Y2
+	VMOVDQU      4992(AX), Y9
+	VMOVDQU      Y11, 4800(AX)
+	VPANDN       Y15, Y9, Y11
+	VPXOR        Y11, Y2, Y11
+	VPXOR        Y0, Y5, Y0
+	VPSLLD       $0x19, Y0, Y2
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPADDD       4832(AX), Y0, Y0
+	VPSLLD       $0x15, Y4, Y2
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y2, Y4
+	VPADDD       Y4, Y1, Y4
+	VPOR         Y13, Y14, Y1
+	VPANDN       Y13, Y12, Y2
+	VPXOR        Y2, Y1, Y2
+	VMOVDQU      4928(AX), Y1
+	VPXOR        Y15, Y1, Y5
+	VPAND        5024(AX), Y5, Y5
+	VMOVDQU      Y14, 4896(AX)
+	VPANDN       Y1, Y15, Y14
+	VPAND        5056(AX), Y14, Y14
+	VPXOR        Y5, Y11, Y5
+	VPXOR        Y5, Y14, Y5
+	VMOVDQU      5024(AX), Y11
+	VPAND        Y11, Y15, Y14
+	VPXOR        5056(AX), Y14, Y14
+	VPAND        Y6, Y14, Y14
+	VPXOR        Y14, Y5, Y14
+	VPSLLD       $0x19, Y14, Y5
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y13, Y8, Y1
+	VPAND        Y1, Y7, Y1
+	VPANDN       Y8, Y13, Y12
+	VPAND        Y12, Y10, Y12
+	VPXOR        Y1, Y2, Y1
+	VPXOR        Y1, Y12, Y1
+	VPAND        Y7, Y13, Y2
+	VPXOR        Y2, Y10, Y2
+	VPAND        Y0, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VPSLLD       $0x19, Y2, Y1
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y14, Y5, Y14
+	VPADDD       Y14, Y3, Y14
+	VPSLLD       $0x15, Y9, Y3
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y3, Y9
+	VMOVDQU      1152(AX), Y3
+	VPADDD       Y9, Y3, Y9
+	VMOVDQU      5056(AX), Y5
+	VPOR         Y5, Y11, Y12
+	VMOVDQU      4800(AX), Y11
+	VMOVDQU      Y8, 4992(AX)
+	VPANDN       Y5, Y11, Y8
+	VPXOR        Y8, Y12, Y8
+	VPXOR        Y5, Y6, Y12
+	VPAND        Y12, Y15, Y12
+	VPANDN       Y6, Y5, Y11
+	VPXOR        Y2, Y1, Y2
+	VPADDD       Y2, Y4, Y2
+	VMOVDQU      4768(AX), Y1
+	VPSLLD       $0x15, Y1, Y4
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y4, Y1
+	VPADDD       Y1, Y3, Y1
+	VPOR         Y10, Y7, Y3
+	VMOVDQU      4896(AX), Y4
+	VPANDN       Y10, Y4, Y7
+	VPXOR        Y7, Y3, Y7
+	VPXOR        Y10, Y0, Y3
+	VPAND        Y3, Y13, Y3
+	VMOVDQU      Y6, 4768(AX)
+	VPANDN       Y0, Y10, Y6
+	VPAND        4928(AX), Y11, Y11
+	VPXOR        Y12, Y8, Y12
+	VPXOR        Y12, Y11, Y12
+	VPAND        Y15, Y5, Y8
+	VMOVDQU      4928(AX), Y11
+	VPXOR        Y8, Y11, Y8
+	VPAND        Y14, Y8, Y8
+	VPXOR        Y8, Y12, Y8
+	VPSLLD       $0x19, Y8, Y12
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y12, Y8
+	VPADDD       Y8, Y9, Y8
+	VMOVDQU      4800(AX), Y9
+	VPSLLD       $0x15, Y9, Y12
+	VPAND        4992(AX), Y6, Y6
+	VPXOR        Y3, Y7, Y3
+	VPXOR        Y3, Y6, Y3
+	VPAND        Y13, Y10, Y6
+	VMOVDQU      4992(AX), Y7
+	VPXOR        Y6, Y7, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y3, Y6
+	VPSLLD       $0x19, Y6, Y3
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y3, Y6
+	VPADDD       Y6, Y1, Y6
+	VPSLLD       $0x15, Y4, Y1
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y12, Y9
+	VMOVDQU      1184(AX), Y3
+	VPADDD       Y9, Y3, Y9
+	VPOR         Y11, Y15, Y12
+	VMOVDQU      Y15, 4800(AX)
+	VMOVDQU      5024(AX), Y15
+	VMOVDQU      Y6, 4832(AX)
+	VPANDN       Y11, Y15, Y6
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y11, Y14, Y12
+	VPAND        Y12, Y5, Y12
+	VPANDN       Y14, Y11, Y15
+	VPAND        4768(AX), Y15, Y15
+	VPXOR        Y12, Y6, Y12
+	VPXOR        Y12, Y15, Y12
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y1, Y4
+	VPADDD       Y4, Y3, Y4
+	VPOR         Y7, Y13, Y1
+	VMOVDQU      5088(AX), Y3
+	VPANDN       Y7, Y3, Y6
+	VPXOR        Y6, Y1, Y6
+	VPXOR        Y7, Y2, Y1
+	VPAND        Y1, Y10, Y1
+	VPANDN       Y2, Y7, Y15
+	VPAND        Y15, Y0, Y15
+	VPXOR        Y1, Y6, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y5, Y11, Y6
+	VMOVDQU      4768(AX), Y15
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y8, Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VPSLLD       $0x19, Y6, Y12
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VPADDD       Y6, Y9, Y6
+	VMOVDQU      5024(AX), Y9
+	VPSLLD       $0x15, Y9, Y12
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y12, Y9
+	VMOVDQU      1216(AX), Y12
+	VPADDD       Y9, Y12, Y9
+	VMOVDQU      Y9, 5024(AX)
+	VPAND        Y10, Y7, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        4832(AX), Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VPSLLD       $0x19, Y9, Y1
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VPADDD       Y9, Y4, Y9
+	VPSLLD       $0x15, Y3, Y1
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y1, Y3
+	VPADDD       Y3, Y12, Y3
+	VPOR         Y15, Y5, Y1
+	VMOVDQU      4800(AX), Y4
+	VPANDN       Y15, Y4, Y12
+	VPXOR        Y12, Y1, Y12
+	VPXOR        Y15, Y8, Y1
+	VPAND        Y1, Y11, Y1
+	VMOVDQU      Y3, 5088(AX)
+	VPANDN       Y8, Y15, Y3
+	VPAND        Y3, Y14, Y3
+	VPXOR        Y1, Y12, Y1
+	VPXOR        Y1, Y3, Y1
+	VPAND        Y11, Y15, Y3
+	VPXOR        Y3, Y14, Y3
+	VPAND        Y6, Y3, Y3
+	VPOR         Y0, Y10, Y12
+	VMOVDQU      Y8, 4896(AX)
+	VPANDN       Y0, Y13, Y8
+	VPXOR        Y8, Y12, Y8
+	VMOVDQU      4832(AX), Y12
+	VPXOR        Y0, Y12, Y15
+	VPAND        Y15, Y7, Y15
+	VMOVDQU      Y6, 4960(AX)
+	VPANDN       Y12, Y0, Y6
+	VPAND        Y6, Y2, Y6
+	VPXOR        Y15, Y8, Y15
+	VPXOR        Y15, Y6, Y15
+	VPAND        Y7, Y0, Y6
+	VPXOR        Y6, Y2, Y6
+	VPAND        Y9, Y6, Y6
+	VPXOR        Y3, Y1, Y3
+	VPSLLD       $0x19, Y3, Y1
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y1, Y3
+	VPADDD       5024(AX), Y3, Y3
+	VPSLLD       $0x15, Y4, Y1
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y1, Y4
+	VMOVDQU      1248(AX), Y1
+	VPADDD       Y4, Y1, Y4
+	VPOR         Y14, Y11, Y8
+	VPANDN       Y14, Y5, Y11
+	VPXOR        Y11, Y8, Y11
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y8
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       5088(AX), Y6, Y6
+	VPSLLD       $0x15, Y13, Y8
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y8, Y13
+	VPADDD       Y13, Y1, Y13
+	VPOR         Y2, Y7, Y1
+	VPANDN       Y2, Y10, Y8
+	VPXOR        Y8, Y1, Y8
+	VMOVDQU      4960(AX), Y1
+	VPXOR        Y14, Y1, Y15
+	VPAND        4768(AX), Y15, Y15
+	VPANDN       Y1, Y14, Y7
+	VPAND        4896(AX), Y7, Y7
+	VPXOR        Y15, Y11, Y15
+	VPXOR        Y15, Y7, Y15
+	VMOVDQU      4768(AX), Y7
+	VPAND        Y7, Y14, Y11
+	VPXOR        4896(AX), Y11, Y11
+	VPAND        Y3, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPSLLD       $0x19, Y11, Y15
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y2, Y9, Y1
+	VPAND        Y1, Y0, Y1
+	VPANDN       Y9, Y2, Y10
+	VPAND        Y10, Y12, Y10
+	VPXOR        Y1, Y8, Y1
+	VPXOR        Y1, Y10, Y1
+	VPAND        Y0, Y2, Y8
+	VPXOR        Y8, Y12, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y1, Y8
+	VPSLLD       $0x19, Y8, Y1
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y11, Y15, Y11
+	VPADDD       Y11, Y4, Y11
+	VPSLLD       $0x15, Y5, Y4
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y4, Y5
+	VMOVDQU      1280(AX), Y4
+	VPADDD       Y5, Y4, Y5
+	VMOVDQU      4896(AX), Y10
+	VPOR         Y10, Y7, Y15
+	VMOVDQU      4928(AX), Y7
+	VMOVDQU      Y9, 5056(AX)
+	VPANDN       Y10, Y7, Y9
+	VPXOR        Y9, Y15, Y9
+	VPXOR        Y10, Y3, Y15
+	VPAND        Y15, Y14, Y15
+	VPANDN       Y3, Y10, Y7
+	VPXOR        Y8, Y1, Y8
+	VPADDD       Y8, Y13, Y8
+	VMOVDQU      4864(AX), Y1
+	VPSLLD       $0x15, Y1, Y13
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y13, Y1
+	VPADDD       Y1, Y4, Y1
+	VPOR         Y12, Y0, Y4
+	VMOVDQU      4992(AX), Y13
+	VMOVDQU      Y0, 4864(AX)
+	VPANDN       Y12, Y13, Y0
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y12, Y6, Y4
+	VPAND        Y4, Y2, Y4
+	VMOVDQU      Y3, 5088(AX)
+	VPANDN       Y6, Y12, Y3
+	VPAND        4960(AX), Y7, Y7
+	VPXOR        Y15, Y9, Y15
+	VPXOR        Y15, Y7, Y15
+	VPAND        Y14, Y10, Y7
+	VMOVDQU      4960(AX), Y9
+	VPXOR        Y7, Y9, Y7
+	VPAND        Y11, Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPADDD       Y7, Y5, Y7
+	VMOVDQU      4928(AX), Y5
+	VPSLLD       $0x15, Y5, Y15
+	VPAND        5056(AX), Y3, Y3
+	VPXOR        Y4, Y0, Y4
+	VPXOR        Y4, Y3, Y4
+	VPAND        Y2, Y12, Y0
+	VMOVDQU      5056(AX), Y3
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x19, Y0, Y4
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPADDD       Y0, Y1, Y0
+	VPSLLD       $0x15, Y13, Y1
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VMOVDQU      1312(AX), Y4
+	VPADDD       Y5, Y4, Y5
+	VPOR         Y9, Y14, Y15
+	VMOVDQU      Y14, 4928(AX)
+	VMOVDQU      4768(AX), Y14
+	VMOVDQU      Y0, 4800(AX)
+	VPANDN       Y9, Y14, Y0
+	VPXOR        Y0, Y15, Y0
+	VPXOR        Y9, Y11, Y15
+	VPAND        Y15, Y10, Y15
+	VPANDN       Y11, Y9, Y14
+	VPAND        5088(AX), Y14, Y14
+	VPXOR        Y15, Y0, Y15
+	VPXOR        Y15, Y14, Y15
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y1, Y13
+	VPADDD       Y13, Y4, Y13
+	VPOR         Y3, Y2, Y0
+	VMOVDQU      4864(AX), Y1
+	VPANDN       Y3, Y1, Y4
+	VPXOR        Y4, Y0, Y4
+	VPXOR        Y3, Y8, Y0
+	VPAND        Y0, Y12, Y0
+	VPANDN       Y8, Y3, Y14
+	VPAND        Y14, Y6, Y14
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y10, Y9, Y4
+	VMOVDQU      5088(AX), Y14
+	VPXOR        Y4, Y14, Y4
+	VPAND        Y7, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPADDD       Y4, Y5, Y4
+	VMOVDQU      4768(AX), Y5
+	VPSLLD       $0x15, Y5, Y15
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VMOVDQU      1344(AX), Y15
+	VPADDD       Y5, Y15, Y5
+	VMOVDQU      Y5, 4768(AX)
+	VPAND        Y12, Y3, Y5
+	VPXOR        Y5, Y6, Y5
+	VPAND        4800(AX), Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPSLLD       $0x19, Y5, Y0
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPADDD       Y5, Y13, Y5
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y15, Y1
+	VPOR         Y14, Y10, Y0
+	VMOVDQU      4928(AX), Y13
+	VPANDN       Y14, Y13, Y15
+	VPXOR        Y15, Y0, Y15
+	VPXOR        Y14, Y7, Y0
+	VPAND        Y0, Y9, Y0
+	VMOVDQU      Y1, 4864(AX)
+	VPANDN       Y7, Y14, Y1
+	VPAND        Y1, Y11, Y1
+	VPXOR        Y0, Y15, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y9, Y14, Y1
+	VPXOR        Y1, Y11, Y1
+	VPAND        Y4, Y1, Y1
+	VPOR         Y6, Y12, Y15
+	VMOVDQU      Y7, 4992(AX)
+	VPANDN       Y6, Y2, Y7
+	VPXOR        Y7, Y15, Y7
+	VMOVDQU      4800(AX), Y15
+	VPXOR        Y6, Y15, Y14
+	VPAND        Y14, Y3, Y14
+	VMOVDQU      Y4, 5024(AX)
+	VPANDN       Y15, Y6, Y4
+	VPAND        Y4, Y8, Y4
+	VPXOR        Y14, Y7, Y14
+	VPXOR        Y14, Y4, Y14
+	VPAND        Y3, Y6, Y4
+	VPXOR        Y4, Y8, Y4
+	VPAND        Y5, Y4, Y4
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       4768(AX), Y1, Y1
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VMOVDQU      1376(AX), Y0
+	VPADDD       Y13, Y0, Y13
+	VPOR         Y11, Y9, Y7
+	VPANDN       Y11, Y10, Y9
+	VPXOR        Y9, Y7, Y9
+	VPXOR        Y4, Y14, Y4
+	VPSLLD       $0x19, Y4, Y7
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPADDD       4864(AX), Y4, Y4
+	VPSLLD       $0x15, Y2, Y7
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y7, Y2
+	VPADDD       Y2, Y0, Y2
+	VPOR         Y8, Y3, Y0
+	VPANDN       Y8, Y12, Y7
+	VPXOR        Y7, Y0, Y7
+	VMOVDQU      5024(AX), Y0
+	VPXOR        Y11, Y0, Y14
+	VPAND        5088(AX), Y14, Y14
+	VPANDN       Y0, Y11, Y3
+	VPAND        4992(AX), Y3, Y3
+	VPXOR        Y14, Y9, Y14
+	VPXOR        Y14, Y3, Y14
+	VMOVDQU      5088(AX), Y3
+	VPAND        Y3, Y11, Y9
+	VPXOR        4992(AX), Y9, Y9
+	VPAND        Y1, Y9, Y9
+	VPXOR        Y9, Y14, Y9
+	VPSLLD       $0x19, Y9, Y14
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y8, Y5, Y12
+	VPAND        Y12, Y6, Y12
+	VMOVDQU      Y2, 4864(AX)
+	VPANDN       Y5, Y8, Y2
+	VPAND        Y2, Y15, Y2
+	VPXOR        Y12, Y7, Y12
+	VPXOR        Y12, Y2, Y12
+	VPAND        Y6, Y8, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y4, Y2, Y2
+	VPXOR        Y2, Y12, Y2
+	VPSLLD       $0x19, Y2, Y7
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y9, Y14, Y9
+	VPADDD       Y9, Y13, Y9
+	VPSLLD       $0x15, Y10, Y12
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y12, Y10
+	VMOVDQU      1408(AX), Y12
+	VPADDD       Y10, Y12, Y10
+	VMOVDQU      4992(AX), Y13
+	VPOR         Y13, Y3, Y14
+	VMOVDQU      4960(AX), Y3
+	VMOVDQU      Y10, 4896(AX)
+	VPANDN       Y13, Y3, Y10
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y13, Y1, Y14
+	VPAND        Y14, Y11, Y14
+	VPANDN       Y1, Y13, Y3
+	VPAND        Y3, Y0, Y3
+	VPXOR        Y2, Y7, Y2
+	VPADDD       4864(AX), Y2, Y2
+	VMOVDQU      4832(AX), Y7
+	VMOVDQU      Y1, 4864(AX)
+	VPSLLD       $0x15, Y7, Y1
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y1, Y7
+	VPADDD       Y7, Y12, Y7
+	VPOR         Y15, Y6, Y1
+	VMOVDQU      5056(AX), Y12
+	VMOVDQU      Y6, 4832(AX)
+	VPANDN       Y15, Y12, Y6
+	VPXOR        Y6, Y1, Y6
+	VPXOR        Y15, Y4, Y1
+	VPAND        Y1, Y8, Y1
+	VPANDN       Y4, Y15, Y12
+	VPAND        Y12, Y5, Y12
+	VPXOR        Y14, Y10, Y14
+	VPXOR        Y14, Y3, Y14
+	VPAND        Y11, Y13, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y9, Y3, Y3
+	VPXOR        Y3, Y14, Y3
+	VPSLLD       $0x19, Y3, Y10
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VPADDD       4896(AX), Y3, Y3
+	VMOVDQU      4960(AX), Y10
+	VPSLLD       $0x15, Y10, Y14
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y1, Y6, Y1
+	VPXOR        Y1, Y12, Y1
+	VPAND        Y8, Y15, Y6
+	VPXOR        Y6, Y5, Y6
+	VPAND        Y2, Y6, Y6
+	VPXOR        Y6, Y1, Y6
+	VPSLLD       $0x19, Y6, Y1
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y1, Y6
+	VPADDD       Y6, Y7, Y6
+	VMOVDQU      5056(AX), Y1
+	VPSLLD       $0x15, Y1, Y7
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y10, Y14, Y10
+	VMOVDQU      1440(AX), Y12
+	VPADDD       Y10, Y12, Y10
+	VPOR         Y0, Y11, Y14
+	VMOVDQU      Y11, 5056(AX)
+	VMOVDQU      5088(AX), Y11
+	VMOVDQU      Y6, 4960(AX)
+	VPANDN       Y0, Y11, Y6
+	VPXOR        Y6, Y14, Y6
+	VPXOR        Y0, Y9, Y14
+	VPAND        Y14, Y13, Y14
+	VPANDN       Y9, Y0, Y11
+	VPAND        4864(AX), Y11, Y11
+	VPXOR        Y14, Y6, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y13, Y0, Y6
+	VPXOR        Y1, Y7, Y1
+	VPADDD       Y1, Y12, Y1
+	VPOR         Y5, Y8, Y7
+	VMOVDQU      4832(AX), Y11
+	VPANDN       Y5, Y11, Y12
+	VPXOR        Y12, Y7, Y12
+	VPXOR        Y5, Y2, Y7
+	VPAND        Y7, Y15, Y7
+	VMOVDQU      Y8, 4896(AX)
+	VPANDN       Y2, Y5, Y8
+	VPAND        Y8, Y4, Y8
+	VPXOR        Y7, Y12, Y7
+	VPXOR        Y7, Y8, Y7
+	VPAND        Y15, Y5, Y8
+	VMOVDQU      4864(AX), Y12
+	VPXOR        Y6, Y12, Y6
+	VPAND        Y3, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPSLLD       $0x19, Y6, Y14
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPADDD       Y6, Y10, Y6
+	VMOVDQU      5088(AX), Y10
+	VPSLLD       $0x15, Y10, Y14
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VMOVDQU      1472(AX), Y14
+	VPADDD       Y10, Y14, Y10
+	VMOVDQU      Y10, 5088(AX)
+	VPOR         Y12, Y13, Y10
+	VPXOR        Y8, Y4, Y8
+	VPAND        4960(AX), Y8, Y8
+	VPXOR        Y8, Y7, Y8
+	VPSLLD       $0x19, Y8, Y7
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y7, Y8
+	VPADDD       Y8, Y1, Y8
+	VPSLLD       $0x15, Y11, Y1
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y1, Y11
+	VPADDD       Y11, Y14, Y11
+	VPOR         Y4, Y15, Y1
+	VMOVDQU      5056(AX), Y7
+	VPANDN       Y12, Y7, Y14
+	VPXOR        Y14, Y10, Y14
+	VPXOR        Y12, Y3, Y10
+	VPAND        Y10, Y0, Y10
+	VPANDN       Y3, Y12, Y15
+	VPAND        Y15, Y9, Y15
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y10, Y15, Y10
+	VPAND        Y0, Y12, Y14
+	VPXOR        Y14, Y9, Y14
+	VPAND        Y6, Y14, Y14
+	VPXOR        Y14, Y10, Y14
+	VMOVDQU      4896(AX), Y10
+	VPANDN       Y4, Y10, Y15
+	VPXOR        Y15, Y1, Y15
+	VMOVDQU      4960(AX), Y1
+	VMOVDQU      Y3, 4832(AX)
+	VPXOR        Y4, Y1, Y3
+	VPAND        Y3, Y5, Y3
+	VPANDN       Y1, Y4, Y12
+	VPAND        Y12, Y2, Y12
+	VPXOR        Y3, Y15, Y3
+	VPXOR        Y3, Y12, Y3
+	VPAND        Y5, Y4, Y12
+	VPXOR        Y12, Y2, Y12
+	VPAND        Y8, Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VPSLLD       $0x19, Y14, Y3
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y3, Y14
+	VPADDD       5088(AX), Y14, Y14
+	VPSLLD       $0x15, Y7, Y3
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VMOVDQU      1504(AX), Y3
+	VPADDD       Y7, Y3, Y7
+	VPOR         Y9, Y0, Y15
+	VPANDN       Y9, Y13, Y0
+	VPXOR        Y0, Y15, Y0
+	VPXOR        Y9, Y6, Y15
+	VPSLLD       $0x19, Y12, Y13
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y13, Y12
+	VPADDD       Y12, Y11, Y12
+	VPSLLD       $0x15, Y10, Y11
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPADDD       Y10, Y3, Y10
+	VPOR         Y2, Y5, Y3
+	VMOVDQU      4800(AX), Y11
+	VPANDN       Y2, Y11, Y13
+	VPXOR        Y13, Y3, Y13
+	VPXOR        Y2, Y8, Y3
+	VPAND        4864(AX), Y15, Y15
+	VMOVDQU      Y5, 4896(AX)
+	VPANDN       Y6, Y9, Y5
+	VPAND        4832(AX), Y5, Y5
+	VPXOR        Y15, Y0, Y15
+	VPXOR        Y15, Y5, Y15
+	VMOVDQU      4864(AX), Y0
+	VPAND        Y0, Y9, Y5
+	VPXOR        4832(AX), Y5, Y5
+	VPAND        Y14, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPAND        Y3, Y4, Y3
+	VPANDN       Y8, Y2, Y15
+	VPAND        Y15, Y1, Y15
+	VPXOR        Y3, Y13, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y4, Y2, Y13
+	VPXOR        Y13, Y1, Y13
+	VPAND        Y12, Y13, Y13
+	VPXOR        Y13, Y3, Y13
+	VPSLLD       $0x19, Y13, Y3
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y3, Y13
+	VPADDD       Y5, Y7, Y5
+	VMOVDQU      4992(AX), Y3
+	VPSLLD       $0x15, Y3, Y7
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y7, Y3
+	VMOVDQU      1536(AX), Y7
+	VPADDD       Y3, Y7, Y3
+	VMOVDQU      4832(AX), Y15
+	VMOVDQU      Y3, 4992(AX)
+	VPOR         Y15, Y0, Y3
+	VMOVDQU      5024(AX), Y0
+	VMOVDQU      Y5, 5056(AX)
+	VPANDN       Y15, Y0, Y5
+	VPXOR        Y5, Y3, Y5
+	VPXOR        Y15, Y14, Y3
+	VPAND        Y3, Y9, Y3
+	VPANDN       Y14, Y15, Y0
+	VPAND        Y0, Y6, Y0
+	VPADDD       Y13, Y10, Y13
+	VPSLLD       $0x15, Y11, Y10
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y11, Y7, Y11
+	VPOR         Y1, Y4, Y7
+	VMOVDQU      4896(AX), Y10
+	VMOVDQU      Y4, 4800(AX)
+	VPANDN       Y1, Y10, Y4
+	VPXOR        Y4, Y7, Y4
+	VPXOR        Y1, Y12, Y7
+	VPAND        Y7, Y2, Y7
+	VMOVDQU      Y14, 5088(AX)
+	VPANDN       Y12, Y1, Y14
+	VPAND        Y14, Y8, Y14
+	VPXOR        Y3, Y5, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y9, Y15, Y0
+	VPXOR        Y0, Y6, Y0
+	VMOVDQU      5056(AX), Y5
+	VPAND        Y5, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPSLLD       $0x19, Y0, Y3
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPADDD       4992(AX), Y0, Y0
+	VMOVDQU      5024(AX), Y3
+	VMOVDQU      Y0, 4992(AX)
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y7, Y4, Y7
+	VPXOR        Y7, Y14, Y7
+	VPAND        Y2, Y1, Y4
+	VPXOR        Y4, Y8, Y4
+	VPAND        Y13, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPSLLD       $0x19, Y4, Y7
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPADDD       Y4, Y11, Y4
+	VPSLLD       $0x15, Y10, Y7
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y3, Y0, Y3
+	VMOVDQU      1568(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPOR         Y6, Y9, Y11
+	VMOVDQU      4864(AX), Y14
+	VMOVDQU      Y9, 4896(AX)
+	VPANDN       Y6, Y14, Y9
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y6, Y5, Y11
+	VPAND        Y11, Y15, Y11
+	VMOVDQU      Y4, 5024(AX)
+	VPANDN       Y5, Y6, Y4
+	VPAND        5088(AX), Y4, Y4
+	VPXOR        Y11, Y9, Y11
+	VPXOR        Y11, Y4, Y11
+	VPAND        Y15, Y6, Y4
+	VPXOR        Y10, Y7, Y10
+	VPADDD       Y10, Y0, Y10
+	VPOR         Y8, Y2, Y0
+	VMOVDQU      4800(AX), Y7
+	VPANDN       Y8, Y7, Y9
+	VPXOR        Y9, Y0, Y9
+	VPXOR        Y8, Y13, Y0
+	VPAND        Y0, Y1, Y0
+	VMOVDQU      Y2, 4928(AX)
+	VPANDN       Y13, Y8, Y2
+	VPAND        Y2, Y12, Y2
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y1, Y8, Y2
+	VMOVDQU      5088(AX), Y9
+	VPXOR        Y4, Y9, Y4
+	VPAND        4992(AX), Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPSLLD       $0x19, Y4, Y11
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPADDD       Y4, Y3, Y4
+	VPSLLD       $0x15, Y14, Y3
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y3, Y14
+	VMOVDQU      1600(AX), Y3
+	VPADDD       Y14, Y3, Y14
+	VPOR         Y9, Y15, Y11
+	VPXOR        Y2, Y12, Y2
+	VPAND        5024(AX), Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y10, Y2
+	VPSLLD       $0x15, Y7, Y0
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y0, Y7
+	VPADDD       Y7, Y3, Y7
+	VPOR         Y12, Y1, Y0
+	VMOVDQU      4896(AX), Y3
+	VPANDN       Y9, Y3, Y10
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      4992(AX), Y11
+	VPXOR        Y9, Y11, Y1
+	VPAND        Y1, Y6, Y1
+	VMOVDQU      Y7, 4800(AX)
+	VPANDN       Y11, Y9, Y7
+	VPAND        Y7, Y5, Y7
+	VPXOR        Y1, Y10, Y1
+	VPXOR        Y1, Y7, Y1
+	VPAND        Y6, Y9, Y7
+	VPXOR        Y7, Y5, Y7
+	VPAND        Y4, Y7, Y7
+	VPXOR        Y7, Y1, Y7
+	VMOVDQU      4928(AX), Y1
+	VPANDN       Y12, Y1, Y10
+	VPXOR        Y10, Y0, Y10
+	VMOVDQU      5024(AX), Y0
+	VPXOR        Y12, Y0, Y11
+	VPAND        Y11, Y8, Y11
+	VPANDN       Y0, Y12, Y9
+	VPAND        Y9, Y13, Y9
+	VPXOR        Y11, Y10, Y11
+	VPXOR        Y11, Y9, Y11
+	VPAND        Y8, Y12, Y9
+	VPXOR        Y9, Y13, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x19, Y7, Y10
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPADDD       Y7, Y14, Y7
+	VPSLLD       $0x15, Y3, Y10
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      1632(AX), Y10
+	VPADDD       Y3, Y10, Y3
+	VPOR         Y5, Y6, Y11
+	VPANDN       Y5, Y15, Y14
+	VPXOR        Y14, Y11, Y14
+	VPXOR        Y5, Y4, Y11
+	VMOVDQU      Y6, 4896(AX)
+	VPSLLD       $0x19, Y9, Y6
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y6, Y9
+	VPADDD       4800(AX), Y9, Y9
+	VPSLLD       $0x15, Y1, Y6
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y6, Y1
+	VPADDD       Y1, Y10, Y1
+	VPOR         Y13, Y8, Y6
+	VMOVDQU      4960(AX), Y10
+	VMOVDQU      Y8, 4928(AX)
+	VPANDN       Y13, Y10, Y8
+	VPXOR        Y8, Y6, Y8
+	VPXOR        Y13, Y2, Y6
+	VPAND        5088(AX), Y11, Y11
+	VPANDN       Y4, Y5, Y10
+	VPAND        4992(AX), Y10, Y10
+	VPXOR        Y11, Y14, Y11
+	VPXOR        Y11, Y10, Y11
+	VMOVDQU      5088(AX), Y10
+	VPAND        Y10, Y5, Y14
+	VPXOR        4992(AX), Y14, Y14
+	VPAND        Y7, Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPSLLD       $0x19, Y14, Y11
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y6, Y12, Y6
+	VPANDN       Y2, Y13, Y11
+	VPAND        Y11, Y0, Y11
+	VPXOR        Y6, Y8, Y6
+	VPXOR        Y6, Y11, Y6
+	VPAND        Y12, Y13, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y9, Y8, Y8
+	VPXOR        Y8, Y6, Y8
+	VPSLLD       $0x19, Y8, Y6
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y6, Y8
+	VPADDD       Y14, Y3, Y14
+	VPSLLD       $0x15, Y15, Y3
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y15, Y3, Y15
+	VMOVDQU      1664(AX), Y3
+	VPADDD       Y15, Y3, Y15
+	VMOVDQU      4992(AX), Y6
+	VPOR         Y6, Y10, Y11
+	VMOVDQU      4896(AX), Y10
+	VMOVDQU      Y15, 4832(AX)
+	VPANDN       Y6, Y10, Y15
+	VPXOR        Y15, Y11, Y15
+	VPXOR        Y6, Y7, Y11
+	VPAND        Y11, Y5, Y11
+	VPANDN       Y7, Y6, Y10
+	VPAND        Y10, Y4, Y10
+	VPADDD       Y8, Y1, Y8
+	VMOVDQU      4960(AX), Y1
+	VMOVDQU      Y7, 4800(AX)
+	VPSLLD       $0x15, Y1, Y7
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VPADDD       Y1, Y3, Y1
+	VPOR         Y0, Y12, Y3
+	VMOVDQU      4928(AX), Y7
+	VMOVDQU      Y12, 4960(AX)
+	VPANDN       Y0, Y7, Y12
+	VPXOR        Y12, Y3, Y12
+	VPXOR        Y0, Y9, Y3
+	VPAND        Y3, Y13, Y3
+	VPANDN       Y9, Y0, Y7
+	VPAND        Y7, Y2, Y7
+	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y10, Y11
+	VPAND        Y5, Y6, Y10
+	VPXOR        Y10, Y4, Y10
+	VPAND        Y14, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPSLLD       $0x19, Y10, Y11
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPADDD       4832(AX), Y10, Y10
+	VMOVDQU      4896(AX), Y11
+	VPSLLD       $0x15, Y11, Y15
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y3, Y12, Y3
+	VPXOR        Y3, Y7, Y3
+	VPAND        Y13, Y0, Y7
+	VPXOR        Y7, Y2, Y7
+	VPAND        Y8, Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VPSLLD       $0x19, Y7, Y3
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VPADDD       Y7, Y1, Y7
+	VMOVDQU      4928(AX), Y1
+	VPSLLD       $0x15, Y1, Y3
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y11, Y15, Y11
+	VMOVDQU      1696(AX), Y12
+	VPADDD       Y11, Y12, Y11
+	VPOR         Y4, Y5, Y15
+	VMOVDQU      5088(AX), Y5
+	VMOVDQU      Y7, 4928(AX)
+	VPANDN       Y4, Y5, Y7
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y4, Y14, Y15
+	VPAND        Y15, Y6, Y15
+	VPANDN       Y14, Y4, Y5
+	VPAND        4800(AX), Y5, Y5
+	VPXOR        Y15, Y7, Y15
+	VPXOR        Y15, Y5, Y15
+	VPAND        Y6, Y4, Y5
+	VPXOR        Y1, Y3, Y1
+	VPADDD       Y1, Y12, Y1
+	VPOR         Y2, Y13, Y3
+	VMOVDQU      4960(AX), Y7
+	VPANDN       Y2, Y7, Y12
+	VPXOR        Y12, Y3, Y12
+	VPXOR        Y2, Y8, Y3
+	VPAND        Y3, Y0, Y3
+	VMOVDQU      Y13, 4896(AX)
+	VPANDN       Y8, Y2, Y13
+	VPAND        Y13, Y9, Y13
+	VPXOR        Y3, Y12, Y3
+	VPXOR        Y3, Y13, Y3
+	VPAND        Y0, Y2, Y12
+	VMOVDQU      4800(AX), Y13
+	VPXOR        Y5, Y13, Y5
+	VPAND        Y10, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPADDD       Y5, Y11, Y5
+	VMOVDQU      5088(AX), Y11
+	VPSLLD       $0x15, Y11, Y15
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VMOVDQU      1728(AX), Y15
+	VPADDD       Y11, Y15, Y11
+	VMOVDQU      Y11, 5088(AX)
+	VPOR         Y13, Y6, Y11
+	VPXOR        Y12, Y9, Y12
+	VPAND        4928(AX), Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VPSLLD       $0x19, Y12, Y3
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VPADDD       Y12, Y1, Y12
+	VPSLLD       $0x15, Y7, Y1
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y1, Y7
+	VPADDD       Y7, Y15, Y7
+	VPOR         Y9, Y0, Y1
+	VMOVDQU      5056(AX), Y3
+	VPANDN       Y13, Y3, Y15
+	VPXOR        Y15, Y11, Y15
+	VPXOR        Y13, Y10, Y11
+	VPAND        Y11, Y4, Y11
+	VPANDN       Y10, Y13, Y0
+	VPAND        Y0, Y14, Y0
+	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y4, Y13, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y5, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VMOVDQU      4896(AX), Y11
+	VPANDN       Y9, Y11, Y15
+	VPXOR        Y15, Y1, Y15
+	VMOVDQU      4928(AX), Y1
+	VMOVDQU      Y10, 4960(AX)
+	VPXOR        Y9, Y1, Y10
+	VPAND        Y10, Y2, Y10
+	VPANDN       Y1, Y9, Y13
+	VPAND        Y13, Y8, Y13
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y10, Y13, Y10
+	VPAND        Y2, Y9, Y13
+	VPXOR        Y13, Y8, Y13
+	VPAND        Y12, Y13, Y13
+	VPXOR        Y13, Y10, Y13
+	VPSLLD       $0x19, Y0, Y10
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y10, Y0
+	VPADDD       5088(AX), Y0, Y0
+	VPSLLD       $0x15, Y3, Y10
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      1760(AX), Y10
+	VPADDD       Y3, Y10, Y3
+	VPOR         Y14, Y4, Y15
+	VMOVDQU      Y4, 5056(AX)
+	VPANDN       Y14, Y6, Y4
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y14, Y5, Y15
+	VPSLLD       $0x19, Y13, Y6
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y6, Y13
+	VPADDD       Y13, Y7, Y13
+	VPSLLD       $0x15, Y11, Y6
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y6, Y11
+	VPADDD       Y11, Y10, Y11
+	VPOR         Y8, Y2, Y6
+	VMOVDQU      5024(AX), Y7
+	VPANDN       Y8, Y7, Y10
+	VPXOR        Y10, Y6, Y10
+	VPXOR        Y8, Y12, Y6
+	VPAND        4800(AX), Y15, Y15
+	VMOVDQU      Y2, 4896(AX)
+	VPANDN       Y5, Y14, Y2
+	VPAND        4960(AX), Y2, Y2
+	VPXOR        Y15, Y4, Y15
+	VPXOR        Y15, Y2, Y15
+	VMOVDQU      4800(AX), Y2
+	VPAND        Y2, Y14, Y4
+	VPXOR        4960(AX), Y4, Y4
+	VPAND        Y0, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y6, Y9, Y6
+	VPANDN       Y12, Y8, Y15
+	VPAND        Y15, Y1, Y15
+	VPXOR        Y6, Y10, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y9, Y8, Y10
+	VPXOR        Y10, Y1, Y10
+	VPAND        Y13, Y10, Y10
+	VPXOR        Y10, Y6, Y10
+	VPSLLD       $0x19, Y10, Y6
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y6, Y10
+	VPADDD       Y4, Y3, Y4
+	VMOVDQU      4992(AX), Y3
+	VPSLLD       $0x15, Y3, Y6
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y6, Y3
+	VMOVDQU      1792(AX), Y6
+	VPADDD       Y3, Y6, Y3
+	VMOVDQU      4960(AX), Y15
+	VMOVDQU      Y3, 4992(AX)
+	VPOR         Y15, Y2, Y3
+	VMOVDQU      5056(AX), Y2
+	VMOVDQU      Y4, 5088(AX)
+	VPANDN       Y15, Y2, Y4
+	VPXOR        Y4, Y3, Y4
+	VPXOR        Y15, Y0, Y3
+	VPAND        Y3, Y14, Y3
+	VPANDN       Y0, Y15, Y2
+	VPAND        Y2, Y5, Y2
+	VPADDD       Y10, Y11, Y10
+	VPSLLD       $0x15, Y7, Y11
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y11, Y7
+	VPADDD       Y7, Y6, Y7
+	VPOR         Y1, Y9, Y6
+	VMOVDQU      4896(AX), Y11
+	VMOVDQU      Y9, 5024(AX)
+	VPANDN       Y1, Y11, Y9
+	VPXOR        Y9, Y6, Y9
+	VPXOR        Y1, Y13, Y6
+	VPAND        Y6, Y8, Y6
+	VMOVDQU      Y0, 4832(AX)
+	VPANDN       Y13, Y1, Y0
+	VPAND        Y0, Y12, Y0
+	VPXOR        Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y3
+	VPAND        Y14, Y15, Y2
+	VPXOR        Y2, Y5, Y2
+	VMOVDQU      5088(AX), Y4
+	VPAND        Y4, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPSLLD       $0x19, Y2, Y3
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPADDD       4992(AX), Y2, Y2
+	VMOVDQU      5056(AX), Y3
+	VMOVDQU      Y2, 4992(AX)
+	VPSLLD       $0x15, Y3, Y2
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y6, Y9, Y6
+	VPXOR        Y6, Y0, Y6
+	VPAND        Y8, Y1, Y0
+	VPXOR        Y0, Y12, Y0
+	VPAND        Y10, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPSLLD       $0x19, Y0, Y6
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPADDD       Y0, Y7, Y0
+	VPSLLD       $0x15, Y11, Y6
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y3, Y2, Y3
+	VMOVDQU      1824(AX), Y2
+	VMOVDQU      4736(AX), Y7
+	VPADDD       Y7, Y2, Y9
+	VPADDD       Y3, Y9, Y3
+	VPOR         Y5, Y14, Y9
+	VMOVDQU      4800(AX), Y7
+	VMOVDQU      Y14, 4896(AX)
+	VPANDN       Y5, Y7, Y14
+	VPXOR        Y14, Y9, Y14
+	VPXOR        Y5, Y4, Y9
+	VPAND        Y9, Y15, Y9
+	VMOVDQU      Y0, 5056(AX)
+	VPANDN       Y4, Y5, Y0
+	VPAND        4832(AX), Y0, Y0
+	VPXOR        Y9, Y14, Y9
+	VPXOR        Y9, Y0, Y9
+	VPXOR        Y11, Y6, Y11
+	VMOVDQU      4704(AX), Y0
+	VPADDD       Y0, Y2, Y2
+	VPADDD       Y11, Y2, Y11
+	VPOR         Y12, Y8, Y2
+	VMOVDQU      5024(AX), Y6
+	VPANDN       Y12, Y6, Y14
+	VPXOR        Y14, Y2, Y14
+	VPXOR        Y12, Y10, Y2
+	VPAND        Y2, Y1, Y2
+	VPANDN       Y10, Y12, Y0
+	VPAND        Y0, Y13, Y0
+	VPXOR        Y2, Y14, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y15, Y5, Y0
+	VMOVDQU      4832(AX), Y14
+	VPXOR        Y0, Y14, Y0
+	VPAND        4992(AX), Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPSLLD       $0x19, Y0, Y9
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPADDD       Y0, Y3, Y0
+	VPSLLD       $0x15, Y7, Y3
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VMOVDQU      1856(AX), Y3
+	VPADDD       Y7, Y3, Y7
+	VPAND        Y1, Y12, Y9
+	VPXOR        Y9, Y13, Y9
+	VPAND        5056(AX), Y9, Y9
+	VPXOR        Y9, Y2, Y9
+	VPSLLD       $0x19, Y9, Y2
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y2, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y6, Y2
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y2, Y6
+	VPADDD       Y6, Y3, Y6
+	VPOR         Y14, Y15, Y2
+	VMOVDQU      4896(AX), Y3
+	VPANDN       Y14, Y3, Y11
+	VPXOR        Y11, Y2, Y11
+	VMOVDQU      4992(AX), Y2
+	VMOVDQU      Y6, 5024(AX)
+	VPXOR        Y14, Y2, Y6
+	VPAND        Y6, Y5, Y6
+	VPANDN       Y2, Y14, Y15
+	VPAND        Y15, Y4, Y15
+	VPXOR        Y6, Y11, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y5, Y14, Y11
+	VPXOR        Y11, Y4, Y11
+	VPAND        Y0, Y11, Y11
+	VPOR         Y13, Y1, Y15
+	VPANDN       Y13, Y8, Y2
+	VPXOR        Y2, Y15, Y2
+	VMOVDQU      5056(AX), Y15
+	VPXOR        Y13, Y15, Y14
+	VPAND        Y14, Y12, Y14
+	VMOVDQU      Y0, 4800(AX)
+	VPANDN       Y15, Y13, Y0
+	VPAND        Y0, Y10, Y0
+	VPXOR        Y14, Y2, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y12, Y13, Y0
+	VPXOR        Y0, Y10, Y0
+	VPAND        Y9, Y0, Y0
+	VPXOR        Y11, Y6, Y11
+	VPSLLD       $0x19, Y11, Y2
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y2, Y11
+	VPADDD       Y11, Y7, Y11
+	VPSLLD       $0x15, Y3, Y2
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VMOVDQU      1888(AX), Y2
+	VPADDD       Y3, Y2, Y3
+	VPOR         Y4, Y5, Y6
+	VMOVDQU      4960(AX), Y7
+	VMOVDQU      Y5, 4896(AX)
+	VPANDN       Y4, Y7, Y5
+	VPXOR        Y5, Y6, Y5
+	VPXOR        Y0, Y14, Y0
+	VPSLLD       $0x19, Y0, Y6
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPADDD       5024(AX), Y0, Y0
+	VPSLLD       $0x15, Y8, Y6
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y6, Y8
+	VPADDD       Y8, Y2, Y8
+	VPOR         Y10, Y12, Y2
+	VPANDN       Y10, Y1, Y6
+	VPXOR        Y6, Y2, Y6
+	VMOVDQU      4800(AX), Y2
+	VPXOR        Y4, Y2, Y14
+	VPAND        4832(AX), Y14, Y14
+	VMOVDQU      Y12, 5024(AX)
+	VPANDN       Y2, Y4, Y12
+	VPAND        4992(AX), Y12, Y12
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y14, Y12, Y14
+	VMOVDQU      4832(AX), Y5
+	VPAND        Y5, Y4, Y12
+	VPXOR        4992(AX), Y12, Y12
+	VPAND        Y11, Y12, Y12
+	VPXOR        Y12, Y14, Y12
+	VPSLLD       $0x19, Y12, Y14
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y10, Y9, Y2
+	VPAND        Y2, Y13, Y2
+	VPANDN       Y9, Y10, Y1
+	VPAND        Y1, Y15, Y1
+	VPXOR        Y2, Y6, Y2
+	VPXOR        Y2, Y1, Y2
+	VPAND        Y13, Y10, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y0, Y1, Y1
+	VPXOR        Y1, Y2, Y1
+	VPSLLD       $0x19, Y1, Y2
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y12, Y14, Y12
+	VPADDD       Y12, Y3, Y12
+	VPSLLD       $0x15, Y7, Y3
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VMOVDQU      1920(AX), Y3
+	VPADDD       Y7, Y3, Y7
+	VMOVDQU      4992(AX), Y6
+	VPOR         Y6, Y5, Y14
+	VMOVDQU      4896(AX), Y5
+	VMOVDQU      Y9, 4960(AX)
+	VPANDN       Y6, Y5, Y9
+	VPXOR        Y9, Y14, Y9
+	VPXOR        Y6, Y11, Y14
+	VPAND        Y14, Y4, Y14
+	VPANDN       Y11, Y6, Y5
+	VPXOR        Y1, Y2, Y1
+	VPADDD       Y1, Y8, Y1
+	VMOVDQU      4928(AX), Y2
+	VPSLLD       $0x15, Y2, Y8
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPADDD       Y2, Y3, Y2
+	VPOR         Y15, Y13, Y3
+	VMOVDQU      5024(AX), Y8
+	VMOVDQU      Y13, 4928(AX)
+	VPANDN       Y15, Y8, Y13
+	VPXOR        Y13, Y3, Y13
+	VPXOR        Y15, Y0, Y3
+	VPAND        Y3, Y10, Y3
+	VMOVDQU      Y11, 4864(AX)
+	VPANDN       Y0, Y15, Y11
+	VPAND        4800(AX), Y5, Y5
+	VPXOR        Y14, Y9, Y14
+	VPXOR        Y14, Y5, Y14
+	VPAND        Y4, Y6, Y5
+	VMOVDQU      4800(AX), Y9
+	VPXOR        Y5, Y9, Y5
+	VPAND        Y12, Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VPSLLD       $0x19, Y5, Y14
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VPADDD       Y5, Y7, Y5
+	VMOVDQU      4896(AX), Y7
+	VPSLLD       $0x15, Y7, Y14
+	VPAND        4960(AX), Y11, Y11
+	VPXOR        Y3, Y13, Y3
+	VPXOR        Y3, Y11, Y3
+	VPAND        Y10, Y15, Y11
+	VMOVDQU      4960(AX), Y13
+	VPXOR        Y11, Y13, Y11
+	VPAND        Y1, Y11, Y11
+	VPXOR        Y11, Y3, Y11
+	VPSLLD       $0x19, Y11, Y3
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y3, Y11
+	VPADDD       Y11, Y2, Y11
+	VPSLLD       $0x15, Y8, Y2
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y14, Y7
+	VMOVDQU      1952(AX), Y3
+	VPADDD       Y7, Y3, Y7
+	VPOR         Y9, Y4, Y14
+	VMOVDQU      4832(AX), Y4
+	VMOVDQU      Y11, 4896(AX)
+	VPANDN       Y9, Y4, Y11
+	VPXOR        Y11, Y14, Y11
+	VPXOR        Y9, Y12, Y14
+	VPAND        Y14, Y6, Y14
+	VPANDN       Y12, Y9, Y4
+	VPAND        4864(AX), Y4, Y4
+	VPXOR        Y14, Y11, Y14
+	VPXOR        Y14, Y4, Y14
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y2, Y8
+	VPADDD       Y8, Y3, Y8
+	VPOR         Y13, Y10, Y2
+	VMOVDQU      4928(AX), Y3
+	VPANDN       Y13, Y3, Y4
+	VPXOR        Y4, Y2, Y4
+	VPXOR        Y13, Y1, Y2
+	VPAND        Y2, Y15, Y2
+	VPANDN       Y1, Y13, Y11
+	VPAND        Y11, Y0, Y11
+	VPXOR        Y2, Y4, Y2
+	VPXOR        Y2, Y11, Y2
+	VPAND        Y6, Y9, Y4
+	VMOVDQU      4864(AX), Y11
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y5, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPSLLD       $0x19, Y4, Y14
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       Y4, Y7, Y4
 	VMOVDQU      4832(AX), Y7
 	VPSLLD       $0x15, Y7, Y14
-	VMOVDQU      Y2, 5152(AX)
-	VMOVDQU      5504(AX), Y2
-	VMOVDQU      Y8, 5120(AX)
-	VPSLLD       $0x15, Y2, Y8
-	VPSRLD       $0x0b, Y0, Y0
 	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y6, Y0
 	VPXOR        Y7, Y14, Y7
-	VPXOR        Y2, Y8, Y2
-	VMOVDQU      4640(AX), Y6
-	VPADDD       Y0, Y6, Y0
-	VPADDD       Y7, Y6, Y7
-	VPADDD       Y2, Y6, Y2
-	VPOR         Y3, Y5, Y6
-	VPOR         Y11, Y12, Y8
-	VPOR         Y9, Y13, Y14
-	VMOVDQU      Y2, 5504(AX)
-	VPANDN       Y3, Y1, Y2
-	VPANDN       Y11, Y10, Y3
-	VPANDN       Y9, Y15, Y11
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y11, Y14, Y11
-	VMOVDQU      4960(AX), Y6
-	VPAND        Y6, Y5, Y8
-	VMOVDQU      5216(AX), Y14
-	VPAND        Y14, Y12, Y9
-	VMOVDQU      Y12, 4832(AX)
-	VPAND        5440(AX), Y13, Y12
-	VPAND        Y1, Y8, Y8
-	VPAND        Y10, Y9, Y9
-	VPAND        Y15, Y12, Y12
-	VPXOR        5568(AX), Y8, Y8
-	VPXOR        5312(AX), Y9, Y9
-	VPXOR        5280(AX), Y12, Y12
-	VPAND        4864(AX), Y8, Y8
-	VPAND        4992(AX), Y9, Y9
-	VPAND        5472(AX), Y12, Y12
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y12, Y11, Y12
-	VPAND        Y6, Y4, Y2
-	VMOVDQU      5120(AX), Y3
-	VPAND        Y14, Y3, Y11
-	VMOVDQU      5152(AX), Y13
-	VMOVDQU      Y5, 4896(AX)
-	VPAND        5440(AX), Y13, Y5
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y5, Y12, Y5
-	VPSLLD       $0x19, Y2, Y8
-	VPSLLD       $0x19, Y11, Y9
-	VPSLLD       $0x19, Y5, Y12
-	VPSRLD       $0x07, Y2, Y2
+	VMOVDQU      1984(AX), Y14
+	VPADDD       Y7, Y14, Y7
+	VMOVDQU      Y7, 4832(AX)
+	VPAND        Y15, Y13, Y7
+	VPXOR        Y7, Y0, Y7
+	VPAND        4896(AX), Y7, Y7
+	VPXOR        Y7, Y2, Y7
+	VPSLLD       $0x19, Y7, Y2
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y2, Y7
+	VPADDD       Y7, Y8, Y7
+	VPSLLD       $0x15, Y3, Y2
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VPADDD       Y3, Y14, Y3
+	VPOR         Y11, Y6, Y2
+	VMOVDQU      5088(AX), Y8
+	VPANDN       Y11, Y8, Y14
+	VPXOR        Y14, Y2, Y14
+	VPXOR        Y11, Y5, Y2
+	VPAND        Y2, Y9, Y2
+	VMOVDQU      Y3, 4928(AX)
+	VPANDN       Y5, Y11, Y3
+	VPAND        Y3, Y12, Y3
+	VPXOR        Y2, Y14, Y2
+	VPXOR        Y2, Y3, Y2
+	VPAND        Y9, Y11, Y3
+	VPXOR        Y3, Y12, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VPOR         Y0, Y15, Y2
+	VPANDN       Y0, Y10, Y14
+	VPXOR        Y14, Y2, Y14
+	VMOVDQU      4896(AX), Y2
+	VMOVDQU      Y5, 5024(AX)
+	VPXOR        Y0, Y2, Y5
+	VPAND        Y5, Y13, Y5
+	VPANDN       Y2, Y0, Y11
+	VPAND        Y11, Y1, Y11
+	VPXOR        Y5, Y14, Y5
+	VPXOR        Y5, Y11, Y5
+	VPAND        Y13, Y0, Y11
+	VPXOR        Y11, Y1, Y11
+	VPAND        Y7, Y11, Y11
+	VPXOR        Y11, Y5, Y11
+	VPSLLD       $0x19, Y3, Y5
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y5, Y3
+	VPADDD       4832(AX), Y3, Y3
+	VPSLLD       $0x15, Y8, Y5
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y5, Y8
+	VMOVDQU      2016(AX), Y5
+	VPADDD       Y8, Y5, Y8
+	VPOR         Y12, Y9, Y14
+	VPANDN       Y12, Y6, Y9
+	VPXOR        Y9, Y14, Y9
+	VPXOR        Y12, Y4, Y14
+	VPSLLD       $0x19, Y11, Y6
 	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y6, Y11
+	VPADDD       4928(AX), Y11, Y11
+	VPSLLD       $0x15, Y10, Y6
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y6, Y10
+	VPADDD       Y10, Y5, Y10
+	VPOR         Y1, Y13, Y5
+	VPANDN       Y1, Y15, Y6
+	VPXOR        Y6, Y5, Y6
+	VPXOR        Y1, Y7, Y5
+	VPAND        4864(AX), Y14, Y14
+	VPANDN       Y4, Y12, Y13
+	VPAND        5024(AX), Y13, Y13
+	VPXOR        Y14, Y9, Y14
+	VPXOR        Y14, Y13, Y14
+	VMOVDQU      4864(AX), Y9
+	VPAND        Y9, Y12, Y13
+	VPXOR        5024(AX), Y13, Y13
+	VPAND        Y3, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPSLLD       $0x19, Y13, Y14
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPAND        Y5, Y0, Y5
+	VPANDN       Y7, Y1, Y14
+	VPAND        Y14, Y2, Y14
+	VPXOR        Y5, Y6, Y5
+	VPXOR        Y5, Y14, Y5
+	VPAND        Y0, Y1, Y6
+	VPXOR        Y6, Y2, Y6
+	VPAND        Y11, Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	VPSLLD       $0x19, Y6, Y5
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	VPADDD       Y13, Y8, Y13
+	VMOVDQU      4992(AX), Y5
+	VPSLLD       $0x15, Y5, Y8
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VMOVDQU      2048(AX), Y8
+	VPADDD       Y5, Y8, Y5
+	VMOVDQU      5024(AX), Y14
+	VMOVDQU      Y5, 4992(AX)
+	VPOR         Y14, Y9, Y5
+	VMOVDQU      4800(AX), Y9
+	VMOVDQU      Y13, 4928(AX)
+	VPANDN       Y14, Y9, Y13
+	VPXOR        Y13, Y5, Y13
+	VPXOR        Y14, Y3, Y5
+	VPAND        Y5, Y12, Y5
+	VPANDN       Y3, Y14, Y9
+	VPAND        Y9, Y4, Y9
+	VPADDD       Y6, Y10, Y6
+	VPSLLD       $0x15, Y15, Y10
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y15, Y10, Y15
+	VPADDD       Y15, Y8, Y15
+	VPOR         Y2, Y0, Y8
+	VMOVDQU      4960(AX), Y10
+	VMOVDQU      Y0, 5056(AX)
+	VPANDN       Y2, Y10, Y0
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y2, Y11, Y8
+	VPAND        Y8, Y1, Y8
+	VMOVDQU      Y3, 5088(AX)
+	VPANDN       Y11, Y2, Y3
+	VPAND        Y3, Y7, Y3
+	VPXOR        Y5, Y13, Y5
+	VPXOR        Y5, Y9, Y5
+	VPAND        Y12, Y14, Y9
+	VPXOR        Y9, Y4, Y9
+	VMOVDQU      4928(AX), Y13
+	VPAND        Y13, Y9, Y9
+	VPXOR        Y9, Y5, Y9
+	VPSLLD       $0x19, Y9, Y5
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y5, Y9
+	VPADDD       4992(AX), Y9, Y9
+	VMOVDQU      4800(AX), Y5
+	VMOVDQU      Y11, 4992(AX)
+	VPSLLD       $0x15, Y5, Y11
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y8, Y0, Y8
+	VPXOR        Y8, Y3, Y8
+	VPAND        Y1, Y2, Y0
+	VPXOR        Y0, Y7, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPSLLD       $0x19, Y0, Y3
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPADDD       Y0, Y15, Y0
+	VPSLLD       $0x15, Y10, Y3
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y5, Y11, Y5
+	VMOVDQU      2080(AX), Y8
+	VMOVDQU      4736(AX), Y11
+	VPADDD       Y11, Y8, Y15
+	VPADDD       Y5, Y15, Y5
+	VPOR         Y14, Y12, Y15
+	VMOVDQU      5088(AX), Y11
+	VMOVDQU      Y12, 4960(AX)
+	VPANDN       Y14, Y11, Y12
+	VPXOR        Y12, Y15, Y12
+	VPAND        Y13, Y14, Y15
+	VPXOR        4864(AX), Y15, Y15
+	VPAND        Y4, Y15, Y15
+	VPXOR        Y15, Y12, Y15
+	VPAND        Y13, Y9, Y12
+	VPXOR        Y12, Y15, Y12
+	VPXOR        Y10, Y3, Y10
+	VMOVDQU      4704(AX), Y3
+	VPADDD       Y3, Y8, Y8
+	VPADDD       Y10, Y8, Y10
+	VPOR         Y2, Y1, Y8
+	VMOVDQU      4992(AX), Y15
+	VPANDN       Y2, Y15, Y3
+	VPXOR        Y3, Y8, Y3
+	VPAND        Y6, Y2, Y8
+	VPXOR        5056(AX), Y8, Y8
+	VPAND        Y7, Y8, Y8
+	VPXOR        Y8, Y3, Y8
+	VPAND        Y6, Y0, Y3
+	VPXOR        Y3, Y8, Y3
+	VPSLLD       $0x19, Y12, Y8
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y8, Y12
+	VPADDD       Y12, Y5, Y12
+	VMOVDQU      4864(AX), Y5
+	VPSLLD       $0x15, Y5, Y8
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VMOVDQU      2112(AX), Y8
+	VPADDD       Y5, Y8, Y5
+	VPOR         Y4, Y14, Y15
+	VPANDN       Y4, Y13, Y14
+	VPXOR        Y14, Y15, Y14
+	VPAND        Y9, Y4, Y15
+	VPSLLD       $0x19, Y3, Y13
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y13, Y3
+	VPADDD       Y3, Y10, Y3
+	VMOVDQU      5056(AX), Y10
+	VPSLLD       $0x15, Y10, Y13
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y13, Y10
+	VPADDD       Y10, Y8, Y10
+	VPOR         Y7, Y2, Y8
+	VPANDN       Y7, Y6, Y13
+	VPXOR        Y13, Y8, Y13
+	VPAND        Y0, Y7, Y8
+	VPXOR        4960(AX), Y15, Y15
+	VPAND        Y11, Y15, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y9, Y12, Y14
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y15
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPADDD       Y14, Y5, Y14
+	VMOVDQU      4960(AX), Y5
+	VPSLLD       $0x15, Y5, Y15
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPXOR        Y8, Y1, Y8
+	VMOVDQU      4992(AX), Y15
+	VPAND        Y15, Y8, Y8
+	VPXOR        Y8, Y13, Y8
+	VPAND        Y0, Y3, Y13
+	VPXOR        Y13, Y8, Y13
+	VPSLLD       $0x19, Y13, Y8
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y8, Y13
+	VPADDD       Y13, Y10, Y13
+	VPSLLD       $0x15, Y1, Y8
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VMOVDQU      2144(AX), Y8
+	VPADDD       Y5, Y8, Y5
+	VPOR         Y11, Y4, Y10
+	VMOVDQU      Y4, 4960(AX)
+	VPANDN       Y11, Y9, Y4
+	VPXOR        Y4, Y10, Y4
+	VPAND        Y12, Y11, Y10
+	VPXOR        5024(AX), Y10, Y10
+	VPAND        4928(AX), Y10, Y10
+	VPXOR        Y10, Y4, Y10
+	VPAND        Y12, Y14, Y4
+	VPXOR        Y4, Y10, Y4
+	VPSLLD       $0x19, Y4, Y10
+	VPSRLD       $0x07, Y4, Y4
+	VPADDD       Y1, Y8, Y1
+	VPOR         Y15, Y7, Y8
+	VMOVDQU      Y7, 5056(AX)
+	VPANDN       Y15, Y0, Y7
+	VPXOR        Y7, Y8, Y7
+	VPAND        Y3, Y15, Y8
+	VPXOR        Y8, Y2, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y7, Y8
+	VPAND        Y3, Y13, Y7
+	VPXOR        Y7, Y8, Y7
+	VPSLLD       $0x19, Y7, Y8
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y4, Y10, Y4
+	VPADDD       Y4, Y5, Y4
+	VMOVDQU      5024(AX), Y5
+	VPSLLD       $0x15, Y5, Y10
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y10, Y5
+	VMOVDQU      2176(AX), Y10
+	VPADDD       Y5, Y10, Y5
+	VMOVDQU      Y5, 5024(AX)
+	VPOR         4928(AX), Y11, Y5
+	VPANDN       4928(AX), Y12, Y11
+	VPXOR        Y11, Y5, Y11
+	VMOVDQU      4928(AX), Y5
+	VMOVDQU      Y12, 4864(AX)
+	VPAND        Y14, Y5, Y12
+	VPXOR        4960(AX), Y12, Y12
+	VPAND        Y9, Y12, Y12
+	VPXOR        Y7, Y8, Y7
+	VPADDD       Y7, Y1, Y7
+	VPSLLD       $0x15, Y2, Y1
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VPADDD       Y2, Y10, Y2
+	VPOR         Y6, Y15, Y1
+	VPANDN       Y6, Y3, Y8
+	VPXOR        Y8, Y1, Y8
+	VPAND        Y13, Y6, Y1
+	VMOVDQU      5056(AX), Y10
+	VPXOR        Y1, Y10, Y1
+	VPAND        Y0, Y1, Y1
+	VPXOR        Y12, Y11, Y12
+	VPAND        Y14, Y4, Y11
+	VPXOR        Y11, Y12, Y11
+	VPSLLD       $0x19, Y11, Y12
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VPADDD       5024(AX), Y11, Y11
+	VMOVDQU      4960(AX), Y12
+	VMOVDQU      Y3, 5024(AX)
+	VPSLLD       $0x15, Y12, Y3
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VMOVDQU      2208(AX), Y3
+	VPADDD       Y12, Y3, Y12
+	VPOR         Y9, Y5, Y15
+	VPXOR        Y1, Y8, Y1
+	VPAND        Y13, Y7, Y8
+	VPXOR        Y8, Y1, Y8
+	VPSLLD       $0x19, Y8, Y1
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y1, Y8
+	VPADDD       Y8, Y2, Y8
+	VPSLLD       $0x15, Y10, Y1
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y1, Y10
+	VPADDD       Y10, Y3, Y10
+	VPOR         Y0, Y6, Y1
+	VPANDN       Y9, Y14, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y4, Y9, Y3
+	VMOVDQU      5088(AX), Y15
+	VPXOR        Y3, Y15, Y3
+	VPAND        4864(AX), Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VPAND        Y4, Y11, Y2
+	VPXOR        Y2, Y3, Y2
+	VPSLLD       $0x19, Y2, Y3
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPADDD       Y2, Y12, Y2
+	VPANDN       Y0, Y13, Y3
+	VPXOR        Y3, Y1, Y3
+	VPAND        Y7, Y0, Y1
+	VMOVDQU      4992(AX), Y12
+	VPXOR        Y1, Y12, Y1
+	VPAND        5024(AX), Y1, Y1
+	VPXOR        Y1, Y3, Y1
+	VPAND        Y7, Y8, Y3
+	VPXOR        Y3, Y1, Y3
+	VPSLLD       $0x19, Y3, Y1
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y1, Y3
+	VPADDD       Y3, Y10, Y3
+	VPSLLD       $0x15, Y15, Y1
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y15, Y1, Y15
+	VMOVDQU      2240(AX), Y1
+	VPADDD       Y15, Y1, Y15
+	VMOVDQU      4864(AX), Y10
+	VMOVDQU      Y15, 5088(AX)
+	VPOR         Y10, Y9, Y15
+	VMOVDQU      Y9, 5056(AX)
+	VPANDN       Y10, Y4, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y11, Y10, Y15
+	VPXOR        Y15, Y5, Y15
+	VPAND        Y14, Y15, Y15
+	VPXOR        Y15, Y9, Y15
+	VPAND        Y11, Y2, Y9
+	VMOVDQU      Y4, 4960(AX)
+	VPSLLD       $0x15, Y12, Y4
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y4, Y12
+	VPADDD       Y12, Y1, Y12
+	VMOVDQU      5024(AX), Y1
+	VPOR         Y1, Y0, Y4
+	VMOVDQU      Y0, 4992(AX)
+	VPANDN       Y1, Y7, Y0
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y8, Y1, Y4
+	VPXOR        Y4, Y6, Y4
+	VPAND        Y13, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y8, Y3, Y0
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y15
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPADDD       5088(AX), Y9, Y9
+	VPSLLD       $0x15, Y5, Y15
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VMOVDQU      2272(AX), Y15
+	VPADDD       Y5, Y15, Y5
+	VMOVDQU      Y7, 4928(AX)
+	VPOR         Y14, Y10, Y7
+	VPANDN       Y14, Y11, Y10
+	VPXOR        Y10, Y7, Y10
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x19, Y0, Y4
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPADDD       Y0, Y12, Y0
+	VPSLLD       $0x15, Y6, Y4
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VPADDD       Y6, Y15, Y6
+	VPOR         Y13, Y1, Y4
+	VPANDN       Y13, Y8, Y7
+	VPXOR        Y7, Y4, Y7
+	VPAND        Y2, Y14, Y4
+	VMOVDQU      5056(AX), Y12
+	VPXOR        Y4, Y12, Y4
+	VMOVDQU      4960(AX), Y15
+	VPAND        Y15, Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VPAND        Y2, Y9, Y10
+	VPXOR        Y10, Y4, Y10
+	VPSLLD       $0x19, Y10, Y4
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y4, Y10
+	VPADDD       Y10, Y5, Y10
+	VPSLLD       $0x15, Y12, Y4
+	VPSRLD       $0x0b, Y12, Y12
+	VPAND        Y3, Y13, Y5
+	VPXOR        4992(AX), Y5, Y5
+	VPAND        4928(AX), Y5, Y5
+	VPXOR        Y5, Y7, Y5
+	VPAND        Y3, Y0, Y7
+	VPXOR        Y7, Y5, Y7
+	VPSLLD       $0x19, Y7, Y5
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y5, Y7
+	VPADDD       Y7, Y6, Y7
+	VMOVDQU      4992(AX), Y5
+	VPSLLD       $0x15, Y5, Y6
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y12, Y4, Y12
+	VMOVDQU      2304(AX), Y4
+	VPADDD       Y12, Y4, Y12
+	VMOVDQU      Y12, 4992(AX)
+	VPOR         Y15, Y14, Y12
+	VMOVDQU      Y14, 5056(AX)
+	VPANDN       Y15, Y2, Y14
+	VPXOR        Y14, Y12, Y14
+	VPAND        Y9, Y15, Y12
+	VPXOR        4864(AX), Y12, Y12
+	VPAND        Y11, Y12, Y12
+	VPXOR        Y12, Y14, Y12
+	VPAND        Y9, Y10, Y14
+	VPXOR        Y14, Y12, Y14
+	VPSLLD       $0x19, Y14, Y12
+	VPXOR        Y5, Y6, Y5
+	VPADDD       Y5, Y4, Y5
+	VMOVDQU      4928(AX), Y4
+	VPOR         Y4, Y13, Y6
+	VMOVDQU      Y2, 5088(AX)
+	VPANDN       Y4, Y3, Y2
+	VPXOR        Y2, Y6, Y2
+	VPAND        Y0, Y4, Y6
+	VPXOR        Y6, Y1, Y6
+	VPAND        Y8, Y6, Y6
+	VPXOR        Y6, Y2, Y6
+	VPAND        Y0, Y7, Y2
+	VPXOR        Y2, Y6, Y2
+	VPSLLD       $0x19, Y2, Y6
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y12, Y14
+	VPADDD       4992(AX), Y14, Y14
+	VMOVDQU      4864(AX), Y12
+	VMOVDQU      Y3, 4992(AX)
+	VPSLLD       $0x15, Y12, Y3
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VMOVDQU      2336(AX), Y3
+	VPADDD       Y12, Y3, Y12
+	VMOVDQU      Y12, 4864(AX)
+	VPOR         Y11, Y15, Y12
+	VPANDN       Y11, Y9, Y15
+	VPXOR        Y15, Y12, Y15
+	VPAND        Y10, Y11, Y12
+	VPXOR        5056(AX), Y12, Y12
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y6, Y2
+	VPADDD       Y2, Y5, Y2
+	VPSLLD       $0x15, Y1, Y5
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y5, Y1
+	VPADDD       Y1, Y3, Y1
+	VPOR         Y8, Y4, Y3
+	VPANDN       Y8, Y0, Y5
+	VPXOR        Y5, Y3, Y5
+	VPAND        Y7, Y8, Y3
+	VPXOR        Y3, Y13, Y3
+	VMOVDQU      5088(AX), Y6
+	VPAND        Y6, Y12, Y12
+	VPXOR        Y12, Y15, Y12
+	VPAND        Y10, Y14, Y15
+	VPXOR        Y15, Y12, Y15
+	VPSLLD       $0x19, Y15, Y12
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y15, Y12, Y15
+	VPADDD       4864(AX), Y15, Y15
+	VMOVDQU      5056(AX), Y12
+	VMOVDQU      Y0, 4864(AX)
+	VPSLLD       $0x15, Y12, Y0
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y0, Y12
+	VMOVDQU      2368(AX), Y0
+	VPADDD       Y12, Y0, Y12
+	VPAND        4992(AX), Y3, Y3
+	VPXOR        Y3, Y5, Y3
+	VPAND        Y7, Y2, Y5
+	VPXOR        Y5, Y3, Y5
+	VPSLLD       $0x19, Y5, Y3
 	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y2, Y8, Y2
+	VPXOR        Y5, Y3, Y5
+	VPADDD       Y5, Y1, Y5
+	VPSLLD       $0x15, Y13, Y1
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y1, Y13
+	VPADDD       Y13, Y0, Y13
+	VPOR         Y6, Y11, Y0
+	VPANDN       Y6, Y10, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y14, Y6, Y0
+	VMOVDQU      4960(AX), Y3
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y9, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y14, Y15, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VMOVDQU      4992(AX), Y0
+	VMOVDQU      Y13, 5056(AX)
+	VPOR         Y0, Y8, Y13
+	VMOVDQU      Y8, 5024(AX)
+	VPANDN       Y0, Y7, Y8
+	VPXOR        Y8, Y13, Y8
+	VPAND        Y2, Y0, Y13
+	VPXOR        Y13, Y4, Y13
+	VPAND        4864(AX), Y13, Y13
+	VPXOR        Y13, Y8, Y13
+	VPAND        Y2, Y5, Y8
+	VPXOR        Y8, Y13, Y8
+	VPSLLD       $0x19, Y8, Y13
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y13, Y8
+	VPADDD       Y1, Y12, Y1
+	VPSLLD       $0x15, Y3, Y12
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y12, Y3
+	VMOVDQU      2400(AX), Y12
+	VPADDD       Y3, Y12, Y3
+	VPOR         Y9, Y6, Y13
+	VPANDN       Y9, Y14, Y6
+	VPXOR        Y6, Y13, Y6
+	VPAND        Y15, Y9, Y13
+	VPXOR        Y13, Y11, Y13
+	VPAND        Y10, Y13, Y13
+	VPXOR        Y13, Y6, Y13
+	VPADDD       5056(AX), Y8, Y8
+	VPSLLD       $0x15, Y4, Y6
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPADDD       Y4, Y12, Y4
+	VMOVDQU      4864(AX), Y6
+	VPOR         Y6, Y0, Y12
+	VPANDN       Y6, Y2, Y0
+	VPXOR        Y0, Y12, Y0
+	VPAND        Y5, Y6, Y12
+	VPXOR        5024(AX), Y12, Y12
+	VPAND        Y7, Y12, Y12
+	VPXOR        Y12, Y0, Y12
+	VPAND        Y15, Y1, Y0
+	VPXOR        Y0, Y13, Y0
+	VPSLLD       $0x19, Y0, Y13
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPADDD       Y0, Y3, Y0
+	VPSLLD       $0x15, Y11, Y3
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y3, Y11
+	VMOVDQU      2432(AX), Y3
+	VPADDD       Y11, Y3, Y11
+	VPOR         Y10, Y9, Y13
+	VMOVDQU      Y9, 4928(AX)
+	VPANDN       Y10, Y15, Y9
+	VMOVDQU      Y15, 5056(AX)
+	VPAND        Y5, Y8, Y15
+	VPXOR        Y15, Y12, Y15
+	VPSLLD       $0x19, Y15, Y12
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y15, Y12, Y15
+	VPADDD       Y15, Y4, Y15
+	VMOVDQU      5024(AX), Y4
+	VPSLLD       $0x15, Y4, Y12
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y12, Y4
+	VPADDD       Y4, Y3, Y4
+	VPOR         Y7, Y6, Y3
+	VPANDN       Y7, Y5, Y12
+	VPXOR        Y9, Y13, Y9
+	VPAND        Y1, Y10, Y13
+	VPXOR        5088(AX), Y13, Y13
+	VPAND        Y14, Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VPAND        Y1, Y0, Y9
+	VPXOR        Y9, Y13, Y9
+	VPSLLD       $0x19, Y9, Y13
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y13, Y9
+	VPADDD       Y9, Y11, Y9
+	VMOVDQU      5088(AX), Y11
+	VPSLLD       $0x15, Y11, Y13
+	VPXOR        Y12, Y3, Y12
+	VPAND        Y8, Y7, Y3
+	VPXOR        4992(AX), Y3, Y3
+	VPAND        Y2, Y3, Y3
+	VPXOR        Y3, Y12, Y3
+	VPAND        Y8, Y15, Y12
+	VPXOR        Y12, Y3, Y12
+	VPSLLD       $0x19, Y12, Y3
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VPADDD       Y12, Y4, Y12
+	VMOVDQU      4992(AX), Y3
+	VPSLLD       $0x15, Y3, Y4
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VMOVDQU      2464(AX), Y13
+	VPADDD       Y11, Y13, Y11
+	VMOVDQU      Y11, 5088(AX)
+	VPOR         Y14, Y10, Y11
+	VMOVDQU      Y10, 5024(AX)
+	VPANDN       Y14, Y1, Y10
+	VPXOR        Y10, Y11, Y10
+	VPAND        Y0, Y14, Y11
+	VPXOR        4928(AX), Y11, Y11
+	VPAND        5056(AX), Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPAND        Y0, Y9, Y10
+	VPXOR        Y10, Y11, Y10
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y4, Y3
+	VPADDD       Y3, Y13, Y3
+	VPOR         Y2, Y7, Y4
+	VPANDN       Y2, Y8, Y11
+	VPXOR        Y11, Y4, Y11
+	VPAND        Y15, Y2, Y4
+	VPXOR        Y4, Y6, Y4
+	VPAND        Y5, Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y15, Y12, Y11
+	VPXOR        Y11, Y4, Y11
+	VPSLLD       $0x19, Y10, Y4
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y4, Y10
+	VPADDD       5088(AX), Y10, Y10
+	VMOVDQU      4928(AX), Y4
+	VPSLLD       $0x15, Y4, Y13
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y13, Y4
+	VMOVDQU      2496(AX), Y13
+	VPADDD       Y4, Y13, Y4
+	VMOVDQU      Y8, 4928(AX)
+	VPOR         5056(AX), Y14, Y8
+	VMOVDQU      Y14, 5088(AX)
+	VPANDN       5056(AX), Y0, Y14
+	VPXOR        Y14, Y8, Y14
+	VMOVDQU      5056(AX), Y8
+	VMOVDQU      Y0, 4992(AX)
+	VPAND        Y9, Y8, Y0
+	VPSLLD       $0x19, Y11, Y8
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y8, Y11
+	VPADDD       Y11, Y3, Y11
+	VPSLLD       $0x15, Y6, Y3
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y3, Y6
+	VPADDD       Y6, Y13, Y6
+	VPOR         Y5, Y2, Y3
+	VPANDN       Y5, Y15, Y8
+	VPXOR        Y8, Y3, Y8
+	VPAND        Y12, Y5, Y3
+	VMOVDQU      5024(AX), Y13
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y9, Y10, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VPXOR        Y3, Y7, Y3
+	VMOVDQU      4928(AX), Y0
+	VPAND        Y0, Y3, Y3
+	VPXOR        Y3, Y8, Y3
+	VPAND        Y12, Y11, Y4
+	VPXOR        Y4, Y3, Y4
+	VPSLLD       $0x19, Y4, Y3
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	VPADDD       Y4, Y6, Y4
+	VPSLLD       $0x15, Y7, Y3
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VMOVDQU      2528(AX), Y3
+	VPADDD       Y13, Y3, Y13
+	VMOVDQU      5056(AX), Y6
+	VPOR         Y1, Y6, Y8
+	VPANDN       Y1, Y9, Y6
+	VPXOR        Y6, Y8, Y6
+	VPAND        Y10, Y1, Y8
+	VPXOR        5088(AX), Y8, Y8
+	VPAND        4992(AX), Y8, Y8
+	VPXOR        Y8, Y6, Y8
+	VPAND        Y10, Y14, Y6
+	VPXOR        Y6, Y8, Y6
+	VPSLLD       $0x19, Y6, Y8
+	VPSRLD       $0x07, Y6, Y6
+	VPADDD       Y7, Y3, Y7
+	VPOR         Y0, Y5, Y3
+	VMOVDQU      Y5, 5024(AX)
+	VPANDN       Y0, Y12, Y5
+	VPXOR        Y5, Y3, Y5
+	VPAND        Y11, Y0, Y3
+	VPXOR        Y3, Y2, Y3
+	VPAND        Y15, Y3, Y3
+	VPXOR        Y3, Y5, Y3
+	VPAND        Y11, Y4, Y5
+	VPXOR        Y5, Y3, Y5
+	VPSLLD       $0x19, Y5, Y3
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y6, Y8, Y6
+	VPADDD       Y6, Y13, Y6
+	VMOVDQU      5088(AX), Y8
+	VPSLLD       $0x15, Y8, Y13
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y13, Y8
+	VMOVDQU      2560(AX), Y13
+	VPADDD       Y8, Y13, Y8
+	VMOVDQU      Y8, 5088(AX)
+	VPOR         4992(AX), Y1, Y8
+	VMOVDQU      Y1, 4864(AX)
+	VPANDN       4992(AX), Y10, Y1
+	VPXOR        Y1, Y8, Y1
+	VMOVDQU      4992(AX), Y8
+	VMOVDQU      Y10, 4960(AX)
+	VPAND        Y14, Y8, Y10
+	VPXOR        5056(AX), Y10, Y10
+	VPAND        Y9, Y10, Y10
+	VPXOR        Y5, Y3, Y5
+	VPADDD       Y5, Y7, Y5
+	VPSLLD       $0x15, Y2, Y3
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPADDD       Y2, Y13, Y2
+	VPOR         Y15, Y0, Y3
+	VPANDN       Y15, Y11, Y7
+	VPXOR        Y7, Y3, Y7
+	VPAND        Y4, Y15, Y3
+	VMOVDQU      5024(AX), Y13
+	VPXOR        Y3, Y13, Y3
+	VPAND        Y12, Y3, Y3
+	VPXOR        Y10, Y1, Y10
+	VPAND        Y14, Y6, Y1
+	VPXOR        Y1, Y10, Y1
+	VPSLLD       $0x19, Y1, Y10
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VPADDD       5088(AX), Y1, Y1
+	VMOVDQU      5056(AX), Y10
+	VMOVDQU      Y11, 5088(AX)
+	VPSLLD       $0x15, Y10, Y11
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      2592(AX), Y11
+	VPADDD       Y10, Y11, Y10
+	VPOR         Y9, Y8, Y0
+	VPXOR        Y3, Y7, Y3
+	VPAND        Y4, Y5, Y7
+	VPXOR        Y7, Y3, Y7
+	VPSLLD       $0x19, Y7, Y3
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VPADDD       Y7, Y2, Y7
+	VPSLLD       $0x15, Y13, Y2
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y2, Y13
+	VPADDD       Y13, Y11, Y13
+	VPOR         Y12, Y15, Y2
+	VPANDN       Y9, Y14, Y3
+	VPXOR        Y3, Y0, Y3
+	VPAND        Y6, Y9, Y0
+	VMOVDQU      4864(AX), Y11
+	VPXOR        Y0, Y11, Y0
+	VPAND        4960(AX), Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y6, Y1, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       Y3, Y10, Y3
+	VPANDN       Y12, Y4, Y0
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y5, Y12, Y2
+	VMOVDQU      4928(AX), Y10
+	VPXOR        Y2, Y10, Y2
+	VPAND        5088(AX), Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y5, Y7, Y0
+	VPXOR        Y0, Y2, Y0
+	VPSLLD       $0x19, Y0, Y2
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPADDD       Y0, Y13, Y0
+	VPSLLD       $0x15, Y11, Y2
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y2, Y11
+	VMOVDQU      2624(AX), Y2
+	VPADDD       Y11, Y2, Y11
+	VMOVDQU      4960(AX), Y13
+	VMOVDQU      Y11, 4864(AX)
+	VPOR         Y13, Y9, Y11
+	VMOVDQU      Y9, 5024(AX)
+	VPANDN       Y13, Y6, Y9
+	VPXOR        Y9, Y11, Y9
+	VPAND        Y1, Y13, Y11
+	VPXOR        Y11, Y8, Y11
+	VPAND        Y14, Y11, Y11
 	VPXOR        Y11, Y9, Y11
-	VPXOR        Y5, Y12, Y5
-	VPADDD       Y2, Y0, Y2
+	VPAND        Y1, Y3, Y9
+	VMOVDQU      Y6, 5056(AX)
+	VPSLLD       $0x15, Y10, Y6
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y6, Y10
+	VPADDD       Y10, Y2, Y10
+	VMOVDQU      5088(AX), Y2
+	VPOR         Y2, Y12, Y6
+	VMOVDQU      Y12, 4928(AX)
+	VPANDN       Y2, Y5, Y12
+	VPXOR        Y12, Y6, Y12
+	VPAND        Y7, Y2, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y4, Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VPAND        Y7, Y0, Y12
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x19, Y9, Y11
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       4864(AX), Y9, Y9
+	VPSLLD       $0x15, Y8, Y11
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y11, Y8
+	VMOVDQU      2656(AX), Y11
+	VPADDD       Y8, Y11, Y8
+	VMOVDQU      Y5, 4992(AX)
+	VPOR         Y14, Y13, Y5
+	VPANDN       Y14, Y1, Y13
+	VPXOR        Y13, Y5, Y13
+	VPXOR        Y12, Y6, Y12
+	VPSLLD       $0x19, Y12, Y5
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y5, Y12
+	VPADDD       Y12, Y10, Y12
+	VPSLLD       $0x15, Y15, Y5
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y15, Y5, Y15
+	VPADDD       Y15, Y11, Y15
+	VPOR         Y4, Y2, Y5
+	VPANDN       Y4, Y7, Y6
+	VPXOR        Y6, Y5, Y6
+	VPAND        Y3, Y14, Y5
+	VMOVDQU      5024(AX), Y10
+	VPXOR        Y5, Y10, Y5
+	VMOVDQU      5056(AX), Y11
+	VPAND        Y11, Y5, Y5
+	VPXOR        Y5, Y13, Y5
+	VPAND        Y3, Y9, Y13
+	VPXOR        Y13, Y5, Y13
+	VPSLLD       $0x19, Y13, Y5
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y5, Y13
+	VPADDD       Y13, Y8, Y13
+	VPSLLD       $0x15, Y10, Y5
+	VPSRLD       $0x0b, Y10, Y10
+	VPAND        Y0, Y4, Y8
+	VPXOR        4928(AX), Y8, Y8
+	VPAND        4992(AX), Y8, Y8
+	VPXOR        Y8, Y6, Y8
+	VPAND        Y0, Y12, Y6
+	VPXOR        Y6, Y8, Y6
+	VPSLLD       $0x19, Y6, Y8
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       Y6, Y15, Y6
+	VMOVDQU      4928(AX), Y8
+	VPSLLD       $0x15, Y8, Y15
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y10, Y5, Y10
+	VMOVDQU      2688(AX), Y5
+	VPADDD       Y10, Y5, Y10
+	VMOVDQU      Y10, 4928(AX)
+	VPOR         Y11, Y14, Y10
+	VMOVDQU      Y14, 5024(AX)
+	VPANDN       Y11, Y3, Y14
+	VPXOR        Y14, Y10, Y14
+	VPAND        Y9, Y11, Y10
+	VPXOR        4960(AX), Y10, Y10
+	VPAND        Y1, Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VPAND        Y9, Y13, Y14
+	VPXOR        Y14, Y10, Y14
+	VPSLLD       $0x19, Y14, Y10
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y8, Y15, Y8
+	VPADDD       Y8, Y5, Y8
+	VMOVDQU      4992(AX), Y5
+	VPOR         Y5, Y4, Y15
+	VMOVDQU      Y4, 4864(AX)
+	VPANDN       Y5, Y0, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y12, Y5, Y15
+	VPXOR        Y15, Y2, Y15
+	VPAND        Y7, Y15, Y15
+	VPXOR        Y15, Y4, Y15
+	VPAND        Y12, Y6, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y14, Y10, Y14
+	VPADDD       4928(AX), Y14, Y14
+	VMOVDQU      4960(AX), Y10
+	VMOVDQU      Y14, 4928(AX)
+	VPSLLD       $0x15, Y10, Y14
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VMOVDQU      2720(AX), Y14
+	VPADDD       Y10, Y14, Y10
+	VMOVDQU      Y10, 4960(AX)
+	VPOR         Y1, Y11, Y10
+	VPANDN       Y1, Y9, Y11
+	VPXOR        Y11, Y10, Y11
+	VPAND        Y13, Y1, Y10
+	VPXOR        5024(AX), Y10, Y10
+	VPAND        Y3, Y10, Y10
+	VPXOR        Y4, Y15, Y4
+	VPADDD       Y4, Y8, Y4
+	VPSLLD       $0x15, Y2, Y8
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPADDD       Y2, Y14, Y2
+	VPOR         Y7, Y5, Y8
+	VPANDN       Y7, Y12, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y6, Y7, Y8
+	VMOVDQU      4864(AX), Y15
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y0, Y8, Y8
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      4928(AX), Y11
+	VMOVDQU      Y12, 5088(AX)
+	VPAND        Y13, Y11, Y12
+	VPXOR        Y12, Y10, Y12
+	VPSLLD       $0x19, Y12, Y10
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y10, Y12
+	VPADDD       4960(AX), Y12, Y12
+	VMOVDQU      5024(AX), Y10
+	VPSLLD       $0x15, Y10, Y5
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y5, Y10
+	VMOVDQU      2752(AX), Y5
+	VPADDD       Y10, Y5, Y10
+	VMOVDQU      Y10, 5024(AX)
+	VPOR         Y3, Y1, Y10
+	VPXOR        Y8, Y14, Y8
+	VPAND        Y6, Y4, Y14
+	VPXOR        Y14, Y8, Y14
+	VPSLLD       $0x19, Y14, Y8
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y8, Y14
+	VPADDD       Y14, Y2, Y14
+	VPSLLD       $0x15, Y15, Y2
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y15, Y2, Y15
+	VPADDD       Y15, Y5, Y15
+	VPOR         Y0, Y7, Y2
+	VPANDN       Y3, Y13, Y5
+	VPXOR        Y5, Y10, Y5
+	VPAND        Y11, Y3, Y8
+	VMOVDQU      5056(AX), Y10
+	VPXOR        Y8, Y10, Y8
+	VPAND        Y9, Y8, Y8
+	VPXOR        Y8, Y5, Y8
+	VPAND        Y11, Y12, Y5
+	VPXOR        Y5, Y8, Y5
+	VPSLLD       $0x19, Y5, Y8
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VPADDD       5024(AX), Y5, Y5
+	VPANDN       Y0, Y6, Y8
+	VPXOR        Y8, Y2, Y8
+	VPAND        Y4, Y0, Y2
+	VPXOR        4992(AX), Y2, Y2
+	VPAND        5088(AX), Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPAND        Y4, Y14, Y8
+	VPXOR        Y8, Y2, Y8
+	VPSLLD       $0x19, Y8, Y2
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y2, Y8
+	VPADDD       Y8, Y15, Y8
+	VPSLLD       $0x15, Y10, Y2
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y2, Y10
+	VMOVDQU      2784(AX), Y2
+	VPADDD       Y10, Y2, Y10
+	VPOR         Y9, Y3, Y15
+	VMOVDQU      Y3, 5056(AX)
+	VPANDN       Y9, Y11, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y12, Y9, Y15
+	VPXOR        Y15, Y1, Y15
+	VPAND        Y13, Y15, Y15
+	VPXOR        Y15, Y3, Y15
+	VPAND        Y12, Y5, Y3
+	VMOVDQU      4992(AX), Y11
+	VMOVDQU      Y5, 5024(AX)
+	VPSLLD       $0x15, Y11, Y5
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y5, Y11
+	VPADDD       Y11, Y2, Y11
+	VMOVDQU      5088(AX), Y2
+	VPOR         Y2, Y0, Y5
+	VMOVDQU      Y0, 4992(AX)
+	VPANDN       Y2, Y4, Y0
+	VPXOR        Y0, Y5, Y0
+	VPAND        Y14, Y2, Y5
+	VPXOR        Y5, Y7, Y5
+	VPAND        Y6, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPAND        Y14, Y8, Y0
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x19, Y3, Y15
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPADDD       Y3, Y10, Y3
+	VPSLLD       $0x15, Y1, Y10
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      2816(AX), Y10
+	VPADDD       Y1, Y10, Y1
+	VPOR         Y13, Y9, Y15
+	VMOVDQU      Y9, 4864(AX)
+	VPANDN       Y13, Y12, Y9
+	VPXOR        Y9, Y15, Y9
+	VPXOR        Y0, Y5, Y0
+	VPSLLD       $0x19, Y0, Y5
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VPADDD       Y0, Y11, Y0
+	VPSLLD       $0x15, Y7, Y5
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y5, Y7
+	VPADDD       Y7, Y10, Y7
+	VPOR         Y6, Y2, Y5
+	VPANDN       Y6, Y14, Y10
+	VPXOR        Y10, Y5, Y10
+	VMOVDQU      5024(AX), Y5
+	VPAND        Y5, Y13, Y11
+	VMOVDQU      5056(AX), Y15
+	VPXOR        Y11, Y15, Y11
+	VPAND        4928(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VPAND        Y5, Y3, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x19, Y9, Y11
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y9, Y1, Y9
+	VPSLLD       $0x15, Y15, Y1
+	VPSRLD       $0x0b, Y15, Y15
+	VPAND        Y8, Y6, Y11
+	VPXOR        4992(AX), Y11, Y11
+	VPAND        Y4, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPAND        Y8, Y0, Y10
+	VPXOR        Y10, Y11, Y10
+	VPSLLD       $0x19, Y10, Y11
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPADDD       Y10, Y7, Y10
+	VMOVDQU      4992(AX), Y7
+	VPSLLD       $0x15, Y7, Y11
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y15, Y1, Y15
+	VMOVDQU      2848(AX), Y1
+	VPADDD       Y15, Y1, Y15
+	VMOVDQU      Y15, 4992(AX)
+	VPOR         4928(AX), Y13, Y15
+	VMOVDQU      Y13, 5056(AX)
+	VPANDN       4928(AX), Y5, Y13
+	VPXOR        Y13, Y15, Y13
+	VMOVDQU      4928(AX), Y15
+	VPAND        Y3, Y15, Y5
+	VPXOR        4864(AX), Y5, Y5
+	VPAND        Y12, Y5, Y5
+	VPXOR        Y5, Y13, Y5
+	VPAND        Y3, Y9, Y13
+	VPXOR        Y13, Y5, Y13
+	VPSLLD       $0x19, Y13, Y5
+	VPXOR        Y7, Y11, Y7
+	VPADDD       Y7, Y1, Y7
+	VPOR         Y4, Y6, Y1
+	VPANDN       Y4, Y8, Y11
+	VPXOR        Y11, Y1, Y11
+	VPAND        Y0, Y4, Y1
+	VPXOR        Y1, Y2, Y1
+	VPAND        Y14, Y1, Y1
+	VPXOR        Y1, Y11, Y1
+	VPAND        Y0, Y10, Y11
+	VPXOR        Y11, Y1, Y11
+	VPSLLD       $0x19, Y11, Y1
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y5, Y13
+	VPADDD       4992(AX), Y13, Y13
+	VMOVDQU      4864(AX), Y5
+	VMOVDQU      Y8, 4992(AX)
+	VPSLLD       $0x15, Y5, Y8
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VMOVDQU      2880(AX), Y8
+	VPADDD       Y5, Y8, Y5
+	VMOVDQU      Y5, 4864(AX)
+	VPOR         Y12, Y15, Y5
+	VPANDN       Y12, Y3, Y15
+	VPXOR        Y15, Y5, Y15
+	VPAND        Y9, Y12, Y5
+	VPXOR        5056(AX), Y5, Y5
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y1, Y11
 	VPADDD       Y11, Y7, Y11
-	VPADDD       5504(AX), Y5, Y5
+	VPSLLD       $0x15, Y2, Y1
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VPADDD       Y2, Y8, Y2
+	VPOR         Y14, Y4, Y1
+	VPANDN       Y14, Y0, Y7
+	VPXOR        Y7, Y1, Y7
+	VPAND        Y10, Y14, Y1
+	VPXOR        Y1, Y6, Y1
+	VMOVDQU      5024(AX), Y8
+	VPAND        Y8, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPAND        Y9, Y13, Y15
+	VPXOR        Y15, Y5, Y15
+	VPSLLD       $0x19, Y15, Y5
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y15, Y5, Y15
+	VPADDD       4864(AX), Y15, Y15
+	VMOVDQU      5056(AX), Y5
+	VMOVDQU      Y0, 4864(AX)
+	VPSLLD       $0x15, Y5, Y0
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VMOVDQU      2912(AX), Y0
+	VPADDD       Y5, Y0, Y5
+	VPAND        4992(AX), Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VPAND        Y10, Y11, Y7
+	VPXOR        Y7, Y1, Y7
+	VPSLLD       $0x19, Y7, Y1
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y1, Y7
+	VPADDD       Y7, Y2, Y7
+	VPSLLD       $0x15, Y6, Y1
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y1, Y6
+	VPADDD       Y6, Y0, Y6
+	VPOR         Y8, Y12, Y0
+	VPANDN       Y8, Y9, Y1
+	VPXOR        Y1, Y0, Y1
+	VPAND        Y13, Y8, Y0
+	VMOVDQU      4928(AX), Y2
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y13, Y15, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VMOVDQU      4992(AX), Y0
+	VMOVDQU      Y6, 5056(AX)
+	VPOR         Y0, Y14, Y6
+	VMOVDQU      Y14, 5088(AX)
+	VPANDN       Y0, Y10, Y14
+	VPXOR        Y14, Y6, Y14
+	VPAND        Y11, Y0, Y6
+	VPXOR        Y6, Y4, Y6
+	VPAND        4864(AX), Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPAND        Y11, Y7, Y14
+	VPXOR        Y14, Y6, Y14
+	VPSLLD       $0x19, Y14, Y6
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y6, Y14
+	VPADDD       Y1, Y5, Y1
+	VPSLLD       $0x15, Y2, Y5
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y5, Y2
+	VMOVDQU      2944(AX), Y5
+	VPADDD       Y2, Y5, Y2
+	VPOR         Y3, Y8, Y6
+	VPANDN       Y3, Y13, Y8
+	VPXOR        Y8, Y6, Y8
+	VPAND        Y15, Y3, Y6
+	VPXOR        Y6, Y12, Y6
+	VPAND        Y9, Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       5056(AX), Y14, Y14
+	VPSLLD       $0x15, Y4, Y8
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y8, Y4
+	VPADDD       Y4, Y5, Y4
+	VMOVDQU      4864(AX), Y5
+	VPOR         Y5, Y0, Y8
+	VPANDN       Y5, Y11, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y7, Y5, Y8
+	VPXOR        5088(AX), Y8, Y8
+	VPAND        Y10, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y15, Y1, Y0
+	VPXOR        Y0, Y6, Y0
+	VPSLLD       $0x19, Y0, Y6
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPADDD       Y0, Y2, Y0
+	VPSLLD       $0x15, Y12, Y2
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y2, Y12
+	VMOVDQU      2976(AX), Y2
+	VPADDD       Y12, Y2, Y12
+	VPOR         Y9, Y3, Y6
+	VMOVDQU      Y3, 5056(AX)
+	VPANDN       Y9, Y15, Y3
+	VMOVDQU      Y15, 4928(AX)
+	VPAND        Y7, Y14, Y15
+	VPXOR        Y15, Y8, Y15
+	VPSLLD       $0x19, Y15, Y8
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y15, Y8, Y15
+	VPADDD       Y15, Y4, Y15
+	VMOVDQU      5088(AX), Y4
+	VPSLLD       $0x15, Y4, Y8
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y8, Y4
+	VPADDD       Y4, Y2, Y4
+	VPOR         Y10, Y5, Y2
+	VPANDN       Y10, Y7, Y8
+	VPXOR        Y3, Y6, Y3
+	VPAND        Y1, Y9, Y6
+	VPXOR        5024(AX), Y6, Y6
+	VPAND        Y13, Y6, Y6
+	VPXOR        Y6, Y3, Y6
+	VPAND        Y1, Y0, Y3
+	VPXOR        Y3, Y6, Y3
+	VPSLLD       $0x19, Y3, Y6
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y6, Y3
+	VPADDD       Y3, Y12, Y3
+	VMOVDQU      5024(AX), Y6
+	VPSLLD       $0x15, Y6, Y12
+	VPXOR        Y8, Y2, Y8
+	VPAND        Y14, Y10, Y2
+	VPXOR        4992(AX), Y2, Y2
+	VPAND        Y11, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPAND        Y14, Y15, Y8
+	VPXOR        Y8, Y2, Y8
+	VPSLLD       $0x19, Y8, Y2
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y2, Y8
+	VPADDD       Y8, Y4, Y8
+	VMOVDQU      4992(AX), Y2
+	VPSLLD       $0x15, Y2, Y4
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VMOVDQU      3008(AX), Y12
+	VPADDD       Y6, Y12, Y6
+	VMOVDQU      Y6, 5024(AX)
+	VPOR         Y13, Y9, Y6
+	VMOVDQU      Y9, 5088(AX)
+	VPANDN       Y13, Y1, Y9
+	VPXOR        Y9, Y6, Y9
+	VPAND        Y0, Y13, Y6
+	VPXOR        5056(AX), Y6, Y6
+	VPAND        4928(AX), Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPAND        Y0, Y3, Y9
+	VPXOR        Y9, Y6, Y9
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y4, Y2
+	VPADDD       Y2, Y12, Y2
+	VPOR         Y11, Y10, Y4
+	VPANDN       Y11, Y14, Y6
+	VPXOR        Y6, Y4, Y6
+	VPAND        Y15, Y11, Y4
+	VPXOR        Y4, Y5, Y4
+	VPAND        Y7, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPAND        Y15, Y8, Y6
+	VPXOR        Y6, Y4, Y6
+	VPSLLD       $0x19, Y9, Y4
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y4, Y9
+	VPADDD       5024(AX), Y9, Y9
+	VMOVDQU      5056(AX), Y4
+	VPSLLD       $0x15, Y4, Y12
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y12, Y4
+	VMOVDQU      3040(AX), Y12
+	VPADDD       Y4, Y12, Y4
+	VMOVDQU      Y14, 5056(AX)
+	VPOR         4928(AX), Y13, Y14
+	VMOVDQU      Y13, 5024(AX)
+	VPANDN       4928(AX), Y0, Y13
+	VPXOR        Y13, Y14, Y13
+	VMOVDQU      4928(AX), Y14
+	VMOVDQU      Y0, 4992(AX)
+	VPAND        Y3, Y14, Y0
+	VPSLLD       $0x19, Y6, Y14
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPADDD       Y6, Y2, Y6
+	VPSLLD       $0x15, Y5, Y2
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y2, Y5
+	VPADDD       Y5, Y12, Y5
+	VPOR         Y7, Y11, Y2
+	VPANDN       Y7, Y15, Y12
+	VPXOR        Y12, Y2, Y12
+	VPAND        Y8, Y7, Y2
+	VMOVDQU      5088(AX), Y14
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y1, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y3, Y9, Y13
+	VPXOR        Y13, Y0, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VPADDD       Y13, Y4, Y13
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPXOR        Y2, Y10, Y2
+	VMOVDQU      5056(AX), Y0
+	VPAND        Y0, Y2, Y2
+	VPXOR        Y2, Y12, Y2
+	VPAND        Y8, Y6, Y4
+	VPXOR        Y4, Y2, Y4
+	VPSLLD       $0x19, Y4, Y2
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y2, Y4
+	VPADDD       Y4, Y5, Y4
+	VPSLLD       $0x15, Y10, Y2
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y2, Y10
+	VMOVDQU      3072(AX), Y2
+	VPADDD       Y14, Y2, Y14
+	VMOVDQU      4928(AX), Y5
+	VPOR         Y1, Y5, Y12
+	VPANDN       Y1, Y3, Y5
+	VPXOR        Y5, Y12, Y5
+	VPAND        Y9, Y1, Y12
+	VPXOR        5024(AX), Y12, Y12
+	VPAND        4992(AX), Y12, Y12
+	VPXOR        Y12, Y5, Y12
+	VPAND        Y9, Y13, Y5
+	VPXOR        Y5, Y12, Y5
+	VPSLLD       $0x19, Y5, Y12
+	VPSRLD       $0x07, Y5, Y5
+	VPADDD       Y10, Y2, Y10
+	VPOR         Y0, Y7, Y2
+	VMOVDQU      Y9, 5088(AX)
+	VPANDN       Y0, Y8, Y9
+	VPXOR        Y9, Y2, Y9
+	VPAND        Y6, Y0, Y2
+	VPXOR        Y2, Y11, Y2
+	VPAND        Y15, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VPAND        Y6, Y4, Y9
+	VPXOR        Y9, Y2, Y9
+	VPSLLD       $0x19, Y9, Y2
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y5, Y12, Y5
+	VPADDD       Y5, Y14, Y5
+	VMOVDQU      5024(AX), Y12
+	VPSLLD       $0x15, Y12, Y14
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y14, Y12
+	VMOVDQU      3104(AX), Y14
+	VPADDD       Y12, Y14, Y12
+	VMOVDQU      Y12, 5024(AX)
+	VPAND        Y3, Y1, Y12
+	VPXOR        Y12, Y13, Y12
+	VMOVDQU      Y6, 4864(AX)
+	VPOR         4928(AX), Y3, Y6
+	VMOVDQU      Y5, 4960(AX)
+	VMOVDQU      4992(AX), Y5
+	VMOVDQU      Y12, 4896(AX)
+	VPANDN       Y3, Y5, Y12
+	VPXOR        Y12, Y6, Y12
+	VPOR         Y3, Y13, Y6
+	VPXOR        Y9, Y2, Y9
+	VPADDD       Y9, Y10, Y9
+	VPSLLD       $0x15, Y11, Y2
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y2, Y11
+	VPADDD       Y11, Y14, Y11
+	VPAND        Y8, Y0, Y2
+	VPXOR        Y2, Y4, Y2
+	VPOR         Y8, Y7, Y10
+	VPANDN       Y8, Y15, Y14
+	VPXOR        Y14, Y10, Y14
+	VPOR         Y8, Y4, Y10
+	VPXOR        Y1, Y6, Y6
+	VPAND        5088(AX), Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VMOVDQU      4896(AX), Y12
+	VMOVDQU      Y4, 4800(AX)
+	VPAND        Y3, Y12, Y4
+	VPXOR        Y4, Y6, Y4
+	VMOVDQU      5088(AX), Y6
+	VMOVDQU      Y13, 4832(AX)
+	VPAND        Y5, Y6, Y13
+	VPXOR        Y13, Y12, Y13
+	VMOVDQU      4960(AX), Y12
+	VPAND        Y12, Y13, Y13
+	VPXOR        Y13, Y4, Y13
+	VPSLLD       $0x19, Y13, Y4
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y4, Y13
+	VPXOR        Y0, Y10, Y10
+	VMOVDQU      4864(AX), Y4
+	VPAND        Y4, Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VPAND        Y8, Y2, Y14
+	VPXOR        Y14, Y10, Y14
+	VPAND        Y15, Y4, Y10
+	VPXOR        Y10, Y2, Y10
+	VPAND        Y9, Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VPSLLD       $0x19, Y10, Y2
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y2, Y10
+	VPADDD       5024(AX), Y13, Y13
+	VMOVDQU      4928(AX), Y2
+	VPSLLD       $0x15, Y2, Y14
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y14, Y2
+	VMOVDQU      768(AX), Y14
+	VPADDD       Y2, Y14, Y2
+	VMOVDQU      Y2, 4928(AX)
+	VPAND        Y6, Y5, Y2
+	VPXOR        Y2, Y12, Y2
+	VMOVDQU      Y13, 5024(AX)
+	VPOR         Y6, Y1, Y13
+	VMOVDQU      Y1, 4896(AX)
+	VPANDN       Y6, Y3, Y1
+	VPXOR        Y1, Y13, Y1
+	VPOR         Y6, Y12, Y13
+	VPXOR        Y5, Y13, Y13
+	VPADDD       Y10, Y11, Y10
+	VPSLLD       $0x15, Y7, Y11
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y11, Y7
+	VPADDD       Y7, Y14, Y7
+	VPAND        Y4, Y15, Y11
+	VPXOR        Y11, Y9, Y11
+	VPOR         Y4, Y0, Y14
+	VPANDN       Y4, Y8, Y0
+	VPXOR        Y0, Y14, Y0
+	VPOR         Y4, Y9, Y14
+	VPXOR        Y15, Y14, Y14
+	VPAND        4832(AX), Y13, Y13
+	VPXOR        Y13, Y1, Y13
+	VPAND        Y6, Y2, Y1
+	VPXOR        Y1, Y13, Y1
+	VMOVDQU      4832(AX), Y13
+	VMOVDQU      Y9, 4768(AX)
+	VPAND        Y3, Y13, Y9
+	VPXOR        Y9, Y2, Y9
+	VMOVDQU      5024(AX), Y2
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VPSLLD       $0x19, Y9, Y1
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VPADDD       4928(AX), Y9, Y9
+	VMOVDQU      4800(AX), Y1
+	VPAND        Y1, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y4, Y11, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y8, Y1, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y10, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y7, Y14
+	VMOVDQU      4896(AX), Y0
+	VPSLLD       $0x15, Y0, Y7
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VMOVDQU      3136(AX), Y7
+	VPADDD       Y0, Y7, Y0
+	VPAND        Y13, Y3, Y11
+	VPXOR        Y11, Y2, Y11
+	VMOVDQU      Y14, 4896(AX)
+	VPOR         Y13, Y5, Y14
+	VPANDN       Y13, Y6, Y5
+	VPXOR        Y5, Y14, Y5
+	VPOR         Y13, Y2, Y14
+	VPXOR        Y3, Y14, Y14
+	VPAND        Y12, Y14, Y14
+	VMOVDQU      5056(AX), Y2
+	VMOVDQU      Y3, 4928(AX)
+	VPSLLD       $0x15, Y2, Y3
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPADDD       Y2, Y7, Y2
+	VPAND        Y1, Y8, Y3
+	VPXOR        Y3, Y10, Y3
+	VPOR         Y1, Y15, Y7
+	VMOVDQU      Y15, 5056(AX)
+	VPANDN       Y1, Y4, Y15
+	VPXOR        Y15, Y7, Y15
+	VPOR         Y1, Y10, Y7
+	VPXOR        Y8, Y7, Y7
+	VPAND        4768(AX), Y7, Y7
+	VPXOR        Y14, Y5, Y14
+	VPAND        Y13, Y11, Y5
+	VPXOR        Y5, Y14, Y5
+	VPAND        Y6, Y12, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y9, Y14, Y14
+	VPXOR        Y14, Y5, Y14
+	VPSLLD       $0x19, Y14, Y5
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y5, Y14
+	VPADDD       Y14, Y0, Y14
+	VMOVDQU      4992(AX), Y0
+	VPSLLD       $0x15, Y0, Y5
+	VPXOR        Y7, Y15, Y7
+	VPAND        Y1, Y3, Y11
+	VPXOR        Y11, Y7, Y11
+	VMOVDQU      4768(AX), Y7
+	VPAND        Y4, Y7, Y15
+	VPXOR        Y15, Y3, Y15
+	VMOVDQU      4896(AX), Y3
+	VPAND        Y3, Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPSLLD       $0x19, Y15, Y11
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPADDD       Y15, Y2, Y15
+	VMOVDQU      5056(AX), Y2
+	VPSLLD       $0x15, Y2, Y11
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VMOVDQU      3168(AX), Y5
+	VPADDD       Y0, Y5, Y0
+	VMOVDQU      Y15, 4992(AX)
+	VPAND        Y12, Y6, Y15
+	VPXOR        Y15, Y9, Y15
+	VMOVDQU      Y0, 5120(AX)
+	VPOR         4928(AX), Y12, Y0
+	VMOVDQU      Y14, 5152(AX)
+	VPANDN       Y12, Y13, Y14
+	VPXOR        Y14, Y0, Y14
+	VPOR         Y12, Y9, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        5024(AX), Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y11, Y2
+	VPADDD       Y2, Y5, Y2
+	VPAND        Y7, Y4, Y5
+	VPXOR        Y5, Y3, Y5
+	VPOR         Y7, Y8, Y11
+	VPANDN       Y7, Y1, Y14
+	VPXOR        Y14, Y11, Y14
+	VPOR         Y7, Y3, Y11
+	VPXOR        Y4, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPAND        Y12, Y15, Y14
+	VPXOR        Y14, Y0, Y14
+	VMOVDQU      5024(AX), Y0
+	VPAND        Y13, Y0, Y3
+	VPXOR        Y3, Y15, Y3
+	VMOVDQU      5152(AX), Y15
+	VPAND        Y15, Y3, Y3
+	VPXOR        Y3, Y14, Y3
+	VPSLLD       $0x19, Y3, Y14
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y14, Y3
+	VPADDD       5120(AX), Y3, Y3
+	VMOVDQU      4928(AX), Y14
+	VMOVDQU      Y3, 5120(AX)
+	VPSLLD       $0x15, Y14, Y3
+	VPSRLD       $0x0b, Y14, Y14
+	VPAND        Y7, Y5, Y4
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y1, Y10, Y11
+	VPXOR        Y11, Y5, Y11
+	VMOVDQU      4992(AX), Y5
+	VPAND        Y5, Y11, Y11
+	VPXOR        Y11, Y4, Y11
+	VPSLLD       $0x19, Y11, Y4
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y4, Y11
+	VPADDD       Y11, Y2, Y11
+	VPSLLD       $0x15, Y8, Y2
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y14, Y3, Y14
+	VMOVDQU      3200(AX), Y3
+	VPADDD       Y14, Y3, Y14
+	VPAND        Y0, Y13, Y4
+	VPXOR        Y4, Y15, Y4
+	VMOVDQU      Y11, 4928(AX)
+	VPOR         Y0, Y6, Y11
+	VPANDN       Y0, Y12, Y6
+	VPXOR        Y6, Y11, Y6
+	VPOR         Y0, Y15, Y11
+	VPXOR        Y13, Y11, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y6, Y11
+	VPAND        Y0, Y4, Y6
+	VPXOR        Y8, Y2, Y8
+	VPADDD       Y8, Y3, Y8
+	VPAND        Y10, Y1, Y2
+	VPXOR        Y2, Y5, Y2
+	VMOVDQU      4864(AX), Y3
+	VPOR         Y10, Y3, Y15
+	VPANDN       Y10, Y7, Y0
+	VPXOR        Y0, Y15, Y0
+	VPOR         Y10, Y5, Y15
+	VPXOR        Y1, Y15, Y15
+	VPAND        4896(AX), Y15, Y15
+	VPXOR        Y15, Y0, Y15
+	VPAND        Y10, Y2, Y0
+	VPXOR        Y6, Y11, Y6
+	VPAND        Y12, Y9, Y11
+	VPXOR        Y11, Y4, Y11
+	VMOVDQU      5120(AX), Y4
+	VPAND        Y4, Y11, Y11
+	VPXOR        Y11, Y6, Y11
+	VPSLLD       $0x19, Y11, Y6
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y6, Y11
+	VPADDD       Y11, Y14, Y11
+	VMOVDQU      5088(AX), Y6
+	VPSLLD       $0x15, Y6, Y14
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPXOR        Y0, Y15, Y0
+	VMOVDQU      4896(AX), Y14
+	VPAND        Y7, Y14, Y15
+	VPXOR        Y15, Y2, Y15
+	VMOVDQU      4928(AX), Y2
+	VPAND        Y2, Y15, Y15
+	VPXOR        Y15, Y0, Y15
+	VPSLLD       $0x19, Y15, Y0
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y15, Y0, Y15
+	VPADDD       Y15, Y8, Y15
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VMOVDQU      3232(AX), Y0
+	VPADDD       Y6, Y0, Y6
+	VPAND        Y9, Y12, Y8
+	VPXOR        Y8, Y4, Y8
+	VMOVDQU      Y15, 4864(AX)
+	VPOR         Y9, Y13, Y15
+	VMOVDQU      5024(AX), Y13
+	VMOVDQU      Y6, 5088(AX)
+	VPANDN       Y9, Y13, Y6
+	VPXOR        Y6, Y15, Y6
+	VPOR         Y9, Y4, Y15
+	VPXOR        Y12, Y15, Y15
+	VPAND        5152(AX), Y15, Y15
+	VPXOR        Y15, Y6, Y15
+	VPAND        Y9, Y8, Y6
+	VPXOR        Y6, Y15, Y6
+	VPADDD       Y3, Y0, Y3
+	VPAND        Y14, Y7, Y0
+	VPXOR        Y0, Y2, Y0
+	VPOR         Y14, Y1, Y15
+	VPANDN       Y14, Y10, Y4
+	VPXOR        Y4, Y15, Y4
+	VPOR         Y14, Y2, Y15
+	VPXOR        Y7, Y15, Y15
+	VPAND        Y5, Y15, Y15
+	VPXOR        Y15, Y4, Y15
+	VPAND        Y14, Y0, Y4
+	VPXOR        Y4, Y15, Y4
+	VMOVDQU      5152(AX), Y15
+	VPAND        Y13, Y15, Y2
+	VPXOR        Y2, Y8, Y2
+	VPAND        Y11, Y2, Y2
+	VPXOR        Y2, Y6, Y2
+	VPSLLD       $0x19, Y2, Y6
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y6, Y2
+	VPADDD       5088(AX), Y2, Y2
+	VMOVDQU      4832(AX), Y6
+	VPSLLD       $0x15, Y6, Y8
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VMOVDQU      3264(AX), Y8
+	VPADDD       Y6, Y8, Y6
+	VMOVDQU      Y6, 4832(AX)
+	VPAND        Y10, Y5, Y6
+	VPXOR        Y6, Y0, Y6
+	VMOVDQU      4864(AX), Y0
+	VPAND        Y0, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VPSLLD       $0x19, Y6, Y4
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VPADDD       Y6, Y3, Y6
+	VPSLLD       $0x15, Y1, Y3
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y3, Y1
+	VPADDD       Y1, Y8, Y1
+	VPAND        Y15, Y13, Y3
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y15, Y12, Y4
+	VPANDN       Y15, Y9, Y8
+	VPXOR        Y8, Y4, Y8
+	VPOR         Y15, Y11, Y4
+	VPXOR        Y13, Y4, Y4
+	VPAND        5120(AX), Y4, Y4
+	VPXOR        Y4, Y8, Y4
+	VPAND        Y15, Y3, Y8
+	VPXOR        Y8, Y4, Y8
+	VMOVDQU      5120(AX), Y4
+	VMOVDQU      Y11, 4800(AX)
+	VPAND        Y9, Y4, Y11
+	VPAND        Y5, Y10, Y15
+	VPXOR        Y15, Y0, Y15
+	VPOR         Y5, Y7, Y13
+	VPANDN       Y5, Y14, Y7
+	VPXOR        Y7, Y13, Y7
+	VPOR         Y5, Y0, Y13
+	VPXOR        Y10, Y13, Y13
+	VPAND        4928(AX), Y13, Y13
+	VPXOR        Y13, Y7, Y13
+	VPAND        Y5, Y15, Y7
+	VPXOR        Y7, Y13, Y7
+	VMOVDQU      4928(AX), Y13
+	VPAND        Y14, Y13, Y0
+	VPXOR        Y11, Y3, Y11
+	VPAND        Y2, Y11, Y11
+	VPXOR        Y11, Y8, Y11
+	VPSLLD       $0x19, Y11, Y3
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y3, Y11
+	VPADDD       4832(AX), Y11, Y11
+	VPSLLD       $0x15, Y12, Y3
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VMOVDQU      3296(AX), Y3
+	VPADDD       Y12, Y3, Y12
+	VPAND        Y4, Y9, Y8
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y6, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPSLLD       $0x19, Y0, Y7
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPADDD       Y0, Y1, Y0
+	VMOVDQU      4768(AX), Y1
+	VPSLLD       $0x15, Y1, Y7
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VPADDD       Y1, Y3, Y1
+	VPAND        Y13, Y14, Y3
+	VPXOR        Y8, Y2, Y8
+	VMOVDQU      5024(AX), Y7
+	VPOR         Y4, Y7, Y15
+	VMOVDQU      Y1, 4768(AX)
+	VMOVDQU      5152(AX), Y1
+	VPANDN       Y4, Y1, Y7
+	VPXOR        Y7, Y15, Y7
+	VPOR         Y4, Y2, Y15
+	VPXOR        Y9, Y15, Y15
+	VPAND        4800(AX), Y15, Y15
+	VPXOR        Y15, Y7, Y15
+	VPAND        Y4, Y8, Y7
+	VPXOR        Y7, Y15, Y7
+	VMOVDQU      4800(AX), Y15
+	VMOVDQU      Y2, 4960(AX)
+	VPAND        Y1, Y15, Y2
+	VPXOR        Y2, Y8, Y2
+	VPAND        Y11, Y2, Y2
+	VPXOR        Y3, Y6, Y3
+	VPOR         Y13, Y10, Y8
+	VPANDN       Y13, Y5, Y4
+	VPXOR        Y4, Y8, Y4
+	VPOR         Y13, Y6, Y8
+	VPXOR        Y14, Y8, Y8
+	VPAND        4864(AX), Y8, Y8
+	VPXOR        Y8, Y4, Y8
+	VPAND        Y13, Y3, Y4
+	VPXOR        Y4, Y8, Y4
+	VMOVDQU      4864(AX), Y8
+	VMOVDQU      Y6, 4832(AX)
+	VPAND        Y5, Y8, Y6
+	VPXOR        Y6, Y3, Y6
+	VPAND        Y0, Y6, Y6
+	VPXOR        Y2, Y7, Y2
+	VPSLLD       $0x19, Y2, Y3
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPADDD       Y2, Y12, Y2
+	VMOVDQU      5024(AX), Y3
+	VPSLLD       $0x15, Y3, Y7
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y7, Y3
+	VMOVDQU      3328(AX), Y7
+	VPADDD       Y3, Y7, Y3
+	VPAND        Y15, Y1, Y12
+	VPXOR        Y12, Y11, Y12
+	VMOVDQU      Y3, 5024(AX)
+	VPOR         Y15, Y9, Y3
+	VPXOR        Y6, Y4, Y6
+	VPSLLD       $0x19, Y6, Y4
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VPADDD       4768(AX), Y6, Y6
+	VPSLLD       $0x15, Y10, Y4
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y4, Y10
+	VPADDD       Y10, Y7, Y10
+	VPAND        Y8, Y5, Y4
+	VPXOR        Y4, Y0, Y4
+	VPOR         Y8, Y14, Y7
+	VMOVDQU      5120(AX), Y14
+	VMOVDQU      Y10, 4768(AX)
+	VPANDN       Y15, Y14, Y10
+	VPXOR        Y10, Y3, Y10
+	VPOR         Y15, Y11, Y3
+	VPXOR        Y1, Y3, Y3
+	VPAND        4960(AX), Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VPAND        Y15, Y12, Y10
+	VPXOR        Y10, Y3, Y10
+	VMOVDQU      4960(AX), Y3
+	VMOVDQU      Y11, 5088(AX)
+	VPAND        Y14, Y3, Y11
+	VPXOR        Y11, Y12, Y11
+	VPAND        Y2, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPANDN       Y8, Y13, Y10
+	VPXOR        Y10, Y7, Y10
+	VPOR         Y8, Y0, Y7
+	VPXOR        Y5, Y7, Y7
+	VMOVDQU      4832(AX), Y12
+	VPAND        Y12, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPAND        Y8, Y4, Y10
+	VPXOR        Y10, Y7, Y10
+	VPAND        Y13, Y12, Y7
+	VPXOR        Y7, Y4, Y7
+	VPAND        Y6, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPSLLD       $0x19, Y11, Y4
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y4, Y11
+	VPADDD       5024(AX), Y11, Y11
+	VPSLLD       $0x15, Y9, Y4
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y4, Y9
+	VMOVDQU      3360(AX), Y4
+	VPADDD       Y9, Y4, Y9
+	VPAND        Y3, Y14, Y10
+	VPXOR        Y10, Y2, Y10
+	VMOVDQU      Y9, 5024(AX)
+	VPOR         Y3, Y1, Y9
+	VPANDN       Y3, Y15, Y1
+	VMOVDQU      Y0, 5056(AX)
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y0, Y7
+	VPADDD       4768(AX), Y7, Y7
+	VMOVDQU      4896(AX), Y0
+	VMOVDQU      Y7, 4768(AX)
+	VPSLLD       $0x15, Y0, Y7
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPADDD       Y0, Y4, Y0
+	VPAND        Y12, Y13, Y4
+	VPXOR        Y4, Y6, Y4
+	VPOR         Y12, Y5, Y7
+	VPANDN       Y12, Y8, Y5
+	VPXOR        Y1, Y9, Y1
+	VPOR         Y3, Y2, Y9
+	VPXOR        Y14, Y9, Y9
+	VPAND        5088(AX), Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VPAND        Y3, Y10, Y1
+	VPXOR        Y1, Y9, Y1
+	VMOVDQU      5088(AX), Y9
+	VMOVDQU      Y2, 4896(AX)
+	VPAND        Y15, Y9, Y2
+	VPXOR        Y2, Y10, Y2
+	VPAND        Y11, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VPSLLD       $0x19, Y2, Y1
+	VPXOR        Y5, Y7, Y5
+	VPOR         Y12, Y6, Y7
+	VPXOR        Y13, Y7, Y7
+	VMOVDQU      5056(AX), Y10
+	VPAND        Y10, Y7, Y7
+	VPXOR        Y7, Y5, Y7
+	VPAND        Y12, Y4, Y5
+	VPXOR        Y5, Y7, Y5
+	VPAND        Y8, Y10, Y7
+	VPXOR        Y7, Y4, Y7
+	VMOVDQU      4768(AX), Y4
+	VPAND        Y4, Y7, Y7
+	VPXOR        Y7, Y5, Y7
+	VPSLLD       $0x19, Y7, Y5
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VPADDD       5024(AX), Y2, Y2
+	VMOVDQU      5152(AX), Y1
+	VMOVDQU      Y6, 5024(AX)
+	VPSLLD       $0x15, Y1, Y6
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y6, Y1
+	VMOVDQU      3392(AX), Y6
+	VPADDD       Y1, Y6, Y1
+	VMOVDQU      Y1, 5152(AX)
+	VPAND        Y9, Y15, Y1
+	VPXOR        Y1, Y11, Y1
+	VMOVDQU      Y2, 5184(AX)
+	VPOR         Y9, Y14, Y2
+	VPANDN       Y9, Y3, Y14
+	VPXOR        Y14, Y2, Y14
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y5, Y7
+	VPADDD       Y7, Y0, Y7
+	VMOVDQU      4992(AX), Y0
+	VPSLLD       $0x15, Y0, Y2
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPADDD       Y0, Y6, Y0
+	VPAND        Y10, Y8, Y2
+	VPXOR        Y2, Y4, Y2
+	VPOR         Y10, Y13, Y5
+	VPANDN       Y10, Y12, Y6
+	VPXOR        Y6, Y5, Y6
+	VPOR         Y9, Y11, Y5
+	VPXOR        Y15, Y5, Y5
+	VPAND        4896(AX), Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VPAND        Y9, Y1, Y14
+	VPXOR        Y14, Y5, Y14
+	VMOVDQU      4896(AX), Y5
+	VMOVDQU      Y11, 4992(AX)
+	VPAND        Y3, Y5, Y11
+	VPXOR        Y11, Y1, Y11
+	VMOVDQU      5184(AX), Y1
+	VPAND        Y1, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPSLLD       $0x19, Y11, Y14
+	VPSRLD       $0x07, Y11, Y11
+	VPOR         Y10, Y4, Y13
+	VPXOR        Y8, Y13, Y13
+	VPAND        5024(AX), Y13, Y13
+	VPXOR        Y13, Y6, Y13
+	VPAND        Y10, Y2, Y6
+	VPXOR        Y6, Y13, Y6
+	VMOVDQU      5024(AX), Y13
+	VPAND        Y12, Y13, Y4
+	VPXOR        Y4, Y2, Y4
+	VPAND        Y7, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPSLLD       $0x19, Y4, Y2
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y11, Y14, Y11
+	VPADDD       5152(AX), Y11, Y11
+	VMOVDQU      5120(AX), Y6
+	VPSLLD       $0x15, Y6, Y14
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VMOVDQU      3424(AX), Y14
+	VPADDD       Y6, Y14, Y6
+	VMOVDQU      Y6, 5120(AX)
+	VPAND        Y5, Y3, Y6
+	VPXOR        Y6, Y1, Y6
+	VMOVDQU      Y11, 5152(AX)
+	VPOR         Y5, Y15, Y11
+	VPANDN       Y5, Y9, Y15
+	VPXOR        Y15, Y11, Y15
+	VPOR         Y5, Y1, Y11
+	VPXOR        Y4, Y2, Y4
+	VPADDD       Y4, Y0, Y4
+	VMOVDQU      4928(AX), Y0
+	VPSLLD       $0x15, Y0, Y2
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPADDD       Y0, Y14, Y0
+	VPAND        Y13, Y12, Y2
+	VPXOR        Y2, Y7, Y2
+	VPOR         Y13, Y8, Y14
+	VPANDN       Y13, Y10, Y1
+	VPXOR        Y1, Y14, Y1
+	VPOR         Y13, Y7, Y14
+	VPXOR        Y3, Y11, Y11
+	VPAND        4992(AX), Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPAND        Y5, Y6, Y15
+	VPXOR        Y15, Y11, Y15
+	VMOVDQU      4992(AX), Y11
+	VMOVDQU      Y7, 4928(AX)
+	VPAND        Y9, Y11, Y7
+	VPXOR        Y7, Y6, Y7
+	VMOVDQU      5152(AX), Y6
+	VPAND        Y6, Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y12, Y14, Y14
+	VMOVDQU      4768(AX), Y15
+	VPAND        Y15, Y14, Y14
+	VPXOR        Y14, Y1, Y14
+	VPAND        Y13, Y2, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y10, Y15, Y14
+	VPXOR        Y14, Y2, Y14
+	VPAND        Y4, Y14, Y14
+	VPXOR        Y14, Y1, Y14
+	VPSLLD       $0x19, Y14, Y1
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y1, Y14
+	VPADDD       5120(AX), Y7, Y7
+	VMOVDQU      4800(AX), Y1
+	VPSLLD       $0x15, Y1, Y2
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y2, Y1
+	VMOVDQU      3456(AX), Y2
+	VPADDD       Y1, Y2, Y1
+	VMOVDQU      Y1, 4800(AX)
+	VPAND        Y11, Y9, Y1
+	VPXOR        Y1, Y6, Y1
+	VMOVDQU      Y7, 5120(AX)
+	VPOR         Y11, Y3, Y7
+	VPANDN       Y11, Y5, Y3
+	VPXOR        Y3, Y7, Y3
+	VPOR         Y11, Y6, Y7
+	VPXOR        Y9, Y7, Y7
+	VPADDD       Y14, Y0, Y14
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       Y8, Y2, Y8
+	VPAND        Y15, Y10, Y0
+	VPXOR        Y0, Y4, Y0
+	VPOR         Y15, Y12, Y2
+	VPANDN       Y15, Y13, Y12
+	VPXOR        Y12, Y2, Y12
+	VPOR         Y15, Y4, Y2
+	VPXOR        Y10, Y2, Y2
+	VPAND        5184(AX), Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VPAND        Y11, Y1, Y3
+	VPXOR        Y3, Y7, Y3
+	VMOVDQU      5184(AX), Y7
+	VMOVDQU      Y4, 4864(AX)
+	VPAND        Y5, Y7, Y4
+	VPXOR        Y4, Y1, Y4
+	VMOVDQU      5120(AX), Y1
+	VPAND        Y1, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	VPSLLD       $0x19, Y4, Y3
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	VPADDD       4800(AX), Y4, Y4
+	VMOVDQU      4928(AX), Y3
+	VPAND        Y3, Y2, Y2
+	VPXOR        Y2, Y12, Y2
+	VPAND        Y15, Y0, Y12
+	VPXOR        Y12, Y2, Y12
+	VPAND        Y13, Y3, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y14, Y2, Y2
+	VPXOR        Y2, Y12, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y8, Y2
+	VMOVDQU      4960(AX), Y0
+	VPSLLD       $0x15, Y0, Y8
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VMOVDQU      3488(AX), Y8
+	VPADDD       Y0, Y8, Y0
+	VPAND        Y7, Y5, Y12
+	VPXOR        Y12, Y1, Y12
+	VMOVDQU      Y2, 4960(AX)
+	VPOR         Y7, Y9, Y2
+	VPANDN       Y7, Y11, Y9
+	VPXOR        Y9, Y2, Y9
+	VPOR         Y7, Y1, Y2
+	VPXOR        Y5, Y2, Y2
+	VPAND        Y6, Y2, Y2
+	VMOVDQU      4832(AX), Y1
+	VPSLLD       $0x15, Y1, Y5
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y5, Y1
+	VPADDD       Y1, Y8, Y1
+	VPAND        Y3, Y13, Y5
+	VPXOR        Y5, Y14, Y5
+	VPOR         Y3, Y10, Y8
+	VPANDN       Y3, Y15, Y10
+	VPXOR        Y10, Y8, Y10
+	VPOR         Y3, Y14, Y8
+	VPXOR        Y13, Y8, Y8
+	VPAND        4864(AX), Y8, Y8
+	VPXOR        Y2, Y9, Y2
+	VPAND        Y7, Y12, Y9
+	VPXOR        Y9, Y2, Y9
+	VPAND        Y11, Y6, Y2
+	VPXOR        Y2, Y12, Y2
+	VPAND        Y4, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VPSLLD       $0x19, Y2, Y9
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VPADDD       Y2, Y0, Y2
+	VMOVDQU      5088(AX), Y0
+	VPSLLD       $0x15, Y0, Y9
+	VPXOR        Y8, Y10, Y8
+	VPAND        Y3, Y5, Y10
+	VPXOR        Y10, Y8, Y10
+	VMOVDQU      4864(AX), Y8
+	VPAND        Y15, Y8, Y12
+	VPXOR        Y12, Y5, Y12
+	VMOVDQU      4960(AX), Y5
+	VPAND        Y5, Y12, Y12
+	VPXOR        Y12, Y10, Y12
+	VPSLLD       $0x19, Y12, Y10
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y10, Y12
+	VPADDD       Y12, Y1, Y12
+	VMOVDQU      5056(AX), Y1
+	VPSLLD       $0x15, Y1, Y10
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VMOVDQU      3520(AX), Y9
+	VMOVDQU      Y12, 5088(AX)
+	VMOVDQU      4736(AX), Y12
+	VMOVDQU      Y2, 4832(AX)
+	VPADDD       Y12, Y9, Y2
+	VPADDD       Y0, Y2, Y0
+	VPAND        Y6, Y11, Y2
+	VPXOR        Y2, Y4, Y2
+	VPOR         4896(AX), Y6, Y12
+	VMOVDQU      Y0, 4800(AX)
+	VPANDN       Y6, Y7, Y0
+	VPXOR        Y0, Y12, Y0
+	VPOR         Y6, Y4, Y12
+	VPXOR        Y11, Y12, Y12
+	VPAND        5120(AX), Y12, Y12
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      4704(AX), Y10
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y1, Y9, Y1
+	VPAND        Y8, Y15, Y9
+	VPXOR        Y9, Y5, Y9
+	VPOR         Y8, Y13, Y10
+	VMOVDQU      Y4, 5056(AX)
+	VPANDN       Y8, Y3, Y4
+	VPXOR        Y4, Y10, Y4
+	VPOR         Y8, Y5, Y10
+	VPXOR        Y15, Y10, Y10
+	VPAND        Y14, Y10, Y10
+	VPXOR        Y12, Y0, Y12
+	VPAND        Y6, Y2, Y0
+	VPXOR        Y0, Y12, Y0
+	VMOVDQU      5120(AX), Y12
+	VPAND        Y7, Y12, Y5
+	VPXOR        Y5, Y2, Y5
+	VMOVDQU      4832(AX), Y2
+	VPAND        Y2, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPSLLD       $0x19, Y5, Y0
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPADDD       4800(AX), Y5, Y5
+	VMOVDQU      4896(AX), Y0
+	VMOVDQU      Y5, 4800(AX)
+	VPSLLD       $0x15, Y0, Y5
+	VPXOR        Y10, Y4, Y10
+	VPAND        Y8, Y9, Y4
+	VPXOR        Y4, Y10, Y4
+	VPAND        Y3, Y14, Y10
+	VPXOR        Y10, Y9, Y10
+	VMOVDQU      5088(AX), Y9
+	VPAND        Y9, Y10, Y10
+	VPXOR        Y10, Y4, Y10
+	VPSLLD       $0x19, Y10, Y4
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y4, Y10
+	VPADDD       Y10, Y1, Y10
+	VPSLLD       $0x15, Y13, Y1
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VMOVDQU      3552(AX), Y4
+	VPADDD       Y0, Y4, Y0
+	VPAND        Y12, Y7, Y5
+	VPXOR        Y5, Y2, Y5
+	VMOVDQU      Y10, 4896(AX)
+	VPOR         Y12, Y11, Y10
+	VPANDN       Y12, Y6, Y11
+	VPXOR        Y11, Y10, Y11
+	VPOR         Y12, Y2, Y10
+	VPXOR        Y7, Y10, Y10
+	VPAND        5056(AX), Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y1, Y13
+	VPADDD       Y13, Y4, Y13
+	VPAND        Y14, Y3, Y1
+	VPXOR        Y1, Y9, Y1
+	VPOR         Y14, Y15, Y4
+	VPANDN       Y14, Y8, Y11
+	VPXOR        Y11, Y4, Y11
+	VPOR         Y14, Y9, Y4
+	VPXOR        Y3, Y4, Y4
+	VPAND        4960(AX), Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y12, Y5, Y11
+	VPXOR        Y11, Y10, Y11
+	VMOVDQU      5056(AX), Y10
+	VPAND        Y6, Y10, Y9
+	VPXOR        Y9, Y5, Y9
+	VMOVDQU      4800(AX), Y5
+	VPAND        Y5, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x19, Y9, Y11
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y9, Y0, Y9
+	VMOVDQU      4992(AX), Y0
+	VPSLLD       $0x15, Y0, Y11
+	VPSRLD       $0x0b, Y0, Y0
+	VMOVDQU      Y9, 4992(AX)
+	VPAND        Y14, Y1, Y9
+	VPXOR        Y9, Y4, Y9
+	VMOVDQU      4960(AX), Y4
+	VMOVDQU      Y14, 5024(AX)
+	VPAND        Y8, Y4, Y14
+	VPXOR        Y14, Y1, Y14
+	VMOVDQU      4896(AX), Y1
+	VPAND        Y1, Y14, Y14
+	VPXOR        Y14, Y9, Y14
+	VPSLLD       $0x19, Y14, Y9
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y9, Y14
+	VPADDD       Y14, Y13, Y14
+	VPSLLD       $0x15, Y15, Y9
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y0, Y11, Y0
+	VMOVDQU      3584(AX), Y11
+	VPADDD       Y0, Y11, Y0
+	VPAND        Y10, Y6, Y13
+	VPXOR        Y13, Y5, Y13
+	VMOVDQU      Y14, 4768(AX)
+	VPOR         Y10, Y7, Y14
+	VPANDN       Y10, Y12, Y7
+	VPXOR        Y7, Y14, Y7
+	VPOR         Y10, Y5, Y14
+	VPXOR        Y6, Y14, Y14
+	VPAND        Y2, Y14, Y14
+	VPXOR        Y14, Y7, Y14
+	VPAND        Y10, Y13, Y7
+	VPXOR        Y15, Y9, Y15
+	VPADDD       Y15, Y11, Y15
+	VPAND        Y4, Y8, Y9
+	VPXOR        Y9, Y1, Y9
+	VPOR         Y4, Y3, Y11
+	VMOVDQU      5024(AX), Y5
+	VPANDN       Y4, Y5, Y10
+	VPXOR        Y10, Y11, Y10
+	VPOR         Y4, Y1, Y11
+	VPXOR        Y8, Y11, Y11
+	VPAND        5088(AX), Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPAND        Y4, Y9, Y10
+	VPXOR        Y7, Y14, Y7
+	VPAND        Y12, Y2, Y14
+	VPXOR        Y14, Y13, Y14
+	VMOVDQU      4992(AX), Y13
+	VPAND        Y13, Y14, Y14
+	VPXOR        Y14, Y7, Y14
+	VPSLLD       $0x19, Y14, Y7
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y7, Y14
+	VPADDD       Y14, Y0, Y14
+	VMOVDQU      5184(AX), Y0
+	VPSLLD       $0x15, Y0, Y7
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      5088(AX), Y7
+	VPAND        Y5, Y7, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      4768(AX), Y9
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPSLLD       $0x19, Y11, Y10
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y11, Y15, Y11
+	VPSLLD       $0x15, Y3, Y10
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      3616(AX), Y10
+	VPADDD       Y0, Y10, Y0
+	VPAND        Y2, Y12, Y15
+	VPXOR        Y15, Y13, Y15
+	VMOVDQU      Y11, 4928(AX)
+	VPOR         Y2, Y6, Y11
+	VMOVDQU      5056(AX), Y6
+	VMOVDQU      Y0, 5184(AX)
+	VPANDN       Y2, Y6, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y2, Y13, Y11
+	VPXOR        Y12, Y11, Y11
+	VPAND        4800(AX), Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y2, Y15, Y0
+	VPXOR        Y0, Y11, Y0
+	VPADDD       Y3, Y10, Y3
+	VPAND        Y7, Y5, Y10
+	VPXOR        Y10, Y9, Y10
+	VPOR         Y7, Y8, Y11
+	VPANDN       Y7, Y4, Y13
+	VPXOR        Y13, Y11, Y13
+	VPOR         Y7, Y9, Y11
+	VPXOR        Y5, Y11, Y11
+	VPAND        Y1, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VPAND        Y7, Y10, Y13
+	VPXOR        Y13, Y11, Y13
+	VMOVDQU      4800(AX), Y11
+	VPAND        Y6, Y11, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y14, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPADDD       5184(AX), Y9, Y9
+	VMOVDQU      5152(AX), Y0
+	VPSLLD       $0x15, Y0, Y15
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y15, Y0
+	VMOVDQU      3648(AX), Y15
+	VPADDD       Y0, Y15, Y0
+	VMOVDQU      Y0, 5152(AX)
+	VPAND        Y4, Y1, Y0
+	VPXOR        Y0, Y10, Y0
+	VMOVDQU      4928(AX), Y10
+	VPAND        Y10, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPSLLD       $0x19, Y0, Y13
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPADDD       Y0, Y3, Y0
+	VPSLLD       $0x15, Y8, Y3
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y3, Y8
+	VPADDD       Y8, Y15, Y8
+	VPAND        Y11, Y6, Y3
+	VPXOR        Y3, Y14, Y3
+	VPOR         Y11, Y12, Y13
+	VPANDN       Y11, Y2, Y15
+	VPXOR        Y15, Y13, Y15
+	VPOR         Y11, Y14, Y13
+	VPXOR        Y6, Y13, Y13
+	VPAND        4992(AX), Y13, Y13
+	VPXOR        Y13, Y15, Y13
+	VPAND        Y11, Y3, Y15
+	VPXOR        Y15, Y13, Y15
+	VMOVDQU      4992(AX), Y13
+	VMOVDQU      Y14, 4864(AX)
+	VPAND        Y2, Y13, Y14
+	VPAND        Y1, Y4, Y11
+	VPXOR        Y11, Y10, Y11
+	VPOR         Y1, Y5, Y6
+	VPANDN       Y1, Y7, Y5
+	VPXOR        Y5, Y6, Y5
+	VPOR         Y1, Y10, Y6
+	VPXOR        Y4, Y6, Y6
+	VPAND        4768(AX), Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	VPAND        Y1, Y11, Y5
+	VPXOR        Y5, Y6, Y5
+	VMOVDQU      4768(AX), Y6
+	VPAND        Y7, Y6, Y10
+	VPXOR        Y14, Y3, Y14
+	VPAND        Y9, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y3
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y3, Y14
+	VPADDD       5152(AX), Y14, Y14
+	VPSLLD       $0x15, Y12, Y3
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VMOVDQU      3680(AX), Y3
+	VPADDD       Y12, Y3, Y12
+	VPAND        Y13, Y2, Y15
+	VPXOR        Y10, Y11, Y10
+	VPAND        Y0, Y10, Y10
+	VPXOR        Y10, Y5, Y10
+	VPSLLD       $0x19, Y10, Y5
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y5, Y10
+	VPADDD       Y10, Y8, Y10
+	VMOVDQU      5024(AX), Y5
+	VPSLLD       $0x15, Y5, Y8
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VPADDD       Y5, Y3, Y5
+	VPAND        Y6, Y7, Y3
+	VPXOR        Y15, Y9, Y15
+	VMOVDQU      5056(AX), Y8
+	VPOR         Y13, Y8, Y11
+	VMOVDQU      Y5, 5024(AX)
+	VMOVDQU      4800(AX), Y5
+	VMOVDQU      Y10, 5120(AX)
+	VPANDN       Y13, Y5, Y10
+	VPXOR        Y10, Y11, Y10
+	VPOR         Y13, Y9, Y11
+	VPXOR        Y2, Y11, Y11
+	VPAND        4864(AX), Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPAND        Y13, Y15, Y10
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      4864(AX), Y11
+	VMOVDQU      Y9, 5152(AX)
+	VPAND        Y5, Y11, Y9
+	VPXOR        Y9, Y15, Y9
+	VPXOR        Y3, Y0, Y3
+	VPOR         Y6, Y4, Y15
+	VPANDN       Y6, Y1, Y13
+	VPXOR        Y13, Y15, Y13
+	VPOR         Y6, Y0, Y15
+	VPXOR        Y7, Y15, Y15
+	VPAND        4928(AX), Y15, Y15
+	VPXOR        Y15, Y13, Y15
+	VPAND        Y6, Y3, Y13
+	VPXOR        Y13, Y15, Y13
+	VMOVDQU      4928(AX), Y15
+	VMOVDQU      Y0, 5184(AX)
+	VPAND        Y1, Y15, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y14, Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VPSLLD       $0x19, Y9, Y3
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y3, Y9
+	VPADDD       Y9, Y12, Y9
+	VPSLLD       $0x15, Y8, Y3
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y3, Y8
+	VMOVDQU      3712(AX), Y3
+	VPADDD       Y8, Y3, Y8
+	VPAND        Y11, Y5, Y10
+	VPXOR        Y10, Y14, Y10
+	VMOVDQU      5120(AX), Y12
+	VPAND        Y12, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPSLLD       $0x19, Y0, Y13
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPADDD       5024(AX), Y0, Y0
+	VPSLLD       $0x15, Y4, Y13
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y13, Y4
+	VPADDD       Y4, Y3, Y4
+	VPAND        Y15, Y1, Y3
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y2, Y13
+	VMOVDQU      Y4, 4960(AX)
+	VMOVDQU      4992(AX), Y4
+	VPANDN       Y11, Y4, Y2
+	VPXOR        Y2, Y13, Y2
+	VPOR         Y11, Y14, Y13
+	VPXOR        Y5, Y13, Y13
+	VPAND        5152(AX), Y13, Y13
+	VPXOR        Y13, Y2, Y13
+	VPAND        Y11, Y10, Y2
+	VPXOR        Y2, Y13, Y2
+	VMOVDQU      5152(AX), Y13
+	VMOVDQU      Y14, 5024(AX)
+	VPAND        Y4, Y13, Y14
+	VPXOR        Y14, Y10, Y14
+	VPAND        Y9, Y14, Y14
+	VPOR         Y15, Y7, Y10
+	VPANDN       Y15, Y6, Y11
+	VPXOR        Y11, Y10, Y11
+	VPOR         Y15, Y12, Y10
+	VPXOR        Y1, Y10, Y10
+	VPAND        5184(AX), Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPAND        Y15, Y3, Y11
+	VPXOR        Y11, Y10, Y11
+	VMOVDQU      5184(AX), Y10
+	VPAND        Y6, Y10, Y12
+	VPXOR        Y12, Y3, Y12
+	VPAND        Y0, Y12, Y12
+	VPXOR        Y14, Y2, Y14
+	VPSLLD       $0x19, Y14, Y2
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y2, Y14
+	VPADDD       Y14, Y8, Y14
+	VMOVDQU      4832(AX), Y2
+	VPSLLD       $0x15, Y2, Y3
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VMOVDQU      3744(AX), Y3
+	VPADDD       Y2, Y3, Y2
+	VPAND        Y13, Y4, Y8
+	VPXOR        Y8, Y9, Y8
+	VMOVDQU      Y2, 4832(AX)
+	VPOR         Y13, Y5, Y2
+	VPXOR        Y12, Y11, Y12
+	VPSLLD       $0x19, Y12, Y11
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPADDD       4960(AX), Y12, Y12
+	VPSLLD       $0x15, Y7, Y11
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y11, Y7
+	VPADDD       Y7, Y3, Y7
+	VPAND        Y10, Y6, Y3
+	VPXOR        Y3, Y0, Y3
+	VPOR         Y10, Y1, Y11
+	VMOVDQU      4864(AX), Y1
+	VMOVDQU      Y7, 5088(AX)
+	VPANDN       Y13, Y1, Y7
+	VPXOR        Y7, Y2, Y7
+	VPOR         Y13, Y9, Y2
+	VPXOR        Y4, Y2, Y2
+	VPAND        5024(AX), Y2, Y2
+	VPXOR        Y2, Y7, Y2
+	VPAND        Y13, Y8, Y7
+	VPXOR        Y7, Y2, Y7
+	VMOVDQU      5024(AX), Y2
+	VMOVDQU      Y9, 4960(AX)
+	VPAND        Y1, Y2, Y9
+	VPXOR        Y9, Y8, Y9
+	VPAND        Y14, Y9, Y9
+	VPXOR        Y9, Y7, Y9
+	VPANDN       Y10, Y15, Y7
+	VPXOR        Y7, Y11, Y7
+	VPOR         Y10, Y0, Y8
+	VPXOR        Y6, Y8, Y8
+	VMOVDQU      5120(AX), Y11
+	VPAND        Y11, Y8, Y8
+	VPXOR        Y8, Y7, Y8
+	VPAND        Y10, Y3, Y7
+	VPXOR        Y7, Y8, Y7
+	VPAND        Y15, Y11, Y8
+	VPXOR        Y8, Y3, Y8
+	VPAND        Y12, Y8, Y8
+	VPXOR        Y8, Y7, Y8
+	VPSLLD       $0x19, Y9, Y3
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y3, Y9
+	VPADDD       4832(AX), Y9, Y9
+	VPSLLD       $0x15, Y5, Y3
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y3, Y5
+	VMOVDQU      3776(AX), Y3
+	VPADDD       Y5, Y3, Y5
+	VPAND        Y2, Y1, Y7
+	VPXOR        Y7, Y14, Y7
+	VMOVDQU      Y5, 4800(AX)
+	VPOR         Y2, Y4, Y5
+	VPANDN       Y2, Y13, Y4
+	VMOVDQU      Y0, 4832(AX)
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VPADDD       5088(AX), Y8, Y8
+	VMOVDQU      4896(AX), Y0
+	VMOVDQU      Y8, 5088(AX)
+	VPSLLD       $0x15, Y0, Y8
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPADDD       Y0, Y3, Y0
+	VPAND        Y11, Y15, Y3
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y6, Y8
+	VPANDN       Y11, Y10, Y6
+	VPXOR        Y4, Y5, Y4
+	VPOR         Y2, Y14, Y5
+	VPXOR        Y1, Y5, Y5
+	VPAND        4960(AX), Y5, Y5
+	VPXOR        Y5, Y4, Y5
+	VPAND        Y2, Y7, Y4
+	VPXOR        Y4, Y5, Y4
+	VMOVDQU      4960(AX), Y5
+	VMOVDQU      Y14, 4896(AX)
+	VPAND        Y13, Y5, Y14
+	VPXOR        Y14, Y7, Y14
+	VPAND        Y9, Y14, Y14
+	VPXOR        Y14, Y4, Y14
+	VPSLLD       $0x19, Y14, Y4
+	VPXOR        Y6, Y8, Y6
+	VPOR         Y11, Y12, Y7
+	VPXOR        Y15, Y7, Y7
+	VMOVDQU      4832(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPXOR        Y7, Y6, Y7
+	VPAND        Y11, Y3, Y6
+	VPXOR        Y6, Y7, Y6
+	VPAND        Y10, Y8, Y7
+	VPXOR        Y7, Y3, Y7
+	VMOVDQU      5088(AX), Y3
+	VPAND        Y3, Y7, Y7
+	VPXOR        Y7, Y6, Y7
+	VPSLLD       $0x19, Y7, Y6
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y4, Y14
+	VPADDD       4800(AX), Y14, Y14
+	VMOVDQU      4992(AX), Y4
+	VMOVDQU      Y12, 4800(AX)
+	VPSLLD       $0x15, Y4, Y12
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y12, Y4
+	VMOVDQU      3808(AX), Y12
+	VPADDD       Y4, Y12, Y4
+	VMOVDQU      Y4, 4992(AX)
+	VPAND        Y5, Y13, Y4
+	VPXOR        Y4, Y9, Y4
+	VMOVDQU      Y14, 5056(AX)
+	VPOR         Y5, Y1, Y14
+	VPANDN       Y5, Y2, Y1
+	VPXOR        Y1, Y14, Y1
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y6, Y7
+	VPADDD       Y7, Y0, Y7
+	VMOVDQU      4768(AX), Y0
+	VPSLLD       $0x15, Y0, Y6
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPADDD       Y0, Y12, Y0
+	VPAND        Y8, Y10, Y6
+	VPXOR        Y6, Y3, Y6
+	VPOR         Y8, Y15, Y12
+	VPANDN       Y8, Y11, Y14
+	VPXOR        Y14, Y12, Y14
+	VPOR         Y5, Y9, Y12
+	VPXOR        Y13, Y12, Y12
+	VPAND        4896(AX), Y12, Y12
+	VPXOR        Y12, Y1, Y12
+	VPAND        Y5, Y4, Y1
+	VPXOR        Y1, Y12, Y1
+	VMOVDQU      4896(AX), Y12
+	VMOVDQU      Y9, 4768(AX)
+	VPAND        Y2, Y12, Y9
+	VPXOR        Y9, Y4, Y9
+	VMOVDQU      5056(AX), Y4
+	VPAND        Y4, Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VPSLLD       $0x19, Y9, Y1
+	VPSRLD       $0x07, Y9, Y9
+	VPOR         Y8, Y3, Y15
+	VPXOR        Y10, Y15, Y15
+	VPAND        4800(AX), Y15, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y8, Y6, Y14
+	VPXOR        Y14, Y15, Y14
+	VMOVDQU      4800(AX), Y15
+	VPAND        Y11, Y15, Y3
+	VPXOR        Y3, Y6, Y3
+	VPAND        Y7, Y3, Y3
+	VPXOR        Y3, Y14, Y3
+	VPSLLD       $0x19, Y3, Y6
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y9, Y1, Y9
+	VPADDD       4992(AX), Y9, Y9
+	VMOVDQU      4864(AX), Y1
+	VPSLLD       $0x15, Y1, Y14
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y14, Y1
+	VMOVDQU      576(AX), Y14
+	VPADDD       Y1, Y14, Y1
+	VMOVDQU      Y1, 4864(AX)
+	VPAND        Y12, Y2, Y1
+	VPXOR        Y1, Y4, Y1
+	VMOVDQU      Y9, 4992(AX)
+	VPOR         Y12, Y13, Y9
+	VPANDN       Y12, Y5, Y13
+	VPXOR        Y13, Y9, Y13
+	VPOR         Y12, Y4, Y9
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y3, Y6, Y3
+	VPADDD       Y3, Y0, Y3
+	VMOVDQU      4928(AX), Y0
+	VPSLLD       $0x15, Y0, Y6
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPADDD       Y0, Y14, Y0
+	VPAND        Y15, Y11, Y6
+	VPXOR        Y6, Y7, Y6
+	VPOR         Y15, Y10, Y14
+	VPANDN       Y15, Y8, Y10
+	VPXOR        Y10, Y14, Y10
+	VPOR         Y15, Y7, Y14
+	VPXOR        Y11, Y14, Y14
+	VPAND        4768(AX), Y9, Y9
+	VPXOR        Y9, Y13, Y9
+	VPAND        Y12, Y1, Y13
+	VPXOR        Y13, Y9, Y13
+	VMOVDQU      4768(AX), Y9
+	VMOVDQU      Y7, 4928(AX)
+	VPAND        Y5, Y9, Y7
+	VPXOR        Y7, Y1, Y7
+	VMOVDQU      4992(AX), Y1
+	VPAND        Y1, Y7, Y7
+	VPXOR        Y7, Y13, Y7
+	VPSLLD       $0x19, Y7, Y13
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y13, Y7
+	VPADDD       4864(AX), Y7, Y7
+	VMOVDQU      5088(AX), Y13
+	VPAND        Y13, Y14, Y14
+	VPXOR        Y14, Y10, Y14
+	VPAND        Y15, Y6, Y10
+	VPXOR        Y10, Y14, Y10
+	VPAND        Y8, Y13, Y14
+	VPXOR        Y14, Y6, Y14
+	VPAND        Y3, Y14, Y14
+	VPXOR        Y14, Y10, Y14
+	VPSLLD       $0x19, Y14, Y6
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y6, Y14
+	VPADDD       Y14, Y0, Y14
+	VMOVDQU      5152(AX), Y0
+	VPSLLD       $0x15, Y0, Y6
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VMOVDQU      3840(AX), Y6
+	VPADDD       Y0, Y6, Y0
+	VPAND        Y9, Y5, Y10
+	VPXOR        Y10, Y1, Y10
+	VMOVDQU      Y14, 5152(AX)
+	VPOR         Y9, Y2, Y14
+	VPANDN       Y9, Y12, Y2
+	VPXOR        Y2, Y14, Y2
+	VPOR         Y9, Y1, Y14
+	VPXOR        Y5, Y14, Y14
+	VPAND        Y4, Y14, Y14
+	VMOVDQU      5184(AX), Y1
+	VPSLLD       $0x15, Y1, Y5
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y5, Y1
+	VPADDD       Y1, Y6, Y1
+	VPAND        Y13, Y8, Y5
+	VPXOR        Y5, Y3, Y5
+	VPOR         Y13, Y11, Y6
+	VPANDN       Y13, Y15, Y11
+	VPXOR        Y11, Y6, Y11
+	VPOR         Y13, Y3, Y6
+	VPXOR        Y8, Y6, Y6
+	VPAND        4928(AX), Y6, Y6
+	VPXOR        Y14, Y2, Y14
+	VPAND        Y9, Y10, Y2
+	VPXOR        Y2, Y14, Y2
+	VPAND        Y12, Y4, Y14
+	VPXOR        Y14, Y10, Y14
+	VPAND        Y7, Y14, Y14
+	VPXOR        Y14, Y2, Y14
+	VPSLLD       $0x19, Y14, Y2
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y2, Y14
+	VPADDD       Y14, Y0, Y14
+	VMOVDQU      5024(AX), Y0
+	VPSLLD       $0x15, Y0, Y2
+	VPXOR        Y6, Y11, Y6
+	VPAND        Y13, Y5, Y10
+	VPXOR        Y10, Y6, Y10
+	VMOVDQU      4928(AX), Y6
+	VPAND        Y15, Y6, Y11
+	VPXOR        Y11, Y5, Y11
+	VMOVDQU      5152(AX), Y5
+	VPAND        Y5, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPSLLD       $0x19, Y11, Y10
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y11, Y1, Y11
+	VMOVDQU      5120(AX), Y1
+	VPSLLD       $0x15, Y1, Y10
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VMOVDQU      3872(AX), Y2
+	VPADDD       Y0, Y2, Y0
+	VMOVDQU      Y11, 5024(AX)
+	VPAND        Y4, Y12, Y11
+	VPXOR        Y11, Y7, Y11
+	VMOVDQU      Y0, 5184(AX)
+	VPOR         4960(AX), Y4, Y0
+	VMOVDQU      Y14, 4864(AX)
+	VPANDN       Y4, Y9, Y14
+	VPXOR        Y14, Y0, Y14
+	VPOR         Y4, Y7, Y0
+	VPXOR        Y12, Y0, Y0
+	VPAND        4992(AX), Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VPADDD       Y1, Y2, Y1
+	VPAND        Y6, Y15, Y2
+	VPXOR        Y2, Y5, Y2
+	VPOR         Y6, Y8, Y10
+	VPANDN       Y6, Y13, Y14
+	VPXOR        Y14, Y10, Y14
+	VPOR         Y6, Y5, Y10
+	VPXOR        Y15, Y10, Y10
+	VPAND        Y3, Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VPAND        Y4, Y11, Y14
+	VPXOR        Y14, Y0, Y14
+	VMOVDQU      4992(AX), Y0
+	VPAND        Y9, Y0, Y5
+	VPXOR        Y5, Y11, Y5
+	VMOVDQU      4864(AX), Y11
+	VPAND        Y11, Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VPSLLD       $0x19, Y5, Y14
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VPADDD       5184(AX), Y5, Y5
+	VMOVDQU      4960(AX), Y14
+	VMOVDQU      Y5, 5184(AX)
+	VPSLLD       $0x15, Y14, Y5
+	VPSRLD       $0x0b, Y14, Y14
+	VPAND        Y6, Y2, Y15
+	VPXOR        Y15, Y10, Y15
+	VPAND        Y13, Y3, Y10
+	VPXOR        Y10, Y2, Y10
+	VMOVDQU      5024(AX), Y2
+	VPAND        Y2, Y10, Y10
+	VPXOR        Y10, Y15, Y10
+	VPSLLD       $0x19, Y10, Y15
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y15, Y10
+	VPADDD       Y10, Y1, Y10
+	VPSLLD       $0x15, Y8, Y1
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y14, Y5, Y14
+	VMOVDQU      96(AX), Y5
+	VPADDD       Y14, Y5, Y14
+	VPAND        Y0, Y9, Y15
+	VPXOR        Y15, Y11, Y15
+	VMOVDQU      Y10, 4832(AX)
+	VPOR         Y0, Y12, Y10
+	VPANDN       Y0, Y4, Y12
+	VPXOR        Y12, Y10, Y12
+	VPOR         Y0, Y11, Y10
+	VPXOR        Y9, Y10, Y10
+	VPAND        Y7, Y10, Y10
+	VPXOR        Y10, Y12, Y10
+	VPAND        Y0, Y15, Y12
+	VPXOR        Y8, Y1, Y8
+	VPADDD       Y8, Y5, Y8
+	VPAND        Y3, Y13, Y1
+	VPXOR        Y1, Y2, Y1
+	VMOVDQU      4800(AX), Y5
+	VPOR         Y3, Y5, Y11
+	VPANDN       Y3, Y6, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y3, Y2, Y11
+	VPXOR        Y13, Y11, Y11
+	VPAND        5152(AX), Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPAND        Y3, Y1, Y0
+	VPXOR        Y12, Y10, Y12
+	VPAND        Y4, Y7, Y10
+	VPXOR        Y10, Y15, Y10
+	VMOVDQU      5184(AX), Y15
+	VPAND        Y15, Y10, Y10
+	VPXOR        Y10, Y12, Y10
+	VPSLLD       $0x19, Y10, Y12
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y12, Y10
+	VPADDD       Y10, Y14, Y10
+	VMOVDQU      4896(AX), Y12
+	VPSLLD       $0x15, Y12, Y14
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y14, Y12
+	VPXOR        Y0, Y11, Y0
+	VMOVDQU      5152(AX), Y11
+	VPAND        Y6, Y11, Y14
+	VPXOR        Y14, Y1, Y14
+	VMOVDQU      4832(AX), Y1
+	VPAND        Y1, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPADDD       Y14, Y8, Y14
+	VPSLLD       $0x15, Y5, Y0
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VMOVDQU      3904(AX), Y0
+	VPADDD       Y12, Y0, Y12
+	VPAND        Y7, Y4, Y8
+	VPXOR        Y8, Y15, Y8
+	VMOVDQU      Y14, 4800(AX)
+	VPOR         Y7, Y9, Y14
+	VMOVDQU      4992(AX), Y9
+	VMOVDQU      Y12, 4896(AX)
+	VPANDN       Y7, Y9, Y12
+	VPXOR        Y12, Y14, Y12
+	VPOR         Y7, Y15, Y14
+	VPXOR        Y4, Y14, Y14
+	VPAND        4864(AX), Y14, Y14
+	VPXOR        Y14, Y12, Y14
+	VPAND        Y7, Y8, Y12
+	VPXOR        Y12, Y14, Y12
+	VPADDD       Y5, Y0, Y5
+	VPAND        Y11, Y6, Y0
+	VPXOR        Y0, Y1, Y0
+	VPOR         Y11, Y13, Y14
+	VPANDN       Y11, Y3, Y15
+	VPXOR        Y15, Y14, Y15
+	VPOR         Y11, Y1, Y14
+	VPXOR        Y6, Y14, Y14
+	VPAND        Y2, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPAND        Y11, Y0, Y15
+	VPXOR        Y15, Y14, Y15
+	VMOVDQU      4864(AX), Y14
+	VPAND        Y9, Y14, Y1
+	VPXOR        Y1, Y8, Y1
+	VPAND        Y10, Y1, Y1
+	VPXOR        Y1, Y12, Y1
+	VPSLLD       $0x19, Y1, Y8
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPADDD       4896(AX), Y1, Y1
+	VMOVDQU      4768(AX), Y8
+	VPSLLD       $0x15, Y8, Y12
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y12, Y8
+	VMOVDQU      3936(AX), Y12
+	VPADDD       Y8, Y12, Y8
+	VMOVDQU      Y8, 4768(AX)
+	VPAND        Y3, Y2, Y8
+	VPXOR        Y8, Y0, Y8
+	VMOVDQU      4800(AX), Y0
+	VPAND        Y0, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPSLLD       $0x19, Y8, Y15
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPADDD       Y8, Y5, Y8
+	VPSLLD       $0x15, Y13, Y5
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y5, Y13
+	VPADDD       Y13, Y12, Y13
+	VPAND        Y14, Y9, Y5
+	VPXOR        Y5, Y10, Y5
+	VPOR         Y14, Y4, Y12
+	VPANDN       Y14, Y7, Y15
+	VPXOR        Y15, Y12, Y15
+	VPOR         Y14, Y10, Y12
+	VPXOR        Y9, Y12, Y12
+	VPAND        5184(AX), Y12, Y12
+	VPXOR        Y12, Y15, Y12
+	VPAND        Y14, Y5, Y15
+	VPXOR        Y15, Y12, Y15
+	VMOVDQU      5184(AX), Y12
+	VMOVDQU      Y10, 5088(AX)
+	VPAND        Y7, Y12, Y10
+	VPAND        Y2, Y3, Y14
+	VPXOR        Y14, Y0, Y14
+	VPOR         Y2, Y6, Y9
+	VPANDN       Y2, Y11, Y6
+	VPXOR        Y6, Y9, Y6
+	VPOR         Y2, Y0, Y9
+	VPXOR        Y3, Y9, Y9
+	VPAND        4832(AX), Y9, Y9
+	VPXOR        Y9, Y6, Y9
+	VPAND        Y2, Y14, Y6
+	VPXOR        Y6, Y9, Y6
+	VMOVDQU      4832(AX), Y9
+	VPAND        Y11, Y9, Y0
+	VPXOR        Y10, Y5, Y10
+	VPAND        Y1, Y10, Y10
+	VPXOR        Y10, Y15, Y10
+	VPSLLD       $0x19, Y10, Y5
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y5, Y10
+	VPADDD       4768(AX), Y10, Y10
+	VPSLLD       $0x15, Y4, Y5
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y5, Y4
+	VMOVDQU      4288(AX), Y5
+	VPADDD       Y4, Y5, Y4
+	VPAND        Y12, Y7, Y15
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y8, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPSLLD       $0x19, Y0, Y6
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPADDD       Y0, Y13, Y0
+	VMOVDQU      4928(AX), Y6
+	VPSLLD       $0x15, Y6, Y13
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y13, Y6
+	VPADDD       Y6, Y5, Y6
+	VPAND        Y9, Y11, Y5
+	VPXOR        Y15, Y1, Y15
+	VMOVDQU      4992(AX), Y13
+	VPOR         Y12, Y13, Y14
+	VMOVDQU      Y6, 4928(AX)
+	VMOVDQU      4864(AX), Y6
+	VMOVDQU      Y0, 5056(AX)
+	VPANDN       Y12, Y6, Y0
+	VPXOR        Y0, Y14, Y0
+	VPOR         Y12, Y1, Y14
+	VPXOR        Y7, Y14, Y14
+	VPAND        5088(AX), Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPAND        Y12, Y15, Y0
+	VPXOR        Y0, Y14, Y0
+	VMOVDQU      5088(AX), Y14
+	VMOVDQU      Y1, 4768(AX)
+	VPAND        Y6, Y14, Y1
+	VPXOR        Y1, Y15, Y1
+	VPXOR        Y5, Y8, Y5
+	VPOR         Y9, Y3, Y15
+	VPANDN       Y9, Y2, Y12
+	VPXOR        Y12, Y15, Y12
+	VPOR         Y9, Y8, Y15
+	VPXOR        Y11, Y15, Y15
+	VPAND        4800(AX), Y15, Y15
+	VPXOR        Y15, Y12, Y15
+	VPAND        Y9, Y5, Y12
+	VPXOR        Y12, Y15, Y12
+	VMOVDQU      4800(AX), Y15
+	VMOVDQU      Y8, 4896(AX)
+	VPAND        Y2, Y15, Y8
+	VPXOR        Y8, Y5, Y8
+	VPAND        Y10, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y4, Y1
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VMOVDQU      128(AX), Y0
+	VPADDD       Y13, Y0, Y13
+	VPAND        Y14, Y6, Y4
+	VPXOR        Y4, Y10, Y4
+	VMOVDQU      5056(AX), Y5
+	VPAND        Y5, Y8, Y8
+	VPXOR        Y8, Y12, Y8
+	VPSLLD       $0x19, Y8, Y12
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y12, Y8
+	VPADDD       4928(AX), Y8, Y8
+	VPSLLD       $0x15, Y3, Y12
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y12, Y3
+	VPADDD       Y3, Y0, Y3
+	VPAND        Y15, Y2, Y0
+	VPXOR        Y0, Y5, Y0
+	VPOR         Y14, Y7, Y12
+	VMOVDQU      Y3, 4928(AX)
+	VMOVDQU      5184(AX), Y3
+	VMOVDQU      Y7, 4992(AX)
+	VPANDN       Y14, Y3, Y7
+	VPXOR        Y7, Y12, Y7
+	VPOR         Y14, Y10, Y12
+	VPXOR        Y6, Y12, Y12
+	VPAND        4768(AX), Y12, Y12
+	VPXOR        Y12, Y7, Y12
+	VPAND        Y14, Y4, Y7
+	VPXOR        Y7, Y12, Y7
+	VMOVDQU      4768(AX), Y12
+	VPAND        Y3, Y12, Y6
+	VPXOR        Y6, Y4, Y6
+	VPAND        Y1, Y6, Y6
+	VPOR         Y15, Y11, Y4
+	VMOVDQU      Y10, 4960(AX)
+	VPANDN       Y15, Y9, Y10
+	VPXOR        Y10, Y4, Y10
+	VPOR         Y15, Y5, Y4
+	VPXOR        Y2, Y4, Y4
+	VPAND        4896(AX), Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VPAND        Y15, Y0, Y10
+	VPXOR        Y10, Y4, Y10
+	VMOVDQU      4896(AX), Y4
+	VPAND        Y9, Y4, Y2
+	VPXOR        Y2, Y0, Y2
+	VPAND        Y8, Y2, Y2
+	VPXOR        Y6, Y7, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VPADDD       Y6, Y13, Y6
+	VMOVDQU      4992(AX), Y0
+	VPSLLD       $0x15, Y0, Y7
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VMOVDQU      3968(AX), Y7
+	VPADDD       Y0, Y7, Y0
+	VPOR         Y3, Y1, Y13
+	VPANDN       Y3, Y14, Y5
+	VPXOR        Y5, Y13, Y5
+	VPXOR        Y2, Y10, Y2
+	VPSLLD       $0x19, Y2, Y10
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y10, Y2
+	VPADDD       4928(AX), Y2, Y2
+	VPSLLD       $0x15, Y11, Y10
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y11, Y7, Y11
+	VPOR         Y9, Y8, Y7
+	VPANDN       Y9, Y15, Y10
+	VPXOR        Y10, Y7, Y10
+	VPAND        Y12, Y1, Y7
+	VPAND        Y14, Y7, Y7
+	VMOVDQU      4960(AX), Y13
+	VPXOR        Y7, Y13, Y7
+	VPAND        4864(AX), Y7, Y7
+	VPXOR        Y7, Y5, Y7
+	VPAND        Y12, Y6, Y5
+	VPXOR        Y5, Y7, Y5
+	VPSLLD       $0x19, Y5, Y7
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y7, Y5
+	VPADDD       Y5, Y0, Y5
 	VMOVDQU      4864(AX), Y0
 	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      4992(AX), Y8
-	VPSLLD       $0x15, Y8, Y9
-	VMOVDQU      5472(AX), Y12
-	VMOVDQU      Y5, 5504(AX)
-	VPSLLD       $0x15, Y12, Y5
+	VPAND        Y4, Y8, Y9
+	VPAND        Y15, Y9, Y9
+	VPXOR        5056(AX), Y9, Y9
+	VPAND        5024(AX), Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VPAND        Y4, Y2, Y10
+	VPXOR        Y10, Y9, Y10
+	VPSLLD       $0x19, Y10, Y9
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VPADDD       Y10, Y11, Y10
+	VMOVDQU      5024(AX), Y9
+	VPSLLD       $0x15, Y9, Y11
 	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y12, Y12
 	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y12, Y5, Y12
-	VMOVDQU      352(AX), Y5
-	VPADDD       Y0, Y5, Y0
-	VPADDD       Y8, Y5, Y8
-	VPADDD       Y12, Y5, Y12
-	VPOR         Y1, Y4, Y5
-	VPOR         Y10, Y3, Y7
-	VPOR         Y15, Y13, Y9
-	VMOVDQU      Y12, 5472(AX)
-	VPANDN       Y1, Y6, Y12
-	VPANDN       Y10, Y14, Y1
-	VMOVDQU      5440(AX), Y10
-	VMOVDQU      Y8, 4992(AX)
-	VPANDN       Y15, Y10, Y8
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y9, Y8
-	VMOVDQU      5568(AX), Y5
-	VPAND        Y5, Y4, Y7
-	VMOVDQU      5312(AX), Y9
-	VPAND        Y9, Y3, Y15
-	VPAND        5280(AX), Y13, Y3
-	VPAND        Y6, Y7, Y7
-	VPAND        Y14, Y15, Y15
-	VPAND        Y10, Y3, Y3
-	VPXOR        4896(AX), Y7, Y7
-	VPXOR        4832(AX), Y15, Y15
-	VPXOR        4736(AX), Y3, Y3
-	VPAND        4800(AX), Y7, Y7
-	VPAND        4768(AX), Y15, Y15
-	VPAND        5408(AX), Y3, Y3
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y3, Y8, Y3
-	VPAND        Y5, Y2, Y1
-	VPAND        Y9, Y11, Y8
-	VMOVDQU      5504(AX), Y12
-	VMOVDQU      5280(AX), Y13
-	VMOVDQU      Y4, 4864(AX)
-	VPAND        Y13, Y12, Y4
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y8, Y15, Y8
-	VPXOR        Y4, Y3, Y4
-	VPSLLD       $0x19, Y1, Y3
-	VPSLLD       $0x19, Y8, Y7
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y1, Y1
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y4, Y15, Y4
-	VPADDD       Y1, Y0, Y1
-	VPADDD       4992(AX), Y8, Y8
-	VPADDD       5472(AX), Y4, Y4
-	VMOVDQU      4800(AX), Y0
-	VPSLLD       $0x15, Y0, Y3
-	VMOVDQU      4768(AX), Y7
-	VPSLLD       $0x15, Y7, Y15
-	VMOVDQU      Y4, 5472(AX)
-	VMOVDQU      5408(AX), Y4
-	VMOVDQU      Y8, 4992(AX)
-	VPSLLD       $0x15, Y4, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y4, Y8, Y4
-	VMOVDQU      4192(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y7, Y3, Y7
-	VPADDD       Y4, Y3, Y4
-	VPOR         Y6, Y2, Y3
-	VPOR         Y14, Y11, Y8
-	VPOR         Y10, Y12, Y15
-	VMOVDQU      Y4, 5408(AX)
-	VPANDN       Y6, Y5, Y4
-	VPANDN       Y14, Y9, Y6
-	VPANDN       Y10, Y13, Y14
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y14, Y15, Y14
-	VMOVDQU      4896(AX), Y3
-	VPAND        Y3, Y2, Y8
-	VMOVDQU      4832(AX), Y15
-	VPAND        Y15, Y11, Y10
-	VMOVDQU      Y11, 4768(AX)
-	VPAND        4736(AX), Y12, Y11
-	VPAND        Y5, Y8, Y8
-	VPAND        Y9, Y10, Y10
-	VPAND        Y13, Y11, Y11
-	VPXOR        4864(AX), Y8, Y8
-	VPXOR        5120(AX), Y10, Y10
-	VPXOR        5152(AX), Y11, Y11
-	VPAND        4928(AX), Y8, Y8
-	VPAND        5376(AX), Y10, Y10
-	VPAND        5088(AX), Y11, Y11
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y11, Y14, Y11
-	VPAND        Y3, Y1, Y4
-	VMOVDQU      4992(AX), Y6
-	VPAND        Y15, Y6, Y14
-	VMOVDQU      5472(AX), Y12
-	VMOVDQU      Y2, 4800(AX)
-	VPAND        4736(AX), Y12, Y2
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y2, Y11, Y2
-	VPSLLD       $0x19, Y4, Y8
-	VPSLLD       $0x19, Y14, Y10
-	VPSLLD       $0x19, Y2, Y11
-	VPSRLD       $0x07, Y4, Y4
-	VPSRLD       $0x07, Y14, Y14
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y2, Y11, Y2
-	VPADDD       Y4, Y0, Y4
-	VPADDD       Y14, Y7, Y14
-	VPADDD       5408(AX), Y2, Y2
-	VMOVDQU      4928(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5376(AX), Y8
-	VPSLLD       $0x15, Y8, Y10
-	VMOVDQU      5088(AX), Y11
-	VMOVDQU      Y2, 5408(AX)
-	VPSLLD       $0x15, Y11, Y2
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y11, Y2, Y11
-	VMOVDQU      672(AX), Y2
-	VPADDD       Y0, Y2, Y0
-	VPADDD       Y8, Y2, Y8
-	VPADDD       Y11, Y2, Y11
-	VPOR         Y5, Y1, Y2
-	VPOR         Y9, Y6, Y7
-	VPOR         Y13, Y12, Y10
-	VMOVDQU      Y11, 5088(AX)
-	VPANDN       Y5, Y3, Y11
-	VPANDN       Y9, Y15, Y5
-	VMOVDQU      4736(AX), Y9
-	VMOVDQU      Y8, 5376(AX)
-	VPANDN       Y13, Y9, Y8
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      4864(AX), Y2
-	VPAND        Y2, Y1, Y7
-	VMOVDQU      5120(AX), Y10
-	VPAND        Y10, Y6, Y13
-	VPAND        5152(AX), Y12, Y6
-	VPAND        Y3, Y7, Y7
-	VPAND        Y15, Y13, Y13
-	VPAND        Y9, Y6, Y6
-	VPXOR        4800(AX), Y7, Y7
-	VPXOR        4768(AX), Y13, Y13
-	VPXOR        5504(AX), Y6, Y6
-	VPAND        4960(AX), Y7, Y7
-	VPAND        5216(AX), Y13, Y13
-	VPAND        5440(AX), Y6, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y6, Y8, Y6
-	VPAND        Y2, Y4, Y5
-	VPAND        Y10, Y14, Y8
-	VMOVDQU      5408(AX), Y11
-	VMOVDQU      5152(AX), Y12
-	VMOVDQU      Y1, 4928(AX)
-	VPAND        Y12, Y11, Y1
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y1, Y6, Y1
-	VPSLLD       $0x19, Y5, Y6
-	VPSLLD       $0x19, Y8, Y7
-	VPSLLD       $0x19, Y1, Y13
-	VPSRLD       $0x07, Y5, Y5
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y1, Y13, Y1
-	VPADDD       Y5, Y0, Y5
-	VPADDD       5376(AX), Y8, Y8
-	VPADDD       5088(AX), Y1, Y1
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VMOVDQU      5216(AX), Y7
-	VPSLLD       $0x15, Y7, Y13
-	VMOVDQU      Y1, 5088(AX)
-	VMOVDQU      5440(AX), Y1
-	VMOVDQU      Y8, 5376(AX)
-	VPSLLD       $0x15, Y1, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y1, Y8, Y1
-	VMOVDQU      192(AX), Y6
-	VPADDD       Y0, Y6, Y0
-	VPADDD       Y7, Y6, Y7
-	VPADDD       Y1, Y6, Y1
-	VPOR         Y3, Y4, Y6
-	VPOR         Y15, Y14, Y8
-	VPOR         Y9, Y11, Y13
-	VMOVDQU      Y1, 5440(AX)
-	VPANDN       Y3, Y2, Y1
-	VPANDN       Y15, Y10, Y3
-	VPANDN       Y9, Y12, Y15
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y15, Y13, Y15
-	VMOVDQU      4800(AX), Y6
-	VPAND        Y6, Y4, Y8
-	VMOVDQU      4768(AX), Y13
-	VPAND        Y13, Y14, Y9
-	VMOVDQU      Y14, 5216(AX)
-	VPAND        5504(AX), Y11, Y14
-	VPAND        Y2, Y8, Y8
-	VPAND        Y10, Y9, Y9
-	VPAND        Y12, Y14, Y14
-	VPXOR        4928(AX), Y8, Y8
-	VPXOR        4992(AX), Y9, Y9
-	VPXOR        5472(AX), Y14, Y14
-	VPAND        5568(AX), Y8, Y8
-	VPAND        5312(AX), Y9, Y9
-	VPAND        5280(AX), Y14, Y14
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y14, Y15, Y14
-	VPAND        Y6, Y5, Y1
-	VMOVDQU      5376(AX), Y3
-	VPAND        Y13, Y3, Y15
-	VMOVDQU      5088(AX), Y11
-	VMOVDQU      Y4, 4960(AX)
-	VPAND        5504(AX), Y11, Y4
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y4, Y14, Y4
-	VPSLLD       $0x19, Y1, Y8
-	VPSLLD       $0x19, Y15, Y9
-	VPSLLD       $0x19, Y4, Y14
-	VPSRLD       $0x07, Y1, Y1
-	VPSRLD       $0x07, Y15, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y4, Y14, Y4
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y15, Y7, Y15
-	VPADDD       5440(AX), Y4, Y4
-	VMOVDQU      5568(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VMOVDQU      5312(AX), Y8
-	VPSLLD       $0x15, Y8, Y9
-	VMOVDQU      5280(AX), Y14
-	VMOVDQU      Y4, 5440(AX)
-	VPSLLD       $0x15, Y14, Y4
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y14, Y4, Y14
-	VMOVDQU      4160(AX), Y4
-	VPADDD       Y0, Y4, Y0
-	VPADDD       Y8, Y4, Y8
-	VPADDD       Y14, Y4, Y14
-	VPOR         Y2, Y5, Y4
-	VPOR         Y10, Y3, Y7
-	VPOR         Y12, Y11, Y9
-	VMOVDQU      Y14, 5280(AX)
-	VPANDN       Y2, Y6, Y14
-	VPANDN       Y10, Y13, Y2
-	VMOVDQU      5504(AX), Y10
-	VMOVDQU      Y8, 5312(AX)
-	VPANDN       Y12, Y10, Y8
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y9, Y8
-	VMOVDQU      4928(AX), Y4
-	VPAND        Y4, Y5, Y7
-	VMOVDQU      4992(AX), Y9
-	VPAND        Y9, Y3, Y12
-	VPAND        5472(AX), Y11, Y3
-	VPAND        Y6, Y7, Y7
-	VPAND        Y13, Y12, Y12
-	VPAND        Y10, Y3, Y3
-	VPXOR        4960(AX), Y7, Y7
-	VPXOR        5216(AX), Y12, Y12
-	VPXOR        5408(AX), Y3, Y3
-	VPAND        4896(AX), Y7, Y7
-	VPAND        4832(AX), Y12, Y12
-	VPAND        4736(AX), Y3, Y3
-	VPXOR        Y7, Y14, Y7
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y3, Y8, Y3
-	VPAND        Y4, Y1, Y2
-	VPAND        Y9, Y15, Y8
-	VMOVDQU      5440(AX), Y14
-	VMOVDQU      5472(AX), Y11
-	VMOVDQU      Y5, 5568(AX)
-	VPAND        Y11, Y14, Y5
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y5, Y3, Y5
-	VPSLLD       $0x19, Y2, Y3
-	VPSLLD       $0x19, Y8, Y7
-	VPSLLD       $0x19, Y5, Y12
-	VPSRLD       $0x07, Y2, Y2
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y2, Y3, Y2
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y5, Y12, Y5
-	VPADDD       Y2, Y0, Y2
-	VPADDD       5312(AX), Y8, Y8
-	VPADDD       5280(AX), Y5, Y5
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y3
-	VMOVDQU      4832(AX), Y7
-	VPSLLD       $0x15, Y7, Y12
-	VMOVDQU      Y5, 5280(AX)
-	VMOVDQU      4736(AX), Y5
-	VMOVDQU      Y8, 5312(AX)
-	VPSLLD       $0x15, Y5, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      640(AX), Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y7, Y3, Y7
-	VPADDD       Y5, Y3, Y5
-	VPOR         Y6, Y1, Y3
-	VPOR         Y13, Y15, Y8
-	VPOR         Y10, Y14, Y12
-	VPANDN       Y6, Y4, Y6
-	VPANDN       Y13, Y9, Y13
-	VPANDN       Y10, Y11, Y10
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y10, Y12, Y10
-	VMOVDQU      4960(AX), Y3
-	VPAND        Y3, Y1, Y1
-	VMOVDQU      5216(AX), Y8
-	VPAND        Y8, Y15, Y15
-	VMOVDQU      5408(AX), Y12
-	VPAND        Y12, Y14, Y14
-	VPAND        Y4, Y1, Y4
-	VPAND        Y9, Y15, Y9
-	VPAND        Y11, Y14, Y11
-	VPXOR        5568(AX), Y4, Y4
-	VPXOR        5376(AX), Y9, Y9
-	VPXOR        5088(AX), Y11, Y11
-	VPAND        4864(AX), Y4, Y4
-	VPAND        5120(AX), Y9, Y9
-	VPAND        5152(AX), Y11, Y11
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y3, Y2, Y3
-	VPAND        5312(AX), Y8, Y8
-	VPAND        5280(AX), Y12, Y12
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y12, Y11, Y12
-	VPSLLD       $0x19, Y3, Y1
-	VPSLLD       $0x19, Y8, Y2
-	VPSLLD       $0x19, Y12, Y4
-	VPSRLD       $0x07, Y3, Y3
-	VPSRLD       $0x07, Y8, Y8
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y12, Y4, Y12
+	VMOVDQU      704(AX), Y7
+	VPADDD       Y0, Y7, Y0
+	VMOVDQU      Y0, 4864(AX)
+	VPOR         Y14, Y6, Y0
+	VMOVDQU      Y10, 5152(AX)
+	VPANDN       Y14, Y12, Y10
+	VPXOR        Y10, Y0, Y10
+	VPAND        Y13, Y6, Y0
+	VPAND        Y12, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y0, Y10, Y0
+	VPAND        Y13, Y5, Y10
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y9, Y7, Y9
+	VPOR         Y15, Y2, Y7
+	VPANDN       Y15, Y4, Y11
+	VPXOR        Y11, Y7, Y11
+	VMOVDQU      5056(AX), Y7
+	VPAND        Y7, Y2, Y15
+	VPAND        Y4, Y15, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        4832(AX), Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VMOVDQU      5152(AX), Y11
+	VMOVDQU      Y2, 5024(AX)
+	VPAND        Y7, Y11, Y2
+	VPXOR        Y10, Y0, Y10
+	VPSLLD       $0x19, Y10, Y0
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y0, Y10
+	VPADDD       4864(AX), Y10, Y10
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VMOVDQU      4000(AX), Y0
 	VPADDD       Y3, Y0, Y3
+	VMOVDQU      Y8, 5184(AX)
+	VPOR         Y12, Y5, Y8
+	VMOVDQU      Y3, 4864(AX)
+	VPANDN       Y12, Y13, Y3
+	VPXOR        Y3, Y8, Y3
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x19, Y2, Y8
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPADDD       Y2, Y9, Y2
+	VMOVDQU      4832(AX), Y8
+	VPSLLD       $0x15, Y8, Y9
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPADDD       Y8, Y0, Y8
+	VPOR         Y4, Y11, Y0
+	VPANDN       Y4, Y7, Y9
+	VPXOR        Y9, Y0, Y9
+	VPAND        Y1, Y5, Y0
+	VPAND        Y13, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPAND        Y14, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPAND        Y1, Y10, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPADDD       4864(AX), Y3, Y3
+	VPSLLD       $0x15, Y14, Y0
+	VMOVDQU      5184(AX), Y15
+	VPAND        Y15, Y11, Y4
+	VPAND        Y7, Y4, Y4
+	VPXOR        5024(AX), Y4, Y4
+	VPAND        4800(AX), Y4, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y15, Y2, Y9
+	VPXOR        Y9, Y4, Y9
+	VPSLLD       $0x19, Y9, Y4
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y4, Y9
+	VPADDD       Y9, Y8, Y9
+	VMOVDQU      4800(AX), Y4
+	VPSLLD       $0x15, Y4, Y8
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VMOVDQU      4032(AX), Y0
+	VPADDD       Y14, Y0, Y14
+	VMOVDQU      Y14, 5088(AX)
+	VPOR         Y13, Y10, Y14
+	VMOVDQU      Y9, 4864(AX)
+	VPANDN       Y13, Y1, Y9
+	VPXOR        Y9, Y14, Y9
+	VPAND        Y6, Y10, Y14
+	VPAND        Y1, Y14, Y14
+	VPXOR        Y14, Y5, Y14
+	VPAND        Y12, Y14, Y14
+	VPXOR        Y14, Y9, Y14
+	VPAND        Y6, Y3, Y9
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y8, Y4
+	VPADDD       Y4, Y0, Y4
+	VPOR         Y7, Y2, Y0
+	VPANDN       Y7, Y15, Y8
+	VPXOR        Y8, Y0, Y8
+	VMOVDQU      5024(AX), Y0
+	VPAND        Y0, Y2, Y7
+	VPAND        Y15, Y7, Y7
+	VPXOR        Y7, Y11, Y7
+	VPAND        4896(AX), Y7, Y7
+	VPXOR        Y7, Y8, Y7
+	VMOVDQU      4864(AX), Y8
+	VMOVDQU      Y2, 4800(AX)
+	VPAND        Y0, Y8, Y2
+	VPXOR        Y9, Y14, Y9
+	VPSLLD       $0x19, Y9, Y14
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y14, Y9
+	VPADDD       5088(AX), Y9, Y9
+	VPSLLD       $0x15, Y12, Y14
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y14, Y12
+	VMOVDQU      160(AX), Y14
+	VPADDD       Y12, Y14, Y12
+	VPOR         Y1, Y3, Y11
+	VMOVDQU      Y12, 4768(AX)
+	VPANDN       Y1, Y6, Y12
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y2, Y7, Y2
+	VPSLLD       $0x19, Y2, Y7
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y7, Y2
+	VPADDD       Y2, Y4, Y2
+	VMOVDQU      4896(AX), Y4
+	VPSLLD       $0x15, Y4, Y7
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPADDD       Y4, Y14, Y4
+	VPOR         Y15, Y8, Y7
+	VPANDN       Y15, Y0, Y11
+	VPXOR        Y11, Y7, Y11
+	VPAND        Y5, Y3, Y7
+	VPAND        Y6, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPAND        Y13, Y7, Y7
+	VPXOR        Y7, Y12, Y7
+	VPAND        Y5, Y9, Y12
+	VPXOR        Y12, Y7, Y12
+	VPSLLD       $0x19, Y12, Y7
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y7, Y12
+	VPADDD       4768(AX), Y12, Y12
+	VPSLLD       $0x15, Y13, Y7
+	VMOVDQU      5152(AX), Y14
+	VPAND        Y14, Y8, Y15
+	VPAND        Y0, Y15, Y15
+	VPXOR        4800(AX), Y15, Y15
+	VPAND        5056(AX), Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPAND        Y14, Y2, Y11
+	VPXOR        Y11, Y15, Y11
+	VPSLLD       $0x19, Y11, Y15
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPADDD       Y11, Y4, Y11
+	VMOVDQU      5056(AX), Y4
+	VPSLLD       $0x15, Y4, Y15
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y7, Y13
+	VMOVDQU      4256(AX), Y7
+	VPADDD       Y13, Y7, Y13
+	VMOVDQU      Y13, 4960(AX)
+	VPOR         Y6, Y9, Y13
+	VMOVDQU      Y11, 4768(AX)
+	VPANDN       Y6, Y5, Y11
+	VPXOR        Y11, Y13, Y11
+	VPAND        Y10, Y9, Y13
+	VPAND        Y5, Y13, Y13
+	VPXOR        Y13, Y3, Y13
+	VPAND        Y1, Y13, Y13
+	VPXOR        Y13, Y11, Y13
+	VPAND        Y10, Y12, Y11
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPADDD       Y4, Y7, Y4
+	VPOR         Y0, Y2, Y7
+	VPANDN       Y0, Y14, Y15
+	VPXOR        Y15, Y7, Y15
+	VMOVDQU      4800(AX), Y7
+	VPAND        Y7, Y2, Y0
+	VPAND        Y14, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        5184(AX), Y0, Y0
+	VPXOR        Y0, Y15, Y0
+	VMOVDQU      4768(AX), Y15
+	VMOVDQU      Y2, 5056(AX)
+	VPAND        Y7, Y15, Y2
+	VPXOR        Y11, Y13, Y11
+	VPSLLD       $0x19, Y11, Y13
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VPADDD       4960(AX), Y11, Y11
+	VPSLLD       $0x15, Y1, Y13
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y13, Y1
+	VMOVDQU      448(AX), Y13
+	VPADDD       Y1, Y13, Y1
+	VPOR         Y5, Y12, Y8
+	VMOVDQU      Y1, 4960(AX)
+	VPANDN       Y5, Y10, Y1
+	VPXOR        Y1, Y8, Y1
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPADDD       Y2, Y4, Y2
+	VMOVDQU      5184(AX), Y0
+	VPSLLD       $0x15, Y0, Y4
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPADDD       Y0, Y13, Y0
+	VPOR         Y14, Y15, Y4
+	VPANDN       Y14, Y7, Y8
+	VPXOR        Y8, Y4, Y8
+	VPAND        Y3, Y12, Y4
+	VPAND        Y10, Y4, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y6, Y4, Y4
+	VPXOR        Y4, Y1, Y4
+	VPAND        Y3, Y11, Y1
+	VPXOR        Y1, Y4, Y1
+	VPSLLD       $0x19, Y1, Y4
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y4, Y1
+	VPADDD       4960(AX), Y1, Y1
+	VPSLLD       $0x15, Y6, Y4
+	VMOVDQU      4864(AX), Y13
+	VPAND        Y13, Y15, Y14
+	VPAND        Y7, Y14, Y14
+	VPXOR        5056(AX), Y14, Y14
+	VPAND        5024(AX), Y14, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y13, Y2, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x19, Y8, Y14
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPADDD       Y8, Y0, Y8
+	VMOVDQU      5024(AX), Y0
+	VPSLLD       $0x15, Y0, Y14
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VMOVDQU      4064(AX), Y4
+	VPADDD       Y6, Y4, Y6
+	VMOVDQU      Y6, 4960(AX)
+	VPOR         Y10, Y11, Y6
+	VMOVDQU      Y8, 5184(AX)
+	VPANDN       Y10, Y3, Y8
+	VPXOR        Y8, Y6, Y8
+	VPAND        Y9, Y11, Y6
+	VPAND        Y3, Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VPAND        Y5, Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPAND        Y9, Y1, Y8
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPADDD       Y0, Y4, Y0
+	VPOR         Y7, Y2, Y4
+	VPANDN       Y7, Y13, Y14
+	VPXOR        Y14, Y4, Y14
+	VMOVDQU      5056(AX), Y4
+	VPAND        Y4, Y2, Y7
+	VPAND        Y13, Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPAND        5152(AX), Y7, Y7
+	VPXOR        Y7, Y14, Y7
+	VMOVDQU      5184(AX), Y14
+	VMOVDQU      Y2, 5024(AX)
+	VPAND        Y4, Y14, Y2
+	VPXOR        Y8, Y6, Y8
+	VPSLLD       $0x19, Y8, Y6
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y6, Y8
+	VPADDD       4960(AX), Y8, Y8
+	VPSLLD       $0x15, Y5, Y6
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y6, Y5
+	VMOVDQU      4096(AX), Y6
+	VPADDD       4736(AX), Y6, Y15
+	VPADDD       Y5, Y15, Y5
+	VPOR         Y3, Y1, Y15
+	VMOVDQU      Y5, 4736(AX)
+	VPANDN       Y3, Y9, Y5
+	VPXOR        Y2, Y7, Y2
+	VPSLLD       $0x19, Y2, Y7
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y7, Y2
+	VPADDD       Y2, Y0, Y2
+	VMOVDQU      5152(AX), Y0
+	VPSLLD       $0x15, Y0, Y7
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPADDD       4704(AX), Y6, Y6
+	VPADDD       Y0, Y6, Y0
+	VPOR         Y13, Y14, Y6
+	VPANDN       Y13, Y4, Y7
+	VPXOR        Y5, Y15, Y5
+	VPAND        Y12, Y1, Y15
+	VPAND        Y9, Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPAND        Y10, Y15, Y15
+	VPXOR        Y15, Y5, Y15
+	VPAND        Y12, Y8, Y5
+	VPXOR        Y5, Y15, Y5
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPADDD       4736(AX), Y5, Y5
+	VPXOR        Y7, Y6, Y7
+	VMOVDQU      4768(AX), Y6
+	VPAND        Y6, Y14, Y15
+	VPAND        Y4, Y15, Y15
+	VPXOR        5024(AX), Y15, Y15
+	VPAND        4800(AX), Y15, Y15
+	VPXOR        Y15, Y7, Y15
+	VPAND        Y6, Y2, Y7
+	VPXOR        Y7, Y15, Y7
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPADDD       Y7, Y0, Y7
+	VPSLLD       $0x15, Y10, Y0
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y0, Y10
+	VMOVDQU      544(AX), Y0
+	VPADDD       Y10, Y0, Y10
+	VPOR         Y9, Y8, Y15
+	VMOVDQU      Y7, 4736(AX)
+	VPANDN       Y9, Y12, Y7
+	VPXOR        Y7, Y15, Y7
+	VPAND        Y11, Y8, Y15
+	VPAND        Y12, Y15, Y15
+	VPXOR        Y15, Y1, Y15
+	VPAND        Y3, Y15, Y15
+	VPXOR        Y15, Y7, Y15
+	VMOVDQU      4800(AX), Y7
+	VMOVDQU      Y9, 4704(AX)
+	VPSLLD       $0x15, Y7, Y9
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VPADDD       Y7, Y0, Y7
+	VPOR         Y4, Y2, Y0
+	VPANDN       Y4, Y6, Y9
+	VPXOR        Y9, Y0, Y9
+	VMOVDQU      5024(AX), Y0
+	VPAND        Y0, Y2, Y4
+	VPAND        Y6, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPAND        Y13, Y4, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y11, Y5, Y9
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y15
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPADDD       Y9, Y10, Y9
+	VPSLLD       $0x15, Y3, Y10
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      416(AX), Y10
+	VPADDD       Y3, Y10, Y3
+	VPOR         Y12, Y5, Y15
+	VMOVDQU      Y2, 4800(AX)
+	VPANDN       Y12, Y11, Y2
+	VMOVDQU      Y12, 5152(AX)
+	VPAND        4736(AX), Y0, Y12
+	VPXOR        Y12, Y4, Y12
+	VPSLLD       $0x19, Y12, Y4
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y4, Y12
+	VPADDD       Y12, Y7, Y12
+	VPSLLD       $0x15, Y13, Y4
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y13, Y4, Y13
+	VPADDD       Y13, Y10, Y13
+	VMOVDQU      4736(AX), Y4
+	VPOR         Y6, Y4, Y7
+	VPANDN       Y6, Y0, Y10
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y1, Y5, Y15
+	VPAND        Y11, Y15, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        4704(AX), Y15, Y15
+	VPXOR        Y15, Y2, Y15
+	VPAND        Y1, Y9, Y2
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x19, Y2, Y15
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPADDD       Y2, Y3, Y2
+	VPXOR        Y10, Y7, Y10
+	VPAND        Y14, Y4, Y3
+	VPAND        Y0, Y3, Y3
+	VMOVDQU      4800(AX), Y7
+	VPXOR        Y3, Y7, Y3
+	VMOVDQU      5056(AX), Y15
+	VPAND        Y15, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VPAND        Y14, Y12, Y10
+	VPXOR        Y10, Y3, Y10
+	VPSLLD       $0x19, Y10, Y3
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y3, Y10
+	VPADDD       Y10, Y13, Y10
+	VMOVDQU      4704(AX), Y3
+	VPSLLD       $0x15, Y3, Y13
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y13, Y3
+	VMOVDQU      4448(AX), Y13
+	VPADDD       Y3, Y13, Y3
+	VMOVDQU      Y3, 4704(AX)
+	VPOR         Y11, Y9, Y3
+	VMOVDQU      Y10, 4864(AX)
+	VPANDN       Y11, Y1, Y10
+	VPXOR        Y10, Y3, Y10
+	VPAND        Y8, Y9, Y3
+	VPAND        Y1, Y3, Y3
+	VPXOR        Y3, Y5, Y3
+	VPAND        5152(AX), Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VPAND        Y8, Y2, Y10
+	VMOVDQU      Y11, 4960(AX)
+	VPSLLD       $0x15, Y15, Y11
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPADDD       Y15, Y13, Y15
+	VPOR         Y0, Y12, Y11
+	VPANDN       Y0, Y14, Y13
+	VPXOR        Y13, Y11, Y13
+	VPAND        Y7, Y12, Y11
+	VPAND        Y14, Y11, Y11
+	VPXOR        Y11, Y4, Y11
+	VPAND        Y6, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VMOVDQU      4864(AX), Y13
+	VPAND        Y7, Y13, Y0
+	VPXOR        Y10, Y3, Y10
+	VPSLLD       $0x19, Y10, Y3
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y3, Y10
+	VPADDD       4704(AX), Y10, Y10
+	VMOVDQU      5152(AX), Y3
+	VMOVDQU      Y12, 4704(AX)
+	VPSLLD       $0x15, Y3, Y12
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y12, Y3
+	VMOVDQU      384(AX), Y12
+	VPADDD       Y3, Y12, Y3
+	VPOR         Y1, Y2, Y4
+	VMOVDQU      Y3, 5152(AX)
+	VPANDN       Y1, Y8, Y3
+	VPXOR        Y3, Y4, Y3
+	VPXOR        Y0, Y11, Y0
+	VPSLLD       $0x19, Y0, Y4
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPADDD       Y0, Y15, Y0
+	VPSLLD       $0x15, Y6, Y4
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VPADDD       Y6, Y12, Y6
+	VPOR         Y14, Y13, Y4
+	VPANDN       Y14, Y7, Y11
+	VPXOR        Y11, Y4, Y11
+	VPAND        Y5, Y2, Y4
+	VPAND        Y8, Y4, Y4
+	VPXOR        Y4, Y9, Y4
+	VMOVDQU      4960(AX), Y12
+	VPAND        Y12, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	VPAND        Y5, Y10, Y3
+	VPXOR        Y3, Y4, Y3
+	VPSLLD       $0x19, Y3, Y4
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y4, Y3
+	VPADDD       5152(AX), Y3, Y3
+	VPSLLD       $0x15, Y12, Y4
+	VMOVDQU      4736(AX), Y15
+	VPAND        Y15, Y13, Y14
+	VPAND        Y7, Y14, Y14
+	VPXOR        4704(AX), Y14, Y14
+	VPAND        5024(AX), Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y15, Y0, Y11
+	VPXOR        Y11, Y14, Y11
+	VPSLLD       $0x19, Y11, Y14
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPADDD       Y11, Y6, Y11
+	VMOVDQU      5024(AX), Y6
+	VPSLLD       $0x15, Y6, Y14
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y4, Y12
+	VMOVDQU      736(AX), Y4
+	VPADDD       Y12, Y4, Y12
+	VMOVDQU      Y12, 4960(AX)
+	VPOR         Y8, Y10, Y12
+	VMOVDQU      Y11, 5152(AX)
+	VPANDN       Y8, Y5, Y11
+	VPXOR        Y11, Y12, Y11
+	VPAND        Y9, Y10, Y12
+	VPAND        Y5, Y12, Y12
+	VPXOR        Y12, Y2, Y12
+	VPAND        Y1, Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPAND        Y9, Y3, Y11
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPADDD       Y6, Y4, Y6
+	VPOR         Y7, Y0, Y4
+	VPANDN       Y7, Y15, Y14
+	VPXOR        Y14, Y4, Y14
+	VMOVDQU      4704(AX), Y4
+	VPAND        Y4, Y0, Y7
+	VPAND        Y15, Y7, Y7
+	VPXOR        Y7, Y13, Y7
+	VPAND        5184(AX), Y7, Y7
+	VPXOR        Y7, Y14, Y7
+	VMOVDQU      5152(AX), Y14
+	VMOVDQU      Y0, 5024(AX)
+	VPAND        Y4, Y14, Y0
+	VPXOR        Y11, Y12, Y11
+	VPSLLD       $0x19, Y11, Y12
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VPADDD       4960(AX), Y11, Y11
+	VPSLLD       $0x15, Y1, Y12
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y12, Y1
+	VMOVDQU      4128(AX), Y12
+	VPADDD       Y1, Y12, Y1
+	VPOR         Y5, Y3, Y13
+	VMOVDQU      Y1, 4960(AX)
+	VPANDN       Y5, Y9, Y1
+	VPXOR        Y1, Y13, Y1
+	VPXOR        Y0, Y7, Y0
+	VPSLLD       $0x19, Y0, Y7
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPADDD       Y0, Y6, Y0
+	VMOVDQU      5184(AX), Y6
+	VPSLLD       $0x15, Y6, Y7
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y7, Y6
+	VPADDD       Y6, Y12, Y6
+	VPOR         Y15, Y14, Y7
+	VPANDN       Y15, Y4, Y12
+	VPXOR        Y12, Y7, Y12
+	VPAND        Y2, Y3, Y7
+	VPAND        Y9, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPAND        Y8, Y7, Y7
+	VPXOR        Y7, Y1, Y7
+	VPAND        Y2, Y11, Y1
+	VPXOR        Y1, Y7, Y1
+	VPSLLD       $0x19, Y1, Y7
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VPADDD       4960(AX), Y1, Y1
+	VPSLLD       $0x15, Y8, Y7
+	VMOVDQU      4864(AX), Y13
+	VPAND        Y13, Y14, Y15
+	VPAND        Y4, Y15, Y15
+	VPXOR        5024(AX), Y15, Y15
+	VPAND        4800(AX), Y15, Y15
+	VPXOR        Y15, Y12, Y15
+	VPAND        Y13, Y0, Y12
+	VPXOR        Y12, Y15, Y12
+	VPSLLD       $0x19, Y12, Y15
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y15, Y12
+	VPADDD       Y12, Y6, Y12
+	VMOVDQU      4800(AX), Y6
+	VPSLLD       $0x15, Y6, Y15
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y8, Y7, Y8
+	VMOVDQU      480(AX), Y7
 	VPADDD       Y8, Y7, Y8
-	VPADDD       Y12, Y5, Y12
+	VMOVDQU      Y8, 4960(AX)
+	VPOR         Y9, Y11, Y8
+	VMOVDQU      Y12, 5184(AX)
+	VPANDN       Y9, Y2, Y12
+	VPXOR        Y12, Y8, Y12
+	VPAND        Y10, Y11, Y8
+	VPAND        Y2, Y8, Y8
+	VPXOR        Y8, Y3, Y8
+	VPAND        Y5, Y8, Y8
+	VPXOR        Y8, Y12, Y8
+	VPAND        Y10, Y1, Y12
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPADDD       Y6, Y7, Y6
+	VPOR         Y4, Y0, Y7
+	VPANDN       Y4, Y13, Y15
+	VPXOR        Y15, Y7, Y15
+	VMOVDQU      5024(AX), Y7
+	VPAND        Y7, Y0, Y4
+	VPAND        Y13, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPAND        4736(AX), Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VMOVDQU      5184(AX), Y15
+	VMOVDQU      Y0, 4800(AX)
+	VPAND        Y7, Y15, Y0
+	VPXOR        Y12, Y8, Y12
+	VPSLLD       $0x19, Y12, Y8
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y8, Y12
+	VPADDD       4960(AX), Y12, Y12
+	VPSLLD       $0x15, Y5, Y8
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VMOVDQU      4384(AX), Y8
+	VPADDD       Y5, Y8, Y5
+	VPOR         Y2, Y1, Y14
+	VMOVDQU      Y5, 4960(AX)
+	VPANDN       Y2, Y10, Y5
+	VPXOR        Y5, Y14, Y5
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x19, Y0, Y4
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPADDD       Y0, Y6, Y0
+	VMOVDQU      4736(AX), Y4
+	VPSLLD       $0x15, Y4, Y6
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPADDD       Y4, Y8, Y4
+	VPOR         Y13, Y15, Y6
+	VPANDN       Y13, Y7, Y8
+	VPXOR        Y8, Y6, Y8
+	VPAND        Y3, Y1, Y6
+	VPAND        Y10, Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VPAND        Y9, Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	VPAND        Y3, Y12, Y5
+	VPXOR        Y5, Y6, Y5
+	VPSLLD       $0x19, Y5, Y6
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y6, Y5
+	VPADDD       4960(AX), Y5, Y5
+	VPSLLD       $0x15, Y9, Y6
+	VMOVDQU      5152(AX), Y14
+	VPAND        Y14, Y15, Y13
+	VPAND        Y7, Y13, Y13
+	VPXOR        4800(AX), Y13, Y13
+	VPAND        4704(AX), Y13, Y13
+	VPXOR        Y13, Y8, Y13
+	VPAND        Y14, Y0, Y8
+	VPXOR        Y8, Y13, Y8
+	VPSLLD       $0x19, Y8, Y13
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y13, Y8
+	VPADDD       Y8, Y4, Y8
+	VMOVDQU      4704(AX), Y4
+	VPSLLD       $0x15, Y4, Y13
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y6, Y9
+	VMOVDQU      608(AX), Y6
+	VPADDD       Y9, Y6, Y9
+	VMOVDQU      Y9, 4960(AX)
+	VPOR         Y10, Y12, Y9
+	VMOVDQU      Y8, 4736(AX)
+	VPANDN       Y10, Y3, Y8
+	VPXOR        Y8, Y9, Y8
+	VPAND        Y11, Y12, Y9
+	VPAND        Y3, Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y9, Y8, Y9
+	VPAND        Y11, Y5, Y8
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y13, Y4
+	VPADDD       Y4, Y6, Y4
+	VPOR         Y7, Y0, Y6
+	VPANDN       Y7, Y14, Y13
+	VPXOR        Y13, Y6, Y13
+	VMOVDQU      4800(AX), Y6
+	VPAND        Y6, Y0, Y7
+	VPAND        Y14, Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPAND        4864(AX), Y7, Y7
+	VPXOR        Y7, Y13, Y7
+	VMOVDQU      4736(AX), Y13
+	VMOVDQU      Y0, 4704(AX)
+	VPAND        Y6, Y13, Y0
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x19, Y8, Y9
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPADDD       4960(AX), Y8, Y8
+	VPSLLD       $0x15, Y2, Y9
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VMOVDQU      4608(AX), Y9
+	VPADDD       Y2, Y9, Y2
+	VPOR         Y3, Y5, Y15
+	VMOVDQU      Y2, 4960(AX)
+	VPANDN       Y3, Y11, Y2
+	VPXOR        Y2, Y15, Y2
+	VPXOR        Y0, Y7, Y0
+	VPSLLD       $0x19, Y0, Y7
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPADDD       Y0, Y4, Y0
+	VMOVDQU      4864(AX), Y4
+	VPSLLD       $0x15, Y4, Y7
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPADDD       Y4, Y9, Y4
+	VPOR         Y14, Y13, Y7
+	VPANDN       Y14, Y6, Y9
+	VPXOR        Y9, Y7, Y9
+	VPAND        Y1, Y5, Y7
+	VPAND        Y11, Y7, Y7
+	VPXOR        Y7, Y12, Y7
+	VPAND        Y10, Y7, Y7
+	VPXOR        Y7, Y2, Y7
+	VPAND        Y1, Y8, Y2
+	VPXOR        Y2, Y7, Y2
+	VPSLLD       $0x19, Y2, Y7
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y7, Y2
+	VPADDD       4960(AX), Y2, Y2
+	VPSLLD       $0x15, Y10, Y7
+	VMOVDQU      5184(AX), Y15
+	VPAND        Y15, Y13, Y14
+	VPAND        Y6, Y14, Y14
+	VPXOR        4704(AX), Y14, Y14
+	VPAND        5024(AX), Y14, Y14
+	VPXOR        Y14, Y9, Y14
+	VPAND        Y15, Y0, Y9
+	VPXOR        Y9, Y14, Y9
+	VPSLLD       $0x19, Y9, Y14
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y14, Y9
+	VPADDD       Y9, Y4, Y9
+	VMOVDQU      5024(AX), Y4
+	VPSLLD       $0x15, Y4, Y14
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y10, Y7, Y10
+	VMOVDQU      352(AX), Y7
+	VPADDD       Y10, Y7, Y10
+	VMOVDQU      Y10, 4960(AX)
+	VPOR         Y11, Y8, Y10
+	VMOVDQU      Y9, 4864(AX)
+	VPANDN       Y11, Y1, Y9
+	VPXOR        Y9, Y10, Y9
+	VPAND        Y12, Y8, Y10
+	VPAND        Y1, Y10, Y10
+	VPXOR        Y10, Y5, Y10
+	VPAND        Y3, Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VPAND        Y12, Y2, Y9
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       Y4, Y7, Y4
+	VPOR         Y6, Y0, Y7
+	VPANDN       Y6, Y15, Y14
+	VPXOR        Y14, Y7, Y14
+	VMOVDQU      4704(AX), Y7
+	VPAND        Y7, Y0, Y6
+	VPAND        Y15, Y6, Y6
+	VPXOR        Y6, Y13, Y6
+	VPAND        5152(AX), Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VMOVDQU      4864(AX), Y14
+	VMOVDQU      Y0, 5024(AX)
+	VPAND        Y7, Y14, Y0
+	VPXOR        Y9, Y10, Y9
+	VPSLLD       $0x19, Y9, Y10
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VPADDD       4960(AX), Y9, Y9
+	VPSLLD       $0x15, Y3, Y10
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      4416(AX), Y10
+	VPADDD       Y3, Y10, Y3
+	VPOR         Y1, Y2, Y13
+	VMOVDQU      Y3, 4960(AX)
+	VPANDN       Y1, Y12, Y3
+	VPXOR        Y3, Y13, Y3
+	VPXOR        Y0, Y6, Y0
+	VPSLLD       $0x19, Y0, Y6
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPADDD       Y0, Y4, Y0
+	VMOVDQU      5152(AX), Y4
+	VPSLLD       $0x15, Y4, Y6
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPADDD       Y4, Y10, Y4
+	VPOR         Y15, Y14, Y6
+	VPANDN       Y15, Y7, Y10
+	VPXOR        Y10, Y6, Y10
+	VPAND        Y5, Y2, Y6
+	VPAND        Y12, Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPAND        Y11, Y6, Y6
+	VPXOR        Y6, Y3, Y6
+	VPAND        Y5, Y9, Y3
+	VPXOR        Y3, Y6, Y3
+	VPSLLD       $0x19, Y3, Y6
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y6, Y3
+	VPADDD       4960(AX), Y3, Y3
+	VPSLLD       $0x15, Y11, Y6
+	VMOVDQU      4736(AX), Y13
+	VPAND        Y13, Y14, Y15
+	VPAND        Y7, Y15, Y15
+	VPXOR        5024(AX), Y15, Y15
+	VPAND        4800(AX), Y15, Y15
+	VPXOR        Y15, Y10, Y15
+	VPAND        Y13, Y0, Y10
+	VPXOR        Y10, Y15, Y10
+	VPSLLD       $0x19, Y10, Y15
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y15, Y10
+	VPADDD       Y10, Y4, Y10
+	VMOVDQU      4800(AX), Y4
+	VPSLLD       $0x15, Y4, Y15
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y6, Y11
+	VMOVDQU      672(AX), Y6
+	VPADDD       Y11, Y6, Y11
+	VMOVDQU      Y11, 4960(AX)
+	VPOR         Y12, Y9, Y11
+	VMOVDQU      Y10, 5152(AX)
+	VPANDN       Y12, Y5, Y10
+	VPXOR        Y10, Y11, Y10
+	VPAND        Y8, Y9, Y11
+	VPAND        Y5, Y11, Y11
+	VPXOR        Y11, Y2, Y11
+	VPAND        Y1, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPAND        Y8, Y3, Y10
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPADDD       Y4, Y6, Y4
+	VPOR         Y7, Y0, Y6
+	VPANDN       Y7, Y13, Y15
+	VPXOR        Y15, Y6, Y15
+	VMOVDQU      5024(AX), Y6
+	VPAND        Y6, Y0, Y7
+	VPAND        Y13, Y7, Y7
+	VPXOR        Y7, Y14, Y7
+	VPAND        5184(AX), Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VMOVDQU      5152(AX), Y15
+	VMOVDQU      Y0, 4800(AX)
+	VPAND        Y6, Y15, Y0
+	VPXOR        Y10, Y11, Y10
+	VPSLLD       $0x19, Y10, Y11
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPADDD       4960(AX), Y10, Y10
+	VPSLLD       $0x15, Y1, Y11
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y1, Y11, Y1
+	VMOVDQU      192(AX), Y11
+	VPADDD       Y1, Y11, Y1
+	VPOR         Y5, Y3, Y14
+	VMOVDQU      Y1, 4960(AX)
+	VPANDN       Y5, Y8, Y1
+	VPXOR        Y1, Y14, Y1
+	VPXOR        Y0, Y7, Y0
+	VPSLLD       $0x19, Y0, Y7
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPADDD       Y0, Y4, Y0
+	VMOVDQU      5184(AX), Y4
+	VPSLLD       $0x15, Y4, Y7
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPADDD       Y4, Y11, Y4
+	VPOR         Y13, Y15, Y7
+	VPANDN       Y13, Y6, Y11
+	VPXOR        Y11, Y7, Y11
+	VPAND        Y2, Y3, Y7
+	VPAND        Y8, Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VPAND        Y12, Y7, Y7
+	VPXOR        Y7, Y1, Y7
+	VPAND        Y2, Y10, Y1
+	VPXOR        Y1, Y7, Y1
+	VPSLLD       $0x19, Y1, Y7
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VPADDD       4960(AX), Y1, Y1
+	VPSLLD       $0x15, Y12, Y7
+	VMOVDQU      4864(AX), Y14
+	VPAND        Y14, Y15, Y13
+	VPAND        Y6, Y13, Y13
+	VPXOR        4800(AX), Y13, Y13
+	VPAND        4704(AX), Y13, Y13
+	VPXOR        Y13, Y11, Y13
+	VPAND        Y14, Y0, Y11
+	VPXOR        Y11, Y13, Y11
+	VPSLLD       $0x19, Y11, Y13
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VPADDD       Y11, Y4, Y11
+	VMOVDQU      4704(AX), Y4
+	VPSLLD       $0x15, Y4, Y13
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y7, Y12
+	VMOVDQU      4160(AX), Y7
+	VPADDD       Y12, Y7, Y12
+	VMOVDQU      Y12, 4960(AX)
+	VPOR         Y8, Y10, Y12
+	VMOVDQU      Y11, 5184(AX)
+	VPANDN       Y8, Y2, Y11
+	VPXOR        Y11, Y12, Y11
+	VPAND        Y9, Y10, Y12
+	VPAND        Y2, Y12, Y12
+	VPXOR        Y12, Y3, Y12
+	VPAND        Y5, Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPAND        Y9, Y1, Y11
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y13, Y4
+	VPADDD       Y4, Y7, Y4
+	VPOR         Y6, Y0, Y7
+	VPANDN       Y6, Y14, Y13
+	VPXOR        Y13, Y7, Y13
+	VMOVDQU      4800(AX), Y7
+	VPAND        Y7, Y0, Y6
+	VPAND        Y14, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        4736(AX), Y6, Y6
+	VPXOR        Y6, Y13, Y6
+	VMOVDQU      5184(AX), Y13
+	VMOVDQU      Y0, 4704(AX)
+	VPAND        Y7, Y13, Y0
+	VPXOR        Y11, Y12, Y11
+	VPSLLD       $0x19, Y11, Y12
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VPADDD       4960(AX), Y11, Y11
+	VPSLLD       $0x15, Y5, Y12
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y5, Y12, Y5
+	VMOVDQU      640(AX), Y12
+	VPADDD       Y5, Y12, Y5
+	VPOR         Y2, Y1, Y15
+	VPANDN       Y2, Y9, Y2
+	VPXOR        Y2, Y15, Y2
+	VPXOR        Y0, Y6, Y0
+	VPSLLD       $0x19, Y0, Y6
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPADDD       Y0, Y4, Y0
+	VMOVDQU      4736(AX), Y4
+	VPSLLD       $0x15, Y4, Y6
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPADDD       Y4, Y12, Y4
+	VPOR         Y14, Y13, Y6
+	VPANDN       Y14, Y7, Y14
+	VPXOR        Y14, Y6, Y14
+	VPAND        Y3, Y1, Y1
+	VPAND        Y9, Y1, Y9
+	VPXOR        Y9, Y10, Y9
+	VPAND        Y8, Y9, Y8
+	VPXOR        Y8, Y2, Y8
+	VPAND        Y3, Y11, Y3
+	VPXOR        Y3, Y8, Y3
+	VPSLLD       $0x19, Y3, Y1
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y3, Y1, Y3
+	VPADDD       Y3, Y5, Y3
+	VMOVDQU      5152(AX), Y1
+	VPAND        Y1, Y13, Y13
+	VPAND        Y7, Y13, Y7
+	VPXOR        4704(AX), Y7, Y7
+	VPAND        5024(AX), Y7, Y7
+	VPXOR        Y7, Y14, Y7
+	VPAND        Y1, Y0, Y1
+	VPXOR        Y1, Y7, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPADDD       Y1, Y4, Y1
 	VMOVDQU      512(AX), Y0
 	VPADDD       Y3, Y0, Y3
-	VPADDD       Y8, Y0, Y8
-	VPADDD       Y12, Y0, Y12
-	VPMINUD      Y8, Y3, Y8
-	VPMINUD      Y12, Y8, Y12
-	VPMINUD      64(AX), Y12, Y0
-	VPCMPEQD     Y12, Y0, Y12
-	VPTEST       Y12, Y12
+	VPADDD       Y1, Y0, Y1
+	VPMINUD      Y1, Y3, Y1
+	VPMINUD      64(AX), Y1, Y0
+	VPCMPEQD     Y1, Y0, Y1
+	VPTEST       Y1, Y1
 	JNZ          done
-	ADDL         $0x00000018, (AX)
+	ADDL         $0x00000010, (AX)
 	INCQ         DX
 	DECQ         CX
 	JNZ          loop1
@@ -14617,11 +10873,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z26, Z23
 	VPTERNLOGD   $0xca, Z19, Z31, Z23
 	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0xb4, Z26, Z20, Z27
-	VPTERNLOGD   $0x6c, Z25, Z23, Z27
-	VPANDD       Z26, Z22, Z23
-	VPTERNLOGD   $0xb8, Z20, Z24, Z23
-	VPXORD       Z23, Z27, Z23
+	VPTERNLOGD   $0x60, Z25, Z26, Z27
+	VMOVDQU32    Z25, Z28
+	VPTERNLOGD   $0x40, Z26, Z20, Z28
+	VPTERNLOGD   $0x96, Z27, Z23, Z28
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x78, Z26, Z22, Z23
+	VPTERNLOGD   $0x6c, Z24, Z28, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z30, Z23
 	VPROLD       $0x15, Z31, Z31
@@ -14629,11 +10887,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z20, Z27
 	VPTERNLOGD   $0xca, Z22, Z19, Z27
 	VMOVDQU32    Z26, Z28
-	VPTERNLOGD   $0xb4, Z20, Z25, Z28
-	VPTERNLOGD   $0x6c, Z24, Z27, Z28
-	VPANDD       Z20, Z26, Z27
-	VPTERNLOGD   $0xb8, Z25, Z23, Z27
-	VPXORD       Z27, Z28, Z27
+	VPTERNLOGD   $0x60, Z24, Z20, Z28
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0x40, Z20, Z25, Z29
+	VPTERNLOGD   $0x96, Z28, Z27, Z29
+	VMOVDQU32    Z25, Z27
+	VPTERNLOGD   $0x78, Z20, Z26, Z27
+	VPTERNLOGD   $0x6c, Z23, Z29, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z31, Z27
 	VPROLD       $0x15, Z19, Z19
@@ -14641,11 +10901,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z25, Z28
 	VPTERNLOGD   $0xca, Z26, Z22, Z28
 	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0xb4, Z25, Z24, Z29
-	VPTERNLOGD   $0x6c, Z23, Z28, Z29
-	VPANDD       Z25, Z20, Z28
-	VPTERNLOGD   $0xb8, Z24, Z27, Z28
-	VPXORD       Z28, Z29, Z28
+	VPTERNLOGD   $0x60, Z23, Z25, Z29
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x40, Z25, Z24, Z30
+	VPTERNLOGD   $0x96, Z29, Z28, Z30
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
+	VPTERNLOGD   $0x6c, Z27, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x15, Z22, Z22
@@ -14653,11 +10915,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z24, Z19
 	VPTERNLOGD   $0xca, Z20, Z26, Z19
 	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0xb4, Z24, Z23, Z29
-	VPTERNLOGD   $0x6c, Z27, Z19, Z29
-	VPANDD       Z24, Z25, Z19
-	VPTERNLOGD   $0xb8, Z23, Z28, Z19
-	VPXORD       Z19, Z29, Z19
+	VPTERNLOGD   $0x60, Z27, Z24, Z29
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x40, Z24, Z23, Z30
+	VPTERNLOGD   $0x96, Z29, Z19, Z30
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPTERNLOGD   $0x6c, Z28, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z22, Z19
 	VPROLD       $0x15, Z26, Z26
@@ -14665,11 +10929,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z23, Z22
 	VPTERNLOGD   $0xca, Z25, Z20, Z22
 	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xb4, Z23, Z27, Z29
-	VPTERNLOGD   $0x6c, Z28, Z22, Z29
-	VPANDD       Z23, Z24, Z22
-	VPTERNLOGD   $0xb8, Z27, Z19, Z22
-	VPXORD       Z22, Z29, Z22
+	VPTERNLOGD   $0x60, Z28, Z23, Z29
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x40, Z23, Z27, Z30
+	VPTERNLOGD   $0x96, Z29, Z22, Z30
+	VMOVDQU32    Z27, Z22
+	VPTERNLOGD   $0x78, Z23, Z24, Z22
+	VPTERNLOGD   $0x6c, Z19, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z26, Z22
 	VPROLD       $0x15, Z20, Z20
@@ -14677,11 +10943,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z27, Z26
 	VPTERNLOGD   $0xca, Z24, Z25, Z26
 	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xb4, Z27, Z28, Z29
-	VPTERNLOGD   $0x6c, Z19, Z26, Z29
-	VPANDD       Z27, Z23, Z26
-	VPTERNLOGD   $0xb8, Z28, Z22, Z26
-	VPXORD       Z26, Z29, Z26
+	VPTERNLOGD   $0x60, Z19, Z27, Z29
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x40, Z27, Z28, Z30
+	VPTERNLOGD   $0x96, Z29, Z26, Z30
+	VMOVDQU32    Z28, Z26
+	VPTERNLOGD   $0x78, Z27, Z23, Z26
+	VPTERNLOGD   $0x6c, Z22, Z30, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z20, Z26
 	VPROLD       $0x15, Z25, Z25
@@ -14689,11 +10957,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z28, Z20
 	VPTERNLOGD   $0xca, Z23, Z24, Z20
 	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0xb4, Z28, Z19, Z29
-	VPTERNLOGD   $0x6c, Z22, Z20, Z29
-	VPANDD       Z28, Z27, Z20
-	VPTERNLOGD   $0xb8, Z19, Z26, Z20
-	VPXORD       Z20, Z29, Z20
+	VPTERNLOGD   $0x60, Z22, Z28, Z29
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x40, Z28, Z19, Z30
+	VPTERNLOGD   $0x96, Z29, Z20, Z30
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0x78, Z28, Z27, Z20
+	VPTERNLOGD   $0x6c, Z26, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z25, Z20
 	VPROLD       $0x15, Z24, Z24
@@ -14701,11 +10971,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z19, Z25
 	VPTERNLOGD   $0xca, Z27, Z23, Z25
 	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0xb4, Z19, Z22, Z29
-	VPTERNLOGD   $0x6c, Z26, Z25, Z29
-	VPANDD       Z19, Z28, Z25
-	VPTERNLOGD   $0xb8, Z22, Z20, Z25
-	VPXORD       Z25, Z29, Z25
+	VPTERNLOGD   $0x60, Z26, Z19, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x40, Z19, Z22, Z30
+	VPTERNLOGD   $0x96, Z29, Z25, Z30
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0x78, Z19, Z28, Z25
+	VPTERNLOGD   $0x6c, Z20, Z30, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
@@ -14713,11 +10985,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z22, Z24
 	VPTERNLOGD   $0xca, Z28, Z27, Z24
 	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0xb4, Z22, Z26, Z29
-	VPTERNLOGD   $0x6c, Z20, Z24, Z29
-	VPANDD       Z22, Z19, Z24
-	VPTERNLOGD   $0xb8, Z26, Z25, Z24
-	VPXORD       Z24, Z29, Z24
+	VPTERNLOGD   $0x60, Z20, Z22, Z29
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x40, Z22, Z26, Z30
+	VPTERNLOGD   $0x96, Z29, Z24, Z30
+	VMOVDQU32    Z26, Z24
+	VPTERNLOGD   $0x78, Z22, Z19, Z24
+	VPTERNLOGD   $0x6c, Z25, Z30, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z23, Z24
 	VPROLD       $0x15, Z27, Z27
@@ -14725,11 +10999,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z26, Z23
 	VPTERNLOGD   $0xca, Z19, Z28, Z23
 	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0xb4, Z26, Z20, Z29
-	VPTERNLOGD   $0x6c, Z25, Z23, Z29
-	VPANDD       Z26, Z22, Z23
-	VPTERNLOGD   $0xb8, Z20, Z24, Z23
-	VPXORD       Z23, Z29, Z23
+	VPTERNLOGD   $0x60, Z25, Z26, Z29
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x40, Z26, Z20, Z30
+	VPTERNLOGD   $0x96, Z29, Z23, Z30
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x78, Z26, Z22, Z23
+	VPTERNLOGD   $0x6c, Z24, Z30, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z27, Z23
 	VPROLD       $0x15, Z28, Z28
@@ -14737,11 +11013,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z20, Z27
 	VPTERNLOGD   $0xca, Z22, Z19, Z27
 	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xb4, Z20, Z25, Z29
-	VPTERNLOGD   $0x6c, Z24, Z27, Z29
-	VPANDD       Z20, Z26, Z27
-	VPTERNLOGD   $0xb8, Z25, Z23, Z27
-	VPXORD       Z27, Z29, Z27
+	VPTERNLOGD   $0x60, Z24, Z20, Z29
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x40, Z20, Z25, Z30
+	VPTERNLOGD   $0x96, Z29, Z27, Z30
+	VMOVDQU32    Z25, Z27
+	VPTERNLOGD   $0x78, Z20, Z26, Z27
+	VPTERNLOGD   $0x6c, Z23, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z28, Z27
 	VPROLD       $0x15, Z19, Z19
@@ -14749,11 +11027,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z25, Z28
 	VPTERNLOGD   $0xca, Z26, Z22, Z28
 	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0xb4, Z25, Z24, Z29
-	VPTERNLOGD   $0x6c, Z23, Z28, Z29
-	VPANDD       Z25, Z20, Z28
-	VPTERNLOGD   $0xb8, Z24, Z27, Z28
-	VPXORD       Z28, Z29, Z28
+	VPTERNLOGD   $0x60, Z23, Z25, Z29
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x40, Z25, Z24, Z30
+	VPTERNLOGD   $0x96, Z29, Z28, Z30
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
+	VPTERNLOGD   $0x6c, Z27, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x15, Z22, Z22
@@ -14761,11 +11041,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z24, Z19
 	VPTERNLOGD   $0xca, Z20, Z26, Z19
 	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0xb4, Z24, Z23, Z29
-	VPTERNLOGD   $0x6c, Z27, Z19, Z29
-	VPANDD       Z24, Z25, Z19
-	VPTERNLOGD   $0xb8, Z23, Z28, Z19
-	VPXORD       Z19, Z29, Z19
+	VPTERNLOGD   $0x60, Z27, Z24, Z29
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x40, Z24, Z23, Z30
+	VPTERNLOGD   $0x96, Z29, Z19, Z30
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPTERNLOGD   $0x6c, Z28, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z22, Z19
 	VPROLD       $0x15, Z26, Z26
@@ -14773,11 +11055,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z23, Z22
 	VPTERNLOGD   $0xca, Z25, Z20, Z22
 	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xb4, Z23, Z27, Z29
-	VPTERNLOGD   $0x6c, Z28, Z22, Z29
-	VPANDD       Z23, Z24, Z22
-	VPTERNLOGD   $0xb8, Z27, Z19, Z22
-	VPXORD       Z22, Z29, Z22
+	VPTERNLOGD   $0x60, Z28, Z23, Z29
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x40, Z23, Z27, Z30
+	VPTERNLOGD   $0x96, Z29, Z22, Z30
+	VMOVDQU32    Z27, Z22
+	VPTERNLOGD   $0x78, Z23, Z24, Z22
+	VPTERNLOGD   $0x6c, Z19, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z26, Z22
 	VPROLD       $0x15, Z20, Z20
@@ -14785,11 +11069,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z27, Z26
 	VPTERNLOGD   $0xca, Z24, Z25, Z26
 	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xb4, Z27, Z28, Z29
-	VPTERNLOGD   $0x6c, Z19, Z26, Z29
-	VPANDD       Z27, Z23, Z26
-	VPTERNLOGD   $0xb8, Z28, Z22, Z26
-	VPXORD       Z26, Z29, Z26
+	VPTERNLOGD   $0x60, Z19, Z27, Z29
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x40, Z27, Z28, Z30
+	VPTERNLOGD   $0x96, Z29, Z26, Z30
+	VMOVDQU32    Z28, Z26
+	VPTERNLOGD   $0x78, Z27, Z23, Z26
+	VPTERNLOGD   $0x6c, Z22, Z30, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z20, Z26
 	VPROLD       $0x15, Z25, Z25
@@ -14797,11 +11083,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z28, Z20
 	VPTERNLOGD   $0xca, Z23, Z24, Z20
 	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0xb4, Z28, Z19, Z29
-	VPTERNLOGD   $0x6c, Z22, Z20, Z29
-	VPANDD       Z28, Z27, Z20
-	VPTERNLOGD   $0xb8, Z19, Z26, Z20
-	VPXORD       Z20, Z29, Z20
+	VPTERNLOGD   $0x60, Z22, Z28, Z29
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x40, Z28, Z19, Z30
+	VPTERNLOGD   $0x96, Z29, Z20, Z30
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0x78, Z28, Z27, Z20
+	VPTERNLOGD   $0x6c, Z26, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z25, Z20
 	VPROLD       $0x15, Z24, Z24
@@ -14809,11 +11097,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z19, Z25
 	VPTERNLOGD   $0xca, Z27, Z23, Z25
 	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0xb4, Z19, Z22, Z29
-	VPTERNLOGD   $0x6c, Z26, Z25, Z29
-	VPANDD       Z19, Z28, Z25
-	VPTERNLOGD   $0xb8, Z22, Z20, Z25
-	VPXORD       Z25, Z29, Z25
+	VPTERNLOGD   $0x60, Z26, Z19, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x40, Z19, Z22, Z30
+	VPTERNLOGD   $0x96, Z29, Z25, Z30
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0x78, Z19, Z28, Z25
+	VPTERNLOGD   $0x6c, Z20, Z30, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
@@ -14821,11 +11111,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z22, Z24
 	VPTERNLOGD   $0xca, Z28, Z27, Z24
 	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0xb4, Z22, Z26, Z29
-	VPTERNLOGD   $0x6c, Z20, Z24, Z29
-	VPANDD       Z22, Z19, Z24
-	VPTERNLOGD   $0xb8, Z26, Z25, Z24
-	VPXORD       Z24, Z29, Z24
+	VPTERNLOGD   $0x60, Z20, Z22, Z29
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x40, Z22, Z26, Z30
+	VPTERNLOGD   $0x96, Z29, Z24, Z30
+	VMOVDQU32    Z26, Z24
+	VPTERNLOGD   $0x78, Z22, Z19, Z24
+	VPTERNLOGD   $0x6c, Z25, Z30, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z23, Z24
 	VPROLD       $0x15, Z27, Z27
@@ -14833,11 +11125,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z26, Z23
 	VPTERNLOGD   $0xca, Z19, Z28, Z23
 	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0xb4, Z26, Z20, Z29
-	VPTERNLOGD   $0x6c, Z25, Z23, Z29
-	VPANDD       Z26, Z22, Z23
-	VPTERNLOGD   $0xb8, Z20, Z24, Z23
-	VPXORD       Z23, Z29, Z23
+	VPTERNLOGD   $0x60, Z25, Z26, Z29
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x40, Z26, Z20, Z30
+	VPTERNLOGD   $0x96, Z29, Z23, Z30
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x78, Z26, Z22, Z23
+	VPTERNLOGD   $0x6c, Z24, Z30, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z27, Z23
 	VPROLD       $0x15, Z28, Z28
@@ -14845,11 +11139,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z20, Z27
 	VPTERNLOGD   $0xca, Z22, Z19, Z27
 	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xb4, Z20, Z25, Z29
-	VPTERNLOGD   $0x6c, Z24, Z27, Z29
-	VPANDD       Z20, Z26, Z27
-	VPTERNLOGD   $0xb8, Z25, Z23, Z27
-	VPXORD       Z27, Z29, Z27
+	VPTERNLOGD   $0x60, Z24, Z20, Z29
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x40, Z20, Z25, Z30
+	VPTERNLOGD   $0x96, Z29, Z27, Z30
+	VMOVDQU32    Z25, Z27
+	VPTERNLOGD   $0x78, Z20, Z26, Z27
+	VPTERNLOGD   $0x6c, Z23, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z28, Z27
 	VPROLD       $0x15, Z19, Z19
@@ -14857,11 +11153,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z25, Z28
 	VPTERNLOGD   $0xca, Z26, Z22, Z28
 	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0xb4, Z25, Z24, Z29
-	VPTERNLOGD   $0x6c, Z23, Z28, Z29
-	VPANDD       Z25, Z20, Z28
-	VPTERNLOGD   $0xb8, Z24, Z27, Z28
-	VPXORD       Z28, Z29, Z28
+	VPTERNLOGD   $0x60, Z23, Z25, Z29
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x40, Z25, Z24, Z30
+	VPTERNLOGD   $0x96, Z29, Z28, Z30
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
+	VPTERNLOGD   $0x6c, Z27, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x15, Z22, Z22
@@ -14869,11 +11167,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z24, Z19
 	VPTERNLOGD   $0xca, Z20, Z26, Z19
 	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0xb4, Z24, Z23, Z29
-	VPTERNLOGD   $0x6c, Z27, Z19, Z29
-	VPANDD       Z24, Z25, Z19
-	VPTERNLOGD   $0xb8, Z23, Z28, Z19
-	VPXORD       Z19, Z29, Z19
+	VPTERNLOGD   $0x60, Z27, Z24, Z29
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x40, Z24, Z23, Z30
+	VPTERNLOGD   $0x96, Z29, Z19, Z30
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPTERNLOGD   $0x6c, Z28, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z22, Z19
 	VPROLD       $0x15, Z26, Z26
@@ -14881,11 +11181,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z23, Z22
 	VPTERNLOGD   $0xca, Z25, Z20, Z22
 	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xb4, Z23, Z27, Z29
-	VPTERNLOGD   $0x6c, Z28, Z22, Z29
-	VPANDD       Z23, Z24, Z22
-	VPTERNLOGD   $0xb8, Z27, Z19, Z22
-	VPXORD       Z22, Z29, Z22
+	VPTERNLOGD   $0x60, Z28, Z23, Z29
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x40, Z23, Z27, Z30
+	VPTERNLOGD   $0x96, Z29, Z22, Z30
+	VMOVDQU32    Z27, Z22
+	VPTERNLOGD   $0x78, Z23, Z24, Z22
+	VPTERNLOGD   $0x6c, Z19, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z26, Z22
 	VPROLD       $0x15, Z20, Z20
@@ -14893,11 +11195,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z27, Z26
 	VPTERNLOGD   $0xca, Z24, Z25, Z26
 	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xb4, Z27, Z28, Z29
-	VPTERNLOGD   $0x6c, Z19, Z26, Z29
-	VPANDD       Z27, Z23, Z26
-	VPTERNLOGD   $0xb8, Z28, Z22, Z26
-	VPXORD       Z26, Z29, Z26
+	VPTERNLOGD   $0x60, Z19, Z27, Z29
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x40, Z27, Z28, Z30
+	VPTERNLOGD   $0x96, Z29, Z26, Z30
+	VMOVDQU32    Z28, Z26
+	VPTERNLOGD   $0x78, Z27, Z23, Z26
+	VPTERNLOGD   $0x6c, Z22, Z30, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z20, Z26
 	VPROLD       $0x15, Z25, Z25
@@ -14906,11 +11210,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z28, Z20
 	VPTERNLOGD   $0xca, Z23, Z24, Z20
 	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0xb4, Z28, Z19, Z29
-	VPTERNLOGD   $0x6c, Z22, Z20, Z29
-	VPANDD       Z28, Z27, Z20
-	VPTERNLOGD   $0xb8, Z19, Z26, Z20
-	VPXORD       Z20, Z29, Z20
+	VPTERNLOGD   $0x60, Z22, Z28, Z29
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x40, Z28, Z19, Z30
+	VPTERNLOGD   $0x96, Z29, Z20, Z30
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0x78, Z28, Z27, Z20
+	VPTERNLOGD   $0x6c, Z26, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z25, Z20
 	VPROLD       $0x15, Z24, Z24
@@ -14918,11 +11224,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z19, Z25
 	VPTERNLOGD   $0xca, Z27, Z23, Z25
 	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0xb4, Z19, Z22, Z29
-	VPTERNLOGD   $0x6c, Z26, Z25, Z29
-	VPANDD       Z19, Z28, Z25
-	VPTERNLOGD   $0xb8, Z22, Z20, Z25
-	VPXORD       Z25, Z29, Z25
+	VPTERNLOGD   $0x60, Z26, Z19, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x40, Z19, Z22, Z30
+	VPTERNLOGD   $0x96, Z29, Z25, Z30
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0x78, Z19, Z28, Z25
+	VPTERNLOGD   $0x6c, Z20, Z30, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
@@ -14930,11 +11238,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z22, Z24
 	VPTERNLOGD   $0xca, Z28, Z27, Z24
 	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0xb4, Z22, Z26, Z29
-	VPTERNLOGD   $0x6c, Z20, Z24, Z29
-	VPANDD       Z22, Z19, Z24
-	VPTERNLOGD   $0xb8, Z26, Z25, Z24
-	VPXORD       Z24, Z29, Z24
+	VPTERNLOGD   $0x60, Z20, Z22, Z29
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x40, Z22, Z26, Z30
+	VPTERNLOGD   $0x96, Z29, Z24, Z30
+	VMOVDQU32    Z26, Z24
+	VPTERNLOGD   $0x78, Z22, Z19, Z24
+	VPTERNLOGD   $0x6c, Z25, Z30, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z23, Z24
 	VPROLD       $0x15, Z27, Z27
@@ -14942,11 +11252,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z26, Z23
 	VPTERNLOGD   $0xca, Z19, Z28, Z23
 	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0xb4, Z26, Z20, Z29
-	VPTERNLOGD   $0x6c, Z25, Z23, Z29
-	VPANDD       Z26, Z22, Z23
-	VPTERNLOGD   $0xb8, Z20, Z24, Z23
-	VPXORD       Z23, Z29, Z23
+	VPTERNLOGD   $0x60, Z25, Z26, Z29
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x40, Z26, Z20, Z30
+	VPTERNLOGD   $0x96, Z29, Z23, Z30
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x78, Z26, Z22, Z23
+	VPTERNLOGD   $0x6c, Z24, Z30, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z27, Z23
 	VPROLD       $0x15, Z28, Z28
@@ -14954,11 +11266,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z20, Z27
 	VPTERNLOGD   $0xca, Z22, Z19, Z27
 	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xb4, Z20, Z25, Z29
-	VPTERNLOGD   $0x6c, Z24, Z27, Z29
-	VPANDD       Z20, Z26, Z27
-	VPTERNLOGD   $0xb8, Z25, Z23, Z27
-	VPXORD       Z27, Z29, Z27
+	VPTERNLOGD   $0x60, Z24, Z20, Z29
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x40, Z20, Z25, Z30
+	VPTERNLOGD   $0x96, Z29, Z27, Z30
+	VMOVDQU32    Z25, Z27
+	VPTERNLOGD   $0x78, Z20, Z26, Z27
+	VPTERNLOGD   $0x6c, Z23, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z28, Z27
 	VPROLD       $0x15, Z19, Z19
@@ -14966,11 +11280,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z25, Z28
 	VPTERNLOGD   $0xca, Z26, Z22, Z28
 	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0xb4, Z25, Z24, Z29
-	VPTERNLOGD   $0x6c, Z23, Z28, Z29
-	VPANDD       Z25, Z20, Z28
-	VPTERNLOGD   $0xb8, Z24, Z27, Z28
-	VPXORD       Z28, Z29, Z28
+	VPTERNLOGD   $0x60, Z23, Z25, Z29
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x40, Z25, Z24, Z30
+	VPTERNLOGD   $0x96, Z29, Z28, Z30
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
+	VPTERNLOGD   $0x6c, Z27, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x15, Z22, Z22
@@ -14978,11 +11294,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z24, Z19
 	VPTERNLOGD   $0xca, Z20, Z26, Z19
 	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0xb4, Z24, Z23, Z29
-	VPTERNLOGD   $0x6c, Z27, Z19, Z29
-	VPANDD       Z24, Z25, Z19
-	VPTERNLOGD   $0xb8, Z23, Z28, Z19
-	VPXORD       Z19, Z29, Z19
+	VPTERNLOGD   $0x60, Z27, Z24, Z29
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x40, Z24, Z23, Z30
+	VPTERNLOGD   $0x96, Z29, Z19, Z30
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPTERNLOGD   $0x6c, Z28, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z22, Z19
 	VPROLD       $0x15, Z26, Z26
@@ -14990,11 +11308,13 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z23, Z22
 	VPTERNLOGD   $0xca, Z25, Z20, Z22
 	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xb4, Z23, Z27, Z29
-	VPTERNLOGD   $0x6c, Z28, Z22, Z29
-	VPANDD       Z23, Z24, Z22
-	VPTERNLOGD   $0xb8, Z27, Z19, Z22
-	VPXORD       Z22, Z29, Z22
+	VPTERNLOGD   $0x60, Z28, Z23, Z29
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x40, Z23, Z27, Z30
+	VPTERNLOGD   $0x96, Z29, Z22, Z30
+	VMOVDQU32    Z27, Z22
+	VPTERNLOGD   $0x78, Z23, Z24, Z22
+	VPTERNLOGD   $0x6c, Z19, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z26, Z22
 	VPROLD       $0x15, Z20, Z20
@@ -15320,451 +11640,451 @@ TEXT ·hashAVX512(SB), $8000-64
 	VPADDD       Z23, Z27, Z23
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       5056(AX), Z28, Z28
-	VPXORD       Z24, Z29, Z19
-	VPTERNLOGD   $0xe4, Z26, Z20, Z19
-	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0x1e, Z24, Z26, Z27
-	VPTERNLOGD   $0x6c, Z25, Z19, Z27
-	VPTERNLOGD   $0x78, Z22, Z26, Z27
 	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x78, Z25, Z29, Z19
 	VPTERNLOGD   $0x78, Z22, Z26, Z19
-	VPTERNLOGD   $0x6c, Z23, Z27, Z19
+	VMOVDQU32    Z26, Z27
+	VPTERNLOGD   $0xca, Z20, Z29, Z27
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x1e, Z24, Z26, Z30
+	VPTERNLOGD   $0x6c, Z25, Z27, Z30
+	VPTERNLOGD   $0x78, Z19, Z26, Z30
+	VPTERNLOGD   $0x78, Z25, Z29, Z19
+	VPTERNLOGD   $0x6c, Z23, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z28, Z19
 	VPROLD       $0x15, Z20, Z20
 	VPADDD       5120(AX), Z20, Z20
-	VPXORD       Z23, Z26, Z27
-	VPTERNLOGD   $0xe4, Z25, Z22, Z27
-	VMOVDQU32    Z29, Z28
-	VPTERNLOGD   $0x1e, Z23, Z25, Z28
-	VPTERNLOGD   $0x6c, Z24, Z27, Z28
-	VPTERNLOGD   $0x78, Z29, Z25, Z28
 	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x78, Z24, Z26, Z27
 	VPTERNLOGD   $0x78, Z29, Z25, Z27
-	VPTERNLOGD   $0x6c, Z19, Z28, Z27
+	VMOVDQU32    Z25, Z28
+	VPTERNLOGD   $0xca, Z22, Z26, Z28
+	VMOVDQU32    Z29, Z30
+	VPTERNLOGD   $0x1e, Z23, Z25, Z30
+	VPTERNLOGD   $0x6c, Z24, Z28, Z30
+	VPTERNLOGD   $0x78, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z24, Z26, Z27
+	VPTERNLOGD   $0x6c, Z19, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z20, Z27
 	VPROLD       $0x15, Z22, Z22
 	VPADDD       5184(AX), Z22, Z22
-	VPXORD       Z19, Z25, Z20
-	VPTERNLOGD   $0xe4, Z24, Z29, Z20
-	VMOVDQU32    Z26, Z28
-	VPTERNLOGD   $0x1e, Z19, Z24, Z28
-	VPTERNLOGD   $0x6c, Z23, Z20, Z28
-	VPTERNLOGD   $0x78, Z26, Z24, Z28
 	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z23, Z25, Z20
 	VPTERNLOGD   $0x78, Z26, Z24, Z20
-	VPTERNLOGD   $0x6c, Z27, Z28, Z20
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0xca, Z29, Z25, Z28
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x1e, Z19, Z24, Z30
+	VPTERNLOGD   $0x6c, Z23, Z28, Z30
+	VPTERNLOGD   $0x78, Z20, Z24, Z30
+	VPTERNLOGD   $0x78, Z23, Z25, Z20
+	VPTERNLOGD   $0x6c, Z27, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z22, Z20
 	VPROLD       $0x15, Z29, Z29
 	VPADDD       5248(AX), Z29, Z29
-	VPXORD       Z27, Z24, Z22
-	VPTERNLOGD   $0xe4, Z23, Z26, Z22
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0x1e, Z27, Z23, Z28
-	VPTERNLOGD   $0x6c, Z19, Z22, Z28
-	VPTERNLOGD   $0x78, Z25, Z23, Z28
 	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z19, Z24, Z22
 	VPTERNLOGD   $0x78, Z25, Z23, Z22
-	VPTERNLOGD   $0x6c, Z20, Z28, Z22
+	VMOVDQU32    Z23, Z28
+	VPTERNLOGD   $0xca, Z26, Z24, Z28
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x1e, Z27, Z23, Z30
+	VPTERNLOGD   $0x6c, Z19, Z28, Z30
+	VPTERNLOGD   $0x78, Z22, Z23, Z30
+	VPTERNLOGD   $0x78, Z19, Z24, Z22
+	VPTERNLOGD   $0x6c, Z20, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z29, Z22
 	VPROLD       $0x15, Z26, Z26
 	VPADDD       5312(AX), Z26, Z26
-	VPXORD       Z20, Z23, Z28
-	VPTERNLOGD   $0xe4, Z19, Z25, Z28
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x1e, Z20, Z19, Z29
-	VPTERNLOGD   $0x6c, Z27, Z28, Z29
-	VPTERNLOGD   $0x78, Z24, Z19, Z29
 	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
 	VPTERNLOGD   $0x78, Z24, Z19, Z28
-	VPTERNLOGD   $0x6c, Z22, Z29, Z28
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0xca, Z25, Z23, Z29
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x1e, Z20, Z19, Z30
+	VPTERNLOGD   $0x6c, Z27, Z29, Z30
+	VPTERNLOGD   $0x78, Z28, Z19, Z30
+	VPTERNLOGD   $0x78, Z27, Z23, Z28
+	VPTERNLOGD   $0x6c, Z22, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x15, Z25, Z25
 	VPADDD       5376(AX), Z25, Z25
-	VPXORD       Z22, Z19, Z26
-	VPTERNLOGD   $0xe4, Z27, Z24, Z26
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x1e, Z22, Z27, Z29
-	VPTERNLOGD   $0x6c, Z20, Z26, Z29
-	VPTERNLOGD   $0x78, Z23, Z27, Z29
 	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0x78, Z20, Z19, Z26
 	VPTERNLOGD   $0x78, Z23, Z27, Z26
-	VPTERNLOGD   $0x6c, Z28, Z29, Z26
+	VMOVDQU32    Z27, Z29
+	VPTERNLOGD   $0xca, Z24, Z19, Z29
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x1e, Z22, Z27, Z30
+	VPTERNLOGD   $0x6c, Z20, Z29, Z30
+	VPTERNLOGD   $0x78, Z26, Z27, Z30
+	VPTERNLOGD   $0x78, Z20, Z19, Z26
+	VPTERNLOGD   $0x6c, Z28, Z30, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z25, Z26
 	VPROLD       $0x15, Z24, Z24
 	VPADDD       5440(AX), Z24, Z24
-	VPXORD       Z28, Z27, Z25
-	VPTERNLOGD   $0xe4, Z20, Z23, Z25
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x1e, Z28, Z20, Z29
-	VPTERNLOGD   $0x6c, Z22, Z25, Z29
-	VPTERNLOGD   $0x78, Z19, Z20, Z29
 	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0x78, Z22, Z27, Z25
 	VPTERNLOGD   $0x78, Z19, Z20, Z25
-	VPTERNLOGD   $0x6c, Z26, Z29, Z25
+	VMOVDQU32    Z20, Z29
+	VPTERNLOGD   $0xca, Z23, Z27, Z29
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x1e, Z28, Z20, Z30
+	VPTERNLOGD   $0x6c, Z22, Z29, Z30
+	VPTERNLOGD   $0x78, Z25, Z20, Z30
+	VPTERNLOGD   $0x78, Z22, Z27, Z25
+	VPTERNLOGD   $0x6c, Z26, Z30, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
 	VPADDD       5504(AX), Z23, Z23
-	VPXORD       Z26, Z20, Z24
-	VPTERNLOGD   $0xe4, Z22, Z19, Z24
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0x1e, Z26, Z22, Z29
-	VPTERNLOGD   $0x6c, Z28, Z24, Z29
-	VPTERNLOGD   $0x78, Z27, Z22, Z29
 	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z28, Z20, Z24
 	VPTERNLOGD   $0x78, Z27, Z22, Z24
-	VPTERNLOGD   $0x6c, Z25, Z29, Z24
+	VMOVDQU32    Z22, Z29
+	VPTERNLOGD   $0xca, Z19, Z20, Z29
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x1e, Z26, Z22, Z30
+	VPTERNLOGD   $0x6c, Z28, Z29, Z30
+	VPTERNLOGD   $0x78, Z24, Z22, Z30
+	VPTERNLOGD   $0x78, Z28, Z20, Z24
+	VPTERNLOGD   $0x6c, Z25, Z30, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z23, Z24
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       5568(AX), Z19, Z19
-	VPXORD       Z25, Z22, Z23
-	VPTERNLOGD   $0xe4, Z28, Z27, Z23
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x1e, Z25, Z28, Z29
-	VPTERNLOGD   $0x6c, Z26, Z23, Z29
-	VPTERNLOGD   $0x78, Z20, Z28, Z29
 	VMOVDQU32    Z25, Z23
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
 	VPTERNLOGD   $0x78, Z20, Z28, Z23
-	VPTERNLOGD   $0x6c, Z24, Z29, Z23
+	VMOVDQU32    Z28, Z29
+	VPTERNLOGD   $0xca, Z27, Z22, Z29
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x1e, Z25, Z28, Z30
+	VPTERNLOGD   $0x6c, Z26, Z29, Z30
+	VPTERNLOGD   $0x78, Z23, Z28, Z30
+	VPTERNLOGD   $0x78, Z26, Z22, Z23
+	VPTERNLOGD   $0x6c, Z24, Z30, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z19, Z23
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       5632(AX), Z27, Z27
-	VPXORD       Z24, Z28, Z19
-	VPTERNLOGD   $0xe4, Z26, Z20, Z19
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0x1e, Z24, Z26, Z29
-	VPTERNLOGD   $0x6c, Z25, Z19, Z29
-	VPTERNLOGD   $0x78, Z22, Z26, Z29
 	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x78, Z25, Z28, Z19
 	VPTERNLOGD   $0x78, Z22, Z26, Z19
-	VPTERNLOGD   $0x6c, Z23, Z29, Z19
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0xca, Z20, Z28, Z29
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x1e, Z24, Z26, Z30
+	VPTERNLOGD   $0x6c, Z25, Z29, Z30
+	VPTERNLOGD   $0x78, Z19, Z26, Z30
+	VPTERNLOGD   $0x78, Z25, Z28, Z19
+	VPTERNLOGD   $0x6c, Z23, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z27, Z19
 	VPROLD       $0x15, Z20, Z20
 	VPADDD       5696(AX), Z20, Z20
-	VPXORD       Z23, Z26, Z27
-	VPTERNLOGD   $0xe4, Z25, Z22, Z27
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0x1e, Z23, Z25, Z29
-	VPTERNLOGD   $0x6c, Z24, Z27, Z29
-	VPTERNLOGD   $0x78, Z28, Z25, Z29
 	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x78, Z24, Z26, Z27
 	VPTERNLOGD   $0x78, Z28, Z25, Z27
-	VPTERNLOGD   $0x6c, Z19, Z29, Z27
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0xca, Z22, Z26, Z29
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x1e, Z23, Z25, Z30
+	VPTERNLOGD   $0x6c, Z24, Z29, Z30
+	VPTERNLOGD   $0x78, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z24, Z26, Z27
+	VPTERNLOGD   $0x6c, Z19, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z20, Z27
 	VPROLD       $0x15, Z22, Z22
 	VPADDD       5760(AX), Z22, Z22
-	VPXORD       Z19, Z25, Z20
-	VPTERNLOGD   $0xe4, Z24, Z28, Z20
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x1e, Z19, Z24, Z29
-	VPTERNLOGD   $0x6c, Z23, Z20, Z29
-	VPTERNLOGD   $0x78, Z26, Z24, Z29
 	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z23, Z25, Z20
 	VPTERNLOGD   $0x78, Z26, Z24, Z20
-	VPTERNLOGD   $0x6c, Z27, Z29, Z20
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0xca, Z28, Z25, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x1e, Z19, Z24, Z30
+	VPTERNLOGD   $0x6c, Z23, Z29, Z30
+	VPTERNLOGD   $0x78, Z20, Z24, Z30
+	VPTERNLOGD   $0x78, Z23, Z25, Z20
+	VPTERNLOGD   $0x6c, Z27, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z22, Z20
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       5824(AX), Z28, Z28
-	VPXORD       Z27, Z24, Z22
-	VPTERNLOGD   $0xe4, Z23, Z26, Z22
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x1e, Z27, Z23, Z29
-	VPTERNLOGD   $0x6c, Z19, Z22, Z29
-	VPTERNLOGD   $0x78, Z25, Z23, Z29
 	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z19, Z24, Z22
 	VPTERNLOGD   $0x78, Z25, Z23, Z22
-	VPTERNLOGD   $0x6c, Z20, Z29, Z22
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0xca, Z26, Z24, Z29
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x1e, Z27, Z23, Z30
+	VPTERNLOGD   $0x6c, Z19, Z29, Z30
+	VPTERNLOGD   $0x78, Z22, Z23, Z30
+	VPTERNLOGD   $0x78, Z19, Z24, Z22
+	VPTERNLOGD   $0x6c, Z20, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z28, Z22
 	VPROLD       $0x15, Z26, Z26
 	VPADDD       5888(AX), Z26, Z26
-	VPXORD       Z20, Z23, Z28
-	VPTERNLOGD   $0xe4, Z19, Z25, Z28
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x1e, Z20, Z19, Z29
-	VPTERNLOGD   $0x6c, Z27, Z28, Z29
-	VPTERNLOGD   $0x78, Z24, Z19, Z29
 	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
 	VPTERNLOGD   $0x78, Z24, Z19, Z28
-	VPTERNLOGD   $0x6c, Z22, Z29, Z28
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0xca, Z25, Z23, Z29
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x1e, Z20, Z19, Z30
+	VPTERNLOGD   $0x6c, Z27, Z29, Z30
+	VPTERNLOGD   $0x78, Z28, Z19, Z30
+	VPTERNLOGD   $0x78, Z27, Z23, Z28
+	VPTERNLOGD   $0x6c, Z22, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x15, Z25, Z25
 	VPADDD       5952(AX), Z21, Z26
 	VPADDD       Z25, Z26, Z25
-	VPXORD       Z22, Z19, Z26
-	VPTERNLOGD   $0xe4, Z27, Z24, Z26
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x1e, Z22, Z27, Z29
-	VPTERNLOGD   $0x6c, Z20, Z26, Z29
-	VPTERNLOGD   $0x78, Z23, Z27, Z29
 	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0x78, Z20, Z19, Z26
 	VPTERNLOGD   $0x78, Z23, Z27, Z26
-	VPTERNLOGD   $0x6c, Z28, Z29, Z26
+	VMOVDQU32    Z27, Z29
+	VPTERNLOGD   $0xca, Z24, Z19, Z29
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x1e, Z22, Z27, Z30
+	VPTERNLOGD   $0x6c, Z20, Z29, Z30
+	VPTERNLOGD   $0x78, Z26, Z27, Z30
+	VPTERNLOGD   $0x78, Z20, Z19, Z26
+	VPTERNLOGD   $0x6c, Z28, Z30, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z25, Z26
 	VPROLD       $0x15, Z24, Z24
 	VPADDD       6016(AX), Z24, Z24
-	VPXORD       Z28, Z27, Z25
-	VPTERNLOGD   $0xe4, Z20, Z23, Z25
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x1e, Z28, Z20, Z29
-	VPTERNLOGD   $0x6c, Z22, Z25, Z29
-	VPTERNLOGD   $0x78, Z19, Z20, Z29
 	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0x78, Z22, Z27, Z25
 	VPTERNLOGD   $0x78, Z19, Z20, Z25
-	VPTERNLOGD   $0x6c, Z26, Z29, Z25
+	VMOVDQU32    Z20, Z29
+	VPTERNLOGD   $0xca, Z23, Z27, Z29
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x1e, Z28, Z20, Z30
+	VPTERNLOGD   $0x6c, Z22, Z29, Z30
+	VPTERNLOGD   $0x78, Z25, Z20, Z30
+	VPTERNLOGD   $0x78, Z22, Z27, Z25
+	VPTERNLOGD   $0x6c, Z26, Z30, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
 	VPADDD       6080(AX), Z23, Z23
-	VPXORD       Z26, Z20, Z24
-	VPTERNLOGD   $0xe4, Z22, Z19, Z24
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0x1e, Z26, Z22, Z29
-	VPTERNLOGD   $0x6c, Z28, Z24, Z29
-	VPTERNLOGD   $0x78, Z27, Z22, Z29
 	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z28, Z20, Z24
 	VPTERNLOGD   $0x78, Z27, Z22, Z24
-	VPTERNLOGD   $0x6c, Z25, Z29, Z24
+	VMOVDQU32    Z22, Z29
+	VPTERNLOGD   $0xca, Z19, Z20, Z29
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x1e, Z26, Z22, Z30
+	VPTERNLOGD   $0x6c, Z28, Z29, Z30
+	VPTERNLOGD   $0x78, Z24, Z22, Z30
+	VPTERNLOGD   $0x78, Z28, Z20, Z24
+	VPTERNLOGD   $0x6c, Z25, Z30, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z23, Z24
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       6144(AX), Z19, Z19
-	VPXORD       Z25, Z22, Z23
-	VPTERNLOGD   $0xe4, Z28, Z27, Z23
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x1e, Z25, Z28, Z29
-	VPTERNLOGD   $0x6c, Z26, Z23, Z29
-	VPTERNLOGD   $0x78, Z20, Z28, Z29
 	VMOVDQU32    Z25, Z23
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
 	VPTERNLOGD   $0x78, Z20, Z28, Z23
-	VPTERNLOGD   $0x6c, Z24, Z29, Z23
+	VMOVDQU32    Z28, Z29
+	VPTERNLOGD   $0xca, Z27, Z22, Z29
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x1e, Z25, Z28, Z30
+	VPTERNLOGD   $0x6c, Z26, Z29, Z30
+	VPTERNLOGD   $0x78, Z23, Z28, Z30
+	VPTERNLOGD   $0x78, Z26, Z22, Z23
+	VPTERNLOGD   $0x6c, Z24, Z30, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z19, Z23
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       6208(AX), Z27, Z27
-	VPXORD       Z24, Z28, Z19
-	VPTERNLOGD   $0xe4, Z26, Z20, Z19
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0x1e, Z24, Z26, Z29
-	VPTERNLOGD   $0x6c, Z25, Z19, Z29
-	VPTERNLOGD   $0x78, Z22, Z26, Z29
 	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x78, Z25, Z28, Z19
 	VPTERNLOGD   $0x78, Z22, Z26, Z19
-	VPTERNLOGD   $0x6c, Z23, Z29, Z19
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0xca, Z20, Z28, Z29
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x1e, Z24, Z26, Z30
+	VPTERNLOGD   $0x6c, Z25, Z29, Z30
+	VPTERNLOGD   $0x78, Z19, Z26, Z30
+	VPTERNLOGD   $0x78, Z25, Z28, Z19
+	VPTERNLOGD   $0x6c, Z23, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z27, Z19
 	VPROLD       $0x15, Z20, Z20
 	VPADDD       6272(AX), Z20, Z20
-	VPXORD       Z23, Z26, Z27
-	VPTERNLOGD   $0xe4, Z25, Z22, Z27
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0x1e, Z23, Z25, Z29
-	VPTERNLOGD   $0x6c, Z24, Z27, Z29
-	VPTERNLOGD   $0x78, Z28, Z25, Z29
 	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x78, Z24, Z26, Z27
 	VPTERNLOGD   $0x78, Z28, Z25, Z27
-	VPTERNLOGD   $0x6c, Z19, Z29, Z27
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0xca, Z22, Z26, Z29
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x1e, Z23, Z25, Z30
+	VPTERNLOGD   $0x6c, Z24, Z29, Z30
+	VPTERNLOGD   $0x78, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z24, Z26, Z27
+	VPTERNLOGD   $0x6c, Z19, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z20, Z27
 	VPROLD       $0x15, Z22, Z22
 	VPADDD       6336(AX), Z22, Z22
-	VPXORD       Z19, Z25, Z20
-	VPTERNLOGD   $0xe4, Z24, Z28, Z20
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x1e, Z19, Z24, Z29
-	VPTERNLOGD   $0x6c, Z23, Z20, Z29
-	VPTERNLOGD   $0x78, Z26, Z24, Z29
 	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z23, Z25, Z20
 	VPTERNLOGD   $0x78, Z26, Z24, Z20
-	VPTERNLOGD   $0x6c, Z27, Z29, Z20
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0xca, Z28, Z25, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x1e, Z19, Z24, Z30
+	VPTERNLOGD   $0x6c, Z23, Z29, Z30
+	VPTERNLOGD   $0x78, Z20, Z24, Z30
+	VPTERNLOGD   $0x78, Z23, Z25, Z20
+	VPTERNLOGD   $0x6c, Z27, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z22, Z20
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       6400(AX), Z28, Z28
-	VPXORD       Z27, Z24, Z22
-	VPTERNLOGD   $0xe4, Z23, Z26, Z22
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x1e, Z27, Z23, Z29
-	VPTERNLOGD   $0x6c, Z19, Z22, Z29
-	VPTERNLOGD   $0x78, Z25, Z23, Z29
 	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z19, Z24, Z22
 	VPTERNLOGD   $0x78, Z25, Z23, Z22
-	VPTERNLOGD   $0x6c, Z20, Z29, Z22
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0xca, Z26, Z24, Z29
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x1e, Z27, Z23, Z30
+	VPTERNLOGD   $0x6c, Z19, Z29, Z30
+	VPTERNLOGD   $0x78, Z22, Z23, Z30
+	VPTERNLOGD   $0x78, Z19, Z24, Z22
+	VPTERNLOGD   $0x6c, Z20, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z28, Z22
 	VPROLD       $0x15, Z26, Z26
 	VPADDD       6464(AX), Z26, Z26
-	VPXORD       Z20, Z23, Z28
-	VPTERNLOGD   $0xe4, Z19, Z25, Z28
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x1e, Z20, Z19, Z29
-	VPTERNLOGD   $0x6c, Z27, Z28, Z29
-	VPTERNLOGD   $0x78, Z24, Z19, Z29
 	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
 	VPTERNLOGD   $0x78, Z24, Z19, Z28
-	VPTERNLOGD   $0x6c, Z22, Z29, Z28
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0xca, Z25, Z23, Z29
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x1e, Z20, Z19, Z30
+	VPTERNLOGD   $0x6c, Z27, Z29, Z30
+	VPTERNLOGD   $0x78, Z28, Z19, Z30
+	VPTERNLOGD   $0x78, Z27, Z23, Z28
+	VPTERNLOGD   $0x6c, Z22, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x15, Z25, Z25
 	VPADDD       6528(AX), Z25, Z25
-	VPXORD       Z22, Z19, Z26
-	VPTERNLOGD   $0xe4, Z27, Z24, Z26
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x1e, Z22, Z27, Z29
-	VPTERNLOGD   $0x6c, Z20, Z26, Z29
-	VPTERNLOGD   $0x78, Z23, Z27, Z29
 	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0x78, Z20, Z19, Z26
 	VPTERNLOGD   $0x78, Z23, Z27, Z26
-	VPTERNLOGD   $0x6c, Z28, Z29, Z26
+	VMOVDQU32    Z27, Z29
+	VPTERNLOGD   $0xca, Z24, Z19, Z29
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x1e, Z22, Z27, Z30
+	VPTERNLOGD   $0x6c, Z20, Z29, Z30
+	VPTERNLOGD   $0x78, Z26, Z27, Z30
+	VPTERNLOGD   $0x78, Z20, Z19, Z26
+	VPTERNLOGD   $0x6c, Z28, Z30, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z25, Z26
 	VPROLD       $0x15, Z24, Z24
 	VPADDD       6592(AX), Z24, Z24
-	VPXORD       Z28, Z27, Z25
-	VPTERNLOGD   $0xe4, Z20, Z23, Z25
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x1e, Z28, Z20, Z29
-	VPTERNLOGD   $0x6c, Z22, Z25, Z29
-	VPTERNLOGD   $0x78, Z19, Z20, Z29
 	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0x78, Z22, Z27, Z25
 	VPTERNLOGD   $0x78, Z19, Z20, Z25
-	VPTERNLOGD   $0x6c, Z26, Z29, Z25
+	VMOVDQU32    Z20, Z29
+	VPTERNLOGD   $0xca, Z23, Z27, Z29
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x1e, Z28, Z20, Z30
+	VPTERNLOGD   $0x6c, Z22, Z29, Z30
+	VPTERNLOGD   $0x78, Z25, Z20, Z30
+	VPTERNLOGD   $0x78, Z22, Z27, Z25
+	VPTERNLOGD   $0x6c, Z26, Z30, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
 	VPADDD       6656(AX), Z23, Z23
-	VPXORD       Z26, Z20, Z24
-	VPTERNLOGD   $0xe4, Z22, Z19, Z24
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0x1e, Z26, Z22, Z29
-	VPTERNLOGD   $0x6c, Z28, Z24, Z29
-	VPTERNLOGD   $0x78, Z27, Z22, Z29
 	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z28, Z20, Z24
 	VPTERNLOGD   $0x78, Z27, Z22, Z24
-	VPTERNLOGD   $0x6c, Z25, Z29, Z24
+	VMOVDQU32    Z22, Z29
+	VPTERNLOGD   $0xca, Z19, Z20, Z29
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x1e, Z26, Z22, Z30
+	VPTERNLOGD   $0x6c, Z28, Z29, Z30
+	VPTERNLOGD   $0x78, Z24, Z22, Z30
+	VPTERNLOGD   $0x78, Z28, Z20, Z24
+	VPTERNLOGD   $0x6c, Z25, Z30, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z23, Z24
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       6720(AX), Z19, Z19
-	VPXORD       Z25, Z22, Z23
-	VPTERNLOGD   $0xe4, Z28, Z27, Z23
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x1e, Z25, Z28, Z29
-	VPTERNLOGD   $0x6c, Z26, Z23, Z29
-	VPTERNLOGD   $0x78, Z20, Z28, Z29
 	VMOVDQU32    Z25, Z23
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
 	VPTERNLOGD   $0x78, Z20, Z28, Z23
-	VPTERNLOGD   $0x6c, Z24, Z29, Z23
+	VMOVDQU32    Z28, Z29
+	VPTERNLOGD   $0xca, Z27, Z22, Z29
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x1e, Z25, Z28, Z30
+	VPTERNLOGD   $0x6c, Z26, Z29, Z30
+	VPTERNLOGD   $0x78, Z23, Z28, Z30
+	VPTERNLOGD   $0x78, Z26, Z22, Z23
+	VPTERNLOGD   $0x6c, Z24, Z30, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z19, Z23
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       6784(AX), Z27, Z27
-	VPXORD       Z24, Z28, Z19
-	VPTERNLOGD   $0xe4, Z26, Z20, Z19
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0x1e, Z24, Z26, Z29
-	VPTERNLOGD   $0x6c, Z25, Z19, Z29
-	VPTERNLOGD   $0x78, Z22, Z26, Z29
 	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x78, Z25, Z28, Z19
 	VPTERNLOGD   $0x78, Z22, Z26, Z19
-	VPTERNLOGD   $0x6c, Z23, Z29, Z19
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0xca, Z20, Z28, Z29
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x1e, Z24, Z26, Z30
+	VPTERNLOGD   $0x6c, Z25, Z29, Z30
+	VPTERNLOGD   $0x78, Z19, Z26, Z30
+	VPTERNLOGD   $0x78, Z25, Z28, Z19
+	VPTERNLOGD   $0x6c, Z23, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z27, Z19
 	VPROLD       $0x15, Z20, Z20
 	VPADDD       6848(AX), Z20, Z20
-	VPXORD       Z23, Z26, Z27
-	VPTERNLOGD   $0xe4, Z25, Z22, Z27
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0x1e, Z23, Z25, Z29
-	VPTERNLOGD   $0x6c, Z24, Z27, Z29
-	VPTERNLOGD   $0x78, Z28, Z25, Z29
 	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x78, Z24, Z26, Z27
 	VPTERNLOGD   $0x78, Z28, Z25, Z27
-	VPTERNLOGD   $0x6c, Z19, Z29, Z27
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0xca, Z22, Z26, Z29
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x1e, Z23, Z25, Z30
+	VPTERNLOGD   $0x6c, Z24, Z29, Z30
+	VPTERNLOGD   $0x78, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z24, Z26, Z27
+	VPTERNLOGD   $0x6c, Z19, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z20, Z27
 	VPROLD       $0x15, Z22, Z22
 	VPADDD       6912(AX), Z22, Z22
-	VPXORD       Z19, Z25, Z20
-	VPTERNLOGD   $0xe4, Z24, Z28, Z20
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x1e, Z19, Z24, Z29
-	VPTERNLOGD   $0x6c, Z23, Z20, Z29
-	VPTERNLOGD   $0x78, Z26, Z24, Z29
 	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z23, Z25, Z20
 	VPTERNLOGD   $0x78, Z26, Z24, Z20
-	VPTERNLOGD   $0x6c, Z27, Z29, Z20
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0xca, Z28, Z25, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x1e, Z19, Z24, Z30
+	VPTERNLOGD   $0x6c, Z23, Z29, Z30
+	VPTERNLOGD   $0x78, Z20, Z24, Z30
+	VPTERNLOGD   $0x78, Z23, Z25, Z20
+	VPTERNLOGD   $0x6c, Z27, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z22, Z20
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       6976(AX), Z28, Z28
-	VPXORD       Z27, Z24, Z22
-	VPTERNLOGD   $0xe4, Z23, Z26, Z22
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x1e, Z27, Z23, Z29
-	VPTERNLOGD   $0x6c, Z19, Z22, Z29
-	VPTERNLOGD   $0x78, Z25, Z23, Z29
 	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z19, Z24, Z22
 	VPTERNLOGD   $0x78, Z25, Z23, Z22
-	VPTERNLOGD   $0x6c, Z20, Z29, Z22
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0xca, Z26, Z24, Z29
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x1e, Z27, Z23, Z30
+	VPTERNLOGD   $0x6c, Z19, Z29, Z30
+	VPTERNLOGD   $0x78, Z22, Z23, Z30
+	VPTERNLOGD   $0x78, Z19, Z24, Z22
+	VPTERNLOGD   $0x6c, Z20, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z28, Z22
 	VPROLD       $0x15, Z26, Z26
 	VPADDD       7040(AX), Z26, Z26
-	VPXORD       Z20, Z23, Z28
-	VPTERNLOGD   $0xe4, Z19, Z25, Z28
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x1e, Z20, Z19, Z29
-	VPTERNLOGD   $0x6c, Z27, Z28, Z29
-	VPTERNLOGD   $0x78, Z24, Z19, Z29
 	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
 	VPTERNLOGD   $0x78, Z24, Z19, Z28
-	VPTERNLOGD   $0x6c, Z22, Z29, Z28
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0xca, Z25, Z23, Z29
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x1e, Z20, Z19, Z30
+	VPTERNLOGD   $0x6c, Z27, Z29, Z30
+	VPTERNLOGD   $0x78, Z28, Z19, Z30
+	VPTERNLOGD   $0x78, Z27, Z23, Z28
+	VPTERNLOGD   $0x6c, Z22, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x15, Z25, Z25
@@ -16109,7 +12429,7 @@ TEXT ·hashAVX512(SB), $8000-64
 
 // func sieveAVX512(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX512F
-TEXT ·sieveAVX512(SB), $9408-40
+TEXT ·sieveAVX512(SB), $9728-40
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         groups+16(FP), CX
@@ -16651,4604 +12971,4826 @@ TEXT ·sieveAVX512(SB), $9408-40
 loop1:
 	VPBROADCASTD (AX), Z0
 	VPADDD       8512(AX), Z0, Z1
-	VPADDD       8640(AX), Z0, Z2
-	VPADDD       7424(AX), Z0, Z0
-	VMOVDQU32    9024(AX), Z3
-	VPADDD       Z1, Z3, Z4
-	VPADDD       Z2, Z3, Z5
-	VPADDD       Z0, Z3, Z3
-	VMOVDQU32    7232(AX), Z6
-	VPADDD       Z4, Z6, Z4
-	VPADDD       Z5, Z6, Z5
-	VPADDD       Z3, Z6, Z3
-	VMOVDQU32    8576(AX), Z6
-	VMOVDQU32    9088(AX), Z7
-	VMOVDQU32    Z6, Z8
-	VPTERNLOGD   $0x78, Z7, Z4, Z8
-	VMOVDQU32    Z6, Z9
-	VPTERNLOGD   $0x78, Z7, Z5, Z9
-	VPTERNLOGD   $0x78, Z7, Z3, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPROLD       $0x19, Z6, Z6
-	VMOVDQU32    8960(AX), Z10
-	VPADDD       Z8, Z10, Z8
-	VPADDD       Z9, Z10, Z9
-	VPADDD       Z6, Z10, Z6
-	VMOVDQU32    9152(AX), Z10
-	VMOVDQU32    8832(AX), Z11
-	VMOVDQU32    Z10, Z12
-	VPTERNLOGD   $0xca, Z11, Z4, Z12
-	VMOVDQU32    Z10, Z13
-	VPTERNLOGD   $0xca, Z11, Z5, Z13
-	VPTERNLOGD   $0xb8, Z3, Z10, Z11
-	VMOVDQU32    8768(AX), Z14
-	VPTERNLOGD   $0x78, Z7, Z14, Z12
-	VPTERNLOGD   $0x78, Z7, Z14, Z13
-	VPTERNLOGD   $0x78, Z7, Z14, Z11
-	VMOVDQU32    9216(AX), Z15
-	VPTERNLOGD   $0x78, Z15, Z8, Z12
-	VPTERNLOGD   $0x78, Z15, Z9, Z13
-	VPTERNLOGD   $0x78, Z15, Z6, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
+	VMOVDQU32    9024(AX), Z2
+	VPADDD       Z1, Z2, Z3
+	VMOVDQU32    7232(AX), Z4
+	VPADDD       Z3, Z4, Z3
+	VMOVDQU32    8576(AX), Z5
+	VMOVDQU32    9088(AX), Z6
+	VMOVDQU32    Z5, Z7
+	VPTERNLOGD   $0x78, Z6, Z3, Z7
+	VPROLD       $0x19, Z7, Z7
+	VMOVDQU32    8960(AX), Z8
+	VPADDD       Z7, Z8, Z7
+	VMOVDQU32    9152(AX), Z9
+	VMOVDQU32    8832(AX), Z10
+	VMOVDQU32    Z9, Z11
+	VPTERNLOGD   $0xca, Z10, Z3, Z11
+	VMOVDQU32    8768(AX), Z12
+	VPTERNLOGD   $0x78, Z6, Z12, Z11
+	VMOVDQU32    9216(AX), Z13
+	VPTERNLOGD   $0x78, Z13, Z7, Z11
 	VPROLD       $0x19, Z11, Z11
-	VMOVDQU32    8896(AX), Z16
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z16, Z13
-	VPADDD       Z11, Z16, Z11
-	VMOVDQU32    Z4, Z16
-	VPTERNLOGD   $0xca, Z14, Z8, Z16
-	VMOVDQU32    Z5, Z17
-	VPTERNLOGD   $0xca, Z14, Z9, Z17
-	VPTERNLOGD   $0xb8, Z6, Z3, Z14
-	VPTERNLOGD   $0x78, Z15, Z7, Z16
-	VPTERNLOGD   $0x78, Z15, Z7, Z17
-	VPTERNLOGD   $0x78, Z15, Z7, Z14
-	VPTERNLOGD   $0x78, Z10, Z12, Z16
-	VPTERNLOGD   $0x78, Z10, Z13, Z17
-	VPTERNLOGD   $0x78, Z10, Z11, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPROLD       $0x19, Z14, Z14
-	VMOVDQU32    8704(AX), Z18
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z18, Z17
-	VPADDD       Z14, Z18, Z14
-	VMOVDQU32    Z8, Z18
-	VPTERNLOGD   $0xca, Z7, Z12, Z18
+	VMOVDQU32    8896(AX), Z14
+	VPADDD       Z11, Z14, Z11
+	VMOVDQU32    Z3, Z15
+	VPTERNLOGD   $0xca, Z12, Z7, Z15
+	VPADDD       8640(AX), Z0, Z16
+	VPADDD       Z16, Z2, Z17
+	VPADDD       Z17, Z4, Z17
+	VMOVDQU32    Z5, Z18
+	VPTERNLOGD   $0x78, Z6, Z17, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z8, Z18
 	VMOVDQU32    Z9, Z19
-	VPTERNLOGD   $0xca, Z7, Z13, Z19
-	VPTERNLOGD   $0xb8, Z11, Z6, Z7
-	VPTERNLOGD   $0x78, Z10, Z15, Z18
-	VPTERNLOGD   $0x78, Z10, Z15, Z19
-	VPTERNLOGD   $0x78, Z10, Z15, Z7
-	VPTERNLOGD   $0x78, Z4, Z16, Z18
-	VPTERNLOGD   $0x78, Z5, Z17, Z19
-	VPTERNLOGD   $0x78, Z3, Z14, Z7
-	VPROLD       $0x19, Z18, Z18
+	VPTERNLOGD   $0xca, Z10, Z17, Z19
+	VPTERNLOGD   $0x78, Z6, Z12, Z19
+	VPTERNLOGD   $0x78, Z13, Z18, Z19
 	VPROLD       $0x19, Z19, Z19
-	VPROLD       $0x19, Z7, Z7
-	VMOVDQU32    384(AX), Z20
-	VPADDD       Z18, Z20, Z18
-	VPADDD       Z19, Z20, Z19
-	VPADDD       Z7, Z20, Z7
-	VMOVDQU32    Z12, Z20
-	VPTERNLOGD   $0xca, Z15, Z16, Z20
-	VMOVDQU32    Z13, Z21
-	VPTERNLOGD   $0xca, Z15, Z17, Z21
-	VPTERNLOGD   $0xb8, Z14, Z11, Z15
-	VPTERNLOGD   $0x78, Z4, Z10, Z20
-	VPTERNLOGD   $0x78, Z5, Z10, Z21
-	VPTERNLOGD   $0x78, Z3, Z10, Z15
-	VPTERNLOGD   $0x78, Z8, Z18, Z20
-	VPTERNLOGD   $0x78, Z9, Z19, Z21
-	VPTERNLOGD   $0x78, Z6, Z7, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z15, Z15
-	VMOVDQU32    448(AX), Z22
-	VPADDD       Z20, Z22, Z20
-	VPADDD       Z21, Z22, Z21
-	VPADDD       Z15, Z22, Z15
-	VMOVDQU32    Z16, Z22
-	VPTERNLOGD   $0xca, Z10, Z18, Z22
-	VMOVDQU32    Z17, Z23
-	VPTERNLOGD   $0xca, Z10, Z19, Z23
-	VPTERNLOGD   $0xb8, Z7, Z14, Z10
-	VPTERNLOGD   $0x78, Z8, Z4, Z22
-	VPTERNLOGD   $0x78, Z9, Z5, Z23
-	VPTERNLOGD   $0x78, Z6, Z3, Z10
-	VPTERNLOGD   $0x78, Z12, Z20, Z22
-	VPTERNLOGD   $0x78, Z13, Z21, Z23
-	VPTERNLOGD   $0x78, Z11, Z15, Z10
-	VPROLD       $0x19, Z22, Z22
-	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z19, Z14, Z19
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0xca, Z12, Z18, Z20
+	VPADDD       7424(AX), Z0, Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z2, Z4, Z2
+	VPTERNLOGD   $0x78, Z6, Z2, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z8, Z5
+	VPTERNLOGD   $0xb8, Z2, Z9, Z10
+	VPTERNLOGD   $0x78, Z6, Z12, Z10
+	VPTERNLOGD   $0x78, Z13, Z5, Z10
 	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z14, Z10
+	VPTERNLOGD   $0xb8, Z5, Z2, Z12
+	VPTERNLOGD   $0x78, Z13, Z6, Z15
+	VPTERNLOGD   $0x78, Z9, Z11, Z15
+	VPROLD       $0x19, Z15, Z15
+	VMOVDQU32    8704(AX), Z4
+	VPADDD       Z15, Z4, Z15
+	VMOVDQU32    Z7, Z8
+	VPTERNLOGD   $0xca, Z6, Z11, Z8
+	VPTERNLOGD   $0x78, Z9, Z13, Z8
+	VPTERNLOGD   $0x78, Z3, Z15, Z8
+	VPROLD       $0x19, Z8, Z8
+	VMOVDQU32    384(AX), Z14
+	VPADDD       Z8, Z14, Z8
+	VMOVDQU32    Z11, Z21
+	VPTERNLOGD   $0xca, Z13, Z15, Z21
+	VPTERNLOGD   $0x78, Z3, Z9, Z21
+	VPTERNLOGD   $0x78, Z7, Z8, Z21
+	VPTERNLOGD   $0x78, Z13, Z6, Z20
+	VPTERNLOGD   $0x78, Z9, Z19, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z4, Z20
+	VMOVDQU32    Z18, Z22
+	VPTERNLOGD   $0xca, Z6, Z19, Z22
+	VPTERNLOGD   $0x78, Z9, Z13, Z22
+	VPTERNLOGD   $0x78, Z17, Z20, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z14, Z22
+	VMOVDQU32    Z19, Z23
+	VPTERNLOGD   $0xca, Z13, Z20, Z23
+	VPTERNLOGD   $0x78, Z17, Z9, Z23
+	VPTERNLOGD   $0x78, Z18, Z22, Z23
+	VPTERNLOGD   $0x78, Z13, Z6, Z12
+	VPTERNLOGD   $0x78, Z9, Z10, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z4, Z12
+	VPTERNLOGD   $0xb8, Z10, Z5, Z6
+	VPTERNLOGD   $0x78, Z9, Z13, Z6
+	VPTERNLOGD   $0x78, Z2, Z12, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z14, Z6
+	VPTERNLOGD   $0xb8, Z12, Z10, Z13
+	VPTERNLOGD   $0x78, Z2, Z9, Z13
+	VPTERNLOGD   $0x78, Z5, Z6, Z13
+	VPROLD       $0x19, Z21, Z21
+	VMOVDQU32    448(AX), Z4
+	VPADDD       Z21, Z4, Z21
+	VMOVDQU32    Z15, Z14
+	VPTERNLOGD   $0xca, Z9, Z8, Z14
+	VPTERNLOGD   $0x78, Z7, Z3, Z14
+	VPTERNLOGD   $0x78, Z11, Z21, Z14
+	VPROLD       $0x19, Z14, Z14
 	VMOVDQU32    512(AX), Z24
-	VPADDD       Z22, Z24, Z22
-	VPADDD       Z23, Z24, Z23
-	VPADDD       Z10, Z24, Z10
-	VMOVDQU32    Z18, Z24
-	VPTERNLOGD   $0xca, Z4, Z20, Z24
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0xca, Z5, Z21, Z25
-	VMOVDQU32    Z7, Z26
-	VPTERNLOGD   $0xca, Z3, Z15, Z26
-	VPTERNLOGD   $0x78, Z12, Z8, Z24
-	VPTERNLOGD   $0x78, Z13, Z9, Z25
-	VPTERNLOGD   $0x78, Z11, Z6, Z26
-	VPTERNLOGD   $0x78, Z16, Z22, Z24
-	VPTERNLOGD   $0x78, Z17, Z23, Z25
-	VPTERNLOGD   $0x78, Z14, Z10, Z26
-	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z14, Z24, Z14
+	VMOVDQU32    Z8, Z25
+	VPTERNLOGD   $0xca, Z3, Z21, Z25
+	VPTERNLOGD   $0x78, Z11, Z7, Z25
+	VPTERNLOGD   $0x78, Z15, Z14, Z25
 	VPROLD       $0x19, Z25, Z25
-	VPROLD       $0x19, Z26, Z26
-	VMOVDQU32    576(AX), Z27
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z27, Z25
-	VPADDD       Z26, Z27, Z26
-	VPROLD       $0x15, Z4, Z4
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    576(AX), Z26
+	VPADDD       Z25, Z26, Z25
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z4, Z23
 	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z8, Z22, Z27
-	VMOVDQU32    Z21, Z28
-	VPTERNLOGD   $0xca, Z9, Z23, Z28
-	VMOVDQU32    Z15, Z29
-	VPTERNLOGD   $0xca, Z6, Z10, Z29
-	VPTERNLOGD   $0x78, Z16, Z12, Z27
-	VPTERNLOGD   $0x78, Z17, Z13, Z28
-	VPTERNLOGD   $0x78, Z14, Z11, Z29
-	VPTERNLOGD   $0x78, Z18, Z24, Z27
-	VPTERNLOGD   $0x78, Z19, Z25, Z28
-	VPTERNLOGD   $0x78, Z7, Z26, Z29
+	VPTERNLOGD   $0xca, Z9, Z22, Z27
+	VPTERNLOGD   $0x78, Z18, Z17, Z27
+	VPTERNLOGD   $0x78, Z19, Z23, Z27
 	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z24, Z27
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0xca, Z17, Z23, Z28
+	VPTERNLOGD   $0x78, Z19, Z18, Z28
+	VPTERNLOGD   $0x78, Z20, Z27, Z28
 	VPROLD       $0x19, Z28, Z28
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z27, Z4, Z27
-	VPADDD       Z28, Z5, Z28
-	VPADDD       Z29, Z3, Z29
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VPROLD       $0x15, Z6, Z6
-	VMOVDQU32    Z22, Z3
-	VPTERNLOGD   $0xca, Z12, Z24, Z3
-	VMOVDQU32    Z23, Z4
-	VPTERNLOGD   $0xca, Z13, Z25, Z4
-	VMOVDQU32    Z10, Z5
-	VPTERNLOGD   $0xca, Z11, Z26, Z5
-	VPTERNLOGD   $0x78, Z18, Z16, Z3
-	VPTERNLOGD   $0x78, Z19, Z17, Z4
-	VPTERNLOGD   $0x78, Z7, Z14, Z5
-	VPTERNLOGD   $0x78, Z20, Z27, Z3
-	VPTERNLOGD   $0x78, Z21, Z28, Z4
-	VPTERNLOGD   $0x78, Z15, Z29, Z5
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z3, Z8, Z3
-	VPADDD       Z4, Z9, Z4
-	VPADDD       Z5, Z6, Z5
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    320(AX), Z6
-	VPADDD       Z12, Z6, Z12
-	VPADDD       Z13, Z6, Z13
-	VPADDD       Z11, Z6, Z11
-	VMOVDQU32    Z24, Z6
-	VPTERNLOGD   $0xca, Z16, Z27, Z6
-	VMOVDQU32    Z25, Z8
-	VPTERNLOGD   $0xca, Z17, Z28, Z8
-	VMOVDQU32    Z26, Z9
-	VPTERNLOGD   $0xca, Z14, Z29, Z9
-	VPTERNLOGD   $0x78, Z20, Z18, Z6
-	VPTERNLOGD   $0x78, Z21, Z19, Z8
-	VPTERNLOGD   $0x78, Z15, Z7, Z9
-	VPTERNLOGD   $0x78, Z22, Z3, Z6
-	VPTERNLOGD   $0x78, Z23, Z4, Z8
-	VPTERNLOGD   $0x78, Z10, Z5, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z28, Z26, Z28
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z4, Z13
+	VPTERNLOGD   $0xb8, Z6, Z12, Z9
+	VPTERNLOGD   $0x78, Z5, Z2, Z9
+	VPTERNLOGD   $0x78, Z10, Z13, Z9
 	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z12, Z6
-	VPADDD       Z8, Z13, Z8
-	VPADDD       Z9, Z11, Z9
-	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z9, Z24, Z9
+	VMOVDQU32    Z6, Z4
+	VPTERNLOGD   $0xca, Z2, Z13, Z4
+	VPTERNLOGD   $0x78, Z10, Z5, Z4
+	VPTERNLOGD   $0x78, Z12, Z9, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z26, Z4
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    Z21, Z24
+	VPTERNLOGD   $0xca, Z7, Z14, Z24
+	VPTERNLOGD   $0x78, Z15, Z11, Z24
+	VPTERNLOGD   $0x78, Z8, Z25, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z3, Z24
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    Z14, Z3
+	VPTERNLOGD   $0xca, Z11, Z25, Z3
+	VPTERNLOGD   $0x78, Z8, Z15, Z3
+	VPTERNLOGD   $0x78, Z21, Z24, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z7, Z3
 	VPROLD       $0x15, Z17, Z17
-	VPROLD       $0x15, Z14, Z14
+	VMOVDQU32    Z23, Z7
+	VPTERNLOGD   $0xca, Z18, Z27, Z7
+	VPTERNLOGD   $0x78, Z20, Z19, Z7
+	VPTERNLOGD   $0x78, Z22, Z28, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z17, Z7
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    Z27, Z17
+	VPTERNLOGD   $0xca, Z19, Z28, Z17
+	VPTERNLOGD   $0x78, Z22, Z20, Z17
+	VPTERNLOGD   $0x78, Z23, Z7, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z18, Z17
+	VPROLD       $0x15, Z2, Z2
+	VMOVDQU32    Z13, Z18
+	VPTERNLOGD   $0xca, Z5, Z9, Z18
+	VPTERNLOGD   $0x78, Z12, Z10, Z18
+	VPTERNLOGD   $0x78, Z6, Z4, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z2, Z18
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    Z9, Z2
+	VPTERNLOGD   $0xca, Z10, Z4, Z2
+	VPTERNLOGD   $0x78, Z6, Z12, Z2
+	VPTERNLOGD   $0x78, Z13, Z18, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z5, Z2
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    320(AX), Z5
+	VPADDD       Z11, Z5, Z11
+	VMOVDQU32    Z25, Z26
+	VPTERNLOGD   $0xca, Z15, Z24, Z26
+	VPTERNLOGD   $0x78, Z21, Z8, Z26
+	VPTERNLOGD   $0x78, Z14, Z3, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z11, Z26
+	VPROLD       $0x15, Z15, Z15
 	VMOVDQU32    256(AX), Z11
-	VPADDD       Z16, Z11, Z16
-	VPADDD       Z17, Z11, Z17
-	VPADDD       Z14, Z11, Z14
-	VMOVDQU32    Z27, Z11
-	VPTERNLOGD   $0xca, Z18, Z3, Z11
-	VMOVDQU32    Z28, Z12
-	VPTERNLOGD   $0xca, Z19, Z4, Z12
-	VMOVDQU32    Z29, Z13
-	VPTERNLOGD   $0xca, Z7, Z5, Z13
-	VPTERNLOGD   $0x78, Z22, Z20, Z11
-	VPTERNLOGD   $0x78, Z23, Z21, Z12
-	VPTERNLOGD   $0x78, Z10, Z15, Z13
-	VPTERNLOGD   $0x78, Z24, Z6, Z11
-	VPTERNLOGD   $0x78, Z25, Z8, Z12
-	VPTERNLOGD   $0x78, Z26, Z9, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z16, Z11
-	VPADDD       Z12, Z17, Z12
-	VPADDD       Z13, Z14, Z13
-	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z15, Z11, Z15
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0xca, Z8, Z3, Z29
+	VPTERNLOGD   $0x78, Z14, Z21, Z29
+	VPTERNLOGD   $0x78, Z25, Z26, Z29
 	VPROLD       $0x15, Z19, Z19
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    Z3, Z14
-	VPTERNLOGD   $0xca, Z20, Z6, Z14
-	VMOVDQU32    Z4, Z16
-	VPTERNLOGD   $0xca, Z21, Z8, Z16
-	VMOVDQU32    Z5, Z17
-	VPTERNLOGD   $0xca, Z15, Z9, Z17
-	VPTERNLOGD   $0x78, Z24, Z22, Z14
-	VPTERNLOGD   $0x78, Z25, Z23, Z16
-	VPTERNLOGD   $0x78, Z26, Z10, Z17
-	VPTERNLOGD   $0x78, Z27, Z11, Z14
-	VPTERNLOGD   $0x78, Z28, Z12, Z16
-	VPTERNLOGD   $0x78, Z29, Z13, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z18, Z14
-	VPADDD       Z16, Z19, Z16
-	VPADDD       Z17, Z7, Z17
+	VPADDD       Z19, Z5, Z19
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0xca, Z20, Z7, Z30
+	VPTERNLOGD   $0x78, Z23, Z22, Z30
+	VPTERNLOGD   $0x78, Z27, Z17, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z19, Z30
 	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z11, Z20
+	VMOVDQU32    Z7, Z19
+	VPTERNLOGD   $0xca, Z22, Z17, Z19
+	VPTERNLOGD   $0x78, Z27, Z23, Z19
+	VPTERNLOGD   $0x78, Z28, Z30, Z19
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z5, Z10
+	VMOVDQU32    Z4, Z5
+	VPTERNLOGD   $0xca, Z12, Z18, Z5
+	VPTERNLOGD   $0x78, Z13, Z6, Z5
+	VPTERNLOGD   $0x78, Z9, Z2, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z10, Z5
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z11, Z12
+	VMOVDQU32    Z18, Z10
+	VPTERNLOGD   $0xca, Z6, Z2, Z10
+	VPTERNLOGD   $0x78, Z9, Z13, Z10
+	VPTERNLOGD   $0x78, Z4, Z5, Z10
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z15, Z29
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    Z3, Z11
+	VPTERNLOGD   $0xca, Z21, Z26, Z11
+	VPTERNLOGD   $0x78, Z25, Z14, Z11
+	VPTERNLOGD   $0x78, Z24, Z29, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z8, Z11
 	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    640(AX), Z7
-	VPADDD       Z20, Z7, Z20
-	VPADDD       Z21, Z7, Z21
-	VPADDD       Z15, Z7, Z15
-	VMOVDQU32    Z3, Z7
-	VPTERNLOGD   $0xca, Z24, Z22, Z7
-	VMOVDQU32    Z4, Z18
-	VPTERNLOGD   $0xca, Z25, Z23, Z18
-	VMOVDQU32    Z5, Z19
-	VPTERNLOGD   $0xca, Z26, Z10, Z19
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0xb4, Z3, Z6, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0xb4, Z4, Z8, Z31
+	VMOVDQU32    640(AX), Z8
+	VPADDD       Z21, Z8, Z21
+	VMOVDQU32    Z3, Z15
+	VPTERNLOGD   $0xca, Z25, Z14, Z15
+	VMOVDQU32    Z24, Z31
+	VPTERNLOGD   $0x60, Z29, Z3, Z31
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z20, Z19
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0xca, Z23, Z30, Z20
+	VPTERNLOGD   $0x78, Z28, Z27, Z20
+	VPTERNLOGD   $0x78, Z7, Z19, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z22, Z20
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z8, Z23
+	VMOVDQU32    Z17, Z22
+	VPTERNLOGD   $0xca, Z28, Z27, Z22
 	VMOVDQU32    Z0, 9280(AX)
-	VMOVDQU32    Z29, Z0
-	VPTERNLOGD   $0xb4, Z5, Z9, Z0
-	VPTERNLOGD   $0x6c, Z11, Z7, Z30
-	VPTERNLOGD   $0x6c, Z12, Z18, Z31
-	VPTERNLOGD   $0x6c, Z13, Z19, Z0
-	VPANDD       Z3, Z27, Z7
-	VPANDD       Z4, Z28, Z18
-	VPANDD       Z5, Z29, Z19
-	VPTERNLOGD   $0xb8, Z6, Z14, Z7
-	VPTERNLOGD   $0xb8, Z8, Z16, Z18
-	VPTERNLOGD   $0xb8, Z9, Z17, Z19
-	VPXORD       Z7, Z30, Z7
-	VPXORD       Z18, Z31, Z18
-	VPXORD       Z19, Z0, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z20, Z7
-	VPADDD       Z18, Z21, Z18
-	VPADDD       Z19, Z15, Z19
-	VPROLD       $0x15, Z22, Z22
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z10, Z10
-	VMOVDQU32    704(AX), Z0
-	VPADDD       Z22, Z0, Z22
-	VPADDD       Z23, Z0, Z23
-	VPADDD       Z10, Z0, Z10
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z27, Z24, Z0
-	VMOVDQU32    Z8, Z15
-	VPTERNLOGD   $0xca, Z28, Z25, Z15
-	VMOVDQU32    Z9, Z20
-	VPTERNLOGD   $0xca, Z29, Z26, Z20
-	VMOVDQU32    Z3, Z21
-	VPTERNLOGD   $0xb4, Z6, Z11, Z21
-	VMOVDQU32    Z4, Z30
-	VPTERNLOGD   $0xb4, Z8, Z12, Z30
-	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0xb4, Z9, Z13, Z31
-	VPTERNLOGD   $0x6c, Z14, Z0, Z21
-	VPTERNLOGD   $0x6c, Z16, Z15, Z30
-	VPTERNLOGD   $0x6c, Z17, Z20, Z31
-	VPANDD       Z6, Z3, Z0
-	VPANDD       Z8, Z4, Z15
-	VPANDD       Z9, Z5, Z20
-	VPTERNLOGD   $0xb8, Z11, Z7, Z0
-	VPTERNLOGD   $0xb8, Z12, Z18, Z15
-	VPTERNLOGD   $0xb8, Z13, Z19, Z20
-	VPXORD       Z0, Z21, Z0
-	VPXORD       Z15, Z30, Z15
-	VPXORD       Z20, Z31, Z20
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z0, Z22, Z0
-	VPADDD       Z15, Z23, Z15
-	VPADDD       Z20, Z10, Z20
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    768(AX), Z10
-	VPADDD       Z24, Z10, Z24
-	VPADDD       Z25, Z10, Z25
-	VPADDD       Z26, Z10, Z26
-	VMOVDQU32    Z11, Z10
-	VPTERNLOGD   $0xca, Z3, Z27, Z10
-	VMOVDQU32    Z12, Z21
-	VPTERNLOGD   $0xca, Z4, Z28, Z21
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0xca, Z5, Z29, Z22
-	VMOVDQU32    Z6, Z23
-	VPTERNLOGD   $0xb4, Z11, Z14, Z23
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0xb4, Z12, Z16, Z30
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0xb4, Z13, Z17, Z31
-	VPTERNLOGD   $0x6c, Z7, Z10, Z23
-	VPTERNLOGD   $0x6c, Z18, Z21, Z30
-	VPTERNLOGD   $0x6c, Z19, Z22, Z31
-	VPANDD       Z11, Z6, Z10
-	VPANDD       Z12, Z8, Z21
-	VPANDD       Z13, Z9, Z22
-	VPTERNLOGD   $0xb8, Z14, Z0, Z10
-	VPTERNLOGD   $0xb8, Z16, Z15, Z21
-	VPTERNLOGD   $0xb8, Z17, Z20, Z22
-	VPXORD       Z10, Z23, Z10
-	VPXORD       Z21, Z30, Z21
-	VPXORD       Z22, Z31, Z22
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z10, Z24, Z10
-	VPADDD       Z21, Z25, Z21
-	VPADDD       Z22, Z26, Z22
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    832(AX), Z23
-	VPADDD       Z27, Z23, Z27
-	VPADDD       Z28, Z23, Z28
-	VPADDD       Z29, Z23, Z29
-	VMOVDQU32    Z14, Z23
-	VPTERNLOGD   $0xca, Z6, Z3, Z23
-	VMOVDQU32    Z16, Z24
-	VPTERNLOGD   $0xca, Z8, Z4, Z24
-	VMOVDQU32    Z17, Z25
-	VPTERNLOGD   $0xca, Z9, Z5, Z25
-	VMOVDQU32    Z11, Z26
-	VPTERNLOGD   $0xb4, Z14, Z7, Z26
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0xb4, Z16, Z18, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0xb4, Z17, Z19, Z31
-	VPTERNLOGD   $0x6c, Z0, Z23, Z26
-	VPTERNLOGD   $0x6c, Z15, Z24, Z30
-	VPTERNLOGD   $0x6c, Z20, Z25, Z31
-	VPANDD       Z14, Z11, Z23
-	VPANDD       Z16, Z12, Z24
-	VPANDD       Z17, Z13, Z25
-	VPTERNLOGD   $0xb8, Z7, Z10, Z23
-	VPTERNLOGD   $0xb8, Z18, Z21, Z24
-	VPTERNLOGD   $0xb8, Z19, Z22, Z25
-	VPXORD       Z23, Z26, Z23
-	VPXORD       Z24, Z30, Z24
-	VPXORD       Z25, Z31, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z27, Z23
-	VPADDD       Z24, Z28, Z24
-	VPADDD       Z25, Z29, Z25
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    896(AX), Z26
-	VPADDD       Z3, Z26, Z3
-	VPADDD       Z4, Z26, Z4
-	VPADDD       Z5, Z26, Z5
-	VMOVDQU32    Z7, Z26
-	VPTERNLOGD   $0xca, Z11, Z6, Z26
-	VMOVDQU32    Z18, Z27
-	VPTERNLOGD   $0xca, Z12, Z8, Z27
-	VMOVDQU32    Z19, Z28
-	VPTERNLOGD   $0xca, Z13, Z9, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0xb4, Z7, Z0, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0xb4, Z18, Z15, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0xb4, Z19, Z20, Z31
-	VPTERNLOGD   $0x6c, Z10, Z26, Z29
-	VPTERNLOGD   $0x6c, Z21, Z27, Z30
-	VPTERNLOGD   $0x6c, Z22, Z28, Z31
-	VPANDD       Z7, Z14, Z26
-	VPANDD       Z18, Z16, Z27
-	VPANDD       Z19, Z17, Z28
-	VPTERNLOGD   $0xb8, Z0, Z23, Z26
-	VPTERNLOGD   $0xb8, Z15, Z24, Z27
-	VPTERNLOGD   $0xb8, Z20, Z25, Z28
-	VPXORD       Z26, Z29, Z26
-	VPXORD       Z27, Z30, Z27
-	VPXORD       Z28, Z31, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z3, Z26
-	VPADDD       Z27, Z4, Z27
-	VPADDD       Z28, Z5, Z28
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    960(AX), Z3
-	VPADDD       Z6, Z3, Z6
-	VPADDD       Z8, Z3, Z8
-	VPADDD       Z9, Z3, Z9
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0xca, Z14, Z11, Z3
-	VMOVDQU32    Z15, Z4
-	VPTERNLOGD   $0xca, Z16, Z12, Z4
-	VMOVDQU32    Z20, Z5
-	VPTERNLOGD   $0xca, Z17, Z13, Z5
-	VMOVDQU32    Z7, Z29
-	VPTERNLOGD   $0xb4, Z0, Z10, Z29
-	VMOVDQU32    Z18, Z30
-	VPTERNLOGD   $0xb4, Z15, Z21, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0xb4, Z20, Z22, Z31
-	VPTERNLOGD   $0x6c, Z23, Z3, Z29
-	VPTERNLOGD   $0x6c, Z24, Z4, Z30
-	VPTERNLOGD   $0x6c, Z25, Z5, Z31
-	VPANDD       Z0, Z7, Z3
-	VPANDD       Z15, Z18, Z4
-	VPANDD       Z20, Z19, Z5
-	VPTERNLOGD   $0xb8, Z10, Z26, Z3
-	VPTERNLOGD   $0xb8, Z21, Z27, Z4
-	VPTERNLOGD   $0xb8, Z22, Z28, Z5
-	VPXORD       Z3, Z29, Z3
-	VPXORD       Z4, Z30, Z4
-	VPXORD       Z5, Z31, Z5
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z3, Z6, Z3
-	VPADDD       Z4, Z8, Z4
-	VPADDD       Z5, Z9, Z5
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    1024(AX), Z6
-	VPADDD       Z11, Z6, Z11
-	VPADDD       Z12, Z6, Z12
-	VPADDD       Z13, Z6, Z13
-	VMOVDQU32    Z10, Z6
-	VPTERNLOGD   $0xca, Z7, Z14, Z6
-	VMOVDQU32    Z21, Z8
-	VPTERNLOGD   $0xca, Z18, Z16, Z8
-	VMOVDQU32    Z22, Z9
-	VPTERNLOGD   $0xca, Z19, Z17, Z9
-	VMOVDQU32    Z0, Z29
-	VPTERNLOGD   $0xb4, Z10, Z23, Z29
-	VMOVDQU32    Z15, Z30
-	VPTERNLOGD   $0xb4, Z21, Z24, Z30
-	VMOVDQU32    Z20, Z31
-	VPTERNLOGD   $0xb4, Z22, Z25, Z31
-	VPTERNLOGD   $0x6c, Z26, Z6, Z29
-	VPTERNLOGD   $0x6c, Z27, Z8, Z30
-	VPTERNLOGD   $0x6c, Z28, Z9, Z31
-	VPANDD       Z10, Z0, Z6
-	VPANDD       Z21, Z15, Z8
-	VPANDD       Z22, Z20, Z9
-	VPTERNLOGD   $0xb8, Z23, Z3, Z6
-	VPTERNLOGD   $0xb8, Z24, Z4, Z8
-	VPTERNLOGD   $0xb8, Z25, Z5, Z9
-	VPXORD       Z6, Z29, Z6
-	VPXORD       Z8, Z30, Z8
-	VPXORD       Z9, Z31, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    1088(AX), Z11
-	VPADDD       Z14, Z11, Z14
-	VPADDD       Z16, Z11, Z16
-	VPADDD       Z17, Z11, Z17
-	VMOVDQU32    Z23, Z11
-	VPTERNLOGD   $0xca, Z0, Z7, Z11
-	VMOVDQU32    Z24, Z12
-	VPTERNLOGD   $0xca, Z15, Z18, Z12
-	VMOVDQU32    Z25, Z13
-	VPTERNLOGD   $0xca, Z20, Z19, Z13
-	VMOVDQU32    Z10, Z29
-	VPTERNLOGD   $0xb4, Z23, Z26, Z29
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0xb4, Z24, Z27, Z30
-	VMOVDQU32    Z22, Z31
-	VPTERNLOGD   $0xb4, Z25, Z28, Z31
-	VPTERNLOGD   $0x6c, Z3, Z11, Z29
-	VPTERNLOGD   $0x6c, Z4, Z12, Z30
-	VPTERNLOGD   $0x6c, Z5, Z13, Z31
-	VPANDD       Z23, Z10, Z11
-	VPANDD       Z24, Z21, Z12
-	VPANDD       Z25, Z22, Z13
-	VPTERNLOGD   $0xb8, Z26, Z6, Z11
-	VPTERNLOGD   $0xb8, Z27, Z8, Z12
-	VPTERNLOGD   $0xb8, Z28, Z9, Z13
-	VPXORD       Z11, Z29, Z11
-	VPXORD       Z12, Z30, Z12
-	VPXORD       Z13, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    1152(AX), Z14
-	VPADDD       Z7, Z14, Z7
-	VPADDD       Z18, Z14, Z18
-	VPADDD       Z19, Z14, Z19
-	VMOVDQU32    Z26, Z14
-	VPTERNLOGD   $0xca, Z10, Z0, Z14
-	VMOVDQU32    Z27, Z16
-	VPTERNLOGD   $0xca, Z21, Z15, Z16
-	VMOVDQU32    Z28, Z17
-	VPTERNLOGD   $0xca, Z22, Z20, Z17
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xb4, Z26, Z3, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0xb4, Z27, Z4, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0xb4, Z28, Z5, Z31
-	VPTERNLOGD   $0x6c, Z6, Z14, Z29
-	VPTERNLOGD   $0x6c, Z8, Z16, Z30
-	VPTERNLOGD   $0x6c, Z9, Z17, Z31
-	VPANDD       Z26, Z23, Z14
-	VPANDD       Z27, Z24, Z16
-	VPANDD       Z28, Z25, Z17
-	VPTERNLOGD   $0xb8, Z3, Z11, Z14
-	VPTERNLOGD   $0xb8, Z4, Z12, Z16
-	VPTERNLOGD   $0xb8, Z5, Z13, Z17
-	VPXORD       Z14, Z29, Z14
-	VPXORD       Z16, Z30, Z16
-	VPXORD       Z17, Z31, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPROLD       $0x15, Z15, Z15
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    1216(AX), Z7
-	VPADDD       Z0, Z7, Z0
-	VPADDD       Z15, Z7, Z15
-	VPADDD       Z20, Z7, Z20
-	VMOVDQU32    Z3, Z7
-	VPTERNLOGD   $0xca, Z23, Z10, Z7
-	VMOVDQU32    Z4, Z18
-	VPTERNLOGD   $0xca, Z24, Z21, Z18
-	VMOVDQU32    Z5, Z19
-	VPTERNLOGD   $0xca, Z25, Z22, Z19
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xb4, Z3, Z6, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0xb4, Z4, Z8, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0xb4, Z5, Z9, Z31
-	VPTERNLOGD   $0x6c, Z11, Z7, Z29
-	VPTERNLOGD   $0x6c, Z12, Z18, Z30
-	VPTERNLOGD   $0x6c, Z13, Z19, Z31
-	VPANDD       Z3, Z26, Z7
-	VPANDD       Z4, Z27, Z18
-	VPANDD       Z5, Z28, Z19
-	VPTERNLOGD   $0xb8, Z6, Z14, Z7
-	VPTERNLOGD   $0xb8, Z8, Z16, Z18
-	VPTERNLOGD   $0xb8, Z9, Z17, Z19
-	VPXORD       Z7, Z29, Z7
-	VPXORD       Z18, Z30, Z18
-	VPXORD       Z19, Z31, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z15, Z18
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    1280(AX), Z0
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z26, Z23, Z0
-	VMOVDQU32    Z8, Z15
-	VPTERNLOGD   $0xca, Z27, Z24, Z15
-	VMOVDQU32    Z9, Z20
-	VPTERNLOGD   $0xca, Z28, Z25, Z20
-	VMOVDQU32    Z3, Z29
-	VPTERNLOGD   $0xb4, Z6, Z11, Z29
-	VMOVDQU32    Z4, Z30
-	VPTERNLOGD   $0xb4, Z8, Z12, Z30
-	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0xb4, Z9, Z13, Z31
-	VPTERNLOGD   $0x6c, Z14, Z0, Z29
-	VPTERNLOGD   $0x6c, Z16, Z15, Z30
-	VPTERNLOGD   $0x6c, Z17, Z20, Z31
-	VPANDD       Z6, Z3, Z0
-	VPANDD       Z8, Z4, Z15
-	VPANDD       Z9, Z5, Z20
-	VPTERNLOGD   $0xb8, Z11, Z7, Z0
-	VPTERNLOGD   $0xb8, Z12, Z18, Z15
-	VPTERNLOGD   $0xb8, Z13, Z19, Z20
-	VPXORD       Z0, Z29, Z0
-	VPXORD       Z15, Z30, Z15
-	VPXORD       Z20, Z31, Z20
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z0, Z10, Z0
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    1344(AX), Z10
-	VPADDD       Z23, Z10, Z23
-	VPADDD       Z24, Z10, Z24
-	VPADDD       Z25, Z10, Z25
-	VMOVDQU32    Z11, Z10
-	VPTERNLOGD   $0xca, Z3, Z26, Z10
-	VMOVDQU32    Z12, Z21
-	VPTERNLOGD   $0xca, Z4, Z27, Z21
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0xca, Z5, Z28, Z22
-	VMOVDQU32    Z6, Z29
-	VPTERNLOGD   $0xb4, Z11, Z14, Z29
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0xb4, Z12, Z16, Z30
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0xb4, Z13, Z17, Z31
-	VPTERNLOGD   $0x6c, Z7, Z10, Z29
-	VPTERNLOGD   $0x6c, Z18, Z21, Z30
-	VPTERNLOGD   $0x6c, Z19, Z22, Z31
-	VPANDD       Z11, Z6, Z10
-	VPANDD       Z12, Z8, Z21
-	VPANDD       Z13, Z9, Z22
-	VPTERNLOGD   $0xb8, Z14, Z0, Z10
-	VPTERNLOGD   $0xb8, Z16, Z15, Z21
-	VPTERNLOGD   $0xb8, Z17, Z20, Z22
-	VPXORD       Z10, Z29, Z10
-	VPXORD       Z21, Z30, Z21
-	VPXORD       Z22, Z31, Z22
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z10, Z23, Z10
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    1408(AX), Z23
-	VPADDD       Z26, Z23, Z26
-	VPADDD       Z27, Z23, Z27
-	VPADDD       Z28, Z23, Z28
-	VMOVDQU32    Z14, Z23
-	VPTERNLOGD   $0xca, Z6, Z3, Z23
-	VMOVDQU32    Z16, Z24
-	VPTERNLOGD   $0xca, Z8, Z4, Z24
-	VMOVDQU32    Z17, Z25
-	VPTERNLOGD   $0xca, Z9, Z5, Z25
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0xb4, Z14, Z7, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0xb4, Z16, Z18, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0xb4, Z17, Z19, Z31
-	VPTERNLOGD   $0x6c, Z0, Z23, Z29
-	VPTERNLOGD   $0x6c, Z15, Z24, Z30
-	VPTERNLOGD   $0x6c, Z20, Z25, Z31
-	VPANDD       Z14, Z11, Z23
-	VPANDD       Z16, Z12, Z24
-	VPANDD       Z17, Z13, Z25
-	VPTERNLOGD   $0xb8, Z7, Z10, Z23
-	VPTERNLOGD   $0xb8, Z18, Z21, Z24
-	VPTERNLOGD   $0xb8, Z19, Z22, Z25
-	VPXORD       Z23, Z29, Z23
-	VPXORD       Z24, Z30, Z24
-	VPXORD       Z25, Z31, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    1472(AX), Z26
-	VPADDD       Z3, Z26, Z3
-	VPADDD       Z4, Z26, Z4
-	VPADDD       Z5, Z26, Z5
-	VMOVDQU32    Z7, Z26
-	VPTERNLOGD   $0xca, Z11, Z6, Z26
-	VMOVDQU32    Z18, Z27
-	VPTERNLOGD   $0xca, Z12, Z8, Z27
-	VMOVDQU32    Z19, Z28
-	VPTERNLOGD   $0xca, Z13, Z9, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0xb4, Z7, Z0, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0xb4, Z18, Z15, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0xb4, Z19, Z20, Z31
-	VPTERNLOGD   $0x6c, Z10, Z26, Z29
-	VPTERNLOGD   $0x6c, Z21, Z27, Z30
-	VPTERNLOGD   $0x6c, Z22, Z28, Z31
-	VPANDD       Z7, Z14, Z26
-	VPANDD       Z18, Z16, Z27
-	VPANDD       Z19, Z17, Z28
-	VPTERNLOGD   $0xb8, Z0, Z23, Z26
-	VPTERNLOGD   $0xb8, Z15, Z24, Z27
-	VPTERNLOGD   $0xb8, Z20, Z25, Z28
-	VPXORD       Z26, Z29, Z26
-	VPXORD       Z27, Z30, Z27
-	VPXORD       Z28, Z31, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z3, Z26
-	VPADDD       Z27, Z4, Z27
-	VPADDD       Z28, Z5, Z28
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    1536(AX), Z3
-	VPADDD       Z6, Z3, Z6
-	VPADDD       Z8, Z3, Z8
-	VPADDD       Z9, Z3, Z9
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0xca, Z14, Z11, Z3
-	VMOVDQU32    Z15, Z4
-	VPTERNLOGD   $0xca, Z16, Z12, Z4
-	VMOVDQU32    Z20, Z5
-	VPTERNLOGD   $0xca, Z17, Z13, Z5
-	VMOVDQU32    Z7, Z29
-	VPTERNLOGD   $0xb4, Z0, Z10, Z29
-	VMOVDQU32    Z18, Z30
-	VPTERNLOGD   $0xb4, Z15, Z21, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0xb4, Z20, Z22, Z31
-	VPTERNLOGD   $0x6c, Z23, Z3, Z29
-	VPTERNLOGD   $0x6c, Z24, Z4, Z30
-	VPTERNLOGD   $0x6c, Z25, Z5, Z31
-	VPANDD       Z0, Z7, Z3
-	VPANDD       Z15, Z18, Z4
-	VPANDD       Z20, Z19, Z5
-	VPTERNLOGD   $0xb8, Z10, Z26, Z3
-	VPTERNLOGD   $0xb8, Z21, Z27, Z4
-	VPTERNLOGD   $0xb8, Z22, Z28, Z5
-	VPXORD       Z3, Z29, Z3
-	VPXORD       Z4, Z30, Z4
-	VPXORD       Z5, Z31, Z5
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z3, Z6, Z3
-	VPADDD       Z4, Z8, Z4
-	VPADDD       Z5, Z9, Z5
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    1600(AX), Z6
-	VPADDD       Z11, Z6, Z11
-	VPADDD       Z12, Z6, Z12
-	VPADDD       Z13, Z6, Z13
-	VMOVDQU32    Z10, Z6
-	VPTERNLOGD   $0xca, Z7, Z14, Z6
-	VMOVDQU32    Z21, Z8
-	VPTERNLOGD   $0xca, Z18, Z16, Z8
-	VMOVDQU32    Z22, Z9
-	VPTERNLOGD   $0xca, Z19, Z17, Z9
-	VMOVDQU32    Z0, Z29
-	VPTERNLOGD   $0xb4, Z10, Z23, Z29
-	VMOVDQU32    Z15, Z30
-	VPTERNLOGD   $0xb4, Z21, Z24, Z30
-	VMOVDQU32    Z20, Z31
-	VPTERNLOGD   $0xb4, Z22, Z25, Z31
-	VPTERNLOGD   $0x6c, Z26, Z6, Z29
-	VPTERNLOGD   $0x6c, Z27, Z8, Z30
-	VPTERNLOGD   $0x6c, Z28, Z9, Z31
-	VPANDD       Z10, Z0, Z6
-	VPANDD       Z21, Z15, Z8
-	VPANDD       Z22, Z20, Z9
-	VPTERNLOGD   $0xb8, Z23, Z3, Z6
-	VPTERNLOGD   $0xb8, Z24, Z4, Z8
-	VPTERNLOGD   $0xb8, Z25, Z5, Z9
-	VPXORD       Z6, Z29, Z6
-	VPXORD       Z8, Z30, Z8
-	VPXORD       Z9, Z31, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    1664(AX), Z11
-	VPADDD       Z14, Z11, Z14
-	VPADDD       Z16, Z11, Z16
-	VPADDD       Z17, Z11, Z17
-	VMOVDQU32    Z23, Z11
-	VPTERNLOGD   $0xca, Z0, Z7, Z11
-	VMOVDQU32    Z24, Z12
-	VPTERNLOGD   $0xca, Z15, Z18, Z12
-	VMOVDQU32    Z25, Z13
-	VPTERNLOGD   $0xca, Z20, Z19, Z13
-	VMOVDQU32    Z10, Z29
-	VPTERNLOGD   $0xb4, Z23, Z26, Z29
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0xb4, Z24, Z27, Z30
-	VMOVDQU32    Z22, Z31
-	VPTERNLOGD   $0xb4, Z25, Z28, Z31
-	VPTERNLOGD   $0x6c, Z3, Z11, Z29
-	VPTERNLOGD   $0x6c, Z4, Z12, Z30
-	VPTERNLOGD   $0x6c, Z5, Z13, Z31
-	VPANDD       Z23, Z10, Z11
-	VPANDD       Z24, Z21, Z12
-	VPANDD       Z25, Z22, Z13
-	VPTERNLOGD   $0xb8, Z26, Z6, Z11
-	VPTERNLOGD   $0xb8, Z27, Z8, Z12
-	VPTERNLOGD   $0xb8, Z28, Z9, Z13
-	VPXORD       Z11, Z29, Z11
-	VPXORD       Z12, Z30, Z12
-	VPXORD       Z13, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    1728(AX), Z14
-	VPADDD       Z7, Z14, Z7
-	VPADDD       Z18, Z14, Z18
-	VPADDD       Z19, Z14, Z19
-	VMOVDQU32    Z26, Z14
-	VPTERNLOGD   $0xca, Z10, Z0, Z14
-	VMOVDQU32    Z27, Z16
-	VPTERNLOGD   $0xca, Z21, Z15, Z16
-	VMOVDQU32    Z28, Z17
-	VPTERNLOGD   $0xca, Z22, Z20, Z17
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xb4, Z26, Z3, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0xb4, Z27, Z4, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0xb4, Z28, Z5, Z31
-	VPTERNLOGD   $0x6c, Z6, Z14, Z29
-	VPTERNLOGD   $0x6c, Z8, Z16, Z30
-	VPTERNLOGD   $0x6c, Z9, Z17, Z31
-	VPANDD       Z26, Z23, Z14
-	VPANDD       Z27, Z24, Z16
-	VPANDD       Z28, Z25, Z17
-	VPTERNLOGD   $0xb8, Z3, Z11, Z14
-	VPTERNLOGD   $0xb8, Z4, Z12, Z16
-	VPTERNLOGD   $0xb8, Z5, Z13, Z17
-	VPXORD       Z14, Z29, Z14
-	VPXORD       Z16, Z30, Z16
-	VPXORD       Z17, Z31, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPROLD       $0x15, Z15, Z15
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    1792(AX), Z7
-	VPADDD       Z0, Z7, Z0
-	VPADDD       Z15, Z7, Z15
-	VPADDD       Z20, Z7, Z20
-	VMOVDQU32    Z3, Z7
-	VPTERNLOGD   $0xca, Z23, Z10, Z7
-	VMOVDQU32    Z4, Z18
-	VPTERNLOGD   $0xca, Z24, Z21, Z18
-	VMOVDQU32    Z5, Z19
-	VPTERNLOGD   $0xca, Z25, Z22, Z19
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xb4, Z3, Z6, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0xb4, Z4, Z8, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0xb4, Z5, Z9, Z31
-	VPTERNLOGD   $0x6c, Z11, Z7, Z29
-	VPTERNLOGD   $0x6c, Z12, Z18, Z30
-	VPTERNLOGD   $0x6c, Z13, Z19, Z31
-	VPANDD       Z3, Z26, Z7
-	VPANDD       Z4, Z27, Z18
-	VPANDD       Z5, Z28, Z19
-	VPTERNLOGD   $0xb8, Z6, Z14, Z7
-	VPTERNLOGD   $0xb8, Z8, Z16, Z18
-	VPTERNLOGD   $0xb8, Z9, Z17, Z19
-	VPXORD       Z7, Z29, Z7
-	VPXORD       Z18, Z30, Z18
-	VPXORD       Z19, Z31, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z15, Z18
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    1856(AX), Z0
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z26, Z23, Z0
-	VMOVDQU32    Z8, Z15
-	VPTERNLOGD   $0xca, Z27, Z24, Z15
-	VMOVDQU32    Z9, Z20
-	VPTERNLOGD   $0xca, Z28, Z25, Z20
-	VMOVDQU32    Z3, Z29
-	VPTERNLOGD   $0xb4, Z6, Z11, Z29
-	VMOVDQU32    Z4, Z30
-	VPTERNLOGD   $0xb4, Z8, Z12, Z30
-	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0xb4, Z9, Z13, Z31
-	VPTERNLOGD   $0x6c, Z14, Z0, Z29
-	VPTERNLOGD   $0x6c, Z16, Z15, Z30
-	VPTERNLOGD   $0x6c, Z17, Z20, Z31
-	VPANDD       Z6, Z3, Z0
-	VPANDD       Z8, Z4, Z15
-	VPANDD       Z9, Z5, Z20
-	VPTERNLOGD   $0xb8, Z11, Z7, Z0
-	VPTERNLOGD   $0xb8, Z12, Z18, Z15
-	VPTERNLOGD   $0xb8, Z13, Z19, Z20
-	VPXORD       Z0, Z29, Z0
-	VPXORD       Z15, Z30, Z15
-	VPXORD       Z20, Z31, Z20
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z0, Z10, Z0
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    1920(AX), Z10
-	VPADDD       Z23, Z10, Z23
-	VPADDD       Z24, Z10, Z24
-	VPADDD       Z25, Z10, Z25
-	VMOVDQU32    Z11, Z10
-	VPTERNLOGD   $0xca, Z3, Z26, Z10
-	VMOVDQU32    Z12, Z21
-	VPTERNLOGD   $0xca, Z4, Z27, Z21
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0xca, Z5, Z28, Z22
-	VMOVDQU32    Z6, Z29
-	VPTERNLOGD   $0xb4, Z11, Z14, Z29
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0xb4, Z12, Z16, Z30
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0xb4, Z13, Z17, Z31
-	VPTERNLOGD   $0x6c, Z7, Z10, Z29
-	VPTERNLOGD   $0x6c, Z18, Z21, Z30
-	VPTERNLOGD   $0x6c, Z19, Z22, Z31
-	VPANDD       Z11, Z6, Z10
-	VPANDD       Z12, Z8, Z21
-	VPANDD       Z13, Z9, Z22
-	VPTERNLOGD   $0xb8, Z14, Z0, Z10
-	VPTERNLOGD   $0xb8, Z16, Z15, Z21
-	VPTERNLOGD   $0xb8, Z17, Z20, Z22
-	VPXORD       Z10, Z29, Z10
-	VPXORD       Z21, Z30, Z21
-	VPXORD       Z22, Z31, Z22
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z10, Z23, Z10
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    1984(AX), Z23
-	VPADDD       Z26, Z23, Z26
-	VPADDD       Z27, Z23, Z27
-	VPADDD       Z28, Z23, Z28
-	VMOVDQU32    Z14, Z23
-	VPTERNLOGD   $0xca, Z6, Z3, Z23
-	VMOVDQU32    Z16, Z24
-	VPTERNLOGD   $0xca, Z8, Z4, Z24
-	VMOVDQU32    Z17, Z25
-	VPTERNLOGD   $0xca, Z9, Z5, Z25
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0xb4, Z14, Z7, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0xb4, Z16, Z18, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0xb4, Z17, Z19, Z31
-	VPTERNLOGD   $0x6c, Z0, Z23, Z29
-	VPTERNLOGD   $0x6c, Z15, Z24, Z30
-	VPTERNLOGD   $0x6c, Z20, Z25, Z31
-	VPANDD       Z14, Z11, Z23
-	VPANDD       Z16, Z12, Z24
-	VPANDD       Z17, Z13, Z25
-	VPTERNLOGD   $0xb8, Z7, Z10, Z23
-	VPTERNLOGD   $0xb8, Z18, Z21, Z24
-	VPTERNLOGD   $0xb8, Z19, Z22, Z25
-	VPXORD       Z23, Z29, Z23
-	VPXORD       Z24, Z30, Z24
-	VPXORD       Z25, Z31, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    2048(AX), Z26
-	VPADDD       Z3, Z26, Z3
-	VPADDD       Z4, Z26, Z4
-	VPADDD       Z5, Z26, Z5
-	VMOVDQU32    Z7, Z26
-	VPTERNLOGD   $0xca, Z11, Z6, Z26
-	VMOVDQU32    Z18, Z27
-	VPTERNLOGD   $0xca, Z12, Z8, Z27
-	VMOVDQU32    Z19, Z28
-	VPTERNLOGD   $0xca, Z13, Z9, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0xb4, Z7, Z0, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0xb4, Z18, Z15, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0xb4, Z19, Z20, Z31
-	VPTERNLOGD   $0x6c, Z10, Z26, Z29
-	VPTERNLOGD   $0x6c, Z21, Z27, Z30
-	VPTERNLOGD   $0x6c, Z22, Z28, Z31
-	VPANDD       Z7, Z14, Z26
-	VPANDD       Z18, Z16, Z27
-	VPANDD       Z19, Z17, Z28
-	VPTERNLOGD   $0xb8, Z0, Z23, Z26
-	VPTERNLOGD   $0xb8, Z15, Z24, Z27
-	VPTERNLOGD   $0xb8, Z20, Z25, Z28
-	VPXORD       Z26, Z29, Z26
-	VPXORD       Z27, Z30, Z27
-	VPXORD       Z28, Z31, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z3, Z26
-	VPADDD       Z27, Z4, Z27
-	VPADDD       Z28, Z5, Z28
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    2112(AX), Z3
-	VPADDD       Z6, Z3, Z6
-	VPADDD       Z8, Z3, Z8
-	VPADDD       Z9, Z3, Z9
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0xca, Z14, Z11, Z3
-	VMOVDQU32    Z15, Z4
-	VPTERNLOGD   $0xca, Z16, Z12, Z4
-	VMOVDQU32    Z20, Z5
-	VPTERNLOGD   $0xca, Z17, Z13, Z5
-	VMOVDQU32    Z7, Z29
-	VPTERNLOGD   $0xb4, Z0, Z10, Z29
-	VMOVDQU32    Z18, Z30
-	VPTERNLOGD   $0xb4, Z15, Z21, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0xb4, Z20, Z22, Z31
-	VPTERNLOGD   $0x6c, Z23, Z3, Z29
-	VPTERNLOGD   $0x6c, Z24, Z4, Z30
-	VPTERNLOGD   $0x6c, Z25, Z5, Z31
-	VPANDD       Z0, Z7, Z3
-	VPANDD       Z15, Z18, Z4
-	VPANDD       Z20, Z19, Z5
-	VPTERNLOGD   $0xb8, Z10, Z26, Z3
-	VPTERNLOGD   $0xb8, Z21, Z27, Z4
-	VPTERNLOGD   $0xb8, Z22, Z28, Z5
-	VPXORD       Z3, Z29, Z3
-	VPXORD       Z4, Z30, Z4
-	VPXORD       Z5, Z31, Z5
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z3, Z6, Z3
-	VPADDD       Z4, Z8, Z4
-	VPADDD       Z5, Z9, Z5
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    2176(AX), Z6
-	VPADDD       Z1, Z6, Z8
-	VPADDD       Z2, Z6, Z9
-	VMOVDQU32    9280(AX), Z29
-	VPADDD       Z29, Z6, Z6
-	VPADDD       Z11, Z8, Z11
-	VPADDD       Z12, Z9, Z12
-	VPADDD       Z13, Z6, Z13
-	VMOVDQU32    Z10, Z6
-	VPTERNLOGD   $0xca, Z7, Z14, Z6
-	VMOVDQU32    Z21, Z8
-	VPTERNLOGD   $0xca, Z18, Z16, Z8
-	VMOVDQU32    Z22, Z9
-	VPTERNLOGD   $0xca, Z19, Z17, Z9
-	VMOVDQU32    Z0, Z30
-	VPTERNLOGD   $0xb4, Z10, Z23, Z30
-	VMOVDQU32    Z15, Z31
-	VPTERNLOGD   $0xb4, Z21, Z24, Z31
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0xb4, Z22, Z25, Z29
-	VPTERNLOGD   $0x6c, Z26, Z6, Z30
-	VPTERNLOGD   $0x6c, Z27, Z8, Z31
-	VPTERNLOGD   $0x6c, Z28, Z9, Z29
-	VPANDD       Z10, Z0, Z6
-	VPANDD       Z21, Z15, Z8
-	VPANDD       Z22, Z20, Z9
-	VPTERNLOGD   $0xb8, Z23, Z3, Z6
-	VPTERNLOGD   $0xb8, Z24, Z4, Z8
-	VPTERNLOGD   $0xb8, Z25, Z5, Z9
-	VPXORD       Z6, Z30, Z6
-	VPXORD       Z8, Z31, Z8
-	VPXORD       Z9, Z29, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    2240(AX), Z11
-	VPADDD       Z14, Z11, Z14
-	VPADDD       Z16, Z11, Z16
-	VPADDD       Z17, Z11, Z17
-	VMOVDQU32    Z23, Z11
-	VPTERNLOGD   $0xca, Z0, Z7, Z11
-	VMOVDQU32    Z24, Z12
-	VPTERNLOGD   $0xca, Z15, Z18, Z12
-	VMOVDQU32    Z25, Z13
-	VPTERNLOGD   $0xca, Z20, Z19, Z13
-	VMOVDQU32    Z10, Z29
-	VPTERNLOGD   $0xb4, Z23, Z26, Z29
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0xb4, Z24, Z27, Z30
-	VMOVDQU32    Z22, Z31
-	VPTERNLOGD   $0xb4, Z25, Z28, Z31
-	VPTERNLOGD   $0x6c, Z3, Z11, Z29
-	VPTERNLOGD   $0x6c, Z4, Z12, Z30
-	VPTERNLOGD   $0x6c, Z5, Z13, Z31
-	VPANDD       Z23, Z10, Z11
-	VPANDD       Z24, Z21, Z12
-	VPANDD       Z25, Z22, Z13
-	VPTERNLOGD   $0xb8, Z26, Z6, Z11
-	VPTERNLOGD   $0xb8, Z27, Z8, Z12
-	VPTERNLOGD   $0xb8, Z28, Z9, Z13
-	VPXORD       Z11, Z29, Z11
-	VPXORD       Z12, Z30, Z12
-	VPXORD       Z13, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    2304(AX), Z14
-	VPADDD       Z7, Z14, Z7
-	VPADDD       Z18, Z14, Z18
-	VPADDD       Z19, Z14, Z19
-	VMOVDQU32    Z26, Z14
-	VPTERNLOGD   $0xca, Z10, Z0, Z14
-	VMOVDQU32    Z27, Z16
-	VPTERNLOGD   $0xca, Z21, Z15, Z16
-	VMOVDQU32    Z28, Z17
-	VPTERNLOGD   $0xca, Z22, Z20, Z17
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xb4, Z26, Z3, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0xb4, Z27, Z4, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0xb4, Z28, Z5, Z31
-	VPTERNLOGD   $0x6c, Z6, Z14, Z29
-	VPTERNLOGD   $0x6c, Z8, Z16, Z30
-	VPTERNLOGD   $0x6c, Z9, Z17, Z31
-	VPANDD       Z26, Z23, Z14
-	VPANDD       Z27, Z24, Z16
-	VPANDD       Z28, Z25, Z17
-	VPTERNLOGD   $0xb8, Z3, Z11, Z14
-	VPTERNLOGD   $0xb8, Z4, Z12, Z16
-	VPTERNLOGD   $0xb8, Z5, Z13, Z17
-	VPXORD       Z14, Z29, Z14
-	VPXORD       Z16, Z30, Z16
-	VPXORD       Z17, Z31, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPROLD       $0x15, Z15, Z15
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    2368(AX), Z7
-	VPADDD       Z0, Z7, Z0
-	VPADDD       Z15, Z7, Z15
-	VPADDD       Z20, Z7, Z20
-	VMOVDQU32    Z3, Z7
-	VPTERNLOGD   $0xca, Z23, Z10, Z7
-	VMOVDQU32    Z4, Z18
-	VPTERNLOGD   $0xca, Z24, Z21, Z18
-	VMOVDQU32    Z5, Z19
-	VPTERNLOGD   $0xca, Z25, Z22, Z19
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xb4, Z3, Z6, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0xb4, Z4, Z8, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0xb4, Z5, Z9, Z31
-	VPTERNLOGD   $0x6c, Z11, Z7, Z29
-	VPTERNLOGD   $0x6c, Z12, Z18, Z30
-	VPTERNLOGD   $0x6c, Z13, Z19, Z31
-	VPANDD       Z3, Z26, Z7
-	VPANDD       Z4, Z27, Z18
-	VPANDD       Z5, Z28, Z19
-	VPTERNLOGD   $0xb8, Z6, Z14, Z7
-	VPTERNLOGD   $0xb8, Z8, Z16, Z18
-	VPTERNLOGD   $0xb8, Z9, Z17, Z19
-	VPXORD       Z7, Z29, Z7
-	VPXORD       Z18, Z30, Z18
-	VPXORD       Z19, Z31, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z15, Z18
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    2432(AX), Z0
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z26, Z23, Z0
-	VMOVDQU32    Z8, Z15
-	VPTERNLOGD   $0xca, Z27, Z24, Z15
-	VMOVDQU32    Z9, Z20
-	VPTERNLOGD   $0xca, Z28, Z25, Z20
-	VMOVDQU32    Z3, Z29
-	VPTERNLOGD   $0xb4, Z6, Z11, Z29
-	VMOVDQU32    Z4, Z30
-	VPTERNLOGD   $0xb4, Z8, Z12, Z30
-	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0xb4, Z9, Z13, Z31
-	VPTERNLOGD   $0x6c, Z14, Z0, Z29
-	VPTERNLOGD   $0x6c, Z16, Z15, Z30
-	VPTERNLOGD   $0x6c, Z17, Z20, Z31
-	VPANDD       Z6, Z3, Z0
-	VPANDD       Z8, Z4, Z15
-	VPANDD       Z9, Z5, Z20
-	VPTERNLOGD   $0xb8, Z11, Z7, Z0
-	VPTERNLOGD   $0xb8, Z12, Z18, Z15
-	VPTERNLOGD   $0xb8, Z13, Z19, Z20
-	VPXORD       Z0, Z29, Z0
-	VPXORD       Z15, Z30, Z15
-	VPXORD       Z20, Z31, Z20
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z0, Z10, Z0
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    2496(AX), Z10
-	VPADDD       Z23, Z10, Z23
-	VPADDD       Z24, Z10, Z24
-	VPADDD       Z25, Z10, Z25
-	VMOVDQU32    Z11, Z10
-	VPTERNLOGD   $0xca, Z3, Z26, Z10
-	VMOVDQU32    Z12, Z21
-	VPTERNLOGD   $0xca, Z4, Z27, Z21
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0xca, Z5, Z28, Z22
-	VMOVDQU32    Z6, Z29
-	VPTERNLOGD   $0xb4, Z11, Z14, Z29
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0xb4, Z12, Z16, Z30
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0xb4, Z13, Z17, Z31
-	VPTERNLOGD   $0x6c, Z7, Z10, Z29
-	VPTERNLOGD   $0x6c, Z18, Z21, Z30
-	VPTERNLOGD   $0x6c, Z19, Z22, Z31
-	VPANDD       Z11, Z6, Z10
-	VPANDD       Z12, Z8, Z21
-	VPANDD       Z13, Z9, Z22
-	VPTERNLOGD   $0xb8, Z14, Z0, Z10
-	VPTERNLOGD   $0xb8, Z16, Z15, Z21
-	VPTERNLOGD   $0xb8, Z17, Z20, Z22
-	VPXORD       Z10, Z29, Z10
-	VPXORD       Z21, Z30, Z21
-	VPXORD       Z22, Z31, Z22
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z10, Z23, Z10
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    2560(AX), Z23
-	VPADDD       Z26, Z23, Z26
-	VPADDD       Z27, Z23, Z27
-	VPADDD       Z28, Z23, Z28
-	VMOVDQU32    Z14, Z23
-	VPTERNLOGD   $0xca, Z6, Z3, Z23
-	VMOVDQU32    Z16, Z24
-	VPTERNLOGD   $0xca, Z8, Z4, Z24
-	VMOVDQU32    Z17, Z25
-	VPTERNLOGD   $0xca, Z9, Z5, Z25
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0xb4, Z14, Z7, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0xb4, Z16, Z18, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0xb4, Z17, Z19, Z31
-	VPTERNLOGD   $0x6c, Z0, Z23, Z29
-	VPTERNLOGD   $0x6c, Z15, Z24, Z30
-	VPTERNLOGD   $0x6c, Z20, Z25, Z31
-	VPANDD       Z14, Z11, Z23
-	VPANDD       Z16, Z12, Z24
-	VPANDD       Z17, Z13, Z25
-	VPTERNLOGD   $0xb8, Z7, Z10, Z23
-	VPTERNLOGD   $0xb8, Z18, Z21, Z24
-	VPTERNLOGD   $0xb8, Z19, Z22, Z25
-	VPXORD       Z23, Z29, Z23
-	VPXORD       Z24, Z30, Z24
-	VPXORD       Z25, Z31, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    2624(AX), Z26
-	VPADDD       Z3, Z26, Z3
-	VPADDD       Z4, Z26, Z4
-	VPADDD       Z5, Z26, Z5
-	VMOVDQU32    Z7, Z26
-	VPTERNLOGD   $0xca, Z11, Z6, Z26
-	VMOVDQU32    Z18, Z27
-	VPTERNLOGD   $0xca, Z12, Z8, Z27
-	VMOVDQU32    Z19, Z28
-	VPTERNLOGD   $0xca, Z13, Z9, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0xb4, Z7, Z0, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0xb4, Z18, Z15, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0xb4, Z19, Z20, Z31
-	VPTERNLOGD   $0x6c, Z10, Z26, Z29
-	VPTERNLOGD   $0x6c, Z21, Z27, Z30
-	VPTERNLOGD   $0x6c, Z22, Z28, Z31
-	VPANDD       Z7, Z14, Z26
-	VPANDD       Z18, Z16, Z27
-	VPANDD       Z19, Z17, Z28
-	VPTERNLOGD   $0xb8, Z0, Z23, Z26
-	VPTERNLOGD   $0xb8, Z15, Z24, Z27
-	VPTERNLOGD   $0xb8, Z20, Z25, Z28
-	VPXORD       Z26, Z29, Z26
-	VPXORD       Z27, Z30, Z27
-	VPXORD       Z28, Z31, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z3, Z26
-	VPADDD       Z27, Z4, Z27
-	VPADDD       Z28, Z5, Z28
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    2688(AX), Z3
-	VPADDD       Z1, Z3, Z4
-	VPADDD       Z2, Z3, Z5
-	VMOVDQU32    9280(AX), Z29
-	VPADDD       Z29, Z3, Z3
-	VPADDD       Z6, Z4, Z6
-	VPADDD       Z8, Z5, Z8
-	VPADDD       Z9, Z3, Z9
-	VMOVDQU32    Z7, Z3
-	VPTERNLOGD   $0xca, Z14, Z10, Z3
-	VMOVDQU32    Z18, Z4
-	VPTERNLOGD   $0xca, Z16, Z21, Z4
-	VMOVDQU32    Z19, Z5
-	VPTERNLOGD   $0xca, Z17, Z22, Z5
-	VMOVDQU32    Z11, Z30
-	VPTERNLOGD   $0x78, Z7, Z23, Z30
-	VMOVDQU32    Z12, Z31
-	VPTERNLOGD   $0x78, Z18, Z24, Z31
-	VMOVDQU32    Z13, Z29
-	VPTERNLOGD   $0x78, Z19, Z25, Z29
-	VPTERNLOGD   $0x6c, Z0, Z3, Z30
-	VPTERNLOGD   $0x6c, Z15, Z4, Z31
-	VPTERNLOGD   $0x6c, Z20, Z5, Z29
-	VPTERNLOGD   $0x78, Z26, Z23, Z30
-	VPTERNLOGD   $0x78, Z27, Z24, Z31
-	VPTERNLOGD   $0x78, Z28, Z25, Z29
-	VPROLD       $0x19, Z30, Z30
-	VPROLD       $0x19, Z31, Z31
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z30, Z6, Z30
-	VPADDD       Z31, Z8, Z31
-	VPADDD       Z29, Z9, Z29
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    2752(AX), Z3
-	VPADDD       Z11, Z3, Z11
-	VPADDD       Z12, Z3, Z12
-	VPADDD       Z13, Z3, Z13
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0xca, Z7, Z23, Z3
-	VMOVDQU32    Z15, Z4
-	VPTERNLOGD   $0xca, Z18, Z24, Z4
-	VMOVDQU32    Z20, Z5
-	VPTERNLOGD   $0xca, Z19, Z25, Z5
-	VMOVDQU32    Z14, Z6
-	VPTERNLOGD   $0x78, Z0, Z26, Z6
-	VMOVDQU32    Z16, Z8
-	VPTERNLOGD   $0x78, Z15, Z27, Z8
-	VMOVDQU32    Z17, Z9
-	VPTERNLOGD   $0x78, Z20, Z28, Z9
-	VPTERNLOGD   $0x6c, Z10, Z3, Z6
-	VPTERNLOGD   $0x6c, Z21, Z4, Z8
-	VPTERNLOGD   $0x6c, Z22, Z5, Z9
-	VPTERNLOGD   $0x78, Z30, Z26, Z6
-	VPTERNLOGD   $0x78, Z31, Z27, Z8
-	VPTERNLOGD   $0x78, Z29, Z28, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    2816(AX), Z3
-	VPADDD       Z14, Z3, Z14
-	VPADDD       Z16, Z3, Z16
-	VPADDD       Z17, Z3, Z17
-	VMOVDQU32    Z10, Z3
-	VPTERNLOGD   $0xca, Z0, Z26, Z3
-	VMOVDQU32    Z21, Z4
-	VPTERNLOGD   $0xca, Z15, Z27, Z4
-	VMOVDQU32    Z22, Z5
-	VPTERNLOGD   $0xca, Z20, Z28, Z5
-	VMOVDQU32    Z7, Z11
-	VPTERNLOGD   $0x78, Z10, Z30, Z11
-	VMOVDQU32    Z18, Z12
-	VPTERNLOGD   $0x78, Z21, Z31, Z12
-	VMOVDQU32    Z19, Z13
-	VPTERNLOGD   $0x78, Z22, Z29, Z13
-	VPTERNLOGD   $0x6c, Z23, Z3, Z11
-	VPTERNLOGD   $0x6c, Z24, Z4, Z12
-	VPTERNLOGD   $0x6c, Z25, Z5, Z13
-	VPTERNLOGD   $0x78, Z6, Z30, Z11
-	VPTERNLOGD   $0x78, Z8, Z31, Z12
-	VPTERNLOGD   $0x78, Z9, Z29, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    2880(AX), Z3
-	VPADDD       Z7, Z3, Z7
-	VPADDD       Z18, Z3, Z18
-	VPADDD       Z19, Z3, Z19
-	VMOVDQU32    Z23, Z3
-	VPTERNLOGD   $0xca, Z10, Z30, Z3
-	VMOVDQU32    Z24, Z4
-	VPTERNLOGD   $0xca, Z21, Z31, Z4
-	VMOVDQU32    Z25, Z5
-	VPTERNLOGD   $0xca, Z22, Z29, Z5
-	VMOVDQU32    Z0, Z14
-	VPTERNLOGD   $0x78, Z23, Z6, Z14
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z24, Z8, Z16
-	VMOVDQU32    Z20, Z17
-	VPTERNLOGD   $0x78, Z25, Z9, Z17
-	VPTERNLOGD   $0x6c, Z26, Z3, Z14
-	VPTERNLOGD   $0x6c, Z27, Z4, Z16
-	VPTERNLOGD   $0x6c, Z28, Z5, Z17
-	VPTERNLOGD   $0x78, Z11, Z6, Z14
-	VPTERNLOGD   $0x78, Z12, Z8, Z16
-	VPTERNLOGD   $0x78, Z13, Z9, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPROLD       $0x15, Z15, Z15
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    2944(AX), Z3
-	VPADDD       Z0, Z3, Z0
-	VPADDD       Z15, Z3, Z15
-	VPADDD       Z20, Z3, Z20
-	VMOVDQU32    Z26, Z3
-	VPTERNLOGD   $0xca, Z23, Z6, Z3
-	VMOVDQU32    Z27, Z4
-	VPTERNLOGD   $0xca, Z24, Z8, Z4
-	VMOVDQU32    Z28, Z5
-	VPTERNLOGD   $0xca, Z25, Z9, Z5
-	VMOVDQU32    Z10, Z7
-	VPTERNLOGD   $0x78, Z26, Z11, Z7
-	VMOVDQU32    Z21, Z18
-	VPTERNLOGD   $0x78, Z27, Z12, Z18
-	VMOVDQU32    Z22, Z19
-	VPTERNLOGD   $0x78, Z28, Z13, Z19
-	VPTERNLOGD   $0x6c, Z30, Z3, Z7
-	VPTERNLOGD   $0x6c, Z31, Z4, Z18
-	VPTERNLOGD   $0x6c, Z29, Z5, Z19
-	VPTERNLOGD   $0x78, Z14, Z11, Z7
-	VPTERNLOGD   $0x78, Z16, Z12, Z18
-	VPTERNLOGD   $0x78, Z17, Z13, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z15, Z18
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    3008(AX), Z0
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z30, Z0
-	VPTERNLOGD   $0xca, Z26, Z11, Z0
-	VMOVDQU32    Z31, Z3
-	VPTERNLOGD   $0xca, Z27, Z12, Z3
-	VMOVDQU32    Z29, Z4
-	VPTERNLOGD   $0xca, Z28, Z13, Z4
-	VMOVDQU32    Z23, Z5
-	VPTERNLOGD   $0x78, Z30, Z14, Z5
-	VMOVDQU32    Z24, Z15
-	VPTERNLOGD   $0x78, Z31, Z16, Z15
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0x78, Z29, Z17, Z20
-	VPTERNLOGD   $0x6c, Z6, Z0, Z5
-	VPTERNLOGD   $0x6c, Z8, Z3, Z15
-	VPTERNLOGD   $0x6c, Z9, Z4, Z20
-	VPTERNLOGD   $0x78, Z7, Z14, Z5
-	VPTERNLOGD   $0x78, Z18, Z16, Z15
-	VPTERNLOGD   $0x78, Z19, Z17, Z20
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z5, Z10, Z5
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    3072(AX), Z0
-	VPADDD       Z23, Z0, Z23
-	VPADDD       Z24, Z0, Z24
-	VPADDD       Z25, Z0, Z25
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z30, Z14, Z0
-	VMOVDQU32    Z8, Z3
-	VPTERNLOGD   $0xca, Z31, Z16, Z3
-	VMOVDQU32    Z9, Z4
-	VPTERNLOGD   $0xca, Z29, Z17, Z4
-	VMOVDQU32    Z26, Z10
-	VPTERNLOGD   $0x78, Z6, Z7, Z10
-	VMOVDQU32    Z27, Z21
-	VPTERNLOGD   $0x78, Z8, Z18, Z21
-	VMOVDQU32    Z28, Z22
-	VPTERNLOGD   $0x78, Z9, Z19, Z22
-	VPTERNLOGD   $0x6c, Z11, Z0, Z10
-	VPTERNLOGD   $0x6c, Z12, Z3, Z21
-	VPTERNLOGD   $0x6c, Z13, Z4, Z22
-	VPTERNLOGD   $0x78, Z5, Z7, Z10
-	VPTERNLOGD   $0x78, Z15, Z18, Z21
-	VPTERNLOGD   $0x78, Z20, Z19, Z22
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z10, Z23, Z10
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    3136(AX), Z0
-	VPADDD       Z26, Z0, Z26
-	VPADDD       Z27, Z0, Z27
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z11, Z0
-	VPTERNLOGD   $0xca, Z6, Z7, Z0
-	VMOVDQU32    Z12, Z3
-	VPTERNLOGD   $0xca, Z8, Z18, Z3
-	VMOVDQU32    Z13, Z4
-	VPTERNLOGD   $0xca, Z9, Z19, Z4
-	VMOVDQU32    Z30, Z23
-	VPTERNLOGD   $0x78, Z11, Z5, Z23
-	VMOVDQU32    Z31, Z24
-	VPTERNLOGD   $0x78, Z12, Z15, Z24
-	VMOVDQU32    Z29, Z25
-	VPTERNLOGD   $0x78, Z13, Z20, Z25
-	VPTERNLOGD   $0x6c, Z14, Z0, Z23
-	VPTERNLOGD   $0x6c, Z16, Z3, Z24
-	VPTERNLOGD   $0x6c, Z17, Z4, Z25
-	VPTERNLOGD   $0x78, Z10, Z5, Z23
-	VPTERNLOGD   $0x78, Z21, Z15, Z24
-	VPTERNLOGD   $0x78, Z22, Z20, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z30, Z30
-	VPROLD       $0x15, Z31, Z31
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    3200(AX), Z0
-	VPADDD       Z30, Z0, Z30
-	VPADDD       Z31, Z0, Z31
-	VPADDD       Z29, Z0, Z29
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0xca, Z11, Z5, Z0
-	VMOVDQU32    Z16, Z3
-	VPTERNLOGD   $0xca, Z12, Z15, Z3
-	VMOVDQU32    Z17, Z4
-	VPTERNLOGD   $0xca, Z13, Z20, Z4
-	VMOVDQU32    Z6, Z26
-	VPTERNLOGD   $0x78, Z14, Z10, Z26
-	VMOVDQU32    Z8, Z27
-	VPTERNLOGD   $0x78, Z16, Z21, Z27
-	VMOVDQU32    Z9, Z28
-	VPTERNLOGD   $0x78, Z17, Z22, Z28
-	VPTERNLOGD   $0x6c, Z7, Z0, Z26
-	VPTERNLOGD   $0x6c, Z18, Z3, Z27
-	VPTERNLOGD   $0x6c, Z19, Z4, Z28
-	VPTERNLOGD   $0x78, Z23, Z10, Z26
-	VPTERNLOGD   $0x78, Z24, Z21, Z27
-	VPTERNLOGD   $0x78, Z25, Z22, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z30, Z26
-	VPADDD       Z27, Z31, Z27
-	VPADDD       Z28, Z29, Z28
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    3264(AX), Z0
-	VPADDD       Z6, Z0, Z6
-	VPADDD       Z8, Z0, Z8
-	VPADDD       Z9, Z0, Z9
 	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0xca, Z14, Z10, Z0
-	VMOVDQU32    Z18, Z3
-	VPTERNLOGD   $0xca, Z16, Z21, Z3
-	VMOVDQU32    Z19, Z4
-	VPTERNLOGD   $0xca, Z17, Z22, Z4
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0x78, Z7, Z23, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x78, Z18, Z24, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0x78, Z19, Z25, Z31
-	VPTERNLOGD   $0x6c, Z5, Z0, Z29
-	VPTERNLOGD   $0x6c, Z15, Z3, Z30
-	VPTERNLOGD   $0x6c, Z20, Z4, Z31
-	VPTERNLOGD   $0x78, Z26, Z23, Z29
-	VPTERNLOGD   $0x78, Z27, Z24, Z30
-	VPTERNLOGD   $0x78, Z28, Z25, Z31
-	VPROLD       $0x19, Z29, Z29
-	VPROLD       $0x19, Z30, Z30
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z29, Z6, Z29
-	VPADDD       Z30, Z8, Z30
-	VPADDD       Z31, Z9, Z31
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    3328(AX), Z0
-	VPADDD       Z11, Z0, Z11
-	VPADDD       Z12, Z0, Z12
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z7, Z23, Z0
-	VMOVDQU32    Z15, Z3
-	VPTERNLOGD   $0xca, Z18, Z24, Z3
-	VMOVDQU32    Z20, Z4
-	VPTERNLOGD   $0xca, Z19, Z25, Z4
-	VMOVDQU32    Z14, Z6
-	VPTERNLOGD   $0x78, Z5, Z26, Z6
-	VMOVDQU32    Z16, Z8
-	VPTERNLOGD   $0x78, Z15, Z27, Z8
-	VMOVDQU32    Z17, Z9
-	VPTERNLOGD   $0x78, Z20, Z28, Z9
-	VPTERNLOGD   $0x6c, Z10, Z0, Z6
-	VPTERNLOGD   $0x6c, Z21, Z3, Z8
-	VPTERNLOGD   $0x6c, Z22, Z4, Z9
-	VPTERNLOGD   $0x78, Z29, Z26, Z6
-	VPTERNLOGD   $0x78, Z30, Z27, Z8
-	VPTERNLOGD   $0x78, Z31, Z28, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    3392(AX), Z0
-	VPADDD       Z14, Z0, Z14
-	VPADDD       Z16, Z0, Z16
-	VPADDD       Z17, Z0, Z17
-	VMOVDQU32    Z10, Z0
-	VPTERNLOGD   $0xca, Z5, Z26, Z0
-	VMOVDQU32    Z21, Z3
-	VPTERNLOGD   $0xca, Z15, Z27, Z3
-	VMOVDQU32    Z22, Z4
-	VPTERNLOGD   $0xca, Z20, Z28, Z4
-	VMOVDQU32    Z7, Z11
-	VPTERNLOGD   $0x78, Z10, Z29, Z11
-	VMOVDQU32    Z18, Z12
-	VPTERNLOGD   $0x78, Z21, Z30, Z12
-	VMOVDQU32    Z19, Z13
-	VPTERNLOGD   $0x78, Z22, Z31, Z13
-	VPTERNLOGD   $0x6c, Z23, Z0, Z11
-	VPTERNLOGD   $0x6c, Z24, Z3, Z12
-	VPTERNLOGD   $0x6c, Z25, Z4, Z13
-	VPTERNLOGD   $0x78, Z6, Z29, Z11
-	VPTERNLOGD   $0x78, Z8, Z30, Z12
-	VPTERNLOGD   $0x78, Z9, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    3456(AX), Z0
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z0, Z18
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z10, Z29, Z0
-	VMOVDQU32    Z24, Z3
-	VPTERNLOGD   $0xca, Z21, Z30, Z3
-	VMOVDQU32    Z25, Z4
-	VPTERNLOGD   $0xca, Z22, Z31, Z4
-	VMOVDQU32    Z5, Z14
-	VPTERNLOGD   $0x78, Z23, Z6, Z14
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z24, Z8, Z16
-	VMOVDQU32    Z20, Z17
-	VPTERNLOGD   $0x78, Z25, Z9, Z17
-	VPTERNLOGD   $0x6c, Z26, Z0, Z14
-	VPTERNLOGD   $0x6c, Z27, Z3, Z16
-	VPTERNLOGD   $0x6c, Z28, Z4, Z17
-	VPTERNLOGD   $0x78, Z11, Z6, Z14
-	VPTERNLOGD   $0x78, Z12, Z8, Z16
-	VPTERNLOGD   $0x78, Z13, Z9, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z15, Z15
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    3520(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z15, Z0, Z15
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z26, Z0
-	VPTERNLOGD   $0xca, Z23, Z6, Z0
-	VMOVDQU32    Z27, Z3
-	VPTERNLOGD   $0xca, Z24, Z8, Z3
-	VMOVDQU32    Z28, Z4
-	VPTERNLOGD   $0xca, Z25, Z9, Z4
-	VMOVDQU32    Z10, Z7
-	VPTERNLOGD   $0x78, Z26, Z11, Z7
-	VMOVDQU32    Z21, Z18
-	VPTERNLOGD   $0x78, Z27, Z12, Z18
-	VMOVDQU32    Z22, Z19
-	VPTERNLOGD   $0x78, Z28, Z13, Z19
-	VPTERNLOGD   $0x6c, Z29, Z0, Z7
-	VPTERNLOGD   $0x6c, Z30, Z3, Z18
-	VPTERNLOGD   $0x6c, Z31, Z4, Z19
-	VPTERNLOGD   $0x78, Z14, Z11, Z7
-	VPTERNLOGD   $0x78, Z16, Z12, Z18
-	VPTERNLOGD   $0x78, Z17, Z13, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z5, Z7
-	VPADDD       Z18, Z15, Z18
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    3584(AX), Z0
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z29, Z0
-	VPTERNLOGD   $0xca, Z26, Z11, Z0
-	VMOVDQU32    Z30, Z3
-	VPTERNLOGD   $0xca, Z27, Z12, Z3
-	VMOVDQU32    Z31, Z4
-	VPTERNLOGD   $0xca, Z28, Z13, Z4
-	VMOVDQU32    Z23, Z5
-	VPTERNLOGD   $0x78, Z29, Z14, Z5
-	VMOVDQU32    Z24, Z15
-	VPTERNLOGD   $0x78, Z30, Z16, Z15
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0x78, Z31, Z17, Z20
-	VPTERNLOGD   $0x6c, Z6, Z0, Z5
-	VPTERNLOGD   $0x6c, Z8, Z3, Z15
-	VPTERNLOGD   $0x6c, Z9, Z4, Z20
-	VPTERNLOGD   $0x78, Z7, Z14, Z5
-	VPTERNLOGD   $0x78, Z18, Z16, Z15
-	VPTERNLOGD   $0x78, Z19, Z17, Z20
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z5, Z10, Z5
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    3648(AX), Z0
-	VPADDD       Z23, Z0, Z23
-	VPADDD       Z24, Z0, Z24
-	VPADDD       Z25, Z0, Z25
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z29, Z14, Z0
-	VMOVDQU32    Z8, Z3
-	VPTERNLOGD   $0xca, Z30, Z16, Z3
-	VMOVDQU32    Z9, Z4
-	VPTERNLOGD   $0xca, Z31, Z17, Z4
-	VMOVDQU32    Z26, Z10
-	VPTERNLOGD   $0x78, Z6, Z7, Z10
-	VMOVDQU32    Z27, Z21
-	VPTERNLOGD   $0x78, Z8, Z18, Z21
-	VMOVDQU32    Z28, Z22
-	VPTERNLOGD   $0x78, Z9, Z19, Z22
-	VPTERNLOGD   $0x6c, Z11, Z0, Z10
-	VPTERNLOGD   $0x6c, Z12, Z3, Z21
-	VPTERNLOGD   $0x6c, Z13, Z4, Z22
-	VPTERNLOGD   $0x78, Z5, Z7, Z10
-	VPTERNLOGD   $0x78, Z15, Z18, Z21
-	VPTERNLOGD   $0x78, Z20, Z19, Z22
+	VPTERNLOGD   $0x60, Z19, Z17, Z0
 	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z10, Z23, Z10
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    3712(AX), Z0
-	VPADDD       Z26, Z0, Z26
-	VPADDD       Z27, Z0, Z27
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z11, Z0
-	VPTERNLOGD   $0xca, Z6, Z7, Z0
-	VMOVDQU32    Z12, Z3
-	VPTERNLOGD   $0xca, Z8, Z18, Z3
-	VMOVDQU32    Z13, Z4
-	VPTERNLOGD   $0xca, Z9, Z19, Z4
-	VMOVDQU32    Z29, Z23
-	VPTERNLOGD   $0x78, Z11, Z5, Z23
-	VMOVDQU32    Z30, Z24
-	VPTERNLOGD   $0x78, Z12, Z15, Z24
-	VMOVDQU32    Z31, Z25
-	VPTERNLOGD   $0x78, Z13, Z20, Z25
-	VPTERNLOGD   $0x6c, Z14, Z0, Z23
-	VPTERNLOGD   $0x6c, Z16, Z3, Z24
-	VPTERNLOGD   $0x6c, Z17, Z4, Z25
-	VPTERNLOGD   $0x78, Z10, Z5, Z23
-	VPTERNLOGD   $0x78, Z21, Z15, Z24
-	VPTERNLOGD   $0x78, Z22, Z20, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z29, Z29
-	VPROLD       $0x15, Z30, Z30
-	VPROLD       $0x15, Z31, Z31
-	VMOVDQU32    3776(AX), Z0
-	VPADDD       Z29, Z0, Z29
-	VPADDD       Z30, Z0, Z30
-	VPADDD       Z31, Z0, Z31
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0xca, Z11, Z5, Z0
-	VMOVDQU32    Z16, Z3
-	VPTERNLOGD   $0xca, Z12, Z15, Z3
-	VMOVDQU32    Z17, Z4
-	VPTERNLOGD   $0xca, Z13, Z20, Z4
-	VMOVDQU32    Z6, Z26
-	VPTERNLOGD   $0x78, Z14, Z10, Z26
-	VMOVDQU32    Z8, Z27
-	VPTERNLOGD   $0x78, Z16, Z21, Z27
-	VMOVDQU32    Z9, Z28
-	VPTERNLOGD   $0x78, Z17, Z22, Z28
-	VPTERNLOGD   $0x6c, Z7, Z0, Z26
-	VPTERNLOGD   $0x6c, Z18, Z3, Z27
-	VPTERNLOGD   $0x6c, Z19, Z4, Z28
-	VPTERNLOGD   $0x78, Z23, Z10, Z26
-	VPTERNLOGD   $0x78, Z24, Z21, Z27
-	VPTERNLOGD   $0x78, Z25, Z22, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z29, Z26
-	VPADDD       Z27, Z30, Z27
-	VPADDD       Z28, Z31, Z28
+	VPADDD       Z10, Z12, Z10
 	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    3840(AX), Z0
-	VPADDD       Z6, Z0, Z6
-	VPADDD       Z8, Z0, Z8
-	VPADDD       Z9, Z0, Z9
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0xca, Z14, Z10, Z0
-	VMOVDQU32    Z18, Z3
-	VPTERNLOGD   $0xca, Z16, Z21, Z3
-	VMOVDQU32    Z19, Z4
-	VPTERNLOGD   $0xca, Z17, Z22, Z4
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0x78, Z7, Z23, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x78, Z18, Z24, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0x78, Z19, Z25, Z31
-	VPTERNLOGD   $0x6c, Z5, Z0, Z29
-	VPTERNLOGD   $0x6c, Z15, Z3, Z30
-	VPTERNLOGD   $0x6c, Z20, Z4, Z31
-	VPTERNLOGD   $0x78, Z26, Z23, Z29
-	VPTERNLOGD   $0x78, Z27, Z24, Z30
-	VPTERNLOGD   $0x78, Z28, Z25, Z31
-	VPROLD       $0x19, Z29, Z29
-	VPROLD       $0x19, Z30, Z30
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z29, Z6, Z29
-	VPADDD       Z30, Z8, Z30
-	VPADDD       Z31, Z9, Z31
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    3904(AX), Z0
-	VPADDD       Z11, Z0, Z11
-	VPADDD       Z12, Z0, Z12
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z7, Z23, Z0
-	VMOVDQU32    Z15, Z3
-	VPTERNLOGD   $0xca, Z18, Z24, Z3
-	VMOVDQU32    Z20, Z4
-	VPTERNLOGD   $0xca, Z19, Z25, Z4
-	VMOVDQU32    Z14, Z6
-	VPTERNLOGD   $0x78, Z5, Z26, Z6
-	VMOVDQU32    Z16, Z8
-	VPTERNLOGD   $0x78, Z15, Z27, Z8
-	VMOVDQU32    Z17, Z9
-	VPTERNLOGD   $0x78, Z20, Z28, Z9
-	VPTERNLOGD   $0x6c, Z10, Z0, Z6
-	VPTERNLOGD   $0x6c, Z21, Z3, Z8
-	VPTERNLOGD   $0x6c, Z22, Z4, Z9
-	VPTERNLOGD   $0x78, Z29, Z26, Z6
-	VPTERNLOGD   $0x78, Z30, Z27, Z8
-	VPTERNLOGD   $0x78, Z31, Z28, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    3968(AX), Z0
-	VPADDD       Z14, Z0, Z14
-	VPADDD       Z16, Z0, Z16
-	VPADDD       Z17, Z0, Z17
-	VMOVDQU32    Z10, Z0
-	VPTERNLOGD   $0xca, Z5, Z26, Z0
-	VMOVDQU32    Z21, Z3
-	VPTERNLOGD   $0xca, Z15, Z27, Z3
-	VMOVDQU32    Z22, Z4
-	VPTERNLOGD   $0xca, Z20, Z28, Z4
-	VMOVDQU32    Z7, Z11
-	VPTERNLOGD   $0x78, Z10, Z29, Z11
-	VMOVDQU32    Z18, Z12
-	VPTERNLOGD   $0x78, Z21, Z30, Z12
-	VMOVDQU32    Z19, Z13
-	VPTERNLOGD   $0x78, Z22, Z31, Z13
-	VPTERNLOGD   $0x6c, Z23, Z0, Z11
-	VPTERNLOGD   $0x6c, Z24, Z3, Z12
-	VPTERNLOGD   $0x6c, Z25, Z4, Z13
-	VPTERNLOGD   $0x78, Z6, Z29, Z11
-	VPTERNLOGD   $0x78, Z8, Z30, Z12
-	VPTERNLOGD   $0x78, Z9, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
+	VMOVDQU32    Z2, Z12
+	VPTERNLOGD   $0xca, Z13, Z5, Z12
+	VPTERNLOGD   $0x78, Z4, Z9, Z12
+	VPTERNLOGD   $0x78, Z18, Z10, Z12
 	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    4032(AX), Z0
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z0, Z18
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z10, Z29, Z0
-	VMOVDQU32    Z24, Z3
-	VPTERNLOGD   $0xca, Z21, Z30, Z3
-	VMOVDQU32    Z25, Z4
-	VPTERNLOGD   $0xca, Z22, Z31, Z4
-	VMOVDQU32    Z5, Z14
-	VPTERNLOGD   $0x78, Z23, Z6, Z14
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z24, Z8, Z16
-	VMOVDQU32    Z20, Z17
-	VPTERNLOGD   $0x78, Z25, Z9, Z17
-	VPTERNLOGD   $0x6c, Z26, Z0, Z14
-	VPTERNLOGD   $0x6c, Z27, Z3, Z16
-	VPTERNLOGD   $0x6c, Z28, Z4, Z17
-	VPTERNLOGD   $0x78, Z11, Z6, Z14
-	VPTERNLOGD   $0x78, Z12, Z8, Z16
-	VPTERNLOGD   $0x78, Z13, Z9, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z15, Z15
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    4096(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z15, Z0, Z15
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z26, Z0
-	VPTERNLOGD   $0xca, Z23, Z6, Z0
-	VMOVDQU32    Z27, Z3
-	VPTERNLOGD   $0xca, Z24, Z8, Z3
-	VMOVDQU32    Z28, Z4
-	VPTERNLOGD   $0xca, Z25, Z9, Z4
-	VMOVDQU32    Z10, Z7
-	VPTERNLOGD   $0x78, Z26, Z11, Z7
-	VMOVDQU32    Z21, Z18
-	VPTERNLOGD   $0x78, Z27, Z12, Z18
-	VMOVDQU32    Z22, Z19
-	VPTERNLOGD   $0x78, Z28, Z13, Z19
-	VPTERNLOGD   $0x6c, Z29, Z0, Z7
-	VPTERNLOGD   $0x6c, Z30, Z3, Z18
-	VPTERNLOGD   $0x6c, Z31, Z4, Z19
-	VPTERNLOGD   $0x78, Z14, Z11, Z7
-	VPTERNLOGD   $0x78, Z16, Z12, Z18
-	VPTERNLOGD   $0x78, Z17, Z13, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z5, Z7
-	VPADDD       Z18, Z15, Z18
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    4160(AX), Z0
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z29, Z0
-	VPTERNLOGD   $0xca, Z26, Z11, Z0
-	VMOVDQU32    Z30, Z3
-	VPTERNLOGD   $0xca, Z27, Z12, Z3
-	VMOVDQU32    Z31, Z4
-	VPTERNLOGD   $0xca, Z28, Z13, Z4
-	VMOVDQU32    Z23, Z5
-	VPTERNLOGD   $0x78, Z29, Z14, Z5
-	VMOVDQU32    Z24, Z15
-	VPTERNLOGD   $0x78, Z30, Z16, Z15
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0x78, Z31, Z17, Z20
-	VPTERNLOGD   $0x6c, Z6, Z0, Z5
-	VPTERNLOGD   $0x6c, Z8, Z3, Z15
-	VPTERNLOGD   $0x6c, Z9, Z4, Z20
-	VPTERNLOGD   $0x78, Z7, Z14, Z5
-	VPTERNLOGD   $0x78, Z18, Z16, Z15
-	VPTERNLOGD   $0x78, Z19, Z17, Z20
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z5, Z10, Z5
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    4224(AX), Z0
-	VPADDD       Z23, Z0, Z23
-	VPADDD       Z24, Z0, Z24
-	VPADDD       Z25, Z0, Z25
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z29, Z14, Z0
-	VMOVDQU32    Z8, Z3
-	VPTERNLOGD   $0xca, Z30, Z16, Z3
-	VMOVDQU32    Z9, Z4
-	VPTERNLOGD   $0xca, Z31, Z17, Z4
-	VMOVDQU32    Z26, Z10
-	VPTERNLOGD   $0x78, Z6, Z7, Z10
-	VMOVDQU32    Z27, Z21
-	VPTERNLOGD   $0x78, Z8, Z18, Z21
-	VMOVDQU32    Z28, Z22
-	VPTERNLOGD   $0x78, Z9, Z19, Z22
-	VPTERNLOGD   $0x6c, Z11, Z0, Z10
-	VPTERNLOGD   $0x6c, Z12, Z3, Z21
-	VPTERNLOGD   $0x6c, Z13, Z4, Z22
-	VPTERNLOGD   $0x78, Z5, Z7, Z10
-	VPTERNLOGD   $0x78, Z15, Z18, Z21
-	VPTERNLOGD   $0x78, Z20, Z19, Z22
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z10, Z23, Z10
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    4288(AX), Z0
-	VPADDD       Z26, Z0, Z26
-	VPADDD       Z27, Z0, Z27
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z11, Z0
-	VPTERNLOGD   $0xca, Z6, Z7, Z0
-	VMOVDQU32    Z12, Z3
-	VPTERNLOGD   $0xca, Z8, Z18, Z3
-	VMOVDQU32    Z13, Z4
-	VPTERNLOGD   $0xca, Z9, Z19, Z4
-	VMOVDQU32    Z29, Z23
-	VPTERNLOGD   $0x78, Z11, Z5, Z23
-	VMOVDQU32    Z30, Z24
-	VPTERNLOGD   $0x78, Z12, Z15, Z24
-	VMOVDQU32    Z31, Z25
-	VPTERNLOGD   $0x78, Z13, Z20, Z25
-	VPTERNLOGD   $0x6c, Z14, Z0, Z23
-	VPTERNLOGD   $0x6c, Z16, Z3, Z24
-	VPTERNLOGD   $0x6c, Z17, Z4, Z25
-	VPTERNLOGD   $0x78, Z10, Z5, Z23
-	VPTERNLOGD   $0x78, Z21, Z15, Z24
-	VPTERNLOGD   $0x78, Z22, Z20, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z29, Z29
-	VPROLD       $0x15, Z30, Z30
-	VPROLD       $0x15, Z31, Z31
-	VMOVDQU32    4352(AX), Z0
-	VPADDD       Z29, Z0, Z29
-	VPADDD       Z30, Z0, Z30
-	VPADDD       Z31, Z0, Z31
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0xca, Z11, Z5, Z0
-	VMOVDQU32    Z16, Z3
-	VPTERNLOGD   $0xca, Z12, Z15, Z3
-	VMOVDQU32    Z17, Z4
-	VPTERNLOGD   $0xca, Z13, Z20, Z4
-	VMOVDQU32    Z6, Z26
-	VPTERNLOGD   $0x78, Z14, Z10, Z26
-	VMOVDQU32    Z8, Z27
-	VPTERNLOGD   $0x78, Z16, Z21, Z27
-	VMOVDQU32    Z9, Z28
-	VPTERNLOGD   $0x78, Z17, Z22, Z28
-	VPTERNLOGD   $0x6c, Z7, Z0, Z26
-	VPTERNLOGD   $0x6c, Z18, Z3, Z27
-	VPTERNLOGD   $0x6c, Z19, Z4, Z28
-	VPTERNLOGD   $0x78, Z23, Z10, Z26
-	VPTERNLOGD   $0x78, Z24, Z21, Z27
-	VPTERNLOGD   $0x78, Z25, Z22, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z29, Z26
-	VPADDD       Z27, Z30, Z27
-	VPADDD       Z28, Z31, Z28
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    4416(AX), Z0
-	VPADDD       Z6, Z0, Z6
-	VPADDD       Z8, Z0, Z8
-	VPADDD       Z9, Z0, Z9
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0xca, Z14, Z10, Z0
-	VMOVDQU32    Z18, Z3
-	VPTERNLOGD   $0xca, Z16, Z21, Z3
-	VMOVDQU32    Z19, Z4
-	VPTERNLOGD   $0xca, Z17, Z22, Z4
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0x78, Z7, Z23, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x78, Z18, Z24, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0x78, Z19, Z25, Z31
-	VPTERNLOGD   $0x6c, Z5, Z0, Z29
-	VPTERNLOGD   $0x6c, Z15, Z3, Z30
-	VPTERNLOGD   $0x6c, Z20, Z4, Z31
-	VPTERNLOGD   $0x78, Z26, Z23, Z29
-	VPTERNLOGD   $0x78, Z27, Z24, Z30
-	VPTERNLOGD   $0x78, Z28, Z25, Z31
-	VPROLD       $0x19, Z29, Z29
-	VPROLD       $0x19, Z30, Z30
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z29, Z6, Z29
-	VPADDD       Z30, Z8, Z30
-	VPADDD       Z31, Z9, Z31
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    4480(AX), Z0
-	VPADDD       Z11, Z0, Z11
-	VPADDD       Z12, Z0, Z12
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z7, Z23, Z0
-	VMOVDQU32    Z15, Z3
-	VPTERNLOGD   $0xca, Z18, Z24, Z3
-	VMOVDQU32    Z20, Z4
-	VPTERNLOGD   $0xca, Z19, Z25, Z4
-	VMOVDQU32    Z14, Z6
-	VPTERNLOGD   $0x78, Z5, Z26, Z6
-	VMOVDQU32    Z16, Z8
-	VPTERNLOGD   $0x78, Z15, Z27, Z8
-	VMOVDQU32    Z17, Z9
-	VPTERNLOGD   $0x78, Z20, Z28, Z9
-	VPTERNLOGD   $0x6c, Z10, Z0, Z6
-	VPTERNLOGD   $0x6c, Z21, Z3, Z8
-	VPTERNLOGD   $0x6c, Z22, Z4, Z9
-	VPTERNLOGD   $0x78, Z29, Z26, Z6
-	VPTERNLOGD   $0x78, Z30, Z27, Z8
-	VPTERNLOGD   $0x78, Z31, Z28, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    4544(AX), Z0
-	VPADDD       Z14, Z0, Z14
-	VPADDD       Z16, Z0, Z16
-	VPADDD       Z17, Z0, Z17
-	VMOVDQU32    Z10, Z0
-	VPTERNLOGD   $0xca, Z5, Z26, Z0
-	VMOVDQU32    Z21, Z3
-	VPTERNLOGD   $0xca, Z15, Z27, Z3
-	VMOVDQU32    Z22, Z4
-	VPTERNLOGD   $0xca, Z20, Z28, Z4
-	VMOVDQU32    Z7, Z11
-	VPTERNLOGD   $0x78, Z10, Z29, Z11
-	VMOVDQU32    Z18, Z12
-	VPTERNLOGD   $0x78, Z21, Z30, Z12
-	VMOVDQU32    Z19, Z13
-	VPTERNLOGD   $0x78, Z22, Z31, Z13
-	VPTERNLOGD   $0x6c, Z23, Z0, Z11
-	VPTERNLOGD   $0x6c, Z24, Z3, Z12
-	VPTERNLOGD   $0x6c, Z25, Z4, Z13
-	VPTERNLOGD   $0x78, Z6, Z29, Z11
-	VPTERNLOGD   $0x78, Z8, Z30, Z12
-	VPTERNLOGD   $0x78, Z9, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    4608(AX), Z0
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z0, Z18
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z10, Z29, Z0
-	VMOVDQU32    Z24, Z3
-	VPTERNLOGD   $0xca, Z21, Z30, Z3
-	VMOVDQU32    Z25, Z4
-	VPTERNLOGD   $0xca, Z22, Z31, Z4
-	VMOVDQU32    Z5, Z14
-	VPTERNLOGD   $0x78, Z23, Z6, Z14
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z24, Z8, Z16
-	VMOVDQU32    Z20, Z17
-	VPTERNLOGD   $0x78, Z25, Z9, Z17
-	VPTERNLOGD   $0x6c, Z26, Z0, Z14
-	VPTERNLOGD   $0x6c, Z27, Z3, Z16
-	VPTERNLOGD   $0x6c, Z28, Z4, Z17
-	VPTERNLOGD   $0x78, Z11, Z6, Z14
-	VPTERNLOGD   $0x78, Z12, Z8, Z16
-	VPTERNLOGD   $0x78, Z13, Z9, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z15, Z15
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    4672(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z15, Z0, Z15
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z26, Z0
-	VPTERNLOGD   $0xca, Z23, Z6, Z0
-	VMOVDQU32    Z27, Z3
-	VPTERNLOGD   $0xca, Z24, Z8, Z3
-	VMOVDQU32    Z28, Z4
-	VPTERNLOGD   $0xca, Z25, Z9, Z4
-	VMOVDQU32    Z10, Z7
-	VPTERNLOGD   $0x78, Z26, Z11, Z7
-	VMOVDQU32    Z21, Z18
-	VPTERNLOGD   $0x78, Z27, Z12, Z18
-	VMOVDQU32    Z22, Z19
-	VPTERNLOGD   $0x78, Z28, Z13, Z19
-	VPTERNLOGD   $0x6c, Z29, Z0, Z7
-	VPTERNLOGD   $0x6c, Z30, Z3, Z18
-	VPTERNLOGD   $0x6c, Z31, Z4, Z19
-	VPTERNLOGD   $0x78, Z14, Z11, Z7
-	VPTERNLOGD   $0x78, Z16, Z12, Z18
-	VPTERNLOGD   $0x78, Z17, Z13, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z5, Z7
-	VPADDD       Z18, Z15, Z18
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    4736(AX), Z0
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VPXORD       Z14, Z29, Z0
-	VPXORD       Z16, Z30, Z3
-	VPXORD       Z17, Z31, Z4
-	VPTERNLOGD   $0xe4, Z6, Z23, Z0
-	VPTERNLOGD   $0xe4, Z8, Z24, Z3
-	VPTERNLOGD   $0xe4, Z9, Z25, Z4
-	VMOVDQU32    Z26, Z5
-	VPTERNLOGD   $0x1e, Z14, Z6, Z5
-	VMOVDQU32    Z27, Z15
-	VPTERNLOGD   $0x1e, Z16, Z8, Z15
-	VMOVDQU32    Z28, Z20
-	VPTERNLOGD   $0x1e, Z17, Z9, Z20
-	VPTERNLOGD   $0x6c, Z11, Z0, Z5
-	VPTERNLOGD   $0x6c, Z12, Z3, Z15
-	VPTERNLOGD   $0x6c, Z13, Z4, Z20
-	VPTERNLOGD   $0x78, Z26, Z6, Z5
-	VPTERNLOGD   $0x78, Z27, Z8, Z15
-	VPTERNLOGD   $0x78, Z28, Z9, Z20
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0x78, Z11, Z29, Z0
-	VMOVDQU32    Z16, Z3
-	VPTERNLOGD   $0x78, Z12, Z30, Z3
-	VMOVDQU32    Z17, Z4
-	VPTERNLOGD   $0x78, Z13, Z31, Z4
-	VPTERNLOGD   $0x78, Z26, Z6, Z0
-	VPTERNLOGD   $0x78, Z27, Z8, Z3
-	VPTERNLOGD   $0x78, Z28, Z9, Z4
-	VPTERNLOGD   $0x6c, Z7, Z5, Z0
-	VPTERNLOGD   $0x6c, Z18, Z15, Z3
-	VPTERNLOGD   $0x6c, Z19, Z20, Z4
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z0, Z10, Z0
-	VPADDD       Z3, Z21, Z3
-	VPADDD       Z4, Z22, Z4
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    7552(AX), Z5
-	VPADDD       Z23, Z5, Z23
-	VPADDD       Z24, Z5, Z24
-	VPADDD       Z25, Z5, Z25
-	VPXORD       Z7, Z6, Z5
-	VPXORD       Z18, Z8, Z10
-	VPXORD       Z19, Z9, Z15
-	VPTERNLOGD   $0xe4, Z11, Z26, Z5
-	VPTERNLOGD   $0xe4, Z12, Z27, Z10
-	VPTERNLOGD   $0xe4, Z13, Z28, Z15
-	VMOVDQU32    Z29, Z20
-	VPTERNLOGD   $0x1e, Z7, Z11, Z20
-	VMOVDQU32    Z30, Z21
-	VPTERNLOGD   $0x1e, Z18, Z12, Z21
-	VMOVDQU32    Z31, Z22
-	VPTERNLOGD   $0x1e, Z19, Z13, Z22
-	VPTERNLOGD   $0x6c, Z14, Z5, Z20
-	VPTERNLOGD   $0x6c, Z16, Z10, Z21
-	VPTERNLOGD   $0x6c, Z17, Z15, Z22
-	VPTERNLOGD   $0x78, Z29, Z11, Z20
-	VPTERNLOGD   $0x78, Z30, Z12, Z21
-	VPTERNLOGD   $0x78, Z31, Z13, Z22
-	VMOVDQU32    Z7, Z5
-	VPTERNLOGD   $0x78, Z14, Z6, Z5
-	VMOVDQU32    Z18, Z10
-	VPTERNLOGD   $0x78, Z16, Z8, Z10
-	VMOVDQU32    Z19, Z15
-	VPTERNLOGD   $0x78, Z17, Z9, Z15
-	VPTERNLOGD   $0x78, Z29, Z11, Z5
-	VPTERNLOGD   $0x78, Z30, Z12, Z10
-	VPTERNLOGD   $0x78, Z31, Z13, Z15
-	VPTERNLOGD   $0x6c, Z0, Z20, Z5
-	VPTERNLOGD   $0x6c, Z3, Z21, Z10
-	VPTERNLOGD   $0x6c, Z4, Z22, Z15
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z5, Z23, Z5
-	VPADDD       Z10, Z24, Z10
-	VPADDD       Z15, Z25, Z15
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    4800(AX), Z20
-	VPADDD       Z26, Z20, Z26
-	VPADDD       Z27, Z20, Z27
-	VPADDD       Z28, Z20, Z28
-	VPXORD       Z0, Z11, Z20
-	VPXORD       Z3, Z12, Z21
-	VPXORD       Z4, Z13, Z22
-	VPTERNLOGD   $0xe4, Z14, Z29, Z20
-	VPTERNLOGD   $0xe4, Z16, Z30, Z21
-	VPTERNLOGD   $0xe4, Z17, Z31, Z22
-	VMOVDQU32    Z6, Z23
-	VPTERNLOGD   $0x1e, Z0, Z14, Z23
-	VMOVDQU32    Z8, Z24
-	VPTERNLOGD   $0x1e, Z3, Z16, Z24
-	VMOVDQU32    Z9, Z25
-	VPTERNLOGD   $0x1e, Z4, Z17, Z25
-	VPTERNLOGD   $0x6c, Z7, Z20, Z23
-	VPTERNLOGD   $0x6c, Z18, Z21, Z24
-	VPTERNLOGD   $0x6c, Z19, Z22, Z25
-	VPTERNLOGD   $0x78, Z6, Z14, Z23
-	VPTERNLOGD   $0x78, Z8, Z16, Z24
-	VPTERNLOGD   $0x78, Z9, Z17, Z25
-	VMOVDQU32    Z0, Z20
-	VPTERNLOGD   $0x78, Z7, Z11, Z20
-	VMOVDQU32    Z3, Z21
-	VPTERNLOGD   $0x78, Z18, Z12, Z21
-	VMOVDQU32    Z4, Z22
-	VPTERNLOGD   $0x78, Z19, Z13, Z22
-	VPTERNLOGD   $0x78, Z6, Z14, Z20
-	VPTERNLOGD   $0x78, Z8, Z16, Z21
-	VPTERNLOGD   $0x78, Z9, Z17, Z22
-	VPTERNLOGD   $0x6c, Z5, Z23, Z20
-	VPTERNLOGD   $0x6c, Z10, Z24, Z21
-	VPTERNLOGD   $0x6c, Z15, Z25, Z22
-	VPROLD       $0x19, Z20, Z20
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z20, Z26, Z20
-	VPADDD       Z21, Z27, Z21
-	VPADDD       Z22, Z28, Z22
-	VPROLD       $0x15, Z29, Z29
-	VPROLD       $0x15, Z30, Z30
-	VPROLD       $0x15, Z31, Z31
-	VMOVDQU32    4864(AX), Z23
-	VPADDD       Z29, Z23, Z29
-	VPADDD       Z30, Z23, Z30
-	VPADDD       Z31, Z23, Z31
-	VPXORD       Z5, Z14, Z23
-	VPXORD       Z10, Z16, Z24
-	VPXORD       Z15, Z17, Z25
-	VPTERNLOGD   $0xe4, Z7, Z6, Z23
-	VPTERNLOGD   $0xe4, Z18, Z8, Z24
-	VPTERNLOGD   $0xe4, Z19, Z9, Z25
-	VMOVDQU32    Z11, Z26
-	VPTERNLOGD   $0x1e, Z5, Z7, Z26
-	VMOVDQU32    Z12, Z27
-	VPTERNLOGD   $0x1e, Z10, Z18, Z27
-	VMOVDQU32    Z13, Z28
-	VPTERNLOGD   $0x1e, Z15, Z19, Z28
-	VPTERNLOGD   $0x6c, Z0, Z23, Z26
-	VPTERNLOGD   $0x6c, Z3, Z24, Z27
-	VPTERNLOGD   $0x6c, Z4, Z25, Z28
-	VPTERNLOGD   $0x78, Z11, Z7, Z26
-	VPTERNLOGD   $0x78, Z12, Z18, Z27
-	VPTERNLOGD   $0x78, Z13, Z19, Z28
-	VMOVDQU32    Z5, Z23
-	VPTERNLOGD   $0x78, Z0, Z14, Z23
-	VMOVDQU32    Z10, Z24
-	VPTERNLOGD   $0x78, Z3, Z16, Z24
-	VMOVDQU32    Z15, Z25
-	VPTERNLOGD   $0x78, Z4, Z17, Z25
-	VPTERNLOGD   $0x78, Z11, Z7, Z23
-	VPTERNLOGD   $0x78, Z12, Z18, Z24
-	VPTERNLOGD   $0x78, Z13, Z19, Z25
-	VPTERNLOGD   $0x6c, Z20, Z26, Z23
-	VPTERNLOGD   $0x6c, Z21, Z27, Z24
-	VPTERNLOGD   $0x6c, Z22, Z28, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z29, Z23
-	VPADDD       Z24, Z30, Z24
-	VPADDD       Z25, Z31, Z25
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    4928(AX), Z26
-	VPADDD       Z6, Z26, Z6
-	VPADDD       Z8, Z26, Z8
-	VPADDD       Z9, Z26, Z9
-	VPXORD       Z20, Z7, Z26
-	VPXORD       Z21, Z18, Z27
-	VPXORD       Z22, Z19, Z28
-	VPTERNLOGD   $0xe4, Z0, Z11, Z26
-	VPTERNLOGD   $0xe4, Z3, Z12, Z27
-	VPTERNLOGD   $0xe4, Z4, Z13, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0x1e, Z20, Z0, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0x1e, Z21, Z3, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0x1e, Z22, Z4, Z31
-	VPTERNLOGD   $0x6c, Z5, Z26, Z29
-	VPTERNLOGD   $0x6c, Z10, Z27, Z30
-	VPTERNLOGD   $0x6c, Z15, Z28, Z31
-	VPTERNLOGD   $0x78, Z14, Z0, Z29
-	VPTERNLOGD   $0x78, Z16, Z3, Z30
-	VPTERNLOGD   $0x78, Z17, Z4, Z31
-	VMOVDQU32    Z20, Z26
-	VPTERNLOGD   $0x78, Z5, Z7, Z26
-	VMOVDQU32    Z21, Z27
-	VPTERNLOGD   $0x78, Z10, Z18, Z27
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x78, Z15, Z19, Z28
-	VPTERNLOGD   $0x78, Z14, Z0, Z26
-	VPTERNLOGD   $0x78, Z16, Z3, Z27
-	VPTERNLOGD   $0x78, Z17, Z4, Z28
-	VPTERNLOGD   $0x6c, Z23, Z29, Z26
-	VPTERNLOGD   $0x6c, Z24, Z30, Z27
-	VPTERNLOGD   $0x6c, Z25, Z31, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z6, Z26
-	VPADDD       Z27, Z8, Z27
-	VPADDD       Z28, Z9, Z28
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    4992(AX), Z6
-	VPADDD       Z11, Z6, Z11
 	VPADDD       Z12, Z6, Z12
-	VPADDD       Z13, Z6, Z13
-	VPXORD       Z23, Z0, Z6
-	VPXORD       Z24, Z3, Z8
-	VPXORD       Z25, Z4, Z9
-	VPTERNLOGD   $0xe4, Z5, Z14, Z6
-	VPTERNLOGD   $0xe4, Z10, Z16, Z8
-	VPTERNLOGD   $0xe4, Z15, Z17, Z9
-	VMOVDQU32    Z7, Z29
-	VPTERNLOGD   $0x1e, Z23, Z5, Z29
-	VMOVDQU32    Z18, Z30
-	VPTERNLOGD   $0x1e, Z24, Z10, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0x1e, Z25, Z15, Z31
-	VPTERNLOGD   $0x6c, Z20, Z6, Z29
-	VPTERNLOGD   $0x6c, Z21, Z8, Z30
-	VPTERNLOGD   $0x6c, Z22, Z9, Z31
-	VPTERNLOGD   $0x78, Z7, Z5, Z29
-	VPTERNLOGD   $0x78, Z18, Z10, Z30
-	VPTERNLOGD   $0x78, Z19, Z15, Z31
-	VMOVDQU32    Z23, Z6
-	VPTERNLOGD   $0x78, Z20, Z0, Z6
-	VMOVDQU32    Z24, Z8
-	VPTERNLOGD   $0x78, Z21, Z3, Z8
-	VMOVDQU32    Z25, Z9
-	VPTERNLOGD   $0x78, Z22, Z4, Z9
-	VPTERNLOGD   $0x78, Z7, Z5, Z6
-	VPTERNLOGD   $0x78, Z18, Z10, Z8
-	VPTERNLOGD   $0x78, Z19, Z15, Z9
-	VPTERNLOGD   $0x6c, Z26, Z29, Z6
-	VPTERNLOGD   $0x6c, Z27, Z30, Z8
-	VPTERNLOGD   $0x6c, Z28, Z31, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    5056(AX), Z11
-	VPADDD       Z14, Z11, Z14
-	VPADDD       Z16, Z11, Z16
-	VPADDD       Z17, Z11, Z17
-	VPXORD       Z26, Z5, Z11
-	VPXORD       Z27, Z10, Z12
-	VPXORD       Z28, Z15, Z13
-	VPTERNLOGD   $0xe4, Z20, Z7, Z11
-	VPTERNLOGD   $0xe4, Z21, Z18, Z12
-	VPTERNLOGD   $0xe4, Z22, Z19, Z13
-	VMOVDQU32    Z0, Z29
-	VPTERNLOGD   $0x1e, Z26, Z20, Z29
-	VMOVDQU32    Z3, Z30
-	VPTERNLOGD   $0x1e, Z27, Z21, Z30
-	VMOVDQU32    Z4, Z31
-	VPTERNLOGD   $0x1e, Z28, Z22, Z31
-	VPTERNLOGD   $0x6c, Z23, Z11, Z29
-	VPTERNLOGD   $0x6c, Z24, Z12, Z30
-	VPTERNLOGD   $0x6c, Z25, Z13, Z31
-	VPTERNLOGD   $0x78, Z0, Z20, Z29
-	VPTERNLOGD   $0x78, Z3, Z21, Z30
-	VPTERNLOGD   $0x78, Z4, Z22, Z31
-	VMOVDQU32    Z26, Z11
-	VPTERNLOGD   $0x78, Z23, Z5, Z11
-	VMOVDQU32    Z27, Z12
-	VPTERNLOGD   $0x78, Z24, Z10, Z12
-	VMOVDQU32    Z28, Z13
-	VPTERNLOGD   $0x78, Z25, Z15, Z13
-	VPTERNLOGD   $0x78, Z0, Z20, Z11
-	VPTERNLOGD   $0x78, Z3, Z21, Z12
-	VPTERNLOGD   $0x78, Z4, Z22, Z13
-	VPTERNLOGD   $0x6c, Z6, Z29, Z11
-	VPTERNLOGD   $0x6c, Z8, Z30, Z12
-	VPTERNLOGD   $0x6c, Z9, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    5120(AX), Z14
-	VPADDD       Z7, Z14, Z7
-	VPADDD       Z18, Z14, Z18
-	VPADDD       Z19, Z14, Z19
-	VPXORD       Z6, Z20, Z14
-	VPXORD       Z8, Z21, Z16
-	VPXORD       Z9, Z22, Z17
-	VPTERNLOGD   $0xe4, Z23, Z0, Z14
-	VPTERNLOGD   $0xe4, Z24, Z3, Z16
-	VPTERNLOGD   $0xe4, Z25, Z4, Z17
-	VMOVDQU32    Z5, Z29
-	VPTERNLOGD   $0x1e, Z6, Z23, Z29
-	VMOVDQU32    Z10, Z30
-	VPTERNLOGD   $0x1e, Z8, Z24, Z30
-	VMOVDQU32    Z15, Z31
-	VPTERNLOGD   $0x1e, Z9, Z25, Z31
-	VPTERNLOGD   $0x6c, Z26, Z14, Z29
-	VPTERNLOGD   $0x6c, Z27, Z16, Z30
-	VPTERNLOGD   $0x6c, Z28, Z17, Z31
-	VPTERNLOGD   $0x78, Z5, Z23, Z29
-	VPTERNLOGD   $0x78, Z10, Z24, Z30
-	VPTERNLOGD   $0x78, Z15, Z25, Z31
-	VMOVDQU32    Z6, Z14
-	VPTERNLOGD   $0x78, Z26, Z20, Z14
-	VMOVDQU32    Z8, Z16
-	VPTERNLOGD   $0x78, Z27, Z21, Z16
-	VMOVDQU32    Z9, Z17
-	VPTERNLOGD   $0x78, Z28, Z22, Z17
-	VPTERNLOGD   $0x78, Z5, Z23, Z14
-	VPTERNLOGD   $0x78, Z10, Z24, Z16
-	VPTERNLOGD   $0x78, Z15, Z25, Z17
-	VPTERNLOGD   $0x6c, Z11, Z29, Z14
-	VPTERNLOGD   $0x6c, Z12, Z30, Z16
-	VPTERNLOGD   $0x6c, Z13, Z31, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    5184(AX), Z7
-	VPADDD       Z0, Z7, Z0
-	VPADDD       Z3, Z7, Z3
-	VPADDD       Z4, Z7, Z4
-	VPXORD       Z11, Z23, Z7
-	VPXORD       Z12, Z24, Z18
-	VPXORD       Z13, Z25, Z19
-	VPTERNLOGD   $0xe4, Z26, Z5, Z7
-	VPTERNLOGD   $0xe4, Z27, Z10, Z18
-	VPTERNLOGD   $0xe4, Z28, Z15, Z19
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x1e, Z11, Z26, Z29
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0x1e, Z12, Z27, Z30
-	VMOVDQU32    Z22, Z31
-	VPTERNLOGD   $0x1e, Z13, Z28, Z31
-	VPTERNLOGD   $0x6c, Z6, Z7, Z29
-	VPTERNLOGD   $0x6c, Z8, Z18, Z30
-	VPTERNLOGD   $0x6c, Z9, Z19, Z31
-	VPTERNLOGD   $0x78, Z20, Z26, Z29
-	VPTERNLOGD   $0x78, Z21, Z27, Z30
-	VPTERNLOGD   $0x78, Z22, Z28, Z31
-	VMOVDQU32    Z11, Z7
-	VPTERNLOGD   $0x78, Z6, Z23, Z7
-	VMOVDQU32    Z12, Z18
-	VPTERNLOGD   $0x78, Z8, Z24, Z18
-	VMOVDQU32    Z13, Z19
-	VPTERNLOGD   $0x78, Z9, Z25, Z19
-	VPTERNLOGD   $0x78, Z20, Z26, Z7
-	VPTERNLOGD   $0x78, Z21, Z27, Z18
-	VPTERNLOGD   $0x78, Z22, Z28, Z19
-	VPTERNLOGD   $0x6c, Z14, Z29, Z7
-	VPTERNLOGD   $0x6c, Z16, Z30, Z18
-	VPTERNLOGD   $0x6c, Z17, Z31, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z3, Z18
-	VPADDD       Z19, Z4, Z19
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    5248(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z15, Z0, Z15
-	VPXORD       Z14, Z26, Z0
-	VPXORD       Z16, Z27, Z3
-	VPXORD       Z17, Z28, Z4
-	VPTERNLOGD   $0xe4, Z6, Z20, Z0
-	VPTERNLOGD   $0xe4, Z8, Z21, Z3
-	VPTERNLOGD   $0xe4, Z9, Z22, Z4
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x1e, Z14, Z6, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x1e, Z16, Z8, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0x1e, Z17, Z9, Z31
-	VPTERNLOGD   $0x6c, Z11, Z0, Z29
-	VPTERNLOGD   $0x6c, Z12, Z3, Z30
-	VPTERNLOGD   $0x6c, Z13, Z4, Z31
-	VPTERNLOGD   $0x78, Z23, Z6, Z29
-	VPTERNLOGD   $0x78, Z24, Z8, Z30
-	VPTERNLOGD   $0x78, Z25, Z9, Z31
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0x78, Z11, Z26, Z0
-	VMOVDQU32    Z16, Z3
-	VPTERNLOGD   $0x78, Z12, Z27, Z3
-	VMOVDQU32    Z17, Z4
-	VPTERNLOGD   $0x78, Z13, Z28, Z4
-	VPTERNLOGD   $0x78, Z23, Z6, Z0
-	VPTERNLOGD   $0x78, Z24, Z8, Z3
-	VPTERNLOGD   $0x78, Z25, Z9, Z4
-	VPTERNLOGD   $0x6c, Z7, Z29, Z0
-	VPTERNLOGD   $0x6c, Z18, Z30, Z3
-	VPTERNLOGD   $0x6c, Z19, Z31, Z4
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z0, Z5, Z0
-	VPADDD       Z3, Z10, Z3
-	VPADDD       Z4, Z15, Z4
-	VPROLD       $0x15, Z20, Z20
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    5312(AX), Z5
-	VPADDD       Z20, Z5, Z20
-	VPADDD       Z21, Z5, Z21
-	VPADDD       Z22, Z5, Z22
-	VPXORD       Z7, Z6, Z5
-	VPXORD       Z18, Z8, Z10
-	VPXORD       Z19, Z9, Z15
-	VPTERNLOGD   $0xe4, Z11, Z23, Z5
-	VPTERNLOGD   $0xe4, Z12, Z24, Z10
-	VPTERNLOGD   $0xe4, Z13, Z25, Z15
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x1e, Z7, Z11, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x1e, Z18, Z12, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0x1e, Z19, Z13, Z31
-	VPTERNLOGD   $0x6c, Z14, Z5, Z29
-	VPTERNLOGD   $0x6c, Z16, Z10, Z30
-	VPTERNLOGD   $0x6c, Z17, Z15, Z31
-	VPTERNLOGD   $0x78, Z26, Z11, Z29
-	VPTERNLOGD   $0x78, Z27, Z12, Z30
-	VPTERNLOGD   $0x78, Z28, Z13, Z31
-	VMOVDQU32    Z7, Z5
-	VPTERNLOGD   $0x78, Z14, Z6, Z5
-	VMOVDQU32    Z18, Z10
-	VPTERNLOGD   $0x78, Z16, Z8, Z10
-	VMOVDQU32    Z19, Z15
-	VPTERNLOGD   $0x78, Z17, Z9, Z15
-	VPTERNLOGD   $0x78, Z26, Z11, Z5
-	VPTERNLOGD   $0x78, Z27, Z12, Z10
-	VPTERNLOGD   $0x78, Z28, Z13, Z15
-	VPTERNLOGD   $0x6c, Z0, Z29, Z5
-	VPTERNLOGD   $0x6c, Z3, Z30, Z10
-	VPTERNLOGD   $0x6c, Z4, Z31, Z15
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z5, Z20, Z5
-	VPADDD       Z10, Z21, Z10
-	VPADDD       Z15, Z22, Z15
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    5376(AX), Z20
-	VPADDD       Z23, Z20, Z23
-	VPADDD       Z24, Z20, Z24
-	VPADDD       Z25, Z20, Z25
-	VPXORD       Z0, Z11, Z20
-	VPXORD       Z3, Z12, Z21
-	VPXORD       Z4, Z13, Z22
-	VPTERNLOGD   $0xe4, Z14, Z26, Z20
-	VPTERNLOGD   $0xe4, Z16, Z27, Z21
-	VPTERNLOGD   $0xe4, Z17, Z28, Z22
-	VMOVDQU32    Z6, Z29
-	VPTERNLOGD   $0x1e, Z0, Z14, Z29
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0x1e, Z3, Z16, Z30
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0x1e, Z4, Z17, Z31
-	VPTERNLOGD   $0x6c, Z7, Z20, Z29
-	VPTERNLOGD   $0x6c, Z18, Z21, Z30
-	VPTERNLOGD   $0x6c, Z19, Z22, Z31
-	VPTERNLOGD   $0x78, Z6, Z14, Z29
-	VPTERNLOGD   $0x78, Z8, Z16, Z30
-	VPTERNLOGD   $0x78, Z9, Z17, Z31
-	VMOVDQU32    Z0, Z20
-	VPTERNLOGD   $0x78, Z7, Z11, Z20
-	VMOVDQU32    Z3, Z21
-	VPTERNLOGD   $0x78, Z18, Z12, Z21
-	VMOVDQU32    Z4, Z22
-	VPTERNLOGD   $0x78, Z19, Z13, Z22
-	VPTERNLOGD   $0x78, Z6, Z14, Z20
-	VPTERNLOGD   $0x78, Z8, Z16, Z21
-	VPTERNLOGD   $0x78, Z9, Z17, Z22
-	VPTERNLOGD   $0x6c, Z5, Z29, Z20
-	VPTERNLOGD   $0x6c, Z10, Z30, Z21
-	VPTERNLOGD   $0x6c, Z15, Z31, Z22
-	VPROLD       $0x19, Z20, Z20
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z20, Z23, Z20
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    5440(AX), Z23
-	VPADDD       Z26, Z23, Z26
-	VPADDD       Z27, Z23, Z27
-	VPADDD       Z28, Z23, Z28
-	VPXORD       Z5, Z14, Z23
-	VPXORD       Z10, Z16, Z24
-	VPXORD       Z15, Z17, Z25
-	VPTERNLOGD   $0xe4, Z7, Z6, Z23
-	VPTERNLOGD   $0xe4, Z18, Z8, Z24
-	VPTERNLOGD   $0xe4, Z19, Z9, Z25
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0x1e, Z5, Z7, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x1e, Z10, Z18, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0x1e, Z15, Z19, Z31
-	VPTERNLOGD   $0x6c, Z0, Z23, Z29
-	VPTERNLOGD   $0x6c, Z3, Z24, Z30
-	VPTERNLOGD   $0x6c, Z4, Z25, Z31
-	VPTERNLOGD   $0x78, Z11, Z7, Z29
-	VPTERNLOGD   $0x78, Z12, Z18, Z30
-	VPTERNLOGD   $0x78, Z13, Z19, Z31
-	VMOVDQU32    Z5, Z23
-	VPTERNLOGD   $0x78, Z0, Z14, Z23
-	VMOVDQU32    Z10, Z24
-	VPTERNLOGD   $0x78, Z3, Z16, Z24
-	VMOVDQU32    Z15, Z25
-	VPTERNLOGD   $0x78, Z4, Z17, Z25
-	VPTERNLOGD   $0x78, Z11, Z7, Z23
-	VPTERNLOGD   $0x78, Z12, Z18, Z24
-	VPTERNLOGD   $0x78, Z13, Z19, Z25
-	VPTERNLOGD   $0x6c, Z20, Z29, Z23
-	VPTERNLOGD   $0x6c, Z21, Z30, Z24
-	VPTERNLOGD   $0x6c, Z22, Z31, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    5504(AX), Z26
-	VPADDD       Z6, Z26, Z6
-	VPADDD       Z8, Z26, Z8
-	VPADDD       Z9, Z26, Z9
-	VPXORD       Z20, Z7, Z26
-	VPXORD       Z21, Z18, Z27
-	VPXORD       Z22, Z19, Z28
-	VPTERNLOGD   $0xe4, Z0, Z11, Z26
-	VPTERNLOGD   $0xe4, Z3, Z12, Z27
-	VPTERNLOGD   $0xe4, Z4, Z13, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0x1e, Z20, Z0, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0x1e, Z21, Z3, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0x1e, Z22, Z4, Z31
-	VPTERNLOGD   $0x6c, Z5, Z26, Z29
-	VPTERNLOGD   $0x6c, Z10, Z27, Z30
-	VPTERNLOGD   $0x6c, Z15, Z28, Z31
-	VPTERNLOGD   $0x78, Z14, Z0, Z29
-	VPTERNLOGD   $0x78, Z16, Z3, Z30
-	VPTERNLOGD   $0x78, Z17, Z4, Z31
-	VMOVDQU32    Z20, Z26
-	VPTERNLOGD   $0x78, Z5, Z7, Z26
-	VMOVDQU32    Z21, Z27
-	VPTERNLOGD   $0x78, Z10, Z18, Z27
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x78, Z15, Z19, Z28
-	VPTERNLOGD   $0x78, Z14, Z0, Z26
-	VPTERNLOGD   $0x78, Z16, Z3, Z27
-	VPTERNLOGD   $0x78, Z17, Z4, Z28
-	VPTERNLOGD   $0x6c, Z23, Z29, Z26
-	VPTERNLOGD   $0x6c, Z24, Z30, Z27
-	VPTERNLOGD   $0x6c, Z25, Z31, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z6, Z26
-	VPADDD       Z27, Z8, Z27
-	VPADDD       Z28, Z9, Z28
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
 	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    5568(AX), Z6
-	VPADDD       Z1, Z6, Z8
-	VPADDD       Z2, Z6, Z9
-	VMOVDQU32    9280(AX), Z29
-	VPADDD       Z29, Z6, Z6
-	VPADDD       Z11, Z8, Z11
-	VPADDD       Z12, Z9, Z12
-	VPADDD       Z13, Z6, Z13
-	VPXORD       Z23, Z0, Z6
-	VPXORD       Z24, Z3, Z8
-	VPXORD       Z25, Z4, Z9
-	VPTERNLOGD   $0xe4, Z5, Z14, Z6
-	VPTERNLOGD   $0xe4, Z10, Z16, Z8
-	VPTERNLOGD   $0xe4, Z15, Z17, Z9
-	VMOVDQU32    Z7, Z30
-	VPTERNLOGD   $0x1e, Z23, Z5, Z30
-	VMOVDQU32    Z18, Z31
-	VPTERNLOGD   $0x1e, Z24, Z10, Z31
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x1e, Z25, Z15, Z29
-	VPTERNLOGD   $0x6c, Z20, Z6, Z30
-	VPTERNLOGD   $0x6c, Z21, Z8, Z31
-	VPTERNLOGD   $0x6c, Z22, Z9, Z29
-	VPTERNLOGD   $0x78, Z7, Z5, Z30
-	VPTERNLOGD   $0x78, Z18, Z10, Z31
-	VPTERNLOGD   $0x78, Z19, Z15, Z29
-	VMOVDQU32    Z23, Z6
-	VPTERNLOGD   $0x78, Z20, Z0, Z6
-	VMOVDQU32    Z24, Z8
-	VPTERNLOGD   $0x78, Z21, Z3, Z8
-	VMOVDQU32    Z25, Z9
-	VPTERNLOGD   $0x78, Z22, Z4, Z9
-	VPTERNLOGD   $0x78, Z7, Z5, Z6
-	VPTERNLOGD   $0x78, Z18, Z10, Z8
-	VPTERNLOGD   $0x78, Z19, Z15, Z9
-	VPTERNLOGD   $0x6c, Z26, Z30, Z6
-	VPTERNLOGD   $0x6c, Z27, Z31, Z8
-	VPTERNLOGD   $0x6c, Z28, Z29, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    5632(AX), Z11
-	VPADDD       Z14, Z11, Z14
-	VPADDD       Z16, Z11, Z16
-	VPADDD       Z17, Z11, Z17
-	VPXORD       Z26, Z5, Z11
-	VPXORD       Z27, Z10, Z12
-	VPXORD       Z28, Z15, Z13
-	VPTERNLOGD   $0xe4, Z20, Z7, Z11
-	VPTERNLOGD   $0xe4, Z21, Z18, Z12
-	VPTERNLOGD   $0xe4, Z22, Z19, Z13
-	VMOVDQU32    Z0, Z29
-	VPTERNLOGD   $0x1e, Z26, Z20, Z29
-	VMOVDQU32    Z3, Z30
-	VPTERNLOGD   $0x1e, Z27, Z21, Z30
-	VMOVDQU32    Z4, Z31
-	VPTERNLOGD   $0x1e, Z28, Z22, Z31
-	VPTERNLOGD   $0x6c, Z23, Z11, Z29
-	VPTERNLOGD   $0x6c, Z24, Z12, Z30
-	VPTERNLOGD   $0x6c, Z25, Z13, Z31
-	VPTERNLOGD   $0x78, Z0, Z20, Z29
-	VPTERNLOGD   $0x78, Z3, Z21, Z30
-	VPTERNLOGD   $0x78, Z4, Z22, Z31
-	VMOVDQU32    Z26, Z11
-	VPTERNLOGD   $0x78, Z23, Z5, Z11
-	VMOVDQU32    Z27, Z12
-	VPTERNLOGD   $0x78, Z24, Z10, Z12
-	VMOVDQU32    Z28, Z13
-	VPTERNLOGD   $0x78, Z25, Z15, Z13
-	VPTERNLOGD   $0x78, Z0, Z20, Z11
-	VPTERNLOGD   $0x78, Z3, Z21, Z12
-	VPTERNLOGD   $0x78, Z4, Z22, Z13
-	VPTERNLOGD   $0x6c, Z6, Z29, Z11
-	VPTERNLOGD   $0x6c, Z8, Z30, Z12
-	VPTERNLOGD   $0x6c, Z9, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    5696(AX), Z14
-	VPADDD       Z7, Z14, Z7
-	VPADDD       Z18, Z14, Z18
-	VPADDD       Z19, Z14, Z19
-	VPXORD       Z6, Z20, Z14
-	VPXORD       Z8, Z21, Z16
-	VPXORD       Z9, Z22, Z17
-	VPTERNLOGD   $0xe4, Z23, Z0, Z14
-	VPTERNLOGD   $0xe4, Z24, Z3, Z16
-	VPTERNLOGD   $0xe4, Z25, Z4, Z17
-	VMOVDQU32    Z5, Z29
-	VPTERNLOGD   $0x1e, Z6, Z23, Z29
-	VMOVDQU32    Z10, Z30
-	VPTERNLOGD   $0x1e, Z8, Z24, Z30
-	VMOVDQU32    Z15, Z31
-	VPTERNLOGD   $0x1e, Z9, Z25, Z31
-	VPTERNLOGD   $0x6c, Z26, Z14, Z29
-	VPTERNLOGD   $0x6c, Z27, Z16, Z30
-	VPTERNLOGD   $0x6c, Z28, Z17, Z31
-	VPTERNLOGD   $0x78, Z5, Z23, Z29
-	VPTERNLOGD   $0x78, Z10, Z24, Z30
-	VPTERNLOGD   $0x78, Z15, Z25, Z31
-	VMOVDQU32    Z6, Z14
-	VPTERNLOGD   $0x78, Z26, Z20, Z14
-	VMOVDQU32    Z8, Z16
-	VPTERNLOGD   $0x78, Z27, Z21, Z16
-	VMOVDQU32    Z9, Z17
-	VPTERNLOGD   $0x78, Z28, Z22, Z17
-	VPTERNLOGD   $0x78, Z5, Z23, Z14
-	VPTERNLOGD   $0x78, Z10, Z24, Z16
-	VPTERNLOGD   $0x78, Z15, Z25, Z17
-	VPTERNLOGD   $0x6c, Z11, Z29, Z14
-	VPTERNLOGD   $0x6c, Z12, Z30, Z16
-	VPTERNLOGD   $0x6c, Z13, Z31, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    5760(AX), Z7
-	VPADDD       Z0, Z7, Z0
-	VPADDD       Z3, Z7, Z3
-	VPADDD       Z4, Z7, Z4
-	VPXORD       Z11, Z23, Z7
-	VPXORD       Z12, Z24, Z18
-	VPXORD       Z13, Z25, Z19
-	VPTERNLOGD   $0xe4, Z26, Z5, Z7
-	VPTERNLOGD   $0xe4, Z27, Z10, Z18
-	VPTERNLOGD   $0xe4, Z28, Z15, Z19
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x1e, Z11, Z26, Z29
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0x1e, Z12, Z27, Z30
-	VMOVDQU32    Z22, Z31
-	VPTERNLOGD   $0x1e, Z13, Z28, Z31
-	VPTERNLOGD   $0x6c, Z6, Z7, Z29
-	VPTERNLOGD   $0x6c, Z8, Z18, Z30
-	VPTERNLOGD   $0x6c, Z9, Z19, Z31
-	VPTERNLOGD   $0x78, Z20, Z26, Z29
-	VPTERNLOGD   $0x78, Z21, Z27, Z30
-	VPTERNLOGD   $0x78, Z22, Z28, Z31
-	VMOVDQU32    Z11, Z7
-	VPTERNLOGD   $0x78, Z6, Z23, Z7
-	VMOVDQU32    Z12, Z18
-	VPTERNLOGD   $0x78, Z8, Z24, Z18
-	VMOVDQU32    Z13, Z19
-	VPTERNLOGD   $0x78, Z9, Z25, Z19
-	VPTERNLOGD   $0x78, Z20, Z26, Z7
-	VPTERNLOGD   $0x78, Z21, Z27, Z18
-	VPTERNLOGD   $0x78, Z22, Z28, Z19
-	VPTERNLOGD   $0x6c, Z14, Z29, Z7
-	VPTERNLOGD   $0x6c, Z16, Z30, Z18
-	VPTERNLOGD   $0x6c, Z17, Z31, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z3, Z18
-	VPADDD       Z19, Z4, Z19
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    5824(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z15, Z0, Z15
-	VPXORD       Z14, Z26, Z0
-	VPXORD       Z16, Z27, Z3
-	VPXORD       Z17, Z28, Z4
-	VPTERNLOGD   $0xe4, Z6, Z20, Z0
-	VPTERNLOGD   $0xe4, Z8, Z21, Z3
-	VPTERNLOGD   $0xe4, Z9, Z22, Z4
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x1e, Z14, Z6, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x1e, Z16, Z8, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0x1e, Z17, Z9, Z31
-	VPTERNLOGD   $0x6c, Z11, Z0, Z29
-	VPTERNLOGD   $0x6c, Z12, Z3, Z30
-	VPTERNLOGD   $0x6c, Z13, Z4, Z31
-	VPTERNLOGD   $0x78, Z23, Z6, Z29
-	VPTERNLOGD   $0x78, Z24, Z8, Z30
-	VPTERNLOGD   $0x78, Z25, Z9, Z31
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0x78, Z11, Z26, Z0
-	VMOVDQU32    Z16, Z3
-	VPTERNLOGD   $0x78, Z12, Z27, Z3
-	VMOVDQU32    Z17, Z4
-	VPTERNLOGD   $0x78, Z13, Z28, Z4
-	VPTERNLOGD   $0x78, Z23, Z6, Z0
-	VPTERNLOGD   $0x78, Z24, Z8, Z3
-	VPTERNLOGD   $0x78, Z25, Z9, Z4
-	VPTERNLOGD   $0x6c, Z7, Z29, Z0
-	VPTERNLOGD   $0x6c, Z18, Z30, Z3
-	VPTERNLOGD   $0x6c, Z19, Z31, Z4
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z0, Z5, Z0
-	VPADDD       Z3, Z10, Z3
-	VPADDD       Z4, Z15, Z4
-	VPROLD       $0x15, Z20, Z20
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    5888(AX), Z5
-	VPADDD       Z20, Z5, Z20
-	VPADDD       Z21, Z5, Z21
-	VPADDD       Z22, Z5, Z22
-	VPXORD       Z7, Z6, Z5
-	VPXORD       Z18, Z8, Z10
-	VPXORD       Z19, Z9, Z15
-	VPTERNLOGD   $0xe4, Z11, Z23, Z5
-	VPTERNLOGD   $0xe4, Z12, Z24, Z10
-	VPTERNLOGD   $0xe4, Z13, Z25, Z15
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x1e, Z7, Z11, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x1e, Z18, Z12, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0x1e, Z19, Z13, Z31
-	VPTERNLOGD   $0x6c, Z14, Z5, Z29
-	VPTERNLOGD   $0x6c, Z16, Z10, Z30
-	VPTERNLOGD   $0x6c, Z17, Z15, Z31
-	VPTERNLOGD   $0x78, Z26, Z11, Z29
-	VPTERNLOGD   $0x78, Z27, Z12, Z30
-	VPTERNLOGD   $0x78, Z28, Z13, Z31
-	VMOVDQU32    Z7, Z5
-	VPTERNLOGD   $0x78, Z14, Z6, Z5
-	VMOVDQU32    Z18, Z10
-	VPTERNLOGD   $0x78, Z16, Z8, Z10
-	VMOVDQU32    Z19, Z15
-	VPTERNLOGD   $0x78, Z17, Z9, Z15
-	VPTERNLOGD   $0x78, Z26, Z11, Z5
-	VPTERNLOGD   $0x78, Z27, Z12, Z10
-	VPTERNLOGD   $0x78, Z28, Z13, Z15
-	VPTERNLOGD   $0x6c, Z0, Z29, Z5
-	VPTERNLOGD   $0x6c, Z3, Z30, Z10
-	VPTERNLOGD   $0x6c, Z4, Z31, Z15
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z5, Z20, Z5
-	VPADDD       Z10, Z21, Z10
-	VPADDD       Z15, Z22, Z15
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    5952(AX), Z20
-	VPADDD       Z23, Z20, Z23
-	VPADDD       Z24, Z20, Z24
-	VPADDD       Z25, Z20, Z25
-	VPXORD       Z0, Z11, Z20
-	VPXORD       Z3, Z12, Z21
-	VPXORD       Z4, Z13, Z22
-	VPTERNLOGD   $0xe4, Z14, Z26, Z20
-	VPTERNLOGD   $0xe4, Z16, Z27, Z21
-	VPTERNLOGD   $0xe4, Z17, Z28, Z22
-	VMOVDQU32    Z6, Z29
-	VPTERNLOGD   $0x1e, Z0, Z14, Z29
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0x1e, Z3, Z16, Z30
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0x1e, Z4, Z17, Z31
-	VPTERNLOGD   $0x6c, Z7, Z20, Z29
-	VPTERNLOGD   $0x6c, Z18, Z21, Z30
-	VPTERNLOGD   $0x6c, Z19, Z22, Z31
-	VPTERNLOGD   $0x78, Z6, Z14, Z29
-	VPTERNLOGD   $0x78, Z8, Z16, Z30
-	VPTERNLOGD   $0x78, Z9, Z17, Z31
-	VMOVDQU32    Z0, Z20
-	VPTERNLOGD   $0x78, Z7, Z11, Z20
-	VMOVDQU32    Z3, Z21
-	VPTERNLOGD   $0x78, Z18, Z12, Z21
-	VMOVDQU32    Z4, Z22
-	VPTERNLOGD   $0x78, Z19, Z13, Z22
-	VPTERNLOGD   $0x78, Z6, Z14, Z20
-	VPTERNLOGD   $0x78, Z8, Z16, Z21
-	VPTERNLOGD   $0x78, Z9, Z17, Z22
-	VPTERNLOGD   $0x6c, Z5, Z29, Z20
-	VPTERNLOGD   $0x6c, Z10, Z30, Z21
-	VPTERNLOGD   $0x6c, Z15, Z31, Z22
-	VPROLD       $0x19, Z20, Z20
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z20, Z23, Z20
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    6016(AX), Z23
-	VPADDD       Z26, Z23, Z26
-	VPADDD       Z27, Z23, Z27
-	VPADDD       Z28, Z23, Z28
-	VPXORD       Z5, Z14, Z23
-	VPXORD       Z10, Z16, Z24
-	VPXORD       Z15, Z17, Z25
-	VPTERNLOGD   $0xe4, Z7, Z6, Z23
-	VPTERNLOGD   $0xe4, Z18, Z8, Z24
-	VPTERNLOGD   $0xe4, Z19, Z9, Z25
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0x1e, Z5, Z7, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x1e, Z10, Z18, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0x1e, Z15, Z19, Z31
-	VPTERNLOGD   $0x6c, Z0, Z23, Z29
-	VPTERNLOGD   $0x6c, Z3, Z24, Z30
-	VPTERNLOGD   $0x6c, Z4, Z25, Z31
-	VPTERNLOGD   $0x78, Z11, Z7, Z29
-	VPTERNLOGD   $0x78, Z12, Z18, Z30
-	VPTERNLOGD   $0x78, Z13, Z19, Z31
-	VMOVDQU32    Z5, Z23
-	VPTERNLOGD   $0x78, Z0, Z14, Z23
-	VMOVDQU32    Z10, Z24
-	VPTERNLOGD   $0x78, Z3, Z16, Z24
-	VMOVDQU32    Z15, Z25
-	VPTERNLOGD   $0x78, Z4, Z17, Z25
-	VPTERNLOGD   $0x78, Z11, Z7, Z23
-	VPTERNLOGD   $0x78, Z12, Z18, Z24
-	VPTERNLOGD   $0x78, Z13, Z19, Z25
-	VPTERNLOGD   $0x6c, Z20, Z29, Z23
-	VPTERNLOGD   $0x6c, Z21, Z30, Z24
-	VPTERNLOGD   $0x6c, Z22, Z31, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    6080(AX), Z26
-	VPADDD       Z6, Z26, Z6
-	VPADDD       Z8, Z26, Z8
-	VPADDD       Z9, Z26, Z9
-	VPXORD       Z20, Z7, Z26
-	VPXORD       Z21, Z18, Z27
-	VPXORD       Z22, Z19, Z28
-	VPTERNLOGD   $0xe4, Z0, Z11, Z26
-	VPTERNLOGD   $0xe4, Z3, Z12, Z27
-	VPTERNLOGD   $0xe4, Z4, Z13, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0x1e, Z20, Z0, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0x1e, Z21, Z3, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0x1e, Z22, Z4, Z31
-	VPTERNLOGD   $0x6c, Z5, Z26, Z29
-	VPTERNLOGD   $0x6c, Z10, Z27, Z30
-	VPTERNLOGD   $0x6c, Z15, Z28, Z31
-	VPTERNLOGD   $0x78, Z14, Z0, Z29
-	VPTERNLOGD   $0x78, Z16, Z3, Z30
-	VPTERNLOGD   $0x78, Z17, Z4, Z31
-	VMOVDQU32    Z20, Z26
-	VPTERNLOGD   $0x78, Z5, Z7, Z26
-	VMOVDQU32    Z21, Z27
-	VPTERNLOGD   $0x78, Z10, Z18, Z27
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x78, Z15, Z19, Z28
-	VPTERNLOGD   $0x78, Z14, Z0, Z26
-	VPTERNLOGD   $0x78, Z16, Z3, Z27
-	VPTERNLOGD   $0x78, Z17, Z4, Z28
-	VPTERNLOGD   $0x6c, Z23, Z29, Z26
-	VPTERNLOGD   $0x6c, Z24, Z30, Z27
-	VPTERNLOGD   $0x6c, Z25, Z31, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z6, Z26
-	VPADDD       Z27, Z8, Z27
-	VPADDD       Z28, Z9, Z28
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    6144(AX), Z6
-	VPADDD       Z11, Z6, Z11
-	VPADDD       Z12, Z6, Z12
-	VPADDD       Z13, Z6, Z13
-	VPXORD       Z23, Z0, Z6
-	VPXORD       Z24, Z3, Z8
-	VPXORD       Z25, Z4, Z9
-	VPTERNLOGD   $0xe4, Z5, Z14, Z6
-	VPTERNLOGD   $0xe4, Z10, Z16, Z8
-	VPTERNLOGD   $0xe4, Z15, Z17, Z9
-	VMOVDQU32    Z7, Z29
-	VPTERNLOGD   $0x1e, Z23, Z5, Z29
-	VMOVDQU32    Z18, Z30
-	VPTERNLOGD   $0x1e, Z24, Z10, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0x1e, Z25, Z15, Z31
-	VPTERNLOGD   $0x6c, Z20, Z6, Z29
-	VPTERNLOGD   $0x6c, Z21, Z8, Z30
-	VPTERNLOGD   $0x6c, Z22, Z9, Z31
-	VPTERNLOGD   $0x78, Z7, Z5, Z29
-	VPTERNLOGD   $0x78, Z18, Z10, Z30
-	VPTERNLOGD   $0x78, Z19, Z15, Z31
-	VMOVDQU32    Z23, Z6
-	VPTERNLOGD   $0x78, Z20, Z0, Z6
-	VMOVDQU32    Z24, Z8
-	VPTERNLOGD   $0x78, Z21, Z3, Z8
-	VMOVDQU32    Z25, Z9
-	VPTERNLOGD   $0x78, Z22, Z4, Z9
-	VPTERNLOGD   $0x78, Z7, Z5, Z6
-	VPTERNLOGD   $0x78, Z18, Z10, Z8
-	VPTERNLOGD   $0x78, Z19, Z15, Z9
-	VPTERNLOGD   $0x6c, Z26, Z29, Z6
-	VPTERNLOGD   $0x6c, Z27, Z30, Z8
-	VPTERNLOGD   $0x6c, Z28, Z31, Z9
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z8, Z8
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z8, Z12, Z8
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    7360(AX), Z11
-	VPADDD       Z14, Z11, Z14
-	VPADDD       Z16, Z11, Z16
-	VPADDD       Z17, Z11, Z17
-	VPXORD       Z26, Z5, Z11
-	VPXORD       Z27, Z10, Z12
-	VPXORD       Z28, Z15, Z13
-	VPTERNLOGD   $0xe4, Z20, Z7, Z11
-	VPTERNLOGD   $0xe4, Z21, Z18, Z12
-	VPTERNLOGD   $0xe4, Z22, Z19, Z13
-	VMOVDQU32    Z0, Z29
-	VPTERNLOGD   $0x1e, Z26, Z20, Z29
-	VMOVDQU32    Z3, Z30
-	VPTERNLOGD   $0x1e, Z27, Z21, Z30
-	VMOVDQU32    Z4, Z31
-	VPTERNLOGD   $0x1e, Z28, Z22, Z31
-	VPTERNLOGD   $0x6c, Z23, Z11, Z29
-	VPTERNLOGD   $0x6c, Z24, Z12, Z30
-	VPTERNLOGD   $0x6c, Z25, Z13, Z31
-	VPTERNLOGD   $0x78, Z0, Z20, Z29
-	VPTERNLOGD   $0x78, Z3, Z21, Z30
-	VPTERNLOGD   $0x78, Z4, Z22, Z31
-	VMOVDQU32    Z26, Z11
-	VPTERNLOGD   $0x78, Z23, Z5, Z11
-	VMOVDQU32    Z27, Z12
-	VPTERNLOGD   $0x78, Z24, Z10, Z12
-	VMOVDQU32    Z28, Z13
-	VPTERNLOGD   $0x78, Z25, Z15, Z13
-	VPTERNLOGD   $0x78, Z0, Z20, Z11
-	VPTERNLOGD   $0x78, Z3, Z21, Z12
-	VPTERNLOGD   $0x78, Z4, Z22, Z13
-	VPTERNLOGD   $0x6c, Z6, Z29, Z11
-	VPTERNLOGD   $0x6c, Z8, Z30, Z12
-	VPTERNLOGD   $0x6c, Z9, Z31, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    6208(AX), Z14
-	VPADDD       Z7, Z14, Z7
-	VPADDD       Z18, Z14, Z18
-	VPADDD       Z19, Z14, Z19
-	VPXORD       Z6, Z20, Z14
-	VPXORD       Z8, Z21, Z16
-	VPXORD       Z9, Z22, Z17
-	VPTERNLOGD   $0xe4, Z23, Z0, Z14
-	VPTERNLOGD   $0xe4, Z24, Z3, Z16
-	VPTERNLOGD   $0xe4, Z25, Z4, Z17
-	VMOVDQU32    Z5, Z29
-	VPTERNLOGD   $0x1e, Z6, Z23, Z29
-	VMOVDQU32    Z10, Z30
-	VPTERNLOGD   $0x1e, Z8, Z24, Z30
-	VMOVDQU32    Z15, Z31
-	VPTERNLOGD   $0x1e, Z9, Z25, Z31
-	VPTERNLOGD   $0x6c, Z26, Z14, Z29
-	VPTERNLOGD   $0x6c, Z27, Z16, Z30
-	VPTERNLOGD   $0x6c, Z28, Z17, Z31
-	VPTERNLOGD   $0x78, Z5, Z23, Z29
-	VPTERNLOGD   $0x78, Z10, Z24, Z30
-	VPTERNLOGD   $0x78, Z15, Z25, Z31
-	VMOVDQU32    Z6, Z14
-	VPTERNLOGD   $0x78, Z26, Z20, Z14
-	VMOVDQU32    Z8, Z16
-	VPTERNLOGD   $0x78, Z27, Z21, Z16
-	VMOVDQU32    Z9, Z17
-	VPTERNLOGD   $0x78, Z28, Z22, Z17
-	VPTERNLOGD   $0x78, Z5, Z23, Z14
-	VPTERNLOGD   $0x78, Z10, Z24, Z16
-	VPTERNLOGD   $0x78, Z15, Z25, Z17
-	VPTERNLOGD   $0x6c, Z11, Z29, Z14
-	VPTERNLOGD   $0x6c, Z12, Z30, Z16
-	VPTERNLOGD   $0x6c, Z13, Z31, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    6272(AX), Z7
-	VPADDD       Z0, Z7, Z0
-	VPADDD       Z3, Z7, Z3
-	VPADDD       Z4, Z7, Z4
-	VPXORD       Z11, Z23, Z7
-	VPXORD       Z12, Z24, Z18
-	VPXORD       Z13, Z25, Z19
-	VPTERNLOGD   $0xe4, Z26, Z5, Z7
-	VPTERNLOGD   $0xe4, Z27, Z10, Z18
-	VPTERNLOGD   $0xe4, Z28, Z15, Z19
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x1e, Z11, Z26, Z29
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0x1e, Z12, Z27, Z30
-	VMOVDQU32    Z22, Z31
-	VPTERNLOGD   $0x1e, Z13, Z28, Z31
-	VPTERNLOGD   $0x6c, Z6, Z7, Z29
-	VPTERNLOGD   $0x6c, Z8, Z18, Z30
-	VPTERNLOGD   $0x6c, Z9, Z19, Z31
-	VPTERNLOGD   $0x78, Z20, Z26, Z29
-	VPTERNLOGD   $0x78, Z21, Z27, Z30
-	VPTERNLOGD   $0x78, Z22, Z28, Z31
-	VMOVDQU32    Z11, Z7
-	VPTERNLOGD   $0x78, Z6, Z23, Z7
-	VMOVDQU32    Z12, Z18
-	VPTERNLOGD   $0x78, Z8, Z24, Z18
-	VMOVDQU32    Z13, Z19
-	VPTERNLOGD   $0x78, Z9, Z25, Z19
-	VPTERNLOGD   $0x78, Z20, Z26, Z7
-	VPTERNLOGD   $0x78, Z21, Z27, Z18
-	VPTERNLOGD   $0x78, Z22, Z28, Z19
-	VPTERNLOGD   $0x6c, Z14, Z29, Z7
-	VPTERNLOGD   $0x6c, Z16, Z30, Z18
-	VPTERNLOGD   $0x6c, Z17, Z31, Z19
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z18, Z3, Z18
-	VPADDD       Z19, Z4, Z19
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    8256(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z15, Z0, Z15
-	VPXORD       Z14, Z26, Z0
-	VPXORD       Z16, Z27, Z3
-	VPXORD       Z17, Z28, Z4
-	VPTERNLOGD   $0xe4, Z6, Z20, Z0
-	VPTERNLOGD   $0xe4, Z8, Z21, Z3
-	VPTERNLOGD   $0xe4, Z9, Z22, Z4
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x1e, Z14, Z6, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x1e, Z16, Z8, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0x1e, Z17, Z9, Z31
-	VPTERNLOGD   $0x6c, Z11, Z0, Z29
-	VPTERNLOGD   $0x6c, Z12, Z3, Z30
-	VPTERNLOGD   $0x6c, Z13, Z4, Z31
-	VPTERNLOGD   $0x78, Z23, Z6, Z29
-	VPTERNLOGD   $0x78, Z24, Z8, Z30
-	VPTERNLOGD   $0x78, Z25, Z9, Z31
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0x78, Z11, Z26, Z0
-	VMOVDQU32    Z16, Z3
-	VPTERNLOGD   $0x78, Z12, Z27, Z3
-	VMOVDQU32    Z17, Z4
-	VPTERNLOGD   $0x78, Z13, Z28, Z4
-	VPTERNLOGD   $0x78, Z23, Z6, Z0
-	VPTERNLOGD   $0x78, Z24, Z8, Z3
-	VPTERNLOGD   $0x78, Z25, Z9, Z4
-	VPTERNLOGD   $0x6c, Z7, Z29, Z0
-	VPTERNLOGD   $0x6c, Z18, Z30, Z3
-	VPTERNLOGD   $0x6c, Z19, Z31, Z4
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z0, Z5, Z0
-	VPADDD       Z3, Z10, Z3
-	VPADDD       Z4, Z15, Z4
-	VPROLD       $0x15, Z20, Z20
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    6336(AX), Z5
-	VPADDD       Z20, Z5, Z20
-	VPADDD       Z21, Z5, Z21
-	VPADDD       Z22, Z5, Z22
-	VPXORD       Z7, Z6, Z5
-	VPXORD       Z18, Z8, Z10
-	VPXORD       Z19, Z9, Z15
-	VPTERNLOGD   $0xe4, Z11, Z23, Z5
-	VPTERNLOGD   $0xe4, Z12, Z24, Z10
-	VPTERNLOGD   $0xe4, Z13, Z25, Z15
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x1e, Z7, Z11, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x1e, Z18, Z12, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0x1e, Z19, Z13, Z31
-	VPTERNLOGD   $0x6c, Z14, Z5, Z29
-	VPTERNLOGD   $0x6c, Z16, Z10, Z30
-	VPTERNLOGD   $0x6c, Z17, Z15, Z31
-	VPTERNLOGD   $0x78, Z26, Z11, Z29
-	VPTERNLOGD   $0x78, Z27, Z12, Z30
-	VPTERNLOGD   $0x78, Z28, Z13, Z31
-	VMOVDQU32    Z7, Z5
-	VPTERNLOGD   $0x78, Z14, Z6, Z5
-	VMOVDQU32    Z18, Z10
-	VPTERNLOGD   $0x78, Z16, Z8, Z10
-	VMOVDQU32    Z19, Z15
-	VPTERNLOGD   $0x78, Z17, Z9, Z15
-	VPTERNLOGD   $0x78, Z26, Z11, Z5
-	VPTERNLOGD   $0x78, Z27, Z12, Z10
-	VPTERNLOGD   $0x78, Z28, Z13, Z15
-	VPTERNLOGD   $0x6c, Z0, Z29, Z5
-	VPTERNLOGD   $0x6c, Z3, Z30, Z10
-	VPTERNLOGD   $0x6c, Z4, Z31, Z15
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z5, Z20, Z5
-	VPADDD       Z10, Z21, Z10
-	VPADDD       Z15, Z22, Z15
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    6400(AX), Z20
-	VPADDD       Z23, Z20, Z23
-	VPADDD       Z24, Z20, Z24
-	VPADDD       Z25, Z20, Z25
-	VPXORD       Z0, Z11, Z20
-	VPXORD       Z3, Z12, Z21
-	VPXORD       Z4, Z13, Z22
-	VPTERNLOGD   $0xe4, Z14, Z26, Z20
-	VPTERNLOGD   $0xe4, Z16, Z27, Z21
-	VPTERNLOGD   $0xe4, Z17, Z28, Z22
-	VMOVDQU32    Z6, Z29
-	VPTERNLOGD   $0x1e, Z0, Z14, Z29
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0x1e, Z3, Z16, Z30
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0x1e, Z4, Z17, Z31
-	VPTERNLOGD   $0x6c, Z7, Z20, Z29
-	VPTERNLOGD   $0x6c, Z18, Z21, Z30
-	VPTERNLOGD   $0x6c, Z19, Z22, Z31
-	VPTERNLOGD   $0x78, Z6, Z14, Z29
-	VPTERNLOGD   $0x78, Z8, Z16, Z30
-	VPTERNLOGD   $0x78, Z9, Z17, Z31
-	VMOVDQU32    Z0, Z20
-	VPTERNLOGD   $0x78, Z7, Z11, Z20
-	VMOVDQU32    Z3, Z21
-	VPTERNLOGD   $0x78, Z18, Z12, Z21
-	VMOVDQU32    Z4, Z22
-	VPTERNLOGD   $0x78, Z19, Z13, Z22
-	VPTERNLOGD   $0x78, Z6, Z14, Z20
-	VPTERNLOGD   $0x78, Z8, Z16, Z21
-	VPTERNLOGD   $0x78, Z9, Z17, Z22
-	VPTERNLOGD   $0x6c, Z5, Z29, Z20
-	VPTERNLOGD   $0x6c, Z10, Z30, Z21
-	VPTERNLOGD   $0x6c, Z15, Z31, Z22
-	VPROLD       $0x19, Z20, Z20
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z20, Z23, Z20
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    8320(AX), Z23
-	VPADDD       Z26, Z23, Z26
-	VPADDD       Z27, Z23, Z27
-	VPADDD       Z28, Z23, Z28
-	VPXORD       Z5, Z14, Z23
-	VPXORD       Z10, Z16, Z24
-	VPXORD       Z15, Z17, Z25
-	VPTERNLOGD   $0xe4, Z7, Z6, Z23
-	VPTERNLOGD   $0xe4, Z18, Z8, Z24
-	VPTERNLOGD   $0xe4, Z19, Z9, Z25
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0x1e, Z5, Z7, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x1e, Z10, Z18, Z30
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0x1e, Z15, Z19, Z31
-	VPTERNLOGD   $0x6c, Z0, Z23, Z29
-	VPTERNLOGD   $0x6c, Z3, Z24, Z30
-	VPTERNLOGD   $0x6c, Z4, Z25, Z31
-	VPTERNLOGD   $0x78, Z11, Z7, Z29
-	VPTERNLOGD   $0x78, Z12, Z18, Z30
-	VPTERNLOGD   $0x78, Z13, Z19, Z31
-	VMOVDQU32    Z5, Z23
-	VPTERNLOGD   $0x78, Z0, Z14, Z23
-	VMOVDQU32    Z10, Z24
-	VPTERNLOGD   $0x78, Z3, Z16, Z24
-	VMOVDQU32    Z15, Z25
-	VPTERNLOGD   $0x78, Z4, Z17, Z25
-	VPTERNLOGD   $0x78, Z11, Z7, Z23
-	VPTERNLOGD   $0x78, Z12, Z18, Z24
-	VPTERNLOGD   $0x78, Z13, Z19, Z25
-	VPTERNLOGD   $0x6c, Z20, Z29, Z23
-	VPTERNLOGD   $0x6c, Z21, Z30, Z24
-	VPTERNLOGD   $0x6c, Z22, Z31, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    6464(AX), Z26
-	VPADDD       Z6, Z26, Z6
-	VPADDD       Z8, Z26, Z8
-	VPADDD       Z9, Z26, Z9
-	VPXORD       Z20, Z7, Z26
-	VPXORD       Z21, Z18, Z27
-	VPXORD       Z22, Z19, Z28
-	VPTERNLOGD   $0xe4, Z0, Z11, Z26
-	VPTERNLOGD   $0xe4, Z3, Z12, Z27
-	VPTERNLOGD   $0xe4, Z4, Z13, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0x1e, Z20, Z0, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0x1e, Z21, Z3, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0x1e, Z22, Z4, Z31
-	VPTERNLOGD   $0x6c, Z5, Z26, Z29
-	VPTERNLOGD   $0x6c, Z10, Z27, Z30
-	VPTERNLOGD   $0x6c, Z15, Z28, Z31
-	VPTERNLOGD   $0x78, Z14, Z0, Z29
-	VPTERNLOGD   $0x78, Z16, Z3, Z30
-	VPTERNLOGD   $0x78, Z17, Z4, Z31
-	VMOVDQU32    Z20, Z26
-	VPTERNLOGD   $0x78, Z5, Z7, Z26
-	VMOVDQU32    Z21, Z27
-	VPTERNLOGD   $0x78, Z10, Z18, Z27
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x78, Z15, Z19, Z28
-	VPTERNLOGD   $0x78, Z14, Z0, Z26
-	VPTERNLOGD   $0x78, Z16, Z3, Z27
-	VPTERNLOGD   $0x78, Z17, Z4, Z28
-	VPTERNLOGD   $0x6c, Z23, Z29, Z26
-	VPTERNLOGD   $0x6c, Z24, Z30, Z27
-	VPTERNLOGD   $0x6c, Z25, Z31, Z28
-	VPROLD       $0x19, Z26, Z26
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z26, Z6, Z26
-	VPADDD       Z27, Z8, Z27
-	VPADDD       Z28, Z9, Z28
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    6528(AX), Z6
-	VPADDD       Z11, Z6, Z11
-	VPADDD       Z12, Z6, Z12
-	VPADDD       Z13, Z6, Z13
-	VMOVDQU32    Z7, Z6
-	VPTERNLOGD   $0xca, Z23, Z0, Z6
+	VPADDD       Z13, Z8, Z13
+	VMOVDQU32    Z2, Z6
+	VPTERNLOGD   $0xca, Z4, Z9, Z6
 	VMOVDQU32    Z18, Z8
-	VPTERNLOGD   $0xca, Z24, Z3, Z8
-	VMOVDQU32    Z19, Z9
-	VPTERNLOGD   $0xca, Z25, Z4, Z9
-	VPANDD       Z5, Z23, Z29
-	VPANDD       Z10, Z24, Z30
-	VPANDD       Z15, Z25, Z31
-	VPTERNLOGD   $0x6c, Z0, Z20, Z29
-	VPTERNLOGD   $0x6c, Z3, Z21, Z30
-	VPTERNLOGD   $0x6c, Z4, Z22, Z31
-	VPTERNLOGD   $0x6c, Z14, Z6, Z29
-	VPTERNLOGD   $0x6c, Z16, Z8, Z30
-	VPTERNLOGD   $0x6c, Z17, Z9, Z31
-	VPTERNLOGD   $0x78, Z26, Z5, Z29
-	VPTERNLOGD   $0x78, Z27, Z10, Z30
-	VPTERNLOGD   $0x78, Z28, Z15, Z31
-	VPROLD       $0x19, Z29, Z29
-	VPROLD       $0x19, Z30, Z30
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z29, Z11, Z29
-	VPADDD       Z30, Z12, Z30
-	VPADDD       Z31, Z13, Z31
+	VPTERNLOGD   $0x60, Z10, Z2, Z8
+	VMOVDQU32    Z16, 9344(AX)
+	VMOVDQU32    Z29, Z16
+	VPTERNLOGD   $0x40, Z3, Z26, Z16
+	VPTERNLOGD   $0x96, Z31, Z15, Z16
+	VMOVDQU32    Z26, Z15
+	VPTERNLOGD   $0x78, Z3, Z24, Z15
+	VPTERNLOGD   $0x6c, Z11, Z16, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z21, Z15
 	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    7488(AX), Z6
-	VPADDD       Z14, Z6, Z14
-	VPADDD       Z16, Z6, Z16
-	VPADDD       Z17, Z6, Z17
-	VMOVDQU32    Z0, Z6
-	VPTERNLOGD   $0xca, Z26, Z5, Z6
-	VMOVDQU32    Z3, Z8
-	VPTERNLOGD   $0xca, Z27, Z10, Z8
-	VMOVDQU32    Z4, Z9
-	VPTERNLOGD   $0xca, Z28, Z15, Z9
-	VPANDD       Z20, Z26, Z11
-	VPANDD       Z21, Z27, Z12
-	VPANDD       Z22, Z28, Z13
-	VPTERNLOGD   $0x6c, Z5, Z23, Z11
-	VPTERNLOGD   $0x6c, Z10, Z24, Z12
-	VPTERNLOGD   $0x6c, Z15, Z25, Z13
-	VPTERNLOGD   $0x6c, Z7, Z6, Z11
-	VPTERNLOGD   $0x6c, Z18, Z8, Z12
-	VPTERNLOGD   $0x6c, Z19, Z9, Z13
-	VPTERNLOGD   $0x78, Z29, Z20, Z11
-	VPTERNLOGD   $0x78, Z30, Z21, Z12
-	VPTERNLOGD   $0x78, Z31, Z22, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    6592(AX), Z6
-	VPADDD       Z7, Z6, Z7
-	VPADDD       Z18, Z6, Z18
-	VPADDD       Z19, Z6, Z19
+	VMOVDQU32    704(AX), Z16
+	VPADDD       Z14, Z16, Z14
+	VMOVDQU32    Z26, Z21
+	VPTERNLOGD   $0xca, Z24, Z25, Z21
+	VMOVDQU32    Z3, Z31
+	VPTERNLOGD   $0x60, Z11, Z26, Z31
+	VMOVDQU32    Z1, 9408(AX)
+	VMOVDQU32    Z11, Z1
+	VPTERNLOGD   $0x40, Z26, Z29, Z1
+	VPTERNLOGD   $0x96, Z31, Z21, Z1
+	VMOVDQU32    Z19, Z21
+	VPTERNLOGD   $0x40, Z17, Z30, Z21
+	VPTERNLOGD   $0x96, Z0, Z22, Z21
+	VMOVDQU32    Z30, Z0
+	VPTERNLOGD   $0x78, Z17, Z7, Z0
+	VPTERNLOGD   $0x6c, Z20, Z21, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z23, Z0
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z16, Z27
+	VMOVDQU32    Z30, Z21
+	VPTERNLOGD   $0xca, Z7, Z28, Z21
+	VMOVDQU32    Z17, Z22
+	VPTERNLOGD   $0x60, Z20, Z30, Z22
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x40, Z30, Z19, Z23
+	VPTERNLOGD   $0x96, Z22, Z21, Z23
+	VMOVDQU32    Z10, Z21
+	VPTERNLOGD   $0x40, Z2, Z5, Z21
+	VPTERNLOGD   $0x96, Z8, Z6, Z21
 	VMOVDQU32    Z5, Z6
-	VPTERNLOGD   $0xca, Z29, Z20, Z6
-	VMOVDQU32    Z10, Z8
-	VPTERNLOGD   $0xca, Z30, Z21, Z8
-	VMOVDQU32    Z15, Z9
-	VPTERNLOGD   $0xca, Z31, Z22, Z9
-	VPANDD       Z23, Z29, Z14
-	VPANDD       Z24, Z30, Z16
-	VPANDD       Z25, Z31, Z17
-	VPTERNLOGD   $0x6c, Z20, Z26, Z14
-	VPTERNLOGD   $0x6c, Z21, Z27, Z16
-	VPTERNLOGD   $0x6c, Z22, Z28, Z17
-	VPTERNLOGD   $0x6c, Z0, Z6, Z14
-	VPTERNLOGD   $0x6c, Z3, Z8, Z16
-	VPTERNLOGD   $0x6c, Z4, Z9, Z17
-	VPTERNLOGD   $0x78, Z11, Z23, Z14
-	VPTERNLOGD   $0x78, Z12, Z24, Z16
-	VPTERNLOGD   $0x78, Z13, Z25, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z7, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    6656(AX), Z6
-	VPADDD       Z0, Z6, Z0
-	VPADDD       Z3, Z6, Z3
-	VPADDD       Z4, Z6, Z4
-	VMOVDQU32    Z20, Z6
-	VPTERNLOGD   $0xca, Z11, Z23, Z6
-	VMOVDQU32    Z21, Z7
-	VPTERNLOGD   $0xca, Z12, Z24, Z7
-	VMOVDQU32    Z22, Z8
-	VPTERNLOGD   $0xca, Z13, Z25, Z8
-	VPANDD       Z26, Z11, Z9
-	VPANDD       Z27, Z12, Z18
-	VPANDD       Z28, Z13, Z19
-	VPTERNLOGD   $0x6c, Z23, Z29, Z9
-	VPTERNLOGD   $0x6c, Z24, Z30, Z18
-	VPTERNLOGD   $0x6c, Z25, Z31, Z19
-	VPTERNLOGD   $0x6c, Z5, Z6, Z9
-	VPTERNLOGD   $0x6c, Z10, Z7, Z18
-	VPTERNLOGD   $0x6c, Z15, Z8, Z19
-	VPTERNLOGD   $0x78, Z14, Z26, Z9
-	VPTERNLOGD   $0x78, Z16, Z27, Z18
-	VPTERNLOGD   $0x78, Z17, Z28, Z19
-	VPROLD       $0x19, Z9, Z9
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z9, Z0, Z9
-	VPADDD       Z18, Z3, Z18
-	VPADDD       Z19, Z4, Z19
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    8384(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z14, Z26, Z0
-	VMOVDQU32    Z24, Z3
-	VPTERNLOGD   $0xca, Z16, Z27, Z3
-	VMOVDQU32    Z25, Z4
-	VPTERNLOGD   $0xca, Z17, Z28, Z4
-	VPANDD       Z29, Z14, Z6
-	VPANDD       Z30, Z16, Z7
-	VPANDD       Z31, Z17, Z8
-	VPTERNLOGD   $0x6c, Z26, Z11, Z6
-	VPTERNLOGD   $0x6c, Z27, Z12, Z7
-	VPTERNLOGD   $0x6c, Z28, Z13, Z8
-	VPTERNLOGD   $0x6c, Z20, Z0, Z6
-	VPTERNLOGD   $0x6c, Z21, Z3, Z7
-	VPTERNLOGD   $0x6c, Z22, Z4, Z8
-	VPTERNLOGD   $0x78, Z9, Z29, Z6
-	VPTERNLOGD   $0x78, Z18, Z30, Z7
-	VPTERNLOGD   $0x78, Z19, Z31, Z8
+	VPTERNLOGD   $0x78, Z2, Z18, Z6
+	VPTERNLOGD   $0x6c, Z12, Z21, Z6
 	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z6, Z13, Z6
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z16, Z9
+	VMOVDQU32    Z5, Z8
+	VPTERNLOGD   $0xca, Z18, Z4, Z8
+	VMOVDQU32    Z2, Z13
+	VPTERNLOGD   $0x60, Z12, Z5, Z13
+	VMOVDQU32    Z12, Z16
+	VPTERNLOGD   $0x40, Z5, Z10, Z16
+	VPTERNLOGD   $0x96, Z13, Z8, Z16
+	VMOVDQU32    Z29, Z8
+	VPTERNLOGD   $0x78, Z26, Z3, Z8
+	VPTERNLOGD   $0x6c, Z15, Z1, Z8
 	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z6, Z5, Z6
-	VPADDD       Z7, Z10, Z7
-	VPADDD       Z8, Z15, Z8
+	VPADDD       Z8, Z14, Z8
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    768(AX), Z1
+	VPADDD       Z25, Z1, Z25
+	VMOVDQU32    Z29, Z13
+	VPTERNLOGD   $0xca, Z3, Z24, Z13
+	VMOVDQU32    Z26, Z14
+	VPTERNLOGD   $0x60, Z15, Z29, Z14
+	VMOVDQU32    Z15, Z21
+	VPTERNLOGD   $0x40, Z29, Z11, Z21
+	VPTERNLOGD   $0x96, Z14, Z13, Z21
+	VMOVDQU32    Z11, Z13
+	VPTERNLOGD   $0x78, Z29, Z26, Z13
+	VPTERNLOGD   $0x6c, Z8, Z21, Z13
+	VMOVDQU32    Z19, Z14
+	VPTERNLOGD   $0x78, Z30, Z17, Z14
+	VPTERNLOGD   $0x6c, Z0, Z23, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z27, Z14
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z1, Z28
+	VMOVDQU32    Z19, Z21
+	VPTERNLOGD   $0xca, Z17, Z7, Z21
+	VMOVDQU32    Z30, Z22
+	VPTERNLOGD   $0x60, Z0, Z19, Z22
+	VMOVDQU32    Z0, Z23
+	VPTERNLOGD   $0x40, Z19, Z20, Z23
+	VPTERNLOGD   $0x96, Z22, Z21, Z23
+	VMOVDQU32    Z20, Z21
+	VPTERNLOGD   $0x78, Z19, Z30, Z21
+	VPTERNLOGD   $0x6c, Z14, Z23, Z21
+	VMOVDQU32    Z10, Z22
+	VPTERNLOGD   $0x78, Z5, Z2, Z22
+	VPTERNLOGD   $0x6c, Z6, Z16, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z9, Z22
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z1, Z4
+	VMOVDQU32    Z10, Z1
+	VPTERNLOGD   $0xca, Z2, Z18, Z1
+	VMOVDQU32    Z5, Z9
+	VPTERNLOGD   $0x60, Z6, Z10, Z9
+	VMOVDQU32    Z6, Z16
+	VPTERNLOGD   $0x40, Z10, Z12, Z16
+	VPTERNLOGD   $0x96, Z9, Z1, Z16
+	VMOVDQU32    Z12, Z1
+	VPTERNLOGD   $0x78, Z10, Z5, Z1
+	VPTERNLOGD   $0x6c, Z22, Z16, Z1
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z25, Z13
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    832(AX), Z9
+	VPADDD       Z24, Z9, Z24
+	VMOVDQU32    Z11, Z16
+	VPTERNLOGD   $0xca, Z26, Z3, Z16
+	VMOVDQU32    Z29, Z23
+	VPTERNLOGD   $0x60, Z8, Z11, Z23
+	VMOVDQU32    Z8, Z25
+	VPTERNLOGD   $0x40, Z11, Z15, Z25
+	VPTERNLOGD   $0x96, Z23, Z16, Z25
+	VMOVDQU32    Z15, Z16
+	VPTERNLOGD   $0x78, Z11, Z29, Z16
+	VPTERNLOGD   $0x6c, Z13, Z25, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z24, Z16
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z28, Z21
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z9, Z7
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0xca, Z30, Z17, Z23
+	VMOVDQU32    Z19, Z24
+	VPTERNLOGD   $0x60, Z14, Z20, Z24
+	VMOVDQU32    Z14, Z25
+	VPTERNLOGD   $0x40, Z20, Z0, Z25
+	VPTERNLOGD   $0x96, Z24, Z23, Z25
+	VMOVDQU32    Z0, Z23
+	VPTERNLOGD   $0x78, Z20, Z19, Z23
+	VPTERNLOGD   $0x6c, Z21, Z25, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z7, Z23
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z9, Z18
+	VMOVDQU32    Z12, Z4
+	VPTERNLOGD   $0xca, Z5, Z2, Z4
+	VMOVDQU32    Z10, Z7
+	VPTERNLOGD   $0x60, Z22, Z12, Z7
+	VMOVDQU32    Z22, Z9
+	VPTERNLOGD   $0x40, Z12, Z6, Z9
+	VPTERNLOGD   $0x96, Z7, Z4, Z9
+	VMOVDQU32    Z6, Z4
+	VPTERNLOGD   $0x78, Z12, Z10, Z4
+	VPTERNLOGD   $0x6c, Z1, Z9, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z18, Z4
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    896(AX), Z7
+	VPADDD       Z3, Z7, Z3
+	VMOVDQU32    Z15, Z9
+	VPTERNLOGD   $0xca, Z29, Z26, Z9
+	VMOVDQU32    Z11, Z18
+	VPTERNLOGD   $0x60, Z13, Z15, Z18
+	VMOVDQU32    Z13, Z24
+	VPTERNLOGD   $0x40, Z15, Z8, Z24
+	VPTERNLOGD   $0x96, Z18, Z9, Z24
+	VMOVDQU32    Z8, Z9
+	VPTERNLOGD   $0x78, Z15, Z11, Z9
+	VPTERNLOGD   $0x6c, Z16, Z24, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z3, Z9
+	VPROLD       $0x15, Z26, Z26
+	VMOVDQU32    960(AX), Z3
+	VPADDD       Z26, Z3, Z26
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       Z17, Z7, Z17
+	VMOVDQU32    Z0, Z18
+	VPTERNLOGD   $0xca, Z19, Z30, Z18
+	VMOVDQU32    Z20, Z24
+	VPTERNLOGD   $0x60, Z21, Z0, Z24
+	VMOVDQU32    Z21, Z25
+	VPTERNLOGD   $0x40, Z0, Z14, Z25
+	VPTERNLOGD   $0x96, Z24, Z18, Z25
+	VMOVDQU32    Z14, Z18
+	VPTERNLOGD   $0x78, Z0, Z20, Z18
+	VPTERNLOGD   $0x6c, Z23, Z25, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z17, Z18
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z3, Z30
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z7, Z2
+	VMOVDQU32    Z6, Z7
+	VPTERNLOGD   $0xca, Z10, Z5, Z7
+	VMOVDQU32    Z12, Z17
+	VPTERNLOGD   $0x60, Z1, Z6, Z17
+	VMOVDQU32    Z1, Z24
+	VPTERNLOGD   $0x40, Z6, Z22, Z24
+	VPTERNLOGD   $0x96, Z17, Z7, Z24
+	VMOVDQU32    Z22, Z7
+	VPTERNLOGD   $0x78, Z6, Z12, Z7
+	VPTERNLOGD   $0x6c, Z4, Z24, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z2, Z7
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z3, Z5
+	VMOVDQU32    Z8, Z2
+	VPTERNLOGD   $0xca, Z11, Z29, Z2
+	VMOVDQU32    Z15, Z3
+	VPTERNLOGD   $0x60, Z16, Z8, Z3
+	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0x40, Z8, Z13, Z17
+	VPTERNLOGD   $0x96, Z3, Z2, Z17
+	VMOVDQU32    Z13, Z2
+	VPTERNLOGD   $0x78, Z8, Z15, Z2
+	VPTERNLOGD   $0x6c, Z9, Z17, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z26, Z2
+	VPROLD       $0x15, Z29, Z29
+	VMOVDQU32    1024(AX), Z3
+	VPADDD       Z29, Z3, Z29
+	VMOVDQU32    Z13, Z17
+	VPTERNLOGD   $0xca, Z15, Z11, Z17
+	VMOVDQU32    Z8, Z24
+	VPTERNLOGD   $0x60, Z9, Z13, Z24
+	VMOVDQU32    Z14, Z25
+	VPTERNLOGD   $0xca, Z20, Z19, Z25
+	VMOVDQU32    Z0, Z26
+	VPTERNLOGD   $0x60, Z23, Z14, Z26
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0x40, Z14, Z21, Z27
+	VPTERNLOGD   $0x96, Z26, Z25, Z27
+	VMOVDQU32    Z21, Z25
+	VPTERNLOGD   $0x78, Z14, Z0, Z25
+	VPTERNLOGD   $0x6c, Z18, Z27, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z30, Z25
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z3, Z19
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0xca, Z0, Z20, Z26
+	VMOVDQU32    Z14, Z27
+	VPTERNLOGD   $0x60, Z18, Z21, Z27
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0xca, Z12, Z10, Z28
+	VMOVDQU32    Z6, Z30
+	VPTERNLOGD   $0x60, Z4, Z22, Z30
+	VMOVDQU32    Z4, Z31
+	VPTERNLOGD   $0x40, Z22, Z1, Z31
+	VPTERNLOGD   $0x96, Z30, Z28, Z31
+	VMOVDQU32    Z1, Z28
+	VPTERNLOGD   $0x78, Z22, Z6, Z28
+	VPTERNLOGD   $0x6c, Z7, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z5, Z28
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z3, Z10
+	VMOVDQU32    Z1, Z3
+	VPTERNLOGD   $0xca, Z6, Z12, Z3
+	VMOVDQU32    Z22, Z5
+	VPTERNLOGD   $0x60, Z7, Z1, Z5
+	VMOVDQU32    Z9, Z30
+	VPTERNLOGD   $0x40, Z13, Z16, Z30
+	VPTERNLOGD   $0x96, Z24, Z17, Z30
+	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0x78, Z13, Z8, Z17
+	VPTERNLOGD   $0x6c, Z2, Z30, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z29, Z17
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    1088(AX), Z24
+	VPADDD       Z11, Z24, Z11
+	VMOVDQU32    Z16, Z29
+	VPTERNLOGD   $0xca, Z8, Z15, Z29
+	VMOVDQU32    Z13, Z30
+	VPTERNLOGD   $0x60, Z2, Z16, Z30
+	VMOVDQU32    Z2, Z31
+	VPTERNLOGD   $0x40, Z16, Z9, Z31
+	VPTERNLOGD   $0x96, Z30, Z29, Z31
+	VMOVDQU32    Z18, Z29
+	VPTERNLOGD   $0x40, Z21, Z23, Z29
+	VPTERNLOGD   $0x96, Z27, Z26, Z29
+	VMOVDQU32    Z23, Z26
+	VPTERNLOGD   $0x78, Z21, Z14, Z26
+	VPTERNLOGD   $0x6c, Z25, Z29, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z19, Z26
 	VPROLD       $0x15, Z20, Z20
-	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z20, Z24, Z20
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0xca, Z14, Z0, Z19
+	VMOVDQU32    Z21, Z27
+	VPTERNLOGD   $0x60, Z25, Z23, Z27
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0x40, Z23, Z18, Z29
+	VPTERNLOGD   $0x96, Z27, Z19, Z29
+	VMOVDQU32    Z7, Z19
+	VPTERNLOGD   $0x40, Z1, Z4, Z19
+	VPTERNLOGD   $0x96, Z5, Z3, Z19
+	VMOVDQU32    Z4, Z3
+	VPTERNLOGD   $0x78, Z1, Z22, Z3
+	VPTERNLOGD   $0x6c, Z28, Z19, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z10, Z3
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z24, Z12
+	VMOVDQU32    Z4, Z5
+	VPTERNLOGD   $0xca, Z22, Z6, Z5
+	VMOVDQU32    Z1, Z10
+	VPTERNLOGD   $0x60, Z28, Z4, Z10
+	VMOVDQU32    Z28, Z19
+	VPTERNLOGD   $0x40, Z4, Z7, Z19
+	VPTERNLOGD   $0x96, Z10, Z5, Z19
+	VMOVDQU32    Z9, Z5
+	VPTERNLOGD   $0x78, Z16, Z13, Z5
+	VPTERNLOGD   $0x6c, Z17, Z31, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z11, Z5
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    1152(AX), Z10
+	VPADDD       Z15, Z10, Z15
+	VMOVDQU32    Z9, Z11
+	VPTERNLOGD   $0xca, Z13, Z8, Z11
+	VMOVDQU32    Z16, Z24
+	VPTERNLOGD   $0x60, Z17, Z9, Z24
+	VMOVDQU32    Z17, Z27
+	VPTERNLOGD   $0x40, Z9, Z2, Z27
+	VPTERNLOGD   $0x96, Z24, Z11, Z27
+	VMOVDQU32    Z2, Z11
+	VPTERNLOGD   $0x78, Z9, Z16, Z11
+	VPTERNLOGD   $0x6c, Z5, Z27, Z11
+	VMOVDQU32    Z18, Z24
+	VPTERNLOGD   $0x78, Z23, Z21, Z24
+	VPTERNLOGD   $0x6c, Z26, Z29, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z20, Z24
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z10, Z0
+	VMOVDQU32    Z18, Z20
+	VPTERNLOGD   $0xca, Z21, Z14, Z20
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0x60, Z26, Z18, Z27
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0x40, Z18, Z25, Z29
+	VPTERNLOGD   $0x96, Z27, Z20, Z29
+	VMOVDQU32    Z25, Z20
+	VPTERNLOGD   $0x78, Z18, Z23, Z20
+	VPTERNLOGD   $0x6c, Z24, Z29, Z20
+	VMOVDQU32    Z7, Z27
+	VPTERNLOGD   $0x78, Z4, Z1, Z27
+	VPTERNLOGD   $0x6c, Z3, Z19, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z12, Z27
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z10, Z6
+	VMOVDQU32    Z7, Z10
+	VPTERNLOGD   $0xca, Z1, Z22, Z10
+	VMOVDQU32    Z4, Z12
+	VPTERNLOGD   $0x60, Z3, Z7, Z12
+	VMOVDQU32    Z3, Z19
+	VPTERNLOGD   $0x40, Z7, Z28, Z19
+	VPTERNLOGD   $0x96, Z12, Z10, Z19
+	VMOVDQU32    Z28, Z10
+	VPTERNLOGD   $0x78, Z7, Z4, Z10
+	VPTERNLOGD   $0x6c, Z27, Z19, Z10
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z15, Z11
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    1216(AX), Z12
+	VPADDD       Z8, Z12, Z8
+	VMOVDQU32    Z2, Z15
+	VPTERNLOGD   $0xca, Z16, Z13, Z15
+	VMOVDQU32    Z9, Z19
+	VPTERNLOGD   $0x60, Z5, Z2, Z19
+	VMOVDQU32    Z5, Z29
+	VPTERNLOGD   $0x40, Z2, Z17, Z29
+	VPTERNLOGD   $0x96, Z19, Z15, Z29
+	VMOVDQU32    Z17, Z15
+	VPTERNLOGD   $0x78, Z2, Z9, Z15
+	VPTERNLOGD   $0x6c, Z11, Z29, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z8, Z15
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z0, Z20
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z12, Z14
+	VMOVDQU32    Z25, Z0
+	VPTERNLOGD   $0xca, Z23, Z21, Z0
+	VMOVDQU32    Z18, Z8
+	VPTERNLOGD   $0x60, Z24, Z25, Z8
+	VMOVDQU32    Z24, Z19
+	VPTERNLOGD   $0x40, Z25, Z26, Z19
+	VPTERNLOGD   $0x96, Z8, Z0, Z19
+	VMOVDQU32    Z26, Z0
+	VPTERNLOGD   $0x78, Z25, Z18, Z0
+	VPTERNLOGD   $0x6c, Z20, Z19, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z14, Z0
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z6, Z10
 	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z12, Z22
+	VMOVDQU32    Z28, Z6
+	VPTERNLOGD   $0xca, Z4, Z1, Z6
+	VMOVDQU32    Z7, Z8
+	VPTERNLOGD   $0x60, Z27, Z28, Z8
+	VMOVDQU32    Z27, Z12
+	VPTERNLOGD   $0x40, Z28, Z3, Z12
+	VPTERNLOGD   $0x96, Z8, Z6, Z12
+	VMOVDQU32    Z3, Z6
+	VPTERNLOGD   $0x78, Z28, Z7, Z6
+	VPTERNLOGD   $0x6c, Z10, Z12, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z22, Z6
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    1280(AX), Z8
+	VPADDD       Z13, Z8, Z13
+	VMOVDQU32    Z17, Z12
+	VPTERNLOGD   $0xca, Z9, Z16, Z12
+	VMOVDQU32    Z2, Z14
+	VPTERNLOGD   $0x60, Z11, Z17, Z14
+	VMOVDQU32    Z11, Z19
+	VPTERNLOGD   $0x40, Z17, Z5, Z19
+	VPTERNLOGD   $0x96, Z14, Z12, Z19
+	VMOVDQU32    Z5, Z12
+	VPTERNLOGD   $0x78, Z17, Z2, Z12
+	VPTERNLOGD   $0x6c, Z15, Z19, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z13, Z12
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    1344(AX), Z13
+	VPADDD       Z16, Z13, Z16
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z8, Z21
+	VMOVDQU32    Z26, Z14
+	VPTERNLOGD   $0xca, Z18, Z23, Z14
+	VMOVDQU32    Z25, Z19
+	VPTERNLOGD   $0x60, Z20, Z26, Z19
+	VMOVDQU32    Z20, Z22
+	VPTERNLOGD   $0x40, Z26, Z24, Z22
+	VPTERNLOGD   $0x96, Z19, Z14, Z22
+	VMOVDQU32    Z24, Z14
+	VPTERNLOGD   $0x78, Z26, Z25, Z14
+	VPTERNLOGD   $0x6c, Z0, Z22, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z21, Z14
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z13, Z23
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z8, Z1
+	VMOVDQU32    Z3, Z8
+	VPTERNLOGD   $0xca, Z7, Z4, Z8
+	VMOVDQU32    Z28, Z19
+	VPTERNLOGD   $0x60, Z10, Z3, Z19
+	VMOVDQU32    Z10, Z21
+	VPTERNLOGD   $0x40, Z3, Z27, Z21
+	VPTERNLOGD   $0x96, Z19, Z8, Z21
+	VMOVDQU32    Z27, Z8
+	VPTERNLOGD   $0x78, Z3, Z28, Z8
+	VPTERNLOGD   $0x6c, Z6, Z21, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z1, Z8
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z13, Z4
+	VMOVDQU32    Z5, Z1
+	VPTERNLOGD   $0xca, Z2, Z9, Z1
+	VMOVDQU32    Z17, Z13
+	VPTERNLOGD   $0x60, Z15, Z5, Z13
+	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0x40, Z5, Z11, Z19
+	VPTERNLOGD   $0x96, Z13, Z1, Z19
+	VMOVDQU32    Z11, Z1
+	VPTERNLOGD   $0x78, Z5, Z17, Z1
+	VPTERNLOGD   $0x6c, Z12, Z19, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z16, Z1
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    1408(AX), Z13
+	VPADDD       Z9, Z13, Z9
+	VMOVDQU32    Z11, Z16
+	VPTERNLOGD   $0xca, Z17, Z2, Z16
+	VMOVDQU32    Z5, Z19
+	VPTERNLOGD   $0x60, Z12, Z11, Z19
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0xca, Z25, Z18, Z21
+	VMOVDQU32    Z26, Z22
+	VPTERNLOGD   $0x60, Z0, Z24, Z22
+	VMOVDQU32    Z0, Z29
+	VPTERNLOGD   $0x40, Z24, Z20, Z29
+	VPTERNLOGD   $0x96, Z22, Z21, Z29
+	VMOVDQU32    Z20, Z21
+	VPTERNLOGD   $0x78, Z24, Z26, Z21
+	VPTERNLOGD   $0x6c, Z14, Z29, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z23, Z21
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z13, Z18
+	VMOVDQU32    Z20, Z22
+	VPTERNLOGD   $0xca, Z26, Z25, Z22
+	VMOVDQU32    Z24, Z23
+	VPTERNLOGD   $0x60, Z14, Z20, Z23
+	VMOVDQU32    Z27, Z29
+	VPTERNLOGD   $0xca, Z28, Z7, Z29
+	VMOVDQU32    Z3, Z30
+	VPTERNLOGD   $0x60, Z6, Z27, Z30
+	VMOVDQU32    Z6, Z31
+	VPTERNLOGD   $0x40, Z27, Z10, Z31
+	VPTERNLOGD   $0x96, Z30, Z29, Z31
+	VMOVDQU32    Z10, Z29
+	VPTERNLOGD   $0x78, Z27, Z3, Z29
+	VPTERNLOGD   $0x6c, Z8, Z31, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z4, Z29
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z13, Z7
+	VMOVDQU32    Z10, Z4
+	VPTERNLOGD   $0xca, Z3, Z28, Z4
+	VMOVDQU32    Z27, Z13
+	VPTERNLOGD   $0x60, Z8, Z10, Z13
+	VMOVDQU32    Z12, Z30
+	VPTERNLOGD   $0x40, Z11, Z15, Z30
+	VPTERNLOGD   $0x96, Z19, Z16, Z30
+	VMOVDQU32    Z15, Z16
+	VPTERNLOGD   $0x78, Z11, Z5, Z16
+	VPTERNLOGD   $0x6c, Z1, Z30, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z9, Z16
+	VPROLD       $0x15, Z2, Z2
+	VMOVDQU32    1472(AX), Z9
+	VPADDD       Z2, Z9, Z2
+	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0xca, Z5, Z17, Z19
+	VMOVDQU32    Z11, Z30
+	VPTERNLOGD   $0x60, Z1, Z15, Z30
+	VMOVDQU32    Z1, Z31
+	VPTERNLOGD   $0x40, Z15, Z12, Z31
+	VPTERNLOGD   $0x96, Z30, Z19, Z31
+	VMOVDQU32    Z14, Z19
+	VPTERNLOGD   $0x40, Z20, Z0, Z19
+	VPTERNLOGD   $0x96, Z23, Z22, Z19
+	VMOVDQU32    Z0, Z22
+	VPTERNLOGD   $0x78, Z20, Z24, Z22
+	VPTERNLOGD   $0x6c, Z21, Z19, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z18, Z22
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z9, Z25
+	VMOVDQU32    Z0, Z18
+	VPTERNLOGD   $0xca, Z24, Z26, Z18
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0x60, Z21, Z0, Z19
+	VMOVDQU32    Z21, Z23
+	VPTERNLOGD   $0x40, Z0, Z14, Z23
+	VPTERNLOGD   $0x96, Z19, Z18, Z23
+	VMOVDQU32    Z8, Z18
+	VPTERNLOGD   $0x40, Z10, Z6, Z18
+	VPTERNLOGD   $0x96, Z13, Z4, Z18
+	VMOVDQU32    Z6, Z4
+	VPTERNLOGD   $0x78, Z10, Z27, Z4
+	VPTERNLOGD   $0x6c, Z29, Z18, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z7, Z4
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z9, Z28
+	VMOVDQU32    Z6, Z7
+	VPTERNLOGD   $0xca, Z27, Z3, Z7
+	VMOVDQU32    Z10, Z9
+	VPTERNLOGD   $0x60, Z29, Z6, Z9
+	VMOVDQU32    Z29, Z13
+	VPTERNLOGD   $0x40, Z6, Z8, Z13
+	VPTERNLOGD   $0x96, Z9, Z7, Z13
+	VMOVDQU32    Z12, Z7
+	VPTERNLOGD   $0x78, Z15, Z11, Z7
+	VPTERNLOGD   $0x6c, Z16, Z31, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z2, Z7
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    1536(AX), Z2
+	VPADDD       Z17, Z2, Z17
+	VMOVDQU32    Z12, Z9
+	VPTERNLOGD   $0xca, Z11, Z5, Z9
+	VMOVDQU32    Z15, Z18
+	VPTERNLOGD   $0x60, Z16, Z12, Z18
+	VMOVDQU32    Z16, Z19
+	VPTERNLOGD   $0x40, Z12, Z1, Z19
+	VPTERNLOGD   $0x96, Z18, Z9, Z19
+	VMOVDQU32    Z1, Z9
+	VPTERNLOGD   $0x78, Z12, Z15, Z9
+	VPTERNLOGD   $0x6c, Z7, Z19, Z9
+	VMOVDQU32    Z14, Z18
+	VPTERNLOGD   $0x78, Z0, Z20, Z18
+	VPTERNLOGD   $0x6c, Z22, Z23, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z25, Z18
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z2, Z26
+	VMOVDQU32    Z14, Z19
+	VPTERNLOGD   $0xca, Z20, Z24, Z19
+	VMOVDQU32    Z0, Z23
+	VPTERNLOGD   $0x60, Z22, Z14, Z23
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0x40, Z14, Z21, Z25
+	VPTERNLOGD   $0x96, Z23, Z19, Z25
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0x78, Z14, Z0, Z19
+	VPTERNLOGD   $0x6c, Z18, Z25, Z19
+	VMOVDQU32    Z8, Z23
+	VPTERNLOGD   $0x78, Z6, Z10, Z23
+	VPTERNLOGD   $0x6c, Z4, Z13, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z28, Z23
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z3
+	VMOVDQU32    Z8, Z2
+	VPTERNLOGD   $0xca, Z10, Z27, Z2
+	VMOVDQU32    Z6, Z13
+	VPTERNLOGD   $0x60, Z4, Z8, Z13
+	VMOVDQU32    Z4, Z25
+	VPTERNLOGD   $0x40, Z8, Z29, Z25
+	VPTERNLOGD   $0x96, Z13, Z2, Z25
+	VMOVDQU32    Z29, Z2
+	VPTERNLOGD   $0x78, Z8, Z6, Z2
+	VPTERNLOGD   $0x6c, Z23, Z25, Z2
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z17, Z9
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    1600(AX), Z13
+	VPADDD       Z5, Z13, Z5
+	VMOVDQU32    Z1, Z17
+	VPTERNLOGD   $0xca, Z15, Z11, Z17
+	VMOVDQU32    Z12, Z25
+	VPTERNLOGD   $0x60, Z7, Z1, Z25
+	VMOVDQU32    Z7, Z28
+	VPTERNLOGD   $0x40, Z1, Z16, Z28
+	VPTERNLOGD   $0x96, Z25, Z17, Z28
+	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0x78, Z1, Z12, Z17
+	VPTERNLOGD   $0x6c, Z9, Z28, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z5, Z17
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z26, Z19
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z13, Z24
+	VMOVDQU32    Z21, Z5
+	VPTERNLOGD   $0xca, Z0, Z20, Z5
+	VMOVDQU32    Z14, Z25
+	VPTERNLOGD   $0x60, Z18, Z21, Z25
+	VMOVDQU32    Z18, Z26
+	VPTERNLOGD   $0x40, Z21, Z22, Z26
+	VPTERNLOGD   $0x96, Z25, Z5, Z26
+	VMOVDQU32    Z22, Z5
+	VPTERNLOGD   $0x78, Z21, Z14, Z5
+	VPTERNLOGD   $0x6c, Z19, Z26, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z24, Z5
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z3, Z2
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z13, Z27
+	VMOVDQU32    Z29, Z3
+	VPTERNLOGD   $0xca, Z6, Z10, Z3
+	VMOVDQU32    Z8, Z13
+	VPTERNLOGD   $0x60, Z23, Z29, Z13
+	VMOVDQU32    Z23, Z24
+	VPTERNLOGD   $0x40, Z29, Z4, Z24
+	VPTERNLOGD   $0x96, Z13, Z3, Z24
+	VMOVDQU32    Z4, Z3
+	VPTERNLOGD   $0x78, Z29, Z8, Z3
+	VPTERNLOGD   $0x6c, Z2, Z24, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z27, Z3
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    1664(AX), Z13
+	VPADDD       Z11, Z13, Z11
+	VMOVDQU32    Z16, Z24
+	VPTERNLOGD   $0xca, Z12, Z15, Z24
+	VMOVDQU32    Z1, Z25
+	VPTERNLOGD   $0x60, Z9, Z16, Z25
+	VMOVDQU32    Z9, Z26
+	VPTERNLOGD   $0x40, Z16, Z7, Z26
+	VPTERNLOGD   $0x96, Z25, Z24, Z26
+	VMOVDQU32    Z7, Z24
+	VPTERNLOGD   $0x78, Z16, Z1, Z24
+	VPTERNLOGD   $0x6c, Z17, Z26, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z11, Z24
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    1728(AX), Z11
+	VPADDD       Z15, Z11, Z15
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z13, Z20
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0xca, Z14, Z0, Z25
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0x60, Z19, Z22, Z26
+	VMOVDQU32    Z19, Z27
+	VPTERNLOGD   $0x40, Z22, Z18, Z27
+	VPTERNLOGD   $0x96, Z26, Z25, Z27
+	VMOVDQU32    Z18, Z25
+	VPTERNLOGD   $0x78, Z22, Z21, Z25
+	VPTERNLOGD   $0x6c, Z5, Z27, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z20, Z25
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z11, Z0
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z13, Z10
+	VMOVDQU32    Z4, Z13
+	VPTERNLOGD   $0xca, Z8, Z6, Z13
+	VMOVDQU32    Z29, Z20
+	VPTERNLOGD   $0x60, Z2, Z4, Z20
+	VMOVDQU32    Z2, Z26
+	VPTERNLOGD   $0x40, Z4, Z23, Z26
+	VPTERNLOGD   $0x96, Z20, Z13, Z26
+	VMOVDQU32    Z23, Z13
+	VPTERNLOGD   $0x78, Z4, Z29, Z13
+	VPTERNLOGD   $0x6c, Z3, Z26, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z10, Z13
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z11, Z6
+	VMOVDQU32    Z7, Z10
+	VPTERNLOGD   $0xca, Z1, Z12, Z10
+	VMOVDQU32    Z16, Z11
+	VPTERNLOGD   $0x60, Z17, Z7, Z11
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0x40, Z7, Z9, Z20
+	VPTERNLOGD   $0x96, Z11, Z10, Z20
+	VMOVDQU32    Z9, Z10
+	VPTERNLOGD   $0x78, Z7, Z16, Z10
+	VPTERNLOGD   $0x6c, Z24, Z20, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z15, Z10
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    1792(AX), Z11
+	VPADDD       Z12, Z11, Z12
+	VMOVDQU32    Z9, Z15
+	VPTERNLOGD   $0xca, Z16, Z1, Z15
+	VMOVDQU32    Z7, Z20
+	VPTERNLOGD   $0x60, Z24, Z9, Z20
+	VMOVDQU32    Z18, Z26
+	VPTERNLOGD   $0xca, Z21, Z14, Z26
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0x60, Z5, Z18, Z27
+	VMOVDQU32    Z5, Z28
+	VPTERNLOGD   $0x40, Z18, Z19, Z28
+	VPTERNLOGD   $0x96, Z27, Z26, Z28
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0x78, Z18, Z22, Z26
+	VPTERNLOGD   $0x6c, Z25, Z28, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z0, Z26
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z11, Z14
+	VMOVDQU32    Z19, Z0
+	VPTERNLOGD   $0xca, Z22, Z21, Z0
+	VMOVDQU32    Z18, Z27
+	VPTERNLOGD   $0x60, Z25, Z19, Z27
+	VMOVDQU32    Z23, Z28
+	VPTERNLOGD   $0xca, Z29, Z8, Z28
+	VMOVDQU32    Z4, Z30
+	VPTERNLOGD   $0x60, Z3, Z23, Z30
+	VMOVDQU32    Z3, Z31
+	VPTERNLOGD   $0x40, Z23, Z2, Z31
+	VPTERNLOGD   $0x96, Z30, Z28, Z31
+	VMOVDQU32    Z2, Z28
+	VPTERNLOGD   $0x78, Z23, Z4, Z28
+	VPTERNLOGD   $0x6c, Z13, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z6, Z28
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z11, Z8
+	VMOVDQU32    Z2, Z6
+	VPTERNLOGD   $0xca, Z4, Z29, Z6
+	VMOVDQU32    Z23, Z11
+	VPTERNLOGD   $0x60, Z13, Z2, Z11
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x40, Z9, Z17, Z30
+	VPTERNLOGD   $0x96, Z20, Z15, Z30
+	VMOVDQU32    Z17, Z15
+	VPTERNLOGD   $0x78, Z9, Z7, Z15
+	VPTERNLOGD   $0x6c, Z10, Z30, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z12, Z15
+	VPROLD       $0x15, Z1, Z1
+	VMOVDQU32    1856(AX), Z12
+	VPADDD       Z1, Z12, Z1
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0xca, Z7, Z16, Z20
+	VMOVDQU32    Z9, Z30
+	VPTERNLOGD   $0x60, Z10, Z17, Z30
+	VMOVDQU32    Z10, Z31
+	VPTERNLOGD   $0x40, Z17, Z24, Z31
+	VPTERNLOGD   $0x96, Z30, Z20, Z31
+	VMOVDQU32    Z25, Z20
+	VPTERNLOGD   $0x40, Z19, Z5, Z20
+	VPTERNLOGD   $0x96, Z27, Z0, Z20
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0x78, Z19, Z18, Z0
+	VPTERNLOGD   $0x6c, Z26, Z20, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z14, Z0
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z12, Z21
+	VMOVDQU32    Z5, Z14
+	VPTERNLOGD   $0xca, Z18, Z22, Z14
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0x60, Z26, Z5, Z20
+	VMOVDQU32    Z26, Z27
+	VPTERNLOGD   $0x40, Z5, Z25, Z27
+	VPTERNLOGD   $0x96, Z20, Z14, Z27
+	VMOVDQU32    Z13, Z14
+	VPTERNLOGD   $0x40, Z2, Z3, Z14
+	VPTERNLOGD   $0x96, Z11, Z6, Z14
+	VMOVDQU32    Z3, Z6
+	VPTERNLOGD   $0x78, Z2, Z23, Z6
+	VPTERNLOGD   $0x6c, Z28, Z14, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z8, Z6
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z12, Z29
+	VMOVDQU32    Z3, Z8
+	VPTERNLOGD   $0xca, Z23, Z4, Z8
+	VMOVDQU32    Z2, Z11
+	VPTERNLOGD   $0x60, Z28, Z3, Z11
+	VMOVDQU32    Z28, Z12
+	VPTERNLOGD   $0x40, Z3, Z13, Z12
+	VPTERNLOGD   $0x96, Z11, Z8, Z12
+	VMOVDQU32    Z24, Z8
+	VPTERNLOGD   $0x78, Z17, Z9, Z8
+	VPTERNLOGD   $0x6c, Z15, Z31, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z1, Z8
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    1920(AX), Z1
+	VPADDD       Z16, Z1, Z16
+	VMOVDQU32    Z24, Z11
+	VPTERNLOGD   $0xca, Z9, Z7, Z11
+	VMOVDQU32    Z17, Z14
+	VPTERNLOGD   $0x60, Z15, Z24, Z14
+	VMOVDQU32    Z15, Z20
+	VPTERNLOGD   $0x40, Z24, Z10, Z20
+	VPTERNLOGD   $0x96, Z14, Z11, Z20
+	VMOVDQU32    Z10, Z11
+	VPTERNLOGD   $0x78, Z24, Z17, Z11
+	VPTERNLOGD   $0x6c, Z8, Z20, Z11
+	VMOVDQU32    Z25, Z14
+	VPTERNLOGD   $0x78, Z5, Z19, Z14
+	VPTERNLOGD   $0x6c, Z0, Z27, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z21, Z14
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z1, Z22
+	VMOVDQU32    Z25, Z20
+	VPTERNLOGD   $0xca, Z19, Z18, Z20
+	VMOVDQU32    Z5, Z21
+	VPTERNLOGD   $0x60, Z0, Z25, Z21
+	VMOVDQU32    Z0, Z27
+	VPTERNLOGD   $0x40, Z25, Z26, Z27
+	VPTERNLOGD   $0x96, Z21, Z20, Z27
+	VMOVDQU32    Z26, Z20
+	VPTERNLOGD   $0x78, Z25, Z5, Z20
+	VPTERNLOGD   $0x6c, Z14, Z27, Z20
+	VMOVDQU32    Z13, Z21
+	VPTERNLOGD   $0x78, Z3, Z2, Z21
+	VPTERNLOGD   $0x6c, Z6, Z12, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z29, Z21
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z1, Z4
+	VMOVDQU32    Z13, Z1
+	VPTERNLOGD   $0xca, Z2, Z23, Z1
+	VMOVDQU32    Z3, Z12
+	VPTERNLOGD   $0x60, Z6, Z13, Z12
+	VMOVDQU32    Z6, Z27
+	VPTERNLOGD   $0x40, Z13, Z28, Z27
+	VPTERNLOGD   $0x96, Z12, Z1, Z27
+	VMOVDQU32    Z28, Z1
+	VPTERNLOGD   $0x78, Z13, Z3, Z1
+	VPTERNLOGD   $0x6c, Z21, Z27, Z1
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z16, Z11
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    1984(AX), Z12
+	VPADDD       Z7, Z12, Z7
+	VMOVDQU32    Z10, Z16
+	VPTERNLOGD   $0xca, Z17, Z9, Z16
+	VMOVDQU32    Z24, Z27
+	VPTERNLOGD   $0x60, Z8, Z10, Z27
+	VMOVDQU32    Z8, Z29
+	VPTERNLOGD   $0x40, Z10, Z15, Z29
+	VPTERNLOGD   $0x96, Z27, Z16, Z29
+	VMOVDQU32    Z15, Z16
+	VPTERNLOGD   $0x78, Z10, Z24, Z16
+	VPTERNLOGD   $0x6c, Z11, Z29, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z7, Z16
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z22, Z20
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z12, Z18
+	VMOVDQU32    Z26, Z7
+	VPTERNLOGD   $0xca, Z5, Z19, Z7
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0x60, Z14, Z26, Z22
+	VMOVDQU32    Z14, Z27
+	VPTERNLOGD   $0x40, Z26, Z0, Z27
+	VPTERNLOGD   $0x96, Z22, Z7, Z27
+	VMOVDQU32    Z0, Z7
+	VPTERNLOGD   $0x78, Z26, Z25, Z7
+	VPTERNLOGD   $0x6c, Z20, Z27, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z18, Z7
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z12, Z23
+	VMOVDQU32    Z28, Z4
+	VPTERNLOGD   $0xca, Z3, Z2, Z4
+	VMOVDQU32    Z13, Z12
+	VPTERNLOGD   $0x60, Z21, Z28, Z12
+	VMOVDQU32    Z21, Z18
+	VPTERNLOGD   $0x40, Z28, Z6, Z18
+	VPTERNLOGD   $0x96, Z12, Z4, Z18
+	VMOVDQU32    Z6, Z4
+	VPTERNLOGD   $0x78, Z28, Z13, Z4
+	VPTERNLOGD   $0x6c, Z1, Z18, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z23, Z4
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    2048(AX), Z12
+	VPADDD       Z9, Z12, Z9
+	VMOVDQU32    Z15, Z18
+	VPTERNLOGD   $0xca, Z24, Z17, Z18
+	VMOVDQU32    Z10, Z22
+	VPTERNLOGD   $0x60, Z11, Z15, Z22
+	VMOVDQU32    Z11, Z23
+	VPTERNLOGD   $0x40, Z15, Z8, Z23
+	VPTERNLOGD   $0x96, Z22, Z18, Z23
+	VMOVDQU32    Z8, Z18
+	VPTERNLOGD   $0x78, Z15, Z10, Z18
+	VPTERNLOGD   $0x6c, Z16, Z23, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z9, Z18
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    2112(AX), Z9
+	VPADDD       Z17, Z9, Z17
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z12, Z19
+	VMOVDQU32    Z0, Z22
+	VPTERNLOGD   $0xca, Z25, Z5, Z22
+	VMOVDQU32    Z26, Z23
+	VPTERNLOGD   $0x60, Z20, Z0, Z23
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0x40, Z0, Z14, Z27
+	VPTERNLOGD   $0x96, Z23, Z22, Z27
+	VMOVDQU32    Z14, Z22
+	VPTERNLOGD   $0x78, Z0, Z26, Z22
+	VPTERNLOGD   $0x6c, Z7, Z27, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z19, Z22
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z9, Z5
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z12, Z2
+	VMOVDQU32    Z6, Z12
+	VPTERNLOGD   $0xca, Z13, Z3, Z12
+	VMOVDQU32    Z28, Z19
+	VPTERNLOGD   $0x60, Z1, Z6, Z19
+	VMOVDQU32    Z1, Z23
+	VPTERNLOGD   $0x40, Z6, Z21, Z23
+	VPTERNLOGD   $0x96, Z19, Z12, Z23
+	VMOVDQU32    Z21, Z12
+	VPTERNLOGD   $0x78, Z6, Z28, Z12
+	VPTERNLOGD   $0x6c, Z4, Z23, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z2, Z12
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VMOVDQU32    Z8, Z2
+	VPTERNLOGD   $0xca, Z10, Z24, Z2
+	VMOVDQU32    Z15, Z9
+	VPTERNLOGD   $0x60, Z16, Z8, Z9
+	VMOVDQU32    Z16, Z19
+	VPTERNLOGD   $0x40, Z8, Z11, Z19
+	VPTERNLOGD   $0x96, Z9, Z2, Z19
+	VMOVDQU32    Z11, Z2
+	VPTERNLOGD   $0x78, Z8, Z15, Z2
+	VPTERNLOGD   $0x6c, Z18, Z19, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z17, Z2
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    2176(AX), Z9
+	VMOVDQU32    9408(AX), Z17
+	VPADDD       Z17, Z9, Z19
+	VPADDD       Z24, Z19, Z24
+	VMOVDQU32    Z11, Z19
+	VPTERNLOGD   $0xca, Z15, Z10, Z19
+	VMOVDQU32    Z14, Z23
+	VPTERNLOGD   $0xca, Z26, Z25, Z23
+	VMOVDQU32    Z0, Z27
+	VPTERNLOGD   $0x60, Z7, Z14, Z27
+	VMOVDQU32    Z7, Z29
+	VPTERNLOGD   $0x40, Z14, Z20, Z29
+	VPTERNLOGD   $0x96, Z27, Z23, Z29
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x78, Z14, Z0, Z23
+	VPTERNLOGD   $0x6c, Z22, Z29, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z5, Z23
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    9344(AX), Z5
+	VPADDD       Z5, Z9, Z27
+	VPADDD       Z25, Z27, Z25
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0xca, Z0, Z26, Z27
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0xca, Z28, Z13, Z29
+	VMOVDQU32    Z6, Z30
+	VPTERNLOGD   $0x60, Z4, Z21, Z30
+	VMOVDQU32    Z4, Z31
+	VPTERNLOGD   $0x40, Z21, Z1, Z31
+	VPTERNLOGD   $0x96, Z30, Z29, Z31
+	VMOVDQU32    Z1, Z29
+	VPTERNLOGD   $0x78, Z21, Z6, Z29
+	VPTERNLOGD   $0x6c, Z12, Z31, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z3, Z29
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    9280(AX), Z3
+	VPADDD       Z3, Z9, Z9
+	VPADDD       Z13, Z9, Z13
+	VMOVDQU32    Z1, Z9
+	VPTERNLOGD   $0xca, Z6, Z28, Z9
+	VMOVDQU32    Z8, Z30
+	VPTERNLOGD   $0x60, Z18, Z11, Z30
+	VMOVDQU32    Z18, Z31
+	VPTERNLOGD   $0x40, Z11, Z16, Z31
+	VPTERNLOGD   $0x96, Z30, Z19, Z31
+	VMOVDQU32    Z16, Z19
+	VPTERNLOGD   $0x78, Z11, Z8, Z19
+	VPTERNLOGD   $0x6c, Z2, Z31, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z24, Z19
+	VPROLD       $0x15, Z10, Z10
+	VMOVDQU32    2240(AX), Z24
+	VPADDD       Z10, Z24, Z10
+	VMOVDQU32    Z16, Z30
+	VPTERNLOGD   $0xca, Z8, Z15, Z30
+	VMOVDQU32    Z11, Z31
+	VPTERNLOGD   $0x60, Z2, Z16, Z31
+	VMOVDQU32    Z2, Z3
+	VPTERNLOGD   $0x40, Z16, Z18, Z3
+	VMOVDQU32    Z14, Z5
+	VPTERNLOGD   $0x60, Z22, Z20, Z5
+	VMOVDQU32    Z22, Z17
+	VPTERNLOGD   $0x40, Z20, Z7, Z17
+	VPTERNLOGD   $0x96, Z5, Z27, Z17
+	VMOVDQU32    Z7, Z5
+	VPTERNLOGD   $0x78, Z20, Z14, Z5
+	VPTERNLOGD   $0x6c, Z23, Z17, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z25, Z5
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z24, Z26
+	VMOVDQU32    Z7, Z17
+	VPTERNLOGD   $0xca, Z14, Z0, Z17
+	VMOVDQU32    Z20, Z25
+	VPTERNLOGD   $0x60, Z23, Z7, Z25
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0x40, Z7, Z22, Z27
+	VMOVDQU32    Z23, 9472(AX)
+	VMOVDQU32    Z21, Z23
+	VPTERNLOGD   $0x60, Z12, Z1, Z23
+	VMOVDQU32    Z14, 9536(AX)
+	VMOVDQU32    Z12, Z14
+	VPTERNLOGD   $0x40, Z1, Z4, Z14
+	VPTERNLOGD   $0x96, Z23, Z9, Z14
+	VMOVDQU32    Z4, Z9
+	VPTERNLOGD   $0x78, Z1, Z21, Z9
+	VPTERNLOGD   $0x6c, Z29, Z14, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z13, Z9
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VMOVDQU32    Z4, Z13
+	VPTERNLOGD   $0xca, Z21, Z6, Z13
+	VMOVDQU32    Z1, Z14
+	VPTERNLOGD   $0x60, Z29, Z4, Z14
+	VMOVDQU32    Z29, Z23
+	VPTERNLOGD   $0x40, Z4, Z12, Z23
+	VPTERNLOGD   $0x96, Z31, Z30, Z3
+	VMOVDQU32    Z18, Z24
+	VPTERNLOGD   $0x78, Z16, Z11, Z24
+	VPTERNLOGD   $0x6c, Z19, Z3, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z10, Z24
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    2304(AX), Z3
+	VPADDD       Z15, Z3, Z15
+	VMOVDQU32    Z18, Z10
+	VPTERNLOGD   $0xca, Z11, Z8, Z10
+	VMOVDQU32    Z16, Z30
+	VPTERNLOGD   $0x60, Z19, Z18, Z30
+	VMOVDQU32    Z19, Z31
+	VPTERNLOGD   $0x40, Z18, Z2, Z31
+	VPTERNLOGD   $0x96, Z30, Z10, Z31
+	VMOVDQU32    Z2, Z10
+	VPTERNLOGD   $0x78, Z18, Z16, Z10
+	VPTERNLOGD   $0x96, Z25, Z17, Z27
+	VMOVDQU32    Z22, Z17
+	VPTERNLOGD   $0x78, Z7, Z20, Z17
+	VPTERNLOGD   $0x6c, Z5, Z27, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z26, Z17
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z3, Z0
+	VMOVDQU32    9536(AX), Z25
+	VMOVDQU32    Z22, Z26
+	VPTERNLOGD   $0xca, Z20, Z25, Z26
+	VMOVDQU32    Z7, Z27
+	VPTERNLOGD   $0x60, Z5, Z22, Z27
+	VMOVDQU32    9472(AX), Z30
+	VMOVDQU32    Z20, 9600(AX)
+	VMOVDQU32    Z5, Z20
+	VPTERNLOGD   $0x40, Z22, Z30, Z20
+	VPTERNLOGD   $0x96, Z27, Z26, Z20
+	VMOVDQU32    Z30, Z26
+	VPTERNLOGD   $0x78, Z22, Z7, Z26
+	VPTERNLOGD   $0x96, Z14, Z13, Z23
+	VMOVDQU32    Z12, Z13
+	VPTERNLOGD   $0x78, Z4, Z1, Z13
+	VPTERNLOGD   $0x6c, Z9, Z23, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z28, Z13
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z3, Z6
+	VMOVDQU32    Z12, Z3
+	VPTERNLOGD   $0xca, Z1, Z21, Z3
+	VMOVDQU32    Z4, Z14
+	VPTERNLOGD   $0x60, Z9, Z12, Z14
+	VMOVDQU32    Z9, Z23
+	VPTERNLOGD   $0x40, Z12, Z29, Z23
+	VPTERNLOGD   $0x96, Z14, Z3, Z23
+	VMOVDQU32    Z29, Z3
+	VPTERNLOGD   $0x78, Z12, Z4, Z3
+	VPTERNLOGD   $0x6c, Z24, Z31, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z15, Z10
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    2368(AX), Z14
+	VPADDD       Z8, Z14, Z8
+	VMOVDQU32    Z2, Z15
+	VPTERNLOGD   $0xca, Z16, Z11, Z15
+	VMOVDQU32    Z18, Z27
+	VPTERNLOGD   $0x60, Z24, Z2, Z27
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0x40, Z2, Z19, Z28
+	VPTERNLOGD   $0x96, Z27, Z15, Z28
+	VMOVDQU32    Z19, Z15
+	VPTERNLOGD   $0x78, Z2, Z18, Z15
+	VPTERNLOGD   $0x6c, Z10, Z28, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPTERNLOGD   $0x6c, Z17, Z20, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z0, Z26
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z14, Z25
+	VMOVDQU32    9600(AX), Z0
+	VMOVDQU32    Z30, Z20
+	VPTERNLOGD   $0xca, Z7, Z0, Z20
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0x60, Z17, Z30, Z27
+	VMOVDQU32    Z17, Z28
+	VPTERNLOGD   $0x40, Z30, Z5, Z28
+	VPTERNLOGD   $0x96, Z27, Z20, Z28
+	VMOVDQU32    Z5, Z20
+	VPTERNLOGD   $0x78, Z30, Z22, Z20
+	VPTERNLOGD   $0x6c, Z26, Z28, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPTERNLOGD   $0x6c, Z13, Z23, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z14, Z21
+	VMOVDQU32    Z29, Z6
+	VPTERNLOGD   $0xca, Z4, Z1, Z6
+	VMOVDQU32    Z12, Z14
+	VPTERNLOGD   $0x60, Z13, Z29, Z14
+	VMOVDQU32    Z13, Z23
+	VPTERNLOGD   $0x40, Z29, Z9, Z23
+	VPTERNLOGD   $0x96, Z14, Z6, Z23
+	VMOVDQU32    Z9, Z6
+	VPTERNLOGD   $0x78, Z29, Z12, Z6
+	VPTERNLOGD   $0x6c, Z3, Z23, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z15, Z8, Z15
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    2432(AX), Z8
+	VPADDD       Z11, Z8, Z11
+	VMOVDQU32    Z19, Z14
+	VPTERNLOGD   $0xca, Z18, Z16, Z14
+	VMOVDQU32    Z2, Z23
+	VPTERNLOGD   $0x60, Z10, Z19, Z23
+	VMOVDQU32    Z10, Z27
+	VPTERNLOGD   $0x40, Z19, Z24, Z27
+	VPTERNLOGD   $0x96, Z23, Z14, Z27
+	VMOVDQU32    Z24, Z14
+	VPTERNLOGD   $0x78, Z19, Z2, Z14
+	VPTERNLOGD   $0x6c, Z15, Z27, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z11, Z14
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z20, Z25, Z20
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z8, Z0
+	VMOVDQU32    Z5, Z11
+	VPTERNLOGD   $0xca, Z22, Z7, Z11
+	VMOVDQU32    Z30, Z23
+	VPTERNLOGD   $0x60, Z26, Z5, Z23
+	VMOVDQU32    Z26, Z25
+	VPTERNLOGD   $0x40, Z5, Z17, Z25
+	VPTERNLOGD   $0x96, Z23, Z11, Z25
+	VMOVDQU32    Z17, Z11
+	VPTERNLOGD   $0x78, Z5, Z30, Z11
+	VPTERNLOGD   $0x6c, Z20, Z25, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z0, Z11
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z6, Z21, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z8, Z1
+	VMOVDQU32    Z9, Z0
+	VPTERNLOGD   $0xca, Z12, Z4, Z0
+	VMOVDQU32    Z29, Z8
+	VPTERNLOGD   $0x60, Z3, Z9, Z8
+	VMOVDQU32    Z3, Z21
+	VPTERNLOGD   $0x40, Z9, Z13, Z21
+	VPTERNLOGD   $0x96, Z8, Z0, Z21
+	VMOVDQU32    Z13, Z0
+	VPTERNLOGD   $0x78, Z9, Z29, Z0
+	VPTERNLOGD   $0x6c, Z6, Z21, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z1, Z0
+	VPROLD       $0x15, Z4, Z4
+	VMOVDQU32    2496(AX), Z1
+	VPADDD       Z16, Z1, Z16
+	VMOVDQU32    Z24, Z8
+	VPTERNLOGD   $0xca, Z2, Z18, Z8
+	VMOVDQU32    Z19, Z21
+	VPTERNLOGD   $0x60, Z15, Z24, Z21
+	VMOVDQU32    Z15, Z23
+	VPTERNLOGD   $0x40, Z24, Z10, Z23
+	VPTERNLOGD   $0x96, Z21, Z8, Z23
+	VMOVDQU32    Z10, Z8
+	VPTERNLOGD   $0x78, Z24, Z19, Z8
+	VPTERNLOGD   $0x6c, Z14, Z23, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z16, Z8
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    2560(AX), Z16
+	VPADDD       Z18, Z16, Z18
+	VMOVDQU32    Z10, Z21
+	VPTERNLOGD   $0xca, Z19, Z2, Z21
+	VPADDD       Z7, Z1, Z7
+	VMOVDQU32    Z17, Z23
+	VPTERNLOGD   $0xca, Z30, Z22, Z23
+	VMOVDQU32    Z5, Z25
+	VPTERNLOGD   $0x60, Z20, Z17, Z25
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0x40, Z17, Z26, Z27
+	VPTERNLOGD   $0x96, Z25, Z23, Z27
+	VMOVDQU32    Z26, Z23
+	VPTERNLOGD   $0x78, Z17, Z5, Z23
+	VPTERNLOGD   $0x6c, Z11, Z27, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z7, Z23
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z16, Z22
+	VMOVDQU32    Z26, Z7
+	VPTERNLOGD   $0xca, Z5, Z30, Z7
+	VPADDD       Z4, Z1, Z4
+	VMOVDQU32    Z13, Z1
+	VPTERNLOGD   $0xca, Z29, Z12, Z1
+	VMOVDQU32    Z9, Z25
+	VPTERNLOGD   $0x60, Z6, Z13, Z25
+	VMOVDQU32    Z6, Z27
+	VPTERNLOGD   $0x40, Z13, Z3, Z27
+	VPTERNLOGD   $0x96, Z25, Z1, Z27
+	VMOVDQU32    Z3, Z1
+	VPTERNLOGD   $0x78, Z13, Z9, Z1
+	VPTERNLOGD   $0x6c, Z0, Z27, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z16, Z12
+	VMOVDQU32    Z3, Z4
+	VPTERNLOGD   $0xca, Z9, Z29, Z4
+	VMOVDQU32    Z24, Z16
+	VPTERNLOGD   $0x60, Z14, Z10, Z16
+	VMOVDQU32    Z14, Z25
+	VPTERNLOGD   $0x40, Z10, Z15, Z25
+	VPTERNLOGD   $0x96, Z16, Z21, Z25
+	VMOVDQU32    Z15, Z16
+	VPTERNLOGD   $0x78, Z10, Z24, Z16
+	VPTERNLOGD   $0x6c, Z8, Z25, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z18, Z16
+	VPROLD       $0x15, Z2, Z2
+	VMOVDQU32    2624(AX), Z18
+	VPADDD       Z2, Z18, Z2
+	VMOVDQU32    Z15, Z21
+	VPTERNLOGD   $0xca, Z24, Z19, Z21
+	VMOVDQU32    Z10, Z25
+	VPTERNLOGD   $0x60, Z8, Z15, Z25
+	VMOVDQU32    Z8, Z27
+	VPTERNLOGD   $0x40, Z15, Z14, Z27
+	VMOVDQU32    Z17, Z28
+	VPTERNLOGD   $0x60, Z11, Z26, Z28
+	VMOVDQU32    Z11, Z31
+	VPTERNLOGD   $0x40, Z26, Z20, Z31
+	VPTERNLOGD   $0x96, Z28, Z7, Z31
+	VMOVDQU32    Z20, Z7
+	VPTERNLOGD   $0x78, Z26, Z17, Z7
+	VPTERNLOGD   $0x6c, Z23, Z31, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z22, Z7
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z18, Z30
+	VMOVDQU32    Z20, Z22
+	VPTERNLOGD   $0xca, Z17, Z5, Z22
+	VMOVDQU32    Z26, Z28
+	VPTERNLOGD   $0x60, Z23, Z20, Z28
+	VMOVDQU32    Z23, Z31
+	VPTERNLOGD   $0x40, Z20, Z11, Z31
+	VMOVDQU32    Z17, 9472(AX)
+	VMOVDQU32    Z13, Z17
+	VPTERNLOGD   $0x60, Z0, Z3, Z17
+	VMOVDQU32    Z23, 9600(AX)
+	VMOVDQU32    Z0, Z23
+	VPTERNLOGD   $0x40, Z3, Z6, Z23
+	VPTERNLOGD   $0x96, Z17, Z4, Z23
+	VMOVDQU32    Z6, Z4
+	VPTERNLOGD   $0x78, Z3, Z13, Z4
+	VPTERNLOGD   $0x6c, Z1, Z23, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z12, Z4
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z18, Z29
+	VMOVDQU32    Z6, Z12
+	VPTERNLOGD   $0xca, Z13, Z9, Z12
+	VMOVDQU32    Z3, Z17
+	VPTERNLOGD   $0x60, Z1, Z6, Z17
+	VMOVDQU32    Z1, Z18
+	VPTERNLOGD   $0x40, Z6, Z0, Z18
+	VPTERNLOGD   $0x96, Z25, Z21, Z27
+	VMOVDQU32    Z14, Z21
+	VPTERNLOGD   $0x78, Z15, Z10, Z21
+	VPTERNLOGD   $0x6c, Z16, Z27, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z2, Z21
+	VPROLD       $0x15, Z19, Z19
+	VMOVDQU32    2688(AX), Z2
+	VMOVDQU32    9408(AX), Z23
+	VPADDD       Z23, Z2, Z25
+	VPADDD       Z19, Z25, Z19
+	VMOVDQU32    Z15, Z25
+	VPTERNLOGD   $0xca, Z10, Z8, Z25
+	VMOVDQU32    Z24, Z27
+	VPTERNLOGD   $0x78, Z15, Z16, Z27
+	VPTERNLOGD   $0x6c, Z14, Z25, Z27
+	VPTERNLOGD   $0x78, Z21, Z16, Z27
+	VPTERNLOGD   $0x96, Z28, Z22, Z31
+	VMOVDQU32    Z11, Z22
+	VPTERNLOGD   $0x78, Z20, Z26, Z22
+	VPTERNLOGD   $0x6c, Z7, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z30, Z22
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    9344(AX), Z25
+	VPADDD       Z25, Z2, Z28
+	VPADDD       Z5, Z28, Z5
+	VMOVDQU32    9600(AX), Z28
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0xca, Z26, Z28, Z30
+	VMOVDQU32    9472(AX), Z31
+	VMOVDQU32    Z31, Z25
+	VPTERNLOGD   $0x78, Z20, Z7, Z25
+	VPTERNLOGD   $0x6c, Z11, Z30, Z25
+	VPTERNLOGD   $0x78, Z22, Z7, Z25
+	VPTERNLOGD   $0x96, Z17, Z12, Z18
+	VMOVDQU32    Z0, Z12
+	VPTERNLOGD   $0x78, Z6, Z3, Z12
+	VPTERNLOGD   $0x6c, Z4, Z18, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z29, Z12
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    9280(AX), Z17
+	VPADDD       Z17, Z2, Z2
+	VPADDD       Z9, Z2, Z9
+	VMOVDQU32    Z6, Z2
+	VPTERNLOGD   $0xca, Z3, Z1, Z2
+	VMOVDQU32    Z13, Z18
+	VPTERNLOGD   $0x78, Z6, Z4, Z18
+	VPTERNLOGD   $0x6c, Z0, Z2, Z18
+	VPTERNLOGD   $0x78, Z12, Z4, Z18
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z19, Z27
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    2752(AX), Z2
+	VPADDD       Z24, Z2, Z24
+	VMOVDQU32    Z14, Z19
+	VPTERNLOGD   $0xca, Z15, Z16, Z19
+	VMOVDQU32    Z10, Z29
+	VPTERNLOGD   $0x78, Z14, Z21, Z29
+	VPTERNLOGD   $0x6c, Z8, Z19, Z29
+	VPTERNLOGD   $0x78, Z27, Z21, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z24, Z29
+	VPROLD       $0x15, Z10, Z10
+	VMOVDQU32    2816(AX), Z19
+	VPADDD       Z10, Z19, Z10
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z5, Z25
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z31, Z2, Z31
+	VMOVDQU32    Z11, Z5
+	VPTERNLOGD   $0xca, Z20, Z7, Z5
+	VMOVDQU32    Z26, Z24
+	VPTERNLOGD   $0x78, Z11, Z22, Z24
+	VPTERNLOGD   $0x6c, Z28, Z5, Z24
+	VPTERNLOGD   $0x78, Z25, Z22, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z31, Z24
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z19, Z26
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z9, Z18
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z2, Z13
+	VMOVDQU32    Z0, Z2
+	VPTERNLOGD   $0xca, Z6, Z4, Z2
+	VMOVDQU32    Z3, Z5
+	VPTERNLOGD   $0x78, Z0, Z12, Z5
+	VPTERNLOGD   $0x6c, Z1, Z2, Z5
+	VPTERNLOGD   $0x78, Z18, Z12, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z13, Z5
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z19, Z3
+	VMOVDQU32    Z8, Z2
+	VPTERNLOGD   $0xca, Z14, Z21, Z2
+	VMOVDQU32    Z15, Z9
+	VPTERNLOGD   $0x78, Z8, Z27, Z9
+	VPTERNLOGD   $0x6c, Z16, Z2, Z9
+	VPTERNLOGD   $0x78, Z29, Z27, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z10, Z9
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    2880(AX), Z2
+	VPADDD       Z15, Z2, Z15
+	VMOVDQU32    Z16, Z10
+	VPTERNLOGD   $0xca, Z8, Z27, Z10
+	VMOVDQU32    Z14, Z13
+	VPTERNLOGD   $0x78, Z16, Z29, Z13
+	VPTERNLOGD   $0x6c, Z21, Z10, Z13
+	VPTERNLOGD   $0x78, Z9, Z29, Z13
+	VMOVDQU32    Z28, Z10
+	VPTERNLOGD   $0xca, Z11, Z22, Z10
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0x78, Z28, Z25, Z19
+	VPTERNLOGD   $0x6c, Z7, Z10, Z19
+	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z26, Z19
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z2, Z20
+	VMOVDQU32    Z7, Z10
+	VPTERNLOGD   $0xca, Z28, Z25, Z10
+	VMOVDQU32    Z11, Z26
+	VPTERNLOGD   $0x78, Z7, Z24, Z26
+	VPTERNLOGD   $0x6c, Z22, Z10, Z26
+	VPTERNLOGD   $0x78, Z19, Z24, Z26
+	VMOVDQU32    Z1, Z10
+	VPTERNLOGD   $0xca, Z0, Z12, Z10
+	VMOVDQU32    Z6, Z30
+	VPTERNLOGD   $0x78, Z1, Z18, Z30
+	VPTERNLOGD   $0x6c, Z4, Z10, Z30
+	VPTERNLOGD   $0x78, Z5, Z18, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z3, Z30
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z2, Z6
+	VMOVDQU32    Z4, Z2
+	VPTERNLOGD   $0xca, Z1, Z18, Z2
+	VMOVDQU32    Z0, Z3
+	VPTERNLOGD   $0x78, Z4, Z5, Z3
+	VPTERNLOGD   $0x6c, Z12, Z2, Z3
+	VPTERNLOGD   $0x78, Z30, Z5, Z3
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z15, Z13
+	VPROLD       $0x15, Z14, Z14
+	VMOVDQU32    2944(AX), Z2
+	VPADDD       Z14, Z2, Z14
+	VMOVDQU32    Z21, Z10
+	VPTERNLOGD   $0xca, Z16, Z29, Z10
+	VMOVDQU32    Z8, Z15
+	VPTERNLOGD   $0x78, Z21, Z9, Z15
+	VPTERNLOGD   $0x6c, Z27, Z10, Z15
+	VPTERNLOGD   $0x78, Z13, Z9, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z14, Z15
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    3008(AX), Z10
+	VPADDD       Z8, Z10, Z8
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z20, Z26
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z2, Z11
+	VMOVDQU32    Z22, Z14
+	VPTERNLOGD   $0xca, Z7, Z24, Z14
+	VMOVDQU32    Z28, Z20
+	VPTERNLOGD   $0x78, Z22, Z19, Z20
+	VPTERNLOGD   $0x6c, Z25, Z14, Z20
+	VPTERNLOGD   $0x78, Z26, Z19, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z11, Z20
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z10, Z28
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z2, Z0
+	VMOVDQU32    Z12, Z2
+	VPTERNLOGD   $0xca, Z4, Z5, Z2
+	VMOVDQU32    Z1, Z6
+	VPTERNLOGD   $0x78, Z12, Z30, Z6
+	VPTERNLOGD   $0x6c, Z18, Z2, Z6
+	VPTERNLOGD   $0x78, Z3, Z30, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z0, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z10, Z1
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z21, Z9, Z0
+	VMOVDQU32    Z16, Z2
+	VPTERNLOGD   $0x78, Z27, Z13, Z2
+	VPTERNLOGD   $0x6c, Z29, Z0, Z2
+	VPTERNLOGD   $0x78, Z15, Z13, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z8, Z2
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    3072(AX), Z0
+	VPADDD       Z16, Z0, Z16
+	VMOVDQU32    Z29, Z8
+	VPTERNLOGD   $0xca, Z27, Z13, Z8
+	VMOVDQU32    Z21, Z10
+	VPTERNLOGD   $0x78, Z29, Z15, Z10
+	VPTERNLOGD   $0x6c, Z9, Z8, Z10
+	VPTERNLOGD   $0x78, Z2, Z15, Z10
+	VMOVDQU32    Z25, Z8
+	VPTERNLOGD   $0xca, Z22, Z19, Z8
+	VMOVDQU32    Z7, Z11
+	VPTERNLOGD   $0x78, Z25, Z26, Z11
+	VPTERNLOGD   $0x6c, Z24, Z8, Z11
+	VPTERNLOGD   $0x78, Z20, Z26, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z28, Z11
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z0, Z7
+	VMOVDQU32    Z24, Z8
+	VPTERNLOGD   $0xca, Z25, Z26, Z8
+	VMOVDQU32    Z22, Z14
+	VPTERNLOGD   $0x78, Z24, Z20, Z14
+	VPTERNLOGD   $0x6c, Z19, Z8, Z14
+	VPTERNLOGD   $0x78, Z11, Z20, Z14
+	VMOVDQU32    Z18, Z8
+	VPTERNLOGD   $0xca, Z12, Z30, Z8
+	VMOVDQU32    Z4, Z28
+	VPTERNLOGD   $0x78, Z18, Z3, Z28
+	VPTERNLOGD   $0x6c, Z5, Z8, Z28
+	VPTERNLOGD   $0x78, Z6, Z3, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z1, Z28
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z0, Z4
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z18, Z3, Z0
+	VMOVDQU32    Z12, Z1
+	VPTERNLOGD   $0x78, Z5, Z6, Z1
+	VPTERNLOGD   $0x6c, Z30, Z0, Z1
+	VPTERNLOGD   $0x78, Z28, Z6, Z1
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z16, Z10
+	VPROLD       $0x15, Z21, Z21
+	VMOVDQU32    3136(AX), Z0
+	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z9, Z8
+	VPTERNLOGD   $0xca, Z29, Z15, Z8
+	VMOVDQU32    Z27, Z16
+	VPTERNLOGD   $0x78, Z9, Z2, Z16
+	VPTERNLOGD   $0x6c, Z13, Z8, Z16
+	VPTERNLOGD   $0x78, Z10, Z2, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z21, Z16
+	VPROLD       $0x15, Z27, Z27
+	VMOVDQU32    3200(AX), Z8
+	VPADDD       Z27, Z8, Z27
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z7, Z14
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z19, Z7
+	VPTERNLOGD   $0xca, Z24, Z20, Z7
+	VMOVDQU32    Z25, Z21
+	VPTERNLOGD   $0x78, Z19, Z11, Z21
+	VPTERNLOGD   $0x6c, Z26, Z7, Z21
+	VPTERNLOGD   $0x78, Z14, Z11, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z22, Z21
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z8, Z25
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z0, Z12
+	VMOVDQU32    Z30, Z0
+	VPTERNLOGD   $0xca, Z5, Z6, Z0
+	VMOVDQU32    Z18, Z4
+	VPTERNLOGD   $0x78, Z30, Z28, Z4
+	VPTERNLOGD   $0x6c, Z3, Z0, Z4
+	VPTERNLOGD   $0x78, Z1, Z28, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z12, Z4
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z8, Z18
+	VMOVDQU32    Z13, Z0
+	VPTERNLOGD   $0xca, Z9, Z2, Z0
+	VMOVDQU32    Z29, Z7
+	VPTERNLOGD   $0x78, Z13, Z10, Z7
+	VPTERNLOGD   $0x6c, Z15, Z0, Z7
+	VPTERNLOGD   $0x78, Z16, Z10, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z27, Z7
+	VPROLD       $0x15, Z29, Z29
+	VMOVDQU32    3264(AX), Z0
+	VPADDD       Z29, Z0, Z29
+	VMOVDQU32    Z15, Z8
+	VPTERNLOGD   $0xca, Z13, Z10, Z8
+	VMOVDQU32    Z9, Z12
+	VPTERNLOGD   $0x78, Z15, Z16, Z12
+	VPTERNLOGD   $0x6c, Z2, Z8, Z12
+	VPTERNLOGD   $0x78, Z7, Z16, Z12
+	VMOVDQU32    Z26, Z8
+	VPTERNLOGD   $0xca, Z19, Z11, Z8
+	VMOVDQU32    Z24, Z22
+	VPTERNLOGD   $0x78, Z26, Z14, Z22
+	VPTERNLOGD   $0x6c, Z20, Z8, Z22
+	VPTERNLOGD   $0x78, Z21, Z14, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z25, Z22
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z0, Z24
+	VMOVDQU32    Z20, Z8
+	VPTERNLOGD   $0xca, Z26, Z14, Z8
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0x78, Z20, Z21, Z25
+	VPTERNLOGD   $0x6c, Z11, Z8, Z25
+	VPTERNLOGD   $0x78, Z22, Z21, Z25
+	VMOVDQU32    Z3, Z8
+	VPTERNLOGD   $0xca, Z30, Z28, Z8
+	VMOVDQU32    Z5, Z27
+	VPTERNLOGD   $0x78, Z3, Z1, Z27
+	VPTERNLOGD   $0x6c, Z6, Z8, Z27
+	VPTERNLOGD   $0x78, Z4, Z1, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z18, Z27
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z0, Z5
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z3, Z1, Z0
+	VMOVDQU32    Z30, Z8
+	VPTERNLOGD   $0x78, Z6, Z4, Z8
+	VPTERNLOGD   $0x6c, Z28, Z0, Z8
+	VPTERNLOGD   $0x78, Z27, Z4, Z8
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z29, Z12
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    3328(AX), Z0
+	VPADDD       Z9, Z0, Z9
+	VMOVDQU32    Z2, Z18
+	VPTERNLOGD   $0xca, Z15, Z16, Z18
+	VMOVDQU32    Z13, Z29
+	VPTERNLOGD   $0x78, Z2, Z7, Z29
+	VPTERNLOGD   $0x6c, Z10, Z18, Z29
+	VPTERNLOGD   $0x78, Z12, Z7, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z9, Z29
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    3392(AX), Z9
+	VPADDD       Z13, Z9, Z13
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z24, Z25
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z0, Z19
+	VMOVDQU32    Z11, Z18
+	VPTERNLOGD   $0xca, Z20, Z21, Z18
+	VMOVDQU32    Z26, Z24
+	VPTERNLOGD   $0x78, Z11, Z22, Z24
+	VPTERNLOGD   $0x6c, Z14, Z18, Z24
+	VPTERNLOGD   $0x78, Z25, Z22, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z19, Z24
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z9, Z26
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z5, Z8
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z0, Z30
+	VMOVDQU32    Z28, Z0
+	VPTERNLOGD   $0xca, Z6, Z4, Z0
+	VMOVDQU32    Z3, Z5
+	VPTERNLOGD   $0x78, Z28, Z27, Z5
+	VPTERNLOGD   $0x6c, Z1, Z0, Z5
+	VPTERNLOGD   $0x78, Z8, Z27, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z30, Z5
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VMOVDQU32    Z10, Z0
+	VPTERNLOGD   $0xca, Z2, Z7, Z0
+	VMOVDQU32    Z15, Z9
+	VPTERNLOGD   $0x78, Z10, Z12, Z9
+	VPTERNLOGD   $0x6c, Z16, Z0, Z9
+	VPTERNLOGD   $0x78, Z29, Z12, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z13, Z9
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    3456(AX), Z0
+	VPADDD       Z15, Z0, Z15
+	VMOVDQU32    Z16, Z13
+	VPTERNLOGD   $0xca, Z10, Z12, Z13
+	VMOVDQU32    Z2, Z18
+	VPTERNLOGD   $0x78, Z16, Z29, Z18
+	VPTERNLOGD   $0x6c, Z7, Z13, Z18
+	VPTERNLOGD   $0x78, Z9, Z29, Z18
+	VMOVDQU32    Z14, Z13
+	VPTERNLOGD   $0xca, Z11, Z22, Z13
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0x78, Z14, Z25, Z19
+	VPTERNLOGD   $0x6c, Z21, Z13, Z19
+	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z26, Z19
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z0, Z20
+	VMOVDQU32    Z21, Z13
+	VPTERNLOGD   $0xca, Z14, Z25, Z13
+	VMOVDQU32    Z11, Z26
+	VPTERNLOGD   $0x78, Z21, Z24, Z26
+	VPTERNLOGD   $0x6c, Z22, Z13, Z26
+	VPTERNLOGD   $0x78, Z19, Z24, Z26
+	VMOVDQU32    Z1, Z13
+	VPTERNLOGD   $0xca, Z28, Z27, Z13
+	VMOVDQU32    Z6, Z30
+	VPTERNLOGD   $0x78, Z1, Z8, Z30
+	VPTERNLOGD   $0x6c, Z4, Z13, Z30
+	VPTERNLOGD   $0x78, Z5, Z8, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z3, Z30
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z0, Z6
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0xca, Z1, Z8, Z0
+	VMOVDQU32    Z28, Z3
+	VPTERNLOGD   $0x78, Z4, Z5, Z3
+	VPTERNLOGD   $0x6c, Z27, Z0, Z3
+	VPTERNLOGD   $0x78, Z30, Z5, Z3
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z15, Z18
+	VPROLD       $0x15, Z2, Z2
+	VMOVDQU32    3520(AX), Z0
+	VPADDD       Z2, Z0, Z2
+	VMOVDQU32    Z7, Z13
+	VPTERNLOGD   $0xca, Z16, Z29, Z13
+	VMOVDQU32    Z10, Z15
+	VPTERNLOGD   $0x78, Z7, Z9, Z15
+	VPTERNLOGD   $0x6c, Z12, Z13, Z15
+	VPTERNLOGD   $0x78, Z18, Z9, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z2, Z15
+	VPROLD       $0x15, Z10, Z10
+	VMOVDQU32    3584(AX), Z2
+	VPADDD       Z10, Z2, Z10
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z20, Z26
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z0, Z11
+	VMOVDQU32    Z22, Z13
+	VPTERNLOGD   $0xca, Z21, Z24, Z13
+	VMOVDQU32    Z14, Z20
+	VPTERNLOGD   $0x78, Z22, Z19, Z20
+	VPTERNLOGD   $0x6c, Z25, Z13, Z20
+	VPTERNLOGD   $0x78, Z26, Z19, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z11, Z20
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z2, Z14
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z0, Z28
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z4, Z5, Z0
+	VMOVDQU32    Z1, Z6
+	VPTERNLOGD   $0x78, Z27, Z30, Z6
+	VPTERNLOGD   $0x6c, Z8, Z0, Z6
+	VPTERNLOGD   $0x78, Z3, Z30, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z28, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z2, Z1
+	VMOVDQU32    Z12, Z0
+	VPTERNLOGD   $0xca, Z7, Z9, Z0
+	VMOVDQU32    Z16, Z2
+	VPTERNLOGD   $0x78, Z12, Z18, Z2
+	VPTERNLOGD   $0x6c, Z29, Z0, Z2
+	VPTERNLOGD   $0x78, Z15, Z18, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z10, Z2
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    3648(AX), Z0
+	VPADDD       Z16, Z0, Z16
+	VMOVDQU32    Z29, Z10
+	VPTERNLOGD   $0xca, Z12, Z18, Z10
+	VMOVDQU32    Z7, Z11
+	VPTERNLOGD   $0x78, Z29, Z15, Z11
+	VPTERNLOGD   $0x6c, Z9, Z10, Z11
+	VPTERNLOGD   $0x78, Z2, Z15, Z11
+	VMOVDQU32    Z25, Z10
+	VPTERNLOGD   $0xca, Z22, Z19, Z10
+	VMOVDQU32    Z21, Z13
+	VPTERNLOGD   $0x78, Z25, Z26, Z13
+	VPTERNLOGD   $0x6c, Z24, Z10, Z13
+	VPTERNLOGD   $0x78, Z20, Z26, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z14, Z13
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z24, Z10
+	VPTERNLOGD   $0xca, Z25, Z26, Z10
+	VMOVDQU32    Z22, Z14
+	VPTERNLOGD   $0x78, Z24, Z20, Z14
+	VPTERNLOGD   $0x6c, Z19, Z10, Z14
+	VPTERNLOGD   $0x78, Z13, Z20, Z14
+	VMOVDQU32    Z8, Z10
+	VPTERNLOGD   $0xca, Z27, Z30, Z10
+	VMOVDQU32    Z4, Z28
+	VPTERNLOGD   $0x78, Z8, Z3, Z28
+	VPTERNLOGD   $0x6c, Z5, Z10, Z28
+	VPTERNLOGD   $0x78, Z6, Z3, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z1, Z28
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z0, Z4
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z8, Z3, Z0
+	VMOVDQU32    Z27, Z1
+	VPTERNLOGD   $0x78, Z5, Z6, Z1
+	VPTERNLOGD   $0x6c, Z30, Z0, Z1
+	VPTERNLOGD   $0x78, Z28, Z6, Z1
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z16, Z11
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    3712(AX), Z0
+	VPADDD       Z7, Z0, Z7
+	VMOVDQU32    Z9, Z10
+	VPTERNLOGD   $0xca, Z29, Z15, Z10
+	VMOVDQU32    Z12, Z16
+	VPTERNLOGD   $0x78, Z9, Z2, Z16
+	VPTERNLOGD   $0x6c, Z18, Z10, Z16
+	VPTERNLOGD   $0x78, Z11, Z2, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z7, Z16
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    3776(AX), Z7
+	VPADDD       Z12, Z7, Z12
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z21, Z14
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z19, Z10
+	VPTERNLOGD   $0xca, Z24, Z20, Z10
+	VMOVDQU32    Z25, Z21
+	VPTERNLOGD   $0x78, Z19, Z13, Z21
+	VPTERNLOGD   $0x6c, Z26, Z10, Z21
+	VPTERNLOGD   $0x78, Z14, Z13, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z22, Z21
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z7, Z25
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z0, Z27
+	VMOVDQU32    Z30, Z0
+	VPTERNLOGD   $0xca, Z5, Z6, Z0
+	VMOVDQU32    Z8, Z4
+	VPTERNLOGD   $0x78, Z30, Z28, Z4
+	VPTERNLOGD   $0x6c, Z3, Z0, Z4
+	VPTERNLOGD   $0x78, Z1, Z28, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z27, Z4
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z8
+	VMOVDQU32    Z18, Z0
+	VPTERNLOGD   $0xca, Z9, Z2, Z0
+	VMOVDQU32    Z29, Z7
+	VPTERNLOGD   $0x78, Z18, Z11, Z7
+	VPTERNLOGD   $0x6c, Z15, Z0, Z7
+	VPTERNLOGD   $0x78, Z16, Z11, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z12, Z7
+	VPROLD       $0x15, Z29, Z29
+	VMOVDQU32    3840(AX), Z0
+	VPADDD       Z29, Z0, Z29
+	VMOVDQU32    Z15, Z10
+	VPTERNLOGD   $0xca, Z18, Z11, Z10
+	VMOVDQU32    Z9, Z12
+	VPTERNLOGD   $0x78, Z15, Z16, Z12
+	VPTERNLOGD   $0x6c, Z2, Z10, Z12
+	VPTERNLOGD   $0x78, Z7, Z16, Z12
+	VMOVDQU32    Z26, Z10
+	VPTERNLOGD   $0xca, Z19, Z13, Z10
+	VMOVDQU32    Z24, Z22
+	VPTERNLOGD   $0x78, Z26, Z14, Z22
+	VPTERNLOGD   $0x6c, Z20, Z10, Z22
+	VPTERNLOGD   $0x78, Z21, Z14, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z25, Z22
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z0, Z24
+	VMOVDQU32    Z20, Z10
+	VPTERNLOGD   $0xca, Z26, Z14, Z10
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0x78, Z20, Z21, Z25
+	VPTERNLOGD   $0x6c, Z13, Z10, Z25
+	VPTERNLOGD   $0x78, Z22, Z21, Z25
+	VMOVDQU32    Z3, Z10
+	VPTERNLOGD   $0xca, Z30, Z28, Z10
+	VMOVDQU32    Z5, Z27
+	VPTERNLOGD   $0x78, Z3, Z1, Z27
+	VPTERNLOGD   $0x6c, Z6, Z10, Z27
+	VPTERNLOGD   $0x78, Z4, Z1, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z8, Z27
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z0, Z5
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z3, Z1, Z0
+	VMOVDQU32    Z30, Z8
+	VPTERNLOGD   $0x78, Z6, Z4, Z8
+	VPTERNLOGD   $0x6c, Z28, Z0, Z8
+	VPTERNLOGD   $0x78, Z27, Z4, Z8
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z29, Z12
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    3904(AX), Z0
+	VPADDD       Z9, Z0, Z9
+	VMOVDQU32    Z2, Z10
+	VPTERNLOGD   $0xca, Z15, Z16, Z10
+	VMOVDQU32    Z18, Z29
+	VPTERNLOGD   $0x78, Z2, Z7, Z29
+	VPTERNLOGD   $0x6c, Z11, Z10, Z29
+	VPTERNLOGD   $0x78, Z12, Z7, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z9, Z29
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    3968(AX), Z9
+	VPADDD       Z18, Z9, Z18
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z24, Z25
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z0, Z19
+	VMOVDQU32    Z13, Z10
+	VPTERNLOGD   $0xca, Z20, Z21, Z10
+	VMOVDQU32    Z26, Z24
+	VPTERNLOGD   $0x78, Z13, Z22, Z24
+	VPTERNLOGD   $0x6c, Z14, Z10, Z24
+	VPTERNLOGD   $0x78, Z25, Z22, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z19, Z24
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z9, Z26
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z5, Z8
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z0, Z30
+	VMOVDQU32    Z28, Z0
+	VPTERNLOGD   $0xca, Z6, Z4, Z0
+	VMOVDQU32    Z3, Z5
+	VPTERNLOGD   $0x78, Z28, Z27, Z5
+	VPTERNLOGD   $0x6c, Z1, Z0, Z5
+	VPTERNLOGD   $0x78, Z8, Z27, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z30, Z5
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VMOVDQU32    Z11, Z0
+	VPTERNLOGD   $0xca, Z2, Z7, Z0
+	VMOVDQU32    Z15, Z9
+	VPTERNLOGD   $0x78, Z11, Z12, Z9
+	VPTERNLOGD   $0x6c, Z16, Z0, Z9
+	VPTERNLOGD   $0x78, Z29, Z12, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z18, Z9
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    4032(AX), Z0
+	VPADDD       Z15, Z0, Z15
+	VMOVDQU32    Z16, Z10
+	VPTERNLOGD   $0xca, Z11, Z12, Z10
+	VMOVDQU32    Z2, Z18
+	VPTERNLOGD   $0x78, Z16, Z29, Z18
+	VPTERNLOGD   $0x6c, Z7, Z10, Z18
+	VPTERNLOGD   $0x78, Z9, Z29, Z18
+	VMOVDQU32    Z14, Z10
+	VPTERNLOGD   $0xca, Z13, Z22, Z10
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0x78, Z14, Z25, Z19
+	VPTERNLOGD   $0x6c, Z21, Z10, Z19
+	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z26, Z19
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z0, Z20
+	VMOVDQU32    Z21, Z10
+	VPTERNLOGD   $0xca, Z14, Z25, Z10
+	VMOVDQU32    Z13, Z26
+	VPTERNLOGD   $0x78, Z21, Z24, Z26
+	VPTERNLOGD   $0x6c, Z22, Z10, Z26
+	VPTERNLOGD   $0x78, Z19, Z24, Z26
+	VMOVDQU32    Z1, Z10
+	VPTERNLOGD   $0xca, Z28, Z27, Z10
+	VMOVDQU32    Z6, Z30
+	VPTERNLOGD   $0x78, Z1, Z8, Z30
+	VPTERNLOGD   $0x6c, Z4, Z10, Z30
+	VPTERNLOGD   $0x78, Z5, Z8, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z3, Z30
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z0, Z6
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0xca, Z1, Z8, Z0
+	VMOVDQU32    Z28, Z3
+	VPTERNLOGD   $0x78, Z4, Z5, Z3
+	VPTERNLOGD   $0x6c, Z27, Z0, Z3
+	VPTERNLOGD   $0x78, Z30, Z5, Z3
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z15, Z18
+	VPROLD       $0x15, Z2, Z2
+	VMOVDQU32    4096(AX), Z0
+	VPADDD       Z2, Z0, Z2
+	VMOVDQU32    Z7, Z10
+	VPTERNLOGD   $0xca, Z16, Z29, Z10
+	VMOVDQU32    Z11, Z15
+	VPTERNLOGD   $0x78, Z7, Z9, Z15
+	VPTERNLOGD   $0x6c, Z12, Z10, Z15
+	VPTERNLOGD   $0x78, Z18, Z9, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z2, Z15
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    4160(AX), Z2
+	VPADDD       Z11, Z2, Z11
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z20, Z26
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z0, Z13
+	VMOVDQU32    Z22, Z10
+	VPTERNLOGD   $0xca, Z21, Z24, Z10
+	VMOVDQU32    Z14, Z20
+	VPTERNLOGD   $0x78, Z22, Z19, Z20
+	VPTERNLOGD   $0x6c, Z25, Z10, Z20
+	VPTERNLOGD   $0x78, Z26, Z19, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z13, Z20
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z2, Z14
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z0, Z28
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z4, Z5, Z0
+	VMOVDQU32    Z1, Z6
+	VPTERNLOGD   $0x78, Z27, Z30, Z6
+	VPTERNLOGD   $0x6c, Z8, Z0, Z6
+	VPTERNLOGD   $0x78, Z3, Z30, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z28, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z2, Z1
+	VMOVDQU32    Z12, Z0
+	VPTERNLOGD   $0xca, Z7, Z9, Z0
+	VMOVDQU32    Z16, Z2
+	VPTERNLOGD   $0x78, Z12, Z18, Z2
+	VPTERNLOGD   $0x6c, Z29, Z0, Z2
+	VPTERNLOGD   $0x78, Z15, Z18, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z11, Z2
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    4224(AX), Z0
+	VPADDD       Z16, Z0, Z16
+	VMOVDQU32    Z29, Z10
+	VPTERNLOGD   $0xca, Z12, Z18, Z10
+	VMOVDQU32    Z7, Z11
+	VPTERNLOGD   $0x78, Z29, Z15, Z11
+	VPTERNLOGD   $0x6c, Z9, Z10, Z11
+	VPTERNLOGD   $0x78, Z2, Z15, Z11
+	VMOVDQU32    Z25, Z10
+	VPTERNLOGD   $0xca, Z22, Z19, Z10
+	VMOVDQU32    Z21, Z13
+	VPTERNLOGD   $0x78, Z25, Z26, Z13
+	VPTERNLOGD   $0x6c, Z24, Z10, Z13
+	VPTERNLOGD   $0x78, Z20, Z26, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z14, Z13
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z24, Z10
+	VPTERNLOGD   $0xca, Z25, Z26, Z10
+	VMOVDQU32    Z22, Z14
+	VPTERNLOGD   $0x78, Z24, Z20, Z14
+	VPTERNLOGD   $0x6c, Z19, Z10, Z14
+	VPTERNLOGD   $0x78, Z13, Z20, Z14
+	VMOVDQU32    Z8, Z10
+	VPTERNLOGD   $0xca, Z27, Z30, Z10
+	VMOVDQU32    Z4, Z28
+	VPTERNLOGD   $0x78, Z8, Z3, Z28
+	VPTERNLOGD   $0x6c, Z5, Z10, Z28
+	VPTERNLOGD   $0x78, Z6, Z3, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z1, Z28
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z0, Z4
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z8, Z3, Z0
+	VMOVDQU32    Z27, Z1
+	VPTERNLOGD   $0x78, Z5, Z6, Z1
+	VPTERNLOGD   $0x6c, Z30, Z0, Z1
+	VPTERNLOGD   $0x78, Z28, Z6, Z1
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z16, Z11
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    4288(AX), Z0
+	VPADDD       Z7, Z0, Z7
+	VMOVDQU32    Z9, Z10
+	VPTERNLOGD   $0xca, Z29, Z15, Z10
+	VMOVDQU32    Z12, Z16
+	VPTERNLOGD   $0x78, Z9, Z2, Z16
+	VPTERNLOGD   $0x6c, Z18, Z10, Z16
+	VPTERNLOGD   $0x78, Z11, Z2, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z7, Z16
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    4352(AX), Z7
+	VPADDD       Z12, Z7, Z12
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z21, Z14
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z19, Z10
+	VPTERNLOGD   $0xca, Z24, Z20, Z10
+	VMOVDQU32    Z25, Z21
+	VPTERNLOGD   $0x78, Z19, Z13, Z21
+	VPTERNLOGD   $0x6c, Z26, Z10, Z21
+	VPTERNLOGD   $0x78, Z14, Z13, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z22, Z21
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z7, Z25
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z0, Z27
+	VMOVDQU32    Z30, Z0
+	VPTERNLOGD   $0xca, Z5, Z6, Z0
+	VMOVDQU32    Z8, Z4
+	VPTERNLOGD   $0x78, Z30, Z28, Z4
+	VPTERNLOGD   $0x6c, Z3, Z0, Z4
+	VPTERNLOGD   $0x78, Z1, Z28, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z27, Z4
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z8
+	VMOVDQU32    Z18, Z0
+	VPTERNLOGD   $0xca, Z9, Z2, Z0
+	VMOVDQU32    Z29, Z7
+	VPTERNLOGD   $0x78, Z18, Z11, Z7
+	VPTERNLOGD   $0x6c, Z15, Z0, Z7
+	VPTERNLOGD   $0x78, Z16, Z11, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z12, Z7
+	VPROLD       $0x15, Z29, Z29
+	VMOVDQU32    4416(AX), Z0
+	VPADDD       Z29, Z0, Z29
+	VMOVDQU32    Z15, Z10
+	VPTERNLOGD   $0xca, Z18, Z11, Z10
+	VMOVDQU32    Z9, Z12
+	VPTERNLOGD   $0x78, Z15, Z16, Z12
+	VPTERNLOGD   $0x6c, Z2, Z10, Z12
+	VPTERNLOGD   $0x78, Z7, Z16, Z12
+	VMOVDQU32    Z26, Z10
+	VPTERNLOGD   $0xca, Z19, Z13, Z10
+	VMOVDQU32    Z24, Z22
+	VPTERNLOGD   $0x78, Z26, Z14, Z22
+	VPTERNLOGD   $0x6c, Z20, Z10, Z22
+	VPTERNLOGD   $0x78, Z21, Z14, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z25, Z22
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z0, Z24
+	VMOVDQU32    Z20, Z10
+	VPTERNLOGD   $0xca, Z26, Z14, Z10
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0x78, Z20, Z21, Z25
+	VPTERNLOGD   $0x6c, Z13, Z10, Z25
+	VPTERNLOGD   $0x78, Z22, Z21, Z25
+	VMOVDQU32    Z3, Z10
+	VPTERNLOGD   $0xca, Z30, Z28, Z10
+	VMOVDQU32    Z5, Z27
+	VPTERNLOGD   $0x78, Z3, Z1, Z27
+	VPTERNLOGD   $0x6c, Z6, Z10, Z27
+	VPTERNLOGD   $0x78, Z4, Z1, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z8, Z27
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z0, Z5
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z3, Z1, Z0
+	VMOVDQU32    Z30, Z8
+	VPTERNLOGD   $0x78, Z6, Z4, Z8
+	VPTERNLOGD   $0x6c, Z28, Z0, Z8
+	VPTERNLOGD   $0x78, Z27, Z4, Z8
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z29, Z12
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    4480(AX), Z0
+	VPADDD       Z9, Z0, Z9
+	VMOVDQU32    Z2, Z10
+	VPTERNLOGD   $0xca, Z15, Z16, Z10
+	VMOVDQU32    Z18, Z29
+	VPTERNLOGD   $0x78, Z2, Z7, Z29
+	VPTERNLOGD   $0x6c, Z11, Z10, Z29
+	VPTERNLOGD   $0x78, Z12, Z7, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z9, Z29
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    4544(AX), Z9
+	VPADDD       Z18, Z9, Z18
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z24, Z25
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z0, Z19
+	VMOVDQU32    Z13, Z10
+	VPTERNLOGD   $0xca, Z20, Z21, Z10
+	VMOVDQU32    Z26, Z24
+	VPTERNLOGD   $0x78, Z13, Z22, Z24
+	VPTERNLOGD   $0x6c, Z14, Z10, Z24
+	VPTERNLOGD   $0x78, Z25, Z22, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z19, Z24
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z9, Z26
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z5, Z8
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z0, Z30
+	VMOVDQU32    Z28, Z0
+	VPTERNLOGD   $0xca, Z6, Z4, Z0
+	VMOVDQU32    Z3, Z5
+	VPTERNLOGD   $0x78, Z28, Z27, Z5
+	VPTERNLOGD   $0x6c, Z1, Z0, Z5
+	VPTERNLOGD   $0x78, Z8, Z27, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z30, Z5
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VMOVDQU32    Z11, Z0
+	VPTERNLOGD   $0xca, Z2, Z7, Z0
+	VMOVDQU32    Z15, Z9
+	VPTERNLOGD   $0x78, Z11, Z12, Z9
+	VPTERNLOGD   $0x6c, Z16, Z0, Z9
+	VPTERNLOGD   $0x78, Z29, Z12, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z18, Z9
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    4608(AX), Z0
+	VPADDD       Z15, Z0, Z15
+	VMOVDQU32    Z16, Z10
+	VPTERNLOGD   $0xca, Z11, Z12, Z10
+	VMOVDQU32    Z2, Z18
+	VPTERNLOGD   $0x78, Z16, Z29, Z18
+	VPTERNLOGD   $0x6c, Z7, Z10, Z18
+	VPTERNLOGD   $0x78, Z9, Z29, Z18
+	VMOVDQU32    Z14, Z10
+	VPTERNLOGD   $0xca, Z13, Z22, Z10
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0x78, Z14, Z25, Z19
+	VPTERNLOGD   $0x6c, Z21, Z10, Z19
+	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z26, Z19
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z0, Z20
+	VMOVDQU32    Z21, Z10
+	VPTERNLOGD   $0xca, Z14, Z25, Z10
+	VMOVDQU32    Z13, Z26
+	VPTERNLOGD   $0x78, Z21, Z24, Z26
+	VPTERNLOGD   $0x6c, Z22, Z10, Z26
+	VPTERNLOGD   $0x78, Z19, Z24, Z26
+	VMOVDQU32    Z1, Z10
+	VPTERNLOGD   $0xca, Z28, Z27, Z10
+	VMOVDQU32    Z6, Z30
+	VPTERNLOGD   $0x78, Z1, Z8, Z30
+	VPTERNLOGD   $0x6c, Z4, Z10, Z30
+	VPTERNLOGD   $0x78, Z5, Z8, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z3, Z30
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z0, Z6
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0xca, Z1, Z8, Z0
+	VMOVDQU32    Z28, Z3
+	VPTERNLOGD   $0x78, Z4, Z5, Z3
+	VPTERNLOGD   $0x6c, Z27, Z0, Z3
+	VPTERNLOGD   $0x78, Z30, Z5, Z3
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z15, Z18
+	VPROLD       $0x15, Z2, Z2
+	VMOVDQU32    4672(AX), Z0
+	VPADDD       Z2, Z0, Z2
+	VMOVDQU32    Z7, Z10
+	VPTERNLOGD   $0xca, Z16, Z29, Z10
+	VMOVDQU32    Z11, Z15
+	VPTERNLOGD   $0x78, Z7, Z9, Z15
+	VPTERNLOGD   $0x6c, Z12, Z10, Z15
+	VPTERNLOGD   $0x78, Z18, Z9, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z2, Z15
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    4736(AX), Z2
+	VPADDD       Z11, Z2, Z11
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z20, Z26
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z0, Z13
+	VMOVDQU32    Z22, Z10
+	VPTERNLOGD   $0xca, Z21, Z24, Z10
+	VMOVDQU32    Z14, Z20
+	VPTERNLOGD   $0x78, Z22, Z19, Z20
+	VPTERNLOGD   $0x6c, Z25, Z10, Z20
+	VPTERNLOGD   $0x78, Z26, Z19, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z13, Z20
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z2, Z14
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z0, Z28
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z4, Z5, Z0
+	VMOVDQU32    Z1, Z6
+	VPTERNLOGD   $0x78, Z27, Z30, Z6
+	VPTERNLOGD   $0x6c, Z8, Z0, Z6
+	VPTERNLOGD   $0x78, Z3, Z30, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z28, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z2, Z1
+	VMOVDQU32    Z18, Z0
+	VPTERNLOGD   $0x78, Z7, Z29, Z0
+	VMOVDQU32    Z29, Z2
+	VPTERNLOGD   $0xca, Z16, Z12, Z2
+	VMOVDQU32    Z7, Z10
+	VPTERNLOGD   $0x1e, Z18, Z29, Z10
+	VPTERNLOGD   $0x6c, Z9, Z2, Z10
+	VPTERNLOGD   $0x78, Z0, Z29, Z10
+	VPTERNLOGD   $0x78, Z9, Z12, Z0
+	VPTERNLOGD   $0x6c, Z15, Z10, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z11, Z0
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    7552(AX), Z2
+	VPADDD       Z16, Z2, Z16
+	VMOVDQU32    Z15, Z10
+	VPTERNLOGD   $0x78, Z12, Z9, Z10
+	VMOVDQU32    Z26, Z11
+	VPTERNLOGD   $0x78, Z22, Z24, Z11
+	VMOVDQU32    Z24, Z13
+	VPTERNLOGD   $0xca, Z21, Z25, Z13
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x1e, Z26, Z24, Z28
+	VPTERNLOGD   $0x6c, Z19, Z13, Z28
+	VPTERNLOGD   $0x78, Z11, Z24, Z28
+	VPTERNLOGD   $0x78, Z19, Z25, Z11
+	VPTERNLOGD   $0x6c, Z20, Z28, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z14, Z11
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z2, Z21
+	VMOVDQU32    Z20, Z13
+	VPTERNLOGD   $0x78, Z25, Z19, Z13
+	VMOVDQU32    Z3, Z14
+	VPTERNLOGD   $0x78, Z27, Z5, Z14
+	VMOVDQU32    Z5, Z28
+	VPTERNLOGD   $0xca, Z4, Z8, Z28
+	VMOVDQU32    Z27, Z31
+	VPTERNLOGD   $0x1e, Z3, Z5, Z31
+	VPTERNLOGD   $0x6c, Z30, Z28, Z31
+	VPTERNLOGD   $0x78, Z14, Z5, Z31
+	VPTERNLOGD   $0x78, Z30, Z8, Z14
+	VPTERNLOGD   $0x6c, Z6, Z31, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z1, Z14
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z2, Z4
+	VMOVDQU32    Z6, Z1
+	VPTERNLOGD   $0x78, Z8, Z30, Z1
+	VMOVDQU32    Z9, Z2
+	VPTERNLOGD   $0xca, Z7, Z29, Z2
+	VMOVDQU32    Z12, Z28
+	VPTERNLOGD   $0x1e, Z15, Z9, Z28
+	VPTERNLOGD   $0x6c, Z18, Z2, Z28
+	VPTERNLOGD   $0x78, Z10, Z9, Z28
+	VPTERNLOGD   $0x78, Z18, Z29, Z10
+	VPTERNLOGD   $0x6c, Z0, Z28, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z16, Z10
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    4800(AX), Z2
+	VPADDD       Z7, Z2, Z7
+	VMOVDQU32    Z0, Z16
+	VPTERNLOGD   $0x78, Z29, Z18, Z16
+	VMOVDQU32    Z18, Z28
+	VPTERNLOGD   $0xca, Z12, Z9, Z28
+	VMOVDQU32    Z19, Z31
+	VPTERNLOGD   $0xca, Z22, Z24, Z31
+	VMOVDQU32    Z25, Z17
+	VPTERNLOGD   $0x1e, Z20, Z19, Z17
+	VPTERNLOGD   $0x6c, Z26, Z31, Z17
+	VPTERNLOGD   $0x78, Z13, Z19, Z17
+	VPTERNLOGD   $0x78, Z26, Z24, Z13
+	VPTERNLOGD   $0x6c, Z11, Z17, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z21, Z13
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z2, Z22
+	VMOVDQU32    Z11, Z17
+	VPTERNLOGD   $0x78, Z24, Z26, Z17
+	VMOVDQU32    Z26, Z21
+	VPTERNLOGD   $0xca, Z25, Z19, Z21
+	VMOVDQU32    Z30, Z31
+	VPTERNLOGD   $0xca, Z27, Z5, Z31
+	VMOVDQU32    Z8, Z23
+	VPTERNLOGD   $0x1e, Z6, Z30, Z23
+	VPTERNLOGD   $0x6c, Z3, Z31, Z23
+	VPTERNLOGD   $0x78, Z1, Z30, Z23
+	VPTERNLOGD   $0x78, Z3, Z5, Z1
+	VPTERNLOGD   $0x6c, Z14, Z23, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z2, Z27
+	VMOVDQU32    Z14, Z2
+	VPTERNLOGD   $0x78, Z5, Z3, Z2
+	VMOVDQU32    Z3, Z4
+	VPTERNLOGD   $0xca, Z8, Z30, Z4
+	VMOVDQU32    Z29, Z23
+	VPTERNLOGD   $0x1e, Z0, Z18, Z23
+	VPTERNLOGD   $0x6c, Z15, Z28, Z23
+	VPTERNLOGD   $0x78, Z16, Z18, Z23
+	VPTERNLOGD   $0x78, Z15, Z9, Z16
+	VPTERNLOGD   $0x6c, Z10, Z23, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z7, Z16
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    4864(AX), Z7
+	VPADDD       Z12, Z7, Z12
+	VMOVDQU32    Z10, Z23
+	VPTERNLOGD   $0x78, Z9, Z15, Z23
+	VMOVDQU32    Z15, Z28
+	VPTERNLOGD   $0xca, Z29, Z18, Z28
+	VMOVDQU32    Z9, Z31
+	VPTERNLOGD   $0x1e, Z10, Z15, Z31
+	VMOVDQU32    Z10, 9600(AX)
+	VMOVDQU32    Z24, Z10
+	VPTERNLOGD   $0x1e, Z11, Z26, Z10
+	VPTERNLOGD   $0x6c, Z20, Z21, Z10
+	VPTERNLOGD   $0x78, Z17, Z26, Z10
+	VPTERNLOGD   $0x78, Z20, Z19, Z17
+	VPTERNLOGD   $0x6c, Z13, Z10, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z22, Z17
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z7, Z25
+	VMOVDQU32    Z13, Z10
+	VPTERNLOGD   $0x78, Z19, Z20, Z10
+	VMOVDQU32    Z20, Z21
+	VPTERNLOGD   $0xca, Z24, Z26, Z21
+	VMOVDQU32    Z19, Z22
+	VPTERNLOGD   $0x1e, Z13, Z20, Z22
+	VMOVDQU32    Z13, 9472(AX)
+	VMOVDQU32    Z5, Z13
+	VPTERNLOGD   $0x1e, Z14, Z3, Z13
+	VPTERNLOGD   $0x6c, Z6, Z4, Z13
+	VPTERNLOGD   $0x78, Z2, Z3, Z13
+	VPTERNLOGD   $0x78, Z6, Z30, Z2
+	VPTERNLOGD   $0x6c, Z1, Z13, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z27, Z2
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z8
+	VMOVDQU32    Z1, Z4
+	VPTERNLOGD   $0x78, Z30, Z6, Z4
+	VMOVDQU32    Z6, Z7
+	VPTERNLOGD   $0xca, Z5, Z3, Z7
+	VMOVDQU32    Z30, Z13
+	VPTERNLOGD   $0x1e, Z1, Z6, Z13
+	VPTERNLOGD   $0x6c, Z0, Z28, Z31
+	VPTERNLOGD   $0x78, Z23, Z15, Z31
+	VPTERNLOGD   $0x78, Z0, Z18, Z23
+	VPTERNLOGD   $0x6c, Z16, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z12, Z23
+	VPROLD       $0x15, Z29, Z29
+	VMOVDQU32    4928(AX), Z12
+	VPADDD       Z29, Z12, Z29
+	VMOVDQU32    Z16, Z27
+	VPTERNLOGD   $0x78, Z18, Z0, Z27
+	VMOVDQU32    Z0, Z28
+	VPTERNLOGD   $0xca, Z9, Z15, Z28
+	VMOVDQU32    Z18, Z31
+	VPTERNLOGD   $0x1e, Z16, Z0, Z31
+	VPTERNLOGD   $0x6c, 9600(AX), Z28, Z31
+	VPTERNLOGD   $0x6c, Z11, Z21, Z22
+	VPTERNLOGD   $0x78, Z10, Z20, Z22
+	VPTERNLOGD   $0x78, Z11, Z26, Z10
+	VPTERNLOGD   $0x6c, Z17, Z22, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z25, Z10
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z12, Z24
+	VMOVDQU32    Z17, Z21
+	VPTERNLOGD   $0x78, Z26, Z11, Z21
+	VMOVDQU32    Z11, Z22
+	VPTERNLOGD   $0xca, Z19, Z20, Z22
+	VMOVDQU32    Z26, Z25
+	VPTERNLOGD   $0x1e, Z17, Z11, Z25
+	VMOVDQU32    9472(AX), Z28
+	VPTERNLOGD   $0x6c, Z28, Z22, Z25
+	VPTERNLOGD   $0x6c, Z14, Z7, Z13
+	VPTERNLOGD   $0x78, Z4, Z6, Z13
+	VPTERNLOGD   $0x78, Z14, Z3, Z4
+	VPTERNLOGD   $0x6c, Z2, Z13, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z8, Z4
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z12, Z5
+	VMOVDQU32    Z2, Z7
+	VPTERNLOGD   $0x78, Z3, Z14, Z7
+	VMOVDQU32    Z14, Z8
+	VPTERNLOGD   $0xca, Z30, Z6, Z8
+	VMOVDQU32    Z3, Z12
+	VPTERNLOGD   $0x1e, Z2, Z14, Z12
+	VPTERNLOGD   $0x6c, Z1, Z8, Z12
+	VPTERNLOGD   $0x78, Z27, Z0, Z31
+	VMOVDQU32    9600(AX), Z8
+	VPTERNLOGD   $0x78, Z8, Z15, Z27
+	VPTERNLOGD   $0x6c, Z23, Z31, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z29, Z27
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    4992(AX), Z13
+	VPADDD       Z9, Z13, Z9
+	VMOVDQU32    Z23, Z22
+	VPTERNLOGD   $0x78, Z15, Z8, Z22
+	VMOVDQU32    Z8, Z29
+	VPTERNLOGD   $0xca, Z18, Z0, Z29
+	VMOVDQU32    Z15, Z31
+	VPTERNLOGD   $0x1e, Z23, Z8, Z31
+	VPTERNLOGD   $0x6c, Z16, Z29, Z31
+	VPTERNLOGD   $0x78, Z22, Z8, Z31
+	VPTERNLOGD   $0x78, Z21, Z11, Z25
+	VPTERNLOGD   $0x78, Z28, Z20, Z21
+	VPTERNLOGD   $0x6c, Z10, Z25, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z24, Z21
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z13, Z19
+	VMOVDQU32    Z10, Z24
+	VPTERNLOGD   $0x78, Z20, Z28, Z24
+	VMOVDQU32    Z28, Z25
+	VPTERNLOGD   $0xca, Z26, Z11, Z25
+	VMOVDQU32    Z20, Z29
+	VPTERNLOGD   $0x1e, Z10, Z28, Z29
+	VPTERNLOGD   $0x6c, Z17, Z25, Z29
+	VPTERNLOGD   $0x78, Z24, Z28, Z29
+	VPTERNLOGD   $0x78, Z7, Z14, Z12
+	VPTERNLOGD   $0x78, Z1, Z6, Z7
+	VPTERNLOGD   $0x6c, Z4, Z12, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z5, Z7
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z13, Z30
+	VMOVDQU32    Z4, Z5
+	VPTERNLOGD   $0x78, Z6, Z1, Z5
+	VMOVDQU32    Z1, Z12
+	VPTERNLOGD   $0xca, Z3, Z14, Z12
+	VMOVDQU32    Z6, Z13
+	VPTERNLOGD   $0x1e, Z4, Z1, Z13
+	VPTERNLOGD   $0x6c, Z2, Z12, Z13
+	VPTERNLOGD   $0x78, Z5, Z1, Z13
+	VPTERNLOGD   $0x78, Z16, Z0, Z22
+	VPTERNLOGD   $0x6c, Z27, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z9, Z22
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    5056(AX), Z9
+	VPADDD       Z18, Z9, Z18
+	VMOVDQU32    Z27, Z12
+	VPTERNLOGD   $0x78, Z0, Z16, Z12
+	VMOVDQU32    Z16, Z25
+	VPTERNLOGD   $0xca, Z15, Z8, Z25
+	VMOVDQU32    Z0, Z31
+	VPTERNLOGD   $0x1e, Z27, Z16, Z31
+	VPTERNLOGD   $0x6c, Z23, Z25, Z31
+	VPTERNLOGD   $0x78, Z12, Z16, Z31
+	VPTERNLOGD   $0x78, Z23, Z8, Z12
+	VPTERNLOGD   $0x78, Z17, Z11, Z24
+	VPTERNLOGD   $0x6c, Z21, Z29, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z19, Z24
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z9, Z26
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0x78, Z11, Z17, Z19
+	VMOVDQU32    Z17, Z25
+	VPTERNLOGD   $0xca, Z20, Z28, Z25
+	VMOVDQU32    Z11, Z29
+	VPTERNLOGD   $0x1e, Z21, Z17, Z29
+	VPTERNLOGD   $0x6c, Z10, Z25, Z29
+	VPTERNLOGD   $0x78, Z19, Z17, Z29
+	VPTERNLOGD   $0x78, Z10, Z28, Z19
+	VPTERNLOGD   $0x78, Z2, Z14, Z5
+	VPTERNLOGD   $0x6c, Z7, Z13, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z30, Z5
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VMOVDQU32    Z7, Z9
+	VPTERNLOGD   $0x78, Z14, Z2, Z9
+	VMOVDQU32    Z2, Z13
+	VPTERNLOGD   $0xca, Z6, Z1, Z13
+	VMOVDQU32    Z14, Z25
+	VPTERNLOGD   $0x1e, Z7, Z2, Z25
+	VPTERNLOGD   $0x6c, Z4, Z13, Z25
+	VPTERNLOGD   $0x78, Z9, Z2, Z25
+	VPTERNLOGD   $0x78, Z4, Z1, Z9
+	VPTERNLOGD   $0x6c, Z22, Z31, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z18, Z12
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    5120(AX), Z13
+	VPADDD       Z15, Z13, Z15
+	VMOVDQU32    Z22, Z18
+	VPTERNLOGD   $0x78, Z8, Z23, Z18
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0xca, Z0, Z16, Z30
+	VMOVDQU32    Z8, Z31
+	VPTERNLOGD   $0x1e, Z22, Z23, Z31
+	VPTERNLOGD   $0x6c, Z27, Z30, Z31
+	VPTERNLOGD   $0x78, Z18, Z23, Z31
+	VPTERNLOGD   $0x78, Z27, Z16, Z18
+	VPTERNLOGD   $0x6c, Z12, Z31, Z18
+	VPTERNLOGD   $0x6c, Z24, Z29, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z26, Z19
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z13, Z20
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0x78, Z28, Z10, Z26
+	VMOVDQU32    Z10, Z29
+	VPTERNLOGD   $0xca, Z11, Z17, Z29
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x1e, Z24, Z10, Z30
+	VPTERNLOGD   $0x6c, Z21, Z29, Z30
+	VPTERNLOGD   $0x78, Z26, Z10, Z30
+	VPTERNLOGD   $0x78, Z21, Z17, Z26
+	VPTERNLOGD   $0x6c, Z19, Z30, Z26
+	VPTERNLOGD   $0x6c, Z5, Z25, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z3, Z9
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z13, Z6
+	VMOVDQU32    Z5, Z3
+	VPTERNLOGD   $0x78, Z1, Z4, Z3
+	VMOVDQU32    Z4, Z13
+	VPTERNLOGD   $0xca, Z14, Z2, Z13
+	VMOVDQU32    Z1, Z25
+	VPTERNLOGD   $0x1e, Z5, Z4, Z25
+	VPTERNLOGD   $0x6c, Z7, Z13, Z25
+	VPTERNLOGD   $0x78, Z3, Z4, Z25
+	VPTERNLOGD   $0x78, Z7, Z2, Z3
+	VPTERNLOGD   $0x6c, Z9, Z25, Z3
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z15, Z18
+	VPROLD       $0x15, Z0, Z0
+	VMOVDQU32    5184(AX), Z13
+	VPADDD       Z0, Z13, Z0
+	VMOVDQU32    Z12, Z15
+	VPTERNLOGD   $0x78, Z16, Z27, Z15
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0xca, Z8, Z23, Z25
+	VMOVDQU32    Z16, Z29
+	VPTERNLOGD   $0x1e, Z12, Z27, Z29
+	VPTERNLOGD   $0x6c, Z22, Z25, Z29
+	VPTERNLOGD   $0x78, Z15, Z27, Z29
+	VPTERNLOGD   $0x78, Z22, Z23, Z15
+	VPTERNLOGD   $0x6c, Z18, Z29, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z20, Z26
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z13, Z11
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0x78, Z17, Z21, Z20
+	VMOVDQU32    Z21, Z25
+	VPTERNLOGD   $0xca, Z28, Z10, Z25
+	VMOVDQU32    Z17, Z29
+	VPTERNLOGD   $0x1e, Z19, Z21, Z29
+	VPTERNLOGD   $0x6c, Z24, Z25, Z29
+	VPTERNLOGD   $0x78, Z20, Z21, Z29
+	VPTERNLOGD   $0x78, Z24, Z10, Z20
+	VPTERNLOGD   $0x6c, Z26, Z29, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z13, Z14
+	VMOVDQU32    Z9, Z6
+	VPTERNLOGD   $0x78, Z2, Z7, Z6
+	VMOVDQU32    Z7, Z13
+	VPTERNLOGD   $0xca, Z1, Z4, Z13
+	VMOVDQU32    Z2, Z25
+	VPTERNLOGD   $0x1e, Z9, Z7, Z25
+	VPTERNLOGD   $0x6c, Z5, Z13, Z25
+	VPTERNLOGD   $0x78, Z6, Z7, Z25
+	VPTERNLOGD   $0x78, Z5, Z4, Z6
+	VPTERNLOGD   $0x6c, Z3, Z25, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z15, Z0, Z15
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    5248(AX), Z0
+	VPADDD       Z8, Z0, Z8
+	VMOVDQU32    Z18, Z13
+	VPTERNLOGD   $0x78, Z23, Z22, Z13
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0xca, Z16, Z27, Z25
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0x1e, Z18, Z22, Z29
+	VPTERNLOGD   $0x6c, Z12, Z25, Z29
+	VPTERNLOGD   $0x78, Z13, Z22, Z29
+	VPTERNLOGD   $0x78, Z12, Z27, Z13
+	VPTERNLOGD   $0x6c, Z15, Z29, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z8, Z13
+	VPADDD       Z20, Z11, Z20
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z0, Z28
+	VMOVDQU32    Z26, Z8
+	VPTERNLOGD   $0x78, Z10, Z24, Z8
+	VMOVDQU32    Z24, Z11
+	VPTERNLOGD   $0xca, Z17, Z21, Z11
+	VMOVDQU32    Z10, Z25
+	VPTERNLOGD   $0x1e, Z26, Z24, Z25
+	VPTERNLOGD   $0x6c, Z19, Z11, Z25
+	VPTERNLOGD   $0x78, Z8, Z24, Z25
+	VPTERNLOGD   $0x78, Z19, Z21, Z8
+	VPTERNLOGD   $0x6c, Z20, Z25, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z28, Z8
+	VPADDD       Z6, Z14, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z0, Z1
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0x78, Z4, Z5, Z0
+	VMOVDQU32    Z5, Z11
+	VPTERNLOGD   $0xca, Z2, Z7, Z11
+	VMOVDQU32    Z4, Z14
+	VPTERNLOGD   $0x1e, Z3, Z5, Z14
+	VPTERNLOGD   $0x6c, Z9, Z11, Z14
+	VPTERNLOGD   $0x78, Z0, Z5, Z14
+	VPTERNLOGD   $0x78, Z9, Z7, Z0
+	VPTERNLOGD   $0x6c, Z6, Z14, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z1, Z0
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    5312(AX), Z1
+	VPADDD       Z16, Z1, Z16
+	VMOVDQU32    Z15, Z11
+	VPTERNLOGD   $0x78, Z27, Z12, Z11
+	VMOVDQU32    Z12, Z14
+	VPTERNLOGD   $0xca, Z23, Z22, Z14
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x1e, Z15, Z12, Z25
+	VPTERNLOGD   $0x6c, Z18, Z14, Z25
+	VPTERNLOGD   $0x78, Z11, Z12, Z25
+	VPTERNLOGD   $0x78, Z18, Z22, Z11
+	VPTERNLOGD   $0x6c, Z13, Z25, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z16, Z11
+	VPROLD       $0x15, Z23, Z23
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       Z17, Z1, Z17
+	VMOVDQU32    Z20, Z14
+	VPTERNLOGD   $0x78, Z21, Z19, Z14
+	VMOVDQU32    Z19, Z16
+	VPTERNLOGD   $0xca, Z10, Z24, Z16
+	VMOVDQU32    Z21, Z25
+	VPTERNLOGD   $0x1e, Z20, Z19, Z25
+	VPTERNLOGD   $0x6c, Z26, Z16, Z25
+	VPTERNLOGD   $0x78, Z14, Z19, Z25
+	VPTERNLOGD   $0x78, Z26, Z24, Z14
+	VPTERNLOGD   $0x6c, Z8, Z25, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z17, Z14
+	VPROLD       $0x15, Z10, Z10
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z1, Z2
+	VMOVDQU32    Z6, Z1
+	VPTERNLOGD   $0x78, Z7, Z9, Z1
+	VMOVDQU32    Z9, Z16
+	VPTERNLOGD   $0xca, Z4, Z5, Z16
+	VMOVDQU32    Z7, Z17
+	VPTERNLOGD   $0x1e, Z6, Z9, Z17
+	VPTERNLOGD   $0x6c, Z3, Z16, Z17
+	VPTERNLOGD   $0x78, Z1, Z9, Z17
+	VPTERNLOGD   $0x78, Z3, Z5, Z1
+	VPTERNLOGD   $0x6c, Z0, Z17, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z2, Z1
+	VPROLD       $0x15, Z4, Z4
+	VMOVDQU32    5376(AX), Z2
+	VPADDD       Z23, Z2, Z23
+	VMOVDQU32    Z13, Z16
+	VPTERNLOGD   $0x78, Z22, Z18, Z16
+	VMOVDQU32    Z18, Z17
+	VPTERNLOGD   $0xca, Z27, Z12, Z17
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0x1e, Z13, Z18, Z25
+	VPTERNLOGD   $0x6c, Z15, Z17, Z25
+	VPTERNLOGD   $0x78, Z16, Z18, Z25
+	VPTERNLOGD   $0x78, Z15, Z12, Z16
+	VPTERNLOGD   $0x6c, Z11, Z25, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z23, Z16
+	VPROLD       $0x15, Z27, Z27
+	VMOVDQU32    5440(AX), Z17
+	VPADDD       Z27, Z17, Z27
+	VPADDD       Z10, Z2, Z10
+	VMOVDQU32    Z8, Z23
+	VPTERNLOGD   $0x78, Z24, Z26, Z23
+	VMOVDQU32    Z26, Z25
+	VPTERNLOGD   $0xca, Z21, Z19, Z25
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0x1e, Z8, Z26, Z28
+	VPTERNLOGD   $0x6c, Z20, Z25, Z28
+	VPTERNLOGD   $0x78, Z23, Z26, Z28
+	VPTERNLOGD   $0x78, Z20, Z19, Z23
+	VPTERNLOGD   $0x6c, Z14, Z28, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z10, Z23
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z17, Z21
+	VPADDD       Z4, Z2, Z4
+	VMOVDQU32    Z0, Z2
+	VPTERNLOGD   $0x78, Z5, Z3, Z2
+	VMOVDQU32    Z3, Z10
+	VPTERNLOGD   $0xca, Z7, Z9, Z10
+	VMOVDQU32    Z5, Z25
+	VPTERNLOGD   $0x1e, Z0, Z3, Z25
+	VPTERNLOGD   $0x6c, Z6, Z10, Z25
+	VPTERNLOGD   $0x78, Z2, Z3, Z25
+	VPTERNLOGD   $0x78, Z6, Z9, Z2
+	VPTERNLOGD   $0x6c, Z1, Z25, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z4, Z2
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z17, Z7
+	VMOVDQU32    Z11, Z4
+	VPTERNLOGD   $0x78, Z12, Z15, Z4
+	VMOVDQU32    Z15, Z10
+	VPTERNLOGD   $0xca, Z22, Z18, Z10
+	VMOVDQU32    Z12, Z17
+	VPTERNLOGD   $0x1e, Z11, Z15, Z17
+	VPTERNLOGD   $0x6c, Z13, Z10, Z17
+	VPTERNLOGD   $0x78, Z4, Z15, Z17
+	VPTERNLOGD   $0x78, Z13, Z18, Z4
+	VPTERNLOGD   $0x6c, Z16, Z17, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z27, Z4
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    5504(AX), Z10
+	VPADDD       Z22, Z10, Z22
+	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0x78, Z18, Z13, Z17
+	VMOVDQU32    Z14, Z25
+	VPTERNLOGD   $0x78, Z19, Z20, Z25
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0xca, Z24, Z26, Z27
+	VMOVDQU32    Z19, Z28
+	VPTERNLOGD   $0x1e, Z14, Z20, Z28
+	VPTERNLOGD   $0x6c, Z8, Z27, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
+	VPTERNLOGD   $0x78, Z8, Z26, Z25
+	VPTERNLOGD   $0x6c, Z23, Z28, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z21, Z25
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z10, Z24
+	VMOVDQU32    Z23, Z21
+	VPTERNLOGD   $0x78, Z26, Z8, Z21
+	VMOVDQU32    Z1, Z27
+	VPTERNLOGD   $0x78, Z9, Z6, Z27
+	VMOVDQU32    Z6, Z28
+	VPTERNLOGD   $0xca, Z5, Z3, Z28
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x1e, Z1, Z6, Z29
+	VPTERNLOGD   $0x6c, Z0, Z28, Z29
+	VPTERNLOGD   $0x78, Z27, Z6, Z29
+	VPTERNLOGD   $0x78, Z0, Z3, Z27
+	VPTERNLOGD   $0x6c, Z2, Z29, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z7, Z27
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z10, Z5
+	VMOVDQU32    Z2, Z7
+	VPTERNLOGD   $0x78, Z3, Z0, Z7
+	VMOVDQU32    Z13, Z10
+	VPTERNLOGD   $0xca, Z12, Z15, Z10
+	VMOVDQU32    Z18, Z28
+	VPTERNLOGD   $0x1e, Z16, Z13, Z28
+	VPTERNLOGD   $0x6c, Z11, Z10, Z28
+	VPTERNLOGD   $0x78, Z17, Z13, Z28
+	VPTERNLOGD   $0x78, Z11, Z15, Z17
+	VPTERNLOGD   $0x6c, Z4, Z28, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z22, Z17
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    5568(AX), Z10
+	VMOVDQU32    9408(AX), Z22
+	VPADDD       Z22, Z10, Z28
+	VPADDD       Z12, Z28, Z12
+	VMOVDQU32    Z4, Z28
+	VPTERNLOGD   $0x78, Z15, Z11, Z28
+	VMOVDQU32    Z8, Z29
+	VPTERNLOGD   $0xca, Z19, Z20, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x1e, Z23, Z8, Z30
+	VPTERNLOGD   $0x6c, Z14, Z29, Z30
+	VPTERNLOGD   $0x78, Z21, Z8, Z30
+	VPTERNLOGD   $0x78, Z14, Z20, Z21
+	VPTERNLOGD   $0x6c, Z25, Z30, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z24, Z21
+	VPROLD       $0x15, Z19, Z19
+	VMOVDQU32    9344(AX), Z24
+	VPADDD       Z24, Z10, Z29
+	VPADDD       Z19, Z29, Z19
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0x78, Z20, Z14, Z29
+	VMOVDQU32    Z0, Z30
+	VPTERNLOGD   $0xca, Z9, Z6, Z30
+	VMOVDQU32    Z3, Z31
+	VPTERNLOGD   $0x1e, Z2, Z0, Z31
+	VPTERNLOGD   $0x6c, Z1, Z30, Z31
+	VPTERNLOGD   $0x78, Z7, Z0, Z31
+	VPTERNLOGD   $0x78, Z1, Z6, Z7
+	VPTERNLOGD   $0x6c, Z27, Z31, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z5, Z7
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    9280(AX), Z5
+	VPADDD       Z5, Z10, Z10
+	VPADDD       Z9, Z10, Z9
+	VMOVDQU32    Z27, Z10
+	VPTERNLOGD   $0x78, Z6, Z1, Z10
+	VMOVDQU32    Z11, Z30
+	VPTERNLOGD   $0xca, Z18, Z13, Z30
+	VMOVDQU32    Z15, Z31
+	VPTERNLOGD   $0x1e, Z4, Z11, Z31
+	VPTERNLOGD   $0x6c, Z16, Z30, Z31
+	VPTERNLOGD   $0x78, Z28, Z11, Z31
+	VPTERNLOGD   $0x78, Z16, Z13, Z28
+	VPTERNLOGD   $0x6c, Z17, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z12, Z28
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    5632(AX), Z12
+	VPADDD       Z18, Z12, Z18
+	VMOVDQU32    Z17, Z30
+	VPTERNLOGD   $0x78, Z13, Z16, Z30
+	VMOVDQU32    Z16, Z31
+	VPTERNLOGD   $0xca, Z15, Z11, Z31
+	VMOVDQU32    Z14, Z5
+	VPTERNLOGD   $0xca, Z26, Z8, Z5
+	VMOVDQU32    Z20, Z24
+	VPTERNLOGD   $0x1e, Z25, Z14, Z24
+	VPTERNLOGD   $0x6c, Z23, Z5, Z24
+	VPTERNLOGD   $0x78, Z29, Z14, Z24
+	VPTERNLOGD   $0x78, Z23, Z8, Z29
+	VPTERNLOGD   $0x6c, Z21, Z24, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z19, Z29
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z12, Z26
+	VMOVDQU32    Z21, Z5
+	VPTERNLOGD   $0x78, Z8, Z23, Z5
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0xca, Z20, Z14, Z19
+	VMOVDQU32    Z1, Z24
+	VPTERNLOGD   $0xca, Z3, Z0, Z24
+	VMOVDQU32    Z6, Z22
+	VPTERNLOGD   $0x1e, Z27, Z1, Z22
+	VPTERNLOGD   $0x6c, Z2, Z24, Z22
+	VPTERNLOGD   $0x78, Z10, Z1, Z22
+	VPTERNLOGD   $0x78, Z2, Z0, Z10
+	VPTERNLOGD   $0x6c, Z7, Z22, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z9, Z10
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z12, Z3
+	VMOVDQU32    Z7, Z9
+	VPTERNLOGD   $0x78, Z0, Z2, Z9
+	VMOVDQU32    Z2, Z12
+	VPTERNLOGD   $0xca, Z6, Z1, Z12
+	VMOVDQU32    Z13, Z22
+	VPTERNLOGD   $0x1e, Z17, Z16, Z22
+	VPTERNLOGD   $0x6c, Z4, Z31, Z22
+	VPTERNLOGD   $0x78, Z30, Z16, Z22
+	VPTERNLOGD   $0x78, Z4, Z11, Z30
+	VPTERNLOGD   $0x6c, Z28, Z22, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z18, Z30
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    5696(AX), Z18
+	VPADDD       Z15, Z18, Z15
+	VMOVDQU32    Z28, Z22
+	VPTERNLOGD   $0x78, Z11, Z4, Z22
+	VMOVDQU32    Z4, Z24
+	VPTERNLOGD   $0xca, Z13, Z16, Z24
+	VMOVDQU32    Z11, Z31
+	VPTERNLOGD   $0x1e, Z28, Z4, Z31
+	VMOVDQU32    Z28, 9472(AX)
+	VMOVDQU32    Z8, Z28
+	VPTERNLOGD   $0x1e, Z21, Z23, Z28
+	VPTERNLOGD   $0x6c, Z25, Z19, Z28
+	VPTERNLOGD   $0x78, Z5, Z23, Z28
+	VPTERNLOGD   $0x78, Z25, Z14, Z5
+	VPTERNLOGD   $0x6c, Z29, Z28, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z26, Z5
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z18, Z20
+	VMOVDQU32    Z29, Z19
+	VPTERNLOGD   $0x78, Z14, Z25, Z19
+	VMOVDQU32    Z25, Z26
+	VPTERNLOGD   $0xca, Z8, Z23, Z26
+	VMOVDQU32    Z14, Z28
+	VPTERNLOGD   $0x1e, Z29, Z25, Z28
+	VMOVDQU32    Z29, 9600(AX)
+	VMOVDQU32    Z0, Z29
+	VPTERNLOGD   $0x1e, Z7, Z2, Z29
+	VPTERNLOGD   $0x6c, Z27, Z12, Z29
+	VPTERNLOGD   $0x78, Z9, Z2, Z29
+	VPTERNLOGD   $0x78, Z27, Z1, Z9
+	VPTERNLOGD   $0x6c, Z10, Z29, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z3, Z9
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z18, Z6
+	VMOVDQU32    Z10, Z3
+	VPTERNLOGD   $0x78, Z1, Z27, Z3
+	VMOVDQU32    Z27, Z12
+	VPTERNLOGD   $0xca, Z0, Z2, Z12
+	VMOVDQU32    Z1, Z18
+	VPTERNLOGD   $0x1e, Z10, Z27, Z18
+	VPTERNLOGD   $0x6c, Z17, Z24, Z31
+	VPTERNLOGD   $0x78, Z22, Z4, Z31
+	VPTERNLOGD   $0x78, Z17, Z16, Z22
+	VPTERNLOGD   $0x6c, Z30, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z15, Z22
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    5760(AX), Z15
+	VPADDD       Z13, Z15, Z13
+	VMOVDQU32    Z30, Z24
+	VPTERNLOGD   $0x78, Z16, Z17, Z24
+	VMOVDQU32    Z17, Z29
+	VPTERNLOGD   $0xca, Z11, Z4, Z29
+	VMOVDQU32    Z16, Z31
+	VPTERNLOGD   $0x1e, Z30, Z17, Z31
+	VPTERNLOGD   $0x6c, 9472(AX), Z29, Z31
+	VPTERNLOGD   $0x6c, Z21, Z26, Z28
+	VPTERNLOGD   $0x78, Z19, Z25, Z28
+	VPTERNLOGD   $0x78, Z21, Z23, Z19
+	VPTERNLOGD   $0x6c, Z5, Z28, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z20, Z19
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z15, Z8
+	VMOVDQU32    Z5, Z20
+	VPTERNLOGD   $0x78, Z23, Z21, Z20
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0xca, Z14, Z25, Z26
+	VMOVDQU32    Z23, Z28
+	VPTERNLOGD   $0x1e, Z5, Z21, Z28
+	VMOVDQU32    9600(AX), Z29
+	VPTERNLOGD   $0x6c, Z29, Z26, Z28
+	VPTERNLOGD   $0x6c, Z7, Z12, Z18
+	VPTERNLOGD   $0x78, Z3, Z27, Z18
+	VPTERNLOGD   $0x78, Z7, Z2, Z3
+	VPTERNLOGD   $0x6c, Z9, Z18, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z15, Z0
+	VMOVDQU32    Z9, Z6
+	VPTERNLOGD   $0x78, Z2, Z7, Z6
+	VMOVDQU32    Z7, Z12
+	VPTERNLOGD   $0xca, Z1, Z27, Z12
+	VMOVDQU32    Z2, Z15
+	VPTERNLOGD   $0x1e, Z9, Z7, Z15
+	VPTERNLOGD   $0x6c, Z10, Z12, Z15
+	VPTERNLOGD   $0x78, Z24, Z17, Z31
+	VMOVDQU32    9472(AX), Z12
+	VPTERNLOGD   $0x78, Z12, Z4, Z24
+	VPTERNLOGD   $0x6c, Z22, Z31, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z13, Z24
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    5824(AX), Z13
+	VPADDD       Z11, Z13, Z11
+	VMOVDQU32    Z22, Z18
+	VPTERNLOGD   $0x78, Z4, Z12, Z18
+	VMOVDQU32    Z12, Z26
+	VPTERNLOGD   $0xca, Z16, Z17, Z26
+	VMOVDQU32    Z4, Z31
+	VPTERNLOGD   $0x1e, Z22, Z12, Z31
+	VPTERNLOGD   $0x6c, Z30, Z26, Z31
+	VPTERNLOGD   $0x78, Z18, Z12, Z31
+	VPTERNLOGD   $0x78, Z20, Z21, Z28
+	VPTERNLOGD   $0x78, Z29, Z25, Z20
+	VPTERNLOGD   $0x6c, Z19, Z28, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z8, Z20
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z13, Z14
+	VMOVDQU32    Z19, Z8
+	VPTERNLOGD   $0x78, Z25, Z29, Z8
+	VMOVDQU32    Z29, Z26
+	VPTERNLOGD   $0xca, Z23, Z21, Z26
+	VMOVDQU32    Z25, Z28
+	VPTERNLOGD   $0x1e, Z19, Z29, Z28
+	VPTERNLOGD   $0x6c, Z5, Z26, Z28
+	VPTERNLOGD   $0x78, Z8, Z29, Z28
+	VPTERNLOGD   $0x78, Z6, Z7, Z15
+	VPTERNLOGD   $0x78, Z10, Z27, Z6
+	VPTERNLOGD   $0x6c, Z3, Z15, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z0, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z13, Z1
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0x78, Z27, Z10, Z0
+	VMOVDQU32    Z10, Z13
+	VPTERNLOGD   $0xca, Z2, Z7, Z13
+	VMOVDQU32    Z27, Z15
+	VPTERNLOGD   $0x1e, Z3, Z10, Z15
+	VPTERNLOGD   $0x6c, Z9, Z13, Z15
+	VPTERNLOGD   $0x78, Z0, Z10, Z15
+	VPTERNLOGD   $0x78, Z30, Z17, Z18
+	VPTERNLOGD   $0x6c, Z24, Z31, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z11, Z18
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    5888(AX), Z11
+	VPADDD       Z16, Z11, Z16
+	VMOVDQU32    Z24, Z13
+	VPTERNLOGD   $0x78, Z17, Z30, Z13
+	VMOVDQU32    Z30, Z26
+	VPTERNLOGD   $0xca, Z4, Z12, Z26
+	VMOVDQU32    Z17, Z31
+	VPTERNLOGD   $0x1e, Z24, Z30, Z31
+	VPTERNLOGD   $0x6c, Z22, Z26, Z31
+	VPTERNLOGD   $0x78, Z13, Z30, Z31
+	VPTERNLOGD   $0x78, Z22, Z12, Z13
+	VPTERNLOGD   $0x78, Z5, Z21, Z8
+	VPTERNLOGD   $0x6c, Z20, Z28, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z14, Z8
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z11, Z23
+	VMOVDQU32    Z20, Z14
+	VPTERNLOGD   $0x78, Z21, Z5, Z14
+	VMOVDQU32    Z5, Z26
+	VPTERNLOGD   $0xca, Z25, Z29, Z26
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0x1e, Z20, Z5, Z28
+	VPTERNLOGD   $0x6c, Z19, Z26, Z28
+	VPTERNLOGD   $0x78, Z14, Z5, Z28
+	VPTERNLOGD   $0x78, Z19, Z29, Z14
+	VPTERNLOGD   $0x78, Z9, Z7, Z0
+	VPTERNLOGD   $0x6c, Z6, Z15, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z1, Z0
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z11, Z2
+	VMOVDQU32    Z6, Z1
+	VPTERNLOGD   $0x78, Z7, Z9, Z1
+	VMOVDQU32    Z9, Z11
+	VPTERNLOGD   $0xca, Z27, Z10, Z11
+	VMOVDQU32    Z7, Z15
+	VPTERNLOGD   $0x1e, Z6, Z9, Z15
+	VPTERNLOGD   $0x6c, Z3, Z11, Z15
+	VPTERNLOGD   $0x78, Z1, Z9, Z15
+	VPTERNLOGD   $0x78, Z3, Z10, Z1
+	VPTERNLOGD   $0x6c, Z18, Z31, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z16, Z13
+	VPROLD       $0x15, Z4, Z4
+	VMOVDQU32    5952(AX), Z11
+	VPADDD       Z4, Z11, Z4
+	VMOVDQU32    Z18, Z16
+	VPTERNLOGD   $0x78, Z12, Z22, Z16
+	VMOVDQU32    Z22, Z26
+	VPTERNLOGD   $0xca, Z17, Z30, Z26
+	VMOVDQU32    Z12, Z31
+	VPTERNLOGD   $0x1e, Z18, Z22, Z31
+	VPTERNLOGD   $0x6c, Z24, Z26, Z31
+	VPTERNLOGD   $0x78, Z16, Z22, Z31
+	VPTERNLOGD   $0x78, Z24, Z30, Z16
+	VPTERNLOGD   $0x6c, Z13, Z31, Z16
+	VPTERNLOGD   $0x6c, Z8, Z28, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z23, Z14
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z11, Z25
+	VMOVDQU32    Z8, Z23
+	VPTERNLOGD   $0x78, Z29, Z19, Z23
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0xca, Z21, Z5, Z26
+	VMOVDQU32    Z29, Z28
+	VPTERNLOGD   $0x1e, Z8, Z19, Z28
+	VPTERNLOGD   $0x6c, Z20, Z26, Z28
+	VPTERNLOGD   $0x78, Z23, Z19, Z28
+	VPTERNLOGD   $0x78, Z20, Z5, Z23
+	VPTERNLOGD   $0x6c, Z14, Z28, Z23
+	VPTERNLOGD   $0x6c, Z0, Z15, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z2, Z1
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z11, Z27
+	VMOVDQU32    Z0, Z2
+	VPTERNLOGD   $0x78, Z10, Z3, Z2
+	VMOVDQU32    Z3, Z11
+	VPTERNLOGD   $0xca, Z7, Z9, Z11
+	VMOVDQU32    Z10, Z15
+	VPTERNLOGD   $0x1e, Z0, Z3, Z15
+	VPTERNLOGD   $0x6c, Z6, Z11, Z15
+	VPTERNLOGD   $0x78, Z2, Z3, Z15
+	VPTERNLOGD   $0x78, Z6, Z9, Z2
+	VPTERNLOGD   $0x6c, Z1, Z15, Z2
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z4, Z16
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    6016(AX), Z4
+	VPADDD       Z17, Z4, Z17
+	VMOVDQU32    Z13, Z11
+	VPTERNLOGD   $0x78, Z30, Z24, Z11
+	VMOVDQU32    Z24, Z15
+	VPTERNLOGD   $0xca, Z12, Z22, Z15
+	VMOVDQU32    Z30, Z26
+	VPTERNLOGD   $0x1e, Z13, Z24, Z26
+	VPTERNLOGD   $0x6c, Z18, Z15, Z26
+	VPTERNLOGD   $0x78, Z11, Z24, Z26
+	VPTERNLOGD   $0x78, Z18, Z22, Z11
+	VPTERNLOGD   $0x6c, Z16, Z26, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z25, Z23
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z4, Z21
+	VMOVDQU32    Z14, Z15
+	VPTERNLOGD   $0x78, Z5, Z20, Z15
+	VMOVDQU32    Z20, Z25
+	VPTERNLOGD   $0xca, Z29, Z19, Z25
+	VMOVDQU32    Z5, Z26
+	VPTERNLOGD   $0x1e, Z14, Z20, Z26
+	VPTERNLOGD   $0x6c, Z8, Z25, Z26
+	VPTERNLOGD   $0x78, Z15, Z20, Z26
+	VPTERNLOGD   $0x78, Z8, Z19, Z15
+	VPTERNLOGD   $0x6c, Z23, Z26, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z27, Z2
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z4, Z7
+	VMOVDQU32    Z1, Z4
+	VPTERNLOGD   $0x78, Z9, Z6, Z4
+	VMOVDQU32    Z6, Z25
+	VPTERNLOGD   $0xca, Z10, Z3, Z25
+	VMOVDQU32    Z9, Z26
+	VPTERNLOGD   $0x1e, Z1, Z6, Z26
+	VPTERNLOGD   $0x6c, Z0, Z25, Z26
+	VPTERNLOGD   $0x78, Z4, Z6, Z26
+	VPTERNLOGD   $0x78, Z0, Z3, Z4
+	VPTERNLOGD   $0x6c, Z2, Z26, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z11, Z17, Z11
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    6080(AX), Z17
+	VPADDD       Z12, Z17, Z12
+	VMOVDQU32    Z16, Z25
+	VPTERNLOGD   $0x78, Z22, Z18, Z25
+	VMOVDQU32    Z18, Z26
+	VPTERNLOGD   $0xca, Z30, Z24, Z26
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0x1e, Z16, Z18, Z27
+	VPTERNLOGD   $0x6c, Z13, Z26, Z27
+	VPTERNLOGD   $0x78, Z25, Z18, Z27
+	VPTERNLOGD   $0x78, Z13, Z24, Z25
+	VPTERNLOGD   $0x6c, Z11, Z27, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z12, Z25
+	VPADDD       Z15, Z21, Z15
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z17, Z29
+	VMOVDQU32    Z23, Z12
+	VPTERNLOGD   $0x78, Z19, Z8, Z12
+	VMOVDQU32    Z8, Z21
+	VPTERNLOGD   $0xca, Z5, Z20, Z21
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0x1e, Z23, Z8, Z26
+	VPTERNLOGD   $0x6c, Z14, Z21, Z26
+	VPTERNLOGD   $0x78, Z12, Z8, Z26
+	VPTERNLOGD   $0x78, Z14, Z20, Z12
+	VPTERNLOGD   $0x6c, Z15, Z26, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z29, Z12
+	VPADDD       Z4, Z7, Z4
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z17, Z10
+	VMOVDQU32    Z2, Z7
+	VPTERNLOGD   $0x78, Z3, Z0, Z7
+	VMOVDQU32    Z0, Z17
+	VPTERNLOGD   $0xca, Z9, Z6, Z17
+	VMOVDQU32    Z3, Z21
+	VPTERNLOGD   $0x1e, Z2, Z0, Z21
+	VPTERNLOGD   $0x6c, Z1, Z17, Z21
+	VPTERNLOGD   $0x78, Z7, Z0, Z21
+	VPTERNLOGD   $0x78, Z1, Z6, Z7
+	VPTERNLOGD   $0x6c, Z4, Z21, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z10, Z7
+	VPROLD       $0x15, Z30, Z30
+	VMOVDQU32    6144(AX), Z10
+	VPADDD       Z30, Z10, Z30
+	VMOVDQU32    Z11, Z17
+	VPTERNLOGD   $0x78, Z24, Z13, Z17
+	VMOVDQU32    Z13, Z21
+	VPTERNLOGD   $0xca, Z22, Z18, Z21
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0x1e, Z11, Z13, Z26
+	VPTERNLOGD   $0x6c, Z16, Z21, Z26
+	VPTERNLOGD   $0x78, Z17, Z13, Z26
+	VPTERNLOGD   $0x78, Z16, Z18, Z17
+	VPTERNLOGD   $0x6c, Z25, Z26, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z30, Z17
+	VPROLD       $0x15, Z22, Z22
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z10, Z5
+	VMOVDQU32    Z15, Z21
+	VPTERNLOGD   $0x78, Z20, Z14, Z21
+	VMOVDQU32    Z14, Z26
+	VPTERNLOGD   $0xca, Z19, Z8, Z26
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0x1e, Z15, Z14, Z27
+	VPTERNLOGD   $0x6c, Z23, Z26, Z27
+	VPTERNLOGD   $0x78, Z21, Z14, Z27
+	VPTERNLOGD   $0x78, Z23, Z8, Z21
+	VPTERNLOGD   $0x6c, Z12, Z27, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z5, Z21
+	VPROLD       $0x15, Z19, Z19
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z10, Z9
+	VMOVDQU32    Z4, Z5
+	VPTERNLOGD   $0x78, Z6, Z1, Z5
+	VMOVDQU32    Z1, Z10
+	VPTERNLOGD   $0xca, Z3, Z0, Z10
+	VMOVDQU32    Z6, Z26
+	VPTERNLOGD   $0x1e, Z4, Z1, Z26
+	VPTERNLOGD   $0x6c, Z2, Z10, Z26
+	VPTERNLOGD   $0x78, Z5, Z1, Z26
+	VPTERNLOGD   $0x78, Z2, Z0, Z5
+	VPTERNLOGD   $0x6c, Z7, Z26, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z9, Z5
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    7360(AX), Z9
+	VPADDD       Z22, Z9, Z22
+	VMOVDQU32    Z25, Z10
+	VPTERNLOGD   $0x78, Z18, Z16, Z10
+	VMOVDQU32    Z16, Z26
+	VPTERNLOGD   $0xca, Z24, Z13, Z26
+	VMOVDQU32    Z18, Z27
+	VPTERNLOGD   $0x1e, Z25, Z16, Z27
+	VPTERNLOGD   $0x6c, Z11, Z26, Z27
+	VPTERNLOGD   $0x78, Z10, Z16, Z27
+	VPTERNLOGD   $0x78, Z11, Z13, Z10
+	VPTERNLOGD   $0x6c, Z17, Z27, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z22, Z10
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    6208(AX), Z22
+	VPADDD       Z24, Z22, Z24
+	VPADDD       Z19, Z9, Z19
+	VMOVDQU32    Z12, Z26
+	VPTERNLOGD   $0x78, Z8, Z23, Z26
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0xca, Z20, Z14, Z27
+	VMOVDQU32    Z8, Z28
+	VPTERNLOGD   $0x1e, Z12, Z23, Z28
+	VPTERNLOGD   $0x6c, Z15, Z27, Z28
+	VPTERNLOGD   $0x78, Z26, Z23, Z28
+	VPTERNLOGD   $0x78, Z15, Z14, Z26
+	VPTERNLOGD   $0x6c, Z21, Z28, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z19, Z26
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z22, Z20
+	VPADDD       Z3, Z9, Z3
+	VMOVDQU32    Z7, Z9
+	VPTERNLOGD   $0x78, Z0, Z2, Z9
+	VMOVDQU32    Z2, Z19
+	VPTERNLOGD   $0xca, Z6, Z1, Z19
+	VMOVDQU32    Z0, Z27
+	VPTERNLOGD   $0x1e, Z7, Z2, Z27
+	VPTERNLOGD   $0x6c, Z4, Z19, Z27
+	VPTERNLOGD   $0x78, Z9, Z2, Z27
+	VPTERNLOGD   $0x78, Z4, Z1, Z9
+	VPTERNLOGD   $0x6c, Z5, Z27, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z3, Z9
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z22, Z6
+	VMOVDQU32    Z17, Z3
+	VPTERNLOGD   $0x78, Z13, Z11, Z3
+	VMOVDQU32    Z11, Z19
+	VPTERNLOGD   $0xca, Z18, Z16, Z19
+	VMOVDQU32    Z13, Z22
+	VPTERNLOGD   $0x1e, Z17, Z11, Z22
+	VPTERNLOGD   $0x6c, Z25, Z19, Z22
+	VPTERNLOGD   $0x78, Z3, Z11, Z22
+	VPTERNLOGD   $0x78, Z25, Z16, Z3
+	VPTERNLOGD   $0x6c, Z10, Z22, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z24, Z3
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    6272(AX), Z19
+	VPADDD       Z18, Z19, Z18
+	VMOVDQU32    Z10, Z22
+	VPTERNLOGD   $0x78, Z16, Z25, Z22
+	VMOVDQU32    Z21, Z24
+	VPTERNLOGD   $0x78, Z14, Z15, Z24
+	VMOVDQU32    Z15, Z27
+	VPTERNLOGD   $0xca, Z8, Z23, Z27
+	VMOVDQU32    Z14, Z28
+	VPTERNLOGD   $0x1e, Z21, Z15, Z28
+	VPTERNLOGD   $0x6c, Z12, Z27, Z28
+	VPTERNLOGD   $0x78, Z24, Z15, Z28
+	VPTERNLOGD   $0x78, Z12, Z23, Z24
+	VPTERNLOGD   $0x6c, Z26, Z28, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z20, Z24
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z19, Z8
+	VMOVDQU32    Z26, Z20
+	VPTERNLOGD   $0x78, Z23, Z12, Z20
+	VMOVDQU32    Z5, Z27
+	VPTERNLOGD   $0x78, Z1, Z4, Z27
+	VMOVDQU32    Z4, Z28
+	VPTERNLOGD   $0xca, Z0, Z2, Z28
+	VMOVDQU32    Z1, Z29
+	VPTERNLOGD   $0x1e, Z5, Z4, Z29
+	VPTERNLOGD   $0x6c, Z7, Z28, Z29
+	VPTERNLOGD   $0x78, Z27, Z4, Z29
+	VPTERNLOGD   $0x78, Z7, Z2, Z27
+	VPTERNLOGD   $0x6c, Z9, Z29, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z6, Z27
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z19, Z0
+	VMOVDQU32    Z9, Z6
+	VPTERNLOGD   $0x78, Z2, Z7, Z6
+	VMOVDQU32    Z25, Z19
+	VPTERNLOGD   $0xca, Z13, Z11, Z19
+	VMOVDQU32    Z16, Z28
+	VPTERNLOGD   $0x1e, Z10, Z25, Z28
+	VPTERNLOGD   $0x6c, Z17, Z19, Z28
+	VPTERNLOGD   $0x78, Z22, Z25, Z28
+	VPTERNLOGD   $0x78, Z17, Z11, Z22
+	VPTERNLOGD   $0x6c, Z3, Z28, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z18, Z22
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    8256(AX), Z18
+	VPADDD       Z13, Z18, Z13
+	VMOVDQU32    Z3, Z19
+	VPTERNLOGD   $0x78, Z11, Z17, Z19
+	VMOVDQU32    Z17, Z28
+	VPTERNLOGD   $0xca, Z16, Z25, Z28
+	VMOVDQU32    Z12, Z29
+	VPTERNLOGD   $0xca, Z14, Z15, Z29
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x1e, Z26, Z12, Z30
+	VPTERNLOGD   $0x6c, Z21, Z29, Z30
+	VPTERNLOGD   $0x78, Z20, Z12, Z30
+	VPTERNLOGD   $0x78, Z21, Z15, Z20
+	VPTERNLOGD   $0x6c, Z24, Z30, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z8, Z20
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z18, Z14
+	VMOVDQU32    Z24, Z8
+	VPTERNLOGD   $0x78, Z15, Z21, Z8
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0xca, Z23, Z12, Z29
+	VMOVDQU32    Z7, Z30
+	VPTERNLOGD   $0xca, Z1, Z4, Z30
+	VMOVDQU32    Z2, Z31
+	VPTERNLOGD   $0x1e, Z9, Z7, Z31
+	VPTERNLOGD   $0x6c, Z5, Z30, Z31
+	VPTERNLOGD   $0x78, Z6, Z7, Z31
+	VPTERNLOGD   $0x78, Z5, Z4, Z6
+	VPTERNLOGD   $0x6c, Z27, Z31, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z0, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z18, Z1
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0x78, Z4, Z5, Z0
+	VMOVDQU32    Z5, Z18
+	VPTERNLOGD   $0xca, Z2, Z7, Z18
+	VMOVDQU32    Z11, Z30
+	VPTERNLOGD   $0x1e, Z3, Z17, Z30
+	VPTERNLOGD   $0x6c, Z10, Z28, Z30
+	VPTERNLOGD   $0x78, Z19, Z17, Z30
+	VPTERNLOGD   $0x78, Z10, Z25, Z19
+	VPTERNLOGD   $0x6c, Z22, Z30, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z13, Z19
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    6336(AX), Z13
+	VPADDD       Z16, Z13, Z16
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x78, Z25, Z10, Z28
+	VMOVDQU32    Z10, Z30
+	VPTERNLOGD   $0xca, Z11, Z17, Z30
+	VMOVDQU32    Z25, Z31
+	VPTERNLOGD   $0x1e, Z22, Z10, Z31
+	VMOVDQU32    Z22, 9600(AX)
+	VMOVDQU32    Z15, Z22
+	VPTERNLOGD   $0x1e, Z24, Z21, Z22
+	VPTERNLOGD   $0x6c, Z26, Z29, Z22
+	VPTERNLOGD   $0x78, Z8, Z21, Z22
+	VPTERNLOGD   $0x78, Z26, Z12, Z8
+	VPTERNLOGD   $0x6c, Z20, Z22, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z14, Z8
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z13, Z23
+	VMOVDQU32    Z20, Z14
+	VPTERNLOGD   $0x78, Z12, Z26, Z14
+	VMOVDQU32    Z26, Z22
+	VPTERNLOGD   $0xca, Z15, Z21, Z22
+	VMOVDQU32    Z12, Z29
+	VPTERNLOGD   $0x1e, Z20, Z26, Z29
+	VMOVDQU32    Z20, 9472(AX)
+	VMOVDQU32    Z4, Z20
+	VPTERNLOGD   $0x1e, Z27, Z5, Z20
+	VPTERNLOGD   $0x6c, Z9, Z18, Z20
+	VPTERNLOGD   $0x78, Z0, Z5, Z20
+	VPTERNLOGD   $0x78, Z9, Z7, Z0
+	VPTERNLOGD   $0x6c, Z6, Z20, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z1, Z0
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z13, Z2
+	VMOVDQU32    Z6, Z1
+	VPTERNLOGD   $0x78, Z7, Z9, Z1
+	VMOVDQU32    Z9, Z13
+	VPTERNLOGD   $0xca, Z4, Z5, Z13
+	VMOVDQU32    Z7, Z18
+	VPTERNLOGD   $0x1e, Z6, Z9, Z18
+	VPTERNLOGD   $0x6c, Z3, Z30, Z31
+	VPTERNLOGD   $0x78, Z28, Z10, Z31
+	VPTERNLOGD   $0x78, Z3, Z17, Z28
+	VPTERNLOGD   $0x6c, Z19, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z16, Z28
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    6400(AX), Z16
+	VPADDD       Z11, Z16, Z11
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0x78, Z17, Z3, Z20
+	VMOVDQU32    Z3, Z30
+	VPTERNLOGD   $0xca, Z25, Z10, Z30
+	VMOVDQU32    Z17, Z31
+	VPTERNLOGD   $0x1e, Z19, Z3, Z31
+	VPTERNLOGD   $0x6c, 9600(AX), Z30, Z31
+	VPTERNLOGD   $0x6c, Z24, Z22, Z29
+	VPTERNLOGD   $0x78, Z14, Z26, Z29
+	VPTERNLOGD   $0x78, Z24, Z21, Z14
+	VPTERNLOGD   $0x6c, Z8, Z29, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z23, Z14
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z16, Z15
+	VMOVDQU32    Z8, Z22
+	VPTERNLOGD   $0x78, Z21, Z24, Z22
+	VMOVDQU32    Z24, Z23
+	VPTERNLOGD   $0xca, Z12, Z26, Z23
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0x1e, Z8, Z24, Z29
+	VMOVDQU32    9472(AX), Z30
+	VPTERNLOGD   $0x6c, Z30, Z23, Z29
+	VPTERNLOGD   $0x6c, Z27, Z13, Z18
+	VPTERNLOGD   $0x78, Z1, Z9, Z18
+	VPTERNLOGD   $0x78, Z27, Z5, Z1
+	VPTERNLOGD   $0x6c, Z0, Z18, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z2, Z1
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z16, Z4
+	VMOVDQU32    Z0, Z2
+	VPTERNLOGD   $0x78, Z5, Z27, Z2
+	VMOVDQU32    Z27, Z13
+	VPTERNLOGD   $0xca, Z7, Z9, Z13
+	VMOVDQU32    Z5, Z16
+	VPTERNLOGD   $0x1e, Z0, Z27, Z16
+	VPTERNLOGD   $0x6c, Z6, Z13, Z16
+	VPTERNLOGD   $0x78, Z20, Z3, Z31
+	VMOVDQU32    9600(AX), Z13
+	VPTERNLOGD   $0x78, Z13, Z10, Z20
+	VPTERNLOGD   $0x6c, Z28, Z31, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z11, Z20
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    8320(AX), Z11
+	VPADDD       Z25, Z11, Z25
+	VMOVDQU32    Z28, Z18
+	VPTERNLOGD   $0x78, Z10, Z13, Z18
+	VMOVDQU32    Z13, Z23
+	VPTERNLOGD   $0xca, Z17, Z3, Z23
+	VMOVDQU32    Z10, Z31
+	VPTERNLOGD   $0x1e, Z28, Z13, Z31
+	VPTERNLOGD   $0x6c, Z19, Z23, Z31
+	VPTERNLOGD   $0x78, Z18, Z13, Z31
+	VPTERNLOGD   $0x78, Z22, Z24, Z29
+	VPTERNLOGD   $0x78, Z30, Z26, Z22
+	VPTERNLOGD   $0x6c, Z14, Z29, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z15, Z22
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z11, Z12
+	VMOVDQU32    Z14, Z15
+	VPTERNLOGD   $0x78, Z26, Z30, Z15
+	VMOVDQU32    Z30, Z23
+	VPTERNLOGD   $0xca, Z21, Z24, Z23
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0x1e, Z14, Z30, Z29
+	VPTERNLOGD   $0x6c, Z8, Z23, Z29
+	VPTERNLOGD   $0x78, Z15, Z30, Z29
+	VPTERNLOGD   $0x78, Z2, Z27, Z16
+	VPTERNLOGD   $0x78, Z6, Z9, Z2
+	VPTERNLOGD   $0x6c, Z1, Z16, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z4, Z2
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z11, Z7
+	VMOVDQU32    Z1, Z4
+	VPTERNLOGD   $0x78, Z9, Z6, Z4
+	VMOVDQU32    Z6, Z11
+	VPTERNLOGD   $0xca, Z5, Z27, Z11
+	VMOVDQU32    Z9, Z16
+	VPTERNLOGD   $0x1e, Z1, Z6, Z16
+	VPTERNLOGD   $0x6c, Z0, Z11, Z16
+	VPTERNLOGD   $0x78, Z4, Z6, Z16
+	VPTERNLOGD   $0x78, Z19, Z3, Z18
+	VPTERNLOGD   $0x6c, Z20, Z31, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z25, Z18
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    6464(AX), Z11
+	VPADDD       Z17, Z11, Z17
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x78, Z3, Z19, Z23
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0xca, Z10, Z13, Z25
+	VMOVDQU32    Z3, Z31
+	VPTERNLOGD   $0x1e, Z20, Z19, Z31
+	VPTERNLOGD   $0x6c, Z28, Z25, Z31
+	VPTERNLOGD   $0x78, Z23, Z19, Z31
+	VPTERNLOGD   $0x78, Z28, Z13, Z23
+	VPTERNLOGD   $0x78, Z8, Z24, Z15
+	VPTERNLOGD   $0x6c, Z22, Z29, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z12, Z15
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z11, Z21
+	VMOVDQU32    Z22, Z12
+	VPTERNLOGD   $0x78, Z24, Z8, Z12
+	VMOVDQU32    Z8, Z25
+	VPTERNLOGD   $0xca, Z26, Z30, Z25
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0x1e, Z22, Z8, Z29
+	VPTERNLOGD   $0x6c, Z14, Z25, Z29
+	VPTERNLOGD   $0x78, Z12, Z8, Z29
+	VPTERNLOGD   $0x78, Z14, Z30, Z12
+	VPTERNLOGD   $0x78, Z0, Z27, Z4
+	VPTERNLOGD   $0x6c, Z2, Z16, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z7, Z4
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z11, Z5
+	VMOVDQU32    Z2, Z7
+	VPTERNLOGD   $0x78, Z27, Z0, Z7
+	VMOVDQU32    Z0, Z11
+	VPTERNLOGD   $0xca, Z9, Z6, Z11
+	VMOVDQU32    Z27, Z16
+	VPTERNLOGD   $0x1e, Z2, Z0, Z16
+	VPTERNLOGD   $0x6c, Z1, Z11, Z16
+	VPTERNLOGD   $0x78, Z7, Z0, Z16
+	VPTERNLOGD   $0x78, Z1, Z6, Z7
+	VPTERNLOGD   $0x6c, Z18, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z17, Z23
+	VPROLD       $0x15, Z10, Z10
+	VMOVDQU32    6528(AX), Z11
+	VPADDD       Z10, Z11, Z10
+	VMOVDQU32    Z13, Z17
+	VPTERNLOGD   $0xca, Z18, Z19, Z17
+	VPANDD       Z28, Z18, Z25
+	VPTERNLOGD   $0x6c, Z19, Z20, Z25
+	VPTERNLOGD   $0x6c, Z3, Z17, Z25
+	VPTERNLOGD   $0x78, Z23, Z28, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z10, Z25
+	VPTERNLOGD   $0x6c, Z15, Z29, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z21, Z12
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z11, Z26
+	VMOVDQU32    Z30, Z10
+	VPTERNLOGD   $0xca, Z15, Z8, Z10
+	VPANDD       Z14, Z15, Z17
+	VPTERNLOGD   $0x6c, Z8, Z22, Z17
+	VPTERNLOGD   $0x6c, Z24, Z10, Z17
+	VPTERNLOGD   $0x78, Z12, Z14, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z26, Z17
+	VPTERNLOGD   $0x6c, Z4, Z16, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z5, Z7
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z11, Z9
+	VMOVDQU32    Z6, Z5
+	VPTERNLOGD   $0xca, Z4, Z0, Z5
+	VPANDD       Z1, Z4, Z10
+	VPTERNLOGD   $0x6c, Z0, Z2, Z10
+	VPTERNLOGD   $0x6c, Z27, Z5, Z10
+	VPTERNLOGD   $0x78, Z7, Z1, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z9, Z10
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    7488(AX), Z5
+	VPADDD       Z3, Z5, Z3
+	VMOVDQU32    Z19, Z9
+	VPTERNLOGD   $0xca, Z23, Z28, Z9
+	VPANDD       Z20, Z23, Z11
+	VPTERNLOGD   $0x6c, Z28, Z18, Z11
+	VPTERNLOGD   $0x6c, Z13, Z9, Z11
+	VPTERNLOGD   $0x78, Z25, Z20, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z3, Z11
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    6592(AX), Z3
+	VPADDD       Z13, Z3, Z13
+	VMOVDQU32    Z28, Z9
+	VPTERNLOGD   $0xca, Z25, Z20, Z9
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z5, Z24
+	VMOVDQU32    Z8, Z16
+	VPTERNLOGD   $0xca, Z12, Z14, Z16
+	VPANDD       Z22, Z12, Z21
+	VPTERNLOGD   $0x6c, Z14, Z15, Z21
+	VPTERNLOGD   $0x6c, Z30, Z16, Z21
+	VPTERNLOGD   $0x78, Z17, Z22, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z24, Z21
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z3, Z30
+	VMOVDQU32    Z14, Z16
+	VPTERNLOGD   $0xca, Z17, Z22, Z16
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z5, Z27
+	VMOVDQU32    Z0, Z5
+	VPTERNLOGD   $0xca, Z7, Z1, Z5
+	VPANDD       Z2, Z7, Z24
+	VPTERNLOGD   $0x6c, Z1, Z4, Z24
+	VPTERNLOGD   $0x6c, Z6, Z5, Z24
+	VPTERNLOGD   $0x78, Z10, Z2, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z27, Z24
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z3, Z6
+	VMOVDQU32    Z1, Z3
+	VPTERNLOGD   $0xca, Z10, Z2, Z3
+	VPANDD       Z18, Z25, Z5
+	VPTERNLOGD   $0x6c, Z20, Z23, Z5
+	VPTERNLOGD   $0x6c, Z19, Z9, Z5
+	VPTERNLOGD   $0x78, Z11, Z18, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z13, Z5
+	VPROLD       $0x15, Z19, Z19
+	VMOVDQU32    6656(AX), Z9
+	VPADDD       Z19, Z9, Z19
+	VMOVDQU32    Z20, Z13
+	VPTERNLOGD   $0xca, Z11, Z18, Z13
+	VPANDD       Z23, Z11, Z26
+	VPTERNLOGD   $0x6c, Z18, Z25, Z26
+	VPTERNLOGD   $0x6c, Z28, Z13, Z26
+	VPANDD       Z15, Z17, Z13
+	VPTERNLOGD   $0x6c, Z22, Z12, Z13
+	VPTERNLOGD   $0x6c, Z8, Z16, Z13
+	VPTERNLOGD   $0x78, Z21, Z15, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z30, Z13
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z9, Z8
+	VMOVDQU32    Z22, Z16
+	VPTERNLOGD   $0xca, Z21, Z15, Z16
+	VPANDD       Z12, Z21, Z27
+	VPTERNLOGD   $0x6c, Z15, Z17, Z27
+	VPTERNLOGD   $0x6c, Z14, Z16, Z27
+	VPANDD       Z4, Z10, Z16
+	VPTERNLOGD   $0x6c, Z2, Z7, Z16
+	VPTERNLOGD   $0x6c, Z0, Z3, Z16
+	VPTERNLOGD   $0x78, Z24, Z4, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z6, Z16
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z9, Z0
+	VMOVDQU32    Z2, Z3
+	VPTERNLOGD   $0xca, Z24, Z4, Z3
+	VPANDD       Z7, Z24, Z6
+	VPTERNLOGD   $0x6c, Z4, Z10, Z6
+	VPTERNLOGD   $0x6c, Z1, Z3, Z6
+	VPTERNLOGD   $0x78, Z5, Z23, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z19, Z26
+	VPROLD       $0x15, Z28, Z28
+	VMOVDQU32    8384(AX), Z3
+	VPADDD       Z28, Z3, Z28
+	VMOVDQU32    Z18, Z9
+	VPTERNLOGD   $0xca, Z5, Z23, Z9
+	VPANDD       Z25, Z5, Z19
+	VPTERNLOGD   $0x6c, Z23, Z11, Z19
+	VPTERNLOGD   $0x6c, Z20, Z9, Z19
+	VPTERNLOGD   $0x78, Z26, Z25, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z28, Z19
+	VPTERNLOGD   $0x78, Z13, Z12, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z8, Z27
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z3, Z14
+	VMOVDQU32    Z15, Z8
+	VPTERNLOGD   $0xca, Z13, Z12, Z8
+	VPANDD       Z17, Z13, Z9
+	VPTERNLOGD   $0x6c, Z12, Z21, Z9
+	VPTERNLOGD   $0x6c, Z22, Z8, Z9
+	VPTERNLOGD   $0x78, Z27, Z17, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z14, Z9
+	VPTERNLOGD   $0x78, Z16, Z7, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z0, Z6
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z3, Z1
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0xca, Z16, Z7, Z0
+	VPANDD       Z10, Z16, Z3
+	VPTERNLOGD   $0x6c, Z7, Z24, Z3
+	VPTERNLOGD   $0x6c, Z2, Z0, Z3
+	VPTERNLOGD   $0x78, Z6, Z10, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z1, Z3
+	VPROLD       $0x15, Z20, Z20
 	VMOVDQU32    8000(AX), Z0
 	VPADDD       Z20, Z0, Z20
-	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z23, Z1
+	VPTERNLOGD   $0xca, Z26, Z25, Z1
+	VPANDD       Z11, Z26, Z8
+	VPTERNLOGD   $0x6c, Z25, Z5, Z8
+	VPTERNLOGD   $0x6c, Z18, Z1, Z8
+	VPTERNLOGD   $0x78, Z19, Z11, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z20, Z8
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    6720(AX), Z1
+	VPADDD       Z18, Z1, Z18
+	VMOVDQU32    Z25, Z14
+	VPTERNLOGD   $0xca, Z19, Z11, Z14
+	VPROLD       $0x15, Z22, Z22
 	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z26, Z0
-	VPTERNLOGD   $0xca, Z9, Z29, Z0
-	VMOVDQU32    Z27, Z3
-	VPTERNLOGD   $0xca, Z18, Z30, Z3
-	VMOVDQU32    Z28, Z4
-	VPTERNLOGD   $0xca, Z19, Z31, Z4
-	VPANDD       Z11, Z9, Z5
-	VPANDD       Z12, Z18, Z10
-	VPANDD       Z13, Z19, Z15
-	VPTERNLOGD   $0x6c, Z29, Z14, Z5
-	VPTERNLOGD   $0x6c, Z30, Z16, Z10
-	VPTERNLOGD   $0x6c, Z31, Z17, Z15
-	VPTERNLOGD   $0x6c, Z23, Z0, Z5
-	VPTERNLOGD   $0x6c, Z24, Z3, Z10
-	VPTERNLOGD   $0x6c, Z25, Z4, Z15
-	VPTERNLOGD   $0x78, Z6, Z11, Z5
-	VPTERNLOGD   $0x78, Z7, Z12, Z10
-	VPTERNLOGD   $0x78, Z8, Z13, Z15
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z5, Z20, Z5
-	VPADDD       Z10, Z21, Z10
-	VPADDD       Z15, Z22, Z15
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    6720(AX), Z0
-	VPADDD       Z23, Z0, Z23
-	VPADDD       Z24, Z0, Z24
-	VPADDD       Z25, Z0, Z25
-	VMOVDQU32    Z29, Z0
-	VPTERNLOGD   $0xca, Z6, Z11, Z0
-	VMOVDQU32    Z30, Z3
-	VPTERNLOGD   $0xca, Z7, Z12, Z3
-	VMOVDQU32    Z31, Z4
-	VPTERNLOGD   $0xca, Z8, Z13, Z4
-	VPANDD       Z14, Z6, Z20
-	VPANDD       Z16, Z7, Z21
-	VPANDD       Z17, Z8, Z22
-	VPTERNLOGD   $0x6c, Z11, Z9, Z20
-	VPTERNLOGD   $0x6c, Z12, Z18, Z21
-	VPTERNLOGD   $0x6c, Z13, Z19, Z22
-	VPTERNLOGD   $0x6c, Z26, Z0, Z20
-	VPTERNLOGD   $0x6c, Z27, Z3, Z21
-	VPTERNLOGD   $0x6c, Z28, Z4, Z22
-	VPTERNLOGD   $0x78, Z5, Z14, Z20
-	VPTERNLOGD   $0x78, Z10, Z16, Z21
-	VPTERNLOGD   $0x78, Z15, Z17, Z22
-	VPROLD       $0x19, Z20, Z20
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z20, Z23, Z20
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    6784(AX), Z0
-	VPADDD       Z26, Z0, Z26
-	VPADDD       Z27, Z0, Z27
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z11, Z0
-	VPTERNLOGD   $0xca, Z5, Z14, Z0
-	VMOVDQU32    Z12, Z3
-	VPTERNLOGD   $0xca, Z10, Z16, Z3
-	VMOVDQU32    Z13, Z4
-	VPTERNLOGD   $0xca, Z15, Z17, Z4
-	VPANDD       Z9, Z5, Z23
-	VPANDD       Z18, Z10, Z24
-	VPANDD       Z19, Z15, Z25
-	VPTERNLOGD   $0x6c, Z14, Z6, Z23
-	VPTERNLOGD   $0x6c, Z16, Z7, Z24
-	VPTERNLOGD   $0x6c, Z17, Z8, Z25
-	VPTERNLOGD   $0x6c, Z29, Z0, Z23
-	VPTERNLOGD   $0x6c, Z30, Z3, Z24
-	VPTERNLOGD   $0x6c, Z31, Z4, Z25
-	VPTERNLOGD   $0x78, Z20, Z9, Z23
-	VPTERNLOGD   $0x78, Z21, Z18, Z24
-	VPTERNLOGD   $0x78, Z22, Z19, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z29, Z29
-	VPROLD       $0x15, Z30, Z30
-	VPROLD       $0x15, Z31, Z31
-	VMOVDQU32    6848(AX), Z0
-	VPADDD       Z1, Z0, Z1
+	VMOVDQU32    Z12, Z20
+	VPTERNLOGD   $0xca, Z27, Z17, Z20
+	VPANDD       Z21, Z27, Z28
+	VPTERNLOGD   $0x6c, Z17, Z13, Z28
+	VPTERNLOGD   $0x6c, Z15, Z20, Z28
+	VPTERNLOGD   $0x78, Z9, Z21, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z22, Z28
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z1, Z15
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0xca, Z9, Z21, Z20
+	VPROLD       $0x15, Z2, Z2
 	VPADDD       Z2, Z0, Z2
-	VPADDD       9280(AX), Z0, Z0
-	VPADDD       Z29, Z1, Z29
-	VPADDD       Z30, Z2, Z30
-	VPADDD       Z31, Z0, Z31
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0xca, Z20, Z9, Z0
-	VMOVDQU32    Z16, Z1
-	VPTERNLOGD   $0xca, Z21, Z18, Z1
-	VMOVDQU32    Z17, Z2
-	VPTERNLOGD   $0xca, Z22, Z19, Z2
-	VPANDD       Z6, Z20, Z3
-	VPANDD       Z7, Z21, Z4
-	VPANDD       Z8, Z22, Z26
-	VPTERNLOGD   $0x6c, Z9, Z5, Z3
-	VPTERNLOGD   $0x6c, Z18, Z10, Z4
-	VPTERNLOGD   $0x6c, Z19, Z15, Z26
-	VPTERNLOGD   $0x6c, Z11, Z0, Z3
-	VPTERNLOGD   $0x6c, Z12, Z1, Z4
-	VPTERNLOGD   $0x6c, Z13, Z2, Z26
-	VPTERNLOGD   $0x78, Z23, Z6, Z3
-	VPTERNLOGD   $0x78, Z24, Z7, Z4
-	VPTERNLOGD   $0x78, Z25, Z8, Z26
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z3, Z29, Z3
-	VPADDD       Z4, Z30, Z4
-	VPADDD       Z26, Z31, Z26
-	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0xca, Z6, Z10, Z0
+	VPANDD       Z24, Z6, Z22
+	VPTERNLOGD   $0x6c, Z10, Z16, Z22
+	VPTERNLOGD   $0x6c, Z4, Z0, Z22
+	VPTERNLOGD   $0x78, Z3, Z24, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z2, Z22
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z1, Z4
+	VMOVDQU32    Z10, Z0
+	VPTERNLOGD   $0xca, Z3, Z24, Z0
+	VPANDD       Z5, Z19, Z1
+	VPTERNLOGD   $0x6c, Z11, Z26, Z1
+	VPTERNLOGD   $0x6c, Z23, Z14, Z1
+	VPTERNLOGD   $0x78, Z8, Z5, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z18, Z1
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    6784(AX), Z2
+	VPADDD       Z23, Z2, Z23
+	VMOVDQU32    Z11, Z14
+	VPTERNLOGD   $0xca, Z8, Z5, Z14
+	VPANDD       Z26, Z8, Z18
+	VPTERNLOGD   $0x6c, Z5, Z19, Z18
+	VPTERNLOGD   $0x6c, Z25, Z14, Z18
+	VPANDD       Z13, Z9, Z14
+	VPTERNLOGD   $0x6c, Z21, Z27, Z14
+	VPTERNLOGD   $0x6c, Z12, Z20, Z14
+	VPTERNLOGD   $0x78, Z28, Z13, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z15, Z14
 	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z12, Z2, Z12
+	VMOVDQU32    Z21, Z15
+	VPTERNLOGD   $0xca, Z28, Z13, Z15
+	VPANDD       Z27, Z28, Z20
+	VPTERNLOGD   $0x6c, Z13, Z9, Z20
+	VPTERNLOGD   $0x6c, Z17, Z15, Z20
+	VPANDD       Z16, Z3, Z15
+	VPTERNLOGD   $0x6c, Z24, Z6, Z15
+	VPTERNLOGD   $0x6c, Z7, Z0, Z15
+	VPTERNLOGD   $0x78, Z22, Z16, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z4, Z15
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z2, Z7
+	VMOVDQU32    Z24, Z0
+	VPTERNLOGD   $0xca, Z22, Z16, Z0
+	VPANDD       Z6, Z22, Z2
+	VPTERNLOGD   $0x6c, Z16, Z3, Z2
+	VPTERNLOGD   $0x6c, Z10, Z0, Z2
+	VPTERNLOGD   $0x78, Z1, Z26, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z23, Z18
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    6848(AX), Z0
+	VPADDD       9408(AX), Z0, Z4
+	VPADDD       Z25, Z4, Z25
+	VMOVDQU32    Z5, Z4
+	VPTERNLOGD   $0xca, Z1, Z26, Z4
+	VPANDD       Z19, Z1, Z23
+	VPTERNLOGD   $0x6c, Z26, Z8, Z23
+	VPTERNLOGD   $0x6c, Z11, Z4, Z23
+	VPTERNLOGD   $0x78, Z18, Z19, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPTERNLOGD   $0x78, Z14, Z27, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z12, Z20
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       9344(AX), Z0, Z4
+	VPADDD       Z17, Z4, Z17
+	VMOVDQU32    Z13, Z4
+	VPTERNLOGD   $0xca, Z14, Z27, Z4
+	VPANDD       Z9, Z14, Z12
+	VPTERNLOGD   $0x6c, Z27, Z28, Z12
+	VPTERNLOGD   $0x6c, Z21, Z4, Z12
+	VPTERNLOGD   $0x78, Z20, Z9, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPTERNLOGD   $0x78, Z15, Z6, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z7, Z2
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       9280(AX), Z0, Z0
+	VPADDD       Z10, Z0, Z10
+	VMOVDQU32    Z16, Z0
+	VPTERNLOGD   $0xca, Z15, Z6, Z0
+	VPANDD       Z3, Z15, Z4
+	VPTERNLOGD   $0x6c, Z6, Z22, Z4
+	VPTERNLOGD   $0x6c, Z24, Z0, Z4
+	VPTERNLOGD   $0x78, Z2, Z3, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z23, Z25, Z23
+	VPROLD       $0x15, Z11, Z11
 	VMOVDQU32    7296(AX), Z0
 	VPADDD       Z11, Z0, Z11
-	VPADDD       Z12, Z0, Z12
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z9, Z0
-	VPTERNLOGD   $0xca, Z23, Z6, Z0
-	VMOVDQU32    Z18, Z1
-	VPTERNLOGD   $0xca, Z24, Z7, Z1
-	VMOVDQU32    Z19, Z2
-	VPTERNLOGD   $0xca, Z25, Z8, Z2
-	VPANDD       Z5, Z23, Z27
-	VPANDD       Z10, Z24, Z28
-	VPANDD       Z15, Z25, Z29
-	VPTERNLOGD   $0x6c, Z6, Z20, Z27
-	VPTERNLOGD   $0x6c, Z7, Z21, Z28
-	VPTERNLOGD   $0x6c, Z8, Z22, Z29
-	VPTERNLOGD   $0x6c, Z14, Z0, Z27
-	VPTERNLOGD   $0x6c, Z16, Z1, Z28
-	VPTERNLOGD   $0x6c, Z17, Z2, Z29
-	VPTERNLOGD   $0x78, Z3, Z5, Z27
-	VPTERNLOGD   $0x78, Z4, Z10, Z28
-	VPTERNLOGD   $0x78, Z26, Z15, Z29
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z27, Z11, Z27
-	VPADDD       Z28, Z12, Z28
-	VPADDD       Z29, Z13, Z29
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    8064(AX), Z0
-	VPADDD       Z14, Z0, Z14
-	VPADDD       Z16, Z0, Z16
-	VPADDD       Z17, Z0, Z17
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z3, Z5, Z0
-	VMOVDQU32    Z7, Z1
-	VPTERNLOGD   $0xca, Z4, Z10, Z1
-	VMOVDQU32    Z8, Z2
-	VPTERNLOGD   $0xca, Z26, Z15, Z2
-	VPANDD       Z20, Z3, Z11
-	VPANDD       Z21, Z4, Z12
-	VPANDD       Z22, Z26, Z13
-	VPTERNLOGD   $0x6c, Z5, Z23, Z11
-	VPTERNLOGD   $0x6c, Z10, Z24, Z12
-	VPTERNLOGD   $0x6c, Z15, Z25, Z13
-	VPTERNLOGD   $0x6c, Z9, Z0, Z11
-	VPTERNLOGD   $0x6c, Z18, Z1, Z12
-	VPTERNLOGD   $0x6c, Z19, Z2, Z13
-	VPTERNLOGD   $0x78, Z27, Z20, Z11
-	VPTERNLOGD   $0x78, Z28, Z21, Z12
-	VPTERNLOGD   $0x78, Z29, Z22, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z9, Z9
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    7744(AX), Z0
-	VPADDD       Z9, Z0, Z9
-	VPADDD       Z18, Z0, Z18
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z27, Z20, Z0
-	VMOVDQU32    Z10, Z1
-	VPTERNLOGD   $0xca, Z28, Z21, Z1
-	VMOVDQU32    Z15, Z2
-	VPTERNLOGD   $0xca, Z29, Z22, Z2
-	VPANDD       Z23, Z27, Z14
-	VPANDD       Z24, Z28, Z16
-	VPANDD       Z25, Z29, Z17
-	VPTERNLOGD   $0x6c, Z20, Z3, Z14
-	VPTERNLOGD   $0x6c, Z21, Z4, Z16
-	VPTERNLOGD   $0x6c, Z22, Z26, Z17
-	VPTERNLOGD   $0x6c, Z6, Z0, Z14
-	VPTERNLOGD   $0x6c, Z7, Z1, Z16
-	VPTERNLOGD   $0x6c, Z8, Z2, Z17
-	VPTERNLOGD   $0x78, Z11, Z23, Z14
-	VPTERNLOGD   $0x78, Z12, Z24, Z16
-	VPTERNLOGD   $0x78, Z13, Z25, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z9, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    8128(AX), Z0
-	VPADDD       Z6, Z0, Z6
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z8, Z0, Z8
-	VMOVDQU32    Z20, Z0
-	VPTERNLOGD   $0xca, Z11, Z23, Z0
-	VMOVDQU32    Z21, Z1
-	VPTERNLOGD   $0xca, Z12, Z24, Z1
-	VMOVDQU32    Z22, Z2
-	VPTERNLOGD   $0xca, Z13, Z25, Z2
-	VPANDD       Z3, Z11, Z9
-	VPANDD       Z4, Z12, Z18
-	VPANDD       Z26, Z13, Z19
-	VPTERNLOGD   $0x6c, Z23, Z27, Z9
-	VPTERNLOGD   $0x6c, Z24, Z28, Z18
-	VPTERNLOGD   $0x6c, Z25, Z29, Z19
-	VPTERNLOGD   $0x6c, Z5, Z0, Z9
-	VPTERNLOGD   $0x6c, Z10, Z1, Z18
-	VPTERNLOGD   $0x6c, Z15, Z2, Z19
-	VPTERNLOGD   $0x78, Z14, Z3, Z9
-	VPTERNLOGD   $0x78, Z16, Z4, Z18
-	VPTERNLOGD   $0x78, Z17, Z26, Z19
-	VPROLD       $0x19, Z9, Z9
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z9, Z6, Z9
-	VPADDD       Z18, Z7, Z18
-	VPADDD       Z19, Z8, Z19
-	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    7808(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z14, Z3, Z0
-	VMOVDQU32    Z24, Z1
-	VPTERNLOGD   $0xca, Z16, Z4, Z1
-	VMOVDQU32    Z25, Z2
-	VPTERNLOGD   $0xca, Z17, Z26, Z2
-	VPANDD       Z27, Z14, Z6
-	VPANDD       Z28, Z16, Z7
-	VPANDD       Z29, Z17, Z8
-	VPTERNLOGD   $0x6c, Z3, Z11, Z6
-	VPTERNLOGD   $0x6c, Z4, Z12, Z7
-	VPTERNLOGD   $0x6c, Z26, Z13, Z8
-	VPTERNLOGD   $0x6c, Z20, Z0, Z6
-	VPTERNLOGD   $0x6c, Z21, Z1, Z7
-	VPTERNLOGD   $0x6c, Z22, Z2, Z8
-	VPTERNLOGD   $0x78, Z9, Z27, Z6
-	VPTERNLOGD   $0x78, Z18, Z28, Z7
-	VPTERNLOGD   $0x78, Z19, Z29, Z8
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z6, Z5, Z6
-	VPADDD       Z7, Z10, Z7
-	VPADDD       Z8, Z15, Z8
-	VPROLD       $0x15, Z20, Z20
-	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    6912(AX), Z0
-	VPADDD       Z20, Z0, Z20
-	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z3, Z0
-	VPTERNLOGD   $0xca, Z9, Z27, Z0
-	VMOVDQU32    Z4, Z1
-	VPTERNLOGD   $0xca, Z18, Z28, Z1
-	VMOVDQU32    Z26, Z2
-	VPTERNLOGD   $0xca, Z19, Z29, Z2
-	VPANDD       Z11, Z9, Z5
-	VPANDD       Z12, Z18, Z10
-	VPANDD       Z13, Z19, Z15
-	VPTERNLOGD   $0x6c, Z27, Z14, Z5
-	VPTERNLOGD   $0x6c, Z28, Z16, Z10
-	VPTERNLOGD   $0x6c, Z29, Z17, Z15
-	VPTERNLOGD   $0x6c, Z23, Z0, Z5
-	VPTERNLOGD   $0x6c, Z24, Z1, Z10
-	VPTERNLOGD   $0x6c, Z25, Z2, Z15
-	VPTERNLOGD   $0x78, Z6, Z11, Z5
-	VPTERNLOGD   $0x78, Z7, Z12, Z10
-	VPTERNLOGD   $0x78, Z8, Z13, Z15
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z5, Z20, Z5
-	VPADDD       Z10, Z21, Z10
-	VPADDD       Z15, Z22, Z15
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    7936(AX), Z0
-	VPADDD       Z23, Z0, Z23
-	VPADDD       Z24, Z0, Z24
-	VPADDD       Z25, Z0, Z25
-	VMOVDQU32    Z27, Z0
-	VPTERNLOGD   $0xca, Z6, Z11, Z0
-	VMOVDQU32    Z28, Z1
-	VPTERNLOGD   $0xca, Z7, Z12, Z1
-	VMOVDQU32    Z29, Z2
-	VPTERNLOGD   $0xca, Z8, Z13, Z2
-	VPANDD       Z14, Z6, Z20
-	VPANDD       Z16, Z7, Z21
-	VPANDD       Z17, Z8, Z22
-	VPTERNLOGD   $0x6c, Z11, Z9, Z20
-	VPTERNLOGD   $0x6c, Z12, Z18, Z21
-	VPTERNLOGD   $0x6c, Z13, Z19, Z22
-	VPTERNLOGD   $0x6c, Z3, Z0, Z20
-	VPTERNLOGD   $0x6c, Z4, Z1, Z21
-	VPTERNLOGD   $0x6c, Z26, Z2, Z22
-	VPTERNLOGD   $0x78, Z5, Z14, Z20
-	VPTERNLOGD   $0x78, Z10, Z16, Z21
-	VPTERNLOGD   $0x78, Z15, Z17, Z22
-	VPROLD       $0x19, Z20, Z20
-	VPROLD       $0x19, Z21, Z21
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z20, Z23, Z20
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z3, Z3
-	VPROLD       $0x15, Z4, Z4
-	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    7616(AX), Z0
-	VPADDD       Z3, Z0, Z3
-	VPADDD       Z4, Z0, Z4
-	VPADDD       Z26, Z0, Z26
-	VMOVDQU32    Z11, Z0
-	VPTERNLOGD   $0xca, Z5, Z14, Z0
-	VMOVDQU32    Z12, Z1
-	VPTERNLOGD   $0xca, Z10, Z16, Z1
-	VMOVDQU32    Z13, Z2
-	VPTERNLOGD   $0xca, Z15, Z17, Z2
-	VPANDD       Z9, Z5, Z23
-	VPANDD       Z18, Z10, Z24
-	VPANDD       Z19, Z15, Z25
-	VPTERNLOGD   $0x6c, Z14, Z6, Z23
-	VPTERNLOGD   $0x6c, Z16, Z7, Z24
-	VPTERNLOGD   $0x6c, Z17, Z8, Z25
-	VPTERNLOGD   $0x6c, Z27, Z0, Z23
-	VPTERNLOGD   $0x6c, Z28, Z1, Z24
-	VPTERNLOGD   $0x6c, Z29, Z2, Z25
-	VPTERNLOGD   $0x78, Z20, Z9, Z23
-	VPTERNLOGD   $0x78, Z21, Z18, Z24
-	VPTERNLOGD   $0x78, Z22, Z19, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPROLD       $0x19, Z24, Z24
+	VMOVDQU32    Z26, Z7
+	VPTERNLOGD   $0xca, Z18, Z19, Z7
+	VPANDD       Z8, Z18, Z25
+	VPTERNLOGD   $0x6c, Z19, Z1, Z25
+	VPTERNLOGD   $0x6c, Z5, Z7, Z25
+	VPTERNLOGD   $0x78, Z23, Z8, Z25
 	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z23, Z3, Z23
-	VPADDD       Z24, Z4, Z24
-	VPADDD       Z25, Z26, Z25
-	VPROLD       $0x15, Z27, Z27
-	VPROLD       $0x15, Z28, Z28
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    7872(AX), Z0
-	VPADDD       Z27, Z0, Z27
-	VPADDD       Z28, Z0, Z28
-	VPADDD       Z29, Z0, Z29
-	VMOVDQU32    Z14, Z0
-	VPTERNLOGD   $0xca, Z20, Z9, Z0
-	VMOVDQU32    Z16, Z1
-	VPTERNLOGD   $0xca, Z21, Z18, Z1
-	VMOVDQU32    Z17, Z2
-	VPTERNLOGD   $0xca, Z22, Z19, Z2
-	VPANDD       Z6, Z20, Z3
-	VPANDD       Z7, Z21, Z4
-	VPANDD       Z8, Z22, Z26
-	VPTERNLOGD   $0x6c, Z9, Z5, Z3
-	VPTERNLOGD   $0x6c, Z18, Z10, Z4
-	VPTERNLOGD   $0x6c, Z19, Z15, Z26
-	VPTERNLOGD   $0x6c, Z11, Z0, Z3
-	VPTERNLOGD   $0x6c, Z12, Z1, Z4
-	VPTERNLOGD   $0x6c, Z13, Z2, Z26
-	VPTERNLOGD   $0x78, Z23, Z6, Z3
-	VPTERNLOGD   $0x78, Z24, Z7, Z4
-	VPTERNLOGD   $0x78, Z25, Z8, Z26
-	VPROLD       $0x19, Z3, Z3
-	VPROLD       $0x19, Z4, Z4
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z3, Z27, Z3
-	VPADDD       Z4, Z28, Z4
-	VPADDD       Z26, Z29, Z26
-	VPROLD       $0x15, Z11, Z11
-	VPROLD       $0x15, Z12, Z12
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    8192(AX), Z0
-	VPADDD       Z11, Z0, Z11
-	VPADDD       Z12, Z0, Z12
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z9, Z0
-	VPTERNLOGD   $0xca, Z23, Z6, Z0
-	VMOVDQU32    Z18, Z1
-	VPTERNLOGD   $0xca, Z24, Z7, Z1
-	VMOVDQU32    Z19, Z2
-	VPTERNLOGD   $0xca, Z25, Z8, Z2
-	VPANDD       Z5, Z23, Z27
-	VPANDD       Z10, Z24, Z28
-	VPANDD       Z15, Z25, Z29
-	VPTERNLOGD   $0x6c, Z6, Z20, Z27
-	VPTERNLOGD   $0x6c, Z7, Z21, Z28
-	VPTERNLOGD   $0x6c, Z8, Z22, Z29
-	VPTERNLOGD   $0x6c, Z14, Z0, Z27
-	VPTERNLOGD   $0x6c, Z16, Z1, Z28
-	VPTERNLOGD   $0x6c, Z17, Z2, Z29
-	VPTERNLOGD   $0x78, Z3, Z5, Z27
-	VPTERNLOGD   $0x78, Z4, Z10, Z28
-	VPTERNLOGD   $0x78, Z26, Z15, Z29
-	VPROLD       $0x19, Z27, Z27
-	VPROLD       $0x19, Z28, Z28
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z27, Z11, Z27
-	VPADDD       Z28, Z12, Z28
-	VPADDD       Z29, Z13, Z29
-	VPROLD       $0x15, Z14, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    6976(AX), Z0
-	VPADDD       Z14, Z0, Z14
-	VPADDD       Z16, Z0, Z16
-	VPADDD       Z17, Z0, Z17
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z3, Z5, Z0
-	VMOVDQU32    Z7, Z1
-	VPTERNLOGD   $0xca, Z4, Z10, Z1
-	VMOVDQU32    Z8, Z2
-	VPTERNLOGD   $0xca, Z26, Z15, Z2
-	VPANDD       Z20, Z3, Z11
-	VPANDD       Z21, Z4, Z12
-	VPANDD       Z22, Z26, Z13
-	VPTERNLOGD   $0x6c, Z5, Z23, Z11
-	VPTERNLOGD   $0x6c, Z10, Z24, Z12
-	VPTERNLOGD   $0x6c, Z15, Z25, Z13
-	VPTERNLOGD   $0x6c, Z9, Z0, Z11
-	VPTERNLOGD   $0x6c, Z18, Z1, Z12
-	VPTERNLOGD   $0x6c, Z19, Z2, Z13
-	VPTERNLOGD   $0x78, Z27, Z20, Z11
-	VPTERNLOGD   $0x78, Z28, Z21, Z12
-	VPTERNLOGD   $0x78, Z29, Z22, Z13
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z12, Z12
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z12, Z16, Z12
-	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z9, Z9
-	VPROLD       $0x15, Z18, Z18
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    8448(AX), Z0
-	VPADDD       Z9, Z0, Z9
-	VPADDD       Z18, Z0, Z18
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z27, Z20, Z0
-	VMOVDQU32    Z10, Z1
-	VPTERNLOGD   $0xca, Z28, Z21, Z1
-	VMOVDQU32    Z15, Z2
-	VPTERNLOGD   $0xca, Z29, Z22, Z2
-	VPANDD       Z23, Z27, Z14
-	VPANDD       Z24, Z28, Z16
-	VPANDD       Z25, Z29, Z17
-	VPTERNLOGD   $0x6c, Z20, Z3, Z14
-	VPTERNLOGD   $0x6c, Z21, Z4, Z16
-	VPTERNLOGD   $0x6c, Z22, Z26, Z17
-	VPTERNLOGD   $0x6c, Z6, Z0, Z14
-	VPTERNLOGD   $0x6c, Z7, Z1, Z16
-	VPTERNLOGD   $0x6c, Z8, Z2, Z17
-	VPTERNLOGD   $0x78, Z11, Z23, Z14
-	VPTERNLOGD   $0x78, Z12, Z24, Z16
-	VPTERNLOGD   $0x78, Z13, Z25, Z17
-	VPROLD       $0x19, Z14, Z14
-	VPROLD       $0x19, Z16, Z16
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z14, Z9, Z14
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z6, Z6
-	VPROLD       $0x15, Z7, Z7
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    7680(AX), Z0
-	VPADDD       Z6, Z0, Z6
-	VPADDD       Z7, Z0, Z7
-	VPADDD       Z8, Z0, Z8
-	VMOVDQU32    Z20, Z0
-	VPTERNLOGD   $0xca, Z11, Z23, Z0
-	VMOVDQU32    Z21, Z1
-	VPTERNLOGD   $0xca, Z12, Z24, Z1
-	VMOVDQU32    Z22, Z2
-	VPTERNLOGD   $0xca, Z13, Z25, Z2
-	VPANDD       Z3, Z11, Z9
-	VPANDD       Z4, Z12, Z18
-	VPANDD       Z26, Z13, Z19
-	VPTERNLOGD   $0x6c, Z23, Z27, Z9
-	VPTERNLOGD   $0x6c, Z24, Z28, Z18
-	VPTERNLOGD   $0x6c, Z25, Z29, Z19
-	VPTERNLOGD   $0x6c, Z5, Z0, Z9
-	VPTERNLOGD   $0x6c, Z10, Z1, Z18
-	VPTERNLOGD   $0x6c, Z15, Z2, Z19
-	VPTERNLOGD   $0x78, Z14, Z3, Z9
-	VPTERNLOGD   $0x78, Z16, Z4, Z18
-	VPTERNLOGD   $0x78, Z17, Z26, Z19
-	VPROLD       $0x19, Z9, Z9
-	VPROLD       $0x19, Z18, Z18
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z9, Z6, Z9
-	VPADDD       Z18, Z7, Z18
-	VPADDD       Z19, Z8, Z19
+	VPADDD       Z25, Z11, Z25
 	VPROLD       $0x15, Z5, Z5
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    7040(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z14, Z3, Z0
-	VMOVDQU32    Z24, Z1
-	VPTERNLOGD   $0xca, Z16, Z4, Z1
-	VMOVDQU32    Z25, Z2
-	VPTERNLOGD   $0xca, Z17, Z26, Z2
-	VPANDD       Z27, Z14, Z6
-	VPANDD       Z28, Z16, Z7
-	VPANDD       Z29, Z17, Z8
-	VPTERNLOGD   $0x6c, Z3, Z11, Z6
-	VPTERNLOGD   $0x6c, Z4, Z12, Z7
-	VPTERNLOGD   $0x6c, Z26, Z13, Z8
-	VPTERNLOGD   $0x6c, Z20, Z0, Z6
-	VPTERNLOGD   $0x6c, Z21, Z1, Z7
-	VPTERNLOGD   $0x6c, Z22, Z2, Z8
-	VPTERNLOGD   $0x78, Z9, Z27, Z6
-	VPTERNLOGD   $0x78, Z18, Z28, Z7
-	VPTERNLOGD   $0x78, Z19, Z29, Z8
-	VPROLD       $0x19, Z6, Z6
-	VPROLD       $0x19, Z7, Z7
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z6, Z5, Z6
-	VPADDD       Z7, Z10, Z7
-	VPADDD       Z8, Z15, Z8
-	VPROLD       $0x15, Z20, Z20
+	VMOVDQU32    8064(AX), Z7
+	VPADDD       Z5, Z7, Z5
+	VPADDD       Z12, Z17, Z12
 	VPROLD       $0x15, Z21, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    7104(AX), Z0
-	VPADDD       Z20, Z0, Z20
 	VPADDD       Z21, Z0, Z21
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z3, Z0
-	VPTERNLOGD   $0xca, Z9, Z27, Z0
-	VMOVDQU32    Z4, Z1
-	VPTERNLOGD   $0xca, Z18, Z28, Z1
-	VMOVDQU32    Z26, Z2
-	VPTERNLOGD   $0xca, Z19, Z29, Z2
-	VPANDD       Z11, Z9, Z5
-	VPANDD       Z12, Z18, Z10
-	VPANDD       Z13, Z19, Z15
-	VPTERNLOGD   $0x6c, Z27, Z14, Z5
-	VPTERNLOGD   $0x6c, Z28, Z16, Z10
-	VPTERNLOGD   $0x6c, Z29, Z17, Z15
-	VPTERNLOGD   $0x6c, Z23, Z0, Z5
-	VPTERNLOGD   $0x6c, Z24, Z1, Z10
-	VPTERNLOGD   $0x6c, Z25, Z2, Z15
-	VPTERNLOGD   $0x78, Z6, Z11, Z5
-	VPTERNLOGD   $0x78, Z7, Z12, Z10
-	VPTERNLOGD   $0x78, Z8, Z13, Z15
-	VPROLD       $0x19, Z5, Z5
-	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z5, Z20, Z5
-	VPADDD       Z10, Z21, Z10
-	VPADDD       Z15, Z22, Z15
-	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    Z27, Z11
+	VPTERNLOGD   $0xca, Z20, Z9, Z11
+	VPANDD       Z28, Z20, Z17
+	VPTERNLOGD   $0x6c, Z9, Z14, Z17
+	VPTERNLOGD   $0x6c, Z13, Z11, Z17
+	VPTERNLOGD   $0x78, Z12, Z28, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z21, Z17
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z7, Z13
+	VPADDD       Z4, Z10, Z4
 	VPROLD       $0x15, Z24, Z24
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    7168(AX), Z0
-	VPADDD       Z23, Z0, Z23
 	VPADDD       Z24, Z0, Z24
-	VPADDD       Z25, Z0, Z25
-	VPTERNLOGD   $0xca, Z6, Z11, Z27
-	VPTERNLOGD   $0xca, Z7, Z12, Z28
-	VPTERNLOGD   $0xca, Z8, Z13, Z29
-	VPANDD       Z14, Z6, Z6
-	VPANDD       Z16, Z7, Z7
-	VPANDD       Z17, Z8, Z8
-	VPTERNLOGD   $0x6c, Z11, Z9, Z6
-	VPTERNLOGD   $0x6c, Z12, Z18, Z7
-	VPTERNLOGD   $0x6c, Z13, Z19, Z8
-	VPTERNLOGD   $0x6c, Z3, Z27, Z6
-	VPTERNLOGD   $0x6c, Z4, Z28, Z7
-	VPTERNLOGD   $0x6c, Z26, Z29, Z8
-	VPTERNLOGD   $0x6c, Z14, Z6, Z5
-	VPTERNLOGD   $0x6c, Z16, Z7, Z10
-	VPTERNLOGD   $0x6c, Z17, Z8, Z15
-	VPROLD       $0x19, Z5, Z5
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z2, Z3, Z0
+	VPANDD       Z22, Z2, Z10
+	VPTERNLOGD   $0x6c, Z3, Z15, Z10
+	VPTERNLOGD   $0x6c, Z16, Z0, Z10
+	VPTERNLOGD   $0x78, Z4, Z22, Z10
 	VPROLD       $0x19, Z10, Z10
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z5, Z23, Z5
 	VPADDD       Z10, Z24, Z10
-	VPADDD       Z15, Z25, Z15
-	VMOVDQU32    192(AX), Z0
-	VPADDD       Z5, Z0, Z5
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z7, Z16
+	VMOVDQU32    Z19, Z0
+	VPTERNLOGD   $0xca, Z23, Z8, Z0
+	VPANDD       Z1, Z23, Z7
+	VPTERNLOGD   $0x6c, Z8, Z18, Z7
+	VPTERNLOGD   $0x6c, Z26, Z0, Z7
+	VPTERNLOGD   $0x78, Z25, Z1, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z5, Z7
+	VPROLD       $0x15, Z26, Z26
+	VMOVDQU32    7744(AX), Z0
+	VPADDD       Z26, Z0, Z26
+	VMOVDQU32    Z8, Z5
+	VPTERNLOGD   $0xca, Z25, Z1, Z5
+	VPANDD       Z18, Z25, Z11
+	VPTERNLOGD   $0x6c, Z1, Z23, Z11
+	VMOVDQU32    Z9, Z21
+	VPTERNLOGD   $0xca, Z12, Z28, Z21
+	VPANDD       Z14, Z12, Z24
+	VPTERNLOGD   $0x6c, Z28, Z20, Z24
+	VPTERNLOGD   $0x6c, Z27, Z21, Z24
+	VPTERNLOGD   $0x78, Z17, Z14, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z13, Z24
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z0, Z27
+	VMOVDQU32    Z28, Z13
+	VPTERNLOGD   $0xca, Z17, Z14, Z13
+	VPANDD       Z20, Z17, Z21
+	VPTERNLOGD   $0x6c, Z14, Z12, Z21
+	VMOVDQU32    Z3, Z29
+	VPTERNLOGD   $0xca, Z4, Z22, Z29
+	VPANDD       Z15, Z4, Z30
+	VPTERNLOGD   $0x6c, Z22, Z2, Z30
+	VPTERNLOGD   $0x6c, Z6, Z29, Z30
+	VPTERNLOGD   $0x78, Z10, Z15, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z16, Z30
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z0, Z6
+	VMOVDQU32    Z22, Z0
+	VPTERNLOGD   $0xca, Z10, Z15, Z0
+	VPANDD       Z2, Z10, Z16
+	VPTERNLOGD   $0x6c, Z15, Z4, Z16
+	VPTERNLOGD   $0x6c, Z19, Z5, Z11
+	VPTERNLOGD   $0x78, Z7, Z18, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z26, Z11
+	VPROLD       $0x15, Z19, Z19
+	VMOVDQU32    8128(AX), Z5
+	VPADDD       Z19, Z5, Z19
+	VMOVDQU32    Z1, Z26
+	VPTERNLOGD   $0xca, Z7, Z18, Z26
+	VPANDD       Z23, Z7, Z29
+	VPTERNLOGD   $0x6c, Z18, Z25, Z29
+	VPTERNLOGD   $0x6c, Z8, Z26, Z29
+	VPTERNLOGD   $0x78, Z11, Z23, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPTERNLOGD   $0x6c, Z9, Z13, Z21
+	VPTERNLOGD   $0x78, Z24, Z20, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z27, Z21
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z5, Z9
+	VMOVDQU32    Z14, Z13
+	VPTERNLOGD   $0xca, Z24, Z20, Z13
+	VPANDD       Z12, Z24, Z26
+	VPTERNLOGD   $0x6c, Z20, Z17, Z26
+	VPTERNLOGD   $0x6c, Z28, Z13, Z26
+	VPTERNLOGD   $0x78, Z21, Z12, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPTERNLOGD   $0x6c, Z3, Z0, Z16
+	VPTERNLOGD   $0x78, Z30, Z2, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z6, Z16
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z5, Z3
+	VMOVDQU32    Z15, Z0
+	VPTERNLOGD   $0xca, Z30, Z2, Z0
+	VPANDD       Z4, Z30, Z5
+	VPTERNLOGD   $0x6c, Z2, Z10, Z5
+	VPTERNLOGD   $0x6c, Z22, Z0, Z5
+	VPTERNLOGD   $0x78, Z16, Z4, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z29, Z19, Z29
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    7808(AX), Z0
+	VPADDD       Z8, Z0, Z8
+	VMOVDQU32    Z18, Z6
+	VPTERNLOGD   $0xca, Z11, Z23, Z6
+	VPANDD       Z25, Z11, Z13
+	VPTERNLOGD   $0x6c, Z23, Z7, Z13
+	VPTERNLOGD   $0x6c, Z1, Z6, Z13
+	VPTERNLOGD   $0x78, Z29, Z25, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z8, Z13
+	VPROLD       $0x15, Z1, Z1
+	VMOVDQU32    6912(AX), Z6
+	VPADDD       Z1, Z6, Z1
+	VPADDD       Z26, Z9, Z26
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z0, Z28
+	VMOVDQU32    Z20, Z8
+	VPTERNLOGD   $0xca, Z21, Z12, Z8
+	VPANDD       Z17, Z21, Z9
+	VPTERNLOGD   $0x6c, Z12, Z24, Z9
+	VPTERNLOGD   $0x6c, Z14, Z8, Z9
+	VPTERNLOGD   $0x78, Z26, Z17, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z28, Z9
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z6, Z14
+	VPADDD       Z5, Z3, Z5
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z2, Z0
+	VPTERNLOGD   $0xca, Z16, Z4, Z0
+	VPANDD       Z10, Z16, Z3
+	VPTERNLOGD   $0x6c, Z4, Z30, Z3
+	VPTERNLOGD   $0x6c, Z15, Z0, Z3
+	VPTERNLOGD   $0x78, Z5, Z10, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z22, Z3
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z6, Z15
+	VMOVDQU32    Z23, Z0
+	VPTERNLOGD   $0xca, Z29, Z25, Z0
+	VPANDD       Z7, Z29, Z6
+	VPTERNLOGD   $0x6c, Z25, Z11, Z6
+	VPTERNLOGD   $0x6c, Z18, Z0, Z6
+	VPTERNLOGD   $0x78, Z13, Z7, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z1, Z6
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    7936(AX), Z0
+	VPADDD       Z18, Z0, Z18
+	VMOVDQU32    Z25, Z1
+	VPTERNLOGD   $0xca, Z13, Z7, Z1
+	VPANDD       Z11, Z13, Z8
+	VPTERNLOGD   $0x6c, Z7, Z29, Z8
+	VMOVDQU32    Z12, Z19
+	VPTERNLOGD   $0xca, Z26, Z17, Z19
+	VPANDD       Z24, Z26, Z22
+	VPTERNLOGD   $0x6c, Z17, Z21, Z22
+	VPTERNLOGD   $0x6c, Z20, Z19, Z22
+	VPTERNLOGD   $0x78, Z9, Z24, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z14, Z22
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z0, Z20
+	VMOVDQU32    Z17, Z14
+	VPTERNLOGD   $0xca, Z9, Z24, Z14
+	VPANDD       Z21, Z9, Z19
+	VPTERNLOGD   $0x6c, Z24, Z26, Z19
+	VMOVDQU32    Z4, Z27
+	VPTERNLOGD   $0xca, Z5, Z10, Z27
+	VPANDD       Z30, Z5, Z28
+	VPTERNLOGD   $0x6c, Z10, Z16, Z28
+	VPTERNLOGD   $0x6c, Z2, Z27, Z28
+	VPTERNLOGD   $0x78, Z3, Z30, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z15, Z28
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z0, Z2
+	VMOVDQU32    Z10, Z0
+	VPTERNLOGD   $0xca, Z3, Z30, Z0
+	VPANDD       Z16, Z3, Z15
+	VPTERNLOGD   $0x6c, Z30, Z5, Z15
+	VPTERNLOGD   $0x6c, Z23, Z1, Z8
+	VPTERNLOGD   $0x78, Z6, Z11, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z18, Z8
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    7616(AX), Z1
+	VPADDD       Z23, Z1, Z23
+	VMOVDQU32    Z7, Z18
+	VPTERNLOGD   $0xca, Z6, Z11, Z18
+	VPANDD       Z29, Z6, Z27
+	VPTERNLOGD   $0x6c, Z11, Z13, Z27
+	VPTERNLOGD   $0x6c, Z25, Z18, Z27
+	VPTERNLOGD   $0x78, Z8, Z29, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPTERNLOGD   $0x6c, Z12, Z14, Z19
+	VPTERNLOGD   $0x78, Z22, Z21, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z20, Z19
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z1, Z12
+	VMOVDQU32    Z24, Z14
+	VPTERNLOGD   $0xca, Z22, Z21, Z14
+	VPANDD       Z26, Z22, Z18
+	VPTERNLOGD   $0x6c, Z21, Z9, Z18
+	VPTERNLOGD   $0x6c, Z17, Z14, Z18
+	VPTERNLOGD   $0x78, Z19, Z26, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPTERNLOGD   $0x6c, Z4, Z0, Z15
+	VPTERNLOGD   $0x78, Z28, Z16, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z2, Z15
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z1, Z4
+	VMOVDQU32    Z30, Z0
+	VPTERNLOGD   $0xca, Z28, Z16, Z0
+	VPANDD       Z5, Z28, Z1
+	VPTERNLOGD   $0x6c, Z16, Z3, Z1
+	VPTERNLOGD   $0x6c, Z10, Z0, Z1
+	VPTERNLOGD   $0x78, Z15, Z5, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z27, Z23, Z27
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    7872(AX), Z0
+	VPADDD       Z25, Z0, Z25
+	VMOVDQU32    Z11, Z2
+	VPTERNLOGD   $0xca, Z8, Z29, Z2
+	VPANDD       Z13, Z8, Z14
+	VPTERNLOGD   $0x6c, Z29, Z6, Z14
+	VPTERNLOGD   $0x6c, Z7, Z2, Z14
+	VPTERNLOGD   $0x78, Z27, Z13, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z25, Z14
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    8192(AX), Z2
+	VPADDD       Z7, Z2, Z7
+	VPADDD       Z18, Z12, Z18
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       Z17, Z0, Z17
+	VMOVDQU32    Z21, Z12
+	VPTERNLOGD   $0xca, Z19, Z26, Z12
+	VPANDD       Z9, Z19, Z20
+	VPTERNLOGD   $0x6c, Z26, Z22, Z20
+	VPTERNLOGD   $0x6c, Z24, Z12, Z20
+	VPTERNLOGD   $0x78, Z18, Z9, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z17, Z20
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z2, Z24
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z10, Z10
 	VPADDD       Z10, Z0, Z10
+	VMOVDQU32    Z16, Z0
+	VPTERNLOGD   $0xca, Z15, Z5, Z0
+	VPANDD       Z3, Z15, Z4
+	VPTERNLOGD   $0x6c, Z5, Z28, Z4
+	VPTERNLOGD   $0x6c, Z30, Z0, Z4
+	VPTERNLOGD   $0x78, Z1, Z3, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z10, Z4
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z2, Z30
+	VMOVDQU32    Z29, Z0
+	VPTERNLOGD   $0xca, Z27, Z13, Z0
+	VPANDD       Z6, Z27, Z2
+	VPTERNLOGD   $0x6c, Z13, Z8, Z2
+	VPTERNLOGD   $0x6c, Z11, Z0, Z2
+	VPTERNLOGD   $0x78, Z14, Z6, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z7, Z2
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    6976(AX), Z0
+	VPADDD       Z11, Z0, Z11
+	VMOVDQU32    Z13, Z7
+	VPTERNLOGD   $0xca, Z14, Z6, Z7
+	VPANDD       Z8, Z14, Z10
+	VPTERNLOGD   $0x6c, Z6, Z27, Z10
+	VMOVDQU32    Z26, Z12
+	VPTERNLOGD   $0xca, Z18, Z9, Z12
+	VPANDD       Z22, Z18, Z17
+	VPTERNLOGD   $0x6c, Z9, Z19, Z17
+	VPTERNLOGD   $0x6c, Z21, Z12, Z17
+	VPTERNLOGD   $0x78, Z20, Z22, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z24, Z17
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z9, Z12
+	VPTERNLOGD   $0xca, Z20, Z22, Z12
+	VPANDD       Z19, Z20, Z23
+	VPTERNLOGD   $0x6c, Z22, Z18, Z23
+	VMOVDQU32    Z5, Z24
+	VPTERNLOGD   $0xca, Z1, Z3, Z24
+	VPANDD       Z28, Z1, Z25
+	VPTERNLOGD   $0x6c, Z3, Z15, Z25
+	VPTERNLOGD   $0x6c, Z16, Z24, Z25
+	VPTERNLOGD   $0x78, Z4, Z28, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z30, Z25
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z0, Z16
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0xca, Z4, Z28, Z0
+	VPANDD       Z15, Z4, Z24
+	VPTERNLOGD   $0x6c, Z28, Z1, Z24
+	VPTERNLOGD   $0x6c, Z29, Z7, Z10
+	VPTERNLOGD   $0x78, Z2, Z8, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z11, Z10
+	VPROLD       $0x15, Z29, Z29
+	VMOVDQU32    8448(AX), Z7
+	VPADDD       Z29, Z7, Z29
+	VMOVDQU32    Z6, Z11
+	VPTERNLOGD   $0xca, Z2, Z8, Z11
+	VPANDD       Z27, Z2, Z30
+	VPTERNLOGD   $0x6c, Z8, Z14, Z30
+	VPTERNLOGD   $0x6c, Z13, Z11, Z30
+	VPTERNLOGD   $0x78, Z10, Z27, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPTERNLOGD   $0x6c, Z26, Z12, Z23
+	VPTERNLOGD   $0x78, Z17, Z19, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z21, Z23
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z7, Z26
+	VMOVDQU32    Z22, Z11
+	VPTERNLOGD   $0xca, Z17, Z19, Z11
+	VPANDD       Z18, Z17, Z12
+	VPTERNLOGD   $0x6c, Z19, Z20, Z12
+	VPTERNLOGD   $0x6c, Z9, Z11, Z12
+	VPTERNLOGD   $0x78, Z23, Z18, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPTERNLOGD   $0x6c, Z5, Z0, Z24
+	VPTERNLOGD   $0x78, Z25, Z15, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z16, Z24
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z7, Z5
+	VMOVDQU32    Z28, Z0
+	VPTERNLOGD   $0xca, Z25, Z15, Z0
+	VPANDD       Z1, Z25, Z7
+	VPTERNLOGD   $0x6c, Z15, Z4, Z7
+	VPTERNLOGD   $0x6c, Z3, Z0, Z7
+	VPTERNLOGD   $0x78, Z24, Z1, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z30, Z29, Z30
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    7680(AX), Z0
+	VPADDD       Z13, Z0, Z13
+	VMOVDQU32    Z8, Z11
+	VPTERNLOGD   $0xca, Z10, Z27, Z11
+	VPANDD       Z14, Z10, Z16
+	VPTERNLOGD   $0x6c, Z27, Z2, Z16
+	VPTERNLOGD   $0x6c, Z6, Z11, Z16
+	VPTERNLOGD   $0x78, Z30, Z14, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z13, Z16
+	VPROLD       $0x15, Z6, Z6
+	VMOVDQU32    7040(AX), Z11
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z12, Z26, Z12
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z0, Z9
+	VMOVDQU32    Z19, Z13
+	VPTERNLOGD   $0xca, Z23, Z18, Z13
+	VPANDD       Z20, Z23, Z21
+	VPTERNLOGD   $0x6c, Z18, Z17, Z21
+	VPTERNLOGD   $0x6c, Z22, Z13, Z21
+	VPTERNLOGD   $0x78, Z12, Z20, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z9, Z21
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z11, Z22
+	VPADDD       Z7, Z5, Z7
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z0, Z3
+	VMOVDQU32    Z15, Z0
+	VPTERNLOGD   $0xca, Z24, Z1, Z0
+	VPANDD       Z4, Z24, Z5
+	VPTERNLOGD   $0x6c, Z1, Z25, Z5
+	VPTERNLOGD   $0x6c, Z28, Z0, Z5
+	VPTERNLOGD   $0x78, Z7, Z4, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z3, Z5
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z11, Z28
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z30, Z14, Z0
+	VPANDD       Z2, Z30, Z3
+	VPTERNLOGD   $0x6c, Z14, Z10, Z3
+	VPTERNLOGD   $0x6c, Z8, Z0, Z3
+	VPTERNLOGD   $0x78, Z16, Z2, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    7104(AX), Z0
+	VPADDD       Z8, Z0, Z8
+	VMOVDQU32    Z14, Z6
+	VPTERNLOGD   $0xca, Z16, Z2, Z6
+	VPANDD       Z10, Z16, Z9
+	VPTERNLOGD   $0x6c, Z2, Z30, Z9
+	VMOVDQU32    Z18, Z11
+	VPTERNLOGD   $0xca, Z12, Z20, Z11
+	VPANDD       Z17, Z12, Z13
+	VPTERNLOGD   $0x6c, Z20, Z23, Z13
+	VPTERNLOGD   $0x6c, Z19, Z11, Z13
+	VPTERNLOGD   $0x78, Z21, Z17, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z22, Z13
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z0, Z19
+	VMOVDQU32    Z20, Z11
+	VPTERNLOGD   $0xca, Z21, Z17, Z11
+	VPANDD       Z23, Z21, Z22
+	VPTERNLOGD   $0x6c, Z17, Z12, Z22
+	VMOVDQU32    Z1, Z26
+	VPTERNLOGD   $0xca, Z7, Z4, Z26
+	VPANDD       Z25, Z7, Z29
+	VPTERNLOGD   $0x6c, Z4, Z24, Z29
+	VPTERNLOGD   $0x6c, Z15, Z26, Z29
+	VPTERNLOGD   $0x78, Z5, Z25, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z28, Z29
+	VPROLD       $0x15, Z15, Z15
 	VPADDD       Z15, Z0, Z15
-	VPMINUD      Z10, Z5, Z10
-	VPMINUD      Z15, Z10, Z15
-	VPMINUD      128(AX), Z15, Z0
-	VPCMPEQD     Z15, Z0, K1
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0xca, Z5, Z25, Z0
+	VPANDD       Z24, Z5, Z26
+	VPTERNLOGD   $0x6c, Z25, Z7, Z26
+	VPTERNLOGD   $0x6c, Z27, Z6, Z9
+	VPTERNLOGD   $0x78, Z3, Z10, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z8, Z9
+	VPROLD       $0x15, Z27, Z27
+	VMOVDQU32    7168(AX), Z6
+	VPADDD       Z27, Z6, Z27
+	VPTERNLOGD   $0xca, Z3, Z10, Z2
+	VPANDD       Z30, Z3, Z3
+	VPTERNLOGD   $0x6c, Z10, Z16, Z3
+	VPTERNLOGD   $0x6c, Z14, Z2, Z3
+	VPTERNLOGD   $0x6c, Z30, Z3, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPTERNLOGD   $0x6c, Z18, Z11, Z22
+	VPTERNLOGD   $0x78, Z13, Z23, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z19, Z22
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z6, Z18
+	VPTERNLOGD   $0xca, Z13, Z23, Z17
+	VPANDD       Z12, Z13, Z13
+	VPTERNLOGD   $0x6c, Z23, Z21, Z13
+	VPTERNLOGD   $0x6c, Z20, Z17, Z13
+	VPTERNLOGD   $0x6c, Z12, Z13, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPTERNLOGD   $0x6c, Z1, Z0, Z26
+	VPTERNLOGD   $0x78, Z29, Z24, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z15, Z26
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z6, Z1
+	VPTERNLOGD   $0xca, Z29, Z24, Z25
+	VPANDD       Z7, Z29, Z29
+	VPTERNLOGD   $0x6c, Z24, Z5, Z29
+	VPTERNLOGD   $0x6c, Z4, Z25, Z29
+	VPTERNLOGD   $0x6c, Z7, Z29, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z9, Z27, Z9
+	VPADDD       Z22, Z18, Z22
+	VPADDD       Z26, Z1, Z26
+	VMOVDQU32    192(AX), Z0
+	VPADDD       Z9, Z0, Z9
+	VPADDD       Z22, Z0, Z22
+	VPADDD       Z26, Z0, Z26
+	VPMINUD      Z22, Z9, Z22
+	VPMINUD      Z26, Z22, Z26
+	VPMINUD      128(AX), Z26, Z0
+	VPCMPEQD     Z26, Z0, K1
 	KORTESTW     K1, K1
 	JNZ          done
 	ADDL         $0x00000030, (AX)

@@ -5,4 +5,6 @@ import (
 	"github.com/adit-miner/adit/sdk/cpu"
 )
 
-func cpuBackend() sdk.Backend { return cpu.Reference() }
+//go:generate go run -modfile=../../asm.mod ./_asm -out vector_amd64.s -stubs vector_amd64.go
+
+func cpuBackend() sdk.Backend { return cpu.Vector(cpu.Fixed(cpuKernels)) }

@@ -6,18 +6,17 @@ import (
 	"encoding/binary"
 
 	"golang.org/x/crypto/salsa20/salsa"
-)
 
-// memorySize is the bytes that one hash works in.
-const memorySize = 128 << 10
+	"github.com/adit-miner/adit/plugins/pluck/internal/layout"
+)
 
 // Sum returns the Pluck digest of a header.
 func Sum(header []byte) [32]byte {
-	m := make([]byte, memorySize)
+	m := make([]byte, layout.MemorySize)
 	seed := sha256.Sum256(header)
 	copy(m, seed[:])
 	// The last 32 bytes are never written.
-	for i := 64; i < memorySize-32; i += 32 {
+	for i := 64; i < layout.MemorySize-32; i += 32 {
 		var joint [64]byte
 		copy(joint[:], m[i-32:i])
 		r := random(m, i, i-64)

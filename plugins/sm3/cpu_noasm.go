@@ -4,4 +4,4 @@ package sm3
 
 import "github.com/adit-miner/adit/sdk/cpu"
 
-var cpuKernels map[cpu.Level]cpu.Kernel
+var cpuKernels map[cpu.Level][]cpu.Kernel

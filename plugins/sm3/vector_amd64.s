@@ -11863,12 +11863,12 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSRLD       $0x11, Y6, Y0
 	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x17, Y6, Y2
-	VMOVDQU      Y12, 2368(AX)
-	VPSRLD       $0x09, Y6, Y12
-	VPXOR        Y12, Y2, Y12
+	VMOVDQU      Y14, 2368(AX)
+	VPSRLD       $0x09, Y6, Y14
+	VPXOR        Y14, Y2, Y14
 	VPXOR        Y0, Y6, Y0
-	VPXOR        Y1, Y12, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y14, Y0, Y14
 	VPSLLD       $0x0f, Y3, Y0
 	VPSRLD       $0x11, Y3, Y2
 	VPXOR        Y2, Y0, Y2
@@ -11881,14 +11881,14 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSRLD       $0x09, Y2, Y11
 	VPXOR        Y11, Y0, Y11
 	VPSLLD       $0x07, Y5, Y0
-	VMOVDQU      Y4, 6272(AX)
-	VPSRLD       $0x19, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VMOVDQU      Y12, 6272(AX)
+	VPSRLD       $0x19, Y5, Y12
+	VPXOR        Y12, Y0, Y12
 	VPXOR        Y6, Y2, Y6
-	VPXOR        Y4, Y11, Y4
-	VPXOR        Y4, Y6, Y4
-	VPSLLD       $0x0f, Y12, Y0
-	VPSRLD       $0x11, Y12, Y2
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y12, Y6, Y12
+	VPSLLD       $0x0f, Y14, Y0
+	VPSRLD       $0x11, Y14, Y2
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y2, Y1, Y2
 	VPSLLD       $0x0f, Y2, Y0
@@ -11900,8 +11900,8 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPXOR        Y6, Y2, Y6
 	VPXOR        Y10, Y11, Y11
 	VPXOR        Y11, Y6, Y11
-	VPSLLD       $0x0f, Y4, Y0
-	VPSRLD       $0x11, Y4, Y2
+	VPSLLD       $0x0f, Y12, Y0
+	VPSRLD       $0x11, Y12, Y2
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y2, Y5, Y2
 	VPSLLD       $0x0f, Y2, Y0
@@ -11912,34 +11912,34 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSRLD       $0x09, Y2, Y5
 	VPXOR        Y5, Y0, Y5
 	VPSLLD       $0x07, Y9, Y0
-	VMOVDQU      Y14, 6336(AX)
-	VPSRLD       $0x19, Y9, Y14
-	VPXOR        Y14, Y0, Y14
+	VMOVDQU      Y4, 6336(AX)
+	VPSRLD       $0x19, Y9, Y4
+	VPXOR        Y4, Y0, Y4
 	VPXOR        Y6, Y2, Y6
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y4, Y5, Y4
 	VPXOR        Y6, Y3, Y6
-	VPXOR        Y6, Y14, Y6
+	VPXOR        Y6, Y4, Y6
 	VPSLLD       $0x0f, Y11, Y0
 	VPSRLD       $0x11, Y11, Y2
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y2, Y10, Y2
 	VPSLLD       $0x0f, Y2, Y0
-	VPSRLD       $0x11, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPSRLD       $0x11, Y2, Y4
+	VPXOR        Y4, Y0, Y4
 	VPSLLD       $0x17, Y2, Y0
-	VPSRLD       $0x09, Y2, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y12, Y14, Y14
-	VPXOR        Y14, Y5, Y14
+	VPSRLD       $0x09, Y2, Y5
+	VPXOR        Y5, Y0, Y5
+	VPXOR        Y4, Y2, Y4
+	VPXOR        Y14, Y5, Y5
+	VPXOR        Y5, Y4, Y5
 	VPSLLD       $0x0f, Y6, Y0
 	VPSRLD       $0x11, Y6, Y2
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y3, Y9, Y0
 	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x0f, Y0, Y2
-	VPSRLD       $0x11, Y0, Y5
-	VPXOR        Y5, Y2, Y5
+	VPSRLD       $0x11, Y0, Y4
+	VPXOR        Y4, Y2, Y4
 	VPSLLD       $0x17, Y0, Y2
 	VMOVDQU      Y9, 6368(AX)
 	VPSRLD       $0x09, Y0, Y9
@@ -11947,14 +11947,14 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x07, Y1, Y2
 	VPSRLD       $0x19, Y1, Y15
 	VPXOR        Y15, Y2, Y15
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y4, Y0, Y4
 	VPXOR        Y15, Y9, Y15
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y5, Y15, Y5
-	VPSLLD       $0x0f, Y14, Y0
-	VPSRLD       $0x11, Y14, Y2
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x0f, Y5, Y0
+	VPSRLD       $0x11, Y5, Y2
 	VPXOR        Y2, Y0, Y2
-	VPXOR        Y2, Y12, Y2
+	VPXOR        Y2, Y14, Y2
 	VPSLLD       $0x0f, Y2, Y0
 	VPSRLD       $0x11, Y2, Y9
 	VPXOR        Y9, Y0, Y9
@@ -11964,10 +11964,10 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPXOR        Y9, Y2, Y9
 	VPXOR        Y11, Y15, Y15
 	VPXOR        Y15, Y9, Y15
-	VPSLLD       $0x0f, Y5, Y0
-	VPSRLD       $0x11, Y5, Y2
+	VPSLLD       $0x0f, Y4, Y0
+	VPSRLD       $0x11, Y4, Y2
 	VPXOR        Y2, Y0, Y2
-	VPXOR        Y4, Y1, Y0
+	VPXOR        Y12, Y1, Y0
 	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x0f, Y0, Y2
 	VPSRLD       $0x11, Y0, Y9
@@ -11997,7 +11997,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSRLD       $0x09, Y2, Y13
 	VPXOR        Y13, Y0, Y13
 	VPXOR        Y8, Y2, Y8
-	VPXOR        Y14, Y13, Y13
+	VPXOR        Y5, Y13, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x0f, Y9, Y0
 	VPSRLD       $0x11, Y9, Y2
@@ -12011,12 +12011,12 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VMOVDQU      Y10, 6432(AX)
 	VPSRLD       $0x09, Y0, Y10
 	VPXOR        Y10, Y2, Y10
-	VPSLLD       $0x07, Y12, Y2
-	VPSRLD       $0x19, Y12, Y7
+	VPSLLD       $0x07, Y14, Y2
+	VPSRLD       $0x19, Y14, Y7
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y8, Y0, Y8
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y8, Y4, Y8
 	VPXOR        Y8, Y7, Y8
 	VPSLLD       $0x0f, Y1, Y0
 	VPSRLD       $0x11, Y1, Y2
@@ -12028,9 +12028,9 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x17, Y2, Y0
 	VPSRLD       $0x09, Y2, Y10
 	VPXOR        Y10, Y0, Y10
-	VPSLLD       $0x07, Y4, Y0
+	VPSLLD       $0x07, Y12, Y0
 	VMOVDQU      Y3, 6464(AX)
-	VPSRLD       $0x19, Y4, Y3
+	VPSRLD       $0x19, Y12, Y3
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y3, Y10, Y3
@@ -12038,7 +12038,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0f, Y13, Y0
 	VPSRLD       $0x11, Y13, Y2
 	VPXOR        Y2, Y0, Y2
-	VPXOR        Y2, Y14, Y2
+	VPXOR        Y2, Y5, Y2
 	VPSLLD       $0x0f, Y2, Y0
 	VPSRLD       $0x11, Y2, Y7
 	VPXOR        Y7, Y0, Y7
@@ -12051,76 +12051,76 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0f, Y8, Y0
 	VPSRLD       $0x11, Y8, Y2
 	VPXOR        Y2, Y0, Y2
-	VPXOR        Y5, Y12, Y0
+	VPXOR        Y4, Y14, Y0
 	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x0f, Y0, Y2
 	VPSRLD       $0x11, Y0, Y7
 	VPXOR        Y7, Y2, Y7
 	VPSLLD       $0x17, Y0, Y2
-	VMOVDQU      Y12, 6496(AX)
-	VPSRLD       $0x09, Y0, Y12
-	VPXOR        Y12, Y2, Y12
+	VMOVDQU      Y14, 6496(AX)
+	VPSRLD       $0x09, Y0, Y14
+	VPXOR        Y14, Y2, Y14
 	VPSLLD       $0x07, Y11, Y2
-	VMOVDQU      Y5, 6528(AX)
-	VPSRLD       $0x19, Y11, Y5
-	VPXOR        Y5, Y2, Y5
+	VMOVDQU      Y4, 6528(AX)
+	VPSRLD       $0x19, Y11, Y4
+	VPXOR        Y4, Y2, Y4
 	VPXOR        Y7, Y0, Y7
-	VPXOR        Y5, Y12, Y5
+	VPXOR        Y4, Y14, Y4
 	VPXOR        Y7, Y9, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y7, Y4, Y7
 	VPSLLD       $0x0f, Y3, Y0
 	VPSRLD       $0x11, Y3, Y2
 	VPXOR        Y2, Y0, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y2, Y12, Y2
 	VPSLLD       $0x0f, Y2, Y0
-	VPSRLD       $0x11, Y2, Y5
-	VPXOR        Y5, Y0, Y5
-	VPSLLD       $0x17, Y2, Y0
-	VPSRLD       $0x09, Y2, Y12
-	VPXOR        Y12, Y0, Y12
-	VPSLLD       $0x07, Y6, Y0
-	VMOVDQU      Y4, 6560(AX)
-	VPSRLD       $0x19, Y6, Y4
+	VPSRLD       $0x11, Y2, Y4
 	VPXOR        Y4, Y0, Y4
-	VPXOR        Y5, Y2, Y5
+	VPSLLD       $0x17, Y2, Y0
+	VPSRLD       $0x09, Y2, Y14
+	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x07, Y6, Y0
+	VMOVDQU      Y12, 6560(AX)
+	VPSRLD       $0x19, Y6, Y12
+	VPXOR        Y12, Y0, Y12
+	VPXOR        Y4, Y2, Y4
+	VPXOR        Y12, Y14, Y12
+	VPXOR        Y4, Y1, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y5, Y4, Y5
 	VPSLLD       $0x0f, Y10, Y0
 	VPSRLD       $0x11, Y10, Y2
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y2, Y15, Y2
 	VPSLLD       $0x0f, Y2, Y0
-	VPSRLD       $0x11, Y2, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x17, Y2, Y0
-	VPSRLD       $0x09, Y2, Y12
+	VPSRLD       $0x11, Y2, Y12
 	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y13, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPSLLD       $0x17, Y2, Y0
+	VPSRLD       $0x09, Y2, Y14
+	VPXOR        Y14, Y0, Y14
+	VPXOR        Y12, Y2, Y12
+	VPXOR        Y13, Y14, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x0f, Y7, Y0
 	VPSRLD       $0x11, Y7, Y2
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y9, Y11, Y0
 	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x0f, Y0, Y2
-	VPSRLD       $0x11, Y0, Y4
-	VPXOR        Y4, Y2, Y4
+	VPSRLD       $0x11, Y0, Y12
+	VPXOR        Y12, Y2, Y12
 	VPSLLD       $0x17, Y0, Y2
 	VMOVDQU      Y11, 6592(AX)
 	VPSRLD       $0x09, Y0, Y11
 	VPXOR        Y11, Y2, Y11
-	VPSLLD       $0x07, Y14, Y2
+	VPSLLD       $0x07, Y5, Y2
 	VMOVDQU      Y9, 6624(AX)
-	VPSRLD       $0x19, Y14, Y9
+	VPSRLD       $0x19, Y5, Y9
 	VPXOR        Y9, Y2, Y9
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y12, Y0, Y12
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y4, Y9, Y4
-	VPSLLD       $0x0f, Y5, Y0
-	VPSRLD       $0x11, Y5, Y2
+	VPXOR        Y12, Y8, Y12
+	VPXOR        Y12, Y9, Y12
+	VPSLLD       $0x0f, Y4, Y0
+	VPSRLD       $0x11, Y4, Y2
 	VPXOR        Y2, Y0, Y2
 	VPXOR        Y1, Y6, Y0
 	VPXOR        Y0, Y2, Y0
@@ -12140,8 +12140,8 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPXOR        Y1, Y11, Y1
 	VPXOR        Y9, Y3, Y9
 	VPXOR        Y9, Y1, Y9
-	VPSLLD       $0x0f, Y12, Y0
-	VPSRLD       $0x11, Y12, Y1
+	VPSLLD       $0x0f, Y14, Y0
+	VPSRLD       $0x11, Y14, Y1
 	VPXOR        Y1, Y0, Y1
 	VPXOR        Y1, Y13, Y1
 	VPSLLD       $0x0f, Y1, Y0
@@ -12153,24 +12153,24 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPXOR        Y6, Y1, Y6
 	VPXOR        Y10, Y11, Y11
 	VPXOR        Y11, Y6, Y11
-	VPSLLD       $0x0f, Y4, Y0
-	VPSRLD       $0x11, Y4, Y1
+	VPSLLD       $0x0f, Y12, Y0
+	VPSRLD       $0x11, Y12, Y1
 	VPXOR        Y1, Y0, Y1
-	VPXOR        Y8, Y14, Y0
+	VPXOR        Y8, Y5, Y0
 	VPXOR        Y0, Y1, Y0
 	VPSLLD       $0x0f, Y0, Y1
 	VPSRLD       $0x11, Y0, Y6
 	VPXOR        Y6, Y1, Y6
 	VPSLLD       $0x17, Y0, Y1
-	VMOVDQU      Y14, 6720(AX)
-	VPSRLD       $0x09, Y0, Y14
-	VPXOR        Y14, Y1, Y14
+	VMOVDQU      Y5, 6720(AX)
+	VPSRLD       $0x09, Y0, Y5
+	VPXOR        Y5, Y1, Y5
 	VPSLLD       $0x07, Y15, Y1
 	VMOVDQU      Y8, 6752(AX)
 	VPSRLD       $0x19, Y15, Y8
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y6, Y0, Y6
-	VPXOR        Y8, Y14, Y8
+	VPXOR        Y8, Y5, Y8
 	VPXOR        Y6, Y7, Y6
 	VPXOR        Y6, Y8, Y6
 	VPSLLD       $0x0f, Y9, Y0
@@ -12179,20 +12179,20 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPXOR        Y3, Y2, Y0
 	VPXOR        Y0, Y1, Y0
 	VPSLLD       $0x0f, Y0, Y1
-	VPSRLD       $0x11, Y0, Y8
-	VPXOR        Y8, Y1, Y8
+	VPSRLD       $0x11, Y0, Y5
+	VPXOR        Y5, Y1, Y5
 	VPSLLD       $0x17, Y0, Y1
-	VPSRLD       $0x09, Y0, Y14
-	VPXOR        Y14, Y1, Y14
+	VPSRLD       $0x09, Y0, Y8
+	VPXOR        Y8, Y1, Y8
 	VMOVDQU      6624(AX), Y1
 	VPSLLD       $0x07, Y1, Y2
 	VMOVDQU      Y3, 6784(AX)
 	VPSRLD       $0x19, Y1, Y3
 	VPXOR        Y3, Y2, Y3
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y5, Y0, Y5
+	VPXOR        Y3, Y8, Y3
+	VPXOR        Y5, Y4, Y5
+	VPXOR        Y5, Y3, Y5
 	VPSLLD       $0x0f, Y11, Y0
 	VPSRLD       $0x11, Y11, Y2
 	VPXOR        Y2, Y0, Y2
@@ -12201,8 +12201,8 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSRLD       $0x11, Y2, Y3
 	VPXOR        Y3, Y0, Y3
 	VPSLLD       $0x17, Y2, Y0
-	VPSRLD       $0x09, Y2, Y14
-	VPXOR        Y14, Y0, Y14
+	VPSRLD       $0x09, Y2, Y8
+	VPXOR        Y8, Y0, Y8
 	VMOVDQU      6688(AX), Y0
 	VMOVDQU      Y10, 6816(AX)
 	VPSLLD       $0x07, Y0, Y10
@@ -12210,178 +12210,178 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSRLD       $0x19, Y0, Y11
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y3, Y2, Y3
-	VPXOR        Y11, Y14, Y11
-	VPXOR        Y3, Y12, Y3
+	VPXOR        Y11, Y8, Y11
+	VPXOR        Y3, Y14, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y6, Y2
-	VPSRLD       $0x11, Y6, Y10
-	VPXOR        Y10, Y2, Y10
+	VPSRLD       $0x11, Y6, Y8
+	VPXOR        Y8, Y2, Y8
 	VPXOR        Y7, Y15, Y2
-	VPXOR        Y2, Y10, Y2
-	VPSLLD       $0x0f, Y2, Y10
-	VPSRLD       $0x11, Y2, Y11
-	VPXOR        Y11, Y10, Y11
-	VPSLLD       $0x17, Y2, Y10
-	VPSRLD       $0x09, Y2, Y14
-	VPXOR        Y14, Y10, Y14
-	VPSLLD       $0x07, Y13, Y10
+	VPXOR        Y2, Y8, Y2
+	VPSLLD       $0x0f, Y2, Y8
+	VPSRLD       $0x11, Y2, Y10
+	VPXOR        Y10, Y8, Y10
+	VPSLLD       $0x17, Y2, Y8
+	VPSRLD       $0x09, Y2, Y11
+	VPXOR        Y11, Y8, Y11
+	VPSLLD       $0x07, Y13, Y8
 	VMOVDQU      Y15, 6880(AX)
 	VPSRLD       $0x19, Y13, Y15
-	VPXOR        Y15, Y10, Y15
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y11, Y4, Y11
-	VPXOR        Y11, Y15, Y11
-	VPSLLD       $0x0f, Y8, Y2
-	VPSRLD       $0x11, Y8, Y10
+	VPXOR        Y15, Y8, Y15
 	VPXOR        Y10, Y2, Y10
-	VPXOR        Y5, Y1, Y2
-	VPXOR        Y2, Y10, Y2
-	VPSLLD       $0x0f, Y2, Y10
-	VPSRLD       $0x11, Y2, Y14
-	VPXOR        Y14, Y10, Y14
-	VPSLLD       $0x17, Y2, Y10
+	VPXOR        Y15, Y11, Y15
+	VPXOR        Y10, Y12, Y10
+	VPXOR        Y10, Y15, Y10
+	VPSLLD       $0x0f, Y5, Y2
+	VPSRLD       $0x11, Y5, Y8
+	VPXOR        Y8, Y2, Y8
+	VPXOR        Y4, Y1, Y2
+	VPXOR        Y2, Y8, Y2
+	VPSLLD       $0x0f, Y2, Y8
+	VPSRLD       $0x11, Y2, Y11
+	VPXOR        Y11, Y8, Y11
+	VPSLLD       $0x17, Y2, Y8
 	VPSRLD       $0x09, Y2, Y15
-	VPXOR        Y15, Y10, Y15
-	VMOVDQU      6752(AX), Y10
-	VPSLLD       $0x07, Y10, Y1
-	VMOVDQU      Y5, 6912(AX)
-	VPSRLD       $0x19, Y10, Y5
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y15, Y8, Y15
+	VMOVDQU      6752(AX), Y8
+	VPSLLD       $0x07, Y8, Y1
+	VMOVDQU      Y4, 6912(AX)
+	VPSRLD       $0x19, Y8, Y4
+	VPXOR        Y4, Y1, Y4
+	VPXOR        Y11, Y2, Y11
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y11, Y9, Y11
+	VPXOR        Y11, Y4, Y11
 	VPSLLD       $0x0f, Y3, Y1
 	VPSRLD       $0x11, Y3, Y2
 	VPXOR        Y2, Y1, Y2
-	VPXOR        Y12, Y0, Y1
+	VPXOR        Y14, Y0, Y1
 	VPXOR        Y1, Y2, Y1
 	VPSLLD       $0x0f, Y1, Y2
-	VPSRLD       $0x11, Y1, Y5
-	VPXOR        Y5, Y2, Y5
+	VPSRLD       $0x11, Y1, Y4
+	VPXOR        Y4, Y2, Y4
 	VPSLLD       $0x17, Y1, Y2
 	VPSRLD       $0x09, Y1, Y15
 	VPXOR        Y15, Y2, Y15
 	VMOVDQU      6784(AX), Y2
 	VPSLLD       $0x07, Y2, Y0
-	VMOVDQU      Y12, 6944(AX)
-	VPSRLD       $0x19, Y2, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y12, Y15, Y12
+	VMOVDQU      Y14, 6944(AX)
+	VPSRLD       $0x19, Y2, Y14
+	VPXOR        Y14, Y0, Y14
+	VPXOR        Y4, Y1, Y4
+	VPXOR        Y14, Y15, Y14
 	VMOVDQU      6848(AX), Y0
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y12, Y5
-	VPSLLD       $0x0f, Y11, Y1
-	VPSRLD       $0x11, Y11, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y4, Y13, Y1
-	VPXOR        Y1, Y12, Y1
-	VPSLLD       $0x0f, Y1, Y12
+	VPXOR        Y4, Y0, Y4
+	VPXOR        Y4, Y14, Y4
+	VPSLLD       $0x0f, Y10, Y1
+	VPSRLD       $0x11, Y10, Y14
+	VPXOR        Y14, Y1, Y14
+	VPXOR        Y12, Y13, Y1
+	VPXOR        Y1, Y14, Y1
+	VPSLLD       $0x0f, Y1, Y14
 	VPSRLD       $0x11, Y1, Y15
-	VPXOR        Y15, Y12, Y15
-	VPSLLD       $0x17, Y1, Y12
+	VPXOR        Y15, Y14, Y15
+	VPSLLD       $0x17, Y1, Y14
 	VMOVDQU      Y13, 6976(AX)
 	VPSRLD       $0x09, Y1, Y13
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      6816(AX), Y12
-	VMOVDQU      Y4, 7008(AX)
-	VPSLLD       $0x07, Y12, Y4
-	VMOVDQU      Y11, 7040(AX)
-	VPSRLD       $0x19, Y12, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y13, Y14, Y13
+	VMOVDQU      6816(AX), Y14
+	VMOVDQU      Y12, 7008(AX)
+	VPSLLD       $0x07, Y14, Y12
+	VMOVDQU      Y10, 7040(AX)
+	VPSRLD       $0x19, Y14, Y10
+	VPXOR        Y10, Y12, Y10
 	VPXOR        Y15, Y1, Y15
-	VPXOR        Y11, Y13, Y11
+	VPXOR        Y10, Y13, Y10
 	VPXOR        Y15, Y6, Y15
-	VPXOR        Y15, Y11, Y15
-	VPSLLD       $0x0f, Y14, Y1
-	VPSRLD       $0x11, Y14, Y4
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y9, Y10, Y1
-	VPXOR        Y1, Y4, Y1
-	VPSLLD       $0x0f, Y1, Y4
-	VPSRLD       $0x11, Y1, Y11
-	VPXOR        Y11, Y4, Y11
-	VPSLLD       $0x17, Y1, Y4
+	VPXOR        Y15, Y10, Y15
+	VPSLLD       $0x0f, Y11, Y1
+	VPSRLD       $0x11, Y11, Y10
+	VPXOR        Y10, Y1, Y10
+	VPXOR        Y9, Y8, Y1
+	VPXOR        Y1, Y10, Y1
+	VPSLLD       $0x0f, Y1, Y10
+	VPSRLD       $0x11, Y1, Y12
+	VPXOR        Y12, Y10, Y12
+	VPSLLD       $0x17, Y1, Y10
 	VPSRLD       $0x09, Y1, Y13
-	VPXOR        Y13, Y4, Y13
-	VPSLLD       $0x07, Y7, Y4
+	VPXOR        Y13, Y10, Y13
+	VPSLLD       $0x07, Y7, Y10
 	VMOVDQU      Y9, 7072(AX)
 	VPSRLD       $0x19, Y7, Y9
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y9, Y10, Y9
+	VPXOR        Y12, Y1, Y12
 	VPXOR        Y9, Y13, Y9
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y11, Y9, Y11
-	VPSLLD       $0x0f, Y5, Y1
-	VPSRLD       $0x11, Y5, Y4
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y0, Y2, Y1
-	VPXOR        Y1, Y4, Y1
-	VPSLLD       $0x0f, Y1, Y4
-	VPSRLD       $0x11, Y1, Y9
-	VPXOR        Y9, Y4, Y9
-	VPSLLD       $0x17, Y1, Y4
-	VPSRLD       $0x09, Y1, Y13
-	VPXOR        Y13, Y4, Y13
-	VMOVDQU      6912(AX), Y4
-	VMOVDQU      Y5, 7104(AX)
-	VPSLLD       $0x07, Y4, Y5
-	VPSRLD       $0x19, Y4, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y12, Y5, Y12
+	VPXOR        Y12, Y9, Y12
+	VPSLLD       $0x0f, Y4, Y1
+	VPSRLD       $0x11, Y4, Y9
 	VPXOR        Y9, Y1, Y9
+	VPXOR        Y0, Y2, Y1
+	VPXOR        Y1, Y9, Y1
+	VPSLLD       $0x0f, Y1, Y9
+	VPSRLD       $0x11, Y1, Y10
+	VPXOR        Y10, Y9, Y10
+	VPSLLD       $0x17, Y1, Y9
+	VPSRLD       $0x09, Y1, Y13
+	VPXOR        Y13, Y9, Y13
+	VMOVDQU      6912(AX), Y9
+	VMOVDQU      Y4, 7104(AX)
+	VPSLLD       $0x07, Y9, Y4
+	VPSRLD       $0x19, Y9, Y0
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y10, Y1, Y10
 	VPXOR        Y0, Y13, Y0
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y10, Y3, Y10
+	VPXOR        Y10, Y0, Y10
 	VPSLLD       $0x0f, Y15, Y0
 	VPSRLD       $0x11, Y15, Y1
 	VPXOR        Y1, Y0, Y1
-	VPXOR        Y6, Y12, Y0
+	VPXOR        Y6, Y14, Y0
 	VPXOR        Y0, Y1, Y0
 	VPSLLD       $0x0f, Y0, Y1
-	VPSRLD       $0x11, Y0, Y5
-	VPXOR        Y5, Y1, Y5
+	VPSRLD       $0x11, Y0, Y4
+	VPXOR        Y4, Y1, Y4
 	VPSLLD       $0x17, Y0, Y1
 	VPSRLD       $0x09, Y0, Y13
 	VPXOR        Y13, Y1, Y13
 	VMOVDQU      6944(AX), Y1
-	VMOVDQU      Y9, 7136(AX)
-	VPSLLD       $0x07, Y1, Y9
+	VMOVDQU      Y10, 7136(AX)
+	VPSLLD       $0x07, Y1, Y10
 	VMOVDQU      Y15, 7168(AX)
 	VPSRLD       $0x19, Y1, Y15
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y15, Y10, Y15
+	VPXOR        Y4, Y0, Y4
 	VPXOR        Y15, Y13, Y15
 	VMOVDQU      7040(AX), Y0
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y15, Y5
-	VPSLLD       $0x0f, Y11, Y9
-	VPSRLD       $0x11, Y11, Y13
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y8, Y7, Y9
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x0f, Y9, Y13
-	VPSRLD       $0x11, Y9, Y15
+	VPXOR        Y4, Y0, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x0f, Y12, Y10
+	VPSRLD       $0x11, Y12, Y13
+	VPXOR        Y13, Y10, Y13
+	VPXOR        Y5, Y7, Y10
+	VPXOR        Y10, Y13, Y10
+	VPSLLD       $0x0f, Y10, Y13
+	VPSRLD       $0x11, Y10, Y15
 	VPXOR        Y15, Y13, Y15
-	VPSLLD       $0x17, Y9, Y13
-	VMOVDQU      Y5, 7200(AX)
-	VPSRLD       $0x09, Y9, Y5
-	VPXOR        Y5, Y13, Y5
+	VPSLLD       $0x17, Y10, Y13
+	VMOVDQU      Y4, 7200(AX)
+	VPSRLD       $0x09, Y10, Y4
+	VPXOR        Y4, Y13, Y4
 	VMOVDQU      7008(AX), Y13
-	VMOVDQU      Y11, 7232(AX)
-	VPSLLD       $0x07, Y13, Y11
+	VMOVDQU      Y12, 7232(AX)
+	VPSLLD       $0x07, Y13, Y12
 	VPSRLD       $0x19, Y13, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y15, Y14, Y15
+	VPXOR        Y0, Y12, Y0
+	VPXOR        Y15, Y10, Y15
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y15, Y11, Y15
 	VPXOR        Y15, Y0, Y15
 	VMOVDQU      Y3, 7264(AX)
-	VMOVDQU      Y6, 7296(AX)
-	VMOVDQU      Y7, 7328(AX)
-	VMOVDQU      Y8, 7360(AX)
-	VMOVDQU      Y14, 7392(AX)
+	VMOVDQU      Y5, 7296(AX)
+	VMOVDQU      Y6, 7328(AX)
+	VMOVDQU      Y7, 7360(AX)
+	VMOVDQU      Y11, 7392(AX)
 	VMOVDQU      Y15, 7424(AX)
 
 loop1:
@@ -13163,5245 +13163,5136 @@ loop1:
 
 loop2:
 	VPBROADCASTD 96(BX), Y0
-	VPBROADCASTD 96(BX), Y1
 	VPXOR        2816(AX), Y0, Y0
-	VPXOR        6336(AX), Y1, Y1
-	VMOVDQU      6272(AX), Y2
-	VPADDD       Y0, Y2, Y3
-	VPADDD       Y1, Y2, Y2
-	VPSLLD       $0x09, Y3, Y4
-	VPSLLD       $0x09, Y2, Y5
-	VPSRLD       $0x17, Y3, Y6
-	VPSRLD       $0x17, Y2, Y7
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y7, Y5, Y7
-	VPSLLD       $0x11, Y3, Y4
-	VPSLLD       $0x11, Y2, Y5
-	VPSRLD       $0x0f, Y3, Y8
-	VPSRLD       $0x0f, Y2, Y9
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y7, Y9, Y7
-	VMOVDQU      2368(AX), Y2
-	VPADDD       Y0, Y2, Y0
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x0c, Y0, Y2
-	VPSLLD       $0x0c, Y1, Y3
-	VPSRLD       $0x14, Y0, Y4
-	VPSRLD       $0x14, Y1, Y5
-	VPXOR        Y4, Y2, Y4
+	VMOVDQU      6336(AX), Y1
+	VPADDD       Y0, Y1, Y2
+	VPSLLD       $0x09, Y2, Y3
+	VPSRLD       $0x17, Y2, Y4
+	VPXOR        Y4, Y3, Y4
+	VPSLLD       $0x11, Y2, Y3
+	VPSRLD       $0x0f, Y2, Y5
 	VPXOR        Y5, Y3, Y5
-	VMOVDQU      3840(AX), Y2
-	VPADDD       Y4, Y2, Y3
-	VPADDD       Y5, Y2, Y2
-	VPADDD       Y6, Y3, Y3
-	VPADDD       Y7, Y2, Y2
-	VPSLLD       $0x07, Y3, Y8
-	VPSLLD       $0x07, Y2, Y9
-	VPSRLD       $0x19, Y3, Y3
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y2, Y9, Y2
-	VMOVDQU      2560(AX), Y8
-	VPXOR        Y6, Y8, Y9
-	VPXOR        Y7, Y8, Y8
-	VMOVDQU      5600(AX), Y10
-	VPADDD       Y9, Y10, Y9
-	VPADDD       Y8, Y10, Y8
-	VPADDD       Y3, Y9, Y9
-	VPADDD       Y2, Y8, Y8
-	VPSLLD       $0x09, Y9, Y10
-	VPSLLD       $0x09, Y8, Y11
-	VPSRLD       $0x17, Y9, Y12
-	VPSRLD       $0x17, Y8, Y13
-	VPXOR        Y12, Y10, Y12
-	VPXOR        Y13, Y11, Y13
-	VPSLLD       $0x11, Y9, Y10
-	VPSLLD       $0x11, Y8, Y11
-	VPSRLD       $0x0f, Y9, Y14
-	VPSRLD       $0x0f, Y8, Y15
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y12, Y9, Y12
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      5792(AX), Y8
-	VPXOR        Y0, Y8, Y9
-	VPXOR        Y1, Y8, Y8
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y5, Y2
-	VMOVDQU      2624(AX), Y4
-	VPADDD       Y9, Y4, Y9
-	VPADDD       Y8, Y4, Y8
-	VPADDD       Y3, Y9, Y3
-	VPADDD       Y2, Y8, Y2
-	VPSLLD       $0x0c, Y3, Y4
-	VPSLLD       $0x0c, Y2, Y5
-	VPSRLD       $0x14, Y3, Y8
-	VPSRLD       $0x14, Y2, Y9
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y9, Y5, Y9
-	VMOVDQU      3936(AX), Y4
-	VPADDD       Y8, Y4, Y5
-	VPADDD       Y9, Y4, Y4
-	VPADDD       Y5, Y12, Y5
-	VPADDD       Y4, Y13, Y4
-	VPSLLD       $0x07, Y5, Y10
-	VPSLLD       $0x07, Y4, Y11
-	VPSRLD       $0x19, Y5, Y5
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y5, Y10, Y5
-	VPXOR        Y4, Y11, Y4
-	VMOVDQU      2720(AX), Y10
-	VPXOR        Y6, Y10, Y11
-	VPXOR        Y7, Y10, Y14
-	VPXOR        Y12, Y11, Y11
-	VPXOR        Y13, Y14, Y14
-	VMOVDQU      5504(AX), Y15
-	VPADDD       Y11, Y15, Y11
-	VPADDD       Y14, Y15, Y14
-	VPADDD       Y5, Y11, Y11
-	VPADDD       Y4, Y14, Y14
-	VPSLLD       $0x09, Y11, Y15
-	VPSLLD       $0x09, Y14, Y10
-	VMOVDQU      Y13, 8512(AX)
-	VPSRLD       $0x17, Y11, Y13
-	VMOVDQU      Y12, 8448(AX)
-	VPSRLD       $0x17, Y14, Y12
-	VPXOR        Y13, Y15, Y13
-	VPXOR        Y12, Y10, Y12
-	VPSLLD       $0x11, Y11, Y10
-	VPSLLD       $0x11, Y14, Y15
-	VMOVDQU      Y7, 8544(AX)
-	VPSRLD       $0x0f, Y11, Y7
-	VMOVDQU      Y6, 8480(AX)
-	VPSRLD       $0x0f, Y14, Y6
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y12, Y6, Y12
-	VMOVDQU      5536(AX), Y6
-	VPXOR        Y0, Y6, Y7
-	VPXOR        Y1, Y6, Y10
-	VPXOR        Y3, Y7, Y7
-	VPXOR        Y2, Y10, Y10
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y4, Y9, Y4
-	VMOVDQU      2496(AX), Y8
-	VPADDD       Y7, Y8, Y7
-	VPADDD       Y10, Y8, Y10
-	VPADDD       Y5, Y7, Y5
-	VPADDD       Y4, Y10, Y4
-	VPSLLD       $0x09, Y0, Y7
-	VPSLLD       $0x09, Y1, Y8
-	VPSRLD       $0x17, Y0, Y0
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y1, Y8, Y1
-	VMOVDQU      8480(AX), Y7
-	VPSLLD       $0x13, Y7, Y8
-	VMOVDQU      8544(AX), Y9
-	VPSLLD       $0x13, Y9, Y10
-	VPSRLD       $0x0d, Y7, Y7
-	VPSRLD       $0x0d, Y9, Y9
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y9, Y10, Y9
-	VPSLLD       $0x0c, Y5, Y8
-	VPSLLD       $0x0c, Y4, Y10
-	VPSRLD       $0x14, Y5, Y11
-	VPSRLD       $0x14, Y4, Y14
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y14, Y10, Y14
-	VMOVDQU      4032(AX), Y8
-	VPADDD       Y11, Y8, Y10
-	VPADDD       Y14, Y8, Y8
-	VPADDD       Y10, Y13, Y10
-	VPADDD       Y8, Y12, Y8
-	VPSLLD       $0x07, Y10, Y15
-	VPSLLD       $0x07, Y8, Y6
-	VPSRLD       $0x19, Y10, Y10
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y10, Y15, Y10
-	VPXOR        Y8, Y6, Y8
-	VMOVDQU      8448(AX), Y6
-	VPXOR        Y6, Y7, Y15
-	VMOVDQU      Y7, 8544(AX)
-	VPXOR        8512(AX), Y9, Y7
-	VPXOR        Y13, Y15, Y15
-	VPXOR        Y12, Y7, Y7
-	VPADDD       2720(AX), Y15, Y15
-	VPADDD       2720(AX), Y7, Y7
-	VPADDD       Y10, Y15, Y15
-	VPADDD       Y8, Y7, Y7
-	VMOVDQU      Y9, 8480(AX)
-	VPSLLD       $0x09, Y15, Y9
-	VMOVDQU      Y12, 8416(AX)
-	VPSLLD       $0x09, Y7, Y12
-	VMOVDQU      Y13, 8352(AX)
-	VPSRLD       $0x17, Y15, Y13
-	VPSRLD       $0x17, Y7, Y6
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y6, Y12, Y6
-	VPSLLD       $0x11, Y15, Y9
-	VPSLLD       $0x11, Y7, Y12
-	VMOVDQU      Y8, 8224(AX)
-	VPSRLD       $0x0f, Y15, Y8
-	VMOVDQU      Y14, 8384(AX)
-	VPSRLD       $0x0f, Y7, Y14
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y13, Y15, Y13
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y6, Y14, Y6
-	VPXOR        Y3, Y0, Y7
-	VPXOR        Y2, Y1, Y8
-	VPXOR        Y5, Y7, Y7
-	VPXOR        Y4, Y8, Y8
-	VPXOR        Y10, Y11, Y10
-	VMOVDQU      8384(AX), Y9
-	VPXOR        8224(AX), Y9, Y9
-	VMOVDQU      5536(AX), Y11
-	VPADDD       Y7, Y11, Y7
-	VPADDD       Y8, Y11, Y8
-	VPADDD       Y10, Y7, Y10
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x09, Y3, Y7
-	VPSLLD       $0x09, Y2, Y8
-	VPSRLD       $0x17, Y3, Y3
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y2, Y8, Y2
-	VMOVDQU      8448(AX), Y7
-	VPSLLD       $0x13, Y7, Y8
-	VMOVDQU      8512(AX), Y11
-	VPSLLD       $0x13, Y11, Y12
-	VPSRLD       $0x0d, Y7, Y7
-	VPSRLD       $0x0d, Y11, Y11
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y11, Y12, Y11
-	VPSLLD       $0x0c, Y10, Y8
-	VPSLLD       $0x0c, Y9, Y12
-	VPSRLD       $0x14, Y10, Y14
-	VPSRLD       $0x14, Y9, Y15
-	VPXOR        Y14, Y8, Y14
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      2336(AX), Y8
-	VPADDD       Y14, Y8, Y12
-	VPADDD       Y15, Y8, Y8
-	VPADDD       Y12, Y13, Y12
-	VPADDD       Y8, Y6, Y8
-	VMOVDQU      Y1, 8512(AX)
-	VPSLLD       $0x07, Y12, Y1
-	VMOVDQU      Y0, 8448(AX)
-	VPSLLD       $0x07, Y8, Y0
-	VPSRLD       $0x19, Y12, Y12
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y8, Y0, Y8
-	VMOVDQU      8352(AX), Y0
-	VPXOR        Y0, Y7, Y1
-	VMOVDQU      Y7, 8224(AX)
-	VPXOR        8416(AX), Y11, Y7
-	VPXOR        Y13, Y1, Y1
-	VPXOR        Y6, Y7, Y7
-	VPADDD       8544(AX), Y1, Y1
-	VPADDD       8480(AX), Y7, Y7
-	VPADDD       Y12, Y1, Y1
-	VPADDD       Y8, Y7, Y7
-	VMOVDQU      Y11, 8480(AX)
-	VPSLLD       $0x09, Y1, Y11
-	VMOVDQU      Y6, 8544(AX)
-	VPSLLD       $0x09, Y7, Y6
-	VMOVDQU      Y13, 8384(AX)
-	VPSRLD       $0x17, Y1, Y13
-	VPSRLD       $0x17, Y7, Y0
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y0, Y6, Y0
-	VPSLLD       $0x11, Y1, Y6
-	VPSLLD       $0x11, Y7, Y11
-	VMOVDQU      Y8, 8320(AX)
-	VPSRLD       $0x0f, Y1, Y8
-	VMOVDQU      Y15, 8256(AX)
-	VPSRLD       $0x0f, Y7, Y15
-	VPXOR        Y8, Y6, Y8
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y5, Y3, Y1
-	VPXOR        Y4, Y2, Y6
-	VPXOR        Y10, Y1, Y1
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y12, Y14, Y12
-	VMOVDQU      8256(AX), Y7
-	VPXOR        8320(AX), Y7, Y7
-	VPADDD       8448(AX), Y1, Y1
-	VPADDD       8512(AX), Y6, Y6
-	VPADDD       Y12, Y1, Y12
-	VPADDD       Y7, Y6, Y7
-	VPSLLD       $0x09, Y5, Y1
-	VPSLLD       $0x09, Y4, Y6
-	VPSRLD       $0x17, Y5, Y5
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y4, Y6, Y4
-	VMOVDQU      8352(AX), Y1
-	VPSLLD       $0x13, Y1, Y6
-	VMOVDQU      8416(AX), Y8
-	VPSLLD       $0x13, Y8, Y11
-	VPSRLD       $0x0d, Y1, Y1
-	VPSRLD       $0x0d, Y8, Y8
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y8, Y11, Y8
-	VPSLLD       $0x0c, Y12, Y6
-	VPSLLD       $0x0c, Y7, Y11
-	VPSRLD       $0x14, Y12, Y14
-	VPSRLD       $0x14, Y7, Y15
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y15, Y11, Y15
-	VMOVDQU      3712(AX), Y6
-	VPADDD       Y14, Y6, Y11
-	VPADDD       Y15, Y6, Y6
-	VPADDD       Y11, Y13, Y11
-	VPADDD       Y6, Y0, Y6
-	VMOVDQU      Y2, 8416(AX)
-	VPSLLD       $0x07, Y11, Y2
-	VMOVDQU      Y3, 8352(AX)
-	VPSLLD       $0x07, Y6, Y3
-	VPSRLD       $0x19, Y11, Y11
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y6, Y3, Y6
-	VMOVDQU      8384(AX), Y2
-	VPXOR        Y2, Y1, Y3
-	VMOVDQU      Y1, 8512(AX)
-	VPXOR        8544(AX), Y8, Y1
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y0, Y1, Y1
-	VPADDD       8224(AX), Y3, Y3
-	VPADDD       8480(AX), Y1, Y1
-	VPADDD       Y11, Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VMOVDQU      Y8, 8480(AX)
-	VPSLLD       $0x09, Y3, Y8
-	VMOVDQU      Y0, 8224(AX)
-	VPSLLD       $0x09, Y1, Y0
-	VMOVDQU      Y13, 8448(AX)
-	VPSRLD       $0x17, Y3, Y13
-	VPSRLD       $0x17, Y1, Y2
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x11, Y3, Y0
-	VPSLLD       $0x11, Y1, Y8
-	VMOVDQU      Y6, 8320(AX)
-	VPSRLD       $0x0f, Y3, Y6
-	VMOVDQU      Y15, 8256(AX)
-	VPSRLD       $0x0f, Y1, Y15
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y13, Y6, Y13
-	VPXOR        Y2, Y15, Y2
-	VPXOR        Y10, Y5, Y0
-	VPXOR        Y9, Y4, Y1
-	VPXOR        Y12, Y0, Y0
-	VPXOR        Y7, Y1, Y1
-	VPXOR        Y11, Y14, Y11
-	VMOVDQU      8256(AX), Y3
-	VPXOR        8320(AX), Y3, Y3
-	VPADDD       8352(AX), Y0, Y0
-	VPADDD       8416(AX), Y1, Y1
-	VPADDD       Y11, Y0, Y11
-	VPADDD       Y3, Y1, Y3
-	VPSLLD       $0x09, Y10, Y0
-	VPSLLD       $0x09, Y9, Y1
-	VPSRLD       $0x17, Y10, Y10
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y9, Y1, Y9
-	VMOVDQU      8384(AX), Y0
-	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8544(AX), Y6
-	VPSLLD       $0x13, Y6, Y8
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y6, Y6
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y6, Y8, Y6
-	VPSLLD       $0x0c, Y11, Y1
-	VPSLLD       $0x0c, Y3, Y8
-	VPSRLD       $0x14, Y11, Y14
-	VPSRLD       $0x14, Y3, Y15
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y15, Y8, Y15
-	VMOVDQU      4128(AX), Y1
-	VPADDD       Y14, Y1, Y8
-	VPADDD       Y15, Y1, Y1
-	VPADDD       Y8, Y13, Y8
-	VPADDD       Y1, Y2, Y1
-	VMOVDQU      Y4, 8544(AX)
-	VPSLLD       $0x07, Y8, Y4
-	VMOVDQU      Y5, 8384(AX)
-	VPSLLD       $0x07, Y1, Y5
-	VPSRLD       $0x19, Y8, Y8
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y1, Y5, Y1
-	VMOVDQU      8448(AX), Y4
-	VPXOR        Y4, Y0, Y5
-	VMOVDQU      Y0, 8416(AX)
-	VPXOR        8224(AX), Y6, Y0
-	VPXOR        Y13, Y5, Y5
-	VPXOR        Y2, Y0, Y0
-	VPADDD       8512(AX), Y5, Y5
-	VPADDD       8480(AX), Y0, Y0
-	VPADDD       Y8, Y5, Y5
-	VPADDD       Y1, Y0, Y0
-	VMOVDQU      Y6, 8480(AX)
-	VPSLLD       $0x09, Y5, Y6
-	VMOVDQU      Y2, 8512(AX)
-	VPSLLD       $0x09, Y0, Y2
-	VMOVDQU      Y13, 8352(AX)
-	VPSRLD       $0x17, Y5, Y13
-	VPSRLD       $0x17, Y0, Y4
-	VPXOR        Y13, Y6, Y13
 	VPXOR        Y4, Y2, Y4
-	VPSLLD       $0x11, Y5, Y2
-	VPSLLD       $0x11, Y0, Y6
-	VMOVDQU      Y1, 8320(AX)
-	VPSRLD       $0x0f, Y5, Y1
-	VMOVDQU      Y15, 8256(AX)
-	VPSRLD       $0x0f, Y0, Y15
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y15, Y6, Y15
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y12, Y10, Y0
-	VPXOR        Y7, Y9, Y1
-	VPXOR        Y11, Y0, Y0
-	VPXOR        Y3, Y1, Y1
-	VPXOR        Y8, Y14, Y8
-	VMOVDQU      8256(AX), Y2
-	VPXOR        8320(AX), Y2, Y2
-	VPADDD       8384(AX), Y0, Y0
-	VPADDD       8544(AX), Y1, Y1
-	VPADDD       Y8, Y0, Y8
-	VPADDD       Y2, Y1, Y2
-	VPSLLD       $0x09, Y12, Y0
-	VPSLLD       $0x09, Y7, Y1
-	VPSRLD       $0x17, Y12, Y12
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y7, Y1, Y7
-	VMOVDQU      8448(AX), Y0
-	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8224(AX), Y5
-	VPSLLD       $0x13, Y5, Y6
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y5, Y5
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y5, Y6, Y5
-	VPSLLD       $0x0c, Y8, Y1
-	VPSLLD       $0x0c, Y2, Y6
-	VPSRLD       $0x14, Y8, Y14
-	VPSRLD       $0x14, Y2, Y15
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y15, Y6, Y15
-	VMOVDQU      4224(AX), Y1
-	VPADDD       Y14, Y1, Y6
-	VPADDD       Y15, Y1, Y1
-	VPADDD       Y6, Y13, Y6
-	VPADDD       Y1, Y4, Y1
-	VMOVDQU      Y9, 8224(AX)
-	VPSLLD       $0x07, Y6, Y9
-	VMOVDQU      Y10, 8448(AX)
-	VPSLLD       $0x07, Y1, Y10
-	VPSRLD       $0x19, Y6, Y6
+	VPXOR        Y4, Y5, Y4
+	VMOVDQU      6272(AX), Y2
+	VPADDD       Y0, Y2, Y0
+	VPBROADCASTD 96(BX), Y3
+	VPXOR        2368(AX), Y3, Y3
+	VPADDD       Y3, Y1, Y1
+	VPSLLD       $0x09, Y1, Y5
+	VPSRLD       $0x17, Y1, Y6
+	VPXOR        Y6, Y5, Y6
+	VPSLLD       $0x11, Y1, Y5
+	VPSRLD       $0x0f, Y1, Y7
+	VPXOR        Y7, Y5, Y7
+	VPXOR        Y6, Y1, Y6
+	VPXOR        Y6, Y7, Y6
+	VPADDD       Y3, Y2, Y3
+	VPSLLD       $0x0c, Y0, Y1
+	VPSRLD       $0x14, Y0, Y2
+	VPXOR        Y2, Y1, Y2
+	VMOVDQU      3840(AX), Y1
+	VPADDD       Y2, Y1, Y5
+	VPADDD       Y4, Y5, Y5
+	VPSLLD       $0x07, Y5, Y7
+	VPSRLD       $0x19, Y5, Y5
+	VPXOR        Y5, Y7, Y5
+	VMOVDQU      2560(AX), Y7
+	VPXOR        Y4, Y7, Y8
+	VMOVDQU      5600(AX), Y9
+	VPADDD       Y8, Y9, Y8
+	VPADDD       Y5, Y8, Y8
+	VPSLLD       $0x09, Y8, Y10
+	VPSLLD       $0x0c, Y3, Y11
+	VPSRLD       $0x14, Y3, Y12
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y12, Y1, Y1
+	VPADDD       Y6, Y1, Y1
+	VPSLLD       $0x07, Y1, Y11
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y6, Y9, Y6
-	VPXOR        Y1, Y10, Y1
-	VMOVDQU      8352(AX), Y9
-	VPXOR        Y9, Y0, Y10
-	VMOVDQU      Y0, 8544(AX)
-	VPXOR        8512(AX), Y5, Y0
-	VPXOR        Y13, Y10, Y10
-	VPXOR        Y4, Y0, Y0
-	VPADDD       8416(AX), Y10, Y10
-	VPADDD       8480(AX), Y0, Y0
-	VPADDD       Y6, Y10, Y10
-	VPADDD       Y1, Y0, Y0
-	VMOVDQU      Y5, 8480(AX)
-	VPSLLD       $0x09, Y10, Y5
-	VMOVDQU      Y4, 8416(AX)
-	VPSLLD       $0x09, Y0, Y4
-	VMOVDQU      Y13, 8384(AX)
-	VPSRLD       $0x17, Y10, Y13
-	VPSRLD       $0x17, Y0, Y9
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y9, Y4, Y9
-	VPSLLD       $0x11, Y10, Y4
-	VPSLLD       $0x11, Y0, Y5
-	VMOVDQU      Y1, 8320(AX)
-	VPSRLD       $0x0f, Y10, Y1
-	VMOVDQU      Y15, 8256(AX)
-	VPSRLD       $0x0f, Y0, Y15
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y1, Y11, Y1
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y7, Y9, Y7
+	VPADDD       Y1, Y7, Y7
+	VPSLLD       $0x09, Y7, Y9
+	VPSRLD       $0x17, Y8, Y11
+	VPXOR        Y11, Y10, Y11
+	VPSLLD       $0x11, Y8, Y10
+	VPSRLD       $0x0f, Y8, Y13
 	VPXOR        Y13, Y10, Y13
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y11, Y12, Y0
-	VPXOR        Y3, Y7, Y1
-	VPXOR        Y8, Y0, Y0
-	VPXOR        Y2, Y1, Y1
-	VPXOR        Y6, Y14, Y6
-	VMOVDQU      8256(AX), Y4
-	VPXOR        8320(AX), Y4, Y4
-	VPADDD       8448(AX), Y0, Y0
-	VPADDD       8224(AX), Y1, Y1
-	VPADDD       Y6, Y0, Y6
-	VPADDD       Y4, Y1, Y4
-	VPSLLD       $0x09, Y11, Y0
-	VPSLLD       $0x09, Y3, Y1
-	VPSRLD       $0x17, Y11, Y11
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y3, Y1, Y3
-	VMOVDQU      8352(AX), Y0
-	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8512(AX), Y5
-	VPSLLD       $0x13, Y5, Y10
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y5, Y5
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y5, Y10, Y5
-	VPSLLD       $0x0c, Y6, Y1
-	VPSLLD       $0x0c, Y4, Y10
-	VPSRLD       $0x14, Y6, Y14
-	VPSRLD       $0x14, Y4, Y15
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y15, Y10, Y15
-	VMOVDQU      3872(AX), Y1
-	VPADDD       Y14, Y1, Y10
-	VPADDD       Y15, Y1, Y1
-	VPADDD       Y10, Y13, Y10
-	VPADDD       Y1, Y9, Y1
-	VMOVDQU      Y7, 8512(AX)
-	VPSLLD       $0x07, Y10, Y7
-	VMOVDQU      Y12, 8352(AX)
-	VPSLLD       $0x07, Y1, Y12
-	VPSRLD       $0x19, Y10, Y10
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y11, Y8, Y11
+	VPXOR        Y11, Y13, Y11
+	VMOVDQU      5792(AX), Y8
+	VPXOR        Y0, Y8, Y10
+	VPXOR        Y5, Y2, Y5
+	VMOVDQU      2624(AX), Y2
+	VPADDD       Y10, Y2, Y10
+	VPADDD       Y5, Y10, Y5
+	VPSLLD       $0x0c, Y5, Y10
+	VPSRLD       $0x17, Y7, Y13
+	VPXOR        Y13, Y9, Y13
+	VPSLLD       $0x11, Y7, Y9
+	VPSRLD       $0x0f, Y7, Y14
+	VPXOR        Y14, Y9, Y14
+	VPXOR        Y13, Y7, Y13
+	VPXOR        Y13, Y14, Y13
+	VPXOR        Y3, Y8, Y8
 	VPXOR        Y1, Y12, Y1
-	VMOVDQU      8384(AX), Y7
-	VPXOR        Y7, Y0, Y12
-	VMOVDQU      Y0, 8224(AX)
-	VPXOR        8416(AX), Y5, Y0
-	VPXOR        Y13, Y12, Y12
-	VPXOR        Y9, Y0, Y0
-	VPADDD       8544(AX), Y12, Y12
-	VPADDD       8480(AX), Y0, Y0
-	VPADDD       Y10, Y12, Y12
-	VPADDD       Y1, Y0, Y0
-	VMOVDQU      Y5, 8480(AX)
-	VPSLLD       $0x09, Y12, Y5
-	VMOVDQU      Y9, 8544(AX)
-	VPSLLD       $0x09, Y0, Y9
+	VPADDD       Y8, Y2, Y8
+	VPADDD       Y1, Y8, Y1
+	VPSLLD       $0x0c, Y1, Y2
+	VPSRLD       $0x14, Y5, Y7
+	VPXOR        Y7, Y10, Y7
+	VMOVDQU      3936(AX), Y8
+	VPADDD       Y7, Y8, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x07, Y9, Y10
+	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VMOVDQU      2720(AX), Y10
+	VPXOR        Y4, Y10, Y12
+	VPXOR        Y11, Y12, Y12
+	VMOVDQU      5504(AX), Y14
+	VPADDD       Y12, Y14, Y12
+	VPADDD       Y9, Y12, Y12
+	VPSLLD       $0x09, Y12, Y15
+	VMOVDQU      Y11, 8512(AX)
+	VPSRLD       $0x14, Y1, Y11
+	VPXOR        Y11, Y2, Y11
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y8, Y13, Y8
+	VPSLLD       $0x07, Y8, Y2
+	VPSRLD       $0x19, Y8, Y8
+	VPXOR        Y8, Y2, Y8
+	VPXOR        Y6, Y10, Y2
+	VPXOR        Y13, Y2, Y2
+	VPADDD       Y2, Y14, Y2
+	VPADDD       Y8, Y2, Y2
+	VPSLLD       $0x09, Y2, Y14
 	VMOVDQU      Y13, 8448(AX)
 	VPSRLD       $0x17, Y12, Y13
-	VPSRLD       $0x17, Y0, Y7
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y7, Y9, Y7
-	VPSLLD       $0x11, Y12, Y5
-	VPSLLD       $0x11, Y0, Y9
-	VMOVDQU      Y1, 8320(AX)
-	VPSRLD       $0x0f, Y12, Y1
-	VMOVDQU      Y15, 8256(AX)
-	VPSRLD       $0x0f, Y0, Y15
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y13, Y12, Y13
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y8, Y11, Y0
-	VPXOR        Y2, Y3, Y1
-	VPXOR        Y6, Y0, Y0
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      8256(AX), Y5
-	VPXOR        8320(AX), Y5, Y5
-	VMOVDQU      2848(AX), Y9
-	VPADDD       8352(AX), Y9, Y12
-	VPADDD       8512(AX), Y9, Y14
-	VPADDD       Y0, Y12, Y0
-	VPADDD       Y1, Y14, Y1
-	VPADDD       Y10, Y0, Y10
-	VPADDD       Y5, Y1, Y5
-	VPSLLD       $0x09, Y8, Y0
-	VPSLLD       $0x09, Y2, Y1
-	VPSRLD       $0x17, Y8, Y8
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y2, Y1, Y2
-	VMOVDQU      8384(AX), Y0
-	VPSLLD       $0x13, Y0, Y1
-	VMOVDQU      8416(AX), Y12
-	VPSLLD       $0x13, Y12, Y14
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y12, Y12
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y12, Y14, Y12
-	VPSLLD       $0x0c, Y10, Y1
-	VPSLLD       $0x0c, Y5, Y14
-	VPSRLD       $0x14, Y10, Y15
-	VPSRLD       $0x14, Y5, Y9
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      3968(AX), Y1
-	VPADDD       Y15, Y1, Y14
-	VPADDD       Y9, Y1, Y1
-	VPADDD       Y14, Y13, Y14
-	VPADDD       Y1, Y7, Y1
-	VMOVDQU      Y3, 8416(AX)
-	VPSLLD       $0x07, Y14, Y3
-	VMOVDQU      Y11, 8384(AX)
-	VPSLLD       $0x07, Y1, Y11
-	VPSRLD       $0x19, Y14, Y14
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y1, Y11, Y1
-	VMOVDQU      8448(AX), Y3
-	VPXOR        Y3, Y0, Y11
-	VMOVDQU      Y0, 8512(AX)
-	VPXOR        8544(AX), Y12, Y0
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y7, Y0, Y0
-	VPADDD       8224(AX), Y11, Y11
-	VPADDD       8480(AX), Y0, Y0
-	VPADDD       Y14, Y11, Y11
-	VPADDD       Y1, Y0, Y0
-	VMOVDQU      Y12, 8480(AX)
-	VPSLLD       $0x09, Y11, Y12
-	VMOVDQU      Y7, 8224(AX)
-	VPSLLD       $0x09, Y0, Y7
-	VMOVDQU      Y13, 8352(AX)
-	VPSRLD       $0x17, Y11, Y13
-	VPSRLD       $0x17, Y0, Y3
-	VPXOR        Y13, Y12, Y13
-	VPXOR        Y3, Y7, Y3
-	VPSLLD       $0x11, Y11, Y7
-	VPSLLD       $0x11, Y0, Y12
-	VMOVDQU      Y1, 8320(AX)
-	VPSRLD       $0x0f, Y11, Y1
-	VMOVDQU      Y9, 8256(AX)
-	VPSRLD       $0x0f, Y0, Y9
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y3, Y9, Y3
-	VPBROADCASTD 512(BX), Y0
-	VPBROADCASTD 512(BX), Y1
-	VPXOR        2592(AX), Y0, Y0
-	VPXOR        2784(AX), Y1, Y1
-	VPXOR        Y6, Y8, Y7
-	VPXOR        Y4, Y2, Y9
-	VPXOR        Y10, Y7, Y7
-	VPXOR        Y5, Y9, Y9
-	VPXOR        Y14, Y15, Y14
-	VMOVDQU      8256(AX), Y11
-	VPXOR        8320(AX), Y11, Y11
-	VPADDD       8384(AX), Y0, Y12
-	VPADDD       8416(AX), Y1, Y15
-	VPADDD       Y7, Y12, Y7
-	VPADDD       Y9, Y15, Y9
-	VPADDD       Y14, Y7, Y14
-	VPADDD       Y11, Y9, Y11
-	VPSLLD       $0x09, Y6, Y7
-	VPSLLD       $0x09, Y4, Y9
-	VPSRLD       $0x17, Y6, Y6
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y4, Y9, Y4
-	VMOVDQU      8448(AX), Y7
-	VPSLLD       $0x13, Y7, Y9
-	VMOVDQU      8544(AX), Y12
-	VPSLLD       $0x13, Y12, Y15
-	VPSRLD       $0x0d, Y7, Y7
-	VPSRLD       $0x0d, Y12, Y12
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y12, Y15, Y12
-	VPSLLD       $0x0c, Y14, Y9
-	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y1, 8544(AX)
-	VPSRLD       $0x14, Y14, Y1
-	VMOVDQU      Y0, 8448(AX)
-	VPSRLD       $0x14, Y11, Y0
-	VPXOR        Y1, Y9, Y1
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      3648(AX), Y9
-	VPADDD       Y1, Y9, Y15
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y15, Y13, Y15
-	VPADDD       Y9, Y3, Y9
-	VMOVDQU      Y2, 8416(AX)
-	VPSLLD       $0x07, Y15, Y2
-	VMOVDQU      Y8, 8384(AX)
-	VPSLLD       $0x07, Y9, Y8
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y15, Y2, Y15
-	VPXOR        Y9, Y8, Y9
-	VMOVDQU      8352(AX), Y2
-	VPXOR        Y2, Y7, Y8
-	VMOVDQU      Y7, 8320(AX)
-	VPXOR        8224(AX), Y12, Y7
-	VPXOR        Y13, Y8, Y8
-	VPXOR        Y3, Y7, Y7
-	VPADDD       8512(AX), Y8, Y8
-	VPADDD       8480(AX), Y7, Y7
-	VPADDD       Y15, Y8, Y8
-	VPADDD       Y9, Y7, Y7
-	VMOVDQU      Y12, 8480(AX)
-	VPSLLD       $0x09, Y8, Y12
-	VMOVDQU      Y3, 8512(AX)
-	VPSLLD       $0x09, Y7, Y3
-	VMOVDQU      Y13, 8256(AX)
-	VPSRLD       $0x17, Y8, Y13
-	VPSRLD       $0x17, Y7, Y2
-	VPXOR        Y13, Y12, Y13
-	VPXOR        Y2, Y3, Y2
-	VPSLLD       $0x11, Y8, Y3
-	VPSLLD       $0x11, Y7, Y12
-	VMOVDQU      Y0, 8032(AX)
-	VPSRLD       $0x0f, Y8, Y0
-	VMOVDQU      Y9, 8192(AX)
-	VPSRLD       $0x0f, Y7, Y9
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y10, Y6, Y0
-	VPXOR        Y5, Y4, Y3
-	VPXOR        Y14, Y0, Y0
-	VPXOR        Y11, Y3, Y3
-	VPXOR        Y15, Y1, Y15
-	VMOVDQU      8032(AX), Y1
-	VPXOR        8192(AX), Y1, Y1
-	VMOVDQU      2880(AX), Y7
-	VPADDD       8384(AX), Y7, Y8
-	VPADDD       8416(AX), Y7, Y9
-	VPADDD       Y0, Y8, Y0
-	VPADDD       Y3, Y9, Y3
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y1, Y3, Y1
-	VPSLLD       $0x09, Y10, Y0
-	VPSLLD       $0x09, Y5, Y3
-	VPSRLD       $0x17, Y10, Y10
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y5, Y3, Y5
-	VMOVDQU      8352(AX), Y0
-	VPSLLD       $0x13, Y0, Y3
-	VMOVDQU      8224(AX), Y8
-	VPSLLD       $0x13, Y8, Y9
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y8, Y8
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y8, Y9, Y8
-	VPSLLD       $0x0c, Y15, Y3
-	VPSLLD       $0x0c, Y1, Y9
-	VPSRLD       $0x14, Y15, Y12
-	VPSRLD       $0x14, Y1, Y7
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y7, Y9, Y7
-	VMOVDQU      3744(AX), Y3
-	VPADDD       Y12, Y3, Y9
-	VPADDD       Y7, Y3, Y3
-	VPADDD       Y9, Y13, Y9
-	VPADDD       Y3, Y2, Y3
-	VMOVDQU      Y4, 8224(AX)
-	VPSLLD       $0x07, Y9, Y4
-	VMOVDQU      Y6, 8352(AX)
-	VPSLLD       $0x07, Y3, Y6
-	VPSRLD       $0x19, Y9, Y9
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y3, Y6, Y3
-	VMOVDQU      8256(AX), Y4
-	VPXOR        Y4, Y0, Y6
-	VMOVDQU      Y0, 8416(AX)
-	VPXOR        8512(AX), Y8, Y0
-	VPXOR        Y13, Y6, Y6
-	VPXOR        Y2, Y0, Y0
-	VPADDD       8320(AX), Y6, Y6
-	VPADDD       8480(AX), Y0, Y0
-	VPADDD       Y9, Y6, Y6
-	VPADDD       Y3, Y0, Y0
-	VMOVDQU      Y8, 8480(AX)
-	VPSLLD       $0x09, Y6, Y8
-	VMOVDQU      Y2, 8320(AX)
-	VPSLLD       $0x09, Y0, Y2
-	VMOVDQU      Y13, 8384(AX)
-	VPSRLD       $0x17, Y6, Y13
-	VPSRLD       $0x17, Y0, Y4
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y4, Y2, Y4
-	VPSLLD       $0x11, Y6, Y2
-	VPSLLD       $0x11, Y0, Y8
-	VMOVDQU      Y3, 8192(AX)
-	VPSRLD       $0x0f, Y6, Y3
-	VMOVDQU      Y7, 8032(AX)
-	VPSRLD       $0x0f, Y0, Y7
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y13, Y6, Y13
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y14, Y10, Y0
-	VPXOR        Y11, Y5, Y2
-	VPXOR        Y15, Y0, Y0
-	VPXOR        Y1, Y2, Y2
-	VPXOR        Y9, Y12, Y9
-	VMOVDQU      8032(AX), Y3
-	VPXOR        8192(AX), Y3, Y3
-	VMOVDQU      3072(AX), Y6
-	VPADDD       8352(AX), Y6, Y7
-	VPADDD       8224(AX), Y6, Y8
-	VPADDD       Y0, Y7, Y0
-	VPADDD       Y2, Y8, Y2
-	VPADDD       Y9, Y0, Y9
-	VPADDD       Y3, Y2, Y3
-	VPSLLD       $0x09, Y14, Y0
-	VPSLLD       $0x09, Y11, Y2
-	VPSRLD       $0x17, Y14, Y14
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y11, Y2, Y11
-	VMOVDQU      8256(AX), Y0
-	VPSLLD       $0x13, Y0, Y2
-	VMOVDQU      8512(AX), Y7
-	VPSLLD       $0x13, Y7, Y8
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y7, Y7
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y7, Y8, Y7
-	VPSLLD       $0x0c, Y9, Y2
-	VPSLLD       $0x0c, Y3, Y8
-	VPSRLD       $0x14, Y9, Y12
-	VPSRLD       $0x14, Y3, Y6
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y6, Y8, Y6
-	VMOVDQU      4064(AX), Y2
-	VPADDD       Y12, Y2, Y8
-	VPADDD       Y6, Y2, Y2
-	VPADDD       Y8, Y13, Y8
-	VPADDD       Y2, Y4, Y2
-	VMOVDQU      Y5, 8512(AX)
-	VPSLLD       $0x07, Y8, Y5
-	VMOVDQU      Y10, 8256(AX)
-	VPSLLD       $0x07, Y2, Y10
-	VPSRLD       $0x19, Y8, Y8
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y2, Y10, Y2
-	VMOVDQU      8384(AX), Y5
-	VPXOR        Y5, Y0, Y10
-	VMOVDQU      Y0, 8224(AX)
-	VPXOR        8320(AX), Y7, Y0
-	VPXOR        Y13, Y10, Y10
-	VPXOR        Y4, Y0, Y0
-	VMOVDQU      Y7, 8352(AX)
-	VMOVDQU      2848(AX), Y7
-	VMOVDQU      Y4, 8192(AX)
-	VPADDD       8416(AX), Y7, Y4
-	VMOVDQU      Y13, 8416(AX)
-	VPADDD       8480(AX), Y7, Y13
-	VPADDD       Y10, Y4, Y10
-	VPADDD       Y0, Y13, Y0
-	VPADDD       Y8, Y10, Y10
-	VPADDD       Y2, Y0, Y0
-	VPSLLD       $0x09, Y10, Y4
-	VPSLLD       $0x09, Y0, Y13
-	VPSRLD       $0x17, Y10, Y5
-	VMOVDQU      Y2, 8480(AX)
-	VPSRLD       $0x17, Y0, Y2
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y2, Y13, Y2
-	VPSLLD       $0x11, Y10, Y4
-	VPSLLD       $0x11, Y0, Y13
-	VMOVDQU      Y6, 8032(AX)
-	VPSRLD       $0x0f, Y10, Y6
-	VMOVDQU      Y8, 8128(AX)
-	VPSRLD       $0x0f, Y0, Y8
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y5, Y10, Y5
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y2, Y8, Y2
-	VPBROADCASTD 608(BX), Y0
-	VPBROADCASTD 608(BX), Y4
-	VPXOR        2400(AX), Y0, Y0
-	VPXOR        6304(AX), Y4, Y4
-	VPXOR        Y0, Y7, Y6
-	VPXOR        Y4, Y7, Y7
-	VPXOR        Y15, Y14, Y8
-	VPXOR        Y1, Y11, Y10
-	VPXOR        Y9, Y8, Y8
-	VPXOR        Y3, Y10, Y10
-	VPXOR        8128(AX), Y12, Y12
-	VMOVDQU      8032(AX), Y13
-	VPXOR        8480(AX), Y13, Y13
-	VPADDD       8256(AX), Y6, Y6
-	VPADDD       8512(AX), Y7, Y7
-	VPADDD       Y8, Y6, Y8
-	VPADDD       Y10, Y7, Y10
-	VPADDD       Y12, Y8, Y12
-	VPADDD       Y13, Y10, Y13
-	VPSLLD       $0x09, Y15, Y6
-	VPSLLD       $0x09, Y1, Y7
-	VPSRLD       $0x17, Y15, Y15
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y15, Y6, Y15
-	VPXOR        Y1, Y7, Y1
-	VMOVDQU      8384(AX), Y6
-	VPSLLD       $0x13, Y6, Y7
-	VMOVDQU      8320(AX), Y8
-	VPSLLD       $0x13, Y8, Y10
-	VPSRLD       $0x0d, Y6, Y6
-	VPSRLD       $0x0d, Y8, Y8
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y8, Y10, Y8
-	VPSLLD       $0x0c, Y12, Y7
-	VPSLLD       $0x0c, Y13, Y10
-	VMOVDQU      Y4, 8320(AX)
-	VPSRLD       $0x14, Y12, Y4
-	VMOVDQU      Y0, 8384(AX)
-	VPSRLD       $0x14, Y13, Y0
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y0, Y10, Y0
-	VMOVDQU      4160(AX), Y7
-	VPADDD       Y4, Y7, Y10
-	VMOVDQU      Y11, 8512(AX)
-	VPADDD       Y0, Y7, Y11
-	VPADDD       Y10, Y5, Y10
-	VPADDD       Y11, Y2, Y11
-	VPSLLD       $0x07, Y10, Y7
-	VMOVDQU      Y14, 8256(AX)
-	VPSLLD       $0x07, Y11, Y14
-	VPSRLD       $0x19, Y10, Y10
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y11, Y14, Y11
-	VPOR         Y5, Y6, Y7
-	VPOR         Y2, Y8, Y14
-	VMOVDQU      Y8, 8480(AX)
-	VMOVDQU      8416(AX), Y8
-	VMOVDQU      Y6, 8032(AX)
-	VPANDN       Y5, Y8, Y6
-	VMOVDQU      Y5, 8128(AX)
-	VMOVDQU      8192(AX), Y5
-	VPANDN       Y2, Y5, Y8
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y8, Y14, Y8
-	VMOVDQU      8448(AX), Y7
-	VPADDD       8224(AX), Y7, Y14
-	VMOVDQU      Y2, 8224(AX)
-	VMOVDQU      8544(AX), Y2
-	VPADDD       8352(AX), Y2, Y5
-	VPADDD       Y6, Y14, Y6
-	VPADDD       Y8, Y5, Y8
-	VPADDD       Y6, Y10, Y6
-	VPADDD       Y8, Y11, Y8
-	VPSLLD       $0x09, Y6, Y5
-	VPSLLD       $0x09, Y8, Y14
-	VMOVDQU      Y0, 8352(AX)
-	VPSRLD       $0x17, Y6, Y0
-	VMOVDQU      Y11, 8096(AX)
-	VPSRLD       $0x17, Y8, Y11
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y11, Y14, Y11
-	VPSLLD       $0x11, Y6, Y5
-	VPSLLD       $0x11, Y8, Y14
-	VMOVDQU      Y4, 8288(AX)
-	VPSRLD       $0x0f, Y6, Y4
-	VMOVDQU      Y10, 8000(AX)
-	VPSRLD       $0x0f, Y8, Y10
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y11, Y10, Y11
-	VMOVDQU      3168(AX), Y4
-	VPXOR        Y7, Y4, Y7
-	VPXOR        Y2, Y4, Y2
-	VPAND        Y12, Y15, Y5
-	VPAND        Y13, Y1, Y6
-	VPOR         Y5, Y9, Y5
-	VPOR         Y6, Y3, Y6
-	VPOR         Y12, Y15, Y8
-	VPOR         Y13, Y1, Y10
-	VPAND        Y8, Y5, Y8
-	VPAND        Y10, Y6, Y10
-	VMOVDQU      8288(AX), Y5
-	VPXOR        8000(AX), Y5, Y5
-	VMOVDQU      8352(AX), Y6
-	VPXOR        8096(AX), Y6, Y6
-	VPADDD       8256(AX), Y7, Y7
-	VPADDD       8512(AX), Y2, Y2
-	VPADDD       Y8, Y7, Y8
-	VPADDD       Y10, Y2, Y10
-	VPADDD       Y5, Y8, Y5
-	VPADDD       Y6, Y10, Y6
-	VPSLLD       $0x09, Y9, Y2
-	VPSLLD       $0x09, Y3, Y7
-	VPSRLD       $0x17, Y9, Y9
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y3, Y7, Y3
-	VMOVDQU      8416(AX), Y2
-	VPSLLD       $0x13, Y2, Y7
-	VMOVDQU      8192(AX), Y8
-	VPSLLD       $0x13, Y8, Y10
-	VPSRLD       $0x0d, Y2, Y2
-	VPSRLD       $0x0d, Y8, Y8
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y10, Y8
-	VPSLLD       $0x0c, Y5, Y7
-	VPSLLD       $0x0c, Y6, Y10
-	VPSRLD       $0x14, Y5, Y14
-	VPSRLD       $0x14, Y6, Y4
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y4, Y10, Y4
-	VMOVDQU      3904(AX), Y7
-	VPADDD       Y14, Y7, Y10
-	VMOVDQU      Y1, 8192(AX)
-	VPADDD       Y4, Y7, Y1
-	VPADDD       Y10, Y0, Y10
-	VPADDD       Y1, Y11, Y1
-	VPSLLD       $0x07, Y10, Y7
-	VMOVDQU      Y15, 8416(AX)
-	VPSLLD       $0x07, Y1, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y1, Y15, Y1
-	VPOR         Y0, Y2, Y7
-	VPOR         Y11, Y8, Y15
-	VMOVDQU      Y8, 8512(AX)
-	VMOVDQU      8128(AX), Y8
-	VMOVDQU      Y2, 8256(AX)
-	VPANDN       Y0, Y8, Y2
-	VMOVDQU      Y0, 8096(AX)
-	VMOVDQU      8224(AX), Y0
-	VPANDN       Y11, Y0, Y8
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y15, Y8
-	VMOVDQU      2880(AX), Y7
-	VPADDD       8032(AX), Y7, Y15
-	VPADDD       8480(AX), Y7, Y7
-	VPADDD       Y2, Y15, Y2
-	VPADDD       Y8, Y7, Y8
-	VPADDD       Y2, Y10, Y2
-	VPADDD       Y8, Y1, Y8
-	VPSLLD       $0x09, Y2, Y7
-	VPSLLD       $0x09, Y8, Y15
-	VMOVDQU      Y11, 8480(AX)
-	VPSRLD       $0x17, Y2, Y11
-	VPSRLD       $0x17, Y8, Y0
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y0, Y15, Y0
-	VPSLLD       $0x11, Y2, Y7
-	VPSLLD       $0x11, Y8, Y15
-	VMOVDQU      Y1, 8032(AX)
-	VPSRLD       $0x0f, Y2, Y1
-	VMOVDQU      Y4, 8352(AX)
-	VPSRLD       $0x0f, Y8, Y4
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y5, Y9, Y1
-	VPAND        Y6, Y3, Y2
-	VPOR         Y1, Y12, Y1
-	VPOR         Y2, Y13, Y2
-	VPOR         Y5, Y9, Y4
-	VPOR         Y6, Y3, Y7
-	VPAND        Y4, Y1, Y4
-	VPAND        Y7, Y2, Y7
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      8352(AX), Y1
-	VPXOR        8032(AX), Y1, Y1
-	VMOVDQU      3808(AX), Y2
-	VPADDD       8416(AX), Y2, Y8
-	VPADDD       8192(AX), Y2, Y2
-	VPADDD       Y4, Y8, Y4
-	VPADDD       Y7, Y2, Y7
-	VPADDD       Y10, Y4, Y10
-	VPADDD       Y1, Y7, Y1
-	VPSLLD       $0x09, Y12, Y2
-	VPSLLD       $0x09, Y13, Y4
-	VPSRLD       $0x17, Y12, Y12
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y13, Y4, Y13
-	VMOVDQU      8128(AX), Y2
-	VPSLLD       $0x13, Y2, Y4
-	VMOVDQU      8224(AX), Y7
-	VPSLLD       $0x13, Y7, Y8
-	VPSRLD       $0x0d, Y2, Y2
-	VPSRLD       $0x0d, Y7, Y7
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y7, Y8, Y7
-	VPSLLD       $0x0c, Y10, Y4
-	VPSLLD       $0x0c, Y1, Y8
-	VPSRLD       $0x14, Y10, Y14
-	VPSRLD       $0x14, Y1, Y15
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y15, Y8, Y15
-	VMOVDQU      4000(AX), Y4
-	VPADDD       Y14, Y4, Y8
-	VMOVDQU      Y3, 8224(AX)
-	VPADDD       Y15, Y4, Y3
-	VPADDD       Y8, Y11, Y8
-	VPADDD       Y3, Y0, Y3
-	VPSLLD       $0x07, Y8, Y4
-	VMOVDQU      Y9, 8128(AX)
-	VPSLLD       $0x07, Y3, Y9
-	VPSRLD       $0x19, Y8, Y8
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y3, Y9, Y3
-	VPOR         Y11, Y2, Y4
-	VPOR         Y0, Y7, Y9
-	VMOVDQU      Y7, 8192(AX)
-	VMOVDQU      8096(AX), Y7
-	VMOVDQU      Y2, 8416(AX)
-	VPANDN       Y11, Y7, Y2
-	VMOVDQU      Y11, 8032(AX)
-	VMOVDQU      8480(AX), Y11
-	VPANDN       Y0, Y11, Y7
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y7, Y9, Y7
-	VMOVDQU      3072(AX), Y4
-	VPADDD       8256(AX), Y4, Y9
-	VMOVDQU      Y0, 8256(AX)
-	VPADDD       8512(AX), Y4, Y0
-	VPADDD       Y2, Y9, Y2
-	VPADDD       Y7, Y0, Y7
-	VPADDD       Y2, Y8, Y2
-	VPADDD       Y7, Y3, Y7
-	VPSLLD       $0x09, Y2, Y0
-	VPSLLD       $0x09, Y7, Y9
-	VPSRLD       $0x17, Y2, Y11
-	VMOVDQU      Y3, 8512(AX)
-	VPSRLD       $0x17, Y7, Y3
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y3, Y9, Y3
-	VPSLLD       $0x11, Y2, Y0
-	VPSLLD       $0x11, Y7, Y9
-	VMOVDQU      Y15, 8352(AX)
-	VPSRLD       $0x0f, Y2, Y15
-	VMOVDQU      Y8, 8000(AX)
-	VPSRLD       $0x0f, Y7, Y8
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y3, Y8, Y3
-	VPBROADCASTD 704(BX), Y0
-	VPBROADCASTD 704(BX), Y2
-	VPXOR        2432(AX), Y0, Y0
-	VPXOR        6368(AX), Y2, Y2
-	VPXOR        Y0, Y4, Y7
-	VPXOR        Y2, Y4, Y4
-	VPAND        Y10, Y12, Y8
-	VPAND        Y1, Y13, Y9
-	VPOR         Y8, Y5, Y8
-	VPOR         Y9, Y6, Y9
-	VPOR         Y10, Y12, Y15
-	VMOVDQU      Y2, 8288(AX)
-	VPOR         Y1, Y13, Y2
-	VPAND        Y15, Y8, Y15
-	VPAND        Y2, Y9, Y2
-	VPXOR        8000(AX), Y14, Y14
-	VMOVDQU      8352(AX), Y8
-	VPXOR        8512(AX), Y8, Y8
-	VPADDD       8128(AX), Y7, Y7
-	VPADDD       8224(AX), Y4, Y4
-	VPADDD       Y15, Y7, Y15
-	VPADDD       Y2, Y4, Y2
-	VPADDD       Y14, Y15, Y14
-	VPADDD       Y8, Y2, Y8
-	VPSLLD       $0x09, Y5, Y2
-	VPSLLD       $0x09, Y6, Y4
-	VPSRLD       $0x17, Y5, Y5
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y6, Y4, Y6
-	VMOVDQU      8096(AX), Y2
-	VPSLLD       $0x13, Y2, Y4
-	VMOVDQU      8480(AX), Y7
-	VPSLLD       $0x13, Y7, Y9
-	VPSRLD       $0x0d, Y2, Y2
-	VPSRLD       $0x0d, Y7, Y7
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y7, Y9, Y7
-	VPSLLD       $0x0c, Y14, Y4
-	VPSLLD       $0x0c, Y8, Y9
-	VPSRLD       $0x14, Y14, Y15
-	VMOVDQU      Y0, 8480(AX)
-	VPSRLD       $0x14, Y8, Y0
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y0, Y9, Y0
-	VMOVDQU      4256(AX), Y4
-	VPADDD       Y15, Y4, Y9
-	VMOVDQU      Y13, 8096(AX)
-	VPADDD       Y0, Y4, Y13
-	VPADDD       Y9, Y11, Y9
-	VPADDD       Y13, Y3, Y13
-	VPSLLD       $0x07, Y9, Y4
-	VMOVDQU      Y12, 8224(AX)
-	VPSLLD       $0x07, Y13, Y12
-	VPSRLD       $0x19, Y9, Y9
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y13, Y12, Y13
-	VPOR         Y11, Y2, Y4
-	VPOR         Y3, Y7, Y12
-	VMOVDQU      Y7, 8128(AX)
-	VMOVDQU      8032(AX), Y7
-	VMOVDQU      Y2, 8512(AX)
-	VPANDN       Y11, Y7, Y2
-	VMOVDQU      Y11, 8352(AX)
-	VMOVDQU      8256(AX), Y11
-	VPANDN       Y3, Y11, Y7
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y7, Y12, Y7
-	VMOVDQU      8384(AX), Y4
-	VPADDD       8416(AX), Y4, Y12
-	VMOVDQU      Y3, 8416(AX)
-	VMOVDQU      8320(AX), Y3
-	VPADDD       8192(AX), Y3, Y11
-	VPADDD       Y2, Y12, Y2
-	VPADDD       Y7, Y11, Y7
-	VPADDD       Y2, Y9, Y2
-	VPADDD       Y7, Y13, Y7
-	VPSLLD       $0x09, Y2, Y11
-	VPSLLD       $0x09, Y7, Y12
-	VMOVDQU      Y0, 8192(AX)
-	VPSRLD       $0x17, Y2, Y0
-	VMOVDQU      Y13, 8000(AX)
-	VPSRLD       $0x17, Y7, Y13
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y13, Y12, Y13
-	VPSLLD       $0x11, Y2, Y11
-	VPSLLD       $0x11, Y7, Y12
-	VMOVDQU      Y9, 8544(AX)
-	VPSRLD       $0x0f, Y2, Y9
-	VMOVDQU      Y15, 8448(AX)
-	VPSRLD       $0x0f, Y7, Y15
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y0, Y9, Y0
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      3232(AX), Y2
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y3, Y2, Y3
-	VPAND        Y14, Y5, Y7
-	VPAND        Y8, Y6, Y9
-	VPOR         Y7, Y10, Y7
-	VPOR         Y9, Y1, Y9
-	VPOR         Y14, Y5, Y11
-	VPOR         Y8, Y6, Y12
-	VPAND        Y11, Y7, Y11
-	VPAND        Y12, Y9, Y12
-	VMOVDQU      8448(AX), Y7
-	VPXOR        8544(AX), Y7, Y7
-	VMOVDQU      8192(AX), Y9
-	VPXOR        8000(AX), Y9, Y9
-	VPADDD       8224(AX), Y4, Y4
-	VPADDD       8096(AX), Y3, Y3
-	VPADDD       Y11, Y4, Y11
-	VPADDD       Y12, Y3, Y12
-	VPADDD       Y7, Y11, Y7
-	VPADDD       Y9, Y12, Y9
-	VPSLLD       $0x09, Y10, Y3
-	VPSLLD       $0x09, Y1, Y4
-	VPSRLD       $0x17, Y10, Y10
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y1, Y4, Y1
-	VMOVDQU      8032(AX), Y3
-	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8256(AX), Y11
-	VPSLLD       $0x13, Y11, Y12
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y11, Y11
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y11, Y12, Y11
-	VPSLLD       $0x0c, Y7, Y4
-	VPSLLD       $0x0c, Y9, Y12
-	VPSRLD       $0x14, Y7, Y15
-	VPSRLD       $0x14, Y9, Y2
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y2, Y12, Y2
-	VMOVDQU      4320(AX), Y4
-	VPADDD       Y15, Y4, Y12
-	VMOVDQU      Y6, 8256(AX)
-	VPADDD       Y2, Y4, Y6
-	VPADDD       Y12, Y0, Y12
-	VPADDD       Y6, Y13, Y6
-	VPSLLD       $0x07, Y12, Y4
-	VMOVDQU      Y5, 8032(AX)
-	VPSLLD       $0x07, Y6, Y5
-	VPSRLD       $0x19, Y12, Y12
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y6, Y5, Y6
-	VPOR         Y0, Y3, Y4
-	VPOR         Y13, Y11, Y5
-	VMOVDQU      Y11, 8096(AX)
-	VMOVDQU      8352(AX), Y11
-	VMOVDQU      Y3, 8224(AX)
-	VPANDN       Y0, Y11, Y3
-	VMOVDQU      Y0, 8000(AX)
-	VMOVDQU      8416(AX), Y0
-	VPANDN       Y13, Y0, Y11
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y11, Y5, Y11
-	VMOVDQU      3168(AX), Y4
-	VPADDD       8512(AX), Y4, Y5
-	VPADDD       8128(AX), Y4, Y4
-	VPADDD       Y3, Y5, Y3
-	VPADDD       Y11, Y4, Y11
-	VPADDD       Y3, Y12, Y3
-	VPADDD       Y11, Y6, Y11
-	VPSLLD       $0x09, Y3, Y4
-	VPSLLD       $0x09, Y11, Y5
-	VMOVDQU      Y13, 8128(AX)
-	VPSRLD       $0x17, Y3, Y13
-	VPSRLD       $0x17, Y11, Y0
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y0, Y5, Y0
-	VPSLLD       $0x11, Y3, Y4
-	VPSLLD       $0x11, Y11, Y5
-	VMOVDQU      Y2, 8512(AX)
-	VPSRLD       $0x0f, Y3, Y2
-	VMOVDQU      Y6, 8192(AX)
-	VPSRLD       $0x0f, Y11, Y6
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y7, Y10, Y2
-	VPAND        Y9, Y1, Y3
-	VPOR         Y2, Y14, Y2
-	VPOR         Y3, Y8, Y3
-	VPOR         Y7, Y10, Y4
-	VPOR         Y9, Y1, Y5
-	VPAND        Y4, Y2, Y4
-	VPAND        Y5, Y3, Y5
-	VPXOR        Y12, Y15, Y12
-	VMOVDQU      8512(AX), Y2
-	VPXOR        8192(AX), Y2, Y2
-	VMOVDQU      2752(AX), Y3
-	VPADDD       8032(AX), Y3, Y6
-	VPADDD       8256(AX), Y3, Y3
-	VPADDD       Y4, Y6, Y4
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y12, Y4, Y12
-	VPADDD       Y2, Y5, Y2
-	VPSLLD       $0x09, Y14, Y3
-	VPSLLD       $0x09, Y8, Y4
-	VPSRLD       $0x17, Y14, Y14
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y8, Y4, Y8
-	VMOVDQU      8352(AX), Y3
-	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8416(AX), Y5
-	VPSLLD       $0x13, Y5, Y6
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y5, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y5, Y6, Y5
-	VPSLLD       $0x0c, Y12, Y4
-	VPSLLD       $0x0c, Y2, Y6
-	VPSRLD       $0x14, Y12, Y11
-	VPSRLD       $0x14, Y2, Y15
-	VPXOR        Y11, Y4, Y11
-	VPXOR        Y15, Y6, Y15
-	VMOVDQU      4096(AX), Y4
-	VPADDD       Y11, Y4, Y6
-	VMOVDQU      Y1, 8416(AX)
-	VPADDD       Y15, Y4, Y1
-	VPADDD       Y6, Y13, Y6
-	VPADDD       Y1, Y0, Y1
-	VPSLLD       $0x07, Y6, Y4
-	VMOVDQU      Y10, 8352(AX)
-	VPSLLD       $0x07, Y1, Y10
-	VPSRLD       $0x19, Y6, Y6
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y1, Y10, Y1
-	VPOR         Y13, Y3, Y4
-	VPOR         Y0, Y5, Y10
-	VMOVDQU      Y5, 8256(AX)
-	VMOVDQU      8000(AX), Y5
-	VMOVDQU      Y3, 8032(AX)
-	VPANDN       Y13, Y5, Y3
-	VMOVDQU      Y13, 8192(AX)
-	VMOVDQU      8128(AX), Y13
-	VPANDN       Y0, Y13, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y5, Y10, Y5
-	VMOVDQU      2912(AX), Y4
-	VPADDD       8224(AX), Y4, Y10
-	VMOVDQU      Y0, 8224(AX)
-	VPADDD       8096(AX), Y4, Y0
-	VPADDD       Y3, Y10, Y3
-	VPADDD       Y5, Y0, Y5
-	VPADDD       Y3, Y6, Y3
-	VPADDD       Y5, Y1, Y5
-	VPSLLD       $0x09, Y3, Y0
-	VPSLLD       $0x09, Y5, Y10
-	VPSRLD       $0x17, Y3, Y13
-	VMOVDQU      Y1, 8096(AX)
-	VPSRLD       $0x17, Y5, Y1
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y1, Y10, Y1
-	VPSLLD       $0x11, Y3, Y0
-	VPSLLD       $0x11, Y5, Y10
-	VMOVDQU      Y15, 8512(AX)
-	VPSRLD       $0x0f, Y3, Y15
-	VMOVDQU      Y6, 8544(AX)
-	VPSRLD       $0x0f, Y5, Y6
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y6, Y10, Y6
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y13, Y15, Y13
-	VPXOR        Y1, Y6, Y1
-	VPBROADCASTD 800(BX), Y0
-	VPBROADCASTD 800(BX), Y3
-	VPXOR        5664(AX), Y0, Y0
-	VPXOR        6400(AX), Y3, Y3
-	VPXOR        Y0, Y4, Y5
-	VPXOR        Y3, Y4, Y4
-	VPAND        Y12, Y14, Y6
-	VPAND        Y2, Y8, Y10
-	VPOR         Y6, Y7, Y6
-	VPOR         Y10, Y9, Y10
-	VPOR         Y12, Y14, Y15
-	VMOVDQU      Y3, 8448(AX)
-	VPOR         Y2, Y8, Y3
-	VPAND        Y15, Y6, Y15
-	VPAND        Y3, Y10, Y3
-	VPXOR        8544(AX), Y11, Y11
-	VMOVDQU      8512(AX), Y6
-	VPXOR        8096(AX), Y6, Y6
-	VPADDD       8352(AX), Y5, Y5
-	VPADDD       8416(AX), Y4, Y4
-	VPADDD       Y15, Y5, Y15
-	VPADDD       Y3, Y4, Y3
-	VPADDD       Y11, Y15, Y11
-	VPADDD       Y6, Y3, Y6
-	VPSLLD       $0x09, Y7, Y3
-	VPSLLD       $0x09, Y9, Y4
-	VPSRLD       $0x17, Y7, Y7
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y9, Y4, Y9
-	VMOVDQU      8000(AX), Y3
-	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8128(AX), Y5
-	VPSLLD       $0x13, Y5, Y10
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y5, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y5, Y10, Y5
-	VPSLLD       $0x0c, Y11, Y4
-	VPSLLD       $0x0c, Y6, Y10
-	VPSRLD       $0x14, Y11, Y15
-	VMOVDQU      Y0, 8128(AX)
-	VPSRLD       $0x14, Y6, Y0
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y0, Y10, Y0
-	VMOVDQU      4192(AX), Y4
-	VPADDD       Y15, Y4, Y10
-	VMOVDQU      Y8, 8000(AX)
-	VPADDD       Y0, Y4, Y8
-	VPADDD       Y10, Y13, Y10
-	VPADDD       Y8, Y1, Y8
-	VPSLLD       $0x07, Y10, Y4
-	VMOVDQU      Y14, 8416(AX)
-	VPSLLD       $0x07, Y8, Y14
-	VPSRLD       $0x19, Y10, Y10
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y8, Y14, Y8
-	VPOR         Y13, Y3, Y4
-	VPOR         Y1, Y5, Y14
-	VMOVDQU      Y5, 8352(AX)
-	VMOVDQU      8192(AX), Y5
-	VMOVDQU      Y3, 8096(AX)
-	VPANDN       Y13, Y5, Y3
-	VMOVDQU      Y13, 8512(AX)
-	VMOVDQU      8224(AX), Y13
-	VPANDN       Y1, Y13, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y5, Y14, Y5
-	VMOVDQU      8480(AX), Y4
-	VPADDD       8032(AX), Y4, Y14
-	VMOVDQU      Y1, 8032(AX)
-	VMOVDQU      8288(AX), Y1
-	VPADDD       8256(AX), Y1, Y13
-	VPADDD       Y3, Y14, Y3
-	VPADDD       Y5, Y13, Y5
-	VPADDD       Y3, Y10, Y3
-	VPADDD       Y5, Y8, Y5
-	VPSLLD       $0x09, Y3, Y13
-	VPSLLD       $0x09, Y5, Y14
-	VMOVDQU      Y0, 8256(AX)
-	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y8, 8544(AX)
-	VPSRLD       $0x17, Y5, Y8
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y8, Y14, Y8
-	VPSLLD       $0x11, Y3, Y13
-	VPSLLD       $0x11, Y5, Y14
-	VMOVDQU      Y10, 8320(AX)
-	VPSRLD       $0x0f, Y3, Y10
-	VMOVDQU      Y15, 8384(AX)
-	VPSRLD       $0x0f, Y5, Y15
-	VPXOR        Y10, Y13, Y10
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y8, Y15, Y8
-	VMOVDQU      3584(AX), Y3
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y1, Y3, Y1
-	VPAND        Y11, Y7, Y5
-	VPAND        Y6, Y9, Y10
-	VPOR         Y5, Y12, Y5
-	VPOR         Y10, Y2, Y10
-	VPOR         Y11, Y7, Y13
-	VPOR         Y6, Y9, Y14
-	VPAND        Y13, Y5, Y13
-	VPAND        Y14, Y10, Y14
-	VMOVDQU      8384(AX), Y5
-	VPXOR        8320(AX), Y5, Y5
-	VMOVDQU      8256(AX), Y10
-	VPXOR        8544(AX), Y10, Y10
-	VPADDD       8416(AX), Y4, Y4
-	VPADDD       8000(AX), Y1, Y1
-	VPADDD       Y13, Y4, Y13
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y5, Y13, Y5
-	VPADDD       Y10, Y14, Y10
-	VPSLLD       $0x09, Y12, Y1
-	VPSLLD       $0x09, Y2, Y4
-	VPSRLD       $0x17, Y12, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y2, Y4, Y2
-	VMOVDQU      8192(AX), Y1
-	VPSLLD       $0x13, Y1, Y4
-	VMOVDQU      8224(AX), Y13
-	VPSLLD       $0x13, Y13, Y14
-	VPSRLD       $0x0d, Y1, Y1
-	VPSRLD       $0x0d, Y13, Y13
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x0c, Y5, Y4
-	VPSLLD       $0x0c, Y10, Y14
-	VPSRLD       $0x14, Y5, Y15
-	VPSRLD       $0x14, Y10, Y3
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y3, Y14, Y3
-	VMOVDQU      4384(AX), Y4
-	VPADDD       Y15, Y4, Y14
-	VMOVDQU      Y9, 8224(AX)
-	VPADDD       Y3, Y4, Y9
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x07, Y14, Y4
-	VMOVDQU      Y7, 8192(AX)
-	VPSLLD       $0x07, Y9, Y7
-	VPSRLD       $0x19, Y14, Y14
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y9, Y7, Y9
-	VPOR         Y0, Y1, Y4
-	VPOR         Y8, Y13, Y7
-	VMOVDQU      Y13, 8000(AX)
-	VMOVDQU      8512(AX), Y13
-	VMOVDQU      Y1, 8416(AX)
-	VPANDN       Y0, Y13, Y1
-	VMOVDQU      Y0, 8544(AX)
-	VMOVDQU      8032(AX), Y0
-	VPANDN       Y8, Y0, Y13
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y13, Y7, Y13
-	VMOVDQU      3232(AX), Y4
-	VPADDD       8096(AX), Y4, Y7
-	VPADDD       8352(AX), Y4, Y4
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y13, Y4, Y13
-	VPADDD       Y1, Y14, Y1
-	VPADDD       Y13, Y9, Y13
-	VPSLLD       $0x09, Y1, Y4
-	VPSLLD       $0x09, Y13, Y7
-	VMOVDQU      Y8, 8352(AX)
-	VPSRLD       $0x17, Y1, Y8
-	VPSRLD       $0x17, Y13, Y0
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y0, Y7, Y0
-	VPSLLD       $0x11, Y1, Y4
-	VPSLLD       $0x11, Y13, Y7
-	VMOVDQU      Y3, 8096(AX)
-	VPSRLD       $0x0f, Y1, Y3
-	VMOVDQU      Y9, 8256(AX)
-	VPSRLD       $0x0f, Y13, Y9
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y5, Y12, Y1
-	VPAND        Y10, Y2, Y3
-	VPOR         Y1, Y11, Y1
-	VPOR         Y3, Y6, Y3
-	VPOR         Y5, Y12, Y4
-	VPOR         Y10, Y2, Y7
-	VPAND        Y4, Y1, Y4
-	VPAND        Y7, Y3, Y7
-	VPXOR        Y14, Y15, Y14
-	VMOVDQU      8096(AX), Y1
-	VPXOR        8256(AX), Y1, Y1
-	VMOVDQU      2688(AX), Y3
-	VPADDD       8192(AX), Y3, Y9
-	VPADDD       8224(AX), Y3, Y3
-	VPADDD       Y4, Y9, Y4
-	VPADDD       Y7, Y3, Y7
-	VPADDD       Y14, Y4, Y14
-	VPADDD       Y1, Y7, Y1
-	VPSLLD       $0x09, Y11, Y3
-	VPSLLD       $0x09, Y6, Y4
-	VPSRLD       $0x17, Y11, Y11
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y6, Y4, Y6
-	VMOVDQU      8512(AX), Y3
-	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8032(AX), Y7
-	VPSLLD       $0x13, Y7, Y9
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y7, Y7
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y7, Y9, Y7
-	VPSLLD       $0x0c, Y14, Y4
-	VPSLLD       $0x0c, Y1, Y9
-	VPSRLD       $0x14, Y14, Y13
-	VPSRLD       $0x14, Y1, Y15
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y15, Y9, Y15
-	VMOVDQU      4448(AX), Y4
-	VPADDD       Y13, Y4, Y9
-	VMOVDQU      Y2, 8032(AX)
-	VPADDD       Y15, Y4, Y2
-	VPADDD       Y9, Y8, Y9
-	VPADDD       Y2, Y0, Y2
-	VPSLLD       $0x07, Y9, Y4
-	VMOVDQU      Y12, 8512(AX)
-	VPSLLD       $0x07, Y2, Y12
-	VPSRLD       $0x19, Y9, Y9
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y2, Y12, Y2
-	VPOR         Y8, Y3, Y4
-	VPOR         Y0, Y7, Y12
-	VMOVDQU      Y7, 8224(AX)
-	VMOVDQU      8544(AX), Y7
-	VMOVDQU      Y3, 8192(AX)
-	VPANDN       Y8, Y7, Y3
-	VMOVDQU      Y8, 8256(AX)
-	VMOVDQU      8352(AX), Y8
-	VPANDN       Y0, Y8, Y7
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y7, Y12, Y7
-	VMOVDQU      2976(AX), Y4
-	VPADDD       8416(AX), Y4, Y12
-	VMOVDQU      Y0, 8416(AX)
-	VPADDD       8000(AX), Y4, Y0
-	VPADDD       Y3, Y12, Y3
-	VPADDD       Y7, Y0, Y7
-	VPADDD       Y3, Y9, Y3
-	VPADDD       Y7, Y2, Y7
-	VPSLLD       $0x09, Y3, Y0
-	VPSLLD       $0x09, Y7, Y12
-	VPSRLD       $0x17, Y3, Y8
-	VMOVDQU      Y2, 8000(AX)
-	VPSRLD       $0x17, Y7, Y2
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y2, Y12, Y2
-	VPSLLD       $0x11, Y3, Y0
-	VPSLLD       $0x11, Y7, Y12
-	VMOVDQU      Y15, 8096(AX)
-	VPSRLD       $0x0f, Y3, Y15
-	VMOVDQU      Y9, 8320(AX)
-	VPSRLD       $0x0f, Y7, Y9
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y8, Y15, Y8
-	VPXOR        Y2, Y9, Y2
-	VPBROADCASTD 896(BX), Y0
-	VPBROADCASTD 896(BX), Y3
-	VPXOR        5568(AX), Y0, Y0
-	VPXOR        6432(AX), Y3, Y3
-	VPXOR        Y0, Y4, Y7
-	VPXOR        Y3, Y4, Y4
-	VPAND        Y14, Y11, Y9
-	VPAND        Y1, Y6, Y12
-	VPOR         Y9, Y5, Y9
-	VPOR         Y12, Y10, Y12
-	VPOR         Y14, Y11, Y15
-	VMOVDQU      Y3, 8384(AX)
-	VPOR         Y1, Y6, Y3
-	VPAND        Y15, Y9, Y15
-	VPAND        Y3, Y12, Y3
-	VPXOR        8320(AX), Y13, Y13
-	VMOVDQU      8096(AX), Y9
-	VPXOR        8000(AX), Y9, Y9
-	VPADDD       8512(AX), Y7, Y7
-	VPADDD       8032(AX), Y4, Y4
-	VPADDD       Y15, Y7, Y15
-	VPADDD       Y3, Y4, Y3
-	VPADDD       Y13, Y15, Y13
-	VPADDD       Y9, Y3, Y9
-	VPSLLD       $0x09, Y5, Y3
-	VPSLLD       $0x09, Y10, Y4
-	VPSRLD       $0x17, Y5, Y5
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y10, Y4, Y10
-	VMOVDQU      8544(AX), Y3
-	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8352(AX), Y7
-	VPSLLD       $0x13, Y7, Y12
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y7, Y7
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y7, Y12, Y7
-	VPSLLD       $0x0c, Y13, Y4
-	VPSLLD       $0x0c, Y9, Y12
-	VPSRLD       $0x14, Y13, Y15
-	VMOVDQU      Y0, 8352(AX)
-	VPSRLD       $0x14, Y9, Y0
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y0, Y12, Y0
-	VMOVDQU      4288(AX), Y4
-	VPADDD       Y15, Y4, Y12
-	VMOVDQU      Y6, 8544(AX)
-	VPADDD       Y0, Y4, Y6
-	VPADDD       Y12, Y8, Y12
-	VPADDD       Y6, Y2, Y6
-	VPSLLD       $0x07, Y12, Y4
-	VMOVDQU      Y11, 8032(AX)
-	VPSLLD       $0x07, Y6, Y11
-	VPSRLD       $0x19, Y12, Y12
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y6, Y11, Y6
-	VPOR         Y8, Y3, Y4
-	VPOR         Y2, Y7, Y11
-	VMOVDQU      Y7, 8512(AX)
-	VMOVDQU      8256(AX), Y7
-	VMOVDQU      Y3, 8000(AX)
-	VPANDN       Y8, Y7, Y3
-	VMOVDQU      Y8, 8096(AX)
-	VMOVDQU      8416(AX), Y8
-	VPANDN       Y2, Y8, Y7
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y7, Y11, Y7
-	VMOVDQU      8128(AX), Y4
-	VPADDD       8192(AX), Y4, Y11
-	VMOVDQU      Y2, 8192(AX)
-	VMOVDQU      8448(AX), Y2
-	VPADDD       8224(AX), Y2, Y8
-	VPADDD       Y3, Y11, Y3
-	VPADDD       Y7, Y8, Y7
-	VPADDD       Y3, Y12, Y3
-	VPADDD       Y7, Y6, Y7
-	VPSLLD       $0x09, Y3, Y8
-	VPSLLD       $0x09, Y7, Y11
-	VMOVDQU      Y0, 8224(AX)
-	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y6, 8320(AX)
-	VPSRLD       $0x17, Y7, Y6
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y6, Y11, Y6
-	VPSLLD       $0x11, Y3, Y8
-	VPSLLD       $0x11, Y7, Y11
-	VMOVDQU      Y12, 8288(AX)
-	VPSRLD       $0x0f, Y3, Y12
-	VMOVDQU      Y15, 8480(AX)
-	VPSRLD       $0x0f, Y7, Y15
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y6, Y15, Y6
-	VPBROADCASTD 928(BX), Y3
-	VPBROADCASTD 928(BX), Y7
-	VPXOR        5632(AX), Y3, Y3
-	VPXOR        6464(AX), Y7, Y7
-	VPXOR        Y3, Y4, Y4
-	VPXOR        Y7, Y2, Y2
-	VPAND        Y13, Y5, Y8
-	VPAND        Y9, Y10, Y11
-	VPOR         Y8, Y14, Y8
-	VPOR         Y11, Y1, Y11
-	VPOR         Y13, Y5, Y12
-	VPOR         Y9, Y10, Y15
-	VPAND        Y12, Y8, Y12
-	VPAND        Y15, Y11, Y15
-	VMOVDQU      8480(AX), Y8
-	VPXOR        8288(AX), Y8, Y8
-	VMOVDQU      8224(AX), Y11
-	VPXOR        8320(AX), Y11, Y11
-	VPADDD       8032(AX), Y4, Y4
-	VPADDD       8544(AX), Y2, Y2
-	VPADDD       Y12, Y4, Y12
-	VPADDD       Y15, Y2, Y15
-	VPADDD       Y8, Y12, Y8
-	VPADDD       Y11, Y15, Y11
-	VPSLLD       $0x09, Y14, Y2
-	VPSLLD       $0x09, Y1, Y4
-	VPSRLD       $0x17, Y14, Y14
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y1, Y4, Y1
-	VMOVDQU      8256(AX), Y2
-	VPSLLD       $0x13, Y2, Y4
-	VMOVDQU      8416(AX), Y12
-	VPSLLD       $0x13, Y12, Y15
-	VPSRLD       $0x0d, Y2, Y2
-	VPSRLD       $0x0d, Y12, Y12
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y12, Y15, Y12
-	VPSLLD       $0x0c, Y8, Y4
-	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y7, 8416(AX)
-	VPSRLD       $0x14, Y8, Y7
-	VMOVDQU      Y3, 8256(AX)
-	VPSRLD       $0x14, Y11, Y3
-	VPXOR        Y7, Y4, Y7
-	VPXOR        Y3, Y15, Y3
-	VMOVDQU      4352(AX), Y4
-	VPADDD       Y7, Y4, Y15
-	VMOVDQU      Y10, 8544(AX)
-	VPADDD       Y3, Y4, Y10
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y10, Y6, Y10
-	VPSLLD       $0x07, Y15, Y4
-	VMOVDQU      Y5, 8032(AX)
-	VPSLLD       $0x07, Y10, Y5
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y10, Y5, Y10
-	VPOR         Y0, Y2, Y4
-	VPOR         Y6, Y12, Y5
-	VMOVDQU      Y12, 8320(AX)
-	VMOVDQU      8096(AX), Y12
-	VMOVDQU      Y2, 8224(AX)
-	VPANDN       Y0, Y12, Y2
-	VMOVDQU      Y0, 8288(AX)
-	VMOVDQU      8192(AX), Y0
-	VPANDN       Y6, Y0, Y12
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y12, Y5, Y12
-	VMOVDQU      3584(AX), Y4
-	VPADDD       8000(AX), Y4, Y5
-	VPADDD       8512(AX), Y4, Y4
-	VPADDD       Y2, Y5, Y2
-	VPADDD       Y12, Y4, Y12
-	VPADDD       Y2, Y15, Y2
-	VPADDD       Y12, Y10, Y12
-	VPSLLD       $0x09, Y2, Y4
-	VPSLLD       $0x09, Y12, Y5
-	VMOVDQU      Y6, 8512(AX)
-	VPSRLD       $0x17, Y2, Y6
-	VPSRLD       $0x17, Y12, Y0
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y0, Y5, Y0
-	VPSLLD       $0x11, Y2, Y4
-	VPSLLD       $0x11, Y12, Y5
-	VMOVDQU      Y3, 8000(AX)
-	VPSRLD       $0x0f, Y2, Y3
-	VMOVDQU      Y10, 8480(AX)
+	VPSLLD       $0x11, Y12, Y15
 	VPSRLD       $0x0f, Y12, Y10
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y0, Y10, Y0
-	VPAND        Y8, Y14, Y2
-	VPAND        Y11, Y1, Y3
-	VPOR         Y2, Y13, Y2
-	VPOR         Y3, Y9, Y3
-	VPOR         Y8, Y14, Y4
-	VPOR         Y11, Y1, Y5
-	VPAND        Y4, Y2, Y4
-	VPAND        Y5, Y3, Y5
-	VPXOR        Y15, Y7, Y15
-	VMOVDQU      8000(AX), Y2
-	VPXOR        8480(AX), Y2, Y2
-	VMOVDQU      3776(AX), Y3
-	VPADDD       8032(AX), Y3, Y7
-	VPADDD       8544(AX), Y3, Y3
-	VPADDD       Y4, Y7, Y4
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y15, Y4, Y15
-	VPADDD       Y2, Y5, Y2
-	VPSLLD       $0x09, Y13, Y3
-	VPSLLD       $0x09, Y9, Y4
-	VPSRLD       $0x17, Y13, Y13
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y9, Y4, Y9
-	VMOVDQU      8096(AX), Y3
-	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8192(AX), Y5
-	VPSLLD       $0x13, Y5, Y7
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y5, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y5, Y7, Y5
-	VPSLLD       $0x0c, Y15, Y4
-	VPSLLD       $0x0c, Y2, Y7
-	VPSRLD       $0x14, Y15, Y10
-	VPSRLD       $0x14, Y2, Y12
-	VPXOR        Y10, Y4, Y10
-	VPXOR        Y12, Y7, Y12
-	VMOVDQU      4512(AX), Y4
-	VPADDD       Y10, Y4, Y7
-	VMOVDQU      Y1, 8192(AX)
-	VPADDD       Y12, Y4, Y1
-	VPADDD       Y7, Y6, Y7
-	VPADDD       Y1, Y0, Y1
-	VPSLLD       $0x07, Y7, Y4
-	VMOVDQU      Y14, 8096(AX)
-	VPSLLD       $0x07, Y1, Y14
-	VPSRLD       $0x19, Y7, Y7
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y7, Y4, Y7
-	VPXOR        Y1, Y14, Y1
-	VPOR         Y6, Y3, Y4
-	VPOR         Y0, Y5, Y14
-	VMOVDQU      Y5, 8544(AX)
-	VMOVDQU      8288(AX), Y5
-	VMOVDQU      Y3, 8032(AX)
-	VPANDN       Y6, Y5, Y3
-	VMOVDQU      Y6, 8480(AX)
-	VMOVDQU      8512(AX), Y6
-	VPANDN       Y0, Y6, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y5, Y14, Y5
-	VMOVDQU      3040(AX), Y4
-	VPADDD       8224(AX), Y4, Y14
-	VMOVDQU      Y0, 8224(AX)
-	VPADDD       8320(AX), Y4, Y0
-	VPADDD       Y3, Y14, Y3
-	VPADDD       Y5, Y0, Y5
-	VPADDD       Y3, Y7, Y3
-	VPADDD       Y5, Y1, Y5
-	VPSLLD       $0x09, Y3, Y0
-	VPSLLD       $0x09, Y5, Y14
-	VPSRLD       $0x17, Y3, Y6
-	VMOVDQU      Y1, 8320(AX)
-	VPSRLD       $0x17, Y5, Y1
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y1, Y14, Y1
-	VPSLLD       $0x11, Y3, Y0
-	VPSLLD       $0x11, Y5, Y14
-	VMOVDQU      Y12, 8000(AX)
-	VPSRLD       $0x0f, Y3, Y12
-	VMOVDQU      Y7, 8448(AX)
-	VPSRLD       $0x0f, Y5, Y7
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y7, Y14, Y7
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y7, Y1
-	VPBROADCASTD 992(BX), Y0
-	VPBROADCASTD 992(BX), Y3
-	VPXOR        5440(AX), Y0, Y0
-	VPXOR        6496(AX), Y3, Y3
-	VPXOR        Y0, Y4, Y5
-	VPXOR        Y3, Y4, Y4
-	VPAND        Y15, Y13, Y7
-	VPAND        Y2, Y9, Y12
-	VPOR         Y7, Y8, Y7
-	VPOR         Y12, Y11, Y12
-	VPOR         Y15, Y13, Y14
-	VMOVDQU      Y3, 8128(AX)
-	VPOR         Y2, Y9, Y3
-	VPAND        Y14, Y7, Y14
-	VPAND        Y3, Y12, Y3
-	VPXOR        8448(AX), Y10, Y10
-	VMOVDQU      8000(AX), Y7
-	VPXOR        8320(AX), Y7, Y7
-	VPADDD       8096(AX), Y5, Y5
-	VPADDD       8192(AX), Y4, Y4
-	VPADDD       Y14, Y5, Y14
-	VPADDD       Y3, Y4, Y3
-	VPADDD       Y10, Y14, Y10
-	VPADDD       Y7, Y3, Y7
-	VPSLLD       $0x09, Y8, Y3
-	VPSLLD       $0x09, Y11, Y4
-	VPSRLD       $0x17, Y8, Y8
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y11, Y4, Y11
-	VMOVDQU      8288(AX), Y3
-	VPSLLD       $0x13, Y3, Y4
-	VMOVDQU      8512(AX), Y5
-	VPSLLD       $0x13, Y5, Y12
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y5, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y5, Y12, Y5
-	VPSLLD       $0x0c, Y10, Y4
-	VPSLLD       $0x0c, Y7, Y12
-	VPSRLD       $0x14, Y10, Y14
-	VMOVDQU      Y0, 8512(AX)
-	VPSRLD       $0x14, Y7, Y0
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y0, Y12, Y0
-	VMOVDQU      4576(AX), Y4
-	VPADDD       Y14, Y4, Y12
-	VMOVDQU      Y9, 8288(AX)
-	VPADDD       Y0, Y4, Y9
-	VPADDD       Y12, Y6, Y12
-	VPADDD       Y9, Y1, Y9
-	VPSLLD       $0x07, Y12, Y4
-	VMOVDQU      Y13, 8192(AX)
-	VPSLLD       $0x07, Y9, Y13
-	VPSRLD       $0x19, Y12, Y12
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y9, Y13, Y9
-	VPOR         Y6, Y3, Y4
-	VPOR         Y1, Y5, Y13
-	VMOVDQU      Y5, 8096(AX)
-	VMOVDQU      8480(AX), Y5
-	VMOVDQU      Y3, 8320(AX)
-	VPANDN       Y6, Y5, Y3
-	VMOVDQU      Y6, 8000(AX)
-	VMOVDQU      8224(AX), Y6
-	VPANDN       Y1, Y6, Y5
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y5, Y13, Y5
-	VMOVDQU      8352(AX), Y4
-	VPADDD       8032(AX), Y4, Y13
-	VMOVDQU      Y1, 8032(AX)
-	VMOVDQU      8384(AX), Y1
-	VPADDD       8544(AX), Y1, Y6
-	VPADDD       Y3, Y13, Y3
-	VPADDD       Y5, Y6, Y5
-	VPADDD       Y3, Y12, Y3
-	VPADDD       Y5, Y9, Y5
-	VPSLLD       $0x09, Y3, Y6
-	VPSLLD       $0x09, Y5, Y13
-	VMOVDQU      Y0, 8544(AX)
-	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y9, 8448(AX)
-	VPSRLD       $0x17, Y5, Y9
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x11, Y3, Y6
-	VPSLLD       $0x11, Y5, Y13
-	VMOVDQU      Y12, 7968(AX)
-	VPSRLD       $0x0f, Y3, Y12
-	VMOVDQU      Y14, 7936(AX)
-	VPSRLD       $0x0f, Y5, Y14
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y13, Y12, Y13
+	VPXOR        Y13, Y10, Y13
+	VMOVDQU      5536(AX), Y10
+	VPXOR        Y0, Y10, Y12
+	VPXOR        Y5, Y12, Y12
+	VPXOR        Y9, Y7, Y9
+	VMOVDQU      2496(AX), Y7
+	VPADDD       Y12, Y7, Y12
+	VPADDD       Y9, Y12, Y9
+	VPSRLD       $0x17, Y2, Y12
+	VPXOR        Y12, Y14, Y12
+	VPSLLD       $0x11, Y2, Y14
+	VPSRLD       $0x0f, Y2, Y15
+	VPXOR        Y15, Y14, Y15
+	VPXOR        Y12, Y2, Y12
+	VPXOR        Y12, Y15, Y12
+	VPXOR        Y3, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y8, Y11, Y8
+	VPADDD       Y2, Y7, Y2
+	VPADDD       Y8, Y2, Y8
+	VPSLLD       $0x09, Y0, Y2
+	VPSRLD       $0x17, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPSLLD       $0x13, Y4, Y2
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y2, Y4
+	VPSLLD       $0x0c, Y9, Y2
+	VPSRLD       $0x14, Y9, Y7
+	VPXOR        Y7, Y2, Y7
+	VMOVDQU      4032(AX), Y2
+	VPADDD       Y7, Y2, Y11
+	VPADDD       Y11, Y13, Y11
+	VPSLLD       $0x07, Y11, Y14
+	VPSLLD       $0x09, Y3, Y15
+	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x13, Y6, Y15
+	VPSRLD       $0x0d, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x0c, Y8, Y15
+	VMOVDQU      Y1, 8544(AX)
+	VPSRLD       $0x14, Y8, Y1
+	VPXOR        Y1, Y15, Y1
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y2, Y12, Y2
+	VPSLLD       $0x07, Y2, Y15
+	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VMOVDQU      8512(AX), Y14
+	VMOVDQU      Y1, 8480(AX)
+	VPXOR        Y14, Y4, Y1
+	VPXOR        Y13, Y1, Y1
+	VPADDD       2720(AX), Y1, Y1
+	VPADDD       Y11, Y1, Y1
+	VMOVDQU      Y4, 8416(AX)
+	VPSLLD       $0x09, Y1, Y4
+	VMOVDQU      Y13, 8352(AX)
+	VPSRLD       $0x17, Y1, Y13
+	VPXOR        Y13, Y4, Y13
+	VPSLLD       $0x11, Y1, Y4
+	VMOVDQU      Y8, 8224(AX)
+	VPSRLD       $0x0f, Y1, Y8
+	VPXOR        Y8, Y4, Y8
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VMOVDQU      8448(AX), Y4
+	VPXOR        Y4, Y6, Y15
+	VPXOR        Y12, Y15, Y15
+	VPADDD       2720(AX), Y15, Y15
+	VPADDD       Y2, Y15, Y15
+	VMOVDQU      Y6, 8384(AX)
+	VPSLLD       $0x09, Y15, Y6
+	VMOVDQU      Y12, 8320(AX)
+	VPSRLD       $0x17, Y15, Y12
 	VPXOR        Y12, Y6, Y12
-	VPXOR        Y14, Y13, Y14
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y9, Y14, Y9
-	VPBROADCASTD 1024(BX), Y3
-	VPBROADCASTD 1024(BX), Y5
-	VPXOR        5760(AX), Y3, Y3
-	VPXOR        6560(AX), Y5, Y5
-	VPXOR        Y3, Y4, Y4
-	VPXOR        Y5, Y1, Y1
-	VPAND        Y10, Y8, Y6
-	VPAND        Y7, Y11, Y12
-	VPOR         Y6, Y15, Y6
-	VPOR         Y12, Y2, Y12
-	VPOR         Y10, Y8, Y13
-	VPOR         Y7, Y11, Y14
-	VPAND        Y13, Y6, Y13
-	VPAND        Y14, Y12, Y14
-	VMOVDQU      7936(AX), Y6
-	VPXOR        7968(AX), Y6, Y6
-	VMOVDQU      8544(AX), Y12
-	VPXOR        8448(AX), Y12, Y12
-	VPADDD       8192(AX), Y4, Y4
-	VPADDD       8288(AX), Y1, Y1
-	VPADDD       Y13, Y4, Y13
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y6, Y13, Y6
-	VPADDD       Y12, Y14, Y12
-	VPSLLD       $0x09, Y15, Y1
-	VPSLLD       $0x09, Y2, Y4
-	VPSRLD       $0x17, Y15, Y15
+	VPSLLD       $0x11, Y15, Y6
+	VPSRLD       $0x0f, Y15, Y4
+	VPXOR        Y4, Y6, Y4
+	VPXOR        Y13, Y1, Y13
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y5, Y0, Y1
+	VPXOR        Y9, Y1, Y1
+	VPXOR        Y11, Y7, Y11
+	VPADDD       Y1, Y10, Y1
+	VPADDD       Y11, Y1, Y11
+	VPSLLD       $0x09, Y5, Y1
+	VPSRLD       $0x17, Y5, Y5
+	VPXOR        Y5, Y1, Y5
+	VPSLLD       $0x13, Y14, Y1
+	VPSRLD       $0x0d, Y14, Y14
+	VPXOR        Y12, Y15, Y12
+	VPXOR        Y12, Y4, Y12
+	VMOVDQU      8544(AX), Y4
+	VPXOR        Y4, Y3, Y6
+	VMOVDQU      8224(AX), Y7
+	VPXOR        Y7, Y6, Y6
+	VPXOR        8480(AX), Y2, Y2
+	VPADDD       Y6, Y10, Y6
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x09, Y4, Y6
+	VPSRLD       $0x17, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VMOVDQU      8448(AX), Y6
+	VPSLLD       $0x13, Y6, Y8
+	VPSRLD       $0x0d, Y6, Y6
+	VPXOR        Y14, Y1, Y14
+	VPSLLD       $0x0c, Y11, Y1
+	VPSRLD       $0x14, Y11, Y10
+	VPXOR        Y10, Y1, Y10
+	VMOVDQU      2336(AX), Y1
+	VPADDD       Y10, Y1, Y15
+	VPADDD       Y15, Y13, Y15
+	VMOVDQU      Y3, 8448(AX)
+	VPSLLD       $0x07, Y15, Y3
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y3, Y15
+	VMOVDQU      8352(AX), Y3
+	VMOVDQU      Y0, 8544(AX)
+	VPXOR        Y3, Y14, Y0
+	VPXOR        Y13, Y0, Y0
+	VPADDD       8416(AX), Y0, Y0
+	VPXOR        Y6, Y8, Y6
+	VPSLLD       $0x0c, Y2, Y8
+	VMOVDQU      Y14, 8416(AX)
+	VPSRLD       $0x14, Y2, Y14
+	VPXOR        Y14, Y8, Y14
+	VPADDD       Y14, Y1, Y1
+	VPADDD       Y1, Y12, Y1
+	VPSLLD       $0x07, Y1, Y8
+	VPSRLD       $0x19, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VMOVDQU      8320(AX), Y8
+	VMOVDQU      Y13, 8480(AX)
+	VPXOR        Y8, Y6, Y13
+	VPXOR        Y12, Y13, Y13
+	VPADDD       8384(AX), Y13, Y13
+	VPADDD       Y15, Y0, Y0
+	VMOVDQU      Y6, 8384(AX)
+	VPSLLD       $0x09, Y0, Y6
+	VMOVDQU      Y12, 8512(AX)
+	VPSRLD       $0x17, Y0, Y12
+	VPXOR        Y12, Y6, Y12
+	VPSLLD       $0x11, Y0, Y6
+	VPSRLD       $0x0f, Y0, Y8
+	VPXOR        Y8, Y6, Y8
+	VPXOR        Y12, Y0, Y12
+	VPXOR        Y12, Y8, Y12
+	VPXOR        Y9, Y5, Y0
+	VPXOR        Y11, Y0, Y0
+	VPXOR        Y15, Y10, Y15
+	VPADDD       Y1, Y13, Y13
+	VPSLLD       $0x09, Y13, Y6
+	VPSRLD       $0x17, Y13, Y8
+	VPXOR        Y8, Y6, Y8
+	VPSLLD       $0x11, Y13, Y6
+	VPSRLD       $0x0f, Y13, Y10
+	VPXOR        Y10, Y6, Y10
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y8, Y10, Y8
+	VPXOR        Y7, Y4, Y6
+	VPXOR        Y2, Y6, Y6
+	VPXOR        Y1, Y14, Y1
+	VPADDD       8544(AX), Y0, Y0
+	VPADDD       Y15, Y0, Y15
+	VPSLLD       $0x09, Y9, Y0
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x13, Y3, Y0
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x0c, Y15, Y0
+	VPSRLD       $0x14, Y15, Y10
+	VPXOR        Y10, Y0, Y10
+	VMOVDQU      3712(AX), Y0
+	VPADDD       Y10, Y0, Y13
+	VPADDD       8448(AX), Y6, Y6
+	VPADDD       Y1, Y6, Y1
+	VPSLLD       $0x09, Y7, Y6
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y6, Y7
+	VMOVDQU      8320(AX), Y6
+	VPSLLD       $0x13, Y6, Y14
+	VPSRLD       $0x0d, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPSLLD       $0x0c, Y1, Y14
+	VMOVDQU      Y4, 8320(AX)
+	VPSRLD       $0x14, Y1, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y13, Y12, Y13
+	VPSLLD       $0x07, Y13, Y14
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VMOVDQU      8480(AX), Y14
+	VMOVDQU      Y4, 8224(AX)
+	VPXOR        Y14, Y3, Y4
+	VPXOR        Y12, Y4, Y4
+	VPADDD       8416(AX), Y4, Y4
+	VPADDD       Y13, Y4, Y4
+	VMOVDQU      Y3, 8416(AX)
+	VPSLLD       $0x09, Y4, Y3
+	VMOVDQU      Y12, 8448(AX)
+	VPSRLD       $0x17, Y4, Y12
+	VPXOR        Y12, Y3, Y12
+	VPSLLD       $0x11, Y4, Y3
+	VPADDD       Y0, Y8, Y0
+	VPSLLD       $0x07, Y0, Y14
+	VPSRLD       $0x19, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VMOVDQU      8512(AX), Y14
+	VMOVDQU      Y1, 8352(AX)
+	VPXOR        Y14, Y6, Y1
+	VPXOR        Y8, Y1, Y1
+	VPADDD       8384(AX), Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VMOVDQU      Y6, 8384(AX)
+	VPSLLD       $0x09, Y1, Y6
+	VMOVDQU      Y8, 8544(AX)
+	VPSRLD       $0x17, Y1, Y8
+	VPXOR        Y8, Y6, Y8
+	VPSLLD       $0x11, Y1, Y6
+	VPSRLD       $0x0f, Y4, Y14
+	VPXOR        Y14, Y3, Y14
+	VPXOR        Y12, Y4, Y12
+	VPXOR        Y12, Y14, Y12
+	VPXOR        Y11, Y9, Y3
+	VPXOR        Y15, Y3, Y3
+	VPXOR        Y13, Y10, Y13
+	VPADDD       Y3, Y5, Y3
+	VPADDD       Y13, Y3, Y13
+	VPSLLD       $0x09, Y11, Y3
+	VPSRLD       $0x17, Y11, Y11
+	VPXOR        Y11, Y3, Y11
+	VPSRLD       $0x0f, Y1, Y3
+	VPXOR        Y3, Y6, Y3
+	VPXOR        Y8, Y1, Y8
+	VPXOR        Y8, Y3, Y8
+	VPXOR        Y2, Y7, Y1
+	VMOVDQU      8352(AX), Y3
+	VPXOR        Y3, Y1, Y1
+	VPXOR        8224(AX), Y0, Y0
+	VPADDD       8320(AX), Y1, Y1
+	VPADDD       Y0, Y1, Y0
+	VPSLLD       $0x09, Y2, Y1
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y2, Y1, Y2
 	VMOVDQU      8480(AX), Y1
 	VPSLLD       $0x13, Y1, Y4
-	VMOVDQU      8224(AX), Y13
-	VPSLLD       $0x13, Y13, Y14
 	VPSRLD       $0x0d, Y1, Y1
-	VPSRLD       $0x0d, Y13, Y13
 	VPXOR        Y1, Y4, Y1
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x0c, Y6, Y4
-	VPSLLD       $0x0c, Y12, Y14
-	VMOVDQU      Y5, 8224(AX)
-	VPSRLD       $0x14, Y6, Y5
-	VMOVDQU      Y3, 8480(AX)
-	VPSRLD       $0x14, Y12, Y3
+	VPSLLD       $0x0c, Y13, Y4
+	VPSRLD       $0x14, Y13, Y5
 	VPXOR        Y5, Y4, Y5
-	VPXOR        Y3, Y14, Y3
-	VMOVDQU      4416(AX), Y4
-	VPADDD       Y5, Y4, Y14
-	VPADDD       Y3, Y4, Y4
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y4, Y9, Y4
-	VMOVDQU      Y11, 8288(AX)
-	VPSLLD       $0x07, Y14, Y11
-	VMOVDQU      Y8, 8192(AX)
-	VPSLLD       $0x07, Y4, Y8
-	VPSRLD       $0x19, Y14, Y14
+	VMOVDQU      4128(AX), Y4
+	VPADDD       Y5, Y4, Y6
+	VPADDD       Y6, Y12, Y6
+	VPSLLD       $0x07, Y6, Y10
+	VPSRLD       $0x19, Y6, Y6
+	VPXOR        Y6, Y10, Y6
+	VMOVDQU      8448(AX), Y10
+	VPXOR        Y10, Y1, Y14
+	VMOVDQU      Y1, 8480(AX)
+	VMOVDQU      8512(AX), Y1
+	VMOVDQU      Y7, 8320(AX)
+	VPSLLD       $0x13, Y1, Y7
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VPSLLD       $0x0c, Y0, Y7
+	VPSRLD       $0x14, Y0, Y10
+	VPXOR        Y10, Y7, Y10
+	VPADDD       Y10, Y4, Y4
+	VPADDD       Y4, Y8, Y4
+	VPSLLD       $0x07, Y4, Y7
 	VPSRLD       $0x19, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VMOVDQU      8544(AX), Y7
+	VMOVDQU      Y10, 8512(AX)
+	VPXOR        Y7, Y1, Y10
+	VPXOR        Y12, Y14, Y14
+	VPADDD       8416(AX), Y14, Y14
+	VPADDD       Y6, Y14, Y14
+	VMOVDQU      Y1, 8416(AX)
+	VPSLLD       $0x09, Y14, Y1
+	VMOVDQU      Y12, 8224(AX)
+	VPSRLD       $0x17, Y14, Y12
+	VPXOR        Y12, Y1, Y12
+	VPSLLD       $0x11, Y14, Y1
+	VPSRLD       $0x0f, Y14, Y7
+	VPXOR        Y7, Y1, Y7
+	VPXOR        Y12, Y14, Y12
+	VPXOR        Y12, Y7, Y12
+	VPXOR        Y15, Y11, Y1
+	VPXOR        Y8, Y10, Y10
+	VPADDD       8384(AX), Y10, Y10
+	VPADDD       Y4, Y10, Y10
+	VPSLLD       $0x09, Y10, Y7
+	VPSRLD       $0x17, Y10, Y14
+	VPXOR        Y14, Y7, Y14
+	VPSLLD       $0x11, Y10, Y7
+	VMOVDQU      Y11, 8384(AX)
+	VPSRLD       $0x0f, Y10, Y11
+	VPXOR        Y11, Y7, Y11
+	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y4, Y8, Y4
-	VPOR         Y0, Y1, Y8
-	VPOR         Y9, Y13, Y11
-	VMOVDQU      Y13, 8448(AX)
-	VMOVDQU      8000(AX), Y13
-	VMOVDQU      Y1, 8544(AX)
-	VPANDN       Y0, Y13, Y1
-	VMOVDQU      Y0, 7968(AX)
-	VMOVDQU      8032(AX), Y0
-	VPANDN       Y9, Y0, Y13
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      8256(AX), Y8
-	VPADDD       8320(AX), Y8, Y11
-	VMOVDQU      Y9, 8320(AX)
-	VMOVDQU      8416(AX), Y9
-	VPADDD       8096(AX), Y9, Y0
-	VPADDD       Y1, Y11, Y1
-	VPADDD       Y13, Y0, Y13
-	VPADDD       Y1, Y14, Y1
-	VPADDD       Y13, Y4, Y13
-	VPSLLD       $0x09, Y1, Y0
-	VPSLLD       $0x09, Y13, Y11
-	VMOVDQU      Y3, 8096(AX)
-	VPSRLD       $0x17, Y1, Y3
-	VMOVDQU      Y4, 7936(AX)
-	VPSRLD       $0x17, Y13, Y4
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y4, Y11, Y4
-	VPSLLD       $0x11, Y1, Y0
-	VPSLLD       $0x11, Y13, Y11
+	VPXOR        Y3, Y2, Y7
+	VPXOR        Y13, Y1, Y1
+	VPXOR        Y6, Y5, Y6
+	VPADDD       Y1, Y9, Y1
+	VPADDD       Y6, Y1, Y6
+	VPSLLD       $0x09, Y15, Y1
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y1, Y15
+	VMOVDQU      8448(AX), Y1
+	VPSLLD       $0x13, Y1, Y5
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y5, Y1
+	VPSLLD       $0x0c, Y6, Y5
+	VPSRLD       $0x14, Y6, Y9
+	VPXOR        Y0, Y7, Y7
+	VPXOR        8512(AX), Y4, Y4
+	VPADDD       8320(AX), Y7, Y7
+	VPADDD       Y4, Y7, Y4
+	VPSLLD       $0x09, Y3, Y7
+	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y3, Y7, Y3
+	VMOVDQU      8544(AX), Y7
+	VPSLLD       $0x13, Y7, Y10
+	VPSRLD       $0x0d, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPSLLD       $0x0c, Y4, Y10
+	VPSRLD       $0x14, Y4, Y11
+	VPXOR        Y9, Y5, Y9
+	VMOVDQU      4224(AX), Y5
+	VMOVDQU      Y2, 8544(AX)
+	VPADDD       Y9, Y5, Y2
+	VPADDD       Y2, Y12, Y2
+	VMOVDQU      Y4, 8352(AX)
+	VPSLLD       $0x07, Y2, Y4
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y4, Y2
+	VMOVDQU      8224(AX), Y4
+	VMOVDQU      Y0, 8320(AX)
+	VPXOR        Y4, Y1, Y0
+	VPXOR        Y12, Y0, Y0
+	VPADDD       8480(AX), Y0, Y0
+	VPADDD       Y2, Y0, Y0
+	VMOVDQU      Y1, 8480(AX)
+	VPSLLD       $0x09, Y0, Y1
+	VMOVDQU      Y12, 8512(AX)
+	VPSRLD       $0x17, Y0, Y12
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPADDD       Y5, Y14, Y5
+	VPSLLD       $0x07, Y5, Y10
+	VPSRLD       $0x19, Y5, Y5
+	VPXOR        Y5, Y10, Y5
+	VPXOR        Y8, Y7, Y10
+	VPXOR        Y14, Y10, Y10
+	VPADDD       8416(AX), Y10, Y10
+	VPADDD       Y5, Y10, Y10
+	VMOVDQU      Y7, 8416(AX)
+	VPSLLD       $0x09, Y10, Y7
+	VMOVDQU      Y14, 8448(AX)
+	VPSRLD       $0x17, Y10, Y14
+	VPXOR        Y12, Y1, Y12
+	VPSLLD       $0x11, Y0, Y1
+	VMOVDQU      Y8, 8256(AX)
+	VPSRLD       $0x0f, Y0, Y8
+	VPXOR        Y8, Y1, Y8
+	VPXOR        Y12, Y0, Y12
+	VPXOR        Y12, Y8, Y12
+	VPXOR        Y13, Y15, Y0
+	VPXOR        Y6, Y0, Y0
+	VPXOR        Y2, Y9, Y2
+	VPADDD       8384(AX), Y0, Y0
+	VPADDD       Y2, Y0, Y2
+	VPSLLD       $0x09, Y13, Y0
+	VPXOR        Y14, Y7, Y14
+	VPSLLD       $0x11, Y10, Y1
+	VPSRLD       $0x0f, Y10, Y7
+	VPXOR        Y7, Y1, Y7
+	VPXOR        Y14, Y10, Y14
+	VPXOR        Y14, Y7, Y14
+	VMOVDQU      8320(AX), Y1
+	VPXOR        Y1, Y3, Y7
+	VMOVDQU      8352(AX), Y8
+	VPXOR        Y8, Y7, Y7
+	VPXOR        Y5, Y11, Y5
+	VPADDD       8544(AX), Y7, Y7
+	VPADDD       Y5, Y7, Y5
+	VPSLLD       $0x09, Y1, Y7
+	VPSRLD       $0x17, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VPSLLD       $0x13, Y4, Y0
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x0c, Y2, Y0
+	VPSRLD       $0x14, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VMOVDQU      3872(AX), Y0
+	VPADDD       Y9, Y0, Y10
+	VPADDD       Y10, Y12, Y10
+	VPSLLD       $0x07, Y10, Y11
+	VPSRLD       $0x19, Y10, Y10
+	VPSRLD       $0x17, Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VMOVDQU      8256(AX), Y7
+	VMOVDQU      Y3, 8320(AX)
+	VPSLLD       $0x13, Y7, Y3
+	VPSRLD       $0x0d, Y7, Y7
+	VPXOR        Y7, Y3, Y7
+	VPSLLD       $0x0c, Y5, Y3
+	VMOVDQU      Y1, 8256(AX)
+	VPSRLD       $0x14, Y5, Y1
+	VPXOR        Y1, Y3, Y1
+	VPADDD       Y1, Y0, Y0
+	VPADDD       Y0, Y14, Y0
+	VPSLLD       $0x07, Y0, Y3
+	VPSRLD       $0x19, Y0, Y0
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      8512(AX), Y11
+	VMOVDQU      Y1, 8224(AX)
+	VPXOR        Y11, Y4, Y1
+	VPXOR        Y12, Y1, Y1
+	VPADDD       8480(AX), Y1, Y1
+	VPADDD       Y10, Y1, Y1
+	VMOVDQU      Y4, 8480(AX)
+	VPSLLD       $0x09, Y1, Y4
+	VMOVDQU      Y12, 8544(AX)
+	VPSRLD       $0x17, Y1, Y12
+	VPXOR        Y12, Y4, Y12
+	VPSLLD       $0x11, Y1, Y4
 	VMOVDQU      Y5, 8384(AX)
 	VPSRLD       $0x0f, Y1, Y5
-	VMOVDQU      Y14, 8352(AX)
-	VPSRLD       $0x0f, Y13, Y14
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y14, Y11, Y14
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y4, Y13, Y4
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y4, Y14, Y4
-	VMOVDQU      3296(AX), Y0
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y6, Y15, Y1
-	VPAND        Y12, Y2, Y5
-	VPOR         Y1, Y10, Y1
-	VPOR         Y5, Y7, Y5
-	VPOR         Y6, Y15, Y11
-	VPOR         Y12, Y2, Y13
-	VPAND        Y11, Y1, Y11
-	VPAND        Y13, Y5, Y13
-	VMOVDQU      8384(AX), Y1
-	VPXOR        8352(AX), Y1, Y1
-	VMOVDQU      8096(AX), Y5
-	VPXOR        7936(AX), Y5, Y5
-	VPADDD       8192(AX), Y8, Y8
-	VPADDD       8288(AX), Y9, Y9
-	VPADDD       Y11, Y8, Y11
-	VPADDD       Y13, Y9, Y13
-	VPADDD       Y1, Y11, Y1
-	VPADDD       Y5, Y13, Y5
-	VPSLLD       $0x09, Y10, Y8
-	VPSLLD       $0x09, Y7, Y9
-	VPSRLD       $0x17, Y10, Y10
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y10, Y8, Y10
-	VPXOR        Y7, Y9, Y7
-	VMOVDQU      8000(AX), Y8
-	VPSLLD       $0x13, Y8, Y9
-	VMOVDQU      8032(AX), Y11
-	VPSLLD       $0x13, Y11, Y13
-	VPSRLD       $0x0d, Y8, Y8
-	VPSRLD       $0x0d, Y11, Y11
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y11, Y13, Y11
-	VPSLLD       $0x0c, Y1, Y9
-	VPSLLD       $0x0c, Y5, Y13
-	VPSRLD       $0x14, Y1, Y14
-	VPSRLD       $0x14, Y5, Y0
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y0, Y13, Y0
-	VMOVDQU      4480(AX), Y9
-	VPADDD       Y14, Y9, Y13
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y13, Y3, Y13
-	VPADDD       Y9, Y4, Y9
-	VMOVDQU      Y2, 8032(AX)
-	VPSLLD       $0x07, Y13, Y2
-	VMOVDQU      Y15, 8000(AX)
-	VPSLLD       $0x07, Y9, Y15
-	VPSRLD       $0x19, Y13, Y13
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y9, Y15, Y9
-	VPOR         Y3, Y8, Y2
-	VPOR         Y4, Y11, Y15
-	VMOVDQU      Y11, 8288(AX)
-	VMOVDQU      7968(AX), Y11
-	VMOVDQU      Y8, 8192(AX)
-	VPANDN       Y3, Y11, Y8
-	VMOVDQU      Y3, 7936(AX)
-	VMOVDQU      8320(AX), Y3
-	VPANDN       Y4, Y3, Y11
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y11, Y15, Y11
-	VMOVDQU      3616(AX), Y2
-	VPADDD       8544(AX), Y2, Y15
-	VMOVDQU      Y4, 8544(AX)
-	VPADDD       8448(AX), Y2, Y4
-	VPADDD       Y8, Y15, Y8
-	VPADDD       Y11, Y4, Y11
-	VPADDD       Y8, Y13, Y8
-	VPADDD       Y11, Y9, Y11
-	VPSLLD       $0x09, Y8, Y4
-	VPSLLD       $0x09, Y11, Y15
-	VPSRLD       $0x17, Y8, Y3
-	VMOVDQU      Y0, 8448(AX)
-	VPSRLD       $0x17, Y11, Y0
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y0, Y15, Y0
-	VPSLLD       $0x11, Y8, Y4
-	VPSLLD       $0x11, Y11, Y15
-	VMOVDQU      Y9, 8096(AX)
-	VPSRLD       $0x0f, Y8, Y9
-	VMOVDQU      Y13, 8352(AX)
-	VPSRLD       $0x0f, Y11, Y13
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y13, Y15, Y13
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y0, Y13, Y0
-	VPBROADCASTD 1088(BX), Y4
-	VPBROADCASTD 1088(BX), Y8
-	VPXOR        5376(AX), Y4, Y4
-	VPXOR        6592(AX), Y8, Y8
-	VPXOR        Y4, Y2, Y9
-	VPXOR        Y8, Y2, Y2
-	VPAND        Y1, Y10, Y11
-	VPAND        Y5, Y7, Y13
-	VPOR         Y11, Y6, Y11
-	VPOR         Y13, Y12, Y13
-	VPOR         Y1, Y10, Y15
-	VMOVDQU      Y8, 8384(AX)
-	VPOR         Y5, Y7, Y8
-	VPAND        Y15, Y11, Y15
-	VPAND        Y8, Y13, Y8
-	VPXOR        8352(AX), Y14, Y14
-	VMOVDQU      8448(AX), Y11
-	VPXOR        8096(AX), Y11, Y11
-	VPADDD       8000(AX), Y9, Y9
-	VPADDD       8032(AX), Y2, Y2
-	VPADDD       Y15, Y9, Y15
-	VPADDD       Y8, Y2, Y8
-	VPADDD       Y14, Y15, Y14
-	VPADDD       Y11, Y8, Y11
-	VPSLLD       $0x09, Y6, Y2
-	VPSLLD       $0x09, Y12, Y8
-	VPSRLD       $0x17, Y6, Y6
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y12, Y8, Y12
-	VMOVDQU      7968(AX), Y2
-	VPSLLD       $0x13, Y2, Y8
-	VMOVDQU      8320(AX), Y9
-	VPSLLD       $0x13, Y9, Y13
-	VPSRLD       $0x0d, Y2, Y2
-	VPSRLD       $0x0d, Y9, Y9
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x0c, Y14, Y8
-	VPSLLD       $0x0c, Y11, Y13
-	VPSRLD       $0x14, Y14, Y15
-	VMOVDQU      Y4, 8320(AX)
-	VPSRLD       $0x14, Y11, Y4
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y4, Y13, Y4
-	VMOVDQU      4640(AX), Y8
-	VPADDD       Y15, Y8, Y13
-	VPADDD       Y4, Y8, Y8
-	VPADDD       Y13, Y3, Y13
-	VPADDD       Y8, Y0, Y8
-	VMOVDQU      Y7, 7968(AX)
-	VPSLLD       $0x07, Y13, Y7
-	VMOVDQU      Y10, 8032(AX)
-	VPSLLD       $0x07, Y8, Y10
-	VPSRLD       $0x19, Y13, Y13
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y8, Y10, Y8
-	VPOR         Y3, Y2, Y7
-	VPOR         Y0, Y9, Y10
-	VMOVDQU      Y9, 8000(AX)
-	VMOVDQU      7936(AX), Y9
-	VMOVDQU      Y2, 8096(AX)
-	VPANDN       Y3, Y9, Y2
-	VMOVDQU      Y3, 8448(AX)
-	VMOVDQU      8544(AX), Y3
-	VPANDN       Y0, Y3, Y9
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y9, Y10, Y9
-	VMOVDQU      8512(AX), Y7
-	VPADDD       8192(AX), Y7, Y10
-	VMOVDQU      Y0, 8192(AX)
-	VMOVDQU      8128(AX), Y0
-	VPADDD       8288(AX), Y0, Y3
-	VPADDD       Y2, Y10, Y2
-	VPADDD       Y9, Y3, Y9
-	VPADDD       Y2, Y13, Y2
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x09, Y2, Y3
-	VPSLLD       $0x09, Y9, Y10
-	VMOVDQU      Y4, 8288(AX)
-	VPSRLD       $0x17, Y2, Y4
-	VMOVDQU      Y8, 8352(AX)
-	VPSRLD       $0x17, Y9, Y8
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y8, Y10, Y8
-	VPSLLD       $0x11, Y2, Y3
-	VPSLLD       $0x11, Y9, Y10
-	VMOVDQU      Y13, 8416(AX)
-	VPSRLD       $0x0f, Y2, Y13
-	VMOVDQU      Y15, 8256(AX)
-	VPSRLD       $0x0f, Y9, Y15
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y15, Y10, Y15
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y4, Y13, Y4
-	VPXOR        Y8, Y15, Y8
-	VPBROADCASTD 1120(BX), Y2
-	VPBROADCASTD 1120(BX), Y3
-	VPXOR        5472(AX), Y2, Y2
-	VPXOR        6656(AX), Y3, Y3
-	VPXOR        Y2, Y7, Y7
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y14, Y6, Y9
-	VPAND        Y11, Y12, Y10
-	VPOR         Y9, Y1, Y9
-	VPOR         Y10, Y5, Y10
-	VPOR         Y14, Y6, Y13
-	VPOR         Y11, Y12, Y15
-	VPAND        Y13, Y9, Y13
-	VPAND        Y15, Y10, Y15
-	VMOVDQU      8256(AX), Y9
-	VPXOR        8416(AX), Y9, Y9
-	VMOVDQU      8288(AX), Y10
-	VPXOR        8352(AX), Y10, Y10
-	VPADDD       8032(AX), Y7, Y7
-	VPADDD       7968(AX), Y0, Y0
-	VPADDD       Y13, Y7, Y13
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y9, Y13, Y9
-	VPADDD       Y10, Y15, Y10
-	VPSLLD       $0x09, Y1, Y0
-	VPSLLD       $0x09, Y5, Y7
-	VPSRLD       $0x17, Y1, Y1
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      7936(AX), Y0
-	VPSLLD       $0x13, Y0, Y7
-	VMOVDQU      8544(AX), Y13
-	VPSLLD       $0x13, Y13, Y15
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y13, Y13
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y13, Y15, Y13
-	VPSLLD       $0x0c, Y9, Y7
-	VPSLLD       $0x0c, Y10, Y15
-	VMOVDQU      Y3, 8544(AX)
-	VPSRLD       $0x14, Y9, Y3
-	VMOVDQU      Y2, 7936(AX)
-	VPSRLD       $0x14, Y10, Y2
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y2, Y15, Y2
-	VMOVDQU      4704(AX), Y7
-	VPADDD       Y3, Y7, Y15
-	VPADDD       Y2, Y7, Y7
-	VPADDD       Y15, Y4, Y15
-	VPADDD       Y7, Y8, Y7
-	VMOVDQU      Y12, 7968(AX)
-	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y6, 8032(AX)
-	VPSLLD       $0x07, Y7, Y6
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y7, Y6, Y7
-	VPOR         Y4, Y0, Y6
-	VPOR         Y8, Y13, Y12
-	VMOVDQU      Y13, 8352(AX)
-	VMOVDQU      8448(AX), Y13
-	VMOVDQU      Y0, 8288(AX)
-	VPANDN       Y4, Y13, Y0
-	VMOVDQU      Y4, 8416(AX)
-	VMOVDQU      8192(AX), Y4
-	VPANDN       Y8, Y4, Y13
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      8480(AX), Y6
-	VPADDD       8096(AX), Y6, Y12
-	VMOVDQU      Y8, 8096(AX)
-	VMOVDQU      8224(AX), Y8
-	VPADDD       8000(AX), Y8, Y4
-	VPADDD       Y0, Y12, Y0
-	VPADDD       Y13, Y4, Y13
-	VPADDD       Y0, Y15, Y0
-	VPADDD       Y13, Y7, Y13
-	VPSLLD       $0x09, Y0, Y4
-	VPSLLD       $0x09, Y13, Y12
-	VMOVDQU      Y2, 8000(AX)
-	VPSRLD       $0x17, Y0, Y2
-	VMOVDQU      Y7, 8256(AX)
-	VPSRLD       $0x17, Y13, Y7
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y7, Y12, Y7
-	VPSLLD       $0x11, Y0, Y4
-	VPSLLD       $0x11, Y13, Y12
-	VMOVDQU      Y3, 8128(AX)
-	VPSRLD       $0x0f, Y0, Y3
-	VMOVDQU      Y15, 8512(AX)
-	VPSRLD       $0x0f, Y13, Y15
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y2, Y3, Y2
-	VPXOR        Y7, Y15, Y7
-	VMOVDQU      3488(AX), Y0
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y9, Y1, Y3
-	VPAND        Y10, Y5, Y4
-	VPOR         Y3, Y14, Y3
-	VPOR         Y4, Y11, Y4
-	VPOR         Y9, Y1, Y12
-	VPOR         Y10, Y5, Y13
-	VPAND        Y12, Y3, Y12
-	VPAND        Y13, Y4, Y13
-	VMOVDQU      8128(AX), Y3
-	VPXOR        8512(AX), Y3, Y3
-	VMOVDQU      8000(AX), Y4
-	VPXOR        8256(AX), Y4, Y4
-	VPADDD       8032(AX), Y6, Y6
-	VPADDD       7968(AX), Y8, Y8
-	VPADDD       Y12, Y6, Y12
-	VPADDD       Y13, Y8, Y13
-	VPADDD       Y3, Y12, Y3
-	VPADDD       Y4, Y13, Y4
-	VPSLLD       $0x09, Y14, Y6
-	VPSLLD       $0x09, Y11, Y8
-	VPSRLD       $0x17, Y14, Y14
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y11, Y8, Y11
-	VMOVDQU      8448(AX), Y6
-	VPSLLD       $0x13, Y6, Y8
-	VMOVDQU      8192(AX), Y12
-	VPSLLD       $0x13, Y12, Y13
-	VPSRLD       $0x0d, Y6, Y6
-	VPSRLD       $0x0d, Y12, Y12
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y12, Y13, Y12
-	VPSLLD       $0x0c, Y3, Y8
-	VPSLLD       $0x0c, Y4, Y13
-	VPSRLD       $0x14, Y3, Y15
-	VPSRLD       $0x14, Y4, Y0
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y0, Y13, Y0
-	VMOVDQU      4544(AX), Y8
-	VPADDD       Y15, Y8, Y13
-	VPADDD       Y0, Y8, Y8
-	VPADDD       Y13, Y2, Y13
-	VPADDD       Y8, Y7, Y8
-	VMOVDQU      Y5, 8192(AX)
-	VPSLLD       $0x07, Y13, Y5
-	VMOVDQU      Y1, 8448(AX)
-	VPSLLD       $0x07, Y8, Y1
-	VPSRLD       $0x19, Y13, Y13
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y8, Y1, Y8
-	VPOR         Y2, Y6, Y1
-	VPOR         Y7, Y12, Y5
-	VMOVDQU      Y12, 7968(AX)
-	VMOVDQU      8416(AX), Y12
-	VMOVDQU      Y6, 8032(AX)
-	VPANDN       Y2, Y12, Y6
-	VMOVDQU      Y2, 8256(AX)
-	VMOVDQU      8096(AX), Y2
-	VPANDN       Y7, Y2, Y12
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y12, Y5, Y12
-	VMOVDQU      3296(AX), Y1
-	VPADDD       8288(AX), Y1, Y5
-	VMOVDQU      Y7, 8288(AX)
-	VPADDD       8352(AX), Y1, Y7
-	VPADDD       Y6, Y5, Y6
-	VPADDD       Y12, Y7, Y12
-	VPADDD       Y6, Y13, Y6
-	VPADDD       Y12, Y8, Y12
-	VPSLLD       $0x09, Y6, Y5
-	VPSLLD       $0x09, Y12, Y7
-	VPSRLD       $0x17, Y6, Y2
-	VMOVDQU      Y0, 8352(AX)
-	VPSRLD       $0x17, Y12, Y0
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y0, Y7, Y0
-	VPSLLD       $0x11, Y6, Y5
-	VPSLLD       $0x11, Y12, Y7
-	VMOVDQU      Y8, 8000(AX)
-	VPSRLD       $0x0f, Y6, Y8
-	VMOVDQU      Y13, 8512(AX)
-	VPSRLD       $0x0f, Y12, Y13
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y0, Y13, Y0
-	VPBROADCASTD 1184(BX), Y5
-	VPBROADCASTD 1184(BX), Y6
-	VPXOR        5248(AX), Y5, Y5
-	VPXOR        6720(AX), Y6, Y6
-	VPXOR        Y5, Y1, Y7
-	VPXOR        Y6, Y1, Y1
-	VPAND        Y3, Y14, Y8
-	VPAND        Y4, Y11, Y12
-	VPOR         Y8, Y9, Y8
-	VPOR         Y12, Y10, Y12
-	VPOR         Y3, Y14, Y13
-	VMOVDQU      Y6, 8128(AX)
-	VPOR         Y4, Y11, Y6
-	VPAND        Y13, Y8, Y13
-	VPAND        Y6, Y12, Y6
-	VPXOR        8512(AX), Y15, Y15
-	VMOVDQU      8352(AX), Y8
-	VPXOR        8000(AX), Y8, Y8
-	VPADDD       8448(AX), Y7, Y7
-	VPADDD       8192(AX), Y1, Y1
-	VPADDD       Y13, Y7, Y13
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y15, Y13, Y15
-	VPADDD       Y8, Y6, Y8
-	VPSLLD       $0x09, Y9, Y1
-	VPSLLD       $0x09, Y10, Y6
-	VPSRLD       $0x17, Y9, Y9
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y10, Y6, Y10
-	VMOVDQU      8416(AX), Y1
-	VPSLLD       $0x13, Y1, Y6
-	VMOVDQU      8096(AX), Y7
-	VPSLLD       $0x13, Y7, Y12
-	VPSRLD       $0x0d, Y1, Y1
-	VPSRLD       $0x0d, Y7, Y7
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y7, Y12, Y7
-	VPSLLD       $0x0c, Y15, Y6
-	VPSLLD       $0x0c, Y8, Y12
-	VPSRLD       $0x14, Y15, Y13
-	VMOVDQU      Y5, 8096(AX)
-	VPSRLD       $0x14, Y8, Y5
-	VPXOR        Y13, Y6, Y13
-	VPXOR        Y5, Y12, Y5
-	VMOVDQU      4608(AX), Y6
-	VPADDD       Y13, Y6, Y12
-	VPADDD       Y5, Y6, Y6
-	VPADDD       Y12, Y2, Y12
-	VPADDD       Y6, Y0, Y6
-	VMOVDQU      Y11, 8416(AX)
-	VPSLLD       $0x07, Y12, Y11
-	VMOVDQU      Y14, 8192(AX)
-	VPSLLD       $0x07, Y6, Y14
-	VPSRLD       $0x19, Y12, Y12
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y6, Y14, Y6
-	VPOR         Y2, Y1, Y11
-	VPOR         Y0, Y7, Y14
-	VMOVDQU      Y7, 8448(AX)
-	VMOVDQU      8256(AX), Y7
-	VMOVDQU      Y1, 8000(AX)
-	VPANDN       Y2, Y7, Y1
-	VMOVDQU      Y2, 8352(AX)
-	VMOVDQU      8288(AX), Y2
-	VPANDN       Y0, Y2, Y7
-	VPXOR        Y1, Y11, Y1
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      8320(AX), Y11
-	VPADDD       8032(AX), Y11, Y14
-	VMOVDQU      Y0, 8032(AX)
-	VMOVDQU      8384(AX), Y0
-	VPADDD       7968(AX), Y0, Y2
-	VPADDD       Y1, Y14, Y1
-	VPADDD       Y7, Y2, Y7
-	VPADDD       Y1, Y12, Y1
-	VPADDD       Y7, Y6, Y7
-	VPSLLD       $0x09, Y1, Y2
-	VPSLLD       $0x09, Y7, Y14
-	VMOVDQU      Y5, 7968(AX)
-	VPSRLD       $0x17, Y1, Y5
-	VMOVDQU      Y6, 8512(AX)
-	VPSRLD       $0x17, Y7, Y6
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y6, Y14, Y6
-	VPSLLD       $0x11, Y1, Y2
-	VPSLLD       $0x11, Y7, Y14
-	VMOVDQU      Y12, 8224(AX)
-	VPSRLD       $0x0f, Y1, Y12
-	VMOVDQU      Y13, 8480(AX)
-	VPSRLD       $0x0f, Y7, Y13
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y6, Y13, Y6
-	VPBROADCASTD 1216(BX), Y1
-	VPBROADCASTD 1216(BX), Y2
-	VPXOR        3680(AX), Y1, Y1
-	VPXOR        6528(AX), Y2, Y2
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y2, Y0, Y0
-	VPAND        Y15, Y9, Y7
-	VPAND        Y8, Y10, Y12
-	VPOR         Y7, Y3, Y7
-	VPOR         Y12, Y4, Y12
-	VPOR         Y15, Y9, Y13
-	VPOR         Y8, Y10, Y14
-	VPAND        Y13, Y7, Y13
-	VPAND        Y14, Y12, Y14
-	VMOVDQU      8480(AX), Y7
-	VPXOR        8224(AX), Y7, Y7
-	VMOVDQU      7968(AX), Y12
-	VPXOR        8512(AX), Y12, Y12
-	VPADDD       8192(AX), Y11, Y11
-	VPADDD       8416(AX), Y0, Y0
-	VPADDD       Y13, Y11, Y13
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y7, Y13, Y7
-	VPADDD       Y12, Y14, Y12
-	VPSLLD       $0x09, Y3, Y0
-	VPSLLD       $0x09, Y4, Y11
-	VPSRLD       $0x17, Y3, Y3
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y4, Y11, Y4
-	VMOVDQU      8256(AX), Y0
-	VPSLLD       $0x13, Y0, Y11
-	VMOVDQU      8288(AX), Y13
-	VPSLLD       $0x13, Y13, Y14
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y13, Y13
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x0c, Y7, Y11
-	VPSLLD       $0x0c, Y12, Y14
-	VMOVDQU      Y2, 8288(AX)
-	VPSRLD       $0x14, Y7, Y2
-	VMOVDQU      Y1, 8256(AX)
-	VPSRLD       $0x14, Y12, Y1
-	VPXOR        Y2, Y11, Y2
-	VPXOR        Y1, Y14, Y1
-	VMOVDQU      4768(AX), Y11
-	VPADDD       Y2, Y11, Y14
-	VPADDD       Y1, Y11, Y11
-	VPADDD       Y14, Y5, Y14
-	VPADDD       Y11, Y6, Y11
-	VMOVDQU      Y10, 8416(AX)
-	VPSLLD       $0x07, Y14, Y10
-	VMOVDQU      Y9, 8192(AX)
-	VPSLLD       $0x07, Y11, Y9
-	VPSRLD       $0x19, Y14, Y14
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y11, Y9, Y11
-	VPOR         Y5, Y0, Y9
-	VPOR         Y6, Y13, Y10
-	VMOVDQU      Y13, 8512(AX)
-	VMOVDQU      8352(AX), Y13
-	VMOVDQU      Y0, 7968(AX)
-	VPANDN       Y5, Y13, Y0
-	VMOVDQU      Y5, 8224(AX)
-	VMOVDQU      8032(AX), Y5
-	VPANDN       Y6, Y5, Y13
-	VPXOR        Y0, Y9, Y0
-	VPXOR        Y13, Y10, Y13
-	VMOVDQU      7936(AX), Y9
-	VPADDD       8000(AX), Y9, Y10
-	VMOVDQU      Y6, 8000(AX)
-	VMOVDQU      8544(AX), Y6
-	VPADDD       8448(AX), Y6, Y5
-	VPADDD       Y0, Y10, Y0
-	VPADDD       Y13, Y5, Y13
-	VPADDD       Y0, Y14, Y0
-	VPADDD       Y13, Y11, Y13
-	VPSLLD       $0x09, Y0, Y5
-	VPSLLD       $0x09, Y13, Y10
-	VMOVDQU      Y1, 8448(AX)
-	VPSRLD       $0x17, Y0, Y1
-	VMOVDQU      Y11, 8480(AX)
-	VPSRLD       $0x17, Y13, Y11
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y11, Y10, Y11
-	VPSLLD       $0x11, Y0, Y5
-	VPSLLD       $0x11, Y13, Y10
-	VMOVDQU      Y2, 8384(AX)
-	VPSRLD       $0x0f, Y0, Y2
-	VMOVDQU      Y14, 8320(AX)
-	VPSRLD       $0x0f, Y13, Y14
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y11, Y14, Y11
-	VMOVDQU      3456(AX), Y0
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y7, Y3, Y2
-	VPAND        Y12, Y4, Y5
-	VPOR         Y2, Y15, Y2
-	VPOR         Y5, Y8, Y5
-	VPOR         Y7, Y3, Y10
-	VPOR         Y12, Y4, Y13
-	VPAND        Y10, Y2, Y10
-	VPAND        Y13, Y5, Y13
-	VMOVDQU      8384(AX), Y2
-	VPXOR        8320(AX), Y2, Y2
-	VMOVDQU      8448(AX), Y5
-	VPXOR        8480(AX), Y5, Y5
-	VPADDD       8192(AX), Y9, Y9
-	VPADDD       8416(AX), Y6, Y6
-	VPADDD       Y10, Y9, Y10
-	VPADDD       Y13, Y6, Y13
-	VPADDD       Y2, Y10, Y2
-	VPADDD       Y5, Y13, Y5
-	VPSLLD       $0x09, Y15, Y6
-	VPSLLD       $0x09, Y8, Y9
-	VPSRLD       $0x17, Y15, Y15
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y15, Y6, Y15
-	VPXOR        Y8, Y9, Y8
-	VMOVDQU      8352(AX), Y6
-	VPSLLD       $0x13, Y6, Y9
-	VMOVDQU      8032(AX), Y10
-	VPSLLD       $0x13, Y10, Y13
-	VPSRLD       $0x0d, Y6, Y6
-	VPSRLD       $0x0d, Y10, Y10
-	VPXOR        Y6, Y9, Y6
-	VPXOR        Y10, Y13, Y10
-	VPSLLD       $0x0c, Y2, Y9
-	VPSLLD       $0x0c, Y5, Y13
-	VPSRLD       $0x14, Y2, Y14
-	VPSRLD       $0x14, Y5, Y0
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y0, Y13, Y0
-	VMOVDQU      4832(AX), Y9
-	VPADDD       Y14, Y9, Y13
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y13, Y1, Y13
-	VPADDD       Y9, Y11, Y9
-	VMOVDQU      Y4, 8032(AX)
-	VPSLLD       $0x07, Y13, Y4
-	VMOVDQU      Y3, 8352(AX)
-	VPSLLD       $0x07, Y9, Y3
-	VPSRLD       $0x19, Y13, Y13
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y9, Y3, Y9
-	VPOR         Y1, Y6, Y3
-	VPOR         Y11, Y10, Y4
-	VMOVDQU      Y10, 8416(AX)
-	VMOVDQU      8224(AX), Y10
-	VMOVDQU      Y6, 8192(AX)
-	VPANDN       Y1, Y10, Y6
-	VMOVDQU      Y1, 8480(AX)
-	VMOVDQU      8000(AX), Y1
-	VPANDN       Y11, Y1, Y10
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y10, Y4, Y10
-	VMOVDQU      3488(AX), Y3
-	VPADDD       7968(AX), Y3, Y4
-	VMOVDQU      Y11, 7968(AX)
-	VPADDD       8512(AX), Y3, Y11
-	VPADDD       Y6, Y4, Y6
-	VPADDD       Y10, Y11, Y10
-	VPADDD       Y6, Y13, Y6
-	VPADDD       Y10, Y9, Y10
-	VPSLLD       $0x09, Y6, Y4
-	VPSLLD       $0x09, Y10, Y11
-	VPSRLD       $0x17, Y6, Y1
-	VMOVDQU      Y0, 8512(AX)
-	VPSRLD       $0x17, Y10, Y0
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y0, Y11, Y0
-	VPSLLD       $0x11, Y6, Y4
-	VPSLLD       $0x11, Y10, Y11
-	VMOVDQU      Y9, 8448(AX)
-	VPSRLD       $0x0f, Y6, Y9
-	VMOVDQU      Y13, 8320(AX)
-	VPSRLD       $0x0f, Y10, Y13
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y1, Y9, Y1
-	VPXOR        Y0, Y13, Y0
-	VPBROADCASTD 1280(BX), Y4
-	VPBROADCASTD 1280(BX), Y6
-	VPXOR        5056(AX), Y4, Y4
-	VPXOR        6880(AX), Y6, Y6
-	VPXOR        Y4, Y3, Y9
-	VPXOR        Y6, Y3, Y3
-	VPAND        Y2, Y15, Y10
-	VPAND        Y5, Y8, Y11
-	VPOR         Y10, Y7, Y10
-	VPOR         Y11, Y12, Y11
-	VPOR         Y2, Y15, Y13
-	VMOVDQU      Y6, 8384(AX)
-	VPOR         Y5, Y8, Y6
-	VPAND        Y13, Y10, Y13
-	VPAND        Y6, Y11, Y6
-	VPXOR        8320(AX), Y14, Y14
-	VMOVDQU      8512(AX), Y10
-	VPXOR        8448(AX), Y10, Y10
-	VPADDD       8352(AX), Y9, Y9
-	VPADDD       8032(AX), Y3, Y3
-	VPADDD       Y13, Y9, Y13
-	VPADDD       Y6, Y3, Y6
-	VPADDD       Y14, Y13, Y14
-	VPADDD       Y10, Y6, Y10
-	VPSLLD       $0x09, Y7, Y3
-	VPSLLD       $0x09, Y12, Y6
-	VPSRLD       $0x17, Y7, Y7
-	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y5, Y4, Y5
+	VPXOR        Y12, Y1, Y12
+	VPXOR        Y0, Y3, Y0
+	VMOVDQU      8448(AX), Y1
+	VPXOR        Y1, Y7, Y3
+	VPXOR        Y14, Y3, Y3
+	VPADDD       8416(AX), Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VPSLLD       $0x09, Y3, Y4
+	VMOVDQU      Y7, 8416(AX)
+	VPSRLD       $0x17, Y3, Y7
+	VPXOR        Y7, Y4, Y7
+	VPSLLD       $0x11, Y3, Y4
+	VMOVDQU      Y14, 8032(AX)
+	VPSRLD       $0x0f, Y3, Y14
+	VPXOR        Y14, Y4, Y14
 	VPXOR        Y7, Y3, Y7
-	VPXOR        Y12, Y6, Y12
-	VMOVDQU      8224(AX), Y3
-	VPSLLD       $0x13, Y3, Y6
-	VMOVDQU      8000(AX), Y9
-	VPSLLD       $0x13, Y9, Y11
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y9, Y9
-	VPXOR        Y3, Y6, Y3
-	VPXOR        Y9, Y11, Y9
-	VPSLLD       $0x0c, Y14, Y6
-	VPSLLD       $0x0c, Y10, Y11
-	VPSRLD       $0x14, Y14, Y13
-	VMOVDQU      Y4, 8000(AX)
-	VPSRLD       $0x14, Y10, Y4
-	VPXOR        Y13, Y6, Y13
-	VPXOR        Y4, Y11, Y4
-	VMOVDQU      4672(AX), Y6
-	VPADDD       Y13, Y6, Y11
-	VPADDD       Y4, Y6, Y6
-	VPADDD       Y11, Y1, Y11
-	VPADDD       Y6, Y0, Y6
-	VMOVDQU      Y8, 8224(AX)
-	VPSLLD       $0x07, Y11, Y8
-	VMOVDQU      Y15, 8032(AX)
-	VPSLLD       $0x07, Y6, Y15
-	VPSRLD       $0x19, Y11, Y11
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y6, Y15, Y6
-	VPOR         Y1, Y3, Y8
-	VPOR         Y0, Y9, Y15
-	VMOVDQU      Y9, 8352(AX)
-	VMOVDQU      8480(AX), Y9
-	VMOVDQU      Y3, 8448(AX)
-	VPANDN       Y1, Y9, Y3
-	VMOVDQU      Y1, 8512(AX)
-	VMOVDQU      7968(AX), Y1
-	VPANDN       Y0, Y1, Y9
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y9, Y15, Y9
-	VMOVDQU      8096(AX), Y8
-	VPADDD       8192(AX), Y8, Y15
-	VMOVDQU      Y0, 8192(AX)
-	VMOVDQU      8128(AX), Y0
-	VPADDD       8416(AX), Y0, Y1
+	VPXOR        Y12, Y5, Y12
+	VPXOR        Y6, Y13, Y3
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y10, Y9, Y10
+	VMOVDQU      2848(AX), Y4
+	VPADDD       Y15, Y4, Y15
 	VPADDD       Y3, Y15, Y3
-	VPADDD       Y9, Y1, Y9
-	VPADDD       Y3, Y11, Y3
+	VPADDD       Y10, Y3, Y10
+	VPSLLD       $0x09, Y6, Y3
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y6, Y3, Y6
+	VPSLLD       $0x13, Y11, Y3
+	VPSRLD       $0x0d, Y11, Y11
+	VPXOR        Y7, Y14, Y7
+	VMOVDQU      8256(AX), Y5
+	VPXOR        Y8, Y5, Y9
+	VMOVDQU      8384(AX), Y14
+	VPXOR        Y14, Y9, Y9
+	VPXOR        8224(AX), Y0, Y0
+	VPADDD       8320(AX), Y4, Y15
+	VPADDD       Y9, Y15, Y9
+	VPADDD       Y0, Y9, Y0
+	VPSLLD       $0x09, Y8, Y9
+	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x13, Y1, Y9
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y11, Y3, Y11
+	VPSLLD       $0x0c, Y10, Y3
+	VPSRLD       $0x14, Y10, Y15
+	VPXOR        Y15, Y3, Y15
+	VMOVDQU      3968(AX), Y3
+	VPADDD       Y15, Y3, Y4
+	VPADDD       Y4, Y12, Y4
+	VPSLLD       $0x07, Y4, Y5
+	VPSRLD       $0x19, Y4, Y4
+	VPXOR        Y4, Y5, Y4
+	VMOVDQU      8544(AX), Y5
+	VMOVDQU      Y13, 8448(AX)
+	VPXOR        Y5, Y11, Y13
+	VPXOR        Y12, Y13, Y13
+	VPADDD       8480(AX), Y13, Y13
+	VPXOR        Y1, Y9, Y1
+	VPSLLD       $0x0c, Y0, Y9
+	VMOVDQU      Y11, 8480(AX)
+	VPSRLD       $0x14, Y0, Y11
+	VPXOR        Y11, Y9, Y11
+	VPADDD       Y11, Y3, Y3
+	VPADDD       Y3, Y7, Y3
+	VPSLLD       $0x07, Y3, Y9
+	VPSRLD       $0x19, Y3, Y3
+	VPXOR        Y3, Y9, Y3
+	VMOVDQU      8032(AX), Y9
+	VMOVDQU      Y12, 8352(AX)
+	VPXOR        Y9, Y1, Y12
+	VPXOR        Y7, Y12, Y12
+	VPADDD       8416(AX), Y12, Y12
+	VPADDD       Y4, Y13, Y13
+	VMOVDQU      Y1, 8416(AX)
+	VPSLLD       $0x09, Y13, Y1
+	VMOVDQU      Y7, 8320(AX)
+	VPSRLD       $0x17, Y13, Y7
+	VPXOR        Y7, Y1, Y7
+	VPSLLD       $0x11, Y13, Y1
+	VPSRLD       $0x0f, Y13, Y9
+	VPXOR        Y9, Y1, Y9
+	VPXOR        Y7, Y13, Y7
+	VPXOR        Y7, Y9, Y7
+	VPBROADCASTD 512(BX), Y1
+	VPXOR        2592(AX), Y1, Y1
+	VPXOR        Y2, Y6, Y9
+	VPADDD       Y3, Y12, Y12
+	VPSLLD       $0x09, Y12, Y13
+	VMOVDQU      Y6, 8224(AX)
+	VPSRLD       $0x17, Y12, Y6
+	VPXOR        Y6, Y13, Y6
+	VPSLLD       $0x11, Y12, Y13
+	VMOVDQU      Y7, 8512(AX)
+	VPSRLD       $0x0f, Y12, Y7
+	VPXOR        Y7, Y13, Y7
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y6, Y7, Y6
+	VPBROADCASTD 512(BX), Y7
+	VPXOR        2784(AX), Y7, Y7
+	VPXOR        Y14, Y8, Y12
+	VPXOR        Y10, Y9, Y9
+	VPXOR        Y4, Y15, Y4
+	VPADDD       8448(AX), Y1, Y13
+	VPADDD       Y9, Y13, Y9
+	VPADDD       Y4, Y9, Y4
+	VPSLLD       $0x09, Y2, Y9
+	VPSRLD       $0x17, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VPSLLD       $0x13, Y5, Y9
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y9, Y5
+	VPSLLD       $0x0c, Y4, Y9
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y3, Y11, Y3
+	VPADDD       8256(AX), Y7, Y11
+	VPADDD       Y12, Y11, Y12
+	VPADDD       Y3, Y12, Y3
+	VPSLLD       $0x09, Y14, Y11
+	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VMOVDQU      8032(AX), Y11
+	VPSLLD       $0x13, Y11, Y12
+	VPSRLD       $0x0d, Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VPSLLD       $0x0c, Y3, Y12
+	VPSRLD       $0x14, Y4, Y13
+	VPXOR        Y13, Y9, Y13
+	VMOVDQU      3648(AX), Y9
+	VPADDD       Y13, Y9, Y15
+	VPADDD       8512(AX), Y15, Y15
+	VMOVDQU      Y7, 8032(AX)
+	VPSLLD       $0x07, Y15, Y7
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y7, Y15
+	VMOVDQU      8352(AX), Y7
+	VMOVDQU      Y1, 8384(AX)
+	VPXOR        Y7, Y5, Y1
+	VPXOR        8512(AX), Y1, Y1
+	VPADDD       8480(AX), Y1, Y1
+	VPADDD       Y15, Y1, Y1
+	VMOVDQU      Y5, 8480(AX)
+	VPSLLD       $0x09, Y1, Y5
+	VPSRLD       $0x14, Y3, Y7
+	VPXOR        Y7, Y12, Y7
+	VPADDD       Y7, Y9, Y9
 	VPADDD       Y9, Y6, Y9
+	VPSLLD       $0x07, Y9, Y12
+	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y9, Y12, Y9
+	VMOVDQU      8320(AX), Y12
+	VMOVDQU      Y8, 8256(AX)
+	VPXOR        Y12, Y11, Y8
+	VPXOR        Y6, Y8, Y8
+	VPADDD       8416(AX), Y8, Y8
+	VPADDD       Y9, Y8, Y8
+	VMOVDQU      Y11, 8416(AX)
+	VPSLLD       $0x09, Y8, Y11
+	VMOVDQU      Y6, 8544(AX)
+	VPSRLD       $0x17, Y1, Y6
+	VPXOR        Y6, Y5, Y6
+	VPSLLD       $0x11, Y1, Y5
+	VPSRLD       $0x0f, Y1, Y12
+	VPXOR        Y12, Y5, Y12
+	VPXOR        Y6, Y1, Y6
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y10, Y2, Y1
+	VPXOR        Y4, Y1, Y1
+	VPXOR        Y15, Y13, Y15
+	VMOVDQU      2880(AX), Y5
+	VPADDD       8224(AX), Y5, Y12
+	VPADDD       Y1, Y12, Y1
+	VPSRLD       $0x17, Y8, Y12
+	VPXOR        Y12, Y11, Y12
+	VPSLLD       $0x11, Y8, Y11
+	VPSRLD       $0x0f, Y8, Y13
+	VPXOR        Y13, Y11, Y13
+	VPXOR        Y12, Y8, Y12
+	VPXOR        Y12, Y13, Y12
+	VPXOR        Y0, Y14, Y8
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y9, Y7, Y9
+	VPADDD       8256(AX), Y5, Y7
+	VPADDD       Y8, Y7, Y8
+	VPADDD       Y15, Y1, Y15
+	VPSLLD       $0x09, Y10, Y1
+	VPSRLD       $0x17, Y10, Y10
+	VPXOR        Y10, Y1, Y10
+	VMOVDQU      8352(AX), Y1
+	VPSLLD       $0x13, Y1, Y7
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VPSLLD       $0x0c, Y15, Y7
+	VPSRLD       $0x14, Y15, Y11
+	VPXOR        Y11, Y7, Y11
+	VMOVDQU      3744(AX), Y7
+	VPADDD       Y11, Y7, Y13
+	VPADDD       Y13, Y6, Y13
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x09, Y0, Y8
+	VPSRLD       $0x17, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VMOVDQU      8320(AX), Y8
+	VPSLLD       $0x13, Y8, Y5
+	VPSRLD       $0x0d, Y8, Y8
+	VPXOR        Y8, Y5, Y8
+	VPSLLD       $0x0c, Y9, Y5
+	VMOVDQU      Y14, 8320(AX)
+	VPSRLD       $0x14, Y9, Y14
+	VPXOR        Y14, Y5, Y14
+	VPADDD       Y14, Y7, Y7
+	VPADDD       Y7, Y12, Y7
+	VPSLLD       $0x07, Y13, Y5
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y5, Y13
+	VMOVDQU      8512(AX), Y5
+	VMOVDQU      Y14, 8352(AX)
+	VPXOR        Y5, Y1, Y14
+	VPXOR        Y6, Y14, Y14
+	VPADDD       8480(AX), Y14, Y14
+	VPADDD       Y13, Y14, Y14
+	VMOVDQU      Y1, 8480(AX)
+	VPSLLD       $0x09, Y14, Y1
+	VMOVDQU      Y6, 8256(AX)
+	VPSRLD       $0x17, Y14, Y6
+	VPXOR        Y6, Y1, Y6
+	VPSLLD       $0x11, Y14, Y1
+	VPSRLD       $0x0f, Y14, Y5
+	VMOVDQU      Y9, 8224(AX)
+	VPSLLD       $0x07, Y7, Y9
+	VPSRLD       $0x19, Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VMOVDQU      8544(AX), Y9
+	VMOVDQU      Y0, 8448(AX)
+	VPXOR        Y9, Y8, Y0
+	VPXOR        Y12, Y0, Y0
+	VPADDD       8416(AX), Y0, Y0
+	VPADDD       Y7, Y0, Y0
+	VMOVDQU      Y8, 8416(AX)
+	VPSLLD       $0x09, Y0, Y8
+	VMOVDQU      Y12, 8192(AX)
+	VPSRLD       $0x17, Y0, Y12
+	VPXOR        Y12, Y8, Y12
+	VPSLLD       $0x11, Y0, Y8
+	VPSRLD       $0x0f, Y0, Y9
+	VPXOR        Y5, Y1, Y5
+	VPXOR        Y6, Y14, Y6
+	VPXOR        Y6, Y5, Y6
+	VPXOR        Y4, Y10, Y1
+	VPXOR        Y15, Y1, Y1
+	VPXOR        Y13, Y11, Y13
+	VMOVDQU      3072(AX), Y5
+	VPADDD       Y2, Y5, Y2
+	VPADDD       Y1, Y2, Y1
+	VPADDD       Y13, Y1, Y13
+	VPSLLD       $0x09, Y4, Y1
+	VPSRLD       $0x17, Y4, Y4
+	VPXOR        Y4, Y1, Y4
+	VPXOR        Y9, Y8, Y9
+	VPXOR        Y12, Y0, Y12
+	VPXOR        Y12, Y9, Y12
+	VMOVDQU      8448(AX), Y0
+	VPXOR        Y3, Y0, Y1
+	VMOVDQU      8224(AX), Y2
+	VPXOR        Y2, Y1, Y1
+	VPXOR        8352(AX), Y7, Y7
+	VPADDD       8320(AX), Y5, Y8
+	VPADDD       Y1, Y8, Y1
+	VPADDD       Y7, Y1, Y7
 	VPSLLD       $0x09, Y3, Y1
-	VPSLLD       $0x09, Y9, Y15
-	VMOVDQU      Y4, 8416(AX)
-	VPSRLD       $0x17, Y3, Y4
+	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y3, Y1, Y3
+	VMOVDQU      8512(AX), Y1
+	VPSLLD       $0x13, Y1, Y8
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPSLLD       $0x0c, Y13, Y8
+	VPSRLD       $0x14, Y13, Y9
+	VPXOR        Y9, Y8, Y9
+	VMOVDQU      4064(AX), Y8
+	VPADDD       Y9, Y8, Y11
+	VPADDD       Y11, Y6, Y11
+	VPSLLD       $0x07, Y11, Y14
+	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VMOVDQU      8256(AX), Y14
+	VPXOR        Y14, Y1, Y5
+	VMOVDQU      Y1, 8512(AX)
+	VMOVDQU      8544(AX), Y1
+	VPSLLD       $0x13, Y1, Y14
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y14, Y1
+	VPSLLD       $0x0c, Y7, Y14
+	VPSRLD       $0x14, Y7, Y0
+	VPXOR        Y0, Y14, Y0
+	VPADDD       Y0, Y8, Y8
+	VPADDD       Y8, Y12, Y8
+	VPSLLD       $0x07, Y8, Y14
+	VPSRLD       $0x19, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VMOVDQU      8192(AX), Y14
+	VMOVDQU      Y0, 8544(AX)
+	VPXOR        Y14, Y1, Y0
+	VPXOR        Y6, Y5, Y5
+	VMOVDQU      Y1, 8320(AX)
+	VMOVDQU      2848(AX), Y1
+	VMOVDQU      Y6, 8352(AX)
+	VPADDD       8480(AX), Y1, Y6
+	VPADDD       Y5, Y6, Y5
+	VPADDD       Y11, Y5, Y5
+	VPSLLD       $0x09, Y5, Y6
+	VPSRLD       $0x17, Y5, Y14
+	VPXOR        Y14, Y6, Y14
+	VPSLLD       $0x11, Y5, Y6
+	VMOVDQU      Y7, 8480(AX)
+	VPSRLD       $0x0f, Y5, Y7
+	VPXOR        Y7, Y6, Y7
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y14, Y7, Y14
+	VPXOR        Y12, Y0, Y0
+	VPADDD       8416(AX), Y1, Y5
+	VPADDD       Y0, Y5, Y0
+	VPADDD       Y8, Y0, Y0
+	VPSLLD       $0x09, Y0, Y5
+	VPSRLD       $0x17, Y0, Y6
+	VPXOR        Y6, Y5, Y6
+	VPSLLD       $0x11, Y0, Y5
+	VPSRLD       $0x0f, Y0, Y7
+	VPXOR        Y7, Y5, Y7
+	VPXOR        Y6, Y0, Y6
+	VPXOR        Y6, Y7, Y6
+	VPBROADCASTD 608(BX), Y0
+	VPXOR        2400(AX), Y0, Y0
+	VPXOR        Y0, Y1, Y5
+	VPXOR        Y15, Y4, Y7
+	VPXOR        Y13, Y7, Y7
+	VPXOR        Y11, Y9, Y11
+	VPADDD       Y10, Y5, Y10
+	VPADDD       Y7, Y10, Y7
+	VPADDD       Y11, Y7, Y11
+	VPSLLD       $0x09, Y15, Y5
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y5, Y15
+	VPBROADCASTD 608(BX), Y5
+	VPXOR        6304(AX), Y5, Y5
+	VPXOR        Y5, Y1, Y1
+	VPXOR        Y2, Y3, Y7
+	VMOVDQU      8480(AX), Y9
+	VPXOR        Y9, Y7, Y7
+	VPXOR        8544(AX), Y8, Y8
+	VPADDD       8448(AX), Y1, Y1
+	VPADDD       Y7, Y1, Y7
+	VPADDD       Y8, Y7, Y8
+	VPSLLD       $0x09, Y2, Y1
+	VPSRLD       $0x17, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VMOVDQU      8256(AX), Y1
+	VPSLLD       $0x13, Y1, Y7
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y7, Y1
+	VPSLLD       $0x0c, Y11, Y7
+	VPSRLD       $0x14, Y11, Y10
+	VPXOR        Y10, Y7, Y10
+	VMOVDQU      4160(AX), Y7
+	VMOVDQU      Y5, 8256(AX)
+	VPADDD       Y10, Y7, Y5
+	VPADDD       Y5, Y14, Y5
+	VMOVDQU      Y0, 8224(AX)
+	VPSLLD       $0x07, Y5, Y0
+	VPSRLD       $0x19, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPOR         Y14, Y1, Y0
+	VMOVDQU      Y1, 8448(AX)
+	VMOVDQU      8192(AX), Y1
+	VMOVDQU      Y3, 8544(AX)
+	VPSLLD       $0x13, Y1, Y3
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y3, Y1
+	VPSLLD       $0x0c, Y8, Y3
+	VPSRLD       $0x14, Y8, Y9
+	VPXOR        Y9, Y3, Y9
+	VPADDD       Y9, Y7, Y3
+	VPADDD       Y3, Y6, Y3
+	VPSLLD       $0x07, Y3, Y7
+	VPSRLD       $0x19, Y3, Y3
+	VPXOR        Y3, Y7, Y3
+	VPOR         Y6, Y1, Y7
+	VMOVDQU      Y1, 8192(AX)
+	VMOVDQU      8352(AX), Y1
+	VMOVDQU      Y9, 8416(AX)
+	VPANDN       Y14, Y1, Y9
+	VPXOR        Y9, Y0, Y9
+	VMOVDQU      8384(AX), Y0
+	VMOVDQU      Y14, 8128(AX)
+	VPADDD       8512(AX), Y0, Y14
+	VPADDD       Y9, Y14, Y9
+	VPADDD       Y9, Y5, Y9
+	VPSLLD       $0x09, Y9, Y14
+	VPSRLD       $0x17, Y9, Y1
+	VPXOR        Y1, Y14, Y1
+	VPSLLD       $0x11, Y9, Y14
+	VMOVDQU      Y2, 8512(AX)
+	VPSRLD       $0x0f, Y9, Y2
+	VPXOR        Y2, Y14, Y2
+	VPXOR        Y1, Y9, Y1
+	VPANDN       Y6, Y12, Y9
+	VPXOR        Y9, Y7, Y9
+	VMOVDQU      8032(AX), Y7
+	VPADDD       8320(AX), Y7, Y14
+	VPADDD       Y9, Y14, Y9
+	VPADDD       Y9, Y3, Y9
+	VPSLLD       $0x09, Y9, Y14
 	VMOVDQU      Y6, 8320(AX)
 	VPSRLD       $0x17, Y9, Y6
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y6, Y15, Y6
-	VPSLLD       $0x11, Y3, Y1
-	VPSLLD       $0x11, Y9, Y15
-	VMOVDQU      Y11, 8544(AX)
-	VPSRLD       $0x0f, Y3, Y11
-	VMOVDQU      Y13, 7936(AX)
-	VPSRLD       $0x0f, Y9, Y13
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y13, Y15, Y13
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y6, Y9, Y6
-	VPXOR        Y4, Y11, Y4
-	VPXOR        Y6, Y13, Y6
-	VPBROADCASTD 1312(BX), Y1
-	VPBROADCASTD 1312(BX), Y3
-	VPXOR        5312(AX), Y1, Y1
-	VPXOR        6624(AX), Y3, Y3
-	VPXOR        Y1, Y8, Y8
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y14, Y7, Y9
-	VPAND        Y10, Y12, Y11
-	VPOR         Y9, Y2, Y9
-	VPOR         Y11, Y5, Y11
-	VPOR         Y14, Y7, Y13
-	VPOR         Y10, Y12, Y15
-	VPAND        Y13, Y9, Y13
-	VPAND        Y15, Y11, Y15
-	VMOVDQU      7936(AX), Y9
-	VPXOR        8544(AX), Y9, Y9
-	VMOVDQU      8416(AX), Y11
-	VPXOR        8320(AX), Y11, Y11
-	VPADDD       8032(AX), Y8, Y8
-	VPADDD       8224(AX), Y0, Y0
-	VPADDD       Y13, Y8, Y13
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y9, Y13, Y9
-	VPADDD       Y11, Y15, Y11
-	VPSLLD       $0x09, Y2, Y0
-	VPSLLD       $0x09, Y5, Y8
-	VPSRLD       $0x17, Y2, Y2
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      8480(AX), Y0
-	VPSLLD       $0x13, Y0, Y8
-	VMOVDQU      7968(AX), Y13
-	VPSLLD       $0x13, Y13, Y15
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y13, Y13
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y13, Y15, Y13
-	VPSLLD       $0x0c, Y9, Y8
-	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y3, 7968(AX)
-	VPSRLD       $0x14, Y9, Y3
-	VMOVDQU      Y1, 8480(AX)
-	VPSRLD       $0x14, Y11, Y1
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4736(AX), Y8
-	VPADDD       Y3, Y8, Y15
-	VPADDD       Y1, Y8, Y8
-	VPADDD       Y15, Y4, Y15
-	VPADDD       Y8, Y6, Y8
-	VMOVDQU      Y12, 8224(AX)
-	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y7, 8032(AX)
-	VPSLLD       $0x07, Y8, Y7
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y8, Y7, Y8
-	VPOR         Y4, Y0, Y7
-	VPOR         Y6, Y13, Y12
-	VMOVDQU      Y13, 8320(AX)
-	VMOVDQU      8512(AX), Y13
-	VMOVDQU      Y0, 8416(AX)
-	VPANDN       Y4, Y13, Y0
-	VMOVDQU      Y4, 8544(AX)
-	VMOVDQU      8192(AX), Y4
-	VPANDN       Y6, Y4, Y13
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      8256(AX), Y7
-	VPADDD       8448(AX), Y7, Y12
-	VMOVDQU      Y6, 8448(AX)
-	VMOVDQU      8288(AX), Y6
-	VPADDD       8352(AX), Y6, Y4
-	VPADDD       Y0, Y12, Y0
-	VPADDD       Y13, Y4, Y13
-	VPADDD       Y0, Y15, Y0
-	VPADDD       Y13, Y8, Y13
-	VPSLLD       $0x09, Y0, Y4
-	VPSLLD       $0x09, Y13, Y12
-	VMOVDQU      Y1, 8352(AX)
-	VPSRLD       $0x17, Y0, Y1
-	VMOVDQU      Y8, 7936(AX)
-	VPSRLD       $0x17, Y13, Y8
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y8, Y12, Y8
-	VPSLLD       $0x11, Y0, Y4
-	VPSLLD       $0x11, Y13, Y12
-	VMOVDQU      Y3, 8128(AX)
-	VPSRLD       $0x0f, Y0, Y3
-	VMOVDQU      Y15, 8096(AX)
-	VPSRLD       $0x0f, Y13, Y15
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y8, Y15, Y8
-	VPBROADCASTD 1344(BX), Y0
-	VPBROADCASTD 1344(BX), Y3
-	VPXOR        5408(AX), Y0, Y0
-	VPXOR        6688(AX), Y3, Y3
-	VPXOR        Y0, Y7, Y7
-	VPXOR        Y3, Y6, Y6
-	VPAND        Y9, Y2, Y4
-	VPAND        Y11, Y5, Y12
-	VPOR         Y4, Y14, Y4
-	VPOR         Y12, Y10, Y12
-	VPOR         Y9, Y2, Y13
-	VPOR         Y11, Y5, Y15
-	VPAND        Y13, Y4, Y13
-	VPAND        Y15, Y12, Y15
-	VMOVDQU      8128(AX), Y4
-	VPXOR        8096(AX), Y4, Y4
-	VMOVDQU      8352(AX), Y12
-	VPXOR        7936(AX), Y12, Y12
-	VPADDD       8032(AX), Y7, Y7
-	VPADDD       8224(AX), Y6, Y6
-	VPADDD       Y13, Y7, Y13
-	VPADDD       Y15, Y6, Y15
-	VPADDD       Y4, Y13, Y4
-	VPADDD       Y12, Y15, Y12
-	VPSLLD       $0x09, Y14, Y6
-	VPSLLD       $0x09, Y10, Y7
-	VPSRLD       $0x17, Y14, Y14
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y10, Y7, Y10
-	VMOVDQU      8512(AX), Y6
-	VPSLLD       $0x13, Y6, Y7
-	VMOVDQU      8192(AX), Y13
-	VPSLLD       $0x13, Y13, Y15
-	VPSRLD       $0x0d, Y6, Y6
-	VPSRLD       $0x0d, Y13, Y13
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y13, Y15, Y13
-	VPSLLD       $0x0c, Y4, Y7
-	VPSLLD       $0x0c, Y12, Y15
-	VMOVDQU      Y3, 8192(AX)
-	VPSRLD       $0x14, Y4, Y3
-	VMOVDQU      Y0, 8512(AX)
-	VPSRLD       $0x14, Y12, Y0
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4896(AX), Y7
-	VPADDD       Y3, Y7, Y15
-	VPADDD       Y0, Y7, Y7
-	VPADDD       Y15, Y1, Y15
-	VPADDD       Y7, Y8, Y7
-	VMOVDQU      Y5, 8224(AX)
-	VPSLLD       $0x07, Y15, Y5
-	VMOVDQU      Y2, 8032(AX)
-	VPSLLD       $0x07, Y7, Y2
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y7, Y2, Y7
-	VPOR         Y1, Y6, Y2
-	VPOR         Y8, Y13, Y5
-	VMOVDQU      Y13, 7936(AX)
-	VMOVDQU      8544(AX), Y13
-	VMOVDQU      Y6, 8352(AX)
-	VPANDN       Y1, Y13, Y6
-	VMOVDQU      Y1, 8096(AX)
-	VMOVDQU      8448(AX), Y1
-	VPANDN       Y8, Y1, Y13
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y13, Y5, Y13
-	VMOVDQU      3456(AX), Y2
-	VPADDD       8416(AX), Y2, Y5
-	VMOVDQU      Y8, 8416(AX)
-	VPADDD       8320(AX), Y2, Y8
-	VPADDD       Y6, Y5, Y6
-	VPADDD       Y13, Y8, Y13
-	VPADDD       Y6, Y15, Y6
-	VPADDD       Y13, Y7, Y13
-	VPSLLD       $0x09, Y6, Y5
-	VPSLLD       $0x09, Y13, Y8
-	VPSRLD       $0x17, Y6, Y1
-	VMOVDQU      Y0, 8320(AX)
-	VPSRLD       $0x17, Y13, Y0
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y0, Y8, Y0
-	VPSLLD       $0x11, Y6, Y5
-	VPSLLD       $0x11, Y13, Y8
-	VMOVDQU      Y7, 8128(AX)
-	VPSRLD       $0x0f, Y6, Y7
-	VMOVDQU      Y3, 8288(AX)
-	VPSRLD       $0x0f, Y13, Y3
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y0, Y3, Y0
-	VPBROADCASTD 1376(BX), Y3
-	VPBROADCASTD 1376(BX), Y5
-	VPXOR        5856(AX), Y3, Y3
-	VPXOR        6976(AX), Y5, Y5
-	VPXOR        Y3, Y2, Y6
-	VPXOR        Y5, Y2, Y2
-	VPAND        Y4, Y14, Y7
-	VPAND        Y12, Y10, Y8
-	VPOR         Y7, Y9, Y7
-	VPOR         Y8, Y11, Y8
-	VPOR         Y4, Y14, Y13
-	VMOVDQU      Y5, 8256(AX)
-	VPOR         Y12, Y10, Y5
-	VPAND        Y13, Y7, Y13
-	VPAND        Y5, Y8, Y5
-	VPXOR        8288(AX), Y15, Y15
-	VMOVDQU      8320(AX), Y7
-	VPXOR        8128(AX), Y7, Y7
-	VPADDD       8032(AX), Y6, Y6
-	VPADDD       8224(AX), Y2, Y2
-	VPADDD       Y13, Y6, Y13
-	VPADDD       Y5, Y2, Y5
-	VPADDD       Y15, Y13, Y15
-	VPADDD       Y7, Y5, Y7
-	VPSLLD       $0x09, Y9, Y2
-	VPSLLD       $0x09, Y11, Y5
-	VPSRLD       $0x17, Y9, Y9
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y11, Y5, Y11
-	VMOVDQU      8544(AX), Y2
-	VPSLLD       $0x13, Y2, Y5
-	VMOVDQU      8448(AX), Y6
-	VPSLLD       $0x13, Y6, Y8
-	VPSRLD       $0x0d, Y2, Y2
-	VPSRLD       $0x0d, Y6, Y6
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y6, Y8, Y6
-	VPSLLD       $0x0c, Y15, Y5
-	VPSLLD       $0x0c, Y7, Y8
-	VPSRLD       $0x14, Y15, Y13
-	VMOVDQU      Y3, 8448(AX)
-	VPSRLD       $0x14, Y7, Y3
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y3, Y8, Y3
-	VMOVDQU      4960(AX), Y5
-	VPADDD       Y13, Y5, Y8
-	VPADDD       Y3, Y5, Y5
-	VPADDD       Y8, Y1, Y8
-	VPADDD       Y5, Y0, Y5
-	VMOVDQU      Y10, 8544(AX)
-	VPSLLD       $0x07, Y8, Y10
-	VMOVDQU      Y14, 8224(AX)
-	VPSLLD       $0x07, Y5, Y14
-	VPSRLD       $0x19, Y8, Y8
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y5, Y14, Y5
-	VPOR         Y1, Y2, Y10
-	VPOR         Y0, Y6, Y14
-	VMOVDQU      Y6, 8032(AX)
-	VMOVDQU      8096(AX), Y6
-	VMOVDQU      Y2, 8128(AX)
-	VPANDN       Y1, Y6, Y2
-	VMOVDQU      Y1, 8320(AX)
-	VMOVDQU      8416(AX), Y1
-	VPANDN       Y0, Y1, Y6
-	VPXOR        Y2, Y10, Y2
 	VPXOR        Y6, Y14, Y6
-	VMOVDQU      8000(AX), Y10
-	VPADDD       8352(AX), Y10, Y14
-	VMOVDQU      Y0, 8352(AX)
-	VMOVDQU      8384(AX), Y0
-	VPADDD       7936(AX), Y0, Y1
-	VPADDD       Y2, Y14, Y2
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y2, Y8, Y2
-	VPADDD       Y6, Y5, Y6
-	VPSLLD       $0x09, Y2, Y1
-	VPSLLD       $0x09, Y6, Y14
-	VMOVDQU      Y3, 7936(AX)
-	VPSRLD       $0x17, Y2, Y3
-	VMOVDQU      Y5, 8288(AX)
-	VPSRLD       $0x17, Y6, Y5
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y5, Y14, Y5
-	VPSLLD       $0x11, Y2, Y1
-	VPSLLD       $0x11, Y6, Y14
-	VMOVDQU      Y8, 8160(AX)
-	VPSRLD       $0x0f, Y2, Y8
-	VMOVDQU      Y13, 7904(AX)
-	VPSRLD       $0x0f, Y6, Y13
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y5, Y13, Y5
-	VPBROADCASTD 1408(BX), Y1
-	VPBROADCASTD 1408(BX), Y2
-	VPXOR        5184(AX), Y1, Y1
-	VPXOR        6752(AX), Y2, Y2
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y2, Y0, Y0
-	VPAND        Y15, Y9, Y6
-	VPAND        Y7, Y11, Y8
-	VPOR         Y6, Y4, Y6
-	VPOR         Y8, Y12, Y8
-	VPOR         Y15, Y9, Y13
-	VPOR         Y7, Y11, Y14
-	VPAND        Y13, Y6, Y13
-	VPAND        Y14, Y8, Y14
-	VMOVDQU      7904(AX), Y6
-	VPXOR        8160(AX), Y6, Y6
-	VMOVDQU      7936(AX), Y8
-	VPXOR        8288(AX), Y8, Y8
-	VPADDD       8224(AX), Y10, Y10
-	VPADDD       8544(AX), Y0, Y0
-	VPADDD       Y13, Y10, Y13
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y6, Y13, Y6
-	VPADDD       Y8, Y14, Y8
-	VPSLLD       $0x09, Y4, Y0
-	VPSLLD       $0x09, Y12, Y10
-	VPSRLD       $0x17, Y4, Y4
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8096(AX), Y0
-	VPSLLD       $0x13, Y0, Y10
-	VMOVDQU      8416(AX), Y13
-	VPSLLD       $0x13, Y13, Y14
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y13, Y13
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x0c, Y6, Y10
-	VPSLLD       $0x0c, Y8, Y14
-	VMOVDQU      Y2, 8416(AX)
-	VPSRLD       $0x14, Y6, Y2
-	VMOVDQU      Y1, 8096(AX)
-	VPSRLD       $0x14, Y8, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y14, Y1
-	VMOVDQU      4800(AX), Y10
-	VPADDD       Y2, Y10, Y14
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y14, Y3, Y14
-	VPADDD       Y10, Y5, Y10
-	VMOVDQU      Y11, 8544(AX)
-	VPSLLD       $0x07, Y14, Y11
-	VMOVDQU      Y9, 8224(AX)
-	VPSLLD       $0x07, Y10, Y9
-	VPSRLD       $0x19, Y14, Y14
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y14, Y11, Y14
-	VPXOR        Y10, Y9, Y10
-	VPOR         Y3, Y0, Y9
-	VPOR         Y5, Y13, Y11
-	VMOVDQU      Y13, 8288(AX)
-	VMOVDQU      8320(AX), Y13
-	VMOVDQU      Y0, 7936(AX)
-	VPANDN       Y3, Y13, Y0
-	VMOVDQU      Y3, 8160(AX)
-	VMOVDQU      8352(AX), Y3
-	VPANDN       Y5, Y3, Y13
-	VPXOR        Y0, Y9, Y0
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      8480(AX), Y9
-	VPADDD       8128(AX), Y9, Y11
-	VMOVDQU      Y5, 8128(AX)
-	VMOVDQU      7968(AX), Y5
-	VPADDD       8032(AX), Y5, Y3
-	VPADDD       Y0, Y11, Y0
-	VPADDD       Y13, Y3, Y13
-	VPADDD       Y0, Y14, Y0
-	VPADDD       Y13, Y10, Y13
-	VPSLLD       $0x09, Y0, Y3
-	VPSLLD       $0x09, Y13, Y11
-	VMOVDQU      Y1, 8032(AX)
-	VPSRLD       $0x17, Y0, Y1
-	VMOVDQU      Y10, 7904(AX)
-	VPSRLD       $0x17, Y13, Y10
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x11, Y0, Y3
-	VPSLLD       $0x11, Y13, Y11
-	VMOVDQU      Y2, 8384(AX)
-	VPSRLD       $0x0f, Y0, Y2
-	VMOVDQU      Y14, 8000(AX)
-	VPSRLD       $0x0f, Y13, Y14
-	VPXOR        Y2, Y3, Y2
-	VPXOR        Y14, Y11, Y14
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y13, Y10
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y14, Y10
-	VPBROADCASTD 1440(BX), Y0
-	VPBROADCASTD 1440(BX), Y2
-	VPXOR        5344(AX), Y0, Y0
-	VPXOR        6784(AX), Y2, Y2
-	VPXOR        Y0, Y9, Y9
-	VPXOR        Y2, Y5, Y5
-	VPAND        Y6, Y4, Y3
-	VPAND        Y8, Y12, Y11
-	VPOR         Y3, Y15, Y3
-	VPOR         Y11, Y7, Y11
-	VPOR         Y6, Y4, Y13
-	VPOR         Y8, Y12, Y14
-	VPAND        Y13, Y3, Y13
-	VPAND        Y14, Y11, Y14
-	VMOVDQU      8384(AX), Y3
-	VPXOR        8000(AX), Y3, Y3
-	VMOVDQU      8032(AX), Y11
-	VPXOR        7904(AX), Y11, Y11
-	VPADDD       8224(AX), Y9, Y9
-	VPADDD       8544(AX), Y5, Y5
-	VPADDD       Y13, Y9, Y13
-	VPADDD       Y14, Y5, Y14
-	VPADDD       Y3, Y13, Y3
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x09, Y15, Y5
-	VPSLLD       $0x09, Y7, Y9
-	VPSRLD       $0x17, Y15, Y15
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y7, Y9, Y7
-	VMOVDQU      8320(AX), Y5
-	VPSLLD       $0x13, Y5, Y9
-	VMOVDQU      8352(AX), Y13
-	VPSLLD       $0x13, Y13, Y14
-	VPSRLD       $0x0d, Y5, Y5
-	VPSRLD       $0x0d, Y13, Y13
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x0c, Y3, Y9
-	VPSLLD       $0x0c, Y11, Y14
-	VMOVDQU      Y2, 8352(AX)
-	VPSRLD       $0x14, Y3, Y2
-	VMOVDQU      Y0, 8320(AX)
-	VPSRLD       $0x14, Y11, Y0
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y0, Y14, Y0
-	VMOVDQU      4864(AX), Y9
-	VPADDD       Y2, Y9, Y14
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y12, 8544(AX)
-	VPSLLD       $0x07, Y14, Y12
-	VMOVDQU      Y4, 8224(AX)
-	VPSLLD       $0x07, Y9, Y4
-	VPSRLD       $0x19, Y14, Y14
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y9, Y4, Y9
-	VPOR         Y1, Y5, Y4
-	VPOR         Y10, Y13, Y12
-	VMOVDQU      Y13, 7904(AX)
-	VMOVDQU      8160(AX), Y13
-	VMOVDQU      Y5, 8032(AX)
-	VPANDN       Y1, Y13, Y5
-	VMOVDQU      Y1, 8000(AX)
-	VMOVDQU      8128(AX), Y1
-	VPANDN       Y10, Y1, Y13
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      8512(AX), Y4
-	VPADDD       7936(AX), Y4, Y12
-	VMOVDQU      Y10, 7936(AX)
-	VMOVDQU      8192(AX), Y10
-	VPADDD       8288(AX), Y10, Y1
-	VPADDD       Y5, Y12, Y5
-	VPADDD       Y13, Y1, Y13
-	VPADDD       Y5, Y14, Y5
-	VPADDD       Y13, Y9, Y13
-	VPSLLD       $0x09, Y5, Y1
-	VPSLLD       $0x09, Y13, Y12
-	VMOVDQU      Y0, 8288(AX)
-	VPSRLD       $0x17, Y5, Y0
-	VMOVDQU      Y9, 8384(AX)
-	VPSRLD       $0x17, Y13, Y9
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y12, Y9
-	VPSLLD       $0x11, Y5, Y1
-	VPSLLD       $0x11, Y13, Y12
-	VMOVDQU      Y2, 7968(AX)
-	VPSRLD       $0x0f, Y5, Y2
-	VMOVDQU      Y14, 8480(AX)
-	VPSRLD       $0x0f, Y13, Y14
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y14, Y9
-	VPBROADCASTD 1472(BX), Y1
-	VPBROADCASTD 1472(BX), Y2
-	VPXOR        5280(AX), Y1, Y1
-	VPXOR        6816(AX), Y2, Y2
-	VPXOR        Y1, Y4, Y4
-	VPXOR        Y2, Y10, Y10
-	VPAND        Y3, Y15, Y5
-	VPAND        Y11, Y7, Y12
-	VPOR         Y5, Y6, Y5
-	VPOR         Y12, Y8, Y12
-	VPOR         Y3, Y15, Y13
-	VPOR         Y11, Y7, Y14
-	VPAND        Y13, Y5, Y13
-	VPAND        Y14, Y12, Y14
-	VMOVDQU      7968(AX), Y5
-	VPXOR        8480(AX), Y5, Y5
-	VMOVDQU      8288(AX), Y12
-	VPXOR        8384(AX), Y12, Y12
-	VPADDD       8224(AX), Y4, Y4
-	VPADDD       8544(AX), Y10, Y10
-	VPADDD       Y13, Y4, Y13
-	VPADDD       Y14, Y10, Y14
-	VPADDD       Y5, Y13, Y5
-	VPADDD       Y12, Y14, Y12
-	VPSLLD       $0x09, Y6, Y4
-	VPSLLD       $0x09, Y8, Y10
-	VPSRLD       $0x17, Y6, Y6
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      8160(AX), Y4
-	VPSLLD       $0x13, Y4, Y10
-	VMOVDQU      8128(AX), Y13
-	VPSLLD       $0x13, Y13, Y14
-	VPSRLD       $0x0d, Y4, Y4
-	VPSRLD       $0x0d, Y13, Y13
-	VPXOR        Y4, Y10, Y4
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x0c, Y5, Y10
-	VPSLLD       $0x0c, Y12, Y14
-	VMOVDQU      Y2, 8128(AX)
-	VPSRLD       $0x14, Y5, Y2
-	VMOVDQU      Y1, 8160(AX)
-	VPSRLD       $0x14, Y12, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y14, Y1
-	VMOVDQU      5024(AX), Y10
-	VPADDD       Y2, Y10, Y14
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y7, 8544(AX)
-	VPSLLD       $0x07, Y14, Y7
-	VMOVDQU      Y15, 8224(AX)
-	VPSLLD       $0x07, Y10, Y15
-	VPSRLD       $0x19, Y14, Y14
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y10, Y15, Y10
-	VPOR         Y0, Y4, Y7
-	VPOR         Y9, Y13, Y15
-	VMOVDQU      Y13, 8384(AX)
-	VMOVDQU      8000(AX), Y13
-	VMOVDQU      Y4, 8288(AX)
-	VPANDN       Y0, Y13, Y4
-	VMOVDQU      Y0, 8480(AX)
-	VMOVDQU      7936(AX), Y0
-	VPANDN       Y9, Y0, Y13
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      8448(AX), Y7
-	VPADDD       8032(AX), Y7, Y15
-	VMOVDQU      Y9, 8032(AX)
-	VMOVDQU      8256(AX), Y9
-	VPADDD       7904(AX), Y9, Y0
-	VPADDD       Y4, Y15, Y4
-	VPADDD       Y13, Y0, Y13
-	VPADDD       Y4, Y14, Y4
-	VPADDD       Y13, Y10, Y13
-	VPSLLD       $0x09, Y4, Y0
-	VPSLLD       $0x09, Y13, Y15
-	VMOVDQU      Y1, 7904(AX)
-	VPSRLD       $0x17, Y4, Y1
-	VMOVDQU      Y10, 7968(AX)
-	VPSRLD       $0x17, Y13, Y10
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y15, Y10
-	VPSLLD       $0x11, Y4, Y0
-	VPSLLD       $0x11, Y13, Y15
-	VMOVDQU      Y2, 8192(AX)
-	VPSRLD       $0x0f, Y4, Y2
-	VMOVDQU      Y14, 8512(AX)
-	VPSRLD       $0x0f, Y13, Y14
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y14, Y15, Y14
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y10, Y13, Y10
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y14, Y10
-	VPBROADCASTD 1504(BX), Y0
-	VPBROADCASTD 1504(BX), Y2
-	VPXOR        5728(AX), Y0, Y0
-	VPXOR        7328(AX), Y2, Y2
-	VPXOR        Y0, Y7, Y7
-	VPXOR        Y2, Y9, Y9
-	VPAND        Y5, Y6, Y4
-	VPAND        Y12, Y8, Y13
-	VPOR         Y4, Y3, Y4
-	VPOR         Y13, Y11, Y13
-	VPOR         Y5, Y6, Y14
-	VPOR         Y12, Y8, Y15
-	VPAND        Y14, Y4, Y14
-	VPAND        Y15, Y13, Y15
-	VMOVDQU      8192(AX), Y4
-	VPXOR        8512(AX), Y4, Y4
-	VMOVDQU      7904(AX), Y13
-	VPXOR        7968(AX), Y13, Y13
-	VPADDD       8224(AX), Y7, Y7
-	VPADDD       8544(AX), Y9, Y9
-	VPADDD       Y14, Y7, Y14
-	VPADDD       Y15, Y9, Y15
-	VPADDD       Y4, Y14, Y4
-	VPADDD       Y13, Y15, Y13
-	VPSLLD       $0x09, Y3, Y7
-	VPSLLD       $0x09, Y11, Y9
-	VPSRLD       $0x17, Y3, Y3
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      8000(AX), Y7
-	VPSLLD       $0x13, Y7, Y9
-	VMOVDQU      7936(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y7, Y7
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y4, Y9
-	VPSLLD       $0x0c, Y13, Y15
-	VMOVDQU      Y2, 7936(AX)
-	VPSRLD       $0x14, Y4, Y2
-	VMOVDQU      Y0, 8000(AX)
-	VPSRLD       $0x14, Y13, Y0
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      5088(AX), Y9
-	VPADDD       Y2, Y9, Y15
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y15, Y1, Y15
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y8, 8544(AX)
-	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y6, 8224(AX)
-	VPSLLD       $0x07, Y9, Y6
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y9, Y6, Y9
-	VPOR         Y1, Y7, Y6
-	VPOR         Y10, Y14, Y8
-	VMOVDQU      Y14, 7968(AX)
-	VMOVDQU      8480(AX), Y14
-	VMOVDQU      Y7, 7904(AX)
-	VPANDN       Y1, Y14, Y7
-	VMOVDQU      Y1, 8512(AX)
-	VMOVDQU      8032(AX), Y1
-	VPANDN       Y10, Y1, Y14
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      8096(AX), Y6
-	VPADDD       8288(AX), Y6, Y8
-	VMOVDQU      Y10, 8288(AX)
-	VMOVDQU      8416(AX), Y10
-	VPADDD       8384(AX), Y10, Y1
-	VPADDD       Y7, Y8, Y7
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y7, Y15, Y7
-	VPADDD       Y14, Y9, Y14
-	VPSLLD       $0x09, Y7, Y1
-	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y0, 8384(AX)
-	VPSRLD       $0x17, Y7, Y0
-	VMOVDQU      Y9, 8192(AX)
-	VPSRLD       $0x17, Y14, Y9
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y8, Y9
-	VPSLLD       $0x11, Y7, Y1
-	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y2, 8256(AX)
-	VPSRLD       $0x0f, Y7, Y2
-	VMOVDQU      Y15, 8448(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y15, Y9
-	VPBROADCASTD 1536(BX), Y1
-	VPBROADCASTD 1536(BX), Y2
-	VPXOR        5216(AX), Y1, Y1
-	VPXOR        6912(AX), Y2, Y2
-	VPXOR        Y1, Y6, Y6
-	VPXOR        Y2, Y10, Y10
-	VPAND        Y4, Y3, Y7
-	VPAND        Y13, Y11, Y8
-	VPOR         Y7, Y5, Y7
-	VPOR         Y8, Y12, Y8
-	VPOR         Y4, Y3, Y14
-	VPOR         Y13, Y11, Y15
-	VPAND        Y14, Y7, Y14
-	VPAND        Y15, Y8, Y15
-	VMOVDQU      8256(AX), Y7
-	VPXOR        8448(AX), Y7, Y7
-	VMOVDQU      8384(AX), Y8
-	VPXOR        8192(AX), Y8, Y8
-	VPADDD       8224(AX), Y6, Y6
-	VPADDD       8544(AX), Y10, Y10
-	VPADDD       Y14, Y6, Y14
-	VPADDD       Y15, Y10, Y15
-	VPADDD       Y7, Y14, Y7
-	VPADDD       Y8, Y15, Y8
-	VPSLLD       $0x09, Y5, Y6
-	VPSLLD       $0x09, Y12, Y10
-	VPSRLD       $0x17, Y5, Y5
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8480(AX), Y6
-	VPSLLD       $0x13, Y6, Y10
-	VMOVDQU      8032(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y6, Y6
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y6, Y10, Y6
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y7, Y10
-	VPSLLD       $0x0c, Y8, Y15
-	VMOVDQU      Y2, 8032(AX)
-	VPSRLD       $0x14, Y7, Y2
-	VMOVDQU      Y1, 8480(AX)
-	VPSRLD       $0x14, Y8, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4928(AX), Y10
-	VPADDD       Y2, Y10, Y15
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y11, 8544(AX)
-	VPSLLD       $0x07, Y15, Y11
-	VMOVDQU      Y3, 8224(AX)
-	VPSLLD       $0x07, Y10, Y3
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y10, Y3, Y10
-	VPOR         Y0, Y6, Y3
-	VPOR         Y9, Y14, Y11
-	VMOVDQU      Y14, 8192(AX)
-	VMOVDQU      8512(AX), Y14
-	VMOVDQU      Y6, 8384(AX)
-	VPANDN       Y0, Y14, Y6
-	VMOVDQU      Y0, 8448(AX)
-	VMOVDQU      8288(AX), Y0
-	VPANDN       Y9, Y0, Y14
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y14, Y11, Y14
-	VMOVDQU      8320(AX), Y3
-	VPADDD       7904(AX), Y3, Y11
-	VMOVDQU      Y9, 7904(AX)
-	VMOVDQU      8352(AX), Y9
-	VPADDD       7968(AX), Y9, Y0
-	VPADDD       Y6, Y11, Y6
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y6, Y15, Y6
-	VPADDD       Y14, Y10, Y14
-	VPSLLD       $0x09, Y6, Y0
-	VPSLLD       $0x09, Y14, Y11
-	VMOVDQU      Y1, 7968(AX)
-	VPSRLD       $0x17, Y6, Y1
-	VMOVDQU      Y10, 8256(AX)
-	VPSRLD       $0x17, Y14, Y10
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x11, Y6, Y0
-	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 8416(AX)
-	VPSRLD       $0x0f, Y6, Y2
-	VMOVDQU      Y15, 8096(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y15, Y10
-	VPBROADCASTD 1568(BX), Y0
-	VPBROADCASTD 1568(BX), Y2
-	VPXOR        5824(AX), Y0, Y0
-	VPXOR        6944(AX), Y2, Y2
-	VPXOR        Y0, Y3, Y3
-	VPXOR        Y2, Y9, Y9
-	VPAND        Y7, Y5, Y6
-	VPAND        Y8, Y12, Y11
-	VPOR         Y6, Y4, Y6
-	VPOR         Y11, Y13, Y11
-	VPOR         Y7, Y5, Y14
-	VPOR         Y8, Y12, Y15
-	VPAND        Y14, Y6, Y14
-	VPAND        Y15, Y11, Y15
-	VMOVDQU      8416(AX), Y6
-	VPXOR        8096(AX), Y6, Y6
-	VMOVDQU      7968(AX), Y11
-	VPXOR        8256(AX), Y11, Y11
-	VPADDD       8224(AX), Y3, Y3
-	VPADDD       8544(AX), Y9, Y9
-	VPADDD       Y14, Y3, Y14
-	VPADDD       Y15, Y9, Y15
-	VPADDD       Y6, Y14, Y6
-	VPADDD       Y11, Y15, Y11
-	VPSLLD       $0x09, Y4, Y3
-	VPSLLD       $0x09, Y13, Y9
-	VPSRLD       $0x17, Y4, Y4
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      8512(AX), Y3
-	VPSLLD       $0x13, Y3, Y9
-	VMOVDQU      8288(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y6, Y9
-	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y2, 8288(AX)
-	VPSRLD       $0x14, Y6, Y2
-	VMOVDQU      Y0, 8512(AX)
-	VPSRLD       $0x14, Y11, Y0
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4992(AX), Y9
-	VPADDD       Y2, Y9, Y15
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y15, Y1, Y15
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y12, 8544(AX)
-	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y5, 8224(AX)
-	VPSLLD       $0x07, Y9, Y5
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y9, Y5, Y9
-	VPOR         Y1, Y3, Y5
-	VPOR         Y10, Y14, Y12
-	VMOVDQU      Y14, 8256(AX)
-	VMOVDQU      8448(AX), Y14
-	VMOVDQU      Y3, 7968(AX)
-	VPANDN       Y1, Y14, Y3
-	VMOVDQU      Y1, 8096(AX)
-	VMOVDQU      7904(AX), Y1
-	VPANDN       Y10, Y1, Y14
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y14, Y12, Y14
-	VMOVDQU      8160(AX), Y5
-	VPADDD       8384(AX), Y5, Y12
-	VMOVDQU      Y10, 8384(AX)
-	VMOVDQU      8128(AX), Y10
-	VPADDD       8192(AX), Y10, Y1
-	VPADDD       Y3, Y12, Y3
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y3, Y15, Y3
-	VPADDD       Y14, Y9, Y14
-	VPSLLD       $0x09, Y3, Y1
-	VPSLLD       $0x09, Y14, Y12
-	VMOVDQU      Y0, 8192(AX)
-	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y9, 8416(AX)
-	VPSRLD       $0x17, Y14, Y9
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y12, Y9
-	VPSLLD       $0x11, Y3, Y1
-	VPSLLD       $0x11, Y14, Y12
-	VMOVDQU      Y2, 8352(AX)
-	VPSRLD       $0x0f, Y3, Y2
-	VMOVDQU      Y15, 8320(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y15, Y9
-	VPBROADCASTD 1600(BX), Y1
-	VPBROADCASTD 1600(BX), Y2
-	VPXOR        5888(AX), Y1, Y1
-	VPXOR        7008(AX), Y2, Y2
-	VPXOR        Y1, Y5, Y5
-	VPXOR        Y2, Y10, Y10
-	VPAND        Y6, Y4, Y3
-	VPAND        Y11, Y13, Y12
-	VPOR         Y3, Y7, Y3
-	VPOR         Y12, Y8, Y12
-	VPOR         Y6, Y4, Y14
-	VPOR         Y11, Y13, Y15
-	VPAND        Y14, Y3, Y14
-	VPAND        Y15, Y12, Y15
-	VMOVDQU      8352(AX), Y3
-	VPXOR        8320(AX), Y3, Y3
-	VMOVDQU      8192(AX), Y12
-	VPXOR        8416(AX), Y12, Y12
-	VPADDD       8224(AX), Y5, Y5
-	VPADDD       8544(AX), Y10, Y10
-	VPADDD       Y14, Y5, Y14
-	VPADDD       Y15, Y10, Y15
-	VPADDD       Y3, Y14, Y3
-	VPADDD       Y12, Y15, Y12
-	VPSLLD       $0x09, Y7, Y5
-	VPSLLD       $0x09, Y8, Y10
-	VPSRLD       $0x17, Y7, Y7
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      8448(AX), Y5
-	VPSLLD       $0x13, Y5, Y10
-	VMOVDQU      7904(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y5, Y5
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y5, Y10, Y5
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y3, Y10
-	VPSLLD       $0x0c, Y12, Y15
-	VMOVDQU      Y2, 7904(AX)
-	VPSRLD       $0x14, Y3, Y2
-	VMOVDQU      Y1, 8448(AX)
-	VPSRLD       $0x14, Y12, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y15, Y1
-	VMOVDQU      5152(AX), Y10
-	VPADDD       Y2, Y10, Y15
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y13, 8544(AX)
-	VPSLLD       $0x07, Y15, Y13
-	VMOVDQU      Y4, 8224(AX)
-	VPSLLD       $0x07, Y10, Y4
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y10, Y4, Y10
-	VPOR         Y0, Y5, Y4
-	VPOR         Y9, Y14, Y13
-	VMOVDQU      Y14, 8416(AX)
-	VMOVDQU      8096(AX), Y14
-	VMOVDQU      Y5, 8192(AX)
-	VPANDN       Y0, Y14, Y5
-	VMOVDQU      Y0, 8320(AX)
-	VMOVDQU      8384(AX), Y0
-	VPANDN       Y9, Y0, Y14
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      8000(AX), Y4
-	VPADDD       7968(AX), Y4, Y13
-	VMOVDQU      Y9, 7968(AX)
-	VMOVDQU      7936(AX), Y9
-	VPADDD       8256(AX), Y9, Y0
-	VPADDD       Y5, Y13, Y5
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y5, Y15, Y5
-	VPADDD       Y14, Y10, Y14
-	VPSLLD       $0x09, Y5, Y0
-	VPSLLD       $0x09, Y14, Y13
-	VMOVDQU      Y1, 8256(AX)
-	VPSRLD       $0x17, Y5, Y1
-	VMOVDQU      Y10, 8352(AX)
-	VPSRLD       $0x17, Y14, Y10
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y13, Y10
-	VPSLLD       $0x11, Y5, Y0
-	VPSLLD       $0x11, Y14, Y13
-	VMOVDQU      Y2, 8128(AX)
-	VPSRLD       $0x0f, Y5, Y2
-	VMOVDQU      Y15, 8160(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y15, Y10
-	VPBROADCASTD 1632(BX), Y0
-	VPBROADCASTD 1632(BX), Y2
-	VPXOR        5952(AX), Y0, Y0
-	VPXOR        7072(AX), Y2, Y2
-	VPXOR        Y0, Y4, Y4
-	VPXOR        Y2, Y9, Y9
-	VPAND        Y3, Y7, Y5
-	VPAND        Y12, Y8, Y13
-	VPOR         Y5, Y6, Y5
-	VPOR         Y13, Y11, Y13
-	VPOR         Y3, Y7, Y14
-	VPOR         Y12, Y8, Y15
-	VPAND        Y14, Y5, Y14
-	VPAND        Y15, Y13, Y15
-	VMOVDQU      8128(AX), Y5
-	VPXOR        8160(AX), Y5, Y5
-	VMOVDQU      8256(AX), Y13
-	VPXOR        8352(AX), Y13, Y13
-	VPADDD       8224(AX), Y4, Y4
-	VPADDD       8544(AX), Y9, Y9
-	VPADDD       Y14, Y4, Y14
-	VPADDD       Y15, Y9, Y15
-	VPADDD       Y5, Y14, Y5
-	VPADDD       Y13, Y15, Y13
-	VPSLLD       $0x09, Y6, Y4
-	VPSLLD       $0x09, Y11, Y9
-	VPSRLD       $0x17, Y6, Y6
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      8096(AX), Y4
-	VPSLLD       $0x13, Y4, Y9
-	VMOVDQU      8384(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y4, Y4
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y4, Y9, Y4
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y5, Y9
-	VPSLLD       $0x0c, Y13, Y15
-	VMOVDQU      Y2, 8384(AX)
-	VPSRLD       $0x14, Y5, Y2
-	VMOVDQU      Y0, 8096(AX)
-	VPSRLD       $0x14, Y13, Y0
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4160(AX), Y9
-	VPADDD       Y2, Y9, Y15
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y15, Y1, Y15
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y8, 8544(AX)
-	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y7, 8224(AX)
-	VPSLLD       $0x07, Y9, Y7
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y9, Y7, Y9
-	VPOR         Y1, Y4, Y7
-	VPOR         Y10, Y14, Y8
-	VMOVDQU      Y14, 8352(AX)
-	VMOVDQU      8320(AX), Y14
-	VMOVDQU      Y4, 8256(AX)
-	VPANDN       Y1, Y14, Y4
-	VMOVDQU      Y1, 8160(AX)
-	VMOVDQU      7968(AX), Y1
-	VPANDN       Y10, Y1, Y14
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      8480(AX), Y7
-	VPADDD       8192(AX), Y7, Y8
-	VMOVDQU      Y10, 8192(AX)
-	VMOVDQU      8032(AX), Y10
-	VPADDD       8416(AX), Y10, Y1
-	VPADDD       Y4, Y8, Y4
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y4, Y15, Y4
-	VPADDD       Y14, Y9, Y14
-	VPSLLD       $0x09, Y4, Y1
-	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y0, 8416(AX)
-	VPSRLD       $0x17, Y4, Y0
-	VMOVDQU      Y9, 8128(AX)
-	VPSRLD       $0x17, Y14, Y9
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y8, Y9
-	VPSLLD       $0x11, Y4, Y1
-	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y2, 7936(AX)
-	VPSRLD       $0x0f, Y4, Y2
-	VMOVDQU      Y15, 8000(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y15, Y9
-	VPBROADCASTD 1664(BX), Y1
-	VPBROADCASTD 1664(BX), Y2
-	VPXOR        5120(AX), Y1, Y1
-	VPXOR        6848(AX), Y2, Y2
-	VPXOR        Y1, Y7, Y7
-	VPXOR        Y2, Y10, Y10
-	VPAND        Y5, Y6, Y4
-	VPAND        Y13, Y11, Y8
-	VPOR         Y4, Y3, Y4
-	VPOR         Y8, Y12, Y8
-	VPOR         Y5, Y6, Y14
-	VPOR         Y13, Y11, Y15
-	VPAND        Y14, Y4, Y14
-	VPAND        Y15, Y8, Y15
-	VMOVDQU      7936(AX), Y4
-	VPXOR        8000(AX), Y4, Y4
-	VMOVDQU      8416(AX), Y8
-	VPXOR        8128(AX), Y8, Y8
-	VPADDD       8224(AX), Y7, Y7
-	VPADDD       8544(AX), Y10, Y10
-	VPADDD       Y14, Y7, Y14
-	VPADDD       Y15, Y10, Y15
-	VPADDD       Y4, Y14, Y4
-	VPADDD       Y8, Y15, Y8
-	VPSLLD       $0x09, Y3, Y7
-	VPSLLD       $0x09, Y12, Y10
-	VPSRLD       $0x17, Y3, Y3
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8320(AX), Y7
-	VPSLLD       $0x13, Y7, Y10
-	VMOVDQU      7968(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y7, Y7
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y4, Y10
-	VPSLLD       $0x0c, Y8, Y15
-	VMOVDQU      Y2, 7968(AX)
-	VPSRLD       $0x14, Y4, Y2
-	VMOVDQU      Y1, 8320(AX)
-	VPSRLD       $0x14, Y8, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y15, Y1
-	VMOVDQU      3904(AX), Y10
-	VPADDD       Y2, Y10, Y15
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y11, 8544(AX)
-	VPSLLD       $0x07, Y15, Y11
-	VMOVDQU      Y6, 8224(AX)
-	VPSLLD       $0x07, Y10, Y6
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y10, Y6, Y10
-	VPOR         Y0, Y7, Y6
-	VPOR         Y9, Y14, Y11
-	VMOVDQU      Y14, 8128(AX)
-	VMOVDQU      8160(AX), Y14
-	VMOVDQU      Y7, 8416(AX)
-	VPANDN       Y0, Y14, Y7
-	VMOVDQU      Y0, 8000(AX)
-	VMOVDQU      8192(AX), Y0
-	VPANDN       Y9, Y0, Y14
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y14, Y11, Y14
-	VMOVDQU      8512(AX), Y6
-	VPADDD       8256(AX), Y6, Y11
-	VMOVDQU      Y9, 8256(AX)
-	VMOVDQU      8288(AX), Y9
-	VPADDD       8352(AX), Y9, Y0
-	VPADDD       Y7, Y11, Y7
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y7, Y15, Y7
-	VPADDD       Y14, Y10, Y14
-	VPSLLD       $0x09, Y7, Y0
-	VPSLLD       $0x09, Y14, Y11
-	VMOVDQU      Y1, 8352(AX)
-	VPSRLD       $0x17, Y7, Y1
-	VMOVDQU      Y10, 7936(AX)
-	VPSRLD       $0x17, Y14, Y10
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x11, Y7, Y0
-	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 8032(AX)
-	VPSRLD       $0x0f, Y7, Y2
-	VMOVDQU      Y15, 8480(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y15, Y10
-	VPBROADCASTD 1696(BX), Y0
-	VPBROADCASTD 1696(BX), Y2
-	VPXOR        6240(AX), Y0, Y0
-	VPXOR        7296(AX), Y2, Y2
-	VPXOR        Y0, Y6, Y6
-	VPXOR        Y2, Y9, Y9
-	VPAND        Y4, Y3, Y7
-	VPAND        Y8, Y12, Y11
-	VPOR         Y7, Y5, Y7
-	VPOR         Y11, Y13, Y11
-	VPOR         Y4, Y3, Y14
-	VPOR         Y8, Y12, Y15
-	VPAND        Y14, Y7, Y14
-	VPAND        Y15, Y11, Y15
-	VMOVDQU      8032(AX), Y7
-	VPXOR        8480(AX), Y7, Y7
-	VMOVDQU      8352(AX), Y11
-	VPXOR        7936(AX), Y11, Y11
-	VPADDD       8224(AX), Y6, Y6
-	VPADDD       8544(AX), Y9, Y9
-	VPADDD       Y14, Y6, Y14
-	VPADDD       Y15, Y9, Y15
-	VPADDD       Y7, Y14, Y7
-	VPADDD       Y11, Y15, Y11
-	VPSLLD       $0x09, Y5, Y6
-	VPSLLD       $0x09, Y13, Y9
-	VPSRLD       $0x17, Y5, Y5
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      8160(AX), Y6
-	VPSLLD       $0x13, Y6, Y9
-	VMOVDQU      8192(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y6, Y6
-	VPSRLD       $0x0d, Y14, Y14
+	VPSLLD       $0x11, Y9, Y14
+	VMOVDQU      Y12, 8096(AX)
+	VPSRLD       $0x0f, Y9, Y12
+	VPXOR        Y12, Y14, Y12
 	VPXOR        Y6, Y9, Y6
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y7, Y9
-	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y2, 8192(AX)
-	VPSRLD       $0x14, Y7, Y2
-	VMOVDQU      Y0, 8160(AX)
-	VPSRLD       $0x14, Y11, Y0
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4000(AX), Y9
-	VPADDD       Y2, Y9, Y15
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y15, Y1, Y15
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y12, 8544(AX)
-	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y3, 8224(AX)
-	VPSLLD       $0x07, Y9, Y3
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y9, Y3, Y9
-	VPOR         Y1, Y6, Y3
-	VPOR         Y10, Y14, Y12
-	VMOVDQU      Y14, 7936(AX)
-	VMOVDQU      8000(AX), Y14
-	VMOVDQU      Y6, 8352(AX)
-	VPANDN       Y1, Y14, Y6
-	VMOVDQU      Y1, 8480(AX)
-	VMOVDQU      8256(AX), Y1
-	VPANDN       Y10, Y1, Y14
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y14, Y12, Y14
-	VMOVDQU      8448(AX), Y3
-	VPADDD       8416(AX), Y3, Y12
-	VMOVDQU      Y10, 8416(AX)
-	VMOVDQU      7904(AX), Y10
-	VPADDD       8128(AX), Y10, Y1
-	VPADDD       Y6, Y12, Y6
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y6, Y15, Y6
-	VPADDD       Y14, Y9, Y14
-	VPSLLD       $0x09, Y6, Y1
-	VPSLLD       $0x09, Y14, Y12
-	VMOVDQU      Y0, 8128(AX)
-	VPSRLD       $0x17, Y6, Y0
-	VMOVDQU      Y9, 8032(AX)
-	VPSRLD       $0x17, Y14, Y9
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y12, Y9
-	VPSLLD       $0x11, Y6, Y1
-	VPSLLD       $0x11, Y14, Y12
-	VMOVDQU      Y2, 8288(AX)
-	VPSRLD       $0x0f, Y6, Y2
-	VMOVDQU      Y15, 8512(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y15, Y9
-	VPBROADCASTD 1728(BX), Y1
-	VPBROADCASTD 1728(BX), Y2
-	VPXOR        6208(AX), Y1, Y1
-	VPXOR        7360(AX), Y2, Y2
-	VPXOR        Y1, Y3, Y3
-	VPXOR        Y2, Y10, Y10
-	VPAND        Y7, Y5, Y6
-	VPAND        Y11, Y13, Y12
-	VPOR         Y6, Y4, Y6
-	VPOR         Y12, Y8, Y12
-	VPOR         Y7, Y5, Y14
-	VPOR         Y11, Y13, Y15
-	VPAND        Y14, Y6, Y14
-	VPAND        Y15, Y12, Y15
-	VMOVDQU      8288(AX), Y6
-	VPXOR        8512(AX), Y6, Y6
-	VMOVDQU      8128(AX), Y12
-	VPXOR        8032(AX), Y12, Y12
-	VPADDD       8224(AX), Y3, Y3
-	VPADDD       8544(AX), Y10, Y10
-	VPADDD       Y14, Y3, Y14
-	VPADDD       Y15, Y10, Y15
-	VPADDD       Y6, Y14, Y6
-	VPADDD       Y12, Y15, Y12
-	VPSLLD       $0x09, Y4, Y3
-	VPSLLD       $0x09, Y8, Y10
-	VPSRLD       $0x17, Y4, Y4
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      8000(AX), Y3
-	VPSLLD       $0x13, Y3, Y10
-	VMOVDQU      8256(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y3, Y10, Y3
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y6, Y10
-	VPSLLD       $0x0c, Y12, Y15
-	VMOVDQU      Y2, 8256(AX)
-	VPSRLD       $0x14, Y6, Y2
-	VMOVDQU      Y1, 8000(AX)
-	VPSRLD       $0x14, Y12, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4256(AX), Y10
-	VPADDD       Y2, Y10, Y15
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y13, 8544(AX)
-	VPSLLD       $0x07, Y15, Y13
-	VMOVDQU      Y5, 8224(AX)
-	VPSLLD       $0x07, Y10, Y5
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y10, Y5, Y10
-	VPOR         Y0, Y3, Y5
-	VPOR         Y9, Y14, Y13
-	VMOVDQU      Y14, 8032(AX)
-	VMOVDQU      8480(AX), Y14
-	VMOVDQU      Y3, 8128(AX)
-	VPANDN       Y0, Y14, Y3
-	VMOVDQU      Y0, 8512(AX)
-	VMOVDQU      8416(AX), Y0
-	VPANDN       Y9, Y0, Y14
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      8096(AX), Y5
-	VPADDD       8352(AX), Y5, Y13
-	VMOVDQU      Y9, 8352(AX)
-	VMOVDQU      8384(AX), Y9
-	VPADDD       7936(AX), Y9, Y0
-	VPADDD       Y3, Y13, Y3
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y3, Y15, Y3
-	VPADDD       Y14, Y10, Y14
-	VPSLLD       $0x09, Y3, Y0
-	VPSLLD       $0x09, Y14, Y13
-	VMOVDQU      Y1, 7936(AX)
-	VPSRLD       $0x17, Y3, Y1
-	VMOVDQU      Y10, 8288(AX)
-	VPSRLD       $0x17, Y14, Y10
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y13, Y10
-	VPSLLD       $0x11, Y3, Y0
-	VPSLLD       $0x11, Y14, Y13
-	VMOVDQU      Y2, 7904(AX)
-	VPSRLD       $0x0f, Y3, Y2
-	VMOVDQU      Y15, 8448(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y10, Y14, Y10
 	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y15, Y10
-	VPBROADCASTD 1760(BX), Y0
-	VPBROADCASTD 1760(BX), Y2
-	VPXOR        6176(AX), Y0, Y0
-	VPXOR        7264(AX), Y2, Y2
-	VPXOR        Y0, Y5, Y5
-	VPXOR        Y2, Y9, Y9
-	VPAND        Y6, Y4, Y3
-	VPAND        Y12, Y8, Y13
-	VPOR         Y3, Y7, Y3
-	VPOR         Y13, Y11, Y13
-	VPOR         Y6, Y4, Y14
-	VPOR         Y12, Y8, Y15
-	VPAND        Y14, Y3, Y14
-	VPAND        Y15, Y13, Y15
-	VMOVDQU      7904(AX), Y3
-	VPXOR        8448(AX), Y3, Y3
-	VMOVDQU      7936(AX), Y13
-	VPXOR        8288(AX), Y13, Y13
-	VPADDD       8224(AX), Y5, Y5
-	VPADDD       8544(AX), Y9, Y9
-	VPADDD       Y14, Y5, Y14
-	VPADDD       Y15, Y9, Y15
-	VPADDD       Y3, Y14, Y3
-	VPADDD       Y13, Y15, Y13
-	VPSLLD       $0x09, Y7, Y5
-	VPSLLD       $0x09, Y11, Y9
-	VPSRLD       $0x17, Y7, Y7
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      8480(AX), Y5
-	VPSLLD       $0x13, Y5, Y9
-	VMOVDQU      8416(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y5, Y5
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y5, Y9, Y5
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y3, Y9
-	VPSLLD       $0x0c, Y13, Y15
-	VMOVDQU      Y2, 8416(AX)
-	VPSRLD       $0x14, Y3, Y2
-	VMOVDQU      Y0, 8480(AX)
-	VPSRLD       $0x14, Y13, Y0
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4320(AX), Y9
-	VPADDD       Y2, Y9, Y15
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y15, Y1, Y15
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y8, 8544(AX)
-	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y4, 8224(AX)
-	VPSLLD       $0x07, Y9, Y4
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y9, Y4, Y9
-	VPOR         Y1, Y5, Y4
-	VPOR         Y10, Y14, Y8
-	VMOVDQU      Y14, 8288(AX)
-	VMOVDQU      8512(AX), Y14
-	VMOVDQU      Y5, 7936(AX)
-	VPANDN       Y1, Y14, Y5
-	VMOVDQU      Y1, 8448(AX)
-	VMOVDQU      8352(AX), Y1
-	VPANDN       Y10, Y1, Y14
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      8320(AX), Y4
-	VPADDD       8128(AX), Y4, Y8
-	VMOVDQU      Y10, 8128(AX)
-	VMOVDQU      7968(AX), Y10
-	VPADDD       8032(AX), Y10, Y1
-	VPADDD       Y5, Y8, Y5
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y5, Y15, Y5
-	VPADDD       Y14, Y9, Y14
-	VPSLLD       $0x09, Y5, Y1
-	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y0, 8032(AX)
-	VPSRLD       $0x17, Y5, Y0
-	VMOVDQU      Y9, 7904(AX)
-	VPSRLD       $0x17, Y14, Y9
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y8, Y9
-	VPSLLD       $0x11, Y5, Y1
-	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y2, 8384(AX)
-	VPSRLD       $0x0f, Y5, Y2
-	VMOVDQU      Y15, 8096(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y9, Y14, Y9
+	VMOVDQU      3168(AX), Y2
 	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y15, Y9
-	VPBROADCASTD 1792(BX), Y1
-	VPBROADCASTD 1792(BX), Y2
-	VPXOR        5920(AX), Y1, Y1
-	VPXOR        7040(AX), Y2, Y2
-	VPXOR        Y1, Y4, Y4
-	VPXOR        Y2, Y10, Y10
-	VPAND        Y3, Y7, Y5
-	VPAND        Y13, Y11, Y8
-	VPOR         Y5, Y6, Y5
-	VPOR         Y8, Y12, Y8
-	VPOR         Y3, Y7, Y14
-	VPOR         Y13, Y11, Y15
-	VPAND        Y14, Y5, Y14
-	VPAND        Y15, Y8, Y15
-	VMOVDQU      8384(AX), Y5
-	VPXOR        8096(AX), Y5, Y5
-	VMOVDQU      8032(AX), Y8
-	VPXOR        7904(AX), Y8, Y8
-	VPADDD       8224(AX), Y4, Y4
-	VPADDD       8544(AX), Y10, Y10
+	VPAND        Y11, Y15, Y9
+	VPOR         Y9, Y13, Y9
+	VPOR         Y11, Y15, Y14
+	VPAND        Y14, Y9, Y14
+	VPXOR        Y5, Y10, Y5
+	VPADDD       Y4, Y0, Y4
 	VPADDD       Y14, Y4, Y14
-	VPADDD       Y15, Y10, Y15
 	VPADDD       Y5, Y14, Y5
-	VPADDD       Y8, Y15, Y8
-	VPSLLD       $0x09, Y6, Y4
-	VPSLLD       $0x09, Y12, Y10
-	VPSRLD       $0x17, Y6, Y6
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y12, Y10, Y12
+	VPSLLD       $0x09, Y13, Y0
+	VPSRLD       $0x17, Y13, Y13
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y7, Y2, Y7
 	VMOVDQU      8512(AX), Y4
-	VPSLLD       $0x13, Y4, Y10
-	VMOVDQU      8352(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y4, Y4
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y4, Y10, Y4
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y5, Y10
-	VPSLLD       $0x0c, Y8, Y15
-	VMOVDQU      Y2, 8352(AX)
-	VPSRLD       $0x14, Y5, Y2
-	VMOVDQU      Y1, 8512(AX)
-	VPSRLD       $0x14, Y8, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4096(AX), Y10
-	VPADDD       Y2, Y10, Y15
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y11, 8544(AX)
-	VPSLLD       $0x07, Y15, Y11
-	VMOVDQU      Y7, 8224(AX)
-	VPSLLD       $0x07, Y10, Y7
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y15, Y11, Y15
+	VPAND        Y8, Y4, Y9
+	VMOVDQU      8480(AX), Y10
+	VPOR         Y9, Y10, Y9
+	VPOR         Y8, Y4, Y12
+	VPAND        Y12, Y9, Y12
+	VPXOR        8416(AX), Y3, Y3
+	VPADDD       8544(AX), Y7, Y7
+	VPADDD       Y12, Y7, Y12
+	VPADDD       Y3, Y12, Y3
+	VPSLLD       $0x09, Y10, Y7
+	VPSRLD       $0x17, Y10, Y10
+	VPXOR        Y13, Y0, Y13
+	VMOVDQU      8352(AX), Y0
+	VPSLLD       $0x13, Y0, Y9
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPSLLD       $0x0c, Y5, Y9
+	VPSRLD       $0x14, Y5, Y12
+	VPXOR        Y12, Y9, Y12
+	VMOVDQU      3904(AX), Y9
+	VPADDD       Y12, Y9, Y14
+	VPADDD       Y14, Y1, Y14
+	VPSLLD       $0x07, Y14, Y2
+	VPSRLD       $0x19, Y14, Y14
+	VPXOR        Y14, Y2, Y14
 	VPXOR        Y10, Y7, Y10
-	VPOR         Y0, Y4, Y7
-	VPOR         Y9, Y14, Y11
-	VMOVDQU      Y14, 7904(AX)
-	VMOVDQU      8448(AX), Y14
-	VMOVDQU      Y4, 8032(AX)
-	VPANDN       Y0, Y14, Y4
+	VMOVDQU      8096(AX), Y2
+	VPSLLD       $0x13, Y2, Y7
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y7, Y2
+	VPSLLD       $0x0c, Y3, Y7
+	VPSRLD       $0x14, Y3, Y4
+	VPXOR        Y4, Y7, Y4
+	VPADDD       Y4, Y9, Y7
+	VPADDD       Y7, Y6, Y7
+	VPSLLD       $0x07, Y7, Y9
+	VPSRLD       $0x19, Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VPOR         Y1, Y0, Y9
 	VMOVDQU      Y0, 8096(AX)
 	VMOVDQU      8128(AX), Y0
-	VPANDN       Y9, Y0, Y14
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y14, Y11, Y14
-	VMOVDQU      8160(AX), Y7
-	VPADDD       7936(AX), Y7, Y11
-	VMOVDQU      Y9, 7936(AX)
-	VMOVDQU      8192(AX), Y9
-	VPADDD       8288(AX), Y9, Y0
-	VPADDD       Y4, Y11, Y4
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y4, Y15, Y4
-	VPADDD       Y14, Y10, Y14
-	VPSLLD       $0x09, Y4, Y0
-	VPSLLD       $0x09, Y14, Y11
-	VMOVDQU      Y1, 8288(AX)
-	VPSRLD       $0x17, Y4, Y1
-	VMOVDQU      Y10, 8384(AX)
-	VPSRLD       $0x17, Y14, Y10
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x11, Y4, Y0
-	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 7968(AX)
-	VPSRLD       $0x0f, Y4, Y2
-	VMOVDQU      Y15, 8320(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y15, Y10
-	VPBROADCASTD 1824(BX), Y0
-	VPBROADCASTD 1824(BX), Y2
-	VPXOR        6144(AX), Y0, Y0
-	VPXOR        7392(AX), Y2, Y2
-	VPXOR        Y0, Y7, Y7
-	VPXOR        Y2, Y9, Y9
-	VPAND        Y5, Y6, Y4
-	VPAND        Y8, Y12, Y11
-	VPOR         Y4, Y3, Y4
-	VPOR         Y11, Y13, Y11
-	VPOR         Y5, Y6, Y14
-	VPOR         Y8, Y12, Y15
-	VPAND        Y14, Y4, Y14
-	VPAND        Y15, Y11, Y15
-	VMOVDQU      7968(AX), Y4
-	VPXOR        8320(AX), Y4, Y4
-	VMOVDQU      8288(AX), Y11
-	VPXOR        8384(AX), Y11, Y11
-	VPADDD       8224(AX), Y7, Y7
-	VPADDD       8544(AX), Y9, Y9
-	VPADDD       Y14, Y7, Y14
-	VPADDD       Y15, Y9, Y15
+	VMOVDQU      Y4, 8352(AX)
+	VPANDN       Y1, Y0, Y4
+	VPXOR        Y4, Y9, Y4
+	VMOVDQU      2880(AX), Y9
+	VMOVDQU      Y1, 8480(AX)
+	VPADDD       8448(AX), Y9, Y1
+	VPADDD       Y4, Y1, Y4
 	VPADDD       Y4, Y14, Y4
-	VPADDD       Y11, Y15, Y11
-	VPSLLD       $0x09, Y3, Y7
-	VPSLLD       $0x09, Y13, Y9
-	VPSRLD       $0x17, Y3, Y3
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      8448(AX), Y7
-	VPSLLD       $0x13, Y7, Y9
-	VMOVDQU      8128(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y7, Y7
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y4, Y9
-	VPSLLD       $0x0c, Y11, Y15
-	VMOVDQU      Y2, 8128(AX)
-	VPSRLD       $0x14, Y4, Y2
-	VMOVDQU      Y0, 8448(AX)
-	VPSRLD       $0x14, Y11, Y0
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4192(AX), Y9
-	VPADDD       Y2, Y9, Y15
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y15, Y1, Y15
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y12, 8544(AX)
-	VPSLLD       $0x07, Y15, Y12
-	VMOVDQU      Y6, 8224(AX)
-	VPSLLD       $0x07, Y9, Y6
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y9, Y6, Y9
-	VPOR         Y1, Y7, Y6
-	VPOR         Y10, Y14, Y12
-	VMOVDQU      Y14, 8384(AX)
-	VMOVDQU      8096(AX), Y14
-	VMOVDQU      Y7, 8288(AX)
-	VPANDN       Y1, Y14, Y7
-	VMOVDQU      Y1, 8320(AX)
-	VMOVDQU      7936(AX), Y1
-	VPANDN       Y10, Y1, Y14
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y14, Y12, Y14
-	VMOVDQU      8000(AX), Y6
-	VPADDD       8032(AX), Y6, Y12
-	VMOVDQU      Y10, 8032(AX)
-	VMOVDQU      8256(AX), Y10
-	VPADDD       7904(AX), Y10, Y1
-	VPADDD       Y7, Y12, Y7
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y7, Y15, Y7
-	VPADDD       Y14, Y9, Y14
-	VPSLLD       $0x09, Y7, Y1
-	VPSLLD       $0x09, Y14, Y12
-	VMOVDQU      Y0, 7904(AX)
-	VPSRLD       $0x17, Y7, Y0
-	VMOVDQU      Y9, 7968(AX)
-	VPSRLD       $0x17, Y14, Y9
+	VPSLLD       $0x09, Y4, Y1
+	VPSRLD       $0x17, Y4, Y0
 	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y12, Y9
-	VPSLLD       $0x11, Y7, Y1
-	VPSLLD       $0x11, Y14, Y12
-	VMOVDQU      Y2, 8192(AX)
-	VPSRLD       $0x0f, Y7, Y2
-	VMOVDQU      Y15, 8160(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y15, Y9
-	VPBROADCASTD 1856(BX), Y1
-	VPBROADCASTD 1856(BX), Y2
-	VPXOR        5984(AX), Y1, Y1
-	VPXOR        7104(AX), Y2, Y2
-	VPXOR        Y1, Y6, Y6
-	VPXOR        Y2, Y10, Y10
-	VPAND        Y4, Y3, Y7
-	VPAND        Y11, Y13, Y12
-	VPOR         Y7, Y5, Y7
-	VPOR         Y12, Y8, Y12
-	VPOR         Y4, Y3, Y14
-	VPOR         Y11, Y13, Y15
-	VPAND        Y14, Y7, Y14
-	VPAND        Y15, Y12, Y15
-	VMOVDQU      8192(AX), Y7
-	VPXOR        8160(AX), Y7, Y7
-	VMOVDQU      7904(AX), Y12
-	VPXOR        7968(AX), Y12, Y12
-	VPADDD       8224(AX), Y6, Y6
-	VPADDD       8544(AX), Y10, Y10
-	VPADDD       Y14, Y6, Y14
-	VPADDD       Y15, Y10, Y15
-	VPADDD       Y7, Y14, Y7
-	VPADDD       Y12, Y15, Y12
-	VPSLLD       $0x09, Y5, Y6
-	VPSLLD       $0x09, Y8, Y10
-	VPSRLD       $0x17, Y5, Y5
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      8096(AX), Y6
-	VPSLLD       $0x13, Y6, Y10
-	VMOVDQU      7936(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y6, Y6
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y6, Y10, Y6
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y7, Y10
-	VPSLLD       $0x0c, Y12, Y15
-	VMOVDQU      Y2, 7936(AX)
-	VPSRLD       $0x14, Y7, Y2
-	VMOVDQU      Y1, 8096(AX)
-	VPSRLD       $0x14, Y12, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4384(AX), Y10
-	VPADDD       Y2, Y10, Y15
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y13, 8544(AX)
-	VPSLLD       $0x07, Y15, Y13
-	VMOVDQU      Y3, 8224(AX)
-	VPSLLD       $0x07, Y10, Y3
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y10, Y3, Y10
-	VPOR         Y0, Y6, Y3
-	VPOR         Y9, Y14, Y13
-	VMOVDQU      Y14, 7968(AX)
-	VMOVDQU      8320(AX), Y14
-	VMOVDQU      Y6, 7904(AX)
-	VPANDN       Y0, Y14, Y6
-	VMOVDQU      Y0, 8160(AX)
-	VMOVDQU      8032(AX), Y0
-	VPANDN       Y9, Y0, Y14
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      8480(AX), Y3
-	VPADDD       8288(AX), Y3, Y13
-	VMOVDQU      Y9, 8288(AX)
-	VMOVDQU      8416(AX), Y9
-	VPADDD       8384(AX), Y9, Y0
-	VPADDD       Y6, Y13, Y6
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y6, Y15, Y6
-	VPADDD       Y14, Y10, Y14
-	VPSLLD       $0x09, Y6, Y0
-	VPSLLD       $0x09, Y14, Y13
-	VMOVDQU      Y1, 8384(AX)
-	VPSRLD       $0x17, Y6, Y1
-	VMOVDQU      Y10, 8192(AX)
-	VPSRLD       $0x17, Y14, Y10
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y13, Y10
-	VPSLLD       $0x11, Y6, Y0
-	VPSLLD       $0x11, Y14, Y13
-	VMOVDQU      Y2, 8256(AX)
-	VPSRLD       $0x0f, Y6, Y2
-	VMOVDQU      Y15, 8000(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y15, Y10
-	VPBROADCASTD 1888(BX), Y0
-	VPBROADCASTD 1888(BX), Y2
-	VPXOR        6048(AX), Y0, Y0
-	VPXOR        7168(AX), Y2, Y2
-	VPXOR        Y0, Y3, Y3
-	VPXOR        Y2, Y9, Y9
-	VPAND        Y7, Y5, Y6
-	VPAND        Y12, Y8, Y13
-	VPOR         Y6, Y4, Y6
-	VPOR         Y13, Y11, Y13
-	VPOR         Y7, Y5, Y14
-	VPOR         Y12, Y8, Y15
-	VPAND        Y14, Y6, Y14
-	VPAND        Y15, Y13, Y15
-	VMOVDQU      8256(AX), Y6
-	VPXOR        8000(AX), Y6, Y6
-	VMOVDQU      8384(AX), Y13
-	VPXOR        8192(AX), Y13, Y13
-	VPADDD       8224(AX), Y3, Y3
-	VPADDD       8544(AX), Y9, Y9
-	VPADDD       Y14, Y3, Y14
-	VPADDD       Y15, Y9, Y15
-	VPADDD       Y6, Y14, Y6
-	VPADDD       Y13, Y15, Y13
-	VPSLLD       $0x09, Y4, Y3
-	VPSLLD       $0x09, Y11, Y9
-	VPSRLD       $0x17, Y4, Y4
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      8320(AX), Y3
-	VPSLLD       $0x13, Y3, Y9
-	VMOVDQU      8032(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y3, Y3
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y3, Y9, Y3
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y6, Y9
-	VPSLLD       $0x0c, Y13, Y15
-	VMOVDQU      Y2, 8032(AX)
-	VPSRLD       $0x14, Y6, Y2
-	VMOVDQU      Y0, 8320(AX)
-	VPSRLD       $0x14, Y13, Y0
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4448(AX), Y9
-	VPADDD       Y2, Y9, Y15
-	VPADDD       Y0, Y9, Y9
-	VPADDD       Y15, Y1, Y15
-	VPADDD       Y9, Y10, Y9
-	VMOVDQU      Y8, 8544(AX)
-	VPSLLD       $0x07, Y15, Y8
-	VMOVDQU      Y5, 8224(AX)
-	VPSLLD       $0x07, Y9, Y5
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y9, Y5, Y9
-	VPOR         Y1, Y3, Y5
-	VPOR         Y10, Y14, Y8
-	VMOVDQU      Y14, 8192(AX)
-	VMOVDQU      8160(AX), Y14
-	VMOVDQU      Y3, 8384(AX)
-	VPANDN       Y1, Y14, Y3
-	VMOVDQU      Y1, 8000(AX)
-	VMOVDQU      8288(AX), Y1
-	VPANDN       Y10, Y1, Y14
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      8512(AX), Y5
-	VPADDD       7904(AX), Y5, Y8
-	VMOVDQU      Y10, 7904(AX)
-	VMOVDQU      8352(AX), Y10
-	VPADDD       7968(AX), Y10, Y1
-	VPADDD       Y3, Y8, Y3
-	VPADDD       Y14, Y1, Y14
-	VPADDD       Y3, Y15, Y3
-	VPADDD       Y14, Y9, Y14
-	VPSLLD       $0x09, Y3, Y1
-	VPSLLD       $0x09, Y14, Y8
-	VMOVDQU      Y0, 7968(AX)
-	VPSRLD       $0x17, Y3, Y0
-	VMOVDQU      Y9, 8256(AX)
-	VPSRLD       $0x17, Y14, Y9
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y8, Y9
-	VPSLLD       $0x11, Y3, Y1
-	VPSLLD       $0x11, Y14, Y8
-	VMOVDQU      Y2, 8416(AX)
-	VPSRLD       $0x0f, Y3, Y2
-	VMOVDQU      Y15, 8480(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y15, Y9
-	VPBROADCASTD 1920(BX), Y1
-	VPBROADCASTD 1920(BX), Y2
-	VPXOR        6112(AX), Y1, Y1
-	VPXOR        7232(AX), Y2, Y2
-	VPXOR        Y1, Y5, Y5
-	VPXOR        Y2, Y10, Y10
-	VPAND        Y6, Y4, Y3
-	VPAND        Y13, Y11, Y8
-	VPOR         Y3, Y7, Y3
-	VPOR         Y8, Y12, Y8
-	VPOR         Y6, Y4, Y14
-	VPOR         Y13, Y11, Y15
-	VPAND        Y14, Y3, Y14
-	VPAND        Y15, Y8, Y15
-	VMOVDQU      8416(AX), Y3
-	VPXOR        8480(AX), Y3, Y3
-	VMOVDQU      7968(AX), Y8
-	VPXOR        8256(AX), Y8, Y8
-	VPADDD       8224(AX), Y5, Y5
-	VPADDD       8544(AX), Y10, Y10
-	VPADDD       Y14, Y5, Y14
-	VPADDD       Y15, Y10, Y15
-	VPADDD       Y3, Y14, Y3
-	VPADDD       Y8, Y15, Y8
-	VPSLLD       $0x09, Y7, Y5
-	VPSLLD       $0x09, Y12, Y10
-	VPSRLD       $0x17, Y7, Y7
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y12, Y10, Y12
-	VMOVDQU      8160(AX), Y5
-	VPSLLD       $0x13, Y5, Y10
-	VMOVDQU      8288(AX), Y14
-	VPSLLD       $0x13, Y14, Y15
-	VPSRLD       $0x0d, Y5, Y5
-	VPSRLD       $0x0d, Y14, Y14
-	VPXOR        Y5, Y10, Y5
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x0c, Y3, Y10
-	VPSLLD       $0x0c, Y8, Y15
-	VMOVDQU      Y2, 8288(AX)
-	VPSRLD       $0x14, Y3, Y2
-	VMOVDQU      Y1, 8160(AX)
-	VPSRLD       $0x14, Y8, Y1
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y1, Y15, Y1
-	VMOVDQU      4288(AX), Y10
-	VPADDD       Y2, Y10, Y15
-	VPADDD       Y1, Y10, Y10
-	VPADDD       Y15, Y0, Y15
-	VPADDD       Y10, Y9, Y10
-	VMOVDQU      Y11, 8544(AX)
-	VPSLLD       $0x07, Y15, Y11
-	VMOVDQU      Y4, 8224(AX)
-	VPSLLD       $0x07, Y10, Y4
-	VPSRLD       $0x19, Y15, Y15
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y10, Y4, Y10
-	VPOR         Y0, Y5, Y4
-	VPOR         Y9, Y14, Y11
-	VMOVDQU      Y14, 8256(AX)
-	VMOVDQU      8000(AX), Y14
-	VMOVDQU      Y5, 7968(AX)
-	VPANDN       Y0, Y14, Y5
-	VMOVDQU      Y0, 8480(AX)
-	VMOVDQU      7904(AX), Y0
-	VPANDN       Y9, Y0, Y14
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y14, Y11, Y14
-	VMOVDQU      8448(AX), Y4
-	VPADDD       8384(AX), Y4, Y11
-	VMOVDQU      Y9, 8384(AX)
-	VMOVDQU      8128(AX), Y9
-	VPADDD       8192(AX), Y9, Y0
-	VPADDD       Y5, Y11, Y5
-	VPADDD       Y14, Y0, Y14
-	VPADDD       Y5, Y15, Y5
-	VPADDD       Y14, Y10, Y14
-	VPSLLD       $0x09, Y5, Y0
-	VPSLLD       $0x09, Y14, Y11
-	VMOVDQU      Y1, 8192(AX)
-	VPSRLD       $0x17, Y5, Y1
-	VMOVDQU      Y10, 8416(AX)
-	VPSRLD       $0x17, Y14, Y10
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x11, Y5, Y0
-	VPSLLD       $0x11, Y14, Y11
-	VMOVDQU      Y2, 8352(AX)
-	VPSRLD       $0x0f, Y5, Y2
-	VMOVDQU      Y15, 8512(AX)
-	VPSRLD       $0x0f, Y14, Y15
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y15, Y10
-	VPBROADCASTD 1952(BX), Y0
-	VPBROADCASTD 1952(BX), Y2
-	VPXOR        6016(AX), Y0, Y0
-	VPXOR        7136(AX), Y2, Y2
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y2, Y9, Y2
-	VPAND        Y3, Y7, Y4
-	VPAND        Y8, Y12, Y5
-	VPOR         Y4, Y6, Y4
-	VPOR         Y5, Y13, Y5
-	VPOR         Y3, Y7, Y9
-	VPOR         Y8, Y12, Y11
-	VPAND        Y9, Y4, Y9
-	VPAND        Y11, Y5, Y11
-	VMOVDQU      8352(AX), Y4
-	VPXOR        8512(AX), Y4, Y4
-	VMOVDQU      8192(AX), Y5
-	VPXOR        8416(AX), Y5, Y5
-	VPADDD       8224(AX), Y0, Y0
-	VPADDD       8544(AX), Y2, Y2
-	VPADDD       Y9, Y0, Y9
-	VPADDD       Y11, Y2, Y11
-	VPADDD       Y4, Y9, Y4
-	VPADDD       Y5, Y11, Y5
-	VPSLLD       $0x09, Y6, Y0
-	VPSLLD       $0x09, Y13, Y2
-	VPSRLD       $0x17, Y6, Y6
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y13, Y2, Y13
-	VMOVDQU      8000(AX), Y0
-	VPSLLD       $0x13, Y0, Y2
-	VMOVDQU      7904(AX), Y9
-	VPSLLD       $0x13, Y9, Y11
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y9, Y9
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y9, Y11, Y9
-	VPSLLD       $0x0c, Y4, Y2
-	VPSLLD       $0x0c, Y5, Y11
-	VPSRLD       $0x14, Y4, Y14
-	VPSRLD       $0x14, Y5, Y15
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4352(AX), Y2
-	VPADDD       Y14, Y2, Y11
-	VPADDD       Y15, Y2, Y2
-	VPADDD       Y11, Y1, Y11
-	VPADDD       Y2, Y10, Y2
-	VMOVDQU      Y12, 7904(AX)
-	VPSLLD       $0x07, Y11, Y12
-	VMOVDQU      Y7, 8000(AX)
-	VPSLLD       $0x07, Y2, Y7
-	VPSRLD       $0x19, Y11, Y11
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y11, Y12, Y11
-	VPXOR        Y2, Y7, Y2
-	VPOR         Y1, Y0, Y7
-	VPOR         Y10, Y9, Y12
-	VMOVDQU      Y9, 8544(AX)
-	VMOVDQU      8480(AX), Y9
-	VMOVDQU      Y0, 8224(AX)
-	VPANDN       Y1, Y9, Y0
-	VMOVDQU      Y1, 8416(AX)
-	VMOVDQU      8384(AX), Y1
-	VPANDN       Y10, Y1, Y9
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y12, Y9
-	VMOVDQU      8096(AX), Y7
-	VPADDD       7968(AX), Y7, Y12
-	VMOVDQU      Y10, 7968(AX)
-	VMOVDQU      7936(AX), Y10
-	VPADDD       8256(AX), Y10, Y1
-	VPADDD       Y0, Y12, Y0
-	VPADDD       Y9, Y1, Y9
-	VPADDD       Y0, Y11, Y0
-	VPADDD       Y9, Y2, Y9
-	VPSLLD       $0x09, Y0, Y1
-	VPSLLD       $0x09, Y9, Y12
-	VMOVDQU      Y2, 8256(AX)
-	VPSRLD       $0x17, Y0, Y2
-	VMOVDQU      Y15, 8192(AX)
-	VPSRLD       $0x17, Y9, Y15
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y15, Y12, Y15
-	VPSLLD       $0x11, Y0, Y1
-	VPSLLD       $0x11, Y9, Y12
-	VMOVDQU      Y11, 8512(AX)
-	VPSRLD       $0x0f, Y0, Y11
-	VMOVDQU      Y14, 8352(AX)
-	VPSRLD       $0x0f, Y9, Y14
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y2, Y11, Y2
-	VPXOR        Y15, Y14, Y15
-	VPBROADCASTD 1984(BX), Y0
-	VPBROADCASTD 1984(BX), Y1
-	VPXOR        6080(AX), Y0, Y0
-	VPXOR        7200(AX), Y1, Y1
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y1, Y10, Y1
-	VPAND        Y4, Y6, Y7
-	VPAND        Y5, Y13, Y9
-	VPOR         Y7, Y3, Y7
-	VPOR         Y9, Y8, Y9
-	VPOR         Y4, Y6, Y10
-	VPOR         Y5, Y13, Y11
-	VPAND        Y10, Y7, Y10
-	VPAND        Y11, Y9, Y11
-	VMOVDQU      8352(AX), Y7
-	VPXOR        8512(AX), Y7, Y7
-	VMOVDQU      8192(AX), Y9
-	VPXOR        8256(AX), Y9, Y9
-	VPADDD       8000(AX), Y0, Y0
-	VPADDD       7904(AX), Y1, Y1
-	VPADDD       Y10, Y0, Y10
-	VPADDD       Y11, Y1, Y11
-	VPADDD       Y7, Y10, Y7
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x09, Y3, Y0
-	VPSLLD       $0x09, Y8, Y1
-	VPSRLD       $0x17, Y3, Y3
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y3, Y0, Y3
+	VPSLLD       $0x11, Y4, Y1
+	VMOVDQU      Y8, 8448(AX)
+	VPSRLD       $0x0f, Y4, Y8
 	VPXOR        Y8, Y1, Y8
+	VPOR         Y6, Y2, Y1
+	VMOVDQU      Y2, 8544(AX)
+	VMOVDQU      8320(AX), Y2
+	VMOVDQU      Y3, 8416(AX)
+	VPANDN       Y6, Y2, Y3
+	VPXOR        Y3, Y1, Y3
+	VPADDD       8192(AX), Y9, Y9
+	VPADDD       Y3, Y9, Y3
+	VPADDD       Y3, Y7, Y3
+	VPSLLD       $0x09, Y3, Y1
+	VPSRLD       $0x17, Y3, Y9
+	VPXOR        Y9, Y1, Y9
+	VPSLLD       $0x11, Y3, Y1
+	VMOVDQU      Y6, 8192(AX)
+	VPSRLD       $0x0f, Y3, Y6
+	VPXOR        Y6, Y1, Y6
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y5, Y13, Y1
+	VPOR         Y1, Y11, Y1
+	VPOR         Y5, Y13, Y4
+	VPAND        Y4, Y1, Y4
+	VPXOR        Y14, Y12, Y14
+	VMOVDQU      3808(AX), Y1
+	VPADDD       Y15, Y1, Y15
+	VPADDD       Y4, Y15, Y4
+	VPADDD       Y14, Y4, Y14
+	VPSLLD       $0x09, Y11, Y4
+	VPSRLD       $0x17, Y11, Y11
+	VPXOR        Y9, Y3, Y9
+	VPXOR        Y9, Y6, Y9
+	VMOVDQU      8416(AX), Y3
+	VPAND        Y3, Y10, Y6
+	VMOVDQU      8448(AX), Y8
+	VPOR         Y6, Y8, Y6
+	VPOR         Y3, Y10, Y12
+	VPAND        Y12, Y6, Y12
+	VPXOR        8352(AX), Y7, Y7
+	VPADDD       8512(AX), Y1, Y1
+	VPADDD       Y12, Y1, Y12
+	VPADDD       Y7, Y12, Y7
+	VPSLLD       $0x09, Y8, Y1
+	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y11, Y4, Y11
+	VMOVDQU      8128(AX), Y4
+	VPSLLD       $0x13, Y4, Y6
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPSLLD       $0x0c, Y14, Y6
+	VPSRLD       $0x14, Y14, Y12
+	VPXOR        Y12, Y6, Y12
+	VMOVDQU      4000(AX), Y6
+	VPADDD       Y12, Y6, Y15
+	VPADDD       Y15, Y0, Y15
+	VMOVDQU      Y10, 8128(AX)
+	VPSLLD       $0x07, Y15, Y10
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y10, Y15
+	VPXOR        Y8, Y1, Y8
+	VPSLLD       $0x13, Y2, Y1
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VPSLLD       $0x0c, Y7, Y1
+	VPSRLD       $0x14, Y7, Y10
+	VPXOR        Y10, Y1, Y10
+	VPADDD       Y10, Y6, Y1
+	VPADDD       Y1, Y9, Y1
+	VPSLLD       $0x07, Y1, Y6
+	VPSRLD       $0x19, Y1, Y1
+	VPXOR        Y1, Y6, Y1
+	VPOR         Y0, Y4, Y6
+	VMOVDQU      Y4, 8320(AX)
+	VMOVDQU      8480(AX), Y4
+	VMOVDQU      Y10, 8448(AX)
+	VPANDN       Y0, Y4, Y10
+	VPXOR        Y10, Y6, Y10
+	VMOVDQU      3072(AX), Y6
+	VMOVDQU      Y0, 8512(AX)
+	VPADDD       8096(AX), Y6, Y0
+	VPADDD       Y10, Y0, Y10
+	VPADDD       Y10, Y15, Y10
+	VPSLLD       $0x09, Y10, Y0
+	VPSRLD       $0x17, Y10, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x11, Y10, Y0
+	VPSRLD       $0x0f, Y10, Y3
+	VPXOR        Y3, Y0, Y3
+	VPOR         Y9, Y2, Y0
+	VMOVDQU      Y2, 8096(AX)
+	VMOVDQU      8192(AX), Y2
+	VMOVDQU      Y7, 8352(AX)
+	VPANDN       Y9, Y2, Y7
+	VPXOR        Y7, Y0, Y7
+	VPADDD       8544(AX), Y6, Y0
+	VPADDD       Y7, Y0, Y7
+	VPADDD       Y7, Y1, Y7
+	VPSLLD       $0x09, Y7, Y0
+	VMOVDQU      Y9, 8544(AX)
+	VPSRLD       $0x17, Y7, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x11, Y7, Y0
+	VPSRLD       $0x0f, Y7, Y2
+	VPXOR        Y2, Y0, Y2
+	VPXOR        Y4, Y10, Y4
+	VPXOR        Y4, Y3, Y4
+	VPBROADCASTD 704(BX), Y0
+	VPXOR        2432(AX), Y0, Y0
+	VPXOR        Y0, Y6, Y3
+	VPAND        Y14, Y11, Y10
+	VPOR         Y10, Y5, Y10
+	VMOVDQU      Y0, 8032(AX)
+	VPOR         Y14, Y11, Y0
+	VPAND        Y0, Y10, Y0
+	VPXOR        Y15, Y12, Y15
+	VPADDD       Y13, Y3, Y13
+	VPADDD       Y0, Y13, Y0
+	VPXOR        Y9, Y7, Y9
+	VPXOR        Y9, Y2, Y9
+	VPBROADCASTD 704(BX), Y2
+	VPXOR        6368(AX), Y2, Y2
+	VPXOR        Y2, Y6, Y6
+	VMOVDQU      8352(AX), Y3
+	VPAND        Y3, Y8, Y7
+	VMOVDQU      8416(AX), Y10
+	VPOR         Y7, Y10, Y7
+	VPOR         Y3, Y8, Y12
+	VPAND        Y12, Y7, Y12
+	VPXOR        8448(AX), Y1, Y1
+	VPADDD       8128(AX), Y6, Y6
+	VPADDD       Y12, Y6, Y12
+	VPADDD       Y15, Y0, Y15
+	VPSLLD       $0x09, Y5, Y0
+	VPSRLD       $0x17, Y5, Y5
+	VPXOR        Y5, Y0, Y5
 	VMOVDQU      8480(AX), Y0
-	VPSLLD       $0x13, Y0, Y1
+	VPSLLD       $0x13, Y0, Y6
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y6, Y0
+	VPSLLD       $0x0c, Y15, Y6
+	VPSRLD       $0x14, Y15, Y7
+	VPXOR        Y7, Y6, Y7
+	VMOVDQU      4256(AX), Y6
+	VPADDD       Y7, Y6, Y13
+	VPADDD       Y13, Y4, Y13
+	VPADDD       Y1, Y12, Y1
+	VPSLLD       $0x09, Y10, Y12
+	VPSRLD       $0x17, Y10, Y10
+	VPXOR        Y10, Y12, Y10
+	VMOVDQU      8192(AX), Y12
+	VMOVDQU      Y2, 8416(AX)
+	VPSLLD       $0x13, Y12, Y2
+	VPSRLD       $0x0d, Y12, Y12
+	VPXOR        Y12, Y2, Y12
+	VPSLLD       $0x0c, Y1, Y2
+	VMOVDQU      Y8, 8192(AX)
+	VPSRLD       $0x14, Y1, Y8
+	VPXOR        Y8, Y2, Y8
+	VPADDD       Y8, Y6, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x07, Y13, Y6
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y6, Y13
+	VPOR         Y4, Y0, Y6
+	VMOVDQU      Y0, 8480(AX)
+	VMOVDQU      8512(AX), Y0
+	VMOVDQU      Y8, 8128(AX)
+	VPANDN       Y4, Y0, Y8
+	VPXOR        Y8, Y6, Y8
+	VMOVDQU      8224(AX), Y6
+	VMOVDQU      Y4, 8448(AX)
+	VPADDD       8320(AX), Y6, Y4
+	VPADDD       Y8, Y4, Y8
+	VPADDD       Y8, Y13, Y8
+	VPSLLD       $0x09, Y8, Y4
+	VPSRLD       $0x17, Y8, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x07, Y2, Y4
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y4, Y2
+	VPOR         Y9, Y12, Y4
+	VMOVDQU      Y12, 8320(AX)
+	VMOVDQU      8544(AX), Y12
+	VPANDN       Y9, Y12, Y3
+	VPXOR        Y3, Y4, Y3
+	VMOVDQU      8256(AX), Y4
+	VMOVDQU      Y9, 8384(AX)
+	VPADDD       8096(AX), Y4, Y9
+	VPADDD       Y3, Y9, Y3
+	VPADDD       Y3, Y2, Y3
+	VPSLLD       $0x09, Y3, Y9
+	VPSRLD       $0x17, Y3, Y12
+	VPXOR        Y12, Y9, Y12
+	VPSLLD       $0x11, Y8, Y9
+	VMOVDQU      Y2, 8096(AX)
+	VPSRLD       $0x0f, Y8, Y2
+	VPXOR        Y2, Y9, Y2
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y2, Y0
+	VMOVDQU      3232(AX), Y2
+	VPXOR        Y6, Y2, Y6
+	VPAND        Y15, Y5, Y8
+	VPOR         Y8, Y14, Y8
+	VPOR         Y15, Y5, Y9
+	VPAND        Y9, Y8, Y9
+	VPXOR        Y13, Y7, Y13
+	VPADDD       Y11, Y6, Y11
+	VPSLLD       $0x11, Y3, Y6
+	VPSRLD       $0x0f, Y3, Y7
+	VPXOR        Y7, Y6, Y7
+	VPXOR        Y12, Y3, Y12
+	VPXOR        Y12, Y7, Y12
+	VPXOR        Y4, Y2, Y4
+	VPAND        Y1, Y10, Y3
+	VMOVDQU      8352(AX), Y6
+	VPOR         Y3, Y6, Y3
+	VPOR         Y1, Y10, Y7
+	VPAND        Y7, Y3, Y7
+	VMOVDQU      8128(AX), Y3
+	VPXOR        8096(AX), Y3, Y3
+	VPADDD       8192(AX), Y4, Y4
+	VPADDD       Y9, Y11, Y9
+	VPADDD       Y13, Y9, Y13
+	VPSLLD       $0x09, Y14, Y8
+	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y14, Y8, Y14
+	VMOVDQU      8512(AX), Y8
+	VPSLLD       $0x13, Y8, Y9
+	VPSRLD       $0x0d, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x0c, Y13, Y9
+	VPSRLD       $0x14, Y13, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      4320(AX), Y9
+	VPADDD       Y11, Y9, Y2
+	VPADDD       Y7, Y4, Y7
+	VPADDD       Y3, Y7, Y3
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VMOVDQU      8544(AX), Y4
+	VPSLLD       $0x13, Y4, Y7
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPSLLD       $0x0c, Y3, Y7
+	VMOVDQU      Y10, 8544(AX)
+	VPSRLD       $0x14, Y3, Y10
+	VPXOR        Y10, Y7, Y10
+	VPADDD       Y10, Y9, Y7
+	VPADDD       Y2, Y0, Y2
+	VPSLLD       $0x07, Y2, Y9
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VPOR         Y0, Y8, Y9
+	VMOVDQU      Y8, 8352(AX)
+	VMOVDQU      8448(AX), Y8
+	VMOVDQU      Y10, 8512(AX)
+	VPANDN       Y0, Y8, Y10
+	VPXOR        Y10, Y9, Y10
+	VMOVDQU      3168(AX), Y9
+	VMOVDQU      Y0, 8192(AX)
+	VPADDD       8480(AX), Y9, Y0
+	VPADDD       Y10, Y0, Y10
+	VPADDD       Y10, Y2, Y10
+	VPSLLD       $0x09, Y10, Y0
+	VPSRLD       $0x17, Y10, Y8
+	VPADDD       Y7, Y12, Y7
+	VMOVDQU      Y1, 8480(AX)
+	VPSLLD       $0x07, Y7, Y1
+	VPSRLD       $0x19, Y7, Y7
+	VPXOR        Y7, Y1, Y7
+	VPOR         Y12, Y4, Y1
+	VMOVDQU      Y4, 8096(AX)
+	VMOVDQU      8384(AX), Y4
+	VMOVDQU      Y3, 8128(AX)
+	VPANDN       Y12, Y4, Y3
+	VPXOR        Y3, Y1, Y3
+	VPADDD       8320(AX), Y9, Y9
+	VPADDD       Y3, Y9, Y3
+	VPADDD       Y3, Y7, Y3
+	VPSLLD       $0x09, Y3, Y1
+	VPSRLD       $0x17, Y3, Y9
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x11, Y10, Y0
+	VMOVDQU      Y12, 8320(AX)
+	VPSRLD       $0x0f, Y10, Y12
+	VPXOR        Y12, Y0, Y12
+	VPXOR        Y8, Y10, Y8
+	VPXOR        Y8, Y12, Y8
+	VPAND        Y13, Y14, Y0
+	VPOR         Y0, Y15, Y0
+	VPOR         Y13, Y14, Y10
+	VPAND        Y10, Y0, Y10
+	VPXOR        Y2, Y11, Y2
+	VMOVDQU      2752(AX), Y0
+	VPADDD       Y5, Y0, Y5
+	VPXOR        Y9, Y1, Y9
+	VPSLLD       $0x11, Y3, Y1
+	VPSRLD       $0x0f, Y3, Y11
+	VPXOR        Y11, Y1, Y11
+	VPXOR        Y9, Y3, Y9
+	VPXOR        Y9, Y11, Y9
+	VMOVDQU      8128(AX), Y1
+	VPAND        Y1, Y6, Y3
+	VMOVDQU      8480(AX), Y11
+	VPOR         Y3, Y11, Y3
+	VPOR         Y1, Y6, Y12
+	VPAND        Y12, Y3, Y12
+	VPXOR        8512(AX), Y7, Y7
+	VPADDD       8544(AX), Y0, Y0
+	VPADDD       Y10, Y5, Y10
+	VPADDD       Y2, Y10, Y2
+	VPSLLD       $0x09, Y15, Y3
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y3, Y15
+	VMOVDQU      8448(AX), Y3
+	VPSLLD       $0x13, Y3, Y5
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y5, Y3
+	VPSLLD       $0x0c, Y2, Y5
+	VPSRLD       $0x14, Y2, Y10
+	VPXOR        Y10, Y5, Y10
+	VMOVDQU      4096(AX), Y5
+	VMOVDQU      Y6, 8448(AX)
+	VPADDD       Y10, Y5, Y6
+	VPADDD       Y12, Y0, Y12
+	VPADDD       Y7, Y12, Y7
+	VPSLLD       $0x09, Y11, Y0
+	VPSRLD       $0x17, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x13, Y4, Y0
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x0c, Y7, Y0
+	VPSRLD       $0x14, Y7, Y12
+	VPXOR        Y12, Y0, Y12
+	VPADDD       Y12, Y5, Y0
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x07, Y6, Y5
+	VPSRLD       $0x19, Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	VPOR         Y8, Y3, Y5
+	VMOVDQU      Y3, 8384(AX)
+	VMOVDQU      8192(AX), Y3
+	VMOVDQU      Y12, 8480(AX)
+	VPANDN       Y8, Y3, Y12
+	VPXOR        Y12, Y5, Y12
+	VMOVDQU      2912(AX), Y5
+	VMOVDQU      Y8, 8544(AX)
+	VPADDD       8352(AX), Y5, Y8
+	VPADDD       Y12, Y8, Y12
+	VPADDD       Y12, Y6, Y12
+	VPSLLD       $0x09, Y12, Y8
+	VPSRLD       $0x17, Y12, Y3
+	VPADDD       Y0, Y9, Y0
+	VMOVDQU      Y14, 8352(AX)
+	VPSLLD       $0x07, Y0, Y14
+	VPSRLD       $0x19, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPOR         Y9, Y4, Y14
+	VMOVDQU      Y4, 8512(AX)
+	VMOVDQU      8320(AX), Y4
+	VMOVDQU      Y6, 8256(AX)
+	VPANDN       Y9, Y4, Y6
+	VPXOR        Y6, Y14, Y6
+	VPADDD       8096(AX), Y5, Y14
+	VPADDD       Y6, Y14, Y6
+	VPADDD       Y6, Y0, Y6
+	VPSLLD       $0x09, Y6, Y14
+	VMOVDQU      Y9, 8096(AX)
+	VPSRLD       $0x17, Y6, Y9
+	VPXOR        Y3, Y8, Y3
+	VPSLLD       $0x11, Y12, Y8
+	VPSRLD       $0x0f, Y12, Y4
+	VPXOR        Y4, Y8, Y4
+	VPXOR        Y3, Y12, Y3
+	VPXOR        Y3, Y4, Y3
+	VPBROADCASTD 800(BX), Y4
+	VPXOR        5664(AX), Y4, Y4
+	VPXOR        Y4, Y5, Y8
+	VPAND        Y2, Y15, Y12
+	VPOR         Y12, Y13, Y12
+	VMOVDQU      Y4, 8224(AX)
+	VPOR         Y2, Y15, Y4
+	VPXOR        Y9, Y14, Y9
+	VPSLLD       $0x11, Y6, Y14
+	VMOVDQU      Y15, 8288(AX)
+	VPSRLD       $0x0f, Y6, Y15
+	VPXOR        Y15, Y14, Y15
+	VPXOR        Y9, Y6, Y9
+	VPXOR        Y9, Y15, Y9
+	VPBROADCASTD 800(BX), Y6
+	VPXOR        6400(AX), Y6, Y6
+	VPXOR        Y6, Y5, Y5
+	VPAND        Y7, Y11, Y14
+	VPOR         Y14, Y1, Y14
+	VPOR         Y7, Y11, Y15
+	VPAND        Y4, Y12, Y4
+	VPXOR        8256(AX), Y10, Y10
+	VPADDD       8352(AX), Y8, Y8
+	VPADDD       Y4, Y8, Y4
+	VPADDD       Y10, Y4, Y10
+	VPSLLD       $0x09, Y13, Y4
+	VPSRLD       $0x17, Y13, Y13
+	VPXOR        Y13, Y4, Y13
+	VMOVDQU      8192(AX), Y4
+	VPSLLD       $0x13, Y4, Y8
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y8, Y4
+	VPSLLD       $0x0c, Y10, Y8
+	VPAND        Y15, Y14, Y15
+	VPXOR        8480(AX), Y0, Y0
+	VPADDD       8448(AX), Y5, Y5
+	VPADDD       Y15, Y5, Y15
+	VPADDD       Y0, Y15, Y0
+	VPSLLD       $0x09, Y1, Y5
+	VPSRLD       $0x17, Y1, Y1
+	VPXOR        Y1, Y5, Y1
+	VMOVDQU      8320(AX), Y5
+	VPSLLD       $0x13, Y5, Y12
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y12, Y5
+	VPSLLD       $0x0c, Y0, Y12
+	VPSRLD       $0x14, Y10, Y14
+	VPXOR        Y14, Y8, Y14
+	VMOVDQU      4192(AX), Y8
+	VPADDD       Y14, Y8, Y15
+	VPADDD       Y15, Y3, Y15
+	VMOVDQU      Y6, 8320(AX)
+	VPSLLD       $0x07, Y15, Y6
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y6, Y15
+	VPOR         Y3, Y4, Y6
+	VMOVDQU      Y4, 8128(AX)
+	VMOVDQU      8544(AX), Y4
+	VMOVDQU      Y11, 8448(AX)
+	VPANDN       Y3, Y4, Y11
+	VPXOR        Y11, Y6, Y11
+	VMOVDQU      8032(AX), Y6
+	VMOVDQU      Y3, 8480(AX)
+	VPADDD       8384(AX), Y6, Y3
+	VPADDD       Y11, Y3, Y11
+	VPSRLD       $0x14, Y0, Y3
+	VPXOR        Y3, Y12, Y3
+	VPADDD       Y3, Y8, Y12
+	VPADDD       Y12, Y9, Y12
+	VPSLLD       $0x07, Y12, Y8
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y8, Y12
+	VPOR         Y9, Y5, Y8
+	VMOVDQU      Y5, 8384(AX)
+	VMOVDQU      8096(AX), Y5
+	VMOVDQU      Y3, 8192(AX)
+	VPANDN       Y9, Y5, Y3
+	VPXOR        Y3, Y8, Y3
+	VMOVDQU      8416(AX), Y8
+	VMOVDQU      Y9, 8352(AX)
+	VPADDD       8512(AX), Y8, Y9
+	VPADDD       Y3, Y9, Y3
+	VPADDD       Y11, Y15, Y11
+	VPSLLD       $0x09, Y11, Y9
+	VPSRLD       $0x17, Y11, Y5
+	VPXOR        Y5, Y9, Y5
+	VPSLLD       $0x11, Y11, Y9
+	VPSRLD       $0x0f, Y11, Y4
+	VPXOR        Y4, Y9, Y4
+	VPXOR        Y5, Y11, Y5
+	VPXOR        Y5, Y4, Y5
+	VMOVDQU      3584(AX), Y4
+	VPXOR        Y6, Y4, Y6
+	VPAND        Y10, Y13, Y9
+	VPOR         Y9, Y2, Y9
+	VPADDD       Y3, Y12, Y3
+	VPSLLD       $0x09, Y3, Y11
+	VMOVDQU      Y5, 8032(AX)
+	VPSRLD       $0x17, Y3, Y5
+	VPXOR        Y5, Y11, Y5
+	VPSLLD       $0x11, Y3, Y11
+	VMOVDQU      Y12, 8512(AX)
+	VPSRLD       $0x0f, Y3, Y12
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y5, Y3, Y5
+	VPXOR        Y5, Y12, Y5
+	VPXOR        Y8, Y4, Y8
+	VPAND        Y0, Y1, Y3
+	VPOR         Y3, Y7, Y3
+	VPOR         Y10, Y13, Y11
+	VPAND        Y11, Y9, Y11
+	VPXOR        Y15, Y14, Y15
+	VPADDD       8288(AX), Y6, Y6
+	VPADDD       Y11, Y6, Y11
+	VPADDD       Y15, Y11, Y15
+	VPSLLD       $0x09, Y2, Y6
+	VPSRLD       $0x17, Y2, Y2
+	VPXOR        Y2, Y6, Y2
+	VMOVDQU      8544(AX), Y6
+	VPSLLD       $0x13, Y6, Y9
+	VPSRLD       $0x0d, Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPOR         Y0, Y1, Y9
+	VPAND        Y9, Y3, Y9
+	VMOVDQU      8192(AX), Y3
+	VPXOR        8512(AX), Y3, Y3
+	VPADDD       8448(AX), Y8, Y8
+	VPADDD       Y9, Y8, Y9
+	VPADDD       Y3, Y9, Y3
+	VPSLLD       $0x09, Y7, Y8
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y8, Y7
+	VMOVDQU      8096(AX), Y8
+	VPSLLD       $0x13, Y8, Y9
+	VPSRLD       $0x0d, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x0c, Y15, Y9
+	VPSRLD       $0x14, Y15, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      4384(AX), Y9
+	VPADDD       Y11, Y9, Y12
+	VMOVDQU      8032(AX), Y14
+	VPADDD       Y12, Y14, Y12
+	VPSLLD       $0x07, Y12, Y4
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y4, Y12
+	VPOR         Y14, Y6, Y4
+	VMOVDQU      Y6, 8096(AX)
+	VMOVDQU      8480(AX), Y6
+	VMOVDQU      Y1, 8448(AX)
+	VPANDN       Y14, Y6, Y1
+	VPXOR        Y1, Y4, Y1
+	VMOVDQU      3232(AX), Y4
+	VPADDD       8128(AX), Y4, Y14
+	VPSLLD       $0x0c, Y3, Y6
+	VMOVDQU      Y13, 8128(AX)
+	VPSRLD       $0x14, Y3, Y13
+	VPXOR        Y13, Y6, Y13
+	VPADDD       Y13, Y9, Y6
+	VPADDD       Y6, Y5, Y6
+	VPSLLD       $0x07, Y6, Y9
+	VPSRLD       $0x19, Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPOR         Y5, Y8, Y9
+	VMOVDQU      Y8, 8512(AX)
+	VMOVDQU      8352(AX), Y8
+	VMOVDQU      Y13, 8192(AX)
+	VPANDN       Y5, Y8, Y13
+	VPXOR        Y13, Y9, Y13
+	VPADDD       8384(AX), Y4, Y4
+	VPADDD       Y1, Y14, Y1
+	VPADDD       Y1, Y12, Y1
+	VPSLLD       $0x09, Y1, Y9
+	VPSRLD       $0x17, Y1, Y14
+	VPXOR        Y14, Y9, Y14
+	VPSLLD       $0x11, Y1, Y9
+	VMOVDQU      Y5, 8384(AX)
+	VPSRLD       $0x0f, Y1, Y5
+	VPXOR        Y5, Y9, Y5
+	VPXOR        Y14, Y1, Y14
+	VPXOR        Y14, Y5, Y14
+	VPAND        Y15, Y2, Y1
+	VPOR         Y1, Y10, Y1
+	VPADDD       Y13, Y4, Y13
+	VPADDD       Y13, Y6, Y13
+	VPSLLD       $0x09, Y13, Y4
+	VPSRLD       $0x17, Y13, Y5
+	VPXOR        Y5, Y4, Y5
+	VPSLLD       $0x11, Y13, Y4
+	VPSRLD       $0x0f, Y13, Y9
+	VPXOR        Y9, Y4, Y9
+	VPXOR        Y5, Y13, Y5
+	VPXOR        Y5, Y9, Y5
+	VPAND        Y3, Y7, Y4
+	VPOR         Y4, Y0, Y4
+	VPOR         Y15, Y2, Y9
+	VPAND        Y9, Y1, Y9
+	VPXOR        Y12, Y11, Y12
+	VMOVDQU      2688(AX), Y1
+	VPADDD       8128(AX), Y1, Y11
+	VPADDD       Y9, Y11, Y9
+	VPADDD       Y12, Y9, Y12
+	VPSLLD       $0x09, Y10, Y9
+	VPSRLD       $0x17, Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VMOVDQU      8480(AX), Y9
+	VPSLLD       $0x13, Y9, Y11
+	VPSRLD       $0x0d, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPOR         Y3, Y7, Y11
+	VPAND        Y11, Y4, Y11
+	VPXOR        8192(AX), Y6, Y6
+	VPADDD       8448(AX), Y1, Y1
+	VPADDD       Y11, Y1, Y11
+	VPADDD       Y6, Y11, Y6
+	VPSLLD       $0x09, Y0, Y1
+	VPSRLD       $0x17, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VPSLLD       $0x13, Y8, Y1
+	VPSRLD       $0x0d, Y8, Y8
+	VPXOR        Y8, Y1, Y8
+	VPSLLD       $0x0c, Y12, Y1
+	VPSRLD       $0x14, Y12, Y4
+	VPXOR        Y4, Y1, Y4
+	VMOVDQU      4448(AX), Y1
+	VPADDD       Y4, Y1, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x07, Y11, Y13
+	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VPOR         Y14, Y9, Y13
+	VMOVDQU      Y9, 8352(AX)
+	VMOVDQU      8032(AX), Y9
+	VMOVDQU      Y7, 8448(AX)
+	VPANDN       Y14, Y9, Y7
+	VPXOR        Y7, Y13, Y7
+	VMOVDQU      2976(AX), Y13
+	VMOVDQU      Y14, 8192(AX)
+	VPADDD       8096(AX), Y13, Y14
+	VPSLLD       $0x0c, Y6, Y9
+	VMOVDQU      Y3, 8096(AX)
+	VPSRLD       $0x14, Y6, Y3
+	VPXOR        Y3, Y9, Y3
+	VPADDD       Y3, Y1, Y9
+	VPADDD       Y9, Y5, Y9
+	VPSLLD       $0x07, Y9, Y1
+	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VPOR         Y5, Y8, Y1
+	VMOVDQU      Y8, 8480(AX)
+	VMOVDQU      8384(AX), Y8
+	VMOVDQU      Y3, 8128(AX)
+	VPANDN       Y5, Y8, Y3
+	VPXOR        Y3, Y1, Y3
+	VPADDD       8512(AX), Y13, Y1
+	VPADDD       Y7, Y14, Y7
+	VPADDD       Y7, Y11, Y7
+	VPSLLD       $0x09, Y7, Y14
+	VMOVDQU      Y5, 8512(AX)
+	VPSRLD       $0x17, Y7, Y5
+	VPXOR        Y5, Y14, Y5
+	VPSLLD       $0x11, Y7, Y14
+	VPSRLD       $0x0f, Y7, Y8
+	VPXOR        Y8, Y14, Y8
+	VPXOR        Y5, Y7, Y5
+	VPXOR        Y5, Y8, Y5
+	VPBROADCASTD 896(BX), Y7
+	VPXOR        5568(AX), Y7, Y7
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y9, Y3
+	VPSLLD       $0x09, Y3, Y1
+	VPSRLD       $0x17, Y3, Y8
+	VPXOR        Y8, Y1, Y8
+	VPSLLD       $0x11, Y3, Y1
+	VPSRLD       $0x0f, Y3, Y14
+	VPXOR        Y14, Y1, Y14
+	VPXOR        Y8, Y3, Y8
+	VPXOR        Y8, Y14, Y8
+	VPBROADCASTD 896(BX), Y1
+	VPXOR        6432(AX), Y1, Y1
+	VPXOR        Y7, Y13, Y3
+	VPAND        Y12, Y10, Y14
+	VPOR         Y14, Y15, Y14
+	VMOVDQU      Y7, 8544(AX)
+	VPOR         Y12, Y10, Y7
+	VPAND        Y7, Y14, Y7
+	VPXOR        Y11, Y4, Y11
+	VPADDD       Y2, Y3, Y2
+	VPADDD       Y7, Y2, Y7
+	VPADDD       Y11, Y7, Y11
+	VPSLLD       $0x09, Y15, Y2
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y2, Y15
+	VPXOR        Y1, Y13, Y13
+	VPAND        Y6, Y0, Y2
+	VMOVDQU      8096(AX), Y3
+	VPOR         Y2, Y3, Y2
+	VPOR         Y6, Y0, Y4
+	VPAND        Y4, Y2, Y4
+	VPXOR        8128(AX), Y9, Y9
+	VPADDD       8448(AX), Y13, Y13
+	VPADDD       Y4, Y13, Y4
+	VPADDD       Y9, Y4, Y9
+	VPSLLD       $0x09, Y3, Y2
+	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VMOVDQU      8032(AX), Y2
+	VPSLLD       $0x13, Y2, Y4
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y4, Y2
+	VPSLLD       $0x0c, Y11, Y4
+	VPSRLD       $0x14, Y11, Y7
+	VPXOR        Y7, Y4, Y7
+	VMOVDQU      4288(AX), Y4
+	VPADDD       Y7, Y4, Y13
+	VPADDD       Y13, Y5, Y13
+	VPSLLD       $0x07, Y13, Y14
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPOR         Y5, Y2, Y14
+	VMOVDQU      Y1, 8032(AX)
+	VMOVDQU      8384(AX), Y1
+	VMOVDQU      Y2, 8096(AX)
+	VPSLLD       $0x13, Y1, Y2
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y2, Y1
+	VPSLLD       $0x0c, Y9, Y2
+	VMOVDQU      Y0, 8384(AX)
+	VPSRLD       $0x14, Y9, Y0
+	VPXOR        Y0, Y2, Y0
+	VPADDD       Y0, Y4, Y2
+	VPADDD       Y2, Y8, Y2
+	VPSLLD       $0x07, Y2, Y4
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y4, Y2
+	VPOR         Y8, Y1, Y4
+	VMOVDQU      Y1, 8448(AX)
+	VMOVDQU      8192(AX), Y1
+	VMOVDQU      Y0, 8128(AX)
+	VPANDN       Y5, Y1, Y0
+	VPXOR        Y0, Y14, Y0
+	VMOVDQU      8224(AX), Y14
+	VMOVDQU      Y5, 8288(AX)
+	VPADDD       8352(AX), Y14, Y5
+	VPADDD       Y0, Y5, Y0
+	VPADDD       Y0, Y13, Y0
+	VPSLLD       $0x09, Y0, Y5
+	VPSRLD       $0x17, Y0, Y1
+	VPXOR        Y1, Y5, Y1
+	VPSLLD       $0x11, Y0, Y5
+	VMOVDQU      Y6, 8352(AX)
+	VPSRLD       $0x0f, Y0, Y6
+	VPXOR        Y6, Y5, Y6
+	VPXOR        Y1, Y0, Y1
+	VMOVDQU      8512(AX), Y0
+	VPANDN       Y8, Y0, Y5
+	VPXOR        Y5, Y4, Y5
+	VMOVDQU      8320(AX), Y4
+	VMOVDQU      Y8, 8416(AX)
+	VPADDD       8480(AX), Y4, Y8
+	VPADDD       Y5, Y8, Y5
+	VPADDD       Y5, Y2, Y5
+	VPSLLD       $0x09, Y5, Y8
+	VPSRLD       $0x17, Y5, Y0
+	VPXOR        Y0, Y8, Y0
+	VPSLLD       $0x11, Y5, Y8
+	VMOVDQU      Y2, 8480(AX)
+	VPSRLD       $0x0f, Y5, Y2
+	VPXOR        Y2, Y8, Y2
+	VPXOR        Y0, Y5, Y0
+	VPXOR        Y1, Y6, Y1
+	VPBROADCASTD 928(BX), Y5
+	VPXOR        5632(AX), Y5, Y5
+	VPXOR        Y5, Y14, Y14
+	VPAND        Y11, Y15, Y6
+	VPOR         Y6, Y12, Y6
+	VPOR         Y11, Y15, Y8
+	VPAND        Y8, Y6, Y8
+	VPXOR        Y13, Y7, Y13
+	VPADDD       Y10, Y14, Y10
+	VPADDD       Y8, Y10, Y8
+	VPADDD       Y13, Y8, Y13
+	VPXOR        Y0, Y2, Y0
+	VPBROADCASTD 928(BX), Y2
+	VPXOR        6464(AX), Y2, Y2
+	VPXOR        Y2, Y4, Y4
+	VPAND        Y9, Y3, Y6
+	VMOVDQU      8352(AX), Y7
+	VPOR         Y6, Y7, Y6
+	VPOR         Y9, Y3, Y8
+	VPAND        Y8, Y6, Y8
+	VMOVDQU      8128(AX), Y6
+	VPXOR        8480(AX), Y6, Y6
+	VPADDD       8384(AX), Y4, Y4
+	VPADDD       Y8, Y4, Y8
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x09, Y12, Y4
+	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y12, Y4, Y12
+	VMOVDQU      8192(AX), Y4
+	VPSLLD       $0x13, Y4, Y8
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y8, Y4
+	VPSLLD       $0x0c, Y13, Y8
+	VPSRLD       $0x14, Y13, Y10
+	VPXOR        Y10, Y8, Y10
+	VMOVDQU      4352(AX), Y8
+	VPADDD       Y10, Y8, Y14
+	VPADDD       Y14, Y1, Y14
+	VMOVDQU      Y2, 8192(AX)
+	VPSLLD       $0x07, Y14, Y2
+	VMOVDQU      Y5, 8384(AX)
+	VPSLLD       $0x09, Y7, Y5
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y5, Y7
+	VMOVDQU      8512(AX), Y5
+	VMOVDQU      Y3, 8352(AX)
+	VPSLLD       $0x13, Y5, Y3
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y3, Y5
+	VPSLLD       $0x0c, Y6, Y3
+	VMOVDQU      Y9, 8512(AX)
+	VPSRLD       $0x14, Y6, Y9
+	VPXOR        Y9, Y3, Y9
+	VPADDD       Y9, Y8, Y3
+	VPADDD       Y3, Y0, Y3
+	VPSLLD       $0x07, Y3, Y8
+	VPSRLD       $0x19, Y14, Y14
+	VPXOR        Y14, Y2, Y14
+	VPOR         Y1, Y4, Y2
+	VMOVDQU      Y4, 8480(AX)
+	VMOVDQU      8288(AX), Y4
+	VMOVDQU      Y9, 8128(AX)
+	VPANDN       Y1, Y4, Y9
+	VPXOR        Y9, Y2, Y9
+	VMOVDQU      3584(AX), Y2
+	VMOVDQU      Y1, 8320(AX)
+	VPADDD       8096(AX), Y2, Y1
+	VPADDD       Y9, Y1, Y9
+	VPADDD       Y9, Y14, Y9
+	VPSLLD       $0x09, Y9, Y1
+	VPSRLD       $0x17, Y9, Y4
+	VPXOR        Y4, Y1, Y4
+	VPSLLD       $0x11, Y9, Y1
+	VPSRLD       $0x19, Y3, Y3
+	VPXOR        Y3, Y8, Y3
+	VPOR         Y0, Y5, Y8
+	VMOVDQU      Y5, 8096(AX)
+	VMOVDQU      8416(AX), Y5
+	VMOVDQU      Y6, 8224(AX)
+	VPANDN       Y0, Y5, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       8448(AX), Y2, Y2
+	VPADDD       Y6, Y2, Y6
+	VPADDD       Y6, Y3, Y6
+	VPSLLD       $0x09, Y6, Y2
+	VPSRLD       $0x17, Y6, Y8
+	VPXOR        Y8, Y2, Y8
+	VPSLLD       $0x11, Y6, Y2
+	VMOVDQU      Y0, 8448(AX)
+	VPSRLD       $0x0f, Y9, Y0
+	VPXOR        Y0, Y1, Y0
+	VPXOR        Y4, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VPAND        Y13, Y12, Y0
+	VPOR         Y0, Y11, Y0
+	VPOR         Y13, Y12, Y1
+	VPAND        Y1, Y0, Y1
+	VPXOR        Y14, Y10, Y14
+	VMOVDQU      3776(AX), Y0
+	VPADDD       Y15, Y0, Y15
+	VPADDD       Y1, Y15, Y1
+	VPADDD       Y14, Y1, Y14
+	VPSRLD       $0x0f, Y6, Y1
+	VPXOR        Y1, Y2, Y1
+	VPXOR        Y8, Y6, Y8
+	VPXOR        Y8, Y1, Y8
+	VMOVDQU      8224(AX), Y1
+	VPAND        Y1, Y7, Y2
+	VMOVDQU      8512(AX), Y6
+	VPOR         Y2, Y6, Y2
+	VPOR         Y1, Y7, Y9
+	VPAND        Y9, Y2, Y9
+	VPXOR        8128(AX), Y3, Y3
+	VPADDD       8352(AX), Y0, Y0
+	VPADDD       Y9, Y0, Y9
+	VPADDD       Y3, Y9, Y3
+	VPSLLD       $0x09, Y11, Y0
+	VPSRLD       $0x17, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VMOVDQU      8288(AX), Y0
+	VPSLLD       $0x13, Y0, Y2
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPSLLD       $0x0c, Y14, Y2
+	VPSRLD       $0x14, Y14, Y9
+	VPXOR        Y9, Y2, Y9
+	VMOVDQU      4512(AX), Y2
+	VPADDD       Y9, Y2, Y10
+	VPADDD       Y10, Y4, Y10
+	VPSLLD       $0x07, Y10, Y15
+	VMOVDQU      Y7, 8288(AX)
+	VPSLLD       $0x09, Y6, Y7
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y6, Y7, Y6
+	VPSLLD       $0x13, Y5, Y7
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y7, Y5
+	VPSLLD       $0x0c, Y3, Y7
+	VMOVDQU      Y12, 8416(AX)
+	VPSRLD       $0x14, Y3, Y12
+	VPXOR        Y12, Y7, Y12
+	VPADDD       Y12, Y2, Y7
+	VPADDD       Y7, Y8, Y7
+	VPSLLD       $0x07, Y7, Y2
+	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y10, Y15, Y10
+	VPOR         Y4, Y0, Y15
+	VMOVDQU      Y0, 8512(AX)
+	VMOVDQU      8320(AX), Y0
+	VMOVDQU      Y12, 8352(AX)
+	VPANDN       Y4, Y0, Y12
+	VPXOR        Y12, Y15, Y12
+	VMOVDQU      3040(AX), Y15
+	VMOVDQU      Y4, 8128(AX)
+	VPADDD       8480(AX), Y15, Y4
+	VPADDD       Y12, Y4, Y12
+	VPADDD       Y12, Y10, Y12
+	VPSLLD       $0x09, Y12, Y4
+	VPSRLD       $0x17, Y12, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x11, Y12, Y4
+	VPSRLD       $0x19, Y7, Y7
+	VPXOR        Y7, Y2, Y7
+	VPOR         Y8, Y5, Y2
+	VMOVDQU      Y5, 8480(AX)
+	VMOVDQU      8448(AX), Y5
+	VPANDN       Y8, Y5, Y1
+	VPXOR        Y1, Y2, Y1
+	VPADDD       8096(AX), Y15, Y2
+	VPADDD       Y1, Y2, Y1
+	VPADDD       Y1, Y7, Y1
+	VPSLLD       $0x09, Y1, Y2
+	VMOVDQU      Y8, 8096(AX)
+	VPSRLD       $0x17, Y1, Y8
+	VPXOR        Y8, Y2, Y8
+	VPSLLD       $0x11, Y1, Y2
+	VPSRLD       $0x0f, Y12, Y5
+	VPXOR        Y5, Y4, Y5
+	VPXOR        Y0, Y12, Y0
+	VPXOR        Y0, Y5, Y0
+	VPBROADCASTD 992(BX), Y4
+	VPXOR        5440(AX), Y4, Y4
+	VPXOR        Y4, Y15, Y5
+	VPAND        Y14, Y11, Y12
+	VPOR         Y12, Y13, Y12
+	VMOVDQU      Y4, 8256(AX)
+	VPOR         Y14, Y11, Y4
+	VPAND        Y4, Y12, Y4
+	VPXOR        Y10, Y9, Y10
+	VPSRLD       $0x0f, Y1, Y9
+	VPXOR        Y9, Y2, Y9
+	VPXOR        Y8, Y1, Y8
+	VPXOR        Y8, Y9, Y8
+	VPBROADCASTD 992(BX), Y1
+	VPXOR        6496(AX), Y1, Y1
+	VPXOR        Y1, Y15, Y15
+	VPAND        Y3, Y6, Y2
+	VMOVDQU      8224(AX), Y9
+	VPOR         Y2, Y9, Y2
+	VPOR         Y3, Y6, Y12
+	VPAND        Y12, Y2, Y12
+	VPXOR        8352(AX), Y7, Y7
+	VPADDD       8416(AX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VPADDD       Y10, Y4, Y10
+	VPSLLD       $0x09, Y13, Y2
+	VPSRLD       $0x17, Y13, Y13
+	VPXOR        Y13, Y2, Y13
+	VMOVDQU      8320(AX), Y2
+	VPSLLD       $0x13, Y2, Y4
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y4, Y2
+	VPSLLD       $0x0c, Y10, Y4
+	VPSRLD       $0x14, Y10, Y5
+	VPXOR        Y5, Y4, Y5
+	VPADDD       8288(AX), Y15, Y15
+	VPADDD       Y12, Y15, Y12
+	VPADDD       Y7, Y12, Y7
+	VPSLLD       $0x09, Y9, Y4
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y4, Y9
+	VMOVDQU      8448(AX), Y4
+	VPSLLD       $0x13, Y4, Y12
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y12, Y4
+	VPSLLD       $0x0c, Y7, Y12
+	VPSRLD       $0x14, Y7, Y15
+	VPXOR        Y15, Y12, Y15
+	VMOVDQU      4576(AX), Y12
+	VMOVDQU      Y1, 8448(AX)
+	VPADDD       Y5, Y12, Y1
+	VPADDD       Y1, Y0, Y1
+	VMOVDQU      Y6, 8224(AX)
+	VPSLLD       $0x07, Y1, Y6
+	VPSRLD       $0x19, Y1, Y1
+	VPXOR        Y1, Y6, Y1
+	VPOR         Y0, Y2, Y6
+	VMOVDQU      Y2, 8288(AX)
+	VMOVDQU      8128(AX), Y2
+	VMOVDQU      Y11, 8320(AX)
+	VPANDN       Y0, Y2, Y11
+	VPXOR        Y11, Y6, Y11
+	VMOVDQU      8544(AX), Y6
+	VMOVDQU      Y0, 8416(AX)
+	VPADDD       8512(AX), Y6, Y0
+	VPADDD       Y11, Y0, Y11
+	VPADDD       Y11, Y1, Y11
+	VPSLLD       $0x09, Y11, Y0
+	VPADDD       Y15, Y12, Y2
+	VPADDD       Y2, Y8, Y2
+	VPSLLD       $0x07, Y2, Y12
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y12, Y2
+	VPOR         Y8, Y4, Y12
+	VMOVDQU      Y4, 8512(AX)
+	VMOVDQU      8096(AX), Y4
+	VMOVDQU      Y15, 8352(AX)
+	VPANDN       Y8, Y4, Y15
+	VPXOR        Y15, Y12, Y15
+	VMOVDQU      8032(AX), Y12
+	VMOVDQU      Y8, 8000(AX)
+	VPADDD       8480(AX), Y12, Y8
+	VPADDD       Y15, Y8, Y15
+	VPADDD       Y15, Y2, Y15
+	VPSLLD       $0x09, Y15, Y8
+	VPSRLD       $0x17, Y11, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x11, Y11, Y0
+	VMOVDQU      Y2, 8480(AX)
+	VPSRLD       $0x0f, Y11, Y2
+	VPXOR        Y2, Y0, Y2
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y4, Y2, Y4
+	VPBROADCASTD 1024(BX), Y0
+	VPXOR        5760(AX), Y0, Y0
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y10, Y13, Y2
+	VPOR         Y2, Y14, Y2
+	VPSRLD       $0x17, Y15, Y11
+	VPXOR        Y11, Y8, Y11
+	VPSLLD       $0x11, Y15, Y8
+	VMOVDQU      Y0, 8544(AX)
+	VPSRLD       $0x0f, Y15, Y0
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y0, Y11
+	VPBROADCASTD 1024(BX), Y0
+	VPXOR        6560(AX), Y0, Y0
+	VPXOR        Y0, Y12, Y12
+	VPAND        Y7, Y9, Y8
+	VPOR         Y8, Y3, Y8
+	VPOR         Y10, Y13, Y15
+	VPAND        Y15, Y2, Y15
+	VPXOR        Y1, Y5, Y1
+	VPADDD       8320(AX), Y6, Y6
+	VPADDD       Y15, Y6, Y15
+	VPADDD       Y1, Y15, Y1
+	VPSLLD       $0x09, Y14, Y2
+	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y14, Y2, Y14
+	VMOVDQU      8128(AX), Y2
+	VPSLLD       $0x13, Y2, Y5
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y5, Y2
+	VPOR         Y7, Y9, Y5
+	VPAND        Y5, Y8, Y5
+	VMOVDQU      8352(AX), Y6
+	VPXOR        8480(AX), Y6, Y6
+	VPADDD       8224(AX), Y12, Y12
+	VPADDD       Y5, Y12, Y5
+	VPADDD       Y6, Y5, Y6
+	VPSLLD       $0x09, Y3, Y5
+	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y3, Y5, Y3
+	VMOVDQU      8096(AX), Y5
+	VPSLLD       $0x13, Y5, Y8
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VPSLLD       $0x0c, Y1, Y8
+	VPSRLD       $0x14, Y1, Y12
+	VPXOR        Y12, Y8, Y12
+	VMOVDQU      4416(AX), Y8
+	VPADDD       Y12, Y8, Y15
+	VPADDD       Y15, Y4, Y15
+	VMOVDQU      Y0, 8096(AX)
+	VPSLLD       $0x07, Y15, Y0
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y0, Y15
+	VPOR         Y4, Y2, Y0
+	VMOVDQU      Y2, 8224(AX)
+	VMOVDQU      8416(AX), Y2
+	VMOVDQU      Y9, 8480(AX)
+	VPANDN       Y4, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VMOVDQU      8384(AX), Y0
+	VMOVDQU      Y4, 8352(AX)
+	VPADDD       8288(AX), Y0, Y4
+	VMOVDQU      Y7, 8288(AX)
+	VPSLLD       $0x0c, Y6, Y7
+	VPSRLD       $0x14, Y6, Y2
+	VPXOR        Y2, Y7, Y2
+	VPADDD       Y2, Y8, Y8
+	VPADDD       Y8, Y11, Y8
+	VPSLLD       $0x07, Y8, Y7
+	VPSRLD       $0x19, Y8, Y8
+	VPXOR        Y8, Y7, Y8
+	VPOR         Y11, Y5, Y7
+	VMOVDQU      Y5, 8128(AX)
+	VMOVDQU      8000(AX), Y5
+	VMOVDQU      Y2, 8320(AX)
+	VPANDN       Y11, Y5, Y2
+	VPXOR        Y2, Y7, Y2
+	VMOVDQU      8192(AX), Y7
+	VMOVDQU      Y11, 8032(AX)
+	VPADDD       8512(AX), Y7, Y11
+	VPADDD       Y9, Y4, Y9
+	VPADDD       Y9, Y15, Y9
+	VPSLLD       $0x09, Y9, Y4
+	VPSRLD       $0x17, Y9, Y5
+	VPXOR        Y5, Y4, Y5
+	VPSLLD       $0x11, Y9, Y4
+	VMOVDQU      Y13, 8512(AX)
+	VPSRLD       $0x0f, Y9, Y13
+	VPXOR        Y13, Y4, Y13
+	VPXOR        Y5, Y9, Y5
+	VPXOR        Y5, Y13, Y5
+	VMOVDQU      3296(AX), Y4
+	VPXOR        Y0, Y4, Y0
+	VPAND        Y1, Y14, Y9
+	VPADDD       Y2, Y11, Y2
+	VPADDD       Y2, Y8, Y2
+	VPSLLD       $0x09, Y2, Y11
+	VPSRLD       $0x17, Y2, Y13
+	VPXOR        Y13, Y11, Y13
+	VPSLLD       $0x11, Y2, Y11
+	VMOVDQU      Y5, 8384(AX)
+	VPSRLD       $0x0f, Y2, Y5
+	VPXOR        Y5, Y11, Y5
+	VPXOR        Y13, Y2, Y13
+	VPXOR        Y13, Y5, Y13
+	VPXOR        Y7, Y4, Y7
+	VPAND        Y6, Y3, Y2
+	VPOR         Y9, Y10, Y9
+	VPOR         Y1, Y14, Y5
+	VPAND        Y5, Y9, Y5
+	VPXOR        Y15, Y12, Y15
+	VPADDD       8512(AX), Y0, Y0
+	VPADDD       Y5, Y0, Y5
+	VPADDD       Y15, Y5, Y15
+	VPSLLD       $0x09, Y10, Y0
+	VPSRLD       $0x17, Y10, Y10
+	VPXOR        Y10, Y0, Y10
+	VMOVDQU      8416(AX), Y0
+	VPSLLD       $0x13, Y0, Y5
+	VPSRLD       $0x0d, Y0, Y0
+	VMOVDQU      8288(AX), Y9
+	VPOR         Y2, Y9, Y2
+	VPOR         Y6, Y3, Y11
+	VPAND        Y11, Y2, Y11
+	VPXOR        8320(AX), Y8, Y8
+	VPADDD       8480(AX), Y7, Y7
+	VPADDD       Y11, Y7, Y11
+	VPADDD       Y8, Y11, Y8
+	VPSLLD       $0x09, Y9, Y2
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y2, Y9
+	VMOVDQU      8000(AX), Y2
+	VPSLLD       $0x13, Y2, Y7
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y0, Y5, Y0
+	VPSLLD       $0x0c, Y15, Y5
+	VPSRLD       $0x14, Y15, Y11
+	VPXOR        Y11, Y5, Y11
+	VMOVDQU      4480(AX), Y5
+	VPADDD       Y11, Y5, Y12
+	VPADDD       8384(AX), Y12, Y12
+	VPSLLD       $0x07, Y12, Y4
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y4, Y12
+	VMOVDQU      8384(AX), Y4
+	VMOVDQU      Y3, 8000(AX)
+	VPOR         Y4, Y0, Y3
+	VMOVDQU      Y0, 8288(AX)
+	VMOVDQU      8352(AX), Y0
+	VMOVDQU      Y6, 8480(AX)
+	VPANDN       Y4, Y0, Y6
+	VPXOR        Y6, Y3, Y6
+	VPXOR        Y2, Y7, Y2
+	VPSLLD       $0x0c, Y8, Y3
+	VPSRLD       $0x14, Y8, Y7
+	VPXOR        Y7, Y3, Y7
+	VPADDD       Y7, Y5, Y5
+	VPADDD       Y5, Y13, Y5
+	VPSLLD       $0x07, Y5, Y3
+	VPSRLD       $0x19, Y5, Y5
+	VPXOR        Y5, Y3, Y5
+	VPOR         Y13, Y2, Y3
+	VMOVDQU      Y2, 8320(AX)
+	VMOVDQU      8032(AX), Y2
+	VPANDN       Y13, Y2, Y4
+	VPXOR        Y4, Y3, Y4
+	VMOVDQU      3616(AX), Y3
+	VMOVDQU      Y13, 8416(AX)
+	VPADDD       8224(AX), Y3, Y13
+	VPADDD       Y6, Y13, Y6
+	VPADDD       Y6, Y12, Y6
+	VPSLLD       $0x09, Y6, Y13
+	VPSRLD       $0x17, Y6, Y2
+	VPXOR        Y2, Y13, Y2
+	VPSLLD       $0x11, Y6, Y13
+	VPSRLD       $0x0f, Y6, Y0
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y2, Y6, Y2
+	VPXOR        Y2, Y0, Y2
+	VPBROADCASTD 1088(BX), Y0
+	VPADDD       8128(AX), Y3, Y6
+	VPADDD       Y4, Y6, Y4
+	VPADDD       Y4, Y5, Y4
+	VPSLLD       $0x09, Y4, Y6
+	VPSRLD       $0x17, Y4, Y13
+	VPXOR        Y13, Y6, Y13
+	VPSLLD       $0x11, Y4, Y6
+	VMOVDQU      Y2, 8128(AX)
+	VPSRLD       $0x0f, Y4, Y2
+	VPXOR        Y2, Y6, Y2
+	VPXOR        Y13, Y4, Y13
+	VPXOR        Y13, Y2, Y13
+	VPBROADCASTD 1088(BX), Y2
+	VPXOR        5376(AX), Y0, Y0
+	VPXOR        Y0, Y3, Y4
+	VPAND        Y15, Y10, Y6
+	VPOR         Y6, Y1, Y6
+	VMOVDQU      Y0, 8224(AX)
+	VPOR         Y15, Y10, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y14, Y4, Y14
+	VPADDD       Y0, Y14, Y0
+	VPADDD       Y12, Y0, Y12
+	VPSLLD       $0x09, Y1, Y0
+	VPSRLD       $0x17, Y1, Y1
+	VPXOR        6592(AX), Y2, Y2
+	VPXOR        Y2, Y3, Y3
+	VPAND        Y8, Y9, Y4
+	VMOVDQU      8480(AX), Y6
+	VPOR         Y4, Y6, Y4
+	VPOR         Y8, Y9, Y11
+	VPAND        Y11, Y4, Y11
+	VPXOR        Y5, Y7, Y5
+	VPADDD       8000(AX), Y3, Y3
+	VPADDD       Y11, Y3, Y11
+	VPADDD       Y5, Y11, Y5
+	VPSLLD       $0x09, Y6, Y3
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y1, Y0, Y1
+	VMOVDQU      8352(AX), Y0
+	VPSLLD       $0x13, Y0, Y4
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x0c, Y12, Y4
+	VPSRLD       $0x14, Y12, Y7
+	VPXOR        Y7, Y4, Y7
+	VMOVDQU      4640(AX), Y4
+	VPADDD       Y7, Y4, Y11
+	VMOVDQU      8128(AX), Y14
+	VPADDD       Y11, Y14, Y11
+	VMOVDQU      Y2, 8352(AX)
+	VPSLLD       $0x07, Y11, Y2
+	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y11, Y2, Y11
+	VPXOR        Y6, Y3, Y6
+	VMOVDQU      8032(AX), Y2
+	VPSLLD       $0x13, Y2, Y3
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPSLLD       $0x0c, Y5, Y3
+	VMOVDQU      Y9, 8032(AX)
+	VPSRLD       $0x14, Y5, Y9
+	VPXOR        Y9, Y3, Y9
+	VPADDD       Y9, Y4, Y4
+	VPADDD       Y4, Y13, Y4
+	VPSLLD       $0x07, Y4, Y3
+	VPSRLD       $0x19, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	VPOR         Y14, Y0, Y3
+	VMOVDQU      Y0, 8480(AX)
+	VMOVDQU      8384(AX), Y0
+	VMOVDQU      Y9, 8000(AX)
+	VPANDN       Y14, Y0, Y9
+	VPXOR        Y9, Y3, Y9
+	VMOVDQU      8256(AX), Y3
+	VPADDD       8288(AX), Y3, Y14
+	VPADDD       Y9, Y14, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x09, Y9, Y14
+	VPSRLD       $0x17, Y9, Y0
+	VPXOR        Y0, Y14, Y0
+	VPSLLD       $0x11, Y9, Y14
+	VMOVDQU      Y8, 8288(AX)
+	VPSRLD       $0x0f, Y9, Y8
+	VPXOR        Y8, Y14, Y8
+	VPOR         Y13, Y2, Y14
+	VMOVDQU      Y2, 8512(AX)
+	VMOVDQU      8416(AX), Y2
+	VMOVDQU      Y5, 8192(AX)
+	VPANDN       Y13, Y2, Y5
+	VPXOR        Y5, Y14, Y5
+	VMOVDQU      8448(AX), Y14
+	VMOVDQU      Y13, 7968(AX)
+	VPADDD       8320(AX), Y14, Y13
+	VPADDD       Y5, Y13, Y5
+	VPADDD       Y5, Y4, Y5
+	VPSLLD       $0x09, Y5, Y13
+	VPSRLD       $0x17, Y5, Y2
+	VPXOR        Y2, Y13, Y2
+	VPSLLD       $0x11, Y5, Y13
+	VMOVDQU      Y4, 8320(AX)
+	VPSRLD       $0x0f, Y5, Y4
+	VPXOR        Y4, Y13, Y4
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y0, Y8, Y0
+	VPBROADCASTD 1120(BX), Y8
+	VPXOR        5472(AX), Y8, Y8
+	VPXOR        Y8, Y3, Y3
+	VPAND        Y12, Y1, Y9
+	VPOR         Y9, Y15, Y9
+	VPOR         Y12, Y1, Y13
+	VPAND        Y13, Y9, Y13
+	VPXOR        Y11, Y7, Y11
+	VPADDD       Y10, Y3, Y10
+	VPADDD       Y13, Y10, Y13
+	VPXOR        Y2, Y5, Y2
+	VPXOR        Y2, Y4, Y2
+	VPBROADCASTD 1120(BX), Y3
+	VPXOR        6656(AX), Y3, Y3
+	VPXOR        Y3, Y14, Y14
+	VMOVDQU      8192(AX), Y4
+	VPAND        Y4, Y6, Y5
+	VMOVDQU      8288(AX), Y7
+	VPOR         Y5, Y7, Y5
+	VPOR         Y4, Y6, Y9
+	VPAND        Y9, Y5, Y9
+	VMOVDQU      8000(AX), Y5
+	VPXOR        8320(AX), Y5, Y5
+	VPADDD       8032(AX), Y14, Y14
+	VPADDD       Y9, Y14, Y9
+	VPADDD       Y11, Y13, Y11
+	VPSLLD       $0x09, Y15, Y10
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y10, Y15
+	VMOVDQU      8384(AX), Y10
+	VPSLLD       $0x13, Y10, Y13
+	VPSRLD       $0x0d, Y10, Y10
+	VPXOR        Y10, Y13, Y10
+	VPSLLD       $0x0c, Y11, Y13
+	VPSRLD       $0x14, Y11, Y14
+	VPXOR        Y14, Y13, Y14
+	VMOVDQU      4704(AX), Y13
+	VMOVDQU      Y3, 8384(AX)
+	VPADDD       Y14, Y13, Y3
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y5, Y9, Y5
+	VPSLLD       $0x09, Y7, Y9
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VMOVDQU      8416(AX), Y9
+	VMOVDQU      Y8, 8288(AX)
+	VPSLLD       $0x13, Y9, Y8
+	VPSRLD       $0x0d, Y9, Y9
+	VPXOR        Y9, Y8, Y9
+	VPSLLD       $0x0c, Y5, Y8
+	VMOVDQU      Y6, 8416(AX)
+	VPSRLD       $0x14, Y5, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       Y6, Y13, Y13
+	VPADDD       Y13, Y2, Y13
+	VPSLLD       $0x07, Y3, Y8
+	VPSRLD       $0x19, Y3, Y3
+	VPXOR        Y3, Y8, Y3
+	VPOR         Y0, Y10, Y8
+	VMOVDQU      Y10, 8032(AX)
+	VMOVDQU      8128(AX), Y10
+	VMOVDQU      Y6, 8320(AX)
+	VPANDN       Y0, Y10, Y6
+	VPXOR        Y6, Y8, Y6
+	VMOVDQU      8544(AX), Y8
+	VMOVDQU      Y0, 8000(AX)
+	VPADDD       8480(AX), Y8, Y0
+	VPADDD       Y6, Y0, Y6
+	VPADDD       Y6, Y3, Y6
+	VPSLLD       $0x09, Y6, Y0
+	VPSRLD       $0x17, Y6, Y10
+	VPXOR        Y10, Y0, Y10
+	VPSLLD       $0x07, Y13, Y0
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VPOR         Y2, Y9, Y0
+	VMOVDQU      Y9, 8480(AX)
+	VMOVDQU      7968(AX), Y9
+	VPANDN       Y2, Y9, Y4
+	VPXOR        Y4, Y0, Y4
+	VMOVDQU      8096(AX), Y0
+	VMOVDQU      Y2, 8448(AX)
+	VPADDD       8512(AX), Y0, Y2
+	VPADDD       Y4, Y2, Y4
+	VPADDD       Y4, Y13, Y4
+	VPSLLD       $0x09, Y4, Y2
+	VPSRLD       $0x17, Y4, Y9
+	VPXOR        Y9, Y2, Y9
+	VPSLLD       $0x11, Y6, Y2
+	VMOVDQU      Y13, 8512(AX)
+	VPSRLD       $0x0f, Y6, Y13
+	VPXOR        Y13, Y2, Y13
+	VPXOR        Y10, Y6, Y10
+	VPXOR        Y10, Y13, Y10
+	VMOVDQU      3488(AX), Y2
+	VPXOR        Y8, Y2, Y8
+	VPAND        Y11, Y15, Y6
+	VPOR         Y6, Y12, Y6
+	VPOR         Y11, Y15, Y13
+	VPAND        Y13, Y6, Y13
+	VPXOR        Y3, Y14, Y3
+	VPADDD       Y1, Y8, Y1
+	VPSLLD       $0x11, Y4, Y6
+	VPSRLD       $0x0f, Y4, Y8
+	VPXOR        Y8, Y6, Y8
+	VPXOR        Y9, Y4, Y9
+	VPXOR        Y9, Y8, Y9
+	VPXOR        Y0, Y2, Y0
+	VPAND        Y5, Y7, Y4
+	VMOVDQU      8192(AX), Y6
+	VPOR         Y4, Y6, Y4
+	VPOR         Y5, Y7, Y8
+	VPAND        Y8, Y4, Y8
+	VMOVDQU      8320(AX), Y4
+	VPXOR        8512(AX), Y4, Y4
+	VPADDD       8416(AX), Y0, Y0
+	VPADDD       Y13, Y1, Y13
+	VPADDD       Y3, Y13, Y3
+	VPSLLD       $0x09, Y12, Y1
+	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y12, Y1, Y12
+	VMOVDQU      8128(AX), Y1
+	VPSLLD       $0x13, Y1, Y13
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y13, Y1
+	VPSLLD       $0x0c, Y3, Y13
+	VPSRLD       $0x14, Y3, Y14
+	VPXOR        Y14, Y13, Y14
+	VMOVDQU      4544(AX), Y13
+	VPADDD       Y14, Y13, Y2
+	VPADDD       Y8, Y0, Y8
+	VPADDD       Y4, Y8, Y4
+	VPSLLD       $0x09, Y6, Y0
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VMOVDQU      7968(AX), Y0
+	VPSLLD       $0x13, Y0, Y8
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPSLLD       $0x0c, Y4, Y8
+	VMOVDQU      Y7, 7968(AX)
+	VPSRLD       $0x14, Y4, Y7
+	VPXOR        Y7, Y8, Y7
+	VPADDD       Y7, Y13, Y13
+	VPADDD       Y2, Y10, Y2
+	VPSLLD       $0x07, Y2, Y8
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPOR         Y10, Y1, Y8
+	VMOVDQU      Y1, 8192(AX)
+	VMOVDQU      8000(AX), Y1
+	VMOVDQU      Y7, 8128(AX)
+	VPANDN       Y10, Y1, Y7
+	VPXOR        Y7, Y8, Y7
+	VMOVDQU      3296(AX), Y8
+	VMOVDQU      Y10, 8416(AX)
+	VPADDD       8032(AX), Y8, Y10
+	VPADDD       Y7, Y10, Y7
+	VPADDD       Y7, Y2, Y7
+	VPSLLD       $0x09, Y7, Y10
+	VPSRLD       $0x17, Y7, Y1
+	VPADDD       Y13, Y9, Y13
+	VMOVDQU      Y15, 8032(AX)
+	VPSLLD       $0x07, Y13, Y15
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y15, Y13
+	VPOR         Y9, Y0, Y15
+	VMOVDQU      Y0, 8512(AX)
+	VMOVDQU      8448(AX), Y0
+	VMOVDQU      Y2, 8320(AX)
+	VPANDN       Y9, Y0, Y2
+	VPXOR        Y2, Y15, Y2
+	VPADDD       8480(AX), Y8, Y15
+	VPADDD       Y2, Y15, Y2
+	VPADDD       Y2, Y13, Y2
+	VPSLLD       $0x09, Y2, Y15
+	VMOVDQU      Y9, 8480(AX)
+	VPSRLD       $0x17, Y2, Y9
+	VPXOR        Y1, Y10, Y1
+	VPSLLD       $0x11, Y7, Y10
+	VPSRLD       $0x0f, Y7, Y0
+	VPXOR        Y0, Y10, Y0
+	VPXOR        Y1, Y7, Y1
+	VPXOR        Y1, Y0, Y1
+	VPBROADCASTD 1184(BX), Y0
+	VPXOR        5248(AX), Y0, Y0
+	VPXOR        Y0, Y8, Y7
+	VPAND        Y3, Y12, Y10
+	VPOR         Y10, Y11, Y10
+	VMOVDQU      Y0, 8096(AX)
+	VPOR         Y3, Y12, Y0
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x11, Y2, Y15
+	VMOVDQU      Y12, 8544(AX)
+	VPSRLD       $0x0f, Y2, Y12
+	VPXOR        Y12, Y15, Y12
+	VPXOR        Y9, Y2, Y9
+	VPXOR        Y9, Y12, Y9
+	VPBROADCASTD 1184(BX), Y2
+	VPXOR        6720(AX), Y2, Y2
+	VPXOR        Y2, Y8, Y8
+	VPAND        Y4, Y6, Y12
+	VPOR         Y12, Y5, Y12
+	VPOR         Y4, Y6, Y15
+	VPAND        Y0, Y10, Y0
+	VPXOR        8320(AX), Y14, Y14
+	VPADDD       8032(AX), Y7, Y7
+	VPADDD       Y0, Y7, Y0
+	VPADDD       Y14, Y0, Y14
+	VPSLLD       $0x09, Y11, Y0
+	VPSRLD       $0x17, Y11, Y11
+	VPXOR        Y11, Y0, Y11
+	VMOVDQU      8000(AX), Y0
+	VPSLLD       $0x13, Y0, Y7
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y7, Y0
+	VPSLLD       $0x0c, Y14, Y7
+	VPAND        Y15, Y12, Y15
+	VPXOR        8128(AX), Y13, Y13
+	VPADDD       7968(AX), Y8, Y8
+	VPADDD       Y15, Y8, Y15
+	VPADDD       Y13, Y15, Y13
+	VPSLLD       $0x09, Y5, Y8
+	VPSRLD       $0x17, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VMOVDQU      8448(AX), Y8
+	VPSLLD       $0x13, Y8, Y10
+	VPSRLD       $0x0d, Y8, Y8
+	VPXOR        Y8, Y10, Y8
+	VPSLLD       $0x0c, Y13, Y10
+	VPSRLD       $0x14, Y14, Y12
+	VPXOR        Y12, Y7, Y12
+	VMOVDQU      4608(AX), Y7
+	VPADDD       Y12, Y7, Y15
+	VPADDD       Y15, Y1, Y15
+	VMOVDQU      Y2, 8448(AX)
+	VPSLLD       $0x07, Y15, Y2
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y2, Y15
+	VPOR         Y1, Y0, Y2
+	VMOVDQU      Y0, 7968(AX)
+	VMOVDQU      8416(AX), Y0
+	VMOVDQU      Y6, 8128(AX)
+	VPANDN       Y1, Y0, Y6
+	VPXOR        Y6, Y2, Y6
+	VMOVDQU      8224(AX), Y2
+	VMOVDQU      Y1, 8000(AX)
+	VPADDD       8192(AX), Y2, Y1
+	VPADDD       Y6, Y1, Y6
+	VPSRLD       $0x14, Y13, Y1
+	VPXOR        Y1, Y10, Y1
+	VPADDD       Y1, Y7, Y7
+	VPADDD       Y7, Y9, Y7
+	VPSLLD       $0x07, Y7, Y10
+	VPSRLD       $0x19, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPOR         Y9, Y8, Y10
+	VMOVDQU      Y8, 8192(AX)
+	VMOVDQU      8480(AX), Y8
+	VMOVDQU      Y1, 8032(AX)
+	VPANDN       Y9, Y8, Y1
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      8352(AX), Y10
+	VMOVDQU      Y9, 8320(AX)
+	VPADDD       8512(AX), Y10, Y9
+	VPADDD       Y1, Y9, Y1
+	VPADDD       Y6, Y15, Y6
+	VPSLLD       $0x09, Y6, Y9
+	VPSRLD       $0x17, Y6, Y8
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x11, Y6, Y9
+	VMOVDQU      Y4, 8512(AX)
+	VPSRLD       $0x0f, Y6, Y4
+	VPXOR        Y4, Y9, Y4
+	VPXOR        Y8, Y6, Y8
+	VPXOR        Y8, Y4, Y8
+	VPBROADCASTD 1216(BX), Y4
+	VPXOR        3680(AX), Y4, Y4
+	VPXOR        Y4, Y2, Y2
+	VPADDD       Y1, Y7, Y1
+	VPSLLD       $0x09, Y1, Y6
+	VPSRLD       $0x17, Y1, Y9
+	VPXOR        Y9, Y6, Y9
+	VPSLLD       $0x11, Y1, Y6
+	VMOVDQU      Y4, 8224(AX)
+	VPSRLD       $0x0f, Y1, Y4
+	VPXOR        Y4, Y6, Y4
+	VPXOR        Y9, Y1, Y9
+	VPXOR        Y9, Y4, Y9
+	VPBROADCASTD 1216(BX), Y1
+	VPXOR        6528(AX), Y1, Y1
+	VPXOR        Y1, Y10, Y10
+	VPAND        Y14, Y11, Y4
+	VPOR         Y4, Y3, Y4
+	VPOR         Y14, Y11, Y6
+	VPAND        Y6, Y4, Y6
+	VPXOR        Y15, Y12, Y15
+	VPADDD       8544(AX), Y2, Y2
+	VPADDD       Y6, Y2, Y6
+	VPADDD       Y15, Y6, Y15
+	VPSLLD       $0x09, Y3, Y2
+	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VPSLLD       $0x13, Y0, Y2
+	VPAND        Y13, Y5, Y4
+	VMOVDQU      8512(AX), Y6
+	VPOR         Y4, Y6, Y4
+	VPOR         Y13, Y5, Y12
+	VPAND        Y12, Y4, Y12
+	VPXOR        8032(AX), Y7, Y7
+	VPADDD       8128(AX), Y10, Y10
+	VPADDD       Y12, Y10, Y12
+	VPADDD       Y7, Y12, Y7
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VMOVDQU      8480(AX), Y4
+	VPSLLD       $0x13, Y4, Y10
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y2, Y0
+	VPSLLD       $0x0c, Y15, Y2
+	VPSRLD       $0x14, Y15, Y12
+	VPXOR        Y12, Y2, Y12
+	VMOVDQU      4768(AX), Y2
+	VMOVDQU      Y1, 8416(AX)
+	VPADDD       Y12, Y2, Y1
+	VPADDD       Y1, Y8, Y1
+	VMOVDQU      Y5, 8512(AX)
+	VPSLLD       $0x07, Y1, Y5
+	VPSRLD       $0x19, Y1, Y1
+	VPXOR        Y1, Y5, Y1
+	VPOR         Y8, Y0, Y5
+	VMOVDQU      Y0, 8128(AX)
+	VMOVDQU      8000(AX), Y0
+	VMOVDQU      Y13, 8032(AX)
+	VPANDN       Y8, Y0, Y13
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VPSLLD       $0x0c, Y7, Y10
+	VMOVDQU      Y8, 8480(AX)
+	VPSRLD       $0x14, Y7, Y8
+	VPXOR        Y8, Y10, Y8
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x07, Y2, Y10
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y10, Y2
+	VPOR         Y9, Y4, Y10
+	VMOVDQU      Y4, 8544(AX)
+	VMOVDQU      8320(AX), Y4
+	VPANDN       Y9, Y4, Y0
+	VPXOR        Y13, Y5, Y13
+	VMOVDQU      8288(AX), Y5
+	VMOVDQU      Y9, 8352(AX)
+	VPADDD       7968(AX), Y5, Y9
+	VPADDD       Y13, Y9, Y13
+	VPADDD       Y13, Y1, Y13
+	VPSLLD       $0x09, Y13, Y9
+	VPSRLD       $0x17, Y13, Y4
+	VPXOR        Y4, Y9, Y4
+	VPSLLD       $0x11, Y13, Y9
+	VMOVDQU      Y8, 7968(AX)
+	VPSRLD       $0x0f, Y13, Y8
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y4, Y13, Y4
+	VPXOR        Y4, Y8, Y4
+	VPXOR        Y0, Y10, Y0
+	VMOVDQU      8384(AX), Y8
+	VPADDD       8192(AX), Y8, Y9
+	VPADDD       Y0, Y9, Y0
+	VPADDD       Y0, Y2, Y0
+	VPSLLD       $0x09, Y0, Y9
+	VPSRLD       $0x17, Y0, Y10
+	VPXOR        Y10, Y9, Y10
+	VPSLLD       $0x11, Y0, Y9
+	VPSRLD       $0x0f, Y0, Y13
+	VPXOR        Y13, Y9, Y13
+	VPXOR        Y10, Y0, Y10
+	VPXOR        Y10, Y13, Y10
+	VMOVDQU      3456(AX), Y0
+	VPXOR        Y5, Y0, Y5
+	VPAND        Y15, Y3, Y9
+	VPOR         Y9, Y14, Y9
+	VPOR         Y15, Y3, Y13
+	VPAND        Y13, Y9, Y13
+	VPXOR        Y1, Y12, Y1
+	VPADDD       Y11, Y5, Y11
+	VPADDD       Y13, Y11, Y13
+	VPADDD       Y1, Y13, Y1
+	VPSLLD       $0x09, Y14, Y5
+	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y8, Y0, Y8
+	VPAND        Y7, Y6, Y5
+	VMOVDQU      8032(AX), Y9
+	VPOR         Y5, Y9, Y5
+	VPOR         Y7, Y6, Y11
+	VPAND        Y11, Y5, Y11
+	VPXOR        7968(AX), Y2, Y2
+	VPADDD       8512(AX), Y8, Y8
+	VPADDD       Y11, Y8, Y11
+	VPADDD       Y2, Y11, Y2
+	VPSLLD       $0x09, Y9, Y5
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y5, Y9
+	VMOVDQU      8000(AX), Y5
+	VPSLLD       $0x13, Y5, Y8
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y8, Y5
+	VPSLLD       $0x0c, Y1, Y8
+	VPSRLD       $0x14, Y1, Y11
+	VPXOR        Y11, Y8, Y11
+	VMOVDQU      4832(AX), Y8
+	VPADDD       Y11, Y8, Y12
+	VPADDD       Y12, Y4, Y12
+	VPSLLD       $0x07, Y12, Y13
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y13, Y12
+	VPOR         Y4, Y5, Y13
+	VMOVDQU      8320(AX), Y0
+	VMOVDQU      Y5, 8000(AX)
+	VPSLLD       $0x13, Y0, Y5
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VPSLLD       $0x0c, Y2, Y5
+	VMOVDQU      Y6, 8320(AX)
+	VPSRLD       $0x14, Y2, Y6
+	VPXOR        Y6, Y5, Y6
+	VPADDD       Y6, Y8, Y8
+	VPADDD       Y8, Y10, Y8
+	VPSLLD       $0x07, Y8, Y5
+	VPSRLD       $0x19, Y8, Y8
+	VPXOR        Y8, Y5, Y8
+	VPOR         Y10, Y0, Y5
+	VMOVDQU      Y0, 8032(AX)
+	VMOVDQU      8480(AX), Y0
+	VMOVDQU      Y6, 8512(AX)
+	VPANDN       Y4, Y0, Y6
+	VPXOR        Y6, Y13, Y6
+	VMOVDQU      3488(AX), Y13
+	VMOVDQU      Y4, 7968(AX)
+	VPADDD       8128(AX), Y13, Y4
+	VPADDD       Y6, Y4, Y6
+	VPADDD       Y6, Y12, Y6
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x11, Y6, Y4
+	VMOVDQU      Y7, 8128(AX)
+	VPSRLD       $0x0f, Y6, Y7
+	VPXOR        Y7, Y4, Y7
+	VPXOR        Y0, Y6, Y0
+	VMOVDQU      8352(AX), Y4
+	VPANDN       Y10, Y4, Y6
+	VPXOR        Y6, Y5, Y6
+	VPADDD       8544(AX), Y13, Y5
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x09, Y6, Y5
+	VMOVDQU      Y10, 8544(AX)
+	VPSRLD       $0x17, Y6, Y10
+	VPXOR        Y10, Y5, Y10
+	VPSLLD       $0x11, Y6, Y5
+	VPSRLD       $0x0f, Y6, Y4
+	VPXOR        Y4, Y5, Y4
+	VPXOR        Y10, Y6, Y10
+	VPXOR        Y0, Y7, Y0
+	VPBROADCASTD 1280(BX), Y5
+	VPXOR        5056(AX), Y5, Y5
+	VPXOR        Y5, Y13, Y6
+	VPAND        Y1, Y14, Y7
+	VPOR         Y7, Y15, Y7
+	VMOVDQU      Y5, 8384(AX)
+	VPOR         Y1, Y14, Y5
+	VPAND        Y5, Y7, Y5
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y3, Y6, Y3
+	VPADDD       Y5, Y3, Y5
+	VPADDD       Y12, Y5, Y12
+	VPXOR        Y10, Y4, Y10
+	VPBROADCASTD 1280(BX), Y3
+	VPXOR        6880(AX), Y3, Y3
+	VPXOR        Y3, Y13, Y13
+	VPAND        Y2, Y9, Y4
+	VMOVDQU      8128(AX), Y5
+	VPOR         Y4, Y5, Y4
+	VPOR         Y2, Y9, Y6
+	VPAND        Y6, Y4, Y6
+	VPXOR        8512(AX), Y8, Y8
+	VPADDD       8320(AX), Y13, Y13
+	VPADDD       Y6, Y13, Y6
+	VPADDD       Y8, Y6, Y8
+	VPSLLD       $0x09, Y15, Y4
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y4, Y15
+	VMOVDQU      8480(AX), Y4
+	VPSLLD       $0x13, Y4, Y6
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPSLLD       $0x0c, Y12, Y6
+	VPSRLD       $0x14, Y12, Y7
+	VPXOR        Y7, Y6, Y7
+	VMOVDQU      4672(AX), Y6
+	VPADDD       Y7, Y6, Y11
+	VPADDD       Y11, Y0, Y11
+	VPSLLD       $0x07, Y11, Y13
+	VMOVDQU      Y3, 8480(AX)
+	VPSLLD       $0x09, Y5, Y3
+	VPSRLD       $0x17, Y5, Y5
+	VPXOR        Y5, Y3, Y5
+	VMOVDQU      8352(AX), Y3
+	VMOVDQU      Y9, 8128(AX)
+	VPSLLD       $0x13, Y3, Y9
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y9, Y3
+	VPSLLD       $0x0c, Y8, Y9
+	VMOVDQU      Y14, 8352(AX)
+	VPSRLD       $0x14, Y8, Y14
+	VPXOR        Y14, Y9, Y14
+	VPADDD       Y14, Y6, Y6
+	VPADDD       Y6, Y10, Y6
+	VPSLLD       $0x07, Y6, Y9
+	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VPOR         Y0, Y4, Y13
+	VMOVDQU      Y4, 8320(AX)
+	VMOVDQU      7968(AX), Y4
+	VMOVDQU      Y14, 8512(AX)
+	VPANDN       Y0, Y4, Y14
+	VPXOR        Y14, Y13, Y14
+	VMOVDQU      8096(AX), Y13
+	VMOVDQU      Y0, 8288(AX)
+	VPADDD       8000(AX), Y13, Y0
+	VPADDD       Y14, Y0, Y14
+	VPADDD       Y14, Y11, Y14
+	VPSLLD       $0x09, Y14, Y0
+	VPSRLD       $0x17, Y14, Y4
+	VPXOR        Y4, Y0, Y4
+	VPSLLD       $0x11, Y14, Y0
+	VPSRLD       $0x19, Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPOR         Y10, Y3, Y9
+	VMOVDQU      Y3, 8000(AX)
+	VMOVDQU      8544(AX), Y3
+	VMOVDQU      Y2, 8192(AX)
+	VPANDN       Y10, Y3, Y2
+	VPXOR        Y2, Y9, Y2
+	VMOVDQU      8448(AX), Y9
+	VMOVDQU      Y10, 8256(AX)
+	VPADDD       8032(AX), Y9, Y10
+	VPADDD       Y2, Y10, Y2
+	VPADDD       Y2, Y6, Y2
+	VPSLLD       $0x09, Y2, Y10
+	VPSRLD       $0x17, Y2, Y3
+	VPXOR        Y3, Y10, Y3
+	VPSLLD       $0x11, Y2, Y10
+	VMOVDQU      Y6, 8032(AX)
+	VPSRLD       $0x0f, Y14, Y6
+	VPXOR        Y6, Y0, Y6
+	VPXOR        Y4, Y14, Y4
+	VPXOR        Y4, Y6, Y4
+	VPBROADCASTD 1312(BX), Y0
+	VPXOR        5312(AX), Y0, Y0
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y12, Y15, Y6
+	VPOR         Y6, Y1, Y6
+	VPOR         Y12, Y15, Y14
+	VPAND        Y14, Y6, Y14
+	VPXOR        Y11, Y7, Y11
+	VPSRLD       $0x0f, Y2, Y6
+	VPXOR        Y6, Y10, Y6
+	VPXOR        Y3, Y2, Y3
+	VPXOR        Y3, Y6, Y3
+	VPBROADCASTD 1312(BX), Y2
+	VPXOR        6624(AX), Y2, Y2
+	VPXOR        Y2, Y9, Y9
+	VPAND        Y8, Y5, Y6
+	VMOVDQU      8192(AX), Y7
+	VPOR         Y6, Y7, Y6
+	VPOR         Y8, Y5, Y10
+	VPAND        Y10, Y6, Y10
+	VMOVDQU      8512(AX), Y6
+	VPXOR        8032(AX), Y6, Y6
+	VPADDD       8352(AX), Y13, Y13
+	VPADDD       Y14, Y13, Y14
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x09, Y1, Y13
+	VPSRLD       $0x17, Y1, Y1
+	VPXOR        Y1, Y13, Y1
+	VMOVDQU      7968(AX), Y13
+	VPSLLD       $0x13, Y13, Y14
+	VPSRLD       $0x0d, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPSLLD       $0x0c, Y11, Y14
+	VMOVDQU      Y2, 7968(AX)
+	VPSRLD       $0x14, Y11, Y2
+	VPXOR        Y2, Y14, Y2
+	VPADDD       8128(AX), Y9, Y9
+	VPADDD       Y10, Y9, Y10
+	VPADDD       Y6, Y10, Y6
+	VPSLLD       $0x09, Y7, Y9
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VMOVDQU      8544(AX), Y9
+	VPSLLD       $0x13, Y9, Y10
+	VPSRLD       $0x0d, Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VPSLLD       $0x0c, Y6, Y10
+	VPSRLD       $0x14, Y6, Y14
+	VPXOR        Y14, Y10, Y14
+	VMOVDQU      4736(AX), Y10
+	VMOVDQU      Y0, 8544(AX)
+	VPADDD       Y2, Y10, Y0
+	VPADDD       Y0, Y4, Y0
+	VMOVDQU      Y5, 8192(AX)
+	VPSLLD       $0x07, Y0, Y5
+	VPSRLD       $0x19, Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VPOR         Y4, Y13, Y5
+	VMOVDQU      Y13, 8128(AX)
+	VMOVDQU      8288(AX), Y13
+	VMOVDQU      Y15, 8352(AX)
+	VPANDN       Y4, Y13, Y15
+	VPXOR        Y15, Y5, Y15
+	VMOVDQU      8224(AX), Y5
+	VMOVDQU      Y4, 8032(AX)
+	VPADDD       8320(AX), Y5, Y4
+	VPADDD       Y15, Y4, Y15
+	VPADDD       Y15, Y0, Y15
+	VPSLLD       $0x09, Y15, Y4
+	VPADDD       Y14, Y10, Y10
+	VPADDD       Y10, Y3, Y10
+	VMOVDQU      Y14, 8320(AX)
+	VPSLLD       $0x07, Y10, Y14
+	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VPOR         Y3, Y9, Y14
+	VMOVDQU      Y9, 8512(AX)
+	VMOVDQU      8256(AX), Y9
+	VPANDN       Y3, Y9, Y13
+	VPXOR        Y13, Y14, Y13
+	VMOVDQU      8416(AX), Y14
+	VMOVDQU      Y3, 8448(AX)
+	VPADDD       8000(AX), Y14, Y3
+	VPADDD       Y13, Y3, Y13
+	VPADDD       Y13, Y10, Y13
+	VPSLLD       $0x09, Y13, Y3
+	VPSRLD       $0x17, Y15, Y9
+	VPXOR        Y9, Y4, Y9
+	VPSLLD       $0x11, Y15, Y4
+	VMOVDQU      Y10, 8000(AX)
+	VPSRLD       $0x0f, Y15, Y10
+	VPXOR        Y10, Y4, Y10
+	VPXOR        Y9, Y15, Y9
+	VPXOR        Y9, Y10, Y9
+	VPBROADCASTD 1344(BX), Y4
+	VPXOR        5408(AX), Y4, Y4
+	VPXOR        Y4, Y5, Y5
+	VPAND        Y11, Y1, Y10
+	VPOR         Y10, Y12, Y10
+	VPSRLD       $0x17, Y13, Y15
+	VPXOR        Y15, Y3, Y15
+	VPSLLD       $0x11, Y13, Y3
+	VMOVDQU      Y4, 8224(AX)
+	VPSRLD       $0x0f, Y13, Y4
+	VPXOR        Y4, Y3, Y4
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y15, Y4, Y15
+	VPBROADCASTD 1344(BX), Y3
+	VPXOR        6688(AX), Y3, Y3
+	VPXOR        Y3, Y14, Y14
+	VPAND        Y6, Y7, Y4
+	VPOR         Y4, Y8, Y4
+	VPOR         Y11, Y1, Y13
+	VPAND        Y13, Y10, Y13
+	VPXOR        Y0, Y2, Y0
+	VPADDD       8352(AX), Y5, Y5
+	VPADDD       Y13, Y5, Y13
+	VPADDD       Y0, Y13, Y0
+	VPSLLD       $0x09, Y12, Y2
+	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y12, Y2, Y12
+	VMOVDQU      8288(AX), Y2
+	VPSLLD       $0x13, Y2, Y5
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y5, Y2
+	VPOR         Y6, Y7, Y5
+	VPAND        Y5, Y4, Y5
+	VMOVDQU      8320(AX), Y4
+	VPXOR        8000(AX), Y4, Y4
+	VPADDD       8192(AX), Y14, Y14
+	VPADDD       Y5, Y14, Y5
+	VPADDD       Y4, Y5, Y4
+	VPSLLD       $0x09, Y8, Y5
+	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y8, Y5, Y8
+	VMOVDQU      8256(AX), Y5
+	VPSLLD       $0x13, Y5, Y10
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y10, Y5
+	VPSLLD       $0x0c, Y0, Y10
+	VPSRLD       $0x14, Y0, Y13
+	VPXOR        Y13, Y10, Y13
+	VMOVDQU      4896(AX), Y10
+	VPADDD       Y13, Y10, Y14
+	VPADDD       Y14, Y9, Y14
+	VMOVDQU      Y3, 8256(AX)
+	VPSLLD       $0x07, Y14, Y3
+	VPSRLD       $0x19, Y14, Y14
+	VPXOR        Y14, Y3, Y14
+	VPOR         Y9, Y2, Y3
+	VMOVDQU      Y2, 8192(AX)
+	VMOVDQU      8032(AX), Y2
+	VMOVDQU      Y7, 8000(AX)
+	VPANDN       Y9, Y2, Y7
+	VPXOR        Y7, Y3, Y7
+	VMOVDQU      3456(AX), Y3
+	VMOVDQU      Y9, 8320(AX)
+	VPADDD       8128(AX), Y3, Y9
+	VPSLLD       $0x0c, Y4, Y2
+	VMOVDQU      Y6, 8128(AX)
+	VPSRLD       $0x14, Y4, Y6
+	VPXOR        Y6, Y2, Y6
+	VPADDD       Y6, Y10, Y10
+	VPADDD       Y10, Y15, Y10
+	VPSLLD       $0x07, Y10, Y2
+	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y10, Y2, Y10
+	VPOR         Y15, Y5, Y2
+	VMOVDQU      Y5, 8288(AX)
+	VMOVDQU      8448(AX), Y5
+	VMOVDQU      Y6, 8352(AX)
+	VPANDN       Y15, Y5, Y6
+	VPXOR        Y6, Y2, Y6
+	VPADDD       8512(AX), Y3, Y2
+	VPADDD       Y7, Y9, Y7
+	VPADDD       Y7, Y14, Y7
+	VPSLLD       $0x09, Y7, Y9
+	VMOVDQU      Y15, 8512(AX)
+	VPSRLD       $0x17, Y7, Y15
+	VPXOR        Y15, Y9, Y15
+	VPSLLD       $0x11, Y7, Y9
+	VPSRLD       $0x0f, Y7, Y5
+	VPXOR        Y5, Y9, Y5
+	VPXOR        Y15, Y7, Y15
+	VPXOR        Y15, Y5, Y15
+	VPBROADCASTD 1376(BX), Y5
+	VPXOR        5856(AX), Y5, Y5
+	VPADDD       Y6, Y2, Y6
+	VPADDD       Y6, Y10, Y6
+	VPSLLD       $0x09, Y6, Y2
+	VPSRLD       $0x17, Y6, Y7
+	VPXOR        Y7, Y2, Y7
+	VPSLLD       $0x11, Y6, Y2
+	VPSRLD       $0x0f, Y6, Y9
+	VPXOR        Y9, Y2, Y9
+	VPXOR        Y7, Y6, Y7
+	VPXOR        Y7, Y9, Y7
+	VPBROADCASTD 1376(BX), Y2
+	VPXOR        6976(AX), Y2, Y2
+	VPXOR        Y5, Y3, Y6
+	VPAND        Y0, Y12, Y9
+	VPOR         Y9, Y11, Y9
+	VMOVDQU      Y5, 8416(AX)
+	VPOR         Y0, Y12, Y5
+	VPAND        Y5, Y9, Y5
+	VPXOR        Y14, Y13, Y14
+	VPADDD       Y1, Y6, Y1
+	VPADDD       Y5, Y1, Y5
+	VPADDD       Y14, Y5, Y14
+	VPSLLD       $0x09, Y11, Y1
+	VPSRLD       $0x17, Y11, Y11
+	VPXOR        Y11, Y1, Y11
+	VPXOR        Y2, Y3, Y3
+	VPAND        Y4, Y8, Y1
+	VMOVDQU      8128(AX), Y5
+	VPOR         Y1, Y5, Y1
+	VPOR         Y4, Y8, Y6
+	VPAND        Y6, Y1, Y6
+	VPXOR        8352(AX), Y10, Y10
+	VPADDD       8000(AX), Y3, Y3
+	VPADDD       Y6, Y3, Y6
+	VPADDD       Y10, Y6, Y10
+	VPSLLD       $0x09, Y5, Y1
+	VPSRLD       $0x17, Y5, Y5
+	VPXOR        Y5, Y1, Y5
+	VMOVDQU      8032(AX), Y1
+	VPSLLD       $0x13, Y1, Y3
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y3, Y1
+	VPSLLD       $0x0c, Y14, Y3
+	VPSRLD       $0x14, Y14, Y6
+	VPXOR        Y6, Y3, Y6
+	VMOVDQU      4960(AX), Y3
+	VPADDD       Y6, Y3, Y9
+	VPADDD       Y9, Y15, Y9
+	VPSLLD       $0x07, Y9, Y13
+	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y9, Y13, Y9
+	VPOR         Y15, Y1, Y13
+	VMOVDQU      Y2, 8032(AX)
+	VMOVDQU      8448(AX), Y2
+	VMOVDQU      Y1, 8128(AX)
+	VPSLLD       $0x13, Y2, Y1
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VPSLLD       $0x0c, Y10, Y1
+	VMOVDQU      Y8, 8448(AX)
+	VPSRLD       $0x14, Y10, Y8
+	VPXOR        Y8, Y1, Y8
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y3, Y7, Y3
+	VPSLLD       $0x07, Y3, Y1
+	VPSRLD       $0x19, Y3, Y3
+	VPXOR        Y3, Y1, Y3
+	VPOR         Y7, Y2, Y1
+	VMOVDQU      Y2, 8000(AX)
+	VMOVDQU      8320(AX), Y2
+	VMOVDQU      Y8, 8352(AX)
+	VPANDN       Y15, Y2, Y8
+	VPXOR        Y8, Y13, Y8
+	VMOVDQU      8384(AX), Y13
+	VMOVDQU      Y15, 8096(AX)
+	VPADDD       8192(AX), Y13, Y15
+	VPADDD       Y8, Y15, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x09, Y8, Y15
+	VPSRLD       $0x17, Y8, Y2
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x11, Y8, Y15
+	VMOVDQU      Y4, 8192(AX)
+	VPSRLD       $0x0f, Y8, Y4
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y2, Y8, Y2
+	VMOVDQU      8512(AX), Y8
+	VPANDN       Y7, Y8, Y15
+	VPXOR        Y15, Y1, Y15
+	VMOVDQU      8480(AX), Y1
+	VMOVDQU      Y7, 7936(AX)
+	VPADDD       8288(AX), Y1, Y7
+	VPADDD       Y15, Y7, Y15
+	VPADDD       Y15, Y3, Y15
+	VPSLLD       $0x09, Y15, Y7
+	VPSRLD       $0x17, Y15, Y8
+	VPXOR        Y8, Y7, Y8
+	VPSLLD       $0x11, Y15, Y7
+	VMOVDQU      Y3, 8288(AX)
+	VPSRLD       $0x0f, Y15, Y3
+	VPXOR        Y3, Y7, Y3
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y2, Y4, Y2
+	VPBROADCASTD 1408(BX), Y4
+	VPXOR        5184(AX), Y4, Y4
+	VPXOR        Y4, Y13, Y13
+	VPAND        Y14, Y11, Y7
+	VPOR         Y7, Y0, Y7
+	VPOR         Y14, Y11, Y15
+	VPAND        Y15, Y7, Y15
+	VPXOR        Y9, Y6, Y9
+	VPADDD       Y12, Y13, Y12
+	VPADDD       Y15, Y12, Y15
+	VPADDD       Y9, Y15, Y9
+	VPXOR        Y8, Y3, Y8
+	VPBROADCASTD 1408(BX), Y3
+	VPXOR        6752(AX), Y3, Y3
+	VPXOR        Y3, Y1, Y1
+	VPAND        Y10, Y5, Y6
+	VMOVDQU      8192(AX), Y7
+	VPOR         Y6, Y7, Y6
+	VPOR         Y10, Y5, Y12
+	VPAND        Y12, Y6, Y12
+	VMOVDQU      8352(AX), Y6
+	VPXOR        8288(AX), Y6, Y6
+	VPADDD       8448(AX), Y1, Y1
+	VPADDD       Y12, Y1, Y12
+	VPADDD       Y6, Y12, Y6
+	VPSLLD       $0x09, Y0, Y1
+	VPSRLD       $0x17, Y0, Y0
+	VPXOR        Y0, Y1, Y0
+	VMOVDQU      8320(AX), Y1
+	VPSLLD       $0x13, Y1, Y12
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y12, Y1
+	VPSLLD       $0x0c, Y9, Y12
+	VPSRLD       $0x14, Y9, Y13
+	VPXOR        Y13, Y12, Y13
+	VMOVDQU      4800(AX), Y12
+	VPADDD       Y13, Y12, Y15
+	VPADDD       Y15, Y2, Y15
+	VMOVDQU      Y3, 8320(AX)
+	VPSLLD       $0x07, Y15, Y3
+	VMOVDQU      Y4, 8448(AX)
+	VPSLLD       $0x09, Y7, Y4
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y4, Y7
+	VMOVDQU      8512(AX), Y4
+	VMOVDQU      Y5, 8192(AX)
+	VPSLLD       $0x13, Y4, Y5
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y5, Y4
+	VPSLLD       $0x0c, Y6, Y5
+	VMOVDQU      Y11, 8512(AX)
+	VPSRLD       $0x14, Y6, Y11
+	VPXOR        Y11, Y5, Y11
+	VPADDD       Y11, Y12, Y12
+	VPADDD       Y12, Y8, Y12
+	VPSLLD       $0x07, Y12, Y5
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y3, Y15
+	VPOR         Y2, Y1, Y3
+	VMOVDQU      Y1, 8288(AX)
+	VMOVDQU      8096(AX), Y1
+	VMOVDQU      Y11, 8352(AX)
+	VPANDN       Y2, Y1, Y11
+	VPXOR        Y11, Y3, Y11
+	VMOVDQU      8544(AX), Y3
+	VMOVDQU      Y2, 8480(AX)
+	VPADDD       8128(AX), Y3, Y2
+	VPADDD       Y11, Y2, Y11
+	VPADDD       Y11, Y15, Y11
+	VPSLLD       $0x09, Y11, Y2
+	VPSRLD       $0x17, Y11, Y1
+	VPXOR        Y1, Y2, Y1
+	VPSLLD       $0x11, Y11, Y2
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y5, Y12
+	VPOR         Y8, Y4, Y5
+	VMOVDQU      Y4, 8128(AX)
+	VMOVDQU      7936(AX), Y4
+	VMOVDQU      Y10, 8384(AX)
+	VPANDN       Y8, Y4, Y10
+	VPXOR        Y10, Y5, Y10
+	VMOVDQU      7968(AX), Y5
+	VMOVDQU      Y8, 8160(AX)
+	VPADDD       8000(AX), Y5, Y8
+	VPADDD       Y10, Y8, Y10
+	VPADDD       Y10, Y12, Y10
+	VPSLLD       $0x09, Y10, Y8
+	VPSRLD       $0x17, Y10, Y4
+	VPXOR        Y4, Y8, Y4
+	VPSLLD       $0x11, Y10, Y8
+	VMOVDQU      Y12, 8000(AX)
+	VPSRLD       $0x0f, Y11, Y12
+	VPXOR        Y12, Y2, Y12
+	VPXOR        Y1, Y11, Y1
+	VPXOR        Y1, Y12, Y1
+	VPBROADCASTD 1440(BX), Y2
+	VPXOR        5344(AX), Y2, Y2
+	VPXOR        Y2, Y3, Y3
+	VPAND        Y9, Y0, Y11
+	VPOR         Y11, Y14, Y11
+	VPOR         Y9, Y0, Y12
+	VPAND        Y12, Y11, Y12
+	VPXOR        Y15, Y13, Y15
+	VPSRLD       $0x0f, Y10, Y11
+	VPXOR        Y11, Y8, Y11
+	VPXOR        Y4, Y10, Y4
+	VPXOR        Y4, Y11, Y4
+	VPBROADCASTD 1440(BX), Y8
+	VPXOR        6784(AX), Y8, Y8
+	VPXOR        Y8, Y5, Y5
+	VPAND        Y6, Y7, Y10
+	VMOVDQU      8384(AX), Y11
+	VPOR         Y10, Y11, Y10
+	VPOR         Y6, Y7, Y13
+	VPAND        Y13, Y10, Y13
+	VMOVDQU      8352(AX), Y10
+	VPXOR        8000(AX), Y10, Y10
+	VPADDD       8512(AX), Y3, Y3
+	VPADDD       Y12, Y3, Y12
+	VPADDD       Y15, Y12, Y15
+	VPSLLD       $0x09, Y14, Y3
+	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y14, Y3, Y14
+	VMOVDQU      8096(AX), Y3
+	VPSLLD       $0x13, Y3, Y12
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y12, Y3
+	VPSLLD       $0x0c, Y15, Y12
+	VMOVDQU      Y8, 8096(AX)
+	VPSRLD       $0x14, Y15, Y8
+	VPXOR        Y8, Y12, Y8
+	VPADDD       8192(AX), Y5, Y5
+	VPADDD       Y13, Y5, Y13
+	VPADDD       Y10, Y13, Y10
+	VPSLLD       $0x09, Y11, Y5
+	VPSRLD       $0x17, Y11, Y11
+	VPXOR        Y11, Y5, Y11
+	VMOVDQU      7936(AX), Y5
+	VPSLLD       $0x13, Y5, Y12
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y12, Y5
+	VPSLLD       $0x0c, Y10, Y12
+	VPSRLD       $0x14, Y10, Y13
+	VPXOR        Y13, Y12, Y13
+	VMOVDQU      4864(AX), Y12
+	VMOVDQU      Y2, 7936(AX)
+	VPADDD       Y8, Y12, Y2
+	VPADDD       Y2, Y1, Y2
+	VMOVDQU      Y7, 8384(AX)
+	VPSLLD       $0x07, Y2, Y7
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y7, Y2
+	VPOR         Y1, Y3, Y7
+	VMOVDQU      Y3, 8192(AX)
+	VMOVDQU      8480(AX), Y3
+	VMOVDQU      Y0, 8512(AX)
+	VPANDN       Y1, Y3, Y0
+	VPXOR        Y0, Y7, Y0
+	VMOVDQU      8224(AX), Y7
+	VMOVDQU      Y1, 8000(AX)
+	VPADDD       8288(AX), Y7, Y1
+	VPADDD       Y0, Y1, Y0
+	VPADDD       Y0, Y2, Y0
+	VPSLLD       $0x09, Y0, Y1
+	VPADDD       Y13, Y12, Y12
+	VPADDD       Y12, Y4, Y12
+	VMOVDQU      Y13, 8288(AX)
+	VPSLLD       $0x07, Y12, Y13
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y13, Y12
+	VPOR         Y4, Y5, Y13
+	VMOVDQU      Y5, 8352(AX)
+	VMOVDQU      8160(AX), Y5
+	VPANDN       Y4, Y5, Y3
+	VPXOR        Y3, Y13, Y3
+	VMOVDQU      8256(AX), Y13
+	VMOVDQU      Y4, 7968(AX)
+	VPADDD       8128(AX), Y13, Y4
+	VPADDD       Y3, Y4, Y3
+	VPADDD       Y3, Y12, Y3
+	VPSLLD       $0x09, Y3, Y4
+	VPSRLD       $0x17, Y0, Y5
+	VPXOR        Y5, Y1, Y5
+	VPSLLD       $0x11, Y0, Y1
+	VMOVDQU      Y12, 8128(AX)
+	VPSRLD       $0x0f, Y0, Y12
+	VPXOR        Y12, Y1, Y12
+	VPXOR        Y5, Y0, Y5
+	VPXOR        Y5, Y12, Y5
+	VPBROADCASTD 1472(BX), Y0
+	VPXOR        5280(AX), Y0, Y0
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y15, Y14, Y1
+	VPOR         Y1, Y9, Y1
+	VPSRLD       $0x17, Y3, Y12
+	VPXOR        Y12, Y4, Y12
+	VPSLLD       $0x11, Y3, Y4
+	VMOVDQU      Y0, 8224(AX)
+	VPSRLD       $0x0f, Y3, Y0
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y12, Y3, Y12
+	VPXOR        Y12, Y0, Y12
+	VPBROADCASTD 1472(BX), Y0
+	VPXOR        6816(AX), Y0, Y0
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y10, Y11, Y3
+	VPOR         Y3, Y6, Y3
+	VPOR         Y15, Y14, Y4
+	VPAND        Y4, Y1, Y4
+	VPXOR        Y2, Y8, Y2
+	VPADDD       8512(AX), Y7, Y7
+	VPADDD       Y4, Y7, Y4
+	VPADDD       Y2, Y4, Y2
+	VPSLLD       $0x09, Y9, Y1
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y1, Y9
+	VMOVDQU      8480(AX), Y1
+	VPSLLD       $0x13, Y1, Y4
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y4, Y1
+	VPOR         Y10, Y11, Y4
+	VPAND        Y4, Y3, Y4
+	VMOVDQU      8288(AX), Y3
+	VPXOR        8128(AX), Y3, Y3
+	VPADDD       8384(AX), Y13, Y13
+	VPADDD       Y4, Y13, Y4
+	VPADDD       Y3, Y4, Y3
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VMOVDQU      8160(AX), Y4
+	VPSLLD       $0x13, Y4, Y7
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y7, Y4
+	VPSLLD       $0x0c, Y2, Y7
+	VPSRLD       $0x14, Y2, Y8
+	VPXOR        Y8, Y7, Y8
+	VMOVDQU      5024(AX), Y7
+	VPADDD       Y8, Y7, Y13
+	VPADDD       Y13, Y5, Y13
+	VMOVDQU      Y0, 8160(AX)
+	VPSLLD       $0x07, Y13, Y0
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VPOR         Y5, Y1, Y0
+	VMOVDQU      Y1, 8384(AX)
+	VMOVDQU      8000(AX), Y1
+	VMOVDQU      Y11, 8128(AX)
+	VPANDN       Y5, Y1, Y11
+	VPXOR        Y11, Y0, Y11
+	VMOVDQU      8416(AX), Y0
+	VMOVDQU      Y5, 8288(AX)
+	VPADDD       8192(AX), Y0, Y5
+	VPSLLD       $0x0c, Y3, Y1
+	VMOVDQU      Y10, 8192(AX)
+	VPSRLD       $0x14, Y3, Y10
+	VPXOR        Y10, Y1, Y10
+	VPADDD       Y10, Y7, Y7
+	VPADDD       Y7, Y12, Y7
+	VPSLLD       $0x07, Y7, Y1
+	VPSRLD       $0x19, Y7, Y7
+	VPXOR        Y7, Y1, Y7
+	VPOR         Y12, Y4, Y1
+	VMOVDQU      Y4, 8480(AX)
+	VMOVDQU      7968(AX), Y4
+	VMOVDQU      Y10, 8512(AX)
+	VPANDN       Y12, Y4, Y10
+	VPXOR        Y10, Y1, Y10
+	VMOVDQU      8032(AX), Y1
+	VMOVDQU      Y12, 8256(AX)
+	VPADDD       8352(AX), Y1, Y12
+	VPADDD       Y11, Y5, Y11
+	VPADDD       Y11, Y13, Y11
+	VPSLLD       $0x09, Y11, Y5
+	VPSRLD       $0x17, Y11, Y4
+	VPXOR        Y4, Y5, Y4
+	VPSLLD       $0x11, Y11, Y5
+	VMOVDQU      Y3, 8352(AX)
+	VPSRLD       $0x0f, Y11, Y3
+	VPXOR        Y3, Y5, Y3
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y4, Y3, Y4
+	VPBROADCASTD 1504(BX), Y3
+	VPXOR        5728(AX), Y3, Y3
+	VPADDD       Y10, Y12, Y10
+	VPADDD       Y10, Y7, Y10
+	VPSLLD       $0x09, Y10, Y5
+	VPSRLD       $0x17, Y10, Y11
+	VPXOR        Y11, Y5, Y11
+	VPSLLD       $0x11, Y10, Y5
+	VPSRLD       $0x0f, Y10, Y12
+	VPXOR        Y12, Y5, Y12
+	VPXOR        Y11, Y10, Y11
+	VPXOR        Y11, Y12, Y11
+	VPBROADCASTD 1504(BX), Y5
+	VPXOR        7360(AX), Y5, Y5
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y2, Y9, Y10
+	VPOR         Y10, Y15, Y10
+	VPOR         Y2, Y9, Y12
+	VPAND        Y12, Y10, Y12
+	VPXOR        Y13, Y8, Y13
+	VPADDD       Y14, Y0, Y14
+	VPADDD       Y12, Y14, Y12
+	VPADDD       Y13, Y12, Y13
+	VPSLLD       $0x09, Y15, Y0
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y0, Y15
+	VPXOR        Y5, Y1, Y1
+	VMOVDQU      8352(AX), Y0
+	VPAND        Y0, Y6, Y8
+	VMOVDQU      8192(AX), Y10
+	VPOR         Y8, Y10, Y8
+	VPOR         Y0, Y6, Y12
+	VPAND        Y12, Y8, Y12
+	VPXOR        8512(AX), Y7, Y7
+	VPADDD       8128(AX), Y1, Y1
+	VPADDD       Y12, Y1, Y12
+	VPADDD       Y7, Y12, Y7
+	VPSLLD       $0x09, Y10, Y1
+	VPSRLD       $0x17, Y10, Y10
+	VPXOR        Y10, Y1, Y10
+	VMOVDQU      8000(AX), Y1
+	VPSLLD       $0x13, Y1, Y8
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPSLLD       $0x0c, Y13, Y8
+	VPSRLD       $0x14, Y13, Y12
+	VPXOR        Y12, Y8, Y12
+	VMOVDQU      5088(AX), Y8
+	VPADDD       Y12, Y8, Y14
+	VPADDD       Y14, Y4, Y14
+	VMOVDQU      Y5, 8000(AX)
+	VPSLLD       $0x07, Y14, Y5
+	VPSRLD       $0x19, Y14, Y14
+	VPXOR        Y14, Y5, Y14
+	VPOR         Y4, Y1, Y5
+	VMOVDQU      Y3, 8192(AX)
+	VMOVDQU      7968(AX), Y3
+	VMOVDQU      Y1, 8128(AX)
+	VPSLLD       $0x13, Y3, Y1
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y1, Y3
+	VPSLLD       $0x0c, Y7, Y1
+	VMOVDQU      Y6, 7968(AX)
+	VPSRLD       $0x14, Y7, Y6
+	VPXOR        Y6, Y1, Y6
+	VPADDD       Y6, Y8, Y8
+	VPADDD       Y8, Y11, Y8
+	VPSLLD       $0x07, Y8, Y1
+	VPSRLD       $0x19, Y8, Y8
+	VPXOR        Y8, Y1, Y8
+	VPOR         Y11, Y3, Y1
+	VMOVDQU      Y3, 8512(AX)
+	VMOVDQU      8288(AX), Y3
+	VMOVDQU      Y6, 8032(AX)
+	VPANDN       Y4, Y3, Y6
+	VPXOR        Y6, Y5, Y6
+	VMOVDQU      8448(AX), Y5
+	VMOVDQU      Y4, 8416(AX)
+	VPADDD       8384(AX), Y5, Y4
+	VPADDD       Y6, Y4, Y6
+	VPADDD       Y6, Y14, Y6
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y3
+	VPXOR        Y3, Y4, Y3
+	VPSLLD       $0x11, Y6, Y4
+	VPSRLD       $0x0f, Y6, Y0
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y3, Y6, Y3
+	VMOVDQU      8256(AX), Y4
+	VPANDN       Y11, Y4, Y6
+	VPXOR        Y6, Y1, Y6
+	VMOVDQU      8320(AX), Y1
+	VMOVDQU      Y11, 8384(AX)
+	VPADDD       8480(AX), Y1, Y11
+	VPADDD       Y6, Y11, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x09, Y6, Y11
+	VPSRLD       $0x17, Y6, Y4
+	VPXOR        Y4, Y11, Y4
+	VPSLLD       $0x11, Y6, Y11
+	VMOVDQU      Y8, 8480(AX)
+	VPSRLD       $0x0f, Y6, Y8
+	VPXOR        Y8, Y11, Y8
+	VPXOR        Y4, Y6, Y4
+	VPXOR        Y3, Y0, Y3
+	VPBROADCASTD 1536(BX), Y0
+	VPXOR        5216(AX), Y0, Y0
+	VPXOR        Y0, Y5, Y5
+	VPAND        Y13, Y15, Y6
+	VPOR         Y6, Y2, Y6
+	VPOR         Y13, Y15, Y11
+	VPAND        Y11, Y6, Y11
+	VPXOR        Y14, Y12, Y14
+	VPADDD       Y9, Y5, Y9
+	VPADDD       Y11, Y9, Y11
+	VPADDD       Y14, Y11, Y14
+	VPXOR        Y4, Y8, Y4
+	VPBROADCASTD 1536(BX), Y5
+	VPXOR        6912(AX), Y5, Y5
+	VPXOR        Y5, Y1, Y1
+	VPAND        Y7, Y10, Y6
+	VMOVDQU      8352(AX), Y8
+	VPOR         Y6, Y8, Y6
+	VPOR         Y7, Y10, Y9
+	VPAND        Y9, Y6, Y9
+	VMOVDQU      8032(AX), Y6
+	VPXOR        8480(AX), Y6, Y6
+	VPADDD       7968(AX), Y1, Y1
+	VPADDD       Y9, Y1, Y9
+	VPADDD       Y6, Y9, Y6
+	VPSLLD       $0x09, Y2, Y1
+	VPSRLD       $0x17, Y2, Y2
+	VPXOR        Y2, Y1, Y2
+	VMOVDQU      8288(AX), Y1
+	VPSLLD       $0x13, Y1, Y9
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y9, Y1
+	VPSLLD       $0x0c, Y14, Y9
+	VPSRLD       $0x14, Y14, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      4928(AX), Y9
+	VPADDD       Y11, Y9, Y12
+	VPADDD       Y12, Y3, Y12
+	VMOVDQU      Y5, 8288(AX)
+	VPSLLD       $0x07, Y12, Y5
+	VMOVDQU      Y0, 7968(AX)
+	VPSLLD       $0x09, Y8, Y0
+	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VMOVDQU      8256(AX), Y0
+	VMOVDQU      Y10, 8352(AX)
+	VPSLLD       $0x13, Y0, Y10
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y10, Y0
+	VPSLLD       $0x0c, Y6, Y10
+	VMOVDQU      Y15, 8256(AX)
+	VPSRLD       $0x14, Y6, Y15
+	VPXOR        Y15, Y10, Y15
+	VPADDD       Y15, Y9, Y9
+	VPADDD       Y9, Y4, Y9
+	VPSLLD       $0x07, Y9, Y10
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y5, Y12
+	VPOR         Y3, Y1, Y5
+	VMOVDQU      Y1, 8480(AX)
+	VMOVDQU      8416(AX), Y1
+	VMOVDQU      Y15, 8032(AX)
+	VPANDN       Y3, Y1, Y15
+	VPXOR        Y15, Y5, Y15
+	VMOVDQU      7936(AX), Y5
+	VMOVDQU      Y3, 8320(AX)
+	VPADDD       8128(AX), Y5, Y3
+	VPADDD       Y15, Y3, Y15
+	VPADDD       Y15, Y12, Y15
+	VPSLLD       $0x09, Y15, Y3
+	VPSRLD       $0x17, Y15, Y1
+	VPXOR        Y1, Y3, Y1
+	VPSLLD       $0x11, Y15, Y3
+	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VPOR         Y4, Y0, Y10
+	VMOVDQU      Y0, 8128(AX)
+	VMOVDQU      8384(AX), Y0
+	VMOVDQU      Y7, 8448(AX)
+	VPANDN       Y4, Y0, Y7
+	VPXOR        Y7, Y10, Y7
+	VMOVDQU      8096(AX), Y10
+	VMOVDQU      Y4, 8544(AX)
+	VPADDD       8512(AX), Y10, Y4
+	VPADDD       Y7, Y4, Y7
+	VPADDD       Y7, Y9, Y7
+	VPSLLD       $0x09, Y7, Y4
+	VPSRLD       $0x17, Y7, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x11, Y7, Y4
+	VMOVDQU      Y9, 8512(AX)
+	VPSRLD       $0x0f, Y15, Y9
+	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y15, Y1
+	VPXOR        Y1, Y9, Y1
+	VPBROADCASTD 1568(BX), Y3
+	VPXOR        5824(AX), Y3, Y3
+	VPXOR        Y3, Y5, Y5
+	VPAND        Y14, Y2, Y9
+	VPOR         Y9, Y13, Y9
+	VPOR         Y14, Y2, Y15
+	VPAND        Y15, Y9, Y15
+	VPXOR        Y12, Y11, Y12
+	VPSRLD       $0x0f, Y7, Y9
+	VPXOR        Y9, Y4, Y9
+	VPXOR        Y0, Y7, Y0
+	VPXOR        Y0, Y9, Y0
+	VPBROADCASTD 1568(BX), Y4
+	VPXOR        6944(AX), Y4, Y4
+	VPXOR        Y4, Y10, Y10
+	VPAND        Y6, Y8, Y7
+	VMOVDQU      8448(AX), Y9
+	VPOR         Y7, Y9, Y7
+	VPOR         Y6, Y8, Y11
+	VPAND        Y11, Y7, Y11
+	VMOVDQU      8032(AX), Y7
+	VPXOR        8512(AX), Y7, Y7
+	VPADDD       8256(AX), Y5, Y5
+	VPADDD       Y15, Y5, Y15
+	VPADDD       Y12, Y15, Y12
+	VPSLLD       $0x09, Y13, Y5
+	VPSRLD       $0x17, Y13, Y13
+	VPXOR        Y13, Y5, Y13
+	VMOVDQU      8416(AX), Y5
+	VPSLLD       $0x13, Y5, Y15
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPSLLD       $0x0c, Y12, Y15
+	VMOVDQU      Y4, 8416(AX)
+	VPSRLD       $0x14, Y12, Y4
+	VPXOR        Y4, Y15, Y4
+	VPADDD       8352(AX), Y10, Y10
+	VPADDD       Y11, Y10, Y11
+	VPADDD       Y7, Y11, Y7
+	VPSLLD       $0x09, Y9, Y10
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y10, Y9
 	VMOVDQU      8384(AX), Y10
 	VPSLLD       $0x13, Y10, Y11
-	VPSRLD       $0x0d, Y0, Y0
 	VPSRLD       $0x0d, Y10, Y10
-	VPXOR        Y0, Y1, Y0
 	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x0c, Y7, Y1
-	VPSLLD       $0x0c, Y9, Y11
-	VPSRLD       $0x14, Y7, Y12
-	VPSRLD       $0x14, Y9, Y14
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y14, Y11, Y14
-	VMOVDQU      4512(AX), Y1
-	VPADDD       Y12, Y1, Y11
-	VPADDD       Y14, Y1, Y1
-	VPADDD       Y11, Y2, Y11
-	VPADDD       Y1, Y15, Y1
-	VMOVDQU      Y13, 8384(AX)
-	VPSLLD       $0x07, Y11, Y13
-	VMOVDQU      Y6, 8480(AX)
-	VPSLLD       $0x07, Y1, Y6
-	VPSRLD       $0x19, Y11, Y11
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y1, Y6, Y1
-	VPOR         Y2, Y0, Y6
-	VPOR         Y15, Y10, Y13
-	VMOVDQU      Y10, 7904(AX)
-	VMOVDQU      8416(AX), Y10
-	VMOVDQU      Y0, 8000(AX)
-	VPANDN       Y2, Y10, Y0
-	VMOVDQU      Y2, 8256(AX)
-	VMOVDQU      7968(AX), Y2
-	VPANDN       Y15, Y2, Y10
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y10, Y13, Y10
-	VMOVDQU      8320(AX), Y6
-	VPADDD       8224(AX), Y6, Y13
-	VMOVDQU      Y15, 8224(AX)
-	VMOVDQU      8032(AX), Y15
-	VPADDD       8544(AX), Y15, Y2
-	VPADDD       Y0, Y13, Y0
-	VPADDD       Y10, Y2, Y10
-	VPADDD       Y0, Y11, Y0
-	VPADDD       Y10, Y1, Y10
-	VPSLLD       $0x09, Y0, Y2
-	VPSLLD       $0x09, Y10, Y13
-	VMOVDQU      Y1, 8544(AX)
-	VPSRLD       $0x17, Y0, Y1
-	VMOVDQU      Y14, 8192(AX)
-	VPSRLD       $0x17, Y10, Y14
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y14, Y13, Y14
-	VPSLLD       $0x11, Y0, Y2
-	VPSLLD       $0x11, Y10, Y13
-	VMOVDQU      Y11, 8512(AX)
-	VPSRLD       $0x0f, Y0, Y11
-	VMOVDQU      Y12, 8352(AX)
-	VPSRLD       $0x0f, Y10, Y12
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y1, Y11, Y1
-	VPXOR        Y14, Y12, Y14
-	VPBROADCASTD 2016(BX), Y0
-	VPBROADCASTD 2016(BX), Y2
-	VPXOR        5696(AX), Y0, Y0
-	VPXOR        7424(AX), Y2, Y2
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y7, Y3, Y6
-	VPAND        Y9, Y8, Y10
-	VPOR         Y6, Y4, Y6
-	VPOR         Y10, Y5, Y10
-	VPOR         Y7, Y3, Y7
-	VPOR         Y9, Y8, Y9
-	VPAND        Y7, Y6, Y7
-	VPAND        Y9, Y10, Y9
-	VMOVDQU      8352(AX), Y3
-	VPXOR        8512(AX), Y3, Y3
-	VMOVDQU      8192(AX), Y4
-	VPXOR        8544(AX), Y4, Y4
-	VPADDD       8480(AX), Y0, Y0
-	VPADDD       8384(AX), Y2, Y2
-	VPADDD       Y7, Y0, Y7
-	VPADDD       Y9, Y2, Y9
-	VPADDD       Y3, Y7, Y3
-	VPADDD       Y4, Y9, Y4
-	VMOVDQU      8416(AX), Y0
-	VPSLLD       $0x13, Y0, Y2
-	VMOVDQU      7968(AX), Y5
-	VPSLLD       $0x13, Y5, Y6
-	VPSRLD       $0x0d, Y0, Y0
-	VPSRLD       $0x0d, Y5, Y5
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y5, Y6, Y5
-	VPSLLD       $0x0c, Y3, Y2
-	VPSLLD       $0x0c, Y4, Y6
-	VPSRLD       $0x14, Y3, Y3
-	VPSRLD       $0x14, Y4, Y4
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y4, Y6, Y4
-	VMOVDQU      4576(AX), Y2
-	VPADDD       Y3, Y2, Y3
-	VPADDD       Y4, Y2, Y4
+	VPSLLD       $0x0c, Y7, Y11
+	VPSRLD       $0x14, Y7, Y15
+	VPXOR        Y15, Y11, Y15
+	VMOVDQU      4992(AX), Y11
+	VMOVDQU      Y3, 8384(AX)
+	VPADDD       Y4, Y11, Y3
 	VPADDD       Y3, Y1, Y3
-	VPADDD       Y4, Y14, Y4
-	VPSLLD       $0x07, Y3, Y2
-	VPSLLD       $0x07, Y4, Y6
+	VMOVDQU      Y8, 8448(AX)
+	VPSLLD       $0x07, Y3, Y8
 	VPSRLD       $0x19, Y3, Y3
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y4, Y6, Y4
-	VPOR         Y1, Y0, Y0
-	VPOR         Y14, Y5, Y5
-	VMOVDQU      8256(AX), Y2
-	VPANDN       Y1, Y2, Y1
-	VMOVDQU      8224(AX), Y2
-	VPANDN       Y14, Y2, Y14
+	VPXOR        Y3, Y8, Y3
+	VPOR         Y1, Y5, Y8
+	VMOVDQU      Y5, 8352(AX)
+	VMOVDQU      8320(AX), Y5
+	VMOVDQU      Y2, 8256(AX)
+	VPANDN       Y1, Y5, Y2
+	VPXOR        Y2, Y8, Y2
+	VMOVDQU      8224(AX), Y8
+	VMOVDQU      Y1, 8512(AX)
+	VPADDD       8480(AX), Y8, Y1
+	VPADDD       Y2, Y1, Y2
+	VPADDD       Y2, Y3, Y2
+	VPSLLD       $0x09, Y2, Y1
+	VPADDD       Y15, Y11, Y11
+	VPADDD       Y11, Y0, Y11
+	VMOVDQU      Y15, 8480(AX)
+	VPSLLD       $0x07, Y11, Y15
+	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPOR         Y0, Y10, Y15
+	VMOVDQU      Y10, 8032(AX)
+	VMOVDQU      8544(AX), Y10
+	VPANDN       Y0, Y10, Y5
+	VPXOR        Y5, Y15, Y5
+	VMOVDQU      8160(AX), Y15
+	VMOVDQU      Y0, 8096(AX)
+	VPADDD       8128(AX), Y15, Y0
+	VPADDD       Y5, Y0, Y5
+	VPADDD       Y5, Y11, Y5
+	VPSLLD       $0x09, Y5, Y0
+	VPSRLD       $0x17, Y2, Y10
+	VPXOR        Y10, Y1, Y10
+	VPSLLD       $0x11, Y2, Y1
+	VMOVDQU      Y11, 8128(AX)
+	VPSRLD       $0x0f, Y2, Y11
+	VPXOR        Y11, Y1, Y11
+	VPXOR        Y10, Y2, Y10
+	VPXOR        Y10, Y11, Y10
+	VPBROADCASTD 1600(BX), Y1
+	VPXOR        5888(AX), Y1, Y1
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y12, Y13, Y2
+	VPOR         Y2, Y14, Y2
+	VPSRLD       $0x17, Y5, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x11, Y5, Y0
+	VMOVDQU      Y1, 8224(AX)
+	VPSRLD       $0x0f, Y5, Y1
 	VPXOR        Y1, Y0, Y1
-	VPXOR        Y14, Y5, Y14
-	VMOVDQU      8160(AX), Y0
-	VPADDD       8000(AX), Y0, Y0
-	VMOVDQU      8288(AX), Y2
-	VPADDD       7904(AX), Y2, Y2
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y14, Y2, Y14
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x09, Y1, Y0
+	VPXOR        Y11, Y5, Y11
+	VPXOR        Y11, Y1, Y11
+	VPBROADCASTD 1600(BX), Y0
+	VPXOR        7008(AX), Y0, Y0
+	VPXOR        Y0, Y15, Y15
+	VPAND        Y7, Y9, Y1
+	VPOR         Y1, Y6, Y1
+	VPOR         Y12, Y13, Y5
+	VPAND        Y5, Y2, Y5
+	VPXOR        Y3, Y4, Y3
+	VPADDD       8256(AX), Y8, Y8
+	VPADDD       Y5, Y8, Y5
+	VPADDD       Y3, Y5, Y3
 	VPSLLD       $0x09, Y14, Y2
-	VPSRLD       $0x17, Y1, Y3
-	VPSRLD       $0x17, Y14, Y4
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y4, Y2, Y4
-	VPSLLD       $0x11, Y1, Y0
-	VPSLLD       $0x11, Y14, Y2
-	VPSRLD       $0x0f, Y1, Y5
-	VPSRLD       $0x0f, Y14, Y6
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y4, Y14, Y4
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y4, Y6, Y4
-	VPSLLD       $0x13, Y3, Y0
-	VPSLLD       $0x13, Y4, Y1
-	VPSRLD       $0x0d, Y3, Y3
+	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y14, Y2, Y14
+	VMOVDQU      8320(AX), Y2
+	VPSLLD       $0x13, Y2, Y4
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y4, Y2
+	VPOR         Y7, Y9, Y4
+	VPAND        Y4, Y1, Y4
+	VMOVDQU      8480(AX), Y1
+	VPXOR        8128(AX), Y1, Y1
+	VPADDD       8448(AX), Y15, Y15
+	VPADDD       Y4, Y15, Y4
+	VPADDD       Y1, Y4, Y1
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VMOVDQU      8544(AX), Y4
+	VPSLLD       $0x13, Y4, Y5
 	VPSRLD       $0x0d, Y4, Y4
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y4, Y5, Y4
+	VPSLLD       $0x0c, Y3, Y5
+	VPSRLD       $0x14, Y3, Y8
+	VPXOR        Y8, Y5, Y8
+	VMOVDQU      5152(AX), Y5
+	VPADDD       Y8, Y5, Y15
+	VPADDD       Y15, Y10, Y15
+	VMOVDQU      Y0, 8544(AX)
+	VPSLLD       $0x07, Y15, Y0
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y0, Y15
+	VPOR         Y10, Y2, Y0
+	VMOVDQU      Y2, 8448(AX)
+	VMOVDQU      8512(AX), Y2
+	VMOVDQU      Y9, 8128(AX)
+	VPANDN       Y10, Y2, Y9
+	VPXOR        Y9, Y0, Y9
+	VMOVDQU      8192(AX), Y0
+	VMOVDQU      Y10, 8480(AX)
+	VPADDD       8352(AX), Y0, Y10
+	VPSLLD       $0x0c, Y1, Y2
+	VMOVDQU      Y7, 8352(AX)
+	VPSRLD       $0x14, Y1, Y7
+	VPXOR        Y7, Y2, Y7
+	VPADDD       Y7, Y5, Y5
+	VPADDD       Y5, Y11, Y5
+	VPSLLD       $0x07, Y5, Y2
+	VPSRLD       $0x19, Y5, Y5
+	VPXOR        Y5, Y2, Y5
+	VPOR         Y11, Y4, Y2
+	VMOVDQU      Y4, 8320(AX)
+	VMOVDQU      8096(AX), Y4
+	VMOVDQU      Y7, 8256(AX)
+	VPANDN       Y11, Y4, Y7
+	VPXOR        Y7, Y2, Y7
+	VMOVDQU      8000(AX), Y2
+	VMOVDQU      Y11, 8160(AX)
+	VPADDD       8032(AX), Y2, Y11
+	VPADDD       Y9, Y10, Y9
+	VPADDD       Y9, Y15, Y9
+	VPSLLD       $0x09, Y9, Y10
+	VPSRLD       $0x17, Y9, Y4
+	VPXOR        Y4, Y10, Y4
+	VPSLLD       $0x11, Y9, Y10
+	VMOVDQU      Y1, 8032(AX)
+	VPSRLD       $0x0f, Y9, Y1
+	VPXOR        Y1, Y10, Y1
+	VPXOR        Y4, Y9, Y4
 	VPXOR        Y4, Y1, Y4
-	VMOVDQU      2528(AX), Y0
+	VPBROADCASTD 1632(BX), Y1
+	VPXOR        5952(AX), Y1, Y1
+	VPADDD       Y7, Y11, Y7
+	VPADDD       Y7, Y5, Y7
+	VPSLLD       $0x09, Y7, Y9
+	VPSRLD       $0x17, Y7, Y10
+	VPXOR        Y10, Y9, Y10
+	VPSLLD       $0x11, Y7, Y9
+	VPSRLD       $0x0f, Y7, Y11
+	VPXOR        Y11, Y9, Y11
+	VPXOR        Y10, Y7, Y10
+	VPXOR        Y10, Y11, Y10
+	VPBROADCASTD 1632(BX), Y7
+	VPXOR        7072(AX), Y7, Y7
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y3, Y14, Y9
+	VPOR         Y9, Y12, Y9
+	VPOR         Y3, Y14, Y11
+	VPAND        Y11, Y9, Y11
+	VPXOR        Y15, Y8, Y15
+	VPADDD       Y13, Y0, Y13
+	VPADDD       Y11, Y13, Y11
+	VPADDD       Y15, Y11, Y15
+	VPSLLD       $0x09, Y12, Y0
+	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y12, Y0, Y12
+	VPXOR        Y7, Y2, Y2
+	VMOVDQU      8032(AX), Y0
+	VPAND        Y0, Y6, Y8
+	VMOVDQU      8352(AX), Y9
+	VPOR         Y8, Y9, Y8
+	VPOR         Y0, Y6, Y11
+	VPAND        Y11, Y8, Y11
+	VPXOR        8256(AX), Y5, Y5
+	VPADDD       8128(AX), Y2, Y2
+	VPADDD       Y11, Y2, Y11
+	VPADDD       Y5, Y11, Y5
+	VPSLLD       $0x09, Y9, Y2
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y2, Y9
+	VMOVDQU      8512(AX), Y2
+	VPSLLD       $0x13, Y2, Y8
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPSLLD       $0x0c, Y15, Y8
+	VPSRLD       $0x14, Y15, Y11
+	VPXOR        Y11, Y8, Y11
+	VMOVDQU      4160(AX), Y8
+	VPADDD       Y11, Y8, Y13
+	VPADDD       Y13, Y4, Y13
+	VMOVDQU      Y7, 8512(AX)
+	VPSLLD       $0x07, Y13, Y7
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y7, Y13
+	VPOR         Y4, Y2, Y7
+	VMOVDQU      Y1, 8352(AX)
+	VMOVDQU      8096(AX), Y1
+	VMOVDQU      Y2, 8128(AX)
+	VPSLLD       $0x13, Y1, Y2
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y2, Y1
+	VPSLLD       $0x0c, Y5, Y2
+	VMOVDQU      Y6, 8096(AX)
+	VPSRLD       $0x14, Y5, Y6
+	VPXOR        Y6, Y2, Y6
+	VPADDD       Y6, Y8, Y8
+	VPADDD       Y8, Y10, Y8
+	VPSLLD       $0x07, Y8, Y2
+	VPSRLD       $0x19, Y8, Y8
+	VPXOR        Y8, Y2, Y8
+	VPOR         Y10, Y1, Y2
+	VMOVDQU      Y1, 8256(AX)
+	VMOVDQU      8480(AX), Y1
+	VMOVDQU      Y6, 8000(AX)
+	VPANDN       Y4, Y1, Y6
+	VPXOR        Y6, Y7, Y6
+	VMOVDQU      7968(AX), Y7
+	VMOVDQU      Y4, 8192(AX)
+	VPADDD       8448(AX), Y7, Y4
+	VPADDD       Y6, Y4, Y6
+	VPADDD       Y6, Y13, Y6
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y1
+	VPXOR        Y1, Y4, Y1
+	VPSLLD       $0x11, Y6, Y4
+	VPSRLD       $0x0f, Y6, Y0
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y1, Y6, Y1
+	VMOVDQU      8160(AX), Y4
+	VPANDN       Y10, Y4, Y6
+	VPXOR        Y6, Y2, Y6
+	VMOVDQU      8288(AX), Y2
+	VMOVDQU      Y10, 8448(AX)
+	VPADDD       8320(AX), Y2, Y10
+	VPADDD       Y6, Y10, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x09, Y6, Y10
+	VPSRLD       $0x17, Y6, Y4
+	VPXOR        Y4, Y10, Y4
+	VPSLLD       $0x11, Y6, Y10
+	VMOVDQU      Y8, 8320(AX)
+	VPSRLD       $0x0f, Y6, Y8
+	VPXOR        Y8, Y10, Y8
+	VPXOR        Y4, Y6, Y4
+	VPXOR        Y1, Y0, Y1
+	VPBROADCASTD 1664(BX), Y0
+	VPXOR        5120(AX), Y0, Y0
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y15, Y12, Y6
+	VPOR         Y6, Y3, Y6
+	VPOR         Y15, Y12, Y10
+	VPAND        Y10, Y6, Y10
+	VPXOR        Y13, Y11, Y13
+	VPADDD       Y14, Y7, Y14
+	VPADDD       Y10, Y14, Y10
+	VPADDD       Y13, Y10, Y13
+	VPXOR        Y4, Y8, Y4
+	VPBROADCASTD 1664(BX), Y6
+	VPXOR        6848(AX), Y6, Y6
+	VPXOR        Y6, Y2, Y2
+	VPAND        Y5, Y9, Y7
+	VMOVDQU      8032(AX), Y8
+	VPOR         Y7, Y8, Y7
+	VPOR         Y5, Y9, Y10
+	VPAND        Y10, Y7, Y10
+	VMOVDQU      8000(AX), Y7
+	VPXOR        8320(AX), Y7, Y7
+	VPADDD       8096(AX), Y2, Y2
+	VPADDD       Y10, Y2, Y10
+	VPADDD       Y7, Y10, Y7
+	VPSLLD       $0x09, Y3, Y2
+	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VMOVDQU      8480(AX), Y2
+	VPSLLD       $0x13, Y2, Y10
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y10, Y2
+	VPSLLD       $0x0c, Y13, Y10
+	VPSRLD       $0x14, Y13, Y11
+	VPXOR        Y11, Y10, Y11
+	VMOVDQU      3904(AX), Y10
+	VPADDD       Y11, Y10, Y14
+	VPADDD       Y14, Y1, Y14
+	VMOVDQU      Y6, 8480(AX)
+	VPSLLD       $0x07, Y14, Y6
+	VMOVDQU      Y0, 8096(AX)
+	VPSLLD       $0x09, Y8, Y0
+	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VMOVDQU      8160(AX), Y0
+	VMOVDQU      Y9, 8032(AX)
+	VPSLLD       $0x13, Y0, Y9
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPSLLD       $0x0c, Y7, Y9
+	VMOVDQU      Y12, 8160(AX)
+	VPSRLD       $0x14, Y7, Y12
+	VPXOR        Y12, Y9, Y12
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y10, Y4, Y10
+	VPSLLD       $0x07, Y10, Y9
+	VPSRLD       $0x19, Y14, Y14
+	VPXOR        Y14, Y6, Y14
+	VPOR         Y1, Y2, Y6
+	VMOVDQU      Y2, 8320(AX)
+	VMOVDQU      8192(AX), Y2
+	VMOVDQU      Y12, 8000(AX)
+	VPANDN       Y1, Y2, Y12
+	VPXOR        Y12, Y6, Y12
+	VMOVDQU      8384(AX), Y6
+	VMOVDQU      Y1, 8288(AX)
+	VPADDD       8128(AX), Y6, Y1
+	VPADDD       Y12, Y1, Y12
+	VPADDD       Y12, Y14, Y12
+	VPSLLD       $0x09, Y12, Y1
+	VPSRLD       $0x17, Y12, Y2
+	VPXOR        Y2, Y1, Y2
+	VPSLLD       $0x11, Y12, Y1
+	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VPOR         Y4, Y0, Y9
+	VMOVDQU      Y0, 8128(AX)
+	VMOVDQU      8448(AX), Y0
+	VMOVDQU      Y5, 7968(AX)
+	VPANDN       Y4, Y0, Y5
+	VPXOR        Y5, Y9, Y5
+	VMOVDQU      8416(AX), Y9
+	VMOVDQU      Y4, 7936(AX)
+	VPADDD       8256(AX), Y9, Y4
+	VPADDD       Y5, Y4, Y5
+	VPADDD       Y5, Y10, Y5
+	VPSLLD       $0x09, Y5, Y4
+	VPSRLD       $0x17, Y5, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x11, Y5, Y4
+	VMOVDQU      Y10, 8256(AX)
+	VPSRLD       $0x0f, Y12, Y10
+	VPXOR        Y10, Y1, Y10
+	VPXOR        Y2, Y12, Y2
+	VPXOR        Y2, Y10, Y2
+	VPBROADCASTD 1696(BX), Y1
+	VPXOR        6240(AX), Y1, Y1
+	VPXOR        Y1, Y6, Y6
+	VPAND        Y13, Y3, Y10
+	VPOR         Y10, Y15, Y10
+	VPOR         Y13, Y3, Y12
+	VPAND        Y12, Y10, Y12
+	VPXOR        Y14, Y11, Y14
+	VPSRLD       $0x0f, Y5, Y10
+	VPXOR        Y10, Y4, Y10
+	VPXOR        Y0, Y5, Y0
+	VPXOR        Y0, Y10, Y0
+	VPBROADCASTD 1696(BX), Y4
+	VPXOR        7328(AX), Y4, Y4
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y7, Y8, Y5
+	VMOVDQU      7968(AX), Y10
+	VPOR         Y5, Y10, Y5
+	VPOR         Y7, Y8, Y11
+	VPAND        Y11, Y5, Y11
+	VMOVDQU      8000(AX), Y5
+	VPXOR        8256(AX), Y5, Y5
+	VPADDD       8160(AX), Y6, Y6
+	VPADDD       Y12, Y6, Y12
+	VPADDD       Y14, Y12, Y14
+	VPSLLD       $0x09, Y15, Y6
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y6, Y15
+	VMOVDQU      8192(AX), Y6
+	VPSLLD       $0x13, Y6, Y12
+	VPSRLD       $0x0d, Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VPSLLD       $0x0c, Y14, Y12
+	VMOVDQU      Y4, 8192(AX)
+	VPSRLD       $0x14, Y14, Y4
+	VPXOR        Y4, Y12, Y4
+	VPADDD       8032(AX), Y9, Y9
+	VPADDD       Y11, Y9, Y11
+	VPADDD       Y5, Y11, Y5
+	VPSLLD       $0x09, Y10, Y9
+	VPSRLD       $0x17, Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VMOVDQU      8448(AX), Y9
+	VPSLLD       $0x13, Y9, Y11
+	VPSRLD       $0x0d, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x0c, Y5, Y11
+	VPSRLD       $0x14, Y5, Y12
+	VPXOR        Y12, Y11, Y12
+	VMOVDQU      4000(AX), Y11
+	VMOVDQU      Y1, 8448(AX)
+	VPADDD       Y4, Y11, Y1
+	VPADDD       Y1, Y2, Y1
+	VMOVDQU      Y8, 7968(AX)
+	VPSLLD       $0x07, Y1, Y8
+	VPSRLD       $0x19, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPOR         Y2, Y6, Y8
+	VMOVDQU      Y6, 8032(AX)
+	VMOVDQU      8288(AX), Y6
+	VMOVDQU      Y3, 8160(AX)
+	VPANDN       Y2, Y6, Y3
+	VPXOR        Y3, Y8, Y3
+	VMOVDQU      8224(AX), Y8
+	VMOVDQU      Y2, 8256(AX)
+	VPADDD       8320(AX), Y8, Y2
+	VPADDD       Y3, Y2, Y3
+	VPADDD       Y3, Y1, Y3
+	VPSLLD       $0x09, Y3, Y2
+	VPADDD       Y12, Y11, Y11
+	VPADDD       Y11, Y0, Y11
+	VMOVDQU      Y12, 8320(AX)
+	VPSLLD       $0x07, Y11, Y12
+	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VPOR         Y0, Y9, Y12
+	VMOVDQU      Y9, 8000(AX)
+	VMOVDQU      7936(AX), Y9
+	VPANDN       Y0, Y9, Y6
+	VPXOR        Y6, Y12, Y6
+	VMOVDQU      8544(AX), Y12
+	VMOVDQU      Y0, 8416(AX)
+	VPADDD       8128(AX), Y12, Y0
+	VPADDD       Y6, Y0, Y6
+	VPADDD       Y6, Y11, Y6
+	VPSLLD       $0x09, Y6, Y0
+	VPSRLD       $0x17, Y3, Y9
+	VPXOR        Y9, Y2, Y9
+	VPSLLD       $0x11, Y3, Y2
+	VMOVDQU      Y11, 8128(AX)
+	VPSRLD       $0x0f, Y3, Y11
+	VPXOR        Y11, Y2, Y11
+	VPXOR        Y9, Y3, Y9
+	VPXOR        Y9, Y11, Y9
+	VPBROADCASTD 1728(BX), Y2
+	VPXOR        6208(AX), Y2, Y2
+	VPXOR        Y2, Y8, Y8
+	VPAND        Y14, Y15, Y3
+	VPOR         Y3, Y13, Y3
+	VPSRLD       $0x17, Y6, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x11, Y6, Y0
+	VMOVDQU      Y2, 8224(AX)
+	VPSRLD       $0x0f, Y6, Y2
+	VPXOR        Y2, Y0, Y2
+	VPXOR        Y11, Y6, Y11
+	VPXOR        Y11, Y2, Y11
+	VPBROADCASTD 1728(BX), Y0
+	VPXOR        7296(AX), Y0, Y0
+	VPXOR        Y0, Y12, Y12
+	VPAND        Y5, Y10, Y2
+	VPOR         Y2, Y7, Y2
+	VPOR         Y14, Y15, Y6
+	VPAND        Y6, Y3, Y6
+	VPXOR        Y1, Y4, Y1
+	VPADDD       8160(AX), Y8, Y8
+	VPADDD       Y6, Y8, Y6
+	VPADDD       Y1, Y6, Y1
+	VPSLLD       $0x09, Y13, Y3
+	VPSRLD       $0x17, Y13, Y13
+	VPXOR        Y13, Y3, Y13
+	VMOVDQU      8288(AX), Y3
+	VPSLLD       $0x13, Y3, Y4
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y4, Y3
+	VPOR         Y5, Y10, Y4
+	VPAND        Y4, Y2, Y4
+	VMOVDQU      8320(AX), Y2
+	VPXOR        8128(AX), Y2, Y2
+	VPADDD       7968(AX), Y12, Y12
+	VPADDD       Y4, Y12, Y4
+	VPADDD       Y2, Y4, Y2
+	VPSLLD       $0x09, Y7, Y4
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y4, Y7
+	VMOVDQU      7936(AX), Y4
+	VPSLLD       $0x13, Y4, Y6
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y6, Y4
+	VPSLLD       $0x0c, Y1, Y6
+	VPSRLD       $0x14, Y1, Y8
+	VPXOR        Y8, Y6, Y8
+	VMOVDQU      4256(AX), Y6
+	VPADDD       Y8, Y6, Y12
+	VPADDD       Y12, Y9, Y12
+	VMOVDQU      Y0, 7936(AX)
+	VPSLLD       $0x07, Y12, Y0
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y0, Y12
+	VPOR         Y9, Y3, Y0
+	VMOVDQU      Y3, 7968(AX)
+	VMOVDQU      8256(AX), Y3
+	VMOVDQU      Y10, 8128(AX)
+	VPANDN       Y9, Y3, Y10
+	VPXOR        Y10, Y0, Y10
+	VMOVDQU      8352(AX), Y0
+	VMOVDQU      Y9, 8320(AX)
+	VPADDD       8032(AX), Y0, Y9
+	VPSLLD       $0x0c, Y2, Y3
+	VMOVDQU      Y5, 8032(AX)
+	VPSRLD       $0x14, Y2, Y5
+	VPXOR        Y5, Y3, Y5
+	VPADDD       Y5, Y6, Y6
+	VPADDD       Y6, Y11, Y6
+	VPSLLD       $0x07, Y6, Y3
+	VPSRLD       $0x19, Y6, Y6
+	VPXOR        Y6, Y3, Y6
+	VPOR         Y11, Y4, Y3
+	VMOVDQU      Y4, 8288(AX)
+	VMOVDQU      8416(AX), Y4
+	VMOVDQU      Y5, 8160(AX)
+	VPANDN       Y11, Y4, Y5
+	VPXOR        Y5, Y3, Y5
+	VMOVDQU      8512(AX), Y3
+	VMOVDQU      Y11, 8544(AX)
+	VPADDD       8000(AX), Y3, Y11
+	VPADDD       Y10, Y9, Y10
+	VPADDD       Y10, Y12, Y10
+	VPSLLD       $0x09, Y10, Y9
+	VPSRLD       $0x17, Y10, Y4
+	VPXOR        Y4, Y9, Y4
+	VPSLLD       $0x11, Y10, Y9
+	VMOVDQU      Y2, 8000(AX)
+	VPSRLD       $0x0f, Y10, Y2
+	VPXOR        Y2, Y9, Y2
+	VPXOR        Y4, Y10, Y4
+	VPXOR        Y4, Y2, Y4
+	VPBROADCASTD 1760(BX), Y2
+	VPXOR        6176(AX), Y2, Y2
+	VPADDD       Y5, Y11, Y5
+	VPADDD       Y5, Y6, Y5
+	VPSLLD       $0x09, Y5, Y9
+	VPSRLD       $0x17, Y5, Y10
+	VPXOR        Y10, Y9, Y10
+	VPSLLD       $0x11, Y5, Y9
+	VPSRLD       $0x0f, Y5, Y11
+	VPXOR        Y11, Y9, Y11
+	VPXOR        Y10, Y5, Y10
+	VPXOR        Y10, Y11, Y10
+	VPBROADCASTD 1760(BX), Y5
+	VPXOR        7264(AX), Y5, Y5
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y1, Y13, Y9
+	VPOR         Y9, Y14, Y9
+	VPOR         Y1, Y13, Y11
+	VPAND        Y11, Y9, Y11
+	VPXOR        Y12, Y8, Y12
+	VPADDD       Y15, Y0, Y15
+	VPADDD       Y11, Y15, Y11
+	VPADDD       Y12, Y11, Y12
+	VPSLLD       $0x09, Y14, Y0
+	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPXOR        Y5, Y3, Y3
+	VMOVDQU      8000(AX), Y0
+	VPAND        Y0, Y7, Y8
+	VMOVDQU      8032(AX), Y9
+	VPOR         Y8, Y9, Y8
+	VPOR         Y0, Y7, Y11
+	VPAND        Y11, Y8, Y11
+	VPXOR        8160(AX), Y6, Y6
+	VPADDD       8128(AX), Y3, Y3
+	VPADDD       Y11, Y3, Y11
+	VPADDD       Y6, Y11, Y6
+	VPSLLD       $0x09, Y9, Y3
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y3, Y9
+	VMOVDQU      8256(AX), Y3
+	VPSLLD       $0x13, Y3, Y8
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y8, Y3
+	VPSLLD       $0x0c, Y12, Y8
+	VPSRLD       $0x14, Y12, Y11
+	VPXOR        Y11, Y8, Y11
+	VMOVDQU      4320(AX), Y8
+	VPADDD       Y11, Y8, Y15
+	VPADDD       Y15, Y4, Y15
+	VMOVDQU      Y5, 8256(AX)
+	VPSLLD       $0x07, Y15, Y5
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y5, Y15
+	VPOR         Y4, Y3, Y5
+	VMOVDQU      Y2, 8032(AX)
+	VMOVDQU      8416(AX), Y2
+	VMOVDQU      Y3, 8128(AX)
+	VPSLLD       $0x13, Y2, Y3
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPSLLD       $0x0c, Y6, Y3
+	VMOVDQU      Y7, 8416(AX)
+	VPSRLD       $0x14, Y6, Y7
+	VPXOR        Y7, Y3, Y7
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y8, Y10, Y8
+	VPSLLD       $0x07, Y8, Y3
+	VPSRLD       $0x19, Y8, Y8
+	VPXOR        Y8, Y3, Y8
+	VPOR         Y10, Y2, Y3
+	VMOVDQU      Y2, 8160(AX)
+	VMOVDQU      8320(AX), Y2
+	VMOVDQU      Y7, 8512(AX)
+	VPANDN       Y4, Y2, Y7
+	VPXOR        Y7, Y5, Y7
+	VMOVDQU      8096(AX), Y5
+	VMOVDQU      Y4, 8352(AX)
+	VPADDD       7968(AX), Y5, Y4
+	VPADDD       Y7, Y4, Y7
+	VPADDD       Y7, Y15, Y7
+	VPSLLD       $0x09, Y7, Y4
+	VPSRLD       $0x17, Y7, Y2
+	VPXOR        Y2, Y4, Y2
+	VPSLLD       $0x11, Y7, Y4
+	VPSRLD       $0x0f, Y7, Y0
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y2, Y7, Y2
+	VMOVDQU      8544(AX), Y4
+	VPANDN       Y10, Y4, Y7
+	VPXOR        Y7, Y3, Y7
+	VMOVDQU      8480(AX), Y3
+	VMOVDQU      Y10, 7968(AX)
+	VPADDD       8288(AX), Y3, Y10
+	VPADDD       Y7, Y10, Y7
+	VPADDD       Y7, Y8, Y7
+	VPSLLD       $0x09, Y7, Y10
+	VPSRLD       $0x17, Y7, Y4
+	VPXOR        Y4, Y10, Y4
+	VPSLLD       $0x11, Y7, Y10
+	VMOVDQU      Y8, 8288(AX)
+	VPSRLD       $0x0f, Y7, Y8
+	VPXOR        Y8, Y10, Y8
+	VPXOR        Y4, Y7, Y4
+	VPXOR        Y2, Y0, Y2
+	VPBROADCASTD 1792(BX), Y0
+	VPXOR        5920(AX), Y0, Y0
+	VPXOR        Y0, Y5, Y5
+	VPAND        Y12, Y14, Y7
+	VPOR         Y7, Y1, Y7
+	VPOR         Y12, Y14, Y10
+	VPAND        Y10, Y7, Y10
+	VPXOR        Y15, Y11, Y15
+	VPADDD       Y13, Y5, Y13
+	VPADDD       Y10, Y13, Y10
+	VPADDD       Y15, Y10, Y15
+	VPXOR        Y4, Y8, Y4
+	VPBROADCASTD 1792(BX), Y5
+	VPXOR        7040(AX), Y5, Y5
+	VPXOR        Y5, Y3, Y3
+	VPAND        Y6, Y9, Y7
+	VMOVDQU      8000(AX), Y8
+	VPOR         Y7, Y8, Y7
+	VPOR         Y6, Y9, Y10
+	VPAND        Y10, Y7, Y10
+	VMOVDQU      8512(AX), Y7
+	VPXOR        8288(AX), Y7, Y7
+	VPADDD       8416(AX), Y3, Y3
+	VPADDD       Y10, Y3, Y10
+	VPADDD       Y7, Y10, Y7
+	VPSLLD       $0x09, Y1, Y3
+	VPSRLD       $0x17, Y1, Y1
+	VPXOR        Y1, Y3, Y1
+	VMOVDQU      8320(AX), Y3
+	VPSLLD       $0x13, Y3, Y10
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VPSLLD       $0x0c, Y15, Y10
+	VPSRLD       $0x14, Y15, Y11
+	VPXOR        Y11, Y10, Y11
+	VMOVDQU      4096(AX), Y10
+	VPADDD       Y11, Y10, Y13
+	VPADDD       Y13, Y2, Y13
+	VMOVDQU      Y5, 8320(AX)
+	VPSLLD       $0x07, Y13, Y5
+	VMOVDQU      Y0, 8416(AX)
+	VPSLLD       $0x09, Y8, Y0
+	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VMOVDQU      8544(AX), Y0
+	VMOVDQU      Y9, 8000(AX)
+	VPSLLD       $0x13, Y0, Y9
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPSLLD       $0x0c, Y7, Y9
+	VMOVDQU      Y14, 8544(AX)
+	VPSRLD       $0x14, Y7, Y14
+	VPXOR        Y14, Y9, Y14
+	VPADDD       Y14, Y10, Y10
+	VPADDD       Y10, Y4, Y10
+	VPSLLD       $0x07, Y10, Y9
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y5, Y13
+	VPOR         Y2, Y3, Y5
+	VMOVDQU      Y3, 8288(AX)
+	VMOVDQU      8352(AX), Y3
+	VMOVDQU      Y14, 8512(AX)
+	VPANDN       Y2, Y3, Y14
+	VPXOR        Y14, Y5, Y14
+	VMOVDQU      8448(AX), Y5
+	VMOVDQU      Y2, 8480(AX)
+	VPADDD       8128(AX), Y5, Y2
+	VPADDD       Y14, Y2, Y14
+	VPADDD       Y14, Y13, Y14
+	VPSLLD       $0x09, Y14, Y2
+	VPSRLD       $0x17, Y14, Y3
+	VPXOR        Y3, Y2, Y3
+	VPSLLD       $0x11, Y14, Y2
+	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VPOR         Y4, Y0, Y9
+	VMOVDQU      Y0, 8128(AX)
+	VMOVDQU      7968(AX), Y0
+	VMOVDQU      Y6, 8096(AX)
+	VPANDN       Y4, Y0, Y6
+	VPXOR        Y6, Y9, Y6
+	VMOVDQU      8192(AX), Y9
+	VMOVDQU      Y4, 8384(AX)
+	VPADDD       8160(AX), Y9, Y4
+	VPADDD       Y6, Y4, Y6
+	VPADDD       Y6, Y10, Y6
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x11, Y6, Y4
+	VMOVDQU      Y10, 8160(AX)
+	VPSRLD       $0x0f, Y14, Y10
+	VPXOR        Y10, Y2, Y10
+	VPXOR        Y3, Y14, Y3
+	VPXOR        Y3, Y10, Y3
+	VPBROADCASTD 1824(BX), Y2
+	VPXOR        6144(AX), Y2, Y2
+	VPXOR        Y2, Y5, Y5
+	VPAND        Y15, Y1, Y10
+	VPOR         Y10, Y12, Y10
+	VPOR         Y15, Y1, Y14
+	VPAND        Y14, Y10, Y14
+	VPXOR        Y13, Y11, Y13
+	VPSRLD       $0x0f, Y6, Y10
+	VPXOR        Y10, Y4, Y10
+	VPXOR        Y0, Y6, Y0
+	VPXOR        Y0, Y10, Y0
+	VPBROADCASTD 1824(BX), Y4
+	VPXOR        7392(AX), Y4, Y4
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y7, Y8, Y6
+	VMOVDQU      8096(AX), Y10
+	VPOR         Y6, Y10, Y6
+	VPOR         Y7, Y8, Y11
+	VPAND        Y11, Y6, Y11
+	VMOVDQU      8512(AX), Y6
+	VPXOR        8160(AX), Y6, Y6
+	VPADDD       8544(AX), Y5, Y5
+	VPADDD       Y14, Y5, Y14
+	VPADDD       Y13, Y14, Y13
+	VPSLLD       $0x09, Y12, Y5
+	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y12, Y5, Y12
+	VMOVDQU      8352(AX), Y5
+	VPSLLD       $0x13, Y5, Y14
+	VPSRLD       $0x0d, Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VPSLLD       $0x0c, Y13, Y14
+	VMOVDQU      Y4, 8352(AX)
+	VPSRLD       $0x14, Y13, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       8000(AX), Y9, Y9
+	VPADDD       Y11, Y9, Y11
+	VPADDD       Y6, Y11, Y6
+	VPSLLD       $0x09, Y10, Y9
+	VPSRLD       $0x17, Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VMOVDQU      7968(AX), Y9
+	VPSLLD       $0x13, Y9, Y11
+	VPSRLD       $0x0d, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x0c, Y6, Y11
+	VPSRLD       $0x14, Y6, Y14
+	VPXOR        Y14, Y11, Y14
+	VMOVDQU      4192(AX), Y11
+	VMOVDQU      Y2, 7968(AX)
+	VPADDD       Y4, Y11, Y2
+	VPADDD       Y2, Y3, Y2
+	VMOVDQU      Y8, 8096(AX)
+	VPSLLD       $0x07, Y2, Y8
+	VPSRLD       $0x19, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPOR         Y3, Y5, Y8
+	VMOVDQU      Y5, 8000(AX)
+	VMOVDQU      8480(AX), Y5
+	VMOVDQU      Y1, 8544(AX)
+	VPANDN       Y3, Y5, Y1
+	VPXOR        Y1, Y8, Y1
+	VMOVDQU      8224(AX), Y8
+	VMOVDQU      Y3, 8160(AX)
+	VPADDD       8288(AX), Y8, Y3
+	VPADDD       Y1, Y3, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x09, Y1, Y3
+	VPADDD       Y14, Y11, Y11
+	VPADDD       Y11, Y0, Y11
+	VMOVDQU      Y14, 8288(AX)
+	VPSLLD       $0x07, Y11, Y14
+	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPOR         Y0, Y9, Y14
+	VMOVDQU      Y9, 8512(AX)
+	VMOVDQU      8384(AX), Y9
+	VPANDN       Y0, Y9, Y5
+	VPXOR        Y5, Y14, Y5
+	VMOVDQU      7936(AX), Y14
+	VMOVDQU      Y0, 8192(AX)
+	VPADDD       8128(AX), Y14, Y0
+	VPADDD       Y5, Y0, Y5
+	VPADDD       Y5, Y11, Y5
+	VPSLLD       $0x09, Y5, Y0
+	VPSRLD       $0x17, Y1, Y9
+	VPXOR        Y9, Y3, Y9
+	VPSLLD       $0x11, Y1, Y3
+	VMOVDQU      Y11, 8128(AX)
+	VPSRLD       $0x0f, Y1, Y11
+	VPXOR        Y11, Y3, Y11
+	VPXOR        Y9, Y1, Y9
+	VPXOR        Y9, Y11, Y9
+	VPBROADCASTD 1856(BX), Y1
+	VPXOR        5984(AX), Y1, Y1
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y13, Y12, Y3
+	VPOR         Y3, Y15, Y3
+	VPSRLD       $0x17, Y5, Y11
+	VPXOR        Y11, Y0, Y11
+	VPSLLD       $0x11, Y5, Y0
+	VMOVDQU      Y1, 8224(AX)
+	VPSRLD       $0x0f, Y5, Y1
+	VPXOR        Y1, Y0, Y1
+	VPXOR        Y11, Y5, Y11
+	VPXOR        Y11, Y1, Y11
+	VPBROADCASTD 1856(BX), Y0
+	VPXOR        7104(AX), Y0, Y0
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y6, Y10, Y1
+	VPOR         Y1, Y7, Y1
+	VPOR         Y13, Y12, Y5
+	VPAND        Y5, Y3, Y5
+	VPXOR        Y2, Y4, Y2
+	VPADDD       8544(AX), Y8, Y8
+	VPADDD       Y5, Y8, Y5
+	VPADDD       Y2, Y5, Y2
+	VPSLLD       $0x09, Y15, Y3
+	VPSRLD       $0x17, Y15, Y15
+	VPXOR        Y15, Y3, Y15
+	VMOVDQU      8480(AX), Y3
+	VPSLLD       $0x13, Y3, Y4
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y4, Y3
+	VPOR         Y6, Y10, Y4
+	VPAND        Y4, Y1, Y4
+	VMOVDQU      8288(AX), Y1
+	VPXOR        8128(AX), Y1, Y1
+	VPADDD       8096(AX), Y14, Y14
+	VPADDD       Y4, Y14, Y4
+	VPADDD       Y1, Y4, Y1
+	VPSLLD       $0x09, Y7, Y4
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y4, Y7
+	VMOVDQU      8384(AX), Y4
+	VPSLLD       $0x13, Y4, Y5
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y5, Y4
+	VPSLLD       $0x0c, Y2, Y5
+	VPSRLD       $0x14, Y2, Y8
+	VPXOR        Y8, Y5, Y8
+	VMOVDQU      4384(AX), Y5
+	VPADDD       Y8, Y5, Y14
+	VPADDD       Y14, Y9, Y14
+	VMOVDQU      Y0, 8384(AX)
+	VPSLLD       $0x07, Y14, Y0
+	VPSRLD       $0x19, Y14, Y14
+	VPXOR        Y14, Y0, Y14
+	VPOR         Y9, Y3, Y0
+	VMOVDQU      Y3, 8096(AX)
+	VMOVDQU      8160(AX), Y3
+	VMOVDQU      Y10, 8128(AX)
+	VPANDN       Y9, Y3, Y10
+	VPXOR        Y10, Y0, Y10
+	VMOVDQU      8032(AX), Y0
+	VMOVDQU      Y9, 8288(AX)
+	VPADDD       8000(AX), Y0, Y9
+	VPSLLD       $0x0c, Y1, Y3
+	VMOVDQU      Y6, 8000(AX)
+	VPSRLD       $0x14, Y1, Y6
+	VPXOR        Y6, Y3, Y6
+	VPADDD       Y6, Y5, Y5
+	VPADDD       Y5, Y11, Y5
+	VPSLLD       $0x07, Y5, Y3
+	VPSRLD       $0x19, Y5, Y5
+	VPXOR        Y5, Y3, Y5
+	VPOR         Y11, Y4, Y3
+	VMOVDQU      Y4, 8480(AX)
+	VMOVDQU      8192(AX), Y4
+	VMOVDQU      Y6, 8544(AX)
+	VPANDN       Y11, Y4, Y6
+	VPXOR        Y6, Y3, Y6
+	VMOVDQU      8256(AX), Y3
+	VMOVDQU      Y11, 7936(AX)
+	VPADDD       8512(AX), Y3, Y11
+	VPADDD       Y10, Y9, Y10
+	VPADDD       Y10, Y14, Y10
+	VPSLLD       $0x09, Y10, Y9
+	VPSRLD       $0x17, Y10, Y4
+	VPXOR        Y4, Y9, Y4
+	VPSLLD       $0x11, Y10, Y9
+	VMOVDQU      Y1, 8512(AX)
+	VPSRLD       $0x0f, Y10, Y1
+	VPXOR        Y1, Y9, Y1
+	VPXOR        Y4, Y10, Y4
+	VPXOR        Y4, Y1, Y4
+	VPBROADCASTD 1888(BX), Y1
+	VPXOR        6048(AX), Y1, Y1
+	VPADDD       Y6, Y11, Y6
+	VPADDD       Y6, Y5, Y6
+	VPSLLD       $0x09, Y6, Y9
+	VPSRLD       $0x17, Y6, Y10
+	VPXOR        Y10, Y9, Y10
+	VPSLLD       $0x11, Y6, Y9
+	VPSRLD       $0x0f, Y6, Y11
+	VPXOR        Y11, Y9, Y11
+	VPXOR        Y10, Y6, Y10
+	VPXOR        Y10, Y11, Y10
+	VPBROADCASTD 1888(BX), Y6
+	VPXOR        7168(AX), Y6, Y6
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y2, Y15, Y9
+	VPOR         Y9, Y13, Y9
+	VPOR         Y2, Y15, Y11
+	VPAND        Y11, Y9, Y11
+	VPXOR        Y14, Y8, Y14
+	VPADDD       Y12, Y0, Y12
+	VPADDD       Y11, Y12, Y11
+	VPADDD       Y14, Y11, Y14
+	VPSLLD       $0x09, Y13, Y0
+	VPSRLD       $0x17, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VPXOR        Y6, Y3, Y3
+	VMOVDQU      8512(AX), Y0
+	VPAND        Y0, Y7, Y8
+	VMOVDQU      8000(AX), Y9
+	VPOR         Y8, Y9, Y8
+	VPOR         Y0, Y7, Y11
+	VPAND        Y11, Y8, Y11
+	VPXOR        8544(AX), Y5, Y5
+	VPADDD       8128(AX), Y3, Y3
+	VPADDD       Y11, Y3, Y11
+	VPADDD       Y5, Y11, Y5
+	VPSLLD       $0x09, Y9, Y3
+	VPSRLD       $0x17, Y9, Y9
+	VPXOR        Y9, Y3, Y9
+	VMOVDQU      8160(AX), Y3
+	VPSLLD       $0x13, Y3, Y8
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y8, Y3
+	VPSLLD       $0x0c, Y14, Y8
+	VPSRLD       $0x14, Y14, Y11
+	VPXOR        Y11, Y8, Y11
+	VMOVDQU      4448(AX), Y8
+	VPADDD       Y11, Y8, Y12
+	VPADDD       Y12, Y4, Y12
+	VMOVDQU      Y6, 8160(AX)
+	VPSLLD       $0x07, Y12, Y6
+	VPSRLD       $0x19, Y12, Y12
+	VPXOR        Y12, Y6, Y12
+	VPOR         Y4, Y3, Y6
+	VMOVDQU      Y1, 8000(AX)
+	VMOVDQU      8192(AX), Y1
+	VMOVDQU      Y3, 8128(AX)
+	VPSLLD       $0x13, Y1, Y3
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y3, Y1
+	VPSLLD       $0x0c, Y5, Y3
+	VMOVDQU      Y7, 8192(AX)
+	VPSRLD       $0x14, Y5, Y7
+	VPXOR        Y7, Y3, Y7
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y8, Y10, Y8
+	VPSLLD       $0x07, Y8, Y3
+	VPSRLD       $0x19, Y8, Y8
+	VPXOR        Y8, Y3, Y8
+	VPOR         Y10, Y1, Y3
+	VMOVDQU      Y1, 8544(AX)
+	VMOVDQU      8288(AX), Y1
+	VMOVDQU      Y7, 8256(AX)
+	VPANDN       Y4, Y1, Y7
+	VPXOR        Y7, Y6, Y7
+	VMOVDQU      8416(AX), Y6
+	VMOVDQU      Y4, 8032(AX)
+	VPADDD       8096(AX), Y6, Y4
+	VPADDD       Y7, Y4, Y7
+	VPADDD       Y7, Y12, Y7
+	VPSLLD       $0x09, Y7, Y4
+	VPSRLD       $0x17, Y7, Y1
+	VPXOR        Y1, Y4, Y1
+	VPSLLD       $0x11, Y7, Y4
+	VPSRLD       $0x0f, Y7, Y0
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y1, Y7, Y1
+	VMOVDQU      7936(AX), Y4
+	VPANDN       Y10, Y4, Y7
+	VPXOR        Y7, Y3, Y7
+	VMOVDQU      8320(AX), Y3
+	VMOVDQU      Y10, 8096(AX)
+	VPADDD       8480(AX), Y3, Y10
+	VPADDD       Y7, Y10, Y7
+	VPADDD       Y7, Y8, Y7
+	VPSLLD       $0x09, Y7, Y10
+	VPSRLD       $0x17, Y7, Y4
+	VPXOR        Y4, Y10, Y4
+	VPSLLD       $0x11, Y7, Y10
+	VMOVDQU      Y8, 8480(AX)
+	VPSRLD       $0x0f, Y7, Y8
+	VPXOR        Y8, Y10, Y8
+	VPXOR        Y4, Y7, Y4
+	VPXOR        Y1, Y0, Y1
+	VPBROADCASTD 1920(BX), Y0
+	VPXOR        6112(AX), Y0, Y0
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y14, Y13, Y7
+	VPOR         Y7, Y2, Y7
+	VPOR         Y14, Y13, Y10
+	VPAND        Y10, Y7, Y10
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y15, Y6, Y15
+	VPADDD       Y10, Y15, Y10
+	VPADDD       Y12, Y10, Y12
+	VPXOR        Y4, Y8, Y4
+	VPBROADCASTD 1920(BX), Y6
+	VPXOR        7232(AX), Y6, Y6
+	VPXOR        Y6, Y3, Y3
+	VPAND        Y5, Y9, Y7
+	VMOVDQU      8512(AX), Y8
+	VPOR         Y7, Y8, Y7
+	VPOR         Y5, Y9, Y10
+	VPAND        Y10, Y7, Y10
+	VMOVDQU      8256(AX), Y7
+	VPXOR        8480(AX), Y7, Y7
+	VPADDD       8192(AX), Y3, Y3
+	VPADDD       Y10, Y3, Y10
+	VPADDD       Y7, Y10, Y7
+	VPSLLD       $0x09, Y2, Y3
+	VPSRLD       $0x17, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VMOVDQU      8288(AX), Y3
+	VPSLLD       $0x13, Y3, Y10
+	VPSRLD       $0x0d, Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VPSLLD       $0x0c, Y12, Y10
+	VPSRLD       $0x14, Y12, Y11
+	VPXOR        Y11, Y10, Y11
+	VMOVDQU      4288(AX), Y10
+	VPADDD       Y11, Y10, Y15
+	VPADDD       Y15, Y1, Y15
+	VMOVDQU      Y6, 8288(AX)
+	VPSLLD       $0x07, Y15, Y6
+	VMOVDQU      Y0, 8192(AX)
+	VPSLLD       $0x09, Y8, Y0
+	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y8, Y0, Y8
+	VMOVDQU      7936(AX), Y0
+	VMOVDQU      Y9, 8512(AX)
+	VPSLLD       $0x13, Y0, Y9
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPSLLD       $0x0c, Y7, Y9
+	VMOVDQU      Y13, 7936(AX)
+	VPSRLD       $0x14, Y7, Y13
+	VPXOR        Y13, Y9, Y13
+	VPADDD       Y13, Y10, Y10
+	VPADDD       Y10, Y4, Y10
+	VPSLLD       $0x07, Y10, Y9
+	VPSRLD       $0x19, Y15, Y15
+	VPXOR        Y15, Y6, Y15
+	VPOR         Y1, Y3, Y6
+	VMOVDQU      Y3, 8480(AX)
+	VMOVDQU      8032(AX), Y3
+	VMOVDQU      Y13, 8256(AX)
+	VPANDN       Y1, Y3, Y13
+	VPXOR        Y13, Y6, Y13
+	VMOVDQU      7968(AX), Y6
+	VMOVDQU      Y1, 8320(AX)
+	VPADDD       8128(AX), Y6, Y1
+	VPADDD       Y13, Y1, Y13
+	VPADDD       Y13, Y15, Y13
+	VPSLLD       $0x09, Y13, Y1
+	VPSRLD       $0x17, Y13, Y3
+	VPXOR        Y3, Y1, Y3
+	VPSLLD       $0x11, Y13, Y1
+	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VPOR         Y4, Y0, Y9
+	VMOVDQU      Y0, 8128(AX)
+	VMOVDQU      8096(AX), Y0
+	VMOVDQU      Y5, 8416(AX)
+	VPANDN       Y4, Y0, Y5
+	VPXOR        Y5, Y9, Y5
+	VMOVDQU      8352(AX), Y9
+	VMOVDQU      Y4, 8448(AX)
+	VPADDD       8544(AX), Y9, Y4
+	VPADDD       Y5, Y4, Y5
+	VPADDD       Y5, Y10, Y5
+	VPSLLD       $0x09, Y5, Y4
+	VPSRLD       $0x17, Y5, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x11, Y5, Y4
+	VMOVDQU      Y10, 8544(AX)
+	VPSRLD       $0x0f, Y13, Y10
+	VPXOR        Y10, Y1, Y10
+	VPXOR        Y3, Y13, Y3
+	VPXOR        Y3, Y10, Y3
+	VPBROADCASTD 1952(BX), Y1
+	VPXOR        6016(AX), Y1, Y1
+	VPXOR        Y1, Y6, Y1
+	VPAND        Y12, Y2, Y6
+	VPOR         Y6, Y14, Y6
+	VPOR         Y12, Y2, Y10
+	VPAND        Y10, Y6, Y10
+	VPXOR        Y15, Y11, Y15
+	VPSRLD       $0x0f, Y5, Y6
+	VPXOR        Y6, Y4, Y6
+	VPXOR        Y0, Y5, Y0
+	VPXOR        Y0, Y6, Y0
+	VPBROADCASTD 1952(BX), Y4
+	VPXOR        7136(AX), Y4, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y7, Y8, Y5
+	VMOVDQU      8416(AX), Y6
+	VPOR         Y5, Y6, Y5
+	VPOR         Y7, Y8, Y9
+	VPAND        Y9, Y5, Y9
+	VMOVDQU      8256(AX), Y5
+	VPXOR        8544(AX), Y5, Y5
+	VPADDD       7936(AX), Y1, Y1
+	VPADDD       Y10, Y1, Y10
+	VPADDD       Y15, Y10, Y15
+	VPSLLD       $0x09, Y14, Y1
+	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y14, Y1, Y14
+	VMOVDQU      8032(AX), Y1
+	VPSLLD       $0x13, Y1, Y10
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VPSLLD       $0x0c, Y15, Y10
+	VPSRLD       $0x14, Y15, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       8512(AX), Y4, Y4
+	VPADDD       Y9, Y4, Y9
+	VPADDD       Y5, Y9, Y5
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y6, Y4, Y6
+	VMOVDQU      8096(AX), Y4
+	VPSLLD       $0x13, Y4, Y9
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y9, Y4
+	VPSLLD       $0x0c, Y5, Y9
+	VPSRLD       $0x14, Y5, Y10
+	VPXOR        Y10, Y9, Y10
+	VMOVDQU      4352(AX), Y9
+	VPADDD       Y11, Y9, Y13
+	VPADDD       Y13, Y3, Y13
+	VMOVDQU      Y8, 8096(AX)
+	VPSLLD       $0x07, Y13, Y8
+	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y13, Y8, Y13
+	VPOR         Y3, Y1, Y8
+	VMOVDQU      Y1, 8416(AX)
+	VMOVDQU      8320(AX), Y1
+	VMOVDQU      Y2, 8512(AX)
+	VPANDN       Y3, Y1, Y2
+	VPXOR        Y2, Y8, Y2
+	VMOVDQU      8224(AX), Y8
+	VMOVDQU      Y3, 8032(AX)
+	VPADDD       8480(AX), Y8, Y3
+	VPADDD       Y2, Y3, Y2
+	VPADDD       Y2, Y13, Y2
+	VPSLLD       $0x09, Y2, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y9, Y0, Y9
+	VMOVDQU      Y10, 8480(AX)
+	VPSLLD       $0x07, Y9, Y10
+	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VPOR         Y0, Y4, Y10
+	VMOVDQU      Y4, 7936(AX)
+	VMOVDQU      8448(AX), Y4
+	VPANDN       Y0, Y4, Y1
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      8384(AX), Y10
+	VMOVDQU      Y0, 8544(AX)
+	VPADDD       8128(AX), Y10, Y0
+	VPADDD       Y1, Y0, Y1
+	VPADDD       Y1, Y9, Y1
+	VPSLLD       $0x09, Y1, Y0
+	VPSRLD       $0x17, Y2, Y4
+	VPXOR        Y4, Y3, Y4
+	VPSLLD       $0x11, Y2, Y3
+	VMOVDQU      Y9, 8128(AX)
+	VPSRLD       $0x0f, Y2, Y9
+	VPXOR        Y9, Y3, Y9
+	VPXOR        Y4, Y2, Y4
+	VPXOR        Y4, Y9, Y4
+	VPBROADCASTD 1984(BX), Y2
+	VPXOR        6080(AX), Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPAND        Y15, Y14, Y3
+	VPOR         Y3, Y12, Y3
+	VPSRLD       $0x17, Y1, Y8
+	VPXOR        Y8, Y0, Y8
+	VPSLLD       $0x11, Y1, Y0
+	VPSRLD       $0x0f, Y1, Y9
+	VPXOR        Y9, Y0, Y9
+	VPXOR        Y8, Y1, Y8
+	VPXOR        Y8, Y9, Y8
+	VPBROADCASTD 1984(BX), Y0
+	VPXOR        7200(AX), Y0, Y0
+	VPXOR        Y0, Y10, Y0
+	VPAND        Y5, Y6, Y1
+	VPOR         Y1, Y7, Y1
+	VPOR         Y15, Y14, Y9
+	VPAND        Y9, Y3, Y9
+	VPXOR        Y13, Y11, Y13
+	VPADDD       8512(AX), Y2, Y2
+	VPADDD       Y9, Y2, Y9
+	VPADDD       Y13, Y9, Y13
+	VPSLLD       $0x09, Y12, Y2
+	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y12, Y2, Y12
+	VMOVDQU      8320(AX), Y2
+	VPSLLD       $0x13, Y2, Y3
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPOR         Y5, Y6, Y3
+	VPAND        Y3, Y1, Y3
+	VMOVDQU      8480(AX), Y1
+	VPXOR        8128(AX), Y1, Y1
+	VPADDD       8096(AX), Y0, Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y1, Y3, Y1
+	VPSLLD       $0x09, Y7, Y0
+	VPSRLD       $0x17, Y7, Y7
+	VPXOR        Y7, Y0, Y7
+	VMOVDQU      8448(AX), Y0
+	VPSLLD       $0x13, Y0, Y3
+	VPSRLD       $0x0d, Y0, Y0
+	VPXOR        Y0, Y3, Y0
+	VPSLLD       $0x0c, Y13, Y3
+	VPSRLD       $0x14, Y13, Y9
+	VPXOR        Y9, Y3, Y9
+	VMOVDQU      4512(AX), Y3
+	VPADDD       Y9, Y3, Y10
+	VPADDD       Y10, Y4, Y10
+	VPSLLD       $0x07, Y10, Y11
+	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPOR         Y4, Y2, Y11
+	VMOVDQU      Y2, 8448(AX)
+	VMOVDQU      8032(AX), Y2
+	VMOVDQU      Y6, 8096(AX)
+	VPANDN       Y4, Y2, Y6
+	VPXOR        Y6, Y11, Y6
+	VMOVDQU      8000(AX), Y11
+	VMOVDQU      Y4, 8128(AX)
+	VPADDD       8416(AX), Y11, Y4
+	VPSLLD       $0x0c, Y1, Y2
+	VMOVDQU      Y5, 8416(AX)
+	VPSRLD       $0x14, Y1, Y5
+	VPXOR        Y5, Y2, Y5
+	VPADDD       Y5, Y3, Y3
+	VPADDD       Y3, Y8, Y3
+	VPSLLD       $0x07, Y3, Y2
+	VPSRLD       $0x19, Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VPOR         Y8, Y0, Y2
+	VMOVDQU      Y0, 8480(AX)
+	VMOVDQU      8544(AX), Y0
+	VMOVDQU      Y5, 8320(AX)
+	VPANDN       Y8, Y0, Y5
+	VPXOR        Y5, Y2, Y5
+	VMOVDQU      8160(AX), Y2
+	VMOVDQU      Y8, 8512(AX)
+	VPADDD       7936(AX), Y2, Y8
+	VPADDD       Y6, Y4, Y6
+	VPADDD       Y6, Y10, Y6
+	VPSLLD       $0x09, Y6, Y4
+	VPSRLD       $0x17, Y6, Y0
+	VPXOR        Y0, Y4, Y0
+	VPSLLD       $0x11, Y6, Y4
+	VMOVDQU      Y1, 7936(AX)
+	VPSRLD       $0x0f, Y6, Y1
+	VPXOR        Y1, Y4, Y1
+	VPXOR        Y0, Y6, Y0
+	VPXOR        Y0, Y1, Y0
+	VPBROADCASTD 2016(BX), Y1
+	VPXOR        5696(AX), Y1, Y1
+	VPADDD       Y5, Y8, Y5
+	VPADDD       Y5, Y3, Y5
+	VPSLLD       $0x09, Y5, Y4
+	VPSRLD       $0x17, Y5, Y6
+	VPXOR        Y6, Y4, Y6
+	VPSLLD       $0x11, Y5, Y4
+	VPSRLD       $0x0f, Y5, Y8
+	VPXOR        Y8, Y4, Y8
+	VPXOR        Y6, Y5, Y6
+	VPXOR        Y6, Y8, Y6
+	VPBROADCASTD 2016(BX), Y4
+	VPXOR        7424(AX), Y4, Y4
+	VPXOR        Y1, Y11, Y1
+	VPAND        Y13, Y12, Y5
+	VPOR         Y5, Y15, Y5
+	VPOR         Y13, Y12, Y13
+	VPAND        Y13, Y5, Y13
+	VPXOR        Y10, Y9, Y10
+	VPADDD       Y14, Y1, Y14
+	VPADDD       Y13, Y14, Y13
+	VPADDD       Y10, Y13, Y10
+	VPXOR        Y4, Y2, Y4
+	VMOVDQU      7936(AX), Y1
+	VPAND        Y1, Y7, Y2
+	VPOR         8416(AX), Y2, Y2
+	VPOR         Y1, Y7, Y1
+	VPAND        Y1, Y2, Y1
+	VPXOR        8320(AX), Y3, Y3
+	VPADDD       8096(AX), Y4, Y4
+	VPADDD       Y1, Y4, Y1
+	VPADDD       Y3, Y1, Y3
+	VMOVDQU      8032(AX), Y1
+	VPSLLD       $0x13, Y1, Y2
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y2, Y1
+	VPSLLD       $0x0c, Y10, Y2
+	VPSRLD       $0x14, Y10, Y10
+	VPXOR        Y10, Y2, Y10
+	VMOVDQU      4576(AX), Y2
+	VPADDD       Y10, Y2, Y10
+	VPADDD       Y10, Y0, Y10
+	VPSLLD       $0x07, Y10, Y4
+	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y10, Y4, Y10
+	VPOR         Y0, Y1, Y1
+	VMOVDQU      8544(AX), Y4
+	VPSLLD       $0x13, Y4, Y5
+	VPSRLD       $0x0d, Y4, Y4
+	VPXOR        Y4, Y5, Y4
+	VPSLLD       $0x0c, Y3, Y5
+	VPSRLD       $0x14, Y3, Y3
+	VPXOR        Y3, Y5, Y3
+	VPADDD       Y3, Y2, Y3
+	VPADDD       Y3, Y6, Y3
+	VPSLLD       $0x07, Y3, Y2
+	VPSRLD       $0x19, Y3, Y3
+	VPXOR        Y3, Y2, Y3
+	VPOR         Y6, Y4, Y4
+	VMOVDQU      8128(AX), Y2
+	VPANDN       Y0, Y2, Y0
+	VPXOR        Y0, Y1, Y0
+	VMOVDQU      8192(AX), Y1
+	VPADDD       8448(AX), Y1, Y1
+	VPADDD       Y0, Y1, Y0
+	VPADDD       Y0, Y10, Y0
+	VPSLLD       $0x09, Y0, Y1
+	VPSRLD       $0x17, Y0, Y2
+	VPXOR        Y2, Y1, Y2
+	VPSLLD       $0x11, Y0, Y1
+	VPSRLD       $0x0f, Y0, Y5
+	VPXOR        Y5, Y1, Y5
+	VPXOR        Y2, Y0, Y2
+	VMOVDQU      8512(AX), Y0
+	VPANDN       Y6, Y0, Y6
+	VPXOR        Y6, Y4, Y6
+	VMOVDQU      8288(AX), Y0
+	VPADDD       8480(AX), Y0, Y0
+	VPADDD       Y6, Y0, Y6
+	VPADDD       Y6, Y3, Y6
+	VPSLLD       $0x09, Y6, Y0
+	VPSRLD       $0x17, Y6, Y1
+	VPXOR        Y1, Y0, Y1
+	VPSLLD       $0x11, Y6, Y0
+	VPSRLD       $0x0f, Y6, Y3
 	VPXOR        Y3, Y0, Y3
-	VPXOR        Y4, Y0, Y4
-	VMOVDQU      2304(AX), Y0
-	VPSHUFB      Y0, Y3, Y3
-	VPSHUFB      Y0, Y4, Y0
-	VPMINUD      2240(AX), Y3, Y3
-	VPMINUD      Y0, Y3, Y0
-	VMOVDQU      Y0, 2240(AX)
+	VPXOR        Y1, Y6, Y1
+	VPXOR        Y2, Y5, Y2
+	VPXOR        Y1, Y3, Y1
+	VPSLLD       $0x13, Y2, Y0
+	VPSRLD       $0x0d, Y2, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x13, Y1, Y0
+	VPSRLD       $0x0d, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VMOVDQU      2528(AX), Y0
+	VPXOR        Y2, Y0, Y2
+	VMOVDQU      2304(AX), Y3
+	VPSHUFB      Y3, Y2, Y2
+	VPXOR        Y1, Y0, Y1
+	VPSHUFB      Y3, Y1, Y3
+	VPMINUD      2240(AX), Y2, Y2
+	VPMINUD      Y3, Y2, Y3
+	VMOVDQU      Y3, 2240(AX)
 	ADDQ         $0x04, BX
 	DECQ         SI
 	JNZ          loop2
@@ -25912,2554 +25803,2554 @@ loop1:
 
 loop2:
 	VPBROADCASTD 192(BX), Z0
-	VPBROADCASTD 192(BX), Z1
 	VPXORD       14720(AX), Z0, Z0
-	VPXORD       13504(AX), Z1, Z1
-	VMOVDQU32    14208(AX), Z2
-	VPADDD       Z0, Z2, Z3
-	VPADDD       Z1, Z2, Z2
-	VPROLD       $0x09, Z3, Z4
-	VPROLD       $0x09, Z2, Z5
-	VPROLD       $0x11, Z3, Z6
-	VPROLD       $0x11, Z2, Z7
-	VPTERNLOGD   $0x96, Z4, Z3, Z6
-	VPTERNLOGD   $0x96, Z5, Z2, Z7
+	VMOVDQU32    14208(AX), Z1
+	VPADDD       Z0, Z1, Z2
+	VPROLD       $0x09, Z2, Z3
+	VPROLD       $0x11, Z2, Z4
+	VPTERNLOGD   $0x96, Z3, Z2, Z4
 	VMOVDQU32    14144(AX), Z2
 	VPADDD       Z0, Z2, Z0
-	VPADDD       Z1, Z2, Z1
-	VPROLD       $0x0c, Z0, Z2
-	VPROLD       $0x0c, Z1, Z3
-	VMOVDQU32    7552(AX), Z4
-	VPADDD       Z2, Z4, Z5
-	VPADDD       Z3, Z4, Z4
-	VPADDD       Z5, Z6, Z5
-	VPADDD       Z4, Z7, Z4
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    13376(AX), Z8
-	VPXORD       Z6, Z8, Z9
-	VPXORD       Z7, Z8, Z8
-	VMOVDQU32    13632(AX), Z10
-	VPADDD       Z9, Z10, Z9
-	VPADDD       Z8, Z10, Z8
-	VPADDD       Z9, Z5, Z9
-	VPADDD       Z8, Z4, Z8
-	VPROLD       $0x09, Z9, Z10
-	VPROLD       $0x09, Z8, Z11
-	VPROLD       $0x11, Z9, Z12
-	VPROLD       $0x11, Z8, Z13
-	VPTERNLOGD   $0x96, Z10, Z9, Z12
-	VPTERNLOGD   $0x96, Z11, Z8, Z13
-	VMOVDQU32    13760(AX), Z8
-	VPXORD       Z0, Z8, Z9
-	VPXORD       Z1, Z8, Z8
-	VPXORD       Z5, Z2, Z5
-	VPXORD       Z4, Z3, Z4
-	VMOVDQU32    13824(AX), Z2
+	VPROLD       $0x0c, Z0, Z3
+	VMOVDQU32    7552(AX), Z5
+	VPADDD       Z3, Z5, Z6
+	VPADDD       Z6, Z4, Z6
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    13376(AX), Z7
+	VPXORD       Z4, Z7, Z8
+	VPBROADCASTD 192(BX), Z9
+	VPXORD       13504(AX), Z9, Z9
+	VPADDD       Z9, Z1, Z1
+	VPROLD       $0x09, Z1, Z10
+	VPROLD       $0x11, Z1, Z11
+	VPTERNLOGD   $0x96, Z10, Z1, Z11
 	VPADDD       Z9, Z2, Z9
+	VPROLD       $0x0c, Z9, Z1
+	VPADDD       Z1, Z5, Z5
+	VPADDD       Z5, Z11, Z5
+	VPROLD       $0x07, Z5, Z5
+	VPXORD       Z11, Z7, Z7
+	VMOVDQU32    13632(AX), Z2
 	VPADDD       Z8, Z2, Z8
-	VPADDD       Z5, Z9, Z5
-	VPADDD       Z4, Z8, Z4
-	VPROLD       $0x0c, Z5, Z2
-	VPROLD       $0x0c, Z4, Z3
-	VMOVDQU32    7488(AX), Z8
-	VPADDD       Z2, Z8, Z9
-	VPADDD       Z3, Z8, Z8
-	VPADDD       Z9, Z12, Z9
-	VPADDD       Z8, Z13, Z8
-	VPROLD       $0x07, Z9, Z9
-	VPROLD       $0x07, Z8, Z8
-	VMOVDQU32    12800(AX), Z10
-	VMOVDQU32    Z10, Z11
-	VPTERNLOGD   $0x96, Z12, Z6, Z11
-	VMOVDQU32    Z10, Z14
-	VPTERNLOGD   $0x96, Z13, Z7, Z14
-	VMOVDQU32    12672(AX), Z15
-	VPADDD       Z11, Z15, Z11
-	VPADDD       Z14, Z15, Z14
-	VPADDD       Z9, Z11, Z11
-	VPADDD       Z8, Z14, Z14
-	VPROLD       $0x09, Z11, Z15
-	VPROLD       $0x09, Z14, Z16
-	VPROLD       $0x11, Z11, Z17
-	VPROLD       $0x11, Z14, Z18
-	VPTERNLOGD   $0x96, Z15, Z11, Z17
-	VPTERNLOGD   $0x96, Z16, Z14, Z18
-	VMOVDQU32    12480(AX), Z11
-	VMOVDQU32    Z11, Z14
-	VPTERNLOGD   $0x96, Z5, Z0, Z14
-	VMOVDQU32    Z11, Z15
-	VPTERNLOGD   $0x96, Z4, Z1, Z15
-	VPXORD       Z9, Z2, Z9
-	VPXORD       Z8, Z3, Z8
-	VMOVDQU32    12288(AX), Z2
-	VPADDD       Z14, Z2, Z14
-	VPADDD       Z15, Z2, Z15
-	VPADDD       Z9, Z14, Z9
-	VPADDD       Z8, Z15, Z8
-	VPROLD       $0x09, Z0, Z0
-	VPROLD       $0x09, Z1, Z1
-	VPROLD       $0x13, Z6, Z6
-	VPROLD       $0x13, Z7, Z7
-	VPROLD       $0x0c, Z9, Z2
-	VPROLD       $0x0c, Z8, Z3
-	VMOVDQU32    7424(AX), Z14
-	VPADDD       Z2, Z14, Z15
-	VPADDD       Z3, Z14, Z14
-	VPADDD       Z15, Z17, Z15
-	VPADDD       Z14, Z18, Z14
-	VPROLD       $0x07, Z15, Z15
+	VPADDD       Z8, Z6, Z8
+	VPROLD       $0x09, Z8, Z10
+	VPROLD       $0x11, Z8, Z12
+	VPTERNLOGD   $0x96, Z10, Z8, Z12
+	VMOVDQU32    13760(AX), Z8
+	VPXORD       Z0, Z8, Z10
+	VPXORD       Z6, Z3, Z6
+	VMOVDQU32    13824(AX), Z3
+	VPADDD       Z10, Z3, Z10
+	VPADDD       Z6, Z10, Z6
+	VPROLD       $0x0c, Z6, Z10
+	VMOVDQU32    7488(AX), Z13
+	VPADDD       Z10, Z13, Z14
+	VPADDD       Z14, Z12, Z14
+	VPADDD       Z7, Z2, Z7
+	VPADDD       Z7, Z5, Z7
+	VPROLD       $0x09, Z7, Z2
+	VPROLD       $0x11, Z7, Z15
+	VPTERNLOGD   $0x96, Z2, Z7, Z15
+	VPXORD       Z9, Z8, Z8
+	VPXORD       Z5, Z1, Z5
+	VPADDD       Z8, Z3, Z8
+	VPADDD       Z5, Z8, Z5
+	VPROLD       $0x0c, Z5, Z1
+	VPADDD       Z1, Z13, Z13
+	VPADDD       Z13, Z15, Z13
 	VPROLD       $0x07, Z14, Z14
-	VMOVDQU32    Z6, Z16
-	VPTERNLOGD   $0x96, Z17, Z12, Z16
-	VMOVDQU32    Z7, Z19
-	VPTERNLOGD   $0x96, Z18, Z13, Z19
-	VPADDD       Z16, Z10, Z16
-	VPADDD       Z19, Z10, Z19
-	VPADDD       Z15, Z16, Z16
-	VPADDD       Z14, Z19, Z19
-	VPROLD       $0x09, Z16, Z10
-	VPROLD       $0x09, Z19, Z20
-	VPROLD       $0x11, Z16, Z21
-	VPROLD       $0x11, Z19, Z22
-	VPTERNLOGD   $0x96, Z10, Z16, Z21
-	VPTERNLOGD   $0x96, Z20, Z19, Z22
+	VMOVDQU32    12800(AX), Z2
+	VMOVDQU32    Z2, Z3
+	VPTERNLOGD   $0x96, Z12, Z4, Z3
+	VMOVDQU32    12672(AX), Z7
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z14, Z3, Z3
+	VPROLD       $0x09, Z3, Z8
+	VPROLD       $0x11, Z3, Z16
+	VPTERNLOGD   $0x96, Z8, Z3, Z16
+	VMOVDQU32    12480(AX), Z3
+	VMOVDQU32    Z3, Z8
+	VPTERNLOGD   $0x96, Z6, Z0, Z8
+	VPXORD       Z14, Z10, Z14
+	VMOVDQU32    12288(AX), Z10
+	VPADDD       Z8, Z10, Z8
+	VPADDD       Z14, Z8, Z14
+	VPROLD       $0x09, Z0, Z0
+	VPROLD       $0x07, Z13, Z13
+	VMOVDQU32    Z2, Z8
+	VPTERNLOGD   $0x96, Z15, Z11, Z8
+	VPADDD       Z8, Z7, Z8
+	VPADDD       Z13, Z8, Z8
+	VPROLD       $0x09, Z8, Z7
+	VPROLD       $0x11, Z8, Z17
+	VPTERNLOGD   $0x96, Z7, Z8, Z17
+	VMOVDQU32    Z3, Z7
+	VPTERNLOGD   $0x96, Z5, Z9, Z7
+	VPXORD       Z13, Z1, Z13
+	VPADDD       Z7, Z10, Z7
+	VPADDD       Z13, Z7, Z13
+	VPROLD       $0x09, Z9, Z9
+	VPROLD       $0x13, Z4, Z4
+	VPROLD       $0x0c, Z14, Z1
+	VMOVDQU32    7424(AX), Z7
+	VPADDD       Z1, Z7, Z8
+	VPADDD       Z8, Z16, Z8
+	VPROLD       $0x07, Z8, Z8
+	VMOVDQU32    Z4, Z10
+	VPTERNLOGD   $0x96, Z16, Z12, Z10
+	VPADDD       Z10, Z2, Z10
+	VPADDD       Z8, Z10, Z10
+	VPROLD       $0x09, Z10, Z18
+	VPROLD       $0x11, Z10, Z19
+	VPTERNLOGD   $0x96, Z18, Z10, Z19
 	VMOVDQU32    Z0, Z10
-	VPTERNLOGD   $0x96, Z9, Z5, Z10
-	VMOVDQU32    Z1, Z16
-	VPTERNLOGD   $0x96, Z8, Z4, Z16
-	VPXORD       Z15, Z2, Z15
-	VPXORD       Z14, Z3, Z14
-	VPADDD       Z10, Z11, Z10
-	VPADDD       Z16, Z11, Z16
-	VPADDD       Z15, Z10, Z15
-	VPADDD       Z14, Z16, Z14
+	VPTERNLOGD   $0x96, Z14, Z6, Z10
+	VPROLD       $0x13, Z11, Z11
+	VPROLD       $0x0c, Z13, Z18
+	VPADDD       Z18, Z7, Z7
+	VPADDD       Z7, Z17, Z7
+	VPROLD       $0x07, Z7, Z7
+	VMOVDQU32    Z11, Z20
+	VPTERNLOGD   $0x96, Z17, Z15, Z20
+	VPADDD       Z20, Z2, Z20
+	VPADDD       Z7, Z20, Z20
+	VPROLD       $0x09, Z20, Z2
+	VPROLD       $0x11, Z20, Z21
+	VPTERNLOGD   $0x96, Z2, Z20, Z21
+	VMOVDQU32    Z9, Z2
+	VPTERNLOGD   $0x96, Z13, Z5, Z2
+	VPXORD       Z8, Z1, Z8
+	VPADDD       Z10, Z3, Z10
+	VPADDD       Z8, Z10, Z8
+	VPROLD       $0x09, Z6, Z6
+	VPROLD       $0x13, Z12, Z12
+	VPROLD       $0x0c, Z8, Z1
+	VMOVDQU32    7360(AX), Z10
+	VPADDD       Z1, Z10, Z20
+	VPADDD       Z20, Z19, Z20
+	VPROLD       $0x07, Z20, Z20
+	VMOVDQU32    Z12, Z22
+	VPTERNLOGD   $0x96, Z19, Z16, Z22
+	VPADDD       Z22, Z4, Z22
+	VPADDD       Z20, Z22, Z22
+	VPXORD       Z7, Z18, Z7
+	VPADDD       Z2, Z3, Z2
+	VPADDD       Z7, Z2, Z7
 	VPROLD       $0x09, Z5, Z5
+	VPROLD       $0x13, Z15, Z15
+	VPROLD       $0x0c, Z7, Z2
+	VPADDD       Z2, Z10, Z10
+	VPADDD       Z10, Z21, Z10
+	VPROLD       $0x07, Z10, Z10
+	VMOVDQU32    Z15, Z3
+	VPTERNLOGD   $0x96, Z21, Z17, Z3
+	VPADDD       Z3, Z11, Z3
+	VPADDD       Z10, Z3, Z3
+	VPROLD       $0x09, Z22, Z4
+	VPROLD       $0x11, Z22, Z11
+	VPTERNLOGD   $0x96, Z4, Z22, Z11
+	VMOVDQU32    Z6, Z4
+	VPTERNLOGD   $0x96, Z8, Z14, Z4
+	VPXORD       Z20, Z1, Z20
+	VPADDD       Z4, Z0, Z4
+	VPADDD       Z20, Z4, Z20
+	VPROLD       $0x09, Z14, Z14
+	VPROLD       $0x13, Z16, Z16
+	VPROLD       $0x0c, Z20, Z0
+	VMOVDQU32    10368(AX), Z1
+	VPADDD       Z0, Z1, Z4
+	VPADDD       Z4, Z11, Z4
+	VPROLD       $0x09, Z3, Z18
+	VPROLD       $0x11, Z3, Z22
+	VPTERNLOGD   $0x96, Z18, Z3, Z22
+	VMOVDQU32    Z5, Z3
+	VPTERNLOGD   $0x96, Z7, Z13, Z3
+	VPXORD       Z10, Z2, Z10
+	VPADDD       Z3, Z9, Z3
+	VPADDD       Z10, Z3, Z10
+	VPROLD       $0x09, Z13, Z13
+	VPROLD       $0x13, Z17, Z17
+	VPROLD       $0x0c, Z10, Z2
+	VPADDD       Z2, Z1, Z1
+	VPADDD       Z1, Z22, Z1
+	VPROLD       $0x07, Z4, Z4
+	VMOVDQU32    Z16, Z3
+	VPTERNLOGD   $0x96, Z11, Z19, Z3
+	VPADDD       Z3, Z12, Z3
+	VPADDD       Z4, Z3, Z3
+	VPROLD       $0x09, Z3, Z9
+	VPROLD       $0x11, Z3, Z12
+	VPTERNLOGD   $0x96, Z9, Z3, Z12
+	VMOVDQU32    Z14, Z3
+	VPTERNLOGD   $0x96, Z20, Z8, Z3
+	VPXORD       Z4, Z0, Z4
+	VPADDD       Z3, Z6, Z3
+	VPADDD       Z4, Z3, Z4
+	VPROLD       $0x09, Z8, Z8
+	VPROLD       $0x07, Z1, Z1
+	VMOVDQU32    Z17, Z0
+	VPTERNLOGD   $0x96, Z22, Z21, Z0
+	VPADDD       Z0, Z15, Z0
+	VPADDD       Z1, Z0, Z0
+	VPROLD       $0x09, Z0, Z3
+	VPROLD       $0x11, Z0, Z6
+	VPTERNLOGD   $0x96, Z3, Z0, Z6
+	VMOVDQU32    Z13, Z0
+	VPTERNLOGD   $0x96, Z10, Z7, Z0
+	VPXORD       Z1, Z2, Z1
+	VPADDD       Z0, Z5, Z0
+	VPADDD       Z1, Z0, Z1
+	VPROLD       $0x09, Z7, Z7
+	VPROLD       $0x13, Z19, Z19
+	VPROLD       $0x0c, Z4, Z0
+	VMOVDQU32    10432(AX), Z2
+	VPADDD       Z0, Z2, Z3
+	VPADDD       Z3, Z12, Z3
+	VPROLD       $0x07, Z3, Z3
+	VMOVDQU32    Z19, Z5
+	VPTERNLOGD   $0x96, Z12, Z11, Z5
+	VPADDD       Z5, Z16, Z5
+	VPADDD       Z3, Z5, Z5
+	VPROLD       $0x09, Z5, Z9
+	VPROLD       $0x11, Z5, Z15
+	VPTERNLOGD   $0x96, Z9, Z5, Z15
+	VMOVDQU32    Z8, Z5
+	VPTERNLOGD   $0x96, Z4, Z20, Z5
+	VPROLD       $0x13, Z21, Z21
+	VPROLD       $0x0c, Z1, Z9
+	VPADDD       Z9, Z2, Z2
+	VPADDD       Z2, Z6, Z2
+	VPROLD       $0x07, Z2, Z2
+	VMOVDQU32    Z21, Z16
+	VPTERNLOGD   $0x96, Z6, Z22, Z16
+	VPADDD       Z16, Z17, Z16
+	VPADDD       Z2, Z16, Z16
+	VPROLD       $0x09, Z16, Z17
+	VPROLD       $0x11, Z16, Z18
+	VPTERNLOGD   $0x96, Z17, Z16, Z18
+	VMOVDQU32    Z7, Z16
+	VPTERNLOGD   $0x96, Z1, Z10, Z16
+	VPXORD       Z3, Z0, Z3
+	VPADDD       Z5, Z14, Z5
+	VPADDD       Z3, Z5, Z3
+	VPROLD       $0x09, Z20, Z20
+	VPROLD       $0x13, Z11, Z11
+	VPROLD       $0x0c, Z3, Z0
+	VMOVDQU32    10496(AX), Z5
+	VPADDD       Z0, Z5, Z14
+	VPADDD       Z14, Z15, Z14
+	VPROLD       $0x07, Z14, Z14
+	VMOVDQU32    Z11, Z17
+	VPTERNLOGD   $0x96, Z15, Z12, Z17
+	VPADDD       Z17, Z19, Z17
+	VPADDD       Z14, Z17, Z17
+	VPXORD       Z2, Z9, Z2
+	VPADDD       Z16, Z13, Z16
+	VPADDD       Z2, Z16, Z2
+	VPROLD       $0x09, Z10, Z10
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z2, Z9
+	VPADDD       Z9, Z5, Z5
+	VPADDD       Z5, Z18, Z5
+	VPROLD       $0x07, Z5, Z5
+	VMOVDQU32    Z22, Z13
+	VPTERNLOGD   $0x96, Z18, Z6, Z13
+	VPADDD       Z13, Z21, Z13
+	VPADDD       Z5, Z13, Z13
+	VPROLD       $0x09, Z17, Z16
+	VPROLD       $0x11, Z17, Z19
+	VPTERNLOGD   $0x96, Z16, Z17, Z19
+	VMOVDQU32    Z20, Z16
+	VPTERNLOGD   $0x96, Z3, Z4, Z16
+	VPXORD       Z14, Z0, Z14
+	VPADDD       Z16, Z8, Z16
+	VPADDD       Z14, Z16, Z14
 	VPROLD       $0x09, Z4, Z4
 	VPROLD       $0x13, Z12, Z12
-	VPROLD       $0x13, Z13, Z13
-	VPROLD       $0x0c, Z15, Z2
-	VPROLD       $0x0c, Z14, Z3
-	VMOVDQU32    7360(AX), Z10
-	VPADDD       Z2, Z10, Z11
-	VPADDD       Z3, Z10, Z10
-	VPADDD       Z11, Z21, Z11
-	VPADDD       Z10, Z22, Z10
-	VPROLD       $0x07, Z11, Z11
-	VPROLD       $0x07, Z10, Z10
-	VMOVDQU32    Z12, Z16
-	VPTERNLOGD   $0x96, Z21, Z17, Z16
-	VMOVDQU32    Z13, Z19
-	VPTERNLOGD   $0x96, Z22, Z18, Z19
-	VPADDD       Z16, Z6, Z16
-	VPADDD       Z19, Z7, Z19
-	VPADDD       Z11, Z16, Z16
-	VPADDD       Z10, Z19, Z19
-	VPROLD       $0x09, Z16, Z6
-	VPROLD       $0x09, Z19, Z7
-	VPROLD       $0x11, Z16, Z20
-	VPROLD       $0x11, Z19, Z23
-	VPTERNLOGD   $0x96, Z6, Z16, Z20
-	VPTERNLOGD   $0x96, Z7, Z19, Z23
-	VMOVDQU32    Z5, Z6
-	VPTERNLOGD   $0x96, Z15, Z9, Z6
-	VMOVDQU32    Z4, Z7
-	VPTERNLOGD   $0x96, Z14, Z8, Z7
-	VPXORD       Z11, Z2, Z11
-	VPXORD       Z10, Z3, Z10
-	VPADDD       Z6, Z0, Z6
-	VPADDD       Z7, Z1, Z7
-	VPADDD       Z11, Z6, Z11
-	VPADDD       Z10, Z7, Z10
-	VPROLD       $0x09, Z9, Z9
-	VPROLD       $0x09, Z8, Z8
-	VPROLD       $0x13, Z17, Z17
-	VPROLD       $0x13, Z18, Z18
-	VPROLD       $0x0c, Z11, Z0
-	VPROLD       $0x0c, Z10, Z1
-	VMOVDQU32    10368(AX), Z2
-	VPADDD       Z0, Z2, Z3
-	VPADDD       Z1, Z2, Z2
-	VPADDD       Z3, Z20, Z3
-	VPADDD       Z2, Z23, Z2
-	VPROLD       $0x07, Z3, Z3
-	VPROLD       $0x07, Z2, Z2
-	VMOVDQU32    Z17, Z6
-	VPTERNLOGD   $0x96, Z20, Z21, Z6
-	VMOVDQU32    Z18, Z7
-	VPTERNLOGD   $0x96, Z23, Z22, Z7
-	VPADDD       Z6, Z12, Z6
-	VPADDD       Z7, Z13, Z7
-	VPADDD       Z3, Z6, Z6
-	VPADDD       Z2, Z7, Z7
-	VPROLD       $0x09, Z6, Z12
-	VPROLD       $0x09, Z7, Z13
-	VPROLD       $0x11, Z6, Z16
-	VPROLD       $0x11, Z7, Z19
-	VPTERNLOGD   $0x96, Z12, Z6, Z16
-	VPTERNLOGD   $0x96, Z13, Z7, Z19
-	VMOVDQU32    Z9, Z6
-	VPTERNLOGD   $0x96, Z11, Z15, Z6
-	VMOVDQU32    Z8, Z7
-	VPTERNLOGD   $0x96, Z10, Z14, Z7
-	VPXORD       Z3, Z0, Z3
-	VPXORD       Z2, Z1, Z2
-	VPADDD       Z6, Z5, Z6
-	VPADDD       Z7, Z4, Z7
-	VPADDD       Z3, Z6, Z3
-	VPADDD       Z2, Z7, Z2
-	VPROLD       $0x09, Z15, Z15
-	VPROLD       $0x09, Z14, Z14
-	VPROLD       $0x13, Z21, Z21
-	VPROLD       $0x13, Z22, Z22
-	VPROLD       $0x0c, Z3, Z0
-	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    10432(AX), Z4
-	VPADDD       Z0, Z4, Z5
-	VPADDD       Z1, Z4, Z4
-	VPADDD       Z5, Z16, Z5
-	VPADDD       Z4, Z19, Z4
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    Z21, Z6
-	VPTERNLOGD   $0x96, Z16, Z20, Z6
-	VMOVDQU32    Z22, Z7
-	VPTERNLOGD   $0x96, Z19, Z23, Z7
-	VPADDD       Z6, Z17, Z6
-	VPADDD       Z7, Z18, Z7
-	VPADDD       Z5, Z6, Z6
-	VPADDD       Z4, Z7, Z7
-	VPROLD       $0x09, Z6, Z12
-	VPROLD       $0x09, Z7, Z13
-	VPROLD       $0x11, Z6, Z17
-	VPROLD       $0x11, Z7, Z18
-	VPTERNLOGD   $0x96, Z12, Z6, Z17
-	VPTERNLOGD   $0x96, Z13, Z7, Z18
-	VMOVDQU32    Z15, Z6
-	VPTERNLOGD   $0x96, Z3, Z11, Z6
-	VMOVDQU32    Z14, Z7
-	VPTERNLOGD   $0x96, Z2, Z10, Z7
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z4, Z1, Z4
-	VPADDD       Z6, Z9, Z6
-	VPADDD       Z7, Z8, Z7
-	VPADDD       Z5, Z6, Z5
-	VPADDD       Z4, Z7, Z4
-	VPROLD       $0x09, Z11, Z11
-	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x13, Z20, Z20
-	VPROLD       $0x13, Z23, Z23
-	VPROLD       $0x0c, Z5, Z0
-	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    10496(AX), Z6
-	VPADDD       Z0, Z6, Z7
-	VPADDD       Z1, Z6, Z6
-	VPADDD       Z7, Z17, Z7
-	VPADDD       Z6, Z18, Z6
-	VPROLD       $0x07, Z7, Z7
-	VPROLD       $0x07, Z6, Z6
-	VMOVDQU32    Z20, Z8
-	VPTERNLOGD   $0x96, Z17, Z16, Z8
-	VMOVDQU32    Z23, Z9
-	VPTERNLOGD   $0x96, Z18, Z19, Z9
-	VPADDD       Z8, Z21, Z8
-	VPADDD       Z9, Z22, Z9
-	VPADDD       Z7, Z8, Z8
-	VPADDD       Z6, Z9, Z9
-	VPROLD       $0x09, Z8, Z12
-	VPROLD       $0x09, Z9, Z13
-	VPROLD       $0x11, Z8, Z21
-	VPROLD       $0x11, Z9, Z22
-	VPTERNLOGD   $0x96, Z12, Z8, Z21
-	VPTERNLOGD   $0x96, Z13, Z9, Z22
-	VMOVDQU32    Z11, Z8
-	VPTERNLOGD   $0x96, Z5, Z3, Z8
-	VMOVDQU32    Z10, Z9
-	VPTERNLOGD   $0x96, Z4, Z2, Z9
-	VPXORD       Z7, Z0, Z7
-	VPXORD       Z6, Z1, Z6
-	VPADDD       Z8, Z15, Z8
-	VPADDD       Z9, Z14, Z9
-	VPADDD       Z7, Z8, Z7
-	VPADDD       Z6, Z9, Z6
-	VPROLD       $0x09, Z3, Z3
-	VPROLD       $0x09, Z2, Z2
-	VPROLD       $0x13, Z16, Z16
-	VPROLD       $0x13, Z19, Z19
-	VPROLD       $0x0c, Z7, Z0
-	VPROLD       $0x0c, Z6, Z1
+	VPROLD       $0x0c, Z14, Z0
 	VMOVDQU32    10560(AX), Z8
-	VPADDD       Z0, Z8, Z9
-	VPADDD       Z1, Z8, Z8
-	VPADDD       Z9, Z21, Z9
-	VPADDD       Z8, Z22, Z8
-	VPROLD       $0x07, Z9, Z9
-	VPROLD       $0x07, Z8, Z8
-	VMOVDQU32    Z16, Z12
-	VPTERNLOGD   $0x96, Z21, Z17, Z12
-	VMOVDQU32    Z19, Z13
-	VPTERNLOGD   $0x96, Z22, Z18, Z13
-	VPADDD       Z12, Z20, Z12
-	VPADDD       Z13, Z23, Z13
-	VPADDD       Z9, Z12, Z12
-	VPADDD       Z8, Z13, Z13
-	VPROLD       $0x09, Z12, Z14
-	VPROLD       $0x09, Z13, Z15
-	VPROLD       $0x11, Z12, Z20
-	VPROLD       $0x11, Z13, Z23
-	VPTERNLOGD   $0x96, Z14, Z12, Z20
-	VPTERNLOGD   $0x96, Z15, Z13, Z23
-	VMOVDQU32    Z3, Z12
-	VPTERNLOGD   $0x96, Z7, Z5, Z12
-	VMOVDQU32    Z2, Z13
-	VPTERNLOGD   $0x96, Z6, Z4, Z13
-	VPXORD       Z9, Z0, Z9
-	VPXORD       Z8, Z1, Z8
+	VPADDD       Z0, Z8, Z16
+	VPADDD       Z16, Z19, Z16
+	VPROLD       $0x09, Z13, Z17
+	VPROLD       $0x11, Z13, Z21
+	VPTERNLOGD   $0x96, Z17, Z13, Z21
+	VMOVDQU32    Z10, Z13
+	VPTERNLOGD   $0x96, Z2, Z1, Z13
+	VPXORD       Z5, Z9, Z5
+	VPADDD       Z13, Z7, Z13
+	VPADDD       Z5, Z13, Z5
+	VPROLD       $0x09, Z1, Z1
+	VPROLD       $0x13, Z6, Z6
+	VPROLD       $0x0c, Z5, Z7
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z8, Z21, Z8
+	VPROLD       $0x07, Z16, Z16
+	VMOVDQU32    Z12, Z9
+	VPTERNLOGD   $0x96, Z19, Z15, Z9
+	VPADDD       Z9, Z11, Z9
+	VPADDD       Z16, Z9, Z9
+	VPROLD       $0x09, Z9, Z11
+	VPROLD       $0x11, Z9, Z13
+	VPTERNLOGD   $0x96, Z11, Z9, Z13
+	VMOVDQU32    Z4, Z9
+	VPTERNLOGD   $0x96, Z14, Z3, Z9
+	VPXORD       Z16, Z0, Z16
 	VMOVDQU32    4608(AX), Z0
-	VPADDD       Z11, Z0, Z11
-	VPADDD       Z10, Z0, Z10
-	VPADDD       Z12, Z11, Z12
-	VPADDD       Z13, Z10, Z13
-	VPADDD       Z9, Z12, Z9
-	VPADDD       Z8, Z13, Z8
-	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x09, Z4, Z4
-	VPROLD       $0x13, Z17, Z17
-	VPROLD       $0x13, Z18, Z18
-	VPROLD       $0x0c, Z9, Z1
-	VPROLD       $0x0c, Z8, Z10
-	VMOVDQU32    7104(AX), Z11
-	VPADDD       Z1, Z11, Z12
-	VPADDD       Z10, Z11, Z11
-	VPADDD       Z12, Z20, Z12
-	VPADDD       Z11, Z23, Z11
-	VPROLD       $0x07, Z12, Z12
-	VPROLD       $0x07, Z11, Z11
-	VMOVDQU32    Z17, Z13
-	VPTERNLOGD   $0x96, Z20, Z21, Z13
-	VMOVDQU32    Z18, Z14
-	VPTERNLOGD   $0x96, Z23, Z22, Z14
-	VPADDD       Z13, Z16, Z13
-	VPADDD       Z14, Z19, Z14
-	VPADDD       Z12, Z13, Z13
-	VPADDD       Z11, Z14, Z14
-	VPROLD       $0x09, Z13, Z15
-	VPROLD       $0x09, Z14, Z16
-	VPROLD       $0x11, Z13, Z19
-	VPROLD       $0x11, Z14, Z24
-	VPTERNLOGD   $0x96, Z15, Z13, Z19
-	VPTERNLOGD   $0x96, Z16, Z14, Z24
-	VPBROADCASTD 1024(BX), Z13
-	VPBROADCASTD 1024(BX), Z14
-	VPXORD       12096(AX), Z13, Z13
-	VPXORD       11968(AX), Z14, Z14
-	VMOVDQU32    Z5, Z15
-	VPTERNLOGD   $0x96, Z9, Z7, Z15
-	VMOVDQU32    Z4, Z16
-	VPTERNLOGD   $0x96, Z8, Z6, Z16
-	VPXORD       Z12, Z1, Z12
-	VPXORD       Z11, Z10, Z11
-	VPADDD       Z3, Z13, Z3
-	VPADDD       Z2, Z14, Z2
-	VPADDD       Z15, Z3, Z15
-	VPADDD       Z16, Z2, Z16
-	VPADDD       Z12, Z15, Z12
-	VPADDD       Z11, Z16, Z11
-	VPROLD       $0x09, Z7, Z7
-	VPROLD       $0x09, Z6, Z6
-	VPROLD       $0x13, Z21, Z21
-	VPROLD       $0x13, Z22, Z22
-	VPROLD       $0x0c, Z12, Z1
-	VPROLD       $0x0c, Z11, Z2
-	VMOVDQU32    7168(AX), Z3
-	VPADDD       Z1, Z3, Z10
-	VPADDD       Z2, Z3, Z3
-	VPADDD       Z10, Z19, Z10
-	VPADDD       Z3, Z24, Z3
-	VPROLD       $0x07, Z10, Z10
-	VPROLD       $0x07, Z3, Z3
-	VMOVDQU32    Z21, Z15
-	VPTERNLOGD   $0x96, Z19, Z20, Z15
-	VMOVDQU32    Z22, Z16
-	VPTERNLOGD   $0x96, Z24, Z23, Z16
-	VPADDD       Z15, Z17, Z15
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z10, Z15, Z15
-	VPADDD       Z3, Z16, Z16
-	VPROLD       $0x09, Z15, Z17
-	VPROLD       $0x09, Z16, Z18
-	VPROLD       $0x11, Z15, Z25
-	VPROLD       $0x11, Z16, Z26
-	VPTERNLOGD   $0x96, Z17, Z15, Z25
-	VPTERNLOGD   $0x96, Z18, Z16, Z26
-	VMOVDQU32    Z7, Z15
-	VPTERNLOGD   $0x96, Z12, Z9, Z15
-	VMOVDQU32    Z6, Z16
-	VPTERNLOGD   $0x96, Z11, Z8, Z16
-	VPXORD       Z10, Z1, Z10
-	VPXORD       Z3, Z2, Z3
-	VMOVDQU32    6336(AX), Z1
-	VPADDD       Z5, Z1, Z5
-	VPADDD       Z4, Z1, Z4
-	VPADDD       Z15, Z5, Z15
-	VPADDD       Z16, Z4, Z16
-	VPADDD       Z10, Z15, Z10
-	VPADDD       Z3, Z16, Z3
-	VPROLD       $0x09, Z9, Z9
-	VPROLD       $0x09, Z8, Z8
-	VPROLD       $0x13, Z20, Z20
-	VPROLD       $0x13, Z23, Z23
-	VPROLD       $0x0c, Z10, Z2
-	VPROLD       $0x0c, Z3, Z4
-	VMOVDQU32    7232(AX), Z5
-	VPADDD       Z2, Z5, Z15
-	VPADDD       Z4, Z5, Z5
-	VPADDD       Z15, Z25, Z15
-	VPADDD       Z5, Z26, Z5
-	VPROLD       $0x07, Z15, Z15
-	VPROLD       $0x07, Z5, Z5
-	VMOVDQU32    Z20, Z16
-	VPTERNLOGD   $0x96, Z25, Z19, Z16
-	VMOVDQU32    Z23, Z17
-	VPTERNLOGD   $0x96, Z26, Z24, Z17
-	VPADDD       Z16, Z21, Z16
-	VPADDD       Z17, Z22, Z17
-	VPADDD       Z15, Z16, Z16
-	VPADDD       Z5, Z17, Z17
-	VPROLD       $0x09, Z16, Z18
-	VPROLD       $0x09, Z17, Z21
-	VPROLD       $0x11, Z16, Z22
-	VPROLD       $0x11, Z17, Z27
-	VPTERNLOGD   $0x96, Z18, Z16, Z22
-	VPTERNLOGD   $0x96, Z21, Z17, Z27
-	VMOVDQU32    Z9, Z16
-	VPTERNLOGD   $0x96, Z10, Z12, Z16
-	VMOVDQU32    Z8, Z17
-	VPTERNLOGD   $0x96, Z3, Z11, Z17
-	VPXORD       Z15, Z2, Z15
-	VPXORD       Z5, Z4, Z5
-	VMOVDQU32    5056(AX), Z2
-	VPADDD       Z7, Z2, Z7
-	VPADDD       Z6, Z2, Z6
-	VPADDD       Z16, Z7, Z16
-	VPADDD       Z17, Z6, Z17
-	VPADDD       Z15, Z16, Z15
-	VPADDD       Z5, Z17, Z5
-	VPROLD       $0x09, Z12, Z12
-	VPROLD       $0x09, Z11, Z11
-	VPROLD       $0x13, Z19, Z19
-	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x0c, Z15, Z4
-	VPROLD       $0x0c, Z5, Z6
-	VMOVDQU32    7296(AX), Z7
-	VPADDD       Z4, Z7, Z16
-	VPADDD       Z6, Z7, Z7
-	VPADDD       Z16, Z22, Z16
-	VPADDD       Z7, Z27, Z7
-	VPROLD       $0x07, Z16, Z16
-	VPROLD       $0x07, Z7, Z7
-	VMOVDQU32    Z19, Z17
-	VPTERNLOGD   $0x96, Z22, Z25, Z17
-	VMOVDQU32    Z24, Z18
-	VPTERNLOGD   $0x96, Z27, Z26, Z18
 	VPADDD       Z20, Z0, Z20
-	VPADDD       Z23, Z0, Z23
-	VPADDD       Z17, Z20, Z17
-	VPADDD       Z18, Z23, Z18
-	VPADDD       Z16, Z17, Z17
-	VPADDD       Z7, Z18, Z18
-	VPROLD       $0x09, Z17, Z20
-	VPROLD       $0x09, Z18, Z21
-	VPROLD       $0x11, Z17, Z23
-	VPROLD       $0x11, Z18, Z28
-	VPTERNLOGD   $0x96, Z20, Z17, Z23
-	VPTERNLOGD   $0x96, Z21, Z18, Z28
-	VPBROADCASTD 1216(BX), Z17
-	VPBROADCASTD 1216(BX), Z18
-	VPXORD       11840(AX), Z17, Z17
-	VPXORD       11712(AX), Z18, Z18
-	VPXORD       Z17, Z0, Z20
-	VPXORD       Z18, Z0, Z0
-	VMOVDQU32    Z12, Z21
-	VPTERNLOGD   $0x96, Z15, Z10, Z21
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0x96, Z5, Z3, Z29
-	VPXORD       Z16, Z4, Z16
-	VPXORD       Z7, Z6, Z7
 	VPADDD       Z9, Z20, Z9
-	VPADDD       Z8, Z0, Z8
-	VPADDD       Z21, Z9, Z21
-	VPADDD       Z29, Z8, Z29
-	VPADDD       Z16, Z21, Z16
-	VPADDD       Z7, Z29, Z7
-	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x09, Z3, Z3
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x0c, Z16, Z0
-	VPROLD       $0x0c, Z7, Z4
-	VMOVDQU32    9408(AX), Z6
-	VPADDD       Z0, Z6, Z8
-	VPADDD       Z4, Z6, Z9
-	VPADDD       Z8, Z23, Z8
-	VPADDD       Z9, Z28, Z9
+	VPADDD       Z16, Z9, Z16
 	VPROLD       $0x07, Z8, Z8
-	VPROLD       $0x07, Z9, Z9
-	VMOVDQU32    Z23, Z20
-	VPTERNLOGD   $0xca, Z25, Z22, Z20
-	VMOVDQU32    Z28, Z21
-	VPTERNLOGD   $0xca, Z26, Z27, Z21
-	VPADDD       Z19, Z13, Z19
-	VPADDD       Z24, Z14, Z24
-	VPADDD       Z20, Z19, Z20
-	VPADDD       Z21, Z24, Z21
-	VPADDD       Z8, Z20, Z20
-	VPADDD       Z9, Z21, Z21
-	VPROLD       $0x09, Z20, Z19
-	VPROLD       $0x09, Z21, Z24
-	VPROLD       $0x11, Z20, Z29
-	VPROLD       $0x11, Z21, Z30
-	VPTERNLOGD   $0x96, Z19, Z20, Z29
-	VPTERNLOGD   $0x96, Z24, Z21, Z30
-	VMOVDQU32    5248(AX), Z19
-	VPXORD       Z13, Z19, Z13
-	VPXORD       Z14, Z19, Z14
-	VMOVDQU32    Z16, Z20
-	VPTERNLOGD   $0xe8, Z10, Z15, Z20
-	VMOVDQU32    Z7, Z21
-	VPTERNLOGD   $0xe8, Z3, Z5, Z21
-	VPXORD       Z8, Z0, Z8
-	VPXORD       Z9, Z4, Z9
-	VPADDD       Z12, Z13, Z12
-	VPADDD       Z11, Z14, Z11
-	VPADDD       Z20, Z12, Z20
-	VPADDD       Z21, Z11, Z21
-	VPADDD       Z8, Z20, Z8
-	VPADDD       Z9, Z21, Z9
-	VPROLD       $0x09, Z15, Z15
-	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x13, Z22, Z22
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x0c, Z8, Z0
-	VPROLD       $0x0c, Z9, Z4
-	VMOVDQU32    7744(AX), Z11
-	VPADDD       Z0, Z11, Z12
-	VPADDD       Z4, Z11, Z13
-	VPADDD       Z12, Z29, Z12
-	VPADDD       Z13, Z30, Z13
-	VPROLD       $0x07, Z12, Z12
-	VPROLD       $0x07, Z13, Z13
-	VMOVDQU32    Z29, Z14
-	VPTERNLOGD   $0xca, Z22, Z23, Z14
-	VMOVDQU32    Z30, Z20
-	VPTERNLOGD   $0xca, Z27, Z28, Z20
-	VPADDD       Z25, Z1, Z25
-	VPADDD       Z26, Z1, Z26
-	VPADDD       Z14, Z25, Z14
-	VPADDD       Z20, Z26, Z20
-	VPADDD       Z12, Z14, Z14
-	VPADDD       Z13, Z20, Z20
-	VPROLD       $0x09, Z14, Z1
-	VPROLD       $0x09, Z20, Z21
-	VPROLD       $0x11, Z14, Z24
-	VPROLD       $0x11, Z20, Z25
-	VPTERNLOGD   $0x96, Z1, Z14, Z24
-	VPTERNLOGD   $0x96, Z21, Z20, Z25
-	VMOVDQU32    Z8, Z1
-	VPTERNLOGD   $0xe8, Z15, Z16, Z1
-	VMOVDQU32    Z9, Z14
-	VPTERNLOGD   $0xe8, Z5, Z7, Z14
-	VPXORD       Z12, Z0, Z12
-	VPXORD       Z13, Z4, Z13
-	VMOVDQU32    11648(AX), Z0
+	VMOVDQU32    Z6, Z9
+	VPTERNLOGD   $0x96, Z21, Z18, Z9
+	VPADDD       Z9, Z22, Z9
+	VPADDD       Z8, Z9, Z9
+	VPROLD       $0x09, Z9, Z11
+	VPROLD       $0x11, Z9, Z17
+	VPTERNLOGD   $0x96, Z11, Z9, Z17
+	VMOVDQU32    Z1, Z9
+	VPTERNLOGD   $0x96, Z5, Z2, Z9
+	VPXORD       Z8, Z7, Z8
 	VPADDD       Z10, Z0, Z10
-	VPADDD       Z3, Z0, Z3
-	VPADDD       Z1, Z10, Z1
-	VPADDD       Z14, Z3, Z14
-	VPADDD       Z12, Z1, Z12
-	VPADDD       Z13, Z14, Z13
-	VPROLD       $0x09, Z16, Z16
-	VPROLD       $0x09, Z7, Z7
-	VPROLD       $0x13, Z23, Z23
-	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x0c, Z12, Z0
-	VPROLD       $0x0c, Z13, Z1
-	VMOVDQU32    9856(AX), Z3
-	VPADDD       Z0, Z3, Z4
-	VPADDD       Z1, Z3, Z10
-	VPADDD       Z4, Z24, Z4
-	VPADDD       Z10, Z25, Z10
-	VPROLD       $0x07, Z4, Z4
+	VPADDD       Z9, Z10, Z9
+	VPADDD       Z8, Z9, Z8
+	VPROLD       $0x09, Z3, Z3
+	VPROLD       $0x13, Z15, Z15
+	VPROLD       $0x0c, Z16, Z7
+	VMOVDQU32    7104(AX), Z9
+	VPADDD       Z7, Z9, Z10
+	VPADDD       Z10, Z13, Z10
 	VPROLD       $0x07, Z10, Z10
-	VMOVDQU32    Z24, Z14
-	VPTERNLOGD   $0xca, Z23, Z29, Z14
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0xca, Z28, Z30, Z20
-	VPADDD       Z22, Z2, Z22
-	VPADDD       Z27, Z2, Z27
-	VPADDD       Z14, Z22, Z14
-	VPADDD       Z20, Z27, Z20
-	VPADDD       Z4, Z14, Z14
-	VPADDD       Z10, Z20, Z20
-	VPROLD       $0x09, Z14, Z21
-	VPROLD       $0x09, Z20, Z22
-	VPROLD       $0x11, Z14, Z26
-	VPROLD       $0x11, Z20, Z27
-	VPTERNLOGD   $0x96, Z21, Z14, Z26
-	VPTERNLOGD   $0x96, Z22, Z20, Z27
-	VPBROADCASTD 1408(BX), Z14
-	VPBROADCASTD 1408(BX), Z20
-	VPXORD       9536(AX), Z14, Z14
-	VPXORD       11776(AX), Z20, Z20
-	VPXORD       Z14, Z2, Z21
-	VPXORD       Z20, Z2, Z2
-	VMOVDQU32    Z12, Z22
-	VPTERNLOGD   $0xe8, Z16, Z8, Z22
-	VMOVDQU32    Z13, Z31
-	VPTERNLOGD   $0xe8, Z7, Z9, Z31
-	VPXORD       Z4, Z0, Z4
-	VPXORD       Z10, Z1, Z10
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z5, Z2, Z5
-	VPADDD       Z22, Z15, Z22
-	VPADDD       Z31, Z5, Z31
-	VPADDD       Z4, Z22, Z4
-	VPADDD       Z10, Z31, Z10
-	VPROLD       $0x09, Z8, Z8
-	VPROLD       $0x09, Z9, Z9
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x0c, Z4, Z0
-	VPROLD       $0x0c, Z10, Z1
-	VMOVDQU32    9792(AX), Z2
-	VPADDD       Z0, Z2, Z5
-	VPADDD       Z1, Z2, Z15
-	VPADDD       Z5, Z26, Z5
-	VPADDD       Z15, Z27, Z15
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z15, Z15
-	VMOVDQU32    Z26, Z21
-	VPTERNLOGD   $0xca, Z29, Z24, Z21
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0xca, Z30, Z25, Z22
-	VPADDD       Z23, Z17, Z23
-	VPADDD       Z28, Z18, Z28
-	VPADDD       Z21, Z23, Z21
-	VPADDD       Z22, Z28, Z22
-	VPADDD       Z5, Z21, Z21
-	VPADDD       Z15, Z22, Z22
-	VPROLD       $0x09, Z21, Z23
-	VPROLD       $0x09, Z22, Z28
-	VPROLD       $0x11, Z21, Z31
-	VPROLD       $0x11, Z22, Z2
-	VPTERNLOGD   $0x96, Z23, Z21, Z31
-	VPTERNLOGD   $0x96, Z28, Z22, Z2
-	VMOVDQU32    5376(AX), Z21
-	VPXORD       Z17, Z21, Z17
-	VPXORD       Z18, Z21, Z18
-	VMOVDQU32    Z4, Z22
-	VPTERNLOGD   $0xe8, Z8, Z12, Z22
-	VMOVDQU32    Z10, Z23
-	VPTERNLOGD   $0xe8, Z9, Z13, Z23
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z15, Z1, Z15
-	VPADDD       Z16, Z17, Z16
-	VPADDD       Z7, Z18, Z7
-	VPADDD       Z22, Z16, Z22
-	VPADDD       Z23, Z7, Z23
-	VPADDD       Z5, Z22, Z5
-	VPADDD       Z15, Z23, Z15
-	VPROLD       $0x09, Z12, Z12
-	VPROLD       $0x09, Z13, Z13
-	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x0c, Z5, Z0
-	VPROLD       $0x0c, Z15, Z1
-	VMOVDQU32    6976(AX), Z7
-	VPADDD       Z0, Z7, Z16
-	VPADDD       Z1, Z7, Z17
-	VPADDD       Z16, Z31, Z16
-	VPADDD       Z17, Z2, Z17
-	VPROLD       $0x07, Z16, Z16
-	VPROLD       $0x07, Z17, Z17
-	VMOVDQU32    Z31, Z18
-	VPTERNLOGD   $0xca, Z24, Z26, Z18
-	VMOVDQU32    Z2, Z22
-	VPTERNLOGD   $0xca, Z25, Z27, Z22
-	VPADDD       Z29, Z19, Z29
-	VPADDD       Z30, Z19, Z30
-	VPADDD       Z18, Z29, Z18
-	VPADDD       Z22, Z30, Z22
-	VPADDD       Z16, Z18, Z18
-	VPADDD       Z17, Z22, Z22
-	VPROLD       $0x09, Z18, Z19
-	VPROLD       $0x09, Z22, Z23
-	VPROLD       $0x11, Z18, Z28
-	VPROLD       $0x11, Z22, Z29
-	VPTERNLOGD   $0x96, Z19, Z18, Z28
-	VPTERNLOGD   $0x96, Z23, Z22, Z29
-	VMOVDQU32    Z5, Z18
-	VPTERNLOGD   $0xe8, Z12, Z4, Z18
-	VMOVDQU32    Z15, Z19
-	VPTERNLOGD   $0xe8, Z13, Z10, Z19
-	VPXORD       Z16, Z0, Z16
-	VPXORD       Z17, Z1, Z17
-	VMOVDQU32    11584(AX), Z0
-	VPADDD       Z8, Z0, Z8
-	VPADDD       Z9, Z0, Z9
-	VPADDD       Z18, Z8, Z18
-	VPADDD       Z19, Z9, Z19
-	VPADDD       Z16, Z18, Z16
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x09, Z4, Z4
-	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x0c, Z16, Z0
-	VPROLD       $0x0c, Z17, Z1
-	VMOVDQU32    10176(AX), Z8
-	VPADDD       Z0, Z8, Z9
-	VPADDD       Z1, Z8, Z18
-	VPADDD       Z9, Z28, Z9
-	VPADDD       Z18, Z29, Z18
+	VMOVDQU32    Z15, Z11
+	VPTERNLOGD   $0x96, Z13, Z19, Z11
+	VPADDD       Z11, Z12, Z11
+	VPADDD       Z10, Z11, Z11
+	VPROLD       $0x09, Z11, Z12
+	VPROLD       $0x11, Z11, Z20
+	VPTERNLOGD   $0x96, Z12, Z11, Z20
+	VPROLD       $0x09, Z2, Z2
+	VPROLD       $0x13, Z18, Z18
+	VPROLD       $0x0c, Z8, Z11
+	VPADDD       Z11, Z9, Z9
+	VPADDD       Z9, Z17, Z9
 	VPROLD       $0x07, Z9, Z9
-	VPROLD       $0x07, Z18, Z18
-	VMOVDQU32    Z28, Z19
-	VPTERNLOGD   $0xca, Z26, Z31, Z19
-	VMOVDQU32    Z29, Z22
-	VPTERNLOGD   $0xca, Z27, Z2, Z22
-	VMOVDQU32    6400(AX), Z23
-	VPADDD       Z24, Z23, Z24
-	VPADDD       Z25, Z23, Z25
-	VPADDD       Z19, Z24, Z19
-	VPADDD       Z22, Z25, Z22
-	VPADDD       Z9, Z19, Z19
-	VPADDD       Z18, Z22, Z22
-	VPROLD       $0x09, Z19, Z24
-	VPROLD       $0x09, Z22, Z25
-	VPROLD       $0x11, Z19, Z30
-	VPROLD       $0x11, Z22, Z8
-	VPTERNLOGD   $0x96, Z24, Z19, Z30
-	VPTERNLOGD   $0x96, Z25, Z22, Z8
-	VPBROADCASTD 1600(BX), Z19
-	VPBROADCASTD 1600(BX), Z22
-	VPXORD       6912(AX), Z19, Z19
-	VPXORD       11904(AX), Z22, Z22
-	VPXORD       Z19, Z23, Z24
-	VPXORD       Z22, Z23, Z23
-	VMOVDQU32    Z16, Z25
-	VPTERNLOGD   $0xe8, Z4, Z5, Z25
-	VMOVDQU32    Z17, Z7
-	VPTERNLOGD   $0xe8, Z10, Z15, Z7
-	VPXORD       Z9, Z0, Z9
-	VPXORD       Z18, Z1, Z18
-	VPADDD       Z12, Z24, Z12
-	VPADDD       Z13, Z23, Z13
-	VPADDD       Z25, Z12, Z25
-	VPADDD       Z7, Z13, Z7
-	VPADDD       Z9, Z25, Z9
-	VPADDD       Z18, Z7, Z18
-	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x09, Z15, Z15
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x13, Z2, Z2
-	VPROLD       $0x0c, Z9, Z0
-	VPROLD       $0x0c, Z18, Z1
-	VMOVDQU32    6848(AX), Z7
-	VPADDD       Z0, Z7, Z12
-	VPADDD       Z1, Z7, Z13
-	VPADDD       Z12, Z30, Z12
-	VPADDD       Z13, Z8, Z13
-	VPROLD       $0x07, Z12, Z12
-	VPROLD       $0x07, Z13, Z13
-	VMOVDQU32    Z30, Z23
-	VPTERNLOGD   $0xca, Z31, Z28, Z23
-	VMOVDQU32    Z8, Z24
-	VPTERNLOGD   $0xca, Z2, Z29, Z24
-	VPADDD       Z26, Z14, Z26
-	VPADDD       Z27, Z20, Z27
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z24, Z27, Z24
-	VPADDD       Z12, Z23, Z23
-	VPADDD       Z13, Z24, Z24
-	VPROLD       $0x09, Z23, Z25
-	VPROLD       $0x09, Z24, Z26
-	VPROLD       $0x11, Z23, Z27
-	VPROLD       $0x11, Z24, Z7
-	VPTERNLOGD   $0x96, Z25, Z23, Z27
-	VPTERNLOGD   $0x96, Z26, Z24, Z7
-	VMOVDQU32    6080(AX), Z23
-	VPXORD       Z14, Z23, Z14
-	VPXORD       Z20, Z23, Z20
-	VMOVDQU32    Z9, Z24
-	VPTERNLOGD   $0xe8, Z5, Z16, Z24
-	VMOVDQU32    Z18, Z25
-	VPTERNLOGD   $0xe8, Z15, Z17, Z25
-	VPXORD       Z12, Z0, Z12
-	VPXORD       Z13, Z1, Z13
-	VPADDD       Z4, Z14, Z4
-	VPADDD       Z10, Z20, Z10
-	VPADDD       Z24, Z4, Z24
-	VPADDD       Z25, Z10, Z25
-	VPADDD       Z12, Z24, Z12
-	VPADDD       Z13, Z25, Z13
-	VPROLD       $0x09, Z16, Z16
-	VPROLD       $0x09, Z17, Z17
-	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x0c, Z12, Z0
-	VPROLD       $0x0c, Z13, Z1
-	VMOVDQU32    7808(AX), Z4
-	VPADDD       Z0, Z4, Z10
-	VPADDD       Z1, Z4, Z14
-	VPADDD       Z10, Z27, Z10
-	VPADDD       Z14, Z7, Z14
-	VPROLD       $0x07, Z10, Z10
-	VPROLD       $0x07, Z14, Z14
-	VMOVDQU32    Z27, Z20
-	VPTERNLOGD   $0xca, Z28, Z30, Z20
-	VMOVDQU32    Z7, Z24
-	VPTERNLOGD   $0xca, Z29, Z8, Z24
-	VPADDD       Z31, Z21, Z31
-	VPADDD       Z2, Z21, Z2
-	VPADDD       Z20, Z31, Z20
-	VPADDD       Z24, Z2, Z24
-	VPADDD       Z10, Z20, Z20
-	VPADDD       Z14, Z24, Z24
-	VPROLD       $0x09, Z20, Z2
-	VPROLD       $0x09, Z24, Z21
-	VPROLD       $0x11, Z20, Z25
-	VPROLD       $0x11, Z24, Z26
-	VPTERNLOGD   $0x96, Z2, Z20, Z25
-	VPTERNLOGD   $0x96, Z21, Z24, Z26
-	VMOVDQU32    Z12, Z2
-	VPTERNLOGD   $0xe8, Z16, Z9, Z2
-	VMOVDQU32    Z13, Z20
-	VPTERNLOGD   $0xe8, Z17, Z18, Z20
-	VPXORD       Z10, Z0, Z10
-	VPXORD       Z14, Z1, Z14
-	VMOVDQU32    11520(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z15, Z0, Z15
-	VPADDD       Z2, Z5, Z2
-	VPADDD       Z20, Z15, Z20
-	VPADDD       Z10, Z2, Z10
-	VPADDD       Z14, Z20, Z14
-	VPROLD       $0x09, Z9, Z9
-	VPROLD       $0x09, Z18, Z18
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x13, Z8, Z8
-	VPROLD       $0x0c, Z10, Z0
-	VPROLD       $0x0c, Z14, Z1
-	VMOVDQU32    7872(AX), Z2
-	VPADDD       Z0, Z2, Z5
-	VPADDD       Z1, Z2, Z15
-	VPADDD       Z5, Z25, Z5
-	VPADDD       Z15, Z26, Z15
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z15, Z15
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0xca, Z30, Z27, Z20
-	VMOVDQU32    Z26, Z21
-	VPTERNLOGD   $0xca, Z8, Z7, Z21
-	VMOVDQU32    6272(AX), Z24
-	VPADDD       Z28, Z24, Z28
-	VPADDD       Z29, Z24, Z29
-	VPADDD       Z20, Z28, Z20
-	VPADDD       Z21, Z29, Z21
-	VPADDD       Z5, Z20, Z20
-	VPADDD       Z15, Z21, Z21
-	VPROLD       $0x09, Z20, Z28
-	VPROLD       $0x09, Z21, Z29
-	VPROLD       $0x11, Z20, Z31
-	VPROLD       $0x11, Z21, Z2
-	VPTERNLOGD   $0x96, Z28, Z20, Z31
-	VPTERNLOGD   $0x96, Z29, Z21, Z2
-	VPBROADCASTD 1792(BX), Z20
-	VPBROADCASTD 1792(BX), Z21
-	VPXORD       7040(AX), Z20, Z20
-	VPXORD       12032(AX), Z21, Z21
-	VPXORD       Z20, Z24, Z28
-	VPXORD       Z21, Z24, Z24
-	VMOVDQU32    Z10, Z29
-	VPTERNLOGD   $0xe8, Z9, Z12, Z29
-	VMOVDQU32    Z14, Z4
-	VPTERNLOGD   $0xe8, Z18, Z13, Z4
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z15, Z1, Z15
-	VPADDD       Z16, Z28, Z16
-	VPADDD       Z17, Z24, Z17
-	VPADDD       Z29, Z16, Z29
-	VPADDD       Z4, Z17, Z4
-	VPADDD       Z5, Z29, Z5
-	VPADDD       Z15, Z4, Z15
-	VPROLD       $0x09, Z12, Z12
-	VPROLD       $0x09, Z13, Z13
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x13, Z7, Z7
-	VPROLD       $0x0c, Z5, Z0
-	VPROLD       $0x0c, Z15, Z1
-	VMOVDQU32    7936(AX), Z4
-	VPADDD       Z0, Z4, Z16
-	VPADDD       Z1, Z4, Z17
-	VPADDD       Z16, Z31, Z16
-	VPADDD       Z17, Z2, Z17
-	VPROLD       $0x07, Z16, Z16
-	VPROLD       $0x07, Z17, Z17
-	VMOVDQU32    Z31, Z24
-	VPTERNLOGD   $0xca, Z27, Z25, Z24
-	VMOVDQU32    Z2, Z28
-	VPTERNLOGD   $0xca, Z7, Z26, Z28
-	VPADDD       Z30, Z19, Z30
-	VPADDD       Z8, Z22, Z8
-	VPADDD       Z24, Z30, Z24
-	VPADDD       Z28, Z8, Z28
-	VPADDD       Z16, Z24, Z24
-	VPADDD       Z17, Z28, Z28
-	VPROLD       $0x09, Z24, Z8
-	VPROLD       $0x09, Z28, Z29
-	VPROLD       $0x11, Z24, Z30
-	VPROLD       $0x11, Z28, Z4
-	VPTERNLOGD   $0x96, Z8, Z24, Z30
-	VPTERNLOGD   $0x96, Z29, Z28, Z4
-	VPBROADCASTD 1856(BX), Z8
-	VPBROADCASTD 1856(BX), Z24
-	VPXORD       9920(AX), Z8, Z8
-	VPXORD       12160(AX), Z24, Z24
-	VPXORD       Z8, Z19, Z19
-	VPXORD       Z24, Z22, Z22
-	VMOVDQU32    Z5, Z28
-	VPTERNLOGD   $0xe8, Z12, Z10, Z28
-	VMOVDQU32    Z15, Z29
-	VPTERNLOGD   $0xe8, Z13, Z14, Z29
-	VPXORD       Z16, Z0, Z16
-	VPXORD       Z17, Z1, Z17
-	VPADDD       Z9, Z19, Z9
-	VPADDD       Z18, Z22, Z18
-	VPADDD       Z28, Z9, Z28
-	VPADDD       Z29, Z18, Z29
-	VPADDD       Z16, Z28, Z16
-	VPADDD       Z17, Z29, Z17
-	VPROLD       $0x09, Z10, Z10
+	VMOVDQU32    Z18, Z12
+	VPTERNLOGD   $0x96, Z17, Z21, Z12
+	VPADDD       Z12, Z6, Z12
+	VPADDD       Z9, Z12, Z12
+	VPROLD       $0x09, Z12, Z6
+	VPROLD       $0x11, Z12, Z22
+	VPTERNLOGD   $0x96, Z6, Z12, Z22
+	VPBROADCASTD 1024(BX), Z6
+	VPXORD       12096(AX), Z6, Z6
+	VMOVDQU32    Z3, Z12
+	VPTERNLOGD   $0x96, Z16, Z14, Z12
+	VPXORD       Z10, Z7, Z10
+	VPADDD       Z4, Z6, Z4
+	VPADDD       Z12, Z4, Z12
+	VPADDD       Z10, Z12, Z10
 	VPROLD       $0x09, Z14, Z14
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x0c, Z16, Z0
-	VPROLD       $0x0c, Z17, Z1
-	VMOVDQU32    8000(AX), Z9
-	VPADDD       Z0, Z9, Z18
-	VPADDD       Z1, Z9, Z19
-	VPADDD       Z18, Z30, Z18
-	VPADDD       Z19, Z4, Z19
-	VPROLD       $0x07, Z18, Z18
-	VPROLD       $0x07, Z19, Z19
-	VMOVDQU32    Z30, Z22
-	VPTERNLOGD   $0xca, Z25, Z31, Z22
-	VMOVDQU32    Z4, Z28
-	VPTERNLOGD   $0xca, Z26, Z2, Z28
-	VPADDD       Z27, Z23, Z27
-	VPADDD       Z7, Z23, Z7
-	VPADDD       Z22, Z27, Z22
-	VPADDD       Z28, Z7, Z28
-	VPADDD       Z18, Z22, Z22
-	VPADDD       Z19, Z28, Z28
-	VPROLD       $0x09, Z22, Z7
-	VPROLD       $0x09, Z28, Z23
-	VPROLD       $0x11, Z22, Z27
-	VPROLD       $0x11, Z28, Z29
-	VPTERNLOGD   $0x96, Z7, Z22, Z27
-	VPTERNLOGD   $0x96, Z23, Z28, Z29
-	VMOVDQU32    Z16, Z7
-	VPTERNLOGD   $0xe8, Z10, Z5, Z7
-	VMOVDQU32    Z17, Z22
-	VPTERNLOGD   $0xe8, Z14, Z15, Z22
-	VPXORD       Z18, Z0, Z18
-	VPXORD       Z19, Z1, Z19
-	VMOVDQU32    11456(AX), Z0
-	VPADDD       Z12, Z0, Z12
-	VPADDD       Z13, Z0, Z13
-	VPADDD       Z7, Z12, Z7
-	VPADDD       Z22, Z13, Z22
-	VPADDD       Z18, Z7, Z18
-	VPADDD       Z19, Z22, Z19
+	VPROLD       $0x13, Z19, Z19
+	VPROLD       $0x0c, Z10, Z4
+	VMOVDQU32    7168(AX), Z7
+	VPADDD       Z4, Z7, Z12
+	VPADDD       Z12, Z20, Z12
+	VPBROADCASTD 1024(BX), Z23
+	VPXORD       11968(AX), Z23, Z23
+	VMOVDQU32    Z2, Z24
+	VPTERNLOGD   $0x96, Z8, Z5, Z24
+	VPXORD       Z9, Z11, Z9
+	VPADDD       Z1, Z23, Z1
+	VPADDD       Z24, Z1, Z24
+	VPADDD       Z9, Z24, Z9
 	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x09, Z15, Z15
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x13, Z2, Z2
-	VPROLD       $0x0c, Z18, Z0
-	VPROLD       $0x0c, Z19, Z1
-	VMOVDQU32    8064(AX), Z7
-	VPADDD       Z0, Z7, Z12
-	VPADDD       Z1, Z7, Z13
-	VPADDD       Z12, Z27, Z12
-	VPADDD       Z13, Z29, Z13
+	VPROLD       $0x13, Z21, Z21
+	VPROLD       $0x0c, Z9, Z1
+	VPADDD       Z1, Z7, Z7
+	VPADDD       Z7, Z22, Z7
 	VPROLD       $0x07, Z12, Z12
-	VPROLD       $0x07, Z13, Z13
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0xca, Z31, Z30, Z22
-	VMOVDQU32    Z29, Z23
-	VPTERNLOGD   $0xca, Z2, Z4, Z23
-	VMOVDQU32    6208(AX), Z28
-	VPADDD       Z25, Z28, Z25
-	VPADDD       Z26, Z28, Z26
-	VPADDD       Z22, Z25, Z22
-	VPADDD       Z23, Z26, Z23
-	VPADDD       Z12, Z22, Z22
-	VPADDD       Z13, Z23, Z23
-	VPROLD       $0x09, Z22, Z25
-	VPROLD       $0x09, Z23, Z26
-	VPROLD       $0x11, Z22, Z7
-	VPROLD       $0x11, Z23, Z9
-	VPTERNLOGD   $0x96, Z25, Z22, Z7
-	VPTERNLOGD   $0x96, Z26, Z23, Z9
-	VPBROADCASTD 1984(BX), Z22
-	VPBROADCASTD 1984(BX), Z23
-	VPXORD       9664(AX), Z22, Z22
-	VPXORD       12224(AX), Z23, Z23
-	VPXORD       Z22, Z28, Z25
-	VPXORD       Z23, Z28, Z28
-	VMOVDQU32    Z18, Z26
-	VPTERNLOGD   $0xe8, Z5, Z16, Z26
-	VMOVDQU32    Z19, Z3
-	VPTERNLOGD   $0xe8, Z15, Z17, Z3
-	VPXORD       Z12, Z0, Z12
-	VPXORD       Z13, Z1, Z13
-	VPADDD       Z10, Z25, Z10
-	VPADDD       Z14, Z28, Z14
-	VPADDD       Z26, Z10, Z26
-	VPADDD       Z3, Z14, Z3
-	VPADDD       Z12, Z26, Z12
-	VPADDD       Z13, Z3, Z13
+	VMOVDQU32    Z19, Z11
+	VPTERNLOGD   $0x96, Z20, Z13, Z11
+	VPADDD       Z11, Z15, Z11
+	VPADDD       Z12, Z11, Z11
+	VPROLD       $0x09, Z11, Z15
+	VPROLD       $0x11, Z11, Z24
+	VPTERNLOGD   $0x96, Z15, Z11, Z24
+	VMOVDQU32    Z14, Z11
+	VPTERNLOGD   $0x96, Z10, Z16, Z11
+	VPXORD       Z12, Z4, Z12
+	VMOVDQU32    6336(AX), Z4
+	VPADDD       Z3, Z4, Z3
+	VPADDD       Z11, Z3, Z11
+	VPADDD       Z12, Z11, Z12
+	VPROLD       $0x07, Z7, Z7
+	VMOVDQU32    Z21, Z3
+	VPTERNLOGD   $0x96, Z22, Z17, Z3
+	VPADDD       Z3, Z18, Z3
+	VPADDD       Z7, Z3, Z3
+	VPROLD       $0x09, Z3, Z11
+	VPROLD       $0x11, Z3, Z15
+	VPTERNLOGD   $0x96, Z11, Z3, Z15
+	VMOVDQU32    Z5, Z3
+	VPTERNLOGD   $0x96, Z9, Z8, Z3
+	VPXORD       Z7, Z1, Z7
+	VPADDD       Z2, Z4, Z2
+	VPADDD       Z3, Z2, Z3
+	VPADDD       Z7, Z3, Z7
 	VPROLD       $0x09, Z16, Z16
-	VPROLD       $0x09, Z17, Z17
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x13, Z4, Z4
-	VPROLD       $0x0c, Z12, Z0
-	VPROLD       $0x0c, Z13, Z1
-	VMOVDQU32    8128(AX), Z3
-	VPADDD       Z0, Z3, Z10
-	VPADDD       Z1, Z3, Z14
-	VPADDD       Z10, Z7, Z10
-	VPADDD       Z14, Z9, Z14
-	VPROLD       $0x07, Z10, Z10
+	VPROLD       $0x13, Z13, Z13
+	VPROLD       $0x0c, Z12, Z1
+	VMOVDQU32    7232(AX), Z2
+	VPADDD       Z1, Z2, Z3
+	VPADDD       Z3, Z24, Z3
+	VPROLD       $0x07, Z3, Z3
+	VMOVDQU32    Z13, Z11
+	VPTERNLOGD   $0x96, Z24, Z20, Z11
+	VPADDD       Z11, Z19, Z11
+	VPADDD       Z3, Z11, Z11
+	VPROLD       $0x09, Z11, Z18
+	VPROLD       $0x11, Z11, Z19
+	VPTERNLOGD   $0x96, Z18, Z11, Z19
+	VPROLD       $0x09, Z8, Z8
+	VPROLD       $0x13, Z17, Z17
+	VPROLD       $0x0c, Z7, Z11
+	VPADDD       Z11, Z2, Z2
+	VPADDD       Z2, Z15, Z2
+	VPROLD       $0x07, Z2, Z2
+	VMOVDQU32    Z17, Z18
+	VPTERNLOGD   $0x96, Z15, Z22, Z18
+	VPADDD       Z18, Z21, Z18
+	VPADDD       Z2, Z18, Z18
+	VPROLD       $0x09, Z18, Z21
+	VPROLD       $0x11, Z18, Z25
+	VPTERNLOGD   $0x96, Z21, Z18, Z25
+	VMOVDQU32    Z16, Z18
+	VPTERNLOGD   $0x96, Z12, Z10, Z18
+	VPXORD       Z3, Z1, Z3
+	VMOVDQU32    5056(AX), Z1
+	VPADDD       Z14, Z1, Z14
+	VPADDD       Z18, Z14, Z18
+	VPADDD       Z3, Z18, Z3
+	VPROLD       $0x09, Z10, Z10
+	VPROLD       $0x13, Z20, Z20
+	VPROLD       $0x0c, Z3, Z14
+	VMOVDQU32    7296(AX), Z18
+	VPADDD       Z14, Z18, Z21
+	VPADDD       Z21, Z19, Z21
+	VPROLD       $0x07, Z21, Z21
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0x96, Z19, Z24, Z26
+	VMOVDQU32    Z8, Z27
+	VPTERNLOGD   $0x96, Z7, Z9, Z27
+	VPXORD       Z2, Z11, Z2
+	VPADDD       Z5, Z1, Z5
+	VPADDD       Z27, Z5, Z27
+	VPADDD       Z2, Z27, Z2
+	VPROLD       $0x09, Z9, Z9
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z2, Z5
+	VPADDD       Z5, Z18, Z18
+	VPADDD       Z18, Z25, Z18
+	VPROLD       $0x07, Z18, Z18
+	VMOVDQU32    Z22, Z11
+	VPTERNLOGD   $0x96, Z25, Z15, Z11
+	VPADDD       Z13, Z0, Z13
+	VPADDD       Z26, Z13, Z26
+	VPADDD       Z21, Z26, Z26
+	VPROLD       $0x09, Z26, Z13
+	VPROLD       $0x11, Z26, Z27
+	VPTERNLOGD   $0x96, Z13, Z26, Z27
+	VPBROADCASTD 1216(BX), Z13
+	VPXORD       11840(AX), Z13, Z13
+	VPXORD       Z13, Z0, Z26
+	VMOVDQU32    Z10, Z28
+	VPTERNLOGD   $0x96, Z3, Z12, Z28
+	VPXORD       Z21, Z14, Z21
+	VPADDD       Z16, Z26, Z16
+	VPADDD       Z17, Z0, Z17
+	VPADDD       Z11, Z17, Z11
+	VPADDD       Z18, Z11, Z11
+	VPROLD       $0x09, Z11, Z14
+	VPROLD       $0x11, Z11, Z17
+	VPTERNLOGD   $0x96, Z14, Z11, Z17
+	VPBROADCASTD 1216(BX), Z11
+	VPXORD       11712(AX), Z11, Z11
+	VPXORD       Z11, Z0, Z0
+	VMOVDQU32    Z9, Z14
+	VPTERNLOGD   $0x96, Z2, Z7, Z14
+	VPXORD       Z18, Z5, Z18
+	VPADDD       Z8, Z0, Z8
+	VPADDD       Z28, Z16, Z28
+	VPADDD       Z21, Z28, Z21
+	VPROLD       $0x09, Z12, Z12
+	VPROLD       $0x13, Z24, Z24
+	VPROLD       $0x0c, Z21, Z0
+	VMOVDQU32    9408(AX), Z5
+	VPADDD       Z0, Z5, Z16
+	VPADDD       Z16, Z27, Z16
+	VPROLD       $0x07, Z16, Z16
+	VMOVDQU32    Z27, Z26
+	VPTERNLOGD   $0xca, Z24, Z19, Z26
+	VPADDD       Z20, Z6, Z20
+	VPADDD       Z26, Z20, Z26
+	VPADDD       Z16, Z26, Z26
+	VPADDD       Z14, Z8, Z14
+	VPADDD       Z18, Z14, Z18
+	VPROLD       $0x09, Z7, Z7
+	VPROLD       $0x13, Z15, Z15
+	VPROLD       $0x0c, Z18, Z8
+	VPADDD       Z8, Z5, Z14
+	VPADDD       Z14, Z17, Z14
 	VPROLD       $0x07, Z14, Z14
-	VMOVDQU32    Z7, Z25
-	VPTERNLOGD   $0xca, Z30, Z27, Z25
-	VMOVDQU32    Z9, Z26
-	VPTERNLOGD   $0xca, Z4, Z29, Z26
-	VPADDD       Z31, Z20, Z31
-	VPADDD       Z2, Z21, Z2
-	VPADDD       Z25, Z31, Z25
-	VPADDD       Z26, Z2, Z26
-	VPADDD       Z10, Z25, Z25
-	VPADDD       Z14, Z26, Z26
-	VPROLD       $0x09, Z25, Z2
-	VPROLD       $0x09, Z26, Z28
-	VPROLD       $0x11, Z25, Z31
-	VPROLD       $0x11, Z26, Z3
-	VPTERNLOGD   $0x96, Z2, Z25, Z31
-	VPTERNLOGD   $0x96, Z28, Z26, Z3
-	VPBROADCASTD 2048(BX), Z2
-	VPBROADCASTD 2048(BX), Z25
-	VPXORD       9600(AX), Z2, Z2
-	VPXORD       12352(AX), Z25, Z25
-	VPXORD       Z2, Z20, Z20
-	VPXORD       Z25, Z21, Z21
-	VMOVDQU32    Z12, Z26
-	VPTERNLOGD   $0xe8, Z16, Z18, Z26
-	VMOVDQU32    Z13, Z28
-	VPTERNLOGD   $0xe8, Z17, Z19, Z28
-	VPXORD       Z10, Z0, Z10
-	VPXORD       Z14, Z1, Z14
-	VPADDD       Z5, Z20, Z5
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z26, Z5, Z26
-	VPADDD       Z28, Z15, Z28
-	VPADDD       Z10, Z26, Z10
-	VPADDD       Z14, Z28, Z14
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0xca, Z15, Z25, Z20
+	VPADDD       Z22, Z23, Z22
+	VPADDD       Z20, Z22, Z20
+	VPADDD       Z14, Z20, Z20
+	VPROLD       $0x09, Z26, Z22
+	VPROLD       $0x11, Z26, Z28
+	VPTERNLOGD   $0x96, Z22, Z26, Z28
+	VMOVDQU32    5248(AX), Z22
+	VPXORD       Z6, Z22, Z6
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0xe8, Z12, Z3, Z26
+	VPXORD       Z16, Z0, Z16
+	VPADDD       Z10, Z6, Z10
+	VPADDD       Z26, Z10, Z26
+	VPADDD       Z16, Z26, Z16
+	VPROLD       $0x09, Z3, Z3
+	VPROLD       $0x13, Z19, Z19
+	VPROLD       $0x0c, Z16, Z0
+	VPROLD       $0x09, Z20, Z6
+	VPROLD       $0x11, Z20, Z10
+	VPTERNLOGD   $0x96, Z6, Z20, Z10
+	VPXORD       Z23, Z22, Z23
+	VMOVDQU32    Z18, Z6
+	VPTERNLOGD   $0xe8, Z7, Z2, Z6
+	VPXORD       Z14, Z8, Z14
+	VPADDD       Z9, Z23, Z9
+	VPADDD       Z6, Z9, Z6
+	VPADDD       Z14, Z6, Z14
+	VPROLD       $0x09, Z2, Z2
+	VPROLD       $0x13, Z25, Z25
+	VPROLD       $0x0c, Z14, Z6
+	VMOVDQU32    7744(AX), Z8
+	VPADDD       Z0, Z8, Z9
+	VPADDD       Z9, Z28, Z9
+	VPROLD       $0x07, Z9, Z9
+	VMOVDQU32    Z28, Z20
+	VPTERNLOGD   $0xca, Z19, Z27, Z20
+	VPADDD       Z24, Z4, Z24
+	VPADDD       Z20, Z24, Z20
+	VPADDD       Z9, Z20, Z20
+	VPROLD       $0x09, Z20, Z23
+	VPROLD       $0x11, Z20, Z24
+	VPTERNLOGD   $0x96, Z23, Z20, Z24
+	VMOVDQU32    Z16, Z20
+	VPTERNLOGD   $0xe8, Z3, Z21, Z20
+	VPXORD       Z9, Z0, Z9
+	VPADDD       Z6, Z8, Z0
+	VPADDD       Z0, Z10, Z0
+	VPROLD       $0x07, Z0, Z0
+	VMOVDQU32    Z10, Z23
+	VPTERNLOGD   $0xca, Z25, Z17, Z23
+	VPADDD       Z15, Z4, Z15
+	VPADDD       Z23, Z15, Z23
+	VPADDD       Z0, Z23, Z23
+	VPROLD       $0x09, Z23, Z4
+	VPROLD       $0x11, Z23, Z15
+	VPTERNLOGD   $0x96, Z4, Z23, Z15
+	VMOVDQU32    Z14, Z4
+	VPTERNLOGD   $0xe8, Z2, Z18, Z4
+	VPXORD       Z0, Z6, Z0
+	VMOVDQU32    11648(AX), Z6
+	VPADDD       Z12, Z6, Z12
+	VPADDD       Z20, Z12, Z20
+	VPADDD       Z9, Z20, Z9
+	VPROLD       $0x09, Z21, Z21
+	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x0c, Z9, Z12
+	VMOVDQU32    9856(AX), Z20
+	VPADDD       Z12, Z20, Z23
+	VPADDD       Z23, Z24, Z23
+	VPROLD       $0x07, Z23, Z23
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0xca, Z27, Z28, Z26
+	VPADDD       Z19, Z1, Z19
+	VPADDD       Z26, Z19, Z26
+	VPADDD       Z7, Z6, Z7
+	VPADDD       Z4, Z7, Z4
+	VPADDD       Z0, Z4, Z0
 	VPROLD       $0x09, Z18, Z18
+	VPROLD       $0x13, Z17, Z17
+	VPROLD       $0x0c, Z0, Z4
+	VPADDD       Z4, Z20, Z6
+	VPADDD       Z6, Z15, Z6
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    Z15, Z7
+	VPTERNLOGD   $0xca, Z17, Z10, Z7
+	VPADDD       Z25, Z1, Z25
+	VPADDD       Z7, Z25, Z7
+	VPADDD       Z23, Z26, Z26
+	VPROLD       $0x09, Z26, Z19
+	VPROLD       $0x11, Z26, Z25
+	VPTERNLOGD   $0x96, Z19, Z26, Z25
+	VPBROADCASTD 1408(BX), Z19
+	VPXORD       9536(AX), Z19, Z19
+	VPXORD       Z19, Z1, Z26
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0xe8, Z21, Z16, Z29
+	VPXORD       Z23, Z12, Z23
+	VPADDD       Z3, Z26, Z3
+	VPADDD       Z29, Z3, Z29
+	VPADDD       Z23, Z29, Z23
+	VPADDD       Z6, Z7, Z7
+	VPROLD       $0x09, Z7, Z3
+	VPROLD       $0x11, Z7, Z12
+	VPTERNLOGD   $0x96, Z3, Z7, Z12
+	VPBROADCASTD 1408(BX), Z3
+	VPXORD       11776(AX), Z3, Z3
+	VPXORD       Z3, Z1, Z1
+	VMOVDQU32    Z0, Z7
+	VPTERNLOGD   $0xe8, Z18, Z14, Z7
+	VPXORD       Z6, Z4, Z6
+	VPADDD       Z2, Z1, Z2
+	VPADDD       Z7, Z2, Z7
+	VPADDD       Z6, Z7, Z6
+	VPROLD       $0x09, Z16, Z16
+	VPROLD       $0x13, Z28, Z28
+	VPROLD       $0x0c, Z23, Z1
+	VMOVDQU32    9792(AX), Z2
+	VPADDD       Z1, Z2, Z4
+	VPADDD       Z4, Z25, Z4
+	VPROLD       $0x07, Z4, Z4
+	VMOVDQU32    Z25, Z7
+	VPTERNLOGD   $0xca, Z28, Z24, Z7
+	VPADDD       Z27, Z13, Z27
+	VPADDD       Z7, Z27, Z7
+	VPADDD       Z4, Z7, Z7
+	VPROLD       $0x09, Z7, Z26
+	VPROLD       $0x11, Z7, Z27
+	VPROLD       $0x09, Z14, Z14
+	VPROLD       $0x13, Z10, Z10
+	VPROLD       $0x0c, Z6, Z29
+	VPADDD       Z29, Z2, Z30
+	VPADDD       Z30, Z12, Z30
+	VPROLD       $0x07, Z30, Z30
+	VMOVDQU32    Z12, Z31
+	VPTERNLOGD   $0xca, Z10, Z15, Z31
+	VPADDD       Z17, Z11, Z17
+	VPADDD       Z31, Z17, Z31
+	VPADDD       Z30, Z31, Z31
+	VPROLD       $0x09, Z31, Z17
+	VPROLD       $0x11, Z31, Z2
+	VPTERNLOGD   $0x96, Z26, Z7, Z27
+	VMOVDQU32    5376(AX), Z7
+	VPXORD       Z13, Z7, Z13
+	VMOVDQU32    Z23, Z26
+	VPTERNLOGD   $0xe8, Z16, Z9, Z26
+	VPXORD       Z4, Z1, Z4
+	VPADDD       Z21, Z13, Z21
+	VPADDD       Z26, Z21, Z26
+	VPADDD       Z4, Z26, Z4
+	VPROLD       $0x09, Z9, Z9
+	VPROLD       $0x13, Z24, Z24
+	VPROLD       $0x0c, Z4, Z1
+	VMOVDQU32    6976(AX), Z13
+	VPADDD       Z1, Z13, Z21
+	VPADDD       Z21, Z27, Z21
+	VPTERNLOGD   $0x96, Z17, Z31, Z2
+	VPXORD       Z11, Z7, Z11
+	VMOVDQU32    Z6, Z17
+	VPTERNLOGD   $0xe8, Z14, Z0, Z17
+	VPXORD       Z30, Z29, Z30
+	VPADDD       Z18, Z11, Z18
+	VPADDD       Z17, Z18, Z17
+	VPADDD       Z30, Z17, Z30
+	VPROLD       $0x09, Z0, Z0
+	VPROLD       $0x13, Z15, Z15
+	VPROLD       $0x0c, Z30, Z11
+	VPADDD       Z11, Z13, Z17
+	VPADDD       Z17, Z2, Z17
+	VPROLD       $0x07, Z21, Z21
+	VMOVDQU32    Z27, Z18
+	VPTERNLOGD   $0xca, Z24, Z25, Z18
+	VPADDD       Z28, Z22, Z28
+	VPADDD       Z18, Z28, Z18
+	VPADDD       Z21, Z18, Z18
+	VPROLD       $0x09, Z18, Z26
+	VPROLD       $0x11, Z18, Z28
+	VPTERNLOGD   $0x96, Z26, Z18, Z28
+	VMOVDQU32    Z4, Z18
+	VPTERNLOGD   $0xe8, Z9, Z23, Z18
+	VPXORD       Z21, Z1, Z21
+	VMOVDQU32    11584(AX), Z1
+	VPADDD       Z16, Z1, Z16
+	VPADDD       Z18, Z16, Z18
+	VPROLD       $0x07, Z17, Z17
+	VMOVDQU32    Z2, Z16
+	VPTERNLOGD   $0xca, Z15, Z12, Z16
+	VPADDD       Z10, Z22, Z10
+	VPADDD       Z16, Z10, Z16
+	VPADDD       Z17, Z16, Z16
+	VPROLD       $0x09, Z16, Z10
+	VPROLD       $0x11, Z16, Z22
+	VPTERNLOGD   $0x96, Z10, Z16, Z22
+	VMOVDQU32    Z30, Z10
+	VPTERNLOGD   $0xe8, Z0, Z6, Z10
+	VPXORD       Z17, Z11, Z17
+	VPADDD       Z14, Z1, Z14
+	VPADDD       Z10, Z14, Z10
+	VPADDD       Z21, Z18, Z21
+	VPROLD       $0x09, Z23, Z23
+	VPROLD       $0x13, Z25, Z25
+	VPROLD       $0x0c, Z21, Z1
+	VMOVDQU32    10176(AX), Z11
+	VPADDD       Z1, Z11, Z14
+	VPADDD       Z14, Z28, Z14
+	VPROLD       $0x07, Z14, Z14
+	VMOVDQU32    Z28, Z16
+	VPTERNLOGD   $0xca, Z25, Z27, Z16
+	VMOVDQU32    6400(AX), Z18
+	VPADDD       Z24, Z18, Z24
+	VPADDD       Z16, Z24, Z16
+	VPADDD       Z14, Z16, Z16
+	VPROLD       $0x09, Z16, Z24
+	VPADDD       Z17, Z10, Z17
+	VPROLD       $0x09, Z6, Z6
+	VPROLD       $0x13, Z12, Z12
+	VPROLD       $0x0c, Z17, Z10
+	VPADDD       Z10, Z11, Z26
+	VPADDD       Z26, Z22, Z26
+	VPROLD       $0x07, Z26, Z26
+	VMOVDQU32    Z22, Z29
+	VPTERNLOGD   $0xca, Z12, Z2, Z29
+	VPADDD       Z15, Z18, Z15
+	VPADDD       Z29, Z15, Z29
+	VPADDD       Z26, Z29, Z29
+	VPROLD       $0x09, Z29, Z15
+	VPROLD       $0x11, Z16, Z31
+	VPTERNLOGD   $0x96, Z24, Z16, Z31
+	VPBROADCASTD 1600(BX), Z16
+	VPXORD       6912(AX), Z16, Z16
+	VPXORD       Z16, Z18, Z24
+	VMOVDQU32    Z21, Z11
+	VPTERNLOGD   $0xe8, Z23, Z4, Z11
+	VPXORD       Z14, Z1, Z14
+	VPADDD       Z9, Z24, Z9
+	VPADDD       Z11, Z9, Z11
+	VPADDD       Z14, Z11, Z14
+	VPROLD       $0x09, Z4, Z4
+	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x11, Z29, Z1
+	VPTERNLOGD   $0x96, Z15, Z29, Z1
+	VPBROADCASTD 1600(BX), Z9
+	VPXORD       11904(AX), Z9, Z9
+	VPXORD       Z9, Z18, Z18
+	VMOVDQU32    Z17, Z11
+	VPTERNLOGD   $0xe8, Z6, Z30, Z11
+	VPXORD       Z26, Z10, Z26
+	VPADDD       Z0, Z18, Z0
+	VPADDD       Z11, Z0, Z11
+	VPADDD       Z26, Z11, Z26
+	VPROLD       $0x09, Z30, Z30
+	VPROLD       $0x13, Z2, Z2
+	VPROLD       $0x0c, Z14, Z0
+	VMOVDQU32    6848(AX), Z10
+	VPADDD       Z0, Z10, Z11
+	VPADDD       Z11, Z31, Z11
+	VPROLD       $0x07, Z11, Z11
+	VMOVDQU32    Z31, Z15
+	VPTERNLOGD   $0xca, Z27, Z28, Z15
+	VPADDD       Z25, Z19, Z25
+	VPADDD       Z15, Z25, Z15
+	VPADDD       Z11, Z15, Z15
+	VPROLD       $0x09, Z15, Z18
+	VPROLD       $0x11, Z15, Z24
+	VPTERNLOGD   $0x96, Z18, Z15, Z24
+	VMOVDQU32    6080(AX), Z15
+	VPXORD       Z19, Z15, Z19
+	VPROLD       $0x0c, Z26, Z18
+	VPADDD       Z18, Z10, Z25
+	VPADDD       Z25, Z1, Z25
+	VPROLD       $0x07, Z25, Z25
+	VMOVDQU32    Z1, Z29
+	VPTERNLOGD   $0xca, Z2, Z22, Z29
+	VPADDD       Z12, Z3, Z12
+	VPADDD       Z29, Z12, Z29
+	VPADDD       Z25, Z29, Z29
+	VPROLD       $0x09, Z29, Z12
+	VPROLD       $0x11, Z29, Z10
+	VPTERNLOGD   $0x96, Z12, Z29, Z10
+	VPXORD       Z3, Z15, Z3
+	VMOVDQU32    Z14, Z12
+	VPTERNLOGD   $0xe8, Z4, Z21, Z12
+	VPXORD       Z11, Z0, Z11
+	VPADDD       Z23, Z19, Z23
+	VPADDD       Z12, Z23, Z12
+	VPADDD       Z11, Z12, Z11
+	VPROLD       $0x09, Z21, Z21
+	VPROLD       $0x13, Z28, Z28
+	VPROLD       $0x0c, Z11, Z0
+	VMOVDQU32    7808(AX), Z12
+	VPADDD       Z0, Z12, Z19
+	VPADDD       Z19, Z24, Z19
+	VPROLD       $0x07, Z19, Z19
+	VMOVDQU32    Z24, Z23
+	VPTERNLOGD   $0xca, Z28, Z31, Z23
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0xe8, Z30, Z17, Z29
+	VPXORD       Z25, Z18, Z25
+	VPADDD       Z6, Z3, Z6
+	VPADDD       Z29, Z6, Z29
+	VPADDD       Z25, Z29, Z25
+	VPROLD       $0x09, Z17, Z17
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z25, Z3
+	VPADDD       Z3, Z12, Z6
+	VPADDD       Z6, Z10, Z6
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    Z10, Z18
+	VPTERNLOGD   $0xca, Z22, Z1, Z18
+	VPADDD       Z27, Z7, Z27
+	VPADDD       Z23, Z27, Z23
+	VPADDD       Z19, Z23, Z23
+	VPROLD       $0x09, Z23, Z27
+	VPROLD       $0x11, Z23, Z29
+	VPTERNLOGD   $0x96, Z27, Z23, Z29
+	VMOVDQU32    Z11, Z23
+	VPTERNLOGD   $0xe8, Z21, Z14, Z23
+	VPXORD       Z19, Z0, Z19
+	VMOVDQU32    11520(AX), Z0
+	VPADDD       Z4, Z0, Z4
+	VPADDD       Z23, Z4, Z23
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x09, Z14, Z14
+	VPADDD       Z2, Z7, Z2
+	VPADDD       Z18, Z2, Z18
+	VPADDD       Z6, Z18, Z18
+	VPROLD       $0x09, Z18, Z2
+	VPROLD       $0x11, Z18, Z4
+	VPTERNLOGD   $0x96, Z2, Z18, Z4
+	VMOVDQU32    Z25, Z2
+	VPTERNLOGD   $0xe8, Z17, Z26, Z2
+	VPXORD       Z6, Z3, Z6
+	VPADDD       Z30, Z0, Z30
+	VPADDD       Z2, Z30, Z2
+	VPADDD       Z6, Z2, Z6
+	VPROLD       $0x09, Z26, Z26
+	VPROLD       $0x13, Z31, Z31
+	VPROLD       $0x0c, Z19, Z0
+	VMOVDQU32    7872(AX), Z2
+	VPADDD       Z0, Z2, Z3
+	VPADDD       Z3, Z29, Z3
+	VPROLD       $0x07, Z3, Z3
+	VMOVDQU32    Z29, Z7
+	VPTERNLOGD   $0xca, Z31, Z24, Z7
+	VMOVDQU32    6272(AX), Z18
+	VPADDD       Z28, Z18, Z28
+	VPADDD       Z7, Z28, Z7
+	VPADDD       Z3, Z7, Z7
+	VPROLD       $0x09, Z7, Z23
+	VPROLD       $0x11, Z7, Z27
+	VPTERNLOGD   $0x96, Z23, Z7, Z27
+	VPROLD       $0x13, Z1, Z1
+	VPROLD       $0x0c, Z6, Z7
+	VPADDD       Z7, Z2, Z23
+	VPADDD       Z23, Z4, Z23
+	VPROLD       $0x07, Z23, Z23
+	VMOVDQU32    Z4, Z28
+	VPTERNLOGD   $0xca, Z1, Z10, Z28
+	VPADDD       Z22, Z18, Z22
+	VPADDD       Z28, Z22, Z28
+	VPADDD       Z23, Z28, Z28
+	VPROLD       $0x09, Z28, Z22
+	VPROLD       $0x11, Z28, Z30
+	VPTERNLOGD   $0x96, Z22, Z28, Z30
+	VPBROADCASTD 1792(BX), Z22
+	VPXORD       7040(AX), Z22, Z22
+	VPXORD       Z22, Z18, Z28
+	VMOVDQU32    Z19, Z2
+	VPTERNLOGD   $0xe8, Z14, Z11, Z2
+	VPXORD       Z3, Z0, Z3
+	VPADDD       Z21, Z28, Z21
+	VPADDD       Z2, Z21, Z2
+	VPADDD       Z3, Z2, Z3
+	VPROLD       $0x09, Z11, Z11
+	VPROLD       $0x13, Z24, Z24
+	VPROLD       $0x0c, Z3, Z0
+	VMOVDQU32    7936(AX), Z2
+	VPADDD       Z0, Z2, Z21
+	VPBROADCASTD 1792(BX), Z28
+	VPXORD       12032(AX), Z28, Z28
+	VPXORD       Z28, Z18, Z18
+	VMOVDQU32    Z6, Z12
+	VPTERNLOGD   $0xe8, Z26, Z25, Z12
+	VPXORD       Z23, Z7, Z23
+	VPADDD       Z17, Z18, Z17
+	VPADDD       Z12, Z17, Z12
+	VPADDD       Z23, Z12, Z23
+	VPROLD       $0x09, Z25, Z25
+	VPROLD       $0x13, Z10, Z10
+	VPROLD       $0x0c, Z23, Z7
+	VPADDD       Z7, Z2, Z12
+	VPADDD       Z21, Z27, Z21
+	VPROLD       $0x07, Z21, Z21
+	VMOVDQU32    Z27, Z17
+	VPTERNLOGD   $0xca, Z24, Z29, Z17
+	VPADDD       Z31, Z16, Z31
+	VPADDD       Z17, Z31, Z17
+	VPADDD       Z21, Z17, Z17
+	VPROLD       $0x09, Z17, Z18
+	VPROLD       $0x11, Z17, Z31
+	VPTERNLOGD   $0x96, Z18, Z17, Z31
+	VPBROADCASTD 1856(BX), Z17
+	VPXORD       9920(AX), Z17, Z17
+	VPXORD       Z17, Z16, Z16
+	VPADDD       Z12, Z30, Z12
+	VPROLD       $0x07, Z12, Z12
+	VMOVDQU32    Z30, Z18
+	VPTERNLOGD   $0xca, Z10, Z4, Z18
+	VPADDD       Z1, Z9, Z1
+	VPADDD       Z18, Z1, Z18
+	VPADDD       Z12, Z18, Z18
+	VPROLD       $0x09, Z18, Z1
+	VPROLD       $0x11, Z18, Z2
+	VPTERNLOGD   $0x96, Z1, Z18, Z2
+	VPBROADCASTD 1856(BX), Z1
+	VPXORD       12160(AX), Z1, Z1
+	VPXORD       Z1, Z9, Z9
+	VMOVDQU32    Z3, Z18
+	VPTERNLOGD   $0xe8, Z11, Z19, Z18
+	VPXORD       Z21, Z0, Z21
+	VPADDD       Z14, Z16, Z14
+	VPADDD       Z18, Z14, Z18
+	VPADDD       Z21, Z18, Z21
+	VPROLD       $0x09, Z19, Z19
+	VPROLD       $0x13, Z29, Z29
+	VPROLD       $0x0c, Z21, Z0
+	VMOVDQU32    8000(AX), Z14
+	VPADDD       Z0, Z14, Z16
+	VPADDD       Z16, Z31, Z16
+	VPROLD       $0x07, Z16, Z16
+	VMOVDQU32    Z31, Z18
+	VPTERNLOGD   $0xca, Z29, Z27, Z18
+	VMOVDQU32    Z23, Z13
+	VPTERNLOGD   $0xe8, Z25, Z6, Z13
+	VPXORD       Z12, Z7, Z12
+	VPADDD       Z26, Z9, Z26
+	VPADDD       Z13, Z26, Z13
+	VPADDD       Z12, Z13, Z12
+	VPROLD       $0x09, Z6, Z6
+	VPROLD       $0x13, Z4, Z4
+	VPROLD       $0x0c, Z12, Z7
+	VPADDD       Z7, Z14, Z9
+	VPADDD       Z9, Z2, Z9
+	VPROLD       $0x07, Z9, Z9
+	VMOVDQU32    Z2, Z13
+	VPTERNLOGD   $0xca, Z4, Z30, Z13
+	VPADDD       Z24, Z15, Z24
+	VPADDD       Z18, Z24, Z18
+	VPADDD       Z16, Z18, Z18
+	VPROLD       $0x09, Z18, Z24
+	VPROLD       $0x11, Z18, Z26
+	VPTERNLOGD   $0x96, Z24, Z18, Z26
+	VMOVDQU32    Z21, Z18
+	VPTERNLOGD   $0xe8, Z19, Z3, Z18
+	VPXORD       Z16, Z0, Z16
+	VMOVDQU32    11456(AX), Z0
+	VPADDD       Z11, Z0, Z11
+	VPADDD       Z18, Z11, Z18
+	VPADDD       Z16, Z18, Z16
+	VPROLD       $0x09, Z3, Z3
+	VPADDD       Z10, Z15, Z10
+	VPADDD       Z13, Z10, Z13
+	VPADDD       Z9, Z13, Z13
+	VPROLD       $0x09, Z13, Z10
+	VPROLD       $0x11, Z13, Z11
+	VPTERNLOGD   $0x96, Z10, Z13, Z11
+	VMOVDQU32    Z12, Z10
+	VPTERNLOGD   $0xe8, Z6, Z23, Z10
+	VPXORD       Z9, Z7, Z9
+	VPADDD       Z25, Z0, Z25
+	VPADDD       Z10, Z25, Z10
+	VPADDD       Z9, Z10, Z9
+	VPROLD       $0x09, Z23, Z23
+	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x0c, Z16, Z0
+	VMOVDQU32    8064(AX), Z7
+	VPADDD       Z0, Z7, Z10
+	VPADDD       Z10, Z26, Z10
+	VPROLD       $0x07, Z10, Z10
+	VMOVDQU32    Z26, Z13
+	VPTERNLOGD   $0xca, Z27, Z31, Z13
+	VMOVDQU32    6208(AX), Z15
+	VPADDD       Z29, Z15, Z29
+	VPADDD       Z13, Z29, Z13
+	VPADDD       Z10, Z13, Z13
+	VPROLD       $0x09, Z13, Z18
+	VPROLD       $0x11, Z13, Z24
+	VPTERNLOGD   $0x96, Z18, Z13, Z24
+	VPROLD       $0x13, Z30, Z30
+	VPROLD       $0x0c, Z9, Z13
+	VPADDD       Z13, Z7, Z18
+	VPADDD       Z18, Z11, Z18
+	VPROLD       $0x07, Z18, Z18
+	VMOVDQU32    Z11, Z25
+	VPTERNLOGD   $0xca, Z30, Z2, Z25
+	VPADDD       Z4, Z15, Z4
+	VPADDD       Z25, Z4, Z25
+	VPADDD       Z18, Z25, Z25
+	VPROLD       $0x09, Z25, Z4
+	VPROLD       $0x11, Z25, Z29
+	VPTERNLOGD   $0x96, Z4, Z25, Z29
+	VPBROADCASTD 1984(BX), Z4
+	VPXORD       9664(AX), Z4, Z4
+	VPXORD       Z4, Z15, Z25
+	VMOVDQU32    Z16, Z7
+	VPTERNLOGD   $0xe8, Z3, Z21, Z7
+	VPXORD       Z10, Z0, Z10
+	VPADDD       Z19, Z25, Z19
+	VPADDD       Z7, Z19, Z7
+	VPADDD       Z10, Z7, Z10
+	VPROLD       $0x09, Z21, Z21
+	VPROLD       $0x13, Z31, Z31
+	VPROLD       $0x0c, Z10, Z0
+	VMOVDQU32    8128(AX), Z7
+	VPADDD       Z0, Z7, Z19
+	VPBROADCASTD 1984(BX), Z25
+	VPXORD       12224(AX), Z25, Z25
+	VPXORD       Z25, Z15, Z15
+	VMOVDQU32    Z9, Z14
+	VPTERNLOGD   $0xe8, Z23, Z12, Z14
+	VPXORD       Z18, Z13, Z18
+	VPADDD       Z6, Z15, Z6
+	VPADDD       Z14, Z6, Z14
+	VPADDD       Z18, Z14, Z18
+	VPROLD       $0x09, Z12, Z12
+	VPROLD       $0x13, Z2, Z2
+	VPROLD       $0x0c, Z18, Z6
+	VPADDD       Z6, Z7, Z13
+	VPADDD       Z19, Z24, Z19
+	VPROLD       $0x07, Z19, Z19
+	VMOVDQU32    Z24, Z14
+	VPTERNLOGD   $0xca, Z31, Z26, Z14
+	VPADDD       Z27, Z22, Z27
+	VPADDD       Z14, Z27, Z14
+	VPADDD       Z19, Z14, Z14
+	VPROLD       $0x09, Z14, Z15
+	VPROLD       $0x11, Z14, Z27
+	VPTERNLOGD   $0x96, Z15, Z14, Z27
+	VPBROADCASTD 2048(BX), Z14
+	VPXORD       9600(AX), Z14, Z14
+	VPXORD       Z14, Z22, Z22
+	VPADDD       Z13, Z29, Z13
+	VPROLD       $0x07, Z13, Z13
+	VMOVDQU32    Z29, Z15
+	VPTERNLOGD   $0xca, Z2, Z11, Z15
+	VPADDD       Z30, Z28, Z30
+	VPADDD       Z15, Z30, Z15
+	VPADDD       Z13, Z15, Z15
+	VPROLD       $0x09, Z15, Z30
+	VPROLD       $0x11, Z15, Z7
+	VPTERNLOGD   $0x96, Z30, Z15, Z7
+	VPBROADCASTD 2048(BX), Z15
+	VPXORD       12352(AX), Z15, Z15
+	VPXORD       Z15, Z28, Z28
+	VMOVDQU32    Z10, Z30
+	VPTERNLOGD   $0xe8, Z21, Z16, Z30
+	VPXORD       Z19, Z0, Z19
+	VPADDD       Z3, Z22, Z3
+	VPADDD       Z30, Z3, Z30
+	VPADDD       Z19, Z30, Z19
+	VPROLD       $0x09, Z16, Z16
+	VPROLD       $0x13, Z26, Z26
+	VPROLD       $0x0c, Z19, Z0
+	VMOVDQU32    8192(AX), Z3
+	VPADDD       Z0, Z3, Z22
+	VPADDD       Z22, Z27, Z22
+	VPROLD       $0x07, Z22, Z22
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0xca, Z26, Z24, Z30
+	VMOVDQU32    Z18, Z20
+	VPTERNLOGD   $0xe8, Z12, Z9, Z20
+	VPXORD       Z13, Z6, Z13
+	VPADDD       Z23, Z28, Z23
+	VPADDD       Z20, Z23, Z20
+	VPADDD       Z13, Z20, Z13
+	VPROLD       $0x09, Z9, Z9
+	VPROLD       $0x13, Z11, Z11
+	VPROLD       $0x0c, Z13, Z6
+	VPADDD       Z6, Z3, Z3
+	VPADDD       Z3, Z7, Z3
+	VPROLD       $0x07, Z3, Z3
+	VMOVDQU32    Z7, Z20
+	VPTERNLOGD   $0xca, Z11, Z29, Z20
+	VPADDD       Z31, Z17, Z31
+	VPADDD       Z30, Z31, Z30
+	VPADDD       Z22, Z30, Z30
+	VPROLD       $0x09, Z30, Z23
+	VPROLD       $0x11, Z30, Z28
+	VPTERNLOGD   $0x96, Z23, Z30, Z28
+	VMOVDQU32    5504(AX), Z23
+	VPXORD       Z17, Z23, Z17
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0xe8, Z16, Z10, Z30
+	VPXORD       Z22, Z0, Z22
+	VPADDD       Z21, Z17, Z21
+	VPADDD       Z30, Z21, Z30
+	VPADDD       Z22, Z30, Z22
+	VPADDD       Z2, Z1, Z2
+	VPADDD       Z20, Z2, Z20
+	VPADDD       Z3, Z20, Z20
+	VPROLD       $0x09, Z20, Z0
+	VPROLD       $0x11, Z20, Z2
+	VPTERNLOGD   $0x96, Z0, Z20, Z2
+	VPXORD       Z1, Z23, Z1
+	VMOVDQU32    Z13, Z0
+	VPTERNLOGD   $0xe8, Z9, Z18, Z0
+	VPXORD       Z3, Z6, Z3
+	VPADDD       Z12, Z1, Z12
+	VPADDD       Z0, Z12, Z0
+	VPADDD       Z3, Z0, Z3
+	VPROLD       $0x09, Z10, Z10
+	VPROLD       $0x13, Z24, Z24
+	VPROLD       $0x0c, Z22, Z0
+	VMOVDQU32    8256(AX), Z1
+	VPADDD       Z0, Z1, Z6
+	VPADDD       Z6, Z28, Z6
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    Z28, Z12
+	VPTERNLOGD   $0xca, Z24, Z27, Z12
+	VMOVDQU32    6144(AX), Z17
+	VPADDD       Z26, Z17, Z26
+	VPADDD       Z12, Z26, Z12
+	VPADDD       Z6, Z12, Z12
+	VPROLD       $0x09, Z12, Z20
+	VPROLD       $0x11, Z12, Z21
+	VPROLD       $0x09, Z18, Z18
+	VPROLD       $0x13, Z29, Z29
+	VPROLD       $0x0c, Z3, Z26
+	VPADDD       Z26, Z1, Z1
+	VPADDD       Z1, Z2, Z1
+	VPROLD       $0x07, Z1, Z1
+	VMOVDQU32    Z2, Z30
+	VPTERNLOGD   $0xca, Z29, Z7, Z30
+	VPADDD       Z11, Z17, Z11
+	VPADDD       Z30, Z11, Z30
+	VPADDD       Z1, Z30, Z30
+	VPROLD       $0x09, Z30, Z11
+	VPROLD       $0x11, Z30, Z31
+	VPTERNLOGD   $0x96, Z20, Z12, Z21
+	VPBROADCASTD 2176(BX), Z12
+	VPXORD       10048(AX), Z12, Z12
+	VPXORD       Z12, Z17, Z20
+	VMOVDQU32    Z22, Z8
+	VPTERNLOGD   $0xe8, Z10, Z19, Z8
+	VPXORD       Z6, Z0, Z6
+	VPADDD       Z16, Z20, Z16
+	VPADDD       Z8, Z16, Z8
+	VPADDD       Z6, Z8, Z6
 	VPROLD       $0x09, Z19, Z19
 	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x0c, Z10, Z0
-	VPROLD       $0x0c, Z14, Z1
-	VMOVDQU32    8192(AX), Z5
-	VPADDD       Z0, Z5, Z15
-	VPADDD       Z1, Z5, Z5
-	VPADDD       Z15, Z31, Z15
-	VPADDD       Z5, Z3, Z5
-	VPROLD       $0x07, Z15, Z15
-	VPROLD       $0x07, Z5, Z5
-	VMOVDQU32    Z31, Z20
-	VPTERNLOGD   $0xca, Z27, Z7, Z20
-	VMOVDQU32    Z3, Z21
-	VPTERNLOGD   $0xca, Z29, Z9, Z21
-	VPADDD       Z30, Z8, Z30
-	VPADDD       Z4, Z24, Z4
-	VPADDD       Z20, Z30, Z20
-	VPADDD       Z21, Z4, Z21
-	VPADDD       Z15, Z20, Z20
-	VPADDD       Z5, Z21, Z21
-	VPROLD       $0x09, Z20, Z4
-	VPROLD       $0x09, Z21, Z26
-	VPROLD       $0x11, Z20, Z28
-	VPROLD       $0x11, Z21, Z30
-	VPTERNLOGD   $0x96, Z4, Z20, Z28
-	VPTERNLOGD   $0x96, Z26, Z21, Z30
-	VMOVDQU32    5504(AX), Z4
-	VPXORD       Z8, Z4, Z8
-	VPXORD       Z24, Z4, Z24
-	VMOVDQU32    Z10, Z20
-	VPTERNLOGD   $0xe8, Z18, Z12, Z20
-	VMOVDQU32    Z14, Z21
-	VPTERNLOGD   $0xe8, Z19, Z13, Z21
-	VPXORD       Z15, Z0, Z15
-	VPXORD       Z5, Z1, Z5
-	VPADDD       Z16, Z8, Z16
-	VPADDD       Z17, Z24, Z17
-	VPADDD       Z20, Z16, Z20
-	VPADDD       Z21, Z17, Z21
-	VPADDD       Z15, Z20, Z15
-	VPADDD       Z5, Z21, Z5
-	VPROLD       $0x09, Z12, Z12
+	VPROLD       $0x0c, Z6, Z0
+	VPTERNLOGD   $0x96, Z11, Z30, Z31
+	VPBROADCASTD 2176(BX), Z8
+	VPXORD       12416(AX), Z8, Z8
+	VPXORD       Z8, Z17, Z17
+	VMOVDQU32    Z3, Z11
+	VPTERNLOGD   $0xe8, Z18, Z13, Z11
+	VPXORD       Z1, Z26, Z1
+	VPADDD       Z9, Z17, Z9
+	VPADDD       Z11, Z9, Z11
+	VPADDD       Z1, Z11, Z1
 	VPROLD       $0x09, Z13, Z13
 	VPROLD       $0x13, Z7, Z7
-	VPROLD       $0x13, Z9, Z9
-	VPROLD       $0x0c, Z15, Z0
-	VPROLD       $0x0c, Z5, Z1
-	VMOVDQU32    8256(AX), Z8
-	VPADDD       Z0, Z8, Z16
-	VPADDD       Z1, Z8, Z8
-	VPADDD       Z16, Z28, Z16
-	VPADDD       Z8, Z30, Z8
-	VPROLD       $0x07, Z16, Z16
-	VPROLD       $0x07, Z8, Z8
-	VMOVDQU32    Z28, Z17
-	VPTERNLOGD   $0xca, Z7, Z31, Z17
-	VMOVDQU32    Z30, Z20
-	VPTERNLOGD   $0xca, Z9, Z3, Z20
-	VMOVDQU32    6144(AX), Z21
-	VPADDD       Z27, Z21, Z27
-	VPADDD       Z29, Z21, Z29
-	VPADDD       Z17, Z27, Z17
-	VPADDD       Z20, Z29, Z20
-	VPADDD       Z16, Z17, Z17
-	VPADDD       Z8, Z20, Z20
-	VPROLD       $0x09, Z17, Z24
-	VPROLD       $0x09, Z20, Z26
-	VPROLD       $0x11, Z17, Z27
-	VPROLD       $0x11, Z20, Z29
-	VPTERNLOGD   $0x96, Z24, Z17, Z27
-	VPTERNLOGD   $0x96, Z26, Z20, Z29
-	VPBROADCASTD 2176(BX), Z17
-	VPBROADCASTD 2176(BX), Z20
-	VPXORD       10048(AX), Z17, Z17
-	VPXORD       12416(AX), Z20, Z20
-	VPXORD       Z17, Z21, Z24
-	VPXORD       Z20, Z21, Z21
-	VMOVDQU32    Z15, Z26
-	VPTERNLOGD   $0xe8, Z12, Z10, Z26
-	VMOVDQU32    Z5, Z11
-	VPTERNLOGD   $0xe8, Z13, Z14, Z11
-	VPXORD       Z16, Z0, Z16
-	VPXORD       Z8, Z1, Z8
-	VPADDD       Z18, Z24, Z18
-	VPADDD       Z19, Z21, Z19
-	VPADDD       Z26, Z18, Z26
-	VPADDD       Z11, Z19, Z11
-	VPADDD       Z16, Z26, Z16
-	VPADDD       Z8, Z11, Z8
-	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x09, Z14, Z14
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x13, Z3, Z3
-	VPROLD       $0x0c, Z16, Z0
-	VPROLD       $0x0c, Z8, Z1
+	VPROLD       $0x0c, Z1, Z9
 	VMOVDQU32    8320(AX), Z11
-	VPADDD       Z0, Z11, Z18
-	VPADDD       Z1, Z11, Z11
-	VPADDD       Z18, Z27, Z18
-	VPADDD       Z11, Z29, Z11
-	VPROLD       $0x07, Z18, Z18
+	VPADDD       Z0, Z11, Z16
+	VPADDD       Z16, Z21, Z16
+	VPROLD       $0x07, Z16, Z16
+	VMOVDQU32    Z21, Z17
+	VPTERNLOGD   $0xca, Z27, Z28, Z17
+	VPADDD       Z24, Z4, Z24
+	VPADDD       Z17, Z24, Z17
+	VPADDD       Z16, Z17, Z17
+	VPROLD       $0x09, Z17, Z20
+	VPROLD       $0x11, Z17, Z24
+	VPTERNLOGD   $0x96, Z20, Z17, Z24
+	VPBROADCASTD 2240(BX), Z17
+	VPXORD       10304(AX), Z17, Z17
+	VPADDD       Z9, Z11, Z11
+	VPADDD       Z11, Z31, Z11
 	VPROLD       $0x07, Z11, Z11
-	VMOVDQU32    Z27, Z19
-	VPTERNLOGD   $0xca, Z31, Z28, Z19
-	VMOVDQU32    Z29, Z21
-	VPTERNLOGD   $0xca, Z3, Z30, Z21
-	VPADDD       Z7, Z22, Z7
-	VPADDD       Z9, Z23, Z9
-	VPADDD       Z19, Z7, Z19
-	VPADDD       Z21, Z9, Z21
-	VPADDD       Z18, Z19, Z19
-	VPADDD       Z11, Z21, Z21
-	VPROLD       $0x09, Z19, Z7
-	VPROLD       $0x09, Z21, Z9
-	VPROLD       $0x11, Z19, Z24
-	VPROLD       $0x11, Z21, Z26
-	VPTERNLOGD   $0x96, Z7, Z19, Z24
-	VPTERNLOGD   $0x96, Z9, Z21, Z26
-	VPBROADCASTD 2240(BX), Z7
-	VPBROADCASTD 2240(BX), Z9
-	VPXORD       10304(AX), Z7, Z7
-	VPXORD       12544(AX), Z9, Z9
-	VPXORD       Z7, Z22, Z22
-	VPXORD       Z9, Z23, Z23
-	VMOVDQU32    Z16, Z19
-	VPTERNLOGD   $0xe8, Z10, Z15, Z19
-	VMOVDQU32    Z8, Z21
-	VPTERNLOGD   $0xe8, Z14, Z5, Z21
-	VPXORD       Z18, Z0, Z18
-	VPXORD       Z11, Z1, Z11
-	VPADDD       Z12, Z22, Z12
-	VPADDD       Z13, Z23, Z13
-	VPADDD       Z19, Z12, Z19
-	VPADDD       Z21, Z13, Z21
-	VPADDD       Z18, Z19, Z18
-	VPADDD       Z11, Z21, Z11
-	VPROLD       $0x09, Z15, Z15
-	VPROLD       $0x09, Z5, Z5
+	VMOVDQU32    Z31, Z20
+	VPTERNLOGD   $0xca, Z7, Z2, Z20
+	VPADDD       Z29, Z25, Z29
+	VPADDD       Z20, Z29, Z20
+	VPADDD       Z11, Z20, Z20
+	VPROLD       $0x09, Z20, Z26
+	VPROLD       $0x11, Z20, Z29
+	VPTERNLOGD   $0x96, Z26, Z20, Z29
+	VPBROADCASTD 2240(BX), Z20
+	VPXORD       12544(AX), Z20, Z20
+	VPXORD       Z17, Z4, Z4
+	VMOVDQU32    Z6, Z26
+	VPTERNLOGD   $0xe8, Z19, Z22, Z26
+	VPXORD       Z16, Z0, Z16
+	VPADDD       Z10, Z4, Z10
+	VPADDD       Z26, Z10, Z26
+	VPADDD       Z16, Z26, Z16
+	VPROLD       $0x09, Z22, Z22
 	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x0c, Z18, Z0
-	VPROLD       $0x0c, Z11, Z1
-	VMOVDQU32    8384(AX), Z12
-	VPADDD       Z0, Z12, Z13
-	VPADDD       Z1, Z12, Z12
-	VPADDD       Z13, Z24, Z13
-	VPADDD       Z12, Z26, Z12
+	VPROLD       $0x0c, Z16, Z0
+	VMOVDQU32    8384(AX), Z4
+	VPADDD       Z0, Z4, Z10
+	VPADDD       Z10, Z24, Z10
+	VPROLD       $0x07, Z10, Z10
+	VPXORD       Z20, Z25, Z25
+	VMOVDQU32    Z1, Z26
+	VPTERNLOGD   $0xe8, Z13, Z3, Z26
+	VPXORD       Z11, Z9, Z11
+	VPADDD       Z18, Z25, Z18
+	VPADDD       Z26, Z18, Z26
+	VPADDD       Z11, Z26, Z11
+	VPROLD       $0x09, Z3, Z3
+	VPROLD       $0x13, Z2, Z2
+	VPROLD       $0x0c, Z11, Z9
+	VPADDD       Z9, Z4, Z4
+	VPADDD       Z4, Z29, Z4
+	VPROLD       $0x07, Z4, Z4
+	VMOVDQU32    Z24, Z18
+	VPTERNLOGD   $0xca, Z28, Z21, Z18
+	VPADDD       Z27, Z14, Z27
+	VPADDD       Z18, Z27, Z18
+	VPADDD       Z10, Z18, Z18
+	VPROLD       $0x09, Z18, Z25
+	VPROLD       $0x11, Z18, Z26
+	VPTERNLOGD   $0x96, Z25, Z18, Z26
+	VMOVDQU32    5888(AX), Z18
+	VPXORD       Z14, Z18, Z14
+	VMOVDQU32    Z16, Z25
+	VPTERNLOGD   $0xe8, Z22, Z6, Z25
+	VPXORD       Z10, Z0, Z10
+	VPADDD       Z19, Z14, Z19
+	VPADDD       Z25, Z19, Z25
+	VMOVDQU32    Z29, Z0
+	VPTERNLOGD   $0xca, Z2, Z31, Z0
+	VPADDD       Z7, Z15, Z7
+	VPADDD       Z0, Z7, Z0
+	VPADDD       Z4, Z0, Z0
+	VPROLD       $0x09, Z0, Z7
+	VPROLD       $0x11, Z0, Z14
+	VPTERNLOGD   $0x96, Z7, Z0, Z14
+	VPXORD       Z15, Z18, Z15
+	VMOVDQU32    Z11, Z0
+	VPTERNLOGD   $0xe8, Z3, Z1, Z0
+	VPXORD       Z4, Z9, Z4
+	VPADDD       Z13, Z15, Z13
+	VPADDD       Z0, Z13, Z0
+	VPADDD       Z10, Z25, Z10
+	VPROLD       $0x09, Z6, Z6
+	VPROLD       $0x13, Z21, Z21
+	VPROLD       $0x0c, Z10, Z7
+	VMOVDQU32    8448(AX), Z9
+	VPADDD       Z7, Z9, Z13
+	VPADDD       Z13, Z26, Z13
 	VPROLD       $0x07, Z13, Z13
-	VPROLD       $0x07, Z12, Z12
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0xca, Z28, Z27, Z19
-	VMOVDQU32    Z26, Z21
-	VPTERNLOGD   $0xca, Z30, Z29, Z21
-	VPADDD       Z31, Z2, Z31
-	VPADDD       Z3, Z25, Z3
-	VPADDD       Z19, Z31, Z19
-	VPADDD       Z21, Z3, Z21
-	VPADDD       Z13, Z19, Z19
-	VPADDD       Z12, Z21, Z21
-	VPROLD       $0x09, Z19, Z3
-	VPROLD       $0x09, Z21, Z22
-	VPROLD       $0x11, Z19, Z23
-	VPROLD       $0x11, Z21, Z31
-	VPTERNLOGD   $0x96, Z3, Z19, Z23
-	VPTERNLOGD   $0x96, Z22, Z21, Z31
-	VMOVDQU32    5888(AX), Z3
-	VPXORD       Z2, Z3, Z2
-	VPXORD       Z25, Z3, Z25
-	VMOVDQU32    Z18, Z19
-	VPTERNLOGD   $0xe8, Z15, Z16, Z19
-	VMOVDQU32    Z11, Z21
-	VPTERNLOGD   $0xe8, Z5, Z8, Z21
-	VPXORD       Z13, Z0, Z13
-	VPXORD       Z12, Z1, Z12
-	VPADDD       Z10, Z2, Z10
-	VPADDD       Z14, Z25, Z14
-	VPADDD       Z19, Z10, Z19
-	VPADDD       Z21, Z14, Z21
-	VPADDD       Z13, Z19, Z13
-	VPADDD       Z12, Z21, Z12
+	VMOVDQU32    Z26, Z15
+	VPTERNLOGD   $0xca, Z21, Z24, Z15
+	VPADDD       Z28, Z23, Z28
+	VPADDD       Z15, Z28, Z15
+	VPADDD       Z13, Z15, Z15
+	VPROLD       $0x09, Z15, Z19
+	VPADDD       Z4, Z0, Z4
+	VPROLD       $0x09, Z1, Z1
+	VPROLD       $0x13, Z31, Z31
+	VPROLD       $0x0c, Z4, Z0
+	VPADDD       Z0, Z9, Z9
+	VPADDD       Z9, Z14, Z9
+	VPROLD       $0x07, Z9, Z9
+	VMOVDQU32    Z14, Z25
+	VPTERNLOGD   $0xca, Z31, Z29, Z25
+	VPADDD       Z2, Z23, Z2
+	VPADDD       Z25, Z2, Z25
+	VPADDD       Z9, Z25, Z25
+	VPROLD       $0x09, Z25, Z2
+	VPROLD       $0x11, Z15, Z27
+	VPTERNLOGD   $0x96, Z19, Z15, Z27
+	VPBROADCASTD 2368(BX), Z15
+	VPXORD       7680(AX), Z15, Z15
+	VPXORD       Z15, Z23, Z19
+	VMOVDQU32    Z10, Z28
+	VPTERNLOGD   $0xe8, Z6, Z16, Z28
+	VPXORD       Z13, Z7, Z13
+	VPADDD       Z22, Z19, Z22
+	VPADDD       Z28, Z22, Z28
+	VPADDD       Z13, Z28, Z13
 	VPROLD       $0x09, Z16, Z16
-	VPROLD       $0x09, Z8, Z8
-	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x13, Z24, Z24
+	VPROLD       $0x11, Z25, Z7
+	VPTERNLOGD   $0x96, Z2, Z25, Z7
+	VPBROADCASTD 2368(BX), Z2
+	VPXORD       12608(AX), Z2, Z2
+	VPXORD       Z2, Z23, Z23
+	VMOVDQU32    Z4, Z19
+	VPTERNLOGD   $0xe8, Z1, Z11, Z19
+	VPXORD       Z9, Z0, Z9
+	VPADDD       Z3, Z23, Z3
+	VPADDD       Z19, Z3, Z19
+	VPADDD       Z9, Z19, Z9
+	VPROLD       $0x09, Z11, Z11
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z13, Z0
-	VPROLD       $0x0c, Z12, Z1
-	VMOVDQU32    8448(AX), Z2
-	VPADDD       Z0, Z2, Z10
-	VPADDD       Z1, Z2, Z2
-	VPADDD       Z10, Z23, Z10
-	VPADDD       Z2, Z31, Z2
-	VPROLD       $0x07, Z10, Z10
-	VPROLD       $0x07, Z2, Z2
-	VMOVDQU32    Z23, Z14
-	VPTERNLOGD   $0xca, Z27, Z24, Z14
-	VMOVDQU32    Z31, Z19
-	VPTERNLOGD   $0xca, Z29, Z26, Z19
-	VPADDD       Z28, Z4, Z28
-	VPADDD       Z30, Z4, Z30
-	VPADDD       Z14, Z28, Z14
-	VPADDD       Z19, Z30, Z19
-	VPADDD       Z10, Z14, Z14
-	VPADDD       Z2, Z19, Z19
-	VPROLD       $0x09, Z14, Z21
-	VPROLD       $0x09, Z19, Z22
-	VPROLD       $0x11, Z14, Z25
-	VPROLD       $0x11, Z19, Z28
-	VPTERNLOGD   $0x96, Z21, Z14, Z25
-	VPTERNLOGD   $0x96, Z22, Z19, Z28
-	VPBROADCASTD 2368(BX), Z14
-	VPBROADCASTD 2368(BX), Z19
-	VPXORD       7680(AX), Z14, Z14
-	VPXORD       12608(AX), Z19, Z19
-	VPXORD       Z14, Z4, Z21
-	VPXORD       Z19, Z4, Z4
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0xe8, Z16, Z18, Z22
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0xe8, Z8, Z11, Z30
-	VPXORD       Z10, Z0, Z10
-	VPXORD       Z2, Z1, Z2
-	VPADDD       Z15, Z21, Z15
-	VPADDD       Z5, Z4, Z5
-	VPADDD       Z22, Z15, Z22
-	VPADDD       Z30, Z5, Z30
-	VPADDD       Z10, Z22, Z10
-	VPADDD       Z2, Z30, Z2
-	VPROLD       $0x09, Z18, Z18
-	VPROLD       $0x09, Z11, Z11
-	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x0c, Z10, Z0
-	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    8512(AX), Z4
-	VPADDD       Z0, Z4, Z5
-	VPADDD       Z1, Z4, Z4
-	VPADDD       Z5, Z25, Z5
-	VPADDD       Z4, Z28, Z4
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    Z25, Z15
-	VPTERNLOGD   $0xca, Z24, Z23, Z15
-	VMOVDQU32    Z28, Z21
-	VPTERNLOGD   $0xca, Z26, Z31, Z21
-	VPADDD       Z27, Z17, Z27
-	VPADDD       Z29, Z20, Z29
-	VPADDD       Z15, Z27, Z15
-	VPADDD       Z21, Z29, Z21
-	VPADDD       Z5, Z15, Z15
-	VPADDD       Z4, Z21, Z21
-	VPROLD       $0x09, Z15, Z22
-	VPROLD       $0x09, Z21, Z27
-	VPROLD       $0x11, Z15, Z29
-	VPROLD       $0x11, Z21, Z30
-	VPTERNLOGD   $0x96, Z22, Z15, Z29
-	VPTERNLOGD   $0x96, Z27, Z21, Z30
-	VPBROADCASTD 2432(BX), Z15
-	VPBROADCASTD 2432(BX), Z21
-	VPXORD       9472(AX), Z15, Z15
-	VPXORD       12736(AX), Z21, Z21
-	VPXORD       Z15, Z17, Z17
-	VPXORD       Z21, Z20, Z20
-	VMOVDQU32    Z10, Z22
-	VPTERNLOGD   $0xe8, Z18, Z13, Z22
-	VMOVDQU32    Z2, Z27
-	VPTERNLOGD   $0xe8, Z11, Z12, Z27
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z4, Z1, Z4
-	VPADDD       Z16, Z17, Z16
-	VPADDD       Z8, Z20, Z8
-	VPADDD       Z22, Z16, Z22
-	VPADDD       Z27, Z8, Z27
-	VPADDD       Z5, Z22, Z5
-	VPADDD       Z4, Z27, Z4
-	VPROLD       $0x09, Z13, Z13
-	VPROLD       $0x09, Z12, Z12
-	VPROLD       $0x13, Z23, Z23
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x0c, Z5, Z0
-	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    8576(AX), Z8
-	VPADDD       Z0, Z8, Z16
-	VPADDD       Z1, Z8, Z8
-	VPADDD       Z16, Z29, Z16
-	VPADDD       Z8, Z30, Z8
-	VPROLD       $0x07, Z16, Z16
-	VPROLD       $0x07, Z8, Z8
-	VMOVDQU32    Z29, Z17
-	VPTERNLOGD   $0xca, Z23, Z25, Z17
-	VMOVDQU32    Z30, Z20
-	VPTERNLOGD   $0xca, Z31, Z28, Z20
-	VPADDD       Z24, Z7, Z24
-	VPADDD       Z26, Z9, Z26
-	VPADDD       Z17, Z24, Z17
-	VPADDD       Z20, Z26, Z20
-	VPADDD       Z16, Z17, Z17
-	VPADDD       Z8, Z20, Z20
-	VPROLD       $0x09, Z17, Z22
-	VPROLD       $0x09, Z20, Z24
-	VPROLD       $0x11, Z17, Z26
-	VPROLD       $0x11, Z20, Z27
-	VPTERNLOGD   $0x96, Z22, Z17, Z26
-	VPTERNLOGD   $0x96, Z24, Z20, Z27
-	VMOVDQU32    5824(AX), Z17
-	VPXORD       Z7, Z17, Z7
-	VPXORD       Z9, Z17, Z9
-	VMOVDQU32    Z5, Z20
-	VPTERNLOGD   $0xe8, Z13, Z10, Z20
-	VMOVDQU32    Z4, Z22
-	VPTERNLOGD   $0xe8, Z12, Z2, Z22
-	VPXORD       Z16, Z0, Z16
-	VPXORD       Z8, Z1, Z8
-	VPADDD       Z18, Z7, Z18
-	VPADDD       Z11, Z9, Z11
-	VPADDD       Z20, Z18, Z20
-	VPADDD       Z22, Z11, Z22
-	VPADDD       Z16, Z20, Z16
-	VPADDD       Z8, Z22, Z8
-	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x09, Z2, Z2
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x0c, Z16, Z0
-	VPROLD       $0x0c, Z8, Z1
-	VMOVDQU32    8640(AX), Z7
-	VPADDD       Z0, Z7, Z9
-	VPADDD       Z1, Z7, Z7
-	VPADDD       Z9, Z26, Z9
-	VPADDD       Z7, Z27, Z7
-	VPROLD       $0x07, Z9, Z9
-	VPROLD       $0x07, Z7, Z7
-	VMOVDQU32    Z26, Z11
-	VPTERNLOGD   $0xca, Z25, Z29, Z11
-	VMOVDQU32    Z27, Z18
-	VPTERNLOGD   $0xca, Z28, Z30, Z18
-	VPADDD       Z23, Z3, Z23
-	VPADDD       Z31, Z3, Z31
-	VPADDD       Z11, Z23, Z11
-	VPADDD       Z18, Z31, Z18
-	VPADDD       Z9, Z11, Z11
-	VPADDD       Z7, Z18, Z18
-	VPROLD       $0x09, Z11, Z20
-	VPROLD       $0x09, Z18, Z22
-	VPROLD       $0x11, Z11, Z23
-	VPROLD       $0x11, Z18, Z24
-	VPTERNLOGD   $0x96, Z20, Z11, Z23
-	VPTERNLOGD   $0x96, Z22, Z18, Z24
-	VPBROADCASTD 2560(BX), Z11
-	VPBROADCASTD 2560(BX), Z18
-	VPXORD       9344(AX), Z11, Z11
-	VPXORD       12864(AX), Z18, Z18
-	VPXORD       Z11, Z3, Z20
-	VPXORD       Z18, Z3, Z3
-	VMOVDQU32    Z16, Z22
-	VPTERNLOGD   $0xe8, Z10, Z5, Z22
-	VMOVDQU32    Z8, Z31
-	VPTERNLOGD   $0xe8, Z2, Z4, Z31
-	VPXORD       Z9, Z0, Z9
-	VPXORD       Z7, Z1, Z7
-	VPADDD       Z13, Z20, Z13
-	VPADDD       Z12, Z3, Z12
-	VPADDD       Z22, Z13, Z22
-	VPADDD       Z31, Z12, Z31
-	VPADDD       Z9, Z22, Z9
-	VPADDD       Z7, Z31, Z7
-	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x09, Z4, Z4
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x0c, Z9, Z0
-	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    8704(AX), Z3
-	VPADDD       Z0, Z3, Z12
-	VPADDD       Z1, Z3, Z3
-	VPADDD       Z12, Z23, Z12
-	VPADDD       Z3, Z24, Z3
-	VPROLD       $0x07, Z12, Z12
-	VPROLD       $0x07, Z3, Z3
-	VMOVDQU32    Z23, Z13
-	VPTERNLOGD   $0xca, Z29, Z26, Z13
-	VMOVDQU32    Z24, Z20
-	VPTERNLOGD   $0xca, Z30, Z27, Z20
-	VPADDD       Z25, Z14, Z25
-	VPADDD       Z28, Z19, Z28
-	VPADDD       Z13, Z25, Z13
-	VPADDD       Z20, Z28, Z20
-	VPADDD       Z12, Z13, Z13
-	VPADDD       Z3, Z20, Z20
-	VPROLD       $0x09, Z13, Z22
-	VPROLD       $0x09, Z20, Z25
-	VPROLD       $0x11, Z13, Z28
-	VPROLD       $0x11, Z20, Z31
-	VPTERNLOGD   $0x96, Z22, Z13, Z28
-	VPTERNLOGD   $0x96, Z25, Z20, Z31
-	VPBROADCASTD 2624(BX), Z13
-	VPBROADCASTD 2624(BX), Z20
-	VPXORD       9280(AX), Z13, Z13
-	VPXORD       12928(AX), Z20, Z20
-	VPXORD       Z13, Z14, Z14
-	VPXORD       Z20, Z19, Z19
-	VMOVDQU32    Z9, Z22
-	VPTERNLOGD   $0xe8, Z5, Z16, Z22
-	VMOVDQU32    Z7, Z25
-	VPTERNLOGD   $0xe8, Z4, Z8, Z25
-	VPXORD       Z12, Z0, Z12
-	VPXORD       Z3, Z1, Z3
-	VPADDD       Z10, Z14, Z10
-	VPADDD       Z2, Z19, Z2
-	VPADDD       Z22, Z10, Z22
-	VPADDD       Z25, Z2, Z25
-	VPADDD       Z12, Z22, Z12
-	VPADDD       Z3, Z25, Z3
-	VPROLD       $0x09, Z16, Z16
-	VPROLD       $0x09, Z8, Z8
-	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x0c, Z12, Z0
-	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    8768(AX), Z2
-	VPADDD       Z0, Z2, Z10
-	VPADDD       Z1, Z2, Z2
-	VPADDD       Z10, Z28, Z10
-	VPADDD       Z2, Z31, Z2
-	VPROLD       $0x07, Z10, Z10
-	VPROLD       $0x07, Z2, Z2
-	VMOVDQU32    Z28, Z14
-	VPTERNLOGD   $0xca, Z26, Z23, Z14
-	VMOVDQU32    Z31, Z19
-	VPTERNLOGD   $0xca, Z27, Z24, Z19
-	VPADDD       Z29, Z15, Z29
-	VPADDD       Z30, Z21, Z30
-	VPADDD       Z14, Z29, Z14
-	VPADDD       Z19, Z30, Z19
-	VPADDD       Z10, Z14, Z14
-	VPADDD       Z2, Z19, Z19
-	VPROLD       $0x09, Z14, Z22
-	VPROLD       $0x09, Z19, Z25
-	VPROLD       $0x11, Z14, Z29
-	VPROLD       $0x11, Z19, Z30
-	VPTERNLOGD   $0x96, Z22, Z14, Z29
-	VPTERNLOGD   $0x96, Z25, Z19, Z30
-	VPBROADCASTD 2688(BX), Z14
-	VPBROADCASTD 2688(BX), Z19
-	VPXORD       9216(AX), Z14, Z14
-	VPXORD       12992(AX), Z19, Z19
-	VPXORD       Z14, Z15, Z15
-	VPXORD       Z19, Z21, Z21
-	VMOVDQU32    Z12, Z22
-	VPTERNLOGD   $0xe8, Z16, Z9, Z22
-	VMOVDQU32    Z3, Z25
-	VPTERNLOGD   $0xe8, Z8, Z7, Z25
-	VPXORD       Z10, Z0, Z10
-	VPXORD       Z2, Z1, Z2
-	VPADDD       Z5, Z15, Z5
-	VPADDD       Z4, Z21, Z4
-	VPADDD       Z22, Z5, Z22
-	VPADDD       Z25, Z4, Z25
-	VPADDD       Z10, Z22, Z10
-	VPADDD       Z2, Z25, Z2
-	VPROLD       $0x09, Z9, Z9
-	VPROLD       $0x09, Z7, Z7
-	VPROLD       $0x13, Z23, Z23
-	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x0c, Z10, Z0
-	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    8832(AX), Z4
-	VPADDD       Z0, Z4, Z5
-	VPADDD       Z1, Z4, Z4
-	VPADDD       Z5, Z29, Z5
-	VPADDD       Z4, Z30, Z4
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    Z29, Z15
-	VPTERNLOGD   $0xca, Z23, Z28, Z15
-	VMOVDQU32    Z30, Z21
-	VPTERNLOGD   $0xca, Z24, Z31, Z21
-	VPADDD       Z26, Z17, Z26
-	VPADDD       Z27, Z17, Z27
-	VPADDD       Z15, Z26, Z15
-	VPADDD       Z21, Z27, Z21
-	VPADDD       Z5, Z15, Z15
-	VPADDD       Z4, Z21, Z21
-	VPROLD       $0x09, Z15, Z22
-	VPROLD       $0x09, Z21, Z25
-	VPROLD       $0x11, Z15, Z26
-	VPROLD       $0x11, Z21, Z27
-	VPTERNLOGD   $0x96, Z22, Z15, Z26
-	VPTERNLOGD   $0x96, Z25, Z21, Z27
-	VPBROADCASTD 2752(BX), Z15
-	VPBROADCASTD 2752(BX), Z21
-	VPXORD       10624(AX), Z15, Z15
-	VPXORD       13056(AX), Z21, Z21
-	VPXORD       Z15, Z17, Z22
-	VPXORD       Z21, Z17, Z17
-	VMOVDQU32    Z10, Z25
-	VPTERNLOGD   $0xe8, Z9, Z12, Z25
-	VMOVDQU32    Z2, Z6
-	VPTERNLOGD   $0xe8, Z7, Z3, Z6
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z4, Z1, Z4
-	VPADDD       Z16, Z22, Z16
-	VPADDD       Z8, Z17, Z8
-	VPADDD       Z25, Z16, Z25
-	VPADDD       Z6, Z8, Z6
-	VPADDD       Z5, Z25, Z5
-	VPADDD       Z4, Z6, Z4
-	VPROLD       $0x09, Z12, Z12
-	VPROLD       $0x09, Z3, Z3
-	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x0c, Z5, Z0
-	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    8896(AX), Z6
-	VPADDD       Z0, Z6, Z8
-	VPADDD       Z1, Z6, Z6
-	VPADDD       Z8, Z26, Z8
-	VPADDD       Z6, Z27, Z6
-	VPROLD       $0x07, Z8, Z8
-	VPROLD       $0x07, Z6, Z6
-	VMOVDQU32    Z26, Z16
-	VPTERNLOGD   $0xca, Z28, Z29, Z16
-	VMOVDQU32    Z27, Z17
-	VPTERNLOGD   $0xca, Z31, Z30, Z17
-	VPADDD       Z23, Z11, Z23
-	VPADDD       Z24, Z18, Z24
-	VPADDD       Z16, Z23, Z16
-	VPADDD       Z17, Z24, Z17
-	VPADDD       Z8, Z16, Z16
-	VPADDD       Z6, Z17, Z17
-	VPROLD       $0x09, Z16, Z22
-	VPROLD       $0x09, Z17, Z23
-	VPROLD       $0x11, Z16, Z24
-	VPROLD       $0x11, Z17, Z25
-	VPTERNLOGD   $0x96, Z22, Z16, Z24
-	VPTERNLOGD   $0x96, Z23, Z17, Z25
-	VPBROADCASTD 2816(BX), Z16
-	VPBROADCASTD 2816(BX), Z17
-	VPXORD       11392(AX), Z16, Z16
-	VPXORD       14080(AX), Z17, Z17
-	VPXORD       Z16, Z11, Z11
-	VPXORD       Z17, Z18, Z18
-	VMOVDQU32    Z5, Z22
-	VPTERNLOGD   $0xe8, Z12, Z10, Z22
-	VMOVDQU32    Z4, Z23
-	VPTERNLOGD   $0xe8, Z3, Z2, Z23
-	VPXORD       Z8, Z0, Z8
-	VPXORD       Z6, Z1, Z6
-	VPADDD       Z9, Z11, Z9
-	VPADDD       Z7, Z18, Z7
-	VPADDD       Z22, Z9, Z22
-	VPADDD       Z23, Z7, Z23
-	VPADDD       Z8, Z22, Z8
-	VPADDD       Z6, Z23, Z6
-	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x09, Z2, Z2
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x0c, Z8, Z0
-	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    8960(AX), Z7
-	VPADDD       Z0, Z7, Z9
-	VPADDD       Z1, Z7, Z7
-	VPADDD       Z9, Z24, Z9
-	VPADDD       Z7, Z25, Z7
-	VPROLD       $0x07, Z9, Z9
-	VPROLD       $0x07, Z7, Z7
-	VMOVDQU32    Z24, Z11
-	VPTERNLOGD   $0xca, Z29, Z26, Z11
-	VMOVDQU32    Z25, Z18
-	VPTERNLOGD   $0xca, Z30, Z27, Z18
-	VPADDD       Z28, Z13, Z28
-	VPADDD       Z31, Z20, Z31
-	VPADDD       Z11, Z28, Z11
-	VPADDD       Z18, Z31, Z18
-	VPADDD       Z9, Z11, Z11
-	VPADDD       Z7, Z18, Z18
-	VPROLD       $0x09, Z11, Z22
-	VPROLD       $0x09, Z18, Z23
-	VPROLD       $0x11, Z11, Z28
-	VPROLD       $0x11, Z18, Z31
-	VPTERNLOGD   $0x96, Z22, Z11, Z28
-	VPTERNLOGD   $0x96, Z23, Z18, Z31
-	VPBROADCASTD 2880(BX), Z11
-	VPBROADCASTD 2880(BX), Z18
-	VPXORD       11328(AX), Z11, Z11
-	VPXORD       13888(AX), Z18, Z18
-	VPXORD       Z11, Z13, Z13
-	VPXORD       Z18, Z20, Z20
-	VMOVDQU32    Z8, Z22
-	VPTERNLOGD   $0xe8, Z10, Z5, Z22
-	VMOVDQU32    Z6, Z23
-	VPTERNLOGD   $0xe8, Z2, Z4, Z23
-	VPXORD       Z9, Z0, Z9
-	VPXORD       Z7, Z1, Z7
-	VPADDD       Z12, Z13, Z12
-	VPADDD       Z3, Z20, Z3
-	VPADDD       Z22, Z12, Z22
-	VPADDD       Z23, Z3, Z23
-	VPADDD       Z9, Z22, Z9
-	VPADDD       Z7, Z23, Z7
-	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x09, Z4, Z4
-	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x0c, Z9, Z0
-	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    9024(AX), Z3
-	VPADDD       Z0, Z3, Z12
-	VPADDD       Z1, Z3, Z3
-	VPADDD       Z12, Z28, Z12
-	VPADDD       Z3, Z31, Z3
-	VPROLD       $0x07, Z12, Z12
-	VPROLD       $0x07, Z3, Z3
-	VMOVDQU32    Z28, Z13
-	VPTERNLOGD   $0xca, Z26, Z24, Z13
-	VMOVDQU32    Z31, Z20
-	VPTERNLOGD   $0xca, Z27, Z25, Z20
-	VPADDD       Z29, Z14, Z29
-	VPADDD       Z30, Z19, Z30
-	VPADDD       Z13, Z29, Z13
-	VPADDD       Z20, Z30, Z20
-	VPADDD       Z12, Z13, Z13
-	VPADDD       Z3, Z20, Z20
-	VPROLD       $0x09, Z13, Z22
-	VPROLD       $0x09, Z20, Z23
-	VPROLD       $0x11, Z13, Z29
-	VPROLD       $0x11, Z20, Z30
-	VPTERNLOGD   $0x96, Z22, Z13, Z29
-	VPTERNLOGD   $0x96, Z23, Z20, Z30
-	VPBROADCASTD 2944(BX), Z13
-	VPBROADCASTD 2944(BX), Z20
-	VPXORD       11264(AX), Z13, Z13
-	VPXORD       14784(AX), Z20, Z20
-	VPXORD       Z13, Z14, Z14
-	VPXORD       Z20, Z19, Z19
-	VMOVDQU32    Z9, Z22
-	VPTERNLOGD   $0xe8, Z5, Z8, Z22
-	VMOVDQU32    Z7, Z23
-	VPTERNLOGD   $0xe8, Z4, Z6, Z23
-	VPXORD       Z12, Z0, Z12
-	VPXORD       Z3, Z1, Z3
-	VPADDD       Z10, Z14, Z10
-	VPADDD       Z2, Z19, Z2
-	VPADDD       Z22, Z10, Z22
-	VPADDD       Z23, Z2, Z23
-	VPADDD       Z12, Z22, Z12
-	VPADDD       Z3, Z23, Z3
-	VPROLD       $0x09, Z8, Z8
-	VPROLD       $0x09, Z6, Z6
-	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x0c, Z12, Z0
-	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    9088(AX), Z2
-	VPADDD       Z0, Z2, Z10
-	VPADDD       Z1, Z2, Z2
-	VPADDD       Z10, Z29, Z10
-	VPADDD       Z2, Z30, Z2
-	VPROLD       $0x07, Z10, Z10
-	VPROLD       $0x07, Z2, Z2
-	VMOVDQU32    Z29, Z14
-	VPTERNLOGD   $0xca, Z24, Z28, Z14
-	VMOVDQU32    Z30, Z19
-	VPTERNLOGD   $0xca, Z25, Z31, Z19
-	VPADDD       Z26, Z15, Z26
-	VPADDD       Z27, Z21, Z27
-	VPADDD       Z14, Z26, Z14
+	VMOVDQU32    8512(AX), Z3
+	VPADDD       Z0, Z3, Z19
 	VPADDD       Z19, Z27, Z19
-	VPADDD       Z10, Z14, Z14
-	VPADDD       Z2, Z19, Z19
-	VPROLD       $0x09, Z14, Z22
-	VPROLD       $0x09, Z19, Z23
-	VPROLD       $0x11, Z14, Z26
-	VPROLD       $0x11, Z19, Z27
-	VPTERNLOGD   $0x96, Z22, Z14, Z26
-	VPTERNLOGD   $0x96, Z23, Z19, Z27
-	VPBROADCASTD 3008(BX), Z14
-	VPBROADCASTD 3008(BX), Z19
-	VPXORD       11200(AX), Z14, Z14
-	VPXORD       14336(AX), Z19, Z19
-	VPXORD       Z14, Z15, Z15
-	VPXORD       Z19, Z21, Z21
-	VMOVDQU32    Z12, Z22
-	VPTERNLOGD   $0xe8, Z8, Z9, Z22
-	VMOVDQU32    Z3, Z23
-	VPTERNLOGD   $0xe8, Z6, Z7, Z23
-	VPXORD       Z10, Z0, Z10
-	VPXORD       Z2, Z1, Z2
-	VPADDD       Z5, Z15, Z5
-	VPADDD       Z4, Z21, Z4
-	VPADDD       Z22, Z5, Z22
-	VPADDD       Z23, Z4, Z23
-	VPADDD       Z10, Z22, Z10
-	VPADDD       Z2, Z23, Z2
-	VPROLD       $0x09, Z9, Z9
-	VPROLD       $0x09, Z7, Z7
-	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x0c, Z10, Z0
-	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    9152(AX), Z4
-	VPADDD       Z0, Z4, Z5
-	VPADDD       Z1, Z4, Z4
-	VPADDD       Z5, Z26, Z5
-	VPADDD       Z4, Z27, Z4
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    Z26, Z15
-	VPTERNLOGD   $0xca, Z28, Z29, Z15
-	VMOVDQU32    Z27, Z21
-	VPTERNLOGD   $0xca, Z31, Z30, Z21
-	VPADDD       Z24, Z16, Z24
-	VPADDD       Z25, Z17, Z25
-	VPADDD       Z15, Z24, Z15
-	VPADDD       Z21, Z25, Z21
-	VPADDD       Z5, Z15, Z15
-	VPADDD       Z4, Z21, Z21
-	VPROLD       $0x09, Z15, Z22
-	VPROLD       $0x09, Z21, Z23
-	VPROLD       $0x11, Z15, Z24
-	VPROLD       $0x11, Z21, Z25
-	VPTERNLOGD   $0x96, Z22, Z15, Z24
-	VPTERNLOGD   $0x96, Z23, Z21, Z25
-	VPBROADCASTD 3072(BX), Z15
-	VPBROADCASTD 3072(BX), Z21
-	VPXORD       11136(AX), Z15, Z15
-	VPXORD       14464(AX), Z21, Z21
-	VPXORD       Z15, Z16, Z16
-	VPXORD       Z21, Z17, Z17
-	VMOVDQU32    Z10, Z22
-	VPTERNLOGD   $0xe8, Z9, Z12, Z22
-	VMOVDQU32    Z2, Z23
-	VPTERNLOGD   $0xe8, Z7, Z3, Z23
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z4, Z1, Z4
-	VPADDD       Z8, Z16, Z8
-	VPADDD       Z6, Z17, Z6
-	VPADDD       Z22, Z8, Z22
-	VPADDD       Z23, Z6, Z23
-	VPADDD       Z5, Z22, Z5
-	VPADDD       Z4, Z23, Z4
-	VPROLD       $0x09, Z12, Z12
-	VPROLD       $0x09, Z3, Z3
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x0c, Z5, Z0
-	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    6784(AX), Z6
-	VPADDD       Z0, Z6, Z8
-	VPADDD       Z1, Z6, Z6
-	VPADDD       Z8, Z24, Z8
-	VPADDD       Z6, Z25, Z6
-	VPROLD       $0x07, Z8, Z8
-	VPROLD       $0x07, Z6, Z6
-	VMOVDQU32    Z24, Z16
-	VPTERNLOGD   $0xca, Z29, Z26, Z16
-	VMOVDQU32    Z25, Z17
-	VPTERNLOGD   $0xca, Z30, Z27, Z17
-	VPADDD       Z28, Z11, Z28
-	VPADDD       Z31, Z18, Z31
-	VPADDD       Z16, Z28, Z16
-	VPADDD       Z17, Z31, Z17
-	VPADDD       Z8, Z16, Z16
-	VPADDD       Z6, Z17, Z17
-	VPROLD       $0x09, Z16, Z22
-	VPROLD       $0x09, Z17, Z23
-	VPROLD       $0x11, Z16, Z28
-	VPROLD       $0x11, Z17, Z31
-	VPTERNLOGD   $0x96, Z22, Z16, Z28
-	VPTERNLOGD   $0x96, Z23, Z17, Z31
-	VPBROADCASTD 3136(BX), Z16
-	VPBROADCASTD 3136(BX), Z17
-	VPXORD       6592(AX), Z16, Z16
-	VPXORD       14592(AX), Z17, Z17
-	VPXORD       Z16, Z11, Z11
-	VPXORD       Z17, Z18, Z18
-	VMOVDQU32    Z5, Z22
-	VPTERNLOGD   $0xe8, Z12, Z10, Z22
-	VMOVDQU32    Z4, Z23
-	VPTERNLOGD   $0xe8, Z3, Z2, Z23
-	VPXORD       Z8, Z0, Z8
-	VPXORD       Z6, Z1, Z6
-	VPADDD       Z9, Z11, Z9
-	VPADDD       Z7, Z18, Z7
-	VPADDD       Z22, Z9, Z22
-	VPADDD       Z23, Z7, Z23
-	VPADDD       Z8, Z22, Z8
-	VPADDD       Z6, Z23, Z6
-	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x09, Z2, Z2
-	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x0c, Z8, Z0
-	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    10112(AX), Z7
-	VPADDD       Z0, Z7, Z9
-	VPADDD       Z1, Z7, Z7
-	VPADDD       Z9, Z28, Z9
-	VPADDD       Z7, Z31, Z7
-	VPROLD       $0x07, Z9, Z9
-	VPROLD       $0x07, Z7, Z7
-	VMOVDQU32    Z28, Z11
-	VPTERNLOGD   $0xca, Z26, Z24, Z11
-	VMOVDQU32    Z31, Z18
-	VPTERNLOGD   $0xca, Z27, Z25, Z18
-	VPADDD       Z29, Z13, Z29
-	VPADDD       Z30, Z20, Z30
-	VPADDD       Z11, Z29, Z11
-	VPADDD       Z18, Z30, Z18
-	VPADDD       Z9, Z11, Z11
-	VPADDD       Z7, Z18, Z18
-	VPROLD       $0x09, Z11, Z22
-	VPROLD       $0x09, Z18, Z23
-	VPROLD       $0x11, Z11, Z29
-	VPROLD       $0x11, Z18, Z30
-	VPTERNLOGD   $0x96, Z22, Z11, Z29
-	VPTERNLOGD   $0x96, Z23, Z18, Z30
-	VPBROADCASTD 3200(BX), Z11
-	VPBROADCASTD 3200(BX), Z18
-	VPXORD       11072(AX), Z11, Z11
-	VPXORD       13440(AX), Z18, Z18
-	VPXORD       Z11, Z13, Z13
-	VPXORD       Z18, Z20, Z20
-	VMOVDQU32    Z8, Z22
-	VPTERNLOGD   $0xe8, Z10, Z5, Z22
-	VMOVDQU32    Z6, Z23
-	VPTERNLOGD   $0xe8, Z2, Z4, Z23
-	VPXORD       Z9, Z0, Z9
-	VPXORD       Z7, Z1, Z7
-	VPADDD       Z12, Z13, Z12
-	VPADDD       Z3, Z20, Z3
-	VPADDD       Z22, Z12, Z22
-	VPADDD       Z23, Z3, Z23
-	VPADDD       Z9, Z22, Z9
-	VPADDD       Z7, Z23, Z7
-	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x09, Z4, Z4
-	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x0c, Z9, Z0
-	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    6720(AX), Z3
-	VPADDD       Z0, Z3, Z12
-	VPADDD       Z1, Z3, Z3
-	VPADDD       Z12, Z29, Z12
-	VPADDD       Z3, Z30, Z3
-	VPROLD       $0x07, Z12, Z12
+	VPROLD       $0x07, Z19, Z19
+	VMOVDQU32    Z27, Z22
+	VPTERNLOGD   $0xca, Z24, Z26, Z22
+	VPADDD       Z21, Z12, Z21
+	VPADDD       Z22, Z21, Z22
+	VPADDD       Z19, Z22, Z22
+	VPROLD       $0x09, Z22, Z21
+	VPROLD       $0x11, Z22, Z23
+	VPTERNLOGD   $0x96, Z21, Z22, Z23
+	VPBROADCASTD 2432(BX), Z21
+	VPROLD       $0x0c, Z9, Z22
+	VPADDD       Z22, Z3, Z3
+	VPADDD       Z3, Z7, Z3
 	VPROLD       $0x07, Z3, Z3
-	VMOVDQU32    Z29, Z13
-	VPTERNLOGD   $0xca, Z24, Z28, Z13
-	VMOVDQU32    Z30, Z20
-	VPTERNLOGD   $0xca, Z25, Z31, Z20
-	VPADDD       Z26, Z14, Z26
-	VPADDD       Z27, Z19, Z27
-	VPADDD       Z13, Z26, Z13
-	VPADDD       Z20, Z27, Z20
-	VPADDD       Z12, Z13, Z13
-	VPADDD       Z3, Z20, Z20
-	VPROLD       $0x09, Z13, Z22
-	VPROLD       $0x09, Z20, Z23
-	VPROLD       $0x11, Z13, Z26
-	VPROLD       $0x11, Z20, Z27
-	VPTERNLOGD   $0x96, Z22, Z13, Z26
-	VPTERNLOGD   $0x96, Z23, Z20, Z27
-	VPBROADCASTD 3264(BX), Z13
-	VPBROADCASTD 3264(BX), Z20
-	VPXORD       10688(AX), Z13, Z13
-	VPXORD       13120(AX), Z20, Z20
-	VPXORD       Z13, Z14, Z14
-	VPXORD       Z20, Z19, Z19
-	VMOVDQU32    Z9, Z22
-	VPTERNLOGD   $0xe8, Z5, Z8, Z22
-	VMOVDQU32    Z7, Z23
-	VPTERNLOGD   $0xe8, Z4, Z6, Z23
-	VPXORD       Z12, Z0, Z12
-	VPXORD       Z3, Z1, Z3
-	VPADDD       Z10, Z14, Z10
-	VPADDD       Z2, Z19, Z2
-	VPADDD       Z22, Z10, Z22
-	VPADDD       Z23, Z2, Z23
-	VPADDD       Z12, Z22, Z12
-	VPADDD       Z3, Z23, Z3
-	VPROLD       $0x09, Z8, Z8
-	VPROLD       $0x09, Z6, Z6
-	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x0c, Z12, Z0
-	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    9408(AX), Z2
-	VPADDD       Z0, Z2, Z10
-	VPADDD       Z1, Z2, Z2
-	VPADDD       Z10, Z26, Z10
-	VPADDD       Z2, Z27, Z2
-	VPROLD       $0x07, Z10, Z10
-	VPROLD       $0x07, Z2, Z2
-	VMOVDQU32    Z26, Z14
-	VPTERNLOGD   $0xca, Z28, Z29, Z14
-	VMOVDQU32    Z27, Z19
-	VPTERNLOGD   $0xca, Z31, Z30, Z19
-	VPADDD       Z24, Z15, Z24
-	VPADDD       Z25, Z21, Z25
-	VPADDD       Z14, Z24, Z14
-	VPADDD       Z19, Z25, Z19
-	VPADDD       Z10, Z14, Z14
-	VPADDD       Z2, Z19, Z19
-	VPROLD       $0x09, Z14, Z22
-	VPROLD       $0x09, Z19, Z23
-	VPROLD       $0x11, Z14, Z24
-	VPROLD       $0x11, Z19, Z25
-	VPTERNLOGD   $0x96, Z22, Z14, Z24
-	VPTERNLOGD   $0x96, Z23, Z19, Z25
-	VPBROADCASTD 3328(BX), Z14
-	VPBROADCASTD 3328(BX), Z19
-	VPXORD       11008(AX), Z14, Z14
-	VPXORD       14848(AX), Z19, Z19
-	VPXORD       Z14, Z15, Z15
-	VPXORD       Z19, Z21, Z21
-	VMOVDQU32    Z12, Z22
-	VPTERNLOGD   $0xe8, Z8, Z9, Z22
-	VMOVDQU32    Z3, Z23
-	VPTERNLOGD   $0xe8, Z6, Z7, Z23
-	VPXORD       Z10, Z0, Z10
-	VPXORD       Z2, Z1, Z2
-	VPADDD       Z5, Z15, Z5
-	VPADDD       Z4, Z21, Z4
-	VPADDD       Z22, Z5, Z22
-	VPADDD       Z23, Z4, Z23
-	VPADDD       Z10, Z22, Z10
-	VPADDD       Z2, Z23, Z2
-	VPROLD       $0x09, Z9, Z9
-	VPROLD       $0x09, Z7, Z7
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x0c, Z10, Z0
-	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    7744(AX), Z4
-	VPADDD       Z0, Z4, Z5
-	VPADDD       Z1, Z4, Z4
-	VPADDD       Z5, Z24, Z5
-	VPADDD       Z4, Z25, Z4
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    Z24, Z15
-	VPTERNLOGD   $0xca, Z29, Z26, Z15
-	VMOVDQU32    Z25, Z21
-	VPTERNLOGD   $0xca, Z30, Z27, Z21
-	VPADDD       Z28, Z16, Z28
-	VPADDD       Z31, Z17, Z31
-	VPADDD       Z15, Z28, Z15
-	VPADDD       Z21, Z31, Z21
-	VPADDD       Z5, Z15, Z15
-	VPADDD       Z4, Z21, Z21
-	VPROLD       $0x09, Z15, Z22
-	VPROLD       $0x09, Z21, Z23
-	VPROLD       $0x11, Z15, Z28
-	VPROLD       $0x11, Z21, Z31
-	VPTERNLOGD   $0x96, Z22, Z15, Z28
-	VPTERNLOGD   $0x96, Z23, Z21, Z31
-	VPBROADCASTD 3392(BX), Z15
-	VPBROADCASTD 3392(BX), Z21
-	VPXORD       4992(AX), Z15, Z15
-	VPXORD       14528(AX), Z21, Z21
-	VPXORD       Z15, Z16, Z16
-	VPXORD       Z21, Z17, Z17
-	VMOVDQU32    Z10, Z22
-	VPTERNLOGD   $0xe8, Z9, Z12, Z22
-	VMOVDQU32    Z2, Z23
-	VPTERNLOGD   $0xe8, Z7, Z3, Z23
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z4, Z1, Z4
-	VPADDD       Z8, Z16, Z8
-	VPADDD       Z6, Z17, Z6
-	VPADDD       Z22, Z8, Z22
-	VPADDD       Z23, Z6, Z23
-	VPADDD       Z5, Z22, Z5
-	VPADDD       Z4, Z23, Z4
-	VPROLD       $0x09, Z12, Z12
-	VPROLD       $0x09, Z3, Z3
-	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x0c, Z5, Z0
-	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    9856(AX), Z6
-	VPADDD       Z0, Z6, Z8
-	VPADDD       Z1, Z6, Z6
-	VPADDD       Z8, Z28, Z8
-	VPADDD       Z6, Z31, Z6
-	VPROLD       $0x07, Z8, Z8
-	VPROLD       $0x07, Z6, Z6
-	VMOVDQU32    Z28, Z16
-	VPTERNLOGD   $0xca, Z26, Z24, Z16
-	VMOVDQU32    Z31, Z17
-	VPTERNLOGD   $0xca, Z27, Z25, Z17
-	VPADDD       Z29, Z11, Z29
-	VPADDD       Z30, Z18, Z30
-	VPADDD       Z16, Z29, Z16
-	VPADDD       Z17, Z30, Z17
-	VPADDD       Z8, Z16, Z16
-	VPADDD       Z6, Z17, Z17
-	VPROLD       $0x09, Z16, Z22
-	VPROLD       $0x09, Z17, Z23
-	VPROLD       $0x11, Z16, Z29
-	VPROLD       $0x11, Z17, Z30
-	VPTERNLOGD   $0x96, Z22, Z16, Z29
-	VPTERNLOGD   $0x96, Z23, Z17, Z30
-	VPBROADCASTD 3456(BX), Z16
-	VPBROADCASTD 3456(BX), Z17
-	VPXORD       10240(AX), Z16, Z16
-	VPXORD       14400(AX), Z17, Z17
-	VPXORD       Z16, Z11, Z11
-	VPXORD       Z17, Z18, Z18
-	VMOVDQU32    Z5, Z22
-	VPTERNLOGD   $0xe8, Z12, Z10, Z22
-	VMOVDQU32    Z4, Z23
-	VPTERNLOGD   $0xe8, Z3, Z2, Z23
-	VPXORD       Z8, Z0, Z8
-	VPXORD       Z6, Z1, Z6
-	VPADDD       Z9, Z11, Z9
-	VPADDD       Z7, Z18, Z7
-	VPADDD       Z22, Z9, Z22
-	VPADDD       Z23, Z7, Z23
-	VPADDD       Z8, Z22, Z8
-	VPADDD       Z6, Z23, Z6
+	VMOVDQU32    Z7, Z25
+	VPTERNLOGD   $0xca, Z29, Z14, Z25
+	VPADDD       Z31, Z8, Z31
+	VPADDD       Z25, Z31, Z25
+	VPADDD       Z3, Z25, Z25
+	VPROLD       $0x09, Z25, Z28
+	VPROLD       $0x11, Z25, Z30
+	VPTERNLOGD   $0x96, Z28, Z25, Z30
+	VPBROADCASTD 2432(BX), Z25
+	VPXORD       9472(AX), Z21, Z21
+	VPXORD       Z21, Z12, Z12
+	VMOVDQU32    Z13, Z28
+	VPTERNLOGD   $0xe8, Z16, Z10, Z28
+	VPXORD       Z19, Z0, Z19
+	VPADDD       Z6, Z12, Z6
+	VPADDD       Z28, Z6, Z28
+	VPADDD       Z19, Z28, Z19
 	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x09, Z2, Z2
-	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x0c, Z8, Z0
-	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    9792(AX), Z7
-	VPADDD       Z0, Z7, Z9
-	VPADDD       Z1, Z7, Z7
-	VPADDD       Z9, Z29, Z9
-	VPADDD       Z7, Z30, Z7
-	VPROLD       $0x07, Z9, Z9
-	VPROLD       $0x07, Z7, Z7
-	VMOVDQU32    Z29, Z11
-	VPTERNLOGD   $0xca, Z24, Z28, Z11
-	VMOVDQU32    Z30, Z18
-	VPTERNLOGD   $0xca, Z25, Z31, Z18
-	VPADDD       Z26, Z13, Z26
-	VPADDD       Z27, Z20, Z27
-	VPADDD       Z11, Z26, Z11
-	VPADDD       Z18, Z27, Z18
-	VPADDD       Z9, Z11, Z11
-	VPADDD       Z7, Z18, Z18
-	VPROLD       $0x09, Z11, Z22
-	VPROLD       $0x09, Z18, Z23
-	VPROLD       $0x11, Z11, Z26
-	VPROLD       $0x11, Z18, Z27
-	VPTERNLOGD   $0x96, Z22, Z11, Z26
-	VPTERNLOGD   $0x96, Z23, Z18, Z27
-	VPBROADCASTD 3520(BX), Z11
-	VPBROADCASTD 3520(BX), Z18
-	VPXORD       4864(AX), Z11, Z11
-	VPXORD       14656(AX), Z18, Z18
-	VPXORD       Z11, Z13, Z13
-	VPXORD       Z18, Z20, Z20
-	VMOVDQU32    Z8, Z22
-	VPTERNLOGD   $0xe8, Z10, Z5, Z22
-	VMOVDQU32    Z6, Z23
-	VPTERNLOGD   $0xe8, Z2, Z4, Z23
-	VPXORD       Z9, Z0, Z9
-	VPXORD       Z7, Z1, Z7
-	VPADDD       Z12, Z13, Z12
-	VPADDD       Z3, Z20, Z3
-	VPADDD       Z22, Z12, Z22
-	VPADDD       Z23, Z3, Z23
-	VPADDD       Z9, Z22, Z9
-	VPADDD       Z7, Z23, Z7
-	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x09, Z4, Z4
-	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x0c, Z9, Z0
-	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    6976(AX), Z3
-	VPADDD       Z0, Z3, Z12
-	VPADDD       Z1, Z3, Z3
-	VPADDD       Z12, Z26, Z12
-	VPADDD       Z3, Z27, Z3
-	VPROLD       $0x07, Z12, Z12
-	VPROLD       $0x07, Z3, Z3
-	VMOVDQU32    Z26, Z13
-	VPTERNLOGD   $0xca, Z28, Z29, Z13
-	VMOVDQU32    Z27, Z20
-	VPTERNLOGD   $0xca, Z31, Z30, Z20
-	VPADDD       Z24, Z14, Z24
-	VPADDD       Z25, Z19, Z25
-	VPADDD       Z13, Z24, Z13
-	VPADDD       Z20, Z25, Z20
-	VPADDD       Z12, Z13, Z13
-	VPADDD       Z3, Z20, Z20
-	VPROLD       $0x09, Z13, Z22
-	VPROLD       $0x09, Z20, Z23
-	VPROLD       $0x11, Z13, Z24
-	VPROLD       $0x11, Z20, Z25
-	VPTERNLOGD   $0x96, Z22, Z13, Z24
-	VPTERNLOGD   $0x96, Z23, Z20, Z25
-	VPBROADCASTD 3584(BX), Z13
-	VPBROADCASTD 3584(BX), Z20
-	VPXORD       7616(AX), Z13, Z13
-	VPXORD       14016(AX), Z20, Z20
-	VPXORD       Z13, Z14, Z14
-	VPXORD       Z20, Z19, Z19
-	VMOVDQU32    Z9, Z22
-	VPTERNLOGD   $0xe8, Z5, Z8, Z22
-	VMOVDQU32    Z7, Z23
-	VPTERNLOGD   $0xe8, Z4, Z6, Z23
-	VPXORD       Z12, Z0, Z12
-	VPXORD       Z3, Z1, Z3
-	VPADDD       Z10, Z14, Z10
-	VPADDD       Z2, Z19, Z2
-	VPADDD       Z22, Z10, Z22
-	VPADDD       Z23, Z2, Z23
-	VPADDD       Z12, Z22, Z12
-	VPADDD       Z3, Z23, Z3
-	VPROLD       $0x09, Z8, Z8
-	VPROLD       $0x09, Z6, Z6
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x0c, Z12, Z0
-	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    10176(AX), Z2
-	VPADDD       Z0, Z2, Z10
-	VPADDD       Z1, Z2, Z2
-	VPADDD       Z10, Z24, Z10
-	VPADDD       Z2, Z25, Z2
-	VPROLD       $0x07, Z10, Z10
-	VPROLD       $0x07, Z2, Z2
-	VMOVDQU32    Z24, Z14
-	VPTERNLOGD   $0xca, Z29, Z26, Z14
-	VMOVDQU32    Z25, Z19
-	VPTERNLOGD   $0xca, Z30, Z27, Z19
-	VPADDD       Z28, Z15, Z28
-	VPADDD       Z31, Z21, Z31
-	VPADDD       Z14, Z28, Z14
-	VPADDD       Z19, Z31, Z19
-	VPADDD       Z10, Z14, Z14
-	VPADDD       Z2, Z19, Z19
-	VPROLD       $0x09, Z14, Z22
-	VPROLD       $0x09, Z19, Z23
-	VPROLD       $0x11, Z14, Z28
-	VPROLD       $0x11, Z19, Z31
-	VPTERNLOGD   $0x96, Z22, Z14, Z28
-	VPTERNLOGD   $0x96, Z23, Z19, Z31
-	VPBROADCASTD 3648(BX), Z14
-	VPBROADCASTD 3648(BX), Z19
-	VPXORD       6464(AX), Z14, Z14
-	VPXORD       14272(AX), Z19, Z19
-	VPXORD       Z14, Z15, Z15
-	VPXORD       Z19, Z21, Z21
-	VMOVDQU32    Z12, Z22
-	VPTERNLOGD   $0xe8, Z8, Z9, Z22
-	VMOVDQU32    Z3, Z23
-	VPTERNLOGD   $0xe8, Z6, Z7, Z23
-	VPXORD       Z10, Z0, Z10
-	VPXORD       Z2, Z1, Z2
-	VPADDD       Z5, Z15, Z5
-	VPADDD       Z4, Z21, Z4
-	VPADDD       Z22, Z5, Z22
-	VPADDD       Z23, Z4, Z23
-	VPADDD       Z10, Z22, Z10
-	VPADDD       Z2, Z23, Z2
-	VPROLD       $0x09, Z9, Z9
-	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x0c, Z10, Z0
-	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    6848(AX), Z4
-	VPADDD       Z0, Z4, Z5
-	VPADDD       Z1, Z4, Z4
-	VPADDD       Z5, Z28, Z5
-	VPADDD       Z4, Z31, Z4
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    Z28, Z15
-	VPTERNLOGD   $0xca, Z26, Z24, Z15
-	VMOVDQU32    Z31, Z21
-	VPTERNLOGD   $0xca, Z27, Z25, Z21
-	VPADDD       Z29, Z16, Z29
-	VPADDD       Z30, Z17, Z30
-	VPADDD       Z15, Z29, Z15
-	VPADDD       Z21, Z30, Z21
-	VPADDD       Z5, Z15, Z15
-	VPADDD       Z4, Z21, Z21
-	VPROLD       $0x09, Z15, Z22
-	VPROLD       $0x09, Z21, Z23
-	VPROLD       $0x11, Z15, Z29
-	VPROLD       $0x11, Z21, Z30
-	VPTERNLOGD   $0x96, Z22, Z15, Z29
-	VPTERNLOGD   $0x96, Z23, Z21, Z30
-	VPBROADCASTD 3712(BX), Z15
-	VPBROADCASTD 3712(BX), Z21
-	VPXORD       10752(AX), Z15, Z15
-	VPXORD       13184(AX), Z21, Z21
-	VPXORD       Z15, Z16, Z16
-	VPXORD       Z21, Z17, Z17
-	VMOVDQU32    Z10, Z22
-	VPTERNLOGD   $0xe8, Z9, Z12, Z22
-	VMOVDQU32    Z2, Z23
-	VPTERNLOGD   $0xe8, Z7, Z3, Z23
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z4, Z1, Z4
-	VPADDD       Z8, Z16, Z8
-	VPADDD       Z6, Z17, Z6
-	VPADDD       Z22, Z8, Z22
-	VPADDD       Z23, Z6, Z23
-	VPADDD       Z5, Z22, Z5
-	VPADDD       Z4, Z23, Z4
-	VPROLD       $0x09, Z12, Z12
-	VPROLD       $0x09, Z3, Z3
-	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x0c, Z5, Z0
-	VPROLD       $0x0c, Z4, Z1
-	VMOVDQU32    7808(AX), Z6
-	VPADDD       Z0, Z6, Z8
+	VPROLD       $0x0c, Z19, Z0
+	VMOVDQU32    8576(AX), Z6
+	VPADDD       Z0, Z6, Z12
+	VPADDD       Z12, Z23, Z12
+	VPXORD       12736(AX), Z25, Z25
+	VPXORD       Z25, Z8, Z8
+	VMOVDQU32    Z9, Z28
+	VPTERNLOGD   $0xe8, Z11, Z4, Z28
+	VPXORD       Z3, Z22, Z3
+	VPADDD       Z1, Z8, Z1
+	VPADDD       Z28, Z1, Z28
+	VPADDD       Z3, Z28, Z3
+	VPROLD       $0x09, Z4, Z4
+	VPROLD       $0x13, Z14, Z14
+	VPROLD       $0x0c, Z3, Z1
 	VPADDD       Z1, Z6, Z6
-	VPADDD       Z8, Z29, Z8
 	VPADDD       Z6, Z30, Z6
-	VPROLD       $0x07, Z8, Z8
-	VPROLD       $0x07, Z6, Z6
-	VMOVDQU32    Z29, Z16
-	VPTERNLOGD   $0xca, Z24, Z28, Z16
-	VMOVDQU32    Z30, Z17
-	VPTERNLOGD   $0xca, Z25, Z31, Z17
-	VPADDD       Z26, Z11, Z26
-	VPADDD       Z27, Z18, Z27
-	VPADDD       Z16, Z26, Z16
-	VPADDD       Z17, Z27, Z17
-	VPADDD       Z8, Z16, Z16
-	VPADDD       Z6, Z17, Z17
-	VPROLD       $0x09, Z16, Z22
-	VPROLD       $0x09, Z17, Z23
-	VPROLD       $0x11, Z16, Z26
-	VPROLD       $0x11, Z17, Z27
-	VPTERNLOGD   $0x96, Z22, Z16, Z26
-	VPTERNLOGD   $0x96, Z23, Z17, Z27
-	VPBROADCASTD 3776(BX), Z16
-	VPBROADCASTD 3776(BX), Z17
-	VPXORD       9984(AX), Z16, Z16
-	VPXORD       13952(AX), Z17, Z17
-	VPXORD       Z16, Z11, Z11
-	VPXORD       Z17, Z18, Z18
-	VMOVDQU32    Z5, Z22
-	VPTERNLOGD   $0xe8, Z12, Z10, Z22
-	VMOVDQU32    Z4, Z23
-	VPTERNLOGD   $0xe8, Z3, Z2, Z23
-	VPXORD       Z8, Z0, Z8
-	VPXORD       Z6, Z1, Z6
-	VPADDD       Z9, Z11, Z9
-	VPADDD       Z7, Z18, Z7
-	VPADDD       Z22, Z9, Z22
-	VPADDD       Z23, Z7, Z23
-	VPADDD       Z8, Z22, Z8
-	VPADDD       Z6, Z23, Z6
-	VPROLD       $0x09, Z10, Z10
-	VPROLD       $0x09, Z2, Z2
-	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x0c, Z8, Z0
-	VPROLD       $0x0c, Z6, Z1
-	VMOVDQU32    7872(AX), Z7
-	VPADDD       Z0, Z7, Z9
-	VPADDD       Z1, Z7, Z7
-	VPADDD       Z9, Z26, Z9
-	VPADDD       Z7, Z27, Z7
-	VPROLD       $0x07, Z9, Z9
-	VPROLD       $0x07, Z7, Z7
-	VMOVDQU32    Z26, Z11
-	VPTERNLOGD   $0xca, Z28, Z29, Z11
-	VMOVDQU32    Z27, Z18
-	VPTERNLOGD   $0xca, Z31, Z30, Z18
-	VPADDD       Z24, Z13, Z24
-	VPADDD       Z25, Z20, Z25
-	VPADDD       Z11, Z24, Z11
-	VPADDD       Z18, Z25, Z18
-	VPADDD       Z9, Z11, Z11
-	VPADDD       Z7, Z18, Z18
-	VPROLD       $0x09, Z11, Z22
-	VPROLD       $0x09, Z18, Z23
-	VPROLD       $0x11, Z11, Z24
-	VPROLD       $0x11, Z18, Z25
-	VPTERNLOGD   $0x96, Z22, Z11, Z24
-	VPTERNLOGD   $0x96, Z23, Z18, Z25
-	VPBROADCASTD 3840(BX), Z11
-	VPBROADCASTD 3840(BX), Z18
-	VPXORD       6528(AX), Z11, Z11
-	VPXORD       13568(AX), Z18, Z18
-	VPXORD       Z11, Z13, Z13
-	VPXORD       Z18, Z20, Z20
-	VMOVDQU32    Z8, Z22
-	VPTERNLOGD   $0xe8, Z10, Z5, Z22
-	VMOVDQU32    Z6, Z23
-	VPTERNLOGD   $0xe8, Z2, Z4, Z23
-	VPXORD       Z9, Z0, Z9
-	VPXORD       Z7, Z1, Z7
-	VPADDD       Z12, Z13, Z12
-	VPADDD       Z3, Z20, Z3
-	VPADDD       Z22, Z12, Z22
-	VPADDD       Z23, Z3, Z23
-	VPADDD       Z9, Z22, Z9
-	VPADDD       Z7, Z23, Z7
-	VPROLD       $0x09, Z5, Z5
-	VPROLD       $0x09, Z4, Z4
-	VPROLD       $0x13, Z29, Z29
-	VPROLD       $0x13, Z30, Z30
-	VPROLD       $0x0c, Z9, Z0
-	VPROLD       $0x0c, Z7, Z1
-	VMOVDQU32    7936(AX), Z3
-	VPADDD       Z0, Z3, Z12
-	VPADDD       Z1, Z3, Z3
-	VPADDD       Z12, Z24, Z12
-	VPADDD       Z3, Z25, Z3
 	VPROLD       $0x07, Z12, Z12
-	VPROLD       $0x07, Z3, Z3
-	VMOVDQU32    Z24, Z13
-	VPTERNLOGD   $0xca, Z29, Z26, Z13
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0xca, Z30, Z27, Z20
-	VPADDD       Z28, Z14, Z28
-	VPADDD       Z31, Z19, Z31
-	VPADDD       Z13, Z28, Z13
-	VPADDD       Z20, Z31, Z20
-	VPADDD       Z12, Z13, Z13
-	VPADDD       Z3, Z20, Z20
-	VPROLD       $0x09, Z13, Z22
-	VPROLD       $0x09, Z20, Z23
-	VPROLD       $0x11, Z13, Z28
-	VPROLD       $0x11, Z20, Z31
-	VPTERNLOGD   $0x96, Z22, Z13, Z28
-	VPTERNLOGD   $0x96, Z23, Z20, Z31
-	VPBROADCASTD 3904(BX), Z13
-	VPBROADCASTD 3904(BX), Z20
-	VPXORD       10816(AX), Z13, Z13
-	VPXORD       13248(AX), Z20, Z20
-	VPXORD       Z13, Z14, Z13
-	VPXORD       Z20, Z19, Z20
-	VMOVDQU32    Z9, Z14
-	VPTERNLOGD   $0xe8, Z5, Z8, Z14
-	VMOVDQU32    Z7, Z19
-	VPTERNLOGD   $0xe8, Z4, Z6, Z19
+	VMOVDQU32    Z23, Z8
+	VPTERNLOGD   $0xca, Z26, Z27, Z8
+	VPADDD       Z24, Z17, Z24
+	VPADDD       Z8, Z24, Z8
+	VPADDD       Z12, Z8, Z8
+	VPROLD       $0x09, Z8, Z22
+	VPROLD       $0x11, Z8, Z24
+	VPTERNLOGD   $0x96, Z22, Z8, Z24
+	VMOVDQU32    5824(AX), Z8
+	VPXORD       Z17, Z8, Z17
+	VMOVDQU32    Z19, Z22
+	VPTERNLOGD   $0xe8, Z10, Z13, Z22
 	VPXORD       Z12, Z0, Z12
-	VPXORD       Z3, Z1, Z3
-	VPADDD       Z10, Z13, Z10
-	VPADDD       Z2, Z20, Z2
-	VPADDD       Z14, Z10, Z14
-	VPADDD       Z19, Z2, Z19
-	VPADDD       Z12, Z14, Z12
-	VPADDD       Z3, Z19, Z3
+	VPADDD       Z16, Z17, Z16
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    Z30, Z0
+	VPTERNLOGD   $0xca, Z14, Z7, Z0
+	VPADDD       Z29, Z20, Z29
+	VPADDD       Z0, Z29, Z0
+	VPADDD       Z6, Z0, Z0
+	VPROLD       $0x09, Z0, Z17
+	VPROLD       $0x11, Z0, Z28
+	VPTERNLOGD   $0x96, Z17, Z0, Z28
+	VPXORD       Z20, Z8, Z20
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0xe8, Z4, Z9, Z0
+	VPXORD       Z6, Z1, Z6
+	VPADDD       Z11, Z20, Z11
+	VPADDD       Z22, Z16, Z22
+	VPADDD       Z12, Z22, Z12
+	VPROLD       $0x09, Z13, Z13
+	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x0c, Z12, Z1
+	VMOVDQU32    8640(AX), Z16
+	VPADDD       Z1, Z16, Z17
+	VPADDD       Z17, Z24, Z17
+	VPROLD       $0x07, Z17, Z17
+	VMOVDQU32    Z24, Z20
+	VPTERNLOGD   $0xca, Z27, Z23, Z20
+	VPADDD       Z26, Z18, Z26
+	VPADDD       Z20, Z26, Z20
+	VPADDD       Z17, Z20, Z20
+	VPADDD       Z0, Z11, Z0
+	VPADDD       Z6, Z0, Z6
+	VPROLD       $0x09, Z9, Z9
+	VPROLD       $0x13, Z7, Z7
+	VPROLD       $0x0c, Z6, Z0
+	VPADDD       Z0, Z16, Z16
+	VPADDD       Z16, Z28, Z16
+	VPROLD       $0x07, Z16, Z16
+	VMOVDQU32    Z28, Z11
+	VPTERNLOGD   $0xca, Z7, Z30, Z11
+	VPADDD       Z14, Z18, Z14
+	VPADDD       Z11, Z14, Z11
+	VPADDD       Z16, Z11, Z11
+	VPROLD       $0x09, Z20, Z14
+	VPROLD       $0x11, Z20, Z22
+	VPTERNLOGD   $0x96, Z14, Z20, Z22
+	VPBROADCASTD 2560(BX), Z14
+	VPXORD       9344(AX), Z14, Z14
+	VPXORD       Z14, Z18, Z20
+	VMOVDQU32    Z12, Z26
+	VPTERNLOGD   $0xe8, Z13, Z19, Z26
+	VPXORD       Z17, Z1, Z17
+	VPADDD       Z10, Z20, Z10
+	VPADDD       Z26, Z10, Z26
+	VPADDD       Z17, Z26, Z17
+	VPROLD       $0x09, Z19, Z19
+	VPROLD       $0x09, Z11, Z1
+	VPROLD       $0x11, Z11, Z10
+	VPTERNLOGD   $0x96, Z1, Z11, Z10
+	VPBROADCASTD 2560(BX), Z1
+	VPXORD       12864(AX), Z1, Z1
+	VPXORD       Z1, Z18, Z18
+	VMOVDQU32    Z6, Z11
+	VPTERNLOGD   $0xe8, Z9, Z3, Z11
+	VPXORD       Z16, Z0, Z16
+	VPADDD       Z4, Z18, Z4
+	VPADDD       Z11, Z4, Z11
+	VPADDD       Z16, Z11, Z16
+	VPROLD       $0x09, Z3, Z3
+	VPROLD       $0x13, Z23, Z23
+	VPROLD       $0x0c, Z17, Z0
+	VMOVDQU32    8704(AX), Z4
+	VPADDD       Z0, Z4, Z11
+	VPADDD       Z11, Z22, Z11
+	VPROLD       $0x07, Z11, Z11
+	VMOVDQU32    Z22, Z18
+	VPTERNLOGD   $0xca, Z23, Z24, Z18
+	VPADDD       Z27, Z15, Z27
+	VPADDD       Z18, Z27, Z18
+	VPADDD       Z11, Z18, Z18
+	VPROLD       $0x09, Z18, Z20
+	VPROLD       $0x11, Z18, Z26
+	VPTERNLOGD   $0x96, Z20, Z18, Z26
+	VPROLD       $0x13, Z30, Z30
+	VPROLD       $0x0c, Z16, Z18
+	VPADDD       Z18, Z4, Z4
+	VPADDD       Z4, Z10, Z4
+	VPROLD       $0x07, Z4, Z4
+	VMOVDQU32    Z10, Z20
+	VPTERNLOGD   $0xca, Z30, Z28, Z20
+	VPADDD       Z7, Z2, Z7
+	VPADDD       Z20, Z7, Z20
+	VPADDD       Z4, Z20, Z20
+	VPROLD       $0x09, Z20, Z7
+	VPROLD       $0x11, Z20, Z27
+	VPTERNLOGD   $0x96, Z7, Z20, Z27
+	VPBROADCASTD 2624(BX), Z7
+	VPXORD       9280(AX), Z7, Z7
+	VPXORD       Z7, Z15, Z15
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0xe8, Z19, Z12, Z20
+	VPXORD       Z11, Z0, Z11
+	VPADDD       Z13, Z15, Z13
+	VPADDD       Z20, Z13, Z20
+	VPADDD       Z11, Z20, Z11
+	VPROLD       $0x09, Z12, Z12
+	VPROLD       $0x13, Z24, Z24
+	VPROLD       $0x0c, Z11, Z0
+	VMOVDQU32    8768(AX), Z13
+	VPADDD       Z0, Z13, Z15
+	VPBROADCASTD 2624(BX), Z20
+	VPXORD       12928(AX), Z20, Z20
+	VPXORD       Z20, Z2, Z2
+	VMOVDQU32    Z16, Z29
+	VPTERNLOGD   $0xe8, Z3, Z6, Z29
+	VPXORD       Z4, Z18, Z4
+	VPADDD       Z9, Z2, Z9
+	VPADDD       Z29, Z9, Z29
+	VPADDD       Z4, Z29, Z4
+	VPROLD       $0x09, Z6, Z6
+	VPROLD       $0x13, Z28, Z28
+	VPROLD       $0x0c, Z4, Z2
+	VPADDD       Z2, Z13, Z13
+	VPADDD       Z15, Z26, Z15
+	VPROLD       $0x07, Z15, Z15
+	VMOVDQU32    Z26, Z9
+	VPTERNLOGD   $0xca, Z24, Z22, Z9
+	VPADDD       Z23, Z21, Z23
+	VPADDD       Z9, Z23, Z9
+	VPADDD       Z15, Z9, Z9
+	VPROLD       $0x09, Z9, Z18
+	VPROLD       $0x11, Z9, Z23
+	VPTERNLOGD   $0x96, Z18, Z9, Z23
+	VPBROADCASTD 2688(BX), Z9
+	VPXORD       9216(AX), Z9, Z9
+	VPXORD       Z9, Z21, Z21
+	VPADDD       Z13, Z27, Z13
+	VPROLD       $0x07, Z13, Z13
+	VMOVDQU32    Z27, Z18
+	VPTERNLOGD   $0xca, Z28, Z10, Z18
+	VPADDD       Z30, Z25, Z30
+	VPADDD       Z18, Z30, Z18
+	VPADDD       Z13, Z18, Z18
+	VPROLD       $0x09, Z18, Z29
+	VPROLD       $0x11, Z18, Z30
+	VPTERNLOGD   $0x96, Z29, Z18, Z30
+	VPBROADCASTD 2688(BX), Z18
+	VPXORD       12992(AX), Z18, Z18
+	VPXORD       Z18, Z25, Z25
+	VMOVDQU32    Z11, Z29
+	VPTERNLOGD   $0xe8, Z12, Z17, Z29
+	VPXORD       Z15, Z0, Z15
+	VPADDD       Z19, Z21, Z19
+	VPADDD       Z29, Z19, Z29
+	VPADDD       Z15, Z29, Z15
+	VPROLD       $0x09, Z17, Z17
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z15, Z0
+	VMOVDQU32    8832(AX), Z19
+	VPADDD       Z0, Z19, Z21
+	VPADDD       Z21, Z23, Z21
+	VPROLD       $0x07, Z21, Z21
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0xca, Z22, Z26, Z29
+	VMOVDQU32    Z4, Z31
+	VPTERNLOGD   $0xe8, Z6, Z16, Z31
+	VPXORD       Z13, Z2, Z13
+	VPADDD       Z3, Z25, Z3
+	VPADDD       Z31, Z3, Z31
+	VPADDD       Z13, Z31, Z13
+	VPROLD       $0x09, Z16, Z16
+	VPROLD       $0x13, Z10, Z10
+	VPROLD       $0x0c, Z13, Z2
+	VPADDD       Z2, Z19, Z19
+	VPADDD       Z19, Z30, Z19
+	VPROLD       $0x07, Z19, Z19
+	VMOVDQU32    Z30, Z3
+	VPTERNLOGD   $0xca, Z10, Z27, Z3
+	VPADDD       Z24, Z8, Z24
+	VPADDD       Z29, Z24, Z29
+	VPADDD       Z21, Z29, Z29
+	VPROLD       $0x09, Z29, Z24
+	VPROLD       $0x11, Z29, Z25
+	VPTERNLOGD   $0x96, Z24, Z29, Z25
+	VPBROADCASTD 2752(BX), Z24
+	VPXORD       10624(AX), Z24, Z24
+	VPXORD       Z24, Z8, Z29
+	VMOVDQU32    Z15, Z31
+	VPTERNLOGD   $0xe8, Z17, Z11, Z31
+	VPXORD       Z21, Z0, Z21
+	VPADDD       Z12, Z29, Z12
+	VPADDD       Z28, Z8, Z28
+	VPADDD       Z3, Z28, Z3
+	VPADDD       Z19, Z3, Z3
+	VPROLD       $0x09, Z3, Z0
+	VPROLD       $0x11, Z3, Z28
+	VPTERNLOGD   $0x96, Z0, Z3, Z28
+	VPBROADCASTD 2752(BX), Z0
+	VPXORD       13056(AX), Z0, Z0
+	VPXORD       Z0, Z8, Z8
+	VMOVDQU32    Z13, Z3
+	VPTERNLOGD   $0xe8, Z16, Z4, Z3
+	VPXORD       Z19, Z2, Z19
+	VPADDD       Z6, Z8, Z6
+	VPADDD       Z31, Z12, Z31
+	VPADDD       Z21, Z31, Z21
+	VPROLD       $0x09, Z11, Z11
+	VPROLD       $0x13, Z26, Z26
+	VPROLD       $0x0c, Z21, Z2
+	VMOVDQU32    8896(AX), Z8
+	VPADDD       Z2, Z8, Z12
+	VPADDD       Z12, Z25, Z12
+	VPROLD       $0x07, Z12, Z12
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0xca, Z26, Z23, Z29
+	VPADDD       Z22, Z14, Z22
+	VPADDD       Z29, Z22, Z29
+	VPADDD       Z12, Z29, Z29
+	VPADDD       Z3, Z6, Z3
+	VPADDD       Z19, Z3, Z19
+	VPROLD       $0x09, Z4, Z4
+	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x0c, Z19, Z3
+	VPADDD       Z3, Z8, Z8
+	VPADDD       Z8, Z28, Z8
+	VPROLD       $0x07, Z8, Z8
+	VMOVDQU32    Z28, Z6
+	VPTERNLOGD   $0xca, Z27, Z30, Z6
+	VPADDD       Z10, Z1, Z10
+	VPADDD       Z6, Z10, Z6
+	VPADDD       Z8, Z6, Z6
+	VPROLD       $0x09, Z29, Z10
+	VPROLD       $0x11, Z29, Z22
+	VPTERNLOGD   $0x96, Z10, Z29, Z22
+	VPBROADCASTD 2816(BX), Z10
+	VPXORD       11392(AX), Z10, Z10
+	VPXORD       Z10, Z14, Z14
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0xe8, Z11, Z15, Z29
+	VPXORD       Z12, Z2, Z12
+	VPADDD       Z17, Z14, Z17
+	VPADDD       Z29, Z17, Z29
+	VPADDD       Z12, Z29, Z12
+	VPROLD       $0x09, Z15, Z15
+	VPROLD       $0x09, Z6, Z2
+	VPROLD       $0x11, Z6, Z14
+	VPTERNLOGD   $0x96, Z2, Z6, Z14
+	VPBROADCASTD 2816(BX), Z2
+	VPXORD       14080(AX), Z2, Z2
+	VPXORD       Z2, Z1, Z1
+	VMOVDQU32    Z19, Z6
+	VPTERNLOGD   $0xe8, Z4, Z13, Z6
+	VPXORD       Z8, Z3, Z8
+	VPADDD       Z16, Z1, Z16
+	VPADDD       Z6, Z16, Z6
+	VPADDD       Z8, Z6, Z8
+	VPROLD       $0x09, Z13, Z13
+	VPROLD       $0x13, Z23, Z23
+	VPROLD       $0x0c, Z12, Z1
+	VMOVDQU32    8960(AX), Z3
+	VPADDD       Z1, Z3, Z6
+	VPADDD       Z6, Z22, Z6
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    Z22, Z16
+	VPTERNLOGD   $0xca, Z23, Z25, Z16
+	VPADDD       Z26, Z7, Z26
+	VPADDD       Z16, Z26, Z16
+	VPADDD       Z6, Z16, Z16
+	VPROLD       $0x09, Z16, Z17
+	VPROLD       $0x11, Z16, Z26
+	VPTERNLOGD   $0x96, Z17, Z16, Z26
+	VPROLD       $0x13, Z30, Z30
+	VPROLD       $0x0c, Z8, Z16
+	VPADDD       Z16, Z3, Z3
+	VPADDD       Z3, Z14, Z3
+	VPROLD       $0x07, Z3, Z3
+	VMOVDQU32    Z14, Z17
+	VPTERNLOGD   $0xca, Z30, Z28, Z17
+	VPADDD       Z27, Z20, Z27
+	VPADDD       Z17, Z27, Z17
+	VPADDD       Z3, Z17, Z17
+	VPROLD       $0x09, Z17, Z27
+	VPROLD       $0x11, Z17, Z29
+	VPTERNLOGD   $0x96, Z27, Z17, Z29
+	VPBROADCASTD 2880(BX), Z17
+	VPXORD       11328(AX), Z17, Z17
+	VPXORD       Z17, Z7, Z7
+	VMOVDQU32    Z12, Z27
+	VPTERNLOGD   $0xe8, Z15, Z21, Z27
+	VPXORD       Z6, Z1, Z6
+	VPADDD       Z11, Z7, Z11
+	VPADDD       Z27, Z11, Z27
+	VPADDD       Z6, Z27, Z6
+	VPROLD       $0x09, Z21, Z21
+	VPROLD       $0x13, Z25, Z25
+	VPROLD       $0x0c, Z6, Z1
+	VMOVDQU32    9024(AX), Z7
+	VPADDD       Z1, Z7, Z11
+	VPBROADCASTD 2880(BX), Z27
+	VPXORD       13888(AX), Z27, Z27
+	VPXORD       Z27, Z20, Z20
+	VMOVDQU32    Z8, Z31
+	VPTERNLOGD   $0xe8, Z13, Z19, Z31
+	VPXORD       Z3, Z16, Z3
+	VPADDD       Z4, Z20, Z4
+	VPADDD       Z31, Z4, Z31
+	VPADDD       Z3, Z31, Z3
+	VPROLD       $0x09, Z19, Z19
+	VPROLD       $0x13, Z28, Z28
+	VPROLD       $0x0c, Z3, Z4
+	VPADDD       Z4, Z7, Z7
+	VPADDD       Z11, Z26, Z11
+	VPROLD       $0x07, Z11, Z11
+	VMOVDQU32    Z26, Z16
+	VPTERNLOGD   $0xca, Z25, Z22, Z16
+	VPADDD       Z23, Z9, Z23
+	VPADDD       Z16, Z23, Z16
+	VPADDD       Z11, Z16, Z16
+	VPROLD       $0x09, Z16, Z20
+	VPROLD       $0x11, Z16, Z23
+	VPTERNLOGD   $0x96, Z20, Z16, Z23
+	VPBROADCASTD 2944(BX), Z16
+	VPXORD       11264(AX), Z16, Z16
+	VPXORD       Z16, Z9, Z9
+	VPADDD       Z7, Z29, Z7
+	VPROLD       $0x07, Z7, Z7
+	VMOVDQU32    Z29, Z20
+	VPTERNLOGD   $0xca, Z28, Z14, Z20
+	VPADDD       Z30, Z18, Z30
+	VPADDD       Z20, Z30, Z20
+	VPADDD       Z7, Z20, Z20
+	VPROLD       $0x09, Z20, Z30
+	VPROLD       $0x11, Z20, Z31
+	VPTERNLOGD   $0x96, Z30, Z20, Z31
+	VPBROADCASTD 2944(BX), Z20
+	VPXORD       14784(AX), Z20, Z20
+	VPXORD       Z20, Z18, Z18
+	VMOVDQU32    Z6, Z30
+	VPTERNLOGD   $0xe8, Z21, Z12, Z30
+	VPXORD       Z11, Z1, Z11
+	VPADDD       Z15, Z9, Z15
+	VPADDD       Z30, Z15, Z30
+	VPADDD       Z11, Z30, Z11
+	VPROLD       $0x09, Z12, Z12
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z11, Z1
+	VMOVDQU32    9088(AX), Z9
+	VPADDD       Z1, Z9, Z15
+	VPADDD       Z15, Z23, Z15
+	VPROLD       $0x07, Z15, Z15
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0xca, Z22, Z26, Z30
+	VMOVDQU32    Z3, Z5
+	VPTERNLOGD   $0xe8, Z19, Z8, Z5
+	VPXORD       Z7, Z4, Z7
+	VPADDD       Z13, Z18, Z13
+	VPADDD       Z5, Z13, Z5
+	VPADDD       Z7, Z5, Z7
 	VPROLD       $0x09, Z8, Z8
+	VPROLD       $0x13, Z14, Z14
+	VPROLD       $0x0c, Z7, Z4
+	VPADDD       Z4, Z9, Z9
+	VPADDD       Z9, Z31, Z9
+	VPROLD       $0x07, Z9, Z9
+	VMOVDQU32    Z31, Z5
+	VPTERNLOGD   $0xca, Z14, Z29, Z5
+	VPADDD       Z25, Z24, Z25
+	VPADDD       Z30, Z25, Z30
+	VPADDD       Z15, Z30, Z30
+	VPROLD       $0x09, Z30, Z13
+	VPROLD       $0x11, Z30, Z18
+	VPTERNLOGD   $0x96, Z13, Z30, Z18
+	VPBROADCASTD 3008(BX), Z13
+	VPXORD       11200(AX), Z13, Z13
+	VPXORD       Z13, Z24, Z24
+	VMOVDQU32    Z11, Z25
+	VPTERNLOGD   $0xe8, Z12, Z6, Z25
+	VPXORD       Z15, Z1, Z15
+	VPADDD       Z21, Z24, Z21
+	VPADDD       Z28, Z0, Z28
+	VPADDD       Z5, Z28, Z5
+	VPADDD       Z9, Z5, Z5
+	VPROLD       $0x09, Z5, Z1
+	VPROLD       $0x11, Z5, Z24
+	VPTERNLOGD   $0x96, Z1, Z5, Z24
+	VPBROADCASTD 3008(BX), Z1
+	VPXORD       14336(AX), Z1, Z1
+	VPXORD       Z1, Z0, Z0
+	VMOVDQU32    Z7, Z5
+	VPTERNLOGD   $0xe8, Z8, Z3, Z5
+	VPXORD       Z9, Z4, Z9
+	VPADDD       Z19, Z0, Z19
+	VPADDD       Z25, Z21, Z25
+	VPADDD       Z15, Z25, Z15
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z26, Z26
-	VPROLD       $0x13, Z27, Z27
-	VPROLD       $0x0c, Z12, Z0
-	VPROLD       $0x0c, Z3, Z1
-	VMOVDQU32    8000(AX), Z2
-	VPADDD       Z0, Z2, Z10
-	VPADDD       Z1, Z2, Z2
-	VPADDD       Z10, Z28, Z10
-	VPADDD       Z2, Z31, Z2
-	VPROLD       $0x07, Z10, Z10
-	VPROLD       $0x07, Z2, Z2
-	VMOVDQU32    Z28, Z13
-	VPTERNLOGD   $0xca, Z26, Z24, Z13
-	VMOVDQU32    Z31, Z14
-	VPTERNLOGD   $0xca, Z27, Z25, Z14
-	VPADDD       Z29, Z15, Z29
-	VPADDD       Z30, Z21, Z30
-	VPADDD       Z13, Z29, Z13
-	VPADDD       Z14, Z30, Z14
-	VPADDD       Z10, Z13, Z13
-	VPADDD       Z2, Z14, Z14
-	VPROLD       $0x09, Z13, Z19
-	VPROLD       $0x09, Z14, Z20
-	VPROLD       $0x11, Z13, Z22
-	VPROLD       $0x11, Z14, Z23
-	VPTERNLOGD   $0x96, Z19, Z13, Z22
-	VPTERNLOGD   $0x96, Z20, Z14, Z23
-	VPBROADCASTD 3968(BX), Z13
-	VPBROADCASTD 3968(BX), Z14
-	VPXORD       10880(AX), Z13, Z13
-	VPXORD       13312(AX), Z14, Z14
-	VPXORD       Z13, Z15, Z13
-	VPXORD       Z14, Z21, Z14
-	VMOVDQU32    Z12, Z15
-	VPTERNLOGD   $0xe8, Z8, Z9, Z15
-	VMOVDQU32    Z3, Z19
-	VPTERNLOGD   $0xe8, Z6, Z7, Z19
-	VPXORD       Z10, Z0, Z10
-	VPXORD       Z2, Z1, Z2
-	VPADDD       Z5, Z13, Z5
-	VPADDD       Z4, Z14, Z4
-	VPADDD       Z15, Z5, Z15
-	VPADDD       Z19, Z4, Z19
-	VPADDD       Z10, Z15, Z10
-	VPADDD       Z2, Z19, Z2
+	VPROLD       $0x0c, Z15, Z0
+	VMOVDQU32    9152(AX), Z4
+	VPADDD       Z0, Z4, Z21
+	VPADDD       Z21, Z18, Z21
+	VPROLD       $0x07, Z21, Z21
+	VMOVDQU32    Z18, Z25
+	VPTERNLOGD   $0xca, Z26, Z23, Z25
+	VPADDD       Z22, Z10, Z22
+	VPADDD       Z25, Z22, Z25
+	VPADDD       Z21, Z25, Z25
+	VPADDD       Z5, Z19, Z5
+	VPADDD       Z9, Z5, Z9
+	VPROLD       $0x09, Z3, Z3
+	VPROLD       $0x13, Z29, Z29
+	VPROLD       $0x0c, Z9, Z5
+	VPADDD       Z5, Z4, Z4
+	VPADDD       Z4, Z24, Z4
+	VPROLD       $0x07, Z4, Z4
+	VMOVDQU32    Z24, Z19
+	VPTERNLOGD   $0xca, Z29, Z31, Z19
+	VPADDD       Z14, Z2, Z14
+	VPADDD       Z19, Z14, Z19
+	VPADDD       Z4, Z19, Z19
+	VPROLD       $0x09, Z25, Z14
+	VPROLD       $0x11, Z25, Z22
+	VPTERNLOGD   $0x96, Z14, Z25, Z22
+	VPBROADCASTD 3072(BX), Z14
+	VPXORD       11136(AX), Z14, Z14
+	VPXORD       Z14, Z10, Z10
+	VMOVDQU32    Z15, Z25
+	VPTERNLOGD   $0xe8, Z6, Z11, Z25
+	VPXORD       Z21, Z0, Z21
+	VPADDD       Z12, Z10, Z12
+	VPADDD       Z25, Z12, Z25
+	VPADDD       Z21, Z25, Z21
+	VPROLD       $0x09, Z11, Z11
+	VPROLD       $0x09, Z19, Z0
+	VPROLD       $0x11, Z19, Z10
+	VPTERNLOGD   $0x96, Z0, Z19, Z10
+	VPBROADCASTD 3072(BX), Z0
+	VPXORD       14464(AX), Z0, Z0
+	VPXORD       Z0, Z2, Z2
+	VMOVDQU32    Z9, Z12
+	VPTERNLOGD   $0xe8, Z3, Z7, Z12
+	VPXORD       Z4, Z5, Z4
+	VPADDD       Z8, Z2, Z8
+	VPADDD       Z12, Z8, Z12
+	VPADDD       Z4, Z12, Z4
+	VPROLD       $0x09, Z7, Z7
+	VPROLD       $0x13, Z23, Z23
+	VPROLD       $0x0c, Z21, Z2
+	VMOVDQU32    6784(AX), Z5
+	VPADDD       Z2, Z5, Z8
+	VPADDD       Z8, Z22, Z8
+	VPROLD       $0x07, Z8, Z8
+	VMOVDQU32    Z22, Z12
+	VPTERNLOGD   $0xca, Z23, Z18, Z12
+	VPADDD       Z26, Z17, Z26
+	VPADDD       Z12, Z26, Z12
+	VPADDD       Z8, Z12, Z12
+	VPROLD       $0x09, Z12, Z19
+	VPROLD       $0x11, Z12, Z25
+	VPTERNLOGD   $0x96, Z19, Z12, Z25
+	VPROLD       $0x13, Z31, Z31
+	VPROLD       $0x0c, Z4, Z12
+	VPADDD       Z12, Z5, Z5
+	VPADDD       Z5, Z10, Z5
+	VPROLD       $0x07, Z5, Z5
+	VMOVDQU32    Z10, Z19
+	VPTERNLOGD   $0xca, Z31, Z24, Z19
+	VPADDD       Z29, Z27, Z29
+	VPADDD       Z19, Z29, Z19
+	VPADDD       Z5, Z19, Z19
+	VPROLD       $0x09, Z19, Z26
+	VPROLD       $0x11, Z19, Z28
+	VPTERNLOGD   $0x96, Z26, Z19, Z28
+	VPBROADCASTD 3136(BX), Z19
+	VPXORD       6592(AX), Z19, Z19
+	VPXORD       Z19, Z17, Z17
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0xe8, Z11, Z15, Z26
+	VPXORD       Z8, Z2, Z8
+	VPADDD       Z6, Z17, Z6
+	VPADDD       Z26, Z6, Z26
+	VPADDD       Z8, Z26, Z8
+	VPROLD       $0x09, Z15, Z15
+	VPROLD       $0x13, Z18, Z18
+	VPROLD       $0x0c, Z8, Z2
+	VMOVDQU32    10112(AX), Z6
+	VPADDD       Z2, Z6, Z17
+	VPBROADCASTD 3136(BX), Z26
+	VPXORD       14592(AX), Z26, Z26
+	VPXORD       Z26, Z27, Z27
+	VMOVDQU32    Z4, Z29
+	VPTERNLOGD   $0xe8, Z7, Z9, Z29
+	VPXORD       Z5, Z12, Z5
+	VPADDD       Z3, Z27, Z3
+	VPADDD       Z29, Z3, Z29
+	VPADDD       Z5, Z29, Z5
 	VPROLD       $0x09, Z9, Z9
+	VPROLD       $0x13, Z24, Z24
+	VPROLD       $0x0c, Z5, Z3
+	VPADDD       Z3, Z6, Z6
+	VPADDD       Z17, Z25, Z17
+	VPROLD       $0x07, Z17, Z17
+	VMOVDQU32    Z25, Z12
+	VPTERNLOGD   $0xca, Z18, Z22, Z12
+	VPADDD       Z23, Z16, Z23
+	VPADDD       Z12, Z23, Z12
+	VPADDD       Z17, Z12, Z12
+	VPROLD       $0x09, Z12, Z23
+	VPROLD       $0x11, Z12, Z27
+	VPTERNLOGD   $0x96, Z23, Z12, Z27
+	VPBROADCASTD 3200(BX), Z12
+	VPXORD       11072(AX), Z12, Z12
+	VPXORD       Z12, Z16, Z16
+	VPADDD       Z6, Z28, Z6
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    Z28, Z23
+	VPTERNLOGD   $0xca, Z24, Z10, Z23
+	VPADDD       Z31, Z20, Z31
+	VPADDD       Z23, Z31, Z23
+	VPADDD       Z6, Z23, Z23
+	VPROLD       $0x09, Z23, Z29
+	VPROLD       $0x11, Z23, Z30
+	VPTERNLOGD   $0x96, Z29, Z23, Z30
+	VPBROADCASTD 3200(BX), Z23
+	VPXORD       13440(AX), Z23, Z23
+	VPXORD       Z23, Z20, Z20
+	VMOVDQU32    Z8, Z29
+	VPTERNLOGD   $0xe8, Z15, Z21, Z29
+	VPXORD       Z17, Z2, Z17
+	VPADDD       Z11, Z16, Z11
+	VPADDD       Z29, Z11, Z29
+	VPADDD       Z17, Z29, Z17
+	VPROLD       $0x09, Z21, Z21
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z17, Z2
+	VMOVDQU32    6720(AX), Z11
+	VPADDD       Z2, Z11, Z16
+	VPADDD       Z16, Z27, Z16
+	VPROLD       $0x07, Z16, Z16
+	VMOVDQU32    Z27, Z29
+	VPTERNLOGD   $0xca, Z22, Z25, Z29
+	VMOVDQU32    Z5, Z31
+	VPTERNLOGD   $0xe8, Z9, Z4, Z31
+	VPXORD       Z6, Z3, Z6
+	VPADDD       Z7, Z20, Z7
+	VPADDD       Z31, Z7, Z31
+	VPADDD       Z6, Z31, Z6
+	VPROLD       $0x09, Z4, Z4
+	VPROLD       $0x13, Z10, Z10
+	VPROLD       $0x0c, Z6, Z3
+	VPADDD       Z3, Z11, Z11
+	VPADDD       Z11, Z30, Z11
+	VPROLD       $0x07, Z11, Z11
+	VMOVDQU32    Z30, Z7
+	VPTERNLOGD   $0xca, Z10, Z28, Z7
+	VPADDD       Z18, Z13, Z18
+	VPADDD       Z29, Z18, Z29
+	VPADDD       Z16, Z29, Z29
+	VPROLD       $0x09, Z29, Z18
+	VPROLD       $0x11, Z29, Z20
+	VPTERNLOGD   $0x96, Z18, Z29, Z20
+	VPBROADCASTD 3264(BX), Z18
+	VPXORD       10688(AX), Z18, Z18
+	VPXORD       Z18, Z13, Z13
+	VMOVDQU32    Z17, Z29
+	VPTERNLOGD   $0xe8, Z21, Z8, Z29
+	VPXORD       Z16, Z2, Z16
+	VPADDD       Z15, Z13, Z15
+	VPADDD       Z24, Z1, Z24
+	VPADDD       Z7, Z24, Z7
+	VPADDD       Z11, Z7, Z7
+	VPROLD       $0x09, Z7, Z2
+	VPROLD       $0x11, Z7, Z13
+	VPTERNLOGD   $0x96, Z2, Z7, Z13
+	VPBROADCASTD 3264(BX), Z2
+	VPXORD       13120(AX), Z2, Z2
+	VPXORD       Z2, Z1, Z1
+	VMOVDQU32    Z6, Z7
+	VPTERNLOGD   $0xe8, Z4, Z5, Z7
+	VPXORD       Z11, Z3, Z11
+	VPADDD       Z9, Z1, Z9
+	VPADDD       Z29, Z15, Z29
+	VPADDD       Z16, Z29, Z16
+	VPROLD       $0x09, Z8, Z8
+	VPROLD       $0x13, Z25, Z25
+	VPROLD       $0x0c, Z16, Z1
+	VMOVDQU32    9408(AX), Z3
+	VPADDD       Z1, Z3, Z15
+	VPADDD       Z15, Z20, Z15
+	VPROLD       $0x07, Z15, Z15
+	VMOVDQU32    Z20, Z24
+	VPTERNLOGD   $0xca, Z25, Z27, Z24
+	VPADDD       Z22, Z14, Z22
+	VPADDD       Z24, Z22, Z24
+	VPADDD       Z15, Z24, Z24
+	VPADDD       Z7, Z9, Z7
+	VPADDD       Z11, Z7, Z11
+	VPROLD       $0x09, Z5, Z5
+	VPROLD       $0x13, Z28, Z28
+	VPROLD       $0x0c, Z11, Z7
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z3, Z13, Z3
+	VPROLD       $0x07, Z3, Z3
+	VMOVDQU32    Z13, Z9
+	VPTERNLOGD   $0xca, Z28, Z30, Z9
+	VPADDD       Z10, Z0, Z10
+	VPADDD       Z9, Z10, Z9
+	VPADDD       Z3, Z9, Z9
+	VPROLD       $0x09, Z24, Z10
+	VPROLD       $0x11, Z24, Z22
+	VPTERNLOGD   $0x96, Z10, Z24, Z22
+	VPBROADCASTD 3328(BX), Z10
+	VPXORD       11008(AX), Z10, Z10
+	VPXORD       Z10, Z14, Z14
+	VMOVDQU32    Z16, Z24
+	VPTERNLOGD   $0xe8, Z8, Z17, Z24
+	VPXORD       Z15, Z1, Z15
+	VPADDD       Z21, Z14, Z21
+	VPADDD       Z24, Z21, Z24
+	VPADDD       Z15, Z24, Z15
+	VPROLD       $0x09, Z17, Z17
+	VPROLD       $0x09, Z9, Z1
+	VPROLD       $0x11, Z9, Z14
+	VPTERNLOGD   $0x96, Z1, Z9, Z14
+	VPBROADCASTD 3328(BX), Z1
+	VPXORD       14848(AX), Z1, Z1
+	VPXORD       Z1, Z0, Z0
+	VMOVDQU32    Z11, Z9
+	VPTERNLOGD   $0xe8, Z5, Z6, Z9
+	VPXORD       Z3, Z7, Z3
+	VPADDD       Z4, Z0, Z4
+	VPADDD       Z9, Z4, Z9
+	VPADDD       Z3, Z9, Z3
+	VPROLD       $0x09, Z6, Z6
+	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x0c, Z15, Z0
+	VMOVDQU32    7744(AX), Z4
+	VPADDD       Z0, Z4, Z7
+	VPADDD       Z7, Z22, Z7
+	VPROLD       $0x07, Z7, Z7
+	VMOVDQU32    Z22, Z9
+	VPTERNLOGD   $0xca, Z27, Z20, Z9
+	VPADDD       Z25, Z19, Z25
+	VPADDD       Z9, Z25, Z9
+	VPADDD       Z7, Z9, Z9
+	VPROLD       $0x09, Z9, Z21
+	VPROLD       $0x11, Z9, Z24
+	VPTERNLOGD   $0x96, Z21, Z9, Z24
+	VPROLD       $0x13, Z30, Z30
+	VPROLD       $0x0c, Z3, Z9
+	VPADDD       Z9, Z4, Z4
+	VPADDD       Z4, Z14, Z4
+	VPROLD       $0x07, Z4, Z4
+	VMOVDQU32    Z14, Z21
+	VPTERNLOGD   $0xca, Z30, Z13, Z21
+	VPADDD       Z28, Z26, Z28
+	VPADDD       Z21, Z28, Z21
+	VPADDD       Z4, Z21, Z21
+	VPROLD       $0x09, Z21, Z25
+	VPROLD       $0x11, Z21, Z28
+	VPTERNLOGD   $0x96, Z25, Z21, Z28
+	VPBROADCASTD 3392(BX), Z21
+	VPXORD       4992(AX), Z21, Z21
+	VPXORD       Z21, Z19, Z19
+	VMOVDQU32    Z15, Z25
+	VPTERNLOGD   $0xe8, Z17, Z16, Z25
+	VPXORD       Z7, Z0, Z7
+	VPADDD       Z8, Z19, Z8
+	VPADDD       Z25, Z8, Z25
+	VPADDD       Z7, Z25, Z7
+	VPROLD       $0x09, Z16, Z16
+	VPROLD       $0x13, Z20, Z20
+	VPROLD       $0x0c, Z7, Z0
+	VMOVDQU32    9856(AX), Z8
+	VPADDD       Z0, Z8, Z19
+	VPBROADCASTD 3392(BX), Z25
+	VPXORD       14528(AX), Z25, Z25
+	VPXORD       Z25, Z26, Z26
+	VMOVDQU32    Z3, Z29
+	VPTERNLOGD   $0xe8, Z6, Z11, Z29
+	VPXORD       Z4, Z9, Z4
+	VPADDD       Z5, Z26, Z5
+	VPADDD       Z29, Z5, Z29
+	VPADDD       Z4, Z29, Z4
+	VPROLD       $0x09, Z11, Z11
+	VPROLD       $0x13, Z13, Z13
+	VPROLD       $0x0c, Z4, Z5
+	VPADDD       Z5, Z8, Z8
+	VPADDD       Z19, Z24, Z19
+	VPROLD       $0x07, Z19, Z19
+	VMOVDQU32    Z24, Z9
+	VPTERNLOGD   $0xca, Z20, Z22, Z9
+	VPADDD       Z27, Z12, Z27
+	VPADDD       Z9, Z27, Z9
+	VPADDD       Z19, Z9, Z9
+	VPROLD       $0x09, Z9, Z26
+	VPROLD       $0x11, Z9, Z27
+	VPTERNLOGD   $0x96, Z26, Z9, Z27
+	VPBROADCASTD 3456(BX), Z9
+	VPXORD       10240(AX), Z9, Z9
+	VPXORD       Z9, Z12, Z12
+	VPADDD       Z8, Z28, Z8
+	VPROLD       $0x07, Z8, Z8
+	VMOVDQU32    Z28, Z26
+	VPTERNLOGD   $0xca, Z13, Z14, Z26
+	VPADDD       Z30, Z23, Z30
+	VPADDD       Z26, Z30, Z26
+	VPADDD       Z8, Z26, Z26
+	VPROLD       $0x09, Z26, Z29
+	VPROLD       $0x11, Z26, Z30
+	VPTERNLOGD   $0x96, Z29, Z26, Z30
+	VPBROADCASTD 3456(BX), Z26
+	VPXORD       14400(AX), Z26, Z26
+	VPXORD       Z26, Z23, Z23
+	VMOVDQU32    Z7, Z29
+	VPTERNLOGD   $0xe8, Z16, Z15, Z29
+	VPXORD       Z19, Z0, Z19
+	VPADDD       Z17, Z12, Z17
+	VPADDD       Z29, Z17, Z29
+	VPADDD       Z19, Z29, Z19
+	VPROLD       $0x09, Z15, Z15
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z19, Z0
+	VMOVDQU32    9792(AX), Z12
+	VPADDD       Z0, Z12, Z17
+	VPADDD       Z17, Z27, Z17
+	VPROLD       $0x07, Z17, Z17
+	VMOVDQU32    Z27, Z29
+	VPTERNLOGD   $0xca, Z22, Z24, Z29
+	VMOVDQU32    Z4, Z31
+	VPTERNLOGD   $0xe8, Z11, Z3, Z31
+	VPXORD       Z8, Z5, Z8
+	VPADDD       Z6, Z23, Z6
+	VPADDD       Z31, Z6, Z31
+	VPADDD       Z8, Z31, Z8
+	VPROLD       $0x09, Z3, Z3
+	VPROLD       $0x13, Z14, Z14
+	VPROLD       $0x0c, Z8, Z5
+	VPADDD       Z5, Z12, Z12
+	VPADDD       Z12, Z30, Z12
+	VPROLD       $0x07, Z12, Z12
+	VMOVDQU32    Z30, Z6
+	VPTERNLOGD   $0xca, Z14, Z28, Z6
+	VPADDD       Z20, Z18, Z20
+	VPADDD       Z29, Z20, Z29
+	VPADDD       Z17, Z29, Z29
+	VPROLD       $0x09, Z29, Z20
+	VPROLD       $0x11, Z29, Z23
+	VPTERNLOGD   $0x96, Z20, Z29, Z23
+	VPBROADCASTD 3520(BX), Z20
+	VPXORD       4864(AX), Z20, Z20
+	VPXORD       Z20, Z18, Z18
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0xe8, Z15, Z7, Z29
+	VPXORD       Z17, Z0, Z17
+	VPADDD       Z16, Z18, Z16
+	VPADDD       Z13, Z2, Z13
+	VPADDD       Z6, Z13, Z6
+	VPADDD       Z12, Z6, Z6
+	VPROLD       $0x09, Z6, Z0
+	VPROLD       $0x11, Z6, Z13
+	VPTERNLOGD   $0x96, Z0, Z6, Z13
+	VPBROADCASTD 3520(BX), Z0
+	VPXORD       14656(AX), Z0, Z0
+	VPXORD       Z0, Z2, Z2
+	VMOVDQU32    Z8, Z6
+	VPTERNLOGD   $0xe8, Z3, Z4, Z6
+	VPXORD       Z12, Z5, Z12
+	VPADDD       Z11, Z2, Z11
+	VPADDD       Z29, Z16, Z29
+	VPADDD       Z17, Z29, Z17
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z24, Z24
-	VPROLD       $0x13, Z25, Z25
-	VPROLD       $0x0c, Z10, Z0
-	VPROLD       $0x0c, Z2, Z1
-	VMOVDQU32    8064(AX), Z4
-	VPADDD       Z0, Z4, Z5
-	VPADDD       Z1, Z4, Z4
-	VPADDD       Z5, Z22, Z5
-	VPADDD       Z4, Z23, Z4
-	VPROLD       $0x07, Z5, Z5
-	VPROLD       $0x07, Z4, Z4
-	VMOVDQU32    Z22, Z13
-	VPTERNLOGD   $0xca, Z24, Z28, Z13
-	VMOVDQU32    Z23, Z14
-	VPTERNLOGD   $0xca, Z25, Z31, Z14
-	VPADDD       Z26, Z16, Z26
-	VPADDD       Z27, Z17, Z27
-	VPADDD       Z13, Z26, Z13
-	VPADDD       Z14, Z27, Z14
-	VPADDD       Z5, Z13, Z13
-	VPADDD       Z4, Z14, Z14
-	VPROLD       $0x09, Z13, Z15
-	VPROLD       $0x09, Z14, Z19
-	VPROLD       $0x11, Z13, Z20
-	VPROLD       $0x11, Z14, Z21
-	VPTERNLOGD   $0x96, Z15, Z13, Z20
-	VPTERNLOGD   $0x96, Z19, Z14, Z21
-	VPBROADCASTD 4032(BX), Z13
-	VPBROADCASTD 4032(BX), Z14
-	VPXORD       9728(AX), Z13, Z13
-	VPXORD       13696(AX), Z14, Z14
-	VPXORD       Z13, Z16, Z13
-	VPXORD       Z14, Z17, Z14
-	VPTERNLOGD   $0xe8, Z12, Z10, Z9
-	VPTERNLOGD   $0xe8, Z3, Z2, Z7
-	VPXORD       Z5, Z0, Z5
-	VPXORD       Z4, Z1, Z4
-	VPADDD       Z8, Z13, Z8
-	VPADDD       Z6, Z14, Z6
-	VPADDD       Z9, Z8, Z9
-	VPADDD       Z7, Z6, Z7
-	VPADDD       Z5, Z9, Z5
-	VPADDD       Z4, Z7, Z4
+	VPROLD       $0x0c, Z17, Z2
+	VMOVDQU32    6976(AX), Z5
+	VPADDD       Z2, Z5, Z16
+	VPADDD       Z16, Z23, Z16
+	VPROLD       $0x07, Z16, Z16
+	VMOVDQU32    Z23, Z18
+	VPTERNLOGD   $0xca, Z24, Z27, Z18
+	VPADDD       Z22, Z10, Z22
+	VPADDD       Z18, Z22, Z18
+	VPADDD       Z16, Z18, Z18
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z12, Z6, Z12
+	VPROLD       $0x09, Z4, Z4
 	VPROLD       $0x13, Z28, Z28
-	VPROLD       $0x13, Z31, Z31
-	VPROLD       $0x0c, Z5, Z5
-	VPROLD       $0x0c, Z4, Z4
-	VMOVDQU32    8128(AX), Z0
-	VPADDD       Z5, Z0, Z5
-	VPADDD       Z4, Z0, Z4
-	VPADDD       Z5, Z20, Z5
-	VPADDD       Z4, Z21, Z4
+	VPROLD       $0x0c, Z12, Z6
+	VPADDD       Z6, Z5, Z5
+	VPADDD       Z5, Z13, Z5
 	VPROLD       $0x07, Z5, Z5
+	VMOVDQU32    Z13, Z11
+	VPTERNLOGD   $0xca, Z28, Z30, Z11
+	VPADDD       Z14, Z1, Z14
+	VPADDD       Z11, Z14, Z11
+	VPADDD       Z5, Z11, Z11
+	VPROLD       $0x09, Z18, Z14
+	VPROLD       $0x11, Z18, Z22
+	VPTERNLOGD   $0x96, Z14, Z18, Z22
+	VPBROADCASTD 3584(BX), Z14
+	VPXORD       7616(AX), Z14, Z14
+	VPXORD       Z14, Z10, Z10
+	VMOVDQU32    Z17, Z18
+	VPTERNLOGD   $0xe8, Z7, Z19, Z18
+	VPXORD       Z16, Z2, Z16
+	VPADDD       Z15, Z10, Z15
+	VPADDD       Z18, Z15, Z18
+	VPADDD       Z16, Z18, Z16
+	VPROLD       $0x09, Z19, Z19
+	VPROLD       $0x09, Z11, Z2
+	VPROLD       $0x11, Z11, Z10
+	VPTERNLOGD   $0x96, Z2, Z11, Z10
+	VPBROADCASTD 3584(BX), Z2
+	VPXORD       14016(AX), Z2, Z2
+	VPXORD       Z2, Z1, Z1
+	VMOVDQU32    Z12, Z11
+	VPTERNLOGD   $0xe8, Z4, Z8, Z11
+	VPXORD       Z5, Z6, Z5
+	VPADDD       Z3, Z1, Z3
+	VPADDD       Z11, Z3, Z11
+	VPADDD       Z5, Z11, Z5
+	VPROLD       $0x09, Z8, Z8
+	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x0c, Z16, Z1
+	VMOVDQU32    10176(AX), Z3
+	VPADDD       Z1, Z3, Z6
+	VPADDD       Z6, Z22, Z6
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    Z22, Z11
+	VPTERNLOGD   $0xca, Z27, Z23, Z11
+	VPADDD       Z24, Z21, Z24
+	VPADDD       Z11, Z24, Z11
+	VPADDD       Z6, Z11, Z11
+	VPROLD       $0x09, Z11, Z15
+	VPROLD       $0x11, Z11, Z18
+	VPTERNLOGD   $0x96, Z15, Z11, Z18
+	VPROLD       $0x13, Z30, Z30
+	VPROLD       $0x0c, Z5, Z11
+	VPADDD       Z11, Z3, Z3
+	VPADDD       Z3, Z10, Z3
+	VPROLD       $0x07, Z3, Z3
+	VMOVDQU32    Z10, Z15
+	VPTERNLOGD   $0xca, Z30, Z13, Z15
+	VPADDD       Z28, Z25, Z28
+	VPADDD       Z15, Z28, Z15
+	VPADDD       Z3, Z15, Z15
+	VPROLD       $0x09, Z15, Z24
+	VPROLD       $0x11, Z15, Z28
+	VPTERNLOGD   $0x96, Z24, Z15, Z28
+	VPBROADCASTD 3648(BX), Z15
+	VPXORD       6464(AX), Z15, Z15
+	VPXORD       Z15, Z21, Z21
+	VMOVDQU32    Z16, Z24
+	VPTERNLOGD   $0xe8, Z19, Z17, Z24
+	VPXORD       Z6, Z1, Z6
+	VPADDD       Z7, Z21, Z7
+	VPADDD       Z24, Z7, Z24
+	VPADDD       Z6, Z24, Z6
+	VPROLD       $0x09, Z17, Z17
+	VPROLD       $0x13, Z23, Z23
+	VPROLD       $0x0c, Z6, Z1
+	VMOVDQU32    6848(AX), Z7
+	VPADDD       Z1, Z7, Z21
+	VPBROADCASTD 3648(BX), Z24
+	VPXORD       14272(AX), Z24, Z24
+	VPXORD       Z24, Z25, Z25
+	VMOVDQU32    Z5, Z29
+	VPTERNLOGD   $0xe8, Z8, Z12, Z29
+	VPXORD       Z3, Z11, Z3
+	VPADDD       Z4, Z25, Z4
+	VPADDD       Z29, Z4, Z29
+	VPADDD       Z3, Z29, Z3
+	VPROLD       $0x09, Z12, Z12
+	VPROLD       $0x13, Z13, Z13
+	VPROLD       $0x0c, Z3, Z4
+	VPADDD       Z4, Z7, Z7
+	VPADDD       Z21, Z18, Z21
+	VPROLD       $0x07, Z21, Z21
+	VMOVDQU32    Z18, Z11
+	VPTERNLOGD   $0xca, Z23, Z22, Z11
+	VPADDD       Z27, Z9, Z27
+	VPADDD       Z11, Z27, Z11
+	VPADDD       Z21, Z11, Z11
+	VPROLD       $0x09, Z11, Z25
+	VPROLD       $0x11, Z11, Z27
+	VPTERNLOGD   $0x96, Z25, Z11, Z27
+	VPBROADCASTD 3712(BX), Z11
+	VPXORD       10752(AX), Z11, Z11
+	VPXORD       Z11, Z9, Z9
+	VPADDD       Z7, Z28, Z7
+	VPROLD       $0x07, Z7, Z7
+	VMOVDQU32    Z28, Z25
+	VPTERNLOGD   $0xca, Z13, Z10, Z25
+	VPADDD       Z30, Z26, Z30
+	VPADDD       Z25, Z30, Z25
+	VPADDD       Z7, Z25, Z25
+	VPROLD       $0x09, Z25, Z29
+	VPROLD       $0x11, Z25, Z30
+	VPTERNLOGD   $0x96, Z29, Z25, Z30
+	VPBROADCASTD 3712(BX), Z25
+	VPXORD       13184(AX), Z25, Z25
+	VPXORD       Z25, Z26, Z26
+	VMOVDQU32    Z6, Z29
+	VPTERNLOGD   $0xe8, Z17, Z16, Z29
+	VPXORD       Z21, Z1, Z21
+	VPADDD       Z19, Z9, Z19
+	VPADDD       Z29, Z19, Z29
+	VPADDD       Z21, Z29, Z21
+	VPROLD       $0x09, Z16, Z16
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z21, Z1
+	VMOVDQU32    7808(AX), Z9
+	VPADDD       Z1, Z9, Z19
+	VPADDD       Z19, Z27, Z19
+	VPROLD       $0x07, Z19, Z19
+	VMOVDQU32    Z27, Z29
+	VPTERNLOGD   $0xca, Z22, Z18, Z29
+	VMOVDQU32    Z3, Z31
+	VPTERNLOGD   $0xe8, Z12, Z5, Z31
+	VPXORD       Z7, Z4, Z7
+	VPADDD       Z8, Z26, Z8
+	VPADDD       Z31, Z8, Z31
+	VPADDD       Z7, Z31, Z7
+	VPROLD       $0x09, Z5, Z5
+	VPROLD       $0x13, Z10, Z10
+	VPROLD       $0x0c, Z7, Z4
+	VPADDD       Z4, Z9, Z9
+	VPADDD       Z9, Z30, Z9
+	VPROLD       $0x07, Z9, Z9
+	VMOVDQU32    Z30, Z8
+	VPTERNLOGD   $0xca, Z10, Z28, Z8
+	VPADDD       Z23, Z20, Z23
+	VPADDD       Z29, Z23, Z29
+	VPADDD       Z19, Z29, Z29
+	VPROLD       $0x09, Z29, Z23
+	VPROLD       $0x11, Z29, Z26
+	VPTERNLOGD   $0x96, Z23, Z29, Z26
+	VPBROADCASTD 3776(BX), Z23
+	VPXORD       9984(AX), Z23, Z23
+	VPXORD       Z23, Z20, Z20
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0xe8, Z16, Z6, Z29
+	VPXORD       Z19, Z1, Z19
+	VPADDD       Z17, Z20, Z17
+	VPADDD       Z13, Z0, Z13
+	VPADDD       Z8, Z13, Z8
+	VPADDD       Z9, Z8, Z8
+	VPROLD       $0x09, Z8, Z1
+	VPROLD       $0x11, Z8, Z13
+	VPTERNLOGD   $0x96, Z1, Z8, Z13
+	VPBROADCASTD 3776(BX), Z1
+	VPXORD       13952(AX), Z1, Z1
+	VPXORD       Z1, Z0, Z0
+	VMOVDQU32    Z7, Z8
+	VPTERNLOGD   $0xe8, Z5, Z3, Z8
+	VPXORD       Z9, Z4, Z9
+	VPADDD       Z12, Z0, Z12
+	VPADDD       Z29, Z17, Z29
+	VPADDD       Z19, Z29, Z19
+	VPROLD       $0x09, Z6, Z6
+	VPROLD       $0x13, Z18, Z18
+	VPROLD       $0x0c, Z19, Z0
+	VMOVDQU32    7872(AX), Z4
+	VPADDD       Z0, Z4, Z17
+	VPADDD       Z17, Z26, Z17
+	VPROLD       $0x07, Z17, Z17
+	VMOVDQU32    Z26, Z20
+	VPTERNLOGD   $0xca, Z18, Z27, Z20
+	VPADDD       Z22, Z14, Z22
+	VPADDD       Z20, Z22, Z20
+	VPADDD       Z17, Z20, Z20
+	VPADDD       Z8, Z12, Z8
+	VPADDD       Z9, Z8, Z9
+	VPROLD       $0x09, Z3, Z3
+	VPROLD       $0x13, Z28, Z28
+	VPROLD       $0x0c, Z9, Z8
+	VPADDD       Z8, Z4, Z4
+	VPADDD       Z4, Z13, Z4
 	VPROLD       $0x07, Z4, Z4
-	VPTERNLOGD   $0xb8, Z22, Z20, Z28
-	VPTERNLOGD   $0xb8, Z23, Z21, Z31
-	VPADDD       Z24, Z11, Z24
-	VPADDD       Z25, Z18, Z25
+	VMOVDQU32    Z13, Z12
+	VPTERNLOGD   $0xca, Z28, Z30, Z12
+	VPADDD       Z10, Z2, Z10
+	VPADDD       Z12, Z10, Z12
+	VPADDD       Z4, Z12, Z12
+	VPROLD       $0x09, Z20, Z10
+	VPROLD       $0x11, Z20, Z22
+	VPTERNLOGD   $0x96, Z10, Z20, Z22
+	VPBROADCASTD 3840(BX), Z10
+	VPXORD       6528(AX), Z10, Z10
+	VPXORD       Z10, Z14, Z14
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0xe8, Z6, Z21, Z20
+	VPXORD       Z17, Z0, Z17
+	VPADDD       Z16, Z14, Z16
+	VPADDD       Z20, Z16, Z20
+	VPADDD       Z17, Z20, Z17
+	VPROLD       $0x09, Z21, Z21
+	VPROLD       $0x09, Z12, Z0
+	VPROLD       $0x11, Z12, Z14
+	VPTERNLOGD   $0x96, Z0, Z12, Z14
+	VPBROADCASTD 3840(BX), Z0
+	VPXORD       13568(AX), Z0, Z0
+	VPXORD       Z0, Z2, Z2
+	VMOVDQU32    Z9, Z12
+	VPTERNLOGD   $0xe8, Z3, Z7, Z12
+	VPXORD       Z4, Z8, Z4
+	VPADDD       Z5, Z2, Z5
+	VPADDD       Z12, Z5, Z12
+	VPADDD       Z4, Z12, Z4
+	VPROLD       $0x09, Z7, Z7
+	VPROLD       $0x13, Z27, Z27
+	VPROLD       $0x0c, Z17, Z2
+	VMOVDQU32    7936(AX), Z5
+	VPADDD       Z2, Z5, Z8
+	VPADDD       Z8, Z22, Z8
+	VPROLD       $0x07, Z8, Z8
+	VMOVDQU32    Z22, Z12
+	VPTERNLOGD   $0xca, Z27, Z26, Z12
+	VPADDD       Z18, Z15, Z18
+	VPADDD       Z12, Z18, Z12
+	VPADDD       Z8, Z12, Z12
+	VPROLD       $0x09, Z12, Z16
+	VPROLD       $0x11, Z12, Z18
+	VPTERNLOGD   $0x96, Z16, Z12, Z18
+	VPROLD       $0x13, Z30, Z30
+	VPROLD       $0x0c, Z4, Z12
+	VPADDD       Z12, Z5, Z5
+	VPADDD       Z5, Z14, Z5
+	VPROLD       $0x07, Z5, Z5
+	VMOVDQU32    Z14, Z16
+	VPTERNLOGD   $0xca, Z30, Z13, Z16
 	VPADDD       Z28, Z24, Z28
-	VPADDD       Z31, Z25, Z31
-	VPADDD       Z5, Z28, Z5
-	VPADDD       Z4, Z31, Z4
-	VPROLD       $0x09, Z5, Z0
-	VPROLD       $0x09, Z4, Z1
-	VPROLD       $0x11, Z5, Z2
-	VPROLD       $0x11, Z4, Z3
-	VPTERNLOGD   $0x96, Z0, Z5, Z2
-	VPTERNLOGD   $0x96, Z1, Z4, Z3
+	VPADDD       Z16, Z28, Z16
+	VPADDD       Z5, Z16, Z16
+	VPROLD       $0x09, Z16, Z20
+	VPROLD       $0x11, Z16, Z28
+	VPTERNLOGD   $0x96, Z20, Z16, Z28
+	VPBROADCASTD 3904(BX), Z16
+	VPXORD       10816(AX), Z16, Z16
+	VPXORD       Z16, Z15, Z16
+	VMOVDQU32    Z17, Z15
+	VPTERNLOGD   $0xe8, Z21, Z19, Z15
+	VPXORD       Z8, Z2, Z8
+	VPADDD       Z6, Z16, Z6
+	VPADDD       Z15, Z6, Z15
+	VPADDD       Z8, Z15, Z8
+	VPROLD       $0x09, Z19, Z19
+	VPROLD       $0x13, Z26, Z26
+	VPROLD       $0x0c, Z8, Z2
+	VMOVDQU32    8000(AX), Z6
+	VPADDD       Z2, Z6, Z15
+	VPBROADCASTD 3904(BX), Z16
+	VPXORD       13248(AX), Z16, Z16
+	VPXORD       Z16, Z24, Z16
+	VMOVDQU32    Z4, Z20
+	VPTERNLOGD   $0xe8, Z7, Z9, Z20
+	VPXORD       Z5, Z12, Z5
+	VPADDD       Z3, Z16, Z3
+	VPADDD       Z20, Z3, Z20
+	VPADDD       Z5, Z20, Z5
+	VPROLD       $0x09, Z9, Z9
+	VPROLD       $0x13, Z13, Z13
+	VPROLD       $0x0c, Z5, Z3
+	VPADDD       Z3, Z6, Z6
+	VPADDD       Z15, Z18, Z15
+	VPROLD       $0x07, Z15, Z15
+	VMOVDQU32    Z18, Z12
+	VPTERNLOGD   $0xca, Z26, Z22, Z12
+	VPADDD       Z27, Z11, Z27
+	VPADDD       Z12, Z27, Z12
+	VPADDD       Z15, Z12, Z12
+	VPROLD       $0x09, Z12, Z16
+	VPROLD       $0x11, Z12, Z20
+	VPTERNLOGD   $0x96, Z16, Z12, Z20
+	VPBROADCASTD 3968(BX), Z12
+	VPXORD       10880(AX), Z12, Z12
+	VPXORD       Z12, Z11, Z12
+	VPADDD       Z6, Z28, Z6
+	VPROLD       $0x07, Z6, Z6
+	VMOVDQU32    Z28, Z11
+	VPTERNLOGD   $0xca, Z13, Z14, Z11
+	VPADDD       Z30, Z25, Z30
+	VPADDD       Z11, Z30, Z11
+	VPADDD       Z6, Z11, Z11
+	VPROLD       $0x09, Z11, Z16
+	VPROLD       $0x11, Z11, Z24
+	VPTERNLOGD   $0x96, Z16, Z11, Z24
+	VPBROADCASTD 3968(BX), Z11
+	VPXORD       13312(AX), Z11, Z11
+	VPXORD       Z11, Z25, Z11
+	VMOVDQU32    Z8, Z16
+	VPTERNLOGD   $0xe8, Z19, Z17, Z16
+	VPXORD       Z15, Z2, Z15
+	VPADDD       Z21, Z12, Z21
+	VPADDD       Z16, Z21, Z16
+	VPADDD       Z15, Z16, Z15
+	VPROLD       $0x09, Z17, Z17
+	VPROLD       $0x13, Z22, Z22
+	VPROLD       $0x0c, Z15, Z2
+	VMOVDQU32    8064(AX), Z12
+	VPADDD       Z2, Z12, Z16
+	VPADDD       Z16, Z20, Z16
+	VPROLD       $0x07, Z16, Z16
+	VMOVDQU32    Z20, Z21
+	VPTERNLOGD   $0xca, Z22, Z18, Z21
+	VMOVDQU32    Z5, Z25
+	VPTERNLOGD   $0xe8, Z9, Z4, Z25
+	VPXORD       Z6, Z3, Z6
+	VPADDD       Z7, Z11, Z7
+	VPADDD       Z25, Z7, Z25
+	VPADDD       Z6, Z25, Z6
+	VPROLD       $0x09, Z4, Z4
+	VPROLD       $0x13, Z14, Z14
+	VPROLD       $0x0c, Z6, Z3
+	VPADDD       Z3, Z12, Z12
+	VPADDD       Z12, Z24, Z12
+	VPROLD       $0x07, Z12, Z12
+	VMOVDQU32    Z24, Z7
+	VPTERNLOGD   $0xca, Z14, Z28, Z7
+	VPADDD       Z26, Z23, Z26
+	VPADDD       Z21, Z26, Z21
+	VPADDD       Z16, Z21, Z21
+	VPROLD       $0x09, Z21, Z11
+	VPROLD       $0x11, Z21, Z25
+	VPTERNLOGD   $0x96, Z11, Z21, Z25
+	VPBROADCASTD 4032(BX), Z11
+	VPXORD       9728(AX), Z11, Z11
+	VPXORD       Z11, Z23, Z11
+	VPTERNLOGD   $0xe8, Z8, Z15, Z17
+	VPXORD       Z16, Z2, Z16
+	VPADDD       Z19, Z11, Z19
+	VPADDD       Z13, Z1, Z13
+	VPADDD       Z7, Z13, Z7
+	VPADDD       Z12, Z7, Z7
+	VPROLD       $0x09, Z7, Z2
+	VPROLD       $0x11, Z7, Z8
+	VPTERNLOGD   $0x96, Z2, Z7, Z8
+	VPBROADCASTD 4032(BX), Z2
+	VPXORD       13696(AX), Z2, Z2
+	VPXORD       Z2, Z1, Z2
+	VPTERNLOGD   $0xe8, Z5, Z6, Z4
+	VPXORD       Z12, Z3, Z12
+	VPADDD       Z9, Z2, Z9
+	VPADDD       Z17, Z19, Z17
+	VPADDD       Z16, Z17, Z16
+	VPROLD       $0x13, Z18, Z18
+	VPROLD       $0x0c, Z16, Z16
+	VMOVDQU32    8128(AX), Z1
+	VPADDD       Z16, Z1, Z16
+	VPADDD       Z16, Z25, Z16
+	VPROLD       $0x07, Z16, Z16
+	VPTERNLOGD   $0xb8, Z20, Z25, Z18
+	VPADDD       Z22, Z10, Z22
+	VPADDD       Z18, Z22, Z18
+	VPADDD       Z16, Z18, Z16
+	VPADDD       Z4, Z9, Z4
+	VPADDD       Z12, Z4, Z12
+	VPROLD       $0x13, Z28, Z28
+	VPROLD       $0x0c, Z12, Z12
+	VPADDD       Z12, Z1, Z12
+	VPADDD       Z12, Z8, Z12
+	VPROLD       $0x07, Z12, Z12
+	VPTERNLOGD   $0xb8, Z24, Z8, Z28
+	VPADDD       Z14, Z0, Z14
+	VPADDD       Z28, Z14, Z28
+	VPADDD       Z12, Z28, Z12
+	VPROLD       $0x09, Z16, Z0
+	VPROLD       $0x11, Z16, Z1
+	VPTERNLOGD   $0x96, Z0, Z16, Z1
+	VPROLD       $0x09, Z12, Z0
+	VPROLD       $0x11, Z12, Z2
+	VPTERNLOGD   $0x96, Z0, Z12, Z2
+	VPROLD       $0x13, Z1, Z1
 	VPROLD       $0x13, Z2, Z2
-	VPROLD       $0x13, Z3, Z3
 	VMOVDQU32    10944(AX), Z0
+	VPXORD       Z1, Z0, Z1
+	VMOVDQU32    6656(AX), Z3
+	VPSHUFB      Z3, Z1, Z1
 	VPXORD       Z2, Z0, Z2
-	VPXORD       Z3, Z0, Z3
-	VMOVDQU32    6656(AX), Z0
-	VPSHUFB      Z0, Z2, Z2
-	VPSHUFB      Z0, Z3, Z0
-	VPMINUD      4480(AX), Z2, Z2
-	VPMINUD      Z0, Z2, Z0
-	VMOVDQU32    Z0, 4480(AX)
+	VPSHUFB      Z3, Z2, Z3
+	VPMINUD      4480(AX), Z1, Z1
+	VPMINUD      Z3, Z1, Z3
+	VMOVDQU32    Z3, 4480(AX)
 	ADDQ         $0x04, BX
 	DECQ         SI
 	JNZ          loop2

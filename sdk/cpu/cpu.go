@@ -52,21 +52,24 @@ type OpenFunc func(ctx context.Context, env sdk.Env, request Request) (sdk.Searc
 
 // Custom makes a back end of a searcher whose threads share state, such as a dataset. Others
 // need only [Vector] or [Reference].
-func Custom(open OpenFunc) sdk.Backend { return backend{open} }
+func Custom(open OpenFunc) sdk.Backend { return backend{open: open} }
 
-type backend struct{ open OpenFunc }
+type backend struct {
+	open       OpenFunc
+	parameters []sdk.Parameter
+}
 
 // allThreads is read before Open raises GOMAXPROCS. It respects affinity and a container's quota.
 var allThreads = runtime.GOMAXPROCS(0)
 
 func (backend) Name() string { return sdk.CPU }
 
-func (backend) Parameters() []sdk.Parameter {
-	return []sdk.Parameter{{
+func (b backend) Parameters() []sdk.Parameter {
+	return append([]sdk.Parameter{{
 		Name:    LevelParameter,
 		Summary: "CPU instruction set: avx512, avx2 or portable",
 		Parse:   sdk.OneOf(string(AVX512), string(AVX2), string(Portable)),
-	}}
+	}}, b.parameters...)
 }
 
 func (backend) Devices() ([]sdk.Device, error) {

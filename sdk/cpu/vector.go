@@ -1,12 +1,14 @@
 package cpu
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
+	"github.com/hashicorp/go-hclog"
 
 	"github.com/adit-miner/adit/sdk"
 )
@@ -16,7 +18,7 @@ const DigestWords = len(sdk.Digest{}) / 4
 
 // HashFunc hashes a header with each of [Kernel.Width] nonces, which count up from first and
 // wrap at 2^32. Little-endian word w of the i-th digest goes in digests[w*Width+i]. scratch
-// belongs to the calling thread, and holds whatever the last call left there.
+// belongs to the calling thread, and holds whatever the last call of any kernel left there.
 type HashFunc func(header *[sdk.HeaderSize]byte, first uint32, scratch []byte, digests []uint32)
 
 // SieveFunc looks through groups of [Kernel.SieveWidth] nonces from first, which is a multiple
@@ -26,7 +28,7 @@ type SieveFunc func(header *[sdk.HeaderSize]byte, first uint32, groups int, top 
 
 // Kernel is the code for one instruction set, for an algorithm of the header family.
 type Kernel struct {
-	// Hash is nil to search with the reference.
+	// Hash is nil to search with the reference, after a check that Scratch is available for it.
 	Hash  HashFunc
 	Width int
 	// Scratch is the bytes that each thread needs. They are aligned to a cache line.
@@ -36,54 +38,76 @@ type Kernel struct {
 	SieveWidth int
 }
 
-// KernelFunc picks the kernel. budget is the most scratch that each thread can have.
-type KernelFunc func(env sdk.Env, level Level, budget uint64) Kernel
+// KernelFunc returns the kernels for an instruction set, or none to search with the reference.
+// Of several, the first is used until the fastest has been found by timing them on all threads.
+// budget is the most scratch that each thread can have; kernels that need more are passed over.
+type KernelFunc func(params sdk.Params, level Level, budget uint64) []Kernel
 
 // Fixed makes a [KernelFunc] of kernels that depend on nothing but the instruction set.
-func Fixed(kernels map[Level]Kernel) KernelFunc {
-	return func(_ sdk.Env, level Level, _ uint64) Kernel { return kernels[level] }
+func Fixed(kernels map[Level][]Kernel) KernelFunc {
+	return func(_ sdk.Params, level Level, _ uint64) []Kernel { return kernels[level] }
 }
 
-// Vector makes a back end of kernels that hash some consecutive nonces at once.
-func Vector(pick KernelFunc) sdk.Backend {
-	return Custom(func(ctx context.Context, env sdk.Env, request Request) (sdk.Searcher, error) {
+// Vector makes a back end of kernels that hash some consecutive nonces at once, and of the
+// parameters that choose among them.
+func Vector(offer KernelFunc, parameters ...sdk.Parameter) sdk.Backend {
+	return backend{parameters: parameters, open: func(ctx context.Context, env sdk.Env, request Request) (sdk.Searcher, error) {
 		available, err := AvailableMemory()
 		if err != nil {
 			return nil, err
 		}
 		// The rest is for the host, the reference that checks solutions, and the machine's other work.
-		usable := available / 4 * 3
 		threads := uint64(request.Threads)
-		kernel := pick(env, request.Level, usable/threads)
-		if needed := threads * uint64(kernel.Scratch); needed > usable {
-			return nil, sdk.Invalidf("%d threads need %d bytes (%s) of memory, but only %s can be spared: use fewer threads",
-				threads, needed, humanize.IBytes(needed), humanize.IBytes(usable))
-		}
-		if kernel.Hash == nil {
+		budget := available / 4 * 3 / threads
+		kernels := offer(env.Params, request.Level, budget)
+		if len(kernels) == 0 {
 			return OpenReference(ctx, env, request)
 		}
-		return newVectorSearcher(kernel, request)
-	})
+		needed := threads * uint64(slices.MinFunc(kernels, byScratch).Scratch)
+		kernels = slices.DeleteFunc(slices.Clone(kernels), func(k Kernel) bool { return uint64(k.Scratch) > budget })
+		switch {
+		case len(kernels) == 0:
+			return nil, sdk.Invalidf("%d CPU threads need %d bytes (%s) of memory, and only %s can be spared: use fewer threads",
+				threads, needed, humanize.IBytes(needed), humanize.IBytes(threads*budget))
+		case kernels[0].Hash == nil:
+			return OpenReference(ctx, env, request)
+		}
+		return newVectorSearcher(env, kernels, request)
+	}}
 }
+
+func byScratch(a, b Kernel) int { return cmp.Compare(a.Scratch, b.Scratch) }
 
 type vectorSearcher struct {
 	Kernel
-	order sdk.ByteOrder
+	candidates []Kernel
+	log        hclog.Logger
+	order      sdk.ByteOrder
 	// scratch has the memory of each thread.
 	scratch []*Memory
 }
 
-func newVectorSearcher(kernel Kernel, request Request) (sdk.Searcher, error) {
-	s := &vectorSearcher{Kernel: kernel, order: request.Algorithm.DigestOrder}
-	for range request.Threads {
-		memory, err := Alloc(kernel.Scratch)
+func newVectorSearcher(env sdk.Env, kernels []Kernel, request Request) (sdk.Searcher, error) {
+	s := &vectorSearcher{Kernel: kernels[0], candidates: kernels, log: env.Log, order: request.Algorithm.DigestOrder}
+	if err := s.allocate(request.Threads, slices.MaxFunc(kernels, byScratch).Scratch); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// allocate replaces the threads' scratch.
+func (s *vectorSearcher) allocate(threads, size int) error {
+	if err := s.Close(); err != nil {
+		return err
+	}
+	for range threads {
+		memory, err := Alloc(size)
 		if err != nil {
-			_ = s.Close()
-			return nil, fmt.Errorf("scratch for %d threads: %w", request.Threads, err)
+			return err
 		}
 		s.scratch = append(s.scratch, memory)
 	}
-	return s, nil
+	return nil
 }
 
 func (*vectorSearcher) Prepare(context.Context, sdk.Setup) error { return nil }
@@ -96,10 +120,13 @@ func (s *vectorSearcher) Shape() sdk.Shape {
 const sieveStride = 1 << 16
 
 func (s *vectorSearcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error) {
+	return s.search(lane, batch), nil
+}
+
+func (s *vectorSearcher) search(lane int, batch sdk.Work) (solutions []sdk.Solution) {
 	if s.Sieve == nil {
-		return s.hashAll(lane, batch), nil
+		return s.hashAll(lane, batch)
 	}
-	var solutions []sdk.Solution
 	header, top := (*[sdk.HeaderSize]byte)(batch.Data), binary.BigEndian.Uint32(batch.Target[:])
 	width, end := uint64(s.SieveWidth), batch.Start+batch.Count
 	for next := batch.Start - batch.Start%width; next < end; {
@@ -114,7 +141,7 @@ func (s *vectorSearcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error
 			solutions = append(solutions, s.hashAll(lane, group)...)
 		}
 	}
-	return solutions, nil
+	return solutions
 }
 
 func (s *vectorSearcher) hashAll(lane int, batch sdk.Work) (solutions []sdk.Solution) {
@@ -140,5 +167,6 @@ func (s *vectorSearcher) Close() error {
 	for _, memory := range s.scratch {
 		errs = append(errs, memory.Free())
 	}
+	s.scratch = nil
 	return errors.Join(errs...)
 }

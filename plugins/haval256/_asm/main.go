@@ -9,14 +9,16 @@ import (
 	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
 )
 
-// sets is the number of vectors of nonces that the sieve has in flight.
-const sets = 3
+// setsInFlight is how many vectors of nonces the sieve interleaves. Each step waits for the one
+// before, so more are better until their eight words each far outgrow the registers.
+var setsInFlight = map[vec.ISA]int{vec.AVX2: 2, vec.AVX512: 3}
 
 func main() {
 	vec.Generate(func(isa vec.ISA) {
 		header.Hash(isa, digest)
+		sets := setsInFlight[isa]
 		header.Sieve(isa, sets*isa.Lanes, func(f *vec.Func, prefix []*vec.Word, first *vec.Word) *vec.Word {
-			var tops [sets]*vec.Word
+			tops := make([]*vec.Word, sets)
 			f.Interleave(sets, func(set int) {
 				tops[set] = digest(f, prefix, f.Add(first, f.LaneIndex(), f.Const(uint32(set*f.Lanes))))[7]
 			})
@@ -40,22 +42,30 @@ func digest(f *vec.Func, prefix []*vec.Word, nonce *vec.Word) []*vec.Word {
 	return vec.Zip(t, iv, f.Add)
 }
 
-func xorAnd(a, b, c uint32) uint32 { return a ^ b&c }
-
+// boolean is each pass's function as a network of three-input gates, in which the word from the
+// step before enters last.
 func boolean(f *vec.Func, pass int, x6, x5, x4, x3, x2, x1, x0 *vec.Word) *vec.Word {
-	xa := func(a, b, c *vec.Word) *vec.Word { return f.Logic(xorAnd, a, b, c) }
-	ch := func(a, b, c *vec.Word) *vec.Word { return f.Logic(vec.Choose, a, b, c) }
+	gate := func(function vec.Bitwise) func(a, b, c *vec.Word) *vec.Word {
+		return func(a, b, c *vec.Word) *vec.Word { return f.Logic(function, a, b, c) }
+	}
+	choose := gate(vec.Choose)
+	xorAnd := gate(func(a, b, c uint32) uint32 { return a ^ b&c })
+	xorOr := gate(func(a, b, c uint32) uint32 { return a ^ (b | c) })
+	andXor := gate(func(a, b, c uint32) uint32 { return a & (b ^ c) })
+	andAndNot := gate(func(a, b, c uint32) uint32 { return a & b &^ c })
 	switch pass {
 	case 0:
-		return xa(xa(ch(x1, x4, x0), x2, x5), x3, x6)
+		return xorAnd(xorAnd(choose(x1, x4, x0), x2, x5), x3, x6)
 	case 1:
-		return f.Xor(xa(ch(x2, x6, x0), x4, f.Logic(func(a, b, c uint32) uint32 { return a ^ b&^c }, x1, x5, x2)), ch(x3, x5, f.And(x1, x2)))
+		older := f.Xor(choose(x2, x6, x0), andXor(x1, x2, x4), andAndNot(x4, x5, x2))
+		return xorAnd(older, x3, xorAnd(x5, x1, x2))
 	case 2:
-		return xa(xa(ch(x3, x6, x0), x2, xa(x5, x1, x3)), x1, x4)
+		return xorAnd(xorAnd(choose(x3, x6, x0), x2, xorAnd(x5, x1, x3)), x1, x4)
 	case 3:
-		m := xa(xa(ch(x4, f.Xor(x1, x6), x0), x3, f.Xor(f.Logic(func(a, b, c uint32) uint32 { return a ^ (b | c) }, x5, x4, x6))), x4, x5)
-		return xa(m, x2, xa(xa(x6, x1, x3), x4, x5))
+		t := xorAnd(x6, x4, x5)
+		older := xorAnd(xorAnd(choose(x4, x1, x0), x3, xorOr(x5, x4, x6)), x4, t)
+		return xorAnd(older, x2, xorAnd(t, x1, x3))
 	default:
-		return xa(xa(ch(x5, x2, x0), x3, xa(x6, x2, f.And(x0, x1))), x1, x4)
+		return xorAnd(xorAnd(choose(x5, x2, x0), x3, xorAnd(x6, x2, f.And(x0, x1))), x1, x4)
 	}
 }

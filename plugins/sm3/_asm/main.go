@@ -11,7 +11,8 @@ import (
 	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
 )
 
-// sets is the number of vectors of nonces that the sieve has in flight.
+// sets is the number of vectors of nonces that the sieve has in flight. Two hide the latency of a
+// round, and nearly fit the registers of AVX-512.
 const sets = 2
 
 func main() {

@@ -3,6 +3,8 @@ package primitive
 import (
 	"slices"
 
+	"github.com/mmcloughlin/avo/build"
+
 	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
 )
 
@@ -33,10 +35,12 @@ func SHA256Block(f *vec.Func, state, block []*vec.Word) []*vec.Word {
 			w = append(w, f.Add(sigma1, w[t-7], sigma0, w[t-16]))
 		}
 		a, e := s[0], s[4]
-		t1 := f.Add(s[7], f.Const(k), w[t],
-			f.Xor(f.Rotr(e, 6), f.Rotr(e, 11), f.Rotr(e, 25)), f.Logic(vec.Choose, e, s[5], s[6]))
-		sum0, majority := f.Xor(f.Rotr(a, 2), f.Rotr(a, 13), f.Rotr(a, 22)), f.Logic(vec.Majority, a, s[1], s[2])
-		s = []*vec.Word{f.Add(t1, sum0, majority), a, s[1], s[2], f.Add(s[3], t1), e, s[5], s[6]}
+		// Taking T1 back out of the new e costs an instruction, and shortens the round's chain to three.
+		sum1 := f.Xor(f.Rotr(e, 6), f.Rotr(e, 11), f.Rotr(e, 25))
+		nextE := f.Add(s[3], s[7], f.Const(k), w[t], sum1, f.Logic(vec.Choose, e, s[5], s[6]))
+		partialA := f.Add(f.Binary(build.VPSUBD, nextE, s[3]), f.Logic(vec.Majority, a, s[1], s[2]))
+		sum0 := f.Xor(f.Rotr(a, 2), f.Rotr(a, 13), f.Rotr(a, 22))
+		s = []*vec.Word{f.Add(partialA, sum0), a, s[1], s[2], nextE, e, s[5], s[6]}
 	}
 	return vec.Zip(s, state, f.Add)
 }

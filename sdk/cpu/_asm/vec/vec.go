@@ -116,6 +116,10 @@ func (f *Func) Loop(count reg.GPVirtual, body func()) {
 	})
 }
 
+// stepsPerTurn is short enough for the processor to see several strands at once, and long enough
+// that they seldom need their temporaries at the same time.
+const stepsPerTurn = 12
+
 // Interleave records some independent strands of steps and spreads each evenly among the
 // others, so that the processor has work while one waits for a result. Strands cannot branch.
 func (f *Func) Interleave(count int, strand func(index int)) {
@@ -127,9 +131,10 @@ func (f *Func) Interleave(count int, strand func(index int)) {
 		strand(i)
 		strands[i], longest = f.body, max(longest, len(f.body))
 	}
-	for turn := range longest {
+	turns := max(longest/stepsPerTurn, 1)
+	for turn := range turns {
 		for _, steps := range strands {
-			merged = append(merged, steps[turn*len(steps)/longest:(turn+1)*len(steps)/longest]...)
+			merged = append(merged, steps[turn*len(steps)/turns:(turn+1)*len(steps)/turns]...)
 		}
 	}
 	f.body = merged
