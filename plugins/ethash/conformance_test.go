@@ -8,25 +8,37 @@ import (
 	"github.com/adit-miner/adit/sdk/plugintest"
 )
 
+// plugin is shared, so that its reference builds a large cache once.
+var plugin = Plugin()
+
 // The two algorithms differ in their epochs alone, so one of them tests the kernels.
 var ethashOnly = plugintest.Algorithms("ethash")
 
-func TestConformance(t *testing.T) { plugintest.Run(t, Plugin(), ethashOnly) }
+func TestConformance(t *testing.T) { plugintest.Run(t, plugin, ethashOnly) }
 
 // The dataset has 2.5 MiB, so it takes two whole buffers and a part of a third.
 func TestDatasetInSeveralBuffers(t *testing.T) {
-	plugintest.Run(t, Plugin(), ethashOnly, plugintest.Backends(sdk.CUDA, sdk.OpenCL),
+	plugintest.Run(t, plugin, ethashOnly, plugintest.Backends(sdk.CUDA, sdk.OpenCL),
 		plugintest.Setup(TinySetup(255)), plugintest.Param(gpu.BufferLimitParameter, "1"))
 }
 
 // Epoch 385 is the first whose dataset is over 4 GiB.
 func TestWinnersPast4GiB(t *testing.T) {
-	plugintest.Run(t, Plugin(), ethashOnly, plugintest.RealGPUs(), plugintest.Tuned(),
-		plugintest.Setup(sdk.Setup{Height: 385 * blocksPerSeed, HasHeight: true}))
+	plugintest.Run(t, plugin, ethashOnly, plugintest.RealGPUs(), plugintest.Tuned(),
+		plugintest.Setup(atHeight(385*blocksPerSeed)))
 }
 
 func (b block) vector(algorithm string) plugintest.Vector {
 	return plugintest.Vector{Name: b.Name, Algorithm: algorithm, Setup: b.setup(), Input: b.HeaderHash + b.Nonce, Hash: b.Hash, Extra: b.Mix}
+}
+
+// ethereumBlock1 is from ethereum/portal-spec-tests.
+var ethereumBlock1 = block{
+	Name: "Ethereum 1", Height: 1,
+	HeaderHash: "85913a3057ea8bec78cd916871ca73802e77724e014dda65add3405d02240eb7",
+	Nonce:      "539bd4979fef1ec4",
+	Mix:        "969b900de27b6ac6a67742365dd65f55a0526c41fd18e1b16f1a1215c2e66f59",
+	Hash:       "000000002bc095dd4de049873e6302c3f14a7f2e5b5a1f60cdf1f1798164d610",
 }
 
 // ethereumLastBlock is from ethereum/portal-spec-tests. Its dataset has 5 GiB.
@@ -48,7 +60,7 @@ var classicFirstEtchashBlock = block{
 }
 
 func TestRealBlocks(t *testing.T) {
-	plugintest.Answers(t, Plugin(), []plugintest.Vector{
+	plugintest.Answers(t, plugin, []plugintest.Vector{
 		ethereumBlock1.vector("ethash"),
 		ethereumLastBlock.vector("ethash"),
 		classicFirstEtchashBlock.vector("etchash"),
@@ -56,6 +68,6 @@ func TestRealBlocks(t *testing.T) {
 }
 
 func TestRealBlockInSeveralBuffers(t *testing.T) {
-	plugintest.Answers(t, Plugin(), []plugintest.Vector{ethereumLastBlock.vector("ethash")},
+	plugintest.Answers(t, plugin, []plugintest.Vector{ethereumLastBlock.vector("ethash")},
 		plugintest.RealGPUs(), plugintest.Param(gpu.BufferLimitParameter, "1024"))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/adit-miner/adit/sdk"
@@ -21,6 +22,8 @@ const (
 	// no more than one of them.
 	aheadSliceTime = 2 * time.Millisecond
 	aheadPause     = 100 * aheadSliceTime
+
+	nextIsReady = "the next dataset is ready"
 )
 
 // site is a device's memory, as a place for datasets.
@@ -54,8 +57,8 @@ type datasets[S storage] struct {
 	site    site[S]
 
 	current *dataset[S]
-	// itemsPerSecond is the device's speed when it does nothing but build.
-	itemsPerSecond float64
+	// aheadSlice is the most items that the device has been seen to build in aheadSliceTime.
+	aheadSlice uint32
 
 	// stopAhead is nil until the next epoch is near. It returns as much of that one as there is.
 	stopAhead func() *dataset[S]
@@ -87,8 +90,8 @@ func (d *datasets[S]) Prepare(ctx context.Context, setup sdk.Setup) error {
 
 // Close frees every dataset.
 func (d *datasets[S]) Close() error {
-	d.retire(d.current)
 	d.retire(d.takeAhead())
+	d.retire(d.current)
 	d.current = nil
 	return d.retiring.Wait()
 }
@@ -139,28 +142,32 @@ func (d *datasets[S]) complete(ctx context.Context, set *dataset[S]) error {
 	}
 	step, total := set.epoch.String()+" dataset", uint64(set.items)
 	defer d.env.Progress(step, total, total)
-	began, before := time.Now(), set.built
+	began := time.Now()
 	for size := uint32(firstSlice); set.built < set.items; {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		d.env.Progress(step, uint64(set.built), total)
-		sliceBegan := time.Now()
+		sliceBegan, before := time.Now(), set.built
 		if err := set.extend(size, true); err != nil {
 			return err
 		}
-		if time.Since(sliceBegan) < sliceTime && size < set.items {
+		took := max(time.Since(sliceBegan), aheadSliceTime)
+		d.aheadSlice = max(d.aheadSlice, uint32(float64(set.built-before)*aheadSliceTime.Seconds()/took.Seconds()))
+		if took < sliceTime && size < set.items {
 			size *= 4
 		}
 	}
-	took := max(time.Since(began), time.Microsecond)
-	if before == 0 {
-		d.itemsPerSecond = float64(set.items) / took.Seconds()
-	}
-	if !set.epoch.tiny {
-		d.env.Log.Info("built the dataset", "epoch", set.epoch.number, "bytes", set.epoch.datasetBytes(), "took", took.Round(time.Millisecond).String())
-	}
+	d.log(set.epoch, "built the dataset", "took", time.Since(began).Round(time.Millisecond).String())
 	return nil
+}
+
+func (d *datasets[S]) log(e epoch, message string, details ...any) {
+	level := hclog.Info
+	if e.tiny {
+		level = hclog.Debug
+	}
+	d.env.Log.Log(level, message, append([]any{"epoch", e.number, "MiB", e.datasetBytes() >> 20}, details...)...)
 }
 
 func (d *datasets[S]) startAhead(ctx context.Context, e epoch) {
@@ -173,7 +180,7 @@ func (d *datasets[S]) startAhead(ctx context.Context, e epoch) {
 	go func() {
 		set, err := d.buildAhead(ctx, e)
 		if err != nil && !errors.Is(err, context.Canceled) {
-			d.env.Log.Info("mining will pause at the next epoch change", "reason", err)
+			d.log(e, "mining will pause to build the next dataset", "reason", err)
 		}
 		result <- set
 	}()
@@ -202,14 +209,13 @@ func (d *datasets[S]) buildAhead(ctx context.Context, e epoch) (*dataset[S], err
 		return nil, allocErr
 	}
 	err := set.loadCache(ctx, quiet)
-	size := max(uint32(d.itemsPerSecond*aheadSliceTime.Seconds()), walkers)
 	for err == nil && set.built < set.items {
 		if err = sleep(ctx, aheadPause); err == nil {
-			err = set.extend(size, false)
+			err = set.extend(max(d.aheadSlice, walkers), false)
 		}
 	}
-	if err == nil && !e.tiny {
-		d.env.Log.Info("the next dataset is ready", "epoch", e.number)
+	if err == nil {
+		d.log(e, nextIsReady)
 	}
 	return set, err
 }

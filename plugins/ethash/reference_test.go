@@ -27,19 +27,10 @@ type block struct {
 	Difficulty string `json:"difficulty"`
 }
 
-func (b block) setup() sdk.Setup { return sdk.Setup{Height: b.Height, HasHeight: true} }
+func (b block) setup() sdk.Setup { return atHeight(b.Height) }
 
 func (b block) output() sdk.Output {
 	return sdk.Output{Digest: sdk.Digest(sdk.MustHex(b.Hash)), Extra: sdk.MustHex(b.Mix)}
-}
-
-// ethereumBlock1 is from ethereum/portal-spec-tests.
-var ethereumBlock1 = block{
-	Name: "Ethereum 1", Height: 1,
-	HeaderHash: "85913a3057ea8bec78cd916871ca73802e77724e014dda65add3405d02240eb7",
-	Nonce:      "539bd4979fef1ec4",
-	Mix:        "969b900de27b6ac6a67742365dd65f55a0526c41fd18e1b16f1a1215c2e66f59",
-	Hash:       "000000002bc095dd4de049873e6302c3f14a7f2e5b5a1f60cdf1f1798164d610",
 }
 
 func testEnv() sdk.Env {
@@ -65,10 +56,6 @@ func checkBlock(t *testing.T, v *verifier, b block) {
 			t.Errorf("%s does not meet its difficulty", b.Name)
 		}
 	}
-}
-
-func TestReferenceVerifiesARealBlock(t *testing.T) {
-	checkBlock(t, &verifier{network: ethashNetwork}, ethereumBlock1)
 }
 
 // The digests are from chfast/ethash, given the tiny sizes.
@@ -141,7 +128,7 @@ func TestVectors(t *testing.T) {
 
 func checkEpoch(t *testing.T, v *verifier, want epochFacts) epoch {
 	t.Helper()
-	e := must(v.network(nil).epochOf(sdk.Setup{Height: want.FirstHeight, HasHeight: true}))
+	e := must(v.network(nil).epochOf(atHeight(want.FirstHeight)))
 	if bySeed := must(v.network(nil).epochOf(sdk.Setup{Seed: sdk.MustHex(want.Seed)})); bySeed != e || e.number != want.Epoch {
 		t.Errorf("epoch %d is %#v by height and %#v by seed", want.Epoch, e, bySeed)
 	}

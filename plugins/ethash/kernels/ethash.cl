@@ -119,8 +119,8 @@ INLINE void deal_mixes(uint4 *mixes, const int team, const u64 *state, Exchange 
 }
 
 // Computes `count` items of the dataset from `start` on, into a part whose item `offset` that is.
-KERNEL build_dataset(GLOBAL uint4 *part, u32 offset, u32 start, u32 count, const Table table,
-                     GLOBAL const uint4 *cache DYNAMIC_SHARED_PARAMETER(uint4, shared)) {
+KERNEL BOUNDS(128, 7) build_dataset(GLOBAL uint4 *part, u32 offset, u32 start, u32 count, const Table table,
+                                    GLOBAL const uint4 *cache DYNAMIC_SHARED_PARAMETER(uint4, shared)) {
     DYNAMIC_SHARED(uint4, shared);
     const Exchange exchange = lay_out(shared);
     const u32 me = local_id(), member = me % ITEM_CHUNKS, first = me - member, index = start + global_id();
@@ -143,9 +143,11 @@ KERNEL build_dataset(GLOBAL uint4 *part, u32 offset, u32 start, u32 count, const
     UNROLL for (int c = 0; c < ITEM_CHUNKS; c++) part[(size_t)(offset + global_id()) * ITEM_CHUNKS + c] = get_chunk(state, c);
 }
 
-// Hashes one nonce on each thread. job.words is the header hash.
-KERNEL search(const Job job, GLOBAL Results *results, const Table table, Entry part0, Entry part1, Entry part2, Entry part3,
-              Entry part4, Entry part5, Entry part6, Entry part7 DYNAMIC_SHARED_PARAMETER(uint4, shared)) {
+// Hashes one nonce on each thread. job.words is the header hash. With fewer threads than the
+// bounds allow, too few reads are in flight to keep fast memory busy.
+KERNEL BOUNDS(128, 5) search(const Job job, GLOBAL Results *results, const Table table,
+                             Entry part0, Entry part1, Entry part2, Entry part3, Entry part4, Entry part5, Entry part6,
+                             Entry part7 DYNAMIC_SHARED_PARAMETER(uint4, shared)) {
     DYNAMIC_SHARED(uint4, shared);
     const Exchange exchange = lay_out(shared);
     const u32 me = local_id(), member = me % ROW_CHUNKS, first = me - member;
