@@ -49,7 +49,7 @@ func (v *verifier) reference(ctx context.Context, env sdk.Env, setup sdk.Setup) 
 		return nil, err
 	}
 	if next, near := network.upcoming(e, setup); near && time.Since(held.since) >= lookAheadDelay {
-		v.request(env, next)
+		v.lookAhead(env, next)
 	}
 	rows := e.datasetRows()
 	return func(input []byte) (sdk.Output, error) {
@@ -78,19 +78,37 @@ func (v *verifier) await(ctx context.Context, env sdk.Env, e epoch) (heldCache, 
 func (v *verifier) request(env sdk.Env, e epoch) (heldCache, <-chan struct{}) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if i := slices.IndexFunc(v.held, func(h heldCache) bool { return h.epoch == e }); i >= 0 {
+	if i := v.index(e); i >= 0 {
 		held := v.held[i]
 		v.held = append(slices.Delete(v.held, i, i+1), held)
 		return held, nil
 	}
-	if v.fetching == nil {
-		v.fetching = make(chan struct{})
-		if len(v.held) == verifierCaches {
-			v.held = slices.Delete(v.held, 0, 1)
-		}
-		go v.fetch(env, e)
-	}
+	v.startFetch(env, e)
 	return heldCache{}, v.fetching
+}
+
+func (v *verifier) lookAhead(env sdk.Env, e epoch) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.index(e) < 0 {
+		v.startFetch(env, e)
+	}
+}
+
+func (v *verifier) index(e epoch) int {
+	return slices.IndexFunc(v.held, func(h heldCache) bool { return h.epoch == e })
+}
+
+// startFetch does nothing while another cache is on its way.
+func (v *verifier) startFetch(env sdk.Env, e epoch) {
+	if v.fetching != nil {
+		return
+	}
+	v.fetching = make(chan struct{})
+	if len(v.held) == verifierCaches {
+		v.held = slices.Delete(v.held, 0, 1)
+	}
+	go v.fetch(env, e)
 }
 
 // fetch outlives the call that started it, since the next call will want the same cache.

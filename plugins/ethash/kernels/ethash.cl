@@ -143,11 +143,9 @@ KERNEL BOUNDS(128, 7) build_dataset(GLOBAL uint4 *part, u32 offset, u32 start, u
     UNROLL for (int c = 0; c < ITEM_CHUNKS; c++) part[(size_t)(offset + global_id()) * ITEM_CHUNKS + c] = get_chunk(state, c);
 }
 
-// Hashes one nonce on each thread. job.words is the header hash. With fewer threads than the
-// bounds allow, too few reads are in flight to keep fast memory busy.
-KERNEL BOUNDS(128, 5) search(const Job job, GLOBAL Results *results, const Table table,
-                             Entry part0, Entry part1, Entry part2, Entry part3, Entry part4, Entry part5, Entry part6,
-                             Entry part7 DYNAMIC_SHARED_PARAMETER(uint4, shared)) {
+// Hashes one nonce on each thread. job.words is the header hash.
+KERNEL search(const Job job, GLOBAL Results *results, const Table table, Entry part0, Entry part1, Entry part2, Entry part3,
+              Entry part4, Entry part5, Entry part6, Entry part7 DYNAMIC_SHARED_PARAMETER(uint4, shared)) {
     DYNAMIC_SHARED(uint4, shared);
     const Exchange exchange = lay_out(shared);
     const u32 me = local_id(), member = me % ROW_CHUNKS, first = me - member;
