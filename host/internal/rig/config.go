@@ -74,7 +74,7 @@ func allot(pools []Pool, devices []Device) ([]allotment, error) {
 		}
 		list := slices.Concat(own, common)
 		if len(list) == 0 {
-			return nil, fmt.Errorf("device %d (%s) is given to no pool", device.Index, device.Views[0].Name)
+			return nil, fmt.Errorf("device %s (%s) is given to no pool", device.Label(), device.Views[0].Name)
 		}
 		at := slices.IndexFunc(allotments, func(a allotment) bool { return slices.Equal(a.pools, list) })
 		if at < 0 {

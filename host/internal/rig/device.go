@@ -49,7 +49,7 @@ func (d *device) direct() {
 func (r *Rig) Pause(id, reason string) error {
 	return r.change(id, func(d *device) {
 		if !slices.Contains(d.pauses, reason) {
-			r.log.Warn("pausing the device", "device", d.spec.Index, "reason", reason)
+			r.log.Warn("pausing the device", "device", d.spec.Label(), "reason", reason)
 			d.pauses = append(d.pauses, reason)
 			d.direct()
 		}
@@ -61,7 +61,7 @@ func (r *Rig) Resume(id, reason string) error {
 	return r.change(id, func(d *device) {
 		if at := slices.Index(d.pauses, reason); at >= 0 {
 			if d.pauses = slices.Delete(d.pauses, at, at+1); len(d.pauses) == 0 {
-				r.log.Info("resuming the device", "device", d.spec.Index)
+				r.log.Info("resuming the device", "device", d.spec.Label())
 			}
 			d.direct()
 		}

@@ -117,7 +117,7 @@ func noDeviceLeft(devices []state.Device) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%w: device %d: %s", ErrNoDeviceLeft, devices[0].Index, devices[0].Reason)
+	return fmt.Errorf("%w: %s", ErrNoDeviceLeft, devices[0].Reason)
 }
 
 // launch starts whatever is configured and not yet running. It needs r.mu.

@@ -123,7 +123,7 @@ func (s *soak) serve() {
 
 // rain causes faults for a time, and then waits until every device has recovered.
 func (s *soak) rain(length time.Duration) {
-	for range length / faultInterval {
+	for began := time.Now(); time.Since(began) < length; {
 		s.fault()
 		time.Sleep(faultInterval)
 	}

@@ -42,7 +42,7 @@ func (t *tenure) handOver(incumbent *session, request replacement) (*session, er
 		incumbent.hold(false)
 		trial.stop()
 		<-trial.done
-		return incumbent, fmt.Errorf("device %d stays with the old plugin: %w", t.first.Device.Index, err)
+		return incumbent, fmt.Errorf("device %s stays with the old plugin: %w", t.first.Device.Label(), err)
 	}
 	incumbent.stop()
 	<-incumbent.done

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/adit-miner/adit/host/internal/device"
 	"github.com/adit-miner/adit/host/internal/verify"
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/client"
@@ -55,6 +56,9 @@ type Device struct {
 
 // ID returns the id that all the views share.
 func (d Device) ID() string { return d.Views[0].ID }
+
+// Label returns what the operator calls the device.
+func (d Device) Label() string { return device.Key(d.Index, d.Views[0]) }
 
 func (d Device) equal(other Device) bool {
 	return d.Index == other.Index && d.Threads == other.Threads && slices.Equal(d.Views, other.Views)

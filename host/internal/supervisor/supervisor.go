@@ -112,7 +112,7 @@ func (s *Supervisor) Run(ctx, drain context.Context) {
 		orders := s.orders
 		s.mu.Unlock()
 
-		t := &tenure{Supervisor: s, ctx: ctx, drain: drain, first: orders, log: s.config.Log.With("device", orders.Device.Index)}
+		t := &tenure{Supervisor: s, ctx: ctx, drain: drain, first: orders}
 		if orders.Program != nil {
 			t.serve()
 		}

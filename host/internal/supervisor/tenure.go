@@ -38,6 +38,7 @@ type tenure struct {
 
 // serve mines until the tenure ends or the device is set aside.
 func (t *tenure) serve() {
+	t.log = t.config.Log.With("device", t.first.Device.Label())
 	var err error
 	if t.views, err = t.first.Device.ViewsFor(t.first.Program.Info); err != nil {
 		t.setAside(err)
