@@ -58,7 +58,7 @@ func (m *Meter) window(now time.Time) []sample {
 		recent = recent[1:]
 	}
 	// What lies before a long silence would hold the rate down long after hashing has resumed.
-	if len(recent) > 1 && recent[1].at.Sub(recent[0].at) > 2*RateWindow {
+	if len(recent) > 2 && recent[1].at.Sub(recent[0].at) > RateWindow {
 		recent = recent[1:]
 	}
 	return recent

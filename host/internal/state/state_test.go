@@ -40,8 +40,11 @@ func TestMeter(t *testing.T) {
 	want("five seconds into a hang", rate/2, rate*60/65)
 	now = now.Add(55 * time.Second)
 	want("a minute into it", 0, rate/2)
-	mine(time.Second)
-	want("a second after it", rate, rate/2)
+	mine(2 * time.Second)
+	want("two seconds after it", rate, rate*62/122)
+	now = now.Add(16 * time.Second)
+	mine(8 * time.Second)
+	want("after a restart by the watchdog", rate, rate*70/146)
 	if mine(time.Hour); len(meter.recent) > 12 {
 		t.Errorf("the meter keeps %d samples", len(meter.recent))
 	}
