@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/header"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
 	"github.com/adit-miner/adit/host/internal/source/link"
@@ -77,26 +76,10 @@ func (s *session) handleEthereumStratum(message jsonrpc.Message) error {
 		}
 		return err
 	case "mining.set_difficulty":
-		if err := s.setDifficulty(message.Params); err != nil {
-			s.env.Log.Warn("ignoring mining.set_difficulty", "reason", err)
-		}
+		s.difficulty.Set(message.Params)
 		return nil
 	}
 	return link.ErrUnhandled
-}
-
-func (s *session) setDifficulty(params json.RawMessage) error {
-	var value jsonrpc.Number
-	if err := jsonrpc.Unpack(params, 1, &value); err != nil {
-		return err
-	}
-	target, err := source.DifficultyTarget(float64(value), s.multiplier)
-	if err != nil {
-		return err
-	}
-	s.difficulty = float64(value)
-	s.latest.Store(&target)
-	return nil
 }
 
 func (s *session) notifyEthereumStratum(message jsonrpc.Message) error {
@@ -113,18 +96,13 @@ func (s *session) notifyEthereumStratum(message jsonrpc.Message) error {
 	if err := json.Unmarshal(message.Raw, &extras); err != nil {
 		return err
 	}
-	target, err := source.DifficultyTarget(s.difficulty, s.multiplier)
-	if err != nil {
-		return err
-	}
 	var fields header.Fields
 	w := work{
 		id:         string(id),
 		header:     fields.Hash("header hash", unprefixed(headerHash)),
 		seed:       fields.Hash("seed", unprefixed(seed)),
 		height:     parseHeight(extras.Height),
-		target:     target,
-		difficulty: s.difficulty,
+		difficulty: s.difficulty.Latest(),
 		prefix:     s.prefix,
 	}
 	if fields.Err == nil {

@@ -58,7 +58,7 @@ func (s *session) handleEthProxy(message jsonrpc.Message) error {
 	}
 	w, err := parseGetWork(message.Result)
 	if err == nil {
-		s.offer(w, false)
+		s.offerWithTarget(w)
 	}
 	return err
 }

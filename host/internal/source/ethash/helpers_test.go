@@ -14,6 +14,8 @@ import (
 
 const address = "0x2222222222222222222222222222222222222222"
 
+var algorithm = sdk.Info{Family: sdk.Ethash, DigestOrder: sdk.BigEndian}
+
 // recordedIdentity is the one in the transcripts' hash rate reports.
 var recordedIdentity = identity(bytes.Repeat([]byte{0xab}, 32))
 
@@ -37,7 +39,7 @@ func start(t *testing.T, url string, adjust ...func(*source.Options)) *rig {
 	env := r.log.Env()
 	env.Agent = "probe/0"
 	var err error
-	if r.source, err = NewPool(options, sdk.Info{Family: sdk.Ethash}, env); err != nil {
+	if r.source, err = NewPool(options, algorithm, env); err != nil {
 		t.Fatal(err)
 	}
 	r.source.identity = recordedIdentity

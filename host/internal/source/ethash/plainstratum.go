@@ -53,7 +53,7 @@ func (s *session) handlePlainStratum(message jsonrpc.Message) error {
 	w, err := parseWork(headerHash, seed, target)
 	if err == nil {
 		w.id = string(id)
-		s.offer(w, false)
+		s.offerWithTarget(w)
 	}
 	return err
 }

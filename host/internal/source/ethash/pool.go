@@ -34,11 +34,10 @@ type dialect struct {
 
 // Pool is a pool for the ethash family.
 type Pool struct {
-	options    source.Options
-	env        source.Env
-	link       *link.Link
-	identity   identity
-	multiplier float64
+	options  source.Options
+	env      source.Env
+	link     *link.Link
+	identity identity
 	// dialects are those that the URL allows. The one that the pool spoke last is tried first.
 	dialects []*dialect
 	spoken   atomic.Pointer[dialect]
@@ -46,12 +45,11 @@ type Pool struct {
 
 // NewPool checks the options, and connects to nothing yet.
 func NewPool(options source.Options, algorithm sdk.Info, env source.Env) (*Pool, error) {
-	p := &Pool{
-		options:    options,
-		env:        env,
-		identity:   newIdentity(),
-		multiplier: cmp.Or(options.DifficultyMultiplier, algorithm.DifficultyMultiplier, 1),
+	connections, err := link.New(options, algorithm, env)
+	if err != nil {
+		return nil, err
 	}
+	p := &Pool{options: options, env: env, link: connections, identity: newIdentity()}
 	switch options.URL.Dialect {
 	case source.EthereumStratum:
 		p.dialects = []*dialect{ethereumStratum}
@@ -60,11 +58,7 @@ func NewPool(options source.Options, algorithm sdk.Info, env source.Env) (*Pool,
 	default:
 		p.dialects = []*dialect{ethereumStratum, ethProxy, plainStratum}
 	}
-	_, err := source.DifficultyTarget(1, p.multiplier)
-	if err == nil {
-		p.link, err = link.New(options, env)
-	}
-	return p, err
+	return p, nil
 }
 
 // Run implements [source.Source]. It gives each dialect a connection of its own, because a pool
@@ -77,7 +71,7 @@ func (p *Pool) Run(ctx context.Context, deliver func(source.Job)) error {
 	}
 	var failures []string
 	for i, d := range order {
-		s := &session{Pool: p, dialect: d, deliver: deliver, difficulty: 1}
+		s := &session{Pool: p, dialect: d, deliver: deliver, difficulty: p.link.NewGauge()}
 		var err error
 		if s.conn, err = p.link.Connect(ctx, s.handle, d.pushed); err != nil {
 			return err
@@ -96,22 +90,20 @@ func (p *Pool) Run(ctx context.Context, deliver func(source.Job)) error {
 	return fmt.Errorf("no dialect gave work; %s", strings.Join(failures, "; "))
 }
 
-// session is the state of one connection. Jobs read its Pool, dialect, conn and latest; the rest
+// session is the state of one connection. Jobs read its Pool, dialect, conn and difficulty; the rest
 // belongs to the goroutine that reads the connection.
 type session struct {
 	*Pool
-	dialect *dialect
-	conn    *jsonrpc.Conn
-	// latest is the target that the pool named last.
-	latest atomic.Pointer[sdk.Target]
+	dialect    *dialect
+	conn       *jsonrpc.Conn
+	difficulty *link.Gauge
 
 	deliver func(source.Job)
 	// recognised is set once the pool has shown that it speaks the dialect.
 	recognised bool
 	loggedIn   bool
-	// difficulty and prefix are for EthereumStratum's next job.
-	difficulty float64
-	prefix     string
+	// prefix is for EthereumStratum's next job.
+	prefix string
 	// held is the latest job, until the login lets it go out; last is the one delivered last.
 	held, last *work
 }
@@ -169,10 +161,15 @@ func (s *session) offer(w work, clean bool) {
 		return
 	}
 	s.recognise()
-	s.latest.Store(&w.target)
 	clean = clean || w.voids(s.last)
 	s.last = &w
 	s.deliver(w.job(clean, poolJob{s, w}))
+}
+
+// offerWithTarget is offer for the dialects in which each job names the difficulty.
+func (s *session) offerWithTarget(w work) {
+	s.difficulty.Store(w.difficulty)
+	s.offer(w, false)
 }
 
 type poolJob struct {
@@ -184,8 +181,8 @@ func (j poolJob) Space(n uint64) (source.Space, bool) { return j.work.space(n, j
 
 func (j poolJob) Submit(ctx context.Context, _ uint64, solution sdk.Solution) source.Verdict {
 	s := j.session
-	if s.options.StrictDifficulty && !s.latest.Load().MetBy(solution.Digest, sdk.BigEndian) {
-		return source.Verdict{Outcome: source.Stale, Reason: "held back: the pool has raised the difficulty"}
+	if verdict, held := s.difficulty.HoldBack(solution.Digest); held {
+		return verdict
 	}
 	return s.conn.Submit(ctx, s.dialect.share(s, j.work, solution))
 }

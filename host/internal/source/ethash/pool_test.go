@@ -251,9 +251,13 @@ func FuzzMessages(f *testing.F) {
 	f.Add("ab", niceJob("a", "11", "22", true))
 	f.Add("", plainJob("7", "11"))
 	f.Add("0x1", strings.TrimPrefix(getWork("0xff", `,"0x10"`), `"result":`))
+	p, err := NewPool(sourcetest.Options(f, "stratum2+tcp://127.0.0.1:1"), algorithm, source.Env{})
+	if err != nil {
+		f.Fatal(err)
+	}
 	f.Fuzz(func(t *testing.T, prefix, list string) {
 		for _, d := range []*dialect{ethereumStratum, ethProxy, plainStratum} {
-			s := &session{Pool: &Pool{multiplier: 1}, dialect: d, loggedIn: true, difficulty: 1}
+			s := &session{Pool: p, dialect: d, loggedIn: true, difficulty: p.link.NewGauge()}
 			s.prefix, _ = parsePrefix(prefix)
 			s.deliver = func(job source.Job) {
 				space, _ := job.Template.Space(0)

@@ -14,6 +14,7 @@ import (
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/header"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
+	"github.com/adit-miner/adit/host/internal/source/link"
 	"github.com/adit-miner/adit/sdk"
 )
 
@@ -24,8 +25,7 @@ type work struct {
 	header, seed [32]byte
 	// height is 0 if it is not known.
 	height     uint64
-	target     sdk.Target
-	difficulty float64
+	difficulty link.Difficulty
 	// prefix is the leading hexadecimal digits of every nonce.
 	prefix string
 }
@@ -38,12 +38,12 @@ func parseWork(headerHash, seed, target string) (work, error) {
 	w := work{
 		header: fields.Hash("header hash", unprefixed(headerHash)),
 		seed:   fields.Hash("seed", unprefixed(seed)),
-		target: fields.Hash("target", target),
 	}
-	if fields.Err == nil && w.target == (sdk.Target{}) {
+	value := sdk.Target(fields.Hash("target", target))
+	if fields.Err == nil && value == (sdk.Target{}) {
 		return work{}, errors.New("the target is 0")
 	}
-	w.difficulty = w.target.HashesPerSolution()
+	w.difficulty = link.Difficulty{Value: value.HashesPerSolution(), Target: value}
 	return w, fields.Err
 }
 
@@ -81,9 +81,9 @@ func (w work) job(clean bool, template source.Template) source.Job {
 	}
 	return source.Job{
 		ID:         id,
-		Target:     w.target,
+		Target:     w.difficulty.Target,
 		Setup:      sdk.Setup{Seed: w.seed[:], Height: w.height, HasHeight: w.height > 0},
-		Difficulty: w.difficulty,
+		Difficulty: w.difficulty.Value,
 		Clean:      clean,
 		Template:   template,
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/dial"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
+	"github.com/adit-miner/adit/sdk"
 )
 
 const (
@@ -33,9 +34,11 @@ var ErrUnhandled = errors.New("not a message of this dialect")
 
 // Link makes the connections to one pool.
 type Link struct {
-	options source.Options
-	env     source.Env
-	dialer  *dial.Dialer
+	options   source.Options
+	algorithm sdk.Info
+	env       source.Env
+	dialer    *dial.Dialer
+	initial   Difficulty
 	// redirect is where the next connection goes instead of the operator's address.
 	redirect atomic.Pointer[string]
 	// shunsExtranonce is set once the pool seems to hang up on mining.extranonce.subscribe.
@@ -43,12 +46,14 @@ type Link struct {
 }
 
 // New checks the options, and connects to nothing yet.
-func New(options source.Options, env source.Env) (*Link, error) {
+func New(options source.Options, algorithm sdk.Info, env source.Env) (*Link, error) {
 	dialer, err := dial.New(options)
 	if err != nil {
 		return nil, err
 	}
-	return &Link{options: options, env: env, dialer: dialer}, nil
+	l := &Link{options: options, algorithm: algorithm, env: env, dialer: dialer}
+	l.initial, err = l.difficulty(1)
+	return l, err
 }
 
 // Connect opens a connection, which the caller must close. handle and pushed are as in

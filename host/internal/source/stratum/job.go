@@ -10,6 +10,7 @@ import (
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/header"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
+	"github.com/adit-miner/adit/host/internal/source/link"
 	"github.com/adit-miner/adit/sdk"
 )
 
@@ -57,7 +58,7 @@ type job struct {
 	session    *session
 	notify     header.Notify
 	extranonce extranonce
-	difficulty difficulty
+	difficulty link.Difficulty
 }
 
 func (j *job) Space(n uint64) (source.Space, bool) {
@@ -70,8 +71,8 @@ func (j *job) Space(n uint64) (source.Space, bool) {
 
 func (j *job) Submit(ctx context.Context, n uint64, solution sdk.Solution) source.Verdict {
 	s := j.session
-	if s.options.StrictDifficulty && !s.difficulty.Load().target.MetBy(solution.Digest, s.algorithm.DigestOrder) {
-		return source.Verdict{Outcome: source.Stale, Reason: "held back: the pool has raised the difficulty"}
+	if verdict, held := s.difficulty.HoldBack(solution.Digest); held {
+		return verdict
 	}
 	counter, _ := j.extranonce.counter(n) // It fits, or there would have been no space to search.
 	return s.conn.Submit(ctx, jsonrpc.Request{Method: "mining.submit", Params: []any{

@@ -2,11 +2,9 @@
 package stratum
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/header"
@@ -17,38 +15,19 @@ import (
 
 // Pool is a Stratum v1 pool.
 type Pool struct {
-	options    source.Options
-	algorithm  sdk.Info
-	env        source.Env
-	link       *link.Link
-	multiplier float64
-	// initial holds until the pool sets a difficulty.
-	initial difficulty
-}
-
-// difficulty is a pool's number and the target that it stands for.
-type difficulty struct {
-	value  float64
-	target sdk.Target
+	options   source.Options
+	algorithm sdk.Info
+	env       source.Env
+	link      *link.Link
 }
 
 // New checks the options, and connects to nothing yet.
 func New(options source.Options, algorithm sdk.Info, env source.Env) (*Pool, error) {
-	p := &Pool{
-		options:    options,
-		algorithm:  algorithm,
-		env:        env,
-		multiplier: cmp.Or(options.DifficultyMultiplier, algorithm.DifficultyMultiplier, 1),
-		initial:    difficulty{value: 1},
-	}
-	var err error
-	if p.initial.target, err = source.DifficultyTarget(p.initial.value, p.multiplier); err != nil {
+	connections, err := link.New(options, algorithm, env)
+	if err != nil {
 		return nil, err
 	}
-	if p.link, err = link.New(options, env); err != nil {
-		return nil, err
-	}
-	return p, nil
+	return &Pool{options: options, algorithm: algorithm, env: env, link: connections}, nil
 }
 
 // Run implements [source.Source].
@@ -68,7 +47,7 @@ func (p *Pool) Run(ctx context.Context, deliver func(source.Job)) error {
 type session struct {
 	*Pool
 	conn       *jsonrpc.Conn
-	difficulty atomic.Pointer[difficulty]
+	difficulty *link.Gauge
 
 	deliver    func(source.Job)
 	extranonce extranonce
@@ -80,9 +59,7 @@ type session struct {
 }
 
 func (p *Pool) newSession(deliver func(source.Job)) *session {
-	s := &session{Pool: p, deliver: deliver}
-	s.difficulty.Store(&p.initial)
-	return s
+	return &session{Pool: p, deliver: deliver, difficulty: p.link.NewGauge()}
 }
 
 func (s *session) run(ctx context.Context) error {
@@ -127,9 +104,7 @@ func (s *session) handle(message jsonrpc.Message) error {
 	case "mining.set_extranonce":
 		s.extranonce, err = parseExtranonce(message.Params)
 	case "mining.set_difficulty":
-		if err := s.setDifficulty(message.Params); err != nil {
-			s.env.Log.Warn("ignoring mining.set_difficulty", "reason", err)
-		}
+		s.difficulty.Set(message.Params)
 	default:
 		return link.ErrUnhandled
 	}
@@ -139,25 +114,12 @@ func (s *session) handle(message jsonrpc.Message) error {
 	return nil
 }
 
-func (s *session) setDifficulty(params json.RawMessage) error {
-	var value jsonrpc.Number
-	if err := jsonrpc.Unpack(params, 1, &value); err != nil {
-		return err
-	}
-	target, err := source.DifficultyTarget(float64(value), s.multiplier)
-	if err != nil {
-		return err
-	}
-	s.difficulty.Store(&difficulty{float64(value), target})
-	return nil
-}
-
 func (s *session) notify(params json.RawMessage) error {
 	notify, err := header.ParseNotify(params)
 	if err != nil {
 		return err
 	}
-	s.held = &job{session: s, notify: notify, extranonce: s.extranonce, difficulty: *s.difficulty.Load()}
+	s.held = &job{session: s, notify: notify, extranonce: s.extranonce, difficulty: s.difficulty.Latest()}
 	s.release()
 	return nil
 }
@@ -173,8 +135,8 @@ func (s *session) release() {
 	s.held, s.last = nil, next
 	s.deliver(source.Job{
 		ID:         source.Printable(fmt.Sprint(next.notify.ID)),
-		Target:     next.difficulty.target,
-		Difficulty: next.difficulty.value,
+		Target:     next.difficulty.Target,
+		Difficulty: next.difficulty.Value,
 		Clean:      clean,
 		Template:   next,
 	})
