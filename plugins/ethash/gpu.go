@@ -27,8 +27,7 @@ const (
 	// wholeTable is the part size, as a power of two, of a table that is in one buffer.
 	wholeTable = 31
 
-	// usualGroupSize is small enough for OpenCL's barriers to cost next to nothing.
-	usualGroupSize = 64
+	usualGroupSize = 128
 )
 
 func gpuKernel(network networkChoice) gpu.Kernel {
@@ -44,7 +43,7 @@ func gpuKernel(network networkChoice) gpu.Kernel {
 
 func plans(device *gpu.Device) ([]gpu.Plan, error) {
 	var plans []gpu.Plan
-	for _, groupSize := range device.Env.Params.Choices(gpu.GroupSizeParameter, usualGroupSize, 128) {
+	for _, groupSize := range device.Env.Params.Choices(gpu.GroupSizeParameter, usualGroupSize, 64) {
 		if groupSize%teamSize != 0 {
 			return nil, sdk.Invalidf("%s must be a multiple of %d", gpu.GroupSizeParameter, teamSize)
 		}

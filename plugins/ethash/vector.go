@@ -13,7 +13,7 @@ import (
 
 const (
 	// walkers is the number of hashes or items in progress on a thread, and so of its reads in flight.
-	walkers = 64
+	walkers = 128
 	// spongeLanes is the number of Keccak states side by side.
 	spongeLanes = 8
 

@@ -1402,7 +1402,7 @@ GLOBL keccakConstants<>(SB), RODATA|NOPTR, $192
 
 // func walkCacheAVX2(mixes *byte, salts *uint32, table *byte, entries uint64, reciprocal uint64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·walkCacheAVX2(SB), $576-40
+TEXT ·walkCacheAVX2(SB), $1088-40
 	LEAQ         31(SP), CX
 	ANDQ         $-32, CX
 	MOVQ         mixes+0(FP), BX
@@ -1415,9 +1415,9 @@ TEXT ·walkCacheAVX2(SB), $576-40
 	VPBROADCASTD words<>+64(SB), Y0
 	MOVQ         R10, R11
 	ANDQ         $0x0f, R11
-	LEAQ         4096(BX), R12
-	MOVQ         $0x00000040, R13
-	VMOVDQU      Y0, 512(CX)
+	LEAQ         8192(BX), R12
+	MOVQ         $0x00000080, R13
+	VMOVDQU      Y0, 1024(CX)
 
 loop1:
 	SUBQ       $0x00000040, R12
@@ -1438,14 +1438,14 @@ loop2:
 	INCQ R10
 	MOVQ R10, R11
 	ANDQ $0x0f, R11
-	LEAQ 4096(BX), R12
-	MOVQ $0x00000040, R13
+	LEAQ 8192(BX), R12
+	MOVQ $0x00000080, R13
 
 loop3:
 	SUBQ       $0x00000040, R12
 	MOVQ       -8(CX)(R13*8), AX
 	VMOVDQU    (R12), Y0
-	VMOVDQU    512(CX), Y1
+	VMOVDQU    1024(CX), Y1
 	VPMULLD    Y1, Y0, Y0
 	VPXOR      (AX), Y0, Y0
 	VMOVDQU    Y0, (R12)
@@ -1469,14 +1469,14 @@ loop3:
 	JNZ        loop2
 	MOVQ       R10, R11
 	ANDQ       $0x0f, R11
-	LEAQ       4096(BX), R12
-	MOVQ       $0x00000040, R13
+	LEAQ       8192(BX), R12
+	MOVQ       $0x00000080, R13
 
 loop4:
 	SUBQ    $0x00000040, R12
 	MOVQ    -8(CX)(R13*8), AX
 	VMOVDQU (R12), Y0
-	VMOVDQU 512(CX), Y1
+	VMOVDQU 1024(CX), Y1
 	VPMULLD Y1, Y0, Y0
 	VPXOR   (AX), Y0, Y0
 	VMOVDQU Y0, (R12)
@@ -1510,7 +1510,7 @@ GLOBL words<>(SB), RODATA|NOPTR, $68
 
 // func walkDatasetAVX2(mixes *byte, salts *uint32, table *byte, entries uint64, reciprocal uint64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·walkDatasetAVX2(SB), $576-40
+TEXT ·walkDatasetAVX2(SB), $1088-40
 	LEAQ         31(SP), CX
 	ANDQ         $-32, CX
 	MOVQ         mixes+0(FP), BX
@@ -1523,9 +1523,9 @@ TEXT ·walkDatasetAVX2(SB), $576-40
 	VPBROADCASTD words<>+64(SB), Y0
 	MOVQ         R10, R11
 	ANDQ         $0x1f, R11
-	LEAQ         8192(BX), R12
-	MOVQ         $0x00000040, R13
-	VMOVDQU      Y0, 512(CX)
+	LEAQ         16384(BX), R12
+	MOVQ         $0x00000080, R13
+	VMOVDQU      Y0, 1024(CX)
 
 loop1:
 	SUBQ       $0x00000080, R12
@@ -1547,14 +1547,14 @@ loop2:
 	INCQ R10
 	MOVQ R10, R11
 	ANDQ $0x1f, R11
-	LEAQ 8192(BX), R12
-	MOVQ $0x00000040, R13
+	LEAQ 16384(BX), R12
+	MOVQ $0x00000080, R13
 
 loop3:
 	SUBQ       $0x00000080, R12
 	MOVQ       -8(CX)(R13*8), AX
 	VMOVDQU    (R12), Y0
-	VMOVDQU    512(CX), Y1
+	VMOVDQU    1024(CX), Y1
 	VPMULLD    Y1, Y0, Y0
 	VPXOR      (AX), Y0, Y0
 	VMOVDQU    Y0, (R12)
@@ -1587,14 +1587,14 @@ loop3:
 	JNZ        loop2
 	MOVQ       R10, R11
 	ANDQ       $0x1f, R11
-	LEAQ       8192(BX), R12
-	MOVQ       $0x00000040, R13
+	LEAQ       16384(BX), R12
+	MOVQ       $0x00000080, R13
 
 loop4:
 	SUBQ    $0x00000080, R12
 	MOVQ    -8(CX)(R13*8), AX
 	VMOVDQU (R12), Y0
-	VMOVDQU 512(CX), Y1
+	VMOVDQU 1024(CX), Y1
 	VPMULLD Y1, Y0, Y0
 	VPXOR   (AX), Y0, Y0
 	VMOVDQU Y0, (R12)
@@ -2319,7 +2319,7 @@ loop1:
 
 // func walkCacheAVX512(mixes *byte, salts *uint32, table *byte, entries uint64, reciprocal uint64)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·walkCacheAVX512(SB), $640-40
+TEXT ·walkCacheAVX512(SB), $1152-40
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
 	MOVQ         mixes+0(FP), BX
@@ -2332,9 +2332,9 @@ TEXT ·walkCacheAVX512(SB), $640-40
 	VPBROADCASTD words<>+64(SB), Z0
 	MOVQ         R10, R11
 	ANDQ         $0x0f, R11
-	LEAQ         4096(BX), R12
-	MOVQ         $0x00000040, R13
-	VMOVDQU32    Z0, 512(CX)
+	LEAQ         8192(BX), R12
+	MOVQ         $0x00000080, R13
+	VMOVDQU32    Z0, 1024(CX)
 
 loop1:
 	SUBQ       $0x00000040, R12
@@ -2355,14 +2355,14 @@ loop2:
 	INCQ R10
 	MOVQ R10, R11
 	ANDQ $0x0f, R11
-	LEAQ 4096(BX), R12
-	MOVQ $0x00000040, R13
+	LEAQ 8192(BX), R12
+	MOVQ $0x00000080, R13
 
 loop3:
 	SUBQ       $0x00000040, R12
 	MOVQ       -8(CX)(R13*8), AX
 	VMOVDQU32  (R12), Z0
-	VMOVDQU32  512(CX), Z1
+	VMOVDQU32  1024(CX), Z1
 	VPMULLD    Z1, Z0, Z0
 	VPXORD     (AX), Z0, Z0
 	VMOVDQU32  Z0, (R12)
@@ -2382,14 +2382,14 @@ loop3:
 	JNZ        loop2
 	MOVQ       R10, R11
 	ANDQ       $0x0f, R11
-	LEAQ       4096(BX), R12
-	MOVQ       $0x00000040, R13
+	LEAQ       8192(BX), R12
+	MOVQ       $0x00000080, R13
 
 loop4:
 	SUBQ      $0x00000040, R12
 	MOVQ      -8(CX)(R13*8), AX
 	VMOVDQU32 (R12), Z0
-	VPMULLD   512(CX), Z0, Z0
+	VPMULLD   1024(CX), Z0, Z0
 	VPXORD    (AX), Z0, Z0
 	VMOVDQU32 Z0, (R12)
 	DECQ      R13
@@ -2399,7 +2399,7 @@ loop4:
 
 // func walkDatasetAVX512(mixes *byte, salts *uint32, table *byte, entries uint64, reciprocal uint64)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·walkDatasetAVX512(SB), $640-40
+TEXT ·walkDatasetAVX512(SB), $1152-40
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
 	MOVQ         mixes+0(FP), BX
@@ -2412,9 +2412,9 @@ TEXT ·walkDatasetAVX512(SB), $640-40
 	VPBROADCASTD words<>+64(SB), Z0
 	MOVQ         R10, R11
 	ANDQ         $0x1f, R11
-	LEAQ         8192(BX), R12
-	MOVQ         $0x00000040, R13
-	VMOVDQU32    Z0, 512(CX)
+	LEAQ         16384(BX), R12
+	MOVQ         $0x00000080, R13
+	VMOVDQU32    Z0, 1024(CX)
 
 loop1:
 	SUBQ       $0x00000080, R12
@@ -2436,14 +2436,14 @@ loop2:
 	INCQ R10
 	MOVQ R10, R11
 	ANDQ $0x1f, R11
-	LEAQ 8192(BX), R12
-	MOVQ $0x00000040, R13
+	LEAQ 16384(BX), R12
+	MOVQ $0x00000080, R13
 
 loop3:
 	SUBQ       $0x00000080, R12
 	MOVQ       -8(CX)(R13*8), AX
 	VMOVDQU32  (R12), Z0
-	VMOVDQU32  512(CX), Z1
+	VMOVDQU32  1024(CX), Z1
 	VPMULLD    Z1, Z0, Z0
 	VPXORD     (AX), Z0, Z0
 	VMOVDQU32  Z0, (R12)
@@ -2468,14 +2468,14 @@ loop3:
 	JNZ        loop2
 	MOVQ       R10, R11
 	ANDQ       $0x1f, R11
-	LEAQ       8192(BX), R12
-	MOVQ       $0x00000040, R13
+	LEAQ       16384(BX), R12
+	MOVQ       $0x00000080, R13
 
 loop4:
 	SUBQ      $0x00000080, R12
 	MOVQ      -8(CX)(R13*8), AX
 	VMOVDQU32 (R12), Z0
-	VMOVDQU32 512(CX), Z1
+	VMOVDQU32 1024(CX), Z1
 	VPMULLD   Z1, Z0, Z0
 	VPXORD    (AX), Z0, Z0
 	VMOVDQU32 Z0, (R12)

@@ -16,7 +16,7 @@ const (
 	fnvPrime  = 0x01000193
 	lineBytes = 64
 	// walkers is the constant of that name in vector.go.
-	walkers = 64
+	walkers = 128
 )
 
 func main() {
