@@ -8,9 +8,13 @@ import (
 
 //go:generate go run -modfile=../../asm.mod ./_asm -out vector_amd64.s -stubs vector_amd64.go
 
-// maxTunedCost is the greatest N at which a narrow kernel's tables might stay in a cache. Above
-// it the widest is best, because it has the most rows on their way from memory.
-const maxTunedCost = 8192
+const (
+	// maxTunedCost is the greatest N at which a narrow kernel's tables might stay in a cache.
+	// Above it a wide one is best, because it has more rows on their way from memory.
+	maxTunedCost = 8192
+	// maxTables is the bytes per thread past which address translation costs what width gains.
+	maxTables = 2 << 30
+)
 
 func cpuBackend() sdk.Backend {
 	return cpu.Vector(cpuKernels, cpu.WaysParameter(maxSets*layout.MaxLanes))
@@ -22,7 +26,7 @@ func cpuKernels(params sdk.Params, level cpu.Level, budget uint64) (kernels []cp
 	if !found {
 		return []cpu.Kernel{{Scratch: n * rowSize}}
 	}
-	widths := []int{maxSets * code.lanes}
+	widths := []int{maxTables / (n * rowSize)}
 	if n <= maxTunedCost {
 		widths = []int{3 * code.lanes, code.lanes, 2 * code.lanes, 4 * code.lanes, maxSets * code.lanes}
 	}

@@ -36,7 +36,8 @@ type ring struct {
 }
 
 const (
-	maxSets = 8
+	// maxSets keeps enough rows on their way to hide the latency of DRAM.
+	maxSets = 6
 	// turnsPerCall bounds one call into assembly, which the Go scheduler cannot interrupt.
 	turnsPerCall = 1024
 	// idleRoom takes what idle lanes write beyond a set's last row.
@@ -51,6 +52,7 @@ type workspace struct {
 	keys  [maxSets]pbkdf2Memory
 }
 
+// workspaceSize is rounded up so that no row straddles a pair of cache lines.
 const workspaceSize = int(unsafe.Sizeof(workspace{})+rowSize-1) / rowSize * rowSize
 
 func (r ring) setCount() int { return (r.width + r.lanes - 1) / r.lanes }

@@ -1,0 +1,10 @@
+package sm3
+
+import (
+	"testing"
+
+	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/cpu/cputest"
+)
+
+func TestSieves(t *testing.T) { cputest.Sieves(t, cpuKernels, sdk.LittleEndian) }
