@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/adit-miner/adit/sdk/client"
 )
@@ -30,6 +33,9 @@ func command(path string) (client.Command, error) {
 	}
 	command := client.Command{Name: filepath.Base(path), Path: path}
 	if kindSuffix(path) != librarySuffix {
+		if info, err := os.Stat(path); err == nil && info.Mode()&0o111 == 0 && runtime.GOOS != "windows" {
+			return client.Command{}, errors.New("it is not executable; run: " + shellquote.Join("chmod", "+x", path))
+		}
 		return command, nil
 	}
 	var err error

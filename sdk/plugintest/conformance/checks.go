@@ -89,7 +89,7 @@ func (p probe) overflowingResults() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	flood := sample{Work: p.suite.workAtEnd(max(min(count, floodCount), p.last.Count), everything)}
+	flood := sample{Work: p.suite.workAtEnd(max(min(count, floodCount), p.last.Count, 2*leastDense), everything)}
 	o, err := p.search(flood.Work)
 	if err != nil {
 		return "", inRange(flood.Work, err)

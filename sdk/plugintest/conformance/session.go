@@ -126,14 +126,13 @@ type interruption struct {
 // interrupt lets the device run for a while after its first report, and then drops its work.
 func (s *Session) interrupt(after time.Duration) (interruption, error) {
 	var o outcome
+	began := time.Now()
 	if err := s.assign(s.suite.work(0, 1<<32, sdk.Target{})); err != nil {
 		return interruption{}, err
 	}
-	// Whatever preparation the work needs is over by the first report.
 	if err := s.awaitReport(&o); err != nil {
 		return interruption{}, err
 	}
-	began, hashesBefore := time.Now(), o.hashes
 	time.Sleep(after)
 	if err := s.stream.Preempt(); err != nil {
 		return interruption{}, err
@@ -143,7 +142,7 @@ func (s *Session) interrupt(after time.Duration) (interruption, error) {
 	giveUp := time.AfterFunc(giveUpFactor*s.suite.options.InterruptLimit, func() { s.stop(s.slowToInterrupt(time.Since(preempted))) })
 	defer giveUp.Stop()
 	err := s.awaitEnd(&o)
-	return interruption{float64(o.hashes-hashesBefore) / time.Since(began).Seconds(), time.Since(preempted)}, err
+	return interruption{float64(o.hashes) / time.Since(began).Seconds(), time.Since(preempted)}, err
 }
 
 // giveUpFactor times the limit is how long an interruption is waited for.
