@@ -52,6 +52,9 @@ func (t Trial) Run(ctx context.Context) {
 			return // the devices would be compared with a reference that is wrong
 		}
 		variants := suite.Variants()
+		if len(variants) == 0 {
+			t.Report(Result{Subject: wholePlugin, Check: "open", Err: errors.New("nothing can mine: give the algorithm a back end, such as cpu.Reference()")})
+		}
 		for _, backend := range []string{sdk.CUDA, sdk.OpenCL, sdk.CPU} {
 			if !slices.Contains(t.Info.BackendNames, backend) && cmp.Or(t.Backend, backend) == backend {
 				t.Report(Result{Subject: backend, Check: "open", Err: fmt.Errorf("%w: the plugin was built without this back end", ErrNotTested)})
