@@ -101,7 +101,8 @@ func serveConfig(p Plugin, log hclog.Logger) (*plugin.ServeConfig, error) {
 	return &plugin.ServeConfig{
 		HandshakeConfig:  pluginpb.Handshake,
 		VersionedPlugins: pluginpb.PluginSets(&server{plugin: p, log: log}),
-		Logger:           log,
+		// go-plugin's own debugging lines say nothing of the plugin.
+		Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, JSONFormat: true}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options,
 				grpc.MaxRecvMsgSize(pluginpb.MaxMessageSize),

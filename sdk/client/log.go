@@ -16,7 +16,13 @@ func (l quietLogger) Debug(message string, args ...any) { l.Trace(message, args.
 func (l quietLogger) Info(message string, args ...any)  { l.Trace(message, args...) }
 func (l quietLogger) Warn(message string, args ...any)  { l.Trace(message, args...) }
 func (l quietLogger) Error(message string, args ...any) { l.Trace(message, args...) }
-func (l quietLogger) Named(string) hclog.Logger         { return pluginLogger{l.Logger} }
+
+func (l quietLogger) Named(name string) hclog.Logger {
+	if name == "stdio" { // another part of go-plugin
+		return l
+	}
+	return pluginLogger{l.Logger}
+}
 
 // pluginLogger removes the second timestamp that go-plugin appends to a relayed line.
 type pluginLogger struct{ hclog.Logger }

@@ -20,9 +20,11 @@ import (
 const (
 	// Every plan gets a heat. The best few then get a final, which is long enough for a card at
 	// its power limit to settle.
-	heatTime  = 120 * time.Millisecond
+	heatTime  = 80 * time.Millisecond
 	finalTime = 500 * time.Millisecond
 	finalists = 3
+	// warmUpTime lets the batch size settle.
+	warmUpTime = 3 * pace.Latency
 	// tuningBudget ends the heats of a slow algorithm early; the likeliest plans come first.
 	tuningBudget = 20 * time.Second
 	// probeWinners is about how many winners each plan must agree on with the first.
@@ -62,11 +64,12 @@ func (s *searcher) Tune(ctx context.Context, sample sdk.Work) error {
 	steps := uint64(len(s.plans) + finalists)
 	defer env.Progress(sdk.TuningStep, steps, steps)
 
+	began := time.Now()
 	trials, err := s.runHeats(ctx, sample, steps)
 	if err != nil {
 		return err
 	}
-	if len(trials) > finalists {
+	if len(trials) > finalists && time.Since(began) < tuningBudget {
 		trials = fastestFirst(trials)[:finalists]
 		for i := range trials {
 			env.Progress(sdk.TuningStep, uint64(len(s.plans)+i), steps)
@@ -147,28 +150,46 @@ func (s *searcher) probe(plan Plan, work sdk.Work) ([]sdk.Solution, error) {
 	return solutions, nil
 }
 
-// measure runs the plan in use as mining would, and returns its hashes per second.
+// measure runs the plan in use as mining would, and returns its hashes per second. Each lane is
+// timed from the end of one launch to the end of a later one, while all the others are busy too.
 func (s *searcher) measure(ctx context.Context, sample sdk.Work, duration time.Duration) (float64, error) {
 	shape := s.Shape()
 	pacer := pace.New(shape.Granule, shape.MaxBatch)
-	var hashes atomic.Uint64
+	rates := make([]float64, shape.Lanes)
+	var finished atomic.Int64
 	lanes, ctx := errgroup.WithContext(ctx)
-	began := time.Now()
 	for lane := range shape.Lanes {
-		lanes.Go(func() error {
-			for ctx.Err() == nil && time.Since(began) < duration {
+		runFor := func(duration time.Duration) (rate float64, elapsed time.Duration, err error) {
+			var hashes uint64
+			for began := time.Now(); err == nil && (hashes == 0 || elapsed < duration); elapsed = time.Since(began) {
 				size, launched := pacer.Size(), time.Now()
-				if _, err := s.Search(lane, sample.Slice(0, size)); err != nil {
-					return err
-				}
+				_, err = s.Search(lane, sample.Slice(0, size))
+				err = cmp.Or(err, ctx.Err())
 				pacer.Observe(size, time.Since(launched))
-				hashes.Add(size)
+				hashes += size
 			}
-			return ctx.Err()
+			return float64(hashes) / elapsed.Seconds(), elapsed, err
+		}
+		lanes.Go(func() error {
+			rate, elapsed, err := runFor(warmUpTime)
+			// A launch this slow is measurement enough, and the lanes end together anyway.
+			if err != nil || elapsed > finalTime {
+				rates[lane] = rate
+				finished.Add(1)
+				return err
+			}
+			rates[lane], _, err = runFor(duration)
+			for finished.Add(1); err == nil && finished.Load() < int64(shape.Lanes); {
+				_, _, err = runFor(0)
+			}
+			return err
 		})
 	}
 	err := lanes.Wait()
-	rate := float64(hashes.Load()) / time.Since(began).Seconds()
-	s.device.Env.Log.Debug("timed a plan", "plan", s.plan.String(), "hashes_per_second", fmt.Sprintf("%.5g", rate))
-	return rate, err
+	var total float64
+	for _, rate := range rates {
+		total += rate
+	}
+	s.device.Env.Log.Debug("timed a plan", "plan", s.plan.String(), "hashes_per_second", fmt.Sprintf("%.5g", total))
+	return total, err
 }

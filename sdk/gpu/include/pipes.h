@@ -1,10 +1,21 @@
-// Additions and rotations on the multiplier.
+// Additions on the multiplier.
 //
 // Since Volta, an NVIDIA card has one pipe for logic, shifts and additions and a second for
-// multiplications, which a hash leaves idle. These move work over. `one` must be 1: a kernel
-// argument, so that the compiler cannot fold it away, or the constant, to leave the choice to it.
+// multiplications, which a hash leaves idle. The compiler moves lone additions there by itself,
+// but keeps sums of three on the busy pipe. Rotations do not gain: a widening multiplication
+// holds up both pipes.
 #include "portable.h"
 
+// The number 1, where the compiler cannot see it: a launch has one group along axes 1 and 2.
+INLINE u32 hidden_one(int axis) {
+#ifdef __CUDACC__
+    return axis == 1 ? gridDim.y : gridDim.z;
+#else
+    return get_num_groups(axis);
+#endif
+}
+
+// `one` is a hidden_one, or the constant 1 to leave the choice of pipe to the compiler.
 INLINE u32 add_on_multiplier(u32 a, u32 b, u32 one) {
 #ifdef INLINE_PTX
     u32 sum;
@@ -15,16 +26,10 @@ INLINE u32 add_on_multiplier(u32 a, u32 b, u32 one) {
 #endif
 }
 
-// The two halves of x * 2^n are the two parts of x rotated left by n. This takes three turns of
-// the multiplier, so it pays for only some of a kernel's rotations.
-INLINE u32 rotl_on_multiplier(u32 x, u32 n, u32 one) {
+// Returns x as a value that the compiler cannot regroup with its neighbours.
+INLINE u32 opaque(u32 x) {
 #ifdef INLINE_PTX
-    u32 low, high;
-    asm("{ .reg .u64 product; mul.wide.u32 product, %2, %3; mov.b64 {%0, %1}, product; }"
-        : "=r"(low), "=r"(high)
-        : "r"(x), "r"(one << n));
-    return add_on_multiplier(low, high, one);
-#else
-    return rotl32(x, n);
+    asm("" : "+r"(x));
 #endif
+    return x;
 }

@@ -26,24 +26,37 @@ INLINE void sha256_pad(u32 *block, int used, u32 message_bytes) {
     block[15] = 8 * message_bytes;
 }
 
-INLINE void sha256_compress(u32 *state, const u32 *block) {
-    u32 w[16], v[8];
-    UNROLL for (int i = 0; i < 16; i++) w[i] = block[i];
-    UNROLL for (int i = 0; i < 8; i++) v[i] = state[i];
-
-    UNROLL for (int t = 0; t < 64; t++) {
-        if (t >= 16) {
-            const u32 early = w[(t - 15) & 15], late = w[(t - 2) & 15];
-            w[t & 15] += (rotr32(early, 7) ^ rotr32(early, 18) ^ early >> 3) + w[(t - 7) & 15] +
-                         (rotr32(late, 17) ^ rotr32(late, 19) ^ late >> 10);
-        }
+// Runs sixteen rounds. Each addend is a round's constant plus its word of the schedule.
+INLINE void sha256_rounds(u32 *v, const u32 *addends) {
+    UNROLL for (int t = 0; t < 16; t++) {
         // The working variables stay in place, and their names move round.
         const u32 a = v[-t & 7], b = v[(1 - t) & 7], c = v[(2 - t) & 7];
         const u32 e = v[(4 - t) & 7], f = v[(5 - t) & 7], g = v[(6 - t) & 7], h = v[(7 - t) & 7];
-        const u32 sum = h + sha256_constants[t] + w[t & 15] + (g ^ (e & (f ^ g))) +
-                        (rotr32(e, 6) ^ rotr32(e, 11) ^ rotr32(e, 25));
+        const u32 sum = h + addends[t] + (g ^ (e & (f ^ g))) + (rotr32(e, 6) ^ rotr32(e, 11) ^ rotr32(e, 25));
         v[(3 - t) & 7] += sum;
         v[(7 - t) & 7] = sum + ((a & b) | (c & (a | b))) + (rotr32(a, 2) ^ rotr32(a, 13) ^ rotr32(a, 22));
+    }
+}
+
+// Replaces sixteen words of the schedule by the next sixteen.
+INLINE void sha256_extend(u32 *w) {
+    UNROLL for (int t = 0; t < 16; t++) {
+        const u32 early = w[(t + 1) & 15], late = w[(t + 14) & 15];
+        w[t] += (rotr32(early, 7) ^ rotr32(early, 18) ^ early >> 3) + w[(t + 9) & 15] +
+                (rotr32(late, 17) ^ rotr32(late, 19) ^ late >> 10);
+    }
+}
+
+// A loop, since the kernels that call this have better uses for the instruction cache.
+INLINE void sha256_compress(u32 *state, const u32 *block) {
+    u32 w[16], v[8], addends[16];
+    UNROLL for (int i = 0; i < 16; i++) w[i] = block[i];
+    UNROLL for (int i = 0; i < 8; i++) v[i] = state[i];
+    NO_UNROLL for (int round = 0;; round += 16) {
+        UNROLL for (int t = 0; t < 16; t++) addends[t] = w[t] + sha256_constants[round + t];
+        sha256_rounds(v, addends);
+        if (round == 48) break;
+        sha256_extend(w);
     }
     UNROLL for (int i = 0; i < 8; i++) state[i] += v[i];
 }

@@ -20,22 +20,24 @@ const (
 	typeCPU = 1 << 1
 	typeAll = 0xffffffff
 
-	deviceType          = 0x1000
-	deviceComputeUnits  = 0x1002
-	deviceLargestBuffer = 0x1010
-	deviceGlobalMemory  = 0x101f
-	deviceLocalMemory   = 0x1023
-	deviceName          = 0x102b
-	deviceVendor        = 0x102c
-	driverVersion       = 0x102d
-	deviceUnifiedMemory = 0x1035
-	deviceUUID          = 0x106a
-	devicePCIBusNV      = 0x4008
-	devicePCISlotNV     = 0x4009
-	devicePCIDomainNV   = 0x400a
-	deviceTopologyAMD   = 0x4037
-	deviceBoardNameAMD  = 0x4038
-	devicePCIBusInfo    = 0x410f
+	deviceType           = 0x1000
+	deviceComputeUnits   = 0x1002
+	deviceLargestBuffer  = 0x1010
+	deviceGlobalMemory   = 0x101f
+	deviceLocalMemory    = 0x1023
+	deviceName           = 0x102b
+	deviceVendor         = 0x102c
+	driverVersion        = 0x102d
+	deviceUnifiedMemory  = 0x1035
+	deviceUUID           = 0x106a
+	deviceComputeMajorNV = 0x4000
+	deviceComputeMinorNV = 0x4001
+	devicePCIBusNV       = 0x4008
+	devicePCISlotNV      = 0x4009
+	devicePCIDomainNV    = 0x400a
+	deviceTopologyAMD    = 0x4037
+	deviceBoardNameAMD   = 0x4038
+	devicePCIBusInfo     = 0x410f
 
 	memoryReadWrite = 1 << 0
 

@@ -11,13 +11,17 @@ import (
 	"github.com/adit-miner/adit/sdk/gpu/driver"
 )
 
-// nvidiaPlatform is the one platform whose compiler takes inline PTX.
-const nvidiaPlatform = "NVIDIA CUDA"
+// takesInlinePTX is true of NVIDIA's own compiler, for the cards that the kernels' PTX is written for.
+func (c card) takesInlinePTX() bool {
+	major, _ := query[uint32](cl.GetDeviceInfo, c.handle, deviceComputeMajorNV)
+	minor, _ := query[uint32](cl.GetDeviceInfo, c.handle, deviceComputeMinorNV)
+	return c.platform == "NVIDIA CUDA" && 10*major+minor >= 61
+}
 
 // Load builds the program's source, or the binary that an earlier build left in the cache.
 func (c *context) Load(program driver.Program) (driver.Module, error) {
 	options := "-cl-std=CL1.2"
-	if c.card.platform == nvidiaPlatform {
+	if c.card.takesInlinePTX() {
 		options += " -DINLINE_PTX"
 	}
 	key := diskcache.Key("opencl", c.card.Name, c.card.Driver, options, program.Text)
