@@ -1,7 +1,10 @@
 // Package scrypt is the plugin for scrypt as Litecoin and Dogecoin use it, with any cost N.
 package scrypt
 
-import "github.com/adit-miner/adit/sdk"
+import (
+	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/gpu"
+)
 
 // Plugin describes the plugin to the SDK.
 func Plugin() sdk.Plugin {
@@ -14,11 +17,11 @@ func Plugin() sdk.Plugin {
 				Summary:              "scrypt with r = p = 1 (Litecoin, Dogecoin)",
 				Family:               sdk.Header,
 				DifficultyMultiplier: 65536,
-				Parameters:           []sdk.Parameter{costParameter},
+				Parameters:           []sdk.Parameter{costParameter, gapParameter},
 				KnownAnswer:          knownAnswer,
 			},
 			Reference: reference,
-			Backends:  []sdk.Backend{cpuBackend()},
+			Backends:  append(gpu.Backends(kernel), cpuBackend()),
 		}},
 	}
 }
