@@ -1,7 +1,10 @@
 // Package pluck is the plugin for Pluck, Supcoin's proof of work.
 package pluck
 
-import "github.com/adit-miner/adit/sdk"
+import (
+	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/gpu"
+)
 
 // Plugin describes the plugin to the SDK.
 func Plugin() sdk.Plugin {
@@ -17,7 +20,7 @@ func Plugin() sdk.Plugin {
 				KnownAnswer:          knownAnswer,
 			},
 			Reference: sdk.Plain(Sum),
-			Backends:  []sdk.Backend{cpuBackend()},
+			Backends:  append(gpu.Backends(kernel), cpuBackend()),
 		}},
 	}
 }
