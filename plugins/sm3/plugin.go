@@ -1,7 +1,10 @@
 // Package sm3 is the plugin for SM3, the hash of GB/T 32905-2016.
 package sm3
 
-import "github.com/adit-miner/adit/sdk"
+import (
+	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/gpu"
+)
 
 // Plugin describes the plugin to the SDK.
 func Plugin() sdk.Plugin {
@@ -16,7 +19,7 @@ func Plugin() sdk.Plugin {
 				KnownAnswer: knownAnswer,
 			},
 			Reference: sdk.Plain(Sum),
-			Backends:  []sdk.Backend{cpuBackend()},
+			Backends:  append(gpu.Backends(searchKernel), cpuBackend()),
 		}},
 	}
 }
