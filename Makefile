@@ -1,0 +1,68 @@
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null | sed 's/^v//' | grep . || echo 0.1.0)
+PLUGINS := $(notdir $(wildcard plugins/*))
+GO_BUILD := go build -trimpath -ldflags='-s -w -X main.version=$(VERSION)'
+
+# go-nvml's bindings cover functions that NVIDIA has deprecated.
+export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
+
+# Folders that start with an underscore, which ./... leaves out.
+GENERATORS := ./sdk/gpu/_ptxgen
+ASM_GENERATORS := $(addprefix ./,$(sort $(dir $(wildcard plugins/*/_asm/*.go sdk/cpu/_asm/*/*.go))))
+
+.PHONY: build plugin run test race lint cross generate check-generated gpu-test bench soak clean
+
+build:
+	$(GO_BUILD) -o bin/ ./host/cmd/adit $(PLUGINS:%=./plugins/%/cmd/...)
+
+plugin:
+	$(if $(filter $(NAME),$(PLUGINS)),,$(error say which one: make plugin NAME=…, one of $(PLUGINS)))
+	$(GO_BUILD) -o bin/ ./plugins/$(NAME)/cmd/...
+
+run: build
+	bin/adit demo $(ARGS)
+
+# Go's cache of results cannot see that the programs which some tests build have changed.
+test:
+	go test -count=1 -timeout 20m $(TESTFLAGS) ./...
+
+race:
+	go test -count=1 -timeout 30m -race -short ./host/... ./sdk/...
+
+lint:
+	go vet ./... $(GENERATORS)
+	golangci-lint run ./... $(GENERATORS)
+	GOFLAGS="$$(go env GOFLAGS) -modfile=$(CURDIR)/asm.mod" golangci-lint run $(ASM_GENERATORS)
+
+cross:
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build -trimpath ./...
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
+	go build -tags purego ./...
+
+generate:
+	@nvcc --version | grep -q 'release 12\.0,' || { echo 'nvcc 12.0 must be on the PATH: see docs/development.md' >&2; exit 1; }
+	go generate ./...
+
+# The PTX generator skips what its stamp calls fresh, so the PTX goes first.
+check-generated:
+	git ls-files -z '*.ptx' | xargs -0 rm
+	$(MAKE) generate
+	@git status --porcelain | { ! grep .; } || { echo 'these are stale: run make generate and commit' >&2; exit 1; }
+
+# Builds build/gpu-test, which can be copied to a machine that has a GPU and no Go.
+gpu-test:
+	mkdir -p build/gpu-test
+	go test -c -trimpath -ldflags='-s -w' -o build/gpu-test/ $(PLUGINS:%=./plugins/%) ./sdk/gpu
+	cp scripts/gpu-test.sh build/gpu-test/run
+	@echo 'Now run build/gpu-test/run on a machine with a GPU.'
+
+bench: build
+	scripts/bench.sh $(ARGS)
+
+soak:
+	ADIT_SOAK=10m go test -count=1 -timeout 20m -run TestSoak -v ./host/internal/rig
+
+clean:
+	rm -rf bin build dist
+
+-include packaging/packaging.mk
