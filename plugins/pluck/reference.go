@@ -5,7 +5,7 @@ import (
 	"crypto/subtle"
 	"encoding/binary"
 
-	"golang.org/x/crypto/salsa20/salsa"
+	"golang.org/x/crypto/salsa20/salsa" //nolint:staticcheck // Pluck needs the bare core, which only this package exports.
 
 	"github.com/adit-miner/adit/plugins/pluck/internal/layout"
 )
