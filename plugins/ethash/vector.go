@@ -29,6 +29,8 @@ type vectorCode struct {
 	// permute takes the first word of some lanes of a sponges value, and permutes so many.
 	permute      func(first *uint64)
 	permuteLanes int
+	// permuteFew is the quickest way to permute the first lane.
+	permuteFew func(first *uint64)
 
 	walkCache, walkDataset func(mixes *byte, salts *uint32, table *byte, entries, reciprocal uint64)
 	prefetch               func(line *[itemBytes]byte)
@@ -51,16 +53,19 @@ type vectorWorker struct {
 	code vectorCode
 }
 
-// absorb pads the messages, so many words long, that the sponges begin with, and permutes the first lanes.
-func (w *vectorWorker) absorb(words, rate, lanes int) {
-	s := &w.sponges
+// absorb hashes the messages, so many words long, that the sponges begin with.
+func (w *vectorWorker) absorb(words, rate int) {
+	w.sponges.pad(words, rate, spongeLanes)
+	for lane := 0; lane < spongeLanes; lane += w.code.permuteLanes {
+		w.code.permute(&w.sponges[0][lane])
+	}
+}
+
+func (s *sponges) pad(words, rate, lanes int) {
 	clear(s[words:])
 	for lane := range lanes {
 		s[words][lane] = 1
 		s[rate-1][lane] |= 1 << 63
-	}
-	for lane := 0; lane < lanes; lane += w.code.permuteLanes {
-		w.code.permute(&s[0][lane])
 	}
 }
 
@@ -86,7 +91,8 @@ func (w *vectorWorker) link(out, a, b, ahead *[itemBytes]byte) {
 	for i := range itemWords {
 		w.sponges[i][0] = wordsOf(a)[i] ^ wordsOf(b)[i]
 	}
-	w.absorb(itemWords, rate512, 1)
+	w.sponges.pad(itemWords, rate512, 1)
+	w.code.permuteFew(&w.sponges[0][0])
 	w.sponges.get(0, wordsOf(out))
 }
 
@@ -96,7 +102,7 @@ func (w *vectorWorker) hashSeeds() {
 		for lane := range spongeLanes {
 			w.sponges.set(lane, &w.seeds[first+lane])
 		}
-		w.absorb(itemWords, rate512, spongeLanes)
+		w.absorb(itemWords, rate512)
 		for lane := range spongeLanes {
 			w.sponges.get(lane, &w.seeds[first+lane])
 		}
@@ -142,7 +148,7 @@ func (w *vectorWorker) startHashes(part sdk.Work) {
 			message[headerWords] = part.Start + uint64(first+lane)
 			w.sponges.set(lane, &message)
 		}
-		w.absorb(headerWords+1, rate512, spongeLanes)
+		w.absorb(headerWords+1, rate512)
 		for lane := range spongeLanes {
 			seed := &w.seeds[first+lane]
 			w.sponges.get(lane, seed)
@@ -166,7 +172,7 @@ func (w *vectorWorker) finishHashes(solutions []sdk.Solution, part sdk.Work) []s
 				w.sponges[itemWords+i][lane] = uint64(fold(m[0], m[1], m[2], m[3])) | uint64(fold(m[4], m[5], m[6], m[7]))<<32
 			}
 		}
-		w.absorb(itemWords+mixDigestWords, rate256, spongeLanes)
+		w.absorb(itemWords+mixDigestWords, rate256)
 		for i := first; i < min(first+spongeLanes, int(part.Count)); i++ {
 			if bits.ReverseBytes64(w.sponges[0][i-first]) > top {
 				continue

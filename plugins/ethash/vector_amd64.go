@@ -29,6 +29,11 @@ func walkDatasetAVX2(mixes *byte, salts *uint32, table *byte, entries uint64, re
 //go:noescape
 func permuteAVX512(first *uint64)
 
+// permutePairAVX512 applies Keccak-f[1600] to two lanes of a sponges value.
+//
+//go:noescape
+func permutePairAVX512(first *uint64)
+
 // walkCacheAVX512 walks each mix through the table. reciprocal is 2^64 / entries, rounded up.
 //
 //go:noescape

@@ -35,7 +35,7 @@ func TestWorkersSearchPast4GiB(t *testing.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	defer memory.Free()
+	t.Cleanup(func() { _ = memory.Free() })
 	var highest uint64
 	want := hashimoto(knownAnswer.Data, 0, e.datasetRows(), func(index uint32) []byte {
 		offset, row := uint64(index)*rowBytes, c.datasetRow(index)

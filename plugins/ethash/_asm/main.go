@@ -22,7 +22,12 @@ const (
 func main() {
 	prefetch()
 	vec.Generate(func(isa vec.ISA) {
-		permute(isa)
+		permute(vec.NewFunc(isa, "permute", permutePrototype, "applies Keccak-f[1600] to a vector's width of a sponges value."))
+		if isa == vec.AVX512 {
+			f := vec.NewFunc(isa, "permutePair", permutePrototype, "applies Keccak-f[1600] to two lanes of a sponges value.")
+			f.Narrow()
+			permute(f)
+		}
 		walk(isa, "walkCache", 64, 256)
 		walk(isa, "walkDataset", 128, 64)
 	})
@@ -36,8 +41,9 @@ func prefetch() {
 	build.RET()
 }
 
-func permute(isa vec.ISA) {
-	f := vec.NewFunc(isa, "permute", "func(first *uint64)", "applies Keccak-f[1600] to a vector's width of a sponges value.")
+const permutePrototype = "func(first *uint64)"
+
+func permute(f *vec.Func) {
 	state := operand.Mem{Base: vec.Param("first")}
 	primitive.KeccakF1600(f, func(word int) operand.Mem { return state.Offset(word * lineBytes) })
 	f.End()

@@ -50,6 +50,8 @@ type Func struct {
 	shared         map[signature]*Word
 	frame          frame
 	labels         int
+	// spec is the ISA's unless [Func.Narrow] has changed it.
+	spec reg.Spec
 }
 
 // NewFunc begins a function. Its name gains the instruction set's, and its pointer parameters
@@ -58,7 +60,7 @@ func NewFunc(isa ISA, name, prototype, doc string) *Func {
 	build.TEXT(name+isa.Name, 0, prototype)
 	build.Doc(name + isa.Name + " " + doc)
 	build.Pragma("noescape")
-	return &Func{ISA: isa, shared: map[signature]*Word{}, frame: newFrame(isa.Size())}
+	return &Func{ISA: isa, spec: isa.spec, shared: map[signature]*Word{}, frame: newFrame(isa.Size())}
 }
 
 // End emits the function.

@@ -3,9 +3,14 @@ package vec
 import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // These treat a vector as half as many lanes of 64 bits. The bitwise operations serve both widths.
+
+// Narrow makes the whole function compute only the first 128 bits of each vector. Many processors
+// have more units of that width, which speeds up a single chain of hashes.
+func (f *Func) Narrow() { f.spec = reg.S128 }
 
 // Rotl64 rotates 64-bit lanes left by 0 to 63 bits.
 func (f *Func) Rotl64(w *Word, count int) *Word {
