@@ -301,6 +301,9 @@ func (s *session) handleReport(now time.Time, report client.Report) error {
 		s.markSettled()
 	}
 	s.lastHashes = now
+	if report.Done && piece.Job != s.job && s.job.Clean {
+		s.log.Debug("left the old block", "job", s.job.ID, "after", now.Sub(s.job.Arrived))
+	}
 	if job := piece.Job; job == s.job && job != s.hashed {
 		s.hashed, s.refusal = job, ""
 		if job.Clean {
