@@ -53,5 +53,5 @@ func selfTest(ctx context.Context, algorithm Algorithm, env Env, searcher Search
 			return nil
 		}
 	}
-	return fmt.Errorf("the device fails the known answer: it did not return nonce %d with digest %s", answer.Nonce, want.Digest)
+	return fmt.Errorf("the device fails the known answer: it did not return nonce %d with digest %s, as the reference does", answer.Nonce, want.Digest)
 }
