@@ -36,7 +36,7 @@ type post struct {
 func (r *Roster) Choose(ctx context.Context, found *Catalog, requests ...Request) ([]Choice, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.seen == nil || !slices.Equal(r.seen.options.Dirs, found.options.Dirs) {
+	if r.seen == nil || !slices.Equal(r.seen.options.Dirs, found.options.Dirs) || r.seen.options.CacheDir != found.options.CacheDir {
 		// With no plugins on record, the next look at the folders finds them changed.
 		r.seen = &Catalog{options: found.options}
 		if len(r.posts) == 0 {

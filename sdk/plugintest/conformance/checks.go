@@ -14,19 +14,19 @@ import (
 // Check is one demand on a device.
 type Check struct {
 	Name string
-	run  func(probe) (note string, err error)
+	run  func(exercise) (note string, err error)
 }
 
 // Checks are what a device must pass, simplest first.
 var Checks = []Check{
-	{"ragged-ranges", probe.raggedRanges},
-	{"end-of-nonces", probe.endOfNonces},
-	{"exact-target", probe.exactTarget},
-	{"hash-counts", probe.hashCounts},
-	{"interruption", probe.interruption},
-	{"overflowing-results", probe.overflowingResults},
-	{"winners", probe.winners},
-	{"full-speed", probe.fullSpeed},
+	{"ragged-ranges", exercise.raggedRanges},
+	{"end-of-nonces", exercise.endOfNonces},
+	{"exact-target", exercise.exactTarget},
+	{"hash-counts", exercise.hashCounts},
+	{"interruption", exercise.interruption},
+	{"overflowing-results", exercise.overflowingResults},
+	{"winners", exercise.winners},
+	{"full-speed", exercise.fullSpeed},
 }
 
 // Run makes a check. The note says what was covered, and an error what to fix.
@@ -37,11 +37,11 @@ func (s *Session) Run(ctx context.Context, check Check) (note string, err error)
 	if err != nil {
 		return "", err
 	}
-	return check.run(probe{s, samples, ctx, s.suite.info.DigestOrder})
+	return check.run(exercise{s, samples, ctx, s.suite.info.DigestOrder})
 }
 
-// probe is what a check works with.
-type probe struct {
+// exercise is what a check works with.
+type exercise struct {
 	*Session
 	*samples
 	ctx   context.Context
@@ -51,32 +51,32 @@ type probe struct {
 // raggedCounts lie beside the widths of vectors, warps and work groups.
 var raggedCounts = []uint64{1, 2, 7, 9, 17, 33, 63, 65, 255, 257, 1023}
 
-func (p probe) raggedRanges() (string, error) {
-	parts := []sample{p.carry}
+func (e exercise) raggedRanges() (string, error) {
+	parts := []sample{e.carry}
 	for i, count := range raggedCounts {
-		if offset := uint64(i % 4); offset+count <= p.first.Count {
-			parts = append(parts, p.first.part(offset, count, everything, p.order))
+		if offset := uint64(i % 4); offset+count <= e.first.Count {
+			parts = append(parts, e.first.part(offset, count, everything, e.order))
 		}
 	}
-	return fmt.Sprintf("%d ranges", len(parts)), p.expect(parts...)
+	return fmt.Sprintf("%d ranges", len(parts)), e.expect(parts...)
 }
 
-func (p probe) endOfNonces() (string, error) {
+func (e exercise) endOfNonces() (string, error) {
 	var parts []sample
 	for _, count := range []uint64{1, 3, 33, 257} {
-		if count <= p.last.Count {
-			parts = append(parts, p.last.part(p.last.Count-count, count, everything, p.order))
+		if count <= e.last.Count {
+			parts = append(parts, e.last.part(e.last.Count-count, count, everything, e.order))
 		}
 	}
-	return fmt.Sprintf("%d ranges", len(parts)), p.expect(parts...)
+	return fmt.Sprintf("%d ranges", len(parts)), e.expect(parts...)
 }
 
 // exactTarget sets the target to a digest, which then wins, and to one less.
-func (p probe) exactTarget() (string, error) {
+func (e exercise) exactTarget() (string, error) {
 	const count = 9
-	target := p.order.Value(p.first.want[count/2].Digest)
+	target := e.order.Value(e.first.want[count/2].Digest)
 	below := sdk.TargetFromInt(new(big.Int).Sub(target.Int(), big.NewInt(1)))
-	return "", p.expect(p.first.part(0, count, target, p.order), p.first.part(0, count, below, p.order))
+	return "", e.expect(e.first.part(0, count, target, e.order), e.first.part(0, count, below, e.order))
 }
 
 // floodCount is more winners than any result buffer is likely to hold.
@@ -84,13 +84,13 @@ const floodCount = 5003
 
 // overflowingResults makes every nonce win, in batches as large as the device takes. The digests
 // are compared where the reference has them.
-func (p probe) overflowingResults() (string, error) {
-	count, err := p.noncesIn(p.scale.run)
+func (e exercise) overflowingResults() (string, error) {
+	count, err := e.noncesIn(e.runTime)
 	if err != nil {
 		return "", err
 	}
-	flood := sample{Work: p.suite.workAtEnd(max(min(count, floodCount), p.last.Count, 2*leastDense), everything)}
-	o, err := p.search(flood.Work)
+	flood := sample{Work: e.suite.workAtEnd(max(min(count, floodCount), e.last.Count, 2*leastDense), everything)}
+	o, err := e.search(flood.Work)
 	if err != nil {
 		return "", inRange(flood.Work, err)
 	}
@@ -98,7 +98,7 @@ func (p probe) overflowingResults() (string, error) {
 	for i := range flood.Count {
 		flood.want[i].Nonce = flood.Start + i
 	}
-	for _, solution := range slices.Concat(o.solutions, p.last.want) {
+	for _, solution := range slices.Concat(o.solutions, e.last.want) {
 		if flood.Contains(solution.Nonce) {
 			flood.want[solution.Nonce-flood.Start] = solution
 		}
@@ -111,25 +111,25 @@ func (p probe) overflowingResults() (string, error) {
 
 // noncesIn estimates what the device hashes in some time. Measuring it lets the batches grow to
 // their full size.
-func (p probe) noncesIn(duration time.Duration) (uint64, error) {
-	if p.hashesPerSecond == 0 {
-		result, err := p.interrupt(p.scale.run / 2)
+func (e exercise) noncesIn(duration time.Duration) (uint64, error) {
+	if e.hashesPerSecond == 0 {
+		result, err := e.interrupt(e.runTime / 2)
 		if err != nil {
 			return 0, err
 		}
-		p.hashesPerSecond = result.hashesPerSecond
+		e.hashesPerSecond = result.hashesPerSecond
 	}
-	return uint64(p.hashesPerSecond * duration.Seconds()), nil
+	return uint64(e.hashesPerSecond * duration.Seconds()), nil
 }
 
-func (p probe) winners() (string, error) {
-	return fmt.Sprintf("exactly the reference's %d in %d nonces", len(p.sparse.want), p.sparse.Count), p.expect(p.sparse)
+func (e exercise) winners() (string, error) {
+	return fmt.Sprintf("exactly the reference's %d in %d nonces", len(e.sparse.want), e.sparse.Count), e.expect(e.sparse)
 }
 
-func (p probe) hashCounts() (string, error) {
+func (e exercise) hashCounts() (string, error) {
 	for _, count := range []uint64{1, leastDense} {
-		work := p.suite.work(3, count, sdk.Target{})
-		o, err := p.search(work)
+		work := e.suite.work(3, count, sdk.Target{})
+		o, err := e.search(work)
 		if err == nil {
 			err = checkCount(work, o)
 		}
@@ -148,35 +148,35 @@ func checkCount(work sdk.Work, o outcome) error {
 }
 
 // interruption takes the best of a few tries, since a busy machine can delay any one.
-func (p probe) interruption() (string, error) {
+func (e exercise) interruption() (string, error) {
 	best := time.Duration(math.MaxInt64)
-	for try := 0; try < 3 && best > p.suite.options.InterruptLimit; try++ {
-		result, err := p.interrupt(p.scale.run / 4)
+	for try := 0; try < 3 && best > e.suite.options.InterruptLimit; try++ {
+		result, err := e.interrupt(e.runTime / 4)
 		if err != nil {
 			return "", err
 		}
 		best = min(best, result.delay)
 	}
-	if best > p.suite.options.InterruptLimit {
-		return "", p.slowToInterrupt(best)
+	if best > e.suite.options.InterruptLimit {
+		return "", e.slowToInterrupt(best)
 	}
 	// Nothing of the dropped work may spill into the next.
-	return fmt.Sprintf("stopped in %v", best.Round(time.Millisecond)), p.expect(p.first.part(0, 1, everything, p.order))
+	return fmt.Sprintf("stopped in %v", best.Round(time.Millisecond)), e.expect(e.first.part(0, 1, everything, e.order))
 }
 
 // fullSpeed fills every lane with launches of the size that mining uses, over more nonces than the
 // reference has time for. Each winner is confirmed; the sparse sample, the odds and a second
 // search, which gives every nonce to another thread, stand in for the rest.
-func (p probe) fullSpeed() (string, error) {
-	count, err := p.noncesIn(p.scale.run)
+func (e exercise) fullSpeed() (string, error) {
+	count, err := e.noncesIn(e.runTime)
 	if err != nil {
 		return "", err
 	}
 	const shift = 13
 	count = min(max(count, leastDense), 1<<32-1) | 1
-	oneIn := max(count/p.runWinners, uint64(p.sparse.Target.HashesPerSolution())+1)
-	work := p.suite.workAtEnd(count, sdk.TargetOneIn(oneIn))
-	o, err := p.search(work)
+	oneIn := max(count/e.runWinners, uint64(e.sparse.Target.HashesPerSolution())+1)
+	work := e.suite.workAtEnd(count, sdk.TargetOneIn(oneIn))
+	o, err := e.search(work)
 	if err != nil {
 		return "", inRange(work, err)
 	}
@@ -184,12 +184,12 @@ func (p probe) fullSpeed() (string, error) {
 		return "", inRange(work, fmt.Errorf("%d winners were found where about %.0f are due: "+
 			"hash every nonce of a large batch, and count no others", len(o.solutions), expected))
 	}
-	whole, err := p.suite.confirm(p.ctx, work, o.solutions)
+	whole, err := e.suite.confirm(e.ctx, work, o.solutions)
 	if err != nil {
 		return "", err
 	}
-	overlap := min(count, p.sparse.Count)
-	whole.want = append(whole.want, p.sparse.part(p.sparse.Count-overlap, overlap, work.Target, p.order).want...)
+	overlap := min(count, e.sparse.Count)
+	whole.want = append(whole.want, e.sparse.part(e.sparse.Count-overlap, overlap, work.Target, e.order).want...)
 	slices.SortFunc(whole.want, byNonce)
 	whole.want = slices.CompactFunc(whole.want, func(a, b sdk.Solution) bool { return a.Nonce == b.Nonce })
 	if err := whole.compare(o.solutions); err != nil {
@@ -198,7 +198,7 @@ func (p probe) fullSpeed() (string, error) {
 	if err := checkCount(work, o); err != nil {
 		return "", err
 	}
-	if err := p.expect(whole.part(shift, count-shift, work.Target, p.order)); err != nil {
+	if err := e.expect(whole.part(shift, count-shift, work.Target, e.order)); err != nil {
 		return "", fmt.Errorf("two searches of the same nonces disagree, so one of them is wrong: %w", err)
 	}
 	return fmt.Sprintf("%d winners in %d nonces", len(whole.want), count), nil

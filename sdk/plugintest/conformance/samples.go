@@ -21,23 +21,23 @@ type scale struct {
 	least, most, mostDense uint64
 	// winners are expected in the sparse range, if it is at least twice as long.
 	winners uint64
-	// run is how long the device searches at full speed, and runWinners what it should find.
-	run        time.Duration
+	// runTime is how long the device searches at full speed, and runWinners what it should find.
+	runTime    time.Duration
 	runWinners uint64
 }
 
 var (
 	smallScale = scale{
 		budget: 40 * time.Millisecond, least: 101, most: 20011, mostDense: 1031, winners: 256,
-		run: 40 * time.Millisecond, runWinners: 64,
+		runTime: 40 * time.Millisecond, runWinners: 64,
 	}
 	thoroughScale = scale{
 		budget: 400 * time.Millisecond, least: 301, most: 200003, mostDense: 1031, winners: 1024,
-		run: 200 * time.Millisecond, runWinners: 1024,
+		runTime: 200 * time.Millisecond, runWinners: 1024,
 	}
 	largeScale = scale{
 		budget: 2 * time.Second, least: 8209, most: 1<<25 + 35, mostDense: floodCount, winners: 8192,
-		run: 300 * time.Millisecond, runWinners: 4096,
+		runTime: 300 * time.Millisecond, runWinners: 4096,
 	}
 )
 
