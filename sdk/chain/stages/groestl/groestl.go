@@ -1,0 +1,75 @@
+// Package groestl is Grøstl-512, in the final version of the SHA-3 competition.
+package groestl
+
+import (
+	"embed"
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/chain/stages/internal/aes"
+	"github.com/adit-miner/adit/sdk/chain/stages/internal/gf256"
+	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
+	"github.com/adit-miner/adit/sdk/gpu"
+)
+
+//go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include groestl.cl
+
+//go:embed *.cl *.ptx
+var files embed.FS
+
+// Stage hashes a 64-byte value.
+var Stage = chain.Stage{Name: "groestl512", Hash: hash, Source: gpu.Source{Files: files, Main: "groestl.cl"}, Table: table}
+
+const rounds = 14
+
+// state is sixteen columns, each with its first row in the lowest byte.
+type state = [16]uint64
+
+// mixed is SubBytes and MixBytes for a byte of the first row.
+var mixed = gf256.Table[uint64](aes.Field, &aes.SBox, 2, 7, 5, 3, 5, 4, 3, 2)
+
+func table() []uint32 { return words.Table64(mixed[:]) }
+
+// permutation is what sets P and Q apart.
+type permutation struct {
+	// The round constant is flip in every column, and counts columns and rounds in one row.
+	flip       uint64
+	counterRow uint
+	shifts     [8]uint
+}
+
+var (
+	p = permutation{shifts: [8]uint{0, 1, 2, 3, 4, 5, 6, 11}}
+	q = permutation{flip: 1<<64 - 1, counterRow: 7, shifts: [8]uint{1, 3, 5, 11, 0, 2, 4, 6}}
+)
+
+func hash(message []byte) chain.Value {
+	// The state ends in the digest's size and the padding in the count of blocks, both big-endian.
+	h := state{15: bits.ReverseBytes64(512)}
+	m := state{8: 0x80, 15: bits.ReverseBytes64(1)}
+	words.Read64(binary.LittleEndian, m[:], message)
+
+	sum := h
+	words.Xor(sum[:], m[:])
+	words.Xor(h[:], p.apply(sum))
+	words.Xor(h[:], q.apply(m))
+	words.Xor(h[:], p.apply(h))
+	return words.Value64(binary.LittleEndian, h[8:])
+}
+
+func (p *permutation) apply(s state) []uint64 {
+	for round := range rounds {
+		for column := range s {
+			s[column] ^= p.flip ^ uint64(column<<4^round)<<(8*p.counterRow)
+		}
+		var next state
+		for row, shift := range p.shifts {
+			for column := range uint(len(s)) {
+				next[column] ^= bits.RotateLeft64(mixed[byte(s[(column+shift)%16]>>(8*uint(row)))], 8*row)
+			}
+		}
+		s = next
+	}
+	return s[:]
+}

@@ -1,0 +1,85 @@
+// Hamsi-512: four rows of eight words.
+#include "gates.h"
+#include "stage.h"
+
+// The parts of the table. The first is by four bits of a block, by pair of words and by the bits'
+// value, so that threads who look up different values use different banks.
+#define CODEWORD_PAIRS (16 * 8 * 16)
+#define INITIAL (2 * CODEWORD_PAIRS)
+#define CONSTANTS (INITIAL + 16)
+#define FINAL_CONSTANTS (CONSTANTS + 32)
+
+BITWISE3(inner_gate, (a & b) ^ (a | c))
+BITWISE3(output_gate, c ^ ((a ^ c) | ~b))
+
+// The S-box in seven gates, the fewest that a search found. A column's words lie a row apart.
+INLINE void substitute(u32 *x) {
+    const u32 p = xor_and(x[24], x[0], x[16]), lowest = xor3(x[8], x[16], p);
+    const u32 q = inner_gate(lowest, x[8], x[16]);
+    x[24] = ~(x[0] ^ choose(x[8], lowest, x[16]));
+    x[0] = lowest;
+    x[8] = xor_or_not(p, q, x[24]);
+    x[16] = output_gate(p, x[24], q);
+}
+
+INLINE void diffuse(u32 *s, int i, int j, int k, int l) {
+    const u32 a = rotl32(s[i], 13), c = rotl32(s[k], 3);
+    s[j] = rotl32(s[j] ^ a ^ c, 1);
+    s[l] = rotl32(s[l] ^ c ^ a << 3, 7);
+    s[i] = rotl32(a ^ s[j] ^ s[l], 5);
+    s[k] = rotl32(c ^ s[l] ^ s[j] << 7, 22);
+}
+
+INLINE void hamsi_round(u32 *s, const u32 *constants, u32 round) {
+    UNROLL for (int i = 0; i < 32; i++) s[i] ^= constants[i];
+    s[1] ^= round;
+    UNROLL for (int i = 0; i < 8; i++) substitute(s + i);
+    UNROLL for (int i = 0; i < 8; i++) diffuse(s, i, 8 + (i + 1) % 8, 16 + (i + 2) % 8, 24 + (i + 3) % 8);
+    diffuse(s, 0, 2, 5, 7);
+    diffuse(s, 16, 19, 21, 22);
+    diffuse(s, 9, 11, 12, 14);
+    diffuse(s, 25, 26, 28, 31);
+}
+
+INLINE void expand(u32 *m, const u32 *block, const LOCAL uint2 *codewords) {
+    UNROLL for (int i = 0; i < 16; i++) m[i] = 0;
+    UNROLL for (int i = 0; i < 16; i++) {
+        const LOCAL uint2 *codeword = codewords + 8 * 16 * i + (block[i / 8] >> i % 8 * 4 & 15);
+        UNROLL for (int pair = 0; pair < 8; pair++) {
+            const uint2 words = codeword[16 * pair];
+            m[2 * pair] ^= words.x;
+            m[2 * pair + 1] ^= words.y;
+        }
+    }
+}
+
+INLINE void hamsi(u32 *value, const GLOBAL u32 *table, const LOCAL uint2 *codewords) {
+    u32 h[16];
+    load_words(h, table + INITIAL, 16);
+    // Eight blocks of message, one of padding, and the length, big-endian.
+    NO_UNROLL for (int block = 0; block < 10; block++) {
+        u32 m[16], s[32], constants[32];
+        expand(m, value, codewords);
+        UNROLL for (int i = 0; i < 14; i++) value[i] = value[i + 2];
+        value[14] = block == 0 ? 0x80 : 0;
+        value[15] = block == 1 ? 0x00020000 : 0;
+
+        UNROLL for (int i = 0; i < 16; i++) {
+            const int place = (i / 2 * 4 + i % 2) ^ i / 4 % 2 * 2;
+            s[place] = m[i];
+            s[place ^ 2] = h[i];
+        }
+        const bool last = block == 9;
+        load_words(constants, table + (last ? FINAL_CONSTANTS : CONSTANTS), 32);
+        NO_UNROLL for (u32 round = 0; round < (last ? 12 : 6); round++) hamsi_round(s, constants, round);
+        UNROLL for (int i = 0; i < 16; i++) h[i] ^= s[i < 8 ? i : 8 + i];
+    }
+    UNROLL for (int i = 0; i < 16; i++) value[i] = swap_bytes(h[i]);
+}
+
+STAGE(hamsi512, 2) {
+    SHARED uint2 codewords[CODEWORD_PAIRS];
+    for (u32 i = local_id(); i < CODEWORD_PAIRS; i += group_size()) codewords[i] = ((const GLOBAL uint2 *)table)[i];
+    group_barrier();
+    UPDATE_EACH(value, hamsi(value, table, codewords));
+}
