@@ -1,26 +1,28 @@
-// Package haval256 is the plugin for HAVAL with five passes and a 256-bit digest.
+// Package haval256 is the plugin for HAVAL with five passes and a 256-bit digest, and for X17.
 package haval256
 
 import (
 	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 // Plugin describes the plugin to the SDK.
 func Plugin() sdk.Plugin {
+	alone := sdk.Algorithm{
+		Info: sdk.Info{
+			Names:       []string{"haval256", "haval"},
+			Summary:     "HAVAL-256, five passes (the last stage of X17; no coin uses it alone)",
+			Family:      sdk.Header,
+			KnownAnswer: knownAnswer,
+		},
+		Reference: sdk.Plain(Sum),
+		Backends:  append(gpu.Backends(searchKernel), cpuBackend()),
+	}
 	return sdk.Plugin{
-		Name:    "haval256",
-		Version: "0.1.0",
-		Algorithms: []sdk.Algorithm{{
-			Info: sdk.Info{
-				Names:       []string{"haval256", "haval"},
-				Summary:     "HAVAL-256, five passes (the last stage of X17; no coin uses it alone)",
-				Family:      sdk.Header,
-				KnownAnswer: knownAnswer,
-			},
-			Reference: sdk.Plain(Sum),
-			Backends:  append(gpu.Backends(searchKernel), cpuBackend()),
-		}},
+		Name:       "haval256",
+		Version:    "0.1.0",
+		Algorithms: []sdk.Algorithm{chain.WithStageForm(alone, stage), x17.Algorithm(x17Info)},
 	}
 }
 

@@ -1,26 +1,28 @@
-// Package sm3 is the plugin for SM3, the hash of GB/T 32905-2016.
+// Package sm3 is the plugin for SM3, the hash of GB/T 32905-2016, and for the chain HSR.
 package sm3
 
 import (
 	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 // Plugin describes the plugin to the SDK.
 func Plugin() sdk.Plugin {
+	alone := sdk.Algorithm{
+		Info: sdk.Info{
+			Names:       []string{"sm3"},
+			Summary:     "SM3 (a stage of HSR; no coin uses it alone)",
+			Family:      sdk.Header,
+			KnownAnswer: knownAnswer,
+		},
+		Reference: sdk.Plain(Sum),
+		Backends:  append(gpu.Backends(searchKernel), cpuBackend()),
+	}
 	return sdk.Plugin{
-		Name:    "sm3",
-		Version: "0.1.0",
-		Algorithms: []sdk.Algorithm{{
-			Info: sdk.Info{
-				Names:       []string{"sm3"},
-				Summary:     "SM3 (a stage of HSR; no coin uses it alone)",
-				Family:      sdk.Header,
-				KnownAnswer: knownAnswer,
-			},
-			Reference: sdk.Plain(Sum),
-			Backends:  append(gpu.Backends(searchKernel), cpuBackend()),
-		}},
+		Name:       "sm3",
+		Version:    "0.1.0",
+		Algorithms: []sdk.Algorithm{chain.WithStageForm(alone, stage), hsr.Algorithm(hsrInfo)},
 	}
 }
 

@@ -1,0 +1,15 @@
+// HAVAL of a 64-byte value, whose upper half then becomes zero.
+#include "haval.h"
+#include "stage.h"
+
+INLINE void hash(u32 *value) {
+    u32 block[32];
+    UNROLL for (int i = 0; i < 16; i++) {
+        block[i] = value[i];
+        value[i] = 0;
+    }
+    haval_pad(block, 16);
+    haval_hash(block, value);
+}
+
+STAGE(haval256, 4) { UPDATE_EACH(value, hash(value)); }
