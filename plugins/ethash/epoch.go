@@ -124,7 +124,7 @@ func (e epoch) datasetBytes() uint64 { return uint64(e.datasetRows()) * rowBytes
 
 func (e epoch) String() string {
 	if e.tiny {
-		return fmt.Sprintf("tiny epoch %d", e.number)
+		return fmt.Sprintf("self-test epoch %d", e.number)
 	}
 	return fmt.Sprintf("epoch %d", e.number)
 }
