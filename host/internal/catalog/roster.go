@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/adit-miner/adit/sdk"
 )
@@ -19,6 +20,8 @@ type Roster struct {
 	seen   *Catalog
 	posts  []*post
 	copies copies
+	// latest is read without mu, which a replacement holds for as long as it tunes.
+	latest atomic.Pointer[Catalog]
 }
 
 // post is an algorithm in service.
@@ -36,6 +39,7 @@ type post struct {
 func (r *Roster) Choose(ctx context.Context, found *Catalog, requests ...Request) ([]Choice, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.latest.Store(found)
 	if r.seen == nil || !slices.Equal(r.seen.options.Dirs, found.options.Dirs) || r.seen.options.CacheDir != found.options.CacheDir {
 		// With no plugins on record, the next look at the folders finds them changed.
 		r.seen = &Catalog{options: found.options}
@@ -61,6 +65,9 @@ func (r *Roster) Choose(ctx context.Context, found *Catalog, requests ...Request
 	}
 	return choices, err
 }
+
+// Installed returns the plugin files as they were last probed. It is for use after [Roster.Choose].
+func (r *Roster) Installed() []*Plugin { return r.latest.Load().Plugins }
 
 // copy returns the algorithm as served from a private copy, and the folder of that. A plugin that
 // cannot run from the cache, as on a noexec mount, stays where it is and has no folder.

@@ -83,6 +83,7 @@ func (r *Roster) review(ctx context.Context, replace ReplaceFunc) {
 	if r.seen = Discover(ctx, r.seen.options); ctx.Err() != nil {
 		return
 	}
+	r.latest.Store(r.seen)
 	for _, plugin := range r.seen.Plugins {
 		switch {
 		case plugin.stamp == before[plugin.Path]:

@@ -89,12 +89,12 @@ func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 				t.add(algorithm, label, view.Name, "failed")
 				continue
 			}
-			in.log.Info(fmt.Sprintf("%s on %s: %s", algorithm, label, formatRate(r.Rate)))
-			t.add(algorithm, label, view.Name, formatRate(r.Rate))
+			in.log.Info(fmt.Sprintf("%s on %s: %s", algorithm, label, state.FormatRate(r.Rate)))
+			t.add(algorithm, label, view.Name, state.FormatRate(r.Rate))
 			results = append(results, benchResult{
 				deviceInUse{algorithm, view.Backend, view.Name, view.ID},
 				r.Rate, r.Measured.Hashes, r.Measured.Duration.Seconds(), r.Accepted, m.choice.Selection.Params,
-				r.Readings.Watts, efficiency(r),
+				r.Readings.Watts, r.HashesPerJoule(),
 			})
 		}
 	}

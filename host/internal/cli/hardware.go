@@ -90,11 +90,3 @@ func (b *benchSensors) read(id string) (state.Readings, error) {
 	reason, _ := pause.(error)
 	return readings, reason
 }
-
-// efficiency returns a device's hashes per joule, or nil if that is unknown.
-func efficiency(d state.Device) *float64 {
-	if perJoule, known := d.HashesPerJoule(); known {
-		return &perJoule
-	}
-	return nil
-}

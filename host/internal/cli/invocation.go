@@ -63,6 +63,7 @@ func logLevel(settings config.Log) hclog.Level {
 
 // heed hides the options' passwords from the log, and logs their warnings.
 func (in *invocation) heed(options *config.Options) {
+	in.log.Hide(options.API.Token)
 	for _, pool := range options.Pools {
 		in.log.Hide(pool.Source.Password)
 	}

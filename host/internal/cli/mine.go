@@ -51,6 +51,7 @@ func runMine(ctx context.Context, in *invocation) error {
 // prevents, and arranges its work with [session.background] and [session.atEnd].
 var companions = []func(*session) error{
 	watchHardware,
+	serveAPI,
 	reportStatus,
 	followConfig,
 	followPlugins,

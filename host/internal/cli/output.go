@@ -8,8 +8,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/adit-miner/adit/host/internal/logging"
 )
 
@@ -42,14 +40,6 @@ func (in *invocation) print(value any, t table) error {
 		return t.write(in.Stdout)
 	}
 	return json.NewEncoder(in.Stdout).Encode(value)
-}
-
-func formatRate(hashesPerSecond float64) string {
-	scaled, prefix := humanize.ComputeSI(max(hashesPerSecond, 1))
-	if hashesPerSecond < 1 {
-		scaled = hashesPerSecond
-	}
-	return fmt.Sprintf("%.2f %sH/s", scaled, prefix)
 }
 
 // dash stands in for an empty cell.

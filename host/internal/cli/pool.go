@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/adit-miner/adit/host/internal/catalog"
@@ -106,7 +105,7 @@ func poolCommand() command {
 	var builtIn builtInPool
 	address := "127.0.0.1:3333"
 	listen := config.Section{Title: builtInTitle, Define: func(f *config.Flags, _ *config.Options) {
-		f.Var(config.Parsed(&address, listenAddress), "listen", "serve on `HOST:PORT`; a bare port is on loopback (default "+address+")")
+		f.Var(config.Parsed(&address, config.ListenAddress), "listen", "serve on `HOST:PORT`; a bare port is on loopback (default "+address+")")
 	}}
 	return command{
 		name: "pool", synopsis: "-a ALGO [--listen HOST:PORT]",
@@ -118,18 +117,6 @@ func poolCommand() command {
 		}},
 		run: func(ctx context.Context, in *invocation) error { return builtIn.runAlone(ctx, in, address) },
 	}
-}
-
-// listenAddress reads HOST:PORT, or a bare port on loopback.
-func listenAddress(text string) (string, error) {
-	host, port, err := net.SplitHostPort(text)
-	if err != nil {
-		host, port = "127.0.0.1", text
-	}
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		return "", errors.New("want HOST:PORT or a port from 0 to 65535")
-	}
-	return net.JoinHostPort(host, port), nil
 }
 
 func (b *builtInPool) runAlone(ctx context.Context, in *invocation, address string) error {

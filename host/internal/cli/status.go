@@ -38,8 +38,8 @@ func reportStatus(s *session) error {
 }
 
 func logProgress(log hclog.Logger, d state.Device) {
-	if p := d.Progress; p.Step != "" && p.Done < p.Total {
-		log.Info(fmt.Sprintf("%s: %s %.0f%%", deviceLabel(d.Index, d.Device), p.Step, 100*float64(p.Done)/float64(p.Total)))
+	if p := d.Progress; p.UnderWay() {
+		log.Info(fmt.Sprintf("%s: %s %.0f%%", deviceLabel(d.Index, d.Device), p.Step, 100*p.Fraction()))
 	}
 }
 
@@ -51,7 +51,7 @@ func logStatus(log hclog.Logger, snapshot state.Snapshot) {
 	for _, d := range snapshot.Devices {
 		devices = append(devices, describeDevice(d, len(snapshot.Devices) > 1))
 	}
-	log.Info(fmt.Sprintf("%s (%s)", formatRate(snapshot.Rate), strings.Join(devices, " | ")),
+	log.Info(fmt.Sprintf("%s (%s)", state.FormatRate(snapshot.Rate), strings.Join(devices, " | ")),
 		"accepted", snapshot.Accepted, "rejected", snapshot.Rejected, "stale", snapshot.Stale, "invalid", snapshot.Invalid,
 		"uptime", snapshot.Uptime.Round(time.Second))
 }
@@ -59,7 +59,7 @@ func logStatus(log hclog.Logger, snapshot state.Snapshot) {
 func describeDevice(d state.Device, withRate bool) string {
 	parts := []string{d.Algorithm + " on " + deviceLabel(d.Index, d.Device)}
 	if withRate {
-		parts = append(parts, formatRate(d.Rate))
+		parts = append(parts, state.FormatRate(d.Rate))
 	}
 	if d.Status != state.Mining {
 		parts = append(parts, string(d.Status))

@@ -60,9 +60,9 @@ func (in *invocation) printSummary(snapshot state.Snapshot) error {
 	t := table{{"DEVICE", "NAME", "ALGORITHM", "AVERAGE", "ACCEPTED", "REJECTED", "STALE", "INVALID"}}
 	for _, d := range snapshot.Devices {
 		result.Devices = append(result.Devices, deviceSummary{deviceInUse{d.Algorithm, d.Backend, d.Name, d.ID}, totalsOf(d.Totals), d.Restarts})
-		t.add(deviceLabel(d.Index, d.Device), d.Name, d.Algorithm, formatRate(d.AverageRate), d.Accepted, d.Rejected, d.Stale, d.Invalid)
+		t.add(deviceLabel(d.Index, d.Device), d.Name, d.Algorithm, state.FormatRate(d.AverageRate), d.Accepted, d.Rejected, d.Stale, d.Invalid)
 	}
-	t.add("total", "in "+snapshot.Uptime.Round(time.Second).String(), "", formatRate(snapshot.AverageRate),
+	t.add("total", "in "+snapshot.Uptime.Round(time.Second).String(), "", state.FormatRate(snapshot.AverageRate),
 		snapshot.Accepted, snapshot.Rejected, snapshot.Stale, snapshot.Invalid)
 	for _, p := range snapshot.Pools {
 		result.Pools = append(result.Pools, poolSummary{p.URL, p.Algorithm, sharesOf(p.Shares), p.Reasons})

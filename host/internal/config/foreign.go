@@ -41,7 +41,7 @@ var (
 		"cuda-block-size", "cuda-streams", "cl-global-work", "cl-local-work", "dag-load-mode", "failover-timeout",
 		"back-to-main-pool-sec",
 	}
-	ignoredSwitches = []string{"failover-only", "text-only", "no-submit-stale", "no-redirect", "keepalive", "no-watchdog"}
+	ignoredSwitches = []string{"failover-only", "no-submit-stale", "no-redirect", "keepalive", "no-watchdog"}
 	ignoredLetters  = map[string]string{"intensity": "i", cgminerIntensity: "I", "gpu-threads": "g", "scantime": "s"}
 )
 
@@ -49,22 +49,26 @@ const cgminerIntensity = "cgminer-intensity"
 
 // advice is for flags that adit refuses, and for letters that other miners give another meaning.
 var advice = map[string]string{
-	"-B":           "use --benchmark for a benchmark; to run in the background, use a service manager",
-	"--background": "adit mines in plain sight; use a service manager",
-	"-N":           "use -a scrypt:N for scrypt's N, or --status-interval for the status line",
-	"-S":           "use -o for a pool, or --log-file for a log",
-	"-T":           "use --timeout for a pool's time limit",
-	"-L":           "use --param for a lookup gap, --log-file for a log, or --list-devices",
-	"-P":           "-P takes a pool's URI; use --protocol-dump to see the messages",
-	"-R":           "-R reports the hash rate and takes no value; use --retry-pause for a pause",
-	"-k":           "-k names the algorithm",
-	"-G":           "-G selects OpenCL and takes no value",
-	"-U":           "-U selects CUDA and takes no value",
-	"--cu-devices": "use --backend cuda and -d",
-	"--cl-devices": "use --backend opencl and -d",
-	"--coin":       "use -a with the coin's algorithm",
-	"--cclock":     "adit sets no clock offsets; --lock-cclock locks the clock",
-	"--mclock":     "adit sets no clock offsets; --lock-mclock locks the clock",
+	"-B":             "use --benchmark for a benchmark; to run in the background, use a service manager",
+	"--background":   "adit mines in plain sight; use a service manager",
+	"-N":             "use -a scrypt:N for scrypt's N, or --status-interval for the status line",
+	"-S":             "use -o for a pool, or --log-file for a log",
+	"-T":             "use --timeout for a pool's time limit",
+	"-L":             "use --param for a lookup gap, --log-file for a log, or --list-devices",
+	"-P":             "-P takes a pool's URI; use --protocol-dump to see the messages",
+	"-R":             "-R reports the hash rate and takes no value; use --retry-pause for a pause",
+	"-k":             "-k names the algorithm",
+	"-G":             "-G selects OpenCL and takes no value",
+	"-U":             "-U selects CUDA and takes no value",
+	"--cu-devices":   "use --backend cuda and -d",
+	"--cl-devices":   "use --backend opencl and -d",
+	"--api-listen":   "use --api-cgminer PORT",
+	"--api-allow":    "adit keeps no list of clients; bind the API to loopback or a private address",
+	"--api-remote":   "use --api-token, which allows pausing and switching pools through --api-bind",
+	"--api-password": "use --api-token, which guards control; reading needs no password",
+	"--coin":         "use -a with the coin's algorithm",
+	"--cclock":       "adit sets no clock offsets; --lock-cclock locks the clock",
+	"--mclock":       "adit sets no clock offsets; --lock-mclock locks the clock",
 }
 
 var foreign = Section{Define: func(f *Flags, _ *Options) {

@@ -32,7 +32,8 @@ type Options struct {
 	// TimeLimit is nil unless it is given; 0 means none.
 	TimeLimit      *time.Duration
 	StatusInterval time.Duration
-	JSON           bool
+	JSON, Plain    bool
+	API            API
 
 	File       string
 	PluginDirs []string

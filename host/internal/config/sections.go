@@ -25,7 +25,7 @@ var Running = []Section{
 	Algorithm, Devices, Hardware,
 	TimeLimit("stop after this many `SECONDS`"),
 	JSON("print the totals as one JSON object at exit"),
-	status,
+	status, Plain, monitoring,
 }
 
 // Mining holds the sections of the mining command. A config file may have any of their flags,

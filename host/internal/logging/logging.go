@@ -123,11 +123,22 @@ func plainNumber(number float64) any {
 	return number
 }
 
-func (l *Log) filter(text string) string {
+// Mask returns the text without the passwords that the log hides.
+func (l *Log) Mask(text string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.mask(text)
+}
+
+func (l *Log) mask(text string) string {
 	for _, secret := range l.secrets {
 		text = strings.ReplaceAll(text, secret, "***")
 	}
-	if len(text) > longestText {
+	return text
+}
+
+func (l *Log) filter(text string) string {
+	if text = l.mask(text); len(text) > longestText {
 		text = text[:longestText] + "…"
 	}
 	return Clean(text)

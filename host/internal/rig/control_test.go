@@ -36,12 +36,12 @@ func TestReadingsReachTheSnapshot(t *testing.T) {
 	h := newHarness(t)
 	h.mine(1)
 	device := h.awaitShares(0)
-	if _, known := device.HashesPerJoule(); known {
+	if device.HashesPerJoule() != nil {
 		t.Error("the efficiency is known without a power reading")
 	}
 	h.SetReadings(device.ID, state.Readings{Watts: new(100.0)})
 	device = h.Snapshot().Devices[0]
-	if efficiency, _ := device.HashesPerJoule(); efficiency != device.Rate/100 || device.Readings.FanPercent != nil {
+	if *device.HashesPerJoule() != device.Rate/100 || device.Readings.FanPercent != nil {
 		t.Errorf("the device is %+v", device)
 	}
 }

@@ -107,12 +107,12 @@ type Readings struct {
 	MemoryTotalBytes *float64
 }
 
-// HashesPerJoule returns the device's efficiency, or false if its power is unknown.
-func (d Device) HashesPerJoule() (float64, bool) {
+// HashesPerJoule returns the device's efficiency, or nil if its power is unknown.
+func (d Device) HashesPerJoule() *float64 {
 	if watts := d.Readings.Watts; watts != nil && *watts > 0 {
-		return d.Rate / *watts, true
+		return new(d.Rate / *watts)
 	}
-	return 0, false
+	return nil
 }
 
 // Pool is a pool or a node. A snapshot lists them as they were configured.
