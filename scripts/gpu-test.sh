@@ -1,0 +1,33 @@
+#!/bin/sh
+# Runs the test programs in this folder against the machine's GPU, on CUDA and OpenCL.
+#
+#   run [--sanitize] [NAME]...
+#
+# NAME is a plugin; the default is all. --sanitize runs the conformance checks
+# on CUDA, with small ranges, under compute-sanitizer's memcheck and racecheck.
+# BACKENDS='opencl' leaves CUDA out. ADIT_VECTORS names a folder of further known answers.
+set -eu
+cd "$(dirname "$0")"
+export ADIT_REQUIRE_GPU=1
+
+sanitize=false
+if [ "${1:-}" = --sanitize ]; then
+	sanitize=true
+	shift
+fi
+[ $# -gt 0 ] || set -- ./*.test
+
+failed=0
+for name; do
+	program=./$(basename "$name" .test).test
+	echo "== $program"
+	if $sanitize; then
+		for tool in memcheck racecheck; do
+			ADIT_SMALL_RANGES=1 compute-sanitizer --tool $tool --error-exitcode 1 \
+				"$program" -test.run '^TestConformance$/cuda' || failed=1
+		done
+	else
+		"$program" -test.v -test.run "/${BACKENDS:-(cuda|opencl)}" || failed=1
+	fi
+done
+exit $failed
