@@ -43,10 +43,11 @@ generate:
 	@nvcc --version | grep -q 'release 12\.0,' || { echo 'nvcc 12.0 must be on the PATH: see docs/development.md' >&2; exit 1; }
 	go generate ./...
 
-# The PTX generator skips what its stamp calls fresh, so the PTX goes first.
+# The PTX generator skips what its stamp calls fresh, so the PTX goes first. On the way, clang
+# compiles every kernel for an AMD card.
 check-generated:
 	git ls-files -z '*.ptx' | xargs -0 rm
-	$(MAKE) generate
+	ADIT_AMD_TARGET=gfx1030 $(MAKE) generate
 	@git status --porcelain | { ! grep .; } || { echo 'these are stale: run make generate and commit' >&2; exit 1; }
 
 # Builds build/gpu-test, which can be copied to a machine that has a GPU and no Go.

@@ -2,7 +2,8 @@
 //
 //	go run github.com/adit-miner/adit/sdk/gpu/_ptxgen [-I DIR]... [--sm 61,80] FILE.cl...
 //
-// PTX that is up to date is left alone.
+// PTX that is up to date is left alone. With ADIT_AMD_TARGET set to a processor such as gfx1030,
+// it also checks that clang compiles each source for that AMD card.
 package main
 
 import (
@@ -13,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -31,6 +33,9 @@ func main() {
 	}
 	for _, file := range pflag.Args() {
 		source := gpu.Source{Files: os.DirFS(filepath.Dir(file)), Main: filepath.Base(file), Include: folders}
+		if err := checkForAMD(source, os.Getenv("ADIT_AMD_TARGET")); err != nil {
+			log.Fatalf("%s: %v", file, err)
+		}
 		for _, capability := range *capabilities {
 			if err := generate(source, capability, filepath.Join(filepath.Dir(file), source.PTXName(capability))); err != nil {
 				log.Fatalf("%s: %v", file, err)
@@ -73,4 +78,15 @@ func compile(text, capability string) ([]byte, error) {
 		return nil, err
 	}
 	return os.ReadFile(filepath.Join(dir, "kernel.ptx"))
+}
+
+func checkForAMD(source gpu.Source, processor string) error {
+	text, err := source.Text()
+	if err != nil || processor == "" {
+		return err
+	}
+	clang := exec.Command("clang", "-x", "cl", "-cl-std=CL1.2", "--target=amdgcn-amd-amdhsa", "-mcpu="+processor,
+		"-nogpulib", "-Werror", "-O1", "-c", "-o", os.DevNull, "-")
+	clang.Stdin, clang.Stderr = strings.NewReader(text), os.Stderr
+	return clang.Run()
 }
