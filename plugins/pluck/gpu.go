@@ -31,7 +31,7 @@ const (
 // loads are the numbers of threads on each unit worth timing, the likeliest first. Fewer hashes
 // have more shared memory each, and more hide the latency of the rest.
 var loads = []struct{ lanes, groupsPerUnit, groupSize int }{
-	{4, 1, 32}, {2, 1, 64}, {2, 3, 32}, {2, 1, 96}, {2, 1, 128}, {2, 2, 128},
+	{2, 3, 32}, {2, 1, 96}, {4, 1, 32}, {2, 1, 128}, {2, 2, 128},
 }
 
 func plans(device *gpu.Device) ([]gpu.Plan, error) {
@@ -80,5 +80,5 @@ func sharedSizes(device *gpu.Device, groupLimit, groupsOnUnit int) []int {
 		return []int{even}
 	}
 	// OpenCL does not say how much a unit has. It is up to four times what one group may.
-	return []int{even, min(2*even, groupLimit), min(4*(even+groupOverhead), groupLimit)}
+	return []int{even, min(4*(even+groupOverhead), groupLimit)}
 }

@@ -23,19 +23,17 @@ KERNEL search(const Job job, GLOBAL Results *results) {
     UNROLL for (int i = 0; i < 8; i++) midstate[i] = haval_initial[i];
     UNROLL for (int step = 0; step < NONCE_WORD; step++) haval_step(midstate, step, job.words[step]);
 
-    FOR_EACH_NONCE(index, job) {
+    // In a loop that the threads leave together, the addends stay in uniform registers.
+    FOR_EACH_NONCE_TOGETHER(index, job) {
         u32 block[32], t[8];
         header_block(&job, (u32)job.start + index, block);
         UNROLL for (int i = 0; i < 8; i++) t[i] = midstate[i];
         UNROLL for (int step = NONCE_WORD; step < STEPS_TO_LAST_WORD; step++) {
             haval_step(t, step, search_addend(&job, step, block));
         }
-        if (t[0] + haval_initial[7] > job.target[0]) continue;
-
-        UNROLL for (int step = STEPS_TO_LAST_WORD; step < HAVAL_STEPS; step++) {
-            haval_step(t, step, search_addend(&job, step, block));
+        if (t[0] + haval_initial[7] <= job.target[0]) {
+            haval_hash(block, t);
+            report_little_endian(&job, results, index, t);
         }
-        UNROLL for (int i = 0; i < 8; i++) t[i] += haval_initial[i];
-        report_little_endian(&job, results, index, t);
     }
 }
