@@ -32,6 +32,8 @@ lint:
 	go vet ./... $(GENERATORS)
 	golangci-lint run ./... $(GENERATORS)
 	GOFLAGS="$$(go env GOFLAGS) -modfile=$(CURDIR)/asm.mod" golangci-lint run $(ASM_GENERATORS)
+	cd host/internal/api/web && npm run check
+	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 cross:
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
