@@ -28,10 +28,14 @@ test:
 race:
 	go test -count=1 -timeout 30m -race -short ./host/... ./sdk/...
 
+# The assembly generators have a module file of their own. golangci-lint refuses -modfile, so an
+# overlay stands in for it.
 lint:
 	go vet ./... $(GENERATORS)
 	golangci-lint run ./... $(GENERATORS)
-	GOFLAGS="$$(go env GOFLAGS) -modfile=$(CURDIR)/asm.mod" golangci-lint run $(ASM_GENERATORS)
+	mkdir -p build
+	echo '{"Replace": {"go.mod": "asm.mod", "go.sum": "asm.sum"}}' >build/asm.json
+	GOFLAGS="$$(go env GOFLAGS) -overlay=build/asm.json" golangci-lint run $(ASM_GENERATORS)
 	cd host/internal/api/web && npm run check
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
