@@ -17,3 +17,9 @@ func identity(path string) (string, error) {
 	err := unix.Stat(path, &stat)
 	return fmt.Sprint(stat.Dev, stat.Ino, stat.Size, stat.Mtim, stat.Ctim), err
 }
+
+// letAllRead keeps a strict umask from hiding new files from other users.
+func letAllRead() (restore func()) {
+	previous := unix.Umask(0o022)
+	return func() { unix.Umask(previous) }
+}

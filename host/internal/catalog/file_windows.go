@@ -15,3 +15,6 @@ func identity(path string) (string, error) {
 	}
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano()), nil
 }
+
+// letAllRead has nothing to do, since new files take their folder's rights.
+func letAllRead() (restore func()) { return func() {} }

@@ -28,6 +28,15 @@ func SystemDir() string {
 	return "/usr/local/lib/adit/plugins"
 }
 
+// DefaultDir returns the folder that plugins are installed in. Root installs for all users if adit
+// itself is installed for all, since a service does not run as root and cannot see root's folder.
+func DefaultDir() (string, error) {
+	if executable, _ := os.Executable(); os.Geteuid() == 0 && strings.HasPrefix(realPath(executable), "/usr/") {
+		return SystemDir(), nil
+	}
+	return UserDir()
+}
+
 // SearchPath returns the given folders, which must exist, and then the user's, the system's and
 // the executable's, each once.
 func SearchPath(given []string) ([]string, error) {

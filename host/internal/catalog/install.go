@@ -49,6 +49,9 @@ func Install(ctx context.Context, options Options, source, dir string, proofs ..
 		return nil, err
 	}
 
+	if dir == SystemDir() {
+		defer letAllRead()()
+	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (d *destination) dir(options *config.Options) (string, error) {
 	case len(options.PluginDirs) > 0:
 		return filepath.Abs(options.PluginDirs[0])
 	}
-	return catalog.UserDir()
+	return catalog.DefaultDir()
 }
 
 // installation holds the flags of "adit plugin install".
@@ -53,8 +53,8 @@ func pluginInstallCommand() command {
 		name: "plugin install", synopsis: "PATH [--sha256 HEX] [--minisign-key KEY]",
 		summary: "check a plugin and put it where adit finds it",
 		details: `Copies the plugin to the user's plugin folder, or the first --plugin-dir, if it passes its known answers.
-A running adit moves over to it. A plugin is native code that runs with your rights: install only one
-that you trust.`,
+For root, an adit under /usr takes the system's folder, which its service reads. A running adit moves over
+to the plugin. A plugin is native code that runs with your rights: install only one that you trust.`,
 		Command: config.Command{Sections: []config.Section{section, i.section()}, TakesArgs: true},
 		run:     i.run,
 	}
@@ -105,7 +105,7 @@ func pluginRemoveCommand() command {
 	return command{
 		name: "plugin remove", synopsis: "NAME",
 		summary: "delete an installed plugin",
-		details: `Deletes the plugin from the user's plugin folder, or the first --plugin-dir. A running adit moves to the
+		details: `Deletes the plugin from the folder that 'adit plugin install' would put it in. A running adit moves to the
 next plugin that offers its algorithm, and without one mines on until it is stopped.`,
 		Command: config.Command{Sections: []config.Section{d.section()}, TakesArgs: true},
 		run:     d.runRemove,
