@@ -161,6 +161,34 @@ func TestExitDoesNotWaitForEver(t *testing.T) {
 	}
 }
 
+func TestBestUncheckedSolutionIsSentAtExit(t *testing.T) {
+	h := newHarness(t)
+	h.timing.Drain = 100 * time.Millisecond
+	pool := h.mine(1)
+	h.awaitShares(0)
+	h.once("reference", hang)
+	h.await("solutions behind a frozen reference", func(s state.Snapshot) bool {
+		return h.read("1-reference.once") == "" && s.Pending() >= 16
+	})
+	end := h.stop()
+
+	// The fake device finds every period'th nonce, and they are checked in order.
+	space, _ := fakeJob{pool: pool, id: "a", spaces: 1}.Space(0)
+	value := func(nonce uint64) sdk.Target {
+		return sdk.LittleEndian.Value(fakeHash(sdk.Header.Input(space.Data, nonce), usualPeriod).Digest)
+	}
+	checked := end.Accepted - 1
+	best := checked * usualPeriod
+	for i := checked; i < end.Found; i++ {
+		if value(i*usualPeriod).Int().Cmp(value(best).Int()) < 0 {
+			best = i * usualPeriod
+		}
+	}
+	if end.Stale == 0 || !pool.shares[fmt.Sprint("a/0/", best)] {
+		t.Errorf("the pool has %v, and the best nonce is %d", pool.shares, best)
+	}
+}
+
 // awaitLeftAlone waits for the first device to keep a status, and its process, for longer than
 // the watchdog waits.
 func (h *harness) awaitLeftAlone(status state.Status) state.Device {

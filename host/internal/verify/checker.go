@@ -1,9 +1,11 @@
 package verify
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,6 +24,8 @@ const (
 	// may take a microsecond or a second.
 	batchTime = 200 * time.Millisecond
 	maxBatch  = 256
+	// The last check of all may take this fraction of the reference's patience, as it delays an exit.
+	lastCheckFraction = 5
 	// A device has failed once its suspicion reaches suspicionLimit. An invalid solution adds
 	// invalidWeight and a valid one takes 1 away, so a few close together count and a rare one does not.
 	invalidWeight  = 10
@@ -97,6 +101,10 @@ func (c *Checker) Add(piece *dispatch.Piece, solutions []sdk.Solution) {
 			finds = append(finds, find{solution, piece})
 		}
 	}
+	c.queue(finds)
+}
+
+func (c *Checker) queue(finds []find) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.waiting = append(c.waiting, finds...)
@@ -132,11 +140,18 @@ func (c *Checker) MostlyValid() bool {
 func (c *Checker) Close() { c.close() }
 
 // Run returns once the Checker is closed and every solution has its outcome. The end of ctx
-// hurries that: solutions that are still unchecked or unanswered are then stale.
+// hurries that: solutions that are unanswered are then stale, and so are all but the best of those
+// that are unchecked.
 func (c *Checker) Run(ctx context.Context) {
 	defer c.submissions.Wait()
 	defer c.release()
-	for size := 1; ; {
+	c.checkAll(ctx)
+	<-c.open.Done()
+	c.checkBest(ctx)
+}
+
+func (c *Checker) checkAll(ctx context.Context) {
+	for size := 1; ctx.Err() == nil; {
 		closed := c.open.Err() != nil
 		if batch := c.take(size); len(batch) > 0 {
 			size = c.check(ctx, batch, size)
@@ -151,6 +166,43 @@ func (c *Checker) Run(ctx context.Context) {
 		case <-c.open.Done():
 		}
 	}
+}
+
+// checkBest settles what there was no time for. If any of that is a block, the best is, so that one
+// gets a process of its own: the usual one may be what has held it up.
+func (c *Checker) checkBest(ctx context.Context) {
+	c.mu.Lock()
+	left := c.waiting
+	c.waiting = nil
+	c.mu.Unlock()
+	if len(left) == 0 {
+		return
+	}
+	slices.SortFunc(left, func(a, b find) int { return bytes.Compare(c.rank(a), c.rank(b)) })
+	for _, f := range left[1:] {
+		c.drop(f.piece.Job, 1)
+	}
+	spare := c.config.Reference.spare()
+	defer spare.Hold()()
+	call, cancel := context.WithTimeout(context.WithoutCancel(ctx), spare.Patience/lastCheckFraction)
+	defer cancel()
+	best := left[:1]
+	outputs, err := c.hash(call, spare, best)
+	if err != nil {
+		c.drop(best[0].piece.Job, 1)
+		c.config.Log.Warn("a solution could not be checked in time, and is not sent", "error", err)
+		return
+	}
+	c.judge(ctx, best, outputs)
+}
+
+// rank puts the lowest digest first, and stale solutions last.
+func (c *Checker) rank(f find) []byte {
+	value := c.config.Algorithm.DigestOrder.Value(f.Digest)
+	if f.piece.Job.IsVoid() {
+		return append([]byte{1}, value[:]...)
+	}
+	return append([]byte{0}, value[:]...)
 }
 
 // take returns up to size solutions of one piece.
@@ -188,40 +240,53 @@ func (c *Checker) failReference(err error) {
 	c.config.Fail(fmt.Errorf("solutions cannot be checked: %w", err))
 }
 
-// check settles or submits a batch, and returns the size for the next.
+// check settles or submits a batch, and returns the size for the next. If ctx ends first, the
+// batch goes back to wait.
 func (c *Checker) check(ctx context.Context, batch []find, size int) int {
-	piece := batch[0].piece
-	if piece.Job.IsVoid() || ctx.Err() != nil {
-		c.drop(piece.Job, len(batch))
+	job := batch[0].piece.Job
+	if job.IsVoid() {
+		c.drop(job, len(batch))
 		return size
 	}
+	began := time.Now()
+	outputs, err := c.hash(ctx, c.config.Reference, batch)
+	elapsed := time.Since(began)
+	switch {
+	case err == nil:
+		c.judge(ctx, batch, outputs)
+	case ctx.Err() != nil:
+		c.queue(batch)
+	default:
+		c.drop(job, len(batch))
+		c.failReference(err)
+	}
+	if elapsed > batchTime {
+		return max(size/2, 1)
+	}
+	return min(max(size, 2*len(batch)), maxBatch)
+}
+
+func (c *Checker) hash(ctx context.Context, reference *Reference, batch []find) ([]sdk.Output, error) {
+	piece := batch[0].piece
 	inputs := make([][]byte, len(batch))
 	for i, f := range batch {
 		inputs[i] = c.config.Algorithm.Family.Input(piece.Data, f.Nonce)
 	}
-	began := time.Now()
-	outputs, err := c.config.Reference.Hash(ctx, piece.Setup, inputs...)
-	elapsed := time.Since(began)
-	if err != nil {
-		c.drop(piece.Job, len(batch))
-		c.failReference(err)
-		return size
-	}
+	return reference.Hash(ctx, piece.Setup, inputs...)
+}
+
+func (c *Checker) judge(ctx context.Context, batch []find, outputs []sdk.Output) {
 	for i, f := range batch {
 		switch {
 		case !f.Equal(outputs[i]):
 			c.condemn(f, errors.New("the reference gives another result"))
-		case !piece.Target.MetBy(f.Digest, c.config.Algorithm.DigestOrder):
+		case !f.piece.Target.MetBy(f.Digest, c.config.Algorithm.DigestOrder):
 			c.condemn(f, errors.New("the digest misses the target"))
 		default:
 			c.vouch()
 			c.submit(ctx, f)
 		}
 	}
-	if elapsed > batchTime {
-		return max(size/2, 1)
-	}
-	return min(max(size, 2*len(batch)), maxBatch)
 }
 
 func (c *Checker) vouch() {

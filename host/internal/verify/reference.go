@@ -34,6 +34,11 @@ type Reference struct {
 	users   int
 }
 
+// spare returns a Reference like this one, with a process of its own.
+func (r *Reference) spare() *Reference {
+	return &Reference{Command: r.Command, Selection: r.Selection, Patience: r.Patience, Log: r.Log}
+}
+
 // Hold keeps the process, once started, until release is called. Hash needs a hold.
 func (r *Reference) Hold() (release func()) {
 	r.mu.Lock()
