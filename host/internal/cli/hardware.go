@@ -28,12 +28,19 @@ func watchHardware(s *session) error {
 	return s.watchCards(s.first)
 }
 
-func (s *session) watchCards(p *plan) error {
+func (s *session) watchCards(p *plan) error { return s.monitor.Watch(p.cards(), p.options.Hardware) }
+
+// checkCards is watchHardware for --dry-run.
+func (in *invocation) checkCards(p *plan) error {
+	return hardware.NewMonitor(findCard, nil, in.log).Check(p.cards(), p.options.Hardware)
+}
+
+func (p *plan) cards() []sdk.Device {
 	var devices []sdk.Device
 	for _, d := range p.devices {
 		devices = append(devices, d.Views[0])
 	}
-	return s.monitor.Watch(devices, p.options.Hardware)
+	return devices
 }
 
 // adopt moves the cards' settings and then the rig to a new plan, or neither, so that no card

@@ -38,6 +38,9 @@ func runMine(ctx context.Context, in *invocation) error {
 		return err
 	}
 	if in.options.DryRun {
+		if err := in.checkCards(p); err != nil {
+			return err
+		}
 		return in.printPlan(p)
 	}
 	s, err := in.newSession(p)

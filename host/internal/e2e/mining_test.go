@@ -132,6 +132,9 @@ func TestDryRun(t *testing.T) {
 		}
 	}
 	m.start("--dry-run -a mock -o 127.0.0.1:1 -u u -t 2").await("only GPUs are mining")
+	for flag, want := range map[string]string{"--tstop 70,71,72": "3 values for 2 selected GPUs", "--tstop 70": "cannot honour"} {
+		m.start("--dry-run -a mock -o 127.0.0.1:1 -u u %s", flag).await(want)
+	}
 }
 
 func TestReload(t *testing.T) {

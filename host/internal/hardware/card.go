@@ -10,17 +10,23 @@ import (
 // Card is a GPU's sensors.
 type Card interface {
 	Read() state.Readings
-	// SlowdownCelsius returns the temperature at which the card slows itself, or nil if unknown.
-	SlowdownCelsius() *float64
+	Slowdown() Slowdown
 }
+
+// Slowdown holds the temperatures at which a card slows itself. One that is unknown, or that the
+// card has no sensor for, is nil.
+type Slowdown struct{ CoreCelsius, MemoryCelsius *float64 }
 
 // Adjustable is a [Card] whose power and clocks can be set. Each change comes with its undoing.
 type Adjustable interface {
-	DefaultPowerLimit() (watts float64, err error)
+	PowerRange() (PowerRange, error)
 	LimitPower(watts float64) (Undo, error)
 	LockCoreClock(mhz float64) (Undo, error)
 	LockMemoryClock(mhz float64) (Undo, error)
 }
+
+// PowerRange is what a card's power limit may be, in watts.
+type PowerRange struct{ Least, Default, Most float64 }
 
 // Undo takes back one change to a card.
 type Undo func() error

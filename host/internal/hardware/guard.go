@@ -7,13 +7,14 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/adit-miner/adit/host/internal/state"
 	"github.com/adit-miner/adit/sdk"
 )
 
 const (
 	// belowSlowdown is how far under the card's own threshold the guard acts by default.
 	belowSlowdown = 2
-	// fallbackStop is for a card that does not tell its threshold.
+	// fallbackStop is for a card that does not tell its core's threshold.
 	fallbackStop = 88
 	// cooling is the default distance from the stop temperature to the start temperature.
 	cooling = 10
@@ -22,7 +23,55 @@ const (
 )
 
 // guard decides from one card's temperatures whether it may mine.
-type guard struct {
+type guard struct{ core, memory thermostat }
+
+func newGuard(card Card, w wishes, log hclog.Logger) (*guard, error) {
+	slowdown := card.Slowdown()
+	stop := cmp.Or(w.stop.number, justUnder(slowdown.CoreCelsius), fallbackStop)
+	start := cmp.Or(w.start.number, stop-cooling)
+	if start >= stop && stop != never {
+		return nil, sdk.Invalidf("--tstart, %g °C, must be below the stop temperature, %g °C", start, stop)
+	}
+	// Kinds of memory differ by tens of degrees in what they bear, so there is no fallback.
+	memoryStop := cmp.Or(justUnder(slowdown.MemoryCelsius), never)
+	if stop == never {
+		memoryStop = never
+	}
+	return &guard{
+		core:   thermostat{part: "core", stop: stop, start: start, log: log},
+		memory: thermostat{part: "memory", stop: memoryStop, start: memoryStop - cooling, log: log},
+	}, nil
+}
+
+// justUnder returns the stop temperature for a threshold, or 0 if that is unknown or absurd.
+func justUnder(slowdown *float64) float64 {
+	if slowdown == nil || *slowdown < 50 || *slowdown > 125 {
+		return 0
+	}
+	return *slowdown - belowSlowdown
+}
+
+// succeed keeps a card that is cooling down paused under new settings.
+func (g *guard) succeed(earlier *guard) {
+	g.core.hot, g.memory.hot = earlier.core.hot, earlier.memory.hot
+}
+
+func (g *guard) announce() {
+	for _, t := range []*thermostat{&g.core, &g.memory} {
+		if t.stop != never {
+			t.log.Info(fmt.Sprintf("thermal guard: pause with the %s at %g °C, resume at %g °C", t.part, t.stop, t.start))
+		}
+	}
+}
+
+func (g *guard) tooHot(readings state.Readings) bool {
+	core, memory := g.core.tooHot(readings.Celsius), g.memory.tooHot(readings.MemoryCelsius)
+	return core || memory
+}
+
+// thermostat follows one sensor.
+type thermostat struct {
+	part        string
 	stop, start float64
 	log         hclog.Logger
 	hot         bool
@@ -30,42 +79,29 @@ type guard struct {
 	blindReportedAt time.Time
 }
 
-func newGuard(card Card, w wishes, log hclog.Logger) (*guard, error) {
-	stop := float64(fallbackStop)
-	if slowdown := card.SlowdownCelsius(); slowdown != nil && *slowdown >= 50 && *slowdown <= 125 {
-		stop = *slowdown - belowSlowdown
-	}
-	stop = cmp.Or(w.stop.number, stop)
-	g := &guard{stop: stop, start: cmp.Or(w.start.number, stop-cooling), log: log}
-	if g.start >= g.stop && g.stop != never {
-		return nil, sdk.Invalidf("--tstart, %g °C, must be below the stop temperature, %g °C", g.start, g.stop)
-	}
-	return g, nil
-}
-
 // tooHot takes a temperature, or nil if the sensor gave none. An unknown temperature changes
 // nothing: above all, it does not restart a hot card.
-func (g *guard) tooHot(celsius *float64) bool {
+func (t *thermostat) tooHot(celsius *float64) bool {
 	switch {
-	case g.stop == never:
+	case t.stop == never:
 		return false
 	case celsius == nil:
-		if time.Since(g.blindReportedAt) >= blindReminder {
-			g.blindReportedAt = time.Now()
-			g.log.Error("cannot read the temperature: the thermal guard is blind", "paused", g.hot)
+		if time.Since(t.blindReportedAt) >= blindReminder {
+			t.blindReportedAt = time.Now()
+			t.log.Error("cannot read the temperature of the "+t.part+": the thermal guard is blind", "paused", t.hot)
 		}
-		return g.hot
-	case !g.blindReportedAt.IsZero():
-		g.blindReportedAt = time.Time{}
-		g.log.Info("the temperature can be read again")
+		return t.hot
+	case !t.blindReportedAt.IsZero():
+		t.blindReportedAt = time.Time{}
+		t.log.Info("the temperature of the " + t.part + " can be read again")
 	}
 	switch {
-	case !g.hot && *celsius >= g.stop:
-		g.hot = true
-		g.log.Warn(fmt.Sprintf("too hot at %.0f °C: waiting for %g °C", *celsius, g.start))
-	case g.hot && *celsius <= g.start:
-		g.hot = false
-		g.log.Info(fmt.Sprintf("cooled to %.0f °C", *celsius))
+	case !t.hot && *celsius >= t.stop:
+		t.hot = true
+		t.log.Warn(fmt.Sprintf("the %s is too hot at %.0f °C: waiting for %g °C", t.part, *celsius, t.start))
+	case t.hot && *celsius <= t.start:
+		t.hot = false
+		t.log.Info(fmt.Sprintf("the %s has cooled to %.0f °C", t.part, *celsius))
 	}
-	return g.hot
+	return t.hot
 }

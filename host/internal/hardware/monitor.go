@@ -48,17 +48,25 @@ func (m *Monitor) Watch(devices []sdk.Device, settings Settings) error {
 	if err := adjust(joining); err != nil {
 		return errors.Join(err, restore(joining), adjust(leaving))
 	}
-	hot := map[string]bool{}
+	earlier := map[string]*guard{}
 	for _, card := range leaving {
 		card.stop()
-		hot[card.id] = card.guard.hot
+		earlier[card.id] = card.guard
 	}
 	for _, card := range joining {
-		card.guard.hot = hot[card.id]
+		if was := earlier[card.id]; was != nil {
+			card.guard.succeed(was)
+		}
 		card.start(m.rig)
 	}
 	m.cards = next
 	return nil
+}
+
+// Check finds what [Monitor.Watch] would refuse, as far as that shows without changing a card.
+func (m *Monitor) Check(devices []sdk.Device, settings Settings) error {
+	_, err := m.plan(devices, settings)
+	return err
 }
 
 // Close stops watching, and takes back every change to a card.

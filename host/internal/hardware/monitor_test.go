@@ -33,7 +33,7 @@ type thermometer struct {
 	hang <-chan struct{}
 }
 
-func (c *thermometer) SlowdownCelsius() *float64 { return c.slowdown }
+func (c *thermometer) Slowdown() Slowdown { return Slowdown{CoreCelsius: c.slowdown} }
 
 func (c *thermometer) Read() (readings state.Readings) {
 	if len(c.temperatures) == 0 {
@@ -107,8 +107,8 @@ func watch(t *testing.T, cards map[string]Card, devices []sdk.Device, settings .
 // steady is a card that stays at one temperature.
 type steady float64
 
-func (steady) SlowdownCelsius() *float64 { return nil }
-func (c steady) Read() state.Readings    { return state.Readings{Celsius: new(float64(c))} }
+func (steady) Slowdown() Slowdown     { return Slowdown{} }
+func (c steady) Read() state.Readings { return state.Readings{Celsius: new(float64(c))} }
 
 func TestChangedLimitsApplyToAPausedCard(t *testing.T) {
 	for next, want := range map[Settings]string{
@@ -150,6 +150,38 @@ func TestThermalGuard(t *testing.T) {
 					t.Errorf("the log says:\n%s", &r.log)
 				}
 			})
+		})
+	}
+}
+
+// hotMemory is a card whose thermometer is in its memory, and whose core stays at 60 °C.
+type hotMemory struct{ thermometer }
+
+func (c *hotMemory) Slowdown() Slowdown { return Slowdown{MemoryCelsius: c.slowdown} }
+
+func (c *hotMemory) Read() state.Readings {
+	return state.Readings{Celsius: new(60.0), MemoryCelsius: c.thermometer.Read().Celsius}
+}
+
+func TestMemoryIsGuardedAtItsOwnThreshold(t *testing.T) {
+	for name, c := range map[string]struct {
+		stop   string
+		memory thermometer
+		want   string
+	}{
+		"below it":          {"", thermometer{slowdown: new(95.0), temperatures: []float64{92}}, "60"},
+		"still cooling":     {"", thermometer{slowdown: new(95.0), temperatures: []float64{93, 84}}, "60 pause 60"},
+		"cooled":            {"", thermometer{slowdown: new(95.0), temperatures: []float64{93, 83}}, "60 pause 60 resume 60"},
+		"--tstop is higher": {"100", thermometer{slowdown: new(95.0), temperatures: []float64{40, 93}}, "60 pause 60"},
+		"--tstop is lower":  {"70", thermometer{slowdown: new(95.0), temperatures: []float64{40, 80}}, "60"},
+		"no threshold":      {"", thermometer{temperatures: []float64{104}}, "60"},
+		"off":               {"off", thermometer{slowdown: new(95.0), temperatures: []float64{104}}, "60"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			r := watch(t, map[string]Card{first.ID: &hotMemory{c.memory}}, []sdk.Device{first}, Settings{StopCelsius: c.stop})
+			if got := r.story(first.ID); got != c.want {
+				t.Errorf("%s: got %q, want %q", name, got, c.want)
+			}
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/adit-miner/adit/host/internal/state"
+	"github.com/adit-miner/adit/sdk"
 )
 
 const (
@@ -24,9 +25,11 @@ type watched struct {
 	Card
 	id     string
 	wishes wishes
-	guard  *guard
-	log    hclog.Logger
-	undo   []Undo
+	// watts is the power limit that the wishes come to, or 0.
+	watts float64
+	guard *guard
+	log   hclog.Logger
+	undo  []Undo
 	// stop ends the watch, and waits for that.
 	stop func()
 }
@@ -38,8 +41,29 @@ func newWatched(card Card, id string, w wishes, log hclog.Logger) (*watched, err
 	if _, adjustable := card.(Adjustable); w.adjusts() && !adjustable {
 		return nil, errors.New("adit sets power limits and clocks on NVIDIA cards only")
 	}
+	watts, err := powerLimit(card, w.power)
+	if err != nil {
+		return nil, fmt.Errorf("power limit: %w", err)
+	}
 	guard, err := newGuard(card, w, log)
-	return &watched{Card: card, id: id, wishes: w, guard: guard, log: log}, err
+	return &watched{Card: card, id: id, wishes: w, watts: watts, guard: guard, log: log}, err
+}
+
+func powerLimit(card Card, wish amount) (watts float64, err error) {
+	if wish.number == 0 {
+		return 0, nil
+	}
+	allowed, err := card.(Adjustable).PowerRange()
+	if err != nil {
+		return 0, err
+	}
+	if watts = wish.number; wish.percent {
+		watts = watts * allowed.Default / 100
+	}
+	if watts < allowed.Least || watts > allowed.Most {
+		return 0, sdk.Invalidf("%g W is outside the card's range, %g to %g W", watts, allowed.Least, allowed.Most)
+	}
+	return watts, nil
 }
 
 func (w *watched) adjust() error {
@@ -47,20 +71,12 @@ func (w *watched) adjust() error {
 		return nil
 	}
 	card := w.Card.(Adjustable)
-	watts := w.wishes.power.number
-	if w.wishes.power.percent {
-		stock, err := card.DefaultPowerLimit()
-		if err != nil {
-			return fmt.Errorf("power limit: %w", err)
-		}
-		watts *= stock / 100
-	}
 	for _, change := range []struct {
 		name, unit string
 		value      float64
 		apply      func(float64) (Undo, error)
 	}{
-		{"power limit", "W", watts, card.LimitPower},
+		{"power limit", "W", w.watts, card.LimitPower},
 		{"core clock lock", "MHz", w.wishes.core.number, card.LockCoreClock},
 		{"memory clock lock", "MHz", w.wishes.memory.number, card.LockMemoryClock},
 	} {
@@ -78,9 +94,7 @@ func (w *watched) adjust() error {
 }
 
 func (w *watched) start(rig Rig) {
-	if w.guard.stop != never {
-		w.log.Info(fmt.Sprintf("thermal guard: pause at %g °C, resume at %g °C", w.guard.stop, w.guard.start))
-	}
+	w.guard.announce()
 	ctx, cancel := context.WithCancel(context.Background())
 	samples := make(chan state.Readings)
 	// A call to the driver of a failing card may never return, so nothing waits for this one.
@@ -119,7 +133,7 @@ func (w *watched) watch(ctx context.Context, samples <-chan state.Readings, rig 
 		}
 		rig.SetReadings(w.id, readings)
 		act := rig.Resume
-		if w.guard.tooHot(readings.Celsius) {
+		if w.guard.tooHot(readings) {
 			act = rig.Pause
 		}
 		// This fails only for a device that the rig is yet to be given, and is said again each time.

@@ -38,6 +38,7 @@ interface Device extends Work {
   progress: { step: string; fraction: number } | null;
   restarts: number;
   celsius: number | null;
+  memory_celsius: number | null;
   fan_percent: number | null;
   core_mhz: number | null;
   memory_mhz: number | null;

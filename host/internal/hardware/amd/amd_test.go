@@ -5,6 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/adit-miner/adit/host/internal/hardware"
 	"github.com/adit-miner/adit/host/internal/state"
 	"github.com/adit-miner/adit/sdk"
 )
@@ -17,6 +18,8 @@ func TestReadings(t *testing.T) {
 		"0000:03:00.0/hwmon/hwmon4/name":           "amdgpu",
 		"0000:03:00.0/hwmon/hwmon4/temp1_input":    "61500",
 		"0000:03:00.0/hwmon/hwmon4/temp1_crit":     "100000",
+		"0000:03:00.0/hwmon/hwmon4/temp3_input":    "78000",
+		"0000:03:00.0/hwmon/hwmon4/temp3_crit":     "105000",
 		"0000:03:00.0/hwmon/hwmon4/power1_average": "142000000",
 		"0000:03:00.0/hwmon/hwmon4/pwm1":           "0",
 		"0000:03:00.0/hwmon/hwmon4/freq1_input":    "1250000000",
@@ -32,19 +35,19 @@ func TestReadings(t *testing.T) {
 	}
 	for address, want := range map[string]struct {
 		readings state.Readings
-		slowdown *float64
+		slowdown hardware.Slowdown
 	}{
 		"0000:03:00.0": {state.Readings{
-			Celsius: new(61.5), Watts: new(142.0), FanPercent: new(0.0), CoreMHz: new(1250.0), MemoryMHz: new(1000.0),
+			Celsius: new(61.5), MemoryCelsius: new(78.0), Watts: new(142.0), FanPercent: new(0.0), CoreMHz: new(1250.0), MemoryMHz: new(1000.0),
 			MemoryUsedBytes: new(5368709120.0), MemoryTotalBytes: new(17163091968.0),
-		}, new(100.0)},
+		}, hardware.Slowdown{CoreCelsius: new(100.0), MemoryCelsius: new(105.0)}},
 		"0000:0a:00.0": {readings: state.Readings{Watts: new(90.0), FanPercent: new(100.0)}},
 	} {
 		card, err := Find(sys, sdk.Device{PCIAddress: address})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !reflect.DeepEqual(card.Read(), want.readings) || !reflect.DeepEqual(card.SlowdownCelsius(), want.slowdown) {
+		if !reflect.DeepEqual(card.Read(), want.readings) || !reflect.DeepEqual(card.Slowdown(), want.slowdown) {
 			t.Errorf("%s: wrong readings", address)
 		}
 	}

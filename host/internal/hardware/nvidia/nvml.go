@@ -3,6 +3,7 @@
 package nvidia
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -82,10 +83,11 @@ func (c card) Read() state.Readings {
 		Celsius: c.number("nvmlDeviceGetTemperature", 1, func() (uint32, nvml.Return) {
 			return c.handle.GetTemperature(nvml.TEMPERATURE_GPU)
 		}),
-		Watts:      c.number("nvmlDeviceGetPowerUsage", 1e3, c.handle.GetPowerUsage),
-		FanPercent: c.number("nvmlDeviceGetFanSpeed", 1, c.handle.GetFanSpeed),
-		CoreMHz:    c.clock(nvml.CLOCK_GRAPHICS),
-		MemoryMHz:  c.clock(nvml.CLOCK_MEM),
+		MemoryCelsius: c.memoryCelsius(),
+		Watts:         c.number("nvmlDeviceGetPowerUsage", 1e3, c.handle.GetPowerUsage),
+		FanPercent:    c.number("nvmlDeviceGetFanSpeed", 1, c.handle.GetFanSpeed),
+		CoreMHz:       c.clock(nvml.CLOCK_GRAPHICS),
+		MemoryMHz:     c.clock(nvml.CLOCK_MEM),
 	}
 	// Like nvidia-smi, the second version does not count the driver's reserve as used.
 	var memory nvml.Memory_v2
@@ -96,40 +98,54 @@ func (c card) Read() state.Readings {
 	return reading
 }
 
-func (c card) SlowdownCelsius() *float64 {
-	return c.number("nvmlDeviceGetTemperatureThreshold", 1, func() (uint32, nvml.Return) {
-		return c.handle.GetTemperatureThreshold(nvml.TEMPERATURE_THRESHOLD_SLOWDOWN)
+// memoryCelsius is nil for most cards that are not made for data centres. Some of those say 0.
+func (c card) memoryCelsius() *float64 {
+	return c.number("nvmlDeviceGetFieldValues", 1, func() (uint32, nvml.Return) {
+		fields := []nvml.FieldValue{{FieldId: nvml.FI_DEV_MEMORY_TEMP}}
+		status := c.handle.GetFieldValues(fields)
+		celsius := binary.LittleEndian.Uint32(fields[0].Value[:])
+		if nvml.Return(fields[0].NvmlReturn) != nvml.SUCCESS || celsius == 0 {
+			return 0, nvml.ERROR_NOT_SUPPORTED
+		}
+		return celsius, status
 	})
+}
+
+func (c card) Slowdown() hardware.Slowdown {
+	threshold := func(kind nvml.TemperatureThresholds) *float64 {
+		return c.number("nvmlDeviceGetTemperatureThreshold", 1, func() (uint32, nvml.Return) { return c.handle.GetTemperatureThreshold(kind) })
+	}
+	slowdown := hardware.Slowdown{CoreCelsius: threshold(nvml.TEMPERATURE_THRESHOLD_SLOWDOWN)}
+	if c.memoryCelsius() != nil {
+		slowdown.MemoryCelsius = threshold(nvml.TEMPERATURE_THRESHOLD_MEM_MAX)
+	}
+	return slowdown
 }
 
 var errNoPowerLimit = errors.New("the card has no adjustable power limit")
 
-func (c card) DefaultPowerLimit() (float64, error) {
-	watts := c.number("nvmlDeviceGetPowerManagementDefaultLimit", 1e3, c.handle.GetPowerManagementDefaultLimit)
-	if watts == nil {
-		return 0, errNoPowerLimit
-	}
-	return *watts, nil
-}
-
-func (c card) LimitPower(watts float64) (hardware.Undo, error) {
+func (c card) PowerRange() (hardware.PowerRange, error) {
 	var least, most uint32
 	err := c.call("nvmlDeviceGetPowerManagementLimitConstraints", func() (status nvml.Return) {
 		least, most, status = c.handle.GetPowerManagementLimitConstraints()
 		return status
 	})
-	earlier := c.number("nvmlDeviceGetPowerManagementLimit", 1, c.handle.GetPowerManagementLimit)
-	if err != nil || earlier == nil {
-		return nil, errNoPowerLimit
+	stock := c.number("nvmlDeviceGetPowerManagementDefaultLimit", 1e3, c.handle.GetPowerManagementDefaultLimit)
+	if err != nil || stock == nil {
+		return hardware.PowerRange{}, errNoPowerLimit
 	}
-	wanted := uint32(math.Round(watts * 1e3))
-	if wanted < least || wanted > most {
-		return nil, sdk.Invalidf("%g W is outside the card's range, %d to %d W", watts, least/1000, most/1000)
+	return hardware.PowerRange{Least: float64(least) / 1e3, Default: *stock, Most: float64(most) / 1e3}, nil
+}
+
+func (c card) LimitPower(watts float64) (hardware.Undo, error) {
+	earlier := c.number("nvmlDeviceGetPowerManagementLimit", 1, c.handle.GetPowerManagementLimit)
+	if earlier == nil {
+		return nil, errNoPowerLimit
 	}
 	set := func(milliwatts uint32) error {
 		return c.call("nvmlDeviceSetPowerManagementLimit", func() nvml.Return { return c.handle.SetPowerManagementLimit(milliwatts) })
 	}
-	return func() error { return set(uint32(*earlier)) }, set(wanted)
+	return func() error { return set(uint32(*earlier)) }, set(uint32(math.Round(watts * 1e3)))
 }
 
 func (c card) LockCoreClock(mhz float64) (hardware.Undo, error) {

@@ -38,7 +38,8 @@ func give(value uint32) func() (uint32, nvml.Return) {
 	return func() (uint32, nvml.Return) { return value, nvml.SUCCESS }
 }
 
-// mockRig has two cards, at 50 and 51 °C, that an earlier program limited to 300 W.
+// mockRig has two cards, at 50 and 51 °C, that an earlier program limited to 300 W. The second
+// has a sensor in its memory.
 func mockRig() (*server.Server, [2]*mockCard) {
 	library := dgxh100.New()
 	var cards [2]*mockCard
@@ -46,7 +47,13 @@ func mockRig() (*server.Server, [2]*mockCard) {
 		c := &mockCard{Device: library.Devices[i].(*server.Device), milliwatts: 300e3}
 		c.GetTemperatureFunc = func(nvml.TemperatureSensors) (uint32, nvml.Return) { return 50 + uint32(i), nvml.SUCCESS }
 		c.GetTemperatureThresholdFunc = func(kind nvml.TemperatureThresholds) (uint32, nvml.Return) {
-			return map[nvml.TemperatureThresholds]uint32{nvml.TEMPERATURE_THRESHOLD_SLOWDOWN: 89}[kind], nvml.SUCCESS
+			return map[nvml.TemperatureThresholds]uint32{nvml.TEMPERATURE_THRESHOLD_SLOWDOWN: 89, nvml.TEMPERATURE_THRESHOLD_MEM_MAX: 95}[kind], nvml.SUCCESS
+		}
+		c.GetFieldValuesFunc = func(fields []nvml.FieldValue) nvml.Return {
+			if fields[0].FieldId == nvml.FI_DEV_MEMORY_TEMP {
+				fields[0].Value[0] = byte(64 * i)
+			}
+			return nvml.SUCCESS
 		}
 		c.GetClockInfoFunc = func(kind nvml.ClockType) (uint32, nvml.Return) {
 			return map[nvml.ClockType]uint32{nvml.CLOCK_GRAPHICS: 1980, nvml.CLOCK_MEM: 2619}[kind], nvml.SUCCESS
@@ -70,13 +77,13 @@ func TestCardsAreMatchedByIdentity(t *testing.T) {
 	library, cards := mockRig()
 	library.Devices[0], library.Devices[1] = library.Devices[1], library.Devices[0]
 	want := state.Readings{
-		Celsius: new(51.0), Watts: new(123.5), CoreMHz: new(1980.0), MemoryMHz: new(2619.0),
+		Celsius: new(51.0), MemoryCelsius: new(64.0), Watts: new(123.5), CoreMHz: new(1980.0), MemoryMHz: new(2619.0),
 		MemoryUsedBytes: new(5e9), MemoryTotalBytes: new(80e9),
 	}
 	both := cards[1].device()
 	for _, device := range []sdk.Device{both, {UUID: both.UUID}, {PCIAddress: both.PCIAddress}} {
 		card, err := newFinder(library)(device)
-		if err != nil || !reflect.DeepEqual(card.Read(), want) || *card.SlowdownCelsius() != 89 {
+		if err != nil || !reflect.DeepEqual(card.Read(), want) || *card.Slowdown().CoreCelsius != 89 || *card.Slowdown().MemoryCelsius != 95 {
 			t.Errorf("%+v: wrong card or readings (%v)", device, err)
 		}
 	}
@@ -84,6 +91,14 @@ func TestCardsAreMatchedByIdentity(t *testing.T) {
 		if _, err := newFinder(library)(device); err == nil {
 			t.Errorf("%+v: found a card", device)
 		}
+	}
+}
+
+func TestAMemorySensorThatSaysZeroIsAbsent(t *testing.T) {
+	library, cards := mockRig()
+	card, err := newFinder(library)(cards[0].device())
+	if err != nil || card.Read().MemoryCelsius != nil || card.Slowdown().MemoryCelsius != nil {
+		t.Errorf("the card has a memory temperature (%v)", err)
 	}
 }
 
@@ -97,7 +112,7 @@ func TestAbsentFunctionsAreNotCalled(t *testing.T) {
 	old := dgxh100.New()
 	old.LookupSymbolFunc = func(string) error { return errors.New("undefined symbol") }
 	card, err := newFinder(old)(sdk.Device{PCIAddress: "0000:01:00.0"})
-	if err != nil || card.Read() != (state.Readings{}) || card.SlowdownCelsius() != nil {
+	if err != nil || card.Read() != (state.Readings{}) || card.Slowdown() != (hardware.Slowdown{}) {
 		t.Errorf("an old driver gave readings (%v)", err)
 	}
 }
@@ -147,6 +162,16 @@ func TestFailureLeavesEveryCardAsItWas(t *testing.T) {
 		}
 		if cards[0].settings() != "300 0 0" || cards[1].settings() != "300 0 0" {
 			t.Errorf("%+v: the cards are left with %s and %s", settings, cards[0].settings(), cards[1].settings())
+		}
+	}
+}
+
+func TestACheckChangesNoCard(t *testing.T) {
+	library, cards := mockRig()
+	for limit, fails := range map[string]bool{"150": false, "900": true, "10%": true} {
+		err := newMonitor(library).Check([]sdk.Device{cards[0].device()}, hardware.Settings{PowerLimit: limit, CoreMHz: "1200"})
+		if errors.Is(err, sdk.ErrInvalid) != fails || cards[0].settings() != "300 0 0" {
+			t.Errorf("%s: got %v, and the card has %s", limit, err, cards[0].settings())
 		}
 	}
 }
