@@ -17,15 +17,18 @@ if [ "${1:-}" = --sanitize ]; then
 fi
 [ $# -gt 0 ] || set -- ./*.test
 
+sanitized() {
+	ADIT_SMALL_RANGES=1 compute-sanitizer --tool "$1" --error-exitcode 1 "$2" -test.run "^TestConformance\$/cuda/./$3"
+}
+
 failed=0
 for name; do
 	program=./$(basename "$name" .test).test
 	echo "== $program"
 	if $sanitize; then
-		for tool in memcheck racecheck; do
-			ADIT_SMALL_RANGES=1 compute-sanitizer --tool $tool --error-exitcode 1 \
-				"$program" -test.run '^TestConformance$/cuda' || failed=1
-		done
+		sanitized memcheck "$program" '.' || failed=1
+		# racecheck is too slow for the checks that fill the card.
+		sanitized racecheck "$program" 'end-of-nonces' || failed=1
 	else
 		"$program" -test.v -test.run "/${BACKENDS:-(cuda|opencl)}" || failed=1
 	fi

@@ -81,6 +81,8 @@ func ServeAttachable(ctx context.Context, p Plugin, log hclog.Logger) (*plugin.R
 	if err != nil {
 		return nil, err
 	}
+	// go-plugin would log the orderly end of its listener as an error.
+	config.Logger = hclog.NewNullLogger()
 	address := make(chan *plugin.ReattachConfig, 1)
 	stopped := make(chan struct{})
 	config.Test = &plugin.ServeTestConfig{Context: ctx, ReattachConfigCh: address, CloseCh: stopped}

@@ -2,6 +2,7 @@ package pluck
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -35,10 +36,11 @@ func TestScratchPast4GiB(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if len(inventory.Devices) == 0 || !conformance.IsRealGPU(inventory.Devices[0]) || inventory.Devices[0].MemoryBytes < 24<<30 {
+			large := slices.IndexFunc(inventory.Devices, func(d sdk.Device) bool { return conformance.IsRealGPU(d) && d.MemoryBytes >= 24<<30 })
+			if large < 0 {
 				t.Skip("needs a GPU with 24 GiB")
 			}
-			device := inventory.Devices[0]
+			device := inventory.Devices[large]
 			selection.Params = sdk.Params{
 				gpu.GroupSizeParameter:     strconv.Itoa(hashesPerGroup * teamSize),
 				gpu.GroupsPerUnitParameter: strconv.Itoa(hashes/hashesPerGroup/device.Units + 1),

@@ -81,8 +81,7 @@ func serve(t *testing.T, plugin sdk.Plugin, options []Option) *harness {
 	for _, option := range options {
 		option(&h.settings)
 	}
-	// go-plugin calls the orderly end of its listener an error.
-	log := hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, Exclude: hclog.ExcludeByPrefix("grpc server").Exclude})
+	log := hclog.New(&hclog.LoggerOptions{Level: hclog.Warn})
 	var err error
 	if h.plugin, err = client.InProcess(t.Context(), plugin, log); err != nil {
 		t.Fatal(err)
