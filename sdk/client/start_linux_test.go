@@ -3,6 +3,7 @@ package client_test
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,6 +63,24 @@ func TestCloseEndsAFrozenPlugin(t *testing.T) {
 			t.Fatal("the plugin is still there")
 		}
 	}
+}
+
+func TestStreamLosesPatienceWithAFrozenPlugin(t *testing.T) {
+	plugin := startDouble(t)
+	if err := syscall.Kill(plugin.Pid(), syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := syscall.Wait4(plugin.Pid(), nil, syscall.WUNTRACED, nil); err != nil {
+		t.Fatal(err)
+	}
+	stream, err := plugin.Mine(t.Context(), client.MineOptions{Patience: time.Millisecond})
+	if err == nil {
+		_, err = stream.Recv()
+	}
+	if !strings.Contains(fmt.Sprint(err), "frozen") {
+		t.Errorf("got %v", err)
+	}
+	_ = syscall.Kill(plugin.Pid(), syscall.SIGCONT)
 }
 
 func TestWhatIsNoPluginIsNamed(t *testing.T) {

@@ -3,7 +3,9 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"time"
 
 	"github.com/adit-miner/adit/sdk"
 	pluginpb "github.com/adit-miner/adit/sdk/proto"
@@ -17,6 +19,8 @@ type MineOptions struct {
 	Threads int
 	// SkipTuning starts at once, with a cached or default configuration.
 	SkipTuning bool
+	// Patience, unless 0, is how long [Stream.Recv] waits for an event before it ends the stream.
+	Patience time.Duration
 }
 
 // Assignment is work under an id that its reports will carry. An id is used once on a stream.
@@ -64,17 +68,22 @@ func (Refusal) event()  {}
 type Stream struct {
 	client *Client
 	ctx    context.Context
+	end    context.CancelCauseFunc
 	rpc    pluginpb.Plugin_MineClient
+
+	patience time.Duration
 }
 
 // Mine opens a device and holds it until ctx ends. Work may be assigned at once; a failure to
 // open arrives through [Stream.Recv].
 func (c *Client) Mine(ctx context.Context, options MineOptions) (*Stream, error) {
-	rpc, err := c.rpc.Mine(ctx)
-	if err != nil {
+	stream := &Stream{client: c, patience: options.Patience}
+	stream.ctx, stream.end = context.WithCancelCause(ctx)
+	var err error
+	if stream.rpc, err = c.rpc.Mine(stream.ctx); err != nil {
+		defer stream.end(nil)
 		return nil, c.explain(ctx, err)
 	}
-	stream := &Stream{client: c, ctx: ctx, rpc: rpc}
 	return stream, stream.send(&pluginpb.Command{Command: &pluginpb.Command_Open{Open: &pluginpb.Open{
 		Selection:  selectionToProto(options.Selection),
 		DeviceId:   options.DeviceID,
@@ -109,6 +118,9 @@ func (s *Stream) send(command *pluginpb.Command) error {
 
 // Recv waits for the next event. While it is not called, solutions back up and the device stops.
 func (s *Stream) Recv() (Event, error) {
+	if s.patience > 0 {
+		defer time.AfterFunc(s.patience, func() { s.end(fmt.Errorf("the plugin is frozen: nothing came of it for %s", s.patience)) }).Stop()
+	}
 	for {
 		message, err := s.rpc.Recv()
 		if errors.Is(err, io.EOF) {
@@ -132,6 +144,7 @@ func (s *Stream) Recv() (Event, error) {
 // Close asks the plugin to release the device, and waits until it has. It discards the events
 // that remain, and must not be called while another goroutine receives.
 func (s *Stream) Close() error {
+	defer s.end(nil)
 	err := s.rpc.CloseSend()
 	for err == nil {
 		_, err = s.rpc.Recv()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -159,8 +160,11 @@ func (s *search) run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	return rig.Search(ctx, rig.SearchConfig{Algorithm: rigAlgorithm(choice), Device: rigDevice(devices[0], in.options), Work: work, Log: in.log},
-		func(solution sdk.Solution) error {
-			_, err := fmt.Fprintln(in.Stdout, solution.Nonce, solution.Digest)
-			return err
+		func(solutions []sdk.Solution) error {
+			lines := bufio.NewWriter(in.Stdout)
+			for _, solution := range solutions {
+				fmt.Fprintln(lines, solution.Nonce, solution.Digest)
+			}
+			return lines.Flush()
 		})
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/adit-miner/adit/host/internal/config"
 	"github.com/adit-miner/adit/host/internal/pool"
 	"github.com/adit-miner/adit/host/internal/source"
-	"github.com/adit-miner/adit/host/internal/verify"
 	"github.com/adit-miner/adit/sdk"
 )
 
@@ -37,7 +36,7 @@ func (b *builtInPool) section() config.Section {
 // serve runs the pool while during does. The context of that ends if the pool fails.
 func (b *builtInPool) serve(ctx context.Context, in *invocation, choice catalog.Choice, listener net.Listener, during func(context.Context) error) (pool.Stats, error) {
 	b.Algorithm, b.Log = choice.Info, in.log.Named("pool")
-	reference := &verify.Reference{Command: choice.Plugin.Command, Selection: choice.Selection, Patience: referencePatience, Log: b.Log}
+	reference := rigAlgorithm(choice).NewReference(referencePatience, b.Log)
 	defer reference.Hold()()
 	b.Hash = func(ctx context.Context, setup sdk.Setup, input []byte) (sdk.Output, error) {
 		outputs, err := reference.Hash(ctx, setup, input)

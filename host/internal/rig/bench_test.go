@@ -62,8 +62,10 @@ func TestBenchFails(t *testing.T) {
 func (h *harness) search(work sdk.Work) (nonces []uint64, err error) {
 	work.Data, work.Target = make([]byte, sdk.HeaderSize), sdk.TargetOneIn(2)
 	config := rig.SearchConfig{Algorithm: h.algorithm("fake", "1", 2), Device: gpus(1e9)[0], Work: work, Log: h.log}
-	err = rig.Search(h.t.Context(), config, func(solution sdk.Solution) error {
-		nonces = append(nonces, solution.Nonce)
+	err = rig.Search(h.t.Context(), config, func(solutions []sdk.Solution) error {
+		for _, solution := range solutions {
+			nonces = append(nonces, solution.Nonce)
+		}
 		return nil
 	})
 	return nonces, err
@@ -94,9 +96,12 @@ func TestSearchRefuses(t *testing.T) {
 			t.Errorf("%+v gives %v", work, err)
 		}
 	}
-	for _, fault := range []string{outOfRange, duplicate, missedTarget} {
+	for _, fault := range []string{outOfRange, duplicate, missedTarget, wrongDigest, wrongExtra} {
 		h.once("gpu0", fault)
-		_, err := h.search(sdk.Work{Count: 10})
+		nonces, err := h.search(sdk.Work{Count: 10})
 		h.wantIn(fmt.Sprint(err), "the plugin returned nonce")
+		if len(nonces) > 0 {
+			t.Errorf("%s: %v were passed on", fault, nonces)
+		}
 	}
 }

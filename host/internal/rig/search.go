@@ -4,18 +4,30 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/adit-miner/adit/host/internal/supervisor"
+	"github.com/adit-miner/adit/host/internal/verify"
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/client"
 )
 
-// Solutions are sorted a piece at a time. A piece is expected to hold at most searchSolutions,
-// which bounds the memory, and has at most searchNonces, so that they appear as they are found.
 const (
-	searchSolutions = 1 << 14
-	searchNonces    = 1 << 32
+	// Solutions are sorted a piece at a time. A piece is expected to hold at most searchSolutions,
+	// which bounds the memory. It starts large enough to fill any device, and grows while it takes
+	// less than searchPieceTime, so that solutions appear soon after they are found.
+	searchSolutions  = 1 << 14
+	firstSearchPiece = 1 << 20
+	searchPieceTime  = time.Second
+	// The reference may be a million times slower than the device. It is given confirmTime, and a
+	// confirmFraction'th of the search's time.
+	confirmTime     = 250 * time.Millisecond
+	confirmFraction = 10
+	// searchPatience is more than mining has, because a search gets no second try.
+	searchPatience = 2 * time.Minute
 )
 
 // SearchConfig says what to search.
@@ -27,9 +39,10 @@ type SearchConfig struct {
 	Log hclog.Logger
 }
 
-// Search runs the mining kernel, untuned, over a range, and passes found every solution in the
-// order of their nonces. It shows what the kernel does, so the reference is not consulted.
-func Search(ctx context.Context, config SearchConfig, found func(sdk.Solution) error) error {
+// Search runs the mining kernel, untuned, over a range, and passes found all its solutions in the
+// order of their nonces. It fails on one that the reference disputes. That is asked about them all
+// if they are few, and otherwise about a random sample.
+func Search(ctx context.Context, config SearchConfig, found func([]sdk.Solution) error) error {
 	config.Log = cmp.Or(config.Log, hclog.NewNullLogger())
 	work := config.Work
 	if err := config.Algorithm.Info.Family.CheckWork(work); err != nil {
@@ -50,25 +63,80 @@ func Search(ctx context.Context, config SearchConfig, found func(sdk.Solution) e
 		return err
 	}
 
-	size := uint64(min(searchSolutions*work.Target.HashesPerSolution(), searchNonces))
+	reference := config.Algorithm.NewReference(supervisor.DefaultTiming.Stall, config.Log)
+	defer reference.Hold()()
+	audit := audit{info: config.Algorithm.Info, reference: reference, began: time.Now()}
+	mostNonces := searchSolutions * work.Target.HashesPerSolution()
+	size := float64(firstSearchPiece)
 	for id := uint64(1); work.Count > 0; id++ {
-		piece := work.Slice(0, min(size, work.Count))
+		size = min(size, mostNonces)
+		piece := work.Slice(0, min(uint64(size), work.Count))
 		work = work.Slice(piece.Count, work.Count-piece.Count)
+		began := time.Now()
 		solutions, err := stream.Search(client.Assignment{ID: id, Work: piece})
 		if err != nil {
 			return err
 		}
-		for i, solution := range solutions {
-			if !piece.Contains(solution.Nonce) || i > 0 && solution.Nonce == solutions[i-1].Nonce ||
-				!piece.Target.MetBy(solution.Digest, config.Algorithm.Info.DigestOrder) {
-				return fmt.Errorf("the plugin returned nonce %d, which is out of range, repeated or no winner", solution.Nonce)
-			}
-			if err := found(solution); err != nil {
-				return err
+		if time.Since(began) < searchPieceTime {
+			size *= 2
+		}
+		if err := audit.check(ctx, piece, solutions); err != nil {
+			return err
+		}
+		if err := found(solutions); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// audit checks the solutions of one search.
+type audit struct {
+	info      sdk.Info
+	reference *verify.Reference
+	began     time.Time
+	// spent is the time that the reference has taken.
+	spent time.Duration
+}
+
+func (a *audit) check(ctx context.Context, piece sdk.Work, solutions []sdk.Solution) error {
+	for i, solution := range solutions {
+		if !piece.Contains(solution.Nonce) || i > 0 && solution.Nonce == solutions[i-1].Nonce ||
+			!piece.Target.MetBy(solution.Digest, a.info.DigestOrder) {
+			return fmt.Errorf("the plugin returned nonce %d, which is out of range, repeated or no winner", solution.Nonce)
+		}
+	}
+	unconfirmed := rand.Perm(len(solutions))
+	for size := 1; len(unconfirmed) > 0 && a.spent < confirmTime+time.Since(a.began)/confirmFraction; size *= 2 {
+		sample := unconfirmed[:min(size, len(unconfirmed))]
+		unconfirmed = unconfirmed[len(sample):]
+		inputs := make([][]byte, len(sample))
+		for i, at := range sample {
+			inputs[i] = a.info.Family.Input(piece.Data, solutions[at].Nonce)
+		}
+		outputs, err := a.hash(ctx, piece.Setup, inputs)
+		if err != nil {
+			return err
+		}
+		for i, at := range sample {
+			if !solutions[at].Equal(outputs[i]) {
+				return fmt.Errorf("the plugin returned nonce %d, for which the reference gives another result", solutions[at].Nonce)
 			}
 		}
 	}
 	return nil
+}
+
+func (a *audit) hash(ctx context.Context, setup sdk.Setup, inputs [][]byte) ([]sdk.Output, error) {
+	if a.spent == 0 { // The reference's start and set-up are not counted.
+		if _, err := a.reference.Hash(ctx, setup); err != nil {
+			return nil, err
+		}
+	}
+	began := time.Now()
+	outputs, err := a.reference.Hash(ctx, setup, inputs...)
+	a.spent += time.Since(began)
+	return outputs, err
 }
 
 // openUntuned returns a stream on the first back end that opens the device.
@@ -79,7 +147,7 @@ func openUntuned(ctx context.Context, process *client.Client, config SearchConfi
 			config.Log.Warn("the device did not open on "+views[i-1].Backend+"; using "+view.Backend, "error", err)
 		}
 		options := config.Algorithm.MineOptions(view, config.Device.Threads)
-		options.SkipTuning = true
+		options.SkipTuning, options.Patience = true, searchPatience
 		var stream *client.Stream
 		for stream, err = process.Mine(ctx, options); err == nil; {
 			var event client.Event

@@ -43,6 +43,11 @@ func (a Algorithm) MineOptions(view sdk.Device, threads int) client.MineOptions 
 	return client.MineOptions{Selection: a.selection(view.Backend), DeviceID: view.ID, Threads: threads}
 }
 
+// NewReference returns the algorithm's reference, which starts no process until it is used.
+func (a Algorithm) NewReference(patience time.Duration, log hclog.Logger) *verify.Reference {
+	return &verify.Reference{Command: a.Command, Selection: a.selection(""), Patience: patience, Log: log.With("algorithm", a.Info.Name())}
+}
+
 // Device is a GPU, or the CPU.
 type Device struct {
 	// Index is the number by which the operator knows the device.
@@ -84,12 +89,7 @@ type Program struct {
 
 // NewProgram starts nothing until a device runs the Program.
 func NewProgram(algorithm Algorithm, timing Timing, log hclog.Logger) *Program {
-	return &Program{Algorithm: algorithm, key: algorithm.Key(), reference: &verify.Reference{
-		Command:   algorithm.Command,
-		Selection: algorithm.selection(""),
-		Patience:  timing.Stall,
-		Log:       log.With("algorithm", algorithm.Info.Name()),
-	}}
+	return &Program{Algorithm: algorithm, key: algorithm.Key(), reference: algorithm.NewReference(timing.Stall, log)}
 }
 
 // Timing is how long a rig waits for things.
