@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -56,16 +55,42 @@ type Algorithm struct {
 }
 
 // Discover probes every plugin file at once. A file that fails is listed with its error.
-func Discover(ctx context.Context, options Options) *Catalog {
+//
+// Once the wanted algorithms, if any are named, have been found, two kinds of file get only a
+// moment more: those later in the search order, and those that have hung before.
+func Discover(ctx context.Context, options Options, wanted ...string) *Catalog {
 	c := &Catalog{options: options}
 	c.attach(ctx)
-	var probes sync.WaitGroup
-	for _, path := range c.pluginFiles() {
-		plugin := &Plugin{Path: path}
-		c.Plugins = append(c.Plugins, plugin)
-		probes.Go(func() { plugin.Err = c.probe(ctx, plugin) })
+	awaited := &Catalog{Plugins: slices.Clone(c.Plugins)}
+	found := func() bool {
+		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(typed string) bool {
+			_, offered := awaited.Offering(algorithmName(typed))
+			return !offered
+		})
 	}
-	probes.Wait()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	probed := map[*Plugin]chan struct{}{}
+	for _, path := range c.pluginFiles() {
+		plugin, done := &Plugin{Path: path}, make(chan struct{})
+		c.Plugins, probed[plugin] = append(c.Plugins, plugin), done
+		go func() {
+			defer close(done)
+			plugin.Err = c.probe(ctx, plugin)
+		}()
+	}
+	for _, plugin := range c.Plugins[len(awaited.Plugins):] {
+		if record, _ := c.recall(plugin.Path); !found() && !record.Hung {
+			<-probed[plugin]
+			awaited.Plugins = append(awaited.Plugins, plugin)
+		}
+	}
+	if found() {
+		defer time.AfterFunc(unwantedProbeTime, func() { giveUp(errUnwanted) }).Stop()
+	}
+	for _, done := range probed {
+		<-done
+	}
 	return c
 }
 

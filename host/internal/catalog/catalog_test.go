@@ -79,6 +79,30 @@ func TestBrokenFilesStopNoOther(t *testing.T) {
 	}
 }
 
+func TestHangingFileIsAwaitedOnlyIfItMayMatter(t *testing.T) {
+	early, late, cache := t.TempDir(), t.TempDir(), t.TempDir()
+	install(t, late, "good", "1", "plain")
+	discover(t, cache, late) // Being cached, it needs no time.
+	write(t, early, FilePrefix+"asleep", "#!/bin/sh\nsleep 600\n")
+	for _, step := range []struct {
+		what    string
+		dirs    []string
+		wanted  string
+		timeout time.Duration
+		cause   error
+	}{
+		{"later in the order", []string{late, early}, "Plain:1", time.Minute, errUnwanted},
+		{"earlier, and new", []string{early, late}, "plain", 2 * unwantedProbeTime, errStopped},
+		{"earlier, and known to hang", []string{early, late}, "plain", time.Minute, errUnwanted},
+		{"the only hope", []string{early, late}, "other", 2 * unwantedProbeTime, errStopped},
+	} {
+		c := Discover(t.Context(), Options{Dirs: step.dirs, CacheDir: cache, ProbeTimeout: step.timeout, Log: hclog.NewNullLogger()}, step.wanted)
+		if err := c.Plugins[slices.Index(step.dirs, early)].Err; !errors.Is(err, step.cause) || len(c.Algorithms()) != 1 {
+			t.Errorf("%s: %v, and algorithms %q", step.what, err, c.Names())
+		}
+	}
+}
+
 func TestProbesRunAtOnce(t *testing.T) {
 	dir := t.TempDir()
 	self, _ := os.Executable()

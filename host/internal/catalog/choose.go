@@ -66,9 +66,15 @@ func (c *Catalog) Choose(ctx context.Context, requests ...Request) ([]Choice, er
 	return choices, nil
 }
 
-func (c *Catalog) find(typed string) (Algorithm, error) {
+// algorithmName returns the name in a [Request]'s, as [Catalog.Offering] takes it.
+func algorithmName(typed string) string {
 	name, _, _ := strings.Cut(typed, ":")
-	if algorithm, found := c.Offering(strings.ToLower(name)); found {
+	return strings.ToLower(name)
+}
+
+func (c *Catalog) find(typed string) (Algorithm, error) {
+	name := algorithmName(typed)
+	if algorithm, found := c.Offering(name); found {
 		return algorithm, nil
 	}
 	if err := c.RequireAlgorithms(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,17 +14,43 @@ import (
 	"github.com/adit-miner/adit/sdk/diskcache"
 )
 
-// defaultProbeTimeout is hundreds of times what a healthy plugin needs, and is all that a
-// hanging one can cost.
-const defaultProbeTimeout = 5 * time.Second
+const (
+	// defaultProbeTimeout is hundreds of times what a healthy plugin needs, and is all that a
+	// hanging one can cost.
+	defaultProbeTimeout = 5 * time.Second
+	// unwantedProbeTime is what it costs a command that has found its algorithms.
+	unwantedProbeTime = 500 * time.Millisecond
+)
 
-// probeRecord is a cached description. Failures are not kept, since their cause may lie outside
-// the file: a missing library, or a busy machine.
+var (
+	errStopped  = errors.New("stopped")
+	errUnwanted = errors.New("another plugin has the algorithm")
+)
+
+// probeRecord is a cached description. A file that has none is always probed again, since the cause
+// of a failure may lie outside the file: a missing library, or a busy machine.
 type probeRecord struct {
 	// Identity covers the host's file too, because another host may read more of a description.
 	Identity    string
 	Description client.Description
+	Hung        bool
 }
+
+// recall returns what is cached about a file as it is now, or only its identity.
+func (c *Catalog) recall(path string) (probeRecord, error) {
+	current, err := identity(path)
+	if err != nil {
+		return probeRecord{}, err
+	}
+	current += " " + hostIdentity()
+	var record probeRecord
+	if data, found := c.probes().Load(diskcache.Key("probe", path)); found && json.Unmarshal(data, &record) == nil && record.Identity == current {
+		return record, nil
+	}
+	return probeRecord{Identity: current}, nil
+}
+
+func (c *Catalog) probes() diskcache.Dir { return diskcache.Dir(c.cacheFolder("probes")) }
 
 // probe fills in the plugin's command and description.
 func (c *Catalog) probe(ctx context.Context, plugin *Plugin) error {
@@ -32,25 +59,16 @@ func (c *Catalog) probe(ctx context.Context, plugin *Plugin) error {
 	if plugin.Command, err = command(plugin.Path); err != nil {
 		return err
 	}
-	current, err := identity(plugin.Path)
-	if err != nil {
+	record, err := c.recall(plugin.Path)
+	if plugin.Description = record.Description; err != nil || plugin.Name != "" {
 		return err
 	}
-	current += " " + hostIdentity()
-
-	cache, key := diskcache.Dir(c.cacheFolder("probes")), diskcache.Key("probe", plugin.Path)
-	var record probeRecord
-	if data, found := cache.Load(key); found && json.Unmarshal(data, &record) == nil && record.Identity == current {
-		plugin.Description = record.Description
-		return nil
+	err = c.describe(ctx, plugin)
+	if record.Description, record.Hung = plugin.Description, errors.Is(err, errStopped); err == nil || record.Hung {
+		data, _ := json.Marshal(record)
+		_ = c.probes().Store(diskcache.Key("probe", plugin.Path), data) // CheckCache has warned of an unwritable cache
 	}
-	if err := c.describe(ctx, plugin); err != nil {
-		return err
-	}
-	if data, err := json.Marshal(probeRecord{current, plugin.Description}); err == nil {
-		_ = cache.Store(key, data) // CheckCache has warned of an unwritable cache
-	}
-	return nil
+	return err
 }
 
 func (c *Catalog) describe(ctx context.Context, plugin *Plugin) error {
@@ -72,7 +90,7 @@ func (c *Catalog) probeTimeout() time.Duration {
 
 // ask puts a question to a process of the plugin that lives no longer than that takes.
 func (c *Catalog) ask(ctx context.Context, plugin *Plugin, limit time.Duration, question func(context.Context, *client.Client) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("stopped after %v", limit))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w after %v", errStopped, limit))
 	defer cancel()
 	process, err := client.Start(ctx, plugin.Command, c.options.Log.With("plugin", filepath.Base(plugin.Path)))
 	if err != nil {

@@ -109,7 +109,7 @@ func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 
 // benchRounds returns the measurements in order. Those of a round run together, as in mining.
 func (in *invocation) benchRounds(ctx context.Context) ([][]*measurement, error) {
-	plugins, err := in.plugins(ctx, in.options)
+	plugins, err := in.plugins(ctx, in.options, in.options.Algorithm)
 	if err != nil {
 		return nil, err
 	}

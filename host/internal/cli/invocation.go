@@ -79,7 +79,7 @@ func (in *invocation) warnOnce(message string) {
 }
 
 // discover probes the plugin folders, and leaves it to the caller to report broken files.
-func (in *invocation) discover(ctx context.Context, options *config.Options) (*catalog.Catalog, error) {
+func (in *invocation) discover(ctx context.Context, options *config.Options, wanted ...string) (*catalog.Catalog, error) {
 	dirs, err := catalog.SearchPath(options.PluginDirs)
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (in *invocation) discover(ctx context.Context, options *config.Options) (*c
 		in.warnOnce("nothing can be cached, so every start will be slow; --cache-dir names another folder")
 		in.log.Debug("the cache folder is not writable", "error", err)
 	}
-	plugins := catalog.Discover(ctx, catalog.Options{Dirs: dirs, CacheDir: options.CacheDir, Attach: options.Attach, Log: in.log})
+	plugins := catalog.Discover(ctx, catalog.Options{Dirs: dirs, CacheDir: options.CacheDir, Attach: options.Attach, Log: in.log}, wanted...)
 	if options.Attach != "" && plugins.Plugins[0].Err != nil {
 		return nil, fmt.Errorf("--attach: %w", plugins.Plugins[0].Err)
 	}
@@ -96,8 +96,8 @@ func (in *invocation) discover(ctx context.Context, options *config.Options) (*c
 }
 
 // plugins returns a catalog with at least one algorithm, and warns of the files that it skips.
-func (in *invocation) plugins(ctx context.Context, options *config.Options) (*catalog.Catalog, error) {
-	plugins, err := in.discover(ctx, options)
+func (in *invocation) plugins(ctx context.Context, options *config.Options, wanted ...string) (*catalog.Catalog, error) {
+	plugins, err := in.discover(ctx, options, wanted...)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (in *invocation) algorithm(ctx context.Context) (*catalog.Catalog, catalog.
 	if in.options.Algorithm == "" {
 		return nil, catalog.Choice{}, sdk.Invalidf("no algorithm: give one with -a; 'adit plugin list' shows them")
 	}
-	plugins, err := in.plugins(ctx, in.options)
+	plugins, err := in.plugins(ctx, in.options, in.options.Algorithm)
 	if err != nil {
 		return nil, catalog.Choice{}, err
 	}

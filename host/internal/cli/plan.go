@@ -33,13 +33,15 @@ func (in *invocation) plan(ctx context.Context, options *config.Options) (*plan,
 		return nil, sdk.Invalidf("there is no pool to mine on")
 	}
 	p := &plan{options: options}
-	var err error
-	if p.plugins, err = in.plugins(ctx, options); err != nil {
-		return nil, err
-	}
+	var names []string
 	var algorithms []catalog.Request
 	for _, pool := range options.Pools {
+		names = append(names, pool.Algorithm)
 		algorithms = append(algorithms, catalog.Request{Name: pool.Algorithm, Params: pool.Params, Where: pool.Where["algo"]})
+	}
+	var err error
+	if p.plugins, err = in.plugins(ctx, options, names...); err != nil {
+		return nil, err
 	}
 	if p.choices, err = in.roster.Choose(ctx, p.plugins, algorithms...); err != nil {
 		return nil, err
