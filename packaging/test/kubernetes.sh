@@ -45,7 +45,12 @@ kube get configmap adit -o json | jq -r '.data["config.json"]' | sed "s/pool.exa
 mapfile -t arguments < <(container '.args[]' | sed "s|/etc/adit|$work|")
 node_name=$(container '.env[] | select(.valueFrom.fieldRef.fieldPath == "spec.nodeName") | .name')
 port=$(container '.ports[0].containerPort')
-env -i HOME=$work ADIT_USER=wallet "$node_name=node3" "$1/adit" "${arguments[@]}" -d cpu -t 1 >$work/adit.log 2>&1 &
+user=$(jq .spec.securityContext.runAsUser $work/pod.json)
+# As in the pod, adit is process 1, and its home is an emptyDir that anyone can write to.
+install -D -t $work/bin "$1"/*
+install -d -m 777 $work/home
+unshare --pid --mount-proc --kill-child --setuid "$user" --setgid "$user" \
+	env -i HOME=$work/home ADIT_USER=wallet "$node_name=node3" $work/bin/adit "${arguments[@]}" -d cpu -t 1 >$work/adit.log 2>&1 &
 eventually "the node mines under its own name" status "$port" '.accepted > 0 and .pools[0].user == "wallet.node3"'
 eventually "the probe passes" curl --silent --fail --noproxy '*' "http://127.0.0.1:$port$(container .readinessProbe.httpGet.path)"
 pass "the container's arguments and config mine under the node's name"

@@ -45,6 +45,7 @@ isolate() { # ARGUMENT...
 	ip link set lo up
 	work=/run/adit-test
 	mount -t tmpfs -o mode=755 tmpfs /run
+	umask 022
 	mkdir $work
 	trap 'exit 1' INT TERM
 	trap '(($? == 0)) || tail -n 20 $work/*.log >&2' EXIT
