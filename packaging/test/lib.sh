@@ -41,7 +41,8 @@ isolate() { # ARGUMENT...
 		need unshare ip
 		exec unshare --net --mount --pid --mount-proc --kill-child "$0" "$@"
 	fi
-	same "the network" "$(ip -brief link | cut -d' ' -f1)" lo
+	# Process 1 of someone's container would come here with a network.
+	same "the list of live network links" "$(ip -brief link show up)" ""
 	ip link set lo up
 	work=/run/adit-test
 	mount -t tmpfs -o mode=755 tmpfs /run
