@@ -61,16 +61,6 @@ func serveForDebugging(p Plugin) error {
 // closes however the host ends.
 func exitWithHost() {
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	// Remove, not RemoveAll: the name comes from the environment, so only an emptied folder goes.
-	if dir := os.Getenv(plugin.EnvUnixSocketDir); dir != "" {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if entry.Type()&os.ModeSocket != 0 {
-				_ = os.Remove(dir + "/" + entry.Name())
-			}
-		}
-		_ = os.Remove(dir)
-	}
 	os.Exit(0)
 }
 

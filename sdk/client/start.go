@@ -24,6 +24,8 @@ const (
 	defaultStartTimeout = 10 * time.Second
 	// stopGrace is how long a plugin has to end by itself before it is killed.
 	stopGrace = time.Second
+	// longestTempDir leaves room for go-plugin's names in a socket's path, which may have 103 bytes.
+	longestTempDir = 64
 )
 
 // Command is the program that serves a plugin.
@@ -60,6 +62,9 @@ func Start(ctx context.Context, command Command, log hclog.Logger) (*Client, err
 	config.Stderr = &process.lastWords
 	// Windows has loopback TCP, which any local user can reach, in place of a private socket.
 	config.AutoMTLS = runtime.GOOS == "windows"
+	if runtime.GOOS != "windows" && len(os.TempDir()) > longestTempDir {
+		config.UnixSocketConfig = &plugin.UnixSocketConfig{TempDir: "/tmp"}
+	}
 	config.RunnerFunc = func(_ hclog.Logger, handshake *exec.Cmd, socketDir string) (runner.Runner, error) {
 		process.cmd.Env = append(process.cmd.Env, handshake.Env...)
 		process.socketDir = socketDir
@@ -68,6 +73,8 @@ func Start(ctx context.Context, command Command, log hclog.Logger) (*Client, err
 
 	c := &Client{connection: plugin.NewClient(config), process: process}
 	defer context.AfterFunc(ctx, process.kill)()
+	// The connection outlives its socket's name, which nobody could remove after the host is killed.
+	defer func() { _ = os.RemoveAll(process.socketDir) }()
 	if err := c.connect(); err != nil {
 		c.Close()
 		return nil, process.startError(ctx, err)
@@ -104,6 +111,7 @@ func clientConfig(log hclog.Logger) *plugin.ClientConfig {
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		Logger:           quietLogger{relayLog(log)},
 		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithIdleTimeout(0), // there is no connecting again
 			grpc.WithStaticStreamWindowSize(pluginpb.StreamWindow),
 			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(pluginpb.MaxMessageSize)),
 		},
@@ -156,7 +164,6 @@ func (c *Client) Close() {
 				c.process.kill()
 			}
 		}
-		_ = os.RemoveAll(c.process.socketDir)
 	})
 }
 

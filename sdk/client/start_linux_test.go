@@ -45,6 +45,31 @@ func TestPluginSeesOnlyTheAllowedEnvironment(t *testing.T) {
 	}
 }
 
+func TestRunningPluginHasNothingInTheTemporaryFolder(t *testing.T) {
+	temporary, err := os.MkdirTemp("/tmp", "") // The name of t.TempDir is too long to be used.
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(temporary) })
+	t.Setenv("TMPDIR", temporary)
+	plugin := startDouble(t)
+	if left, _ := os.ReadDir(temporary); len(left) > 0 {
+		t.Errorf("a killed host would leave %v", left)
+	}
+	if _, err := plugin.Describe(t.Context()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestTemporaryFolderMayHaveALongName(t *testing.T) {
+	long := filepath.Join(t.TempDir(), strings.Repeat("x", 108))
+	if err := os.Mkdir(long, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("TMPDIR", long)
+	startDouble(t)
+}
+
 func TestCrashIsExplainedByItsFirstLine(t *testing.T) {
 	_, err := startDouble(t).Hash(t.Context(), client.Selection{Algorithm: "double"}, sdk.Setup{}, nil)
 	if err == nil || !strings.Contains(err.Error(), "(exit status 2): panic: out of its depth") {
