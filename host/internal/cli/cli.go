@@ -69,11 +69,13 @@ func (p Program) Main(args []string) int {
 	}
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restore()
-	defer context.AfterFunc(ctx, func() {
-		// Ctrl-C also ends whatever reads the log, which must not cut the shutdown short.
-		signal.Ignore(syscall.SIGPIPE)
-		restore() // a second signal ends adit at once
-	})()
+	defer context.AfterFunc(ctx, restore)() // a second signal ends adit at once
+
+	// Dying of SIGPIPE would lose the last shares, and leave the cards' settings as adit has set them.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	p.Stdout, p.Stderr = stopIfBroken(p.Stdout, stop), stopIfBroken(p.Stderr, stop)
 	return p.run(ctx, args)
 }
 
@@ -109,7 +111,7 @@ func (p Program) run(ctx context.Context, args []string) int {
 	if err == nil {
 		return exitDone
 	}
-	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
+	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)) || errors.Is(err, syscall.EPIPE)) {
 		in.log.Warn("stopped before the end", "reason", err)
 		return exitDone
 	}

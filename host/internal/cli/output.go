@@ -2,9 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -40,6 +42,30 @@ func (in *invocation) print(value any, t table) error {
 		return t.write(in.Stdout)
 	}
 	return json.NewEncoder(in.Stdout).Encode(value)
+}
+
+// stopIfBroken makes a pipe stop the command once its reader has gone. Other outputs stay as they
+// are, so that a terminal is known for one.
+func stopIfBroken(w io.Writer, stop context.CancelCauseFunc) io.Writer {
+	if file, isFile := w.(*os.File); isFile {
+		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+			return pipe{w, stop}
+		}
+	}
+	return w
+}
+
+type pipe struct {
+	io.Writer
+	stop context.CancelCauseFunc
+}
+
+func (p pipe) Write(data []byte) (int, error) {
+	n, err := p.Writer.Write(data)
+	if err != nil {
+		p.stop(err)
+	}
+	return n, err
 }
 
 // dash stands in for an empty cell.

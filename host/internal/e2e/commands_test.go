@@ -3,12 +3,17 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/adit-miner/adit/host/internal/source/sourcetest"
+	"github.com/adit-miner/adit/host/internal/testbin"
 )
 
 // Litecoin's genesis block.
@@ -63,6 +68,26 @@ func TestSignalStopsASearch(t *testing.T) {
 	p.stdout.Want(t, "\n")
 	p.signal(os.Interrupt).wait(0)
 	p.await("stopped before the end")
+}
+
+func TestClosedPipeStopsAditInOrder(t *testing.T) {
+	m := newMachine(t, "mock")
+	for _, line := range []string{
+		"search -a mock -d 0 --count 4294967296 --target " + strings.Repeat("f", 64) + " " + genesis,
+		"demo -a mock -d 0 --time-limit 0",
+	} {
+		reader, writer, err := os.Pipe()
+		m.must(err)
+		m.must(reader.Close())
+		ctx, cancel := context.WithTimeout(t.Context(), sourcetest.Patience)
+		cmd := exec.CommandContext(ctx, testbin.Adit(t), strings.Fields(line)...)
+		cmd.Env, cmd.Stdout, cmd.Stderr = m.env, writer, writer
+		if err := cmd.Run(); err != nil {
+			t.Errorf("%s: %v", line, err)
+		}
+		cancel()
+		m.must(writer.Close())
+	}
 }
 
 func TestBench(t *testing.T) {
