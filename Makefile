@@ -30,14 +30,13 @@ race:
 
 # The assembly generators have a module file of their own. golangci-lint refuses -modfile, so an
 # overlay stands in for it.
-lint:
+lint: shellcheck
 	go vet ./... $(GENERATORS)
 	golangci-lint run ./... $(GENERATORS)
 	mkdir -p build
 	echo '{"Replace": {"go.mod": "asm.mod", "go.sum": "asm.sum"}}' >build/asm.json
 	GOFLAGS="$$(go env GOFLAGS) -overlay=build/asm.json" golangci-lint run $(ASM_GENERATORS)
 	cd host/internal/api/web && npm run check
-	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 cross:
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
@@ -72,4 +71,4 @@ soak:
 clean:
 	rm -rf bin build dist
 
--include packaging/packaging.mk
+include packaging/packaging.mk
