@@ -36,6 +36,9 @@ type Job struct {
 
 // Open makes a job ready to hand out. It goes on where any earlier job with the same data stopped.
 func (l *Ledger) Open(job source.Job, void <-chan struct{}, tally *state.Tally) *Job {
+	if job.Expired != nil {
+		void = job.Expired
+	}
 	first, _ := job.Template.Space(0)
 	return &Job{Job: job, Arrived: time.Now(), Void: void, Tally: tally, search: l.find(first.Data)}
 }

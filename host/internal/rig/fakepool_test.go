@@ -37,6 +37,7 @@ type fakeJob struct {
 	spaces, nonces uint64
 	setup          sdk.Setup
 	keepsEarlier   bool
+	expired        chan struct{}
 }
 
 func endless(id string) fakeJob { return fakeJob{id: id, spaces: math.MaxUint64, nonces: 1 << 32} }
@@ -96,7 +97,7 @@ func (p *fakePool) send(job fakeJob) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	job.pool = p
-	p.job = source.Job{ID: job.id, Target: sdk.TargetOneIn(p.period), Setup: job.setup, Difficulty: 2, Clean: !job.keepsEarlier, Template: job}
+	p.job = source.Job{ID: job.id, Target: sdk.TargetOneIn(p.period), Setup: job.setup, Difficulty: 2, Clean: !job.keepsEarlier, Expired: job.expired, Template: job}
 	for _, deliver := range p.live {
 		deliver(p.job)
 	}

@@ -89,7 +89,7 @@ func TestNoNonceRepeatsAcrossResendsAndReconnections(t *testing.T) {
 func TestDevicesIdleWithoutAPool(t *testing.T) {
 	h := newHarness(t)
 	pool := h.mine(1)
-	h.awaitShares(0)
+	before := h.awaitShares(0)
 	pool.drop(true)
 	if idle := h.awaitStatus(0, state.Idle); idle.Pool != -1 {
 		t.Errorf("the idle device is on pool %d", idle.Pool)
@@ -98,7 +98,34 @@ func TestDevicesIdleWithoutAPool(t *testing.T) {
 		t.Errorf("the pool is %+v", shown)
 	}
 	pool.drop(false)
-	h.awaitShares(0)
+	if after := h.awaitShares(0); after.Pid != before.Pid {
+		t.Errorf("the device has lost its process, and so its dataset: %+v", after)
+	}
+}
+
+func TestSolutionsInHandWhenAConnectionEndsAreStaleUnlessTheyAreBlocks(t *testing.T) {
+	t.Parallel()
+	for _, lasting := range []bool{false, true} {
+		t.Run(fmt.Sprint("lasting=", lasting), func(t *testing.T) {
+			h := newHarness(t)
+			pool, config := h.pool("main", usualPeriod/64)
+			job := endless("a")
+			if lasting {
+				job.expired = make(chan struct{})
+			}
+			pool.send(job)
+			release := withholdAnswers(pool)
+			defer release()
+			h.start(gpus(usualSpeed), config)
+			h.await("a backlog", func(s state.Snapshot) bool { return s.Pending() > 200 })
+			pool.drop(true)
+			h.awaitStatus(0, state.Idle)
+			release()
+			if end := h.stop(); (end.Accepted == end.Found) != lasting || end.Accepted != uint64(pool.received("a")) {
+				t.Errorf("the pool got %d shares of %+v", pool.received("a"), end.Shares)
+			}
+		})
+	}
 }
 
 func TestAnswersAreCountedByReason(t *testing.T) {

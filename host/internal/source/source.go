@@ -50,7 +50,10 @@ type Job struct {
 	// Difficulty is the target as the source's users count it.
 	Difficulty float64
 	// Clean voids all earlier jobs. Otherwise their solutions are still worth submitting.
-	Clean    bool
+	Clean bool
+	// Expired, unless nil, is all that voids the job, by being closed. A node's job has it, since
+	// a block may count whatever has become of the connection.
+	Expired  <-chan struct{}
 	Template Template
 }
 

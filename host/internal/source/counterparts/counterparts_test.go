@@ -1,20 +1,29 @@
 package counterparts
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/adit-miner/adit/host/internal/source/sourcetest"
 )
 
-// One chain serves both tests, since making it is most of their cost.
+// One chain serves all the tests, since making it is most of their cost.
 func TestLitecoin(t *testing.T) {
 	node := startLitecoind(t)
 	t.Run("solo", func(t *testing.T) { testSolo(t, node) })
+	t.Run("saved block", func(t *testing.T) { testSavedBlock(t, node) })
 	t.Run("foundation-stratum", func(t *testing.T) { testPool(t, node) })
 }
 
@@ -52,6 +61,38 @@ func testSolo(t *testing.T, node litecoind) {
 	}
 	if len(block.MWEB.Kernels) == 0 {
 		t.Error("the block has no MWEB transaction")
+	}
+}
+
+// testSavedBlock has one run find a block that it cannot submit, and the next one get no work.
+func testSavedBlock(t *testing.T, node litecoind) {
+	var withheld atomic.Value
+	relay := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + node.rpcPort})
+	relay.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {} // A long poll ends so.
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte(withheld.Load().(string))) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		relay.ServeHTTP(w, r)
+	}))
+	defer front.Close()
+	dir := t.TempDir()
+	saved := func() []string {
+		files, _ := filepath.Glob(filepath.Join(dir, "*", "*.hex"))
+		return files
+	}
+	args := []string{"-o", front.URL, "-u", "u", "-p", "p", "--block-dir", dir, "--coinbase-addr", call[string](t, node, "getnewaddress")}
+
+	withheld.Store("submitblock")
+	mineUntil(t, "a saved block", func() bool { return len(saved()) > 0 }, args...)
+	files := saved()
+	withheld.Store("getblocktemplate")
+	mineUntil(t, "the node's answer", func() bool { return len(saved()) == 0 }, args...)
+	if tip := call[string](t, node, "getbestblockhash"); !strings.Contains(strings.Join(files, " "), tip) {
+		t.Errorf("the tip is %s, and the saved blocks were %v", tip, files)
 	}
 }
 

@@ -59,8 +59,8 @@ type job struct {
 	transactions uint64
 	// tail is all that follows the coinbase.
 	tail []byte
-	// won is set once the node has accepted a block of this job.
-	won atomic.Bool
+	// solved is set while a block of this job is on its way, and after unless the node rejects it.
+	solved atomic.Bool
 }
 
 func newJob(node *Node, t *template, payee payee) (*job, error) {

@@ -36,20 +36,26 @@ func (s savedBlocks) save(name, block string) (string, error) {
 	if err := os.MkdirAll(s.dir, 0o755); err != nil {
 		return "", err
 	}
-	file, err := os.CreateTemp(s.dir, "partial")
+	partial, err := writeNew(s.dir, "partial", block)
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(file.Name())
-	_, err = fmt.Fprintln(file, block)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return "", err
-	}
-	return s.path(name), os.Rename(file.Name(), s.path(name))
+	defer os.Remove(partial)
+	return s.path(name), os.Rename(partial, s.path(name))
 }
 
-// remove forgets a block. If that fails, the block is only submitted once more.
-func (s savedBlocks) remove(name string) { _ = os.Remove(s.path(name)) }
+// writeNew writes a block to the disk, in a file that is named as by [os.CreateTemp].
+func writeNew(dir, pattern, block string) (string, error) {
+	file, err := os.CreateTemp(dir, pattern)
+	if err != nil {
+		return "", err
+	}
+	_, err = fmt.Fprintln(file, block)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
+}
 
 // all yields the name and the text of each block that can be read.
 func (s savedBlocks) all() iter.Seq2[string, string] {

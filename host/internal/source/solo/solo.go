@@ -33,6 +33,8 @@ type Node struct {
 	env       source.Env
 	rpc       *jsonrpc.Client
 	saved     savedBlocks
+	// underWay holds the names of the blocks that this run has found and is submitting.
+	underWay sync.Map
 }
 
 // New checks the options, and connects to nothing yet.
@@ -57,12 +59,19 @@ func (n *Node) Run(ctx context.Context, deliver func(source.Job)) error {
 	if err != nil {
 		return err
 	}
-	n.resubmitSaved(ctx)
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	for name, block := range n.saved.all() {
+		n.resubmit(ctx, &background, name, block)
+	}
 	payee := payee{script: script}
 	rand.Read(payee.salt[:])
 
 	var previous *job
-	return n.watch(ctx, func(template *template) error {
+	tipMoved := make(chan struct{})
+	return n.watch(ctx, &background, func(template *template) error {
 		next, err := newJob(n, template, payee)
 		if err != nil {
 			return fmt.Errorf("unusable block template: %w", err)
@@ -72,11 +81,17 @@ func (n *Node) Run(ctx context.Context, deliver func(source.Job)) error {
 				return err
 			}
 		}
+		newTip := previous != nil && previous.header.Previous != next.header.Previous
+		if newTip {
+			close(tipMoved)
+			tipMoved = make(chan struct{})
+		}
 		deliver(source.Job{
 			ID:         fmt.Sprint(template.Height),
 			Target:     next.target,
 			Difficulty: source.Difficulty(next.target, 1),
-			Clean:      previous == nil || previous.header.Previous != next.header.Previous,
+			Clean:      previous == nil || newTip,
+			Expired:    tipMoved,
 			Template:   next,
 		})
 		previous = next
@@ -129,12 +144,7 @@ func (n *Node) propose(ctx context.Context, j *job) error {
 //
 // A long poll is never abandoned for a newer one: the node would keep one of its few RPC threads
 // waiting for each, until none was left to take a block.
-func (n *Node) watch(ctx context.Context, use func(*template) error) error {
-	var polls sync.WaitGroup
-	defer polls.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-
+func (n *Node) watch(ctx context.Context, polls *sync.WaitGroup, use func(*template) error) error {
 	// polled is nil while no long poll is out. It yields nil for one that brought nothing new.
 	var polled chan *template
 	var latest *template

@@ -68,14 +68,17 @@ func TestRigsThatPayOneAddressSearchApart(t *testing.T) {
 func TestALongPollBringsTheNextTemplate(t *testing.T) {
 	node := newFakeNode(t)
 	running := node.run()
-	if job := running.Job(); job.ID != "2" || !job.Clean || !strings.HasPrefix(job.Target.String(), "7fffff00") {
-		t.Errorf("got %+v", job)
+	first := running.Job()
+	if first.ID != "2" || !first.Clean || !strings.HasPrefix(first.Target.String(), "7fffff00") {
+		t.Errorf("got %+v", first)
 	}
 	newTip := recordedReply(t, "long poll")
 	node.longPolls <- newTip
-	if job := running.Job(); job.ID != "5" || !job.Clean {
-		t.Errorf("a new tip gives %+v", job)
+	second := running.Job()
+	if second.ID != "5" || !second.Clean {
+		t.Errorf("a new tip gives %+v", second)
 	}
+	sourcetest.Await(t, "the old tip's job to expire", first.Expired)
 	node.longPolls <- strings.Replace(newTip, `"longpollid":"`, `"longpollid":"more fees`, 1)
 	if job := running.Job(); job.ID != "5" || job.Clean {
 		t.Errorf("the same tip gives %+v", job)
@@ -83,6 +86,11 @@ func TestALongPollBringsTheNextTemplate(t *testing.T) {
 	node.set("getblocktemplate", "")
 	node.longPolls <- ""
 	sourcetest.WantError(t, running.Err(), "HTTP 500")
+	select {
+	case <-second.Expired:
+		t.Error("a block on the latest tip would be dropped")
+	default:
+	}
 }
 
 func TestANodeWithoutLongPollingIsPolled(t *testing.T) {
@@ -182,22 +190,47 @@ func TestABlockFoundAtShutdownIsSavedAndSubmittedOnTheNextStart(t *testing.T) {
 		t.Errorf("saved %s (%v), want %s", text, err, block)
 	}
 
-	node.set("submitblock", recordedReply(t, "good block"))
+	// A node that is still catching up has not judged it.
+	node.set("submitblock", `{"result":"prev-blk-not-found","error":null}`)
 	node.run().Job()
-	if again := sourcetest.Await(t, "the saved block", node.blocks); again != block || len(node.savedFiles()) > 0 {
-		t.Errorf("submitted %s, and %v is left", again, node.savedFiles())
+	for range 2 {
+		if again := sourcetest.Await(t, "the saved block", node.blocks); again != block || len(node.savedFiles()) != 1 {
+			t.Errorf("submitted %s, and %v is left", again, node.savedFiles())
+		}
+	}
+	node.set("submitblock", recordedReply(t, "good block"))
+	sourcetest.Eventually(t, "the file's removal", func() bool { return len(node.savedFiles()) == 0 })
+}
+
+func TestABlockIsSavedWhileTheNodeHangs(t *testing.T) {
+	node := newFakeNode(t)
+	job := node.run().Job()
+	node.mu.Lock()
+	verdict := make(chan source.Verdict, 1)
+	go func() { verdict <- job.Template.Submit(t.Context(), 0, sdk.Solution{}) }()
+	saved := func() bool { return strings.Contains(strings.Join(node.savedFiles(), ""), blockExtension) }
+	sourcetest.Eventually(t, "the file", saved)
+	second := job.Template.Submit(t.Context(), 1, sdk.Solution{})
+	node.mu.Unlock()
+	if got := sourcetest.Await(t, "the verdict", verdict); got.Outcome != source.Accepted || second.Outcome != source.Stale || saved() {
+		t.Errorf("got %v and %v, and %v is left", got, second, node.savedFiles())
 	}
 }
 
-func TestABlockThatCannotBeSavedIsLogged(t *testing.T) {
+func TestABlockWhoseFolderIsUnusableGoesAmongTheTemporaryFiles(t *testing.T) {
 	stopping, stop := context.WithCancel(t.Context())
 	stop()
 	node := newFakeNode(t)
+	t.Setenv("TMPDIR", t.TempDir())
 	node.options.BlockDir = filepath.Join(node.options.BlockDir, "a file")
 	if err := os.WriteFile(node.options.BlockDir, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	node.set("submitblock", "")
-	node.run().Job().Template.Submit(stopping, 0, sdk.Solution{})
-	node.log.Want(t, sourcetest.Await(t, "one attempt", node.blocks))
+	verdict := node.run().Job().Template.Submit(stopping, 0, sdk.Solution{})
+	_, path, _ := strings.Cut(verdict.Reason, "saved in ")
+	if text, err := os.ReadFile(path); err != nil || string(text) != sourcetest.Await(t, "one attempt", node.blocks)+"\n" {
+		t.Errorf("got %v, and saved %s (%v)", verdict, text, err)
+	}
+	node.log.Want(t, "--block-dir")
 }
