@@ -114,6 +114,15 @@ func TestOpenCLStandsInForCUDA(t *testing.T) {
 	h.wantIn(h.awaitStatus(1, state.SetAside).Reason, "no kernel image")
 }
 
+func TestOneFailureToOpenKeepsTheBackEnd(t *testing.T) {
+	h := newHarness(t)
+	h.once(sdk.CUDA, noOpen)
+	h.mine(1)
+	if device := h.awaitShares(0); device.Backend != sdk.CUDA {
+		t.Errorf("the device is %+v", device)
+	}
+}
+
 func TestFailingDeviceIsSetAsideUntilAReload(t *testing.T) {
 	h := newHarness(t)
 	h.always("gpu0", wrongDigest)

@@ -83,6 +83,11 @@ func (t *tenure) mine() (last *session) {
 			t.log.Warn("the device did not open on "+t.views[i-1].Backend+"; using "+view.Backend, "error", last.err)
 		}
 		last = t.attend(t.start(t.program(), view))
+		// The next back end is slower and would be kept, which a passing fault must not bring about.
+		if !last.ready && t.ctx.Err() == nil && i+1 < len(t.views) {
+			t.log.Debug("trying "+view.Backend+" once more", "error", last.err)
+			last = t.attend(t.start(t.program(), view))
+		}
 		if last.ready {
 			t.views = []sdk.Device{view}
 		}
