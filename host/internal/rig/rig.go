@@ -31,8 +31,8 @@ type Rig struct {
 	// A run ends in this order: the devices stop, the wait for their last solutions ends, and
 	// the pools are left.
 	mining, draining, connected context.Context
-	stopMining                  context.CancelCauseFunc
-	stopDraining, disconnect    context.CancelFunc
+	stopMining, stopDraining    context.CancelCauseFunc
+	disconnect                  context.CancelFunc
 	supervisors, connections    sync.WaitGroup
 
 	hashing     context.Context
@@ -66,7 +66,7 @@ func New(config Config) (*Rig, error) {
 		programs: map[string]*supervisor.Program{},
 	}
 	r.mining, r.stopMining = context.WithCancelCause(context.Background())
-	r.draining, r.stopDraining = context.WithCancel(context.Background())
+	r.draining, r.stopDraining = context.WithCancelCause(context.Background())
 	r.connected, r.disconnect = context.WithCancel(context.Background())
 	r.hashing, r.markHashing = context.WithCancel(context.Background())
 	if err := r.Reconfigure(config.Pools, config.Devices); err != nil {
@@ -88,8 +88,9 @@ func (r *Rig) Run(ctx context.Context) error {
 	r.mu.Lock()
 	r.ended = time.Now()
 	r.mu.Unlock()
-	r.stopMining(errors.New("the rig has stopped"))
-	defer time.AfterFunc(r.timing.Drain, r.stopDraining).Stop()
+	stopped := errors.New("the rig has stopped")
+	r.stopMining(stopped)
+	defer time.AfterFunc(r.timing.Drain, func() { r.stopDraining(stopped) }).Stop()
 	r.supervisors.Wait()
 	r.disconnect()
 	r.connections.Wait()

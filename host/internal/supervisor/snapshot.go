@@ -11,7 +11,7 @@ const (
 	// linger is how long a report goes on describing a device. It spans several of them.
 	linger = 2 * time.Second
 
-	throttleReason = "solutions come faster than they can be checked or sent; the pool's difficulty is too low"
+	throttleReason = "solutions come faster than they can be checked or sent; the pool's difficulty is too low, or its answers too slow"
 )
 
 // activity is what a session is doing. A status of Mining means only that it has work.
