@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/adit-miner/adit/host/internal/logging"
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
 	"github.com/adit-miner/adit/host/internal/source/link"
@@ -49,10 +50,11 @@ type job struct {
 
 // session is one miner's connection.
 type session struct {
-	pool   *Pool
-	number uint64
-	log    hclog.Logger
-	conn   *jsonrpc.Conn
+	pool     *Pool
+	number   uint64
+	log      hclog.Logger
+	refusals logging.Limited
+	conn     *jsonrpc.Conn
 	// authorized is closed with the first job.
 	authorized chan struct{}
 
@@ -79,6 +81,7 @@ func (p *Pool) serve(ctx context.Context, socket net.Conn, number uint64) {
 		authorized: make(chan struct{}),
 		seen:       map[[16]byte]struct{}{},
 	}
+	s.refusals = logging.Limit(s.log)
 	s.conn = jsonrpc.NewConn(ctx, socket, jsonrpc.Config{
 		Handle: func(_ *jsonrpc.Conn, message jsonrpc.Message) error { return s.handle(ctx, message) },
 	})
@@ -255,7 +258,7 @@ func (s *session) submit(ctx context.Context, params json.RawMessage) *jsonrpc.E
 		}
 	})
 	if refusal != nil {
-		s.log.Log(level, "share refused", "reason", refusal)
+		s.refusals.Log(level, "share refused", "reason", refusal)
 	}
 	return refusal
 }

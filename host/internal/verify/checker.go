@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-hclog"
-	"golang.org/x/time/rate"
 
 	"github.com/adit-miner/adit/host/internal/dispatch"
+	"github.com/adit-miner/adit/host/internal/logging"
 	"github.com/adit-miner/adit/host/internal/state"
 	"github.com/adit-miner/adit/sdk"
 )
@@ -64,7 +64,7 @@ type Checker struct {
 	// submitting holds a token for each submission that awaits its answer.
 	submitting  chan struct{}
 	submissions sync.WaitGroup
-	logBudget   map[hclog.Level]*rate.Limiter
+	log         logging.Limited
 
 	mu             sync.Mutex
 	waiting        []find
@@ -81,7 +81,7 @@ func NewChecker(config Config) *Checker {
 		arrived:    make(chan struct{}, 1),
 		room:       make(chan struct{}, 1),
 		submitting: make(chan struct{}, maxSubmissions),
-		logBudget:  newLogBudget(),
+		log:        logging.Limit(config.Log),
 	}
 	c.open, c.close = context.WithCancel(context.Background())
 	return c
@@ -298,7 +298,7 @@ func (c *Checker) vouch() {
 
 func (c *Checker) condemn(f find, reason error) {
 	c.count(f.piece.Job, state.Shares{Invalid: 1})
-	c.log(hclog.Warn, "invalid solution, not sent", "nonce", f.Nonce, "reason", reason)
+	c.log.Log(hclog.Warn, "invalid solution, not sent", "nonce", f.Nonce, "reason", reason)
 	c.mu.Lock()
 	c.invalid++
 	c.suspicion += invalidWeight

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"sync/atomic"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
 	"github.com/adit-miner/adit/sdk"
@@ -49,7 +51,7 @@ func (g *Gauge) Set(params json.RawMessage) {
 		difficulty, err = g.link.difficulty(float64(value))
 	}
 	if err != nil {
-		g.link.env.Log.Warn("ignoring mining.set_difficulty", "reason", err)
+		g.link.log.Log(hclog.Warn, "ignoring mining.set_difficulty", "reason", err)
 		return
 	}
 	g.Store(difficulty)

@@ -13,6 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/adit-miner/adit/host/internal/logging"
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/dial"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
@@ -39,6 +42,8 @@ type Link struct {
 	env       source.Env
 	dialer    *dial.Dialer
 	initial   Difficulty
+	// log is for the lines that a pool can cause at will.
+	log logging.Limited
 	// redirect is where the next connection goes instead of the operator's address.
 	redirect atomic.Pointer[string]
 	// shunsExtranonce is set once the pool seems to hang up on mining.extranonce.subscribe.
@@ -51,7 +56,7 @@ func New(options source.Options, algorithm sdk.Info, env source.Env) (*Link, err
 	if err != nil {
 		return nil, err
 	}
-	l := &Link{options: options, algorithm: algorithm, env: env, dialer: dialer}
+	l := &Link{options: options, algorithm: algorithm, env: env, dialer: dialer, log: logging.Limit(env.Log)}
 	l.initial, err = l.difficulty(1)
 	return l, err
 }
@@ -127,7 +132,7 @@ func (l *Link) handle(conn *jsonrpc.Conn, address string, message jsonrpc.Messag
 	switch message.Method {
 	case "":
 		if message.ID == nil && message.Error != nil {
-			l.env.Log.Warn("the pool reports an error", "error", message.Error)
+			l.log.Log(hclog.Warn, "the pool reports an error", "error", message.Error)
 		}
 		return nil
 	case "client.reconnect":
@@ -141,11 +146,11 @@ func (l *Link) handle(conn *jsonrpc.Conn, address string, message jsonrpc.Messag
 	case "client.show_message":
 		var text string
 		if jsonrpc.Unpack(message.Params, 1, &text) == nil {
-			l.env.Log.Info("message from the pool", "text", conn.Printable(text))
+			l.log.Log(hclog.Info, "message from the pool", "text", conn.Printable(text))
 		}
 		result = true
 	default:
-		l.env.Log.Debug("ignoring an unknown method", "method", conn.Printable(message.Method))
+		l.log.Log(hclog.Debug, "ignoring an unknown method", "method", conn.Printable(message.Method))
 		refusal = &jsonrpc.Error{Code: -32601, Message: "Method not found"}
 	}
 	if message.ID == nil {
@@ -158,7 +163,7 @@ func (l *Link) handle(conn *jsonrpc.Conn, address string, message jsonrpc.Messag
 func (l *Link) reconnect(current string, params json.RawMessage) error {
 	redirect, err := l.parseReconnect(current, params)
 	if err != nil {
-		l.env.Log.Warn("ignoring client.reconnect", "reason", err)
+		l.log.Log(hclog.Warn, "ignoring client.reconnect", "reason", err)
 		return nil
 	}
 	l.redirect.Store(&redirect.Address)

@@ -31,6 +31,20 @@ func TestThePoolsRequestsAreAnswered(t *testing.T) {
 	f.log.Want(t, "back[2J soon")
 }
 
+func TestAPoolCannotFloodTheLog(t *testing.T) {
+	f := start(t, unscaled, source.Options{}).logIn()
+	const sent = 2000
+	for range sent / 2 {
+		f.Notify("client.show_message", `["hello"]`)
+		f.Notify("mining.set_difficulty", "[-1]")
+	}
+	f.Send(`{"id":1,"method":"mining.ping"}`)
+	f.Expect("")
+	if lines := strings.Count(f.log.String(), "\n"); lines < 2 || lines > sent/4 {
+		t.Errorf("%d messages made %d lines", sent, lines)
+	}
+}
+
 func (f *fixture) wantRedirect(address string, wait time.Duration) {
 	f.t.Helper()
 	want := source.RedirectError{Address: address, Wait: wait}
