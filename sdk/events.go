@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -27,12 +28,32 @@ func (q *queue) progress(step string, done, total uint64) {
 	if done > 0 && done < total && time.Since(q.progressAt) < reportInterval {
 		return
 	}
-	q.progressAt = time.Now()
+	q.latestProgress, q.progressAt = &pluginpb.Progress{Step: step, Done: done, Total: total}, time.Now()
+	q.noteProgress()
+}
+
+// repeatProgress shows the host that the process lives while a driver starts or compiles, which
+// they do in silence. It falls silent itself once a step has taken so long that it must be stuck.
+func (q *queue) repeatProgress(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(reportInterval):
+		}
+		q.mu.Lock()
+		if time.Since(q.progressAt) < longestSilentStep {
+			q.noteProgress()
+		}
+		q.mu.Unlock()
+	}
+}
+
+func (q *queue) noteProgress() {
 	q.notices = slices.DeleteFunc(q.notices, func(e *pluginpb.Event) bool {
-		return e.GetProgress() != nil && e.GetProgress().GetStep() == step
+		return e.GetProgress() != nil && e.GetProgress().GetStep() == q.latestProgress.GetStep()
 	})
-	q.notices = append(q.notices,
-		&pluginpb.Event{Event: &pluginpb.Event_Progress{Progress: &pluginpb.Progress{Step: step, Done: done, Total: total}}})
+	q.notices = append(q.notices, &pluginpb.Event{Event: &pluginpb.Event_Progress{Progress: q.latestProgress}})
 	q.eventsDue.Signal()
 }
 

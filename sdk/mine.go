@@ -36,6 +36,10 @@ func mine(stream pluginpb.Plugin_MineServer, algorithm Algorithm, env Env, open 
 	go func() { stop(receive(stream, m.queue, algorithm.Family)) }()
 	go func() { stop(send(stream, m.queue)) }()
 
+	opening, opened := context.WithCancel(ctx)
+	defer opened()
+	go m.queue.repeatProgress(opening)
+
 	request := OpenRequest{DeviceID: open.GetDeviceId(), Threads: int(open.GetThreads()), Algorithm: algorithm}
 	searcher, err := algorithm.Backends[backend].Open(ctx, env, request)
 	if err != nil {
@@ -47,6 +51,7 @@ func mine(stream pluginpb.Plugin_MineServer, algorithm Algorithm, env Env, open 
 		m.tuner, _ = searcher.(Tuner)
 	}
 	if err = selfTest(ctx, algorithm, env, searcher); err == nil {
+		opened()
 		m.queue.announceReady()
 		err = m.run(ctx)
 	}

@@ -17,6 +17,8 @@ const (
 	solutionsPerBatch = 1024
 	// reportInterval is how long a bare hash count or a step's progress is held back.
 	reportInterval = 200 * time.Millisecond
+	// longestSilentStep is how long a step of opening is taken to be advancing when it cannot say.
+	longestSilentStep = 45 * time.Second
 )
 
 // assignment is one piece of the host's work, from its arrival to its last report.
@@ -51,7 +53,9 @@ type queue struct {
 	notices         []*pluginpb.Event
 	unsentSolutions int
 	throttled       bool
-	progressAt      time.Time
+	// latestProgress was reported at progressAt.
+	latestProgress *pluginpb.Progress
+	progressAt     time.Time
 
 	// cancelPreparation is set while the device prepares for the set-up `preparing`.
 	cancelPreparation context.CancelFunc
@@ -60,7 +64,7 @@ type queue struct {
 
 // newQueue returns a queue whose waiting calls all return once ctx ends.
 func newQueue(ctx context.Context) *queue {
-	q := &queue{}
+	q := &queue{latestProgress: &pluginpb.Progress{}, progressAt: time.Now()}
 	q.workChanged, q.eventsDue = sync.NewCond(&q.mu), sync.NewCond(&q.mu)
 	context.AfterFunc(ctx, func() {
 		q.mu.Lock()

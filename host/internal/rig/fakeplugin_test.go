@@ -143,9 +143,11 @@ func (fakeBackend) Devices() ([]sdk.Device, error) { return nil, errors.New("any
 
 func (b fakeBackend) Open(_ context.Context, env sdk.Env, request sdk.OpenRequest) (sdk.Searcher, error) {
 	b.hasDevice.Store(true)
-	if b.fault(env, b.name) == noOpen {
+	fault := b.fault(env, b.name)
+	if fault == noOpen {
 		return nil, errors.New("no kernel image for this device on " + b.name)
 	}
+	suffer(fault)
 	name, speed, _ := strings.Cut(request.DeviceID, "@")
 	d := &fakeDevice{fakeProcess: b.fakeProcess, env: env, name: name}
 	var err error

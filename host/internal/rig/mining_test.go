@@ -221,7 +221,7 @@ func TestBestUncheckedSolutionIsSentAtExit(t *testing.T) {
 func (h *harness) awaitLeftAlone(status state.Status) state.Device {
 	h.t.Helper()
 	return h.awaitDevice(0, "the watchdog to keep still", func(before state.Device) bool {
-		if before.Status != status {
+		if before.Status != status || before.Pid == 0 {
 			return false
 		}
 		time.Sleep(h.timing.Stall + shortStall/2)

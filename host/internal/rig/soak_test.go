@@ -44,6 +44,18 @@ func TestStoppedProcessIsReplaced(t *testing.T) {
 	h.await("the frozen process to end", func(state.Snapshot) bool { return syscall.Kill(frozen.Pid, 0) != nil })
 }
 
+func TestSilentOpeningIsLeftAloneUntilItsProcessStops(t *testing.T) {
+	h := newHarness(t)
+	h.timing.Stall = 2 * shortStall
+	h.always(sdk.CUDA, hang)
+	h.mine(1)
+	opening := h.awaitLeftAlone(state.Starting)
+	h.always(sdk.CUDA, "")
+	h.must(syscall.Kill(opening.Pid, syscall.SIGSTOP))
+	h.awaitShares(0)
+	h.wantLogged("frozen: no finished work and no progress for 2s")
+}
+
 // TestSoak mines over Stratum on two pools while faults rain on plugins and connections.
 // ADIT_SOAK sets its length, such as 10m, and ADIT_SOAK_SEED the faults.
 func TestSoak(t *testing.T) {
@@ -168,7 +180,7 @@ func (s *soak) fault() {
 }
 
 func (s *soak) signal(device state.Device, signal syscall.Signal) {
-	if device.Status == state.Mining && s.signalled[device.Index] != device.Pid {
+	if device.Status == state.Mining && device.Pid != 0 && s.signalled[device.Index] != device.Pid {
 		s.signalled[device.Index] = device.Pid
 		_ = syscall.Kill(device.Pid, signal)
 	}

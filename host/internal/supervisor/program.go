@@ -94,12 +94,11 @@ func NewProgram(algorithm Algorithm, timing Timing, log hclog.Logger) *Program {
 
 // Timing is how long a rig waits for things.
 type Timing struct {
-	// Stall is how long a device may hold work without finishing any or reporting progress. One
-	// whose first batch took over half of that is given twice that batch's time.
+	// Stall is how long a device may open, or hold work, without finishing any or reporting progress.
+	// One whose first batch took over half of that is given twice that batch's time.
 	Stall time.Duration
-	// Open is the same for a device that is not ready yet, as drivers compile kernels in silence.
-	// It also serves for the first batch of a device that has never finished one within Stall.
-	Open time.Duration
+	// SlowBatch is the same for the first batch of a device that has never finished one within Stall.
+	SlowBatch time.Duration
 	// Restart is the pause after a first failure. Each further one triples it.
 	Restart time.Duration
 	// Stable is how long a plugin must mine for its device's earlier failures to be forgotten.
@@ -113,7 +112,7 @@ type Timing struct {
 // DefaultTiming replaces a frozen plugin within 20 s, the two that it can take to kill included.
 var DefaultTiming = Timing{
 	Stall:     15 * time.Second,
-	Open:      time.Minute,
+	SlowBatch: time.Minute,
 	Restart:   200 * time.Millisecond,
 	Stable:    time.Minute,
 	Probation: 2 * time.Second,

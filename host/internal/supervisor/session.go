@@ -182,7 +182,7 @@ func (s *session) receive(events chan<- client.Event) {
 func (s *session) patience() time.Duration {
 	switch {
 	case !s.ready:
-		return s.tenure.config.Timing.Open
+		return s.tenure.config.Timing.Stall
 	case s.blocked || s.queue.Empty():
 		return 0
 	}

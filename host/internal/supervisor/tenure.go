@@ -58,9 +58,9 @@ func (t *tenure) serve() {
 			pauses.Reset()
 		}
 		t.hashed = t.hashed || last.hashed != nil
-		if !t.hashed && errors.Is(last.err, errFrozen) {
+		if !t.hashed && last.ready && errors.Is(last.err, errFrozen) {
 			// It may only be slow: one memory-hard hash can take a GPU many seconds.
-			t.firstStall = t.config.Timing.Open
+			t.firstStall = t.config.Timing.SlowBatch
 		}
 		if failures >= maxFailures || !t.hashed && (failures >= maxStartFailures || errors.Is(last.err, sdk.ErrInvalid)) {
 			t.setAside(last.err)
