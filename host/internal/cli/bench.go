@@ -12,6 +12,7 @@ import (
 	"github.com/adit-miner/adit/host/internal/device"
 	"github.com/adit-miner/adit/host/internal/rig"
 	"github.com/adit-miner/adit/host/internal/state"
+	"github.com/adit-miner/adit/host/internal/tui"
 	"github.com/adit-miner/adit/sdk"
 )
 
@@ -27,7 +28,7 @@ func benchCommand() command {
 does, with random work and checked solutions, and starts the clock after set-up and tuning.`,
 		Command: config.Command{Sections: []config.Section{
 			config.Algorithm, heightSection(&height), config.Devices, config.Hardware,
-			config.TimeLimit("`SECONDS` of each measurement (default 10)"), config.JSON("print the results as a JSON array"),
+			config.TimeLimit("`SECONDS` of each measurement (default 10)"), config.JSON("print the results as a JSON array"), config.Plain,
 		}},
 		run: func(ctx context.Context, in *invocation) error { return runBench(ctx, in, height) },
 	}
@@ -39,6 +40,7 @@ type measurement struct {
 	device device.Device
 	result state.Device
 	err    error
+	row    *tui.Measurement
 }
 
 type benchResult struct {
@@ -68,10 +70,11 @@ func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 	}
 	defer func() { err = errors.Join(err, monitor.Close()) }()
 	results := []benchResult{}
-	t := table{{"ALGORITHM", "DEVICE", "NAME", "RATE"}}
+	t := table{{"ALGORITHM", "DEVICE", "NAME", "RATE", "POWER", "EFFICIENCY"}}
 	failures := 0
+	hide := in.showBench(ctx, rounds)
 	for i, round := range rounds {
-		in.log.Info(fmt.Sprintf("measuring %s on %s (%d of %d)", round[0].choice.Label(), round[0].device.Preferred().Backend, i+1, len(rounds)))
+		in.log.Routine(fmt.Sprintf("measuring %s on %s (%d of %d)", round[0].choice.Label(), round[0].device.Preferred().Backend, i+1, len(rounds)))
 		var devices sync.WaitGroup
 		for _, m := range round {
 			devices.Go(func() { in.measure(ctx, m, height, &sensors) })
@@ -82,15 +85,15 @@ func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 		}
 		for _, m := range round {
 			algorithm, view, r := m.choice.Label(), m.device.Preferred(), m.result
-			label := deviceLabel(m.device.Index, view)
+			label := device.Label(m.device.Index, view)
 			if m.err != nil {
 				failures++
 				in.log.Error(fmt.Sprintf("%s on %s: %v", algorithm, label, m.err))
-				t.add(algorithm, label, view.Name, "failed")
+				t.add(algorithm, label, view.Name, "failed", state.Unknown, state.Unknown)
 				continue
 			}
-			in.log.Info(fmt.Sprintf("%s on %s: %s", algorithm, label, state.FormatRate(r.Rate)))
-			t.add(algorithm, label, view.Name, state.FormatRate(r.Rate))
+			in.log.Routine(fmt.Sprintf("%s on %s: %s", algorithm, label, state.FormatRate(r.Rate)))
+			t.add(algorithm, label, view.Name, state.FormatRate(r.Rate), state.FormatReading(r.Readings.Watts, "W"), state.FormatEfficiency(r.HashesPerJoule()))
 			results = append(results, benchResult{
 				deviceInUse{algorithm, view.Backend, view.Name, view.ID},
 				r.Rate, r.Measured.Hashes, r.Measured.Duration.Seconds(), r.Accepted, m.choice.Selection.Params,
@@ -98,6 +101,7 @@ func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 			})
 		}
 	}
+	hide()
 	if err := in.print(results, t); err != nil {
 		return err
 	}
@@ -172,6 +176,8 @@ func (in *invocation) measure(ctx context.Context, m *measurement, height uint64
 			if readings, tooHot = sensors.read(d.ID); tooHot != nil {
 				stop(tooHot)
 			}
+			d.Readings = readings
+			m.row.Observe(d)
 			if time.Since(shown) >= progressInterval {
 				shown = time.Now()
 				logProgress(in.log, d)
@@ -179,4 +185,5 @@ func (in *invocation) measure(ctx context.Context, m *measurement, height uint64
 		},
 	})
 	m.result.Readings = readings
+	m.row.End(m.result, m.err)
 }

@@ -60,6 +60,8 @@ func commands() []command {
 type Program struct {
 	Version        string
 	Stdout, Stderr io.Writer
+	// interrupt does what Ctrl-C does. A live view gets that as a key and not as a signal.
+	interrupt func()
 }
 
 // Main runs a command line until it is done or a signal stops it, and returns the exit status.
@@ -76,6 +78,7 @@ func (p Program) Main(args []string) int {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	p.Stdout, p.Stderr = stopIfBroken(p.Stdout, stop), stopIfBroken(p.Stderr, stop)
+	p.interrupt = restore
 	return p.run(ctx, args)
 }
 

@@ -58,6 +58,7 @@ var companions = []func(*session) error{
 	reportStatus,
 	followConfig,
 	followPlugins,
+	showLive,
 }
 
 // session is a rig that mines, for a pool or for the demo.
@@ -67,8 +68,9 @@ type session struct {
 	// first is the plan that the rig starts with, and current the one that a reload last gave it.
 	first, current *plan
 	monitor        *hardware.Monitor
-	// stop ends the mining as a signal would.
-	stop context.CancelFunc
+	// stop ends mining as a signal would.
+	mining context.Context
+	stop   context.CancelFunc
 
 	tasks   []func(context.Context)
 	endings []func() error
@@ -102,7 +104,7 @@ func (s *session) atEnd(ending func() error) { s.endings = append(s.endings, end
 func (s *session) run(ctx context.Context, limit time.Duration) error {
 	mining, stop := context.WithCancel(ctx)
 	defer stop()
-	s.stop = stop
+	s.mining, s.stop = mining, stop
 	for _, companion := range companions {
 		if err := companion(s); err != nil {
 			return errors.Join(err, s.end())

@@ -2,11 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
-	"os"
 
 	"github.com/adit-miner/adit/host/internal/api"
+	"github.com/adit-miner/adit/host/internal/legacy"
 	"github.com/adit-miner/adit/host/internal/state"
 )
 
@@ -19,16 +20,25 @@ func serveAPI(s *session) error {
 	if settings.Token != "" && settings.HTTP == "" {
 		s.log.Warn("--api-token has no effect without --api-bind")
 	}
-	host, _ := os.Hostname() // The views do without it.
-	return s.listen("api-bind", "http", settings.HTTP, func(ctx context.Context, listener net.Listener) error {
-		return api.Serve(ctx, listener, api.Config{
-			Version: s.Version, Host: host, Snapshot: s.snapshot, Plugins: s.roster.Installed,
-			Token: settings.Token, Rig: s.rig, Log: s.log.Named("api"),
-		})
-	})
+	web := api.Config{
+		Version: s.Version, Host: s.header().Host, Snapshot: s.snapshot, Plugins: s.roster.Installed,
+		Token: settings.Token, Rig: s.rig, Log: s.log.Named("api"),
+	}
+	other := func(protocol legacy.Protocol) server {
+		return legacy.Server{Protocol: protocol, Version: s.Version, Snapshot: s.snapshot}.Serve
+	}
+	return errors.Join(
+		s.listen("api-bind", "http", settings.HTTP, func(ctx context.Context, listener *net.TCPListener) error { return api.Serve(ctx, listener, web) }),
+		s.listen("api-claymore", "tcp", settings.Claymore, other(legacy.Claymore)),
+		s.listen("api-ccminer", "tcp", settings.Ccminer, other(legacy.Ccminer)),
+		s.listen("api-cgminer", "tcp", settings.Cgminer, other(legacy.Cgminer)),
+	)
 }
 
-func (s *session) listen(flag, scheme, address string, serve func(context.Context, net.Listener) error) error {
+// server answers on a listener until the context ends.
+type server func(context.Context, *net.TCPListener) error
+
+func (s *session) listen(flag, scheme, address string, serve server) error {
 	if address == "" {
 		return nil
 	}
@@ -46,7 +56,7 @@ func (s *session) listen(flag, scheme, address string, serve func(context.Contex
 		s.log.Warn("anyone who can reach " + url + " can read the rig's state and its pool logins")
 	}
 	s.background(func(ctx context.Context) {
-		if err := serve(ctx, listener); err != nil {
+		if err := serve(ctx, listener.(*net.TCPListener)); err != nil {
 			s.log.Error("--"+flag+" has stopped listening, and mining goes on", "error", err)
 		}
 	})

@@ -118,19 +118,11 @@ func (in *invocation) printPlan(p *plan) error {
 		line := plannedPool{URL: pool.Options.String(), User: pool.Options.Login(), Algorithm: p.choices[i].Label(), Params: pool.Algorithm.Params}
 		for _, d := range p.devices {
 			if views, err := d.ViewsFor(pool.Algorithm.Info); err == nil && (pool.Devices == nil || slices.Contains(pool.Devices, d.ID())) {
-				line.Devices = append(line.Devices, deviceLabel(d.Index, views[0]))
+				line.Devices = append(line.Devices, device.Label(d.Index, views[0]))
 			}
 		}
 		planned = append(planned, line)
 		t.add(line.URL, line.User, line.Algorithm, strings.Join(line.Devices, ", "))
 	}
 	return in.print(planned, t)
-}
-
-// deviceLabel names a device shortly, as "cuda 0" or "cpu".
-func deviceLabel(index int, view sdk.Device) string {
-	if key := device.Key(index, view); key != view.Backend {
-		return view.Backend + " " + key
-	}
-	return view.Backend
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/go-hclog"
-
+	"github.com/adit-miner/adit/host/internal/device"
+	"github.com/adit-miner/adit/host/internal/logging"
 	"github.com/adit-miner/adit/host/internal/state"
 )
 
@@ -37,13 +37,13 @@ func reportStatus(s *session) error {
 	return nil
 }
 
-func logProgress(log hclog.Logger, d state.Device) {
+func logProgress(log *logging.Log, d state.Device) {
 	if p := d.Progress; p.UnderWay() {
-		log.Info(fmt.Sprintf("%s: %s %.0f%%", deviceLabel(d.Index, d.Device), p.Step, 100*p.Fraction()))
+		log.Routine(fmt.Sprintf("%s: %s %.0f%%", device.Label(d.Index, d.Device), p.Step, 100*p.Fraction()))
 	}
 }
 
-func logStatus(log hclog.Logger, snapshot state.Snapshot) {
+func logStatus(log *logging.Log, snapshot state.Snapshot) {
 	if !slices.ContainsFunc(snapshot.Devices, func(d state.Device) bool { return d.Hashes > 0 || d.Status != state.Preparing }) {
 		return // the progress lines say more
 	}
@@ -51,13 +51,13 @@ func logStatus(log hclog.Logger, snapshot state.Snapshot) {
 	for _, d := range snapshot.Devices {
 		devices = append(devices, describeDevice(d, len(snapshot.Devices) > 1))
 	}
-	log.Info(fmt.Sprintf("%s (%s)", state.FormatRate(snapshot.Rate), strings.Join(devices, " | ")),
+	log.Routine(fmt.Sprintf("%s (%s)", state.FormatRate(snapshot.Rate), strings.Join(devices, " | ")),
 		"accepted", snapshot.Accepted, "rejected", snapshot.Rejected, "stale", snapshot.Stale, "invalid", snapshot.Invalid,
 		"uptime", snapshot.Uptime.Round(time.Second))
 }
 
 func describeDevice(d state.Device, withRate bool) string {
-	parts := []string{d.Algorithm + " on " + deviceLabel(d.Index, d.Device)}
+	parts := []string{d.Algorithm + " on " + device.Label(d.Index, d.Device)}
 	if withRate {
 		parts = append(parts, state.FormatRate(d.Rate))
 	}

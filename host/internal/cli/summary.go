@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/adit-miner/adit/host/internal/device"
 	"github.com/adit-miner/adit/host/internal/state"
 )
 
@@ -60,7 +61,7 @@ func (in *invocation) printSummary(snapshot state.Snapshot) error {
 	t := table{{"DEVICE", "NAME", "ALGORITHM", "AVERAGE", "ACCEPTED", "REJECTED", "STALE", "INVALID"}}
 	for _, d := range snapshot.Devices {
 		result.Devices = append(result.Devices, deviceSummary{deviceInUse{d.Algorithm, d.Backend, d.Name, d.ID}, totalsOf(d.Totals), d.Restarts})
-		t.add(deviceLabel(d.Index, d.Device), d.Name, d.Algorithm, state.FormatRate(d.AverageRate), d.Accepted, d.Rejected, d.Stale, d.Invalid)
+		t.add(device.Label(d.Index, d.Device), d.Name, d.Algorithm, state.FormatRate(d.AverageRate), d.Accepted, d.Rejected, d.Stale, d.Invalid)
 	}
 	t.add("total", "in "+snapshot.Uptime.Round(time.Second).String(), "", state.FormatRate(snapshot.AverageRate),
 		snapshot.Accepted, snapshot.Rejected, snapshot.Stale, snapshot.Invalid)

@@ -38,6 +38,14 @@ func Key(index int, view sdk.Device) string {
 	return strconv.Itoa(index)
 }
 
+// Label names a device shortly, as "cuda 0" or "cpu".
+func Label(index int, view sdk.Device) string {
+	if key := Key(index, view); key != view.Backend {
+		return view.Backend + " " + key
+	}
+	return view.Backend
+}
+
 // Preferred returns the view that mines.
 func (d Device) Preferred() sdk.Device { return d.Views[0] }
 

@@ -37,22 +37,25 @@ type Log struct {
 	hclog.Logger
 	options Options
 	file    *os.File
+	console io.Writer
 
-	mu      sync.Mutex
-	outputs []hclog.Logger // the console's, and the file's if there is one
-	secrets []string
+	mu                        sync.Mutex
+	toConsole, toFile, toTail hclog.Logger
+	tail                      tail
+	held                      bool
+	secrets                   []string
 }
 
 // New returns a log that writes to console.
 func New(console io.Writer, options Options) (*Log, error) {
-	l := &Log{options: options}
-	l.outputs = append(l.outputs, l.output(console))
+	l := &Log{options: options, console: console}
+	l.toConsole, l.toFile, l.toTail = l.output(console), hclog.NewNullLogger(), l.output(&l.tail)
 	if options.File != "" {
 		var err error
 		if l.file, err = os.OpenFile(options.File, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 			return nil, fmt.Errorf("opening the log file: %w", err)
 		}
-		l.outputs = append(l.outputs, l.output(l.file))
+		l.toFile = l.output(l.file)
 	}
 	// The front logger writes nothing itself; it hands the lines of all its descendants to Accept.
 	front := hclog.NewInterceptLogger(&hclog.LoggerOptions{
@@ -90,6 +93,10 @@ func (l *Log) Hide(secrets ...string) {
 
 // Accept is the filter. It implements [hclog.SinkAdapter].
 func (l *Log) Accept(name string, level hclog.Level, message string, args ...any) {
+	l.write(false, name, level, message, args)
+}
+
+func (l *Log) write(routine bool, name string, level hclog.Level, message string, args []any) {
 	if level < l.GetLevel() {
 		return
 	}
@@ -106,7 +113,14 @@ func (l *Log) Accept(name string, level hclog.Level, message string, args ...any
 			filtered[i] = l.filter(fmt.Sprint(arg))
 		}
 	}
-	for _, output := range l.outputs {
+	outputs := []hclog.Logger{l.toFile}
+	if !l.held {
+		outputs = append(outputs, l.toConsole)
+	}
+	if !routine {
+		outputs = append(outputs, l.toTail)
+	}
+	for _, output := range outputs {
 		output.ResetNamed(Clean(name)).Log(level, l.filter(message), filtered...)
 	}
 }

@@ -129,11 +129,27 @@ func (p Pool) State() PoolState {
 	return PoolStandby
 }
 
+// Unknown stands in a table for a value that is not known.
+const Unknown = "-"
+
 // FormatRate writes hashes a second as in "4.52 MH/s".
 func FormatRate(hashesPerSecond float64) string { return formatSI(hashesPerSecond, "H/s") }
 
 // FormatEfficiency writes hashes per joule as in "9.80 kH/J".
-func FormatEfficiency(hashesPerJoule float64) string { return formatSI(hashesPerJoule, "H/J") }
+func FormatEfficiency(hashesPerJoule *float64) string {
+	if hashesPerJoule == nil {
+		return Unknown
+	}
+	return formatSI(*hashesPerJoule, "H/J")
+}
+
+// FormatReading writes a sensor's value as in "64 °C".
+func FormatReading(value *float64, unit string) string {
+	if value == nil {
+		return Unknown
+	}
+	return fmt.Sprintf("%.0f %s", *value, unit)
+}
 
 func formatSI(value float64, unit string) string {
 	scaled, prefix := value, ""
