@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 
 	"github.com/adit-miner/adit/host/internal/api"
 	"github.com/adit-miner/adit/host/internal/legacy"
@@ -42,7 +43,11 @@ func (s *session) listen(flag, scheme, address string, serve server) error {
 	if address == "" {
 		return nil
 	}
-	listener, err := net.Listen("tcp", address)
+	network := "tcp"
+	if strings.HasPrefix(address, "0.0.0.0:") {
+		network = "tcp4" // or Go would add every IPv6 address, which no router's NAT hides
+	}
+	listener, err := net.Listen(network, address)
 	if err != nil {
 		return fmt.Errorf("--%s: %w", flag, err)
 	}

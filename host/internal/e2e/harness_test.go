@@ -70,19 +70,25 @@ func (m *machine) start(format string, args ...any) *process {
 	p := &process{machine: m, exited: make(chan struct{})}
 	p.cmd = exec.Command(testbin.Adit(m), strings.Fields(fmt.Sprintf(format, args...))...)
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = m.home, m.env, &p.stdout, &p.log
-	m.must(p.cmd.Start())
+	p.launch()
+	return p
+}
+
+// launch starts the command, which lasts no longer than the test.
+func (p *process) launch() {
+	p.Helper()
+	p.must(p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait()
 		close(p.exited)
 	}()
-	m.Cleanup(func() {
+	p.Cleanup(func() {
 		_ = p.cmd.Process.Kill()
 		<-p.exited
-		if m.Failed() {
-			m.Logf("%s\n%s%s", p.cmd.Args[1:], &p.log, &p.stdout)
+		if p.Failed() {
+			p.Logf("%s\n%s%s", p.cmd.Args[1:], &p.log, &p.stdout)
 		}
 	})
-	return p
 }
 
 // wait fails the test unless adit exits with that status, and returns what it printed.

@@ -56,7 +56,7 @@ func TestControl(t *testing.T) {
 	m.env = append(m.env, "ADIT_API_TOKEN="+token)
 	_, first := m.startPool("-a mock --difficulty 0.00002")
 	_, second := m.startPool("-a mock --difficulty 0.00002")
-	miner := m.start("-a mock -d 0 -o %s -o %s -u rig -b 127.0.0.1:0 --json", first, second)
+	miner := m.start("-a mock -d 0 -o %s -u rig -o %s -b 127.0.0.1:0 --json", first, second)
 	order := func(path string, want int) {
 		if status, body := m.fetch(http.MethodPost, "http://"+miner.listener("api-bind")+"/api/v1/"+path, token); status != want {
 			t.Fatalf("%s: %d %s", path, status, body)

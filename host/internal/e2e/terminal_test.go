@@ -89,6 +89,9 @@ func TestLiveViewRestoresTheTerminal(t *testing.T) {
 			t.Parallel()
 			demo := newMachine(t, "mock").startInTerminal("exec " + mockDemo + " --time-limit 0")
 			demo.see(`(?s)RATE.*cuda 0 +card fe:01.*earns nothing`)
+			if !demo.screen.IsAltScreen() || demo.currentModes() == demo.modes {
+				t.Error("the view has changed nothing that needs restoring")
+			}
 			c.end(demo)
 			demo.wait(c.status)
 			demo.wantRestored()

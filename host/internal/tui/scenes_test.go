@@ -38,7 +38,7 @@ func TestMining(t *testing.T) {
 		`cuda 0 First Card etchash mining 30.50 MH/s 54/2/1/1 60 °C 70 % 122 W 250.00 kH/J$`,
 		`cuda 1 <img.* preparing 0.00 H/s 0/0/0/0 - - - -\n └ █{8}░{12} 40% tuning$`, `└ no pool has work$`,
 		`one.example:3333 wallet.rig down .*\n └ \*\*\* is wrong`, `two.example:4444 wallet.rig active 4 54/2/1/1 25.0 ms$`,
-		`30.50 MH/s │ ⠉+$`, `─ etchash, last 20s`, `─ scrypt, last 20s`, `^ 03:04:05 warning: too \[very\] hot$`,
+		`30.50 MH/s │ ⠈⠉+$`, `─ etchash, last 20s`, `─ scrypt, last 20s`, `^ 03:04:05 warning: too \[very\] hot$`,
 	)
 	if strings.Contains(screen, "\x1b[2J") {
 		t.Error("a name has cleared the screen")
