@@ -69,6 +69,14 @@ func TestOtherMinersLines(t *testing.T) {
 	}
 }
 
+func TestDifficultyFlagsMeanWhatTheyDoInCcminer(t *testing.T) {
+	for _, flag := range []string{"--diff-factor 256", "-f 256", "--diff-multiplier 0.00390625", "-m 0.00390625"} {
+		if got := mustLoad(t, "-a x17 -o pool.example:1 -u u "+flag).Pools[0].Source.DifficultyFactor; got != 256 {
+			t.Errorf("%s gives the factor %v", flag, got)
+		}
+	}
+}
+
 func TestLoginsFollowTheirPools(t *testing.T) {
 	const a, b, c = "x stratum+tcp://a:1", "x stratum+tcp://b:1", "x stratum+tcp://c:1"
 	for line, want := range map[string][]string{

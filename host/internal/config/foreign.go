@@ -81,6 +81,7 @@ var foreign = Section{Define: func(f *Flags, _ *Options) {
 		f.Lookup(name).Hidden = true
 	}
 	add("userpass", "O", true)
+	add("diff-multiplier", "m", true)
 	for _, s := range spellings {
 		add(s.name, s.letter, s.value == "")
 	}
@@ -111,6 +112,12 @@ func (r *reader) translate(s setting) ([]setting, error) {
 			return []setting{s.as("user", user)}, nil
 		}
 		return []setting{s.as("user", user), s.as("pass", password)}, nil
+	case s.name == "diff-multiplier":
+		multiplier, err := Positive(strings.TrimSpace(s.value))
+		if err != nil {
+			return nil, s.blame(err)
+		}
+		return []setting{s.as("diff-factor", fmt.Sprint(1/multiplier))}, nil
 	case s.name == "kernel":
 		// cgminer names it once for each GPU.
 		s.value = strings.Join(slices.Compact(strings.Split(s.value, ",")), ",")

@@ -80,7 +80,7 @@ var pools = Section{"Pools (each -o opens one; the flags after it belong to it)"
 	f.StringVarP(&o.Source.User, "user", "u", "", "`LOGIN`: usually a wallet address, or WALLET.WORKER")
 	f.StringVarP(&o.Source.Password, "pass", "p", "", "`PASSWORD`, sent as it is; ADIT_PASS keeps it out of the process list")
 	f.StringVarP(&o.Source.Worker, "worker", "w", "", "rig `NAME`, added to the login")
-	f.Var(Parsed(&o.Source.DifficultyMultiplier, Positive), "diff-factor", "divide the pool's difficulty by `N`, in place of the algorithm's own factor")
+	f.VarP(Parsed(&o.Source.DifficultyFactor, Positive), "diff-factor", "f", "divide the pool's difficulty by `N`, on top of the algorithm's own factor")
 	f.BoolVar(&o.Source.StrictDifficulty, "strict-difficulty", false, "hold back shares under the latest difficulty, for a pool that applies it at once")
 	f.BoolVar(&o.Source.NoExtranonceSubscribe, "no-extranonce", false, "do not subscribe to changes of extranonce")
 	f.Var(Parsed(&o.dialect, sdk.OneOf("ethv1", "ethproxy")), "ethstratum", "ethash `DIALECT`: ethv1 or ethproxy (default: detected)")

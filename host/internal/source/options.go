@@ -36,8 +36,8 @@ type Options struct {
 	// StrictDifficulty holds back shares that miss the latest difficulty, for a pool that
 	// applies a raise to the jobs it has already sent.
 	StrictDifficulty bool
-	// DifficultyMultiplier replaces the algorithm's own.
-	DifficultyMultiplier float64
+	// DifficultyFactor divides the pool's difficulty, on top of the algorithm's own multiplier.
+	DifficultyFactor float64
 
 	// PollInterval is the time between requests for work to a node that cannot push it.
 	PollInterval time.Duration

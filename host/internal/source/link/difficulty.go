@@ -32,7 +32,7 @@ func (l *Link) NewGauge() *Gauge {
 }
 
 func (l *Link) difficulty(value float64) (Difficulty, error) {
-	target, err := source.DifficultyTarget(value, cmp.Or(l.options.DifficultyMultiplier, l.algorithm.DifficultyMultiplier, 1))
+	target, err := source.DifficultyTarget(value, cmp.Or(l.options.DifficultyFactor, 1)*cmp.Or(l.algorithm.DifficultyMultiplier, 1))
 	return Difficulty{value, target}, err
 }
 

@@ -133,11 +133,12 @@ func TestAJobWaitsForTheLogin(t *testing.T) {
 	})
 }
 
-func TestTheMultiplierIsTheAlgorithmsUnlessOverridden(t *testing.T) {
+func TestTheMultiplierIsTheAlgorithmsTimesTheOperators(t *testing.T) {
 	scaled := sdk.Info{DifficultyMultiplier: 65536}
 	wantTarget(t, start(t, scaled, source.Options{}).logIn().job("scaled", true), "0000ffff")
 	wantTarget(t, start(t, unscaled, source.Options{}).logIn().job("unscaled", true), "00000000ffff")
-	wantTarget(t, start(t, scaled, source.Options{DifficultyMultiplier: 256}).logIn().job("overridden", true), "000000ffff")
+	wantTarget(t, start(t, scaled, source.Options{DifficultyFactor: 1.0 / 256}).logIn().job("both", true), "000000ffff")
+	wantTarget(t, start(t, unscaled, source.Options{DifficultyFactor: 256}).logIn().job("the operator's", true), "000000ffff")
 }
 
 func TestDifficultyAppliesFromTheNextJob(t *testing.T) {
