@@ -152,7 +152,7 @@ func findCommand(args []string) (command, []string, error) {
 	switch {
 	case name == "mine":
 		return mineCommand(), rest, nil
-	case name == word && (args[0] != word || !unicode.IsLetter([]rune(word)[0])):
+	case name == word && (args[0] != word || !unicode.IsLetter([]rune(word)[0]) || strings.Contains(word, ":")):
 		return mineCommand(), args, nil // a stray word among the flags, which config explains
 	}
 	var names []string

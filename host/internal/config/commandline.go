@@ -61,6 +61,8 @@ func (r *reader) checkArgs(after *pflag.Flag) error {
 		return nil
 	case strings.IndexAny(r.known.Arg(0), "‐‑–—−") == 0:
 		return errors.New("a flag starts with a typographic dash, as a web page may give it: type - or -- in its place")
+	case after == nil && strings.Contains(r.known.Arg(0), ":"):
+		return errors.New("unexpected argument: a pool's URL goes after -o")
 	case after == nil:
 		return fmt.Errorf("unexpected argument %q", r.known.Arg(0))
 	case advice["-"+after.Shorthand] != "" && after.NoOptDefVal != "":

@@ -56,7 +56,11 @@ func (o Options) String() string { return o.URL.String() }
 
 // Login returns the name to log in to a pool with: the user, then the worker after a dot unless
 // the user already ends in it, then the URL's path, in which some pools expect settings.
+// A node's is the user alone, as its path may be an access key.
 func (o Options) Login() string {
+	if o.URL.Dialect == Node {
+		return o.User
+	}
 	login := o.User
 	if suffix := "." + o.Worker; o.Worker != "" && !strings.HasSuffix(login, suffix) {
 		login += suffix

@@ -102,21 +102,32 @@ func ParseURL(text string) (Options, error) {
 	if err != nil {
 		return Options{}, err
 	}
-	options.User, options.Password, _ = strings.Cut(login, ":")
-	escaped := []*string{&options.User, &options.Password}
+	if options.User, options.Password, err = SplitLogin(login); err != nil {
+		return Options{}, fmt.Errorf("the pool URL %w", err)
+	}
 	if options.URL.Dialect != Node {
 		// A pool's path joins the login, so a stray one could send the earnings astray.
 		if path := options.URL.Path; path != "" && (login == "" || strings.HasPrefix(path, "/#")) {
 			return Options{}, errors.New("after its port, a pool URL takes only #xnsub, or the rest of a login as in WALLET@HOST:PORT/RIG")
 		}
-		escaped = append(escaped, &options.URL.Path)
-	}
-	for _, part := range escaped {
-		if *part, err = url.PathUnescape(*part); err != nil {
-			return Options{}, errors.New("the pool URL has a % that starts no escape: write it as %25")
+		if options.URL.Path, err = url.PathUnescape(options.URL.Path); err != nil {
+			return Options{}, fmt.Errorf("the pool URL %w", errStrayPercent)
 		}
 	}
 	return options, nil
+}
+
+var errStrayPercent = errors.New("has a % that starts no escape: write it as %25")
+
+// SplitLogin reads the USER[:PASSWORD] of a URL. Its error is the rest of a sentence.
+func SplitLogin(login string) (user, password string, err error) {
+	user, password, _ = strings.Cut(login, ":")
+	user, userErr := url.PathUnescape(user)
+	password, passwordErr := url.PathUnescape(password)
+	if userErr != nil || passwordErr != nil {
+		return "", "", errStrayPercent
+	}
+	return user, password, nil
 }
 
 func parseScheme(scheme string) (URL, error) {
@@ -138,12 +149,12 @@ func parseScheme(scheme string) (URL, error) {
 // locate fills in the host, port and path, and returns the login that precedes them.
 func (u *URL) locate(text string) (login string, err error) {
 	found := readings(text, 0)
-	if len(found) == 0 && u.Dialect == Node {
+	if u.Dialect == Node {
 		port := uint16(80)
 		if u.TLS {
 			port = 443
 		}
-		found = readings(text, port)
+		found = append(found, readings(text, port)...)
 	}
 	switch len(found) {
 	case 0:

@@ -66,6 +66,7 @@ func TestBadURLsAreExplainedWithoutThePassword(t *testing.T) {
 		"u:hunter2@pool.example:1/#notls":         "after its port",
 		"u:hunter2%@pool.example:1":               "%25",
 		"u:1234/hunter2@pool.example:1":           "%2F",
+		"http://u:1234/hunter2@node.example":      "%2F",
 		"http://u@node.example/me@example.org":    "%40",
 	} {
 		_, err := source.ParseURL(text)
@@ -81,6 +82,13 @@ func TestWorkerJoinsTheLoginOnce(t *testing.T) {
 		if got := (source.Options{User: user, Worker: "rig"}).Login(); got != "WALLET.rig" {
 			t.Errorf("user %s logs in as %s", user, got)
 		}
+	}
+}
+
+func TestANodesPathIsNoPartOfItsLogin(t *testing.T) {
+	options := sourcetest.Options(t, "https://u:p@node.example/access-key")
+	if options.Worker = "rig"; options.Login() != "u" || options.URL.Path != "/access-key" {
+		t.Errorf("the login is %s, and the path %s", options.Login(), options.URL.Path)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -63,23 +63,29 @@ func (d *Dialer) Transport() *http.Transport {
 	return &http.Transport{DialContext: dial, DialTLSContext: dial, IdleConnTimeout: 15 * time.Second}
 }
 
+// proxyParts matches any text. Its host follows the last @, whereas net/url would take the start of
+// a login such as user:12#34 for the host.
+var proxyParts = regexp.MustCompile(`(?s)^(?:(\w+)://)?(?:(.*)@)?(.*?)/?$`)
+
 // socks5 returns a dialer that hands host names to the proxy unresolved.
 func socks5(text string) (proxy.ContextDialer, error) {
-	if !strings.Contains(text, "://") {
-		text = "socks5://" + text
+	parts := proxyParts.FindStringSubmatch(strings.TrimSpace(text))
+	scheme, login, address := strings.ToLower(parts[1]), parts[2], parts[3]
+	if scheme != "" && scheme != "socks5" && scheme != "socks5h" {
+		return nil, fmt.Errorf("%s proxies are not supported, only socks5", scheme)
 	}
-	// The parser's own error would quote the password.
-	parsed, err := url.Parse(text)
-	if err != nil {
-		return nil, errors.New("the proxy must be [socks5://][USER:PASSWORD@]HOST:PORT, with / ? # and % in the login escaped")
+	if _, _, ok := source.SplitAddress(address); !ok {
+		return nil, errors.New("the proxy needs a HOST:PORT, as in [socks5://][USER:PASSWORD@]HOST:PORT")
 	}
-	if parsed.Scheme != "socks5" && parsed.Scheme != "socks5h" {
-		return nil, fmt.Errorf("%s proxies are not supported, only socks5", parsed.Scheme)
+	var auth *proxy.Auth
+	if login != "" {
+		user, password, err := source.SplitLogin(login)
+		if err != nil {
+			return nil, fmt.Errorf("the proxy's login %w", err)
+		}
+		auth = &proxy.Auth{User: user, Password: password}
 	}
-	if _, _, ok := source.SplitAddress(parsed.Host); !ok {
-		return nil, errors.New("the proxy needs a HOST:PORT")
-	}
-	dialer, err := proxy.FromURL(parsed, &net.Dialer{})
+	dialer, err := proxy.SOCKS5("tcp", address, auth, &net.Dialer{})
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 // The bytes are those of RFC 1928 and, for the login, RFC 1929.
 const (
 	offerLogin, chooseLogin = "\x05\x02\x00\x02", "\x05\x02"
-	login                   = "\x01\x02me\x04p@ss"
+	login                   = "\x01\x02me\x0912#/?p@ss"
 	loginOK, loginRefused   = "\x01\x00", "\x01\x01"
 	connectByName           = "\x05\x01\x00\x03\x0cpool.invalid\x0d\x05"
 	connected               = "\x05\x00\x00\x01\x00\x00\x00\x00\x00\x00"
@@ -20,7 +20,7 @@ const (
 func throughProxy(t *testing.T, script ...string) error {
 	proxy := sourcetest.Listen(t)
 	options := sourcetest.Options(t, "pool.invalid:3333")
-	options.Proxy = "me:p@ss@" + proxy.Address()
+	options.Proxy = "me:12#/?p@s%73@" + proxy.Address()
 	result := make(chan error, 1)
 	go func() { result <- connect(t, options) }()
 	peer := proxy.Accept()

@@ -162,7 +162,7 @@ func TestUnusableOptionsAreRefused(t *testing.T) {
 		"needs a TLS URL":       {Fingerprint: strings.Repeat("00", sha256.Size)},
 		"http proxies":          {Proxy: "http://u:hunter2@proxy.example:8080"},
 		"needs a HOST:PORT":     {Proxy: "u:hunter2@proxy.example"},
-		"escaped":               {Proxy: "u:hunter2%@proxy.example:1080"},
+		"%25":                   {Proxy: "u:hunter2%@proxy.example:1080"},
 	} {
 		_, err := dial.New(options)
 		sourcetest.WantError(t, err, want)
