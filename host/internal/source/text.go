@@ -2,7 +2,8 @@ package source
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/adit-miner/adit/host/internal/logging"
 )
 
 // longestText is ample for a reason or a message of the day, and keeps a log line readable.
@@ -13,13 +14,5 @@ func Printable(text string) string {
 	if len(text) > longestText {
 		text = strings.ToValidUTF8(text[:longestText], "") + "..."
 	}
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.IsPrint(r):
-			return r
-		}
-		return -1
-	}, text)
+	return logging.Clean(text)
 }

@@ -29,7 +29,9 @@ func (s secret) mask(text string) string {
 	if len(s) < shortestMaskedInText {
 		return strings.ReplaceAll(text, quoted, `"`+masked+`"`)
 	}
-	return strings.NewReplacer(quoted[1:len(quoted)-1], masked, string(s), masked).Replace(text)
+	escaped := quoted[1 : len(quoted)-1]
+	// PHP and some other encoders escape slashes too.
+	return strings.NewReplacer(escaped, masked, strings.ReplaceAll(escaped, "/", `\/`), masked, string(s), masked).Replace(text)
 }
 
 func (s secret) printable(text string) string { return source.Printable(s.mask(text)) }
