@@ -128,6 +128,18 @@ func TestSolutionsInHandWhenAConnectionEndsAreStaleUnlessTheyAreBlocks(t *testin
 	}
 }
 
+func TestAPoolThatRejectsEveryShareDrawsAHintAndKeepsItsConnection(t *testing.T) {
+	h := newHarness(t)
+	pool, config := h.pool("main", usualPeriod)
+	pool.answer = func(context.Context, int) source.Verdict { return source.Verdict{Outcome: source.Rejected} }
+	h.start(gpus(usualSpeed), config)
+	h.await("rejections", func(s state.Snapshot) bool { return s.Rejected >= 10 })
+	h.stop()
+	if hints := strings.Count(h.read("log"), "is it a pool for fake"); hints != 1 || pool.connected() != 1 {
+		t.Errorf("%d hints and %d connections", hints, pool.connected())
+	}
+}
+
 func TestAnswersAreCountedByReason(t *testing.T) {
 	h := newHarness(t)
 	pool, config := h.pool("main", usualPeriod)

@@ -62,9 +62,10 @@ type Checker struct {
 	// arrived wakes Run; room tells the device that Full may have changed.
 	arrived, room chan struct{}
 	// submitting holds a token for each submission that awaits its answer.
-	submitting  chan struct{}
-	submissions sync.WaitGroup
-	log         logging.Limited
+	submitting      chan struct{}
+	submissions     sync.WaitGroup
+	log             logging.Limited
+	hintAtAlgorithm sync.Once
 
 	mu             sync.Mutex
 	waiting        []find

@@ -15,6 +15,10 @@ import (
 // maxSubmissions lets a device find tens of shares a second on a pool that takes seconds to answer.
 const maxSubmissions = 128
 
+// suspectRejections, with no share accepted, point to the settings: algorithms of one family get
+// work that looks alike.
+const suspectRejections = 5
+
 // submit sends a checked solution, and waits only while too many others await their answers.
 func (c *Checker) submit(ctx context.Context, f find) {
 	job := f.piece.Job
@@ -56,6 +60,12 @@ func (c *Checker) record(job *dispatch.Job, verdict source.Verdict, latency time
 	}
 	c.count(job, state.Shares{Rejected: 1})
 	c.log.Log(hclog.Warn, "share rejected", "job", job.ID, "reason", reason, "latency", shown)
+	if shares := job.Tally.Shares(); shares.Accepted == 0 && shares.Rejected >= suspectRejections {
+		c.hintAtAlgorithm.Do(func() {
+			c.config.Log.Error("the pool has rejected every share, though each passed adit's own check: is it a pool for " +
+				c.config.Algorithm.Name() + " with these parameters, and not for a related algorithm or another --diff-factor?")
+		})
+	}
 }
 
 func (c *Checker) drop(job *dispatch.Job, solutions int) {
