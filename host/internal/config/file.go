@@ -198,7 +198,7 @@ func flagTexts(flag *pflag.Flag, value hujson.Value) ([]string, error) {
 			if flag.Name != "param" || !isScalar(member.Value) {
 				return nil, errWantScalar
 			}
-			texts = append(texts, scalar(member.Name)+"="+scalar(member.Value))
+			texts = append(texts, scalar(member.Name)+"="+wholeNumber.ReplaceAllString(scalar(member.Value), "$1"))
 		}
 		return texts, nil
 	case *hujson.Array:
@@ -215,6 +215,9 @@ func flagTexts(flag *pflag.Flag, value hujson.Value) ([]string, error) {
 	}
 	return []string{scalar(value)}, nil
 }
+
+// wholeNumber matches one as some programs write it into JSON.
+var wholeNumber = regexp.MustCompile(`^(\d+)\.0$`)
 
 var errWantScalar = errors.New("want one text, number, true or false")
 

@@ -87,6 +87,12 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 	wantRefusal(t, nil, "ADIT_THREADS: want a whole number")
 }
 
+func TestAParameterMayBeAWholeNumberWithAPoint(t *testing.T) {
+	if got := loadFile(t, `{"param": {"n": 2048.0}}`, "-a scrypt -o pool.example:1 -u u").Pools[0].Params["n"]; got != "2048" {
+		t.Errorf("n is %q", got)
+	}
+}
+
 func TestVariablesInValues(t *testing.T) {
 	t.Setenv("WALLET", `W"${X}`)
 	host, _ := os.Hostname()
