@@ -23,3 +23,9 @@ func TestLittleMemory(t *testing.T) {
 	plugintest.Run(t, Plugin(), plugintest.RealGPUs(), plugintest.Param("n", "16384"), plugintest.Ranges(0, 300),
 		plugintest.Param(gpu.MemoryLimitParameter, "100"), plugintest.Param(gpu.BufferLimitParameter, "16"))
 }
+
+func TestPoolsScaleItsDifficulty(t *testing.T) {
+	if got := Plugin().Algorithms[0].DifficultyMultiplier; got != 1<<16 {
+		t.Errorf("the multiplier is %v", got)
+	}
+}
