@@ -40,7 +40,8 @@ func (m *machine) startInTerminal(script string) *terminal {
 	go func() { _, _ = io.Copy(t.keys, t.screen) }()
 
 	t.cmd = exec.Command("sh", "-c", script, testbin.Adit(m))
-	t.cmd.Env, t.cmd.Stdin, t.cmd.Stdout, t.cmd.Stderr = append(m.env, "TERM=xterm-256color"), t.tty, t.tty, t.tty
+	m.env = append(m.env, "TERM=xterm-256color")
+	t.cmd.Env, t.cmd.Stdin, t.cmd.Stdout, t.cmd.Stderr = m.env, t.tty, t.tty, t.tty
 	t.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	m.Cleanup(func() {
 		t.tty.Close()

@@ -80,15 +80,15 @@ func (c cgminerCommand) object(r rig) record {
 	return append(reply, field{"id", 1})
 }
 
-func (c cgminerCommand) text(r rig) string {
+func (c cgminerCommand) text(r rig) []byte {
 	status, records := c.run(r)
-	reply := status.text(",", cgminerEscape)
+	reply := []byte(status.text(",", cgminerEscape))
 	// The records of a list are named by their first field, as in GPU=0.
 	if c.section == "SUMMARY" || c.section == "VERSION" {
-		reply += c.section + ","
+		reply = append(reply, c.section+","...)
 	}
 	for _, record := range records {
-		reply += record.text(",", cgminerEscape)
+		reply = append(reply, record.text(",", cgminerEscape)...)
 	}
 	return reply
 }
@@ -119,7 +119,7 @@ func (r rig) cgminerText(request []byte) []byte {
 	commands, _ := word(request)
 	names := joined(commands)
 	if names == nil {
-		return []byte(invalidCommand.text(r))
+		return invalidCommand.text(r)
 	}
 	var reply []byte
 	for _, name := range names {

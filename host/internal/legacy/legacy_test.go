@@ -91,7 +91,7 @@ func TestReplies(t *testing.T) {
 
 func TestFraming(t *testing.T) {
 	for request, protocol := range map[string]Protocol{
-		`{"id":0,"method":"miner_getstat1"}`: Claymore, "summary": Ccminer, "devs": Cgminer, ` {"command":"summary"}`: Cgminer,
+		`{"id":0,"method":"miner_getstat1"}`: Claymore, "summary": Ccminer, "devs": Cgminer, `{"command":"summary"}`: Cgminer,
 	} {
 		for end := range len(request) + 1 {
 			if complete := protocol.isComplete([]byte(request[:end])); complete != (end == len(request)) {

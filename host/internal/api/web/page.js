@@ -142,6 +142,7 @@ function showDevice(card, device, uptime) {
   showFacts(card, [
     ...shareFacts(device),
     ["Temperature", reading(device.celsius, "°C")],
+    ["Memory temp.", reading(device.memory_celsius, "°C")],
     ["Power", reading(device.watts, "W")],
     ["Efficiency", efficiency(device)],
     ["Fan", reading(device.fan_percent, "%")],

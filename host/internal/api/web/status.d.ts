@@ -39,6 +39,7 @@ interface Device extends Work {
   restarts: number;
   celsius: number | null;
   memory_celsius: number | null;
+  memory_celsius: number | null;
   fan_percent: number | null;
   core_mhz: number | null;
   memory_mhz: number | null;
