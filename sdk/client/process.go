@@ -90,6 +90,8 @@ func (p *process) kill() {
 	defer p.mu.Unlock()
 	if p.started && !p.killed {
 		killGroup(p.cmd.Process)
+		// go-plugin waits for the output's end, which a child that has left the group can put off.
+		time.AfterFunc(exitDelay, func() { _, _ = p.stdout.Close(), p.stderr.Close() })
 	}
 	p.killed = true
 }

@@ -83,6 +83,12 @@ func TestCloseEndsAFrozenPlugin(t *testing.T) {
 		t.Fatal(err)
 	}
 	plugin.Close()
+	awaitEnd(t, plugin)
+}
+
+// awaitEnd waits until the plugin's process has been waited for.
+func awaitEnd(t *testing.T, plugin *client.Client) {
+	t.Helper()
 	for deadline := time.Now().Add(time.Minute); syscall.Kill(plugin.Pid(), 0) == nil; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the plugin is still there")
@@ -106,6 +112,17 @@ func TestStreamLosesPatienceWithAFrozenPlugin(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	_ = syscall.Kill(plugin.Pid(), syscall.SIGCONT)
+}
+
+func TestEscapedChildDoesNotHoldUpTheEnd(t *testing.T) {
+	// The child lives for as long as its output is read.
+	const script = `setsid sh -c 'while echo >&2; do sleep 0.05; done' & BE_A_PLUGIN=1 exec "$0"`
+	plugin, err := client.Start(t.Context(), client.Command{Path: "/bin/sh", Args: []string{"-c", script, os.Args[0]}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plugin.Close()
+	awaitEnd(t, plugin)
 }
 
 func TestWhatIsNoPluginIsNamed(t *testing.T) {
