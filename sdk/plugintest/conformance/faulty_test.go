@@ -146,6 +146,9 @@ func (f fault) serveThroughProxy() {
 		target = "unix:" + target
 	}
 	connection, err := grpc.NewClient(target, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err == nil { // Connect now, before the host removes the socket's folder.
+		_, err = pluginpb.NewPluginClient(connection).Describe(ctx, &pluginpb.DescribeRequest{})
+	}
 	if err != nil {
 		panic(err)
 	}
