@@ -39,7 +39,6 @@ interface Device extends Work {
   restarts: number;
   celsius: number | null;
   memory_celsius: number | null;
-  memory_celsius: number | null;
   fan_percent: number | null;
   core_mhz: number | null;
   memory_mhz: number | null;
