@@ -1,11 +1,9 @@
 package verify
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -24,8 +22,6 @@ const (
 	// may take a microsecond or a second.
 	batchTime = 200 * time.Millisecond
 	maxBatch  = 256
-	// The last check of all may take this fraction of the reference's patience, as it delays an exit.
-	lastCheckFraction = 5
 	// A device has failed once its suspicion reaches suspicionLimit. An invalid solution adds
 	// invalidWeight and a valid one takes 1 away, so a few close together count and a rare one does not.
 	invalidWeight  = 10
@@ -167,43 +163,6 @@ func (c *Checker) checkAll(ctx context.Context) {
 		case <-c.open.Done():
 		}
 	}
-}
-
-// checkBest settles what there was no time for. If any of that is a block, the best is, so that one
-// gets a process of its own: the usual one may be what has held it up.
-func (c *Checker) checkBest(ctx context.Context) {
-	c.mu.Lock()
-	left := c.waiting
-	c.waiting = nil
-	c.mu.Unlock()
-	if len(left) == 0 {
-		return
-	}
-	slices.SortFunc(left, func(a, b find) int { return bytes.Compare(c.rank(a), c.rank(b)) })
-	for _, f := range left[1:] {
-		c.drop(f.piece.Job, 1)
-	}
-	spare := c.config.Reference.spare()
-	defer spare.Hold()()
-	call, cancel := context.WithTimeout(context.WithoutCancel(ctx), spare.Patience/lastCheckFraction)
-	defer cancel()
-	best := left[:1]
-	outputs, err := c.hash(call, spare, best)
-	if err != nil {
-		c.drop(best[0].piece.Job, 1)
-		c.config.Log.Warn("a solution could not be checked in time, and is not sent", "error", err)
-		return
-	}
-	c.judge(ctx, best, outputs)
-}
-
-// rank puts the lowest digest first, and stale solutions last.
-func (c *Checker) rank(f find) []byte {
-	value := c.config.Algorithm.DigestOrder.Value(f.Digest)
-	if f.piece.Job.IsVoid() {
-		return append([]byte{1}, value[:]...)
-	}
-	return append([]byte{0}, value[:]...)
 }
 
 // take returns up to size solutions of one piece.
