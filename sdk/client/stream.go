@@ -21,6 +21,8 @@ type MineOptions struct {
 	SkipTuning bool
 	// Patience, unless 0, is how long [Stream.Recv] waits for an event before it ends the stream.
 	Patience time.Duration
+	// OnProgress, unless nil, is shown each [Progress] as it is received.
+	OnProgress func(Progress)
 }
 
 // Assignment is work under an id that its reports will carry. An id is used once on a stream.
@@ -71,13 +73,13 @@ type Stream struct {
 	end    context.CancelCauseFunc
 	rpc    pluginpb.Plugin_MineClient
 
-	patience time.Duration
+	options MineOptions
 }
 
 // Mine opens a device and holds it until ctx ends. Work may be assigned at once; a failure to
 // open arrives through [Stream.Recv].
 func (c *Client) Mine(ctx context.Context, options MineOptions) (*Stream, error) {
-	stream := &Stream{client: c, patience: options.Patience}
+	stream := &Stream{client: c, options: options}
 	stream.ctx, stream.end = context.WithCancelCause(ctx)
 	var err error
 	if stream.rpc, err = c.rpc.Mine(stream.ctx); err != nil {
@@ -118,8 +120,8 @@ func (s *Stream) send(command *pluginpb.Command) error {
 
 // Recv waits for the next event. While it is not called, solutions back up and the device stops.
 func (s *Stream) Recv() (Event, error) {
-	if s.patience > 0 {
-		defer time.AfterFunc(s.patience, func() { s.end(fmt.Errorf("the plugin is frozen: nothing came of it for %s", s.patience)) }).Stop()
+	if patience := s.options.Patience; patience > 0 {
+		defer time.AfterFunc(patience, func() { s.end(fmt.Errorf("the plugin is frozen: nothing came of it for %s", patience)) }).Stop()
 	}
 	for {
 		message, err := s.rpc.Recv()
@@ -132,7 +134,11 @@ func (s *Stream) Recv() (Event, error) {
 		case *pluginpb.Event_Ready:
 			return Ready{}, nil
 		case *pluginpb.Event_Progress:
-			return Progress{event.Progress.GetStep(), event.Progress.GetDone(), event.Progress.GetTotal()}, nil
+			progress := Progress{event.Progress.GetStep(), event.Progress.GetDone(), event.Progress.GetTotal()}
+			if s.options.OnProgress != nil {
+				s.options.OnProgress(progress)
+			}
+			return progress, nil
 		case *pluginpb.Event_Report:
 			return reportFromProto(event.Report)
 		case *pluginpb.Event_Refusal:

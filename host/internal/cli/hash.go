@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/adit-miner/adit/host/internal/catalog"
 	"github.com/adit-miner/adit/host/internal/config"
 	"github.com/adit-miner/adit/host/internal/rig"
+	"github.com/adit-miner/adit/host/internal/state"
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/client"
 )
@@ -159,12 +161,20 @@ func (s *search) run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	return rig.Search(ctx, rig.SearchConfig{Algorithm: rigAlgorithm(choice), Device: rigDevice(devices[0], in.options), Work: work, Log: in.log},
-		func(solutions []sdk.Solution) error {
-			lines := bufio.NewWriter(in.Stdout)
-			for _, solution := range solutions {
-				fmt.Fprintln(lines, solution.Nonce, solution.Digest)
+	chosen, shown := devices[0], time.Now()
+	return rig.Search(ctx, rig.SearchConfig{
+		Algorithm: rigAlgorithm(choice), Device: rigDevice(chosen, in.options), Work: work, Log: in.log,
+		OnProgress: func(progress client.Progress) {
+			if time.Since(shown) >= progressInterval {
+				shown = time.Now()
+				logProgress(in.log, state.Device{Index: chosen.Index, Device: chosen.Preferred(), Progress: state.Progress(progress)})
 			}
-			return lines.Flush()
-		})
+		},
+	}, func(solutions []sdk.Solution) error {
+		lines := bufio.NewWriter(in.Stdout)
+		for _, solution := range solutions {
+			fmt.Fprintln(lines, solution.Nonce, solution.Digest)
+		}
+		return lines.Flush()
+	})
 }

@@ -1,6 +1,7 @@
 package rig_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/adit-miner/adit/host/internal/rig"
 	"github.com/adit-miner/adit/host/internal/state"
 	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/client"
 )
 
 // benchConfig's period gives winners that are frequent enough, and hard enough, for the target
@@ -87,6 +89,20 @@ func TestSearchFindsEveryWinnerInOrder(t *testing.T) {
 	if strings.Contains(h.read("journal"), "tuned") {
 		t.Error("it tuned the device")
 	}
+}
+
+func TestSearchShowsASlowSetUp(t *testing.T) {
+	h := newHarness(t)
+	work := sdk.Work{Data: make([]byte, sdk.HeaderSize), Count: 1, Setup: sdk.Setup{Seed: slowSeed}}
+	config := rig.SearchConfig{Algorithm: h.algorithm("fake", "1", 2), Device: gpus(1e9)[0], Work: work}
+	config.OnProgress = func(progress client.Progress) {
+		if progress.Step == "building" {
+			h.write("released", "")
+		}
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), deadline)
+	defer cancel()
+	h.must(rig.Search(ctx, config, func([]sdk.Solution) error { return nil }))
 }
 
 func TestSearchRefuses(t *testing.T) {

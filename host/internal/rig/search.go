@@ -35,6 +35,8 @@ type SearchConfig struct {
 	Algorithm Algorithm
 	Device    Device
 	Work      sdk.Work
+	// OnProgress, which may be nil, is shown how a slow step advances.
+	OnProgress func(client.Progress)
 	// Log may be nil.
 	Log hclog.Logger
 }
@@ -147,7 +149,7 @@ func openUntuned(ctx context.Context, process *client.Client, config SearchConfi
 			config.Log.Warn("the device did not open on "+views[i-1].Backend+"; using "+view.Backend, "error", err)
 		}
 		options := config.Algorithm.MineOptions(view, config.Device.Threads)
-		options.SkipTuning, options.Patience = true, searchPatience
+		options.SkipTuning, options.Patience, options.OnProgress = true, searchPatience, config.OnProgress
 		var stream *client.Stream
 		for stream, err = process.Mine(ctx, options); err == nil; {
 			var event client.Event
