@@ -68,7 +68,7 @@ func (in *invocation) printSummary(snapshot state.Snapshot) error {
 	for _, p := range snapshot.Pools {
 		result.Pools = append(result.Pools, poolSummary{p.URL, p.Algorithm, sharesOf(p.Shares), p.Reasons})
 		for _, reason := range slices.Sorted(maps.Keys(p.Reasons)) {
-			t.add(fmt.Sprintf("%s refused %d: %s", p.URL, p.Reasons[reason], reason))
+			t.add(fmt.Sprintf("%s did not accept %d: %s", p.URL, p.Reasons[reason], reason))
 		}
 	}
 	return in.print(result, t)

@@ -238,6 +238,9 @@ func (s *session) authorize(params json.RawMessage) *jsonrpc.Error {
 
 func (s *session) submit(ctx context.Context, params json.RawMessage) *jsonrpc.Error {
 	j, refusal := s.check(ctx, params)
+	if refusal != nil && ctx.Err() != nil { // The pool is stopping, which is no fault of the share's.
+		refusal = errStale
+	}
 	if refusal == nil && s.pool.config.Difficulty == 0 {
 		s.vardiff.share(time.Now(), j.cost)
 	}
