@@ -66,7 +66,7 @@ bench: build
 	scripts/bench.sh $(ARGS)
 
 soak:
-	ADIT_SOAK=10m go test -count=1 -timeout 20m -run TestSoak -v ./host/internal/rig
+	ADIT_SOAK=10m go test -count=1 -timeout 20m -p 1 -run 'TestSoak|TestPluginIsReplacedWhileMining' -v ./host/internal/rig ./host/internal/e2e
 
 clean:
 	rm -rf bin build dist

@@ -123,7 +123,7 @@ func (d *datasets[S]) allocate(e epoch, spare uint64) (*dataset[S], error) {
 		return nil, err
 	}
 	if needed := e.datasetBytes() + e.cacheBytes() + spare; needed > free {
-		return nil, fmt.Errorf("too little memory for %s: %d bytes are needed and %d are free", e, needed, free)
+		return nil, fmt.Errorf("out of memory for %s: %d bytes are needed and %d are free", e, needed, free)
 	}
 	storage, err := d.site.allocate(e)
 	if err != nil {

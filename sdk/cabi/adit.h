@@ -8,7 +8,8 @@
  * new flags leave it as it is.
  *
  * Errors: a function that returns `const char *` returns NULL on success, and otherwise a message
- * for the operator that stays valid, such as a literal.
+ * for the operator that stays valid, such as a literal. If the cause is a lack of memory, say
+ * "out of memory": a replacement is then tried again without the plugin that it replaces.
  *
  * Threads: any call may come on any thread. Pointers are valid only during the call. */
 #ifndef ADIT_H

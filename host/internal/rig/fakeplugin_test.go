@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/adit-miner/adit/sdk"
+	"github.com/adit-miner/adit/sdk/gpu/driver"
 )
 
 // The test binary doubles as a plugin. Its devices hash nothing: every period'th nonce wins, and
@@ -36,6 +37,9 @@ const (
 	crash        = "crash"
 	hang         = "hang"
 	crawl        = "crawl"
+	limp         = "limp"
+	noMemory     = "no-memory"
+	openSlowly   = "open-slowly"
 	noOpen       = "no-open"
 	wrongDigest  = "wrong-digest"
 	wrongExtra   = "wrong-extra"
@@ -86,7 +90,7 @@ func fakePlugin(version string) sdk.Plugin {
 		plugin.Algorithms = append(plugin.Algorithms, sdk.Algorithm{
 			Info:      fakeInfo(name),
 			Reference: process.reference,
-			Backends:  []sdk.Backend{fakeBackend{process, sdk.CUDA}, fakeBackend{process, sdk.OpenCL}},
+			Backends:  []sdk.Backend{fakeBackend{process, sdk.CUDA}, fakeBackend{process, sdk.OpenCL}, fakeBackend{process, sdk.CPU}},
 		})
 	}
 	return plugin
@@ -108,6 +112,8 @@ func suffer(fault string) {
 		panic("ordered to crash")
 	case hang:
 		time.Sleep(time.Hour)
+	case limp:
+		time.Sleep(200 * time.Millisecond)
 	case crawl:
 		time.Sleep(shortStall * 5 / 4)
 	}
@@ -141,15 +147,20 @@ func (b fakeBackend) Name() string                 { return b.name }
 func (fakeBackend) Parameters() []sdk.Parameter    { return nil }
 func (fakeBackend) Devices() ([]sdk.Device, error) { return nil, errors.New("any id will do") }
 
-func (b fakeBackend) Open(_ context.Context, env sdk.Env, request sdk.OpenRequest) (sdk.Searcher, error) {
+func (b fakeBackend) Open(ctx context.Context, env sdk.Env, request sdk.OpenRequest) (sdk.Searcher, error) {
 	b.hasDevice.Store(true)
-	fault := b.fault(env, b.name)
-	if fault == noOpen {
-		return nil, errors.New("no kernel image for this device on " + b.name)
-	}
-	suffer(fault)
 	name, speed, _ := strings.Cut(request.DeviceID, "@")
 	d := &fakeDevice{fakeProcess: b.fakeProcess, env: env, name: name}
+	switch fault := b.fault(env, b.name); fault {
+	case noOpen:
+		return nil, errors.New("no kernel image for this device on " + b.name)
+	case noMemory:
+		return nil, driver.ErrOutOfMemory
+	case openSlowly:
+		d.progressUntilReleased(ctx, "compiling")
+	default:
+		suffer(fault)
+	}
 	var err error
 	d.speed, err = strconv.ParseFloat(speed, 64)
 	return d, err
@@ -179,7 +190,7 @@ func (d *fakeDevice) Prepare(ctx context.Context, setup sdk.Setup) error {
 }
 
 func (d *fakeDevice) Tune(ctx context.Context, _ sdk.Work) error {
-	note(d.env, "tuned")
+	note(d.env, "tuned %s", d.version)
 	if d.fault(d.env, "tuner") == tuneSlowly {
 		d.progressUntilReleased(ctx, "tuning")
 	}

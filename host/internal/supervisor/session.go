@@ -30,6 +30,8 @@ type session struct {
 	view    sdk.Device
 	log     hclog.Logger
 	checker *verify.Checker
+	// skipTuning starts the device with a cached or default configuration.
+	skipTuning bool
 
 	// stop asks for an orderly end, and fail ends the session at once.
 	stopping, alive context.Context
@@ -53,6 +55,7 @@ type session struct {
 	stream   *client.Stream
 	queue    dispatch.Queue
 	watchdog watchdog
+	meter    state.Meter
 	// stall is the watchdog's patience once the device is ready.
 	stall time.Duration
 	ready bool
@@ -97,6 +100,12 @@ func (s *session) hold(held bool) {
 	s.wake()
 }
 
+// end stops the session, and waits until its process has gone.
+func (s *session) end() {
+	s.stop()
+	<-s.done
+}
+
 func (s *session) wasStable() bool {
 	return s.lastHashes.Sub(s.firstHashes) >= s.tenure.config.Timing.Stable && s.checker.MostlyValid()
 }
@@ -126,7 +135,9 @@ func (s *session) run() error {
 func (s *session) mine(process *client.Client) (err error) {
 	s.watchdog = watchdog{fail: s.fail}
 	defer s.watchdog.watch(0)
-	s.stream, err = process.Mine(s.alive, s.program.MineOptions(s.view, s.tenure.first.Device.Threads))
+	options := s.program.MineOptions(s.view, s.tenure.first.Device.Threads)
+	options.SkipTuning = s.skipTuning
+	s.stream, err = process.Mine(s.alive, options)
 	if err != nil {
 		return err
 	}
@@ -300,7 +311,8 @@ func (s *session) handleReport(now time.Time, report client.Report) error {
 		s.markBusy()
 		s.markSettled()
 	}
-	s.lastHashes = now
+	s.meter.Add(now, report.Hashes)
+	s.lastHashes, s.measured = now, s.meter.Measured()
 	if report.Done && piece.Job != s.job && s.job.Clean {
 		s.log.Debug("left the old block", "job", s.job.ID, "after", now.Sub(s.job.Arrived))
 	}

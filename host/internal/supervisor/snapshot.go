@@ -22,6 +22,8 @@ type activity struct {
 	progress state.Progress
 	// blocked is true while the session takes no events.
 	blocked bool
+	// measured is what the session has hashed since its first report.
+	measured state.Span
 
 	lastHashes, lastProgress, lastThrottled time.Time
 }

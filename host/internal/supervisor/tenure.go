@@ -135,11 +135,14 @@ func (t *tenure) rest(until <-chan time.Time) bool {
 }
 
 func (t *tenure) start(program *Program, view sdk.Device) *session {
-	s := newSession(t, program, view)
+	return t.launch(newSession(t, program, view))
+}
+
+func (t *tenure) launch(s *session) *session {
 	t.mu.Lock()
 	t.sessions = append(t.sessions, s)
 	if len(t.sessions) == 1 {
-		t.show(program, view)
+		t.show(s.program, s.view)
 		t.shown.Status, t.shown.Reason = state.Starting, ""
 	}
 	t.mu.Unlock()
