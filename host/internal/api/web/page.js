@@ -235,20 +235,26 @@ async function refresh() {
   const kept = restarted ? [] : samples.filter((sample) => sample.uptime_seconds > status.uptime_seconds - historySeconds);
   samples = kept.concat(await request(`history?after=${kept.at(-1)?.uptime_seconds ?? -1}`));
   latest = status;
+}
+
+function showOffline() {
+  const since = latest ? ` What follows is from ${new Date(latest.time).toLocaleString()}.` : "";
+  announce("#offline", `adit does not answer.${since}`);
+  fill(element("header"), { health: ["offline", "bad"] });
+  document.title = "offline · adit";
+}
+
+function showOnline() {
+  announce("#offline", "");
   show();
 }
 
 async function poll() {
   try {
-    if (!document.hidden || !latest) await refresh();
-    announce("#offline", "");
-  } catch {
-    const since = latest ? ` What follows is from ${new Date(latest.time).toLocaleString()}.` : "";
-    announce("#offline", `adit does not answer.${since}`);
-    fill(element("header"), { health: ["offline", "bad"] });
-    document.title = "offline · adit";
+    if (!document.hidden || !latest) await refresh().then(showOnline, showOffline);
+  } finally {
+    setTimeout(poll, pollMilliseconds);
   }
-  setTimeout(poll, pollMilliseconds);
 }
 
 element("#span").onchange = show;
