@@ -20,11 +20,15 @@ import (
 
 var drivers = []driver.Driver{cuda.Driver{}, opencl.Driver{}}
 
+// timedRepeats of a launch make the wait for its end a small part of the time.
+const timedRepeats = 8
+
 // Benchmark reports the nanoseconds that each stage takes for a hash, on each GPU back end.
 func Benchmark(b *testing.B, c chain.Chain) {
 	for _, d := range drivers {
 		b.Run(d.Name(), func(b *testing.B) {
 			p := open(b, d, c)
+			p.repeats = timedRepeats
 			work := sdk.Work{Data: make([]byte, sdk.HeaderSize), Count: p.searcher.Shape().MaxBatch}
 			spent := make([][]time.Duration, len(c.Stages()))
 			for b.Loop() {
@@ -36,7 +40,7 @@ func Benchmark(b *testing.B, c chain.Chain) {
 				})
 			}
 			for i, stage := range c.Stages() {
-				b.ReportMetric(float64(slices.Min(spent[i]))/float64(work.Count), stage.Name+"-ns/hash")
+				b.ReportMetric(float64(slices.Min(spent[i]))/float64(timedRepeats*work.Count), stage.Name+"-ns/hash")
 			}
 		})
 	}
@@ -47,12 +51,13 @@ type probe struct {
 	gpu.Launcher
 	searcher sdk.Searcher
 	stages   int
+	repeats  int
 	observe  func(stage int, batch gpu.Batch) error
 }
 
 func open(t testing.TB, d driver.Driver, c chain.Chain) *probe {
 	t.Helper()
-	p := &probe{stages: len(c.Stages())}
+	p := &probe{stages: len(c.Stages()), repeats: 1}
 	kernel := c.Kernel()
 	attach := kernel.Attach
 	kernel.Attach = func(ctx context.Context, device *gpu.Device) (_ gpu.Launcher, err error) {
@@ -134,8 +139,13 @@ type observedQueue struct {
 func (q *observedQueue) Launch(function driver.Function, grid driver.Grid, args ...any) error {
 	stage := q.launches
 	q.launches++
-	if err := q.Queue.Launch(function, grid, args...); err != nil || stage >= q.probe.stages {
-		return err
+	if stage == q.probe.stages {
+		return q.Queue.Launch(function, grid, args...)
+	}
+	for range q.probe.repeats {
+		if err := q.Queue.Launch(function, grid, args...); err != nil {
+			return err
+		}
 	}
 	return q.probe.observe(stage, q.batch)
 }

@@ -1,5 +1,9 @@
 // Words as vectors of four bytes.
-#include "portable.h"
+#include "gates.h"
+#include "pipes.h"
+
+// The polynomial of the field that AES works in, less its term x^8.
+#define AES_FIELD 0x1b
 
 // Adds the products of the bytes of a with those of b to the sum.
 INLINE u32 dot_bytes(u32 a, u32 b, u32 sum) {
@@ -21,4 +25,19 @@ INLINE void transpose_bytes(u32 *columns, u32 a, u32 b, u32 c, u32 d) {
         columns[i] = permute_bytes(low, high, 0x5410);
         columns[i + 1] = permute_bytes(low, high, 0x7632);
     }
+}
+
+// Fills each byte with its top bit.
+INLINE u32 spread_top_bits(u32 x) {
+#ifdef INLINE_PTX
+    return permute_bytes(x, 0, 0xba98);
+#else
+    return (x >> 7 & 0x01010101) * 255;
+#endif
+}
+
+// Returns a + 2b for each byte, in a field of 256 elements.
+INLINE u32 add_doubled(u32 a, u32 b, u32 field) {
+    const u32 sum = xor_and(a, add_on_multiplier(b, b, hidden_one(1)), 0xfefefefe);
+    return sum ^ (spread_top_bits(b) & field * 0x01010101);
 }

@@ -26,19 +26,9 @@ INLINE Lookup lookup_at(const LOCAL u8 *column) {
 
 // A dot product picks the byte, scales it and adds the column in one instruction, on the pipe that
 // the rest of a hash leaves idle.
-INLINE u32 entry_address(Lookup lookup, u32 word, int byte) {
-    return dot_bytes(word, (u32)LOOKUP_ROW_BYTES << 8 * byte, lookup);
-}
-
 INLINE u32 look_up(Lookup lookup, u32 word, int byte) {
     u32 entry;
-    asm("ld.shared.u32 %0, [%1];" : "=r"(entry) : "r"(entry_address(lookup, word, byte)));
-    return entry;
-}
-
-INLINE u64 look_up_wide(Lookup lookup, u32 word, int byte) {
-    u64 entry;
-    asm("ld.shared.u64 %0, [%1];" : "=l"(entry) : "r"(entry_address(lookup, word, byte)));
+    asm("ld.shared.u32 %0, [%1];" : "=r"(entry) : "r"(dot_bytes(word, (u32)LOOKUP_ROW_BYTES << 8 * byte, lookup)));
     return entry;
 }
 
@@ -48,15 +38,14 @@ typedef const LOCAL u8 *Lookup;
 
 INLINE Lookup lookup_at(const LOCAL u8 *column) { return column; }
 
-INLINE Lookup entry_address(Lookup lookup, u32 word, int byte) { return lookup + (word >> 8 * byte & 255) * LOOKUP_ROW_BYTES; }
-
-INLINE u32 look_up(Lookup lookup, u32 word, int byte) { return *(const LOCAL u32 *)entry_address(lookup, word, byte); }
-
-INLINE u64 look_up_wide(Lookup lookup, u32 word, int byte) { return *(const LOCAL u64 *)entry_address(lookup, word, byte); }
+INLINE u32 look_up(Lookup lookup, u32 word, int byte) {
+    return *(const LOCAL u32 *)(lookup + (word >> 8 * byte & 255) * LOOKUP_ROW_BYTES);
+}
 
 #endif
 
 // Declares a Lookup of the start of the stage's table, whose entries have one word or two.
+// Of two, even threads find the first and odd threads the second.
 #define SHARE_TABLE(name, entry_words)        \
     SHARED uint4 name##_rows[LOOKUP_QUADS];   \
     const Lookup name = fill_lookup(name##_rows, table, entry_words)
@@ -68,5 +57,5 @@ INLINE Lookup fill_lookup(LOCAL uint4 *rows, const GLOBAL u32 *table, u32 entry_
         rows[i] = make_uint4(first, last, first, last);
     }
     group_barrier();
-    return lookup_at((const LOCAL u8 *)rows + local_id() * 4 * entry_words % LOOKUP_ROW_BYTES);
+    return lookup_at((const LOCAL u8 *)rows + local_id() * 4 % LOOKUP_ROW_BYTES);
 }

@@ -1,26 +1,35 @@
-// ECHO-512: four columns of four AES blocks. The table holds that of AES, and then the state after
-// the first substitution, but for the message's column.
-#include "aes.h"
-#include "pipes.h"
+// ECHO-512: four columns of four AES blocks.
+#include "lookup.h"
 
 #define ROUNDS 10
 // The count of message bits, and the digest's size.
 #define LENGTH 512
+// The table holds that of AES for rows 0 and 2, and then the state after the first substitution,
+// but for the message's column.
+#define SUBSTITUTED 512
 
-INLINE void substitute(u32 *s, int first, int count, u32 round, Lookup aes) {
-    UNROLL for (int i = first; i < first + count; i++) {
-        aes_round(s + 4 * i, aes);
-        s[4 * i] ^= LENGTH + 16 * round + i;
-        aes_round(s + 4 * i, aes);
+// Two tables spare two of a column's three rotations, but have only half the banks each. So odd
+// threads take rows 2 and 3 while even threads take rows 0 and 1, and the other way round. That leaves
+// an odd thread's columns two places on, and after two rounds they are back.
+// The key is given rotated right by a byte.
+INLINE void aes_round(u32 *block, const u32 *key, Lookup own) {
+    const int odd = local_id() % 2, row = 2 * odd;
+    const Lookup other = own + (odd ? -4 : 4);
+    u32 mixed[4];
+    UNROLL for (int i = 0; i < 4; i++) {
+        const u32 turned = look_up(own, block[(i + 1) % 4], row + 1) ^ look_up(other, block[(i + 3) % 4], 3 - row) ^ key[i];
+        mixed[i] = xor3(look_up(own, block[i], row), look_up(other, block[(i + 2) % 4], 2 - row), rotl32(turned, 8));
     }
+    UNROLL for (int i = 0; i < 4; i++) block[i] = mixed[i];
 }
 
-BITWISE3(masked_sum, (a ^ b) & c)
-
-// Returns the rest plus twice the sum of a and b, in each of four bytes. Both the doubling and the
-// reduction are multiplications.
-INLINE u32 add_doubled(u32 rest, u32 a, u32 b) {
-    return rest ^ masked_sum(a, b, 0x7f7f7f7f) * (2 * hidden_one(1)) ^ multiply_high(masked_sum(a, b, 0x80808080), 0x1b << 25);
+INLINE void substitute(u32 *s, int first, int count, u32 round, Lookup aes) {
+    const u32 odd = opaque(local_id() % 2), even = 1 - odd, counter = rotr32(LENGTH + 16 * round, 8);
+    UNROLL for (int i = first; i < first + count; i++) {
+        const u32 key[4] = {(counter + (i << 24)) * even, 0, (counter + (i << 24)) * odd, 0}, salt[4] = {0};
+        aes_round(s + 4 * i, key, aes);
+        aes_round(s + 4 * i, salt, aes);
+    }
 }
 
 INLINE void shift_and_mix(u32 *s) {
@@ -30,11 +39,12 @@ INLINE void shift_and_mix(u32 *s) {
         UNROLL for (int word = 0; word < 4; word++) {
             const int top = 16 * column + word;
             const u32 a = old[top], b = old[(top + 20) % 64], c = old[(top + 40) % 64], d = old[(top + 60) % 64];
-            s[top] = add_doubled(b ^ c ^ d, a, b);
-            s[top + 4] = add_doubled(c ^ d ^ a, b, c);
-            s[top + 8] = add_doubled(d ^ a ^ b, c, d);
+            const u32 ab = opaque(a ^ b), bc = opaque(b ^ c), cd = opaque(c ^ d);
+            s[top] = add_doubled(b ^ cd, ab, AES_FIELD);
+            s[top + 4] = add_doubled(a ^ cd, bc, AES_FIELD);
+            s[top + 8] = add_doubled(d ^ ab, cd, AES_FIELD);
             // MixColumns keeps the sum of a column.
-            s[top + 12] = (b ^ c ^ d) ^ a ^ s[top] ^ s[top + 4] ^ s[top + 8];
+            s[top + 12] = xor3(xor3(ab, cd, s[top]), s[top + 4], s[top + 8]);
         }
     }
 }
@@ -56,6 +66,6 @@ INLINE void echo(u32 *value, const GLOBAL u32 *substituted, Lookup aes) {
 }
 
 STAGE(echo512, 2) {
-    SHARE_TABLE(aes, 1);
-    UPDATE_EACH(value, echo(value, table + AES_TABLE_WORDS, aes));
+    SHARE_TABLE(aes, 2);
+    UPDATE_EACH(value, echo(value, table + SUBSTITUTED, aes));
 }

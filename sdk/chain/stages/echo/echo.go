@@ -4,7 +4,7 @@ package echo
 import (
 	"embed"
 	"encoding/binary"
-	"slices"
+	"math/bits"
 
 	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/aes"
@@ -33,9 +33,11 @@ type state [16]aes.Block
 // in each block. The padding ends in that size and the message's length.
 var padded = state{{512}, {512}, {512}, {512}, {512}, {512}, {512}, {512}, 12: {0x80}, 14: {3: 512 << 16}, 15: {length}}
 
-// table ends in the first round's substitution of the blocks that do not depend on the message.
-func table() []uint32 {
-	list, s := slices.Clone(aes.Table[:]), padded
+func table() (list []uint32) {
+	for _, entry := range &aes.Table {
+		list = append(list, entry, bits.RotateLeft32(entry, 16))
+	}
+	s := padded
 	s.substitute(0)
 	for _, block := range s {
 		list = append(list, block[:]...)

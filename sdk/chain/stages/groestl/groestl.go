@@ -29,7 +29,10 @@ type state = [16]uint64
 // mixed is SubBytes and MixBytes for a byte of the first row.
 var mixed = gf256.Table[uint64](aes.Field, &aes.SBox, 2, 7, 5, 3, 5, 4, 3, 2)
 
-func table() []uint32 { return words.Table64(mixed[:]) }
+func table() []uint32 {
+	multiples := gf256.Table[uint32](aes.Field, &aes.SBox, 1, 0, 2, 0)
+	return multiples[:]
+}
 
 // permutation is what sets P and Q apart.
 type permutation struct {

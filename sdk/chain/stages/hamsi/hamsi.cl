@@ -9,36 +9,43 @@
 #define CONSTANTS (INITIAL + 16)
 #define FINAL_CONSTANTS (CONSTANTS + 32)
 
-BITWISE3(inner_gate, (a & b) ^ (a | c))
-BITWISE3(output_gate, c ^ ((a ^ c) | ~b))
+BITWISE3(second_output, (a & ~b) | (c & (a | ~b)))
+BITWISE3(last_output, ~((a & c) | (b & ~c)))
 
-// The S-box in seven gates, the fewest that a search found. A column's words lie a row apart.
-INLINE void substitute(u32 *x) {
-    const u32 p = xor_and(x[24], x[0], x[16]), lowest = xor3(x[8], x[16], p);
-    const u32 q = inner_gate(lowest, x[8], x[16]);
-    x[24] = ~(x[0] ^ choose(x[8], lowest, x[16]));
-    x[0] = lowest;
-    x[8] = xor_or_not(p, q, x[24]);
-    x[16] = output_gate(p, x[24], q);
+// Adds the constants to a column, whose words lie a row apart, and applies the S-box. The additions
+// also change the basis, to one in which a search found six gates to be enough.
+INLINE void substitute(u32 *x, const u32 *constants) {
+    const u32 a = x[0] ^ constants[0], b = xor3(a, x[16], constants[16]);
+    const u32 c = xor3(a, x[24], constants[24]), d = xor3(b, x[8], constants[8]);
+    const u32 p = xor_and(c, a, b), q = xor_or(b, a, c);
+    x[0] = xor3(a, d, p);
+    x[8] = second_output(d, p, q);
+    x[16] = xor_and_not(p, d, q);
+    x[24] = last_output(b, d, p);
 }
 
-INLINE void diffuse(u32 *s, int i, int j, int k, int l) {
-    const u32 a = rotl32(s[i], 13), c = rotl32(s[k], 3);
-    s[j] = rotl32(s[j] ^ a ^ c, 1);
-    s[l] = rotl32(s[l] ^ c ^ a << 3, 7);
-    s[i] = rotl32(a ^ s[j] ^ s[l], 5);
-    s[k] = rotl32(c ^ s[l] ^ s[j] << 7, 22);
+INLINE u32 turned(u32 x, int left) { return left % 32 ? rotl32(x, left % 32) : x; }
+
+// The last rotations of words i and k are left owed, to be joined with the next ones.
+INLINE void diffuse(u32 *s, int *owed, int i, int j, int k, int l) {
+    const u32 a = turned(s[i], owed[i] + 13), c = turned(s[k], owed[k] + 3);
+    s[j] = rotl32(turned(s[j], owed[j]) ^ a ^ c, 1);
+    s[l] = rotl32(turned(s[l], owed[l]) ^ c ^ a << 3, 7);
+    s[i] = a ^ s[j] ^ s[l];
+    s[k] = c ^ s[l] ^ s[j] << 7;
+    owed[i] = 5, owed[j] = 0, owed[k] = 22, owed[l] = 0;
 }
 
 INLINE void hamsi_round(u32 *s, const u32 *constants, u32 round) {
-    UNROLL for (int i = 0; i < 32; i++) s[i] ^= constants[i];
+    int owed[32] = {0};
     s[1] ^= round;
-    UNROLL for (int i = 0; i < 8; i++) substitute(s + i);
-    UNROLL for (int i = 0; i < 8; i++) diffuse(s, i, 8 + (i + 1) % 8, 16 + (i + 2) % 8, 24 + (i + 3) % 8);
-    diffuse(s, 0, 2, 5, 7);
-    diffuse(s, 16, 19, 21, 22);
-    diffuse(s, 9, 11, 12, 14);
-    diffuse(s, 25, 26, 28, 31);
+    UNROLL for (int i = 0; i < 8; i++) substitute(s + i, constants + i);
+    UNROLL for (int i = 0; i < 8; i++) diffuse(s, owed, i, 8 + (i + 1) % 8, 16 + (i + 2) % 8, 24 + (i + 3) % 8);
+    diffuse(s, owed, 0, 2, 5, 7);
+    diffuse(s, owed, 16, 19, 21, 22);
+    diffuse(s, owed, 9, 11, 12, 14);
+    diffuse(s, owed, 25, 26, 28, 31);
+    UNROLL for (int i = 0; i < 32; i++) s[i] = turned(s[i], owed[i]);
 }
 
 INLINE void expand(u32 *m, const u32 *block, const LOCAL uint2 *codewords) {

@@ -1,8 +1,20 @@
 // SHAvite-3-512. The table holds that of AES and then the initial value.
-#include "aes.h"
+#include "lookup.h"
 
 // The count of message bits, and the digest's size.
 #define LENGTH 512
+#define INITIAL 256
+
+// SubBytes, ShiftRows and MixColumns. It adds no key.
+INLINE void aes_round(u32 *block, Lookup aes) {
+    u32 mixed[4];
+    UNROLL for (int column = 0; column < 4; column++) {
+        mixed[column] = look_up(aes, block[column], 0);
+        UNROLL for (int row = 1; row < 4; row++)
+            mixed[column] ^= rotl32(look_up(aes, block[(column + row) % 4], row), 8 * row);
+    }
+    UNROLL for (int column = 0; column < 4; column++) block[column] = mixed[column];
+}
 
 INLINE void add_encrypted(u32 *to, const u32 *from, const u32 *keys, Lookup aes) {
     u32 x[4] = {from[0], from[1], from[2], from[3]};
@@ -56,5 +68,5 @@ INLINE void shavite(u32 *value, const GLOBAL u32 *initial, Lookup aes) {
 
 STAGE(shavite512, 2) {
     SHARE_TABLE(aes, 1);
-    UPDATE_EACH(value, shavite(value, table + AES_TABLE_WORDS, aes));
+    UPDATE_EACH(value, shavite(value, table + INITIAL, aes));
 }

@@ -1,46 +1,55 @@
-// Whirlpool. The state is eight rows, each with its first column in the lowest byte. The table goes
-// on with the round constants and the first block's round keys.
-#include "circulant.h"
+// Whirlpool. The state is eight columns of two words.
+#include "slices.h"
 
 #define ROUNDS 10
+#define FIELD 0x1d
 
-// A round without its key.
-INLINE void mix(u64 *s, Lookup lookup) {
-    u64 old[8];
-    UNROLL for (int row = 0; row < 8; row++) old[row] = s[row];
-    UNROLL for (int row = 0; row < 8; row++) {
-        u64 sources[8];
-        UNROLL for (int column = 0; column < 8; column++) sources[column] = old[(row - column) & 7];
-        s[row] = substitute_and_mix(lookup, sources);
+// The table holds the S-box and four times it, and then these, each a state for every round.
+#define FIRST_KEYS 256
+#define ROUND_CONSTANTS (FIRST_KEYS + 16 * ROUNDS)
+
+// The matrix's first row is 1 1 4 1 8 5 2 9.
+INLINE void whirlpool_round(u32 *s, const u32 *key, Lookup lookup) {
+    u32 old[16];
+    UNROLL for (int i = 0; i < 16; i++) old[i] = s[i];
+    UNROLL for (int word = 0; word < 2; word++) {
+        u32 once[8], fourfold[8];
+        UNROLL for (int j = 0; j < 8; j++) substitute(&once[j], &fourfold[j], old + 2 * j, 2, 4 * word + 8 - j, lookup);
+        UNROLL for (int j = 0; j < 8; j++) {
+            // Every factor at an odd place is odd.
+            const u32 *odd = once + (j + 1) % 2;
+            const u32 sum = xor3(xor3(odd[0], odd[2], odd[4]) ^ odd[6], once[j], fourfold[(j + 6) % 8]);
+            const u32 halved = xor3(once[(j + 2) % 8], fourfold[(j + 4) % 8], fourfold[(j + 1) % 8]);
+            s[2 * j + word] = add_doubled(xor3(sum, fourfold[(j + 3) % 8], key[2 * j + word]), halved, FIELD);
+        }
     }
 }
 
-INLINE void hash(u32 *value, const GLOBAL u32 *constants, Lookup lookup) {
-    u64 s[8], key[8], fed_forward[8];
-    read_little_endian(s, value);
+INLINE void hash(u32 *value, const GLOBAL u32 *table, Lookup lookup) {
+    u32 s[16], key[16], fed_forward[16];
+    slice(fed_forward, 2, value);
+    UNROLL for (int i = 0; i < 16; i++) s[i] = fed_forward[i];
     NO_UNROLL for (int round = 0; round < ROUNDS; round++) {
-        mix(s, lookup);
-        UNROLL for (int i = 0; i < 8; i++) s[i] ^= table_word(constants, ROUNDS + 8 * round + i);
+        load_words(key, table + FIRST_KEYS + 16 * round, 16);
+        whirlpool_round(s, key, lookup);
     }
 
     // The second block is the padding, which ends in the length, big-endian.
-    const u64 padding[8] = {0x80, 0, 0, 0, 0, 0, 0, (u64)2 << 48};
-    read_little_endian(key, value);
-    UNROLL for (int i = 0; i < 8; i++) {
-        key[i] ^= s[i];
-        s[i] = fed_forward[i] = key[i] ^ padding[i];
+    UNROLL for (int i = 0; i < 16; i++) {
+        key[i] = s[i] ^ fed_forward[i];
+        s[i] = fed_forward[i] = key[i] ^ (i == 0 ? 0x80 : i == 13 ? 2 << 24 : 0);
     }
     NO_UNROLL for (int round = 0; round < ROUNDS; round++) {
-        mix(key, lookup);
-        key[0] ^= table_word(constants, round);
-        mix(s, lookup);
-        UNROLL for (int i = 0; i < 8; i++) s[i] ^= key[i];
+        u32 round_constant[16];
+        load_words(round_constant, table + ROUND_CONSTANTS + 16 * round, 16);
+        whirlpool_round(key, round_constant, lookup);
+        whirlpool_round(s, key, lookup);
     }
-    UNROLL for (int i = 0; i < 8; i++) s[i] ^= fed_forward[i];
-    write_little_endian(value, s);
+    UNROLL for (int i = 0; i < 16; i++) s[i] ^= fed_forward[i];
+    unslice(value, s, 2);
 }
 
 STAGE(whirlpool, 2) {
-    SHARE_TABLE(lookup, 2);
-    UPDATE_EACH(value, hash(value, table + CIRCULANT_TABLE_WORDS, lookup));
+    SHARE_TABLE(lookup, 1);
+    UPDATE_EACH(value, hash(value, table, lookup));
 }

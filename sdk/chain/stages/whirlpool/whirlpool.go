@@ -51,16 +51,25 @@ var (
 	firstKeys = schedule(state{})
 )
 
-// roundConstant is a first row, the other rows being zero.
-func roundConstant(round int) uint64 { return binary.LittleEndian.Uint64(sbox[8*round:]) }
+func roundConstant(round int) state { return state{binary.LittleEndian.Uint64(sbox[8*round:])} }
 
-// table follows mixed with the round constants and the first block's keys.
 func table() []uint32 {
-	var constants, keys []uint64
+	multiples := gf256.Table[uint32](field, &sbox, 1, 0, 4, 0)
+	var keys, constants []uint64
 	for round := range rounds {
-		constants, keys = append(constants, roundConstant(round)), append(keys, firstKeys[round+1][:]...)
+		keys = append(keys, columns(firstKeys[round+1])...)
+		constants = append(constants, columns(roundConstant(round))...)
 	}
-	return words.Table64(mixed[:], constants, keys)
+	return append(multiples[:], words.Table64(keys, constants)...)
+}
+
+// columns returns the state as the kernel holds it.
+func columns(s state) []uint64 {
+	transposed := make([]uint64, 8)
+	for i := range 64 {
+		transposed[i%8] |= uint64(byte(s[i/8]>>(i%8*8))) << (i / 8 * 8)
+	}
+	return transposed
 }
 
 func hash(message []byte) chain.Value {
@@ -75,7 +84,7 @@ func hash(message []byte) chain.Value {
 func schedule(h state) *[rounds + 1]state {
 	keys := &[rounds + 1]state{h}
 	for i := range rounds {
-		keys[i+1] = round(&keys[i], state{roundConstant(i)})
+		keys[i+1] = round(&keys[i], roundConstant(i))
 	}
 	return keys
 }
