@@ -76,8 +76,7 @@ type bench struct {
 }
 
 func (b *bench) measure(ctx context.Context) (state.Device, error) {
-	// A weighted benchmark is no proof of work, so it has no solutions.
-	needsTarget := b.config.Weight == 0
+	needsTarget := true
 	ticker := time.NewTicker(observeInterval)
 	defer ticker.Stop()
 	for {
@@ -100,16 +99,19 @@ func (b *bench) measure(ctx context.Context) (state.Device, error) {
 			return device, nil
 		case needsTarget:
 			needsTarget = false
-			b.setTarget(sdk.TargetOneIn(max(uint64(device.Rate/benchSolutionRate), leastHashesPerSolution)))
+			nonceRate := device.Rate / float64(b.weight())
+			b.setTarget(sdk.TargetOneIn(max(uint64(nonceRate/benchSolutionRate), leastHashesPerSolution)))
 		}
 	}
 }
 
+// weight is the number of hashes that a nonce stands for.
+func (b *bench) weight() uint64 { return uint64(max(b.config.Weight, 1)) }
+
 func (b *bench) snapshot() state.Device {
 	device := b.supervisor.Snapshot(time.Now())
-	weight := uint64(max(b.config.Weight, 1))
-	device.Hashes *= weight
-	device.Measured.Hashes *= weight
+	device.Hashes *= b.weight()
+	device.Measured.Hashes *= b.weight()
 	device.Rate = device.Measured.Rate()
 	device.AverageRate = device.Rate
 	return device

@@ -38,7 +38,7 @@ func TestBenchMeasuresAfterTuning(t *testing.T) {
 	if result.Measured.Duration < config.Duration || result.Measured.Duration > time.Since(released) {
 		t.Errorf("it measured for %v of the %v since tuning", result.Measured.Duration, time.Since(released))
 	}
-	if result.Rate != result.Measured.Rate() || result.Rate == 0 || result.Measured.Hashes%1000 != 0 || result.Found != 0 {
+	if result.Rate != result.Measured.Rate() || result.Rate == 0 || result.Measured.Hashes%1000 != 0 {
 		t.Errorf("the result is %+v", result)
 	}
 }
@@ -47,8 +47,12 @@ func TestBenchFails(t *testing.T) {
 	t.Parallel()
 	for reason, spoil := range map[string]func(*harness, *rig.BenchConfig){
 		"invalid solutions": func(h *harness, _ *rig.BenchConfig) { h.always("gpu0", wrongDigest) },
-		"ordered to crash":  func(h *harness, _ *rig.BenchConfig) { h.once("gpu0", crash) },
-		"unknown seed":      func(_ *harness, c *rig.BenchConfig) { c.Setup.Seed = unknownSeed },
+		"invalid solution": func(h *harness, config *rig.BenchConfig) {
+			config.Weight = 1000
+			h.always("gpu0", wrongDigest)
+		},
+		"ordered to crash": func(h *harness, _ *rig.BenchConfig) { h.once("gpu0", crash) },
+		"unknown seed":     func(_ *harness, c *rig.BenchConfig) { c.Setup.Seed = unknownSeed },
 	} {
 		t.Run(reason, func(t *testing.T) {
 			h := newHarness(t)
