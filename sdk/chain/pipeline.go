@@ -122,17 +122,7 @@ func plans(device *gpu.Device, stages []Stage) ([]gpu.Plan, error) {
 	values := min(uint64(device.Units)*valuesPerUnit, min(free/(gpu.DefaultLanes+1), largestBuffer)/ValueSize)
 	values = max(values/TileValues, 1) * TileValues
 
-	var list []gpu.Plan
-	for _, groupsPerUnit := range device.Env.Params.Choices(gpu.GroupsPerUnitParameter, 0) {
-		list = append(list, gpu.Plan{
-			Entry:        report.Name,
-			GroupSize:    groupSize,
-			Groups:       groupsPerUnit * device.Units,
-			ScratchBytes: values * ValueSize,
-			MaxBatch:     values,
-		})
-	}
-	return list, nil
+	return []gpu.Plan{{Entry: report.Name, GroupSize: groupSize, ScratchBytes: values * ValueSize, MaxBatch: values}}, nil
 }
 
 // chooseGroupSize returns the largest size on offer that every stage can be launched with.

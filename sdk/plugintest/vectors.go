@@ -28,6 +28,16 @@ type Vector struct {
 // The file is a JSON object with an "algorithm" and a list of "vectors", each a [Vector].
 func Vectors(t *testing.T, plugin sdk.Plugin, file string, options ...Option) {
 	t.Helper()
+	algorithm, vectors := ReadVectors[Vector](t, file)
+	for i, vector := range vectors {
+		vectors[i].Algorithm = cmp.Or(vector.Algorithm, algorithm)
+	}
+	Answers(t, plugin, vectors, options...)
+}
+
+// ReadVectors reads a file as [Vectors] does, for a test whose vectors have fields of their own.
+func ReadVectors[V any](t *testing.T, file string) (algorithm string, vectors []V) {
+	t.Helper()
 	folder := os.Getenv("ADIT_VECTORS")
 	if folder == "" {
 		t.Skipf("set ADIT_VECTORS to a folder that holds %s", file)
@@ -38,15 +48,12 @@ func Vectors(t *testing.T, plugin sdk.Plugin, file string, options ...Option) {
 	}
 	var parsed struct {
 		Algorithm string
-		Vectors   []Vector
+		Vectors   []V
 	}
 	if err := json.Unmarshal(text, &parsed); err != nil || len(parsed.Vectors) == 0 {
 		t.Fatalf("%s holds no vectors (%v)", file, err)
 	}
-	for i, vector := range parsed.Vectors {
-		parsed.Vectors[i].Algorithm = cmp.Or(vector.Algorithm, parsed.Algorithm)
-	}
-	Answers(t, plugin, parsed.Vectors, options...)
+	return parsed.Algorithm, parsed.Vectors
 }
 
 // Answers holds the reference to every vector, and the search of each back end to those whose

@@ -4,12 +4,10 @@
 
 INLINE void hash(u32 *value) {
     u32 block[32];
-    UNROLL for (int i = 0; i < 16; i++) {
-        block[i] = value[i];
-        value[i] = 0;
-    }
+    UNROLL for (int i = 0; i < 16; i++) block[i] = value[i];
     haval_pad(block, 16);
     haval_hash(block, value);
+    clear_upper_half(value);
 }
 
-STAGE(haval256, 4) { UPDATE_EACH(value, hash(value)); }
+STAGE(haval256, 4) { UPDATE(value, hash(value)); }

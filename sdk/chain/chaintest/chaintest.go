@@ -5,14 +5,12 @@ package chaintest
 
 import (
 	"encoding/hex"
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/plugintest"
 )
 
 // Vector is a header, and the value after each stage, from another implementation. All are in
@@ -29,41 +27,26 @@ type Output struct{ Name, Output string }
 // The file is a JSON object with a list of "vectors", each a [Vector].
 func Vectors(t *testing.T, c chain.Chain, file string) {
 	t.Helper()
-	Answers(t, c, read[Vector](t, file))
+	_, vectors := plugintest.ReadVectors[Vector](t, file)
+	Answers(t, c, vectors)
 }
 
 // StageVectors is [Vectors] for a single stage. It takes the vectors that give a "stage_output".
 func StageVectors(t *testing.T, stage chain.Stage, file string) {
 	t.Helper()
 	alone := chain.Alone(stage)
-	var vectors []Vector
-	for _, v := range read[struct {
+	_, all := plugintest.ReadVectors[struct {
 		Name, Input string
 		Output      string `json:"stage_output"`
-	}](t, file) {
+	}](t, file)
+	var vectors []Vector
+	for _, v := range all {
 		if v.Output != "" {
 			header := hex.EncodeToString(make([]byte, sdk.HeaderSize-chain.ValueSize)) + v.Input
 			vectors = append(vectors, Vector{v.Name, header, []Output{{alone.Stages()[0].Name, v.Input}, {stage.Name, v.Output}}})
 		}
 	}
 	Answers(t, alone, vectors)
-}
-
-func read[V any](t *testing.T, file string) []V {
-	t.Helper()
-	folder := os.Getenv("ADIT_VECTORS")
-	if folder == "" {
-		t.Skipf("set ADIT_VECTORS to a folder that holds %s", file)
-	}
-	text, err := os.ReadFile(filepath.Join(folder, file))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var parsed struct{ Vectors []V }
-	if err := json.Unmarshal(text, &parsed); err != nil {
-		t.Fatalf("%s: %v", file, err)
-	}
-	return parsed.Vectors
 }
 
 // Answers holds the reference and each GPU back end to every value of the vectors.

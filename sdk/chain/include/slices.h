@@ -28,9 +28,7 @@ INLINE void unslice(u32 *value, const u32 *slices, int slice_words) {
 INLINE void substitute(u32 *plain, u32 *multiple, const u32 *slice, int slice_words, int first, Lookup lookup) {
     u32 entries[4];
     UNROLL for (int i = 0; i < 4; i++) entries[i] = look_up(lookup, slice[(first + i) / 4 % slice_words], (first + i) % 4);
-    // Interleaving two entries is work for the multiplier, as long as the compiler sees no shift.
-    const u32 next_byte = opaque(hidden_one(1) << 8);
-    const u32 low = entries[0] + entries[1] * next_byte, high = entries[2] + entries[3] * next_byte;
+    const u32 low = entries[0] + entries[1] * 256, high = entries[2] + entries[3] * 256;
     *plain = permute_bytes(low, high, 0x5410);
     *multiple = permute_bytes(low, high, 0x7632);
 }

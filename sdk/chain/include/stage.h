@@ -1,8 +1,9 @@
 // The frame of a stage's kernel:
 //
-//     STAGE(my_stage, 2) { UPDATE_EACH(value, my_hash(value, table)); }
+//     STAGE(my_stage, 2) { UPDATE(value, my_hash(value, table)); }
 //
 // A value is its 64 bytes as sixteen little-endian words, and table is that of the stage in Go.
+#include "pipes.h"
 #include "search.h"
 
 // Where OpenCL runs on a processor, unrolling a whole chain would keep the compiler busy for a minute.
@@ -16,22 +17,21 @@
     KERNEL BOUNDS(256, groups_per_unit)                                                                    \
         name(const Job job, GLOBAL Results *results, GLOBAL uint4 *values, const GLOBAL u32 *table)
 
-#define UPDATE_EACH(value, hash)           \
-    FOR_EACH_NONCE(index, job) {           \
-        u32 value[16];                     \
-        load_value(value, values, index);  \
-        hash;                              \
-        store_value(values, index, value); \
-    }
+// A launch has a thread for each value. These two end a kernel.
+#define UPDATE(value, hash)                 \
+    if (global_id() >= job.count) return;   \
+    u32 value[16];                          \
+    load_value(value, values, global_id()); \
+    hash;                                   \
+    store_value(values, global_id(), value)
 
 // For the head of a chain. The header's other nineteen words are in job.words.
-#define START_EACH(value, nonce, hash)       \
-    FOR_EACH_NONCE(index, job) {             \
-        const u32 nonce = job.start + index; \
-        u32 value[16];                       \
-        hash;                                \
-        store_value(values, index, value);   \
-    }
+#define START(value, nonce, hash)              \
+    if (global_id() >= job.count) return;      \
+    const u32 nonce = job.start + global_id(); \
+    u32 value[16];                             \
+    hash;                                      \
+    store_value(values, global_id(), value)
 
 // A tile holds the first 16 bytes of each of its values, then the second 16, and so on. Neighbouring
 // threads thus reach for neighbouring memory.
@@ -64,4 +64,10 @@ INLINE void load_words(u32 *words, const GLOBAL u32 *table, int count) {
 
 INLINE void swap_each_word(u32 *value) {
     UNROLL for (int i = 0; i < 16; i++) value[i] = swap_bytes(value[i]);
+}
+
+// For a 256-bit hash. Zeros that did not depend on the digest would be stored at once, and hold up
+// the memory pipe while the same bytes are still being read.
+INLINE void clear_upper_half(u32 *value) {
+    UNROLL for (int i = 8; i < 16; i++) value[i] = value[0] * (hidden_one(1) - 1);
 }

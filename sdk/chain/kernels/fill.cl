@@ -5,4 +5,4 @@ INLINE void take_tail(u32 *value, const Job *job, u32 nonce) {
     value[15] = nonce;
 }
 
-STAGE(fill_values, 4) { START_EACH(value, nonce, take_tail(value, &job, nonce)); }
+STAGE(fill_values, 4) { START(value, nonce, take_tail(value, &job, nonce)); }

@@ -56,5 +56,5 @@ INLINE void blake(u32 *value, u32 nonce, const volatile LOCAL u64 *inputs, const
 STAGE(blake512, 3) {
     SHARED u64 inputs[INPUTS], m[16];
     share_inputs(inputs, m, &job, table);
-    START_EACH(value, nonce, blake(value, nonce, inputs, table));
+    START(value, nonce, blake(value, nonce, inputs, table));
 }

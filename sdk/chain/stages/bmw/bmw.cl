@@ -92,4 +92,4 @@ INLINE void bmw(u32 *value) {
     write_little_endian(value, m + 8);
 }
 
-STAGE(bmw512, 2) { UPDATE_EACH(value, bmw(value)); }
+STAGE(bmw512, 2) { UPDATE(value, bmw(value)); }

@@ -1,5 +1,4 @@
 // CubeHash16/32-512. The table holds the initial state.
-#include "pipes.h"
 #include "stage.h"
 
 INLINE void half_round(u32 *s, int turn, int low_swap, int high_swap) {
@@ -12,9 +11,9 @@ INLINE void half_round(u32 *s, int turn, int low_swap, int high_swap) {
     }
 }
 
-// Sixteen rounds. After two, every word is back in its own register.
+// Sixteen rounds. After every two, every word is back in its own register.
 INLINE void stir(u32 *s) {
-    _Pragma("unroll 2") for (int round = 0; round < 16; round++) {
+    _Pragma("unroll 8") for (int round = 0; round < 16; round++) {
         half_round(s, 7, 8, 2);
         half_round(s, 11, 4, 1);
     }
@@ -36,4 +35,4 @@ INLINE void cubehash(u32 *value, const GLOBAL u32 *table) {
     UNROLL for (int i = 0; i < 16; i++) value[i] = s[i];
 }
 
-STAGE(cubehash512, 3) { UPDATE_EACH(value, cubehash(value, table)); }
+STAGE(cubehash512, 3) { UPDATE(value, cubehash(value, table)); }

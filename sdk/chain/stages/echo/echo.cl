@@ -67,5 +67,5 @@ INLINE void echo(u32 *value, const GLOBAL u32 *substituted, Lookup aes) {
 
 STAGE(echo512, 2) {
     SHARE_TABLE(aes, 2);
-    UPDATE_EACH(value, echo(value, table + SUBSTITUTED, aes));
+    UPDATE(value, echo(value, table + SUBSTITUTED, aes));
 }

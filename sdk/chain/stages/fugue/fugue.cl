@@ -12,21 +12,28 @@ INLINE void turn(u32 *s, int right) {
     UNROLL for (int i = 0; i < COLUMNS; i++) s[(i + right) % COLUMNS] = old[i];
 }
 
+INLINE u32 pick(u32 low, u32 high, int a, int b, int c, int d) { return permute_bytes(low, high, a | b << 4 | c << 8 | d << 12); }
+
+// Row i of output j takes from column j + i, and the jth factor of row i's own sum. Rows two apart
+// of outputs two apart thus need only two columns, and one instruction picks their four bytes from
+// two entries.
 INLINE void super_mix(u32 *s, Lookup lookup) {
-    u32 by_column[4] = {0}, by_row[4] = {0};
-    UNROLL for (int column = 0; column < 4; column++) {
-        UNROLL for (int row = 0; row < 4; row++) {
-            const u32 entry = look_up(lookup, s[column], row);
-            by_column[column] ^= row ? rotl32(entry, 8 * row) : entry;
-            if (row != column) by_row[row] ^= entry;
+    u32 entries[4][4], row_sums[4], mixed[2][2];
+    UNROLL for (int row = 0; row < 4; row++) {
+        u32 *e = entries[row];
+        UNROLL for (int column = 0; column < 4; column++) e[column] = look_up(lookup, s[column], row);
+        row_sums[row] = xor3(e[row ^ 1], e[row ^ 2], e[row ^ 3]);
+    }
+    UNROLL for (int j = 0; j < 2; j++) {
+        UNROLL for (int i = 0; i < 2; i++) {
+            mixed[j][i] = pick(row_sums[i], row_sums[i + 2], j, j + 2, j + 4, j + 6);
+            UNROLL for (int row = 0; row < 4; row++) {
+                const int near = (i - row) & 3, far = near ^ 2;
+                mixed[j][i] ^= pick(entries[row][j + i], entries[row][(j + i) ^ 2], near, near + 4, far + 4, far);
+            }
         }
     }
-    // After the shift, column j has every row's sum times the jth factor of an entry. The first
-    // two factors are the same.
-    u32 sums[4], paired[4];
-    transpose_bytes(sums, by_row[0], by_row[1], by_row[2], by_row[3]);
-    UNROLL for (int j = 0; j < 4; j++) paired[j] = permute_bytes(by_column[j], by_column[(j + 1) % 4], 0x7250);
-    UNROLL for (int j = 0; j < 4; j++) s[j] = permute_bytes(paired[j], paired[(j + 2) % 4], 0x7610) ^ sums[j ? j : 1];
+    UNROLL for (int j = 0; j < 4; j++) s[j] = permute_bytes(mixed[j % 2][0], mixed[j % 2][1], j < 2 ? 0x6240 : 0x7351);
 }
 
 INLINE void subrounds(u32 *s, int count, Lookup lookup) {
@@ -80,5 +87,5 @@ INLINE void fugue(u32 *value, const GLOBAL u32 *table, Lookup lookup) {
 
 STAGE(fugue512, 3) {
     SHARE_TABLE(lookup, 1);
-    UPDATE_EACH(value, fugue(value, table, lookup));
+    UPDATE(value, fugue(value, table, lookup));
 }

@@ -72,5 +72,5 @@ INLINE void groestl(u32 *value, Lookup lookup) {
 
 STAGE(groestl512, 2) {
     SHARE_TABLE(lookup, 1);
-    UPDATE_EACH(value, groestl(value, lookup));
+    UPDATE(value, groestl(value, lookup));
 }

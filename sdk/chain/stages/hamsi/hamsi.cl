@@ -48,35 +48,33 @@ INLINE void hamsi_round(u32 *s, const u32 *constants, u32 round) {
     UNROLL for (int i = 0; i < 32; i++) s[i] = turned(s[i], owed[i]);
 }
 
-INLINE void expand(u32 *m, const u32 *block, const LOCAL uint2 *codewords) {
-    UNROLL for (int i = 0; i < 16; i++) m[i] = 0;
-    UNROLL for (int i = 0; i < 16; i++) {
-        const LOCAL uint2 *codeword = codewords + 8 * 16 * i + (block[i / 8] >> i % 8 * 4 & 15);
-        UNROLL for (int pair = 0; pair < 8; pair++) {
-            const uint2 words = codeword[16 * pair];
-            m[2 * pair] ^= words.x;
-            m[2 * pair + 1] ^= words.y;
-        }
+INLINE void add_codeword(u32 *m, const LOCAL uint2 *codewords, u32 place, u32 bits) {
+    UNROLL for (int pair = 0; pair < 8; pair++) {
+        const uint2 words = (codewords + 8 * 16 * place + bits)[16 * pair];
+        m[2 * pair] ^= words.x;
+        m[2 * pair + 1] ^= words.y;
     }
 }
 
 INLINE void hamsi(u32 *value, const GLOBAL u32 *table, const LOCAL uint2 *codewords) {
     u32 h[16];
     load_words(h, table + INITIAL, 16);
-    // Eight blocks of message, one of padding, and the length, big-endian.
     NO_UNROLL for (int block = 0; block < 10; block++) {
-        u32 m[16], s[32], constants[32];
-        expand(m, value, codewords);
-        UNROLL for (int i = 0; i < 14; i++) value[i] = value[i + 2];
-        value[14] = block == 0 ? 0x80 : 0;
-        value[15] = block == 1 ? 0x00020000 : 0;
+        const bool last = block == 9;
+        u32 m[16] = {0}, s[32], constants[32];
+        if (block < 8) {
+            UNROLL for (int i = 0; i < 16; i++) add_codeword(m, codewords, i, value[i / 8] >> i % 8 * 4 & 15);
+            UNROLL for (int i = 0; i < 14; i++) value[i] = value[i + 2];
+        } else {
+            // The padding and then the length have one bit each.
+            add_codeword(m, codewords, last ? 12 : 1, last ? 2 : 8);
+        }
 
         UNROLL for (int i = 0; i < 16; i++) {
             const int place = (i / 2 * 4 + i % 2) ^ i / 4 % 2 * 2;
             s[place] = m[i];
             s[place ^ 2] = h[i];
         }
-        const bool last = block == 9;
         load_words(constants, table + (last ? FINAL_CONSTANTS : CONSTANTS), 32);
         NO_UNROLL for (u32 round = 0; round < (last ? 12 : 6); round++) hamsi_round(s, constants, round);
         UNROLL for (int i = 0; i < 16; i++) h[i] ^= s[i < 8 ? i : 8 + i];
@@ -88,5 +86,5 @@ STAGE(hamsi512, 2) {
     SHARED uint2 codewords[CODEWORD_PAIRS];
     for (u32 i = local_id(); i < CODEWORD_PAIRS; i += group_size()) codewords[i] = ((const GLOBAL uint2 *)table)[i];
     group_barrier();
-    UPDATE_EACH(value, hamsi(value, table, codewords));
+    UPDATE(value, hamsi(value, table, codewords));
 }

@@ -73,4 +73,4 @@ INLINE void jh(u32 *value, const GLOBAL u32 *table) {
     UNROLL for (int i = 0; i < 16; i++) value[i] = s[16 + i];
 }
 
-STAGE(jh512, 3) { UPDATE_EACH(value, jh(value, table)); }
+STAGE(jh512, 3) { UPDATE(value, jh(value, table)); }

@@ -9,4 +9,4 @@ INLINE void keccak(u32 *value) {
     write_little_endian(value, lanes);
 }
 
-STAGE(keccak512, 2) { UPDATE_EACH(value, keccak(value)); }
+STAGE(keccak512, 2) { UPDATE(value, keccak(value)); }

@@ -30,4 +30,4 @@ INLINE void hash(u32 *value, const GLOBAL u32 *table) {
     write_big_endian(value, v);
 }
 
-STAGE(sha512, 2) { UPDATE_EACH(value, hash(value, table)); }
+STAGE(sha512, 2) { UPDATE(value, hash(value, table)); }

@@ -1,7 +1,7 @@
 // Shabal-512. The table holds the initial A, B and C.
-#include "pipes.h"
 #include "stage.h"
 
+// The hidden ones keep the small products on the multiplier.
 INLINE void absorb(u32 *a, u32 *b, u32 *c, const u32 *m, u32 number) {
     a[0] ^= number;
     UNROLL for (int i = 0; i < 16; i++) b[i] = rotl32(b[i] + m[i], 17);
@@ -27,4 +27,4 @@ INLINE void shabal(u32 *value, const GLOBAL u32 *table) {
     UNROLL for (int i = 0; i < 16; i++) value[i] = c[i];
 }
 
-STAGE(shabal512, 3) { UPDATE_EACH(value, shabal(value, table)); }
+STAGE(shabal512, 3) { UPDATE(value, shabal(value, table)); }

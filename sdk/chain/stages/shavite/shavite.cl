@@ -68,5 +68,5 @@ INLINE void shavite(u32 *value, const GLOBAL u32 *initial, Lookup aes) {
 
 STAGE(shavite512, 2) {
     SHARE_TABLE(aes, 1);
-    UPDATE_EACH(value, shavite(value, table + INITIAL, aes));
+    UPDATE(value, shavite(value, table + INITIAL, aes));
 }

@@ -55,8 +55,18 @@ INLINE void transform(u32 *y, const u32 *message, const GLOBAL u32 *table) {
     }
 }
 
-// The lower half of the result is that of the factor times point i.
-INLINE u32 scaled_point(const u32 *y, int i, u32 factor) { return factor * (i < 128 ? y[i] : y[i - 128] >> 16); }
+// Returns the factor, a byte, times point i, in the lower half of a word.
+INLINE u32 scaled_point(const u32 *y, int i, u32 factor) {
+    if (i < 128) return factor * y[i];
+#ifdef INLINE_PTX
+    // A shifted word would be kept for its next use, in a register that cannot be spared.
+    u32 product;
+    asm("dp2a.lo.u32.u32 %0, %1, %2, 0;" : "=r"(product) : "r"(y[i - 128]), "r"(factor << 8));
+    return product;
+#else
+    return factor * (y[i - 128] >> 16);
+#endif
+}
 
 INLINE void expand_row(u32 *row, const u32 *y, int n) {
     const int row_order[32] = {
@@ -78,7 +88,8 @@ INLINE void ladder_step(u32 *s, int n, const u32 *input) {
     UNROLL for (int j = 0; j < 8; j++) {
         const u32 a = s[j], b = s[8 + j], c = s[16 + j], d = s[24 + j];
         const u32 mixed = n % 8 < 4 ? (a & b) | (~a & c) : (a & b) | (c & (a | b));
-        s[j] = rotl32(d + input[j] + mixed, turns[n / 8][(n + 1) % 4]) + turned[j ^ partners[n % 7]];
+        const u32 sum = add_on_multiplier(mixed, add_on_multiplier(d, input[j], hidden_one(1)), hidden_one(1));
+        s[j] = rotl32(sum, turns[n / 8][(n + 1) % 4]) + turned[j ^ partners[n % 7]];
         s[8 + j] = turned[j];
         s[16 + j] = b;
         s[24 + j] = c;
@@ -115,4 +126,4 @@ INLINE void simd(u32 *value, const GLOBAL u32 *table) {
     UNROLL for (int i = 0; i < 16; i++) value[i] = s[i];
 }
 
-STAGE(simd512, 1) { UPDATE_EACH(value, simd(value, table)); }
+STAGE(simd512, 1) { UPDATE(value, simd(value, table)); }

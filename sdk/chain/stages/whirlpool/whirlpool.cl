@@ -51,5 +51,5 @@ INLINE void hash(u32 *value, const GLOBAL u32 *table, Lookup lookup) {
 
 STAGE(whirlpool, 2) {
     SHARE_TABLE(lookup, 1);
-    UPDATE_EACH(value, hash(value, table, lookup));
+    UPDATE(value, hash(value, table, lookup));
 }
