@@ -53,6 +53,8 @@ func NewNode(options source.Options, env source.Env) (*Node, error) {
 // Run implements [source.Source].
 func (n *Node) Run(ctx context.Context, deliver func(source.Job)) error {
 	var last *work
+	// A poll that fails must not void a block that is being checked.
+	epochOver := make(chan struct{})
 	for hadWork := time.Now(); ; {
 		var result json.RawMessage
 		if err := n.client.Call(ctx, &result, "eth_getWork"); err == nil {
@@ -61,8 +63,14 @@ func (n *Node) Run(ctx context.Context, deliver func(source.Job)) error {
 				return fmt.Errorf("malformed reply to eth_getWork: %w", err)
 			}
 			if last == nil || w != *last {
+				job := w.job(w.voids(last), nodeJob{n, w})
+				if job.Clean {
+					close(epochOver)
+					epochOver = make(chan struct{})
+				}
+				job.Expired = epochOver
 				n.current.Store(&w)
-				deliver(w.job(w.voids(last), nodeJob{n, w}))
+				deliver(job)
 			}
 			last, hadWork = &w, time.Now()
 		} else if !refused(err) || time.Since(hadWork) >= workTimeout {

@@ -81,3 +81,32 @@ func TestBlockOnOldWorkIsStale(t *testing.T) {
 	equal(t, "old work", submit(t, old, sdk.Solution{})().Outcome, source.Stale)
 	equal(t, "current work", submit(t, current, sdk.Solution{})().Outcome, source.Rejected)
 }
+
+func TestOnlyANewEpochVoidsANodesJob(t *testing.T) {
+	first := getWork("0xff", "")
+	nextBlock := strings.ReplaceAll(first, "11", "33")
+	replies := make(chan string, 1)
+	defer close(replies)
+	r := startNode(t, scriptedNode(t, func(string) string { return <-replies }).URL)
+	jobOf := func(reply string) source.Job {
+		replies <- reply
+		return r.Job()
+	}
+	void := func(job source.Job) bool {
+		select {
+		case <-job.Expired:
+			return true
+		default:
+			return job.Expired == nil
+		}
+	}
+
+	old := jobOf(first)
+	jobOf(nextBlock)
+	equal(t, "void after a new block", void(old), false)
+	current := jobOf(strings.ReplaceAll(nextBlock, "22", "44"))
+	equal(t, "void after a new seed", void(old), true)
+	replies <- `"result":[]`
+	sourcetest.WantError(t, r.Err(), "eth_getWork")
+	equal(t, "void after a failed poll", void(current), false)
+}
