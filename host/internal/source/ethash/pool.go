@@ -41,6 +41,8 @@ type Pool struct {
 	// dialects are those that the URL allows. The one that the pool spoke last is tried first.
 	dialects []*dialect
 	spoken   atomic.Pointer[dialect]
+	// rejections outlast a connection, which some pools end at the first.
+	rejections rejections
 }
 
 // NewPool checks the options, and connects to nothing yet.
@@ -184,7 +186,7 @@ func (j poolJob) Submit(ctx context.Context, _ uint64, solution sdk.Solution) so
 	if verdict, held := s.difficulty.HoldBack(solution.Digest); held {
 		return verdict
 	}
-	return s.conn.Submit(ctx, s.dialect.share(s, j.work, solution))
+	return s.rejections.note(s.env.Log, s.conn.Submit(ctx, s.dialect.share(s, j.work, solution)))
 }
 
 // ReportHashrate implements [source.HashrateReporter].
