@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -82,14 +83,17 @@ func (s *session) handleEthereumStratum(message jsonrpc.Message) error {
 	return link.ErrUnhandled
 }
 
+// plainTarget is what plain stratum has in place of the clean flag. It is longer than any height.
+var plainTarget = regexp.MustCompile(`^"(0x)?[[:xdigit:]]{17,}"$`)
+
 func (s *session) notifyEthereumStratum(message jsonrpc.Message) error {
 	var id, clean json.RawMessage
 	var seed, headerHash string
 	if err := jsonrpc.Unpack(message.Params, 3, &id, &seed, &headerHash, &clean); err != nil {
 		return err
 	}
-	if bytes.HasPrefix(clean, []byte(`"0x`)) {
-		// That is plain stratum's target, and there the header hash comes before the seed.
+	if plainTarget.Match(clean) {
+		// In plain stratum the header hash comes before the seed.
 		return errors.New("the job is in another dialect")
 	}
 	var extras struct{ Height json.RawMessage }

@@ -38,9 +38,10 @@ type Pool struct {
 	env      source.Env
 	link     *link.Link
 	identity identity
-	// dialects are those that the URL allows. The one that the pool spoke last is tried first.
-	dialects []*dialect
-	spoken   atomic.Pointer[dialect]
+	// dialects are those that the URL allows. They are tried in turn, from the one that the pool
+	// spoke last or, while there is none, from guess.
+	dialects      []*dialect
+	spoken, guess atomic.Pointer[dialect]
 	// rejections outlast a connection, which some pools end at the first.
 	rejections rejections
 }
@@ -66,11 +67,9 @@ func NewPool(options source.Options, algorithm sdk.Info, env source.Env) (*Pool,
 // Run implements [source.Source]. It gives each dialect a connection of its own, because a pool
 // may meet the wrong opening with an error, with silence or by hanging up.
 func (p *Pool) Run(ctx context.Context, deliver func(source.Job)) error {
-	order := slices.Clone(p.dialects)
 	spoken := p.spoken.Load()
-	if i := slices.Index(order, spoken); i > 0 {
-		order = slices.Insert(slices.Delete(order, i, i+1), 0, spoken)
-	}
+	first := slices.Index(p.dialects, cmp.Or(spoken, p.guess.Load(), p.dialects[0]))
+	order := slices.Concat(p.dialects[first:], p.dialects[:first])
 	var failures []string
 	for i, d := range order {
 		s := &session{Pool: p, dialect: d, deliver: deliver, difficulty: p.link.NewGauge()}
@@ -83,6 +82,10 @@ func (p *Pool) Run(ctx context.Context, deliver func(source.Job)) error {
 			patience = jsonrpc.ReplyTimeout
 		}
 		err = s.run(ctx, patience)
+		if s.loggedIn && ctx.Err() != nil {
+			// A pool that says yes to any login, and then nothing, would hold every attempt here.
+			p.guess.Store(order[(i+1)%len(order)])
+		}
 		if _, redirected := errors.AsType[*source.RedirectError](err); redirected || s.recognised || len(order) == 1 || ctx.Err() != nil {
 			return err
 		}

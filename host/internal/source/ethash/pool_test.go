@@ -72,6 +72,11 @@ func TestDetectionIsRemembered(t *testing.T) {
 			p.Answer("mining.authorize", yes)
 			p.Notify("mining.notify", plainJob(`"a"`, "33"))
 		},
+		"plain stratum's job without 0x": func(p *sourcetest.Peer) {
+			p.Answer("mining.subscribe", `"result":[null,"ab",4]`)
+			p.Answer("mining.authorize", yes)
+			p.Notify("mining.notify", strings.ReplaceAll(plainJob(`"a"`, "33"), "0x", ""))
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -89,6 +94,23 @@ func TestDetectionIsRemembered(t *testing.T) {
 			equal(t, "announcements", strings.Count(r.log.String(), "the pool speaks eth-proxy"), 1)
 		})
 	}
+}
+
+func TestDetectionGetsPastALoginThatBringsNoWork(t *testing.T) {
+	r := start(t, "wallet@")
+	r.Accept().Answer("mining.subscribe", yes)
+	peer := r.Accept()
+	peer.Answer("eth_submitLogin", yes)
+	peer.Answer("eth_getWork", yes)
+	r.Stop() // As the rig does when no job comes.
+	_ = r.Err()
+
+	again := sourcetest.Run(t, r.source)
+	peer = r.Accept()
+	equal(t, "subscription", string(peer.Answer("mining.subscribe", yes).Params), "[]")
+	peer.Answer("mining.authorize", yes)
+	peer.Notify("mining.notify", plainJob("7", "11"))
+	equal(t, "job", again.Job().ID, "7")
 }
 
 func TestDetectionKeepsThePoolsReason(t *testing.T) {

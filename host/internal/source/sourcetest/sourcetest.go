@@ -92,15 +92,17 @@ func (l *Log) Want(t testing.TB, text string) {
 type Running struct {
 	t testing.TB
 	// Jobs holds those that the test has not taken yet.
-	Jobs  chan source.Job
+	Jobs chan source.Job
+	// Stop ends the source's context.
+	Stop  context.CancelFunc
 	ended chan struct{}
 	err   error
 }
 
 // Run runs the source until it fails or the test ends.
 func Run(t testing.TB, s source.Source) *Running {
-	r := &Running{t: t, Jobs: make(chan source.Job, 1024), ended: make(chan struct{})}
 	ctx, cancel := context.WithCancel(t.Context())
+	r := &Running{t: t, Jobs: make(chan source.Job, 1024), Stop: cancel, ended: make(chan struct{})}
 	go func() {
 		defer close(r.ended)
 		r.err = s.Run(ctx, func(job source.Job) { r.Jobs <- job })
