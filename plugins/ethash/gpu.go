@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/gpu"
 	"github.com/adit-miner/adit/sdk/gpu/driver"
 )
@@ -42,11 +41,11 @@ func gpuKernel(network networkChoice) gpu.Kernel {
 }
 
 func plans(device *gpu.Device) ([]gpu.Plan, error) {
+	if err := device.CheckTeamSize(teamSize); err != nil {
+		return nil, err
+	}
 	var plans []gpu.Plan
 	for _, groupSize := range device.Env.Params.Choices(gpu.GroupSizeParameter, usualGroupSize, 64) {
-		if groupSize%teamSize != 0 {
-			return nil, sdk.Invalidf("%s must be a multiple of %d", gpu.GroupSizeParameter, teamSize)
-		}
 		plans = append(plans, gpu.Plan{
 			Entry: "search", GroupSize: groupSize, SharedBytes: exchangeBytes(groupSize),
 			// Unless the operator limits a launch, its duration does.

@@ -21,6 +21,7 @@ const (
 	teamSize   = 4
 	nearOffset = 176
 
+	smallestGroup = 32
 	// groupOverhead is the shared memory that each further group on a unit costs: what the driver
 	// reserves, and the kernel's own table.
 	groupOverhead = 1024 + 256
@@ -31,7 +32,7 @@ const (
 // loads are the numbers of threads on each unit worth timing, the likeliest first. Fewer hashes
 // have more shared memory each, and more hide the latency of the rest.
 var loads = []struct{ lanes, groupsPerUnit, groupSize int }{
-	{2, 3, 32}, {2, 1, 96}, {4, 1, 32}, {2, 1, 128}, {2, 2, 128},
+	{2, 3, smallestGroup}, {2, 1, 96}, {4, 1, smallestGroup}, {2, 1, 128}, {2, 2, 128},
 }
 
 func plans(device *gpu.Device) ([]gpu.Plan, error) {
@@ -39,23 +40,24 @@ func plans(device *gpu.Device) ([]gpu.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	free, largestBuffer, err := device.Memory()
+	if err := device.CheckTeamSize(teamSize); err != nil {
+		return nil, err
+	}
+	room, err := device.Room()
 	if err != nil {
 		return nil, err
 	}
 	params := device.Env.Params
-	if params.Int(gpu.GroupSizeParameter)%teamSize != 0 {
-		return nil, sdk.Invalidf("pluck needs a %s that is a multiple of %d", gpu.GroupSizeParameter, teamSize)
-	}
 	var plans []gpu.Plan
 	for _, load := range loads {
 		groupSize := cmp.Or(params.Int(gpu.GroupSizeParameter), load.groupSize)
 		groupsPerUnit := cmp.Or(params.Int(gpu.GroupsPerUnitParameter), load.groupsPerUnit)
 		hashes := groupSize / teamSize
 		groupBytes := uint64(hashes * layout.MemorySize)
-		fitting := min(free/uint64(load.lanes), largestBuffer) / groupBytes
-		groups := max(min(uint64(groupsPerUnit*device.Units), fitting), 1)
-
+		groups := min(uint64(groupsPerUnit*device.Units), room.Scratch(load.lanes)/groupBytes)
+		if groups == 0 {
+			continue
+		}
 		for _, shared := range sharedSizes(device, search.MaxSharedBytes(), load.lanes*groupsPerUnit) {
 			nearEnd := min(max((shared/hashes-nearOffset)&^31, 32), layout.MemorySize)
 			plans = append(plans, gpu.Plan{
@@ -69,6 +71,10 @@ func plans(device *gpu.Device) ([]gpu.Plan, error) {
 				Args:           []uint32{uint32(nearEnd)},
 			})
 		}
+	}
+	if len(plans) == 0 {
+		hashes := cmp.Or(params.Int(gpu.GroupSizeParameter), smallestGroup) / teamSize
+		return nil, room.Lack(uint64(hashes) * layout.MemorySize)
 	}
 	return plans, nil
 }

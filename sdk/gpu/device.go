@@ -122,9 +122,9 @@ func (d *Device) Alloc(size uint64) (driver.Buffer, error) {
 	case err != nil:
 		return driver.Buffer{}, err
 	case size > free:
-		return driver.Buffer{}, fmt.Errorf("%w: %d bytes are needed and %d are free", driver.ErrOutOfMemory, size, free)
+		return driver.Buffer{}, tooLittleFree(size, free)
 	case size > largestBuffer:
-		return driver.Buffer{}, fmt.Errorf("%w: %d bytes are needed and a buffer holds %d", driver.ErrOutOfMemory, size, largestBuffer)
+		return driver.Buffer{}, bufferTooSmall(size, largestBuffer)
 	}
 	buffer, err := d.context.Alloc(size)
 	if err != nil {
@@ -171,6 +171,14 @@ func (d *Device) Close() error {
 	}
 	// After a fault on the device, all of these repeat it.
 	return cmp.Or(append(failures, d.context.Close())...)
+}
+
+// CheckTeamSize refuses an operator's group size that would split a team of so many threads.
+func (d *Device) CheckTeamSize(threads int) error {
+	if d.Env.Params.Int(GroupSizeParameter)%threads != 0 {
+		return sdk.Invalidf("this algorithm needs a %s that is a multiple of %d", GroupSizeParameter, threads)
+	}
+	return nil
 }
 
 // GridPlans returns the usual plans for kernels that loop with FOR_EACH_NONCE and need no memory.

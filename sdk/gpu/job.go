@@ -19,6 +19,7 @@ const (
 	winnerSize        = 4 + 32 + 32
 	// resultsCapacity is four times the winners that the SDK aims a batch at.
 	resultsCapacity = 4096
+	resultsSize     = resultsHeaderSize + resultsCapacity*winnerSize
 )
 
 // Words returns the little-endian words of the data.

@@ -118,7 +118,7 @@ func (s *searcher) addLane() error {
 	if err != nil {
 		return err
 	}
-	results, err := s.device.Alloc(resultsHeaderSize + resultsCapacity*winnerSize)
+	results, err := s.device.Alloc(resultsSize)
 	if err != nil {
 		return err
 	}
