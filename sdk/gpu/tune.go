@@ -27,7 +27,7 @@ const (
 	warmUpTime = 3 * pace.Latency
 	// tuningBudget ends the heats of a slow algorithm early; the likeliest plans come first.
 	tuningBudget = 20 * time.Second
-	// probeWinners is about how many winners each plan must agree on with the first.
+	// probeWinners is about how many winners the first plan finds for the others to agree with.
 	probeWinners = 64
 )
 
@@ -54,6 +54,15 @@ func (s *searcher) cachedPlan() (Plan, bool) {
 	return Plan{}, false
 }
 
+// tuner is a searcher while it times its plans.
+type tuner struct {
+	*searcher
+	// sample has no winners.
+	sample sdk.Work
+	// step counts the heats, and then the finals.
+	step int
+}
+
 // Tune times the plans on nonces of its own, whose winners are thrown away.
 func (s *searcher) Tune(ctx context.Context, sample sdk.Work) error {
 	env := s.device.Env
@@ -61,22 +70,26 @@ func (s *searcher) Tune(ctx context.Context, sample sdk.Work) error {
 		return nil
 	}
 	sample.Start, sample.Target = 0, sdk.Target{}
-	steps := uint64(len(s.plans) + finalists)
-	defer env.Progress(sdk.TuningStep, steps, steps)
+	t := &tuner{searcher: s, sample: sample}
+	t.reportProgress()
+	defer func() {
+		t.step = t.steps()
+		t.reportProgress()
+	}()
 
 	began := time.Now()
-	trials, err := s.runHeats(ctx, sample, steps)
+	trials, err := t.runHeats(ctx)
 	if err != nil {
 		return err
 	}
 	if len(trials) > finalists && time.Since(began) < tuningBudget {
 		trials = fastestFirst(trials)[:finalists]
 		for i := range trials {
-			env.Progress(sdk.TuningStep, uint64(len(s.plans)+i), steps)
+			t.step = len(s.plans) + i
 			if err := s.use(trials[i].plan); err != nil {
 				return err
 			}
-			if trials[i].rate, err = s.measure(ctx, sample, finalTime); err != nil {
+			if trials[i].rate, err = t.measure(ctx, finalTime); err != nil {
 				return err
 			}
 		}
@@ -94,32 +107,45 @@ func fastestFirst(trials []trial) []trial {
 	return trials
 }
 
+func (t *tuner) steps() int { return len(t.plans) + finalists }
+
+func (t *tuner) reportProgress() {
+	t.device.Env.Progress(sdk.TuningStep, uint64(t.step), uint64(t.steps()))
+}
+
+// launch searches one batch. That can take seconds, so each is followed by a sign of life.
+func (t *tuner) launch(ctx context.Context, lane int, batch sdk.Work) ([]sdk.Solution, error) {
+	solutions, err := t.Search(lane, batch)
+	t.reportProgress()
+	return solutions, cmp.Or(err, ctx.Err())
+}
+
 // runHeats times every plan that fits in memory and agrees with the first, which is in use and
 // has passed the known answer.
-func (s *searcher) runHeats(ctx context.Context, sample sdk.Work, steps uint64) ([]trial, error) {
-	env := s.device.Env
-	probe := sample.Slice(0, s.Shape().Granule)
+func (t *tuner) runHeats(ctx context.Context) ([]trial, error) {
+	probe := t.sample.Slice(0, t.smallestBatch())
 	probe.Target = sdk.TargetOneIn(max(probe.Count/probeWinners, 1))
-	var want []sdk.Solution
+	want, err := t.winners(ctx, probe)
+	if err != nil {
+		return nil, fmt.Errorf("tuning %s: %w", t.plan, err)
+	}
 	var trials []trial
 	began := time.Now()
-	for i, plan := range s.plans {
-		env.Progress(sdk.TuningStep, uint64(i), steps)
-		got, err := s.probe(plan, probe)
-		if i == 0 {
-			want = got
-		} else if err == nil && !slices.EqualFunc(got, want, sameSolution) {
-			err = errDisagrees
+	for i, plan := range t.plans {
+		t.step = i
+		var err error
+		if i > 0 {
+			err = t.useIfAgreeing(ctx, plan, probe, want)
 		}
 		var rate float64
 		if err == nil {
-			rate, err = s.measure(ctx, sample, heatTime)
+			rate, err = t.measure(ctx, heatTime)
 		}
 		switch {
 		case err == nil:
 			trials = append(trials, trial{plan, rate})
 		case i > 0 && (errors.Is(err, driver.ErrOutOfMemory) || errors.Is(err, errDisagrees)):
-			env.Log.Warn("skipping a plan", "plan", plan.String(), "reason", err)
+			t.device.Env.Log.Warn("skipping a plan", "plan", plan.String(), "reason", err)
 		default:
 			return nil, fmt.Errorf("tuning %s: %w", plan, err)
 		}
@@ -132,28 +158,37 @@ func (s *searcher) runHeats(ctx context.Context, sample sdk.Work, steps uint64) 
 
 func sameSolution(a, b sdk.Solution) bool { return a.Nonce == b.Nonce && a.Equal(b.Output) }
 
-// probe puts a plan in use and returns its winners in order.
-func (s *searcher) probe(plan Plan, work sdk.Work) ([]sdk.Solution, error) {
-	if err := s.use(plan); err != nil {
-		return nil, err
+// useIfAgreeing puts a plan in use, and compares its winners with those wanted in as much of the
+// probe as it takes in one turn.
+func (t *tuner) useIfAgreeing(ctx context.Context, plan Plan, probe sdk.Work, want []sdk.Solution) error {
+	if err := t.use(plan); err != nil {
+		return err
 	}
-	var solutions []sdk.Solution
-	size := cmp.Or(plan.MaxBatch, work.Count)
-	for offset := uint64(0); offset < work.Count; offset += size {
-		found, err := s.Search(0, work.Slice(offset, min(size, work.Count-offset)))
-		if err != nil {
-			return nil, err
-		}
-		solutions = append(solutions, found...)
+	probe.Count = min(probe.Count, t.smallestBatch())
+	want = slices.DeleteFunc(slices.Clone(want), func(s sdk.Solution) bool { return !probe.Contains(s.Nonce) })
+	got, err := t.winners(ctx, probe)
+	if err == nil && !slices.EqualFunc(got, want, sameSolution) {
+		return errDisagrees
 	}
+	return err
+}
+
+func (t *tuner) smallestBatch() uint64 {
+	shape := t.Shape()
+	return pace.New(shape.Granule, shape.MaxBatch).Size()
+}
+
+// winners returns those of one batch, in order.
+func (t *tuner) winners(ctx context.Context, batch sdk.Work) ([]sdk.Solution, error) {
+	solutions, err := t.launch(ctx, 0, batch)
 	slices.SortFunc(solutions, func(a, b sdk.Solution) int { return cmp.Compare(a.Nonce, b.Nonce) })
-	return solutions, nil
+	return solutions, err
 }
 
 // measure runs the plan in use as mining would, and returns its hashes per second. Each lane is
 // timed from the end of one launch to the end of a later one, while all the others are busy too.
-func (s *searcher) measure(ctx context.Context, sample sdk.Work, duration time.Duration) (float64, error) {
-	shape := s.Shape()
+func (t *tuner) measure(ctx context.Context, duration time.Duration) (float64, error) {
+	shape := t.Shape()
 	pacer := pace.New(shape.Granule, shape.MaxBatch)
 	rates := make([]float64, shape.Lanes)
 	var finished atomic.Int64
@@ -163,8 +198,7 @@ func (s *searcher) measure(ctx context.Context, sample sdk.Work, duration time.D
 			var hashes uint64
 			for began := time.Now(); err == nil && (hashes == 0 || elapsed < duration); elapsed = time.Since(began) {
 				size, launched := pacer.Size(), time.Now()
-				_, err = s.Search(lane, sample.Slice(0, size))
-				err = cmp.Or(err, ctx.Err())
+				_, err = t.launch(ctx, lane, t.sample.Slice(0, size))
 				pacer.Observe(size, time.Since(launched))
 				hashes += size
 			}
@@ -190,6 +224,6 @@ func (s *searcher) measure(ctx context.Context, sample sdk.Work, duration time.D
 	for _, rate := range rates {
 		total += rate
 	}
-	s.device.Env.Log.Debug("timed a plan", "plan", s.plan.String(), "hashes_per_second", fmt.Sprintf("%.5g", total))
+	t.device.Env.Log.Debug("timed a plan", "plan", t.plan.String(), "hashes_per_second", fmt.Sprintf("%.5g", total))
 	return total, err
 }
