@@ -41,11 +41,7 @@ func (s *cpuSearcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error) {
 	return s.workers[lane].search(s.current.storage.dataset, batch), nil
 }
 
-// freeBytes counts our own datasets against what is available, since a container's limit does not.
-func (s *cpuSearcher) freeBytes() (uint64, error) {
-	available, err := cpu.AvailableMemory()
-	return available - min(available, s.allocated.Load()), err
-}
+func (s *cpuSearcher) freeBytes() (uint64, error) { return cpu.AvailableMemory(s.allocated.Load()) }
 
 func (s *cpuSearcher) allocate(e epoch) (*cpuStorage, error) {
 	size := e.datasetBytes()

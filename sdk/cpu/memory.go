@@ -43,15 +43,15 @@ func (m *Memory) Free() error {
 	return m.mapping.Unmap()
 }
 
-// AvailableMemory returns the bytes that the machine can give without swapping, or a container's
-// limit if that is less.
-func AvailableMemory() (uint64, error) {
+// AvailableMemory returns the bytes that the machine can give without swapping or, if that is
+// less, what a container's limit leaves to a caller that holds so many already.
+func AvailableMemory(held uint64) (uint64, error) {
 	machine, err := mem.VirtualMemory()
 	if err != nil {
 		return 0, fmt.Errorf("measure available memory: %w", err)
 	}
 	if limit, err := memlimit.FromCgroup(); err == nil {
-		return min(machine.Available, limit), nil
+		return min(machine.Available, limit-min(limit, held)), nil
 	}
 	return machine.Available, nil
 }

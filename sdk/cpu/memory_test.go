@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 	"unsafe"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
 func TestAllocIsAlignedToHugePages(t *testing.T) {
@@ -26,5 +28,14 @@ func TestAllocIsAlignedToHugePages(t *testing.T) {
 func TestAllocReportsARefusal(t *testing.T) {
 	if _, err := Alloc(math.MaxInt / 2); err == nil {
 		t.Error("half of all addresses were allocated")
+	}
+}
+
+// The machine's own figure has already left out what the caller holds.
+func TestHeldMemoryCountsOnlyAgainstAContainersLimit(t *testing.T) {
+	_, noLimit := memlimit.FromCgroup()
+	available, err := AvailableMemory(math.MaxUint64)
+	if err != nil || (available > 0) != (noLimit != nil) {
+		t.Errorf("%d bytes are available (%v); the container's limit: %v", available, err, noLimit)
 	}
 }

@@ -52,7 +52,7 @@ func Fixed(kernels map[Level][]Kernel) KernelFunc {
 // parameters that choose among them.
 func Vector(offer KernelFunc, parameters ...sdk.Parameter) sdk.Backend {
 	return backend{parameters: parameters, open: func(ctx context.Context, env sdk.Env, request Request) (sdk.Searcher, error) {
-		available, err := AvailableMemory()
+		available, err := AvailableMemory(0)
 		if err != nil {
 			return nil, err
 		}
