@@ -48,18 +48,19 @@ func wantPools(t *testing.T, options *Options, want ...string) {
 
 func TestOtherMinersLines(t *testing.T) {
 	for line, want := range map[string]string{
-		"-a scrypt -o stratum+tcp://pool.example:3433 -u WALLET -p c=LTC,d=128":        "scrypt stratum+tcp://pool.example:3433 WALLET c=LTC,d=128",
-		"--scrypt -o stratum+tcp://pool.example:3334 -u user.rig -p x -I 13":           "scrypt stratum+tcp://pool.example:3334 user.rig x",
-		"-k pluck -o stratum+tcp://pool.example:3333 -u user.rig -p x":                 "pluck stratum+tcp://pool.example:3333 user.rig x",
-		"-U -R -P stratum1+tcp://WALLET.rig@pool.example:4444 --farm-recheck 200":      "ethash stratum1+tcp://pool.example:4444 WALLET.rig",
-		"-P stratum1+tcp://WALLET@pool.example:9999/rig/me%40example.org":              "ethash stratum1+tcp://pool.example:9999 WALLET/rig/me@example.org",
-		"-a etchash -o stratum+tcp://pool.example:1010 -u WALLET -p x -w rig0":         "etchash stratum+tcp://pool.example:1010 WALLET.rig0 x",
-		"--algo ETCHASH --pool pool.example:1010 --user WALLET.rig --ethstratum=ETHV1": "ETCHASH stratum2+tcp://pool.example:1010 WALLET.rig",
-		"--algorithm=x17 --url=pool.example:1 --username=a:b/c --password=-p=,":        "x17 stratum+tcp://pool.example:1 a:b/c -p=,",
-		"-a x17 -o pool.example:1 -O user:pa:ss":                                       "x17 stratum+tcp://pool.example:1 user pa:ss",
-		"-a etchash --tls on -P stratum://W@pool.example:1":                            "etchash stratum+tls://pool.example:1 W",
-		"-P WALLET@127.0.0.1:9999/rig/me@example.org":                                  "ethash stratum+tcp://127.0.0.1:9999 WALLET/rig/me@example.org",
-		"-P WALLET.r#01@127.0.0.1:4444":                                                "ethash stratum+tcp://127.0.0.1:4444 WALLET.r#01",
+		"-a scrypt -o stratum+tcp://pool.example:3433 -u WALLET -p c=LTC,d=128":             "scrypt stratum+tcp://pool.example:3433 WALLET c=LTC,d=128",
+		"--scrypt -o stratum+tcp://pool.example:3334 -u user.rig -p x -I 13":                "scrypt stratum+tcp://pool.example:3334 user.rig x",
+		"-k pluck -o stratum+tcp://pool.example:3333 -u user.rig -p x":                      "pluck stratum+tcp://pool.example:3333 user.rig x",
+		"-U -R -P stratum1+tcp://WALLET.rig@pool.example:4444 --farm-recheck 200":           "ethash stratum1+tcp://pool.example:4444 WALLET.rig",
+		"-P stratum1+tcp://WALLET@pool.example:9999/rig/me%40example.org":                   "ethash stratum1+tcp://pool.example:9999 WALLET/rig/me@example.org",
+		"-a etchash -o stratum+tcp://pool.example:1010 -u WALLET -p x -w rig0":              "etchash stratum+tcp://pool.example:1010 WALLET.rig0 x",
+		"--algo ETCHASH --pool pool.example:1010 --user WALLET.rig --ethstratum=ETHV1":      "ETCHASH stratum2+tcp://pool.example:1010 WALLET.rig",
+		"--algorithm=x17 --url=pool.example:1 --username=a:b/c --password=-p=,":             "x17 stratum+tcp://pool.example:1 a:b/c -p=,",
+		"-a scrypt -o http://127.0.0.1:9332 -O u:p --no-getwork --no-stratum --no-longpoll": "scrypt http://127.0.0.1:9332 u p",
+		"-a x17 -o pool.example:1 -O user:pa:ss":                                            "x17 stratum+tcp://pool.example:1 user pa:ss",
+		"-a etchash --tls on -P stratum://W@pool.example:1":                                 "etchash stratum+tls://pool.example:1 W",
+		"-P WALLET@127.0.0.1:9999/rig/me@example.org":                                       "ethash stratum+tcp://127.0.0.1:9999 WALLET/rig/me@example.org",
+		"-P WALLET.r#01@127.0.0.1:4444":                                                     "ethash stratum+tcp://127.0.0.1:4444 WALLET.r#01",
 	} {
 		wantPools(t, mustLoad(t, line), want)
 	}

@@ -39,10 +39,12 @@ var (
 		"expiry", "queue", "log", "launch-config", "texture-cache", "cuda-schedule", "cpu-priority", "statsavg",
 		"max-log-rate", "hwmon", "cu-grid-size", "cu-block-size", "cu-streams", "cu-schedule", "cuda-grid-size",
 		"cuda-block-size", "cuda-streams", "cl-global-work", "cl-local-work", "dag-load-mode", "failover-timeout",
-		"back-to-main-pool-sec",
+		"back-to-main-pool-sec", "cpu-affinity",
 	}
-	ignoredSwitches = []string{"failover-only", "no-submit-stale", "no-redirect", "keepalive", "no-watchdog"}
-	ignoredLetters  = map[string]string{"intensity": "i", cgminerIntensity: "I", "gpu-threads": "g", "scantime": "s"}
+	ignoredSwitches = []string{
+		"failover-only", "no-submit-stale", "no-redirect", "keepalive", "no-watchdog", "no-longpoll", "no-getwork", "no-stratum",
+	}
+	ignoredLetters = map[string]string{"intensity": "i", cgminerIntensity: "I", "gpu-threads": "g", "scantime": "s"}
 )
 
 const cgminerIntensity = "cgminer-intensity"
@@ -140,7 +142,7 @@ func (r *reader) translate(s setting) ([]setting, error) {
 func (r *reader) habits(o *Options) []string {
 	var warnings []string
 	if len(r.ignored) > 0 {
-		warnings = append(warnings, fmt.Sprintf("ignoring %s: adit tunes itself, and --param overrides its tuning", strings.Join(r.ignored, ", ")))
+		warnings = append(warnings, fmt.Sprintf("ignoring %s: adit decides such things itself, and --param overrides its tuning", strings.Join(r.ignored, ", ")))
 	}
 	cgminer := slices.ContainsFunc([]string{"scrypt", "kernel", cgminerIntensity, "thread-concurrency", "shaders", "gpu-threads"},
 		func(name string) bool { return r.seen[name] })
