@@ -105,6 +105,14 @@ func TestPasswordGoesToThePoolAlone(t *testing.T) {
 	}
 }
 
+func TestNoDeviceLeftIsAFailure(t *testing.T) {
+	m := newMachine(t, "mock")
+	m.env = append(m.env, "GPU_MOCK_FAULT=no kernel image")
+	demo := m.start("demo -a mock")
+	demo.wait(1)
+	demo.await(`(?s)setting the device aside.*setting the device aside.*no kernel image`)
+}
+
 func TestTimeLimitWithoutWorkIsAFailure(t *testing.T) {
 	miner := newMachine(t, "mock").start("-a mock-cpu -o %s -u u --time-limit 0.1 --json", sourcetest.Listen(t).Address())
 	if printed := miner.wait(1); !strings.Contains(printed, `"hashes":0`) {

@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"os"
 	"testing"
 
@@ -57,6 +58,9 @@ func (c cards) Devices() ([]sdk.Device, error) {
 }
 
 func (c cards) Open(ctx context.Context, env sdk.Env, request sdk.OpenRequest) (sdk.Searcher, error) {
+	if fault := os.Getenv("GPU_MOCK_FAULT"); fault != "" {
+		return nil, errors.New(fault)
+	}
 	request.Threads = 1
 	return c.Backend.Open(ctx, env, request)
 }
