@@ -64,6 +64,19 @@ func TestFirstPlan(t *testing.T) {
 	}
 }
 
+func TestIntegratedGPULeavesMemoryToTheSystem(t *testing.T) {
+	card := gputest.Card{Kind: sdk.IntegratedGPU, Units: 96, Free: 14 << 30, LargestBuffer: 4 << 30, MaxGroupSize: 256, SharedBytes: 64 << 10}
+	for mostGiB, params := range map[uint64]sdk.Params{7: {"n": "1024"}, 12: {"n": "1024", "memory-limit": "12288"}} {
+		plans, err := card.Plans(t, kernel, params)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if used := uint64(plans[0].Lanes) * plans[0].ScratchBytes; used>>30 != mostGiB-1 {
+			t.Errorf("%v takes %d bytes, want just under %d GiB", params, used, mostGiB)
+		}
+	}
+}
+
 func TestRefusalsNameTheirCause(t *testing.T) {
 	for cause, params := range map[string]sdk.Params{
 		"268435456 bytes are needed and 102760448 are free":      {"n": "1048576", "memory-limit": "100"},

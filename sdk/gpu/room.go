@@ -4,15 +4,20 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/gpu/driver"
 )
 
 // Room is the memory that a kernel's plans have to fit their scratch into.
 type Room struct{ Free, LargestBuffer uint64 }
 
-// Room returns [Device.Memory] for planning.
+// Room returns [Device.Memory] for planning. Where that is the machine's own memory, half is left
+// to the system unless the operator has set a limit.
 func (d *Device) Room() (room Room, err error) {
 	room.Free, room.LargestBuffer, err = d.Memory()
+	if d.Kind != sdk.DiscreteGPU && d.Env.Params.Int(MemoryLimitParameter) == 0 {
+		room.Free /= 2
+	}
 	return room, err
 }
 

@@ -1,6 +1,7 @@
 package gputest
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type Card struct {
 	Units                     int
 	Free, LargestBuffer       uint64
 	MaxGroupSize, SharedBytes int
+	// Kind is by default sdk.DiscreteGPU.
+	Kind sdk.DeviceKind
 	// Withheld is the part of Free that cannot be had after all, as OpenCL may find.
 	Withheld uint64
 	// Run stands in for each launch, if it is set.
@@ -37,7 +40,7 @@ func (c Card) Open(string, diskcache.Dir, hclog.Logger) (driver.Context, error) 
 }
 
 func (c Card) device() sdk.Device {
-	return sdk.Device{Name: c.Model, Kind: sdk.DiscreteGPU, Units: c.Units, MemoryBytes: c.Free}
+	return sdk.Device{Name: c.Model, Kind: cmp.Or(c.Kind, sdk.DiscreteGPU), Units: c.Units, MemoryBytes: c.Free}
 }
 
 // openCard is the context, and each of its modules, functions and queues too.
