@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -38,20 +39,42 @@ func selfTest(ctx context.Context, algorithm Algorithm, env Env, searcher Search
 		return err
 	}
 	lead := min(answer.Nonce, max(searcher.Shape().Granule, 1)-1, selfTestLead)
-	solutions, err := searcher.Search(0, Work{
+	work := Work{
 		Data:   answer.Data,
 		Start:  answer.Nonce - lead,
 		Count:  lead + 1,
 		Target: algorithm.DigestOrder.Value(want.Digest),
 		Setup:  answer.Setup,
-	})
+	}
+	got, err := lastOutput(searcher, work)
 	if err != nil {
 		return fmt.Errorf("known answer: %w", err)
 	}
+	if got != nil && got.Equal(want) {
+		return nil
+	}
+	// With a target that every digest meets, the device shows what it computes.
+	work.Target = TargetOneIn(1)
+	switch got, _ = lastOutput(searcher, work); {
+	case got == nil:
+		err = errors.New("it returns nothing for that nonce, whatever the target")
+	case got.Digest != want.Digest:
+		err = fmt.Errorf("it computes %s, so its hash differs from the reference", got.Digest)
+	case !got.Equal(want):
+		err = fmt.Errorf("its extra bytes are %.64x, not %.64x", got.Extra, want.Extra)
+	default:
+		err = errors.New("it computes that, but must let a digest that equals the target win, read in the algorithm's byte order")
+	}
+	return fmt.Errorf("the device fails the known answer, nonce %d with digest %s: %w", answer.Nonce, want.Digest, err)
+}
+
+// lastOutput returns what the device gives for the work's last nonce, or nil if that does not win.
+func lastOutput(searcher Searcher, work Work) (*Output, error) {
+	solutions, err := searcher.Search(0, work)
 	for _, solution := range solutions {
-		if solution.Nonce == answer.Nonce && solution.Equal(want) {
-			return nil
+		if solution.Nonce == work.Start+work.Count-1 {
+			return &solution.Output, err
 		}
 	}
-	return fmt.Errorf("the device fails the known answer: it did not return nonce %d with digest %s, as the reference does", answer.Nonce, want.Digest)
+	return nil, err
 }

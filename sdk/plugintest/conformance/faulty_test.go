@@ -81,7 +81,7 @@ func (s faultySearcher) Close() error {
 }
 
 func (s faultySearcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error) {
-	if slices.Equal(batch.Data, header) && s.fault != "finds nothing" {
+	if slices.Equal(batch.Data, header) && !slices.Contains([]fault{"finds nothing", "has another hash", "never lets the target win"}, s.fault) {
 		return s.Searcher.Search(lane, batch) // the SDK's own test must not catch the fault first
 	}
 	solutions, err := s.Searcher.Search(lane, s.distort(batch))
@@ -92,7 +92,7 @@ func (s faultySearcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error)
 		solutions = append(solutions, solutions...)
 	case "reverses digests":
 		slices.Reverse(solutions[0].Digest[:])
-	case "wants less than the target":
+	case "wants less than the target", "never lets the target win":
 		solutions = slices.DeleteFunc(solutions, func(s sdk.Solution) bool { return sdk.LittleEndian.Value(s.Digest) == batch.Target })
 	case "has room for 40":
 		solutions = solutions[:min(len(solutions), 40)]
@@ -105,6 +105,8 @@ func (s faultySearcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error)
 // distort returns the batch that is really searched.
 func (s faultySearcher) distort(batch sdk.Work) sdk.Work {
 	switch s.fault {
+	case "has another hash":
+		batch.Data = append([]byte{1}, batch.Data[1:]...)
 	case "rounds up":
 		batch.Count = (batch.Count + 7) / 8 * 8
 	case "rounds down":

@@ -73,7 +73,9 @@ func TestEachCheckCanFail(t *testing.T) {
 	}{
 		{"prints", "handshake", `it printed "hello"`},
 		{"reverses its answer", "known-answer", "not reversed"},
-		{"finds nothing", "open", "the device fails the known answer"},
+		{"finds nothing", "open", "returns nothing for that nonce"},
+		{"has another hash", "open", "its hash differs from the reference"},
+		{"never lets the target win", "open", "equals the target"},
 		{"rounds up", "ragged-ranges", "outside the range"},
 		{"rounds down", "ragged-ranges", "5 of 37 winners were missed"},
 		{"repeats", "ragged-ranges", "returned twice"},
