@@ -80,6 +80,19 @@ func TestGoScaffold(t *testing.T) {
 	s.start("plugin new mine-1").wait(1)
 }
 
+func TestChainExampleOfTheDocsBuildsInAGoScaffold(t *testing.T) {
+	s := newScaffold(t, "go", "go")
+	_, example, _ := strings.Cut(string(s.read("../../../docs/chains.md")), "```go\n")
+	example, _, _ = strings.Cut(example, "```")
+	s.write("mine-1/main.go", example)
+	for _, name := range []string{"hash.go", "cpu.go", "kernels"} {
+		s.must(os.RemoveAll(filepath.Join(s.dir, name)))
+	}
+	s.make()
+	s.wantBackends("cuda opencl cpu")
+	s.start("plugin install mine-1/adit-plugin-mine-1").wait(0)
+}
+
 func TestCScaffold(t *testing.T) {
 	s := newScaffold(t, "c", "cc")
 	s.upgrade("adit.h")
@@ -101,4 +114,10 @@ func TestCUDAScaffold(t *testing.T) {
 	s := newScaffold(t, "cuda", "nvcc")
 	s.make("test")
 	s.wantBackends("cuda cpu")
+
+	// An edit to a header of the author's own must reach the build.
+	s.write("mine-1/rounds.cuh", "")
+	if exec.Command("make", "--question", "-C", s.dir).Run() == nil {
+		t.Error("make takes the plugin for current")
+	}
 }
