@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -78,7 +79,16 @@ func (c *Catalog) open(ctx context.Context, path string) (*Plugin, error) {
 	if plugin.Command, err = command(path); err != nil {
 		return nil, err
 	}
-	return plugin, c.describe(ctx, plugin)
+	if err = c.describe(ctx, plugin); err != nil && isMisnamedLibrary(path) {
+		err = errors.New("it is a shared object, whose name must end in " + librarySuffix)
+	}
+	return plugin, err
+}
+
+// isMisnamedLibrary explains a failure to run a file such as libfoo.so.1 as a program.
+func isMisnamedLibrary(path string) bool {
+	content, _ := readPlugin(path)
+	return kindSuffix(path) != librarySuffix && bytes.Contains(content, []byte("\x00adit_abi_version\x00"))
 }
 
 // attach lists the plugin that waits at [Options.Attach], ahead of the files.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -64,9 +65,19 @@ func lockedCopies(dir string) copies {
 	return copies{dir, lock}
 }
 
+// lost reports whether something else has deleted the folder.
+func (c *copies) lost() bool {
+	if c.lock == nil {
+		return false
+	}
+	_, err := os.Stat(c.lock.Path())
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func (c *copies) remove() {
 	if c.lock != nil {
 		_ = c.lock.Close()
 		_ = os.RemoveAll(c.dir)
 	}
+	*c = copies{}
 }

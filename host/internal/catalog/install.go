@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -61,13 +62,14 @@ func Install(ctx context.Context, options Options, source, dir string, proofs ..
 		return nil, err
 	}
 	defer os.RemoveAll(staging)
-	c := &Catalog{options: options}
-	plugin, err := c.openCopy(ctx, content, filepath.Join(staging, filepath.Base(source)), os.O_SYNC)
-	if err != nil {
-		return nil, err
+	c, staged := &Catalog{options: options}, filepath.Join(staging, filepath.Base(source))
+	plugin, err := c.openCopy(ctx, content, staged, os.O_SYNC)
+	if err == nil {
+		err = c.checkKnownAnswers(ctx, plugin, plugin.Algorithms...)
 	}
-	if err := c.checkKnownAnswers(ctx, plugin, plugin.Algorithms...); err != nil {
-		return nil, err
+	if err != nil {
+		// The operator knows the file by its own path. And whatever the plugin calls invalid, the usage was not.
+		return nil, errors.New(strings.ReplaceAll(err.Error(), staged, source))
 	}
 	installed := filepath.Join(dir, FilePrefix+plugin.Name+kindSuffix(source))
 	if err := os.Rename(plugin.Path, installed); err != nil {

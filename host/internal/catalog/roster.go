@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,8 @@ func (r *Roster) Choose(ctx context.Context, found *Catalog, requests ...Request
 	for i, choice := range choices {
 		at := slices.IndexFunc(r.posts, func(p *post) bool { return p.Name() == choice.Name() })
 		if at < 0 {
-			algorithm, _ := r.copy(ctx, choice.Algorithm)
+			// If the file has changed since it was probed, Watch comes back to it.
+			algorithm, _, _ := r.copy(ctx, choice.Algorithm)
 			at, r.posts = len(r.posts), append(r.posts, &post{Algorithm: algorithm, tried: choice.Plugin.stamp})
 		}
 		choices[i].Algorithm = r.posts[at].Algorithm
@@ -71,12 +73,15 @@ func (r *Roster) Installed() []*Plugin { return r.latest.Load().Plugins }
 
 // copy returns the algorithm as served from a private copy, and the folder of that. A plugin that
 // cannot run from the cache, as on a noexec mount, stays where it is and has no folder.
-func (r *Roster) copy(ctx context.Context, original Algorithm) (_ Algorithm, folder string) {
+func (r *Roster) copy(ctx context.Context, original Algorithm) (_ Algorithm, folder string, _ error) {
 	if original.Plugin.Command.Attach != "" {
-		return original, ""
+		return original, "", nil
 	}
 	var copied *Plugin
 	content, err := readPlugin(original.Plugin.Path)
+	if stamp(original.Plugin.Path) != original.Plugin.stamp {
+		return original, "", errors.New("the file changed while it was being checked")
+	}
 	if err == nil {
 		folder, err = r.copies.newFolder(r.seen.cacheFolder("running"))
 	}
@@ -86,12 +91,12 @@ func (r *Roster) copy(ctx context.Context, original Algorithm) (_ Algorithm, fol
 	if err == nil {
 		copied.Path = original.Plugin.Path
 		if algorithm, offered := copied.offer(original.Name()); offered {
-			return algorithm, folder
+			return algorithm, folder, nil
 		}
 	}
-	r.seen.options.Log.Debug("the plugin runs from its own file and not from a copy", "file", original.Plugin.Path, "error", err)
+	r.seen.options.Log.Info("the plugin cannot run from a copy, so do not overwrite its file while mining", "file", original.Plugin.Path, "error", err)
 	_ = os.RemoveAll(folder)
-	return original, ""
+	return original, "", nil
 }
 
 // offer returns the algorithm whose first name this is.

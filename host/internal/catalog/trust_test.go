@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -79,6 +80,35 @@ func TestOnlyAPrivateGroupMayWrite(t *testing.T) {
 		if err := checkTrust(path); !strings.Contains(fmt.Sprint(err), "chown") {
 			t.Errorf("with another owner: %v", err)
 		}
+	}
+}
+
+func TestAGroupIsNotPrivateWithAnyOtherMember(t *testing.T) {
+	const ada = "ada:x:1000:1000::/home/ada:/bin/sh\n"
+	for _, c := range []struct {
+		groups, users string
+		others        bool
+	}{
+		{"ada:x:1000:\nsudo:x:27:ada,bob\n", ada + "bob:x:1001:1001::/:\n", false},
+		{"ada:x:1000:ada\n", ada, false},
+		{"ada:x:1000:ada,bob\n", ada, true},
+		{"ada:x:1000:\n", ada + "bob:x:1001:1000::/:\n", true},
+	} {
+		if hasOtherMembers(&user.Group{Gid: "1000", Name: "ada"}, c.groups, c.users) != c.others {
+			t.Errorf("want %v for\n%s%s", c.others, c.groups, c.users)
+		}
+	}
+}
+
+func TestAFileThatChangesAfterItsProbeIsNotRun(t *testing.T) {
+	dir := t.TempDir()
+	path := install(t, dir, "x", "1", "plain")
+	roster := Roster{seen: discover(t, t.TempDir(), dir)}
+	defer roster.Close()
+	must(t, os.Chmod(path, 0o777))
+	err := roster.appoint(t.Context(), &post{}, roster.seen.Algorithms()[0], nil)
+	if runs, _ := os.ReadFile(filepath.Join(dir, "runs")); !strings.Contains(fmt.Sprint(err), "changed") || len(runs) != 1 {
+		t.Errorf("got %v after %d runs", err, len(runs))
 	}
 }
 

@@ -101,7 +101,7 @@ func hasACL(path string) bool {
 }
 
 // isPrivateGroup reports whether a group is a trusted user's own: it is their primary group, bears
-// their name and lists nobody else.
+// their name and has no other member.
 func isPrivateGroup(gid uint32) bool {
 	id := strconv.Itoa(int(gid))
 	group, err := user.LookupGroupId(id)
@@ -109,18 +109,25 @@ func isPrivateGroup(gid uint32) bool {
 		// A container may run under ids that have no names.
 		return int(gid) == os.Getegid()
 	}
-	return slices.ContainsFunc(trustedUsers(), func(uid uint32) bool {
+	groups, _ := os.ReadFile("/etc/group")
+	users, _ := os.ReadFile("/etc/passwd")
+	return !hasOtherMembers(group, string(groups), string(users)) && slices.ContainsFunc(trustedUsers(), func(uid uint32) bool {
 		owner, err := user.LookupId(strconv.Itoa(int(uid)))
-		return err == nil && owner.Gid == id && owner.Username == group.Name && !listsOthers(group.Name)
+		return err == nil && owner.Gid == id && owner.Username == group.Name
 	})
 }
 
-// listsOthers reads the group file, since package user cannot list a group's members.
-func listsOthers(name string) bool {
-	groups, _ := os.ReadFile("/etc/group")
-	for line := range strings.Lines(string(groups)) {
-		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) == 4 && fields[0] == name {
-			return fields[3] != "" && fields[3] != name
+// hasOtherMembers reads the text of the group and user files, since package user cannot list a
+// group's members. Some systems give root's group to accounts of their own, which do not count.
+func hasOtherMembers(group *user.Group, groups, users string) bool {
+	for line := range strings.Lines(groups) {
+		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) == 4 && fields[0] == group.Name && fields[3] != "" && fields[3] != group.Name {
+			return true
+		}
+	}
+	for line := range strings.Lines(users) {
+		if fields := strings.Split(line, ":"); len(fields) > 3 && fields[3] == group.Gid && fields[0] != group.Name && group.Gid != "0" {
+			return true
 		}
 	}
 	return false

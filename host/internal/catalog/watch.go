@@ -33,11 +33,13 @@ func (r *Roster) Watch(ctx context.Context, replace ReplaceFunc) {
 		case <-time.After(pause):
 		}
 		r.mu.Lock()
-		seen := r.seen
+		seen, lost := r.seen, r.forgetLostCopies()
 		r.mu.Unlock()
 		current := seen.look()
 		pause = watchInterval
 		switch {
+		case lost:
+			r.review(ctx, replace)
 		case maps.Equal(current, seen.stamps()):
 		case maps.Equal(current, previous):
 			r.review(ctx, replace)
@@ -46,6 +48,20 @@ func (r *Roster) Watch(ctx context.Context, replace ReplaceFunc) {
 		}
 		previous = current
 	}
+}
+
+// forgetLostCopies makes every algorithm due for a replacement if the cache has been emptied,
+// since no device could restart from its copy. It needs r.mu.
+func (r *Roster) forgetLostCopies() bool {
+	if !r.copies.lost() {
+		return false
+	}
+	r.seen.options.Log.Info("the running plugins' copies were deleted from the cache; making new ones")
+	r.copies.remove()
+	for _, post := range r.posts {
+		post.tried = ""
+	}
+	return true
 }
 
 // stamp changes whenever a file does, or the trust in it.
@@ -120,7 +136,10 @@ func (c *Catalog) successor(incumbent Algorithm) (Algorithm, bool) {
 }
 
 func (r *Roster) appoint(ctx context.Context, post *post, successor Algorithm, replace ReplaceFunc) error {
-	successor, folder := r.copy(ctx, successor)
+	successor, folder, err := r.copy(ctx, successor)
+	if err != nil {
+		return err
+	}
 	if err := r.seen.checkKnownAnswers(ctx, successor.Plugin, successor.Info); err != nil {
 		_ = os.RemoveAll(folder)
 		return err

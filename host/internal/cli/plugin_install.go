@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/adit-miner/adit/host/internal/catalog"
 	"github.com/adit-miner/adit/host/internal/config"
 	"github.com/adit-miner/adit/sdk"
@@ -72,8 +74,7 @@ func (i *installation) run(ctx context.Context, in *invocation) error {
 	}
 	installed, err := catalog.Install(ctx, catalog.Options{Log: in.log}, source, dir, proofs...)
 	if err != nil {
-		// %v: whatever the plugin calls invalid, the usage was not.
-		return fmt.Errorf("%s is not installed: %v", source, err) //nolint:errorlint // see above
+		return fmt.Errorf("%s is not installed: %w", source, err)
 	}
 	if plugins, err := in.discover(ctx, in.options); err == nil {
 		for _, info := range installed.Algorithms {
@@ -132,7 +133,8 @@ func (d *destination) runRemove(ctx context.Context, in *invocation) error {
 	if plugins, err := in.discover(ctx, in.options); err == nil {
 		for _, plugin := range plugins.Plugins {
 			if hint == "" && plugin.Name == name {
-				hint = fmt.Sprintf("; there is %s, whose folder --plugin-dir can name", plugin.Path)
+				hint = fmt.Sprintf("; to delete %s, run: %s", plugin.Path, shellquote.Join("adit", "plugin", "remove",
+					catalog.PluginName(filepath.Base(plugin.Path)), "--plugin-dir", filepath.Dir(plugin.Path)))
 			}
 		}
 	}

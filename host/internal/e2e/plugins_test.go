@@ -73,6 +73,12 @@ func (p *process) awaitTimes(text string, times int) {
 	sourcetest.Eventually(p, text, func() bool { return strings.Count(p.log.String(), text) >= times })
 }
 
+func (p *process) killPlugins() {
+	for _, pid := range p.children() {
+		_ = syscall.Kill(pid, syscall.SIGKILL)
+	}
+}
+
 // longestStall returns the most intervals in a row over which a count stood still.
 func longestStall(counts []int) (longest int) {
 	for i, stall := 1, 0; i < len(counts); i++ {
@@ -110,9 +116,7 @@ func TestPluginIsReplacedWhileMining(t *testing.T) {
 	overwrite(m.wrongScrypt())
 	miner.await("the old plugin goes on mining.*fails its known answer")
 	// A restart must not pick up the bad file either.
-	for _, pid := range miner.children() {
-		_ = syscall.Kill(pid, syscall.SIGKILL)
-	}
+	miner.killPlugins()
 	miner.await("restarting the device's plugin")
 	miner.awaitShares()
 
@@ -133,7 +137,8 @@ func TestRigFollowsTheSearchOrder(t *testing.T) {
 	m := newMachine(t)
 	earlier := t.TempDir()
 	later := m.library(m.plugins, "toy", "NONE")
-	miner := m.start("demo -a toy -d cpu -t 1 --time-limit 0 --json --status-interval 0.1 --plugin-dir %s", earlier)
+	_, url := m.startPool("-a toy")
+	miner := m.start("-a toy -o %s -u rig -d cpu -t 1 --json --plugin-dir %s", url, earlier)
 	miner.await("share accepted")
 
 	m.start("plugin install %s --plugin-dir %s", m.library(m.home, "new", "CRASH_IN_SEARCH"), earlier).wait(0)
@@ -145,6 +150,12 @@ func TestRigFollowsTheSearchOrder(t *testing.T) {
 	}
 	m.start("plugin remove toy --plugin-dir %s", earlier).wait(0)
 	miner.await("replaced the plugin.*" + regexp.QuoteMeta(later))
+
+	// A restart needs the plugin's copy, which goes when the cache is emptied.
+	m.must(os.Rename(filepath.Join(m.home, ".cache"), filepath.Join(m.home, "trash")))
+	miner.awaitTimes("replaced the plugin", 3)
+	miner.killPlugins()
+	miner.await(`(?s)restarting the device's plugin.*device ready`)
 	miner.stop()
 }
 
@@ -181,6 +192,8 @@ func TestInstallAndRemove(t *testing.T) {
 	m.write("download.minisig", string(minisign.Sign(private, good)))
 	m.write("wrong", string(m.wrongScrypt()))
 	m.must(os.Chmod(m.write("open", string(good)), 0o666))
+	m.write("libtoy.so.1", string(m.read(m.library(m.home, "toy", "NONE"))))
+	lacking := m.library(m.home, "lacking", "NO_HASH")
 	installed := filepath.Join(m.plugins, "adit-plugin-scrypt")
 	wantOnly := func(want ...string) {
 		t.Helper()
@@ -190,10 +203,12 @@ func TestInstallAndRemove(t *testing.T) {
 	}
 
 	for args, cause := range map[string]string{
-		"wrong":  "fails its known answer",
-		"open":   "chmod go-w",
-		"absent": "no such file",
-		".":      "it is a folder",
+		"wrong":       "fails its known answer",
+		"open":        "chmod go-w",
+		"absent":      "no such file",
+		"libtoy.so.1": "must end in .so",
+		lacking:       regexp.QuoteMeta(lacking + " lacks adit_hash"),
+		".":           "it is a folder",
 		"download --sha256 " + strings.Repeat("0", 64): "its SHA-256 is",
 		"download --minisign-key " + stranger.String(): "not a signature of it",
 		"wrong --minisign-key key.pub":                 "reading its signature",
@@ -218,6 +233,10 @@ func TestInstallAndRemove(t *testing.T) {
 	m.start("plugin remove scrypt").wait(0)
 	wantOnly()
 	m.start("plugin remove scrypt").wait(1)
+
+	m.must(os.WriteFile(installed+"-renamed", good, 0o700))
+	m.start("%s", m.start("plugin remove scrypt").await("run: adit (.*)\n")).wait(0)
+	wantOnly()
 }
 
 func TestAttachToAPluginStartedByHand(t *testing.T) {
