@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -60,6 +61,9 @@ func generate(source gpu.Source, capability, output string) error {
 	return os.WriteFile(output, append(header, ptx...), 0o644)
 }
 
+// pathChecksum is in the names of static functions, and would differ from run to run.
+var pathChecksum = regexp.MustCompile(`_INTERNAL_[0-9a-f]{8}_`)
+
 func compile(text, capability string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "ptxgen")
 	if err != nil {
@@ -69,7 +73,6 @@ func compile(text, capability string) ([]byte, error) {
 	if err := os.WriteFile(filepath.Join(dir, "kernel.cu"), []byte(text), 0o600); err != nil {
 		return nil, err
 	}
-	// Relative names keep the folder out of the symbols that nvcc makes up, so that runs agree.
 	nvcc := exec.Command("nvcc", "--ptx", "--gpu-architecture=compute_"+capability,
 		"--diag-suppress=177", // a header's functions that this kernel does not call
 		"--output-file=kernel.ptx", "kernel.cu")
@@ -77,7 +80,8 @@ func compile(text, capability string) ([]byte, error) {
 	if err := nvcc.Run(); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(filepath.Join(dir, "kernel.ptx"))
+	ptx, err := os.ReadFile(filepath.Join(dir, "kernel.ptx"))
+	return pathChecksum.ReplaceAll(ptx, []byte("_INTERNAL_00000000_")), err
 }
 
 func checkForAMD(source gpu.Source, processor string) error {
