@@ -27,4 +27,4 @@ INLINE void shabal(u32 *value, const GLOBAL u32 *table) {
     UNROLL for (int i = 0; i < 16; i++) value[i] = c[i];
 }
 
-STAGE(shabal512, 3) { UPDATE(value, shabal(value, table)); }
+STAGE(shabal512, 4) { UPDATE(value, shabal(value, table)); }
