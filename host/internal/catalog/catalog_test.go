@@ -24,12 +24,14 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	plugin := sdk.Plugin{Name: os.Args[2], Version: os.Args[3]}
+	// Versions of one length have the same hash.
+	hash := func([]byte) [32]byte { return [32]byte{byte(len(plugin.Version))} }
 	for _, name := range os.Args[4:] {
-		info := sdk.Info{Names: []string{name, name + "-alias"}, Family: sdk.Header, KnownAnswer: sdk.KnownAnswer{Data: make([]byte, sdk.HeaderSize)}}
+		info := sdk.Info{Names: []string{name, name + "-alias"}, Family: sdk.Header, KnownAnswer: sdk.KnownAnswer{Data: make([]byte, sdk.HeaderSize), Digest: hash(nil)}}
 		if name == "sized" {
 			info.Parameters = []sdk.Parameter{{Name: "size", Default: "1", Suffix: true, Parse: sdk.IntegerIn(1, 9)}}
 		}
-		plugin.Algorithms = append(plugin.Algorithms, sdk.Algorithm{Info: info, Reference: sdk.Plain(nil), Backends: []sdk.Backend{cpu.Reference()}})
+		plugin.Algorithms = append(plugin.Algorithms, sdk.Algorithm{Info: info, Reference: sdk.Plain(hash), Backends: []sdk.Backend{cpu.Reference()}})
 	}
 	sdk.Serve(plugin)
 }

@@ -31,7 +31,8 @@ type post struct {
 	Algorithm
 	// tried is the stamp of the last file that was given the post, or failed to take it.
 	tried string
-	// folders hold the copies of the replacements that the rig may be using.
+	// folders hold the copies of the replacements that the rig may be using. The first copy is not
+	// among them, because a demo's pool goes on checking shares with it.
 	folders []string
 }
 

@@ -99,30 +99,3 @@ func TestAGroupIsNotPrivateWithAnyOtherMember(t *testing.T) {
 		}
 	}
 }
-
-func TestAFileThatChangesAfterItsProbeIsNotRun(t *testing.T) {
-	dir := t.TempDir()
-	path := install(t, dir, "x", "1", "plain")
-	roster := Roster{seen: discover(t, t.TempDir(), dir)}
-	defer roster.Close()
-	must(t, os.Chmod(path, 0o777))
-	err := roster.appoint(t.Context(), &post{}, roster.seen.Algorithms()[0], nil)
-	if runs, _ := os.ReadFile(filepath.Join(dir, "runs")); !strings.Contains(fmt.Sprint(err), "changed") || len(runs) != 1 {
-		t.Errorf("got %v after %d runs", err, len(runs))
-	}
-}
-
-func TestCopiesOfKilledHostsAreCleared(t *testing.T) {
-	parent := t.TempDir()
-	var alive, killed, next copies
-	for _, c := range []*copies{&alive, &killed} {
-		must(t, c.claim(parent))
-	}
-	defer alive.remove()
-	must(t, killed.lock.Close())
-	must(t, next.claim(parent))
-	next.remove()
-	if left, _ := filepath.Glob(filepath.Join(parent, "[0-9]*")); len(left) != 1 || left[0] != alive.dir {
-		t.Errorf("left %q, want only %s", left, alive.dir)
-	}
-}

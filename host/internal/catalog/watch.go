@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -20,7 +19,8 @@ const (
 )
 
 // ReplaceFunc moves a rig to an algorithm's new plugin, which is to keep its files in cacheDir.
-type ReplaceFunc func(ctx context.Context, algorithm Algorithm, cacheDir string) error
+// It has moved, even with an error, if any device has.
+type ReplaceFunc func(ctx context.Context, algorithm Algorithm, cacheDir string) (moved bool, err error)
 
 // Watch follows the plugin folders until ctx ends. When another file comes first for an algorithm
 // in service, or its own file changes, that is checked and passed to replace.
@@ -137,22 +137,37 @@ func (c *Catalog) successor(incumbent Algorithm) (Algorithm, bool) {
 
 func (r *Roster) appoint(ctx context.Context, post *post, successor Algorithm, replace ReplaceFunc) error {
 	successor, folder, err := r.copy(ctx, successor)
-	if err != nil {
-		return err
+	if err == nil {
+		err = r.seen.checkSuccessor(ctx, post.Algorithm, successor)
 	}
-	if err := r.seen.checkKnownAnswers(ctx, successor.Plugin, successor.Info); err != nil {
+	var moved bool
+	if err == nil {
+		moved, err = replace(ctx, successor, r.seen.selection(successor, nil).CacheDir)
+	}
+	if !moved {
 		_ = os.RemoveAll(folder)
 		return err
 	}
-	// Even after a failure, some of the devices may have moved.
-	superseded := slices.Clone(post.folders)
-	post.folders = append(post.folders, folder)
-	if err := replace(ctx, successor, r.seen.selection(successor, nil).CacheDir); err != nil {
+	// After an error, some devices still run an earlier copy.
+	if err == nil {
+		for _, old := range post.folders {
+			_ = os.RemoveAll(old)
+		}
+		post.folders = nil
+	}
+	post.Algorithm, post.folders = successor, append(post.folders, folder)
+	return err
+}
+
+// checkSuccessor holds a replacement to the incumbent's known answer as well as its own, since the
+// pool would reject every share of another hash by the same name.
+func (c *Catalog) checkSuccessor(ctx context.Context, incumbent, successor Algorithm) error {
+	err := c.checkKnownAnswers(ctx, successor.Plugin, successor.Info)
+	if err != nil || successor.KnownAnswer.Digest == incumbent.KnownAnswer.Digest {
 		return err
 	}
-	for _, old := range superseded {
-		_ = os.RemoveAll(old)
+	if c.checkKnownAnswers(ctx, successor.Plugin, incumbent.Info) != nil {
+		return fmt.Errorf("its %s fails the running plugin's known answer, and a change of hash needs a restart", successor.Name())
 	}
-	post.Algorithm, post.folders = successor, []string{folder}
 	return nil
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/adit-miner/adit/host/internal/supervisor"
 )
 
+// ErrSomeStayed matches the failure of a replacement that other devices have moved to.
+var ErrSomeStayed = errors.New("only some devices have moved")
+
 // Replace moves the devices that run an algorithm to another plugin, one at a time, and returns
 // when the last has moved. They keep their own parameters. A device on which the new plugin fails
 // stays with the old one; if that is the first device, nothing has changed.
@@ -43,7 +46,10 @@ func (r *Rig) Replace(ctx context.Context, algorithm Algorithm) error {
 	for _, d := range devices {
 		d.Revive()
 	}
-	return errors.Join(failures...)
+	if len(failures) > 0 {
+		return fmt.Errorf("%w: %w", ErrSomeStayed, errors.Join(failures...))
+	}
+	return nil
 }
 
 // successors returns a program for each that the algorithm replaces, and the devices to move.

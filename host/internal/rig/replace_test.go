@@ -1,6 +1,7 @@
 package rig_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -131,5 +132,17 @@ func TestOldPluginReturnsIfTheReplacementNeverFits(t *testing.T) {
 	h.wantIn(fmt.Sprint(h.Replace(t.Context(), h.algorithm("fake", "2", 1))), "stays with the old plugin: out of device memory")
 	if device := h.awaitShares(0); device.PluginVersion != "1" || device.Restarts != 0 {
 		t.Errorf("the device is %+v", device)
+	}
+}
+
+func TestReplacementMayFailOnALaterDevice(t *testing.T) {
+	h := newHarness(t)
+	h.mine(2)
+	h.awaitShares(0)
+	h.awaitShares(1)
+	h.write("2-gpu1.always", crash)
+	err := h.Replace(t.Context(), h.algorithm("fake", "2", 1))
+	if first, second := h.awaitShares(0), h.awaitShares(1); !errors.Is(err, rig.ErrSomeStayed) || first.PluginVersion != "2" || second.PluginVersion != "1" {
+		t.Errorf("got %v, and versions %s and %s", err, first.PluginVersion, second.PluginVersion)
 	}
 }
