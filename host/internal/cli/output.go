@@ -39,20 +39,27 @@ func (t table) write(w io.Writer) error {
 // print writes a command's result: the value with --json, and otherwise the table.
 func (in *invocation) print(value any, t table) error {
 	if !in.options.JSON {
-		return t.write(in.Stdout)
+		return unlessHungUp(in.Stdout, t.write(in.Stdout))
 	}
-	return json.NewEncoder(in.Stdout).Encode(value)
+	return unlessHungUp(in.Stdout, json.NewEncoder(in.Stdout).Encode(value))
 }
 
 // stopIfBroken makes a pipe stop the command once its reader has gone. Other outputs stay as they
 // are, so that a terminal is known for one.
 func stopIfBroken(w io.Writer, stop context.CancelCauseFunc) io.Writer {
-	if file, isFile := w.(*os.File); isFile {
-		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-			return pipe{w, stop}
-		}
+	if hasMode(w, os.ModeNamedPipe) {
+		return pipe{w, stop}
 	}
 	return w
+}
+
+func hasMode(w io.Writer, mode os.FileMode) bool {
+	file, isFile := w.(*os.File)
+	if !isFile {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&mode != 0
 }
 
 type pipe struct {

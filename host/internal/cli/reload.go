@@ -24,13 +24,16 @@ var replanned = []string{
 }
 
 // followConfig reloads the config file when it changes, and on SIGHUP. Without a file to reload,
-// SIGHUP means that the terminal has gone, and stops the mining.
+// or from a terminal that has closed, SIGHUP stops the mining, unless adit runs under nohup.
 func followConfig(s *session) error {
 	info, err := os.Stat(s.options.File)
 	reloadable := err == nil && info.Mode().IsRegular()
-	if !reloadable && signal.Ignored(syscall.SIGHUP) {
+	nohup := signal.Ignored(syscall.SIGHUP)
+	if !reloadable && nohup {
 		return nil
 	}
+	var terminal terminalWatch
+	terminal.hasHungUp(false)
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	s.atEnd(func() error {
@@ -39,7 +42,7 @@ func followConfig(s *session) error {
 	})
 	s.background(func(ctx context.Context) {
 		if reloadable {
-			s.watchConfig(ctx, hangups)
+			s.watchConfig(ctx, hangups, func(signalled bool) bool { return !nohup && terminal.hasHungUp(signalled) })
 			return
 		}
 		select {
@@ -51,7 +54,7 @@ func followConfig(s *session) error {
 	return nil
 }
 
-func (s *session) watchConfig(ctx context.Context, hangups <-chan os.Signal) {
+func (s *session) watchConfig(ctx context.Context, hangups <-chan os.Signal, hasHungUp func(signalled bool) bool) {
 	tried, previous := s.options.FileText, s.options.FileText
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
@@ -63,6 +66,10 @@ func (s *session) watchConfig(ctx context.Context, hangups <-chan os.Signal) {
 		case <-hangups:
 			asked = true
 		case <-poll.C:
+		}
+		if hasHungUp(asked) {
+			s.stop()
+			return
 		}
 		// A file that cannot be read counts as changed, and the reload says why.
 		text, _ := config.ReadFile(s.options.File)

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -55,6 +57,12 @@ func (t *terminal) currentModes() unix.Termios {
 	modes, err := unix.IoctlGetTermios(int(t.tty.Fd()), unix.TCGETS)
 	t.must(err)
 	return *modes
+}
+
+// hangUp closes the terminal. That takes effect only once the read of it under way has returned.
+func (t *terminal) hangUp() {
+	t.keys.Close()
+	_, _ = t.tty.WriteString(" ")
 }
 
 func (t *terminal) see(pattern string) {
@@ -133,5 +141,35 @@ func TestLogLinesInATerminal(t *testing.T) {
 		if strings.Contains(demo.log.String(), ansi.SetModeAltScreenSaveCursor) {
 			t.Errorf("%s drew the live view", script)
 		}
+	}
+}
+
+func TestClosingTheTerminal(t *testing.T) {
+	// Under nohup, adit would inherit that SIGHUP is ignored. A handler is not inherited.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	for _, prefix := range []string{"", "trap '' HUP; "} {
+		m := newMachine(t, "mock")
+		_, url := m.startPool("-a mock --difficulty 0.0002")
+		config := m.write("config.json", `{"algo": "mock", "devices": "0", "user": "rig", "url": "`+url+`"}`)
+		log := filepath.Join(m.home, "log")
+		reloads := func(count int) {
+			sourcetest.Eventually(t, "a reload", func() bool {
+				text, _ := os.ReadFile(log)
+				return strings.Count(string(text), "reloaded the config file") >= count
+			})
+		}
+		miner := m.startInTerminal(prefix + `exec "$0" --config ` + config + " --log-file " + log)
+		miner.see("cuda 0")
+		miner.signal(syscall.SIGHUP)
+		reloads(1)
+
+		miner.hangUp()
+		if prefix != "" {
+			reloads(2)
+			miner.signal(syscall.SIGTERM)
+		}
+		miner.wait(0)
 	}
 }
