@@ -21,7 +21,7 @@ func (l quietLogger) Named(name string) hclog.Logger {
 	if name == "stdio" { // another part of go-plugin
 		return l
 	}
-	return pluginLogger{l.Logger}
+	return pluginLogger(l)
 }
 
 // pluginLogger removes the second timestamp that go-plugin appends to a relayed line.
