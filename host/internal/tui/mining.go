@@ -19,6 +19,8 @@ const (
 	leastLogLines    = 5
 	leastGraphHeight = 3
 	maxGraphHeight   = 7
+	// The devices of a large rig leave the log its rule and two lines, or a warning would go unseen.
+	crowdedLogLines = 3
 	// maxPools keeps a long list of fallbacks from filling the screen.
 	maxPools = 4
 )
@@ -48,7 +50,8 @@ func (m *Mining) Draw(width, height int) []string {
 	m.record(snapshot.Uptime, totals)
 
 	lines := []string{m.draw(width, "up "+snapshot.Uptime.Truncate(time.Second).String()), "", summary(snapshot, totals), ""}
-	tables := slices.Concat(devices(snapshot.Devices, width), []string{""}, pools(snapshot.Pools, width))
+	tables := append([]string{""}, pools(snapshot.Pools, width)...)
+	tables = append(devices(snapshot.Devices, width, height-len(lines)-len(tables)-crowdedLogLines), tables...)
 	room := height - len(lines) - len(tables) - leastLogLines
 	if graphHeight := min(room/max(len(totals), 1)-1, maxGraphHeight); graphHeight >= leastGraphHeight {
 		for _, algorithm := range slices.Sorted(maps.Keys(totals)) {
@@ -95,32 +98,63 @@ func summary(snapshot state.Snapshot, totals map[string]state.Totals) string {
 
 var deviceColumns = []column{
 	{title: "DEVICE"},
-	{title: "NAME", elastic: true, spare: 2},
-	{title: "ALGORITHM", spare: 4},
+	{title: "NAME", elastic: true, spare: 4},
+	{title: "ALGORITHM", spare: 6},
 	{title: "STATUS"},
 	{title: "RATE", right: true},
-	{title: "A/R/S/I", right: true},
+	{title: "A/R/S/I", right: true, spare: 1},
 	{title: "TEMP", right: true},
-	{title: "FAN", right: true, spare: 3},
-	{title: "POWER", right: true},
-	{title: "EFFICIENCY", right: true, spare: 1},
+	{title: "FAN", right: true, spare: 5},
+	{title: "POWER", right: true, spare: 2},
+	{title: "EFFICIENCY", right: true, spare: 3},
 }
 
-func devices(all []state.Device, width int) []string {
-	var rows [][]string
-	for _, d := range all {
-		r := d.Readings
-		rows = append(rows, []string{
-			device.Label(d.Index, d.Device), d.Name, d.Algorithm, status(d.Status), strong.Render(state.FormatRate(d.Rate)), shares(d.Shares),
-			state.FormatReading(r.Celsius, "°C"), state.FormatReading(r.FanPercent, "%"), state.FormatReading(r.Watts, "W"), state.FormatEfficiency(d.HashesPerJoule()),
-		})
-	}
-	return annotate(table(deviceColumns, rows, width), func(row int) string {
+// devices keeps to a height by leaving out the notes, and then devices that mine.
+func devices(all []state.Device, width, height int) []string {
+	lines := annotate(deviceTable(all, width, func(d state.Device) string { return status(d.Status) }), func(row int) string {
 		if progress := all[row].Progress; progress.UnderWay() {
 			return progressBar(progress.Fraction()) + gap + progress.Step
 		}
 		return remark(all[row].Reason)
 	})
+	if len(lines) <= height {
+		return lines
+	}
+	shown := all
+	if 1+len(all) > height {
+		shown = mostTelling(all, max(height-2, 1))
+	}
+	return andMore(deviceTable(shown, width, statusWithProgress), len(all)-len(shown))
+}
+
+// mostTelling returns so many devices in their order, with as few as can be that simply mine.
+func mostTelling(all []state.Device, count int) []state.Device {
+	kept := slices.Clone(all)
+	for i := len(kept) - 1; i >= 0 && len(kept) > count; i-- {
+		if kept[i].Status == state.Mining {
+			kept = slices.Delete(kept, i, i+1)
+		}
+	}
+	return kept[:min(count, len(kept))]
+}
+
+func deviceTable(all []state.Device, width int, statusOf func(state.Device) string) []string {
+	var rows [][]string
+	for _, d := range all {
+		r := d.Readings
+		rows = append(rows, []string{
+			device.Label(d.Index, d.Device), d.Name, d.Algorithm, statusOf(d), strong.Render(state.FormatRate(d.Rate)), shares(d.Shares),
+			state.FormatReading(r.Celsius, "°C"), state.FormatReading(r.FanPercent, "%"), state.FormatReading(r.Watts, "W"), state.FormatEfficiency(d.HashesPerJoule()),
+		})
+	}
+	return table(deviceColumns, rows, width)
+}
+
+func statusWithProgress(d state.Device) string {
+	if !d.Progress.UnderWay() {
+		return status(d.Status)
+	}
+	return status(d.Status) + percent(d.Progress.Fraction())
 }
 
 func status(s state.Status) string {
@@ -168,10 +202,15 @@ func pools(all []state.Pool, width int) []string {
 		}
 		return remark(shown[row].LastFailure)
 	})
-	if hidden := len(all) - len(shown); hidden > 0 {
-		lines = append(lines, faint.Render(fmt.Sprintf("and %d more", hidden)))
+	return andMore(lines, len(all)-len(shown))
+}
+
+// andMore ends a table by saying how many rows it leaves out, if any.
+func andMore(table []string, hidden int) []string {
+	if hidden == 0 {
+		return table
 	}
-	return lines
+	return append(table, faint.Render(fmt.Sprintf("and %d more", hidden)))
 }
 
 // formatDifficulty suits both a pool's 0.001 and a node's 14 trillion.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -44,6 +45,25 @@ func TestMining(t *testing.T) {
 		t.Error("a name has cleared the screen")
 	}
 	wantLines(t, frame(scene, 80, 24), `cuda 0 .*mining 30.50 MH/s 54/2/1/1 60 °C 122 W 250.00 kH/J$`, `two.example:4444 .*active`, `too \[very\] hot`)
+}
+
+func TestALargeRigInASmallTerminal(t *testing.T) {
+	snapshot := statetest.Rig()
+	snapshot.Pools[1].URL = "stratum+tls://a-long-name.europe.two.example:4444"
+	mining, tuning := snapshot.Devices[0], snapshot.Devices[1]
+	scene := &Mining{Log: oneWarning, Snapshot: func() state.Snapshot { return snapshot }}
+	fill := func(devices ...state.Device) {
+		snapshot.Devices = devices
+		for i := range devices {
+			devices[i].Index = i
+		}
+	}
+	fill(slices.Repeat([]state.Device{tuning}, 8)...)
+	wantLines(t, frame(scene, 80, 24), `cuda 7 .*preparing 40% 0.00 H/s`, `:4444 .*active`, `too \[very\] hot`)
+
+	fill(append(slices.Repeat([]state.Device{mining}, 18), tuning)...)
+	wantLines(t, frame(scene, 80, 24), `cuda 8 .*\n cuda 18 .*preparing.*\n and 9 more$`, `:4444 .*active`, `too \[very\] hot`)
+	wantLines(t, frame(scene, 44, 40), `cuda 17 mining 30.50 MH/s 60 °C$`, `a-long-name.*… active$`)
 }
 
 func TestScenesFitAnyTerminal(t *testing.T) {

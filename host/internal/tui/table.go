@@ -74,6 +74,8 @@ func fit(columns []column, widths []int, total int) {
 		slack := max(widths[elastic]-leastElastic, 0)
 		if excess <= slack || columns[sparest].spare == 0 {
 			widths[elastic] -= min(max(excess, 0), slack)
+			// The last resort is the first column, so that a long URL does not push out a pool's state.
+			widths[0] -= max(min(excess-slack, widths[0]-leastElastic), 0)
 			return
 		}
 		widths[sparest] = 0

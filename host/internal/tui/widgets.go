@@ -60,8 +60,10 @@ func (l Log) fill(lines []string, width, height int) []string {
 
 func progressBar(fraction float64) string {
 	done := int(fraction * barWidth)
-	return accent.Render(strings.Repeat("█", done)) + faint.Render(strings.Repeat("░", barWidth-done)) + fmt.Sprintf(" %3.0f%%", 100*fraction)
+	return accent.Render(strings.Repeat("█", done)) + faint.Render(strings.Repeat("░", barWidth-done)) + percent(fraction)
 }
+
+func percent(fraction float64) string { return fmt.Sprintf(" %3.0f%%", 100*fraction) }
 
 // mishaps colours a count that ought to be 0, unless it is.
 func mishaps(count uint64, style lipgloss.Style, suffix string) string {
