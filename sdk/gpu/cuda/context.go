@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"runtime"
@@ -69,7 +70,7 @@ func (c *context) Load(program driver.Program) (driver.Module, error) {
 	defer pinner.Unpin()
 	keys := []int32{jitErrorLog, jitErrorLogSize}
 	values := []uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log))}
-	m := &module{context: c}
+	m := &module{context: c, ptx: program.PTX[newest]}
 	err := c.do("loading the PTX of "+program.Name, func() result {
 		return cu.ModuleLoadDataEx(&m.handle, string(program.PTX[newest]), uint32(len(keys)), keys, values)
 	})
@@ -82,9 +83,14 @@ func (c *context) Load(program driver.Program) (driver.Module, error) {
 type module struct {
 	context *context
 	handle  uintptr
+	ptx     []byte
 }
 
 func (m *module) Function(name string) (driver.Function, error) {
+	// Asking the driver for a kernel of another module would count as an error under compute-sanitizer.
+	if !bytes.Contains(m.ptx, []byte(".entry "+name+"(")) {
+		return nil, fmt.Errorf("there is no kernel %s", name)
+	}
 	f := &function{}
 	err := m.context.do("finding the kernel "+name, func() result {
 		if r := cu.ModuleGetFunction(&f.handle, m.handle, name); r != 0 {
