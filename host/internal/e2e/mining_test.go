@@ -27,6 +27,16 @@ func TestDemoWithoutAGPU(t *testing.T) {
 	}
 }
 
+func TestDemoMinesPluckHAVALAndSM3(t *testing.T) {
+	for _, name := range []string{"pluck", "haval256", "sm3"} {
+		t.Run(name, func(t *testing.T) {
+			demo := newMachine(t, name).start("demo -a %s -d cpu -t 1 --json --difficulty 0.001", name)
+			demo.await("share accepted")
+			demo.stop()
+		})
+	}
+}
+
 func TestTimeLimitEndsWithASummary(t *testing.T) {
 	summary := newMachine(t, "mock").start("demo -a mock -d 1 --time-limit 0.1").wait(0)
 	if !strings.Contains(summary, "ACCEPTED") || !strings.Contains(summary, "cuda 1  card fe:02") {
