@@ -101,12 +101,12 @@ INLINE void keccak256(u64 state[25], const int lanes) { absorb(state, lanes, 17)
 
 INLINE uint4 get_chunk(const u64 *state, int chunk) {
     const u64 low = state[2 * chunk], high = state[2 * chunk + 1];
-    return make_uint4(keccak_low(low), keccak_high(low), keccak_low(high), keccak_high(high));
+    return make_uint4(low_half(low), high_half(low), low_half(high), high_half(high));
 }
 
 INLINE void set_chunk(u64 *state, int chunk, uint4 value) {
-    state[2 * chunk] = keccak_lane(value.x, value.y);
-    state[2 * chunk + 1] = keccak_lane(value.z, value.w);
+    state[2 * chunk] = join_halves(value.x, value.y);
+    state[2 * chunk + 1] = join_halves(value.z, value.w);
 }
 
 // Starts the team's mixes from each member's Keccak-512, repeated to the length of an entry.
@@ -155,13 +155,13 @@ KERNEL search(const Job job, GLOBAL Results *results, const Table table, Entry p
     }
 
     u64 state[25];
-    UNROLL for (int i = 0; i < 4; i++) state[i] = keccak_lane(job.words[2 * i], job.words[2 * i + 1]);
+    UNROLL for (int i = 0; i < 4; i++) state[i] = join_halves(job.words[2 * i], job.words[2 * i + 1]);
     state[4] = job.start + global_id();
     keccak512(state, 5);
 
     uint4 mixes[ROW_CHUNKS];
     deal_mixes(mixes, ROW_CHUNKS, state, exchange);
-    walk(mixes, ROW_CHUNKS, HASH_ACCESSES, keccak_low(state[0]), table, exchange);
+    walk(mixes, ROW_CHUNKS, HASH_ACCESSES, low_half(state[0]), table, exchange);
 
     // Each seed has waited in exchange.items. Once it is taken back, the mix digest takes its place.
     UNROLL for (int c = 0; c < ITEM_CHUNKS; c++) set_chunk(state, c, exchange.items[me * ITEM_CHUNKS + c]);

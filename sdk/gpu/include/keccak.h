@@ -1,5 +1,5 @@
 // The Keccak-f[1600] permutation of FIPS 202. Lane (x, y) of the state is a[x + 5 * y].
-#include "portable.h"
+#include "halves.h"
 
 #define KECCAK_ROUNDS 24
 
@@ -12,31 +12,11 @@ CONSTANT u64 keccak_round_constants[KECCAK_ROUNDS] = {
     0x8000000080008081UL, 0x8000000000008080UL, 0x0000000080000001UL, 0x8000000080008008UL,
 };
 
-// GPUs have 32-bit registers, and compilers do not find the best code for halves by themselves.
-INLINE u32 keccak_low(u64 lane) { return (u32)lane; }
-INLINE u32 keccak_high(u64 lane) { return (u32)(lane >> 32); }
-
-INLINE u64 keccak_lane(u32 low, u32 high) {
-#ifdef INLINE_PTX
-    u64 lane;
-    asm("mov.b64 %0, {%1, %2};" : "=l"(lane) : "r"(low), "r"(high));
-    return lane;
-#else
-    return upsample(high, low);
-#endif
-}
-
 BITWISE3(keccak_xor_halves, a ^ b ^ c)
 
 INLINE u64 keccak_xor(u64 a, u64 b, u64 c) {
-    return keccak_lane(keccak_xor_halves(keccak_low(a), keccak_low(b), keccak_low(c)),
-                       keccak_xor_halves(keccak_high(a), keccak_high(b), keccak_high(c)));
-}
-
-// Rotates left by 0 to 63 bits, but not by 32.
-INLINE u64 keccak_rotate(u64 lane, int n) {
-    const u32 low = n > 32 ? keccak_high(lane) : keccak_low(lane), high = n > 32 ? keccak_low(lane) : keccak_high(lane);
-    return n == 0 ? lane : keccak_lane(funnel_right(high, low, -n & 31), funnel_right(low, high, -n & 31));
+    return join_halves(keccak_xor_halves(low_half(a), low_half(b), low_half(c)),
+                       keccak_xor_halves(high_half(a), high_half(b), high_half(c)));
 }
 
 INLINE void keccak_round(u64 a[25], u64 round_constant) {
@@ -48,8 +28,8 @@ INLINE void keccak_round(u64 a[25], u64 round_constant) {
         parity[x] = keccak_xor(keccak_xor(a[x], a[x + 5], a[x + 10]), a[x + 15], a[x + 20]);
     UNROLL for (int i = 0; i < 25; i++) {
         const int x = i % 5, y = i / 5;
-        const u64 theta = keccak_xor(a[i], parity[(x + 4) % 5], keccak_rotate(parity[(x + 1) % 5], 1));
-        b[y + 5 * ((2 * x + 3 * y) % 5)] = keccak_rotate(theta, rotations[i]);
+        const u64 theta = keccak_xor(a[i], parity[(x + 4) % 5], rotl64(parity[(x + 1) % 5], 1));
+        b[y + 5 * ((2 * x + 3 * y) % 5)] = rotl64(theta, rotations[i]);
     }
     UNROLL for (int i = 0; i < 25; i++) {
         const int x = i % 5, row = i - x;
