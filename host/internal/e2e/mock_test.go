@@ -52,7 +52,7 @@ func (c cards) Devices() ([]sdk.Device, error) {
 	var devices []sdk.Device
 	for _, slot := range c.slots {
 		address := "0000:" + slot + ".0"
-		devices = append(devices, sdk.Device{ID: address, PCIAddress: address, Name: "card " + slot, Kind: sdk.DiscreteGPU})
+		devices = append(devices, sdk.Device{ID: address, PCIAddress: address, Name: "card " + slot, Vendor: os.Getenv("GPU_MOCK_VENDOR"), Kind: sdk.DiscreteGPU})
 	}
 	return devices, nil
 }

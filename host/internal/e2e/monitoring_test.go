@@ -144,3 +144,16 @@ func TestPollsAndIdleClientsLeakNothing(t *testing.T) {
 	sourcetest.Eventually(t, "the descriptors to be closed", func() bool { return descriptors() <= descriptorsBefore })
 	miner.stop()
 }
+
+// A build without NVML and a machine without the driver are alike in this.
+func TestAnUnguardedCardIsAnnounced(t *testing.T) {
+	m := newMachine(t, "mock")
+	m.env = append(m.env, "GPU_MOCK_VENDOR=NVIDIA")
+	const demo = "demo -a mock -d 0 --difficulty 0.0002 --time-limit 0.1 --quiet"
+	miner := m.start(demo)
+	miner.wait(0)
+	miner.await(`WARN.*no thermal guard: card=0000:fe:01.0 reason=.*(NVML|NVIDIA)`)
+	miner = m.start(demo + " --tstop 70")
+	miner.wait(1)
+	miner.await(`cannot honour its temperature`)
+}
