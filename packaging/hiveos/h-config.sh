@@ -5,8 +5,8 @@
 adit_settings() (
 	set -f -o pipefail
 	local extra url worker=
-	# xargs honours quotes, and runs nothing that is in them.
-	extra=$(tr -d '\r' <<<"${CUSTOM_USER_CONFIG:-}" | xargs -r printf '%s\n') || return
+	# xargs honours quotes, and runs nothing that is in them. The dot keeps an empty last word.
+	extra=$(tr -d '\r' <<<"${CUSTOM_USER_CONFIG:-}" | xargs -r printf '%s.\n') || return
 	# A login such as WALLET.rig or WALLET/rig has its worker already.
 	[[ ${CUSTOM_TEMPLATE:-} == *[./]* ]] || worker=${WORKER_NAME:-}
 
@@ -16,6 +16,7 @@ adit_settings() (
 	# Flags before the first pool apply to all pools.
 	local flags=()
 	[[ -z $extra ]] || mapfile -t flags <<<"$extra"
+	flags=("${flags[@]%.}")
 	for url in ${CUSTOM_URL//$'\r'/}; do
 		flags+=(--url "$url")
 	done

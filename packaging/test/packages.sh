@@ -127,7 +127,7 @@ test_hiveos() {
 	kill $!
 	wait $!
 
-	same "a login with a worker" "$(CUSTOM_TEMPLATE=me.farm CUSTOM_USER_CONFIG='--dry-run --json -d cpu' hive_start | jq -r '[.. | .user? // empty][0]')" me.farm
+	same "a login with a worker, and an empty last argument" "$(CUSTOM_TEMPLATE=me.farm CUSTOM_USER_CONFIG='--dry-run --json -d cpu -p ""' hive_start | jq -r '[.. | .user? // empty][0]')" me.farm
 	[[ $(CUSTOM_USER_CONFIG='-p "open' hive_start 2>&1) == *'check the quotes'* ]] || fail "an open quote drew no message"
 	pass "HiveOS's variables become a run and its stats"
 
