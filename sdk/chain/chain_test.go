@@ -17,7 +17,7 @@ import (
 
 // The headers are from the tests of spesmilo/electrumx and trezor/blockbook.
 func TestExampleFindsDashBlocks(t *testing.T) {
-	plugintest.Answers(t, plugin, []plugintest.Vector{{
+	plugintest.Answers(t, plugin(), []plugintest.Vector{{
 		Name: "844898",
 		Input: "00000020c4dc3d8f2524341e45e63894205c47bc5fcea0fccd8bf6b328000000000000007cf6c54f" +
 			"8a9229c8253fc4194271c6a741d5f2ebd15c72ee8787b622552f405d7391bd5a23733f19912625de",
@@ -41,8 +41,8 @@ func TestGuideShowsTheExample(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	code := example[bytes.Index(example, []byte("var x11")):bytes.Index(example, []byte("// A whole plugin"))]
-	if !bytes.Contains(guide, code) {
+	code := strings.NewReplacer("package chain_test", "package main", "func Example", "func main").Replace(string(example))
+	if !strings.Contains(string(guide), code) {
 		t.Errorf("docs/chains.md does not show:\n%s", code)
 	}
 }
@@ -76,7 +76,7 @@ func hashWith(t *testing.T, algorithm sdk.Algorithm, params sdk.Params, input []
 }
 
 func TestReferenceRefusesOtherLengths(t *testing.T) {
-	algorithm := chain.WithStageForm(plugin.Algorithms[0], shabal.Stage)
+	algorithm := chain.WithStageForm(plugin().Algorithms[0], shabal.Stage)
 	for form, want := range map[string]string{"search": "header of 80 bytes", "stage": "value of 64 bytes"} {
 		for _, length := range []int{0, 63, 79, 81, 1000} {
 			_, err := hashWith(t, algorithm, sdk.Params{"form": form}, make([]byte, length))
@@ -93,7 +93,7 @@ func TestStageFormWeighsWhatItHashes(t *testing.T) {
 		calls++
 		return chain.Value(value)
 	}}
-	algorithm := chain.WithStageForm(plugin.Algorithms[0], counting)
+	algorithm := chain.WithStageForm(plugin().Algorithms[0], counting)
 	for _, params := range []sdk.Params{{"form": "search"}, {"form": "stage"}} {
 		if _, err := hashWith(t, algorithm, params, make([]byte, sdk.HeaderSize)); err != nil {
 			t.Fatal(err)

@@ -19,10 +19,10 @@ import (
 var x11 = chain.New(blake.Head, bmw.Stage, groestl.Stage, skein.Stage, jh.Stage, keccak.Stage,
 	luffa.Stage, cubehash.Stage, shavite.Stage, simd.Stage, echo.Stage)
 
-var plugin = sdk.Plugin{
-	Name:    "x11",
-	Version: "0.1.0",
-	Algorithms: []sdk.Algorithm{x11.Algorithm(sdk.Info{
+func Example() { sdk.Serve(plugin()) }
+
+func plugin() sdk.Plugin {
+	return sdk.Plugin{Name: "x11", Version: "0.1.0", Algorithms: []sdk.Algorithm{x11.Algorithm(sdk.Info{
 		Names:   []string{"x11"},
 		Summary: "Dash's chain of eleven hashes",
 		// Dash's genesis block.
@@ -32,8 +32,5 @@ var plugin = sdk.Plugin{
 			Nonce:  28917698,
 			Digest: sdk.Digest(sdk.MustHex("b67a40f3cd5804437a108f105533739c37e6229bc1adcab385140b59fd0f0000")),
 		},
-	})},
+	})}}
 }
-
-// A whole plugin for X11, with this as its function main.
-func Example() { sdk.Serve(plugin) }
