@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     u32 count; // goes on past the capacity, which tells the SDK to split the batch
-    Winner winners[];
+    Winner winners[4096];
 } Results;
 
 #define FOR_EACH_NONCE(index, job) for (u32 index = global_id(); index < (job).count; index += global_size())
