@@ -7,7 +7,7 @@ export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
 # Folders that start with an underscore, which ./... leaves out.
 GENERATORS := ./sdk/gpu/_ptxgen
-ASM_GENERATORS := $(addprefix ./,$(sort $(dir $(wildcard plugins/*/_asm/*.go sdk/cpu/_asm/*/*.go))))
+ASM_GENERATORS := $(addprefix ./,$(sort $(dir $(wildcard plugins/*/_asm/*.go sdk/chain/stages/*/_asm/*.go sdk/cpu/_asm/*/*.go))))
 
 .PHONY: build plugin run test race lint cross generate check-generated gpu-test bench soak clean
 

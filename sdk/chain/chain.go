@@ -28,6 +28,8 @@ type Stage struct {
 	Source gpu.Source
 	// Table returns the constants that the kernel is handed. It may be nil.
 	Table func() []uint32
+	// Routines is the vector code for the CPU, fastest first. Without any the reference runs there.
+	Routines []Routine
 }
 
 // Head is a stage that hashes the 80-byte header, and so begins a chain.
@@ -60,7 +62,9 @@ func (c Chain) Algorithm(info sdk.Info) sdk.Algorithm {
 	return sdk.Algorithm{Info: info, Reference: reference(c.hash), Backends: c.backends()}
 }
 
-func (c Chain) backends() []sdk.Backend { return append(gpu.Backends(c.Kernel()), cpu.Reference()) }
+func (c Chain) backends() []sdk.Backend {
+	return append(gpu.Backends(c.Kernel()), cpu.Vector(c.cpuKernels))
+}
 
 func (c Chain) hash(header []byte) (sdk.Output, error) {
 	if len(header) != sdk.HeaderSize {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/cpu"
 	"github.com/adit-miner/adit/sdk/plugintest"
 )
 
@@ -49,7 +50,7 @@ func StageVectors(t *testing.T, stage chain.Stage, file string) {
 	Answers(t, alone, vectors)
 }
 
-// Answers holds the reference and each GPU back end to every value of the vectors.
+// Answers holds the reference, the CPU routines and each GPU back end to every value of the vectors.
 func Answers(t *testing.T, c chain.Chain, vectors []Vector) {
 	t.Helper()
 	if len(vectors) == 0 {
@@ -68,6 +69,14 @@ func Answers(t *testing.T, c chain.Chain, vectors []Vector) {
 			}
 			return values
 		})
+	})
+	t.Run(sdk.CPU, func(t *testing.T) {
+		Routines(t, c)
+		for _, level := range cpu.Levels() {
+			t.Run(string(level), func(t *testing.T) {
+				check(t, func(header []byte) []chain.Value { return traceBatch(c, level, header) })
+			})
+		}
 	})
 	for _, d := range drivers {
 		t.Run(d.Name(), func(t *testing.T) {

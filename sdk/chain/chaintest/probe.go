@@ -23,8 +23,9 @@ var drivers = []driver.Driver{cuda.Driver{}, opencl.Driver{}}
 // timedRepeats of a launch make the wait for its end a small part of the time.
 const timedRepeats = 8
 
-// Benchmark reports the nanoseconds that each stage takes for a hash, on each GPU back end.
+// Benchmark reports the nanoseconds that each stage takes for a hash, on each back end.
 func Benchmark(b *testing.B, c chain.Chain) {
+	b.Run(sdk.CPU, func(b *testing.B) { timeRoutines(b, c) })
 	for _, d := range drivers {
 		b.Run(d.Name(), func(b *testing.B) {
 			p := open(b, d, c)

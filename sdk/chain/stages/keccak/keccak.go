@@ -11,12 +11,13 @@ import (
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include keccak.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "keccak512", Hash: hash, Source: gpu.Source{Files: files, Main: "keccak.cl"}}
+var Stage = chain.Stage{Name: "keccak512", Hash: hash, Source: gpu.Source{Files: files, Main: "keccak.cl"}, Routines: routines}
 
 func hash(message []byte) chain.Value {
 	sponge := sha3.NewLegacyKeccak512()

@@ -11,31 +11,47 @@ import (
 // vector j. It turns a row of words for each hash into a vector for each word, and back.
 func (f *Func) Transpose(rows []*Word) []*Word {
 	w := slices.Clone(rows)
-	mix := func(i, j int, low, high Instruction) {
-		w[i], w[j] = f.Binary(low, w[i], w[j]), f.Binary(high, w[i], w[j])
-	}
 	// First the 4x4 squares within each 128 bits, then those squares as wholes.
 	for i := 0; i < f.Lanes; i += 4 {
-		mix(i, i+1, build.VPUNPCKLDQ, build.VPUNPCKHDQ)
-		mix(i+2, i+3, build.VPUNPCKLDQ, build.VPUNPCKHDQ)
-		mix(i, i+2, build.VPUNPCKLQDQ, build.VPUNPCKHQDQ)
-		mix(i+1, i+3, build.VPUNPCKLQDQ, build.VPUNPCKHQDQ)
+		f.mix(w, i, i+1, build.VPUNPCKLDQ, build.VPUNPCKHDQ)
+		f.mix(w, i+2, i+3, build.VPUNPCKLDQ, build.VPUNPCKHDQ)
+		f.mix(w, i, i+2, build.VPUNPCKLQDQ, build.VPUNPCKHQDQ)
+		f.mix(w, i+1, i+3, build.VPUNPCKLQDQ, build.VPUNPCKHQDQ)
 		w[i+1], w[i+2] = w[i+2], w[i+1]
 	}
+	return f.transposeSquares(w)
+}
+
+// Transpose64 is [Func.Transpose] for 64-bit lanes.
+func (f *Func) Transpose64(rows []*Word) []*Word {
+	w := slices.Clone(rows)
+	for i := 0; i < len(w); i += 2 {
+		f.mix(w, i, i+1, build.VPUNPCKLQDQ, build.VPUNPCKHQDQ)
+	}
+	return f.transposeSquares(w)
+}
+
+// transposeSquares moves the squares that are 128 bits wide, as wholes.
+func (f *Func) transposeSquares(w []*Word) []*Word {
 	even, odd := WithImmediate(build.VSHUFI32X4, 0b10_00_10_00), WithImmediate(build.VSHUFI32X4, 0b11_01_11_01)
 	if f.ISA == AVX2 {
 		permute := func(o ...operand.Op) { build.VPERM2I128(o[0], o[1], o[2], o[3]) }
 		even, odd = WithImmediate(permute, 0x20), WithImmediate(permute, 0x31)
 	}
-	for i := range 4 {
-		mix(i, i+4, even, odd)
+	side := len(w) / (f.Size() / 16)
+	for i := range side {
+		f.mix(w, i, i+side, even, odd)
 		if f.ISA == AVX512 {
-			mix(i+8, i+12, even, odd)
-			mix(i, i+8, even, odd)
-			mix(i+4, i+12, even, odd)
+			f.mix(w, i+2*side, i+3*side, even, odd)
+			f.mix(w, i, i+2*side, even, odd)
+			f.mix(w, i+side, i+3*side, even, odd)
 		}
 	}
 	return w
+}
+
+func (f *Func) mix(w []*Word, i, j int, low, high Instruction) {
+	w[i], w[j] = f.Binary(low, w[i], w[j]), f.Binary(high, w[i], w[j])
 }
 
 // LoadRows reads the same number of consecutive words for each lane, from the address that the

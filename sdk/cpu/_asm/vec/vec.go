@@ -38,6 +38,7 @@ func Generate(emit func(ISA)) {
 	build.ConstraintExpr("amd64,!purego")
 	emit(AVX2)
 	emit(AVX512)
+	emitLiterals()
 	build.Generate()
 }
 
@@ -116,6 +117,37 @@ func (f *Func) Loop(count reg.GPVirtual, body func()) {
 		build.DECQ(count)
 		build.JNZ(operand.LabelRef(label))
 	})
+}
+
+// Repeat is a [Func.Loop] of a fixed number of passes.
+func (f *Func) Repeat(passes int, body func()) {
+	if passes == 1 {
+		body()
+		return
+	}
+	count := build.GP64()
+	f.Do(func() { build.MOVQ(operand.U32(passes), count) })
+	f.Loop(count, body)
+}
+
+// Iterate is [Func.Repeat] for a body that takes the words of the pass before, and returns as many.
+func (f *Func) Iterate(passes int, words []*Word, body func([]*Word) []*Word) []*Word {
+	state := f.Local(len(words))
+	f.Store(state, words...)
+	f.Repeat(passes, func() { f.Store(state, body(f.LoadArray(state, len(words)))...) })
+	return f.LoadArray(state, len(words))
+}
+
+// Cursor returns an address that starts at another, such as a [Table], for [Func.Advance] to move.
+func (f *Func) Cursor(start operand.Mem) operand.Mem {
+	cursor := build.GP64()
+	f.Do(func() { build.LEAQ(start, cursor) })
+	return operand.Mem{Base: cursor}
+}
+
+// Advance moves a cursor by some bytes.
+func (f *Func) Advance(cursor operand.Mem, bytes int) {
+	f.Do(func() { build.ADDQ(operand.I32(bytes), cursor.Base) })
 }
 
 // stepsPerTurn is short enough for the processor to see several strands at once, and long enough

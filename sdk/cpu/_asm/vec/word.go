@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/mmcloughlin/avo/build"
@@ -89,7 +90,7 @@ func (f *Func) Const(value uint32) *Word {
 
 // LaneIndex has 0 in the first lane, 1 in the second, and so on.
 func (f *Func) LaneIndex() *Word {
-	return f.apply(source("lane", func(result operand.Op) { f.move(laneIndexes(), result) }))
+	return f.apply(source("lane", func(result operand.Op) { f.move(laneIndexes, result) }))
 }
 
 // Invariant has in every lane the 32 bits at an address, read at the start of the call.
@@ -145,4 +146,12 @@ func (isa ISA) move(from, to operand.Op) {
 	} else {
 		build.VMOVDQU(from, to)
 	}
+}
+
+// Pattern is a vector of the data, which is repeated to fill it: the control of a shuffle, say.
+// The data is as for [Table].
+func (f *Func) Pattern(data any) *Word {
+	once := encode(data)
+	address := Table(bytes.Repeat(once, max(f.Size()/len(once), 1)))
+	return f.apply(source(address.Asm(), func(result operand.Op) { f.move(address, result) }))
 }
