@@ -91,3 +91,16 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		t.Errorf("a group with half a team gives %v", err)
 	}
 }
+
+// OpenCL cannot see that another program holds three quarters of this card.
+func TestSharedCardGetsASmallerPlan(t *testing.T) {
+	card := gputest.H100
+	card.Withheld = card.Free / 4 * 3
+	searcher, err := card.OpenKernel(t, sdk.Env{Params: sdk.Params{"n": "16384"}}, plans)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if shape := searcher.Shape(); uint64(shape.Lanes)*shape.Granule < 4096 {
+		t.Errorf("only %d lanes of %d hashes", shape.Lanes, shape.Granule)
+	}
+}

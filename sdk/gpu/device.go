@@ -19,6 +19,8 @@ type Device struct {
 	Env sdk.Env
 
 	context driver.Context
+	// halvings counts how often Room has proved too hopeful.
+	halvings int
 
 	mu      sync.Mutex
 	modules []driver.Module

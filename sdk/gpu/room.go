@@ -18,6 +18,7 @@ func (d *Device) Room() (room Room, err error) {
 	if d.Kind != sdk.DiscreteGPU && d.Env.Params.Int(MemoryLimitParameter) == 0 {
 		room.Free /= 2
 	}
+	room.Free >>= d.halvings
 	return room, err
 }
 

@@ -48,6 +48,18 @@ func (s *searcher) open(ctx context.Context) error {
 		}
 		s.launcher = launcher
 	}
+	// OpenCL only estimates free memory, and other programs may hold most of it.
+	const mostHalvings = 4
+	err := s.useFirstPlan()
+	for errors.Is(err, driver.ErrOutOfMemory) && len(s.plans) > 0 && s.device.halvings < mostHalvings {
+		s.device.halvings++
+		err = cmp.Or(s.freeScratch(), s.useFirstPlan())
+	}
+	return err
+}
+
+// useFirstPlan lists the plans, and uses the cached one or else the first whose memory can be had.
+func (s *searcher) useFirstPlan() error {
 	if err := s.listPlans(); err != nil {
 		return err
 	}
@@ -55,7 +67,6 @@ func (s *searcher) open(ctx context.Context) error {
 		s.tuned = true
 		return nil
 	}
-	// OpenCL only estimates free memory, so a plan that looked as if it fits may not.
 	err := s.use(s.plans[0])
 	for errors.Is(err, driver.ErrOutOfMemory) && len(s.plans) > 1 {
 		s.plans = s.plans[1:]
@@ -66,6 +77,7 @@ func (s *searcher) open(ctx context.Context) error {
 
 // listPlans keeps those of the kernel's plans that the device can launch.
 func (s *searcher) listPlans() error {
+	s.plans = nil
 	plans := s.device.GridPlans("search")
 	if s.kernel.Plans != nil {
 		var err error
@@ -92,11 +104,8 @@ func (s *searcher) listPlans() error {
 // use gives a plan its lanes and their memory.
 func (s *searcher) use(plan Plan) error {
 	s.plan = plan
-	for i := range s.lanes {
-		if err := s.device.Free(s.lanes[i].scratch); err != nil {
-			return err
-		}
-		s.lanes[i].scratch = driver.Buffer{}
+	if err := s.freeScratch(); err != nil {
+		return err
 	}
 	count := s.Shape().Lanes
 	for len(s.lanes) < count {
@@ -109,6 +118,16 @@ func (s *searcher) use(plan Plan) error {
 		if s.lanes[i].scratch, err = s.device.Alloc(plan.ScratchBytes); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (s *searcher) freeScratch() error {
+	for i := range s.lanes {
+		if err := s.device.Free(s.lanes[i].scratch); err != nil {
+			return err
+		}
+		s.lanes[i].scratch = driver.Buffer{}
 	}
 	return nil
 }
