@@ -3,12 +3,17 @@
 package dl
 
 import (
+	"runtime"
+
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
 )
 
 // Open loads a library by path, or by name from the system's search path.
 func Open(library string) (uintptr, error) {
+	// purego asks for the reason of a failure in a second call, and the system keeps it by thread.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	return purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_LOCAL)
 }
 
