@@ -82,6 +82,28 @@ func TestOverflowingResults(t *testing.T) {
 	}
 }
 
+func TestOnlyOneBatchOverflows(t *testing.T) {
+	const batches, count = 10, 4 * capacity
+	var hashed uint32
+	everyNonceWins := func(_ *cDevice, _ uint32, work *cWork, _ []cSolution, found *uint32) string {
+		hashed, *found = hashed+work.count, work.count
+		return ""
+	}
+	s, err := (&library{searchAPI: searchAPI{everyNonceWins}}).open(sdk.Env{}, cDevice{lanes: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	for range batches {
+		if found, err := s.Search(0, sdk.Work{Count: count, Target: sdk.TargetOneIn(1)}); len(found) != count {
+			t.Fatalf("%d solutions (%v)", len(found), err)
+		}
+	}
+	if want := uint32((batches + 1) * count); hashed != want {
+		t.Errorf("%d nonces were hashed, want %d", hashed, want)
+	}
+}
+
 func TestRefusalsNameTheFileAndTheCause(t *testing.T) {
 	text := filepath.Join(t.TempDir(), "text.so")
 	if err := os.WriteFile(text, []byte("not a library"), 0o600); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/adit-miner/adit/sdk"
 )
@@ -13,6 +14,8 @@ const (
 	// capacity is far more winners than a batch of real work has, and few enough for the
 	// conformance suite to overflow.
 	capacity = 256
+	// crowd is the most winners that a batch may be expected to hold without a risk of overflow.
+	crowd = capacity * 3 / 4
 	// room lies behind it, so that a library which ignores the capacity is caught and does no harm.
 	room = 2048
 	// maxLanes keeps a slip in adit_open from taking all memory.
@@ -27,6 +30,9 @@ type searcher struct {
 	pinner  runtime.Pinner
 	// solutions has a buffer for each lane.
 	solutions [][]cSolution
+	// overflowed has crowded batches split before they are searched, so that none is hashed again.
+	// The first is let overflow, which shows a library that cannot cope with it.
+	overflowed atomic.Bool
 }
 
 func (l *library) open(env sdk.Env, device cDevice) (sdk.Searcher, error) {
@@ -72,6 +78,9 @@ func (s *searcher) Shape() sdk.Shape {
 }
 
 func (s *searcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error) {
+	if s.overflowed.Load() && float64(batch.Count) > crowd*batch.Target.HashesPerSolution() {
+		return sdk.SearchInHalves(s, lane, batch)
+	}
 	work := cWork{start: batch.Start, count: uint32(batch.Count), target: batch.Target}
 	copy(work.data[:], batch.Data)
 	buffer := s.solutions[lane]
@@ -84,6 +93,7 @@ func (s *searcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error) {
 	case found > capacity && found > work.count:
 		return nil, fmt.Errorf("adit_search reported %d winners among %d nonces", found, work.count)
 	case found > capacity:
+		s.overflowed.Store(true)
 		return sdk.SearchInHalves(s, lane, batch)
 	}
 	solutions := make([]sdk.Solution, found)
