@@ -30,8 +30,18 @@ func (o ByteOrder) Value(digest Digest) Target {
 
 // MetBy reports whether the digest, read in that order, wins.
 func (t Target) MetBy(digest Digest, order ByteOrder) bool {
-	value := order.Value(digest)
-	return bytes.Compare(value[:], t[:]) <= 0
+	// The first byte decides for nearly every digest, which spares turning it round.
+	next, step := 0, 1
+	if order == LittleEndian {
+		next, step = len(digest)-1, -1
+	}
+	for _, limit := range t {
+		if digest[next] != limit {
+			return digest[next] < limit
+		}
+		next += step
+	}
+	return true
 }
 
 // TargetFromInt converts a number that is not negative, saturating at 2^256-1.

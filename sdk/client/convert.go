@@ -2,6 +2,7 @@ package client
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/adit-miner/adit/sdk"
 	pluginpb "github.com/adit-miner/adit/sdk/proto"
@@ -93,6 +94,7 @@ func reportFromProto(message *pluginpb.Report) (Report, error) {
 		Done:      message.GetDone(),
 		Throttled: message.GetThrottled(),
 	}
+	report.Solutions = slices.Grow(report.Solutions, len(message.GetSolutions()))
 	for _, solution := range message.GetSolutions() {
 		output, err := outputFromProto(solution.GetOutput())
 		if err != nil {

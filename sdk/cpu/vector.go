@@ -124,7 +124,8 @@ func (s *vectorSearcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error
 }
 
 func (s *vectorSearcher) search(lane int, batch sdk.Work) (solutions []sdk.Solution) {
-	if s.Sieve == nil {
+	// A sieve only adds work if most groups hold a winner.
+	if s.Sieve == nil || batch.Target.HashesPerSolution() < float64(s.SieveWidth) {
 		return s.hashAll(lane, batch)
 	}
 	header, top := (*[sdk.HeaderSize]byte)(batch.Data), binary.BigEndian.Uint32(batch.Target[:])

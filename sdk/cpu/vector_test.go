@@ -86,7 +86,7 @@ func TestKernelsFindWhatTheReferenceFinds(t *testing.T) {
 	reference := mustOpen(t, 1)
 	searchers := map[string]sdk.Searcher{"plain": mustOpen(t, 1, plainKernel(7)), "sieving": mustOpen(t, 1, sievingKernel(t))}
 	for _, r := range []struct{ start, count, oneIn uint64 }{
-		{0, 1, 1}, {5, 3, 1}, {11, 26, 1}, {1001, 999, 30}, {7, 2*sieveStride + 5, 40000},
+		{0, 1, 1}, {5, 3, 1}, {5, 100, 13}, {11, 26, 1}, {1001, 999, 30}, {7, 2*sieveStride + 5, 40000},
 		{1<<32 - 1, 1, 1}, {1<<32 - 29, 29, 1}, {1<<32 - 500, 500, 20},
 	} {
 		work := sdk.Work{Data: make([]byte, sdk.HeaderSize), Start: r.start, Count: r.count, Target: sdk.TargetOneIn(r.oneIn)}
@@ -100,6 +100,18 @@ func TestKernelsFindWhatTheReferenceFinds(t *testing.T) {
 				t.Errorf("%s, %+v: %d solutions (%v), want the reference's %d", name, r, len(got), err, len(want))
 			}
 		}
+	}
+}
+
+func TestEasyTargetIsNotSieved(t *testing.T) {
+	kernel := sievingKernel(t)
+	kernel.Sieve = func(*[sdk.HeaderSize]byte, uint32, int, uint32) int {
+		t.Fatal("the sieve ran")
+		return 0
+	}
+	work := sdk.Work{Data: make([]byte, sdk.HeaderSize), Count: 100, Target: sdk.TargetOneIn(4)}
+	if found, err := mustOpen(t, 1, kernel).Search(0, work); len(found) == 0 {
+		t.Errorf("nothing was found (%v)", err)
 	}
 }
 

@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -162,6 +161,7 @@ func (s *search) run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	chosen, shown := devices[0], time.Now()
+	var lines []byte
 	return rig.Search(ctx, rig.SearchConfig{
 		Algorithm: rigAlgorithm(choice), Device: rigDevice(chosen, in.options), Work: work, Log: in.log,
 		OnProgress: func(progress client.Progress) {
@@ -171,10 +171,12 @@ func (s *search) run(ctx context.Context, in *invocation) error {
 			}
 		},
 	}, func(solutions []sdk.Solution) error {
-		lines := bufio.NewWriter(in.Stdout)
+		lines = lines[:0]
 		for _, solution := range solutions {
-			fmt.Fprintln(lines, solution.Nonce, solution.Digest)
+			lines = append(strconv.AppendUint(lines, solution.Nonce, 10), ' ')
+			lines = append(hex.AppendEncode(lines, solution.Digest[:]), '\n')
 		}
-		return lines.Flush()
+		_, err := in.Stdout.Write(lines)
+		return err
 	})
 }
