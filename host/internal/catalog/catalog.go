@@ -70,13 +70,15 @@ func Discover(ctx context.Context, options Options, wanted ...string) *Catalog {
 	}
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	probed := map[*Plugin]chan struct{}{}
-	for _, path := range c.pluginFiles() {
+	paths := c.pluginFiles()
+	probed, ended := map[*Plugin]chan struct{}{}, make(chan struct{}, len(paths))
+	for _, path := range paths {
 		plugin, done := &Plugin{Path: path}, make(chan struct{})
 		c.Plugins, probed[plugin] = append(c.Plugins, plugin), done
 		go func() {
-			defer close(done)
 			plugin.Err = c.probe(ctx, plugin)
+			close(done)
+			ended <- struct{}{}
 		}()
 	}
 	for _, plugin := range c.Plugins[len(awaited.Plugins):] {
@@ -85,13 +87,25 @@ func Discover(ctx context.Context, options Options, wanted ...string) *Catalog {
 			awaited.Plugins = append(awaited.Plugins, plugin)
 		}
 	}
-	if found() {
-		defer time.AfterFunc(unwantedProbeTime, func() { giveUp(errUnwanted) }).Stop()
-	}
-	for _, done := range probed {
-		<-done
-	}
+	awaitProbes(len(paths), ended, func() {
+		if found() {
+			giveUp(errUnwanted)
+		}
+	})
 	return c
+}
+
+// awaitProbes calls stalled whenever no probe has ended for a while. Many healthy files take
+// longer than that together, but keep ending.
+func awaitProbes(count int, ended <-chan struct{}, stalled func()) {
+	for range count {
+		select {
+		case <-ended:
+		case <-time.After(unwantedProbeTime):
+			stalled()
+			<-ended
+		}
+	}
 }
 
 func (c *Catalog) pluginFiles() []string {

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -102,6 +104,42 @@ func TestHangingFileIsAwaitedOnlyIfItMayMatter(t *testing.T) {
 		if err := c.Plugins[slices.Index(step.dirs, early)].Err; !errors.Is(err, step.cause) || len(c.Algorithms()) != 1 {
 			t.Errorf("%s: %v, and algorithms %q", step.what, err, c.Names())
 		}
+	}
+}
+
+func TestManyProbesAreAwaitedWhileTheyKeepEnding(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const healthy, step = 100, unwantedProbeTime / 10
+		ended, began := make(chan struct{}, healthy+1), time.Now()
+		for i := range healthy {
+			time.AfterFunc(time.Duration(i+1)*step, func() { ended <- struct{}{} })
+		}
+		awaitProbes(healthy+1, ended, func() { ended <- struct{}{} })
+		if got, want := time.Since(began), healthy*step+unwantedProbeTime; got != want {
+			t.Errorf("the hanging file was given up after %v, want %v", got, want)
+		}
+	})
+}
+
+func TestRunningCopyTakesNoMemory(t *testing.T) {
+	const size = 16 << 20
+	dir := t.TempDir()
+	original := install(t, dir, "large", "1", "plain")
+	if err := os.Truncate(original, size); err != nil {
+		t.Fatal(err)
+	}
+	found := discover(t, t.TempDir(), dir)
+	var roster Roster
+	defer roster.Close()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	choices, err := roster.Choose(t.Context(), found, Request{Name: "plain"})
+	runtime.ReadMemStats(&after)
+	if err != nil || choices[0].Plugin.Command.Path == original {
+		t.Fatalf("no copy was made (%v)", err)
+	}
+	if used := after.TotalAlloc - before.TotalAlloc; used > size/2 {
+		t.Errorf("copying %d bytes allocated %d", size, used)
 	}
 }
 

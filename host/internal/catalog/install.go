@@ -1,10 +1,12 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -63,7 +65,10 @@ func Install(ctx context.Context, options Options, source, dir string, proofs ..
 	}
 	defer os.RemoveAll(staging)
 	c, staged := &Catalog{options: options}, filepath.Join(staging, filepath.Base(source))
-	plugin, err := c.openCopy(ctx, content, staged, os.O_SYNC)
+	var plugin *Plugin
+	if err = writeProgram(staged, bytes.NewReader(content), os.O_SYNC); err == nil {
+		plugin, err = c.open(ctx, staged)
+	}
 	if err == nil {
 		err = c.checkKnownAnswers(ctx, plugin, plugin.Algorithms...)
 	}
@@ -104,25 +109,35 @@ func removeFiles(dir, name, spared string) (removed []string, err error) {
 	return removed, nil
 }
 
-func readPlugin(path string) ([]byte, error) {
-	if err := requireFile(path); err != nil {
-		return nil, err
-	}
+func requirePluginFile(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxPluginSize {
-		return nil, fmt.Errorf("it is larger than %s", humanize.IBytes(maxPluginSize))
+		return fmt.Errorf("it is larger than %s", humanize.IBytes(maxPluginSize))
+	}
+	return requireFile(path)
+}
+
+func readPlugin(path string) ([]byte, error) {
+	if err := requirePluginFile(path); err != nil {
+		return nil, err
 	}
 	return os.ReadFile(path)
 }
 
-// openCopy writes a plugin to a new file, opened with the further flags, and probes that.
-func (c *Catalog) openCopy(ctx context.Context, content []byte, path string, flags int) (*Plugin, error) {
-	if err := writeProgram(path, content, flags); err != nil {
-		return nil, err
+// copyProgram holds none of the file in memory, where it would outweigh the rest of the host.
+func copyProgram(source, path string) error {
+	if err := requirePluginFile(source); err != nil {
+		return err
 	}
-	return c.open(ctx, path)
+	content, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return writeProgram(path, content, 0)
 }
 
-func writeProgram(path string, content []byte, flags int) error {
+// writeProgram makes a new file, opened with the further flags.
+func writeProgram(path string, content io.Reader, flags int) error {
 	// A process started meanwhile would hold the file open for a moment, and it could not be run.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
@@ -130,7 +145,7 @@ func writeProgram(path string, content []byte, flags int) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
+	_, err = io.Copy(file, content)
 	return cmp.Or(err, file.Close())
 }
 

@@ -78,16 +78,18 @@ func (r *Roster) copy(ctx context.Context, original Algorithm) (_ Algorithm, fol
 	if original.Plugin.Command.Attach != "" {
 		return original, "", nil
 	}
-	var copied *Plugin
-	content, err := readPlugin(original.Plugin.Path)
+	folder, err := r.copies.newFolder(r.seen.cacheFolder("running"))
+	path := filepath.Join(folder, filepath.Base(original.Plugin.Path))
+	if err == nil {
+		err = copyProgram(original.Plugin.Path, path)
+	}
 	if stamp(original.Plugin.Path) != original.Plugin.stamp {
+		_ = os.RemoveAll(folder)
 		return original, "", errors.New("the file changed while it was being checked")
 	}
+	var copied *Plugin
 	if err == nil {
-		folder, err = r.copies.newFolder(r.seen.cacheFolder("running"))
-	}
-	if err == nil {
-		copied, err = r.seen.openCopy(ctx, content, filepath.Join(folder, filepath.Base(original.Plugin.Path)), 0)
+		copied, err = r.seen.open(ctx, path)
 	}
 	if err == nil {
 		copied.Path = original.Plugin.Path
