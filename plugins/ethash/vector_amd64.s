@@ -13,12 +13,16 @@ TEXT ·prefetch(SB), NOSPLIT, $0-8
 
 // func permuteAVX2(first *uint64)
 // Requires: AVX, AVX2
-TEXT ·permuteAVX2(SB), $704-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ first+0(FP), CX
-	LEAQ keccakConstants<>+0(SB), DX
-	MOVQ $0x00000004, BX
+TEXT ·permuteAVX2(SB), $768-8
+	LEAQ    31(SP), AX
+	ANDQ    $-32, AX
+	MOVQ    first+0(FP), CX
+	VMOVDQU table0<>+0(SB), Y0
+	VMOVDQU table1<>+0(SB), Y1
+	LEAQ    keccakConstants<>+0(SB), DX
+	MOVQ    $0x00000004, BX
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
 
 loop1:
 	VMOVDQU      (CX), Y0
@@ -102,7 +106,7 @@ loop1:
 	VPXOR        Y12, Y0, Y12
 	VPANDN       Y8, Y15, Y14
 	VPXOR        Y14, Y7, Y14
-	VMOVDQU      Y14, (AX)
+	VMOVDQU      Y14, 64(AX)
 	VPANDN       Y11, Y8, Y14
 	VPXOR        Y14, Y15, Y14
 	VPANDN       Y0, Y11, Y15
@@ -133,7 +137,7 @@ loop1:
 	VPXOR        Y8, Y4, Y8
 	VPANDN       Y10, Y3, Y11
 	VPXOR        Y11, Y1, Y11
-	VMOVDQU      Y7, 32(AX)
+	VMOVDQU      Y7, 96(AX)
 	VPANDN       Y0, Y10, Y7
 	VPXOR        Y7, Y3, Y7
 	VPANDN       Y4, Y0, Y3
@@ -149,26 +153,24 @@ loop1:
 	VPSRLQ       $0x3a, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPXOR        832(CX), Y6, Y10
-	VMOVDQU      Y1, 64(AX)
+	VMOVDQU      Y1, 128(AX)
 	VPSLLQ       $0x19, Y10, Y1
 	VPSRLQ       $0x27, Y10, Y10
 	VPXOR        Y10, Y1, Y10
 	VPXOR        1216(CX), Y2, Y1
-	VMOVDQU      Y3, 96(AX)
-	VPSLLQ       $0x08, Y1, Y3
-	VPSRLQ       $0x38, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPSHUFB      (AX), Y1, Y1
+	VMOVDQU      Y3, 160(AX)
 	VPXOR        1280(CX), Y9, Y3
-	VMOVDQU      Y15, 128(AX)
+	VMOVDQU      Y15, 192(AX)
 	VPSLLQ       $0x12, Y3, Y15
 	VPSRLQ       $0x2e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPANDN       Y10, Y4, Y15
 	VPXOR        Y15, Y0, Y15
-	VMOVDQU      Y7, 160(AX)
+	VMOVDQU      Y7, 224(AX)
 	VPANDN       Y1, Y10, Y7
 	VPXOR        Y7, Y4, Y7
-	VMOVDQU      Y14, 192(AX)
+	VMOVDQU      Y14, 256(AX)
 	VPANDN       Y3, Y1, Y14
 	VPXOR        Y14, Y10, Y14
 	VPANDN       Y0, Y3, Y10
@@ -184,26 +186,24 @@ loop1:
 	VPSRLQ       $0x1c, Y1, Y1
 	VPXOR        Y1, Y3, Y1
 	VPXOR        704(CX), Y13, Y3
-	VMOVDQU      Y4, 224(AX)
+	VMOVDQU      Y4, 288(AX)
 	VPSLLQ       $0x0a, Y3, Y4
 	VPSRLQ       $0x36, Y3, Y3
 	VPXOR        Y3, Y4, Y3
 	VPXOR        1088(CX), Y5, Y4
-	VMOVDQU      Y10, 256(AX)
+	VMOVDQU      Y10, 320(AX)
 	VPSLLQ       $0x0f, Y4, Y10
 	VPSRLQ       $0x31, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPXOR        1472(CX), Y6, Y10
-	VMOVDQU      Y14, 288(AX)
-	VPSLLQ       $0x38, Y10, Y14
-	VPSRLQ       $0x08, Y10, Y10
-	VPXOR        Y10, Y14, Y10
+	VPSHUFB      32(AX), Y10, Y10
+	VMOVDQU      Y14, 352(AX)
 	VPANDN       Y3, Y1, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      Y7, 320(AX)
+	VMOVDQU      Y7, 384(AX)
 	VPANDN       Y4, Y3, Y7
 	VPXOR        Y7, Y1, Y7
-	VMOVDQU      Y7, 352(AX)
+	VMOVDQU      Y7, 416(AX)
 	VPANDN       Y10, Y4, Y7
 	VPXOR        Y7, Y3, Y7
 	VPANDN       Y0, Y10, Y3
@@ -246,38 +246,38 @@ loop1:
 	VPXOR        Y0, Y14, Y9
 	VPXOR        Y5, Y12, Y5
 	VPXOR        Y5, Y9, Y5
-	VMOVDQU      (AX), Y9
+	VMOVDQU      64(AX), Y9
 	VPXOR        Y11, Y9, Y13
-	VMOVDQU      Y14, 384(AX)
-	VMOVDQU      320(AX), Y14
-	VMOVDQU      Y8, 416(AX)
-	VPXOR        352(AX), Y14, Y8
+	VMOVDQU      Y14, 448(AX)
+	VMOVDQU      384(AX), Y14
+	VMOVDQU      Y8, 480(AX)
+	VPXOR        416(AX), Y14, Y8
 	VPXOR        Y13, Y4, Y13
 	VPXOR        Y13, Y8, Y13
-	VMOVDQU      192(AX), Y8
-	VMOVDQU      Y4, 448(AX)
-	VMOVDQU      160(AX), Y4
+	VMOVDQU      256(AX), Y8
+	VMOVDQU      Y4, 512(AX)
+	VMOVDQU      224(AX), Y4
 	VPXOR        Y4, Y8, Y14
-	VPXOR        288(AX), Y7, Y8
+	VPXOR        352(AX), Y7, Y8
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      128(AX), Y8
-	VMOVDQU      Y7, 480(AX)
-	VMOVDQU      96(AX), Y7
-	VMOVDQU      Y0, 512(AX)
+	VMOVDQU      192(AX), Y8
+	VMOVDQU      Y7, 544(AX)
+	VMOVDQU      160(AX), Y7
+	VMOVDQU      Y0, 576(AX)
 	VPXOR        Y7, Y8, Y0
-	VPXOR        256(AX), Y3, Y7
+	VPXOR        320(AX), Y3, Y7
 	VPXOR        Y0, Y2, Y0
 	VPXOR        Y0, Y7, Y0
-	VMOVDQU      32(AX), Y7
-	VMOVDQU      Y2, 544(AX)
-	VMOVDQU      64(AX), Y2
+	VMOVDQU      96(AX), Y7
+	VMOVDQU      Y2, 608(AX)
+	VMOVDQU      128(AX), Y2
 	VPXOR        Y2, Y7, Y4
-	VPXOR        224(AX), Y1, Y7
+	VPXOR        288(AX), Y1, Y7
 	VPXOR        Y4, Y6, Y4
 	VPXOR        Y4, Y7, Y4
 	VPSLLQ       $0x01, Y13, Y7
-	VMOVDQU      Y1, 576(AX)
+	VMOVDQU      Y1, 640(AX)
 	VPSRLQ       $0x3f, Y13, Y1
 	VPXOR        Y1, Y7, Y1
 	VPXOR        Y1, Y4, Y1
@@ -286,7 +286,7 @@ loop1:
 	VPXOR        Y9, Y7, Y9
 	VPXOR        Y9, Y5, Y9
 	VPSLLQ       $0x01, Y0, Y7
-	VMOVDQU      Y10, 608(AX)
+	VMOVDQU      Y10, 672(AX)
 	VPSRLQ       $0x3f, Y0, Y10
 	VPXOR        Y10, Y7, Y10
 	VPXOR        Y10, Y13, Y10
@@ -303,7 +303,7 @@ loop1:
 	VPSLLQ       $0x2c, Y11, Y0
 	VPSRLQ       $0x14, Y11, Y11
 	VPXOR        Y11, Y0, Y11
-	VPXOR        288(AX), Y10, Y0
+	VPXOR        352(AX), Y10, Y0
 	VPSLLQ       $0x2b, Y0, Y7
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y7, Y0
@@ -337,113 +337,109 @@ loop1:
 	VPSLLQ       $0x03, Y15, Y3
 	VPSRLQ       $0x3d, Y15, Y15
 	VPXOR        Y15, Y3, Y15
-	VPXOR        352(AX), Y9, Y3
+	VPXOR        416(AX), Y9, Y3
 	VPSLLQ       $0x2d, Y3, Y6
 	VPSRLQ       $0x13, Y3, Y3
 	VPXOR        Y3, Y6, Y3
-	VPXOR        608(AX), Y10, Y6
+	VPXOR        672(AX), Y10, Y6
 	VPSLLQ       $0x3d, Y6, Y12
 	VPSRLQ       $0x03, Y6, Y6
 	VPXOR        Y6, Y12, Y6
 	VPANDN       Y15, Y2, Y12
 	VPXOR        Y12, Y8, Y12
-	VMOVDQU      Y11, 608(AX)
+	VMOVDQU      Y11, 672(AX)
 	VPANDN       Y3, Y15, Y11
 	VPXOR        Y11, Y2, Y11
-	VMOVDQU      Y0, 352(AX)
+	VMOVDQU      Y0, 416(AX)
 	VPANDN       Y6, Y3, Y0
 	VPXOR        Y0, Y15, Y0
 	VPANDN       Y8, Y6, Y15
 	VPXOR        Y15, Y3, Y15
 	VPANDN       Y2, Y8, Y2
 	VPXOR        Y2, Y6, Y2
-	VPXOR        (AX), Y9, Y3
+	VPXOR        64(AX), Y9, Y3
 	VPSLLQ       $0x01, Y3, Y6
 	VPSRLQ       $0x3f, Y3, Y3
 	VPXOR        Y3, Y6, Y3
-	VPXOR        160(AX), Y10, Y6
+	VPXOR        224(AX), Y10, Y6
 	VPSLLQ       $0x06, Y6, Y8
 	VPSRLQ       $0x3a, Y6, Y6
 	VPXOR        Y6, Y8, Y6
-	VPXOR        256(AX), Y4, Y8
-	VMOVDQU      Y2, 256(AX)
+	VPXOR        320(AX), Y4, Y8
+	VMOVDQU      Y2, 320(AX)
 	VPSLLQ       $0x19, Y8, Y2
 	VPSRLQ       $0x27, Y8, Y8
 	VPXOR        Y8, Y2, Y8
-	VPXOR        576(AX), Y5, Y2
-	VMOVDQU      Y15, 576(AX)
-	VPSLLQ       $0x08, Y2, Y15
-	VPSRLQ       $0x38, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        512(AX), Y1, Y15
-	VMOVDQU      Y0, 512(AX)
+	VPXOR        640(AX), Y5, Y2
+	VPSHUFB      (AX), Y2, Y2
+	VMOVDQU      Y15, 640(AX)
+	VPXOR        576(AX), Y1, Y15
+	VMOVDQU      Y0, 576(AX)
 	VPSLLQ       $0x12, Y15, Y0
 	VPSRLQ       $0x2e, Y15, Y15
 	VPXOR        Y15, Y0, Y15
 	VPANDN       Y8, Y6, Y0
 	VPXOR        Y0, Y3, Y0
-	VMOVDQU      Y14, 160(AX)
+	VMOVDQU      Y14, 224(AX)
 	VPANDN       Y2, Y8, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      Y14, (AX)
+	VMOVDQU      Y14, 64(AX)
 	VPANDN       Y15, Y2, Y14
 	VPXOR        Y14, Y8, Y14
 	VPANDN       Y3, Y15, Y8
 	VPXOR        Y8, Y2, Y8
 	VPANDN       Y6, Y3, Y6
 	VPXOR        Y6, Y15, Y6
-	VPXOR        32(AX), Y5, Y2
+	VPXOR        96(AX), Y5, Y2
 	VPSLLQ       $0x1b, Y2, Y3
 	VPSRLQ       $0x25, Y2, Y2
 	VPXOR        Y2, Y3, Y2
-	VPXOR        416(AX), Y1, Y3
+	VPXOR        480(AX), Y1, Y3
 	VPSLLQ       $0x24, Y3, Y15
 	VPSRLQ       $0x1c, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        320(AX), Y9, Y15
-	VMOVDQU      Y6, 320(AX)
+	VPXOR        384(AX), Y9, Y15
+	VMOVDQU      Y6, 384(AX)
 	VPSLLQ       $0x0a, Y15, Y6
 	VPSRLQ       $0x36, Y15, Y15
 	VPXOR        Y15, Y6, Y15
-	VPXOR        480(AX), Y10, Y6
-	VMOVDQU      Y8, 480(AX)
+	VPXOR        544(AX), Y10, Y6
+	VMOVDQU      Y8, 544(AX)
 	VPSLLQ       $0x0f, Y6, Y8
 	VPSRLQ       $0x31, Y6, Y6
 	VPXOR        Y6, Y8, Y6
-	VPXOR        544(AX), Y4, Y8
-	VMOVDQU      Y14, 544(AX)
-	VPSLLQ       $0x38, Y8, Y14
-	VPSRLQ       $0x08, Y8, Y8
-	VPXOR        Y8, Y14, Y8
+	VPXOR        608(AX), Y4, Y8
+	VPSHUFB      32(AX), Y8, Y8
+	VMOVDQU      Y14, 608(AX)
 	VPANDN       Y15, Y3, Y14
 	VPXOR        Y14, Y2, Y14
-	VMOVDQU      Y11, 416(AX)
+	VMOVDQU      Y11, 480(AX)
 	VPANDN       Y6, Y15, Y11
 	VPXOR        Y11, Y3, Y11
-	VMOVDQU      Y11, 32(AX)
+	VMOVDQU      Y11, 96(AX)
 	VPANDN       Y8, Y6, Y11
 	VPXOR        Y11, Y15, Y11
 	VPANDN       Y2, Y8, Y15
 	VPXOR        Y15, Y6, Y15
 	VPANDN       Y3, Y2, Y3
 	VPXOR        Y3, Y8, Y3
-	VPXOR        192(AX), Y10, Y10
+	VPXOR        256(AX), Y10, Y10
 	VPSLLQ       $0x3e, Y10, Y2
 	VPSRLQ       $0x02, Y10, Y10
 	VPXOR        Y10, Y2, Y10
-	VPXOR        96(AX), Y4, Y4
+	VPXOR        160(AX), Y4, Y4
 	VPSLLQ       $0x37, Y4, Y2
 	VPSRLQ       $0x09, Y4, Y4
 	VPXOR        Y4, Y2, Y4
-	VPXOR        224(AX), Y5, Y5
+	VPXOR        288(AX), Y5, Y5
 	VPSLLQ       $0x27, Y5, Y2
 	VPSRLQ       $0x19, Y5, Y5
 	VPXOR        Y5, Y2, Y5
-	VPXOR        384(AX), Y1, Y1
+	VPXOR        448(AX), Y1, Y1
 	VPSLLQ       $0x29, Y1, Y2
 	VPSRLQ       $0x17, Y1, Y1
 	VPXOR        Y1, Y2, Y1
-	VPXOR        448(AX), Y9, Y9
+	VPXOR        512(AX), Y9, Y9
 	VPSLLQ       $0x02, Y9, Y2
 	VPSRLQ       $0x3e, Y9, Y9
 	VPXOR        Y9, Y2, Y9
@@ -463,48 +459,48 @@ loop1:
 	VPXOR        Y2, Y14, Y9
 	VPXOR        Y1, Y7, Y1
 	VPXOR        Y1, Y9, Y1
-	VMOVDQU      416(AX), Y9
+	VMOVDQU      480(AX), Y9
 	VPXOR        Y9, Y13, Y10
-	VMOVDQU      Y14, 448(AX)
-	VMOVDQU      (AX), Y14
-	VMOVDQU      Y12, 384(AX)
-	VPXOR        32(AX), Y14, Y12
+	VMOVDQU      Y14, 512(AX)
+	VMOVDQU      64(AX), Y14
+	VMOVDQU      Y12, 448(AX)
+	VPXOR        96(AX), Y14, Y12
 	VPXOR        Y10, Y6, Y10
 	VPXOR        Y10, Y12, Y10
-	VMOVDQU      160(AX), Y12
-	VMOVDQU      Y6, 224(AX)
-	VMOVDQU      512(AX), Y6
+	VMOVDQU      224(AX), Y12
+	VMOVDQU      Y6, 288(AX)
+	VMOVDQU      576(AX), Y6
 	VPXOR        Y6, Y12, Y14
-	VPXOR        544(AX), Y11, Y12
+	VPXOR        608(AX), Y11, Y12
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y14, Y12, Y14
-	VMOVDQU      352(AX), Y12
-	VMOVDQU      Y11, 96(AX)
-	VMOVDQU      576(AX), Y11
-	VMOVDQU      Y2, 192(AX)
+	VMOVDQU      416(AX), Y12
+	VMOVDQU      Y11, 160(AX)
+	VMOVDQU      640(AX), Y11
+	VMOVDQU      Y2, 256(AX)
 	VPXOR        Y11, Y12, Y2
-	VPXOR        480(AX), Y15, Y11
+	VPXOR        544(AX), Y15, Y11
 	VPXOR        Y2, Y5, Y2
 	VPXOR        Y2, Y11, Y2
-	VMOVDQU      608(AX), Y11
-	VMOVDQU      Y5, 64(AX)
-	VMOVDQU      256(AX), Y5
+	VMOVDQU      672(AX), Y11
+	VMOVDQU      Y5, 128(AX)
+	VMOVDQU      320(AX), Y5
 	VPXOR        Y5, Y11, Y6
-	VPXOR        320(AX), Y3, Y11
+	VPXOR        384(AX), Y3, Y11
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSLLQ       $0x01, Y10, Y11
-	VMOVDQU      Y3, 128(AX)
+	VMOVDQU      Y3, 192(AX)
 	VPSRLQ       $0x3f, Y10, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y3, Y6, Y3
 	VPSLLQ       $0x01, Y14, Y11
-	VMOVDQU      Y13, 288(AX)
+	VMOVDQU      Y13, 352(AX)
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLQ       $0x01, Y2, Y11
-	VMOVDQU      Y8, 640(AX)
+	VMOVDQU      Y8, 704(AX)
 	VPSRLQ       $0x3f, Y2, Y8
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y8, Y10, Y8
@@ -521,7 +517,7 @@ loop1:
 	VPSLLQ       $0x2c, Y9, Y2
 	VPSRLQ       $0x14, Y9, Y9
 	VPXOR        Y9, Y2, Y9
-	VPXOR        544(AX), Y8, Y2
+	VPXOR        608(AX), Y8, Y2
 	VPSLLQ       $0x2b, Y2, Y10
 	VPSRLQ       $0x15, Y2, Y2
 	VPXOR        Y2, Y10, Y2
@@ -555,113 +551,109 @@ loop1:
 	VPSLLQ       $0x03, Y0, Y4
 	VPSRLQ       $0x3d, Y0, Y0
 	VPXOR        Y0, Y4, Y0
-	VPXOR        32(AX), Y13, Y4
+	VPXOR        96(AX), Y13, Y4
 	VPSLLQ       $0x2d, Y4, Y7
 	VPSRLQ       $0x13, Y4, Y4
 	VPXOR        Y4, Y7, Y4
-	VPXOR        640(AX), Y8, Y7
+	VPXOR        704(AX), Y8, Y7
 	VPSLLQ       $0x3d, Y7, Y15
 	VPSRLQ       $0x03, Y7, Y7
 	VPXOR        Y7, Y15, Y7
 	VPANDN       Y0, Y5, Y15
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      Y9, 640(AX)
+	VMOVDQU      Y9, 704(AX)
 	VPANDN       Y4, Y0, Y9
 	VPXOR        Y9, Y5, Y9
-	VMOVDQU      Y2, 32(AX)
+	VMOVDQU      Y2, 96(AX)
 	VPANDN       Y7, Y4, Y2
 	VPXOR        Y2, Y0, Y2
 	VPANDN       Y12, Y7, Y0
 	VPXOR        Y0, Y4, Y0
 	VPANDN       Y5, Y12, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        288(AX), Y13, Y4
+	VPXOR        352(AX), Y13, Y4
 	VPSLLQ       $0x01, Y4, Y7
 	VPSRLQ       $0x3f, Y4, Y4
 	VPXOR        Y4, Y7, Y4
-	VPXOR        512(AX), Y8, Y7
+	VPXOR        576(AX), Y8, Y7
 	VPSLLQ       $0x06, Y7, Y12
 	VPSRLQ       $0x3a, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        480(AX), Y6, Y12
-	VMOVDQU      Y5, 480(AX)
+	VPXOR        544(AX), Y6, Y12
+	VMOVDQU      Y5, 544(AX)
 	VPSLLQ       $0x19, Y12, Y5
 	VPSRLQ       $0x27, Y12, Y12
 	VPXOR        Y12, Y5, Y12
-	VPXOR        128(AX), Y1, Y5
-	VMOVDQU      Y0, 128(AX)
-	VPSLLQ       $0x08, Y5, Y0
-	VPSRLQ       $0x38, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        192(AX), Y3, Y0
-	VMOVDQU      Y2, 192(AX)
+	VPXOR        192(AX), Y1, Y5
+	VPSHUFB      (AX), Y5, Y5
+	VMOVDQU      Y0, 192(AX)
+	VPXOR        256(AX), Y3, Y0
+	VMOVDQU      Y2, 256(AX)
 	VPSLLQ       $0x12, Y0, Y2
 	VPSRLQ       $0x2e, Y0, Y0
 	VPXOR        Y0, Y2, Y0
 	VPANDN       Y12, Y7, Y2
 	VPXOR        Y2, Y4, Y2
-	VMOVDQU      Y14, 512(AX)
+	VMOVDQU      Y14, 576(AX)
 	VPANDN       Y5, Y12, Y14
 	VPXOR        Y14, Y7, Y14
-	VMOVDQU      Y14, 288(AX)
+	VMOVDQU      Y14, 352(AX)
 	VPANDN       Y0, Y5, Y14
 	VPXOR        Y14, Y12, Y14
 	VPANDN       Y4, Y0, Y12
 	VPXOR        Y12, Y5, Y12
 	VPANDN       Y7, Y4, Y7
 	VPXOR        Y7, Y0, Y7
-	VPXOR        608(AX), Y1, Y0
+	VPXOR        672(AX), Y1, Y0
 	VPSLLQ       $0x1b, Y0, Y4
 	VPSRLQ       $0x25, Y0, Y0
 	VPXOR        Y0, Y4, Y0
-	VPXOR        384(AX), Y3, Y4
+	VPXOR        448(AX), Y3, Y4
 	VPSLLQ       $0x24, Y4, Y5
 	VPSRLQ       $0x1c, Y4, Y4
 	VPXOR        Y4, Y5, Y4
-	VPXOR        (AX), Y13, Y5
-	VMOVDQU      Y7, (AX)
+	VPXOR        64(AX), Y13, Y5
+	VMOVDQU      Y7, 64(AX)
 	VPSLLQ       $0x0a, Y5, Y7
 	VPSRLQ       $0x36, Y5, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        96(AX), Y8, Y7
-	VMOVDQU      Y12, 96(AX)
+	VPXOR        160(AX), Y8, Y7
+	VMOVDQU      Y12, 160(AX)
 	VPSLLQ       $0x0f, Y7, Y12
 	VPSRLQ       $0x31, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        64(AX), Y6, Y12
-	VMOVDQU      Y14, 64(AX)
-	VPSLLQ       $0x38, Y12, Y14
-	VPSRLQ       $0x08, Y12, Y12
-	VPXOR        Y12, Y14, Y12
+	VPXOR        128(AX), Y6, Y12
+	VPSHUFB      32(AX), Y12, Y12
+	VMOVDQU      Y14, 128(AX)
 	VPANDN       Y5, Y4, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      Y9, 384(AX)
+	VMOVDQU      Y9, 448(AX)
 	VPANDN       Y7, Y5, Y9
 	VPXOR        Y9, Y4, Y9
-	VMOVDQU      Y9, 608(AX)
+	VMOVDQU      Y9, 672(AX)
 	VPANDN       Y12, Y7, Y9
 	VPXOR        Y9, Y5, Y9
 	VPANDN       Y0, Y12, Y5
 	VPXOR        Y5, Y7, Y5
 	VPANDN       Y4, Y0, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        160(AX), Y8, Y8
+	VPXOR        224(AX), Y8, Y8
 	VPSLLQ       $0x3e, Y8, Y0
 	VPSRLQ       $0x02, Y8, Y8
 	VPXOR        Y8, Y0, Y8
-	VPXOR        576(AX), Y6, Y6
+	VPXOR        640(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
 	VPXOR        Y6, Y0, Y6
-	VPXOR        320(AX), Y1, Y1
+	VPXOR        384(AX), Y1, Y1
 	VPSLLQ       $0x27, Y1, Y0
 	VPSRLQ       $0x19, Y1, Y1
 	VPXOR        Y1, Y0, Y1
-	VPXOR        448(AX), Y3, Y3
+	VPXOR        512(AX), Y3, Y3
 	VPSLLQ       $0x29, Y3, Y0
 	VPSRLQ       $0x17, Y3, Y3
 	VPXOR        Y3, Y0, Y3
-	VPXOR        224(AX), Y13, Y13
+	VPXOR        288(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
 	VPXOR        Y13, Y0, Y13
@@ -681,48 +673,48 @@ loop1:
 	VPXOR        Y0, Y14, Y8
 	VPXOR        Y3, Y10, Y3
 	VPXOR        Y3, Y8, Y3
-	VMOVDQU      384(AX), Y8
+	VMOVDQU      448(AX), Y8
 	VPXOR        Y8, Y11, Y13
-	VMOVDQU      Y14, 224(AX)
-	VMOVDQU      288(AX), Y14
-	VMOVDQU      Y15, 448(AX)
-	VPXOR        608(AX), Y14, Y15
+	VMOVDQU      Y14, 288(AX)
+	VMOVDQU      352(AX), Y14
+	VMOVDQU      Y15, 512(AX)
+	VPXOR        672(AX), Y14, Y15
 	VPXOR        Y13, Y7, Y13
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      512(AX), Y15
-	VMOVDQU      Y7, 320(AX)
-	VMOVDQU      192(AX), Y7
+	VMOVDQU      576(AX), Y15
+	VMOVDQU      Y7, 384(AX)
+	VMOVDQU      256(AX), Y7
 	VPXOR        Y7, Y15, Y14
-	VPXOR        64(AX), Y9, Y15
+	VPXOR        128(AX), Y9, Y15
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y15, Y14
-	VMOVDQU      32(AX), Y15
-	VMOVDQU      Y9, 576(AX)
-	VMOVDQU      128(AX), Y9
-	VMOVDQU      Y0, 160(AX)
+	VMOVDQU      96(AX), Y15
+	VMOVDQU      Y9, 640(AX)
+	VMOVDQU      192(AX), Y9
+	VMOVDQU      Y0, 224(AX)
 	VPXOR        Y9, Y15, Y0
-	VPXOR        96(AX), Y5, Y9
+	VPXOR        160(AX), Y5, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y0, Y9, Y0
-	VMOVDQU      640(AX), Y9
-	VMOVDQU      Y1, 256(AX)
-	VMOVDQU      480(AX), Y1
+	VMOVDQU      704(AX), Y9
+	VMOVDQU      Y1, 320(AX)
+	VMOVDQU      544(AX), Y1
 	VPXOR        Y1, Y9, Y7
-	VPXOR        (AX), Y4, Y9
+	VPXOR        64(AX), Y4, Y9
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y7, Y9, Y7
 	VPSLLQ       $0x01, Y13, Y9
-	VMOVDQU      Y4, 352(AX)
+	VMOVDQU      Y4, 416(AX)
 	VPSRLQ       $0x3f, Y13, Y4
 	VPXOR        Y4, Y9, Y4
 	VPXOR        Y4, Y7, Y4
 	VPSLLQ       $0x01, Y14, Y9
-	VMOVDQU      Y11, 544(AX)
+	VMOVDQU      Y11, 608(AX)
 	VPSRLQ       $0x3f, Y14, Y11
 	VPXOR        Y11, Y9, Y11
 	VPXOR        Y11, Y3, Y11
 	VPSLLQ       $0x01, Y0, Y9
-	VMOVDQU      Y12, 416(AX)
+	VMOVDQU      Y12, 480(AX)
 	VPSRLQ       $0x3f, Y0, Y12
 	VPXOR        Y12, Y9, Y12
 	VPXOR        Y12, Y13, Y12
@@ -739,7 +731,7 @@ loop1:
 	VPSLLQ       $0x2c, Y8, Y0
 	VPSRLQ       $0x14, Y8, Y8
 	VPXOR        Y8, Y0, Y8
-	VPXOR        64(AX), Y12, Y0
+	VPXOR        128(AX), Y12, Y0
 	VPSLLQ       $0x2b, Y0, Y9
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y9, Y0
@@ -773,113 +765,109 @@ loop1:
 	VPSLLQ       $0x03, Y2, Y5
 	VPSRLQ       $0x3d, Y2, Y2
 	VPXOR        Y2, Y5, Y2
-	VPXOR        608(AX), Y11, Y5
+	VPXOR        672(AX), Y11, Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        416(AX), Y12, Y6
+	VPXOR        480(AX), Y12, Y6
 	VPSLLQ       $0x3d, Y6, Y10
 	VPSRLQ       $0x03, Y6, Y6
 	VPXOR        Y6, Y10, Y6
 	VPANDN       Y2, Y1, Y10
 	VPXOR        Y10, Y15, Y10
-	VMOVDQU      Y8, 416(AX)
+	VMOVDQU      Y8, 480(AX)
 	VPANDN       Y5, Y2, Y8
 	VPXOR        Y8, Y1, Y8
-	VMOVDQU      Y0, 608(AX)
+	VMOVDQU      Y0, 672(AX)
 	VPANDN       Y6, Y5, Y0
 	VPXOR        Y0, Y2, Y0
 	VPANDN       Y15, Y6, Y2
 	VPXOR        Y2, Y5, Y2
 	VPANDN       Y1, Y15, Y1
 	VPXOR        Y1, Y6, Y1
-	VPXOR        544(AX), Y11, Y5
+	VPXOR        608(AX), Y11, Y5
 	VPSLLQ       $0x01, Y5, Y6
 	VPSRLQ       $0x3f, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        192(AX), Y12, Y6
+	VPXOR        256(AX), Y12, Y6
 	VPSLLQ       $0x06, Y6, Y15
 	VPSRLQ       $0x3a, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPXOR        96(AX), Y7, Y15
-	VMOVDQU      Y1, 96(AX)
+	VPXOR        160(AX), Y7, Y15
+	VMOVDQU      Y1, 160(AX)
 	VPSLLQ       $0x19, Y15, Y1
 	VPSRLQ       $0x27, Y15, Y15
 	VPXOR        Y15, Y1, Y15
-	VPXOR        352(AX), Y3, Y1
-	VMOVDQU      Y2, 352(AX)
-	VPSLLQ       $0x08, Y1, Y2
-	VPSRLQ       $0x38, Y1, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        160(AX), Y4, Y2
-	VMOVDQU      Y0, 160(AX)
+	VPXOR        416(AX), Y3, Y1
+	VPSHUFB      (AX), Y1, Y1
+	VMOVDQU      Y2, 416(AX)
+	VPXOR        224(AX), Y4, Y2
+	VMOVDQU      Y0, 224(AX)
 	VPSLLQ       $0x12, Y2, Y0
 	VPSRLQ       $0x2e, Y2, Y2
 	VPXOR        Y2, Y0, Y2
 	VPANDN       Y15, Y6, Y0
 	VPXOR        Y0, Y5, Y0
-	VMOVDQU      Y14, 192(AX)
+	VMOVDQU      Y14, 256(AX)
 	VPANDN       Y1, Y15, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      Y14, 544(AX)
+	VMOVDQU      Y14, 608(AX)
 	VPANDN       Y2, Y1, Y14
 	VPXOR        Y14, Y15, Y14
 	VPANDN       Y5, Y2, Y15
 	VPXOR        Y15, Y1, Y15
 	VPANDN       Y6, Y5, Y6
 	VPXOR        Y6, Y2, Y6
-	VPXOR        640(AX), Y3, Y1
+	VPXOR        704(AX), Y3, Y1
 	VPSLLQ       $0x1b, Y1, Y2
 	VPSRLQ       $0x25, Y1, Y1
 	VPXOR        Y1, Y2, Y1
-	VPXOR        448(AX), Y4, Y2
+	VPXOR        512(AX), Y4, Y2
 	VPSLLQ       $0x24, Y2, Y5
 	VPSRLQ       $0x1c, Y2, Y2
 	VPXOR        Y2, Y5, Y2
-	VPXOR        288(AX), Y11, Y5
-	VMOVDQU      Y6, 288(AX)
+	VPXOR        352(AX), Y11, Y5
+	VMOVDQU      Y6, 352(AX)
 	VPSLLQ       $0x0a, Y5, Y6
 	VPSRLQ       $0x36, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        576(AX), Y12, Y6
-	VMOVDQU      Y15, 576(AX)
+	VPXOR        640(AX), Y12, Y6
+	VMOVDQU      Y15, 640(AX)
 	VPSLLQ       $0x0f, Y6, Y15
 	VPSRLQ       $0x31, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPXOR        256(AX), Y7, Y15
-	VMOVDQU      Y14, 256(AX)
-	VPSLLQ       $0x38, Y15, Y14
-	VPSRLQ       $0x08, Y15, Y15
-	VPXOR        Y15, Y14, Y15
+	VPXOR        320(AX), Y7, Y15
+	VPSHUFB      32(AX), Y15, Y15
+	VMOVDQU      Y14, 320(AX)
 	VPANDN       Y5, Y2, Y14
 	VPXOR        Y14, Y1, Y14
-	VMOVDQU      Y8, 448(AX)
+	VMOVDQU      Y8, 512(AX)
 	VPANDN       Y6, Y5, Y8
 	VPXOR        Y8, Y2, Y8
-	VMOVDQU      Y8, 640(AX)
+	VMOVDQU      Y8, 704(AX)
 	VPANDN       Y15, Y6, Y8
 	VPXOR        Y8, Y5, Y8
 	VPANDN       Y1, Y15, Y5
 	VPXOR        Y5, Y6, Y5
 	VPANDN       Y2, Y1, Y2
 	VPXOR        Y2, Y15, Y2
-	VPXOR        512(AX), Y12, Y12
+	VPXOR        576(AX), Y12, Y12
 	VPSLLQ       $0x3e, Y12, Y1
 	VPSRLQ       $0x02, Y12, Y12
 	VPXOR        Y12, Y1, Y12
-	VPXOR        128(AX), Y7, Y7
+	VPXOR        192(AX), Y7, Y7
 	VPSLLQ       $0x37, Y7, Y1
 	VPSRLQ       $0x09, Y7, Y7
 	VPXOR        Y7, Y1, Y7
-	VPXOR        (AX), Y3, Y3
+	VPXOR        64(AX), Y3, Y3
 	VPSLLQ       $0x27, Y3, Y1
 	VPSRLQ       $0x19, Y3, Y3
 	VPXOR        Y3, Y1, Y3
-	VPXOR        224(AX), Y4, Y4
+	VPXOR        288(AX), Y4, Y4
 	VPSLLQ       $0x29, Y4, Y1
 	VPSRLQ       $0x17, Y4, Y4
 	VPXOR        Y4, Y1, Y4
-	VPXOR        320(AX), Y11, Y11
+	VPXOR        384(AX), Y11, Y11
 	VPSLLQ       $0x02, Y11, Y1
 	VPSRLQ       $0x3e, Y11, Y11
 	VPXOR        Y11, Y1, Y11
@@ -899,48 +887,48 @@ loop1:
 	VPXOR        Y1, Y14, Y11
 	VPXOR        Y4, Y9, Y4
 	VPXOR        Y4, Y11, Y4
-	VMOVDQU      448(AX), Y11
+	VMOVDQU      512(AX), Y11
 	VPXOR        Y11, Y13, Y12
-	VMOVDQU      Y14, 320(AX)
-	VMOVDQU      544(AX), Y14
-	VMOVDQU      Y10, 224(AX)
-	VPXOR        640(AX), Y14, Y10
+	VMOVDQU      Y14, 384(AX)
+	VMOVDQU      608(AX), Y14
+	VMOVDQU      Y10, 288(AX)
+	VPXOR        704(AX), Y14, Y10
 	VPXOR        Y12, Y6, Y12
 	VPXOR        Y12, Y10, Y12
-	VMOVDQU      192(AX), Y10
-	VMOVDQU      Y6, (AX)
-	VMOVDQU      160(AX), Y6
+	VMOVDQU      256(AX), Y10
+	VMOVDQU      Y6, 64(AX)
+	VMOVDQU      224(AX), Y6
 	VPXOR        Y6, Y10, Y14
-	VPXOR        256(AX), Y8, Y10
+	VPXOR        320(AX), Y8, Y10
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y10, Y14
-	VMOVDQU      608(AX), Y10
-	VMOVDQU      Y8, 128(AX)
-	VMOVDQU      352(AX), Y8
-	VMOVDQU      Y1, 512(AX)
+	VMOVDQU      672(AX), Y10
+	VMOVDQU      Y8, 192(AX)
+	VMOVDQU      416(AX), Y8
+	VMOVDQU      Y1, 576(AX)
 	VPXOR        Y8, Y10, Y1
-	VPXOR        576(AX), Y5, Y8
+	VPXOR        640(AX), Y5, Y8
 	VPXOR        Y1, Y3, Y1
 	VPXOR        Y1, Y8, Y1
-	VMOVDQU      416(AX), Y8
-	VMOVDQU      Y3, 480(AX)
-	VMOVDQU      96(AX), Y3
+	VMOVDQU      480(AX), Y8
+	VMOVDQU      Y3, 544(AX)
+	VMOVDQU      160(AX), Y3
 	VPXOR        Y3, Y8, Y6
-	VPXOR        288(AX), Y2, Y8
+	VPXOR        352(AX), Y2, Y8
 	VPXOR        Y6, Y7, Y6
 	VPXOR        Y6, Y8, Y6
 	VPSLLQ       $0x01, Y12, Y8
-	VMOVDQU      Y2, 32(AX)
+	VMOVDQU      Y2, 96(AX)
 	VPSRLQ       $0x3f, Y12, Y2
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y2, Y6, Y2
 	VPSLLQ       $0x01, Y14, Y8
-	VMOVDQU      Y13, 64(AX)
+	VMOVDQU      Y13, 128(AX)
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y8, Y13
 	VPXOR        Y13, Y4, Y13
 	VPSLLQ       $0x01, Y1, Y8
-	VMOVDQU      Y15, 384(AX)
+	VMOVDQU      Y15, 448(AX)
 	VPSRLQ       $0x3f, Y1, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y15, Y12, Y15
@@ -957,7 +945,7 @@ loop1:
 	VPSLLQ       $0x2c, Y11, Y1
 	VPSRLQ       $0x14, Y11, Y11
 	VPXOR        Y11, Y1, Y11
-	VPXOR        256(AX), Y15, Y1
+	VPXOR        320(AX), Y15, Y1
 	VPSLLQ       $0x2b, Y1, Y8
 	VPSRLQ       $0x15, Y1, Y1
 	VPXOR        Y1, Y8, Y1
@@ -991,113 +979,109 @@ loop1:
 	VPSLLQ       $0x03, Y0, Y5
 	VPSRLQ       $0x3d, Y0, Y0
 	VPXOR        Y0, Y5, Y0
-	VPXOR        640(AX), Y13, Y5
+	VPXOR        704(AX), Y13, Y5
 	VPSLLQ       $0x2d, Y5, Y7
 	VPSRLQ       $0x13, Y5, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        384(AX), Y15, Y7
+	VPXOR        448(AX), Y15, Y7
 	VPSLLQ       $0x3d, Y7, Y9
 	VPSRLQ       $0x03, Y7, Y7
 	VPXOR        Y7, Y9, Y7
 	VPANDN       Y0, Y3, Y9
 	VPXOR        Y9, Y10, Y9
-	VMOVDQU      Y11, 384(AX)
+	VMOVDQU      Y11, 448(AX)
 	VPANDN       Y5, Y0, Y11
 	VPXOR        Y11, Y3, Y11
-	VMOVDQU      Y1, 640(AX)
+	VMOVDQU      Y1, 704(AX)
 	VPANDN       Y7, Y5, Y1
 	VPXOR        Y1, Y0, Y1
 	VPANDN       Y10, Y7, Y0
 	VPXOR        Y0, Y5, Y0
 	VPANDN       Y3, Y10, Y3
 	VPXOR        Y3, Y7, Y3
-	VPXOR        64(AX), Y13, Y5
+	VPXOR        128(AX), Y13, Y5
 	VPSLLQ       $0x01, Y5, Y7
 	VPSRLQ       $0x3f, Y5, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        160(AX), Y15, Y7
+	VPXOR        224(AX), Y15, Y7
 	VPSLLQ       $0x06, Y7, Y10
 	VPSRLQ       $0x3a, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        576(AX), Y6, Y10
-	VMOVDQU      Y3, 576(AX)
+	VPXOR        640(AX), Y6, Y10
+	VMOVDQU      Y3, 640(AX)
 	VPSLLQ       $0x19, Y10, Y3
 	VPSRLQ       $0x27, Y10, Y10
 	VPXOR        Y10, Y3, Y10
-	VPXOR        32(AX), Y4, Y3
-	VMOVDQU      Y0, 32(AX)
-	VPSLLQ       $0x08, Y3, Y0
-	VPSRLQ       $0x38, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        512(AX), Y2, Y0
-	VMOVDQU      Y1, 512(AX)
+	VPXOR        96(AX), Y4, Y3
+	VPSHUFB      (AX), Y3, Y3
+	VMOVDQU      Y0, 96(AX)
+	VPXOR        576(AX), Y2, Y0
+	VMOVDQU      Y1, 576(AX)
 	VPSLLQ       $0x12, Y0, Y1
 	VPSRLQ       $0x2e, Y0, Y0
 	VPXOR        Y0, Y1, Y0
 	VPANDN       Y10, Y7, Y1
 	VPXOR        Y1, Y5, Y1
-	VMOVDQU      Y14, 160(AX)
+	VMOVDQU      Y14, 224(AX)
 	VPANDN       Y3, Y10, Y14
 	VPXOR        Y14, Y7, Y14
-	VMOVDQU      Y14, 64(AX)
+	VMOVDQU      Y14, 128(AX)
 	VPANDN       Y0, Y3, Y14
 	VPXOR        Y14, Y10, Y14
 	VPANDN       Y5, Y0, Y10
 	VPXOR        Y10, Y3, Y10
 	VPANDN       Y7, Y5, Y7
 	VPXOR        Y7, Y0, Y7
-	VPXOR        416(AX), Y4, Y0
+	VPXOR        480(AX), Y4, Y0
 	VPSLLQ       $0x1b, Y0, Y3
 	VPSRLQ       $0x25, Y0, Y0
 	VPXOR        Y0, Y3, Y0
-	VPXOR        224(AX), Y2, Y3
+	VPXOR        288(AX), Y2, Y3
 	VPSLLQ       $0x24, Y3, Y5
 	VPSRLQ       $0x1c, Y3, Y3
 	VPXOR        Y3, Y5, Y3
-	VPXOR        544(AX), Y13, Y5
-	VMOVDQU      Y7, 544(AX)
+	VPXOR        608(AX), Y13, Y5
+	VMOVDQU      Y7, 608(AX)
 	VPSLLQ       $0x0a, Y5, Y7
 	VPSRLQ       $0x36, Y5, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        128(AX), Y15, Y7
-	VMOVDQU      Y10, 128(AX)
+	VPXOR        192(AX), Y15, Y7
+	VMOVDQU      Y10, 192(AX)
 	VPSLLQ       $0x0f, Y7, Y10
 	VPSRLQ       $0x31, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        480(AX), Y6, Y10
-	VMOVDQU      Y14, 480(AX)
-	VPSLLQ       $0x38, Y10, Y14
-	VPSRLQ       $0x08, Y10, Y10
-	VPXOR        Y10, Y14, Y10
+	VPXOR        544(AX), Y6, Y10
+	VPSHUFB      32(AX), Y10, Y10
+	VMOVDQU      Y14, 544(AX)
 	VPANDN       Y5, Y3, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      Y11, 224(AX)
+	VMOVDQU      Y11, 288(AX)
 	VPANDN       Y7, Y5, Y11
 	VPXOR        Y11, Y3, Y11
-	VMOVDQU      Y11, 416(AX)
+	VMOVDQU      Y11, 480(AX)
 	VPANDN       Y10, Y7, Y11
 	VPXOR        Y11, Y5, Y11
 	VPANDN       Y0, Y10, Y5
 	VPXOR        Y5, Y7, Y5
 	VPANDN       Y3, Y0, Y3
 	VPXOR        Y3, Y10, Y3
-	VPXOR        192(AX), Y15, Y15
+	VPXOR        256(AX), Y15, Y15
 	VPSLLQ       $0x3e, Y15, Y0
 	VPSRLQ       $0x02, Y15, Y15
 	VPXOR        Y15, Y0, Y15
-	VPXOR        352(AX), Y6, Y6
+	VPXOR        416(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
 	VPXOR        Y6, Y0, Y6
-	VPXOR        288(AX), Y4, Y4
+	VPXOR        352(AX), Y4, Y4
 	VPSLLQ       $0x27, Y4, Y0
 	VPSRLQ       $0x19, Y4, Y4
 	VPXOR        Y4, Y0, Y4
-	VPXOR        320(AX), Y2, Y2
+	VPXOR        384(AX), Y2, Y2
 	VPSLLQ       $0x29, Y2, Y0
 	VPSRLQ       $0x17, Y2, Y2
 	VPXOR        Y2, Y0, Y2
-	VPXOR        (AX), Y13, Y13
+	VPXOR        64(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
 	VPXOR        Y13, Y0, Y13
@@ -1117,48 +1101,48 @@ loop1:
 	VPXOR        Y0, Y14, Y13
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y2, Y13, Y2
-	VMOVDQU      224(AX), Y13
+	VMOVDQU      288(AX), Y13
 	VPXOR        Y13, Y12, Y15
-	VMOVDQU      Y14, (AX)
-	VMOVDQU      64(AX), Y14
-	VMOVDQU      Y9, 320(AX)
-	VPXOR        416(AX), Y14, Y9
+	VMOVDQU      Y14, 64(AX)
+	VMOVDQU      128(AX), Y14
+	VMOVDQU      Y9, 384(AX)
+	VPXOR        480(AX), Y14, Y9
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y15, Y9, Y15
-	VMOVDQU      160(AX), Y9
-	VMOVDQU      Y7, 288(AX)
-	VMOVDQU      512(AX), Y7
+	VMOVDQU      224(AX), Y9
+	VMOVDQU      Y7, 352(AX)
+	VMOVDQU      576(AX), Y7
 	VPXOR        Y7, Y9, Y14
-	VPXOR        480(AX), Y11, Y9
+	VPXOR        544(AX), Y11, Y9
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y9, Y14
-	VMOVDQU      640(AX), Y9
-	VMOVDQU      Y11, 352(AX)
-	VMOVDQU      32(AX), Y11
-	VMOVDQU      Y0, 192(AX)
+	VMOVDQU      704(AX), Y9
+	VMOVDQU      Y11, 416(AX)
+	VMOVDQU      96(AX), Y11
+	VMOVDQU      Y0, 256(AX)
 	VPXOR        Y11, Y9, Y0
-	VPXOR        128(AX), Y5, Y11
+	VPXOR        192(AX), Y5, Y11
 	VPXOR        Y0, Y4, Y0
 	VPXOR        Y0, Y11, Y0
-	VMOVDQU      384(AX), Y11
-	VMOVDQU      Y4, 96(AX)
-	VMOVDQU      576(AX), Y4
+	VMOVDQU      448(AX), Y11
+	VMOVDQU      Y4, 160(AX)
+	VMOVDQU      640(AX), Y4
 	VPXOR        Y4, Y11, Y7
-	VPXOR        544(AX), Y3, Y11
+	VPXOR        608(AX), Y3, Y11
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLQ       $0x01, Y15, Y11
-	VMOVDQU      Y3, 608(AX)
+	VMOVDQU      Y3, 672(AX)
 	VPSRLQ       $0x3f, Y15, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y3, Y7, Y3
 	VPSLLQ       $0x01, Y14, Y11
-	VMOVDQU      Y12, 256(AX)
+	VMOVDQU      Y12, 320(AX)
 	VPSRLQ       $0x3f, Y14, Y12
 	VPXOR        Y12, Y11, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLQ       $0x01, Y0, Y11
-	VMOVDQU      Y10, 448(AX)
+	VMOVDQU      Y10, 512(AX)
 	VPSRLQ       $0x3f, Y0, Y10
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y10, Y15, Y10
@@ -1175,7 +1159,7 @@ loop1:
 	VPSLLQ       $0x2c, Y13, Y0
 	VPSRLQ       $0x14, Y13, Y13
 	VPXOR        Y13, Y0, Y13
-	VPXOR        480(AX), Y10, Y0
+	VPXOR        544(AX), Y10, Y0
 	VPSLLQ       $0x2b, Y0, Y11
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y11, Y0
@@ -1209,113 +1193,109 @@ loop1:
 	VPSLLQ       $0x03, Y1, Y5
 	VPSRLQ       $0x3d, Y1, Y1
 	VPXOR        Y1, Y5, Y1
-	VPXOR        416(AX), Y12, Y5
+	VPXOR        480(AX), Y12, Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        448(AX), Y10, Y6
+	VPXOR        512(AX), Y10, Y6
 	VPSLLQ       $0x3d, Y6, Y8
 	VPSRLQ       $0x03, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPANDN       Y1, Y4, Y8
 	VPXOR        Y8, Y9, Y8
-	VMOVDQU      Y8, 448(AX)
+	VMOVDQU      Y8, 512(AX)
 	VPANDN       Y5, Y1, Y8
 	VPXOR        Y8, Y4, Y8
-	VMOVDQU      Y8, 416(AX)
+	VMOVDQU      Y8, 480(AX)
 	VPANDN       Y6, Y5, Y8
 	VPXOR        Y8, Y1, Y8
 	VPANDN       Y9, Y6, Y1
 	VPXOR        Y1, Y5, Y1
 	VPANDN       Y4, Y9, Y4
 	VPXOR        Y4, Y6, Y4
-	VPXOR        256(AX), Y12, Y5
+	VPXOR        320(AX), Y12, Y5
 	VPSLLQ       $0x01, Y5, Y6
 	VPSRLQ       $0x3f, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        512(AX), Y10, Y6
+	VPXOR        576(AX), Y10, Y6
 	VPSLLQ       $0x06, Y6, Y9
 	VPSRLQ       $0x3a, Y6, Y6
 	VPXOR        Y6, Y9, Y6
-	VPXOR        128(AX), Y7, Y9
-	VMOVDQU      Y4, 128(AX)
+	VPXOR        192(AX), Y7, Y9
+	VMOVDQU      Y4, 192(AX)
 	VPSLLQ       $0x19, Y9, Y4
 	VPSRLQ       $0x27, Y9, Y9
 	VPXOR        Y9, Y4, Y9
-	VPXOR        608(AX), Y2, Y4
-	VMOVDQU      Y1, 608(AX)
-	VPSLLQ       $0x08, Y4, Y1
-	VPSRLQ       $0x38, Y4, Y4
-	VPXOR        Y4, Y1, Y4
-	VPXOR        192(AX), Y3, Y1
-	VMOVDQU      Y8, 192(AX)
+	VPXOR        672(AX), Y2, Y4
+	VPSHUFB      (AX), Y4, Y4
+	VMOVDQU      Y1, 672(AX)
+	VPXOR        256(AX), Y3, Y1
+	VMOVDQU      Y8, 256(AX)
 	VPSLLQ       $0x12, Y1, Y8
 	VPSRLQ       $0x2e, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPANDN       Y9, Y6, Y8
 	VPXOR        Y8, Y5, Y8
-	VMOVDQU      Y8, 512(AX)
+	VMOVDQU      Y8, 576(AX)
 	VPANDN       Y4, Y9, Y8
 	VPXOR        Y8, Y6, Y8
-	VMOVDQU      Y8, 256(AX)
+	VMOVDQU      Y8, 320(AX)
 	VPANDN       Y1, Y4, Y8
 	VPXOR        Y8, Y9, Y8
 	VPANDN       Y5, Y1, Y9
 	VPXOR        Y9, Y4, Y9
 	VPANDN       Y6, Y5, Y6
 	VPXOR        Y6, Y1, Y6
-	VPXOR        384(AX), Y2, Y1
+	VPXOR        448(AX), Y2, Y1
 	VPSLLQ       $0x1b, Y1, Y4
 	VPSRLQ       $0x25, Y1, Y1
 	VPXOR        Y1, Y4, Y1
-	VPXOR        320(AX), Y3, Y4
+	VPXOR        384(AX), Y3, Y4
 	VPSLLQ       $0x24, Y4, Y5
 	VPSRLQ       $0x1c, Y4, Y4
 	VPXOR        Y4, Y5, Y4
-	VPXOR        64(AX), Y12, Y5
-	VMOVDQU      Y6, 64(AX)
+	VPXOR        128(AX), Y12, Y5
+	VMOVDQU      Y6, 128(AX)
 	VPSLLQ       $0x0a, Y5, Y6
 	VPSRLQ       $0x36, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        352(AX), Y10, Y6
-	VMOVDQU      Y9, 352(AX)
+	VPXOR        416(AX), Y10, Y6
+	VMOVDQU      Y9, 416(AX)
 	VPSLLQ       $0x0f, Y6, Y9
 	VPSRLQ       $0x31, Y6, Y6
 	VPXOR        Y6, Y9, Y6
-	VPXOR        96(AX), Y7, Y9
-	VMOVDQU      Y8, 96(AX)
-	VPSLLQ       $0x38, Y9, Y8
-	VPSRLQ       $0x08, Y9, Y9
-	VPXOR        Y9, Y8, Y9
+	VPXOR        160(AX), Y7, Y9
+	VPSHUFB      32(AX), Y9, Y9
+	VMOVDQU      Y8, 160(AX)
 	VPANDN       Y5, Y4, Y8
 	VPXOR        Y8, Y1, Y8
-	VMOVDQU      Y8, 320(AX)
+	VMOVDQU      Y8, 384(AX)
 	VPANDN       Y6, Y5, Y8
 	VPXOR        Y8, Y4, Y8
-	VMOVDQU      Y8, 384(AX)
+	VMOVDQU      Y8, 448(AX)
 	VPANDN       Y9, Y6, Y8
 	VPXOR        Y8, Y5, Y8
 	VPANDN       Y1, Y9, Y5
 	VPXOR        Y5, Y6, Y5
 	VPANDN       Y4, Y1, Y4
 	VPXOR        Y4, Y9, Y4
-	VPXOR        160(AX), Y10, Y10
+	VPXOR        224(AX), Y10, Y10
 	VPSLLQ       $0x3e, Y10, Y1
 	VPSRLQ       $0x02, Y10, Y10
 	VPXOR        Y10, Y1, Y10
-	VPXOR        32(AX), Y7, Y7
+	VPXOR        96(AX), Y7, Y7
 	VPSLLQ       $0x37, Y7, Y1
 	VPSRLQ       $0x09, Y7, Y7
 	VPXOR        Y7, Y1, Y7
-	VPXOR        544(AX), Y2, Y2
+	VPXOR        608(AX), Y2, Y2
 	VPSLLQ       $0x27, Y2, Y1
 	VPSRLQ       $0x19, Y2, Y2
 	VPXOR        Y2, Y1, Y2
-	VPXOR        (AX), Y3, Y3
+	VPXOR        64(AX), Y3, Y3
 	VPSLLQ       $0x29, Y3, Y1
 	VPSRLQ       $0x17, Y3, Y3
 	VPXOR        Y3, Y1, Y3
-	VPXOR        288(AX), Y12, Y12
+	VPXOR        352(AX), Y12, Y12
 	VPSLLQ       $0x02, Y12, Y1
 	VPSRLQ       $0x3e, Y12, Y12
 	VPXOR        Y12, Y1, Y12
@@ -1336,29 +1316,29 @@ loop1:
 	VMOVDQU      Y15, 128(CX)
 	VMOVDQU      Y0, 192(CX)
 	VMOVDQU      Y13, 256(CX)
-	VMOVDQU      448(AX), Y0
-	VMOVDQU      Y0, 320(CX)
-	VMOVDQU      416(AX), Y0
-	VMOVDQU      Y0, 384(CX)
-	VMOVDQU      192(AX), Y0
-	VMOVDQU      Y0, 448(CX)
-	VMOVDQU      608(AX), Y0
-	VMOVDQU      Y0, 512(CX)
-	VMOVDQU      128(AX), Y0
-	VMOVDQU      Y0, 576(CX)
 	VMOVDQU      512(AX), Y0
-	VMOVDQU      Y0, 640(CX)
+	VMOVDQU      Y0, 320(CX)
+	VMOVDQU      480(AX), Y0
+	VMOVDQU      Y0, 384(CX)
 	VMOVDQU      256(AX), Y0
-	VMOVDQU      Y0, 704(CX)
-	VMOVDQU      96(AX), Y0
-	VMOVDQU      Y0, 768(CX)
-	VMOVDQU      352(AX), Y0
-	VMOVDQU      Y0, 832(CX)
-	VMOVDQU      64(AX), Y0
-	VMOVDQU      Y0, 896(CX)
+	VMOVDQU      Y0, 448(CX)
+	VMOVDQU      672(AX), Y0
+	VMOVDQU      Y0, 512(CX)
+	VMOVDQU      192(AX), Y0
+	VMOVDQU      Y0, 576(CX)
+	VMOVDQU      576(AX), Y0
+	VMOVDQU      Y0, 640(CX)
 	VMOVDQU      320(AX), Y0
-	VMOVDQU      Y0, 960(CX)
+	VMOVDQU      Y0, 704(CX)
+	VMOVDQU      160(AX), Y0
+	VMOVDQU      Y0, 768(CX)
+	VMOVDQU      416(AX), Y0
+	VMOVDQU      Y0, 832(CX)
+	VMOVDQU      128(AX), Y0
+	VMOVDQU      Y0, 896(CX)
 	VMOVDQU      384(AX), Y0
+	VMOVDQU      Y0, 960(CX)
+	VMOVDQU      448(AX), Y0
 	VMOVDQU      Y0, 1024(CX)
 	VMOVDQU      Y8, 1088(CX)
 	VMOVDQU      Y5, 1152(CX)
@@ -1399,6 +1379,18 @@ DATA keccakConstants<>+168(SB)/8, $0x8000000000008080
 DATA keccakConstants<>+176(SB)/8, $0x0000000080000001
 DATA keccakConstants<>+184(SB)/8, $0x8000000080008008
 GLOBL keccakConstants<>(SB), RODATA|NOPTR, $192
+
+DATA table0<>+0(SB)/8, $0x0605040302010007
+DATA table0<>+8(SB)/8, $0x0e0d0c0b0a09080f
+DATA table0<>+16(SB)/8, $0x0605040302010007
+DATA table0<>+24(SB)/8, $0x0e0d0c0b0a09080f
+GLOBL table0<>(SB), RODATA|NOPTR, $32
+
+DATA table1<>+0(SB)/8, $0x0007060504030201
+DATA table1<>+8(SB)/8, $0x080f0e0d0c0b0a09
+DATA table1<>+16(SB)/8, $0x0007060504030201
+DATA table1<>+24(SB)/8, $0x080f0e0d0c0b0a09
+GLOBL table1<>(SB), RODATA|NOPTR, $32
 
 // func walkCacheAVX2(mixes *byte, salts *uint32, table *byte, entries uint64, reciprocal uint64)
 // Requires: AVX, AVX2, MMX+
@@ -1488,25 +1480,6 @@ loop4:
 	JNZ     loop4
 	VZEROUPPER
 	RET
-
-DATA words<>+0(SB)/4, $0x00000000
-DATA words<>+4(SB)/4, $0x00000001
-DATA words<>+8(SB)/4, $0x00000002
-DATA words<>+12(SB)/4, $0x00000003
-DATA words<>+16(SB)/4, $0x00000004
-DATA words<>+20(SB)/4, $0x00000005
-DATA words<>+24(SB)/4, $0x00000006
-DATA words<>+28(SB)/4, $0x00000007
-DATA words<>+32(SB)/4, $0x00000008
-DATA words<>+36(SB)/4, $0x00000009
-DATA words<>+40(SB)/4, $0x0000000a
-DATA words<>+44(SB)/4, $0x0000000b
-DATA words<>+48(SB)/4, $0x0000000c
-DATA words<>+52(SB)/4, $0x0000000d
-DATA words<>+56(SB)/4, $0x0000000e
-DATA words<>+60(SB)/4, $0x0000000f
-DATA words<>+64(SB)/4, $0x01000193
-GLOBL words<>(SB), RODATA|NOPTR, $68
 
 // func walkDatasetAVX2(mixes *byte, salts *uint32, table *byte, entries uint64, reciprocal uint64)
 // Requires: AVX, AVX2, MMX+
@@ -3189,3 +3162,22 @@ loop4:
 	JNZ       loop4
 	VZEROUPPER
 	RET
+
+DATA words<>+0(SB)/4, $0x00000000
+DATA words<>+4(SB)/4, $0x00000001
+DATA words<>+8(SB)/4, $0x00000002
+DATA words<>+12(SB)/4, $0x00000003
+DATA words<>+16(SB)/4, $0x00000004
+DATA words<>+20(SB)/4, $0x00000005
+DATA words<>+24(SB)/4, $0x00000006
+DATA words<>+28(SB)/4, $0x00000007
+DATA words<>+32(SB)/4, $0x00000008
+DATA words<>+36(SB)/4, $0x00000009
+DATA words<>+40(SB)/4, $0x0000000a
+DATA words<>+44(SB)/4, $0x0000000b
+DATA words<>+48(SB)/4, $0x0000000c
+DATA words<>+52(SB)/4, $0x0000000d
+DATA words<>+56(SB)/4, $0x0000000e
+DATA words<>+60(SB)/4, $0x0000000f
+DATA words<>+64(SB)/4, $0x01000193
+GLOBL words<>(SB), RODATA|NOPTR, $68

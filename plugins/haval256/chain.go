@@ -13,9 +13,10 @@ import (
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../sdk/chain/include kernels/stage.cl
+//go:generate go run -modfile=../../asm.mod ./_asm stage
 
 var (
-	stage = chain.Stage{Name: "haval256", Hash: chain.Widen(Sum), Source: gpu.Source{Files: kernels, Main: "kernels/stage.cl"}}
+	stage = chain.Stage{Name: "haval256", Hash: chain.Widen(Sum), Source: gpu.Source{Files: kernels, Main: "kernels/stage.cl"}, Routines: routines}
 
 	x17 = stages.X11.Then(hamsi.Stage, fugue.Stage, shabal.Stage, whirlpool.Stage, sha512.Stage, stage)
 )

@@ -10,9 +10,10 @@ import (
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../sdk/chain/include kernels/stage.cl
+//go:generate go run -modfile=../../asm.mod ./_asm stage
 
 var (
-	stage = chain.Stage{Name: "sm3", Hash: chain.Widen(Sum), Source: gpu.Source{Files: kernels, Main: "kernels/stage.cl"}}
+	stage = chain.Stage{Name: "sm3", Hash: chain.Widen(Sum), Source: gpu.Source{Files: kernels, Main: "kernels/stage.cl"}, Routines: routines}
 
 	hsr = stages.X11.Then(stage, hamsi.Stage, fugue.Stage)
 )

@@ -3,6 +3,7 @@ package sm3
 import (
 	"testing"
 
+	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/chain/chaintest"
 	"github.com/adit-miner/adit/sdk/plugintest"
 )
@@ -10,6 +11,8 @@ import (
 func TestStageForm(t *testing.T) {
 	plugintest.Run(t, Plugin(), plugintest.Algorithms("sm3"), plugintest.Param("form", "stage"))
 }
+
+func TestStageRoutines(t *testing.T) { chaintest.Routines(t, chain.Alone(stage)) }
 
 func TestStageVectors(t *testing.T) { chaintest.StageVectors(t, stage, "sm3.json") }
 

@@ -37,72 +37,67 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPBROADCASTD 72(DX), Y15
 	VMOVDQU      Y15, 128(AX)
 	VMOVDQU      words<>+0(SB), Y15
-	VMOVDQU      Y14, 160(AX)
-	VPBROADCASTD words<>+64(SB), Y14
-	VMOVDQU      Y14, 192(AX)
-	VPBROADCASTD words<>+68(SB), Y14
-	VMOVDQU      Y14, 224(AX)
-	VPBROADCASTD words<>+72(SB), Y14
-	VMOVDQU      Y14, 256(AX)
-	VPBROADCASTD words<>+76(SB), Y14
-	VMOVDQU      Y14, 288(AX)
-	VPBROADCASTD words<>+80(SB), Y14
-	VMOVDQU      Y14, 320(AX)
-	VPBROADCASTD words<>+84(SB), Y14
-	VMOVDQU      Y14, 352(AX)
-	VPBROADCASTD words<>+88(SB), Y14
-	VMOVDQU      Y14, 384(AX)
-	VPBROADCASTD words<>+92(SB), Y14
-	VMOVDQU      Y14, 416(AX)
-	VPBROADCASTD words<>+96(SB), Y14
-	VPMULLD      Y14, Y15, Y14
-	VMOVDQU      Y15, 448(AX)
-	VPBROADCASTD words<>+100(SB), Y15
-	VPADDD       Y14, Y15, Y14
-	VPSHUFB      Y14, Y0, Y0
-	VPSHUFB      Y14, Y1, Y1
-	VPSHUFB      Y14, Y2, Y2
-	VPSHUFB      Y14, Y3, Y3
-	VPSHUFB      Y14, Y4, Y4
-	VPSHUFB      Y14, Y5, Y5
-	VPSHUFB      Y14, Y6, Y6
-	VPSHUFB      Y14, Y7, Y7
-	VPSHUFB      Y14, Y8, Y8
-	VPSHUFB      Y14, Y9, Y9
-	VPSHUFB      Y14, Y10, Y10
-	VPSHUFB      Y14, Y11, Y11
-	VPSHUFB      Y14, Y12, Y12
-	VPSHUFB      Y14, Y13, Y13
-	VMOVDQU      160(AX), Y15
-	VPSHUFB      Y14, Y15, Y15
-	VMOVDQU      Y6, 160(AX)
+	VMOVDQU      Y15, 160(AX)
+	VPBROADCASTD words<>+64(SB), Y15
+	VMOVDQU      Y15, 192(AX)
+	VPBROADCASTD words<>+68(SB), Y15
+	VMOVDQU      Y15, 224(AX)
+	VPBROADCASTD words<>+72(SB), Y15
+	VMOVDQU      Y15, 256(AX)
+	VPBROADCASTD words<>+76(SB), Y15
+	VMOVDQU      Y15, 288(AX)
+	VPBROADCASTD words<>+80(SB), Y15
+	VMOVDQU      Y15, 320(AX)
+	VPBROADCASTD words<>+84(SB), Y15
+	VMOVDQU      Y15, 352(AX)
+	VPBROADCASTD words<>+88(SB), Y15
+	VMOVDQU      Y15, 384(AX)
+	VPBROADCASTD words<>+92(SB), Y15
+	VMOVDQU      Y15, 416(AX)
+	VMOVDQU      table0<>+0(SB), Y15
+	VPSHUFB      Y15, Y0, Y0
+	VPSHUFB      Y15, Y1, Y1
+	VPSHUFB      Y15, Y2, Y2
+	VPSHUFB      Y15, Y3, Y3
+	VPSHUFB      Y15, Y4, Y4
+	VPSHUFB      Y15, Y5, Y5
+	VPSHUFB      Y15, Y6, Y6
+	VPSHUFB      Y15, Y7, Y7
+	VPSHUFB      Y15, Y8, Y8
+	VPSHUFB      Y15, Y9, Y9
+	VPSHUFB      Y15, Y10, Y10
+	VPSHUFB      Y15, Y11, Y11
+	VPSHUFB      Y15, Y12, Y12
+	VPSHUFB      Y15, Y13, Y13
+	VPSHUFB      Y15, Y14, Y14
+	VMOVDQU      Y6, 448(AX)
 	VMOVDQU      32(AX), Y6
-	VPSHUFB      Y14, Y6, Y6
-	VMOVDQU      Y14, 32(AX)
-	VPSLLD       $0x0f, Y13, Y14
+	VPSHUFB      Y15, Y6, Y6
+	VMOVDQU      Y15, 32(AX)
+	VPSLLD       $0x0f, Y13, Y15
 	VMOVDQU      Y12, 480(AX)
 	VPSRLD       $0x11, Y13, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y7, Y0, Y14
-	VPXOR        Y14, Y12, Y14
-	VPSLLD       $0x0f, Y14, Y12
+	VPXOR        Y12, Y15, Y12
+	VPXOR        Y7, Y0, Y15
+	VPXOR        Y15, Y12, Y15
+	VPSLLD       $0x0f, Y15, Y12
 	VMOVDQU      Y0, 512(AX)
-	VPSRLD       $0x11, Y14, Y0
+	VPSRLD       $0x11, Y15, Y0
 	VPXOR        Y0, Y12, Y0
-	VPSLLD       $0x17, Y14, Y12
+	VPSLLD       $0x17, Y15, Y12
 	VMOVDQU      Y7, 544(AX)
-	VPSRLD       $0x09, Y14, Y7
+	VPSRLD       $0x09, Y15, Y7
 	VPXOR        Y7, Y12, Y7
 	VPSLLD       $0x07, Y3, Y12
 	VMOVDQU      Y13, 576(AX)
 	VPSRLD       $0x19, Y3, Y13
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y0, Y14, Y0
+	VPXOR        Y0, Y15, Y0
 	VPXOR        Y13, Y7, Y13
 	VPXOR        Y0, Y10, Y0
 	VPXOR        Y0, Y13, Y0
-	VPSLLD       $0x0f, Y15, Y7
-	VPSRLD       $0x11, Y15, Y12
+	VPSLLD       $0x0f, Y14, Y7
+	VPSRLD       $0x11, Y14, Y12
 	VPXOR        Y12, Y7, Y12
 	VPXOR        Y8, Y1, Y7
 	VPXOR        Y7, Y12, Y7
@@ -110,14 +105,14 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y7, Y13
 	VPXOR        Y13, Y12, Y13
 	VPSLLD       $0x17, Y7, Y12
-	VPSRLD       $0x09, Y7, Y14
-	VPXOR        Y14, Y12, Y14
+	VPSRLD       $0x09, Y7, Y15
+	VPXOR        Y15, Y12, Y15
 	VPSLLD       $0x07, Y4, Y12
 	VMOVDQU      Y1, 608(AX)
 	VPSRLD       $0x19, Y4, Y1
 	VPXOR        Y1, Y12, Y1
 	VPXOR        Y13, Y7, Y13
-	VPXOR        Y1, Y14, Y1
+	VPXOR        Y1, Y15, Y1
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLD       $0x0f, Y6, Y1
@@ -129,14 +124,14 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y12
 	VPXOR        Y12, Y7, Y12
 	VPSLLD       $0x17, Y1, Y7
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y7, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y7, Y15
 	VPSLLD       $0x07, Y5, Y7
 	VMOVDQU      Y2, 640(AX)
 	VPSRLD       $0x19, Y5, Y2
 	VPXOR        Y2, Y7, Y2
 	VPXOR        Y12, Y1, Y12
-	VPXOR        Y2, Y14, Y2
+	VPXOR        Y2, Y15, Y2
 	VMOVDQU      480(AX), Y1
 	VPXOR        Y12, Y1, Y12
 	VPXOR        Y12, Y2, Y12
@@ -146,23 +141,23 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y10, Y3, Y2
 	VPXOR        Y2, Y7, Y2
 	VPSLLD       $0x0f, Y2, Y7
-	VPSRLD       $0x11, Y2, Y14
-	VPXOR        Y14, Y7, Y14
+	VPSRLD       $0x11, Y2, Y15
+	VPXOR        Y15, Y7, Y15
 	VPSLLD       $0x17, Y2, Y7
 	VMOVDQU      Y3, 672(AX)
 	VPSRLD       $0x09, Y2, Y3
 	VPXOR        Y3, Y7, Y3
-	VMOVDQU      160(AX), Y7
+	VMOVDQU      448(AX), Y7
 	VMOVDQU      Y10, 704(AX)
 	VPSLLD       $0x07, Y7, Y10
 	VMOVDQU      Y0, 736(AX)
 	VPSRLD       $0x19, Y7, Y0
 	VPXOR        Y0, Y10, Y0
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y15, Y2, Y15
 	VPXOR        Y0, Y3, Y0
 	VMOVDQU      576(AX), Y2
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y15, Y2, Y15
+	VPXOR        Y15, Y0, Y15
 	VPSLLD       $0x0f, Y13, Y0
 	VPSRLD       $0x11, Y13, Y3
 	VPXOR        Y3, Y0, Y3
@@ -183,7 +178,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y10, Y0, Y10
 	VPXOR        Y13, Y4, Y13
-	VPXOR        Y10, Y15, Y10
+	VPXOR        Y10, Y14, Y10
 	VPXOR        Y10, Y13, Y10
 	VPSLLD       $0x0f, Y12, Y0
 	VPSRLD       $0x11, Y12, Y4
@@ -204,8 +199,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y5, Y13, Y5
 	VPXOR        Y11, Y6, Y11
 	VPXOR        Y11, Y5, Y11
-	VPSLLD       $0x0f, Y14, Y0
-	VPSRLD       $0x11, Y14, Y4
+	VPSLLD       $0x0f, Y15, Y0
+	VPSRLD       $0x11, Y15, Y4
 	VPXOR        Y4, Y0, Y4
 	VPXOR        Y2, Y7, Y0
 	VPXOR        Y0, Y4, Y0
@@ -226,7 +221,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0f, Y10, Y4
 	VPSRLD       $0x11, Y10, Y7
 	VPXOR        Y7, Y4, Y7
-	VPXOR        Y15, Y3, Y4
+	VPXOR        Y14, Y3, Y4
 	VPXOR        Y4, Y7, Y4
 	VPSLLD       $0x0f, Y4, Y7
 	VPSRLD       $0x11, Y4, Y13
@@ -235,11 +230,11 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x09, Y4, Y3
 	VPXOR        Y3, Y7, Y3
 	VMOVDQU      704(AX), Y7
-	VMOVDQU      Y15, 896(AX)
-	VPSLLD       $0x07, Y7, Y15
+	VMOVDQU      Y14, 896(AX)
+	VPSLLD       $0x07, Y7, Y14
 	VMOVDQU      Y10, 928(AX)
 	VPSRLD       $0x19, Y7, Y10
-	VPXOR        Y10, Y15, Y10
+	VPXOR        Y10, Y14, Y10
 	VPXOR        Y13, Y4, Y13
 	VPXOR        Y10, Y3, Y10
 	VMOVDQU      832(AX), Y3
@@ -251,8 +246,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y6, Y8, Y4
 	VPXOR        Y4, Y10, Y4
 	VPSLLD       $0x0f, Y4, Y10
-	VPSRLD       $0x11, Y4, Y15
-	VPXOR        Y15, Y10, Y15
+	VPSRLD       $0x11, Y4, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x17, Y4, Y10
 	VMOVDQU      Y8, 960(AX)
 	VPSRLD       $0x09, Y4, Y8
@@ -263,10 +258,10 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      Y11, 1024(AX)
 	VPSRLD       $0x19, Y10, Y11
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y14, Y4, Y14
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y15, Y12, Y15
-	VPXOR        Y15, Y11, Y15
+	VPXOR        Y14, Y12, Y14
+	VPXOR        Y14, Y11, Y14
 	VPSLLD       $0x0f, Y5, Y4
 	VPSRLD       $0x11, Y5, Y6
 	VPXOR        Y6, Y4, Y6
@@ -284,7 +279,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y9, Y6, Y9
 	VPXOR        Y8, Y4, Y8
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y8, Y14, Y8
+	VPXOR        Y8, Y15, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLD       $0x0f, Y13, Y4
 	VPSRLD       $0x11, Y13, Y6
@@ -305,8 +300,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      928(AX), Y4
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y9, Y7, Y9
-	VPSLLD       $0x0f, Y15, Y6
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y6
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y12, Y10, Y6
 	VPXOR        Y6, Y7, Y6
@@ -319,35 +314,35 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      896(AX), Y7
 	VMOVDQU      Y12, 1088(AX)
 	VPSLLD       $0x07, Y7, Y12
-	VMOVDQU      Y15, 1120(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y12, Y15
+	VMOVDQU      Y14, 1120(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y12, Y14
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y10, Y14
 	VMOVDQU      1024(AX), Y6
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y14, Y11
 	VPSLLD       $0x0f, Y8, Y10
 	VPSRLD       $0x11, Y8, Y12
 	VPXOR        Y12, Y10, Y12
-	VPXOR        Y14, Y1, Y10
+	VPXOR        Y15, Y1, Y10
 	VPXOR        Y10, Y12, Y10
 	VPSLLD       $0x0f, Y10, Y12
-	VPSRLD       $0x11, Y10, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y10, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y10, Y12
 	VPSRLD       $0x09, Y10, Y1
 	VPXOR        Y1, Y12, Y1
 	VMOVDQU      992(AX), Y12
-	VMOVDQU      Y14, 1152(AX)
-	VPSLLD       $0x07, Y12, Y14
+	VMOVDQU      Y15, 1152(AX)
+	VPSLLD       $0x07, Y12, Y15
 	VMOVDQU      Y8, 1184(AX)
 	VPSRLD       $0x19, Y12, Y8
-	VPXOR        Y8, Y14, Y8
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y14, Y10, Y14
 	VPXOR        Y8, Y1, Y8
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y15, Y8, Y15
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y14, Y8, Y14
 	VPSLLD       $0x0f, Y9, Y1
 	VPSRLD       $0x11, Y9, Y8
 	VPXOR        Y8, Y1, Y8
@@ -357,13 +352,13 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y10
 	VPXOR        Y10, Y8, Y10
 	VPSLLD       $0x17, Y1, Y8
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y8, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y8, Y15
 	VPSLLD       $0x07, Y0, Y8
 	VPSRLD       $0x19, Y0, Y2
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y10, Y1, Y10
-	VPXOR        Y2, Y14, Y2
+	VPXOR        Y2, Y15, Y2
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y10, Y2, Y10
 	VPSLLD       $0x0f, Y11, Y1
@@ -375,46 +370,46 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y8
 	VPXOR        Y8, Y2, Y8
 	VPSLLD       $0x17, Y1, Y2
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y2, Y15
 	VPSLLD       $0x07, Y3, Y2
 	VPSRLD       $0x19, Y3, Y7
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y8, Y1, Y8
-	VPXOR        Y7, Y14, Y7
+	VPXOR        Y7, Y15, Y7
 	VMOVDQU      1120(AX), Y1
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y8, Y7, Y8
-	VPSLLD       $0x0f, Y15, Y2
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y2
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y5, Y12, Y2
 	VPXOR        Y2, Y7, Y2
 	VPSLLD       $0x0f, Y2, Y7
-	VPSRLD       $0x11, Y2, Y14
-	VPXOR        Y14, Y7, Y14
+	VPSRLD       $0x11, Y2, Y15
+	VPXOR        Y15, Y7, Y15
 	VPSLLD       $0x17, Y2, Y7
 	VPSRLD       $0x09, Y2, Y12
 	VPXOR        Y12, Y7, Y12
 	VMOVDQU      1088(AX), Y7
 	VMOVDQU      Y5, 1216(AX)
 	VPSLLD       $0x07, Y7, Y5
-	VMOVDQU      Y15, 1248(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y15, Y12, Y15
+	VMOVDQU      Y14, 1248(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y15, Y2, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      1184(AX), Y2
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y15, Y14
+	VPXOR        Y15, Y2, Y15
+	VPXOR        Y15, Y14, Y15
 	VPSLLD       $0x0f, Y10, Y5
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y5, Y12
 	VPXOR        Y13, Y0, Y5
 	VPXOR        Y5, Y12, Y5
 	VPSLLD       $0x0f, Y5, Y12
-	VPSRLD       $0x11, Y5, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y5, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y5, Y12
 	VPSRLD       $0x09, Y5, Y0
 	VPXOR        Y0, Y12, Y0
@@ -424,10 +419,10 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      Y10, 1312(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y13, Y10
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y14, Y5, Y14
 	VPXOR        Y10, Y0, Y10
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y9, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y8, Y0
 	VPSRLD       $0x11, Y8, Y5
 	VPXOR        Y5, Y0, Y5
@@ -446,8 +441,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x0f, Y14, Y0
-	VPSRLD       $0x11, Y14, Y3
+	VPSLLD       $0x0f, Y15, Y0
+	VPSRLD       $0x11, Y15, Y3
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y2, Y7, Y0
 	VPXOR        Y0, Y3, Y0
@@ -465,8 +460,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1248(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y7, Y5
-	VPSLLD       $0x0f, Y15, Y3
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y3
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y3, Y7
 	VPXOR        Y9, Y12, Y3
 	VPXOR        Y3, Y7, Y3
@@ -479,22 +474,22 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1216(AX), Y7
 	VMOVDQU      Y9, 1344(AX)
 	VPSLLD       $0x07, Y7, Y9
-	VMOVDQU      Y15, 1376(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y9, Y15
+	VMOVDQU      Y14, 1376(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y9, Y14
 	VPXOR        Y13, Y3, Y13
-	VPXOR        Y15, Y12, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      1312(AX), Y3
 	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y15, Y13
+	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0f, Y10, Y9
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y9, Y12
 	VPXOR        Y11, Y4, Y9
 	VPXOR        Y9, Y12, Y9
 	VPSLLD       $0x0f, Y9, Y12
-	VPSRLD       $0x11, Y9, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y9, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y9, Y12
 	VPSRLD       $0x09, Y9, Y4
 	VPXOR        Y4, Y12, Y4
@@ -504,10 +499,10 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      Y10, 1440(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y15, Y9, Y15
+	VPXOR        Y14, Y9, Y14
 	VPXOR        Y10, Y4, Y10
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y8, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y5, Y4
 	VPSRLD       $0x11, Y5, Y9
 	VPXOR        Y9, Y4, Y9
@@ -524,7 +519,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y6, Y9, Y6
 	VPXOR        Y10, Y4, Y10
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y10, Y14, Y10
+	VPXOR        Y10, Y15, Y10
 	VPXOR        Y10, Y6, Y10
 	VPSLLD       $0x0f, Y13, Y4
 	VPSRLD       $0x11, Y13, Y6
@@ -545,8 +540,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1376(AX), Y4
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y9, Y7, Y9
-	VPSLLD       $0x0f, Y15, Y6
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y6
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y8, Y12, Y6
 	VPXOR        Y6, Y7, Y6
@@ -559,35 +554,35 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1344(AX), Y7
 	VMOVDQU      Y8, 1472(AX)
 	VPSLLD       $0x07, Y7, Y8
-	VMOVDQU      Y15, 1504(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y8, Y15
+	VMOVDQU      Y14, 1504(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y8, Y14
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y15, Y12, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      1440(AX), Y6
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y14, Y11
 	VPSLLD       $0x0f, Y10, Y8
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y8, Y12
-	VPXOR        Y14, Y1, Y8
+	VPXOR        Y15, Y1, Y8
 	VPXOR        Y8, Y12, Y8
 	VPSLLD       $0x0f, Y8, Y12
-	VPSRLD       $0x11, Y8, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y8, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y8, Y12
 	VPSRLD       $0x09, Y8, Y1
 	VPXOR        Y1, Y12, Y1
 	VMOVDQU      1408(AX), Y12
-	VMOVDQU      Y14, 1536(AX)
-	VPSLLD       $0x07, Y12, Y14
+	VMOVDQU      Y15, 1536(AX)
+	VPSLLD       $0x07, Y12, Y15
 	VMOVDQU      Y10, 1568(AX)
 	VPSRLD       $0x19, Y12, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y15, Y8, Y15
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y14, Y8, Y14
 	VPXOR        Y10, Y1, Y10
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y9, Y1
 	VPSRLD       $0x11, Y9, Y8
 	VPXOR        Y8, Y1, Y8
@@ -597,13 +592,13 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y10
 	VPXOR        Y10, Y8, Y10
 	VPSLLD       $0x17, Y1, Y8
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y8, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y8, Y15
 	VPSLLD       $0x07, Y0, Y8
 	VPSRLD       $0x19, Y0, Y2
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y10, Y1, Y10
-	VPXOR        Y2, Y14, Y2
+	VPXOR        Y2, Y15, Y2
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y10, Y2, Y10
 	VPSLLD       $0x0f, Y11, Y1
@@ -615,46 +610,46 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y8
 	VPXOR        Y8, Y2, Y8
 	VPSLLD       $0x17, Y1, Y2
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y2, Y15
 	VPSLLD       $0x07, Y3, Y2
 	VPSRLD       $0x19, Y3, Y7
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y8, Y1, Y8
-	VPXOR        Y7, Y14, Y7
+	VPXOR        Y7, Y15, Y7
 	VMOVDQU      1504(AX), Y1
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y8, Y7, Y8
-	VPSLLD       $0x0f, Y15, Y2
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y2
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y5, Y12, Y2
 	VPXOR        Y2, Y7, Y2
 	VPSLLD       $0x0f, Y2, Y7
-	VPSRLD       $0x11, Y2, Y14
-	VPXOR        Y14, Y7, Y14
+	VPSRLD       $0x11, Y2, Y15
+	VPXOR        Y15, Y7, Y15
 	VPSLLD       $0x17, Y2, Y7
 	VPSRLD       $0x09, Y2, Y12
 	VPXOR        Y12, Y7, Y12
 	VMOVDQU      1472(AX), Y7
 	VMOVDQU      Y5, 1600(AX)
 	VPSLLD       $0x07, Y7, Y5
-	VMOVDQU      Y15, 1632(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y15, Y12, Y15
+	VMOVDQU      Y14, 1632(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y15, Y2, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      1568(AX), Y2
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y15, Y14
+	VPXOR        Y15, Y2, Y15
+	VPXOR        Y15, Y14, Y15
 	VPSLLD       $0x0f, Y10, Y5
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y5, Y12
 	VPXOR        Y13, Y0, Y5
 	VPXOR        Y5, Y12, Y5
 	VPSLLD       $0x0f, Y5, Y12
-	VPSRLD       $0x11, Y5, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y5, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y5, Y12
 	VPSRLD       $0x09, Y5, Y0
 	VPXOR        Y0, Y12, Y0
@@ -664,10 +659,10 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      Y10, 1696(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y13, Y10
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y14, Y5, Y14
 	VPXOR        Y10, Y0, Y10
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y9, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y8, Y0
 	VPSRLD       $0x11, Y8, Y5
 	VPXOR        Y5, Y0, Y5
@@ -686,8 +681,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x0f, Y14, Y0
-	VPSRLD       $0x11, Y14, Y3
+	VPSLLD       $0x0f, Y15, Y0
+	VPSRLD       $0x11, Y15, Y3
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y2, Y7, Y0
 	VPXOR        Y0, Y3, Y0
@@ -705,8 +700,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1632(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y7, Y5
-	VPSLLD       $0x0f, Y15, Y3
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y3
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y3, Y7
 	VPXOR        Y9, Y12, Y3
 	VPXOR        Y3, Y7, Y3
@@ -719,22 +714,22 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1600(AX), Y7
 	VMOVDQU      Y9, 1728(AX)
 	VPSLLD       $0x07, Y7, Y9
-	VMOVDQU      Y15, 1760(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y9, Y15
+	VMOVDQU      Y14, 1760(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y9, Y14
 	VPXOR        Y13, Y3, Y13
-	VPXOR        Y15, Y12, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      1696(AX), Y3
 	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y15, Y13
+	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0f, Y10, Y9
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y9, Y12
 	VPXOR        Y11, Y4, Y9
 	VPXOR        Y9, Y12, Y9
 	VPSLLD       $0x0f, Y9, Y12
-	VPSRLD       $0x11, Y9, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y9, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y9, Y12
 	VPSRLD       $0x09, Y9, Y4
 	VPXOR        Y4, Y12, Y4
@@ -744,10 +739,10 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      Y10, 1824(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y15, Y9, Y15
+	VPXOR        Y14, Y9, Y14
 	VPXOR        Y10, Y4, Y10
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y8, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y5, Y4
 	VPSRLD       $0x11, Y5, Y9
 	VPXOR        Y9, Y4, Y9
@@ -764,7 +759,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y6, Y9, Y6
 	VPXOR        Y10, Y4, Y10
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y10, Y14, Y10
+	VPXOR        Y10, Y15, Y10
 	VPXOR        Y10, Y6, Y10
 	VPSLLD       $0x0f, Y13, Y4
 	VPSRLD       $0x11, Y13, Y6
@@ -785,8 +780,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1760(AX), Y4
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y9, Y7, Y9
-	VPSLLD       $0x0f, Y15, Y6
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y6
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y8, Y12, Y6
 	VPXOR        Y6, Y7, Y6
@@ -799,35 +794,35 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1728(AX), Y7
 	VMOVDQU      Y8, 1856(AX)
 	VPSLLD       $0x07, Y7, Y8
-	VMOVDQU      Y15, 1888(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y8, Y15
+	VMOVDQU      Y14, 1888(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y8, Y14
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y15, Y12, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      1824(AX), Y6
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y14, Y11
 	VPSLLD       $0x0f, Y10, Y8
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y8, Y12
-	VPXOR        Y14, Y1, Y8
+	VPXOR        Y15, Y1, Y8
 	VPXOR        Y8, Y12, Y8
 	VPSLLD       $0x0f, Y8, Y12
-	VPSRLD       $0x11, Y8, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y8, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y8, Y12
 	VPSRLD       $0x09, Y8, Y1
 	VPXOR        Y1, Y12, Y1
 	VMOVDQU      1792(AX), Y12
-	VMOVDQU      Y14, 1920(AX)
-	VPSLLD       $0x07, Y12, Y14
+	VMOVDQU      Y15, 1920(AX)
+	VPSLLD       $0x07, Y12, Y15
 	VMOVDQU      Y10, 1952(AX)
 	VPSRLD       $0x19, Y12, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y15, Y8, Y15
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y14, Y8, Y14
 	VPXOR        Y10, Y1, Y10
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y9, Y1
 	VPSRLD       $0x11, Y9, Y8
 	VPXOR        Y8, Y1, Y8
@@ -837,13 +832,13 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y10
 	VPXOR        Y10, Y8, Y10
 	VPSLLD       $0x17, Y1, Y8
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y8, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y8, Y15
 	VPSLLD       $0x07, Y0, Y8
 	VPSRLD       $0x19, Y0, Y2
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y10, Y1, Y10
-	VPXOR        Y2, Y14, Y2
+	VPXOR        Y2, Y15, Y2
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y10, Y2, Y10
 	VPSLLD       $0x0f, Y11, Y1
@@ -855,46 +850,46 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y8
 	VPXOR        Y8, Y2, Y8
 	VPSLLD       $0x17, Y1, Y2
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y2, Y15
 	VPSLLD       $0x07, Y3, Y2
 	VPSRLD       $0x19, Y3, Y7
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y8, Y1, Y8
-	VPXOR        Y7, Y14, Y7
+	VPXOR        Y7, Y15, Y7
 	VMOVDQU      1888(AX), Y1
 	VPXOR        Y8, Y1, Y8
 	VPXOR        Y8, Y7, Y8
-	VPSLLD       $0x0f, Y15, Y2
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y2
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y2, Y7
 	VPXOR        Y5, Y12, Y2
 	VPXOR        Y2, Y7, Y2
 	VPSLLD       $0x0f, Y2, Y7
-	VPSRLD       $0x11, Y2, Y14
-	VPXOR        Y14, Y7, Y14
+	VPSRLD       $0x11, Y2, Y15
+	VPXOR        Y15, Y7, Y15
 	VPSLLD       $0x17, Y2, Y7
 	VPSRLD       $0x09, Y2, Y12
 	VPXOR        Y12, Y7, Y12
 	VMOVDQU      1856(AX), Y7
 	VMOVDQU      Y5, 1984(AX)
 	VPSLLD       $0x07, Y7, Y5
-	VMOVDQU      Y15, 2016(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y15, Y12, Y15
+	VMOVDQU      Y14, 2016(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y15, Y2, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      1952(AX), Y2
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y15, Y14
+	VPXOR        Y15, Y2, Y15
+	VPXOR        Y15, Y14, Y15
 	VPSLLD       $0x0f, Y10, Y5
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y5, Y12
 	VPXOR        Y13, Y0, Y5
 	VPXOR        Y5, Y12, Y5
 	VPSLLD       $0x0f, Y5, Y12
-	VPSRLD       $0x11, Y5, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y5, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y5, Y12
 	VPSRLD       $0x09, Y5, Y0
 	VPXOR        Y0, Y12, Y0
@@ -904,10 +899,10 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      Y10, 2080(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y13, Y10
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y14, Y5, Y14
 	VPXOR        Y10, Y0, Y10
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y9, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y8, Y0
 	VPSRLD       $0x11, Y8, Y5
 	VPXOR        Y5, Y0, Y5
@@ -926,8 +921,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x0f, Y14, Y0
-	VPSRLD       $0x11, Y14, Y3
+	VPSLLD       $0x0f, Y15, Y0
+	VPSRLD       $0x11, Y15, Y3
 	VPXOR        Y3, Y0, Y3
 	VPXOR        Y2, Y7, Y0
 	VPXOR        Y0, Y3, Y0
@@ -945,8 +940,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      2016(AX), Y0
 	VPXOR        Y5, Y0, Y5
 	VPXOR        Y5, Y7, Y5
-	VPSLLD       $0x0f, Y15, Y3
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y3
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y3, Y7
 	VPXOR        Y9, Y12, Y3
 	VPXOR        Y3, Y7, Y3
@@ -959,22 +954,22 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      1984(AX), Y7
 	VMOVDQU      Y9, 2112(AX)
 	VPSLLD       $0x07, Y7, Y9
-	VMOVDQU      Y15, 2144(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y9, Y15
+	VMOVDQU      Y14, 2144(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y9, Y14
 	VPXOR        Y13, Y3, Y13
-	VPXOR        Y15, Y12, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      2080(AX), Y3
 	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y15, Y13
+	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x0f, Y10, Y9
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y9, Y12
 	VPXOR        Y11, Y4, Y9
 	VPXOR        Y9, Y12, Y9
 	VPSLLD       $0x0f, Y9, Y12
-	VPSRLD       $0x11, Y9, Y15
-	VPXOR        Y15, Y12, Y15
+	VPSRLD       $0x11, Y9, Y14
+	VPXOR        Y14, Y12, Y14
 	VPSLLD       $0x17, Y9, Y12
 	VPSRLD       $0x09, Y9, Y4
 	VPXOR        Y4, Y12, Y4
@@ -984,10 +979,10 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      Y10, 2208(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y15, Y9, Y15
+	VPXOR        Y14, Y9, Y14
 	VPXOR        Y10, Y4, Y10
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y8, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y5, Y4
 	VPSRLD       $0x11, Y5, Y9
 	VPXOR        Y9, Y4, Y9
@@ -1004,7 +999,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y6, Y9, Y6
 	VPXOR        Y10, Y4, Y10
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y10, Y14, Y10
+	VPXOR        Y10, Y15, Y10
 	VPXOR        Y10, Y6, Y10
 	VPSLLD       $0x0f, Y13, Y4
 	VPSRLD       $0x11, Y13, Y6
@@ -1025,8 +1020,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      2144(AX), Y4
 	VPXOR        Y9, Y4, Y9
 	VPXOR        Y9, Y7, Y9
-	VPSLLD       $0x0f, Y15, Y6
-	VPSRLD       $0x11, Y15, Y7
+	VPSLLD       $0x0f, Y14, Y6
+	VPSRLD       $0x11, Y14, Y7
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y8, Y12, Y6
 	VPXOR        Y6, Y7, Y6
@@ -1039,35 +1034,35 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      2112(AX), Y7
 	VMOVDQU      Y8, 2240(AX)
 	VPSLLD       $0x07, Y7, Y8
-	VMOVDQU      Y15, 2272(AX)
-	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y8, Y15
+	VMOVDQU      Y14, 2272(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPXOR        Y14, Y8, Y14
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y15, Y12, Y15
+	VPXOR        Y14, Y12, Y14
 	VMOVDQU      2208(AX), Y6
 	VPXOR        Y11, Y6, Y11
-	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y14, Y11
 	VPSLLD       $0x0f, Y10, Y8
 	VPSRLD       $0x11, Y10, Y12
 	VPXOR        Y12, Y8, Y12
-	VPXOR        Y14, Y1, Y8
+	VPXOR        Y15, Y1, Y8
 	VPXOR        Y8, Y12, Y8
 	VPSLLD       $0x0f, Y8, Y12
-	VPSRLD       $0x11, Y8, Y15
-	VPXOR        Y15, Y12, Y15
-	VPSLLD       $0x17, Y8, Y12
-	VMOVDQU      Y14, 2304(AX)
-	VPSRLD       $0x09, Y8, Y14
+	VPSRLD       $0x11, Y8, Y14
 	VPXOR        Y14, Y12, Y14
+	VPSLLD       $0x17, Y8, Y12
+	VMOVDQU      Y15, 2304(AX)
+	VPSRLD       $0x09, Y8, Y15
+	VPXOR        Y15, Y12, Y15
 	VMOVDQU      2176(AX), Y12
 	VPSLLD       $0x07, Y12, Y1
 	VMOVDQU      Y10, 2336(AX)
 	VPSRLD       $0x19, Y12, Y10
 	VPXOR        Y10, Y1, Y10
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y15, Y10, Y15
+	VPXOR        Y14, Y8, Y14
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y14, Y5, Y14
+	VPXOR        Y14, Y10, Y14
 	VPSLLD       $0x0f, Y9, Y1
 	VPSRLD       $0x11, Y9, Y8
 	VPXOR        Y8, Y1, Y8
@@ -1077,14 +1072,14 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y10
 	VPXOR        Y10, Y8, Y10
 	VPSLLD       $0x17, Y1, Y8
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y8, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y8, Y15
 	VPSLLD       $0x07, Y0, Y8
 	VMOVDQU      Y9, 2368(AX)
 	VPSRLD       $0x19, Y0, Y9
 	VPXOR        Y9, Y8, Y9
 	VPXOR        Y10, Y1, Y10
-	VPXOR        Y9, Y14, Y9
+	VPXOR        Y9, Y15, Y9
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y10, Y9, Y10
 	VPSLLD       $0x0f, Y11, Y1
@@ -1096,74 +1091,74 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x11, Y1, Y9
 	VPXOR        Y9, Y8, Y9
 	VPSLLD       $0x17, Y1, Y8
-	VPSRLD       $0x09, Y1, Y14
-	VPXOR        Y14, Y8, Y14
+	VPSRLD       $0x09, Y1, Y15
+	VPXOR        Y15, Y8, Y15
 	VPSLLD       $0x07, Y3, Y8
 	VMOVDQU      Y10, 2400(AX)
 	VPSRLD       $0x19, Y3, Y10
 	VPXOR        Y10, Y8, Y10
 	VPXOR        Y9, Y1, Y9
-	VPXOR        Y10, Y14, Y10
+	VPXOR        Y10, Y15, Y10
 	VMOVDQU      2272(AX), Y1
 	VPXOR        Y9, Y1, Y9
 	VPXOR        Y9, Y10, Y9
-	VPSLLD       $0x0f, Y15, Y8
-	VPSRLD       $0x11, Y15, Y10
+	VPSLLD       $0x0f, Y14, Y8
+	VPSRLD       $0x11, Y14, Y10
 	VPXOR        Y10, Y8, Y10
 	VPXOR        Y5, Y12, Y8
 	VPXOR        Y8, Y10, Y8
 	VPSLLD       $0x0f, Y8, Y10
-	VPSRLD       $0x11, Y8, Y14
-	VPXOR        Y14, Y10, Y14
+	VPSRLD       $0x11, Y8, Y15
+	VPXOR        Y15, Y10, Y15
 	VPSLLD       $0x17, Y8, Y10
 	VMOVDQU      Y9, 2432(AX)
 	VPSRLD       $0x09, Y8, Y9
 	VPXOR        Y9, Y10, Y9
 	VMOVDQU      2240(AX), Y10
-	VMOVDQU      Y15, 2464(AX)
-	VPSLLD       $0x07, Y10, Y15
+	VMOVDQU      Y14, 2464(AX)
+	VPSLLD       $0x07, Y10, Y14
 	VMOVDQU      Y11, 2496(AX)
 	VPSRLD       $0x19, Y10, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y14, Y8, Y14
+	VPXOR        Y11, Y14, Y11
+	VPXOR        Y15, Y8, Y15
 	VPXOR        Y11, Y9, Y11
 	VMOVDQU      2336(AX), Y8
-	VPXOR        Y14, Y8, Y14
-	VPXOR        Y14, Y11, Y14
-	VPBROADCASTD words<>+104(SB), Y9
-	VPBROADCASTD words<>+108(SB), Y11
-	VMOVDQU      512(AX), Y15
-	VPADDD       Y15, Y11, Y11
+	VPXOR        Y15, Y8, Y15
+	VPXOR        Y15, Y11, Y15
+	VPBROADCASTD words<>+96(SB), Y9
+	VPBROADCASTD words<>+100(SB), Y11
+	VMOVDQU      512(AX), Y14
+	VPADDD       Y14, Y11, Y11
 	VMOVDQU      Y9, 2528(AX)
 	VPSLLD       $0x09, Y11, Y9
-	VMOVDQU      Y14, 2560(AX)
-	VPSRLD       $0x17, Y11, Y14
-	VPXOR        Y14, Y9, Y14
+	VMOVDQU      Y15, 2560(AX)
+	VPSRLD       $0x17, Y11, Y15
+	VPXOR        Y15, Y9, Y15
 	VPSLLD       $0x11, Y11, Y9
 	VPSRLD       $0x0f, Y11, Y8
 	VPXOR        Y8, Y9, Y8
-	VPXOR        Y14, Y11, Y14
-	VPXOR        Y14, Y8, Y14
+	VPXOR        Y15, Y11, Y15
+	VPXOR        Y15, Y8, Y15
 	VMOVDQU      768(AX), Y8
-	VPXOR        Y8, Y15, Y15
-	VPBROADCASTD words<>+112(SB), Y9
-	VPADDD       Y15, Y9, Y15
-	VPBROADCASTD words<>+116(SB), Y9
-	VPBROADCASTD words<>+120(SB), Y11
-	VPSLLD       $0x0c, Y15, Y1
+	VPXOR        Y8, Y14, Y14
+	VPBROADCASTD words<>+104(SB), Y9
+	VPADDD       Y14, Y9, Y14
+	VPBROADCASTD words<>+108(SB), Y9
+	VPBROADCASTD words<>+112(SB), Y11
+	VPSLLD       $0x0c, Y14, Y1
 	VMOVDQU      Y13, 512(AX)
-	VPSRLD       $0x14, Y15, Y13
+	VPSRLD       $0x14, Y14, Y13
 	VPXOR        Y13, Y1, Y13
-	VPBROADCASTD words<>+124(SB), Y1
+	VPBROADCASTD words<>+116(SB), Y1
 	VMOVDQU      Y5, 2592(AX)
 	VPADDD       Y13, Y1, Y5
-	VPADDD       Y5, Y14, Y5
+	VPADDD       Y5, Y15, Y5
 	VMOVDQU      Y1, 2624(AX)
 	VPSLLD       $0x07, Y5, Y1
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y1, Y5
-	VPBROADCASTD words<>+128(SB), Y1
-	VPXOR        Y14, Y1, Y1
+	VPBROADCASTD words<>+120(SB), Y1
+	VPXOR        Y15, Y1, Y1
 	VMOVDQU      384(AX), Y6
 	VPADDD       608(AX), Y6, Y4
 	VPADDD       Y5, Y1, Y1
@@ -1178,19 +1173,19 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y6, Y10, Y6
 	VMOVDQU      864(AX), Y1
 	VPXOR        608(AX), Y1, Y4
-	VPBROADCASTD words<>+132(SB), Y10
-	VPXOR        Y15, Y10, Y10
+	VPBROADCASTD words<>+124(SB), Y10
+	VPXOR        Y14, Y10, Y10
 	VPXOR        Y13, Y5, Y13
 	VMOVDQU      256(AX), Y5
 	VPADDD       Y4, Y5, Y4
 	VPADDD       Y13, Y10, Y13
 	VPADDD       Y13, Y4, Y13
-	VPBROADCASTD words<>+136(SB), Y4
-	VPBROADCASTD words<>+140(SB), Y10
+	VPBROADCASTD words<>+128(SB), Y4
+	VPBROADCASTD words<>+132(SB), Y10
 	VPSLLD       $0x0c, Y13, Y5
 	VPSRLD       $0x14, Y13, Y3
 	VPXOR        Y3, Y5, Y3
-	VPBROADCASTD words<>+144(SB), Y5
+	VPBROADCASTD words<>+136(SB), Y5
 	VPADDD       Y3, Y5, Y0
 	VPADDD       Y0, Y6, Y0
 	VMOVDQU      Y5, 608(AX)
@@ -1198,7 +1193,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y5, Y0
 	VPXOR        Y6, Y10, Y5
-	VPXOR        Y5, Y14, Y5
+	VPXOR        Y5, Y15, Y5
 	VPADDD       640(AX), Y11, Y11
 	VPADDD       Y0, Y5, Y5
 	VPADDD       Y5, Y11, Y5
@@ -1210,31 +1205,31 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y7, Y11, Y7
 	VPXOR        Y12, Y5, Y12
 	VPXOR        Y12, Y7, Y12
-	VMOVDQU      160(AX), Y5
+	VMOVDQU      448(AX), Y5
 	VPXOR        640(AX), Y5, Y7
 	VPXOR        Y13, Y4, Y11
-	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y14, Y11
 	VPXOR        Y3, Y0, Y3
 	VPADDD       Y7, Y9, Y7
 	VPADDD       Y3, Y11, Y3
 	VPADDD       Y3, Y7, Y3
-	VPSLLD       $0x09, Y15, Y0
-	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x13, Y14, Y0
-	VPSRLD       $0x0d, Y14, Y14
+	VPSLLD       $0x09, Y14, Y0
+	VPSRLD       $0x17, Y14, Y14
 	VPXOR        Y14, Y0, Y14
+	VPSLLD       $0x13, Y15, Y0
+	VPSRLD       $0x0d, Y15, Y15
+	VPXOR        Y15, Y0, Y15
 	VPSLLD       $0x0c, Y3, Y0
 	VPSRLD       $0x14, Y3, Y7
 	VPXOR        Y7, Y0, Y7
-	VPBROADCASTD words<>+148(SB), Y0
+	VPBROADCASTD words<>+140(SB), Y0
 	VPADDD       Y7, Y0, Y9
 	VPADDD       Y9, Y12, Y9
 	VPSLLD       $0x07, Y9, Y11
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y11, Y9
 	VPXOR        Y6, Y12, Y11
-	VPXOR        Y11, Y14, Y11
+	VPXOR        Y11, Y15, Y11
 	VPADDD       672(AX), Y10, Y10
 	VPADDD       Y9, Y11, Y11
 	VPADDD       Y11, Y10, Y11
@@ -1250,7 +1245,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      544(AX), Y2
 	VPXOR        672(AX), Y2, Y10
 	VPXOR        Y13, Y3, Y11
-	VPXOR        Y11, Y15, Y11
+	VPXOR        Y11, Y14, Y11
 	VPXOR        Y7, Y9, Y7
 	VPADDD       Y10, Y4, Y10
 	VPADDD       Y7, Y11, Y7
@@ -1264,7 +1259,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y7, Y4
 	VPSRLD       $0x14, Y7, Y9
 	VPXOR        Y9, Y4, Y9
-	VPBROADCASTD words<>+152(SB), Y4
+	VPBROADCASTD words<>+144(SB), Y4
 	VPADDD       Y9, Y4, Y10
 	VPADDD       Y10, Y0, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -1272,16 +1267,16 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y12, Y0, Y11
 	VPXOR        Y11, Y6, Y11
-	VPADDD       Y8, Y14, Y14
+	VPADDD       Y8, Y15, Y15
 	VPADDD       Y10, Y11, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x09, Y11, Y14
+	VPADDD       Y11, Y15, Y11
+	VPSLLD       $0x09, Y11, Y15
 	VMOVDQU      Y4, 672(AX)
 	VPSRLD       $0x17, Y11, Y4
-	VPXOR        Y4, Y14, Y4
-	VPSLLD       $0x11, Y11, Y14
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x11, Y11, Y15
 	VPSRLD       $0x0f, Y11, Y2
-	VPXOR        Y2, Y14, Y2
+	VPXOR        Y2, Y15, Y2
 	VPXOR        Y4, Y11, Y4
 	VPXOR        Y4, Y2, Y4
 	VMOVDQU      960(AX), Y2
@@ -1289,7 +1284,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y3, Y7, Y11
 	VPXOR        Y11, Y13, Y11
 	VPXOR        Y9, Y10, Y9
-	VPADDD       Y8, Y15, Y8
+	VPADDD       Y8, Y14, Y8
 	VPADDD       Y9, Y11, Y9
 	VPADDD       Y9, Y8, Y9
 	VPSLLD       $0x09, Y3, Y8
@@ -1301,7 +1296,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y9, Y8
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y8, Y10
-	VPBROADCASTD words<>+156(SB), Y8
+	VPBROADCASTD words<>+148(SB), Y8
 	VPADDD       Y10, Y8, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -1338,7 +1333,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y10, Y1
 	VPSRLD       $0x14, Y10, Y8
 	VPXOR        Y8, Y1, Y8
-	VPBROADCASTD words<>+160(SB), Y1
+	VPBROADCASTD words<>+152(SB), Y1
 	VPADDD       Y8, Y1, Y11
 	VPADDD       Y11, Y15, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -1375,7 +1370,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VPBROADCASTD words<>+164(SB), Y3
+	VPBROADCASTD words<>+156(SB), Y3
 	VPADDD       Y5, Y3, Y11
 	VPADDD       Y11, Y14, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -1388,7 +1383,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPADDD       Y11, Y12, Y12
 	VPADDD       Y12, Y0, Y12
 	VPSLLD       $0x09, Y12, Y0
-	VMOVDQU      Y3, 160(AX)
+	VMOVDQU      Y3, 448(AX)
 	VPSRLD       $0x17, Y12, Y3
 	VPXOR        Y3, Y0, Y3
 	VPSLLD       $0x11, Y12, Y0
@@ -1413,7 +1408,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y5, Y1
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y1, Y7
-	VPBROADCASTD words<>+168(SB), Y1
+	VPBROADCASTD words<>+160(SB), Y1
 	VPADDD       Y7, Y1, Y11
 	VPADDD       Y11, Y3, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -1450,7 +1445,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y7, Y2
 	VPSRLD       $0x14, Y7, Y4
 	VPXOR        Y4, Y2, Y4
-	VPBROADCASTD words<>+172(SB), Y2
+	VPBROADCASTD words<>+164(SB), Y2
 	VPADDD       Y4, Y2, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -1487,7 +1482,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y4, Y6
 	VPSRLD       $0x14, Y4, Y9
 	VPXOR        Y9, Y6, Y9
-	VPBROADCASTD words<>+176(SB), Y6
+	VPBROADCASTD words<>+168(SB), Y6
 	VPADDD       Y9, Y6, Y10
 	VPADDD       Y10, Y15, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -1525,7 +1520,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y9, Y8
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y8, Y10
-	VPBROADCASTD words<>+180(SB), Y8
+	VPBROADCASTD words<>+172(SB), Y8
 	VPADDD       Y10, Y8, Y11
 	VPADDD       Y11, Y6, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -1562,7 +1557,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VPBROADCASTD words<>+184(SB), Y0
+	VPBROADCASTD words<>+176(SB), Y0
 	VPADDD       Y5, Y0, Y8
 	VPADDD       Y8, Y14, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -1599,7 +1594,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y5, Y1
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y1, Y7
-	VPBROADCASTD words<>+188(SB), Y1
+	VPBROADCASTD words<>+180(SB), Y1
 	VPADDD       Y7, Y1, Y8
 	VPADDD       Y8, Y13, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -1637,7 +1632,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y7, Y4
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y4, Y8
-	VPBROADCASTD words<>+192(SB), Y4
+	VPBROADCASTD words<>+184(SB), Y4
 	VPADDD       Y8, Y4, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -1674,7 +1669,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y6
 	VPXOR        Y6, Y2, Y6
-	VPBROADCASTD words<>+196(SB), Y2
+	VPBROADCASTD words<>+188(SB), Y2
 	VPADDD       Y6, Y2, Y9
 	VPADDD       Y9, Y15, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -1711,7 +1706,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y6, Y3
 	VPSRLD       $0x14, Y6, Y9
 	VPXOR        Y9, Y3, Y9
-	VPBROADCASTD words<>+200(SB), Y3
+	VPBROADCASTD words<>+192(SB), Y3
 	VPADDD       Y9, Y3, Y10
 	VPADDD       Y10, Y14, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -1752,7 +1747,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y5, Y10
-	VPBROADCASTD words<>+204(SB), Y5
+	VPBROADCASTD words<>+196(SB), Y5
 	VPADDD       Y10, Y5, Y11
 	VPADDD       Y11, Y3, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -1792,7 +1787,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VPBROADCASTD words<>+208(SB), Y0
+	VPBROADCASTD words<>+200(SB), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y12, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -1832,7 +1827,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y5, Y4
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y4, Y7
-	VPBROADCASTD words<>+212(SB), Y4
+	VPBROADCASTD words<>+204(SB), Y4
 	VPADDD       Y7, Y4, Y8
 	VPADDD       Y8, Y15, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -1873,7 +1868,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y7, Y6
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y6, Y8
-	VPBROADCASTD words<>+216(SB), Y6
+	VPBROADCASTD words<>+208(SB), Y6
 	VPADDD       Y8, Y6, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -1913,7 +1908,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y6
 	VPXOR        Y6, Y2, Y6
-	VPBROADCASTD words<>+220(SB), Y2
+	VPBROADCASTD words<>+212(SB), Y2
 	VPADDD       Y6, Y2, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -1953,7 +1948,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y6, Y1
 	VPSRLD       $0x14, Y6, Y9
 	VPXOR        Y9, Y1, Y9
-	VPBROADCASTD words<>+224(SB), Y1
+	VPBROADCASTD words<>+216(SB), Y1
 	VPADDD       Y9, Y1, Y10
 	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -1994,7 +1989,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y5, Y10
-	VPBROADCASTD words<>+228(SB), Y5
+	VPBROADCASTD words<>+220(SB), Y5
 	VPADDD       Y10, Y5, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -2034,7 +2029,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VPBROADCASTD words<>+232(SB), Y0
+	VPBROADCASTD words<>+224(SB), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -2074,7 +2069,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y5, Y3
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y3, Y7
-	VPBROADCASTD words<>+236(SB), Y3
+	VPBROADCASTD words<>+228(SB), Y3
 	VPADDD       Y7, Y3, Y8
 	VPADDD       Y8, Y13, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -2115,7 +2110,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y7, Y6
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y6, Y8
-	VPBROADCASTD words<>+240(SB), Y6
+	VPBROADCASTD words<>+232(SB), Y6
 	VPADDD       Y8, Y6, Y11
 	VPADDD       Y11, Y3, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -2155,7 +2150,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y6
 	VPXOR        Y6, Y2, Y6
-	VPBROADCASTD words<>+244(SB), Y2
+	VPBROADCASTD words<>+236(SB), Y2
 	VPADDD       Y6, Y2, Y9
 	VPADDD       Y9, Y12, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -2195,7 +2190,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y6, Y4
 	VPSRLD       $0x14, Y6, Y9
 	VPXOR        Y9, Y4, Y9
-	VPBROADCASTD words<>+248(SB), Y4
+	VPBROADCASTD words<>+240(SB), Y4
 	VPADDD       Y9, Y4, Y10
 	VPADDD       Y10, Y14, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -2236,7 +2231,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y5, Y10
-	VPBROADCASTD words<>+252(SB), Y5
+	VPBROADCASTD words<>+244(SB), Y5
 	VPADDD       Y10, Y5, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -2276,7 +2271,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VPBROADCASTD words<>+256(SB), Y0
+	VPBROADCASTD words<>+248(SB), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -2316,7 +2311,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y5, Y1
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y1, Y7
-	VPBROADCASTD words<>+260(SB), Y1
+	VPBROADCASTD words<>+252(SB), Y1
 	VPADDD       Y7, Y1, Y8
 	VPADDD       Y8, Y12, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -2357,7 +2352,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y7, Y6
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y6, Y8
-	VPBROADCASTD words<>+264(SB), Y6
+	VPBROADCASTD words<>+256(SB), Y6
 	VPADDD       Y8, Y6, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -2397,7 +2392,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y6
 	VPXOR        Y6, Y2, Y6
-	VPBROADCASTD words<>+268(SB), Y2
+	VPBROADCASTD words<>+260(SB), Y2
 	VPADDD       Y6, Y2, Y9
 	VPADDD       Y9, Y14, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -2437,7 +2432,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y6, Y3
 	VPSRLD       $0x14, Y6, Y9
 	VPXOR        Y9, Y3, Y9
-	VPBROADCASTD words<>+272(SB), Y3
+	VPBROADCASTD words<>+264(SB), Y3
 	VPADDD       Y9, Y3, Y10
 	VPADDD       Y10, Y13, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -2478,7 +2473,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y5, Y10
-	VPBROADCASTD words<>+276(SB), Y5
+	VPBROADCASTD words<>+268(SB), Y5
 	VPADDD       Y10, Y5, Y11
 	VPADDD       Y11, Y3, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -2518,7 +2513,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VPBROADCASTD words<>+280(SB), Y0
+	VPBROADCASTD words<>+272(SB), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y12, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -2558,7 +2553,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y5, Y4
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y4, Y7
-	VPBROADCASTD words<>+284(SB), Y4
+	VPBROADCASTD words<>+276(SB), Y4
 	VPADDD       Y7, Y4, Y8
 	VPADDD       Y8, Y14, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -2599,7 +2594,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y7, Y6
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y6, Y8
-	VPBROADCASTD words<>+288(SB), Y6
+	VPBROADCASTD words<>+280(SB), Y6
 	VPADDD       Y8, Y6, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -2639,7 +2634,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y6
 	VPXOR        Y6, Y2, Y6
-	VPBROADCASTD words<>+292(SB), Y2
+	VPBROADCASTD words<>+284(SB), Y2
 	VPADDD       Y6, Y2, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -2679,7 +2674,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y6, Y1
 	VPSRLD       $0x14, Y6, Y9
 	VPXOR        Y9, Y1, Y9
-	VPBROADCASTD words<>+296(SB), Y1
+	VPBROADCASTD words<>+288(SB), Y1
 	VPADDD       Y9, Y1, Y10
 	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -2720,7 +2715,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y5, Y10
-	VPBROADCASTD words<>+300(SB), Y5
+	VPBROADCASTD words<>+292(SB), Y5
 	VPADDD       Y10, Y5, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -2760,7 +2755,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y5
 	VPXOR        Y5, Y0, Y5
-	VPBROADCASTD words<>+304(SB), Y0
+	VPBROADCASTD words<>+296(SB), Y0
 	VPADDD       Y5, Y0, Y7
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -2800,7 +2795,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y5, Y3
 	VPSRLD       $0x14, Y5, Y7
 	VPXOR        Y7, Y3, Y7
-	VPBROADCASTD words<>+308(SB), Y3
+	VPBROADCASTD words<>+300(SB), Y3
 	VPADDD       Y7, Y3, Y8
 	VPADDD       Y8, Y13, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -2841,7 +2836,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y7, Y6
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y6, Y8
-	VPBROADCASTD words<>+312(SB), Y6
+	VPBROADCASTD words<>+304(SB), Y6
 	VPADDD       Y8, Y6, Y11
 	VPADDD       Y11, Y3, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -2881,7 +2876,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y8, Y2
 	VPSRLD       $0x14, Y8, Y6
 	VPXOR        Y6, Y2, Y6
-	VPBROADCASTD words<>+316(SB), Y2
+	VPBROADCASTD words<>+308(SB), Y2
 	VPADDD       Y6, Y2, Y9
 	VPADDD       Y9, Y12, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -2921,7 +2916,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y6, Y4
 	VPSRLD       $0x14, Y6, Y9
 	VPXOR        Y9, Y4, Y9
-	VPBROADCASTD words<>+320(SB), Y4
+	VPBROADCASTD words<>+312(SB), Y4
 	VPADDD       Y9, Y4, Y10
 	VPADDD       Y10, Y14, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -2962,7 +2957,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y9, Y5
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y5, Y10
-	VPBROADCASTD words<>+324(SB), Y5
+	VPBROADCASTD words<>+316(SB), Y5
 	VPADDD       Y10, Y5, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -3639,8 +3634,8 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSHUFB      Y7, Y9, Y9
 	VMOVDQU      128(AX), Y10
 	VPSHUFB      Y7, Y10, Y10
-	VPBROADCASTD words<>+328(SB), Y11
-	VPBROADCASTD words<>+332(SB), Y14
+	VPBROADCASTD words<>+320(SB), Y11
+	VPBROADCASTD words<>+324(SB), Y14
 	VPSLLD       $0x0f, Y4, Y1
 	VPSRLD       $0x11, Y4, Y0
 	VPXOR        Y0, Y1, Y0
@@ -3656,11 +3651,11 @@ TEXT ·hashAVX2(SB), $3744-64
 	VMOVDQU      Y0, 128(AX)
 	VPSRLD       $0x09, Y9, Y0
 	VPXOR        Y0, Y1, Y0
-	VPBROADCASTD words<>+336(SB), Y1
+	VPBROADCASTD words<>+328(SB), Y1
 	VPXOR        Y9, Y1, Y1
 	VPXOR        Y0, Y7, Y0
 	VPXOR        Y0, Y1, Y0
-	VPBROADCASTD words<>+340(SB), Y1
+	VPBROADCASTD words<>+332(SB), Y1
 	VPXOR        Y10, Y1, Y1
 	VPSLLD       $0x0f, Y1, Y7
 	VMOVDQU      Y10, 96(AX)
@@ -3753,7 +3748,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y7, Y5, Y7
 	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y7, Y4
-	VPBROADCASTD words<>+344(SB), Y1
+	VPBROADCASTD words<>+336(SB), Y1
 	VPSLLD       $0x0f, Y11, Y5
 	VPSRLD       $0x11, Y11, Y7
 	VPXOR        Y7, Y5, Y7
@@ -4054,9 +4049,9 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        2624(AX), Y6, Y11
 	VMOVDQU      Y11, 1888(AX)
 	VPBROADCASTD (AX), Y11
-	VPADDD       448(AX), Y11, Y11
+	VPADDD       160(AX), Y11, Y11
 	VPSHUFB      32(AX), Y11, Y11
-	VMOVDQU      Y0, 448(AX)
+	VMOVDQU      Y0, 160(AX)
 	VPSLLD       $0x07, Y11, Y0
 	VMOVDQU      Y8, 2048(AX)
 	VPSRLD       $0x19, Y11, Y8
@@ -4868,7 +4863,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPSLLD       $0x0c, Y8, Y5
 	VPSRLD       $0x14, Y8, Y7
 	VPXOR        Y7, Y5, Y7
-	VPADDD       160(AX), Y7, Y5
+	VPADDD       448(AX), Y7, Y5
 	VPADDD       Y5, Y0, Y5
 	VPSLLD       $0x07, Y5, Y12
 	VPSRLD       $0x19, Y5, Y5
@@ -5078,7 +5073,7 @@ TEXT ·hashAVX2(SB), $3744-64
 	VPXOR        Y0, Y6, Y4
 	VPXOR        Y5, Y4, Y4
 	VPXOR        Y2, Y3, Y2
-	VMOVDQU      448(AX), Y3
+	VMOVDQU      160(AX), Y3
 	VPADDD       Y1, Y3, Y1
 	VPADDD       Y4, Y1, Y4
 	VPADDD       Y2, Y4, Y2
@@ -7028,97 +7023,11 @@ TEXT ·hashAVX2(SB), $3744-64
 	VZEROUPPER
 	RET
 
-DATA words<>+0(SB)/4, $0x00000000
-DATA words<>+4(SB)/4, $0x00000001
-DATA words<>+8(SB)/4, $0x00000002
-DATA words<>+12(SB)/4, $0x00000003
-DATA words<>+16(SB)/4, $0x00000004
-DATA words<>+20(SB)/4, $0x00000005
-DATA words<>+24(SB)/4, $0x00000006
-DATA words<>+28(SB)/4, $0x00000007
-DATA words<>+32(SB)/4, $0x00000008
-DATA words<>+36(SB)/4, $0x00000009
-DATA words<>+40(SB)/4, $0x0000000a
-DATA words<>+44(SB)/4, $0x0000000b
-DATA words<>+48(SB)/4, $0x0000000c
-DATA words<>+52(SB)/4, $0x0000000d
-DATA words<>+56(SB)/4, $0x0000000e
-DATA words<>+60(SB)/4, $0x0000000f
-DATA words<>+64(SB)/4, $0x7380166f
-DATA words<>+68(SB)/4, $0x4914b2b9
-DATA words<>+72(SB)/4, $0x172442d7
-DATA words<>+76(SB)/4, $0xda8a0600
-DATA words<>+80(SB)/4, $0xa96f30bc
-DATA words<>+84(SB)/4, $0x163138aa
-DATA words<>+88(SB)/4, $0xe38dee4d
-DATA words<>+92(SB)/4, $0xb0fb0e4e
-DATA words<>+96(SB)/4, $0x04040404
-DATA words<>+100(SB)/4, $0x00010203
-DATA words<>+104(SB)/4, $0x79cc4519
-DATA words<>+108(SB)/4, $0x5f057b3b
-DATA words<>+112(SB)/4, $0x588b5dab
-DATA words<>+116(SB)/4, $0x29657292
-DATA words<>+120(SB)/4, $0xc550b189
-DATA words<>+124(SB)/4, $0xf3988a32
-DATA words<>+128(SB)/4, $0x6c3f8135
-DATA words<>+132(SB)/4, $0x5ae564fd
-DATA words<>+136(SB)/4, $0x002cdee7
-DATA words<>+140(SB)/4, $0x85e54b79
-DATA words<>+144(SB)/4, $0xe7311465
-DATA words<>+148(SB)/4, $0xce6228cb
-DATA words<>+152(SB)/4, $0x9cc45197
-DATA words<>+156(SB)/4, $0x3988a32f
-DATA words<>+160(SB)/4, $0x7311465e
-DATA words<>+164(SB)/4, $0xe6228cbc
-DATA words<>+168(SB)/4, $0xcc451979
-DATA words<>+172(SB)/4, $0x988a32f3
-DATA words<>+176(SB)/4, $0x311465e7
-DATA words<>+180(SB)/4, $0x6228cbce
-DATA words<>+184(SB)/4, $0xc451979c
-DATA words<>+188(SB)/4, $0x88a32f39
-DATA words<>+192(SB)/4, $0x11465e73
-DATA words<>+196(SB)/4, $0x228cbce6
-DATA words<>+200(SB)/4, $0x9d8a7a87
-DATA words<>+204(SB)/4, $0x3b14f50f
-DATA words<>+208(SB)/4, $0x7629ea1e
-DATA words<>+212(SB)/4, $0xec53d43c
-DATA words<>+216(SB)/4, $0xd8a7a879
-DATA words<>+220(SB)/4, $0xb14f50f3
-DATA words<>+224(SB)/4, $0x629ea1e7
-DATA words<>+228(SB)/4, $0xc53d43ce
-DATA words<>+232(SB)/4, $0x8a7a879d
-DATA words<>+236(SB)/4, $0x14f50f3b
-DATA words<>+240(SB)/4, $0x29ea1e76
-DATA words<>+244(SB)/4, $0x53d43cec
-DATA words<>+248(SB)/4, $0xa7a879d8
-DATA words<>+252(SB)/4, $0x4f50f3b1
-DATA words<>+256(SB)/4, $0x9ea1e762
-DATA words<>+260(SB)/4, $0x3d43cec5
-DATA words<>+264(SB)/4, $0x7a879d8a
-DATA words<>+268(SB)/4, $0xf50f3b14
-DATA words<>+272(SB)/4, $0xea1e7629
-DATA words<>+276(SB)/4, $0xd43cec53
-DATA words<>+280(SB)/4, $0xa879d8a7
-DATA words<>+284(SB)/4, $0x50f3b14f
-DATA words<>+288(SB)/4, $0xa1e7629e
-DATA words<>+292(SB)/4, $0x43cec53d
-DATA words<>+296(SB)/4, $0x879d8a7a
-DATA words<>+300(SB)/4, $0x0f3b14f5
-DATA words<>+304(SB)/4, $0x1e7629ea
-DATA words<>+308(SB)/4, $0x3cec53d4
-DATA words<>+312(SB)/4, $0x79d8a7a8
-DATA words<>+316(SB)/4, $0xf3b14f50
-DATA words<>+320(SB)/4, $0xe7629ea1
-DATA words<>+324(SB)/4, $0xcec53d43
-DATA words<>+328(SB)/4, $0x80000000
-DATA words<>+332(SB)/4, $0x00000280
-DATA words<>+336(SB)/4, $0x00000040
-DATA words<>+340(SB)/4, $0x01400000
-DATA words<>+344(SB)/4, $0x00014000
-DATA words<>+348(SB)/4, $0x00000010
-DATA words<>+352(SB)/4, $0xffffffff
-DATA words<>+356(SB)/4, $0x00000020
-GLOBL words<>(SB), RODATA|NOPTR, $360
+DATA table0<>+0(SB)/8, $0x0405060700010203
+DATA table0<>+8(SB)/8, $0x0c0d0e0f08090a0b
+DATA table0<>+16(SB)/8, $0x0405060700010203
+DATA table0<>+24(SB)/8, $0x0c0d0e0f08090a0b
+GLOBL table0<>(SB), RODATA|NOPTR, $32
 
 // func sieveAVX2(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX2
@@ -7159,20 +7068,17 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VMOVDQU      Y13, 2400(AX)
 	VMOVDQU      words<>+0(SB), Y13
 	VMOVDQU      Y12, 2432(AX)
-	VPBROADCASTD words<>+348(SB), Y12
+	VPBROADCASTD words<>+340(SB), Y12
 	VPMULLD      Y12, Y13, Y12
 	VMOVDQU      Y12, 2464(AX)
-	VPBROADCASTD words<>+96(SB), Y12
-	VPMULLD      Y12, Y13, Y12
-	VMOVDQU      Y13, 2496(AX)
-	VPBROADCASTD words<>+100(SB), Y13
-	VPADDD       Y12, Y13, Y12
+	VMOVDQU      table0<>+0(SB), Y12
 	VPSHUFB      Y12, Y0, Y0
 	VPSHUFB      Y12, Y15, Y15
 	VPSHUFB      Y12, Y14, Y14
-	VPBROADCASTD words<>+328(SB), Y13
+	VMOVDQU      Y13, 2496(AX)
+	VPBROADCASTD words<>+320(SB), Y13
 	VMOVDQU      Y11, 2528(AX)
-	VPBROADCASTD words<>+332(SB), Y11
+	VPBROADCASTD words<>+324(SB), Y11
 	VMOVDQU      Y10, 2560(AX)
 	VPSLLD       $0x0f, Y0, Y10
 	VMOVDQU      Y9, 2592(AX)
@@ -7191,11 +7097,11 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VMOVDQU      Y9, 2656(AX)
 	VPSRLD       $0x09, Y15, Y9
 	VPXOR        Y9, Y8, Y9
-	VPBROADCASTD words<>+336(SB), Y8
+	VPBROADCASTD words<>+328(SB), Y8
 	VPXOR        Y15, Y8, Y8
 	VPXOR        Y9, Y10, Y9
 	VPXOR        Y9, Y8, Y9
-	VPBROADCASTD words<>+340(SB), Y8
+	VPBROADCASTD words<>+332(SB), Y8
 	VPXOR        Y14, Y8, Y8
 	VPSLLD       $0x0f, Y8, Y10
 	VMOVDQU      Y14, 2688(AX)
@@ -7288,7 +7194,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y0, Y5, Y5
 	VPXOR        Y5, Y13, Y5
-	VPBROADCASTD words<>+344(SB), Y8
+	VPBROADCASTD words<>+336(SB), Y8
 	VPSLLD       $0x0f, Y6, Y10
 	VPSRLD       $0x11, Y6, Y13
 	VPXOR        Y13, Y10, Y13
@@ -7424,7 +7330,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VMOVDQU      Y10, 3328(AX)
 	VPSRLD       $0x19, Y15, Y10
 	VPXOR        Y10, Y3, Y10
-	VPBROADCASTD words<>+352(SB), Y3
+	VPBROADCASTD words<>+344(SB), Y3
 	VMOVDQU      Y3, 3360(AX)
 	VPBROADCASTD words<>+64(SB), Y3
 	VMOVDQU      Y10, 3392(AX)
@@ -8537,8 +8443,8 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VMOVDQU      5504(AX), Y6
 	VPXOR        Y13, Y6, Y13
 	VPXOR        Y13, Y14, Y13
-	VPBROADCASTD words<>+104(SB), Y8
-	VPBROADCASTD words<>+108(SB), Y14
+	VPBROADCASTD words<>+96(SB), Y8
+	VPBROADCASTD words<>+100(SB), Y14
 	VMOVDQU      3680(AX), Y15
 	VPADDD       Y15, Y14, Y14
 	VMOVDQU      Y8, 5696(AX)
@@ -8553,15 +8459,15 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPXOR        Y13, Y6, Y13
 	VMOVDQU      3936(AX), Y6
 	VPXOR        Y6, Y15, Y15
-	VPBROADCASTD words<>+112(SB), Y8
+	VPBROADCASTD words<>+104(SB), Y8
 	VPADDD       Y15, Y8, Y15
-	VPBROADCASTD words<>+116(SB), Y8
-	VPBROADCASTD words<>+120(SB), Y14
+	VPBROADCASTD words<>+108(SB), Y8
+	VPBROADCASTD words<>+112(SB), Y14
 	VPSLLD       $0x0c, Y15, Y2
 	VMOVDQU      Y12, 3680(AX)
 	VPSRLD       $0x14, Y15, Y12
 	VPXOR        Y12, Y2, Y12
-	VPBROADCASTD words<>+124(SB), Y2
+	VPBROADCASTD words<>+116(SB), Y2
 	VMOVDQU      Y7, 5760(AX)
 	VPADDD       Y12, Y2, Y7
 	VPADDD       Y7, Y13, Y7
@@ -8569,7 +8475,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x07, Y7, Y2
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y2, Y7
-	VPBROADCASTD words<>+128(SB), Y2
+	VPBROADCASTD words<>+120(SB), Y2
 	VPXOR        Y13, Y2, Y2
 	VMOVDQU      2368(AX), Y5
 	VPADDD       3776(AX), Y5, Y4
@@ -8585,19 +8491,19 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPXOR        Y5, Y9, Y5
 	VMOVDQU      4032(AX), Y2
 	VPXOR        3776(AX), Y2, Y4
-	VPBROADCASTD words<>+132(SB), Y9
+	VPBROADCASTD words<>+124(SB), Y9
 	VPXOR        Y15, Y9, Y9
 	VPXOR        Y12, Y7, Y12
 	VMOVDQU      2400(AX), Y7
 	VPADDD       Y4, Y7, Y4
 	VPADDD       Y12, Y9, Y12
 	VPADDD       Y12, Y4, Y12
-	VPBROADCASTD words<>+136(SB), Y4
-	VPBROADCASTD words<>+140(SB), Y9
+	VPBROADCASTD words<>+128(SB), Y4
+	VPBROADCASTD words<>+132(SB), Y9
 	VPSLLD       $0x0c, Y12, Y7
 	VPSRLD       $0x14, Y12, Y1
 	VPXOR        Y1, Y7, Y1
-	VPBROADCASTD words<>+144(SB), Y7
+	VPBROADCASTD words<>+136(SB), Y7
 	VPADDD       Y1, Y7, Y0
 	VPADDD       Y0, Y5, Y0
 	VMOVDQU      Y7, 3776(AX)
@@ -8634,7 +8540,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y1, Y0
 	VPSRLD       $0x14, Y1, Y8
 	VPXOR        Y8, Y0, Y8
-	VPBROADCASTD words<>+148(SB), Y0
+	VPBROADCASTD words<>+140(SB), Y0
 	VPADDD       Y8, Y0, Y11
 	VPADDD       Y11, Y10, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -8671,7 +8577,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y8, Y4
 	VPSRLD       $0x14, Y8, Y9
 	VPXOR        Y9, Y4, Y9
-	VPBROADCASTD words<>+152(SB), Y4
+	VPBROADCASTD words<>+144(SB), Y4
 	VPADDD       Y9, Y4, Y11
 	VPADDD       Y11, Y0, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -8708,7 +8614,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y11
 	VPXOR        Y11, Y6, Y11
-	VPBROADCASTD words<>+156(SB), Y6
+	VPBROADCASTD words<>+148(SB), Y6
 	VPADDD       Y11, Y6, Y13
 	VPADDD       Y13, Y4, Y13
 	VPSLLD       $0x07, Y13, Y14
@@ -8745,7 +8651,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y11, Y2
 	VPSRLD       $0x14, Y11, Y6
 	VPXOR        Y6, Y2, Y6
-	VPBROADCASTD words<>+160(SB), Y2
+	VPBROADCASTD words<>+152(SB), Y2
 	VPADDD       Y6, Y2, Y12
 	VPADDD       Y12, Y15, Y12
 	VPSLLD       $0x07, Y12, Y13
@@ -8782,7 +8688,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y6, Y1
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y1, Y7
-	VPBROADCASTD words<>+164(SB), Y1
+	VPBROADCASTD words<>+156(SB), Y1
 	VPADDD       Y7, Y1, Y10
 	VPADDD       Y10, Y14, Y10
 	VPSLLD       $0x07, Y10, Y12
@@ -8820,7 +8726,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y7, Y2
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y2, Y8
-	VPBROADCASTD words<>+168(SB), Y2
+	VPBROADCASTD words<>+160(SB), Y2
 	VPADDD       Y8, Y2, Y10
 	VPADDD       Y10, Y1, Y10
 	VPSLLD       $0x07, Y10, Y12
@@ -8857,7 +8763,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y4
 	VPXOR        Y4, Y3, Y4
-	VPBROADCASTD words<>+172(SB), Y3
+	VPBROADCASTD words<>+164(SB), Y3
 	VPADDD       Y4, Y3, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x07, Y9, Y10
@@ -8894,7 +8800,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y4, Y5
 	VPSRLD       $0x14, Y4, Y9
 	VPXOR        Y9, Y5, Y9
-	VPBROADCASTD words<>+176(SB), Y5
+	VPBROADCASTD words<>+168(SB), Y5
 	VPADDD       Y9, Y5, Y10
 	VPADDD       Y10, Y15, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -8932,7 +8838,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VPBROADCASTD words<>+180(SB), Y6
+	VPBROADCASTD words<>+172(SB), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y5, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -8969,7 +8875,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VPBROADCASTD words<>+184(SB), Y0
+	VPBROADCASTD words<>+176(SB), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -9006,7 +8912,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y6, Y2
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y2, Y7
-	VPBROADCASTD words<>+188(SB), Y2
+	VPBROADCASTD words<>+180(SB), Y2
 	VPADDD       Y7, Y2, Y8
 	VPADDD       Y8, Y13, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -9044,7 +8950,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y7, Y4
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y4, Y8
-	VPBROADCASTD words<>+192(SB), Y4
+	VPBROADCASTD words<>+184(SB), Y4
 	VPADDD       Y8, Y4, Y11
 	VPADDD       Y11, Y2, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -9081,7 +8987,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VPBROADCASTD words<>+196(SB), Y3
+	VPBROADCASTD words<>+188(SB), Y3
 	VPADDD       Y5, Y3, Y9
 	VPADDD       Y9, Y15, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -9118,7 +9024,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y5, Y1
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y9, Y1, Y9
-	VPBROADCASTD words<>+200(SB), Y1
+	VPBROADCASTD words<>+192(SB), Y1
 	VPADDD       Y9, Y1, Y10
 	VPADDD       Y10, Y14, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -9159,7 +9065,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VPBROADCASTD words<>+204(SB), Y6
+	VPBROADCASTD words<>+196(SB), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -9199,7 +9105,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VPBROADCASTD words<>+208(SB), Y0
+	VPBROADCASTD words<>+200(SB), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y12, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -9239,7 +9145,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y6, Y4
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y4, Y7
-	VPBROADCASTD words<>+212(SB), Y4
+	VPBROADCASTD words<>+204(SB), Y4
 	VPADDD       Y7, Y4, Y8
 	VPADDD       Y8, Y15, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -9280,7 +9186,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y7, Y5
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y5, Y8
-	VPBROADCASTD words<>+216(SB), Y5
+	VPBROADCASTD words<>+208(SB), Y5
 	VPADDD       Y8, Y5, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -9320,7 +9226,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VPBROADCASTD words<>+220(SB), Y3
+	VPBROADCASTD words<>+212(SB), Y3
 	VPADDD       Y5, Y3, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -9360,7 +9266,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y5, Y2
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y9, Y2, Y9
-	VPBROADCASTD words<>+224(SB), Y2
+	VPBROADCASTD words<>+216(SB), Y2
 	VPADDD       Y9, Y2, Y10
 	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -9401,7 +9307,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VPBROADCASTD words<>+228(SB), Y6
+	VPBROADCASTD words<>+220(SB), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y2, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -9441,7 +9347,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VPBROADCASTD words<>+232(SB), Y0
+	VPBROADCASTD words<>+224(SB), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -9481,7 +9387,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y6, Y1
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y1, Y7
-	VPBROADCASTD words<>+236(SB), Y1
+	VPBROADCASTD words<>+228(SB), Y1
 	VPADDD       Y7, Y1, Y8
 	VPADDD       Y8, Y13, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -9522,7 +9428,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y7, Y5
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y5, Y8
-	VPBROADCASTD words<>+240(SB), Y5
+	VPBROADCASTD words<>+232(SB), Y5
 	VPADDD       Y8, Y5, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -9562,7 +9468,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VPBROADCASTD words<>+244(SB), Y3
+	VPBROADCASTD words<>+236(SB), Y3
 	VPADDD       Y5, Y3, Y9
 	VPADDD       Y9, Y12, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -9602,7 +9508,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y5, Y4
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y9, Y4, Y9
-	VPBROADCASTD words<>+248(SB), Y4
+	VPBROADCASTD words<>+240(SB), Y4
 	VPADDD       Y9, Y4, Y10
 	VPADDD       Y10, Y14, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -9643,7 +9549,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VPBROADCASTD words<>+252(SB), Y6
+	VPBROADCASTD words<>+244(SB), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -9683,7 +9589,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VPBROADCASTD words<>+256(SB), Y0
+	VPBROADCASTD words<>+248(SB), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -9723,7 +9629,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y6, Y2
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y2, Y7
-	VPBROADCASTD words<>+260(SB), Y2
+	VPBROADCASTD words<>+252(SB), Y2
 	VPADDD       Y7, Y2, Y8
 	VPADDD       Y8, Y12, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -9764,7 +9670,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y7, Y5
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y5, Y8
-	VPBROADCASTD words<>+264(SB), Y5
+	VPBROADCASTD words<>+256(SB), Y5
 	VPADDD       Y8, Y5, Y11
 	VPADDD       Y11, Y2, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -9804,7 +9710,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VPBROADCASTD words<>+268(SB), Y3
+	VPBROADCASTD words<>+260(SB), Y3
 	VPADDD       Y5, Y3, Y9
 	VPADDD       Y9, Y14, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -9844,7 +9750,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y5, Y1
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y9, Y1, Y9
-	VPBROADCASTD words<>+272(SB), Y1
+	VPBROADCASTD words<>+264(SB), Y1
 	VPADDD       Y9, Y1, Y10
 	VPADDD       Y10, Y13, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -9885,7 +9791,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VPBROADCASTD words<>+276(SB), Y6
+	VPBROADCASTD words<>+268(SB), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -9925,7 +9831,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VPBROADCASTD words<>+280(SB), Y0
+	VPBROADCASTD words<>+272(SB), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y12, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -9965,7 +9871,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y6, Y4
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y4, Y7
-	VPBROADCASTD words<>+284(SB), Y4
+	VPBROADCASTD words<>+276(SB), Y4
 	VPADDD       Y7, Y4, Y8
 	VPADDD       Y8, Y14, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -10006,7 +9912,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y7, Y5
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y5, Y8
-	VPBROADCASTD words<>+288(SB), Y5
+	VPBROADCASTD words<>+280(SB), Y5
 	VPADDD       Y8, Y5, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -10046,7 +9952,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VPBROADCASTD words<>+292(SB), Y3
+	VPBROADCASTD words<>+284(SB), Y3
 	VPADDD       Y5, Y3, Y9
 	VPADDD       Y9, Y13, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -10086,7 +9992,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y5, Y2
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y9, Y2, Y9
-	VPBROADCASTD words<>+296(SB), Y2
+	VPBROADCASTD words<>+288(SB), Y2
 	VPADDD       Y9, Y2, Y10
 	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -10127,7 +10033,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VPBROADCASTD words<>+300(SB), Y6
+	VPBROADCASTD words<>+292(SB), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y2, Y11
 	VPSLLD       $0x07, Y11, Y14
@@ -10167,7 +10073,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y10, Y0
 	VPSRLD       $0x14, Y10, Y6
 	VPXOR        Y6, Y0, Y6
-	VPBROADCASTD words<>+304(SB), Y0
+	VPBROADCASTD words<>+296(SB), Y0
 	VPADDD       Y6, Y0, Y7
 	VPADDD       Y7, Y14, Y7
 	VPSLLD       $0x07, Y7, Y11
@@ -10207,7 +10113,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y6, Y1
 	VPSRLD       $0x14, Y6, Y7
 	VPXOR        Y7, Y1, Y7
-	VPBROADCASTD words<>+308(SB), Y1
+	VPBROADCASTD words<>+300(SB), Y1
 	VPADDD       Y7, Y1, Y8
 	VPADDD       Y8, Y13, Y8
 	VPSLLD       $0x07, Y8, Y11
@@ -10248,7 +10154,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y7, Y5
 	VPSRLD       $0x14, Y7, Y8
 	VPXOR        Y8, Y5, Y8
-	VPBROADCASTD words<>+312(SB), Y5
+	VPBROADCASTD words<>+304(SB), Y5
 	VPADDD       Y8, Y5, Y11
 	VPADDD       Y11, Y1, Y11
 	VPSLLD       $0x07, Y11, Y12
@@ -10288,7 +10194,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y8, Y3
 	VPSRLD       $0x14, Y8, Y5
 	VPXOR        Y5, Y3, Y5
-	VPBROADCASTD words<>+316(SB), Y3
+	VPBROADCASTD words<>+308(SB), Y3
 	VPADDD       Y5, Y3, Y9
 	VPADDD       Y9, Y12, Y9
 	VPSLLD       $0x07, Y9, Y11
@@ -10328,7 +10234,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y5, Y4
 	VPSRLD       $0x14, Y5, Y9
 	VPXOR        Y9, Y4, Y9
-	VPBROADCASTD words<>+320(SB), Y4
+	VPBROADCASTD words<>+312(SB), Y4
 	VPADDD       Y9, Y4, Y10
 	VPADDD       Y10, Y14, Y10
 	VPSLLD       $0x07, Y10, Y11
@@ -10369,7 +10275,7 @@ TEXT ·sieveAVX2(SB), $8608-40
 	VPSLLD       $0x0c, Y9, Y6
 	VPSRLD       $0x14, Y9, Y10
 	VPXOR        Y10, Y6, Y10
-	VPBROADCASTD words<>+324(SB), Y6
+	VPBROADCASTD words<>+316(SB), Y6
 	VPADDD       Y10, Y6, Y11
 	VPADDD       Y11, Y4, Y11
 	VPSLLD       $0x07, Y11, Y13
@@ -18348,10 +18254,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPBROADCASTD words<>+84(SB), Z25
 	VPBROADCASTD words<>+88(SB), Z26
 	VPBROADCASTD words<>+92(SB), Z27
-	VPBROADCASTD words<>+96(SB), Z28
-	VPMULLD      Z28, Z19, Z28
-	VPBROADCASTD words<>+100(SB), Z29
-	VPADDD       Z28, Z29, Z28
+	VMOVDQU32    table1<>+0(SB), Z28
 	VPSHUFB      Z28, Z0, Z0
 	VPSHUFB      Z28, Z1, Z1
 	VPSHUFB      Z28, Z2, Z2
@@ -18940,8 +18843,8 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPXORD       Z11, Z31, Z11
 	VPXORD       Z28, Z20, Z28
 	VPXORD       Z28, Z11, Z28
-	VPBROADCASTD words<>+104(SB), Z11
-	VPBROADCASTD words<>+108(SB), Z30
+	VPBROADCASTD words<>+96(SB), Z11
+	VPBROADCASTD words<>+100(SB), Z30
 	VPADDD       Z0, Z30, Z30
 	VPROLD       $0x09, Z30, Z31
 	VMOVDQU32    Z11, 3392(AX)
@@ -18949,20 +18852,20 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPXORD       Z31, Z30, Z31
 	VPXORD       Z31, Z11, Z31
 	VPXORD       Z4, Z0, Z0
-	VPBROADCASTD words<>+112(SB), Z11
+	VPBROADCASTD words<>+104(SB), Z11
 	VPADDD       Z0, Z11, Z0
-	VPBROADCASTD words<>+116(SB), Z11
-	VPBROADCASTD words<>+120(SB), Z30
+	VPBROADCASTD words<>+108(SB), Z11
+	VPBROADCASTD words<>+112(SB), Z30
 	VMOVDQU32    Z28, 3456(AX)
 	VPROLD       $0x0c, Z0, Z28
 	VMOVDQU32    Z13, 3520(AX)
-	VPBROADCASTD words<>+124(SB), Z13
+	VPBROADCASTD words<>+116(SB), Z13
 	VMOVDQU32    Z12, 3584(AX)
 	VPADDD       Z28, Z13, Z12
 	VPADDD       Z12, Z31, Z12
 	VPROLD       $0x07, Z12, Z12
 	VMOVDQU32    Z13, 3648(AX)
-	VPBROADCASTD words<>+128(SB), Z13
+	VPBROADCASTD words<>+120(SB), Z13
 	VPXORD       Z31, Z13, Z13
 	VMOVDQU32    Z20, 3712(AX)
 	VPADDD       Z1, Z26, Z20
@@ -18974,16 +18877,16 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPXORD       Z20, Z13, Z20
 	VPXORD       Z20, Z26, Z20
 	VPXORD       Z5, Z1, Z1
-	VPBROADCASTD words<>+132(SB), Z13
+	VPBROADCASTD words<>+124(SB), Z13
 	VPXORD       Z0, Z13, Z13
 	VPXORD       Z28, Z12, Z28
 	VPADDD       Z1, Z22, Z1
 	VPADDD       Z28, Z13, Z28
 	VPADDD       Z28, Z1, Z28
-	VPBROADCASTD words<>+136(SB), Z1
-	VPBROADCASTD words<>+140(SB), Z12
+	VPBROADCASTD words<>+128(SB), Z1
+	VPBROADCASTD words<>+132(SB), Z12
 	VPROLD       $0x0c, Z28, Z13
-	VPBROADCASTD words<>+144(SB), Z26
+	VPBROADCASTD words<>+136(SB), Z26
 	VMOVDQU32    Z22, 3840(AX)
 	VPADDD       Z13, Z26, Z22
 	VPADDD       Z22, Z20, Z22
@@ -19009,7 +18912,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z13, Z2
-	VPBROADCASTD words<>+148(SB), Z11
+	VPBROADCASTD words<>+140(SB), Z11
 	VPADDD       Z2, Z11, Z21
 	VPADDD       Z21, Z30, Z21
 	VPROLD       $0x07, Z21, Z21
@@ -19032,7 +18935,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z28, Z28
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+152(SB), Z3
+	VPBROADCASTD words<>+144(SB), Z3
 	VPADDD       Z1, Z3, Z21
 	VPADDD       Z21, Z12, Z21
 	VPROLD       $0x07, Z21, Z21
@@ -19055,7 +18958,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z13, Z13
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+156(SB), Z4
+	VPBROADCASTD words<>+148(SB), Z4
 	VPADDD       Z0, Z4, Z21
 	VPADDD       Z21, Z26, Z21
 	VPROLD       $0x07, Z21, Z21
@@ -19078,7 +18981,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+160(SB), Z21
+	VPBROADCASTD words<>+152(SB), Z21
 	VPADDD       Z5, Z21, Z22
 	VPADDD       Z22, Z20, Z22
 	VPROLD       $0x07, Z22, Z22
@@ -19101,7 +19004,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+164(SB), Z13
+	VPBROADCASTD words<>+156(SB), Z13
 	VPADDD       Z6, Z13, Z22
 	VPADDD       Z22, Z30, Z22
 	VPROLD       $0x07, Z22, Z22
@@ -19125,7 +19028,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z6, Z2
-	VPBROADCASTD words<>+168(SB), Z7
+	VPBROADCASTD words<>+160(SB), Z7
 	VPADDD       Z2, Z7, Z22
 	VPADDD       Z22, Z12, Z22
 	VPROLD       $0x07, Z22, Z22
@@ -19150,7 +19053,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+172(SB), Z8
+	VPBROADCASTD words<>+164(SB), Z8
 	VPADDD       Z1, Z8, Z22
 	VPADDD       Z22, Z26, Z22
 	VPROLD       $0x07, Z22, Z22
@@ -19175,7 +19078,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+176(SB), Z9
+	VPBROADCASTD words<>+168(SB), Z9
 	VPADDD       Z0, Z9, Z22
 	VPADDD       Z22, Z20, Z22
 	VPROLD       $0x07, Z22, Z22
@@ -19200,7 +19103,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+180(SB), Z10
+	VPBROADCASTD words<>+172(SB), Z10
 	VPADDD       Z5, Z10, Z22
 	VPADDD       Z22, Z30, Z22
 	VPROLD       $0x07, Z22, Z22
@@ -19225,7 +19128,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+184(SB), Z22
+	VPBROADCASTD words<>+176(SB), Z22
 	VPADDD       Z6, Z22, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19250,7 +19153,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z6, Z2
-	VPBROADCASTD words<>+188(SB), Z7
+	VPBROADCASTD words<>+180(SB), Z7
 	VPADDD       Z2, Z7, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19275,7 +19178,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+192(SB), Z8
+	VPBROADCASTD words<>+184(SB), Z8
 	VPADDD       Z1, Z8, Z28
 	VPADDD       Z28, Z20, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19300,7 +19203,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+196(SB), Z9
+	VPBROADCASTD words<>+188(SB), Z9
 	VPADDD       Z0, Z9, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19325,7 +19228,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+200(SB), Z10
+	VPBROADCASTD words<>+192(SB), Z10
 	VPADDD       Z5, Z10, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19350,7 +19253,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+204(SB), Z22
+	VPBROADCASTD words<>+196(SB), Z22
 	VPADDD       Z6, Z22, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19375,7 +19278,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z6, Z2
-	VPBROADCASTD words<>+208(SB), Z7
+	VPBROADCASTD words<>+200(SB), Z7
 	VPADDD       Z2, Z7, Z28
 	VPADDD       Z28, Z20, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19400,7 +19303,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+212(SB), Z8
+	VPBROADCASTD words<>+204(SB), Z8
 	VPADDD       Z1, Z8, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19425,7 +19328,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+216(SB), Z9
+	VPBROADCASTD words<>+208(SB), Z9
 	VPADDD       Z0, Z9, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19450,7 +19353,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+220(SB), Z13
+	VPBROADCASTD words<>+212(SB), Z13
 	VPADDD       Z5, Z13, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19475,7 +19378,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+224(SB), Z21
+	VPBROADCASTD words<>+216(SB), Z21
 	VPADDD       Z6, Z21, Z28
 	VPADDD       Z28, Z20, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19500,7 +19403,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z6, Z2
-	VPBROADCASTD words<>+228(SB), Z4
+	VPBROADCASTD words<>+220(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19525,7 +19428,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+232(SB), Z3
+	VPBROADCASTD words<>+224(SB), Z3
 	VPADDD       Z1, Z3, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19550,7 +19453,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+236(SB), Z11
+	VPBROADCASTD words<>+228(SB), Z11
 	VPADDD       Z0, Z11, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19575,7 +19478,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+240(SB), Z23
+	VPBROADCASTD words<>+232(SB), Z23
 	VPADDD       Z5, Z23, Z28
 	VPADDD       Z28, Z20, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19600,7 +19503,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+244(SB), Z24
+	VPBROADCASTD words<>+236(SB), Z24
 	VPADDD       Z6, Z24, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19625,7 +19528,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z6, Z2
-	VPBROADCASTD words<>+248(SB), Z4
+	VPBROADCASTD words<>+240(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19650,7 +19553,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+252(SB), Z3
+	VPBROADCASTD words<>+244(SB), Z3
 	VPADDD       Z1, Z3, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19675,7 +19578,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+256(SB), Z11
+	VPBROADCASTD words<>+248(SB), Z11
 	VPADDD       Z0, Z11, Z28
 	VPADDD       Z28, Z20, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19700,7 +19603,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+260(SB), Z23
+	VPBROADCASTD words<>+252(SB), Z23
 	VPADDD       Z5, Z23, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19725,7 +19628,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+264(SB), Z24
+	VPBROADCASTD words<>+256(SB), Z24
 	VPADDD       Z6, Z24, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19750,7 +19653,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z6, Z2
-	VPBROADCASTD words<>+268(SB), Z4
+	VPBROADCASTD words<>+260(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19775,7 +19678,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+272(SB), Z3
+	VPBROADCASTD words<>+264(SB), Z3
 	VPADDD       Z1, Z3, Z28
 	VPADDD       Z28, Z20, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19800,7 +19703,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+276(SB), Z11
+	VPBROADCASTD words<>+268(SB), Z11
 	VPADDD       Z0, Z11, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19825,7 +19728,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+280(SB), Z23
+	VPBROADCASTD words<>+272(SB), Z23
 	VPADDD       Z5, Z23, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19850,7 +19753,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+284(SB), Z24
+	VPBROADCASTD words<>+276(SB), Z24
 	VPADDD       Z6, Z24, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19875,7 +19778,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z6, Z2
-	VPBROADCASTD words<>+288(SB), Z4
+	VPBROADCASTD words<>+280(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z20, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19900,7 +19803,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+292(SB), Z3
+	VPBROADCASTD words<>+284(SB), Z3
 	VPADDD       Z1, Z3, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19925,7 +19828,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+296(SB), Z11
+	VPBROADCASTD words<>+288(SB), Z11
 	VPADDD       Z0, Z11, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19950,7 +19853,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+300(SB), Z23
+	VPBROADCASTD words<>+292(SB), Z23
 	VPADDD       Z5, Z23, Z28
 	VPADDD       Z28, Z26, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -19975,7 +19878,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+304(SB), Z24
+	VPBROADCASTD words<>+296(SB), Z24
 	VPADDD       Z6, Z24, Z28
 	VPADDD       Z28, Z20, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -20000,7 +19903,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z0, Z0
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z6, Z2
-	VPBROADCASTD words<>+308(SB), Z4
+	VPBROADCASTD words<>+300(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -20025,7 +19928,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z5, Z5
 	VPROLD       $0x13, Z20, Z20
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+312(SB), Z3
+	VPBROADCASTD words<>+304(SB), Z3
 	VPADDD       Z1, Z3, Z28
 	VPADDD       Z28, Z12, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -20049,7 +19952,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z1, Z0
-	VPBROADCASTD words<>+316(SB), Z3
+	VPBROADCASTD words<>+308(SB), Z3
 	VPADDD       Z0, Z3, Z11
 	VPADDD       Z11, Z26, Z11
 	VPROLD       $0x07, Z11, Z11
@@ -20072,7 +19975,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z12, Z12
 	VPROLD       $0x0c, Z0, Z5
-	VPBROADCASTD words<>+320(SB), Z11
+	VPBROADCASTD words<>+312(SB), Z11
 	VPADDD       Z5, Z11, Z23
 	VPADDD       Z23, Z20, Z23
 	VPROLD       $0x07, Z23, Z23
@@ -20095,7 +19998,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z26, Z26
 	VPROLD       $0x0c, Z5, Z6
-	VPBROADCASTD words<>+324(SB), Z23
+	VPBROADCASTD words<>+316(SB), Z23
 	VPADDD       Z6, Z23, Z24
 	VPADDD       Z24, Z30, Z24
 	VPROLD       $0x07, Z24, Z24
@@ -20500,9 +20403,9 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPSHUFB      Z28, Z29, Z29
 	VMOVDQU32    128(AX), Z30
 	VPSHUFB      Z28, Z30, Z30
-	VPBROADCASTD words<>+328(SB), Z31
+	VPBROADCASTD words<>+320(SB), Z31
 	VMOVDQU32    Z23, 128(AX)
-	VPBROADCASTD words<>+332(SB), Z23
+	VPBROADCASTD words<>+324(SB), Z23
 	VMOVDQU32    Z11, 192(AX)
 	VPROLD       $0x0f, Z1, Z11
 	VMOVDQU32    Z3, 256(AX)
@@ -20511,11 +20414,11 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPXORD       Z11, Z3, Z11
 	VPROLD       $0x0f, Z29, Z3
 	VPROLD       $0x17, Z29, Z27
-	VPBROADCASTD words<>+336(SB), Z26
+	VPBROADCASTD words<>+328(SB), Z26
 	VPXORD       Z29, Z26, Z26
 	VPXORD       Z27, Z3, Z27
 	VPXORD       Z27, Z26, Z27
-	VPBROADCASTD words<>+340(SB), Z3
+	VPBROADCASTD words<>+332(SB), Z3
 	VPXORD       Z30, Z3, Z3
 	VPROLD       $0x0f, Z3, Z26
 	VPROLD       $0x17, Z3, Z20
@@ -20560,7 +20463,7 @@ TEXT ·hashAVX512(SB), $6016-64
 	VPXORD       Z18, Z3, Z18
 	VPXORD       Z17, Z6, Z6
 	VPXORD       Z6, Z18, Z6
-	VPBROADCASTD words<>+344(SB), Z3
+	VPBROADCASTD words<>+336(SB), Z3
 	VPROLD       $0x0f, Z14, Z18
 	VPXORD       Z18, Z20, Z18
 	VMOVDQU32    Z21, 384(AX)
@@ -22343,6 +22246,16 @@ TEXT ·hashAVX512(SB), $6016-64
 	VZEROUPPER
 	RET
 
+DATA table1<>+0(SB)/8, $0x0405060700010203
+DATA table1<>+8(SB)/8, $0x0c0d0e0f08090a0b
+DATA table1<>+16(SB)/8, $0x0405060700010203
+DATA table1<>+24(SB)/8, $0x0c0d0e0f08090a0b
+DATA table1<>+32(SB)/8, $0x0405060700010203
+DATA table1<>+40(SB)/8, $0x0c0d0e0f08090a0b
+DATA table1<>+48(SB)/8, $0x0405060700010203
+DATA table1<>+56(SB)/8, $0x0c0d0e0f08090a0b
+GLOBL table1<>(SB), RODATA|NOPTR, $64
+
 // func sieveAVX512(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·sieveAVX512(SB), $15744-40
@@ -22376,28 +22289,25 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPBROADCASTD 68(BX), Z18
 	VPBROADCASTD 72(BX), Z19
 	VMOVDQU32    words<>+0(SB), Z20
-	VPBROADCASTD words<>+356(SB), Z21
+	VPBROADCASTD words<>+348(SB), Z21
 	VPMULLD      Z21, Z20, Z21
-	VPBROADCASTD words<>+96(SB), Z22
-	VPMULLD      Z22, Z20, Z22
-	VPBROADCASTD words<>+100(SB), Z23
-	VPADDD       Z22, Z23, Z22
+	VMOVDQU32    table1<>+0(SB), Z22
 	VPSHUFB      Z22, Z17, Z17
 	VPSHUFB      Z22, Z18, Z18
 	VPSHUFB      Z22, Z19, Z19
-	VPBROADCASTD words<>+328(SB), Z23
-	VPBROADCASTD words<>+332(SB), Z24
+	VPBROADCASTD words<>+320(SB), Z23
+	VPBROADCASTD words<>+324(SB), Z24
 	VPROLD       $0x0f, Z17, Z25
 	VPROLD       $0x17, Z17, Z26
 	VPXORD       Z25, Z17, Z25
 	VPXORD       Z25, Z26, Z25
 	VPROLD       $0x0f, Z18, Z26
 	VPROLD       $0x17, Z18, Z27
-	VPBROADCASTD words<>+336(SB), Z28
+	VPBROADCASTD words<>+328(SB), Z28
 	VPXORD       Z18, Z28, Z28
 	VPXORD       Z27, Z26, Z27
 	VPXORD       Z27, Z28, Z27
-	VPBROADCASTD words<>+340(SB), Z26
+	VPBROADCASTD words<>+332(SB), Z26
 	VPXORD       Z19, Z26, Z26
 	VPROLD       $0x0f, Z26, Z28
 	VPROLD       $0x17, Z26, Z29
@@ -22446,7 +22356,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPXORD       Z30, Z26, Z30
 	VPXORD       Z31, Z21, Z21
 	VPXORD       Z21, Z30, Z21
-	VPBROADCASTD words<>+344(SB), Z26
+	VPBROADCASTD words<>+336(SB), Z26
 	VPROLD       $0x0f, Z25, Z30
 	VPXORD       Z30, Z29, Z30
 	VMOVDQU32    Z26, 4800(AX)
@@ -22523,7 +22433,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VMOVDQU32    Z19, 5568(AX)
 	VPROLD       $0x07, Z28, Z19
 	VMOVDQU32    Z19, 5632(AX)
-	VPBROADCASTD words<>+352(SB), Z19
+	VPBROADCASTD words<>+344(SB), Z19
 	VMOVDQU32    Z19, 5696(AX)
 	VPBROADCASTD words<>+64(SB), Z19
 	VMOVDQU32    Z29, 5760(AX)
@@ -23131,8 +23041,8 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPXORD       Z12, Z31, Z12
 	VPXORD       Z22, Z19, Z22
 	VPXORD       Z22, Z12, Z22
-	VPBROADCASTD words<>+104(SB), Z12
-	VPBROADCASTD words<>+108(SB), Z30
+	VPBROADCASTD words<>+96(SB), Z12
+	VPBROADCASTD words<>+100(SB), Z30
 	VPADDD       Z1, Z30, Z30
 	VPROLD       $0x09, Z30, Z31
 	VMOVDQU32    Z12, 9728(AX)
@@ -23140,20 +23050,20 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPXORD       Z31, Z30, Z31
 	VPXORD       Z31, Z12, Z31
 	VPXORD       Z5, Z1, Z1
-	VPBROADCASTD words<>+112(SB), Z12
+	VPBROADCASTD words<>+104(SB), Z12
 	VPADDD       Z1, Z12, Z1
-	VPBROADCASTD words<>+116(SB), Z12
-	VPBROADCASTD words<>+120(SB), Z30
+	VPBROADCASTD words<>+108(SB), Z12
+	VPBROADCASTD words<>+112(SB), Z30
 	VMOVDQU32    Z22, 9792(AX)
 	VPROLD       $0x0c, Z1, Z22
 	VMOVDQU32    Z14, 9856(AX)
-	VPBROADCASTD words<>+124(SB), Z14
+	VPBROADCASTD words<>+116(SB), Z14
 	VMOVDQU32    Z13, 9920(AX)
 	VPADDD       Z22, Z14, Z13
 	VPADDD       Z13, Z31, Z13
 	VPROLD       $0x07, Z13, Z13
 	VMOVDQU32    Z14, 9984(AX)
-	VPBROADCASTD words<>+128(SB), Z14
+	VPBROADCASTD words<>+120(SB), Z14
 	VPXORD       Z31, Z14, Z14
 	VMOVDQU32    Z19, 10048(AX)
 	VPADDD       Z2, Z25, Z19
@@ -23165,16 +23075,16 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPXORD       Z19, Z14, Z19
 	VPXORD       Z19, Z25, Z19
 	VPXORD       Z6, Z2, Z2
-	VPBROADCASTD words<>+132(SB), Z14
+	VPBROADCASTD words<>+124(SB), Z14
 	VPXORD       Z1, Z14, Z14
 	VPXORD       Z22, Z13, Z22
 	VPADDD       Z2, Z28, Z2
 	VPADDD       Z22, Z14, Z22
 	VPADDD       Z22, Z2, Z22
-	VPBROADCASTD words<>+136(SB), Z2
-	VPBROADCASTD words<>+140(SB), Z13
+	VPBROADCASTD words<>+128(SB), Z2
+	VPBROADCASTD words<>+132(SB), Z13
 	VPROLD       $0x0c, Z22, Z14
-	VPBROADCASTD words<>+144(SB), Z25
+	VPBROADCASTD words<>+136(SB), Z25
 	VMOVDQU32    Z28, 10176(AX)
 	VPADDD       Z14, Z25, Z28
 	VPADDD       Z28, Z19, Z28
@@ -23200,7 +23110,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z31, Z31
 	VPROLD       $0x0c, Z14, Z3
-	VPBROADCASTD words<>+148(SB), Z12
+	VPBROADCASTD words<>+140(SB), Z12
 	VPADDD       Z3, Z12, Z25
 	VPADDD       Z25, Z30, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23223,7 +23133,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z22, Z22
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+152(SB), Z4
+	VPBROADCASTD words<>+144(SB), Z4
 	VPADDD       Z2, Z4, Z25
 	VPADDD       Z25, Z13, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23246,7 +23156,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z14, Z14
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+156(SB), Z5
+	VPBROADCASTD words<>+148(SB), Z5
 	VPADDD       Z1, Z5, Z25
 	VPADDD       Z25, Z29, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23269,7 +23179,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+160(SB), Z22
+	VPBROADCASTD words<>+152(SB), Z22
 	VPADDD       Z6, Z22, Z25
 	VPADDD       Z25, Z19, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23292,7 +23202,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+164(SB), Z14
+	VPBROADCASTD words<>+156(SB), Z14
 	VPADDD       Z7, Z14, Z25
 	VPADDD       Z25, Z30, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23316,7 +23226,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z7, Z3
-	VPBROADCASTD words<>+168(SB), Z8
+	VPBROADCASTD words<>+160(SB), Z8
 	VPADDD       Z3, Z8, Z25
 	VPADDD       Z25, Z13, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23341,7 +23251,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+172(SB), Z9
+	VPBROADCASTD words<>+164(SB), Z9
 	VPADDD       Z2, Z9, Z25
 	VPADDD       Z25, Z29, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23366,7 +23276,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+176(SB), Z10
+	VPBROADCASTD words<>+168(SB), Z10
 	VPADDD       Z1, Z10, Z25
 	VPADDD       Z25, Z19, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23391,7 +23301,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+180(SB), Z11
+	VPBROADCASTD words<>+172(SB), Z11
 	VPADDD       Z6, Z11, Z25
 	VPADDD       Z25, Z30, Z25
 	VPROLD       $0x07, Z25, Z25
@@ -23416,7 +23326,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+184(SB), Z25
+	VPBROADCASTD words<>+176(SB), Z25
 	VPADDD       Z7, Z25, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23441,7 +23351,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z7, Z3
-	VPBROADCASTD words<>+188(SB), Z8
+	VPBROADCASTD words<>+180(SB), Z8
 	VPADDD       Z3, Z8, Z28
 	VPADDD       Z28, Z29, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23466,7 +23376,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+192(SB), Z9
+	VPBROADCASTD words<>+184(SB), Z9
 	VPADDD       Z2, Z9, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23491,7 +23401,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+196(SB), Z10
+	VPBROADCASTD words<>+188(SB), Z10
 	VPADDD       Z1, Z10, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23516,7 +23426,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+200(SB), Z11
+	VPBROADCASTD words<>+192(SB), Z11
 	VPADDD       Z6, Z11, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23541,7 +23451,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+204(SB), Z25
+	VPBROADCASTD words<>+196(SB), Z25
 	VPADDD       Z7, Z25, Z28
 	VPADDD       Z28, Z29, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23566,7 +23476,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z7, Z3
-	VPBROADCASTD words<>+208(SB), Z8
+	VPBROADCASTD words<>+200(SB), Z8
 	VPADDD       Z3, Z8, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23591,7 +23501,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+212(SB), Z9
+	VPBROADCASTD words<>+204(SB), Z9
 	VPADDD       Z2, Z9, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23616,7 +23526,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+216(SB), Z10
+	VPBROADCASTD words<>+208(SB), Z10
 	VPADDD       Z1, Z10, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23641,7 +23551,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+220(SB), Z14
+	VPBROADCASTD words<>+212(SB), Z14
 	VPADDD       Z6, Z14, Z28
 	VPADDD       Z28, Z29, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23666,7 +23576,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+224(SB), Z22
+	VPBROADCASTD words<>+216(SB), Z22
 	VPADDD       Z7, Z22, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23691,7 +23601,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z7, Z3
-	VPBROADCASTD words<>+228(SB), Z5
+	VPBROADCASTD words<>+220(SB), Z5
 	VPADDD       Z3, Z5, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23716,7 +23626,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+232(SB), Z4
+	VPBROADCASTD words<>+224(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23741,7 +23651,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+236(SB), Z12
+	VPBROADCASTD words<>+228(SB), Z12
 	VPADDD       Z1, Z12, Z28
 	VPADDD       Z28, Z29, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23766,7 +23676,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+240(SB), Z26
+	VPBROADCASTD words<>+232(SB), Z26
 	VPADDD       Z6, Z26, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23791,7 +23701,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+244(SB), Z18
+	VPBROADCASTD words<>+236(SB), Z18
 	VPADDD       Z7, Z18, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23816,7 +23726,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z7, Z3
-	VPBROADCASTD words<>+248(SB), Z5
+	VPBROADCASTD words<>+240(SB), Z5
 	VPADDD       Z3, Z5, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23841,7 +23751,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+252(SB), Z4
+	VPBROADCASTD words<>+244(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z29, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23866,7 +23776,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+256(SB), Z12
+	VPBROADCASTD words<>+248(SB), Z12
 	VPADDD       Z1, Z12, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23891,7 +23801,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+260(SB), Z26
+	VPBROADCASTD words<>+252(SB), Z26
 	VPADDD       Z6, Z26, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23916,7 +23826,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+264(SB), Z18
+	VPBROADCASTD words<>+256(SB), Z18
 	VPADDD       Z7, Z18, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23941,7 +23851,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z7, Z3
-	VPBROADCASTD words<>+268(SB), Z5
+	VPBROADCASTD words<>+260(SB), Z5
 	VPADDD       Z3, Z5, Z28
 	VPADDD       Z28, Z29, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23966,7 +23876,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+272(SB), Z4
+	VPBROADCASTD words<>+264(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -23991,7 +23901,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+276(SB), Z12
+	VPBROADCASTD words<>+268(SB), Z12
 	VPADDD       Z1, Z12, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24016,7 +23926,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+280(SB), Z26
+	VPBROADCASTD words<>+272(SB), Z26
 	VPADDD       Z6, Z26, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24041,7 +23951,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+284(SB), Z18
+	VPBROADCASTD words<>+276(SB), Z18
 	VPADDD       Z7, Z18, Z28
 	VPADDD       Z28, Z29, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24066,7 +23976,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z7, Z3
-	VPBROADCASTD words<>+288(SB), Z5
+	VPBROADCASTD words<>+280(SB), Z5
 	VPADDD       Z3, Z5, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24091,7 +24001,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+292(SB), Z4
+	VPBROADCASTD words<>+284(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24116,7 +24026,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+296(SB), Z12
+	VPBROADCASTD words<>+288(SB), Z12
 	VPADDD       Z1, Z12, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24141,7 +24051,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+300(SB), Z26
+	VPBROADCASTD words<>+292(SB), Z26
 	VPADDD       Z6, Z26, Z28
 	VPADDD       Z28, Z29, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24166,7 +24076,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+304(SB), Z18
+	VPBROADCASTD words<>+296(SB), Z18
 	VPADDD       Z7, Z18, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24191,7 +24101,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z1, Z1
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z7, Z3
-	VPBROADCASTD words<>+308(SB), Z5
+	VPBROADCASTD words<>+300(SB), Z5
 	VPADDD       Z3, Z5, Z28
 	VPADDD       Z28, Z30, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24216,7 +24126,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z6, Z6
 	VPROLD       $0x13, Z19, Z19
 	VPROLD       $0x0c, Z3, Z2
-	VPBROADCASTD words<>+312(SB), Z4
+	VPBROADCASTD words<>+304(SB), Z4
 	VPADDD       Z2, Z4, Z28
 	VPADDD       Z28, Z13, Z28
 	VPROLD       $0x07, Z28, Z28
@@ -24240,7 +24150,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z7, Z7
 	VPROLD       $0x13, Z30, Z30
 	VPROLD       $0x0c, Z2, Z1
-	VPBROADCASTD words<>+316(SB), Z4
+	VPBROADCASTD words<>+308(SB), Z4
 	VPADDD       Z1, Z4, Z12
 	VPADDD       Z12, Z29, Z12
 	VPROLD       $0x07, Z12, Z12
@@ -24263,7 +24173,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z3, Z3
 	VPROLD       $0x13, Z13, Z13
 	VPROLD       $0x0c, Z1, Z6
-	VPBROADCASTD words<>+320(SB), Z12
+	VPBROADCASTD words<>+312(SB), Z12
 	VPADDD       Z6, Z12, Z26
 	VPADDD       Z26, Z19, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -24286,7 +24196,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VPROLD       $0x09, Z2, Z2
 	VPROLD       $0x13, Z29, Z29
 	VPROLD       $0x0c, Z6, Z7
-	VPBROADCASTD words<>+324(SB), Z18
+	VPBROADCASTD words<>+316(SB), Z18
 	VPADDD       Z7, Z18, Z26
 	VPADDD       Z26, Z30, Z26
 	VPROLD       $0x07, Z26, Z26
@@ -25112,7 +25022,7 @@ TEXT ·sieveAVX512(SB), $15744-40
 	VMOVDQU32    Z31, 11008(AX)
 	VPXORD       6144(AX), Z8, Z31
 	VMOVDQU32    Z3, 11072(AX)
-	VPBROADCASTD words<>+348(SB), Z3
+	VPBROADCASTD words<>+340(SB), Z3
 	VPADDD       Z2, Z3, Z2
 	VPSHUFB      Z28, Z2, Z2
 	VPROLD       $0x07, Z2, Z3
@@ -28368,3 +28278,93 @@ done:
 	MOVQ DX, losers+32(FP)
 	VZEROUPPER
 	RET
+
+DATA words<>+0(SB)/4, $0x00000000
+DATA words<>+4(SB)/4, $0x00000001
+DATA words<>+8(SB)/4, $0x00000002
+DATA words<>+12(SB)/4, $0x00000003
+DATA words<>+16(SB)/4, $0x00000004
+DATA words<>+20(SB)/4, $0x00000005
+DATA words<>+24(SB)/4, $0x00000006
+DATA words<>+28(SB)/4, $0x00000007
+DATA words<>+32(SB)/4, $0x00000008
+DATA words<>+36(SB)/4, $0x00000009
+DATA words<>+40(SB)/4, $0x0000000a
+DATA words<>+44(SB)/4, $0x0000000b
+DATA words<>+48(SB)/4, $0x0000000c
+DATA words<>+52(SB)/4, $0x0000000d
+DATA words<>+56(SB)/4, $0x0000000e
+DATA words<>+60(SB)/4, $0x0000000f
+DATA words<>+64(SB)/4, $0x7380166f
+DATA words<>+68(SB)/4, $0x4914b2b9
+DATA words<>+72(SB)/4, $0x172442d7
+DATA words<>+76(SB)/4, $0xda8a0600
+DATA words<>+80(SB)/4, $0xa96f30bc
+DATA words<>+84(SB)/4, $0x163138aa
+DATA words<>+88(SB)/4, $0xe38dee4d
+DATA words<>+92(SB)/4, $0xb0fb0e4e
+DATA words<>+96(SB)/4, $0x79cc4519
+DATA words<>+100(SB)/4, $0x5f057b3b
+DATA words<>+104(SB)/4, $0x588b5dab
+DATA words<>+108(SB)/4, $0x29657292
+DATA words<>+112(SB)/4, $0xc550b189
+DATA words<>+116(SB)/4, $0xf3988a32
+DATA words<>+120(SB)/4, $0x6c3f8135
+DATA words<>+124(SB)/4, $0x5ae564fd
+DATA words<>+128(SB)/4, $0x002cdee7
+DATA words<>+132(SB)/4, $0x85e54b79
+DATA words<>+136(SB)/4, $0xe7311465
+DATA words<>+140(SB)/4, $0xce6228cb
+DATA words<>+144(SB)/4, $0x9cc45197
+DATA words<>+148(SB)/4, $0x3988a32f
+DATA words<>+152(SB)/4, $0x7311465e
+DATA words<>+156(SB)/4, $0xe6228cbc
+DATA words<>+160(SB)/4, $0xcc451979
+DATA words<>+164(SB)/4, $0x988a32f3
+DATA words<>+168(SB)/4, $0x311465e7
+DATA words<>+172(SB)/4, $0x6228cbce
+DATA words<>+176(SB)/4, $0xc451979c
+DATA words<>+180(SB)/4, $0x88a32f39
+DATA words<>+184(SB)/4, $0x11465e73
+DATA words<>+188(SB)/4, $0x228cbce6
+DATA words<>+192(SB)/4, $0x9d8a7a87
+DATA words<>+196(SB)/4, $0x3b14f50f
+DATA words<>+200(SB)/4, $0x7629ea1e
+DATA words<>+204(SB)/4, $0xec53d43c
+DATA words<>+208(SB)/4, $0xd8a7a879
+DATA words<>+212(SB)/4, $0xb14f50f3
+DATA words<>+216(SB)/4, $0x629ea1e7
+DATA words<>+220(SB)/4, $0xc53d43ce
+DATA words<>+224(SB)/4, $0x8a7a879d
+DATA words<>+228(SB)/4, $0x14f50f3b
+DATA words<>+232(SB)/4, $0x29ea1e76
+DATA words<>+236(SB)/4, $0x53d43cec
+DATA words<>+240(SB)/4, $0xa7a879d8
+DATA words<>+244(SB)/4, $0x4f50f3b1
+DATA words<>+248(SB)/4, $0x9ea1e762
+DATA words<>+252(SB)/4, $0x3d43cec5
+DATA words<>+256(SB)/4, $0x7a879d8a
+DATA words<>+260(SB)/4, $0xf50f3b14
+DATA words<>+264(SB)/4, $0xea1e7629
+DATA words<>+268(SB)/4, $0xd43cec53
+DATA words<>+272(SB)/4, $0xa879d8a7
+DATA words<>+276(SB)/4, $0x50f3b14f
+DATA words<>+280(SB)/4, $0xa1e7629e
+DATA words<>+284(SB)/4, $0x43cec53d
+DATA words<>+288(SB)/4, $0x879d8a7a
+DATA words<>+292(SB)/4, $0x0f3b14f5
+DATA words<>+296(SB)/4, $0x1e7629ea
+DATA words<>+300(SB)/4, $0x3cec53d4
+DATA words<>+304(SB)/4, $0x79d8a7a8
+DATA words<>+308(SB)/4, $0xf3b14f50
+DATA words<>+312(SB)/4, $0xe7629ea1
+DATA words<>+316(SB)/4, $0xcec53d43
+DATA words<>+320(SB)/4, $0x80000000
+DATA words<>+324(SB)/4, $0x00000280
+DATA words<>+328(SB)/4, $0x00000040
+DATA words<>+332(SB)/4, $0x01400000
+DATA words<>+336(SB)/4, $0x00014000
+DATA words<>+340(SB)/4, $0x00000010
+DATA words<>+344(SB)/4, $0xffffffff
+DATA words<>+348(SB)/4, $0x00000020
+GLOBL words<>(SB), RODATA|NOPTR, $352

@@ -1,11 +1,13 @@
-// This program generates the vector code of HAVAL-256.
+// This program generates the vector code of HAVAL-256: the search or, given the argument "stage", the stage.
 package main
 
 import (
+	"os"
 	"slices"
 
 	"github.com/adit-miner/adit/plugins/haval256/internal/spec"
 	"github.com/adit-miner/adit/sdk/cpu/_asm/header"
+	"github.com/adit-miner/adit/sdk/cpu/_asm/stage"
 	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
 )
 
@@ -13,7 +15,14 @@ import (
 // before, so more are better until their eight words each far outgrow the registers.
 var setsInFlight = map[vec.ISA]int{vec.AVX2: 2, vec.AVX512: 3}
 
+// stageSets is the like for the stage, whose batch has two sets of the widest lanes.
+const stageSets = 2
+
 func main() {
+	if slices.Contains(os.Args, "stage") {
+		stage.Generate(func(isa vec.ISA) { stage.Hash(isa, stageSets*isa.Lanes, hashValues) })
+		return
+	}
 	vec.Generate(func(isa vec.ISA) {
 		header.Hash(isa, digest)
 		sets := setsInFlight[isa]
@@ -27,9 +36,22 @@ func main() {
 	})
 }
 
+func hashValues(f *vec.Func, values stage.Values) {
+	f.Interleave(stageSets, func(set int) {
+		own := values.From(set * f.Lanes)
+		stage.Store32(f, own, append(hash(f, stage.Load32(f, own)), f.Consts(make([]uint32, 8)...)...))
+	})
+}
+
 func digest(f *vec.Func, prefix []*vec.Word, nonce *vec.Word) []*vec.Word {
-	padding := f.Consts(0x01, 0, 0, 0, 0, 0, 0, 0, 0, spec.Trailer<<16, 8*80, 0)
-	block := slices.Concat(prefix, []*vec.Word{nonce}, padding)
+	return hash(f, slices.Concat(prefix, []*vec.Word{nonce}))
+}
+
+// hash takes a message that fits one block with its padding.
+func hash(f *vec.Func, message []*vec.Word) []*vec.Word {
+	padding := [32]uint32{29: spec.Trailer << 16, 30: uint32(32 * len(message))}
+	padding[len(message)] = 0x01
+	block := slices.Concat(message, f.Consts(padding[len(message):]...))
 	iv := f.Consts(spec.IV[:]...)
 	t := iv
 	for pass, phi := range spec.Phi {

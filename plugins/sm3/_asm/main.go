@@ -1,13 +1,17 @@
-// This program generates the vector code of SM3.
+// This program generates the vector code of SM3: the search or, given the argument "stage", the stage.
 package main
 
 import (
+	"os"
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 
 	"github.com/adit-miner/adit/plugins/sm3/internal/spec"
 	"github.com/adit-miner/adit/sdk/cpu/_asm/header"
 	"github.com/adit-miner/adit/sdk/cpu/_asm/primitive"
+	"github.com/adit-miner/adit/sdk/cpu/_asm/stage"
 	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
 )
 
@@ -16,10 +20,28 @@ import (
 const sets = 2
 
 func main() {
+	if slices.Contains(os.Args, "stage") {
+		stage.Generate(func(isa vec.ISA) { stage.Hash(isa, isa.Lanes, hashValues) })
+		return
+	}
 	vec.Generate(func(isa vec.ISA) {
 		header.Hash(isa, digest)
 		header.Sieve(isa, isa.Lanes*sets*isa.Lanes, leastTops)
 	})
+}
+
+// hashValues runs one loop over the value and the block of its padding, which halves the code.
+func hashValues(f *vec.Func, values stage.Values) {
+	words := slices.Concat(f.Consts(spec.IV[:]...), vec.Map(stage.Load32(f, values), f.ByteSwap))
+	words = f.Iterate(2, words, func(words []*vec.Word) []*vec.Word {
+		state, w := words[:8], words[8:]
+		state = compress(f, state, func(j int) *vec.Word {
+			w = expandTo(f, w, j+1)
+			return w[j]
+		})
+		return slices.Concat(state, primitive.Pad(f, nil, stage.ValueSize))
+	})
+	stage.Store32(f, values, append(vec.Map(words[:8], f.ByteSwap), f.Consts(make([]uint32, 8)...)...))
 }
 
 func digest(f *vec.Func, prefix []*vec.Word, nonce *vec.Word) []*vec.Word {
@@ -74,8 +96,10 @@ func lastBlock(f *vec.Func, prefix []*vec.Word, nonce *vec.Word) []*vec.Word {
 	return primitive.Pad(f, vec.Map([]*vec.Word{prefix[16], prefix[17], prefix[18], nonce}, f.ByteSwap), 80)
 }
 
-func expand(f *vec.Func, w []*vec.Word) []*vec.Word {
-	for j := len(w); j < spec.Rounds+4; j++ {
+func expand(f *vec.Func, w []*vec.Word) []*vec.Word { return expandTo(f, w, spec.Rounds+4) }
+
+func expandTo(f *vec.Func, w []*vec.Word, length int) []*vec.Word {
+	for j := len(w); j < length; j++ {
 		x := f.Xor(w[j-16], w[j-9], f.Rotl(w[j-3], 15))
 		w = append(w, f.Xor(x, f.Rotl(x, 15), f.Rotl(x, 23), f.Rotl(w[j-13], 7), w[j-6]))
 	}

@@ -6,15 +6,19 @@
 
 // func hashBatchAVX2(values *[32][64]byte)
 // Requires: AVX, AVX2
-TEXT ·hashBatchAVX2(SB), $1568-8
+TEXT ·hashBatchAVX2(SB), $1632-8
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         values+0(FP), CX
-	VPBROADCASTQ table0<>+0(SB), Y0
+	VPBROADCASTQ table2<>+0(SB), Y0
 	VPBROADCASTD words<>+0(SB), Y1
+	VMOVDQU      table0<>+0(SB), Y2
+	VMOVDQU      table1<>+0(SB), Y3
 	MOVQ         $0x00000008, DX
 	VMOVDQU      Y0, 800(AX)
 	VMOVDQU      Y1, 832(AX)
+	VMOVDQU      Y2, 864(AX)
+	VMOVDQU      Y3, 896(AX)
 
 loop1:
 	VMOVDQU     (CX), Y0
@@ -153,7 +157,7 @@ loop2:
 	VPXOR        Y12, Y0, Y12
 	VPANDN       Y8, Y15, Y14
 	VPXOR        Y14, Y7, Y14
-	VMOVDQU      Y14, 864(AX)
+	VMOVDQU      Y14, 928(AX)
 	VPANDN       Y11, Y8, Y14
 	VPXOR        Y14, Y15, Y14
 	VPANDN       Y0, Y11, Y15
@@ -184,7 +188,7 @@ loop2:
 	VPXOR        Y8, Y4, Y8
 	VPANDN       Y10, Y3, Y11
 	VPXOR        Y11, Y1, Y11
-	VMOVDQU      Y7, 896(AX)
+	VMOVDQU      Y7, 960(AX)
 	VPANDN       Y0, Y10, Y7
 	VPXOR        Y7, Y3, Y7
 	VPANDN       Y4, Y0, Y3
@@ -200,26 +204,24 @@ loop2:
 	VPSRLQ       $0x3a, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPXOR        416(AX), Y6, Y10
-	VMOVDQU      Y1, 928(AX)
+	VMOVDQU      Y1, 992(AX)
 	VPSLLQ       $0x19, Y10, Y1
 	VPSRLQ       $0x27, Y10, Y10
 	VPXOR        Y10, Y1, Y10
 	VPXOR        608(AX), Y2, Y1
-	VMOVDQU      Y3, 960(AX)
-	VPSLLQ       $0x08, Y1, Y3
-	VPSRLQ       $0x38, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPSHUFB      864(AX), Y1, Y1
+	VMOVDQU      Y3, 1024(AX)
 	VPXOR        640(AX), Y9, Y3
-	VMOVDQU      Y15, 992(AX)
+	VMOVDQU      Y15, 1056(AX)
 	VPSLLQ       $0x12, Y3, Y15
 	VPSRLQ       $0x2e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPANDN       Y10, Y4, Y15
 	VPXOR        Y15, Y0, Y15
-	VMOVDQU      Y7, 1024(AX)
+	VMOVDQU      Y7, 1088(AX)
 	VPANDN       Y1, Y10, Y7
 	VPXOR        Y7, Y4, Y7
-	VMOVDQU      Y14, 1056(AX)
+	VMOVDQU      Y14, 1120(AX)
 	VPANDN       Y3, Y1, Y14
 	VPXOR        Y14, Y10, Y14
 	VPANDN       Y0, Y3, Y10
@@ -235,26 +237,24 @@ loop2:
 	VPSRLQ       $0x1c, Y1, Y1
 	VPXOR        Y1, Y3, Y1
 	VPXOR        352(AX), Y13, Y3
-	VMOVDQU      Y4, 1088(AX)
+	VMOVDQU      Y4, 1152(AX)
 	VPSLLQ       $0x0a, Y3, Y4
 	VPSRLQ       $0x36, Y3, Y3
 	VPXOR        Y3, Y4, Y3
 	VPXOR        544(AX), Y5, Y4
-	VMOVDQU      Y10, 1120(AX)
+	VMOVDQU      Y10, 1184(AX)
 	VPSLLQ       $0x0f, Y4, Y10
 	VPSRLQ       $0x31, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPXOR        736(AX), Y6, Y10
-	VMOVDQU      Y14, 1152(AX)
-	VPSLLQ       $0x38, Y10, Y14
-	VPSRLQ       $0x08, Y10, Y10
-	VPXOR        Y10, Y14, Y10
+	VPSHUFB      896(AX), Y10, Y10
+	VMOVDQU      Y14, 1216(AX)
 	VPANDN       Y3, Y1, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      Y7, 1184(AX)
+	VMOVDQU      Y7, 1248(AX)
 	VPANDN       Y4, Y3, Y7
 	VPXOR        Y7, Y1, Y7
-	VMOVDQU      Y7, 1216(AX)
+	VMOVDQU      Y7, 1280(AX)
 	VPANDN       Y10, Y4, Y7
 	VPXOR        Y7, Y3, Y7
 	VPANDN       Y0, Y10, Y3
@@ -297,38 +297,38 @@ loop2:
 	VPXOR        Y0, Y14, Y9
 	VPXOR        Y5, Y12, Y5
 	VPXOR        Y5, Y9, Y5
-	VMOVDQU      864(AX), Y9
+	VMOVDQU      928(AX), Y9
 	VPXOR        Y11, Y9, Y13
-	VMOVDQU      Y14, 1248(AX)
-	VMOVDQU      1184(AX), Y14
-	VMOVDQU      Y8, 1280(AX)
-	VPXOR        1216(AX), Y14, Y8
+	VMOVDQU      Y14, 1312(AX)
+	VMOVDQU      1248(AX), Y14
+	VMOVDQU      Y8, 1344(AX)
+	VPXOR        1280(AX), Y14, Y8
 	VPXOR        Y13, Y4, Y13
 	VPXOR        Y13, Y8, Y13
-	VMOVDQU      1056(AX), Y8
-	VMOVDQU      Y4, 1312(AX)
-	VMOVDQU      1024(AX), Y4
+	VMOVDQU      1120(AX), Y8
+	VMOVDQU      Y4, 1376(AX)
+	VMOVDQU      1088(AX), Y4
 	VPXOR        Y4, Y8, Y14
-	VPXOR        1152(AX), Y7, Y8
+	VPXOR        1216(AX), Y7, Y8
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y8, Y14
-	VMOVDQU      992(AX), Y8
-	VMOVDQU      Y7, 1344(AX)
-	VMOVDQU      960(AX), Y7
-	VMOVDQU      Y0, 1376(AX)
+	VMOVDQU      1056(AX), Y8
+	VMOVDQU      Y7, 1408(AX)
+	VMOVDQU      1024(AX), Y7
+	VMOVDQU      Y0, 1440(AX)
 	VPXOR        Y7, Y8, Y0
-	VPXOR        1120(AX), Y3, Y7
+	VPXOR        1184(AX), Y3, Y7
 	VPXOR        Y0, Y2, Y0
 	VPXOR        Y0, Y7, Y0
-	VMOVDQU      896(AX), Y7
-	VMOVDQU      Y2, 1408(AX)
-	VMOVDQU      928(AX), Y2
+	VMOVDQU      960(AX), Y7
+	VMOVDQU      Y2, 1472(AX)
+	VMOVDQU      992(AX), Y2
 	VPXOR        Y2, Y7, Y4
-	VPXOR        1088(AX), Y1, Y7
+	VPXOR        1152(AX), Y1, Y7
 	VPXOR        Y4, Y6, Y4
 	VPXOR        Y4, Y7, Y4
 	VPSLLQ       $0x01, Y13, Y7
-	VMOVDQU      Y1, 1440(AX)
+	VMOVDQU      Y1, 1504(AX)
 	VPSRLQ       $0x3f, Y13, Y1
 	VPXOR        Y1, Y7, Y1
 	VPXOR        Y1, Y4, Y1
@@ -337,7 +337,7 @@ loop2:
 	VPXOR        Y9, Y7, Y9
 	VPXOR        Y9, Y5, Y9
 	VPSLLQ       $0x01, Y0, Y7
-	VMOVDQU      Y10, 1472(AX)
+	VMOVDQU      Y10, 1536(AX)
 	VPSRLQ       $0x3f, Y0, Y10
 	VPXOR        Y10, Y7, Y10
 	VPXOR        Y10, Y13, Y10
@@ -354,7 +354,7 @@ loop2:
 	VPSLLQ       $0x2c, Y11, Y0
 	VPSRLQ       $0x14, Y11, Y11
 	VPXOR        Y11, Y0, Y11
-	VPXOR        1152(AX), Y10, Y0
+	VPXOR        1216(AX), Y10, Y0
 	VPSLLQ       $0x2b, Y0, Y7
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y7, Y0
@@ -388,113 +388,109 @@ loop2:
 	VPSLLQ       $0x03, Y15, Y3
 	VPSRLQ       $0x3d, Y15, Y15
 	VPXOR        Y15, Y3, Y15
-	VPXOR        1216(AX), Y9, Y3
+	VPXOR        1280(AX), Y9, Y3
 	VPSLLQ       $0x2d, Y3, Y6
 	VPSRLQ       $0x13, Y3, Y3
 	VPXOR        Y3, Y6, Y3
-	VPXOR        1472(AX), Y10, Y6
+	VPXOR        1536(AX), Y10, Y6
 	VPSLLQ       $0x3d, Y6, Y12
 	VPSRLQ       $0x03, Y6, Y6
 	VPXOR        Y6, Y12, Y6
 	VPANDN       Y15, Y2, Y12
 	VPXOR        Y12, Y8, Y12
-	VMOVDQU      Y11, 1472(AX)
+	VMOVDQU      Y11, 1536(AX)
 	VPANDN       Y3, Y15, Y11
 	VPXOR        Y11, Y2, Y11
-	VMOVDQU      Y0, 1216(AX)
+	VMOVDQU      Y0, 1280(AX)
 	VPANDN       Y6, Y3, Y0
 	VPXOR        Y0, Y15, Y0
 	VPANDN       Y8, Y6, Y15
 	VPXOR        Y15, Y3, Y15
 	VPANDN       Y2, Y8, Y2
 	VPXOR        Y2, Y6, Y2
-	VPXOR        864(AX), Y9, Y3
+	VPXOR        928(AX), Y9, Y3
 	VPSLLQ       $0x01, Y3, Y6
 	VPSRLQ       $0x3f, Y3, Y3
 	VPXOR        Y3, Y6, Y3
-	VPXOR        1024(AX), Y10, Y6
+	VPXOR        1088(AX), Y10, Y6
 	VPSLLQ       $0x06, Y6, Y8
 	VPSRLQ       $0x3a, Y6, Y6
 	VPXOR        Y6, Y8, Y6
-	VPXOR        1120(AX), Y4, Y8
-	VMOVDQU      Y2, 1120(AX)
+	VPXOR        1184(AX), Y4, Y8
+	VMOVDQU      Y2, 1184(AX)
 	VPSLLQ       $0x19, Y8, Y2
 	VPSRLQ       $0x27, Y8, Y8
 	VPXOR        Y8, Y2, Y8
-	VPXOR        1440(AX), Y5, Y2
-	VMOVDQU      Y15, 1440(AX)
-	VPSLLQ       $0x08, Y2, Y15
-	VPSRLQ       $0x38, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        1376(AX), Y1, Y15
-	VMOVDQU      Y0, 1376(AX)
+	VPXOR        1504(AX), Y5, Y2
+	VPSHUFB      864(AX), Y2, Y2
+	VMOVDQU      Y15, 1504(AX)
+	VPXOR        1440(AX), Y1, Y15
+	VMOVDQU      Y0, 1440(AX)
 	VPSLLQ       $0x12, Y15, Y0
 	VPSRLQ       $0x2e, Y15, Y15
 	VPXOR        Y15, Y0, Y15
 	VPANDN       Y8, Y6, Y0
 	VPXOR        Y0, Y3, Y0
-	VMOVDQU      Y14, 1024(AX)
+	VMOVDQU      Y14, 1088(AX)
 	VPANDN       Y2, Y8, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      Y14, 864(AX)
+	VMOVDQU      Y14, 928(AX)
 	VPANDN       Y15, Y2, Y14
 	VPXOR        Y14, Y8, Y14
 	VPANDN       Y3, Y15, Y8
 	VPXOR        Y8, Y2, Y8
 	VPANDN       Y6, Y3, Y6
 	VPXOR        Y6, Y15, Y6
-	VPXOR        896(AX), Y5, Y2
+	VPXOR        960(AX), Y5, Y2
 	VPSLLQ       $0x1b, Y2, Y3
 	VPSRLQ       $0x25, Y2, Y2
 	VPXOR        Y2, Y3, Y2
-	VPXOR        1280(AX), Y1, Y3
+	VPXOR        1344(AX), Y1, Y3
 	VPSLLQ       $0x24, Y3, Y15
 	VPSRLQ       $0x1c, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        1184(AX), Y9, Y15
-	VMOVDQU      Y6, 1184(AX)
+	VPXOR        1248(AX), Y9, Y15
+	VMOVDQU      Y6, 1248(AX)
 	VPSLLQ       $0x0a, Y15, Y6
 	VPSRLQ       $0x36, Y15, Y15
 	VPXOR        Y15, Y6, Y15
-	VPXOR        1344(AX), Y10, Y6
-	VMOVDQU      Y8, 1344(AX)
+	VPXOR        1408(AX), Y10, Y6
+	VMOVDQU      Y8, 1408(AX)
 	VPSLLQ       $0x0f, Y6, Y8
 	VPSRLQ       $0x31, Y6, Y6
 	VPXOR        Y6, Y8, Y6
-	VPXOR        1408(AX), Y4, Y8
-	VMOVDQU      Y14, 1408(AX)
-	VPSLLQ       $0x38, Y8, Y14
-	VPSRLQ       $0x08, Y8, Y8
-	VPXOR        Y8, Y14, Y8
+	VPXOR        1472(AX), Y4, Y8
+	VPSHUFB      896(AX), Y8, Y8
+	VMOVDQU      Y14, 1472(AX)
 	VPANDN       Y15, Y3, Y14
 	VPXOR        Y14, Y2, Y14
-	VMOVDQU      Y11, 1280(AX)
+	VMOVDQU      Y11, 1344(AX)
 	VPANDN       Y6, Y15, Y11
 	VPXOR        Y11, Y3, Y11
-	VMOVDQU      Y11, 896(AX)
+	VMOVDQU      Y11, 960(AX)
 	VPANDN       Y8, Y6, Y11
 	VPXOR        Y11, Y15, Y11
 	VPANDN       Y2, Y8, Y15
 	VPXOR        Y15, Y6, Y15
 	VPANDN       Y3, Y2, Y3
 	VPXOR        Y3, Y8, Y3
-	VPXOR        1056(AX), Y10, Y10
+	VPXOR        1120(AX), Y10, Y10
 	VPSLLQ       $0x3e, Y10, Y2
 	VPSRLQ       $0x02, Y10, Y10
 	VPXOR        Y10, Y2, Y10
-	VPXOR        960(AX), Y4, Y4
+	VPXOR        1024(AX), Y4, Y4
 	VPSLLQ       $0x37, Y4, Y2
 	VPSRLQ       $0x09, Y4, Y4
 	VPXOR        Y4, Y2, Y4
-	VPXOR        1088(AX), Y5, Y5
+	VPXOR        1152(AX), Y5, Y5
 	VPSLLQ       $0x27, Y5, Y2
 	VPSRLQ       $0x19, Y5, Y5
 	VPXOR        Y5, Y2, Y5
-	VPXOR        1248(AX), Y1, Y1
+	VPXOR        1312(AX), Y1, Y1
 	VPSLLQ       $0x29, Y1, Y2
 	VPSRLQ       $0x17, Y1, Y1
 	VPXOR        Y1, Y2, Y1
-	VPXOR        1312(AX), Y9, Y9
+	VPXOR        1376(AX), Y9, Y9
 	VPSLLQ       $0x02, Y9, Y2
 	VPSRLQ       $0x3e, Y9, Y9
 	VPXOR        Y9, Y2, Y9
@@ -514,48 +510,48 @@ loop2:
 	VPXOR        Y2, Y14, Y9
 	VPXOR        Y1, Y7, Y1
 	VPXOR        Y1, Y9, Y1
-	VMOVDQU      1280(AX), Y9
+	VMOVDQU      1344(AX), Y9
 	VPXOR        Y9, Y13, Y10
-	VMOVDQU      Y14, 1312(AX)
-	VMOVDQU      864(AX), Y14
-	VMOVDQU      Y12, 1248(AX)
-	VPXOR        896(AX), Y14, Y12
+	VMOVDQU      Y14, 1376(AX)
+	VMOVDQU      928(AX), Y14
+	VMOVDQU      Y12, 1312(AX)
+	VPXOR        960(AX), Y14, Y12
 	VPXOR        Y10, Y6, Y10
 	VPXOR        Y10, Y12, Y10
-	VMOVDQU      1024(AX), Y12
-	VMOVDQU      Y6, 1088(AX)
-	VMOVDQU      1376(AX), Y6
+	VMOVDQU      1088(AX), Y12
+	VMOVDQU      Y6, 1152(AX)
+	VMOVDQU      1440(AX), Y6
 	VPXOR        Y6, Y12, Y14
-	VPXOR        1408(AX), Y11, Y12
+	VPXOR        1472(AX), Y11, Y12
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y14, Y12, Y14
-	VMOVDQU      1216(AX), Y12
-	VMOVDQU      Y11, 960(AX)
-	VMOVDQU      1440(AX), Y11
-	VMOVDQU      Y2, 1056(AX)
+	VMOVDQU      1280(AX), Y12
+	VMOVDQU      Y11, 1024(AX)
+	VMOVDQU      1504(AX), Y11
+	VMOVDQU      Y2, 1120(AX)
 	VPXOR        Y11, Y12, Y2
-	VPXOR        1344(AX), Y15, Y11
+	VPXOR        1408(AX), Y15, Y11
 	VPXOR        Y2, Y5, Y2
 	VPXOR        Y2, Y11, Y2
-	VMOVDQU      1472(AX), Y11
-	VMOVDQU      Y5, 928(AX)
-	VMOVDQU      1120(AX), Y5
+	VMOVDQU      1536(AX), Y11
+	VMOVDQU      Y5, 992(AX)
+	VMOVDQU      1184(AX), Y5
 	VPXOR        Y5, Y11, Y6
-	VPXOR        1184(AX), Y3, Y11
+	VPXOR        1248(AX), Y3, Y11
 	VPXOR        Y6, Y4, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSLLQ       $0x01, Y10, Y11
-	VMOVDQU      Y3, 992(AX)
+	VMOVDQU      Y3, 1056(AX)
 	VPSRLQ       $0x3f, Y10, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y3, Y6, Y3
 	VPSLLQ       $0x01, Y14, Y11
-	VMOVDQU      Y13, 1152(AX)
+	VMOVDQU      Y13, 1216(AX)
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y13, Y1, Y13
 	VPSLLQ       $0x01, Y2, Y11
-	VMOVDQU      Y8, 1504(AX)
+	VMOVDQU      Y8, 1568(AX)
 	VPSRLQ       $0x3f, Y2, Y8
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y8, Y10, Y8
@@ -572,7 +568,7 @@ loop2:
 	VPSLLQ       $0x2c, Y9, Y2
 	VPSRLQ       $0x14, Y9, Y9
 	VPXOR        Y9, Y2, Y9
-	VPXOR        1408(AX), Y8, Y2
+	VPXOR        1472(AX), Y8, Y2
 	VPSLLQ       $0x2b, Y2, Y10
 	VPSRLQ       $0x15, Y2, Y2
 	VPXOR        Y2, Y10, Y2
@@ -606,113 +602,109 @@ loop2:
 	VPSLLQ       $0x03, Y0, Y4
 	VPSRLQ       $0x3d, Y0, Y0
 	VPXOR        Y0, Y4, Y0
-	VPXOR        896(AX), Y13, Y4
+	VPXOR        960(AX), Y13, Y4
 	VPSLLQ       $0x2d, Y4, Y7
 	VPSRLQ       $0x13, Y4, Y4
 	VPXOR        Y4, Y7, Y4
-	VPXOR        1504(AX), Y8, Y7
+	VPXOR        1568(AX), Y8, Y7
 	VPSLLQ       $0x3d, Y7, Y15
 	VPSRLQ       $0x03, Y7, Y7
 	VPXOR        Y7, Y15, Y7
 	VPANDN       Y0, Y5, Y15
 	VPXOR        Y15, Y12, Y15
-	VMOVDQU      Y9, 1504(AX)
+	VMOVDQU      Y9, 1568(AX)
 	VPANDN       Y4, Y0, Y9
 	VPXOR        Y9, Y5, Y9
-	VMOVDQU      Y2, 896(AX)
+	VMOVDQU      Y2, 960(AX)
 	VPANDN       Y7, Y4, Y2
 	VPXOR        Y2, Y0, Y2
 	VPANDN       Y12, Y7, Y0
 	VPXOR        Y0, Y4, Y0
 	VPANDN       Y5, Y12, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        1152(AX), Y13, Y4
+	VPXOR        1216(AX), Y13, Y4
 	VPSLLQ       $0x01, Y4, Y7
 	VPSRLQ       $0x3f, Y4, Y4
 	VPXOR        Y4, Y7, Y4
-	VPXOR        1376(AX), Y8, Y7
+	VPXOR        1440(AX), Y8, Y7
 	VPSLLQ       $0x06, Y7, Y12
 	VPSRLQ       $0x3a, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        1344(AX), Y6, Y12
-	VMOVDQU      Y5, 1344(AX)
+	VPXOR        1408(AX), Y6, Y12
+	VMOVDQU      Y5, 1408(AX)
 	VPSLLQ       $0x19, Y12, Y5
 	VPSRLQ       $0x27, Y12, Y12
 	VPXOR        Y12, Y5, Y12
-	VPXOR        992(AX), Y1, Y5
-	VMOVDQU      Y0, 992(AX)
-	VPSLLQ       $0x08, Y5, Y0
-	VPSRLQ       $0x38, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        1056(AX), Y3, Y0
-	VMOVDQU      Y2, 1056(AX)
+	VPXOR        1056(AX), Y1, Y5
+	VPSHUFB      864(AX), Y5, Y5
+	VMOVDQU      Y0, 1056(AX)
+	VPXOR        1120(AX), Y3, Y0
+	VMOVDQU      Y2, 1120(AX)
 	VPSLLQ       $0x12, Y0, Y2
 	VPSRLQ       $0x2e, Y0, Y0
 	VPXOR        Y0, Y2, Y0
 	VPANDN       Y12, Y7, Y2
 	VPXOR        Y2, Y4, Y2
-	VMOVDQU      Y14, 1376(AX)
+	VMOVDQU      Y14, 1440(AX)
 	VPANDN       Y5, Y12, Y14
 	VPXOR        Y14, Y7, Y14
-	VMOVDQU      Y14, 1152(AX)
+	VMOVDQU      Y14, 1216(AX)
 	VPANDN       Y0, Y5, Y14
 	VPXOR        Y14, Y12, Y14
 	VPANDN       Y4, Y0, Y12
 	VPXOR        Y12, Y5, Y12
 	VPANDN       Y7, Y4, Y7
 	VPXOR        Y7, Y0, Y7
-	VPXOR        1472(AX), Y1, Y0
+	VPXOR        1536(AX), Y1, Y0
 	VPSLLQ       $0x1b, Y0, Y4
 	VPSRLQ       $0x25, Y0, Y0
 	VPXOR        Y0, Y4, Y0
-	VPXOR        1248(AX), Y3, Y4
+	VPXOR        1312(AX), Y3, Y4
 	VPSLLQ       $0x24, Y4, Y5
 	VPSRLQ       $0x1c, Y4, Y4
 	VPXOR        Y4, Y5, Y4
-	VPXOR        864(AX), Y13, Y5
-	VMOVDQU      Y7, 864(AX)
+	VPXOR        928(AX), Y13, Y5
+	VMOVDQU      Y7, 928(AX)
 	VPSLLQ       $0x0a, Y5, Y7
 	VPSRLQ       $0x36, Y5, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        960(AX), Y8, Y7
-	VMOVDQU      Y12, 960(AX)
+	VPXOR        1024(AX), Y8, Y7
+	VMOVDQU      Y12, 1024(AX)
 	VPSLLQ       $0x0f, Y7, Y12
 	VPSRLQ       $0x31, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        928(AX), Y6, Y12
-	VMOVDQU      Y14, 928(AX)
-	VPSLLQ       $0x38, Y12, Y14
-	VPSRLQ       $0x08, Y12, Y12
-	VPXOR        Y12, Y14, Y12
+	VPXOR        992(AX), Y6, Y12
+	VPSHUFB      896(AX), Y12, Y12
+	VMOVDQU      Y14, 992(AX)
 	VPANDN       Y5, Y4, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      Y9, 1248(AX)
+	VMOVDQU      Y9, 1312(AX)
 	VPANDN       Y7, Y5, Y9
 	VPXOR        Y9, Y4, Y9
-	VMOVDQU      Y9, 1472(AX)
+	VMOVDQU      Y9, 1536(AX)
 	VPANDN       Y12, Y7, Y9
 	VPXOR        Y9, Y5, Y9
 	VPANDN       Y0, Y12, Y5
 	VPXOR        Y5, Y7, Y5
 	VPANDN       Y4, Y0, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        1024(AX), Y8, Y8
+	VPXOR        1088(AX), Y8, Y8
 	VPSLLQ       $0x3e, Y8, Y0
 	VPSRLQ       $0x02, Y8, Y8
 	VPXOR        Y8, Y0, Y8
-	VPXOR        1440(AX), Y6, Y6
+	VPXOR        1504(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
 	VPXOR        Y6, Y0, Y6
-	VPXOR        1184(AX), Y1, Y1
+	VPXOR        1248(AX), Y1, Y1
 	VPSLLQ       $0x27, Y1, Y0
 	VPSRLQ       $0x19, Y1, Y1
 	VPXOR        Y1, Y0, Y1
-	VPXOR        1312(AX), Y3, Y3
+	VPXOR        1376(AX), Y3, Y3
 	VPSLLQ       $0x29, Y3, Y0
 	VPSRLQ       $0x17, Y3, Y3
 	VPXOR        Y3, Y0, Y3
-	VPXOR        1088(AX), Y13, Y13
+	VPXOR        1152(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
 	VPXOR        Y13, Y0, Y13
@@ -732,48 +724,48 @@ loop2:
 	VPXOR        Y0, Y14, Y8
 	VPXOR        Y3, Y10, Y3
 	VPXOR        Y3, Y8, Y3
-	VMOVDQU      1248(AX), Y8
+	VMOVDQU      1312(AX), Y8
 	VPXOR        Y8, Y11, Y13
-	VMOVDQU      Y14, 1088(AX)
-	VMOVDQU      1152(AX), Y14
-	VMOVDQU      Y15, 1312(AX)
-	VPXOR        1472(AX), Y14, Y15
+	VMOVDQU      Y14, 1152(AX)
+	VMOVDQU      1216(AX), Y14
+	VMOVDQU      Y15, 1376(AX)
+	VPXOR        1536(AX), Y14, Y15
 	VPXOR        Y13, Y7, Y13
 	VPXOR        Y13, Y15, Y13
-	VMOVDQU      1376(AX), Y15
-	VMOVDQU      Y7, 1184(AX)
-	VMOVDQU      1056(AX), Y7
+	VMOVDQU      1440(AX), Y15
+	VMOVDQU      Y7, 1248(AX)
+	VMOVDQU      1120(AX), Y7
 	VPXOR        Y7, Y15, Y14
-	VPXOR        928(AX), Y9, Y15
+	VPXOR        992(AX), Y9, Y15
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y15, Y14
-	VMOVDQU      896(AX), Y15
-	VMOVDQU      Y9, 1440(AX)
-	VMOVDQU      992(AX), Y9
-	VMOVDQU      Y0, 1024(AX)
+	VMOVDQU      960(AX), Y15
+	VMOVDQU      Y9, 1504(AX)
+	VMOVDQU      1056(AX), Y9
+	VMOVDQU      Y0, 1088(AX)
 	VPXOR        Y9, Y15, Y0
-	VPXOR        960(AX), Y5, Y9
+	VPXOR        1024(AX), Y5, Y9
 	VPXOR        Y0, Y1, Y0
 	VPXOR        Y0, Y9, Y0
-	VMOVDQU      1504(AX), Y9
-	VMOVDQU      Y1, 1120(AX)
-	VMOVDQU      1344(AX), Y1
+	VMOVDQU      1568(AX), Y9
+	VMOVDQU      Y1, 1184(AX)
+	VMOVDQU      1408(AX), Y1
 	VPXOR        Y1, Y9, Y7
-	VPXOR        864(AX), Y4, Y9
+	VPXOR        928(AX), Y4, Y9
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y7, Y9, Y7
 	VPSLLQ       $0x01, Y13, Y9
-	VMOVDQU      Y4, 1216(AX)
+	VMOVDQU      Y4, 1280(AX)
 	VPSRLQ       $0x3f, Y13, Y4
 	VPXOR        Y4, Y9, Y4
 	VPXOR        Y4, Y7, Y4
 	VPSLLQ       $0x01, Y14, Y9
-	VMOVDQU      Y11, 1408(AX)
+	VMOVDQU      Y11, 1472(AX)
 	VPSRLQ       $0x3f, Y14, Y11
 	VPXOR        Y11, Y9, Y11
 	VPXOR        Y11, Y3, Y11
 	VPSLLQ       $0x01, Y0, Y9
-	VMOVDQU      Y12, 1280(AX)
+	VMOVDQU      Y12, 1344(AX)
 	VPSRLQ       $0x3f, Y0, Y12
 	VPXOR        Y12, Y9, Y12
 	VPXOR        Y12, Y13, Y12
@@ -790,7 +782,7 @@ loop2:
 	VPSLLQ       $0x2c, Y8, Y0
 	VPSRLQ       $0x14, Y8, Y8
 	VPXOR        Y8, Y0, Y8
-	VPXOR        928(AX), Y12, Y0
+	VPXOR        992(AX), Y12, Y0
 	VPSLLQ       $0x2b, Y0, Y9
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y9, Y0
@@ -824,113 +816,109 @@ loop2:
 	VPSLLQ       $0x03, Y2, Y5
 	VPSRLQ       $0x3d, Y2, Y2
 	VPXOR        Y2, Y5, Y2
-	VPXOR        1472(AX), Y11, Y5
+	VPXOR        1536(AX), Y11, Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        1280(AX), Y12, Y6
+	VPXOR        1344(AX), Y12, Y6
 	VPSLLQ       $0x3d, Y6, Y10
 	VPSRLQ       $0x03, Y6, Y6
 	VPXOR        Y6, Y10, Y6
 	VPANDN       Y2, Y1, Y10
 	VPXOR        Y10, Y15, Y10
-	VMOVDQU      Y8, 1280(AX)
+	VMOVDQU      Y8, 1344(AX)
 	VPANDN       Y5, Y2, Y8
 	VPXOR        Y8, Y1, Y8
-	VMOVDQU      Y0, 1472(AX)
+	VMOVDQU      Y0, 1536(AX)
 	VPANDN       Y6, Y5, Y0
 	VPXOR        Y0, Y2, Y0
 	VPANDN       Y15, Y6, Y2
 	VPXOR        Y2, Y5, Y2
 	VPANDN       Y1, Y15, Y1
 	VPXOR        Y1, Y6, Y1
-	VPXOR        1408(AX), Y11, Y5
+	VPXOR        1472(AX), Y11, Y5
 	VPSLLQ       $0x01, Y5, Y6
 	VPSRLQ       $0x3f, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        1056(AX), Y12, Y6
+	VPXOR        1120(AX), Y12, Y6
 	VPSLLQ       $0x06, Y6, Y15
 	VPSRLQ       $0x3a, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPXOR        960(AX), Y7, Y15
-	VMOVDQU      Y1, 960(AX)
+	VPXOR        1024(AX), Y7, Y15
+	VMOVDQU      Y1, 1024(AX)
 	VPSLLQ       $0x19, Y15, Y1
 	VPSRLQ       $0x27, Y15, Y15
 	VPXOR        Y15, Y1, Y15
-	VPXOR        1216(AX), Y3, Y1
-	VMOVDQU      Y2, 1216(AX)
-	VPSLLQ       $0x08, Y1, Y2
-	VPSRLQ       $0x38, Y1, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        1024(AX), Y4, Y2
-	VMOVDQU      Y0, 1024(AX)
+	VPXOR        1280(AX), Y3, Y1
+	VPSHUFB      864(AX), Y1, Y1
+	VMOVDQU      Y2, 1280(AX)
+	VPXOR        1088(AX), Y4, Y2
+	VMOVDQU      Y0, 1088(AX)
 	VPSLLQ       $0x12, Y2, Y0
 	VPSRLQ       $0x2e, Y2, Y2
 	VPXOR        Y2, Y0, Y2
 	VPANDN       Y15, Y6, Y0
 	VPXOR        Y0, Y5, Y0
-	VMOVDQU      Y14, 1056(AX)
+	VMOVDQU      Y14, 1120(AX)
 	VPANDN       Y1, Y15, Y14
 	VPXOR        Y14, Y6, Y14
-	VMOVDQU      Y14, 1408(AX)
+	VMOVDQU      Y14, 1472(AX)
 	VPANDN       Y2, Y1, Y14
 	VPXOR        Y14, Y15, Y14
 	VPANDN       Y5, Y2, Y15
 	VPXOR        Y15, Y1, Y15
 	VPANDN       Y6, Y5, Y6
 	VPXOR        Y6, Y2, Y6
-	VPXOR        1504(AX), Y3, Y1
+	VPXOR        1568(AX), Y3, Y1
 	VPSLLQ       $0x1b, Y1, Y2
 	VPSRLQ       $0x25, Y1, Y1
 	VPXOR        Y1, Y2, Y1
-	VPXOR        1312(AX), Y4, Y2
+	VPXOR        1376(AX), Y4, Y2
 	VPSLLQ       $0x24, Y2, Y5
 	VPSRLQ       $0x1c, Y2, Y2
 	VPXOR        Y2, Y5, Y2
-	VPXOR        1152(AX), Y11, Y5
-	VMOVDQU      Y6, 1152(AX)
+	VPXOR        1216(AX), Y11, Y5
+	VMOVDQU      Y6, 1216(AX)
 	VPSLLQ       $0x0a, Y5, Y6
 	VPSRLQ       $0x36, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        1440(AX), Y12, Y6
-	VMOVDQU      Y15, 1440(AX)
+	VPXOR        1504(AX), Y12, Y6
+	VMOVDQU      Y15, 1504(AX)
 	VPSLLQ       $0x0f, Y6, Y15
 	VPSRLQ       $0x31, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPXOR        1120(AX), Y7, Y15
-	VMOVDQU      Y14, 1120(AX)
-	VPSLLQ       $0x38, Y15, Y14
-	VPSRLQ       $0x08, Y15, Y15
-	VPXOR        Y15, Y14, Y15
+	VPXOR        1184(AX), Y7, Y15
+	VPSHUFB      896(AX), Y15, Y15
+	VMOVDQU      Y14, 1184(AX)
 	VPANDN       Y5, Y2, Y14
 	VPXOR        Y14, Y1, Y14
-	VMOVDQU      Y8, 1312(AX)
+	VMOVDQU      Y8, 1376(AX)
 	VPANDN       Y6, Y5, Y8
 	VPXOR        Y8, Y2, Y8
-	VMOVDQU      Y8, 1504(AX)
+	VMOVDQU      Y8, 1568(AX)
 	VPANDN       Y15, Y6, Y8
 	VPXOR        Y8, Y5, Y8
 	VPANDN       Y1, Y15, Y5
 	VPXOR        Y5, Y6, Y5
 	VPANDN       Y2, Y1, Y2
 	VPXOR        Y2, Y15, Y2
-	VPXOR        1376(AX), Y12, Y12
+	VPXOR        1440(AX), Y12, Y12
 	VPSLLQ       $0x3e, Y12, Y1
 	VPSRLQ       $0x02, Y12, Y12
 	VPXOR        Y12, Y1, Y12
-	VPXOR        992(AX), Y7, Y7
+	VPXOR        1056(AX), Y7, Y7
 	VPSLLQ       $0x37, Y7, Y1
 	VPSRLQ       $0x09, Y7, Y7
 	VPXOR        Y7, Y1, Y7
-	VPXOR        864(AX), Y3, Y3
+	VPXOR        928(AX), Y3, Y3
 	VPSLLQ       $0x27, Y3, Y1
 	VPSRLQ       $0x19, Y3, Y3
 	VPXOR        Y3, Y1, Y3
-	VPXOR        1088(AX), Y4, Y4
+	VPXOR        1152(AX), Y4, Y4
 	VPSLLQ       $0x29, Y4, Y1
 	VPSRLQ       $0x17, Y4, Y4
 	VPXOR        Y4, Y1, Y4
-	VPXOR        1184(AX), Y11, Y11
+	VPXOR        1248(AX), Y11, Y11
 	VPSLLQ       $0x02, Y11, Y1
 	VPSRLQ       $0x3e, Y11, Y11
 	VPXOR        Y11, Y1, Y11
@@ -950,48 +938,48 @@ loop2:
 	VPXOR        Y1, Y14, Y11
 	VPXOR        Y4, Y9, Y4
 	VPXOR        Y4, Y11, Y4
-	VMOVDQU      1312(AX), Y11
+	VMOVDQU      1376(AX), Y11
 	VPXOR        Y11, Y13, Y12
-	VMOVDQU      Y14, 1184(AX)
-	VMOVDQU      1408(AX), Y14
-	VMOVDQU      Y10, 1088(AX)
-	VPXOR        1504(AX), Y14, Y10
+	VMOVDQU      Y14, 1248(AX)
+	VMOVDQU      1472(AX), Y14
+	VMOVDQU      Y10, 1152(AX)
+	VPXOR        1568(AX), Y14, Y10
 	VPXOR        Y12, Y6, Y12
 	VPXOR        Y12, Y10, Y12
-	VMOVDQU      1056(AX), Y10
-	VMOVDQU      Y6, 864(AX)
-	VMOVDQU      1024(AX), Y6
+	VMOVDQU      1120(AX), Y10
+	VMOVDQU      Y6, 928(AX)
+	VMOVDQU      1088(AX), Y6
 	VPXOR        Y6, Y10, Y14
-	VPXOR        1120(AX), Y8, Y10
+	VPXOR        1184(AX), Y8, Y10
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y10, Y14
-	VMOVDQU      1472(AX), Y10
-	VMOVDQU      Y8, 992(AX)
-	VMOVDQU      1216(AX), Y8
-	VMOVDQU      Y1, 1376(AX)
+	VMOVDQU      1536(AX), Y10
+	VMOVDQU      Y8, 1056(AX)
+	VMOVDQU      1280(AX), Y8
+	VMOVDQU      Y1, 1440(AX)
 	VPXOR        Y8, Y10, Y1
-	VPXOR        1440(AX), Y5, Y8
+	VPXOR        1504(AX), Y5, Y8
 	VPXOR        Y1, Y3, Y1
 	VPXOR        Y1, Y8, Y1
-	VMOVDQU      1280(AX), Y8
-	VMOVDQU      Y3, 1344(AX)
-	VMOVDQU      960(AX), Y3
+	VMOVDQU      1344(AX), Y8
+	VMOVDQU      Y3, 1408(AX)
+	VMOVDQU      1024(AX), Y3
 	VPXOR        Y3, Y8, Y6
-	VPXOR        1152(AX), Y2, Y8
+	VPXOR        1216(AX), Y2, Y8
 	VPXOR        Y6, Y7, Y6
 	VPXOR        Y6, Y8, Y6
 	VPSLLQ       $0x01, Y12, Y8
-	VMOVDQU      Y2, 896(AX)
+	VMOVDQU      Y2, 960(AX)
 	VPSRLQ       $0x3f, Y12, Y2
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y2, Y6, Y2
 	VPSLLQ       $0x01, Y14, Y8
-	VMOVDQU      Y13, 928(AX)
+	VMOVDQU      Y13, 992(AX)
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y8, Y13
 	VPXOR        Y13, Y4, Y13
 	VPSLLQ       $0x01, Y1, Y8
-	VMOVDQU      Y15, 1248(AX)
+	VMOVDQU      Y15, 1312(AX)
 	VPSRLQ       $0x3f, Y1, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y15, Y12, Y15
@@ -1008,7 +996,7 @@ loop2:
 	VPSLLQ       $0x2c, Y11, Y1
 	VPSRLQ       $0x14, Y11, Y11
 	VPXOR        Y11, Y1, Y11
-	VPXOR        1120(AX), Y15, Y1
+	VPXOR        1184(AX), Y15, Y1
 	VPSLLQ       $0x2b, Y1, Y8
 	VPSRLQ       $0x15, Y1, Y1
 	VPXOR        Y1, Y8, Y1
@@ -1042,113 +1030,109 @@ loop2:
 	VPSLLQ       $0x03, Y0, Y5
 	VPSRLQ       $0x3d, Y0, Y0
 	VPXOR        Y0, Y5, Y0
-	VPXOR        1504(AX), Y13, Y5
+	VPXOR        1568(AX), Y13, Y5
 	VPSLLQ       $0x2d, Y5, Y7
 	VPSRLQ       $0x13, Y5, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        1248(AX), Y15, Y7
+	VPXOR        1312(AX), Y15, Y7
 	VPSLLQ       $0x3d, Y7, Y9
 	VPSRLQ       $0x03, Y7, Y7
 	VPXOR        Y7, Y9, Y7
 	VPANDN       Y0, Y3, Y9
 	VPXOR        Y9, Y10, Y9
-	VMOVDQU      Y11, 1248(AX)
+	VMOVDQU      Y11, 1312(AX)
 	VPANDN       Y5, Y0, Y11
 	VPXOR        Y11, Y3, Y11
-	VMOVDQU      Y1, 1504(AX)
+	VMOVDQU      Y1, 1568(AX)
 	VPANDN       Y7, Y5, Y1
 	VPXOR        Y1, Y0, Y1
 	VPANDN       Y10, Y7, Y0
 	VPXOR        Y0, Y5, Y0
 	VPANDN       Y3, Y10, Y3
 	VPXOR        Y3, Y7, Y3
-	VPXOR        928(AX), Y13, Y5
+	VPXOR        992(AX), Y13, Y5
 	VPSLLQ       $0x01, Y5, Y7
 	VPSRLQ       $0x3f, Y5, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        1024(AX), Y15, Y7
+	VPXOR        1088(AX), Y15, Y7
 	VPSLLQ       $0x06, Y7, Y10
 	VPSRLQ       $0x3a, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        1440(AX), Y6, Y10
-	VMOVDQU      Y3, 1440(AX)
+	VPXOR        1504(AX), Y6, Y10
+	VMOVDQU      Y3, 1504(AX)
 	VPSLLQ       $0x19, Y10, Y3
 	VPSRLQ       $0x27, Y10, Y10
 	VPXOR        Y10, Y3, Y10
-	VPXOR        896(AX), Y4, Y3
-	VMOVDQU      Y0, 896(AX)
-	VPSLLQ       $0x08, Y3, Y0
-	VPSRLQ       $0x38, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        1376(AX), Y2, Y0
-	VMOVDQU      Y1, 1376(AX)
+	VPXOR        960(AX), Y4, Y3
+	VPSHUFB      864(AX), Y3, Y3
+	VMOVDQU      Y0, 960(AX)
+	VPXOR        1440(AX), Y2, Y0
+	VMOVDQU      Y1, 1440(AX)
 	VPSLLQ       $0x12, Y0, Y1
 	VPSRLQ       $0x2e, Y0, Y0
 	VPXOR        Y0, Y1, Y0
 	VPANDN       Y10, Y7, Y1
 	VPXOR        Y1, Y5, Y1
-	VMOVDQU      Y14, 1024(AX)
+	VMOVDQU      Y14, 1088(AX)
 	VPANDN       Y3, Y10, Y14
 	VPXOR        Y14, Y7, Y14
-	VMOVDQU      Y14, 928(AX)
+	VMOVDQU      Y14, 992(AX)
 	VPANDN       Y0, Y3, Y14
 	VPXOR        Y14, Y10, Y14
 	VPANDN       Y5, Y0, Y10
 	VPXOR        Y10, Y3, Y10
 	VPANDN       Y7, Y5, Y7
 	VPXOR        Y7, Y0, Y7
-	VPXOR        1280(AX), Y4, Y0
+	VPXOR        1344(AX), Y4, Y0
 	VPSLLQ       $0x1b, Y0, Y3
 	VPSRLQ       $0x25, Y0, Y0
 	VPXOR        Y0, Y3, Y0
-	VPXOR        1088(AX), Y2, Y3
+	VPXOR        1152(AX), Y2, Y3
 	VPSLLQ       $0x24, Y3, Y5
 	VPSRLQ       $0x1c, Y3, Y3
 	VPXOR        Y3, Y5, Y3
-	VPXOR        1408(AX), Y13, Y5
-	VMOVDQU      Y7, 1408(AX)
+	VPXOR        1472(AX), Y13, Y5
+	VMOVDQU      Y7, 1472(AX)
 	VPSLLQ       $0x0a, Y5, Y7
 	VPSRLQ       $0x36, Y5, Y5
 	VPXOR        Y5, Y7, Y5
-	VPXOR        992(AX), Y15, Y7
-	VMOVDQU      Y10, 992(AX)
+	VPXOR        1056(AX), Y15, Y7
+	VMOVDQU      Y10, 1056(AX)
 	VPSLLQ       $0x0f, Y7, Y10
 	VPSRLQ       $0x31, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        1344(AX), Y6, Y10
-	VMOVDQU      Y14, 1344(AX)
-	VPSLLQ       $0x38, Y10, Y14
-	VPSRLQ       $0x08, Y10, Y10
-	VPXOR        Y10, Y14, Y10
+	VPXOR        1408(AX), Y6, Y10
+	VPSHUFB      896(AX), Y10, Y10
+	VMOVDQU      Y14, 1408(AX)
 	VPANDN       Y5, Y3, Y14
 	VPXOR        Y14, Y0, Y14
-	VMOVDQU      Y11, 1088(AX)
+	VMOVDQU      Y11, 1152(AX)
 	VPANDN       Y7, Y5, Y11
 	VPXOR        Y11, Y3, Y11
-	VMOVDQU      Y11, 1280(AX)
+	VMOVDQU      Y11, 1344(AX)
 	VPANDN       Y10, Y7, Y11
 	VPXOR        Y11, Y5, Y11
 	VPANDN       Y0, Y10, Y5
 	VPXOR        Y5, Y7, Y5
 	VPANDN       Y3, Y0, Y3
 	VPXOR        Y3, Y10, Y3
-	VPXOR        1056(AX), Y15, Y15
+	VPXOR        1120(AX), Y15, Y15
 	VPSLLQ       $0x3e, Y15, Y0
 	VPSRLQ       $0x02, Y15, Y15
 	VPXOR        Y15, Y0, Y15
-	VPXOR        1216(AX), Y6, Y6
+	VPXOR        1280(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
 	VPXOR        Y6, Y0, Y6
-	VPXOR        1152(AX), Y4, Y4
+	VPXOR        1216(AX), Y4, Y4
 	VPSLLQ       $0x27, Y4, Y0
 	VPSRLQ       $0x19, Y4, Y4
 	VPXOR        Y4, Y0, Y4
-	VPXOR        1184(AX), Y2, Y2
+	VPXOR        1248(AX), Y2, Y2
 	VPSLLQ       $0x29, Y2, Y0
 	VPSRLQ       $0x17, Y2, Y2
 	VPXOR        Y2, Y0, Y2
-	VPXOR        864(AX), Y13, Y13
+	VPXOR        928(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
 	VPXOR        Y13, Y0, Y13
@@ -1168,48 +1152,48 @@ loop2:
 	VPXOR        Y0, Y14, Y13
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y2, Y13, Y2
-	VMOVDQU      1088(AX), Y13
+	VMOVDQU      1152(AX), Y13
 	VPXOR        Y13, Y12, Y15
-	VMOVDQU      Y14, 864(AX)
-	VMOVDQU      928(AX), Y14
-	VMOVDQU      Y9, 1184(AX)
-	VPXOR        1280(AX), Y14, Y9
+	VMOVDQU      Y14, 928(AX)
+	VMOVDQU      992(AX), Y14
+	VMOVDQU      Y9, 1248(AX)
+	VPXOR        1344(AX), Y14, Y9
 	VPXOR        Y15, Y7, Y15
 	VPXOR        Y15, Y9, Y15
-	VMOVDQU      1024(AX), Y9
-	VMOVDQU      Y7, 1152(AX)
-	VMOVDQU      1376(AX), Y7
+	VMOVDQU      1088(AX), Y9
+	VMOVDQU      Y7, 1216(AX)
+	VMOVDQU      1440(AX), Y7
 	VPXOR        Y7, Y9, Y14
-	VPXOR        1344(AX), Y11, Y9
+	VPXOR        1408(AX), Y11, Y9
 	VPXOR        Y14, Y10, Y14
 	VPXOR        Y14, Y9, Y14
-	VMOVDQU      1504(AX), Y9
-	VMOVDQU      Y11, 1216(AX)
-	VMOVDQU      896(AX), Y11
-	VMOVDQU      Y0, 1056(AX)
+	VMOVDQU      1568(AX), Y9
+	VMOVDQU      Y11, 1280(AX)
+	VMOVDQU      960(AX), Y11
+	VMOVDQU      Y0, 1120(AX)
 	VPXOR        Y11, Y9, Y0
-	VPXOR        992(AX), Y5, Y11
+	VPXOR        1056(AX), Y5, Y11
 	VPXOR        Y0, Y4, Y0
 	VPXOR        Y0, Y11, Y0
-	VMOVDQU      1248(AX), Y11
-	VMOVDQU      Y4, 960(AX)
-	VMOVDQU      1440(AX), Y4
+	VMOVDQU      1312(AX), Y11
+	VMOVDQU      Y4, 1024(AX)
+	VMOVDQU      1504(AX), Y4
 	VPXOR        Y4, Y11, Y7
-	VPXOR        1408(AX), Y3, Y11
+	VPXOR        1472(AX), Y3, Y11
 	VPXOR        Y7, Y6, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLQ       $0x01, Y15, Y11
-	VMOVDQU      Y3, 1472(AX)
+	VMOVDQU      Y3, 1536(AX)
 	VPSRLQ       $0x3f, Y15, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y3, Y7, Y3
 	VPSLLQ       $0x01, Y14, Y11
-	VMOVDQU      Y12, 1120(AX)
+	VMOVDQU      Y12, 1184(AX)
 	VPSRLQ       $0x3f, Y14, Y12
 	VPXOR        Y12, Y11, Y12
 	VPXOR        Y12, Y2, Y12
 	VPSLLQ       $0x01, Y0, Y11
-	VMOVDQU      Y10, 1312(AX)
+	VMOVDQU      Y10, 1376(AX)
 	VPSRLQ       $0x3f, Y0, Y10
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y10, Y15, Y10
@@ -1226,7 +1210,7 @@ loop2:
 	VPSLLQ       $0x2c, Y13, Y0
 	VPSRLQ       $0x14, Y13, Y13
 	VPXOR        Y13, Y0, Y13
-	VPXOR        1344(AX), Y10, Y0
+	VPXOR        1408(AX), Y10, Y0
 	VPSLLQ       $0x2b, Y0, Y11
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y11, Y0
@@ -1260,113 +1244,109 @@ loop2:
 	VPSLLQ       $0x03, Y1, Y5
 	VPSRLQ       $0x3d, Y1, Y1
 	VPXOR        Y1, Y5, Y1
-	VPXOR        1280(AX), Y12, Y5
+	VPXOR        1344(AX), Y12, Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        1312(AX), Y10, Y6
+	VPXOR        1376(AX), Y10, Y6
 	VPSLLQ       $0x3d, Y6, Y8
 	VPSRLQ       $0x03, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPANDN       Y1, Y4, Y8
 	VPXOR        Y8, Y9, Y8
-	VMOVDQU      Y8, 1312(AX)
+	VMOVDQU      Y8, 1376(AX)
 	VPANDN       Y5, Y1, Y8
 	VPXOR        Y8, Y4, Y8
-	VMOVDQU      Y8, 1280(AX)
+	VMOVDQU      Y8, 1344(AX)
 	VPANDN       Y6, Y5, Y8
 	VPXOR        Y8, Y1, Y8
 	VPANDN       Y9, Y6, Y1
 	VPXOR        Y1, Y5, Y1
 	VPANDN       Y4, Y9, Y4
 	VPXOR        Y4, Y6, Y4
-	VPXOR        1120(AX), Y12, Y5
+	VPXOR        1184(AX), Y12, Y5
 	VPSLLQ       $0x01, Y5, Y6
 	VPSRLQ       $0x3f, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        1376(AX), Y10, Y6
+	VPXOR        1440(AX), Y10, Y6
 	VPSLLQ       $0x06, Y6, Y9
 	VPSRLQ       $0x3a, Y6, Y6
 	VPXOR        Y6, Y9, Y6
-	VPXOR        992(AX), Y7, Y9
-	VMOVDQU      Y4, 992(AX)
+	VPXOR        1056(AX), Y7, Y9
+	VMOVDQU      Y4, 1056(AX)
 	VPSLLQ       $0x19, Y9, Y4
 	VPSRLQ       $0x27, Y9, Y9
 	VPXOR        Y9, Y4, Y9
-	VPXOR        1472(AX), Y2, Y4
-	VMOVDQU      Y1, 1472(AX)
-	VPSLLQ       $0x08, Y4, Y1
-	VPSRLQ       $0x38, Y4, Y4
-	VPXOR        Y4, Y1, Y4
-	VPXOR        1056(AX), Y3, Y1
-	VMOVDQU      Y8, 1056(AX)
+	VPXOR        1536(AX), Y2, Y4
+	VPSHUFB      864(AX), Y4, Y4
+	VMOVDQU      Y1, 1536(AX)
+	VPXOR        1120(AX), Y3, Y1
+	VMOVDQU      Y8, 1120(AX)
 	VPSLLQ       $0x12, Y1, Y8
 	VPSRLQ       $0x2e, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPANDN       Y9, Y6, Y8
 	VPXOR        Y8, Y5, Y8
-	VMOVDQU      Y8, 1376(AX)
+	VMOVDQU      Y8, 1440(AX)
 	VPANDN       Y4, Y9, Y8
 	VPXOR        Y8, Y6, Y8
-	VMOVDQU      Y8, 1120(AX)
+	VMOVDQU      Y8, 1184(AX)
 	VPANDN       Y1, Y4, Y8
 	VPXOR        Y8, Y9, Y8
 	VPANDN       Y5, Y1, Y9
 	VPXOR        Y9, Y4, Y9
 	VPANDN       Y6, Y5, Y6
 	VPXOR        Y6, Y1, Y6
-	VPXOR        1248(AX), Y2, Y1
+	VPXOR        1312(AX), Y2, Y1
 	VPSLLQ       $0x1b, Y1, Y4
 	VPSRLQ       $0x25, Y1, Y1
 	VPXOR        Y1, Y4, Y1
-	VPXOR        1184(AX), Y3, Y4
+	VPXOR        1248(AX), Y3, Y4
 	VPSLLQ       $0x24, Y4, Y5
 	VPSRLQ       $0x1c, Y4, Y4
 	VPXOR        Y4, Y5, Y4
-	VPXOR        928(AX), Y12, Y5
-	VMOVDQU      Y6, 928(AX)
+	VPXOR        992(AX), Y12, Y5
+	VMOVDQU      Y6, 992(AX)
 	VPSLLQ       $0x0a, Y5, Y6
 	VPSRLQ       $0x36, Y5, Y5
 	VPXOR        Y5, Y6, Y5
-	VPXOR        1216(AX), Y10, Y6
-	VMOVDQU      Y9, 1216(AX)
+	VPXOR        1280(AX), Y10, Y6
+	VMOVDQU      Y9, 1280(AX)
 	VPSLLQ       $0x0f, Y6, Y9
 	VPSRLQ       $0x31, Y6, Y6
 	VPXOR        Y6, Y9, Y6
-	VPXOR        960(AX), Y7, Y9
-	VMOVDQU      Y8, 960(AX)
-	VPSLLQ       $0x38, Y9, Y8
-	VPSRLQ       $0x08, Y9, Y9
-	VPXOR        Y9, Y8, Y9
+	VPXOR        1024(AX), Y7, Y9
+	VPSHUFB      896(AX), Y9, Y9
+	VMOVDQU      Y8, 1024(AX)
 	VPANDN       Y5, Y4, Y8
 	VPXOR        Y8, Y1, Y8
-	VMOVDQU      Y8, 1184(AX)
+	VMOVDQU      Y8, 1248(AX)
 	VPANDN       Y6, Y5, Y8
 	VPXOR        Y8, Y4, Y8
-	VMOVDQU      Y8, 1248(AX)
+	VMOVDQU      Y8, 1312(AX)
 	VPANDN       Y9, Y6, Y8
 	VPXOR        Y8, Y5, Y8
 	VPANDN       Y1, Y9, Y5
 	VPXOR        Y5, Y6, Y5
 	VPANDN       Y4, Y1, Y4
 	VPXOR        Y4, Y9, Y4
-	VPXOR        1024(AX), Y10, Y10
+	VPXOR        1088(AX), Y10, Y10
 	VPSLLQ       $0x3e, Y10, Y1
 	VPSRLQ       $0x02, Y10, Y10
 	VPXOR        Y10, Y1, Y10
-	VPXOR        896(AX), Y7, Y7
+	VPXOR        960(AX), Y7, Y7
 	VPSLLQ       $0x37, Y7, Y1
 	VPSRLQ       $0x09, Y7, Y7
 	VPXOR        Y7, Y1, Y7
-	VPXOR        1408(AX), Y2, Y2
+	VPXOR        1472(AX), Y2, Y2
 	VPSLLQ       $0x27, Y2, Y1
 	VPSRLQ       $0x19, Y2, Y2
 	VPXOR        Y2, Y1, Y2
-	VPXOR        864(AX), Y3, Y3
+	VPXOR        928(AX), Y3, Y3
 	VPSLLQ       $0x29, Y3, Y1
 	VPSRLQ       $0x17, Y3, Y3
 	VPXOR        Y3, Y1, Y3
-	VPXOR        1152(AX), Y12, Y12
+	VPXOR        1216(AX), Y12, Y12
 	VPSLLQ       $0x02, Y12, Y1
 	VPSRLQ       $0x3e, Y12, Y12
 	VPXOR        Y12, Y1, Y12
@@ -1387,29 +1367,29 @@ loop2:
 	VMOVDQU      Y15, 64(AX)
 	VMOVDQU      Y0, 96(AX)
 	VMOVDQU      Y13, 128(AX)
-	VMOVDQU      1312(AX), Y0
-	VMOVDQU      Y0, 160(AX)
-	VMOVDQU      1280(AX), Y0
-	VMOVDQU      Y0, 192(AX)
-	VMOVDQU      1056(AX), Y0
-	VMOVDQU      Y0, 224(AX)
-	VMOVDQU      1472(AX), Y0
-	VMOVDQU      Y0, 256(AX)
-	VMOVDQU      992(AX), Y0
-	VMOVDQU      Y0, 288(AX)
 	VMOVDQU      1376(AX), Y0
-	VMOVDQU      Y0, 320(AX)
+	VMOVDQU      Y0, 160(AX)
+	VMOVDQU      1344(AX), Y0
+	VMOVDQU      Y0, 192(AX)
 	VMOVDQU      1120(AX), Y0
-	VMOVDQU      Y0, 352(AX)
-	VMOVDQU      960(AX), Y0
-	VMOVDQU      Y0, 384(AX)
-	VMOVDQU      1216(AX), Y0
-	VMOVDQU      Y0, 416(AX)
-	VMOVDQU      928(AX), Y0
-	VMOVDQU      Y0, 448(AX)
+	VMOVDQU      Y0, 224(AX)
+	VMOVDQU      1536(AX), Y0
+	VMOVDQU      Y0, 256(AX)
+	VMOVDQU      1056(AX), Y0
+	VMOVDQU      Y0, 288(AX)
+	VMOVDQU      1440(AX), Y0
+	VMOVDQU      Y0, 320(AX)
 	VMOVDQU      1184(AX), Y0
-	VMOVDQU      Y0, 480(AX)
+	VMOVDQU      Y0, 352(AX)
+	VMOVDQU      1024(AX), Y0
+	VMOVDQU      Y0, 384(AX)
+	VMOVDQU      1280(AX), Y0
+	VMOVDQU      Y0, 416(AX)
+	VMOVDQU      992(AX), Y0
+	VMOVDQU      Y0, 448(AX)
 	VMOVDQU      1248(AX), Y0
+	VMOVDQU      Y0, 480(AX)
+	VMOVDQU      1312(AX), Y0
 	VMOVDQU      Y0, 512(AX)
 	VMOVDQU      Y8, 544(AX)
 	VMOVDQU      Y5, 576(AX)
@@ -1486,8 +1466,20 @@ DATA keccakConstants<>+176(SB)/8, $0x0000000080000001
 DATA keccakConstants<>+184(SB)/8, $0x8000000080008008
 GLOBL keccakConstants<>(SB), RODATA|NOPTR, $192
 
-DATA table0<>+0(SB)/8, $0x8000000000000001
-GLOBL table0<>(SB), RODATA|NOPTR, $8
+DATA table0<>+0(SB)/8, $0x0605040302010007
+DATA table0<>+8(SB)/8, $0x0e0d0c0b0a09080f
+DATA table0<>+16(SB)/8, $0x0605040302010007
+DATA table0<>+24(SB)/8, $0x0e0d0c0b0a09080f
+GLOBL table0<>(SB), RODATA|NOPTR, $32
+
+DATA table1<>+0(SB)/8, $0x0007060504030201
+DATA table1<>+8(SB)/8, $0x080f0e0d0c0b0a09
+DATA table1<>+16(SB)/8, $0x0007060504030201
+DATA table1<>+24(SB)/8, $0x080f0e0d0c0b0a09
+GLOBL table1<>(SB), RODATA|NOPTR, $32
+
+DATA table2<>+0(SB)/8, $0x8000000000000001
+GLOBL table2<>(SB), RODATA|NOPTR, $8
 
 // func hashBatchAVX512(values *[32][64]byte)
 // Requires: AVX, AVX512F
@@ -1495,7 +1487,7 @@ TEXT ·hashBatchAVX512(SB), $1792-8
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         values+0(FP), CX
-	VPBROADCASTQ table0<>+0(SB), Z0
+	VPBROADCASTQ table2<>+0(SB), Z0
 	VPBROADCASTD words<>+0(SB), Z1
 	MOVQ         $0x00000004, DX
 	VMOVDQU32    Z0, 1600(AX)

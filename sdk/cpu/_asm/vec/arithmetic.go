@@ -128,6 +128,8 @@ func (f *Func) Rotl(w *Word, count int) *Word {
 		return f.Const(bits.RotateLeft32(w.value, count))
 	case f.ISA == AVX512:
 		return f.apply(f.immediate("rotl", build.VPROLD, count), w)
+	case count%8 == 0:
+		return f.permuteBytes(w, 4, func(i int) int { return i + 4 - count/8 })
 	}
 	return f.Xor(f.apply(f.immediate("shl", build.VPSLLD, count), w), f.Shr(w, 32-count))
 }
@@ -140,15 +142,18 @@ func (f *Func) ByteSwap(w *Word) *Word {
 	if w.kind == constant {
 		return f.Const(bits.ReverseBytes32(w.value))
 	}
-	return f.apply(instruction{name: "swap", firstInMemory: 1, emit: func(result operand.Op, args []operand.Op) {
-		build.VPSHUFB(args[1], args[0], result)
-	}}, w, f.byteSwapControl())
+	return f.permuteBytes(w, 4, func(i int) int { return 3 - i })
 }
 
-// byteSwapControl numbers the bytes of each word backwards. VPSHUFB reads four bits of each.
-func (f *Func) byteSwapControl() *Word {
-	offsets := f.apply(commutative("mul", build.VPMULLD), f.LaneIndex(), f.Const(0x04040404))
-	return f.Add(offsets, f.Const(0x00010203))
+// permuteBytes fills byte i of each lane of some size from its byte from(i), modulo that size.
+func (f *Func) permuteBytes(w *Word, size int, from func(i int) int) *Word {
+	var control [16]uint8
+	for i := range control {
+		control[i] = uint8(i - i%size + from(i%size)%size)
+	}
+	return f.apply(instruction{name: "bytes", firstInMemory: 1, emit: func(result operand.Op, args []operand.Op) {
+		build.VPSHUFB(args[1], args[0], result)
+	}}, w, f.Pattern(control))
 }
 
 // Map applies a function to each word.

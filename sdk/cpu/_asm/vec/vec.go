@@ -132,10 +132,28 @@ func (f *Func) Repeat(passes int, body func()) {
 
 // Iterate is [Func.Repeat] for a body that takes the words of the pass before, and returns as many.
 func (f *Func) Iterate(passes int, words []*Word, body func([]*Word) []*Word) []*Word {
-	state := f.Local(len(words))
-	f.Store(state, words...)
-	f.Repeat(passes, func() { f.Store(state, body(f.LoadArray(state, len(words)))...) })
-	return f.LoadArray(state, len(words))
+	return f.IterateSets(passes, [][]*Word{words}, func(_ int, w []*Word) []*Word { return body(w) }, nil)[0]
+}
+
+// IterateSets is [Func.Iterate] for several sets of lanes, whose bodies it interleaves. Each pass
+// ends with next, if there is one, which moves the cursors that they share.
+func (f *Func) IterateSets(passes int, sets [][]*Word, body func(set int, words []*Word) []*Word, next func()) [][]*Word {
+	states, size := make([]operand.Mem, len(sets)), len(sets[0])
+	for set, words := range sets {
+		states[set] = f.Local(size)
+		f.Store(states[set], words...)
+	}
+	f.Repeat(passes, func() {
+		f.Interleave(len(sets), func(set int) { f.Store(states[set], body(set, f.LoadArray(states[set], size))...) })
+		if next != nil {
+			next()
+		}
+	})
+	results := make([][]*Word, len(sets))
+	for set := range results {
+		results[set] = f.LoadArray(states[set], size)
+	}
+	return results
 }
 
 // Cursor returns an address that starts at another, such as a [Table], for [Func.Advance] to move.

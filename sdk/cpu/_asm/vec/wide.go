@@ -22,8 +22,37 @@ func (f *Func) Rotl64(w *Word, count int) *Word {
 		return w
 	case f.ISA == AVX512:
 		return f.Immediate(build.VPROLQ, w, count)
+	case count%8 == 0:
+		return f.permuteBytes(w, 8, func(i int) int { return i + 8 - count/8 })
 	}
-	return f.Xor(f.Immediate(build.VPSLLQ, w, count), f.Immediate(build.VPSRLQ, w, 64-count))
+	return f.Xor(f.Shift64(w, count), f.Shift64(w, count-64))
+}
+
+// Rotr64 rotates 64-bit lanes right by 1 to 63 bits.
+func (f *Func) Rotr64(w *Word, count int) *Word { return f.Rotl64(w, 64-count) }
+
+// Shift64 shifts 64-bit lanes left, or right if the count is negative.
+func (f *Func) Shift64(w *Word, left int) *Word {
+	switch {
+	case left > 0:
+		return f.Immediate(build.VPSLLQ, w, left)
+	case left < 0:
+		return f.Immediate(build.VPSRLQ, w, -left)
+	}
+	return w
+}
+
+// Add64 is [Func.Add] for 64-bit lanes.
+func (f *Func) Add64(words ...*Word) *Word {
+	return f.reduce(words, 2, func(w ...*Word) *Word { return f.apply(commutative("add64", build.VPADDQ), w...) })
+}
+
+// Sub64 is a - b in 64-bit lanes.
+func (f *Func) Sub64(a, b *Word) *Word { return f.Binary(build.VPSUBQ, a, b) }
+
+// ByteSwap64 changes the byte order of 64-bit lanes.
+func (f *Func) ByteSwap64(w *Word) *Word {
+	return f.permuteBytes(w, 8, func(i int) int { return 7 - i })
 }
 
 // Broadcast64 has in every 64-bit lane the value at an address, read at this step.
@@ -37,4 +66,13 @@ func (f *Func) Const64(value uint64) *Word {
 		return f.Const(0)
 	}
 	return f.apply(source(operand.U64(value).Asm(), func(result operand.Op) { build.VPBROADCASTQ(Table(value), result) }))
+}
+
+// Consts64 makes a [Func.Const64] of each value.
+func (f *Func) Consts64(values ...uint64) []*Word {
+	words := make([]*Word, len(values))
+	for i, value := range values {
+		words[i] = f.Const64(value)
+	}
+	return words
 }
