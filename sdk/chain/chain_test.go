@@ -7,10 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/cpuid/v2"
+
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/chain/chaintest"
 	"github.com/adit-miner/adit/sdk/chain/stages/shabal"
+	"github.com/adit-miner/adit/sdk/cpu"
 	"github.com/adit-miner/adit/sdk/gpu"
 	"github.com/adit-miner/adit/sdk/plugintest"
 )
@@ -63,6 +66,21 @@ func TestThenLeavesTheChainAlone(t *testing.T) {
 	first, second := start.Then(chain.Stage{Name: "b"}), start.Then(chain.Stage{Name: "c"})
 	if got := first.Stages()[12].Name + second.Stages()[12].Name; got != "bc" || len(start.Stages()) != 12 {
 		t.Errorf("the chains end in %q, and their common start has %d stages", got, len(start.Stages()))
+	}
+}
+
+func TestStagePicksTheFirstRoutineThatRuns(t *testing.T) {
+	stage := chain.Stage{Routines: []chain.Routine{
+		// No processor has both Arm's extensions and Intel's.
+		{Name: "exotic", Level: cpu.Portable, Needs: []cpuid.FeatureID{cpuid.SVE, cpuid.AVX2}},
+		{Name: "first", Level: cpu.AVX2},
+		{Name: "second", Level: cpu.AVX2},
+	}}
+	want := map[cpu.Level]string{cpu.AVX512: "first", cpu.AVX2: "first", cpu.Portable: "reference"}
+	for _, level := range cpu.Levels() {
+		if got := stage.Routine(level).Name; got != want[level] {
+			t.Errorf("at %s the stage runs %q, not %q", level, got, want[level])
+		}
 	}
 }
 

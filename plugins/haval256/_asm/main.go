@@ -15,12 +15,9 @@ import (
 // before, so more are better until their eight words each far outgrow the registers.
 var setsInFlight = map[vec.ISA]int{vec.AVX2: 2, vec.AVX512: 3}
 
-// stageSets is the like for the stage, whose batch has two sets of the widest lanes.
-const stageSets = 2
-
 func main() {
 	if slices.Contains(os.Args, "stage") {
-		stage.Generate(func(isa vec.ISA) { stage.Hash(isa, stageSets*isa.Lanes, hashValues) })
+		stage.Generate(func(isa vec.ISA) { stage.Hash(isa, isa.Lanes, hashValues) })
 		return
 	}
 	vec.Generate(func(isa vec.ISA) {
@@ -37,10 +34,7 @@ func main() {
 }
 
 func hashValues(f *vec.Func, values stage.Values) {
-	f.Interleave(stageSets, func(set int) {
-		own := values.From(set * f.Lanes)
-		stage.Store32(f, own, append(hash(f, stage.Load32(f, own)), f.Consts(make([]uint32, 8)...)...))
-	})
+	stage.Store32(f, values, hash(f, stage.Load32(f, values)))
 }
 
 func digest(f *vec.Func, prefix []*vec.Word, nonce *vec.Word) []*vec.Word {

@@ -41,7 +41,7 @@ func hashValues(f *vec.Func, values stage.Values) {
 		})
 		return slices.Concat(state, primitive.Pad(f, nil, stage.ValueSize))
 	})
-	stage.Store32(f, values, append(vec.Map(words[:8], f.ByteSwap), f.Consts(make([]uint32, 8)...)...))
+	stage.Store32(f, values, vec.Map(words[:8], f.ByteSwap))
 }
 
 func digest(f *vec.Func, prefix []*vec.Word, nonce *vec.Word) []*vec.Word {

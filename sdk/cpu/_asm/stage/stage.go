@@ -66,8 +66,10 @@ func walk(f *vec.Func, width int, body func(Values)) {
 // Load32 reads a value for each 32-bit lane, as sixteen little-endian words.
 func Load32(f *vec.Func, values Values) []*vec.Word { return f.LoadRows(ValueSize/4, values.At) }
 
-// Store32 is the inverse of [Load32].
-func Store32(f *vec.Func, values Values, words []*vec.Word) { f.StoreRows(words, values.At) }
+// Store32 is the inverse of [Load32]. It fills up a shorter digest with zeros, as chain.Widen does.
+func Store32(f *vec.Func, values Values, words []*vec.Word) {
+	f.StoreRows(slices.Concat(words, f.Consts(make([]uint32, ValueSize/4-len(words))...)), values.At)
+}
 
 // Load64 reads a value for each 64-bit lane, as eight little-endian words.
 func Load64(f *vec.Func, values Values) (words []*vec.Word) {
