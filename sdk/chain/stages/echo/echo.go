@@ -7,37 +7,32 @@ import (
 	"math/bits"
 
 	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/chain/stages/echo/internal/spec"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/aes"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
 	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include echo.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "echo512", Hash: hash, Source: gpu.Source{Files: files, Main: "echo.cl"}, Table: table}
-
-const (
-	rounds = 10
-	// length is that of the message in bits, and the first value of the counter that keys AES.
-	length = 512
-)
+var Stage = chain.Stage{
+	Name: "echo512", Hash: hash, Source: gpu.Source{Files: files, Main: "echo.cl"}, Table: table,
+	Routines: routines,
+}
 
 // state is four columns of four blocks.
 type state [16]aes.Block
-
-// padded is the state without the message. Its first half is the initial value, the digest's size
-// in each block. The padding ends in that size and the message's length.
-var padded = state{{512}, {512}, {512}, {512}, {512}, {512}, {512}, {512}, 12: {0x80}, 14: {3: 512 << 16}, 15: {length}}
 
 func table() (list []uint32) {
 	for _, entry := range &aes.Table {
 		list = append(list, entry, bits.RotateLeft32(entry, 16))
 	}
-	s := padded
+	s := state(spec.Padded)
 	s.substitute(0)
 	for _, block := range s {
 		list = append(list, block[:]...)
@@ -48,16 +43,16 @@ func table() (list []uint32) {
 func hash(message []byte) chain.Value {
 	var h [16]uint32
 	words.Read32(binary.LittleEndian, h[:], message)
-	s := padded
+	s := state(spec.Padded)
 	for i := range 4 {
 		s[8+i] = aes.Block(h[4*i:])
 	}
-	for round := range rounds {
+	for round := range spec.Rounds {
 		s.substitute(round)
 		s = s.shiftedAndMixed()
 	}
 	for i := range 4 {
-		sum := padded[i].Xor(s[i]).Xor(s[8+i])
+		sum := spec.Padded[i].Xor(s[i]).Xor(s[8+i])
 		words.Xor(h[4*i:], sum[:])
 	}
 	return words.Value32(binary.LittleEndian, h[:])
@@ -65,7 +60,7 @@ func hash(message []byte) chain.Value {
 
 func (s *state) substitute(round int) {
 	for i := range s {
-		s[i] = s[i].Round().Xor(aes.Block{uint32(length + 16*round + i)}).Round()
+		s[i] = s[i].Round().Xor(aes.Block{uint32(spec.Length + 16*round + i)}).Round()
 	}
 }
 

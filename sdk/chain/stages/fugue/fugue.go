@@ -7,8 +7,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/chain/stages/fugue/internal/spec"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/aes"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/gf256"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
@@ -16,41 +16,29 @@ import (
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include fugue.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "fugue512", Hash: hash, Source: gpu.Source{Files: files, Main: "fugue.cl"}, Table: table}
-
-const columns = 36
+var Stage = chain.Stage{
+	Name: "fugue512", Hash: hash, Source: gpu.Source{Files: files, Main: "fugue.cl"}, Table: table,
+	Routines: routines,
+}
 
 // state is a ring of columns, each with its first row in the lowest byte.
-type state [columns]uint32
+type state [spec.Columns]uint32
 
 // mixed is the S-box and the matrix M for a byte of the first row.
-var mixed = gf256.Table[uint32](aes.Field, &aes.SBox, 1, 1, 7, 4)
+var mixed = gf256.Table[uint32](aes.Field, &aes.SBox, spec.Factors[:]...)
 
-var initial = func() (s state) {
-	words.Read32(binary.LittleEndian, s[columns-16:], sdk.MustHex(
-		"8807a57ee616af75c5d3e4dbac9ab027d915f117b6eecc5406e8020b4a92efd1"+
-			"aac6e2c9ddb21398cae65838437f203f25ea78e7951fddd6da6ed11de13e3567"))
-	return s
-}()
-
-// closingSteps says, for each step of a closing round, where the first column is added and how
-// far the ring then turns.
-var closingSteps = [4]struct {
-	targets [4]int
-	turn    int
-}{{[4]int{4, 9, 18, 27}, 9}, {[4]int{4, 10, 18, 27}, 9}, {[4]int{4, 10, 19, 27}, 9}, {[4]int{4, 10, 19, 28}, 8}}
-
-func table() []uint32 { return slices.Concat(mixed[:], initial[:]) }
+func table() []uint32 { return slices.Concat(mixed[:], spec.Initial[:]) }
 
 func hash(message []byte) chain.Value {
-	m := [18]uint32{17: bits.ReverseBytes32(512)}
+	m := [18]uint32{16: spec.Padding[0], spec.Padding[1]}
 	words.Read32(binary.LittleEndian, m[:], message)
-	s := initial
+	s := state(spec.Initial)
 	for _, word := range m {
 		s[22] ^= s[0]
 		s[0] = word
@@ -58,17 +46,17 @@ func hash(message []byte) chain.Value {
 		s[1] ^= s[24]
 		s[4] ^= s[27]
 		s[7] ^= s[30]
-		s.subrounds(4)
+		s.subrounds(spec.WordSubrounds)
 	}
-	s.subrounds(32)
-	for range 13 {
-		for _, step := range &closingSteps {
-			s.spread(step.targets)
-			s.turn(step.turn)
+	s.subrounds(spec.FinalSubrounds)
+	for range spec.ClosingRounds {
+		for _, step := range &spec.ClosingSteps {
+			s.spread(step.Targets)
+			s.turn(step.Turn)
 			s.superMix()
 		}
 	}
-	s.spread(closingSteps[0].targets)
+	s.spread(spec.ClosingSteps[0].Targets)
 	return words.Value32(binary.LittleEndian, slices.Concat(s[1:5], s[9:13], s[18:22], s[27:31]))
 }
 
@@ -76,7 +64,7 @@ func (s *state) subrounds(count int) {
 	for range count {
 		s.turn(3)
 		words.Xor(s[:], s[4:7])
-		words.Xor(s[columns/2:], s[4:7])
+		words.Xor(s[spec.Columns/2:], s[4:7])
 		s.superMix()
 	}
 }
@@ -89,7 +77,7 @@ func (s *state) spread(targets [4]int) {
 
 func (s *state) turn(right int) {
 	old := *s
-	copy(s[copy(s[:], old[columns-right:]):], old[:])
+	copy(s[copy(s[:], old[spec.Columns-right:]):], old[:])
 }
 
 // superMix substitutes the first four columns and multiplies them by M. To each row it adds the

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/chain/stages/groestl/internal/spec"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/aes"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/gf256"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
@@ -14,14 +15,16 @@ import (
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include groestl.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "groestl512", Hash: hash, Source: gpu.Source{Files: files, Main: "groestl.cl"}, Table: table}
-
-const rounds = 14
+var Stage = chain.Stage{
+	Name: "groestl512", Hash: hash, Source: gpu.Source{Files: files, Main: "groestl.cl"}, Table: table,
+	Routines: routines,
+}
 
 // state is sixteen columns, each with its first row in the lowest byte.
 type state = [16]uint64
@@ -34,19 +37,6 @@ func table() []uint32 {
 	return multiples[:]
 }
 
-// permutation is what sets P and Q apart.
-type permutation struct {
-	// The round constant is flip in every column, and counts columns and rounds in one row.
-	flip       uint64
-	counterRow uint
-	shifts     [8]uint
-}
-
-var (
-	p = permutation{shifts: [8]uint{0, 1, 2, 3, 4, 5, 6, 11}}
-	q = permutation{flip: 1<<64 - 1, counterRow: 7, shifts: [8]uint{1, 3, 5, 11, 0, 2, 4, 6}}
-)
-
 func hash(message []byte) chain.Value {
 	// The state ends in the digest's size and the padding in the count of blocks, both big-endian.
 	h := state{15: bits.ReverseBytes64(512)}
@@ -55,19 +45,19 @@ func hash(message []byte) chain.Value {
 
 	sum := h
 	words.Xor(sum[:], m[:])
-	words.Xor(h[:], p.apply(sum))
-	words.Xor(h[:], q.apply(m))
-	words.Xor(h[:], p.apply(h))
+	words.Xor(h[:], permute(&spec.P, sum))
+	words.Xor(h[:], permute(&spec.Q, m))
+	words.Xor(h[:], permute(&spec.P, h))
 	return words.Value64(binary.LittleEndian, h[8:])
 }
 
-func (p *permutation) apply(s state) []uint64 {
-	for round := range rounds {
+func permute(p *spec.Permutation, s state) []uint64 {
+	for round := range spec.Rounds {
 		for column := range s {
-			s[column] ^= p.flip ^ uint64(column<<4^round)<<(8*p.counterRow)
+			s[column] ^= p.Flip ^ uint64(column<<4^round)<<(8*p.CounterRow)
 		}
 		var next state
-		for row, shift := range p.shifts {
+		for row, shift := range p.Shifts {
 			for column := range uint(len(s)) {
 				next[column] ^= bits.RotateLeft64(mixed[byte(s[(column+shift)%16]>>(8*uint(row)))], 8*row)
 			}
