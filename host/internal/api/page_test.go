@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/adit-miner/adit/host/internal/source/sourcetest"
+	"github.com/adit-miner/adit/host/internal/state"
 	"github.com/adit-miner/adit/host/internal/state/statetest"
 )
 
@@ -107,6 +108,15 @@ func TestPage(t *testing.T) {
 	sourcetest.Eventually(t, "the pause", func() bool { return s.obeyed() == "pause 0000:0a:00.0" })
 	page.do(chromedp.Click(chromedp.CSS("#pools button")))
 	sourcetest.Eventually(t, "the switch", func() bool { return strings.HasSuffix(s.obeyed(), ", switch 0") })
+
+	// Only a pause that the page can lift is offered for resuming.
+	for _, pause := range []struct{ reason, button string }{{"too hot; " + pauseReason, "Resume"}, {"still too hot", "Pause"}} {
+		paused := statetest.Rig()
+		paused.Devices[0].Status, paused.Devices[0].Reason = state.Paused, pause.reason
+		s.set(paused)
+		page.await("#devices", pause.reason)
+		page.want(`document.querySelector("#devices button").textContent`, pause.button)
+	}
 
 	page.do(chromedp.EmulateViewport(320, 640, chromedp.EmulateMobile))
 	page.want("document.documentElement.scrollWidth", "320")

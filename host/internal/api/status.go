@@ -2,6 +2,7 @@ package api
 
 import (
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/adit-miner/adit/host/internal/device"
@@ -61,6 +62,7 @@ type Device struct {
 	Pool          *int           `json:"pool"`
 	Status        state.Status   `json:"status"`
 	Reason        string         `json:"reason"`
+	Resumable     bool           `json:"resumable"`
 	Progress      *Progress      `json:"progress"`
 	Restarts      int            `json:"restarts"`
 	LastFailure   string         `json:"last_failure"`
@@ -145,7 +147,8 @@ func deviceOf(d state.Device) Device {
 		Key: device.Key(d.Index, d.Device), ID: d.ID, Name: d.Name, Kind: d.Kind, Backend: d.Backend, Bus: known(d.Bus()),
 		Algorithm: d.Algorithm, Plugin: d.Plugin, PluginVersion: d.PluginVersion, Pool: known(d.Pool, d.Pool >= 0),
 		Status: d.Status, Reason: d.Reason, Progress: known(Progress{d.Progress.Step, d.Progress.Fraction()}, d.Progress.UnderWay()),
-		Restarts: d.Restarts, LastFailure: d.LastFailure, Work: workOf(d.Totals),
+		Resumable: d.Status == state.Paused && strings.Contains(d.Reason, pauseReason),
+		Restarts:  d.Restarts, LastFailure: d.LastFailure, Work: workOf(d.Totals),
 		Celsius: r.Celsius, MemoryCelsius: r.MemoryCelsius, FanPercent: r.FanPercent, CoreMHz: r.CoreMHz, MemoryMHz: r.MemoryMHz,
 		MemoryUsed: r.MemoryUsedBytes, MemoryTotal: r.MemoryTotalBytes,
 	}

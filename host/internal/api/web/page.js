@@ -128,7 +128,7 @@ function showDevice(card, device, uptime) {
   });
   find(card, ".progress", HTMLElement).hidden = !progress;
   find(card, "progress", HTMLProgressElement).value = progress?.fraction ?? 0;
-  const verb = device.status === "paused" ? "Resume" : "Pause";
+  const verb = device.resumable ? "Resume" : "Pause";
   offer(card, `devices/${key}/${verb.toLowerCase()}`).textContent = verb;
 
   // A young run fills the chart rather than a sliver of it.

@@ -35,6 +35,7 @@ interface Device extends Work {
   algorithm: string;
   status: string;
   reason: string;
+  resumable: boolean;
   progress: { step: string; fraction: number } | null;
   restarts: number;
   celsius: number | null;
