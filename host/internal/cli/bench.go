@@ -71,7 +71,7 @@ func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 	defer func() { err = errors.Join(err, monitor.Close()) }()
 	results := []benchResult{}
 	t := table{{"ALGORITHM", "DEVICE", "NAME", "RATE", "POWER", "EFFICIENCY"}}
-	failures := 0
+	failures, badUsage := 0, true
 	hide := in.showBench(ctx, rounds)
 	for i, round := range rounds {
 		in.log.Routine(fmt.Sprintf("measuring %s on %s (%d of %d)", round[0].choice.Label(), round[0].device.Preferred().Backend, i+1, len(rounds)))
@@ -88,6 +88,7 @@ func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 			label := device.Label(m.device.Index, view)
 			if m.err != nil {
 				failures++
+				badUsage = badUsage && errors.Is(m.err, sdk.ErrInvalid)
 				in.log.Error(fmt.Sprintf("%s on %s: %v", algorithm, label, m.err))
 				t.add(algorithm, label, view.Name, "failed", state.Unknown, state.Unknown)
 				continue
@@ -105,10 +106,13 @@ func runBench(ctx context.Context, in *invocation, height uint64) (err error) {
 	if err := in.print(results, t); err != nil {
 		return err
 	}
-	if failures > 0 {
-		return fmt.Errorf("%d of %d measurements failed", failures, failures+len(results))
+	switch {
+	case failures == 0:
+		return ctx.Err()
+	case badUsage:
+		return sdk.Invalidf("%d of %d measurements were refused", failures, failures+len(results))
 	}
-	return ctx.Err()
+	return fmt.Errorf("%d of %d measurements failed", failures, failures+len(results))
 }
 
 // benchRounds returns the measurements in order. Those of a round run together, as in mining.

@@ -46,6 +46,7 @@ func TestHashTakesAHeightAndANonce(t *testing.T) {
 		t.Errorf("as one argument and as two: %q", digests)
 	}
 	m.start("hash -a ethash --height 99999999999 %s%s", header, nonce).wait(2)
+	m.start("bench -a ethash --backend cpu --height 99999999999").wait(2)
 }
 
 func TestSearch(t *testing.T) {

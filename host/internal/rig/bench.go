@@ -92,8 +92,10 @@ func (b *bench) measure(ctx context.Context) (state.Device, error) {
 		switch {
 		case device.Restarts > 0:
 			return device, errors.New(device.LastFailure)
-		case device.Status == state.SetAside || device.Status == state.Refused:
+		case device.Status == state.SetAside:
 			return device, errors.New(device.Reason)
+		case device.Status == state.Refused:
+			return device, sdk.Invalidf("%s", device.Reason)
 		case device.Measured.Hashes == 0:
 		case device.Measured.Duration >= b.config.Duration:
 			return device, nil
