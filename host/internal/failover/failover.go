@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/adit-miner/adit/host/internal/source"
+	"github.com/adit-miner/adit/sdk"
 )
 
 // Config is what holds for all pools of a Group.
@@ -125,6 +126,18 @@ func (g *Group) Switch(index int) (err error) {
 		g.chosen.forgive()
 	})
 	return err
+}
+
+// Refuse says that no device can work on the pool's jobs with this set-up. The pool stays
+// connected, but comes after all others for as long as it sends such jobs.
+func (g *Group) Refuse(pool Pool, setup sdk.Setup) {
+	g.update(func() {
+		for _, m := range g.members {
+			if m.pool.Same(pool) {
+				m.refused = &setup
+			}
+		}
+	})
 }
 
 // Status returns each pool's status, in the order of the list.

@@ -9,6 +9,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/adit-miner/adit/host/internal/source"
+	"github.com/adit-miner/adit/sdk"
 )
 
 const (
@@ -50,6 +51,8 @@ type member struct {
 	redirects   int
 	disconnects int
 	lastError   error
+	// refused is the latest set-up of this pool's that no device could work on, or nil.
+	refused *sdk.Setup
 }
 
 // connection is one run of a source.
@@ -77,12 +80,17 @@ func (m *member) alive() bool {
 	return m.connection != nil && !m.connection.stopped && !m.connection.aliveSince.IsZero()
 }
 
+// useless reports whether the pool's latest job is one that no device can work on.
+func (m *member) useless() bool {
+	return m.alive() && m.refused != nil && m.refused.Equal(m.connection.job.Setup)
+}
+
 func (m *member) misconfigured() bool { return errors.Is(m.lastError, source.ErrMisconfigured) }
 
 // forgive forgets what the pool's failures have cost it.
 func (m *member) forgive() {
 	m.pauses.Reset()
-	m.retryAt, m.shaky, m.redirects = time.Time{}, false, 0
+	m.retryAt, m.shaky, m.redirects, m.refused = time.Time{}, false, 0, nil
 }
 
 func (c *connection) end(reason error) {

@@ -46,7 +46,7 @@ func (g *Group) step(ctx context.Context) decision {
 	next := decision{alarm: alarm{now: time.Now()}}
 	g.retired = slices.DeleteFunc(g.retired, func(m *member) bool { return m.connection == nil })
 	order := g.order()
-	best := g.best(slices.Concat(order, g.retired), &next.alarm)
+	best := g.best(slices.DeleteFunc(slices.Concat(order, g.retired), (*member).useless), &next.alarm)
 
 	wanted := order
 	if at := slices.Index(order, best); at >= 0 {
@@ -57,6 +57,9 @@ func (g *Group) step(ctx context.Context) decision {
 		dismiss(m.connection, &next.alarm)
 	}
 
+	if best == nil {
+		best = g.best(order, &next.alarm) // a useless pool, whose job lets the devices say why they idle
+	}
 	if best != nil {
 		next.pool, next.job = best.pool, g.mineOn(best)
 		return next

@@ -49,7 +49,7 @@ func Bench(ctx context.Context, config BenchConfig) (state.Device, error) {
 	log, timing := cmp.Or(config.Log, hclog.NewNullLogger()), supervisor.DefaultTiming
 	b := &bench{
 		config:     config,
-		supervisor: supervisor.New(supervisor.Config{Timing: timing, Log: log, OnHashes: func() {}, OnSetAside: func() {}}),
+		supervisor: supervisor.New(supervisor.Config{Timing: timing, Log: log, OnHashes: func() {}, OnSetAside: func() {}, OnRefused: func(*dispatch.Job) {}}),
 		program:    supervisor.NewProgram(config.Algorithm, timing, log),
 	}
 	// Nothing meets the zero target, which serves until the rate is known.

@@ -68,6 +68,23 @@ func TestFailoverAndSwitchChangeTheAlgorithm(t *testing.T) {
 	}
 }
 
+func TestPoolWhoseJobsAreRefusedGivesWay(t *testing.T) {
+	h := newHarness(t)
+	main, mainConfig := h.pool("main", usualPeriod)
+	backup, backupConfig := h.pool("backup", usualPeriod)
+	refused := endless("refused")
+	refused.setup.Seed = unknownSeed
+	main.send(refused)
+	h.start(gpus(usualSpeed, usualSpeed), mainConfig, backupConfig)
+	h.awaitJob(backup, "a")
+
+	main.send(endless("b"))
+	h.awaitJob(main, "b")
+	if connections := main.connected(); connections != 1 {
+		t.Errorf("the main pool had %d connections", connections)
+	}
+}
+
 func TestDevicesAreGivenToPools(t *testing.T) {
 	h := newHarness(t)
 	devices := gpus(usualSpeed, usualSpeed)

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/adit-miner/adit/host/internal/dispatch"
 	"github.com/adit-miner/adit/host/internal/state"
 	"github.com/adit-miner/adit/host/internal/supervisor"
 )
@@ -20,12 +22,28 @@ type device struct {
 	group    *group
 	pauses   []string
 	readings state.Readings
+	// refused is the latest job that the plugin would not do.
+	refused *dispatch.Job
 }
 
 func (r *Rig) newDevice() *device {
-	return &device{Supervisor: supervisor.New(supervisor.Config{
+	d := &device{}
+	d.Supervisor = supervisor.New(supervisor.Config{
 		Timing: r.timing, Log: r.log, OnHashes: r.markHashing, OnSetAside: r.countSetAside,
-	})}
+		OnRefused: func(job *dispatch.Job) { r.noteRefusal(d, job) },
+	})
+	return d
+}
+
+// noteRefusal has the device's group look for another pool once none of its devices can do the job.
+func (r *Rig) noteRefusal(d *device, job *dispatch.Job) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	d.refused = job
+	mayMine := func(d *device) bool { return d.refused != job && d.Snapshot(time.Now()).Status != state.SetAside }
+	if g := d.group; g != nil && g.job == job && !slices.ContainsFunc(g.devices, mayMine) {
+		g.failover.Refuse(g.pool.forFailover(), job.Setup)
+	}
 }
 
 // countSetAside has Run see whether any device is left.

@@ -21,6 +21,10 @@ type pool struct {
 	latest source.Job
 }
 
+func (p *pool) forFailover() failover.Pool {
+	return failover.Pool{Options: p.Options, Algorithm: p.Algorithm.Key(), Source: p.Source}
+}
+
 // group is the devices that share a list of pools, and so a job. The rig's lock guards it.
 type group struct {
 	rig      *Rig

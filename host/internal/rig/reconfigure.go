@@ -89,7 +89,7 @@ func (g *group) take(a allotment) {
 	for _, id := range a.pools {
 		p := g.rig.pools[id]
 		g.pools = append(g.pools, p)
-		list = append(list, failover.Pool{Options: id.options, Algorithm: id.algorithm, Source: p.Source})
+		list = append(list, p.forFailover())
 	}
 	g.failover.Replace(list)
 	// Devices start on the preferred pool's algorithm while the connection is being made.

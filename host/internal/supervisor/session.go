@@ -287,6 +287,7 @@ func (s *session) handleRefusal(refusal client.Refusal) error {
 	s.refusal = refusal.Reason
 	if piece.Job == s.job {
 		s.refused = s.job
+		s.tenure.noteRefusal(s, s.job)
 	}
 	return nil
 }

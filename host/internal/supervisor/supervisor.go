@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/go-hclog"
@@ -19,6 +20,8 @@ type Config struct {
 	// OnHashes is called when the device finishes its first hashes, and OnSetAside each time that
 	// it is set aside. Neither may block.
 	OnHashes, OnSetAside func()
+	// OnRefused is called when the device's plugin refuses the job that it was ordered to mine.
+	OnRefused func(*dispatch.Job)
 }
 
 // Orders is what a device is to do now.
@@ -100,6 +103,16 @@ func (s *Supervisor) currentOrders() Orders {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.orders
+}
+
+// noteRefusal passes on a session's refusal, unless that session is only on trial.
+func (s *Supervisor) noteRefusal(by *session, job *dispatch.Job) {
+	s.mu.Lock()
+	inCharge := slices.Index(s.sessions, by) == 0
+	s.mu.Unlock()
+	if inCharge {
+		s.config.OnRefused(job)
+	}
 }
 
 // Run mines until ctx ends, and then returns once every solution has its outcome. It waits for
