@@ -52,7 +52,7 @@ func hash(message []byte) chain.Value {
 	for range spec.ClosingRounds {
 		for _, step := range &spec.ClosingSteps {
 			s.spread(step.Targets)
-			s.turn(step.Turn)
+			s.turn(int(step.Turn))
 			s.superMix()
 		}
 	}
@@ -69,7 +69,7 @@ func (s *state) subrounds(count int) {
 	}
 }
 
-func (s *state) spread(targets [4]int) {
+func (s *state) spread(targets [4]int64) {
 	for _, target := range targets {
 		s[target] ^= s[0]
 	}

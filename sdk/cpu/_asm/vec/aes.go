@@ -38,7 +38,6 @@ const (
 
 // SubBytes applies the S-box of AES and adds a constant. Byte i of a block comes of byte i+turn.
 func (f *Func) SubBytes(w *Word, turn int, plus byte) *Word {
-	var control [BlockSize]byte
 	if f.ISA == AVX512 {
 		if turn != 0 {
 			w = f.Binary(WithImmediate(build.VPALIGNR, uint8(turn)), w, w)
@@ -46,6 +45,7 @@ func (f *Func) SubBytes(w *Word, turn int, plus byte) *Word {
 		return f.Binary(WithImmediate(build.VGF2P8AFFINEINVQB, sboxConstant^plus), w, f.Const64(sboxMatrix))
 	}
 	// The last round of AES has no MixColumns, and its ShiftRows takes byte i from 5i.
+	var control [BlockSize]byte
 	for i := range control {
 		control[5*i%BlockSize] = byte((i + turn) % BlockSize)
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/mmcloughlin/avo/build"
@@ -55,14 +56,17 @@ func hash(f *vec.Func, batch stage.Values) {
 		f.Advance(word, columnSize)
 	})
 	f.Repeat(spec.FinalSubrounds, s.subround)
+	steps := vec.Table(spec.ClosingSteps)
 	f.Repeat(spec.ClosingRounds, func() {
-		for _, step := range &spec.ClosingSteps {
-			s.spread(step.Targets)
-			s.turn(step.Turn)
+		step := f.Cursor(steps)
+		f.Repeat(len(spec.ClosingSteps), func() {
+			s.spread(step)
+			s.turn(step.Offset(binary.Size(spec.ClosingSteps[0].Targets)))
 			s.superMix([4]column{s.get(0), s.get(1), s.get(2), s.get(3)})
-		}
+			f.Advance(step, binary.Size(spec.ClosingSteps[0]))
+		})
 	})
-	s.spread(spec.ClosingSteps[0].Targets)
+	s.spread(steps)
 
 	for i := range messageWords {
 		store(f, message.Offset(i*columnSize), s.get([...]int{1, 9, 18, 27}[i/4]+i%4))
@@ -98,7 +102,7 @@ func fill(f *vec.Func, start operand.Mem, columns []uint32) {
 }
 
 func (s ring) subround() {
-	s.turn(3)
+	s.turn(operand.U8(3))
 	var front [4]column
 	for i := range 3 {
 		addend := s.get(4 + i)
@@ -109,10 +113,11 @@ func (s ring) subround() {
 	s.superMix(front)
 }
 
-func (s ring) spread(targets [4]int) {
+// spread takes the address of a closing step.
+func (s ring) spread(step operand.Mem) {
 	first := s.get(0)
-	for _, target := range targets {
-		s.add(target, first)
+	for i := range spec.ClosingSteps[0].Targets {
+		s.from(step.Offset(8*i)).add(0, first)
 	}
 }
 

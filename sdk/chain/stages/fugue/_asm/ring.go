@@ -32,13 +32,24 @@ func newRing(f *vec.Func, columns operand.Mem) ring {
 	return s
 }
 
-func (s ring) turn(right int) {
+func (s ring) turn(right operand.Op) {
 	s.f.Do(func() {
 		wrapped := build.GP64()
-		build.LEAQ(operand.Mem{Base: s.first, Disp: spec.Columns - right}, wrapped)
-		build.SUBQ(operand.U8(right), s.first)
+		build.SUBQ(right, s.first)
+		build.LEAQ(operand.Mem{Base: s.first, Disp: spec.Columns}, wrapped)
 		build.CMOVQCS(wrapped, s.first)
 	})
+}
+
+// from returns the ring as it is seen from another column.
+func (s ring) from(column operand.Op) ring {
+	own, other := s.first, build.GP64()
+	s.f.Do(func() {
+		build.MOVQ(column, other)
+		build.ADDQ(own, other)
+	})
+	s.first = other
+	return s
 }
 
 func (s ring) address(i int) operand.Mem {

@@ -14,6 +14,7 @@ import (
 const (
 	rows = 8
 	// mixGain is the sum of the factors of MixBytes, by which it multiplies a constant in every byte.
+	// Its product with 0x55 is 0xff in the field, as in integers.
 	mixGain = 3
 )
 

@@ -34,6 +34,6 @@ var Initial = func() (s [Columns]uint32) {
 // ClosingSteps says, for each step of a closing round, where the first column is added and how
 // far the ring then turns.
 var ClosingSteps = [4]struct {
-	Targets [4]int
-	Turn    int
-}{{[4]int{4, 9, 18, 27}, 9}, {[4]int{4, 10, 18, 27}, 9}, {[4]int{4, 10, 19, 27}, 9}, {[4]int{4, 10, 19, 28}, 8}}
+	Targets [4]int64
+	Turn    int64
+}{{[4]int64{4, 9, 18, 27}, 9}, {[4]int64{4, 10, 18, 27}, 9}, {[4]int64{4, 10, 19, 27}, 9}, {[4]int64{4, 10, 19, 28}, 8}}

@@ -1,4 +1,5 @@
-// Package spec holds the constants and the key schedule of Whirlpool, for the reference and the generator.
+// Package spec holds the constants and the key schedule of Whirlpool, for the reference and the
+// generator.
 package spec
 
 import (
