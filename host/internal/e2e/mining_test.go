@@ -27,10 +27,16 @@ func TestDemoWithoutAGPU(t *testing.T) {
 	}
 }
 
-func TestDemoMinesPluckHAVALAndSM3(t *testing.T) {
-	for _, name := range []string{"pluck", "haval256", "sm3"} {
-		t.Run(name, func(t *testing.T) {
-			demo := newMachine(t, name).start("demo -a %s -d cpu -t 1 --json --difficulty 0.001", name)
+func TestDemoMinesTheOtherHeaderAlgorithms(t *testing.T) {
+	for _, c := range []struct{ algorithm, plugin, difficulty string }{
+		{"pluck", "pluck", "0.001"},
+		{"haval256", "haval256", "0.001"},
+		{"sm3", "sm3", "0.001"},
+		{"x17", "haval256", "0.000001"},
+		{"x13sm3", "sm3", "0.000001"},
+	} {
+		t.Run(c.algorithm, func(t *testing.T) {
+			demo := newMachine(t, c.plugin).start("demo -a %s -d cpu -t 1 --json --difficulty %s", c.algorithm, c.difficulty)
 			demo.await("share accepted")
 			demo.stop()
 		})
