@@ -290,6 +290,31 @@ func TestSlowSetUpIsShownAndLeftAlone(t *testing.T) {
 	}
 }
 
+func TestRejectionsHintAtTheAlgorithmUnlessAShareWasAccepted(t *testing.T) {
+	for accepted, hints := range map[int]int{0: 1, 1: 0} {
+		t.Run(fmt.Sprint(accepted, " accepted"), func(t *testing.T) {
+			h := newHarness(t)
+			pool, config := h.pool("main", usualPeriod)
+			begun := make(chan struct{})
+			pool.answer = func(_ context.Context, share int) source.Verdict {
+				if share < accepted {
+					return source.Verdict{Outcome: source.Accepted}
+				}
+				<-begun
+				return source.Verdict{Outcome: source.Rejected}
+			}
+			h.start(gpus(usualSpeed), config)
+			h.await("the accepted shares", func(s state.Snapshot) bool { return s.Accepted == uint64(accepted) })
+			close(begun)
+			h.await("rejections", func(s state.Snapshot) bool { return s.Rejected >= 5 })
+			h.stop()
+			if got := strings.Count(h.read("log"), "check -a"); got != hints {
+				t.Errorf("the log has %d hints, want %d", got, hints)
+			}
+		})
+	}
+}
+
 func TestRefusedWorkIsLoggedOnce(t *testing.T) {
 	h := newHarness(t)
 	pool := h.mine(1)

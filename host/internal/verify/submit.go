@@ -17,7 +17,7 @@ const maxSubmissions = 128
 
 // suspectRejections, with no share accepted, point to the settings: algorithms of one family get
 // work that looks alike.
-const suspectRejections = 5
+const suspectRejections = 3
 
 // submit sends a checked solution, and waits only while too many others await their answers.
 func (c *Checker) submit(ctx context.Context, f find) {
@@ -62,8 +62,8 @@ func (c *Checker) record(job *dispatch.Job, verdict source.Verdict, latency time
 	c.log.Log(hclog.Warn, "share rejected", "job", job.ID, "reason", reason, "latency", shown)
 	if shares := job.Tally.Shares(); shares.Accepted == 0 && shares.Rejected >= suspectRejections {
 		c.hintAtAlgorithm.Do(func() {
-			c.config.Log.Error("the pool has rejected every share, though each passed adit's own check: is it a pool for " +
-				c.config.Algorithm.Name() + " with these parameters, and not for a related algorithm or another --diff-factor?")
+			c.config.Log.Error("the pool has rejected every share, though each passed adit's own check: check -a, --param and " +
+				"--diff-factor, since jobs for " + c.config.Algorithm.Name() + " look the same as those for a related algorithm or network")
 		})
 	}
 }

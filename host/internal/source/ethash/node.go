@@ -35,8 +35,7 @@ type Node struct {
 	// current is the work that the node gave last.
 	current atomic.Pointer[work]
 	// sealed cuts the wait for the next poll short.
-	sealed     chan struct{}
-	rejections rejections
+	sealed chan struct{}
 }
 
 // NewNode checks the options, and connects to nothing yet.
@@ -99,12 +98,8 @@ type nodeJob struct {
 
 func (j nodeJob) Space(n uint64) (source.Space, bool) { return j.work.space(n, j.node.identity) }
 
+// Submit tries until the node answers. A repeat is harmless, as a node says true to it.
 func (j nodeJob) Submit(ctx context.Context, _ uint64, solution sdk.Solution) source.Verdict {
-	return j.node.rejections.note(j.node.env.Log, j.send(ctx, solution))
-}
-
-// send tries until the node answers. A repeat is harmless, as a node says true to it.
-func (j nodeJob) send(ctx context.Context, solution sdk.Solution) source.Verdict {
 	attempts, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastAttemptTimeout, cancel) })()

@@ -42,8 +42,6 @@ type Pool struct {
 	// spoke last or, while there is none, from guess.
 	dialects      []*dialect
 	spoken, guess atomic.Pointer[dialect]
-	// rejections outlast a connection, which some pools end at the first.
-	rejections rejections
 }
 
 // NewPool checks the options, and connects to nothing yet.
@@ -189,7 +187,7 @@ func (j poolJob) Submit(ctx context.Context, _ uint64, solution sdk.Solution) so
 	if verdict, held := s.difficulty.HoldBack(solution.Digest); held {
 		return verdict
 	}
-	return s.rejections.note(s.env.Log, s.conn.Submit(ctx, s.dialect.share(s, j.work, solution)))
+	return s.conn.Submit(ctx, s.dialect.share(s, j.work, solution))
 }
 
 // ReportHashrate implements [source.HashrateReporter].
