@@ -39,7 +39,7 @@ type Searcher interface {
 	// Shape may change only in Prepare and Tune.
 	Shape() Shape
 	// Search hashes the whole batch and returns every solution in it, in any order. Calls with
-	// different lanes run concurrently. The batch is sized to take some milliseconds and to
+	// different lanes run concurrently. The batch is sized to take about 20 ms and to
 	// hold no more than about a thousand solutions.
 	Search(lane int, batch Work) ([]Solution, error)
 	Close() error

@@ -40,7 +40,7 @@ variable "account" {
 }
 
 variable "home" {
-  description = "A folder of that user's, where tuning and datasets outlive the job."
+  description = "A folder of that user's, where tuning and ethash caches outlive the job."
   type        = string
   default     = "/var/lib/adit"
 }

@@ -124,7 +124,7 @@ var Common = Section{"For every command", func(f *Flags, o *Options) {
 	f.StringVarP(&o.File, "config", "c", "", "read settings from a JSON `FILE`, whose keys are long flag names")
 	f.StringArrayVar(&o.PluginDirs, "plugin-dir", nil, "look for plugins in this `FOLDER` first (repeatable)")
 	f.StringVar(&o.Attach, "attach", "", "use first the plugin that was started with --debug and printed this `ADDRESS`")
-	f.StringVar(&o.CacheDir, "cache-dir", "", "keep tuning and datasets in this `FOLDER` (default: the user's cache)")
+	f.StringVar(&o.CacheDir, "cache-dir", "", "keep tuning and ethash caches in this `FOLDER` (default: the user's cache)")
 	f.Var(Parsed(&o.Log.Format, sdk.OneOf("text", "json")), "log-format", "`FORMAT` of the log: text or json")
 	f.StringVarP(&o.Log.File, "log-file", "l", "", "also append the log to a `FILE`")
 	f.BoolVarP(&o.Log.Quiet, "quiet", "q", false, "log only warnings and errors")
