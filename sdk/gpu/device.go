@@ -174,26 +174,3 @@ func (d *Device) Close() error {
 	// After a fault on the device, all of these repeat it.
 	return cmp.Or(append(failures, d.context.Close())...)
 }
-
-// CheckTeamSize refuses an operator's group size that would split a team of so many threads.
-func (d *Device) CheckTeamSize(threads int) error {
-	if d.Env.Params.Int(GroupSizeParameter)%threads != 0 {
-		return sdk.Invalidf("this algorithm needs a %s that is a multiple of %d", GroupSizeParameter, threads)
-	}
-	return nil
-}
-
-// GridPlans returns the usual plans for kernels that loop with FOR_EACH_NONCE and need no memory.
-func (d *Device) GridPlans(entries ...string) []Plan {
-	var plans []Plan
-	for _, entry := range entries {
-		for _, groupSize := range d.Env.Params.Choices(GroupSizeParameter, 256, 64) {
-			for _, groupsPerUnit := range d.Env.Params.Choices(GroupsPerUnitParameter, 64, 8) {
-				// The loop evens out any count, so a batch need not be a multiple of the whole grid.
-				granule := uint64(groupSize * d.Units)
-				plans = append(plans, Plan{Entry: entry, GroupSize: groupSize, Groups: groupsPerUnit * d.Units, Granule: granule})
-			}
-		}
-	}
-	return plans
-}

@@ -6,9 +6,7 @@
 package gpu
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/gpu/driver"
@@ -28,64 +26,6 @@ type Kernel struct {
 	// Attach is for a search that is more than one launch of [Plan.Entry]: it needs a dataset, or
 	// runs several kernels. It is called before Plans. Source may then be empty.
 	Attach func(ctx context.Context, device *Device) (Launcher, error)
-}
-
-// Plan is one way to run a kernel.
-type Plan struct {
-	Entry     string
-	GroupSize int
-	// Groups is the most groups in a launch, for a kernel that loops over its nonces. With 0,
-	// every nonce gets a thread.
-	Groups int
-	// NoncesPerGroup is how many nonces a group takes at a time. It defaults to GroupSize.
-	NoncesPerGroup int
-	// SharedBytes is each group's dynamic shared memory.
-	SharedBytes int
-	// ScratchBytes of device memory are allocated for each lane and passed after the results.
-	ScratchBytes uint64
-	// Args are passed after that.
-	Args []uint32
-	// Lanes is the number of launches in flight, by default 2: one covers for the other between
-	// its end and its next start.
-	Lanes int
-	// Granule defaults to the nonces of a full launch, or to one group for each unit.
-	Granule uint64
-	// MaxBatch is as in [sdk.Shape].
-	MaxBatch uint64
-}
-
-// DefaultLanes is the default of [Plan.Lanes].
-const DefaultLanes = 2
-
-// String names the plan in logs and in the tuning cache.
-func (p Plan) String() string {
-	name := fmt.Sprintf("%s %dx%dx%d", p.Entry, cmp.Or(p.Lanes, DefaultLanes), p.Groups, p.GroupSize)
-	if p.SharedBytes > 0 {
-		name += fmt.Sprintf(" shared=%d", p.SharedBytes)
-	}
-	if p.MaxBatch > 0 {
-		name += fmt.Sprintf(" batch=%d", p.MaxBatch)
-	}
-	if len(p.Args) > 0 {
-		name += fmt.Sprintf(" args=%v", p.Args)
-	}
-	return name
-}
-
-// Grid returns the launch that covers so many nonces.
-func (p Plan) Grid(nonces uint64) driver.Grid {
-	groups := int((nonces + p.noncesPerGroup() - 1) / p.noncesPerGroup())
-	return driver.Grid{Groups: min(groups, cmp.Or(p.Groups, groups)), GroupSize: p.GroupSize, SharedBytes: p.SharedBytes}
-}
-
-func (p Plan) noncesPerGroup() uint64 { return uint64(cmp.Or(p.NoncesPerGroup, p.GroupSize)) }
-
-func (p Plan) shape(units int) sdk.Shape {
-	return sdk.Shape{
-		Lanes:    cmp.Or(p.Lanes, DefaultLanes),
-		Granule:  cmp.Or(p.Granule, uint64(cmp.Or(p.Groups, units))*p.noncesPerGroup()),
-		MaxBatch: p.MaxBatch,
-	}
 }
 
 // Launcher starts the kernels of one batch.

@@ -29,7 +29,7 @@ type device struct {
 func (r *Rig) newDevice() *device {
 	d := &device{}
 	d.Supervisor = supervisor.New(supervisor.Config{
-		Timing: r.timing, Log: r.log, OnHashes: r.markHashing, OnSetAside: r.countSetAside,
+		Timing: r.timing, Log: r.log, OnHashes: r.markHashing, OnSetAside: r.noteSetAside,
 		OnRefused: func(job *dispatch.Job) { r.noteRefusal(d, job) },
 	})
 	return d
@@ -46,8 +46,8 @@ func (r *Rig) noteRefusal(d *device, job *dispatch.Job) {
 	}
 }
 
-// countSetAside has Run see whether any device is left.
-func (r *Rig) countSetAside() {
+// noteSetAside has Run see whether any device is left.
+func (r *Rig) noteSetAside() {
 	select {
 	case r.setAside <- struct{}{}:
 	default:
