@@ -8,29 +8,28 @@ import (
 	"slices"
 
 	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/chain/stages/cubehash/internal/spec"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
 	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include cubehash.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "cubehash512", Hash: hash, Source: gpu.Source{Files: files, Main: "cubehash.cl"}, Table: table}
-
-const (
-	blockSize      = 32
-	roundsPerBlock = 16
-	outerRounds    = 10 * roundsPerBlock
-)
+var Stage = chain.Stage{
+	Name: "cubehash512", Hash: hash, Source: gpu.Source{Files: files, Main: "cubehash.cl"},
+	Table: table, Routines: routines,
+}
 
 type state [32]uint32
 
 var initial = func() state {
-	s := state{chain.ValueSize, blockSize, roundsPerBlock}
-	s.stir(outerRounds)
+	s := state{chain.ValueSize, spec.BlockSize, spec.RoundsPerBlock}
+	s.stir(spec.OuterRounds)
 	return s
 }()
 
@@ -40,12 +39,12 @@ func hash(message []byte) chain.Value {
 	m := [24]uint32{16: 0x80}
 	words.Read32(binary.LittleEndian, m[:], message)
 	s := initial
-	for block := range slices.Chunk(m[:], blockSize/4) {
+	for block := range slices.Chunk(m[:], spec.BlockSize/4) {
 		words.Xor(s[:], block)
-		s.stir(roundsPerBlock)
+		s.stir(spec.RoundsPerBlock)
 	}
 	s[31] ^= 1
-	s.stir(outerRounds)
+	s.stir(spec.OuterRounds)
 	return words.Value32(binary.LittleEndian, s[:])
 }
 

@@ -44,8 +44,10 @@ var generator = [32]string{
 	"ee930000d607000092c100002b9801e09451287c3b6cfb5745312374201f6a647b28000057420000a9e50000634300a09edb442f6d9995bb27f83b03c7ff60f0",
 }
 
-// codewords holds the expansion of each value of each four bits of a block.
-var codewords = func() (list [16][16]half) {
+// codewords holds the expansion of each value of each four bits of a block. On the heap, each
+// lies within one cache line.
+var codewords = func() *[16][16]half {
+	list := new([16][16]half)
 	for i, digits := range generator {
 		var row, scaled half
 		words.Read32(binary.BigEndian, row[:], sdk.MustHex(digits))

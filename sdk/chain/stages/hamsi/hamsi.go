@@ -8,22 +8,22 @@ import (
 	"slices"
 
 	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/chain/stages/hamsi/internal/spec"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
 	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include hamsi.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "hamsi512", Hash: hash, Source: gpu.Source{Files: files, Main: "hamsi.cl"}, Table: table}
-
-const (
-	rounds      = 6
-	finalRounds = 12
-)
+var Stage = chain.Stage{
+	Name: "hamsi512", Hash: hash, Source: gpu.Source{Files: files, Main: "hamsi.cl"},
+	Table: table, Routines: routines,
+}
 
 // half is a chaining value or an expanded block, and state the two together: four rows of eight.
 type (
@@ -39,9 +39,6 @@ var (
 
 	constants      = arrange(0xff00, 0xf0f0, 0xcccc, 0xaaaa)
 	finalConstants = arrange(0xcaf9, 0x639c, 0x0ff0, 0xf9c0)
-
-	// The diffusion takes the diagonals, and then these words.
-	diffusedAgain = [4][4]int{{0, 2, 5, 7}, {16, 19, 21, 22}, {9, 11, 12, 14}, {25, 26, 28, 31}}
 )
 
 // arrange makes the round constants, each of which is two of the same four half words.
@@ -60,20 +57,19 @@ func table() []uint32 {
 func hash(message []byte) chain.Value {
 	h := initial
 	for block := range slices.Chunk(message, 8) {
-		compress(&h, binary.LittleEndian.Uint64(block), &constants, rounds)
+		compress(&h, binary.LittleEndian.Uint64(block), &constants, spec.Rounds)
 	}
-	compress(&h, 0x80, &constants, rounds)
-	compress(&h, bits.ReverseBytes64(512), &finalConstants, finalRounds)
+	compress(&h, 0x80, &constants, spec.Rounds)
+	compress(&h, bits.ReverseBytes64(512), &finalConstants, spec.FinalRounds)
 	return words.Value32(binary.BigEndian, h[:])
 }
 
 func compress(h *half, block uint64, constants *state, rounds uint32) {
-	// Pairs of words alternate. The even rows begin with the message's, and the odd rows end in them.
 	var s state
 	m := expand(block)
 	for i := range h {
-		place := i/2*4 + i%2 ^ i/4%2*2
-		s[place], s[place^2] = m[i], h[i]
+		ofBlock, ofChaining := spec.Places(i)
+		s[ofBlock], s[ofChaining] = m[i], h[i]
 	}
 	for round := range rounds {
 		words.Xor(s[:], constants[:])
@@ -84,7 +80,7 @@ func compress(h *half, block uint64, constants *state, rounds uint32) {
 		for i := range 8 {
 			s.diffuse(i, 8+(i+1)%8, 16+(i+2)%8, 24+(i+3)%8)
 		}
-		for _, four := range &diffusedAgain {
+		for _, four := range &spec.DiffusedAgain {
 			s.diffuse(four[0], four[1], four[2], four[3])
 		}
 	}

@@ -1,10 +1,13 @@
 package jh
 
-import "github.com/adit-miner/adit/sdk/chain/stages/internal/irrational"
+import (
+	"github.com/adit-miner/adit/sdk/chain/stages/internal/irrational"
+	"github.com/adit-miner/adit/sdk/chain/stages/jh/internal/spec"
+)
 
 // slicedConstants returns each round's constant as two planes, for the even and the odd elements,
 // with each bit where its element lies in that round.
-func slicedConstants() (sliced [rounds][]uint64) {
+func slicedConstants() (sliced [spec.Rounds][4]uint64) {
 	// The first constant is the fraction of the square root of 2, in 4-bit elements.
 	constant := make([]byte, 64)
 	root := irrational.RootFraction(2, 2, 4)
@@ -18,10 +21,9 @@ func slicedConstants() (sliced [rounds][]uint64) {
 	}
 
 	for round := range sliced {
-		sliced[round] = make([]uint64, 4)
 		for element, place := range places {
 			sliced[round][place/64] |= uint64(constant[element/4]>>(3-element%4)&1) << (place % 64)
-			places[element] ^= place >> 7 << (round % 7)
+			places[element] ^= place >> 7 << (round % spec.Levels)
 		}
 		constant, places = nextConstant(constant), permute(places)
 	}

@@ -5,22 +5,24 @@ import (
 	"embed"
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
+	"github.com/adit-miner/adit/sdk/chain/stages/jh/internal/spec"
 	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include jh.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "jh512", Hash: hash, Source: gpu.Source{Files: files, Main: "jh.cl"}, Table: table}
-
-const rounds = 42
+var Stage = chain.Stage{
+	Name: "jh512", Hash: hash, Source: gpu.Source{Files: files, Main: "jh.cl"},
+	Table: table, Routines: routines,
+}
 
 // state is bitsliced: eight planes of two words. The even planes hold the even 4-bit elements, top
 // bit first, and the odd planes the odd ones.
@@ -32,7 +34,13 @@ var (
 	initial = compress(state{bits.ReverseBytes64(512 << 48)}, [8]uint64{})
 )
 
-func table() []uint32 { return words.Table64(initial[:], slices.Concat(constants[:]...)) }
+func table() []uint32 {
+	list := words.Table64(initial[:])
+	for _, constant := range &constants {
+		list = append(list, words.Table64(constant[:])...)
+	}
+	return list
+}
 
 func hash(message []byte) chain.Value {
 	var m [8]uint64
@@ -53,7 +61,7 @@ func compress(s state, m [8]uint64) state {
 			s[2+i], s[6+i], s[10+i], s[14+i] = b0, b1, b2, b3
 		}
 		for odd := 2; odd < len(s); odd += 4 {
-			s[odd], s[odd+1] = exchange(s[odd], s[odd+1], round%7)
+			s[odd], s[odd+1] = exchange(s[odd], s[odd+1], round%spec.Levels)
 		}
 	}
 	words.Xor(s[8:], m[:])
@@ -74,16 +82,12 @@ func substitute(x0, x1, x2, x3, choice uint64) (_, _, _, _ uint64) {
 	return x0, x1 ^ carry&x0, x2 ^ carry, x3
 }
 
-var runMasks = [6]uint64{
-	0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f, 0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff,
-}
-
 // exchange swaps a plane's neighbouring runs of 2^level bits. Done to the odd planes, it brings
 // together the elements that the specification's permutation would.
 func exchange(low, high uint64, level int) (_, _ uint64) {
-	if level == len(runMasks) {
+	if level == len(spec.RunMasks) {
 		return high, low
 	}
-	mask, run := runMasks[level], uint(1)<<level
+	mask, run := spec.RunMasks[level], uint(1)<<level
 	return low&mask<<run | low>>run&mask, high&mask<<run | high>>run&mask
 }

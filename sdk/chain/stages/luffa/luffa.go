@@ -8,26 +8,26 @@ import (
 
 	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
+	"github.com/adit-miner/adit/sdk/chain/stages/luffa/internal/spec"
 	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include luffa.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "luffa512", Hash: hash, Source: gpu.Source{Files: files, Main: "luffa.cl"}, Table: table}
-
-const (
-	lanes = 5
-	steps = 8
-)
+var Stage = chain.Stage{
+	Name: "luffa512", Hash: hash, Source: gpu.Source{Files: files, Main: "luffa.cl"},
+	Table: table, Routines: routines,
+}
 
 // lane is a polynomial whose coefficients are words, the constant term first.
 type lane [8]uint32
 
-type state [lanes]lane
+type state [spec.Lanes]lane
 
 var initial = state{
 	{0x6d251e69, 0x44b051e0, 0x4eaa6fb4, 0xdbf78465, 0x6e292011, 0x90152df4, 0xee058139, 0xdef610bb},
@@ -39,11 +39,11 @@ var initial = state{
 
 // constants holds two words for each step of each lane. They come from a shift register whose
 // halves change places after every shift.
-var constants = func() (list [steps][lanes][2]uint32) {
+var constants = func() (list [spec.Steps][spec.Lanes][2]uint32) {
 	const feedback = 0xc4d6496c55c61c8d
-	seeds := [lanes]uint64{0x181cca53380cde06, 0x5b6f0876f16f8594, 0x7e106ce938979cb0, 0xbb62f36492e93c29, 0x9a025047cff2a940}
+	seeds := [spec.Lanes]uint64{0x181cca53380cde06, 0x5b6f0876f16f8594, 0x7e106ce938979cb0, 0xbb62f36492e93c29, 0x9a025047cff2a940}
 	for j, register := range seeds {
-		for i := range 2 * steps {
+		for i := range 2 * spec.Steps {
 			register = bits.RotateLeft64(register<<1^register>>63*feedback, 32)
 			list[i/2][j][i%2] = uint32(register)
 		}
@@ -96,10 +96,10 @@ func (s *state) round(m lane) {
 	sum := s[0].plus(s[1]).plus(s[2]).plus(s[3]).plus(s[4]).doubled()
 	var mixed state
 	for j := range s {
-		mixed[j] = s[j].plus(sum).doubled().plus(s[(j+1)%lanes].plus(sum))
+		mixed[j] = s[j].plus(sum).doubled().plus(s[(j+1)%spec.Lanes].plus(sum))
 	}
 	for j := range s {
-		s[j] = mixed[j].doubled().plus(mixed[(j+lanes-1)%lanes]).plus(m)
+		s[j] = mixed[j].doubled().plus(mixed[(j+spec.Lanes-1)%spec.Lanes]).plus(m)
 		m = m.doubled()
 		s[j].permute(j)
 	}
@@ -109,7 +109,7 @@ func (a *lane) permute(j int) {
 	for i := 4; i < 8; i++ {
 		a[i] = bits.RotateLeft32(a[i], j)
 	}
-	for step := range steps {
+	for step := range spec.Steps {
 		a[0], a[1], a[2], a[3] = substitute(a[0], a[1], a[2], a[3])
 		a[5], a[6], a[7], a[4] = substitute(a[5], a[6], a[7], a[4])
 		for i := range 4 {

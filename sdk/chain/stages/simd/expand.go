@@ -1,31 +1,17 @@
 package simd
 
-import "github.com/adit-miner/adit/sdk/chain"
-
-const modulus = 257
-
-// powers are those of 41, whose order is 256.
-var powers = func() (list [256]int32) {
-	list[0] = 1
-	for i := 1; i < len(list); i++ {
-		list[i] = list[i-1] * 41 % modulus
-	}
-	return list
-}()
-
-// rowOrder is the order in which the steps take the rows of the expansion.
-var rowOrder = [32]int{
-	4, 6, 0, 2, 7, 5, 3, 1, 15, 11, 12, 8, 9, 13, 10, 14,
-	17, 18, 23, 20, 22, 21, 16, 19, 30, 24, 25, 31, 27, 29, 28, 26,
-}
+import (
+	"github.com/adit-miner/adit/sdk/chain"
+	"github.com/adit-miner/adit/sdk/chain/stages/simd/internal/spec"
+)
 
 func expand(message *chain.Value, final bool) (expanded [32]row) {
 	y := transform(message, final)
-	for step, i := range rowOrder {
+	for step, i := range spec.RowOrder {
 		// Each word is a multiple of two points of the transform, in 16 bits each.
-		factor, first, apart := int32(185), 16*i, 1
+		factor, first, apart := int32(spec.NeighbourFactor), 16*i, 1
 		if i >= 16 {
-			factor, first, apart = 233, 16*(i%8)+i/24, 128
+			factor, first, apart = spec.OppositeFactor, 16*(i%8)+i/24, 128
 		}
 		for j := range expanded[step] {
 			low, high := y[first+2*j], y[first+2*j+apart]
@@ -43,18 +29,18 @@ func transform(message *chain.Value, final bool) (y [256]int32) {
 	for point := range 32 {
 		var sums [8]int32
 		for j, coefficient := range message {
-			sums[j%8] += int32(coefficient) * powers[point*j%256]
+			sums[j%8] += int32(coefficient) * spec.Powers[point*j%256]
 		}
-		sums[255%8] += powers[point*255%256]
+		sums[255%8] += spec.Powers[point*255%256]
 		if final {
-			sums[253%8] += powers[point*253%256]
+			sums[253%8] += spec.Powers[point*253%256]
 		}
 		for offset := 0; offset < len(y); offset += 32 {
 			var total int32
 			for j, sum := range &sums {
-				total += sum * powers[offset*j%256]
+				total += sum * spec.Powers[offset*j%256]
 			}
-			y[point+offset] = (total+128)%modulus - 128
+			y[point+offset] = (total+128)%spec.Modulus - 128
 		}
 	}
 	return y
@@ -69,9 +55,9 @@ func transformTable() []uint32 {
 	for point := range 32 {
 		for j := range 64 {
 			place := 64*point + j%8*8 + j/8
-			table[place/4] |= uint32(powers[point*j%256]-1) << (place % 4 * 8)
+			table[place/4] |= uint32(spec.Powers[point*j%256]-1) << (place % 4 * 8)
 		}
-		table[paddingTerms+point] = uint32(powers[point*255%256])
+		table[paddingTerms+point] = uint32(spec.Powers[point*255%256])
 	}
 	return table
 }

@@ -9,16 +9,21 @@ import (
 
 	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/chain/stages/internal/words"
+	"github.com/adit-miner/adit/sdk/chain/stages/simd/internal/spec"
 	"github.com/adit-miner/adit/sdk/gpu"
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen -I ../../include simd.cl
+//go:generate go run -modfile=../../../../asm.mod ./_asm
 
 //go:embed *.cl *.ptx
 var files embed.FS
 
 // Stage hashes a 64-byte value.
-var Stage = chain.Stage{Name: "simd512", Hash: hash, Source: gpu.Source{Files: files, Main: "simd.cl"}, Table: table}
+var Stage = chain.Stage{
+	Name: "simd512", Hash: hash, Source: gpu.Source{Files: files, Main: "simd.cl"},
+	Table: table, Routines: routines,
+}
 
 // row is one register of each of the eight Feistel ladders.
 type row = [8]uint32
@@ -33,16 +38,14 @@ type block struct {
 }
 
 var (
-	turns    = [4][4]int{{3, 23, 17, 27}, {28, 19, 22, 7}, {29, 9, 15, 5}, {4, 13, 10, 25}}
-	partners = [7]int{1, 6, 2, 3, 5, 7, 4}
-
 	initial = state{}.compress(newBlock([]byte("SIMD-512 v1.1"), false))
 	// lengthBlock ends every message of 512 bits.
 	lengthBlock = newBlock(binary.LittleEndian.AppendUint32(nil, 512), true)
+	lengthRows  = lengthBlock.expanded
 )
 
 func table() (list []uint32) {
-	for _, row := range slices.Concat(initial[:], lengthBlock.expanded[:]) {
+	for _, row := range slices.Concat(initial[:], lengthRows[:]) {
 		list = append(list, row[:]...)
 	}
 	return append(list, transformTable()...)
@@ -68,27 +71,27 @@ func (s state) compress(b *block) state {
 		words.Xor(s[i][:], b.words[8*i:][:8])
 	}
 	for n := range b.expanded {
-		s.step(n, &b.expanded[n], &turns[n/8])
+		s.step(n, &b.expanded[n])
 	}
 	for i := range old {
-		s.step(len(b.expanded)+i, &old[i], &turns[3])
+		s.step(len(b.expanded)+i, &old[i])
 	}
 	return s
 }
 
-func (s *state) step(n int, input *row, turns *[4]int) {
+func (s *state) step(n int, input *row) {
+	step := spec.StepAt(n)
 	var turned, next row
 	for j, a := range &s[0] {
-		turned[j] = bits.RotateLeft32(a, turns[n%4])
+		turned[j] = bits.RotateLeft32(a, step.FirstTurn)
 	}
-	partner, turn := partners[n%7], turns[(n+1)%4]
 	for j := range next {
 		a, b, c, d := s[0][j], s[1][j], s[2][j], s[3][j]
 		mixed := a&b | c&^a
-		if n%8 >= 4 {
+		if step.Majority {
 			mixed = a&b | a&c | b&c
 		}
-		next[j] = bits.RotateLeft32(d+input[j]+mixed, turn) + turned[j^partner]
+		next[j] = bits.RotateLeft32(d+input[j]+mixed, step.SecondTurn) + turned[j^step.Partner]
 	}
 	s[0], s[1], s[2], s[3] = next, turned, s[1], s[2]
 }

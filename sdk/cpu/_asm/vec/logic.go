@@ -21,8 +21,8 @@ func Majority(a, b, c uint32) uint32 { return a&b | a&c | b&c }
 // columns are the truth tables of the three arguments, as VPTERNLOGD numbers its rows.
 var columns = [3]uint32{0xf0, 0xcc, 0xaa}
 
-// Logic applies a function that gives 0 for three zeros. That is one instruction in AVX-512, and
-// the shortest formula in AVX2.
+// Logic applies a bitwise function. That is one instruction in AVX-512, and the shortest formula
+// in AVX2.
 func (f *Func) Logic(function Bitwise, a, b, c *Word) *Word {
 	args := []*Word{a, b, c}
 	if allConstant(args) {
@@ -30,7 +30,9 @@ func (f *Func) Logic(function Bitwise, a, b, c *Word) *Word {
 	}
 	table := uint8(function(columns[0], columns[1], columns[2]))
 	if f.ISA == AVX2 {
-		return f.evaluate(formulas()[table], args)
+		// No formula gives 1 for three zeros, but then one gives the complement.
+		inversion := function(0, 0, 0)
+		return f.Xor(f.evaluate(formulas()[table^uint8(inversion)], args), f.Const(inversion))
 	}
 	return f.apply(instruction{name: fmt.Sprint("logic", table), emit: func(result operand.Op, args []operand.Op) {
 		f.ternary(function, result, args)
