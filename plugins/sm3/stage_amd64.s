@@ -47,71 +47,71 @@ TEXT ·hashBatchAVX2(SB), $3488-8
 	VMOVDQU      Y15, 1056(AX)
 	VPBROADCASTD words<>+160(SB), Y15
 	VMOVDQU      Y15, 1088(AX)
-	VPBROADCASTD words<>+164(SB), Y15
-	VMOVDQU      Y15, 1120(AX)
-	VPBROADCASTD words<>+168(SB), Y15
-	VMOVDQU      Y15, 1152(AX)
-	VPBROADCASTD words<>+172(SB), Y15
-	VMOVDQU      Y15, 1184(AX)
-	VPBROADCASTD words<>+176(SB), Y15
-	VMOVDQU      Y15, 1216(AX)
-	VPBROADCASTD words<>+180(SB), Y15
-	VMOVDQU      Y15, 1248(AX)
-	VPBROADCASTD words<>+184(SB), Y15
-	VMOVDQU      Y15, 1280(AX)
-	VPBROADCASTD words<>+188(SB), Y15
-	VMOVDQU      Y15, 1312(AX)
-	VPBROADCASTD words<>+192(SB), Y15
-	VMOVDQU      Y15, 1344(AX)
-	VPBROADCASTD words<>+196(SB), Y15
-	VMOVDQU      Y15, 1376(AX)
-	VPBROADCASTD words<>+200(SB), Y15
-	VMOVDQU      Y15, 1408(AX)
-	VPBROADCASTD words<>+204(SB), Y15
-	VMOVDQU      Y15, 1440(AX)
-	VPBROADCASTD words<>+208(SB), Y15
-	VMOVDQU      Y15, 1472(AX)
-	VPBROADCASTD words<>+212(SB), Y15
-	VMOVDQU      Y15, 1504(AX)
-	VPBROADCASTD words<>+216(SB), Y15
-	VMOVDQU      Y15, 1536(AX)
-	VPBROADCASTD words<>+220(SB), Y15
-	VMOVDQU      Y15, 1568(AX)
-	VPBROADCASTD words<>+224(SB), Y15
-	VMOVDQU      Y15, 1600(AX)
-	VPBROADCASTD words<>+228(SB), Y15
-	VMOVDQU      Y15, 1632(AX)
-	VPBROADCASTD words<>+232(SB), Y15
-	VMOVDQU      Y15, 1664(AX)
-	VPBROADCASTD words<>+236(SB), Y15
-	VMOVDQU      Y15, 1696(AX)
-	VPBROADCASTD words<>+240(SB), Y15
-	VMOVDQU      Y15, 1728(AX)
-	VPBROADCASTD words<>+244(SB), Y15
-	VMOVDQU      Y15, 1760(AX)
-	VPBROADCASTD words<>+248(SB), Y15
-	VMOVDQU      Y15, 1792(AX)
-	VPBROADCASTD words<>+252(SB), Y15
-	VMOVDQU      Y15, 1824(AX)
-	VPBROADCASTD words<>+256(SB), Y15
-	VMOVDQU      Y15, 1856(AX)
-	VPBROADCASTD words<>+260(SB), Y15
-	VMOVDQU      Y15, 1888(AX)
-	VPBROADCASTD words<>+264(SB), Y15
-	VMOVDQU      Y15, 1920(AX)
-	VPBROADCASTD words<>+268(SB), Y15
-	VMOVDQU      Y15, 1952(AX)
-	VPBROADCASTD words<>+272(SB), Y15
-	VMOVDQU      Y15, 1984(AX)
-	VPBROADCASTD words<>+276(SB), Y15
-	VMOVDQU      Y15, 2016(AX)
-	VPBROADCASTD words<>+280(SB), Y15
-	VMOVDQU      Y15, 2048(AX)
-	VPBROADCASTD words<>+284(SB), Y15
-	VMOVDQU      Y15, 2080(AX)
-	VPBROADCASTD words<>+288(SB), Y15
-	VMOVDQU      Y15, 2112(AX)
 	VPBROADCASTD words<>+0(SB), Y15
+	VMOVDQU      Y14, 1120(AX)
+	VPBROADCASTD words<>+164(SB), Y14
+	VMOVDQU      Y14, 1152(AX)
+	VPBROADCASTD words<>+168(SB), Y14
+	VMOVDQU      Y14, 1184(AX)
+	VPBROADCASTD words<>+172(SB), Y14
+	VMOVDQU      Y14, 1216(AX)
+	VPBROADCASTD words<>+176(SB), Y14
+	VMOVDQU      Y14, 1248(AX)
+	VPBROADCASTD words<>+180(SB), Y14
+	VMOVDQU      Y14, 1280(AX)
+	VPBROADCASTD words<>+184(SB), Y14
+	VMOVDQU      Y14, 1312(AX)
+	VPBROADCASTD words<>+188(SB), Y14
+	VMOVDQU      Y14, 1344(AX)
+	VPBROADCASTD words<>+192(SB), Y14
+	VMOVDQU      Y14, 1376(AX)
+	VPBROADCASTD words<>+196(SB), Y14
+	VMOVDQU      Y14, 1408(AX)
+	VPBROADCASTD words<>+200(SB), Y14
+	VMOVDQU      Y14, 1440(AX)
+	VPBROADCASTD words<>+204(SB), Y14
+	VMOVDQU      Y14, 1472(AX)
+	VPBROADCASTD words<>+208(SB), Y14
+	VMOVDQU      Y14, 1504(AX)
+	VPBROADCASTD words<>+212(SB), Y14
+	VMOVDQU      Y14, 1536(AX)
+	VPBROADCASTD words<>+216(SB), Y14
+	VMOVDQU      Y14, 1568(AX)
+	VPBROADCASTD words<>+220(SB), Y14
+	VMOVDQU      Y14, 1600(AX)
+	VPBROADCASTD words<>+224(SB), Y14
+	VMOVDQU      Y14, 1632(AX)
+	VPBROADCASTD words<>+228(SB), Y14
+	VMOVDQU      Y14, 1664(AX)
+	VPBROADCASTD words<>+232(SB), Y14
+	VMOVDQU      Y14, 1696(AX)
+	VPBROADCASTD words<>+236(SB), Y14
+	VMOVDQU      Y14, 1728(AX)
+	VPBROADCASTD words<>+240(SB), Y14
+	VMOVDQU      Y14, 1760(AX)
+	VPBROADCASTD words<>+244(SB), Y14
+	VMOVDQU      Y14, 1792(AX)
+	VPBROADCASTD words<>+248(SB), Y14
+	VMOVDQU      Y14, 1824(AX)
+	VPBROADCASTD words<>+252(SB), Y14
+	VMOVDQU      Y14, 1856(AX)
+	VPBROADCASTD words<>+256(SB), Y14
+	VMOVDQU      Y14, 1888(AX)
+	VPBROADCASTD words<>+260(SB), Y14
+	VMOVDQU      Y14, 1920(AX)
+	VPBROADCASTD words<>+264(SB), Y14
+	VMOVDQU      Y14, 1952(AX)
+	VPBROADCASTD words<>+268(SB), Y14
+	VMOVDQU      Y14, 1984(AX)
+	VPBROADCASTD words<>+272(SB), Y14
+	VMOVDQU      Y14, 2016(AX)
+	VPBROADCASTD words<>+276(SB), Y14
+	VMOVDQU      Y14, 2048(AX)
+	VPBROADCASTD words<>+280(SB), Y14
+	VMOVDQU      Y14, 2080(AX)
+	VPBROADCASTD words<>+284(SB), Y14
+	VMOVDQU      Y14, 2112(AX)
+	VPBROADCASTD words<>+288(SB), Y14
 	VMOVDQU      Y14, 2144(AX)
 	VPBROADCASTD words<>+292(SB), Y14
 	VMOVDQU      Y14, 2176(AX)
@@ -475,7 +475,7 @@ loop2:
 	VPSLLD      $0x0c, Y2, Y3
 	VPSRLD      $0x14, Y2, Y11
 	VPXOR       Y11, Y3, Y11
-	VPADDD      2144(AX), Y11, Y3
+	VPADDD      1120(AX), Y11, Y3
 	VPADDD      Y3, Y15, Y3
 	VPSLLD      $0x07, Y3, Y13
 	VPSRLD      $0x19, Y3, Y3
@@ -1020,7 +1020,7 @@ loop2:
 	VPSLLD      $0x0c, Y10, Y5
 	VPSRLD      $0x14, Y10, Y6
 	VPXOR       Y6, Y5, Y6
-	VMOVDQU     1120(AX), Y5
+	VMOVDQU     1152(AX), Y5
 	VPADDD      Y6, Y5, Y7
 	VPADDD      Y7, Y4, Y7
 	VPSLLD      $0x07, Y7, Y11
@@ -1083,7 +1083,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y1
 	VPSRLD      $0x14, Y7, Y6
 	VPXOR       Y6, Y1, Y6
-	VMOVDQU     1152(AX), Y1
+	VMOVDQU     1184(AX), Y1
 	VPADDD      Y6, Y1, Y8
 	VPADDD      Y8, Y0, Y8
 	VPSLLD      $0x07, Y8, Y14
@@ -1146,7 +1146,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y2
 	VPSRLD      $0x14, Y8, Y6
 	VPXOR       Y6, Y2, Y6
-	VMOVDQU     1184(AX), Y2
+	VMOVDQU     1216(AX), Y2
 	VPADDD      Y6, Y2, Y9
 	VPADDD      Y9, Y5, Y9
 	VPSLLD      $0x07, Y9, Y11
@@ -1209,7 +1209,7 @@ loop2:
 	VPSLLD      $0x0c, Y9, Y3
 	VPSRLD      $0x14, Y9, Y4
 	VPXOR       Y4, Y3, Y4
-	VMOVDQU     1216(AX), Y3
+	VMOVDQU     1248(AX), Y3
 	VPADDD      Y4, Y3, Y6
 	VPADDD      Y6, Y1, Y6
 	VPSLLD      $0x07, Y6, Y14
@@ -1272,7 +1272,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y3
 	VPSRLD      $0x14, Y6, Y4
 	VPXOR       Y4, Y3, Y4
-	VMOVDQU     1248(AX), Y3
+	VMOVDQU     1280(AX), Y3
 	VPADDD      Y4, Y3, Y10
 	VPADDD      Y10, Y2, Y10
 	VPSLLD      $0x07, Y10, Y11
@@ -1335,7 +1335,7 @@ loop2:
 	VPSLLD      $0x0c, Y10, Y4
 	VPSRLD      $0x14, Y10, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1280(AX), Y4
+	VMOVDQU     1312(AX), Y4
 	VPADDD      Y5, Y4, Y7
 	VPADDD      Y7, Y0, Y7
 	VPSLLD      $0x07, Y7, Y14
@@ -1398,7 +1398,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y4
 	VPSRLD      $0x14, Y7, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1312(AX), Y4
+	VMOVDQU     1344(AX), Y4
 	VPADDD      Y5, Y4, Y8
 	VPADDD      Y8, Y3, Y8
 	VPSLLD      $0x07, Y8, Y11
@@ -1461,7 +1461,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y4
 	VPSRLD      $0x14, Y8, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1344(AX), Y4
+	VMOVDQU     1376(AX), Y4
 	VPADDD      Y5, Y4, Y9
 	VPADDD      Y9, Y1, Y9
 	VPSLLD      $0x07, Y9, Y14
@@ -1524,7 +1524,7 @@ loop2:
 	VPSLLD      $0x0c, Y9, Y4
 	VPSRLD      $0x14, Y9, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1376(AX), Y4
+	VMOVDQU     1408(AX), Y4
 	VPADDD      Y5, Y4, Y6
 	VPADDD      Y6, Y2, Y6
 	VPSLLD      $0x07, Y6, Y11
@@ -1587,7 +1587,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y4
 	VPSRLD      $0x14, Y6, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1408(AX), Y4
+	VMOVDQU     1440(AX), Y4
 	VPADDD      Y5, Y4, Y10
 	VPADDD      Y10, Y0, Y10
 	VPSLLD      $0x07, Y10, Y14
@@ -1650,7 +1650,7 @@ loop2:
 	VPSLLD      $0x0c, Y10, Y4
 	VPSRLD      $0x14, Y10, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1440(AX), Y4
+	VMOVDQU     1472(AX), Y4
 	VPADDD      Y5, Y4, Y7
 	VPADDD      Y7, Y3, Y7
 	VPSLLD      $0x07, Y7, Y11
@@ -1713,7 +1713,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y4
 	VPSRLD      $0x14, Y7, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1472(AX), Y4
+	VMOVDQU     1504(AX), Y4
 	VPADDD      Y5, Y4, Y8
 	VPADDD      Y8, Y1, Y8
 	VPSLLD      $0x07, Y8, Y14
@@ -1776,7 +1776,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y4
 	VPSRLD      $0x14, Y8, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1504(AX), Y4
+	VMOVDQU     1536(AX), Y4
 	VPADDD      Y5, Y4, Y9
 	VPADDD      Y9, Y2, Y9
 	VPSLLD      $0x07, Y9, Y11
@@ -1839,7 +1839,7 @@ loop2:
 	VPSLLD      $0x0c, Y9, Y4
 	VPSRLD      $0x14, Y9, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1536(AX), Y4
+	VMOVDQU     1568(AX), Y4
 	VPADDD      Y5, Y4, Y6
 	VPADDD      Y6, Y0, Y6
 	VPSLLD      $0x07, Y6, Y14
@@ -1902,7 +1902,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y4
 	VPSRLD      $0x14, Y6, Y5
 	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1568(AX), Y4
+	VMOVDQU     1600(AX), Y4
 	VPADDD      Y5, Y4, Y10
 	VPADDD      Y10, Y3, Y10
 	VPSLLD      $0x07, Y10, Y11
@@ -1965,7 +1965,7 @@ loop2:
 	VPSLLD      $0x0c, Y10, Y4
 	VPSRLD      $0x14, Y10, Y5
 	VPXOR       Y5, Y4, Y5
-	VPADDD      1600(AX), Y5, Y4
+	VPADDD      1632(AX), Y5, Y4
 	VPADDD      Y4, Y1, Y4
 	VPSLLD      $0x07, Y4, Y7
 	VPSRLD      $0x19, Y4, Y4
@@ -2027,7 +2027,7 @@ loop2:
 	VPSLLD      $0x0c, Y4, Y5
 	VPSRLD      $0x14, Y4, Y8
 	VPXOR       Y8, Y5, Y8
-	VPADDD      1632(AX), Y8, Y5
+	VPADDD      1664(AX), Y8, Y5
 	VPADDD      Y5, Y2, Y5
 	VPSLLD      $0x07, Y5, Y11
 	VPSRLD      $0x19, Y5, Y5
@@ -2089,7 +2089,7 @@ loop2:
 	VPSLLD      $0x0c, Y5, Y7
 	VPSRLD      $0x14, Y5, Y8
 	VPXOR       Y8, Y7, Y8
-	VPADDD      1664(AX), Y8, Y7
+	VPADDD      1696(AX), Y8, Y7
 	VPADDD      Y7, Y0, Y7
 	VPSLLD      $0x07, Y7, Y9
 	VPSRLD      $0x19, Y7, Y7
@@ -2151,7 +2151,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y6
 	VPSRLD      $0x14, Y7, Y8
 	VPXOR       Y8, Y6, Y8
-	VPADDD      1696(AX), Y8, Y6
+	VPADDD      1728(AX), Y8, Y6
 	VPADDD      Y6, Y3, Y6
 	VPSLLD      $0x07, Y6, Y11
 	VPSRLD      $0x19, Y6, Y6
@@ -2213,7 +2213,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y8
 	VPSRLD      $0x14, Y6, Y9
 	VPXOR       Y9, Y8, Y9
-	VPADDD      1728(AX), Y9, Y8
+	VPADDD      1760(AX), Y9, Y8
 	VPADDD      Y8, Y1, Y8
 	VPSLLD      $0x07, Y8, Y10
 	VPSRLD      $0x19, Y8, Y8
@@ -2275,7 +2275,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y4
 	VPSRLD      $0x14, Y8, Y9
 	VPXOR       Y9, Y4, Y9
-	VPADDD      1760(AX), Y9, Y4
+	VPADDD      1792(AX), Y9, Y4
 	VPADDD      Y4, Y2, Y4
 	VPSLLD      $0x07, Y4, Y11
 	VPSRLD      $0x19, Y4, Y4
@@ -2337,7 +2337,7 @@ loop2:
 	VPSLLD      $0x0c, Y4, Y5
 	VPSRLD      $0x14, Y4, Y9
 	VPXOR       Y9, Y5, Y9
-	VPADDD      1792(AX), Y9, Y5
+	VPADDD      1824(AX), Y9, Y5
 	VPADDD      Y5, Y0, Y5
 	VPSLLD      $0x07, Y5, Y10
 	VPSRLD      $0x19, Y5, Y5
@@ -2399,7 +2399,7 @@ loop2:
 	VPSLLD      $0x0c, Y5, Y7
 	VPSRLD      $0x14, Y5, Y9
 	VPXOR       Y9, Y7, Y9
-	VPADDD      1824(AX), Y9, Y7
+	VPADDD      1856(AX), Y9, Y7
 	VPADDD      Y7, Y3, Y7
 	VPSLLD      $0x07, Y7, Y11
 	VPSRLD      $0x19, Y7, Y7
@@ -2461,7 +2461,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y6
 	VPSRLD      $0x14, Y7, Y9
 	VPXOR       Y9, Y6, Y9
-	VPADDD      1856(AX), Y9, Y6
+	VPADDD      1888(AX), Y9, Y6
 	VPADDD      Y6, Y1, Y6
 	VPSLLD      $0x07, Y6, Y10
 	VPSRLD      $0x19, Y6, Y6
@@ -2523,7 +2523,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y8
 	VPSRLD      $0x14, Y6, Y9
 	VPXOR       Y9, Y8, Y9
-	VPADDD      1888(AX), Y9, Y8
+	VPADDD      1920(AX), Y9, Y8
 	VPADDD      Y8, Y2, Y8
 	VPSLLD      $0x07, Y8, Y11
 	VPSRLD      $0x19, Y8, Y8
@@ -2585,7 +2585,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y4
 	VPSRLD      $0x14, Y8, Y9
 	VPXOR       Y9, Y4, Y9
-	VPADDD      1920(AX), Y9, Y4
+	VPADDD      1952(AX), Y9, Y4
 	VPADDD      Y4, Y0, Y4
 	VPSLLD      $0x07, Y4, Y10
 	VPSRLD      $0x19, Y4, Y4
@@ -2647,7 +2647,7 @@ loop2:
 	VPSLLD      $0x0c, Y4, Y5
 	VPSRLD      $0x14, Y4, Y9
 	VPXOR       Y9, Y5, Y9
-	VPADDD      1952(AX), Y9, Y5
+	VPADDD      1984(AX), Y9, Y5
 	VPADDD      Y5, Y3, Y5
 	VPSLLD      $0x07, Y5, Y11
 	VPSRLD      $0x19, Y5, Y5
@@ -2709,7 +2709,7 @@ loop2:
 	VPSLLD      $0x0c, Y5, Y7
 	VPSRLD      $0x14, Y5, Y9
 	VPXOR       Y9, Y7, Y9
-	VPADDD      1984(AX), Y9, Y7
+	VPADDD      2016(AX), Y9, Y7
 	VPADDD      Y7, Y1, Y7
 	VPSLLD      $0x07, Y7, Y10
 	VPSRLD      $0x19, Y7, Y7
@@ -2771,7 +2771,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y6
 	VPSRLD      $0x14, Y7, Y9
 	VPXOR       Y9, Y6, Y9
-	VPADDD      2016(AX), Y9, Y6
+	VPADDD      2048(AX), Y9, Y6
 	VPADDD      Y6, Y2, Y6
 	VPSLLD      $0x07, Y6, Y11
 	VPSRLD      $0x19, Y6, Y6
@@ -2833,7 +2833,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y8
 	VPSRLD      $0x14, Y6, Y9
 	VPXOR       Y9, Y8, Y9
-	VPADDD      2048(AX), Y9, Y8
+	VPADDD      2080(AX), Y9, Y8
 	VPADDD      Y8, Y0, Y8
 	VPSLLD      $0x07, Y8, Y10
 	VPSRLD      $0x19, Y8, Y8
@@ -2895,7 +2895,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y4
 	VPSRLD      $0x14, Y8, Y9
 	VPXOR       Y9, Y4, Y9
-	VPADDD      2080(AX), Y9, Y4
+	VPADDD      2112(AX), Y9, Y4
 	VPADDD      Y4, Y3, Y4
 	VPSLLD      $0x07, Y4, Y11
 	VPSRLD      $0x19, Y4, Y4
@@ -3019,7 +3019,7 @@ loop2:
 	VPSLLD      $0x0c, Y5, Y7
 	VPSRLD      $0x14, Y5, Y9
 	VPXOR       Y9, Y7, Y9
-	VPADDD      1120(AX), Y9, Y7
+	VPADDD      1152(AX), Y9, Y7
 	VPADDD      Y7, Y2, Y7
 	VPSLLD      $0x07, Y7, Y11
 	VPSRLD      $0x19, Y7, Y7
@@ -3081,7 +3081,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y6
 	VPSRLD      $0x14, Y7, Y9
 	VPXOR       Y9, Y6, Y9
-	VPADDD      1152(AX), Y9, Y6
+	VPADDD      1184(AX), Y9, Y6
 	VPADDD      Y6, Y0, Y6
 	VPSLLD      $0x07, Y6, Y10
 	VPSRLD      $0x19, Y6, Y6
@@ -3143,7 +3143,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y8
 	VPSRLD      $0x14, Y6, Y9
 	VPXOR       Y9, Y8, Y9
-	VPADDD      1184(AX), Y9, Y8
+	VPADDD      1216(AX), Y9, Y8
 	VPADDD      Y8, Y3, Y8
 	VPSLLD      $0x07, Y8, Y11
 	VPSRLD      $0x19, Y8, Y8
@@ -3205,7 +3205,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y4
 	VPSRLD      $0x14, Y8, Y9
 	VPXOR       Y9, Y4, Y9
-	VPADDD      1216(AX), Y9, Y4
+	VPADDD      1248(AX), Y9, Y4
 	VPADDD      Y4, Y1, Y4
 	VPSLLD      $0x07, Y4, Y10
 	VPSRLD      $0x19, Y4, Y4
@@ -3267,7 +3267,7 @@ loop2:
 	VPSLLD      $0x0c, Y4, Y5
 	VPSRLD      $0x14, Y4, Y9
 	VPXOR       Y9, Y5, Y9
-	VPADDD      1248(AX), Y9, Y5
+	VPADDD      1280(AX), Y9, Y5
 	VPADDD      Y5, Y2, Y5
 	VPSLLD      $0x07, Y5, Y11
 	VPSRLD      $0x19, Y5, Y5
@@ -3329,7 +3329,7 @@ loop2:
 	VPSLLD      $0x0c, Y5, Y7
 	VPSRLD      $0x14, Y5, Y9
 	VPXOR       Y9, Y7, Y9
-	VPADDD      1280(AX), Y9, Y7
+	VPADDD      1312(AX), Y9, Y7
 	VPADDD      Y7, Y0, Y7
 	VPSLLD      $0x07, Y7, Y10
 	VPSRLD      $0x19, Y7, Y7
@@ -3391,7 +3391,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y6
 	VPSRLD      $0x14, Y7, Y9
 	VPXOR       Y9, Y6, Y9
-	VPADDD      1312(AX), Y9, Y6
+	VPADDD      1344(AX), Y9, Y6
 	VPADDD      Y6, Y3, Y6
 	VPSLLD      $0x07, Y6, Y11
 	VPSRLD      $0x19, Y6, Y6
@@ -3453,7 +3453,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y8
 	VPSRLD      $0x14, Y6, Y9
 	VPXOR       Y9, Y8, Y9
-	VPADDD      1344(AX), Y9, Y8
+	VPADDD      1376(AX), Y9, Y8
 	VPADDD      Y8, Y1, Y8
 	VPSLLD      $0x07, Y8, Y10
 	VPSRLD      $0x19, Y8, Y8
@@ -3515,7 +3515,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y4
 	VPSRLD      $0x14, Y8, Y9
 	VPXOR       Y9, Y4, Y9
-	VPADDD      1376(AX), Y9, Y4
+	VPADDD      1408(AX), Y9, Y4
 	VPADDD      Y4, Y2, Y4
 	VPSLLD      $0x07, Y4, Y11
 	VPSRLD      $0x19, Y4, Y4
@@ -3577,7 +3577,7 @@ loop2:
 	VPSLLD      $0x0c, Y4, Y5
 	VPSRLD      $0x14, Y4, Y9
 	VPXOR       Y9, Y5, Y9
-	VPADDD      1408(AX), Y9, Y5
+	VPADDD      1440(AX), Y9, Y5
 	VPADDD      Y5, Y0, Y5
 	VPSLLD      $0x07, Y5, Y10
 	VPSRLD      $0x19, Y5, Y5
@@ -3639,7 +3639,7 @@ loop2:
 	VPSLLD      $0x0c, Y5, Y7
 	VPSRLD      $0x14, Y5, Y9
 	VPXOR       Y9, Y7, Y9
-	VPADDD      1440(AX), Y9, Y7
+	VPADDD      1472(AX), Y9, Y7
 	VPADDD      Y7, Y3, Y7
 	VPSLLD      $0x07, Y7, Y11
 	VPSRLD      $0x19, Y7, Y7
@@ -3701,7 +3701,7 @@ loop2:
 	VPSLLD      $0x0c, Y7, Y6
 	VPSRLD      $0x14, Y7, Y9
 	VPXOR       Y9, Y6, Y9
-	VPADDD      1472(AX), Y9, Y6
+	VPADDD      1504(AX), Y9, Y6
 	VPADDD      Y6, Y1, Y6
 	VPSLLD      $0x07, Y6, Y10
 	VPSRLD      $0x19, Y6, Y6
@@ -3763,7 +3763,7 @@ loop2:
 	VPSLLD      $0x0c, Y6, Y8
 	VPSRLD      $0x14, Y6, Y9
 	VPXOR       Y9, Y8, Y9
-	VPADDD      1504(AX), Y9, Y8
+	VPADDD      1536(AX), Y9, Y8
 	VPADDD      Y8, Y2, Y8
 	VPSLLD      $0x07, Y8, Y11
 	VPSRLD      $0x19, Y8, Y8
@@ -3824,7 +3824,7 @@ loop2:
 	VPSLLD      $0x0c, Y8, Y3
 	VPSRLD      $0x14, Y8, Y4
 	VPXOR       Y4, Y3, Y4
-	VPADDD      1536(AX), Y4, Y3
+	VPADDD      1568(AX), Y4, Y3
 	VPADDD      Y3, Y0, Y3
 	VPSLLD      $0x07, Y3, Y9
 	VPSRLD      $0x19, Y3, Y3
@@ -3883,7 +3883,7 @@ loop2:
 	VPSLLD      $0x0c, Y3, Y1
 	VPSRLD      $0x14, Y3, Y4
 	VPXOR       Y4, Y1, Y4
-	VPADDD      1568(AX), Y4, Y1
+	VPADDD      1600(AX), Y4, Y1
 	VPADDD      Y1, Y13, Y1
 	VPSLLD      $0x07, Y1, Y5
 	VPSRLD      $0x19, Y1, Y1
@@ -3954,7 +3954,7 @@ loop2:
 	VMOVDQU     Y13, 160(AX)
 	VMOVDQU     Y0, 192(AX)
 	VMOVDQU     Y2, 224(AX)
-	VMOVDQU     2112(AX), Y0
+	VMOVDQU     2144(AX), Y0
 	VMOVDQU     Y0, 256(AX)
 	VMOVDQU     2432(AX), Y0
 	VMOVDQU     Y0, 288(AX)

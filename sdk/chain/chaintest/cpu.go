@@ -35,7 +35,7 @@ const checkedBatches = 16
 
 func checkRoutine(t *testing.T, stage chain.Stage, routine chain.Routine, isHead bool) {
 	random := rand.NewChaCha8([32]byte{})
-	reference := stage.Routine(cpu.Portable)
+	reference := chain.Stage{Hash: stage.Hash}.Routine(cpu.Portable)
 	for batch := range checkedBatches {
 		var header [sdk.HeaderSize]byte
 		var got chain.Batch
