@@ -104,12 +104,20 @@ func (m *miner) run(ctx context.Context) error {
 			}
 			m.tuner = nil
 		}
-		if shape := m.searcher.Shape(); m.pacer == nil || shape != m.shape {
+		shape := m.searcher.Shape()
+		fresh := m.pacer == nil || shape != m.shape
+		if fresh {
 			m.shape, m.pacer = shape, pace.New(shape.Granule, shape.MaxBatch)
 		}
 		var lanes sync.WaitGroup
-		for lane := range max(m.shape.Lanes, 1) {
-			lanes.Go(func() { m.runLane(lane, work.Setup) })
+		count := max(shape.Lanes, 1)
+		for lane := range count {
+			lanes.Go(func() {
+				if fresh {
+					pace.Stagger(lane, count)
+				}
+				m.runLane(lane, work.Setup)
+			})
 		}
 		lanes.Wait()
 	}

@@ -36,9 +36,9 @@ func TestScratchPast4GiB(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			large := slices.IndexFunc(inventory.Devices, func(d sdk.Device) bool { return conformance.IsRealGPU(d) && d.MemoryBytes >= 24<<30 })
+			large := slices.IndexFunc(inventory.Devices, func(d sdk.Device) bool { return conformance.IsRealGPU(d) && d.MemoryBytes >= 32<<30 })
 			if large < 0 {
-				t.Skip("needs a GPU with 24 GiB")
+				t.Skip("needs a GPU with 32 GiB")
 			}
 			device := inventory.Devices[large]
 			selection.Params = sdk.Params{

@@ -205,6 +205,7 @@ func (t *tuner) measure(ctx context.Context, duration time.Duration) (float64, e
 			return float64(hashes) / elapsed.Seconds(), elapsed, err
 		}
 		lanes.Go(func() error {
+			pace.Stagger(lane, shape.Lanes)
 			rate, elapsed, err := runFor(warmUpTime)
 			// A launch this slow is measurement enough, and the lanes end together anyway.
 			if err != nil || elapsed > finalTime {

@@ -19,6 +19,10 @@ const (
 	smoothing = 0.5
 )
 
+// Stagger delays a lane's first batch. Lanes that start together stay in step, and would all
+// reach the phase of a hash that is hardest on memory at once.
+func Stagger(lane, lanes int) { time.Sleep(Latency * time.Duration(lane) / time.Duration(lanes)) }
+
 // Pacer learns the batch size that takes [Latency]. It is safe for concurrent use.
 type Pacer struct {
 	granule, maxBatch uint64
