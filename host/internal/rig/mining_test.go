@@ -128,18 +128,6 @@ func TestSolutionsInHandWhenAConnectionEndsAreStaleUnlessTheyAreBlocks(t *testin
 	}
 }
 
-func TestAPoolThatRejectsEveryShareDrawsAHintAndKeepsItsConnection(t *testing.T) {
-	h := newHarness(t)
-	pool, config := h.pool("main", usualPeriod)
-	pool.answer = func(context.Context, int) source.Verdict { return source.Verdict{Outcome: source.Rejected} }
-	h.start(gpus(usualSpeed), config)
-	h.await("rejections", func(s state.Snapshot) bool { return s.Rejected >= 10 })
-	h.stop()
-	if hints := strings.Count(h.read("log"), "is it a pool for fake"); hints != 1 || pool.connected() != 1 {
-		t.Errorf("%d hints and %d connections", hints, pool.connected())
-	}
-}
-
 func TestAnswersAreCountedByReason(t *testing.T) {
 	h := newHarness(t)
 	pool, config := h.pool("main", usualPeriod)
@@ -306,10 +294,10 @@ func TestRejectionsHintAtTheAlgorithmUnlessAShareWasAccepted(t *testing.T) {
 			h.start(gpus(usualSpeed), config)
 			h.await("the accepted shares", func(s state.Snapshot) bool { return s.Accepted == uint64(accepted) })
 			close(begun)
-			h.await("rejections", func(s state.Snapshot) bool { return s.Rejected >= 5 })
+			h.await("rejections", func(s state.Snapshot) bool { return s.Rejected >= 10 })
 			h.stop()
-			if got := strings.Count(h.read("log"), "check -a"); got != hints {
-				t.Errorf("the log has %d hints, want %d", got, hints)
+			if got := strings.Count(h.read("log"), "check -a"); got != hints || pool.connected() != 1 {
+				t.Errorf("%d hints and %d connections, want %d and 1", got, pool.connected(), hints)
 			}
 		})
 	}
