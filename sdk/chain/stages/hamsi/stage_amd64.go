@@ -5,14 +5,20 @@
 package hamsi
 
 import (
+	"github.com/klauspost/cpuid/v2"
+
 	"github.com/adit-miner/adit/sdk/chain"
 	"github.com/adit-miner/adit/sdk/cpu"
 )
 
 var routines = []chain.Routine{
+	{Name: "avx512+gfni+avx512vbmi", Level: cpu.AVX512, Hash: hashBatchGFNIAVX512VBMIAVX512, Needs: []cpuid.FeatureID{cpuid.GFNI, cpuid.AVX512VBMI}},
 	{Name: "avx512", Level: cpu.AVX512, Hash: hashBatchAVX512},
 	{Name: "avx2", Level: cpu.AVX2, Hash: hashBatchAVX2},
 }
+
+//go:noescape
+func hashBatchGFNIAVX512VBMIAVX512(values *[32][64]byte)
 
 //go:noescape
 func hashBatchAVX512(values *[32][64]byte)

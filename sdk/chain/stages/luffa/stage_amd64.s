@@ -718,6 +718,22 @@ loop3:
 	VPXOR        Y2, Y0, Y7
 	VPXOR        Y3, Y7, Y7
 	VPOR         Y2, Y3, Y2
+	VMOVDQU      256(AX), Y8
+	VMOVDQU      352(AX), Y9
+	VPOR         Y9, Y8, Y10
+	VMOVDQU      320(AX), Y11
+	VPXOR        Y11, Y10, Y10
+	VPANDN       Y10, Y8, Y12
+	VMOVDQU      288(AX), Y13
+	VPOR         Y12, Y13, Y12
+	VPXOR        Y8, Y10, Y14
+	VPXOR        Y14, Y12, Y14
+	VPANDN       Y9, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPXOR        Y11, Y4, Y11
+	VPXOR        Y10, Y8, Y12
+	VPXOR        Y11, Y12, Y12
+	VPOR         Y10, Y11, Y10
 	VPAND        Y0, Y3, Y0
 	VPXOR        Y0, Y2, Y0
 	VPANDN       Y6, Y7, Y6
@@ -728,10 +744,512 @@ loop3:
 	VMOVDQU      160(AX), Y1
 	VMOVDQU      128(AX), Y2
 	VPOR         Y2, Y1, Y6
-	VMOVDQU      224(AX), Y8
+	VMOVDQU      224(AX), Y15
+	VPXOR        Y15, Y6, Y6
+	VMOVDQU      Y7, 3872(AX)
+	VPANDN       Y6, Y1, Y7
+	VPOR         192(AX), Y7, Y7
+	VMOVDQU      Y3, 2816(AX)
+	VPXOR        Y1, Y6, Y3
+	VPXOR        Y3, Y7, Y3
+	VPAND        Y8, Y11, Y8
+	VPXOR        Y8, Y10, Y8
+	VPANDN       Y14, Y12, Y14
+	VPXOR        Y14, Y9, Y14
+	VPANDN       Y8, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPXOR        Y13, Y4, Y13
+	VMOVDQU      416(AX), Y7
+	VMOVDQU      384(AX), Y9
+	VPOR         Y9, Y7, Y10
+	VMOVDQU      480(AX), Y14
+	VPXOR        Y14, Y10, Y10
+	VMOVDQU      Y12, 2976(AX)
+	VPANDN       Y10, Y7, Y12
+	VPOR         448(AX), Y12, Y12
+	VMOVDQU      Y11, 3840(AX)
+	VPXOR        Y7, Y10, Y11
+	VPXOR        Y11, Y12, Y11
+	VPANDN       Y2, Y15, Y15
+	VPXOR        Y15, Y3, Y15
+	VPXOR        Y15, Y4, Y15
+	VPXOR        Y6, Y1, Y12
+	VPXOR        Y15, Y12, Y12
+	VPOR         Y6, Y15, Y6
+	VPAND        Y1, Y15, Y1
+	VPXOR        Y1, Y6, Y1
+	VPANDN       Y3, Y12, Y3
+	VPXOR        Y3, Y2, Y3
+	VMOVDQU      192(AX), Y2
+	VPANDN       Y1, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPXOR        Y2, Y4, Y2
+	VPANDN       Y9, Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPXOR        Y14, Y4, Y14
+	VPXOR        Y10, Y7, Y3
+	VPXOR        Y14, Y3, Y3
+	VPOR         Y10, Y14, Y10
+	VPAND        Y7, Y14, Y7
+	VPXOR        Y7, Y10, Y7
+	VPANDN       Y11, Y3, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      448(AX), Y6
+	VPANDN       Y7, Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VPXOR        Y6, Y4, Y6
+	VPBROADCASTD (DI), Y9
+	VPBROADCASTD 4(DI), Y10
+	VPXOR        Y0, Y12, Y12
+	VPSLLD       $0x02, Y0, Y11
+	VPSRLD       $0x1e, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y0, Y12, Y0
+	VPSLLD       $0x0e, Y12, Y11
+	VPSRLD       $0x12, Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y0, Y12, Y12
+	VPSLLD       $0x0a, Y0, Y11
+	VPBROADCASTD 8(DI), Y4
+	VMOVDQU      Y14, 3488(AX)
+	VPBROADCASTD 12(DI), Y14
+	VPXOR        Y8, Y3, Y3
+	VMOVDQU      Y15, 3008(AX)
+	VPSLLD       $0x02, Y8, Y15
+	VPSRLD       $0x1e, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y8, Y3, Y8
+	VPSLLD       $0x0e, Y3, Y15
+	VPSRLD       $0x12, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPXOR        Y8, Y3, Y3
+	VPSLLD       $0x0a, Y8, Y15
+	VPSRLD       $0x16, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y12, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x01, Y12, Y0
+	VPSRLD       $0x1f, Y12, Y12
+	VPXOR        Y12, Y0, Y12
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y5, Y1, Y1
+	VPSLLD       $0x02, Y5, Y0
+	VPSRLD       $0x1e, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPXOR        Y5, Y1, Y5
+	VPSRLD       $0x16, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y3, Y4, Y4
+	VPXOR        Y4, Y8, Y4
+	VPSLLD       $0x01, Y3, Y0
+	VPSRLD       $0x1f, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPXOR        Y3, Y14, Y3
+	VPXOR        Y13, Y7, Y7
+	VPSLLD       $0x02, Y13, Y0
+	VPSRLD       $0x1e, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VPXOR        Y13, Y7, Y13
+	VPSLLD       $0x0e, Y1, Y0
+	VPSRLD       $0x12, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPXOR        Y5, Y1, Y1
+	VPSLLD       $0x0a, Y5, Y0
+	VPSRLD       $0x16, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPXOR        Y5, Y1, Y5
+	VPSLLD       $0x01, Y1, Y0
+	VPSRLD       $0x1f, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VMOVDQU      2816(AX), Y0
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x02, Y0, Y8
+	VPSLLD       $0x0e, Y7, Y10
+	VPSRLD       $0x12, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPXOR        Y13, Y7, Y7
+	VPSLLD       $0x0a, Y13, Y10
+	VPSRLD       $0x16, Y13, Y13
+	VPXOR        Y13, Y10, Y13
+	VPXOR        Y13, Y7, Y13
+	VPSLLD       $0x01, Y7, Y10
+	VPSRLD       $0x1f, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VMOVDQU      3840(AX), Y10
+	VPXOR        Y6, Y10, Y6
+	VPSLLD       $0x02, Y10, Y11
+	VPSRLD       $0x1e, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPSLLD       $0x0e, Y2, Y8
+	VPSRLD       $0x12, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x0a, Y0, Y8
+	VPSRLD       $0x16, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPSLLD       $0x01, Y2, Y8
+	VPSRLD       $0x1e, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y6, Y10, Y10
+	VPSLLD       $0x0e, Y6, Y11
+	VPSRLD       $0x12, Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VPXOR        Y6, Y10, Y6
+	VPSLLD       $0x0a, Y10, Y11
+	VPSRLD       $0x16, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y6, Y10, Y10
+	VPSLLD       $0x01, Y6, Y11
+	VPSRLD       $0x1f, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VMOVDQU      3872(AX), Y8
+	VPXOR        3008(AX), Y8, Y14
+	VPSLLD       $0x02, Y8, Y15
+	VPSRLD       $0x1e, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x0e, Y14, Y15
+	VPSRLD       $0x12, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPXOR        Y8, Y14, Y14
+	VPSLLD       $0x0a, Y8, Y15
+	VPSRLD       $0x16, Y8, Y8
+	VPSRLD       $0x1f, Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VMOVDQU      2976(AX), Y11
+	VMOVDQU      Y6, 3872(AX)
+	VPXOR        3488(AX), Y11, Y6
+	VMOVDQU      Y7, 3488(AX)
+	VPSLLD       $0x02, Y11, Y7
+	VPSRLD       $0x1e, Y11, Y11
+	VPXOR        Y11, Y7, Y11
+	VPXOR        Y11, Y6, Y11
+	VPSLLD       $0x0e, Y6, Y7
+	VPSRLD       $0x12, Y6, Y6
+	VPXOR        Y6, Y7, Y6
+	VPXOR        Y11, Y6, Y6
+	VPSLLD       $0x0a, Y11, Y7
+	VPSRLD       $0x16, Y11, Y11
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x01, Y14, Y15
+	VPSRLD       $0x1f, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VMOVDQU      Y9, (AX)
+	VMOVDQU      Y5, 32(AX)
+	VMOVDQU      Y0, 64(AX)
+	VMOVDQU      Y8, 96(AX)
+	VMOVDQU      Y12, 128(AX)
+	VMOVDQU      Y1, 160(AX)
+	VMOVDQU      Y2, 192(AX)
+	VMOVDQU      Y14, 224(AX)
+	VPXOR        Y11, Y7, Y11
+	VPXOR        Y11, Y6, Y11
+	VPSLLD       $0x01, Y6, Y0
+	VPSRLD       $0x1f, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VMOVDQU      Y4, 256(AX)
+	VMOVDQU      Y13, 288(AX)
+	VMOVDQU      Y10, 320(AX)
+	VMOVDQU      Y11, 352(AX)
+	VMOVDQU      Y3, 384(AX)
+	VMOVDQU      3488(AX), Y0
+	VMOVDQU      Y0, 416(AX)
+	VMOVDQU      3872(AX), Y0
+	VMOVDQU      Y0, 448(AX)
+	VMOVDQU      Y6, 480(AX)
+	VMOVDQU      512(AX), Y0
+	VMOVDQU      608(AX), Y1
+	VPOR         Y1, Y0, Y2
+	VMOVDQU      576(AX), Y3
+	VPXOR        Y3, Y2, Y2
+	VPANDN       Y2, Y0, Y4
+	VMOVDQU      544(AX), Y5
+	VPOR         Y4, Y5, Y4
+	VPXOR        Y0, Y2, Y6
+	VPXOR        Y6, Y4, Y6
+	VPANDN       Y1, Y3, Y3
+	VPXOR        Y3, Y6, Y3
+	VMOVDQU      2656(AX), Y4
+	VPXOR        Y3, Y4, Y3
+	VPXOR        Y2, Y0, Y7
+	VPXOR        Y3, Y7, Y7
+	VPOR         Y2, Y3, Y2
+	VMOVDQU      768(AX), Y8
+	VMOVDQU      864(AX), Y9
+	VPOR         Y9, Y8, Y10
+	VMOVDQU      832(AX), Y11
+	VPXOR        Y11, Y10, Y10
+	VPANDN       Y10, Y8, Y12
+	VMOVDQU      800(AX), Y13
+	VPOR         Y12, Y13, Y12
+	VPXOR        Y8, Y10, Y14
+	VPXOR        Y14, Y12, Y14
+	VPANDN       Y9, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPXOR        Y11, Y4, Y11
+	VPXOR        Y10, Y8, Y12
+	VPXOR        Y11, Y12, Y12
+	VPOR         Y10, Y11, Y10
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y0, Y2, Y0
+	VPANDN       Y6, Y7, Y6
+	VPXOR        Y6, Y1, Y6
+	VPANDN       Y0, Y5, Y5
+	VPXOR        Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y5
+	VMOVDQU      672(AX), Y1
+	VMOVDQU      640(AX), Y2
+	VPOR         Y2, Y1, Y6
+	VMOVDQU      736(AX), Y15
+	VPXOR        Y15, Y6, Y6
+	VMOVDQU      Y7, 3872(AX)
+	VPANDN       Y6, Y1, Y7
+	VPOR         704(AX), Y7, Y7
+	VMOVDQU      Y3, 3488(AX)
+	VPXOR        Y1, Y6, Y3
+	VPXOR        Y3, Y7, Y3
+	VPAND        Y8, Y11, Y8
+	VPXOR        Y8, Y10, Y8
+	VPANDN       Y14, Y12, Y14
+	VPXOR        Y14, Y9, Y14
+	VPANDN       Y8, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPXOR        Y13, Y4, Y13
+	VMOVDQU      928(AX), Y7
+	VMOVDQU      896(AX), Y9
+	VPOR         Y9, Y7, Y10
+	VMOVDQU      992(AX), Y14
+	VPXOR        Y14, Y10, Y10
+	VMOVDQU      Y12, 2976(AX)
+	VPANDN       Y10, Y7, Y12
+	VPOR         960(AX), Y12, Y12
+	VMOVDQU      Y11, 3008(AX)
+	VPXOR        Y7, Y10, Y11
+	VPXOR        Y11, Y12, Y11
+	VPANDN       Y2, Y15, Y15
+	VPXOR        Y15, Y3, Y15
+	VPXOR        Y15, Y4, Y15
+	VPXOR        Y6, Y1, Y12
+	VPXOR        Y15, Y12, Y12
+	VPOR         Y6, Y15, Y6
+	VPAND        Y1, Y15, Y1
+	VPXOR        Y1, Y6, Y1
+	VPANDN       Y3, Y12, Y3
+	VPXOR        Y3, Y2, Y3
+	VMOVDQU      704(AX), Y2
+	VPANDN       Y1, Y2, Y2
+	VPXOR        Y2, Y3, Y2
+	VPXOR        Y2, Y4, Y2
+	VPANDN       Y9, Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPXOR        Y14, Y4, Y14
+	VPXOR        Y10, Y7, Y3
+	VPXOR        Y14, Y3, Y3
+	VPOR         Y10, Y14, Y10
+	VPAND        Y7, Y14, Y7
+	VPXOR        Y7, Y10, Y7
+	VPANDN       Y11, Y3, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      960(AX), Y6
+	VPANDN       Y7, Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VPXOR        Y6, Y4, Y6
+	VPBROADCASTD 16(DI), Y9
+	VPBROADCASTD 20(DI), Y10
+	VPXOR        Y0, Y12, Y12
+	VPSLLD       $0x02, Y0, Y11
+	VPSRLD       $0x1e, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y0, Y12, Y0
+	VPSLLD       $0x0e, Y12, Y11
+	VPSRLD       $0x12, Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y0, Y12, Y12
+	VPSLLD       $0x0a, Y0, Y11
+	VPBROADCASTD 24(DI), Y4
+	VMOVDQU      Y14, 3840(AX)
+	VPBROADCASTD 28(DI), Y14
+	VPXOR        Y8, Y3, Y3
+	VMOVDQU      Y15, 2816(AX)
+	VPSLLD       $0x02, Y8, Y15
+	VPSRLD       $0x1e, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y8, Y3, Y8
+	VPSLLD       $0x0e, Y3, Y15
+	VPSRLD       $0x12, Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPXOR        Y8, Y3, Y3
+	VPSLLD       $0x0a, Y8, Y15
+	VPSRLD       $0x16, Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y12, Y9, Y9
+	VPXOR        Y9, Y0, Y9
+	VPSLLD       $0x01, Y12, Y0
+	VPSRLD       $0x1f, Y12, Y12
+	VPXOR        Y12, Y0, Y12
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y5, Y1, Y1
+	VPSLLD       $0x02, Y5, Y0
+	VPSRLD       $0x1e, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPXOR        Y5, Y1, Y5
+	VPSRLD       $0x16, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y3, Y4, Y4
+	VPXOR        Y4, Y8, Y4
+	VPSLLD       $0x01, Y3, Y0
+	VPSRLD       $0x1f, Y3, Y3
+	VPXOR        Y3, Y0, Y3
+	VPXOR        Y3, Y14, Y3
+	VPXOR        Y13, Y7, Y7
+	VPSLLD       $0x02, Y13, Y0
+	VPSRLD       $0x1e, Y13, Y13
+	VPXOR        Y13, Y0, Y13
+	VPXOR        Y13, Y7, Y13
+	VPSLLD       $0x0e, Y1, Y0
+	VPSRLD       $0x12, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VPXOR        Y5, Y1, Y1
+	VPSLLD       $0x0a, Y5, Y0
+	VPSRLD       $0x16, Y5, Y5
+	VPXOR        Y5, Y0, Y5
+	VPXOR        Y5, Y1, Y5
+	VPSLLD       $0x01, Y1, Y0
+	VPSRLD       $0x1f, Y1, Y1
+	VPXOR        Y1, Y0, Y1
+	VMOVDQU      3488(AX), Y0
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x02, Y0, Y8
+	VPSLLD       $0x0e, Y7, Y10
+	VPSRLD       $0x12, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPXOR        Y13, Y7, Y7
+	VPSLLD       $0x0a, Y13, Y10
+	VPSRLD       $0x16, Y13, Y13
+	VPXOR        Y13, Y10, Y13
+	VPXOR        Y13, Y7, Y13
+	VPSLLD       $0x01, Y7, Y10
+	VPSRLD       $0x1f, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VMOVDQU      3008(AX), Y10
+	VPXOR        Y6, Y10, Y6
+	VPSLLD       $0x02, Y10, Y11
+	VPSRLD       $0x1e, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPSLLD       $0x0e, Y2, Y8
+	VPSRLD       $0x12, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPXOR        Y2, Y0, Y2
+	VPSLLD       $0x0a, Y0, Y8
+	VPSRLD       $0x16, Y0, Y0
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPSLLD       $0x01, Y2, Y8
+	VPSRLD       $0x1e, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y6, Y10, Y10
+	VPSLLD       $0x0e, Y6, Y11
+	VPSRLD       $0x12, Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VPXOR        Y6, Y10, Y6
+	VPSLLD       $0x0a, Y10, Y11
+	VPSRLD       $0x16, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y6, Y10, Y10
+	VPSLLD       $0x01, Y6, Y11
+	VPSRLD       $0x1f, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VMOVDQU      3872(AX), Y8
+	VPXOR        2816(AX), Y8, Y14
+	VPSLLD       $0x02, Y8, Y15
+	VPSRLD       $0x1e, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x0e, Y14, Y15
+	VPSRLD       $0x12, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPXOR        Y8, Y14, Y14
+	VPSLLD       $0x0a, Y8, Y15
+	VPSRLD       $0x16, Y8, Y8
+	VPSRLD       $0x1f, Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VMOVDQU      2976(AX), Y11
+	VMOVDQU      Y6, 3872(AX)
+	VPXOR        3840(AX), Y11, Y6
+	VMOVDQU      Y7, 3840(AX)
+	VPSLLD       $0x02, Y11, Y7
+	VPSRLD       $0x1e, Y11, Y11
+	VPXOR        Y11, Y7, Y11
+	VPXOR        Y11, Y6, Y11
+	VPSLLD       $0x0e, Y6, Y7
+	VPSRLD       $0x12, Y6, Y6
+	VPXOR        Y6, Y7, Y6
+	VPXOR        Y11, Y6, Y6
+	VPSLLD       $0x0a, Y11, Y7
+	VPSRLD       $0x16, Y11, Y11
+	VPXOR        Y8, Y15, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x01, Y14, Y15
+	VPSRLD       $0x1f, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VMOVDQU      Y9, 512(AX)
+	VMOVDQU      Y5, 544(AX)
+	VMOVDQU      Y0, 576(AX)
+	VMOVDQU      Y8, 608(AX)
+	VMOVDQU      Y12, 640(AX)
+	VMOVDQU      Y1, 672(AX)
+	VMOVDQU      Y2, 704(AX)
+	VMOVDQU      Y14, 736(AX)
+	VPXOR        Y11, Y7, Y11
+	VPXOR        Y11, Y6, Y11
+	VPSLLD       $0x01, Y6, Y0
+	VPSRLD       $0x1f, Y6, Y6
+	VPXOR        Y6, Y0, Y6
+	VMOVDQU      Y4, 768(AX)
+	VMOVDQU      Y13, 800(AX)
+	VMOVDQU      Y10, 832(AX)
+	VMOVDQU      Y11, 864(AX)
+	VMOVDQU      Y3, 896(AX)
+	VMOVDQU      3840(AX), Y0
+	VMOVDQU      Y0, 928(AX)
+	VMOVDQU      3872(AX), Y0
+	VMOVDQU      Y0, 960(AX)
+	VMOVDQU      Y6, 992(AX)
+	VMOVDQU      1024(AX), Y0
+	VMOVDQU      1120(AX), Y1
+	VPOR         Y1, Y0, Y2
+	VMOVDQU      1088(AX), Y3
+	VPXOR        Y3, Y2, Y2
+	VPANDN       Y2, Y0, Y4
+	VMOVDQU      1056(AX), Y5
+	VPOR         Y4, Y5, Y4
+	VPXOR        Y0, Y2, Y6
+	VPXOR        Y6, Y4, Y6
+	VPANDN       Y1, Y3, Y3
+	VPXOR        Y3, Y6, Y3
+	VMOVDQU      2656(AX), Y4
+	VPXOR        Y3, Y4, Y3
+	VPXOR        Y2, Y0, Y7
+	VPXOR        Y3, Y7, Y7
+	VPOR         Y2, Y3, Y2
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y0, Y2, Y0
+	VPANDN       Y6, Y7, Y6
+	VPXOR        Y6, Y1, Y6
+	VPANDN       Y0, Y5, Y5
+	VPXOR        Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y5
+	VMOVDQU      1184(AX), Y1
+	VMOVDQU      1152(AX), Y2
+	VPOR         Y2, Y1, Y6
+	VMOVDQU      1248(AX), Y8
 	VPXOR        Y8, Y6, Y6
 	VPANDN       Y6, Y1, Y9
-	VMOVDQU      192(AX), Y10
+	VMOVDQU      1216(AX), Y10
 	VPOR         Y9, Y10, Y9
 	VPXOR        Y1, Y6, Y11
 	VPXOR        Y11, Y9, Y11
@@ -748,26 +1266,26 @@ loop3:
 	VPANDN       Y1, Y10, Y10
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y10, Y4, Y10
-	VPBROADCASTD (DI), Y2
-	VPBROADCASTD 4(DI), Y6
+	VPBROADCASTD 32(DI), Y2
+	VPBROADCASTD 36(DI), Y4
 	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x02, Y0, Y11
+	VPSLLD       $0x02, Y0, Y6
 	VPSRLD       $0x1e, Y0, Y0
-	VPXOR        Y0, Y11, Y0
+	VPXOR        Y0, Y6, Y0
 	VPXOR        Y0, Y9, Y0
-	VPSLLD       $0x0e, Y9, Y11
+	VPSLLD       $0x0e, Y9, Y6
 	VPSRLD       $0x12, Y9, Y9
-	VPXOR        Y9, Y11, Y9
+	VPXOR        Y9, Y6, Y9
 	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x0a, Y0, Y11
+	VPSLLD       $0x0a, Y0, Y6
 	VPSRLD       $0x16, Y0, Y0
-	VPXOR        Y0, Y11, Y0
+	VPXOR        Y0, Y6, Y0
 	VPXOR        Y9, Y2, Y2
 	VPXOR        Y2, Y0, Y2
 	VPSLLD       $0x01, Y9, Y0
 	VPSRLD       $0x1f, Y9, Y9
 	VPXOR        Y9, Y0, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y9, Y4, Y9
 	VPXOR        Y5, Y1, Y1
 	VPSLLD       $0x02, Y5, Y0
 	VPSRLD       $0x1e, Y5, Y5
@@ -816,498 +1334,10 @@ loop3:
 	VPSLLD       $0x01, Y8, Y0
 	VPSRLD       $0x1f, Y8, Y8
 	VPXOR        Y8, Y0, Y8
-	VMOVDQU      Y2, (AX)
-	VMOVDQU      Y5, 32(AX)
-	VMOVDQU      Y3, 64(AX)
-	VMOVDQU      Y7, 96(AX)
-	VMOVDQU      Y9, 128(AX)
-	VMOVDQU      Y1, 160(AX)
-	VMOVDQU      Y10, 192(AX)
-	VMOVDQU      Y8, 224(AX)
-	VMOVDQU      256(AX), Y0
-	VMOVDQU      352(AX), Y1
-	VPOR         Y1, Y0, Y2
-	VMOVDQU      320(AX), Y3
-	VPXOR        Y3, Y2, Y2
-	VPANDN       Y2, Y0, Y5
-	VMOVDQU      288(AX), Y6
-	VPOR         Y5, Y6, Y5
-	VPXOR        Y0, Y2, Y7
-	VPXOR        Y7, Y5, Y7
-	VPANDN       Y1, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y0, Y5
-	VPXOR        Y3, Y5, Y5
-	VPOR         Y2, Y3, Y2
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y2, Y0
-	VPANDN       Y7, Y5, Y7
-	VPXOR        Y7, Y1, Y7
-	VPANDN       Y0, Y6, Y6
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y6, Y4, Y6
-	VMOVDQU      416(AX), Y1
-	VMOVDQU      384(AX), Y2
-	VPOR         Y2, Y1, Y7
-	VMOVDQU      480(AX), Y8
-	VPXOR        Y8, Y7, Y7
-	VPANDN       Y7, Y1, Y9
-	VMOVDQU      448(AX), Y10
-	VPOR         Y9, Y10, Y9
-	VPXOR        Y1, Y7, Y11
-	VPXOR        Y11, Y9, Y11
-	VPANDN       Y2, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y7, Y1, Y9
-	VPXOR        Y8, Y9, Y9
-	VPOR         Y7, Y8, Y7
-	VPAND        Y1, Y8, Y1
-	VPXOR        Y1, Y7, Y1
-	VPANDN       Y11, Y9, Y11
-	VPXOR        Y11, Y2, Y11
-	VPANDN       Y1, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y4, Y10
-	VPBROADCASTD 8(DI), Y2
-	VPBROADCASTD 12(DI), Y7
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x02, Y0, Y11
-	VPSRLD       $0x1e, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y9, Y0
-	VPSLLD       $0x0e, Y9, Y11
-	VPSRLD       $0x12, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x0a, Y0, Y11
-	VPSRLD       $0x16, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x01, Y9, Y0
-	VPSRLD       $0x1f, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y6, Y1, Y1
-	VPSLLD       $0x02, Y6, Y0
-	VPSRLD       $0x1e, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x0e, Y1, Y0
-	VPSRLD       $0x12, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y6, Y1, Y1
-	VPSLLD       $0x0a, Y6, Y0
-	VPSRLD       $0x16, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x01, Y1, Y0
-	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x02, Y3, Y0
-	VPSRLD       $0x1e, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
-	VPSLLD       $0x0e, Y10, Y0
-	VPSRLD       $0x12, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x0a, Y3, Y0
-	VPSRLD       $0x16, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
-	VPSLLD       $0x01, Y10, Y0
-	VPSRLD       $0x1f, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y5, Y8, Y8
-	VPSLLD       $0x02, Y5, Y0
-	VPSRLD       $0x1e, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x0e, Y8, Y0
-	VPSRLD       $0x12, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y5, Y8, Y8
-	VPSLLD       $0x0a, Y5, Y0
-	VPSRLD       $0x16, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x01, Y8, Y0
-	VPSRLD       $0x1f, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VMOVDQU      Y2, 256(AX)
-	VMOVDQU      Y6, 288(AX)
-	VMOVDQU      Y3, 320(AX)
-	VMOVDQU      Y5, 352(AX)
-	VMOVDQU      Y9, 384(AX)
-	VMOVDQU      Y1, 416(AX)
-	VMOVDQU      Y10, 448(AX)
-	VMOVDQU      Y8, 480(AX)
-	VMOVDQU      512(AX), Y0
-	VMOVDQU      608(AX), Y1
-	VPOR         Y1, Y0, Y2
-	VMOVDQU      576(AX), Y3
-	VPXOR        Y3, Y2, Y2
-	VPANDN       Y2, Y0, Y5
-	VMOVDQU      544(AX), Y6
-	VPOR         Y5, Y6, Y5
-	VPXOR        Y0, Y2, Y7
-	VPXOR        Y7, Y5, Y7
-	VPANDN       Y1, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y0, Y5
-	VPXOR        Y3, Y5, Y5
-	VPOR         Y2, Y3, Y2
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y2, Y0
-	VPANDN       Y7, Y5, Y7
-	VPXOR        Y7, Y1, Y7
-	VPANDN       Y0, Y6, Y6
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y6, Y4, Y6
-	VMOVDQU      672(AX), Y1
-	VMOVDQU      640(AX), Y2
-	VPOR         Y2, Y1, Y7
-	VMOVDQU      736(AX), Y8
-	VPXOR        Y8, Y7, Y7
-	VPANDN       Y7, Y1, Y9
-	VMOVDQU      704(AX), Y10
-	VPOR         Y9, Y10, Y9
-	VPXOR        Y1, Y7, Y11
-	VPXOR        Y11, Y9, Y11
-	VPANDN       Y2, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y7, Y1, Y9
-	VPXOR        Y8, Y9, Y9
-	VPOR         Y7, Y8, Y7
-	VPAND        Y1, Y8, Y1
-	VPXOR        Y1, Y7, Y1
-	VPANDN       Y11, Y9, Y11
-	VPXOR        Y11, Y2, Y11
-	VPANDN       Y1, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y4, Y10
-	VPBROADCASTD 16(DI), Y2
-	VPBROADCASTD 20(DI), Y7
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x02, Y0, Y11
-	VPSRLD       $0x1e, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y9, Y0
-	VPSLLD       $0x0e, Y9, Y11
-	VPSRLD       $0x12, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x0a, Y0, Y11
-	VPSRLD       $0x16, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x01, Y9, Y0
-	VPSRLD       $0x1f, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y6, Y1, Y1
-	VPSLLD       $0x02, Y6, Y0
-	VPSRLD       $0x1e, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x0e, Y1, Y0
-	VPSRLD       $0x12, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y6, Y1, Y1
-	VPSLLD       $0x0a, Y6, Y0
-	VPSRLD       $0x16, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x01, Y1, Y0
-	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x02, Y3, Y0
-	VPSRLD       $0x1e, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
-	VPSLLD       $0x0e, Y10, Y0
-	VPSRLD       $0x12, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x0a, Y3, Y0
-	VPSRLD       $0x16, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
-	VPSLLD       $0x01, Y10, Y0
-	VPSRLD       $0x1f, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y5, Y8, Y8
-	VPSLLD       $0x02, Y5, Y0
-	VPSRLD       $0x1e, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x0e, Y8, Y0
-	VPSRLD       $0x12, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y5, Y8, Y8
-	VPSLLD       $0x0a, Y5, Y0
-	VPSRLD       $0x16, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x01, Y8, Y0
-	VPSRLD       $0x1f, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VMOVDQU      Y2, 512(AX)
-	VMOVDQU      Y6, 544(AX)
-	VMOVDQU      Y3, 576(AX)
-	VMOVDQU      Y5, 608(AX)
-	VMOVDQU      Y9, 640(AX)
-	VMOVDQU      Y1, 672(AX)
-	VMOVDQU      Y10, 704(AX)
-	VMOVDQU      Y8, 736(AX)
-	VMOVDQU      768(AX), Y0
-	VMOVDQU      864(AX), Y1
-	VPOR         Y1, Y0, Y2
-	VMOVDQU      832(AX), Y3
-	VPXOR        Y3, Y2, Y2
-	VPANDN       Y2, Y0, Y5
-	VMOVDQU      800(AX), Y6
-	VPOR         Y5, Y6, Y5
-	VPXOR        Y0, Y2, Y7
-	VPXOR        Y7, Y5, Y7
-	VPANDN       Y1, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y0, Y5
-	VPXOR        Y3, Y5, Y5
-	VPOR         Y2, Y3, Y2
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y2, Y0
-	VPANDN       Y7, Y5, Y7
-	VPXOR        Y7, Y1, Y7
-	VPANDN       Y0, Y6, Y6
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y6, Y4, Y6
-	VMOVDQU      928(AX), Y1
-	VMOVDQU      896(AX), Y2
-	VPOR         Y2, Y1, Y7
-	VMOVDQU      992(AX), Y8
-	VPXOR        Y8, Y7, Y7
-	VPANDN       Y7, Y1, Y9
-	VMOVDQU      960(AX), Y10
-	VPOR         Y9, Y10, Y9
-	VPXOR        Y1, Y7, Y11
-	VPXOR        Y11, Y9, Y11
-	VPANDN       Y2, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y7, Y1, Y9
-	VPXOR        Y8, Y9, Y9
-	VPOR         Y7, Y8, Y7
-	VPAND        Y1, Y8, Y1
-	VPXOR        Y1, Y7, Y1
-	VPANDN       Y11, Y9, Y11
-	VPXOR        Y11, Y2, Y11
-	VPANDN       Y1, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y4, Y10
-	VPBROADCASTD 24(DI), Y2
-	VPBROADCASTD 28(DI), Y7
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x02, Y0, Y11
-	VPSRLD       $0x1e, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y9, Y0
-	VPSLLD       $0x0e, Y9, Y11
-	VPSRLD       $0x12, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x0a, Y0, Y11
-	VPSRLD       $0x16, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x01, Y9, Y0
-	VPSRLD       $0x1f, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y6, Y1, Y1
-	VPSLLD       $0x02, Y6, Y0
-	VPSRLD       $0x1e, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x0e, Y1, Y0
-	VPSRLD       $0x12, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y6, Y1, Y1
-	VPSLLD       $0x0a, Y6, Y0
-	VPSRLD       $0x16, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x01, Y1, Y0
-	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x02, Y3, Y0
-	VPSRLD       $0x1e, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
-	VPSLLD       $0x0e, Y10, Y0
-	VPSRLD       $0x12, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x0a, Y3, Y0
-	VPSRLD       $0x16, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
-	VPSLLD       $0x01, Y10, Y0
-	VPSRLD       $0x1f, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y5, Y8, Y8
-	VPSLLD       $0x02, Y5, Y0
-	VPSRLD       $0x1e, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x0e, Y8, Y0
-	VPSRLD       $0x12, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y5, Y8, Y8
-	VPSLLD       $0x0a, Y5, Y0
-	VPSRLD       $0x16, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x01, Y8, Y0
-	VPSRLD       $0x1f, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VMOVDQU      Y2, 768(AX)
-	VMOVDQU      Y6, 800(AX)
-	VMOVDQU      Y3, 832(AX)
-	VMOVDQU      Y5, 864(AX)
-	VMOVDQU      Y9, 896(AX)
-	VMOVDQU      Y1, 928(AX)
-	VMOVDQU      Y10, 960(AX)
-	VMOVDQU      Y8, 992(AX)
-	VMOVDQU      1024(AX), Y0
-	VMOVDQU      1120(AX), Y1
-	VPOR         Y1, Y0, Y2
-	VMOVDQU      1088(AX), Y3
-	VPXOR        Y3, Y2, Y2
-	VPANDN       Y2, Y0, Y5
-	VMOVDQU      1056(AX), Y6
-	VPOR         Y5, Y6, Y5
-	VPXOR        Y0, Y2, Y7
-	VPXOR        Y7, Y5, Y7
-	VPANDN       Y1, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y0, Y5
-	VPXOR        Y3, Y5, Y5
-	VPOR         Y2, Y3, Y2
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y2, Y0
-	VPANDN       Y7, Y5, Y7
-	VPXOR        Y7, Y1, Y7
-	VPANDN       Y0, Y6, Y6
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y6, Y4, Y6
-	VMOVDQU      1184(AX), Y1
-	VMOVDQU      1152(AX), Y2
-	VPOR         Y2, Y1, Y7
-	VMOVDQU      1248(AX), Y8
-	VPXOR        Y8, Y7, Y7
-	VPANDN       Y7, Y1, Y9
-	VMOVDQU      1216(AX), Y10
-	VPOR         Y9, Y10, Y9
-	VPXOR        Y1, Y7, Y11
-	VPXOR        Y11, Y9, Y11
-	VPANDN       Y2, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y7, Y1, Y9
-	VPXOR        Y8, Y9, Y9
-	VPOR         Y7, Y8, Y7
-	VPAND        Y1, Y8, Y1
-	VPXOR        Y1, Y7, Y1
-	VPANDN       Y11, Y9, Y11
-	VPXOR        Y11, Y2, Y11
-	VPANDN       Y1, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y4, Y10
-	VPBROADCASTD 32(DI), Y2
-	VPBROADCASTD 36(DI), Y4
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x02, Y0, Y7
-	VPSRLD       $0x1e, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y0, Y9, Y0
-	VPSLLD       $0x0e, Y9, Y7
-	VPSRLD       $0x12, Y9, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x0a, Y0, Y7
-	VPSRLD       $0x16, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x01, Y9, Y0
-	VPSRLD       $0x1f, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y6, Y1, Y1
-	VPSLLD       $0x02, Y6, Y0
-	VPSRLD       $0x1e, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x0e, Y1, Y0
-	VPSRLD       $0x12, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y6, Y1, Y1
-	VPSLLD       $0x0a, Y6, Y0
-	VPSRLD       $0x16, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x01, Y1, Y0
-	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x02, Y3, Y0
-	VPSRLD       $0x1e, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
-	VPSLLD       $0x0e, Y10, Y0
-	VPSRLD       $0x12, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x0a, Y3, Y0
-	VPSRLD       $0x16, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
-	VPSLLD       $0x01, Y10, Y0
-	VPSRLD       $0x1f, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y5, Y8, Y8
-	VPSLLD       $0x02, Y5, Y0
-	VPSRLD       $0x1e, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x0e, Y8, Y0
-	VPSRLD       $0x12, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y5, Y8, Y8
-	VPSLLD       $0x0a, Y5, Y0
-	VPSRLD       $0x16, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x01, Y8, Y0
-	VPSRLD       $0x1f, Y8, Y8
-	VPXOR        Y8, Y0, Y8
 	VMOVDQU      Y2, 1024(AX)
-	VMOVDQU      Y6, 1056(AX)
+	VMOVDQU      Y5, 1056(AX)
 	VMOVDQU      Y3, 1088(AX)
-	VMOVDQU      Y5, 1120(AX)
+	VMOVDQU      Y7, 1120(AX)
 	VMOVDQU      Y9, 1152(AX)
 	VMOVDQU      Y1, 1184(AX)
 	VMOVDQU      Y10, 1216(AX)
@@ -2087,20 +2117,62 @@ loop3:
 	VPTERNLOGD   $0x74, Z5, Z1, Z7
 	VPTERNLOGD   $0x9a, Z2, Z10, Z9
 	VPTERNLOGD   $0x59, Z9, Z7, Z8
-	VPBROADCASTD (DI), Z2
-	VPBROADCASTD 4(DI), Z5
+	VMOVDQU32    640(AX), Z2
+	VMOVDQU32    704(AX), Z5
+	VMOVDQU32    512(AX), Z9
+	VMOVDQU32    Z2, Z11
+	VPTERNLOGD   $0x1e, Z9, Z5, Z11
+	VMOVDQU32    576(AX), Z12
+	VMOVDQU32    Z12, Z13
+	VPTERNLOGD   $0x94, Z11, Z9, Z13
+	VPTERNLOGD   $0x59, Z13, Z5, Z2
+	VMOVDQU32    Z9, Z14
+	VPTERNLOGD   $0x96, Z2, Z11, Z14
+	VPTERNLOGD   $0x74, Z9, Z2, Z11
+	VPTERNLOGD   $0x9a, Z5, Z14, Z13
+	VPTERNLOGD   $0x59, Z13, Z11, Z12
+	VMOVDQU32    960(AX), Z5
+	VMOVDQU32    768(AX), Z9
+	VMOVDQU32    832(AX), Z13
+	VMOVDQU32    Z5, Z15
+	VPTERNLOGD   $0x1e, Z13, Z9, Z15
+	VMOVDQU32    896(AX), Z16
+	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0x94, Z15, Z13, Z17
+	VPTERNLOGD   $0x59, Z17, Z9, Z5
+	VMOVDQU32    Z13, Z18
+	VPTERNLOGD   $0x96, Z5, Z15, Z18
+	VPTERNLOGD   $0x74, Z13, Z5, Z15
+	VPTERNLOGD   $0x9a, Z9, Z18, Z17
+	VPTERNLOGD   $0x59, Z17, Z15, Z16
+	VPBROADCASTD (DI), Z9
+	VPBROADCASTD 4(DI), Z13
 	VPXORD       Z3, Z10, Z10
 	VPROLD       $0x02, Z3, Z3
 	VPXORD       Z10, Z3, Z3
 	VPROLD       $0x0e, Z10, Z10
 	VPXORD       Z3, Z10, Z10
 	VPROLD       $0x0a, Z3, Z3
-	VPTERNLOGD   $0x96, Z2, Z10, Z3
+	VPTERNLOGD   $0x96, Z9, Z10, Z3
 	VPROLD       $0x01, Z10, Z10
-	VPXORD       Z10, Z5, Z10
+	VPXORD       Z10, Z13, Z10
 	VPXORD       Z4, Z7, Z7
 	VPROLD       $0x02, Z4, Z4
 	VPXORD       Z7, Z4, Z4
+	VPBROADCASTD 8(DI), Z9
+	VPBROADCASTD 12(DI), Z13
+	VPXORD       Z11, Z18, Z18
+	VPROLD       $0x02, Z11, Z11
+	VPXORD       Z18, Z11, Z11
+	VPROLD       $0x0e, Z18, Z18
+	VPXORD       Z11, Z18, Z18
+	VPROLD       $0x0a, Z11, Z11
+	VPTERNLOGD   $0x96, Z9, Z18, Z11
+	VPROLD       $0x01, Z18, Z18
+	VPXORD       Z18, Z13, Z18
+	VPXORD       Z12, Z15, Z15
+	VPROLD       $0x02, Z12, Z12
+	VPXORD       Z15, Z12, Z12
 	VPROLD       $0x0e, Z7, Z7
 	VPXORD       Z4, Z7, Z7
 	VPROLD       $0x0a, Z4, Z4
@@ -2115,6 +2187,20 @@ loop3:
 	VPXORD       Z8, Z0, Z0
 	VPROLD       $0x01, Z8, Z8
 	VPXORD       Z6, Z1, Z1
+	VPROLD       $0x0e, Z15, Z15
+	VPXORD       Z12, Z15, Z15
+	VPROLD       $0x0a, Z12, Z12
+	VPXORD       Z15, Z12, Z12
+	VPROLD       $0x01, Z15, Z15
+	VPXORD       Z16, Z2, Z16
+	VPROLD       $0x02, Z2, Z2
+	VPXORD       Z16, Z2, Z2
+	VPROLD       $0x0e, Z16, Z16
+	VPXORD       Z2, Z16, Z16
+	VPROLD       $0x0a, Z2, Z2
+	VPXORD       Z16, Z2, Z2
+	VPROLD       $0x01, Z16, Z16
+	VPXORD       Z14, Z5, Z5
 	VPROLD       $0x02, Z6, Z6
 	VPXORD       Z1, Z6, Z6
 	VPROLD       $0x0e, Z1, Z1
@@ -2130,77 +2216,21 @@ loop3:
 	VMOVDQU32    Z7, 320(AX)
 	VMOVDQU32    Z8, 384(AX)
 	VMOVDQU32    Z1, 448(AX)
-	VMOVDQU32    640(AX), Z0
-	VMOVDQU32    704(AX), Z1
-	VMOVDQU32    512(AX), Z2
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0x1e, Z2, Z1, Z3
-	VMOVDQU32    576(AX), Z4
-	VMOVDQU32    Z4, Z5
-	VPTERNLOGD   $0x94, Z3, Z2, Z5
-	VPTERNLOGD   $0x59, Z5, Z1, Z0
-	VMOVDQU32    Z2, Z6
-	VPTERNLOGD   $0x96, Z0, Z3, Z6
-	VPTERNLOGD   $0x74, Z2, Z0, Z3
-	VPTERNLOGD   $0x9a, Z1, Z6, Z5
-	VPTERNLOGD   $0x59, Z5, Z3, Z4
-	VMOVDQU32    960(AX), Z1
-	VMOVDQU32    768(AX), Z2
-	VMOVDQU32    832(AX), Z5
-	VMOVDQU32    Z1, Z7
-	VPTERNLOGD   $0x1e, Z5, Z2, Z7
-	VMOVDQU32    896(AX), Z8
-	VMOVDQU32    Z8, Z9
-	VPTERNLOGD   $0x94, Z7, Z5, Z9
-	VPTERNLOGD   $0x59, Z9, Z2, Z1
-	VMOVDQU32    Z5, Z10
-	VPTERNLOGD   $0x96, Z1, Z7, Z10
-	VPTERNLOGD   $0x74, Z5, Z1, Z7
-	VPTERNLOGD   $0x9a, Z2, Z10, Z9
-	VPTERNLOGD   $0x59, Z9, Z7, Z8
-	VPBROADCASTD 8(DI), Z2
-	VPBROADCASTD 12(DI), Z5
-	VPXORD       Z3, Z10, Z10
-	VPROLD       $0x02, Z3, Z3
-	VPXORD       Z10, Z3, Z3
-	VPROLD       $0x0e, Z10, Z10
-	VPXORD       Z3, Z10, Z10
-	VPROLD       $0x0a, Z3, Z3
-	VPTERNLOGD   $0x96, Z2, Z10, Z3
-	VPROLD       $0x01, Z10, Z10
-	VPXORD       Z10, Z5, Z10
-	VPXORD       Z4, Z7, Z7
-	VPROLD       $0x02, Z4, Z4
-	VPXORD       Z7, Z4, Z4
-	VPROLD       $0x0e, Z7, Z7
-	VPXORD       Z4, Z7, Z7
-	VPROLD       $0x0a, Z4, Z4
-	VPXORD       Z7, Z4, Z4
-	VPROLD       $0x01, Z7, Z7
-	VPXORD       Z8, Z0, Z8
-	VPROLD       $0x02, Z0, Z0
-	VPXORD       Z8, Z0, Z0
-	VPROLD       $0x0e, Z8, Z8
-	VPXORD       Z0, Z8, Z8
-	VPROLD       $0x0a, Z0, Z0
-	VPXORD       Z8, Z0, Z0
-	VPROLD       $0x01, Z8, Z8
-	VPXORD       Z6, Z1, Z1
-	VPROLD       $0x02, Z6, Z6
-	VPXORD       Z1, Z6, Z6
-	VPROLD       $0x0e, Z1, Z1
-	VPXORD       Z6, Z1, Z1
-	VPROLD       $0x0a, Z6, Z6
-	VPXORD       Z1, Z6, Z6
-	VPROLD       $0x01, Z1, Z1
-	VMOVDQU32    Z3, 512(AX)
-	VMOVDQU32    Z4, 576(AX)
-	VMOVDQU32    Z0, 640(AX)
-	VMOVDQU32    Z6, 704(AX)
-	VMOVDQU32    Z10, 768(AX)
-	VMOVDQU32    Z7, 832(AX)
-	VMOVDQU32    Z8, 896(AX)
-	VMOVDQU32    Z1, 960(AX)
+	VPROLD       $0x02, Z14, Z14
+	VPXORD       Z5, Z14, Z14
+	VPROLD       $0x0e, Z5, Z5
+	VPXORD       Z14, Z5, Z5
+	VPROLD       $0x0a, Z14, Z14
+	VPXORD       Z5, Z14, Z14
+	VPROLD       $0x01, Z5, Z5
+	VMOVDQU32    Z11, 512(AX)
+	VMOVDQU32    Z12, 576(AX)
+	VMOVDQU32    Z2, 640(AX)
+	VMOVDQU32    Z14, 704(AX)
+	VMOVDQU32    Z18, 768(AX)
+	VMOVDQU32    Z15, 832(AX)
+	VMOVDQU32    Z16, 896(AX)
+	VMOVDQU32    Z5, 960(AX)
 	VMOVDQU32    1152(AX), Z0
 	VMOVDQU32    1216(AX), Z1
 	VMOVDQU32    1024(AX), Z2
@@ -2229,20 +2259,62 @@ loop3:
 	VPTERNLOGD   $0x74, Z5, Z1, Z7
 	VPTERNLOGD   $0x9a, Z2, Z10, Z9
 	VPTERNLOGD   $0x59, Z9, Z7, Z8
-	VPBROADCASTD 16(DI), Z2
-	VPBROADCASTD 20(DI), Z5
+	VMOVDQU32    1664(AX), Z2
+	VMOVDQU32    1728(AX), Z5
+	VMOVDQU32    1536(AX), Z9
+	VMOVDQU32    Z2, Z11
+	VPTERNLOGD   $0x1e, Z9, Z5, Z11
+	VMOVDQU32    1600(AX), Z12
+	VMOVDQU32    Z12, Z13
+	VPTERNLOGD   $0x94, Z11, Z9, Z13
+	VPTERNLOGD   $0x59, Z13, Z5, Z2
+	VMOVDQU32    Z9, Z14
+	VPTERNLOGD   $0x96, Z2, Z11, Z14
+	VPTERNLOGD   $0x74, Z9, Z2, Z11
+	VPTERNLOGD   $0x9a, Z5, Z14, Z13
+	VPTERNLOGD   $0x59, Z13, Z11, Z12
+	VMOVDQU32    1984(AX), Z5
+	VMOVDQU32    1792(AX), Z9
+	VMOVDQU32    1856(AX), Z13
+	VMOVDQU32    Z5, Z15
+	VPTERNLOGD   $0x1e, Z13, Z9, Z15
+	VMOVDQU32    1920(AX), Z16
+	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0x94, Z15, Z13, Z17
+	VPTERNLOGD   $0x59, Z17, Z9, Z5
+	VMOVDQU32    Z13, Z18
+	VPTERNLOGD   $0x96, Z5, Z15, Z18
+	VPTERNLOGD   $0x74, Z13, Z5, Z15
+	VPTERNLOGD   $0x9a, Z9, Z18, Z17
+	VPTERNLOGD   $0x59, Z17, Z15, Z16
+	VPBROADCASTD 16(DI), Z9
+	VPBROADCASTD 20(DI), Z13
 	VPXORD       Z3, Z10, Z10
 	VPROLD       $0x02, Z3, Z3
 	VPXORD       Z10, Z3, Z3
 	VPROLD       $0x0e, Z10, Z10
 	VPXORD       Z3, Z10, Z10
 	VPROLD       $0x0a, Z3, Z3
-	VPTERNLOGD   $0x96, Z2, Z10, Z3
+	VPTERNLOGD   $0x96, Z9, Z10, Z3
 	VPROLD       $0x01, Z10, Z10
-	VPXORD       Z10, Z5, Z10
+	VPXORD       Z10, Z13, Z10
 	VPXORD       Z4, Z7, Z7
 	VPROLD       $0x02, Z4, Z4
 	VPXORD       Z7, Z4, Z4
+	VPBROADCASTD 24(DI), Z9
+	VPBROADCASTD 28(DI), Z13
+	VPXORD       Z11, Z18, Z18
+	VPROLD       $0x02, Z11, Z11
+	VPXORD       Z18, Z11, Z11
+	VPROLD       $0x0e, Z18, Z18
+	VPXORD       Z11, Z18, Z18
+	VPROLD       $0x0a, Z11, Z11
+	VPTERNLOGD   $0x96, Z9, Z18, Z11
+	VPROLD       $0x01, Z18, Z18
+	VPXORD       Z18, Z13, Z18
+	VPXORD       Z12, Z15, Z15
+	VPROLD       $0x02, Z12, Z12
+	VPXORD       Z15, Z12, Z12
 	VPROLD       $0x0e, Z7, Z7
 	VPXORD       Z4, Z7, Z7
 	VPROLD       $0x0a, Z4, Z4
@@ -2257,6 +2329,20 @@ loop3:
 	VPXORD       Z8, Z0, Z0
 	VPROLD       $0x01, Z8, Z8
 	VPXORD       Z6, Z1, Z1
+	VPROLD       $0x0e, Z15, Z15
+	VPXORD       Z12, Z15, Z15
+	VPROLD       $0x0a, Z12, Z12
+	VPXORD       Z15, Z12, Z12
+	VPROLD       $0x01, Z15, Z15
+	VPXORD       Z16, Z2, Z16
+	VPROLD       $0x02, Z2, Z2
+	VPXORD       Z16, Z2, Z2
+	VPROLD       $0x0e, Z16, Z16
+	VPXORD       Z2, Z16, Z16
+	VPROLD       $0x0a, Z2, Z2
+	VPXORD       Z16, Z2, Z2
+	VPROLD       $0x01, Z16, Z16
+	VPXORD       Z14, Z5, Z5
 	VPROLD       $0x02, Z6, Z6
 	VPXORD       Z1, Z6, Z6
 	VPROLD       $0x0e, Z1, Z1
@@ -2272,77 +2358,21 @@ loop3:
 	VMOVDQU32    Z7, 1344(AX)
 	VMOVDQU32    Z8, 1408(AX)
 	VMOVDQU32    Z1, 1472(AX)
-	VMOVDQU32    1664(AX), Z0
-	VMOVDQU32    1728(AX), Z1
-	VMOVDQU32    1536(AX), Z2
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0x1e, Z2, Z1, Z3
-	VMOVDQU32    1600(AX), Z4
-	VMOVDQU32    Z4, Z5
-	VPTERNLOGD   $0x94, Z3, Z2, Z5
-	VPTERNLOGD   $0x59, Z5, Z1, Z0
-	VMOVDQU32    Z2, Z6
-	VPTERNLOGD   $0x96, Z0, Z3, Z6
-	VPTERNLOGD   $0x74, Z2, Z0, Z3
-	VPTERNLOGD   $0x9a, Z1, Z6, Z5
-	VPTERNLOGD   $0x59, Z5, Z3, Z4
-	VMOVDQU32    1984(AX), Z1
-	VMOVDQU32    1792(AX), Z2
-	VMOVDQU32    1856(AX), Z5
-	VMOVDQU32    Z1, Z7
-	VPTERNLOGD   $0x1e, Z5, Z2, Z7
-	VMOVDQU32    1920(AX), Z8
-	VMOVDQU32    Z8, Z9
-	VPTERNLOGD   $0x94, Z7, Z5, Z9
-	VPTERNLOGD   $0x59, Z9, Z2, Z1
-	VMOVDQU32    Z5, Z10
-	VPTERNLOGD   $0x96, Z1, Z7, Z10
-	VPTERNLOGD   $0x74, Z5, Z1, Z7
-	VPTERNLOGD   $0x9a, Z2, Z10, Z9
-	VPTERNLOGD   $0x59, Z9, Z7, Z8
-	VPBROADCASTD 24(DI), Z2
-	VPBROADCASTD 28(DI), Z5
-	VPXORD       Z3, Z10, Z10
-	VPROLD       $0x02, Z3, Z3
-	VPXORD       Z10, Z3, Z3
-	VPROLD       $0x0e, Z10, Z10
-	VPXORD       Z3, Z10, Z10
-	VPROLD       $0x0a, Z3, Z3
-	VPTERNLOGD   $0x96, Z2, Z10, Z3
-	VPROLD       $0x01, Z10, Z10
-	VPXORD       Z10, Z5, Z10
-	VPXORD       Z4, Z7, Z7
-	VPROLD       $0x02, Z4, Z4
-	VPXORD       Z7, Z4, Z4
-	VPROLD       $0x0e, Z7, Z7
-	VPXORD       Z4, Z7, Z7
-	VPROLD       $0x0a, Z4, Z4
-	VPXORD       Z7, Z4, Z4
-	VPROLD       $0x01, Z7, Z7
-	VPXORD       Z8, Z0, Z8
-	VPROLD       $0x02, Z0, Z0
-	VPXORD       Z8, Z0, Z0
-	VPROLD       $0x0e, Z8, Z8
-	VPXORD       Z0, Z8, Z8
-	VPROLD       $0x0a, Z0, Z0
-	VPXORD       Z8, Z0, Z0
-	VPROLD       $0x01, Z8, Z8
-	VPXORD       Z6, Z1, Z1
-	VPROLD       $0x02, Z6, Z6
-	VPXORD       Z1, Z6, Z6
-	VPROLD       $0x0e, Z1, Z1
-	VPXORD       Z6, Z1, Z1
-	VPROLD       $0x0a, Z6, Z6
-	VPXORD       Z1, Z6, Z6
-	VPROLD       $0x01, Z1, Z1
-	VMOVDQU32    Z3, 1536(AX)
-	VMOVDQU32    Z4, 1600(AX)
-	VMOVDQU32    Z0, 1664(AX)
-	VMOVDQU32    Z6, 1728(AX)
-	VMOVDQU32    Z10, 1792(AX)
-	VMOVDQU32    Z7, 1856(AX)
-	VMOVDQU32    Z8, 1920(AX)
-	VMOVDQU32    Z1, 1984(AX)
+	VPROLD       $0x02, Z14, Z14
+	VPXORD       Z5, Z14, Z14
+	VPROLD       $0x0e, Z5, Z5
+	VPXORD       Z14, Z5, Z5
+	VPROLD       $0x0a, Z14, Z14
+	VPXORD       Z5, Z14, Z14
+	VPROLD       $0x01, Z5, Z5
+	VMOVDQU32    Z11, 1536(AX)
+	VMOVDQU32    Z12, 1600(AX)
+	VMOVDQU32    Z2, 1664(AX)
+	VMOVDQU32    Z14, 1728(AX)
+	VMOVDQU32    Z18, 1792(AX)
+	VMOVDQU32    Z15, 1856(AX)
+	VMOVDQU32    Z16, 1920(AX)
+	VMOVDQU32    Z5, 1984(AX)
 	VMOVDQU32    2176(AX), Z0
 	VMOVDQU32    2240(AX), Z1
 	VMOVDQU32    2048(AX), Z2

@@ -20,7 +20,7 @@ func (f *Func) Combine(polynomial byte, terms Terms) *Word {
 		for _, factor := range factors {
 			if factor != 1 {
 				matrix := f.Const64(productMatrix(polynomial, factor))
-				products = append(products, f.Binary(WithImmediate(build.VGF2P8AFFINEQB, 0), f.Xor(terms[factor]...), matrix))
+				products = append(products, f.Linear(f.Xor(terms[factor]...), matrix))
 			}
 		}
 		return f.Xor(products...)
@@ -47,14 +47,13 @@ func (f *Func) Combine(polynomial byte, terms Terms) *Word {
 
 func double(polynomial, x byte) byte { return x<<1 ^ polynomial*(x>>7) }
 
-// productMatrix returns the matrix of bits that multiplies by the factor. Its top byte selects
-// the bits whose sum is the product's lowest.
-func productMatrix(polynomial, factor byte) (matrix uint64) {
-	for from := range 8 {
-		for to := range 8 {
-			matrix |= uint64(factor>>to&1) << (8*(7-to) + from)
+// productMatrix returns the matrix of bits that multiplies by the factor.
+func productMatrix(polynomial, factor byte) uint64 {
+	return BitMatrix(func(bit byte) byte {
+		product := factor
+		for range bits.TrailingZeros8(bit) {
+			product = double(polynomial, product)
 		}
-		factor = double(polynomial, factor)
-	}
-	return matrix
+		return product
+	})
 }

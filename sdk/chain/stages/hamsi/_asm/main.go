@@ -13,19 +13,30 @@ import (
 	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
 )
 
-func main() { stage.Generate(func(isa vec.ISA) { stage.Hash(isa, isa.Lanes, hash) }) }
+func main() {
+	stage.Generate(func(isa vec.ISA) {
+		if isa == vec.AVX512 {
+			stage.Hash(isa, isa.Lanes, expander(expandByMatrices).hash, "GFNI", "AVX512VBMI")
+		}
+		stage.Hash(isa, isa.Lanes, expander(expandByTable).hash)
+	})
+}
 
 const (
 	halfWords = 16
 	blockSize = 8
 	// messageBlocks are followed by one of padding and one of the length.
 	messageBlocks = stage.ValueSize / blockSize
-	codewordSize  = 4 * halfWords
 )
 
-func hash(f *vec.Func, values stage.Values) {
+func (expand expander) hash(f *vec.Func, values stage.Values) {
 	h, expanded := f.Local(halfWords), f.Local((messageBlocks+2)*halfWords)
 	expand(f, values, expanded)
+	// The padding and the length have one bit each.
+	for i, block := range []uint64{0x80, bits.ReverseBytes64(512)} {
+		bit := bits.TrailingZeros64(block)
+		f.StoreBroadcasts(f.At(expanded, (messageBlocks+i)*halfWords), vec.Table(spec.Codewords[bit/4][1<<(bit%4)]), halfWords)
+	}
 	f.StoreBroadcasts(h, vec.Variable("initial"), halfWords)
 	block := f.Cursor(expanded)
 	f.Repeat(messageBlocks+1, func() {
@@ -34,55 +45,6 @@ func hash(f *vec.Func, values stage.Values) {
 	})
 	compress(f, h, block, vec.Variable("finalConstants"), spec.FinalRounds)
 	stage.Store32(f, values, vec.Map(f.LoadArray(h, halfWords), f.ByteSwap))
-}
-
-// expand writes the expansions of all ten blocks. It sums whole codewords for one value at a time,
-// and transposes the sums.
-func expand(f *vec.Func, values stage.Values, expanded Mem) {
-	codewords := Mem{Base: GP64()}
-	f.Do(func() { MOVQ(vec.Variable("codewords"), codewords.Base) })
-	sums := f.Local(halfWords)
-	blocks, out := f.Cursor(values.At(0)), f.Cursor(expanded)
-	f.Repeat(messageBlocks, func() {
-		block, sum := f.Cursor(blocks), f.Cursor(sums)
-		f.Repeat(f.Lanes, func() {
-			f.Store(sum, sumCodewords(f, codewords, block)...)
-			f.Advance(block, stage.ValueSize)
-			f.Advance(sum, codewordSize)
-		})
-		f.Store(out, f.LoadRows(halfWords, func(lane int) Mem { return sums.Offset(lane * codewordSize) })...)
-		f.Advance(blocks, blockSize)
-		f.Advance(out, halfWords*f.Size())
-	})
-	// The padding and the length have one bit each.
-	for i, block := range []uint64{0x80, bits.ReverseBytes64(512)} {
-		bit := bits.TrailingZeros64(block)
-		f.StoreBroadcasts(f.At(out, i*halfWords), codeword(codewords, bit/4, 1<<(bit%4)), halfWords)
-	}
-}
-
-func codeword(codewords Mem, place, value int) Mem {
-	return codewords.Offset((16*place + value) * codewordSize)
-}
-
-func sumCodewords(f *vec.Func, codewords, block Mem) []*vec.Word {
-	sum := f.Consts(make([]uint32, codewordSize/f.Size())...)
-	for i := range blockSize {
-		// Each index is 16 times its four bits.
-		low, high := GP64(), GP64()
-		f.Do(func() {
-			MOVBLZX(block.Offset(i), high.As32())
-			MOVL(high.As32(), low.As32())
-			SHLB(U8(4), low.As8())
-			ANDL(U32(0xf0), high.As32())
-		})
-		for part := range sum {
-			sum[part] = f.Xor(sum[part],
-				f.Load(f.At(codeword(codewords, 2*i, 0).Idx(low, codewordSize/16), part)),
-				f.Load(f.At(codeword(codewords, 2*i+1, 0).Idx(high, codewordSize/16), part)))
-		}
-	}
-	return sum
 }
 
 func compress(f *vec.Func, h, block, constants Mem, rounds int) {

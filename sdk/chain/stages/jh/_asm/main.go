@@ -12,7 +12,17 @@ import (
 	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
 )
 
-func main() { stage.Generate(func(isa vec.ISA) { stage.Hash(isa, isa.Lanes, hash) }) }
+func main() {
+	stage.Generate(func(isa vec.ISA) {
+		if isa == vec.AVX512 {
+			stage.Hash(isa, isa.Lanes, exchanger(exchangeByMatrix).hash, "GFNI")
+		}
+		stage.Hash(isa, isa.Lanes, exchanger(exchangeByShifts).hash)
+	})
+}
+
+// exchanger swaps neighbouring runs of 2^level bits, if they are shorter than the word.
+type exchanger func(f *vec.Func, w *vec.Word, level int) *vec.Word
 
 // The state is eight planes of four words. A column is the same word of each plane, and holds 32
 // even elements and 32 odd ones.
@@ -23,14 +33,14 @@ const (
 
 type column = [planes]*vec.Word
 
-func hash(f *vec.Func, values stage.Values) {
+func (exchange exchanger) hash(f *vec.Func, values stage.Values) {
 	state, block := f.Local(planes*columns), f.Local(16)
 	f.Store(block, stage.Load32(f, values)...)
 	f.StoreBroadcasts(state, vec.Variable("initial"), planes*columns)
 	addBlock := func(half Mem) { f.Store(half, vec.Zip(f.LoadArray(half, 16), f.LoadArray(block, 16), f.Xor)...) }
 	f.Repeat(2, func() {
 		addBlock(state)
-		permute(f, state)
+		exchange.permute(f, state)
 		addBlock(f.At(state, 16))
 		// The second block is the padding, which ends in the length, big-endian.
 		f.Store(block, f.Consts([]uint32{0: 0x80, 15: bits.ReverseBytes32(512)}...)...)
@@ -40,7 +50,7 @@ func hash(f *vec.Func, values stage.Values) {
 
 // permute takes the columns through seven rounds in pairs, which fit the registers. Only the
 // exchanges that end the last two of those rounds move anything between columns.
-func permute(f *vec.Func, state Mem) {
+func (exchange exchanger) permute(f *vec.Func, state Mem) {
 	const constantSize = 2 * 4 * columns
 	constants := f.Cursor(vec.Variable("constants"))
 	f.Repeat(spec.Rounds/spec.Levels, func() {
@@ -51,7 +61,7 @@ func permute(f *vec.Func, state Mem) {
 		for first := 0; first < columns; first += 2 {
 			for level := range spec.Levels {
 				for i := first; i < first+2; i++ {
-					round(f, &s[i], level, constants.Offset(level*constantSize+4*i))
+					exchange.round(f, &s[i], level, constants.Offset(level*constantSize+4*i))
 				}
 				for odd := 1; odd < planes && level == 5; odd += 2 {
 					s[first][odd], s[first+1][odd] = s[first+1][odd], s[first][odd]
@@ -67,7 +77,7 @@ func permute(f *vec.Func, state Mem) {
 	})
 }
 
-func round(f *vec.Func, c *column, level int, constant Mem) {
+func (exchange exchanger) round(f *vec.Func, c *column, level int, constant Mem) {
 	a0, a1, a2, a3 := substitute(f, c[0], c[2], c[4], c[6], f.Broadcast(constant))
 	b0, b1, b2, b3 := substitute(f, c[1], c[3], c[5], c[7], f.Broadcast(constant.Offset(4*columns)))
 	b0, b1, b2, b3 = f.Xor(b0, a1), f.Xor(b1, a2), f.Xor(b2, a3, a0), f.Xor(b3, a0)
@@ -90,8 +100,15 @@ func substitute(f *vec.Func, x0, x1, x2, x3, choice *vec.Word) (_, _, _, _ *vec.
 	return x0, f.Logic(vec.XorAnd, x1, carry, x0), f.Xor(x2, carry), x3
 }
 
-// exchange swaps neighbouring runs of 2^level bits, if they are shorter than the word.
-func exchange(f *vec.Func, w *vec.Word, level int) *vec.Word {
+func exchangeByMatrix(f *vec.Func, w *vec.Word, level int) *vec.Word {
+	run := 1 << level
+	if run >= 8 {
+		return exchangeByShifts(f, w, level)
+	}
+	return f.Linear(w, f.Const64(vec.BitMatrix(func(b byte) byte { return 1 << (bits.TrailingZeros8(b) ^ run) })))
+}
+
+func exchangeByShifts(f *vec.Func, w *vec.Word, level int) *vec.Word {
 	switch run := 1 << level; {
 	case run < 8:
 		return f.Logic(vec.Choose, f.Const(uint32(spec.RunMasks[level])), f.Shr(w, run), f.Immediate(VPSLLD, w, run))

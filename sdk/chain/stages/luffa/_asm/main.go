@@ -83,9 +83,13 @@ func inject(f *vec.Func, state operand.Mem, m lane) {
 func permute(f *vec.Func, state operand.Mem) {
 	constants := f.Cursor(vec.Variable("constants"))
 	f.Repeat(spec.Steps, func() {
-		for j, a := range loadLanes(f, state) {
-			step(f, a, constants.Offset(8*j))
-			f.Store(f.At(state, j*laneWords), a...)
+		s := loadLanes(f, state)
+		for first := 0; first < spec.Lanes; first += 2 {
+			f.Interleave(min(2, spec.Lanes-first), func(i int) {
+				j := first + i
+				step(f, s[j], constants.Offset(8*j))
+				f.Store(f.At(state, j*laneWords), s[j]...)
+			})
 		}
 		f.Advance(constants, 8*spec.Lanes)
 	})
