@@ -23,10 +23,19 @@ typedef struct {
     u32 member;
 } Memory;
 
+// What is left of the first-level cache is too small to be worth filling.
+INLINE u32 load_far(GLOBAL const u8 *byte) {
+#ifdef __CUDACC__
+    return __ldcg(byte);
+#else
+    return *byte;
+#endif
+}
+
 INLINE u32 load_byte(const Memory *m, u32 offset) {
     // Two loads into one register would wait for each other, and hold up the loads behind them.
     const u32 near = opaque(offset < m->near_end ? m->on_chip[NEAR_OFFSET + offset] : 0);
-    const u32 far = opaque(offset < m->near_end ? 0 : m->far[offset]);
+    const u32 far = opaque(offset < m->near_end ? 0 : load_far(m->far + offset));
     return near | far;
 }
 

@@ -123,6 +123,11 @@ KERNEL search(const Job job, GLOBAL Results *results, GLOBAL u8 *scratch,
     Memory m;
     m.on_chip = (LOCAL u8 *)on_chip + team * (NEAR_OFFSET + near_end);
     m.far = scratch + (u64)(global_id() / TEAM) * MEMORY_SIZE;
+#ifdef __CUDACC__
+    // A thread shuffles the pointer to itself, or the compiler derives it again for each access.
+    m.far = (u8 *)__shfl_sync(__activemask(), (u64)m.far, local_id() % 32);
+    __builtin_assume(__isGlobal(m.far));
+#endif
     m.near_end = near_end;
     m.member = local_id() % TEAM;
 
