@@ -10,6 +10,7 @@ while read -r row; do
 	"$adit" bench --quiet --threads 1 $row "$@" </dev/null
 done <<ROWS
 -a scrypt
+-a ethash
 -a ethash --height 12600000
 -a pluck
 -a haval256

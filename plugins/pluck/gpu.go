@@ -32,7 +32,7 @@ const (
 // loads are the numbers of threads on each unit worth timing, the likeliest first. Fewer hashes
 // have more shared memory each, and more hide the latency of the rest.
 var loads = []struct{ lanes, groupsPerUnit, groupSize int }{
-	{5, 1, smallestGroup}, {4, 1, smallestGroup}, {5, 1, 28}, {2, 3, smallestGroup}, {2, 1, 96}, {2, 1, 128}, {2, 2, 128},
+	{5, 1, smallestGroup}, {4, 1, smallestGroup}, {2, 3, smallestGroup}, {2, 1, 96}, {2, 1, 128}, {2, 2, 128},
 }
 
 func plans(device *gpu.Device) ([]gpu.Plan, error) {
