@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 	"github.com/adit-miner/adit/host/internal/testbin"
 )
 
-// startGeth returns the URL of a new chain's node.
+// startGeth returns the URL of a new chain's node. The test fails if that is sent a wrong solution.
 func startGeth(t *testing.T) string {
 	program, err := exec.LookPath("adit-test-geth")
 	if err != nil || runtime.GOOS == "windows" {
@@ -25,7 +26,8 @@ func startGeth(t *testing.T) string {
 	}
 	// At its first solution geth starts to build a dataset, which the test does not wait for.
 	geth := exec.Command("nice", program)
-	geth.Stderr = t.Output()
+	var log bytes.Buffer
+	geth.Stderr = io.MultiWriter(&log, t.Output())
 	if _, err := geth.StdinPipe(); err != nil { // It ends with this pipe, however the test ends.
 		t.Fatal(err)
 	}
@@ -39,6 +41,9 @@ func startGeth(t *testing.T) string {
 	t.Cleanup(func() {
 		_ = geth.Process.Kill()
 		_ = geth.Wait()
+		if strings.Contains(log.String(), "Invalid proof-of-work") {
+			t.Error("geth was sent a wrong solution")
+		}
 	})
 	url, err := bufio.NewReader(output).ReadString('\n')
 	if err != nil {
@@ -82,8 +87,9 @@ func TestGethAcceptsABlockOfAdits(t *testing.T) {
 	if err := sourcetest.Await(t, "adit to exit", exited); err != nil {
 		t.Error(err)
 	}
-	var totals struct{ Accepted, Rejected, Invalid int }
-	if err := json.Unmarshal(summary.Bytes(), &totals); err != nil || totals.Accepted == 0 || totals.Rejected+totals.Invalid > 0 {
+	// Rejections prove nothing: geth also refuses good solutions that come faster than it stores them.
+	var totals struct{ Accepted, Invalid int }
+	if err := json.Unmarshal(summary.Bytes(), &totals); err != nil || totals.Accepted == 0 || totals.Invalid > 0 {
 		t.Errorf("adit's summary: %s (%v)", &summary, err)
 	}
 }
