@@ -26,6 +26,9 @@ type OpenRequest struct {
 	DeviceID string
 	// Threads is the number of CPU threads to use; 0 means all.
 	Threads int
+	// Nonces is how many the host means to assign in all, or 0 if it does not know. A back end may
+	// skip a set-up that so few would not repay, but must still take any work.
+	Nonces uint64
 	// Algorithm has its defaults filled in.
 	Algorithm Algorithm
 }

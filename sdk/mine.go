@@ -40,7 +40,7 @@ func mine(stream pluginpb.Plugin_MineServer, algorithm Algorithm, env Env, open 
 	defer opened()
 	go m.queue.repeatProgress(opening)
 
-	request := OpenRequest{DeviceID: open.GetDeviceId(), Threads: int(open.GetThreads()), Algorithm: algorithm}
+	request := OpenRequest{DeviceID: open.GetDeviceId(), Threads: int(open.GetThreads()), Nonces: open.GetNonces(), Algorithm: algorithm}
 	searcher, err := algorithm.Backends[backend].Open(ctx, env, request)
 	if err != nil {
 		stop(err)

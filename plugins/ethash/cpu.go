@@ -22,10 +22,24 @@ type cpuSearcher struct {
 	workers     []worker
 	aheadWorker worker
 	allocated   atomic.Uint64
+
+	nonces uint64
+	// light stands in for the dataset while that would take longer to build than the whole job.
+	light *lightDataset
 }
 
+// lightDataset is an epoch whose rows are computed as hashes ask for them.
+type lightDataset struct {
+	epoch epoch
+	cache cache
+}
+
+// lightHashCost is how many rows of a dataset are built in the time of a hash that has none. That
+// is more than the hash reads, since its cache is not on huge pages.
+const lightHashCost = 2 * hashAccesses
+
 func newCPUSearcher(env sdk.Env, network network, request cpu.Request) *cpuSearcher {
-	s := &cpuSearcher{aheadWorker: newWorker(request.Level)}
+	s := &cpuSearcher{aheadWorker: newWorker(request.Level), nonces: request.Nonces}
 	s.env, s.network, s.site = env, network, s
 	for range request.Threads {
 		s.workers = append(s.workers, newWorker(request.Level))
@@ -33,11 +47,30 @@ func newCPUSearcher(env sdk.Env, network network, request cpu.Request) *cpuSearc
 	return s
 }
 
+func (s *cpuSearcher) Prepare(ctx context.Context, setup sdk.Setup) error {
+	e, err := s.network.epochOf(setup)
+	if err != nil || s.light != nil && s.light.epoch == e {
+		return err
+	}
+	s.light = nil
+	if s.nonces > uint64(e.datasetRows())/lightHashCost {
+		return s.datasets.Prepare(ctx, setup)
+	}
+	c, err := obtainCache(ctx, s.env, e)
+	if err == nil {
+		s.light = &lightDataset{epoch: e, cache: c}
+	}
+	return err
+}
+
 func (s *cpuSearcher) Shape() sdk.Shape {
 	return sdk.Shape{Lanes: len(s.workers), Granule: walkers}
 }
 
 func (s *cpuSearcher) Search(lane int, batch sdk.Work) ([]sdk.Solution, error) {
+	if s.light != nil {
+		return s.workers[lane].searchLight(s.light, batch), nil
+	}
 	return s.workers[lane].search(s.current.storage.dataset, batch), nil
 }
 

@@ -3,6 +3,7 @@ package ethash
 import (
 	"context"
 	"errors"
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -104,7 +105,7 @@ func TestNextDatasetIsBuiltBesideSearches(t *testing.T) {
 
 // The host answers repeated invalid results by opening the device anew.
 func TestCorruptDatasetIsCaughtAndRebuilt(t *testing.T) {
-	env, request := testEnv(), cpu.Request{Level: cpu.Levels()[0], Threads: 1}
+	env, request := testEnv(), cpu.Request{Level: cpu.Levels()[0], Threads: 1, Nonces: math.MaxUint64}
 	env.CacheDir = t.TempDir()
 	for _, corrupt := range []bool{true, false} {
 		searcher := newCPUSearcher(env, ethereum, request)
@@ -117,6 +118,24 @@ func TestCorruptDatasetIsCaughtAndRebuilt(t *testing.T) {
 		}
 		if err := searcher.Close(); err != nil || searcher.allocated.Load() != 0 {
 			t.Errorf("closing left %d bytes (%v)", searcher.allocated.Load(), err)
+		}
+	}
+}
+
+// The job is short for the larger epoch and long for the smaller.
+func TestShortJobBuildsNoDataset(t *testing.T) {
+	env, nonces := testEnv(), uint64(tinyEpoch(9).datasetRows()/lightHashCost)
+	for _, level := range cpu.Levels() {
+		searcher := newCPUSearcher(env, ethereum, cpu.Request{Level: level, Threads: 1, Nonces: nonces})
+		for i, n := range []uint8{9, 9, 10, 0, 9} {
+			prepare(t, searcher, TinySetup(n))
+			wrong, built := wrongHashes(t, searcher, env, TinySetup(n)), searcher.allocated.Load() > 0
+			if wrong > 0 || built != (i >= 3) {
+				t.Errorf("%s, set-up %d: %d wrong hashes; has a dataset: %t", level, i, wrong, built)
+			}
+		}
+		if err := searcher.Close(); err != nil {
+			t.Error(err)
 		}
 	}
 }

@@ -61,12 +61,18 @@ func finish(seed, mix []byte) sdk.Output {
 // walk is the loop of both the dataset and the proof of work: at each step a word of the mix
 // picks an entry of a table, which is folded into the mix.
 func walk(mix []byte, salt, steps, entries uint32, entry func(index uint32) []byte) {
-	words := len(mix) / 4
 	for step := range steps {
-		picked := entry(fnv(salt^step, word(mix, int(step)%words)) % entries)
-		for i := range words {
-			binary.LittleEndian.PutUint32(mix[4*i:], fnv(word(mix, i), word(picked, i)))
-		}
+		foldInto(mix, entry(pick(mix, salt, step, entries)))
+	}
+}
+
+func pick(mix []byte, salt, step, entries uint32) uint32 {
+	return fnv(salt^step, word(mix, int(step)%(len(mix)/4))) % entries
+}
+
+func foldInto(mix, entry []byte) {
+	for i := range len(mix) / 4 {
+		binary.LittleEndian.PutUint32(mix[4*i:], fnv(word(mix, i), word(entry, i)))
 	}
 }
 

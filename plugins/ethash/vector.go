@@ -110,28 +110,57 @@ func (w *vectorWorker) hashSeeds() {
 }
 
 func (w *vectorWorker) buildItems(c cache, first uint32, out []byte) {
-	items := c.items()
-	seeds := (*[walkers * itemBytes]byte)(unsafe.Pointer(&w.seeds))
 	for ; len(out) > 0; first += walkers {
 		for i := range uint32(walkers) {
 			w.salts[i] = first + i
-			w.seeds[i] = *wordsOf(c.item(w.salts[i] % items))
-			w.seeds[i][0] ^= uint64(w.salts[i])
 		}
-		w.hashSeeds()
-		w.code.walkCache(&seeds[0], &w.salts[0], &c[0], uint64(items), reciprocal64(items))
-		w.hashSeeds()
-		out = out[copy(out, seeds[:]):]
+		out = out[copy(out, w.computeItems(c)):]
 	}
+}
+
+// computeItems returns the dataset's items whose indexes are the salts, in place of the seeds.
+func (w *vectorWorker) computeItems(c cache) []byte {
+	items := c.items()
+	for i, index := range w.salts {
+		w.seeds[i] = *wordsOf(c.item(index % items))
+		w.seeds[i][0] ^= uint64(index)
+	}
+	w.hashSeeds()
+	seeds := (*[walkers * itemBytes]byte)(unsafe.Pointer(&w.seeds))
+	w.code.walkCache(&seeds[0], &w.salts[0], &c[0], uint64(items), reciprocal64(items))
+	w.hashSeeds()
+	return seeds[:]
 }
 
 func (w *vectorWorker) search(dataset []byte, batch sdk.Work) []sdk.Solution {
 	rows := uint32(len(dataset) / rowBytes)
-	var solutions []sdk.Solution
-	for offset := uint64(0); offset < batch.Count; offset += walkers {
-		part := batch.Slice(offset, min(walkers, batch.Count-offset))
-		w.startHashes(part)
+	return w.searchBy(batch, walkers, func() {
 		w.code.walkDataset((*byte)(unsafe.Pointer(&w.mixes)), &w.salts[0], &dataset[0], uint64(rows), reciprocal64(rows))
+	})
+}
+
+// searchLight has a second worker compute the rows of each step, which are two items a hash.
+func (w *vectorWorker) searchLight(d *lightDataset, batch sdk.Work) []sdk.Solution {
+	const hashes = walkers / 2
+	builder, rows := vectorWorker{vectorMemory: new(vectorMemory), code: w.code}, d.epoch.datasetRows()
+	mixes := (*[hashes * rowBytes]byte)(unsafe.Pointer(&w.mixes))[:]
+	return w.searchBy(batch, hashes, func() {
+		for step := range uint32(hashAccesses) {
+			for i := range hashes {
+				row := pick(mixes[i*rowBytes:][:rowBytes], w.salts[i], step, rows)
+				builder.salts[2*i], builder.salts[2*i+1] = 2*row, 2*row+1
+			}
+			foldInto(mixes, builder.computeItems(d.cache))
+		}
+	})
+}
+
+// searchBy takes a function that walks the first so many mixes through the dataset.
+func (w *vectorWorker) searchBy(batch sdk.Work, hashes uint64, walk func()) (solutions []sdk.Solution) {
+	for offset := uint64(0); offset < batch.Count; offset += hashes {
+		part := batch.Slice(offset, min(hashes, batch.Count-offset))
+		w.startHashes(part)
+		walk()
 		solutions = w.finishHashes(solutions, part)
 	}
 	return solutions

@@ -14,6 +14,7 @@ type worker interface {
 	// buildItems fills out with the dataset's items from the first on.
 	buildItems(c cache, first uint32, out []byte)
 	search(dataset []byte, batch sdk.Work) []sdk.Solution
+	searchLight(d *lightDataset, batch sdk.Work) []sdk.Solution
 }
 
 func newWorker(level cpu.Level) worker {
@@ -40,10 +41,18 @@ func (referenceWorker) buildItems(c cache, first uint32, out []byte) {
 
 func (referenceWorker) search(dataset []byte, batch sdk.Work) []sdk.Solution {
 	row := func(index uint32) []byte { return dataset[uint64(index)*rowBytes:][:rowBytes] }
+	return searchRows(batch, uint32(len(dataset)/rowBytes), row)
+}
+
+func (referenceWorker) searchLight(d *lightDataset, batch sdk.Work) []sdk.Solution {
+	return searchRows(batch, d.epoch.datasetRows(), d.cache.datasetRow)
+}
+
+func searchRows(batch sdk.Work, rows uint32, row func(index uint32) []byte) []sdk.Solution {
 	var solutions []sdk.Solution
 	for offset := range batch.Count {
 		nonce := batch.Start + offset
-		output := hashimoto(batch.Data, nonce, uint32(len(dataset)/rowBytes), row)
+		output := hashimoto(batch.Data, nonce, rows, row)
 		if batch.Target.MetBy(output.Digest, sdk.BigEndian) {
 			solutions = append(solutions, sdk.Solution{Nonce: nonce, Output: output})
 		}

@@ -2,6 +2,7 @@ package ethash
 
 import (
 	"bytes"
+	"reflect"
 	"testing"
 
 	"github.com/adit-miner/adit/sdk"
@@ -24,6 +25,19 @@ func TestWorkersAgreeWithTheReference(t *testing.T) {
 			if (referenceWorker{}).buildItems(c, boundary-count/2, want); !bytes.Equal(got, want) {
 				t.Errorf("%s builds other items round %d", level, boundary)
 			}
+		}
+	}
+}
+
+func TestLightSearchFindsWhatTheDatasetGives(t *testing.T) {
+	light, fastest := &lightDataset{epoch: tinyEpoch(0), cache: tinyCache(0)}, newWorker(cpu.Levels()[0])
+	dataset := make([]byte, light.epoch.datasetBytes())
+	fastest.buildItems(light.cache, 0, dataset)
+	work := sdk.Work{Data: knownAnswer.Data, Start: 1<<32 - 5, Count: walkers + 3, Target: sdk.TargetOneIn(1)}
+	want := referenceWorker{}.search(dataset, work)
+	for _, level := range cpu.Levels() {
+		if got := newWorker(level).searchLight(light, work); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s finds other solutions", level)
 		}
 	}
 }

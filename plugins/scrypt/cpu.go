@@ -20,7 +20,7 @@ func cpuBackend() sdk.Backend {
 	return cpu.Vector(cpuKernels, cpu.WaysParameter(maxSets*layout.MaxLanes))
 }
 
-func cpuKernels(params sdk.Params, level cpu.Level, budget uint64) (kernels []cpu.Kernel) {
+func cpuKernels(params sdk.Params, level cpu.Level, budget cpu.Budget) (kernels []cpu.Kernel) {
 	n := cost(params)
 	code, found := vectorCodes[level]
 	if !found {
@@ -32,7 +32,7 @@ func cpuKernels(params sdk.Params, level cpu.Level, budget uint64) (kernels []cp
 	}
 	for _, width := range params.Choices(cpu.Ways, widths...) {
 		r := ring{vectorCode: code, n: n, width: min(width, maxSets*code.lanes)}
-		for r.width > 1 && uint64(r.scratchSize()) > budget {
+		for r.width > 1 && (uint64(r.width) > budget.Width || uint64(r.scratchSize()) > budget.Scratch) {
 			r.width--
 		}
 		kernels = append(kernels, cpu.Kernel{Hash: r.hash, Width: r.width, Scratch: r.scratchSize()})

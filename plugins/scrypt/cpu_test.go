@@ -12,6 +12,8 @@ import (
 	"github.com/adit-miner/adit/sdk/cpu"
 )
 
+const unlimited = math.MaxUint64
+
 // vectorLevels leaves out the last level, which is the reference.
 func vectorLevels() []cpu.Level {
 	levels := cpu.Levels()
@@ -26,7 +28,7 @@ func TestEveryWidthMatchesTheReference(t *testing.T) {
 			var scratch []byte
 			for _, ways := range widths {
 				params := sdk.Params{costParameter.Name: strconv.Itoa(n), cpu.Ways: strconv.Itoa(ways)}
-				kernel := cpuKernels(params, level, math.MaxUint64)[0]
+				kernel := cpuKernels(params, level, cpu.Budget{Scratch: unlimited, Width: unlimited})[0]
 				if scratch == nil {
 					scratch = make([]byte, kernel.Scratch)
 				}
@@ -64,13 +66,19 @@ func checkKernel(t *testing.T, kernel cpu.Kernel, params sdk.Params, scratch []b
 	}
 }
 
-func TestKernelsNarrowToFitMemory(t *testing.T) {
+func TestKernelsNarrowToTheBudget(t *testing.T) {
 	const table = maxCost * rowSize
 	params := sdk.Params{costParameter.Name: strconv.Itoa(maxCost)}
 	for _, level := range vectorLevels() {
-		for budget, want := range map[uint64]int{table / 2: 1, table * 3 / 2: 1, table * 11 / 2: 5, math.MaxUint64: 16} {
+		for budget, want := range map[cpu.Budget]int{
+			{Scratch: table / 2, Width: unlimited}:      1,
+			{Scratch: table * 3 / 2, Width: unlimited}:  1,
+			{Scratch: table * 11 / 2, Width: unlimited}: 5,
+			{Scratch: unlimited, Width: unlimited}:      16,
+			{Scratch: unlimited, Width: 3}:              3,
+		} {
 			if got := cpuKernels(params, level, budget)[0].Width; got != want {
-				t.Errorf("%s with %d bytes: %d hashes at once, want %d", level, budget, got, want)
+				t.Errorf("%s with %+v: %d hashes at once, want %d", level, budget, got, want)
 			}
 		}
 	}

@@ -62,7 +62,7 @@ func (s Stage) Routine(level cpu.Level) Routine {
 	}
 }
 
-func (c Chain) cpuKernels(_ sdk.Params, level cpu.Level, _ uint64) []cpu.Kernel {
+func (c Chain) cpuKernels(_ sdk.Params, level cpu.Level, _ cpu.Budget) []cpu.Kernel {
 	routines := make([]Routine, len(c.stages))
 	for i, stage := range c.stages {
 		routines[i] = stage.Routine(level)

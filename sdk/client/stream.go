@@ -19,6 +19,8 @@ type MineOptions struct {
 	Threads int
 	// SkipTuning starts at once, with a cached or default configuration.
 	SkipTuning bool
+	// Nonces, unless 0, is how many will be assigned in all. A short job is spared a long set-up.
+	Nonces uint64
 	// Patience, unless 0, is how long [Stream.Recv] waits for an event before it ends the stream.
 	Patience time.Duration
 	// OnProgress, unless nil, is shown each [Progress] as it is received.
@@ -91,6 +93,7 @@ func (c *Client) Mine(ctx context.Context, options MineOptions) (*Stream, error)
 		DeviceId:   options.DeviceID,
 		Threads:    uint32(options.Threads),
 		SkipTuning: options.SkipTuning,
+		Nonces:     options.Nonces,
 	}}})
 }
 

@@ -4,6 +4,7 @@ package cpu
 import (
 	"cmp"
 	"context"
+	"math"
 	"runtime"
 
 	"github.com/klauspost/cpuid/v2"
@@ -43,7 +44,9 @@ func Levels() []Level {
 type Request struct {
 	Level Level
 	// Threads is at least 1, and is the searcher's number of lanes.
-	Threads   int
+	Threads int
+	// Nonces is the size of the whole job. It is the greatest uint64 if that is unknown.
+	Nonces    uint64
 	Algorithm sdk.Algorithm
 }
 
@@ -88,10 +91,10 @@ func (b backend) Open(ctx context.Context, env sdk.Env, request sdk.OpenRequest)
 		if wanted, given := env.Params[LevelParameter]; given && wanted != string(level) {
 			continue
 		}
-		threads := cmp.Or(request.Threads, allThreads)
+		threads, nonces := cmp.Or(request.Threads, allThreads), cmp.Or(request.Nonces, math.MaxUint64)
 		// With every scheduler slot hashing, a new job would wait tens of milliseconds for one.
 		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), threads+1))
-		return b.open(ctx, env, Request{Level: level, Threads: threads, Algorithm: request.Algorithm})
+		return b.open(ctx, env, Request{Level: level, Threads: threads, Nonces: nonces, Algorithm: request.Algorithm})
 	}
 	return nil, sdk.Invalidf("this processor or build has no %s", env.Params[LevelParameter])
 }

@@ -40,12 +40,26 @@ type Kernel struct {
 
 // KernelFunc returns the kernels for an instruction set, or none to search with the reference.
 // Of several, the first is used until the fastest has been found by timing them on all threads.
-// budget is the most scratch that each thread can have; kernels that need more are passed over.
-type KernelFunc func(params sdk.Params, level Level, budget uint64) []Kernel
+type KernelFunc func(params sdk.Params, level Level, budget Budget) []Kernel
+
+// Budget is for an algorithm that can make its kernels narrower.
+type Budget struct {
+	// Scratch is the most bytes that each thread can have. Kernels that need more are passed over.
+	Scratch uint64
+	// Width is the most hashes at once that the job is long enough for.
+	Width uint64
+}
+
+// inFlight returns the most hashes that all threads should have in progress. Fresh memory can cost
+// more than the hash that first fills it, so beyond one vector each place must serve several.
+func inFlight(nonces uint64) uint64 {
+	const widestVector, uses = 16, 4
+	return max(min(nonces, widestVector), nonces/uses)
+}
 
 // Fixed makes a [KernelFunc] of kernels that depend on nothing but the instruction set.
 func Fixed(kernels map[Level][]Kernel) KernelFunc {
-	return func(_ sdk.Params, level Level, _ uint64) []Kernel { return kernels[level] }
+	return func(_ sdk.Params, level Level, _ Budget) []Kernel { return kernels[level] }
 }
 
 // Vector makes a back end of kernels that hash some consecutive nonces at once, and of the
@@ -58,20 +72,21 @@ func Vector(offer KernelFunc, parameters ...sdk.Parameter) sdk.Backend {
 		}
 		// The rest is for the host, the reference that checks solutions, and the machine's other work.
 		threads := uint64(request.Threads)
-		budget := available / 4 * 3 / threads
+		budget := Budget{Scratch: available / 4 * 3 / threads, Width: inFlight(request.Nonces)}
 		kernels := offer(env.Params, request.Level, budget)
 		if len(kernels) == 0 {
 			return OpenReference(ctx, env, request)
 		}
 		needed := threads * uint64(slices.MinFunc(kernels, byScratch).Scratch)
-		kernels = slices.DeleteFunc(slices.Clone(kernels), func(k Kernel) bool { return uint64(k.Scratch) > budget })
+		kernels = slices.DeleteFunc(slices.Clone(kernels), func(k Kernel) bool { return uint64(k.Scratch) > budget.Scratch })
 		switch {
 		case len(kernels) == 0:
 			return nil, sdk.Invalidf("%d CPU threads need %d bytes (%s) of memory, and only %s can be spared: use fewer threads",
-				threads, needed, humanize.IBytes(needed), humanize.IBytes(threads*budget))
+				threads, needed, humanize.IBytes(needed), humanize.IBytes(threads*budget.Scratch))
 		case kernels[0].Hash == nil:
 			return OpenReference(ctx, env, request)
 		}
+		request.Threads = int(min(threads, max(budget.Width/uint64(kernels[0].Width), 1)))
 		return newVectorSearcher(env, kernels, request)
 	}}
 }

@@ -60,7 +60,7 @@ func sievingKernel(t *testing.T) Kernel {
 
 func open(t *testing.T, threads int, kernels ...Kernel) (sdk.Searcher, error) {
 	t.Helper()
-	backend := Vector(func(sdk.Params, Level, uint64) []Kernel { return kernels })
+	backend := Vector(func(sdk.Params, Level, Budget) []Kernel { return kernels })
 	searcher, err := backend.Open(t.Context(), sdk.Env{Log: hclog.NewNullLogger()}, sdk.OpenRequest{Threads: threads, Algorithm: testAlgorithm})
 	if err != nil {
 		return nil, err
@@ -124,6 +124,24 @@ func TestKernelsThatDoNotFitArePassedOver(t *testing.T) {
 	_, err := open(t, 2, huge)
 	if want := fmt.Sprintf("2 CPU threads need %d bytes", 2*huge.Scratch); !errors.Is(err, sdk.ErrInvalid) || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+func TestShortJobHasFewHashesInFlight(t *testing.T) {
+	backend := Vector(func(_ sdk.Params, _ Level, budget Budget) []Kernel {
+		return []Kernel{plainKernel(int(min(budget.Width, 32)))}
+	})
+	for nonces, want := range map[uint64]sdk.Shape{
+		0: {Lanes: 4, Granule: 32}, 1: {Lanes: 1, Granule: 1}, 20: {Lanes: 1, Granule: 16},
+		100: {Lanes: 1, Granule: 25}, 300: {Lanes: 2, Granule: 32}, 1 << 32: {Lanes: 4, Granule: 32},
+	} {
+		searcher, err := backend.Open(t.Context(), sdk.Env{}, sdk.OpenRequest{Threads: 4, Nonces: nonces, Algorithm: testAlgorithm})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := searcher.Shape(), searcher.Close(); got != want || err != nil {
+			t.Errorf("%d nonces: the shape is %+v (%v), want %+v", nonces, got, err, want)
+		}
 	}
 }
 

@@ -977,7 +977,10 @@ type Open struct {
 	// CPU threads; 0 means all.
 	Threads uint32 `protobuf:"varint,3,opt,name=threads,proto3" json:"threads,omitempty"`
 	// Start at once with a cached or default configuration.
-	SkipTuning    bool `protobuf:"varint,4,opt,name=skip_tuning,json=skipTuning,proto3" json:"skip_tuning,omitempty"`
+	SkipTuning bool `protobuf:"varint,4,opt,name=skip_tuning,json=skipTuning,proto3" json:"skip_tuning,omitempty"`
+	// The nonces that the host means to assign in all, or 0 if it does not know.
+	// A hint, with which a plugin can skip a set-up that only a long job repays.
+	Nonces        uint64 `protobuf:"varint,5,opt,name=nonces,proto3" json:"nonces,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1038,6 +1041,13 @@ func (x *Open) GetSkipTuning() bool {
 		return x.SkipTuning
 	}
 	return false
+}
+
+func (x *Open) GetNonces() uint64 {
+	if x != nil {
+		return x.Nonces
+	}
+	return 0
 }
 
 // Adds work to the end of the device's queue, which holds up to 1024 items.
@@ -1660,13 +1670,14 @@ const file_plugin_proto_rawDesc = "" +
 	"\aCommand\x12*\n" +
 	"\x04open\x18\x01 \x01(\v2\x14.adit.plugin.v1.OpenH\x00R\x04open\x120\n" +
 	"\x06assign\x18\x02 \x01(\v2\x16.adit.plugin.v1.AssignH\x00R\x06assignB\t\n" +
-	"\acommand\"\x97\x01\n" +
+	"\acommand\"\xaf\x01\n" +
 	"\x04Open\x127\n" +
 	"\tselection\x18\x01 \x01(\v2\x19.adit.plugin.v1.SelectionR\tselection\x12\x1b\n" +
 	"\tdevice_id\x18\x02 \x01(\tR\bdeviceId\x12\x18\n" +
 	"\athreads\x18\x03 \x01(\rR\athreads\x12\x1f\n" +
 	"\vskip_tuning\x18\x04 \x01(\bR\n" +
-	"skipTuning\"L\n" +
+	"skipTuning\x12\x16\n" +
+	"\x06nonces\x18\x05 \x01(\x04R\x06nonces\"L\n" +
 	"\x06Assign\x12\x18\n" +
 	"\apreempt\x18\x01 \x01(\bR\apreempt\x12(\n" +
 	"\x04work\x18\x02 \x03(\v2\x14.adit.plugin.v1.WorkR\x04work\"\x9b\x01\n" +

@@ -149,7 +149,8 @@ func openUntuned(ctx context.Context, process *client.Client, config SearchConfi
 			config.Log.Warn("the device did not open on "+views[i-1].Backend+"; using "+view.Backend, "error", err)
 		}
 		options := config.Algorithm.MineOptions(view, config.Device.Threads)
-		options.SkipTuning, options.Patience, options.OnProgress = true, searchPatience, config.OnProgress
+		options.SkipTuning, options.Nonces = true, config.Work.Count
+		options.Patience, options.OnProgress = searchPatience, config.OnProgress
 		var stream *client.Stream
 		for stream, err = process.Mine(ctx, options); err == nil; {
 			var event client.Event
