@@ -23,6 +23,8 @@ type Roster struct {
 	copies copies
 	// latest is read without mu, which a replacement holds for as long as it tunes.
 	latest atomic.Pointer[Catalog]
+	// choosers counts the calls of Choose that wait for mu, to which a replacement gives way.
+	choosers atomic.Int32
 }
 
 // post is an algorithm in service.
@@ -39,7 +41,9 @@ type post struct {
 // Choose is [Catalog.Choose] for a rig. An algorithm that is in service keeps its plugin, which
 // only [Roster.Watch] replaces.
 func (r *Roster) Choose(ctx context.Context, found *Catalog, requests ...Request) ([]Choice, error) {
+	r.choosers.Add(1)
 	r.mu.Lock()
+	r.choosers.Add(-1)
 	defer r.mu.Unlock()
 	r.latest.Store(found)
 	if r.seen == nil || !slices.Equal(r.seen.options.Dirs, found.options.Dirs) || r.seen.options.CacheDir != found.options.CacheDir {

@@ -9,7 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 )
 
 func TestOnlyCopiesInUseAreKept(t *testing.T) {
@@ -39,6 +41,41 @@ func TestOnlyCopiesInUseAreKept(t *testing.T) {
 		if serving := roster.posts[0].Plugin.Version; serving != step.serving || len(copies) != step.copies {
 			t.Errorf("after version %s, version %s serves, and the copies are %q", step.version, serving, copies)
 		}
+	}
+}
+
+func TestEndlessReplacementGivesWay(t *testing.T) {
+	dir, cache := t.TempDir(), t.TempDir()
+	install(t, dir, "x", "1", "plain")
+	var roster Roster
+	defer roster.Close()
+	reload := func() {
+		if _, err := roster.Choose(t.Context(), discover(t, cache, dir), Request{Name: "plain"}); err != nil {
+			t.Error(err)
+		}
+	}
+	reload()
+
+	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer stop()
+	var tried []string
+	install(t, dir, "x", "2", "plain")
+	roster.Watch(ctx, func(ctx context.Context, algorithm Algorithm, _ string) (bool, error) {
+		switch tried = append(tried, algorithm.Plugin.Version); len(tried) {
+		case 1:
+			background.Go(reload)
+		case 2:
+			install(t, dir, "x", "3", "plain")
+		default:
+			stop()
+		}
+		<-ctx.Done()
+		return false, context.Cause(ctx)
+	})
+	if got := strings.Join(tried, " "); got != "2 2 3" {
+		t.Errorf("the versions tried are %q, want 2 again after the reload, and then 3", got)
 	}
 }
 

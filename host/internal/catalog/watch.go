@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -18,6 +19,8 @@ const (
 	settleTime = 200 * time.Millisecond
 )
 
+var errOvertaken = errors.New("a plugin file or the configuration has changed again")
+
 // ReplaceFunc moves a rig to an algorithm's new plugin, which is to keep its files in cacheDir.
 // It has moved, even with an error, if any device has.
 type ReplaceFunc func(ctx context.Context, algorithm Algorithm, cacheDir string) (moved bool, err error)
@@ -26,6 +29,7 @@ type ReplaceFunc func(ctx context.Context, algorithm Algorithm, cacheDir string)
 // in service, or its own file changes, that is checked and passed to replace.
 func (r *Roster) Watch(ctx context.Context, replace ReplaceFunc) {
 	var previous map[string]string
+	var unfinished bool
 	for pause := watchInterval; ; {
 		select {
 		case <-ctx.Done():
@@ -39,10 +43,10 @@ func (r *Roster) Watch(ctx context.Context, replace ReplaceFunc) {
 		pause = watchInterval
 		switch {
 		case lost:
-			r.review(ctx, replace)
-		case maps.Equal(current, seen.stamps()):
+			unfinished = r.review(ctx, replace)
+		case maps.Equal(current, seen.stamps()) && !unfinished:
 		case maps.Equal(current, previous):
-			r.review(ctx, replace)
+			unfinished = r.review(ctx, replace)
 		default:
 			pause = settleTime
 		}
@@ -91,13 +95,14 @@ func (c *Catalog) stamps() map[string]string {
 	return stamps
 }
 
-// review probes the folders again, and replaces what is due. A reload waits meanwhile.
-func (r *Roster) review(ctx context.Context, replace ReplaceFunc) {
+// review probes the folders again, and replaces what is due. It is unfinished if a replacement
+// had to give way.
+func (r *Roster) review(ctx context.Context, replace ReplaceFunc) (unfinished bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	log, before := r.seen.options.Log, r.seen.stamps()
 	if r.seen = Discover(ctx, r.seen.options); ctx.Err() != nil {
-		return
+		return false
 	}
 	r.latest.Store(r.seen)
 	for _, plugin := range r.seen.Plugins {
@@ -115,12 +120,18 @@ func (r *Roster) review(ctx context.Context, replace ReplaceFunc) {
 			continue
 		}
 		post.tried = successor.Plugin.stamp
-		if err := r.appoint(ctx, post, successor, replace); err == nil {
+		switch err := r.appoint(ctx, post, successor, replace); {
+		case err == nil:
 			log.Info("replaced the plugin", "algorithm", post.Name(), "version", post.Plugin.Version, "file", post.Plugin.Path)
-		} else if ctx.Err() == nil {
+		case errors.Is(err, errOvertaken):
+			log.Info("the replacement starts over", "reason", errOvertaken)
+			post.tried = ""
+			return true
+		case ctx.Err() == nil:
 			log.Warn("the replacement failed, and the old plugin goes on mining", "file", successor.Plugin.Path, "error", err)
 		}
 	}
+	return false
 }
 
 // successor returns the first offer of an algorithm in search order. The search ends at the
@@ -142,7 +153,9 @@ func (r *Roster) appoint(ctx context.Context, post *post, successor Algorithm, r
 	}
 	var moved bool
 	if err == nil {
+		ctx, end := r.untilOvertaken(ctx)
 		moved, err = replace(ctx, successor, r.seen.selection(successor, nil).CacheDir)
+		end(nil)
 	}
 	if !moved {
 		_ = os.RemoveAll(folder)
@@ -157,6 +170,24 @@ func (r *Roster) appoint(ctx context.Context, post *post, successor Algorithm, r
 	}
 	post.Algorithm, post.folders = successor, append(post.folders, folder)
 	return err
+}
+
+// untilOvertaken returns the context of a replacement, which may take minutes or never end. It ends
+// once a plugin file changes or a reload waits. It needs r.mu.
+func (r *Roster) untilOvertaken(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, end := context.WithCancelCause(ctx)
+	seen := r.seen
+	go func() {
+		for r.choosers.Load() == 0 && maps.Equal(seen.look(), seen.stamps()) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(watchInterval):
+			}
+		}
+		end(errOvertaken)
+	}()
+	return ctx, end
 }
 
 // checkSuccessor holds a replacement to the incumbent's known answer as well as its own, since the

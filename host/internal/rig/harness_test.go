@@ -51,7 +51,8 @@ func newHarness(t *testing.T) *harness {
 
 func newSerialHarness(t *testing.T) *harness {
 	h := &harness{t: t, dir: t.TempDir(), timing: supervisor.Timing{
-		Stall: deadline, SlowBatch: deadline, Restart: time.Millisecond, Stable: time.Hour, Probation: 100 * time.Millisecond, Drain: deadline,
+		Stall: deadline, SlowBatch: deadline, Restart: time.Millisecond, Stable: time.Hour, Probation: 100 * time.Millisecond,
+		Standstill: time.Hour, Drain: deadline,
 	}}
 	file, err := os.Create(filepath.Join(h.dir, "log"))
 	h.must(err)

@@ -146,3 +146,24 @@ func TestReplacementMayFailOnALaterDevice(t *testing.T) {
 		t.Errorf("got %v, and versions %s and %s", err, first.PluginVersion, second.PluginVersion)
 	}
 }
+
+func TestReplacementThatTunesForEverIsGivenUp(t *testing.T) {
+	for name, opening := range map[string]string{"beside the old plugin": "", "alone": noMemory} {
+		t.Run(name, func(t *testing.T) {
+			h := newHarness(t)
+			h.timing.Standstill = 100 * time.Millisecond
+			devices := gpus(usualSpeed)
+			devices[0].Views[0].Backend = sdk.CPU // where a replacement is always tuned
+			_, pool := h.pool("main", usualPeriod)
+			pool.Algorithm.Info.BackendNames = []string{sdk.CPU}
+			h.start(devices, pool)
+			h.awaitShares(0)
+			h.write("2-cpu.once", opening)
+			h.write("2-tuner.always", tuneSlowly)
+			h.wantIn(fmt.Sprint(h.Replace(t.Context(), h.algorithm("fake", "2", 1))), "kept the device idle")
+			if device := h.awaitShares(0); device.PluginVersion != "1" || device.Restarts != 0 {
+				t.Errorf("the device is %+v", device)
+			}
+		})
+	}
+}

@@ -96,13 +96,17 @@ func (t *tenure) tryAlone(incumbent *session, request replacement) (*session, er
 // try lets the incumbent mine until the trial needs the device to itself, to tune or to hash.
 func (t *tenure) try(ctx context.Context, trial, incumbent *session) error {
 	couldMine := incumbent.current().status != state.Refused
-	busy, settled := trial.busy.Done(), trial.settled.Done()
-	var probationOver <-chan time.Time
+	busy, settled, alone := trial.busy.Done(), trial.settled.Done(), incumbent.done
+	var probationOver, overdue <-chan time.Time
 	for {
 		select {
 		case <-busy:
-			busy = nil
+			busy, overdue = nil, cmp.Or(overdue, time.After(t.config.Timing.Standstill))
 			incumbent.hold(true)
+		case <-alone:
+			alone, overdue = nil, cmp.Or(overdue, time.After(t.config.Timing.Standstill))
+		case <-overdue:
+			return fmt.Errorf("it has kept the device idle for %v", t.config.Timing.Standstill)
 		case <-settled:
 			settled, probationOver = nil, time.After(t.config.Timing.Probation)
 		case <-probationOver:

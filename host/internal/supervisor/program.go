@@ -105,16 +105,19 @@ type Timing struct {
 	Stable time.Duration
 	// Probation is how long a replacement must mine before the plugin that it replaces is ended.
 	Probation time.Duration
+	// Standstill is how long a replacement may keep a device from hashing, whatever progress it reports.
+	Standstill time.Duration
 	// Drain is how long a stop waits for the last solutions to be reported, checked and answered.
 	Drain time.Duration
 }
 
 // DefaultTiming replaces a frozen plugin within 20 s, the two that it can take to kill included.
 var DefaultTiming = Timing{
-	Stall:     15 * time.Second,
-	SlowBatch: time.Minute,
-	Restart:   200 * time.Millisecond,
-	Stable:    time.Minute,
-	Probation: 2 * time.Second,
-	Drain:     3 * time.Second,
+	Stall:      15 * time.Second,
+	SlowBatch:  time.Minute,
+	Restart:    200 * time.Millisecond,
+	Stable:     time.Minute,
+	Probation:  2 * time.Second,
+	Standstill: 5 * time.Minute,
+	Drain:      3 * time.Second,
 }
