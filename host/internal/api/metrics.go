@@ -48,6 +48,7 @@ func (e emitter) device(d Device) {
 	e.counter("device_restarts_total", "Failures of the device's plugin process.", float64(d.Restarts))
 	e.shares("device", d.Shares)
 	e.reading("device_temperature_celsius", "Core temperature.", d.Celsius, 1)
+	e.reading("device_hot_spot_temperature_celsius", "Temperature of the hottest place on the chip.", d.HotSpotCelsius, 1)
 	e.reading("device_memory_temperature_celsius", "Memory temperature.", d.MemoryCelsius, 1)
 	e.reading("device_power_watts", "Power drawn.", d.Watts, 1)
 	e.reading("device_fan_ratio", "Fan speed, where 1 is full.", d.FanPercent, 0.01)

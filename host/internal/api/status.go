@@ -67,13 +67,14 @@ type Device struct {
 	Restarts      int            `json:"restarts"`
 	LastFailure   string         `json:"last_failure"`
 	Work
-	Celsius       *float64 `json:"celsius"`
-	MemoryCelsius *float64 `json:"memory_celsius"`
-	FanPercent    *float64 `json:"fan_percent"`
-	CoreMHz       *float64 `json:"core_mhz"`
-	MemoryMHz     *float64 `json:"memory_mhz"`
-	MemoryUsed    *float64 `json:"memory_used_bytes"`
-	MemoryTotal   *float64 `json:"memory_total_bytes"`
+	Celsius        *float64 `json:"celsius"`
+	HotSpotCelsius *float64 `json:"hot_spot_celsius"`
+	MemoryCelsius  *float64 `json:"memory_celsius"`
+	FanPercent     *float64 `json:"fan_percent"`
+	CoreMHz        *float64 `json:"core_mhz"`
+	MemoryMHz      *float64 `json:"memory_mhz"`
+	MemoryUsed     *float64 `json:"memory_used_bytes"`
+	MemoryTotal    *float64 `json:"memory_total_bytes"`
 }
 
 // Progress is [state.Progress].
@@ -149,8 +150,8 @@ func deviceOf(d state.Device) Device {
 		Status: d.Status, Reason: d.Reason, Progress: known(Progress{d.Progress.Step, d.Progress.Fraction()}, d.Progress.UnderWay()),
 		Resumable: d.Status == state.Paused && strings.Contains(d.Reason, pauseReason),
 		Restarts:  d.Restarts, LastFailure: d.LastFailure, Work: workOf(d.Totals),
-		Celsius: r.Celsius, MemoryCelsius: r.MemoryCelsius, FanPercent: r.FanPercent, CoreMHz: r.CoreMHz, MemoryMHz: r.MemoryMHz,
-		MemoryUsed: r.MemoryUsedBytes, MemoryTotal: r.MemoryTotalBytes,
+		Celsius: r.Celsius, HotSpotCelsius: r.HotSpotCelsius, MemoryCelsius: r.MemoryCelsius, FanPercent: r.FanPercent,
+		CoreMHz: r.CoreMHz, MemoryMHz: r.MemoryMHz, MemoryUsed: r.MemoryUsedBytes, MemoryTotal: r.MemoryTotalBytes,
 	}
 	shown.Watts, shown.Efficiency = r.Watts, d.HashesPerJoule()
 	return shown

@@ -15,7 +15,7 @@ type Card interface {
 
 // Slowdown holds the temperatures at which a card slows itself. One that is unknown, or that the
 // card has no sensor for, is nil.
-type Slowdown struct{ CoreCelsius, MemoryCelsius *float64 }
+type Slowdown struct{ CoreCelsius, HotSpotCelsius, MemoryCelsius *float64 }
 
 // Adjustable is a [Card] whose power and clocks can be set. Each change comes with its undoing.
 type Adjustable interface {

@@ -23,7 +23,7 @@ const (
 )
 
 // guard decides from one card's temperatures whether it may mine.
-type guard struct{ core, memory thermostat }
+type guard struct{ core, hotSpot, memory thermostat }
 
 func newGuard(card Card, w wishes, log hclog.Logger) (*guard, error) {
 	slowdown := card.Slowdown()
@@ -32,14 +32,18 @@ func newGuard(card Card, w wishes, log hclog.Logger) (*guard, error) {
 	if start >= stop && stop != never {
 		return nil, sdk.Invalidf("--tstart, %g °C, must be below the stop temperature, %g °C", start, stop)
 	}
-	// Kinds of memory differ by tens of degrees in what they bear, so there is no fallback.
-	memoryStop := cmp.Or(justUnder(slowdown.MemoryCelsius), never)
-	if stop == never {
-		memoryStop = never
+	// Cards differ by tens of degrees in what the other parts bear, so those have no fallback.
+	atOwnThreshold := func(part string, threshold *float64) thermostat {
+		limit := cmp.Or(justUnder(threshold), never)
+		if stop == never {
+			limit = never
+		}
+		return thermostat{part: part, stop: limit, start: limit - cooling, log: log}
 	}
 	return &guard{
-		core:   thermostat{part: "core", stop: stop, start: start, log: log},
-		memory: thermostat{part: "memory", stop: memoryStop, start: memoryStop - cooling, log: log},
+		core:    thermostat{part: "core", stop: stop, start: start, log: log},
+		hotSpot: atOwnThreshold("hot spot", slowdown.HotSpotCelsius),
+		memory:  atOwnThreshold("memory", slowdown.MemoryCelsius),
 	}, nil
 }
 
@@ -53,11 +57,11 @@ func justUnder(slowdown *float64) float64 {
 
 // succeed keeps a card that is cooling down paused under new settings.
 func (g *guard) succeed(earlier *guard) {
-	g.core.hot, g.memory.hot = earlier.core.hot, earlier.memory.hot
+	g.core.hot, g.hotSpot.hot, g.memory.hot = earlier.core.hot, earlier.hotSpot.hot, earlier.memory.hot
 }
 
 func (g *guard) announce() {
-	for _, t := range []*thermostat{&g.core, &g.memory} {
+	for _, t := range []*thermostat{&g.core, &g.hotSpot, &g.memory} {
 		if t.stop != never {
 			t.log.Info(fmt.Sprintf("thermal guard: pause with the %s at %g °C, resume at %g °C", t.part, t.stop, t.start))
 		}
@@ -65,8 +69,8 @@ func (g *guard) announce() {
 }
 
 func (g *guard) tooHot(readings state.Readings) bool {
-	core, memory := g.core.tooHot(readings.Celsius), g.memory.tooHot(readings.MemoryCelsius)
-	return core || memory
+	core, hotSpot, memory := g.core.tooHot(readings.Celsius), g.hotSpot.tooHot(readings.HotSpotCelsius), g.memory.tooHot(readings.MemoryCelsius)
+	return core || hotSpot || memory
 }
 
 // thermostat follows one sensor.

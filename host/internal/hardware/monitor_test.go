@@ -163,11 +163,20 @@ func (c *hotMemory) Read() state.Readings {
 	return state.Readings{Celsius: new(60.0), MemoryCelsius: c.thermometer.Read().Celsius}
 }
 
-func TestMemoryIsGuardedAtItsOwnThreshold(t *testing.T) {
+// hotSpot is the same for the hottest place on the chip.
+type hotSpot struct{ thermometer }
+
+func (c *hotSpot) Slowdown() Slowdown { return Slowdown{HotSpotCelsius: c.slowdown} }
+
+func (c *hotSpot) Read() state.Readings {
+	return state.Readings{Celsius: new(60.0), HotSpotCelsius: c.thermometer.Read().Celsius}
+}
+
+func TestMemoryAndHotSpotAreGuardedAtTheirOwnThresholds(t *testing.T) {
 	for name, c := range map[string]struct {
-		stop   string
-		memory thermometer
-		want   string
+		stop string
+		part thermometer
+		want string
 	}{
 		"below it":          {"", thermometer{slowdown: new(95.0), temperatures: []float64{92}}, "60"},
 		"still cooling":     {"", thermometer{slowdown: new(95.0), temperatures: []float64{93, 84}}, "60 pause 60"},
@@ -177,12 +186,14 @@ func TestMemoryIsGuardedAtItsOwnThreshold(t *testing.T) {
 		"no threshold":      {"", thermometer{temperatures: []float64{104}}, "60"},
 		"off":               {"off", thermometer{slowdown: new(95.0), temperatures: []float64{104}}, "60"},
 	} {
-		synctest.Test(t, func(t *testing.T) {
-			r := watch(t, map[string]Card{first.ID: &hotMemory{c.memory}}, []sdk.Device{first}, Settings{StopCelsius: c.stop})
-			if got := r.story(first.ID); got != c.want {
-				t.Errorf("%s: got %q, want %q", name, got, c.want)
-			}
-		})
+		for _, card := range []Card{&hotMemory{c.part}, &hotSpot{c.part}} {
+			synctest.Test(t, func(t *testing.T) {
+				r := watch(t, map[string]Card{first.ID: card}, []sdk.Device{first}, Settings{StopCelsius: c.stop})
+				if got := r.story(first.ID); got != c.want {
+					t.Errorf("%T, %s: got %q, want %q", card, name, got, c.want)
+				}
+			})
+		}
 	}
 }
 

@@ -99,6 +99,7 @@ type Progress struct {
 // Readings are a device's sensors. A nil field is unknown.
 type Readings struct {
 	Celsius          *float64
+	HotSpotCelsius   *float64
 	MemoryCelsius    *float64
 	Watts            *float64
 	FanPercent       *float64

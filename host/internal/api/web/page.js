@@ -142,6 +142,7 @@ function showDevice(card, device, uptime) {
   showFacts(card, [
     ...shareFacts(device),
     ["Temperature", reading(device.celsius, "°C")],
+    ["Hot spot", reading(device.hot_spot_celsius, "°C")],
     ["Memory temp.", reading(device.memory_celsius, "°C")],
     ["Power", reading(device.watts, "W")],
     ["Efficiency", efficiency(device)],

@@ -39,6 +39,7 @@ interface Device extends Work {
   progress: { step: string; fraction: number } | null;
   restarts: number;
   celsius: number | null;
+  hot_spot_celsius: number | null;
   memory_celsius: number | null;
   fan_percent: number | null;
   core_mhz: number | null;

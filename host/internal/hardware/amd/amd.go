@@ -46,8 +46,9 @@ func (c card) hwmon() string {
 func (c card) Read() state.Readings {
 	hwmon := c.hwmon()
 	return state.Readings{
-		Celsius:       c.number(hwmon, "temp1_input", 1e3),
-		MemoryCelsius: c.number(hwmon, "temp3_input", 1e3),
+		Celsius:        c.number(hwmon, "temp1_input", 1e3),
+		HotSpotCelsius: c.number(hwmon, "temp2_input", 1e3),
+		MemoryCelsius:  c.number(hwmon, "temp3_input", 1e3),
 		// A card has one of the two.
 		Watts:            cmp.Or(c.number(hwmon, "power1_average", 1e6), c.number(hwmon, "power1_input", 1e6)),
 		FanPercent:       c.number(hwmon, "pwm1", 255.0/100),
@@ -60,7 +61,11 @@ func (c card) Read() state.Readings {
 
 func (c card) Slowdown() hardware.Slowdown {
 	hwmon := c.hwmon()
-	return hardware.Slowdown{CoreCelsius: c.number(hwmon, "temp1_crit", 1e3), MemoryCelsius: c.number(hwmon, "temp3_crit", 1e3)}
+	return hardware.Slowdown{
+		CoreCelsius:    c.number(hwmon, "temp1_crit", 1e3),
+		HotSpotCelsius: c.number(hwmon, "temp2_crit", 1e3),
+		MemoryCelsius:  c.number(hwmon, "temp3_crit", 1e3),
+	}
 }
 
 // number returns the integer in a file divided by a unit, or nil if there is none.

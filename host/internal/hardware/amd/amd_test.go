@@ -18,6 +18,8 @@ func TestReadings(t *testing.T) {
 		"0000:03:00.0/hwmon/hwmon4/name":           "amdgpu",
 		"0000:03:00.0/hwmon/hwmon4/temp1_input":    "61500",
 		"0000:03:00.0/hwmon/hwmon4/temp1_crit":     "100000",
+		"0000:03:00.0/hwmon/hwmon4/temp2_input":    "84000",
+		"0000:03:00.0/hwmon/hwmon4/temp2_crit":     "110000",
 		"0000:03:00.0/hwmon/hwmon4/temp3_input":    "78000",
 		"0000:03:00.0/hwmon/hwmon4/temp3_crit":     "105000",
 		"0000:03:00.0/hwmon/hwmon4/power1_average": "142000000",
@@ -38,9 +40,9 @@ func TestReadings(t *testing.T) {
 		slowdown hardware.Slowdown
 	}{
 		"0000:03:00.0": {state.Readings{
-			Celsius: new(61.5), MemoryCelsius: new(78.0), Watts: new(142.0), FanPercent: new(0.0), CoreMHz: new(1250.0), MemoryMHz: new(1000.0),
-			MemoryUsedBytes: new(5368709120.0), MemoryTotalBytes: new(17163091968.0),
-		}, hardware.Slowdown{CoreCelsius: new(100.0), MemoryCelsius: new(105.0)}},
+			Celsius: new(61.5), HotSpotCelsius: new(84.0), MemoryCelsius: new(78.0), Watts: new(142.0), FanPercent: new(0.0),
+			CoreMHz: new(1250.0), MemoryMHz: new(1000.0), MemoryUsedBytes: new(5368709120.0), MemoryTotalBytes: new(17163091968.0),
+		}, hardware.Slowdown{CoreCelsius: new(100.0), HotSpotCelsius: new(110.0), MemoryCelsius: new(105.0)}},
 		"0000:0a:00.0": {readings: state.Readings{Watts: new(90.0), FanPercent: new(100.0)}},
 	} {
 		card, err := Find(sys, sdk.Device{PCIAddress: address})
