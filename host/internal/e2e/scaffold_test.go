@@ -71,6 +71,11 @@ func (s scaffold) upgrade(spoiled string) {
 
 func TestGoScaffold(t *testing.T) {
 	s := newScaffold(t, "go", "go")
+	for _, file := range []string{"go.mod", "adit-sdk/go.mod"} {
+		if text := string(s.read(filepath.Join(s.dir, file))); strings.Contains(text, "go-nvml") || strings.Contains(text, "protoc-gen") {
+			t.Errorf("%s has what only the host needs:\n%s", file, text)
+		}
+	}
 	s.edit("go.mod", "google.golang.org/grpc v1.", "google.golang.org/grpc v0.")
 	s.upgrade("sdk/gone.go")
 	s.write("mine-1/kernels/kernel.sm61.ptx", "// source sha256 of an earlier kernel")
