@@ -164,6 +164,19 @@ func TestBadCommandLines(t *testing.T) {
 	}
 }
 
+func TestPathsAsPeopleTypeThem(t *testing.T) {
+	t.Setenv("HOME", "/home/me")
+	t.Setenv("USERPROFILE", "/home/me")
+	t.Setenv("ADIT_CACHE_DIR", "~/cache")
+	o := mustLoad(t, "-a x -o http://127.0.0.1:1 --block-dir=~/blocks --plugin-dir=~ --plugin-dir=a/~ --log-file=~adit.log")
+	got := fmt.Sprintln(o.CacheDir, o.Pools[0].Source.BlockDir, o.PluginDirs, o.Log.File)
+	if want := "/home/me/cache /home/me/blocks [/home/me a/~] ~adit.log\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	wantRefusal(t, []string{"--block-dir", "D:\blocks"}, "control character")
+	wantRefusal(t, []string{"--log-file", "adit.log\r"}, "Windows line end")
+}
+
 func TestCutWord(t *testing.T) {
 	for line, want := range map[string]string{
 		"demo -a x":                   "demo|-a x",

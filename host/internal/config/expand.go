@@ -1,10 +1,12 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // reference matches ${NAME}, its escape $${, and T-Rex's %NAME%. The last needs three characters,
@@ -38,4 +40,20 @@ func expand(text string) (string, error) {
 		return match
 	})
 	return expanded, failure
+}
+
+// takesPath has the settings that name a file or a folder.
+var takesPath = map[string]bool{"config": true, "plugin-dir": true, "cache-dir": true, "log-file": true, "block-dir": true}
+
+// expandPath reads a leading ~ as the home folder, which no shell does in a file or in --flag=~/x.
+func expandPath(path string) (string, error) {
+	if strings.ContainsFunc(path, unicode.IsControl) {
+		return "", errors.New(`the path has a control character, as from a Windows line end, or from a \ that JSON wants written as \\`)
+	}
+	rest, inHome := strings.CutPrefix(path, "~")
+	if !inHome || rest != "" && !os.IsPathSeparator(rest[0]) {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return home + rest, err
 }

@@ -164,11 +164,15 @@ func (r *reader) apply(groups ...[]setting) (*Options, *Flags, error) {
 
 // read returns adit's own settings for a known flag's text.
 func (r *reader) read(s setting) ([]setting, error) {
-	if r.known.Lookup(s.name).Value.Type() == "bool" {
-		var err error
-		if s.value, err = onOff(s.value); err != nil {
-			return nil, s.blame(err)
-		}
+	var err error
+	switch {
+	case r.known.Lookup(s.name).Value.Type() == "bool":
+		s.value, err = onOff(s.value)
+	case takesPath[s.name]:
+		s.value, err = expandPath(s.value)
+	}
+	if err != nil {
+		return nil, s.blame(err)
 	}
 	return r.translate(s)
 }
