@@ -9,7 +9,7 @@ export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 GENERATORS := ./sdk/gpu/_ptxgen
 ASM_GENERATORS := $(addprefix ./,$(sort $(dir $(wildcard plugins/*/_asm/*.go sdk/chain/stages/*/_asm/*.go sdk/cpu/_asm/*/*.go))))
 
-.PHONY: build plugin run test race lint cross generate check-generated gpu-test bench soak clean
+.PHONY: build plugin run test race lint cross generate check-generated gpu-test bench-build bench soak clean
 
 build:
 	$(GO_BUILD) -o bin/ ./host/cmd/adit $(PLUGINS:%=./plugins/%/cmd/...)
@@ -23,7 +23,7 @@ run: build
 
 # Go's cache of results cannot see that the programs which some tests build have changed.
 test:
-	go test -count=1 -timeout 20m $(TESTFLAGS) ./...
+	go test -count=1 -timeout 20m -tags bench $(TESTFLAGS) ./...
 
 race:
 	go test -count=1 -timeout 30m -race -short ./host/... ./sdk/...
@@ -31,7 +31,7 @@ race:
 # The assembly generators have a module file of their own. golangci-lint refuses -modfile, so an
 # overlay stands in for it.
 lint: shellcheck
-	go vet ./... $(GENERATORS)
+	go vet -tags bench ./... $(GENERATORS)
 	golangci-lint run ./... $(GENERATORS)
 	mkdir -p build
 	echo '{"Replace": {"go.mod": "asm.mod", "go.sum": "asm.sum"}}' >build/asm.json
@@ -62,8 +62,22 @@ gpu-test:
 	cp scripts/gpu-test.sh build/gpu-test/run
 	@echo 'Now run build/gpu-test/run on a machine with a GPU.'
 
-bench: build
-	scripts/bench.sh $(ARGS)
+# Builds build/bench, which can be copied to a machine that has no Go. The CUDA scaffold needs nvcc.
+# The tag keeps these programs out of `go install ./...`.
+bench-build: build
+	rm -rf build/bench build/scaffolds
+	mkdir -p build/bench build/scaffolds
+	cp bin/adit $(PLUGINS:%=bin/adit-plugin-%) build/bench/
+	$(GO_BUILD) -tags bench -o build/bench/run ./tools/bench
+	$(GO_BUILD) -tags bench -o build/bench/ ./tools/bench/simulated/adit-plugin-simulated
+	cd build/scaffolds && for lang in go c $(if $(shell command -v nvcc),cuda); do \
+		../bench/adit plugin new scaffold-$$lang --lang $$lang >/dev/null && \
+		GOFLAGS="$$(go env GOFLAGS) -trimpath -ldflags=-s" $(MAKE) -s -C scaffold-$$lang && \
+		cp scaffold-$$lang/adit-plugin-* ../bench/ || exit; \
+	done
+
+bench: bench-build
+	build/bench/run $(ARGS)
 
 soak:
 	ADIT_SOAK=10m go test -count=1 -timeout 20m -p 1 -run 'TestSoak|TestPluginIsReplacedWhileMining' -v ./host/internal/rig ./host/internal/e2e
