@@ -34,6 +34,9 @@ func (r *reader) commandLine(args []string) (layer, error) {
 		if slices.ContainsFunc(read, func(s setting) bool { return r.accepted.Lookup(s.name) == nil }) {
 			return fmt.Errorf("this command does not take %s", typed)
 		}
+		if err == nil && r.isFlag(text) && slices.Contains(args, text) {
+			return fmt.Errorf("%s is followed by a flag and not by its value, as after an empty shell variable; --%s=VALUE takes any value", typed, flag.Name)
+		}
 		settings = append(settings, read...)
 		return err
 	})
@@ -44,6 +47,15 @@ func (r *reader) commandLine(args []string) (layer, error) {
 		return layer{}, r.explain(err)
 	}
 	return r.positionalLayer(settings)
+}
+
+// isFlag reports whether a word is a known flag, which pflag would take for the value of the one before.
+func (r *reader) isFlag(word string) bool {
+	if long, isLong := strings.CutPrefix(word, "--"); isLong {
+		name, _, _ := strings.Cut(long, "=")
+		return r.known.Lookup(name) != nil
+	}
+	return len(word) == 2 && word[0] == '-' && r.known.ShorthandLookup(word[1:]) != nil
 }
 
 // spell returns a flag as the operator is likely to have typed it.

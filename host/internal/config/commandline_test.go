@@ -177,6 +177,13 @@ func TestPathsAsPeopleTypeThem(t *testing.T) {
 	wantRefusal(t, []string{"--log-file", "adit.log\r"}, "Windows line end")
 }
 
+func TestAFlagIsNotTakenForAMissingValue(t *testing.T) {
+	for _, rest := range []string{"-u --plain", "-u -p hunter2", "-u --pass=hunter2", "-u me -p -q", "-u me --log-file --json"} {
+		wantRefusal(t, strings.Fields("-a x -o h:1 "+rest), "not by its value")
+	}
+	wantPools(t, mustLoad(t, "-a x -o h:1 -u --me --pass=-q"), "x stratum+tcp://h:1 --me -q")
+}
+
 func TestCutWord(t *testing.T) {
 	for line, want := range map[string]string{
 		"demo -a x":                   "demo|-a x",
