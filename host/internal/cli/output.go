@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -24,8 +25,10 @@ func (t *table) add(cells ...any) {
 	*t = append(*t, row)
 }
 
+// write makes one write, so that no line of the log lands within a row.
 func (t table) write(w io.Writer) error {
-	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	var text bytes.Buffer
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range t {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -33,7 +36,9 @@ func (t table) write(w io.Writer) error {
 		}
 		fmt.Fprintln(columns, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
 	}
-	return columns.Flush()
+	_ = columns.Flush() // a Buffer does not fail
+	_, err := text.WriteTo(w)
+	return err
 }
 
 // print writes a command's result: the value with --json, and otherwise the table.
