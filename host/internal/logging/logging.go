@@ -37,25 +37,26 @@ type Log struct {
 	hclog.Logger
 	options Options
 	file    *os.File
-	console io.Writer
 
-	mu                        sync.Mutex
-	toConsole, toFile, toTail hclog.Logger
-	tail                      tail
-	held                      bool
-	secrets                   []string
+	mu             sync.Mutex
+	console        console
+	toFile, toTail hclog.Logger
+	tail           tail
+	held           bool
+	secrets        []string
 }
 
-// New returns a log that writes to console.
-func New(console io.Writer, options Options) (*Log, error) {
-	l := &Log{options: options, console: console}
-	l.toConsole, l.toFile, l.toTail = l.output(console), hclog.NewNullLogger(), l.output(&l.tail)
+// New returns a log that writes to a console.
+func New(w io.Writer, options Options) (*Log, error) {
+	l := &Log{options: options, console: console{writer: w}}
+	l.console.log = l.output(w, func() time.Time { return l.console.loggedAt })
+	l.toFile, l.toTail = hclog.NewNullLogger(), l.output(&l.tail, time.Now)
 	if options.File != "" {
 		var err error
 		if l.file, err = os.OpenFile(options.File, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 			return nil, fmt.Errorf("opening the log file: %w", err)
 		}
-		l.toFile = l.output(l.file)
+		l.toFile = l.output(l.file, time.Now)
 	}
 	// The front logger writes nothing itself; it hands the lines of all its descendants to Accept.
 	front := hclog.NewInterceptLogger(&hclog.LoggerOptions{
@@ -67,8 +68,8 @@ func New(console io.Writer, options Options) (*Log, error) {
 	return l, nil
 }
 
-func (l *Log) output(w io.Writer) hclog.Logger {
-	options := &hclog.LoggerOptions{Output: w, Level: hclog.Trace, JSONFormat: l.options.JSON}
+func (l *Log) output(w io.Writer, now func() time.Time) hclog.Logger {
+	options := &hclog.LoggerOptions{Output: w, Level: hclog.Trace, JSONFormat: l.options.JSON, TimeFn: now}
 	if !l.options.JSON {
 		options.TimeFormat = time.DateTime
 		if _, isFile := w.(*os.File); isFile && !l.options.NoColor {
@@ -113,15 +114,14 @@ func (l *Log) write(routine bool, name string, level hclog.Level, message string
 			filtered[i] = l.filter(fmt.Sprint(arg))
 		}
 	}
-	outputs := []hclog.Logger{l.toFile}
-	if !l.held {
-		outputs = append(outputs, l.toConsole)
-	}
+	message = l.filter(message)
+	logTo := func(output hclog.Logger) { output.ResetNamed(Clean(name)).Log(level, message, filtered...) }
+	logTo(l.toFile)
 	if !routine {
-		outputs = append(outputs, l.toTail)
+		logTo(l.toTail)
 	}
-	for _, output := range outputs {
-		output.ResetNamed(Clean(name)).Log(level, l.filter(message), filtered...)
+	if !l.held {
+		l.console.print(func() { logTo(l.console.log) })
 	}
 }
 
@@ -158,8 +158,14 @@ func (l *Log) filter(text string) string {
 	return Clean(text)
 }
 
-// Close closes the log file.
+// Close waits for the console to take the last line, and closes the log file.
 func (l *Log) Close() error {
+	l.mu.Lock()
+	written := l.console.written
+	l.mu.Unlock()
+	if written != nil {
+		<-written
+	}
 	if l.file == nil {
 		return nil
 	}

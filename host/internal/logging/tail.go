@@ -52,7 +52,7 @@ func (l *Log) Hold() (release func()) {
 		defer l.mu.Unlock()
 		l.held = false
 		for _, line := range l.tail.last(l.tail.total - before) {
-			fmt.Fprintln(l.console, line.Text)
+			l.console.print(func() { fmt.Fprintln(l.console.writer, line.Text) })
 		}
 	}
 }
