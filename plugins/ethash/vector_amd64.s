@@ -27,16 +27,16 @@ TEXT ·permuteAVX2(SB), $768-8
 loop1:
 	VMOVDQU      (CX), Y0
 	VMOVDQU      320(CX), Y1
-	VPXOR        Y1, Y0, Y2
+	VPXOR        Y0, Y1, Y2
 	VMOVDQU      640(CX), Y3
 	VMOVDQU      960(CX), Y4
-	VPXOR        Y4, Y3, Y5
+	VPXOR        Y3, Y4, Y5
 	VMOVDQU      1280(CX), Y6
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y6, Y2, Y2
+	VPXOR        Y5, Y2, Y2
 	VMOVDQU      64(CX), Y5
 	VMOVDQU      384(CX), Y7
-	VPXOR        Y7, Y5, Y8
+	VPXOR        Y5, Y7, Y8
 	VMOVDQU      704(CX), Y9
 	VMOVDQU      1024(CX), Y10
 	VPXOR        Y10, Y9, Y11
@@ -50,10 +50,10 @@ loop1:
 	VMOVDQU      1088(CX), Y12
 	VPXOR        Y12, Y15, Y4
 	VPXOR        1408(CX), Y14, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VMOVDQU      192(CX), Y4
 	VMOVDQU      512(CX), Y11
-	VPXOR        Y11, Y4, Y12
+	VPXOR        Y4, Y11, Y12
 	VMOVDQU      832(CX), Y11
 	VPXOR        1152(CX), Y11, Y9
 	VPXOR        1472(CX), Y12, Y12
@@ -68,11 +68,11 @@ loop1:
 	VPSLLQ       $0x01, Y8, Y11
 	VPSRLQ       $0x3f, Y8, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPSLLQ       $0x01, Y14, Y11
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLQ       $0x01, Y12, Y11
 	VPSRLQ       $0x3f, Y12, Y5
 	VPXOR        Y5, Y11, Y5
@@ -85,8 +85,8 @@ loop1:
 	VPSRLQ       $0x3f, Y2, Y2
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y2, Y12, Y2
-	VPXOR        Y9, Y0, Y0
-	VPXOR        Y13, Y7, Y7
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y7, Y13, Y7
 	VPSLLQ       $0x2c, Y7, Y8
 	VPSRLQ       $0x14, Y7, Y7
 	VPXOR        Y7, Y8, Y7
@@ -103,9 +103,9 @@ loop1:
 	VPSRLQ       $0x32, Y11, Y11
 	VPXOR        Y11, Y12, Y11
 	VPANDN       Y15, Y7, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPANDN       Y8, Y15, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VMOVDQU      Y14, 64(AX)
 	VPANDN       Y11, Y8, Y14
 	VPXOR        Y14, Y15, Y14
@@ -113,41 +113,41 @@ loop1:
 	VPXOR        Y15, Y8, Y15
 	VPANDN       Y7, Y0, Y7
 	VPXOR        Y7, Y11, Y7
-	VPXOR        Y6, Y4, Y4
+	VPXOR        Y4, Y6, Y4
 	VPSLLQ       $0x1c, Y4, Y0
 	VPSRLQ       $0x24, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y2, Y1, Y1
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y1, Y2, Y1
 	VPSLLQ       $0x14, Y1, Y0
 	VPSRLQ       $0x2c, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y9, Y3, Y3
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y3, Y9, Y3
 	VPSLLQ       $0x03, Y3, Y0
 	VPSRLQ       $0x3d, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        Y13, Y10, Y10
 	VPSLLQ       $0x2d, Y10, Y0
 	VPSRLQ       $0x13, Y10, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPXOR        1408(CX), Y5, Y0
 	VPSLLQ       $0x3d, Y0, Y8
 	VPSRLQ       $0x03, Y0, Y0
 	VPXOR        Y0, Y8, Y0
 	VPANDN       Y3, Y1, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPANDN       Y10, Y3, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VMOVDQU      Y7, 96(AX)
 	VPANDN       Y0, Y10, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPANDN       Y4, Y0, Y3
 	VPXOR        Y3, Y10, Y3
 	VPANDN       Y1, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPXOR        64(CX), Y13, Y0
 	VPSLLQ       $0x01, Y0, Y4
 	VPSRLQ       $0x3f, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        448(CX), Y5, Y4
 	VPSLLQ       $0x06, Y4, Y10
 	VPSRLQ       $0x3a, Y4, Y4
@@ -156,7 +156,7 @@ loop1:
 	VMOVDQU      Y1, 128(AX)
 	VPSLLQ       $0x19, Y10, Y1
 	VPSRLQ       $0x27, Y10, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPXOR        1216(CX), Y2, Y1
 	VPSHUFB      (AX), Y1, Y1
 	VMOVDQU      Y3, 160(AX)
@@ -166,30 +166,30 @@ loop1:
 	VPSRLQ       $0x2e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPANDN       Y10, Y4, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VMOVDQU      Y7, 224(AX)
 	VPANDN       Y1, Y10, Y7
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VMOVDQU      Y14, 256(AX)
 	VPANDN       Y3, Y1, Y14
 	VPXOR        Y14, Y10, Y14
 	VPANDN       Y0, Y3, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPANDN       Y4, Y0, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        256(CX), Y2, Y0
 	VPSLLQ       $0x1b, Y0, Y1
 	VPSRLQ       $0x25, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        320(CX), Y9, Y1
 	VPSLLQ       $0x24, Y1, Y3
 	VPSRLQ       $0x1c, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        704(CX), Y13, Y3
 	VMOVDQU      Y4, 288(AX)
 	VPSLLQ       $0x0a, Y3, Y4
 	VPSRLQ       $0x36, Y3, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPXOR        1088(CX), Y5, Y4
 	VMOVDQU      Y10, 320(AX)
 	VPSLLQ       $0x0f, Y4, Y10
@@ -199,49 +199,49 @@ loop1:
 	VPSHUFB      32(AX), Y10, Y10
 	VMOVDQU      Y14, 352(AX)
 	VPANDN       Y3, Y1, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VMOVDQU      Y7, 384(AX)
 	VPANDN       Y4, Y3, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VMOVDQU      Y7, 416(AX)
 	VPANDN       Y10, Y4, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPANDN       Y0, Y10, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPANDN       Y1, Y0, Y1
 	VPXOR        Y1, Y10, Y1
 	VPXOR        128(CX), Y5, Y5
 	VPSLLQ       $0x3e, Y5, Y0
 	VPSRLQ       $0x02, Y5, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPXOR        512(CX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        896(CX), Y2, Y2
 	VPSLLQ       $0x27, Y2, Y0
 	VPSRLQ       $0x19, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        960(CX), Y9, Y9
 	VPSLLQ       $0x29, Y9, Y0
 	VPSRLQ       $0x17, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        1344(CX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPANDN       Y2, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y9, Y2, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPANDN       Y13, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPANDN       Y5, Y13, Y2
 	VPXOR        Y2, Y9, Y2
 	VPANDN       Y6, Y5, Y6
 	VPXOR        Y6, Y13, Y6
 	VPBROADCASTQ (DX), Y5
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPXOR        Y15, Y8, Y5
 	VPXOR        Y0, Y14, Y9
 	VPXOR        Y5, Y12, Y5
@@ -252,7 +252,7 @@ loop1:
 	VMOVDQU      384(AX), Y14
 	VMOVDQU      Y8, 480(AX)
 	VPXOR        416(AX), Y14, Y8
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y8, Y13
 	VMOVDQU      256(AX), Y8
 	VMOVDQU      Y4, 512(AX)
@@ -267,80 +267,80 @@ loop1:
 	VMOVDQU      Y0, 576(AX)
 	VPXOR        Y7, Y8, Y0
 	VPXOR        320(AX), Y3, Y7
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y7, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y7, Y0, Y0
 	VMOVDQU      96(AX), Y7
 	VMOVDQU      Y2, 608(AX)
 	VMOVDQU      128(AX), Y2
-	VPXOR        Y2, Y7, Y4
+	VPXOR        Y7, Y2, Y4
 	VPXOR        288(AX), Y1, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y7, Y4, Y4
 	VPSLLQ       $0x01, Y13, Y7
 	VMOVDQU      Y1, 640(AX)
 	VPSRLQ       $0x3f, Y13, Y1
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y4, Y1, Y1
 	VPSLLQ       $0x01, Y14, Y7
 	VPSRLQ       $0x3f, Y14, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y5, Y9, Y9
 	VPSLLQ       $0x01, Y0, Y7
 	VMOVDQU      Y10, 672(AX)
 	VPSRLQ       $0x3f, Y0, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPXOR        Y10, Y13, Y10
 	VPSLLQ       $0x01, Y4, Y7
 	VPSRLQ       $0x3f, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPXOR        Y4, Y14, Y4
 	VPSLLQ       $0x01, Y5, Y7
 	VPSRLQ       $0x3f, Y5, Y5
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y0, Y5, Y5
 	VPXOR        Y1, Y12, Y12
 	VPXOR        Y9, Y11, Y11
 	VPSLLQ       $0x2c, Y11, Y0
 	VPSRLQ       $0x14, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        352(AX), Y10, Y0
 	VPSLLQ       $0x2b, Y0, Y7
 	VPSRLQ       $0x15, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y4, Y3, Y3
+	VPXOR        Y7, Y0, Y0
+	VPXOR        Y3, Y4, Y3
 	VPSLLQ       $0x15, Y3, Y7
 	VPSRLQ       $0x2b, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y5, Y6, Y6
+	VPXOR        Y7, Y3, Y3
+	VPXOR        Y6, Y5, Y6
 	VPSLLQ       $0x0e, Y6, Y7
 	VPSRLQ       $0x32, Y6, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPANDN       Y0, Y11, Y7
 	VPXOR        Y7, Y12, Y7
 	VPANDN       Y3, Y0, Y13
 	VPXOR        Y13, Y11, Y13
 	VPANDN       Y6, Y3, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPANDN       Y12, Y6, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPANDN       Y11, Y12, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPXOR        Y4, Y8, Y8
 	VPSLLQ       $0x1c, Y8, Y3
 	VPSRLQ       $0x24, Y8, Y8
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y5, Y2, Y2
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y2, Y5, Y2
 	VPSLLQ       $0x14, Y2, Y3
 	VPSRLQ       $0x2c, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        Y1, Y15, Y15
 	VPSLLQ       $0x03, Y15, Y3
 	VPSRLQ       $0x3d, Y15, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPXOR        416(AX), Y9, Y3
 	VPSLLQ       $0x2d, Y3, Y6
 	VPSRLQ       $0x13, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPXOR        672(AX), Y10, Y6
 	VPSLLQ       $0x3d, Y6, Y12
 	VPSRLQ       $0x03, Y6, Y6
@@ -349,18 +349,18 @@ loop1:
 	VPXOR        Y12, Y8, Y12
 	VMOVDQU      Y11, 672(AX)
 	VPANDN       Y3, Y15, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VMOVDQU      Y0, 416(AX)
 	VPANDN       Y6, Y3, Y0
 	VPXOR        Y0, Y15, Y0
 	VPANDN       Y8, Y6, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPANDN       Y2, Y8, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y6, Y2, Y2
 	VPXOR        64(AX), Y9, Y3
 	VPSLLQ       $0x01, Y3, Y6
 	VPSRLQ       $0x3f, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPXOR        224(AX), Y10, Y6
 	VPSLLQ       $0x06, Y6, Y8
 	VPSRLQ       $0x3a, Y6, Y6
@@ -369,7 +369,7 @@ loop1:
 	VMOVDQU      Y2, 320(AX)
 	VPSLLQ       $0x19, Y8, Y2
 	VPSRLQ       $0x27, Y8, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        640(AX), Y5, Y2
 	VPSHUFB      (AX), Y2, Y2
 	VMOVDQU      Y15, 640(AX)
@@ -377,23 +377,23 @@ loop1:
 	VMOVDQU      Y0, 576(AX)
 	VPSLLQ       $0x12, Y15, Y0
 	VPSRLQ       $0x2e, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPANDN       Y8, Y6, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VMOVDQU      Y14, 224(AX)
 	VPANDN       Y2, Y8, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VMOVDQU      Y14, 64(AX)
 	VPANDN       Y15, Y2, Y14
 	VPXOR        Y14, Y8, Y14
 	VPANDN       Y3, Y15, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPANDN       Y6, Y3, Y6
 	VPXOR        Y6, Y15, Y6
 	VPXOR        96(AX), Y5, Y2
 	VPSLLQ       $0x1b, Y2, Y3
 	VPSRLQ       $0x25, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        480(AX), Y1, Y3
 	VPSLLQ       $0x24, Y3, Y15
 	VPSRLQ       $0x1c, Y3, Y3
@@ -402,7 +402,7 @@ loop1:
 	VMOVDQU      Y6, 384(AX)
 	VPSLLQ       $0x0a, Y15, Y6
 	VPSRLQ       $0x36, Y15, Y15
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y6, Y15, Y15
 	VPXOR        544(AX), Y10, Y6
 	VMOVDQU      Y8, 544(AX)
 	VPSLLQ       $0x0f, Y6, Y8
@@ -412,52 +412,52 @@ loop1:
 	VPSHUFB      32(AX), Y8, Y8
 	VMOVDQU      Y14, 608(AX)
 	VPANDN       Y15, Y3, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VMOVDQU      Y11, 480(AX)
 	VPANDN       Y6, Y15, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VMOVDQU      Y11, 96(AX)
 	VPANDN       Y8, Y6, Y11
 	VPXOR        Y11, Y15, Y11
 	VPANDN       Y2, Y8, Y15
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y6, Y15, Y15
 	VPANDN       Y3, Y2, Y3
 	VPXOR        Y3, Y8, Y3
 	VPXOR        256(AX), Y10, Y10
 	VPSLLQ       $0x3e, Y10, Y2
 	VPSRLQ       $0x02, Y10, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        160(AX), Y4, Y4
 	VPSLLQ       $0x37, Y4, Y2
 	VPSRLQ       $0x09, Y4, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPXOR        288(AX), Y5, Y5
 	VPSLLQ       $0x27, Y5, Y2
 	VPSRLQ       $0x19, Y5, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPXOR        448(AX), Y1, Y1
 	VPSLLQ       $0x29, Y1, Y2
 	VPSRLQ       $0x17, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPXOR        512(AX), Y9, Y9
 	VPSLLQ       $0x02, Y9, Y2
 	VPSRLQ       $0x3e, Y9, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPANDN       Y5, Y4, Y2
 	VPXOR        Y2, Y10, Y2
 	VPANDN       Y1, Y5, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPANDN       Y9, Y1, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPANDN       Y10, Y9, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPANDN       Y4, Y10, Y4
 	VPXOR        Y4, Y9, Y4
 	VPBROADCASTQ 8(DX), Y1
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y0, Y12, Y1
 	VPXOR        Y2, Y14, Y9
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPXOR        Y1, Y9, Y1
 	VMOVDQU      480(AX), Y9
 	VPXOR        Y9, Y13, Y10
@@ -465,7 +465,7 @@ loop1:
 	VMOVDQU      64(AX), Y14
 	VMOVDQU      Y12, 448(AX)
 	VPXOR        96(AX), Y14, Y12
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPXOR        Y10, Y12, Y10
 	VMOVDQU      224(AX), Y12
 	VMOVDQU      Y6, 288(AX)
@@ -480,25 +480,25 @@ loop1:
 	VMOVDQU      Y2, 256(AX)
 	VPXOR        Y11, Y12, Y2
 	VPXOR        544(AX), Y15, Y11
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        Y2, Y11, Y2
 	VMOVDQU      672(AX), Y11
 	VMOVDQU      Y5, 128(AX)
 	VMOVDQU      320(AX), Y5
 	VPXOR        Y5, Y11, Y6
 	VPXOR        384(AX), Y3, Y11
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSLLQ       $0x01, Y10, Y11
 	VMOVDQU      Y3, 192(AX)
 	VPSRLQ       $0x3f, Y10, Y3
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLQ       $0x01, Y14, Y11
 	VMOVDQU      Y13, 352(AX)
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSLLQ       $0x01, Y2, Y11
 	VMOVDQU      Y8, 704(AX)
 	VPSRLQ       $0x3f, Y2, Y8
@@ -511,12 +511,12 @@ loop1:
 	VPSLLQ       $0x01, Y1, Y10
 	VPSRLQ       $0x3f, Y1, Y1
 	VPXOR        Y1, Y10, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y3, Y7, Y7
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y7, Y3, Y7
 	VPXOR        Y13, Y9, Y9
 	VPSLLQ       $0x2c, Y9, Y2
 	VPSRLQ       $0x14, Y9, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        608(AX), Y8, Y2
 	VPSLLQ       $0x2b, Y2, Y10
 	VPSRLQ       $0x15, Y2, Y2
@@ -525,36 +525,36 @@ loop1:
 	VPSLLQ       $0x15, Y15, Y10
 	VPSRLQ       $0x2b, Y15, Y15
 	VPXOR        Y15, Y10, Y15
-	VPXOR        Y1, Y4, Y4
+	VPXOR        Y4, Y1, Y4
 	VPSLLQ       $0x0e, Y4, Y10
 	VPSRLQ       $0x32, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPANDN       Y2, Y9, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPANDN       Y15, Y2, Y11
 	VPXOR        Y11, Y9, Y11
 	VPANDN       Y4, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPANDN       Y7, Y4, Y2
 	VPXOR        Y2, Y15, Y2
 	VPANDN       Y9, Y7, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        Y6, Y12, Y12
 	VPSLLQ       $0x1c, Y12, Y4
 	VPSRLQ       $0x24, Y12, Y12
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y1, Y5, Y5
+	VPXOR        Y4, Y12, Y12
+	VPXOR        Y5, Y1, Y5
 	VPSLLQ       $0x14, Y5, Y4
 	VPSRLQ       $0x2c, Y5, Y5
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y3, Y0, Y0
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y0, Y3, Y0
 	VPSLLQ       $0x03, Y0, Y4
 	VPSRLQ       $0x3d, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        96(AX), Y13, Y4
 	VPSLLQ       $0x2d, Y4, Y7
 	VPSRLQ       $0x13, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPXOR        704(AX), Y8, Y7
 	VPSLLQ       $0x3d, Y7, Y15
 	VPSRLQ       $0x03, Y7, Y7
@@ -563,18 +563,18 @@ loop1:
 	VPXOR        Y15, Y12, Y15
 	VMOVDQU      Y9, 704(AX)
 	VPANDN       Y4, Y0, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VMOVDQU      Y2, 96(AX)
 	VPANDN       Y7, Y4, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPANDN       Y12, Y7, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPANDN       Y5, Y12, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        352(AX), Y13, Y4
 	VPSLLQ       $0x01, Y4, Y7
 	VPSRLQ       $0x3f, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPXOR        576(AX), Y8, Y7
 	VPSLLQ       $0x06, Y7, Y12
 	VPSRLQ       $0x3a, Y7, Y7
@@ -583,7 +583,7 @@ loop1:
 	VMOVDQU      Y5, 544(AX)
 	VPSLLQ       $0x19, Y12, Y5
 	VPSRLQ       $0x27, Y12, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPXOR        192(AX), Y1, Y5
 	VPSHUFB      (AX), Y5, Y5
 	VMOVDQU      Y0, 192(AX)
@@ -591,32 +591,32 @@ loop1:
 	VMOVDQU      Y2, 256(AX)
 	VPSLLQ       $0x12, Y0, Y2
 	VPSRLQ       $0x2e, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPANDN       Y12, Y7, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VMOVDQU      Y14, 576(AX)
 	VPANDN       Y5, Y12, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VMOVDQU      Y14, 352(AX)
 	VPANDN       Y0, Y5, Y14
 	VPXOR        Y14, Y12, Y14
 	VPANDN       Y4, Y0, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPANDN       Y7, Y4, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        672(AX), Y1, Y0
 	VPSLLQ       $0x1b, Y0, Y4
 	VPSRLQ       $0x25, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        448(AX), Y3, Y4
 	VPSLLQ       $0x24, Y4, Y5
 	VPSRLQ       $0x1c, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        64(AX), Y13, Y5
 	VMOVDQU      Y7, 64(AX)
 	VPSLLQ       $0x0a, Y5, Y7
 	VPSRLQ       $0x36, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        160(AX), Y8, Y7
 	VMOVDQU      Y12, 160(AX)
 	VPSLLQ       $0x0f, Y7, Y12
@@ -626,49 +626,49 @@ loop1:
 	VPSHUFB      32(AX), Y12, Y12
 	VMOVDQU      Y14, 128(AX)
 	VPANDN       Y5, Y4, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VMOVDQU      Y9, 448(AX)
 	VPANDN       Y7, Y5, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VMOVDQU      Y9, 672(AX)
 	VPANDN       Y12, Y7, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPANDN       Y0, Y12, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPANDN       Y4, Y0, Y4
 	VPXOR        Y4, Y12, Y4
 	VPXOR        224(AX), Y8, Y8
 	VPSLLQ       $0x3e, Y8, Y0
 	VPSRLQ       $0x02, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        640(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        384(AX), Y1, Y1
 	VPSLLQ       $0x27, Y1, Y0
 	VPSRLQ       $0x19, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPXOR        512(AX), Y3, Y3
 	VPSLLQ       $0x29, Y3, Y0
 	VPSRLQ       $0x17, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        288(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPANDN       Y1, Y6, Y0
 	VPXOR        Y0, Y8, Y0
 	VPANDN       Y3, Y1, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPANDN       Y13, Y3, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPANDN       Y8, Y13, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPANDN       Y6, Y8, Y6
 	VPXOR        Y6, Y13, Y6
 	VPBROADCASTQ 16(DX), Y3
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPXOR        Y2, Y15, Y3
 	VPXOR        Y0, Y14, Y8
 	VPXOR        Y3, Y10, Y3
@@ -679,7 +679,7 @@ loop1:
 	VMOVDQU      352(AX), Y14
 	VMOVDQU      Y15, 512(AX)
 	VPXOR        672(AX), Y14, Y15
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VMOVDQU      576(AX), Y15
 	VMOVDQU      Y7, 384(AX)
@@ -694,25 +694,25 @@ loop1:
 	VMOVDQU      Y0, 224(AX)
 	VPXOR        Y9, Y15, Y0
 	VPXOR        160(AX), Y5, Y9
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y0, Y9, Y0
 	VMOVDQU      704(AX), Y9
 	VMOVDQU      Y1, 320(AX)
 	VMOVDQU      544(AX), Y1
 	VPXOR        Y1, Y9, Y7
 	VPXOR        64(AX), Y4, Y9
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPXOR        Y7, Y9, Y7
 	VPSLLQ       $0x01, Y13, Y9
 	VMOVDQU      Y4, 416(AX)
 	VPSRLQ       $0x3f, Y13, Y4
 	VPXOR        Y4, Y9, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPSLLQ       $0x01, Y14, Y9
 	VMOVDQU      Y11, 608(AX)
 	VPSRLQ       $0x3f, Y14, Y11
 	VPXOR        Y11, Y9, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPSLLQ       $0x01, Y0, Y9
 	VMOVDQU      Y12, 480(AX)
 	VPSRLQ       $0x3f, Y0, Y12
@@ -725,21 +725,21 @@ loop1:
 	VPSLLQ       $0x01, Y3, Y9
 	VPSRLQ       $0x3f, Y3, Y3
 	VPXOR        Y3, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        Y4, Y10, Y10
 	VPXOR        Y11, Y8, Y8
 	VPSLLQ       $0x2c, Y8, Y0
 	VPSRLQ       $0x14, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        128(AX), Y12, Y0
 	VPSLLQ       $0x2b, Y0, Y9
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y9, Y0
-	VPXOR        Y7, Y5, Y5
+	VPXOR        Y5, Y7, Y5
 	VPSLLQ       $0x15, Y5, Y9
 	VPSRLQ       $0x2b, Y5, Y5
 	VPXOR        Y5, Y9, Y5
-	VPXOR        Y3, Y6, Y6
+	VPXOR        Y6, Y3, Y6
 	VPSLLQ       $0x0e, Y6, Y9
 	VPSRLQ       $0x32, Y6, Y6
 	VPXOR        Y6, Y9, Y6
@@ -748,27 +748,27 @@ loop1:
 	VPANDN       Y5, Y0, Y13
 	VPXOR        Y13, Y8, Y13
 	VPANDN       Y6, Y5, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPANDN       Y10, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y8, Y10, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPXOR        Y7, Y15, Y15
 	VPSLLQ       $0x1c, Y15, Y5
 	VPSRLQ       $0x24, Y15, Y15
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y3, Y1, Y1
+	VPXOR        Y5, Y15, Y15
+	VPXOR        Y1, Y3, Y1
 	VPSLLQ       $0x14, Y1, Y5
 	VPSRLQ       $0x2c, Y1, Y1
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y4, Y2, Y2
+	VPXOR        Y5, Y1, Y1
+	VPXOR        Y2, Y4, Y2
 	VPSLLQ       $0x03, Y2, Y5
 	VPSRLQ       $0x3d, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        672(AX), Y11, Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        480(AX), Y12, Y6
 	VPSLLQ       $0x3d, Y6, Y10
 	VPSRLQ       $0x03, Y6, Y6
@@ -777,18 +777,18 @@ loop1:
 	VPXOR        Y10, Y15, Y10
 	VMOVDQU      Y8, 480(AX)
 	VPANDN       Y5, Y2, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VMOVDQU      Y0, 672(AX)
 	VPANDN       Y6, Y5, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPANDN       Y15, Y6, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPANDN       Y1, Y15, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        608(AX), Y11, Y5
 	VPSLLQ       $0x01, Y5, Y6
 	VPSRLQ       $0x3f, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        256(AX), Y12, Y6
 	VPSLLQ       $0x06, Y6, Y15
 	VPSRLQ       $0x3a, Y6, Y6
@@ -797,7 +797,7 @@ loop1:
 	VMOVDQU      Y1, 160(AX)
 	VPSLLQ       $0x19, Y15, Y1
 	VPSRLQ       $0x27, Y15, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPXOR        416(AX), Y3, Y1
 	VPSHUFB      (AX), Y1, Y1
 	VMOVDQU      Y2, 416(AX)
@@ -805,32 +805,32 @@ loop1:
 	VMOVDQU      Y0, 224(AX)
 	VPSLLQ       $0x12, Y2, Y0
 	VPSRLQ       $0x2e, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPANDN       Y15, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VMOVDQU      Y14, 256(AX)
 	VPANDN       Y1, Y15, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VMOVDQU      Y14, 608(AX)
 	VPANDN       Y2, Y1, Y14
 	VPXOR        Y14, Y15, Y14
 	VPANDN       Y5, Y2, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPANDN       Y6, Y5, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        704(AX), Y3, Y1
 	VPSLLQ       $0x1b, Y1, Y2
 	VPSRLQ       $0x25, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPXOR        512(AX), Y4, Y2
 	VPSLLQ       $0x24, Y2, Y5
 	VPSRLQ       $0x1c, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        352(AX), Y11, Y5
 	VMOVDQU      Y6, 352(AX)
 	VPSLLQ       $0x0a, Y5, Y6
 	VPSRLQ       $0x36, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        640(AX), Y12, Y6
 	VMOVDQU      Y15, 640(AX)
 	VPSLLQ       $0x0f, Y6, Y15
@@ -840,49 +840,49 @@ loop1:
 	VPSHUFB      32(AX), Y15, Y15
 	VMOVDQU      Y14, 320(AX)
 	VPANDN       Y5, Y2, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VMOVDQU      Y8, 512(AX)
 	VPANDN       Y6, Y5, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VMOVDQU      Y8, 704(AX)
 	VPANDN       Y15, Y6, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPANDN       Y1, Y15, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPANDN       Y2, Y1, Y2
 	VPXOR        Y2, Y15, Y2
 	VPXOR        576(AX), Y12, Y12
 	VPSLLQ       $0x3e, Y12, Y1
 	VPSRLQ       $0x02, Y12, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPXOR        192(AX), Y7, Y7
 	VPSLLQ       $0x37, Y7, Y1
 	VPSRLQ       $0x09, Y7, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPXOR        64(AX), Y3, Y3
 	VPSLLQ       $0x27, Y3, Y1
 	VPSRLQ       $0x19, Y3, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPXOR        288(AX), Y4, Y4
 	VPSLLQ       $0x29, Y4, Y1
 	VPSRLQ       $0x17, Y4, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        384(AX), Y11, Y11
 	VPSLLQ       $0x02, Y11, Y1
 	VPSRLQ       $0x3e, Y11, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPANDN       Y3, Y7, Y1
 	VPXOR        Y1, Y12, Y1
 	VPANDN       Y4, Y3, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPANDN       Y11, Y4, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPANDN       Y12, Y11, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPANDN       Y7, Y12, Y7
 	VPXOR        Y7, Y11, Y7
 	VPBROADCASTQ 24(DX), Y4
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        Y0, Y10, Y4
 	VPXOR        Y1, Y14, Y11
 	VPXOR        Y4, Y9, Y4
@@ -893,7 +893,7 @@ loop1:
 	VMOVDQU      608(AX), Y14
 	VMOVDQU      Y10, 288(AX)
 	VPXOR        704(AX), Y14, Y10
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPXOR        Y12, Y10, Y12
 	VMOVDQU      256(AX), Y10
 	VMOVDQU      Y6, 64(AX)
@@ -908,25 +908,25 @@ loop1:
 	VMOVDQU      Y1, 576(AX)
 	VPXOR        Y8, Y10, Y1
 	VPXOR        640(AX), Y5, Y8
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VMOVDQU      480(AX), Y8
 	VMOVDQU      Y3, 544(AX)
 	VMOVDQU      160(AX), Y3
 	VPXOR        Y3, Y8, Y6
 	VPXOR        352(AX), Y2, Y8
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPSLLQ       $0x01, Y12, Y8
 	VMOVDQU      Y2, 96(AX)
 	VPSRLQ       $0x3f, Y12, Y2
 	VPXOR        Y2, Y8, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y6, Y2, Y2
 	VPSLLQ       $0x01, Y14, Y8
 	VMOVDQU      Y13, 128(AX)
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y8, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPSLLQ       $0x01, Y1, Y8
 	VMOVDQU      Y15, 448(AX)
 	VPSRLQ       $0x3f, Y1, Y15
@@ -939,21 +939,21 @@ loop1:
 	VPSLLQ       $0x01, Y4, Y8
 	VPSRLQ       $0x3f, Y4, Y4
 	VPXOR        Y4, Y8, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y2, Y9, Y9
 	VPXOR        Y13, Y11, Y11
 	VPSLLQ       $0x2c, Y11, Y1
 	VPSRLQ       $0x14, Y11, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPXOR        320(AX), Y15, Y1
 	VPSLLQ       $0x2b, Y1, Y8
 	VPSRLQ       $0x15, Y1, Y1
 	VPXOR        Y1, Y8, Y1
-	VPXOR        Y6, Y5, Y5
+	VPXOR        Y5, Y6, Y5
 	VPSLLQ       $0x15, Y5, Y8
 	VPSRLQ       $0x2b, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPXOR        Y4, Y7, Y7
+	VPXOR        Y7, Y4, Y7
 	VPSLLQ       $0x0e, Y7, Y8
 	VPSRLQ       $0x32, Y7, Y7
 	VPXOR        Y7, Y8, Y7
@@ -962,27 +962,27 @@ loop1:
 	VPANDN       Y5, Y1, Y12
 	VPXOR        Y12, Y11, Y12
 	VPANDN       Y7, Y5, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPANDN       Y9, Y7, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPANDN       Y11, Y9, Y11
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y6, Y10, Y10
 	VPSLLQ       $0x1c, Y10, Y5
 	VPSRLQ       $0x24, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y4, Y3, Y3
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y3, Y4, Y3
 	VPSLLQ       $0x14, Y3, Y5
 	VPSRLQ       $0x2c, Y3, Y3
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y2, Y0, Y0
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y0, Y2, Y0
 	VPSLLQ       $0x03, Y0, Y5
 	VPSRLQ       $0x3d, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        704(AX), Y13, Y5
 	VPSLLQ       $0x2d, Y5, Y7
 	VPSRLQ       $0x13, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        448(AX), Y15, Y7
 	VPSLLQ       $0x3d, Y7, Y9
 	VPSRLQ       $0x03, Y7, Y7
@@ -991,18 +991,18 @@ loop1:
 	VPXOR        Y9, Y10, Y9
 	VMOVDQU      Y11, 448(AX)
 	VPANDN       Y5, Y0, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VMOVDQU      Y1, 704(AX)
 	VPANDN       Y7, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPANDN       Y10, Y7, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y3, Y10, Y3
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPXOR        128(AX), Y13, Y5
 	VPSLLQ       $0x01, Y5, Y7
 	VPSRLQ       $0x3f, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        224(AX), Y15, Y7
 	VPSLLQ       $0x06, Y7, Y10
 	VPSRLQ       $0x3a, Y7, Y7
@@ -1011,7 +1011,7 @@ loop1:
 	VMOVDQU      Y3, 640(AX)
 	VPSLLQ       $0x19, Y10, Y3
 	VPSRLQ       $0x27, Y10, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPXOR        96(AX), Y4, Y3
 	VPSHUFB      (AX), Y3, Y3
 	VMOVDQU      Y0, 96(AX)
@@ -1019,32 +1019,32 @@ loop1:
 	VMOVDQU      Y1, 576(AX)
 	VPSLLQ       $0x12, Y0, Y1
 	VPSRLQ       $0x2e, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPANDN       Y10, Y7, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VMOVDQU      Y14, 224(AX)
 	VPANDN       Y3, Y10, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VMOVDQU      Y14, 128(AX)
 	VPANDN       Y0, Y3, Y14
 	VPXOR        Y14, Y10, Y14
 	VPANDN       Y5, Y0, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPANDN       Y7, Y5, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        480(AX), Y4, Y0
 	VPSLLQ       $0x1b, Y0, Y3
 	VPSRLQ       $0x25, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPXOR        288(AX), Y2, Y3
 	VPSLLQ       $0x24, Y3, Y5
 	VPSRLQ       $0x1c, Y3, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPXOR        608(AX), Y13, Y5
 	VMOVDQU      Y7, 608(AX)
 	VPSLLQ       $0x0a, Y5, Y7
 	VPSRLQ       $0x36, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        192(AX), Y15, Y7
 	VMOVDQU      Y10, 192(AX)
 	VPSLLQ       $0x0f, Y7, Y10
@@ -1054,49 +1054,49 @@ loop1:
 	VPSHUFB      32(AX), Y10, Y10
 	VMOVDQU      Y14, 544(AX)
 	VPANDN       Y5, Y3, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VMOVDQU      Y11, 288(AX)
 	VPANDN       Y7, Y5, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VMOVDQU      Y11, 480(AX)
 	VPANDN       Y10, Y7, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPANDN       Y0, Y10, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPANDN       Y3, Y0, Y3
 	VPXOR        Y3, Y10, Y3
 	VPXOR        256(AX), Y15, Y15
 	VPSLLQ       $0x3e, Y15, Y0
 	VPSRLQ       $0x02, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPXOR        416(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        352(AX), Y4, Y4
 	VPSLLQ       $0x27, Y4, Y0
 	VPSRLQ       $0x19, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPXOR        384(AX), Y2, Y2
 	VPSLLQ       $0x29, Y2, Y0
 	VPSRLQ       $0x17, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        64(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPANDN       Y4, Y6, Y0
 	VPXOR        Y0, Y15, Y0
 	VPANDN       Y2, Y4, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPANDN       Y13, Y2, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y4, Y10, Y10
 	VPANDN       Y15, Y13, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPANDN       Y6, Y15, Y6
 	VPXOR        Y6, Y13, Y6
 	VPBROADCASTQ 32(DX), Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y1, Y9, Y2
 	VPXOR        Y0, Y14, Y13
 	VPXOR        Y2, Y8, Y2
@@ -1107,7 +1107,7 @@ loop1:
 	VMOVDQU      128(AX), Y14
 	VMOVDQU      Y9, 384(AX)
 	VPXOR        480(AX), Y14, Y9
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPXOR        Y15, Y9, Y15
 	VMOVDQU      224(AX), Y9
 	VMOVDQU      Y7, 352(AX)
@@ -1122,25 +1122,25 @@ loop1:
 	VMOVDQU      Y0, 256(AX)
 	VPXOR        Y11, Y9, Y0
 	VPXOR        192(AX), Y5, Y11
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        Y0, Y11, Y0
 	VMOVDQU      448(AX), Y11
 	VMOVDQU      Y4, 160(AX)
 	VMOVDQU      640(AX), Y4
 	VPXOR        Y4, Y11, Y7
 	VPXOR        608(AX), Y3, Y11
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLQ       $0x01, Y15, Y11
 	VMOVDQU      Y3, 672(AX)
 	VPSRLQ       $0x3f, Y15, Y3
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPSLLQ       $0x01, Y14, Y11
 	VMOVDQU      Y12, 320(AX)
 	VPSRLQ       $0x3f, Y14, Y12
 	VPXOR        Y12, Y11, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLQ       $0x01, Y0, Y11
 	VMOVDQU      Y10, 512(AX)
 	VPSRLQ       $0x3f, Y0, Y10
@@ -1153,21 +1153,21 @@ loop1:
 	VPSLLQ       $0x01, Y2, Y11
 	VPSRLQ       $0x3f, Y2, Y2
 	VPXOR        Y2, Y11, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        Y3, Y8, Y8
 	VPXOR        Y12, Y13, Y13
 	VPSLLQ       $0x2c, Y13, Y0
 	VPSRLQ       $0x14, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPXOR        544(AX), Y10, Y0
 	VPSLLQ       $0x2b, Y0, Y11
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPXOR        Y7, Y5, Y5
+	VPXOR        Y5, Y7, Y5
 	VPSLLQ       $0x15, Y5, Y11
 	VPSRLQ       $0x2b, Y5, Y5
 	VPXOR        Y5, Y11, Y5
-	VPXOR        Y2, Y6, Y6
+	VPXOR        Y6, Y2, Y6
 	VPSLLQ       $0x0e, Y6, Y11
 	VPSRLQ       $0x32, Y6, Y6
 	VPXOR        Y6, Y11, Y6
@@ -1176,27 +1176,27 @@ loop1:
 	VPANDN       Y5, Y0, Y14
 	VPXOR        Y14, Y13, Y14
 	VPANDN       Y6, Y5, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPANDN       Y8, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y13, Y8, Y13
-	VPXOR        Y13, Y6, Y13
+	VPXOR        Y6, Y13, Y13
 	VPXOR        Y7, Y9, Y9
 	VPSLLQ       $0x1c, Y9, Y5
 	VPSRLQ       $0x24, Y9, Y9
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y2, Y4, Y4
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y4, Y2, Y4
 	VPSLLQ       $0x14, Y4, Y5
 	VPSRLQ       $0x2c, Y4, Y4
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y3, Y1, Y1
+	VPXOR        Y5, Y4, Y4
+	VPXOR        Y1, Y3, Y1
 	VPSLLQ       $0x03, Y1, Y5
 	VPSRLQ       $0x3d, Y1, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPXOR        480(AX), Y12, Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        512(AX), Y10, Y6
 	VPSLLQ       $0x3d, Y6, Y8
 	VPSRLQ       $0x03, Y6, Y6
@@ -1205,18 +1205,18 @@ loop1:
 	VPXOR        Y8, Y9, Y8
 	VMOVDQU      Y8, 512(AX)
 	VPANDN       Y5, Y1, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VMOVDQU      Y8, 480(AX)
 	VPANDN       Y6, Y5, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPANDN       Y9, Y6, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPANDN       Y4, Y9, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        320(AX), Y12, Y5
 	VPSLLQ       $0x01, Y5, Y6
 	VPSRLQ       $0x3f, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        576(AX), Y10, Y6
 	VPSLLQ       $0x06, Y6, Y9
 	VPSRLQ       $0x3a, Y6, Y6
@@ -1225,7 +1225,7 @@ loop1:
 	VMOVDQU      Y4, 192(AX)
 	VPSLLQ       $0x19, Y9, Y4
 	VPSRLQ       $0x27, Y9, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        672(AX), Y2, Y4
 	VPSHUFB      (AX), Y4, Y4
 	VMOVDQU      Y1, 672(AX)
@@ -1235,30 +1235,30 @@ loop1:
 	VPSRLQ       $0x2e, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPANDN       Y9, Y6, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VMOVDQU      Y8, 576(AX)
 	VPANDN       Y4, Y9, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VMOVDQU      Y8, 320(AX)
 	VPANDN       Y1, Y4, Y8
 	VPXOR        Y8, Y9, Y8
 	VPANDN       Y5, Y1, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPANDN       Y6, Y5, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPXOR        448(AX), Y2, Y1
 	VPSLLQ       $0x1b, Y1, Y4
 	VPSRLQ       $0x25, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        384(AX), Y3, Y4
 	VPSLLQ       $0x24, Y4, Y5
 	VPSRLQ       $0x1c, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        128(AX), Y12, Y5
 	VMOVDQU      Y6, 128(AX)
 	VPSLLQ       $0x0a, Y5, Y6
 	VPSRLQ       $0x36, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        416(AX), Y10, Y6
 	VMOVDQU      Y9, 416(AX)
 	VPSLLQ       $0x0f, Y6, Y9
@@ -1268,49 +1268,49 @@ loop1:
 	VPSHUFB      32(AX), Y9, Y9
 	VMOVDQU      Y8, 160(AX)
 	VPANDN       Y5, Y4, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VMOVDQU      Y8, 384(AX)
 	VPANDN       Y6, Y5, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VMOVDQU      Y8, 448(AX)
 	VPANDN       Y9, Y6, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPANDN       Y1, Y9, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPANDN       Y4, Y1, Y4
 	VPXOR        Y4, Y9, Y4
 	VPXOR        224(AX), Y10, Y10
 	VPSLLQ       $0x3e, Y10, Y1
 	VPSRLQ       $0x02, Y10, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPXOR        96(AX), Y7, Y7
 	VPSLLQ       $0x37, Y7, Y1
 	VPSRLQ       $0x09, Y7, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPXOR        608(AX), Y2, Y2
 	VPSLLQ       $0x27, Y2, Y1
 	VPSRLQ       $0x19, Y2, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        64(AX), Y3, Y3
 	VPSLLQ       $0x29, Y3, Y1
 	VPSRLQ       $0x17, Y3, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPXOR        352(AX), Y12, Y12
 	VPSLLQ       $0x02, Y12, Y1
 	VPSRLQ       $0x3e, Y12, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPANDN       Y2, Y7, Y1
 	VPXOR        Y1, Y10, Y1
 	VPANDN       Y3, Y2, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPANDN       Y12, Y3, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPANDN       Y10, Y12, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPANDN       Y7, Y10, Y7
 	VPXOR        Y7, Y12, Y7
 	VPBROADCASTQ 40(DX), Y3
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VMOVDQU      Y11, (CX)
 	VMOVDQU      Y14, 64(CX)
 	VMOVDQU      Y15, 128(CX)
@@ -2430,7 +2430,7 @@ loop1:
 	VPTERNLOGD   $0xd2, X12, X5, X4
 	VPTERNLOGD   $0x9c, X12, X5, X19
 	VPBROADCASTQ (CX), X5
-	VPXORD       X9, X5, X9
+	VPXORD       X5, X9, X9
 	VMOVDQU32    X0, X5
 	VPTERNLOGD   $0x96, X6, X11, X5
 	VPTERNLOGD   $0x96, X9, X21, X5
@@ -2642,7 +2642,7 @@ loop1:
 	VPTERNLOGD   $0xd2, X20, X7, X15
 	VPTERNLOGD   $0x9c, X20, X7, X18
 	VPBROADCASTQ 16(CX), X7
-	VPXORD       X6, X7, X6
+	VPXORD       X7, X6, X6
 	VMOVDQU32    X4, X7
 	VPTERNLOGD   $0x96, X12, X14, X7
 	VPTERNLOGD   $0x96, X6, X3, X7
@@ -2748,7 +2748,7 @@ loop1:
 	VPTERNLOGD   $0xd2, X28, X3, X12
 	VPTERNLOGD   $0x9c, X28, X3, X23
 	VPBROADCASTQ 24(CX), X3
-	VPXORD       X2, X3, X2
+	VPXORD       X3, X2, X2
 	VMOVDQU32    X6, X3
 	VPTERNLOGD   $0x96, X10, X8, X3
 	VPTERNLOGD   $0x96, X2, X9, X3
@@ -2854,7 +2854,7 @@ loop1:
 	VPTERNLOGD   $0xd2, X1, X9, X10
 	VPTERNLOGD   $0x9c, X1, X9, X21
 	VPBROADCASTQ 32(CX), X1
-	VPXORD       X11, X1, X11
+	VPXORD       X1, X11, X11
 	VMOVDQU32    X2, X1
 	VPTERNLOGD   $0x96, X15, X17, X1
 	VPTERNLOGD   $0x96, X11, X13, X1
@@ -2960,7 +2960,7 @@ loop1:
 	VPTERNLOGD   $0xd2, X0, X13, X15
 	VPTERNLOGD   $0x9c, X0, X13, X20
 	VPBROADCASTQ 40(CX), X0
-	VPXORD       X9, X0, X9
+	VPXORD       X0, X9, X9
 	VMOVDQU32    X9, (AX)
 	VMOVDQU32    X10, 64(AX)
 	VMOVDQU32    X5, 128(AX)

@@ -38,23 +38,23 @@ TEXT ·hashAVX2(SB), $4608-64
 	VMOVDQU      Y15, 128(AX)
 	VMOVDQU      words<>+0(SB), Y15
 	VMOVDQU      Y15, 160(AX)
-	VPBROADCASTD words<>+4(SB), Y15
-	VMOVDQU      Y15, 192(AX)
 	VPBROADCASTD words<>+64(SB), Y15
-	VMOVDQU      Y15, 224(AX)
-	VPBROADCASTD words<>+68(SB), Y15
-	VMOVDQU      Y15, 256(AX)
-	VPBROADCASTD words<>+72(SB), Y15
-	VMOVDQU      Y14, 288(AX)
-	VPBROADCASTD words<>+76(SB), Y14
-	VMOVDQU      Y13, 320(AX)
-	VPBROADCASTD words<>+80(SB), Y13
-	VMOVDQU      Y12, 352(AX)
-	VPBROADCASTD words<>+84(SB), Y12
-	VMOVDQU      Y11, 384(AX)
-	VPBROADCASTD words<>+88(SB), Y11
-	VMOVDQU      Y10, 416(AX)
+	VMOVDQU      Y14, 192(AX)
+	VPBROADCASTD words<>+68(SB), Y14
+	VMOVDQU      Y13, 224(AX)
+	VPBROADCASTD words<>+72(SB), Y13
+	VMOVDQU      Y12, 256(AX)
+	VPBROADCASTD words<>+76(SB), Y12
+	VMOVDQU      Y11, 288(AX)
+	VPBROADCASTD words<>+80(SB), Y11
+	VMOVDQU      Y10, 320(AX)
+	VPBROADCASTD words<>+84(SB), Y10
+	VMOVDQU      Y10, 352(AX)
+	VPBROADCASTD words<>+88(SB), Y10
+	VMOVDQU      Y10, 384(AX)
 	VPBROADCASTD words<>+92(SB), Y10
+	VMOVDQU      Y10, 416(AX)
+	VPBROADCASTD words<>+4(SB), Y10
 	VMOVDQU      Y10, 448(AX)
 	VPBROADCASTD words<>+96(SB), Y10
 	VMOVDQU      Y10, 480(AX)
@@ -64,120 +64,120 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPADDD       Y0, Y10, Y10
 	VMOVDQU      Y0, 544(AX)
 	VPBROADCASTD words<>+108(SB), Y0
-	VPADDD       Y10, Y0, Y10
+	VPADDD       Y0, Y10, Y10
 	VPBROADCASTD words<>+112(SB), Y0
-	VPADDD       Y1, Y0, Y0
+	VPADDD       Y0, Y1, Y0
 	VMOVDQU      Y1, 576(AX)
 	VPBROADCASTD words<>+116(SB), Y1
 	VMOVDQU      Y9, 608(AX)
 	VPAND        Y10, Y13, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x19, Y9, Y1
 	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y1, Y9
-	VPADDD       Y9, Y0, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y0, Y9, Y9
 	VPBROADCASTD words<>+120(SB), Y0
-	VPADDD       Y2, Y0, Y0
+	VPADDD       Y0, Y2, Y0
 	VPOR         Y15, Y11, Y1
 	VMOVDQU      Y11, 640(AX)
 	VPANDN       Y15, Y10, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPAND        Y12, Y13, Y1
 	VPXOR        Y1, Y11, Y1
 	VPAND        Y9, Y14, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSLLD       $0x19, Y11, Y1
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y11, Y0, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y11, Y11
 	VPBROADCASTD words<>+124(SB), Y0
-	VPADDD       Y3, Y0, Y0
+	VPADDD       Y0, Y3, Y0
 	VPOR         Y10, Y12, Y1
 	VMOVDQU      Y12, 672(AX)
 	VPANDN       Y10, Y9, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPAND        Y13, Y14, Y1
 	VPXOR        Y1, Y12, Y1
 	VPAND        Y11, Y15, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPSLLD       $0x19, Y12, Y1
 	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y1, Y12
-	VPADDD       Y12, Y0, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y0, Y12, Y12
 	VPBROADCASTD words<>+128(SB), Y0
-	VPADDD       Y4, Y0, Y0
+	VPADDD       Y0, Y4, Y0
 	VPOR         Y9, Y13, Y1
 	VMOVDQU      Y13, 704(AX)
 	VPANDN       Y9, Y11, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPAND        Y14, Y15, Y1
 	VPXOR        Y1, Y13, Y1
 	VPAND        Y12, Y10, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSLLD       $0x19, Y13, Y1
 	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y1, Y13
-	VPADDD       Y13, Y0, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y0, Y13, Y13
 	VPBROADCASTD words<>+132(SB), Y0
-	VPADDD       Y5, Y0, Y0
+	VPADDD       Y0, Y5, Y0
 	VPOR         Y11, Y14, Y1
 	VMOVDQU      Y14, 736(AX)
 	VPANDN       Y11, Y12, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPAND        Y15, Y10, Y1
 	VPXOR        Y1, Y14, Y1
 	VPAND        Y13, Y9, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPSLLD       $0x19, Y14, Y1
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y1, Y14
-	VPADDD       Y14, Y0, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y14, Y14
 	VPBROADCASTD words<>+136(SB), Y0
-	VPADDD       Y6, Y0, Y0
+	VPADDD       Y0, Y6, Y0
 	VPOR         Y12, Y15, Y1
 	VMOVDQU      Y15, 768(AX)
 	VPANDN       Y12, Y13, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPAND        Y10, Y9, Y1
 	VPXOR        Y1, Y15, Y1
 	VPAND        Y14, Y11, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPSLLD       $0x19, Y15, Y1
 	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y1, Y15
-	VPADDD       Y15, Y0, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       Y0, Y15, Y15
 	VPBROADCASTD words<>+140(SB), Y0
-	VPADDD       Y7, Y0, Y0
+	VPADDD       Y0, Y7, Y0
 	VPOR         Y13, Y10, Y1
 	VMOVDQU      Y2, 800(AX)
 	VPANDN       Y13, Y14, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPAND        Y9, Y11, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPAND        Y15, Y12, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x19, Y2, Y1
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y1, Y2
-	VPADDD       Y2, Y0, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y0, Y2, Y2
 	VPSLLD       $0x15, Y10, Y0
 	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPADDD       Y8, Y10, Y10
 	VPOR         Y14, Y9, Y0
 	VPANDN       Y14, Y15, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPAND        Y11, Y12, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPAND        Y2, Y13, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       Y1, Y10, Y1
 	VPSLLD       $0x15, Y9, Y0
 	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VMOVDQU      608(AX), Y0
 	VPADDD       Y0, Y9, Y9
 	VPOR         Y15, Y11, Y10
@@ -185,7 +185,7 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPANDN       Y15, Y2, Y6
 	VPXOR        Y6, Y10, Y6
 	VPAND        Y12, Y13, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPAND        Y1, Y14, Y6
 	VPXOR        Y6, Y10, Y6
 	VPSLLD       $0x19, Y6, Y10
@@ -195,13 +195,13 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSLLD       $0x15, Y11, Y9
 	VPSRLD       $0x0b, Y11, Y11
 	VPXOR        Y11, Y9, Y11
-	VMOVDQU      416(AX), Y9
+	VMOVDQU      320(AX), Y9
 	VPADDD       Y9, Y11, Y11
 	VPOR         Y2, Y12, Y10
 	VPANDN       Y2, Y1, Y0
 	VPXOR        Y0, Y10, Y0
 	VPAND        Y13, Y14, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPAND        Y6, Y15, Y0
 	VPXOR        Y0, Y10, Y0
 	VPSLLD       $0x19, Y0, Y10
@@ -211,15 +211,15 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSLLD       $0x15, Y12, Y10
 	VPSRLD       $0x0b, Y12, Y12
 	VPXOR        Y12, Y10, Y12
-	VMOVDQU      384(AX), Y10
+	VMOVDQU      288(AX), Y10
 	VPADDD       Y10, Y12, Y12
 	VPOR         Y1, Y13, Y11
 	VMOVDQU      Y3, 864(AX)
 	VPANDN       Y1, Y6, Y3
 	VPXOR        Y3, Y11, Y3
 	VPAND        Y14, Y15, Y11
-	VPXOR        Y11, Y3, Y11
-	VPAND        Y0, Y2, Y3
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y2, Y0, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x19, Y3, Y11
 	VPSRLD       $0x07, Y3, Y3
@@ -228,14 +228,14 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSLLD       $0x15, Y13, Y11
 	VPSRLD       $0x0b, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VMOVDQU      352(AX), Y11
+	VMOVDQU      256(AX), Y11
 	VPADDD       Y11, Y13, Y13
 	VPOR         Y6, Y14, Y12
 	VPANDN       Y6, Y0, Y11
 	VPXOR        Y11, Y12, Y11
-	VPAND        Y15, Y2, Y12
+	VPAND        Y2, Y15, Y12
 	VPXOR        Y12, Y11, Y12
-	VPAND        Y3, Y1, Y11
+	VPAND        Y1, Y3, Y11
 	VPXOR        Y11, Y12, Y11
 	VPSLLD       $0x19, Y11, Y12
 	VPSRLD       $0x07, Y11, Y11
@@ -244,14 +244,14 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSLLD       $0x15, Y14, Y12
 	VPSRLD       $0x0b, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VMOVDQU      320(AX), Y12
+	VMOVDQU      224(AX), Y12
 	VPADDD       Y12, Y14, Y14
 	VPOR         Y0, Y15, Y13
 	VPANDN       Y0, Y3, Y12
 	VPXOR        Y12, Y13, Y12
-	VPAND        Y2, Y1, Y13
+	VPAND        Y1, Y2, Y13
 	VPXOR        Y13, Y12, Y13
-	VPAND        Y11, Y6, Y12
+	VPAND        Y6, Y11, Y12
 	VPXOR        Y12, Y13, Y12
 	VPSLLD       $0x19, Y12, Y13
 	VPSRLD       $0x07, Y12, Y12
@@ -260,15 +260,15 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSLLD       $0x15, Y15, Y13
 	VPSRLD       $0x0b, Y15, Y15
 	VPXOR        Y15, Y13, Y15
-	VMOVDQU      288(AX), Y13
+	VMOVDQU      192(AX), Y13
 	VPADDD       Y13, Y15, Y15
-	VPOR         Y3, Y2, Y14
+	VPOR         Y2, Y3, Y14
 	VMOVDQU      Y8, 896(AX)
 	VPANDN       Y3, Y11, Y8
 	VPXOR        Y8, Y14, Y8
-	VPAND        Y1, Y6, Y14
+	VPAND        Y6, Y1, Y14
 	VPXOR        Y14, Y8, Y14
-	VPAND        Y12, Y0, Y8
+	VPAND        Y0, Y12, Y8
 	VPXOR        Y8, Y14, Y8
 	VPSLLD       $0x19, Y8, Y14
 	VPSRLD       $0x07, Y8, Y8
@@ -278,57 +278,57 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y2, Y14, Y2
 	VMOVDQU      32(AX), Y14
-	VPADDD       Y14, Y2, Y2
-	VPOR         Y11, Y1, Y15
+	VPADDD       Y2, Y14, Y2
+	VPOR         Y1, Y11, Y15
 	VPANDN       Y11, Y12, Y14
 	VPXOR        Y14, Y15, Y14
-	VPAND        Y6, Y0, Y15
+	VPAND        Y0, Y6, Y15
 	VPXOR        Y15, Y14, Y15
-	VPAND        Y8, Y3, Y14
+	VPAND        Y3, Y8, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x19, Y14, Y15
 	VPSRLD       $0x07, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSLLD       $0x15, Y1, Y2
 	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      64(AX), Y2
-	VPADDD       Y2, Y1, Y1
-	VPOR         Y12, Y6, Y15
+	VPADDD       Y1, Y2, Y1
+	VPOR         Y6, Y12, Y15
 	VMOVDQU      Y4, 928(AX)
 	VPANDN       Y12, Y8, Y4
 	VPXOR        Y4, Y15, Y4
-	VPAND        Y0, Y3, Y15
-	VPXOR        Y15, Y4, Y15
+	VPAND        Y3, Y0, Y15
+	VPXOR        Y4, Y15, Y15
 	VPAND        Y14, Y11, Y4
 	VPXOR        Y4, Y15, Y4
 	VPSLLD       $0x19, Y4, Y15
 	VPSRLD       $0x07, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y1, Y4, Y4
 	VPSLLD       $0x15, Y6, Y1
 	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VMOVDQU      96(AX), Y1
-	VPADDD       Y1, Y6, Y6
-	VPOR         Y8, Y0, Y15
+	VPADDD       Y6, Y1, Y6
+	VPOR         Y0, Y8, Y15
 	VPANDN       Y8, Y14, Y1
 	VPXOR        Y1, Y15, Y1
 	VPAND        Y3, Y11, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPAND        Y4, Y12, Y1
 	VPXOR        Y1, Y15, Y1
 	VPSLLD       $0x19, Y1, Y15
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y1, Y15, Y1
-	VPADDD       Y1, Y6, Y1
+	VPADDD       Y6, Y1, Y1
 	VPSLLD       $0x15, Y0, Y6
 	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VMOVDQU      128(AX), Y6
-	VPADDD       Y6, Y0, Y0
-	VPOR         Y14, Y3, Y15
+	VPADDD       Y0, Y6, Y0
+	VPOR         Y3, Y14, Y15
 	VPANDN       Y14, Y4, Y9
 	VPXOR        Y9, Y15, Y9
 	VPAND        Y11, Y12, Y15
@@ -338,28 +338,28 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSLLD       $0x19, Y9, Y15
 	VPSRLD       $0x07, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPADDD       Y9, Y0, Y9
+	VPADDD       Y0, Y9, Y9
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPOR         Y4, Y11, Y0
 	VPANDN       Y4, Y1, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPAND        Y12, Y8, Y0
 	VPXOR        Y0, Y15, Y0
 	VPAND        Y9, Y14, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPSLLD       $0x19, Y15, Y0
 	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       192(AX), Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       448(AX), Y11, Y11
 	VPOR         Y1, Y12, Y0
-	VMOVDQU      Y11, 192(AX)
+	VMOVDQU      Y11, 448(AX)
 	VPANDN       Y1, Y9, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPAND        Y8, Y14, Y0
 	VPXOR        Y0, Y11, Y0
 	VPSLLD       $0x15, Y12, Y11
@@ -367,12 +367,12 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPXOR        Y12, Y11, Y12
 	VPOR         Y9, Y8, Y11
 	VMOVDQU      Y12, 960(AX)
-	VPAND        Y14, Y4, Y12
+	VPAND        Y4, Y14, Y12
 	VMOVDQU      Y12, 992(AX)
 	VPSLLD       $0x15, Y8, Y12
 	VPSRLD       $0x0b, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPAND        Y4, Y1, Y12
+	VPAND        Y1, Y4, Y12
 	VMOVDQU      Y8, 1024(AX)
 	VPSLLD       $0x15, Y14, Y8
 	VMOVDQU      Y12, 1056(AX)
@@ -427,7 +427,7 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPADDD       576(AX), Y12, Y12
 	VMOVDQU      Y12, 1600(AX)
 	VPBROADCASTD words<>+196(SB), Y12
-	VPADDD       416(AX), Y12, Y12
+	VPADDD       320(AX), Y12, Y12
 	VMOVDQU      Y12, 1632(AX)
 	VPBROADCASTD words<>+200(SB), Y12
 	VPADDD       928(AX), Y12, Y12
@@ -458,13 +458,13 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPBROADCASTD words<>+240(SB), Y12
 	VMOVDQU      Y12, 1984(AX)
 	VPBROADCASTD words<>+244(SB), Y12
-	VPADDD       352(AX), Y12, Y12
+	VPADDD       256(AX), Y12, Y12
 	VMOVDQU      Y12, 2016(AX)
 	VPBROADCASTD words<>+248(SB), Y12
 	VPADDD       32(AX), Y12, Y12
 	VMOVDQU      Y12, 2048(AX)
 	VPBROADCASTD words<>+252(SB), Y12
-	VPADDD       320(AX), Y12, Y12
+	VPADDD       224(AX), Y12, Y12
 	VMOVDQU      Y12, 2080(AX)
 	VPBROADCASTD words<>+256(SB), Y12
 	VPADDD       800(AX), Y12, Y12
@@ -503,7 +503,7 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPBROADCASTD words<>+312(SB), Y12
 	VMOVDQU      Y12, 2560(AX)
 	VPBROADCASTD words<>+316(SB), Y12
-	VPADDD       352(AX), Y12, Y12
+	VPADDD       256(AX), Y12, Y12
 	VMOVDQU      Y12, 2592(AX)
 	VPBROADCASTD words<>+320(SB), Y12
 	VMOVDQU      Y12, 2624(AX)
@@ -537,7 +537,7 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPBROADCASTD words<>+364(SB), Y12
 	VMOVDQU      Y12, 2976(AX)
 	VPBROADCASTD words<>+368(SB), Y12
-	VPADDD       320(AX), Y12, Y12
+	VPADDD       224(AX), Y12, Y12
 	VMOVDQU      Y12, 3008(AX)
 	VPBROADCASTD words<>+372(SB), Y12
 	VPADDD       832(AX), Y12, Y12
@@ -545,7 +545,7 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPBROADCASTD words<>+376(SB), Y12
 	VMOVDQU      Y12, 3072(AX)
 	VPBROADCASTD words<>+380(SB), Y12
-	VPADDD       416(AX), Y12, Y12
+	VPADDD       320(AX), Y12, Y12
 	VMOVDQU      Y12, 3104(AX)
 	VPBROADCASTD words<>+384(SB), Y12
 	VMOVDQU      Y12, 3136(AX)
@@ -613,7 +613,7 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPBROADCASTD words<>+484(SB), Y12
 	VMOVDQU      Y12, 3936(AX)
 	VPBROADCASTD words<>+488(SB), Y12
-	VPADDD       352(AX), Y12, Y12
+	VPADDD       256(AX), Y12, Y12
 	VMOVDQU      Y12, 3968(AX)
 	VPBROADCASTD words<>+492(SB), Y12
 	VPADDD       608(AX), Y12, Y12
@@ -633,13 +633,13 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPADDD       96(AX), Y12, Y12
 	VMOVDQU      Y12, 4160(AX)
 	VPBROADCASTD words<>+516(SB), Y12
-	VPADDD       416(AX), Y12, Y12
+	VPADDD       320(AX), Y12, Y12
 	VMOVDQU      Y12, 4192(AX)
 	VPBROADCASTD words<>+520(SB), Y12
 	VPADDD       Y2, Y12, Y12
 	VMOVDQU      Y12, 4224(AX)
 	VPBROADCASTD words<>+524(SB), Y12
-	VPADDD       320(AX), Y12, Y12
+	VPADDD       224(AX), Y12, Y12
 	VMOVDQU      Y12, 4256(AX)
 	VPBROADCASTD words<>+528(SB), Y12
 	VMOVDQU      Y12, 4288(AX)
@@ -656,135 +656,135 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPBROADCASTD words<>+548(SB), Y12
 	VPADDD       Y10, Y12, Y10
 	VPBROADCASTD words<>+552(SB), Y12
-	VMOVDQU      Y12, 384(AX)
+	VMOVDQU      Y12, 288(AX)
 	VPBROADCASTD words<>+556(SB), Y12
 	VMOVDQU      Y12, 4384(AX)
 	VPBROADCASTD words<>+560(SB), Y12
-	VMOVDQU      Y12, 4416(AX)
-	VPBROADCASTD words<>+564(SB), Y12
-	VPADDD       544(AX), Y12, Y12
-	VMOVDQU      Y12, 544(AX)
-	VPBROADCASTD words<>+568(SB), Y12
-	VPADDD       352(AX), Y12, Y12
-	VMOVDQU      Y12, 352(AX)
-	VPBROADCASTD words<>+572(SB), Y12
-	VPADDD       Y7, Y12, Y7
-	VPBROADCASTD words<>+576(SB), Y12
-	VPADDD       320(AX), Y12, Y12
-	VMOVDQU      Y12, 320(AX)
-	VPBROADCASTD words<>+580(SB), Y12
-	VPADDD       896(AX), Y12, Y12
-	VMOVDQU      Y12, 896(AX)
-	VPBROADCASTD words<>+584(SB), Y12
-	VMOVDQU      Y12, 4448(AX)
-	VPBROADCASTD words<>+588(SB), Y12
-	VPADDD       416(AX), Y12, Y12
-	VMOVDQU      Y12, 416(AX)
-	VPBROADCASTD words<>+592(SB), Y12
-	VPADDD       Y5, Y12, Y5
-	VPBROADCASTD words<>+596(SB), Y12
-	VPADDD       608(AX), Y12, Y12
-	VMOVDQU      Y12, 608(AX)
-	VPBROADCASTD words<>+600(SB), Y12
-	VPADDD       Y13, Y12, Y13
-	VPBROADCASTD words<>+604(SB), Y12
-	VMOVDQU      Y12, 288(AX)
-	VPBROADCASTD words<>+608(SB), Y12
-	VPADDD       Y6, Y12, Y6
-	VPBROADCASTD words<>+612(SB), Y12
-	VPADDD       832(AX), Y12, Y12
-	VMOVDQU      Y12, 832(AX)
-	VPBROADCASTD words<>+616(SB), Y12
-	VMOVDQU      Y12, 128(AX)
-	VPBROADCASTD words<>+620(SB), Y12
-	VMOVDQU      Y12, 4480(AX)
-	VPBROADCASTD words<>+624(SB), Y12
-	VPADDD       800(AX), Y12, Y12
-	VMOVDQU      Y12, 800(AX)
-	VPBROADCASTD words<>+628(SB), Y12
-	VMOVDQU      Y12, 4512(AX)
-	VPBROADCASTD words<>+632(SB), Y12
-	VPADDD       Y2, Y12, Y2
-	VPBROADCASTD words<>+636(SB), Y12
-	VMOVDQU      Y12, 64(AX)
-	VPBROADCASTD words<>+640(SB), Y12
-	VPADDD       928(AX), Y12, Y12
-	VMOVDQU      Y12, 928(AX)
-	VPBROADCASTD words<>+644(SB), Y12
-	VPADDD       576(AX), Y12, Y12
-	VMOVDQU      Y12, 576(AX)
-	VPBROADCASTD words<>+648(SB), Y12
-	VMOVDQU      Y12, 4544(AX)
-	VPBROADCASTD words<>+652(SB), Y12
-	VPADDD       32(AX), Y12, Y12
-	VMOVDQU      Y12, 32(AX)
-	VPBROADCASTD (AX), Y12
-	VPADDD       160(AX), Y12, Y12
-	VPADDD       Y12, Y3, Y3
+	VMOVDQU      Y10, 4416(AX)
+	VPBROADCASTD words<>+564(SB), Y10
+	VPADDD       544(AX), Y10, Y10
+	VMOVDQU      Y10, 544(AX)
+	VPBROADCASTD words<>+568(SB), Y10
+	VPADDD       256(AX), Y10, Y10
+	VMOVDQU      Y10, 256(AX)
+	VPBROADCASTD words<>+572(SB), Y10
+	VPADDD       Y7, Y10, Y7
+	VPBROADCASTD words<>+576(SB), Y10
+	VPADDD       224(AX), Y10, Y10
+	VMOVDQU      Y10, 224(AX)
+	VPBROADCASTD words<>+580(SB), Y10
+	VPADDD       896(AX), Y10, Y10
+	VMOVDQU      Y10, 896(AX)
+	VPBROADCASTD words<>+584(SB), Y10
+	VMOVDQU      Y10, 4448(AX)
+	VPBROADCASTD words<>+588(SB), Y10
+	VPADDD       320(AX), Y10, Y10
+	VMOVDQU      Y10, 320(AX)
+	VPBROADCASTD words<>+592(SB), Y10
+	VPADDD       Y5, Y10, Y5
+	VPBROADCASTD words<>+596(SB), Y10
+	VPADDD       608(AX), Y10, Y10
+	VMOVDQU      Y10, 608(AX)
+	VPBROADCASTD words<>+600(SB), Y10
+	VPADDD       Y13, Y10, Y13
+	VPBROADCASTD words<>+604(SB), Y10
+	VMOVDQU      Y10, 192(AX)
+	VPBROADCASTD words<>+608(SB), Y10
+	VPADDD       Y6, Y10, Y6
+	VPBROADCASTD words<>+612(SB), Y10
+	VPADDD       832(AX), Y10, Y10
+	VMOVDQU      Y10, 832(AX)
+	VPBROADCASTD words<>+616(SB), Y10
+	VMOVDQU      Y10, 128(AX)
+	VPBROADCASTD words<>+620(SB), Y10
+	VMOVDQU      Y10, 4480(AX)
+	VPBROADCASTD words<>+624(SB), Y10
+	VPADDD       800(AX), Y10, Y10
+	VMOVDQU      Y10, 800(AX)
+	VPBROADCASTD words<>+628(SB), Y10
+	VMOVDQU      Y10, 4512(AX)
+	VPBROADCASTD words<>+632(SB), Y10
+	VPADDD       Y2, Y10, Y2
+	VPBROADCASTD words<>+636(SB), Y10
+	VMOVDQU      Y10, 64(AX)
+	VPBROADCASTD words<>+640(SB), Y10
+	VPADDD       928(AX), Y10, Y10
+	VMOVDQU      Y10, 928(AX)
+	VPBROADCASTD words<>+644(SB), Y10
+	VPADDD       576(AX), Y10, Y10
+	VMOVDQU      Y10, 576(AX)
+	VPBROADCASTD words<>+648(SB), Y10
+	VMOVDQU      Y10, 4544(AX)
+	VPBROADCASTD words<>+652(SB), Y10
+	VPADDD       32(AX), Y10, Y10
+	VMOVDQU      Y10, 32(AX)
+	VPBROADCASTD (AX), Y10
+	VPADDD       160(AX), Y10, Y10
+	VPADDD       Y3, Y10, Y3
 	VPADDD       Y3, Y15, Y3
-	VPAND        Y3, Y4, Y15
-	VPXOR        Y15, Y0, Y15
+	VPAND        Y4, Y3, Y15
+	VPXOR        Y0, Y15, Y15
 	VPSLLD       $0x19, Y15, Y0
 	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       192(AX), Y15, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       448(AX), Y15, Y15
 	VPANDN       Y9, Y3, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        992(AX), Y0, Y0
-	VPAND        Y15, Y1, Y11
-	VPXOR        Y11, Y0, Y11
+	VPAND        Y1, Y15, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       960(AX), Y11, Y11
 	VPOR         Y3, Y14, Y14
 	VPANDN       Y3, Y15, Y0
 	VPXOR        Y0, Y14, Y0
 	VPXOR        1056(AX), Y0, Y0
 	VPAND        Y11, Y9, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x19, Y14, Y0
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPADDD       1024(AX), Y14, Y14
-	VPOR         Y15, Y4, Y4
+	VPOR         Y4, Y15, Y4
 	VPANDN       Y15, Y11, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        1120(AX), Y0, Y0
-	VPAND        Y14, Y3, Y4
-	VPXOR        Y4, Y0, Y4
+	VPAND        Y3, Y14, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x19, Y4, Y0
 	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPADDD       1088(AX), Y4, Y4
-	VPOR         Y11, Y1, Y1
+	VPOR         Y1, Y11, Y1
 	VPANDN       Y11, Y14, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y3, Y9, Y1
+	VPXOR        Y0, Y1, Y1
 	VPAND        Y4, Y15, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPSLLD       $0x19, Y0, Y1
 	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPADDD       1152(AX), Y0, Y0
 	VPOR         Y14, Y9, Y9
 	VPANDN       Y14, Y4, Y1
 	VPXOR        Y1, Y9, Y1
 	VPAND        Y3, Y15, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPAND        Y0, Y11, Y1
 	VPXOR        Y1, Y9, Y1
 	VPSLLD       $0x19, Y1, Y9
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y1, Y9, Y1
 	VPADDD       1184(AX), Y1, Y1
-	VPOR         Y4, Y3, Y9
+	VPOR         Y3, Y4, Y9
 	VMOVDQU      Y2, 1184(AX)
 	VPANDN       Y4, Y0, Y2
 	VPXOR        Y2, Y9, Y2
 	VPAND        Y15, Y11, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPAND        Y1, Y14, Y2
 	VPXOR        Y2, Y9, Y2
 	VPSLLD       $0x19, Y2, Y9
@@ -799,2617 +799,2618 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPXOR        Y9, Y8, Y9
 	VPAND        Y11, Y14, Y8
 	VPXOR        Y8, Y9, Y8
-	VPAND        Y2, Y4, Y9
+	VPAND        Y4, Y2, Y9
 	VPXOR        Y9, Y8, Y9
 	VPSLLD       $0x19, Y9, Y8
 	VPSRLD       $0x07, Y9, Y9
 	VPXOR        Y9, Y8, Y9
-	VPADDD       Y9, Y3, Y9
+	VPADDD       Y3, Y9, Y9
 	VPSLLD       $0x15, Y15, Y3
 	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPOR         Y1, Y11, Y3
 	VPANDN       Y1, Y2, Y8
-	VPXOR        Y8, Y3, Y8
-	VPAND        Y14, Y4, Y3
+	VPXOR        Y3, Y8, Y8
+	VPAND        Y4, Y14, Y3
 	VPXOR        Y3, Y8, Y3
-	VPAND        Y9, Y0, Y8
-	VPXOR        Y8, Y3, Y8
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y3, Y8, Y8
 	VPSLLD       $0x19, Y8, Y3
 	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y3, Y8, Y8
 	VPADDD       Y8, Y15, Y8
 	VPSLLD       $0x15, Y11, Y3
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y3, Y11
-	VPADDD       224(AX), Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       480(AX), Y11, Y11
 	VPOR         Y2, Y14, Y3
 	VPANDN       Y2, Y9, Y15
-	VPXOR        Y15, Y3, Y15
-	VPAND        Y4, Y0, Y3
+	VPXOR        Y3, Y15, Y15
+	VPAND        Y0, Y4, Y3
 	VPXOR        Y3, Y15, Y3
-	VPAND        Y8, Y1, Y15
-	VPXOR        Y15, Y3, Y15
+	VPAND        Y1, Y8, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSLLD       $0x19, Y15, Y3
 	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPADDD       Y15, Y11, Y15
 	VPSLLD       $0x15, Y14, Y3
 	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y3, Y14
-	VPADDD       256(AX), Y14, Y14
-	VPOR         Y9, Y4, Y3
+	VPXOR        Y3, Y14, Y14
+	VPADDD       512(AX), Y14, Y14
+	VPOR         Y4, Y9, Y3
 	VPANDN       Y9, Y8, Y11
-	VPXOR        Y11, Y3, Y11
-	VPAND        Y0, Y1, Y3
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y1, Y0, Y3
 	VPXOR        Y3, Y11, Y3
-	VPAND        Y15, Y2, Y11
-	VPXOR        Y11, Y3, Y11
+	VPAND        Y2, Y15, Y11
+	VPXOR        Y3, Y11, Y11
 	VPSLLD       $0x19, Y11, Y3
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPADDD       Y11, Y14, Y11
 	VPSLLD       $0x15, Y4, Y3
 	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y3, Y4
-	VPOR         Y8, Y0, Y3
+	VPXOR        Y3, Y4, Y4
+	VPOR         Y0, Y8, Y3
 	VPANDN       Y8, Y15, Y14
-	VPXOR        Y14, Y3, Y14
-	VPAND        Y1, Y2, Y3
+	VPXOR        Y3, Y14, Y14
+	VPAND        Y2, Y1, Y3
 	VPXOR        Y3, Y14, Y3
 	VPAND        Y11, Y9, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPSLLD       $0x19, Y14, Y3
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y3, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y0, Y3
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y4, Y14, Y14
+	VPADDD       1984(AX), Y10, Y3
+	VPSLLD       $0x15, Y0, Y4
 	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDD       1216(AX), Y0, Y0
-	VPOR         Y8, Y2, Y3
-	VPANDN       Y8, Y1, Y4
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y8, Y11, Y3
-	VPAND        Y3, Y9, Y3
+	VPOR         Y2, Y8, Y4
 	VMOVDQU      Y6, 1216(AX)
-	VPANDN       Y11, Y8, Y6
-	VPAND        Y6, Y15, Y6
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y3, Y6, Y3
-	VPAND        Y9, Y8, Y4
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y14, Y4, Y4
-	VPXOR        Y4, Y3, Y4
-	VPSLLD       $0x19, Y4, Y3
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y3, Y4
-	VPADDD       Y4, Y0, Y4
+	VPANDN       Y8, Y1, Y6
+	VPXOR        Y4, Y6, Y6
+	VPXOR        Y8, Y11, Y4
+	VPAND        Y4, Y9, Y4
+	VMOVDQU      Y13, 1984(AX)
+	VPANDN       Y11, Y8, Y13
+	VPAND        Y13, Y15, Y13
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y4, Y13, Y4
+	VPAND        Y9, Y8, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y6, Y14, Y6
+	VPXOR        Y4, Y6, Y6
+	VPSLLD       $0x19, Y6, Y4
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y4, Y6, Y6
+	VPADDD       Y0, Y6, Y6
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1248(AX), Y1, Y1
 	VPOR         Y15, Y9, Y0
-	VPANDN       Y15, Y2, Y3
-	VPXOR        Y3, Y0, Y3
+	VPANDN       Y15, Y2, Y4
+	VPXOR        Y0, Y4, Y4
 	VPXOR        Y15, Y14, Y0
 	VPAND        Y0, Y8, Y0
-	VPANDN       Y14, Y15, Y6
-	VPAND        Y6, Y11, Y6
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y8, Y15, Y3
-	VPXOR        Y3, Y11, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
+	VPANDN       Y14, Y15, Y13
+	VPAND        Y13, Y11, Y13
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y8, Y15, Y4
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y4, Y6, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y1, Y4, Y4
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1280(AX), Y2, Y2
 	VPOR         Y11, Y8, Y0
 	VPANDN       Y11, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y11, Y4, Y0
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y6, Y11, Y0
 	VPAND        Y0, Y15, Y0
-	VPANDN       Y4, Y11, Y6
-	VPAND        Y6, Y14, Y6
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y6, Y0
+	VPANDN       Y6, Y11, Y13
+	VPAND        Y13, Y14, Y13
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y0, Y13, Y0
 	VPAND        Y15, Y11, Y1
 	VPXOR        Y1, Y14, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPAND        Y1, Y4, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
 	VPSLLD       $0x15, Y9, Y0
 	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPADDD       1312(AX), Y9, Y9
 	VPOR         Y14, Y15, Y0
 	VPANDN       Y14, Y8, Y2
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y14, Y3, Y0
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y4, Y14, Y0
 	VPAND        Y0, Y11, Y0
-	VPANDN       Y3, Y14, Y6
-	VPAND        Y6, Y4, Y6
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y6, Y0
+	VPANDN       Y4, Y14, Y13
+	VPAND        Y6, Y13, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y0, Y13, Y0
 	VPAND        Y11, Y14, Y2
-	VPXOR        Y2, Y4, Y2
-	VPAND        Y1, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y6, Y2, Y2
+	VPAND        Y2, Y1, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPADDD       1344(AX), Y8, Y8
-	VPOR         Y4, Y11, Y0
-	VPANDN       Y4, Y15, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y4, Y1, Y0
+	VPOR         Y6, Y11, Y0
+	VPANDN       Y6, Y15, Y9
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y1, Y6, Y0
 	VPAND        Y0, Y14, Y0
-	VPANDN       Y1, Y4, Y9
-	VPAND        Y9, Y3, Y9
-	VPXOR        Y0, Y6, Y0
+	VPANDN       Y1, Y6, Y13
+	VPAND        Y4, Y13, Y13
 	VPXOR        Y0, Y9, Y0
-	VPAND        Y14, Y4, Y6
-	VPXOR        Y6, Y3, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y6, Y14, Y9
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
 	VPSLLD       $0x15, Y15, Y0
 	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPADDD       1376(AX), Y15, Y15
-	VPOR         Y3, Y14, Y0
-	VPANDN       Y3, Y11, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y3, Y2, Y0
-	VPAND        Y0, Y4, Y0
-	VPANDN       Y2, Y3, Y9
-	VPAND        Y9, Y1, Y9
+	VPOR         Y4, Y14, Y0
+	VPANDN       Y4, Y11, Y8
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y2, Y4, Y0
+	VPAND        Y6, Y0, Y0
+	VPANDN       Y2, Y4, Y13
+	VPAND        Y1, Y13, Y13
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y4, Y3, Y8
-	VPXOR        Y8, Y1, Y8
-	VPAND        Y6, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y4, Y6, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y9, Y8, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x19, Y8, Y0
 	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPADDD       Y8, Y15, Y8
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       1408(AX), Y11, Y11
-	VPOR         Y1, Y4, Y0
-	VPANDN       Y1, Y14, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y1, Y6, Y0
-	VPAND        Y0, Y3, Y0
-	VPANDN       Y6, Y1, Y15
-	VPAND        Y15, Y2, Y15
-	VPXOR        Y0, Y9, Y0
+	VPOR         Y6, Y1, Y0
+	VPANDN       Y1, Y14, Y13
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y1, Y9, Y0
+	VPAND        Y4, Y0, Y0
+	VPANDN       Y9, Y1, Y15
+	VPAND        Y2, Y15, Y15
+	VPXOR        Y0, Y13, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y3, Y1, Y9
-	VPXOR        Y9, Y2, Y9
-	VPAND        Y8, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
+	VPAND        Y1, Y4, Y13
+	VPXOR        Y2, Y13, Y13
+	VPAND        Y8, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y13, Y11, Y13
 	VPSLLD       $0x15, Y14, Y0
 	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPADDD       1440(AX), Y14, Y14
-	VPOR         Y2, Y3, Y0
-	VPANDN       Y2, Y4, Y11
-	VPXOR        Y11, Y0, Y11
+	VPOR         Y4, Y2, Y0
+	VPANDN       Y2, Y6, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        Y2, Y8, Y0
-	VPAND        Y0, Y1, Y0
+	VPAND        Y1, Y0, Y0
 	VPANDN       Y8, Y2, Y15
-	VPAND        Y15, Y6, Y15
+	VPAND        Y15, Y9, Y15
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y1, Y2, Y11
-	VPXOR        Y11, Y6, Y11
-	VPAND        Y9, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPAND        Y2, Y1, Y11
+	VPXOR        Y11, Y9, Y11
+	VPAND        Y13, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       1472(AX), Y4, Y4
-	VPOR         Y6, Y1, Y0
-	VPANDN       Y6, Y3, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y6, Y9, Y0
-	VPAND        Y0, Y2, Y0
-	VPANDN       Y9, Y6, Y15
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       1472(AX), Y6, Y6
+	VPOR         Y1, Y9, Y0
+	VPANDN       Y9, Y4, Y14
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y9, Y13, Y0
+	VPAND        Y2, Y0, Y0
+	VPANDN       Y13, Y9, Y15
 	VPAND        Y15, Y8, Y15
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y2, Y6, Y14
+	VPAND        Y2, Y9, Y14
 	VPXOR        Y14, Y8, Y14
 	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x19, Y14, Y0
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       1504(AX), Y3, Y3
-	VPOR         Y8, Y2, Y0
-	VPANDN       Y8, Y1, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y6, Y14, Y14
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       1504(AX), Y4, Y4
+	VPOR         Y2, Y8, Y0
+	VPANDN       Y8, Y1, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        Y8, Y11, Y0
-	VPAND        Y0, Y6, Y0
+	VPAND        Y0, Y9, Y0
 	VPANDN       Y11, Y8, Y15
-	VPAND        Y15, Y9, Y15
-	VPXOR        Y0, Y4, Y0
+	VPAND        Y15, Y13, Y15
+	VPXOR        Y6, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y8, Y4
-	VPXOR        Y4, Y9, Y4
-	VPAND        Y14, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
+	VPAND        Y9, Y8, Y6
+	VPXOR        Y6, Y13, Y6
+	VPAND        Y6, Y14, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y4, Y6, Y6
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1536(AX), Y1, Y1
-	VPOR         Y9, Y6, Y0
-	VPANDN       Y9, Y2, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y9, Y14, Y0
+	VPOR         Y13, Y9, Y0
+	VPANDN       Y13, Y2, Y4
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y13, Y14, Y0
 	VPAND        Y0, Y8, Y0
-	VPANDN       Y14, Y9, Y15
+	VPANDN       Y14, Y13, Y15
 	VPAND        Y15, Y11, Y15
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y8, Y9, Y3
-	VPXOR        Y3, Y11, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
+	VPAND        Y8, Y13, Y4
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y4, Y6, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y1, Y4, Y4
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1568(AX), Y2, Y2
 	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y6, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y11, Y4, Y0
-	VPAND        Y0, Y9, Y0
-	VPANDN       Y4, Y11, Y15
+	VPANDN       Y11, Y9, Y1
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y6, Y11, Y0
+	VPAND        Y0, Y13, Y0
+	VPANDN       Y6, Y11, Y15
 	VPAND        Y15, Y14, Y15
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y9, Y11, Y1
+	VPAND        Y13, Y11, Y1
 	VPXOR        Y1, Y14, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPAND        Y1, Y4, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       1600(AX), Y6, Y6
-	VPOR         Y14, Y9, Y0
-	VPANDN       Y14, Y8, Y2
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y14, Y3, Y0
-	VPAND        Y0, Y11, Y0
-	VPANDN       Y3, Y14, Y15
-	VPAND        Y15, Y4, Y15
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y11, Y14, Y2
-	VPXOR        Y2, Y4, Y2
-	VPAND        Y1, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       1632(AX), Y8, Y8
-	VPOR         Y4, Y11, Y0
-	VPANDN       Y4, Y9, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y4, Y1, Y0
-	VPAND        Y0, Y14, Y0
-	VPANDN       Y1, Y4, Y15
-	VPAND        Y15, Y3, Y15
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y14, Y4, Y6
-	VPXOR        Y6, Y3, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
 	VPSLLD       $0x15, Y9, Y0
 	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       1664(AX), Y9, Y9
-	VPOR         Y3, Y14, Y0
-	VPANDN       Y3, Y11, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y3, Y2, Y0
-	VPAND        Y0, Y4, Y0
-	VPANDN       Y2, Y3, Y15
-	VPAND        Y15, Y1, Y15
-	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y9, Y9
+	VPADDD       1600(AX), Y9, Y9
+	VPOR         Y14, Y13, Y0
+	VPANDN       Y14, Y8, Y2
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y4, Y14, Y0
+	VPAND        Y0, Y11, Y0
+	VPANDN       Y4, Y14, Y15
+	VPAND        Y6, Y15, Y15
+	VPXOR        Y2, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y4, Y3, Y8
-	VPXOR        Y8, Y1, Y8
-	VPAND        Y6, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       1696(AX), Y11, Y11
-	VPOR         Y1, Y4, Y0
-	VPANDN       Y1, Y14, Y9
-	VPXOR        Y9, Y0, Y9
+	VPAND        Y11, Y14, Y2
+	VPXOR        Y6, Y2, Y2
+	VPAND        Y2, Y1, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       1632(AX), Y8, Y8
+	VPOR         Y6, Y11, Y0
+	VPANDN       Y6, Y13, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        Y1, Y6, Y0
-	VPAND        Y0, Y3, Y0
-	VPANDN       Y6, Y1, Y15
-	VPAND        Y15, Y2, Y15
+	VPAND        Y0, Y14, Y0
+	VPANDN       Y1, Y6, Y15
+	VPAND        Y4, Y15, Y15
 	VPXOR        Y0, Y9, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y3, Y1, Y9
-	VPXOR        Y9, Y2, Y9
-	VPAND        Y8, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPAND        Y6, Y14, Y9
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x19, Y9, Y0
 	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       1664(AX), Y13, Y13
+	VPOR         Y4, Y14, Y0
+	VPANDN       Y4, Y11, Y8
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y2, Y4, Y0
+	VPAND        Y6, Y0, Y0
+	VPANDN       Y2, Y4, Y15
+	VPAND        Y1, Y15, Y15
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y4, Y6, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y9, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y13, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       1696(AX), Y11, Y11
+	VPOR         Y6, Y1, Y0
+	VPANDN       Y1, Y14, Y13
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y1, Y9, Y0
+	VPAND        Y4, Y0, Y0
+	VPANDN       Y9, Y1, Y15
+	VPAND        Y2, Y15, Y15
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y1, Y4, Y13
+	VPXOR        Y2, Y13, Y13
+	VPAND        Y8, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y13, Y11, Y13
 	VPSLLD       $0x15, Y14, Y0
 	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPADDD       1728(AX), Y14, Y14
-	VPOR         Y2, Y3, Y0
-	VPANDN       Y2, Y4, Y11
-	VPXOR        Y11, Y0, Y11
+	VPOR         Y4, Y2, Y0
+	VPANDN       Y2, Y6, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        Y2, Y8, Y0
-	VPAND        Y0, Y1, Y0
+	VPAND        Y1, Y0, Y0
 	VPANDN       Y8, Y2, Y15
-	VPAND        Y15, Y6, Y15
+	VPAND        Y15, Y9, Y15
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y1, Y2, Y11
-	VPXOR        Y11, Y6, Y11
-	VPAND        Y9, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPAND        Y2, Y1, Y11
+	VPXOR        Y11, Y9, Y11
+	VPAND        Y13, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       1760(AX), Y4, Y4
-	VPOR         Y6, Y1, Y0
-	VPANDN       Y6, Y3, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y6, Y9, Y0
-	VPAND        Y0, Y2, Y0
-	VPANDN       Y9, Y6, Y15
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       1760(AX), Y6, Y6
+	VPOR         Y1, Y9, Y0
+	VPANDN       Y9, Y4, Y14
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y9, Y13, Y0
+	VPAND        Y2, Y0, Y0
+	VPANDN       Y13, Y9, Y15
 	VPAND        Y15, Y8, Y15
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y2, Y6, Y14
+	VPAND        Y2, Y9, Y14
 	VPXOR        Y14, Y8, Y14
 	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x19, Y14, Y0
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       1792(AX), Y3, Y3
-	VPOR         Y8, Y2, Y0
-	VPANDN       Y8, Y1, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y6, Y14, Y14
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       1792(AX), Y4, Y4
+	VPOR         Y2, Y8, Y0
+	VPANDN       Y8, Y1, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        Y8, Y11, Y0
-	VPAND        Y0, Y6, Y0
+	VPAND        Y0, Y9, Y0
 	VPANDN       Y11, Y8, Y15
-	VPAND        Y15, Y9, Y15
-	VPXOR        Y0, Y4, Y0
+	VPAND        Y15, Y13, Y15
+	VPXOR        Y6, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y8, Y4
-	VPXOR        Y4, Y9, Y4
-	VPAND        Y14, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
+	VPAND        Y9, Y8, Y6
+	VPXOR        Y6, Y13, Y6
+	VPAND        Y6, Y14, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y4, Y6, Y6
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1824(AX), Y1, Y1
-	VPOR         Y9, Y6, Y0
-	VPANDN       Y9, Y2, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y9, Y14, Y0
+	VPOR         Y13, Y9, Y0
+	VPANDN       Y13, Y2, Y4
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y13, Y14, Y0
 	VPAND        Y0, Y8, Y0
-	VPANDN       Y14, Y9, Y15
+	VPANDN       Y14, Y13, Y15
 	VPAND        Y15, Y11, Y15
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y8, Y9, Y3
-	VPXOR        Y3, Y11, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
+	VPAND        Y8, Y13, Y4
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y4, Y6, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y1, Y4, Y4
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1856(AX), Y2, Y2
 	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y6, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y11, Y4, Y0
-	VPAND        Y0, Y9, Y0
-	VPANDN       Y4, Y11, Y15
+	VPANDN       Y11, Y9, Y1
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y6, Y11, Y0
+	VPAND        Y0, Y13, Y0
+	VPANDN       Y6, Y11, Y15
 	VPAND        Y15, Y14, Y15
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y9, Y11, Y1
+	VPAND        Y13, Y11, Y1
 	VPXOR        Y1, Y14, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPAND        Y1, Y4, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       1888(AX), Y6, Y6
-	VPOR         Y14, Y9, Y0
-	VPANDN       Y14, Y8, Y2
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y14, Y3, Y0
-	VPAND        Y0, Y11, Y0
-	VPANDN       Y3, Y14, Y15
-	VPAND        Y15, Y4, Y15
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y11, Y14, Y2
-	VPXOR        Y2, Y4, Y2
-	VPAND        Y1, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       1920(AX), Y8, Y8
-	VPOR         Y4, Y11, Y0
-	VPANDN       Y4, Y9, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y4, Y1, Y0
-	VPAND        Y0, Y14, Y0
-	VPANDN       Y1, Y4, Y15
-	VPAND        Y15, Y3, Y15
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y14, Y4, Y6
-	VPXOR        Y6, Y3, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
 	VPSLLD       $0x15, Y9, Y0
 	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       1952(AX), Y9, Y9
-	VPOR         Y3, Y14, Y0
-	VPANDN       Y3, Y11, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y3, Y2, Y0
-	VPAND        Y0, Y4, Y0
-	VPANDN       Y2, Y3, Y15
-	VPAND        Y15, Y1, Y15
-	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y9, Y9
+	VPADDD       1888(AX), Y9, Y9
+	VPOR         Y14, Y13, Y0
+	VPANDN       Y14, Y8, Y2
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y4, Y14, Y0
+	VPAND        Y0, Y11, Y0
+	VPANDN       Y4, Y14, Y15
+	VPAND        Y6, Y15, Y15
+	VPXOR        Y2, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y4, Y3, Y8
-	VPXOR        Y8, Y1, Y8
-	VPAND        Y6, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       1984(AX), Y12, Y0
-	VPADDD       Y11, Y0, Y11
-	VPOR         Y1, Y4, Y0
-	VPANDN       Y1, Y14, Y9
-	VPXOR        Y9, Y0, Y9
+	VPAND        Y11, Y14, Y2
+	VPXOR        Y6, Y2, Y2
+	VPAND        Y2, Y1, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       1920(AX), Y8, Y8
+	VPOR         Y6, Y11, Y0
+	VPANDN       Y6, Y13, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        Y1, Y6, Y0
-	VPAND        Y0, Y3, Y0
-	VPANDN       Y6, Y1, Y15
-	VPAND        Y15, Y2, Y15
+	VPAND        Y0, Y14, Y0
+	VPANDN       Y1, Y6, Y15
+	VPAND        Y4, Y15, Y15
 	VPXOR        Y0, Y9, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y3, Y1, Y9
-	VPXOR        Y9, Y2, Y9
-	VPAND        Y8, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPAND        Y6, Y14, Y9
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x19, Y9, Y0
 	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       2016(AX), Y14, Y14
-	VPOR         Y2, Y3, Y0
-	VPANDN       Y2, Y4, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y2, Y8, Y0
-	VPAND        Y0, Y1, Y0
-	VPANDN       Y8, Y2, Y15
-	VPAND        Y15, Y6, Y15
-	VPXOR        Y0, Y11, Y0
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       1952(AX), Y13, Y13
+	VPOR         Y4, Y14, Y0
+	VPANDN       Y4, Y11, Y8
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y2, Y4, Y0
+	VPAND        Y6, Y0, Y0
+	VPANDN       Y2, Y4, Y15
+	VPAND        Y1, Y15, Y15
+	VPXOR        Y0, Y8, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y1, Y2, Y11
-	VPXOR        Y11, Y6, Y11
-	VPAND        Y9, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       2048(AX), Y4, Y4
+	VPAND        Y4, Y6, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y9, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y13, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y3, Y11, Y11
 	VPOR         Y6, Y1, Y0
-	VPANDN       Y6, Y3, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y6, Y9, Y0
-	VPAND        Y0, Y2, Y0
-	VPANDN       Y9, Y6, Y15
-	VPAND        Y15, Y8, Y15
-	VPXOR        Y0, Y14, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y2, Y6, Y14
-	VPXOR        Y14, Y8, Y14
-	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       2080(AX), Y3, Y3
-	VPOR         Y8, Y2, Y0
-	VPANDN       Y8, Y1, Y4
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y8, Y11, Y0
-	VPAND        Y0, Y6, Y0
-	VPANDN       Y11, Y8, Y15
-	VPAND        Y15, Y9, Y15
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y8, Y4
-	VPXOR        Y4, Y9, Y4
-	VPAND        Y14, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       2112(AX), Y1, Y1
-	VPOR         Y9, Y6, Y0
-	VPANDN       Y9, Y2, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y9, Y14, Y0
-	VPAND        Y0, Y8, Y0
-	VPANDN       Y14, Y9, Y15
-	VPAND        Y15, Y11, Y15
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y8, Y9, Y3
-	VPXOR        Y3, Y11, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPANDN       Y1, Y14, Y3
+	VPXOR        Y0, Y3, Y3
+	VPXOR        Y1, Y9, Y0
+	VPAND        Y4, Y0, Y0
+	VPANDN       Y9, Y1, Y13
+	VPAND        Y2, Y13, Y13
+	VPXOR        Y3, Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y2, Y3, Y3
+	VPAND        Y3, Y8, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x19, Y3, Y0
 	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       2016(AX), Y14, Y14
+	VPOR         Y4, Y2, Y0
+	VPANDN       Y2, Y6, Y11
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y2, Y8, Y0
+	VPAND        Y1, Y0, Y0
+	VPANDN       Y8, Y2, Y13
+	VPAND        Y13, Y9, Y13
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y2, Y1, Y11
+	VPXOR        Y11, Y9, Y11
+	VPAND        Y3, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       2048(AX), Y6, Y6
+	VPOR         Y1, Y9, Y0
+	VPANDN       Y9, Y4, Y13
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y9, Y0
+	VPAND        Y2, Y0, Y0
+	VPANDN       Y3, Y9, Y14
+	VPAND        Y14, Y8, Y14
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y2, Y9, Y13
+	VPXOR        Y13, Y8, Y13
+	VPAND        Y11, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y13, Y13
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       2080(AX), Y4, Y4
+	VPOR         Y2, Y8, Y0
+	VPANDN       Y8, Y1, Y6
+	VPXOR        Y0, Y6, Y6
+	VPXOR        Y8, Y11, Y0
+	VPAND        Y0, Y9, Y0
+	VPANDN       Y11, Y8, Y14
+	VPAND        Y3, Y14, Y14
+	VPXOR        Y6, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y9, Y8, Y6
+	VPXOR        Y3, Y6, Y6
+	VPAND        Y6, Y13, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y4, Y6, Y6
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       2112(AX), Y1, Y1
+	VPOR         Y3, Y9, Y0
+	VPANDN       Y3, Y2, Y4
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y3, Y13, Y0
+	VPAND        Y0, Y8, Y0
+	VPANDN       Y13, Y3, Y14
+	VPAND        Y14, Y11, Y14
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y3, Y8, Y4
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y4, Y6, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y1, Y4, Y4
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2144(AX), Y2, Y2
 	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y6, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y11, Y4, Y0
-	VPAND        Y0, Y9, Y0
-	VPANDN       Y4, Y11, Y15
-	VPAND        Y15, Y14, Y15
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y9, Y11, Y1
-	VPXOR        Y1, Y14, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPANDN       Y11, Y9, Y1
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y6, Y11, Y0
+	VPAND        Y3, Y0, Y0
+	VPANDN       Y6, Y11, Y14
+	VPAND        Y14, Y13, Y14
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y3, Y11, Y1
+	VPXOR        Y1, Y13, Y1
+	VPAND        Y1, Y4, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       2176(AX), Y6, Y6
-	VPOR         Y14, Y9, Y0
-	VPANDN       Y14, Y8, Y2
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y14, Y3, Y0
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       2176(AX), Y9, Y9
+	VPOR         Y3, Y13, Y0
+	VPANDN       Y13, Y8, Y2
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y4, Y13, Y0
 	VPAND        Y0, Y11, Y0
-	VPANDN       Y3, Y14, Y15
-	VPAND        Y15, Y4, Y15
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y11, Y14, Y2
-	VPXOR        Y2, Y4, Y2
-	VPAND        Y1, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPANDN       Y4, Y13, Y14
+	VPAND        Y6, Y14, Y14
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y11, Y13, Y2
+	VPXOR        Y6, Y2, Y2
+	VPAND        Y2, Y1, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPADDD       2208(AX), Y8, Y8
-	VPOR         Y4, Y11, Y0
-	VPANDN       Y4, Y9, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y4, Y1, Y0
-	VPAND        Y0, Y14, Y0
-	VPANDN       Y1, Y4, Y15
-	VPAND        Y15, Y3, Y15
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y14, Y4, Y6
-	VPXOR        Y6, Y3, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       2240(AX), Y12, Y0
-	VPADDD       Y9, Y0, Y9
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y2, Y4, Y0
+	VPOR         Y6, Y11, Y0
+	VPANDN       Y6, Y3, Y9
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y1, Y6, Y0
+	VPAND        Y0, Y13, Y0
+	VPANDN       Y1, Y6, Y14
+	VPAND        Y4, Y14, Y14
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y6, Y13, Y9
+	VPXOR        Y4, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPADDD       2240(AX), Y10, Y0
+	VPSLLD       $0x15, Y3, Y8
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y8, Y3
+	VPADDD       Y0, Y3, Y3
+	VPOR         Y6, Y13, Y0
+	VPANDN       Y6, Y1, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y6, Y2, Y0
 	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y0, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y2, Y6, Y8
-	VPXOR        Y8, Y0, Y8
+	VPAND        Y2, Y9, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x19, Y8, Y0
 	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       2272(AX), Y11, Y11
-	VPOR         Y3, Y4, Y0
-	VPANDN       Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y6, Y3, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y8, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       2304(AX), Y14, Y14
-	VPOR         Y1, Y3, Y0
-	VPANDN       Y1, Y6, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y8, Y1, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y2, Y0, Y0
+	VPOR         Y6, Y4, Y0
+	VPANDN       Y4, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y4, Y9, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y9, Y8, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       2304(AX), Y13, Y13
+	VPOR         Y4, Y1, Y0
+	VPANDN       Y1, Y9, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y1, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y2, Y0
 	VPXOR        Y0, Y11, Y0
-	VPAND        Y8, Y9, Y11
-	VPXOR        Y11, Y0, Y11
+	VPAND        Y3, Y8, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y11, Y13, Y11
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       2336(AX), Y6, Y6
+	VPOR         Y1, Y2, Y0
+	VPANDN       Y2, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y2, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y3, Y11, Y13
+	VPXOR        Y0, Y13, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y13, Y13
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       2336(AX), Y4, Y4
-	VPOR         Y2, Y1, Y0
-	VPANDN       Y2, Y8, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y9, Y2, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y9, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       2368(AX), Y3, Y3
-	VPOR         Y6, Y2, Y0
-	VPANDN       Y6, Y9, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y11, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y11, Y14, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       2368(AX), Y4, Y4
+	VPOR         Y2, Y9, Y0
+	VPANDN       Y9, Y3, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y11, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y11, Y13, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y4, Y6, Y6
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       2400(AX), Y1, Y1
-	VPOR         Y8, Y6, Y0
-	VPANDN       Y8, Y11, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y14, Y8, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y14, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
+	VPOR         Y8, Y9, Y0
+	VPANDN       Y8, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y13, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y6, Y13, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y1, Y4, Y4
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2432(AX), Y2, Y2
-	VPOR         Y9, Y8, Y0
-	VPANDN       Y9, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y9, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPOR         Y3, Y8, Y0
+	VPANDN       Y3, Y13, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y3, Y6, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y4, Y6, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       2464(AX), Y6, Y6
-	VPOR         Y11, Y9, Y0
-	VPANDN       Y11, Y4, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y3, Y11, Y0
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       2464(AX), Y9, Y9
+	VPOR         Y3, Y11, Y0
+	VPANDN       Y11, Y6, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y4, Y11, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y3, Y1, Y2
-	VPXOR        Y2, Y0, Y2
+	VPAND        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y1, Y4, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPADDD       2496(AX), Y8, Y8
-	VPOR         Y14, Y11, Y0
-	VPANDN       Y14, Y3, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y1, Y14, Y0
+	VPOR         Y13, Y11, Y0
+	VPANDN       Y13, Y4, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y1, Y13, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y6, Y0
 	VPXOR        Y0, Y9, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y1, Y2, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       2528(AX), Y9, Y9
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y2, Y4, Y0
+	VPAND        Y2, Y1, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       2528(AX), Y3, Y3
+	VPOR         Y6, Y13, Y0
+	VPANDN       Y6, Y1, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y6, Y2, Y0
 	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y0, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y2, Y6, Y8
-	VPXOR        Y8, Y0, Y8
+	VPAND        Y2, Y9, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x19, Y8, Y0
 	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       2560(AX), Y11, Y11
-	VPOR         Y3, Y4, Y0
-	VPANDN       Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y6, Y3, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y8, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       2592(AX), Y14, Y14
-	VPOR         Y1, Y3, Y0
-	VPANDN       Y1, Y6, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y8, Y1, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y2, Y0, Y0
+	VPOR         Y6, Y4, Y0
+	VPANDN       Y4, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y4, Y9, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y9, Y8, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       2592(AX), Y13, Y13
+	VPOR         Y4, Y1, Y0
+	VPANDN       Y1, Y9, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y1, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y2, Y0
 	VPXOR        Y0, Y11, Y0
-	VPAND        Y8, Y9, Y11
-	VPXOR        Y11, Y0, Y11
+	VPAND        Y3, Y8, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y11, Y13, Y11
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       2624(AX), Y6, Y6
+	VPOR         Y1, Y2, Y0
+	VPANDN       Y2, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y2, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y3, Y11, Y13
+	VPXOR        Y0, Y13, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y13, Y13
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       2624(AX), Y4, Y4
-	VPOR         Y2, Y1, Y0
-	VPANDN       Y2, Y8, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y9, Y2, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y9, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       2656(AX), Y3, Y3
-	VPOR         Y6, Y2, Y0
-	VPANDN       Y6, Y9, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y11, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y11, Y14, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       2656(AX), Y4, Y4
+	VPOR         Y2, Y9, Y0
+	VPANDN       Y9, Y3, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y11, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y11, Y13, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y4, Y6, Y6
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       2688(AX), Y1, Y1
-	VPOR         Y8, Y6, Y0
-	VPANDN       Y8, Y11, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y14, Y8, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y14, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
+	VPOR         Y8, Y9, Y0
+	VPANDN       Y8, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y13, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y6, Y13, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y1, Y4, Y4
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2720(AX), Y2, Y2
-	VPOR         Y9, Y8, Y0
-	VPANDN       Y9, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y4, Y9, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPOR         Y3, Y8, Y0
+	VPANDN       Y3, Y13, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y3, Y6, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y4, Y6, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       2752(AX), Y6, Y6
-	VPOR         Y11, Y9, Y0
-	VPANDN       Y11, Y4, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y3, Y11, Y0
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       2752(AX), Y9, Y9
+	VPOR         Y3, Y11, Y0
+	VPANDN       Y11, Y6, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y4, Y11, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y3, Y1, Y2
-	VPXOR        Y2, Y0, Y2
+	VPAND        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y1, Y4, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPADDD       2784(AX), Y8, Y8
-	VPOR         Y14, Y11, Y0
-	VPANDN       Y14, Y3, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y1, Y14, Y0
+	VPOR         Y13, Y11, Y0
+	VPANDN       Y13, Y4, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y1, Y13, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y6, Y0
 	VPXOR        Y0, Y9, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y1, Y2, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       2816(AX), Y9, Y9
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y2, Y4, Y0
+	VPAND        Y2, Y1, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       2816(AX), Y3, Y3
+	VPOR         Y6, Y13, Y0
+	VPANDN       Y6, Y1, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y6, Y2, Y0
 	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y0, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y2, Y6, Y8
-	VPXOR        Y8, Y0, Y8
+	VPAND        Y2, Y9, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x19, Y8, Y0
 	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       2848(AX), Y11, Y11
-	VPOR         Y3, Y4, Y0
-	VPANDN       Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y6, Y3, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y8, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       2880(AX), Y14, Y14
-	VPOR         Y1, Y3, Y0
-	VPANDN       Y1, Y6, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y8, Y1, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y8, Y9, Y11
-	VPXOR        Y11, Y0, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       2912(AX), Y4, Y4
-	VPOR         Y2, Y1, Y0
-	VPANDN       Y2, Y8, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y9, Y2, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y9, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       2944(AX), Y3, Y3
-	VPOR         Y6, Y2, Y0
-	VPANDN       Y6, Y9, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y11, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y11, Y14, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       2976(AX), Y1, Y1
-	VPOR         Y8, Y6, Y0
-	VPANDN       Y8, Y11, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y14, Y8, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y14, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       3008(AX), Y2, Y2
-	VPOR         Y9, Y8, Y0
-	VPANDN       Y9, Y14, Y1
-	VPXOR        Y1, Y0, Y1
+	VPOR         Y6, Y4, Y0
+	VPANDN       Y4, Y2, Y3
+	VPXOR        Y0, Y3, Y3
 	VPAND        Y4, Y9, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y4, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y9, Y8, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       2880(AX), Y13, Y13
+	VPOR         Y4, Y1, Y0
+	VPANDN       Y1, Y9, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y1, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y3, Y8, Y11
+	VPXOR        Y0, Y11, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y11, Y13, Y11
 	VPSLLD       $0x15, Y6, Y0
 	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       3040(AX), Y6, Y6
-	VPOR         Y11, Y9, Y0
-	VPANDN       Y11, Y4, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y3, Y11, Y0
+	VPXOR        Y0, Y6, Y6
+	VPADDD       2912(AX), Y6, Y6
+	VPOR         Y1, Y2, Y0
+	VPANDN       Y2, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y2, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y3, Y11, Y13
+	VPXOR        Y0, Y13, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y13, Y13
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       2944(AX), Y4, Y4
+	VPOR         Y2, Y9, Y0
+	VPANDN       Y9, Y3, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y11, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y11, Y13, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y4, Y6, Y6
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       2976(AX), Y1, Y1
+	VPOR         Y8, Y9, Y0
+	VPANDN       Y8, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y13, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y6, Y13, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y1, Y4, Y4
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       3008(AX), Y2, Y2
+	VPOR         Y3, Y8, Y0
+	VPANDN       Y3, Y13, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y3, Y6, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y4, Y6, Y1
+	VPXOR        Y0, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       3040(AX), Y9, Y9
+	VPOR         Y3, Y11, Y0
+	VPANDN       Y11, Y6, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y4, Y11, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y3, Y1, Y2
-	VPXOR        Y2, Y0, Y2
+	VPAND        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y1, Y4, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPADDD       3072(AX), Y8, Y8
-	VPOR         Y14, Y11, Y0
-	VPANDN       Y14, Y3, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y1, Y14, Y0
+	VPOR         Y13, Y11, Y0
+	VPANDN       Y13, Y4, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y1, Y13, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y6, Y0
 	VPXOR        Y0, Y9, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y1, Y2, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       3104(AX), Y9, Y9
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y2, Y4, Y0
+	VPAND        Y2, Y1, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       3104(AX), Y3, Y3
+	VPOR         Y6, Y13, Y0
+	VPANDN       Y6, Y1, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y6, Y2, Y0
 	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y0, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y2, Y6, Y8
-	VPXOR        Y8, Y0, Y8
+	VPAND        Y2, Y9, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x19, Y8, Y0
 	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       3136(AX), Y11, Y11
-	VPOR         Y3, Y4, Y0
-	VPANDN       Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y6, Y3, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y8, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       3168(AX), Y14, Y14
-	VPOR         Y1, Y3, Y0
-	VPANDN       Y1, Y6, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y8, Y1, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y2, Y0, Y0
+	VPOR         Y6, Y4, Y0
+	VPANDN       Y4, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y4, Y9, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y9, Y8, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       3168(AX), Y13, Y13
+	VPOR         Y4, Y1, Y0
+	VPANDN       Y1, Y9, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y1, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y2, Y0
 	VPXOR        Y0, Y11, Y0
-	VPAND        Y8, Y9, Y11
-	VPXOR        Y11, Y0, Y11
+	VPAND        Y3, Y8, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y11, Y13, Y11
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       3200(AX), Y6, Y6
+	VPOR         Y1, Y2, Y0
+	VPANDN       Y2, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y2, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y3, Y11, Y13
+	VPXOR        Y0, Y13, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y13, Y13
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       3200(AX), Y4, Y4
-	VPOR         Y2, Y1, Y0
-	VPANDN       Y2, Y8, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y9, Y2, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y9, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       3232(AX), Y3, Y3
-	VPOR         Y6, Y2, Y0
-	VPANDN       Y6, Y9, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y11, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y11, Y14, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
+	VPXOR        Y0, Y4, Y4
+	VPADDD       3232(AX), Y4, Y4
+	VPOR         Y2, Y9, Y0
+	VPANDN       Y9, Y3, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y11, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y11, Y13, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y4, Y6, Y6
+	VPADDD       3712(AX), Y10, Y0
+	VPSLLD       $0x15, Y1, Y4
 	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y4, Y1, Y1
 	VPADDD       3264(AX), Y1, Y1
-	VPAND        Y9, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPOR         Y9, Y2, Y3
-	VPANDN       Y9, Y8, Y15
-	VPXOR        Y15, Y3, Y15
-	VPOR         Y9, Y14, Y3
-	VPXOR        Y6, Y3, Y3
-	VPAND        Y11, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPAND        Y9, Y0, Y15
-	VPXOR        Y15, Y3, Y15
-	VPAND        Y8, Y11, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
-	VPSLLD       $0x15, Y2, Y0
+	VPAND        Y3, Y9, Y4
+	VPXOR        Y4, Y13, Y4
+	VPOR         Y2, Y3, Y14
+	VPANDN       Y3, Y8, Y15
+	VPXOR        Y15, Y14, Y15
+	VPOR         Y3, Y13, Y14
+	VPXOR        Y9, Y14, Y14
+	VPAND        Y11, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPAND        Y4, Y3, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y8, Y11, Y14
+	VPXOR        Y4, Y14, Y14
+	VPAND        Y6, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y4
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y4, Y14, Y14
+	VPADDD       Y1, Y14, Y14
+	VPSLLD       $0x15, Y2, Y1
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       3296(AX), Y2, Y2
-	VPAND        Y11, Y8, Y0
-	VPXOR        Y0, Y4, Y0
-	VPOR         Y11, Y6, Y1
-	VPANDN       Y11, Y9, Y15
-	VPXOR        Y15, Y1, Y15
-	VPOR         Y11, Y4, Y1
-	VPXOR        Y8, Y1, Y1
-	VPAND        Y14, Y1, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y11, Y0, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y9, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y15, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       3328(AX), Y6, Y6
-	VPAND        Y14, Y9, Y0
-	VPXOR        Y0, Y3, Y0
-	VPOR         Y14, Y8, Y2
-	VPANDN       Y14, Y11, Y15
-	VPXOR        Y15, Y2, Y15
-	VPOR         Y14, Y3, Y2
-	VPXOR        Y9, Y2, Y2
-	VPAND        Y4, Y2, Y2
+	VPAND        Y11, Y8, Y1
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y11, Y9, Y4
+	VPANDN       Y11, Y3, Y15
+	VPXOR        Y4, Y15, Y15
+	VPOR         Y6, Y11, Y4
+	VPXOR        Y4, Y8, Y4
+	VPAND        Y4, Y13, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y1, Y11, Y15
+	VPXOR        Y4, Y15, Y15
+	VPAND        Y3, Y13, Y4
+	VPXOR        Y1, Y4, Y4
+	VPAND        Y4, Y14, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y1
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y2, Y4, Y4
+	VPSLLD       $0x15, Y9, Y1
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       3328(AX), Y9, Y9
+	VPAND        Y3, Y13, Y1
+	VPXOR        Y1, Y14, Y1
+	VPOR         Y13, Y8, Y2
+	VPANDN       Y13, Y11, Y15
+	VPXOR        Y2, Y15, Y15
+	VPOR         Y13, Y14, Y2
+	VPXOR        Y2, Y3, Y2
+	VPAND        Y2, Y6, Y2
 	VPXOR        Y2, Y15, Y2
-	VPAND        Y14, Y0, Y15
-	VPXOR        Y15, Y2, Y15
-	VPAND        Y11, Y4, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y1, Y2, Y2
+	VPAND        Y1, Y13, Y15
+	VPXOR        Y2, Y15, Y15
+	VPAND        Y6, Y11, Y2
+	VPXOR        Y1, Y2, Y2
+	VPAND        Y2, Y4, Y2
 	VPXOR        Y2, Y15, Y2
-	VPSLLD       $0x19, Y2, Y0
+	VPSLLD       $0x19, Y2, Y1
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
-	VPSLLD       $0x15, Y8, Y0
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x15, Y8, Y1
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y1, Y8, Y8
 	VPADDD       3360(AX), Y8, Y8
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y4, Y9, Y6
-	VPANDN       Y4, Y14, Y15
-	VPXOR        Y15, Y6, Y15
-	VPOR         Y4, Y1, Y6
-	VPXOR        Y11, Y6, Y6
-	VPAND        Y3, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y4, Y0, Y15
-	VPXOR        Y15, Y6, Y15
-	VPAND        Y14, Y3, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       3392(AX), Y9, Y9
-	VPAND        Y3, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPOR         Y3, Y11, Y8
-	VPANDN       Y3, Y4, Y15
+	VPAND        Y6, Y11, Y1
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y3, Y6, Y9
+	VPANDN       Y6, Y13, Y15
+	VPXOR        Y15, Y9, Y15
+	VPOR         Y4, Y6, Y9
+	VPXOR        Y11, Y9, Y9
+	VPAND        Y14, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y1, Y6, Y15
+	VPXOR        Y15, Y9, Y15
+	VPAND        Y13, Y14, Y9
+	VPXOR        Y1, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y1
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y3, Y1
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       3392(AX), Y3, Y3
+	VPAND        Y14, Y13, Y1
+	VPXOR        Y2, Y1, Y1
+	VPOR         Y14, Y11, Y8
+	VPANDN       Y14, Y6, Y15
 	VPXOR        Y15, Y8, Y15
-	VPOR         Y3, Y2, Y8
-	VPXOR        Y14, Y8, Y8
-	VPAND        Y1, Y8, Y8
+	VPOR         Y2, Y14, Y8
+	VPXOR        Y13, Y8, Y8
+	VPAND        Y4, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPAND        Y3, Y0, Y15
+	VPAND        Y1, Y14, Y15
 	VPXOR        Y15, Y8, Y15
-	VPAND        Y4, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y6, Y8, Y8
+	VPAND        Y4, Y6, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y9, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y8, Y0
+	VPSLLD       $0x19, Y8, Y1
 	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
-	VPSLLD       $0x15, Y11, Y0
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y3, Y8, Y8
+	VPSLLD       $0x15, Y11, Y1
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y1, Y11, Y11
 	VPADDD       3424(AX), Y11, Y11
-	VPAND        Y1, Y4, Y0
-	VPXOR        Y0, Y6, Y0
-	VPOR         Y1, Y14, Y9
-	VPANDN       Y1, Y3, Y15
-	VPXOR        Y15, Y9, Y15
-	VPOR         Y1, Y6, Y9
-	VPXOR        Y4, Y9, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPAND        Y1, Y0, Y15
-	VPXOR        Y15, Y9, Y15
-	VPAND        Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y8, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       3456(AX), Y14, Y14
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y0, Y8, Y0
-	VPOR         Y2, Y4, Y11
-	VPANDN       Y2, Y1, Y15
+	VPAND        Y6, Y4, Y1
+	VPXOR        Y1, Y9, Y1
+	VPOR         Y4, Y13, Y3
+	VPANDN       Y4, Y14, Y15
+	VPXOR        Y3, Y15, Y15
+	VPOR         Y4, Y9, Y3
+	VPXOR        Y3, Y6, Y3
+	VPAND        Y3, Y2, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y1, Y4, Y15
+	VPXOR        Y3, Y15, Y15
+	VPAND        Y2, Y14, Y3
+	VPXOR        Y1, Y3, Y3
+	VPAND        Y3, Y8, Y3
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x19, Y3, Y1
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y13, Y1
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       3456(AX), Y13, Y13
+	VPAND        Y2, Y14, Y1
+	VPXOR        Y1, Y8, Y1
+	VPOR         Y6, Y2, Y11
+	VPANDN       Y2, Y4, Y15
 	VPXOR        Y15, Y11, Y15
 	VPOR         Y2, Y8, Y11
-	VPXOR        Y3, Y11, Y11
-	VPAND        Y6, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPAND        Y2, Y0, Y15
-	VPXOR        Y15, Y11, Y15
-	VPAND        Y1, Y6, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y14, Y11, Y11
 	VPAND        Y9, Y11, Y11
 	VPXOR        Y11, Y15, Y11
-	VPSLLD       $0x19, Y11, Y0
+	VPAND        Y1, Y2, Y15
+	VPXOR        Y15, Y11, Y15
+	VPAND        Y4, Y9, Y11
+	VPXOR        Y1, Y11, Y11
+	VPAND        Y3, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPSLLD       $0x19, Y11, Y1
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       3488(AX), Y4, Y4
-	VPAND        Y6, Y1, Y0
-	VPXOR        Y0, Y9, Y0
-	VPOR         Y6, Y3, Y14
-	VPANDN       Y6, Y2, Y15
-	VPXOR        Y15, Y14, Y15
-	VPOR         Y6, Y9, Y14
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y11, Y13, Y11
+	VPSLLD       $0x15, Y6, Y1
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       3488(AX), Y6, Y6
+	VPAND        Y4, Y9, Y1
+	VPXOR        Y3, Y1, Y1
+	VPOR         Y9, Y14, Y13
+	VPANDN       Y9, Y2, Y15
+	VPXOR        Y15, Y13, Y15
+	VPOR         Y3, Y9, Y13
+	VPXOR        Y4, Y13, Y13
+	VPAND        Y8, Y13, Y13
+	VPXOR        Y13, Y15, Y13
+	VPAND        Y1, Y9, Y15
+	VPXOR        Y15, Y13, Y15
+	VPAND        Y2, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPAND        Y11, Y13, Y13
+	VPXOR        Y13, Y15, Y13
+	VPSLLD       $0x19, Y13, Y1
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y6, Y13, Y13
+	VPSLLD       $0x15, Y14, Y1
+	VPSRLD       $0x0b, Y14, Y14
 	VPXOR        Y1, Y14, Y14
-	VPAND        Y8, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPAND        Y6, Y0, Y15
+	VPADDD       3520(AX), Y14, Y14
+	VPAND        Y2, Y8, Y1
+	VPXOR        Y1, Y11, Y1
+	VPOR         Y4, Y8, Y6
+	VPANDN       Y8, Y9, Y15
+	VPXOR        Y6, Y15, Y15
+	VPOR         Y8, Y11, Y6
+	VPXOR        Y6, Y2, Y6
+	VPAND        Y6, Y3, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y1, Y8, Y15
+	VPXOR        Y6, Y15, Y15
+	VPAND        Y3, Y9, Y6
+	VPXOR        Y1, Y6, Y6
+	VPAND        Y6, Y13, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y1
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y6, Y14, Y6
+	VPSLLD       $0x15, Y4, Y1
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       3552(AX), Y4, Y4
+	VPAND        Y3, Y9, Y1
+	VPXOR        Y1, Y13, Y1
+	VPOR         Y2, Y3, Y14
+	VPANDN       Y3, Y8, Y15
 	VPXOR        Y15, Y14, Y15
-	VPAND        Y2, Y8, Y14
-	VPXOR        Y14, Y0, Y14
+	VPOR         Y3, Y13, Y14
+	VPXOR        Y9, Y14, Y14
 	VPAND        Y11, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x19, Y14, Y0
+	VPAND        Y1, Y3, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y8, Y11, Y14
+	VPXOR        Y1, Y14, Y14
+	VPAND        Y6, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y1
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       3520(AX), Y3, Y3
-	VPAND        Y8, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPOR         Y8, Y1, Y4
-	VPANDN       Y8, Y6, Y15
-	VPXOR        Y15, Y4, Y15
-	VPOR         Y8, Y11, Y4
-	VPXOR        Y2, Y4, Y4
-	VPAND        Y9, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y8, Y0, Y15
-	VPXOR        Y15, Y4, Y15
-	VPAND        Y6, Y9, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y14, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       3552(AX), Y1, Y1
-	VPAND        Y9, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPOR         Y9, Y2, Y3
-	VPANDN       Y9, Y8, Y15
-	VPXOR        Y15, Y3, Y15
-	VPOR         Y9, Y14, Y3
-	VPXOR        Y6, Y3, Y3
-	VPAND        Y11, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPAND        Y9, Y0, Y15
-	VPXOR        Y15, Y3, Y15
-	VPAND        Y8, Y11, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
-	VPSLLD       $0x15, Y2, Y0
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y4, Y14, Y14
+	VPSLLD       $0x15, Y2, Y1
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       3584(AX), Y2, Y2
-	VPAND        Y11, Y8, Y0
-	VPXOR        Y0, Y4, Y0
-	VPOR         Y11, Y6, Y1
-	VPANDN       Y11, Y9, Y15
-	VPXOR        Y15, Y1, Y15
-	VPOR         Y11, Y4, Y1
-	VPXOR        Y8, Y1, Y1
-	VPAND        Y14, Y1, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y11, Y0, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y9, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y15, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       3616(AX), Y6, Y6
-	VPAND        Y14, Y9, Y0
-	VPXOR        Y0, Y3, Y0
-	VPOR         Y14, Y8, Y2
-	VPANDN       Y14, Y11, Y15
-	VPXOR        Y15, Y2, Y15
-	VPOR         Y14, Y3, Y2
-	VPXOR        Y9, Y2, Y2
-	VPAND        Y4, Y2, Y2
+	VPAND        Y11, Y8, Y1
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y11, Y9, Y4
+	VPANDN       Y11, Y3, Y15
+	VPXOR        Y4, Y15, Y15
+	VPOR         Y6, Y11, Y4
+	VPXOR        Y4, Y8, Y4
+	VPAND        Y4, Y13, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y1, Y11, Y15
+	VPXOR        Y4, Y15, Y15
+	VPAND        Y3, Y13, Y4
+	VPXOR        Y1, Y4, Y4
+	VPAND        Y4, Y14, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y1
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y2, Y4, Y4
+	VPSLLD       $0x15, Y9, Y1
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       3616(AX), Y9, Y9
+	VPAND        Y3, Y13, Y1
+	VPXOR        Y1, Y14, Y1
+	VPOR         Y13, Y8, Y2
+	VPANDN       Y13, Y11, Y15
+	VPXOR        Y2, Y15, Y15
+	VPOR         Y13, Y14, Y2
+	VPXOR        Y2, Y3, Y2
+	VPAND        Y2, Y6, Y2
 	VPXOR        Y2, Y15, Y2
-	VPAND        Y14, Y0, Y15
-	VPXOR        Y15, Y2, Y15
-	VPAND        Y11, Y4, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y1, Y2, Y2
+	VPAND        Y1, Y13, Y15
+	VPXOR        Y2, Y15, Y15
+	VPAND        Y6, Y11, Y2
+	VPXOR        Y1, Y2, Y2
+	VPAND        Y2, Y4, Y2
 	VPXOR        Y2, Y15, Y2
-	VPSLLD       $0x19, Y2, Y0
+	VPSLLD       $0x19, Y2, Y1
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
-	VPSLLD       $0x15, Y8, Y0
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x15, Y8, Y1
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y1, Y8, Y8
 	VPADDD       3648(AX), Y8, Y8
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y4, Y9, Y6
-	VPANDN       Y4, Y14, Y15
-	VPXOR        Y15, Y6, Y15
-	VPOR         Y4, Y1, Y6
-	VPXOR        Y11, Y6, Y6
-	VPAND        Y3, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y4, Y0, Y15
-	VPXOR        Y15, Y6, Y15
-	VPAND        Y14, Y3, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       3680(AX), Y9, Y9
-	VPAND        Y3, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPOR         Y3, Y11, Y8
-	VPANDN       Y3, Y4, Y15
-	VPXOR        Y15, Y8, Y15
-	VPOR         Y3, Y2, Y8
-	VPXOR        Y14, Y8, Y8
-	VPAND        Y1, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPAND        Y3, Y0, Y15
-	VPXOR        Y15, Y8, Y15
-	VPAND        Y4, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y6, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       3712(AX), Y12, Y0
-	VPADDD       Y11, Y0, Y11
-	VPAND        Y1, Y4, Y0
-	VPXOR        Y0, Y6, Y0
-	VPOR         Y1, Y14, Y9
-	VPANDN       Y1, Y3, Y15
+	VPAND        Y6, Y11, Y1
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y3, Y6, Y9
+	VPANDN       Y6, Y13, Y15
 	VPXOR        Y15, Y9, Y15
-	VPOR         Y1, Y6, Y9
-	VPXOR        Y4, Y9, Y9
+	VPOR         Y4, Y6, Y9
+	VPXOR        Y11, Y9, Y9
+	VPAND        Y14, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y1, Y6, Y15
+	VPXOR        Y15, Y9, Y15
+	VPAND        Y13, Y14, Y9
+	VPXOR        Y1, Y9, Y9
 	VPAND        Y2, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPAND        Y1, Y0, Y15
-	VPXOR        Y15, Y9, Y15
-	VPAND        Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y8, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y9, Y0
+	VPSLLD       $0x19, Y9, Y1
 	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       3744(AX), Y14, Y14
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y0, Y8, Y0
-	VPOR         Y2, Y4, Y11
-	VPANDN       Y2, Y1, Y15
-	VPXOR        Y15, Y11, Y15
-	VPOR         Y2, Y8, Y11
-	VPXOR        Y3, Y11, Y11
-	VPAND        Y6, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPAND        Y2, Y0, Y15
-	VPXOR        Y15, Y11, Y15
-	VPAND        Y1, Y6, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y9, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       3776(AX), Y4, Y4
-	VPAND        Y6, Y1, Y0
-	VPXOR        Y0, Y9, Y0
-	VPOR         Y6, Y3, Y14
-	VPANDN       Y6, Y2, Y15
-	VPXOR        Y15, Y14, Y15
-	VPOR         Y6, Y9, Y14
-	VPXOR        Y1, Y14, Y14
-	VPAND        Y8, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPAND        Y6, Y0, Y15
-	VPXOR        Y15, Y14, Y15
-	VPAND        Y2, Y8, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y3, Y1
 	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       3808(AX), Y3, Y3
-	VPAND        Y8, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPOR         Y8, Y1, Y4
-	VPANDN       Y8, Y6, Y15
-	VPXOR        Y15, Y4, Y15
-	VPOR         Y8, Y11, Y4
-	VPXOR        Y2, Y4, Y4
-	VPAND        Y9, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y8, Y0, Y15
-	VPXOR        Y15, Y4, Y15
-	VPAND        Y6, Y9, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y14, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       3840(AX), Y1, Y1
-	VPAND        Y9, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPOR         Y9, Y2, Y3
-	VPANDN       Y9, Y8, Y15
-	VPXOR        Y15, Y3, Y15
-	VPOR         Y9, Y14, Y3
-	VPXOR        Y6, Y3, Y3
-	VPAND        Y11, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPAND        Y9, Y0, Y15
-	VPXOR        Y15, Y3, Y15
-	VPAND        Y8, Y11, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y15, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       3680(AX), Y3, Y3
+	VPAND        Y14, Y13, Y1
+	VPXOR        Y2, Y1, Y1
+	VPOR         Y14, Y11, Y8
+	VPANDN       Y14, Y6, Y15
+	VPXOR        Y15, Y8, Y15
+	VPOR         Y2, Y14, Y8
+	VPXOR        Y13, Y8, Y8
+	VPAND        Y4, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y1, Y14, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        Y4, Y6, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y9, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPSLLD       $0x19, Y8, Y1
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y3, Y8, Y8
+	VPSLLD       $0x15, Y11, Y1
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y11, Y11
+	VPAND        Y6, Y4, Y0
+	VPXOR        Y0, Y9, Y0
+	VPOR         Y4, Y13, Y1
+	VPANDN       Y4, Y14, Y3
+	VPXOR        Y1, Y3, Y3
+	VPOR         Y4, Y9, Y1
+	VPXOR        Y1, Y6, Y1
+	VPAND        Y1, Y2, Y1
+	VPXOR        Y3, Y1, Y1
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y1, Y3, Y3
+	VPAND        Y2, Y14, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y1, Y8, Y1
+	VPXOR        Y3, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y1, Y11, Y1
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       3744(AX), Y13, Y13
+	VPAND        Y2, Y14, Y0
+	VPXOR        Y0, Y8, Y0
+	VPOR         Y6, Y2, Y3
+	VPANDN       Y2, Y4, Y11
+	VPXOR        Y3, Y11, Y11
+	VPOR         Y2, Y8, Y3
+	VPXOR        Y3, Y14, Y3
+	VPAND        Y3, Y9, Y3
+	VPXOR        Y3, Y11, Y3
+	VPAND        Y0, Y2, Y11
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y4, Y9, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y3, Y1, Y3
+	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x19, Y3, Y0
 	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y13, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       3776(AX), Y6, Y6
+	VPAND        Y4, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPOR         Y9, Y14, Y11
+	VPANDN       Y9, Y2, Y13
+	VPXOR        Y13, Y11, Y13
+	VPOR         Y1, Y9, Y11
+	VPXOR        Y4, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VPAND        Y0, Y9, Y13
+	VPXOR        Y13, Y11, Y13
+	VPAND        Y2, Y8, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y3, Y11, Y11
+	VPXOR        Y11, Y13, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y6, Y11, Y11
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       3808(AX), Y14, Y14
+	VPAND        Y2, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPOR         Y4, Y8, Y6
+	VPANDN       Y8, Y9, Y13
+	VPXOR        Y6, Y13, Y13
+	VPOR         Y3, Y8, Y6
+	VPXOR        Y6, Y2, Y6
+	VPAND        Y6, Y1, Y6
+	VPXOR        Y6, Y13, Y6
+	VPAND        Y0, Y8, Y13
+	VPXOR        Y6, Y13, Y13
+	VPAND        Y1, Y9, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y6, Y11, Y6
+	VPXOR        Y6, Y13, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y6, Y14, Y6
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       3840(AX), Y4, Y4
+	VPAND        Y1, Y9, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y2, Y1, Y13
+	VPANDN       Y1, Y8, Y14
+	VPXOR        Y14, Y13, Y14
+	VPOR         Y1, Y11, Y13
+	VPXOR        Y9, Y13, Y13
+	VPAND        Y3, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPAND        Y0, Y1, Y14
+	VPXOR        Y14, Y13, Y14
+	VPAND        Y3, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y6, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y4, Y13, Y13
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       3872(AX), Y2, Y2
-	VPAND        Y11, Y8, Y0
-	VPXOR        Y0, Y4, Y0
-	VPOR         Y11, Y6, Y1
-	VPANDN       Y11, Y9, Y15
-	VPXOR        Y15, Y1, Y15
-	VPOR         Y11, Y4, Y1
-	VPXOR        Y8, Y1, Y1
-	VPAND        Y14, Y1, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y11, Y0, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y9, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y15, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       3904(AX), Y6, Y6
-	VPAND        Y14, Y9, Y0
-	VPXOR        Y0, Y3, Y0
-	VPOR         Y14, Y8, Y2
-	VPANDN       Y14, Y11, Y15
-	VPXOR        Y15, Y2, Y15
-	VPOR         Y14, Y3, Y2
-	VPXOR        Y9, Y2, Y2
-	VPAND        Y4, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y14, Y0, Y15
-	VPXOR        Y15, Y2, Y15
-	VPAND        Y11, Y4, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y1, Y2, Y2
-	VPXOR        Y2, Y15, Y2
+	VPAND        Y3, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y3, Y9, Y4
+	VPANDN       Y3, Y1, Y14
+	VPXOR        Y4, Y14, Y14
+	VPOR         Y6, Y3, Y4
+	VPXOR        Y4, Y8, Y4
+	VPAND        Y4, Y11, Y4
+	VPXOR        Y4, Y14, Y4
+	VPAND        Y0, Y3, Y14
+	VPXOR        Y4, Y14, Y14
+	VPAND        Y1, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y4, Y13, Y4
+	VPXOR        Y4, Y14, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y2, Y4, Y4
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       3904(AX), Y9, Y9
+	VPAND        Y1, Y11, Y0
+	VPXOR        Y0, Y13, Y0
+	VPOR         Y11, Y8, Y2
+	VPANDN       Y11, Y3, Y14
+	VPXOR        Y2, Y14, Y14
+	VPOR         Y11, Y13, Y2
+	VPXOR        Y2, Y1, Y2
+	VPAND        Y2, Y6, Y2
+	VPXOR        Y2, Y14, Y2
+	VPAND        Y0, Y11, Y14
+	VPXOR        Y2, Y14, Y14
+	VPAND        Y6, Y3, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y2, Y4, Y2
+	VPXOR        Y2, Y14, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPADDD       3936(AX), Y8, Y8
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y4, Y9, Y6
-	VPANDN       Y4, Y14, Y15
-	VPXOR        Y15, Y6, Y15
-	VPOR         Y4, Y1, Y6
-	VPXOR        Y11, Y6, Y6
-	VPAND        Y3, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y4, Y0, Y15
-	VPXOR        Y15, Y6, Y15
-	VPAND        Y14, Y3, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       3968(AX), Y9, Y9
-	VPAND        Y3, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPOR         Y3, Y11, Y8
-	VPANDN       Y3, Y4, Y15
-	VPXOR        Y15, Y8, Y15
-	VPOR         Y3, Y2, Y8
-	VPXOR        Y14, Y8, Y8
-	VPAND        Y1, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPAND        Y3, Y0, Y15
-	VPXOR        Y15, Y8, Y15
-	VPAND        Y4, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y6, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       4000(AX), Y11, Y11
-	VPAND        Y1, Y4, Y0
-	VPXOR        Y0, Y6, Y0
-	VPOR         Y1, Y14, Y9
-	VPANDN       Y1, Y3, Y15
-	VPXOR        Y15, Y9, Y15
+	VPAND        Y3, Y6, Y0
+	VPXOR        Y4, Y0, Y0
 	VPOR         Y1, Y6, Y9
-	VPXOR        Y4, Y9, Y9
+	VPANDN       Y6, Y11, Y14
+	VPXOR        Y14, Y9, Y14
+	VPOR         Y4, Y6, Y9
+	VPXOR        Y3, Y9, Y9
+	VPAND        Y13, Y9, Y9
+	VPXOR        Y9, Y14, Y9
+	VPAND        Y0, Y6, Y14
+	VPXOR        Y14, Y9, Y14
+	VPAND        Y11, Y13, Y9
+	VPXOR        Y0, Y9, Y9
 	VPAND        Y2, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPAND        Y1, Y0, Y15
-	VPXOR        Y15, Y9, Y15
-	VPAND        Y3, Y2, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y8, Y9, Y9
-	VPXOR        Y9, Y15, Y9
+	VPXOR        Y9, Y14, Y9
 	VPSLLD       $0x19, Y9, Y0
 	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       4032(AX), Y14, Y14
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y0, Y8, Y0
-	VPOR         Y2, Y4, Y11
-	VPANDN       Y2, Y1, Y15
-	VPXOR        Y15, Y11, Y15
-	VPOR         Y2, Y8, Y11
-	VPXOR        Y3, Y11, Y11
-	VPAND        Y6, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPAND        Y2, Y0, Y15
-	VPXOR        Y15, Y11, Y15
-	VPAND        Y1, Y6, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y9, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       4064(AX), Y4, Y4
-	VPAND        Y6, Y1, Y0
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       3968(AX), Y1, Y1
+	VPAND        Y13, Y11, Y0
+	VPXOR        Y2, Y0, Y0
+	VPOR         Y3, Y13, Y8
+	VPANDN       Y13, Y6, Y14
+	VPXOR        Y14, Y8, Y14
+	VPOR         Y2, Y13, Y8
+	VPXOR        Y11, Y8, Y8
+	VPAND        Y4, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPAND        Y0, Y13, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y4, Y6, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y9, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y1, Y8, Y8
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       4000(AX), Y3, Y3
+	VPAND        Y6, Y4, Y0
 	VPXOR        Y0, Y9, Y0
-	VPOR         Y6, Y3, Y14
-	VPANDN       Y6, Y2, Y15
-	VPXOR        Y15, Y14, Y15
-	VPOR         Y6, Y9, Y14
+	VPOR         Y4, Y11, Y1
+	VPANDN       Y4, Y13, Y14
 	VPXOR        Y1, Y14, Y14
-	VPAND        Y8, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPAND        Y6, Y0, Y15
-	VPXOR        Y15, Y14, Y15
-	VPAND        Y2, Y8, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       4096(AX), Y3, Y3
-	VPAND        Y8, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPOR         Y8, Y1, Y4
-	VPANDN       Y8, Y6, Y15
-	VPXOR        Y15, Y4, Y15
-	VPOR         Y8, Y11, Y4
-	VPXOR        Y2, Y4, Y4
-	VPAND        Y9, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y8, Y0, Y15
-	VPXOR        Y15, Y4, Y15
-	VPAND        Y6, Y9, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y14, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       4128(AX), Y1, Y1
-	VPAND        Y9, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPOR         Y9, Y2, Y3
-	VPANDN       Y9, Y8, Y15
-	VPXOR        Y15, Y3, Y15
-	VPOR         Y9, Y14, Y3
-	VPXOR        Y6, Y3, Y3
-	VPAND        Y11, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPAND        Y9, Y0, Y15
-	VPXOR        Y15, Y3, Y15
-	VPAND        Y8, Y11, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       4160(AX), Y2, Y2
-	VPAND        Y11, Y8, Y0
-	VPXOR        Y0, Y4, Y0
-	VPOR         Y11, Y6, Y1
-	VPANDN       Y11, Y9, Y15
-	VPXOR        Y15, Y1, Y15
-	VPOR         Y11, Y4, Y1
-	VPXOR        Y8, Y1, Y1
-	VPAND        Y14, Y1, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y11, Y0, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y9, Y14, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y3, Y1, Y1
-	VPXOR        Y1, Y15, Y1
+	VPOR         Y4, Y9, Y1
+	VPXOR        Y1, Y6, Y1
+	VPAND        Y1, Y2, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y0, Y4, Y14
+	VPXOR        Y1, Y14, Y14
+	VPAND        Y2, Y13, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y1, Y8, Y1
+	VPXOR        Y1, Y14, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       4192(AX), Y6, Y6
-	VPAND        Y14, Y9, Y0
-	VPXOR        Y0, Y3, Y0
-	VPOR         Y14, Y8, Y2
-	VPANDN       Y14, Y11, Y15
-	VPXOR        Y15, Y2, Y15
-	VPOR         Y14, Y3, Y2
-	VPXOR        Y9, Y2, Y2
-	VPAND        Y4, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y14, Y0, Y15
-	VPXOR        Y15, Y2, Y15
-	VPAND        Y11, Y4, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y1, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       4224(AX), Y8, Y8
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y4, Y9, Y6
-	VPANDN       Y4, Y14, Y15
-	VPXOR        Y15, Y6, Y15
-	VPOR         Y4, Y1, Y6
-	VPXOR        Y11, Y6, Y6
-	VPAND        Y3, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y4, Y0, Y15
-	VPXOR        Y15, Y6, Y15
-	VPAND        Y14, Y3, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       4256(AX), Y9, Y9
-	VPAND        Y3, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPOR         Y3, Y11, Y8
-	VPANDN       Y3, Y4, Y15
-	VPXOR        Y15, Y8, Y15
-	VPOR         Y3, Y2, Y8
-	VPXOR        Y14, Y8, Y8
-	VPAND        Y1, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPAND        Y3, Y0, Y15
-	VPXOR        Y15, Y8, Y15
-	VPAND        Y4, Y1, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y6, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y1, Y1
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       4288(AX), Y11, Y11
-	VPOR         Y4, Y6, Y0
-	VPANDN       Y4, Y3, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y1, Y6, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y1, Y8, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       864(AX), Y14, Y14
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y1, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y2, Y8, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y2, Y9, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       4032(AX), Y11, Y11
+	VPAND        Y2, Y13, Y0
+	VPXOR        Y0, Y8, Y0
+	VPOR         Y6, Y2, Y3
+	VPANDN       Y2, Y4, Y14
+	VPXOR        Y3, Y14, Y14
+	VPOR         Y2, Y8, Y3
+	VPXOR        Y3, Y13, Y3
+	VPAND        Y3, Y9, Y3
+	VPXOR        Y3, Y14, Y3
+	VPAND        Y0, Y2, Y14
+	VPXOR        Y3, Y14, Y14
+	VPAND        Y4, Y9, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y3, Y1, Y3
+	VPXOR        Y3, Y14, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       4064(AX), Y6, Y6
+	VPAND        Y4, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPOR         Y9, Y13, Y11
+	VPANDN       Y9, Y2, Y14
+	VPXOR        Y14, Y11, Y14
+	VPOR         Y1, Y9, Y11
+	VPXOR        Y4, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPAND        Y0, Y9, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y2, Y8, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y3, Y11, Y11
+	VPXOR        Y11, Y14, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       4320(AX), Y4, Y4
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y1, Y2, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y6, Y9, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y6, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       4352(AX), Y3, Y3
-	VPOR         Y2, Y11, Y0
-	VPANDN       Y2, Y6, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y8, Y11, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y14, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       96(AX), Y1, Y1
-	VPOR         Y6, Y14, Y0
-	VPANDN       Y6, Y8, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y9, Y14, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y9, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y10, Y2
-	VPOR         Y8, Y4, Y0
-	VPANDN       Y8, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y11, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       384(AX), Y6, Y6
-	VPOR         Y9, Y3, Y0
-	VPANDN       Y9, Y11, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y14, Y3, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y14, Y1, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       4384(AX), Y8, Y8
-	VPOR         Y11, Y1, Y0
-	VPANDN       Y11, Y14, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y4, Y1, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y4, Y2, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y6, Y11, Y11
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       4096(AX), Y13, Y13
+	VPAND        Y2, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPOR         Y4, Y8, Y6
+	VPANDN       Y8, Y9, Y14
+	VPXOR        Y6, Y14, Y14
+	VPOR         Y3, Y8, Y6
+	VPXOR        Y6, Y2, Y6
+	VPAND        Y6, Y1, Y6
+	VPXOR        Y6, Y14, Y6
+	VPAND        Y0, Y8, Y14
+	VPXOR        Y6, Y14, Y14
+	VPAND        Y1, Y9, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y6, Y11, Y6
+	VPXOR        Y6, Y14, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y6, Y13, Y6
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       4128(AX), Y4, Y4
+	VPAND        Y1, Y9, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y2, Y1, Y13
+	VPANDN       Y1, Y8, Y14
+	VPXOR        Y14, Y13, Y14
+	VPOR         Y1, Y11, Y13
+	VPXOR        Y9, Y13, Y13
+	VPAND        Y3, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPAND        Y0, Y1, Y14
+	VPXOR        Y14, Y13, Y14
+	VPAND        Y3, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y6, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y4, Y13, Y13
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       4160(AX), Y2, Y2
+	VPAND        Y3, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y3, Y9, Y4
+	VPANDN       Y3, Y1, Y14
+	VPXOR        Y4, Y14, Y14
+	VPOR         Y6, Y3, Y4
+	VPXOR        Y4, Y8, Y4
+	VPAND        Y4, Y11, Y4
+	VPXOR        Y4, Y14, Y4
+	VPAND        Y0, Y3, Y14
+	VPXOR        Y4, Y14, Y14
+	VPAND        Y1, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y4, Y13, Y4
+	VPXOR        Y4, Y14, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y2, Y4, Y4
 	VPSLLD       $0x15, Y9, Y0
 	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       4416(AX), Y12, Y12
-	VPADDD       Y9, Y12, Y9
-	VPOR         Y14, Y2, Y0
-	VPANDN       Y14, Y4, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y3, Y2, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y11, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y6, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       544(AX), Y11, Y11
-	VPOR         Y4, Y6, Y0
-	VPANDN       Y4, Y3, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y1, Y6, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y1, Y8, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       4192(AX), Y9, Y9
+	VPAND        Y1, Y11, Y0
+	VPXOR        Y0, Y13, Y0
+	VPOR         Y11, Y8, Y2
+	VPANDN       Y11, Y3, Y14
+	VPXOR        Y2, Y14, Y14
+	VPOR         Y11, Y13, Y2
+	VPXOR        Y2, Y1, Y2
+	VPAND        Y2, Y6, Y2
+	VPXOR        Y2, Y14, Y2
+	VPAND        Y0, Y11, Y14
+	VPXOR        Y2, Y14, Y14
+	VPAND        Y6, Y3, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y2, Y4, Y2
+	VPXOR        Y2, Y14, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       4224(AX), Y8, Y8
+	VPAND        Y3, Y6, Y0
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y1, Y6, Y9
+	VPANDN       Y6, Y11, Y14
+	VPXOR        Y14, Y9, Y14
+	VPOR         Y4, Y6, Y9
+	VPXOR        Y3, Y9, Y9
+	VPAND        Y13, Y9, Y9
+	VPXOR        Y9, Y14, Y9
+	VPAND        Y0, Y6, Y14
+	VPXOR        Y14, Y9, Y14
+	VPAND        Y11, Y13, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPXOR        Y9, Y14, Y9
 	VPSLLD       $0x19, Y9, Y0
 	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       352(AX), Y14, Y14
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y1, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       4256(AX), Y1, Y1
+	VPAND        Y13, Y11, Y0
+	VPXOR        Y2, Y0, Y0
+	VPOR         Y3, Y13, Y8
+	VPANDN       Y13, Y6, Y14
+	VPXOR        Y14, Y8, Y14
+	VPOR         Y2, Y13, Y8
+	VPXOR        Y11, Y8, Y8
+	VPAND        Y4, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPAND        Y0, Y13, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y4, Y6, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y9, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y1, Y8, Y8
+	VPADDD       Y10, Y12, Y10
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       4288(AX), Y3, Y3
+	VPOR         Y6, Y9, Y0
+	VPANDN       Y6, Y13, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y4, Y9, Y0
+	VPAND        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y4, Y8, Y1
+	VPXOR        Y0, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       864(AX), Y11, Y11
+	VPOR         Y13, Y8, Y0
+	VPANDN       Y13, Y4, Y3
+	VPXOR        Y0, Y3, Y3
 	VPAND        Y2, Y8, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y4, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y1, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       4320(AX), Y6, Y6
+	VPOR         Y1, Y4, Y0
+	VPANDN       Y4, Y2, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y1, Y9, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y0, Y13, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y3, Y9, Y11
+	VPXOR        Y0, Y11, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y6, Y11, Y11
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       4352(AX), Y13, Y13
+	VPOR         Y3, Y2, Y0
+	VPANDN       Y2, Y9, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y3, Y8, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y8, Y11, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y6, Y13, Y6
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       96(AX), Y4, Y4
+	VPOR         Y9, Y11, Y0
+	VPANDN       Y9, Y8, Y12
+	VPXOR        Y0, Y12, Y12
+	VPAND        Y1, Y11, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y12, Y0
+	VPAND        Y6, Y1, Y12
+	VPXOR        Y0, Y12, Y12
+	VPSLLD       $0x19, Y12, Y0
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y0, Y12, Y12
+	VPADDD       Y4, Y12, Y12
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       4416(AX), Y2, Y2
+	VPOR         Y6, Y8, Y0
+	VPANDN       Y8, Y1, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y6, Y3, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y3, Y12, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y2, Y4, Y4
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       288(AX), Y9, Y9
+	VPOR         Y1, Y12, Y0
+	VPANDN       Y1, Y3, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y11, Y12, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y4, Y11, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       4384(AX), Y8, Y8
+	VPOR         Y4, Y3, Y0
+	VPANDN       Y3, Y11, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y4, Y6, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y0, Y12, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y2, Y6, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y8, Y9
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y1, Y10, Y1
+	VPOR         Y2, Y11, Y0
+	VPANDN       Y11, Y6, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y2, Y12, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y12, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y1, Y8, Y8
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       544(AX), Y3, Y3
+	VPOR         Y6, Y9, Y0
+	VPANDN       Y6, Y12, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y4, Y9, Y0
+	VPAND        Y0, Y12, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y4, Y8, Y1
+	VPXOR        Y0, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       256(AX), Y11, Y11
+	VPOR         Y12, Y8, Y0
+	VPANDN       Y12, Y4, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y2, Y8, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y1, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y3, Y11, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y7, Y6, Y6
+	VPOR         Y1, Y4, Y0
+	VPANDN       Y4, Y2, Y7
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y1, Y9, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y0, Y12, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y3, Y9, Y7
+	VPXOR        Y0, Y7, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y6, Y7, Y7
+	VPSLLD       $0x15, Y12, Y0
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y0, Y12, Y12
+	VPADDD       224(AX), Y12, Y12
+	VPOR         Y3, Y2, Y0
+	VPANDN       Y2, Y9, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y3, Y8, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y7, Y8, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y6, Y12, Y6
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       896(AX), Y4, Y4
+	VPOR         Y7, Y9, Y0
+	VPANDN       Y9, Y8, Y10
+	VPXOR        Y0, Y10, Y10
+	VPAND        Y7, Y1, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y2, Y0
 	VPXOR        Y0, Y10, Y0
-	VPAND        Y2, Y9, Y10
-	VPXOR        Y10, Y0, Y10
+	VPAND        Y6, Y1, Y10
+	VPXOR        Y0, Y10, Y10
 	VPSLLD       $0x19, Y10, Y0
 	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPADDD       Y10, Y14, Y10
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y7, Y4
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y1, Y2, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y6, Y9, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y6, Y10, Y7
-	VPXOR        Y7, Y0, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y7, Y4, Y7
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       320(AX), Y3, Y3
-	VPOR         Y2, Y10, Y0
-	VPANDN       Y2, Y6, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y8, Y10, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y7, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       896(AX), Y1, Y1
-	VPOR         Y6, Y7, Y0
-	VPANDN       Y6, Y8, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y9, Y7, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y9, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y4, Y10, Y10
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       4448(AX), Y2, Y2
-	VPOR         Y8, Y4, Y0
-	VPANDN       Y8, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y10, Y4, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y10, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       416(AX), Y6, Y6
-	VPOR         Y9, Y3, Y0
-	VPANDN       Y9, Y10, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y7, Y3, Y0
-	VPAND        Y10, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y7, Y1, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y5, Y8
-	VPOR         Y10, Y1, Y0
-	VPANDN       Y10, Y7, Y5
-	VPXOR        Y5, Y0, Y5
-	VPAND        Y4, Y1, Y0
-	VPAND        Y7, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y4, Y2, Y5
-	VPXOR        Y5, Y0, Y5
-	VPSLLD       $0x19, Y5, Y0
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPADDD       Y5, Y8, Y5
+	VPOR         Y6, Y8, Y0
+	VPANDN       Y8, Y1, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y6, Y3, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y3, Y10, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y2, Y4, Y4
 	VPSLLD       $0x15, Y9, Y0
 	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       608(AX), Y9, Y9
-	VPOR         Y7, Y2, Y0
-	VPANDN       Y7, Y4, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y3, Y2, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y10, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y3, Y5, Y6
-	VPXOR        Y6, Y0, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y9, Y6
+	VPXOR        Y0, Y9, Y9
+	VPADDD       320(AX), Y9, Y9
+	VPOR         Y1, Y10, Y0
+	VPANDN       Y1, Y3, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y7, Y10, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y4, Y7, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y5, Y8, Y8
+	VPOR         Y4, Y3, Y0
+	VPANDN       Y3, Y7, Y5
+	VPXOR        Y0, Y5, Y5
+	VPAND        Y4, Y6, Y0
+	VPAND        Y0, Y7, Y0
+	VPXOR        Y0, Y10, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y5, Y0, Y0
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y0, Y5, Y5
+	VPSLLD       $0x19, Y5, Y0
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y8, Y5
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       608(AX), Y1, Y1
+	VPOR         Y2, Y7, Y0
+	VPANDN       Y7, Y6, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y2, Y10, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y5, Y10, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y1, Y8, Y8
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       1984(AX), Y3, Y3
+	VPOR         Y5, Y6, Y0
+	VPANDN       Y6, Y10, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y5, Y4, Y0
+	VPAND        Y0, Y10, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y7, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y4, Y8, Y1
+	VPXOR        Y0, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VPSLLD       $0x15, Y7, Y0
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       192(AX), Y7, Y7
+	VPOR         Y10, Y8, Y0
+	VPANDN       Y10, Y4, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y2, Y8, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y5, Y0, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y1, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y7, Y3, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       1216(AX), Y6, Y6
+	VPOR         Y1, Y4, Y0
+	VPANDN       Y4, Y2, Y7
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y1, Y5, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y0, Y10, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y3, Y5, Y7
+	VPXOR        Y0, Y7, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y6, Y7, Y7
 	VPSLLD       $0x15, Y10, Y0
 	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPADDD       Y10, Y13, Y10
-	VPOR         Y4, Y5, Y0
-	VPANDN       Y4, Y3, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y1, Y5, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y7, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y1, Y6, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y10, Y8
-	VPSLLD       $0x15, Y7, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       288(AX), Y7, Y7
-	VPOR         Y3, Y6, Y0
-	VPANDN       Y3, Y1, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y2, Y6, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y2, Y8, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y7, Y9
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       1216(AX), Y4, Y4
-	VPOR         Y1, Y8, Y0
-	VPANDN       Y1, Y2, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y5, Y8, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y5, Y9, Y7
-	VPXOR        Y7, Y0, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y7, Y4, Y7
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       832(AX), Y3, Y3
-	VPOR         Y2, Y9, Y0
-	VPANDN       Y2, Y5, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y6, Y9, Y0
-	VPAND        Y5, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y6, Y7, Y4
-	VPXOR        Y4, Y0, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       128(AX), Y1, Y1
-	VPOR         Y5, Y7, Y0
-	VPANDN       Y5, Y6, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y8, Y7, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y8, Y4, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       4480(AX), Y2, Y2
-	VPOR         Y6, Y4, Y0
-	VPANDN       Y6, Y8, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y9, Y4, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y5, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y3, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y2, Y1
-	VPSLLD       $0x15, Y5, Y0
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPADDD       800(AX), Y5, Y5
-	VPOR         Y8, Y3, Y0
-	VPANDN       Y8, Y9, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y7, Y3, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y7, Y1, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y5, Y2
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       4512(AX), Y6, Y6
-	VPOR         Y9, Y1, Y0
-	VPANDN       Y9, Y7, Y5
-	VPXOR        Y5, Y0, Y5
-	VPAND        Y4, Y1, Y0
-	VPAND        Y7, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y4, Y2, Y5
-	VPXOR        Y5, Y0, Y5
-	VPSLLD       $0x19, Y5, Y0
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPADDD       Y5, Y6, Y5
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       1184(AX), Y8, Y8
-	VPOR         Y7, Y2, Y0
-	VPANDN       Y7, Y4, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y3, Y2, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y3, Y5, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y10, Y10
+	VPADDD       832(AX), Y10, Y10
+	VPOR         Y3, Y2, Y0
+	VPANDN       Y2, Y5, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y3, Y8, Y0
+	VPAND        Y0, Y5, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y7, Y8, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y8, Y6
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       64(AX), Y9, Y9
-	VPOR         Y4, Y5, Y0
-	VPANDN       Y4, Y3, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y1, Y5, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y7, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y1, Y6, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y9, Y8
-	VPSLLD       $0x15, Y7, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       928(AX), Y7, Y7
-	VPOR         Y3, Y6, Y0
-	VPANDN       Y3, Y1, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y2, Y6, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y4, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y2, Y8, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y7, Y9
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y6, Y10, Y6
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       576(AX), Y4, Y4
-	VPOR         Y1, Y8, Y0
-	VPANDN       Y1, Y2, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y5, Y8, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y5, Y9, Y7
-	VPXOR        Y7, Y0, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y7, Y4, Y7
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       4544(AX), Y3, Y3
-	VPOR         Y2, Y9, Y0
-	VPANDN       Y2, Y5, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y6, Y9, Y0
-	VPAND        Y5, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y6, Y7, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       128(AX), Y4, Y4
+	VPOR         Y7, Y5, Y0
+	VPANDN       Y5, Y8, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y7, Y1, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y6, Y1, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y9
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       4480(AX), Y2, Y2
+	VPOR         Y6, Y8, Y0
+	VPANDN       Y8, Y1, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y6, Y3, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y0, Y5, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y3, Y9, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x19, Y4, Y0
 	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y2, Y4, Y4
+	VPSLLD       $0x15, Y5, Y0
+	VPSRLD       $0x0b, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       800(AX), Y5, Y5
+	VPOR         Y1, Y9, Y0
+	VPANDN       Y1, Y3, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y7, Y9, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y4, Y7, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y5, Y2, Y2
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       4512(AX), Y8, Y8
+	VPOR         Y4, Y3, Y0
+	VPANDN       Y3, Y7, Y5
+	VPXOR        Y0, Y5, Y5
+	VPAND        Y4, Y6, Y0
+	VPAND        Y0, Y7, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y5, Y0, Y0
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y0, Y5, Y5
+	VPSLLD       $0x19, Y5, Y0
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y8, Y5
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       32(AX), Y1, Y1
-	VPOR         Y5, Y7, Y0
-	VPANDN       Y5, Y6, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y8, Y7, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y2, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y8, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y1, Y1
+	VPADDD       1184(AX), Y1, Y1
+	VPOR         Y2, Y7, Y0
+	VPANDN       Y7, Y6, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y2, Y9, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y5, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y1, Y8, Y8
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       64(AX), Y3, Y3
+	VPOR         Y5, Y6, Y0
+	VPANDN       Y6, Y9, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y5, Y4, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y7, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y4, Y8, Y1
+	VPXOR        Y0, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VPSLLD       $0x15, Y7, Y0
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       928(AX), Y7, Y7
+	VPOR         Y9, Y8, Y0
+	VPANDN       Y9, Y4, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y2, Y8, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y5, Y0, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y1, Y2, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x19, Y3, Y0
 	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y1, Y3
-	VPADDD       768(AX), Y3, Y3
-	VPADDD       736(AX), Y4, Y4
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y7, Y3, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       576(AX), Y6, Y6
+	VPOR         Y1, Y4, Y0
+	VPANDN       Y4, Y2, Y7
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y1, Y5, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y3, Y5, Y7
+	VPXOR        Y0, Y7, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y6, Y7, Y7
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       4544(AX), Y9, Y9
+	VPOR         Y3, Y2, Y0
+	VPANDN       Y2, Y5, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y3, Y8, Y0
+	VPAND        Y0, Y5, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y7, Y8, Y6
+	VPXOR        Y0, Y6, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y6, Y9, Y6
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       32(AX), Y4, Y4
+	VPOR         Y7, Y5, Y0
+	VPANDN       Y5, Y8, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y7, Y1, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y6, Y1, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y9
+	VPADDD       768(AX), Y9, Y9
+	VPADDD       736(AX), Y6, Y6
 	VPADDD       704(AX), Y7, Y7
-	VPADDD       672(AX), Y9, Y9
-	VPADDD       640(AX), Y8, Y8
-	VPADDD       448(AX), Y6, Y6
-	VPADDD       480(AX), Y5, Y5
-	VPADDD       512(AX), Y2, Y2
-	VMOVDQU      Y3, (CX)
-	VMOVDQU      Y4, 32(CX)
+	VPADDD       672(AX), Y3, Y3
+	VPADDD       640(AX), Y1, Y1
+	VPADDD       352(AX), Y8, Y8
+	VPADDD       384(AX), Y5, Y5
+	VPADDD       416(AX), Y2, Y2
+	VMOVDQU      Y9, (CX)
+	VMOVDQU      Y6, 32(CX)
 	VMOVDQU      Y7, 64(CX)
-	VMOVDQU      Y9, 96(CX)
-	VMOVDQU      Y8, 128(CX)
-	VMOVDQU      Y6, 160(CX)
+	VMOVDQU      Y3, 96(CX)
+	VMOVDQU      Y1, 128(CX)
+	VMOVDQU      Y8, 160(CX)
 	VMOVDQU      Y5, 192(CX)
 	VMOVDQU      Y2, 224(CX)
 	VZEROUPPER
@@ -3417,7 +3418,7 @@ TEXT ·hashAVX2(SB), $4608-64
 
 // func sieveAVX2(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX2
-TEXT ·sieveAVX2(SB), $5248-40
+TEXT ·sieveAVX2(SB), $9952-40
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         groups+16(FP), CX
@@ -3443,206 +3444,225 @@ TEXT ·sieveAVX2(SB), $5248-40
 	VPBROADCASTD 48(BX), Y13
 	VPBROADCASTD 52(BX), Y14
 	VPBROADCASTD 56(BX), Y15
-	VMOVDQU      Y0, 64(AX)
+	VMOVDQU      Y0, 7744(AX)
 	VPBROADCASTD 60(BX), Y0
-	VMOVDQU      Y0, 96(AX)
+	VMOVDQU      Y0, 7776(AX)
 	VPBROADCASTD 64(BX), Y0
-	VMOVDQU      Y0, 128(AX)
+	VMOVDQU      Y0, 7808(AX)
 	VPBROADCASTD 68(BX), Y0
-	VMOVDQU      Y0, 160(AX)
+	VMOVDQU      Y0, 7840(AX)
 	VPBROADCASTD 72(BX), Y0
-	VMOVDQU      Y0, 192(AX)
+	VMOVDQU      Y0, 7872(AX)
 	VMOVDQU      words<>+0(SB), Y0
-	VMOVDQU      Y0, 224(AX)
-	VPBROADCASTD words<>+4(SB), Y0
-	VMOVDQU      Y0, 256(AX)
-	VPBROADCASTD words<>+64(SB), Y0
-	VMOVDQU      Y0, 288(AX)
-	VPBROADCASTD words<>+68(SB), Y0
-	VMOVDQU      Y0, 320(AX)
-	VPBROADCASTD words<>+72(SB), Y0
-	VMOVDQU      Y15, 352(AX)
-	VPBROADCASTD words<>+76(SB), Y15
-	VMOVDQU      Y14, 384(AX)
-	VPBROADCASTD words<>+80(SB), Y14
-	VMOVDQU      Y13, 416(AX)
-	VPBROADCASTD words<>+84(SB), Y13
-	VMOVDQU      Y12, 448(AX)
-	VPBROADCASTD words<>+88(SB), Y12
-	VMOVDQU      Y11, 480(AX)
-	VPBROADCASTD words<>+100(SB), Y11
-	VMOVDQU      Y11, 512(AX)
-	VPBROADCASTD words<>+104(SB), Y11
-	VPADDD       Y1, Y11, Y11
-	VMOVDQU      Y1, 544(AX)
+	VMOVDQU      Y15, 7904(AX)
+	VPBROADCASTD words<>+64(SB), Y15
+	VMOVDQU      Y14, 7936(AX)
+	VPBROADCASTD words<>+68(SB), Y14
+	VMOVDQU      Y13, 7968(AX)
+	VPBROADCASTD words<>+72(SB), Y13
+	VMOVDQU      Y12, 8000(AX)
+	VPBROADCASTD words<>+76(SB), Y12
+	VMOVDQU      Y11, 8032(AX)
+	VPBROADCASTD words<>+80(SB), Y11
+	VMOVDQU      Y10, 8064(AX)
+	VPBROADCASTD words<>+92(SB), Y10
+	VMOVDQU      Y10, 8096(AX)
+	VPBROADCASTD words<>+32(SB), Y10
+	VPADDD       Y0, Y10, Y10
+	VMOVDQU      Y10, 8128(AX)
+	VPBROADCASTD words<>+4(SB), Y10
+	VMOVDQU      Y0, 8160(AX)
+	VPBROADCASTD words<>+96(SB), Y0
+	VMOVDQU      Y0, 8192(AX)
+	VPBROADCASTD words<>+100(SB), Y0
+	VMOVDQU      Y0, 8224(AX)
+	VPBROADCASTD words<>+104(SB), Y0
+	VPADDD       Y0, Y1, Y0
+	VMOVDQU      Y1, 8256(AX)
 	VPBROADCASTD words<>+108(SB), Y1
-	VPADDD       Y11, Y1, Y11
+	VPADDD       Y1, Y0, Y0
 	VPBROADCASTD words<>+112(SB), Y1
-	VPADDD       Y2, Y1, Y1
-	VMOVDQU      Y2, 576(AX)
+	VPADDD       Y1, Y2, Y1
+	VMOVDQU      Y2, 8288(AX)
 	VPBROADCASTD words<>+116(SB), Y2
-	VMOVDQU      Y10, 608(AX)
-	VPAND        Y11, Y14, Y10
-	VPXOR        Y10, Y2, Y10
+	VMOVDQU      Y10, 8320(AX)
+	VPAND        Y0, Y13, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x19, Y10, Y2
 	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y2, Y10
-	VPADDD       Y10, Y1, Y10
+	VPXOR        Y2, Y10, Y10
+	VPADDD       Y1, Y10, Y10
 	VPBROADCASTD words<>+120(SB), Y1
-	VPADDD       Y3, Y1, Y1
-	VPOR         Y0, Y12, Y12
-	VPANDN       Y0, Y11, Y2
-	VPXOR        Y2, Y12, Y2
-	VPAND        Y13, Y14, Y12
-	VPXOR        Y12, Y2, Y12
-	VPAND        Y10, Y15, Y2
-	VPXOR        Y2, Y12, Y2
-	VPSLLD       $0x19, Y2, Y12
+	VPADDD       Y1, Y3, Y1
+	VPOR         Y15, Y11, Y11
+	VPANDN       Y15, Y0, Y2
+	VPXOR        Y2, Y11, Y2
+	VPAND        Y12, Y13, Y11
+	VPXOR        Y2, Y11, Y11
+	VPAND        Y10, Y14, Y2
+	VPXOR        Y2, Y11, Y2
+	VPSLLD       $0x19, Y2, Y11
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y2, Y1, Y2
+	VPXOR        Y2, Y11, Y2
+	VPADDD       Y1, Y2, Y2
 	VPBROADCASTD words<>+124(SB), Y1
-	VPADDD       Y4, Y1, Y1
-	VPOR         Y11, Y13, Y13
-	VPANDN       Y11, Y10, Y12
+	VPADDD       Y1, Y4, Y1
+	VPOR         Y0, Y12, Y12
+	VPANDN       Y0, Y10, Y11
+	VPXOR        Y11, Y12, Y11
+	VPAND        Y13, Y14, Y12
+	VPXOR        Y12, Y11, Y12
+	VPAND        Y2, Y15, Y11
+	VPXOR        Y11, Y12, Y11
+	VPSLLD       $0x19, Y11, Y12
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VPADDD       Y1, Y11, Y11
+	VPBROADCASTD words<>+128(SB), Y1
+	VPADDD       Y1, Y5, Y1
+	VPOR         Y10, Y13, Y13
+	VPANDN       Y10, Y2, Y12
 	VPXOR        Y12, Y13, Y12
 	VPAND        Y14, Y15, Y13
 	VPXOR        Y13, Y12, Y13
-	VPAND        Y2, Y0, Y12
+	VPAND        Y0, Y11, Y12
 	VPXOR        Y12, Y13, Y12
 	VPSLLD       $0x19, Y12, Y13
 	VPSRLD       $0x07, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPADDD       Y12, Y1, Y12
-	VPBROADCASTD words<>+128(SB), Y1
-	VPADDD       Y5, Y1, Y1
-	VPOR         Y10, Y14, Y14
-	VPANDN       Y10, Y2, Y13
+	VPADDD       Y1, Y12, Y12
+	VPBROADCASTD words<>+132(SB), Y1
+	VPADDD       Y1, Y6, Y1
+	VPOR         Y2, Y14, Y14
+	VPANDN       Y2, Y11, Y13
 	VPXOR        Y13, Y14, Y13
-	VPAND        Y15, Y0, Y14
+	VPAND        Y0, Y15, Y14
 	VPXOR        Y14, Y13, Y14
-	VPAND        Y12, Y11, Y13
+	VPAND        Y12, Y10, Y13
 	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x19, Y13, Y14
 	VPSRLD       $0x07, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPADDD       Y13, Y1, Y13
-	VPBROADCASTD words<>+132(SB), Y1
-	VPADDD       Y6, Y1, Y1
-	VPOR         Y2, Y15, Y15
-	VPANDN       Y2, Y12, Y14
+	VPADDD       Y1, Y13, Y13
+	VPBROADCASTD words<>+136(SB), Y1
+	VPADDD       Y1, Y7, Y1
+	VPOR         Y11, Y15, Y15
+	VPANDN       Y11, Y12, Y14
 	VPXOR        Y14, Y15, Y14
-	VPAND        Y0, Y11, Y15
+	VPAND        Y0, Y10, Y15
 	VPXOR        Y15, Y14, Y15
-	VPAND        Y13, Y10, Y14
+	VPAND        Y2, Y13, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x19, Y14, Y15
 	VPSRLD       $0x07, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
-	VPBROADCASTD words<>+136(SB), Y1
-	VPADDD       Y7, Y1, Y1
-	VPOR         Y12, Y0, Y0
-	VPANDN       Y12, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPAND        Y11, Y10, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y14, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y1, Y15
-	VPBROADCASTD words<>+140(SB), Y0
-	VPADDD       Y8, Y0, Y0
-	VPOR         Y13, Y11, Y1
-	VMOVDQU      Y3, 640(AX)
-	VPANDN       Y13, Y14, Y3
-	VPXOR        Y3, Y1, Y3
-	VPAND        Y10, Y2, Y1
-	VPXOR        Y1, Y3, Y1
-	VPAND        Y15, Y12, Y3
-	VPXOR        Y3, Y1, Y3
-	VPSLLD       $0x19, Y3, Y1
+	VPADDD       Y1, Y14, Y14
+	VPBROADCASTD words<>+140(SB), Y1
+	VPADDD       Y1, Y8, Y1
+	VPOR         Y0, Y12, Y15
+	VMOVDQU      Y3, 8352(AX)
+	VPANDN       Y12, Y13, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y2, Y10, Y15
+	VPXOR        Y3, Y15, Y15
+	VPAND        Y14, Y11, Y3
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x19, Y3, Y15
 	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y1, Y3
-	VPADDD       Y3, Y0, Y3
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y9, Y11, Y11
-	VPOR         Y14, Y10, Y0
-	VPANDN       Y14, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y2, Y12, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y3, Y13, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y11, Y1
+	VPXOR        Y3, Y15, Y3
+	VPADDD       Y1, Y3, Y3
+	VPSLLD       $0x15, Y0, Y1
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y0, Y9, Y0
+	VPOR         Y13, Y10, Y1
+	VPANDN       Y13, Y14, Y15
+	VPXOR        Y1, Y15, Y15
+	VPAND        Y2, Y11, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y3, Y12, Y15
+	VPXOR        Y1, Y15, Y15
+	VPSLLD       $0x19, Y15, Y1
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       Y0, Y15, Y15
 	VPSLLD       $0x15, Y10, Y0
 	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VMOVDQU      608(AX), Y0
+	VPXOR        Y0, Y10, Y10
+	VMOVDQU      8064(AX), Y0
 	VPADDD       Y0, Y10, Y10
-	VPOR         Y15, Y2, Y11
-	VMOVDQU      Y7, 672(AX)
-	VPANDN       Y15, Y3, Y7
-	VPXOR        Y7, Y11, Y7
-	VPAND        Y12, Y13, Y11
-	VPXOR        Y11, Y7, Y11
-	VPAND        Y1, Y14, Y7
-	VPXOR        Y7, Y11, Y7
-	VPSLLD       $0x19, Y7, Y11
+	VPOR         Y2, Y14, Y1
+	VMOVDQU      Y7, 8384(AX)
+	VPANDN       Y14, Y3, Y7
+	VPXOR        Y1, Y7, Y7
+	VPAND        Y11, Y12, Y1
+	VPXOR        Y7, Y1, Y1
+	VPAND        Y15, Y13, Y7
+	VPXOR        Y1, Y7, Y7
+	VPSLLD       $0x19, Y7, Y1
 	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y11, Y7
+	VPXOR        Y1, Y7, Y7
 	VPADDD       Y7, Y10, Y7
-	VPSLLD       $0x15, Y2, Y10
+	VPSLLD       $0x15, Y2, Y1
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y10, Y2
-	VMOVDQU      480(AX), Y10
-	VPADDD       Y10, Y2, Y2
-	VPOR         Y3, Y12, Y11
-	VPANDN       Y3, Y1, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y13, Y14, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y7, Y15, Y0
-	VPXOR        Y0, Y11, Y0
-	VPSLLD       $0x19, Y0, Y11
+	VPXOR        Y1, Y2, Y2
+	VMOVDQU      8032(AX), Y1
+	VPADDD       Y2, Y1, Y2
+	VPOR         Y3, Y11, Y10
+	VPANDN       Y3, Y15, Y0
+	VPXOR        Y0, Y10, Y0
+	VPAND        Y12, Y13, Y10
+	VPXOR        Y0, Y10, Y10
+	VPAND        Y7, Y14, Y0
+	VPXOR        Y0, Y10, Y0
+	VPSLLD       $0x19, Y0, Y10
 	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPADDD       Y0, Y2, Y0
-	VPSLLD       $0x15, Y12, Y2
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y2, Y12
-	VMOVDQU      448(AX), Y2
-	VPADDD       Y2, Y12, Y12
-	VPOR         Y1, Y13, Y11
-	VMOVDQU      Y4, 704(AX)
-	VPANDN       Y1, Y7, Y4
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y14, Y15, Y11
-	VPXOR        Y11, Y4, Y11
-	VPAND        Y0, Y3, Y4
-	VPXOR        Y4, Y11, Y4
-	VPSLLD       $0x19, Y4, Y11
+	VPXOR        Y0, Y10, Y0
+	VPADDD       Y2, Y0, Y0
+	VPSLLD       $0x15, Y11, Y2
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y2, Y11, Y11
+	VMOVDQU      8000(AX), Y2
+	VPADDD       Y2, Y11, Y11
+	VPOR         Y15, Y12, Y10
+	VMOVDQU      Y4, 8416(AX)
+	VPANDN       Y15, Y7, Y4
+	VPXOR        Y4, Y10, Y4
+	VPAND        Y13, Y14, Y10
+	VPXOR        Y4, Y10, Y10
+	VPAND        Y3, Y0, Y4
+	VPXOR        Y4, Y10, Y4
+	VPSLLD       $0x19, Y4, Y10
 	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPADDD       Y4, Y12, Y4
+	VPXOR        Y4, Y10, Y4
+	VPADDD       Y4, Y11, Y4
+	VPSLLD       $0x15, Y12, Y10
+	VPSRLD       $0x0b, Y12, Y12
+	VPXOR        Y12, Y10, Y12
+	VMOVDQU      7968(AX), Y10
+	VPADDD       Y10, Y12, Y12
+	VPOR         Y7, Y13, Y11
+	VPANDN       Y7, Y0, Y10
+	VPXOR        Y10, Y11, Y10
+	VPAND        Y3, Y14, Y11
+	VPXOR        Y11, Y10, Y11
+	VPAND        Y4, Y15, Y10
+	VPXOR        Y10, Y11, Y10
+	VPSLLD       $0x19, Y10, Y11
+	VPSRLD       $0x07, Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x15, Y13, Y11
 	VPSRLD       $0x0b, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VMOVDQU      416(AX), Y11
+	VMOVDQU      7936(AX), Y11
 	VPADDD       Y11, Y13, Y13
-	VPOR         Y7, Y14, Y12
-	VPANDN       Y7, Y0, Y11
+	VPOR         Y0, Y14, Y12
+	VPANDN       Y0, Y4, Y11
 	VPXOR        Y11, Y12, Y11
-	VPAND        Y15, Y3, Y12
+	VPAND        Y3, Y15, Y12
 	VPXOR        Y12, Y11, Y12
-	VPAND        Y4, Y1, Y11
+	VPAND        Y7, Y10, Y11
 	VPXOR        Y11, Y12, Y11
 	VPSLLD       $0x19, Y11, Y12
 	VPSRLD       $0x07, Y11, Y11
@@ -3651,6444 +3671,4519 @@ TEXT ·sieveAVX2(SB), $5248-40
 	VPSLLD       $0x15, Y14, Y12
 	VPSRLD       $0x0b, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VMOVDQU      384(AX), Y12
+	VMOVDQU      7904(AX), Y12
 	VPADDD       Y12, Y14, Y14
-	VPOR         Y0, Y15, Y13
-	VPANDN       Y0, Y4, Y12
-	VPXOR        Y12, Y13, Y12
-	VPAND        Y3, Y1, Y13
-	VPXOR        Y13, Y12, Y13
-	VPAND        Y11, Y7, Y12
-	VPXOR        Y12, Y13, Y12
-	VPSLLD       $0x19, Y12, Y13
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPADDD       Y12, Y14, Y12
-	VPSLLD       $0x15, Y15, Y13
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VMOVDQU      352(AX), Y13
-	VPADDD       Y13, Y15, Y15
-	VPOR         Y4, Y3, Y14
-	VMOVDQU      Y9, 736(AX)
-	VPANDN       Y4, Y11, Y9
-	VPXOR        Y9, Y14, Y9
-	VPAND        Y1, Y7, Y14
-	VPXOR        Y14, Y9, Y14
-	VPAND        Y12, Y0, Y9
-	VPXOR        Y9, Y14, Y9
-	VPSLLD       $0x19, Y9, Y14
+	VPOR         Y3, Y4, Y13
+	VMOVDQU      Y9, 8448(AX)
+	VPANDN       Y4, Y10, Y9
+	VPXOR        Y9, Y13, Y9
+	VPAND        Y7, Y15, Y13
+	VPXOR        Y13, Y9, Y13
+	VPAND        Y0, Y11, Y9
+	VPXOR        Y9, Y13, Y9
+	VPSLLD       $0x19, Y9, Y13
 	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y9, Y15, Y9
-	VPSLLD       $0x15, Y3, Y14
+	VPXOR        Y9, Y13, Y9
+	VPADDD       Y9, Y14, Y9
+	VPSLLD       $0x15, Y3, Y13
 	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VMOVDQU      96(AX), Y14
-	VPADDD       Y14, Y3, Y3
-	VPOR         Y11, Y1, Y15
-	VPANDN       Y11, Y12, Y14
+	VPXOR        Y3, Y13, Y3
+	VMOVDQU      7776(AX), Y13
+	VPADDD       Y3, Y13, Y3
+	VPOR         Y10, Y15, Y14
+	VPANDN       Y10, Y11, Y13
+	VPXOR        Y13, Y14, Y13
+	VPAND        Y0, Y7, Y14
+	VPXOR        Y14, Y13, Y14
+	VPAND        Y4, Y9, Y13
+	VPXOR        Y13, Y14, Y13
+	VPSLLD       $0x19, Y13, Y14
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPADDD       Y3, Y13, Y13
+	VPSLLD       $0x15, Y15, Y3
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y3, Y15, Y15
+	VMOVDQU      7808(AX), Y3
+	VPADDD       Y3, Y15, Y15
+	VPOR         Y7, Y11, Y14
+	VMOVDQU      Y5, 8480(AX)
+	VPANDN       Y11, Y9, Y5
+	VPXOR        Y5, Y14, Y5
+	VPAND        Y4, Y0, Y14
+	VPXOR        Y5, Y14, Y14
+	VPAND        Y13, Y10, Y5
+	VPXOR        Y5, Y14, Y5
+	VPSLLD       $0x19, Y5, Y14
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VPADDD       Y5, Y15, Y5
+	VPSLLD       $0x15, Y7, Y14
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y7, Y14, Y7
+	VMOVDQU      7840(AX), Y14
+	VPADDD       Y7, Y14, Y7
+	VPOR         Y0, Y9, Y15
+	VPANDN       Y9, Y13, Y14
 	VPXOR        Y14, Y15, Y14
-	VPAND        Y7, Y0, Y15
+	VPAND        Y4, Y10, Y15
 	VPXOR        Y15, Y14, Y15
-	VPAND        Y9, Y4, Y14
+	VPAND        Y5, Y11, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x19, Y14, Y15
 	VPSRLD       $0x07, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y3, Y14
-	VPSLLD       $0x15, Y1, Y3
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y3, Y1
-	VMOVDQU      128(AX), Y3
+	VPADDD       Y7, Y14, Y14
+	VPSLLD       $0x15, Y0, Y7
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y7, Y0, Y0
+	VMOVDQU      7872(AX), Y7
+	VPADDD       Y0, Y7, Y0
+	VPOR         Y4, Y13, Y15
+	VPANDN       Y13, Y5, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y10, Y11, Y15
+	VPXOR        Y1, Y15, Y15
+	VPAND        Y14, Y9, Y1
+	VPXOR        Y1, Y15, Y1
+	VPSLLD       $0x19, Y1, Y15
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPADDD       Y0, Y1, Y1
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPOR         Y5, Y10, Y0
+	VPANDN       Y5, Y14, Y15
+	VPXOR        Y0, Y15, Y15
+	VPAND        Y11, Y9, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y1, Y13, Y15
+	VPXOR        Y0, Y15, Y15
+	VPSLLD       $0x19, Y15, Y0
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y0, Y15, Y15
+	VPSLLD       $0x15, Y10, Y0
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       8320(AX), Y10, Y10
+	VPOR         Y14, Y11, Y0
+	VMOVDQU      Y10, 8320(AX)
+	VPANDN       Y14, Y1, Y10
+	VPXOR        Y0, Y10, Y10
+	VPAND        Y9, Y13, Y0
+	VPXOR        Y0, Y10, Y0
+	VPSLLD       $0x15, Y11, Y10
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPOR         Y1, Y9, Y10
+	VMOVDQU      Y11, 8512(AX)
+	VPAND        Y5, Y13, Y11
+	VMOVDQU      Y11, 8544(AX)
+	VPSLLD       $0x15, Y9, Y11
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPAND        Y5, Y14, Y11
+	VMOVDQU      Y9, 8576(AX)
+	VPSLLD       $0x15, Y13, Y9
+	VMOVDQU      Y11, 8608(AX)
+	VPSRLD       $0x0b, Y13, Y11
+	VPXOR        Y11, Y9, Y11
+	VPAND        Y1, Y14, Y9
+	VMOVDQU      Y11, 8640(AX)
+	VPSLLD       $0x15, Y5, Y11
+	VMOVDQU      Y9, 8672(AX)
+	VPSRLD       $0x0b, Y5, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y11
+	VMOVDQU      Y9, 8704(AX)
+	VPSRLD       $0x0b, Y14, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x15, Y1, Y11
+	VMOVDQU      Y9, 8736(AX)
+	VPSRLD       $0x0b, Y1, Y9
+	VPXOR        Y9, Y11, Y9
+	VPBROADCASTD words<>+144(SB), Y11
+	VPADDD       Y6, Y11, Y11
+	VMOVDQU      Y9, 8768(AX)
+	VPBROADCASTD words<>+148(SB), Y9
+	VPADDD       Y12, Y9, Y9
+	VMOVDQU      Y13, 8800(AX)
+	VPBROADCASTD words<>+152(SB), Y13
+	VMOVDQU      Y14, 8832(AX)
+	VPBROADCASTD words<>+156(SB), Y14
+	VPADDD       Y7, Y14, Y14
+	VMOVDQU      Y10, 8864(AX)
+	VPBROADCASTD words<>+160(SB), Y10
+	VPADDD       Y2, Y10, Y10
+	VMOVDQU      Y1, 8896(AX)
+	VPBROADCASTD words<>+164(SB), Y1
+	VMOVDQU      Y0, 8928(AX)
+	VPBROADCASTD words<>+168(SB), Y0
+	VPADDD       Y0, Y8, Y0
+	VMOVDQU      Y5, 8960(AX)
+	VPBROADCASTD words<>+172(SB), Y5
+	VPADDD       Y5, Y3, Y5
+	VMOVDQU      Y15, 8992(AX)
+	VPBROADCASTD words<>+176(SB), Y15
+	VPADDD       8256(AX), Y15, Y15
+	VMOVDQU      Y4, 9024(AX)
+	VPBROADCASTD words<>+180(SB), Y4
+	VMOVDQU      Y6, 9056(AX)
+	VPBROADCASTD words<>+184(SB), Y6
+	VPBROADCASTD words<>+188(SB), Y2
+	VPBROADCASTD words<>+192(SB), Y7
+	VPADDD       8288(AX), Y7, Y7
+	VMOVDQU      Y8, 9088(AX)
+	VPBROADCASTD words<>+196(SB), Y8
+	VPADDD       8032(AX), Y8, Y8
+	VPBROADCASTD words<>+200(SB), Y3
+	VPADDD       8480(AX), Y3, Y3
+	VPBROADCASTD words<>+204(SB), Y12
+	VPADDD       8448(AX), Y12, Y12
+	VMOVDQU      Y12, 9120(AX)
+	VPBROADCASTD words<>+208(SB), Y12
+	VMOVDQU      Y12, 9152(AX)
+	VPBROADCASTD words<>+212(SB), Y12
+	VPADDD       8416(AX), Y12, Y12
+	VMOVDQU      Y12, 9184(AX)
+	VPBROADCASTD words<>+216(SB), Y12
+	VMOVDQU      Y12, 9216(AX)
+	VPBROADCASTD words<>+220(SB), Y12
+	VPADDD       8064(AX), Y12, Y12
+	VMOVDQU      Y12, 9248(AX)
+	VPBROADCASTD words<>+224(SB), Y12
+	VPADDD       7840(AX), Y12, Y12
+	VMOVDQU      Y12, 9280(AX)
+	VPBROADCASTD words<>+228(SB), Y12
+	VMOVDQU      Y12, 9312(AX)
+	VPBROADCASTD words<>+232(SB), Y12
+	VMOVDQU      Y12, 9344(AX)
+	VPBROADCASTD words<>+236(SB), Y12
+	VPADDD       8384(AX), Y12, Y12
+	VMOVDQU      Y12, 9376(AX)
+	VPBROADCASTD words<>+240(SB), Y12
+	VMOVDQU      Y12, 9408(AX)
+	VPBROADCASTD words<>+244(SB), Y12
+	VPADDD       7968(AX), Y12, Y12
+	VMOVDQU      Y12, 9440(AX)
+	VPBROADCASTD words<>+248(SB), Y12
+	VPADDD       7776(AX), Y12, Y12
+	VMOVDQU      Y12, 9472(AX)
+	VPBROADCASTD words<>+252(SB), Y12
+	VPADDD       7936(AX), Y12, Y12
+	VMOVDQU      Y12, 9504(AX)
+	VPBROADCASTD words<>+256(SB), Y12
+	VPADDD       8352(AX), Y12, Y12
+	VMOVDQU      Y12, 9536(AX)
+	VPBROADCASTD words<>+260(SB), Y12
+	VMOVDQU      Y12, 9568(AX)
+	VPBROADCASTD words<>+264(SB), Y12
+	VMOVDQU      Y12, 9600(AX)
+	VPBROADCASTD words<>+268(SB), Y12
+	VMOVDQU      Y11, 64(AX)
+	VMOVDQU      Y9, 96(AX)
+	VMOVDQU      Y13, 128(AX)
+	VMOVDQU      Y14, 160(AX)
+	VMOVDQU      Y10, 192(AX)
+	VMOVDQU      Y1, 224(AX)
+	VMOVDQU      Y0, 256(AX)
+	VMOVDQU      Y5, 288(AX)
+	VMOVDQU      Y15, 320(AX)
+	VMOVDQU      Y4, 352(AX)
+	VMOVDQU      Y6, 384(AX)
+	VMOVDQU      Y2, 416(AX)
+	VMOVDQU      Y7, 448(AX)
+	VMOVDQU      Y8, 480(AX)
+	VMOVDQU      Y3, 512(AX)
+	VMOVDQU      Y3, 9632(AX)
+	VMOVDQU      9120(AX), Y3
+	VMOVDQU      Y3, 544(AX)
+	VMOVDQU      9152(AX), Y3
+	VMOVDQU      Y3, 576(AX)
+	VMOVDQU      9184(AX), Y3
+	VMOVDQU      Y3, 608(AX)
+	VMOVDQU      9216(AX), Y3
+	VMOVDQU      Y3, 640(AX)
+	VMOVDQU      9248(AX), Y3
+	VMOVDQU      Y3, 672(AX)
+	VMOVDQU      9280(AX), Y3
+	VMOVDQU      Y3, 704(AX)
+	VMOVDQU      9312(AX), Y3
+	VMOVDQU      Y3, 736(AX)
+	VMOVDQU      9344(AX), Y3
+	VMOVDQU      Y3, 768(AX)
+	VMOVDQU      9376(AX), Y3
+	VMOVDQU      Y3, 800(AX)
+	VMOVDQU      9440(AX), Y3
+	VMOVDQU      Y3, 864(AX)
+	VMOVDQU      9472(AX), Y3
+	VMOVDQU      Y3, 896(AX)
+	VMOVDQU      9504(AX), Y3
+	VMOVDQU      Y3, 928(AX)
+	VMOVDQU      9536(AX), Y3
+	VMOVDQU      Y3, 960(AX)
+	VMOVDQU      9568(AX), Y3
+	VMOVDQU      Y3, 992(AX)
+	VMOVDQU      9600(AX), Y3
+	VMOVDQU      Y3, 1024(AX)
+	VMOVDQU      Y12, 1056(AX)
+	VMOVDQU      Y11, 1088(AX)
+	VMOVDQU      Y9, 1120(AX)
+	VMOVDQU      Y13, 1152(AX)
+	VMOVDQU      Y14, 1184(AX)
+	VMOVDQU      Y10, 1216(AX)
+	VMOVDQU      Y1, 1248(AX)
+	VMOVDQU      Y0, 1280(AX)
+	VMOVDQU      Y5, 1312(AX)
+	VMOVDQU      Y15, 1344(AX)
+	VMOVDQU      Y4, 1376(AX)
+	VMOVDQU      Y6, 1408(AX)
+	VMOVDQU      Y2, 1440(AX)
+	VMOVDQU      Y7, 1472(AX)
+	VMOVDQU      Y8, 1504(AX)
+	VMOVDQU      9632(AX), Y0
+	VMOVDQU      Y0, 1536(AX)
+	VMOVDQU      9120(AX), Y0
+	VMOVDQU      Y0, 1568(AX)
+	VMOVDQU      9152(AX), Y0
+	VMOVDQU      Y0, 1600(AX)
+	VMOVDQU      9184(AX), Y0
+	VMOVDQU      Y0, 1632(AX)
+	VMOVDQU      9216(AX), Y0
+	VMOVDQU      Y0, 1664(AX)
+	VMOVDQU      9248(AX), Y0
+	VMOVDQU      Y0, 1696(AX)
+	VMOVDQU      9280(AX), Y0
+	VMOVDQU      Y0, 1728(AX)
+	VMOVDQU      9312(AX), Y0
+	VMOVDQU      Y0, 1760(AX)
+	VMOVDQU      9344(AX), Y0
+	VMOVDQU      Y0, 1792(AX)
+	VMOVDQU      9376(AX), Y0
+	VMOVDQU      Y0, 1824(AX)
+	VMOVDQU      9440(AX), Y0
+	VMOVDQU      Y0, 1888(AX)
+	VMOVDQU      9472(AX), Y0
+	VMOVDQU      Y0, 1920(AX)
+	VMOVDQU      9504(AX), Y0
+	VMOVDQU      Y0, 1952(AX)
+	VMOVDQU      9536(AX), Y0
+	VMOVDQU      Y0, 1984(AX)
+	VMOVDQU      9568(AX), Y0
+	VMOVDQU      Y0, 2016(AX)
+	VMOVDQU      Y3, 2048(AX)
+	VMOVDQU      Y12, 2080(AX)
+	VPBROADCASTD words<>+272(SB), Y0
+	VPBROADCASTD words<>+276(SB), Y1
+	VMOVDQU      8064(AX), Y2
+	VPADDD       Y1, Y2, Y1
+	VPBROADCASTD words<>+280(SB), Y3
+	VMOVDQU      8480(AX), Y4
+	VPADDD       Y3, Y4, Y3
+	VPBROADCASTD words<>+284(SB), Y5
+	VPBROADCASTD words<>+288(SB), Y6
+	VPBROADCASTD words<>+292(SB), Y7
+	VMOVDQU      7840(AX), Y8
+	VPADDD       Y7, Y8, Y7
+	VPBROADCASTD words<>+296(SB), Y9
+	VMOVDQU      8448(AX), Y10
+	VPADDD       Y10, Y9, Y9
+	VPBROADCASTD words<>+300(SB), Y11
+	VPBROADCASTD words<>+304(SB), Y12
+	VPBROADCASTD words<>+308(SB), Y13
+	VMOVDQU      7904(AX), Y14
+	VPADDD       Y14, Y13, Y13
+	VPBROADCASTD words<>+312(SB), Y15
+	VMOVDQU      Y0, 9600(AX)
+	VPBROADCASTD words<>+316(SB), Y0
+	VPADDD       7968(AX), Y0, Y0
+	VPBROADCASTD words<>+320(SB), Y8
+	VPBROADCASTD words<>+324(SB), Y2
+	VPBROADCASTD words<>+328(SB), Y10
+	VPADDD       7808(AX), Y10, Y10
+	VPBROADCASTD words<>+332(SB), Y14
+	VPBROADCASTD words<>+336(SB), Y4
+	VMOVDQU      Y4, 9568(AX)
+	VPBROADCASTD words<>+340(SB), Y4
+	VPADDD       7776(AX), Y4, Y4
+	VMOVDQU      Y4, 9536(AX)
+	VPBROADCASTD words<>+344(SB), Y4
+	VPADDD       9088(AX), Y4, Y4
+	VMOVDQU      Y4, 9504(AX)
+	VPBROADCASTD words<>+348(SB), Y4
+	VPADDD       8416(AX), Y4, Y4
+	VMOVDQU      Y4, 9472(AX)
+	VPBROADCASTD words<>+352(SB), Y4
+	VPADDD       8288(AX), Y4, Y4
+	VMOVDQU      Y4, 9440(AX)
+	VPBROADCASTD words<>+356(SB), Y4
+	VPADDD       8256(AX), Y4, Y4
+	VMOVDQU      Y4, 9376(AX)
+	VPBROADCASTD words<>+360(SB), Y4
+	VPADDD       7872(AX), Y4, Y4
+	VMOVDQU      Y4, 9344(AX)
+	VPBROADCASTD words<>+364(SB), Y4
+	VMOVDQU      Y4, 9312(AX)
+	VPBROADCASTD words<>+368(SB), Y4
+	VPADDD       7936(AX), Y4, Y4
+	VMOVDQU      Y4, 9280(AX)
+	VPBROADCASTD words<>+372(SB), Y4
+	VPADDD       8384(AX), Y4, Y4
+	VMOVDQU      Y4, 9248(AX)
+	VPBROADCASTD words<>+376(SB), Y4
+	VMOVDQU      Y4, 9216(AX)
+	VPBROADCASTD words<>+380(SB), Y4
+	VPADDD       8032(AX), Y4, Y4
+	VMOVDQU      Y4, 9184(AX)
+	VPBROADCASTD words<>+384(SB), Y4
+	VMOVDQU      Y4, 9152(AX)
+	VPBROADCASTD words<>+388(SB), Y4
+	VPADDD       8000(AX), Y4, Y4
+	VMOVDQU      Y4, 9120(AX)
+	VPBROADCASTD words<>+392(SB), Y4
+	VPADDD       9056(AX), Y4, Y4
+	VMOVDQU      Y4, 9632(AX)
+	VPBROADCASTD words<>+396(SB), Y4
+	VPADDD       8352(AX), Y4, Y4
+	VMOVDQU      Y1, 2656(AX)
+	VMOVDQU      Y3, 2688(AX)
+	VMOVDQU      Y5, 2720(AX)
+	VMOVDQU      Y6, 2752(AX)
+	VMOVDQU      Y7, 2784(AX)
+	VMOVDQU      Y9, 2816(AX)
+	VMOVDQU      Y11, 2848(AX)
+	VMOVDQU      Y12, 2880(AX)
+	VMOVDQU      Y13, 2912(AX)
+	VMOVDQU      Y15, 2944(AX)
+	VMOVDQU      Y0, 2976(AX)
+	VMOVDQU      Y8, 3008(AX)
+	VMOVDQU      Y2, 3040(AX)
+	VMOVDQU      Y10, 3072(AX)
+	VMOVDQU      Y14, 3104(AX)
+	VMOVDQU      Y14, 9664(AX)
+	VMOVDQU      9568(AX), Y14
+	VMOVDQU      Y14, 3136(AX)
+	VMOVDQU      9536(AX), Y14
+	VMOVDQU      Y14, 3168(AX)
+	VMOVDQU      9504(AX), Y14
+	VMOVDQU      Y14, 3200(AX)
+	VMOVDQU      9472(AX), Y14
+	VMOVDQU      Y14, 3232(AX)
+	VMOVDQU      9440(AX), Y14
+	VMOVDQU      Y14, 3264(AX)
+	VMOVDQU      9376(AX), Y14
+	VMOVDQU      Y14, 3296(AX)
+	VMOVDQU      9344(AX), Y14
+	VMOVDQU      Y14, 3328(AX)
+	VMOVDQU      9312(AX), Y14
+	VMOVDQU      Y14, 3360(AX)
+	VMOVDQU      9280(AX), Y14
+	VMOVDQU      Y14, 3392(AX)
+	VMOVDQU      9248(AX), Y14
+	VMOVDQU      Y14, 3424(AX)
+	VMOVDQU      9216(AX), Y14
+	VMOVDQU      Y14, 3456(AX)
+	VMOVDQU      9184(AX), Y14
+	VMOVDQU      Y14, 3488(AX)
+	VMOVDQU      9152(AX), Y14
+	VMOVDQU      Y14, 3520(AX)
+	VMOVDQU      9120(AX), Y14
+	VMOVDQU      Y14, 3552(AX)
+	VMOVDQU      9632(AX), Y14
+	VMOVDQU      Y14, 3584(AX)
+	VMOVDQU      Y4, 3616(AX)
+	VMOVDQU      Y1, 3680(AX)
+	VMOVDQU      Y3, 3712(AX)
+	VMOVDQU      Y5, 3744(AX)
+	VMOVDQU      Y6, 3776(AX)
+	VMOVDQU      Y7, 3808(AX)
+	VMOVDQU      Y9, 3840(AX)
+	VMOVDQU      Y11, 3872(AX)
+	VMOVDQU      Y12, 3904(AX)
+	VMOVDQU      Y13, 3936(AX)
+	VMOVDQU      Y15, 3968(AX)
+	VMOVDQU      Y0, 4000(AX)
+	VMOVDQU      Y8, 4032(AX)
+	VMOVDQU      Y2, 4064(AX)
+	VMOVDQU      Y10, 4096(AX)
+	VMOVDQU      9664(AX), Y0
+	VMOVDQU      Y0, 4128(AX)
+	VMOVDQU      9568(AX), Y0
+	VMOVDQU      Y0, 4160(AX)
+	VMOVDQU      9536(AX), Y0
+	VMOVDQU      Y0, 4192(AX)
+	VMOVDQU      9504(AX), Y0
+	VMOVDQU      Y0, 4224(AX)
+	VMOVDQU      9472(AX), Y0
+	VMOVDQU      Y0, 4256(AX)
+	VMOVDQU      9440(AX), Y0
+	VMOVDQU      Y0, 4288(AX)
+	VMOVDQU      9376(AX), Y0
+	VMOVDQU      Y0, 4320(AX)
+	VMOVDQU      9344(AX), Y0
+	VMOVDQU      Y0, 4352(AX)
+	VMOVDQU      9312(AX), Y0
+	VMOVDQU      Y0, 4384(AX)
+	VMOVDQU      9280(AX), Y0
+	VMOVDQU      Y0, 4416(AX)
+	VMOVDQU      9248(AX), Y0
+	VMOVDQU      Y0, 4448(AX)
+	VMOVDQU      9216(AX), Y0
+	VMOVDQU      Y0, 4480(AX)
+	VMOVDQU      9184(AX), Y0
+	VMOVDQU      Y0, 4512(AX)
+	VMOVDQU      9152(AX), Y0
+	VMOVDQU      Y0, 4544(AX)
+	VMOVDQU      9120(AX), Y0
+	VMOVDQU      Y0, 4576(AX)
+	VMOVDQU      Y14, 4608(AX)
+	VMOVDQU      Y4, 4640(AX)
+	VPBROADCASTD words<>+400(SB), Y0
+	VPBROADCASTD words<>+404(SB), Y1
+	VPADDD       8480(AX), Y1, Y1
+	VPBROADCASTD words<>+408(SB), Y2
+	VMOVDQU      8256(AX), Y3
+	VPADDD       Y2, Y3, Y2
+	VPBROADCASTD words<>+412(SB), Y4
+	VMOVDQU      7904(AX), Y5
+	VPADDD       Y4, Y5, Y4
+	VPBROADCASTD words<>+416(SB), Y6
+	VMOVDQU      8352(AX), Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD words<>+420(SB), Y8
+	VMOVDQU      9088(AX), Y9
+	VPADDD       Y9, Y8, Y8
+	VPBROADCASTD words<>+424(SB), Y10
+	VPBROADCASTD words<>+428(SB), Y11
+	VPBROADCASTD words<>+432(SB), Y12
+	VPBROADCASTD words<>+436(SB), Y13
+	VMOVDQU      8384(AX), Y14
+	VPADDD       Y14, Y13, Y13
+	VPBROADCASTD words<>+440(SB), Y15
+	VPBROADCASTD words<>+444(SB), Y7
+	VPBROADCASTD words<>+448(SB), Y14
+	VPADDD       7872(AX), Y14, Y14
+	VPBROADCASTD words<>+452(SB), Y5
+	VPBROADCASTD words<>+456(SB), Y9
+	VMOVDQU      Y9, 8480(AX)
+	VPBROADCASTD words<>+460(SB), Y9
+	VPADDD       8416(AX), Y9, Y9
+	VPBROADCASTD words<>+464(SB), Y3
+	VMOVDQU      Y3, 9632(AX)
+	VPBROADCASTD words<>+468(SB), Y3
+	VPADDD       8000(AX), Y3, Y3
+	VMOVDQU      Y3, 9120(AX)
+	VPBROADCASTD words<>+472(SB), Y3
+	VMOVDQU      Y3, 9152(AX)
+	VPBROADCASTD words<>+476(SB), Y3
+	VMOVDQU      Y3, 9184(AX)
+	VPBROADCASTD words<>+480(SB), Y3
+	VPADDD       8448(AX), Y3, Y3
+	VMOVDQU      Y3, 9216(AX)
+	VPBROADCASTD words<>+484(SB), Y3
+	VMOVDQU      Y3, 9248(AX)
+	VPBROADCASTD words<>+488(SB), Y3
+	VPADDD       7968(AX), Y3, Y3
+	VMOVDQU      Y3, 9280(AX)
+	VPBROADCASTD words<>+492(SB), Y3
+	VPADDD       8064(AX), Y3, Y3
+	VMOVDQU      Y3, 9312(AX)
+	VPBROADCASTD words<>+496(SB), Y3
+	VPADDD       8288(AX), Y3, Y3
+	VMOVDQU      Y3, 8288(AX)
+	VPBROADCASTD words<>+500(SB), Y3
+	VMOVDQU      Y3, 9344(AX)
+	VPBROADCASTD words<>+504(SB), Y3
+	VPADDD       9056(AX), Y3, Y3
+	VMOVDQU      Y3, 9376(AX)
+	VPBROADCASTD words<>+508(SB), Y3
+	VPADDD       7776(AX), Y3, Y3
+	VMOVDQU      Y3, 7776(AX)
+	VPBROADCASTD words<>+512(SB), Y3
+	VPADDD       7840(AX), Y3, Y3
+	VMOVDQU      Y3, 9440(AX)
+	VPBROADCASTD words<>+516(SB), Y3
+	VPADDD       8032(AX), Y3, Y3
+	VMOVDQU      Y3, 9472(AX)
+	VPBROADCASTD words<>+520(SB), Y3
+	VPADDD       7808(AX), Y3, Y3
+	VMOVDQU      Y3, 7808(AX)
+	VPBROADCASTD words<>+524(SB), Y3
+	VPADDD       7936(AX), Y3, Y3
+	VMOVDQU      Y0, 5184(AX)
+	VMOVDQU      Y1, 5216(AX)
+	VMOVDQU      Y2, 5248(AX)
+	VMOVDQU      Y4, 5280(AX)
+	VMOVDQU      Y6, 5312(AX)
+	VMOVDQU      Y8, 5344(AX)
+	VMOVDQU      Y10, 5376(AX)
+	VMOVDQU      Y11, 5408(AX)
+	VMOVDQU      Y12, 5440(AX)
+	VMOVDQU      Y13, 5472(AX)
+	VMOVDQU      Y15, 5504(AX)
+	VMOVDQU      Y7, 5536(AX)
+	VMOVDQU      Y14, 5568(AX)
+	VMOVDQU      Y5, 5600(AX)
+	VMOVDQU      Y9, 5664(AX)
+	VMOVDQU      Y9, 9504(AX)
+	VMOVDQU      9632(AX), Y9
+	VMOVDQU      Y9, 5696(AX)
+	VMOVDQU      9120(AX), Y9
+	VMOVDQU      Y9, 5728(AX)
+	VMOVDQU      9152(AX), Y9
+	VMOVDQU      Y9, 5760(AX)
+	VMOVDQU      9184(AX), Y9
+	VMOVDQU      Y9, 5792(AX)
+	VMOVDQU      9216(AX), Y9
+	VMOVDQU      Y9, 5824(AX)
+	VMOVDQU      9248(AX), Y9
+	VMOVDQU      Y9, 5856(AX)
+	VMOVDQU      9280(AX), Y9
+	VMOVDQU      Y9, 5888(AX)
+	VMOVDQU      9312(AX), Y9
+	VMOVDQU      Y9, 5920(AX)
+	VMOVDQU      8288(AX), Y9
+	VMOVDQU      Y9, 5952(AX)
+	VMOVDQU      9344(AX), Y9
+	VMOVDQU      Y9, 5984(AX)
+	VMOVDQU      9376(AX), Y9
+	VMOVDQU      Y9, 6016(AX)
+	VMOVDQU      7776(AX), Y9
+	VMOVDQU      Y9, 6048(AX)
+	VMOVDQU      9440(AX), Y9
+	VMOVDQU      Y9, 6080(AX)
+	VMOVDQU      9472(AX), Y9
+	VMOVDQU      Y9, 6112(AX)
+	VMOVDQU      7808(AX), Y9
+	VMOVDQU      Y9, 6144(AX)
+	VMOVDQU      Y3, 6176(AX)
+	VMOVDQU      Y0, 6208(AX)
+	VMOVDQU      Y1, 6240(AX)
+	VMOVDQU      Y2, 6272(AX)
+	VMOVDQU      Y4, 6304(AX)
+	VMOVDQU      Y6, 6336(AX)
+	VMOVDQU      Y8, 6368(AX)
+	VMOVDQU      Y10, 6400(AX)
+	VMOVDQU      Y11, 6432(AX)
+	VMOVDQU      Y12, 6464(AX)
+	VMOVDQU      Y13, 6496(AX)
+	VMOVDQU      Y15, 6528(AX)
+	VMOVDQU      Y7, 6560(AX)
+	VMOVDQU      Y14, 6592(AX)
+	VMOVDQU      Y5, 6624(AX)
+	VMOVDQU      9504(AX), Y0
+	VMOVDQU      Y0, 6688(AX)
+	VMOVDQU      9632(AX), Y0
+	VMOVDQU      Y0, 6720(AX)
+	VMOVDQU      9120(AX), Y0
+	VMOVDQU      Y0, 6752(AX)
+	VMOVDQU      9152(AX), Y0
+	VMOVDQU      Y0, 6784(AX)
+	VMOVDQU      9184(AX), Y0
+	VMOVDQU      Y0, 6816(AX)
+	VMOVDQU      9216(AX), Y0
+	VMOVDQU      Y0, 6848(AX)
+	VMOVDQU      9248(AX), Y0
+	VMOVDQU      Y0, 6880(AX)
+	VMOVDQU      9280(AX), Y0
+	VMOVDQU      Y0, 6912(AX)
+	VMOVDQU      9312(AX), Y0
+	VMOVDQU      Y0, 6944(AX)
+	VMOVDQU      8288(AX), Y0
+	VMOVDQU      Y0, 6976(AX)
+	VMOVDQU      9344(AX), Y0
+	VMOVDQU      Y0, 7008(AX)
+	VMOVDQU      9376(AX), Y0
+	VMOVDQU      Y0, 7040(AX)
+	VMOVDQU      7776(AX), Y0
+	VMOVDQU      Y0, 7072(AX)
+	VMOVDQU      9440(AX), Y0
+	VMOVDQU      Y0, 7104(AX)
+	VMOVDQU      9472(AX), Y0
+	VMOVDQU      Y0, 7136(AX)
+	VMOVDQU      Y9, 7168(AX)
+	VMOVDQU      Y3, 7200(AX)
+	VPBROADCASTD words<>+528(SB), Y0
+	VPBROADCASTD words<>+532(SB), Y1
+	VPADDD       8416(AX), Y1, Y1
+	VPBROADCASTD words<>+536(SB), Y2
+	VPBROADCASTD words<>+540(SB), Y3
+	VPBROADCASTD words<>+544(SB), Y4
+	VPADDD       7840(AX), Y4, Y4
+	VPBROADCASTD words<>+548(SB), Y5
+	VPADDD       8000(AX), Y5, Y5
+	VPBROADCASTD words<>+552(SB), Y6
+	VPBROADCASTD words<>+556(SB), Y7
+	VPBROADCASTD words<>+560(SB), Y8
+	VPBROADCASTD words<>+564(SB), Y9
+	VPADDD       8256(AX), Y9, Y9
+	VPBROADCASTD words<>+568(SB), Y10
+	VPADDD       7968(AX), Y10, Y10
+	VPBROADCASTD words<>+572(SB), Y11
+	VPADDD       9088(AX), Y11, Y11
+	VPBROADCASTD words<>+576(SB), Y12
+	VPADDD       7936(AX), Y12, Y12
+	VPBROADCASTD words<>+580(SB), Y13
+	VPADDD       8448(AX), Y13, Y13
+	VPBROADCASTD words<>+584(SB), Y14
+	VPBROADCASTD words<>+588(SB), Y15
+	VPADDD       8032(AX), Y15, Y15
+	VMOVDQU      Y15, 8032(AX)
+	VPBROADCASTD words<>+592(SB), Y15
+	VPADDD       9056(AX), Y15, Y15
+	VMOVDQU      Y15, 9056(AX)
+	VPBROADCASTD words<>+596(SB), Y15
+	VPADDD       8064(AX), Y15, Y15
+	VMOVDQU      Y15, 8064(AX)
+	VPBROADCASTD words<>+600(SB), Y15
+	VPADDD       7904(AX), Y15, Y15
+	VMOVDQU      Y15, 7904(AX)
+	VPBROADCASTD words<>+604(SB), Y15
+	VMOVDQU      Y15, 8448(AX)
+	VPBROADCASTD words<>+608(SB), Y15
+	VPADDD       7872(AX), Y15, Y15
+	VMOVDQU      Y15, 7872(AX)
+	VPBROADCASTD words<>+612(SB), Y15
+	VPADDD       8384(AX), Y15, Y15
+	VMOVDQU      Y15, 8384(AX)
+	VPBROADCASTD words<>+616(SB), Y15
+	VMOVDQU      Y15, 7936(AX)
+	VPBROADCASTD words<>+620(SB), Y15
+	VMOVDQU      Y15, 9088(AX)
+	VPBROADCASTD words<>+624(SB), Y15
+	VPADDD       8352(AX), Y15, Y15
+	VMOVDQU      Y0, 8352(AX)
+	VMOVDQU      Y1, 7968(AX)
+	VMOVDQU      Y2, 8256(AX)
+	VMOVDQU      Y3, 8000(AX)
+	VMOVDQU      Y4, 7840(AX)
+	VMOVDQU      Y5, 8416(AX)
+	VMOVDQU      Y6, 7808(AX)
+	VMOVDQU      Y7, 9472(AX)
+	VMOVDQU      Y8, 9440(AX)
+	VMOVDQU      Y9, 7776(AX)
+	VMOVDQU      Y10, 9376(AX)
+	VMOVDQU      Y11, 9344(AX)
+	VMOVDQU      Y12, 8288(AX)
+	VMOVDQU      Y13, 9312(AX)
+	VMOVDQU      Y14, 9280(AX)
+	VMOVDQU      Y15, 9248(AX)
+
+loop1:
+	VPBROADCASTD (AX), Y0
+	VPADDD       8160(AX), Y0, Y1
+	VPADDD       8128(AX), Y0, Y0
+	VMOVDQU      9024(AX), Y2
+	VPADDD       Y2, Y1, Y3
+	VMOVDQU      8992(AX), Y4
+	VPADDD       Y4, Y3, Y3
+	VMOVDQU      8960(AX), Y5
+	VPAND        Y5, Y3, Y6
+	VMOVDQU      8928(AX), Y7
+	VPXOR        Y7, Y6, Y6
+	VPSLLD       $0x19, Y6, Y8
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VMOVDQU      8320(AX), Y8
+	VPADDD       Y6, Y8, Y6
+	VMOVDQU      8896(AX), Y9
+	VPANDN       Y9, Y3, Y10
+	VMOVDQU      8864(AX), Y11
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      8544(AX), Y12
+	VPXOR        Y12, Y10, Y10
+	VMOVDQU      8832(AX), Y13
+	VPAND        Y6, Y13, Y14
+	VPADDD       Y2, Y0, Y2
+	VPADDD       Y4, Y2, Y2
+	VPAND        Y5, Y2, Y4
+	VPXOR        Y7, Y4, Y4
+	VPSLLD       $0x19, Y4, Y7
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y4, Y8, Y4
+	VPANDN       Y9, Y2, Y7
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y7, Y12, Y12
+	VPAND        Y4, Y13, Y7
+	VPXOR        Y14, Y10, Y14
+	VPSLLD       $0x19, Y14, Y8
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y8, Y14
+	VMOVDQU      8512(AX), Y8
+	VPADDD       Y14, Y8, Y14
+	VMOVDQU      8800(AX), Y10
+	VPOR         Y3, Y10, Y11
+	VPANDN       Y3, Y6, Y15
+	VPXOR        Y15, Y11, Y15
+	VMOVDQU      8608(AX), Y11
+	VPXOR        Y11, Y15, Y15
+	VMOVDQU      Y0, 9216(AX)
+	VPAND        Y14, Y9, Y0
+	VPXOR        Y0, Y15, Y0
+	VPSLLD       $0x19, Y0, Y15
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y7, Y12, Y7
+	VPSLLD       $0x19, Y7, Y12
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y7, Y12, Y7
+	VPADDD       Y7, Y8, Y7
+	VPOR         Y2, Y10, Y10
+	VPANDN       Y2, Y4, Y8
+	VPXOR        Y8, Y10, Y8
+	VPXOR        Y11, Y8, Y11
+	VPAND        Y7, Y9, Y8
+	VPXOR        Y8, Y11, Y8
+	VPSLLD       $0x19, Y8, Y10
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y15, Y0
+	VMOVDQU      8576(AX), Y11
+	VPADDD       Y0, Y11, Y0
+	VPOR         Y5, Y6, Y12
+	VPANDN       Y6, Y14, Y15
+	VPXOR        Y15, Y12, Y15
+	VMOVDQU      8672(AX), Y12
+	VPXOR        Y12, Y15, Y15
+	VMOVDQU      Y1, 9184(AX)
+	VPAND        Y3, Y0, Y1
+	VPXOR        Y1, Y15, Y1
+	VPSLLD       $0x19, Y1, Y15
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VMOVDQU      8640(AX), Y15
+	VPADDD       Y1, Y15, Y1
+	VMOVDQU      Y1, 9152(AX)
+	VPOR         Y14, Y13, Y1
+	VPXOR        Y8, Y10, Y8
+	VPADDD       Y8, Y11, Y8
+	VPOR         Y5, Y4, Y5
+	VPANDN       Y4, Y7, Y10
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y12, Y10, Y12
+	VPAND        Y2, Y8, Y5
+	VPXOR        Y5, Y12, Y5
+	VPSLLD       $0x19, Y5, Y10
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y5, Y10, Y5
+	VPADDD       Y5, Y15, Y5
+	VPOR         Y7, Y13, Y13
+	VPANDN       Y14, Y0, Y10
+	VPXOR        Y1, Y10, Y10
+	VPAND        Y3, Y9, Y1
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      9152(AX), Y10
+	VPAND        Y6, Y10, Y11
+	VPXOR        Y1, Y11, Y11
+	VPSLLD       $0x19, Y11, Y1
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VMOVDQU      8704(AX), Y1
+	VPADDD       Y1, Y11, Y11
+	VPOR         Y0, Y9, Y12
+	VPANDN       Y0, Y10, Y15
+	VPXOR        Y15, Y12, Y15
+	VPANDN       Y7, Y8, Y12
+	VPXOR        Y12, Y13, Y12
+	VPAND        Y2, Y9, Y13
+	VPXOR        Y13, Y12, Y13
+	VPAND        Y4, Y5, Y12
+	VPXOR        Y12, Y13, Y12
+	VPSLLD       $0x19, Y12, Y13
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y13, Y12
+	VPADDD       Y1, Y12, Y12
+	VPOR         Y8, Y9, Y9
+	VPANDN       Y8, Y5, Y1
+	VPXOR        Y1, Y9, Y1
+	VPAND        Y6, Y3, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y11, Y14, Y13
+	VPXOR        Y13, Y9, Y13
+	VPSLLD       $0x19, Y13, Y9
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VMOVDQU      8736(AX), Y9
+	VPADDD       Y13, Y9, Y13
+	VPOR         Y3, Y10, Y15
+	VMOVDQU      Y8, 9120(AX)
+	VPANDN       Y10, Y11, Y8
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y6, Y14, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        Y4, Y2, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y7, Y12, Y1
+	VPXOR        Y1, Y8, Y1
+	VPSLLD       $0x19, Y1, Y8
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPADDD       Y1, Y9, Y1
+	VPOR         Y2, Y5, Y8
+	VPANDN       Y5, Y12, Y9
+	VPXOR        Y9, Y8, Y9
+	VPAND        Y7, Y4, Y8
+	VPXOR        Y8, Y9, Y8
+	VPAND        Y0, Y13, Y9
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y15
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VMOVDQU      8768(AX), Y15
+	VPADDD       Y9, Y15, Y9
+	VMOVDQU      Y5, 9632(AX)
+	VPSLLD       $0x15, Y3, Y5
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y5, Y3, Y3
+	VPOR         Y6, Y11, Y5
+	VMOVDQU      Y6, 9504(AX)
+	VPANDN       Y11, Y13, Y6
+	VPXOR        Y5, Y6, Y6
+	VPAND        Y0, Y14, Y5
+	VMOVDQU      Y11, 9536(AX)
+	VPAND        9120(AX), Y1, Y11
+	VPXOR        Y11, Y8, Y11
+	VPSLLD       $0x19, Y11, Y8
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y8, Y11
+	VPADDD       Y11, Y15, Y11
+	VPSLLD       $0x15, Y2, Y8
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y2, Y8, Y2
+	VPOR         Y4, Y12, Y8
+	VPANDN       Y12, Y1, Y15
+	VPXOR        Y15, Y8, Y15
+	VMOVDQU      9120(AX), Y8
+	VMOVDQU      Y12, 9568(AX)
+	VPAND        Y7, Y8, Y12
+	VPXOR        Y6, Y5, Y5
+	VPAND        Y9, Y10, Y6
+	VPXOR        Y5, Y6, Y6
+	VPSLLD       $0x19, Y6, Y5
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y5, Y6, Y6
+	VPADDD       Y3, Y6, Y6
+	VMOVDQU      9504(AX), Y3
+	VPSLLD       $0x15, Y3, Y5
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y5, Y3, Y3
+	VPOR         Y13, Y14, Y5
+	VPANDN       Y13, Y9, Y8
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y12, Y15, Y12
+	VMOVDQU      9632(AX), Y5
+	VPAND        Y5, Y11, Y15
+	VPXOR        Y15, Y12, Y15
+	VPSLLD       $0x19, Y15, Y12
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y15, Y12, Y15
+	VPADDD       Y2, Y15, Y15
+	VPSLLD       $0x15, Y4, Y2
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y2, Y4, Y4
+	VPOR         Y7, Y1, Y2
+	VPANDN       Y1, Y11, Y12
+	VPXOR        Y2, Y12, Y12
+	VPAND        Y0, Y10, Y2
+	VPXOR        Y2, Y8, Y2
+	VMOVDQU      9536(AX), Y8
+	VMOVDQU      Y1, 9504(AX)
+	VPAND        Y6, Y8, Y1
+	VPXOR        Y2, Y1, Y1
+	VPSLLD       $0x19, Y1, Y2
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y1, Y1
 	VPADDD       Y3, Y1, Y1
-	VPOR         Y12, Y7, Y15
-	VMOVDQU      Y5, 768(AX)
-	VPANDN       Y12, Y9, Y5
-	VPXOR        Y5, Y15, Y5
-	VPAND        Y0, Y4, Y15
-	VPXOR        Y15, Y5, Y15
+	VPSLLD       $0x15, Y14, Y2
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y2, Y14, Y14
+	VMOVDQU      8192(AX), Y2
+	VPADDD       Y2, Y14, Y14
+	VPOR         Y0, Y9, Y3
+	VMOVDQU      Y0, 9664(AX)
+	VPAND        9120(AX), Y5, Y0
+	VPXOR        Y0, Y12, Y0
+	VMOVDQU      9568(AX), Y12
+	VPAND        Y15, Y12, Y5
+	VPXOR        Y0, Y5, Y5
+	VPSLLD       $0x19, Y5, Y0
+	VPSRLD       $0x07, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y4, Y5, Y5
+	VPSLLD       $0x15, Y7, Y0
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y2, Y7, Y7
+	VMOVDQU      9120(AX), Y0
+	VPOR         Y0, Y11, Y2
+	VPANDN       Y9, Y6, Y4
+	VPXOR        Y3, Y4, Y4
+	VPAND        Y10, Y8, Y3
+	VPXOR        Y4, Y3, Y3
+	VPAND        Y1, Y13, Y4
+	VPXOR        Y3, Y4, Y4
+	VPSLLD       $0x19, Y4, Y3
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y4, Y14, Y4
+	VMOVDQU      9664(AX), Y3
+	VPSLLD       $0x15, Y3, Y14
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y14, Y3
+	VPANDN       Y11, Y15, Y14
+	VPXOR        Y2, Y14, Y14
+	VMOVDQU      9632(AX), Y2
+	VMOVDQU      Y11, 9664(AX)
+	VPAND        Y2, Y12, Y11
+	VPXOR        Y11, Y14, Y11
+	VMOVDQU      9504(AX), Y14
+	VPAND        Y5, Y14, Y12
+	VPXOR        Y12, Y11, Y12
+	VPSLLD       $0x19, Y12, Y11
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y7, Y12, Y12
+	VPSLLD       $0x15, Y0, Y7
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y7, Y0, Y0
+	VMOVDQU      8224(AX), Y7
+	VPADDD       Y7, Y3, Y3
+	VPOR         Y6, Y10, Y11
+	VMOVDQU      Y12, 9120(AX)
+	VPANDN       Y6, Y1, Y12
+	VPXOR        Y12, Y11, Y12
+	VPAND        Y8, Y13, Y11
+	VPXOR        Y11, Y12, Y11
+	VPAND        Y4, Y9, Y12
+	VPXOR        Y12, Y11, Y12
+	VPSLLD       $0x19, Y12, Y11
+	VPSRLD       $0x07, Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y3, Y12, Y12
+	VPSLLD       $0x15, Y10, Y3
+	VPADDD       Y7, Y0, Y0
+	VPOR         Y2, Y15, Y7
+	VPANDN       Y15, Y5, Y11
+	VPXOR        Y7, Y11, Y11
+	VMOVDQU      9568(AX), Y7
+	VMOVDQU      Y15, 9696(AX)
+	VPAND        Y7, Y14, Y15
+	VPXOR        Y15, Y11, Y15
+	VMOVDQU      9664(AX), Y11
+	VMOVDQU      9120(AX), Y14
+	VMOVDQU      Y5, 9728(AX)
 	VPAND        Y14, Y11, Y5
 	VPXOR        Y5, Y15, Y5
 	VPSLLD       $0x19, Y5, Y15
 	VPSRLD       $0x07, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPADDD       Y5, Y1, Y5
-	VPSLLD       $0x15, Y7, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y1, Y7
-	VMOVDQU      160(AX), Y1
-	VPADDD       Y1, Y7, Y7
-	VPOR         Y9, Y0, Y15
-	VPANDN       Y9, Y14, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y4, Y11, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y5, Y12, Y1
-	VPXOR        Y1, Y15, Y1
-	VPSLLD       $0x19, Y1, Y15
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y15, Y1
-	VPADDD       Y1, Y7, Y1
-	VPSLLD       $0x15, Y0, Y7
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VMOVDQU      192(AX), Y7
-	VPADDD       Y7, Y0, Y0
-	VPOR         Y14, Y4, Y15
-	VPANDN       Y14, Y5, Y10
-	VPXOR        Y10, Y15, Y10
-	VPAND        Y11, Y12, Y15
-	VPXOR        Y15, Y10, Y15
-	VPAND        Y1, Y9, Y10
-	VPXOR        Y10, Y15, Y10
-	VPSLLD       $0x19, Y10, Y15
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y15, Y10
-	VPADDD       Y10, Y0, Y10
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPOR         Y5, Y11, Y0
-	VPANDN       Y5, Y1, Y15
-	VPXOR        Y15, Y0, Y15
-	VPAND        Y12, Y9, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y10, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       256(AX), Y11, Y11
-	VPOR         Y1, Y12, Y0
-	VMOVDQU      Y11, 256(AX)
-	VPANDN       Y1, Y10, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y9, Y14, Y0
-	VPXOR        Y0, Y11, Y0
-	VPSLLD       $0x15, Y12, Y11
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y11, Y12
-	VPOR         Y10, Y9, Y11
-	VMOVDQU      Y12, 800(AX)
-	VPAND        Y14, Y5, Y12
-	VMOVDQU      Y12, 832(AX)
-	VPSLLD       $0x15, Y9, Y12
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VPAND        Y5, Y1, Y12
-	VMOVDQU      Y9, 864(AX)
-	VPSLLD       $0x15, Y14, Y9
-	VMOVDQU      Y12, 896(AX)
-	VPSRLD       $0x0b, Y14, Y12
-	VPXOR        Y12, Y9, Y12
-	VPAND        Y1, Y10, Y9
-	VMOVDQU      Y12, 928(AX)
-	VPSLLD       $0x15, Y5, Y12
-	VMOVDQU      Y9, 960(AX)
-	VPSRLD       $0x0b, Y5, Y9
-	VPXOR        Y9, Y12, Y9
-	VPSLLD       $0x15, Y1, Y12
-	VMOVDQU      Y9, 992(AX)
-	VPSRLD       $0x0b, Y1, Y9
-	VPXOR        Y9, Y12, Y9
-	VPSLLD       $0x15, Y10, Y12
-	VMOVDQU      Y9, 1024(AX)
-	VPSRLD       $0x0b, Y10, Y9
-	VPXOR        Y9, Y12, Y9
-	VPBROADCASTD words<>+144(SB), Y12
-	VPADDD       Y6, Y12, Y12
-	VMOVDQU      Y12, 1056(AX)
-	VPBROADCASTD words<>+148(SB), Y12
-	VPADDD       Y13, Y12, Y12
-	VMOVDQU      Y12, 1088(AX)
-	VPBROADCASTD words<>+152(SB), Y12
-	VMOVDQU      Y12, 1120(AX)
-	VPBROADCASTD words<>+156(SB), Y12
-	VPADDD       Y7, Y12, Y12
-	VMOVDQU      Y12, 1152(AX)
-	VPBROADCASTD words<>+160(SB), Y12
-	VPADDD       Y2, Y12, Y12
-	VMOVDQU      Y12, 1184(AX)
-	VPBROADCASTD words<>+164(SB), Y12
-	VMOVDQU      Y12, 1216(AX)
-	VPBROADCASTD words<>+168(SB), Y12
-	VPADDD       Y8, Y12, Y12
-	VMOVDQU      Y12, 1248(AX)
-	VPBROADCASTD words<>+172(SB), Y12
-	VPADDD       Y3, Y12, Y12
-	VMOVDQU      Y12, 1280(AX)
-	VPBROADCASTD words<>+176(SB), Y12
-	VPADDD       544(AX), Y12, Y12
-	VMOVDQU      Y12, 1312(AX)
-	VPBROADCASTD words<>+180(SB), Y12
-	VMOVDQU      Y12, 1344(AX)
-	VPBROADCASTD words<>+184(SB), Y12
-	VMOVDQU      Y12, 1376(AX)
-	VPBROADCASTD words<>+188(SB), Y12
-	VMOVDQU      Y12, 1408(AX)
-	VPBROADCASTD words<>+192(SB), Y12
-	VPADDD       576(AX), Y12, Y12
-	VMOVDQU      Y12, 1440(AX)
-	VPBROADCASTD words<>+196(SB), Y12
-	VPADDD       480(AX), Y12, Y12
-	VMOVDQU      Y12, 1472(AX)
-	VPBROADCASTD words<>+200(SB), Y12
-	VPADDD       768(AX), Y12, Y12
-	VMOVDQU      Y12, 1504(AX)
-	VPBROADCASTD words<>+204(SB), Y12
-	VPADDD       736(AX), Y12, Y12
-	VMOVDQU      Y12, 1536(AX)
-	VPBROADCASTD words<>+208(SB), Y12
-	VMOVDQU      Y12, 1568(AX)
-	VPBROADCASTD words<>+212(SB), Y12
-	VPADDD       704(AX), Y12, Y12
-	VMOVDQU      Y12, 1600(AX)
-	VPBROADCASTD words<>+216(SB), Y12
-	VMOVDQU      Y12, 1632(AX)
-	VPBROADCASTD words<>+220(SB), Y12
-	VPADDD       608(AX), Y12, Y12
-	VMOVDQU      Y12, 1664(AX)
-	VPBROADCASTD words<>+224(SB), Y12
-	VPADDD       160(AX), Y12, Y12
-	VMOVDQU      Y12, 1696(AX)
-	VPBROADCASTD words<>+228(SB), Y12
-	VMOVDQU      Y12, 1728(AX)
-	VPBROADCASTD words<>+232(SB), Y12
-	VMOVDQU      Y12, 1760(AX)
-	VPBROADCASTD words<>+236(SB), Y12
-	VPADDD       672(AX), Y12, Y12
-	VMOVDQU      Y12, 1792(AX)
-	VPBROADCASTD words<>+240(SB), Y12
-	VMOVDQU      Y12, 1824(AX)
-	VPBROADCASTD words<>+244(SB), Y12
-	VPADDD       416(AX), Y12, Y12
-	VMOVDQU      Y12, 1856(AX)
-	VPBROADCASTD words<>+248(SB), Y12
-	VPADDD       96(AX), Y12, Y12
-	VMOVDQU      Y12, 1888(AX)
-	VPBROADCASTD words<>+252(SB), Y12
-	VPADDD       384(AX), Y12, Y12
-	VMOVDQU      Y12, 1920(AX)
-	VPBROADCASTD words<>+256(SB), Y12
-	VPADDD       640(AX), Y12, Y12
-	VMOVDQU      Y12, 1952(AX)
-	VPBROADCASTD words<>+260(SB), Y12
-	VMOVDQU      Y12, 1984(AX)
-	VPBROADCASTD words<>+264(SB), Y12
-	VMOVDQU      Y12, 2016(AX)
-	VPBROADCASTD words<>+268(SB), Y12
-	VMOVDQU      Y12, 2048(AX)
-	VPBROADCASTD words<>+272(SB), Y12
-	VMOVDQU      Y12, 2080(AX)
-	VPBROADCASTD words<>+276(SB), Y12
-	VPADDD       608(AX), Y12, Y12
-	VMOVDQU      Y12, 2112(AX)
-	VPBROADCASTD words<>+280(SB), Y12
-	VPADDD       768(AX), Y12, Y12
-	VMOVDQU      Y12, 2144(AX)
-	VPBROADCASTD words<>+284(SB), Y12
-	VMOVDQU      Y12, 2176(AX)
-	VPBROADCASTD words<>+288(SB), Y12
-	VMOVDQU      Y12, 2208(AX)
-	VPBROADCASTD words<>+292(SB), Y12
-	VPADDD       160(AX), Y12, Y12
-	VMOVDQU      Y12, 2240(AX)
-	VPBROADCASTD words<>+296(SB), Y12
-	VPADDD       736(AX), Y12, Y12
-	VMOVDQU      Y12, 2272(AX)
-	VPBROADCASTD words<>+300(SB), Y12
-	VMOVDQU      Y12, 2304(AX)
-	VPBROADCASTD words<>+304(SB), Y12
-	VMOVDQU      Y12, 2336(AX)
-	VPBROADCASTD words<>+308(SB), Y12
-	VPADDD       Y13, Y12, Y12
-	VMOVDQU      Y12, 2368(AX)
-	VPBROADCASTD words<>+312(SB), Y12
-	VMOVDQU      Y12, 2400(AX)
-	VPBROADCASTD words<>+316(SB), Y12
-	VPADDD       416(AX), Y12, Y12
-	VMOVDQU      Y12, 2432(AX)
-	VPBROADCASTD words<>+320(SB), Y12
-	VMOVDQU      Y12, 2464(AX)
-	VPBROADCASTD words<>+324(SB), Y12
-	VMOVDQU      Y12, 2496(AX)
-	VPBROADCASTD words<>+328(SB), Y12
-	VPADDD       Y3, Y12, Y12
-	VMOVDQU      Y12, 2528(AX)
-	VPBROADCASTD words<>+332(SB), Y12
-	VMOVDQU      Y12, 2560(AX)
-	VPBROADCASTD words<>+336(SB), Y12
-	VMOVDQU      Y12, 2592(AX)
-	VPBROADCASTD words<>+340(SB), Y12
-	VPADDD       96(AX), Y12, Y12
-	VMOVDQU      Y12, 2624(AX)
-	VPBROADCASTD words<>+344(SB), Y12
-	VPADDD       Y8, Y12, Y12
-	VMOVDQU      Y12, 2656(AX)
-	VPBROADCASTD words<>+348(SB), Y12
-	VPADDD       704(AX), Y12, Y12
-	VMOVDQU      Y12, 2688(AX)
-	VPBROADCASTD words<>+352(SB), Y12
-	VPADDD       576(AX), Y12, Y12
-	VMOVDQU      Y12, 2720(AX)
-	VPBROADCASTD words<>+356(SB), Y12
-	VPADDD       544(AX), Y12, Y12
-	VMOVDQU      Y12, 2752(AX)
-	VPBROADCASTD words<>+360(SB), Y12
-	VPADDD       Y7, Y12, Y12
-	VMOVDQU      Y12, 2784(AX)
-	VPBROADCASTD words<>+364(SB), Y12
-	VMOVDQU      Y12, 2816(AX)
-	VPBROADCASTD words<>+368(SB), Y12
-	VPADDD       384(AX), Y12, Y12
-	VMOVDQU      Y12, 2848(AX)
-	VPBROADCASTD words<>+372(SB), Y12
-	VPADDD       672(AX), Y12, Y12
-	VMOVDQU      Y12, 2880(AX)
-	VPBROADCASTD words<>+376(SB), Y12
-	VMOVDQU      Y12, 2912(AX)
-	VPBROADCASTD words<>+380(SB), Y12
-	VPADDD       480(AX), Y12, Y12
-	VMOVDQU      Y12, 2944(AX)
-	VPBROADCASTD words<>+384(SB), Y12
-	VMOVDQU      Y12, 2976(AX)
-	VPBROADCASTD words<>+388(SB), Y12
-	VPADDD       Y2, Y12, Y12
-	VMOVDQU      Y12, 3008(AX)
-	VPBROADCASTD words<>+392(SB), Y12
-	VPADDD       Y6, Y12, Y12
-	VMOVDQU      Y12, 3040(AX)
-	VPBROADCASTD words<>+396(SB), Y12
-	VPADDD       640(AX), Y12, Y12
-	VMOVDQU      Y12, 3072(AX)
-	VPBROADCASTD words<>+400(SB), Y12
-	VMOVDQU      Y12, 3104(AX)
-	VPBROADCASTD words<>+404(SB), Y12
-	VPADDD       768(AX), Y12, Y12
-	VMOVDQU      Y12, 768(AX)
-	VPBROADCASTD words<>+408(SB), Y12
-	VPADDD       544(AX), Y12, Y12
-	VMOVDQU      Y12, 3136(AX)
-	VPBROADCASTD words<>+412(SB), Y12
-	VPADDD       Y13, Y12, Y12
-	VMOVDQU      Y12, 3168(AX)
-	VPBROADCASTD words<>+416(SB), Y12
-	VPADDD       640(AX), Y12, Y12
-	VMOVDQU      Y12, 3200(AX)
-	VPBROADCASTD words<>+420(SB), Y12
-	VPADDD       Y8, Y12, Y12
-	VMOVDQU      Y12, 3232(AX)
-	VPBROADCASTD words<>+424(SB), Y12
-	VMOVDQU      Y12, 3264(AX)
-	VPBROADCASTD words<>+428(SB), Y12
-	VMOVDQU      Y12, 3296(AX)
-	VPBROADCASTD words<>+432(SB), Y12
-	VMOVDQU      Y12, 3328(AX)
-	VPBROADCASTD words<>+436(SB), Y12
-	VPADDD       672(AX), Y12, Y12
-	VMOVDQU      Y12, 3360(AX)
-	VPBROADCASTD words<>+440(SB), Y12
-	VMOVDQU      Y12, 3392(AX)
-	VPBROADCASTD words<>+444(SB), Y12
-	VMOVDQU      Y12, 3424(AX)
-	VPBROADCASTD words<>+448(SB), Y12
-	VPADDD       Y7, Y12, Y12
-	VMOVDQU      Y12, 3456(AX)
-	VPBROADCASTD words<>+452(SB), Y12
-	VMOVDQU      Y12, 3488(AX)
-	VPBROADCASTD words<>+456(SB), Y12
-	VMOVDQU      Y12, 3520(AX)
-	VPBROADCASTD words<>+460(SB), Y12
-	VPADDD       704(AX), Y12, Y12
-	VMOVDQU      Y12, 3552(AX)
-	VPBROADCASTD words<>+464(SB), Y12
-	VMOVDQU      Y12, 3584(AX)
-	VPBROADCASTD words<>+468(SB), Y12
-	VPADDD       Y2, Y12, Y12
-	VMOVDQU      Y12, 3616(AX)
-	VPBROADCASTD words<>+472(SB), Y12
-	VMOVDQU      Y12, 3648(AX)
-	VPBROADCASTD words<>+476(SB), Y12
-	VMOVDQU      Y12, 3680(AX)
-	VPBROADCASTD words<>+480(SB), Y12
-	VPADDD       736(AX), Y12, Y12
-	VMOVDQU      Y12, 3712(AX)
-	VPBROADCASTD words<>+484(SB), Y12
-	VMOVDQU      Y12, 3744(AX)
-	VPBROADCASTD words<>+488(SB), Y12
-	VPADDD       416(AX), Y12, Y12
-	VMOVDQU      Y12, 3776(AX)
-	VPBROADCASTD words<>+492(SB), Y12
-	VPADDD       608(AX), Y12, Y12
-	VMOVDQU      Y12, 3808(AX)
-	VPBROADCASTD words<>+496(SB), Y12
-	VPADDD       576(AX), Y12, Y12
-	VMOVDQU      Y12, 576(AX)
-	VPBROADCASTD words<>+500(SB), Y12
-	VMOVDQU      Y12, 3840(AX)
-	VPBROADCASTD words<>+504(SB), Y12
-	VPADDD       Y6, Y12, Y12
-	VMOVDQU      Y12, 3872(AX)
-	VPBROADCASTD words<>+508(SB), Y12
-	VPADDD       96(AX), Y12, Y12
-	VMOVDQU      Y12, 96(AX)
-	VPBROADCASTD words<>+512(SB), Y12
-	VPADDD       160(AX), Y12, Y12
-	VMOVDQU      Y12, 3904(AX)
-	VPBROADCASTD words<>+516(SB), Y12
-	VPADDD       480(AX), Y12, Y12
-	VMOVDQU      Y12, 3936(AX)
-	VPBROADCASTD words<>+520(SB), Y12
-	VPADDD       Y3, Y12, Y3
-	VPBROADCASTD words<>+524(SB), Y12
-	VPADDD       384(AX), Y12, Y12
-	VMOVDQU      Y12, 128(AX)
-	VPBROADCASTD words<>+528(SB), Y12
-	VMOVDQU      Y12, 3968(AX)
-	VPBROADCASTD words<>+532(SB), Y12
-	VPADDD       704(AX), Y12, Y12
-	VMOVDQU      Y12, 704(AX)
-	VPBROADCASTD words<>+536(SB), Y12
-	VMOVDQU      Y12, 4000(AX)
-	VPBROADCASTD words<>+540(SB), Y12
-	VMOVDQU      Y12, 4032(AX)
-	VPBROADCASTD words<>+544(SB), Y12
-	VPADDD       160(AX), Y12, Y12
-	VMOVDQU      Y12, 160(AX)
-	VPBROADCASTD words<>+548(SB), Y12
-	VPADDD       Y2, Y12, Y2
-	VPBROADCASTD words<>+552(SB), Y12
-	VMOVDQU      Y12, 448(AX)
-	VPBROADCASTD words<>+556(SB), Y12
-	VMOVDQU      Y12, 4064(AX)
-	VPBROADCASTD words<>+560(SB), Y12
-	VMOVDQU      Y12, 4096(AX)
-	VPBROADCASTD words<>+564(SB), Y12
-	VPADDD       544(AX), Y12, Y12
-	VMOVDQU      Y12, 544(AX)
-	VPBROADCASTD words<>+568(SB), Y12
-	VPADDD       416(AX), Y12, Y12
-	VMOVDQU      Y12, 416(AX)
-	VPBROADCASTD words<>+572(SB), Y12
-	VPADDD       Y8, Y12, Y8
-	VPBROADCASTD words<>+576(SB), Y12
-	VPADDD       384(AX), Y12, Y12
-	VMOVDQU      Y12, 384(AX)
-	VPBROADCASTD words<>+580(SB), Y12
-	VPADDD       736(AX), Y12, Y12
-	VMOVDQU      Y12, 736(AX)
-	VPBROADCASTD words<>+584(SB), Y12
-	VMOVDQU      Y12, 4128(AX)
-	VPBROADCASTD words<>+588(SB), Y12
-	VPADDD       480(AX), Y12, Y12
-	VMOVDQU      Y12, 480(AX)
-	VPBROADCASTD words<>+592(SB), Y12
-	VPADDD       Y6, Y12, Y6
-	VPBROADCASTD words<>+596(SB), Y12
-	VPADDD       608(AX), Y12, Y12
-	VMOVDQU      Y12, 608(AX)
-	VPBROADCASTD words<>+600(SB), Y12
-	VPADDD       Y13, Y12, Y13
-	VPBROADCASTD words<>+604(SB), Y12
-	VMOVDQU      Y12, 352(AX)
-	VPBROADCASTD words<>+608(SB), Y12
-	VPADDD       Y7, Y12, Y7
-	VPBROADCASTD words<>+612(SB), Y12
-	VPADDD       672(AX), Y12, Y12
-	VMOVDQU      Y12, 672(AX)
-	VPBROADCASTD words<>+616(SB), Y12
-	VMOVDQU      Y12, 192(AX)
-	VPBROADCASTD words<>+620(SB), Y12
-	VMOVDQU      Y12, 4160(AX)
-	VPBROADCASTD words<>+624(SB), Y12
-	VPADDD       640(AX), Y12, Y12
-	VMOVDQU      Y12, 640(AX)
-	VPBROADCASTD words<>+32(SB), Y12
-	VPADDD       224(AX), Y12, Y12
-	VMOVDQU      Y0, 4192(AX)
-	VMOVDQU      Y1, 4224(AX)
-	VMOVDQU      Y2, 4256(AX)
-	VMOVDQU      Y3, 4288(AX)
-	VMOVDQU      Y4, 4320(AX)
-	VMOVDQU      Y5, 4352(AX)
-	VMOVDQU      Y6, 4384(AX)
-	VMOVDQU      Y7, 4416(AX)
-	VMOVDQU      Y8, 4448(AX)
-	VMOVDQU      Y9, 4480(AX)
-	VMOVDQU      Y10, 4512(AX)
-	VMOVDQU      Y11, 4544(AX)
-	VMOVDQU      Y12, 4576(AX)
-	VMOVDQU      Y13, 4608(AX)
-	VMOVDQU      Y14, 4640(AX)
-	VMOVDQU      Y15, 4672(AX)
-
-loop1:
-	VPBROADCASTD (AX), Y0
-	VPADDD       224(AX), Y0, Y1
-	VMOVDQU      4320(AX), Y2
-	VPADDD       Y1, Y2, Y3
-	VMOVDQU      4672(AX), Y4
-	VPADDD       Y3, Y4, Y3
-	VMOVDQU      4352(AX), Y5
-	VPAND        Y3, Y5, Y6
-	VMOVDQU      4192(AX), Y7
-	VPXOR        Y6, Y7, Y6
-	VPSLLD       $0x19, Y6, Y8
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VMOVDQU      256(AX), Y8
-	VPADDD       Y6, Y8, Y6
-	VMOVDQU      4512(AX), Y9
-	VPANDN       Y9, Y3, Y10
-	VMOVDQU      4544(AX), Y11
-	VPXOR        Y10, Y11, Y10
-	VMOVDQU      832(AX), Y12
-	VPXOR        Y12, Y10, Y10
-	VPADDD       4576(AX), Y0, Y0
-	VPADDD       Y0, Y2, Y2
-	VPADDD       Y2, Y4, Y2
-	VPAND        Y2, Y5, Y4
-	VPXOR        Y4, Y7, Y4
-	VPSLLD       $0x19, Y4, Y7
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDD       Y4, Y8, Y4
-	VPANDN       Y9, Y2, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y12, Y7, Y12
-	VMOVDQU      4224(AX), Y7
-	VPAND        Y6, Y7, Y8
-	VPXOR        Y8, Y10, Y8
-	VPSLLD       $0x19, Y8, Y10
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      800(AX), Y10
-	VPADDD       Y8, Y10, Y8
-	VMOVDQU      4640(AX), Y11
-	VPOR         Y3, Y11, Y13
-	VPANDN       Y3, Y6, Y14
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      896(AX), Y13
-	VPXOR        Y13, Y14, Y14
-	VPAND        Y8, Y9, Y15
-	VPXOR        Y15, Y14, Y15
-	VPAND        Y4, Y7, Y14
-	VPXOR        Y14, Y12, Y14
-	VPSLLD       $0x19, Y14, Y12
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPADDD       Y14, Y10, Y14
-	VPOR         Y2, Y11, Y11
-	VPANDN       Y2, Y4, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y13, Y10, Y13
-	VPAND        Y14, Y9, Y10
-	VPXOR        Y10, Y13, Y10
-	VPSLLD       $0x19, Y15, Y11
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VMOVDQU      864(AX), Y11
-	VPADDD       Y15, Y11, Y15
-	VPOR         Y6, Y5, Y12
-	VPANDN       Y6, Y8, Y13
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      960(AX), Y12
-	VPXOR        Y12, Y13, Y13
-	VMOVDQU      Y0, 4704(AX)
-	VPAND        Y15, Y3, Y0
-	VPXOR        Y0, Y13, Y0
-	VPSLLD       $0x19, Y0, Y13
-	VPSRLD       $0x07, Y0, Y0
-	VMOVDQU      Y1, 4736(AX)
-	VPSLLD       $0x19, Y10, Y1
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y1, Y10
-	VPADDD       Y10, Y11, Y10
-	VPOR         Y4, Y5, Y5
-	VPANDN       Y4, Y14, Y1
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y12, Y1, Y12
-	VPAND        Y10, Y2, Y1
-	VPXOR        Y1, Y12, Y1
-	VPSLLD       $0x19, Y1, Y5
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y13, Y0
-	VMOVDQU      928(AX), Y11
-	VPADDD       Y0, Y11, Y0
-	VPOR         Y8, Y7, Y12
-	VPANDN       Y8, Y15, Y13
-	VPXOR        Y13, Y12, Y13
-	VPAND        Y9, Y3, Y12
-	VPXOR        Y12, Y13, Y12
-	VPAND        Y0, Y6, Y13
-	VPXOR        Y13, Y12, Y13
-	VPSLLD       $0x19, Y13, Y12
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y12, Y13
-	VPXOR        Y1, Y5, Y1
-	VPADDD       Y1, Y11, Y1
-	VPOR         Y14, Y7, Y7
-	VPANDN       Y14, Y10, Y5
-	VPXOR        Y5, Y7, Y5
-	VPAND        Y9, Y2, Y7
-	VPXOR        Y7, Y5, Y7
-	VPAND        Y1, Y4, Y5
-	VPXOR        Y5, Y7, Y5
-	VPSLLD       $0x19, Y5, Y7
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y7, Y5
-	VMOVDQU      992(AX), Y7
-	VPADDD       Y13, Y7, Y13
-	VPOR         Y15, Y9, Y11
-	VPANDN       Y15, Y0, Y12
-	VPXOR        Y12, Y11, Y12
-	VPAND        Y3, Y6, Y11
-	VPXOR        Y11, Y12, Y11
-	VPAND        Y13, Y8, Y12
-	VPXOR        Y12, Y11, Y12
-	VPSLLD       $0x19, Y12, Y11
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y11, Y12
-	VMOVDQU      1024(AX), Y11
-	VPADDD       Y12, Y11, Y12
-	VPADDD       Y5, Y7, Y5
-	VPOR         Y10, Y9, Y9
-	VPANDN       Y10, Y1, Y7
-	VPXOR        Y7, Y9, Y7
-	VPAND        Y2, Y4, Y9
-	VPXOR        Y9, Y7, Y9
-	VPAND        Y5, Y14, Y7
-	VPXOR        Y7, Y9, Y7
-	VPSLLD       $0x19, Y7, Y9
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y9, Y7
-	VPADDD       Y7, Y11, Y7
-	VPOR         Y0, Y3, Y9
-	VPANDN       Y0, Y13, Y11
-	VPXOR        Y11, Y9, Y11
-	VPAND        Y6, Y8, Y9
-	VPXOR        Y9, Y11, Y9
-	VPAND        Y12, Y15, Y11
-	VPXOR        Y11, Y9, Y11
-	VPSLLD       $0x19, Y11, Y9
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      4480(AX), Y9
-	VPADDD       Y11, Y9, Y11
-	VMOVDQU      Y0, 4768(AX)
-	VPSLLD       $0x15, Y3, Y0
-	VMOVDQU      Y11, 4800(AX)
-	VPOR         Y1, Y2, Y11
-	VMOVDQU      Y8, 4832(AX)
-	VPANDN       Y1, Y5, Y8
-	VPXOR        Y8, Y11, Y8
-	VPAND        Y4, Y14, Y11
-	VPXOR        Y11, Y8, Y11
-	VPAND        Y7, Y10, Y8
-	VPXOR        Y8, Y11, Y8
-	VPSLLD       $0x19, Y8, Y11
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPADDD       Y8, Y9, Y8
-	VPSLLD       $0x15, Y2, Y9
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPOR         Y13, Y6, Y0
-	VPANDN       Y13, Y12, Y11
-	VPXOR        Y11, Y0, Y11
-	VMOVDQU      4832(AX), Y0
-	VMOVDQU      Y13, 4864(AX)
-	VPAND        Y0, Y15, Y13
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      4768(AX), Y11
-	VMOVDQU      Y15, 4896(AX)
-	VMOVDQU      4800(AX), Y15
-	VPAND        Y15, Y11, Y0
-	VPXOR        Y0, Y13, Y0
-	VPSLLD       $0x19, Y0, Y13
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VPOR         Y5, Y4, Y9
-	VPANDN       Y5, Y7, Y13
-	VPXOR        Y13, Y9, Y13
-	VPAND        Y14, Y10, Y9
-	VPXOR        Y9, Y13, Y9
-	VPAND        Y8, Y1, Y13
-	VPXOR        Y13, Y9, Y13
-	VPSLLD       $0x19, Y13, Y9
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPADDD       Y0, Y3, Y0
-	VPSLLD       $0x15, Y6, Y3
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y3, Y6
-	VMOVDQU      4832(AX), Y3
-	VPOR         Y12, Y3, Y9
-	VPANDN       Y12, Y15, Y3
-	VPXOR        Y3, Y9, Y3
-	VMOVDQU      4896(AX), Y9
-	VMOVDQU      Y12, 4928(AX)
-	VPAND        Y9, Y11, Y12
-	VPXOR        Y12, Y3, Y12
-	VMOVDQU      4864(AX), Y3
-	VPAND        Y0, Y3, Y11
-	VPXOR        Y11, Y12, Y11
-	VPSLLD       $0x19, Y11, Y12
-	VPADDD       Y13, Y2, Y13
-	VPSLLD       $0x15, Y4, Y2
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y2, Y4
-	VPOR         Y7, Y14, Y2
-	VMOVDQU      Y14, 4960(AX)
-	VPANDN       Y7, Y8, Y14
-	VPXOR        Y14, Y2, Y14
-	VPAND        Y10, Y1, Y2
-	VPXOR        Y2, Y14, Y2
-	VPAND        Y13, Y5, Y14
-	VPXOR        Y14, Y2, Y14
-	VPSLLD       $0x19, Y14, Y2
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPADDD       Y11, Y6, Y11
-	VMOVDQU      4832(AX), Y6
-	VPSLLD       $0x15, Y6, Y12
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VMOVDQU      288(AX), Y12
-	VPADDD       Y6, Y12, Y6
-	VMOVDQU      Y7, 4832(AX)
-	VPOR         Y15, Y9, Y7
-	VPANDN       Y15, Y0, Y9
-	VPXOR        Y9, Y7, Y9
-	VMOVDQU      4768(AX), Y7
-	VPAND        Y7, Y3, Y15
-	VPXOR        Y15, Y9, Y15
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y2, Y14
-	VPADDD       Y14, Y4, Y14
-	VMOVDQU      4960(AX), Y2
-	VPSLLD       $0x15, Y2, Y4
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y4, Y2
-	VPADDD       Y2, Y12, Y2
-	VPOR         Y8, Y10, Y4
-	VPANDN       Y8, Y13, Y9
-	VPXOR        Y9, Y4, Y9
-	VPAND        Y1, Y5, Y4
-	VPXOR        Y4, Y9, Y4
-	VMOVDQU      4928(AX), Y9
-	VPAND        Y11, Y9, Y12
-	VPXOR        Y12, Y15, Y12
-	VPSLLD       $0x19, Y12, Y15
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y6, Y12
-	VMOVDQU      4896(AX), Y6
-	VPSLLD       $0x15, Y6, Y15
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VMOVDQU      320(AX), Y15
-	VPADDD       Y6, Y15, Y6
-	VMOVDQU      Y8, 4896(AX)
-	VPOR         Y0, Y7, Y8
-	VMOVDQU      Y5, 4960(AX)
-	VPANDN       Y0, Y11, Y5
-	VMOVDQU      Y0, 4992(AX)
-	VPAND        4832(AX), Y14, Y0
-	VPXOR        Y0, Y4, Y0
-	VPSLLD       $0x19, Y0, Y4
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDD       Y0, Y2, Y0
-	VPSLLD       $0x15, Y10, Y2
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y2, Y10
-	VPADDD       Y10, Y15, Y10
-	VPOR         Y13, Y1, Y2
-	VPANDN       Y13, Y14, Y4
-	VPXOR        Y5, Y8, Y5
-	VPAND        Y3, Y9, Y8
-	VPXOR        Y8, Y5, Y8
-	VMOVDQU      4800(AX), Y5
-	VPAND        Y12, Y5, Y15
-	VPXOR        Y15, Y8, Y15
-	VPSLLD       $0x19, Y15, Y8
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y8, Y15
-	VPADDD       Y15, Y6, Y15
-	VPSLLD       $0x15, Y7, Y6
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y4, Y2, Y4
-	VMOVDQU      4832(AX), Y2
-	VMOVDQU      4960(AX), Y6
-	VPAND        Y6, Y2, Y8
-	VPXOR        Y8, Y4, Y8
-	VMOVDQU      4896(AX), Y4
-	VMOVDQU      Y13, 4768(AX)
-	VPAND        Y0, Y4, Y13
-	VPXOR        Y13, Y8, Y13
-	VPSLLD       $0x19, Y13, Y8
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y8, Y13
-	VPADDD       Y13, Y10, Y13
-	VPSLLD       $0x15, Y1, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPOR         Y11, Y3, Y8
-	VPANDN       Y11, Y12, Y10
-	VPXOR        Y10, Y8, Y10
-	VPAND        Y9, Y5, Y8
-	VPXOR        Y8, Y10, Y8
-	VMOVDQU      4992(AX), Y10
-	VMOVDQU      Y12, 5024(AX)
-	VPAND        Y15, Y10, Y12
-	VPXOR        Y12, Y8, Y12
-	VPSLLD       $0x19, Y12, Y8
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y12, Y7, Y12
-	VPSLLD       $0x15, Y3, Y7
-	VPOR         Y14, Y6, Y8
-	VMOVDQU      Y12, 5056(AX)
-	VPANDN       Y14, Y0, Y12
-	VPXOR        Y12, Y8, Y12
-	VPAND        Y2, Y4, Y8
-	VPXOR        Y8, Y12, Y8
-	VMOVDQU      4768(AX), Y12
-	VMOVDQU      Y0, 5088(AX)
-	VPAND        Y13, Y12, Y0
-	VPXOR        Y0, Y8, Y0
-	VPSLLD       $0x19, Y0, Y8
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPADDD       Y0, Y1, Y0
-	VPSLLD       $0x15, Y6, Y1
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VMOVDQU      1056(AX), Y7
-	VPADDD       Y3, Y7, Y3
-	VPOR         Y11, Y5, Y8
-	VPANDN       Y11, Y9, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y11, Y15, Y8
-	VPAND        Y8, Y10, Y8
-	VMOVDQU      Y0, 4864(AX)
-	VPANDN       Y15, Y11, Y0
-	VPAND        5024(AX), Y0, Y0
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y6, Y7, Y6
-	VPOR         Y14, Y4, Y0
-	VPANDN       Y14, Y2, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y14, Y13, Y0
-	VPAND        Y0, Y12, Y0
-	VPANDN       Y13, Y14, Y5
-	VMOVDQU      5088(AX), Y7
-	VPAND        Y5, Y7, Y5
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y10, Y11, Y1
-	VMOVDQU      5024(AX), Y5
-	VPXOR        Y1, Y5, Y1
-	VPAND        5056(AX), Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPSLLD       $0x19, Y1, Y8
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPADDD       Y1, Y3, Y1
-	VPSLLD       $0x15, Y9, Y3
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y3, Y9
-	VMOVDQU      1088(AX), Y3
-	VPADDD       Y9, Y3, Y9
-	VPAND        Y12, Y14, Y8
-	VPXOR        Y8, Y7, Y8
-	VPAND        4864(AX), Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y6, Y8
+	VPADDD       Y0, Y5, Y5
 	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y3, Y2
-	VPOR         Y5, Y10, Y0
-	VMOVDQU      4800(AX), Y3
-	VPANDN       Y5, Y3, Y6
-	VPXOR        Y6, Y0, Y6
-	VMOVDQU      5056(AX), Y0
-	VMOVDQU      Y2, 4832(AX)
-	VPXOR        Y5, Y0, Y2
-	VPAND        Y2, Y11, Y2
-	VPANDN       Y0, Y5, Y10
-	VPAND        Y10, Y15, Y10
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y2, Y10, Y2
-	VPAND        Y11, Y5, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y1, Y6, Y6
-	VPOR         Y7, Y12, Y10
-	VPANDN       Y7, Y4, Y0
-	VPXOR        Y0, Y10, Y0
-	VMOVDQU      4864(AX), Y10
-	VPXOR        Y7, Y10, Y5
-	VPAND        Y5, Y14, Y5
-	VMOVDQU      Y1, 4928(AX)
-	VPANDN       Y10, Y7, Y1
-	VPAND        Y1, Y13, Y1
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y1, Y5
-	VPAND        Y14, Y7, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y6, Y2, Y6
-	VPSLLD       $0x19, Y6, Y1
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y6, Y9, Y6
-	VPSLLD       $0x15, Y3, Y1
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y1, Y3
-	VMOVDQU      1120(AX), Y1
-	VPADDD       Y3, Y1, Y3
-	VPOR         Y15, Y11, Y2
-	VMOVDQU      4992(AX), Y9
-	VMOVDQU      Y11, 4800(AX)
-	VPANDN       Y15, Y9, Y11
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y0, Y5, Y0
-	VPSLLD       $0x19, Y0, Y2
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPADDD       4832(AX), Y0, Y0
-	VPSLLD       $0x15, Y4, Y2
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y2, Y4
-	VPADDD       Y4, Y1, Y4
-	VPOR         Y13, Y14, Y1
-	VPANDN       Y13, Y12, Y2
-	VPXOR        Y2, Y1, Y2
-	VMOVDQU      4928(AX), Y1
-	VPXOR        Y15, Y1, Y5
-	VPAND        5024(AX), Y5, Y5
-	VMOVDQU      Y14, 4896(AX)
-	VPANDN       Y1, Y15, Y14
-	VPAND        5056(AX), Y14, Y14
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y5, Y14, Y5
-	VMOVDQU      5024(AX), Y11
-	VPAND        Y11, Y15, Y14
-	VPXOR        5056(AX), Y14, Y14
-	VPAND        Y6, Y14, Y14
-	VPXOR        Y14, Y5, Y14
-	VPSLLD       $0x19, Y14, Y5
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y13, Y8, Y1
-	VPAND        Y1, Y7, Y1
-	VPANDN       Y8, Y13, Y12
-	VPAND        Y12, Y10, Y12
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y1, Y12, Y1
-	VPAND        Y7, Y13, Y2
-	VPXOR        Y2, Y10, Y2
-	VPAND        Y0, Y2, Y2
-	VPXOR        Y2, Y1, Y2
-	VPSLLD       $0x19, Y2, Y1
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y14, Y5, Y14
-	VPADDD       Y14, Y3, Y14
-	VPSLLD       $0x15, Y9, Y3
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y3, Y9
-	VMOVDQU      1152(AX), Y3
-	VPADDD       Y9, Y3, Y9
-	VMOVDQU      5056(AX), Y5
-	VPOR         Y5, Y11, Y12
-	VMOVDQU      4800(AX), Y11
-	VMOVDQU      Y8, 4992(AX)
-	VPANDN       Y5, Y11, Y8
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y5, Y6, Y12
-	VPAND        Y12, Y15, Y12
-	VPANDN       Y6, Y5, Y11
-	VPXOR        Y2, Y1, Y2
-	VPADDD       Y2, Y4, Y2
-	VMOVDQU      4768(AX), Y1
-	VPSLLD       $0x15, Y1, Y4
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y4, Y1
-	VPADDD       Y1, Y3, Y1
-	VPOR         Y10, Y7, Y3
-	VMOVDQU      4896(AX), Y4
-	VPANDN       Y10, Y4, Y7
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y10, Y0, Y3
-	VPAND        Y3, Y13, Y3
-	VMOVDQU      Y6, 4768(AX)
-	VPANDN       Y0, Y10, Y6
-	VPAND        4928(AX), Y11, Y11
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y12, Y11, Y12
-	VPAND        Y15, Y5, Y8
-	VMOVDQU      4928(AX), Y11
-	VPXOR        Y8, Y11, Y8
-	VPAND        Y14, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPSLLD       $0x19, Y8, Y12
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPADDD       Y8, Y9, Y8
-	VMOVDQU      4800(AX), Y9
-	VPSLLD       $0x15, Y9, Y12
-	VPAND        4992(AX), Y6, Y6
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y3, Y6, Y3
-	VPAND        Y13, Y10, Y6
-	VMOVDQU      4992(AX), Y7
-	VPXOR        Y6, Y7, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y3, Y6
-	VPSLLD       $0x19, Y6, Y3
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y3, Y6
-	VPADDD       Y6, Y1, Y6
-	VPSLLD       $0x15, Y4, Y1
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VMOVDQU      1184(AX), Y3
-	VPADDD       Y9, Y3, Y9
-	VPOR         Y11, Y15, Y12
-	VMOVDQU      Y15, 4800(AX)
-	VMOVDQU      5024(AX), Y15
-	VMOVDQU      Y6, 4832(AX)
-	VPANDN       Y11, Y15, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y11, Y14, Y12
-	VPAND        Y12, Y5, Y12
-	VPANDN       Y14, Y11, Y15
-	VPAND        4768(AX), Y15, Y15
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y12, Y15, Y12
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y1, Y4
-	VPADDD       Y4, Y3, Y4
-	VPOR         Y7, Y13, Y1
-	VMOVDQU      5088(AX), Y3
-	VPANDN       Y7, Y3, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y7, Y2, Y1
-	VPAND        Y1, Y10, Y1
-	VPANDN       Y2, Y7, Y15
-	VPAND        Y15, Y0, Y15
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y5, Y11, Y6
-	VMOVDQU      4768(AX), Y15
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y8, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPSLLD       $0x19, Y6, Y12
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPADDD       Y6, Y9, Y6
-	VMOVDQU      5024(AX), Y9
-	VPSLLD       $0x15, Y9, Y12
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VMOVDQU      1216(AX), Y12
-	VPADDD       Y9, Y12, Y9
-	VMOVDQU      Y9, 5024(AX)
-	VPAND        Y10, Y7, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        4832(AX), Y9, Y9
-	VPXOR        Y9, Y1, Y9
-	VPSLLD       $0x19, Y9, Y1
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y1, Y9
-	VPADDD       Y9, Y4, Y9
-	VPSLLD       $0x15, Y3, Y1
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y1, Y3
-	VPADDD       Y3, Y12, Y3
-	VPOR         Y15, Y5, Y1
-	VMOVDQU      4800(AX), Y4
-	VPANDN       Y15, Y4, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y15, Y8, Y1
-	VPAND        Y1, Y11, Y1
-	VMOVDQU      Y3, 5088(AX)
-	VPANDN       Y8, Y15, Y3
-	VPAND        Y3, Y14, Y3
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y1, Y3, Y1
-	VPAND        Y11, Y15, Y3
-	VPXOR        Y3, Y14, Y3
-	VPAND        Y6, Y3, Y3
-	VPOR         Y0, Y10, Y12
-	VMOVDQU      Y8, 4896(AX)
-	VPANDN       Y0, Y13, Y8
-	VPXOR        Y8, Y12, Y8
-	VMOVDQU      4832(AX), Y12
-	VPXOR        Y0, Y12, Y15
-	VPAND        Y15, Y7, Y15
-	VMOVDQU      Y6, 4960(AX)
-	VPANDN       Y12, Y0, Y6
-	VPAND        Y6, Y2, Y6
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y15, Y6, Y15
-	VPAND        Y7, Y0, Y6
-	VPXOR        Y6, Y2, Y6
-	VPAND        Y9, Y6, Y6
-	VPXOR        Y3, Y1, Y3
-	VPSLLD       $0x19, Y3, Y1
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y1, Y3
-	VPADDD       5024(AX), Y3, Y3
-	VPSLLD       $0x15, Y4, Y1
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y1, Y4
-	VMOVDQU      1248(AX), Y1
-	VPADDD       Y4, Y1, Y4
-	VPOR         Y14, Y11, Y8
-	VPANDN       Y14, Y5, Y11
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y6, Y15, Y6
-	VPSLLD       $0x19, Y6, Y8
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPADDD       5088(AX), Y6, Y6
-	VPSLLD       $0x15, Y13, Y8
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y8, Y13
-	VPADDD       Y13, Y1, Y13
-	VPOR         Y2, Y7, Y1
-	VPANDN       Y2, Y10, Y8
-	VPXOR        Y8, Y1, Y8
-	VMOVDQU      4960(AX), Y1
-	VPXOR        Y14, Y1, Y15
-	VPAND        4768(AX), Y15, Y15
-	VPANDN       Y1, Y14, Y7
-	VPAND        4896(AX), Y7, Y7
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y7, Y15
-	VMOVDQU      4768(AX), Y7
-	VPAND        Y7, Y14, Y11
-	VPXOR        4896(AX), Y11, Y11
-	VPAND        Y3, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPSLLD       $0x19, Y11, Y15
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y2, Y9, Y1
-	VPAND        Y1, Y0, Y1
-	VPANDN       Y9, Y2, Y10
-	VPAND        Y10, Y12, Y10
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y1, Y10, Y1
-	VPAND        Y0, Y2, Y8
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y6, Y8, Y8
-	VPXOR        Y8, Y1, Y8
-	VPSLLD       $0x19, Y8, Y1
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y11, Y15, Y11
-	VPADDD       Y11, Y4, Y11
-	VPSLLD       $0x15, Y5, Y4
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y4, Y5
-	VMOVDQU      1280(AX), Y4
-	VPADDD       Y5, Y4, Y5
-	VMOVDQU      4896(AX), Y10
-	VPOR         Y10, Y7, Y15
-	VMOVDQU      4928(AX), Y7
-	VMOVDQU      Y9, 5056(AX)
-	VPANDN       Y10, Y7, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y10, Y3, Y15
-	VPAND        Y15, Y14, Y15
-	VPANDN       Y3, Y10, Y7
-	VPXOR        Y8, Y1, Y8
-	VPADDD       Y8, Y13, Y8
-	VMOVDQU      4864(AX), Y1
-	VPSLLD       $0x15, Y1, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y13, Y1
-	VPADDD       Y1, Y4, Y1
-	VPOR         Y12, Y0, Y4
-	VMOVDQU      4992(AX), Y13
-	VMOVDQU      Y0, 4864(AX)
-	VPANDN       Y12, Y13, Y0
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y12, Y6, Y4
-	VPAND        Y4, Y2, Y4
-	VMOVDQU      Y3, 5088(AX)
-	VPANDN       Y6, Y12, Y3
-	VPAND        4960(AX), Y7, Y7
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y7, Y15
-	VPAND        Y14, Y10, Y7
-	VMOVDQU      4960(AX), Y9
-	VPXOR        Y7, Y9, Y7
-	VPAND        Y11, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPADDD       Y7, Y5, Y7
-	VMOVDQU      4928(AX), Y5
-	VPSLLD       $0x15, Y5, Y15
-	VPAND        5056(AX), Y3, Y3
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y4, Y3, Y4
-	VPAND        Y2, Y12, Y0
-	VMOVDQU      5056(AX), Y3
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPSLLD       $0x19, Y0, Y4
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDD       Y0, Y1, Y0
-	VPSLLD       $0x15, Y13, Y1
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VMOVDQU      1312(AX), Y4
-	VPADDD       Y5, Y4, Y5
-	VPOR         Y9, Y14, Y15
-	VMOVDQU      Y14, 4928(AX)
-	VMOVDQU      4768(AX), Y14
-	VMOVDQU      Y0, 4800(AX)
-	VPANDN       Y9, Y14, Y0
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y9, Y11, Y15
-	VPAND        Y15, Y10, Y15
-	VPANDN       Y11, Y9, Y14
-	VPAND        5088(AX), Y14, Y14
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y15, Y14, Y15
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y1, Y13
-	VPADDD       Y13, Y4, Y13
-	VPOR         Y3, Y2, Y0
-	VMOVDQU      4864(AX), Y1
-	VPANDN       Y3, Y1, Y4
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y3, Y8, Y0
-	VPAND        Y0, Y12, Y0
-	VPANDN       Y8, Y3, Y14
-	VPAND        Y14, Y6, Y14
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y10, Y9, Y4
-	VMOVDQU      5088(AX), Y14
-	VPXOR        Y4, Y14, Y4
-	VPAND        Y7, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPADDD       Y4, Y5, Y4
-	VMOVDQU      4768(AX), Y5
-	VPSLLD       $0x15, Y5, Y15
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VMOVDQU      1344(AX), Y15
-	VPADDD       Y5, Y15, Y5
-	VMOVDQU      Y5, 4768(AX)
-	VPAND        Y12, Y3, Y5
-	VPXOR        Y5, Y6, Y5
-	VPAND        4800(AX), Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPSLLD       $0x19, Y5, Y0
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPADDD       Y5, Y13, Y5
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y15, Y1
-	VPOR         Y14, Y10, Y0
-	VMOVDQU      4928(AX), Y13
-	VPANDN       Y14, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y7, Y0
-	VPAND        Y0, Y9, Y0
-	VMOVDQU      Y1, 4864(AX)
-	VPANDN       Y7, Y14, Y1
-	VPAND        Y1, Y11, Y1
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y9, Y14, Y1
-	VPXOR        Y1, Y11, Y1
-	VPAND        Y4, Y1, Y1
-	VPOR         Y6, Y12, Y15
-	VMOVDQU      Y7, 4992(AX)
-	VPANDN       Y6, Y2, Y7
-	VPXOR        Y7, Y15, Y7
-	VMOVDQU      4800(AX), Y15
-	VPXOR        Y6, Y15, Y14
-	VPAND        Y14, Y3, Y14
-	VMOVDQU      Y4, 5024(AX)
-	VPANDN       Y15, Y6, Y4
-	VPAND        Y4, Y8, Y4
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y14, Y4, Y14
-	VPAND        Y3, Y6, Y4
-	VPXOR        Y4, Y8, Y4
-	VPAND        Y5, Y4, Y4
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       4768(AX), Y1, Y1
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y0, Y13
-	VMOVDQU      1376(AX), Y0
-	VPADDD       Y13, Y0, Y13
-	VPOR         Y11, Y9, Y7
-	VPANDN       Y11, Y10, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y4, Y14, Y4
-	VPSLLD       $0x19, Y4, Y7
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDD       4864(AX), Y4, Y4
-	VPSLLD       $0x15, Y2, Y7
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       Y2, Y0, Y2
-	VPOR         Y8, Y3, Y0
-	VPANDN       Y8, Y12, Y7
-	VPXOR        Y7, Y0, Y7
-	VMOVDQU      5024(AX), Y0
-	VPXOR        Y11, Y0, Y14
-	VPAND        5088(AX), Y14, Y14
-	VPANDN       Y0, Y11, Y3
-	VPAND        4992(AX), Y3, Y3
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y3, Y14
-	VMOVDQU      5088(AX), Y3
-	VPAND        Y3, Y11, Y9
-	VPXOR        4992(AX), Y9, Y9
-	VPAND        Y1, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPSLLD       $0x19, Y9, Y14
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y8, Y5, Y12
-	VPAND        Y12, Y6, Y12
-	VMOVDQU      Y2, 4864(AX)
-	VPANDN       Y5, Y8, Y2
-	VPAND        Y2, Y15, Y2
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y12, Y2, Y12
-	VPAND        Y6, Y8, Y2
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y4, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPSLLD       $0x19, Y2, Y7
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y9, Y13, Y9
-	VPSLLD       $0x15, Y10, Y12
 	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VMOVDQU      1408(AX), Y12
-	VPADDD       Y10, Y12, Y10
-	VMOVDQU      4992(AX), Y13
-	VPOR         Y13, Y3, Y14
-	VMOVDQU      4960(AX), Y3
-	VMOVDQU      Y10, 4896(AX)
-	VPANDN       Y13, Y3, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y13, Y1, Y14
-	VPAND        Y14, Y11, Y14
-	VPANDN       Y1, Y13, Y3
-	VPAND        Y3, Y0, Y3
-	VPXOR        Y2, Y7, Y2
-	VPADDD       4864(AX), Y2, Y2
-	VMOVDQU      4832(AX), Y7
-	VMOVDQU      Y1, 4864(AX)
-	VPSLLD       $0x15, Y7, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y1, Y7
-	VPADDD       Y7, Y12, Y7
-	VPOR         Y15, Y6, Y1
-	VMOVDQU      5056(AX), Y12
-	VMOVDQU      Y6, 4832(AX)
-	VPANDN       Y15, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y15, Y4, Y1
-	VPAND        Y1, Y8, Y1
-	VPANDN       Y4, Y15, Y12
-	VPAND        Y12, Y5, Y12
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y14, Y3, Y14
-	VPAND        Y11, Y13, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y9, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPSLLD       $0x19, Y3, Y10
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VPADDD       4896(AX), Y3, Y3
-	VMOVDQU      4960(AX), Y10
-	VPSLLD       $0x15, Y10, Y14
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y1, Y12, Y1
-	VPAND        Y8, Y15, Y6
-	VPXOR        Y6, Y5, Y6
-	VPAND        Y2, Y6, Y6
-	VPXOR        Y6, Y1, Y6
-	VPSLLD       $0x19, Y6, Y1
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y6, Y7, Y6
-	VMOVDQU      5056(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      1440(AX), Y12
-	VPADDD       Y10, Y12, Y10
-	VPOR         Y0, Y11, Y14
-	VMOVDQU      Y11, 5056(AX)
-	VMOVDQU      5088(AX), Y11
-	VMOVDQU      Y6, 4960(AX)
-	VPANDN       Y0, Y11, Y6
-	VPXOR        Y6, Y14, Y6
-	VPXOR        Y0, Y9, Y14
-	VPAND        Y14, Y13, Y14
-	VPANDN       Y9, Y0, Y11
-	VPAND        4864(AX), Y11, Y11
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y14, Y11, Y14
-	VPAND        Y13, Y0, Y6
-	VPXOR        Y1, Y7, Y1
-	VPADDD       Y1, Y12, Y1
-	VPOR         Y5, Y8, Y7
-	VMOVDQU      4832(AX), Y11
-	VPANDN       Y5, Y11, Y12
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y5, Y2, Y7
-	VPAND        Y7, Y15, Y7
-	VMOVDQU      Y8, 4896(AX)
-	VPANDN       Y2, Y5, Y8
-	VPAND        Y8, Y4, Y8
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y8, Y7
-	VPAND        Y15, Y5, Y8
-	VMOVDQU      4864(AX), Y12
-	VPXOR        Y6, Y12, Y6
-	VPAND        Y3, Y6, Y6
-	VPXOR        Y6, Y14, Y6
-	VPSLLD       $0x19, Y6, Y14
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y14, Y6
-	VPADDD       Y6, Y10, Y6
-	VMOVDQU      5088(AX), Y10
-	VPSLLD       $0x15, Y10, Y14
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      1472(AX), Y14
-	VPADDD       Y10, Y14, Y10
-	VMOVDQU      Y10, 5088(AX)
-	VPOR         Y12, Y13, Y10
-	VPXOR        Y8, Y4, Y8
-	VPAND        4960(AX), Y8, Y8
-	VPXOR        Y8, Y7, Y8
-	VPSLLD       $0x19, Y8, Y7
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y7, Y8
-	VPADDD       Y8, Y1, Y8
-	VPSLLD       $0x15, Y11, Y1
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y11, Y14, Y11
-	VPOR         Y4, Y15, Y1
-	VMOVDQU      5056(AX), Y7
-	VPANDN       Y12, Y7, Y14
-	VPXOR        Y14, Y10, Y14
-	VPXOR        Y12, Y3, Y10
-	VPAND        Y10, Y0, Y10
-	VPANDN       Y3, Y12, Y15
-	VPAND        Y15, Y9, Y15
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y15, Y10
-	VPAND        Y0, Y12, Y14
-	VPXOR        Y14, Y9, Y14
-	VPAND        Y6, Y14, Y14
-	VPXOR        Y14, Y10, Y14
-	VMOVDQU      4896(AX), Y10
-	VPANDN       Y4, Y10, Y15
-	VPXOR        Y15, Y1, Y15
-	VMOVDQU      4960(AX), Y1
-	VMOVDQU      Y3, 4832(AX)
-	VPXOR        Y4, Y1, Y3
-	VPAND        Y3, Y5, Y3
-	VPANDN       Y1, Y4, Y12
-	VPAND        Y12, Y2, Y12
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y12, Y3
-	VPAND        Y5, Y4, Y12
-	VPXOR        Y12, Y2, Y12
-	VPAND        Y8, Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VPSLLD       $0x19, Y14, Y3
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y3, Y14
-	VPADDD       5088(AX), Y14, Y14
-	VPSLLD       $0x15, Y7, Y3
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VMOVDQU      1504(AX), Y3
-	VPADDD       Y7, Y3, Y7
-	VPOR         Y9, Y0, Y15
-	VPANDN       Y9, Y13, Y0
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y9, Y6, Y15
-	VPSLLD       $0x19, Y12, Y13
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPADDD       Y12, Y11, Y12
-	VPSLLD       $0x15, Y10, Y11
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPADDD       Y10, Y3, Y10
-	VPOR         Y2, Y5, Y3
-	VMOVDQU      4800(AX), Y11
-	VPANDN       Y2, Y11, Y13
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y2, Y8, Y3
-	VPAND        4864(AX), Y15, Y15
-	VMOVDQU      Y5, 4896(AX)
-	VPANDN       Y6, Y9, Y5
-	VPAND        4832(AX), Y5, Y5
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y15, Y5, Y15
-	VMOVDQU      4864(AX), Y0
-	VPAND        Y0, Y9, Y5
-	VPXOR        4832(AX), Y5, Y5
-	VPAND        Y14, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPAND        Y3, Y4, Y3
-	VPANDN       Y8, Y2, Y15
-	VPAND        Y15, Y1, Y15
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y3, Y15, Y3
-	VPAND        Y4, Y2, Y13
-	VPXOR        Y13, Y1, Y13
-	VPAND        Y12, Y13, Y13
-	VPXOR        Y13, Y3, Y13
-	VPSLLD       $0x19, Y13, Y3
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y3, Y13
-	VPADDD       Y5, Y7, Y5
-	VMOVDQU      4992(AX), Y3
-	VPSLLD       $0x15, Y3, Y7
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VMOVDQU      1536(AX), Y7
-	VPADDD       Y3, Y7, Y3
-	VMOVDQU      4832(AX), Y15
-	VMOVDQU      Y3, 4992(AX)
-	VPOR         Y15, Y0, Y3
-	VMOVDQU      5024(AX), Y0
-	VMOVDQU      Y5, 5056(AX)
-	VPANDN       Y15, Y0, Y5
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y15, Y14, Y3
-	VPAND        Y3, Y9, Y3
-	VPANDN       Y14, Y15, Y0
-	VPAND        Y0, Y6, Y0
-	VPADDD       Y13, Y10, Y13
-	VPSLLD       $0x15, Y11, Y10
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPADDD       Y11, Y7, Y11
-	VPOR         Y1, Y4, Y7
-	VMOVDQU      4896(AX), Y10
-	VMOVDQU      Y4, 4800(AX)
-	VPANDN       Y1, Y10, Y4
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y1, Y12, Y7
-	VPAND        Y7, Y2, Y7
-	VMOVDQU      Y14, 5088(AX)
-	VPANDN       Y12, Y1, Y14
-	VPAND        Y14, Y8, Y14
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y9, Y15, Y0
-	VPXOR        Y0, Y6, Y0
-	VMOVDQU      5056(AX), Y5
-	VPAND        Y5, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPSLLD       $0x19, Y0, Y3
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPADDD       4992(AX), Y0, Y0
-	VMOVDQU      5024(AX), Y3
-	VMOVDQU      Y0, 4992(AX)
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y7, Y4, Y7
-	VPXOR        Y7, Y14, Y7
-	VPAND        Y2, Y1, Y4
-	VPXOR        Y4, Y8, Y4
-	VPAND        Y13, Y4, Y4
-	VPXOR        Y4, Y7, Y4
-	VPSLLD       $0x19, Y4, Y7
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDD       Y4, Y11, Y4
-	VPSLLD       $0x15, Y10, Y7
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y3, Y0, Y3
-	VMOVDQU      1568(AX), Y0
-	VPADDD       Y3, Y0, Y3
-	VPOR         Y6, Y9, Y11
-	VMOVDQU      4864(AX), Y14
-	VMOVDQU      Y9, 4896(AX)
-	VPANDN       Y6, Y14, Y9
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y6, Y5, Y11
-	VPAND        Y11, Y15, Y11
-	VMOVDQU      Y4, 5024(AX)
-	VPANDN       Y5, Y6, Y4
-	VPAND        5088(AX), Y4, Y4
-	VPXOR        Y11, Y9, Y11
-	VPXOR        Y11, Y4, Y11
-	VPAND        Y15, Y6, Y4
-	VPXOR        Y10, Y7, Y10
-	VPADDD       Y10, Y0, Y10
-	VPOR         Y8, Y2, Y0
-	VMOVDQU      4800(AX), Y7
-	VPANDN       Y8, Y7, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y8, Y13, Y0
-	VPAND        Y0, Y1, Y0
-	VMOVDQU      Y2, 4928(AX)
-	VPANDN       Y13, Y8, Y2
-	VPAND        Y2, Y12, Y2
-	VPXOR        Y0, Y9, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y1, Y8, Y2
-	VMOVDQU      5088(AX), Y9
-	VPXOR        Y4, Y9, Y4
-	VPAND        4992(AX), Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPSLLD       $0x19, Y4, Y11
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPADDD       Y4, Y3, Y4
-	VPSLLD       $0x15, Y14, Y3
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y3, Y14
-	VMOVDQU      1600(AX), Y3
-	VPADDD       Y14, Y3, Y14
-	VPOR         Y9, Y15, Y11
-	VPXOR        Y2, Y12, Y2
-	VPAND        5024(AX), Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y10, Y2
-	VPSLLD       $0x15, Y7, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y7, Y3, Y7
-	VPOR         Y12, Y1, Y0
-	VMOVDQU      4896(AX), Y3
-	VPANDN       Y9, Y3, Y10
-	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4992(AX), Y11
-	VPXOR        Y9, Y11, Y1
-	VPAND        Y1, Y6, Y1
-	VMOVDQU      Y7, 4800(AX)
-	VPANDN       Y11, Y9, Y7
-	VPAND        Y7, Y5, Y7
-	VPXOR        Y1, Y10, Y1
-	VPXOR        Y1, Y7, Y1
-	VPAND        Y6, Y9, Y7
-	VPXOR        Y7, Y5, Y7
-	VPAND        Y4, Y7, Y7
-	VPXOR        Y7, Y1, Y7
-	VMOVDQU      4928(AX), Y1
-	VPANDN       Y12, Y1, Y10
-	VPXOR        Y10, Y0, Y10
-	VMOVDQU      5024(AX), Y0
-	VPXOR        Y12, Y0, Y11
-	VPAND        Y11, Y8, Y11
-	VPANDN       Y0, Y12, Y9
-	VPAND        Y9, Y13, Y9
-	VPXOR        Y11, Y10, Y11
-	VPXOR        Y11, Y9, Y11
-	VPAND        Y8, Y12, Y9
-	VPXOR        Y9, Y13, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPSLLD       $0x19, Y7, Y10
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPADDD       Y7, Y14, Y7
-	VPSLLD       $0x15, Y3, Y10
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VMOVDQU      1632(AX), Y10
-	VPADDD       Y3, Y10, Y3
-	VPOR         Y5, Y6, Y11
-	VPANDN       Y5, Y15, Y14
-	VPXOR        Y14, Y11, Y14
-	VPXOR        Y5, Y4, Y11
-	VMOVDQU      Y6, 4896(AX)
-	VPSLLD       $0x19, Y9, Y6
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y6, Y9
-	VPADDD       4800(AX), Y9, Y9
-	VPSLLD       $0x15, Y1, Y6
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y6, Y1
-	VPADDD       Y1, Y10, Y1
-	VPOR         Y13, Y8, Y6
-	VMOVDQU      4960(AX), Y10
-	VMOVDQU      Y8, 4928(AX)
-	VPANDN       Y13, Y10, Y8
-	VPXOR        Y8, Y6, Y8
-	VPXOR        Y13, Y2, Y6
-	VPAND        5088(AX), Y11, Y11
-	VPANDN       Y4, Y5, Y10
-	VPAND        4992(AX), Y10, Y10
-	VPXOR        Y11, Y14, Y11
-	VPXOR        Y11, Y10, Y11
-	VMOVDQU      5088(AX), Y10
-	VPAND        Y10, Y5, Y14
-	VPXOR        4992(AX), Y14, Y14
-	VPAND        Y7, Y14, Y14
-	VPXOR        Y14, Y11, Y14
-	VPSLLD       $0x19, Y14, Y11
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y11, Y14
-	VPAND        Y6, Y12, Y6
-	VPANDN       Y2, Y13, Y11
-	VPAND        Y11, Y0, Y11
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y11, Y6
-	VPAND        Y12, Y13, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y8, Y6, Y8
-	VPSLLD       $0x19, Y8, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y6, Y8
-	VPADDD       Y14, Y3, Y14
-	VPSLLD       $0x15, Y15, Y3
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VMOVDQU      1664(AX), Y3
-	VPADDD       Y15, Y3, Y15
-	VMOVDQU      4992(AX), Y6
-	VPOR         Y6, Y10, Y11
-	VMOVDQU      4896(AX), Y10
-	VMOVDQU      Y15, 4832(AX)
-	VPANDN       Y6, Y10, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y6, Y7, Y11
-	VPAND        Y11, Y5, Y11
-	VPANDN       Y7, Y6, Y10
-	VPAND        Y10, Y4, Y10
-	VPADDD       Y8, Y1, Y8
-	VMOVDQU      4960(AX), Y1
-	VMOVDQU      Y7, 4800(AX)
-	VPSLLD       $0x15, Y1, Y7
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPADDD       Y1, Y3, Y1
-	VPOR         Y0, Y12, Y3
-	VMOVDQU      4928(AX), Y7
-	VMOVDQU      Y12, 4960(AX)
-	VPANDN       Y0, Y7, Y12
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y0, Y9, Y3
-	VPAND        Y3, Y13, Y3
-	VPANDN       Y9, Y0, Y7
-	VPAND        Y7, Y2, Y7
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y5, Y6, Y10
-	VPXOR        Y10, Y4, Y10
-	VPAND        Y14, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x19, Y10, Y11
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPADDD       4832(AX), Y10, Y10
-	VMOVDQU      4896(AX), Y11
-	VPSLLD       $0x15, Y11, Y15
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y3, Y7, Y3
-	VPAND        Y13, Y0, Y7
-	VPXOR        Y7, Y2, Y7
-	VPAND        Y8, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VPSLLD       $0x19, Y7, Y3
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y7, Y1, Y7
-	VMOVDQU      4928(AX), Y1
-	VPSLLD       $0x15, Y1, Y3
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y11, Y15, Y11
-	VMOVDQU      1696(AX), Y12
-	VPADDD       Y11, Y12, Y11
-	VPOR         Y4, Y5, Y15
-	VMOVDQU      5088(AX), Y5
-	VMOVDQU      Y7, 4928(AX)
-	VPANDN       Y4, Y5, Y7
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y4, Y14, Y15
-	VPAND        Y15, Y6, Y15
-	VPANDN       Y14, Y4, Y5
-	VPAND        4800(AX), Y5, Y5
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y15, Y5, Y15
-	VPAND        Y6, Y4, Y5
-	VPXOR        Y1, Y3, Y1
-	VPADDD       Y1, Y12, Y1
-	VPOR         Y2, Y13, Y3
-	VMOVDQU      4960(AX), Y7
-	VPANDN       Y2, Y7, Y12
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y2, Y8, Y3
-	VPAND        Y3, Y0, Y3
-	VMOVDQU      Y13, 4896(AX)
-	VPANDN       Y8, Y2, Y13
-	VPAND        Y13, Y9, Y13
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y3, Y13, Y3
-	VPAND        Y0, Y2, Y12
-	VMOVDQU      4800(AX), Y13
-	VPXOR        Y5, Y13, Y5
-	VPAND        Y10, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPADDD       Y5, Y11, Y5
-	VMOVDQU      5088(AX), Y11
-	VPSLLD       $0x15, Y11, Y15
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VMOVDQU      1728(AX), Y15
-	VPADDD       Y11, Y15, Y11
-	VMOVDQU      Y11, 5088(AX)
-	VPOR         Y13, Y6, Y11
-	VPXOR        Y12, Y9, Y12
-	VPAND        4928(AX), Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VPSLLD       $0x19, Y12, Y3
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VPADDD       Y12, Y1, Y12
-	VPSLLD       $0x15, Y7, Y1
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y1, Y7
-	VPADDD       Y7, Y15, Y7
-	VPOR         Y9, Y0, Y1
-	VMOVDQU      5056(AX), Y3
-	VPANDN       Y13, Y3, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y13, Y10, Y11
-	VPAND        Y11, Y4, Y11
-	VPANDN       Y10, Y13, Y0
-	VPAND        Y0, Y14, Y0
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y4, Y13, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y5, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VMOVDQU      4896(AX), Y11
-	VPANDN       Y9, Y11, Y15
-	VPXOR        Y15, Y1, Y15
-	VMOVDQU      4928(AX), Y1
-	VMOVDQU      Y10, 4960(AX)
-	VPXOR        Y9, Y1, Y10
-	VPAND        Y10, Y2, Y10
-	VPANDN       Y1, Y9, Y13
-	VPAND        Y13, Y8, Y13
-	VPXOR        Y10, Y15, Y10
-	VPXOR        Y10, Y13, Y10
-	VPAND        Y2, Y9, Y13
-	VPXOR        Y13, Y8, Y13
-	VPAND        Y12, Y13, Y13
-	VPXOR        Y13, Y10, Y13
-	VPSLLD       $0x19, Y0, Y10
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPADDD       5088(AX), Y0, Y0
-	VPSLLD       $0x15, Y3, Y10
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VMOVDQU      1760(AX), Y10
-	VPADDD       Y3, Y10, Y3
-	VPOR         Y14, Y4, Y15
-	VMOVDQU      Y4, 5056(AX)
-	VPANDN       Y14, Y6, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y14, Y5, Y15
-	VPSLLD       $0x19, Y13, Y6
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y6, Y13
-	VPADDD       Y13, Y7, Y13
-	VPSLLD       $0x15, Y11, Y6
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y6, Y11
-	VPADDD       Y11, Y10, Y11
-	VPOR         Y8, Y2, Y6
-	VMOVDQU      5024(AX), Y7
-	VPANDN       Y8, Y7, Y10
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y8, Y12, Y6
-	VPAND        4800(AX), Y15, Y15
-	VMOVDQU      Y2, 4896(AX)
-	VPANDN       Y5, Y14, Y2
-	VPAND        4960(AX), Y2, Y2
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y15, Y2, Y15
-	VMOVDQU      4800(AX), Y2
-	VPAND        Y2, Y14, Y4
-	VPXOR        4960(AX), Y4, Y4
-	VPAND        Y0, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y6, Y9, Y6
-	VPANDN       Y12, Y8, Y15
-	VPAND        Y15, Y1, Y15
-	VPXOR        Y6, Y10, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y9, Y8, Y10
-	VPXOR        Y10, Y1, Y10
-	VPAND        Y13, Y10, Y10
-	VPXOR        Y10, Y6, Y10
-	VPSLLD       $0x19, Y10, Y6
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y6, Y10
-	VPADDD       Y4, Y3, Y4
-	VMOVDQU      4992(AX), Y3
-	VPSLLD       $0x15, Y3, Y6
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y6, Y3
-	VMOVDQU      1792(AX), Y6
-	VPADDD       Y3, Y6, Y3
-	VMOVDQU      4960(AX), Y15
-	VMOVDQU      Y3, 4992(AX)
-	VPOR         Y15, Y2, Y3
-	VMOVDQU      5056(AX), Y2
-	VMOVDQU      Y4, 5088(AX)
-	VPANDN       Y15, Y2, Y4
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y15, Y0, Y3
-	VPAND        Y3, Y14, Y3
-	VPANDN       Y0, Y15, Y2
-	VPAND        Y2, Y5, Y2
-	VPADDD       Y10, Y11, Y10
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPADDD       Y7, Y6, Y7
-	VPOR         Y1, Y9, Y6
-	VMOVDQU      4896(AX), Y11
-	VMOVDQU      Y9, 5024(AX)
-	VPANDN       Y1, Y11, Y9
-	VPXOR        Y9, Y6, Y9
-	VPXOR        Y1, Y13, Y6
-	VPAND        Y6, Y8, Y6
-	VMOVDQU      Y0, 4832(AX)
-	VPANDN       Y13, Y1, Y0
-	VPAND        Y0, Y12, Y0
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y3, Y2, Y3
-	VPAND        Y14, Y15, Y2
-	VPXOR        Y2, Y5, Y2
-	VMOVDQU      5088(AX), Y4
-	VPAND        Y4, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VPSLLD       $0x19, Y2, Y3
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VPADDD       4992(AX), Y2, Y2
-	VMOVDQU      5056(AX), Y3
-	VMOVDQU      Y2, 4992(AX)
-	VPSLLD       $0x15, Y3, Y2
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y6, Y9, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y8, Y1, Y0
-	VPXOR        Y0, Y12, Y0
-	VPAND        Y10, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPSLLD       $0x19, Y0, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDD       Y0, Y7, Y0
-	VPSLLD       $0x15, Y11, Y6
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y3, Y2, Y3
-	VMOVDQU      1824(AX), Y2
-	VMOVDQU      4736(AX), Y7
-	VPADDD       Y7, Y2, Y9
-	VPADDD       Y3, Y9, Y3
-	VPOR         Y5, Y14, Y9
-	VMOVDQU      4800(AX), Y7
-	VMOVDQU      Y14, 4896(AX)
-	VPANDN       Y5, Y7, Y14
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y5, Y4, Y9
-	VPAND        Y9, Y15, Y9
-	VMOVDQU      Y0, 5056(AX)
-	VPANDN       Y4, Y5, Y0
-	VPAND        4832(AX), Y0, Y0
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y11, Y6, Y11
-	VMOVDQU      4704(AX), Y0
-	VPADDD       Y0, Y2, Y2
-	VPADDD       Y11, Y2, Y11
-	VPOR         Y12, Y8, Y2
-	VMOVDQU      5024(AX), Y6
-	VPANDN       Y12, Y6, Y14
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y12, Y10, Y2
-	VPAND        Y2, Y1, Y2
-	VPANDN       Y10, Y12, Y0
-	VPAND        Y0, Y13, Y0
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y15, Y5, Y0
-	VMOVDQU      4832(AX), Y14
-	VPXOR        Y0, Y14, Y0
-	VPAND        4992(AX), Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPSLLD       $0x19, Y0, Y9
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VPADDD       Y0, Y3, Y0
-	VPSLLD       $0x15, Y7, Y3
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VMOVDQU      1856(AX), Y3
-	VPADDD       Y7, Y3, Y7
-	VPAND        Y1, Y12, Y9
-	VPXOR        Y9, Y13, Y9
-	VPAND        5056(AX), Y9, Y9
-	VPXOR        Y9, Y2, Y9
-	VPSLLD       $0x19, Y9, Y2
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y2, Y9
-	VPADDD       Y9, Y11, Y9
-	VPSLLD       $0x15, Y6, Y2
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y2, Y6
-	VPADDD       Y6, Y3, Y6
-	VPOR         Y14, Y15, Y2
-	VMOVDQU      4896(AX), Y3
-	VPANDN       Y14, Y3, Y11
-	VPXOR        Y11, Y2, Y11
-	VMOVDQU      4992(AX), Y2
-	VMOVDQU      Y6, 5024(AX)
-	VPXOR        Y14, Y2, Y6
-	VPAND        Y6, Y5, Y6
-	VPANDN       Y2, Y14, Y15
-	VPAND        Y15, Y4, Y15
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y5, Y14, Y11
-	VPXOR        Y11, Y4, Y11
-	VPAND        Y0, Y11, Y11
-	VPOR         Y13, Y1, Y15
-	VPANDN       Y13, Y8, Y2
-	VPXOR        Y2, Y15, Y2
-	VMOVDQU      5056(AX), Y15
-	VPXOR        Y13, Y15, Y14
-	VPAND        Y14, Y12, Y14
-	VMOVDQU      Y0, 4800(AX)
-	VPANDN       Y15, Y13, Y0
-	VPAND        Y0, Y10, Y0
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y12, Y13, Y0
-	VPXOR        Y0, Y10, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y11, Y6, Y11
-	VPSLLD       $0x19, Y11, Y2
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y2, Y11
-	VPADDD       Y11, Y7, Y11
-	VPSLLD       $0x15, Y3, Y2
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y2, Y3
-	VMOVDQU      1888(AX), Y2
-	VPADDD       Y3, Y2, Y3
-	VPOR         Y4, Y5, Y6
-	VMOVDQU      4960(AX), Y7
-	VMOVDQU      Y5, 4896(AX)
-	VPANDN       Y4, Y7, Y5
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y0, Y14, Y0
-	VPSLLD       $0x19, Y0, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDD       5024(AX), Y0, Y0
-	VPSLLD       $0x15, Y8, Y6
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y6, Y8
-	VPADDD       Y8, Y2, Y8
-	VPOR         Y10, Y12, Y2
-	VPANDN       Y10, Y1, Y6
-	VPXOR        Y6, Y2, Y6
-	VMOVDQU      4800(AX), Y2
-	VPXOR        Y4, Y2, Y14
-	VPAND        4832(AX), Y14, Y14
-	VMOVDQU      Y12, 5024(AX)
-	VPANDN       Y2, Y4, Y12
-	VPAND        4992(AX), Y12, Y12
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y14, Y12, Y14
-	VMOVDQU      4832(AX), Y5
-	VPAND        Y5, Y4, Y12
-	VPXOR        4992(AX), Y12, Y12
-	VPAND        Y11, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPSLLD       $0x19, Y12, Y14
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y10, Y9, Y2
-	VPAND        Y2, Y13, Y2
-	VPANDN       Y9, Y10, Y1
-	VPAND        Y1, Y15, Y1
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y2, Y1, Y2
-	VPAND        Y13, Y10, Y1
-	VPXOR        Y1, Y15, Y1
-	VPAND        Y0, Y1, Y1
-	VPXOR        Y1, Y2, Y1
-	VPSLLD       $0x19, Y1, Y2
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y12, Y14, Y12
-	VPADDD       Y12, Y3, Y12
-	VPSLLD       $0x15, Y7, Y3
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VMOVDQU      1920(AX), Y3
-	VPADDD       Y7, Y3, Y7
-	VMOVDQU      4992(AX), Y6
-	VPOR         Y6, Y5, Y14
-	VMOVDQU      4896(AX), Y5
-	VMOVDQU      Y9, 4960(AX)
-	VPANDN       Y6, Y5, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y6, Y11, Y14
-	VPAND        Y14, Y4, Y14
-	VPANDN       Y11, Y6, Y5
-	VPXOR        Y1, Y2, Y1
-	VPADDD       Y1, Y8, Y1
-	VMOVDQU      4928(AX), Y2
-	VPSLLD       $0x15, Y2, Y8
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y2, Y3, Y2
-	VPOR         Y15, Y13, Y3
-	VMOVDQU      5024(AX), Y8
-	VMOVDQU      Y13, 4928(AX)
-	VPANDN       Y15, Y8, Y13
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y15, Y0, Y3
-	VPAND        Y3, Y10, Y3
-	VMOVDQU      Y11, 4864(AX)
-	VPANDN       Y0, Y15, Y11
-	VPAND        4800(AX), Y5, Y5
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y5, Y14
-	VPAND        Y4, Y6, Y5
-	VMOVDQU      4800(AX), Y9
-	VPXOR        Y5, Y9, Y5
-	VPAND        Y12, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPSLLD       $0x19, Y5, Y14
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPADDD       Y5, Y7, Y5
-	VMOVDQU      4896(AX), Y7
-	VPSLLD       $0x15, Y7, Y14
-	VPAND        4960(AX), Y11, Y11
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y3, Y11, Y3
-	VPAND        Y10, Y15, Y11
-	VMOVDQU      4960(AX), Y13
-	VPXOR        Y11, Y13, Y11
-	VPAND        Y1, Y11, Y11
-	VPXOR        Y11, Y3, Y11
-	VPSLLD       $0x19, Y11, Y3
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y3, Y11
-	VPADDD       Y11, Y2, Y11
-	VPSLLD       $0x15, Y8, Y2
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      1952(AX), Y3
-	VPADDD       Y7, Y3, Y7
-	VPOR         Y9, Y4, Y14
-	VMOVDQU      4832(AX), Y4
-	VMOVDQU      Y11, 4896(AX)
-	VPANDN       Y9, Y4, Y11
-	VPXOR        Y11, Y14, Y11
-	VPXOR        Y9, Y12, Y14
-	VPAND        Y14, Y6, Y14
-	VPANDN       Y12, Y9, Y4
-	VPAND        4864(AX), Y4, Y4
-	VPXOR        Y14, Y11, Y14
-	VPXOR        Y14, Y4, Y14
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y2, Y8
-	VPADDD       Y8, Y3, Y8
-	VPOR         Y13, Y10, Y2
-	VMOVDQU      4928(AX), Y3
-	VPANDN       Y13, Y3, Y4
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y13, Y1, Y2
-	VPAND        Y2, Y15, Y2
-	VPANDN       Y1, Y13, Y11
-	VPAND        Y11, Y0, Y11
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y2, Y11, Y2
-	VPAND        Y6, Y9, Y4
-	VMOVDQU      4864(AX), Y11
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y5, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPSLLD       $0x19, Y4, Y14
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPADDD       Y4, Y7, Y4
-	VMOVDQU      4832(AX), Y7
-	VPSLLD       $0x15, Y7, Y14
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      1984(AX), Y14
-	VPADDD       Y7, Y14, Y7
-	VMOVDQU      Y7, 4832(AX)
-	VPAND        Y15, Y13, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        4896(AX), Y7, Y7
-	VPXOR        Y7, Y2, Y7
-	VPSLLD       $0x19, Y7, Y2
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y2, Y7
-	VPADDD       Y7, Y8, Y7
-	VPSLLD       $0x15, Y3, Y2
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y2, Y3
-	VPADDD       Y3, Y14, Y3
-	VPOR         Y11, Y6, Y2
-	VMOVDQU      5088(AX), Y8
-	VPANDN       Y11, Y8, Y14
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y11, Y5, Y2
-	VPAND        Y2, Y9, Y2
-	VMOVDQU      Y3, 4928(AX)
-	VPANDN       Y5, Y11, Y3
-	VPAND        Y3, Y12, Y3
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y2, Y3, Y2
-	VPAND        Y9, Y11, Y3
-	VPXOR        Y3, Y12, Y3
-	VPAND        Y4, Y3, Y3
-	VPXOR        Y3, Y2, Y3
-	VPOR         Y0, Y15, Y2
-	VPANDN       Y0, Y10, Y14
-	VPXOR        Y14, Y2, Y14
-	VMOVDQU      4896(AX), Y2
-	VMOVDQU      Y5, 5024(AX)
-	VPXOR        Y0, Y2, Y5
-	VPAND        Y5, Y13, Y5
-	VPANDN       Y2, Y0, Y11
-	VPAND        Y11, Y1, Y11
-	VPXOR        Y5, Y14, Y5
-	VPXOR        Y5, Y11, Y5
-	VPAND        Y13, Y0, Y11
-	VPXOR        Y11, Y1, Y11
-	VPAND        Y7, Y11, Y11
-	VPXOR        Y11, Y5, Y11
-	VPSLLD       $0x19, Y3, Y5
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y5, Y3
-	VPADDD       4832(AX), Y3, Y3
-	VPSLLD       $0x15, Y8, Y5
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y5, Y8
-	VMOVDQU      2016(AX), Y5
-	VPADDD       Y8, Y5, Y8
-	VPOR         Y12, Y9, Y14
-	VPANDN       Y12, Y6, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y12, Y4, Y14
-	VPSLLD       $0x19, Y11, Y6
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y6, Y11
-	VPADDD       4928(AX), Y11, Y11
-	VPSLLD       $0x15, Y10, Y6
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y6, Y10
-	VPADDD       Y10, Y5, Y10
-	VPOR         Y1, Y13, Y5
-	VPANDN       Y1, Y15, Y6
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y1, Y7, Y5
-	VPAND        4864(AX), Y14, Y14
-	VPANDN       Y4, Y12, Y13
-	VPAND        5024(AX), Y13, Y13
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      4864(AX), Y9
-	VPAND        Y9, Y12, Y13
-	VPXOR        5024(AX), Y13, Y13
-	VPAND        Y3, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x19, Y13, Y14
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPAND        Y5, Y0, Y5
-	VPANDN       Y7, Y1, Y14
-	VPAND        Y14, Y2, Y14
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y5, Y14, Y5
-	VPAND        Y0, Y1, Y6
-	VPXOR        Y6, Y2, Y6
-	VPAND        Y11, Y6, Y6
-	VPXOR        Y6, Y5, Y6
-	VPSLLD       $0x19, Y6, Y5
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y5, Y6
-	VPADDD       Y13, Y8, Y13
-	VMOVDQU      4992(AX), Y5
-	VPSLLD       $0x15, Y5, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      2048(AX), Y8
-	VPADDD       Y5, Y8, Y5
-	VMOVDQU      5024(AX), Y14
-	VMOVDQU      Y5, 4992(AX)
-	VPOR         Y14, Y9, Y5
-	VMOVDQU      4800(AX), Y9
-	VMOVDQU      Y13, 4928(AX)
-	VPANDN       Y14, Y9, Y13
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y14, Y3, Y5
-	VPAND        Y5, Y12, Y5
-	VPANDN       Y3, Y14, Y9
-	VPAND        Y9, Y4, Y9
-	VPADDD       Y6, Y10, Y6
-	VPSLLD       $0x15, Y15, Y10
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y10, Y15
-	VPADDD       Y15, Y8, Y15
-	VPOR         Y2, Y0, Y8
-	VMOVDQU      4960(AX), Y10
-	VMOVDQU      Y0, 5056(AX)
-	VPANDN       Y2, Y10, Y0
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y2, Y11, Y8
-	VPAND        Y8, Y1, Y8
-	VMOVDQU      Y3, 5088(AX)
-	VPANDN       Y11, Y2, Y3
-	VPAND        Y3, Y7, Y3
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y5, Y9, Y5
-	VPAND        Y12, Y14, Y9
-	VPXOR        Y9, Y4, Y9
-	VMOVDQU      4928(AX), Y13
-	VPAND        Y13, Y9, Y9
-	VPXOR        Y9, Y5, Y9
-	VPSLLD       $0x19, Y9, Y5
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y5, Y9
-	VPADDD       4992(AX), Y9, Y9
-	VMOVDQU      4800(AX), Y5
-	VMOVDQU      Y11, 4992(AX)
-	VPSLLD       $0x15, Y5, Y11
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y8, Y3, Y8
-	VPAND        Y1, Y2, Y0
-	VPXOR        Y0, Y7, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPSLLD       $0x19, Y0, Y3
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPADDD       Y0, Y15, Y0
-	VPSLLD       $0x15, Y10, Y3
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y5, Y11, Y5
-	VMOVDQU      2080(AX), Y8
-	VMOVDQU      4736(AX), Y11
-	VPADDD       Y11, Y8, Y15
-	VPADDD       Y5, Y15, Y5
-	VPOR         Y14, Y12, Y15
-	VMOVDQU      5088(AX), Y11
-	VMOVDQU      Y12, 4960(AX)
-	VPANDN       Y14, Y11, Y12
-	VPXOR        Y12, Y15, Y12
-	VPAND        Y13, Y14, Y15
-	VPXOR        4864(AX), Y15, Y15
-	VPAND        Y4, Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VPAND        Y13, Y9, Y12
-	VPXOR        Y12, Y15, Y12
-	VPXOR        Y10, Y3, Y10
-	VMOVDQU      4704(AX), Y3
-	VPADDD       Y3, Y8, Y8
-	VPADDD       Y10, Y8, Y10
-	VPOR         Y2, Y1, Y8
-	VMOVDQU      4992(AX), Y15
-	VPANDN       Y2, Y15, Y3
-	VPXOR        Y3, Y8, Y3
-	VPAND        Y6, Y2, Y8
-	VPXOR        5056(AX), Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPXOR        Y8, Y3, Y8
-	VPAND        Y6, Y0, Y3
-	VPXOR        Y3, Y8, Y3
-	VPSLLD       $0x19, Y12, Y8
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y12, Y5, Y12
-	VMOVDQU      4864(AX), Y5
-	VPSLLD       $0x15, Y5, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      2112(AX), Y8
-	VPADDD       Y5, Y8, Y5
-	VPOR         Y4, Y14, Y15
-	VPANDN       Y4, Y13, Y14
-	VPXOR        Y14, Y15, Y14
-	VPAND        Y9, Y4, Y15
-	VPSLLD       $0x19, Y3, Y13
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y3, Y10, Y3
-	VMOVDQU      5056(AX), Y10
-	VPSLLD       $0x15, Y10, Y13
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPADDD       Y10, Y8, Y10
-	VPOR         Y7, Y2, Y8
-	VPANDN       Y7, Y6, Y13
-	VPXOR        Y13, Y8, Y13
-	VPAND        Y0, Y7, Y8
-	VPXOR        4960(AX), Y15, Y15
-	VPAND        Y11, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPAND        Y9, Y12, Y14
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x19, Y14, Y15
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y5, Y14
-	VMOVDQU      4960(AX), Y5
-	VPSLLD       $0x15, Y5, Y15
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y8, Y1, Y8
-	VMOVDQU      4992(AX), Y15
-	VPAND        Y15, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPAND        Y0, Y3, Y13
-	VPXOR        Y13, Y8, Y13
-	VPSLLD       $0x19, Y13, Y8
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y8, Y13
-	VPADDD       Y13, Y10, Y13
-	VPSLLD       $0x15, Y1, Y8
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VMOVDQU      2144(AX), Y8
-	VPADDD       Y5, Y8, Y5
-	VPOR         Y11, Y4, Y10
-	VMOVDQU      Y4, 4960(AX)
-	VPANDN       Y11, Y9, Y4
-	VPXOR        Y4, Y10, Y4
-	VPAND        Y12, Y11, Y10
-	VPXOR        5024(AX), Y10, Y10
-	VPAND        4928(AX), Y10, Y10
-	VPXOR        Y10, Y4, Y10
-	VPAND        Y12, Y14, Y4
-	VPXOR        Y4, Y10, Y4
-	VPSLLD       $0x19, Y4, Y10
-	VPSRLD       $0x07, Y4, Y4
-	VPADDD       Y1, Y8, Y1
-	VPOR         Y15, Y7, Y8
-	VMOVDQU      Y7, 5056(AX)
-	VPANDN       Y15, Y0, Y7
-	VPXOR        Y7, Y8, Y7
-	VPAND        Y3, Y15, Y8
-	VPXOR        Y8, Y2, Y8
-	VPAND        Y6, Y8, Y8
-	VPXOR        Y8, Y7, Y8
-	VPAND        Y3, Y13, Y7
-	VPXOR        Y7, Y8, Y7
-	VPSLLD       $0x19, Y7, Y8
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y4, Y10, Y4
-	VPADDD       Y4, Y5, Y4
-	VMOVDQU      5024(AX), Y5
-	VPSLLD       $0x15, Y5, Y10
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y10, Y5
-	VMOVDQU      2176(AX), Y10
-	VPADDD       Y5, Y10, Y5
-	VMOVDQU      Y5, 5024(AX)
-	VPOR         4928(AX), Y11, Y5
-	VPANDN       4928(AX), Y12, Y11
-	VPXOR        Y11, Y5, Y11
-	VMOVDQU      4928(AX), Y5
-	VMOVDQU      Y12, 4864(AX)
-	VPAND        Y14, Y5, Y12
-	VPXOR        4960(AX), Y12, Y12
-	VPAND        Y9, Y12, Y12
-	VPXOR        Y7, Y8, Y7
-	VPADDD       Y7, Y1, Y7
-	VPSLLD       $0x15, Y2, Y1
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y1, Y2
-	VPADDD       Y2, Y10, Y2
-	VPOR         Y6, Y15, Y1
-	VPANDN       Y6, Y3, Y8
-	VPXOR        Y8, Y1, Y8
-	VPAND        Y13, Y6, Y1
-	VMOVDQU      5056(AX), Y10
-	VPXOR        Y1, Y10, Y1
-	VPAND        Y0, Y1, Y1
-	VPXOR        Y12, Y11, Y12
-	VPAND        Y14, Y4, Y11
-	VPXOR        Y11, Y12, Y11
-	VPSLLD       $0x19, Y11, Y12
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPADDD       5024(AX), Y11, Y11
-	VMOVDQU      4960(AX), Y12
-	VMOVDQU      Y3, 5024(AX)
-	VPSLLD       $0x15, Y12, Y3
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VMOVDQU      2208(AX), Y3
-	VPADDD       Y12, Y3, Y12
-	VPOR         Y9, Y5, Y15
-	VPXOR        Y1, Y8, Y1
-	VPAND        Y13, Y7, Y8
-	VPXOR        Y8, Y1, Y8
-	VPSLLD       $0x19, Y8, Y1
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y1, Y8
-	VPADDD       Y8, Y2, Y8
-	VPSLLD       $0x15, Y10, Y1
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y1, Y10
-	VPADDD       Y10, Y3, Y10
-	VPOR         Y0, Y6, Y1
-	VPANDN       Y9, Y14, Y2
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y4, Y9, Y3
-	VMOVDQU      5088(AX), Y15
-	VPXOR        Y3, Y15, Y3
-	VPAND        4864(AX), Y3, Y3
-	VPXOR        Y3, Y2, Y3
-	VPAND        Y4, Y11, Y2
-	VPXOR        Y2, Y3, Y2
-	VPSLLD       $0x19, Y2, Y3
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VPADDD       Y2, Y12, Y2
-	VPANDN       Y0, Y13, Y3
-	VPXOR        Y3, Y1, Y3
-	VPAND        Y7, Y0, Y1
-	VMOVDQU      4992(AX), Y12
-	VPXOR        Y1, Y12, Y1
-	VPAND        5024(AX), Y1, Y1
-	VPXOR        Y1, Y3, Y1
-	VPAND        Y7, Y8, Y3
-	VPXOR        Y3, Y1, Y3
-	VPSLLD       $0x19, Y3, Y1
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y1, Y3
-	VPADDD       Y3, Y10, Y3
-	VPSLLD       $0x15, Y15, Y1
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y1, Y15
-	VMOVDQU      2240(AX), Y1
-	VPADDD       Y15, Y1, Y15
-	VMOVDQU      4864(AX), Y10
-	VMOVDQU      Y15, 5088(AX)
-	VPOR         Y10, Y9, Y15
-	VMOVDQU      Y9, 5056(AX)
-	VPANDN       Y10, Y4, Y9
-	VPXOR        Y9, Y15, Y9
-	VPAND        Y11, Y10, Y15
-	VPXOR        Y15, Y5, Y15
-	VPAND        Y14, Y15, Y15
-	VPXOR        Y15, Y9, Y15
-	VPAND        Y11, Y2, Y9
-	VMOVDQU      Y4, 4960(AX)
-	VPSLLD       $0x15, Y12, Y4
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y4, Y12
-	VPADDD       Y12, Y1, Y12
-	VMOVDQU      5024(AX), Y1
-	VPOR         Y1, Y0, Y4
-	VMOVDQU      Y0, 4992(AX)
-	VPANDN       Y1, Y7, Y0
-	VPXOR        Y0, Y4, Y0
-	VPAND        Y8, Y1, Y4
-	VPXOR        Y4, Y6, Y4
-	VPAND        Y13, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y8, Y3, Y0
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y9, Y15
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPADDD       5088(AX), Y9, Y9
-	VPSLLD       $0x15, Y5, Y15
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VMOVDQU      2272(AX), Y15
-	VPADDD       Y5, Y15, Y5
-	VMOVDQU      Y7, 4928(AX)
-	VPOR         Y14, Y10, Y7
-	VPANDN       Y14, Y11, Y10
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y0, Y4, Y0
-	VPSLLD       $0x19, Y0, Y4
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDD       Y0, Y12, Y0
-	VPSLLD       $0x15, Y6, Y4
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y4, Y6
-	VPADDD       Y6, Y15, Y6
-	VPOR         Y13, Y1, Y4
-	VPANDN       Y13, Y8, Y7
-	VPXOR        Y7, Y4, Y7
-	VPAND        Y2, Y14, Y4
-	VMOVDQU      5056(AX), Y12
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      4960(AX), Y15
-	VPAND        Y15, Y4, Y4
-	VPXOR        Y4, Y10, Y4
-	VPAND        Y2, Y9, Y10
-	VPXOR        Y10, Y4, Y10
-	VPSLLD       $0x19, Y10, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y4, Y10
-	VPADDD       Y10, Y5, Y10
-	VPSLLD       $0x15, Y12, Y4
-	VPSRLD       $0x0b, Y12, Y12
-	VPAND        Y3, Y13, Y5
-	VPXOR        4992(AX), Y5, Y5
-	VPAND        4928(AX), Y5, Y5
-	VPXOR        Y5, Y7, Y5
-	VPAND        Y3, Y0, Y7
-	VPXOR        Y7, Y5, Y7
-	VPSLLD       $0x19, Y7, Y5
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y5, Y7
-	VPADDD       Y7, Y6, Y7
-	VMOVDQU      4992(AX), Y5
-	VPSLLD       $0x15, Y5, Y6
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y12, Y4, Y12
-	VMOVDQU      2304(AX), Y4
-	VPADDD       Y12, Y4, Y12
-	VMOVDQU      Y12, 4992(AX)
-	VPOR         Y15, Y14, Y12
-	VMOVDQU      Y14, 5056(AX)
-	VPANDN       Y15, Y2, Y14
-	VPXOR        Y14, Y12, Y14
-	VPAND        Y9, Y15, Y12
-	VPXOR        4864(AX), Y12, Y12
-	VPAND        Y11, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPAND        Y9, Y10, Y14
-	VPXOR        Y14, Y12, Y14
-	VPSLLD       $0x19, Y14, Y12
-	VPXOR        Y5, Y6, Y5
-	VPADDD       Y5, Y4, Y5
-	VMOVDQU      4928(AX), Y4
-	VPOR         Y4, Y13, Y6
-	VMOVDQU      Y2, 5088(AX)
-	VPANDN       Y4, Y3, Y2
-	VPXOR        Y2, Y6, Y2
-	VPAND        Y0, Y4, Y6
-	VPXOR        Y6, Y1, Y6
-	VPAND        Y8, Y6, Y6
-	VPXOR        Y6, Y2, Y6
-	VPAND        Y0, Y7, Y2
-	VPXOR        Y2, Y6, Y2
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPADDD       4992(AX), Y14, Y14
-	VMOVDQU      4864(AX), Y12
-	VMOVDQU      Y3, 4992(AX)
-	VPSLLD       $0x15, Y12, Y3
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VMOVDQU      2336(AX), Y3
-	VPADDD       Y12, Y3, Y12
-	VMOVDQU      Y12, 4864(AX)
-	VPOR         Y11, Y15, Y12
-	VPANDN       Y11, Y9, Y15
-	VPXOR        Y15, Y12, Y15
-	VPAND        Y10, Y11, Y12
-	VPXOR        5056(AX), Y12, Y12
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y6, Y2
-	VPADDD       Y2, Y5, Y2
-	VPSLLD       $0x15, Y1, Y5
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y5, Y1
-	VPADDD       Y1, Y3, Y1
-	VPOR         Y8, Y4, Y3
-	VPANDN       Y8, Y0, Y5
-	VPXOR        Y5, Y3, Y5
-	VPAND        Y7, Y8, Y3
-	VPXOR        Y3, Y13, Y3
-	VMOVDQU      5088(AX), Y6
-	VPAND        Y6, Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPAND        Y10, Y14, Y15
-	VPXOR        Y15, Y12, Y15
-	VPSLLD       $0x19, Y15, Y12
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VPADDD       4864(AX), Y15, Y15
-	VMOVDQU      5056(AX), Y12
-	VMOVDQU      Y0, 4864(AX)
-	VPSLLD       $0x15, Y12, Y0
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y0, Y12
-	VMOVDQU      2368(AX), Y0
-	VPADDD       Y12, Y0, Y12
-	VPAND        4992(AX), Y3, Y3
-	VPXOR        Y3, Y5, Y3
-	VPAND        Y7, Y2, Y5
-	VPXOR        Y5, Y3, Y5
-	VPSLLD       $0x19, Y5, Y3
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y3, Y5
-	VPADDD       Y5, Y1, Y5
-	VPSLLD       $0x15, Y13, Y1
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y1, Y13
-	VPADDD       Y13, Y0, Y13
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y10, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y14, Y6, Y0
-	VMOVDQU      4960(AX), Y3
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y9, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y14, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VMOVDQU      4992(AX), Y0
-	VMOVDQU      Y13, 5056(AX)
-	VPOR         Y0, Y8, Y13
-	VMOVDQU      Y8, 5024(AX)
-	VPANDN       Y0, Y7, Y8
-	VPXOR        Y8, Y13, Y8
-	VPAND        Y2, Y0, Y13
-	VPXOR        Y13, Y4, Y13
-	VPAND        4864(AX), Y13, Y13
-	VPXOR        Y13, Y8, Y13
-	VPAND        Y2, Y5, Y8
-	VPXOR        Y8, Y13, Y8
-	VPSLLD       $0x19, Y8, Y13
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y1, Y12, Y1
-	VPSLLD       $0x15, Y3, Y12
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VMOVDQU      2400(AX), Y12
-	VPADDD       Y3, Y12, Y3
-	VPOR         Y9, Y6, Y13
-	VPANDN       Y9, Y14, Y6
-	VPXOR        Y6, Y13, Y6
-	VPAND        Y15, Y9, Y13
-	VPXOR        Y13, Y11, Y13
-	VPAND        Y10, Y13, Y13
-	VPXOR        Y13, Y6, Y13
-	VPADDD       5056(AX), Y8, Y8
-	VPSLLD       $0x15, Y4, Y6
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y4, Y12, Y4
-	VMOVDQU      4864(AX), Y6
-	VPOR         Y6, Y0, Y12
-	VPANDN       Y6, Y2, Y0
-	VPXOR        Y0, Y12, Y0
-	VPAND        Y5, Y6, Y12
-	VPXOR        5024(AX), Y12, Y12
-	VPAND        Y7, Y12, Y12
-	VPXOR        Y12, Y0, Y12
-	VPAND        Y15, Y1, Y0
-	VPXOR        Y0, Y13, Y0
-	VPSLLD       $0x19, Y0, Y13
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPADDD       Y0, Y3, Y0
-	VPSLLD       $0x15, Y11, Y3
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y3, Y11
-	VMOVDQU      2432(AX), Y3
-	VPADDD       Y11, Y3, Y11
-	VPOR         Y10, Y9, Y13
-	VMOVDQU      Y9, 4928(AX)
-	VPANDN       Y10, Y15, Y9
-	VMOVDQU      Y15, 5056(AX)
-	VPAND        Y5, Y8, Y15
-	VPXOR        Y15, Y12, Y15
-	VPSLLD       $0x19, Y15, Y12
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VPADDD       Y15, Y4, Y15
-	VMOVDQU      5024(AX), Y4
-	VPSLLD       $0x15, Y4, Y12
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPADDD       Y4, Y3, Y4
-	VPOR         Y7, Y6, Y3
-	VPANDN       Y7, Y5, Y12
-	VPXOR        Y9, Y13, Y9
-	VPAND        Y1, Y10, Y13
-	VPXOR        5088(AX), Y13, Y13
-	VPAND        Y14, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPAND        Y1, Y0, Y9
-	VPXOR        Y9, Y13, Y9
-	VPSLLD       $0x19, Y9, Y13
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPADDD       Y9, Y11, Y9
-	VMOVDQU      5088(AX), Y11
-	VPSLLD       $0x15, Y11, Y13
-	VPXOR        Y12, Y3, Y12
-	VPAND        Y8, Y7, Y3
-	VPXOR        4992(AX), Y3, Y3
-	VPAND        Y2, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VPAND        Y8, Y15, Y12
-	VPXOR        Y12, Y3, Y12
-	VPSLLD       $0x19, Y12, Y3
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VPADDD       Y12, Y4, Y12
-	VMOVDQU      4992(AX), Y3
-	VPSLLD       $0x15, Y3, Y4
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VMOVDQU      2464(AX), Y13
-	VPADDD       Y11, Y13, Y11
-	VMOVDQU      Y11, 5088(AX)
-	VPOR         Y14, Y10, Y11
-	VMOVDQU      Y10, 5024(AX)
-	VPANDN       Y14, Y1, Y10
-	VPXOR        Y10, Y11, Y10
-	VPAND        Y0, Y14, Y11
-	VPXOR        4928(AX), Y11, Y11
-	VPAND        5056(AX), Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y0, Y9, Y10
-	VPXOR        Y10, Y11, Y10
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y4, Y3
-	VPADDD       Y3, Y13, Y3
-	VPOR         Y2, Y7, Y4
-	VPANDN       Y2, Y8, Y11
-	VPXOR        Y11, Y4, Y11
-	VPAND        Y15, Y2, Y4
-	VPXOR        Y4, Y6, Y4
-	VPAND        Y5, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y15, Y12, Y11
-	VPXOR        Y11, Y4, Y11
-	VPSLLD       $0x19, Y10, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y4, Y10
-	VPADDD       5088(AX), Y10, Y10
-	VMOVDQU      4928(AX), Y4
-	VPSLLD       $0x15, Y4, Y13
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y13, Y4
-	VMOVDQU      2496(AX), Y13
-	VPADDD       Y4, Y13, Y4
-	VMOVDQU      Y8, 4928(AX)
-	VPOR         5056(AX), Y14, Y8
-	VMOVDQU      Y14, 5088(AX)
-	VPANDN       5056(AX), Y0, Y14
-	VPXOR        Y14, Y8, Y14
-	VMOVDQU      5056(AX), Y8
-	VMOVDQU      Y0, 4992(AX)
-	VPAND        Y9, Y8, Y0
-	VPSLLD       $0x19, Y11, Y8
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VPADDD       Y11, Y3, Y11
-	VPSLLD       $0x15, Y6, Y3
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y3, Y6
-	VPADDD       Y6, Y13, Y6
-	VPOR         Y5, Y2, Y3
-	VPANDN       Y5, Y15, Y8
-	VPXOR        Y8, Y3, Y8
-	VPAND        Y12, Y5, Y3
-	VMOVDQU      5024(AX), Y13
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y9, Y10, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y4, Y14
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y3, Y7, Y3
-	VMOVDQU      4928(AX), Y0
-	VPAND        Y0, Y3, Y3
-	VPXOR        Y3, Y8, Y3
-	VPAND        Y12, Y11, Y4
-	VPXOR        Y4, Y3, Y4
-	VPSLLD       $0x19, Y4, Y3
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y3, Y4
-	VPADDD       Y4, Y6, Y4
-	VPSLLD       $0x15, Y7, Y3
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VMOVDQU      2528(AX), Y3
-	VPADDD       Y13, Y3, Y13
-	VMOVDQU      5056(AX), Y6
-	VPOR         Y1, Y6, Y8
-	VPANDN       Y1, Y9, Y6
-	VPXOR        Y6, Y8, Y6
-	VPAND        Y10, Y1, Y8
-	VPXOR        5088(AX), Y8, Y8
-	VPAND        4992(AX), Y8, Y8
-	VPXOR        Y8, Y6, Y8
-	VPAND        Y10, Y14, Y6
-	VPXOR        Y6, Y8, Y6
-	VPSLLD       $0x19, Y6, Y8
-	VPSRLD       $0x07, Y6, Y6
-	VPADDD       Y7, Y3, Y7
-	VPOR         Y0, Y5, Y3
-	VMOVDQU      Y5, 5024(AX)
-	VPANDN       Y0, Y12, Y5
-	VPXOR        Y5, Y3, Y5
-	VPAND        Y11, Y0, Y3
-	VPXOR        Y3, Y2, Y3
-	VPAND        Y15, Y3, Y3
-	VPXOR        Y3, Y5, Y3
-	VPAND        Y11, Y4, Y5
-	VPXOR        Y5, Y3, Y5
-	VPSLLD       $0x19, Y5, Y3
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y6, Y8, Y6
-	VPADDD       Y6, Y13, Y6
-	VMOVDQU      5088(AX), Y8
-	VPSLLD       $0x15, Y8, Y13
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      2560(AX), Y13
-	VPADDD       Y8, Y13, Y8
-	VMOVDQU      Y8, 5088(AX)
-	VPOR         4992(AX), Y1, Y8
-	VMOVDQU      Y1, 4864(AX)
-	VPANDN       4992(AX), Y10, Y1
-	VPXOR        Y1, Y8, Y1
-	VMOVDQU      4992(AX), Y8
-	VMOVDQU      Y10, 4960(AX)
-	VPAND        Y14, Y8, Y10
-	VPXOR        5056(AX), Y10, Y10
-	VPAND        Y9, Y10, Y10
-	VPXOR        Y5, Y3, Y5
-	VPADDD       Y5, Y7, Y5
-	VPSLLD       $0x15, Y2, Y3
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VPADDD       Y2, Y13, Y2
-	VPOR         Y15, Y0, Y3
-	VPANDN       Y15, Y11, Y7
-	VPXOR        Y7, Y3, Y7
-	VPAND        Y4, Y15, Y3
-	VMOVDQU      5024(AX), Y13
-	VPXOR        Y3, Y13, Y3
-	VPAND        Y12, Y3, Y3
-	VPXOR        Y10, Y1, Y10
-	VPAND        Y14, Y6, Y1
-	VPXOR        Y1, Y10, Y1
-	VPSLLD       $0x19, Y1, Y10
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       5088(AX), Y1, Y1
-	VMOVDQU      5056(AX), Y10
-	VMOVDQU      Y11, 5088(AX)
-	VPSLLD       $0x15, Y10, Y11
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VMOVDQU      2592(AX), Y11
-	VPADDD       Y10, Y11, Y10
-	VPOR         Y9, Y8, Y0
-	VPXOR        Y3, Y7, Y3
-	VPAND        Y4, Y5, Y7
-	VPXOR        Y7, Y3, Y7
-	VPSLLD       $0x19, Y7, Y3
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y7, Y2, Y7
-	VPSLLD       $0x15, Y13, Y2
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y13, Y11, Y13
-	VPOR         Y12, Y15, Y2
-	VPANDN       Y9, Y14, Y3
-	VPXOR        Y3, Y0, Y3
-	VPAND        Y6, Y9, Y0
-	VMOVDQU      4864(AX), Y11
-	VPXOR        Y0, Y11, Y0
-	VPAND        4960(AX), Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y6, Y1, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y3, Y10, Y3
-	VPANDN       Y12, Y4, Y0
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y5, Y12, Y2
-	VMOVDQU      4928(AX), Y10
-	VPXOR        Y2, Y10, Y2
-	VPAND        5088(AX), Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y5, Y7, Y0
-	VPXOR        Y0, Y2, Y0
-	VPSLLD       $0x19, Y0, Y2
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPADDD       Y0, Y13, Y0
-	VPSLLD       $0x15, Y11, Y2
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y2, Y11
-	VMOVDQU      2624(AX), Y2
-	VPADDD       Y11, Y2, Y11
-	VMOVDQU      4960(AX), Y13
-	VMOVDQU      Y11, 4864(AX)
-	VPOR         Y13, Y9, Y11
-	VMOVDQU      Y9, 5024(AX)
-	VPANDN       Y13, Y6, Y9
-	VPXOR        Y9, Y11, Y9
-	VPAND        Y1, Y13, Y11
-	VPXOR        Y11, Y8, Y11
-	VPAND        Y14, Y11, Y11
-	VPXOR        Y11, Y9, Y11
-	VPAND        Y1, Y3, Y9
-	VMOVDQU      Y6, 5056(AX)
-	VPSLLD       $0x15, Y10, Y6
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y6, Y10
-	VPADDD       Y10, Y2, Y10
-	VMOVDQU      5088(AX), Y2
-	VPOR         Y2, Y12, Y6
-	VMOVDQU      Y12, 4928(AX)
-	VPANDN       Y2, Y5, Y12
-	VPXOR        Y12, Y6, Y12
-	VPAND        Y7, Y2, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y4, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPAND        Y7, Y0, Y12
-	VPXOR        Y9, Y11, Y9
-	VPSLLD       $0x19, Y9, Y11
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPADDD       4864(AX), Y9, Y9
-	VPSLLD       $0x15, Y8, Y11
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VMOVDQU      2656(AX), Y11
-	VPADDD       Y8, Y11, Y8
-	VMOVDQU      Y5, 4992(AX)
-	VPOR         Y14, Y13, Y5
-	VPANDN       Y14, Y1, Y13
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y12, Y6, Y12
-	VPSLLD       $0x19, Y12, Y5
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y5, Y12
-	VPADDD       Y12, Y10, Y12
-	VPSLLD       $0x15, Y15, Y5
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y5, Y15
-	VPADDD       Y15, Y11, Y15
-	VPOR         Y4, Y2, Y5
-	VPANDN       Y4, Y7, Y6
-	VPXOR        Y6, Y5, Y6
-	VPAND        Y3, Y14, Y5
-	VMOVDQU      5024(AX), Y10
-	VPXOR        Y5, Y10, Y5
-	VMOVDQU      5056(AX), Y11
-	VPAND        Y11, Y5, Y5
-	VPXOR        Y5, Y13, Y5
-	VPAND        Y3, Y9, Y13
-	VPXOR        Y13, Y5, Y13
-	VPSLLD       $0x19, Y13, Y5
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y5, Y13
-	VPADDD       Y13, Y8, Y13
-	VPSLLD       $0x15, Y10, Y5
-	VPSRLD       $0x0b, Y10, Y10
-	VPAND        Y0, Y4, Y8
-	VPXOR        4928(AX), Y8, Y8
-	VPAND        4992(AX), Y8, Y8
-	VPXOR        Y8, Y6, Y8
-	VPAND        Y0, Y12, Y6
-	VPXOR        Y6, Y8, Y6
-	VPSLLD       $0x19, Y6, Y8
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPADDD       Y6, Y15, Y6
-	VMOVDQU      4928(AX), Y8
-	VPSLLD       $0x15, Y8, Y15
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y10, Y5, Y10
-	VMOVDQU      2688(AX), Y5
-	VPADDD       Y10, Y5, Y10
-	VMOVDQU      Y10, 4928(AX)
-	VPOR         Y11, Y14, Y10
-	VMOVDQU      Y14, 5024(AX)
-	VPANDN       Y11, Y3, Y14
-	VPXOR        Y14, Y10, Y14
-	VPAND        Y9, Y11, Y10
-	VPXOR        4960(AX), Y10, Y10
-	VPAND        Y1, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPAND        Y9, Y13, Y14
-	VPXOR        Y14, Y10, Y14
-	VPSLLD       $0x19, Y14, Y10
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y5, Y8
-	VMOVDQU      4992(AX), Y5
-	VPOR         Y5, Y4, Y15
-	VMOVDQU      Y4, 4864(AX)
-	VPANDN       Y5, Y0, Y4
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y12, Y5, Y15
-	VPXOR        Y15, Y2, Y15
-	VPAND        Y7, Y15, Y15
-	VPXOR        Y15, Y4, Y15
-	VPAND        Y12, Y6, Y4
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y14, Y10, Y14
-	VPADDD       4928(AX), Y14, Y14
-	VMOVDQU      4960(AX), Y10
-	VMOVDQU      Y14, 4928(AX)
-	VPSLLD       $0x15, Y10, Y14
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      2720(AX), Y14
-	VPADDD       Y10, Y14, Y10
-	VMOVDQU      Y10, 4960(AX)
-	VPOR         Y1, Y11, Y10
-	VPANDN       Y1, Y9, Y11
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y13, Y1, Y10
-	VPXOR        5024(AX), Y10, Y10
-	VPAND        Y3, Y10, Y10
-	VPXOR        Y4, Y15, Y4
-	VPADDD       Y4, Y8, Y4
-	VPSLLD       $0x15, Y2, Y8
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y2, Y14, Y2
-	VPOR         Y7, Y5, Y8
-	VPANDN       Y7, Y12, Y14
-	VPXOR        Y14, Y8, Y14
-	VPAND        Y6, Y7, Y8
-	VMOVDQU      4864(AX), Y15
-	VPXOR        Y8, Y15, Y8
-	VPAND        Y0, Y8, Y8
-	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4928(AX), Y11
-	VMOVDQU      Y12, 5088(AX)
-	VPAND        Y13, Y11, Y12
-	VPXOR        Y12, Y10, Y12
-	VPSLLD       $0x19, Y12, Y10
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y10, Y12
-	VPADDD       4960(AX), Y12, Y12
-	VMOVDQU      5024(AX), Y10
-	VPSLLD       $0x15, Y10, Y5
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VMOVDQU      2752(AX), Y5
-	VPADDD       Y10, Y5, Y10
-	VMOVDQU      Y10, 5024(AX)
-	VPOR         Y3, Y1, Y10
-	VPXOR        Y8, Y14, Y8
-	VPAND        Y6, Y4, Y14
-	VPXOR        Y14, Y8, Y14
-	VPSLLD       $0x19, Y14, Y8
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPADDD       Y14, Y2, Y14
-	VPSLLD       $0x15, Y15, Y2
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y2, Y15
-	VPADDD       Y15, Y5, Y15
-	VPOR         Y0, Y7, Y2
-	VPANDN       Y3, Y13, Y5
-	VPXOR        Y5, Y10, Y5
-	VPAND        Y11, Y3, Y8
-	VMOVDQU      5056(AX), Y10
-	VPXOR        Y8, Y10, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y8, Y5, Y8
-	VPAND        Y11, Y12, Y5
-	VPXOR        Y5, Y8, Y5
-	VPSLLD       $0x19, Y5, Y8
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPADDD       5024(AX), Y5, Y5
-	VPANDN       Y0, Y6, Y8
-	VPXOR        Y8, Y2, Y8
-	VPAND        Y4, Y0, Y2
-	VPXOR        4992(AX), Y2, Y2
-	VPAND        5088(AX), Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPAND        Y4, Y14, Y8
-	VPXOR        Y8, Y2, Y8
-	VPSLLD       $0x19, Y8, Y2
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y2, Y8
-	VPADDD       Y8, Y15, Y8
-	VPSLLD       $0x15, Y10, Y2
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y2, Y10
-	VMOVDQU      2784(AX), Y2
-	VPADDD       Y10, Y2, Y10
-	VPOR         Y9, Y3, Y15
-	VMOVDQU      Y3, 5056(AX)
-	VPANDN       Y9, Y11, Y3
-	VPXOR        Y3, Y15, Y3
-	VPAND        Y12, Y9, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y13, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VPAND        Y12, Y5, Y3
-	VMOVDQU      4992(AX), Y11
-	VMOVDQU      Y5, 5024(AX)
-	VPSLLD       $0x15, Y11, Y5
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y5, Y11
-	VPADDD       Y11, Y2, Y11
-	VMOVDQU      5088(AX), Y2
-	VPOR         Y2, Y0, Y5
-	VMOVDQU      Y0, 4992(AX)
-	VPANDN       Y2, Y4, Y0
-	VPXOR        Y0, Y5, Y0
-	VPAND        Y14, Y2, Y5
-	VPXOR        Y5, Y7, Y5
-	VPAND        Y6, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPAND        Y14, Y8, Y0
-	VPXOR        Y3, Y15, Y3
-	VPSLLD       $0x19, Y3, Y15
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPADDD       Y3, Y10, Y3
-	VPSLLD       $0x15, Y1, Y10
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VMOVDQU      2816(AX), Y10
-	VPADDD       Y1, Y10, Y1
-	VPOR         Y13, Y9, Y15
-	VMOVDQU      Y9, 4864(AX)
-	VPANDN       Y13, Y12, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y0, Y5, Y0
-	VPSLLD       $0x19, Y0, Y5
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPADDD       Y0, Y11, Y0
-	VPSLLD       $0x15, Y7, Y5
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y5, Y7
-	VPADDD       Y7, Y10, Y7
-	VPOR         Y6, Y2, Y5
-	VPANDN       Y6, Y14, Y10
-	VPXOR        Y10, Y5, Y10
-	VMOVDQU      5024(AX), Y5
-	VPAND        Y5, Y13, Y11
-	VMOVDQU      5056(AX), Y15
-	VPXOR        Y11, Y15, Y11
-	VPAND        4928(AX), Y11, Y11
-	VPXOR        Y11, Y9, Y11
-	VPAND        Y5, Y3, Y9
-	VPXOR        Y9, Y11, Y9
-	VPSLLD       $0x19, Y9, Y11
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y1, Y9
-	VPSLLD       $0x15, Y15, Y1
-	VPSRLD       $0x0b, Y15, Y15
-	VPAND        Y8, Y6, Y11
-	VPXOR        4992(AX), Y11, Y11
-	VPAND        Y4, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y8, Y0, Y10
-	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x19, Y10, Y11
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPADDD       Y10, Y7, Y10
-	VMOVDQU      4992(AX), Y7
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y15, Y1, Y15
-	VMOVDQU      2848(AX), Y1
-	VPADDD       Y15, Y1, Y15
-	VMOVDQU      Y15, 4992(AX)
-	VPOR         4928(AX), Y13, Y15
-	VMOVDQU      Y13, 5056(AX)
-	VPANDN       4928(AX), Y5, Y13
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      4928(AX), Y15
-	VPAND        Y3, Y15, Y5
-	VPXOR        4864(AX), Y5, Y5
-	VPAND        Y12, Y5, Y5
-	VPXOR        Y5, Y13, Y5
-	VPAND        Y3, Y9, Y13
-	VPXOR        Y13, Y5, Y13
-	VPSLLD       $0x19, Y13, Y5
-	VPXOR        Y7, Y11, Y7
-	VPADDD       Y7, Y1, Y7
-	VPOR         Y4, Y6, Y1
-	VPANDN       Y4, Y8, Y11
-	VPXOR        Y11, Y1, Y11
-	VPAND        Y0, Y4, Y1
-	VPXOR        Y1, Y2, Y1
-	VPAND        Y14, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPAND        Y0, Y10, Y11
-	VPXOR        Y11, Y1, Y11
-	VPSLLD       $0x19, Y11, Y1
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y5, Y13
-	VPADDD       4992(AX), Y13, Y13
-	VMOVDQU      4864(AX), Y5
-	VMOVDQU      Y8, 4992(AX)
-	VPSLLD       $0x15, Y5, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      2880(AX), Y8
-	VPADDD       Y5, Y8, Y5
-	VMOVDQU      Y5, 4864(AX)
-	VPOR         Y12, Y15, Y5
-	VPANDN       Y12, Y3, Y15
-	VPXOR        Y15, Y5, Y15
-	VPAND        Y9, Y12, Y5
-	VPXOR        5056(AX), Y5, Y5
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y11, Y7, Y11
-	VPSLLD       $0x15, Y2, Y1
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y1, Y2
-	VPADDD       Y2, Y8, Y2
-	VPOR         Y14, Y4, Y1
-	VPANDN       Y14, Y0, Y7
-	VPXOR        Y7, Y1, Y7
-	VPAND        Y10, Y14, Y1
-	VPXOR        Y1, Y6, Y1
-	VMOVDQU      5024(AX), Y8
-	VPAND        Y8, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPAND        Y9, Y13, Y15
-	VPXOR        Y15, Y5, Y15
-	VPSLLD       $0x19, Y15, Y5
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y5, Y15
-	VPADDD       4864(AX), Y15, Y15
-	VMOVDQU      5056(AX), Y5
-	VMOVDQU      Y0, 4864(AX)
-	VPSLLD       $0x15, Y5, Y0
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VMOVDQU      2912(AX), Y0
-	VPADDD       Y5, Y0, Y5
-	VPAND        4992(AX), Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPAND        Y10, Y11, Y7
-	VPXOR        Y7, Y1, Y7
-	VPSLLD       $0x19, Y7, Y1
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y1, Y7
-	VPADDD       Y7, Y2, Y7
-	VPSLLD       $0x15, Y6, Y1
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y6, Y0, Y6
-	VPOR         Y8, Y12, Y0
-	VPANDN       Y8, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPAND        Y13, Y8, Y0
-	VMOVDQU      4928(AX), Y2
-	VPXOR        Y0, Y2, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y13, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VMOVDQU      4992(AX), Y0
-	VMOVDQU      Y6, 5056(AX)
-	VPOR         Y0, Y14, Y6
-	VMOVDQU      Y14, 5088(AX)
-	VPANDN       Y0, Y10, Y14
-	VPXOR        Y14, Y6, Y14
-	VPAND        Y11, Y0, Y6
-	VPXOR        Y6, Y4, Y6
-	VPAND        4864(AX), Y6, Y6
-	VPXOR        Y6, Y14, Y6
-	VPAND        Y11, Y7, Y14
-	VPXOR        Y14, Y6, Y14
-	VPSLLD       $0x19, Y14, Y6
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDD       Y1, Y5, Y1
-	VPSLLD       $0x15, Y2, Y5
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y5, Y2
-	VMOVDQU      2944(AX), Y5
-	VPADDD       Y2, Y5, Y2
-	VPOR         Y3, Y8, Y6
-	VPANDN       Y3, Y13, Y8
-	VPXOR        Y8, Y6, Y8
-	VPAND        Y15, Y3, Y6
-	VPXOR        Y6, Y12, Y6
-	VPAND        Y9, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPADDD       5056(AX), Y14, Y14
-	VPSLLD       $0x15, Y4, Y8
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPADDD       Y4, Y5, Y4
-	VMOVDQU      4864(AX), Y5
-	VPOR         Y5, Y0, Y8
-	VPANDN       Y5, Y11, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y7, Y5, Y8
-	VPXOR        5088(AX), Y8, Y8
-	VPAND        Y10, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y15, Y1, Y0
-	VPXOR        Y0, Y6, Y0
-	VPSLLD       $0x19, Y0, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDD       Y0, Y2, Y0
-	VPSLLD       $0x15, Y12, Y2
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y2, Y12
-	VMOVDQU      2976(AX), Y2
-	VPADDD       Y12, Y2, Y12
-	VPOR         Y9, Y3, Y6
-	VMOVDQU      Y3, 5056(AX)
-	VPANDN       Y9, Y15, Y3
-	VMOVDQU      Y15, 4928(AX)
-	VPAND        Y7, Y14, Y15
-	VPXOR        Y15, Y8, Y15
-	VPSLLD       $0x19, Y15, Y8
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y8, Y15
-	VPADDD       Y15, Y4, Y15
-	VMOVDQU      5088(AX), Y4
-	VPSLLD       $0x15, Y4, Y8
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPADDD       Y4, Y2, Y4
-	VPOR         Y10, Y5, Y2
-	VPANDN       Y10, Y7, Y8
-	VPXOR        Y3, Y6, Y3
-	VPAND        Y1, Y9, Y6
-	VPXOR        5024(AX), Y6, Y6
-	VPAND        Y13, Y6, Y6
-	VPXOR        Y6, Y3, Y6
-	VPAND        Y1, Y0, Y3
-	VPXOR        Y3, Y6, Y3
-	VPSLLD       $0x19, Y3, Y6
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y6, Y3
-	VPADDD       Y3, Y12, Y3
-	VMOVDQU      5024(AX), Y6
-	VPSLLD       $0x15, Y6, Y12
-	VPXOR        Y8, Y2, Y8
-	VPAND        Y14, Y10, Y2
-	VPXOR        4992(AX), Y2, Y2
-	VPAND        Y11, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPAND        Y14, Y15, Y8
-	VPXOR        Y8, Y2, Y8
-	VPSLLD       $0x19, Y8, Y2
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y2, Y8
-	VPADDD       Y8, Y4, Y8
-	VMOVDQU      4992(AX), Y2
-	VPSLLD       $0x15, Y2, Y4
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VMOVDQU      3008(AX), Y12
-	VPADDD       Y6, Y12, Y6
-	VMOVDQU      Y6, 5024(AX)
-	VPOR         Y13, Y9, Y6
-	VMOVDQU      Y9, 5088(AX)
-	VPANDN       Y13, Y1, Y9
-	VPXOR        Y9, Y6, Y9
-	VPAND        Y0, Y13, Y6
-	VPXOR        5056(AX), Y6, Y6
-	VPAND        4928(AX), Y6, Y6
-	VPXOR        Y6, Y9, Y6
-	VPAND        Y0, Y3, Y9
-	VPXOR        Y9, Y6, Y9
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y4, Y2
-	VPADDD       Y2, Y12, Y2
-	VPOR         Y11, Y10, Y4
-	VPANDN       Y11, Y14, Y6
-	VPXOR        Y6, Y4, Y6
-	VPAND        Y15, Y11, Y4
-	VPXOR        Y4, Y5, Y4
-	VPAND        Y7, Y4, Y4
-	VPXOR        Y4, Y6, Y4
-	VPAND        Y15, Y8, Y6
-	VPXOR        Y6, Y4, Y6
-	VPSLLD       $0x19, Y9, Y4
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y4, Y9
-	VPADDD       5024(AX), Y9, Y9
-	VMOVDQU      5056(AX), Y4
-	VPSLLD       $0x15, Y4, Y12
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      3040(AX), Y12
-	VPADDD       Y4, Y12, Y4
-	VMOVDQU      Y14, 5056(AX)
-	VPOR         4928(AX), Y13, Y14
-	VMOVDQU      Y13, 5024(AX)
-	VPANDN       4928(AX), Y0, Y13
-	VPXOR        Y13, Y14, Y13
-	VMOVDQU      4928(AX), Y14
-	VMOVDQU      Y0, 4992(AX)
-	VPAND        Y3, Y14, Y0
-	VPSLLD       $0x19, Y6, Y14
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y14, Y6
-	VPADDD       Y6, Y2, Y6
-	VPSLLD       $0x15, Y5, Y2
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y2, Y5
-	VPADDD       Y5, Y12, Y5
-	VPOR         Y7, Y11, Y2
-	VPANDN       Y7, Y15, Y12
-	VPXOR        Y12, Y2, Y12
-	VPAND        Y8, Y7, Y2
-	VMOVDQU      5088(AX), Y14
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y1, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y3, Y9, Y13
-	VPXOR        Y13, Y0, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y0, Y13
-	VPADDD       Y13, Y4, Y13
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y2, Y10, Y2
-	VMOVDQU      5056(AX), Y0
-	VPAND        Y0, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPAND        Y8, Y6, Y4
-	VPXOR        Y4, Y2, Y4
-	VPSLLD       $0x19, Y4, Y2
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y2, Y4
-	VPADDD       Y4, Y5, Y4
-	VPSLLD       $0x15, Y10, Y2
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y2, Y10
-	VMOVDQU      3072(AX), Y2
-	VPADDD       Y14, Y2, Y14
-	VMOVDQU      4928(AX), Y5
-	VPOR         Y1, Y5, Y12
-	VPANDN       Y1, Y3, Y5
-	VPXOR        Y5, Y12, Y5
-	VPAND        Y9, Y1, Y12
-	VPXOR        5024(AX), Y12, Y12
-	VPAND        4992(AX), Y12, Y12
-	VPXOR        Y12, Y5, Y12
-	VPAND        Y9, Y13, Y5
-	VPXOR        Y5, Y12, Y5
-	VPSLLD       $0x19, Y5, Y12
-	VPSRLD       $0x07, Y5, Y5
-	VPADDD       Y10, Y2, Y10
-	VPOR         Y0, Y7, Y2
-	VMOVDQU      Y9, 5088(AX)
-	VPANDN       Y0, Y8, Y9
-	VPXOR        Y9, Y2, Y9
-	VPAND        Y6, Y0, Y2
-	VPXOR        Y2, Y11, Y2
-	VPAND        Y15, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VPAND        Y6, Y4, Y9
-	VPXOR        Y9, Y2, Y9
-	VPSLLD       $0x19, Y9, Y2
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y5, Y12, Y5
-	VPADDD       Y5, Y14, Y5
-	VMOVDQU      5024(AX), Y12
-	VPSLLD       $0x15, Y12, Y14
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VMOVDQU      3104(AX), Y14
-	VPADDD       Y12, Y14, Y12
-	VMOVDQU      Y12, 5024(AX)
-	VPAND        Y3, Y1, Y12
-	VPXOR        Y12, Y13, Y12
-	VMOVDQU      Y6, 4864(AX)
-	VPOR         4928(AX), Y3, Y6
-	VMOVDQU      Y5, 4960(AX)
-	VMOVDQU      4992(AX), Y5
-	VMOVDQU      Y12, 4896(AX)
-	VPANDN       Y3, Y5, Y12
-	VPXOR        Y12, Y6, Y12
-	VPOR         Y3, Y13, Y6
-	VPXOR        Y9, Y2, Y9
-	VPADDD       Y9, Y10, Y9
-	VPSLLD       $0x15, Y11, Y2
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y2, Y11
-	VPADDD       Y11, Y14, Y11
-	VPAND        Y8, Y0, Y2
-	VPXOR        Y2, Y4, Y2
-	VPOR         Y8, Y7, Y10
-	VPANDN       Y8, Y15, Y14
-	VPXOR        Y14, Y10, Y14
-	VPOR         Y8, Y4, Y10
-	VPXOR        Y1, Y6, Y6
-	VPAND        5088(AX), Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VMOVDQU      4896(AX), Y12
-	VMOVDQU      Y4, 4800(AX)
-	VPAND        Y3, Y12, Y4
-	VPXOR        Y4, Y6, Y4
-	VMOVDQU      5088(AX), Y6
-	VMOVDQU      Y13, 4832(AX)
-	VPAND        Y5, Y6, Y13
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      4960(AX), Y12
-	VPAND        Y12, Y13, Y13
-	VPXOR        Y13, Y4, Y13
-	VPSLLD       $0x19, Y13, Y4
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y0, Y10, Y10
-	VMOVDQU      4864(AX), Y4
-	VPAND        Y4, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPAND        Y8, Y2, Y14
-	VPXOR        Y14, Y10, Y14
-	VPAND        Y15, Y4, Y10
-	VPXOR        Y10, Y2, Y10
-	VPAND        Y9, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPSLLD       $0x19, Y10, Y2
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y2, Y10
-	VPADDD       5024(AX), Y13, Y13
-	VMOVDQU      4928(AX), Y2
-	VPSLLD       $0x15, Y2, Y14
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y14, Y2
-	VMOVDQU      768(AX), Y14
-	VPADDD       Y2, Y14, Y2
-	VMOVDQU      Y2, 4928(AX)
-	VPAND        Y6, Y5, Y2
-	VPXOR        Y2, Y12, Y2
-	VMOVDQU      Y13, 5024(AX)
-	VPOR         Y6, Y1, Y13
-	VMOVDQU      Y1, 4896(AX)
-	VPANDN       Y6, Y3, Y1
-	VPXOR        Y1, Y13, Y1
-	VPOR         Y6, Y12, Y13
-	VPXOR        Y5, Y13, Y13
-	VPADDD       Y10, Y11, Y10
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPADDD       Y7, Y14, Y7
-	VPAND        Y4, Y15, Y11
-	VPXOR        Y11, Y9, Y11
-	VPOR         Y4, Y0, Y14
-	VPANDN       Y4, Y8, Y0
-	VPXOR        Y0, Y14, Y0
-	VPOR         Y4, Y9, Y14
-	VPXOR        Y15, Y14, Y14
-	VPAND        4832(AX), Y13, Y13
-	VPXOR        Y13, Y1, Y13
-	VPAND        Y6, Y2, Y1
-	VPXOR        Y1, Y13, Y1
-	VMOVDQU      4832(AX), Y13
-	VMOVDQU      Y9, 4768(AX)
-	VPAND        Y3, Y13, Y9
-	VPXOR        Y9, Y2, Y9
-	VMOVDQU      5024(AX), Y2
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y9, Y1, Y9
-	VPSLLD       $0x19, Y9, Y1
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y1, Y9
-	VPADDD       4928(AX), Y9, Y9
-	VMOVDQU      4800(AX), Y1
-	VPAND        Y1, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y8, Y1, Y14
-	VPXOR        Y14, Y11, Y14
-	VPAND        Y10, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y7, Y14
-	VMOVDQU      4896(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VMOVDQU      3136(AX), Y7
-	VPADDD       Y0, Y7, Y0
-	VPAND        Y13, Y3, Y11
-	VPXOR        Y11, Y2, Y11
-	VMOVDQU      Y14, 4896(AX)
-	VPOR         Y13, Y5, Y14
-	VPANDN       Y13, Y6, Y5
-	VPXOR        Y5, Y14, Y5
-	VPOR         Y13, Y2, Y14
-	VPXOR        Y3, Y14, Y14
-	VPAND        Y12, Y14, Y14
-	VMOVDQU      5056(AX), Y2
-	VMOVDQU      Y3, 4928(AX)
-	VPSLLD       $0x15, Y2, Y3
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VPADDD       Y2, Y7, Y2
-	VPAND        Y1, Y8, Y3
-	VPXOR        Y3, Y10, Y3
-	VPOR         Y1, Y15, Y7
-	VMOVDQU      Y15, 5056(AX)
+	VPXOR        Y3, Y10, Y10
+	VPOR         Y1, Y8, Y3
 	VPANDN       Y1, Y4, Y15
-	VPXOR        Y15, Y7, Y15
-	VPOR         Y1, Y10, Y7
-	VPXOR        Y8, Y7, Y7
-	VPAND        4768(AX), Y7, Y7
-	VPXOR        Y14, Y5, Y14
-	VPAND        Y13, Y11, Y5
-	VPXOR        Y5, Y14, Y5
-	VPAND        Y6, Y12, Y14
-	VPXOR        Y14, Y11, Y14
-	VPAND        Y9, Y14, Y14
-	VPXOR        Y14, Y5, Y14
-	VPSLLD       $0x19, Y14, Y5
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y5, Y14
-	VPADDD       Y14, Y0, Y14
-	VMOVDQU      4992(AX), Y0
-	VPSLLD       $0x15, Y0, Y5
-	VPXOR        Y7, Y15, Y7
-	VPAND        Y1, Y3, Y11
-	VPXOR        Y11, Y7, Y11
-	VMOVDQU      4768(AX), Y7
-	VPAND        Y4, Y7, Y15
-	VPXOR        Y15, Y3, Y15
-	VMOVDQU      4896(AX), Y3
-	VPAND        Y3, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPSLLD       $0x19, Y15, Y11
-	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPADDD       Y15, Y2, Y15
-	VMOVDQU      5056(AX), Y2
-	VPSLLD       $0x15, Y2, Y11
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VMOVDQU      3168(AX), Y5
-	VPADDD       Y0, Y5, Y0
-	VMOVDQU      Y15, 4992(AX)
-	VPAND        Y12, Y6, Y15
-	VPXOR        Y15, Y9, Y15
-	VMOVDQU      Y0, 5120(AX)
-	VPOR         4928(AX), Y12, Y0
-	VMOVDQU      Y14, 5152(AX)
-	VPANDN       Y12, Y13, Y14
-	VPXOR        Y14, Y0, Y14
-	VPOR         Y12, Y9, Y0
-	VPXOR        Y6, Y0, Y0
-	VPAND        5024(AX), Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y11, Y2
-	VPADDD       Y2, Y5, Y2
-	VPAND        Y7, Y4, Y5
-	VPXOR        Y5, Y3, Y5
-	VPOR         Y7, Y8, Y11
-	VPANDN       Y7, Y1, Y14
-	VPXOR        Y14, Y11, Y14
-	VPOR         Y7, Y3, Y11
-	VPXOR        Y4, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VPXOR        Y11, Y14, Y11
-	VPAND        Y12, Y15, Y14
-	VPXOR        Y14, Y0, Y14
-	VMOVDQU      5024(AX), Y0
-	VPAND        Y13, Y0, Y3
+	VPXOR        Y3, Y15, Y15
+	VPAND        Y13, Y9, Y3
 	VPXOR        Y3, Y15, Y3
-	VMOVDQU      5152(AX), Y15
-	VPAND        Y15, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPSLLD       $0x19, Y3, Y14
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPADDD       5120(AX), Y3, Y3
-	VMOVDQU      4928(AX), Y14
-	VMOVDQU      Y3, 5120(AX)
-	VPSLLD       $0x15, Y14, Y3
-	VPSRLD       $0x0b, Y14, Y14
-	VPAND        Y7, Y5, Y4
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y1, Y10, Y11
-	VPXOR        Y11, Y5, Y11
-	VMOVDQU      4992(AX), Y5
-	VPAND        Y5, Y11, Y11
-	VPXOR        Y11, Y4, Y11
-	VPSLLD       $0x19, Y11, Y4
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y4, Y11
-	VPADDD       Y11, Y2, Y11
-	VPSLLD       $0x15, Y8, Y2
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y14, Y3, Y14
-	VMOVDQU      3200(AX), Y3
-	VPADDD       Y14, Y3, Y14
-	VPAND        Y0, Y13, Y4
-	VPXOR        Y4, Y15, Y4
-	VMOVDQU      Y11, 4928(AX)
-	VPOR         Y0, Y6, Y11
-	VPANDN       Y0, Y12, Y6
-	VPXOR        Y6, Y11, Y6
-	VPOR         Y0, Y15, Y11
-	VPXOR        Y13, Y11, Y11
-	VPAND        Y9, Y11, Y11
-	VPXOR        Y11, Y6, Y11
-	VPAND        Y0, Y4, Y6
-	VPXOR        Y8, Y2, Y8
-	VPADDD       Y8, Y3, Y8
-	VPAND        Y10, Y1, Y2
-	VPXOR        Y2, Y5, Y2
-	VMOVDQU      4864(AX), Y3
-	VPOR         Y10, Y3, Y15
-	VPANDN       Y10, Y7, Y0
-	VPXOR        Y0, Y15, Y0
-	VPOR         Y10, Y5, Y15
-	VPXOR        Y1, Y15, Y15
-	VPAND        4896(AX), Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPAND        Y10, Y2, Y0
-	VPXOR        Y6, Y11, Y6
-	VPAND        Y12, Y9, Y11
-	VPXOR        Y11, Y4, Y11
-	VMOVDQU      5120(AX), Y4
-	VPAND        Y4, Y11, Y11
-	VPXOR        Y11, Y6, Y11
-	VPSLLD       $0x19, Y11, Y6
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y6, Y11
-	VPADDD       Y11, Y14, Y11
-	VMOVDQU      5088(AX), Y6
-	VPSLLD       $0x15, Y6, Y14
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y14, Y6
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4896(AX), Y14
-	VPAND        Y7, Y14, Y15
-	VPXOR        Y15, Y2, Y15
-	VMOVDQU      4928(AX), Y2
-	VPAND        Y2, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPSLLD       $0x19, Y15, Y0
+	VPAND        Y6, Y12, Y15
+	VPXOR        Y3, Y15, Y15
+	VPSLLD       $0x19, Y15, Y3
 	VPSRLD       $0x07, Y15, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y8, Y15
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VMOVDQU      3232(AX), Y0
-	VPADDD       Y6, Y0, Y6
-	VPAND        Y9, Y12, Y8
-	VPXOR        Y8, Y4, Y8
-	VMOVDQU      Y15, 4864(AX)
-	VPOR         Y9, Y13, Y15
-	VMOVDQU      5024(AX), Y13
-	VMOVDQU      Y6, 5088(AX)
-	VPANDN       Y9, Y13, Y6
-	VPXOR        Y6, Y15, Y6
-	VPOR         Y9, Y4, Y15
-	VPXOR        Y12, Y15, Y15
-	VPAND        5152(AX), Y15, Y15
-	VPXOR        Y15, Y6, Y15
-	VPAND        Y9, Y8, Y6
-	VPXOR        Y6, Y15, Y6
-	VPADDD       Y3, Y0, Y3
-	VPAND        Y14, Y7, Y0
-	VPXOR        Y0, Y2, Y0
-	VPOR         Y14, Y1, Y15
-	VPANDN       Y14, Y10, Y4
-	VPXOR        Y4, Y15, Y4
-	VPOR         Y14, Y2, Y15
-	VPXOR        Y7, Y15, Y15
-	VPAND        Y5, Y15, Y15
-	VPXOR        Y15, Y4, Y15
-	VPAND        Y14, Y0, Y4
-	VPXOR        Y4, Y15, Y4
-	VMOVDQU      5152(AX), Y15
-	VPAND        Y13, Y15, Y2
-	VPXOR        Y2, Y8, Y2
-	VPAND        Y11, Y2, Y2
-	VPXOR        Y2, Y6, Y2
-	VPSLLD       $0x19, Y2, Y6
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y6, Y2
-	VPADDD       5088(AX), Y2, Y2
-	VMOVDQU      4832(AX), Y6
-	VPSLLD       $0x15, Y6, Y8
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VMOVDQU      3264(AX), Y8
-	VPADDD       Y6, Y8, Y6
-	VMOVDQU      Y6, 4832(AX)
-	VPAND        Y10, Y5, Y6
-	VPXOR        Y6, Y0, Y6
-	VMOVDQU      4864(AX), Y0
-	VPAND        Y0, Y6, Y6
-	VPXOR        Y6, Y4, Y6
-	VPSLLD       $0x19, Y6, Y4
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y4, Y6
-	VPADDD       Y6, Y3, Y6
-	VPSLLD       $0x15, Y1, Y3
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y3, Y1
-	VPADDD       Y1, Y8, Y1
-	VPAND        Y15, Y13, Y3
-	VPXOR        Y3, Y11, Y3
-	VPOR         Y15, Y12, Y4
-	VPANDN       Y15, Y9, Y8
-	VPXOR        Y8, Y4, Y8
-	VPOR         Y15, Y11, Y4
-	VPXOR        Y13, Y4, Y4
-	VPAND        5120(AX), Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPAND        Y15, Y3, Y8
-	VPXOR        Y8, Y4, Y8
-	VMOVDQU      5120(AX), Y4
-	VMOVDQU      Y11, 4800(AX)
-	VPAND        Y9, Y4, Y11
-	VPAND        Y5, Y10, Y15
-	VPXOR        Y15, Y0, Y15
-	VPOR         Y5, Y7, Y13
-	VPANDN       Y5, Y14, Y7
-	VPXOR        Y7, Y13, Y7
-	VPOR         Y5, Y0, Y13
-	VPXOR        Y10, Y13, Y13
-	VPAND        4928(AX), Y13, Y13
-	VPXOR        Y13, Y7, Y13
-	VPAND        Y5, Y15, Y7
-	VPXOR        Y7, Y13, Y7
-	VMOVDQU      4928(AX), Y13
-	VPAND        Y14, Y13, Y0
-	VPXOR        Y11, Y3, Y11
-	VPAND        Y2, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VPSLLD       $0x19, Y11, Y3
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y3, Y11
-	VPADDD       4832(AX), Y11, Y11
-	VPSLLD       $0x15, Y12, Y3
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VMOVDQU      3296(AX), Y3
-	VPADDD       Y12, Y3, Y12
-	VPAND        Y4, Y9, Y8
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPSLLD       $0x19, Y0, Y7
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPADDD       Y0, Y1, Y0
-	VMOVDQU      4768(AX), Y1
-	VPSLLD       $0x15, Y1, Y7
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPADDD       Y1, Y3, Y1
-	VPAND        Y13, Y14, Y3
-	VPXOR        Y8, Y2, Y8
-	VMOVDQU      5024(AX), Y7
-	VPOR         Y4, Y7, Y15
-	VMOVDQU      Y1, 4768(AX)
-	VMOVDQU      5152(AX), Y1
-	VPANDN       Y4, Y1, Y7
-	VPXOR        Y7, Y15, Y7
-	VPOR         Y4, Y2, Y15
-	VPXOR        Y9, Y15, Y15
-	VPAND        4800(AX), Y15, Y15
-	VPXOR        Y15, Y7, Y15
-	VPAND        Y4, Y8, Y7
-	VPXOR        Y7, Y15, Y7
-	VMOVDQU      4800(AX), Y15
-	VMOVDQU      Y2, 4960(AX)
-	VPAND        Y1, Y15, Y2
-	VPXOR        Y2, Y8, Y2
-	VPAND        Y11, Y2, Y2
-	VPXOR        Y3, Y6, Y3
-	VPOR         Y13, Y10, Y8
-	VPANDN       Y13, Y5, Y4
-	VPXOR        Y4, Y8, Y4
-	VPOR         Y13, Y6, Y8
-	VPXOR        Y14, Y8, Y8
-	VPAND        4864(AX), Y8, Y8
-	VPXOR        Y8, Y4, Y8
-	VPAND        Y13, Y3, Y4
-	VPXOR        Y4, Y8, Y4
-	VMOVDQU      4864(AX), Y8
-	VMOVDQU      Y6, 4832(AX)
-	VPAND        Y5, Y8, Y6
-	VPXOR        Y6, Y3, Y6
-	VPAND        Y0, Y6, Y6
-	VPXOR        Y2, Y7, Y2
-	VPSLLD       $0x19, Y2, Y3
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VPADDD       Y2, Y12, Y2
-	VMOVDQU      5024(AX), Y3
-	VPSLLD       $0x15, Y3, Y7
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VMOVDQU      3328(AX), Y7
-	VPADDD       Y3, Y7, Y3
-	VPAND        Y15, Y1, Y12
-	VPXOR        Y12, Y11, Y12
-	VMOVDQU      Y3, 5024(AX)
-	VPOR         Y15, Y9, Y3
-	VPXOR        Y6, Y4, Y6
-	VPSLLD       $0x19, Y6, Y4
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y4, Y6
-	VPADDD       4768(AX), Y6, Y6
-	VPSLLD       $0x15, Y10, Y4
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y4, Y10
-	VPADDD       Y10, Y7, Y10
-	VPAND        Y8, Y5, Y4
-	VPXOR        Y4, Y0, Y4
-	VPOR         Y8, Y14, Y7
-	VMOVDQU      5120(AX), Y14
-	VMOVDQU      Y10, 4768(AX)
-	VPANDN       Y15, Y14, Y10
-	VPXOR        Y10, Y3, Y10
-	VPOR         Y15, Y11, Y3
-	VPXOR        Y1, Y3, Y3
-	VPAND        4960(AX), Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VPAND        Y15, Y12, Y10
-	VPXOR        Y10, Y3, Y10
-	VMOVDQU      4960(AX), Y3
-	VMOVDQU      Y11, 5088(AX)
-	VPAND        Y14, Y3, Y11
-	VPXOR        Y11, Y12, Y11
-	VPAND        Y2, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPANDN       Y8, Y13, Y10
-	VPXOR        Y10, Y7, Y10
-	VPOR         Y8, Y0, Y7
-	VPXOR        Y5, Y7, Y7
-	VMOVDQU      4832(AX), Y12
-	VPAND        Y12, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPAND        Y8, Y4, Y10
-	VPXOR        Y10, Y7, Y10
-	VPAND        Y13, Y12, Y7
-	VPXOR        Y7, Y4, Y7
-	VPAND        Y6, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPSLLD       $0x19, Y11, Y4
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y4, Y11
-	VPADDD       5024(AX), Y11, Y11
-	VPSLLD       $0x15, Y9, Y4
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y4, Y9
-	VMOVDQU      3360(AX), Y4
-	VPADDD       Y9, Y4, Y9
-	VPAND        Y3, Y14, Y10
-	VPXOR        Y10, Y2, Y10
-	VMOVDQU      Y9, 5024(AX)
-	VPOR         Y3, Y1, Y9
-	VPANDN       Y3, Y15, Y1
-	VMOVDQU      Y0, 5056(AX)
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       4768(AX), Y7, Y7
-	VMOVDQU      4896(AX), Y0
-	VMOVDQU      Y7, 4768(AX)
-	VPSLLD       $0x15, Y0, Y7
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPADDD       Y0, Y4, Y0
-	VPAND        Y12, Y13, Y4
-	VPXOR        Y4, Y6, Y4
-	VPOR         Y12, Y5, Y7
-	VPANDN       Y12, Y8, Y5
-	VPXOR        Y1, Y9, Y1
-	VPOR         Y3, Y2, Y9
-	VPXOR        Y14, Y9, Y9
-	VPAND        5088(AX), Y9, Y9
-	VPXOR        Y9, Y1, Y9
-	VPAND        Y3, Y10, Y1
-	VPXOR        Y1, Y9, Y1
-	VMOVDQU      5088(AX), Y9
-	VMOVDQU      Y2, 4896(AX)
-	VPAND        Y15, Y9, Y2
-	VPXOR        Y2, Y10, Y2
-	VPAND        Y11, Y2, Y2
-	VPXOR        Y2, Y1, Y2
-	VPSLLD       $0x19, Y2, Y1
-	VPXOR        Y5, Y7, Y5
-	VPOR         Y12, Y6, Y7
-	VPXOR        Y13, Y7, Y7
-	VMOVDQU      5056(AX), Y10
-	VPAND        Y10, Y7, Y7
-	VPXOR        Y7, Y5, Y7
-	VPAND        Y12, Y4, Y5
-	VPXOR        Y5, Y7, Y5
-	VPAND        Y8, Y10, Y7
-	VPXOR        Y7, Y4, Y7
-	VMOVDQU      4768(AX), Y4
-	VPAND        Y4, Y7, Y7
-	VPXOR        Y7, Y5, Y7
-	VPSLLD       $0x19, Y7, Y5
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y1, Y2
-	VPADDD       5024(AX), Y2, Y2
-	VMOVDQU      5152(AX), Y1
-	VMOVDQU      Y6, 5024(AX)
-	VPSLLD       $0x15, Y1, Y6
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y6, Y1
-	VMOVDQU      3392(AX), Y6
-	VPADDD       Y1, Y6, Y1
-	VMOVDQU      Y1, 5152(AX)
-	VPAND        Y9, Y15, Y1
-	VPXOR        Y1, Y11, Y1
-	VMOVDQU      Y2, 5184(AX)
-	VPOR         Y9, Y14, Y2
-	VPANDN       Y9, Y3, Y14
-	VPXOR        Y14, Y2, Y14
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y5, Y7
-	VPADDD       Y7, Y0, Y7
-	VMOVDQU      4992(AX), Y0
-	VPSLLD       $0x15, Y0, Y2
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPADDD       Y0, Y6, Y0
-	VPAND        Y10, Y8, Y2
-	VPXOR        Y2, Y4, Y2
-	VPOR         Y10, Y13, Y5
-	VPANDN       Y10, Y12, Y6
-	VPXOR        Y6, Y5, Y6
-	VPOR         Y9, Y11, Y5
-	VPXOR        Y15, Y5, Y5
-	VPAND        4896(AX), Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPAND        Y9, Y1, Y14
-	VPXOR        Y14, Y5, Y14
-	VMOVDQU      4896(AX), Y5
-	VMOVDQU      Y11, 4992(AX)
-	VPAND        Y3, Y5, Y11
-	VPXOR        Y11, Y1, Y11
-	VMOVDQU      5184(AX), Y1
-	VPAND        Y1, Y11, Y11
-	VPXOR        Y11, Y14, Y11
-	VPSLLD       $0x19, Y11, Y14
-	VPSRLD       $0x07, Y11, Y11
-	VPOR         Y10, Y4, Y13
-	VPXOR        Y8, Y13, Y13
-	VPAND        5024(AX), Y13, Y13
-	VPXOR        Y13, Y6, Y13
-	VPAND        Y10, Y2, Y6
-	VPXOR        Y6, Y13, Y6
-	VMOVDQU      5024(AX), Y13
-	VPAND        Y12, Y13, Y4
-	VPXOR        Y4, Y2, Y4
-	VPAND        Y7, Y4, Y4
-	VPXOR        Y4, Y6, Y4
-	VPSLLD       $0x19, Y4, Y2
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y11, Y14, Y11
-	VPADDD       5152(AX), Y11, Y11
-	VMOVDQU      5120(AX), Y6
-	VPSLLD       $0x15, Y6, Y14
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y14, Y6
-	VMOVDQU      3424(AX), Y14
-	VPADDD       Y6, Y14, Y6
-	VMOVDQU      Y6, 5120(AX)
-	VPAND        Y5, Y3, Y6
-	VPXOR        Y6, Y1, Y6
-	VMOVDQU      Y11, 5152(AX)
-	VPOR         Y5, Y15, Y11
-	VPANDN       Y5, Y9, Y15
-	VPXOR        Y15, Y11, Y15
-	VPOR         Y5, Y1, Y11
-	VPXOR        Y4, Y2, Y4
-	VPADDD       Y4, Y0, Y4
-	VMOVDQU      4928(AX), Y0
-	VPSLLD       $0x15, Y0, Y2
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPADDD       Y0, Y14, Y0
-	VPAND        Y13, Y12, Y2
-	VPXOR        Y2, Y7, Y2
-	VPOR         Y13, Y8, Y14
-	VPANDN       Y13, Y10, Y1
-	VPXOR        Y1, Y14, Y1
-	VPOR         Y13, Y7, Y14
-	VPXOR        Y3, Y11, Y11
-	VPAND        4992(AX), Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPAND        Y5, Y6, Y15
-	VPXOR        Y15, Y11, Y15
-	VMOVDQU      4992(AX), Y11
-	VMOVDQU      Y7, 4928(AX)
-	VPAND        Y9, Y11, Y7
-	VPXOR        Y7, Y6, Y7
-	VMOVDQU      5152(AX), Y6
-	VPAND        Y6, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y12, Y14, Y14
-	VMOVDQU      4768(AX), Y15
-	VPAND        Y15, Y14, Y14
-	VPXOR        Y14, Y1, Y14
-	VPAND        Y13, Y2, Y1
-	VPXOR        Y1, Y14, Y1
-	VPAND        Y10, Y15, Y14
-	VPXOR        Y14, Y2, Y14
-	VPAND        Y4, Y14, Y14
-	VPXOR        Y14, Y1, Y14
-	VPSLLD       $0x19, Y14, Y1
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y1, Y14
-	VPADDD       5120(AX), Y7, Y7
-	VMOVDQU      4800(AX), Y1
-	VPSLLD       $0x15, Y1, Y2
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y2, Y1
-	VMOVDQU      3456(AX), Y2
-	VPADDD       Y1, Y2, Y1
-	VMOVDQU      Y1, 4800(AX)
-	VPAND        Y11, Y9, Y1
-	VPXOR        Y1, Y6, Y1
-	VMOVDQU      Y7, 5120(AX)
-	VPOR         Y11, Y3, Y7
-	VPANDN       Y11, Y5, Y3
-	VPXOR        Y3, Y7, Y3
-	VPOR         Y11, Y6, Y7
-	VPXOR        Y9, Y7, Y7
-	VPADDD       Y14, Y0, Y14
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       Y8, Y2, Y8
-	VPAND        Y15, Y10, Y0
-	VPXOR        Y0, Y4, Y0
-	VPOR         Y15, Y12, Y2
-	VPANDN       Y15, Y13, Y12
-	VPXOR        Y12, Y2, Y12
-	VPOR         Y15, Y4, Y2
-	VPXOR        Y10, Y2, Y2
-	VPAND        5184(AX), Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VPAND        Y11, Y1, Y3
-	VPXOR        Y3, Y7, Y3
-	VMOVDQU      5184(AX), Y7
-	VMOVDQU      Y4, 4864(AX)
-	VPAND        Y5, Y7, Y4
-	VPXOR        Y4, Y1, Y4
-	VMOVDQU      5120(AX), Y1
-	VPAND        Y1, Y4, Y4
-	VPXOR        Y4, Y3, Y4
-	VPSLLD       $0x19, Y4, Y3
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y4, Y3, Y4
-	VPADDD       4800(AX), Y4, Y4
-	VMOVDQU      4928(AX), Y3
-	VPAND        Y3, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPAND        Y15, Y0, Y12
-	VPXOR        Y12, Y2, Y12
-	VPAND        Y13, Y3, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y14, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y8, Y2
-	VMOVDQU      4960(AX), Y0
-	VPSLLD       $0x15, Y0, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VMOVDQU      3488(AX), Y8
-	VPADDD       Y0, Y8, Y0
-	VPAND        Y7, Y5, Y12
-	VPXOR        Y12, Y1, Y12
-	VMOVDQU      Y2, 4960(AX)
-	VPOR         Y7, Y9, Y2
-	VPANDN       Y7, Y11, Y9
-	VPXOR        Y9, Y2, Y9
-	VPOR         Y7, Y1, Y2
-	VPXOR        Y5, Y2, Y2
-	VPAND        Y6, Y2, Y2
-	VMOVDQU      4832(AX), Y1
-	VPSLLD       $0x15, Y1, Y5
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y5, Y1
-	VPADDD       Y1, Y8, Y1
-	VPAND        Y3, Y13, Y5
-	VPXOR        Y5, Y14, Y5
-	VPOR         Y3, Y10, Y8
-	VPANDN       Y3, Y15, Y10
-	VPXOR        Y10, Y8, Y10
-	VPOR         Y3, Y14, Y8
-	VPXOR        Y13, Y8, Y8
-	VPAND        4864(AX), Y8, Y8
-	VPXOR        Y2, Y9, Y2
-	VPAND        Y7, Y12, Y9
-	VPXOR        Y9, Y2, Y9
-	VPAND        Y11, Y6, Y2
-	VPXOR        Y2, Y12, Y2
-	VPAND        Y4, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VPSLLD       $0x19, Y2, Y9
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VPADDD       Y2, Y0, Y2
-	VMOVDQU      5088(AX), Y0
-	VPSLLD       $0x15, Y0, Y9
-	VPXOR        Y8, Y10, Y8
-	VPAND        Y3, Y5, Y10
-	VPXOR        Y10, Y8, Y10
-	VMOVDQU      4864(AX), Y8
-	VPAND        Y15, Y8, Y12
-	VPXOR        Y12, Y5, Y12
-	VMOVDQU      4960(AX), Y5
-	VPAND        Y5, Y12, Y12
-	VPXOR        Y12, Y10, Y12
-	VPSLLD       $0x19, Y12, Y10
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y10, Y12
-	VPADDD       Y12, Y1, Y12
-	VMOVDQU      5056(AX), Y1
-	VPSLLD       $0x15, Y1, Y10
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y9, Y0
-	VMOVDQU      3520(AX), Y9
-	VMOVDQU      Y12, 5088(AX)
-	VMOVDQU      4736(AX), Y12
-	VMOVDQU      Y2, 4832(AX)
-	VPADDD       Y12, Y9, Y2
-	VPADDD       Y0, Y2, Y0
-	VPAND        Y6, Y11, Y2
-	VPXOR        Y2, Y4, Y2
-	VPOR         4896(AX), Y6, Y12
-	VMOVDQU      Y0, 4800(AX)
-	VPANDN       Y6, Y7, Y0
-	VPXOR        Y0, Y12, Y0
-	VPOR         Y6, Y4, Y12
-	VPXOR        Y11, Y12, Y12
-	VPAND        5120(AX), Y12, Y12
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VMOVDQU      4704(AX), Y10
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y1, Y9, Y1
-	VPAND        Y8, Y15, Y9
-	VPXOR        Y9, Y5, Y9
-	VPOR         Y8, Y13, Y10
-	VMOVDQU      Y4, 5056(AX)
-	VPANDN       Y8, Y3, Y4
-	VPXOR        Y4, Y10, Y4
-	VPOR         Y8, Y5, Y10
-	VPXOR        Y15, Y10, Y10
-	VPAND        Y14, Y10, Y10
-	VPXOR        Y12, Y0, Y12
-	VPAND        Y6, Y2, Y0
-	VPXOR        Y0, Y12, Y0
-	VMOVDQU      5120(AX), Y12
-	VPAND        Y7, Y12, Y5
-	VPXOR        Y5, Y2, Y5
-	VMOVDQU      4832(AX), Y2
-	VPAND        Y2, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPSLLD       $0x19, Y5, Y0
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPADDD       4800(AX), Y5, Y5
-	VMOVDQU      4896(AX), Y0
-	VMOVDQU      Y5, 4800(AX)
-	VPSLLD       $0x15, Y0, Y5
-	VPXOR        Y10, Y4, Y10
-	VPAND        Y8, Y9, Y4
-	VPXOR        Y4, Y10, Y4
-	VPAND        Y3, Y14, Y10
-	VPXOR        Y10, Y9, Y10
-	VMOVDQU      5088(AX), Y9
-	VPAND        Y9, Y10, Y10
-	VPXOR        Y10, Y4, Y10
-	VPSLLD       $0x19, Y10, Y4
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y4, Y10
-	VPADDD       Y10, Y1, Y10
-	VPSLLD       $0x15, Y13, Y1
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VMOVDQU      3552(AX), Y4
-	VPADDD       Y0, Y4, Y0
-	VPAND        Y12, Y7, Y5
-	VPXOR        Y5, Y2, Y5
-	VMOVDQU      Y10, 4896(AX)
-	VPOR         Y12, Y11, Y10
-	VPANDN       Y12, Y6, Y11
-	VPXOR        Y11, Y10, Y11
-	VPOR         Y12, Y2, Y10
-	VPXOR        Y7, Y10, Y10
-	VPAND        5056(AX), Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y1, Y13
-	VPADDD       Y13, Y4, Y13
-	VPAND        Y14, Y3, Y1
-	VPXOR        Y1, Y9, Y1
-	VPOR         Y14, Y15, Y4
-	VPANDN       Y14, Y8, Y11
-	VPXOR        Y11, Y4, Y11
-	VPOR         Y14, Y9, Y4
-	VPXOR        Y3, Y4, Y4
-	VPAND        4960(AX), Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y12, Y5, Y11
-	VPXOR        Y11, Y10, Y11
-	VMOVDQU      5056(AX), Y10
-	VPAND        Y6, Y10, Y9
-	VPXOR        Y9, Y5, Y9
-	VMOVDQU      4800(AX), Y5
-	VPAND        Y5, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPSLLD       $0x19, Y9, Y11
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y0, Y9
-	VMOVDQU      4992(AX), Y0
-	VPSLLD       $0x15, Y0, Y11
-	VPSRLD       $0x0b, Y0, Y0
-	VMOVDQU      Y9, 4992(AX)
-	VPAND        Y14, Y1, Y9
-	VPXOR        Y9, Y4, Y9
-	VMOVDQU      4960(AX), Y4
-	VMOVDQU      Y14, 5024(AX)
-	VPAND        Y8, Y4, Y14
-	VPXOR        Y14, Y1, Y14
-	VMOVDQU      4896(AX), Y1
-	VPAND        Y1, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPSLLD       $0x19, Y14, Y9
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPADDD       Y14, Y13, Y14
-	VPSLLD       $0x15, Y15, Y9
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y0, Y11, Y0
-	VMOVDQU      3584(AX), Y11
-	VPADDD       Y0, Y11, Y0
-	VPAND        Y10, Y6, Y13
-	VPXOR        Y13, Y5, Y13
-	VMOVDQU      Y14, 4768(AX)
-	VPOR         Y10, Y7, Y14
-	VPANDN       Y10, Y12, Y7
-	VPXOR        Y7, Y14, Y7
-	VPOR         Y10, Y5, Y14
-	VPXOR        Y6, Y14, Y14
-	VPAND        Y2, Y14, Y14
-	VPXOR        Y14, Y7, Y14
-	VPAND        Y10, Y13, Y7
-	VPXOR        Y15, Y9, Y15
-	VPADDD       Y15, Y11, Y15
-	VPAND        Y4, Y8, Y9
-	VPXOR        Y9, Y1, Y9
-	VPOR         Y4, Y3, Y11
-	VMOVDQU      5024(AX), Y5
-	VPANDN       Y4, Y5, Y10
-	VPXOR        Y10, Y11, Y10
-	VPOR         Y4, Y1, Y11
-	VPXOR        Y8, Y11, Y11
-	VPAND        5088(AX), Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y4, Y9, Y10
-	VPXOR        Y7, Y14, Y7
-	VPAND        Y12, Y2, Y14
-	VPXOR        Y14, Y13, Y14
-	VMOVDQU      4992(AX), Y13
-	VPAND        Y13, Y14, Y14
-	VPXOR        Y14, Y7, Y14
-	VPSLLD       $0x19, Y14, Y7
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y7, Y14
-	VPADDD       Y14, Y0, Y14
-	VMOVDQU      5184(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y10, Y11, Y10
-	VMOVDQU      5088(AX), Y7
-	VPAND        Y5, Y7, Y11
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      4768(AX), Y9
-	VPAND        Y9, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPSLLD       $0x19, Y11, Y10
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPADDD       Y11, Y15, Y11
-	VPSLLD       $0x15, Y3, Y10
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VMOVDQU      3616(AX), Y10
-	VPADDD       Y0, Y10, Y0
-	VPAND        Y2, Y12, Y15
-	VPXOR        Y15, Y13, Y15
-	VMOVDQU      Y11, 4928(AX)
-	VPOR         Y2, Y6, Y11
-	VMOVDQU      5056(AX), Y6
-	VMOVDQU      Y0, 5184(AX)
-	VPANDN       Y2, Y6, Y0
-	VPXOR        Y0, Y11, Y0
-	VPOR         Y2, Y13, Y11
-	VPXOR        Y12, Y11, Y11
-	VPAND        4800(AX), Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y2, Y15, Y0
-	VPXOR        Y0, Y11, Y0
-	VPADDD       Y3, Y10, Y3
-	VPAND        Y7, Y5, Y10
-	VPXOR        Y10, Y9, Y10
-	VPOR         Y7, Y8, Y11
-	VPANDN       Y7, Y4, Y13
-	VPXOR        Y13, Y11, Y13
-	VPOR         Y7, Y9, Y11
-	VPXOR        Y5, Y11, Y11
-	VPAND        Y1, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPAND        Y7, Y10, Y13
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      4800(AX), Y11
-	VPAND        Y6, Y11, Y9
-	VPXOR        Y9, Y15, Y9
-	VPAND        Y14, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       5184(AX), Y9, Y9
-	VMOVDQU      5152(AX), Y0
-	VPSLLD       $0x15, Y0, Y15
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      3648(AX), Y15
-	VPADDD       Y0, Y15, Y0
-	VMOVDQU      Y0, 5152(AX)
-	VPAND        Y4, Y1, Y0
-	VPXOR        Y0, Y10, Y0
-	VMOVDQU      4928(AX), Y10
-	VPAND        Y10, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPSLLD       $0x19, Y0, Y13
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPADDD       Y0, Y3, Y0
-	VPSLLD       $0x15, Y8, Y3
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y3, Y8
-	VPADDD       Y8, Y15, Y8
-	VPAND        Y11, Y6, Y3
-	VPXOR        Y3, Y14, Y3
-	VPOR         Y11, Y12, Y13
-	VPANDN       Y11, Y2, Y15
-	VPXOR        Y15, Y13, Y15
-	VPOR         Y11, Y14, Y13
-	VPXOR        Y6, Y13, Y13
-	VPAND        4992(AX), Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPAND        Y11, Y3, Y15
-	VPXOR        Y15, Y13, Y15
-	VMOVDQU      4992(AX), Y13
-	VMOVDQU      Y14, 4864(AX)
-	VPAND        Y2, Y13, Y14
-	VPAND        Y1, Y4, Y11
-	VPXOR        Y11, Y10, Y11
-	VPOR         Y1, Y5, Y6
-	VPANDN       Y1, Y7, Y5
-	VPXOR        Y5, Y6, Y5
-	VPOR         Y1, Y10, Y6
-	VPXOR        Y4, Y6, Y6
-	VPAND        4768(AX), Y6, Y6
-	VPXOR        Y6, Y5, Y6
-	VPAND        Y1, Y11, Y5
-	VPXOR        Y5, Y6, Y5
-	VMOVDQU      4768(AX), Y6
-	VPAND        Y7, Y6, Y10
-	VPXOR        Y14, Y3, Y14
-	VPAND        Y9, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x19, Y14, Y3
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y3, Y14
-	VPADDD       5152(AX), Y14, Y14
-	VPSLLD       $0x15, Y12, Y3
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VMOVDQU      3680(AX), Y3
-	VPADDD       Y12, Y3, Y12
-	VPAND        Y13, Y2, Y15
-	VPXOR        Y10, Y11, Y10
-	VPAND        Y0, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPSLLD       $0x19, Y10, Y5
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPADDD       Y10, Y8, Y10
-	VMOVDQU      5024(AX), Y5
-	VPSLLD       $0x15, Y5, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPADDD       Y5, Y3, Y5
-	VPAND        Y6, Y7, Y3
-	VPXOR        Y15, Y9, Y15
-	VMOVDQU      5056(AX), Y8
-	VPOR         Y13, Y8, Y11
-	VMOVDQU      Y5, 5024(AX)
-	VMOVDQU      4800(AX), Y5
-	VMOVDQU      Y10, 5120(AX)
-	VPANDN       Y13, Y5, Y10
-	VPXOR        Y10, Y11, Y10
-	VPOR         Y13, Y9, Y11
-	VPXOR        Y2, Y11, Y11
-	VPAND        4864(AX), Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y13, Y15, Y10
-	VPXOR        Y10, Y11, Y10
-	VMOVDQU      4864(AX), Y11
-	VMOVDQU      Y9, 5152(AX)
-	VPAND        Y5, Y11, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y3, Y0, Y3
-	VPOR         Y6, Y4, Y15
-	VPANDN       Y6, Y1, Y13
-	VPXOR        Y13, Y15, Y13
-	VPOR         Y6, Y0, Y15
-	VPXOR        Y7, Y15, Y15
-	VPAND        4928(AX), Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPAND        Y6, Y3, Y13
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      4928(AX), Y15
-	VMOVDQU      Y0, 5184(AX)
-	VPAND        Y1, Y15, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y14, Y9, Y9
-	VPXOR        Y9, Y10, Y9
-	VPSLLD       $0x19, Y9, Y3
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y3, Y9
-	VPADDD       Y9, Y12, Y9
-	VPSLLD       $0x15, Y8, Y3
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y3, Y8
-	VMOVDQU      3712(AX), Y3
-	VPADDD       Y8, Y3, Y8
-	VPAND        Y11, Y5, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      5120(AX), Y12
-	VPAND        Y12, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPSLLD       $0x19, Y0, Y13
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPADDD       5024(AX), Y0, Y0
-	VPSLLD       $0x15, Y4, Y13
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y3, Y4
-	VPAND        Y15, Y1, Y3
-	VPXOR        Y3, Y12, Y3
-	VPOR         Y11, Y2, Y13
-	VMOVDQU      Y4, 4960(AX)
-	VMOVDQU      4992(AX), Y4
-	VPANDN       Y11, Y4, Y2
-	VPXOR        Y2, Y13, Y2
-	VPOR         Y11, Y14, Y13
-	VPXOR        Y5, Y13, Y13
-	VPAND        5152(AX), Y13, Y13
-	VPXOR        Y13, Y2, Y13
-	VPAND        Y11, Y10, Y2
-	VPXOR        Y2, Y13, Y2
-	VMOVDQU      5152(AX), Y13
-	VMOVDQU      Y14, 5024(AX)
-	VPAND        Y4, Y13, Y14
-	VPXOR        Y14, Y10, Y14
-	VPAND        Y9, Y14, Y14
-	VPOR         Y15, Y7, Y10
-	VPANDN       Y15, Y6, Y11
-	VPXOR        Y11, Y10, Y11
-	VPOR         Y15, Y12, Y10
-	VPXOR        Y1, Y10, Y10
-	VPAND        5184(AX), Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPAND        Y15, Y3, Y11
-	VPXOR        Y11, Y10, Y11
-	VMOVDQU      5184(AX), Y10
-	VPAND        Y6, Y10, Y12
-	VPXOR        Y12, Y3, Y12
-	VPAND        Y0, Y12, Y12
-	VPXOR        Y14, Y2, Y14
-	VPSLLD       $0x19, Y14, Y2
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y2, Y14
-	VPADDD       Y14, Y8, Y14
-	VMOVDQU      4832(AX), Y2
-	VPSLLD       $0x15, Y2, Y3
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y15, Y10, Y15
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VMOVDQU      3744(AX), Y3
-	VPADDD       Y2, Y3, Y2
-	VPAND        Y13, Y4, Y8
-	VPXOR        Y8, Y9, Y8
-	VMOVDQU      Y2, 4832(AX)
-	VPOR         Y13, Y5, Y2
-	VPXOR        Y12, Y11, Y12
-	VPSLLD       $0x19, Y12, Y11
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y11, Y12
-	VPADDD       4960(AX), Y12, Y12
-	VPSLLD       $0x15, Y7, Y11
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPADDD       Y7, Y3, Y7
-	VPAND        Y10, Y6, Y3
-	VPXOR        Y3, Y0, Y3
-	VPOR         Y10, Y1, Y11
-	VMOVDQU      4864(AX), Y1
-	VMOVDQU      Y7, 5088(AX)
-	VPANDN       Y13, Y1, Y7
-	VPXOR        Y7, Y2, Y7
-	VPOR         Y13, Y9, Y2
-	VPXOR        Y4, Y2, Y2
-	VPAND        5024(AX), Y2, Y2
-	VPXOR        Y2, Y7, Y2
-	VPAND        Y13, Y8, Y7
-	VPXOR        Y7, Y2, Y7
-	VMOVDQU      5024(AX), Y2
-	VMOVDQU      Y9, 4960(AX)
-	VPAND        Y1, Y2, Y9
-	VPXOR        Y9, Y8, Y9
-	VPAND        Y14, Y9, Y9
-	VPXOR        Y9, Y7, Y9
-	VPANDN       Y10, Y15, Y7
-	VPXOR        Y7, Y11, Y7
-	VPOR         Y10, Y0, Y8
-	VPXOR        Y6, Y8, Y8
-	VMOVDQU      5120(AX), Y11
-	VPAND        Y11, Y8, Y8
-	VPXOR        Y8, Y7, Y8
-	VPAND        Y10, Y3, Y7
-	VPXOR        Y7, Y8, Y7
-	VPAND        Y15, Y11, Y8
-	VPXOR        Y8, Y3, Y8
-	VPAND        Y12, Y8, Y8
-	VPXOR        Y8, Y7, Y8
-	VPSLLD       $0x19, Y9, Y3
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y3, Y9
-	VPADDD       4832(AX), Y9, Y9
-	VPSLLD       $0x15, Y5, Y3
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y3, Y5
-	VMOVDQU      3776(AX), Y3
-	VPADDD       Y5, Y3, Y5
-	VPAND        Y2, Y1, Y7
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      Y5, 4800(AX)
-	VPOR         Y2, Y4, Y5
-	VPANDN       Y2, Y13, Y4
-	VMOVDQU      Y0, 4832(AX)
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPADDD       5088(AX), Y8, Y8
-	VMOVDQU      4896(AX), Y0
-	VMOVDQU      Y8, 5088(AX)
-	VPSLLD       $0x15, Y0, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPADDD       Y0, Y3, Y0
-	VPAND        Y11, Y15, Y3
-	VPXOR        Y3, Y12, Y3
-	VPOR         Y11, Y6, Y8
-	VPANDN       Y11, Y10, Y6
-	VPXOR        Y4, Y5, Y4
-	VPOR         Y2, Y14, Y5
-	VPXOR        Y1, Y5, Y5
-	VPAND        4960(AX), Y5, Y5
-	VPXOR        Y5, Y4, Y5
-	VPAND        Y2, Y7, Y4
-	VPXOR        Y4, Y5, Y4
-	VMOVDQU      4960(AX), Y5
-	VMOVDQU      Y14, 4896(AX)
-	VPAND        Y13, Y5, Y14
-	VPXOR        Y14, Y7, Y14
-	VPAND        Y9, Y14, Y14
-	VPXOR        Y14, Y4, Y14
-	VPSLLD       $0x19, Y14, Y4
-	VPXOR        Y6, Y8, Y6
-	VPOR         Y11, Y12, Y7
-	VPXOR        Y15, Y7, Y7
-	VMOVDQU      4832(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPXOR        Y7, Y6, Y7
-	VPAND        Y11, Y3, Y6
-	VPXOR        Y6, Y7, Y6
-	VPAND        Y10, Y8, Y7
-	VPXOR        Y7, Y3, Y7
-	VMOVDQU      5088(AX), Y3
-	VPAND        Y3, Y7, Y7
-	VPXOR        Y7, Y6, Y7
-	VPSLLD       $0x19, Y7, Y6
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y4, Y14
-	VPADDD       4800(AX), Y14, Y14
-	VMOVDQU      4992(AX), Y4
-	VMOVDQU      Y12, 4800(AX)
-	VPSLLD       $0x15, Y4, Y12
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      3808(AX), Y12
-	VPADDD       Y4, Y12, Y4
-	VMOVDQU      Y4, 4992(AX)
-	VPAND        Y5, Y13, Y4
-	VPXOR        Y4, Y9, Y4
-	VMOVDQU      Y14, 5056(AX)
-	VPOR         Y5, Y1, Y14
-	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y14, Y1
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y6, Y7
-	VPADDD       Y7, Y0, Y7
-	VMOVDQU      4768(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDD       Y0, Y12, Y0
-	VPAND        Y8, Y10, Y6
-	VPXOR        Y6, Y3, Y6
-	VPOR         Y8, Y15, Y12
-	VPANDN       Y8, Y11, Y14
-	VPXOR        Y14, Y12, Y14
-	VPOR         Y5, Y9, Y12
-	VPXOR        Y13, Y12, Y12
-	VPAND        4896(AX), Y12, Y12
-	VPXOR        Y12, Y1, Y12
-	VPAND        Y5, Y4, Y1
-	VPXOR        Y1, Y12, Y1
-	VMOVDQU      4896(AX), Y12
-	VMOVDQU      Y9, 4768(AX)
-	VPAND        Y2, Y12, Y9
-	VPXOR        Y9, Y4, Y9
-	VMOVDQU      5056(AX), Y4
-	VPAND        Y4, Y9, Y9
-	VPXOR        Y9, Y1, Y9
-	VPSLLD       $0x19, Y9, Y1
-	VPSRLD       $0x07, Y9, Y9
-	VPOR         Y8, Y3, Y15
-	VPXOR        Y10, Y15, Y15
-	VPAND        4800(AX), Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPAND        Y8, Y6, Y14
-	VPXOR        Y14, Y15, Y14
-	VMOVDQU      4800(AX), Y15
-	VPAND        Y11, Y15, Y3
-	VPXOR        Y3, Y6, Y3
-	VPAND        Y7, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPSLLD       $0x19, Y3, Y6
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y9, Y1, Y9
-	VPADDD       4992(AX), Y9, Y9
-	VMOVDQU      4864(AX), Y1
-	VPSLLD       $0x15, Y1, Y14
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y14, Y1
-	VMOVDQU      576(AX), Y14
-	VPADDD       Y1, Y14, Y1
-	VMOVDQU      Y1, 4864(AX)
-	VPAND        Y12, Y2, Y1
-	VPXOR        Y1, Y4, Y1
-	VMOVDQU      Y9, 4992(AX)
-	VPOR         Y12, Y13, Y9
-	VPANDN       Y12, Y5, Y13
-	VPXOR        Y13, Y9, Y13
-	VPOR         Y12, Y4, Y9
-	VPXOR        Y2, Y9, Y9
-	VPXOR        Y3, Y6, Y3
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      4928(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDD       Y0, Y14, Y0
-	VPAND        Y15, Y11, Y6
-	VPXOR        Y6, Y7, Y6
-	VPOR         Y15, Y10, Y14
-	VPANDN       Y15, Y8, Y10
-	VPXOR        Y10, Y14, Y10
-	VPOR         Y15, Y7, Y14
-	VPXOR        Y11, Y14, Y14
-	VPAND        4768(AX), Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPAND        Y12, Y1, Y13
-	VPXOR        Y13, Y9, Y13
-	VMOVDQU      4768(AX), Y9
-	VMOVDQU      Y7, 4928(AX)
-	VPAND        Y5, Y9, Y7
-	VPXOR        Y7, Y1, Y7
-	VMOVDQU      4992(AX), Y1
-	VPAND        Y1, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPSLLD       $0x19, Y7, Y13
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPADDD       4864(AX), Y7, Y7
-	VMOVDQU      5088(AX), Y13
-	VPAND        Y13, Y14, Y14
-	VPXOR        Y14, Y10, Y14
-	VPAND        Y15, Y6, Y10
-	VPXOR        Y10, Y14, Y10
-	VPAND        Y8, Y13, Y14
-	VPXOR        Y14, Y6, Y14
-	VPAND        Y3, Y14, Y14
-	VPXOR        Y14, Y10, Y14
-	VPSLLD       $0x19, Y14, Y6
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDD       Y14, Y0, Y14
-	VMOVDQU      5152(AX), Y0
-	VPSLLD       $0x15, Y0, Y6
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VMOVDQU      3840(AX), Y6
-	VPADDD       Y0, Y6, Y0
-	VPAND        Y9, Y5, Y10
-	VPXOR        Y10, Y1, Y10
-	VMOVDQU      Y14, 5152(AX)
-	VPOR         Y9, Y2, Y14
-	VPANDN       Y9, Y12, Y2
-	VPXOR        Y2, Y14, Y2
-	VPOR         Y9, Y1, Y14
-	VPXOR        Y5, Y14, Y14
-	VPAND        Y4, Y14, Y14
-	VMOVDQU      5184(AX), Y1
-	VPSLLD       $0x15, Y1, Y5
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y5, Y1
-	VPADDD       Y1, Y6, Y1
-	VPAND        Y13, Y8, Y5
-	VPXOR        Y5, Y3, Y5
-	VPOR         Y13, Y11, Y6
-	VPANDN       Y13, Y15, Y11
-	VPXOR        Y11, Y6, Y11
-	VPOR         Y13, Y3, Y6
-	VPXOR        Y8, Y6, Y6
-	VPAND        4928(AX), Y6, Y6
-	VPXOR        Y14, Y2, Y14
-	VPAND        Y9, Y10, Y2
-	VPXOR        Y2, Y14, Y2
-	VPAND        Y12, Y4, Y14
-	VPXOR        Y14, Y10, Y14
-	VPAND        Y7, Y14, Y14
-	VPXOR        Y14, Y2, Y14
-	VPSLLD       $0x19, Y14, Y2
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y2, Y14
-	VPADDD       Y14, Y0, Y14
-	VMOVDQU      5024(AX), Y0
-	VPSLLD       $0x15, Y0, Y2
-	VPXOR        Y6, Y11, Y6
-	VPAND        Y13, Y5, Y10
-	VPXOR        Y10, Y6, Y10
-	VMOVDQU      4928(AX), Y6
-	VPAND        Y15, Y6, Y11
-	VPXOR        Y11, Y5, Y11
-	VMOVDQU      5152(AX), Y5
-	VPAND        Y5, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPSLLD       $0x19, Y11, Y10
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPADDD       Y11, Y1, Y11
-	VMOVDQU      5120(AX), Y1
-	VPSLLD       $0x15, Y1, Y10
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VMOVDQU      3872(AX), Y2
-	VPADDD       Y0, Y2, Y0
-	VMOVDQU      Y11, 5024(AX)
-	VPAND        Y4, Y12, Y11
-	VPXOR        Y11, Y7, Y11
-	VMOVDQU      Y0, 5184(AX)
-	VPOR         4960(AX), Y4, Y0
-	VMOVDQU      Y14, 4864(AX)
-	VPANDN       Y4, Y9, Y14
-	VPXOR        Y14, Y0, Y14
-	VPOR         Y4, Y7, Y0
-	VPXOR        Y12, Y0, Y0
-	VPAND        4992(AX), Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y1, Y2, Y1
-	VPAND        Y6, Y15, Y2
-	VPXOR        Y2, Y5, Y2
-	VPOR         Y6, Y8, Y10
-	VPANDN       Y6, Y13, Y14
-	VPXOR        Y14, Y10, Y14
-	VPOR         Y6, Y5, Y10
-	VPXOR        Y15, Y10, Y10
-	VPAND        Y3, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPAND        Y4, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VMOVDQU      4992(AX), Y0
-	VPAND        Y9, Y0, Y5
-	VPXOR        Y5, Y11, Y5
-	VMOVDQU      4864(AX), Y11
-	VPAND        Y11, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPSLLD       $0x19, Y5, Y14
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPADDD       5184(AX), Y5, Y5
-	VMOVDQU      4960(AX), Y14
-	VMOVDQU      Y5, 5184(AX)
-	VPSLLD       $0x15, Y14, Y5
-	VPSRLD       $0x0b, Y14, Y14
-	VPAND        Y6, Y2, Y15
-	VPXOR        Y15, Y10, Y15
-	VPAND        Y13, Y3, Y10
-	VPXOR        Y10, Y2, Y10
-	VMOVDQU      5024(AX), Y2
-	VPAND        Y2, Y10, Y10
-	VPXOR        Y10, Y15, Y10
-	VPSLLD       $0x19, Y10, Y15
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y15, Y10
-	VPADDD       Y10, Y1, Y10
-	VPSLLD       $0x15, Y8, Y1
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y14, Y5, Y14
-	VMOVDQU      96(AX), Y5
-	VPADDD       Y14, Y5, Y14
-	VPAND        Y0, Y9, Y15
-	VPXOR        Y15, Y11, Y15
-	VMOVDQU      Y10, 4832(AX)
-	VPOR         Y0, Y12, Y10
-	VPANDN       Y0, Y4, Y12
-	VPXOR        Y12, Y10, Y12
-	VPOR         Y0, Y11, Y10
-	VPXOR        Y9, Y10, Y10
-	VPAND        Y7, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPAND        Y0, Y15, Y12
-	VPXOR        Y8, Y1, Y8
-	VPADDD       Y8, Y5, Y8
-	VPAND        Y3, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VMOVDQU      4800(AX), Y5
-	VPOR         Y3, Y5, Y11
-	VPANDN       Y3, Y6, Y0
-	VPXOR        Y0, Y11, Y0
-	VPOR         Y3, Y2, Y11
-	VPXOR        Y13, Y11, Y11
-	VPAND        5152(AX), Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y3, Y1, Y0
-	VPXOR        Y12, Y10, Y12
-	VPAND        Y4, Y7, Y10
-	VPXOR        Y10, Y15, Y10
-	VMOVDQU      5184(AX), Y15
-	VPAND        Y15, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPSLLD       $0x19, Y10, Y12
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPADDD       Y10, Y14, Y10
-	VMOVDQU      4896(AX), Y12
-	VPSLLD       $0x15, Y12, Y14
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y0, Y11, Y0
-	VMOVDQU      5152(AX), Y11
-	VPAND        Y6, Y11, Y14
-	VPXOR        Y14, Y1, Y14
-	VMOVDQU      4832(AX), Y1
-	VPAND        Y1, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPSLLD       $0x19, Y14, Y0
-	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y8, Y14
-	VPSLLD       $0x15, Y5, Y0
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VMOVDQU      3904(AX), Y0
-	VPADDD       Y12, Y0, Y12
-	VPAND        Y7, Y4, Y8
-	VPXOR        Y8, Y15, Y8
-	VMOVDQU      Y14, 4800(AX)
-	VPOR         Y7, Y9, Y14
-	VMOVDQU      4992(AX), Y9
-	VMOVDQU      Y12, 4896(AX)
-	VPANDN       Y7, Y9, Y12
-	VPXOR        Y12, Y14, Y12
-	VPOR         Y7, Y15, Y14
-	VPXOR        Y4, Y14, Y14
-	VPAND        4864(AX), Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPAND        Y7, Y8, Y12
-	VPXOR        Y12, Y14, Y12
-	VPADDD       Y5, Y0, Y5
-	VPAND        Y11, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPOR         Y11, Y13, Y14
-	VPANDN       Y11, Y3, Y15
-	VPXOR        Y15, Y14, Y15
-	VPOR         Y11, Y1, Y14
-	VPXOR        Y6, Y14, Y14
-	VPAND        Y2, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPAND        Y11, Y0, Y15
-	VPXOR        Y15, Y14, Y15
-	VMOVDQU      4864(AX), Y14
-	VPAND        Y9, Y14, Y1
-	VPXOR        Y1, Y8, Y1
-	VPAND        Y10, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPSLLD       $0x19, Y1, Y8
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPADDD       4896(AX), Y1, Y1
-	VMOVDQU      4768(AX), Y8
-	VPSLLD       $0x15, Y8, Y12
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VMOVDQU      3936(AX), Y12
-	VPADDD       Y8, Y12, Y8
-	VMOVDQU      Y8, 4768(AX)
-	VPAND        Y3, Y2, Y8
-	VPXOR        Y8, Y0, Y8
-	VMOVDQU      4800(AX), Y0
-	VPAND        Y0, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y8, Y15
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y5, Y8
-	VPSLLD       $0x15, Y13, Y5
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y5, Y13
-	VPADDD       Y13, Y12, Y13
-	VPAND        Y14, Y9, Y5
-	VPXOR        Y5, Y10, Y5
-	VPOR         Y14, Y4, Y12
-	VPANDN       Y14, Y7, Y15
-	VPXOR        Y15, Y12, Y15
-	VPOR         Y14, Y10, Y12
-	VPXOR        Y9, Y12, Y12
-	VPAND        5184(AX), Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPAND        Y14, Y5, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      5184(AX), Y12
-	VMOVDQU      Y10, 5088(AX)
-	VPAND        Y7, Y12, Y10
-	VPAND        Y2, Y3, Y14
-	VPXOR        Y14, Y0, Y14
-	VPOR         Y2, Y6, Y9
-	VPANDN       Y2, Y11, Y6
-	VPXOR        Y6, Y9, Y6
-	VPOR         Y2, Y0, Y9
-	VPXOR        Y3, Y9, Y9
-	VPAND        4832(AX), Y9, Y9
-	VPXOR        Y9, Y6, Y9
-	VPAND        Y2, Y14, Y6
-	VPXOR        Y6, Y9, Y6
-	VMOVDQU      4832(AX), Y9
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y10, Y5, Y10
-	VPAND        Y1, Y10, Y10
-	VPXOR        Y10, Y15, Y10
-	VPSLLD       $0x19, Y10, Y5
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPADDD       4768(AX), Y10, Y10
-	VPSLLD       $0x15, Y4, Y5
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y5, Y4
-	VMOVDQU      4288(AX), Y5
-	VPADDD       Y4, Y5, Y4
-	VPAND        Y12, Y7, Y15
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y8, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPSLLD       $0x19, Y0, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDD       Y0, Y13, Y0
-	VMOVDQU      4928(AX), Y6
-	VPSLLD       $0x15, Y6, Y13
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPADDD       Y6, Y5, Y6
-	VPAND        Y9, Y11, Y5
-	VPXOR        Y15, Y1, Y15
-	VMOVDQU      4992(AX), Y13
-	VPOR         Y12, Y13, Y14
-	VMOVDQU      Y6, 4928(AX)
-	VMOVDQU      4864(AX), Y6
-	VMOVDQU      Y0, 5056(AX)
-	VPANDN       Y12, Y6, Y0
-	VPXOR        Y0, Y14, Y0
-	VPOR         Y12, Y1, Y14
-	VPXOR        Y7, Y14, Y14
-	VPAND        5088(AX), Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y12, Y15, Y0
-	VPXOR        Y0, Y14, Y0
-	VMOVDQU      5088(AX), Y14
-	VMOVDQU      Y1, 4768(AX)
-	VPAND        Y6, Y14, Y1
-	VPXOR        Y1, Y15, Y1
-	VPXOR        Y5, Y8, Y5
-	VPOR         Y9, Y3, Y15
-	VPANDN       Y9, Y2, Y12
-	VPXOR        Y12, Y15, Y12
-	VPOR         Y9, Y8, Y15
-	VPXOR        Y11, Y15, Y15
-	VPAND        4800(AX), Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VPAND        Y9, Y5, Y12
-	VPXOR        Y12, Y15, Y12
-	VMOVDQU      4800(AX), Y15
-	VMOVDQU      Y8, 4896(AX)
-	VPAND        Y2, Y15, Y8
-	VPXOR        Y8, Y5, Y8
-	VPAND        Y10, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y4, Y1
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y0, Y13
-	VMOVDQU      128(AX), Y0
-	VPADDD       Y13, Y0, Y13
-	VPAND        Y14, Y6, Y4
-	VPXOR        Y4, Y10, Y4
-	VMOVDQU      5056(AX), Y5
-	VPAND        Y5, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPSLLD       $0x19, Y8, Y12
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPADDD       4928(AX), Y8, Y8
-	VPSLLD       $0x15, Y3, Y12
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VPADDD       Y3, Y0, Y3
-	VPAND        Y15, Y2, Y0
-	VPXOR        Y0, Y5, Y0
-	VPOR         Y14, Y7, Y12
-	VMOVDQU      Y3, 4928(AX)
-	VMOVDQU      5184(AX), Y3
-	VMOVDQU      Y7, 4992(AX)
-	VPANDN       Y14, Y3, Y7
-	VPXOR        Y7, Y12, Y7
-	VPOR         Y14, Y10, Y12
-	VPXOR        Y6, Y12, Y12
-	VPAND        4768(AX), Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VPAND        Y14, Y4, Y7
-	VPXOR        Y7, Y12, Y7
-	VMOVDQU      4768(AX), Y12
-	VPAND        Y3, Y12, Y6
-	VPXOR        Y6, Y4, Y6
-	VPAND        Y1, Y6, Y6
-	VPOR         Y15, Y11, Y4
-	VMOVDQU      Y10, 4960(AX)
-	VPANDN       Y15, Y9, Y10
-	VPXOR        Y10, Y4, Y10
-	VPOR         Y15, Y5, Y4
-	VPXOR        Y2, Y4, Y4
-	VPAND        4896(AX), Y4, Y4
-	VPXOR        Y4, Y10, Y4
-	VPAND        Y15, Y0, Y10
-	VPXOR        Y10, Y4, Y10
-	VMOVDQU      4896(AX), Y4
-	VPAND        Y9, Y4, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y8, Y2, Y2
-	VPXOR        Y6, Y7, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y13, Y6
-	VMOVDQU      4992(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VMOVDQU      3968(AX), Y7
-	VPADDD       Y0, Y7, Y0
-	VPOR         Y3, Y1, Y13
-	VPANDN       Y3, Y14, Y5
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y2, Y10, Y2
-	VPSLLD       $0x19, Y2, Y10
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y10, Y2
-	VPADDD       4928(AX), Y2, Y2
-	VPSLLD       $0x15, Y11, Y10
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPADDD       Y11, Y7, Y11
-	VPOR         Y9, Y8, Y7
-	VPANDN       Y9, Y15, Y10
-	VPXOR        Y10, Y7, Y10
-	VPAND        Y12, Y1, Y7
-	VPAND        Y14, Y7, Y7
-	VMOVDQU      4960(AX), Y13
-	VPXOR        Y7, Y13, Y7
-	VPAND        4864(AX), Y7, Y7
-	VPXOR        Y7, Y5, Y7
-	VPAND        Y12, Y6, Y5
-	VPXOR        Y5, Y7, Y5
-	VPSLLD       $0x19, Y5, Y7
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y7, Y5
-	VPADDD       Y5, Y0, Y5
-	VMOVDQU      4864(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VPAND        Y4, Y8, Y9
-	VPAND        Y15, Y9, Y9
-	VPXOR        5056(AX), Y9, Y9
-	VPAND        5024(AX), Y9, Y9
-	VPXOR        Y9, Y10, Y9
-	VPAND        Y4, Y2, Y10
-	VPXOR        Y10, Y9, Y10
-	VPSLLD       $0x19, Y10, Y9
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y9, Y10
-	VPADDD       Y10, Y11, Y10
-	VMOVDQU      5024(AX), Y9
-	VPSLLD       $0x15, Y9, Y11
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VMOVDQU      704(AX), Y7
-	VPADDD       Y0, Y7, Y0
-	VMOVDQU      Y0, 4864(AX)
-	VPOR         Y14, Y6, Y0
-	VMOVDQU      Y10, 5152(AX)
-	VPANDN       Y14, Y12, Y10
-	VPXOR        Y10, Y0, Y10
-	VPAND        Y13, Y6, Y0
-	VPAND        Y12, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPAND        Y3, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPAND        Y13, Y5, Y10
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y7, Y9
-	VPOR         Y15, Y2, Y7
-	VPANDN       Y15, Y4, Y11
-	VPXOR        Y11, Y7, Y11
-	VMOVDQU      5056(AX), Y7
-	VPAND        Y7, Y2, Y15
-	VPAND        Y4, Y15, Y15
-	VPXOR        Y15, Y8, Y15
-	VPAND        4832(AX), Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5152(AX), Y11
-	VMOVDQU      Y2, 5024(AX)
-	VPAND        Y7, Y11, Y2
-	VPXOR        Y10, Y0, Y10
-	VPSLLD       $0x19, Y10, Y0
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPADDD       4864(AX), Y10, Y10
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VMOVDQU      4000(AX), Y0
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      Y8, 5184(AX)
-	VPOR         Y12, Y5, Y8
-	VMOVDQU      Y3, 4864(AX)
-	VPANDN       Y12, Y13, Y3
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y2, Y15, Y2
-	VPSLLD       $0x19, Y2, Y8
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y2, Y9, Y2
-	VMOVDQU      4832(AX), Y8
-	VPSLLD       $0x15, Y8, Y9
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPADDD       Y8, Y0, Y8
-	VPOR         Y4, Y11, Y0
-	VPANDN       Y4, Y7, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y1, Y5, Y0
-	VPAND        Y13, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y3, Y0
-	VPAND        Y1, Y10, Y3
-	VPXOR        Y3, Y0, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       4864(AX), Y3, Y3
-	VPSLLD       $0x15, Y14, Y0
-	VMOVDQU      5184(AX), Y15
-	VPAND        Y15, Y11, Y4
-	VPAND        Y7, Y4, Y4
-	VPXOR        5024(AX), Y4, Y4
-	VPAND        4800(AX), Y4, Y4
-	VPXOR        Y4, Y9, Y4
-	VPAND        Y15, Y2, Y9
-	VPXOR        Y9, Y4, Y9
-	VPSLLD       $0x19, Y9, Y4
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y4, Y9
-	VPADDD       Y9, Y8, Y9
-	VMOVDQU      4800(AX), Y4
-	VPSLLD       $0x15, Y4, Y8
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VMOVDQU      4032(AX), Y0
-	VPADDD       Y14, Y0, Y14
-	VMOVDQU      Y14, 5088(AX)
-	VPOR         Y13, Y10, Y14
-	VMOVDQU      Y9, 4864(AX)
-	VPANDN       Y13, Y1, Y9
-	VPXOR        Y9, Y14, Y9
-	VPAND        Y6, Y10, Y14
-	VPAND        Y1, Y14, Y14
-	VPXOR        Y14, Y5, Y14
-	VPAND        Y12, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPAND        Y6, Y3, Y9
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPADDD       Y4, Y0, Y4
-	VPOR         Y7, Y2, Y0
-	VPANDN       Y7, Y15, Y8
-	VPXOR        Y8, Y0, Y8
-	VMOVDQU      5024(AX), Y0
-	VPAND        Y0, Y2, Y7
-	VPAND        Y15, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPAND        4896(AX), Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VMOVDQU      4864(AX), Y8
-	VMOVDQU      Y2, 4800(AX)
-	VPAND        Y0, Y8, Y2
-	VPXOR        Y9, Y14, Y9
-	VPSLLD       $0x19, Y9, Y14
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPADDD       5088(AX), Y9, Y9
-	VPSLLD       $0x15, Y12, Y14
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VMOVDQU      160(AX), Y14
-	VPADDD       Y12, Y14, Y12
-	VPOR         Y1, Y3, Y11
-	VMOVDQU      Y12, 4768(AX)
-	VPANDN       Y1, Y6, Y12
-	VPXOR        Y12, Y11, Y12
-	VPXOR        Y2, Y7, Y2
-	VPSLLD       $0x19, Y2, Y7
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       Y2, Y4, Y2
-	VMOVDQU      4896(AX), Y4
-	VPSLLD       $0x15, Y4, Y7
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDD       Y4, Y14, Y4
-	VPOR         Y15, Y8, Y7
-	VPANDN       Y15, Y0, Y11
-	VPXOR        Y11, Y7, Y11
-	VPAND        Y5, Y3, Y7
-	VPAND        Y6, Y7, Y7
+	VPXOR        Y0, Y2, Y2
+	VMOVDQU      9728(AX), Y0
+	VPOR         Y7, Y0, Y3
+	VPANDN       Y0, Y14, Y10
+	VPXOR        Y3, Y10, Y10
+	VMOVDQU      9504(AX), Y3
+	VPAND        Y3, Y11, Y7
 	VPXOR        Y7, Y10, Y7
-	VPAND        Y13, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPAND        Y5, Y9, Y12
-	VPXOR        Y12, Y7, Y12
-	VPSLLD       $0x19, Y12, Y7
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VPADDD       4768(AX), Y12, Y12
-	VPSLLD       $0x15, Y13, Y7
-	VMOVDQU      5152(AX), Y14
-	VPAND        Y14, Y8, Y15
-	VPAND        Y0, Y15, Y15
-	VPXOR        4800(AX), Y15, Y15
-	VPAND        5056(AX), Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPAND        Y14, Y2, Y11
-	VPXOR        Y11, Y15, Y11
-	VPSLLD       $0x19, Y11, Y15
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPADDD       Y11, Y4, Y11
-	VMOVDQU      5056(AX), Y4
-	VPSLLD       $0x15, Y4, Y15
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y7, Y13
-	VMOVDQU      4256(AX), Y7
-	VPADDD       Y13, Y7, Y13
-	VMOVDQU      Y13, 4960(AX)
-	VPOR         Y6, Y9, Y13
-	VMOVDQU      Y11, 4768(AX)
-	VPANDN       Y6, Y5, Y11
-	VPXOR        Y11, Y13, Y11
-	VPAND        Y10, Y9, Y13
-	VPAND        Y5, Y13, Y13
-	VPXOR        Y13, Y3, Y13
-	VPAND        Y1, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPAND        Y10, Y12, Y11
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPADDD       Y4, Y7, Y4
-	VPOR         Y0, Y2, Y7
-	VPANDN       Y0, Y14, Y15
-	VPXOR        Y15, Y7, Y15
-	VMOVDQU      4800(AX), Y7
-	VPAND        Y7, Y2, Y0
-	VPAND        Y14, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        5184(AX), Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VMOVDQU      4768(AX), Y15
-	VMOVDQU      Y2, 5056(AX)
-	VPAND        Y7, Y15, Y2
-	VPXOR        Y11, Y13, Y11
-	VPSLLD       $0x19, Y11, Y13
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPADDD       4960(AX), Y11, Y11
-	VPSLLD       $0x15, Y1, Y13
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y13, Y1
-	VMOVDQU      448(AX), Y13
-	VPADDD       Y1, Y13, Y1
-	VPOR         Y5, Y12, Y8
-	VMOVDQU      Y1, 4960(AX)
-	VPANDN       Y5, Y10, Y1
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y2, Y0, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
-	VMOVDQU      5184(AX), Y0
-	VPSLLD       $0x15, Y0, Y4
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDD       Y0, Y13, Y0
-	VPOR         Y14, Y15, Y4
-	VPANDN       Y14, Y7, Y8
-	VPXOR        Y8, Y4, Y8
-	VPAND        Y3, Y12, Y4
-	VPAND        Y10, Y4, Y4
-	VPXOR        Y4, Y9, Y4
-	VPAND        Y6, Y4, Y4
-	VPXOR        Y4, Y1, Y4
-	VPAND        Y3, Y11, Y1
-	VPXOR        Y1, Y4, Y1
-	VPSLLD       $0x19, Y1, Y4
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y4, Y1
-	VPADDD       4960(AX), Y1, Y1
-	VPSLLD       $0x15, Y6, Y4
-	VMOVDQU      4864(AX), Y13
-	VPAND        Y13, Y15, Y14
-	VPAND        Y7, Y14, Y14
-	VPXOR        5056(AX), Y14, Y14
-	VPAND        5024(AX), Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPAND        Y13, Y2, Y8
-	VPXOR        Y8, Y14, Y8
-	VPSLLD       $0x19, Y8, Y14
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y8, Y0, Y8
-	VMOVDQU      5024(AX), Y0
-	VPSLLD       $0x15, Y0, Y14
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y4, Y6
-	VMOVDQU      4064(AX), Y4
-	VPADDD       Y6, Y4, Y6
-	VMOVDQU      Y6, 4960(AX)
-	VPOR         Y10, Y11, Y6
-	VMOVDQU      Y8, 5184(AX)
-	VPANDN       Y10, Y3, Y8
-	VPXOR        Y8, Y6, Y8
-	VPAND        Y9, Y11, Y6
-	VPAND        Y3, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPAND        Y5, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPAND        Y9, Y1, Y8
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPADDD       Y0, Y4, Y0
-	VPOR         Y7, Y2, Y4
-	VPANDN       Y7, Y13, Y14
-	VPXOR        Y14, Y4, Y14
-	VMOVDQU      5056(AX), Y4
-	VPAND        Y4, Y2, Y7
-	VPAND        Y13, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPAND        5152(AX), Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5184(AX), Y14
-	VMOVDQU      Y2, 5024(AX)
-	VPAND        Y4, Y14, Y2
-	VPXOR        Y8, Y6, Y8
-	VPSLLD       $0x19, Y8, Y6
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y6, Y8
-	VPADDD       4960(AX), Y8, Y8
-	VPSLLD       $0x15, Y5, Y6
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y6, Y5
-	VMOVDQU      4096(AX), Y6
-	VPADDD       4736(AX), Y6, Y15
-	VPADDD       Y5, Y15, Y5
-	VPOR         Y3, Y1, Y15
-	VMOVDQU      Y5, 4736(AX)
-	VPANDN       Y3, Y9, Y5
-	VPXOR        Y2, Y7, Y2
-	VPSLLD       $0x19, Y2, Y7
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       Y2, Y0, Y2
-	VMOVDQU      5152(AX), Y0
-	VPSLLD       $0x15, Y0, Y7
-	VPSRLD       $0x0b, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPADDD       4704(AX), Y6, Y6
-	VPADDD       Y0, Y6, Y0
-	VPOR         Y13, Y14, Y6
-	VPANDN       Y13, Y4, Y7
-	VPXOR        Y5, Y15, Y5
-	VPAND        Y12, Y1, Y15
-	VPAND        Y9, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPAND        Y10, Y15, Y15
-	VPXOR        Y15, Y5, Y15
-	VPAND        Y12, Y8, Y5
-	VPXOR        Y5, Y15, Y5
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPADDD       4736(AX), Y5, Y5
-	VPXOR        Y7, Y6, Y7
-	VMOVDQU      4768(AX), Y6
-	VPAND        Y6, Y14, Y15
-	VPAND        Y4, Y15, Y15
-	VPXOR        5024(AX), Y15, Y15
-	VPAND        4800(AX), Y15, Y15
-	VPXOR        Y15, Y7, Y15
-	VPAND        Y6, Y2, Y7
-	VPXOR        Y7, Y15, Y7
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPADDD       Y7, Y0, Y7
-	VPSLLD       $0x15, Y10, Y0
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VMOVDQU      544(AX), Y0
-	VPADDD       Y10, Y0, Y10
-	VPOR         Y9, Y8, Y15
-	VMOVDQU      Y7, 4736(AX)
-	VPANDN       Y9, Y12, Y7
-	VPXOR        Y7, Y15, Y7
-	VPAND        Y11, Y8, Y15
-	VPAND        Y12, Y15, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y3, Y15, Y15
-	VPXOR        Y15, Y7, Y15
-	VMOVDQU      4800(AX), Y7
-	VMOVDQU      Y9, 4704(AX)
-	VPSLLD       $0x15, Y7, Y9
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y7, Y9, Y7
-	VPADDD       Y7, Y0, Y7
-	VPOR         Y4, Y2, Y0
-	VPANDN       Y4, Y6, Y9
-	VPXOR        Y9, Y0, Y9
-	VMOVDQU      5024(AX), Y0
-	VPAND        Y0, Y2, Y4
-	VPAND        Y6, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPAND        Y13, Y4, Y4
-	VPXOR        Y4, Y9, Y4
-	VPAND        Y11, Y5, Y9
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y9, Y15
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPADDD       Y9, Y10, Y9
-	VPSLLD       $0x15, Y3, Y10
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VMOVDQU      416(AX), Y10
-	VPADDD       Y3, Y10, Y3
-	VPOR         Y12, Y5, Y15
-	VMOVDQU      Y2, 4800(AX)
-	VPANDN       Y12, Y11, Y2
-	VMOVDQU      Y12, 5152(AX)
-	VPAND        4736(AX), Y0, Y12
-	VPXOR        Y12, Y4, Y12
-	VPSLLD       $0x19, Y12, Y4
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y4, Y12
-	VPADDD       Y12, Y7, Y12
-	VPSLLD       $0x15, Y13, Y4
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y13, Y4, Y13
-	VPADDD       Y13, Y10, Y13
-	VMOVDQU      4736(AX), Y4
-	VPOR         Y6, Y4, Y7
-	VPANDN       Y6, Y0, Y10
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y1, Y5, Y15
-	VPAND        Y11, Y15, Y15
-	VPXOR        Y15, Y8, Y15
-	VPAND        4704(AX), Y15, Y15
-	VPXOR        Y15, Y2, Y15
-	VPAND        Y1, Y9, Y2
-	VPXOR        Y2, Y15, Y2
-	VPSLLD       $0x19, Y2, Y15
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPADDD       Y2, Y3, Y2
-	VPXOR        Y10, Y7, Y10
-	VPAND        Y14, Y4, Y3
-	VPAND        Y0, Y3, Y3
-	VMOVDQU      4800(AX), Y7
-	VPXOR        Y3, Y7, Y3
-	VMOVDQU      5056(AX), Y15
-	VPAND        Y15, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VPAND        Y14, Y12, Y10
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x19, Y10, Y3
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y3, Y10
-	VPADDD       Y10, Y13, Y10
-	VMOVDQU      4704(AX), Y3
-	VPSLLD       $0x15, Y3, Y13
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VMOVDQU      4448(AX), Y13
-	VPADDD       Y3, Y13, Y3
-	VMOVDQU      Y3, 4704(AX)
-	VPOR         Y11, Y9, Y3
-	VMOVDQU      Y10, 4864(AX)
-	VPANDN       Y11, Y1, Y10
-	VPXOR        Y10, Y3, Y10
-	VPAND        Y8, Y9, Y3
-	VPAND        Y1, Y3, Y3
-	VPXOR        Y3, Y5, Y3
-	VPAND        5152(AX), Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VPAND        Y8, Y2, Y10
-	VMOVDQU      Y11, 4960(AX)
-	VPSLLD       $0x15, Y15, Y11
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPADDD       Y15, Y13, Y15
-	VPOR         Y0, Y12, Y11
-	VPANDN       Y0, Y14, Y13
-	VPXOR        Y13, Y11, Y13
-	VPAND        Y7, Y12, Y11
-	VPAND        Y14, Y11, Y11
-	VPXOR        Y11, Y4, Y11
-	VPAND        Y6, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VMOVDQU      4864(AX), Y13
-	VPAND        Y7, Y13, Y0
-	VPXOR        Y10, Y3, Y10
-	VPSLLD       $0x19, Y10, Y3
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y3, Y10
-	VPADDD       4704(AX), Y10, Y10
-	VMOVDQU      5152(AX), Y3
-	VMOVDQU      Y12, 4704(AX)
-	VPSLLD       $0x15, Y3, Y12
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VMOVDQU      384(AX), Y12
-	VPADDD       Y3, Y12, Y3
-	VPOR         Y1, Y2, Y4
-	VMOVDQU      Y3, 5152(AX)
-	VPANDN       Y1, Y8, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y0, Y11, Y0
-	VPSLLD       $0x19, Y0, Y4
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDD       Y0, Y15, Y0
-	VPSLLD       $0x15, Y6, Y4
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y4, Y6
-	VPADDD       Y6, Y12, Y6
-	VPOR         Y14, Y13, Y4
-	VPANDN       Y14, Y7, Y11
-	VPXOR        Y11, Y4, Y11
-	VPAND        Y5, Y2, Y4
-	VPAND        Y8, Y4, Y4
-	VPXOR        Y4, Y9, Y4
-	VMOVDQU      4960(AX), Y12
-	VPAND        Y12, Y4, Y4
-	VPXOR        Y4, Y3, Y4
+	VMOVDQU      9696(AX), Y10
 	VPAND        Y5, Y10, Y3
-	VPXOR        Y3, Y4, Y3
-	VPSLLD       $0x19, Y3, Y4
+	VPXOR        Y7, Y3, Y3
+	VPSLLD       $0x19, Y3, Y7
 	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y4, Y3
-	VPADDD       5152(AX), Y3, Y3
-	VPSLLD       $0x15, Y12, Y4
-	VMOVDQU      4736(AX), Y15
-	VPAND        Y15, Y13, Y14
-	VPAND        Y7, Y14, Y14
-	VPXOR        4704(AX), Y14, Y14
-	VPAND        5024(AX), Y14, Y14
-	VPXOR        Y14, Y11, Y14
-	VPAND        Y15, Y0, Y11
-	VPXOR        Y11, Y14, Y11
-	VPSLLD       $0x19, Y11, Y14
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y14, Y11
-	VPADDD       Y11, Y6, Y11
-	VMOVDQU      5024(AX), Y6
-	VPSLLD       $0x15, Y6, Y14
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y4, Y12
-	VMOVDQU      736(AX), Y4
-	VPADDD       Y12, Y4, Y12
-	VMOVDQU      Y12, 4960(AX)
-	VPOR         Y8, Y10, Y12
-	VMOVDQU      Y11, 5152(AX)
-	VPANDN       Y8, Y5, Y11
-	VPXOR        Y11, Y12, Y11
-	VPAND        Y9, Y10, Y12
-	VPAND        Y5, Y12, Y12
-	VPXOR        Y12, Y2, Y12
-	VPAND        Y1, Y12, Y12
-	VPXOR        Y12, Y11, Y12
-	VPAND        Y9, Y3, Y11
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y14, Y6
-	VPADDD       Y6, Y4, Y6
-	VPOR         Y7, Y0, Y4
-	VPANDN       Y7, Y15, Y14
-	VPXOR        Y14, Y4, Y14
-	VMOVDQU      4704(AX), Y4
-	VPAND        Y4, Y0, Y7
-	VPAND        Y15, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPAND        5184(AX), Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VMOVDQU      5152(AX), Y14
-	VMOVDQU      Y0, 5024(AX)
-	VPAND        Y4, Y14, Y0
-	VPXOR        Y11, Y12, Y11
-	VPSLLD       $0x19, Y11, Y12
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPADDD       4960(AX), Y11, Y11
-	VPSLLD       $0x15, Y1, Y12
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VMOVDQU      4128(AX), Y12
-	VPADDD       Y1, Y12, Y1
-	VPOR         Y5, Y3, Y13
-	VMOVDQU      Y1, 4960(AX)
-	VPANDN       Y5, Y9, Y1
-	VPXOR        Y1, Y13, Y1
-	VPXOR        Y0, Y7, Y0
-	VPSLLD       $0x19, Y0, Y7
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPADDD       Y0, Y6, Y0
-	VMOVDQU      5184(AX), Y6
-	VPSLLD       $0x15, Y6, Y7
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y7, Y6
-	VPADDD       Y6, Y12, Y6
-	VPOR         Y15, Y14, Y7
-	VPANDN       Y15, Y4, Y12
-	VPXOR        Y12, Y7, Y12
-	VPAND        Y2, Y3, Y7
-	VPAND        Y9, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPAND        Y8, Y7, Y7
-	VPXOR        Y7, Y1, Y7
-	VPAND        Y2, Y11, Y1
-	VPXOR        Y1, Y7, Y1
-	VPSLLD       $0x19, Y1, Y7
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPADDD       4960(AX), Y1, Y1
-	VPSLLD       $0x15, Y8, Y7
-	VMOVDQU      4864(AX), Y13
-	VPAND        Y13, Y14, Y15
-	VPAND        Y4, Y15, Y15
-	VPXOR        5024(AX), Y15, Y15
-	VPAND        4800(AX), Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VPAND        Y13, Y0, Y12
-	VPXOR        Y12, Y15, Y12
-	VPSLLD       $0x19, Y12, Y15
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y6, Y12
-	VMOVDQU      4800(AX), Y6
-	VPSLLD       $0x15, Y6, Y15
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y8, Y7, Y8
-	VMOVDQU      480(AX), Y7
-	VPADDD       Y8, Y7, Y8
-	VMOVDQU      Y8, 4960(AX)
-	VPOR         Y9, Y11, Y8
-	VMOVDQU      Y12, 5184(AX)
-	VPANDN       Y9, Y2, Y12
-	VPXOR        Y12, Y8, Y12
-	VPAND        Y10, Y11, Y8
-	VPAND        Y2, Y8, Y8
-	VPXOR        Y8, Y3, Y8
-	VPAND        Y5, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPAND        Y10, Y1, Y12
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPADDD       Y6, Y7, Y6
-	VPOR         Y4, Y0, Y7
-	VPANDN       Y4, Y13, Y15
-	VPXOR        Y15, Y7, Y15
-	VMOVDQU      5024(AX), Y7
-	VPAND        Y7, Y0, Y4
-	VPAND        Y13, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPAND        4736(AX), Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VMOVDQU      5184(AX), Y15
-	VMOVDQU      Y0, 4800(AX)
-	VPAND        Y7, Y15, Y0
-	VPXOR        Y12, Y8, Y12
-	VPSLLD       $0x19, Y12, Y8
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       4960(AX), Y12, Y12
-	VPSLLD       $0x15, Y5, Y8
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VMOVDQU      4384(AX), Y8
-	VPADDD       Y5, Y8, Y5
-	VPOR         Y2, Y1, Y14
-	VMOVDQU      Y5, 4960(AX)
-	VPANDN       Y2, Y10, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        Y0, Y4, Y0
-	VPSLLD       $0x19, Y0, Y4
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDD       Y0, Y6, Y0
-	VMOVDQU      4736(AX), Y4
-	VPSLLD       $0x15, Y4, Y6
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y4, Y8, Y4
-	VPOR         Y13, Y15, Y6
-	VPANDN       Y13, Y7, Y8
-	VPXOR        Y8, Y6, Y8
-	VPAND        Y3, Y1, Y6
-	VPAND        Y10, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPAND        Y9, Y6, Y6
-	VPXOR        Y6, Y5, Y6
-	VPAND        Y3, Y12, Y5
-	VPXOR        Y5, Y6, Y5
-	VPSLLD       $0x19, Y5, Y6
-	VPSRLD       $0x07, Y5, Y5
-	VPXOR        Y5, Y6, Y5
-	VPADDD       4960(AX), Y5, Y5
-	VPSLLD       $0x15, Y9, Y6
-	VMOVDQU      5152(AX), Y14
-	VPAND        Y14, Y15, Y13
-	VPAND        Y7, Y13, Y13
-	VPXOR        4800(AX), Y13, Y13
-	VPAND        4704(AX), Y13, Y13
-	VPXOR        Y13, Y8, Y13
-	VPAND        Y14, Y0, Y8
-	VPXOR        Y8, Y13, Y8
-	VPSLLD       $0x19, Y8, Y13
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y8, Y4, Y8
-	VMOVDQU      4704(AX), Y4
-	VPSLLD       $0x15, Y4, Y13
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y9, Y6, Y9
-	VMOVDQU      608(AX), Y6
-	VPADDD       Y9, Y6, Y9
-	VMOVDQU      Y9, 4960(AX)
-	VPOR         Y10, Y12, Y9
-	VMOVDQU      Y8, 4736(AX)
-	VPANDN       Y10, Y3, Y8
-	VPXOR        Y8, Y9, Y8
-	VPAND        Y11, Y12, Y9
-	VPAND        Y3, Y9, Y9
-	VPXOR        Y9, Y1, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y9, Y8, Y9
-	VPAND        Y11, Y5, Y8
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y6, Y4
-	VPOR         Y7, Y0, Y6
-	VPANDN       Y7, Y14, Y13
-	VPXOR        Y13, Y6, Y13
-	VMOVDQU      4800(AX), Y6
-	VPAND        Y6, Y0, Y7
-	VPAND        Y14, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPAND        4864(AX), Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VMOVDQU      4736(AX), Y13
-	VMOVDQU      Y0, 4704(AX)
-	VPAND        Y6, Y13, Y0
-	VPXOR        Y8, Y9, Y8
-	VPSLLD       $0x19, Y8, Y9
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPADDD       4960(AX), Y8, Y8
-	VPSLLD       $0x15, Y2, Y9
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VMOVDQU      4608(AX), Y9
-	VPADDD       Y2, Y9, Y2
-	VPOR         Y3, Y5, Y15
-	VMOVDQU      Y2, 4960(AX)
-	VPANDN       Y3, Y11, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        Y0, Y7, Y0
-	VPSLLD       $0x19, Y0, Y7
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPADDD       Y0, Y4, Y0
-	VMOVDQU      4864(AX), Y4
-	VPSLLD       $0x15, Y4, Y7
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDD       Y4, Y9, Y4
-	VPOR         Y14, Y13, Y7
-	VPANDN       Y14, Y6, Y9
-	VPXOR        Y9, Y7, Y9
-	VPAND        Y1, Y5, Y7
-	VPAND        Y11, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPAND        Y10, Y7, Y7
-	VPXOR        Y7, Y2, Y7
-	VPAND        Y1, Y8, Y2
-	VPXOR        Y2, Y7, Y2
-	VPSLLD       $0x19, Y2, Y7
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       4960(AX), Y2, Y2
-	VPSLLD       $0x15, Y10, Y7
-	VMOVDQU      5184(AX), Y15
-	VPAND        Y15, Y13, Y14
-	VPAND        Y6, Y14, Y14
-	VPXOR        4704(AX), Y14, Y14
-	VPAND        5024(AX), Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPAND        Y15, Y0, Y9
-	VPXOR        Y9, Y14, Y9
-	VPSLLD       $0x19, Y9, Y14
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y9, Y4, Y9
-	VMOVDQU      5024(AX), Y4
-	VPSLLD       $0x15, Y4, Y14
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y10, Y7, Y10
-	VMOVDQU      352(AX), Y7
-	VPADDD       Y10, Y7, Y10
-	VMOVDQU      Y10, 4960(AX)
-	VPOR         Y11, Y8, Y10
-	VMOVDQU      Y9, 4864(AX)
-	VPANDN       Y11, Y1, Y9
-	VPXOR        Y9, Y10, Y9
-	VPAND        Y12, Y8, Y10
-	VPAND        Y1, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPAND        Y3, Y10, Y10
-	VPXOR        Y10, Y9, Y10
-	VPAND        Y12, Y2, Y9
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPADDD       Y4, Y7, Y4
-	VPOR         Y6, Y0, Y7
-	VPANDN       Y6, Y15, Y14
-	VPXOR        Y14, Y7, Y14
-	VMOVDQU      4704(AX), Y7
-	VPAND        Y7, Y0, Y6
-	VPAND        Y15, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPAND        5152(AX), Y6, Y6
-	VPXOR        Y6, Y14, Y6
-	VMOVDQU      4864(AX), Y14
-	VMOVDQU      Y0, 5024(AX)
-	VPAND        Y7, Y14, Y0
-	VPXOR        Y9, Y10, Y9
-	VPSLLD       $0x19, Y9, Y10
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y9, Y10, Y9
-	VPADDD       4960(AX), Y9, Y9
-	VPSLLD       $0x15, Y3, Y10
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VMOVDQU      4416(AX), Y10
-	VPADDD       Y3, Y10, Y3
-	VPOR         Y1, Y2, Y13
-	VMOVDQU      Y3, 4960(AX)
-	VPANDN       Y1, Y12, Y3
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y0, Y6, Y0
-	VPSLLD       $0x19, Y0, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDD       Y0, Y4, Y0
-	VMOVDQU      5152(AX), Y4
-	VPSLLD       $0x15, Y4, Y6
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y4, Y10, Y4
-	VPOR         Y15, Y14, Y6
-	VPANDN       Y15, Y7, Y10
-	VPXOR        Y10, Y6, Y10
-	VPAND        Y5, Y2, Y6
-	VPAND        Y12, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPAND        Y11, Y6, Y6
-	VPXOR        Y6, Y3, Y6
-	VPAND        Y5, Y9, Y3
-	VPXOR        Y3, Y6, Y3
-	VPSLLD       $0x19, Y3, Y6
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y6, Y3
-	VPADDD       4960(AX), Y3, Y3
-	VPSLLD       $0x15, Y11, Y6
-	VMOVDQU      4736(AX), Y13
-	VPAND        Y13, Y14, Y15
-	VPAND        Y7, Y15, Y15
-	VPXOR        5024(AX), Y15, Y15
-	VPAND        4800(AX), Y15, Y15
-	VPXOR        Y15, Y10, Y15
-	VPAND        Y13, Y0, Y10
-	VPXOR        Y10, Y15, Y10
-	VPSLLD       $0x19, Y10, Y15
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y15, Y10
-	VPADDD       Y10, Y4, Y10
-	VMOVDQU      4800(AX), Y4
-	VPSLLD       $0x15, Y4, Y15
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y11, Y6, Y11
-	VMOVDQU      672(AX), Y6
-	VPADDD       Y11, Y6, Y11
-	VMOVDQU      Y11, 4960(AX)
-	VPOR         Y12, Y9, Y11
-	VMOVDQU      Y10, 5152(AX)
-	VPANDN       Y12, Y5, Y10
-	VPXOR        Y10, Y11, Y10
-	VPAND        Y8, Y9, Y11
-	VPAND        Y5, Y11, Y11
-	VPXOR        Y11, Y2, Y11
-	VPAND        Y1, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPAND        Y8, Y3, Y10
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPADDD       Y4, Y6, Y4
-	VPOR         Y7, Y0, Y6
-	VPANDN       Y7, Y13, Y15
-	VPXOR        Y15, Y6, Y15
-	VMOVDQU      5024(AX), Y6
-	VPAND        Y6, Y0, Y7
-	VPAND        Y13, Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VPAND        5184(AX), Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VMOVDQU      5152(AX), Y15
-	VMOVDQU      Y0, 4800(AX)
-	VPAND        Y6, Y15, Y0
-	VPXOR        Y10, Y11, Y10
-	VPSLLD       $0x19, Y10, Y11
-	VPSRLD       $0x07, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPADDD       4960(AX), Y10, Y10
-	VPSLLD       $0x15, Y1, Y11
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VMOVDQU      192(AX), Y11
-	VPADDD       Y1, Y11, Y1
-	VPOR         Y5, Y3, Y14
-	VMOVDQU      Y1, 4960(AX)
-	VPANDN       Y5, Y8, Y1
-	VPXOR        Y1, Y14, Y1
-	VPXOR        Y0, Y7, Y0
-	VPSLLD       $0x19, Y0, Y7
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPADDD       Y0, Y4, Y0
-	VMOVDQU      5184(AX), Y4
-	VPSLLD       $0x15, Y4, Y7
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDD       Y4, Y11, Y4
-	VPOR         Y13, Y15, Y7
-	VPANDN       Y13, Y6, Y11
-	VPXOR        Y11, Y7, Y11
-	VPAND        Y2, Y3, Y7
-	VPAND        Y8, Y7, Y7
-	VPXOR        Y7, Y9, Y7
-	VPAND        Y12, Y7, Y7
-	VPXOR        Y7, Y1, Y7
-	VPAND        Y2, Y10, Y1
-	VPXOR        Y1, Y7, Y1
-	VPSLLD       $0x19, Y1, Y7
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPADDD       4960(AX), Y1, Y1
-	VPSLLD       $0x15, Y12, Y7
-	VMOVDQU      4864(AX), Y14
-	VPAND        Y14, Y15, Y13
-	VPAND        Y6, Y13, Y13
-	VPXOR        4800(AX), Y13, Y13
-	VPAND        4704(AX), Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPAND        Y14, Y0, Y11
-	VPXOR        Y11, Y13, Y11
-	VPSLLD       $0x19, Y11, Y13
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPADDD       Y11, Y4, Y11
-	VMOVDQU      4704(AX), Y4
-	VPSLLD       $0x15, Y4, Y13
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VMOVDQU      4160(AX), Y7
-	VPADDD       Y12, Y7, Y12
-	VMOVDQU      Y12, 4960(AX)
-	VPOR         Y8, Y10, Y12
-	VMOVDQU      Y11, 5184(AX)
-	VPANDN       Y8, Y2, Y11
-	VPXOR        Y11, Y12, Y11
-	VPAND        Y9, Y10, Y12
-	VPAND        Y2, Y12, Y12
-	VPXOR        Y12, Y3, Y12
-	VPAND        Y5, Y12, Y12
-	VPXOR        Y12, Y11, Y12
-	VPAND        Y9, Y1, Y11
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y7, Y4
-	VPOR         Y6, Y0, Y7
-	VPANDN       Y6, Y14, Y13
-	VPXOR        Y13, Y7, Y13
-	VMOVDQU      4800(AX), Y7
-	VPAND        Y7, Y0, Y6
-	VPAND        Y14, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        4736(AX), Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VMOVDQU      5184(AX), Y13
-	VMOVDQU      Y0, 4704(AX)
-	VPAND        Y7, Y13, Y0
-	VPXOR        Y11, Y12, Y11
-	VPSLLD       $0x19, Y11, Y12
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPADDD       4960(AX), Y11, Y11
-	VPSLLD       $0x15, Y5, Y12
-	VPSRLD       $0x0b, Y5, Y5
-	VPXOR        Y5, Y12, Y5
-	VMOVDQU      640(AX), Y12
-	VPADDD       Y5, Y12, Y5
-	VPOR         Y2, Y1, Y15
-	VPANDN       Y2, Y9, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        Y0, Y6, Y0
-	VPSLLD       $0x19, Y0, Y6
-	VPSRLD       $0x07, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDD       Y0, Y4, Y0
-	VMOVDQU      4736(AX), Y4
-	VPSLLD       $0x15, Y4, Y6
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y4, Y12, Y4
-	VPOR         Y14, Y13, Y6
-	VPANDN       Y14, Y7, Y14
-	VPXOR        Y14, Y6, Y14
-	VPAND        Y3, Y1, Y1
-	VPAND        Y9, Y1, Y9
-	VPXOR        Y9, Y10, Y9
-	VPAND        Y8, Y9, Y8
-	VPXOR        Y8, Y2, Y8
-	VPAND        Y3, Y11, Y3
-	VPXOR        Y3, Y8, Y3
-	VPSLLD       $0x19, Y3, Y1
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y3, Y1, Y3
-	VPADDD       Y3, Y5, Y3
-	VMOVDQU      5152(AX), Y1
-	VPAND        Y1, Y13, Y13
-	VPAND        Y7, Y13, Y7
-	VPXOR        4704(AX), Y7, Y7
-	VPAND        5024(AX), Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VPAND        Y1, Y0, Y1
-	VPXOR        Y1, Y7, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDD       Y1, Y4, Y1
-	VMOVDQU      512(AX), Y0
-	VPADDD       Y3, Y0, Y3
-	VPADDD       Y1, Y0, Y1
-	VPMINUD      Y1, Y3, Y1
-	VPMINUD      64(AX), Y1, Y0
-	VPCMPEQD     Y1, Y0, Y1
-	VPTEST       Y1, Y1
-	JNZ          done
-	ADDL         $0x00000010, (AX)
-	INCQ         DX
-	DECQ         CX
-	JNZ          loop1
+	VPXOR        Y7, Y3, Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      9408(AX), Y2
+	VMOVDQU      9184(AX), Y7
+	VPADDD       Y2, Y7, Y11
+	VPADDD       9216(AX), Y2, Y2
+	VMOVDQU      Y11, 832(AX)
+	VMOVDQU      Y2, 1856(AX)
+	LEAQ         64(AX), BX
+	VMOVDQU      Y15, 2112(AX)
+	VMOVDQU      Y12, 2144(AX)
+	VMOVDQU      Y4, 2176(AX)
+	VMOVDQU      Y1, 2208(AX)
+	VMOVDQU      Y6, 2240(AX)
+	VMOVDQU      Y9, 2272(AX)
+	VMOVDQU      Y13, 2304(AX)
+	VMOVDQU      Y8, 2336(AX)
+	VMOVDQU      Y3, 2368(AX)
+	VMOVDQU      Y5, 2400(AX)
+	VMOVDQU      Y14, 2432(AX)
+	VMOVDQU      Y0, 2464(AX)
+	VMOVDQU      Y10, 2496(AX)
+	VMOVDQU      9664(AX), Y0
+	VMOVDQU      Y0, 2528(AX)
+	VMOVDQU      9504(AX), Y0
+	VMOVDQU      Y0, 2560(AX)
+	VMOVDQU      9568(AX), Y0
+	VMOVDQU      Y0, 2592(AX)
+	MOVQ         $0x00000002, SI
+
+loop2:
+	VMOVDQU 2336(AX), Y0
+	VPSLLD  $0x15, Y0, Y1
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y1, Y0, Y0
+	VPADDD  (BX), Y0, Y0
+	VMOVDQU 2272(AX), Y1
+	VMOVDQU 2208(AX), Y2
+	VPOR    Y1, Y2, Y3
+	VMOVDQU 2304(AX), Y4
+	VPANDN  Y2, Y4, Y5
+	VPXOR   Y3, Y5, Y5
+	VMOVDQU 2144(AX), Y3
+	VPXOR   Y3, Y2, Y6
+	VMOVDQU 2240(AX), Y7
+	VPAND   Y7, Y6, Y6
+	VPANDN  Y3, Y2, Y8
+	VMOVDQU 2176(AX), Y9
+	VPAND   Y8, Y9, Y8
+	VPXOR   Y5, Y6, Y6
+	VMOVDQU 2592(AX), Y5
+	VPSLLD  $0x15, Y5, Y10
+	VPSRLD  $0x0b, Y5, Y5
+	VPXOR   Y5, Y10, Y5
+	VPADDD  1024(BX), Y5, Y5
+	VMOVDQU 2528(AX), Y10
+	VMOVDQU 2464(AX), Y11
+	VPOR    Y11, Y10, Y12
+	VMOVDQU 2560(AX), Y13
+	VPANDN  Y11, Y13, Y14
+	VPXOR   Y14, Y12, Y14
+	VMOVDQU 2400(AX), Y12
+	VPXOR   Y11, Y12, Y15
+	VPAND   2496(AX), Y15, Y15
+	VPANDN  Y12, Y11, Y10
+	VPAND   2432(AX), Y10, Y10
+	VPXOR   Y15, Y14, Y15
+	VPXOR   Y6, Y8, Y6
+	VPAND   Y2, Y7, Y8
+	VPXOR   Y8, Y9, Y8
+	VMOVDQU 2112(AX), Y14
+	VPAND   Y14, Y8, Y8
+	VPXOR   Y6, Y8, Y8
+	VPSLLD  $0x19, Y8, Y6
+	VPSRLD  $0x07, Y8, Y8
+	VPXOR   Y6, Y8, Y8
+	VPADDD  Y0, Y8, Y8
+	VPSLLD  $0x15, Y4, Y0
+	VPSRLD  $0x0b, Y4, Y4
+	VPXOR   Y0, Y4, Y4
+	VPADDD  32(BX), Y4, Y4
+	VPXOR   Y15, Y10, Y15
+	VMOVDQU 2496(AX), Y0
+	VPAND   Y0, Y11, Y6
+	VMOVDQU 2432(AX), Y10
+	VPXOR   Y6, Y10, Y6
+	VPAND   2368(AX), Y6, Y6
+	VPXOR   Y6, Y15, Y6
+	VPSLLD  $0x19, Y6, Y15
+	VPSRLD  $0x07, Y6, Y6
+	VPXOR   Y6, Y15, Y6
+	VPADDD  Y5, Y6, Y6
+	VPSLLD  $0x15, Y13, Y5
+	VPSRLD  $0x0b, Y13, Y13
+	VPXOR   Y5, Y13, Y13
+	VPADDD  1056(BX), Y13, Y13
+	VPOR    Y7, Y9, Y5
+	VPANDN  Y9, Y1, Y15
+	VPXOR   Y5, Y15, Y15
+	VPXOR   Y9, Y14, Y5
+	VPAND   Y2, Y5, Y5
+	VMOVDQU Y13, 9568(AX)
+	VPANDN  Y14, Y9, Y13
+	VPAND   Y3, Y13, Y13
+	VPXOR   Y5, Y15, Y5
+	VPXOR   Y5, Y13, Y5
+	VPAND   Y2, Y9, Y13
+	VPXOR   Y3, Y13, Y13
+	VPAND   Y8, Y13, Y13
+	VPOR    Y0, Y10, Y15
+	VMOVDQU 2528(AX), Y14
+	VPANDN  Y10, Y14, Y9
+	VPXOR   Y9, Y15, Y9
+	VMOVDQU 2368(AX), Y15
+	VMOVDQU Y8, 9504(AX)
+	VPXOR   Y10, Y15, Y8
+	VPAND   Y8, Y11, Y8
+	VPANDN  Y15, Y10, Y0
+	VPAND   Y0, Y12, Y0
+	VPXOR   Y8, Y9, Y8
+	VPXOR   Y0, Y8, Y8
+	VPAND   Y11, Y10, Y0
+	VPXOR   Y0, Y12, Y0
+	VPAND   Y0, Y6, Y0
+	VPXOR   Y5, Y13, Y13
+	VPSLLD  $0x19, Y13, Y5
+	VPSRLD  $0x07, Y13, Y13
+	VPXOR   Y5, Y13, Y13
+	VPADDD  Y4, Y13, Y13
+	VPSLLD  $0x15, Y1, Y4
+	VPSRLD  $0x0b, Y1, Y1
+	VPXOR   Y4, Y1, Y1
+	VPADDD  64(BX), Y1, Y1
+	VPOR    Y2, Y3, Y4
+	VPANDN  Y3, Y7, Y5
+	VPXOR   Y4, Y5, Y5
+	VPXOR   Y0, Y8, Y0
+	VPSLLD  $0x19, Y0, Y4
+	VPSRLD  $0x07, Y0, Y0
+	VPXOR   Y4, Y0, Y0
+	VPADDD  9568(AX), Y0, Y0
+	VPSLLD  $0x15, Y14, Y4
+	VPSRLD  $0x0b, Y14, Y14
+	VPXOR   Y4, Y14, Y14
+	VPADDD  1088(BX), Y14, Y14
+	VPOR    Y12, Y11, Y4
+	VMOVDQU 2496(AX), Y8
+	VPANDN  Y12, Y8, Y9
+	VPXOR   Y4, Y9, Y9
+	VMOVDQU 9504(AX), Y4
+	VPXOR   Y4, Y3, Y11
+	VPAND   2176(AX), Y11, Y11
+	VPANDN  Y4, Y3, Y8
+	VPAND   2112(AX), Y8, Y8
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y11, Y8, Y11
+	VMOVDQU 2176(AX), Y5
+	VPAND   Y3, Y5, Y8
+	VPXOR   2112(AX), Y8, Y8
+	VPAND   Y13, Y8, Y8
+	VPXOR   Y8, Y11, Y8
+	VPSLLD  $0x19, Y8, Y11
+	VPSRLD  $0x07, Y8, Y8
+	VMOVDQU Y14, 9568(AX)
+	VPXOR   Y6, Y12, Y14
+	VPAND   Y14, Y10, Y14
+	VPANDN  Y6, Y12, Y4
+	VPAND   Y4, Y15, Y4
+	VPXOR   Y14, Y9, Y14
+	VPXOR   Y4, Y14, Y14
+	VPAND   Y10, Y12, Y4
+	VPXOR   Y4, Y15, Y4
+	VPAND   Y4, Y0, Y4
+	VPXOR   Y4, Y14, Y4
+	VPSLLD  $0x19, Y4, Y9
+	VPSRLD  $0x07, Y4, Y4
+	VPXOR   Y8, Y11, Y8
+	VPADDD  Y1, Y8, Y8
+	VPSLLD  $0x15, Y7, Y1
+	VPSRLD  $0x0b, Y7, Y7
+	VPXOR   Y1, Y7, Y7
+	VPADDD  96(BX), Y7, Y7
+	VMOVDQU 2112(AX), Y1
+	VPOR    Y5, Y1, Y11
+	VPANDN  Y1, Y2, Y14
+	VPXOR   Y14, Y11, Y14
+	VPXOR   Y1, Y13, Y11
+	VPAND   Y3, Y11, Y11
+	VPANDN  Y13, Y1, Y5
+	VPAND   9504(AX), Y5, Y5
+	VPXOR   Y4, Y9, Y4
+	VPADDD  9568(AX), Y4, Y4
+	VMOVDQU 2496(AX), Y9
+	VMOVDQU Y13, 9568(AX)
+	VPSLLD  $0x15, Y9, Y13
+	VPSRLD  $0x0b, Y9, Y9
+	VPXOR   Y9, Y13, Y9
+	VPADDD  1120(BX), Y9, Y9
+	VPOR    Y15, Y10, Y13
+	VMOVDQU 2464(AX), Y10
+	VMOVDQU Y9, 9664(AX)
+	VPANDN  Y15, Y10, Y9
+	VPXOR   Y9, Y13, Y9
+	VPXOR   Y0, Y15, Y13
+	VPAND   Y13, Y12, Y13
+	VPANDN  Y0, Y15, Y10
+	VPAND   Y6, Y10, Y10
+	VPXOR   Y11, Y14, Y11
+	VPXOR   Y5, Y11, Y11
+	VPAND   Y1, Y3, Y5
+	VMOVDQU 9504(AX), Y14
+	VPXOR   Y5, Y14, Y5
+	VPAND   Y5, Y8, Y5
+	VPXOR   Y5, Y11, Y5
+	VPSLLD  $0x19, Y5, Y11
+	VPSRLD  $0x07, Y5, Y5
+	VPXOR   Y5, Y11, Y5
+	VPADDD  Y7, Y5, Y5
+	VPSLLD  $0x15, Y2, Y7
+	VPSRLD  $0x0b, Y2, Y2
+	VPXOR   Y13, Y9, Y13
+	VPXOR   Y13, Y10, Y13
+	VPAND   Y12, Y15, Y9
+	VPXOR   Y6, Y9, Y9
+	VPAND   Y4, Y9, Y9
+	VPXOR   Y9, Y13, Y9
+	VPSLLD  $0x19, Y9, Y10
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y9, Y10, Y9
+	VPADDD  9664(AX), Y9, Y9
+	VMOVDQU 2464(AX), Y10
+	VPSLLD  $0x15, Y10, Y11
+	VPSRLD  $0x0b, Y10, Y10
+	VPXOR   Y7, Y2, Y2
+	VPADDD  128(BX), Y2, Y2
+	VPOR    Y3, Y14, Y7
+	VMOVDQU 2176(AX), Y13
+	VPANDN  Y14, Y13, Y3
+	VPXOR   Y7, Y3, Y3
+	VPXOR   Y14, Y8, Y7
+	VPAND   Y1, Y7, Y7
+	VMOVDQU Y9, 9664(AX)
+	VPANDN  Y8, Y14, Y9
+	VPAND   9568(AX), Y9, Y9
+	VPXOR   Y3, Y7, Y7
+	VPXOR   Y7, Y9, Y7
+	VPAND   Y1, Y14, Y3
+	VPXOR   Y10, Y11, Y10
+	VPADDD  1152(BX), Y10, Y10
+	VPOR    Y6, Y12, Y9
+	VMOVDQU 2432(AX), Y11
+	VPANDN  Y6, Y11, Y12
+	VPXOR   Y12, Y9, Y12
+	VPXOR   Y4, Y6, Y9
+	VPAND   Y9, Y15, Y9
+	VMOVDQU Y8, 9696(AX)
+	VPANDN  Y4, Y6, Y8
+	VPAND   Y0, Y8, Y8
+	VPXOR   Y9, Y12, Y9
+	VPXOR   Y9, Y8, Y9
+	VPAND   Y6, Y15, Y8
+	VMOVDQU 9568(AX), Y12
+	VPXOR   Y3, Y12, Y3
+	VPAND   Y3, Y5, Y3
+	VPXOR   Y7, Y3, Y3
+	VPSLLD  $0x19, Y3, Y7
+	VPSRLD  $0x07, Y3, Y3
+	VPXOR   Y7, Y3, Y3
+	VPADDD  Y2, Y3, Y3
+	VPSLLD  $0x15, Y13, Y2
+	VPSRLD  $0x0b, Y13, Y13
+	VPXOR   Y2, Y13, Y13
+	VPADDD  160(BX), Y13, Y13
+	VPOR    Y1, Y12, Y2
+	VPXOR   Y0, Y8, Y8
+	VMOVDQU 9664(AX), Y7
+	VPAND   Y7, Y8, Y8
+	VPXOR   Y8, Y9, Y8
+	VPSLLD  $0x19, Y8, Y9
+	VPSRLD  $0x07, Y8, Y8
+	VPXOR   Y8, Y9, Y8
+	VPADDD  Y8, Y10, Y8
+	VPSLLD  $0x15, Y11, Y9
+	VPSRLD  $0x0b, Y11, Y11
+	VPXOR   Y11, Y9, Y11
+	VPADDD  1184(BX), Y11, Y11
+	VPOR    Y0, Y15, Y9
+	VMOVDQU 2144(AX), Y10
+	VPANDN  Y12, Y10, Y15
+	VPXOR   Y2, Y15, Y15
+	VPXOR   Y5, Y12, Y2
+	VPAND   Y2, Y14, Y2
+	VMOVDQU Y11, 9728(AX)
+	VPANDN  Y5, Y12, Y11
+	VPAND   9696(AX), Y11, Y11
+	VPXOR   Y2, Y15, Y2
+	VPXOR   Y2, Y11, Y2
+	VPAND   Y14, Y12, Y11
+	VMOVDQU 9696(AX), Y15
+	VPXOR   Y11, Y15, Y11
+	VPAND   Y3, Y11, Y11
+	VPXOR   Y2, Y11, Y11
+	VPSLLD  $0x19, Y11, Y2
+	VMOVDQU Y5, 9120(AX)
+	VMOVDQU 2400(AX), Y5
+	VPANDN  Y0, Y5, Y12
+	VPXOR   Y12, Y9, Y12
+	VPXOR   Y7, Y0, Y9
+	VPAND   Y6, Y9, Y9
+	VPANDN  Y7, Y0, Y5
+	VPAND   Y4, Y5, Y5
+	VPXOR   Y9, Y12, Y9
+	VPXOR   Y5, Y9, Y9
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y4, Y5, Y5
+	VPAND   Y5, Y8, Y5
+	VPXOR   Y5, Y9, Y5
+	VPSLLD  $0x19, Y5, Y9
+	VPSRLD  $0x07, Y11, Y11
+	VPXOR   Y2, Y11, Y11
+	VPADDD  Y11, Y13, Y11
+	VPSLLD  $0x15, Y10, Y2
+	VPSRLD  $0x0b, Y10, Y10
+	VPXOR   Y2, Y10, Y10
+	VPADDD  192(BX), Y10, Y10
+	VPOR    Y15, Y14, Y2
+	VPANDN  Y15, Y1, Y12
+	VPXOR   Y2, Y12, Y12
+	VPXOR   Y3, Y15, Y2
+	VMOVDQU 9568(AX), Y13
+	VPAND   Y2, Y13, Y2
+	VPSRLD  $0x07, Y5, Y5
+	VPXOR   Y5, Y9, Y5
+	VPADDD  9728(AX), Y5, Y5
+	VMOVDQU 2400(AX), Y9
+	VPSLLD  $0x15, Y9, Y14
+	VPSRLD  $0x0b, Y9, Y9
+	VPXOR   Y9, Y14, Y9
+	VPADDD  1216(BX), Y9, Y9
+	VPOR    Y6, Y4, Y14
+	VMOVDQU Y6, 9728(AX)
+	VMOVDQU 2368(AX), Y6
+	VPANDN  Y4, Y6, Y1
+	VPXOR   Y1, Y14, Y1
+	VPXOR   Y4, Y8, Y14
+	VPAND   Y0, Y14, Y14
+	VPANDN  Y3, Y15, Y6
+	VPAND   9120(AX), Y6, Y6
+	VPXOR   Y2, Y12, Y2
+	VPXOR   Y6, Y2, Y2
+	VPAND   Y13, Y15, Y6
+	VMOVDQU 9120(AX), Y12
+	VPXOR   Y6, Y12, Y6
+	VPAND   Y6, Y11, Y6
+	VPXOR   Y2, Y6, Y6
+	VPSLLD  $0x19, Y6, Y2
+	VPSRLD  $0x07, Y6, Y6
+	VPXOR   Y2, Y6, Y6
+	VPADDD  Y6, Y10, Y6
+	VPANDN  Y8, Y4, Y2
+	VPAND   Y7, Y2, Y2
+	VPXOR   Y1, Y14, Y14
+	VPXOR   Y2, Y14, Y14
+	VPAND   Y4, Y0, Y1
+	VPXOR   Y7, Y1, Y1
+	VPAND   Y1, Y5, Y1
+	VPXOR   Y1, Y14, Y1
+	VPSLLD  $0x19, Y1, Y2
+	VPSRLD  $0x07, Y1, Y1
+	VPXOR   Y2, Y1, Y1
+	VPADDD  Y1, Y9, Y1
+	VMOVDQU 2112(AX), Y2
+	VPSLLD  $0x15, Y2, Y9
+	VPSRLD  $0x0b, Y2, Y2
+	VPXOR   Y2, Y9, Y2
+	VPADDD  224(BX), Y2, Y2
+	VPOR    Y12, Y13, Y9
+	VMOVDQU 9504(AX), Y10
+	VPANDN  Y12, Y10, Y14
+	VPXOR   Y14, Y9, Y14
+	VPXOR   Y12, Y11, Y9
+	VPAND   Y9, Y15, Y9
+	VPANDN  Y11, Y12, Y13
+	VPAND   Y3, Y13, Y13
+	VPXOR   Y9, Y14, Y9
+	VPXOR   Y9, Y13, Y9
+	VMOVDQU 2368(AX), Y13
+	VPSLLD  $0x15, Y13, Y14
+	VPSRLD  $0x0b, Y13, Y13
+	VPXOR   Y13, Y14, Y13
+	VPADDD  1248(BX), Y13, Y13
+	VPOR    Y0, Y7, Y14
+	VMOVDQU Y0, 9536(AX)
+	VMOVDQU 9728(AX), Y0
+	VMOVDQU Y11, 9632(AX)
+	VPANDN  Y7, Y0, Y11
+	VPXOR   Y11, Y14, Y11
+	VPXOR   Y5, Y7, Y14
+	VPAND   Y4, Y14, Y14
+	VPANDN  Y5, Y7, Y0
+	VPAND   Y0, Y8, Y0
+	VPXOR   Y14, Y11, Y14
+	VPXOR   Y0, Y14, Y14
+	VPAND   Y15, Y12, Y0
+	VPXOR   Y3, Y0, Y0
+	VPAND   Y0, Y6, Y0
+	VPXOR   Y0, Y9, Y0
+	VPSLLD  $0x19, Y0, Y9
+	VPSRLD  $0x07, Y0, Y0
+	VPXOR   Y0, Y9, Y0
+	VPADDD  Y2, Y0, Y0
+	VPSLLD  $0x15, Y10, Y2
+	VPSRLD  $0x0b, Y10, Y10
+	VPXOR   Y2, Y10, Y10
+	VPADDD  256(BX), Y10, Y10
+	VPAND   Y7, Y4, Y2
+	VPXOR   Y2, Y8, Y2
+	VPAND   Y2, Y1, Y2
+	VPXOR   Y2, Y14, Y2
+	VPSLLD  $0x19, Y2, Y9
+	VPSRLD  $0x07, Y2, Y2
+	VPXOR   Y2, Y9, Y2
+	VPADDD  Y2, Y13, Y2
+	VMOVDQU 9728(AX), Y9
+	VPSLLD  $0x15, Y9, Y11
+	VPSRLD  $0x0b, Y9, Y9
+	VPXOR   Y9, Y11, Y9
+	VPADDD  1280(BX), Y9, Y9
+	VPOR    Y3, Y15, Y11
+	VMOVDQU 9568(AX), Y13
+	VPANDN  Y3, Y13, Y14
+	VPXOR   Y14, Y11, Y14
+	VPXOR   Y6, Y3, Y11
+	VPAND   Y11, Y12, Y11
+	VMOVDQU Y9, 9728(AX)
+	VPANDN  Y6, Y3, Y9
+	VPAND   9632(AX), Y9, Y9
+	VPXOR   Y11, Y14, Y11
+	VPXOR   Y11, Y9, Y11
+	VPAND   Y3, Y12, Y9
+	VMOVDQU 9632(AX), Y14
+	VPXOR   Y9, Y14, Y9
+	VPAND   Y0, Y9, Y9
+	VMOVDQU Y6, 9504(AX)
+	VPOR    Y4, Y8, Y6
+	VMOVDQU Y3, 9152(AX)
+	VMOVDQU 9536(AX), Y3
+	VMOVDQU Y0, 9760(AX)
+	VPANDN  Y8, Y3, Y0
+	VPXOR   Y6, Y0, Y0
+	VPXOR   Y1, Y8, Y6
+	VPAND   Y7, Y6, Y6
+	VMOVDQU Y4, 9792(AX)
+	VPANDN  Y1, Y8, Y4
+	VPAND   Y5, Y4, Y4
+	VPXOR   Y0, Y6, Y6
+	VPXOR   Y4, Y6, Y6
+	VPAND   Y7, Y8, Y0
+	VPXOR   Y5, Y0, Y0
+	VPAND   Y0, Y2, Y0
+	VPXOR   Y9, Y11, Y9
+	VPSLLD  $0x19, Y9, Y4
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPADDD  Y9, Y10, Y9
+	VPSLLD  $0x15, Y13, Y4
+	VPSRLD  $0x0b, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPADDD  288(BX), Y13, Y13
+	VPOR    Y14, Y12, Y4
+	VPANDN  Y14, Y15, Y10
+	VPXOR   Y4, Y10, Y10
+	VPXOR   Y6, Y0, Y0
+	VPSLLD  $0x19, Y0, Y4
+	VPSRLD  $0x07, Y0, Y0
+	VPXOR   Y4, Y0, Y0
+	VPADDD  9728(AX), Y0, Y0
+	VPSLLD  $0x15, Y3, Y4
+	VPSRLD  $0x0b, Y3, Y3
+	VPXOR   Y4, Y3, Y3
+	VPADDD  1312(BX), Y3, Y3
+	VPOR    Y7, Y5, Y4
+	VMOVDQU 9792(AX), Y6
+	VPANDN  Y5, Y6, Y11
+	VPXOR   Y4, Y11, Y11
+	VMOVDQU 9760(AX), Y4
+	VPXOR   Y4, Y14, Y7
+	VPAND   9152(AX), Y7, Y7
+	VPANDN  Y4, Y14, Y6
+	VPAND   9504(AX), Y6, Y6
+	VPXOR   Y7, Y10, Y7
+	VPXOR   Y6, Y7, Y7
+	VMOVDQU 9152(AX), Y6
+	VPAND   Y6, Y14, Y10
+	VPXOR   9504(AX), Y10, Y10
+	VPAND   Y9, Y10, Y10
+	VPXOR   Y7, Y10, Y10
+	VPSLLD  $0x19, Y10, Y7
+	VPSRLD  $0x07, Y10, Y10
+	VPXOR   Y7, Y10, Y10
+	VPXOR   Y2, Y5, Y7
+	VPAND   Y7, Y8, Y7
+	VMOVDQU Y3, 9536(AX)
+	VPANDN  Y2, Y5, Y3
+	VPAND   Y1, Y3, Y3
+	VPXOR   Y7, Y11, Y7
+	VPXOR   Y3, Y7, Y7
+	VPAND   Y5, Y8, Y3
+	VPXOR   Y1, Y3, Y3
+	VPAND   Y3, Y0, Y3
+	VPXOR   Y7, Y3, Y3
+	VPSLLD  $0x19, Y3, Y7
+	VPSRLD  $0x07, Y3, Y3
+	VPXOR   Y7, Y3, Y3
+	VPADDD  Y10, Y13, Y10
+	VPSLLD  $0x15, Y15, Y7
+	VPSRLD  $0x0b, Y15, Y15
+	VPXOR   Y7, Y15, Y15
+	VPADDD  320(BX), Y15, Y15
+	VMOVDQU 9504(AX), Y7
+	VPOR    Y6, Y7, Y11
+	VPANDN  Y7, Y12, Y13
+	VPXOR   Y13, Y11, Y13
+	VPXOR   Y7, Y9, Y11
+	VPAND   Y11, Y14, Y11
+	VPANDN  Y9, Y7, Y6
+	VPAND   Y4, Y6, Y6
+	VPADDD  9536(AX), Y3, Y3
+	VMOVDQU Y9, 9536(AX)
+	VMOVDQU 9792(AX), Y9
+	VMOVDQU Y3, 9696(AX)
+	VPSLLD  $0x15, Y9, Y3
+	VPSRLD  $0x0b, Y9, Y9
+	VPXOR   Y3, Y9, Y9
+	VPADDD  1344(BX), Y9, Y9
+	VPOR    Y1, Y8, Y3
+	VMOVDQU Y8, 9792(AX)
+	VMOVDQU 9664(AX), Y8
+	VMOVDQU Y9, 9728(AX)
+	VPANDN  Y1, Y8, Y9
+	VPXOR   Y3, Y9, Y9
+	VPXOR   Y0, Y1, Y3
+	VPAND   Y5, Y3, Y3
+	VPANDN  Y0, Y1, Y8
+	VPAND   Y2, Y8, Y8
+	VPXOR   Y11, Y13, Y11
+	VPXOR   Y6, Y11, Y11
+	VPAND   Y7, Y14, Y6
+	VPXOR   Y4, Y6, Y6
+	VPAND   Y6, Y10, Y6
+	VPXOR   Y6, Y11, Y6
+	VPSLLD  $0x19, Y6, Y11
+	VPSRLD  $0x07, Y6, Y6
+	VPXOR   Y6, Y11, Y6
+	VPADDD  Y6, Y15, Y6
+	VPSLLD  $0x15, Y12, Y11
+	VPSRLD  $0x0b, Y12, Y12
+	VPXOR   Y3, Y9, Y3
+	VPXOR   Y3, Y8, Y3
+	VPAND   Y1, Y5, Y8
+	VPXOR   Y2, Y8, Y8
+	VMOVDQU 9696(AX), Y9
+	VPAND   Y9, Y8, Y8
+	VPXOR   Y3, Y8, Y8
+	VPSLLD  $0x19, Y8, Y3
+	VPSRLD  $0x07, Y8, Y8
+	VPXOR   Y3, Y8, Y8
+	VPADDD  9728(AX), Y8, Y8
+	VMOVDQU 9664(AX), Y3
+	VPSLLD  $0x15, Y3, Y13
+	VPSRLD  $0x0b, Y3, Y3
+	VPXOR   Y12, Y11, Y12
+	VPADDD  352(BX), Y12, Y12
+	VPOR    Y4, Y14, Y11
+	VMOVDQU 9152(AX), Y15
+	VMOVDQU Y8, 9664(AX)
+	VPANDN  Y4, Y15, Y8
+	VPXOR   Y8, Y11, Y8
+	VPXOR   Y4, Y10, Y11
+	VPAND   Y7, Y11, Y11
+	VPANDN  Y10, Y4, Y14
+	VPAND   9536(AX), Y14, Y14
+	VPXOR   Y11, Y8, Y11
+	VPXOR   Y11, Y14, Y11
+	VPAND   Y4, Y7, Y8
+	VPXOR   Y3, Y13, Y3
+	VPADDD  1376(BX), Y3, Y3
+	VPOR    Y5, Y2, Y13
+	VMOVDQU 9792(AX), Y14
+	VMOVDQU Y10, 9728(AX)
+	VPANDN  Y2, Y14, Y10
+	VPXOR   Y10, Y13, Y10
+	VPXOR   Y2, Y9, Y13
+	VPAND   Y1, Y13, Y13
+	VPANDN  Y9, Y2, Y4
+	VPAND   Y0, Y4, Y4
+	VPXOR   Y13, Y10, Y13
+	VPXOR   Y4, Y13, Y13
+	VPAND   Y2, Y1, Y4
+	VMOVDQU 9536(AX), Y10
+	VPXOR   Y8, Y10, Y8
+	VPAND   Y6, Y8, Y8
+	VPXOR   Y8, Y11, Y8
+	VPSLLD  $0x19, Y8, Y11
+	VPSRLD  $0x07, Y8, Y8
+	VPXOR   Y8, Y11, Y8
+	VPADDD  Y8, Y12, Y8
+	VPSLLD  $0x15, Y15, Y11
+	VPSRLD  $0x0b, Y15, Y15
+	VPXOR   Y15, Y11, Y15
+	VPADDD  384(BX), Y15, Y15
+	VPOR    Y7, Y10, Y11
+	VMOVDQU 9632(AX), Y12
+	VPANDN  Y10, Y12, Y7
+	VPXOR   Y0, Y4, Y4
+	VPAND   9664(AX), Y4, Y4
+	VPXOR   Y4, Y13, Y4
+	VPSLLD  $0x19, Y4, Y13
+	VPSRLD  $0x07, Y4, Y4
+	VPXOR   Y4, Y13, Y4
+	VPADDD  Y3, Y4, Y4
+	VPSLLD  $0x15, Y14, Y3
+	VPSRLD  $0x0b, Y14, Y14
+	VPXOR   Y3, Y14, Y14
+	VPADDD  1408(BX), Y14, Y14
+	VPOR    Y1, Y0, Y3
+	VPANDN  Y0, Y5, Y13
+	VPXOR   Y7, Y11, Y7
+	VPXOR   Y6, Y10, Y11
+	VPAND   9760(AX), Y11, Y11
+	VMOVDQU Y1, 9792(AX)
+	VPANDN  Y6, Y10, Y1
+	VPAND   9728(AX), Y1, Y1
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y1, Y11, Y11
+	VMOVDQU 9760(AX), Y1
+	VPAND   Y1, Y10, Y7
+	VPXOR   9728(AX), Y7, Y7
+	VPAND   Y7, Y8, Y7
+	VPXOR   Y7, Y11, Y7
+	VPSLLD  $0x19, Y7, Y11
+	VPXOR   Y3, Y13, Y13
+	VMOVDQU 9664(AX), Y3
+	VMOVDQU Y6, 9152(AX)
+	VPXOR   Y3, Y0, Y6
+	VPAND   Y2, Y6, Y6
+	VMOVDQU Y5, 9120(AX)
+	VPANDN  Y3, Y0, Y5
+	VPAND   Y5, Y9, Y5
+	VPXOR   Y6, Y13, Y6
+	VPXOR   Y5, Y6, Y6
+	VPAND   Y0, Y2, Y5
+	VPXOR   Y5, Y9, Y5
+	VPAND   Y5, Y4, Y5
+	VPXOR   Y6, Y5, Y5
+	VPSLLD  $0x19, Y5, Y6
+	VPSRLD  $0x07, Y7, Y7
+	VPXOR   Y7, Y11, Y7
+	VPADDD  Y7, Y15, Y7
+	VPSLLD  $0x15, Y12, Y11
+	VPSRLD  $0x0b, Y12, Y12
+	VPXOR   Y12, Y11, Y12
+	VPADDD  416(BX), Y12, Y12
+	VMOVDQU 9728(AX), Y11
+	VPOR    Y1, Y11, Y13
+	VMOVDQU 9504(AX), Y15
+	VPANDN  Y11, Y15, Y1
+	VPXOR   Y1, Y13, Y1
+	VPXOR   Y11, Y8, Y13
+	VPAND   Y13, Y10, Y13
+	VPSRLD  $0x07, Y5, Y5
+	VPXOR   Y6, Y5, Y5
+	VPADDD  Y5, Y14, Y5
+	VMOVDQU 9120(AX), Y6
+	VPSLLD  $0x15, Y6, Y14
+	VPSRLD  $0x0b, Y6, Y6
+	VPXOR   Y6, Y14, Y6
+	VPADDD  1440(BX), Y6, Y6
+	VPOR    Y2, Y9, Y14
+	VMOVDQU Y2, 9120(AX)
+	VMOVDQU 9792(AX), Y2
+	VPANDN  Y9, Y2, Y15
+	VPXOR   Y15, Y14, Y15
+	VPXOR   Y4, Y9, Y14
+	VPAND   Y0, Y14, Y14
+	VPANDN  Y8, Y11, Y2
+	VPAND   9152(AX), Y2, Y2
+	VPXOR   Y1, Y13, Y13
+	VPXOR   Y2, Y13, Y13
+	VPAND   Y10, Y11, Y1
+	VMOVDQU 9152(AX), Y2
+	VPXOR   Y2, Y1, Y1
+	VPAND   Y1, Y7, Y1
+	VPXOR   Y1, Y13, Y1
+	VPSLLD  $0x19, Y1, Y13
+	VPSRLD  $0x07, Y1, Y1
+	VPXOR   Y1, Y13, Y1
+	VPADDD  Y1, Y12, Y1
+	VPANDN  Y4, Y9, Y12
+	VPAND   Y3, Y12, Y12
+	VPXOR   Y14, Y15, Y14
+	VPXOR   Y14, Y12, Y14
+	VPAND   Y0, Y9, Y12
+	VPXOR   Y3, Y12, Y12
+	VPAND   Y5, Y12, Y12
+	VPXOR   Y12, Y14, Y12
+	VPSLLD  $0x19, Y12, Y13
+	VPSRLD  $0x07, Y12, Y12
+	VPXOR   Y12, Y13, Y12
+	VPADDD  Y6, Y12, Y12
+	VMOVDQU 9504(AX), Y6
+	VPSLLD  $0x15, Y6, Y13
+	VPSRLD  $0x0b, Y6, Y6
+	VPXOR   Y6, Y13, Y6
+	VPADDD  448(BX), Y6, Y6
+	VPOR    Y2, Y10, Y13
+	VMOVDQU 9760(AX), Y14
+	VPANDN  Y2, Y14, Y15
+	VPXOR   Y15, Y13, Y15
+	VPXOR   Y7, Y2, Y13
+	VPAND   Y13, Y11, Y13
+	VPANDN  Y7, Y2, Y10
+	VPAND   Y10, Y8, Y10
+	VPXOR   Y13, Y15, Y13
+	VPXOR   Y13, Y10, Y13
+	VMOVDQU 9792(AX), Y10
+	VPSLLD  $0x15, Y10, Y15
+	VPSRLD  $0x0b, Y10, Y10
+	VPXOR   Y10, Y15, Y10
+	VPADDD  1472(BX), Y10, Y10
+	VPOR    Y0, Y3, Y15
+	VMOVDQU Y0, 9792(AX)
+	VMOVDQU 9120(AX), Y0
+	VMOVDQU Y7, 9504(AX)
+	VPANDN  Y3, Y0, Y7
+	VPXOR   Y7, Y15, Y7
+	VPXOR   Y5, Y3, Y15
+	VPAND   Y15, Y9, Y15
+	VPANDN  Y5, Y3, Y0
+	VPAND   Y4, Y0, Y0
+	VPXOR   Y7, Y15, Y15
+	VPXOR   Y0, Y15, Y15
+	VPAND   Y2, Y11, Y0
+	VPXOR   Y0, Y8, Y0
+	VPAND   Y0, Y1, Y0
+	VPXOR   Y0, Y13, Y0
+	VPSLLD  $0x19, Y0, Y7
+	VPSRLD  $0x07, Y0, Y0
+	VPXOR   Y7, Y0, Y0
+	VPADDD  Y6, Y0, Y0
+	VPSLLD  $0x15, Y14, Y6
+	VPSRLD  $0x0b, Y14, Y14
+	VPXOR   Y6, Y14, Y14
+	VPADDD  480(BX), Y14, Y14
+	VPAND   Y3, Y9, Y6
+	VPXOR   Y4, Y6, Y6
+	VPAND   Y6, Y12, Y6
+	VPXOR   Y6, Y15, Y6
+	VPSLLD  $0x19, Y6, Y7
+	VPSRLD  $0x07, Y6, Y6
+	VPXOR   Y7, Y6, Y6
+	VPADDD  Y6, Y10, Y6
+	VMOVDQU 9120(AX), Y7
+	VPSLLD  $0x15, Y7, Y10
+	VPSRLD  $0x0b, Y7, Y7
+	VPXOR   Y7, Y10, Y7
+	VPADDD  1504(BX), Y7, Y7
+	VPOR    Y8, Y11, Y10
+	VMOVDQU 9536(AX), Y13
+	VPANDN  Y8, Y13, Y15
+	VPXOR   Y15, Y10, Y15
+	VPXOR   Y1, Y8, Y10
+	VPAND   Y2, Y10, Y10
+	VMOVDQU Y7, 9120(AX)
+	VPANDN  Y1, Y8, Y7
+	VPAND   9504(AX), Y7, Y7
+	VPXOR   Y10, Y15, Y10
+	VPXOR   Y7, Y10, Y10
+	VPAND   Y2, Y8, Y7
+	VMOVDQU 9504(AX), Y15
+	VPXOR   Y7, Y15, Y7
+	VPAND   Y7, Y0, Y7
+	VPOR    Y4, Y9, Y13
+	VMOVDQU 9792(AX), Y9
+	VPANDN  Y4, Y9, Y11
+	VPXOR   Y11, Y13, Y11
+	VPXOR   Y4, Y12, Y13
+	VPAND   Y3, Y13, Y13
+	VPANDN  Y12, Y4, Y9
+	VPAND   Y5, Y9, Y9
+	VPXOR   Y13, Y11, Y13
+	VPXOR   Y13, Y9, Y13
+	VPAND   Y4, Y3, Y9
+	VPXOR   Y5, Y9, Y9
+	VPAND   Y6, Y9, Y9
+	VPXOR   Y7, Y10, Y7
+	VPSLLD  $0x19, Y7, Y10
+	VPSRLD  $0x07, Y7, Y7
+	VPXOR   Y7, Y10, Y7
+	VPADDD  Y7, Y14, Y7
+	VMOVDQU Y7, 2112(AX)
+	VMOVDQU Y0, 2144(AX)
+	VMOVDQU Y1, 2176(AX)
+	VMOVDQU Y15, 2208(AX)
+	VMOVDQU Y8, 2240(AX)
+	VMOVDQU Y2, 2272(AX)
+	VMOVDQU 9728(AX), Y0
+	VMOVDQU Y0, 2304(AX)
+	VMOVDQU 9536(AX), Y0
+	VMOVDQU Y0, 2336(AX)
+	VPXOR   Y9, Y13, Y9
+	VPSLLD  $0x19, Y9, Y0
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y0, Y9, Y9
+	VPADDD  9120(AX), Y9, Y9
+	VMOVDQU Y9, 2368(AX)
+	VMOVDQU Y6, 2400(AX)
+	VMOVDQU Y12, 2432(AX)
+	VMOVDQU Y5, 2464(AX)
+	VMOVDQU Y4, 2496(AX)
+	VMOVDQU Y3, 2528(AX)
+	VMOVDQU 9696(AX), Y0
+	VMOVDQU Y0, 2560(AX)
+	VMOVDQU 9792(AX), Y0
+	VMOVDQU Y0, 2592(AX)
+	ADDQ    $+512, BX
+	DECQ    SI
+	JNZ     loop2
+	VMOVDQU 9600(AX), Y0
+	VMOVDQU 9184(AX), Y1
+	VPADDD  Y0, Y1, Y2
+	VMOVDQU 9216(AX), Y3
+	VPADDD  Y0, Y3, Y0
+	VMOVDQU Y2, 2624(AX)
+	VMOVDQU Y0, 3648(AX)
+	LEAQ    2624(AX), BX
+	VMOVDQU 2112(AX), Y0
+	VMOVDQU Y0, 4672(AX)
+	VMOVDQU 2144(AX), Y0
+	VMOVDQU Y0, 4704(AX)
+	VMOVDQU 2176(AX), Y0
+	VMOVDQU Y0, 4736(AX)
+	VMOVDQU 2208(AX), Y0
+	VMOVDQU Y0, 4768(AX)
+	VMOVDQU 2240(AX), Y0
+	VMOVDQU Y0, 4800(AX)
+	VMOVDQU 2272(AX), Y0
+	VMOVDQU Y0, 4832(AX)
+	VMOVDQU 2304(AX), Y0
+	VMOVDQU Y0, 4864(AX)
+	VMOVDQU 2336(AX), Y0
+	VMOVDQU Y0, 4896(AX)
+	VMOVDQU 2368(AX), Y0
+	VMOVDQU Y0, 4928(AX)
+	VMOVDQU 2400(AX), Y0
+	VMOVDQU Y0, 4960(AX)
+	VMOVDQU 2432(AX), Y0
+	VMOVDQU Y0, 4992(AX)
+	VMOVDQU 2464(AX), Y0
+	VMOVDQU Y0, 5024(AX)
+	VMOVDQU 2496(AX), Y0
+	VMOVDQU Y0, 5056(AX)
+	VMOVDQU 2528(AX), Y0
+	VMOVDQU Y0, 5088(AX)
+	VMOVDQU 2560(AX), Y0
+	VMOVDQU Y0, 5120(AX)
+	VMOVDQU 2592(AX), Y0
+	VMOVDQU Y0, 5152(AX)
+	MOVQ    $0x00000002, SI
+
+loop3:
+	VMOVDQU 4896(AX), Y0
+	VPSLLD  $0x15, Y0, Y1
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y1, Y0, Y0
+	VPADDD  (BX), Y0, Y0
+	VMOVDQU 4832(AX), Y1
+	VMOVDQU 4800(AX), Y2
+	VPOR    Y1, Y2, Y3
+	VMOVDQU 4736(AX), Y4
+	VPANDN  Y2, Y4, Y5
+	VPXOR   Y3, Y5, Y5
+	VMOVDQU 4704(AX), Y3
+	VPAND   Y2, Y3, Y6
+	VMOVDQU 4864(AX), Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVDQU 4768(AX), Y8
+	VPAND   Y6, Y8, Y6
+	VPXOR   Y5, Y6, Y6
+	VMOVDQU 4672(AX), Y5
+	VPAND   Y5, Y3, Y9
+	VMOVDQU 5152(AX), Y10
+	VPSLLD  $0x15, Y10, Y11
+	VPSRLD  $0x0b, Y10, Y10
+	VPXOR   Y10, Y11, Y10
+	VPADDD  1024(BX), Y10, Y10
+	VMOVDQU 5088(AX), Y11
+	VMOVDQU 5056(AX), Y12
+	VPOR    Y12, Y11, Y13
+	VMOVDQU 4992(AX), Y14
+	VPANDN  Y12, Y14, Y15
+	VPXOR   Y15, Y13, Y15
+	VMOVDQU 4960(AX), Y13
+	VPAND   Y13, Y12, Y14
+	VPXOR   5120(AX), Y14, Y14
+	VPAND   5024(AX), Y14, Y14
+	VPXOR   Y14, Y15, Y14
+	VMOVDQU 4928(AX), Y15
+	VPAND   Y13, Y15, Y11
+	VPXOR   Y6, Y9, Y9
+	VPSLLD  $0x19, Y9, Y6
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y6, Y9, Y9
+	VPADDD  Y0, Y9, Y9
+	VPSLLD  $0x15, Y7, Y0
+	VPSRLD  $0x0b, Y7, Y7
+	VPXOR   Y0, Y7, Y7
+	VPADDD  32(BX), Y7, Y7
+	VPOR    Y2, Y8, Y0
+	VPANDN  Y8, Y3, Y6
+	VPXOR   Y0, Y6, Y6
+	VPXOR   Y11, Y14, Y11
+	VPSLLD  $0x19, Y11, Y0
+	VPSRLD  $0x07, Y11, Y11
+	VPXOR   Y0, Y11, Y11
+	VPADDD  Y11, Y10, Y11
+	VMOVDQU 5120(AX), Y0
+	VPSLLD  $0x15, Y0, Y10
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y0, Y10, Y0
+	VPADDD  1056(BX), Y0, Y0
+	VMOVDQU 5024(AX), Y10
+	VPOR    Y10, Y12, Y14
+	VPANDN  Y10, Y13, Y12
+	VPXOR   Y12, Y14, Y12
+	VPAND   Y5, Y8, Y14
+	VPXOR   Y1, Y14, Y14
+	VPAND   Y4, Y14, Y14
+	VPXOR   Y6, Y14, Y14
+	VPAND   Y5, Y9, Y6
+	VPXOR   Y6, Y14, Y6
+	VPSLLD  $0x19, Y6, Y14
+	VPSRLD  $0x07, Y6, Y6
+	VPXOR   Y6, Y14, Y6
+	VPADDD  Y7, Y6, Y6
+	VPSLLD  $0x15, Y1, Y7
+	VPSRLD  $0x0b, Y1, Y1
+	VPAND   Y15, Y10, Y14
+	VPXOR   5088(AX), Y14, Y14
+	VPAND   4992(AX), Y14, Y14
+	VPXOR   Y14, Y12, Y14
+	VPAND   Y15, Y11, Y12
+	VPXOR   Y12, Y14, Y12
+	VPSLLD  $0x19, Y12, Y14
+	VPSRLD  $0x07, Y12, Y12
+	VPXOR   Y12, Y14, Y12
+	VPADDD  Y0, Y12, Y12
+	VMOVDQU 5088(AX), Y0
+	VPSLLD  $0x15, Y0, Y14
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y7, Y1, Y1
+	VPADDD  64(BX), Y1, Y1
+	VPOR    Y4, Y8, Y7
+	VPANDN  Y4, Y5, Y8
+	VPXOR   Y7, Y8, Y8
+	VPAND   Y4, Y9, Y7
+	VPXOR   Y2, Y7, Y7
+	VPAND   Y7, Y3, Y7
+	VPXOR   Y7, Y8, Y7
+	VPAND   Y6, Y9, Y8
+	VPXOR   Y7, Y8, Y8
+	VPSLLD  $0x19, Y8, Y7
+	VPXOR   Y0, Y14, Y0
+	VPADDD  1088(BX), Y0, Y0
+	VMOVDQU 4992(AX), Y14
+	VMOVDQU Y0, 9792(AX)
+	VPOR    Y14, Y10, Y0
+	VPANDN  Y14, Y15, Y10
+	VPXOR   Y0, Y10, Y10
+	VPAND   Y11, Y14, Y0
+	VPXOR   5056(AX), Y0, Y0
+	VPAND   Y0, Y13, Y0
+	VPXOR   Y0, Y10, Y0
+	VPAND   Y11, Y12, Y10
+	VPXOR   Y0, Y10, Y10
+	VPSLLD  $0x19, Y10, Y0
+	VPSRLD  $0x07, Y8, Y8
+	VPXOR   Y7, Y8, Y8
+	VPADDD  Y1, Y8, Y8
+	VPSLLD  $0x15, Y2, Y1
+	VPSRLD  $0x0b, Y2, Y2
+	VPXOR   Y1, Y2, Y2
+	VPADDD  96(BX), Y2, Y2
+	VPOR    Y4, Y3, Y1
+	VPANDN  Y3, Y9, Y7
+	VPXOR   Y1, Y7, Y7
+	VPAND   Y3, Y6, Y1
+	VPXOR   4768(AX), Y1, Y1
+	VPAND   Y1, Y5, Y1
+	VPSRLD  $0x07, Y10, Y10
+	VPXOR   Y0, Y10, Y10
+	VPADDD  9792(AX), Y10, Y10
+	VMOVDQU 5056(AX), Y0
+	VMOVDQU Y9, 9792(AX)
+	VPSLLD  $0x15, Y0, Y9
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y0, Y9, Y0
+	VPADDD  1120(BX), Y0, Y0
+	VPOR    Y13, Y14, Y9
+	VPANDN  Y13, Y11, Y14
+	VPXOR   Y14, Y9, Y14
+	VPAND   Y12, Y13, Y9
+	VPXOR   5024(AX), Y9, Y9
+	VPAND   Y15, Y9, Y9
+	VPXOR   Y7, Y1, Y1
+	VPAND   Y6, Y8, Y7
+	VPXOR   Y1, Y7, Y7
+	VPSLLD  $0x19, Y7, Y1
+	VPSRLD  $0x07, Y7, Y7
+	VPXOR   Y1, Y7, Y7
+	VPADDD  Y2, Y7, Y7
+	VMOVDQU 4768(AX), Y1
+	VPSLLD  $0x15, Y1, Y2
+	VPSRLD  $0x0b, Y1, Y1
+	VPXOR   Y2, Y1, Y1
+	VPADDD  128(BX), Y1, Y1
+	VPOR    Y3, Y5, Y2
+	VPXOR   Y9, Y14, Y9
+	VPAND   Y12, Y10, Y14
+	VPXOR   Y14, Y9, Y14
+	VPSLLD  $0x19, Y14, Y9
+	VPSRLD  $0x07, Y14, Y14
+	VPXOR   Y14, Y9, Y14
+	VPADDD  Y0, Y14, Y14
+	VMOVDQU 5024(AX), Y0
+	VPSLLD  $0x15, Y0, Y9
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y0, Y9, Y0
+	VPADDD  1152(BX), Y0, Y0
+	VPOR    Y15, Y13, Y9
+	VPANDN  Y5, Y6, Y13
+	VPXOR   Y2, Y13, Y13
+	VPAND   Y5, Y8, Y2
+	VPXOR   Y4, Y2, Y2
+	VPAND   9792(AX), Y2, Y2
+	VPXOR   Y2, Y13, Y2
+	VPAND   Y7, Y8, Y13
+	VPXOR   Y2, Y13, Y13
+	VPSLLD  $0x19, Y13, Y2
+	VPSRLD  $0x07, Y13, Y13
+	VPXOR   Y2, Y13, Y13
+	VPADDD  Y1, Y13, Y13
+	VPANDN  Y15, Y12, Y1
+	VPXOR   Y1, Y9, Y1
+	VPAND   Y10, Y15, Y2
+	VMOVDQU 4992(AX), Y9
+	VPXOR   Y2, Y9, Y2
+	VPAND   Y2, Y11, Y2
+	VPXOR   Y1, Y2, Y2
+	VPAND   Y10, Y14, Y1
+	VPXOR   Y2, Y1, Y1
+	VPSLLD  $0x19, Y1, Y2
+	VPSRLD  $0x07, Y1, Y1
+	VPXOR   Y2, Y1, Y1
+	VPADDD  Y0, Y1, Y1
+	VPSLLD  $0x15, Y4, Y0
+	VPSRLD  $0x0b, Y4, Y4
+	VPXOR   Y0, Y4, Y4
+	VPADDD  160(BX), Y4, Y4
+	VMOVDQU 9792(AX), Y0
+	VPOR    Y5, Y0, Y2
+	VPANDN  Y0, Y8, Y5
+	VPXOR   Y2, Y5, Y5
+	VPAND   Y0, Y7, Y2
+	VPXOR   Y3, Y2, Y2
+	VPAND   Y2, Y6, Y2
+	VPXOR   Y5, Y2, Y2
+	VPAND   Y7, Y13, Y5
+	VMOVDQU Y8, 9696(AX)
+	VPSLLD  $0x15, Y9, Y8
+	VPSRLD  $0x0b, Y9, Y9
+	VPXOR   Y9, Y8, Y9
+	VPADDD  1184(BX), Y9, Y9
+	VPOR    Y11, Y15, Y8
+	VPANDN  Y11, Y10, Y15
+	VPXOR   Y15, Y8, Y15
+	VPAND   Y14, Y11, Y8
+	VPXOR   4960(AX), Y8, Y8
+	VPAND   Y12, Y8, Y8
+	VPXOR   Y8, Y15, Y8
+	VPAND   Y1, Y14, Y15
+	VPXOR   Y2, Y5, Y5
+	VPSLLD  $0x19, Y5, Y2
+	VPSRLD  $0x07, Y5, Y5
+	VPXOR   Y2, Y5, Y5
+	VPADDD  Y4, Y5, Y5
+	VPSLLD  $0x15, Y3, Y2
+	VPSRLD  $0x0b, Y3, Y3
+	VPXOR   Y2, Y3, Y3
+	VPADDD  192(BX), Y3, Y3
+	VPOR    Y0, Y6, Y2
+	VPANDN  Y6, Y7, Y4
+	VPXOR   Y2, Y4, Y4
+	VPXOR   Y15, Y8, Y15
+	VPSLLD  $0x19, Y15, Y2
+	VPSRLD  $0x07, Y15, Y15
+	VPXOR   Y2, Y15, Y15
+	VPADDD  Y15, Y9, Y15
+	VMOVDQU 4960(AX), Y2
+	VPSLLD  $0x15, Y2, Y8
+	VPSRLD  $0x0b, Y2, Y2
+	VPXOR   Y2, Y8, Y2
+	VPADDD  1216(BX), Y2, Y2
+	VPOR    Y12, Y11, Y8
+	VPANDN  Y12, Y14, Y9
+	VPXOR   Y9, Y8, Y9
+	VPAND   Y6, Y13, Y8
+	VPXOR   4672(AX), Y8, Y8
+	VPAND   9696(AX), Y8, Y8
+	VPXOR   Y4, Y8, Y8
+	VPAND   Y5, Y13, Y4
+	VPXOR   Y4, Y8, Y4
+	VPSLLD  $0x19, Y4, Y8
+	VPSRLD  $0x07, Y4, Y4
+	VPXOR   Y4, Y8, Y4
+	VPADDD  Y3, Y4, Y4
+	VMOVDQU 4672(AX), Y3
+	VPSLLD  $0x15, Y3, Y8
+	VPSRLD  $0x0b, Y3, Y3
+	VMOVDQU Y14, 9664(AX)
+	VPAND   Y1, Y12, Y14
+	VPXOR   4928(AX), Y14, Y14
+	VPAND   Y10, Y14, Y14
+	VPXOR   Y14, Y9, Y14
+	VPAND   Y1, Y15, Y9
+	VPXOR   Y9, Y14, Y9
+	VPSLLD  $0x19, Y9, Y14
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y9, Y14, Y9
+	VPADDD  Y2, Y9, Y9
+	VMOVDQU 4928(AX), Y2
+	VPSLLD  $0x15, Y2, Y14
+	VPSRLD  $0x0b, Y2, Y2
+	VPXOR   Y3, Y8, Y3
+	VPADDD  224(BX), Y3, Y3
+	VMOVDQU 9696(AX), Y8
+	VMOVDQU Y3, 9120(AX)
+	VPOR    Y6, Y8, Y3
+	VMOVDQU Y6, 9536(AX)
+	VPANDN  Y8, Y13, Y6
+	VPXOR   Y3, Y6, Y6
+	VPAND   Y5, Y8, Y3
+	VPXOR   Y0, Y3, Y3
+	VPAND   Y3, Y7, Y3
+	VPXOR   Y6, Y3, Y3
+	VPAND   Y4, Y5, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSLLD  $0x19, Y6, Y3
+	VPSRLD  $0x07, Y6, Y6
+	VPXOR   Y2, Y14, Y2
+	VPADDD  1248(BX), Y2, Y2
+	VPOR    Y10, Y12, Y14
+	VMOVDQU Y12, 9728(AX)
+	VPANDN  Y10, Y1, Y12
+	VPXOR   Y12, Y14, Y12
+	VPAND   Y15, Y10, Y14
+	VPXOR   Y14, Y11, Y14
+	VPAND   9664(AX), Y14, Y14
+	VPXOR   Y14, Y12, Y14
+	VPAND   Y15, Y9, Y12
+	VPXOR   Y12, Y14, Y12
+	VPSLLD  $0x19, Y12, Y14
+	VPSRLD  $0x07, Y12, Y12
+	VPXOR   Y3, Y6, Y6
+	VPADDD  9120(AX), Y6, Y6
+	VPSLLD  $0x15, Y0, Y3
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y3, Y0, Y0
+	VPADDD  256(BX), Y0, Y0
+	VPOR    Y7, Y8, Y3
+	VPANDN  Y7, Y5, Y8
+	VPXOR   Y3, Y8, Y8
+	VPAND   Y7, Y4, Y3
+	VPXOR   9536(AX), Y3, Y3
+	VPAND   Y3, Y13, Y3
+	VPXOR   Y12, Y14, Y12
+	VPADDD  Y2, Y12, Y12
+	VPSLLD  $0x15, Y11, Y2
+	VPSRLD  $0x0b, Y11, Y11
+	VPXOR   Y2, Y11, Y11
+	VPADDD  1280(BX), Y11, Y11
+	VMOVDQU 9664(AX), Y2
+	VPOR    Y2, Y10, Y14
+	VMOVDQU Y10, 9792(AX)
+	VPANDN  Y2, Y15, Y10
+	VPXOR   Y10, Y14, Y10
+	VPAND   Y2, Y9, Y14
+	VPXOR   9728(AX), Y14, Y14
+	VPAND   Y1, Y14, Y14
+	VPXOR   Y3, Y8, Y3
+	VPAND   Y6, Y4, Y8
+	VPXOR   Y3, Y8, Y8
+	VPSLLD  $0x19, Y8, Y3
+	VPSRLD  $0x07, Y8, Y8
+	VPXOR   Y3, Y8, Y8
+	VPADDD  Y0, Y8, Y8
+	VMOVDQU 9536(AX), Y0
+	VPSLLD  $0x15, Y0, Y3
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y3, Y0, Y0
+	VPADDD  288(BX), Y0, Y0
+	VPOR    Y7, Y13, Y3
+	VPXOR   Y14, Y10, Y14
+	VPAND   Y9, Y12, Y10
+	VPXOR   Y10, Y14, Y10
+	VPSLLD  $0x19, Y10, Y14
+	VPSRLD  $0x07, Y10, Y10
+	VPXOR   Y10, Y14, Y10
+	VPADDD  Y10, Y11, Y10
+	VMOVDQU 9728(AX), Y11
+	VPSLLD  $0x15, Y11, Y14
+	VPSRLD  $0x0b, Y11, Y11
+	VPXOR   Y11, Y14, Y11
+	VPADDD  1312(BX), Y11, Y11
+	VPOR    Y2, Y1, Y14
+	VPANDN  Y13, Y4, Y2
+	VPXOR   Y3, Y2, Y2
+	VPAND   Y6, Y13, Y3
+	VPXOR   9696(AX), Y3, Y3
+	VPAND   Y3, Y5, Y3
+	VPXOR   Y2, Y3, Y3
+	VPAND   Y6, Y8, Y2
+	VPXOR   Y3, Y2, Y2
+	VPSLLD  $0x19, Y2, Y3
+	VPSRLD  $0x07, Y2, Y2
+	VPXOR   Y3, Y2, Y2
+	VPADDD  Y0, Y2, Y2
+	VPANDN  Y1, Y9, Y0
+	VPXOR   Y0, Y14, Y0
+	VPAND   Y1, Y12, Y3
+	VMOVDQU 9792(AX), Y14
+	VPXOR   Y3, Y14, Y3
+	VPAND   Y3, Y15, Y3
+	VPXOR   Y0, Y3, Y3
+	VPAND   Y12, Y10, Y0
+	VPXOR   Y3, Y0, Y0
+	VPSLLD  $0x19, Y0, Y3
+	VPSRLD  $0x07, Y0, Y0
+	VPXOR   Y3, Y0, Y0
+	VPADDD  Y0, Y11, Y0
+	VMOVDQU 9696(AX), Y3
+	VPSLLD  $0x15, Y3, Y11
+	VPSRLD  $0x0b, Y3, Y3
+	VPXOR   Y3, Y11, Y3
+	VPADDD  320(BX), Y3, Y3
+	VPOR    Y5, Y13, Y11
+	VMOVDQU Y13, 9696(AX)
+	VPANDN  Y5, Y6, Y13
+	VPXOR   Y13, Y11, Y13
+	VPAND   Y5, Y8, Y11
+	VPXOR   Y7, Y11, Y11
+	VPAND   Y4, Y11, Y11
+	VPXOR   Y11, Y13, Y11
+	VPAND   Y2, Y8, Y13
+	VMOVDQU Y6, 9728(AX)
+	VPSLLD  $0x15, Y14, Y6
+	VPSRLD  $0x0b, Y14, Y14
+	VPXOR   Y6, Y14, Y14
+	VPADDD  1344(BX), Y14, Y14
+	VPOR    Y1, Y15, Y6
+	VMOVDQU Y1, 9792(AX)
+	VPANDN  Y15, Y12, Y1
+	VPXOR   Y6, Y1, Y1
+	VPAND   Y10, Y15, Y6
+	VPXOR   9664(AX), Y6, Y6
+	VPAND   Y6, Y9, Y6
+	VPXOR   Y1, Y6, Y6
+	VPAND   Y0, Y10, Y1
+	VPXOR   Y13, Y11, Y13
+	VPSLLD  $0x19, Y13, Y11
+	VPSRLD  $0x07, Y13, Y13
+	VPXOR   Y13, Y11, Y13
+	VPADDD  Y3, Y13, Y13
+	VPSLLD  $0x15, Y7, Y3
+	VPSRLD  $0x0b, Y7, Y7
+	VPXOR   Y3, Y7, Y7
+	VPADDD  352(BX), Y7, Y7
+	VPOR    Y5, Y4, Y3
+	VPANDN  Y4, Y8, Y11
+	VPXOR   Y3, Y11, Y11
+	VPXOR   Y6, Y1, Y1
+	VPSLLD  $0x19, Y1, Y3
+	VPSRLD  $0x07, Y1, Y1
+	VPXOR   Y3, Y1, Y1
+	VPADDD  Y1, Y14, Y1
+	VMOVDQU 9664(AX), Y3
+	VPSLLD  $0x15, Y3, Y6
+	VPSRLD  $0x0b, Y3, Y3
+	VPXOR   Y6, Y3, Y3
+	VPADDD  1376(BX), Y3, Y3
+	VPOR    Y9, Y15, Y6
+	VPANDN  Y9, Y10, Y14
+	VPXOR   Y6, Y14, Y14
+	VPAND   Y4, Y2, Y6
+	VPXOR   9696(AX), Y6, Y6
+	VPAND   9728(AX), Y6, Y6
+	VPXOR   Y6, Y11, Y6
+	VPAND   Y2, Y13, Y11
+	VPXOR   Y6, Y11, Y11
+	VPSLLD  $0x19, Y11, Y6
+	VPSRLD  $0x07, Y11, Y11
+	VPXOR   Y6, Y11, Y11
+	VPADDD  Y7, Y11, Y11
+	VMOVDQU 9696(AX), Y6
+	VPSLLD  $0x15, Y6, Y7
+	VPSRLD  $0x0b, Y6, Y6
+	VPXOR   Y7, Y6, Y6
+	VPAND   Y0, Y9, Y7
+	VPXOR   9792(AX), Y7, Y7
+	VPAND   Y7, Y12, Y7
+	VPXOR   Y7, Y14, Y7
+	VPAND   Y1, Y0, Y14
+	VPXOR   Y7, Y14, Y14
+	VPSLLD  $0x19, Y14, Y7
+	VPSRLD  $0x07, Y14, Y14
+	VPXOR   Y7, Y14, Y14
+	VPADDD  Y3, Y14, Y14
+	VMOVDQU 9792(AX), Y3
+	VPSLLD  $0x15, Y3, Y7
+	VPSRLD  $0x0b, Y3, Y3
+	VPXOR   Y7, Y3, Y3
+	VPADDD  384(BX), Y6, Y6
+	VMOVDQU 9728(AX), Y7
+	VMOVDQU Y6, 9792(AX)
+	VPOR    Y4, Y7, Y6
+	VMOVDQU Y4, 9696(AX)
+	VPANDN  Y7, Y2, Y4
+	VPXOR   Y6, Y4, Y4
+	VPAND   Y7, Y13, Y6
+	VPXOR   Y5, Y6, Y6
+	VPAND   Y6, Y8, Y6
+	VPXOR   Y4, Y6, Y6
+	VPAND   Y13, Y11, Y4
+	VPXOR   Y6, Y4, Y4
+	VPSLLD  $0x19, Y4, Y6
+	VPSRLD  $0x07, Y4, Y4
+	VPADDD  1408(BX), Y3, Y3
+	VMOVDQU Y3, 9664(AX)
+	VPOR    Y12, Y9, Y3
+	VMOVDQU Y9, 9536(AX)
+	VPANDN  Y12, Y0, Y9
+	VPXOR   Y3, Y9, Y9
+	VPAND   Y1, Y12, Y3
+	VPXOR   Y3, Y15, Y3
+	VPAND   Y3, Y10, Y3
+	VPXOR   Y3, Y9, Y3
+	VPAND   Y1, Y14, Y9
+	VPXOR   Y3, Y9, Y9
+	VPSLLD  $0x19, Y9, Y3
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y6, Y4, Y4
+	VPADDD  9792(AX), Y4, Y4
+	VPSLLD  $0x15, Y5, Y6
+	VPSRLD  $0x0b, Y5, Y5
+	VPXOR   Y6, Y5, Y5
+	VPADDD  416(BX), Y5, Y5
+	VPOR    Y7, Y8, Y6
+	VPANDN  Y8, Y13, Y7
+	VPXOR   Y6, Y7, Y7
+	VPAND   Y11, Y8, Y6
+	VPXOR   9696(AX), Y6, Y6
+	VPAND   Y6, Y2, Y6
+	VPXOR   Y3, Y9, Y9
+	VPADDD  9664(AX), Y9, Y9
+	VPSLLD  $0x15, Y15, Y3
+	VPSRLD  $0x0b, Y15, Y15
+	VPXOR   Y3, Y15, Y15
+	VPADDD  1440(BX), Y15, Y15
+	VPOR    Y10, Y12, Y3
+	VMOVDQU Y12, 9664(AX)
+	VPANDN  Y10, Y1, Y12
+	VPXOR   Y3, Y12, Y12
+	VPAND   Y14, Y10, Y3
+	VPXOR   9536(AX), Y3, Y3
+	VPAND   Y3, Y0, Y3
+	VPXOR   Y7, Y6, Y6
+	VPAND   Y4, Y11, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSLLD  $0x19, Y7, Y6
+	VPSRLD  $0x07, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPADDD  Y5, Y7, Y7
+	VMOVDQU 9696(AX), Y5
+	VPSLLD  $0x15, Y5, Y6
+	VPSRLD  $0x0b, Y5, Y5
+	VPXOR   Y6, Y5, Y5
+	VPADDD  448(BX), Y5, Y5
+	VPOR    Y2, Y8, Y6
+	VPXOR   Y3, Y12, Y3
+	VPAND   Y14, Y9, Y12
+	VPXOR   Y3, Y12, Y12
+	VPSLLD  $0x19, Y12, Y3
+	VPSRLD  $0x07, Y12, Y12
+	VPXOR   Y3, Y12, Y12
+	VPADDD  Y12, Y15, Y12
+	VMOVDQU 9536(AX), Y3
+	VPSLLD  $0x15, Y3, Y15
+	VPSRLD  $0x0b, Y3, Y3
+	VPXOR   Y3, Y15, Y3
+	VPADDD  1472(BX), Y3, Y3
+	VPOR    Y0, Y10, Y15
+	VMOVDQU Y10, 9536(AX)
+	VPANDN  Y2, Y11, Y10
+	VPXOR   Y6, Y10, Y10
+	VPAND   Y2, Y4, Y6
+	VPXOR   9728(AX), Y6, Y6
+	VPAND   Y6, Y13, Y6
+	VPXOR   Y6, Y10, Y6
+	VPAND   Y7, Y4, Y10
+	VPXOR   Y6, Y10, Y10
+	VPSLLD  $0x19, Y10, Y6
+	VPSRLD  $0x07, Y10, Y10
+	VPXOR   Y6, Y10, Y10
+	VPADDD  Y5, Y10, Y10
+	VPANDN  Y0, Y14, Y5
+	VPXOR   Y5, Y15, Y5
+	VPAND   Y0, Y9, Y6
+	VMOVDQU 9664(AX), Y15
+	VPXOR   Y6, Y15, Y6
+	VPAND   Y6, Y1, Y6
+	VPXOR   Y5, Y6, Y6
+	VPAND   Y9, Y12, Y5
+	VPXOR   Y6, Y5, Y5
+	VPSLLD  $0x19, Y5, Y6
+	VPSRLD  $0x07, Y5, Y5
+	VPXOR   Y6, Y5, Y5
+	VPADDD  Y3, Y5, Y5
+	VMOVDQU 9728(AX), Y3
+	VPSLLD  $0x15, Y3, Y6
+	VPSRLD  $0x0b, Y3, Y3
+	VPXOR   Y6, Y3, Y3
+	VPADDD  480(BX), Y3, Y3
+	VPOR    Y2, Y13, Y6
+	VMOVDQU Y2, 9728(AX)
+	VPANDN  Y13, Y4, Y2
+	VPXOR   Y6, Y2, Y2
+	VPAND   Y7, Y13, Y6
+	VPXOR   Y6, Y8, Y6
+	VPAND   Y6, Y11, Y6
+	VPXOR   Y2, Y6, Y6
+	VPAND   Y7, Y10, Y2
+	VMOVDQU Y8, 9696(AX)
+	VPSLLD  $0x15, Y15, Y8
+	VPSRLD  $0x0b, Y15, Y15
+	VPXOR   Y15, Y8, Y15
+	VPADDD  1504(BX), Y15, Y15
+	VPOR    Y0, Y1, Y8
+	VMOVDQU Y0, 9664(AX)
+	VPANDN  Y1, Y9, Y0
+	VPXOR   Y0, Y8, Y0
+	VPAND   Y1, Y12, Y8
+	VPXOR   9536(AX), Y8, Y8
+	VPAND   Y14, Y8, Y8
+	VPXOR   Y0, Y8, Y8
+	VPAND   Y5, Y12, Y0
+	VPXOR   Y6, Y2, Y2
+	VPSLLD  $0x19, Y2, Y6
+	VPSRLD  $0x07, Y2, Y2
+	VPXOR   Y6, Y2, Y2
+	VPADDD  Y3, Y2, Y2
+	VMOVDQU Y2, 4672(AX)
+	VMOVDQU Y10, 4704(AX)
+	VMOVDQU Y7, 4736(AX)
+	VMOVDQU Y4, 4768(AX)
+	VMOVDQU Y11, 4800(AX)
+	VMOVDQU Y13, 4832(AX)
+	VMOVDQU 9728(AX), Y2
+	VMOVDQU Y2, 4864(AX)
+	VMOVDQU 9696(AX), Y2
+	VMOVDQU Y2, 4896(AX)
+	VPXOR   Y0, Y8, Y0
+	VPSLLD  $0x19, Y0, Y2
+	VPSRLD  $0x07, Y0, Y0
+	VPXOR   Y2, Y0, Y0
+	VPADDD  Y0, Y15, Y0
+	VMOVDQU Y0, 4928(AX)
+	VMOVDQU Y5, 4960(AX)
+	VMOVDQU Y12, 4992(AX)
+	VMOVDQU Y9, 5024(AX)
+	VMOVDQU Y14, 5056(AX)
+	VMOVDQU Y1, 5088(AX)
+	VMOVDQU 9664(AX), Y0
+	VMOVDQU Y0, 5120(AX)
+	VMOVDQU 9536(AX), Y0
+	VMOVDQU Y0, 5152(AX)
+	ADDQ    $+512, BX
+	DECQ    SI
+	JNZ     loop3
+	VMOVDQU 8480(AX), Y0
+	VMOVDQU 9184(AX), Y1
+	VPADDD  Y0, Y1, Y2
+	VMOVDQU 9216(AX), Y3
+	VPADDD  Y0, Y3, Y0
+	VMOVDQU Y2, 5632(AX)
+	VMOVDQU Y0, 6656(AX)
+	LEAQ    5184(AX), BX
+	VMOVDQU 4672(AX), Y0
+	VMOVDQU Y0, 7232(AX)
+	VMOVDQU 4704(AX), Y0
+	VMOVDQU Y0, 7264(AX)
+	VMOVDQU 4736(AX), Y0
+	VMOVDQU Y0, 7296(AX)
+	VMOVDQU 4768(AX), Y0
+	VMOVDQU Y0, 7328(AX)
+	VMOVDQU 4800(AX), Y0
+	VMOVDQU Y0, 7360(AX)
+	VMOVDQU 4832(AX), Y0
+	VMOVDQU Y0, 7392(AX)
+	VMOVDQU 4864(AX), Y0
+	VMOVDQU Y0, 7424(AX)
+	VMOVDQU 4896(AX), Y0
+	VMOVDQU Y0, 7456(AX)
+	VMOVDQU 4928(AX), Y0
+	VMOVDQU Y0, 7488(AX)
+	VMOVDQU 4960(AX), Y0
+	VMOVDQU Y0, 7520(AX)
+	VMOVDQU 4992(AX), Y0
+	VMOVDQU Y0, 7552(AX)
+	VMOVDQU 5024(AX), Y0
+	VMOVDQU Y0, 7584(AX)
+	VMOVDQU 5056(AX), Y0
+	VMOVDQU Y0, 7616(AX)
+	VMOVDQU 5088(AX), Y0
+	VMOVDQU Y0, 7648(AX)
+	VMOVDQU 5120(AX), Y0
+	VMOVDQU Y0, 7680(AX)
+	VMOVDQU 5152(AX), Y0
+	VMOVDQU Y0, 7712(AX)
+	MOVQ    $0x00000002, SI
+
+loop4:
+	VMOVDQU  7456(AX), Y0
+	VPSLLD   $0x15, Y0, Y1
+	VPSRLD   $0x0b, Y0, Y0
+	VPXOR    Y1, Y0, Y0
+	VPADDD   (BX), Y0, Y0
+	VMOVDQU  7392(AX), Y1
+	VMOVDQU  7328(AX), Y2
+	VPAND    Y1, Y2, Y3
+	VMOVDQU  7264(AX), Y4
+	VPXOR    Y4, Y3, Y3
+	VMOVDQU  7424(AX), Y5
+	VPOR     Y5, Y2, Y6
+	VMOVDQU  7360(AX), Y7
+	VPANDN   Y2, Y7, Y8
+	VPXOR    Y6, Y8, Y8
+	VPOR     Y4, Y2, Y6
+	VPXOR    Y6, Y1, Y6
+	VMOVDQU  7296(AX), Y9
+	VPAND    Y6, Y9, Y6
+	VMOVDQU  7712(AX), Y10
+	VPSLLD   $0x15, Y10, Y11
+	VPSRLD   $0x0b, Y10, Y10
+	VPXOR    Y10, Y11, Y10
+	VPADDD   1024(BX), Y10, Y10
+	VMOVDQU  7648(AX), Y11
+	VMOVDQU  7584(AX), Y12
+	VPAND    Y12, Y11, Y13
+	VMOVDQU  7520(AX), Y14
+	VPXOR    Y13, Y14, Y13
+	VMOVDQU  7680(AX), Y15
+	VPOR     Y12, Y15, Y4
+	VMOVDQU  7616(AX), Y1
+	VPANDN   Y12, Y1, Y15
+	VPXOR    Y4, Y15, Y15
+	VPOR     Y12, Y14, Y4
+	VPXOR    Y4, Y11, Y4
+	VPAND    7552(AX), Y4, Y4
+	VPXOR    Y6, Y8, Y6
+	VPAND    Y3, Y2, Y8
+	VPXOR    Y6, Y8, Y8
+	VPAND    Y7, Y9, Y6
+	VPXOR    Y3, Y6, Y6
+	VMOVDQU  7232(AX), Y3
+	VPAND    Y6, Y3, Y6
+	VPXOR    Y6, Y8, Y6
+	VPSLLD   $0x19, Y6, Y8
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y6, Y8, Y6
+	VPADDD   Y0, Y6, Y6
+	VPSLLD   $0x15, Y5, Y0
+	VPXOR    Y4, Y15, Y4
+	VPAND    Y12, Y13, Y8
+	VPXOR    Y4, Y8, Y8
+	VMOVDQU  7552(AX), Y4
+	VPAND    Y4, Y1, Y15
+	VPXOR    Y15, Y13, Y15
+	VMOVDQU  7488(AX), Y13
+	VPAND    Y13, Y15, Y15
+	VPXOR    Y15, Y8, Y15
+	VPSLLD   $0x19, Y15, Y8
+	VPSRLD   $0x07, Y15, Y15
+	VPXOR    Y15, Y8, Y15
+	VPADDD   Y15, Y10, Y15
+	VMOVDQU  7680(AX), Y8
+	VPSLLD   $0x15, Y8, Y10
+	VPSRLD   $0x0b, Y5, Y5
+	VPXOR    Y0, Y5, Y5
+	VPADDD   32(BX), Y5, Y5
+	VPAND    Y7, Y9, Y0
+	VPXOR    Y3, Y0, Y0
+	VMOVDQU  Y15, 9536(AX)
+	VPOR     7392(AX), Y9, Y15
+	VMOVDQU  Y5, 9664(AX)
+	VPANDN   Y9, Y2, Y5
+	VPXOR    Y5, Y15, Y5
+	VPOR     Y3, Y9, Y15
+	VPXOR    Y7, Y15, Y15
+	VPAND    7264(AX), Y15, Y15
+	VPXOR    Y5, Y15, Y15
+	VPSRLD   $0x0b, Y8, Y8
+	VPXOR    Y8, Y10, Y8
+	VPADDD   1056(BX), Y8, Y8
+	VPAND    Y1, Y4, Y5
+	VPXOR    Y5, Y13, Y5
+	VPOR     Y4, Y11, Y10
+	VPANDN   Y4, Y12, Y3
+	VPXOR    Y3, Y10, Y3
+	VPOR     Y4, Y13, Y10
+	VPXOR    Y1, Y10, Y10
+	VPAND    Y14, Y10, Y10
+	VPXOR    Y3, Y10, Y10
+	VPAND    Y0, Y9, Y3
+	VPXOR    Y3, Y15, Y3
+	VMOVDQU  7264(AX), Y15
+	VPAND    Y2, Y15, Y13
+	VPXOR    Y0, Y13, Y13
+	VPAND    Y6, Y13, Y13
+	VPXOR    Y3, Y13, Y13
+	VPSLLD   $0x19, Y13, Y0
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y0, Y13, Y13
+	VPADDD   9664(AX), Y13, Y13
+	VMOVDQU  7392(AX), Y0
+	VPSLLD   $0x15, Y0, Y3
+	VPSRLD   $0x0b, Y0, Y0
+	VMOVDQU  Y13, 9664(AX)
+	VPAND    Y5, Y4, Y13
+	VPXOR    Y13, Y10, Y13
+	VPAND    Y12, Y14, Y10
+	VPXOR    Y5, Y10, Y10
+	VMOVDQU  9536(AX), Y5
+	VPAND    Y5, Y10, Y10
+	VPXOR    Y10, Y13, Y10
+	VPSLLD   $0x19, Y10, Y13
+	VPSRLD   $0x07, Y10, Y10
+	VPXOR    Y10, Y13, Y10
+	VPADDD   Y10, Y8, Y10
+	VPSLLD   $0x15, Y11, Y8
+	VPSRLD   $0x0b, Y11, Y11
+	VPXOR    Y3, Y0, Y0
+	VPADDD   64(BX), Y0, Y0
+	VPAND    Y2, Y15, Y3
+	VPXOR    Y6, Y3, Y3
+	VPOR     Y7, Y15, Y13
+	VMOVDQU  Y10, 9696(AX)
+	VPANDN   Y15, Y9, Y10
+	VPXOR    Y10, Y13, Y10
+	VPOR     Y6, Y15, Y13
+	VPXOR    Y2, Y13, Y13
+	VPAND    7232(AX), Y13, Y13
+	VPXOR    Y13, Y10, Y13
+	VPAND    Y3, Y15, Y10
+	VPXOR    Y11, Y8, Y11
+	VPADDD   1088(BX), Y11, Y11
+	VPAND    Y14, Y12, Y8
+	VPXOR    Y5, Y8, Y8
+	VMOVDQU  Y6, 9728(AX)
+	VPOR     Y1, Y14, Y6
+	VPANDN   Y14, Y4, Y15
+	VPXOR    Y6, Y15, Y15
+	VPOR     Y5, Y14, Y6
+	VPXOR    Y6, Y12, Y6
+	VPAND    7488(AX), Y6, Y6
+	VPXOR    Y6, Y15, Y6
+	VPAND    Y14, Y8, Y15
+	VPXOR    Y10, Y13, Y10
+	VMOVDQU  7232(AX), Y13
+	VPAND    Y9, Y13, Y5
+	VPXOR    Y3, Y5, Y5
+	VMOVDQU  9664(AX), Y3
+	VPAND    Y5, Y3, Y5
+	VPXOR    Y5, Y10, Y5
+	VPSLLD   $0x19, Y5, Y10
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y5, Y10, Y5
+	VPADDD   Y0, Y5, Y5
+	VPSLLD   $0x15, Y7, Y0
+	VPSRLD   $0x0b, Y7, Y7
+	VPXOR    Y0, Y7, Y7
+	VPXOR    Y6, Y15, Y15
+	VMOVDQU  7488(AX), Y0
+	VPAND    Y0, Y4, Y6
+	VPXOR    Y6, Y8, Y6
+	VMOVDQU  9696(AX), Y8
+	VPAND    Y6, Y8, Y6
+	VPXOR    Y6, Y15, Y6
+	VPSLLD   $0x19, Y6, Y10
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y6, Y10, Y6
+	VPADDD   Y6, Y11, Y6
+	VPSLLD   $0x15, Y1, Y10
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y10, Y1
+	VPADDD   96(BX), Y7, Y7
+	VPAND    Y13, Y9, Y10
+	VPXOR    Y3, Y10, Y10
+	VPOR     Y2, Y13, Y11
+	VMOVDQU  7264(AX), Y15
+	VMOVDQU  Y6, 9792(AX)
+	VPANDN   Y13, Y15, Y6
+	VPXOR    Y6, Y11, Y6
+	VPOR     Y3, Y13, Y11
+	VPXOR    Y9, Y11, Y11
+	VPAND    9728(AX), Y11, Y11
+	VPXOR    Y6, Y11, Y11
+	VPAND    Y13, Y10, Y6
+	VPXOR    Y6, Y11, Y6
+	VMOVDQU  9728(AX), Y11
+	VPAND    Y15, Y11, Y3
+	VPADDD   1120(BX), Y1, Y1
+	VPAND    Y4, Y0, Y13
+	VPXOR    Y13, Y8, Y13
+	VPOR     Y0, Y12, Y9
+	VPANDN   Y0, Y14, Y12
+	VPXOR    Y12, Y9, Y12
+	VPOR     Y0, Y8, Y9
+	VPXOR    Y4, Y9, Y9
+	VPAND    9536(AX), Y9, Y9
+	VPXOR    Y9, Y12, Y9
+	VPAND    Y0, Y13, Y12
+	VPXOR    Y12, Y9, Y12
+	VMOVDQU  9536(AX), Y9
+	VPAND    Y14, Y9, Y8
+	VPXOR    Y3, Y10, Y3
+	VPAND    Y3, Y5, Y3
+	VPXOR    Y6, Y3, Y3
+	VPSLLD   $0x19, Y3, Y6
+	VPSRLD   $0x07, Y3, Y3
+	VPXOR    Y6, Y3, Y3
+	VPADDD   Y7, Y3, Y3
+	VPSLLD   $0x15, Y2, Y6
+	VPSRLD   $0x0b, Y2, Y2
+	VPXOR    Y6, Y2, Y2
+	VPADDD   128(BX), Y2, Y2
+	VPAND    Y11, Y15, Y6
+	VPXOR    Y8, Y13, Y8
+	VMOVDQU  9792(AX), Y7
+	VPAND    Y7, Y8, Y8
+	VPXOR    Y8, Y12, Y8
+	VPSLLD   $0x19, Y8, Y10
+	VPSRLD   $0x07, Y8, Y8
+	VPXOR    Y8, Y10, Y8
+	VPADDD   Y1, Y8, Y8
+	VMOVDQU  7584(AX), Y1
+	VPSLLD   $0x15, Y1, Y10
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y10, Y1
+	VPADDD   1152(BX), Y1, Y1
+	VPAND    Y9, Y14, Y10
+	VPXOR    Y5, Y6, Y6
+	VMOVDQU  7296(AX), Y12
+	VPOR     Y11, Y12, Y13
+	VMOVDQU  Y1, 9120(AX)
+	VMOVDQU  7232(AX), Y1
+	VMOVDQU  Y8, 9152(AX)
+	VPANDN   Y11, Y1, Y8
+	VPXOR    Y8, Y13, Y8
+	VPOR     Y5, Y11, Y13
+	VPXOR    Y15, Y13, Y13
+	VPAND    9664(AX), Y13, Y13
+	VPXOR    Y13, Y8, Y13
+	VPAND    Y6, Y11, Y8
+	VPXOR    Y8, Y13, Y8
+	VMOVDQU  9664(AX), Y13
+	VMOVDQU  Y5, 9504(AX)
+	VPAND    Y1, Y13, Y5
+	VPXOR    Y6, Y5, Y5
+	VPXOR    Y7, Y10, Y10
+	VPOR     Y4, Y9, Y6
+	VPANDN   Y9, Y0, Y11
+	VPXOR    Y6, Y11, Y11
+	VPOR     Y7, Y9, Y6
+	VPXOR    Y6, Y14, Y6
+	VPAND    9696(AX), Y6, Y6
+	VPXOR    Y6, Y11, Y6
+	VPAND    Y9, Y10, Y11
+	VPXOR    Y6, Y11, Y11
+	VMOVDQU  9696(AX), Y6
+	VPAND    Y6, Y0, Y7
+	VPXOR    Y7, Y10, Y7
+	VPAND    Y5, Y3, Y5
+	VPXOR    Y5, Y8, Y5
+	VPSLLD   $0x19, Y5, Y8
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y5, Y8, Y5
+	VPADDD   Y2, Y5, Y5
+	VPSLLD   $0x15, Y12, Y2
+	VPSRLD   $0x0b, Y12, Y12
+	VPXOR    Y2, Y12, Y12
+	VPADDD   160(BX), Y12, Y12
+	VPAND    Y1, Y13, Y2
+	VPXOR    Y3, Y2, Y2
+	VMOVDQU  9152(AX), Y8
+	VPAND    Y7, Y8, Y7
+	VPXOR    Y7, Y11, Y7
+	VPSLLD   $0x19, Y7, Y10
+	VPSRLD   $0x07, Y7, Y7
+	VPXOR    Y7, Y10, Y7
+	VPADDD   9120(AX), Y7, Y7
+	VPSLLD   $0x15, Y4, Y10
+	VPSRLD   $0x0b, Y4, Y4
+	VPXOR    Y4, Y10, Y4
+	VPADDD   1184(BX), Y4, Y4
+	VPAND    Y0, Y6, Y10
+	VPXOR    Y10, Y8, Y10
+	VPOR     Y13, Y15, Y11
+	VMOVDQU  Y4, 9120(AX)
+	VMOVDQU  9728(AX), Y4
+	VPANDN   Y13, Y4, Y15
+	VPXOR    Y15, Y11, Y15
+	VPOR     Y3, Y13, Y11
+	VPXOR    Y1, Y11, Y11
+	VPAND    9504(AX), Y11, Y11
+	VPXOR    Y11, Y15, Y11
+	VPAND    Y2, Y13, Y15
+	VPXOR    Y15, Y11, Y15
+	VMOVDQU  9504(AX), Y11
+	VMOVDQU  Y3, 9760(AX)
+	VPAND    Y4, Y11, Y3
+	VPXOR    Y2, Y3, Y3
+	VPAND    Y3, Y5, Y3
+	VPOR     Y6, Y14, Y2
+	VPANDN   Y6, Y9, Y13
+	VPXOR    Y2, Y13, Y13
+	VPOR     Y6, Y8, Y2
+	VPXOR    Y2, Y0, Y2
+	VPAND    9792(AX), Y2, Y2
+	VPXOR    Y2, Y13, Y2
+	VPAND    Y6, Y10, Y13
+	VPXOR    Y2, Y13, Y13
+	VMOVDQU  9792(AX), Y2
+	VPAND    Y2, Y9, Y8
+	VPXOR    Y8, Y10, Y8
+	VPAND    Y7, Y8, Y8
+	VPXOR    Y3, Y15, Y3
+	VPSLLD   $0x19, Y3, Y10
+	VPSRLD   $0x07, Y3, Y3
+	VPXOR    Y3, Y10, Y3
+	VPADDD   Y3, Y12, Y3
+	VMOVDQU  7264(AX), Y10
+	VPSLLD   $0x15, Y10, Y12
+	VPSRLD   $0x0b, Y10, Y10
+	VPXOR    Y10, Y12, Y10
+	VPADDD   192(BX), Y10, Y10
+	VPAND    Y4, Y11, Y12
+	VPXOR    Y5, Y12, Y12
+	VPOR     Y1, Y11, Y15
+	VPXOR    Y8, Y13, Y8
+	VPSLLD   $0x19, Y8, Y13
+	VPSRLD   $0x07, Y8, Y8
+	VPXOR    Y8, Y13, Y8
+	VPADDD   9120(AX), Y8, Y8
+	VPSLLD   $0x15, Y14, Y13
+	VPSRLD   $0x0b, Y14, Y14
+	VPXOR    Y14, Y13, Y14
+	VPADDD   1216(BX), Y14, Y14
+	VPAND    Y2, Y9, Y13
+	VPXOR    Y7, Y13, Y13
+	VMOVDQU  Y14, 9120(AX)
+	VPOR     Y0, Y2, Y14
+	VMOVDQU  9664(AX), Y0
+	VPANDN   Y11, Y0, Y1
+	VPXOR    Y1, Y15, Y1
+	VPOR     Y5, Y11, Y15
+	VPXOR    Y4, Y15, Y15
+	VPAND    9760(AX), Y15, Y15
+	VPXOR    Y1, Y15, Y15
+	VPAND    Y11, Y12, Y1
+	VPXOR    Y1, Y15, Y1
+	VMOVDQU  9760(AX), Y15
+	VMOVDQU  Y5, 9632(AX)
+	VPAND    Y0, Y15, Y5
+	VPXOR    Y5, Y12, Y5
+	VPAND    Y5, Y3, Y5
+	VPXOR    Y1, Y5, Y5
+	VPANDN   Y2, Y6, Y1
+	VPXOR    Y1, Y14, Y1
+	VPOR     Y7, Y2, Y12
+	VPXOR    Y9, Y12, Y12
+	VMOVDQU  9152(AX), Y14
+	VPAND    Y14, Y12, Y12
+	VPXOR    Y1, Y12, Y12
+	VPAND    Y2, Y13, Y1
+	VPXOR    Y1, Y12, Y1
+	VPAND    Y6, Y14, Y12
+	VPXOR    Y12, Y13, Y12
+	VPAND    Y8, Y12, Y12
+	VPXOR    Y1, Y12, Y12
+	VPSLLD   $0x19, Y5, Y1
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y1, Y5, Y5
+	VPADDD   Y5, Y10, Y5
+	VMOVDQU  7232(AX), Y1
+	VPSLLD   $0x15, Y1, Y10
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y10, Y1
+	VPADDD   224(BX), Y1, Y1
+	VPAND    Y0, Y15, Y10
+	VPXOR    Y3, Y10, Y10
+	VPOR     Y4, Y15, Y13
+	VPANDN   Y15, Y11, Y4
+	VMOVDQU  Y1, 9568(AX)
+	VPSLLD   $0x19, Y12, Y1
+	VPSRLD   $0x07, Y12, Y12
+	VPXOR    Y1, Y12, Y12
+	VPADDD   9120(AX), Y12, Y12
+	VMOVDQU  7488(AX), Y1
+	VMOVDQU  Y12, 9120(AX)
+	VPSLLD   $0x15, Y1, Y12
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y12, Y1
+	VPADDD   1248(BX), Y1, Y1
+	VPAND    Y6, Y14, Y12
+	VPXOR    Y12, Y8, Y12
+	VMOVDQU  Y1, 9824(AX)
+	VPOR     Y14, Y9, Y1
+	VPANDN   Y14, Y2, Y9
+	VPXOR    Y4, Y13, Y4
+	VPOR     Y3, Y15, Y13
+	VPXOR    Y0, Y13, Y13
+	VPAND    9632(AX), Y13, Y13
+	VPXOR    Y4, Y13, Y13
+	VPAND    Y15, Y10, Y4
+	VPXOR    Y4, Y13, Y4
+	VMOVDQU  9632(AX), Y13
+	VMOVDQU  Y3, 9856(AX)
+	VPAND    Y11, Y13, Y3
+	VPXOR    Y3, Y10, Y3
+	VPAND    Y3, Y5, Y3
+	VPXOR    Y4, Y3, Y3
+	VPSLLD   $0x19, Y3, Y4
+	VPSRLD   $0x07, Y3, Y3
+	VPXOR    Y1, Y9, Y9
+	VPOR     Y14, Y8, Y1
+	VPXOR    Y1, Y6, Y1
+	VPAND    Y1, Y7, Y1
+	VPXOR    Y1, Y9, Y1
+	VPAND    Y14, Y12, Y9
+	VPXOR    Y1, Y9, Y9
+	VPAND    Y7, Y2, Y1
+	VPXOR    Y1, Y12, Y1
+	VMOVDQU  9120(AX), Y10
+	VPAND    Y1, Y10, Y1
+	VPXOR    Y1, Y9, Y1
+	VPSLLD   $0x19, Y1, Y9
+	VPSRLD   $0x07, Y1, Y1
+	VPXOR    Y4, Y3, Y3
+	VPADDD   9568(AX), Y3, Y3
+	VMOVDQU  9728(AX), Y4
+	VPSLLD   $0x15, Y4, Y12
+	VPSRLD   $0x0b, Y4, Y4
+	VPXOR    Y4, Y12, Y4
+	VPADDD   256(BX), Y4, Y4
+	VPAND    Y13, Y11, Y12
+	VPXOR    Y5, Y12, Y12
+	VMOVDQU  Y4, 9728(AX)
+	VPOR     Y0, Y13, Y4
+	VPANDN   Y13, Y15, Y0
+	VPXOR    Y4, Y0, Y0
+	VPOR     Y5, Y13, Y4
+	VPXOR    Y1, Y9, Y1
+	VPADDD   9824(AX), Y1, Y1
+	VMOVDQU  9536(AX), Y9
+	VMOVDQU  Y5, 9824(AX)
+	VPSLLD   $0x15, Y9, Y5
+	VPSRLD   $0x0b, Y9, Y9
+	VPXOR    Y5, Y9, Y9
+	VPADDD   1280(BX), Y9, Y9
+	VPAND    Y2, Y7, Y5
+	VPXOR    Y5, Y10, Y5
+	VMOVDQU  Y9, 9536(AX)
+	VPOR     Y6, Y7, Y9
+	VPANDN   Y7, Y14, Y6
+	VPXOR    Y6, Y9, Y6
+	VPOR     Y7, Y10, Y9
+	VPXOR    Y4, Y11, Y4
+	VPAND    9856(AX), Y4, Y4
+	VPXOR    Y0, Y4, Y4
+	VPAND    Y13, Y12, Y0
+	VPXOR    Y4, Y0, Y0
+	VMOVDQU  9856(AX), Y4
+	VPAND    Y4, Y15, Y10
+	VPXOR    Y10, Y12, Y10
+	VPAND    Y3, Y10, Y10
+	VPXOR    Y0, Y10, Y10
+	VPSLLD   $0x19, Y10, Y0
+	VPSRLD   $0x07, Y10, Y10
+	VPXOR    Y0, Y10, Y10
+	VPXOR    Y2, Y9, Y9
+	VPAND    Y8, Y9, Y9
+	VPXOR    Y6, Y9, Y9
+	VPAND    Y5, Y7, Y0
+	VPXOR    Y0, Y9, Y0
+	VPAND    Y14, Y8, Y6
+	VPXOR    Y5, Y6, Y6
+	VPAND    Y6, Y1, Y6
+	VPXOR    Y0, Y6, Y6
+	VPSLLD   $0x19, Y6, Y0
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y0, Y6, Y6
+	VPADDD   9728(AX), Y10, Y10
+	VMOVDQU  9664(AX), Y0
+	VPSLLD   $0x15, Y0, Y5
+	VPSRLD   $0x0b, Y0, Y0
+	VPXOR    Y5, Y0, Y0
+	VPADDD   288(BX), Y0, Y0
+	VPAND    Y4, Y15, Y5
+	VPXOR    Y3, Y5, Y5
+	VPOR     Y4, Y11, Y9
+	VPANDN   Y4, Y13, Y12
+	VPXOR    Y12, Y9, Y12
+	VPOR     Y3, Y4, Y9
+	VPXOR    Y15, Y9, Y9
+	VPADDD   9536(AX), Y6, Y6
+	VMOVDQU  Y3, 9536(AX)
+	VMOVDQU  9696(AX), Y3
+	VPSLLD   $0x15, Y3, Y15
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y15, Y3
+	VPADDD   1312(BX), Y3, Y3
+	VPAND    Y8, Y14, Y15
+	VPXOR    Y1, Y15, Y15
+	VPOR     Y2, Y8, Y11
+	VPANDN   Y8, Y7, Y2
+	VPXOR    Y2, Y11, Y2
+	VPOR     Y1, Y8, Y11
+	VPXOR    Y14, Y11, Y11
+	VPAND    9824(AX), Y9, Y9
+	VPXOR    Y9, Y12, Y9
+	VPAND    Y5, Y4, Y12
+	VPXOR    Y12, Y9, Y12
+	VMOVDQU  9824(AX), Y9
+	VMOVDQU  Y1, 9696(AX)
+	VPAND    Y13, Y9, Y1
+	VPXOR    Y5, Y1, Y1
+	VPAND    Y1, Y10, Y1
+	VPXOR    Y1, Y12, Y1
+	VPSLLD   $0x19, Y1, Y5
+	VPSRLD   $0x07, Y1, Y1
+	VPXOR    Y5, Y1, Y1
+	VPADDD   Y0, Y1, Y1
+	VMOVDQU  9120(AX), Y0
+	VPAND    Y0, Y11, Y11
+	VPXOR    Y2, Y11, Y11
+	VPAND    Y8, Y15, Y2
+	VPXOR    Y2, Y11, Y2
+	VPAND    Y0, Y7, Y5
+	VPXOR    Y5, Y15, Y5
+	VPAND    Y5, Y6, Y5
+	VPXOR    Y2, Y5, Y5
+	VPSLLD   $0x19, Y5, Y2
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y2, Y5, Y5
+	VPADDD   Y3, Y5, Y5
+	VMOVDQU  9504(AX), Y2
+	VPSLLD   $0x15, Y2, Y3
+	VPSRLD   $0x0b, Y2, Y2
+	VPXOR    Y3, Y2, Y2
+	VPADDD   320(BX), Y2, Y2
+	VPAND    Y9, Y13, Y3
+	VPXOR    Y3, Y10, Y3
+	VMOVDQU  9760(AX), Y11
+	VPOR     Y9, Y11, Y12
+	VPANDN   Y9, Y4, Y15
+	VPXOR    Y15, Y12, Y15
+	VPOR     Y9, Y10, Y12
+	VPXOR    Y13, Y12, Y12
+	VPAND    9536(AX), Y12, Y12
+	VMOVDQU  Y10, 9504(AX)
+	VMOVDQU  9792(AX), Y10
+	VPSLLD   $0x15, Y10, Y13
+	VPSRLD   $0x0b, Y10, Y10
+	VPXOR    Y10, Y13, Y10
+	VPADDD   1344(BX), Y10, Y10
+	VPAND    Y7, Y0, Y13
+	VPXOR    Y6, Y13, Y13
+	VMOVDQU  Y10, 9792(AX)
+	VPOR     Y0, Y14, Y10
+	VPANDN   Y0, Y8, Y14
+	VPXOR    Y14, Y10, Y14
+	VPOR     Y6, Y0, Y10
+	VPXOR    Y7, Y10, Y10
+	VPAND    9696(AX), Y10, Y10
+	VPXOR    Y12, Y15, Y12
+	VPAND    Y3, Y9, Y15
+	VPXOR    Y15, Y12, Y15
+	VMOVDQU  9536(AX), Y12
+	VMOVDQU  Y6, 9664(AX)
+	VPAND    Y4, Y12, Y6
+	VPXOR    Y3, Y6, Y6
+	VPAND    Y6, Y1, Y6
+	VPXOR    Y6, Y15, Y6
+	VPSLLD   $0x19, Y6, Y3
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y3, Y6, Y6
+	VPADDD   Y2, Y6, Y6
+	VPSLLD   $0x15, Y11, Y2
+	VPXOR    Y10, Y14, Y10
+	VPAND    Y0, Y13, Y3
+	VPXOR    Y3, Y10, Y3
+	VMOVDQU  9696(AX), Y10
+	VPAND    Y8, Y10, Y14
+	VPXOR    Y14, Y13, Y14
+	VPAND    Y5, Y14, Y14
+	VPXOR    Y3, Y14, Y14
+	VPSLLD   $0x19, Y14, Y3
+	VPSRLD   $0x07, Y14, Y14
+	VPXOR    Y3, Y14, Y14
+	VPADDD   9792(AX), Y14, Y14
+	VMOVDQU  9152(AX), Y3
+	VPSLLD   $0x15, Y3, Y13
+	VPSRLD   $0x0b, Y11, Y11
+	VPXOR    Y2, Y11, Y11
+	VPADDD   352(BX), Y11, Y11
+	VPAND    Y4, Y12, Y2
+	VPXOR    Y1, Y2, Y2
+	VMOVDQU  9632(AX), Y15
+	VMOVDQU  Y14, 9760(AX)
+	VPOR     Y12, Y15, Y14
+	VPANDN   Y12, Y9, Y15
+	VPXOR    Y15, Y14, Y15
+	VPOR     Y1, Y12, Y14
+	VPXOR    Y4, Y14, Y14
+	VPAND    9504(AX), Y14, Y14
+	VPXOR    Y14, Y15, Y14
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y13, Y3
+	VPADDD   1376(BX), Y3, Y3
+	VPAND    Y10, Y8, Y13
+	VPXOR    Y5, Y13, Y13
+	VPOR     Y7, Y10, Y15
+	VMOVDQU  Y1, 9152(AX)
+	VPANDN   Y10, Y0, Y1
+	VPXOR    Y1, Y15, Y1
+	VPOR     Y5, Y10, Y15
+	VPXOR    Y8, Y15, Y15
+	VPAND    9664(AX), Y15, Y15
+	VPXOR    Y1, Y15, Y15
+	VPAND    Y2, Y12, Y1
+	VPXOR    Y1, Y14, Y1
+	VMOVDQU  9504(AX), Y14
+	VMOVDQU  Y5, 9792(AX)
+	VPAND    Y9, Y14, Y5
+	VPXOR    Y2, Y5, Y5
+	VPAND    Y5, Y6, Y5
+	VPXOR    Y1, Y5, Y5
+	VPSLLD   $0x19, Y5, Y1
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y1, Y5, Y5
+	VPADDD   Y5, Y11, Y5
+	VMOVDQU  9632(AX), Y1
+	VPSLLD   $0x15, Y1, Y2
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y2, Y1, Y1
+	VPAND    Y10, Y13, Y2
+	VPXOR    Y2, Y15, Y2
+	VMOVDQU  9664(AX), Y11
+	VPAND    Y0, Y11, Y15
+	VPXOR    Y15, Y13, Y15
+	VMOVDQU  9760(AX), Y13
+	VPAND    Y13, Y15, Y15
+	VPXOR    Y2, Y15, Y15
+	VPSLLD   $0x19, Y15, Y2
+	VPSRLD   $0x07, Y15, Y15
+	VPXOR    Y2, Y15, Y15
+	VPADDD   Y3, Y15, Y15
+	VPSLLD   $0x15, Y7, Y2
+	VPSRLD   $0x0b, Y7, Y7
+	VPXOR    Y2, Y7, Y7
+	VPADDD   384(BX), Y1, Y1
+	VPAND    Y14, Y9, Y2
+	VPXOR    Y6, Y2, Y2
+	VPOR     Y4, Y14, Y3
+	VMOVDQU  Y15, 9632(AX)
+	VPANDN   Y14, Y12, Y15
+	VPXOR    Y3, Y15, Y15
+	VPOR     Y6, Y14, Y3
+	VPXOR    Y3, Y9, Y3
+	VPAND    9152(AX), Y3, Y3
+	VPXOR    Y3, Y15, Y3
+	VPAND    Y2, Y14, Y15
+	VPXOR    Y3, Y15, Y15
+	VPADDD   1408(BX), Y7, Y7
+	VPAND    Y0, Y11, Y3
+	VPXOR    Y3, Y13, Y3
+	VMOVDQU  Y6, 9728(AX)
+	VPOR     Y11, Y8, Y6
+	VPANDN   Y11, Y10, Y14
+	VPXOR    Y6, Y14, Y14
+	VPOR     Y11, Y13, Y6
+	VPXOR    Y6, Y0, Y6
+	VPAND    9792(AX), Y6, Y6
+	VPXOR    Y6, Y14, Y6
+	VPAND    Y3, Y11, Y14
+	VPXOR    Y6, Y14, Y14
+	VMOVDQU  9152(AX), Y6
+	VPAND    Y6, Y12, Y13
+	VPXOR    Y2, Y13, Y13
+	VPAND    Y5, Y13, Y13
+	VPXOR    Y13, Y15, Y13
+	VPSLLD   $0x19, Y13, Y2
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y2, Y13, Y13
+	VPADDD   Y1, Y13, Y13
+	VPSLLD   $0x15, Y4, Y1
+	VPSRLD   $0x0b, Y4, Y4
+	VPXOR    Y1, Y4, Y4
+	VPADDD   416(BX), Y4, Y4
+	VMOVDQU  9792(AX), Y1
+	VPAND    Y1, Y10, Y2
+	VPXOR    Y3, Y2, Y2
+	VMOVDQU  9632(AX), Y3
+	VPAND    Y2, Y3, Y2
+	VPXOR    Y2, Y14, Y2
+	VPSLLD   $0x19, Y2, Y14
+	VPSRLD   $0x07, Y2, Y2
+	VPXOR    Y2, Y14, Y2
+	VPADDD   Y7, Y2, Y2
+	VPSLLD   $0x15, Y8, Y7
+	VPSRLD   $0x0b, Y8, Y8
+	VPXOR    Y7, Y8, Y8
+	VPADDD   1440(BX), Y8, Y8
+	VPAND    Y6, Y12, Y7
+	VPXOR    Y5, Y7, Y7
+	VPOR     Y6, Y9, Y14
+	VMOVDQU  9504(AX), Y15
+	VMOVDQU  Y8, 9856(AX)
+	VPANDN   Y6, Y15, Y8
+	VPXOR    Y8, Y14, Y8
+	VPOR     Y5, Y6, Y14
+	VPXOR    Y12, Y14, Y14
+	VPAND    9728(AX), Y14, Y14
+	VPXOR    Y14, Y8, Y14
+	VPAND    Y7, Y6, Y8
+	VPXOR    Y8, Y14, Y8
+	VMOVDQU  9728(AX), Y14
+	VMOVDQU  Y5, 9568(AX)
+	VPAND    Y15, Y14, Y5
+	VPAND    Y1, Y10, Y6
+	VPXOR    Y3, Y6, Y6
+	VPOR     Y0, Y1, Y12
+	VPANDN   Y1, Y11, Y0
+	VPXOR    Y0, Y12, Y0
+	VPOR     Y3, Y1, Y12
+	VPXOR    Y10, Y12, Y12
+	VPAND    9760(AX), Y12, Y12
+	VPXOR    Y0, Y12, Y12
+	VPAND    Y6, Y1, Y0
+	VPXOR    Y0, Y12, Y0
+	VMOVDQU  9760(AX), Y12
+	VPAND    Y11, Y12, Y3
+	VPXOR    Y7, Y5, Y5
+	VPAND    Y5, Y13, Y5
+	VPXOR    Y5, Y8, Y5
+	VPSLLD   $0x19, Y5, Y7
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y7, Y5, Y5
+	VPADDD   Y4, Y5, Y5
+	VPSLLD   $0x15, Y9, Y4
+	VPSRLD   $0x0b, Y9, Y9
+	VPXOR    Y4, Y9, Y9
+	VPADDD   448(BX), Y9, Y9
+	VPAND    Y14, Y15, Y4
+	VPXOR    Y6, Y3, Y3
+	VPAND    Y3, Y2, Y3
+	VPXOR    Y0, Y3, Y3
+	VPSLLD   $0x19, Y3, Y0
+	VPSRLD   $0x07, Y3, Y3
+	VPXOR    Y0, Y3, Y3
+	VPADDD   9856(AX), Y3, Y3
+	VMOVDQU  9120(AX), Y0
+	VPSLLD   $0x15, Y0, Y6
+	VPSRLD   $0x0b, Y0, Y0
+	VPXOR    Y6, Y0, Y0
+	VPADDD   1472(BX), Y0, Y0
+	VPAND    Y12, Y11, Y6
+	VPXOR    Y4, Y13, Y4
+	VMOVDQU  9536(AX), Y7
+	VPOR     Y7, Y14, Y8
+	VMOVDQU  Y0, 9120(AX)
+	VMOVDQU  9152(AX), Y0
+	VMOVDQU  Y3, 9856(AX)
+	VPANDN   Y14, Y0, Y3
+	VPXOR    Y3, Y8, Y3
+	VPOR     Y14, Y13, Y8
+	VPXOR    Y15, Y8, Y8
+	VPAND    9568(AX), Y8, Y8
+	VPXOR    Y3, Y8, Y8
+	VPAND    Y4, Y14, Y3
+	VPXOR    Y3, Y8, Y3
+	VMOVDQU  9568(AX), Y8
+	VMOVDQU  Y13, 9824(AX)
+	VPAND    Y0, Y8, Y13
+	VPXOR    Y4, Y13, Y13
+	VPXOR    Y2, Y6, Y6
+	VPOR     Y12, Y10, Y4
+	VPANDN   Y12, Y1, Y14
+	VPXOR    Y4, Y14, Y14
+	VPOR     Y2, Y12, Y4
+	VPXOR    Y4, Y11, Y4
+	VPAND    9632(AX), Y4, Y4
+	VPXOR    Y4, Y14, Y4
+	VPAND    Y6, Y12, Y14
+	VPXOR    Y4, Y14, Y14
+	VMOVDQU  9632(AX), Y4
+	VMOVDQU  Y2, 9888(AX)
+	VPAND    Y4, Y1, Y2
+	VPXOR    Y6, Y2, Y2
+	VPAND    Y5, Y13, Y13
+	VPXOR    Y3, Y13, Y13
+	VPSLLD   $0x19, Y13, Y3
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y3, Y13, Y13
+	VPADDD   Y13, Y9, Y13
+	VPSLLD   $0x15, Y7, Y3
+	VPSRLD   $0x0b, Y7, Y7
+	VPXOR    Y3, Y7, Y7
+	VPADDD   480(BX), Y7, Y7
+	VPAND    Y0, Y8, Y3
+	VPXOR    Y5, Y3, Y3
+	VMOVDQU  9856(AX), Y6
+	VPAND    Y2, Y6, Y2
+	VPXOR    Y2, Y14, Y2
+	VPSLLD   $0x19, Y2, Y9
+	VPSRLD   $0x07, Y2, Y2
+	VPXOR    Y2, Y9, Y2
+	VPADDD   9120(AX), Y2, Y2
+	VPSLLD   $0x15, Y10, Y9
+	VPSRLD   $0x0b, Y10, Y10
+	VPXOR    Y10, Y9, Y10
+	VPADDD   1504(BX), Y10, Y10
+	VPAND    Y1, Y4, Y9
+	VPXOR    Y6, Y9, Y9
+	VPOR     Y8, Y15, Y14
+	VMOVDQU  Y10, 9696(AX)
+	VMOVDQU  9728(AX), Y10
+	VPANDN   Y8, Y10, Y15
+	VPXOR    Y15, Y14, Y15
+	VPOR     Y5, Y8, Y14
+	VPXOR    Y0, Y14, Y14
+	VPAND    9824(AX), Y14, Y14
+	VPXOR    Y14, Y15, Y14
+	VPAND    Y3, Y8, Y15
+	VPXOR    Y15, Y14, Y15
+	VMOVDQU  9824(AX), Y14
+	VPAND    Y10, Y14, Y0
+	VPXOR    Y3, Y0, Y0
+	VPAND    Y0, Y13, Y0
+	VPOR     Y4, Y11, Y3
+	VPANDN   Y4, Y12, Y11
+	VPXOR    Y3, Y11, Y11
+	VPOR     Y6, Y4, Y3
+	VPXOR    Y3, Y1, Y3
+	VPAND    9888(AX), Y3, Y3
+	VPXOR    Y3, Y11, Y3
+	VPAND    Y4, Y9, Y11
+	VPXOR    Y3, Y11, Y11
+	VMOVDQU  9888(AX), Y3
+	VPAND    Y3, Y12, Y1
+	VPXOR    Y1, Y9, Y1
+	VPAND    Y1, Y2, Y1
+	VPXOR    Y0, Y15, Y0
+	VPSLLD   $0x19, Y0, Y9
+	VPSRLD   $0x07, Y0, Y0
+	VPXOR    Y0, Y9, Y0
+	VPADDD   Y7, Y0, Y0
+	VMOVDQU  Y0, 7232(AX)
+	VMOVDQU  Y13, 7264(AX)
+	VMOVDQU  Y5, 7296(AX)
+	VMOVDQU  Y14, 7328(AX)
+	VMOVDQU  Y8, 7360(AX)
+	VMOVDQU  Y10, 7392(AX)
+	VMOVDQU  9152(AX), Y0
+	VMOVDQU  Y0, 7424(AX)
+	VMOVDQU  9504(AX), Y0
+	VMOVDQU  Y0, 7456(AX)
+	VPXOR    Y1, Y11, Y1
+	VPSLLD   $0x19, Y1, Y0
+	VPSRLD   $0x07, Y1, Y1
+	VPXOR    Y0, Y1, Y1
+	VPADDD   9696(AX), Y1, Y1
+	VMOVDQU  Y1, 7488(AX)
+	VMOVDQU  Y2, 7520(AX)
+	VMOVDQU  Y6, 7552(AX)
+	VMOVDQU  Y3, 7584(AX)
+	VMOVDQU  Y4, 7616(AX)
+	VMOVDQU  Y12, 7648(AX)
+	VMOVDQU  9792(AX), Y0
+	VMOVDQU  Y0, 7680(AX)
+	VMOVDQU  9664(AX), Y0
+	VMOVDQU  Y0, 7712(AX)
+	ADDQ     $+512, BX
+	DECQ     SI
+	JNZ      loop4
+	VMOVDQU  9440(AX), Y0
+	VPADDD   9184(AX), Y0, Y1
+	VMOVDQU  7456(AX), Y2
+	VPSLLD   $0x15, Y2, Y3
+	VPSRLD   $0x0b, Y2, Y2
+	VPXOR    Y3, Y2, Y2
+	VMOVDQU  8352(AX), Y3
+	VPADDD   Y3, Y2, Y2
+	VMOVDQU  7264(AX), Y4
+	VMOVDQU  7392(AX), Y5
+	VPOR     Y4, Y5, Y6
+	VMOVDQU  7360(AX), Y7
+	VPANDN   Y5, Y7, Y8
+	VPXOR    Y6, Y8, Y8
+	VMOVDQU  7328(AX), Y6
+	VPAND    Y4, Y6, Y9
+	VPAND    Y7, Y9, Y9
+	VMOVDQU  7296(AX), Y10
+	VPXOR    Y9, Y10, Y9
+	VMOVDQU  7424(AX), Y11
+	VPAND    Y11, Y9, Y9
+	VPADDD   9216(AX), Y0, Y0
+	VMOVDQU  7712(AX), Y12
+	VPSLLD   $0x15, Y12, Y13
+	VPSRLD   $0x0b, Y12, Y12
+	VPXOR    Y12, Y13, Y12
+	VPADDD   Y3, Y12, Y12
+	VMOVDQU  7520(AX), Y3
+	VMOVDQU  7648(AX), Y13
+	VPOR     Y3, Y13, Y14
+	VMOVDQU  7616(AX), Y15
+	VMOVDQU  Y0, 9664(AX)
+	VPANDN   Y13, Y15, Y0
+	VPXOR    Y0, Y14, Y0
+	VMOVDQU  7584(AX), Y14
+	VMOVDQU  Y1, 9792(AX)
+	VPAND    Y3, Y14, Y1
+	VPAND    Y1, Y15, Y1
+	VPXOR    7552(AX), Y1, Y1
+	VPAND    7680(AX), Y1, Y1
+	VPXOR    Y9, Y8, Y9
+	VMOVDQU  7232(AX), Y8
+	VPAND    Y6, Y8, Y13
+	VPXOR    Y13, Y9, Y13
+	VPSLLD   $0x19, Y13, Y9
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y13, Y9, Y13
+	VPADDD   Y2, Y13, Y13
+	VPSLLD   $0x15, Y11, Y2
+	VPSRLD   $0x0b, Y11, Y11
+	VPXOR    Y2, Y11, Y11
+	VMOVDQU  7968(AX), Y2
+	VPADDD   Y2, Y11, Y11
+	VPOR     Y7, Y8, Y9
+	VPXOR    Y0, Y1, Y1
+	VMOVDQU  7488(AX), Y0
+	VMOVDQU  Y11, 9760(AX)
+	VPAND    Y0, Y14, Y11
+	VPXOR    Y1, Y11, Y11
+	VPSLLD   $0x19, Y11, Y1
+	VPSRLD   $0x07, Y11, Y11
+	VPXOR    Y1, Y11, Y11
+	VPADDD   Y11, Y12, Y11
+	VMOVDQU  7680(AX), Y1
+	VPSLLD   $0x15, Y1, Y12
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y12, Y1
+	VPADDD   Y2, Y1, Y1
+	VPOR     Y0, Y15, Y2
+	VPANDN   Y7, Y6, Y12
+	VPXOR    Y12, Y9, Y12
+	VPAND    Y10, Y8, Y9
+	VPAND    Y6, Y9, Y9
+	VPXOR    Y4, Y9, Y9
+	VPAND    Y5, Y9, Y9
+	VPXOR    Y9, Y12, Y9
+	VPAND    Y10, Y13, Y12
+	VPXOR    Y12, Y9, Y12
+	VPSLLD   $0x19, Y12, Y9
+	VPSRLD   $0x07, Y12, Y12
+	VPXOR    Y12, Y9, Y12
+	VPANDN   Y15, Y14, Y9
+	VPXOR    Y2, Y9, Y9
+	VMOVDQU  7552(AX), Y2
+	VPAND    Y0, Y2, Y15
+	VPAND    Y14, Y15, Y15
+	VPXOR    Y3, Y15, Y15
+	VPAND    7648(AX), Y15, Y15
+	VPXOR    Y15, Y9, Y15
+	VPAND    Y2, Y11, Y9
+	VPXOR    Y9, Y15, Y9
+	VPSLLD   $0x19, Y9, Y15
+	VPSRLD   $0x07, Y9, Y9
+	VPXOR    Y9, Y15, Y9
+	VPADDD   9760(AX), Y12, Y12
+	VPSLLD   $0x15, Y5, Y15
+	VPSRLD   $0x0b, Y5, Y5
+	VPXOR    Y5, Y15, Y5
+	VMOVDQU  8256(AX), Y15
+	VPADDD   Y5, Y15, Y5
+	VMOVDQU  Y5, 9760(AX)
+	VPOR     Y6, Y13, Y5
+	VMOVDQU  Y12, 9632(AX)
+	VPANDN   Y6, Y10, Y12
+	VPXOR    Y5, Y12, Y12
+	VPAND    Y4, Y13, Y5
+	VPAND    Y5, Y10, Y5
+	VPXOR    Y5, Y8, Y5
+	VPAND    Y5, Y7, Y5
+	VPADDD   Y1, Y9, Y9
+	VMOVDQU  7648(AX), Y1
+	VPSLLD   $0x15, Y1, Y6
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y6, Y1, Y1
+	VPADDD   Y1, Y15, Y1
+	VPOR     Y14, Y11, Y6
+	VPANDN   Y14, Y2, Y15
+	VPXOR    Y6, Y15, Y15
+	VPAND    Y3, Y11, Y6
+	VPAND    Y6, Y2, Y6
+	VPXOR    Y0, Y6, Y6
+	VPAND    7616(AX), Y6, Y6
+	VPXOR    Y5, Y12, Y5
+	VMOVDQU  9632(AX), Y12
+	VPAND    Y4, Y12, Y14
+	VPXOR    Y5, Y14, Y14
+	VPSLLD   $0x19, Y14, Y5
+	VPSRLD   $0x07, Y14, Y14
+	VPXOR    Y5, Y14, Y14
+	VPADDD   9760(AX), Y14, Y14
+	VPSLLD   $0x15, Y7, Y5
+	VPSRLD   $0x0b, Y7, Y7
+	VPXOR    Y5, Y7, Y7
+	VMOVDQU  8000(AX), Y5
+	VPADDD   Y5, Y7, Y7
+	VMOVDQU  Y7, 9760(AX)
+	VPOR     Y10, Y12, Y7
+	VPXOR    Y6, Y15, Y6
+	VPAND    Y3, Y9, Y15
+	VPXOR    Y6, Y15, Y15
+	VPSLLD   $0x19, Y15, Y6
+	VPSRLD   $0x07, Y15, Y15
+	VPXOR    Y6, Y15, Y15
+	VPADDD   Y1, Y15, Y15
+	VMOVDQU  7616(AX), Y1
+	VPSLLD   $0x15, Y1, Y6
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y6, Y1, Y1
+	VPADDD   Y5, Y1, Y1
+	VPOR     Y2, Y9, Y5
+	VPANDN   Y10, Y4, Y6
+	VPXOR    Y7, Y6, Y6
+	VPAND    Y8, Y12, Y7
+	VPAND    Y7, Y4, Y7
+	VPXOR    Y7, Y13, Y7
+	VPAND    7328(AX), Y7, Y7
+	VPXOR    Y6, Y7, Y7
+	VPAND    Y8, Y14, Y6
+	VPXOR    Y7, Y6, Y6
+	VPSLLD   $0x19, Y6, Y7
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y7, Y6, Y6
+	VPANDN   Y2, Y3, Y7
+	VPXOR    Y5, Y7, Y7
+	VPAND    Y0, Y9, Y5
+	VPAND    Y5, Y3, Y5
+	VPXOR    Y5, Y11, Y5
+	VPAND    7584(AX), Y5, Y5
+	VPXOR    Y7, Y5, Y5
+	VPAND    Y0, Y15, Y7
+	VPXOR    Y5, Y7, Y7
+	VPSLLD   $0x19, Y7, Y5
+	VPSRLD   $0x07, Y7, Y7
+	VPXOR    Y5, Y7, Y7
+	VPADDD   9760(AX), Y6, Y6
+	VMOVDQU  7328(AX), Y5
+	VMOVDQU  Y6, 9760(AX)
+	VPSLLD   $0x15, Y5, Y6
+	VPSRLD   $0x0b, Y5, Y5
+	VPXOR    Y6, Y5, Y5
+	VMOVDQU  7840(AX), Y6
+	VPADDD   Y6, Y5, Y5
+	VMOVDQU  Y5, 9888(AX)
+	VPOR     Y4, Y14, Y5
+	VPANDN   Y4, Y8, Y2
+	VPXOR    Y5, Y2, Y2
+	VPAND    Y13, Y14, Y5
+	VPAND    Y5, Y8, Y5
+	VPXOR    Y5, Y12, Y5
+	VPAND    Y5, Y10, Y5
+	VPADDD   Y1, Y7, Y7
+	VMOVDQU  7584(AX), Y1
+	VPSLLD   $0x15, Y1, Y4
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y4, Y1, Y1
+	VPADDD   Y6, Y1, Y1
+	VPOR     Y3, Y15, Y4
+	VPANDN   Y3, Y0, Y6
+	VPXOR    Y4, Y6, Y6
+	VPAND    Y11, Y15, Y4
+	VPAND    Y4, Y0, Y4
+	VPXOR    Y4, Y9, Y4
+	VPAND    7552(AX), Y4, Y4
+	VPXOR    Y2, Y5, Y5
+	VMOVDQU  9760(AX), Y2
+	VPAND    Y2, Y13, Y3
+	VPXOR    Y5, Y3, Y3
+	VPSLLD   $0x19, Y3, Y5
+	VPSRLD   $0x07, Y3, Y3
+	VPXOR    Y5, Y3, Y3
+	VPADDD   9888(AX), Y3, Y3
+	VPSLLD   $0x15, Y10, Y5
+	VPSRLD   $0x0b, Y10, Y10
+	VPXOR    Y5, Y10, Y10
+	VMOVDQU  8416(AX), Y5
+	VPADDD   Y5, Y10, Y10
+	VMOVDQU  Y10, 9888(AX)
+	VPOR     Y2, Y8, Y10
+	VPXOR    Y6, Y4, Y4
+	VPAND    Y7, Y11, Y6
+	VPXOR    Y4, Y6, Y6
+	VPSLLD   $0x19, Y6, Y4
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y4, Y6, Y6
+	VPADDD   Y1, Y6, Y6
+	VMOVDQU  7552(AX), Y1
+	VPSLLD   $0x15, Y1, Y4
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y4, Y1, Y1
+	VPADDD   Y5, Y1, Y1
+	VPOR     Y7, Y0, Y4
+	VPANDN   Y8, Y13, Y5
+	VPXOR    Y5, Y10, Y5
+	VPAND    Y2, Y12, Y10
+	VPAND    Y13, Y10, Y10
+	VPXOR    Y10, Y14, Y10
+	VPAND    7264(AX), Y10, Y10
+	VPXOR    Y5, Y10, Y10
+	VPAND    Y3, Y12, Y5
+	VPXOR    Y5, Y10, Y5
+	VPSLLD   $0x19, Y5, Y10
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y5, Y10, Y5
+	VPANDN   Y0, Y11, Y10
+	VPXOR    Y4, Y10, Y10
+	VPAND    Y7, Y9, Y4
+	VPAND    Y4, Y11, Y4
+	VPXOR    Y4, Y15, Y4
+	VPAND    7520(AX), Y4, Y4
+	VPXOR    Y4, Y10, Y4
+	VPAND    Y6, Y9, Y10
+	VPXOR    Y4, Y10, Y10
+	VPSLLD   $0x19, Y10, Y4
+	VPSRLD   $0x07, Y10, Y10
+	VPXOR    Y4, Y10, Y10
+	VPADDD   9888(AX), Y5, Y5
+	VMOVDQU  7264(AX), Y4
+	VMOVDQU  Y5, 9888(AX)
+	VPSLLD   $0x15, Y4, Y5
+	VPSRLD   $0x0b, Y4, Y4
+	VPXOR    Y5, Y4, Y4
+	VMOVDQU  7808(AX), Y5
+	VPADDD   Y5, Y4, Y4
+	VMOVDQU  Y4, 9856(AX)
+	VPOR     Y3, Y13, Y4
+	VPANDN   Y13, Y12, Y0
+	VPXOR    Y4, Y0, Y0
+	VPAND    Y3, Y14, Y4
+	VPAND    Y4, Y12, Y4
+	VPXOR    Y2, Y4, Y4
+	VPAND    Y4, Y8, Y4
+	VPADDD   Y1, Y10, Y10
+	VMOVDQU  7520(AX), Y1
+	VMOVDQU  Y13, 9696(AX)
+	VPSLLD   $0x15, Y1, Y13
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y13, Y1
+	VPADDD   Y5, Y1, Y1
+	VPOR     Y6, Y11, Y5
+	VPANDN   Y11, Y9, Y13
+	VPXOR    Y5, Y13, Y13
+	VPAND    Y6, Y15, Y5
+	VPAND    Y5, Y9, Y5
+	VPXOR    Y7, Y5, Y5
+	VPAND    7488(AX), Y5, Y5
+	VPXOR    Y0, Y4, Y4
+	VMOVDQU  9888(AX), Y0
+	VMOVDQU  Y11, 9504(AX)
+	VPAND    Y0, Y14, Y11
+	VPXOR    Y4, Y11, Y11
+	VPSLLD   $0x19, Y11, Y4
+	VPSRLD   $0x07, Y11, Y11
+	VPXOR    Y4, Y11, Y11
+	VPADDD   9856(AX), Y11, Y11
+	VPSLLD   $0x15, Y8, Y4
+	VPSRLD   $0x0b, Y8, Y8
+	VPXOR    Y4, Y8, Y8
+	VMOVDQU  9472(AX), Y4
+	VPADDD   Y4, Y8, Y8
+	VMOVDQU  Y8, 9856(AX)
+	VPOR     Y0, Y12, Y8
+	VPXOR    Y5, Y13, Y5
+	VPAND    Y15, Y10, Y13
+	VPXOR    Y5, Y13, Y13
+	VPSLLD   $0x19, Y13, Y5
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y5, Y13, Y13
+	VPADDD   Y1, Y13, Y13
+	VMOVDQU  7488(AX), Y1
+	VPSLLD   $0x15, Y1, Y5
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y5, Y1, Y1
+	VPADDD   Y4, Y1, Y1
+	VPOR     Y9, Y10, Y4
+	VPANDN   Y12, Y14, Y5
+	VPXOR    Y5, Y8, Y5
+	VPAND    Y0, Y2, Y8
+	VPAND    Y14, Y8, Y8
+	VPXOR    Y3, Y8, Y8
+	VPAND    9696(AX), Y8, Y8
+	VPXOR    Y5, Y8, Y8
+	VPAND    Y2, Y11, Y5
+	VPXOR    Y5, Y8, Y5
+	VPSLLD   $0x19, Y5, Y8
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y5, Y8, Y5
+	VPANDN   Y9, Y15, Y8
+	VPXOR    Y4, Y8, Y8
+	VPAND    Y7, Y10, Y4
+	VPAND    Y4, Y15, Y4
+	VPXOR    Y6, Y4, Y4
+	VPAND    9504(AX), Y4, Y4
+	VPXOR    Y4, Y8, Y4
+	VPAND    Y7, Y13, Y8
+	VPXOR    Y4, Y8, Y8
+	VPSLLD   $0x19, Y8, Y4
+	VPSRLD   $0x07, Y8, Y8
+	VPXOR    Y4, Y8, Y8
+	VPADDD   9856(AX), Y5, Y5
+	VMOVDQU  9696(AX), Y4
+	VMOVDQU  Y5, 9856(AX)
+	VPSLLD   $0x15, Y4, Y5
+	VPSRLD   $0x0b, Y4, Y4
+	VPXOR    Y5, Y4, Y4
+	VPADDD   9792(AX), Y4, Y4
+	VPOR     Y14, Y11, Y5
+	VMOVDQU  Y4, 9792(AX)
+	VPANDN   Y14, Y2, Y4
+	VPXOR    Y5, Y4, Y4
+	VPAND    Y3, Y11, Y5
+	VPAND    Y5, Y2, Y5
+	VPXOR    Y0, Y5, Y5
+	VPAND    Y5, Y12, Y5
+	VPADDD   Y1, Y8, Y8
+	VMOVDQU  9504(AX), Y1
+	VMOVDQU  Y14, 9696(AX)
+	VPSLLD   $0x15, Y1, Y14
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y14, Y1
+	VPADDD   9664(AX), Y1, Y1
+	VPOR     Y15, Y13, Y14
+	VMOVDQU  Y11, 9664(AX)
+	VPANDN   Y15, Y7, Y11
+	VPXOR    Y11, Y14, Y11
+	VPAND    Y6, Y13, Y14
+	VPAND    Y7, Y14, Y14
+	VPXOR    Y14, Y10, Y14
+	VPAND    Y9, Y14, Y14
+	VPXOR    Y4, Y5, Y5
+	VMOVDQU  9856(AX), Y4
+	VMOVDQU  Y15, 9504(AX)
+	VPAND    Y4, Y3, Y15
+	VPXOR    Y5, Y15, Y15
+	VPSLLD   $0x19, Y15, Y5
+	VPSRLD   $0x07, Y15, Y15
+	VPXOR    Y5, Y15, Y15
+	VPADDD   9792(AX), Y15, Y15
+	VPSLLD   $0x15, Y12, Y5
+	VPSRLD   $0x0b, Y12, Y12
+	VPXOR    Y5, Y12, Y12
+	VMOVDQU  7776(AX), Y5
+	VPADDD   Y5, Y12, Y12
+	VMOVDQU  Y12, 9632(AX)
+	VPOR     Y4, Y2, Y12
+	VPXOR    Y14, Y11, Y14
+	VPAND    Y6, Y8, Y11
+	VPXOR    Y11, Y14, Y11
+	VPSLLD   $0x19, Y11, Y14
+	VPSRLD   $0x07, Y11, Y11
+	VPXOR    Y11, Y14, Y11
+	VPADDD   Y1, Y11, Y11
+	VPSLLD   $0x15, Y9, Y1
+	VPSRLD   $0x0b, Y9, Y9
+	VPXOR    Y1, Y9, Y9
+	VPADDD   Y5, Y9, Y9
+	VPOR     Y7, Y8, Y1
+	VPANDN   Y2, Y3, Y5
+	VPXOR    Y5, Y12, Y5
+	VPAND    Y4, Y0, Y12
+	VPAND    Y3, Y12, Y12
+	VMOVDQU  9664(AX), Y14
+	VPXOR    Y12, Y14, Y12
+	VPAND    9696(AX), Y12, Y12
+	VPXOR    Y5, Y12, Y12
+	VPAND    Y0, Y15, Y5
+	VPXOR    Y5, Y12, Y5
+	VPSLLD   $0x19, Y5, Y12
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y5, Y12, Y5
+	VPANDN   Y7, Y6, Y12
+	VPXOR    Y1, Y12, Y12
+	VPAND    Y10, Y8, Y1
+	VPAND    Y1, Y6, Y1
+	VPXOR    Y1, Y13, Y1
+	VPAND    9504(AX), Y1, Y1
+	VPXOR    Y1, Y12, Y1
+	VPAND    Y10, Y11, Y12
+	VPXOR    Y1, Y12, Y12
+	VPSLLD   $0x19, Y12, Y1
+	VPSRLD   $0x07, Y12, Y12
+	VPXOR    Y1, Y12, Y12
+	VPADDD   9632(AX), Y5, Y5
+	VMOVDQU  9696(AX), Y1
+	VMOVDQU  Y5, 9632(AX)
+	VPSLLD   $0x15, Y1, Y5
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y5, Y1, Y1
+	VMOVDQU  9376(AX), Y5
+	VPADDD   Y5, Y1, Y1
+	VMOVDQU  Y1, 9696(AX)
+	VPOR     Y3, Y15, Y1
+	VMOVDQU  Y7, 9792(AX)
+	VPANDN   Y3, Y0, Y7
+	VPXOR    Y1, Y7, Y7
+	VPAND    Y14, Y15, Y1
+	VPAND    Y1, Y0, Y1
+	VPXOR    Y4, Y1, Y1
+	VPAND    Y1, Y2, Y1
+	VPADDD   Y12, Y9, Y12
+	VMOVDQU  9504(AX), Y9
+	VMOVDQU  Y3, 9152(AX)
+	VPSLLD   $0x15, Y9, Y3
+	VPSRLD   $0x0b, Y9, Y9
+	VPXOR    Y3, Y9, Y9
+	VPADDD   Y5, Y9, Y9
+	VPOR     Y6, Y11, Y3
+	VPANDN   Y6, Y10, Y5
+	VPXOR    Y3, Y5, Y5
+	VPAND    Y13, Y11, Y3
+	VPAND    Y3, Y10, Y3
+	VPXOR    Y3, Y8, Y3
+	VPAND    9792(AX), Y3, Y3
+	VPXOR    Y7, Y1, Y1
+	VMOVDQU  9632(AX), Y7
+	VMOVDQU  Y6, 9504(AX)
+	VPAND    Y7, Y14, Y6
+	VPXOR    Y1, Y6, Y6
+	VPSLLD   $0x19, Y6, Y1
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y1, Y6, Y6
+	VPADDD   9696(AX), Y6, Y6
+	VPSLLD   $0x15, Y2, Y1
+	VPSRLD   $0x0b, Y2, Y2
+	VPXOR    Y1, Y2, Y2
+	VMOVDQU  9344(AX), Y1
+	VPADDD   Y1, Y2, Y2
+	VMOVDQU  Y2, 9760(AX)
+	VPOR     Y7, Y0, Y2
+	VPXOR    Y5, Y3, Y3
+	VPAND    Y13, Y12, Y5
+	VPXOR    Y3, Y5, Y5
+	VPSLLD   $0x19, Y5, Y3
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y3, Y5, Y5
+	VPADDD   Y5, Y9, Y5
+	VMOVDQU  9792(AX), Y3
+	VPSLLD   $0x15, Y3, Y9
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y9, Y3
+	VPADDD   Y1, Y3, Y3
+	VPOR     Y10, Y12, Y1
+	VPANDN   Y0, Y14, Y9
+	VPXOR    Y2, Y9, Y9
+	VPAND    Y7, Y4, Y2
+	VPAND    Y2, Y14, Y2
+	VPXOR    Y2, Y15, Y2
+	VPAND    9152(AX), Y2, Y2
+	VPXOR    Y2, Y9, Y2
+	VPAND    Y6, Y4, Y9
+	VPXOR    Y2, Y9, Y9
+	VPSLLD   $0x19, Y9, Y2
+	VPSRLD   $0x07, Y9, Y9
+	VPXOR    Y2, Y9, Y9
+	VPANDN   Y10, Y13, Y2
+	VPXOR    Y1, Y2, Y2
+	VPAND    Y8, Y12, Y1
+	VPAND    Y1, Y13, Y1
+	VPXOR    Y1, Y11, Y1
+	VPAND    9504(AX), Y1, Y1
+	VPXOR    Y2, Y1, Y1
+	VPAND    Y5, Y8, Y2
+	VPXOR    Y1, Y2, Y2
+	VPSLLD   $0x19, Y2, Y1
+	VPSRLD   $0x07, Y2, Y2
+	VPXOR    Y1, Y2, Y2
+	VPADDD   9760(AX), Y9, Y9
+	VMOVDQU  9152(AX), Y1
+	VMOVDQU  Y9, 9760(AX)
+	VPSLLD   $0x15, Y1, Y9
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y9, Y1
+	VMOVDQU  8288(AX), Y9
+	VPADDD   Y1, Y9, Y1
+	VMOVDQU  Y1, 9152(AX)
+	VPOR     Y6, Y14, Y1
+	VMOVDQU  Y10, 9792(AX)
+	VPANDN   Y14, Y4, Y10
+	VPXOR    Y1, Y10, Y10
+	VPAND    Y6, Y15, Y1
+	VPAND    Y1, Y4, Y1
+	VPXOR    Y7, Y1, Y1
+	VPAND    Y1, Y0, Y1
+	VPADDD   Y3, Y2, Y2
+	VMOVDQU  9504(AX), Y3
+	VPSLLD   $0x15, Y3, Y14
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y14, Y3
+	VPADDD   Y3, Y9, Y3
+	VPOR     Y5, Y13, Y9
+	VPANDN   Y13, Y8, Y14
+	VPXOR    Y14, Y9, Y14
+	VPAND    Y5, Y11, Y9
+	VPAND    Y8, Y9, Y9
+	VPXOR    Y9, Y12, Y9
+	VPAND    9792(AX), Y9, Y9
+	VPXOR    Y1, Y10, Y1
+	VMOVDQU  9760(AX), Y10
+	VMOVDQU  Y13, 9504(AX)
+	VPAND    Y15, Y10, Y13
+	VPXOR    Y1, Y13, Y13
+	VPSLLD   $0x19, Y13, Y1
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y1, Y13, Y13
+	VPADDD   9152(AX), Y13, Y13
+	VPSLLD   $0x15, Y0, Y1
+	VPSRLD   $0x0b, Y0, Y0
+	VPXOR    Y1, Y0, Y0
+	VMOVDQU  9312(AX), Y1
+	VPADDD   Y1, Y0, Y0
+	VMOVDQU  Y0, 9888(AX)
+	VPOR     Y4, Y10, Y0
+	VPXOR    Y9, Y14, Y9
+	VPAND    Y2, Y11, Y14
+	VPXOR    Y14, Y9, Y14
+	VPSLLD   $0x19, Y14, Y9
+	VPSRLD   $0x07, Y14, Y14
+	VPXOR    Y14, Y9, Y14
+	VPADDD   Y3, Y14, Y14
+	VMOVDQU  9792(AX), Y3
+	VPSLLD   $0x15, Y3, Y9
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y9, Y3
+	VPADDD   Y1, Y3, Y3
+	VPOR     Y2, Y8, Y1
+	VPANDN   Y4, Y15, Y9
+	VPXOR    Y0, Y9, Y9
+	VPAND    Y7, Y10, Y0
+	VPAND    Y0, Y15, Y0
+	VPXOR    Y6, Y0, Y0
+	VPAND    9664(AX), Y0, Y0
+	VPXOR    Y0, Y9, Y0
+	VPAND    Y7, Y13, Y9
+	VPXOR    Y0, Y9, Y9
+	VPSLLD   $0x19, Y9, Y0
+	VPSRLD   $0x07, Y9, Y9
+	VPXOR    Y0, Y9, Y9
+	VPANDN   Y8, Y11, Y0
+	VPXOR    Y1, Y0, Y0
+	VPAND    Y2, Y12, Y1
+	VPAND    Y1, Y11, Y1
+	VPXOR    Y5, Y1, Y1
+	VPAND    9504(AX), Y1, Y1
+	VPXOR    Y0, Y1, Y1
+	VPAND    Y12, Y14, Y0
+	VPXOR    Y1, Y0, Y0
+	VPSLLD   $0x19, Y0, Y1
+	VPSRLD   $0x07, Y0, Y0
+	VPXOR    Y1, Y0, Y0
+	VPADDD   9888(AX), Y9, Y9
+	VMOVDQU  9664(AX), Y1
+	VMOVDQU  Y9, 9888(AX)
+	VPSLLD   $0x15, Y1, Y9
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y9, Y1
+	VMOVDQU  9280(AX), Y9
+	VPADDD   Y1, Y9, Y1
+	VMOVDQU  Y1, 9664(AX)
+	VPOR     Y15, Y13, Y1
+	VMOVDQU  Y8, 9792(AX)
+	VPANDN   Y15, Y7, Y8
+	VPXOR    Y1, Y8, Y8
+	VPAND    Y6, Y13, Y1
+	VPAND    Y1, Y7, Y1
+	VPXOR    Y1, Y10, Y1
+	VPAND    Y1, Y4, Y1
+	VPADDD   Y3, Y0, Y0
+	VMOVDQU  9504(AX), Y3
+	VMOVDQU  Y15, 9152(AX)
+	VPSLLD   $0x15, Y3, Y15
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y15, Y3
+	VPADDD   Y3, Y9, Y3
+	VPOR     Y11, Y14, Y9
+	VPANDN   Y11, Y12, Y15
+	VPXOR    Y15, Y9, Y15
+	VPAND    Y5, Y14, Y9
+	VPAND    Y12, Y9, Y9
+	VPXOR    Y2, Y9, Y9
+	VPAND    9792(AX), Y9, Y9
+	VPXOR    Y1, Y8, Y1
+	VMOVDQU  9888(AX), Y8
+	VMOVDQU  Y11, 9504(AX)
+	VPAND    Y6, Y8, Y11
+	VPXOR    Y1, Y11, Y11
+	VPSLLD   $0x19, Y11, Y1
+	VPSRLD   $0x07, Y11, Y11
+	VPXOR    Y1, Y11, Y11
+	VPADDD   9664(AX), Y11, Y11
+	VPSLLD   $0x15, Y4, Y1
+	VPSRLD   $0x0b, Y4, Y4
+	VPXOR    Y1, Y4, Y4
+	VMOVDQU  8032(AX), Y1
+	VPADDD   Y1, Y4, Y4
+	VMOVDQU  Y4, 9856(AX)
+	VPOR     Y7, Y8, Y4
+	VPXOR    Y9, Y15, Y9
+	VPAND    Y0, Y5, Y15
+	VPXOR    Y15, Y9, Y15
+	VPSLLD   $0x19, Y15, Y9
+	VPSRLD   $0x07, Y15, Y15
+	VPXOR    Y15, Y9, Y15
+	VPADDD   Y3, Y15, Y15
+	VMOVDQU  9792(AX), Y3
+	VPSLLD   $0x15, Y3, Y9
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y9, Y3
+	VPADDD   Y1, Y3, Y3
+	VPOR     Y0, Y12, Y1
+	VPANDN   Y7, Y6, Y9
+	VPXOR    Y4, Y9, Y9
+	VPAND    Y10, Y8, Y4
+	VPAND    Y4, Y6, Y4
+	VPXOR    Y4, Y13, Y4
+	VPAND    9152(AX), Y4, Y4
+	VPXOR    Y4, Y9, Y4
+	VPAND    Y10, Y11, Y9
+	VPXOR    Y4, Y9, Y9
+	VPSLLD   $0x19, Y9, Y4
+	VPSRLD   $0x07, Y9, Y9
+	VPXOR    Y4, Y9, Y9
+	VPANDN   Y12, Y5, Y4
+	VPXOR    Y1, Y4, Y4
+	VPAND    Y0, Y2, Y1
+	VPAND    Y1, Y5, Y1
+	VPXOR    Y1, Y14, Y1
+	VPAND    9504(AX), Y1, Y1
+	VPXOR    Y4, Y1, Y1
+	VPAND    Y2, Y15, Y4
+	VPXOR    Y1, Y4, Y4
+	VPSLLD   $0x19, Y4, Y1
+	VPSRLD   $0x07, Y4, Y4
+	VPXOR    Y1, Y4, Y4
+	VPADDD   9856(AX), Y9, Y9
+	VMOVDQU  9152(AX), Y1
+	VMOVDQU  Y9, 9856(AX)
+	VPSLLD   $0x15, Y1, Y9
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y1, Y9, Y1
+	VMOVDQU  9056(AX), Y9
+	VPADDD   Y1, Y9, Y1
+	VMOVDQU  Y1, 9152(AX)
+	VPOR     Y6, Y11, Y1
+	VMOVDQU  Y12, 9792(AX)
+	VPANDN   Y6, Y10, Y12
+	VPXOR    Y1, Y12, Y12
+	VPAND    Y13, Y11, Y1
+	VPAND    Y1, Y10, Y1
+	VPXOR    Y1, Y8, Y1
+	VPAND    Y1, Y7, Y1
+	VPADDD   Y3, Y4, Y4
+	VMOVDQU  9504(AX), Y3
+	VMOVDQU  Y6, 9664(AX)
+	VPSLLD   $0x15, Y3, Y6
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y6, Y3, Y3
+	VPADDD   Y3, Y9, Y3
+	VPOR     Y5, Y15, Y6
+	VPANDN   Y5, Y2, Y9
+	VPXOR    Y6, Y9, Y9
+	VPAND    Y14, Y15, Y6
+	VPAND    Y6, Y2, Y6
+	VPXOR    Y0, Y6, Y6
+	VPAND    9792(AX), Y6, Y6
+	VPXOR    Y1, Y12, Y1
+	VMOVDQU  9856(AX), Y12
+	VMOVDQU  Y5, 9504(AX)
+	VPAND    Y13, Y12, Y5
+	VPXOR    Y1, Y5, Y5
+	VPSLLD   $0x19, Y5, Y1
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y1, Y5, Y5
+	VPADDD   9152(AX), Y5, Y5
+	VPSLLD   $0x15, Y7, Y1
+	VPSRLD   $0x0b, Y7, Y7
+	VPXOR    Y1, Y7, Y7
+	VMOVDQU  8064(AX), Y1
+	VPADDD   Y1, Y7, Y7
+	VMOVDQU  Y7, 9632(AX)
+	VPOR     Y10, Y12, Y7
+	VPXOR    Y6, Y9, Y6
+	VPAND    Y4, Y14, Y9
+	VPXOR    Y6, Y9, Y9
+	VPSLLD   $0x19, Y9, Y6
+	VPSRLD   $0x07, Y9, Y9
+	VPXOR    Y6, Y9, Y9
+	VPADDD   Y3, Y9, Y9
+	VMOVDQU  9792(AX), Y3
+	VPSLLD   $0x15, Y3, Y6
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y6, Y3, Y3
+	VPADDD   Y1, Y3, Y3
+	VPOR     Y4, Y2, Y1
+	VPANDN   Y10, Y13, Y6
+	VPXOR    Y7, Y6, Y6
+	VPAND    Y8, Y12, Y7
+	VPAND    Y7, Y13, Y7
+	VPXOR    Y7, Y11, Y7
+	VPAND    9664(AX), Y7, Y7
+	VPXOR    Y6, Y7, Y7
+	VPAND    Y5, Y8, Y6
+	VPXOR    Y7, Y6, Y6
+	VPSLLD   $0x19, Y6, Y7
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y7, Y6, Y6
+	VPANDN   Y2, Y14, Y7
+	VPXOR    Y1, Y7, Y7
+	VPAND    Y4, Y0, Y1
+	VPAND    Y1, Y14, Y1
+	VPXOR    Y1, Y15, Y1
+	VPAND    9504(AX), Y1, Y1
+	VPXOR    Y7, Y1, Y1
+	VPAND    Y0, Y9, Y7
+	VPXOR    Y1, Y7, Y7
+	VPSLLD   $0x19, Y7, Y1
+	VPSRLD   $0x07, Y7, Y7
+	VPXOR    Y1, Y7, Y7
+	VPADDD   9632(AX), Y6, Y6
+	VMOVDQU  9664(AX), Y1
+	VMOVDQU  Y6, 9632(AX)
+	VPSLLD   $0x15, Y1, Y6
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y6, Y1, Y1
+	VMOVDQU  7904(AX), Y6
+	VPADDD   Y6, Y1, Y1
+	VMOVDQU  Y1, 9664(AX)
+	VPOR     Y5, Y13, Y1
+	VMOVDQU  Y2, 9792(AX)
+	VPANDN   Y13, Y8, Y2
+	VPXOR    Y1, Y2, Y2
+	VPAND    Y5, Y11, Y1
+	VPAND    Y1, Y8, Y1
+	VPXOR    Y1, Y12, Y1
+	VPAND    Y1, Y10, Y1
+	VPADDD   Y3, Y7, Y7
+	VMOVDQU  9504(AX), Y3
+	VMOVDQU  Y13, 9152(AX)
+	VPSLLD   $0x15, Y3, Y13
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y13, Y3
+	VPADDD   Y6, Y3, Y3
+	VPOR     Y14, Y9, Y6
+	VPANDN   Y14, Y0, Y13
+	VPXOR    Y6, Y13, Y13
+	VPAND    Y15, Y9, Y6
+	VPAND    Y6, Y0, Y6
+	VPXOR    Y4, Y6, Y6
+	VPAND    9792(AX), Y6, Y6
+	VPXOR    Y2, Y1, Y1
+	VMOVDQU  9632(AX), Y2
+	VMOVDQU  Y14, 9504(AX)
+	VPAND    Y2, Y11, Y14
+	VPXOR    Y1, Y14, Y14
+	VPSLLD   $0x19, Y14, Y1
+	VPSRLD   $0x07, Y14, Y14
+	VPXOR    Y1, Y14, Y14
+	VPADDD   9664(AX), Y14, Y14
+	VPSLLD   $0x15, Y10, Y1
+	VPSRLD   $0x0b, Y10, Y10
+	VPXOR    Y1, Y10, Y10
+	VMOVDQU  8448(AX), Y1
+	VPADDD   Y1, Y10, Y10
+	VMOVDQU  Y10, 9760(AX)
+	VPOR     Y2, Y8, Y10
+	VPXOR    Y6, Y13, Y6
+	VPAND    Y7, Y15, Y13
+	VPXOR    Y6, Y13, Y13
+	VPSLLD   $0x19, Y13, Y6
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y6, Y13, Y13
+	VPADDD   Y3, Y13, Y13
+	VMOVDQU  9792(AX), Y3
+	VPSLLD   $0x15, Y3, Y6
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y6, Y3, Y3
+	VPADDD   Y1, Y3, Y3
+	VPOR     Y7, Y0, Y1
+	VPANDN   Y8, Y11, Y6
+	VPXOR    Y6, Y10, Y6
+	VPAND    Y2, Y12, Y10
+	VPAND    Y11, Y10, Y10
+	VPXOR    Y5, Y10, Y10
+	VPAND    9152(AX), Y10, Y10
+	VPXOR    Y6, Y10, Y10
+	VPAND    Y12, Y14, Y6
+	VPXOR    Y6, Y10, Y6
+	VPSLLD   $0x19, Y6, Y10
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y6, Y10, Y6
+	VPANDN   Y0, Y15, Y10
+	VPXOR    Y1, Y10, Y10
+	VPAND    Y7, Y4, Y1
+	VPAND    Y1, Y15, Y1
+	VPXOR    Y1, Y9, Y1
+	VPAND    9504(AX), Y1, Y1
+	VPXOR    Y1, Y10, Y1
+	VPAND    Y4, Y13, Y10
+	VPXOR    Y1, Y10, Y10
+	VPSLLD   $0x19, Y10, Y1
+	VPSRLD   $0x07, Y10, Y10
+	VPXOR    Y1, Y10, Y10
+	VPADDD   9760(AX), Y6, Y6
+	VMOVDQU  9152(AX), Y1
+	VMOVDQU  Y6, 9760(AX)
+	VPSLLD   $0x15, Y1, Y6
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y6, Y1, Y1
+	VMOVDQU  7872(AX), Y6
+	VPADDD   Y6, Y1, Y1
+	VMOVDQU  Y1, 9152(AX)
+	VPOR     Y11, Y14, Y1
+	VMOVDQU  Y0, 9792(AX)
+	VPANDN   Y11, Y12, Y0
+	VPXOR    Y1, Y0, Y0
+	VPAND    Y5, Y14, Y1
+	VPAND    Y1, Y12, Y1
+	VPXOR    Y2, Y1, Y1
+	VPAND    Y1, Y8, Y1
+	VPADDD   Y3, Y10, Y10
+	VMOVDQU  9504(AX), Y3
+	VMOVDQU  Y11, 9664(AX)
+	VPSLLD   $0x15, Y3, Y11
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y3, Y11, Y3
+	VPADDD   Y6, Y3, Y3
+	VPOR     Y15, Y13, Y6
+	VPANDN   Y15, Y4, Y11
+	VPXOR    Y6, Y11, Y11
+	VPAND    Y9, Y13, Y6
+	VPAND    Y6, Y4, Y6
+	VPXOR    Y7, Y6, Y6
+	VPAND    9792(AX), Y6, Y6
+	VPXOR    Y0, Y1, Y1
+	VMOVDQU  9760(AX), Y0
+	VMOVDQU  Y15, 9504(AX)
+	VPAND    Y0, Y5, Y15
+	VPXOR    Y1, Y15, Y15
+	VPSLLD   $0x19, Y15, Y1
+	VPSRLD   $0x07, Y15, Y15
+	VPXOR    Y1, Y15, Y15
+	VPADDD   9152(AX), Y15, Y15
+	VPSLLD   $0x15, Y8, Y1
+	VPSRLD   $0x0b, Y8, Y8
+	VPXOR    Y1, Y8, Y8
+	VMOVDQU  8384(AX), Y1
+	VPADDD   Y1, Y8, Y8
+	VMOVDQU  Y8, 9888(AX)
+	VPOR     Y0, Y12, Y8
+	VPXOR    Y6, Y11, Y6
+	VPAND    Y9, Y10, Y11
+	VPXOR    Y6, Y11, Y11
+	VPSLLD   $0x19, Y11, Y6
+	VPSRLD   $0x07, Y11, Y11
+	VPXOR    Y6, Y11, Y11
+	VPADDD   Y3, Y11, Y11
+	VMOVDQU  9792(AX), Y3
+	VPSLLD   $0x15, Y3, Y6
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y6, Y3, Y3
+	VPADDD   Y1, Y3, Y3
+	VPOR     Y4, Y10, Y1
+	VPANDN   Y12, Y5, Y6
+	VPXOR    Y6, Y8, Y6
+	VPAND    Y0, Y2, Y8
+	VPAND    Y5, Y8, Y8
+	VPXOR    Y8, Y14, Y8
+	VPAND    9664(AX), Y8, Y8
+	VPXOR    Y6, Y8, Y8
+	VPAND    Y2, Y15, Y6
+	VPXOR    Y6, Y8, Y6
+	VPSLLD   $0x19, Y6, Y8
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y6, Y8, Y6
+	VPANDN   Y4, Y9, Y8
+	VPXOR    Y1, Y8, Y8
+	VPAND    Y7, Y10, Y1
+	VPAND    Y1, Y9, Y1
+	VPXOR    Y1, Y13, Y1
+	VPAND    9504(AX), Y1, Y1
+	VPXOR    Y1, Y8, Y1
+	VPAND    Y7, Y11, Y8
+	VPXOR    Y1, Y8, Y8
+	VPSLLD   $0x19, Y8, Y1
+	VPSRLD   $0x07, Y8, Y8
+	VPXOR    Y1, Y8, Y8
+	VPADDD   9888(AX), Y6, Y6
+	VMOVDQU  9664(AX), Y1
+	VMOVDQU  Y6, 9888(AX)
+	VPSLLD   $0x15, Y1, Y6
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y6, Y1, Y1
+	VMOVDQU  7936(AX), Y6
+	VPADDD   Y6, Y1, Y1
+	VMOVDQU  Y1, 9664(AX)
+	VPOR     Y5, Y15, Y1
+	VMOVDQU  Y4, 9792(AX)
+	VPANDN   Y5, Y2, Y4
+	VPXOR    Y1, Y4, Y4
+	VPAND    Y14, Y15, Y1
+	VPAND    Y1, Y2, Y1
+	VPXOR    Y0, Y1, Y1
+	VPAND    Y1, Y12, Y1
+	VPADDD   Y3, Y8, Y8
+	VMOVDQU  9504(AX), Y3
+	VMOVDQU  Y5, 9152(AX)
+	VPSLLD   $0x15, Y3, Y5
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y5, Y3, Y3
+	VPADDD   Y6, Y3, Y3
+	VPOR     Y9, Y11, Y5
+	VPANDN   Y9, Y7, Y6
+	VPXOR    Y5, Y6, Y6
+	VPAND    Y13, Y11, Y5
+	VPAND    Y5, Y7, Y5
+	VPXOR    Y5, Y10, Y5
+	VPAND    9792(AX), Y5, Y5
+	VPXOR    Y4, Y1, Y1
+	VMOVDQU  9888(AX), Y4
+	VMOVDQU  Y9, 9504(AX)
+	VPAND    Y4, Y14, Y9
+	VPXOR    Y1, Y9, Y9
+	VPSLLD   $0x19, Y9, Y1
+	VPSRLD   $0x07, Y9, Y9
+	VPXOR    Y1, Y9, Y9
+	VPADDD   9664(AX), Y9, Y9
+	VPSLLD   $0x15, Y12, Y1
+	VPSRLD   $0x0b, Y12, Y12
+	VPXOR    Y1, Y12, Y12
+	VMOVDQU  9088(AX), Y1
+	VPADDD   Y1, Y12, Y12
+	VMOVDQU  Y12, 9856(AX)
+	VPOR     Y4, Y2, Y12
+	VPXOR    Y6, Y5, Y5
+	VPAND    Y13, Y8, Y6
+	VPXOR    Y5, Y6, Y6
+	VPSLLD   $0x19, Y6, Y5
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y5, Y6, Y6
+	VPADDD   Y3, Y6, Y6
+	VMOVDQU  9792(AX), Y3
+	VPSLLD   $0x15, Y3, Y5
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y5, Y3, Y3
+	VPADDD   Y1, Y3, Y3
+	VPOR     Y7, Y8, Y1
+	VPANDN   Y2, Y14, Y5
+	VPXOR    Y5, Y12, Y5
+	VPAND    Y4, Y0, Y12
+	VPAND    Y14, Y12, Y12
+	VPXOR    Y12, Y15, Y12
+	VPAND    9152(AX), Y12, Y12
+	VPXOR    Y5, Y12, Y12
+	VPAND    Y0, Y9, Y5
+	VPXOR    Y5, Y12, Y5
+	VPSLLD   $0x19, Y5, Y12
+	VPSRLD   $0x07, Y5, Y5
+	VPXOR    Y5, Y12, Y5
+	VPANDN   Y7, Y13, Y12
+	VPXOR    Y1, Y12, Y12
+	VPAND    Y10, Y8, Y1
+	VPAND    Y1, Y13, Y1
+	VPXOR    Y1, Y11, Y1
+	VPAND    9504(AX), Y1, Y1
+	VPXOR    Y1, Y12, Y1
+	VPAND    Y6, Y10, Y12
+	VPXOR    Y1, Y12, Y12
+	VPSLLD   $0x19, Y12, Y1
+	VPSRLD   $0x07, Y12, Y12
+	VPXOR    Y1, Y12, Y12
+	VPADDD   9856(AX), Y5, Y5
+	VMOVDQU  9152(AX), Y1
+	VMOVDQU  Y5, 9856(AX)
+	VPSLLD   $0x15, Y1, Y5
+	VPSRLD   $0x0b, Y1, Y1
+	VPXOR    Y5, Y1, Y1
+	VMOVDQU  9248(AX), Y5
+	VPADDD   Y5, Y1, Y1
+	VMOVDQU  Y1, 9152(AX)
+	VPOR     Y14, Y9, Y1
+	VPANDN   Y14, Y0, Y14
+	VPXOR    Y1, Y14, Y14
+	VPAND    Y15, Y9, Y9
+	VPAND    Y0, Y9, Y0
+	VPXOR    Y4, Y0, Y0
+	VPAND    Y0, Y2, Y2
+	VPADDD   Y3, Y12, Y12
+	VMOVDQU  9504(AX), Y0
+	VPSLLD   $0x15, Y0, Y1
+	VPSRLD   $0x0b, Y0, Y0
+	VPXOR    Y1, Y0, Y0
+	VPADDD   Y5, Y0, Y0
+	VPOR     Y6, Y13, Y1
+	VPANDN   Y13, Y10, Y13
+	VPXOR    Y1, Y13, Y13
+	VPAND    Y6, Y11, Y6
+	VPAND    Y6, Y10, Y10
+	VPXOR    Y10, Y8, Y10
+	VPAND    Y7, Y10, Y7
+	VPXOR    Y2, Y14, Y2
+	VPAND    9856(AX), Y15, Y15
+	VPXOR    Y2, Y15, Y15
+	VPSLLD   $0x19, Y15, Y1
+	VPSRLD   $0x07, Y15, Y15
+	VPXOR    Y1, Y15, Y15
+	VPADDD   9152(AX), Y15, Y15
+	VPXOR    Y7, Y13, Y7
+	VPAND    Y11, Y12, Y11
+	VPXOR    Y7, Y11, Y11
+	VPSLLD   $0x19, Y11, Y1
+	VPSRLD   $0x07, Y11, Y11
+	VPXOR    Y1, Y11, Y11
+	VPADDD   Y0, Y11, Y11
+	VMOVDQU  8096(AX), Y0
+	VPADDD   Y0, Y15, Y15
+	VPADDD   Y0, Y11, Y11
+	VPMINUD  Y11, Y15, Y11
+	VPMINUD  7744(AX), Y11, Y0
+	VPCMPEQD Y11, Y0, Y11
+	VPTEST   Y11, Y11
+	JNZ      done
+	ADDL     $0x00000010, (AX)
+	INCQ     DX
+	DECQ     CX
+	JNZ      loop1
 
 done:
 	MOVQ DX, losers+32(FP)
@@ -10124,1978 +8219,1978 @@ TEXT ·hashAVX512(SB), $8000-64
 	VPBROADCASTD 68(DX), Z17
 	VPBROADCASTD 72(DX), Z18
 	VMOVDQU32    words<>+0(SB), Z19
-	VPBROADCASTD words<>+4(SB), Z20
-	VPBROADCASTD words<>+64(SB), Z21
-	VPBROADCASTD words<>+68(SB), Z22
-	VPBROADCASTD words<>+72(SB), Z23
-	VPBROADCASTD words<>+76(SB), Z24
-	VPBROADCASTD words<>+80(SB), Z25
-	VPBROADCASTD words<>+84(SB), Z26
-	VPBROADCASTD words<>+88(SB), Z27
-	VPBROADCASTD words<>+92(SB), Z28
+	VPBROADCASTD words<>+64(SB), Z20
+	VPBROADCASTD words<>+68(SB), Z21
+	VPBROADCASTD words<>+72(SB), Z22
+	VPBROADCASTD words<>+76(SB), Z23
+	VPBROADCASTD words<>+80(SB), Z24
+	VPBROADCASTD words<>+84(SB), Z25
+	VPBROADCASTD words<>+88(SB), Z26
+	VPBROADCASTD words<>+92(SB), Z27
+	VPBROADCASTD words<>+4(SB), Z28
 	VPBROADCASTD words<>+96(SB), Z29
 	VPBROADCASTD words<>+100(SB), Z30
 	VPBROADCASTD words<>+104(SB), Z31
 	VPADDD       Z0, Z31, Z31
-	VMOVDQU32    Z30, 64(AX)
-	VPBROADCASTD words<>+108(SB), Z30
-	VPADDD       Z31, Z30, Z31
-	VPBROADCASTD words<>+112(SB), Z30
-	VPADDD       Z1, Z30, Z30
-	VMOVDQU32    Z29, 128(AX)
-	VPBROADCASTD words<>+116(SB), Z29
-	VPTERNLOGD   $0x78, Z25, Z31, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z30, Z29
-	VPBROADCASTD words<>+120(SB), Z30
-	VPADDD       Z2, Z30, Z30
-	VMOVDQU32    Z28, 192(AX)
-	VMOVDQU32    Z23, Z28
-	VPTERNLOGD   $0xca, Z27, Z31, Z28
-	VPTERNLOGD   $0x78, Z25, Z26, Z28
-	VPTERNLOGD   $0x78, Z24, Z29, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z30, Z28
-	VPBROADCASTD words<>+124(SB), Z30
-	VPADDD       Z3, Z30, Z30
-	VMOVDQU32    Z27, 256(AX)
-	VMOVDQU32    Z31, Z27
-	VPTERNLOGD   $0xca, Z26, Z29, Z27
-	VPTERNLOGD   $0x78, Z24, Z25, Z27
-	VPTERNLOGD   $0x78, Z23, Z28, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z30, Z27
-	VPBROADCASTD words<>+128(SB), Z30
-	VPADDD       Z4, Z30, Z30
-	VMOVDQU32    Z26, 320(AX)
-	VMOVDQU32    Z29, Z26
-	VPTERNLOGD   $0xca, Z25, Z28, Z26
-	VPTERNLOGD   $0x78, Z23, Z24, Z26
-	VPTERNLOGD   $0x78, Z31, Z27, Z26
+	VMOVDQU32    Z27, 64(AX)
+	VPBROADCASTD words<>+108(SB), Z27
+	VPADDD       Z31, Z27, Z31
+	VPBROADCASTD words<>+112(SB), Z27
+	VPADDD       Z1, Z27, Z27
+	VMOVDQU32    Z26, 128(AX)
+	VPBROADCASTD words<>+116(SB), Z26
+	VPTERNLOGD   $0x78, Z22, Z31, Z26
 	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z30, Z26
-	VPBROADCASTD words<>+132(SB), Z30
-	VPADDD       Z5, Z30, Z30
-	VMOVDQU32    Z25, 384(AX)
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0xca, Z24, Z27, Z25
-	VPTERNLOGD   $0x78, Z31, Z23, Z25
-	VPTERNLOGD   $0x78, Z29, Z26, Z25
+	VPADDD       Z26, Z27, Z26
+	VPBROADCASTD words<>+120(SB), Z27
+	VPADDD       Z2, Z27, Z27
+	VMOVDQU32    Z25, 192(AX)
+	VMOVDQU32    Z20, Z25
+	VPTERNLOGD   $0xca, Z24, Z31, Z25
+	VPTERNLOGD   $0x78, Z22, Z23, Z25
+	VPTERNLOGD   $0x78, Z21, Z26, Z25
 	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z30, Z25
-	VPBROADCASTD words<>+136(SB), Z30
-	VPADDD       Z6, Z30, Z30
-	VMOVDQU32    Z24, 448(AX)
-	VMOVDQU32    Z27, Z24
+	VPADDD       Z25, Z27, Z25
+	VPBROADCASTD words<>+124(SB), Z27
+	VPADDD       Z3, Z27, Z27
+	VMOVDQU32    Z24, 256(AX)
+	VMOVDQU32    Z31, Z24
 	VPTERNLOGD   $0xca, Z23, Z26, Z24
-	VPTERNLOGD   $0x78, Z29, Z31, Z24
-	VPTERNLOGD   $0x78, Z28, Z25, Z24
+	VPTERNLOGD   $0x78, Z21, Z22, Z24
+	VPTERNLOGD   $0x78, Z20, Z25, Z24
 	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z30, Z24
-	VPBROADCASTD words<>+140(SB), Z30
-	VPADDD       Z7, Z30, Z30
-	VMOVDQU32    Z23, 512(AX)
+	VPADDD       Z24, Z27, Z24
+	VPBROADCASTD words<>+128(SB), Z27
+	VPADDD       Z4, Z27, Z27
+	VMOVDQU32    Z23, 320(AX)
 	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z31, Z25, Z23
-	VPTERNLOGD   $0x78, Z28, Z29, Z23
-	VPTERNLOGD   $0x78, Z27, Z24, Z23
+	VPTERNLOGD   $0xca, Z22, Z25, Z23
+	VPTERNLOGD   $0x78, Z20, Z21, Z23
+	VPTERNLOGD   $0x78, Z31, Z24, Z23
 	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z30, Z23
+	VPADDD       Z23, Z27, Z23
+	VPBROADCASTD words<>+132(SB), Z27
+	VPADDD       Z5, Z27, Z27
+	VMOVDQU32    Z22, 384(AX)
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0xca, Z21, Z24, Z22
+	VPTERNLOGD   $0x78, Z31, Z20, Z22
+	VPTERNLOGD   $0x78, Z26, Z23, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z27, Z22
+	VPBROADCASTD words<>+136(SB), Z27
+	VPADDD       Z6, Z27, Z27
+	VMOVDQU32    Z21, 448(AX)
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0xca, Z20, Z23, Z21
+	VPTERNLOGD   $0x78, Z26, Z31, Z21
+	VPTERNLOGD   $0x78, Z25, Z22, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z27, Z21
+	VPBROADCASTD words<>+140(SB), Z27
+	VPADDD       Z7, Z27, Z27
+	VMOVDQU32    Z20, 512(AX)
+	VMOVDQU32    Z23, Z20
+	VPTERNLOGD   $0xca, Z31, Z22, Z20
+	VPTERNLOGD   $0x78, Z25, Z26, Z20
+	VPTERNLOGD   $0x78, Z24, Z21, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z27, Z20
 	VPROLD       $0x15, Z31, Z31
 	VPADDD       Z8, Z31, Z31
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0xca, Z29, Z24, Z30
-	VPTERNLOGD   $0x78, Z27, Z28, Z30
-	VPTERNLOGD   $0x78, Z26, Z23, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z31, Z30
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z9, Z29, Z29
-	VMOVDQU32    Z24, Z31
-	VPTERNLOGD   $0xca, Z28, Z23, Z31
-	VPTERNLOGD   $0x78, Z26, Z27, Z31
-	VPTERNLOGD   $0x78, Z25, Z30, Z31
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z31, Z29, Z31
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z10, Z28, Z28
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xca, Z27, Z30, Z29
-	VPTERNLOGD   $0x78, Z25, Z26, Z29
-	VPTERNLOGD   $0x78, Z24, Z31, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z28, Z29
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z11, Z27, Z27
-	VMOVDQU32    Z30, Z28
-	VPTERNLOGD   $0xca, Z26, Z31, Z28
-	VPTERNLOGD   $0x78, Z24, Z25, Z28
-	VPTERNLOGD   $0x78, Z23, Z29, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z27, Z28
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z12, Z26, Z26
-	VMOVDQU32    Z31, Z27
-	VPTERNLOGD   $0xca, Z25, Z29, Z27
-	VPTERNLOGD   $0x78, Z23, Z24, Z27
-	VPTERNLOGD   $0x78, Z30, Z28, Z27
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0xca, Z26, Z21, Z27
+	VPTERNLOGD   $0x78, Z24, Z25, Z27
+	VPTERNLOGD   $0x78, Z23, Z20, Z27
 	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z26, Z27
+	VPADDD       Z27, Z31, Z27
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z9, Z26, Z26
+	VMOVDQU32    Z21, Z31
+	VPTERNLOGD   $0xca, Z25, Z20, Z31
+	VPTERNLOGD   $0x78, Z23, Z24, Z31
+	VPTERNLOGD   $0x78, Z22, Z27, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z26, Z31
 	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z13, Z25, Z25
-	VMOVDQU32    Z29, Z26
-	VPTERNLOGD   $0xca, Z24, Z28, Z26
-	VPTERNLOGD   $0x78, Z30, Z23, Z26
-	VPTERNLOGD   $0x78, Z31, Z27, Z26
+	VPADDD       Z10, Z25, Z25
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0xca, Z24, Z27, Z26
+	VPTERNLOGD   $0x78, Z22, Z23, Z26
+	VPTERNLOGD   $0x78, Z21, Z31, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z25, Z26
 	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z14, Z24, Z24
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0xca, Z23, Z27, Z25
-	VPTERNLOGD   $0x78, Z31, Z30, Z25
-	VPTERNLOGD   $0x78, Z29, Z26, Z25
+	VPADDD       Z11, Z24, Z24
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0xca, Z23, Z31, Z25
+	VPTERNLOGD   $0x78, Z21, Z22, Z25
+	VPTERNLOGD   $0x78, Z20, Z26, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z15, Z23, Z23
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0xca, Z30, Z26, Z24
-	VPTERNLOGD   $0x78, Z29, Z31, Z24
-	VPTERNLOGD   $0x78, Z28, Z25, Z24
+	VPADDD       Z12, Z23, Z23
+	VMOVDQU32    Z31, Z24
+	VPTERNLOGD   $0xca, Z22, Z26, Z24
+	VPTERNLOGD   $0x78, Z20, Z21, Z24
+	VPTERNLOGD   $0x78, Z27, Z25, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z16, Z30, Z30
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z13, Z22, Z22
 	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z31, Z25, Z23
-	VPTERNLOGD   $0x78, Z28, Z29, Z23
-	VPTERNLOGD   $0x78, Z27, Z24, Z23
+	VPTERNLOGD   $0xca, Z21, Z25, Z23
+	VPTERNLOGD   $0x78, Z27, Z20, Z23
+	VPTERNLOGD   $0x78, Z31, Z24, Z23
 	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z30, Z23
-	VPROLD       $0x15, Z31, Z31
-	VPADDD       Z17, Z31, Z31
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0xca, Z29, Z24, Z30
-	VPTERNLOGD   $0x78, Z27, Z28, Z30
-	VPTERNLOGD   $0x78, Z26, Z23, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z31, Z30
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z18, Z29, Z29
-	VMOVDQU32    Z24, Z31
-	VPTERNLOGD   $0xca, Z28, Z23, Z31
-	VPTERNLOGD   $0x78, Z26, Z27, Z31
-	VPTERNLOGD   $0x78, Z25, Z30, Z31
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z31, Z29, Z31
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xca, Z27, Z30, Z29
-	VPTERNLOGD   $0x78, Z25, Z26, Z29
-	VPTERNLOGD   $0x78, Z24, Z31, Z29
-	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z23, Z22, Z23
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z14, Z21, Z21
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0xca, Z20, Z24, Z22
+	VPTERNLOGD   $0x78, Z31, Z27, Z22
+	VPTERNLOGD   $0x78, Z26, Z23, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z15, Z20, Z20
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0xca, Z27, Z23, Z21
+	VPTERNLOGD   $0x78, Z26, Z31, Z21
+	VPTERNLOGD   $0x78, Z25, Z22, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z20, Z21
 	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z20, Z27
-	VMOVDQU32    Z30, Z20
-	VPTERNLOGD   $0xca, Z26, Z31, Z20
-	VPTERNLOGD   $0x78, Z24, Z25, Z20
-	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    Z22, 576(AX)
-	VPROLD       $0x15, Z25, Z22
-	VMOVDQU32    Z21, 640(AX)
-	VPROLD       $0x15, Z24, Z21
-	VMOVDQU32    Z21, 704(AX)
-	VPROLD       $0x15, Z23, Z21
-	VMOVDQU32    Z21, 768(AX)
-	VPROLD       $0x15, Z30, Z21
-	VMOVDQU32    Z21, 832(AX)
-	VPROLD       $0x15, Z31, Z21
-	VMOVDQU32    Z21, 896(AX)
-	VPBROADCASTD words<>+144(SB), Z21
-	VPADDD       Z5, Z21, Z21
-	VMOVDQU32    Z21, 960(AX)
-	VPBROADCASTD words<>+148(SB), Z21
-	VPADDD       Z14, Z21, Z21
-	VMOVDQU32    Z21, 1024(AX)
-	VPBROADCASTD words<>+152(SB), Z21
-	VMOVDQU32    Z21, 1088(AX)
-	VPBROADCASTD words<>+156(SB), Z21
-	VPADDD       Z18, Z21, Z21
-	VMOVDQU32    Z21, 1152(AX)
-	VPBROADCASTD words<>+160(SB), Z21
-	VPADDD       Z11, Z21, Z21
-	VMOVDQU32    Z21, 1216(AX)
-	VPBROADCASTD words<>+164(SB), Z21
-	VMOVDQU32    Z21, 1280(AX)
-	VPBROADCASTD words<>+168(SB), Z21
-	VPADDD       Z7, Z21, Z21
-	VMOVDQU32    Z21, 1344(AX)
-	VPBROADCASTD words<>+172(SB), Z21
-	VPADDD       Z16, Z21, Z21
-	VMOVDQU32    Z21, 1408(AX)
-	VPBROADCASTD words<>+176(SB), Z21
-	VPADDD       Z0, Z21, Z21
-	VMOVDQU32    Z21, 1472(AX)
-	VPBROADCASTD words<>+180(SB), Z21
-	VMOVDQU32    Z21, 1536(AX)
-	VPBROADCASTD words<>+184(SB), Z21
-	VMOVDQU32    Z21, 1600(AX)
-	VPBROADCASTD words<>+188(SB), Z21
-	VMOVDQU32    Z21, 1664(AX)
-	VPBROADCASTD words<>+192(SB), Z21
-	VPADDD       Z1, Z21, Z21
-	VMOVDQU32    Z21, 1728(AX)
-	VPBROADCASTD words<>+196(SB), Z21
-	VPADDD       Z10, Z21, Z21
-	VMOVDQU32    Z21, 1792(AX)
-	VPBROADCASTD words<>+200(SB), Z21
-	VPADDD       Z4, Z21, Z21
-	VMOVDQU32    Z21, 1856(AX)
-	VPBROADCASTD words<>+204(SB), Z21
-	VPADDD       Z8, Z21, Z21
-	VMOVDQU32    Z21, 1920(AX)
-	VPBROADCASTD words<>+208(SB), Z21
-	VMOVDQU32    Z21, 1984(AX)
-	VPBROADCASTD words<>+212(SB), Z21
-	VPADDD       Z3, Z21, Z21
-	VMOVDQU32    Z21, 2048(AX)
-	VPBROADCASTD words<>+216(SB), Z21
-	VMOVDQU32    Z21, 2112(AX)
-	VPBROADCASTD words<>+220(SB), Z21
-	VPADDD       Z9, Z21, Z21
-	VMOVDQU32    Z21, 2176(AX)
-	VPBROADCASTD words<>+224(SB), Z21
-	VPADDD       Z17, Z21, Z21
-	VMOVDQU32    Z21, 2240(AX)
-	VPBROADCASTD words<>+228(SB), Z21
-	VMOVDQU32    Z21, 2304(AX)
-	VPBROADCASTD words<>+232(SB), Z21
-	VMOVDQU32    Z21, 2368(AX)
-	VPBROADCASTD words<>+236(SB), Z21
-	VPADDD       Z6, Z21, Z21
-	VMOVDQU32    Z21, 2432(AX)
-	VPBROADCASTD words<>+240(SB), Z21
-	VMOVDQU32    Z21, 2496(AX)
-	VPBROADCASTD words<>+244(SB), Z21
-	VPADDD       Z12, Z21, Z21
-	VMOVDQU32    Z21, 2560(AX)
-	VPBROADCASTD words<>+248(SB), Z21
-	VPADDD       Z15, Z21, Z21
-	VMOVDQU32    Z21, 2624(AX)
-	VPBROADCASTD words<>+252(SB), Z21
-	VPADDD       Z13, Z21, Z21
-	VMOVDQU32    Z21, 2688(AX)
-	VPBROADCASTD words<>+256(SB), Z21
-	VPADDD       Z2, Z21, Z21
-	VMOVDQU32    Z21, 2752(AX)
-	VPBROADCASTD words<>+260(SB), Z21
-	VMOVDQU32    Z21, 2816(AX)
-	VPBROADCASTD words<>+264(SB), Z21
-	VMOVDQU32    Z21, 2880(AX)
-	VPBROADCASTD words<>+268(SB), Z21
-	VMOVDQU32    Z21, 2944(AX)
-	VPBROADCASTD words<>+272(SB), Z21
-	VMOVDQU32    Z21, 3008(AX)
-	VPBROADCASTD words<>+276(SB), Z21
-	VPADDD       Z9, Z21, Z21
-	VMOVDQU32    Z21, 3072(AX)
-	VPBROADCASTD words<>+280(SB), Z21
-	VPADDD       Z4, Z21, Z21
-	VMOVDQU32    Z21, 3136(AX)
-	VPBROADCASTD words<>+284(SB), Z21
-	VMOVDQU32    Z21, 3200(AX)
-	VPBROADCASTD words<>+288(SB), Z21
-	VMOVDQU32    Z21, 3264(AX)
-	VPBROADCASTD words<>+292(SB), Z21
-	VPADDD       Z17, Z21, Z21
-	VMOVDQU32    Z21, 3328(AX)
-	VPBROADCASTD words<>+296(SB), Z21
-	VPADDD       Z8, Z21, Z21
-	VMOVDQU32    Z21, 3392(AX)
-	VPBROADCASTD words<>+300(SB), Z21
-	VMOVDQU32    Z21, 3456(AX)
-	VPBROADCASTD words<>+304(SB), Z21
-	VMOVDQU32    Z21, 3520(AX)
-	VPBROADCASTD words<>+308(SB), Z21
-	VPADDD       Z14, Z21, Z21
-	VMOVDQU32    Z21, 3584(AX)
-	VPBROADCASTD words<>+312(SB), Z21
-	VMOVDQU32    Z21, 3648(AX)
-	VPBROADCASTD words<>+316(SB), Z21
-	VPADDD       Z12, Z21, Z21
-	VMOVDQU32    Z21, 3712(AX)
-	VPBROADCASTD words<>+320(SB), Z21
-	VMOVDQU32    Z21, 3776(AX)
-	VPBROADCASTD words<>+324(SB), Z21
-	VMOVDQU32    Z21, 3840(AX)
-	VPBROADCASTD words<>+328(SB), Z21
-	VPADDD       Z16, Z21, Z21
-	VMOVDQU32    Z21, 3904(AX)
-	VPBROADCASTD words<>+332(SB), Z21
-	VMOVDQU32    Z21, 3968(AX)
-	VPBROADCASTD words<>+336(SB), Z21
-	VMOVDQU32    Z21, 4032(AX)
-	VPBROADCASTD words<>+340(SB), Z21
-	VPADDD       Z15, Z21, Z21
-	VMOVDQU32    Z21, 4096(AX)
-	VPBROADCASTD words<>+344(SB), Z21
-	VPADDD       Z7, Z21, Z21
-	VMOVDQU32    Z21, 4160(AX)
-	VPBROADCASTD words<>+348(SB), Z21
-	VPADDD       Z3, Z21, Z21
-	VMOVDQU32    Z21, 4224(AX)
-	VPBROADCASTD words<>+352(SB), Z21
-	VPADDD       Z1, Z21, Z21
-	VMOVDQU32    Z21, 4288(AX)
-	VPBROADCASTD words<>+356(SB), Z21
-	VPADDD       Z0, Z21, Z21
-	VMOVDQU32    Z21, 4352(AX)
-	VPBROADCASTD words<>+360(SB), Z21
-	VPADDD       Z18, Z21, Z21
-	VMOVDQU32    Z21, 4416(AX)
-	VPBROADCASTD words<>+364(SB), Z21
-	VMOVDQU32    Z21, 4480(AX)
-	VPBROADCASTD words<>+368(SB), Z21
-	VPADDD       Z13, Z21, Z21
-	VMOVDQU32    Z21, 4544(AX)
-	VPBROADCASTD words<>+372(SB), Z21
-	VPADDD       Z6, Z21, Z21
-	VMOVDQU32    Z21, 4608(AX)
-	VPBROADCASTD words<>+376(SB), Z21
-	VMOVDQU32    Z21, 4672(AX)
-	VPBROADCASTD words<>+380(SB), Z21
-	VPADDD       Z10, Z21, Z21
-	VMOVDQU32    Z21, 4736(AX)
-	VPBROADCASTD words<>+384(SB), Z21
-	VMOVDQU32    Z21, 4800(AX)
-	VPBROADCASTD words<>+388(SB), Z21
-	VPADDD       Z11, Z21, Z21
-	VMOVDQU32    Z21, 4864(AX)
-	VPBROADCASTD words<>+392(SB), Z21
-	VPADDD       Z5, Z21, Z21
-	VMOVDQU32    Z21, 4928(AX)
-	VPBROADCASTD words<>+396(SB), Z21
-	VPADDD       Z2, Z21, Z21
-	VMOVDQU32    Z21, 4992(AX)
-	VPBROADCASTD words<>+400(SB), Z21
-	VMOVDQU32    Z21, 5056(AX)
-	VPBROADCASTD words<>+404(SB), Z21
-	VPADDD       Z4, Z21, Z21
-	VMOVDQU32    Z21, 5120(AX)
-	VPBROADCASTD words<>+408(SB), Z21
-	VPADDD       Z0, Z21, Z21
-	VMOVDQU32    Z21, 5184(AX)
-	VPBROADCASTD words<>+412(SB), Z21
-	VPADDD       Z14, Z21, Z21
-	VMOVDQU32    Z21, 5248(AX)
-	VPBROADCASTD words<>+416(SB), Z21
-	VPADDD       Z2, Z21, Z21
-	VMOVDQU32    Z21, 5312(AX)
-	VPBROADCASTD words<>+420(SB), Z21
-	VPADDD       Z7, Z21, Z21
-	VMOVDQU32    Z21, 5376(AX)
-	VPBROADCASTD words<>+424(SB), Z21
-	VMOVDQU32    Z21, 5440(AX)
-	VPBROADCASTD words<>+428(SB), Z21
-	VMOVDQU32    Z21, 5504(AX)
-	VPBROADCASTD words<>+432(SB), Z21
-	VMOVDQU32    Z21, 5568(AX)
-	VPBROADCASTD words<>+436(SB), Z21
-	VPADDD       Z6, Z21, Z21
-	VMOVDQU32    Z21, 5632(AX)
-	VPBROADCASTD words<>+440(SB), Z21
-	VMOVDQU32    Z21, 5696(AX)
-	VPBROADCASTD words<>+444(SB), Z21
-	VMOVDQU32    Z21, 5760(AX)
-	VPBROADCASTD words<>+448(SB), Z21
-	VPADDD       Z18, Z21, Z21
-	VMOVDQU32    Z21, 5824(AX)
-	VPBROADCASTD words<>+452(SB), Z21
-	VMOVDQU32    Z21, 5888(AX)
-	VPBROADCASTD words<>+456(SB), Z21
-	VMOVDQU32    Z21, 5952(AX)
-	VPBROADCASTD words<>+460(SB), Z21
-	VPADDD       Z3, Z21, Z21
-	VMOVDQU32    Z21, 6016(AX)
-	VPBROADCASTD words<>+464(SB), Z21
-	VMOVDQU32    Z21, 6080(AX)
-	VPBROADCASTD words<>+468(SB), Z21
-	VPADDD       Z11, Z21, Z21
-	VMOVDQU32    Z21, 6144(AX)
-	VPBROADCASTD words<>+472(SB), Z21
-	VMOVDQU32    Z21, 6208(AX)
-	VPBROADCASTD words<>+476(SB), Z21
-	VMOVDQU32    Z21, 6272(AX)
-	VPBROADCASTD words<>+480(SB), Z21
-	VPADDD       Z8, Z21, Z21
-	VMOVDQU32    Z21, 6336(AX)
-	VPBROADCASTD words<>+484(SB), Z21
-	VMOVDQU32    Z21, 6400(AX)
-	VPBROADCASTD words<>+488(SB), Z21
-	VPADDD       Z12, Z21, Z21
-	VMOVDQU32    Z21, 6464(AX)
-	VPBROADCASTD words<>+492(SB), Z21
-	VPADDD       Z9, Z21, Z21
-	VMOVDQU32    Z21, 6528(AX)
-	VPBROADCASTD words<>+496(SB), Z21
-	VPADDD       Z1, Z21, Z21
-	VMOVDQU32    Z21, 6592(AX)
-	VPBROADCASTD words<>+500(SB), Z21
-	VMOVDQU32    Z21, 6656(AX)
-	VPBROADCASTD words<>+504(SB), Z21
-	VPADDD       Z5, Z21, Z21
-	VMOVDQU32    Z21, 6720(AX)
-	VPBROADCASTD words<>+508(SB), Z21
-	VPADDD       Z15, Z21, Z21
-	VMOVDQU32    Z21, 6784(AX)
-	VPBROADCASTD words<>+512(SB), Z21
-	VPADDD       Z17, Z21, Z21
-	VMOVDQU32    Z21, 6848(AX)
-	VPBROADCASTD words<>+516(SB), Z21
-	VPADDD       Z10, Z21, Z21
-	VMOVDQU32    Z21, 6912(AX)
-	VPBROADCASTD words<>+520(SB), Z21
-	VPADDD       Z16, Z21, Z21
-	VMOVDQU32    Z21, 6976(AX)
-	VPBROADCASTD words<>+524(SB), Z21
-	VPADDD       Z13, Z21, Z21
-	VMOVDQU32    Z21, 7040(AX)
-	VPBROADCASTD words<>+528(SB), Z21
-	VMOVDQU32    Z21, 7104(AX)
-	VPBROADCASTD words<>+532(SB), Z21
-	VPADDD       Z3, Z21, Z3
-	VPBROADCASTD words<>+536(SB), Z21
-	VMOVDQU32    Z21, 7168(AX)
-	VPBROADCASTD words<>+540(SB), Z21
-	VMOVDQU32    Z21, 7232(AX)
-	VPBROADCASTD words<>+544(SB), Z21
-	VPADDD       Z17, Z21, Z17
-	VPBROADCASTD words<>+548(SB), Z21
-	VPADDD       Z11, Z21, Z11
-	VPBROADCASTD words<>+552(SB), Z21
-	VMOVDQU32    Z21, 7296(AX)
-	VPBROADCASTD words<>+556(SB), Z21
-	VMOVDQU32    Z21, 7360(AX)
-	VPBROADCASTD words<>+560(SB), Z21
-	VMOVDQU32    Z21, 7424(AX)
-	VPBROADCASTD words<>+564(SB), Z21
-	VPADDD       Z0, Z21, Z0
-	VPBROADCASTD words<>+568(SB), Z21
-	VPADDD       Z12, Z21, Z12
-	VPBROADCASTD words<>+572(SB), Z21
-	VPADDD       Z7, Z21, Z7
-	VPBROADCASTD words<>+576(SB), Z21
-	VPADDD       Z13, Z21, Z13
-	VPBROADCASTD words<>+580(SB), Z21
-	VPADDD       Z8, Z21, Z8
-	VPBROADCASTD words<>+584(SB), Z21
-	VMOVDQU32    Z21, 7488(AX)
-	VPBROADCASTD words<>+588(SB), Z21
-	VPADDD       Z10, Z21, Z10
-	VPBROADCASTD words<>+592(SB), Z21
-	VPADDD       Z5, Z21, Z5
-	VPBROADCASTD words<>+596(SB), Z21
-	VPADDD       Z9, Z21, Z9
-	VPBROADCASTD words<>+600(SB), Z21
-	VPADDD       Z14, Z21, Z14
-	VPBROADCASTD words<>+604(SB), Z21
-	VMOVDQU32    Z21, 7552(AX)
-	VPBROADCASTD words<>+608(SB), Z21
-	VPADDD       Z18, Z21, Z18
-	VPBROADCASTD words<>+612(SB), Z21
-	VPADDD       Z6, Z21, Z6
-	VPBROADCASTD words<>+616(SB), Z21
-	VMOVDQU32    Z21, 7616(AX)
-	VPBROADCASTD words<>+620(SB), Z21
-	VMOVDQU32    Z21, 7680(AX)
-	VPBROADCASTD words<>+624(SB), Z21
-	VPADDD       Z2, Z21, Z2
-	VPBROADCASTD words<>+628(SB), Z21
-	VMOVDQU32    Z21, 7744(AX)
-	VPBROADCASTD words<>+632(SB), Z21
-	VPADDD       Z16, Z21, Z16
-	VPBROADCASTD words<>+636(SB), Z21
-	VMOVDQU32    Z21, 7808(AX)
-	VPBROADCASTD words<>+640(SB), Z21
-	VPADDD       Z4, Z21, Z4
-	VPBROADCASTD words<>+644(SB), Z21
-	VPADDD       Z1, Z21, Z1
-	VPBROADCASTD words<>+648(SB), Z21
-	VMOVDQU32    Z21, 7872(AX)
-	VPBROADCASTD words<>+652(SB), Z21
-	VPADDD       Z15, Z21, Z15
-	VPBROADCASTD (AX), Z21
-	VPADDD       Z21, Z19, Z21
-	VPADDD       Z21, Z28, Z28
-	VPADDD       Z28, Z29, Z28
-	VPTERNLOGD   $0x78, Z23, Z28, Z20
+	VPADDD       Z16, Z27, Z27
+	VMOVDQU32    Z23, Z20
+	VPTERNLOGD   $0xca, Z31, Z22, Z20
+	VPTERNLOGD   $0x78, Z25, Z26, Z20
+	VPTERNLOGD   $0x78, Z24, Z21, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z27, Z20
-	VPTERNLOGD   $0xb8, Z28, Z31, Z25
-	VPTERNLOGD   $0x78, Z23, Z24, Z25
-	VPTERNLOGD   $0x78, Z30, Z20, Z25
-	VPROLD       $0x19, Z25, Z25
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z17, Z31, Z31
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0xca, Z26, Z21, Z27
+	VPTERNLOGD   $0x78, Z24, Z25, Z27
+	VPTERNLOGD   $0x78, Z23, Z20, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z31, Z27
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z18, Z26, Z26
+	VMOVDQU32    Z21, Z31
+	VPTERNLOGD   $0xca, Z25, Z20, Z31
+	VPTERNLOGD   $0x78, Z23, Z24, Z31
+	VPTERNLOGD   $0x78, Z22, Z27, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z26, Z31
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0xca, Z24, Z27, Z26
+	VPTERNLOGD   $0x78, Z22, Z23, Z26
+	VPTERNLOGD   $0x78, Z21, Z31, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z28, Z24
+	VMOVDQU32    Z27, Z28
+	VPTERNLOGD   $0xca, Z23, Z31, Z28
+	VPTERNLOGD   $0x78, Z21, Z22, Z28
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    Z30, 576(AX)
+	VPROLD       $0x15, Z22, Z30
+	VMOVDQU32    Z29, 640(AX)
+	VPROLD       $0x15, Z21, Z29
+	VMOVDQU32    Z29, 704(AX)
+	VPROLD       $0x15, Z20, Z29
+	VMOVDQU32    Z29, 768(AX)
+	VPROLD       $0x15, Z27, Z29
+	VMOVDQU32    Z29, 832(AX)
+	VPROLD       $0x15, Z31, Z29
+	VMOVDQU32    Z29, 896(AX)
+	VPBROADCASTD words<>+144(SB), Z29
+	VPADDD       Z5, Z29, Z29
+	VMOVDQU32    Z29, 960(AX)
+	VPBROADCASTD words<>+148(SB), Z29
+	VPADDD       Z14, Z29, Z29
+	VMOVDQU32    Z29, 1024(AX)
+	VPBROADCASTD words<>+152(SB), Z29
+	VMOVDQU32    Z29, 1088(AX)
+	VPBROADCASTD words<>+156(SB), Z29
+	VPADDD       Z18, Z29, Z29
+	VMOVDQU32    Z29, 1152(AX)
+	VPBROADCASTD words<>+160(SB), Z29
+	VPADDD       Z11, Z29, Z29
+	VMOVDQU32    Z29, 1216(AX)
+	VPBROADCASTD words<>+164(SB), Z29
+	VMOVDQU32    Z29, 1280(AX)
+	VPBROADCASTD words<>+168(SB), Z29
+	VPADDD       Z7, Z29, Z29
+	VMOVDQU32    Z29, 1344(AX)
+	VPBROADCASTD words<>+172(SB), Z29
+	VPADDD       Z16, Z29, Z29
+	VMOVDQU32    Z29, 1408(AX)
+	VPBROADCASTD words<>+176(SB), Z29
+	VPADDD       Z0, Z29, Z29
+	VMOVDQU32    Z29, 1472(AX)
+	VPBROADCASTD words<>+180(SB), Z29
+	VMOVDQU32    Z29, 1536(AX)
+	VPBROADCASTD words<>+184(SB), Z29
+	VMOVDQU32    Z29, 1600(AX)
+	VPBROADCASTD words<>+188(SB), Z29
+	VMOVDQU32    Z29, 1664(AX)
+	VPBROADCASTD words<>+192(SB), Z29
+	VPADDD       Z1, Z29, Z29
+	VMOVDQU32    Z29, 1728(AX)
+	VPBROADCASTD words<>+196(SB), Z29
+	VPADDD       Z10, Z29, Z29
+	VMOVDQU32    Z29, 1792(AX)
+	VPBROADCASTD words<>+200(SB), Z29
+	VPADDD       Z4, Z29, Z29
+	VMOVDQU32    Z29, 1856(AX)
+	VPBROADCASTD words<>+204(SB), Z29
+	VPADDD       Z8, Z29, Z29
+	VMOVDQU32    Z29, 1920(AX)
+	VPBROADCASTD words<>+208(SB), Z29
+	VMOVDQU32    Z29, 1984(AX)
+	VPBROADCASTD words<>+212(SB), Z29
+	VPADDD       Z3, Z29, Z29
+	VMOVDQU32    Z29, 2048(AX)
+	VPBROADCASTD words<>+216(SB), Z29
+	VMOVDQU32    Z29, 2112(AX)
+	VPBROADCASTD words<>+220(SB), Z29
+	VPADDD       Z9, Z29, Z29
+	VMOVDQU32    Z29, 2176(AX)
+	VPBROADCASTD words<>+224(SB), Z29
+	VPADDD       Z17, Z29, Z29
+	VMOVDQU32    Z29, 2240(AX)
+	VPBROADCASTD words<>+228(SB), Z29
+	VMOVDQU32    Z29, 2304(AX)
+	VPBROADCASTD words<>+232(SB), Z29
+	VMOVDQU32    Z29, 2368(AX)
+	VPBROADCASTD words<>+236(SB), Z29
+	VPADDD       Z6, Z29, Z29
+	VMOVDQU32    Z29, 2432(AX)
+	VPBROADCASTD words<>+240(SB), Z29
+	VMOVDQU32    Z29, 2496(AX)
+	VPBROADCASTD words<>+244(SB), Z29
+	VPADDD       Z12, Z29, Z29
+	VMOVDQU32    Z29, 2560(AX)
+	VPBROADCASTD words<>+248(SB), Z29
+	VPADDD       Z15, Z29, Z29
+	VMOVDQU32    Z29, 2624(AX)
+	VPBROADCASTD words<>+252(SB), Z29
+	VPADDD       Z13, Z29, Z29
+	VMOVDQU32    Z29, 2688(AX)
+	VPBROADCASTD words<>+256(SB), Z29
+	VPADDD       Z2, Z29, Z29
+	VMOVDQU32    Z29, 2752(AX)
+	VPBROADCASTD words<>+260(SB), Z29
+	VMOVDQU32    Z29, 2816(AX)
+	VPBROADCASTD words<>+264(SB), Z29
+	VMOVDQU32    Z29, 2880(AX)
+	VPBROADCASTD words<>+268(SB), Z29
+	VMOVDQU32    Z29, 2944(AX)
+	VPBROADCASTD words<>+272(SB), Z29
+	VMOVDQU32    Z29, 3008(AX)
+	VPBROADCASTD words<>+276(SB), Z29
+	VPADDD       Z9, Z29, Z29
+	VMOVDQU32    Z29, 3072(AX)
+	VPBROADCASTD words<>+280(SB), Z29
+	VPADDD       Z4, Z29, Z29
+	VMOVDQU32    Z29, 3136(AX)
+	VPBROADCASTD words<>+284(SB), Z29
+	VMOVDQU32    Z29, 3200(AX)
+	VPBROADCASTD words<>+288(SB), Z29
+	VMOVDQU32    Z29, 3264(AX)
+	VPBROADCASTD words<>+292(SB), Z29
+	VPADDD       Z17, Z29, Z29
+	VMOVDQU32    Z29, 3328(AX)
+	VPBROADCASTD words<>+296(SB), Z29
+	VPADDD       Z8, Z29, Z29
+	VMOVDQU32    Z29, 3392(AX)
+	VPBROADCASTD words<>+300(SB), Z29
+	VMOVDQU32    Z29, 3456(AX)
+	VPBROADCASTD words<>+304(SB), Z29
+	VMOVDQU32    Z29, 3520(AX)
+	VPBROADCASTD words<>+308(SB), Z29
+	VPADDD       Z14, Z29, Z29
+	VMOVDQU32    Z29, 3584(AX)
+	VPBROADCASTD words<>+312(SB), Z29
+	VMOVDQU32    Z29, 3648(AX)
+	VPBROADCASTD words<>+316(SB), Z29
+	VPADDD       Z12, Z29, Z29
+	VMOVDQU32    Z29, 3712(AX)
+	VPBROADCASTD words<>+320(SB), Z29
+	VMOVDQU32    Z29, 3776(AX)
+	VPBROADCASTD words<>+324(SB), Z29
+	VMOVDQU32    Z29, 3840(AX)
+	VPBROADCASTD words<>+328(SB), Z29
+	VPADDD       Z16, Z29, Z29
+	VMOVDQU32    Z29, 3904(AX)
+	VPBROADCASTD words<>+332(SB), Z29
+	VMOVDQU32    Z29, 3968(AX)
+	VPBROADCASTD words<>+336(SB), Z29
+	VMOVDQU32    Z29, 4032(AX)
+	VPBROADCASTD words<>+340(SB), Z29
+	VPADDD       Z15, Z29, Z29
+	VMOVDQU32    Z29, 4096(AX)
+	VPBROADCASTD words<>+344(SB), Z29
+	VPADDD       Z7, Z29, Z29
+	VMOVDQU32    Z29, 4160(AX)
+	VPBROADCASTD words<>+348(SB), Z29
+	VPADDD       Z3, Z29, Z29
+	VMOVDQU32    Z29, 4224(AX)
+	VPBROADCASTD words<>+352(SB), Z29
+	VPADDD       Z1, Z29, Z29
+	VMOVDQU32    Z29, 4288(AX)
+	VPBROADCASTD words<>+356(SB), Z29
+	VPADDD       Z0, Z29, Z29
+	VMOVDQU32    Z29, 4352(AX)
+	VPBROADCASTD words<>+360(SB), Z29
+	VPADDD       Z18, Z29, Z29
+	VMOVDQU32    Z29, 4416(AX)
+	VPBROADCASTD words<>+364(SB), Z29
+	VMOVDQU32    Z29, 4480(AX)
+	VPBROADCASTD words<>+368(SB), Z29
+	VPADDD       Z13, Z29, Z29
+	VMOVDQU32    Z29, 4544(AX)
+	VPBROADCASTD words<>+372(SB), Z29
+	VPADDD       Z6, Z29, Z29
+	VMOVDQU32    Z29, 4608(AX)
+	VPBROADCASTD words<>+376(SB), Z29
+	VMOVDQU32    Z29, 4672(AX)
+	VPBROADCASTD words<>+380(SB), Z29
+	VPADDD       Z10, Z29, Z29
+	VMOVDQU32    Z29, 4736(AX)
+	VPBROADCASTD words<>+384(SB), Z29
+	VMOVDQU32    Z29, 4800(AX)
+	VPBROADCASTD words<>+388(SB), Z29
+	VPADDD       Z11, Z29, Z29
+	VMOVDQU32    Z29, 4864(AX)
+	VPBROADCASTD words<>+392(SB), Z29
+	VPADDD       Z5, Z29, Z29
+	VMOVDQU32    Z29, 4928(AX)
+	VPBROADCASTD words<>+396(SB), Z29
+	VPADDD       Z2, Z29, Z29
+	VMOVDQU32    Z29, 4992(AX)
+	VPBROADCASTD words<>+400(SB), Z29
+	VMOVDQU32    Z29, 5056(AX)
+	VPBROADCASTD words<>+404(SB), Z29
+	VPADDD       Z4, Z29, Z29
+	VMOVDQU32    Z29, 5120(AX)
+	VPBROADCASTD words<>+408(SB), Z29
+	VPADDD       Z0, Z29, Z29
+	VMOVDQU32    Z29, 5184(AX)
+	VPBROADCASTD words<>+412(SB), Z29
+	VPADDD       Z14, Z29, Z29
+	VMOVDQU32    Z29, 5248(AX)
+	VPBROADCASTD words<>+416(SB), Z29
+	VPADDD       Z2, Z29, Z29
+	VMOVDQU32    Z29, 5312(AX)
+	VPBROADCASTD words<>+420(SB), Z29
+	VPADDD       Z7, Z29, Z29
+	VMOVDQU32    Z29, 5376(AX)
+	VPBROADCASTD words<>+424(SB), Z29
+	VMOVDQU32    Z29, 5440(AX)
+	VPBROADCASTD words<>+428(SB), Z29
+	VMOVDQU32    Z29, 5504(AX)
+	VPBROADCASTD words<>+432(SB), Z29
+	VMOVDQU32    Z29, 5568(AX)
+	VPBROADCASTD words<>+436(SB), Z29
+	VPADDD       Z6, Z29, Z29
+	VMOVDQU32    Z29, 5632(AX)
+	VPBROADCASTD words<>+440(SB), Z29
+	VMOVDQU32    Z29, 5696(AX)
+	VPBROADCASTD words<>+444(SB), Z29
+	VMOVDQU32    Z29, 5760(AX)
+	VPBROADCASTD words<>+448(SB), Z29
+	VPADDD       Z18, Z29, Z29
+	VMOVDQU32    Z29, 5824(AX)
+	VPBROADCASTD words<>+452(SB), Z29
+	VMOVDQU32    Z29, 5888(AX)
+	VPBROADCASTD words<>+456(SB), Z29
+	VMOVDQU32    Z29, 5952(AX)
+	VPBROADCASTD words<>+460(SB), Z29
+	VPADDD       Z3, Z29, Z29
+	VMOVDQU32    Z29, 6016(AX)
+	VPBROADCASTD words<>+464(SB), Z29
+	VMOVDQU32    Z29, 6080(AX)
+	VPBROADCASTD words<>+468(SB), Z29
+	VPADDD       Z11, Z29, Z29
+	VMOVDQU32    Z29, 6144(AX)
+	VPBROADCASTD words<>+472(SB), Z29
+	VMOVDQU32    Z29, 6208(AX)
+	VPBROADCASTD words<>+476(SB), Z29
+	VMOVDQU32    Z29, 6272(AX)
+	VPBROADCASTD words<>+480(SB), Z29
+	VPADDD       Z8, Z29, Z29
+	VMOVDQU32    Z29, 6336(AX)
+	VPBROADCASTD words<>+484(SB), Z29
+	VMOVDQU32    Z29, 6400(AX)
+	VPBROADCASTD words<>+488(SB), Z29
+	VPADDD       Z12, Z29, Z29
+	VMOVDQU32    Z29, 6464(AX)
+	VPBROADCASTD words<>+492(SB), Z29
+	VPADDD       Z9, Z29, Z29
+	VMOVDQU32    Z29, 6528(AX)
+	VPBROADCASTD words<>+496(SB), Z29
+	VPADDD       Z1, Z29, Z29
+	VMOVDQU32    Z29, 6592(AX)
+	VPBROADCASTD words<>+500(SB), Z29
+	VMOVDQU32    Z29, 6656(AX)
+	VPBROADCASTD words<>+504(SB), Z29
+	VPADDD       Z5, Z29, Z29
+	VMOVDQU32    Z29, 6720(AX)
+	VPBROADCASTD words<>+508(SB), Z29
+	VPADDD       Z15, Z29, Z29
+	VMOVDQU32    Z29, 6784(AX)
+	VPBROADCASTD words<>+512(SB), Z29
+	VPADDD       Z17, Z29, Z29
+	VMOVDQU32    Z29, 6848(AX)
+	VPBROADCASTD words<>+516(SB), Z29
+	VPADDD       Z10, Z29, Z29
+	VMOVDQU32    Z29, 6912(AX)
+	VPBROADCASTD words<>+520(SB), Z29
+	VPADDD       Z16, Z29, Z29
+	VMOVDQU32    Z29, 6976(AX)
+	VPBROADCASTD words<>+524(SB), Z29
+	VPADDD       Z13, Z29, Z29
+	VMOVDQU32    Z29, 7040(AX)
+	VPBROADCASTD words<>+528(SB), Z29
+	VMOVDQU32    Z29, 7104(AX)
+	VPBROADCASTD words<>+532(SB), Z29
+	VPADDD       Z3, Z29, Z3
+	VPBROADCASTD words<>+536(SB), Z29
+	VMOVDQU32    Z29, 7168(AX)
+	VPBROADCASTD words<>+540(SB), Z29
+	VMOVDQU32    Z29, 7232(AX)
+	VPBROADCASTD words<>+544(SB), Z29
+	VPADDD       Z17, Z29, Z17
+	VPBROADCASTD words<>+548(SB), Z29
+	VPADDD       Z11, Z29, Z11
+	VPBROADCASTD words<>+552(SB), Z29
+	VMOVDQU32    Z29, 7296(AX)
+	VPBROADCASTD words<>+556(SB), Z29
+	VMOVDQU32    Z29, 7360(AX)
+	VPBROADCASTD words<>+560(SB), Z29
+	VMOVDQU32    Z11, 7424(AX)
+	VPBROADCASTD words<>+564(SB), Z11
+	VPADDD       Z0, Z11, Z0
+	VPBROADCASTD words<>+568(SB), Z11
+	VPADDD       Z12, Z11, Z12
+	VPBROADCASTD words<>+572(SB), Z11
+	VPADDD       Z7, Z11, Z7
+	VPBROADCASTD words<>+576(SB), Z11
+	VPADDD       Z13, Z11, Z13
+	VPBROADCASTD words<>+580(SB), Z11
+	VPADDD       Z8, Z11, Z8
+	VPBROADCASTD words<>+584(SB), Z11
+	VMOVDQU32    Z11, 7488(AX)
+	VPBROADCASTD words<>+588(SB), Z11
+	VPADDD       Z10, Z11, Z10
+	VPBROADCASTD words<>+592(SB), Z11
+	VPADDD       Z5, Z11, Z5
+	VPBROADCASTD words<>+596(SB), Z11
+	VPADDD       Z9, Z11, Z9
+	VPBROADCASTD words<>+600(SB), Z11
+	VPADDD       Z14, Z11, Z14
+	VPBROADCASTD words<>+604(SB), Z11
+	VMOVDQU32    Z11, 7552(AX)
+	VPBROADCASTD words<>+608(SB), Z11
+	VPADDD       Z18, Z11, Z18
+	VPBROADCASTD words<>+612(SB), Z11
+	VPADDD       Z6, Z11, Z6
+	VPBROADCASTD words<>+616(SB), Z11
+	VMOVDQU32    Z11, 7616(AX)
+	VPBROADCASTD words<>+620(SB), Z11
+	VMOVDQU32    Z11, 7680(AX)
+	VPBROADCASTD words<>+624(SB), Z11
+	VPADDD       Z2, Z11, Z2
+	VPBROADCASTD words<>+628(SB), Z11
+	VMOVDQU32    Z11, 7744(AX)
+	VPBROADCASTD words<>+632(SB), Z11
+	VPADDD       Z16, Z11, Z16
+	VPBROADCASTD words<>+636(SB), Z11
+	VMOVDQU32    Z11, 7808(AX)
+	VPBROADCASTD words<>+640(SB), Z11
+	VPADDD       Z4, Z11, Z4
+	VPBROADCASTD words<>+644(SB), Z11
+	VPADDD       Z1, Z11, Z1
+	VPBROADCASTD words<>+648(SB), Z11
+	VMOVDQU32    Z11, 7872(AX)
+	VPBROADCASTD words<>+652(SB), Z11
+	VPADDD       Z15, Z11, Z15
+	VPBROADCASTD (AX), Z11
+	VPADDD       Z11, Z19, Z11
+	VPADDD       Z11, Z25, Z25
 	VPADDD       Z25, Z26, Z25
-	VPTERNLOGD   $0xb8, Z20, Z28, Z24
-	VPTERNLOGD   $0x78, Z30, Z23, Z24
-	VPTERNLOGD   $0x78, Z31, Z25, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z22, Z24
-	VPTERNLOGD   $0xb8, Z25, Z20, Z23
-	VPTERNLOGD   $0x78, Z31, Z30, Z23
-	VPTERNLOGD   $0x78, Z28, Z24, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       704(AX), Z23, Z23
-	VPTERNLOGD   $0xb8, Z24, Z25, Z30
-	VPTERNLOGD   $0x78, Z28, Z31, Z30
-	VPTERNLOGD   $0x78, Z20, Z23, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       768(AX), Z30, Z30
-	VPTERNLOGD   $0xb8, Z23, Z24, Z31
-	VPTERNLOGD   $0x78, Z20, Z28, Z31
-	VPTERNLOGD   $0x78, Z25, Z30, Z31
+	VPTERNLOGD   $0x78, Z20, Z25, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VPTERNLOGD   $0xb8, Z25, Z31, Z22
+	VPTERNLOGD   $0x78, Z20, Z21, Z22
+	VPTERNLOGD   $0x78, Z27, Z28, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z23, Z22
+	VPTERNLOGD   $0xb8, Z28, Z25, Z21
+	VPTERNLOGD   $0x78, Z27, Z20, Z21
+	VPTERNLOGD   $0x78, Z31, Z22, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z30, Z21
+	VPTERNLOGD   $0xb8, Z22, Z28, Z20
+	VPTERNLOGD   $0x78, Z31, Z27, Z20
+	VPTERNLOGD   $0x78, Z25, Z21, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       704(AX), Z20, Z20
+	VPTERNLOGD   $0xb8, Z21, Z22, Z27
+	VPTERNLOGD   $0x78, Z25, Z31, Z27
+	VPTERNLOGD   $0x78, Z28, Z20, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       768(AX), Z27, Z27
+	VPTERNLOGD   $0xb8, Z20, Z21, Z31
+	VPTERNLOGD   $0x78, Z28, Z25, Z31
+	VPTERNLOGD   $0x78, Z22, Z27, Z31
 	VPROLD       $0x19, Z31, Z31
 	VPADDD       832(AX), Z31, Z31
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0xca, Z28, Z30, Z19
-	VPTERNLOGD   $0x78, Z25, Z20, Z19
-	VPTERNLOGD   $0x78, Z24, Z31, Z19
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0xca, Z25, Z27, Z19
+	VPTERNLOGD   $0x78, Z22, Z28, Z19
+	VPTERNLOGD   $0x78, Z21, Z31, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       896(AX), Z19, Z19
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    Z30, Z22
-	VPTERNLOGD   $0xca, Z20, Z31, Z22
-	VPTERNLOGD   $0x78, Z24, Z25, Z22
-	VPTERNLOGD   $0x78, Z23, Z19, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z28, Z22
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    Z31, Z26
-	VPTERNLOGD   $0xca, Z25, Z19, Z26
-	VPTERNLOGD   $0x78, Z23, Z24, Z26
-	VPTERNLOGD   $0x78, Z30, Z22, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
 	VPROLD       $0x15, Z25, Z25
-	VPADDD       640(AX), Z25, Z25
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0xca, Z24, Z22, Z20
-	VPTERNLOGD   $0x78, Z30, Z23, Z20
-	VPTERNLOGD   $0x78, Z31, Z26, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z25, Z20
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       576(AX), Z24, Z24
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0xca, Z23, Z26, Z25
-	VPTERNLOGD   $0x78, Z31, Z30, Z25
-	VPTERNLOGD   $0x78, Z19, Z20, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0xca, Z30, Z20, Z24
-	VPTERNLOGD   $0x78, Z19, Z31, Z24
-	VPTERNLOGD   $0x78, Z22, Z25, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       960(AX), Z30, Z30
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z19, Z31, Z23
-	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0x60, Z25, Z26, Z27
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0x40, Z26, Z20, Z28
-	VPTERNLOGD   $0x96, Z27, Z23, Z28
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
-	VPTERNLOGD   $0x6c, Z24, Z28, Z23
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0xca, Z28, Z31, Z23
+	VPTERNLOGD   $0x78, Z21, Z22, Z23
+	VPTERNLOGD   $0x78, Z20, Z19, Z23
 	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z30, Z23
+	VPADDD       Z23, Z25, Z23
+	VPROLD       $0x15, Z28, Z28
+	VMOVDQU32    Z31, Z24
+	VPTERNLOGD   $0xca, Z22, Z19, Z24
+	VPTERNLOGD   $0x78, Z20, Z21, Z24
+	VPTERNLOGD   $0x78, Z27, Z23, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z28, Z24
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       640(AX), Z22, Z22
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0xca, Z21, Z23, Z25
+	VPTERNLOGD   $0x78, Z27, Z20, Z25
+	VPTERNLOGD   $0x78, Z31, Z24, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z22, Z25
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       576(AX), Z21, Z21
+	VMOVDQU32    Z23, Z22
+	VPTERNLOGD   $0xca, Z20, Z24, Z22
+	VPTERNLOGD   $0x78, Z31, Z27, Z22
+	VPTERNLOGD   $0x78, Z19, Z25, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z20, Z20
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0xca, Z27, Z25, Z21
+	VPTERNLOGD   $0x78, Z19, Z31, Z21
+	VPTERNLOGD   $0x78, Z23, Z22, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z20, Z21
+	VPADDD       2496(AX), Z11, Z20
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       960(AX), Z27, Z27
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0xca, Z19, Z31, Z26
+	VMOVDQU32    Z23, Z28
+	VPTERNLOGD   $0x60, Z22, Z24, Z28
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x40, Z24, Z25, Z30
+	VPTERNLOGD   $0x96, Z28, Z26, Z30
+	VMOVDQU32    Z25, Z26
+	VPTERNLOGD   $0x78, Z24, Z23, Z26
+	VPTERNLOGD   $0x6c, Z21, Z30, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
 	VPROLD       $0x15, Z31, Z31
 	VPADDD       1024(AX), Z31, Z31
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z22, Z19, Z27
-	VMOVDQU32    Z26, Z28
-	VPTERNLOGD   $0x60, Z24, Z20, Z28
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x40, Z20, Z25, Z29
-	VPTERNLOGD   $0x96, Z28, Z27, Z29
 	VMOVDQU32    Z25, Z27
-	VPTERNLOGD   $0x78, Z20, Z26, Z27
-	VPTERNLOGD   $0x6c, Z23, Z29, Z27
+	VPTERNLOGD   $0xca, Z23, Z19, Z27
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0x60, Z21, Z25, Z28
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x40, Z25, Z22, Z30
+	VPTERNLOGD   $0x96, Z28, Z27, Z30
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0x78, Z25, Z24, Z27
+	VPTERNLOGD   $0x6c, Z26, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z31, Z27
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       1088(AX), Z19, Z19
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0xca, Z26, Z22, Z28
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x60, Z23, Z25, Z29
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x40, Z25, Z24, Z30
-	VPTERNLOGD   $0x96, Z29, Z28, Z30
-	VMOVDQU32    Z24, Z28
-	VPTERNLOGD   $0x78, Z25, Z20, Z28
-	VPTERNLOGD   $0x6c, Z27, Z30, Z28
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0xca, Z24, Z23, Z28
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x60, Z26, Z22, Z30
+	VMOVDQU32    Z26, Z31
+	VPTERNLOGD   $0x40, Z22, Z21, Z31
+	VPTERNLOGD   $0x96, Z30, Z28, Z31
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0x78, Z22, Z25, Z28
+	VPTERNLOGD   $0x6c, Z27, Z31, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z19, Z28
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       1152(AX), Z22, Z22
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0xca, Z20, Z26, Z19
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x60, Z27, Z24, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x40, Z24, Z23, Z30
-	VPTERNLOGD   $0x96, Z29, Z19, Z30
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0x78, Z24, Z25, Z19
-	VPTERNLOGD   $0x6c, Z28, Z30, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z22, Z19
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       1216(AX), Z26, Z26
-	VMOVDQU32    Z23, Z22
-	VPTERNLOGD   $0xca, Z25, Z20, Z22
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x60, Z28, Z23, Z29
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x40, Z23, Z27, Z30
-	VPTERNLOGD   $0x96, Z29, Z22, Z30
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z23, Z24, Z22
-	VPTERNLOGD   $0x6c, Z19, Z30, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z26, Z22
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       1280(AX), Z20, Z20
-	VMOVDQU32    Z27, Z26
-	VPTERNLOGD   $0xca, Z24, Z25, Z26
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x60, Z19, Z27, Z29
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x40, Z27, Z28, Z30
-	VPTERNLOGD   $0x96, Z29, Z26, Z30
-	VMOVDQU32    Z28, Z26
-	VPTERNLOGD   $0x78, Z27, Z23, Z26
-	VPTERNLOGD   $0x6c, Z22, Z30, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       1344(AX), Z25, Z25
-	VMOVDQU32    Z28, Z20
-	VPTERNLOGD   $0xca, Z23, Z24, Z20
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0x60, Z22, Z28, Z29
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x40, Z28, Z19, Z30
-	VPTERNLOGD   $0x96, Z29, Z20, Z30
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z28, Z27, Z20
-	VPTERNLOGD   $0x6c, Z26, Z30, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z25, Z20
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       1408(AX), Z24, Z24
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0xca, Z27, Z23, Z25
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0x60, Z26, Z19, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x40, Z19, Z22, Z30
-	VPTERNLOGD   $0x96, Z29, Z25, Z30
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0x78, Z19, Z28, Z25
-	VPTERNLOGD   $0x6c, Z20, Z30, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
-	VPADDD       1472(AX), Z23, Z23
-	VMOVDQU32    Z22, Z24
-	VPTERNLOGD   $0xca, Z28, Z27, Z24
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x60, Z20, Z22, Z29
-	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x40, Z22, Z26, Z30
-	VPTERNLOGD   $0x96, Z29, Z24, Z30
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z22, Z19, Z24
-	VPTERNLOGD   $0x6c, Z25, Z30, Z24
+	VPADDD       1152(AX), Z23, Z23
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0xca, Z25, Z24, Z19
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x60, Z27, Z21, Z30
+	VMOVDQU32    Z27, Z31
+	VPTERNLOGD   $0x40, Z21, Z26, Z31
+	VPTERNLOGD   $0x96, Z30, Z19, Z31
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0x78, Z21, Z22, Z19
+	VPTERNLOGD   $0x6c, Z28, Z31, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       1216(AX), Z24, Z24
+	VMOVDQU32    Z26, Z23
+	VPTERNLOGD   $0xca, Z22, Z25, Z23
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x60, Z28, Z26, Z30
+	VMOVDQU32    Z28, Z31
+	VPTERNLOGD   $0x40, Z26, Z27, Z31
+	VPTERNLOGD   $0x96, Z30, Z23, Z31
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z26, Z21, Z23
+	VPTERNLOGD   $0x6c, Z19, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z24, Z23
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       1280(AX), Z25, Z25
+	VMOVDQU32    Z27, Z24
+	VPTERNLOGD   $0xca, Z21, Z22, Z24
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x60, Z19, Z27, Z30
+	VMOVDQU32    Z19, Z31
+	VPTERNLOGD   $0x40, Z27, Z28, Z31
+	VPTERNLOGD   $0x96, Z30, Z24, Z31
+	VMOVDQU32    Z28, Z24
+	VPTERNLOGD   $0x78, Z27, Z26, Z24
+	VPTERNLOGD   $0x6c, Z23, Z31, Z24
 	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
+	VPADDD       Z24, Z25, Z24
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       1344(AX), Z22, Z22
+	VMOVDQU32    Z28, Z25
+	VPTERNLOGD   $0xca, Z26, Z21, Z25
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x60, Z23, Z28, Z30
+	VMOVDQU32    Z23, Z31
+	VPTERNLOGD   $0x40, Z28, Z19, Z31
+	VPTERNLOGD   $0x96, Z30, Z25, Z31
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0x78, Z28, Z27, Z25
+	VPTERNLOGD   $0x6c, Z24, Z31, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z22, Z25
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       1408(AX), Z21, Z21
+	VMOVDQU32    Z19, Z22
+	VPTERNLOGD   $0xca, Z27, Z26, Z22
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x60, Z24, Z19, Z30
+	VMOVDQU32    Z24, Z31
+	VPTERNLOGD   $0x40, Z19, Z23, Z31
+	VPTERNLOGD   $0x96, Z30, Z22, Z31
+	VMOVDQU32    Z23, Z22
+	VPTERNLOGD   $0x78, Z19, Z28, Z22
+	VPTERNLOGD   $0x6c, Z25, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       1472(AX), Z26, Z26
+	VMOVDQU32    Z23, Z21
+	VPTERNLOGD   $0xca, Z28, Z27, Z21
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x60, Z25, Z23, Z30
+	VMOVDQU32    Z25, Z31
+	VPTERNLOGD   $0x40, Z23, Z24, Z31
+	VPTERNLOGD   $0x96, Z30, Z21, Z31
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0x78, Z23, Z19, Z21
+	VPTERNLOGD   $0x6c, Z22, Z31, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z26, Z21
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       1536(AX), Z27, Z27
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z19, Z28, Z23
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0x60, Z25, Z26, Z29
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x40, Z26, Z20, Z30
-	VPTERNLOGD   $0x96, Z29, Z23, Z30
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
-	VPTERNLOGD   $0x6c, Z24, Z30, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z27, Z23
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0xca, Z19, Z28, Z26
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x60, Z22, Z24, Z30
+	VMOVDQU32    Z22, Z31
+	VPTERNLOGD   $0x40, Z24, Z25, Z31
+	VPTERNLOGD   $0x96, Z30, Z26, Z31
+	VMOVDQU32    Z25, Z26
+	VPTERNLOGD   $0x78, Z24, Z23, Z26
+	VPTERNLOGD   $0x6c, Z21, Z31, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       1600(AX), Z28, Z28
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z22, Z19, Z27
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x60, Z24, Z20, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x40, Z20, Z25, Z30
-	VPTERNLOGD   $0x96, Z29, Z27, Z30
 	VMOVDQU32    Z25, Z27
-	VPTERNLOGD   $0x78, Z20, Z26, Z27
-	VPTERNLOGD   $0x6c, Z23, Z30, Z27
+	VPTERNLOGD   $0xca, Z23, Z19, Z27
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x60, Z21, Z25, Z30
+	VMOVDQU32    Z21, Z31
+	VPTERNLOGD   $0x40, Z25, Z22, Z31
+	VPTERNLOGD   $0x96, Z30, Z27, Z31
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0x78, Z25, Z24, Z27
+	VPTERNLOGD   $0x6c, Z26, Z31, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z28, Z27
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       1664(AX), Z19, Z19
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0xca, Z26, Z22, Z28
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x60, Z23, Z25, Z29
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x40, Z25, Z24, Z30
-	VPTERNLOGD   $0x96, Z29, Z28, Z30
-	VMOVDQU32    Z24, Z28
-	VPTERNLOGD   $0x78, Z25, Z20, Z28
-	VPTERNLOGD   $0x6c, Z27, Z30, Z28
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0xca, Z24, Z23, Z28
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x60, Z26, Z22, Z30
+	VMOVDQU32    Z26, Z31
+	VPTERNLOGD   $0x40, Z22, Z21, Z31
+	VPTERNLOGD   $0x96, Z30, Z28, Z31
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0x78, Z22, Z25, Z28
+	VPTERNLOGD   $0x6c, Z27, Z31, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z19, Z28
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       1728(AX), Z22, Z22
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0xca, Z20, Z26, Z19
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x60, Z27, Z24, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x40, Z24, Z23, Z30
-	VPTERNLOGD   $0x96, Z29, Z19, Z30
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0x78, Z24, Z25, Z19
-	VPTERNLOGD   $0x6c, Z28, Z30, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z22, Z19
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       1792(AX), Z26, Z26
-	VMOVDQU32    Z23, Z22
-	VPTERNLOGD   $0xca, Z25, Z20, Z22
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x60, Z28, Z23, Z29
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x40, Z23, Z27, Z30
-	VPTERNLOGD   $0x96, Z29, Z22, Z30
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z23, Z24, Z22
-	VPTERNLOGD   $0x6c, Z19, Z30, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z26, Z22
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       1856(AX), Z20, Z20
-	VMOVDQU32    Z27, Z26
-	VPTERNLOGD   $0xca, Z24, Z25, Z26
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x60, Z19, Z27, Z29
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x40, Z27, Z28, Z30
-	VPTERNLOGD   $0x96, Z29, Z26, Z30
-	VMOVDQU32    Z28, Z26
-	VPTERNLOGD   $0x78, Z27, Z23, Z26
-	VPTERNLOGD   $0x6c, Z22, Z30, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       1920(AX), Z25, Z25
-	VMOVDQU32    Z28, Z20
-	VPTERNLOGD   $0xca, Z23, Z24, Z20
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0x60, Z22, Z28, Z29
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x40, Z28, Z19, Z30
-	VPTERNLOGD   $0x96, Z29, Z20, Z30
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z28, Z27, Z20
-	VPTERNLOGD   $0x6c, Z26, Z30, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z25, Z20
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       1984(AX), Z24, Z24
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0xca, Z27, Z23, Z25
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0x60, Z26, Z19, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x40, Z19, Z22, Z30
-	VPTERNLOGD   $0x96, Z29, Z25, Z30
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0x78, Z19, Z28, Z25
-	VPTERNLOGD   $0x6c, Z20, Z30, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
 	VPROLD       $0x15, Z23, Z23
-	VPADDD       2048(AX), Z23, Z23
-	VMOVDQU32    Z22, Z24
-	VPTERNLOGD   $0xca, Z28, Z27, Z24
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x60, Z20, Z22, Z29
-	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x40, Z22, Z26, Z30
-	VPTERNLOGD   $0x96, Z29, Z24, Z30
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z22, Z19, Z24
-	VPTERNLOGD   $0x6c, Z25, Z30, Z24
+	VPADDD       1728(AX), Z23, Z23
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0xca, Z25, Z24, Z19
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x60, Z27, Z21, Z30
+	VMOVDQU32    Z27, Z31
+	VPTERNLOGD   $0x40, Z21, Z26, Z31
+	VPTERNLOGD   $0x96, Z30, Z19, Z31
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0x78, Z21, Z22, Z19
+	VPTERNLOGD   $0x6c, Z28, Z31, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       1792(AX), Z24, Z24
+	VMOVDQU32    Z26, Z23
+	VPTERNLOGD   $0xca, Z22, Z25, Z23
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x60, Z28, Z26, Z30
+	VMOVDQU32    Z28, Z31
+	VPTERNLOGD   $0x40, Z26, Z27, Z31
+	VPTERNLOGD   $0x96, Z30, Z23, Z31
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z26, Z21, Z23
+	VPTERNLOGD   $0x6c, Z19, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z24, Z23
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       1856(AX), Z25, Z25
+	VMOVDQU32    Z27, Z24
+	VPTERNLOGD   $0xca, Z21, Z22, Z24
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x60, Z19, Z27, Z30
+	VMOVDQU32    Z19, Z31
+	VPTERNLOGD   $0x40, Z27, Z28, Z31
+	VPTERNLOGD   $0x96, Z30, Z24, Z31
+	VMOVDQU32    Z28, Z24
+	VPTERNLOGD   $0x78, Z27, Z26, Z24
+	VPTERNLOGD   $0x6c, Z23, Z31, Z24
 	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
+	VPADDD       Z24, Z25, Z24
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       1920(AX), Z22, Z22
+	VMOVDQU32    Z28, Z25
+	VPTERNLOGD   $0xca, Z26, Z21, Z25
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x60, Z23, Z28, Z30
+	VMOVDQU32    Z23, Z31
+	VPTERNLOGD   $0x40, Z28, Z19, Z31
+	VPTERNLOGD   $0x96, Z30, Z25, Z31
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0x78, Z28, Z27, Z25
+	VPTERNLOGD   $0x6c, Z24, Z31, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z22, Z25
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       1984(AX), Z21, Z21
+	VMOVDQU32    Z19, Z22
+	VPTERNLOGD   $0xca, Z27, Z26, Z22
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x60, Z24, Z19, Z30
+	VMOVDQU32    Z24, Z31
+	VPTERNLOGD   $0x40, Z19, Z23, Z31
+	VPTERNLOGD   $0x96, Z30, Z22, Z31
+	VMOVDQU32    Z23, Z22
+	VPTERNLOGD   $0x78, Z19, Z28, Z22
+	VPTERNLOGD   $0x6c, Z25, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       2048(AX), Z26, Z26
+	VMOVDQU32    Z23, Z21
+	VPTERNLOGD   $0xca, Z28, Z27, Z21
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x60, Z25, Z23, Z30
+	VMOVDQU32    Z25, Z31
+	VPTERNLOGD   $0x40, Z23, Z24, Z31
+	VPTERNLOGD   $0x96, Z30, Z21, Z31
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0x78, Z23, Z19, Z21
+	VPTERNLOGD   $0x6c, Z22, Z31, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z26, Z21
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       2112(AX), Z27, Z27
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z19, Z28, Z23
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0x60, Z25, Z26, Z29
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x40, Z26, Z20, Z30
-	VPTERNLOGD   $0x96, Z29, Z23, Z30
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
-	VPTERNLOGD   $0x6c, Z24, Z30, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z27, Z23
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0xca, Z19, Z28, Z26
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x60, Z22, Z24, Z30
+	VMOVDQU32    Z22, Z31
+	VPTERNLOGD   $0x40, Z24, Z25, Z31
+	VPTERNLOGD   $0x96, Z30, Z26, Z31
+	VMOVDQU32    Z25, Z26
+	VPTERNLOGD   $0x78, Z24, Z23, Z26
+	VPTERNLOGD   $0x6c, Z21, Z31, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       2176(AX), Z28, Z28
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z22, Z19, Z27
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x60, Z24, Z20, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x40, Z20, Z25, Z30
-	VPTERNLOGD   $0x96, Z29, Z27, Z30
 	VMOVDQU32    Z25, Z27
-	VPTERNLOGD   $0x78, Z20, Z26, Z27
-	VPTERNLOGD   $0x6c, Z23, Z30, Z27
+	VPTERNLOGD   $0xca, Z23, Z19, Z27
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x60, Z21, Z25, Z30
+	VMOVDQU32    Z21, Z31
+	VPTERNLOGD   $0x40, Z25, Z22, Z31
+	VPTERNLOGD   $0x96, Z30, Z27, Z31
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0x78, Z25, Z24, Z27
+	VPTERNLOGD   $0x6c, Z26, Z31, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z28, Z27
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       2240(AX), Z19, Z19
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0xca, Z26, Z22, Z28
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x60, Z23, Z25, Z29
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x40, Z25, Z24, Z30
-	VPTERNLOGD   $0x96, Z29, Z28, Z30
-	VMOVDQU32    Z24, Z28
-	VPTERNLOGD   $0x78, Z25, Z20, Z28
-	VPTERNLOGD   $0x6c, Z27, Z30, Z28
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0xca, Z24, Z23, Z28
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x60, Z26, Z22, Z30
+	VMOVDQU32    Z26, Z31
+	VPTERNLOGD   $0x40, Z22, Z21, Z31
+	VPTERNLOGD   $0x96, Z30, Z28, Z31
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0x78, Z22, Z25, Z28
+	VPTERNLOGD   $0x6c, Z27, Z31, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z19, Z28
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       2304(AX), Z22, Z22
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0xca, Z20, Z26, Z19
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x60, Z27, Z24, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x40, Z24, Z23, Z30
-	VPTERNLOGD   $0x96, Z29, Z19, Z30
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0x78, Z24, Z25, Z19
-	VPTERNLOGD   $0x6c, Z28, Z30, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z22, Z19
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       2368(AX), Z26, Z26
-	VMOVDQU32    Z23, Z22
-	VPTERNLOGD   $0xca, Z25, Z20, Z22
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x60, Z28, Z23, Z29
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x40, Z23, Z27, Z30
-	VPTERNLOGD   $0x96, Z29, Z22, Z30
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z23, Z24, Z22
-	VPTERNLOGD   $0x6c, Z19, Z30, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z26, Z22
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       2432(AX), Z20, Z20
-	VMOVDQU32    Z27, Z26
-	VPTERNLOGD   $0xca, Z24, Z25, Z26
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x60, Z19, Z27, Z29
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x40, Z27, Z28, Z30
-	VPTERNLOGD   $0x96, Z29, Z26, Z30
-	VMOVDQU32    Z28, Z26
-	VPTERNLOGD   $0x78, Z27, Z23, Z26
-	VPTERNLOGD   $0x6c, Z22, Z30, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       2496(AX), Z21, Z20
-	VPADDD       Z25, Z20, Z25
-	VMOVDQU32    Z28, Z20
-	VPTERNLOGD   $0xca, Z23, Z24, Z20
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0x60, Z22, Z28, Z29
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       2304(AX), Z23, Z23
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0xca, Z25, Z24, Z19
 	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x60, Z27, Z21, Z30
+	VMOVDQU32    Z27, Z31
+	VPTERNLOGD   $0x40, Z21, Z26, Z31
+	VPTERNLOGD   $0x96, Z30, Z19, Z31
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0x78, Z21, Z22, Z19
+	VPTERNLOGD   $0x6c, Z28, Z31, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       2368(AX), Z24, Z24
+	VMOVDQU32    Z26, Z23
+	VPTERNLOGD   $0xca, Z22, Z25, Z23
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x60, Z28, Z26, Z30
+	VMOVDQU32    Z28, Z31
+	VPTERNLOGD   $0x40, Z26, Z27, Z31
+	VPTERNLOGD   $0x96, Z30, Z23, Z31
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z26, Z21, Z23
+	VPTERNLOGD   $0x6c, Z19, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z24, Z23
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       2432(AX), Z25, Z25
+	VMOVDQU32    Z27, Z24
+	VPTERNLOGD   $0xca, Z21, Z22, Z24
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x60, Z19, Z27, Z30
+	VMOVDQU32    Z19, Z31
+	VPTERNLOGD   $0x40, Z27, Z28, Z31
+	VPTERNLOGD   $0x96, Z30, Z24, Z31
+	VMOVDQU32    Z28, Z24
+	VPTERNLOGD   $0x78, Z27, Z26, Z24
+	VPTERNLOGD   $0x6c, Z23, Z31, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z25, Z24
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z20, Z22
+	VMOVDQU32    Z28, Z20
+	VPTERNLOGD   $0xca, Z26, Z21, Z20
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x60, Z23, Z28, Z25
+	VMOVDQU32    Z23, Z30
 	VPTERNLOGD   $0x40, Z28, Z19, Z30
-	VPTERNLOGD   $0x96, Z29, Z20, Z30
+	VPTERNLOGD   $0x96, Z25, Z20, Z30
 	VMOVDQU32    Z19, Z20
 	VPTERNLOGD   $0x78, Z28, Z27, Z20
-	VPTERNLOGD   $0x6c, Z26, Z30, Z20
+	VPTERNLOGD   $0x6c, Z24, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z25, Z20
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       2560(AX), Z24, Z24
+	VPADDD       Z20, Z22, Z20
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       2560(AX), Z21, Z21
+	VMOVDQU32    Z19, Z22
+	VPTERNLOGD   $0xca, Z27, Z26, Z22
+	VMOVDQU32    Z28, Z25
+	VPTERNLOGD   $0x60, Z24, Z19, Z25
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x40, Z19, Z23, Z30
+	VPTERNLOGD   $0x96, Z25, Z22, Z30
+	VMOVDQU32    Z23, Z22
+	VPTERNLOGD   $0x78, Z19, Z28, Z22
+	VPTERNLOGD   $0x6c, Z20, Z30, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       2624(AX), Z26, Z26
+	VMOVDQU32    Z23, Z21
+	VPTERNLOGD   $0xca, Z28, Z27, Z21
 	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0xca, Z27, Z23, Z25
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0x60, Z26, Z19, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x40, Z19, Z22, Z30
-	VPTERNLOGD   $0x96, Z29, Z25, Z30
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0x78, Z19, Z28, Z25
-	VPTERNLOGD   $0x6c, Z20, Z30, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       2624(AX), Z23, Z23
-	VMOVDQU32    Z22, Z24
-	VPTERNLOGD   $0xca, Z28, Z27, Z24
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x60, Z20, Z22, Z29
+	VPTERNLOGD   $0x60, Z20, Z23, Z25
 	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x40, Z22, Z26, Z30
-	VPTERNLOGD   $0x96, Z29, Z24, Z30
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z22, Z19, Z24
-	VPTERNLOGD   $0x6c, Z25, Z30, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
+	VPTERNLOGD   $0x40, Z23, Z24, Z30
+	VPTERNLOGD   $0x96, Z25, Z21, Z30
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0x78, Z23, Z19, Z21
+	VPTERNLOGD   $0x6c, Z22, Z30, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z26, Z21
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       2688(AX), Z27, Z27
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z19, Z28, Z23
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0x60, Z25, Z26, Z29
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x40, Z26, Z20, Z30
-	VPTERNLOGD   $0x96, Z29, Z23, Z30
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
-	VPTERNLOGD   $0x6c, Z24, Z30, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z27, Z23
+	VMOVDQU32    Z24, Z25
+	VPTERNLOGD   $0xca, Z19, Z28, Z25
+	VMOVDQU32    Z23, Z26
+	VPTERNLOGD   $0x60, Z22, Z24, Z26
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x40, Z24, Z20, Z30
+	VPTERNLOGD   $0x96, Z26, Z25, Z30
+	VMOVDQU32    Z20, Z25
+	VPTERNLOGD   $0x78, Z24, Z23, Z25
+	VPTERNLOGD   $0x6c, Z21, Z30, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z27, Z25
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       2752(AX), Z28, Z28
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z22, Z19, Z27
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x60, Z24, Z20, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x40, Z20, Z25, Z30
-	VPTERNLOGD   $0x96, Z29, Z27, Z30
-	VMOVDQU32    Z25, Z27
-	VPTERNLOGD   $0x78, Z20, Z26, Z27
-	VPTERNLOGD   $0x6c, Z23, Z30, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z28, Z27
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0xca, Z23, Z19, Z26
+	VMOVDQU32    Z24, Z27
+	VPTERNLOGD   $0x60, Z21, Z20, Z27
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x40, Z20, Z22, Z30
+	VPTERNLOGD   $0x96, Z27, Z26, Z30
+	VMOVDQU32    Z22, Z26
+	VPTERNLOGD   $0x78, Z20, Z24, Z26
+	VPTERNLOGD   $0x6c, Z25, Z30, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z28, Z26
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       2816(AX), Z19, Z19
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0xca, Z26, Z22, Z28
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x60, Z23, Z25, Z29
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x40, Z25, Z24, Z30
-	VPTERNLOGD   $0x96, Z29, Z28, Z30
-	VMOVDQU32    Z24, Z28
-	VPTERNLOGD   $0x78, Z25, Z20, Z28
-	VPTERNLOGD   $0x6c, Z27, Z30, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z19, Z28
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       2880(AX), Z22, Z22
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0xca, Z20, Z26, Z19
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x60, Z27, Z24, Z29
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0xca, Z24, Z23, Z27
+	VMOVDQU32    Z20, Z28
+	VPTERNLOGD   $0x60, Z25, Z22, Z28
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x40, Z22, Z21, Z30
+	VPTERNLOGD   $0x96, Z28, Z27, Z30
+	VMOVDQU32    Z21, Z27
+	VPTERNLOGD   $0x78, Z22, Z20, Z27
+	VPTERNLOGD   $0x6c, Z26, Z30, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z19, Z27
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       2880(AX), Z23, Z23
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0xca, Z20, Z24, Z19
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x60, Z26, Z21, Z28
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x40, Z21, Z25, Z30
+	VPTERNLOGD   $0x96, Z28, Z19, Z30
+	VMOVDQU32    Z25, Z19
+	VPTERNLOGD   $0x78, Z21, Z22, Z19
+	VPTERNLOGD   $0x6c, Z27, Z30, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       2944(AX), Z24, Z24
+	VMOVDQU32    Z25, Z23
+	VPTERNLOGD   $0xca, Z22, Z20, Z23
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0x60, Z27, Z25, Z28
 	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x40, Z24, Z23, Z30
-	VPTERNLOGD   $0x96, Z29, Z19, Z30
+	VPTERNLOGD   $0x40, Z25, Z26, Z30
+	VPTERNLOGD   $0x96, Z28, Z23, Z30
+	VMOVDQU32    Z26, Z23
+	VPTERNLOGD   $0x78, Z25, Z21, Z23
+	VPTERNLOGD   $0x6c, Z19, Z30, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z24, Z23
+	VPADDD       3008(AX), Z11, Z24
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z24, Z20
+	VMOVDQU32    Z25, Z24
+	VPTERNLOGD   $0xca, Z21, Z27, Z24
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x78, Z25, Z19, Z28
+	VPTERNLOGD   $0x6c, Z26, Z24, Z28
+	VPTERNLOGD   $0x78, Z23, Z19, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z20, Z28
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       3072(AX), Z22, Z22
+	VMOVDQU32    Z26, Z20
+	VPTERNLOGD   $0xca, Z25, Z19, Z20
+	VMOVDQU32    Z21, Z24
+	VPTERNLOGD   $0x78, Z26, Z23, Z24
+	VPTERNLOGD   $0x6c, Z27, Z20, Z24
+	VPTERNLOGD   $0x78, Z28, Z23, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z22, Z24
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       3136(AX), Z21, Z21
+	VMOVDQU32    Z27, Z20
+	VPTERNLOGD   $0xca, Z26, Z23, Z20
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0x78, Z27, Z28, Z22
+	VPTERNLOGD   $0x6c, Z19, Z20, Z22
+	VPTERNLOGD   $0x78, Z24, Z28, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       3200(AX), Z25, Z25
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0xca, Z27, Z28, Z20
+	VMOVDQU32    Z26, Z21
+	VPTERNLOGD   $0x78, Z19, Z24, Z21
+	VPTERNLOGD   $0x6c, Z23, Z20, Z21
+	VPTERNLOGD   $0x78, Z22, Z24, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z25, Z21
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       3264(AX), Z26, Z26
+	VMOVDQU32    Z23, Z20
+	VPTERNLOGD   $0xca, Z19, Z24, Z20
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x78, Z23, Z22, Z25
+	VPTERNLOGD   $0x6c, Z28, Z20, Z25
+	VPTERNLOGD   $0x78, Z21, Z22, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       3328(AX), Z27, Z27
+	VMOVDQU32    Z28, Z20
+	VPTERNLOGD   $0xca, Z23, Z22, Z20
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0x78, Z28, Z21, Z26
+	VPTERNLOGD   $0x6c, Z24, Z20, Z26
+	VPTERNLOGD   $0x78, Z25, Z21, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       3392(AX), Z19, Z19
+	VMOVDQU32    Z24, Z20
+	VPTERNLOGD   $0xca, Z28, Z21, Z20
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0x78, Z24, Z25, Z27
+	VPTERNLOGD   $0x6c, Z22, Z20, Z27
+	VPTERNLOGD   $0x78, Z26, Z25, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z19, Z27
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       3456(AX), Z23, Z23
+	VMOVDQU32    Z22, Z19
+	VPTERNLOGD   $0xca, Z24, Z25, Z19
+	VMOVDQU32    Z28, Z20
+	VPTERNLOGD   $0x78, Z22, Z26, Z20
+	VPTERNLOGD   $0x6c, Z21, Z19, Z20
+	VPTERNLOGD   $0x78, Z27, Z26, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       3520(AX), Z28, Z28
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0xca, Z22, Z26, Z19
+	VMOVDQU32    Z24, Z23
+	VPTERNLOGD   $0x78, Z21, Z27, Z23
+	VPTERNLOGD   $0x6c, Z25, Z19, Z23
+	VPTERNLOGD   $0x78, Z20, Z27, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z28, Z23
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       3584(AX), Z24, Z24
+	VMOVDQU32    Z25, Z19
+	VPTERNLOGD   $0xca, Z21, Z27, Z19
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
+	VPTERNLOGD   $0x6c, Z26, Z19, Z28
+	VPTERNLOGD   $0x78, Z23, Z20, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       3648(AX), Z22, Z22
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0xca, Z25, Z20, Z19
+	VMOVDQU32    Z21, Z24
+	VPTERNLOGD   $0x78, Z26, Z23, Z24
+	VPTERNLOGD   $0x6c, Z27, Z19, Z24
+	VPTERNLOGD   $0x78, Z28, Z23, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z22, Z24
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       3712(AX), Z21, Z21
+	VMOVDQU32    Z27, Z19
+	VPTERNLOGD   $0xca, Z26, Z23, Z19
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0x78, Z27, Z28, Z22
+	VPTERNLOGD   $0x6c, Z20, Z19, Z22
+	VPTERNLOGD   $0x78, Z24, Z28, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       3776(AX), Z25, Z25
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0xca, Z27, Z28, Z19
+	VMOVDQU32    Z26, Z21
+	VPTERNLOGD   $0x78, Z20, Z24, Z21
+	VPTERNLOGD   $0x6c, Z23, Z19, Z21
+	VPTERNLOGD   $0x78, Z22, Z24, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z25, Z21
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       3840(AX), Z26, Z26
 	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0x78, Z24, Z25, Z19
+	VPTERNLOGD   $0xca, Z20, Z24, Z19
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x78, Z23, Z22, Z25
+	VPTERNLOGD   $0x6c, Z28, Z19, Z25
+	VPTERNLOGD   $0x78, Z21, Z22, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       3904(AX), Z27, Z27
+	VMOVDQU32    Z28, Z19
+	VPTERNLOGD   $0xca, Z23, Z22, Z19
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0x78, Z28, Z21, Z26
+	VPTERNLOGD   $0x6c, Z24, Z19, Z26
+	VPTERNLOGD   $0x78, Z25, Z21, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       3968(AX), Z20, Z20
+	VMOVDQU32    Z24, Z19
+	VPTERNLOGD   $0xca, Z28, Z21, Z19
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0x78, Z24, Z25, Z27
+	VPTERNLOGD   $0x6c, Z22, Z19, Z27
+	VPTERNLOGD   $0x78, Z26, Z25, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z20, Z27
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       4032(AX), Z23, Z23
+	VMOVDQU32    Z22, Z19
+	VPTERNLOGD   $0xca, Z24, Z25, Z19
+	VMOVDQU32    Z28, Z20
+	VPTERNLOGD   $0x78, Z22, Z26, Z20
+	VPTERNLOGD   $0x6c, Z21, Z19, Z20
+	VPTERNLOGD   $0x78, Z27, Z26, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       4096(AX), Z28, Z28
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0xca, Z22, Z26, Z19
+	VMOVDQU32    Z24, Z23
+	VPTERNLOGD   $0x78, Z21, Z27, Z23
+	VPTERNLOGD   $0x6c, Z25, Z19, Z23
+	VPTERNLOGD   $0x78, Z20, Z27, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z28, Z23
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       4160(AX), Z24, Z24
+	VMOVDQU32    Z25, Z19
+	VPTERNLOGD   $0xca, Z21, Z27, Z19
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
+	VPTERNLOGD   $0x6c, Z26, Z19, Z28
+	VPTERNLOGD   $0x78, Z23, Z20, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       4224(AX), Z22, Z22
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0xca, Z25, Z20, Z19
+	VMOVDQU32    Z21, Z24
+	VPTERNLOGD   $0x78, Z26, Z23, Z24
+	VPTERNLOGD   $0x6c, Z27, Z19, Z24
+	VPTERNLOGD   $0x78, Z28, Z23, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z22, Z24
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       4288(AX), Z21, Z21
+	VMOVDQU32    Z27, Z19
+	VPTERNLOGD   $0xca, Z26, Z23, Z19
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0x78, Z27, Z28, Z22
+	VPTERNLOGD   $0x6c, Z20, Z19, Z22
+	VPTERNLOGD   $0x78, Z24, Z28, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       4352(AX), Z25, Z25
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0xca, Z27, Z28, Z19
+	VMOVDQU32    Z26, Z21
+	VPTERNLOGD   $0x78, Z20, Z24, Z21
+	VPTERNLOGD   $0x6c, Z23, Z19, Z21
+	VPTERNLOGD   $0x78, Z22, Z24, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z25, Z21
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       4416(AX), Z26, Z26
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0xca, Z20, Z24, Z19
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x78, Z23, Z22, Z25
+	VPTERNLOGD   $0x6c, Z28, Z19, Z25
+	VPTERNLOGD   $0x78, Z21, Z22, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       4480(AX), Z27, Z27
+	VMOVDQU32    Z28, Z19
+	VPTERNLOGD   $0xca, Z23, Z22, Z19
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0x78, Z28, Z21, Z26
+	VPTERNLOGD   $0x6c, Z24, Z19, Z26
+	VPTERNLOGD   $0x78, Z25, Z21, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       4544(AX), Z20, Z20
+	VMOVDQU32    Z24, Z19
+	VPTERNLOGD   $0xca, Z28, Z21, Z19
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0x78, Z24, Z25, Z27
+	VPTERNLOGD   $0x6c, Z22, Z19, Z27
+	VPTERNLOGD   $0x78, Z26, Z25, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z20, Z27
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       4608(AX), Z23, Z23
+	VMOVDQU32    Z22, Z19
+	VPTERNLOGD   $0xca, Z24, Z25, Z19
+	VMOVDQU32    Z28, Z20
+	VPTERNLOGD   $0x78, Z22, Z26, Z20
+	VPTERNLOGD   $0x6c, Z21, Z19, Z20
+	VPTERNLOGD   $0x78, Z27, Z26, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       4672(AX), Z28, Z28
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0xca, Z22, Z26, Z19
+	VMOVDQU32    Z24, Z23
+	VPTERNLOGD   $0x78, Z21, Z27, Z23
+	VPTERNLOGD   $0x6c, Z25, Z19, Z23
+	VPTERNLOGD   $0x78, Z20, Z27, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z28, Z23
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       4736(AX), Z24, Z24
+	VMOVDQU32    Z25, Z19
+	VPTERNLOGD   $0xca, Z21, Z27, Z19
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
+	VPTERNLOGD   $0x6c, Z26, Z19, Z28
+	VPTERNLOGD   $0x78, Z23, Z20, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       4800(AX), Z22, Z22
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0xca, Z25, Z20, Z19
+	VMOVDQU32    Z21, Z24
+	VPTERNLOGD   $0x78, Z26, Z23, Z24
+	VPTERNLOGD   $0x6c, Z27, Z19, Z24
+	VPTERNLOGD   $0x78, Z28, Z23, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z22, Z24
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       4864(AX), Z21, Z21
+	VMOVDQU32    Z27, Z19
+	VPTERNLOGD   $0xca, Z26, Z23, Z19
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0x78, Z27, Z28, Z22
+	VPTERNLOGD   $0x6c, Z20, Z19, Z22
+	VPTERNLOGD   $0x78, Z24, Z28, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       4928(AX), Z25, Z25
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0xca, Z27, Z28, Z19
+	VMOVDQU32    Z26, Z21
+	VPTERNLOGD   $0x78, Z20, Z24, Z21
+	VPTERNLOGD   $0x6c, Z23, Z19, Z21
+	VPTERNLOGD   $0x78, Z22, Z24, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z25, Z21
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       4992(AX), Z26, Z26
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0xca, Z20, Z24, Z19
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x78, Z23, Z22, Z25
+	VPTERNLOGD   $0x6c, Z28, Z19, Z25
+	VPTERNLOGD   $0x78, Z21, Z22, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VPADDD       5952(AX), Z11, Z19
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       5056(AX), Z27, Z27
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0x78, Z23, Z24, Z26
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0xca, Z20, Z28, Z30
+	VMOVDQU32    Z23, Z31
+	VPTERNLOGD   $0x1e, Z21, Z24, Z31
+	VPTERNLOGD   $0x6c, Z22, Z30, Z31
+	VPTERNLOGD   $0x78, Z26, Z24, Z31
+	VPTERNLOGD   $0x78, Z22, Z28, Z26
+	VPTERNLOGD   $0x6c, Z25, Z31, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       5120(AX), Z20, Z20
+	VMOVDQU32    Z25, Z27
+	VPTERNLOGD   $0x78, Z28, Z22, Z27
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0xca, Z23, Z24, Z30
+	VMOVDQU32    Z28, Z31
+	VPTERNLOGD   $0x1e, Z25, Z22, Z31
+	VPTERNLOGD   $0x6c, Z21, Z30, Z31
+	VPTERNLOGD   $0x78, Z27, Z22, Z31
+	VPTERNLOGD   $0x78, Z21, Z24, Z27
+	VPTERNLOGD   $0x6c, Z26, Z31, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z20, Z27
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       5184(AX), Z23, Z23
+	VMOVDQU32    Z26, Z20
+	VPTERNLOGD   $0x78, Z24, Z21, Z20
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0xca, Z28, Z22, Z30
+	VMOVDQU32    Z24, Z31
+	VPTERNLOGD   $0x1e, Z26, Z21, Z31
+	VPTERNLOGD   $0x6c, Z25, Z30, Z31
+	VPTERNLOGD   $0x78, Z20, Z21, Z31
+	VPTERNLOGD   $0x78, Z25, Z22, Z20
+	VPTERNLOGD   $0x6c, Z27, Z31, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       5248(AX), Z28, Z28
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z22, Z25, Z23
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0xca, Z24, Z21, Z30
+	VMOVDQU32    Z22, Z31
+	VPTERNLOGD   $0x1e, Z27, Z25, Z31
+	VPTERNLOGD   $0x6c, Z26, Z30, Z31
+	VPTERNLOGD   $0x78, Z23, Z25, Z31
+	VPTERNLOGD   $0x78, Z26, Z21, Z23
+	VPTERNLOGD   $0x6c, Z20, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z28, Z23
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       5312(AX), Z24, Z24
+	VMOVDQU32    Z20, Z28
+	VPTERNLOGD   $0x78, Z21, Z26, Z28
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0xca, Z22, Z25, Z30
+	VMOVDQU32    Z21, Z31
+	VPTERNLOGD   $0x1e, Z20, Z26, Z31
+	VPTERNLOGD   $0x6c, Z27, Z30, Z31
+	VPTERNLOGD   $0x78, Z28, Z26, Z31
+	VPTERNLOGD   $0x78, Z27, Z25, Z28
+	VPTERNLOGD   $0x6c, Z23, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       5376(AX), Z22, Z22
+	VMOVDQU32    Z23, Z24
+	VPTERNLOGD   $0x78, Z25, Z27, Z24
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0xca, Z21, Z26, Z30
+	VMOVDQU32    Z25, Z31
+	VPTERNLOGD   $0x1e, Z23, Z27, Z31
+	VPTERNLOGD   $0x6c, Z20, Z30, Z31
+	VPTERNLOGD   $0x78, Z24, Z27, Z31
+	VPTERNLOGD   $0x78, Z20, Z26, Z24
+	VPTERNLOGD   $0x6c, Z28, Z31, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z22, Z24
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       5440(AX), Z21, Z21
+	VMOVDQU32    Z28, Z22
+	VPTERNLOGD   $0x78, Z26, Z20, Z22
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0xca, Z25, Z27, Z30
+	VMOVDQU32    Z26, Z31
+	VPTERNLOGD   $0x1e, Z28, Z20, Z31
+	VPTERNLOGD   $0x6c, Z23, Z30, Z31
+	VPTERNLOGD   $0x78, Z22, Z20, Z31
+	VPTERNLOGD   $0x78, Z23, Z27, Z22
+	VPTERNLOGD   $0x6c, Z24, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       5504(AX), Z25, Z25
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0x78, Z27, Z23, Z21
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0xca, Z26, Z20, Z30
+	VMOVDQU32    Z27, Z31
+	VPTERNLOGD   $0x1e, Z24, Z23, Z31
+	VPTERNLOGD   $0x6c, Z28, Z30, Z31
+	VPTERNLOGD   $0x78, Z21, Z23, Z31
+	VPTERNLOGD   $0x78, Z28, Z20, Z21
+	VPTERNLOGD   $0x6c, Z22, Z31, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z25, Z21
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       5568(AX), Z26, Z26
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0x78, Z20, Z28, Z25
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0xca, Z27, Z23, Z30
+	VMOVDQU32    Z20, Z31
+	VPTERNLOGD   $0x1e, Z22, Z28, Z31
+	VPTERNLOGD   $0x6c, Z24, Z30, Z31
+	VPTERNLOGD   $0x78, Z25, Z28, Z31
+	VPTERNLOGD   $0x78, Z24, Z23, Z25
+	VPTERNLOGD   $0x6c, Z21, Z31, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       5632(AX), Z27, Z27
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0x78, Z23, Z24, Z26
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0xca, Z20, Z28, Z30
+	VMOVDQU32    Z23, Z31
+	VPTERNLOGD   $0x1e, Z21, Z24, Z31
+	VPTERNLOGD   $0x6c, Z22, Z30, Z31
+	VPTERNLOGD   $0x78, Z26, Z24, Z31
+	VPTERNLOGD   $0x78, Z22, Z28, Z26
+	VPTERNLOGD   $0x6c, Z25, Z31, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       5696(AX), Z20, Z20
+	VMOVDQU32    Z25, Z27
+	VPTERNLOGD   $0x78, Z28, Z22, Z27
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0xca, Z23, Z24, Z30
+	VMOVDQU32    Z28, Z31
+	VPTERNLOGD   $0x1e, Z25, Z22, Z31
+	VPTERNLOGD   $0x6c, Z21, Z30, Z31
+	VPTERNLOGD   $0x78, Z27, Z22, Z31
+	VPTERNLOGD   $0x78, Z21, Z24, Z27
+	VPTERNLOGD   $0x6c, Z26, Z31, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z20, Z27
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       5760(AX), Z23, Z23
+	VMOVDQU32    Z26, Z20
+	VPTERNLOGD   $0x78, Z24, Z21, Z20
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0xca, Z28, Z22, Z30
+	VMOVDQU32    Z24, Z31
+	VPTERNLOGD   $0x1e, Z26, Z21, Z31
+	VPTERNLOGD   $0x6c, Z25, Z30, Z31
+	VPTERNLOGD   $0x78, Z20, Z21, Z31
+	VPTERNLOGD   $0x78, Z25, Z22, Z20
+	VPTERNLOGD   $0x6c, Z27, Z31, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       5824(AX), Z28, Z28
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z22, Z25, Z23
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0xca, Z24, Z21, Z30
+	VMOVDQU32    Z22, Z31
+	VPTERNLOGD   $0x1e, Z27, Z25, Z31
+	VPTERNLOGD   $0x6c, Z26, Z30, Z31
+	VPTERNLOGD   $0x78, Z23, Z25, Z31
+	VPTERNLOGD   $0x78, Z26, Z21, Z23
+	VPTERNLOGD   $0x6c, Z20, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z28, Z23
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       5888(AX), Z24, Z24
+	VMOVDQU32    Z20, Z28
+	VPTERNLOGD   $0x78, Z21, Z26, Z28
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0xca, Z22, Z25, Z30
+	VMOVDQU32    Z21, Z31
+	VPTERNLOGD   $0x1e, Z20, Z26, Z31
+	VPTERNLOGD   $0x6c, Z27, Z30, Z31
+	VPTERNLOGD   $0x78, Z28, Z26, Z31
+	VPTERNLOGD   $0x78, Z27, Z25, Z28
+	VPTERNLOGD   $0x6c, Z23, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z19, Z22
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0x78, Z25, Z27, Z19
+	VMOVDQU32    Z27, Z24
+	VPTERNLOGD   $0xca, Z21, Z26, Z24
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x1e, Z23, Z27, Z30
+	VPTERNLOGD   $0x6c, Z20, Z24, Z30
+	VPTERNLOGD   $0x78, Z19, Z27, Z30
+	VPTERNLOGD   $0x78, Z20, Z26, Z19
 	VPTERNLOGD   $0x6c, Z28, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z22, Z19
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       2944(AX), Z26, Z26
-	VMOVDQU32    Z23, Z22
-	VPTERNLOGD   $0xca, Z25, Z20, Z22
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x60, Z28, Z23, Z29
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x40, Z23, Z27, Z30
-	VPTERNLOGD   $0x96, Z29, Z22, Z30
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z23, Z24, Z22
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       6016(AX), Z21, Z21
+	VMOVDQU32    Z28, Z22
+	VPTERNLOGD   $0x78, Z26, Z20, Z22
+	VMOVDQU32    Z20, Z24
+	VPTERNLOGD   $0xca, Z25, Z27, Z24
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x1e, Z28, Z20, Z30
+	VPTERNLOGD   $0x6c, Z23, Z24, Z30
+	VPTERNLOGD   $0x78, Z22, Z20, Z30
+	VPTERNLOGD   $0x78, Z23, Z27, Z22
 	VPTERNLOGD   $0x6c, Z19, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z26, Z22
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       3008(AX), Z21, Z26
-	VPADDD       Z20, Z26, Z20
-	VMOVDQU32    Z23, Z26
-	VPTERNLOGD   $0xca, Z24, Z28, Z26
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x78, Z23, Z19, Z29
-	VPTERNLOGD   $0x6c, Z27, Z26, Z29
-	VPTERNLOGD   $0x78, Z22, Z19, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z20, Z29
+	VPADDD       Z22, Z21, Z22
 	VPROLD       $0x15, Z25, Z25
-	VPADDD       3072(AX), Z25, Z25
-	VMOVDQU32    Z27, Z20
-	VPTERNLOGD   $0xca, Z23, Z19, Z20
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0x78, Z27, Z22, Z26
-	VPTERNLOGD   $0x6c, Z28, Z20, Z26
-	VPTERNLOGD   $0x78, Z29, Z22, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       3136(AX), Z24, Z24
-	VMOVDQU32    Z28, Z20
-	VPTERNLOGD   $0xca, Z27, Z22, Z20
-	VMOVDQU32    Z23, Z25
-	VPTERNLOGD   $0x78, Z28, Z29, Z25
-	VPTERNLOGD   $0x6c, Z19, Z20, Z25
-	VPTERNLOGD   $0x78, Z26, Z29, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       3200(AX), Z23, Z23
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0xca, Z28, Z29, Z20
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0x78, Z19, Z26, Z24
-	VPTERNLOGD   $0x6c, Z22, Z20, Z24
-	VPTERNLOGD   $0x78, Z25, Z26, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       3264(AX), Z27, Z27
-	VMOVDQU32    Z22, Z20
-	VPTERNLOGD   $0xca, Z19, Z26, Z20
-	VMOVDQU32    Z28, Z23
-	VPTERNLOGD   $0x78, Z22, Z25, Z23
-	VPTERNLOGD   $0x6c, Z29, Z20, Z23
-	VPTERNLOGD   $0x78, Z24, Z25, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z27, Z23
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       3328(AX), Z28, Z28
-	VMOVDQU32    Z29, Z20
-	VPTERNLOGD   $0xca, Z22, Z25, Z20
-	VMOVDQU32    Z19, Z27
-	VPTERNLOGD   $0x78, Z29, Z24, Z27
-	VPTERNLOGD   $0x6c, Z26, Z20, Z27
-	VPTERNLOGD   $0x78, Z23, Z24, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z28, Z27
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       3392(AX), Z19, Z19
-	VMOVDQU32    Z26, Z20
-	VPTERNLOGD   $0xca, Z29, Z24, Z20
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x78, Z26, Z23, Z28
-	VPTERNLOGD   $0x6c, Z25, Z20, Z28
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z19, Z28
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       3456(AX), Z22, Z22
-	VMOVDQU32    Z25, Z19
-	VPTERNLOGD   $0xca, Z26, Z23, Z19
-	VMOVDQU32    Z29, Z20
-	VPTERNLOGD   $0x78, Z25, Z27, Z20
-	VPTERNLOGD   $0x6c, Z24, Z19, Z20
-	VPTERNLOGD   $0x78, Z28, Z27, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       3520(AX), Z29, Z29
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0xca, Z25, Z27, Z19
-	VMOVDQU32    Z26, Z22
-	VPTERNLOGD   $0x78, Z24, Z28, Z22
-	VPTERNLOGD   $0x6c, Z23, Z19, Z22
-	VPTERNLOGD   $0x78, Z20, Z28, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z29, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       3584(AX), Z26, Z26
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0xca, Z24, Z28, Z19
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x78, Z23, Z20, Z29
-	VPTERNLOGD   $0x6c, Z27, Z19, Z29
-	VPTERNLOGD   $0x78, Z22, Z20, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z26, Z29
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       3648(AX), Z25, Z25
-	VMOVDQU32    Z27, Z19
-	VPTERNLOGD   $0xca, Z23, Z20, Z19
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0x78, Z27, Z22, Z26
-	VPTERNLOGD   $0x6c, Z28, Z19, Z26
-	VPTERNLOGD   $0x78, Z29, Z22, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       3712(AX), Z24, Z24
-	VMOVDQU32    Z28, Z19
-	VPTERNLOGD   $0xca, Z27, Z22, Z19
-	VMOVDQU32    Z23, Z25
-	VPTERNLOGD   $0x78, Z28, Z29, Z25
-	VPTERNLOGD   $0x6c, Z20, Z19, Z25
-	VPTERNLOGD   $0x78, Z26, Z29, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       3776(AX), Z23, Z23
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0xca, Z28, Z29, Z19
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0x78, Z20, Z26, Z24
-	VPTERNLOGD   $0x6c, Z22, Z19, Z24
-	VPTERNLOGD   $0x78, Z25, Z26, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       3840(AX), Z27, Z27
-	VMOVDQU32    Z22, Z19
-	VPTERNLOGD   $0xca, Z20, Z26, Z19
-	VMOVDQU32    Z28, Z23
-	VPTERNLOGD   $0x78, Z22, Z25, Z23
-	VPTERNLOGD   $0x6c, Z29, Z19, Z23
-	VPTERNLOGD   $0x78, Z24, Z25, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z27, Z23
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       3904(AX), Z28, Z28
-	VMOVDQU32    Z29, Z19
-	VPTERNLOGD   $0xca, Z22, Z25, Z19
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0x78, Z29, Z24, Z27
-	VPTERNLOGD   $0x6c, Z26, Z19, Z27
-	VPTERNLOGD   $0x78, Z23, Z24, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z28, Z27
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       3968(AX), Z20, Z20
-	VMOVDQU32    Z26, Z19
-	VPTERNLOGD   $0xca, Z29, Z24, Z19
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x78, Z26, Z23, Z28
-	VPTERNLOGD   $0x6c, Z25, Z19, Z28
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z20, Z28
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       4032(AX), Z22, Z22
-	VMOVDQU32    Z25, Z19
-	VPTERNLOGD   $0xca, Z26, Z23, Z19
-	VMOVDQU32    Z29, Z20
-	VPTERNLOGD   $0x78, Z25, Z27, Z20
-	VPTERNLOGD   $0x6c, Z24, Z19, Z20
-	VPTERNLOGD   $0x78, Z28, Z27, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       4096(AX), Z29, Z29
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0xca, Z25, Z27, Z19
-	VMOVDQU32    Z26, Z22
-	VPTERNLOGD   $0x78, Z24, Z28, Z22
-	VPTERNLOGD   $0x6c, Z23, Z19, Z22
-	VPTERNLOGD   $0x78, Z20, Z28, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z29, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       4160(AX), Z26, Z26
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0xca, Z24, Z28, Z19
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x78, Z23, Z20, Z29
-	VPTERNLOGD   $0x6c, Z27, Z19, Z29
-	VPTERNLOGD   $0x78, Z22, Z20, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z26, Z29
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       4224(AX), Z25, Z25
-	VMOVDQU32    Z27, Z19
-	VPTERNLOGD   $0xca, Z23, Z20, Z19
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0x78, Z27, Z22, Z26
-	VPTERNLOGD   $0x6c, Z28, Z19, Z26
-	VPTERNLOGD   $0x78, Z29, Z22, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       4288(AX), Z24, Z24
-	VMOVDQU32    Z28, Z19
-	VPTERNLOGD   $0xca, Z27, Z22, Z19
-	VMOVDQU32    Z23, Z25
-	VPTERNLOGD   $0x78, Z28, Z29, Z25
-	VPTERNLOGD   $0x6c, Z20, Z19, Z25
-	VPTERNLOGD   $0x78, Z26, Z29, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       4352(AX), Z23, Z23
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0xca, Z28, Z29, Z19
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0x78, Z20, Z26, Z24
-	VPTERNLOGD   $0x6c, Z22, Z19, Z24
-	VPTERNLOGD   $0x78, Z25, Z26, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       4416(AX), Z27, Z27
-	VMOVDQU32    Z22, Z19
-	VPTERNLOGD   $0xca, Z20, Z26, Z19
-	VMOVDQU32    Z28, Z23
-	VPTERNLOGD   $0x78, Z22, Z25, Z23
-	VPTERNLOGD   $0x6c, Z29, Z19, Z23
-	VPTERNLOGD   $0x78, Z24, Z25, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z27, Z23
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       4480(AX), Z28, Z28
-	VMOVDQU32    Z29, Z19
-	VPTERNLOGD   $0xca, Z22, Z25, Z19
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0x78, Z29, Z24, Z27
-	VPTERNLOGD   $0x6c, Z26, Z19, Z27
-	VPTERNLOGD   $0x78, Z23, Z24, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z28, Z27
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       4544(AX), Z20, Z20
-	VMOVDQU32    Z26, Z19
-	VPTERNLOGD   $0xca, Z29, Z24, Z19
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x78, Z26, Z23, Z28
-	VPTERNLOGD   $0x6c, Z25, Z19, Z28
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z20, Z28
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       4608(AX), Z22, Z22
-	VMOVDQU32    Z25, Z19
-	VPTERNLOGD   $0xca, Z26, Z23, Z19
-	VMOVDQU32    Z29, Z20
-	VPTERNLOGD   $0x78, Z25, Z27, Z20
-	VPTERNLOGD   $0x6c, Z24, Z19, Z20
-	VPTERNLOGD   $0x78, Z28, Z27, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       4672(AX), Z29, Z29
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0xca, Z25, Z27, Z19
-	VMOVDQU32    Z26, Z22
-	VPTERNLOGD   $0x78, Z24, Z28, Z22
-	VPTERNLOGD   $0x6c, Z23, Z19, Z22
-	VPTERNLOGD   $0x78, Z20, Z28, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z29, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       4736(AX), Z26, Z26
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0xca, Z24, Z28, Z19
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x78, Z23, Z20, Z29
-	VPTERNLOGD   $0x6c, Z27, Z19, Z29
-	VPTERNLOGD   $0x78, Z22, Z20, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z26, Z29
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       4800(AX), Z25, Z25
-	VMOVDQU32    Z27, Z19
-	VPTERNLOGD   $0xca, Z23, Z20, Z19
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0x78, Z27, Z22, Z26
-	VPTERNLOGD   $0x6c, Z28, Z19, Z26
-	VPTERNLOGD   $0x78, Z29, Z22, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       4864(AX), Z24, Z24
-	VMOVDQU32    Z28, Z19
-	VPTERNLOGD   $0xca, Z27, Z22, Z19
-	VMOVDQU32    Z23, Z25
-	VPTERNLOGD   $0x78, Z28, Z29, Z25
-	VPTERNLOGD   $0x6c, Z20, Z19, Z25
-	VPTERNLOGD   $0x78, Z26, Z29, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       4928(AX), Z23, Z23
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0xca, Z28, Z29, Z19
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0x78, Z20, Z26, Z24
-	VPTERNLOGD   $0x6c, Z22, Z19, Z24
-	VPTERNLOGD   $0x78, Z25, Z26, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       4992(AX), Z27, Z27
-	VMOVDQU32    Z22, Z19
-	VPTERNLOGD   $0xca, Z20, Z26, Z19
-	VMOVDQU32    Z28, Z23
-	VPTERNLOGD   $0x78, Z22, Z25, Z23
-	VPTERNLOGD   $0x6c, Z29, Z19, Z23
-	VPTERNLOGD   $0x78, Z24, Z25, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z27, Z23
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       5056(AX), Z28, Z28
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x78, Z22, Z26, Z19
-	VMOVDQU32    Z26, Z27
-	VPTERNLOGD   $0xca, Z20, Z29, Z27
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x1e, Z24, Z26, Z30
-	VPTERNLOGD   $0x6c, Z25, Z27, Z30
-	VPTERNLOGD   $0x78, Z19, Z26, Z30
-	VPTERNLOGD   $0x78, Z25, Z29, Z19
-	VPTERNLOGD   $0x6c, Z23, Z30, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z28, Z19
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       5120(AX), Z20, Z20
-	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x78, Z29, Z25, Z27
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0xca, Z22, Z26, Z28
-	VMOVDQU32    Z29, Z30
-	VPTERNLOGD   $0x1e, Z23, Z25, Z30
-	VPTERNLOGD   $0x6c, Z24, Z28, Z30
-	VPTERNLOGD   $0x78, Z27, Z25, Z30
-	VPTERNLOGD   $0x78, Z24, Z26, Z27
-	VPTERNLOGD   $0x6c, Z19, Z30, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z20, Z27
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       5184(AX), Z22, Z22
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z26, Z24, Z20
-	VMOVDQU32    Z24, Z28
-	VPTERNLOGD   $0xca, Z29, Z25, Z28
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x1e, Z19, Z24, Z30
-	VPTERNLOGD   $0x6c, Z23, Z28, Z30
-	VPTERNLOGD   $0x78, Z20, Z24, Z30
-	VPTERNLOGD   $0x78, Z23, Z25, Z20
-	VPTERNLOGD   $0x6c, Z27, Z30, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       5248(AX), Z29, Z29
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z25, Z23, Z22
-	VMOVDQU32    Z23, Z28
-	VPTERNLOGD   $0xca, Z26, Z24, Z28
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x1e, Z27, Z23, Z30
-	VPTERNLOGD   $0x6c, Z19, Z28, Z30
-	VPTERNLOGD   $0x78, Z22, Z23, Z30
-	VPTERNLOGD   $0x78, Z19, Z24, Z22
-	VPTERNLOGD   $0x6c, Z20, Z30, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z29, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       5312(AX), Z26, Z26
-	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x78, Z24, Z19, Z28
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0xca, Z25, Z23, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x1e, Z20, Z19, Z30
-	VPTERNLOGD   $0x6c, Z27, Z29, Z30
-	VPTERNLOGD   $0x78, Z28, Z19, Z30
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
-	VPTERNLOGD   $0x6c, Z22, Z30, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z26, Z28
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       5376(AX), Z25, Z25
-	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0x78, Z23, Z27, Z26
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0xca, Z24, Z19, Z29
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x1e, Z22, Z27, Z30
-	VPTERNLOGD   $0x6c, Z20, Z29, Z30
-	VPTERNLOGD   $0x78, Z26, Z27, Z30
-	VPTERNLOGD   $0x78, Z20, Z19, Z26
-	VPTERNLOGD   $0x6c, Z28, Z30, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       5440(AX), Z24, Z24
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0x78, Z19, Z20, Z25
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0xca, Z23, Z27, Z29
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x1e, Z28, Z20, Z30
-	VPTERNLOGD   $0x6c, Z22, Z29, Z30
-	VPTERNLOGD   $0x78, Z25, Z20, Z30
-	VPTERNLOGD   $0x78, Z22, Z27, Z25
-	VPTERNLOGD   $0x6c, Z26, Z30, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       5504(AX), Z23, Z23
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z27, Z22, Z24
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0xca, Z19, Z20, Z29
+	VPADDD       6080(AX), Z25, Z25
+	VMOVDQU32    Z19, Z21
+	VPTERNLOGD   $0x78, Z27, Z23, Z21
+	VMOVDQU32    Z23, Z24
+	VPTERNLOGD   $0xca, Z26, Z20, Z24
 	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x1e, Z26, Z22, Z30
-	VPTERNLOGD   $0x6c, Z28, Z29, Z30
-	VPTERNLOGD   $0x78, Z24, Z22, Z30
-	VPTERNLOGD   $0x78, Z28, Z20, Z24
-	VPTERNLOGD   $0x6c, Z25, Z30, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       5568(AX), Z19, Z19
-	VMOVDQU32    Z25, Z23
-	VPTERNLOGD   $0x78, Z20, Z28, Z23
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0xca, Z27, Z22, Z29
-	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x1e, Z25, Z28, Z30
-	VPTERNLOGD   $0x6c, Z26, Z29, Z30
-	VPTERNLOGD   $0x78, Z23, Z28, Z30
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
-	VPTERNLOGD   $0x6c, Z24, Z30, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z19, Z23
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       5632(AX), Z27, Z27
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x78, Z22, Z26, Z19
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xca, Z20, Z28, Z29
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x1e, Z24, Z26, Z30
-	VPTERNLOGD   $0x6c, Z25, Z29, Z30
-	VPTERNLOGD   $0x78, Z19, Z26, Z30
-	VPTERNLOGD   $0x78, Z25, Z28, Z19
-	VPTERNLOGD   $0x6c, Z23, Z30, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z27, Z19
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       5696(AX), Z20, Z20
-	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x78, Z28, Z25, Z27
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0xca, Z22, Z26, Z29
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x1e, Z23, Z25, Z30
-	VPTERNLOGD   $0x6c, Z24, Z29, Z30
-	VPTERNLOGD   $0x78, Z27, Z25, Z30
-	VPTERNLOGD   $0x78, Z24, Z26, Z27
-	VPTERNLOGD   $0x6c, Z19, Z30, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z20, Z27
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       5760(AX), Z22, Z22
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z26, Z24, Z20
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xca, Z28, Z25, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x1e, Z19, Z24, Z30
-	VPTERNLOGD   $0x6c, Z23, Z29, Z30
-	VPTERNLOGD   $0x78, Z20, Z24, Z30
-	VPTERNLOGD   $0x78, Z23, Z25, Z20
-	VPTERNLOGD   $0x6c, Z27, Z30, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       5824(AX), Z28, Z28
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z25, Z23, Z22
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xca, Z26, Z24, Z29
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x1e, Z27, Z23, Z30
-	VPTERNLOGD   $0x6c, Z19, Z29, Z30
-	VPTERNLOGD   $0x78, Z22, Z23, Z30
-	VPTERNLOGD   $0x78, Z19, Z24, Z22
-	VPTERNLOGD   $0x6c, Z20, Z30, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z28, Z22
+	VPTERNLOGD   $0x1e, Z19, Z23, Z30
+	VPTERNLOGD   $0x6c, Z28, Z24, Z30
+	VPTERNLOGD   $0x78, Z21, Z23, Z30
+	VPTERNLOGD   $0x78, Z28, Z20, Z21
+	VPTERNLOGD   $0x6c, Z22, Z30, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z25, Z21
 	VPROLD       $0x15, Z26, Z26
-	VPADDD       5888(AX), Z26, Z26
-	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x78, Z24, Z19, Z28
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0xca, Z25, Z23, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x1e, Z20, Z19, Z30
-	VPTERNLOGD   $0x6c, Z27, Z29, Z30
-	VPTERNLOGD   $0x78, Z28, Z19, Z30
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
-	VPTERNLOGD   $0x6c, Z22, Z30, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z26, Z28
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       5952(AX), Z21, Z26
-	VPADDD       Z25, Z26, Z25
-	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0x78, Z23, Z27, Z26
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0xca, Z24, Z19, Z29
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x1e, Z22, Z27, Z30
-	VPTERNLOGD   $0x6c, Z20, Z29, Z30
-	VPTERNLOGD   $0x78, Z26, Z27, Z30
-	VPTERNLOGD   $0x78, Z20, Z19, Z26
-	VPTERNLOGD   $0x6c, Z28, Z30, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       6016(AX), Z24, Z24
+	VPADDD       6144(AX), Z26, Z26
+	VMOVDQU32    Z22, Z24
+	VPTERNLOGD   $0x78, Z20, Z28, Z24
 	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0x78, Z19, Z20, Z25
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0xca, Z23, Z27, Z29
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x1e, Z28, Z20, Z30
-	VPTERNLOGD   $0x6c, Z22, Z29, Z30
-	VPTERNLOGD   $0x78, Z25, Z20, Z30
-	VPTERNLOGD   $0x78, Z22, Z27, Z25
-	VPTERNLOGD   $0x6c, Z26, Z30, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       6080(AX), Z23, Z23
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z27, Z22, Z24
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0xca, Z19, Z20, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x1e, Z26, Z22, Z30
-	VPTERNLOGD   $0x6c, Z28, Z29, Z30
-	VPTERNLOGD   $0x78, Z24, Z22, Z30
-	VPTERNLOGD   $0x78, Z28, Z20, Z24
-	VPTERNLOGD   $0x6c, Z25, Z30, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       6144(AX), Z19, Z19
-	VMOVDQU32    Z25, Z23
-	VPTERNLOGD   $0x78, Z20, Z28, Z23
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0xca, Z27, Z22, Z29
+	VPTERNLOGD   $0xca, Z27, Z23, Z25
 	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x1e, Z25, Z28, Z30
-	VPTERNLOGD   $0x6c, Z26, Z29, Z30
-	VPTERNLOGD   $0x78, Z23, Z28, Z30
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
-	VPTERNLOGD   $0x6c, Z24, Z30, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z19, Z23
+	VPTERNLOGD   $0x1e, Z22, Z28, Z30
+	VPTERNLOGD   $0x6c, Z19, Z25, Z30
+	VPTERNLOGD   $0x78, Z24, Z28, Z30
+	VPTERNLOGD   $0x78, Z19, Z23, Z24
+	VPTERNLOGD   $0x6c, Z21, Z30, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z26, Z24
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       6208(AX), Z27, Z27
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x78, Z22, Z26, Z19
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xca, Z20, Z28, Z29
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x1e, Z24, Z26, Z30
-	VPTERNLOGD   $0x6c, Z25, Z29, Z30
-	VPTERNLOGD   $0x78, Z19, Z26, Z30
-	VPTERNLOGD   $0x78, Z25, Z28, Z19
-	VPTERNLOGD   $0x6c, Z23, Z30, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z27, Z19
+	VMOVDQU32    Z21, Z25
+	VPTERNLOGD   $0x78, Z23, Z19, Z25
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0xca, Z20, Z28, Z26
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x1e, Z21, Z19, Z30
+	VPTERNLOGD   $0x6c, Z22, Z26, Z30
+	VPTERNLOGD   $0x78, Z25, Z19, Z30
+	VPTERNLOGD   $0x78, Z22, Z28, Z25
+	VPTERNLOGD   $0x6c, Z24, Z30, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z27, Z25
 	VPROLD       $0x15, Z20, Z20
 	VPADDD       6272(AX), Z20, Z20
-	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x78, Z28, Z25, Z27
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0xca, Z22, Z26, Z29
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0x78, Z28, Z22, Z26
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0xca, Z23, Z19, Z27
 	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x1e, Z23, Z25, Z30
-	VPTERNLOGD   $0x6c, Z24, Z29, Z30
-	VPTERNLOGD   $0x78, Z27, Z25, Z30
-	VPTERNLOGD   $0x78, Z24, Z26, Z27
-	VPTERNLOGD   $0x6c, Z19, Z30, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z20, Z27
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       6336(AX), Z22, Z22
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z26, Z24, Z20
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xca, Z28, Z25, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x1e, Z19, Z24, Z30
-	VPTERNLOGD   $0x6c, Z23, Z29, Z30
-	VPTERNLOGD   $0x78, Z20, Z24, Z30
-	VPTERNLOGD   $0x78, Z23, Z25, Z20
-	VPTERNLOGD   $0x6c, Z27, Z30, Z20
+	VPTERNLOGD   $0x1e, Z24, Z22, Z30
+	VPTERNLOGD   $0x6c, Z21, Z27, Z30
+	VPTERNLOGD   $0x78, Z26, Z22, Z30
+	VPTERNLOGD   $0x78, Z21, Z19, Z26
+	VPTERNLOGD   $0x6c, Z25, Z30, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z20, Z26
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       6336(AX), Z23, Z23
+	VMOVDQU32    Z25, Z20
+	VPTERNLOGD   $0x78, Z19, Z21, Z20
+	VMOVDQU32    Z21, Z27
+	VPTERNLOGD   $0xca, Z28, Z22, Z27
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x1e, Z25, Z21, Z30
+	VPTERNLOGD   $0x6c, Z24, Z27, Z30
+	VPTERNLOGD   $0x78, Z20, Z21, Z30
+	VPTERNLOGD   $0x78, Z24, Z22, Z20
+	VPTERNLOGD   $0x6c, Z26, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
+	VPADDD       Z20, Z23, Z20
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       6400(AX), Z28, Z28
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z25, Z23, Z22
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xca, Z26, Z24, Z29
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x1e, Z27, Z23, Z30
-	VPTERNLOGD   $0x6c, Z19, Z29, Z30
-	VPTERNLOGD   $0x78, Z22, Z23, Z30
-	VPTERNLOGD   $0x78, Z19, Z24, Z22
-	VPTERNLOGD   $0x6c, Z20, Z30, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z28, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       6464(AX), Z26, Z26
-	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x78, Z24, Z19, Z28
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0xca, Z25, Z23, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x1e, Z20, Z19, Z30
-	VPTERNLOGD   $0x6c, Z27, Z29, Z30
-	VPTERNLOGD   $0x78, Z28, Z19, Z30
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
-	VPTERNLOGD   $0x6c, Z22, Z30, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z26, Z28
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       6528(AX), Z25, Z25
-	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0x78, Z23, Z27, Z26
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0xca, Z24, Z19, Z29
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x1e, Z22, Z27, Z30
-	VPTERNLOGD   $0x6c, Z20, Z29, Z30
-	VPTERNLOGD   $0x78, Z26, Z27, Z30
-	VPTERNLOGD   $0x78, Z20, Z19, Z26
-	VPTERNLOGD   $0x6c, Z28, Z30, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       6592(AX), Z24, Z24
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0x78, Z19, Z20, Z25
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0xca, Z23, Z27, Z29
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x1e, Z28, Z20, Z30
-	VPTERNLOGD   $0x6c, Z22, Z29, Z30
-	VPTERNLOGD   $0x78, Z25, Z20, Z30
-	VPTERNLOGD   $0x78, Z22, Z27, Z25
-	VPTERNLOGD   $0x6c, Z26, Z30, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       6656(AX), Z23, Z23
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z27, Z22, Z24
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0xca, Z19, Z20, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x1e, Z26, Z22, Z30
-	VPTERNLOGD   $0x6c, Z28, Z29, Z30
-	VPTERNLOGD   $0x78, Z24, Z22, Z30
-	VPTERNLOGD   $0x78, Z28, Z20, Z24
-	VPTERNLOGD   $0x6c, Z25, Z30, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       6720(AX), Z19, Z19
-	VMOVDQU32    Z25, Z23
-	VPTERNLOGD   $0x78, Z20, Z28, Z23
-	VMOVDQU32    Z28, Z29
-	VPTERNLOGD   $0xca, Z27, Z22, Z29
-	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x1e, Z25, Z28, Z30
-	VPTERNLOGD   $0x6c, Z26, Z29, Z30
-	VPTERNLOGD   $0x78, Z23, Z28, Z30
-	VPTERNLOGD   $0x78, Z26, Z22, Z23
-	VPTERNLOGD   $0x6c, Z24, Z30, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z19, Z23
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       6784(AX), Z27, Z27
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x78, Z22, Z26, Z19
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xca, Z20, Z28, Z29
+	VMOVDQU32    Z26, Z23
+	VPTERNLOGD   $0x78, Z22, Z24, Z23
+	VMOVDQU32    Z24, Z27
+	VPTERNLOGD   $0xca, Z19, Z21, Z27
 	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x1e, Z24, Z26, Z30
-	VPTERNLOGD   $0x6c, Z25, Z29, Z30
-	VPTERNLOGD   $0x78, Z19, Z26, Z30
-	VPTERNLOGD   $0x78, Z25, Z28, Z19
-	VPTERNLOGD   $0x6c, Z23, Z30, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z27, Z19
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       6848(AX), Z20, Z20
-	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x78, Z28, Z25, Z27
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0xca, Z22, Z26, Z29
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x1e, Z23, Z25, Z30
-	VPTERNLOGD   $0x6c, Z24, Z29, Z30
-	VPTERNLOGD   $0x78, Z27, Z25, Z30
-	VPTERNLOGD   $0x78, Z24, Z26, Z27
-	VPTERNLOGD   $0x6c, Z19, Z30, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z20, Z27
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       6912(AX), Z22, Z22
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z26, Z24, Z20
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xca, Z28, Z25, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x1e, Z19, Z24, Z30
-	VPTERNLOGD   $0x6c, Z23, Z29, Z30
-	VPTERNLOGD   $0x78, Z20, Z24, Z30
-	VPTERNLOGD   $0x78, Z23, Z25, Z20
-	VPTERNLOGD   $0x6c, Z27, Z30, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       6976(AX), Z28, Z28
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x78, Z25, Z23, Z22
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0xca, Z26, Z24, Z29
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x1e, Z27, Z23, Z30
-	VPTERNLOGD   $0x6c, Z19, Z29, Z30
-	VPTERNLOGD   $0x78, Z22, Z23, Z30
-	VPTERNLOGD   $0x78, Z19, Z24, Z22
-	VPTERNLOGD   $0x6c, Z20, Z30, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z28, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       7040(AX), Z26, Z26
-	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x78, Z24, Z19, Z28
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0xca, Z25, Z23, Z29
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x1e, Z20, Z19, Z30
-	VPTERNLOGD   $0x6c, Z27, Z29, Z30
-	VPTERNLOGD   $0x78, Z28, Z19, Z30
-	VPTERNLOGD   $0x78, Z27, Z23, Z28
-	VPTERNLOGD   $0x6c, Z22, Z30, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z26, Z28
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       7104(AX), Z25, Z25
-	VMOVDQU32    Z23, Z26
-	VPTERNLOGD   $0xca, Z22, Z19, Z26
-	VPANDD       Z27, Z22, Z29
-	VPTERNLOGD   $0x6c, Z19, Z20, Z29
-	VPTERNLOGD   $0x6c, Z24, Z26, Z29
-	VPTERNLOGD   $0x78, Z28, Z27, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z25, Z29
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z3, Z24
-	VMOVDQU32    Z19, Z3
-	VPTERNLOGD   $0xca, Z28, Z27, Z3
-	VPANDD       Z20, Z28, Z25
-	VPTERNLOGD   $0x6c, Z27, Z22, Z25
-	VPTERNLOGD   $0x6c, Z23, Z3, Z25
-	VPTERNLOGD   $0x78, Z29, Z20, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       7168(AX), Z23, Z23
-	VMOVDQU32    Z27, Z3
-	VPTERNLOGD   $0xca, Z29, Z20, Z3
-	VPANDD       Z22, Z29, Z24
-	VPTERNLOGD   $0x6c, Z20, Z28, Z24
-	VPTERNLOGD   $0x6c, Z19, Z3, Z24
-	VPTERNLOGD   $0x78, Z25, Z22, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z23, Z24
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       7232(AX), Z19, Z19
-	VMOVDQU32    Z20, Z3
-	VPTERNLOGD   $0xca, Z25, Z22, Z3
-	VPANDD       Z28, Z25, Z23
-	VPTERNLOGD   $0x6c, Z22, Z29, Z23
-	VPTERNLOGD   $0x6c, Z27, Z3, Z23
-	VPTERNLOGD   $0x78, Z24, Z28, Z23
+	VPTERNLOGD   $0x1e, Z26, Z24, Z30
+	VPTERNLOGD   $0x6c, Z25, Z27, Z30
+	VPTERNLOGD   $0x78, Z23, Z24, Z30
+	VPTERNLOGD   $0x78, Z25, Z21, Z23
+	VPTERNLOGD   $0x6c, Z20, Z30, Z23
 	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z19, Z23
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z17, Z27
-	VMOVDQU32    Z22, Z3
-	VPTERNLOGD   $0xca, Z24, Z28, Z3
-	VPANDD       Z29, Z24, Z17
-	VPTERNLOGD   $0x6c, Z28, Z25, Z17
-	VPTERNLOGD   $0x6c, Z20, Z3, Z17
-	VPTERNLOGD   $0x78, Z23, Z29, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z27, Z17
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z11, Z20
-	VMOVDQU32    Z28, Z3
-	VPTERNLOGD   $0xca, Z23, Z29, Z3
-	VPANDD       Z25, Z23, Z11
-	VPTERNLOGD   $0x6c, Z29, Z24, Z11
-	VPTERNLOGD   $0x6c, Z22, Z3, Z11
-	VPTERNLOGD   $0x78, Z17, Z25, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z20, Z11
+	VPADDD       Z23, Z28, Z23
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       6464(AX), Z19, Z19
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0x78, Z21, Z25, Z27
+	VMOVDQU32    Z25, Z28
+	VPTERNLOGD   $0xca, Z22, Z24, Z28
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x1e, Z20, Z25, Z30
+	VPTERNLOGD   $0x6c, Z26, Z28, Z30
+	VPTERNLOGD   $0x78, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z26, Z24, Z27
+	VPTERNLOGD   $0x6c, Z23, Z30, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z19, Z27
 	VPROLD       $0x15, Z22, Z22
-	VPADDD       7296(AX), Z22, Z22
-	VMOVDQU32    Z29, Z3
-	VPTERNLOGD   $0xca, Z17, Z25, Z3
-	VPANDD       Z24, Z17, Z19
-	VPTERNLOGD   $0x6c, Z25, Z23, Z19
-	VPTERNLOGD   $0x6c, Z28, Z3, Z19
-	VPTERNLOGD   $0x78, Z11, Z24, Z19
+	VPADDD       6528(AX), Z22, Z22
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0x78, Z24, Z26, Z19
+	VMOVDQU32    Z26, Z28
+	VPTERNLOGD   $0xca, Z21, Z25, Z28
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x1e, Z23, Z26, Z30
+	VPTERNLOGD   $0x6c, Z20, Z28, Z30
+	VPTERNLOGD   $0x78, Z19, Z26, Z30
+	VPTERNLOGD   $0x78, Z20, Z25, Z19
+	VPTERNLOGD   $0x6c, Z27, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z22, Z19
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       7360(AX), Z28, Z28
-	VMOVDQU32    Z25, Z3
-	VPTERNLOGD   $0xca, Z11, Z24, Z3
-	VPANDD       Z23, Z11, Z20
-	VPTERNLOGD   $0x6c, Z24, Z17, Z20
-	VPTERNLOGD   $0x6c, Z29, Z3, Z20
-	VPTERNLOGD   $0x78, Z19, Z23, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z28, Z20
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       7424(AX), Z21, Z21
-	VPADDD       Z29, Z21, Z29
-	VMOVDQU32    Z24, Z3
-	VPTERNLOGD   $0xca, Z19, Z23, Z3
-	VPANDD       Z17, Z19, Z21
-	VPTERNLOGD   $0x6c, Z23, Z11, Z21
-	VPTERNLOGD   $0x6c, Z25, Z3, Z21
-	VPTERNLOGD   $0x78, Z20, Z17, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z29, Z21
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z0, Z25
-	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z20, Z17, Z0
-	VPANDD       Z11, Z20, Z3
-	VPTERNLOGD   $0x6c, Z17, Z19, Z3
-	VPTERNLOGD   $0x6c, Z24, Z0, Z3
-	VPTERNLOGD   $0x78, Z21, Z11, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z25, Z3
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       6592(AX), Z21, Z21
+	VMOVDQU32    Z27, Z22
+	VPTERNLOGD   $0x78, Z25, Z20, Z22
+	VMOVDQU32    Z20, Z28
+	VPTERNLOGD   $0xca, Z24, Z26, Z28
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x1e, Z27, Z20, Z30
+	VPTERNLOGD   $0x6c, Z23, Z28, Z30
+	VPTERNLOGD   $0x78, Z22, Z20, Z30
+	VPTERNLOGD   $0x78, Z23, Z26, Z22
+	VPTERNLOGD   $0x6c, Z19, Z30, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
 	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z12, Z24
-	VMOVDQU32    Z17, Z0
-	VPTERNLOGD   $0xca, Z21, Z11, Z0
-	VPANDD       Z19, Z21, Z12
-	VPTERNLOGD   $0x6c, Z11, Z20, Z12
-	VPTERNLOGD   $0x6c, Z23, Z0, Z12
-	VPTERNLOGD   $0x78, Z3, Z19, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z24, Z12
+	VPADDD       6656(AX), Z24, Z24
+	VMOVDQU32    Z19, Z21
+	VPTERNLOGD   $0x78, Z26, Z23, Z21
+	VMOVDQU32    Z23, Z28
+	VPTERNLOGD   $0xca, Z25, Z20, Z28
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x1e, Z19, Z23, Z30
+	VPTERNLOGD   $0x6c, Z27, Z28, Z30
+	VPTERNLOGD   $0x78, Z21, Z23, Z30
+	VPTERNLOGD   $0x78, Z27, Z20, Z21
+	VPTERNLOGD   $0x6c, Z22, Z30, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z24, Z21
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       6720(AX), Z25, Z25
+	VMOVDQU32    Z22, Z24
+	VPTERNLOGD   $0x78, Z20, Z27, Z24
+	VMOVDQU32    Z27, Z28
+	VPTERNLOGD   $0xca, Z26, Z23, Z28
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x1e, Z22, Z27, Z30
+	VPTERNLOGD   $0x6c, Z19, Z28, Z30
+	VPTERNLOGD   $0x78, Z24, Z27, Z30
+	VPTERNLOGD   $0x78, Z19, Z23, Z24
+	VPTERNLOGD   $0x6c, Z21, Z30, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z25, Z24
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       6784(AX), Z26, Z26
+	VMOVDQU32    Z21, Z25
+	VPTERNLOGD   $0x78, Z23, Z19, Z25
+	VMOVDQU32    Z19, Z28
+	VPTERNLOGD   $0xca, Z20, Z27, Z28
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x1e, Z21, Z19, Z30
+	VPTERNLOGD   $0x6c, Z22, Z28, Z30
+	VPTERNLOGD   $0x78, Z25, Z19, Z30
+	VPTERNLOGD   $0x78, Z22, Z27, Z25
+	VPTERNLOGD   $0x6c, Z24, Z30, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       6848(AX), Z20, Z20
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0x78, Z27, Z22, Z26
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0xca, Z23, Z19, Z28
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x1e, Z24, Z22, Z30
+	VPTERNLOGD   $0x6c, Z21, Z28, Z30
+	VPTERNLOGD   $0x78, Z26, Z22, Z30
+	VPTERNLOGD   $0x78, Z21, Z19, Z26
+	VPTERNLOGD   $0x6c, Z25, Z30, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z20, Z26
 	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z7, Z23
-	VMOVDQU32    Z11, Z0
-	VPTERNLOGD   $0xca, Z3, Z19, Z0
-	VPANDD       Z20, Z3, Z7
-	VPTERNLOGD   $0x6c, Z19, Z21, Z7
+	VPADDD       6912(AX), Z23, Z23
+	VMOVDQU32    Z25, Z20
+	VPTERNLOGD   $0x78, Z19, Z21, Z20
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0xca, Z27, Z22, Z28
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x1e, Z25, Z21, Z30
+	VPTERNLOGD   $0x6c, Z24, Z28, Z30
+	VPTERNLOGD   $0x78, Z20, Z21, Z30
+	VPTERNLOGD   $0x78, Z24, Z22, Z20
+	VPTERNLOGD   $0x6c, Z26, Z30, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       6976(AX), Z27, Z27
+	VMOVDQU32    Z26, Z23
+	VPTERNLOGD   $0x78, Z22, Z24, Z23
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0xca, Z19, Z21, Z28
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x1e, Z26, Z24, Z30
+	VPTERNLOGD   $0x6c, Z25, Z28, Z30
+	VPTERNLOGD   $0x78, Z23, Z24, Z30
+	VPTERNLOGD   $0x78, Z25, Z21, Z23
+	VPTERNLOGD   $0x6c, Z20, Z30, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z27, Z23
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       7040(AX), Z19, Z19
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0x78, Z21, Z25, Z27
+	VMOVDQU32    Z25, Z28
+	VPTERNLOGD   $0xca, Z22, Z24, Z28
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x1e, Z20, Z25, Z30
+	VPTERNLOGD   $0x6c, Z26, Z28, Z30
+	VPTERNLOGD   $0x78, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z26, Z24, Z27
+	VPTERNLOGD   $0x6c, Z23, Z30, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z19, Z27
+	VPADDD       Z11, Z29, Z11
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       7104(AX), Z22, Z22
+	VMOVDQU32    Z24, Z19
+	VPTERNLOGD   $0xca, Z23, Z25, Z19
+	VPANDD       Z26, Z23, Z28
+	VPTERNLOGD   $0x6c, Z25, Z20, Z28
+	VPTERNLOGD   $0x6c, Z21, Z19, Z28
+	VPTERNLOGD   $0x78, Z27, Z26, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z22, Z28
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z3, Z21
+	VMOVDQU32    Z25, Z3
+	VPTERNLOGD   $0xca, Z27, Z26, Z3
+	VPANDD       Z20, Z27, Z19
+	VPTERNLOGD   $0x6c, Z26, Z23, Z19
+	VPTERNLOGD   $0x6c, Z24, Z3, Z19
+	VPTERNLOGD   $0x78, Z28, Z20, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z21, Z19
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       7168(AX), Z24, Z24
+	VMOVDQU32    Z26, Z3
+	VPTERNLOGD   $0xca, Z28, Z20, Z3
+	VPANDD       Z23, Z28, Z21
+	VPTERNLOGD   $0x6c, Z20, Z27, Z21
+	VPTERNLOGD   $0x6c, Z25, Z3, Z21
+	VPTERNLOGD   $0x78, Z19, Z23, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z24, Z21
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       7232(AX), Z25, Z25
+	VMOVDQU32    Z20, Z3
+	VPTERNLOGD   $0xca, Z19, Z23, Z3
+	VPANDD       Z27, Z19, Z22
+	VPTERNLOGD   $0x6c, Z23, Z28, Z22
+	VPTERNLOGD   $0x6c, Z26, Z3, Z22
+	VPTERNLOGD   $0x78, Z21, Z27, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z25, Z22
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z17, Z26
+	VMOVDQU32    Z23, Z3
+	VPTERNLOGD   $0xca, Z21, Z27, Z3
+	VPANDD       Z28, Z21, Z17
+	VPTERNLOGD   $0x6c, Z27, Z19, Z17
+	VPTERNLOGD   $0x6c, Z20, Z3, Z17
+	VPTERNLOGD   $0x78, Z22, Z28, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z26, Z17
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       7424(AX), Z20, Z20
+	VMOVDQU32    Z27, Z3
+	VPTERNLOGD   $0xca, Z22, Z28, Z3
+	VPANDD       Z19, Z22, Z24
+	VPTERNLOGD   $0x6c, Z28, Z21, Z24
+	VPTERNLOGD   $0x6c, Z23, Z3, Z24
+	VPTERNLOGD   $0x78, Z17, Z19, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z20, Z24
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       7296(AX), Z23, Z23
+	VMOVDQU32    Z28, Z3
+	VPTERNLOGD   $0xca, Z17, Z19, Z3
+	VPANDD       Z21, Z17, Z20
+	VPTERNLOGD   $0x6c, Z19, Z22, Z20
+	VPTERNLOGD   $0x6c, Z27, Z3, Z20
+	VPTERNLOGD   $0x78, Z24, Z21, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       7360(AX), Z27, Z27
+	VMOVDQU32    Z19, Z3
+	VPTERNLOGD   $0xca, Z24, Z21, Z3
+	VPANDD       Z22, Z24, Z23
+	VPTERNLOGD   $0x6c, Z21, Z17, Z23
+	VPTERNLOGD   $0x6c, Z28, Z3, Z23
+	VPTERNLOGD   $0x78, Z20, Z22, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z27, Z23
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z11, Z28
+	VMOVDQU32    Z21, Z3
+	VPTERNLOGD   $0xca, Z20, Z22, Z3
+	VPANDD       Z17, Z20, Z11
+	VPTERNLOGD   $0x6c, Z22, Z24, Z11
+	VPTERNLOGD   $0x6c, Z19, Z3, Z11
+	VPTERNLOGD   $0x78, Z23, Z17, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z28, Z11
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z0, Z19
+	VMOVDQU32    Z22, Z0
+	VPTERNLOGD   $0xca, Z23, Z17, Z0
+	VPANDD       Z24, Z23, Z3
+	VPTERNLOGD   $0x6c, Z17, Z20, Z3
+	VPTERNLOGD   $0x6c, Z21, Z0, Z3
+	VPTERNLOGD   $0x78, Z11, Z24, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z19, Z3
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z12, Z21
+	VMOVDQU32    Z17, Z0
+	VPTERNLOGD   $0xca, Z11, Z24, Z0
+	VPANDD       Z20, Z11, Z12
+	VPTERNLOGD   $0x6c, Z24, Z23, Z12
+	VPTERNLOGD   $0x6c, Z22, Z0, Z12
+	VPTERNLOGD   $0x78, Z3, Z20, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z21, Z12
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z7, Z22
+	VMOVDQU32    Z24, Z0
+	VPTERNLOGD   $0xca, Z3, Z20, Z0
+	VPANDD       Z23, Z3, Z7
+	VPTERNLOGD   $0x6c, Z20, Z11, Z7
 	VPTERNLOGD   $0x6c, Z17, Z0, Z7
-	VPTERNLOGD   $0x78, Z12, Z20, Z7
+	VPTERNLOGD   $0x78, Z12, Z23, Z7
 	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z23, Z7
+	VPADDD       Z7, Z22, Z7
 	VPROLD       $0x15, Z17, Z17
 	VPADDD       Z17, Z13, Z17
-	VMOVDQU32    Z19, Z0
-	VPTERNLOGD   $0xca, Z12, Z20, Z0
-	VPANDD       Z21, Z12, Z13
-	VPTERNLOGD   $0x6c, Z20, Z3, Z13
-	VPTERNLOGD   $0x6c, Z11, Z0, Z13
-	VPTERNLOGD   $0x78, Z7, Z21, Z13
+	VMOVDQU32    Z20, Z0
+	VPTERNLOGD   $0xca, Z12, Z23, Z0
+	VPANDD       Z11, Z12, Z13
+	VPTERNLOGD   $0x6c, Z23, Z3, Z13
+	VPTERNLOGD   $0x6c, Z24, Z0, Z13
+	VPTERNLOGD   $0x78, Z7, Z11, Z13
 	VPROLD       $0x19, Z13, Z13
 	VPADDD       Z13, Z17, Z13
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z8, Z11
-	VMOVDQU32    Z20, Z0
-	VPTERNLOGD   $0xca, Z7, Z21, Z0
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z8, Z24
+	VMOVDQU32    Z23, Z0
+	VPTERNLOGD   $0xca, Z7, Z11, Z0
 	VPANDD       Z3, Z7, Z8
-	VPTERNLOGD   $0x6c, Z21, Z12, Z8
-	VPTERNLOGD   $0x6c, Z19, Z0, Z8
+	VPTERNLOGD   $0x6c, Z11, Z12, Z8
+	VPTERNLOGD   $0x6c, Z20, Z0, Z8
 	VPTERNLOGD   $0x78, Z13, Z3, Z8
 	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z11, Z8
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       7488(AX), Z19, Z19
-	VMOVDQU32    Z21, Z0
-	VPTERNLOGD   $0xca, Z13, Z3, Z0
-	VPANDD       Z12, Z13, Z11
-	VPTERNLOGD   $0x6c, Z3, Z7, Z11
-	VPTERNLOGD   $0x6c, Z20, Z0, Z11
-	VPTERNLOGD   $0x78, Z8, Z12, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z19, Z11
+	VPADDD       Z8, Z24, Z8
 	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z10, Z20
+	VPADDD       7488(AX), Z20, Z20
+	VMOVDQU32    Z11, Z0
+	VPTERNLOGD   $0xca, Z13, Z3, Z0
+	VPANDD       Z12, Z13, Z17
+	VPTERNLOGD   $0x6c, Z3, Z7, Z17
+	VPTERNLOGD   $0x6c, Z23, Z0, Z17
+	VPTERNLOGD   $0x78, Z8, Z12, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z20, Z17
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z10, Z23
 	VMOVDQU32    Z3, Z0
 	VPTERNLOGD   $0xca, Z8, Z12, Z0
 	VPANDD       Z7, Z8, Z10
 	VPTERNLOGD   $0x6c, Z12, Z13, Z10
-	VPTERNLOGD   $0x6c, Z21, Z0, Z10
-	VPTERNLOGD   $0x78, Z11, Z7, Z10
+	VPTERNLOGD   $0x6c, Z11, Z0, Z10
+	VPTERNLOGD   $0x78, Z17, Z7, Z10
 	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z20, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z5, Z21
+	VPADDD       Z10, Z23, Z10
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z5, Z11
 	VMOVDQU32    Z12, Z0
-	VPTERNLOGD   $0xca, Z11, Z7, Z0
-	VPANDD       Z13, Z11, Z5
+	VPTERNLOGD   $0xca, Z17, Z7, Z0
+	VPANDD       Z13, Z17, Z5
 	VPTERNLOGD   $0x6c, Z7, Z8, Z5
 	VPTERNLOGD   $0x6c, Z3, Z0, Z5
 	VPTERNLOGD   $0x78, Z10, Z13, Z5
 	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z21, Z5
+	VPADDD       Z5, Z11, Z5
 	VPROLD       $0x15, Z3, Z3
 	VPADDD       Z3, Z9, Z3
 	VMOVDQU32    Z7, Z0
 	VPTERNLOGD   $0xca, Z10, Z13, Z0
 	VPANDD       Z8, Z10, Z9
-	VPTERNLOGD   $0x6c, Z13, Z11, Z9
+	VPTERNLOGD   $0x6c, Z13, Z17, Z9
 	VPTERNLOGD   $0x6c, Z12, Z0, Z9
 	VPTERNLOGD   $0x78, Z5, Z8, Z9
 	VPROLD       $0x19, Z9, Z9
@@ -12104,77 +10199,77 @@ TEXT ·hashAVX512(SB), $8000-64
 	VPADDD       Z12, Z14, Z12
 	VMOVDQU32    Z13, Z0
 	VPTERNLOGD   $0xca, Z5, Z8, Z0
-	VPANDD       Z11, Z5, Z3
+	VPANDD       Z17, Z5, Z3
 	VPTERNLOGD   $0x6c, Z8, Z10, Z3
 	VPTERNLOGD   $0x6c, Z7, Z0, Z3
-	VPTERNLOGD   $0x78, Z9, Z11, Z3
+	VPTERNLOGD   $0x78, Z9, Z17, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z3, Z12, Z3
 	VPROLD       $0x15, Z7, Z7
 	VPADDD       7552(AX), Z7, Z7
 	VMOVDQU32    Z8, Z0
-	VPTERNLOGD   $0xca, Z9, Z11, Z0
-	VPANDD       Z10, Z9, Z12
-	VPTERNLOGD   $0x6c, Z11, Z5, Z12
-	VPTERNLOGD   $0x6c, Z13, Z0, Z12
-	VPTERNLOGD   $0x78, Z3, Z10, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z7, Z12
+	VPTERNLOGD   $0xca, Z9, Z17, Z0
+	VPANDD       Z10, Z9, Z11
+	VPTERNLOGD   $0x6c, Z17, Z5, Z11
+	VPTERNLOGD   $0x6c, Z13, Z0, Z11
+	VPTERNLOGD   $0x78, Z3, Z10, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z7, Z11
 	VPROLD       $0x15, Z13, Z13
 	VPADDD       Z13, Z18, Z13
-	VMOVDQU32    Z11, Z0
+	VMOVDQU32    Z17, Z0
 	VPTERNLOGD   $0xca, Z3, Z10, Z0
 	VPANDD       Z5, Z3, Z7
 	VPTERNLOGD   $0x6c, Z10, Z9, Z7
 	VPTERNLOGD   $0x6c, Z8, Z0, Z7
-	VPTERNLOGD   $0x78, Z12, Z5, Z7
+	VPTERNLOGD   $0x78, Z11, Z5, Z7
 	VPROLD       $0x19, Z7, Z7
 	VPADDD       Z7, Z13, Z7
 	VPROLD       $0x15, Z8, Z8
 	VPADDD       Z8, Z6, Z8
 	VMOVDQU32    Z10, Z0
-	VPTERNLOGD   $0xca, Z12, Z5, Z0
-	VPANDD       Z9, Z12, Z6
+	VPTERNLOGD   $0xca, Z11, Z5, Z0
+	VPANDD       Z9, Z11, Z6
 	VPTERNLOGD   $0x6c, Z5, Z3, Z6
-	VPTERNLOGD   $0x6c, Z11, Z0, Z6
+	VPTERNLOGD   $0x6c, Z17, Z0, Z6
 	VPTERNLOGD   $0x78, Z7, Z9, Z6
 	VPROLD       $0x19, Z6, Z6
 	VPADDD       Z6, Z8, Z6
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       7616(AX), Z11, Z11
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       7616(AX), Z17, Z17
 	VMOVDQU32    Z5, Z0
 	VPTERNLOGD   $0xca, Z7, Z9, Z0
 	VPANDD       Z3, Z7, Z8
-	VPTERNLOGD   $0x6c, Z9, Z12, Z8
+	VPTERNLOGD   $0x6c, Z9, Z11, Z8
 	VPTERNLOGD   $0x6c, Z10, Z0, Z8
 	VPTERNLOGD   $0x78, Z6, Z3, Z8
 	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z11, Z8
+	VPADDD       Z8, Z17, Z8
 	VPROLD       $0x15, Z10, Z10
 	VPADDD       7680(AX), Z10, Z10
 	VMOVDQU32    Z9, Z0
 	VPTERNLOGD   $0xca, Z6, Z3, Z0
-	VPANDD       Z12, Z6, Z11
-	VPTERNLOGD   $0x6c, Z3, Z7, Z11
-	VPTERNLOGD   $0x6c, Z5, Z0, Z11
-	VPTERNLOGD   $0x78, Z8, Z12, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z10, Z11
+	VPANDD       Z11, Z6, Z12
+	VPTERNLOGD   $0x6c, Z3, Z7, Z12
+	VPTERNLOGD   $0x6c, Z5, Z0, Z12
+	VPTERNLOGD   $0x78, Z8, Z11, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z10, Z12
 	VPROLD       $0x15, Z5, Z5
 	VPADDD       Z5, Z2, Z5
 	VMOVDQU32    Z3, Z0
-	VPTERNLOGD   $0xca, Z8, Z12, Z0
+	VPTERNLOGD   $0xca, Z8, Z11, Z0
 	VPANDD       Z7, Z8, Z2
-	VPTERNLOGD   $0x6c, Z12, Z6, Z2
+	VPTERNLOGD   $0x6c, Z11, Z6, Z2
 	VPTERNLOGD   $0x6c, Z9, Z0, Z2
-	VPTERNLOGD   $0x78, Z11, Z7, Z2
+	VPTERNLOGD   $0x78, Z12, Z7, Z2
 	VPROLD       $0x19, Z2, Z2
 	VPADDD       Z2, Z5, Z2
 	VPROLD       $0x15, Z9, Z9
 	VPADDD       7744(AX), Z9, Z9
-	VMOVDQU32    Z12, Z0
-	VPTERNLOGD   $0xca, Z11, Z7, Z0
-	VPANDD       Z6, Z11, Z5
+	VMOVDQU32    Z11, Z0
+	VPTERNLOGD   $0xca, Z12, Z7, Z0
+	VPANDD       Z6, Z12, Z5
 	VPTERNLOGD   $0x6c, Z7, Z8, Z5
 	VPTERNLOGD   $0x6c, Z3, Z0, Z5
 	VPTERNLOGD   $0x78, Z2, Z6, Z5
@@ -12185,34 +10280,34 @@ TEXT ·hashAVX512(SB), $8000-64
 	VMOVDQU32    Z7, Z0
 	VPTERNLOGD   $0xca, Z2, Z6, Z0
 	VPANDD       Z8, Z2, Z9
-	VPTERNLOGD   $0x6c, Z6, Z11, Z9
-	VPTERNLOGD   $0x6c, Z12, Z0, Z9
+	VPTERNLOGD   $0x6c, Z6, Z12, Z9
+	VPTERNLOGD   $0x6c, Z11, Z0, Z9
 	VPTERNLOGD   $0x78, Z5, Z8, Z9
 	VPROLD       $0x19, Z9, Z9
 	VPADDD       Z9, Z3, Z9
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       7808(AX), Z12, Z12
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       7808(AX), Z11, Z11
 	VMOVDQU32    Z6, Z0
 	VPTERNLOGD   $0xca, Z5, Z8, Z0
-	VPANDD       Z11, Z5, Z3
+	VPANDD       Z12, Z5, Z3
 	VPTERNLOGD   $0x6c, Z8, Z2, Z3
 	VPTERNLOGD   $0x6c, Z7, Z0, Z3
-	VPTERNLOGD   $0x78, Z9, Z11, Z3
+	VPTERNLOGD   $0x78, Z9, Z12, Z3
 	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z12, Z3
+	VPADDD       Z3, Z11, Z3
 	VPROLD       $0x15, Z7, Z7
 	VPADDD       Z7, Z4, Z7
 	VMOVDQU32    Z8, Z0
-	VPTERNLOGD   $0xca, Z9, Z11, Z0
+	VPTERNLOGD   $0xca, Z9, Z12, Z0
 	VPANDD       Z2, Z9, Z4
-	VPTERNLOGD   $0x6c, Z11, Z5, Z4
+	VPTERNLOGD   $0x6c, Z12, Z5, Z4
 	VPTERNLOGD   $0x6c, Z6, Z0, Z4
 	VPTERNLOGD   $0x78, Z3, Z2, Z4
 	VPROLD       $0x19, Z4, Z4
 	VPADDD       Z4, Z7, Z4
 	VPROLD       $0x15, Z6, Z6
 	VPADDD       Z6, Z1, Z6
-	VMOVDQU32    Z11, Z0
+	VMOVDQU32    Z12, Z0
 	VPTERNLOGD   $0xca, Z3, Z2, Z0
 	VPANDD       Z5, Z3, Z1
 	VPTERNLOGD   $0x6c, Z2, Z9, Z1
@@ -12226,12 +10321,12 @@ TEXT ·hashAVX512(SB), $8000-64
 	VPTERNLOGD   $0xca, Z4, Z5, Z0
 	VPANDD       Z9, Z4, Z6
 	VPTERNLOGD   $0x6c, Z5, Z3, Z6
-	VPTERNLOGD   $0x6c, Z11, Z0, Z6
+	VPTERNLOGD   $0x6c, Z12, Z0, Z6
 	VPTERNLOGD   $0x78, Z1, Z9, Z6
 	VPROLD       $0x19, Z6, Z6
 	VPADDD       Z6, Z8, Z6
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z15, Z11
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z15, Z12
 	VMOVDQU32    Z5, Z0
 	VPTERNLOGD   $0xca, Z1, Z9, Z0
 	VPANDD       Z3, Z1, Z7
@@ -12239,7 +10334,7 @@ TEXT ·hashAVX512(SB), $8000-64
 	VPTERNLOGD   $0x6c, Z2, Z0, Z7
 	VPTERNLOGD   $0x78, Z6, Z3, Z7
 	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z11, Z7
+	VPADDD       Z7, Z12, Z7
 	VPADDD       512(AX), Z7, Z7
 	VPADDD       448(AX), Z6, Z6
 	VPADDD       384(AX), Z1, Z1
@@ -12261,7 +10356,7 @@ TEXT ·hashAVX512(SB), $8000-64
 
 // func sieveAVX512(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX512F
-TEXT ·sieveAVX512(SB), $9728-40
+TEXT ·sieveAVX512(SB), $9920-40
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         groups+16(FP), CX
@@ -12292,494 +10387,494 @@ TEXT ·sieveAVX512(SB), $9728-40
 	VPBROADCASTD 68(BX), Z18
 	VPBROADCASTD 72(BX), Z19
 	VMOVDQU32    words<>+0(SB), Z20
-	VPBROADCASTD words<>+4(SB), Z21
-	VPBROADCASTD words<>+64(SB), Z22
-	VPBROADCASTD words<>+68(SB), Z23
-	VPBROADCASTD words<>+72(SB), Z24
-	VPBROADCASTD words<>+76(SB), Z25
-	VPBROADCASTD words<>+80(SB), Z26
-	VPBROADCASTD words<>+84(SB), Z27
-	VPBROADCASTD words<>+88(SB), Z28
-	VPBROADCASTD words<>+100(SB), Z29
-	VPBROADCASTD words<>+104(SB), Z30
-	VPADDD       Z1, Z30, Z30
-	VPBROADCASTD words<>+108(SB), Z31
-	VPADDD       Z30, Z31, Z30
-	VPBROADCASTD words<>+112(SB), Z31
-	VPADDD       Z2, Z31, Z31
+	VPBROADCASTD words<>+64(SB), Z21
+	VPBROADCASTD words<>+68(SB), Z22
+	VPBROADCASTD words<>+72(SB), Z23
+	VPBROADCASTD words<>+76(SB), Z24
+	VPBROADCASTD words<>+80(SB), Z25
+	VPBROADCASTD words<>+92(SB), Z26
+	VPBROADCASTD words<>+656(SB), Z27
+	VPADDD       Z20, Z27, Z27
+	VPBROADCASTD words<>+660(SB), Z28
+	VPADDD       Z20, Z28, Z28
+	VPBROADCASTD words<>+4(SB), Z29
+	VPBROADCASTD words<>+96(SB), Z30
+	VPBROADCASTD words<>+100(SB), Z31
 	VMOVDQU32    Z0, 128(AX)
-	VPBROADCASTD words<>+116(SB), Z0
-	VPTERNLOGD   $0x78, Z26, Z30, Z0
+	VPBROADCASTD words<>+104(SB), Z0
+	VPADDD       Z1, Z0, Z0
+	VMOVDQU32    Z26, 192(AX)
+	VPBROADCASTD words<>+108(SB), Z26
+	VPADDD       Z0, Z26, Z0
+	VPBROADCASTD words<>+112(SB), Z26
+	VPADDD       Z2, Z26, Z26
+	VMOVDQU32    Z31, 256(AX)
+	VPBROADCASTD words<>+116(SB), Z31
+	VPTERNLOGD   $0x78, Z23, Z0, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z26, Z31
+	VPBROADCASTD words<>+120(SB), Z26
+	VPADDD       Z3, Z26, Z26
+	VPTERNLOGD   $0xb8, Z0, Z21, Z25
+	VPTERNLOGD   $0x78, Z23, Z24, Z25
+	VPTERNLOGD   $0x78, Z22, Z31, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VPBROADCASTD words<>+124(SB), Z26
+	VPADDD       Z4, Z26, Z26
+	VPTERNLOGD   $0xb8, Z31, Z0, Z24
+	VPTERNLOGD   $0x78, Z22, Z23, Z24
+	VPTERNLOGD   $0x78, Z21, Z25, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z26, Z24
+	VPBROADCASTD words<>+128(SB), Z26
+	VPADDD       Z5, Z26, Z26
+	VPTERNLOGD   $0xb8, Z25, Z31, Z23
+	VPTERNLOGD   $0x78, Z21, Z22, Z23
+	VPTERNLOGD   $0x78, Z0, Z24, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z26, Z23
+	VPBROADCASTD words<>+132(SB), Z26
+	VPADDD       Z6, Z26, Z26
+	VPTERNLOGD   $0xb8, Z24, Z25, Z22
+	VPTERNLOGD   $0x78, Z0, Z21, Z22
+	VPTERNLOGD   $0x78, Z31, Z23, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z26, Z22
+	VPBROADCASTD words<>+136(SB), Z26
+	VPADDD       Z7, Z26, Z26
+	VPTERNLOGD   $0xb8, Z23, Z24, Z21
+	VPTERNLOGD   $0x78, Z31, Z0, Z21
+	VPTERNLOGD   $0x78, Z25, Z22, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z26, Z21
+	VPBROADCASTD words<>+140(SB), Z26
+	VPADDD       Z8, Z26, Z26
+	VMOVDQU32    Z30, 320(AX)
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0xca, Z0, Z22, Z30
+	VPTERNLOGD   $0x78, Z25, Z31, Z30
+	VPTERNLOGD   $0x78, Z24, Z21, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z26, Z30
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z9, Z0, Z0
+	VMOVDQU32    Z22, Z26
+	VPTERNLOGD   $0xca, Z31, Z21, Z26
+	VPTERNLOGD   $0x78, Z24, Z25, Z26
+	VPTERNLOGD   $0x78, Z23, Z30, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z0, Z26
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z10, Z31, Z31
+	VMOVDQU32    Z21, Z0
+	VPTERNLOGD   $0xca, Z25, Z30, Z0
+	VPTERNLOGD   $0x78, Z23, Z24, Z0
+	VPTERNLOGD   $0x78, Z22, Z26, Z0
 	VPROLD       $0x19, Z0, Z0
 	VPADDD       Z0, Z31, Z0
-	VPBROADCASTD words<>+120(SB), Z31
-	VPADDD       Z3, Z31, Z31
-	VPTERNLOGD   $0xb8, Z30, Z24, Z28
-	VPTERNLOGD   $0x78, Z26, Z27, Z28
-	VPTERNLOGD   $0x78, Z25, Z0, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z31, Z28
-	VPBROADCASTD words<>+124(SB), Z31
-	VPADDD       Z4, Z31, Z31
-	VPTERNLOGD   $0xb8, Z0, Z30, Z27
-	VPTERNLOGD   $0x78, Z25, Z26, Z27
-	VPTERNLOGD   $0x78, Z24, Z28, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z31, Z27
-	VPBROADCASTD words<>+128(SB), Z31
-	VPADDD       Z5, Z31, Z31
-	VPTERNLOGD   $0xb8, Z28, Z0, Z26
-	VPTERNLOGD   $0x78, Z24, Z25, Z26
-	VPTERNLOGD   $0x78, Z30, Z27, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z31, Z26
-	VPBROADCASTD words<>+132(SB), Z31
-	VPADDD       Z6, Z31, Z31
-	VPTERNLOGD   $0xb8, Z27, Z28, Z25
-	VPTERNLOGD   $0x78, Z30, Z24, Z25
-	VPTERNLOGD   $0x78, Z0, Z26, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z31, Z25
-	VPBROADCASTD words<>+136(SB), Z31
-	VPADDD       Z7, Z31, Z31
-	VPTERNLOGD   $0xb8, Z26, Z27, Z24
-	VPTERNLOGD   $0x78, Z0, Z30, Z24
-	VPTERNLOGD   $0x78, Z28, Z25, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z31, Z24
-	VPBROADCASTD words<>+140(SB), Z31
-	VPADDD       Z8, Z31, Z31
-	VMOVDQU32    Z29, 192(AX)
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xca, Z30, Z25, Z29
-	VPTERNLOGD   $0x78, Z28, Z0, Z29
-	VPTERNLOGD   $0x78, Z27, Z24, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z31, Z29
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z9, Z30, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0xca, Z0, Z24, Z31
-	VPTERNLOGD   $0x78, Z27, Z28, Z31
-	VPTERNLOGD   $0x78, Z26, Z29, Z31
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z31, Z30, Z31
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z10, Z0, Z0
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0xca, Z28, Z29, Z30
-	VPTERNLOGD   $0x78, Z26, Z27, Z30
-	VPTERNLOGD   $0x78, Z25, Z31, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z0, Z30
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z11, Z28, Z28
-	VMOVDQU32    Z29, Z0
-	VPTERNLOGD   $0xca, Z27, Z31, Z0
-	VPTERNLOGD   $0x78, Z25, Z26, Z0
-	VPTERNLOGD   $0x78, Z24, Z30, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z28, Z0
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z12, Z27, Z27
-	VMOVDQU32    Z31, Z28
-	VPTERNLOGD   $0xca, Z26, Z30, Z28
-	VPTERNLOGD   $0x78, Z24, Z25, Z28
-	VPTERNLOGD   $0x78, Z29, Z0, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z27, Z28
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z13, Z26, Z26
-	VMOVDQU32    Z30, Z27
-	VPTERNLOGD   $0xca, Z25, Z0, Z27
-	VPTERNLOGD   $0x78, Z29, Z24, Z27
-	VPTERNLOGD   $0x78, Z31, Z28, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z26, Z27
 	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z14, Z25, Z25
-	VMOVDQU32    Z0, Z26
-	VPTERNLOGD   $0xca, Z24, Z28, Z26
-	VPTERNLOGD   $0x78, Z31, Z29, Z26
-	VPTERNLOGD   $0x78, Z30, Z27, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
+	VPADDD       Z11, Z25, Z25
+	VMOVDQU32    Z30, Z31
+	VPTERNLOGD   $0xca, Z24, Z26, Z31
+	VPTERNLOGD   $0x78, Z22, Z23, Z31
+	VPTERNLOGD   $0x78, Z21, Z0, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z25, Z31
 	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z15, Z24, Z24
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0xca, Z29, Z27, Z25
+	VPADDD       Z12, Z24, Z24
+	VMOVDQU32    Z26, Z25
+	VPTERNLOGD   $0xca, Z23, Z0, Z25
+	VPTERNLOGD   $0x78, Z21, Z22, Z25
 	VPTERNLOGD   $0x78, Z30, Z31, Z25
-	VPTERNLOGD   $0x78, Z0, Z26, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z16, Z29, Z29
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0xca, Z31, Z26, Z24
-	VPTERNLOGD   $0x78, Z0, Z30, Z24
-	VPTERNLOGD   $0x78, Z28, Z25, Z24
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z13, Z23, Z23
+	VMOVDQU32    Z0, Z24
+	VPTERNLOGD   $0xca, Z22, Z31, Z24
+	VPTERNLOGD   $0x78, Z30, Z21, Z24
+	VPTERNLOGD   $0x78, Z26, Z25, Z24
 	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z29, Z24
-	VPROLD       $0x15, Z31, Z31
-	VPADDD       Z17, Z31, Z31
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0xca, Z30, Z25, Z29
-	VPTERNLOGD   $0x78, Z28, Z0, Z29
-	VPTERNLOGD   $0x78, Z27, Z24, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z31, Z29
+	VPADDD       Z24, Z23, Z24
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z14, Z22, Z22
+	VMOVDQU32    Z31, Z23
+	VPTERNLOGD   $0xca, Z21, Z25, Z23
+	VPTERNLOGD   $0x78, Z26, Z30, Z23
+	VPTERNLOGD   $0x78, Z0, Z24, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z22, Z23
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z15, Z21, Z21
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0xca, Z30, Z24, Z22
+	VPTERNLOGD   $0x78, Z0, Z26, Z22
+	VPTERNLOGD   $0x78, Z31, Z23, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
 	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z18, Z30, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0xca, Z0, Z24, Z31
-	VPTERNLOGD   $0x78, Z27, Z28, Z31
-	VPTERNLOGD   $0x78, Z26, Z29, Z31
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z31, Z30, Z31
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z19, Z0, Z0
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0xca, Z28, Z29, Z30
-	VPTERNLOGD   $0x78, Z26, Z27, Z30
-	VPTERNLOGD   $0x78, Z25, Z31, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z0, Z30
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    Z29, Z0
-	VPTERNLOGD   $0xca, Z27, Z31, Z0
-	VPTERNLOGD   $0x78, Z25, Z26, Z0
-	VPTERNLOGD   $0x78, Z24, Z30, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z21, Z27
-	VMOVDQU32    Z31, Z21
-	VPTERNLOGD   $0xca, Z26, Z30, Z21
-	VPTERNLOGD   $0x78, Z24, Z25, Z21
+	VPADDD       Z16, Z30, Z30
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0xca, Z26, Z23, Z21
+	VPTERNLOGD   $0x78, Z31, Z0, Z21
+	VPTERNLOGD   $0x78, Z25, Z22, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z30, Z21
 	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    Z23, 256(AX)
-	VPROLD       $0x15, Z25, Z23
-	VMOVDQU32    Z22, 320(AX)
-	VPROLD       $0x15, Z24, Z22
-	VMOVDQU32    Z22, 384(AX)
-	VPROLD       $0x15, Z29, Z22
-	VMOVDQU32    Z22, 448(AX)
-	VPROLD       $0x15, Z31, Z22
-	VMOVDQU32    Z22, 512(AX)
-	VPROLD       $0x15, Z30, Z22
-	VMOVDQU32    Z22, 576(AX)
-	VPBROADCASTD words<>+144(SB), Z22
-	VPADDD       Z6, Z22, Z22
-	VMOVDQU32    Z22, 640(AX)
-	VPBROADCASTD words<>+148(SB), Z22
-	VPADDD       Z15, Z22, Z22
-	VMOVDQU32    Z22, 704(AX)
-	VPBROADCASTD words<>+152(SB), Z22
-	VMOVDQU32    Z22, 768(AX)
-	VPBROADCASTD words<>+156(SB), Z22
-	VPADDD       Z19, Z22, Z22
-	VMOVDQU32    Z22, 832(AX)
-	VPBROADCASTD words<>+160(SB), Z22
-	VPADDD       Z12, Z22, Z22
-	VMOVDQU32    Z22, 896(AX)
-	VPBROADCASTD words<>+164(SB), Z22
-	VMOVDQU32    Z22, 960(AX)
-	VPBROADCASTD words<>+168(SB), Z22
-	VPADDD       Z8, Z22, Z22
-	VMOVDQU32    Z22, 1024(AX)
-	VPBROADCASTD words<>+172(SB), Z22
-	VPADDD       Z17, Z22, Z22
-	VMOVDQU32    Z22, 1088(AX)
-	VPBROADCASTD words<>+176(SB), Z22
-	VPADDD       Z1, Z22, Z22
-	VMOVDQU32    Z22, 1152(AX)
-	VPBROADCASTD words<>+180(SB), Z22
-	VMOVDQU32    Z22, 1216(AX)
-	VPBROADCASTD words<>+184(SB), Z22
-	VMOVDQU32    Z22, 1280(AX)
-	VPBROADCASTD words<>+188(SB), Z22
-	VMOVDQU32    Z22, 1344(AX)
-	VPBROADCASTD words<>+192(SB), Z22
-	VPADDD       Z2, Z22, Z22
-	VMOVDQU32    Z22, 1408(AX)
-	VPBROADCASTD words<>+196(SB), Z22
-	VPADDD       Z11, Z22, Z22
-	VMOVDQU32    Z22, 1472(AX)
-	VPBROADCASTD words<>+200(SB), Z22
-	VPADDD       Z5, Z22, Z22
-	VMOVDQU32    Z22, 1536(AX)
-	VPBROADCASTD words<>+204(SB), Z22
-	VPADDD       Z9, Z22, Z22
-	VMOVDQU32    Z22, 1600(AX)
-	VPBROADCASTD words<>+208(SB), Z22
-	VMOVDQU32    Z22, 1664(AX)
-	VPBROADCASTD words<>+212(SB), Z22
-	VPADDD       Z4, Z22, Z22
-	VMOVDQU32    Z22, 1728(AX)
-	VPBROADCASTD words<>+216(SB), Z22
-	VMOVDQU32    Z22, 1792(AX)
-	VPBROADCASTD words<>+220(SB), Z22
-	VPADDD       Z10, Z22, Z22
-	VMOVDQU32    Z22, 1856(AX)
-	VPBROADCASTD words<>+224(SB), Z22
-	VPADDD       Z18, Z22, Z22
-	VMOVDQU32    Z22, 1920(AX)
-	VPBROADCASTD words<>+228(SB), Z22
-	VMOVDQU32    Z22, 1984(AX)
-	VPBROADCASTD words<>+232(SB), Z22
-	VMOVDQU32    Z22, 2048(AX)
-	VPBROADCASTD words<>+236(SB), Z22
-	VPADDD       Z7, Z22, Z22
-	VMOVDQU32    Z22, 2112(AX)
-	VPBROADCASTD words<>+240(SB), Z22
-	VMOVDQU32    Z22, 2176(AX)
-	VPBROADCASTD words<>+244(SB), Z22
-	VPADDD       Z13, Z22, Z22
-	VMOVDQU32    Z22, 2240(AX)
-	VPBROADCASTD words<>+248(SB), Z22
-	VPADDD       Z16, Z22, Z22
-	VMOVDQU32    Z22, 2304(AX)
-	VPBROADCASTD words<>+252(SB), Z22
-	VPADDD       Z14, Z22, Z22
-	VMOVDQU32    Z22, 2368(AX)
-	VPBROADCASTD words<>+256(SB), Z22
-	VPADDD       Z3, Z22, Z22
-	VMOVDQU32    Z22, 2432(AX)
-	VPBROADCASTD words<>+260(SB), Z22
-	VMOVDQU32    Z22, 2496(AX)
-	VPBROADCASTD words<>+264(SB), Z22
-	VMOVDQU32    Z22, 2560(AX)
-	VPBROADCASTD words<>+268(SB), Z22
-	VMOVDQU32    Z22, 2624(AX)
-	VPBROADCASTD words<>+272(SB), Z22
-	VMOVDQU32    Z22, 2688(AX)
-	VPBROADCASTD words<>+276(SB), Z22
-	VPADDD       Z10, Z22, Z22
-	VMOVDQU32    Z22, 2752(AX)
-	VPBROADCASTD words<>+280(SB), Z22
-	VPADDD       Z5, Z22, Z22
-	VMOVDQU32    Z22, 2816(AX)
-	VPBROADCASTD words<>+284(SB), Z22
-	VMOVDQU32    Z22, 2880(AX)
-	VPBROADCASTD words<>+288(SB), Z22
-	VMOVDQU32    Z22, 2944(AX)
-	VPBROADCASTD words<>+292(SB), Z22
-	VPADDD       Z18, Z22, Z22
-	VMOVDQU32    Z22, 3008(AX)
-	VPBROADCASTD words<>+296(SB), Z22
-	VPADDD       Z9, Z22, Z22
-	VMOVDQU32    Z22, 3072(AX)
-	VPBROADCASTD words<>+300(SB), Z22
-	VMOVDQU32    Z22, 3136(AX)
-	VPBROADCASTD words<>+304(SB), Z22
-	VMOVDQU32    Z22, 3200(AX)
-	VPBROADCASTD words<>+308(SB), Z22
-	VPADDD       Z15, Z22, Z22
-	VMOVDQU32    Z22, 3264(AX)
-	VPBROADCASTD words<>+312(SB), Z22
-	VMOVDQU32    Z22, 3328(AX)
-	VPBROADCASTD words<>+316(SB), Z22
-	VPADDD       Z13, Z22, Z22
-	VMOVDQU32    Z22, 3392(AX)
-	VPBROADCASTD words<>+320(SB), Z22
-	VMOVDQU32    Z22, 3456(AX)
-	VPBROADCASTD words<>+324(SB), Z22
-	VMOVDQU32    Z22, 3520(AX)
-	VPBROADCASTD words<>+328(SB), Z22
-	VPADDD       Z17, Z22, Z22
-	VMOVDQU32    Z22, 3584(AX)
-	VPBROADCASTD words<>+332(SB), Z22
-	VMOVDQU32    Z22, 3648(AX)
-	VPBROADCASTD words<>+336(SB), Z22
-	VMOVDQU32    Z22, 3712(AX)
-	VPBROADCASTD words<>+340(SB), Z22
-	VPADDD       Z16, Z22, Z22
-	VMOVDQU32    Z22, 3776(AX)
-	VPBROADCASTD words<>+344(SB), Z22
-	VPADDD       Z8, Z22, Z22
-	VMOVDQU32    Z22, 3840(AX)
-	VPBROADCASTD words<>+348(SB), Z22
-	VPADDD       Z4, Z22, Z22
-	VMOVDQU32    Z22, 3904(AX)
-	VPBROADCASTD words<>+352(SB), Z22
-	VPADDD       Z2, Z22, Z22
-	VMOVDQU32    Z22, 3968(AX)
-	VPBROADCASTD words<>+356(SB), Z22
-	VPADDD       Z1, Z22, Z22
-	VMOVDQU32    Z22, 4032(AX)
-	VPBROADCASTD words<>+360(SB), Z22
-	VPADDD       Z19, Z22, Z22
-	VMOVDQU32    Z22, 4096(AX)
-	VPBROADCASTD words<>+364(SB), Z22
-	VMOVDQU32    Z22, 4160(AX)
-	VPBROADCASTD words<>+368(SB), Z22
-	VPADDD       Z14, Z22, Z22
-	VMOVDQU32    Z22, 4224(AX)
-	VPBROADCASTD words<>+372(SB), Z22
-	VPADDD       Z7, Z22, Z22
-	VMOVDQU32    Z22, 4288(AX)
-	VPBROADCASTD words<>+376(SB), Z22
-	VMOVDQU32    Z22, 4352(AX)
-	VPBROADCASTD words<>+380(SB), Z22
-	VPADDD       Z11, Z22, Z22
-	VMOVDQU32    Z22, 4416(AX)
-	VPBROADCASTD words<>+384(SB), Z22
-	VMOVDQU32    Z22, 4480(AX)
-	VPBROADCASTD words<>+388(SB), Z22
-	VPADDD       Z12, Z22, Z22
-	VMOVDQU32    Z22, 4544(AX)
-	VPBROADCASTD words<>+392(SB), Z22
-	VPADDD       Z6, Z22, Z22
-	VMOVDQU32    Z22, 4608(AX)
-	VPBROADCASTD words<>+396(SB), Z22
-	VPADDD       Z3, Z22, Z22
-	VMOVDQU32    Z22, 4672(AX)
-	VPBROADCASTD words<>+400(SB), Z22
-	VMOVDQU32    Z22, 4736(AX)
-	VPBROADCASTD words<>+404(SB), Z22
-	VPADDD       Z5, Z22, Z5
-	VPBROADCASTD words<>+408(SB), Z22
-	VPADDD       Z1, Z22, Z22
-	VMOVDQU32    Z22, 4800(AX)
-	VPBROADCASTD words<>+412(SB), Z22
-	VPADDD       Z15, Z22, Z22
-	VMOVDQU32    Z22, 4864(AX)
-	VPBROADCASTD words<>+416(SB), Z22
-	VPADDD       Z3, Z22, Z22
-	VMOVDQU32    Z22, 4928(AX)
-	VPBROADCASTD words<>+420(SB), Z22
-	VPADDD       Z8, Z22, Z22
-	VMOVDQU32    Z22, 4992(AX)
-	VPBROADCASTD words<>+424(SB), Z22
-	VMOVDQU32    Z22, 5056(AX)
-	VPBROADCASTD words<>+428(SB), Z22
-	VMOVDQU32    Z22, 5120(AX)
-	VPBROADCASTD words<>+432(SB), Z22
-	VMOVDQU32    Z22, 5184(AX)
-	VPBROADCASTD words<>+436(SB), Z22
-	VPADDD       Z7, Z22, Z22
-	VMOVDQU32    Z22, 5248(AX)
-	VPBROADCASTD words<>+440(SB), Z22
-	VMOVDQU32    Z22, 5312(AX)
-	VPBROADCASTD words<>+444(SB), Z22
-	VMOVDQU32    Z22, 5376(AX)
-	VPBROADCASTD words<>+448(SB), Z22
-	VPADDD       Z19, Z22, Z22
-	VMOVDQU32    Z22, 5440(AX)
-	VPBROADCASTD words<>+452(SB), Z22
-	VMOVDQU32    Z22, 5504(AX)
-	VPBROADCASTD words<>+456(SB), Z22
-	VMOVDQU32    Z22, 5568(AX)
-	VPBROADCASTD words<>+460(SB), Z22
-	VPADDD       Z4, Z22, Z22
-	VMOVDQU32    Z22, 5632(AX)
-	VPBROADCASTD words<>+464(SB), Z22
-	VMOVDQU32    Z22, 5696(AX)
-	VPBROADCASTD words<>+468(SB), Z22
-	VPADDD       Z12, Z22, Z22
-	VMOVDQU32    Z22, 5760(AX)
-	VPBROADCASTD words<>+472(SB), Z22
-	VMOVDQU32    Z22, 5824(AX)
-	VPBROADCASTD words<>+476(SB), Z22
-	VMOVDQU32    Z22, 5888(AX)
-	VPBROADCASTD words<>+480(SB), Z22
-	VPADDD       Z9, Z22, Z22
-	VMOVDQU32    Z22, 5952(AX)
-	VPBROADCASTD words<>+484(SB), Z22
-	VMOVDQU32    Z22, 6016(AX)
-	VPBROADCASTD words<>+488(SB), Z22
-	VPADDD       Z13, Z22, Z22
-	VMOVDQU32    Z22, 6080(AX)
-	VPBROADCASTD words<>+492(SB), Z22
-	VPADDD       Z10, Z22, Z22
-	VMOVDQU32    Z22, 6144(AX)
-	VPBROADCASTD words<>+496(SB), Z22
-	VPADDD       Z2, Z22, Z2
-	VPBROADCASTD words<>+500(SB), Z22
-	VMOVDQU32    Z22, 6208(AX)
-	VPBROADCASTD words<>+504(SB), Z22
-	VPADDD       Z6, Z22, Z22
-	VMOVDQU32    Z22, 6272(AX)
-	VPBROADCASTD words<>+508(SB), Z22
-	VPADDD       Z16, Z22, Z16
-	VPBROADCASTD words<>+512(SB), Z22
-	VPADDD       Z18, Z22, Z22
-	VMOVDQU32    Z22, 6336(AX)
-	VPBROADCASTD words<>+516(SB), Z22
-	VPADDD       Z11, Z22, Z22
-	VMOVDQU32    Z22, 6400(AX)
-	VPBROADCASTD words<>+520(SB), Z22
-	VPADDD       Z17, Z22, Z17
-	VPBROADCASTD words<>+524(SB), Z22
-	VPADDD       Z14, Z22, Z22
-	VMOVDQU32    Z22, 6464(AX)
-	VPBROADCASTD words<>+528(SB), Z22
-	VMOVDQU32    Z22, 6528(AX)
-	VPBROADCASTD words<>+532(SB), Z22
-	VPADDD       Z4, Z22, Z4
-	VPBROADCASTD words<>+536(SB), Z22
-	VMOVDQU32    Z22, 6592(AX)
-	VPBROADCASTD words<>+540(SB), Z22
-	VMOVDQU32    Z22, 6656(AX)
-	VPBROADCASTD words<>+544(SB), Z22
-	VPADDD       Z18, Z22, Z18
-	VPBROADCASTD words<>+548(SB), Z22
-	VPADDD       Z12, Z22, Z12
-	VPBROADCASTD words<>+552(SB), Z22
-	VMOVDQU32    Z22, 6720(AX)
-	VPBROADCASTD words<>+556(SB), Z22
-	VMOVDQU32    Z22, 6784(AX)
-	VPBROADCASTD words<>+560(SB), Z22
-	VMOVDQU32    Z22, 6848(AX)
-	VPBROADCASTD words<>+564(SB), Z22
-	VPADDD       Z1, Z22, Z1
-	VPBROADCASTD words<>+568(SB), Z22
-	VPADDD       Z13, Z22, Z13
-	VPBROADCASTD words<>+572(SB), Z22
-	VPADDD       Z8, Z22, Z8
-	VPBROADCASTD words<>+576(SB), Z22
-	VPADDD       Z14, Z22, Z14
-	VPBROADCASTD words<>+580(SB), Z22
-	VPADDD       Z9, Z22, Z9
-	VPBROADCASTD words<>+584(SB), Z22
-	VMOVDQU32    Z22, 6912(AX)
-	VPBROADCASTD words<>+588(SB), Z22
-	VPADDD       Z11, Z22, Z11
-	VPBROADCASTD words<>+592(SB), Z22
-	VPADDD       Z6, Z22, Z6
-	VPBROADCASTD words<>+596(SB), Z22
-	VPADDD       Z10, Z22, Z10
-	VPBROADCASTD words<>+600(SB), Z22
-	VPADDD       Z15, Z22, Z15
-	VPBROADCASTD words<>+604(SB), Z22
-	VMOVDQU32    Z22, 6976(AX)
-	VPBROADCASTD words<>+608(SB), Z22
-	VPADDD       Z19, Z22, Z19
-	VPBROADCASTD words<>+612(SB), Z22
-	VPADDD       Z7, Z22, Z7
-	VPBROADCASTD words<>+616(SB), Z22
-	VMOVDQU32    Z22, 7040(AX)
-	VPBROADCASTD words<>+620(SB), Z22
-	VMOVDQU32    Z22, 7104(AX)
-	VPBROADCASTD words<>+624(SB), Z22
-	VPADDD       Z3, Z22, Z3
-	VPBROADCASTD words<>+656(SB), Z22
-	VPADDD       Z20, Z22, Z22
-	VMOVDQU32    Z3, 7168(AX)
-	VPBROADCASTD words<>+660(SB), Z3
-	VPADDD       Z20, Z3, Z3
-	VMOVDQU32    Z0, 7232(AX)
-	VMOVDQU32    Z1, 7296(AX)
-	VMOVDQU32    Z2, 7360(AX)
-	VMOVDQU32    Z3, 7424(AX)
-	VMOVDQU32    Z4, 7488(AX)
-	VMOVDQU32    Z5, 7552(AX)
-	VMOVDQU32    Z6, 7616(AX)
-	VMOVDQU32    Z7, 7680(AX)
-	VMOVDQU32    Z8, 7744(AX)
-	VMOVDQU32    Z9, 7808(AX)
-	VMOVDQU32    Z10, 7872(AX)
-	VMOVDQU32    Z11, 7936(AX)
-	VMOVDQU32    Z12, 8000(AX)
+	VPADDD       Z17, Z26, Z26
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0xca, Z0, Z22, Z30
+	VPTERNLOGD   $0x78, Z25, Z31, Z30
+	VPTERNLOGD   $0x78, Z24, Z21, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z26, Z30
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z18, Z0, Z0
+	VMOVDQU32    Z22, Z26
+	VPTERNLOGD   $0xca, Z31, Z21, Z26
+	VPTERNLOGD   $0x78, Z24, Z25, Z26
+	VPTERNLOGD   $0x78, Z23, Z30, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z0, Z26
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z19, Z31, Z31
+	VMOVDQU32    Z21, Z0
+	VPTERNLOGD   $0xca, Z25, Z30, Z0
+	VPTERNLOGD   $0x78, Z23, Z24, Z0
+	VPTERNLOGD   $0x78, Z22, Z26, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z31, Z0
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    Z30, Z31
+	VPTERNLOGD   $0xca, Z24, Z26, Z31
+	VPTERNLOGD   $0x78, Z22, Z23, Z31
+	VPTERNLOGD   $0x78, Z21, Z0, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z29, Z24
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0xca, Z23, Z0, Z29
+	VPTERNLOGD   $0x78, Z21, Z22, Z29
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    Z23, 384(AX)
+	VPROLD       $0x15, Z22, Z23
+	VMOVDQU32    Z23, 448(AX)
+	VPROLD       $0x15, Z21, Z23
+	VMOVDQU32    Z23, 512(AX)
+	VPROLD       $0x15, Z30, Z23
+	VMOVDQU32    Z23, 576(AX)
+	VPROLD       $0x15, Z26, Z23
+	VMOVDQU32    Z23, 640(AX)
+	VPROLD       $0x15, Z0, Z23
+	VMOVDQU32    Z23, 704(AX)
+	VPBROADCASTD words<>+144(SB), Z23
+	VPADDD       Z6, Z23, Z23
+	VMOVDQU32    Z23, 768(AX)
+	VPBROADCASTD words<>+148(SB), Z23
+	VPADDD       Z15, Z23, Z23
+	VMOVDQU32    Z23, 832(AX)
+	VPBROADCASTD words<>+152(SB), Z23
+	VMOVDQU32    Z23, 896(AX)
+	VPBROADCASTD words<>+156(SB), Z23
+	VPADDD       Z19, Z23, Z23
+	VMOVDQU32    Z23, 960(AX)
+	VPBROADCASTD words<>+160(SB), Z23
+	VPADDD       Z12, Z23, Z23
+	VMOVDQU32    Z23, 1024(AX)
+	VPBROADCASTD words<>+164(SB), Z23
+	VMOVDQU32    Z23, 1088(AX)
+	VPBROADCASTD words<>+168(SB), Z23
+	VPADDD       Z8, Z23, Z23
+	VMOVDQU32    Z23, 1152(AX)
+	VPBROADCASTD words<>+172(SB), Z23
+	VPADDD       Z17, Z23, Z23
+	VMOVDQU32    Z23, 1216(AX)
+	VPBROADCASTD words<>+176(SB), Z23
+	VPADDD       Z1, Z23, Z23
+	VMOVDQU32    Z23, 1280(AX)
+	VPBROADCASTD words<>+180(SB), Z23
+	VMOVDQU32    Z23, 1344(AX)
+	VPBROADCASTD words<>+184(SB), Z23
+	VMOVDQU32    Z23, 1408(AX)
+	VPBROADCASTD words<>+188(SB), Z23
+	VMOVDQU32    Z23, 1472(AX)
+	VPBROADCASTD words<>+192(SB), Z23
+	VPADDD       Z2, Z23, Z23
+	VMOVDQU32    Z23, 1536(AX)
+	VPBROADCASTD words<>+196(SB), Z23
+	VPADDD       Z11, Z23, Z23
+	VMOVDQU32    Z23, 1600(AX)
+	VPBROADCASTD words<>+200(SB), Z23
+	VPADDD       Z5, Z23, Z23
+	VMOVDQU32    Z23, 1664(AX)
+	VPBROADCASTD words<>+204(SB), Z23
+	VPADDD       Z9, Z23, Z23
+	VMOVDQU32    Z23, 1728(AX)
+	VPBROADCASTD words<>+208(SB), Z23
+	VMOVDQU32    Z23, 1792(AX)
+	VPBROADCASTD words<>+212(SB), Z23
+	VPADDD       Z4, Z23, Z23
+	VMOVDQU32    Z23, 1856(AX)
+	VPBROADCASTD words<>+216(SB), Z23
+	VMOVDQU32    Z23, 1920(AX)
+	VPBROADCASTD words<>+220(SB), Z23
+	VPADDD       Z10, Z23, Z23
+	VMOVDQU32    Z23, 1984(AX)
+	VPBROADCASTD words<>+224(SB), Z23
+	VPADDD       Z18, Z23, Z23
+	VMOVDQU32    Z23, 2048(AX)
+	VPBROADCASTD words<>+228(SB), Z23
+	VMOVDQU32    Z23, 2112(AX)
+	VPBROADCASTD words<>+232(SB), Z23
+	VMOVDQU32    Z23, 2176(AX)
+	VPBROADCASTD words<>+236(SB), Z23
+	VPADDD       Z7, Z23, Z23
+	VMOVDQU32    Z23, 2240(AX)
+	VPBROADCASTD words<>+240(SB), Z23
+	VMOVDQU32    Z23, 2304(AX)
+	VPBROADCASTD words<>+244(SB), Z23
+	VPADDD       Z13, Z23, Z23
+	VMOVDQU32    Z23, 2368(AX)
+	VPBROADCASTD words<>+248(SB), Z23
+	VPADDD       Z16, Z23, Z23
+	VMOVDQU32    Z23, 2432(AX)
+	VPBROADCASTD words<>+252(SB), Z23
+	VPADDD       Z14, Z23, Z23
+	VMOVDQU32    Z23, 2496(AX)
+	VPBROADCASTD words<>+256(SB), Z23
+	VPADDD       Z3, Z23, Z23
+	VMOVDQU32    Z23, 2560(AX)
+	VPBROADCASTD words<>+260(SB), Z23
+	VMOVDQU32    Z23, 2624(AX)
+	VPBROADCASTD words<>+264(SB), Z23
+	VMOVDQU32    Z23, 2688(AX)
+	VPBROADCASTD words<>+268(SB), Z23
+	VMOVDQU32    Z23, 2752(AX)
+	VPBROADCASTD words<>+272(SB), Z23
+	VMOVDQU32    Z23, 2816(AX)
+	VPBROADCASTD words<>+276(SB), Z23
+	VPADDD       Z10, Z23, Z23
+	VMOVDQU32    Z23, 2880(AX)
+	VPBROADCASTD words<>+280(SB), Z23
+	VPADDD       Z5, Z23, Z23
+	VMOVDQU32    Z23, 2944(AX)
+	VPBROADCASTD words<>+284(SB), Z23
+	VMOVDQU32    Z23, 3008(AX)
+	VPBROADCASTD words<>+288(SB), Z23
+	VMOVDQU32    Z23, 3072(AX)
+	VPBROADCASTD words<>+292(SB), Z23
+	VPADDD       Z18, Z23, Z23
+	VMOVDQU32    Z23, 3136(AX)
+	VPBROADCASTD words<>+296(SB), Z23
+	VPADDD       Z9, Z23, Z23
+	VMOVDQU32    Z23, 3200(AX)
+	VPBROADCASTD words<>+300(SB), Z23
+	VMOVDQU32    Z23, 3264(AX)
+	VPBROADCASTD words<>+304(SB), Z23
+	VMOVDQU32    Z23, 3328(AX)
+	VPBROADCASTD words<>+308(SB), Z23
+	VPADDD       Z15, Z23, Z23
+	VMOVDQU32    Z23, 3392(AX)
+	VPBROADCASTD words<>+312(SB), Z23
+	VMOVDQU32    Z23, 3456(AX)
+	VPBROADCASTD words<>+316(SB), Z23
+	VPADDD       Z13, Z23, Z23
+	VMOVDQU32    Z23, 3520(AX)
+	VPBROADCASTD words<>+320(SB), Z23
+	VMOVDQU32    Z23, 3584(AX)
+	VPBROADCASTD words<>+324(SB), Z23
+	VMOVDQU32    Z23, 3648(AX)
+	VPBROADCASTD words<>+328(SB), Z23
+	VPADDD       Z17, Z23, Z23
+	VMOVDQU32    Z23, 3712(AX)
+	VPBROADCASTD words<>+332(SB), Z23
+	VMOVDQU32    Z23, 3776(AX)
+	VPBROADCASTD words<>+336(SB), Z23
+	VMOVDQU32    Z23, 3840(AX)
+	VPBROADCASTD words<>+340(SB), Z23
+	VPADDD       Z16, Z23, Z23
+	VMOVDQU32    Z23, 3904(AX)
+	VPBROADCASTD words<>+344(SB), Z23
+	VPADDD       Z8, Z23, Z23
+	VMOVDQU32    Z23, 3968(AX)
+	VPBROADCASTD words<>+348(SB), Z23
+	VPADDD       Z4, Z23, Z23
+	VMOVDQU32    Z23, 4032(AX)
+	VPBROADCASTD words<>+352(SB), Z23
+	VPADDD       Z2, Z23, Z23
+	VMOVDQU32    Z23, 4096(AX)
+	VPBROADCASTD words<>+356(SB), Z23
+	VPADDD       Z1, Z23, Z23
+	VMOVDQU32    Z23, 4160(AX)
+	VPBROADCASTD words<>+360(SB), Z23
+	VPADDD       Z19, Z23, Z23
+	VMOVDQU32    Z23, 4224(AX)
+	VPBROADCASTD words<>+364(SB), Z23
+	VMOVDQU32    Z23, 4288(AX)
+	VPBROADCASTD words<>+368(SB), Z23
+	VPADDD       Z14, Z23, Z23
+	VMOVDQU32    Z23, 4352(AX)
+	VPBROADCASTD words<>+372(SB), Z23
+	VPADDD       Z7, Z23, Z23
+	VMOVDQU32    Z23, 4416(AX)
+	VPBROADCASTD words<>+376(SB), Z23
+	VMOVDQU32    Z23, 4480(AX)
+	VPBROADCASTD words<>+380(SB), Z23
+	VPADDD       Z11, Z23, Z23
+	VMOVDQU32    Z23, 4544(AX)
+	VPBROADCASTD words<>+384(SB), Z23
+	VMOVDQU32    Z23, 4608(AX)
+	VPBROADCASTD words<>+388(SB), Z23
+	VPADDD       Z12, Z23, Z23
+	VMOVDQU32    Z23, 4672(AX)
+	VPBROADCASTD words<>+392(SB), Z23
+	VPADDD       Z6, Z23, Z23
+	VMOVDQU32    Z23, 4736(AX)
+	VPBROADCASTD words<>+396(SB), Z23
+	VPADDD       Z3, Z23, Z23
+	VMOVDQU32    Z23, 4800(AX)
+	VPBROADCASTD words<>+400(SB), Z23
+	VMOVDQU32    Z23, 4864(AX)
+	VPBROADCASTD words<>+404(SB), Z23
+	VPADDD       Z5, Z23, Z5
+	VPBROADCASTD words<>+408(SB), Z23
+	VPADDD       Z1, Z23, Z23
+	VMOVDQU32    Z23, 4928(AX)
+	VPBROADCASTD words<>+412(SB), Z23
+	VPADDD       Z15, Z23, Z23
+	VMOVDQU32    Z23, 4992(AX)
+	VPBROADCASTD words<>+416(SB), Z23
+	VPADDD       Z3, Z23, Z23
+	VMOVDQU32    Z23, 5056(AX)
+	VPBROADCASTD words<>+420(SB), Z23
+	VPADDD       Z8, Z23, Z23
+	VMOVDQU32    Z23, 5120(AX)
+	VPBROADCASTD words<>+424(SB), Z23
+	VMOVDQU32    Z23, 5184(AX)
+	VPBROADCASTD words<>+428(SB), Z23
+	VMOVDQU32    Z23, 5248(AX)
+	VPBROADCASTD words<>+432(SB), Z23
+	VMOVDQU32    Z23, 5312(AX)
+	VPBROADCASTD words<>+436(SB), Z23
+	VPADDD       Z7, Z23, Z23
+	VMOVDQU32    Z23, 5376(AX)
+	VPBROADCASTD words<>+440(SB), Z23
+	VMOVDQU32    Z23, 5440(AX)
+	VPBROADCASTD words<>+444(SB), Z23
+	VMOVDQU32    Z23, 5504(AX)
+	VPBROADCASTD words<>+448(SB), Z23
+	VPADDD       Z19, Z23, Z23
+	VMOVDQU32    Z23, 5568(AX)
+	VPBROADCASTD words<>+452(SB), Z23
+	VMOVDQU32    Z23, 5632(AX)
+	VPBROADCASTD words<>+456(SB), Z23
+	VMOVDQU32    Z5, 5696(AX)
+	VPBROADCASTD words<>+460(SB), Z5
+	VPADDD       Z4, Z5, Z5
+	VMOVDQU32    Z5, 5760(AX)
+	VPBROADCASTD words<>+464(SB), Z5
+	VMOVDQU32    Z5, 5824(AX)
+	VPBROADCASTD words<>+468(SB), Z5
+	VPADDD       Z12, Z5, Z5
+	VMOVDQU32    Z5, 5888(AX)
+	VPBROADCASTD words<>+472(SB), Z5
+	VMOVDQU32    Z5, 5952(AX)
+	VPBROADCASTD words<>+476(SB), Z5
+	VMOVDQU32    Z5, 6016(AX)
+	VPBROADCASTD words<>+480(SB), Z5
+	VPADDD       Z9, Z5, Z5
+	VMOVDQU32    Z5, 6080(AX)
+	VPBROADCASTD words<>+484(SB), Z5
+	VMOVDQU32    Z5, 6144(AX)
+	VPBROADCASTD words<>+488(SB), Z5
+	VPADDD       Z13, Z5, Z5
+	VMOVDQU32    Z5, 6208(AX)
+	VPBROADCASTD words<>+492(SB), Z5
+	VPADDD       Z10, Z5, Z5
+	VMOVDQU32    Z5, 6272(AX)
+	VPBROADCASTD words<>+496(SB), Z5
+	VPADDD       Z2, Z5, Z2
+	VPBROADCASTD words<>+500(SB), Z5
+	VMOVDQU32    Z5, 6336(AX)
+	VPBROADCASTD words<>+504(SB), Z5
+	VPADDD       Z6, Z5, Z5
+	VMOVDQU32    Z5, 6400(AX)
+	VPBROADCASTD words<>+508(SB), Z5
+	VPADDD       Z16, Z5, Z16
+	VPBROADCASTD words<>+512(SB), Z5
+	VPADDD       Z18, Z5, Z5
+	VMOVDQU32    Z5, 6464(AX)
+	VPBROADCASTD words<>+516(SB), Z5
+	VPADDD       Z11, Z5, Z5
+	VMOVDQU32    Z5, 6528(AX)
+	VPBROADCASTD words<>+520(SB), Z5
+	VPADDD       Z17, Z5, Z17
+	VPBROADCASTD words<>+524(SB), Z5
+	VPADDD       Z14, Z5, Z5
+	VMOVDQU32    Z5, 6592(AX)
+	VPBROADCASTD words<>+528(SB), Z5
+	VMOVDQU32    Z5, 6656(AX)
+	VPBROADCASTD words<>+532(SB), Z5
+	VPADDD       Z4, Z5, Z4
+	VPBROADCASTD words<>+536(SB), Z5
+	VMOVDQU32    Z5, 6720(AX)
+	VPBROADCASTD words<>+540(SB), Z5
+	VMOVDQU32    Z5, 6784(AX)
+	VPBROADCASTD words<>+544(SB), Z5
+	VPADDD       Z18, Z5, Z18
+	VPBROADCASTD words<>+548(SB), Z5
+	VPADDD       Z12, Z5, Z12
+	VPBROADCASTD words<>+552(SB), Z5
+	VMOVDQU32    Z5, 6848(AX)
+	VPBROADCASTD words<>+556(SB), Z5
+	VMOVDQU32    Z5, 6912(AX)
+	VPBROADCASTD words<>+560(SB), Z5
+	VMOVDQU32    Z12, 6976(AX)
+	VPBROADCASTD words<>+564(SB), Z12
+	VPADDD       Z1, Z12, Z1
+	VPBROADCASTD words<>+568(SB), Z12
+	VPADDD       Z13, Z12, Z13
+	VPBROADCASTD words<>+572(SB), Z12
+	VPADDD       Z8, Z12, Z8
+	VPBROADCASTD words<>+576(SB), Z12
+	VPADDD       Z14, Z12, Z14
+	VPBROADCASTD words<>+580(SB), Z12
+	VPADDD       Z9, Z12, Z9
+	VPBROADCASTD words<>+584(SB), Z12
+	VMOVDQU32    Z12, 7040(AX)
+	VPBROADCASTD words<>+588(SB), Z12
+	VPADDD       Z11, Z12, Z11
+	VPBROADCASTD words<>+592(SB), Z12
+	VPADDD       Z6, Z12, Z6
+	VPBROADCASTD words<>+596(SB), Z12
+	VPADDD       Z10, Z12, Z10
+	VPBROADCASTD words<>+600(SB), Z12
+	VPADDD       Z15, Z12, Z15
+	VPBROADCASTD words<>+604(SB), Z12
+	VMOVDQU32    Z12, 7104(AX)
+	VPBROADCASTD words<>+608(SB), Z12
+	VPADDD       Z19, Z12, Z19
+	VPBROADCASTD words<>+612(SB), Z12
+	VPADDD       Z7, Z12, Z7
+	VPBROADCASTD words<>+616(SB), Z12
+	VMOVDQU32    Z12, 7168(AX)
+	VPBROADCASTD words<>+620(SB), Z12
+	VMOVDQU32    Z12, 7232(AX)
+	VPBROADCASTD words<>+624(SB), Z12
+	VPADDD       Z3, Z12, Z3
+	VMOVDQU32    Z0, 7296(AX)
+	VMOVDQU32    Z1, 7360(AX)
+	VMOVDQU32    Z2, 7424(AX)
+	VMOVDQU32    Z3, 7488(AX)
+	VMOVDQU32    Z4, 7552(AX)
+	VMOVDQU32    Z5, 7616(AX)
+	VMOVDQU32    Z6, 7680(AX)
+	VMOVDQU32    Z7, 7744(AX)
+	VMOVDQU32    Z8, 7808(AX)
+	VMOVDQU32    Z9, 7872(AX)
+	VMOVDQU32    Z10, 7936(AX)
+	VMOVDQU32    Z11, 8000(AX)
 	VMOVDQU32    Z13, 8064(AX)
 	VMOVDQU32    Z14, 8128(AX)
 	VMOVDQU32    Z15, 8192(AX)
@@ -12803,4826 +10898,4832 @@ TEXT ·sieveAVX512(SB), $9728-40
 loop1:
 	VPBROADCASTD (AX), Z0
 	VPADDD       8512(AX), Z0, Z1
-	VMOVDQU32    9024(AX), Z2
-	VPADDD       Z1, Z2, Z3
-	VMOVDQU32    7232(AX), Z4
-	VPADDD       Z3, Z4, Z3
-	VMOVDQU32    8576(AX), Z5
+	VPADDD       8960(AX), Z0, Z2
+	VPADDD       9024(AX), Z0, Z0
+	VMOVDQU32    8832(AX), Z3
+	VPADDD       Z1, Z3, Z4
+	VMOVDQU32    9216(AX), Z5
+	VPADDD       Z4, Z5, Z4
 	VMOVDQU32    9088(AX), Z6
-	VMOVDQU32    Z5, Z7
-	VPTERNLOGD   $0x78, Z6, Z3, Z7
-	VPROLD       $0x19, Z7, Z7
-	VMOVDQU32    8960(AX), Z8
-	VPADDD       Z7, Z8, Z7
-	VMOVDQU32    9152(AX), Z9
-	VMOVDQU32    8832(AX), Z10
-	VMOVDQU32    Z9, Z11
-	VPTERNLOGD   $0xca, Z10, Z3, Z11
-	VMOVDQU32    8768(AX), Z12
-	VPTERNLOGD   $0x78, Z6, Z12, Z11
-	VMOVDQU32    9216(AX), Z13
-	VPTERNLOGD   $0x78, Z13, Z7, Z11
-	VPROLD       $0x19, Z11, Z11
+	VMOVDQU32    9152(AX), Z7
+	VMOVDQU32    Z6, Z8
+	VPTERNLOGD   $0x78, Z7, Z4, Z8
+	VPROLD       $0x19, Z8, Z8
+	VMOVDQU32    8768(AX), Z9
+	VPADDD       Z8, Z9, Z8
+	VMOVDQU32    7296(AX), Z10
+	VMOVDQU32    8640(AX), Z11
+	VMOVDQU32    Z10, Z12
+	VPTERNLOGD   $0xca, Z11, Z4, Z12
+	VMOVDQU32    8576(AX), Z13
+	VPTERNLOGD   $0x78, Z7, Z13, Z12
 	VMOVDQU32    8896(AX), Z14
-	VPADDD       Z11, Z14, Z11
-	VMOVDQU32    Z3, Z15
-	VPTERNLOGD   $0xca, Z12, Z7, Z15
-	VPADDD       8640(AX), Z0, Z16
-	VPADDD       Z16, Z2, Z17
-	VPADDD       Z17, Z4, Z17
-	VMOVDQU32    Z5, Z18
-	VPTERNLOGD   $0x78, Z6, Z17, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z8, Z18
-	VMOVDQU32    Z9, Z19
-	VPTERNLOGD   $0xca, Z10, Z17, Z19
-	VPTERNLOGD   $0x78, Z6, Z12, Z19
-	VPTERNLOGD   $0x78, Z13, Z18, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z14, Z19
-	VMOVDQU32    Z17, Z20
-	VPTERNLOGD   $0xca, Z12, Z18, Z20
-	VPADDD       7424(AX), Z0, Z0
-	VPADDD       Z0, Z2, Z2
-	VPADDD       Z2, Z4, Z2
-	VPTERNLOGD   $0x78, Z6, Z2, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z8, Z5
-	VPTERNLOGD   $0xb8, Z2, Z9, Z10
-	VPTERNLOGD   $0x78, Z6, Z12, Z10
-	VPTERNLOGD   $0x78, Z13, Z5, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z14, Z10
-	VPTERNLOGD   $0xb8, Z5, Z2, Z12
-	VPTERNLOGD   $0x78, Z13, Z6, Z15
-	VPTERNLOGD   $0x78, Z9, Z11, Z15
-	VPROLD       $0x19, Z15, Z15
-	VMOVDQU32    8704(AX), Z4
-	VPADDD       Z15, Z4, Z15
-	VMOVDQU32    Z7, Z8
-	VPTERNLOGD   $0xca, Z6, Z11, Z8
-	VPTERNLOGD   $0x78, Z9, Z13, Z8
-	VPTERNLOGD   $0x78, Z3, Z15, Z8
-	VPROLD       $0x19, Z8, Z8
-	VMOVDQU32    384(AX), Z14
-	VPADDD       Z8, Z14, Z8
-	VMOVDQU32    Z11, Z21
-	VPTERNLOGD   $0xca, Z13, Z15, Z21
-	VPTERNLOGD   $0x78, Z3, Z9, Z21
-	VPTERNLOGD   $0x78, Z7, Z8, Z21
-	VPTERNLOGD   $0x78, Z13, Z6, Z20
-	VPTERNLOGD   $0x78, Z9, Z19, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z4, Z20
-	VMOVDQU32    Z18, Z22
-	VPTERNLOGD   $0xca, Z6, Z19, Z22
-	VPTERNLOGD   $0x78, Z9, Z13, Z22
-	VPTERNLOGD   $0x78, Z17, Z20, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z14, Z22
-	VMOVDQU32    Z19, Z23
-	VPTERNLOGD   $0xca, Z13, Z20, Z23
-	VPTERNLOGD   $0x78, Z17, Z9, Z23
-	VPTERNLOGD   $0x78, Z18, Z22, Z23
-	VPTERNLOGD   $0x78, Z13, Z6, Z12
-	VPTERNLOGD   $0x78, Z9, Z10, Z12
+	VPTERNLOGD   $0x78, Z14, Z8, Z12
 	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z4, Z12
-	VPTERNLOGD   $0xb8, Z10, Z5, Z6
-	VPTERNLOGD   $0x78, Z9, Z13, Z6
-	VPTERNLOGD   $0x78, Z2, Z12, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z14, Z6
-	VPTERNLOGD   $0xb8, Z12, Z10, Z13
-	VPTERNLOGD   $0x78, Z2, Z9, Z13
-	VPTERNLOGD   $0x78, Z5, Z6, Z13
-	VPROLD       $0x19, Z21, Z21
-	VMOVDQU32    448(AX), Z4
-	VPADDD       Z21, Z4, Z21
-	VMOVDQU32    Z15, Z14
-	VPTERNLOGD   $0xca, Z9, Z8, Z14
-	VPTERNLOGD   $0x78, Z7, Z3, Z14
-	VPTERNLOGD   $0x78, Z11, Z21, Z14
-	VPROLD       $0x19, Z14, Z14
-	VMOVDQU32    512(AX), Z24
-	VPADDD       Z14, Z24, Z14
-	VMOVDQU32    Z8, Z25
-	VPTERNLOGD   $0xca, Z3, Z21, Z25
-	VPTERNLOGD   $0x78, Z11, Z7, Z25
-	VPTERNLOGD   $0x78, Z15, Z14, Z25
-	VPROLD       $0x19, Z25, Z25
-	VMOVDQU32    576(AX), Z26
-	VPADDD       Z25, Z26, Z25
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z4, Z23
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z9, Z22, Z27
-	VPTERNLOGD   $0x78, Z18, Z17, Z27
-	VPTERNLOGD   $0x78, Z19, Z23, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z24, Z27
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0xca, Z17, Z23, Z28
-	VPTERNLOGD   $0x78, Z19, Z18, Z28
-	VPTERNLOGD   $0x78, Z20, Z27, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z26, Z28
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z4, Z13
-	VPTERNLOGD   $0xb8, Z6, Z12, Z9
-	VPTERNLOGD   $0x78, Z5, Z2, Z9
-	VPTERNLOGD   $0x78, Z10, Z13, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z24, Z9
-	VMOVDQU32    Z6, Z4
-	VPTERNLOGD   $0xca, Z2, Z13, Z4
-	VPTERNLOGD   $0x78, Z10, Z5, Z4
-	VPTERNLOGD   $0x78, Z12, Z9, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z26, Z4
-	VPROLD       $0x15, Z3, Z3
-	VMOVDQU32    Z21, Z24
-	VPTERNLOGD   $0xca, Z7, Z14, Z24
-	VPTERNLOGD   $0x78, Z15, Z11, Z24
-	VPTERNLOGD   $0x78, Z8, Z25, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z3, Z24
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    Z14, Z3
-	VPTERNLOGD   $0xca, Z11, Z25, Z3
-	VPTERNLOGD   $0x78, Z8, Z15, Z3
-	VPTERNLOGD   $0x78, Z21, Z24, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z7, Z3
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    Z23, Z7
-	VPTERNLOGD   $0xca, Z18, Z27, Z7
-	VPTERNLOGD   $0x78, Z20, Z19, Z7
-	VPTERNLOGD   $0x78, Z22, Z28, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z17, Z7
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    Z27, Z17
-	VPTERNLOGD   $0xca, Z19, Z28, Z17
-	VPTERNLOGD   $0x78, Z22, Z20, Z17
-	VPTERNLOGD   $0x78, Z23, Z7, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z18, Z17
-	VPROLD       $0x15, Z2, Z2
-	VMOVDQU32    Z13, Z18
-	VPTERNLOGD   $0xca, Z5, Z9, Z18
-	VPTERNLOGD   $0x78, Z12, Z10, Z18
-	VPTERNLOGD   $0x78, Z6, Z4, Z18
+	VMOVDQU32    384(AX), Z15
+	VPADDD       Z12, Z15, Z12
+	VMOVDQU32    Z4, Z16
+	VPTERNLOGD   $0xca, Z13, Z8, Z16
+	VPTERNLOGD   $0x78, Z14, Z7, Z16
+	VPTERNLOGD   $0x78, Z10, Z12, Z16
+	VPADDD       Z2, Z3, Z17
+	VPADDD       Z17, Z5, Z17
+	VMOVDQU32    Z6, Z18
+	VPTERNLOGD   $0x78, Z7, Z17, Z18
 	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z2, Z18
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    Z9, Z2
-	VPTERNLOGD   $0xca, Z10, Z4, Z2
-	VPTERNLOGD   $0x78, Z6, Z12, Z2
-	VPTERNLOGD   $0x78, Z13, Z18, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z5, Z2
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    320(AX), Z5
-	VPADDD       Z11, Z5, Z11
-	VMOVDQU32    Z25, Z26
-	VPTERNLOGD   $0xca, Z15, Z24, Z26
-	VPTERNLOGD   $0x78, Z21, Z8, Z26
-	VPTERNLOGD   $0x78, Z14, Z3, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z11, Z26
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    256(AX), Z11
-	VPADDD       Z15, Z11, Z15
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xca, Z8, Z3, Z29
-	VPTERNLOGD   $0x78, Z14, Z21, Z29
-	VPTERNLOGD   $0x78, Z25, Z26, Z29
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z5, Z19
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0xca, Z20, Z7, Z30
-	VPTERNLOGD   $0x78, Z23, Z22, Z30
-	VPTERNLOGD   $0x78, Z27, Z17, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z19, Z30
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z11, Z20
-	VMOVDQU32    Z7, Z19
-	VPTERNLOGD   $0xca, Z22, Z17, Z19
-	VPTERNLOGD   $0x78, Z27, Z23, Z19
-	VPTERNLOGD   $0x78, Z28, Z30, Z19
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z5, Z10
-	VMOVDQU32    Z4, Z5
-	VPTERNLOGD   $0xca, Z12, Z18, Z5
-	VPTERNLOGD   $0x78, Z13, Z6, Z5
-	VPTERNLOGD   $0x78, Z9, Z2, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z10, Z5
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z11, Z12
-	VMOVDQU32    Z18, Z10
-	VPTERNLOGD   $0xca, Z6, Z2, Z10
-	VPTERNLOGD   $0x78, Z9, Z13, Z10
-	VPTERNLOGD   $0x78, Z4, Z5, Z10
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z15, Z29
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    Z3, Z11
-	VPTERNLOGD   $0xca, Z21, Z26, Z11
-	VPTERNLOGD   $0x78, Z25, Z14, Z11
-	VPTERNLOGD   $0x78, Z24, Z29, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z8, Z11
-	VPROLD       $0x15, Z21, Z21
-	VMOVDQU32    640(AX), Z8
-	VPADDD       Z21, Z8, Z21
-	VMOVDQU32    Z3, Z15
-	VPTERNLOGD   $0xca, Z25, Z14, Z15
-	VMOVDQU32    Z24, Z31
-	VPTERNLOGD   $0x60, Z29, Z3, Z31
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    Z17, Z20
-	VPTERNLOGD   $0xca, Z23, Z30, Z20
-	VPTERNLOGD   $0x78, Z28, Z27, Z20
-	VPTERNLOGD   $0x78, Z7, Z19, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z8, Z23
-	VMOVDQU32    Z17, Z22
-	VPTERNLOGD   $0xca, Z28, Z27, Z22
-	VMOVDQU32    Z0, 9280(AX)
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0x60, Z19, Z17, Z0
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z12, Z10
-	VPROLD       $0x15, Z6, Z6
-	VMOVDQU32    Z2, Z12
-	VPTERNLOGD   $0xca, Z13, Z5, Z12
-	VPTERNLOGD   $0x78, Z4, Z9, Z12
-	VPTERNLOGD   $0x78, Z18, Z10, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z6, Z12
-	VPROLD       $0x15, Z13, Z13
-	VPADDD       Z13, Z8, Z13
-	VMOVDQU32    Z2, Z6
-	VPTERNLOGD   $0xca, Z4, Z9, Z6
-	VMOVDQU32    Z18, Z8
-	VPTERNLOGD   $0x60, Z10, Z2, Z8
-	VMOVDQU32    Z16, 9344(AX)
-	VMOVDQU32    Z29, Z16
-	VPTERNLOGD   $0x40, Z3, Z26, Z16
-	VPTERNLOGD   $0x96, Z31, Z15, Z16
-	VMOVDQU32    Z26, Z15
-	VPTERNLOGD   $0x78, Z3, Z24, Z15
-	VPTERNLOGD   $0x6c, Z11, Z16, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z21, Z15
-	VPROLD       $0x15, Z14, Z14
-	VMOVDQU32    704(AX), Z16
-	VPADDD       Z14, Z16, Z14
-	VMOVDQU32    Z26, Z21
-	VPTERNLOGD   $0xca, Z24, Z25, Z21
-	VMOVDQU32    Z3, Z31
-	VPTERNLOGD   $0x60, Z11, Z26, Z31
-	VMOVDQU32    Z1, 9408(AX)
-	VMOVDQU32    Z11, Z1
-	VPTERNLOGD   $0x40, Z26, Z29, Z1
-	VPTERNLOGD   $0x96, Z31, Z21, Z1
-	VMOVDQU32    Z19, Z21
-	VPTERNLOGD   $0x40, Z17, Z30, Z21
-	VPTERNLOGD   $0x96, Z0, Z22, Z21
-	VMOVDQU32    Z30, Z0
-	VPTERNLOGD   $0x78, Z17, Z7, Z0
-	VPTERNLOGD   $0x6c, Z20, Z21, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z23, Z0
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z16, Z27
-	VMOVDQU32    Z30, Z21
-	VPTERNLOGD   $0xca, Z7, Z28, Z21
-	VMOVDQU32    Z17, Z22
-	VPTERNLOGD   $0x60, Z20, Z30, Z22
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0x40, Z30, Z19, Z23
-	VPTERNLOGD   $0x96, Z22, Z21, Z23
-	VMOVDQU32    Z10, Z21
-	VPTERNLOGD   $0x40, Z2, Z5, Z21
-	VPTERNLOGD   $0x96, Z8, Z6, Z21
-	VMOVDQU32    Z5, Z6
-	VPTERNLOGD   $0x78, Z2, Z18, Z6
-	VPTERNLOGD   $0x6c, Z12, Z21, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z13, Z6
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z16, Z9
-	VMOVDQU32    Z5, Z8
-	VPTERNLOGD   $0xca, Z18, Z4, Z8
-	VMOVDQU32    Z2, Z13
-	VPTERNLOGD   $0x60, Z12, Z5, Z13
-	VMOVDQU32    Z12, Z16
-	VPTERNLOGD   $0x40, Z5, Z10, Z16
-	VPTERNLOGD   $0x96, Z13, Z8, Z16
-	VMOVDQU32    Z29, Z8
-	VPTERNLOGD   $0x78, Z26, Z3, Z8
-	VPTERNLOGD   $0x6c, Z15, Z1, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z14, Z8
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    768(AX), Z1
-	VPADDD       Z25, Z1, Z25
-	VMOVDQU32    Z29, Z13
-	VPTERNLOGD   $0xca, Z3, Z24, Z13
-	VMOVDQU32    Z26, Z14
-	VPTERNLOGD   $0x60, Z15, Z29, Z14
-	VMOVDQU32    Z15, Z21
-	VPTERNLOGD   $0x40, Z29, Z11, Z21
-	VPTERNLOGD   $0x96, Z14, Z13, Z21
-	VMOVDQU32    Z11, Z13
-	VPTERNLOGD   $0x78, Z29, Z26, Z13
-	VPTERNLOGD   $0x6c, Z8, Z21, Z13
-	VMOVDQU32    Z19, Z14
-	VPTERNLOGD   $0x78, Z30, Z17, Z14
-	VPTERNLOGD   $0x6c, Z0, Z23, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z27, Z14
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z1, Z28
-	VMOVDQU32    Z19, Z21
-	VPTERNLOGD   $0xca, Z17, Z7, Z21
-	VMOVDQU32    Z30, Z22
-	VPTERNLOGD   $0x60, Z0, Z19, Z22
-	VMOVDQU32    Z0, Z23
-	VPTERNLOGD   $0x40, Z19, Z20, Z23
-	VPTERNLOGD   $0x96, Z22, Z21, Z23
-	VMOVDQU32    Z20, Z21
-	VPTERNLOGD   $0x78, Z19, Z30, Z21
-	VPTERNLOGD   $0x6c, Z14, Z23, Z21
-	VMOVDQU32    Z10, Z22
-	VPTERNLOGD   $0x78, Z5, Z2, Z22
-	VPTERNLOGD   $0x6c, Z6, Z16, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z9, Z22
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z1, Z4
-	VMOVDQU32    Z10, Z1
-	VPTERNLOGD   $0xca, Z2, Z18, Z1
-	VMOVDQU32    Z5, Z9
-	VPTERNLOGD   $0x60, Z6, Z10, Z9
-	VMOVDQU32    Z6, Z16
-	VPTERNLOGD   $0x40, Z10, Z12, Z16
-	VPTERNLOGD   $0x96, Z9, Z1, Z16
-	VMOVDQU32    Z12, Z1
-	VPTERNLOGD   $0x78, Z10, Z5, Z1
-	VPTERNLOGD   $0x6c, Z22, Z16, Z1
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z25, Z13
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    832(AX), Z9
-	VPADDD       Z24, Z9, Z24
-	VMOVDQU32    Z11, Z16
-	VPTERNLOGD   $0xca, Z26, Z3, Z16
-	VMOVDQU32    Z29, Z23
-	VPTERNLOGD   $0x60, Z8, Z11, Z23
-	VMOVDQU32    Z8, Z25
-	VPTERNLOGD   $0x40, Z11, Z15, Z25
-	VPTERNLOGD   $0x96, Z23, Z16, Z25
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z11, Z29, Z16
-	VPTERNLOGD   $0x6c, Z13, Z25, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z24, Z16
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z28, Z21
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z9, Z7
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0xca, Z30, Z17, Z23
-	VMOVDQU32    Z19, Z24
-	VPTERNLOGD   $0x60, Z14, Z20, Z24
-	VMOVDQU32    Z14, Z25
-	VPTERNLOGD   $0x40, Z20, Z0, Z25
-	VPTERNLOGD   $0x96, Z24, Z23, Z25
-	VMOVDQU32    Z0, Z23
-	VPTERNLOGD   $0x78, Z20, Z19, Z23
-	VPTERNLOGD   $0x6c, Z21, Z25, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z7, Z23
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z18, Z18
 	VPADDD       Z18, Z9, Z18
-	VMOVDQU32    Z12, Z4
-	VPTERNLOGD   $0xca, Z5, Z2, Z4
-	VMOVDQU32    Z10, Z7
-	VPTERNLOGD   $0x60, Z22, Z12, Z7
-	VMOVDQU32    Z22, Z9
-	VPTERNLOGD   $0x40, Z12, Z6, Z9
-	VPTERNLOGD   $0x96, Z7, Z4, Z9
-	VMOVDQU32    Z6, Z4
-	VPTERNLOGD   $0x78, Z12, Z10, Z4
-	VPTERNLOGD   $0x6c, Z1, Z9, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z18, Z4
-	VPROLD       $0x15, Z3, Z3
-	VMOVDQU32    896(AX), Z7
-	VPADDD       Z3, Z7, Z3
-	VMOVDQU32    Z15, Z9
-	VPTERNLOGD   $0xca, Z29, Z26, Z9
-	VMOVDQU32    Z11, Z18
-	VPTERNLOGD   $0x60, Z13, Z15, Z18
-	VMOVDQU32    Z13, Z24
-	VPTERNLOGD   $0x40, Z15, Z8, Z24
-	VPTERNLOGD   $0x96, Z18, Z9, Z24
-	VMOVDQU32    Z8, Z9
-	VPTERNLOGD   $0x78, Z15, Z11, Z9
-	VPTERNLOGD   $0x6c, Z16, Z24, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z3, Z9
-	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    960(AX), Z3
-	VPADDD       Z26, Z3, Z26
-	VPROLD       $0x15, Z17, Z17
-	VPADDD       Z17, Z7, Z17
-	VMOVDQU32    Z0, Z18
-	VPTERNLOGD   $0xca, Z19, Z30, Z18
-	VMOVDQU32    Z20, Z24
-	VPTERNLOGD   $0x60, Z21, Z0, Z24
-	VMOVDQU32    Z21, Z25
-	VPTERNLOGD   $0x40, Z0, Z14, Z25
-	VPTERNLOGD   $0x96, Z24, Z18, Z25
-	VMOVDQU32    Z14, Z18
-	VPTERNLOGD   $0x78, Z0, Z20, Z18
-	VPTERNLOGD   $0x6c, Z23, Z25, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z17, Z18
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z3, Z30
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z7, Z2
-	VMOVDQU32    Z6, Z7
-	VPTERNLOGD   $0xca, Z10, Z5, Z7
-	VMOVDQU32    Z12, Z17
-	VPTERNLOGD   $0x60, Z1, Z6, Z17
-	VMOVDQU32    Z1, Z24
-	VPTERNLOGD   $0x40, Z6, Z22, Z24
-	VPTERNLOGD   $0x96, Z17, Z7, Z24
-	VMOVDQU32    Z22, Z7
-	VPTERNLOGD   $0x78, Z6, Z12, Z7
-	VPTERNLOGD   $0x6c, Z4, Z24, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z2, Z7
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z3, Z5
-	VMOVDQU32    Z8, Z2
-	VPTERNLOGD   $0xca, Z11, Z29, Z2
-	VMOVDQU32    Z15, Z3
-	VPTERNLOGD   $0x60, Z16, Z8, Z3
-	VMOVDQU32    Z16, Z17
-	VPTERNLOGD   $0x40, Z8, Z13, Z17
-	VPTERNLOGD   $0x96, Z3, Z2, Z17
-	VMOVDQU32    Z13, Z2
-	VPTERNLOGD   $0x78, Z8, Z15, Z2
-	VPTERNLOGD   $0x6c, Z9, Z17, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z26, Z2
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    1024(AX), Z3
-	VPADDD       Z29, Z3, Z29
-	VMOVDQU32    Z13, Z17
-	VPTERNLOGD   $0xca, Z15, Z11, Z17
-	VMOVDQU32    Z8, Z24
-	VPTERNLOGD   $0x60, Z9, Z13, Z24
-	VMOVDQU32    Z14, Z25
-	VPTERNLOGD   $0xca, Z20, Z19, Z25
-	VMOVDQU32    Z0, Z26
-	VPTERNLOGD   $0x60, Z23, Z14, Z26
-	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x40, Z14, Z21, Z27
-	VPTERNLOGD   $0x96, Z26, Z25, Z27
-	VMOVDQU32    Z21, Z25
-	VPTERNLOGD   $0x78, Z14, Z0, Z25
-	VPTERNLOGD   $0x6c, Z18, Z27, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z30, Z25
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z3, Z19
-	VMOVDQU32    Z21, Z26
-	VPTERNLOGD   $0xca, Z0, Z20, Z26
-	VMOVDQU32    Z14, Z27
-	VPTERNLOGD   $0x60, Z18, Z21, Z27
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0xca, Z12, Z10, Z28
-	VMOVDQU32    Z6, Z30
-	VPTERNLOGD   $0x60, Z4, Z22, Z30
-	VMOVDQU32    Z4, Z31
-	VPTERNLOGD   $0x40, Z22, Z1, Z31
-	VPTERNLOGD   $0x96, Z30, Z28, Z31
-	VMOVDQU32    Z1, Z28
-	VPTERNLOGD   $0x78, Z22, Z6, Z28
-	VPTERNLOGD   $0x6c, Z7, Z31, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z5, Z28
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z3, Z10
-	VMOVDQU32    Z1, Z3
-	VPTERNLOGD   $0xca, Z6, Z12, Z3
-	VMOVDQU32    Z22, Z5
-	VPTERNLOGD   $0x60, Z7, Z1, Z5
-	VMOVDQU32    Z9, Z30
-	VPTERNLOGD   $0x40, Z13, Z16, Z30
-	VPTERNLOGD   $0x96, Z24, Z17, Z30
-	VMOVDQU32    Z16, Z17
-	VPTERNLOGD   $0x78, Z13, Z8, Z17
-	VPTERNLOGD   $0x6c, Z2, Z30, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z29, Z17
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    1088(AX), Z24
-	VPADDD       Z11, Z24, Z11
-	VMOVDQU32    Z16, Z29
-	VPTERNLOGD   $0xca, Z8, Z15, Z29
-	VMOVDQU32    Z13, Z30
-	VPTERNLOGD   $0x60, Z2, Z16, Z30
-	VMOVDQU32    Z2, Z31
-	VPTERNLOGD   $0x40, Z16, Z9, Z31
-	VPTERNLOGD   $0x96, Z30, Z29, Z31
-	VMOVDQU32    Z18, Z29
-	VPTERNLOGD   $0x40, Z21, Z23, Z29
-	VPTERNLOGD   $0x96, Z27, Z26, Z29
-	VMOVDQU32    Z23, Z26
-	VPTERNLOGD   $0x78, Z21, Z14, Z26
-	VPTERNLOGD   $0x6c, Z25, Z29, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z19, Z26
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z24, Z20
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0xca, Z14, Z0, Z19
-	VMOVDQU32    Z21, Z27
-	VPTERNLOGD   $0x60, Z25, Z23, Z27
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x40, Z23, Z18, Z29
-	VPTERNLOGD   $0x96, Z27, Z19, Z29
-	VMOVDQU32    Z7, Z19
-	VPTERNLOGD   $0x40, Z1, Z4, Z19
-	VPTERNLOGD   $0x96, Z5, Z3, Z19
-	VMOVDQU32    Z4, Z3
-	VPTERNLOGD   $0x78, Z1, Z22, Z3
-	VPTERNLOGD   $0x6c, Z28, Z19, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z10, Z3
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z24, Z12
-	VMOVDQU32    Z4, Z5
-	VPTERNLOGD   $0xca, Z22, Z6, Z5
-	VMOVDQU32    Z1, Z10
-	VPTERNLOGD   $0x60, Z28, Z4, Z10
-	VMOVDQU32    Z28, Z19
-	VPTERNLOGD   $0x40, Z4, Z7, Z19
-	VPTERNLOGD   $0x96, Z10, Z5, Z19
-	VMOVDQU32    Z9, Z5
-	VPTERNLOGD   $0x78, Z16, Z13, Z5
-	VPTERNLOGD   $0x6c, Z17, Z31, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z11, Z5
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    1152(AX), Z10
-	VPADDD       Z15, Z10, Z15
-	VMOVDQU32    Z9, Z11
-	VPTERNLOGD   $0xca, Z13, Z8, Z11
-	VMOVDQU32    Z16, Z24
-	VPTERNLOGD   $0x60, Z17, Z9, Z24
-	VMOVDQU32    Z17, Z27
-	VPTERNLOGD   $0x40, Z9, Z2, Z27
-	VPTERNLOGD   $0x96, Z24, Z11, Z27
-	VMOVDQU32    Z2, Z11
-	VPTERNLOGD   $0x78, Z9, Z16, Z11
-	VPTERNLOGD   $0x6c, Z5, Z27, Z11
-	VMOVDQU32    Z18, Z24
-	VPTERNLOGD   $0x78, Z23, Z21, Z24
-	VPTERNLOGD   $0x6c, Z26, Z29, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z20, Z24
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z10, Z0
-	VMOVDQU32    Z18, Z20
-	VPTERNLOGD   $0xca, Z21, Z14, Z20
-	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x60, Z26, Z18, Z27
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x40, Z18, Z25, Z29
-	VPTERNLOGD   $0x96, Z27, Z20, Z29
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0x78, Z18, Z23, Z20
-	VPTERNLOGD   $0x6c, Z24, Z29, Z20
-	VMOVDQU32    Z7, Z27
-	VPTERNLOGD   $0x78, Z4, Z1, Z27
-	VPTERNLOGD   $0x6c, Z3, Z19, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z12, Z27
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z10, Z6
-	VMOVDQU32    Z7, Z10
-	VPTERNLOGD   $0xca, Z1, Z22, Z10
-	VMOVDQU32    Z4, Z12
-	VPTERNLOGD   $0x60, Z3, Z7, Z12
-	VMOVDQU32    Z3, Z19
-	VPTERNLOGD   $0x40, Z7, Z28, Z19
-	VPTERNLOGD   $0x96, Z12, Z10, Z19
-	VMOVDQU32    Z28, Z10
-	VPTERNLOGD   $0x78, Z7, Z4, Z10
-	VPTERNLOGD   $0x6c, Z27, Z19, Z10
+	VMOVDQU32    Z10, Z19
+	VPTERNLOGD   $0xca, Z11, Z17, Z19
+	VPTERNLOGD   $0x78, Z7, Z13, Z19
+	VPTERNLOGD   $0x78, Z14, Z18, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z15, Z19
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0xca, Z13, Z18, Z20
+	VPTERNLOGD   $0x78, Z14, Z7, Z20
+	VPTERNLOGD   $0x78, Z10, Z19, Z20
+	VPADDD       Z0, Z3, Z3
+	VPADDD       Z3, Z5, Z3
+	VPTERNLOGD   $0x78, Z7, Z3, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z9, Z6
+	VPTERNLOGD   $0xb8, Z3, Z10, Z11
+	VPTERNLOGD   $0x78, Z7, Z13, Z11
+	VPTERNLOGD   $0x78, Z14, Z6, Z11
 	VPROLD       $0x19, Z11, Z11
 	VPADDD       Z11, Z15, Z11
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    1216(AX), Z12
-	VPADDD       Z8, Z12, Z8
-	VMOVDQU32    Z2, Z15
-	VPTERNLOGD   $0xca, Z16, Z13, Z15
-	VMOVDQU32    Z9, Z19
-	VPTERNLOGD   $0x60, Z5, Z2, Z19
-	VMOVDQU32    Z5, Z29
-	VPTERNLOGD   $0x40, Z2, Z17, Z29
-	VPTERNLOGD   $0x96, Z19, Z15, Z29
-	VMOVDQU32    Z17, Z15
-	VPTERNLOGD   $0x78, Z2, Z9, Z15
-	VPTERNLOGD   $0x6c, Z11, Z29, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z8, Z15
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z0, Z20
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z12, Z14
-	VMOVDQU32    Z25, Z0
-	VPTERNLOGD   $0xca, Z23, Z21, Z0
-	VMOVDQU32    Z18, Z8
-	VPTERNLOGD   $0x60, Z24, Z25, Z8
-	VMOVDQU32    Z24, Z19
-	VPTERNLOGD   $0x40, Z25, Z26, Z19
-	VPTERNLOGD   $0x96, Z8, Z0, Z19
-	VMOVDQU32    Z26, Z0
-	VPTERNLOGD   $0x78, Z25, Z18, Z0
-	VPTERNLOGD   $0x6c, Z20, Z19, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z14, Z0
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z6, Z10
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z12, Z22
-	VMOVDQU32    Z28, Z6
-	VPTERNLOGD   $0xca, Z4, Z1, Z6
-	VMOVDQU32    Z7, Z8
-	VPTERNLOGD   $0x60, Z27, Z28, Z8
-	VMOVDQU32    Z27, Z12
-	VPTERNLOGD   $0x40, Z28, Z3, Z12
-	VPTERNLOGD   $0x96, Z8, Z6, Z12
-	VMOVDQU32    Z3, Z6
-	VPTERNLOGD   $0x78, Z28, Z7, Z6
-	VPTERNLOGD   $0x6c, Z10, Z12, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z22, Z6
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    1280(AX), Z8
-	VPADDD       Z13, Z8, Z13
-	VMOVDQU32    Z17, Z12
-	VPTERNLOGD   $0xca, Z9, Z16, Z12
-	VMOVDQU32    Z2, Z14
-	VPTERNLOGD   $0x60, Z11, Z17, Z14
-	VMOVDQU32    Z11, Z19
-	VPTERNLOGD   $0x40, Z17, Z5, Z19
-	VPTERNLOGD   $0x96, Z14, Z12, Z19
-	VMOVDQU32    Z5, Z12
-	VPTERNLOGD   $0x78, Z17, Z2, Z12
-	VPTERNLOGD   $0x6c, Z15, Z19, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z13, Z12
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    1344(AX), Z13
-	VPADDD       Z16, Z13, Z16
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z8, Z21
-	VMOVDQU32    Z26, Z14
-	VPTERNLOGD   $0xca, Z18, Z23, Z14
-	VMOVDQU32    Z25, Z19
-	VPTERNLOGD   $0x60, Z20, Z26, Z19
-	VMOVDQU32    Z20, Z22
-	VPTERNLOGD   $0x40, Z26, Z24, Z22
-	VPTERNLOGD   $0x96, Z19, Z14, Z22
-	VMOVDQU32    Z24, Z14
-	VPTERNLOGD   $0x78, Z26, Z25, Z14
-	VPTERNLOGD   $0x6c, Z0, Z22, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z21, Z14
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z13, Z23
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z8, Z1
-	VMOVDQU32    Z3, Z8
-	VPTERNLOGD   $0xca, Z7, Z4, Z8
-	VMOVDQU32    Z28, Z19
-	VPTERNLOGD   $0x60, Z10, Z3, Z19
-	VMOVDQU32    Z10, Z21
-	VPTERNLOGD   $0x40, Z3, Z27, Z21
-	VPTERNLOGD   $0x96, Z19, Z8, Z21
-	VMOVDQU32    Z27, Z8
-	VPTERNLOGD   $0x78, Z3, Z28, Z8
-	VPTERNLOGD   $0x6c, Z6, Z21, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z1, Z8
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z13, Z4
-	VMOVDQU32    Z5, Z1
-	VPTERNLOGD   $0xca, Z2, Z9, Z1
-	VMOVDQU32    Z17, Z13
-	VPTERNLOGD   $0x60, Z15, Z5, Z13
-	VMOVDQU32    Z15, Z19
-	VPTERNLOGD   $0x40, Z5, Z11, Z19
-	VPTERNLOGD   $0x96, Z13, Z1, Z19
-	VMOVDQU32    Z11, Z1
-	VPTERNLOGD   $0x78, Z5, Z17, Z1
-	VPTERNLOGD   $0x6c, Z12, Z19, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z16, Z1
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    1408(AX), Z13
-	VPADDD       Z9, Z13, Z9
-	VMOVDQU32    Z11, Z16
-	VPTERNLOGD   $0xca, Z17, Z2, Z16
-	VMOVDQU32    Z5, Z19
-	VPTERNLOGD   $0x60, Z12, Z11, Z19
-	VMOVDQU32    Z24, Z21
-	VPTERNLOGD   $0xca, Z25, Z18, Z21
-	VMOVDQU32    Z26, Z22
-	VPTERNLOGD   $0x60, Z0, Z24, Z22
-	VMOVDQU32    Z0, Z29
-	VPTERNLOGD   $0x40, Z24, Z20, Z29
-	VPTERNLOGD   $0x96, Z22, Z21, Z29
-	VMOVDQU32    Z20, Z21
-	VPTERNLOGD   $0x78, Z24, Z26, Z21
-	VPTERNLOGD   $0x6c, Z14, Z29, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z23, Z21
-	VPROLD       $0x15, Z18, Z18
-	VPADDD       Z18, Z13, Z18
-	VMOVDQU32    Z20, Z22
-	VPTERNLOGD   $0xca, Z26, Z25, Z22
-	VMOVDQU32    Z24, Z23
-	VPTERNLOGD   $0x60, Z14, Z20, Z23
-	VMOVDQU32    Z27, Z29
-	VPTERNLOGD   $0xca, Z28, Z7, Z29
-	VMOVDQU32    Z3, Z30
-	VPTERNLOGD   $0x60, Z6, Z27, Z30
-	VMOVDQU32    Z6, Z31
-	VPTERNLOGD   $0x40, Z27, Z10, Z31
-	VPTERNLOGD   $0x96, Z30, Z29, Z31
-	VMOVDQU32    Z10, Z29
-	VPTERNLOGD   $0x78, Z27, Z3, Z29
-	VPTERNLOGD   $0x6c, Z8, Z31, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z4, Z29
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z13, Z7
-	VMOVDQU32    Z10, Z4
-	VPTERNLOGD   $0xca, Z3, Z28, Z4
-	VMOVDQU32    Z27, Z13
-	VPTERNLOGD   $0x60, Z8, Z10, Z13
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x40, Z11, Z15, Z30
-	VPTERNLOGD   $0x96, Z19, Z16, Z30
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z11, Z5, Z16
-	VPTERNLOGD   $0x6c, Z1, Z30, Z16
+	VPTERNLOGD   $0xb8, Z6, Z3, Z13
+	VPTERNLOGD   $0x78, Z14, Z7, Z13
+	VPTERNLOGD   $0x78, Z10, Z11, Z13
 	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z9, Z16
-	VPROLD       $0x15, Z2, Z2
-	VMOVDQU32    1472(AX), Z9
-	VPADDD       Z2, Z9, Z2
-	VMOVDQU32    Z15, Z19
-	VPTERNLOGD   $0xca, Z5, Z17, Z19
-	VMOVDQU32    Z11, Z30
-	VPTERNLOGD   $0x60, Z1, Z15, Z30
-	VMOVDQU32    Z1, Z31
-	VPTERNLOGD   $0x40, Z15, Z12, Z31
-	VPTERNLOGD   $0x96, Z30, Z19, Z31
-	VMOVDQU32    Z14, Z19
-	VPTERNLOGD   $0x40, Z20, Z0, Z19
-	VPTERNLOGD   $0x96, Z23, Z22, Z19
-	VMOVDQU32    Z0, Z22
-	VPTERNLOGD   $0x78, Z20, Z24, Z22
-	VPTERNLOGD   $0x6c, Z21, Z19, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z18, Z22
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z9, Z25
-	VMOVDQU32    Z0, Z18
-	VPTERNLOGD   $0xca, Z24, Z26, Z18
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0x60, Z21, Z0, Z19
-	VMOVDQU32    Z21, Z23
-	VPTERNLOGD   $0x40, Z0, Z14, Z23
-	VPTERNLOGD   $0x96, Z19, Z18, Z23
-	VMOVDQU32    Z8, Z18
-	VPTERNLOGD   $0x40, Z10, Z6, Z18
-	VPTERNLOGD   $0x96, Z13, Z4, Z18
-	VMOVDQU32    Z6, Z4
-	VPTERNLOGD   $0x78, Z10, Z27, Z4
-	VPTERNLOGD   $0x6c, Z29, Z18, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z7, Z4
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z9, Z28
-	VMOVDQU32    Z6, Z7
-	VPTERNLOGD   $0xca, Z27, Z3, Z7
-	VMOVDQU32    Z10, Z9
-	VPTERNLOGD   $0x60, Z29, Z6, Z9
-	VMOVDQU32    Z29, Z13
-	VPTERNLOGD   $0x40, Z6, Z8, Z13
-	VPTERNLOGD   $0x96, Z9, Z7, Z13
-	VMOVDQU32    Z12, Z7
-	VPTERNLOGD   $0x78, Z15, Z11, Z7
-	VPTERNLOGD   $0x6c, Z16, Z31, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z2, Z7
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    1536(AX), Z2
-	VPADDD       Z17, Z2, Z17
-	VMOVDQU32    Z12, Z9
-	VPTERNLOGD   $0xca, Z11, Z5, Z9
-	VMOVDQU32    Z15, Z18
-	VPTERNLOGD   $0x60, Z16, Z12, Z18
-	VMOVDQU32    Z16, Z19
-	VPTERNLOGD   $0x40, Z12, Z1, Z19
-	VPTERNLOGD   $0x96, Z18, Z9, Z19
-	VMOVDQU32    Z1, Z9
-	VPTERNLOGD   $0x78, Z12, Z15, Z9
-	VPTERNLOGD   $0x6c, Z7, Z19, Z9
-	VMOVDQU32    Z14, Z18
-	VPTERNLOGD   $0x78, Z0, Z20, Z18
-	VPTERNLOGD   $0x6c, Z22, Z23, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z25, Z18
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z2, Z26
-	VMOVDQU32    Z14, Z19
-	VPTERNLOGD   $0xca, Z20, Z24, Z19
-	VMOVDQU32    Z0, Z23
-	VPTERNLOGD   $0x60, Z22, Z14, Z23
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0x40, Z14, Z21, Z25
-	VPTERNLOGD   $0x96, Z23, Z19, Z25
-	VMOVDQU32    Z21, Z19
-	VPTERNLOGD   $0x78, Z14, Z0, Z19
-	VPTERNLOGD   $0x6c, Z18, Z25, Z19
-	VMOVDQU32    Z8, Z23
-	VPTERNLOGD   $0x78, Z6, Z10, Z23
-	VPTERNLOGD   $0x6c, Z4, Z13, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z28, Z23
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z2, Z3
-	VMOVDQU32    Z8, Z2
-	VPTERNLOGD   $0xca, Z10, Z27, Z2
-	VMOVDQU32    Z6, Z13
-	VPTERNLOGD   $0x60, Z4, Z8, Z13
-	VMOVDQU32    Z4, Z25
-	VPTERNLOGD   $0x40, Z8, Z29, Z25
-	VPTERNLOGD   $0x96, Z13, Z2, Z25
-	VMOVDQU32    Z29, Z2
-	VPTERNLOGD   $0x78, Z8, Z6, Z2
-	VPTERNLOGD   $0x6c, Z23, Z25, Z2
+	VMOVDQU32    448(AX), Z5
+	VPADDD       Z16, Z5, Z16
+	VMOVDQU32    Z8, Z9
+	VPTERNLOGD   $0xca, Z7, Z12, Z9
+	VPTERNLOGD   $0x78, Z10, Z14, Z9
+	VPTERNLOGD   $0x78, Z4, Z16, Z9
 	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z17, Z9
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    1600(AX), Z13
-	VPADDD       Z5, Z13, Z5
-	VMOVDQU32    Z1, Z17
-	VPTERNLOGD   $0xca, Z15, Z11, Z17
-	VMOVDQU32    Z12, Z25
-	VPTERNLOGD   $0x60, Z7, Z1, Z25
-	VMOVDQU32    Z7, Z28
-	VPTERNLOGD   $0x40, Z1, Z16, Z28
-	VPTERNLOGD   $0x96, Z25, Z17, Z28
-	VMOVDQU32    Z16, Z17
-	VPTERNLOGD   $0x78, Z1, Z12, Z17
-	VPTERNLOGD   $0x6c, Z9, Z28, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z5, Z17
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z26, Z19
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z13, Z24
-	VMOVDQU32    Z21, Z5
-	VPTERNLOGD   $0xca, Z0, Z20, Z5
-	VMOVDQU32    Z14, Z25
-	VPTERNLOGD   $0x60, Z18, Z21, Z25
-	VMOVDQU32    Z18, Z26
-	VPTERNLOGD   $0x40, Z21, Z22, Z26
-	VPTERNLOGD   $0x96, Z25, Z5, Z26
-	VMOVDQU32    Z22, Z5
-	VPTERNLOGD   $0x78, Z21, Z14, Z5
-	VPTERNLOGD   $0x6c, Z19, Z26, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z24, Z5
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z3, Z2
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z13, Z27
-	VMOVDQU32    Z29, Z3
-	VPTERNLOGD   $0xca, Z6, Z10, Z3
-	VMOVDQU32    Z8, Z13
-	VPTERNLOGD   $0x60, Z23, Z29, Z13
-	VMOVDQU32    Z23, Z24
-	VPTERNLOGD   $0x40, Z29, Z4, Z24
-	VPTERNLOGD   $0x96, Z13, Z3, Z24
-	VMOVDQU32    Z4, Z3
-	VPTERNLOGD   $0x78, Z29, Z8, Z3
-	VPTERNLOGD   $0x6c, Z2, Z24, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z27, Z3
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    1664(AX), Z13
-	VPADDD       Z11, Z13, Z11
-	VMOVDQU32    Z16, Z24
-	VPTERNLOGD   $0xca, Z12, Z15, Z24
-	VMOVDQU32    Z1, Z25
-	VPTERNLOGD   $0x60, Z9, Z16, Z25
-	VMOVDQU32    Z9, Z26
-	VPTERNLOGD   $0x40, Z16, Z7, Z26
-	VPTERNLOGD   $0x96, Z25, Z24, Z26
-	VMOVDQU32    Z7, Z24
-	VPTERNLOGD   $0x78, Z16, Z1, Z24
-	VPTERNLOGD   $0x6c, Z17, Z26, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z11, Z24
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    1728(AX), Z11
-	VPADDD       Z15, Z11, Z15
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z13, Z20
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0xca, Z14, Z0, Z25
-	VMOVDQU32    Z21, Z26
-	VPTERNLOGD   $0x60, Z19, Z22, Z26
-	VMOVDQU32    Z19, Z27
-	VPTERNLOGD   $0x40, Z22, Z18, Z27
-	VPTERNLOGD   $0x96, Z26, Z25, Z27
-	VMOVDQU32    Z18, Z25
-	VPTERNLOGD   $0x78, Z22, Z21, Z25
-	VPTERNLOGD   $0x6c, Z5, Z27, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z20, Z25
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z11, Z0
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z13, Z10
-	VMOVDQU32    Z4, Z13
-	VPTERNLOGD   $0xca, Z8, Z6, Z13
-	VMOVDQU32    Z29, Z20
-	VPTERNLOGD   $0x60, Z2, Z4, Z20
-	VMOVDQU32    Z2, Z26
-	VPTERNLOGD   $0x40, Z4, Z23, Z26
-	VPTERNLOGD   $0x96, Z20, Z13, Z26
-	VMOVDQU32    Z23, Z13
-	VPTERNLOGD   $0x78, Z4, Z29, Z13
-	VPTERNLOGD   $0x6c, Z3, Z26, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z10, Z13
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z11, Z6
-	VMOVDQU32    Z7, Z10
-	VPTERNLOGD   $0xca, Z1, Z12, Z10
-	VMOVDQU32    Z16, Z11
-	VPTERNLOGD   $0x60, Z17, Z7, Z11
-	VMOVDQU32    Z17, Z20
-	VPTERNLOGD   $0x40, Z7, Z9, Z20
-	VPTERNLOGD   $0x96, Z11, Z10, Z20
-	VMOVDQU32    Z9, Z10
-	VPTERNLOGD   $0x78, Z7, Z16, Z10
-	VPTERNLOGD   $0x6c, Z24, Z20, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z15, Z10
-	VPROLD       $0x15, Z12, Z12
-	VMOVDQU32    1792(AX), Z11
-	VPADDD       Z12, Z11, Z12
-	VMOVDQU32    Z9, Z15
-	VPTERNLOGD   $0xca, Z16, Z1, Z15
-	VMOVDQU32    Z7, Z20
-	VPTERNLOGD   $0x60, Z24, Z9, Z20
-	VMOVDQU32    Z18, Z26
-	VPTERNLOGD   $0xca, Z21, Z14, Z26
-	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0x60, Z5, Z18, Z27
-	VMOVDQU32    Z5, Z28
-	VPTERNLOGD   $0x40, Z18, Z19, Z28
-	VPTERNLOGD   $0x96, Z27, Z26, Z28
-	VMOVDQU32    Z19, Z26
-	VPTERNLOGD   $0x78, Z18, Z22, Z26
-	VPTERNLOGD   $0x6c, Z25, Z28, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z0, Z26
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z11, Z14
-	VMOVDQU32    Z19, Z0
-	VPTERNLOGD   $0xca, Z22, Z21, Z0
-	VMOVDQU32    Z18, Z27
-	VPTERNLOGD   $0x60, Z25, Z19, Z27
-	VMOVDQU32    Z23, Z28
-	VPTERNLOGD   $0xca, Z29, Z8, Z28
-	VMOVDQU32    Z4, Z30
-	VPTERNLOGD   $0x60, Z3, Z23, Z30
-	VMOVDQU32    Z3, Z31
-	VPTERNLOGD   $0x40, Z23, Z2, Z31
-	VPTERNLOGD   $0x96, Z30, Z28, Z31
-	VMOVDQU32    Z2, Z28
-	VPTERNLOGD   $0x78, Z23, Z4, Z28
-	VPTERNLOGD   $0x6c, Z13, Z31, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z6, Z28
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z11, Z8
-	VMOVDQU32    Z2, Z6
-	VPTERNLOGD   $0xca, Z4, Z29, Z6
-	VMOVDQU32    Z23, Z11
-	VPTERNLOGD   $0x60, Z13, Z2, Z11
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x40, Z9, Z17, Z30
-	VPTERNLOGD   $0x96, Z20, Z15, Z30
-	VMOVDQU32    Z17, Z15
-	VPTERNLOGD   $0x78, Z9, Z7, Z15
-	VPTERNLOGD   $0x6c, Z10, Z30, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z12, Z15
-	VPROLD       $0x15, Z1, Z1
-	VMOVDQU32    1856(AX), Z12
-	VPADDD       Z1, Z12, Z1
-	VMOVDQU32    Z17, Z20
-	VPTERNLOGD   $0xca, Z7, Z16, Z20
-	VMOVDQU32    Z9, Z30
-	VPTERNLOGD   $0x60, Z10, Z17, Z30
-	VMOVDQU32    Z10, Z31
-	VPTERNLOGD   $0x40, Z17, Z24, Z31
-	VPTERNLOGD   $0x96, Z30, Z20, Z31
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0x40, Z19, Z5, Z20
-	VPTERNLOGD   $0x96, Z27, Z0, Z20
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0x78, Z19, Z18, Z0
-	VPTERNLOGD   $0x6c, Z26, Z20, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z14, Z0
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z12, Z21
-	VMOVDQU32    Z5, Z14
-	VPTERNLOGD   $0xca, Z18, Z22, Z14
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x60, Z26, Z5, Z20
-	VMOVDQU32    Z26, Z27
-	VPTERNLOGD   $0x40, Z5, Z25, Z27
-	VPTERNLOGD   $0x96, Z20, Z14, Z27
-	VMOVDQU32    Z13, Z14
-	VPTERNLOGD   $0x40, Z2, Z3, Z14
-	VPTERNLOGD   $0x96, Z11, Z6, Z14
-	VMOVDQU32    Z3, Z6
-	VPTERNLOGD   $0x78, Z2, Z23, Z6
-	VPTERNLOGD   $0x6c, Z28, Z14, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z8, Z6
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z29, Z12, Z29
-	VMOVDQU32    Z3, Z8
-	VPTERNLOGD   $0xca, Z23, Z4, Z8
-	VMOVDQU32    Z2, Z11
-	VPTERNLOGD   $0x60, Z28, Z3, Z11
-	VMOVDQU32    Z28, Z12
-	VPTERNLOGD   $0x40, Z3, Z13, Z12
-	VPTERNLOGD   $0x96, Z11, Z8, Z12
-	VMOVDQU32    Z24, Z8
-	VPTERNLOGD   $0x78, Z17, Z9, Z8
-	VPTERNLOGD   $0x6c, Z15, Z31, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z1, Z8
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    1920(AX), Z1
-	VPADDD       Z16, Z1, Z16
-	VMOVDQU32    Z24, Z11
-	VPTERNLOGD   $0xca, Z9, Z7, Z11
-	VMOVDQU32    Z17, Z14
-	VPTERNLOGD   $0x60, Z15, Z24, Z14
-	VMOVDQU32    Z15, Z20
-	VPTERNLOGD   $0x40, Z24, Z10, Z20
-	VPTERNLOGD   $0x96, Z14, Z11, Z20
-	VMOVDQU32    Z10, Z11
-	VPTERNLOGD   $0x78, Z24, Z17, Z11
-	VPTERNLOGD   $0x6c, Z8, Z20, Z11
-	VMOVDQU32    Z25, Z14
-	VPTERNLOGD   $0x78, Z5, Z19, Z14
-	VPTERNLOGD   $0x6c, Z0, Z27, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z21, Z14
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z1, Z22
-	VMOVDQU32    Z25, Z20
-	VPTERNLOGD   $0xca, Z19, Z18, Z20
-	VMOVDQU32    Z5, Z21
-	VPTERNLOGD   $0x60, Z0, Z25, Z21
-	VMOVDQU32    Z0, Z27
-	VPTERNLOGD   $0x40, Z25, Z26, Z27
-	VPTERNLOGD   $0x96, Z21, Z20, Z27
-	VMOVDQU32    Z26, Z20
-	VPTERNLOGD   $0x78, Z25, Z5, Z20
-	VPTERNLOGD   $0x6c, Z14, Z27, Z20
-	VMOVDQU32    Z13, Z21
-	VPTERNLOGD   $0x78, Z3, Z2, Z21
-	VPTERNLOGD   $0x6c, Z6, Z12, Z21
+	VMOVDQU32    512(AX), Z15
+	VPADDD       Z9, Z15, Z9
+	VMOVDQU32    Z12, Z21
+	VPTERNLOGD   $0xca, Z14, Z16, Z21
+	VPTERNLOGD   $0x78, Z4, Z10, Z21
+	VPTERNLOGD   $0x78, Z8, Z9, Z21
 	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z29, Z21
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z1, Z4
-	VMOVDQU32    Z13, Z1
-	VPTERNLOGD   $0xca, Z2, Z23, Z1
-	VMOVDQU32    Z3, Z12
-	VPTERNLOGD   $0x60, Z6, Z13, Z12
-	VMOVDQU32    Z6, Z27
-	VPTERNLOGD   $0x40, Z13, Z28, Z27
-	VPTERNLOGD   $0x96, Z12, Z1, Z27
-	VMOVDQU32    Z28, Z1
-	VPTERNLOGD   $0x78, Z13, Z3, Z1
-	VPTERNLOGD   $0x6c, Z21, Z27, Z1
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z16, Z11
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    1984(AX), Z12
-	VPADDD       Z7, Z12, Z7
-	VMOVDQU32    Z10, Z16
-	VPTERNLOGD   $0xca, Z17, Z9, Z16
-	VMOVDQU32    Z24, Z27
-	VPTERNLOGD   $0x60, Z8, Z10, Z27
-	VMOVDQU32    Z8, Z29
-	VPTERNLOGD   $0x40, Z10, Z15, Z29
-	VPTERNLOGD   $0x96, Z27, Z16, Z29
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z10, Z24, Z16
-	VPTERNLOGD   $0x6c, Z11, Z29, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z7, Z16
+	VMOVDQU32    576(AX), Z22
+	VPADDD       Z21, Z22, Z21
+	VMOVDQU32    Z16, Z23
+	VPTERNLOGD   $0xca, Z10, Z9, Z23
 	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z18, Z18
-	VPADDD       Z18, Z12, Z18
-	VMOVDQU32    Z26, Z7
-	VPTERNLOGD   $0xca, Z5, Z19, Z7
-	VMOVDQU32    Z25, Z22
-	VPTERNLOGD   $0x60, Z14, Z26, Z22
-	VMOVDQU32    Z14, Z27
-	VPTERNLOGD   $0x40, Z26, Z0, Z27
-	VPTERNLOGD   $0x96, Z22, Z7, Z27
-	VMOVDQU32    Z0, Z7
-	VPTERNLOGD   $0x78, Z26, Z25, Z7
-	VPTERNLOGD   $0x6c, Z20, Z27, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z18, Z7
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z12, Z23
-	VMOVDQU32    Z28, Z4
-	VPTERNLOGD   $0xca, Z3, Z2, Z4
-	VMOVDQU32    Z13, Z12
-	VPTERNLOGD   $0x60, Z21, Z28, Z12
-	VMOVDQU32    Z21, Z18
-	VPTERNLOGD   $0x40, Z28, Z6, Z18
-	VPTERNLOGD   $0x96, Z12, Z4, Z18
-	VMOVDQU32    Z6, Z4
-	VPTERNLOGD   $0x78, Z28, Z13, Z4
-	VPTERNLOGD   $0x6c, Z1, Z18, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z23, Z4
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    2048(AX), Z12
-	VPADDD       Z9, Z12, Z9
-	VMOVDQU32    Z15, Z18
-	VPTERNLOGD   $0xca, Z24, Z17, Z18
-	VMOVDQU32    Z10, Z22
-	VPTERNLOGD   $0x60, Z11, Z15, Z22
-	VMOVDQU32    Z11, Z23
-	VPTERNLOGD   $0x40, Z15, Z8, Z23
-	VPTERNLOGD   $0x96, Z22, Z18, Z23
-	VMOVDQU32    Z8, Z18
-	VPTERNLOGD   $0x78, Z15, Z10, Z18
-	VPTERNLOGD   $0x6c, Z16, Z23, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z9, Z18
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    2112(AX), Z9
-	VPADDD       Z17, Z9, Z17
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z12, Z19
-	VMOVDQU32    Z0, Z22
-	VPTERNLOGD   $0xca, Z25, Z5, Z22
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0x60, Z20, Z0, Z23
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0x40, Z0, Z14, Z27
-	VPTERNLOGD   $0x96, Z23, Z22, Z27
-	VMOVDQU32    Z14, Z22
-	VPTERNLOGD   $0x78, Z0, Z26, Z22
-	VPTERNLOGD   $0x6c, Z7, Z27, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z19, Z22
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z9, Z5
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z12, Z2
-	VMOVDQU32    Z6, Z12
-	VPTERNLOGD   $0xca, Z13, Z3, Z12
-	VMOVDQU32    Z28, Z19
-	VPTERNLOGD   $0x60, Z1, Z6, Z19
-	VMOVDQU32    Z1, Z23
-	VPTERNLOGD   $0x40, Z6, Z21, Z23
-	VPTERNLOGD   $0x96, Z19, Z12, Z23
-	VMOVDQU32    Z21, Z12
-	VPTERNLOGD   $0x78, Z6, Z28, Z12
-	VPTERNLOGD   $0x6c, Z4, Z23, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z2, Z12
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z9, Z3
-	VMOVDQU32    Z8, Z2
-	VPTERNLOGD   $0xca, Z10, Z24, Z2
-	VMOVDQU32    Z15, Z9
-	VPTERNLOGD   $0x60, Z16, Z8, Z9
-	VMOVDQU32    Z16, Z19
-	VPTERNLOGD   $0x40, Z8, Z11, Z19
-	VPTERNLOGD   $0x96, Z9, Z2, Z19
-	VMOVDQU32    Z11, Z2
-	VPTERNLOGD   $0x78, Z8, Z15, Z2
-	VPTERNLOGD   $0x6c, Z18, Z19, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z17, Z2
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    2176(AX), Z9
-	VMOVDQU32    9408(AX), Z17
-	VPADDD       Z17, Z9, Z19
-	VPADDD       Z24, Z19, Z24
-	VMOVDQU32    Z11, Z19
-	VPTERNLOGD   $0xca, Z15, Z10, Z19
-	VMOVDQU32    Z14, Z23
-	VPTERNLOGD   $0xca, Z26, Z25, Z23
-	VMOVDQU32    Z0, Z27
-	VPTERNLOGD   $0x60, Z7, Z14, Z27
-	VMOVDQU32    Z7, Z29
-	VPTERNLOGD   $0x40, Z14, Z20, Z29
-	VPTERNLOGD   $0x96, Z27, Z23, Z29
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0x78, Z14, Z0, Z23
-	VPTERNLOGD   $0x6c, Z22, Z29, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z5, Z23
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    9344(AX), Z5
-	VPADDD       Z5, Z9, Z27
-	VPADDD       Z25, Z27, Z25
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z0, Z26, Z27
-	VMOVDQU32    Z21, Z29
-	VPTERNLOGD   $0xca, Z28, Z13, Z29
-	VMOVDQU32    Z6, Z30
-	VPTERNLOGD   $0x60, Z4, Z21, Z30
-	VMOVDQU32    Z4, Z31
-	VPTERNLOGD   $0x40, Z21, Z1, Z31
-	VPTERNLOGD   $0x96, Z30, Z29, Z31
-	VMOVDQU32    Z1, Z29
-	VPTERNLOGD   $0x78, Z21, Z6, Z29
-	VPTERNLOGD   $0x6c, Z12, Z31, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z3, Z29
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    9280(AX), Z3
-	VPADDD       Z3, Z9, Z9
-	VPADDD       Z13, Z9, Z13
-	VMOVDQU32    Z1, Z9
-	VPTERNLOGD   $0xca, Z6, Z28, Z9
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0x60, Z18, Z11, Z30
-	VMOVDQU32    Z18, Z31
-	VPTERNLOGD   $0x40, Z11, Z16, Z31
-	VPTERNLOGD   $0x96, Z30, Z19, Z31
-	VMOVDQU32    Z16, Z19
-	VPTERNLOGD   $0x78, Z11, Z8, Z19
-	VPTERNLOGD   $0x6c, Z2, Z31, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z24, Z19
-	VPROLD       $0x15, Z10, Z10
-	VMOVDQU32    2240(AX), Z24
-	VPADDD       Z10, Z24, Z10
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0xca, Z8, Z15, Z30
-	VMOVDQU32    Z11, Z31
-	VPTERNLOGD   $0x60, Z2, Z16, Z31
-	VMOVDQU32    Z2, Z3
-	VPTERNLOGD   $0x40, Z16, Z18, Z3
-	VMOVDQU32    Z14, Z5
-	VPTERNLOGD   $0x60, Z22, Z20, Z5
-	VMOVDQU32    Z22, Z17
-	VPTERNLOGD   $0x40, Z20, Z7, Z17
-	VPTERNLOGD   $0x96, Z5, Z27, Z17
-	VMOVDQU32    Z7, Z5
-	VPTERNLOGD   $0x78, Z20, Z14, Z5
-	VPTERNLOGD   $0x6c, Z23, Z17, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z25, Z5
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z24, Z26
-	VMOVDQU32    Z7, Z17
-	VPTERNLOGD   $0xca, Z14, Z0, Z17
-	VMOVDQU32    Z20, Z25
-	VPTERNLOGD   $0x60, Z23, Z7, Z25
-	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0x40, Z7, Z22, Z27
-	VMOVDQU32    Z23, 9472(AX)
-	VMOVDQU32    Z21, Z23
-	VPTERNLOGD   $0x60, Z12, Z1, Z23
-	VMOVDQU32    Z14, 9536(AX)
-	VMOVDQU32    Z12, Z14
-	VPTERNLOGD   $0x40, Z1, Z4, Z14
-	VPTERNLOGD   $0x96, Z23, Z9, Z14
-	VMOVDQU32    Z4, Z9
-	VPTERNLOGD   $0x78, Z1, Z21, Z9
-	VPTERNLOGD   $0x6c, Z29, Z14, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z24, Z28
-	VMOVDQU32    Z4, Z13
-	VPTERNLOGD   $0xca, Z21, Z6, Z13
-	VMOVDQU32    Z1, Z14
-	VPTERNLOGD   $0x60, Z29, Z4, Z14
-	VMOVDQU32    Z29, Z23
-	VPTERNLOGD   $0x40, Z4, Z12, Z23
-	VPTERNLOGD   $0x96, Z31, Z30, Z3
+	VPADDD       Z20, Z5, Z20
 	VMOVDQU32    Z18, Z24
-	VPTERNLOGD   $0x78, Z16, Z11, Z24
-	VPTERNLOGD   $0x6c, Z19, Z3, Z24
+	VPTERNLOGD   $0xca, Z7, Z19, Z24
+	VPTERNLOGD   $0x78, Z10, Z14, Z24
+	VPTERNLOGD   $0x78, Z17, Z20, Z24
 	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z10, Z24
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    2304(AX), Z3
-	VPADDD       Z15, Z3, Z15
-	VMOVDQU32    Z18, Z10
-	VPTERNLOGD   $0xca, Z11, Z8, Z10
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0x60, Z19, Z18, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0x40, Z18, Z2, Z31
-	VPTERNLOGD   $0x96, Z30, Z10, Z31
-	VMOVDQU32    Z2, Z10
-	VPTERNLOGD   $0x78, Z18, Z16, Z10
-	VPTERNLOGD   $0x96, Z25, Z17, Z27
-	VMOVDQU32    Z22, Z17
-	VPTERNLOGD   $0x78, Z7, Z20, Z17
-	VPTERNLOGD   $0x6c, Z5, Z27, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z26, Z17
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z3, Z0
-	VMOVDQU32    9536(AX), Z25
-	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0xca, Z20, Z25, Z26
-	VMOVDQU32    Z7, Z27
-	VPTERNLOGD   $0x60, Z5, Z22, Z27
-	VMOVDQU32    9472(AX), Z30
-	VMOVDQU32    Z20, 9600(AX)
-	VMOVDQU32    Z5, Z20
-	VPTERNLOGD   $0x40, Z22, Z30, Z20
-	VPTERNLOGD   $0x96, Z27, Z26, Z20
-	VMOVDQU32    Z30, Z26
-	VPTERNLOGD   $0x78, Z22, Z7, Z26
-	VPTERNLOGD   $0x96, Z14, Z13, Z23
-	VMOVDQU32    Z12, Z13
-	VPTERNLOGD   $0x78, Z4, Z1, Z13
-	VPTERNLOGD   $0x6c, Z9, Z23, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z28, Z13
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z3, Z6
-	VMOVDQU32    Z12, Z3
-	VPTERNLOGD   $0xca, Z1, Z21, Z3
-	VMOVDQU32    Z4, Z14
-	VPTERNLOGD   $0x60, Z9, Z12, Z14
-	VMOVDQU32    Z9, Z23
-	VPTERNLOGD   $0x40, Z12, Z29, Z23
-	VPTERNLOGD   $0x96, Z14, Z3, Z23
-	VMOVDQU32    Z29, Z3
-	VPTERNLOGD   $0x78, Z12, Z4, Z3
-	VPTERNLOGD   $0x6c, Z24, Z31, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z15, Z10
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    2368(AX), Z14
-	VPADDD       Z8, Z14, Z8
-	VMOVDQU32    Z2, Z15
-	VPTERNLOGD   $0xca, Z16, Z11, Z15
-	VMOVDQU32    Z18, Z27
-	VPTERNLOGD   $0x60, Z24, Z2, Z27
-	VMOVDQU32    Z24, Z28
-	VPTERNLOGD   $0x40, Z2, Z19, Z28
-	VPTERNLOGD   $0x96, Z27, Z15, Z28
-	VMOVDQU32    Z19, Z15
-	VPTERNLOGD   $0x78, Z2, Z18, Z15
-	VPTERNLOGD   $0x6c, Z10, Z28, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPTERNLOGD   $0x6c, Z17, Z20, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z0, Z26
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z14, Z25
-	VMOVDQU32    9600(AX), Z0
-	VMOVDQU32    Z30, Z20
-	VPTERNLOGD   $0xca, Z7, Z0, Z20
-	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0x60, Z17, Z30, Z27
-	VMOVDQU32    Z17, Z28
-	VPTERNLOGD   $0x40, Z30, Z5, Z28
-	VPTERNLOGD   $0x96, Z27, Z20, Z28
-	VMOVDQU32    Z5, Z20
-	VPTERNLOGD   $0x78, Z30, Z22, Z20
-	VPTERNLOGD   $0x6c, Z26, Z28, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPTERNLOGD   $0x6c, Z13, Z23, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z14, Z21
-	VMOVDQU32    Z29, Z6
-	VPTERNLOGD   $0xca, Z4, Z1, Z6
-	VMOVDQU32    Z12, Z14
-	VPTERNLOGD   $0x60, Z13, Z29, Z14
-	VMOVDQU32    Z13, Z23
-	VPTERNLOGD   $0x40, Z29, Z9, Z23
-	VPTERNLOGD   $0x96, Z14, Z6, Z23
-	VMOVDQU32    Z9, Z6
-	VPTERNLOGD   $0x78, Z29, Z12, Z6
-	VPTERNLOGD   $0x6c, Z3, Z23, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z15, Z8, Z15
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    2432(AX), Z8
-	VPADDD       Z11, Z8, Z11
-	VMOVDQU32    Z19, Z14
-	VPTERNLOGD   $0xca, Z18, Z16, Z14
-	VMOVDQU32    Z2, Z23
-	VPTERNLOGD   $0x60, Z10, Z19, Z23
-	VMOVDQU32    Z10, Z27
-	VPTERNLOGD   $0x40, Z19, Z24, Z27
-	VPTERNLOGD   $0x96, Z23, Z14, Z27
-	VMOVDQU32    Z24, Z14
-	VPTERNLOGD   $0x78, Z19, Z2, Z14
-	VPTERNLOGD   $0x6c, Z15, Z27, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z11, Z14
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z20, Z25, Z20
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z8, Z0
-	VMOVDQU32    Z5, Z11
-	VPTERNLOGD   $0xca, Z22, Z7, Z11
-	VMOVDQU32    Z30, Z23
-	VPTERNLOGD   $0x60, Z26, Z5, Z23
-	VMOVDQU32    Z26, Z25
-	VPTERNLOGD   $0x40, Z5, Z17, Z25
-	VPTERNLOGD   $0x96, Z23, Z11, Z25
-	VMOVDQU32    Z17, Z11
-	VPTERNLOGD   $0x78, Z5, Z30, Z11
-	VPTERNLOGD   $0x6c, Z20, Z25, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z0, Z11
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z6, Z21, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z8, Z1
-	VMOVDQU32    Z9, Z0
-	VPTERNLOGD   $0xca, Z12, Z4, Z0
-	VMOVDQU32    Z29, Z8
-	VPTERNLOGD   $0x60, Z3, Z9, Z8
-	VMOVDQU32    Z3, Z21
-	VPTERNLOGD   $0x40, Z9, Z13, Z21
-	VPTERNLOGD   $0x96, Z8, Z0, Z21
-	VMOVDQU32    Z13, Z0
-	VPTERNLOGD   $0x78, Z9, Z29, Z0
-	VPTERNLOGD   $0x6c, Z6, Z21, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z1, Z0
-	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    2496(AX), Z1
-	VPADDD       Z16, Z1, Z16
-	VMOVDQU32    Z24, Z8
-	VPTERNLOGD   $0xca, Z2, Z18, Z8
-	VMOVDQU32    Z19, Z21
-	VPTERNLOGD   $0x60, Z15, Z24, Z21
-	VMOVDQU32    Z15, Z23
-	VPTERNLOGD   $0x40, Z24, Z10, Z23
-	VPTERNLOGD   $0x96, Z21, Z8, Z23
-	VMOVDQU32    Z10, Z8
-	VPTERNLOGD   $0x78, Z24, Z19, Z8
-	VPTERNLOGD   $0x6c, Z14, Z23, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z16, Z8
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    2560(AX), Z16
-	VPADDD       Z18, Z16, Z18
-	VMOVDQU32    Z10, Z21
-	VPTERNLOGD   $0xca, Z19, Z2, Z21
-	VPADDD       Z7, Z1, Z7
-	VMOVDQU32    Z17, Z23
-	VPTERNLOGD   $0xca, Z30, Z22, Z23
-	VMOVDQU32    Z5, Z25
-	VPTERNLOGD   $0x60, Z20, Z17, Z25
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0x40, Z17, Z26, Z27
-	VPTERNLOGD   $0x96, Z25, Z23, Z27
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0x78, Z17, Z5, Z23
-	VPTERNLOGD   $0x6c, Z11, Z27, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z7, Z23
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z16, Z22
-	VMOVDQU32    Z26, Z7
-	VPTERNLOGD   $0xca, Z5, Z30, Z7
-	VPADDD       Z4, Z1, Z4
-	VMOVDQU32    Z13, Z1
-	VPTERNLOGD   $0xca, Z29, Z12, Z1
-	VMOVDQU32    Z9, Z25
-	VPTERNLOGD   $0x60, Z6, Z13, Z25
-	VMOVDQU32    Z6, Z27
-	VPTERNLOGD   $0x40, Z13, Z3, Z27
-	VPTERNLOGD   $0x96, Z25, Z1, Z27
-	VMOVDQU32    Z3, Z1
-	VPTERNLOGD   $0x78, Z13, Z9, Z1
-	VPTERNLOGD   $0x6c, Z0, Z27, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z16, Z12
-	VMOVDQU32    Z3, Z4
-	VPTERNLOGD   $0xca, Z9, Z29, Z4
-	VMOVDQU32    Z24, Z16
-	VPTERNLOGD   $0x60, Z14, Z10, Z16
-	VMOVDQU32    Z14, Z25
-	VPTERNLOGD   $0x40, Z10, Z15, Z25
-	VPTERNLOGD   $0x96, Z16, Z21, Z25
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z10, Z24, Z16
-	VPTERNLOGD   $0x6c, Z8, Z25, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z18, Z16
-	VPROLD       $0x15, Z2, Z2
-	VMOVDQU32    2624(AX), Z18
-	VPADDD       Z2, Z18, Z2
-	VMOVDQU32    Z15, Z21
-	VPTERNLOGD   $0xca, Z24, Z19, Z21
-	VMOVDQU32    Z10, Z25
-	VPTERNLOGD   $0x60, Z8, Z15, Z25
-	VMOVDQU32    Z8, Z27
-	VPTERNLOGD   $0x40, Z15, Z14, Z27
-	VMOVDQU32    Z17, Z28
-	VPTERNLOGD   $0x60, Z11, Z26, Z28
-	VMOVDQU32    Z11, Z31
-	VPTERNLOGD   $0x40, Z26, Z20, Z31
-	VPTERNLOGD   $0x96, Z28, Z7, Z31
-	VMOVDQU32    Z20, Z7
-	VPTERNLOGD   $0x78, Z26, Z17, Z7
-	VPTERNLOGD   $0x6c, Z23, Z31, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z22, Z7
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z18, Z30
-	VMOVDQU32    Z20, Z22
-	VPTERNLOGD   $0xca, Z17, Z5, Z22
-	VMOVDQU32    Z26, Z28
-	VPTERNLOGD   $0x60, Z23, Z20, Z28
-	VMOVDQU32    Z23, Z31
-	VPTERNLOGD   $0x40, Z20, Z11, Z31
-	VMOVDQU32    Z17, 9472(AX)
-	VMOVDQU32    Z13, Z17
-	VPTERNLOGD   $0x60, Z0, Z3, Z17
-	VMOVDQU32    Z23, 9600(AX)
-	VMOVDQU32    Z0, Z23
-	VPTERNLOGD   $0x40, Z3, Z6, Z23
-	VPTERNLOGD   $0x96, Z17, Z4, Z23
-	VMOVDQU32    Z6, Z4
-	VPTERNLOGD   $0x78, Z3, Z13, Z4
-	VPTERNLOGD   $0x6c, Z1, Z23, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z12, Z4
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z29, Z18, Z29
-	VMOVDQU32    Z6, Z12
-	VPTERNLOGD   $0xca, Z13, Z9, Z12
-	VMOVDQU32    Z3, Z17
-	VPTERNLOGD   $0x60, Z1, Z6, Z17
-	VMOVDQU32    Z1, Z18
-	VPTERNLOGD   $0x40, Z6, Z0, Z18
-	VPTERNLOGD   $0x96, Z25, Z21, Z27
-	VMOVDQU32    Z14, Z21
-	VPTERNLOGD   $0x78, Z15, Z10, Z21
-	VPTERNLOGD   $0x6c, Z16, Z27, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z2, Z21
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    2688(AX), Z2
-	VMOVDQU32    9408(AX), Z23
-	VPADDD       Z23, Z2, Z25
-	VPADDD       Z19, Z25, Z19
-	VMOVDQU32    Z15, Z25
-	VPTERNLOGD   $0xca, Z10, Z8, Z25
-	VMOVDQU32    Z24, Z27
-	VPTERNLOGD   $0x78, Z15, Z16, Z27
-	VPTERNLOGD   $0x6c, Z14, Z25, Z27
-	VPTERNLOGD   $0x78, Z21, Z16, Z27
-	VPTERNLOGD   $0x96, Z28, Z22, Z31
-	VMOVDQU32    Z11, Z22
-	VPTERNLOGD   $0x78, Z20, Z26, Z22
-	VPTERNLOGD   $0x6c, Z7, Z31, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z30, Z22
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    9344(AX), Z25
-	VPADDD       Z25, Z2, Z28
-	VPADDD       Z5, Z28, Z5
-	VMOVDQU32    9600(AX), Z28
-	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0xca, Z26, Z28, Z30
-	VMOVDQU32    9472(AX), Z31
-	VMOVDQU32    Z31, Z25
-	VPTERNLOGD   $0x78, Z20, Z7, Z25
-	VPTERNLOGD   $0x6c, Z11, Z30, Z25
-	VPTERNLOGD   $0x78, Z22, Z7, Z25
-	VPTERNLOGD   $0x96, Z17, Z12, Z18
-	VMOVDQU32    Z0, Z12
-	VPTERNLOGD   $0x78, Z6, Z3, Z12
-	VPTERNLOGD   $0x6c, Z4, Z18, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z29, Z12
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    9280(AX), Z17
-	VPADDD       Z17, Z2, Z2
-	VPADDD       Z9, Z2, Z9
-	VMOVDQU32    Z6, Z2
-	VPTERNLOGD   $0xca, Z3, Z1, Z2
-	VMOVDQU32    Z13, Z18
-	VPTERNLOGD   $0x78, Z6, Z4, Z18
-	VPTERNLOGD   $0x6c, Z0, Z2, Z18
-	VPTERNLOGD   $0x78, Z12, Z4, Z18
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z19, Z27
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    2752(AX), Z2
-	VPADDD       Z24, Z2, Z24
-	VMOVDQU32    Z14, Z19
-	VPTERNLOGD   $0xca, Z15, Z16, Z19
-	VMOVDQU32    Z10, Z29
-	VPTERNLOGD   $0x78, Z14, Z21, Z29
-	VPTERNLOGD   $0x6c, Z8, Z19, Z29
-	VPTERNLOGD   $0x78, Z27, Z21, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z24, Z29
-	VPROLD       $0x15, Z10, Z10
-	VMOVDQU32    2816(AX), Z19
-	VPADDD       Z10, Z19, Z10
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z5, Z25
-	VPROLD       $0x15, Z31, Z31
-	VPADDD       Z31, Z2, Z31
-	VMOVDQU32    Z11, Z5
-	VPTERNLOGD   $0xca, Z20, Z7, Z5
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z11, Z22, Z24
-	VPTERNLOGD   $0x6c, Z28, Z5, Z24
-	VPTERNLOGD   $0x78, Z25, Z22, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z31, Z24
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z19, Z26
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z9, Z18
-	VPROLD       $0x15, Z13, Z13
-	VPADDD       Z13, Z2, Z13
-	VMOVDQU32    Z0, Z2
-	VPTERNLOGD   $0xca, Z6, Z4, Z2
-	VMOVDQU32    Z3, Z5
-	VPTERNLOGD   $0x78, Z0, Z12, Z5
-	VPTERNLOGD   $0x6c, Z1, Z2, Z5
-	VPTERNLOGD   $0x78, Z18, Z12, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z13, Z5
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z19, Z3
-	VMOVDQU32    Z8, Z2
-	VPTERNLOGD   $0xca, Z14, Z21, Z2
-	VMOVDQU32    Z15, Z9
-	VPTERNLOGD   $0x78, Z8, Z27, Z9
-	VPTERNLOGD   $0x6c, Z16, Z2, Z9
-	VPTERNLOGD   $0x78, Z29, Z27, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z10, Z9
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    2880(AX), Z2
-	VPADDD       Z15, Z2, Z15
-	VMOVDQU32    Z16, Z10
-	VPTERNLOGD   $0xca, Z8, Z27, Z10
-	VMOVDQU32    Z14, Z13
-	VPTERNLOGD   $0x78, Z16, Z29, Z13
-	VPTERNLOGD   $0x6c, Z21, Z10, Z13
-	VPTERNLOGD   $0x78, Z9, Z29, Z13
-	VMOVDQU32    Z28, Z10
-	VPTERNLOGD   $0xca, Z11, Z22, Z10
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0x78, Z28, Z25, Z19
-	VPTERNLOGD   $0x6c, Z7, Z10, Z19
-	VPTERNLOGD   $0x78, Z24, Z25, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z26, Z19
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z2, Z20
-	VMOVDQU32    Z7, Z10
-	VPTERNLOGD   $0xca, Z28, Z25, Z10
-	VMOVDQU32    Z11, Z26
-	VPTERNLOGD   $0x78, Z7, Z24, Z26
-	VPTERNLOGD   $0x6c, Z22, Z10, Z26
-	VPTERNLOGD   $0x78, Z19, Z24, Z26
-	VMOVDQU32    Z1, Z10
-	VPTERNLOGD   $0xca, Z0, Z12, Z10
-	VMOVDQU32    Z6, Z30
-	VPTERNLOGD   $0x78, Z1, Z18, Z30
-	VPTERNLOGD   $0x6c, Z4, Z10, Z30
-	VPTERNLOGD   $0x78, Z5, Z18, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z3, Z30
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z2, Z6
-	VMOVDQU32    Z4, Z2
-	VPTERNLOGD   $0xca, Z1, Z18, Z2
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0x78, Z4, Z5, Z3
-	VPTERNLOGD   $0x6c, Z12, Z2, Z3
-	VPTERNLOGD   $0x78, Z30, Z5, Z3
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z15, Z13
-	VPROLD       $0x15, Z14, Z14
-	VMOVDQU32    2944(AX), Z2
-	VPADDD       Z14, Z2, Z14
-	VMOVDQU32    Z21, Z10
-	VPTERNLOGD   $0xca, Z16, Z29, Z10
-	VMOVDQU32    Z8, Z15
-	VPTERNLOGD   $0x78, Z21, Z9, Z15
-	VPTERNLOGD   $0x6c, Z27, Z10, Z15
-	VPTERNLOGD   $0x78, Z13, Z9, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z14, Z15
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    3008(AX), Z10
-	VPADDD       Z8, Z10, Z8
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z2, Z11
-	VMOVDQU32    Z22, Z14
-	VPTERNLOGD   $0xca, Z7, Z24, Z14
-	VMOVDQU32    Z28, Z20
-	VPTERNLOGD   $0x78, Z22, Z19, Z20
-	VPTERNLOGD   $0x6c, Z25, Z14, Z20
-	VPTERNLOGD   $0x78, Z26, Z19, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z11, Z20
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z10, Z28
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z2, Z0
-	VMOVDQU32    Z12, Z2
-	VPTERNLOGD   $0xca, Z4, Z5, Z2
-	VMOVDQU32    Z1, Z6
-	VPTERNLOGD   $0x78, Z12, Z30, Z6
-	VPTERNLOGD   $0x6c, Z18, Z2, Z6
-	VPTERNLOGD   $0x78, Z3, Z30, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z0, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z10, Z1
-	VMOVDQU32    Z27, Z0
-	VPTERNLOGD   $0xca, Z21, Z9, Z0
-	VMOVDQU32    Z16, Z2
-	VPTERNLOGD   $0x78, Z27, Z13, Z2
-	VPTERNLOGD   $0x6c, Z29, Z0, Z2
-	VPTERNLOGD   $0x78, Z15, Z13, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z8, Z2
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    3072(AX), Z0
-	VPADDD       Z16, Z0, Z16
-	VMOVDQU32    Z29, Z8
-	VPTERNLOGD   $0xca, Z27, Z13, Z8
-	VMOVDQU32    Z21, Z10
-	VPTERNLOGD   $0x78, Z29, Z15, Z10
-	VPTERNLOGD   $0x6c, Z9, Z8, Z10
-	VPTERNLOGD   $0x78, Z2, Z15, Z10
-	VMOVDQU32    Z25, Z8
-	VPTERNLOGD   $0xca, Z22, Z19, Z8
-	VMOVDQU32    Z7, Z11
-	VPTERNLOGD   $0x78, Z25, Z26, Z11
-	VPTERNLOGD   $0x6c, Z24, Z8, Z11
-	VPTERNLOGD   $0x78, Z20, Z26, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z28, Z11
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z0, Z7
-	VMOVDQU32    Z24, Z8
-	VPTERNLOGD   $0xca, Z25, Z26, Z8
-	VMOVDQU32    Z22, Z14
-	VPTERNLOGD   $0x78, Z24, Z20, Z14
-	VPTERNLOGD   $0x6c, Z19, Z8, Z14
-	VPTERNLOGD   $0x78, Z11, Z20, Z14
-	VMOVDQU32    Z18, Z8
-	VPTERNLOGD   $0xca, Z12, Z30, Z8
-	VMOVDQU32    Z4, Z28
-	VPTERNLOGD   $0x78, Z18, Z3, Z28
-	VPTERNLOGD   $0x6c, Z5, Z8, Z28
-	VPTERNLOGD   $0x78, Z6, Z3, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z1, Z28
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z0, Z4
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z18, Z3, Z0
-	VMOVDQU32    Z12, Z1
-	VPTERNLOGD   $0x78, Z5, Z6, Z1
-	VPTERNLOGD   $0x6c, Z30, Z0, Z1
-	VPTERNLOGD   $0x78, Z28, Z6, Z1
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z16, Z10
-	VPROLD       $0x15, Z21, Z21
-	VMOVDQU32    3136(AX), Z0
-	VPADDD       Z21, Z0, Z21
-	VMOVDQU32    Z9, Z8
-	VPTERNLOGD   $0xca, Z29, Z15, Z8
-	VMOVDQU32    Z27, Z16
-	VPTERNLOGD   $0x78, Z9, Z2, Z16
-	VPTERNLOGD   $0x6c, Z13, Z8, Z16
-	VPTERNLOGD   $0x78, Z10, Z2, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z21, Z16
-	VPROLD       $0x15, Z27, Z27
-	VMOVDQU32    3200(AX), Z8
-	VPADDD       Z27, Z8, Z27
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z7, Z14
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z19, Z7
-	VPTERNLOGD   $0xca, Z24, Z20, Z7
-	VMOVDQU32    Z25, Z21
-	VPTERNLOGD   $0x78, Z19, Z11, Z21
-	VPTERNLOGD   $0x6c, Z26, Z7, Z21
-	VPTERNLOGD   $0x78, Z14, Z11, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z22, Z21
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z8, Z25
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z0, Z12
-	VMOVDQU32    Z30, Z0
-	VPTERNLOGD   $0xca, Z5, Z6, Z0
-	VMOVDQU32    Z18, Z4
-	VPTERNLOGD   $0x78, Z30, Z28, Z4
-	VPTERNLOGD   $0x6c, Z3, Z0, Z4
-	VPTERNLOGD   $0x78, Z1, Z28, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z12, Z4
-	VPROLD       $0x15, Z18, Z18
-	VPADDD       Z18, Z8, Z18
-	VMOVDQU32    Z13, Z0
-	VPTERNLOGD   $0xca, Z9, Z2, Z0
-	VMOVDQU32    Z29, Z7
-	VPTERNLOGD   $0x78, Z13, Z10, Z7
-	VPTERNLOGD   $0x6c, Z15, Z0, Z7
-	VPTERNLOGD   $0x78, Z16, Z10, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z27, Z7
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    3264(AX), Z0
-	VPADDD       Z29, Z0, Z29
-	VMOVDQU32    Z15, Z8
-	VPTERNLOGD   $0xca, Z13, Z10, Z8
-	VMOVDQU32    Z9, Z12
-	VPTERNLOGD   $0x78, Z15, Z16, Z12
-	VPTERNLOGD   $0x6c, Z2, Z8, Z12
-	VPTERNLOGD   $0x78, Z7, Z16, Z12
-	VMOVDQU32    Z26, Z8
-	VPTERNLOGD   $0xca, Z19, Z11, Z8
-	VMOVDQU32    Z24, Z22
-	VPTERNLOGD   $0x78, Z26, Z14, Z22
-	VPTERNLOGD   $0x6c, Z20, Z8, Z22
-	VPTERNLOGD   $0x78, Z21, Z14, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z0, Z24
-	VMOVDQU32    Z20, Z8
-	VPTERNLOGD   $0xca, Z26, Z14, Z8
+	VPADDD       Z24, Z15, Z24
 	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0x78, Z20, Z21, Z25
-	VPTERNLOGD   $0x6c, Z11, Z8, Z25
-	VPTERNLOGD   $0x78, Z22, Z21, Z25
-	VMOVDQU32    Z3, Z8
-	VPTERNLOGD   $0xca, Z30, Z28, Z8
-	VMOVDQU32    Z5, Z27
-	VPTERNLOGD   $0x78, Z3, Z1, Z27
-	VPTERNLOGD   $0x6c, Z6, Z8, Z27
-	VPTERNLOGD   $0x78, Z4, Z1, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z18, Z27
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z0, Z5
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z3, Z1, Z0
-	VMOVDQU32    Z30, Z8
-	VPTERNLOGD   $0x78, Z6, Z4, Z8
-	VPTERNLOGD   $0x6c, Z28, Z0, Z8
-	VPTERNLOGD   $0x78, Z27, Z4, Z8
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z29, Z12
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    3328(AX), Z0
-	VPADDD       Z9, Z0, Z9
-	VMOVDQU32    Z2, Z18
-	VPTERNLOGD   $0xca, Z15, Z16, Z18
-	VMOVDQU32    Z13, Z29
-	VPTERNLOGD   $0x78, Z2, Z7, Z29
-	VPTERNLOGD   $0x6c, Z10, Z18, Z29
-	VPTERNLOGD   $0x78, Z12, Z7, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z9, Z29
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    3392(AX), Z9
-	VPADDD       Z13, Z9, Z13
+	VPTERNLOGD   $0xca, Z14, Z20, Z25
+	VPTERNLOGD   $0x78, Z17, Z10, Z25
+	VPTERNLOGD   $0x78, Z18, Z24, Z25
 	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z11, Z18
-	VPTERNLOGD   $0xca, Z20, Z21, Z18
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z11, Z22, Z24
-	VPTERNLOGD   $0x6c, Z14, Z18, Z24
-	VPTERNLOGD   $0x78, Z25, Z22, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z19, Z24
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z9, Z26
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z5, Z8
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z0, Z30
-	VMOVDQU32    Z28, Z0
-	VPTERNLOGD   $0xca, Z6, Z4, Z0
-	VMOVDQU32    Z3, Z5
-	VPTERNLOGD   $0x78, Z28, Z27, Z5
-	VPTERNLOGD   $0x6c, Z1, Z0, Z5
-	VPTERNLOGD   $0x78, Z8, Z27, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z30, Z5
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z9, Z3
-	VMOVDQU32    Z10, Z0
-	VPTERNLOGD   $0xca, Z2, Z7, Z0
-	VMOVDQU32    Z15, Z9
-	VPTERNLOGD   $0x78, Z10, Z12, Z9
-	VPTERNLOGD   $0x6c, Z16, Z0, Z9
-	VPTERNLOGD   $0x78, Z29, Z12, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    3456(AX), Z0
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z16, Z13
-	VPTERNLOGD   $0xca, Z10, Z12, Z13
-	VMOVDQU32    Z2, Z18
-	VPTERNLOGD   $0x78, Z16, Z29, Z18
-	VPTERNLOGD   $0x6c, Z7, Z13, Z18
-	VPTERNLOGD   $0x78, Z9, Z29, Z18
-	VMOVDQU32    Z14, Z13
-	VPTERNLOGD   $0xca, Z11, Z22, Z13
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0x78, Z14, Z25, Z19
-	VPTERNLOGD   $0x6c, Z21, Z13, Z19
-	VPTERNLOGD   $0x78, Z24, Z25, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z26, Z19
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z21, Z13
-	VPTERNLOGD   $0xca, Z14, Z25, Z13
-	VMOVDQU32    Z11, Z26
-	VPTERNLOGD   $0x78, Z21, Z24, Z26
-	VPTERNLOGD   $0x6c, Z22, Z13, Z26
-	VPTERNLOGD   $0x78, Z19, Z24, Z26
-	VMOVDQU32    Z1, Z13
-	VPTERNLOGD   $0xca, Z28, Z27, Z13
-	VMOVDQU32    Z6, Z30
-	VPTERNLOGD   $0x78, Z1, Z8, Z30
-	VPTERNLOGD   $0x6c, Z4, Z13, Z30
-	VPTERNLOGD   $0x78, Z5, Z8, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z3, Z30
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z0, Z6
-	VMOVDQU32    Z4, Z0
-	VPTERNLOGD   $0xca, Z1, Z8, Z0
-	VMOVDQU32    Z28, Z3
-	VPTERNLOGD   $0x78, Z4, Z5, Z3
-	VPTERNLOGD   $0x6c, Z27, Z0, Z3
-	VPTERNLOGD   $0x78, Z30, Z5, Z3
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z15, Z18
-	VPROLD       $0x15, Z2, Z2
-	VMOVDQU32    3520(AX), Z0
-	VPADDD       Z2, Z0, Z2
-	VMOVDQU32    Z7, Z13
-	VPTERNLOGD   $0xca, Z16, Z29, Z13
-	VMOVDQU32    Z10, Z15
-	VPTERNLOGD   $0x78, Z7, Z9, Z15
-	VPTERNLOGD   $0x6c, Z12, Z13, Z15
-	VPTERNLOGD   $0x78, Z18, Z9, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z2, Z15
-	VPROLD       $0x15, Z10, Z10
-	VMOVDQU32    3584(AX), Z2
-	VPADDD       Z10, Z2, Z10
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z0, Z11
-	VMOVDQU32    Z22, Z13
-	VPTERNLOGD   $0xca, Z21, Z24, Z13
-	VMOVDQU32    Z14, Z20
-	VPTERNLOGD   $0x78, Z22, Z19, Z20
-	VPTERNLOGD   $0x6c, Z25, Z13, Z20
-	VPTERNLOGD   $0x78, Z26, Z19, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z11, Z20
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z2, Z14
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z27, Z0
-	VPTERNLOGD   $0xca, Z4, Z5, Z0
-	VMOVDQU32    Z1, Z6
-	VPTERNLOGD   $0x78, Z27, Z30, Z6
-	VPTERNLOGD   $0x6c, Z8, Z0, Z6
-	VPTERNLOGD   $0x78, Z3, Z30, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z28, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z2, Z1
-	VMOVDQU32    Z12, Z0
-	VPTERNLOGD   $0xca, Z7, Z9, Z0
-	VMOVDQU32    Z16, Z2
-	VPTERNLOGD   $0x78, Z12, Z18, Z2
-	VPTERNLOGD   $0x6c, Z29, Z0, Z2
-	VPTERNLOGD   $0x78, Z15, Z18, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z10, Z2
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    3648(AX), Z0
-	VPADDD       Z16, Z0, Z16
-	VMOVDQU32    Z29, Z10
-	VPTERNLOGD   $0xca, Z12, Z18, Z10
-	VMOVDQU32    Z7, Z11
-	VPTERNLOGD   $0x78, Z29, Z15, Z11
-	VPTERNLOGD   $0x6c, Z9, Z10, Z11
-	VPTERNLOGD   $0x78, Z2, Z15, Z11
-	VMOVDQU32    Z25, Z10
-	VPTERNLOGD   $0xca, Z22, Z19, Z10
-	VMOVDQU32    Z21, Z13
-	VPTERNLOGD   $0x78, Z25, Z26, Z13
-	VPTERNLOGD   $0x6c, Z24, Z10, Z13
-	VPTERNLOGD   $0x78, Z20, Z26, Z13
+	VPADDD       Z25, Z22, Z25
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0xca, Z10, Z24, Z26
 	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z14, Z13
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z0, Z21
-	VMOVDQU32    Z24, Z10
-	VPTERNLOGD   $0xca, Z25, Z26, Z10
-	VMOVDQU32    Z22, Z14
-	VPTERNLOGD   $0x78, Z24, Z20, Z14
-	VPTERNLOGD   $0x6c, Z19, Z10, Z14
-	VPTERNLOGD   $0x78, Z13, Z20, Z14
-	VMOVDQU32    Z8, Z10
-	VPTERNLOGD   $0xca, Z27, Z30, Z10
-	VMOVDQU32    Z4, Z28
-	VPTERNLOGD   $0x78, Z8, Z3, Z28
-	VPTERNLOGD   $0x6c, Z5, Z10, Z28
-	VPTERNLOGD   $0x78, Z6, Z3, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z1, Z28
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z0, Z4
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z8, Z3, Z0
-	VMOVDQU32    Z27, Z1
-	VPTERNLOGD   $0x78, Z5, Z6, Z1
-	VPTERNLOGD   $0x6c, Z30, Z0, Z1
-	VPTERNLOGD   $0x78, Z28, Z6, Z1
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z16, Z11
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    3712(AX), Z0
-	VPADDD       Z7, Z0, Z7
-	VMOVDQU32    Z9, Z10
-	VPTERNLOGD   $0xca, Z29, Z15, Z10
-	VMOVDQU32    Z12, Z16
-	VPTERNLOGD   $0x78, Z9, Z2, Z16
-	VPTERNLOGD   $0x6c, Z18, Z10, Z16
-	VPTERNLOGD   $0x78, Z11, Z2, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z7, Z16
-	VPROLD       $0x15, Z12, Z12
-	VMOVDQU32    3776(AX), Z7
-	VPADDD       Z12, Z7, Z12
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z21, Z14
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z19, Z10
-	VPTERNLOGD   $0xca, Z24, Z20, Z10
-	VMOVDQU32    Z25, Z21
-	VPTERNLOGD   $0x78, Z19, Z13, Z21
-	VPTERNLOGD   $0x6c, Z26, Z10, Z21
-	VPTERNLOGD   $0x78, Z14, Z13, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z22, Z21
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z7, Z25
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z0, Z27
-	VMOVDQU32    Z30, Z0
-	VPTERNLOGD   $0xca, Z5, Z6, Z0
-	VMOVDQU32    Z8, Z4
-	VPTERNLOGD   $0x78, Z30, Z28, Z4
-	VPTERNLOGD   $0x6c, Z3, Z0, Z4
-	VPTERNLOGD   $0x78, Z1, Z28, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z27, Z4
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z7, Z8
-	VMOVDQU32    Z18, Z0
-	VPTERNLOGD   $0xca, Z9, Z2, Z0
-	VMOVDQU32    Z29, Z7
-	VPTERNLOGD   $0x78, Z18, Z11, Z7
-	VPTERNLOGD   $0x6c, Z15, Z0, Z7
-	VPTERNLOGD   $0x78, Z16, Z11, Z7
+	VPADDD       Z13, Z5, Z13
+	VPTERNLOGD   $0xb8, Z11, Z6, Z7
+	VPTERNLOGD   $0x78, Z10, Z14, Z7
+	VPTERNLOGD   $0x78, Z3, Z13, Z7
 	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z12, Z7
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    3840(AX), Z0
-	VPADDD       Z29, Z0, Z29
-	VMOVDQU32    Z15, Z10
-	VPTERNLOGD   $0xca, Z18, Z11, Z10
-	VMOVDQU32    Z9, Z12
-	VPTERNLOGD   $0x78, Z15, Z16, Z12
-	VPTERNLOGD   $0x6c, Z2, Z10, Z12
-	VPTERNLOGD   $0x78, Z7, Z16, Z12
-	VMOVDQU32    Z26, Z10
-	VPTERNLOGD   $0xca, Z19, Z13, Z10
-	VMOVDQU32    Z24, Z22
-	VPTERNLOGD   $0x78, Z26, Z14, Z22
-	VPTERNLOGD   $0x6c, Z20, Z10, Z22
-	VPTERNLOGD   $0x78, Z21, Z14, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z0, Z24
-	VMOVDQU32    Z20, Z10
-	VPTERNLOGD   $0xca, Z26, Z14, Z10
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0x78, Z20, Z21, Z25
-	VPTERNLOGD   $0x6c, Z13, Z10, Z25
-	VPTERNLOGD   $0x78, Z22, Z21, Z25
-	VMOVDQU32    Z3, Z10
-	VPTERNLOGD   $0xca, Z30, Z28, Z10
-	VMOVDQU32    Z5, Z27
-	VPTERNLOGD   $0x78, Z3, Z1, Z27
-	VPTERNLOGD   $0x6c, Z6, Z10, Z27
-	VPTERNLOGD   $0x78, Z4, Z1, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z8, Z27
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z0, Z5
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z3, Z1, Z0
-	VMOVDQU32    Z30, Z8
-	VPTERNLOGD   $0x78, Z6, Z4, Z8
-	VPTERNLOGD   $0x6c, Z28, Z0, Z8
-	VPTERNLOGD   $0x78, Z27, Z4, Z8
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z29, Z12
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    3904(AX), Z0
-	VPADDD       Z9, Z0, Z9
-	VMOVDQU32    Z2, Z10
-	VPTERNLOGD   $0xca, Z15, Z16, Z10
-	VMOVDQU32    Z18, Z29
-	VPTERNLOGD   $0x78, Z2, Z7, Z29
-	VPTERNLOGD   $0x6c, Z11, Z10, Z29
-	VPTERNLOGD   $0x78, Z12, Z7, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z9, Z29
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    3968(AX), Z9
-	VPADDD       Z18, Z9, Z18
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z13, Z10
-	VPTERNLOGD   $0xca, Z20, Z21, Z10
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z13, Z22, Z24
-	VPTERNLOGD   $0x6c, Z14, Z10, Z24
-	VPTERNLOGD   $0x78, Z25, Z22, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z19, Z24
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z9, Z26
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z5, Z8
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z0, Z30
-	VMOVDQU32    Z28, Z0
-	VPTERNLOGD   $0xca, Z6, Z4, Z0
-	VMOVDQU32    Z3, Z5
-	VPTERNLOGD   $0x78, Z28, Z27, Z5
-	VPTERNLOGD   $0x6c, Z1, Z0, Z5
-	VPTERNLOGD   $0x78, Z8, Z27, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z30, Z5
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z9, Z3
-	VMOVDQU32    Z11, Z0
-	VPTERNLOGD   $0xca, Z2, Z7, Z0
-	VMOVDQU32    Z15, Z9
-	VPTERNLOGD   $0x78, Z11, Z12, Z9
-	VPTERNLOGD   $0x6c, Z16, Z0, Z9
-	VPTERNLOGD   $0x78, Z29, Z12, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z18, Z9
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    4032(AX), Z0
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z16, Z10
-	VPTERNLOGD   $0xca, Z11, Z12, Z10
-	VMOVDQU32    Z2, Z18
-	VPTERNLOGD   $0x78, Z16, Z29, Z18
-	VPTERNLOGD   $0x6c, Z7, Z10, Z18
-	VPTERNLOGD   $0x78, Z9, Z29, Z18
-	VMOVDQU32    Z14, Z10
-	VPTERNLOGD   $0xca, Z13, Z22, Z10
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0x78, Z14, Z25, Z19
-	VPTERNLOGD   $0x6c, Z21, Z10, Z19
-	VPTERNLOGD   $0x78, Z24, Z25, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z26, Z19
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z21, Z10
-	VPTERNLOGD   $0xca, Z14, Z25, Z10
-	VMOVDQU32    Z13, Z26
-	VPTERNLOGD   $0x78, Z21, Z24, Z26
-	VPTERNLOGD   $0x6c, Z22, Z10, Z26
-	VPTERNLOGD   $0x78, Z19, Z24, Z26
-	VMOVDQU32    Z1, Z10
-	VPTERNLOGD   $0xca, Z28, Z27, Z10
-	VMOVDQU32    Z6, Z30
-	VPTERNLOGD   $0x78, Z1, Z8, Z30
-	VPTERNLOGD   $0x6c, Z4, Z10, Z30
-	VPTERNLOGD   $0x78, Z5, Z8, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z3, Z30
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z0, Z6
-	VMOVDQU32    Z4, Z0
-	VPTERNLOGD   $0xca, Z1, Z8, Z0
-	VMOVDQU32    Z28, Z3
-	VPTERNLOGD   $0x78, Z4, Z5, Z3
-	VPTERNLOGD   $0x6c, Z27, Z0, Z3
-	VPTERNLOGD   $0x78, Z30, Z5, Z3
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z15, Z18
-	VPROLD       $0x15, Z2, Z2
-	VMOVDQU32    4096(AX), Z0
-	VPADDD       Z2, Z0, Z2
-	VMOVDQU32    Z7, Z10
-	VPTERNLOGD   $0xca, Z16, Z29, Z10
-	VMOVDQU32    Z11, Z15
-	VPTERNLOGD   $0x78, Z7, Z9, Z15
-	VPTERNLOGD   $0x6c, Z12, Z10, Z15
-	VPTERNLOGD   $0x78, Z18, Z9, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z2, Z15
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    4160(AX), Z2
-	VPADDD       Z11, Z2, Z11
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
-	VPROLD       $0x15, Z13, Z13
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z22, Z10
-	VPTERNLOGD   $0xca, Z21, Z24, Z10
-	VMOVDQU32    Z14, Z20
-	VPTERNLOGD   $0x78, Z22, Z19, Z20
-	VPTERNLOGD   $0x6c, Z25, Z10, Z20
-	VPTERNLOGD   $0x78, Z26, Z19, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z13, Z20
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z2, Z14
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z27, Z0
-	VPTERNLOGD   $0xca, Z4, Z5, Z0
-	VMOVDQU32    Z1, Z6
-	VPTERNLOGD   $0x78, Z27, Z30, Z6
-	VPTERNLOGD   $0x6c, Z8, Z0, Z6
-	VPTERNLOGD   $0x78, Z3, Z30, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z28, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z2, Z1
-	VMOVDQU32    Z12, Z0
-	VPTERNLOGD   $0xca, Z7, Z9, Z0
-	VMOVDQU32    Z16, Z2
-	VPTERNLOGD   $0x78, Z12, Z18, Z2
-	VPTERNLOGD   $0x6c, Z29, Z0, Z2
-	VPTERNLOGD   $0x78, Z15, Z18, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z11, Z2
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    4224(AX), Z0
-	VPADDD       Z16, Z0, Z16
-	VMOVDQU32    Z29, Z10
-	VPTERNLOGD   $0xca, Z12, Z18, Z10
-	VMOVDQU32    Z7, Z11
-	VPTERNLOGD   $0x78, Z29, Z15, Z11
-	VPTERNLOGD   $0x6c, Z9, Z10, Z11
-	VPTERNLOGD   $0x78, Z2, Z15, Z11
-	VMOVDQU32    Z25, Z10
-	VPTERNLOGD   $0xca, Z22, Z19, Z10
-	VMOVDQU32    Z21, Z13
-	VPTERNLOGD   $0x78, Z25, Z26, Z13
-	VPTERNLOGD   $0x6c, Z24, Z10, Z13
-	VPTERNLOGD   $0x78, Z20, Z26, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z14, Z13
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z0, Z21
-	VMOVDQU32    Z24, Z10
-	VPTERNLOGD   $0xca, Z25, Z26, Z10
-	VMOVDQU32    Z22, Z14
-	VPTERNLOGD   $0x78, Z24, Z20, Z14
-	VPTERNLOGD   $0x6c, Z19, Z10, Z14
-	VPTERNLOGD   $0x78, Z13, Z20, Z14
-	VMOVDQU32    Z8, Z10
-	VPTERNLOGD   $0xca, Z27, Z30, Z10
-	VMOVDQU32    Z4, Z28
-	VPTERNLOGD   $0x78, Z8, Z3, Z28
-	VPTERNLOGD   $0x6c, Z5, Z10, Z28
-	VPTERNLOGD   $0x78, Z6, Z3, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z1, Z28
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z0, Z4
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z8, Z3, Z0
-	VMOVDQU32    Z27, Z1
-	VPTERNLOGD   $0x78, Z5, Z6, Z1
-	VPTERNLOGD   $0x6c, Z30, Z0, Z1
-	VPTERNLOGD   $0x78, Z28, Z6, Z1
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z16, Z11
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    4288(AX), Z0
-	VPADDD       Z7, Z0, Z7
-	VMOVDQU32    Z9, Z10
-	VPTERNLOGD   $0xca, Z29, Z15, Z10
-	VMOVDQU32    Z12, Z16
-	VPTERNLOGD   $0x78, Z9, Z2, Z16
-	VPTERNLOGD   $0x6c, Z18, Z10, Z16
-	VPTERNLOGD   $0x78, Z11, Z2, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z7, Z16
-	VPROLD       $0x15, Z12, Z12
-	VMOVDQU32    4352(AX), Z7
-	VPADDD       Z12, Z7, Z12
+	VPADDD       Z7, Z15, Z7
+	VPTERNLOGD   $0xb8, Z13, Z11, Z14
+	VPTERNLOGD   $0x78, Z3, Z10, Z14
+	VPTERNLOGD   $0x78, Z6, Z7, Z14
 	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z21, Z14
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z19, Z10
-	VPTERNLOGD   $0xca, Z24, Z20, Z10
-	VMOVDQU32    Z25, Z21
-	VPTERNLOGD   $0x78, Z19, Z13, Z21
-	VPTERNLOGD   $0x6c, Z26, Z10, Z21
-	VPTERNLOGD   $0x78, Z14, Z13, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z22, Z21
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z7, Z25
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z0, Z27
-	VMOVDQU32    Z30, Z0
-	VPTERNLOGD   $0xca, Z5, Z6, Z0
-	VMOVDQU32    Z8, Z4
-	VPTERNLOGD   $0x78, Z30, Z28, Z4
-	VPTERNLOGD   $0x6c, Z3, Z0, Z4
-	VPTERNLOGD   $0x78, Z1, Z28, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z27, Z4
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z7, Z8
-	VMOVDQU32    Z18, Z0
-	VPTERNLOGD   $0xca, Z9, Z2, Z0
-	VMOVDQU32    Z29, Z7
-	VPTERNLOGD   $0x78, Z18, Z11, Z7
-	VPTERNLOGD   $0x6c, Z15, Z0, Z7
-	VPTERNLOGD   $0x78, Z16, Z11, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z12, Z7
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    4416(AX), Z0
-	VPADDD       Z29, Z0, Z29
-	VMOVDQU32    Z15, Z10
-	VPTERNLOGD   $0xca, Z18, Z11, Z10
-	VMOVDQU32    Z9, Z12
-	VPTERNLOGD   $0x78, Z15, Z16, Z12
-	VPTERNLOGD   $0x6c, Z2, Z10, Z12
-	VPTERNLOGD   $0x78, Z7, Z16, Z12
-	VMOVDQU32    Z26, Z10
-	VPTERNLOGD   $0xca, Z19, Z13, Z10
-	VMOVDQU32    Z24, Z22
-	VPTERNLOGD   $0x78, Z26, Z14, Z22
-	VPTERNLOGD   $0x6c, Z20, Z10, Z22
-	VPTERNLOGD   $0x78, Z21, Z14, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z25, Z22
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z0, Z24
-	VMOVDQU32    Z20, Z10
-	VPTERNLOGD   $0xca, Z26, Z14, Z10
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0x78, Z20, Z21, Z25
-	VPTERNLOGD   $0x6c, Z13, Z10, Z25
-	VPTERNLOGD   $0x78, Z22, Z21, Z25
-	VMOVDQU32    Z3, Z10
-	VPTERNLOGD   $0xca, Z30, Z28, Z10
-	VMOVDQU32    Z5, Z27
-	VPTERNLOGD   $0x78, Z3, Z1, Z27
-	VPTERNLOGD   $0x6c, Z6, Z10, Z27
-	VPTERNLOGD   $0x78, Z4, Z1, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z8, Z27
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z0, Z5
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z3, Z1, Z0
-	VMOVDQU32    Z30, Z8
-	VPTERNLOGD   $0x78, Z6, Z4, Z8
-	VPTERNLOGD   $0x6c, Z28, Z0, Z8
-	VPTERNLOGD   $0x78, Z27, Z4, Z8
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z29, Z12
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    4480(AX), Z0
-	VPADDD       Z9, Z0, Z9
-	VMOVDQU32    Z2, Z10
-	VPTERNLOGD   $0xca, Z15, Z16, Z10
-	VMOVDQU32    Z18, Z29
-	VPTERNLOGD   $0x78, Z2, Z7, Z29
-	VPTERNLOGD   $0x6c, Z11, Z10, Z29
-	VPTERNLOGD   $0x78, Z12, Z7, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z9, Z29
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    4544(AX), Z9
-	VPADDD       Z18, Z9, Z18
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z24, Z25
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z13, Z10
-	VPTERNLOGD   $0xca, Z20, Z21, Z10
-	VMOVDQU32    Z26, Z24
-	VPTERNLOGD   $0x78, Z13, Z22, Z24
-	VPTERNLOGD   $0x6c, Z14, Z10, Z24
-	VPTERNLOGD   $0x78, Z25, Z22, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z19, Z24
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z9, Z26
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z5, Z8
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z0, Z30
-	VMOVDQU32    Z28, Z0
-	VPTERNLOGD   $0xca, Z6, Z4, Z0
-	VMOVDQU32    Z3, Z5
-	VPTERNLOGD   $0x78, Z28, Z27, Z5
-	VPTERNLOGD   $0x6c, Z1, Z0, Z5
-	VPTERNLOGD   $0x78, Z8, Z27, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z30, Z5
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z9, Z3
-	VMOVDQU32    Z11, Z0
-	VPTERNLOGD   $0xca, Z2, Z7, Z0
-	VMOVDQU32    Z15, Z9
-	VPTERNLOGD   $0x78, Z11, Z12, Z9
-	VPTERNLOGD   $0x6c, Z16, Z0, Z9
-	VPTERNLOGD   $0x78, Z29, Z12, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z18, Z9
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    4608(AX), Z0
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z16, Z10
-	VPTERNLOGD   $0xca, Z11, Z12, Z10
-	VMOVDQU32    Z2, Z18
-	VPTERNLOGD   $0x78, Z16, Z29, Z18
-	VPTERNLOGD   $0x6c, Z7, Z10, Z18
-	VPTERNLOGD   $0x78, Z9, Z29, Z18
-	VMOVDQU32    Z14, Z10
-	VPTERNLOGD   $0xca, Z13, Z22, Z10
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0x78, Z14, Z25, Z19
-	VPTERNLOGD   $0x6c, Z21, Z10, Z19
-	VPTERNLOGD   $0x78, Z24, Z25, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z26, Z19
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z21, Z10
-	VPTERNLOGD   $0xca, Z14, Z25, Z10
-	VMOVDQU32    Z13, Z26
-	VPTERNLOGD   $0x78, Z21, Z24, Z26
-	VPTERNLOGD   $0x6c, Z22, Z10, Z26
-	VPTERNLOGD   $0x78, Z19, Z24, Z26
-	VMOVDQU32    Z1, Z10
-	VPTERNLOGD   $0xca, Z28, Z27, Z10
-	VMOVDQU32    Z6, Z30
-	VPTERNLOGD   $0x78, Z1, Z8, Z30
-	VPTERNLOGD   $0x6c, Z4, Z10, Z30
-	VPTERNLOGD   $0x78, Z5, Z8, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z3, Z30
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z0, Z6
-	VMOVDQU32    Z4, Z0
-	VPTERNLOGD   $0xca, Z1, Z8, Z0
-	VMOVDQU32    Z28, Z3
-	VPTERNLOGD   $0x78, Z4, Z5, Z3
-	VPTERNLOGD   $0x6c, Z27, Z0, Z3
-	VPTERNLOGD   $0x78, Z30, Z5, Z3
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z15, Z18
-	VPROLD       $0x15, Z2, Z2
-	VMOVDQU32    4672(AX), Z0
-	VPADDD       Z2, Z0, Z2
-	VMOVDQU32    Z7, Z10
-	VPTERNLOGD   $0xca, Z16, Z29, Z10
-	VMOVDQU32    Z11, Z15
-	VPTERNLOGD   $0x78, Z7, Z9, Z15
-	VPTERNLOGD   $0x6c, Z12, Z10, Z15
-	VPTERNLOGD   $0x78, Z18, Z9, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z2, Z15
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    4736(AX), Z2
-	VPADDD       Z11, Z2, Z11
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
-	VPROLD       $0x15, Z13, Z13
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z22, Z10
-	VPTERNLOGD   $0xca, Z21, Z24, Z10
-	VMOVDQU32    Z14, Z20
-	VPTERNLOGD   $0x78, Z22, Z19, Z20
-	VPTERNLOGD   $0x6c, Z25, Z10, Z20
-	VPTERNLOGD   $0x78, Z26, Z19, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z13, Z20
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z2, Z14
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z27, Z0
-	VPTERNLOGD   $0xca, Z4, Z5, Z0
-	VMOVDQU32    Z1, Z6
-	VPTERNLOGD   $0x78, Z27, Z30, Z6
-	VPTERNLOGD   $0x6c, Z8, Z0, Z6
-	VPTERNLOGD   $0x78, Z3, Z30, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z28, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z2, Z1
-	VMOVDQU32    Z18, Z0
-	VPTERNLOGD   $0x78, Z7, Z29, Z0
-	VMOVDQU32    Z29, Z2
-	VPTERNLOGD   $0xca, Z16, Z12, Z2
-	VMOVDQU32    Z7, Z10
-	VPTERNLOGD   $0x1e, Z18, Z29, Z10
-	VPTERNLOGD   $0x6c, Z9, Z2, Z10
-	VPTERNLOGD   $0x78, Z0, Z29, Z10
-	VPTERNLOGD   $0x78, Z9, Z12, Z0
-	VPTERNLOGD   $0x6c, Z15, Z10, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z11, Z0
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    7552(AX), Z2
-	VPADDD       Z16, Z2, Z16
-	VMOVDQU32    Z15, Z10
-	VPTERNLOGD   $0x78, Z12, Z9, Z10
-	VMOVDQU32    Z26, Z11
-	VPTERNLOGD   $0x78, Z22, Z24, Z11
-	VMOVDQU32    Z24, Z13
-	VPTERNLOGD   $0xca, Z21, Z25, Z13
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x1e, Z26, Z24, Z28
-	VPTERNLOGD   $0x6c, Z19, Z13, Z28
-	VPTERNLOGD   $0x78, Z11, Z24, Z28
-	VPTERNLOGD   $0x78, Z19, Z25, Z11
-	VPTERNLOGD   $0x6c, Z20, Z28, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z14, Z11
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z2, Z21
-	VMOVDQU32    Z20, Z13
-	VPTERNLOGD   $0x78, Z25, Z19, Z13
-	VMOVDQU32    Z3, Z14
-	VPTERNLOGD   $0x78, Z27, Z5, Z14
-	VMOVDQU32    Z5, Z28
-	VPTERNLOGD   $0xca, Z4, Z8, Z28
-	VMOVDQU32    Z27, Z31
-	VPTERNLOGD   $0x1e, Z3, Z5, Z31
-	VPTERNLOGD   $0x6c, Z30, Z28, Z31
-	VPTERNLOGD   $0x78, Z14, Z5, Z31
-	VPTERNLOGD   $0x78, Z30, Z8, Z14
-	VPTERNLOGD   $0x6c, Z6, Z31, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z1, Z14
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z2, Z4
-	VMOVDQU32    Z6, Z1
-	VPTERNLOGD   $0x78, Z8, Z30, Z1
-	VMOVDQU32    Z9, Z2
-	VPTERNLOGD   $0xca, Z7, Z29, Z2
-	VMOVDQU32    Z12, Z28
-	VPTERNLOGD   $0x1e, Z15, Z9, Z28
-	VPTERNLOGD   $0x6c, Z18, Z2, Z28
-	VPTERNLOGD   $0x78, Z10, Z9, Z28
-	VPTERNLOGD   $0x78, Z18, Z29, Z10
-	VPTERNLOGD   $0x6c, Z0, Z28, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z16, Z10
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    4800(AX), Z2
-	VPADDD       Z7, Z2, Z7
-	VMOVDQU32    Z0, Z16
-	VPTERNLOGD   $0x78, Z29, Z18, Z16
-	VMOVDQU32    Z18, Z28
-	VPTERNLOGD   $0xca, Z12, Z9, Z28
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0xca, Z22, Z24, Z31
-	VMOVDQU32    Z25, Z17
-	VPTERNLOGD   $0x1e, Z20, Z19, Z17
-	VPTERNLOGD   $0x6c, Z26, Z31, Z17
-	VPTERNLOGD   $0x78, Z13, Z19, Z17
-	VPTERNLOGD   $0x78, Z26, Z24, Z13
-	VPTERNLOGD   $0x6c, Z11, Z17, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z21, Z13
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z2, Z22
-	VMOVDQU32    Z11, Z17
-	VPTERNLOGD   $0x78, Z24, Z26, Z17
-	VMOVDQU32    Z26, Z21
-	VPTERNLOGD   $0xca, Z25, Z19, Z21
-	VMOVDQU32    Z30, Z31
-	VPTERNLOGD   $0xca, Z27, Z5, Z31
-	VMOVDQU32    Z8, Z23
-	VPTERNLOGD   $0x1e, Z6, Z30, Z23
-	VPTERNLOGD   $0x6c, Z3, Z31, Z23
-	VPTERNLOGD   $0x78, Z1, Z30, Z23
-	VPTERNLOGD   $0x78, Z3, Z5, Z1
-	VPTERNLOGD   $0x6c, Z14, Z23, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z2, Z27
-	VMOVDQU32    Z14, Z2
-	VPTERNLOGD   $0x78, Z5, Z3, Z2
-	VMOVDQU32    Z3, Z4
-	VPTERNLOGD   $0xca, Z8, Z30, Z4
-	VMOVDQU32    Z29, Z23
-	VPTERNLOGD   $0x1e, Z0, Z18, Z23
-	VPTERNLOGD   $0x6c, Z15, Z28, Z23
-	VPTERNLOGD   $0x78, Z16, Z18, Z23
-	VPTERNLOGD   $0x78, Z15, Z9, Z16
-	VPTERNLOGD   $0x6c, Z10, Z23, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z7, Z16
-	VPROLD       $0x15, Z12, Z12
-	VMOVDQU32    4864(AX), Z7
-	VPADDD       Z12, Z7, Z12
-	VMOVDQU32    Z10, Z23
-	VPTERNLOGD   $0x78, Z9, Z15, Z23
-	VMOVDQU32    Z15, Z28
-	VPTERNLOGD   $0xca, Z29, Z18, Z28
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0x1e, Z10, Z15, Z31
-	VMOVDQU32    Z10, 9600(AX)
-	VMOVDQU32    Z24, Z10
-	VPTERNLOGD   $0x1e, Z11, Z26, Z10
-	VPTERNLOGD   $0x6c, Z20, Z21, Z10
-	VPTERNLOGD   $0x78, Z17, Z26, Z10
-	VPTERNLOGD   $0x78, Z20, Z19, Z17
-	VPTERNLOGD   $0x6c, Z13, Z10, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z22, Z17
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z7, Z25
-	VMOVDQU32    Z13, Z10
-	VPTERNLOGD   $0x78, Z19, Z20, Z10
-	VMOVDQU32    Z20, Z21
-	VPTERNLOGD   $0xca, Z24, Z26, Z21
-	VMOVDQU32    Z19, Z22
-	VPTERNLOGD   $0x1e, Z13, Z20, Z22
-	VMOVDQU32    Z13, 9472(AX)
-	VMOVDQU32    Z5, Z13
-	VPTERNLOGD   $0x1e, Z14, Z3, Z13
-	VPTERNLOGD   $0x6c, Z6, Z4, Z13
-	VPTERNLOGD   $0x78, Z2, Z3, Z13
-	VPTERNLOGD   $0x78, Z6, Z30, Z2
-	VPTERNLOGD   $0x6c, Z1, Z13, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z27, Z2
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z7, Z8
-	VMOVDQU32    Z1, Z4
-	VPTERNLOGD   $0x78, Z30, Z6, Z4
-	VMOVDQU32    Z6, Z7
-	VPTERNLOGD   $0xca, Z5, Z3, Z7
-	VMOVDQU32    Z30, Z13
-	VPTERNLOGD   $0x1e, Z1, Z6, Z13
-	VPTERNLOGD   $0x6c, Z0, Z28, Z31
-	VPTERNLOGD   $0x78, Z23, Z15, Z31
-	VPTERNLOGD   $0x78, Z0, Z18, Z23
-	VPTERNLOGD   $0x6c, Z16, Z31, Z23
+	VPADDD       Z14, Z22, Z14
+	VPTERNLOGD   $0xb8, Z7, Z13, Z10
+	VPTERNLOGD   $0x78, Z8, Z4, Z23
+	VPTERNLOGD   $0x78, Z12, Z21, Z23
 	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z12, Z23
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    4928(AX), Z12
-	VPADDD       Z29, Z12, Z29
-	VMOVDQU32    Z16, Z27
-	VPTERNLOGD   $0x78, Z18, Z0, Z27
-	VMOVDQU32    Z0, Z28
-	VPTERNLOGD   $0xca, Z9, Z15, Z28
-	VMOVDQU32    Z18, Z31
-	VPTERNLOGD   $0x1e, Z16, Z0, Z31
-	VPTERNLOGD   $0x6c, 9600(AX), Z28, Z31
-	VPTERNLOGD   $0x6c, Z11, Z21, Z22
-	VPTERNLOGD   $0x78, Z10, Z20, Z22
-	VPTERNLOGD   $0x78, Z11, Z26, Z10
-	VPTERNLOGD   $0x6c, Z17, Z22, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z25, Z10
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z12, Z24
-	VMOVDQU32    Z17, Z21
-	VPTERNLOGD   $0x78, Z26, Z11, Z21
-	VMOVDQU32    Z11, Z22
-	VPTERNLOGD   $0xca, Z19, Z20, Z22
-	VMOVDQU32    Z26, Z25
-	VPTERNLOGD   $0x1e, Z17, Z11, Z25
-	VMOVDQU32    9472(AX), Z28
-	VPTERNLOGD   $0x6c, Z28, Z22, Z25
-	VPTERNLOGD   $0x6c, Z14, Z7, Z13
-	VPTERNLOGD   $0x78, Z4, Z6, Z13
-	VPTERNLOGD   $0x78, Z14, Z3, Z4
-	VPTERNLOGD   $0x6c, Z2, Z13, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z8, Z4
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z12, Z5
-	VMOVDQU32    Z2, Z7
-	VPTERNLOGD   $0x78, Z3, Z14, Z7
-	VMOVDQU32    Z14, Z8
-	VPTERNLOGD   $0xca, Z30, Z6, Z8
-	VMOVDQU32    Z3, Z12
-	VPTERNLOGD   $0x1e, Z2, Z14, Z12
-	VPTERNLOGD   $0x6c, Z1, Z8, Z12
-	VPTERNLOGD   $0x78, Z27, Z0, Z31
-	VMOVDQU32    9600(AX), Z8
-	VPTERNLOGD   $0x78, Z8, Z15, Z27
-	VPTERNLOGD   $0x6c, Z23, Z31, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z29, Z27
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    4992(AX), Z13
-	VPADDD       Z9, Z13, Z9
-	VMOVDQU32    Z23, Z22
-	VPTERNLOGD   $0x78, Z15, Z8, Z22
-	VMOVDQU32    Z8, Z29
-	VPTERNLOGD   $0xca, Z18, Z0, Z29
-	VMOVDQU32    Z15, Z31
-	VPTERNLOGD   $0x1e, Z23, Z8, Z31
-	VPTERNLOGD   $0x6c, Z16, Z29, Z31
-	VPTERNLOGD   $0x78, Z22, Z8, Z31
-	VPTERNLOGD   $0x78, Z21, Z11, Z25
-	VPTERNLOGD   $0x78, Z28, Z20, Z21
-	VPTERNLOGD   $0x6c, Z10, Z25, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z24, Z21
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z13, Z19
-	VMOVDQU32    Z10, Z24
-	VPTERNLOGD   $0x78, Z20, Z28, Z24
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0xca, Z26, Z11, Z25
-	VMOVDQU32    Z20, Z29
-	VPTERNLOGD   $0x1e, Z10, Z28, Z29
-	VPTERNLOGD   $0x6c, Z17, Z25, Z29
-	VPTERNLOGD   $0x78, Z24, Z28, Z29
-	VPTERNLOGD   $0x78, Z7, Z14, Z12
-	VPTERNLOGD   $0x78, Z1, Z6, Z7
-	VPTERNLOGD   $0x6c, Z4, Z12, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z5, Z7
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z13, Z30
-	VMOVDQU32    Z4, Z5
-	VPTERNLOGD   $0x78, Z6, Z1, Z5
-	VMOVDQU32    Z1, Z12
-	VPTERNLOGD   $0xca, Z3, Z14, Z12
-	VMOVDQU32    Z6, Z13
-	VPTERNLOGD   $0x1e, Z4, Z1, Z13
-	VPTERNLOGD   $0x6c, Z2, Z12, Z13
-	VPTERNLOGD   $0x78, Z5, Z1, Z13
-	VPTERNLOGD   $0x78, Z16, Z0, Z22
-	VPTERNLOGD   $0x6c, Z27, Z31, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z9, Z22
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    5056(AX), Z9
-	VPADDD       Z18, Z9, Z18
-	VMOVDQU32    Z27, Z12
-	VPTERNLOGD   $0x78, Z0, Z16, Z12
-	VMOVDQU32    Z16, Z25
-	VPTERNLOGD   $0xca, Z15, Z8, Z25
-	VMOVDQU32    Z0, Z31
-	VPTERNLOGD   $0x1e, Z27, Z16, Z31
-	VPTERNLOGD   $0x6c, Z23, Z25, Z31
-	VPTERNLOGD   $0x78, Z12, Z16, Z31
-	VPTERNLOGD   $0x78, Z23, Z8, Z12
-	VPTERNLOGD   $0x78, Z17, Z11, Z24
-	VPTERNLOGD   $0x6c, Z21, Z29, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z19, Z24
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z9, Z26
-	VMOVDQU32    Z21, Z19
-	VPTERNLOGD   $0x78, Z11, Z17, Z19
-	VMOVDQU32    Z17, Z25
-	VPTERNLOGD   $0xca, Z20, Z28, Z25
-	VMOVDQU32    Z11, Z29
-	VPTERNLOGD   $0x1e, Z21, Z17, Z29
-	VPTERNLOGD   $0x6c, Z10, Z25, Z29
-	VPTERNLOGD   $0x78, Z19, Z17, Z29
-	VPTERNLOGD   $0x78, Z10, Z28, Z19
-	VPTERNLOGD   $0x78, Z2, Z14, Z5
-	VPTERNLOGD   $0x6c, Z7, Z13, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z30, Z5
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z9, Z3
-	VMOVDQU32    Z7, Z9
-	VPTERNLOGD   $0x78, Z14, Z2, Z9
-	VMOVDQU32    Z2, Z13
-	VPTERNLOGD   $0xca, Z6, Z1, Z13
-	VMOVDQU32    Z14, Z25
-	VPTERNLOGD   $0x1e, Z7, Z2, Z25
-	VPTERNLOGD   $0x6c, Z4, Z13, Z25
-	VPTERNLOGD   $0x78, Z9, Z2, Z25
-	VPTERNLOGD   $0x78, Z4, Z1, Z9
-	VPTERNLOGD   $0x6c, Z22, Z31, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z18, Z12
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    5120(AX), Z13
-	VPADDD       Z15, Z13, Z15
-	VMOVDQU32    Z22, Z18
-	VPTERNLOGD   $0x78, Z8, Z23, Z18
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0xca, Z0, Z16, Z30
-	VMOVDQU32    Z8, Z31
-	VPTERNLOGD   $0x1e, Z22, Z23, Z31
-	VPTERNLOGD   $0x6c, Z27, Z30, Z31
-	VPTERNLOGD   $0x78, Z18, Z23, Z31
-	VPTERNLOGD   $0x78, Z27, Z16, Z18
-	VPTERNLOGD   $0x6c, Z12, Z31, Z18
-	VPTERNLOGD   $0x6c, Z24, Z29, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z26, Z19
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z13, Z20
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0x78, Z28, Z10, Z26
-	VMOVDQU32    Z10, Z29
-	VPTERNLOGD   $0xca, Z11, Z17, Z29
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x1e, Z24, Z10, Z30
-	VPTERNLOGD   $0x6c, Z21, Z29, Z30
-	VPTERNLOGD   $0x78, Z26, Z10, Z30
-	VPTERNLOGD   $0x78, Z21, Z17, Z26
-	VPTERNLOGD   $0x6c, Z19, Z30, Z26
-	VPTERNLOGD   $0x6c, Z5, Z25, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z3, Z9
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z13, Z6
-	VMOVDQU32    Z5, Z3
-	VPTERNLOGD   $0x78, Z1, Z4, Z3
-	VMOVDQU32    Z4, Z13
-	VPTERNLOGD   $0xca, Z14, Z2, Z13
-	VMOVDQU32    Z1, Z25
-	VPTERNLOGD   $0x1e, Z5, Z4, Z25
-	VPTERNLOGD   $0x6c, Z7, Z13, Z25
-	VPTERNLOGD   $0x78, Z3, Z4, Z25
-	VPTERNLOGD   $0x78, Z7, Z2, Z3
-	VPTERNLOGD   $0x6c, Z9, Z25, Z3
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z15, Z18
-	VPROLD       $0x15, Z0, Z0
-	VMOVDQU32    5184(AX), Z13
-	VPADDD       Z0, Z13, Z0
-	VMOVDQU32    Z12, Z15
-	VPTERNLOGD   $0x78, Z16, Z27, Z15
-	VMOVDQU32    Z27, Z25
-	VPTERNLOGD   $0xca, Z8, Z23, Z25
-	VMOVDQU32    Z16, Z29
-	VPTERNLOGD   $0x1e, Z12, Z27, Z29
-	VPTERNLOGD   $0x6c, Z22, Z25, Z29
-	VPTERNLOGD   $0x78, Z15, Z27, Z29
-	VPTERNLOGD   $0x78, Z22, Z23, Z15
-	VPTERNLOGD   $0x6c, Z18, Z29, Z15
+	VMOVDQU32    640(AX), Z5
+	VPADDD       Z23, Z5, Z23
+	VMOVDQU32    Z9, Z15
+	VPTERNLOGD   $0xca, Z4, Z21, Z15
+	VPTERNLOGD   $0x78, Z12, Z8, Z15
+	VPTERNLOGD   $0x78, Z16, Z23, Z15
 	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z20, Z26
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z13, Z11
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z17, Z21, Z20
-	VMOVDQU32    Z21, Z25
-	VPTERNLOGD   $0xca, Z28, Z10, Z25
-	VMOVDQU32    Z17, Z29
-	VPTERNLOGD   $0x1e, Z19, Z21, Z29
-	VPTERNLOGD   $0x6c, Z24, Z25, Z29
-	VPTERNLOGD   $0x78, Z20, Z21, Z29
-	VPTERNLOGD   $0x78, Z24, Z10, Z20
-	VPTERNLOGD   $0x6c, Z26, Z29, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z13, Z14
-	VMOVDQU32    Z9, Z6
-	VPTERNLOGD   $0x78, Z2, Z7, Z6
-	VMOVDQU32    Z7, Z13
-	VPTERNLOGD   $0xca, Z1, Z4, Z13
-	VMOVDQU32    Z2, Z25
-	VPTERNLOGD   $0x1e, Z9, Z7, Z25
-	VPTERNLOGD   $0x6c, Z5, Z13, Z25
-	VPTERNLOGD   $0x78, Z6, Z7, Z25
-	VPTERNLOGD   $0x78, Z5, Z4, Z6
-	VPTERNLOGD   $0x6c, Z3, Z25, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z15, Z0, Z15
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    5248(AX), Z0
-	VPADDD       Z8, Z0, Z8
-	VMOVDQU32    Z18, Z13
-	VPTERNLOGD   $0x78, Z23, Z22, Z13
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0xca, Z16, Z27, Z25
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x1e, Z18, Z22, Z29
-	VPTERNLOGD   $0x6c, Z12, Z25, Z29
-	VPTERNLOGD   $0x78, Z13, Z22, Z29
-	VPTERNLOGD   $0x78, Z12, Z27, Z13
-	VPTERNLOGD   $0x6c, Z15, Z29, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z8, Z13
-	VPADDD       Z20, Z11, Z20
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z26, Z8
-	VPTERNLOGD   $0x78, Z10, Z24, Z8
-	VMOVDQU32    Z24, Z11
-	VPTERNLOGD   $0xca, Z17, Z21, Z11
-	VMOVDQU32    Z10, Z25
-	VPTERNLOGD   $0x1e, Z26, Z24, Z25
-	VPTERNLOGD   $0x6c, Z19, Z11, Z25
-	VPTERNLOGD   $0x78, Z8, Z24, Z25
-	VPTERNLOGD   $0x78, Z19, Z21, Z8
-	VPTERNLOGD   $0x6c, Z20, Z25, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z28, Z8
-	VPADDD       Z6, Z14, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z0, Z1
-	VMOVDQU32    Z3, Z0
-	VPTERNLOGD   $0x78, Z4, Z5, Z0
-	VMOVDQU32    Z5, Z11
-	VPTERNLOGD   $0xca, Z2, Z7, Z11
-	VMOVDQU32    Z4, Z14
-	VPTERNLOGD   $0x1e, Z3, Z5, Z14
-	VPTERNLOGD   $0x6c, Z9, Z11, Z14
-	VPTERNLOGD   $0x78, Z0, Z5, Z14
-	VPTERNLOGD   $0x78, Z9, Z7, Z0
-	VPTERNLOGD   $0x6c, Z6, Z14, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z1, Z0
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    5312(AX), Z1
-	VPADDD       Z16, Z1, Z16
-	VMOVDQU32    Z15, Z11
-	VPTERNLOGD   $0x78, Z27, Z12, Z11
-	VMOVDQU32    Z12, Z14
-	VPTERNLOGD   $0xca, Z23, Z22, Z14
-	VMOVDQU32    Z27, Z25
-	VPTERNLOGD   $0x1e, Z15, Z12, Z25
-	VPTERNLOGD   $0x6c, Z18, Z14, Z25
-	VPTERNLOGD   $0x78, Z11, Z12, Z25
-	VPTERNLOGD   $0x78, Z18, Z22, Z11
-	VPTERNLOGD   $0x6c, Z13, Z25, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z16, Z11
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x15, Z17, Z17
-	VPADDD       Z17, Z1, Z17
-	VMOVDQU32    Z20, Z14
-	VPTERNLOGD   $0x78, Z21, Z19, Z14
-	VMOVDQU32    Z19, Z16
-	VPTERNLOGD   $0xca, Z10, Z24, Z16
-	VMOVDQU32    Z21, Z25
-	VPTERNLOGD   $0x1e, Z20, Z19, Z25
-	VPTERNLOGD   $0x6c, Z26, Z16, Z25
-	VPTERNLOGD   $0x78, Z14, Z19, Z25
-	VPTERNLOGD   $0x78, Z26, Z24, Z14
-	VPTERNLOGD   $0x6c, Z8, Z25, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z17, Z14
-	VPROLD       $0x15, Z10, Z10
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z1, Z2
-	VMOVDQU32    Z6, Z1
-	VPTERNLOGD   $0x78, Z7, Z9, Z1
-	VMOVDQU32    Z9, Z16
-	VPTERNLOGD   $0xca, Z4, Z5, Z16
-	VMOVDQU32    Z7, Z17
-	VPTERNLOGD   $0x1e, Z6, Z9, Z17
-	VPTERNLOGD   $0x6c, Z3, Z16, Z17
-	VPTERNLOGD   $0x78, Z1, Z9, Z17
-	VPTERNLOGD   $0x78, Z3, Z5, Z1
-	VPTERNLOGD   $0x6c, Z0, Z17, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z2, Z1
+	VMOVDQU32    704(AX), Z22
+	VPADDD       Z15, Z22, Z15
 	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    5376(AX), Z2
-	VPADDD       Z23, Z2, Z23
-	VMOVDQU32    Z13, Z16
-	VPTERNLOGD   $0x78, Z22, Z18, Z16
-	VMOVDQU32    Z18, Z17
-	VPTERNLOGD   $0xca, Z27, Z12, Z17
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0x1e, Z13, Z18, Z25
-	VPTERNLOGD   $0x6c, Z15, Z17, Z25
-	VPTERNLOGD   $0x78, Z16, Z18, Z25
-	VPTERNLOGD   $0x78, Z15, Z12, Z16
-	VPTERNLOGD   $0x6c, Z11, Z25, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z23, Z16
-	VPROLD       $0x15, Z27, Z27
-	VMOVDQU32    5440(AX), Z17
-	VPADDD       Z27, Z17, Z27
-	VPADDD       Z10, Z2, Z10
-	VMOVDQU32    Z8, Z23
-	VPTERNLOGD   $0x78, Z24, Z26, Z23
-	VMOVDQU32    Z26, Z25
-	VPTERNLOGD   $0xca, Z21, Z19, Z25
-	VMOVDQU32    Z24, Z28
-	VPTERNLOGD   $0x1e, Z8, Z26, Z28
-	VPTERNLOGD   $0x6c, Z20, Z25, Z28
-	VPTERNLOGD   $0x78, Z23, Z26, Z28
-	VPTERNLOGD   $0x78, Z20, Z19, Z23
-	VPTERNLOGD   $0x6c, Z14, Z28, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z10, Z23
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z17, Z21
-	VPADDD       Z4, Z2, Z4
-	VMOVDQU32    Z0, Z2
-	VPTERNLOGD   $0x78, Z5, Z3, Z2
-	VMOVDQU32    Z3, Z10
-	VPTERNLOGD   $0xca, Z7, Z9, Z10
-	VMOVDQU32    Z5, Z25
-	VPTERNLOGD   $0x1e, Z0, Z3, Z25
-	VPTERNLOGD   $0x6c, Z6, Z10, Z25
-	VPTERNLOGD   $0x78, Z2, Z3, Z25
-	VPTERNLOGD   $0x78, Z6, Z9, Z2
-	VPTERNLOGD   $0x6c, Z1, Z25, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z4, Z2
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z17, Z7
-	VMOVDQU32    Z11, Z4
-	VPTERNLOGD   $0x78, Z12, Z15, Z4
-	VMOVDQU32    Z15, Z10
-	VPTERNLOGD   $0xca, Z22, Z18, Z10
-	VMOVDQU32    Z12, Z17
-	VPTERNLOGD   $0x1e, Z11, Z15, Z17
-	VPTERNLOGD   $0x6c, Z13, Z10, Z17
-	VPTERNLOGD   $0x78, Z4, Z15, Z17
-	VPTERNLOGD   $0x78, Z13, Z18, Z4
-	VPTERNLOGD   $0x6c, Z16, Z17, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z27, Z4
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    5504(AX), Z10
-	VPADDD       Z22, Z10, Z22
-	VMOVDQU32    Z16, Z17
-	VPTERNLOGD   $0x78, Z18, Z13, Z17
-	VMOVDQU32    Z14, Z25
-	VPTERNLOGD   $0x78, Z19, Z20, Z25
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z24, Z26, Z27
-	VMOVDQU32    Z19, Z28
-	VPTERNLOGD   $0x1e, Z14, Z20, Z28
-	VPTERNLOGD   $0x6c, Z8, Z27, Z28
-	VPTERNLOGD   $0x78, Z25, Z20, Z28
-	VPTERNLOGD   $0x78, Z8, Z26, Z25
-	VPTERNLOGD   $0x6c, Z23, Z28, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z21, Z25
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z10, Z24
-	VMOVDQU32    Z23, Z21
-	VPTERNLOGD   $0x78, Z26, Z8, Z21
-	VMOVDQU32    Z1, Z27
-	VPTERNLOGD   $0x78, Z9, Z6, Z27
-	VMOVDQU32    Z6, Z28
-	VPTERNLOGD   $0xca, Z5, Z3, Z28
-	VMOVDQU32    Z9, Z29
-	VPTERNLOGD   $0x1e, Z1, Z6, Z29
-	VPTERNLOGD   $0x6c, Z0, Z28, Z29
-	VPTERNLOGD   $0x78, Z27, Z6, Z29
-	VPTERNLOGD   $0x78, Z0, Z3, Z27
-	VPTERNLOGD   $0x6c, Z2, Z29, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z7, Z27
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z10, Z5
-	VMOVDQU32    Z2, Z7
-	VPTERNLOGD   $0x78, Z3, Z0, Z7
-	VMOVDQU32    Z13, Z10
-	VPTERNLOGD   $0xca, Z12, Z15, Z10
-	VMOVDQU32    Z18, Z28
-	VPTERNLOGD   $0x1e, Z16, Z13, Z28
-	VPTERNLOGD   $0x6c, Z11, Z10, Z28
-	VPTERNLOGD   $0x78, Z17, Z13, Z28
-	VPTERNLOGD   $0x78, Z11, Z15, Z17
-	VPTERNLOGD   $0x6c, Z4, Z28, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z22, Z17
-	VPROLD       $0x15, Z12, Z12
-	VMOVDQU32    5568(AX), Z10
-	VMOVDQU32    9408(AX), Z22
-	VPADDD       Z22, Z10, Z28
-	VPADDD       Z12, Z28, Z12
-	VMOVDQU32    Z4, Z28
-	VPTERNLOGD   $0x78, Z15, Z11, Z28
-	VMOVDQU32    Z8, Z29
-	VPTERNLOGD   $0xca, Z19, Z20, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x1e, Z23, Z8, Z30
-	VPTERNLOGD   $0x6c, Z14, Z29, Z30
-	VPTERNLOGD   $0x78, Z21, Z8, Z30
-	VPTERNLOGD   $0x78, Z14, Z20, Z21
-	VPTERNLOGD   $0x6c, Z25, Z30, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z24, Z21
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    9344(AX), Z24
-	VPADDD       Z24, Z10, Z29
-	VPADDD       Z19, Z29, Z19
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x78, Z20, Z14, Z29
-	VMOVDQU32    Z0, Z30
-	VPTERNLOGD   $0xca, Z9, Z6, Z30
-	VMOVDQU32    Z3, Z31
-	VPTERNLOGD   $0x1e, Z2, Z0, Z31
-	VPTERNLOGD   $0x6c, Z1, Z30, Z31
-	VPTERNLOGD   $0x78, Z7, Z0, Z31
-	VPTERNLOGD   $0x78, Z1, Z6, Z7
-	VPTERNLOGD   $0x6c, Z27, Z31, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z5, Z7
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    9280(AX), Z5
-	VPADDD       Z5, Z10, Z10
-	VPADDD       Z9, Z10, Z9
-	VMOVDQU32    Z27, Z10
-	VPTERNLOGD   $0x78, Z6, Z1, Z10
-	VMOVDQU32    Z11, Z30
-	VPTERNLOGD   $0xca, Z18, Z13, Z30
-	VMOVDQU32    Z15, Z31
-	VPTERNLOGD   $0x1e, Z4, Z11, Z31
-	VPTERNLOGD   $0x6c, Z16, Z30, Z31
-	VPTERNLOGD   $0x78, Z28, Z11, Z31
-	VPTERNLOGD   $0x78, Z16, Z13, Z28
-	VPTERNLOGD   $0x6c, Z17, Z31, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z12, Z28
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    5632(AX), Z12
-	VPADDD       Z18, Z12, Z18
-	VMOVDQU32    Z17, Z30
-	VPTERNLOGD   $0x78, Z13, Z16, Z30
-	VMOVDQU32    Z16, Z31
-	VPTERNLOGD   $0xca, Z15, Z11, Z31
-	VMOVDQU32    Z14, Z5
-	VPTERNLOGD   $0xca, Z26, Z8, Z5
-	VMOVDQU32    Z20, Z24
-	VPTERNLOGD   $0x1e, Z25, Z14, Z24
-	VPTERNLOGD   $0x6c, Z23, Z5, Z24
-	VPTERNLOGD   $0x78, Z29, Z14, Z24
-	VPTERNLOGD   $0x78, Z23, Z8, Z29
-	VPTERNLOGD   $0x6c, Z21, Z24, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z19, Z29
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z12, Z26
-	VMOVDQU32    Z21, Z5
-	VPTERNLOGD   $0x78, Z8, Z23, Z5
-	VMOVDQU32    Z23, Z19
-	VPTERNLOGD   $0xca, Z20, Z14, Z19
-	VMOVDQU32    Z1, Z24
-	VPTERNLOGD   $0xca, Z3, Z0, Z24
-	VMOVDQU32    Z6, Z22
-	VPTERNLOGD   $0x1e, Z27, Z1, Z22
-	VPTERNLOGD   $0x6c, Z2, Z24, Z22
-	VPTERNLOGD   $0x78, Z10, Z1, Z22
-	VPTERNLOGD   $0x78, Z2, Z0, Z10
-	VPTERNLOGD   $0x6c, Z7, Z22, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z9, Z10
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z12, Z3
-	VMOVDQU32    Z7, Z9
-	VPTERNLOGD   $0x78, Z0, Z2, Z9
-	VMOVDQU32    Z2, Z12
-	VPTERNLOGD   $0xca, Z6, Z1, Z12
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0x1e, Z17, Z16, Z22
-	VPTERNLOGD   $0x6c, Z4, Z31, Z22
-	VPTERNLOGD   $0x78, Z30, Z16, Z22
-	VPTERNLOGD   $0x78, Z4, Z11, Z30
-	VPTERNLOGD   $0x6c, Z28, Z22, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z18, Z30
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    5696(AX), Z18
-	VPADDD       Z15, Z18, Z15
-	VMOVDQU32    Z28, Z22
-	VPTERNLOGD   $0x78, Z11, Z4, Z22
-	VMOVDQU32    Z4, Z24
-	VPTERNLOGD   $0xca, Z13, Z16, Z24
-	VMOVDQU32    Z11, Z31
-	VPTERNLOGD   $0x1e, Z28, Z4, Z31
-	VMOVDQU32    Z28, 9472(AX)
-	VMOVDQU32    Z8, Z28
-	VPTERNLOGD   $0x1e, Z21, Z23, Z28
-	VPTERNLOGD   $0x6c, Z25, Z19, Z28
-	VPTERNLOGD   $0x78, Z5, Z23, Z28
-	VPTERNLOGD   $0x78, Z25, Z14, Z5
-	VPTERNLOGD   $0x6c, Z29, Z28, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z26, Z5
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z18, Z20
-	VMOVDQU32    Z29, Z19
-	VPTERNLOGD   $0x78, Z14, Z25, Z19
-	VMOVDQU32    Z25, Z26
-	VPTERNLOGD   $0xca, Z8, Z23, Z26
-	VMOVDQU32    Z14, Z28
-	VPTERNLOGD   $0x1e, Z29, Z25, Z28
-	VMOVDQU32    Z29, 9600(AX)
-	VMOVDQU32    Z0, Z29
-	VPTERNLOGD   $0x1e, Z7, Z2, Z29
-	VPTERNLOGD   $0x6c, Z27, Z12, Z29
-	VPTERNLOGD   $0x78, Z9, Z2, Z29
-	VPTERNLOGD   $0x78, Z27, Z1, Z9
-	VPTERNLOGD   $0x6c, Z10, Z29, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z3, Z9
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z18, Z6
-	VMOVDQU32    Z10, Z3
-	VPTERNLOGD   $0x78, Z1, Z27, Z3
-	VMOVDQU32    Z27, Z12
-	VPTERNLOGD   $0xca, Z0, Z2, Z12
-	VMOVDQU32    Z1, Z18
-	VPTERNLOGD   $0x1e, Z10, Z27, Z18
-	VPTERNLOGD   $0x6c, Z17, Z24, Z31
-	VPTERNLOGD   $0x78, Z22, Z4, Z31
-	VPTERNLOGD   $0x78, Z17, Z16, Z22
-	VPTERNLOGD   $0x6c, Z30, Z31, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z15, Z22
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    5760(AX), Z15
-	VPADDD       Z13, Z15, Z13
-	VMOVDQU32    Z30, Z24
-	VPTERNLOGD   $0x78, Z16, Z17, Z24
-	VMOVDQU32    Z17, Z29
-	VPTERNLOGD   $0xca, Z11, Z4, Z29
-	VMOVDQU32    Z16, Z31
-	VPTERNLOGD   $0x1e, Z30, Z17, Z31
-	VPTERNLOGD   $0x6c, 9472(AX), Z29, Z31
-	VPTERNLOGD   $0x6c, Z21, Z26, Z28
-	VPTERNLOGD   $0x78, Z19, Z25, Z28
-	VPTERNLOGD   $0x78, Z21, Z23, Z19
-	VPTERNLOGD   $0x6c, Z5, Z28, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z15, Z8
-	VMOVDQU32    Z5, Z20
-	VPTERNLOGD   $0x78, Z23, Z21, Z20
-	VMOVDQU32    Z21, Z26
-	VPTERNLOGD   $0xca, Z14, Z25, Z26
-	VMOVDQU32    Z23, Z28
-	VPTERNLOGD   $0x1e, Z5, Z21, Z28
-	VMOVDQU32    9600(AX), Z29
-	VPTERNLOGD   $0x6c, Z29, Z26, Z28
-	VPTERNLOGD   $0x6c, Z7, Z12, Z18
-	VPTERNLOGD   $0x78, Z3, Z27, Z18
-	VPTERNLOGD   $0x78, Z7, Z2, Z3
-	VPTERNLOGD   $0x6c, Z9, Z18, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z15, Z0
-	VMOVDQU32    Z9, Z6
-	VPTERNLOGD   $0x78, Z2, Z7, Z6
-	VMOVDQU32    Z7, Z12
-	VPTERNLOGD   $0xca, Z1, Z27, Z12
-	VMOVDQU32    Z2, Z15
-	VPTERNLOGD   $0x1e, Z9, Z7, Z15
-	VPTERNLOGD   $0x6c, Z10, Z12, Z15
-	VPTERNLOGD   $0x78, Z24, Z17, Z31
-	VMOVDQU32    9472(AX), Z12
-	VPTERNLOGD   $0x78, Z12, Z4, Z24
-	VPTERNLOGD   $0x6c, Z22, Z31, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z13, Z24
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    5824(AX), Z13
-	VPADDD       Z11, Z13, Z11
-	VMOVDQU32    Z22, Z18
-	VPTERNLOGD   $0x78, Z4, Z12, Z18
-	VMOVDQU32    Z12, Z26
-	VPTERNLOGD   $0xca, Z16, Z17, Z26
-	VMOVDQU32    Z4, Z31
-	VPTERNLOGD   $0x1e, Z22, Z12, Z31
-	VPTERNLOGD   $0x6c, Z30, Z26, Z31
-	VPTERNLOGD   $0x78, Z18, Z12, Z31
-	VPTERNLOGD   $0x78, Z20, Z21, Z28
-	VPTERNLOGD   $0x78, Z29, Z25, Z20
-	VPTERNLOGD   $0x6c, Z19, Z28, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z8, Z20
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z13, Z14
-	VMOVDQU32    Z19, Z8
-	VPTERNLOGD   $0x78, Z25, Z29, Z8
-	VMOVDQU32    Z29, Z26
-	VPTERNLOGD   $0xca, Z23, Z21, Z26
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0x1e, Z19, Z29, Z28
-	VPTERNLOGD   $0x6c, Z5, Z26, Z28
-	VPTERNLOGD   $0x78, Z8, Z29, Z28
-	VPTERNLOGD   $0x78, Z6, Z7, Z15
-	VPTERNLOGD   $0x78, Z10, Z27, Z6
-	VPTERNLOGD   $0x6c, Z3, Z15, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z0, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z13, Z1
-	VMOVDQU32    Z3, Z0
-	VPTERNLOGD   $0x78, Z27, Z10, Z0
-	VMOVDQU32    Z10, Z13
-	VPTERNLOGD   $0xca, Z2, Z7, Z13
-	VMOVDQU32    Z27, Z15
-	VPTERNLOGD   $0x1e, Z3, Z10, Z15
-	VPTERNLOGD   $0x6c, Z9, Z13, Z15
-	VPTERNLOGD   $0x78, Z0, Z10, Z15
-	VPTERNLOGD   $0x78, Z30, Z17, Z18
-	VPTERNLOGD   $0x6c, Z24, Z31, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z11, Z18
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    5888(AX), Z11
-	VPADDD       Z16, Z11, Z16
-	VMOVDQU32    Z24, Z13
-	VPTERNLOGD   $0x78, Z17, Z30, Z13
-	VMOVDQU32    Z30, Z26
-	VPTERNLOGD   $0xca, Z4, Z12, Z26
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0x1e, Z24, Z30, Z31
-	VPTERNLOGD   $0x6c, Z22, Z26, Z31
-	VPTERNLOGD   $0x78, Z13, Z30, Z31
-	VPTERNLOGD   $0x78, Z22, Z12, Z13
-	VPTERNLOGD   $0x78, Z5, Z21, Z8
-	VPTERNLOGD   $0x6c, Z20, Z28, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z14, Z8
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z11, Z23
-	VMOVDQU32    Z20, Z14
-	VPTERNLOGD   $0x78, Z21, Z5, Z14
-	VMOVDQU32    Z5, Z26
-	VPTERNLOGD   $0xca, Z25, Z29, Z26
-	VMOVDQU32    Z21, Z28
-	VPTERNLOGD   $0x1e, Z20, Z5, Z28
-	VPTERNLOGD   $0x6c, Z19, Z26, Z28
-	VPTERNLOGD   $0x78, Z14, Z5, Z28
-	VPTERNLOGD   $0x78, Z19, Z29, Z14
-	VPTERNLOGD   $0x78, Z9, Z7, Z0
-	VPTERNLOGD   $0x6c, Z6, Z15, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z1, Z0
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z11, Z2
-	VMOVDQU32    Z6, Z1
-	VPTERNLOGD   $0x78, Z7, Z9, Z1
-	VMOVDQU32    Z9, Z11
-	VPTERNLOGD   $0xca, Z27, Z10, Z11
-	VMOVDQU32    Z7, Z15
-	VPTERNLOGD   $0x1e, Z6, Z9, Z15
-	VPTERNLOGD   $0x6c, Z3, Z11, Z15
-	VPTERNLOGD   $0x78, Z1, Z9, Z15
-	VPTERNLOGD   $0x78, Z3, Z10, Z1
-	VPTERNLOGD   $0x6c, Z18, Z31, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z16, Z13
-	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    5952(AX), Z11
-	VPADDD       Z4, Z11, Z4
-	VMOVDQU32    Z18, Z16
-	VPTERNLOGD   $0x78, Z12, Z22, Z16
-	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0xca, Z17, Z30, Z26
-	VMOVDQU32    Z12, Z31
-	VPTERNLOGD   $0x1e, Z18, Z22, Z31
-	VPTERNLOGD   $0x6c, Z24, Z26, Z31
-	VPTERNLOGD   $0x78, Z16, Z22, Z31
-	VPTERNLOGD   $0x78, Z24, Z30, Z16
-	VPTERNLOGD   $0x6c, Z13, Z31, Z16
-	VPTERNLOGD   $0x6c, Z8, Z28, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z23, Z14
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z11, Z25
-	VMOVDQU32    Z8, Z23
-	VPTERNLOGD   $0x78, Z29, Z19, Z23
-	VMOVDQU32    Z19, Z26
-	VPTERNLOGD   $0xca, Z21, Z5, Z26
-	VMOVDQU32    Z29, Z28
-	VPTERNLOGD   $0x1e, Z8, Z19, Z28
-	VPTERNLOGD   $0x6c, Z20, Z26, Z28
-	VPTERNLOGD   $0x78, Z23, Z19, Z28
-	VPTERNLOGD   $0x78, Z20, Z5, Z23
-	VPTERNLOGD   $0x6c, Z14, Z28, Z23
-	VPTERNLOGD   $0x6c, Z0, Z15, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z2, Z1
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z11, Z27
-	VMOVDQU32    Z0, Z2
-	VPTERNLOGD   $0x78, Z10, Z3, Z2
-	VMOVDQU32    Z3, Z11
-	VPTERNLOGD   $0xca, Z7, Z9, Z11
-	VMOVDQU32    Z10, Z15
-	VPTERNLOGD   $0x1e, Z0, Z3, Z15
-	VPTERNLOGD   $0x6c, Z6, Z11, Z15
-	VPTERNLOGD   $0x78, Z2, Z3, Z15
-	VPTERNLOGD   $0x78, Z6, Z9, Z2
-	VPTERNLOGD   $0x6c, Z1, Z15, Z2
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z4, Z16
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    6016(AX), Z4
-	VPADDD       Z17, Z4, Z17
-	VMOVDQU32    Z13, Z11
-	VPTERNLOGD   $0x78, Z30, Z24, Z11
-	VMOVDQU32    Z24, Z15
-	VPTERNLOGD   $0xca, Z12, Z22, Z15
-	VMOVDQU32    Z30, Z26
-	VPTERNLOGD   $0x1e, Z13, Z24, Z26
-	VPTERNLOGD   $0x6c, Z18, Z15, Z26
-	VPTERNLOGD   $0x78, Z11, Z24, Z26
-	VPTERNLOGD   $0x78, Z18, Z22, Z11
-	VPTERNLOGD   $0x6c, Z16, Z26, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z25, Z23
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z4, Z21
-	VMOVDQU32    Z14, Z15
-	VPTERNLOGD   $0x78, Z5, Z20, Z15
-	VMOVDQU32    Z20, Z25
-	VPTERNLOGD   $0xca, Z29, Z19, Z25
-	VMOVDQU32    Z5, Z26
-	VPTERNLOGD   $0x1e, Z14, Z20, Z26
-	VPTERNLOGD   $0x6c, Z8, Z25, Z26
-	VPTERNLOGD   $0x78, Z15, Z20, Z26
-	VPTERNLOGD   $0x78, Z8, Z19, Z15
-	VPTERNLOGD   $0x6c, Z23, Z26, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z27, Z2
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z4, Z7
-	VMOVDQU32    Z1, Z4
-	VPTERNLOGD   $0x78, Z9, Z6, Z4
-	VMOVDQU32    Z6, Z25
-	VPTERNLOGD   $0xca, Z10, Z3, Z25
-	VMOVDQU32    Z9, Z26
-	VPTERNLOGD   $0x1e, Z1, Z6, Z26
-	VPTERNLOGD   $0x6c, Z0, Z25, Z26
-	VPTERNLOGD   $0x78, Z4, Z6, Z26
-	VPTERNLOGD   $0x78, Z0, Z3, Z4
-	VPTERNLOGD   $0x6c, Z2, Z26, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z11, Z17, Z11
-	VPROLD       $0x15, Z12, Z12
-	VMOVDQU32    6080(AX), Z17
-	VPADDD       Z12, Z17, Z12
-	VMOVDQU32    Z16, Z25
-	VPTERNLOGD   $0x78, Z22, Z18, Z25
-	VMOVDQU32    Z18, Z26
-	VPTERNLOGD   $0xca, Z30, Z24, Z26
-	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0x1e, Z16, Z18, Z27
-	VPTERNLOGD   $0x6c, Z13, Z26, Z27
-	VPTERNLOGD   $0x78, Z25, Z18, Z27
-	VPTERNLOGD   $0x78, Z13, Z24, Z25
-	VPTERNLOGD   $0x6c, Z11, Z27, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z12, Z25
-	VPADDD       Z15, Z21, Z15
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z29, Z17, Z29
-	VMOVDQU32    Z23, Z12
-	VPTERNLOGD   $0x78, Z19, Z8, Z12
-	VMOVDQU32    Z8, Z21
-	VPTERNLOGD   $0xca, Z5, Z20, Z21
-	VMOVDQU32    Z19, Z26
-	VPTERNLOGD   $0x1e, Z23, Z8, Z26
-	VPTERNLOGD   $0x6c, Z14, Z21, Z26
-	VPTERNLOGD   $0x78, Z12, Z8, Z26
-	VPTERNLOGD   $0x78, Z14, Z20, Z12
-	VPTERNLOGD   $0x6c, Z15, Z26, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z29, Z12
-	VPADDD       Z4, Z7, Z4
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z17, Z10
-	VMOVDQU32    Z2, Z7
-	VPTERNLOGD   $0x78, Z3, Z0, Z7
-	VMOVDQU32    Z0, Z17
-	VPTERNLOGD   $0xca, Z9, Z6, Z17
-	VMOVDQU32    Z3, Z21
-	VPTERNLOGD   $0x1e, Z2, Z0, Z21
-	VPTERNLOGD   $0x6c, Z1, Z17, Z21
-	VPTERNLOGD   $0x78, Z7, Z0, Z21
-	VPTERNLOGD   $0x78, Z1, Z6, Z7
-	VPTERNLOGD   $0x6c, Z4, Z21, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z10, Z7
-	VPROLD       $0x15, Z30, Z30
-	VMOVDQU32    6144(AX), Z10
-	VPADDD       Z30, Z10, Z30
-	VMOVDQU32    Z11, Z17
-	VPTERNLOGD   $0x78, Z24, Z13, Z17
-	VMOVDQU32    Z13, Z21
-	VPTERNLOGD   $0xca, Z22, Z18, Z21
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0x1e, Z11, Z13, Z26
-	VPTERNLOGD   $0x6c, Z16, Z21, Z26
-	VPTERNLOGD   $0x78, Z17, Z13, Z26
-	VPTERNLOGD   $0x78, Z16, Z18, Z17
-	VPTERNLOGD   $0x6c, Z25, Z26, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z30, Z17
-	VPROLD       $0x15, Z22, Z22
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z10, Z5
-	VMOVDQU32    Z15, Z21
-	VPTERNLOGD   $0x78, Z20, Z14, Z21
-	VMOVDQU32    Z14, Z26
-	VPTERNLOGD   $0xca, Z19, Z8, Z26
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0x1e, Z15, Z14, Z27
-	VPTERNLOGD   $0x6c, Z23, Z26, Z27
-	VPTERNLOGD   $0x78, Z21, Z14, Z27
-	VPTERNLOGD   $0x78, Z23, Z8, Z21
-	VPTERNLOGD   $0x6c, Z12, Z27, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z5, Z21
-	VPROLD       $0x15, Z19, Z19
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z10, Z9
-	VMOVDQU32    Z4, Z5
-	VPTERNLOGD   $0x78, Z6, Z1, Z5
-	VMOVDQU32    Z1, Z10
-	VPTERNLOGD   $0xca, Z3, Z0, Z10
-	VMOVDQU32    Z6, Z26
-	VPTERNLOGD   $0x1e, Z4, Z1, Z26
-	VPTERNLOGD   $0x6c, Z2, Z10, Z26
-	VPTERNLOGD   $0x78, Z5, Z1, Z26
-	VPTERNLOGD   $0x78, Z2, Z0, Z5
-	VPTERNLOGD   $0x6c, Z7, Z26, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z9, Z5
-	VPROLD       $0x15, Z3, Z3
-	VMOVDQU32    7360(AX), Z9
-	VPADDD       Z22, Z9, Z22
-	VMOVDQU32    Z25, Z10
-	VPTERNLOGD   $0x78, Z18, Z16, Z10
-	VMOVDQU32    Z16, Z26
-	VPTERNLOGD   $0xca, Z24, Z13, Z26
-	VMOVDQU32    Z18, Z27
-	VPTERNLOGD   $0x1e, Z25, Z16, Z27
-	VPTERNLOGD   $0x6c, Z11, Z26, Z27
-	VPTERNLOGD   $0x78, Z10, Z16, Z27
-	VPTERNLOGD   $0x78, Z11, Z13, Z10
-	VPTERNLOGD   $0x6c, Z17, Z27, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z22, Z10
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    6208(AX), Z22
-	VPADDD       Z24, Z22, Z24
-	VPADDD       Z19, Z9, Z19
-	VMOVDQU32    Z12, Z26
-	VPTERNLOGD   $0x78, Z8, Z23, Z26
-	VMOVDQU32    Z23, Z27
-	VPTERNLOGD   $0xca, Z20, Z14, Z27
-	VMOVDQU32    Z8, Z28
-	VPTERNLOGD   $0x1e, Z12, Z23, Z28
-	VPTERNLOGD   $0x6c, Z15, Z27, Z28
-	VPTERNLOGD   $0x78, Z26, Z23, Z28
-	VPTERNLOGD   $0x78, Z15, Z14, Z26
-	VPTERNLOGD   $0x6c, Z21, Z28, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z19, Z26
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPADDD       Z3, Z9, Z3
-	VMOVDQU32    Z7, Z9
-	VPTERNLOGD   $0x78, Z0, Z2, Z9
-	VMOVDQU32    Z2, Z19
-	VPTERNLOGD   $0xca, Z6, Z1, Z19
-	VMOVDQU32    Z0, Z27
-	VPTERNLOGD   $0x1e, Z7, Z2, Z27
-	VPTERNLOGD   $0x6c, Z4, Z19, Z27
-	VPTERNLOGD   $0x78, Z9, Z2, Z27
-	VPTERNLOGD   $0x78, Z4, Z1, Z9
-	VPTERNLOGD   $0x6c, Z5, Z27, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z3, Z9
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z22, Z6
-	VMOVDQU32    Z17, Z3
-	VPTERNLOGD   $0x78, Z13, Z11, Z3
-	VMOVDQU32    Z11, Z19
-	VPTERNLOGD   $0xca, Z18, Z16, Z19
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0x1e, Z17, Z11, Z22
-	VPTERNLOGD   $0x6c, Z25, Z19, Z22
-	VPTERNLOGD   $0x78, Z3, Z11, Z22
-	VPTERNLOGD   $0x78, Z25, Z16, Z3
-	VPTERNLOGD   $0x6c, Z10, Z22, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z24, Z3
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    6272(AX), Z19
-	VPADDD       Z18, Z19, Z18
-	VMOVDQU32    Z10, Z22
-	VPTERNLOGD   $0x78, Z16, Z25, Z22
-	VMOVDQU32    Z21, Z24
-	VPTERNLOGD   $0x78, Z14, Z15, Z24
-	VMOVDQU32    Z15, Z27
+	VMOVDQU32    Z21, Z27
 	VPTERNLOGD   $0xca, Z8, Z23, Z27
-	VMOVDQU32    Z14, Z28
-	VPTERNLOGD   $0x1e, Z21, Z15, Z28
-	VPTERNLOGD   $0x6c, Z12, Z27, Z28
-	VPTERNLOGD   $0x78, Z24, Z15, Z28
-	VPTERNLOGD   $0x78, Z12, Z23, Z24
-	VPTERNLOGD   $0x6c, Z26, Z28, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z20, Z24
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z19, Z8
-	VMOVDQU32    Z26, Z20
-	VPTERNLOGD   $0x78, Z23, Z12, Z20
-	VMOVDQU32    Z5, Z27
-	VPTERNLOGD   $0x78, Z1, Z4, Z27
-	VMOVDQU32    Z4, Z28
-	VPTERNLOGD   $0xca, Z0, Z2, Z28
-	VMOVDQU32    Z1, Z29
-	VPTERNLOGD   $0x1e, Z5, Z4, Z29
-	VPTERNLOGD   $0x6c, Z7, Z28, Z29
-	VPTERNLOGD   $0x78, Z27, Z4, Z29
-	VPTERNLOGD   $0x78, Z7, Z2, Z27
-	VPTERNLOGD   $0x6c, Z9, Z29, Z27
+	VPTERNLOGD   $0x78, Z16, Z12, Z27
+	VPTERNLOGD   $0x78, Z9, Z15, Z27
 	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z6, Z27
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z19, Z0
-	VMOVDQU32    Z9, Z6
-	VPTERNLOGD   $0x78, Z2, Z7, Z6
-	VMOVDQU32    Z25, Z19
-	VPTERNLOGD   $0xca, Z13, Z11, Z19
-	VMOVDQU32    Z16, Z28
-	VPTERNLOGD   $0x1e, Z10, Z25, Z28
-	VPTERNLOGD   $0x6c, Z17, Z19, Z28
-	VPTERNLOGD   $0x78, Z22, Z25, Z28
-	VPTERNLOGD   $0x78, Z17, Z11, Z22
-	VPTERNLOGD   $0x6c, Z3, Z28, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z18, Z22
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    8256(AX), Z18
-	VPADDD       Z13, Z18, Z13
-	VMOVDQU32    Z3, Z19
-	VPTERNLOGD   $0x78, Z11, Z17, Z19
-	VMOVDQU32    Z17, Z28
-	VPTERNLOGD   $0xca, Z16, Z25, Z28
-	VMOVDQU32    Z12, Z29
-	VPTERNLOGD   $0xca, Z14, Z15, Z29
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x1e, Z26, Z12, Z30
-	VPTERNLOGD   $0x6c, Z21, Z29, Z30
-	VPTERNLOGD   $0x78, Z20, Z12, Z30
-	VPTERNLOGD   $0x78, Z21, Z15, Z20
-	VPTERNLOGD   $0x6c, Z24, Z30, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z8, Z20
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z18, Z14
-	VMOVDQU32    Z24, Z8
-	VPTERNLOGD   $0x78, Z15, Z21, Z8
-	VMOVDQU32    Z21, Z29
-	VPTERNLOGD   $0xca, Z23, Z12, Z29
-	VMOVDQU32    Z7, Z30
-	VPTERNLOGD   $0xca, Z1, Z4, Z30
-	VMOVDQU32    Z2, Z31
-	VPTERNLOGD   $0x1e, Z9, Z7, Z31
-	VPTERNLOGD   $0x6c, Z5, Z30, Z31
-	VPTERNLOGD   $0x78, Z6, Z7, Z31
-	VPTERNLOGD   $0x78, Z5, Z4, Z6
-	VPTERNLOGD   $0x6c, Z27, Z31, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z0, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z18, Z1
-	VMOVDQU32    Z27, Z0
-	VPTERNLOGD   $0x78, Z4, Z5, Z0
-	VMOVDQU32    Z5, Z18
-	VPTERNLOGD   $0xca, Z2, Z7, Z18
-	VMOVDQU32    Z11, Z30
-	VPTERNLOGD   $0x1e, Z3, Z17, Z30
-	VPTERNLOGD   $0x6c, Z10, Z28, Z30
-	VPTERNLOGD   $0x78, Z19, Z17, Z30
-	VPTERNLOGD   $0x78, Z10, Z25, Z19
-	VPTERNLOGD   $0x6c, Z22, Z30, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z13, Z19
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    6336(AX), Z13
-	VPADDD       Z16, Z13, Z16
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x78, Z25, Z10, Z28
-	VMOVDQU32    Z10, Z30
-	VPTERNLOGD   $0xca, Z11, Z17, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0x1e, Z22, Z10, Z31
-	VMOVDQU32    Z22, 9600(AX)
-	VMOVDQU32    Z15, Z22
-	VPTERNLOGD   $0x1e, Z24, Z21, Z22
-	VPTERNLOGD   $0x6c, Z26, Z29, Z22
-	VPTERNLOGD   $0x78, Z8, Z21, Z22
-	VPTERNLOGD   $0x78, Z26, Z12, Z8
-	VPTERNLOGD   $0x6c, Z20, Z22, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z14, Z8
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z13, Z23
-	VMOVDQU32    Z20, Z14
-	VPTERNLOGD   $0x78, Z12, Z26, Z14
-	VMOVDQU32    Z26, Z22
-	VPTERNLOGD   $0xca, Z15, Z21, Z22
-	VMOVDQU32    Z12, Z29
-	VPTERNLOGD   $0x1e, Z20, Z26, Z29
-	VMOVDQU32    Z20, 9472(AX)
-	VMOVDQU32    Z4, Z20
-	VPTERNLOGD   $0x1e, Z27, Z5, Z20
-	VPTERNLOGD   $0x6c, Z9, Z18, Z20
-	VPTERNLOGD   $0x78, Z0, Z5, Z20
-	VPTERNLOGD   $0x78, Z9, Z7, Z0
-	VPTERNLOGD   $0x6c, Z6, Z20, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z1, Z0
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z13, Z2
-	VMOVDQU32    Z6, Z1
-	VPTERNLOGD   $0x78, Z7, Z9, Z1
-	VMOVDQU32    Z9, Z13
-	VPTERNLOGD   $0xca, Z4, Z5, Z13
-	VMOVDQU32    Z7, Z18
-	VPTERNLOGD   $0x1e, Z6, Z9, Z18
-	VPTERNLOGD   $0x6c, Z3, Z30, Z31
-	VPTERNLOGD   $0x78, Z28, Z10, Z31
-	VPTERNLOGD   $0x78, Z3, Z17, Z28
-	VPTERNLOGD   $0x6c, Z19, Z31, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z16, Z28
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    6400(AX), Z16
-	VPADDD       Z11, Z16, Z11
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z17, Z3, Z20
-	VMOVDQU32    Z3, Z30
-	VPTERNLOGD   $0xca, Z25, Z10, Z30
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0x1e, Z19, Z3, Z31
-	VPTERNLOGD   $0x6c, 9600(AX), Z30, Z31
-	VPTERNLOGD   $0x6c, Z24, Z22, Z29
-	VPTERNLOGD   $0x78, Z14, Z26, Z29
-	VPTERNLOGD   $0x78, Z24, Z21, Z14
-	VPTERNLOGD   $0x6c, Z8, Z29, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z23, Z14
-	VPROLD       $0x15, Z15, Z15
-	VPADDD       Z15, Z16, Z15
-	VMOVDQU32    Z8, Z22
-	VPTERNLOGD   $0x78, Z21, Z24, Z22
-	VMOVDQU32    Z24, Z23
-	VPTERNLOGD   $0xca, Z12, Z26, Z23
-	VMOVDQU32    Z21, Z29
-	VPTERNLOGD   $0x1e, Z8, Z24, Z29
-	VMOVDQU32    9472(AX), Z30
-	VPTERNLOGD   $0x6c, Z30, Z23, Z29
-	VPTERNLOGD   $0x6c, Z27, Z13, Z18
-	VPTERNLOGD   $0x78, Z1, Z9, Z18
-	VPTERNLOGD   $0x78, Z27, Z5, Z1
-	VPTERNLOGD   $0x6c, Z0, Z18, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z2, Z1
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z16, Z4
-	VMOVDQU32    Z0, Z2
-	VPTERNLOGD   $0x78, Z5, Z27, Z2
-	VMOVDQU32    Z27, Z13
-	VPTERNLOGD   $0xca, Z7, Z9, Z13
-	VMOVDQU32    Z5, Z16
-	VPTERNLOGD   $0x1e, Z0, Z27, Z16
-	VPTERNLOGD   $0x6c, Z6, Z13, Z16
-	VPTERNLOGD   $0x78, Z20, Z3, Z31
-	VMOVDQU32    9600(AX), Z13
-	VPTERNLOGD   $0x78, Z13, Z10, Z20
-	VPTERNLOGD   $0x6c, Z28, Z31, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z11, Z20
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    8320(AX), Z11
-	VPADDD       Z25, Z11, Z25
-	VMOVDQU32    Z28, Z18
-	VPTERNLOGD   $0x78, Z10, Z13, Z18
-	VMOVDQU32    Z13, Z23
-	VPTERNLOGD   $0xca, Z17, Z3, Z23
-	VMOVDQU32    Z10, Z31
-	VPTERNLOGD   $0x1e, Z28, Z13, Z31
-	VPTERNLOGD   $0x6c, Z19, Z23, Z31
-	VPTERNLOGD   $0x78, Z18, Z13, Z31
-	VPTERNLOGD   $0x78, Z22, Z24, Z29
-	VPTERNLOGD   $0x78, Z30, Z26, Z22
-	VPTERNLOGD   $0x6c, Z14, Z29, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z15, Z22
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z11, Z12
-	VMOVDQU32    Z14, Z15
-	VPTERNLOGD   $0x78, Z26, Z30, Z15
-	VMOVDQU32    Z30, Z23
-	VPTERNLOGD   $0xca, Z21, Z24, Z23
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x1e, Z14, Z30, Z29
-	VPTERNLOGD   $0x6c, Z8, Z23, Z29
-	VPTERNLOGD   $0x78, Z15, Z30, Z29
-	VPTERNLOGD   $0x78, Z2, Z27, Z16
-	VPTERNLOGD   $0x78, Z6, Z9, Z2
-	VPTERNLOGD   $0x6c, Z1, Z16, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z4, Z2
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z11, Z7
-	VMOVDQU32    Z1, Z4
-	VPTERNLOGD   $0x78, Z9, Z6, Z4
-	VMOVDQU32    Z6, Z11
-	VPTERNLOGD   $0xca, Z5, Z27, Z11
-	VMOVDQU32    Z9, Z16
-	VPTERNLOGD   $0x1e, Z1, Z6, Z16
-	VPTERNLOGD   $0x6c, Z0, Z11, Z16
-	VPTERNLOGD   $0x78, Z4, Z6, Z16
-	VPTERNLOGD   $0x78, Z19, Z3, Z18
-	VPTERNLOGD   $0x6c, Z20, Z31, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z25, Z18
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    6464(AX), Z11
-	VPADDD       Z17, Z11, Z17
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0x78, Z3, Z19, Z23
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0xca, Z10, Z13, Z25
-	VMOVDQU32    Z3, Z31
-	VPTERNLOGD   $0x1e, Z20, Z19, Z31
-	VPTERNLOGD   $0x6c, Z28, Z25, Z31
-	VPTERNLOGD   $0x78, Z23, Z19, Z31
-	VPTERNLOGD   $0x78, Z28, Z13, Z23
-	VPTERNLOGD   $0x78, Z8, Z24, Z15
-	VPTERNLOGD   $0x6c, Z22, Z29, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z12, Z15
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z11, Z21
-	VMOVDQU32    Z22, Z12
-	VPTERNLOGD   $0x78, Z24, Z8, Z12
-	VMOVDQU32    Z8, Z25
-	VPTERNLOGD   $0xca, Z26, Z30, Z25
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x1e, Z22, Z8, Z29
-	VPTERNLOGD   $0x6c, Z14, Z25, Z29
-	VPTERNLOGD   $0x78, Z12, Z8, Z29
-	VPTERNLOGD   $0x78, Z14, Z30, Z12
-	VPTERNLOGD   $0x78, Z0, Z27, Z4
-	VPTERNLOGD   $0x6c, Z2, Z16, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z7, Z4
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z11, Z5
-	VMOVDQU32    Z2, Z7
-	VPTERNLOGD   $0x78, Z27, Z0, Z7
-	VMOVDQU32    Z0, Z11
-	VPTERNLOGD   $0xca, Z9, Z6, Z11
-	VMOVDQU32    Z27, Z16
-	VPTERNLOGD   $0x1e, Z2, Z0, Z16
-	VPTERNLOGD   $0x6c, Z1, Z11, Z16
-	VPTERNLOGD   $0x78, Z7, Z0, Z16
-	VPTERNLOGD   $0x78, Z1, Z6, Z7
-	VPTERNLOGD   $0x6c, Z18, Z31, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z17, Z23
-	VPROLD       $0x15, Z10, Z10
-	VMOVDQU32    6528(AX), Z11
-	VPADDD       Z10, Z11, Z10
-	VMOVDQU32    Z13, Z17
-	VPTERNLOGD   $0xca, Z18, Z19, Z17
-	VPANDD       Z28, Z18, Z25
-	VPTERNLOGD   $0x6c, Z19, Z20, Z25
-	VPTERNLOGD   $0x6c, Z3, Z17, Z25
-	VPTERNLOGD   $0x78, Z23, Z28, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z10, Z25
-	VPTERNLOGD   $0x6c, Z15, Z29, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z21, Z12
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z11, Z26
-	VMOVDQU32    Z30, Z10
-	VPTERNLOGD   $0xca, Z15, Z8, Z10
-	VPANDD       Z14, Z15, Z17
-	VPTERNLOGD   $0x6c, Z8, Z22, Z17
-	VPTERNLOGD   $0x6c, Z24, Z10, Z17
-	VPTERNLOGD   $0x78, Z12, Z14, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z26, Z17
-	VPTERNLOGD   $0x6c, Z4, Z16, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z5, Z7
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z11, Z9
-	VMOVDQU32    Z6, Z5
-	VPTERNLOGD   $0xca, Z4, Z0, Z5
-	VPANDD       Z1, Z4, Z10
-	VPTERNLOGD   $0x6c, Z0, Z2, Z10
-	VPTERNLOGD   $0x6c, Z27, Z5, Z10
-	VPTERNLOGD   $0x78, Z7, Z1, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z9, Z10
-	VPROLD       $0x15, Z3, Z3
-	VMOVDQU32    7488(AX), Z5
-	VPADDD       Z3, Z5, Z3
-	VMOVDQU32    Z19, Z9
-	VPTERNLOGD   $0xca, Z23, Z28, Z9
-	VPANDD       Z20, Z23, Z11
-	VPTERNLOGD   $0x6c, Z28, Z18, Z11
-	VPTERNLOGD   $0x6c, Z13, Z9, Z11
-	VPTERNLOGD   $0x78, Z25, Z20, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z3, Z11
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    6592(AX), Z3
-	VPADDD       Z13, Z3, Z13
-	VMOVDQU32    Z28, Z9
-	VPTERNLOGD   $0xca, Z25, Z20, Z9
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z5, Z24
-	VMOVDQU32    Z8, Z16
-	VPTERNLOGD   $0xca, Z12, Z14, Z16
-	VPANDD       Z22, Z12, Z21
-	VPTERNLOGD   $0x6c, Z14, Z15, Z21
-	VPTERNLOGD   $0x6c, Z30, Z16, Z21
-	VPTERNLOGD   $0x78, Z17, Z22, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z24, Z21
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z3, Z30
-	VMOVDQU32    Z14, Z16
-	VPTERNLOGD   $0xca, Z17, Z22, Z16
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z5, Z27
-	VMOVDQU32    Z0, Z5
-	VPTERNLOGD   $0xca, Z7, Z1, Z5
-	VPANDD       Z2, Z7, Z24
-	VPTERNLOGD   $0x6c, Z1, Z4, Z24
-	VPTERNLOGD   $0x6c, Z6, Z5, Z24
-	VPTERNLOGD   $0x78, Z10, Z2, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z27, Z24
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z3, Z6
-	VMOVDQU32    Z1, Z3
-	VPTERNLOGD   $0xca, Z10, Z2, Z3
-	VPANDD       Z18, Z25, Z5
-	VPTERNLOGD   $0x6c, Z20, Z23, Z5
-	VPTERNLOGD   $0x6c, Z19, Z9, Z5
-	VPTERNLOGD   $0x78, Z11, Z18, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z13, Z5
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    6656(AX), Z9
-	VPADDD       Z19, Z9, Z19
-	VMOVDQU32    Z20, Z13
-	VPTERNLOGD   $0xca, Z11, Z18, Z13
-	VPANDD       Z23, Z11, Z26
-	VPTERNLOGD   $0x6c, Z18, Z25, Z26
-	VPTERNLOGD   $0x6c, Z28, Z13, Z26
-	VPANDD       Z15, Z17, Z13
-	VPTERNLOGD   $0x6c, Z22, Z12, Z13
-	VPTERNLOGD   $0x6c, Z8, Z16, Z13
-	VPTERNLOGD   $0x78, Z21, Z15, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z30, Z13
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z9, Z8
-	VMOVDQU32    Z22, Z16
-	VPTERNLOGD   $0xca, Z21, Z15, Z16
-	VPANDD       Z12, Z21, Z27
-	VPTERNLOGD   $0x6c, Z15, Z17, Z27
-	VPTERNLOGD   $0x6c, Z14, Z16, Z27
-	VPANDD       Z4, Z10, Z16
-	VPTERNLOGD   $0x6c, Z2, Z7, Z16
-	VPTERNLOGD   $0x6c, Z0, Z3, Z16
-	VPTERNLOGD   $0x78, Z24, Z4, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z6, Z16
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z9, Z0
-	VMOVDQU32    Z2, Z3
-	VPTERNLOGD   $0xca, Z24, Z4, Z3
-	VPANDD       Z7, Z24, Z6
-	VPTERNLOGD   $0x6c, Z4, Z10, Z6
-	VPTERNLOGD   $0x6c, Z1, Z3, Z6
-	VPTERNLOGD   $0x78, Z5, Z23, Z26
+	VPTERNLOGD   $0x78, Z18, Z17, Z26
+	VPTERNLOGD   $0x78, Z19, Z25, Z26
 	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z19, Z26
-	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    8384(AX), Z3
-	VPADDD       Z28, Z3, Z28
-	VMOVDQU32    Z18, Z9
-	VPTERNLOGD   $0xca, Z5, Z23, Z9
-	VPANDD       Z25, Z5, Z19
-	VPTERNLOGD   $0x6c, Z23, Z11, Z19
-	VPTERNLOGD   $0x6c, Z20, Z9, Z19
-	VPTERNLOGD   $0x78, Z26, Z25, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z28, Z19
-	VPTERNLOGD   $0x78, Z13, Z12, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z8, Z27
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z3, Z14
-	VMOVDQU32    Z15, Z8
-	VPTERNLOGD   $0xca, Z13, Z12, Z8
-	VPANDD       Z17, Z13, Z9
-	VPTERNLOGD   $0x6c, Z12, Z21, Z9
-	VPTERNLOGD   $0x6c, Z22, Z8, Z9
-	VPTERNLOGD   $0x78, Z27, Z17, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z14, Z9
-	VPTERNLOGD   $0x78, Z16, Z7, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z0, Z6
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z3, Z1
-	VMOVDQU32    Z4, Z0
-	VPTERNLOGD   $0xca, Z16, Z7, Z0
-	VPANDD       Z10, Z16, Z3
-	VPTERNLOGD   $0x6c, Z7, Z24, Z3
-	VPTERNLOGD   $0x6c, Z2, Z0, Z3
-	VPTERNLOGD   $0x78, Z6, Z10, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z1, Z3
-	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    8000(AX), Z0
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z23, Z1
-	VPTERNLOGD   $0xca, Z26, Z25, Z1
-	VPANDD       Z11, Z26, Z8
-	VPTERNLOGD   $0x6c, Z25, Z5, Z8
-	VPTERNLOGD   $0x6c, Z18, Z1, Z8
-	VPTERNLOGD   $0x78, Z19, Z11, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z20, Z8
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    6720(AX), Z1
-	VPADDD       Z18, Z1, Z18
-	VMOVDQU32    Z25, Z14
-	VPTERNLOGD   $0xca, Z19, Z11, Z14
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z12, Z20
-	VPTERNLOGD   $0xca, Z27, Z17, Z20
-	VPANDD       Z21, Z27, Z28
-	VPTERNLOGD   $0x6c, Z17, Z13, Z28
-	VPTERNLOGD   $0x6c, Z15, Z20, Z28
-	VPTERNLOGD   $0x78, Z9, Z21, Z28
+	VPADDD       Z26, Z5, Z26
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0xca, Z17, Z25, Z28
+	VPTERNLOGD   $0x78, Z19, Z18, Z28
+	VPTERNLOGD   $0x78, Z20, Z26, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z22, Z28
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0xca, Z18, Z26, Z29
+	VPTERNLOGD   $0x78, Z20, Z19, Z29
+	VPTERNLOGD   $0x78, Z24, Z28, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPTERNLOGD   $0x78, Z6, Z3, Z10
+	VPTERNLOGD   $0x78, Z11, Z14, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z5, Z10
+	VMOVDQU32    Z7, Z5
+	VPTERNLOGD   $0xca, Z3, Z14, Z5
+	VPTERNLOGD   $0x78, Z11, Z6, Z5
+	VPTERNLOGD   $0x78, Z13, Z10, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z22, Z5
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    Z14, Z22
+	VPTERNLOGD   $0xca, Z6, Z10, Z22
+	VPTERNLOGD   $0x78, Z13, Z11, Z22
+	VPTERNLOGD   $0x78, Z7, Z5, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z27, Z4, Z27
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    Z23, Z4
+	VPTERNLOGD   $0xca, Z12, Z15, Z4
+	VPTERNLOGD   $0x78, Z9, Z16, Z4
+	VPTERNLOGD   $0x78, Z21, Z27, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z8, Z4
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    320(AX), Z8
+	VPADDD       Z12, Z8, Z12
+	VMOVDQU32    Z15, Z30
+	VPTERNLOGD   $0xca, Z16, Z27, Z30
+	VPTERNLOGD   $0x78, Z21, Z9, Z30
+	VPTERNLOGD   $0x78, Z23, Z4, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z29, Z17, Z29
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    Z26, Z17
+	VPTERNLOGD   $0xca, Z19, Z28, Z17
+	VPTERNLOGD   $0x78, Z24, Z20, Z17
+	VPTERNLOGD   $0x78, Z25, Z29, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z18, Z17
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z8, Z19
+	VMOVDQU32    Z28, Z18
+	VPTERNLOGD   $0xca, Z20, Z29, Z18
+	VPTERNLOGD   $0x78, Z25, Z24, Z18
+	VPTERNLOGD   $0x78, Z26, Z17, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z22, Z3, Z22
+	VPROLD       $0x15, Z6, Z6
+	VMOVDQU32    Z10, Z3
+	VPTERNLOGD   $0xca, Z11, Z5, Z3
+	VPTERNLOGD   $0x78, Z7, Z13, Z3
+	VPTERNLOGD   $0x78, Z14, Z22, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z8, Z11
+	VMOVDQU32    Z5, Z6
+	VPTERNLOGD   $0xca, Z13, Z22, Z6
+	VPTERNLOGD   $0x78, Z14, Z7, Z6
+	VPTERNLOGD   $0x78, Z10, Z3, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z30, Z12, Z30
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    256(AX), Z8
+	VPADDD       Z16, Z8, Z16
+	VMOVDQU32    Z27, Z12
+	VPTERNLOGD   $0xca, Z9, Z4, Z12
+	VPTERNLOGD   $0x78, Z23, Z21, Z12
+	VPTERNLOGD   $0x78, Z15, Z30, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z16, Z12
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    Z4, Z16
+	VPTERNLOGD   $0xca, Z21, Z30, Z16
+	VPTERNLOGD   $0x78, Z15, Z23, Z16
+	VPTERNLOGD   $0x78, Z27, Z12, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z9, Z16
+	VPADDD       Z18, Z19, Z18
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z8, Z20
+	VMOVDQU32    Z29, Z9
+	VPTERNLOGD   $0xca, Z24, Z17, Z9
+	VPTERNLOGD   $0x78, Z26, Z25, Z9
+	VPTERNLOGD   $0x78, Z28, Z18, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z20, Z9
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    Z17, Z19
+	VPTERNLOGD   $0xca, Z25, Z18, Z19
+	VPTERNLOGD   $0x78, Z28, Z26, Z19
+	VPTERNLOGD   $0x78, Z29, Z9, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z24, Z19
+	VPADDD       Z6, Z11, Z6
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z8, Z13
+	VMOVDQU32    Z22, Z8
+	VPTERNLOGD   $0xca, Z7, Z3, Z8
+	VPTERNLOGD   $0x78, Z10, Z14, Z8
+	VPTERNLOGD   $0x78, Z5, Z6, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z13, Z8
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    Z3, Z11
+	VPTERNLOGD   $0xca, Z14, Z6, Z11
+	VPTERNLOGD   $0x78, Z5, Z10, Z11
+	VPTERNLOGD   $0x78, Z22, Z8, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z7, Z11
+	VMOVDQU32    2304(AX), Z7
+	VPADDD       Z1, Z7, Z13
+	VPROLD       $0x15, Z21, Z21
+	VMOVDQU32    768(AX), Z20
+	VPADDD       Z21, Z20, Z21
+	VMOVDQU32    Z4, Z24
+	VPTERNLOGD   $0xca, Z15, Z23, Z24
+	VMOVDQU32    Z27, Z31
+	VPTERNLOGD   $0x60, Z12, Z4, Z31
+	VMOVDQU32    Z1, 9280(AX)
+	VMOVDQU32    Z12, Z1
+	VPTERNLOGD   $0x40, Z4, Z30, Z1
+	VPTERNLOGD   $0x96, Z31, Z24, Z1
+	VMOVDQU32    Z30, Z24
+	VPTERNLOGD   $0x78, Z4, Z27, Z24
+	VPTERNLOGD   $0x6c, Z16, Z1, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z21, Z24
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z2, Z7, Z1
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z20, Z25
+	VMOVDQU32    Z17, Z21
+	VPTERNLOGD   $0xca, Z28, Z26, Z21
+	VMOVDQU32    Z29, Z31
+	VPTERNLOGD   $0x60, Z9, Z17, Z31
+	VMOVDQU32    Z2, 9344(AX)
+	VMOVDQU32    Z9, Z2
+	VPTERNLOGD   $0x40, Z17, Z18, Z2
+	VPTERNLOGD   $0x96, Z31, Z21, Z2
+	VMOVDQU32    Z18, Z21
+	VPTERNLOGD   $0x78, Z17, Z29, Z21
+	VPTERNLOGD   $0x6c, Z19, Z2, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z25, Z21
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z0, Z7, Z7
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z20, Z14
+	VMOVDQU32    Z3, Z2
+	VPTERNLOGD   $0xca, Z5, Z10, Z2
+	VMOVDQU32    Z22, Z20
+	VPTERNLOGD   $0x60, Z8, Z3, Z20
+	VMOVDQU32    Z8, Z25
+	VPTERNLOGD   $0x40, Z3, Z6, Z25
+	VPTERNLOGD   $0x96, Z20, Z2, Z25
+	VMOVDQU32    Z6, Z2
+	VPTERNLOGD   $0x78, Z3, Z22, Z2
+	VPTERNLOGD   $0x6c, Z11, Z25, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z14, Z2
+	VPROLD       $0x15, Z10, Z10
+	VMOVDQU32    832(AX), Z14
+	VPADDD       Z23, Z14, Z23
+	VMOVDQU32    Z30, Z20
+	VPTERNLOGD   $0xca, Z27, Z15, Z20
+	VMOVDQU32    Z4, Z25
+	VPTERNLOGD   $0x60, Z16, Z30, Z25
+	VMOVDQU32    Z16, Z31
+	VPTERNLOGD   $0x40, Z30, Z12, Z31
+	VPTERNLOGD   $0x96, Z25, Z20, Z31
+	VMOVDQU32    Z12, Z20
+	VPTERNLOGD   $0x78, Z30, Z4, Z20
+	VPTERNLOGD   $0x6c, Z24, Z31, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
 	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    896(AX), Z23
+	VPADDD       Z15, Z23, Z15
+	VMOVDQU32    Z12, Z25
+	VPTERNLOGD   $0xca, Z4, Z27, Z25
+	VPADDD       Z26, Z14, Z26
+	VMOVDQU32    Z18, Z31
+	VPTERNLOGD   $0xca, Z29, Z28, Z31
+	VMOVDQU32    Z0, 9408(AX)
+	VMOVDQU32    Z17, Z0
+	VPTERNLOGD   $0x60, Z19, Z18, Z0
+	VMOVDQU32    Z7, 9472(AX)
+	VMOVDQU32    Z19, Z7
+	VPTERNLOGD   $0x40, Z18, Z9, Z7
+	VPTERNLOGD   $0x96, Z0, Z31, Z7
+	VMOVDQU32    Z9, Z0
+	VPTERNLOGD   $0x78, Z18, Z17, Z0
+	VPTERNLOGD   $0x6c, Z21, Z7, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z26, Z0
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z23, Z28
+	VMOVDQU32    Z9, Z7
+	VPTERNLOGD   $0xca, Z17, Z29, Z7
+	VPADDD       Z10, Z14, Z10
+	VMOVDQU32    Z6, Z14
+	VPTERNLOGD   $0xca, Z22, Z5, Z14
+	VMOVDQU32    Z3, Z26
+	VPTERNLOGD   $0x60, Z11, Z6, Z26
+	VMOVDQU32    Z11, Z31
+	VPTERNLOGD   $0x40, Z6, Z8, Z31
+	VPTERNLOGD   $0x96, Z26, Z14, Z31
+	VMOVDQU32    Z8, Z14
+	VPTERNLOGD   $0x78, Z6, Z3, Z14
+	VPTERNLOGD   $0x6c, Z2, Z31, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z10, Z14
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z23, Z5
+	VMOVDQU32    Z8, Z10
+	VPTERNLOGD   $0xca, Z3, Z22, Z10
+	VMOVDQU32    Z30, Z23
+	VPTERNLOGD   $0x60, Z24, Z12, Z23
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0x40, Z12, Z16, Z26
+	VPTERNLOGD   $0x96, Z23, Z25, Z26
+	VMOVDQU32    Z16, Z23
+	VPTERNLOGD   $0x78, Z12, Z30, Z23
+	VPTERNLOGD   $0x6c, Z20, Z26, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z15, Z23
+	VPROLD       $0x15, Z27, Z27
+	VMOVDQU32    960(AX), Z15
+	VPADDD       Z27, Z15, Z27
+	VMOVDQU32    Z16, Z25
+	VPTERNLOGD   $0xca, Z30, Z4, Z25
+	VMOVDQU32    Z12, Z26
+	VPTERNLOGD   $0x60, Z20, Z16, Z26
+	VMOVDQU32    Z20, Z31
+	VPTERNLOGD   $0x40, Z16, Z24, Z31
+	VPTERNLOGD   $0x96, Z26, Z25, Z31
+	VMOVDQU32    Z18, Z25
+	VPTERNLOGD   $0x60, Z21, Z9, Z25
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0x40, Z9, Z19, Z26
+	VPTERNLOGD   $0x96, Z25, Z7, Z26
+	VMOVDQU32    Z19, Z7
+	VPTERNLOGD   $0x78, Z9, Z18, Z7
+	VPTERNLOGD   $0x6c, Z0, Z26, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z28, Z7
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z15, Z29
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0xca, Z18, Z17, Z25
+	VMOVDQU32    Z9, Z26
+	VPTERNLOGD   $0x60, Z0, Z19, Z26
+	VMOVDQU32    Z0, Z28
+	VPTERNLOGD   $0x40, Z19, Z21, Z28
+	VPTERNLOGD   $0x96, Z26, Z25, Z28
+	VMOVDQU32    Z6, Z25
+	VPTERNLOGD   $0x60, Z2, Z8, Z25
+	VMOVDQU32    Z2, Z26
+	VPTERNLOGD   $0x40, Z8, Z11, Z26
+	VPTERNLOGD   $0x96, Z25, Z10, Z26
+	VMOVDQU32    Z11, Z10
+	VPTERNLOGD   $0x78, Z8, Z6, Z10
+	VPTERNLOGD   $0x6c, Z14, Z26, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z5, Z10
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z15, Z22
+	VMOVDQU32    Z11, Z5
+	VPTERNLOGD   $0xca, Z6, Z3, Z5
+	VMOVDQU32    Z8, Z15
+	VPTERNLOGD   $0x60, Z14, Z11, Z15
+	VMOVDQU32    Z14, Z25
+	VPTERNLOGD   $0x40, Z11, Z2, Z25
+	VPTERNLOGD   $0x96, Z15, Z5, Z25
+	VMOVDQU32    Z24, Z5
+	VPTERNLOGD   $0x78, Z16, Z12, Z5
+	VPTERNLOGD   $0x6c, Z23, Z31, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z27, Z5
+	VPROLD       $0x15, Z4, Z4
+	VMOVDQU32    1024(AX), Z15
+	VPADDD       Z4, Z15, Z4
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0xca, Z12, Z30, Z26
+	VMOVDQU32    Z16, Z27
+	VPTERNLOGD   $0x60, Z23, Z24, Z27
+	VMOVDQU32    Z23, Z31
+	VPTERNLOGD   $0x40, Z24, Z20, Z31
+	VPTERNLOGD   $0x96, Z27, Z26, Z31
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0x78, Z24, Z16, Z26
+	VPTERNLOGD   $0x6c, Z5, Z31, Z26
+	VMOVDQU32    Z21, Z27
+	VPTERNLOGD   $0x78, Z19, Z9, Z27
+	VPTERNLOGD   $0x6c, Z7, Z28, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z29, Z27
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       Z17, Z15, Z17
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0xca, Z9, Z18, Z28
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0x60, Z7, Z21, Z29
+	VMOVDQU32    Z7, Z31
+	VPTERNLOGD   $0x40, Z21, Z0, Z31
+	VPTERNLOGD   $0x96, Z29, Z28, Z31
+	VMOVDQU32    Z0, Z28
+	VPTERNLOGD   $0x78, Z21, Z19, Z28
+	VPTERNLOGD   $0x6c, Z27, Z31, Z28
+	VMOVDQU32    Z2, Z29
+	VPTERNLOGD   $0x78, Z11, Z8, Z29
+	VPTERNLOGD   $0x6c, Z10, Z25, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z22, Z29
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z15, Z3
+	VMOVDQU32    Z2, Z15
+	VPTERNLOGD   $0xca, Z8, Z6, Z15
+	VMOVDQU32    Z11, Z22
+	VPTERNLOGD   $0x60, Z10, Z2, Z22
+	VMOVDQU32    Z10, Z25
+	VPTERNLOGD   $0x40, Z2, Z14, Z25
+	VPTERNLOGD   $0x96, Z22, Z15, Z25
+	VMOVDQU32    Z14, Z15
+	VPTERNLOGD   $0x78, Z2, Z11, Z15
+	VPTERNLOGD   $0x6c, Z29, Z25, Z15
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z4, Z26
+	VPROLD       $0x15, Z30, Z30
+	VMOVDQU32    1088(AX), Z4
+	VPADDD       Z30, Z4, Z30
+	VMOVDQU32    Z20, Z22
+	VPTERNLOGD   $0xca, Z16, Z12, Z22
+	VMOVDQU32    Z24, Z25
+	VPTERNLOGD   $0x60, Z5, Z20, Z25
+	VMOVDQU32    Z5, Z31
+	VPTERNLOGD   $0x40, Z20, Z23, Z31
+	VPTERNLOGD   $0x96, Z25, Z22, Z31
+	VMOVDQU32    Z23, Z22
+	VPTERNLOGD   $0x78, Z20, Z24, Z22
+	VPTERNLOGD   $0x6c, Z26, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z30, Z22
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z17, Z28
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z4, Z18
+	VMOVDQU32    Z0, Z17
+	VPTERNLOGD   $0xca, Z19, Z9, Z17
+	VMOVDQU32    Z21, Z25
+	VPTERNLOGD   $0x60, Z27, Z0, Z25
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x40, Z0, Z7, Z30
+	VPTERNLOGD   $0x96, Z25, Z17, Z30
+	VMOVDQU32    Z7, Z17
+	VPTERNLOGD   $0x78, Z0, Z21, Z17
+	VPTERNLOGD   $0x6c, Z28, Z30, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z18, Z17
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z3, Z15
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z4, Z6
+	VMOVDQU32    Z14, Z3
+	VPTERNLOGD   $0xca, Z11, Z8, Z3
+	VMOVDQU32    Z2, Z4
+	VPTERNLOGD   $0x60, Z29, Z14, Z4
+	VMOVDQU32    Z29, Z18
+	VPTERNLOGD   $0x40, Z14, Z10, Z18
+	VPTERNLOGD   $0x96, Z4, Z3, Z18
+	VMOVDQU32    Z10, Z3
+	VPTERNLOGD   $0x78, Z14, Z2, Z3
+	VPTERNLOGD   $0x6c, Z15, Z18, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    1152(AX), Z4
+	VPADDD       Z12, Z4, Z12
+	VMOVDQU32    Z23, Z6
+	VPTERNLOGD   $0xca, Z24, Z16, Z6
+	VMOVDQU32    Z20, Z18
+	VPTERNLOGD   $0x60, Z26, Z23, Z18
+	VMOVDQU32    Z26, Z25
+	VPTERNLOGD   $0x40, Z23, Z5, Z25
+	VPTERNLOGD   $0x96, Z18, Z6, Z25
+	VMOVDQU32    Z5, Z6
+	VPTERNLOGD   $0x78, Z23, Z20, Z6
+	VPTERNLOGD   $0x6c, Z22, Z25, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z12, Z6
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    1216(AX), Z12
+	VPADDD       Z16, Z12, Z16
+	VMOVDQU32    Z5, Z18
+	VPTERNLOGD   $0xca, Z20, Z24, Z18
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z4, Z9
+	VMOVDQU32    Z7, Z25
+	VPTERNLOGD   $0xca, Z21, Z19, Z25
+	VMOVDQU32    Z0, Z30
+	VPTERNLOGD   $0x60, Z28, Z7, Z30
+	VMOVDQU32    Z28, Z31
+	VPTERNLOGD   $0x40, Z7, Z27, Z31
+	VPTERNLOGD   $0x96, Z30, Z25, Z31
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x78, Z7, Z0, Z25
+	VPTERNLOGD   $0x6c, Z17, Z31, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z9, Z25
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z12, Z19
+	VMOVDQU32    Z27, Z9
+	VPTERNLOGD   $0xca, Z0, Z21, Z9
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z4, Z8
+	VMOVDQU32    Z10, Z4
+	VPTERNLOGD   $0xca, Z2, Z11, Z4
+	VMOVDQU32    Z14, Z30
+	VPTERNLOGD   $0x60, Z15, Z10, Z30
+	VMOVDQU32    Z15, Z31
+	VPTERNLOGD   $0x40, Z10, Z29, Z31
+	VPTERNLOGD   $0x96, Z30, Z4, Z31
+	VMOVDQU32    Z29, Z4
+	VPTERNLOGD   $0x78, Z10, Z14, Z4
+	VPTERNLOGD   $0x6c, Z3, Z31, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z8, Z4
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z12, Z11
+	VMOVDQU32    Z29, Z8
+	VPTERNLOGD   $0xca, Z14, Z2, Z8
+	VMOVDQU32    Z23, Z12
+	VPTERNLOGD   $0x60, Z22, Z5, Z12
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x40, Z5, Z26, Z30
+	VPTERNLOGD   $0x96, Z12, Z18, Z30
+	VMOVDQU32    Z26, Z12
+	VPTERNLOGD   $0x78, Z5, Z23, Z12
+	VPTERNLOGD   $0x6c, Z6, Z30, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z16, Z12
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    1280(AX), Z16
+	VPADDD       Z24, Z16, Z24
+	VMOVDQU32    Z26, Z18
+	VPTERNLOGD   $0xca, Z23, Z20, Z18
+	VMOVDQU32    Z5, Z30
+	VPTERNLOGD   $0x60, Z6, Z26, Z30
+	VMOVDQU32    Z6, Z31
+	VPTERNLOGD   $0x40, Z26, Z22, Z31
+	VMOVDQU32    Z1, 9536(AX)
+	VMOVDQU32    Z7, Z1
+	VPTERNLOGD   $0x60, Z17, Z27, Z1
+	VMOVDQU32    Z13, 9600(AX)
+	VMOVDQU32    Z17, Z13
+	VPTERNLOGD   $0x40, Z27, Z28, Z13
+	VPTERNLOGD   $0x96, Z1, Z9, Z13
+	VMOVDQU32    Z28, Z1
+	VPTERNLOGD   $0x78, Z27, Z7, Z1
+	VPTERNLOGD   $0x6c, Z25, Z13, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z19, Z1
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z16, Z21
+	VMOVDQU32    Z28, Z9
+	VPTERNLOGD   $0xca, Z7, Z0, Z9
+	VMOVDQU32    Z27, Z13
+	VPTERNLOGD   $0x60, Z25, Z28, Z13
+	VMOVDQU32    Z25, Z19
+	VPTERNLOGD   $0x40, Z28, Z17, Z19
+	VMOVDQU32    Z25, 9664(AX)
+	VMOVDQU32    Z10, Z25
+	VPTERNLOGD   $0x60, Z3, Z29, Z25
+	VMOVDQU32    Z7, 9728(AX)
+	VMOVDQU32    Z3, Z7
+	VPTERNLOGD   $0x40, Z29, Z15, Z7
+	VPTERNLOGD   $0x96, Z25, Z8, Z7
+	VMOVDQU32    Z15, Z8
+	VPTERNLOGD   $0x78, Z29, Z10, Z8
+	VPTERNLOGD   $0x6c, Z4, Z7, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z11, Z8
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z16, Z2
+	VMOVDQU32    Z15, Z7
+	VPTERNLOGD   $0xca, Z10, Z14, Z7
+	VMOVDQU32    Z29, Z11
+	VPTERNLOGD   $0x60, Z4, Z15, Z11
+	VMOVDQU32    Z4, Z16
+	VPTERNLOGD   $0x40, Z15, Z3, Z16
+	VPTERNLOGD   $0x96, Z30, Z18, Z31
+	VMOVDQU32    Z22, Z18
+	VPTERNLOGD   $0x78, Z26, Z5, Z18
+	VPTERNLOGD   $0x6c, Z12, Z31, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z24, Z18
+	VPROLD       $0x15, Z20, Z20
+	VMOVDQU32    1344(AX), Z24
+	VPADDD       Z20, Z24, Z20
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0xca, Z5, Z23, Z25
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x60, Z12, Z22, Z30
+	VMOVDQU32    Z12, Z31
+	VPTERNLOGD   $0x40, Z22, Z6, Z31
+	VPTERNLOGD   $0x96, Z30, Z25, Z31
+	VMOVDQU32    Z6, Z25
+	VPTERNLOGD   $0x78, Z22, Z26, Z25
+	VPTERNLOGD   $0x96, Z13, Z9, Z19
+	VMOVDQU32    Z17, Z9
+	VPTERNLOGD   $0x78, Z28, Z27, Z9
+	VPTERNLOGD   $0x6c, Z1, Z19, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z21, Z9
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z24, Z0
+	VMOVDQU32    9728(AX), Z13
+	VMOVDQU32    Z17, Z19
+	VPTERNLOGD   $0xca, Z27, Z13, Z19
+	VMOVDQU32    Z28, Z21
+	VPTERNLOGD   $0x60, Z1, Z17, Z21
+	VMOVDQU32    9664(AX), Z30
+	VMOVDQU32    Z27, 9792(AX)
+	VMOVDQU32    Z1, Z27
+	VPTERNLOGD   $0x40, Z17, Z30, Z27
+	VPTERNLOGD   $0x96, Z21, Z19, Z27
+	VMOVDQU32    Z30, Z19
+	VPTERNLOGD   $0x78, Z17, Z28, Z19
+	VPTERNLOGD   $0x96, Z11, Z7, Z16
+	VMOVDQU32    Z3, Z7
+	VPTERNLOGD   $0x78, Z15, Z29, Z7
+	VPTERNLOGD   $0x6c, Z8, Z16, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z2, Z7
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z24, Z14
+	VMOVDQU32    Z3, Z2
+	VPTERNLOGD   $0xca, Z29, Z10, Z2
+	VMOVDQU32    Z15, Z11
+	VPTERNLOGD   $0x60, Z8, Z3, Z11
+	VMOVDQU32    Z8, Z16
+	VPTERNLOGD   $0x40, Z3, Z4, Z16
+	VPTERNLOGD   $0x96, Z11, Z2, Z16
+	VMOVDQU32    Z4, Z2
+	VPTERNLOGD   $0x78, Z3, Z15, Z2
+	VPTERNLOGD   $0x6c, Z18, Z31, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z20, Z25
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    1408(AX), Z11
+	VPADDD       Z23, Z11, Z23
+	VMOVDQU32    Z6, Z20
+	VPTERNLOGD   $0xca, Z26, Z5, Z20
+	VMOVDQU32    Z22, Z21
+	VPTERNLOGD   $0x60, Z18, Z6, Z21
+	VMOVDQU32    Z18, Z24
+	VPTERNLOGD   $0x40, Z6, Z12, Z24
+	VPTERNLOGD   $0x96, Z21, Z20, Z24
+	VMOVDQU32    Z12, Z20
+	VPTERNLOGD   $0x78, Z6, Z22, Z20
+	VPTERNLOGD   $0x6c, Z25, Z24, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPTERNLOGD   $0x6c, Z9, Z27, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z0, Z19
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z11, Z13
+	VMOVDQU32    9792(AX), Z0
+	VMOVDQU32    Z30, Z21
+	VPTERNLOGD   $0xca, Z28, Z0, Z21
+	VMOVDQU32    Z17, Z23
+	VPTERNLOGD   $0x60, Z9, Z30, Z23
+	VMOVDQU32    Z9, Z24
+	VPTERNLOGD   $0x40, Z30, Z1, Z24
+	VPTERNLOGD   $0x96, Z23, Z21, Z24
+	VMOVDQU32    Z1, Z21
+	VPTERNLOGD   $0x78, Z30, Z17, Z21
+	VPTERNLOGD   $0x6c, Z19, Z24, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z13, Z21
+	VPTERNLOGD   $0x6c, Z7, Z16, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z14, Z2
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z11, Z10
+	VMOVDQU32    Z4, Z11
+	VPTERNLOGD   $0xca, Z15, Z29, Z11
+	VMOVDQU32    Z3, Z13
+	VPTERNLOGD   $0x60, Z7, Z4, Z13
+	VMOVDQU32    Z7, Z14
+	VPTERNLOGD   $0x40, Z4, Z8, Z14
+	VPTERNLOGD   $0x96, Z13, Z11, Z14
+	VMOVDQU32    Z8, Z11
+	VPTERNLOGD   $0x78, Z4, Z3, Z11
+	VPTERNLOGD   $0x6c, Z2, Z14, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z10, Z11
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    1472(AX), Z10
+	VPADDD       Z5, Z10, Z5
+	VMOVDQU32    Z12, Z13
+	VPTERNLOGD   $0xca, Z22, Z26, Z13
+	VMOVDQU32    Z6, Z14
+	VPTERNLOGD   $0x60, Z25, Z12, Z14
+	VMOVDQU32    Z25, Z16
+	VPTERNLOGD   $0x40, Z12, Z18, Z16
+	VPTERNLOGD   $0x96, Z14, Z13, Z16
+	VMOVDQU32    Z18, Z13
+	VPTERNLOGD   $0x78, Z12, Z6, Z13
+	VPTERNLOGD   $0x6c, Z20, Z16, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z5, Z13
+	VPROLD       $0x15, Z26, Z26
+	VMOVDQU32    1536(AX), Z5
+	VPADDD       Z26, Z5, Z26
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z10, Z0
+	VMOVDQU32    Z1, Z14
+	VPTERNLOGD   $0xca, Z17, Z28, Z14
+	VMOVDQU32    Z30, Z16
+	VPTERNLOGD   $0x60, Z19, Z1, Z16
+	VMOVDQU32    Z19, Z23
+	VPTERNLOGD   $0x40, Z1, Z9, Z23
+	VPTERNLOGD   $0x96, Z16, Z14, Z23
+	VMOVDQU32    Z9, Z14
+	VPTERNLOGD   $0x78, Z1, Z30, Z14
+	VPTERNLOGD   $0x6c, Z21, Z23, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z0, Z14
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z5, Z28
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z10, Z29
+	VMOVDQU32    Z8, Z0
+	VPTERNLOGD   $0xca, Z3, Z15, Z0
+	VMOVDQU32    Z4, Z10
+	VPTERNLOGD   $0x60, Z2, Z8, Z10
+	VMOVDQU32    Z2, Z16
+	VPTERNLOGD   $0x40, Z8, Z7, Z16
+	VPTERNLOGD   $0x96, Z10, Z0, Z16
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0x78, Z8, Z4, Z0
+	VPTERNLOGD   $0x6c, Z11, Z16, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z29, Z0
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z5, Z15
+	VMOVDQU32    Z18, Z5
+	VPTERNLOGD   $0xca, Z6, Z22, Z5
+	VMOVDQU32    Z12, Z10
+	VPTERNLOGD   $0x60, Z20, Z18, Z10
+	VMOVDQU32    Z20, Z16
+	VPTERNLOGD   $0x40, Z18, Z25, Z16
+	VPTERNLOGD   $0x96, Z10, Z5, Z16
+	VMOVDQU32    Z25, Z5
+	VPTERNLOGD   $0x78, Z18, Z12, Z5
+	VPTERNLOGD   $0x6c, Z13, Z16, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z26, Z5
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    1600(AX), Z10
+	VPADDD       Z22, Z10, Z22
+	VMOVDQU32    Z25, Z16
+	VPTERNLOGD   $0xca, Z12, Z6, Z16
+	VMOVDQU32    Z18, Z23
+	VPTERNLOGD   $0x60, Z13, Z25, Z23
+	VMOVDQU32    Z9, Z24
+	VPTERNLOGD   $0xca, Z30, Z17, Z24
+	VMOVDQU32    Z1, Z26
+	VPTERNLOGD   $0x60, Z21, Z9, Z26
+	VMOVDQU32    Z21, Z27
+	VPTERNLOGD   $0x40, Z9, Z19, Z27
+	VPTERNLOGD   $0x96, Z26, Z24, Z27
+	VMOVDQU32    Z19, Z24
+	VPTERNLOGD   $0x78, Z9, Z1, Z24
+	VPTERNLOGD   $0x6c, Z14, Z27, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z28, Z24
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       Z17, Z10, Z17
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0xca, Z1, Z30, Z26
+	VMOVDQU32    Z9, Z27
+	VPTERNLOGD   $0x60, Z14, Z19, Z27
+	VMOVDQU32    Z7, Z28
+	VPTERNLOGD   $0xca, Z4, Z3, Z28
+	VMOVDQU32    Z8, Z29
+	VPTERNLOGD   $0x60, Z11, Z7, Z29
+	VMOVDQU32    Z11, Z31
+	VPTERNLOGD   $0x40, Z7, Z2, Z31
+	VPTERNLOGD   $0x96, Z29, Z28, Z31
+	VMOVDQU32    Z2, Z28
+	VPTERNLOGD   $0x78, Z7, Z8, Z28
+	VPTERNLOGD   $0x6c, Z0, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z15, Z28
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z10, Z3
+	VMOVDQU32    Z2, Z10
+	VPTERNLOGD   $0xca, Z8, Z4, Z10
+	VMOVDQU32    Z7, Z15
+	VPTERNLOGD   $0x60, Z0, Z2, Z15
+	VMOVDQU32    Z13, Z29
+	VPTERNLOGD   $0x40, Z25, Z20, Z29
+	VPTERNLOGD   $0x96, Z23, Z16, Z29
+	VMOVDQU32    Z20, Z16
+	VPTERNLOGD   $0x78, Z25, Z18, Z16
+	VPTERNLOGD   $0x6c, Z5, Z29, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z22, Z16
+	VPROLD       $0x15, Z6, Z6
+	VMOVDQU32    1664(AX), Z22
+	VPADDD       Z6, Z22, Z6
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0xca, Z18, Z12, Z23
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0x60, Z5, Z20, Z29
+	VMOVDQU32    Z5, Z31
+	VPTERNLOGD   $0x40, Z20, Z13, Z31
+	VPTERNLOGD   $0x96, Z29, Z23, Z31
+	VMOVDQU32    Z13, Z23
+	VPTERNLOGD   $0x78, Z20, Z25, Z23
+	VMOVDQU32    Z14, Z29
+	VPTERNLOGD   $0x40, Z19, Z21, Z29
+	VPTERNLOGD   $0x96, Z27, Z26, Z29
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0x78, Z19, Z9, Z26
+	VPTERNLOGD   $0x6c, Z24, Z29, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z17, Z26
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z22, Z30
+	VMOVDQU32    Z21, Z17
+	VPTERNLOGD   $0xca, Z9, Z1, Z17
+	VMOVDQU32    Z19, Z27
+	VPTERNLOGD   $0x60, Z24, Z21, Z27
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0x40, Z21, Z14, Z29
+	VPTERNLOGD   $0x96, Z27, Z17, Z29
+	VMOVDQU32    Z14, Z17
+	VPTERNLOGD   $0x78, Z21, Z19, Z17
+	VMOVDQU32    Z0, Z27
+	VPTERNLOGD   $0x40, Z2, Z11, Z27
+	VPTERNLOGD   $0x96, Z15, Z10, Z27
+	VMOVDQU32    Z11, Z10
+	VPTERNLOGD   $0x78, Z2, Z7, Z10
+	VPTERNLOGD   $0x6c, Z28, Z27, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z3, Z10
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z22, Z4
+	VMOVDQU32    Z11, Z3
+	VPTERNLOGD   $0xca, Z7, Z8, Z3
+	VMOVDQU32    Z2, Z15
+	VPTERNLOGD   $0x60, Z28, Z11, Z15
+	VMOVDQU32    Z28, Z22
+	VPTERNLOGD   $0x40, Z11, Z0, Z22
+	VPTERNLOGD   $0x96, Z15, Z3, Z22
+	VMOVDQU32    Z0, Z3
+	VPTERNLOGD   $0x78, Z11, Z2, Z3
+	VPTERNLOGD   $0x6c, Z16, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z6, Z23
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    1728(AX), Z6
+	VPADDD       Z12, Z6, Z12
+	VMOVDQU32    Z13, Z15
+	VPTERNLOGD   $0xca, Z25, Z18, Z15
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0x60, Z16, Z13, Z27
+	VMOVDQU32    Z16, Z31
+	VPTERNLOGD   $0x40, Z13, Z5, Z31
+	VPTERNLOGD   $0x96, Z27, Z15, Z31
+	VMOVDQU32    Z5, Z15
+	VPTERNLOGD   $0x78, Z13, Z20, Z15
+	VPTERNLOGD   $0x6c, Z23, Z31, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPTERNLOGD   $0x6c, Z26, Z29, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z30, Z17
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z6, Z1
+	VMOVDQU32    Z14, Z27
+	VPTERNLOGD   $0xca, Z19, Z9, Z27
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0x60, Z26, Z14, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x40, Z14, Z24, Z30
+	VPTERNLOGD   $0x96, Z29, Z27, Z30
+	VMOVDQU32    Z24, Z27
+	VPTERNLOGD   $0x78, Z14, Z21, Z27
+	VPTERNLOGD   $0x6c, Z17, Z30, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPTERNLOGD   $0x6c, Z10, Z22, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z4, Z3
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z6, Z8
+	VMOVDQU32    Z0, Z4
+	VPTERNLOGD   $0xca, Z2, Z7, Z4
+	VMOVDQU32    Z11, Z6
+	VPTERNLOGD   $0x60, Z10, Z0, Z6
+	VMOVDQU32    Z10, Z22
+	VPTERNLOGD   $0x40, Z0, Z28, Z22
+	VPTERNLOGD   $0x96, Z6, Z4, Z22
+	VMOVDQU32    Z28, Z4
+	VPTERNLOGD   $0x78, Z0, Z11, Z4
+	VPTERNLOGD   $0x6c, Z3, Z22, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z15, Z12, Z15
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    1792(AX), Z6
+	VPADDD       Z18, Z6, Z18
+	VMOVDQU32    Z5, Z12
+	VPTERNLOGD   $0xca, Z20, Z25, Z12
+	VMOVDQU32    Z13, Z22
+	VPTERNLOGD   $0x60, Z23, Z5, Z22
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0x40, Z5, Z16, Z29
+	VPTERNLOGD   $0x96, Z22, Z12, Z29
+	VMOVDQU32    Z16, Z12
+	VPTERNLOGD   $0x78, Z5, Z13, Z12
+	VPTERNLOGD   $0x6c, Z15, Z29, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z18, Z12
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z27, Z1, Z27
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z6, Z9
+	VMOVDQU32    Z24, Z1
+	VPTERNLOGD   $0xca, Z21, Z19, Z1
+	VMOVDQU32    Z14, Z18
+	VPTERNLOGD   $0x60, Z17, Z24, Z18
+	VMOVDQU32    Z17, Z22
+	VPTERNLOGD   $0x40, Z24, Z26, Z22
+	VPTERNLOGD   $0x96, Z18, Z1, Z22
+	VMOVDQU32    Z26, Z1
+	VPTERNLOGD   $0x78, Z24, Z14, Z1
+	VPTERNLOGD   $0x6c, Z27, Z22, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z9, Z1
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z4, Z8, Z4
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z6, Z7
+	VMOVDQU32    Z28, Z6
+	VPTERNLOGD   $0xca, Z11, Z2, Z6
+	VMOVDQU32    Z0, Z8
+	VPTERNLOGD   $0x60, Z3, Z28, Z8
+	VMOVDQU32    Z3, Z9
+	VPTERNLOGD   $0x40, Z28, Z10, Z9
+	VPTERNLOGD   $0x96, Z8, Z6, Z9
+	VMOVDQU32    Z10, Z6
+	VPTERNLOGD   $0x78, Z28, Z0, Z6
+	VPTERNLOGD   $0x6c, Z4, Z9, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z7, Z6
+	VPROLD       $0x15, Z2, Z2
+	VMOVDQU32    1856(AX), Z7
+	VPADDD       Z25, Z7, Z25
+	VMOVDQU32    Z16, Z8
+	VPTERNLOGD   $0xca, Z13, Z20, Z8
+	VMOVDQU32    Z5, Z9
+	VPTERNLOGD   $0x60, Z15, Z16, Z9
+	VMOVDQU32    Z15, Z18
+	VPTERNLOGD   $0x40, Z16, Z23, Z18
+	VPTERNLOGD   $0x96, Z9, Z8, Z18
+	VMOVDQU32    Z23, Z8
+	VPTERNLOGD   $0x78, Z16, Z5, Z8
+	VPTERNLOGD   $0x6c, Z12, Z18, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z25, Z8
+	VPROLD       $0x15, Z20, Z20
+	VMOVDQU32    1920(AX), Z9
+	VPADDD       Z20, Z9, Z20
+	VMOVDQU32    Z23, Z18
+	VPTERNLOGD   $0xca, Z5, Z13, Z18
+	VMOVDQU32    Z16, Z22
+	VPTERNLOGD   $0x60, Z12, Z23, Z22
+	VPADDD       Z19, Z7, Z19
+	VMOVDQU32    Z26, Z25
+	VPTERNLOGD   $0xca, Z14, Z21, Z25
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0x60, Z27, Z26, Z29
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x40, Z26, Z17, Z30
+	VPTERNLOGD   $0x96, Z29, Z25, Z30
+	VMOVDQU32    Z17, Z25
+	VPTERNLOGD   $0x78, Z26, Z24, Z25
+	VPTERNLOGD   $0x6c, Z1, Z30, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z19, Z25
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z9, Z21
+	VMOVDQU32    Z17, Z19
+	VPTERNLOGD   $0xca, Z24, Z14, Z19
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0x60, Z1, Z17, Z29
+	VPADDD       Z2, Z7, Z2
+	VMOVDQU32    Z10, Z7
+	VPTERNLOGD   $0xca, Z0, Z11, Z7
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x60, Z4, Z10, Z30
+	VMOVDQU32    Z4, Z31
+	VPTERNLOGD   $0x40, Z10, Z3, Z31
+	VPTERNLOGD   $0x96, Z30, Z7, Z31
+	VMOVDQU32    Z3, Z7
+	VPTERNLOGD   $0x78, Z10, Z28, Z7
+	VPTERNLOGD   $0x6c, Z6, Z31, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z2, Z7
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z9, Z11
+	VMOVDQU32    Z3, Z2
+	VPTERNLOGD   $0xca, Z28, Z0, Z2
+	VMOVDQU32    Z10, Z9
+	VPTERNLOGD   $0x60, Z6, Z3, Z9
+	VMOVDQU32    Z12, Z30
+	VPTERNLOGD   $0x40, Z23, Z15, Z30
+	VPTERNLOGD   $0x96, Z22, Z18, Z30
+	VMOVDQU32    Z15, Z18
+	VPTERNLOGD   $0x78, Z23, Z16, Z18
+	VPTERNLOGD   $0x6c, Z8, Z30, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z20, Z18
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    1984(AX), Z20
+	VPADDD       Z13, Z20, Z13
+	VMOVDQU32    Z15, Z22
+	VPTERNLOGD   $0xca, Z16, Z5, Z22
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x60, Z8, Z15, Z30
+	VMOVDQU32    Z8, Z31
+	VPTERNLOGD   $0x40, Z15, Z12, Z31
+	VPTERNLOGD   $0x96, Z30, Z22, Z31
+	VMOVDQU32    Z1, Z22
+	VPTERNLOGD   $0x40, Z17, Z27, Z22
+	VPTERNLOGD   $0x96, Z29, Z19, Z22
+	VMOVDQU32    Z27, Z19
+	VPTERNLOGD   $0x78, Z17, Z26, Z19
+	VPTERNLOGD   $0x6c, Z25, Z22, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z21, Z19
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z20, Z14
+	VMOVDQU32    Z27, Z21
+	VPTERNLOGD   $0xca, Z26, Z24, Z21
+	VMOVDQU32    Z17, Z22
+	VPTERNLOGD   $0x60, Z25, Z27, Z22
+	VMOVDQU32    Z25, Z29
+	VPTERNLOGD   $0x40, Z27, Z1, Z29
+	VPTERNLOGD   $0x96, Z22, Z21, Z29
+	VMOVDQU32    Z6, Z21
+	VPTERNLOGD   $0x40, Z3, Z4, Z21
+	VPTERNLOGD   $0x96, Z9, Z2, Z21
+	VMOVDQU32    Z4, Z2
+	VPTERNLOGD   $0x78, Z3, Z10, Z2
+	VPTERNLOGD   $0x6c, Z7, Z21, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z11, Z2
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z20, Z0
+	VMOVDQU32    Z4, Z9
+	VPTERNLOGD   $0xca, Z10, Z28, Z9
+	VMOVDQU32    Z3, Z11
+	VPTERNLOGD   $0x60, Z7, Z4, Z11
+	VMOVDQU32    Z7, Z20
+	VPTERNLOGD   $0x40, Z4, Z6, Z20
+	VPTERNLOGD   $0x96, Z11, Z9, Z20
+	VMOVDQU32    Z12, Z9
+	VPTERNLOGD   $0x78, Z15, Z23, Z9
+	VPTERNLOGD   $0x6c, Z18, Z31, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z13, Z9
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    2048(AX), Z11
+	VPADDD       Z5, Z11, Z5
+	VMOVDQU32    Z12, Z13
+	VPTERNLOGD   $0xca, Z23, Z16, Z13
+	VMOVDQU32    Z15, Z21
+	VPTERNLOGD   $0x60, Z18, Z12, Z21
+	VMOVDQU32    Z18, Z22
+	VPTERNLOGD   $0x40, Z12, Z8, Z22
+	VPTERNLOGD   $0x96, Z21, Z13, Z22
+	VMOVDQU32    Z8, Z13
+	VPTERNLOGD   $0x78, Z12, Z15, Z13
+	VPTERNLOGD   $0x6c, Z9, Z22, Z13
+	VMOVDQU32    Z1, Z21
+	VPTERNLOGD   $0x78, Z27, Z17, Z21
+	VPTERNLOGD   $0x6c, Z19, Z29, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z14, Z21
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z11, Z24
+	VMOVDQU32    Z1, Z14
+	VPTERNLOGD   $0xca, Z17, Z26, Z14
+	VMOVDQU32    Z27, Z22
+	VPTERNLOGD   $0x60, Z19, Z1, Z22
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0x40, Z1, Z25, Z29
+	VPTERNLOGD   $0x96, Z22, Z14, Z29
+	VMOVDQU32    Z25, Z14
+	VPTERNLOGD   $0x78, Z1, Z27, Z14
+	VPTERNLOGD   $0x6c, Z21, Z29, Z14
+	VMOVDQU32    Z6, Z22
+	VPTERNLOGD   $0x78, Z4, Z3, Z22
+	VPTERNLOGD   $0x6c, Z2, Z20, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z0, Z22
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z11, Z28
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z3, Z10, Z0
+	VMOVDQU32    Z4, Z11
+	VPTERNLOGD   $0x60, Z2, Z6, Z11
+	VMOVDQU32    Z2, Z20
+	VPTERNLOGD   $0x40, Z6, Z7, Z20
+	VPTERNLOGD   $0x96, Z11, Z0, Z20
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0x78, Z6, Z4, Z0
+	VPTERNLOGD   $0x6c, Z22, Z20, Z0
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z5, Z13
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    2112(AX), Z5
+	VPADDD       Z16, Z5, Z16
+	VMOVDQU32    Z8, Z11
+	VPTERNLOGD   $0xca, Z15, Z23, Z11
+	VMOVDQU32    Z12, Z20
+	VPTERNLOGD   $0x60, Z9, Z8, Z20
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x40, Z8, Z18, Z29
+	VPTERNLOGD   $0x96, Z20, Z11, Z29
+	VMOVDQU32    Z18, Z11
+	VPTERNLOGD   $0x78, Z8, Z12, Z11
+	VPTERNLOGD   $0x6c, Z13, Z29, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z16, Z11
+	VPROLD       $0x15, Z23, Z23
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z24, Z14
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z5, Z26
+	VMOVDQU32    Z25, Z16
+	VPTERNLOGD   $0xca, Z27, Z17, Z16
+	VMOVDQU32    Z1, Z20
+	VPTERNLOGD   $0x60, Z21, Z25, Z20
+	VMOVDQU32    Z21, Z24
+	VPTERNLOGD   $0x40, Z25, Z19, Z24
+	VPTERNLOGD   $0x96, Z20, Z16, Z24
+	VMOVDQU32    Z19, Z16
+	VPTERNLOGD   $0x78, Z25, Z1, Z16
+	VPTERNLOGD   $0x6c, Z14, Z24, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z26, Z16
+	VPROLD       $0x15, Z17, Z17
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z28, Z0
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z5, Z10
+	VMOVDQU32    Z7, Z5
+	VPTERNLOGD   $0xca, Z4, Z3, Z5
+	VMOVDQU32    Z6, Z20
+	VPTERNLOGD   $0x60, Z22, Z7, Z20
+	VMOVDQU32    Z22, Z24
+	VPTERNLOGD   $0x40, Z7, Z2, Z24
+	VPTERNLOGD   $0x96, Z20, Z5, Z24
+	VMOVDQU32    Z2, Z5
+	VPTERNLOGD   $0x78, Z7, Z6, Z5
+	VPTERNLOGD   $0x6c, Z0, Z24, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z10, Z5
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    2176(AX), Z10
+	VPADDD       Z23, Z10, Z23
+	VMOVDQU32    Z18, Z20
+	VPTERNLOGD   $0xca, Z12, Z15, Z20
+	VMOVDQU32    Z8, Z24
+	VPTERNLOGD   $0x60, Z13, Z18, Z24
+	VMOVDQU32    Z13, Z26
+	VPTERNLOGD   $0x40, Z18, Z9, Z26
+	VPTERNLOGD   $0x96, Z24, Z20, Z26
+	VMOVDQU32    Z9, Z20
+	VPTERNLOGD   $0x78, Z18, Z8, Z20
+	VPTERNLOGD   $0x6c, Z11, Z26, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z23, Z20
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    2240(AX), Z23
+	VPADDD       Z15, Z23, Z15
+	VMOVDQU32    Z9, Z24
+	VPTERNLOGD   $0xca, Z8, Z12, Z24
+	VPADDD       Z17, Z10, Z17
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0xca, Z1, Z27, Z26
+	VMOVDQU32    Z25, Z28
+	VPTERNLOGD   $0x60, Z14, Z19, Z28
+	VMOVDQU32    Z14, Z29
+	VPTERNLOGD   $0x40, Z19, Z21, Z29
+	VPTERNLOGD   $0x96, Z28, Z26, Z29
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0x78, Z19, Z25, Z26
+	VPTERNLOGD   $0x6c, Z16, Z29, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z17, Z26
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z23, Z27
+	VMOVDQU32    Z21, Z17
+	VPTERNLOGD   $0xca, Z25, Z1, Z17
+	VPADDD       Z3, Z10, Z3
+	VMOVDQU32    Z2, Z10
+	VPTERNLOGD   $0xca, Z6, Z4, Z10
+	VMOVDQU32    Z7, Z28
+	VPTERNLOGD   $0x60, Z0, Z2, Z28
+	VMOVDQU32    Z0, Z29
+	VPTERNLOGD   $0x40, Z2, Z22, Z29
+	VPTERNLOGD   $0x96, Z28, Z10, Z29
+	VMOVDQU32    Z22, Z10
+	VPTERNLOGD   $0x78, Z2, Z7, Z10
+	VPTERNLOGD   $0x6c, Z5, Z29, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z3, Z10
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z23, Z4
+	VMOVDQU32    Z22, Z3
+	VPTERNLOGD   $0xca, Z7, Z6, Z3
+	VMOVDQU32    Z18, Z23
+	VPTERNLOGD   $0x60, Z11, Z9, Z23
+	VMOVDQU32    Z11, Z28
+	VPTERNLOGD   $0x40, Z9, Z13, Z28
+	VPTERNLOGD   $0x96, Z23, Z24, Z28
+	VMOVDQU32    Z13, Z23
+	VPTERNLOGD   $0x78, Z9, Z18, Z23
+	VPTERNLOGD   $0x6c, Z20, Z28, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z15, Z23
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       9600(AX), Z12, Z12
+	VMOVDQU32    Z13, Z15
+	VPTERNLOGD   $0xca, Z18, Z8, Z15
+	VMOVDQU32    Z9, Z24
+	VPTERNLOGD   $0x60, Z20, Z13, Z24
+	VMOVDQU32    Z20, Z28
+	VPTERNLOGD   $0x40, Z13, Z11, Z28
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0x60, Z16, Z21, Z29
+	VMOVDQU32    Z16, Z30
+	VPTERNLOGD   $0x40, Z21, Z14, Z30
+	VPTERNLOGD   $0x96, Z29, Z17, Z30
+	VMOVDQU32    Z14, Z17
+	VPTERNLOGD   $0x78, Z21, Z19, Z17
+	VPTERNLOGD   $0x6c, Z26, Z30, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z27, Z17
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       9536(AX), Z1, Z1
+	VMOVDQU32    Z14, Z27
+	VPTERNLOGD   $0xca, Z19, Z25, Z27
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0x60, Z26, Z14, Z29
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x40, Z14, Z16, Z30
+	VMOVDQU32    Z2, Z31
+	VPTERNLOGD   $0x60, Z5, Z22, Z31
+	VMOVDQU32    Z26, 9536(AX)
+	VMOVDQU32    Z5, Z26
+	VPTERNLOGD   $0x40, Z22, Z0, Z26
+	VPTERNLOGD   $0x96, Z31, Z3, Z26
+	VMOVDQU32    Z0, Z3
+	VPTERNLOGD   $0x78, Z22, Z2, Z3
+	VPTERNLOGD   $0x6c, Z10, Z26, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z4, Z3
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       9472(AX), Z6, Z6
+	VMOVDQU32    Z0, Z4
+	VPTERNLOGD   $0xca, Z2, Z7, Z4
+	VMOVDQU32    Z22, Z26
+	VPTERNLOGD   $0x60, Z10, Z0, Z26
+	VMOVDQU32    Z10, Z31
+	VPTERNLOGD   $0x40, Z0, Z5, Z31
+	VPTERNLOGD   $0x96, Z24, Z15, Z28
+	VMOVDQU32    Z11, Z15
+	VPTERNLOGD   $0x78, Z13, Z9, Z15
+	VPTERNLOGD   $0x6c, Z23, Z28, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z12, Z15
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    2368(AX), Z12
+	VPADDD       Z8, Z12, Z8
+	VMOVDQU32    Z11, Z24
+	VPTERNLOGD   $0xca, Z9, Z18, Z24
+	VMOVDQU32    Z13, Z28
+	VPTERNLOGD   $0x60, Z23, Z11, Z28
+	VMOVDQU32    Z9, 9472(AX)
+	VMOVDQU32    Z23, Z9
+	VPTERNLOGD   $0x40, Z11, Z20, Z9
+	VPTERNLOGD   $0x96, Z28, Z24, Z9
+	VMOVDQU32    Z20, Z24
+	VPTERNLOGD   $0x78, Z11, Z13, Z24
+	VPTERNLOGD   $0x6c, Z15, Z9, Z24
+	VPTERNLOGD   $0x96, Z29, Z27, Z30
+	VMOVDQU32    Z16, Z9
+	VPTERNLOGD   $0x78, Z14, Z21, Z9
+	VPTERNLOGD   $0x6c, Z17, Z30, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z1, Z9
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z12, Z25
+	VMOVDQU32    Z16, Z1
+	VPTERNLOGD   $0xca, Z21, Z19, Z1
+	VMOVDQU32    Z14, Z27
+	VPTERNLOGD   $0x60, Z17, Z16, Z27
+	VMOVDQU32    9536(AX), Z28
+	VMOVDQU32    Z17, Z29
+	VPTERNLOGD   $0x40, Z16, Z28, Z29
+	VPTERNLOGD   $0x96, Z27, Z1, Z29
+	VMOVDQU32    Z28, Z1
+	VPTERNLOGD   $0x78, Z16, Z14, Z1
+	VPTERNLOGD   $0x6c, Z9, Z29, Z1
+	VPTERNLOGD   $0x96, Z26, Z4, Z31
+	VMOVDQU32    Z5, Z4
+	VPTERNLOGD   $0x78, Z0, Z22, Z4
+	VPTERNLOGD   $0x6c, Z3, Z31, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z6, Z4
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z12, Z7
+	VMOVDQU32    Z5, Z6
+	VPTERNLOGD   $0xca, Z22, Z2, Z6
+	VMOVDQU32    Z0, Z12
+	VPTERNLOGD   $0x60, Z3, Z5, Z12
+	VMOVDQU32    Z3, Z26
+	VPTERNLOGD   $0x40, Z5, Z10, Z26
+	VPTERNLOGD   $0x96, Z12, Z6, Z26
+	VMOVDQU32    Z10, Z6
+	VPTERNLOGD   $0x78, Z5, Z0, Z6
+	VPTERNLOGD   $0x6c, Z4, Z26, Z6
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z8, Z24
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    2432(AX), Z8
+	VPADDD       Z18, Z8, Z18
+	VMOVDQU32    9472(AX), Z12
+	VMOVDQU32    Z20, Z26
+	VPTERNLOGD   $0xca, Z13, Z12, Z26
+	VMOVDQU32    Z11, Z27
+	VPTERNLOGD   $0x60, Z15, Z20, Z27
+	VMOVDQU32    Z15, Z29
+	VPTERNLOGD   $0x40, Z20, Z23, Z29
+	VPTERNLOGD   $0x96, Z27, Z26, Z29
+	VMOVDQU32    Z23, Z26
+	VPTERNLOGD   $0x78, Z20, Z11, Z26
+	VPTERNLOGD   $0x6c, Z24, Z29, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z18, Z26
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z25, Z1
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z8, Z19
+	VMOVDQU32    Z28, Z18
+	VPTERNLOGD   $0xca, Z14, Z21, Z18
+	VMOVDQU32    Z16, Z25
+	VPTERNLOGD   $0x60, Z9, Z28, Z25
+	VMOVDQU32    Z9, Z27
+	VPTERNLOGD   $0x40, Z28, Z17, Z27
+	VPTERNLOGD   $0x96, Z25, Z18, Z27
+	VMOVDQU32    Z17, Z18
+	VPTERNLOGD   $0x78, Z28, Z16, Z18
+	VPTERNLOGD   $0x6c, Z1, Z27, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z19, Z18
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z7, Z6
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z8, Z2
+	VMOVDQU32    Z10, Z7
+	VPTERNLOGD   $0xca, Z0, Z22, Z7
+	VMOVDQU32    Z5, Z8
+	VPTERNLOGD   $0x60, Z4, Z10, Z8
+	VMOVDQU32    Z4, Z19
+	VPTERNLOGD   $0x40, Z10, Z3, Z19
+	VPTERNLOGD   $0x96, Z8, Z7, Z19
+	VMOVDQU32    Z3, Z7
+	VPTERNLOGD   $0x78, Z10, Z5, Z7
+	VPTERNLOGD   $0x6c, Z6, Z19, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z2, Z7
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    2496(AX), Z2
+	VPADDD       Z12, Z2, Z12
+	VMOVDQU32    Z23, Z8
+	VPTERNLOGD   $0xca, Z11, Z13, Z8
+	VMOVDQU32    Z20, Z19
+	VPTERNLOGD   $0x60, Z24, Z23, Z19
+	VMOVDQU32    Z24, Z25
+	VPTERNLOGD   $0x40, Z23, Z15, Z25
+	VPTERNLOGD   $0x96, Z19, Z8, Z25
+	VMOVDQU32    Z15, Z8
+	VPTERNLOGD   $0x78, Z23, Z20, Z8
+	VPTERNLOGD   $0x6c, Z26, Z25, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z12, Z8
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    2560(AX), Z12
+	VPADDD       Z13, Z12, Z13
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z2, Z21
+	VMOVDQU32    Z17, Z19
+	VPTERNLOGD   $0xca, Z16, Z14, Z19
+	VMOVDQU32    Z28, Z25
+	VPTERNLOGD   $0x60, Z1, Z17, Z25
+	VMOVDQU32    Z1, Z27
+	VPTERNLOGD   $0x40, Z17, Z9, Z27
+	VPTERNLOGD   $0x96, Z25, Z19, Z27
+	VMOVDQU32    Z9, Z19
+	VPTERNLOGD   $0x78, Z17, Z28, Z19
+	VPTERNLOGD   $0x6c, Z18, Z27, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z21, Z19
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z12, Z14
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z2, Z22
+	VMOVDQU32    Z3, Z2
+	VPTERNLOGD   $0xca, Z5, Z0, Z2
+	VMOVDQU32    Z10, Z21
+	VPTERNLOGD   $0x60, Z6, Z3, Z21
+	VMOVDQU32    Z6, Z25
+	VPTERNLOGD   $0x40, Z3, Z4, Z25
+	VPTERNLOGD   $0x96, Z21, Z2, Z25
+	VMOVDQU32    Z4, Z2
+	VPTERNLOGD   $0x78, Z3, Z10, Z2
+	VPTERNLOGD   $0x6c, Z7, Z25, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z22, Z2
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z12, Z0
+	VMOVDQU32    Z15, Z12
+	VPTERNLOGD   $0xca, Z20, Z11, Z12
+	VMOVDQU32    Z23, Z21
+	VPTERNLOGD   $0x60, Z26, Z15, Z21
+	VMOVDQU32    Z26, Z22
+	VPTERNLOGD   $0x40, Z15, Z24, Z22
+	VPTERNLOGD   $0x96, Z21, Z12, Z22
+	VMOVDQU32    Z24, Z12
+	VPTERNLOGD   $0x78, Z15, Z23, Z12
+	VPTERNLOGD   $0x6c, Z8, Z22, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z13, Z12
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    2624(AX), Z13
+	VPADDD       Z11, Z13, Z11
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0xca, Z23, Z20, Z21
+	VMOVDQU32    Z15, Z22
+	VPTERNLOGD   $0x60, Z8, Z24, Z22
+	VMOVDQU32    Z8, Z25
+	VPTERNLOGD   $0x40, Z24, Z26, Z25
+	VMOVDQU32    Z9, Z27
+	VPTERNLOGD   $0xca, Z28, Z16, Z27
+	VMOVDQU32    Z17, Z29
+	VPTERNLOGD   $0x60, Z18, Z9, Z29
+	VMOVDQU32    Z18, Z30
+	VPTERNLOGD   $0x40, Z9, Z1, Z30
+	VPTERNLOGD   $0x96, Z29, Z27, Z30
+	VMOVDQU32    Z1, Z27
+	VPTERNLOGD   $0x78, Z9, Z17, Z27
+	VPTERNLOGD   $0x6c, Z19, Z30, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z14, Z27
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z13, Z16
+	VMOVDQU32    Z1, Z14
+	VPTERNLOGD   $0xca, Z17, Z28, Z14
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x60, Z19, Z1, Z29
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x40, Z1, Z18, Z30
+	VMOVDQU32    Z4, Z31
+	VPTERNLOGD   $0xca, Z10, Z5, Z31
+	VMOVDQU32    Z19, 9472(AX)
+	VMOVDQU32    Z3, Z19
+	VPTERNLOGD   $0x60, Z7, Z4, Z19
+	VMOVDQU32    Z17, 9600(AX)
+	VMOVDQU32    Z7, Z17
+	VPTERNLOGD   $0x40, Z4, Z6, Z17
+	VPTERNLOGD   $0x96, Z19, Z31, Z17
+	VMOVDQU32    Z6, Z19
+	VPTERNLOGD   $0x78, Z4, Z3, Z19
+	VPTERNLOGD   $0x6c, Z2, Z17, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z0, Z19
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z13, Z5
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z3, Z10, Z0
+	VMOVDQU32    Z4, Z13
+	VPTERNLOGD   $0x60, Z2, Z6, Z13
+	VMOVDQU32    Z2, Z17
+	VPTERNLOGD   $0x40, Z6, Z7, Z17
+	VPTERNLOGD   $0x96, Z22, Z21, Z25
+	VMOVDQU32    Z26, Z21
+	VPTERNLOGD   $0x78, Z24, Z15, Z21
+	VPTERNLOGD   $0x6c, Z12, Z25, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z11, Z21
+	VPROLD       $0x15, Z20, Z20
+	VMOVDQU32    2688(AX), Z11
+	VPADDD       Z20, Z11, Z20
+	VMOVDQU32    Z26, Z22
+	VPTERNLOGD   $0xca, Z15, Z23, Z22
+	VMOVDQU32    Z24, Z25
+	VPTERNLOGD   $0x60, Z12, Z26, Z25
+	VMOVDQU32    Z12, Z31
+	VPTERNLOGD   $0x40, Z26, Z8, Z31
+	VPTERNLOGD   $0x96, Z25, Z22, Z31
+	VMOVDQU32    Z8, Z22
+	VPTERNLOGD   $0x78, Z26, Z24, Z22
+	VPTERNLOGD   $0x96, Z29, Z14, Z30
+	VMOVDQU32    Z18, Z14
+	VPTERNLOGD   $0x78, Z1, Z9, Z14
+	VPTERNLOGD   $0x6c, Z27, Z30, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z16, Z14
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z11, Z28
+	VMOVDQU32    9600(AX), Z16
+	VMOVDQU32    Z18, Z25
+	VPTERNLOGD   $0xca, Z9, Z16, Z25
+	VMOVDQU32    Z1, Z29
+	VPTERNLOGD   $0x60, Z27, Z18, Z29
+	VMOVDQU32    9472(AX), Z30
+	VMOVDQU32    Z9, 9536(AX)
+	VMOVDQU32    Z27, Z9
+	VPTERNLOGD   $0x40, Z18, Z30, Z9
+	VPTERNLOGD   $0x96, Z29, Z25, Z9
+	VMOVDQU32    Z30, Z25
+	VPTERNLOGD   $0x78, Z18, Z1, Z25
+	VPTERNLOGD   $0x96, Z13, Z0, Z17
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0x78, Z6, Z4, Z0
+	VPTERNLOGD   $0x6c, Z19, Z17, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z5, Z0
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z11, Z10
+	VMOVDQU32    Z7, Z5
+	VPTERNLOGD   $0xca, Z4, Z3, Z5
+	VMOVDQU32    Z6, Z11
+	VPTERNLOGD   $0x60, Z19, Z7, Z11
+	VMOVDQU32    Z19, Z13
+	VPTERNLOGD   $0x40, Z7, Z2, Z13
+	VPTERNLOGD   $0x96, Z11, Z5, Z13
+	VMOVDQU32    Z2, Z5
+	VPTERNLOGD   $0x78, Z7, Z6, Z5
+	VPTERNLOGD   $0x6c, Z21, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z20, Z22
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    2752(AX), Z11
+	VPADDD       Z23, Z11, Z23
+	VMOVDQU32    Z8, Z17
+	VPTERNLOGD   $0xca, Z24, Z15, Z17
+	VMOVDQU32    Z26, Z20
+	VPTERNLOGD   $0x60, Z21, Z8, Z20
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0x40, Z8, Z12, Z29
+	VPTERNLOGD   $0x96, Z20, Z17, Z29
+	VMOVDQU32    Z12, Z17
+	VPTERNLOGD   $0x78, Z8, Z26, Z17
+	VPTERNLOGD   $0x6c, Z22, Z29, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z23, Z17
+	VPTERNLOGD   $0x6c, Z14, Z9, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z28, Z25
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z11, Z16
+	VMOVDQU32    9536(AX), Z9
+	VMOVDQU32    Z30, Z20
+	VPTERNLOGD   $0xca, Z1, Z9, Z20
+	VMOVDQU32    Z18, Z23
+	VPTERNLOGD   $0x60, Z14, Z30, Z23
+	VMOVDQU32    Z14, Z28
+	VPTERNLOGD   $0x40, Z30, Z27, Z28
+	VPTERNLOGD   $0x96, Z23, Z20, Z28
+	VMOVDQU32    Z27, Z20
+	VPTERNLOGD   $0x78, Z30, Z18, Z20
+	VPTERNLOGD   $0x6c, Z25, Z28, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z16, Z20
+	VPTERNLOGD   $0x6c, Z0, Z13, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z10, Z5
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z11, Z3
+	VMOVDQU32    Z2, Z10
+	VPTERNLOGD   $0xca, Z6, Z4, Z10
+	VMOVDQU32    Z7, Z11
+	VPTERNLOGD   $0x60, Z0, Z2, Z11
+	VMOVDQU32    Z0, Z13
+	VPTERNLOGD   $0x40, Z2, Z19, Z13
+	VPTERNLOGD   $0x96, Z11, Z10, Z13
+	VMOVDQU32    Z19, Z10
+	VPTERNLOGD   $0x78, Z2, Z7, Z10
+	VPTERNLOGD   $0x6c, Z5, Z13, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z3, Z10
+	VMOVDQU32    2816(AX), Z3
+	VMOVDQU32    9280(AX), Z11
+	VPADDD       Z11, Z3, Z13
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z13, Z15
+	VMOVDQU32    Z8, Z13
+	VPTERNLOGD   $0xca, Z26, Z21, Z13
+	VMOVDQU32    Z24, Z16
+	VPTERNLOGD   $0x78, Z8, Z22, Z16
+	VPTERNLOGD   $0x6c, Z12, Z13, Z16
+	VPTERNLOGD   $0x78, Z17, Z22, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z15, Z16
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    2880(AX), Z13
+	VPADDD       Z24, Z13, Z24
+	VMOVDQU32    Z12, Z15
+	VPTERNLOGD   $0xca, Z8, Z22, Z15
+	VMOVDQU32    9344(AX), Z23
+	VPADDD       Z23, Z3, Z28
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z28, Z9
+	VMOVDQU32    Z30, Z28
+	VPTERNLOGD   $0xca, Z18, Z14, Z28
+	VMOVDQU32    Z1, Z29
+	VPTERNLOGD   $0x78, Z30, Z25, Z29
+	VPTERNLOGD   $0x6c, Z27, Z28, Z29
+	VPTERNLOGD   $0x78, Z20, Z25, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z9, Z29
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z13, Z1
+	VMOVDQU32    Z27, Z9
+	VPTERNLOGD   $0xca, Z30, Z25, Z9
+	VMOVDQU32    9408(AX), Z28
+	VPADDD       Z28, Z3, Z3
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z3, Z4
+	VMOVDQU32    Z2, Z3
+	VPTERNLOGD   $0xca, Z7, Z0, Z3
+	VMOVDQU32    Z6, Z31
+	VPTERNLOGD   $0x78, Z2, Z5, Z31
+	VPTERNLOGD   $0x6c, Z19, Z3, Z31
+	VPTERNLOGD   $0x78, Z10, Z5, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z4, Z31
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z13, Z6
+	VMOVDQU32    Z19, Z3
+	VPTERNLOGD   $0xca, Z2, Z5, Z3
+	VMOVDQU32    Z26, Z4
+	VPTERNLOGD   $0x78, Z12, Z17, Z4
+	VPTERNLOGD   $0x6c, Z21, Z15, Z4
+	VPTERNLOGD   $0x78, Z16, Z17, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z24, Z4
+	VPROLD       $0x15, Z26, Z26
+	VMOVDQU32    2944(AX), Z13
+	VPADDD       Z26, Z13, Z26
+	VMOVDQU32    Z21, Z15
+	VPTERNLOGD   $0xca, Z12, Z17, Z15
+	VMOVDQU32    Z8, Z24
+	VPTERNLOGD   $0x78, Z21, Z16, Z24
+	VPTERNLOGD   $0x6c, Z22, Z15, Z24
+	VPTERNLOGD   $0x78, Z4, Z16, Z24
+	VPROLD       $0x19, Z24, Z24
+	VMOVDQU32    Z18, Z15
+	VPTERNLOGD   $0x78, Z27, Z20, Z15
+	VPTERNLOGD   $0x6c, Z14, Z9, Z15
+	VPTERNLOGD   $0x78, Z29, Z20, Z15
+	VPROLD       $0x19, Z15, Z15
 	VPADDD       Z15, Z1, Z15
-	VMOVDQU32    Z17, Z20
-	VPTERNLOGD   $0xca, Z9, Z21, Z20
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z13, Z18
+	VMOVDQU32    Z14, Z1
+	VPTERNLOGD   $0xca, Z27, Z20, Z1
+	VMOVDQU32    Z30, Z9
+	VPTERNLOGD   $0x78, Z14, Z29, Z9
+	VPTERNLOGD   $0x6c, Z25, Z1, Z9
+	VPTERNLOGD   $0x78, Z15, Z29, Z9
+	VPROLD       $0x19, Z9, Z9
+	VMOVDQU32    Z7, Z1
+	VPTERNLOGD   $0x78, Z19, Z10, Z1
+	VPTERNLOGD   $0x6c, Z0, Z3, Z1
+	VPTERNLOGD   $0x78, Z31, Z10, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z6, Z1
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z13, Z7
+	VMOVDQU32    Z0, Z3
+	VPTERNLOGD   $0xca, Z19, Z10, Z3
+	VMOVDQU32    Z2, Z6
+	VPTERNLOGD   $0x78, Z0, Z31, Z6
+	VPTERNLOGD   $0x6c, Z5, Z3, Z6
+	VPTERNLOGD   $0x78, Z1, Z31, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z24, Z26, Z24
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    3008(AX), Z3
+	VPADDD       Z8, Z3, Z8
+	VMOVDQU32    Z22, Z13
+	VPTERNLOGD   $0xca, Z21, Z16, Z13
+	VMOVDQU32    Z12, Z26
+	VPTERNLOGD   $0x78, Z22, Z4, Z26
+	VPTERNLOGD   $0x6c, Z17, Z13, Z26
+	VPTERNLOGD   $0x78, Z24, Z4, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z8, Z26
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    3072(AX), Z8
+	VPADDD       Z12, Z8, Z12
+	VMOVDQU32    Z17, Z13
+	VPTERNLOGD   $0xca, Z22, Z4, Z13
+	VPADDD       Z9, Z18, Z9
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z3, Z30
+	VMOVDQU32    Z25, Z18
+	VPTERNLOGD   $0xca, Z14, Z29, Z18
+	VMOVDQU32    Z27, Z28
+	VPTERNLOGD   $0x78, Z25, Z15, Z28
+	VPTERNLOGD   $0x6c, Z20, Z18, Z28
+	VPTERNLOGD   $0x78, Z9, Z15, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z30, Z28
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z8, Z27
+	VMOVDQU32    Z20, Z18
+	VPTERNLOGD   $0xca, Z25, Z15, Z18
+	VPADDD       Z6, Z7, Z6
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z3, Z2
+	VMOVDQU32    Z5, Z3
+	VPTERNLOGD   $0xca, Z0, Z31, Z3
+	VMOVDQU32    Z19, Z7
+	VPTERNLOGD   $0x78, Z5, Z1, Z7
+	VPTERNLOGD   $0x6c, Z10, Z3, Z7
+	VPTERNLOGD   $0x78, Z6, Z1, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z2, Z7
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z8, Z19
+	VMOVDQU32    Z10, Z2
+	VPTERNLOGD   $0xca, Z5, Z1, Z2
+	VMOVDQU32    Z21, Z3
+	VPTERNLOGD   $0x78, Z17, Z24, Z3
+	VPTERNLOGD   $0x6c, Z16, Z13, Z3
+	VPTERNLOGD   $0x78, Z26, Z24, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z12, Z3
+	VPROLD       $0x15, Z21, Z21
+	VMOVDQU32    3136(AX), Z8
+	VPADDD       Z21, Z8, Z21
+	VMOVDQU32    Z16, Z12
+	VPTERNLOGD   $0xca, Z17, Z24, Z12
+	VMOVDQU32    Z22, Z13
+	VPTERNLOGD   $0x78, Z16, Z26, Z13
+	VPTERNLOGD   $0x6c, Z4, Z12, Z13
+	VPTERNLOGD   $0x78, Z3, Z26, Z13
+	VPROLD       $0x19, Z13, Z13
+	VMOVDQU32    Z14, Z12
+	VPTERNLOGD   $0x78, Z20, Z9, Z12
+	VPTERNLOGD   $0x6c, Z29, Z18, Z12
+	VPTERNLOGD   $0x78, Z28, Z9, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z27, Z12
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z8, Z14
+	VMOVDQU32    Z29, Z18
+	VPTERNLOGD   $0xca, Z20, Z9, Z18
+	VMOVDQU32    Z25, Z27
+	VPTERNLOGD   $0x78, Z29, Z28, Z27
+	VPTERNLOGD   $0x6c, Z15, Z18, Z27
+	VPTERNLOGD   $0x78, Z12, Z28, Z27
+	VPROLD       $0x19, Z27, Z27
+	VMOVDQU32    Z0, Z18
+	VPTERNLOGD   $0x78, Z10, Z6, Z18
+	VPTERNLOGD   $0x6c, Z31, Z2, Z18
+	VPTERNLOGD   $0x78, Z7, Z6, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z19, Z18
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z8, Z0
+	VMOVDQU32    Z31, Z2
+	VPTERNLOGD   $0xca, Z10, Z6, Z2
+	VMOVDQU32    Z5, Z8
+	VPTERNLOGD   $0x78, Z31, Z7, Z8
+	VPTERNLOGD   $0x6c, Z1, Z2, Z8
+	VPTERNLOGD   $0x78, Z18, Z7, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z13, Z21, Z13
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    3200(AX), Z2
+	VPADDD       Z22, Z2, Z22
+	VMOVDQU32    Z4, Z19
+	VPTERNLOGD   $0xca, Z16, Z26, Z19
+	VMOVDQU32    Z17, Z21
+	VPTERNLOGD   $0x78, Z4, Z3, Z21
+	VPTERNLOGD   $0x6c, Z24, Z19, Z21
+	VPTERNLOGD   $0x78, Z13, Z3, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z22, Z21
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    3264(AX), Z19
+	VPADDD       Z17, Z19, Z17
+	VMOVDQU32    Z24, Z22
+	VPTERNLOGD   $0xca, Z4, Z3, Z22
+	VMOVDQU32    Z16, Z30
+	VPTERNLOGD   $0x78, Z24, Z13, Z30
+	VPADDD       Z27, Z14, Z27
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z2, Z25
+	VMOVDQU32    Z15, Z14
+	VPTERNLOGD   $0xca, Z29, Z28, Z14
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x78, Z15, Z12, Z23
+	VPTERNLOGD   $0x6c, Z9, Z14, Z23
+	VPTERNLOGD   $0x78, Z27, Z12, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z25, Z23
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z19, Z20
+	VMOVDQU32    Z9, Z14
+	VPTERNLOGD   $0xca, Z15, Z12, Z14
+	VMOVDQU32    Z29, Z25
+	VPTERNLOGD   $0x78, Z9, Z27, Z25
+	VPADDD       Z8, Z0, Z8
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z2, Z5
+	VMOVDQU32    Z1, Z0
+	VPTERNLOGD   $0xca, Z31, Z7, Z0
+	VMOVDQU32    Z10, Z2
+	VPTERNLOGD   $0x78, Z1, Z18, Z2
+	VPTERNLOGD   $0x6c, Z6, Z0, Z2
+	VPTERNLOGD   $0x78, Z8, Z18, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z5, Z2
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z19, Z10
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z1, Z18, Z0
+	VMOVDQU32    Z31, Z5
+	VPTERNLOGD   $0x78, Z6, Z8, Z5
+	VPTERNLOGD   $0x6c, Z26, Z22, Z30
+	VPTERNLOGD   $0x78, Z21, Z13, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z17, Z30
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    3328(AX), Z17
+	VPADDD       Z16, Z17, Z16
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0xca, Z24, Z13, Z19
+	VMOVDQU32    Z4, Z22
+	VPTERNLOGD   $0x78, Z26, Z21, Z22
+	VPTERNLOGD   $0x6c, Z3, Z19, Z22
+	VPTERNLOGD   $0x78, Z30, Z21, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z16, Z22
+	VPTERNLOGD   $0x6c, Z28, Z14, Z25
+	VPTERNLOGD   $0x78, Z23, Z27, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z20, Z25
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z17, Z29
+	VMOVDQU32    Z28, Z14
+	VPTERNLOGD   $0xca, Z9, Z27, Z14
+	VMOVDQU32    Z15, Z16
+	VPTERNLOGD   $0x78, Z28, Z23, Z16
+	VPTERNLOGD   $0x6c, Z12, Z14, Z16
+	VPTERNLOGD   $0x78, Z25, Z23, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z29, Z16
+	VPTERNLOGD   $0x6c, Z7, Z0, Z5
+	VPTERNLOGD   $0x78, Z2, Z8, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z10, Z5
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z31, Z17, Z31
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0xca, Z6, Z8, Z0
+	VMOVDQU32    Z1, Z10
+	VPTERNLOGD   $0x78, Z7, Z2, Z10
+	VPTERNLOGD   $0x6c, Z18, Z0, Z10
+	VPTERNLOGD   $0x78, Z5, Z2, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z31, Z10
+	VPROLD       $0x15, Z4, Z4
+	VMOVDQU32    3392(AX), Z0
+	VPADDD       Z4, Z0, Z4
+	VMOVDQU32    Z3, Z14
+	VPTERNLOGD   $0xca, Z26, Z21, Z14
+	VMOVDQU32    Z24, Z17
+	VPTERNLOGD   $0x78, Z3, Z30, Z17
+	VPTERNLOGD   $0x6c, Z13, Z14, Z17
+	VPTERNLOGD   $0x78, Z22, Z30, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z4, Z17
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    3456(AX), Z4
+	VPADDD       Z24, Z4, Z24
+	VMOVDQU32    Z13, Z14
+	VPTERNLOGD   $0xca, Z3, Z30, Z14
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0x78, Z13, Z22, Z19
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z0, Z15
+	VMOVDQU32    Z12, Z20
+	VPTERNLOGD   $0xca, Z28, Z23, Z20
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x78, Z12, Z25, Z29
+	VPTERNLOGD   $0x6c, Z27, Z20, Z29
+	VPTERNLOGD   $0x78, Z16, Z25, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z15, Z29
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z4, Z9
+	VMOVDQU32    Z27, Z15
+	VPTERNLOGD   $0xca, Z12, Z25, Z15
+	VMOVDQU32    Z28, Z20
+	VPTERNLOGD   $0x78, Z27, Z16, Z20
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z0, Z1
+	VMOVDQU32    Z18, Z0
+	VPTERNLOGD   $0xca, Z7, Z2, Z0
+	VMOVDQU32    Z6, Z31
+	VPTERNLOGD   $0x78, Z18, Z5, Z31
+	VPTERNLOGD   $0x6c, Z8, Z0, Z31
+	VPTERNLOGD   $0x78, Z10, Z5, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z1, Z31
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z4, Z6
+	VMOVDQU32    Z8, Z0
+	VPTERNLOGD   $0xca, Z18, Z5, Z0
+	VMOVDQU32    Z7, Z1
+	VPTERNLOGD   $0x78, Z8, Z10, Z1
+	VPTERNLOGD   $0x6c, Z21, Z14, Z19
+	VPTERNLOGD   $0x78, Z17, Z22, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z24, Z19
+	VPROLD       $0x15, Z26, Z26
+	VMOVDQU32    3520(AX), Z4
+	VPADDD       Z26, Z4, Z26
+	VMOVDQU32    Z21, Z14
+	VPTERNLOGD   $0xca, Z13, Z22, Z14
+	VMOVDQU32    Z3, Z24
+	VPTERNLOGD   $0x78, Z21, Z17, Z24
+	VPTERNLOGD   $0x6c, Z30, Z14, Z24
+	VPTERNLOGD   $0x78, Z19, Z17, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z26, Z24
+	VPTERNLOGD   $0x6c, Z23, Z15, Z20
+	VPTERNLOGD   $0x78, Z29, Z16, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z9, Z20
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z4, Z28
+	VMOVDQU32    Z23, Z9
+	VPTERNLOGD   $0xca, Z27, Z16, Z9
+	VMOVDQU32    Z12, Z14
+	VPTERNLOGD   $0x78, Z23, Z29, Z14
+	VPTERNLOGD   $0x6c, Z25, Z9, Z14
+	VPTERNLOGD   $0x78, Z20, Z29, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z28, Z14
+	VPTERNLOGD   $0x6c, Z2, Z0, Z1
+	VPTERNLOGD   $0x78, Z31, Z10, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z6, Z1
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z4, Z7
+	VMOVDQU32    Z2, Z0
+	VPTERNLOGD   $0xca, Z8, Z10, Z0
+	VMOVDQU32    Z18, Z4
+	VPTERNLOGD   $0x78, Z2, Z31, Z4
+	VPTERNLOGD   $0x6c, Z5, Z0, Z4
+	VPTERNLOGD   $0x78, Z1, Z31, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z7, Z4
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    3584(AX), Z0
+	VPADDD       Z3, Z0, Z3
+	VMOVDQU32    Z30, Z6
+	VPTERNLOGD   $0xca, Z21, Z17, Z6
+	VMOVDQU32    Z13, Z7
+	VPTERNLOGD   $0x78, Z30, Z19, Z7
+	VPTERNLOGD   $0x6c, Z22, Z6, Z7
+	VPTERNLOGD   $0x78, Z24, Z19, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z3, Z7
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    3648(AX), Z3
+	VPADDD       Z13, Z3, Z13
+	VMOVDQU32    Z22, Z6
+	VPTERNLOGD   $0xca, Z30, Z19, Z6
+	VMOVDQU32    Z21, Z9
+	VPTERNLOGD   $0x78, Z22, Z24, Z9
+	VPTERNLOGD   $0x6c, Z17, Z6, Z9
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z0, Z12
+	VMOVDQU32    Z25, Z6
+	VPTERNLOGD   $0xca, Z23, Z29, Z6
+	VMOVDQU32    Z27, Z15
+	VPTERNLOGD   $0x78, Z25, Z20, Z15
+	VPTERNLOGD   $0x6c, Z16, Z6, Z15
+	VPTERNLOGD   $0x78, Z14, Z20, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z12, Z15
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z3, Z27
+	VMOVDQU32    Z16, Z6
+	VPTERNLOGD   $0xca, Z25, Z20, Z6
+	VMOVDQU32    Z23, Z12
+	VPTERNLOGD   $0x78, Z16, Z14, Z12
+	VPTERNLOGD   $0x6c, Z29, Z6, Z12
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z0, Z18
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z2, Z31, Z0
+	VMOVDQU32    Z8, Z6
+	VPTERNLOGD   $0x78, Z5, Z1, Z6
+	VPTERNLOGD   $0x6c, Z10, Z0, Z6
+	VPTERNLOGD   $0x78, Z4, Z1, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z18, Z6
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z3, Z8
+	VMOVDQU32    Z10, Z0
+	VPTERNLOGD   $0xca, Z5, Z1, Z0
+	VMOVDQU32    Z2, Z3
+	VPTERNLOGD   $0x78, Z10, Z4, Z3
+	VPTERNLOGD   $0x6c, Z31, Z0, Z3
+	VPTERNLOGD   $0x78, Z7, Z24, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z13, Z9
+	VPROLD       $0x15, Z21, Z21
+	VMOVDQU32    3712(AX), Z0
+	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z17, Z13
+	VPTERNLOGD   $0xca, Z22, Z24, Z13
+	VMOVDQU32    Z30, Z18
+	VPTERNLOGD   $0x78, Z17, Z7, Z18
+	VPTERNLOGD   $0x6c, Z19, Z13, Z18
+	VPTERNLOGD   $0x78, Z9, Z7, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z21, Z18
+	VPROLD       $0x15, Z30, Z30
+	VPTERNLOGD   $0x78, Z15, Z14, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z27, Z12
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z0, Z23
+	VMOVDQU32    Z29, Z13
+	VPTERNLOGD   $0xca, Z16, Z14, Z13
+	VMOVDQU32    Z25, Z21
+	VPTERNLOGD   $0x78, Z29, Z15, Z21
+	VPTERNLOGD   $0x6c, Z20, Z13, Z21
+	VPTERNLOGD   $0x78, Z12, Z15, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z23, Z21
+	VPROLD       $0x15, Z25, Z25
+	VPTERNLOGD   $0x78, Z6, Z4, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z8, Z3
 	VPROLD       $0x15, Z2, Z2
 	VPADDD       Z2, Z0, Z2
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0xca, Z6, Z10, Z0
-	VPANDD       Z24, Z6, Z22
-	VPTERNLOGD   $0x6c, Z10, Z16, Z22
-	VPTERNLOGD   $0x6c, Z4, Z0, Z22
-	VPTERNLOGD   $0x78, Z3, Z24, Z22
-	VPROLD       $0x19, Z22, Z22
+	VMOVDQU32    Z31, Z0
+	VPTERNLOGD   $0xca, Z10, Z4, Z0
+	VMOVDQU32    Z5, Z8
+	VPTERNLOGD   $0x78, Z31, Z6, Z8
+	VPTERNLOGD   $0x6c, Z1, Z0, Z8
+	VPTERNLOGD   $0x78, Z3, Z6, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z2, Z8
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    3776(AX), Z0
+	VPADDD       Z30, Z0, Z30
+	VMOVDQU32    Z19, Z2
+	VPTERNLOGD   $0xca, Z17, Z7, Z2
+	VMOVDQU32    Z22, Z13
+	VPTERNLOGD   $0x78, Z19, Z9, Z13
+	VPTERNLOGD   $0x6c, Z24, Z2, Z13
+	VPTERNLOGD   $0x78, Z18, Z9, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z30, Z13
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    3840(AX), Z2
 	VPADDD       Z22, Z2, Z22
+	VMOVDQU32    Z24, Z23
+	VPTERNLOGD   $0xca, Z19, Z9, Z23
+	VMOVDQU32    Z17, Z26
+	VPTERNLOGD   $0x78, Z24, Z18, Z26
+	VPTERNLOGD   $0x6c, Z7, Z23, Z26
+	VPADDD       Z25, Z0, Z25
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0xca, Z29, Z15, Z23
+	VMOVDQU32    Z16, Z27
+	VPTERNLOGD   $0x78, Z20, Z12, Z27
+	VPTERNLOGD   $0x6c, Z14, Z23, Z27
+	VPTERNLOGD   $0x78, Z21, Z12, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z25, Z27
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z2, Z16
+	VMOVDQU32    Z14, Z23
+	VPTERNLOGD   $0xca, Z20, Z12, Z23
+	VMOVDQU32    Z29, Z25
+	VPTERNLOGD   $0x78, Z14, Z21, Z25
+	VPTERNLOGD   $0x6c, Z15, Z23, Z25
+	VPADDD       Z5, Z0, Z5
+	VMOVDQU32    Z1, Z0
+	VPTERNLOGD   $0xca, Z31, Z6, Z0
+	VMOVDQU32    Z10, Z23
+	VPTERNLOGD   $0x78, Z1, Z3, Z23
+	VPTERNLOGD   $0x6c, Z4, Z0, Z23
+	VPTERNLOGD   $0x78, Z8, Z3, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z5, Z23
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z2, Z10
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0xca, Z1, Z3, Z0
+	VMOVDQU32    Z31, Z2
+	VPTERNLOGD   $0x78, Z4, Z8, Z2
+	VPTERNLOGD   $0x6c, Z6, Z0, Z2
+	VPTERNLOGD   $0x78, Z13, Z18, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z22, Z26
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    3904(AX), Z0
+	VPADDD       Z17, Z0, Z17
+	VMOVDQU32    Z7, Z5
+	VPTERNLOGD   $0xca, Z24, Z18, Z5
+	VMOVDQU32    Z19, Z22
+	VPTERNLOGD   $0x78, Z7, Z13, Z22
+	VPTERNLOGD   $0x6c, Z9, Z5, Z22
+	VPTERNLOGD   $0x78, Z26, Z13, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z17, Z22
+	VPROLD       $0x15, Z19, Z19
+	VPTERNLOGD   $0x78, Z27, Z21, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z16, Z25
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z0, Z29
+	VMOVDQU32    Z15, Z5
+	VPTERNLOGD   $0xca, Z14, Z21, Z5
+	VMOVDQU32    Z20, Z16
+	VPTERNLOGD   $0x78, Z15, Z27, Z16
+	VPTERNLOGD   $0x6c, Z12, Z5, Z16
+	VPTERNLOGD   $0x78, Z25, Z27, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z29, Z16
+	VPROLD       $0x15, Z20, Z20
+	VPTERNLOGD   $0x78, Z23, Z8, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z10, Z2
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z31, Z0, Z31
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z4, Z8, Z0
+	VMOVDQU32    Z1, Z5
+	VPTERNLOGD   $0x78, Z6, Z23, Z5
+	VPTERNLOGD   $0x6c, Z3, Z0, Z5
+	VPTERNLOGD   $0x78, Z2, Z23, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z31, Z5
+	VPROLD       $0x15, Z1, Z1
+	VMOVDQU32    3968(AX), Z0
+	VPADDD       Z19, Z0, Z19
+	VMOVDQU32    Z9, Z10
+	VPTERNLOGD   $0xca, Z7, Z13, Z10
+	VMOVDQU32    Z24, Z17
+	VPTERNLOGD   $0x78, Z9, Z26, Z17
+	VPTERNLOGD   $0x6c, Z18, Z10, Z17
+	VPTERNLOGD   $0x78, Z22, Z26, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z19, Z17
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    4032(AX), Z10
+	VPADDD       Z24, Z10, Z24
+	VMOVDQU32    Z18, Z19
+	VPTERNLOGD   $0xca, Z9, Z26, Z19
+	VMOVDQU32    Z7, Z28
+	VPTERNLOGD   $0x78, Z18, Z22, Z28
+	VPTERNLOGD   $0x6c, Z13, Z19, Z28
+	VPTERNLOGD   $0x78, Z17, Z22, Z28
+	VPADDD       Z20, Z0, Z20
+	VMOVDQU32    Z12, Z19
+	VPTERNLOGD   $0xca, Z15, Z27, Z19
+	VMOVDQU32    Z14, Z29
+	VPTERNLOGD   $0x78, Z12, Z25, Z29
+	VPTERNLOGD   $0x6c, Z21, Z19, Z29
+	VPTERNLOGD   $0x78, Z16, Z25, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z20, Z29
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z10, Z14
+	VMOVDQU32    Z21, Z19
+	VPTERNLOGD   $0xca, Z12, Z25, Z19
+	VMOVDQU32    Z15, Z20
+	VPTERNLOGD   $0x78, Z21, Z16, Z20
+	VPTERNLOGD   $0x6c, Z27, Z19, Z20
+	VPTERNLOGD   $0x78, Z29, Z16, Z20
+	VPADDD       Z1, Z0, Z1
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0xca, Z6, Z23, Z0
+	VMOVDQU32    Z4, Z19
+	VPTERNLOGD   $0x78, Z3, Z2, Z19
+	VPTERNLOGD   $0x6c, Z8, Z0, Z19
+	VPTERNLOGD   $0x78, Z5, Z2, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z1, Z19
 	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z1, Z4
-	VMOVDQU32    Z10, Z0
-	VPTERNLOGD   $0xca, Z3, Z24, Z0
-	VPANDD       Z5, Z19, Z1
-	VPTERNLOGD   $0x6c, Z11, Z26, Z1
-	VPTERNLOGD   $0x6c, Z23, Z14, Z1
+	VPADDD       Z4, Z10, Z4
+	VMOVDQU32    Z8, Z0
+	VPTERNLOGD   $0xca, Z3, Z2, Z0
+	VMOVDQU32    Z6, Z1
 	VPTERNLOGD   $0x78, Z8, Z5, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z18, Z1
-	VPROLD       $0x15, Z23, Z23
-	VMOVDQU32    6784(AX), Z2
-	VPADDD       Z23, Z2, Z23
-	VMOVDQU32    Z11, Z14
-	VPTERNLOGD   $0xca, Z8, Z5, Z14
-	VPANDD       Z26, Z8, Z18
-	VPTERNLOGD   $0x6c, Z5, Z19, Z18
-	VPTERNLOGD   $0x6c, Z25, Z14, Z18
-	VPANDD       Z13, Z9, Z14
-	VPTERNLOGD   $0x6c, Z21, Z27, Z14
-	VPTERNLOGD   $0x6c, Z12, Z20, Z14
-	VPTERNLOGD   $0x78, Z28, Z13, Z14
+	VPTERNLOGD   $0x6c, Z23, Z0, Z1
+	VPTERNLOGD   $0x78, Z19, Z5, Z1
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    4096(AX), Z0
+	VPADDD       Z7, Z0, Z7
+	VMOVDQU32    Z13, Z10
+	VPTERNLOGD   $0xca, Z18, Z22, Z10
+	VMOVDQU32    Z9, Z24
+	VPTERNLOGD   $0x78, Z13, Z17, Z24
+	VPTERNLOGD   $0x6c, Z26, Z10, Z24
+	VPTERNLOGD   $0x78, Z28, Z17, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z7, Z24
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    4160(AX), Z7
+	VPADDD       Z9, Z7, Z9
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z14, Z20
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z0, Z15
+	VMOVDQU32    Z27, Z10
+	VPTERNLOGD   $0xca, Z21, Z16, Z10
+	VMOVDQU32    Z12, Z14
+	VPTERNLOGD   $0x78, Z27, Z29, Z14
+	VPTERNLOGD   $0x6c, Z25, Z10, Z14
+	VPTERNLOGD   $0x78, Z20, Z29, Z14
 	VPROLD       $0x19, Z14, Z14
 	VPADDD       Z14, Z15, Z14
 	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z2, Z12
-	VMOVDQU32    Z21, Z15
-	VPTERNLOGD   $0xca, Z28, Z13, Z15
-	VPANDD       Z27, Z28, Z20
-	VPTERNLOGD   $0x6c, Z13, Z9, Z20
-	VPTERNLOGD   $0x6c, Z17, Z15, Z20
-	VPANDD       Z16, Z3, Z15
-	VPTERNLOGD   $0x6c, Z24, Z6, Z15
-	VPTERNLOGD   $0x6c, Z7, Z0, Z15
-	VPTERNLOGD   $0x78, Z22, Z16, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z4, Z15
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z2, Z7
-	VMOVDQU32    Z24, Z0
-	VPTERNLOGD   $0xca, Z22, Z16, Z0
-	VPANDD       Z6, Z22, Z2
-	VPTERNLOGD   $0x6c, Z16, Z3, Z2
-	VPTERNLOGD   $0x6c, Z10, Z0, Z2
-	VPTERNLOGD   $0x78, Z1, Z26, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z23, Z18
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    6848(AX), Z0
-	VPADDD       9408(AX), Z0, Z4
-	VPADDD       Z25, Z4, Z25
-	VMOVDQU32    Z5, Z4
-	VPTERNLOGD   $0xca, Z1, Z26, Z4
-	VPANDD       Z19, Z1, Z23
-	VPTERNLOGD   $0x6c, Z26, Z8, Z23
-	VPTERNLOGD   $0x6c, Z11, Z4, Z23
-	VPTERNLOGD   $0x78, Z18, Z19, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPTERNLOGD   $0x78, Z14, Z27, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z12, Z20
-	VPROLD       $0x15, Z17, Z17
-	VPADDD       9344(AX), Z0, Z4
-	VPADDD       Z17, Z4, Z17
-	VMOVDQU32    Z13, Z4
-	VPTERNLOGD   $0xca, Z14, Z27, Z4
-	VPANDD       Z9, Z14, Z12
-	VPTERNLOGD   $0x6c, Z27, Z28, Z12
-	VPTERNLOGD   $0x6c, Z21, Z4, Z12
-	VPTERNLOGD   $0x78, Z20, Z9, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPTERNLOGD   $0x78, Z15, Z6, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z7, Z2
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       9280(AX), Z0, Z0
-	VPADDD       Z10, Z0, Z10
-	VMOVDQU32    Z16, Z0
-	VPTERNLOGD   $0xca, Z15, Z6, Z0
-	VPANDD       Z3, Z15, Z4
-	VPTERNLOGD   $0x6c, Z6, Z22, Z4
-	VPTERNLOGD   $0x6c, Z24, Z0, Z4
-	VPTERNLOGD   $0x78, Z2, Z3, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z23, Z25, Z23
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    7296(AX), Z0
-	VPADDD       Z11, Z0, Z11
-	VMOVDQU32    Z26, Z7
-	VPTERNLOGD   $0xca, Z18, Z19, Z7
-	VPANDD       Z8, Z18, Z25
-	VPTERNLOGD   $0x6c, Z19, Z1, Z25
-	VPTERNLOGD   $0x6c, Z5, Z7, Z25
-	VPTERNLOGD   $0x78, Z23, Z8, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z11, Z25
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    8064(AX), Z7
-	VPADDD       Z5, Z7, Z5
-	VPADDD       Z12, Z17, Z12
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z0, Z21
-	VMOVDQU32    Z27, Z11
-	VPTERNLOGD   $0xca, Z20, Z9, Z11
-	VPANDD       Z28, Z20, Z17
-	VPTERNLOGD   $0x6c, Z9, Z14, Z17
-	VPTERNLOGD   $0x6c, Z13, Z11, Z17
-	VPTERNLOGD   $0x78, Z12, Z28, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z21, Z17
-	VPROLD       $0x15, Z13, Z13
-	VPADDD       Z13, Z7, Z13
-	VPADDD       Z4, Z10, Z4
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z0, Z24
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z2, Z3, Z0
-	VPANDD       Z22, Z2, Z10
-	VPTERNLOGD   $0x6c, Z3, Z15, Z10
-	VPTERNLOGD   $0x6c, Z16, Z0, Z10
-	VPTERNLOGD   $0x78, Z4, Z22, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z24, Z10
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z16, Z7, Z16
-	VMOVDQU32    Z19, Z0
-	VPTERNLOGD   $0xca, Z23, Z8, Z0
-	VPANDD       Z1, Z23, Z7
-	VPTERNLOGD   $0x6c, Z8, Z18, Z7
-	VPTERNLOGD   $0x6c, Z26, Z0, Z7
-	VPTERNLOGD   $0x78, Z25, Z1, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z5, Z7
-	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    7744(AX), Z0
-	VPADDD       Z26, Z0, Z26
-	VMOVDQU32    Z8, Z5
-	VPTERNLOGD   $0xca, Z25, Z1, Z5
-	VPANDD       Z18, Z25, Z11
-	VPTERNLOGD   $0x6c, Z1, Z23, Z11
-	VMOVDQU32    Z9, Z21
-	VPTERNLOGD   $0xca, Z12, Z28, Z21
-	VPANDD       Z14, Z12, Z24
-	VPTERNLOGD   $0x6c, Z28, Z20, Z24
-	VPTERNLOGD   $0x6c, Z27, Z21, Z24
-	VPTERNLOGD   $0x78, Z17, Z14, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z13, Z24
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z0, Z27
-	VMOVDQU32    Z28, Z13
-	VPTERNLOGD   $0xca, Z17, Z14, Z13
-	VPANDD       Z20, Z17, Z21
-	VPTERNLOGD   $0x6c, Z14, Z12, Z21
-	VMOVDQU32    Z3, Z29
-	VPTERNLOGD   $0xca, Z4, Z22, Z29
-	VPANDD       Z15, Z4, Z30
-	VPTERNLOGD   $0x6c, Z22, Z2, Z30
-	VPTERNLOGD   $0x6c, Z6, Z29, Z30
-	VPTERNLOGD   $0x78, Z10, Z15, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z16, Z30
+	VPADDD       Z12, Z7, Z12
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
 	VPROLD       $0x15, Z6, Z6
 	VPADDD       Z6, Z0, Z6
-	VMOVDQU32    Z22, Z0
-	VPTERNLOGD   $0xca, Z10, Z15, Z0
-	VPANDD       Z2, Z10, Z16
-	VPTERNLOGD   $0x6c, Z15, Z4, Z16
-	VPTERNLOGD   $0x6c, Z19, Z5, Z11
-	VPTERNLOGD   $0x78, Z7, Z18, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z26, Z11
-	VPROLD       $0x15, Z19, Z19
-	VMOVDQU32    8128(AX), Z5
-	VPADDD       Z19, Z5, Z19
-	VMOVDQU32    Z1, Z26
-	VPTERNLOGD   $0xca, Z7, Z18, Z26
-	VPANDD       Z23, Z7, Z29
-	VPTERNLOGD   $0x6c, Z18, Z25, Z29
-	VPTERNLOGD   $0x6c, Z8, Z26, Z29
-	VPTERNLOGD   $0x78, Z11, Z23, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPTERNLOGD   $0x6c, Z9, Z13, Z21
-	VPTERNLOGD   $0x78, Z24, Z20, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z27, Z21
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z5, Z9
-	VMOVDQU32    Z14, Z13
-	VPTERNLOGD   $0xca, Z24, Z20, Z13
-	VPANDD       Z12, Z24, Z26
-	VPTERNLOGD   $0x6c, Z20, Z17, Z26
-	VPTERNLOGD   $0x6c, Z28, Z13, Z26
-	VPTERNLOGD   $0x78, Z21, Z12, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPTERNLOGD   $0x6c, Z3, Z0, Z16
-	VPTERNLOGD   $0x78, Z30, Z2, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z6, Z16
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z5, Z3
-	VMOVDQU32    Z15, Z0
-	VPTERNLOGD   $0xca, Z30, Z2, Z0
-	VPANDD       Z4, Z30, Z5
-	VPTERNLOGD   $0x6c, Z2, Z10, Z5
-	VPTERNLOGD   $0x6c, Z22, Z0, Z5
-	VPTERNLOGD   $0x78, Z16, Z4, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z29, Z19, Z29
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    7808(AX), Z0
-	VPADDD       Z8, Z0, Z8
-	VMOVDQU32    Z18, Z6
-	VPTERNLOGD   $0xca, Z11, Z23, Z6
-	VPANDD       Z25, Z11, Z13
-	VPTERNLOGD   $0x6c, Z23, Z7, Z13
-	VPTERNLOGD   $0x6c, Z1, Z6, Z13
-	VPTERNLOGD   $0x78, Z29, Z25, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z8, Z13
-	VPROLD       $0x15, Z1, Z1
-	VMOVDQU32    6912(AX), Z6
-	VPADDD       Z1, Z6, Z1
-	VPADDD       Z26, Z9, Z26
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z0, Z28
-	VMOVDQU32    Z20, Z8
-	VPTERNLOGD   $0xca, Z21, Z12, Z8
-	VPANDD       Z17, Z21, Z9
-	VPTERNLOGD   $0x6c, Z12, Z24, Z9
-	VPTERNLOGD   $0x6c, Z14, Z8, Z9
-	VPTERNLOGD   $0x78, Z26, Z17, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z28, Z9
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z6, Z14
-	VPADDD       Z5, Z3, Z5
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z2, Z0
-	VPTERNLOGD   $0xca, Z16, Z4, Z0
-	VPANDD       Z10, Z16, Z3
-	VPTERNLOGD   $0x6c, Z4, Z30, Z3
-	VPTERNLOGD   $0x6c, Z15, Z0, Z3
-	VPTERNLOGD   $0x78, Z5, Z10, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z22, Z3
-	VPROLD       $0x15, Z15, Z15
-	VPADDD       Z15, Z6, Z15
 	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z29, Z25, Z0
-	VPANDD       Z7, Z29, Z6
-	VPTERNLOGD   $0x6c, Z25, Z11, Z6
-	VPTERNLOGD   $0x6c, Z18, Z0, Z6
-	VPTERNLOGD   $0x78, Z13, Z7, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z1, Z6
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    7936(AX), Z0
-	VPADDD       Z18, Z0, Z18
-	VMOVDQU32    Z25, Z1
-	VPTERNLOGD   $0xca, Z13, Z7, Z1
-	VPANDD       Z11, Z13, Z8
-	VPTERNLOGD   $0x6c, Z7, Z29, Z8
-	VMOVDQU32    Z12, Z19
-	VPTERNLOGD   $0xca, Z26, Z17, Z19
-	VPANDD       Z24, Z26, Z22
-	VPTERNLOGD   $0x6c, Z17, Z21, Z22
-	VPTERNLOGD   $0x6c, Z20, Z19, Z22
-	VPTERNLOGD   $0x78, Z9, Z24, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z14, Z22
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z17, Z14
-	VPTERNLOGD   $0xca, Z9, Z24, Z14
-	VPANDD       Z21, Z9, Z19
-	VPTERNLOGD   $0x6c, Z24, Z26, Z19
-	VMOVDQU32    Z4, Z27
-	VPTERNLOGD   $0xca, Z5, Z10, Z27
-	VPANDD       Z30, Z5, Z28
-	VPTERNLOGD   $0x6c, Z10, Z16, Z28
-	VPTERNLOGD   $0x6c, Z2, Z27, Z28
-	VPTERNLOGD   $0x78, Z3, Z30, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z15, Z28
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z0, Z2
-	VMOVDQU32    Z10, Z0
-	VPTERNLOGD   $0xca, Z3, Z30, Z0
-	VPANDD       Z16, Z3, Z15
-	VPTERNLOGD   $0x6c, Z30, Z5, Z15
-	VPTERNLOGD   $0x6c, Z23, Z1, Z8
-	VPTERNLOGD   $0x78, Z6, Z11, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z18, Z8
-	VPROLD       $0x15, Z23, Z23
-	VMOVDQU32    7616(AX), Z1
-	VPADDD       Z23, Z1, Z23
-	VMOVDQU32    Z7, Z18
-	VPTERNLOGD   $0xca, Z6, Z11, Z18
-	VPANDD       Z29, Z6, Z27
-	VPTERNLOGD   $0x6c, Z11, Z13, Z27
-	VPTERNLOGD   $0x6c, Z25, Z18, Z27
-	VPTERNLOGD   $0x78, Z8, Z29, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPTERNLOGD   $0x6c, Z12, Z14, Z19
-	VPTERNLOGD   $0x78, Z22, Z21, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z1, Z12
-	VMOVDQU32    Z24, Z14
-	VPTERNLOGD   $0xca, Z22, Z21, Z14
-	VPANDD       Z26, Z22, Z18
-	VPTERNLOGD   $0x6c, Z21, Z9, Z18
-	VPTERNLOGD   $0x6c, Z17, Z14, Z18
-	VPTERNLOGD   $0x78, Z19, Z26, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPTERNLOGD   $0x6c, Z4, Z0, Z15
-	VPTERNLOGD   $0x78, Z28, Z16, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z2, Z15
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z1, Z4
-	VMOVDQU32    Z30, Z0
-	VPTERNLOGD   $0xca, Z28, Z16, Z0
-	VPANDD       Z5, Z28, Z1
-	VPTERNLOGD   $0x6c, Z16, Z3, Z1
-	VPTERNLOGD   $0x6c, Z10, Z0, Z1
-	VPTERNLOGD   $0x78, Z15, Z5, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z27, Z23, Z27
-	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    7872(AX), Z0
-	VPADDD       Z25, Z0, Z25
-	VMOVDQU32    Z11, Z2
-	VPTERNLOGD   $0xca, Z8, Z29, Z2
-	VPANDD       Z13, Z8, Z14
-	VPTERNLOGD   $0x6c, Z29, Z6, Z14
-	VPTERNLOGD   $0x6c, Z7, Z2, Z14
-	VPTERNLOGD   $0x78, Z27, Z13, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z25, Z14
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    8192(AX), Z2
-	VPADDD       Z7, Z2, Z7
-	VPADDD       Z18, Z12, Z18
-	VPROLD       $0x15, Z17, Z17
-	VPADDD       Z17, Z0, Z17
-	VMOVDQU32    Z21, Z12
-	VPTERNLOGD   $0xca, Z19, Z26, Z12
-	VPANDD       Z9, Z19, Z20
-	VPTERNLOGD   $0x6c, Z26, Z22, Z20
-	VPTERNLOGD   $0x6c, Z24, Z12, Z20
-	VPTERNLOGD   $0x78, Z18, Z9, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z17, Z20
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z2, Z24
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z0, Z10
-	VMOVDQU32    Z16, Z0
-	VPTERNLOGD   $0xca, Z15, Z5, Z0
-	VPANDD       Z3, Z15, Z4
-	VPTERNLOGD   $0x6c, Z5, Z28, Z4
-	VPTERNLOGD   $0x6c, Z30, Z0, Z4
-	VPTERNLOGD   $0x78, Z1, Z3, Z4
+	VPTERNLOGD   $0xca, Z8, Z5, Z0
+	VMOVDQU32    Z3, Z4
+	VPTERNLOGD   $0x78, Z23, Z19, Z4
+	VPTERNLOGD   $0x6c, Z2, Z0, Z4
+	VPTERNLOGD   $0x78, Z1, Z19, Z4
 	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z10, Z4
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z2, Z30
-	VMOVDQU32    Z29, Z0
-	VPTERNLOGD   $0xca, Z27, Z13, Z0
-	VPANDD       Z6, Z27, Z2
-	VPTERNLOGD   $0x6c, Z13, Z8, Z2
-	VPTERNLOGD   $0x6c, Z11, Z0, Z2
-	VPTERNLOGD   $0x78, Z14, Z6, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z7, Z2
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    6976(AX), Z0
-	VPADDD       Z11, Z0, Z11
-	VMOVDQU32    Z13, Z7
-	VPTERNLOGD   $0xca, Z14, Z6, Z7
-	VPANDD       Z8, Z14, Z10
-	VPTERNLOGD   $0x6c, Z6, Z27, Z10
-	VMOVDQU32    Z26, Z12
-	VPTERNLOGD   $0xca, Z18, Z9, Z12
-	VPANDD       Z22, Z18, Z17
-	VPTERNLOGD   $0x6c, Z9, Z19, Z17
-	VPTERNLOGD   $0x6c, Z21, Z12, Z17
-	VPTERNLOGD   $0x78, Z20, Z22, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z24, Z17
+	VPADDD       Z4, Z6, Z4
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z7, Z3
+	VMOVDQU32    Z26, Z0
+	VPTERNLOGD   $0xca, Z13, Z17, Z0
+	VMOVDQU32    Z18, Z6
+	VPTERNLOGD   $0x78, Z26, Z28, Z6
+	VPTERNLOGD   $0x6c, Z22, Z0, Z6
+	VPTERNLOGD   $0x78, Z24, Z28, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z9, Z6
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    4224(AX), Z0
+	VPADDD       Z18, Z0, Z18
+	VMOVDQU32    Z22, Z7
+	VPTERNLOGD   $0xca, Z26, Z28, Z7
+	VMOVDQU32    Z13, Z9
+	VPTERNLOGD   $0x78, Z22, Z24, Z9
+	VPTERNLOGD   $0x6c, Z17, Z7, Z9
+	VPTERNLOGD   $0x78, Z6, Z24, Z9
+	VMOVDQU32    Z25, Z7
+	VPTERNLOGD   $0xca, Z27, Z29, Z7
+	VMOVDQU32    Z21, Z10
+	VPTERNLOGD   $0x78, Z25, Z20, Z10
+	VPTERNLOGD   $0x6c, Z16, Z7, Z10
+	VPTERNLOGD   $0x78, Z14, Z20, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z12, Z10
 	VPROLD       $0x15, Z21, Z21
 	VPADDD       Z21, Z0, Z21
-	VMOVDQU32    Z9, Z12
-	VPTERNLOGD   $0xca, Z20, Z22, Z12
-	VPANDD       Z19, Z20, Z23
-	VPTERNLOGD   $0x6c, Z22, Z18, Z23
-	VMOVDQU32    Z5, Z24
-	VPTERNLOGD   $0xca, Z1, Z3, Z24
-	VPANDD       Z28, Z1, Z25
-	VPTERNLOGD   $0x6c, Z3, Z15, Z25
-	VPTERNLOGD   $0x6c, Z16, Z24, Z25
-	VPTERNLOGD   $0x78, Z4, Z28, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z30, Z25
+	VMOVDQU32    Z16, Z7
+	VPTERNLOGD   $0xca, Z25, Z20, Z7
+	VMOVDQU32    Z27, Z12
+	VPTERNLOGD   $0x78, Z16, Z14, Z12
+	VPTERNLOGD   $0x6c, Z29, Z7, Z12
+	VPTERNLOGD   $0x78, Z10, Z14, Z12
+	VMOVDQU32    Z2, Z7
+	VPTERNLOGD   $0xca, Z23, Z19, Z7
+	VMOVDQU32    Z8, Z15
+	VPTERNLOGD   $0x78, Z2, Z1, Z15
+	VPTERNLOGD   $0x6c, Z5, Z7, Z15
+	VPTERNLOGD   $0x78, Z4, Z1, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z3, Z15
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z0, Z8
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z2, Z1, Z0
+	VMOVDQU32    Z23, Z3
+	VPTERNLOGD   $0x78, Z5, Z4, Z3
+	VPTERNLOGD   $0x6c, Z19, Z0, Z3
+	VPTERNLOGD   $0x78, Z15, Z4, Z3
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z18, Z9
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    4288(AX), Z0
+	VPADDD       Z13, Z0, Z13
+	VMOVDQU32    Z17, Z7
+	VPTERNLOGD   $0xca, Z22, Z24, Z7
+	VMOVDQU32    Z26, Z18
+	VPTERNLOGD   $0x78, Z17, Z6, Z18
+	VPTERNLOGD   $0x6c, Z28, Z7, Z18
+	VPTERNLOGD   $0x78, Z9, Z6, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z13, Z18
+	VPROLD       $0x15, Z26, Z26
+	VMOVDQU32    4352(AX), Z7
+	VPADDD       Z26, Z7, Z26
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z21, Z12
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z0, Z27
+	VMOVDQU32    Z29, Z13
+	VPTERNLOGD   $0xca, Z16, Z14, Z13
+	VMOVDQU32    Z25, Z21
+	VPTERNLOGD   $0x78, Z29, Z10, Z21
+	VPTERNLOGD   $0x6c, Z20, Z13, Z21
+	VPTERNLOGD   $0x78, Z12, Z10, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z27, Z21
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z7, Z25
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z8, Z3
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z0, Z23
+	VMOVDQU32    Z19, Z0
+	VPTERNLOGD   $0xca, Z5, Z4, Z0
+	VMOVDQU32    Z2, Z8
+	VPTERNLOGD   $0x78, Z19, Z15, Z8
+	VPTERNLOGD   $0x6c, Z1, Z0, Z8
+	VPTERNLOGD   $0x78, Z3, Z15, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z23, Z8
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z7, Z2
+	VMOVDQU32    Z28, Z0
+	VPTERNLOGD   $0xca, Z17, Z6, Z0
+	VMOVDQU32    Z22, Z7
+	VPTERNLOGD   $0x78, Z28, Z9, Z7
+	VPTERNLOGD   $0x6c, Z24, Z0, Z7
+	VPTERNLOGD   $0x78, Z18, Z9, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z26, Z7
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    4416(AX), Z0
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z24, Z13
+	VPTERNLOGD   $0xca, Z28, Z9, Z13
+	VMOVDQU32    Z17, Z23
+	VPTERNLOGD   $0x78, Z24, Z18, Z23
+	VPTERNLOGD   $0x6c, Z6, Z13, Z23
+	VPTERNLOGD   $0x78, Z7, Z18, Z23
+	VPROLD       $0x19, Z23, Z23
+	VMOVDQU32    Z20, Z13
+	VPTERNLOGD   $0xca, Z29, Z10, Z13
+	VMOVDQU32    Z16, Z26
+	VPTERNLOGD   $0x78, Z20, Z12, Z26
+	VPTERNLOGD   $0x6c, Z14, Z13, Z26
+	VPTERNLOGD   $0x78, Z21, Z12, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z25, Z26
 	VPROLD       $0x15, Z16, Z16
 	VPADDD       Z16, Z0, Z16
-	VMOVDQU32    Z3, Z0
-	VPTERNLOGD   $0xca, Z4, Z28, Z0
-	VPANDD       Z15, Z4, Z24
-	VPTERNLOGD   $0x6c, Z28, Z1, Z24
-	VPTERNLOGD   $0x6c, Z29, Z7, Z10
-	VPTERNLOGD   $0x78, Z2, Z8, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z11, Z10
-	VPROLD       $0x15, Z29, Z29
-	VMOVDQU32    8448(AX), Z7
-	VPADDD       Z29, Z7, Z29
-	VMOVDQU32    Z6, Z11
-	VPTERNLOGD   $0xca, Z2, Z8, Z11
-	VPANDD       Z27, Z2, Z30
-	VPTERNLOGD   $0x6c, Z8, Z14, Z30
-	VPTERNLOGD   $0x6c, Z13, Z11, Z30
-	VPTERNLOGD   $0x78, Z10, Z27, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPTERNLOGD   $0x6c, Z26, Z12, Z23
-	VPTERNLOGD   $0x78, Z17, Z19, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z21, Z23
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z7, Z26
-	VMOVDQU32    Z22, Z11
-	VPTERNLOGD   $0xca, Z17, Z19, Z11
-	VPANDD       Z18, Z17, Z12
-	VPTERNLOGD   $0x6c, Z19, Z20, Z12
-	VPTERNLOGD   $0x6c, Z9, Z11, Z12
-	VPTERNLOGD   $0x78, Z23, Z18, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPTERNLOGD   $0x6c, Z5, Z0, Z24
-	VPTERNLOGD   $0x78, Z25, Z15, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z16, Z24
+	VMOVDQU32    Z14, Z13
+	VPTERNLOGD   $0xca, Z20, Z12, Z13
+	VMOVDQU32    Z29, Z25
+	VPTERNLOGD   $0x78, Z14, Z21, Z25
+	VPTERNLOGD   $0x6c, Z10, Z13, Z25
+	VPTERNLOGD   $0x78, Z26, Z21, Z25
+	VPROLD       $0x19, Z25, Z25
+	VMOVDQU32    Z1, Z13
+	VPTERNLOGD   $0xca, Z19, Z15, Z13
+	VMOVDQU32    Z5, Z27
+	VPTERNLOGD   $0x78, Z1, Z3, Z27
+	VPTERNLOGD   $0x6c, Z4, Z13, Z27
+	VPTERNLOGD   $0x78, Z8, Z3, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z2, Z27
 	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z7, Z5
-	VMOVDQU32    Z28, Z0
-	VPTERNLOGD   $0xca, Z25, Z15, Z0
-	VPANDD       Z1, Z25, Z7
-	VPTERNLOGD   $0x6c, Z15, Z4, Z7
-	VPTERNLOGD   $0x6c, Z3, Z0, Z7
-	VPTERNLOGD   $0x78, Z24, Z1, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z30, Z29, Z30
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    7680(AX), Z0
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z8, Z11
-	VPTERNLOGD   $0xca, Z10, Z27, Z11
-	VPANDD       Z14, Z10, Z16
-	VPTERNLOGD   $0x6c, Z27, Z2, Z16
-	VPTERNLOGD   $0x6c, Z6, Z11, Z16
-	VPTERNLOGD   $0x78, Z30, Z14, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z13, Z16
-	VPROLD       $0x15, Z6, Z6
-	VMOVDQU32    7040(AX), Z11
-	VPADDD       Z6, Z11, Z6
-	VPADDD       Z12, Z26, Z12
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z0, Z9
-	VMOVDQU32    Z19, Z13
-	VPTERNLOGD   $0xca, Z23, Z18, Z13
-	VPANDD       Z20, Z23, Z21
-	VPTERNLOGD   $0x6c, Z18, Z17, Z21
-	VPTERNLOGD   $0x6c, Z22, Z13, Z21
-	VPTERNLOGD   $0x78, Z12, Z20, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z9, Z21
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z11, Z22
-	VPADDD       Z7, Z5, Z7
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z0, Z3
-	VMOVDQU32    Z15, Z0
-	VPTERNLOGD   $0xca, Z24, Z1, Z0
-	VPANDD       Z4, Z24, Z5
-	VPTERNLOGD   $0x6c, Z1, Z25, Z5
-	VPTERNLOGD   $0x6c, Z28, Z0, Z5
-	VPTERNLOGD   $0x78, Z7, Z4, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z3, Z5
+	VPADDD       Z5, Z0, Z5
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0xca, Z1, Z3, Z0
+	VMOVDQU32    Z19, Z2
+	VPTERNLOGD   $0x78, Z4, Z8, Z2
+	VPTERNLOGD   $0x6c, Z15, Z0, Z2
+	VPTERNLOGD   $0x78, Z27, Z8, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z23, Z22, Z23
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    4480(AX), Z0
+	VPADDD       Z17, Z0, Z17
+	VMOVDQU32    Z6, Z13
+	VPTERNLOGD   $0xca, Z24, Z18, Z13
+	VMOVDQU32    Z28, Z22
+	VPTERNLOGD   $0x78, Z6, Z7, Z22
+	VPTERNLOGD   $0x6c, Z9, Z13, Z22
+	VPTERNLOGD   $0x78, Z23, Z7, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z17, Z22
 	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z11, Z28
-	VMOVDQU32    Z27, Z0
-	VPTERNLOGD   $0xca, Z30, Z14, Z0
-	VPANDD       Z2, Z30, Z3
-	VPTERNLOGD   $0x6c, Z14, Z10, Z3
-	VPTERNLOGD   $0x6c, Z8, Z0, Z3
-	VPTERNLOGD   $0x78, Z16, Z2, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    7104(AX), Z0
-	VPADDD       Z8, Z0, Z8
-	VMOVDQU32    Z14, Z6
-	VPTERNLOGD   $0xca, Z16, Z2, Z6
-	VPANDD       Z10, Z16, Z9
-	VPTERNLOGD   $0x6c, Z2, Z30, Z9
-	VMOVDQU32    Z18, Z11
-	VPTERNLOGD   $0xca, Z12, Z20, Z11
-	VPANDD       Z17, Z12, Z13
-	VPTERNLOGD   $0x6c, Z20, Z23, Z13
-	VPTERNLOGD   $0x6c, Z19, Z11, Z13
-	VPTERNLOGD   $0x78, Z21, Z17, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z22, Z13
+	VMOVDQU32    4544(AX), Z13
+	VPADDD       Z28, Z13, Z28
+	VMOVDQU32    Z9, Z17
+	VPTERNLOGD   $0xca, Z6, Z7, Z17
+	VPADDD       Z25, Z16, Z25
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z0, Z29
+	VMOVDQU32    Z10, Z16
+	VPTERNLOGD   $0xca, Z14, Z21, Z16
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x78, Z10, Z26, Z30
+	VPTERNLOGD   $0x6c, Z12, Z16, Z30
+	VPTERNLOGD   $0x78, Z25, Z26, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z29, Z30
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z13, Z20
+	VMOVDQU32    Z12, Z16
+	VPTERNLOGD   $0xca, Z10, Z26, Z16
+	VPADDD       Z2, Z5, Z2
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z20, Z11
-	VPTERNLOGD   $0xca, Z21, Z17, Z11
-	VPANDD       Z23, Z21, Z22
-	VPTERNLOGD   $0x6c, Z17, Z12, Z22
-	VMOVDQU32    Z1, Z26
-	VPTERNLOGD   $0xca, Z7, Z4, Z26
-	VPANDD       Z25, Z7, Z29
-	VPTERNLOGD   $0x6c, Z4, Z24, Z29
-	VPTERNLOGD   $0x6c, Z15, Z26, Z29
-	VPTERNLOGD   $0x78, Z5, Z25, Z29
+	VMOVDQU32    Z15, Z0
+	VPTERNLOGD   $0xca, Z4, Z8, Z0
+	VMOVDQU32    Z1, Z5
+	VPTERNLOGD   $0x78, Z15, Z27, Z5
+	VPTERNLOGD   $0x6c, Z3, Z0, Z5
+	VPTERNLOGD   $0x78, Z2, Z27, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z19, Z5
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z13, Z1
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0xca, Z15, Z27, Z0
+	VMOVDQU32    Z24, Z13
+	VPTERNLOGD   $0x78, Z9, Z23, Z13
+	VPTERNLOGD   $0x6c, Z18, Z17, Z13
+	VPTERNLOGD   $0x78, Z22, Z23, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z28, Z13
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    4608(AX), Z17
+	VPADDD       Z24, Z17, Z24
+	VMOVDQU32    Z18, Z19
+	VPTERNLOGD   $0xca, Z9, Z23, Z19
+	VMOVDQU32    Z6, Z28
+	VPTERNLOGD   $0x78, Z18, Z22, Z28
+	VPTERNLOGD   $0x6c, Z7, Z19, Z28
+	VPTERNLOGD   $0x78, Z13, Z22, Z28
+	VPROLD       $0x19, Z28, Z28
+	VMOVDQU32    Z14, Z19
+	VPTERNLOGD   $0x78, Z12, Z25, Z19
+	VPTERNLOGD   $0x6c, Z21, Z16, Z19
+	VPTERNLOGD   $0x78, Z30, Z25, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z20, Z19
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z17, Z14
+	VMOVDQU32    Z21, Z16
+	VPTERNLOGD   $0xca, Z12, Z25, Z16
+	VMOVDQU32    Z10, Z20
+	VPTERNLOGD   $0x78, Z21, Z30, Z20
+	VPTERNLOGD   $0x6c, Z26, Z16, Z20
+	VPTERNLOGD   $0x78, Z19, Z30, Z20
+	VPROLD       $0x19, Z20, Z20
+	VMOVDQU32    Z4, Z16
+	VPTERNLOGD   $0x78, Z3, Z2, Z16
+	VPTERNLOGD   $0x6c, Z8, Z0, Z16
+	VPTERNLOGD   $0x78, Z5, Z2, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z1, Z16
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z17, Z4
+	VMOVDQU32    Z8, Z0
+	VPTERNLOGD   $0xca, Z3, Z2, Z0
+	VMOVDQU32    Z15, Z1
+	VPTERNLOGD   $0x78, Z8, Z5, Z1
+	VPTERNLOGD   $0x6c, Z27, Z0, Z1
+	VPTERNLOGD   $0x78, Z16, Z5, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z28, Z24, Z28
+	VPROLD       $0x15, Z6, Z6
+	VMOVDQU32    4672(AX), Z0
+	VPADDD       Z6, Z0, Z6
+	VMOVDQU32    Z7, Z17
+	VPTERNLOGD   $0xca, Z18, Z22, Z17
+	VMOVDQU32    Z9, Z24
+	VPTERNLOGD   $0x78, Z7, Z13, Z24
+	VPTERNLOGD   $0x6c, Z23, Z17, Z24
+	VPTERNLOGD   $0x78, Z28, Z13, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z6, Z24
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    4736(AX), Z6
+	VPADDD       Z9, Z6, Z9
+	VMOVDQU32    Z23, Z17
+	VPTERNLOGD   $0xca, Z7, Z13, Z17
+	VPADDD       Z20, Z14, Z20
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z0, Z10
+	VMOVDQU32    Z26, Z14
+	VPTERNLOGD   $0xca, Z21, Z30, Z14
+	VMOVDQU32    Z12, Z29
+	VPTERNLOGD   $0x78, Z26, Z19, Z29
+	VPTERNLOGD   $0x6c, Z25, Z14, Z29
+	VPTERNLOGD   $0x78, Z20, Z19, Z29
 	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z28, Z29
+	VPADDD       Z29, Z10, Z29
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z6, Z12
+	VMOVDQU32    Z25, Z10
+	VPTERNLOGD   $0xca, Z26, Z19, Z10
+	VPADDD       Z1, Z4, Z1
 	VPROLD       $0x15, Z15, Z15
 	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z4, Z0
-	VPTERNLOGD   $0xca, Z5, Z25, Z0
-	VPANDD       Z24, Z5, Z26
-	VPTERNLOGD   $0x6c, Z25, Z7, Z26
-	VPTERNLOGD   $0x6c, Z27, Z6, Z9
-	VPTERNLOGD   $0x78, Z3, Z10, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z8, Z9
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z8, Z5, Z0
+	VMOVDQU32    Z3, Z4
+	VPTERNLOGD   $0x78, Z27, Z16, Z4
+	VPTERNLOGD   $0x6c, Z2, Z0, Z4
+	VPTERNLOGD   $0x78, Z1, Z16, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z15, Z4
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VMOVDQU32    Z2, Z0
+	VPTERNLOGD   $0xca, Z27, Z16, Z0
+	VMOVDQU32    Z18, Z6
+	VPTERNLOGD   $0x78, Z23, Z28, Z6
+	VPTERNLOGD   $0x6c, Z22, Z17, Z6
+	VPTERNLOGD   $0x78, Z24, Z28, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z9, Z6
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    4800(AX), Z9
+	VPADDD       Z18, Z9, Z18
+	VMOVDQU32    Z22, Z14
+	VPTERNLOGD   $0xca, Z23, Z28, Z14
+	VMOVDQU32    Z7, Z15
+	VPTERNLOGD   $0x78, Z22, Z24, Z15
+	VPTERNLOGD   $0x6c, Z13, Z14, Z15
+	VPTERNLOGD   $0x78, Z6, Z24, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z18, Z15
+	VMOVDQU32    Z21, Z14
+	VPTERNLOGD   $0x78, Z25, Z20, Z14
+	VPTERNLOGD   $0x6c, Z30, Z10, Z14
+	VPTERNLOGD   $0x78, Z29, Z20, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z12, Z14
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z9, Z21
+	VMOVDQU32    Z30, Z10
+	VPTERNLOGD   $0xca, Z25, Z20, Z10
+	VMOVDQU32    Z26, Z12
+	VPTERNLOGD   $0x78, Z30, Z29, Z12
+	VPTERNLOGD   $0x6c, Z19, Z10, Z12
+	VPTERNLOGD   $0x78, Z14, Z29, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z21, Z12
+	VMOVDQU32    Z8, Z10
+	VPTERNLOGD   $0x78, Z2, Z1, Z10
+	VPTERNLOGD   $0x6c, Z5, Z0, Z10
+	VPTERNLOGD   $0x78, Z4, Z1, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z3, Z10
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z9, Z8
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z2, Z1, Z0
+	VMOVDQU32    Z27, Z3
+	VPTERNLOGD   $0x78, Z5, Z4, Z3
+	VPTERNLOGD   $0x6c, Z16, Z0, Z3
+	VPTERNLOGD   $0x78, Z10, Z4, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z8, Z3
+	VMOVDQU32    8704(AX), Z0
+	VPADDD       Z11, Z0, Z8
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    4864(AX), Z9
+	VPADDD       Z7, Z9, Z7
+	VMOVDQU32    Z6, Z17
+	VPTERNLOGD   $0x78, Z22, Z28, Z17
+	VMOVDQU32    Z28, Z18
+	VPTERNLOGD   $0xca, Z23, Z13, Z18
+	VMOVDQU32    Z22, Z21
+	VPTERNLOGD   $0x1e, Z6, Z28, Z21
+	VPTERNLOGD   $0x6c, Z24, Z18, Z21
+	VPTERNLOGD   $0x78, Z17, Z28, Z21
+	VPTERNLOGD   $0x78, Z24, Z13, Z17
+	VPTERNLOGD   $0x6c, Z15, Z21, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z7, Z17
+	VMOVDQU32    9344(AX), Z7
+	VPADDD       Z7, Z0, Z18
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z9, Z26
+	VMOVDQU32    Z14, Z21
+	VPTERNLOGD   $0x78, Z30, Z20, Z21
+	VMOVDQU32    Z20, Z31
+	VPTERNLOGD   $0xca, Z25, Z19, Z31
+	VMOVDQU32    Z30, Z7
+	VPTERNLOGD   $0x1e, Z14, Z20, Z7
+	VPTERNLOGD   $0x6c, Z29, Z31, Z7
+	VPTERNLOGD   $0x78, Z21, Z20, Z7
+	VPTERNLOGD   $0x78, Z29, Z19, Z21
+	VPTERNLOGD   $0x6c, Z12, Z7, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z26, Z21
+	VMOVDQU32    9408(AX), Z7
+	VPADDD       Z7, Z0, Z0
 	VPROLD       $0x15, Z27, Z27
-	VMOVDQU32    7168(AX), Z6
-	VPADDD       Z27, Z6, Z27
-	VPTERNLOGD   $0xca, Z3, Z10, Z2
-	VPANDD       Z30, Z3, Z3
-	VPTERNLOGD   $0x6c, Z10, Z16, Z3
-	VPTERNLOGD   $0x6c, Z14, Z2, Z3
-	VPTERNLOGD   $0x6c, Z30, Z3, Z9
+	VPADDD       Z27, Z9, Z27
+	VMOVDQU32    Z10, Z9
+	VPTERNLOGD   $0x78, Z5, Z1, Z9
+	VMOVDQU32    Z1, Z26
+	VPTERNLOGD   $0xca, Z2, Z16, Z26
+	VMOVDQU32    Z5, Z31
+	VPTERNLOGD   $0x1e, Z10, Z1, Z31
+	VPTERNLOGD   $0x6c, Z4, Z26, Z31
+	VPTERNLOGD   $0x78, Z9, Z1, Z31
+	VPTERNLOGD   $0x78, Z4, Z16, Z9
+	VPTERNLOGD   $0x6c, Z3, Z31, Z9
 	VPROLD       $0x19, Z9, Z9
-	VPTERNLOGD   $0x6c, Z18, Z11, Z22
-	VPTERNLOGD   $0x78, Z13, Z23, Z22
+	VPADDD       Z9, Z27, Z9
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    5696(AX), Z26
+	VPADDD       Z23, Z26, Z23
+	VMOVDQU32    Z15, Z27
+	VPTERNLOGD   $0x78, Z13, Z24, Z27
+	VMOVDQU32    Z24, Z31
+	VPTERNLOGD   $0xca, Z22, Z28, Z31
+	VMOVDQU32    Z13, Z7
+	VPTERNLOGD   $0x1e, Z15, Z24, Z7
+	VPTERNLOGD   $0x6c, Z6, Z31, Z7
+	VPTERNLOGD   $0x78, Z27, Z24, Z7
+	VPTERNLOGD   $0x78, Z6, Z28, Z27
+	VPTERNLOGD   $0x6c, Z17, Z7, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z23, Z27
+	VPROLD       $0x15, Z22, Z22
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VMOVDQU32    Z12, Z7
+	VPTERNLOGD   $0x78, Z19, Z29, Z7
+	VMOVDQU32    Z29, Z23
+	VPTERNLOGD   $0xca, Z30, Z20, Z23
+	VMOVDQU32    Z19, Z31
+	VPTERNLOGD   $0x1e, Z12, Z29, Z31
+	VPTERNLOGD   $0x6c, Z14, Z23, Z31
+	VPTERNLOGD   $0x78, Z7, Z29, Z31
+	VPTERNLOGD   $0x78, Z14, Z20, Z7
+	VPTERNLOGD   $0x6c, Z21, Z31, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z25, Z7
+	VPROLD       $0x15, Z30, Z30
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z26, Z2
+	VMOVDQU32    Z3, Z23
+	VPTERNLOGD   $0x78, Z16, Z4, Z23
+	VMOVDQU32    Z4, Z25
+	VPTERNLOGD   $0xca, Z5, Z1, Z25
+	VMOVDQU32    Z16, Z26
+	VPTERNLOGD   $0x1e, Z3, Z4, Z26
+	VPTERNLOGD   $0x6c, Z10, Z25, Z26
+	VPTERNLOGD   $0x78, Z23, Z4, Z26
+	VPTERNLOGD   $0x78, Z10, Z1, Z23
+	VPTERNLOGD   $0x6c, Z9, Z26, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z2, Z23
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    4928(AX), Z2
+	VPADDD       Z22, Z2, Z22
+	VMOVDQU32    Z17, Z25
+	VPTERNLOGD   $0x78, Z28, Z6, Z25
+	VMOVDQU32    Z6, Z26
+	VPTERNLOGD   $0xca, Z13, Z24, Z26
+	VMOVDQU32    Z28, Z31
+	VPTERNLOGD   $0x1e, Z17, Z6, Z31
+	VPTERNLOGD   $0x6c, Z15, Z26, Z31
+	VPTERNLOGD   $0x78, Z25, Z6, Z31
+	VPTERNLOGD   $0x78, Z15, Z24, Z25
+	VPTERNLOGD   $0x6c, Z27, Z31, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z22, Z25
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    4992(AX), Z22
+	VPADDD       Z13, Z22, Z13
+	VPADDD       Z30, Z2, Z30
+	VMOVDQU32    Z21, Z26
+	VPTERNLOGD   $0x78, Z20, Z14, Z26
+	VMOVDQU32    Z14, Z31
+	VPTERNLOGD   $0xca, Z19, Z29, Z31
+	VMOVDQU32    Z20, Z11
+	VPTERNLOGD   $0x1e, Z21, Z14, Z11
+	VPTERNLOGD   $0x6c, Z12, Z31, Z11
+	VPTERNLOGD   $0x78, Z26, Z14, Z11
+	VPTERNLOGD   $0x78, Z12, Z29, Z26
+	VPTERNLOGD   $0x6c, Z7, Z11, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z30, Z26
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z22, Z19
+	VPADDD       Z5, Z2, Z5
+	VMOVDQU32    Z9, Z2
+	VPTERNLOGD   $0x78, Z1, Z10, Z2
+	VMOVDQU32    Z10, Z11
+	VPTERNLOGD   $0xca, Z16, Z4, Z11
+	VMOVDQU32    Z1, Z30
+	VPTERNLOGD   $0x1e, Z9, Z10, Z30
+	VPTERNLOGD   $0x6c, Z3, Z11, Z30
+	VPTERNLOGD   $0x78, Z2, Z10, Z30
+	VPTERNLOGD   $0x78, Z3, Z4, Z2
+	VPTERNLOGD   $0x6c, Z23, Z30, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z5, Z2
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z22, Z16
+	VMOVDQU32    Z27, Z5
+	VPTERNLOGD   $0x78, Z24, Z15, Z5
+	VMOVDQU32    Z15, Z11
+	VPTERNLOGD   $0xca, Z28, Z6, Z11
+	VMOVDQU32    Z24, Z22
+	VPTERNLOGD   $0x1e, Z27, Z15, Z22
+	VPTERNLOGD   $0x6c, Z17, Z11, Z22
+	VPTERNLOGD   $0x78, Z5, Z15, Z22
+	VPTERNLOGD   $0x78, Z17, Z6, Z5
+	VPTERNLOGD   $0x6c, Z25, Z22, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z13, Z5
+	VPROLD       $0x15, Z28, Z28
+	VMOVDQU32    5056(AX), Z11
+	VPADDD       Z28, Z11, Z28
+	VMOVDQU32    Z25, Z13
+	VPTERNLOGD   $0x78, Z6, Z17, Z13
+	VMOVDQU32    Z7, Z22
+	VPTERNLOGD   $0x78, Z29, Z12, Z22
+	VMOVDQU32    Z12, Z30
+	VPTERNLOGD   $0xca, Z20, Z14, Z30
+	VMOVDQU32    Z29, Z31
+	VPTERNLOGD   $0x1e, Z7, Z12, Z31
+	VPTERNLOGD   $0x6c, Z21, Z30, Z31
+	VPTERNLOGD   $0x78, Z22, Z12, Z31
+	VPTERNLOGD   $0x78, Z21, Z14, Z22
+	VPTERNLOGD   $0x6c, Z26, Z31, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z19, Z22
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z11, Z20
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0x78, Z14, Z21, Z19
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x78, Z4, Z3, Z30
+	VMOVDQU32    Z3, Z31
+	VPTERNLOGD   $0xca, Z1, Z10, Z31
+	VMOVDQU32    Z0, 9472(AX)
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0x1e, Z23, Z3, Z0
+	VPTERNLOGD   $0x6c, Z9, Z31, Z0
+	VPTERNLOGD   $0x78, Z30, Z3, Z0
+	VPTERNLOGD   $0x78, Z9, Z10, Z30
+	VPTERNLOGD   $0x6c, Z2, Z0, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z16, Z30
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z11, Z1
+	VMOVDQU32    Z2, Z0
+	VPTERNLOGD   $0x78, Z10, Z9, Z0
+	VMOVDQU32    Z17, Z11
+	VPTERNLOGD   $0xca, Z24, Z15, Z11
+	VMOVDQU32    Z6, Z16
+	VPTERNLOGD   $0x1e, Z25, Z17, Z16
+	VPTERNLOGD   $0x6c, Z27, Z11, Z16
+	VPTERNLOGD   $0x78, Z13, Z17, Z16
+	VPTERNLOGD   $0x78, Z27, Z15, Z13
+	VPTERNLOGD   $0x6c, Z5, Z16, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z28, Z13
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    5120(AX), Z11
+	VPADDD       Z24, Z11, Z24
+	VMOVDQU32    Z5, Z16
+	VPTERNLOGD   $0x78, Z15, Z27, Z16
+	VMOVDQU32    Z27, Z28
+	VPTERNLOGD   $0xca, Z6, Z17, Z28
+	VMOVDQU32    Z21, Z31
+	VPTERNLOGD   $0xca, Z29, Z12, Z31
+	VMOVDQU32    Z18, 9536(AX)
+	VMOVDQU32    Z14, Z18
+	VPTERNLOGD   $0x1e, Z26, Z21, Z18
+	VPTERNLOGD   $0x6c, Z7, Z31, Z18
+	VPTERNLOGD   $0x78, Z19, Z21, Z18
+	VPTERNLOGD   $0x78, Z7, Z12, Z19
+	VPTERNLOGD   $0x6c, Z22, Z18, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z20, Z19
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z11, Z29
+	VMOVDQU32    Z22, Z18
+	VPTERNLOGD   $0x78, Z12, Z7, Z18
+	VMOVDQU32    Z7, Z20
+	VPTERNLOGD   $0xca, Z14, Z21, Z20
+	VMOVDQU32    Z9, Z31
+	VPTERNLOGD   $0xca, Z4, Z3, Z31
+	VMOVDQU32    Z8, 9600(AX)
+	VMOVDQU32    Z10, Z8
+	VPTERNLOGD   $0x1e, Z2, Z9, Z8
+	VPTERNLOGD   $0x6c, Z23, Z31, Z8
+	VPTERNLOGD   $0x78, Z0, Z9, Z8
+	VPTERNLOGD   $0x78, Z23, Z3, Z0
+	VPTERNLOGD   $0x6c, Z30, Z8, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z1, Z0
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z11, Z4
+	VMOVDQU32    Z30, Z1
+	VPTERNLOGD   $0x78, Z3, Z23, Z1
+	VMOVDQU32    Z23, Z8
+	VPTERNLOGD   $0xca, Z10, Z9, Z8
+	VMOVDQU32    Z15, Z11
+	VPTERNLOGD   $0x1e, Z5, Z27, Z11
+	VPTERNLOGD   $0x6c, Z25, Z28, Z11
+	VPTERNLOGD   $0x78, Z16, Z27, Z11
+	VPTERNLOGD   $0x78, Z25, Z17, Z16
+	VPTERNLOGD   $0x6c, Z13, Z11, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z24, Z16
+	VPROLD       $0x15, Z6, Z6
+	VMOVDQU32    5184(AX), Z11
+	VPADDD       Z6, Z11, Z6
+	VMOVDQU32    Z13, Z24
+	VPTERNLOGD   $0x78, Z17, Z25, Z24
+	VMOVDQU32    Z25, Z28
+	VPTERNLOGD   $0xca, Z15, Z27, Z28
+	VMOVDQU32    Z17, Z31
+	VPTERNLOGD   $0x1e, Z13, Z25, Z31
+	VPTERNLOGD   $0x6c, Z5, Z28, Z31
+	VMOVDQU32    Z12, Z28
+	VPTERNLOGD   $0x1e, Z22, Z7, Z28
+	VPTERNLOGD   $0x6c, Z26, Z20, Z28
+	VPTERNLOGD   $0x78, Z18, Z7, Z28
+	VPTERNLOGD   $0x78, Z26, Z21, Z18
+	VPTERNLOGD   $0x6c, Z19, Z28, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z29, Z18
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z11, Z14
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0x78, Z21, Z26, Z20
+	VMOVDQU32    Z26, Z28
+	VPTERNLOGD   $0xca, Z12, Z7, Z28
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0x1e, Z19, Z26, Z29
+	VPTERNLOGD   $0x6c, Z22, Z28, Z29
+	VMOVDQU32    Z3, Z28
+	VPTERNLOGD   $0x1e, Z30, Z23, Z28
+	VPTERNLOGD   $0x6c, Z2, Z8, Z28
+	VPTERNLOGD   $0x78, Z1, Z23, Z28
+	VPTERNLOGD   $0x78, Z2, Z9, Z1
+	VPTERNLOGD   $0x6c, Z0, Z28, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z11, Z10
+	VMOVDQU32    Z0, Z4
+	VPTERNLOGD   $0x78, Z9, Z2, Z4
+	VMOVDQU32    Z2, Z8
+	VPTERNLOGD   $0xca, Z3, Z23, Z8
+	VMOVDQU32    Z9, Z11
+	VPTERNLOGD   $0x1e, Z0, Z2, Z11
+	VPTERNLOGD   $0x6c, Z30, Z8, Z11
+	VPTERNLOGD   $0x78, Z24, Z25, Z31
+	VPTERNLOGD   $0x78, Z5, Z27, Z24
+	VPTERNLOGD   $0x6c, Z16, Z31, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z6, Z24
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    5248(AX), Z6
+	VPADDD       Z15, Z6, Z15
+	VMOVDQU32    Z16, Z8
+	VPTERNLOGD   $0x78, Z27, Z5, Z8
+	VMOVDQU32    Z5, Z28
+	VPTERNLOGD   $0xca, Z17, Z25, Z28
+	VMOVDQU32    Z27, Z31
+	VPTERNLOGD   $0x1e, Z16, Z5, Z31
+	VPTERNLOGD   $0x6c, Z13, Z28, Z31
+	VPTERNLOGD   $0x78, Z8, Z5, Z31
+	VPTERNLOGD   $0x78, Z20, Z26, Z29
+	VPTERNLOGD   $0x78, Z22, Z7, Z20
+	VPTERNLOGD   $0x6c, Z18, Z29, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z14, Z20
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z6, Z12
+	VMOVDQU32    Z18, Z14
+	VPTERNLOGD   $0x78, Z7, Z22, Z14
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0xca, Z21, Z26, Z28
+	VMOVDQU32    Z7, Z29
+	VPTERNLOGD   $0x1e, Z18, Z22, Z29
+	VPTERNLOGD   $0x6c, Z19, Z28, Z29
+	VPTERNLOGD   $0x78, Z14, Z22, Z29
+	VPTERNLOGD   $0x78, Z4, Z2, Z11
+	VPTERNLOGD   $0x78, Z30, Z23, Z4
+	VPTERNLOGD   $0x6c, Z1, Z11, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z10, Z4
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z6, Z3
+	VMOVDQU32    Z1, Z6
+	VPTERNLOGD   $0x78, Z23, Z30, Z6
+	VMOVDQU32    Z30, Z10
+	VPTERNLOGD   $0xca, Z9, Z2, Z10
+	VMOVDQU32    Z23, Z11
+	VPTERNLOGD   $0x1e, Z1, Z30, Z11
+	VPTERNLOGD   $0x6c, Z0, Z10, Z11
+	VPTERNLOGD   $0x78, Z6, Z30, Z11
+	VPTERNLOGD   $0x78, Z13, Z25, Z8
+	VPTERNLOGD   $0x6c, Z24, Z31, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z15, Z8
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    5312(AX), Z10
+	VPADDD       Z17, Z10, Z17
+	VMOVDQU32    Z24, Z15
+	VPTERNLOGD   $0x78, Z25, Z13, Z15
+	VMOVDQU32    Z13, Z28
+	VPTERNLOGD   $0xca, Z27, Z5, Z28
+	VMOVDQU32    Z25, Z31
+	VPTERNLOGD   $0x1e, Z24, Z13, Z31
+	VPTERNLOGD   $0x6c, Z16, Z28, Z31
+	VPTERNLOGD   $0x78, Z15, Z13, Z31
+	VPTERNLOGD   $0x78, Z16, Z5, Z15
+	VPTERNLOGD   $0x78, Z19, Z26, Z14
+	VPTERNLOGD   $0x6c, Z20, Z29, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z12, Z14
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z10, Z21
+	VMOVDQU32    Z20, Z12
+	VPTERNLOGD   $0x78, Z26, Z19, Z12
+	VMOVDQU32    Z19, Z28
+	VPTERNLOGD   $0xca, Z7, Z22, Z28
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0x1e, Z20, Z19, Z29
+	VPTERNLOGD   $0x6c, Z18, Z28, Z29
+	VPTERNLOGD   $0x78, Z12, Z19, Z29
+	VPTERNLOGD   $0x78, Z18, Z22, Z12
+	VPTERNLOGD   $0x78, Z0, Z2, Z6
+	VPTERNLOGD   $0x6c, Z4, Z11, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z3, Z6
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z10, Z9
+	VMOVDQU32    Z4, Z3
+	VPTERNLOGD   $0x78, Z2, Z0, Z3
+	VMOVDQU32    Z0, Z10
+	VPTERNLOGD   $0xca, Z23, Z30, Z10
+	VMOVDQU32    Z2, Z11
+	VPTERNLOGD   $0x1e, Z4, Z0, Z11
+	VPTERNLOGD   $0x6c, Z1, Z10, Z11
+	VPTERNLOGD   $0x78, Z3, Z0, Z11
+	VPTERNLOGD   $0x78, Z1, Z30, Z3
+	VPTERNLOGD   $0x6c, Z8, Z31, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z17, Z15
+	VPROLD       $0x15, Z27, Z27
+	VMOVDQU32    5376(AX), Z10
+	VPADDD       Z27, Z10, Z27
+	VMOVDQU32    Z8, Z17
+	VPTERNLOGD   $0x78, Z5, Z16, Z17
+	VMOVDQU32    Z16, Z28
+	VPTERNLOGD   $0xca, Z25, Z13, Z28
+	VMOVDQU32    Z5, Z31
+	VPTERNLOGD   $0x1e, Z8, Z16, Z31
+	VPTERNLOGD   $0x6c, Z24, Z28, Z31
+	VPTERNLOGD   $0x78, Z17, Z16, Z31
+	VPTERNLOGD   $0x78, Z24, Z13, Z17
+	VPTERNLOGD   $0x6c, Z15, Z31, Z17
+	VPTERNLOGD   $0x6c, Z14, Z29, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z21, Z12
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z10, Z7
+	VMOVDQU32    Z14, Z21
+	VPTERNLOGD   $0x78, Z22, Z18, Z21
+	VMOVDQU32    Z18, Z28
+	VPTERNLOGD   $0xca, Z26, Z19, Z28
+	VMOVDQU32    Z22, Z29
+	VPTERNLOGD   $0x1e, Z14, Z18, Z29
+	VPTERNLOGD   $0x6c, Z20, Z28, Z29
+	VPTERNLOGD   $0x78, Z21, Z18, Z29
+	VPTERNLOGD   $0x78, Z20, Z19, Z21
+	VPTERNLOGD   $0x6c, Z12, Z29, Z21
+	VPTERNLOGD   $0x6c, Z6, Z11, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z10, Z23
+	VMOVDQU32    Z6, Z9
+	VPTERNLOGD   $0x78, Z30, Z1, Z9
+	VMOVDQU32    Z1, Z10
+	VPTERNLOGD   $0xca, Z2, Z0, Z10
+	VMOVDQU32    Z30, Z11
+	VPTERNLOGD   $0x1e, Z6, Z1, Z11
+	VPTERNLOGD   $0x6c, Z4, Z10, Z11
+	VPTERNLOGD   $0x78, Z9, Z1, Z11
+	VPTERNLOGD   $0x78, Z4, Z0, Z9
+	VPTERNLOGD   $0x6c, Z3, Z11, Z9
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z27, Z17
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    5440(AX), Z10
+	VPADDD       Z25, Z10, Z25
+	VMOVDQU32    Z15, Z11
+	VPTERNLOGD   $0x78, Z13, Z24, Z11
+	VMOVDQU32    Z24, Z27
+	VPTERNLOGD   $0xca, Z5, Z16, Z27
+	VMOVDQU32    Z13, Z28
+	VPTERNLOGD   $0x1e, Z15, Z24, Z28
+	VPTERNLOGD   $0x6c, Z8, Z27, Z28
+	VPTERNLOGD   $0x78, Z11, Z24, Z28
+	VPTERNLOGD   $0x78, Z8, Z16, Z11
+	VPTERNLOGD   $0x6c, Z17, Z28, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z7, Z21
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z10, Z26
+	VMOVDQU32    Z12, Z7
+	VPTERNLOGD   $0x78, Z19, Z20, Z7
+	VMOVDQU32    Z20, Z27
+	VPTERNLOGD   $0xca, Z22, Z18, Z27
+	VMOVDQU32    Z19, Z28
+	VPTERNLOGD   $0x1e, Z12, Z20, Z28
+	VPTERNLOGD   $0x6c, Z14, Z27, Z28
+	VPTERNLOGD   $0x78, Z7, Z20, Z28
+	VPTERNLOGD   $0x78, Z14, Z18, Z7
+	VPTERNLOGD   $0x6c, Z21, Z28, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z23, Z9
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z10, Z2
+	VMOVDQU32    Z3, Z10
+	VPTERNLOGD   $0x78, Z0, Z4, Z10
+	VMOVDQU32    Z4, Z23
+	VPTERNLOGD   $0xca, Z30, Z1, Z23
+	VMOVDQU32    Z0, Z27
+	VPTERNLOGD   $0x1e, Z3, Z4, Z27
+	VPTERNLOGD   $0x6c, Z6, Z23, Z27
+	VPTERNLOGD   $0x78, Z10, Z4, Z27
+	VPTERNLOGD   $0x78, Z6, Z1, Z10
+	VPTERNLOGD   $0x6c, Z9, Z27, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z11, Z25, Z11
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    5504(AX), Z23
+	VPADDD       Z5, Z23, Z5
+	VMOVDQU32    Z17, Z25
+	VPTERNLOGD   $0x78, Z16, Z8, Z25
+	VMOVDQU32    Z8, Z27
+	VPTERNLOGD   $0xca, Z13, Z24, Z27
+	VMOVDQU32    Z16, Z28
+	VPTERNLOGD   $0x1e, Z17, Z8, Z28
+	VPTERNLOGD   $0x6c, Z15, Z27, Z28
+	VPTERNLOGD   $0x78, Z25, Z8, Z28
+	VPTERNLOGD   $0x78, Z15, Z24, Z25
+	VPTERNLOGD   $0x6c, Z11, Z28, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z5, Z25
+	VPADDD       Z7, Z26, Z7
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z23, Z22
+	VMOVDQU32    Z21, Z5
+	VPTERNLOGD   $0x78, Z18, Z14, Z5
+	VMOVDQU32    Z14, Z26
+	VPTERNLOGD   $0xca, Z19, Z20, Z26
+	VMOVDQU32    Z18, Z27
+	VPTERNLOGD   $0x1e, Z21, Z14, Z27
+	VPTERNLOGD   $0x6c, Z12, Z26, Z27
+	VPTERNLOGD   $0x78, Z5, Z14, Z27
+	VPTERNLOGD   $0x78, Z12, Z20, Z5
+	VPTERNLOGD   $0x6c, Z7, Z27, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z22, Z5
+	VPADDD       Z10, Z2, Z10
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z23, Z30
+	VMOVDQU32    Z9, Z2
+	VPTERNLOGD   $0x78, Z1, Z6, Z2
+	VMOVDQU32    Z6, Z22
+	VPTERNLOGD   $0xca, Z0, Z4, Z22
+	VMOVDQU32    Z1, Z23
+	VPTERNLOGD   $0x1e, Z9, Z6, Z23
+	VPTERNLOGD   $0x6c, Z3, Z22, Z23
+	VPTERNLOGD   $0x78, Z2, Z6, Z23
+	VPTERNLOGD   $0x78, Z3, Z4, Z2
+	VPTERNLOGD   $0x6c, Z10, Z23, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z30, Z2
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    5568(AX), Z22
+	VPADDD       Z13, Z22, Z13
+	VMOVDQU32    Z11, Z23
+	VPTERNLOGD   $0x78, Z24, Z15, Z23
+	VMOVDQU32    Z15, Z26
+	VPTERNLOGD   $0xca, Z16, Z8, Z26
+	VMOVDQU32    Z24, Z27
+	VPTERNLOGD   $0x1e, Z11, Z15, Z27
+	VPTERNLOGD   $0x6c, Z17, Z26, Z27
+	VPTERNLOGD   $0x78, Z23, Z15, Z27
+	VPTERNLOGD   $0x78, Z17, Z8, Z23
+	VPTERNLOGD   $0x6c, Z25, Z27, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z13, Z23
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    5632(AX), Z13
+	VPADDD       Z16, Z13, Z16
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z22, Z19
+	VMOVDQU32    Z7, Z26
+	VPTERNLOGD   $0x78, Z20, Z12, Z26
+	VMOVDQU32    Z12, Z27
+	VPTERNLOGD   $0xca, Z18, Z14, Z27
+	VMOVDQU32    Z20, Z28
+	VPTERNLOGD   $0x1e, Z7, Z12, Z28
+	VPTERNLOGD   $0x6c, Z21, Z27, Z28
+	VPTERNLOGD   $0x78, Z26, Z12, Z28
+	VPTERNLOGD   $0x78, Z21, Z14, Z26
+	VPTERNLOGD   $0x6c, Z5, Z28, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z19, Z26
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z13, Z18
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z22, Z0
+	VMOVDQU32    Z10, Z19
+	VPTERNLOGD   $0x78, Z4, Z3, Z19
+	VMOVDQU32    Z3, Z22
+	VPTERNLOGD   $0xca, Z1, Z6, Z22
+	VMOVDQU32    Z4, Z27
+	VPTERNLOGD   $0x1e, Z10, Z3, Z27
+	VPTERNLOGD   $0x6c, Z9, Z22, Z27
+	VPTERNLOGD   $0x78, Z19, Z3, Z27
+	VPTERNLOGD   $0x78, Z9, Z6, Z19
+	VPTERNLOGD   $0x6c, Z2, Z27, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z0, Z19
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z13, Z1
+	VMOVDQU32    Z25, Z0
+	VPTERNLOGD   $0x78, Z8, Z17, Z0
+	VMOVDQU32    Z17, Z13
+	VPTERNLOGD   $0xca, Z24, Z15, Z13
+	VMOVDQU32    Z8, Z22
+	VPTERNLOGD   $0x1e, Z25, Z17, Z22
+	VPTERNLOGD   $0x6c, Z11, Z13, Z22
+	VPTERNLOGD   $0x78, Z0, Z17, Z22
+	VPTERNLOGD   $0x78, Z11, Z15, Z0
+	VPTERNLOGD   $0x6c, Z23, Z22, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z16, Z0
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       9600(AX), Z24, Z24
+	VMOVDQU32    Z23, Z13
+	VPTERNLOGD   $0x78, Z15, Z11, Z13
+	VMOVDQU32    Z5, Z16
+	VPTERNLOGD   $0x78, Z14, Z21, Z16
+	VMOVDQU32    Z21, Z22
+	VPTERNLOGD   $0xca, Z20, Z12, Z22
+	VMOVDQU32    Z14, Z27
+	VPTERNLOGD   $0x1e, Z5, Z21, Z27
+	VPTERNLOGD   $0x6c, Z7, Z22, Z27
+	VPTERNLOGD   $0x78, Z16, Z21, Z27
+	VPTERNLOGD   $0x78, Z7, Z12, Z16
+	VPTERNLOGD   $0x6c, Z26, Z27, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z18, Z16
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       9536(AX), Z20, Z20
+	VMOVDQU32    Z26, Z18
+	VPTERNLOGD   $0x78, Z12, Z7, Z18
+	VMOVDQU32    Z2, Z22
+	VPTERNLOGD   $0x78, Z6, Z9, Z22
+	VMOVDQU32    Z9, Z27
+	VPTERNLOGD   $0xca, Z4, Z3, Z27
+	VMOVDQU32    Z6, Z28
+	VPTERNLOGD   $0x1e, Z2, Z9, Z28
+	VPTERNLOGD   $0x6c, Z10, Z27, Z28
+	VPTERNLOGD   $0x78, Z22, Z9, Z28
+	VPTERNLOGD   $0x78, Z10, Z3, Z22
+	VPTERNLOGD   $0x6c, Z19, Z28, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z1, Z22
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       9472(AX), Z4, Z4
+	VMOVDQU32    Z19, Z1
+	VPTERNLOGD   $0x78, Z3, Z10, Z1
+	VMOVDQU32    Z11, Z27
+	VPTERNLOGD   $0xca, Z8, Z17, Z27
+	VMOVDQU32    Z15, Z28
+	VPTERNLOGD   $0x1e, Z23, Z11, Z28
+	VPTERNLOGD   $0x6c, Z25, Z27, Z28
+	VPTERNLOGD   $0x78, Z13, Z11, Z28
+	VPTERNLOGD   $0x78, Z25, Z17, Z13
+	VPTERNLOGD   $0x6c, Z0, Z28, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z24, Z13
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    5760(AX), Z24
+	VPADDD       Z8, Z24, Z8
+	VMOVDQU32    Z0, Z27
+	VPTERNLOGD   $0x78, Z17, Z25, Z27
+	VMOVDQU32    Z25, Z28
+	VPTERNLOGD   $0xca, Z15, Z11, Z28
+	VMOVDQU32    Z7, Z29
+	VPTERNLOGD   $0xca, Z14, Z21, Z29
+	VMOVDQU32    Z12, Z30
+	VPTERNLOGD   $0x1e, Z26, Z7, Z30
+	VPTERNLOGD   $0x6c, Z5, Z29, Z30
+	VPTERNLOGD   $0x78, Z18, Z7, Z30
+	VPTERNLOGD   $0x78, Z5, Z21, Z18
+	VPTERNLOGD   $0x6c, Z16, Z30, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z20, Z18
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z24, Z14
+	VMOVDQU32    Z16, Z20
+	VPTERNLOGD   $0x78, Z21, Z5, Z20
+	VMOVDQU32    Z5, Z29
+	VPTERNLOGD   $0xca, Z12, Z7, Z29
+	VMOVDQU32    Z10, Z30
+	VPTERNLOGD   $0xca, Z6, Z9, Z30
+	VMOVDQU32    Z3, Z31
+	VPTERNLOGD   $0x1e, Z19, Z10, Z31
+	VPTERNLOGD   $0x6c, Z2, Z30, Z31
+	VPTERNLOGD   $0x78, Z1, Z10, Z31
+	VPTERNLOGD   $0x78, Z2, Z9, Z1
+	VPTERNLOGD   $0x6c, Z22, Z31, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z24, Z6
+	VMOVDQU32    Z22, Z4
+	VPTERNLOGD   $0x78, Z9, Z2, Z4
+	VMOVDQU32    Z2, Z24
+	VPTERNLOGD   $0xca, Z3, Z10, Z24
+	VMOVDQU32    Z17, Z30
+	VPTERNLOGD   $0x1e, Z0, Z25, Z30
+	VPTERNLOGD   $0x6c, Z23, Z28, Z30
+	VPTERNLOGD   $0x78, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z23, Z11, Z27
+	VPTERNLOGD   $0x6c, Z13, Z30, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z8, Z27
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    5824(AX), Z8
+	VPADDD       Z15, Z8, Z15
+	VMOVDQU32    Z13, Z28
+	VPTERNLOGD   $0x78, Z11, Z23, Z28
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0xca, Z17, Z25, Z30
+	VMOVDQU32    Z11, Z31
+	VPTERNLOGD   $0x1e, Z13, Z23, Z31
+	VMOVDQU32    Z13, 9472(AX)
+	VMOVDQU32    Z21, Z13
+	VPTERNLOGD   $0x1e, Z16, Z5, Z13
+	VPTERNLOGD   $0x6c, Z26, Z29, Z13
+	VPTERNLOGD   $0x78, Z20, Z5, Z13
+	VPTERNLOGD   $0x78, Z26, Z7, Z20
+	VPTERNLOGD   $0x6c, Z18, Z13, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z14, Z20
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z8, Z12
+	VMOVDQU32    Z18, Z13
+	VPTERNLOGD   $0x78, Z7, Z26, Z13
+	VMOVDQU32    Z26, Z14
+	VPTERNLOGD   $0xca, Z21, Z5, Z14
+	VMOVDQU32    Z7, Z29
+	VPTERNLOGD   $0x1e, Z18, Z26, Z29
+	VMOVDQU32    Z18, 9536(AX)
+	VMOVDQU32    Z9, Z18
+	VPTERNLOGD   $0x1e, Z22, Z2, Z18
+	VPTERNLOGD   $0x6c, Z19, Z24, Z18
+	VPTERNLOGD   $0x78, Z4, Z2, Z18
+	VPTERNLOGD   $0x78, Z19, Z10, Z4
+	VPTERNLOGD   $0x6c, Z1, Z18, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z6, Z4
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z8, Z3
+	VMOVDQU32    Z1, Z6
+	VPTERNLOGD   $0x78, Z10, Z19, Z6
+	VMOVDQU32    Z19, Z8
+	VPTERNLOGD   $0xca, Z9, Z2, Z8
+	VMOVDQU32    Z10, Z18
+	VPTERNLOGD   $0x1e, Z1, Z19, Z18
+	VPTERNLOGD   $0x6c, Z0, Z30, Z31
+	VPTERNLOGD   $0x78, Z28, Z23, Z31
+	VPTERNLOGD   $0x78, Z0, Z25, Z28
+	VPTERNLOGD   $0x6c, Z27, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z15, Z28
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    5888(AX), Z15
+	VPADDD       Z17, Z15, Z17
+	VMOVDQU32    Z27, Z24
+	VPTERNLOGD   $0x78, Z25, Z0, Z24
+	VMOVDQU32    Z0, Z30
+	VPTERNLOGD   $0xca, Z11, Z23, Z30
+	VMOVDQU32    Z25, Z31
+	VPTERNLOGD   $0x1e, Z27, Z0, Z31
+	VPTERNLOGD   $0x6c, 9472(AX), Z30, Z31
+	VPTERNLOGD   $0x6c, Z16, Z14, Z29
+	VPTERNLOGD   $0x78, Z13, Z26, Z29
+	VPTERNLOGD   $0x78, Z16, Z5, Z13
+	VPTERNLOGD   $0x6c, Z20, Z29, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z12, Z13
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z15, Z21
+	VMOVDQU32    Z20, Z12
+	VPTERNLOGD   $0x78, Z5, Z16, Z12
+	VMOVDQU32    Z16, Z14
+	VPTERNLOGD   $0xca, Z7, Z26, Z14
+	VMOVDQU32    Z5, Z29
+	VPTERNLOGD   $0x1e, Z20, Z16, Z29
+	VMOVDQU32    9536(AX), Z30
+	VPTERNLOGD   $0x6c, Z30, Z14, Z29
+	VPTERNLOGD   $0x6c, Z22, Z8, Z18
+	VPTERNLOGD   $0x78, Z6, Z19, Z18
+	VPTERNLOGD   $0x78, Z22, Z2, Z6
+	VPTERNLOGD   $0x6c, Z4, Z18, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z3, Z6
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z15, Z9
+	VMOVDQU32    Z4, Z3
+	VPTERNLOGD   $0x78, Z2, Z22, Z3
+	VMOVDQU32    Z22, Z8
+	VPTERNLOGD   $0xca, Z10, Z19, Z8
+	VMOVDQU32    Z2, Z14
+	VPTERNLOGD   $0x1e, Z4, Z22, Z14
+	VPTERNLOGD   $0x6c, Z1, Z8, Z14
+	VPTERNLOGD   $0x78, Z24, Z0, Z31
+	VMOVDQU32    9472(AX), Z8
+	VPTERNLOGD   $0x78, Z8, Z23, Z24
+	VPTERNLOGD   $0x6c, Z28, Z31, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z17, Z24
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    5952(AX), Z15
+	VPADDD       Z11, Z15, Z11
+	VMOVDQU32    Z28, Z17
+	VPTERNLOGD   $0x78, Z23, Z8, Z17
+	VMOVDQU32    Z8, Z18
+	VPTERNLOGD   $0xca, Z25, Z0, Z18
+	VMOVDQU32    Z23, Z31
+	VPTERNLOGD   $0x1e, Z28, Z8, Z31
+	VPTERNLOGD   $0x6c, Z27, Z18, Z31
+	VPTERNLOGD   $0x78, Z17, Z8, Z31
+	VPTERNLOGD   $0x78, Z12, Z16, Z29
+	VPTERNLOGD   $0x78, Z30, Z26, Z12
+	VPTERNLOGD   $0x6c, Z13, Z29, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z21, Z12
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z15, Z7
+	VMOVDQU32    Z13, Z18
+	VPTERNLOGD   $0x78, Z26, Z30, Z18
+	VMOVDQU32    Z30, Z21
+	VPTERNLOGD   $0xca, Z5, Z16, Z21
+	VMOVDQU32    Z26, Z29
+	VPTERNLOGD   $0x1e, Z13, Z30, Z29
+	VPTERNLOGD   $0x6c, Z20, Z21, Z29
+	VPTERNLOGD   $0x78, Z18, Z30, Z29
+	VPTERNLOGD   $0x78, Z3, Z22, Z14
+	VPTERNLOGD   $0x78, Z1, Z19, Z3
+	VPTERNLOGD   $0x6c, Z6, Z14, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z15, Z10
+	VMOVDQU32    Z6, Z9
+	VPTERNLOGD   $0x78, Z19, Z1, Z9
+	VMOVDQU32    Z1, Z14
+	VPTERNLOGD   $0xca, Z2, Z22, Z14
+	VMOVDQU32    Z19, Z15
+	VPTERNLOGD   $0x1e, Z6, Z1, Z15
+	VPTERNLOGD   $0x6c, Z4, Z14, Z15
+	VPTERNLOGD   $0x78, Z9, Z1, Z15
+	VPTERNLOGD   $0x78, Z27, Z0, Z17
+	VPTERNLOGD   $0x6c, Z24, Z31, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z11, Z17
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    6016(AX), Z11
+	VPADDD       Z25, Z11, Z25
+	VMOVDQU32    Z24, Z14
+	VPTERNLOGD   $0x78, Z0, Z27, Z14
+	VMOVDQU32    Z27, Z21
+	VPTERNLOGD   $0xca, Z23, Z8, Z21
+	VMOVDQU32    Z0, Z31
+	VPTERNLOGD   $0x1e, Z24, Z27, Z31
+	VPTERNLOGD   $0x6c, Z28, Z21, Z31
+	VPTERNLOGD   $0x78, Z14, Z27, Z31
+	VPTERNLOGD   $0x78, Z28, Z8, Z14
+	VPTERNLOGD   $0x6c, Z17, Z31, Z14
+	VPTERNLOGD   $0x78, Z20, Z16, Z18
+	VPTERNLOGD   $0x6c, Z12, Z29, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z7, Z18
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z11, Z5
+	VMOVDQU32    Z12, Z7
+	VPTERNLOGD   $0x78, Z16, Z20, Z7
+	VMOVDQU32    Z20, Z21
+	VPTERNLOGD   $0xca, Z26, Z30, Z21
+	VMOVDQU32    Z16, Z29
+	VPTERNLOGD   $0x1e, Z12, Z20, Z29
+	VPTERNLOGD   $0x6c, Z13, Z21, Z29
+	VPTERNLOGD   $0x78, Z7, Z20, Z29
+	VPTERNLOGD   $0x78, Z13, Z30, Z7
+	VPTERNLOGD   $0x6c, Z18, Z29, Z7
+	VPTERNLOGD   $0x78, Z4, Z22, Z9
+	VPTERNLOGD   $0x6c, Z3, Z15, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z10, Z9
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z11, Z2
+	VMOVDQU32    Z3, Z10
+	VPTERNLOGD   $0x78, Z22, Z4, Z10
+	VMOVDQU32    Z4, Z11
+	VPTERNLOGD   $0xca, Z19, Z1, Z11
+	VMOVDQU32    Z22, Z15
+	VPTERNLOGD   $0x1e, Z3, Z4, Z15
+	VPTERNLOGD   $0x6c, Z6, Z11, Z15
+	VPTERNLOGD   $0x78, Z10, Z4, Z15
+	VPTERNLOGD   $0x78, Z6, Z1, Z10
+	VPTERNLOGD   $0x6c, Z9, Z15, Z10
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z25, Z14
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    6080(AX), Z11
+	VPADDD       Z23, Z11, Z23
+	VMOVDQU32    Z17, Z15
+	VPTERNLOGD   $0x78, Z8, Z28, Z15
+	VMOVDQU32    Z28, Z21
+	VPTERNLOGD   $0xca, Z0, Z27, Z21
+	VMOVDQU32    Z8, Z25
+	VPTERNLOGD   $0x1e, Z17, Z28, Z25
+	VPTERNLOGD   $0x6c, Z24, Z21, Z25
+	VPTERNLOGD   $0x78, Z15, Z28, Z25
+	VPTERNLOGD   $0x78, Z24, Z27, Z15
+	VPTERNLOGD   $0x6c, Z14, Z25, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z5, Z7
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z11, Z26
+	VMOVDQU32    Z18, Z5
+	VPTERNLOGD   $0x78, Z30, Z13, Z5
+	VMOVDQU32    Z13, Z21
+	VPTERNLOGD   $0xca, Z16, Z20, Z21
+	VMOVDQU32    Z30, Z25
+	VPTERNLOGD   $0x1e, Z18, Z13, Z25
+	VPTERNLOGD   $0x6c, Z12, Z21, Z25
+	VPTERNLOGD   $0x78, Z5, Z13, Z25
+	VPTERNLOGD   $0x78, Z12, Z20, Z5
+	VPTERNLOGD   $0x6c, Z7, Z25, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z2, Z10
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z19, Z11, Z19
+	VMOVDQU32    Z9, Z2
+	VPTERNLOGD   $0x78, Z1, Z6, Z2
+	VMOVDQU32    Z6, Z11
+	VPTERNLOGD   $0xca, Z22, Z4, Z11
+	VMOVDQU32    Z1, Z21
+	VPTERNLOGD   $0x1e, Z9, Z6, Z21
+	VPTERNLOGD   $0x6c, Z3, Z11, Z21
+	VPTERNLOGD   $0x78, Z2, Z6, Z21
+	VPTERNLOGD   $0x78, Z3, Z4, Z2
+	VPTERNLOGD   $0x6c, Z10, Z21, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z15, Z23, Z15
+	VPROLD       $0x15, Z0, Z0
+	VMOVDQU32    6144(AX), Z11
+	VPADDD       Z0, Z11, Z0
+	VMOVDQU32    Z14, Z21
+	VPTERNLOGD   $0x78, Z27, Z24, Z21
+	VMOVDQU32    Z24, Z23
+	VPTERNLOGD   $0xca, Z8, Z28, Z23
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x1e, Z14, Z24, Z25
+	VPTERNLOGD   $0x6c, Z17, Z23, Z25
+	VPTERNLOGD   $0x78, Z21, Z24, Z25
+	VPTERNLOGD   $0x78, Z17, Z28, Z21
+	VPTERNLOGD   $0x6c, Z15, Z25, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z0, Z21
+	VPADDD       Z5, Z26, Z5
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z11, Z16
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0x78, Z20, Z12, Z0
+	VMOVDQU32    Z12, Z23
+	VPTERNLOGD   $0xca, Z30, Z13, Z23
+	VMOVDQU32    Z20, Z25
+	VPTERNLOGD   $0x1e, Z7, Z12, Z25
+	VPTERNLOGD   $0x6c, Z18, Z23, Z25
+	VPTERNLOGD   $0x78, Z0, Z12, Z25
+	VPTERNLOGD   $0x78, Z18, Z13, Z0
+	VPTERNLOGD   $0x6c, Z5, Z25, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z16, Z0
+	VPADDD       Z2, Z19, Z2
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z11, Z22
+	VMOVDQU32    Z10, Z11
+	VPTERNLOGD   $0x78, Z4, Z3, Z11
+	VMOVDQU32    Z3, Z16
+	VPTERNLOGD   $0xca, Z1, Z6, Z16
+	VMOVDQU32    Z4, Z19
+	VPTERNLOGD   $0x1e, Z10, Z3, Z19
+	VPTERNLOGD   $0x6c, Z9, Z16, Z19
+	VPTERNLOGD   $0x78, Z11, Z3, Z19
+	VPTERNLOGD   $0x78, Z9, Z6, Z11
+	VPTERNLOGD   $0x6c, Z2, Z19, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z22, Z11
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    6208(AX), Z16
+	VPADDD       Z8, Z16, Z8
+	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0x78, Z28, Z17, Z19
+	VMOVDQU32    Z17, Z22
+	VPTERNLOGD   $0xca, Z27, Z24, Z22
+	VMOVDQU32    Z28, Z23
+	VPTERNLOGD   $0x1e, Z15, Z17, Z23
+	VPTERNLOGD   $0x6c, Z14, Z22, Z23
+	VPTERNLOGD   $0x78, Z19, Z17, Z23
+	VPTERNLOGD   $0x78, Z14, Z24, Z19
+	VPTERNLOGD   $0x6c, Z21, Z23, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z8, Z19
+	VPROLD       $0x15, Z27, Z27
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z16, Z30
+	VMOVDQU32    Z5, Z8
+	VPTERNLOGD   $0x78, Z13, Z18, Z8
+	VMOVDQU32    Z18, Z22
+	VPTERNLOGD   $0xca, Z20, Z12, Z22
+	VMOVDQU32    Z13, Z23
+	VPTERNLOGD   $0x1e, Z5, Z18, Z23
+	VPTERNLOGD   $0x6c, Z7, Z22, Z23
+	VPTERNLOGD   $0x78, Z8, Z18, Z23
+	VPTERNLOGD   $0x78, Z7, Z12, Z8
+	VPTERNLOGD   $0x6c, Z0, Z23, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z30, Z8
+	VPROLD       $0x15, Z20, Z20
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z16, Z1
+	VMOVDQU32    Z2, Z16
+	VPTERNLOGD   $0x78, Z6, Z9, Z16
+	VMOVDQU32    Z9, Z22
+	VPTERNLOGD   $0xca, Z4, Z3, Z22
+	VMOVDQU32    Z6, Z23
+	VPTERNLOGD   $0x1e, Z2, Z9, Z23
+	VPTERNLOGD   $0x6c, Z10, Z22, Z23
+	VPTERNLOGD   $0x78, Z16, Z9, Z23
+	VPTERNLOGD   $0x78, Z10, Z3, Z16
+	VPTERNLOGD   $0x6c, Z11, Z23, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z1, Z16
+	VPROLD       $0x15, Z4, Z4
+	VMOVDQU32    6272(AX), Z1
+	VPADDD       Z27, Z1, Z27
+	VMOVDQU32    Z21, Z22
+	VPTERNLOGD   $0x78, Z24, Z14, Z22
+	VMOVDQU32    Z14, Z23
+	VPTERNLOGD   $0xca, Z28, Z17, Z23
+	VMOVDQU32    Z24, Z25
+	VPTERNLOGD   $0x1e, Z21, Z14, Z25
+	VPTERNLOGD   $0x6c, Z15, Z23, Z25
+	VPTERNLOGD   $0x78, Z22, Z14, Z25
+	VPTERNLOGD   $0x78, Z15, Z17, Z22
+	VPTERNLOGD   $0x6c, Z19, Z25, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z27, Z22
+	VPROLD       $0x15, Z28, Z28
+	VMOVDQU32    7424(AX), Z23
+	VPADDD       Z28, Z23, Z28
+	VPADDD       Z20, Z1, Z20
+	VMOVDQU32    Z0, Z25
+	VPTERNLOGD   $0x78, Z12, Z7, Z25
+	VMOVDQU32    Z7, Z26
+	VPTERNLOGD   $0xca, Z13, Z18, Z26
+	VMOVDQU32    Z12, Z27
+	VPTERNLOGD   $0x1e, Z0, Z7, Z27
+	VPTERNLOGD   $0x6c, Z5, Z26, Z27
+	VPTERNLOGD   $0x78, Z25, Z7, Z27
+	VPTERNLOGD   $0x78, Z5, Z18, Z25
+	VPTERNLOGD   $0x6c, Z8, Z27, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z20, Z25
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z23, Z13
+	VPADDD       Z4, Z1, Z4
+	VMOVDQU32    Z11, Z1
+	VPTERNLOGD   $0x78, Z3, Z10, Z1
+	VMOVDQU32    Z10, Z20
+	VPTERNLOGD   $0xca, Z6, Z9, Z20
+	VMOVDQU32    Z3, Z26
+	VPTERNLOGD   $0x1e, Z11, Z10, Z26
+	VPTERNLOGD   $0x6c, Z2, Z20, Z26
+	VPTERNLOGD   $0x78, Z1, Z10, Z26
+	VPTERNLOGD   $0x78, Z2, Z9, Z1
+	VPTERNLOGD   $0x6c, Z16, Z26, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z4, Z1
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z23, Z6
+	VMOVDQU32    Z19, Z4
+	VPTERNLOGD   $0x78, Z17, Z15, Z4
+	VMOVDQU32    Z15, Z20
+	VPTERNLOGD   $0xca, Z24, Z14, Z20
+	VMOVDQU32    Z17, Z23
+	VPTERNLOGD   $0x1e, Z19, Z15, Z23
+	VPTERNLOGD   $0x6c, Z21, Z20, Z23
+	VPTERNLOGD   $0x78, Z4, Z15, Z23
+	VPTERNLOGD   $0x78, Z21, Z14, Z4
+	VPTERNLOGD   $0x6c, Z22, Z23, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z28, Z4
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    6336(AX), Z20
+	VPADDD       Z24, Z20, Z24
+	VMOVDQU32    Z22, Z23
+	VPTERNLOGD   $0x78, Z14, Z21, Z23
+	VMOVDQU32    Z8, Z26
+	VPTERNLOGD   $0x78, Z18, Z5, Z26
+	VMOVDQU32    Z5, Z27
+	VPTERNLOGD   $0xca, Z12, Z7, Z27
+	VMOVDQU32    Z18, Z28
+	VPTERNLOGD   $0x1e, Z8, Z5, Z28
+	VPTERNLOGD   $0x6c, Z0, Z27, Z28
+	VPTERNLOGD   $0x78, Z26, Z5, Z28
+	VPTERNLOGD   $0x78, Z0, Z7, Z26
+	VPTERNLOGD   $0x6c, Z25, Z28, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z13, Z26
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z20, Z12
+	VMOVDQU32    Z25, Z13
+	VPTERNLOGD   $0x78, Z7, Z0, Z13
+	VMOVDQU32    Z16, Z27
+	VPTERNLOGD   $0x78, Z9, Z2, Z27
+	VMOVDQU32    Z2, Z28
+	VPTERNLOGD   $0xca, Z3, Z10, Z28
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x1e, Z16, Z2, Z29
+	VPTERNLOGD   $0x6c, Z11, Z28, Z29
+	VPTERNLOGD   $0x78, Z27, Z2, Z29
+	VPTERNLOGD   $0x78, Z11, Z10, Z27
+	VPTERNLOGD   $0x6c, Z1, Z29, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z6, Z27
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z20, Z3
+	VMOVDQU32    Z1, Z6
+	VPTERNLOGD   $0x78, Z10, Z11, Z6
+	VMOVDQU32    Z21, Z20
+	VPTERNLOGD   $0xca, Z17, Z15, Z20
+	VMOVDQU32    Z14, Z28
+	VPTERNLOGD   $0x1e, Z22, Z21, Z28
+	VPTERNLOGD   $0x6c, Z19, Z20, Z28
+	VPTERNLOGD   $0x78, Z23, Z21, Z28
+	VPTERNLOGD   $0x78, Z19, Z15, Z23
+	VPTERNLOGD   $0x6c, Z4, Z28, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z24, Z23
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    6400(AX), Z20
+	VPADDD       Z17, Z20, Z17
+	VMOVDQU32    Z4, Z24
+	VPTERNLOGD   $0x78, Z15, Z19, Z24
+	VMOVDQU32    Z19, Z28
+	VPTERNLOGD   $0xca, Z14, Z21, Z28
+	VMOVDQU32    Z15, Z29
+	VPTERNLOGD   $0x1e, Z4, Z19, Z29
+	VMOVDQU32    Z0, Z30
+	VPTERNLOGD   $0xca, Z18, Z5, Z30
+	VMOVDQU32    Z7, Z31
+	VPTERNLOGD   $0x1e, Z25, Z0, Z31
+	VPTERNLOGD   $0x6c, Z8, Z30, Z31
+	VPTERNLOGD   $0x78, Z13, Z0, Z31
+	VPTERNLOGD   $0x78, Z8, Z5, Z13
+	VPTERNLOGD   $0x6c, Z26, Z31, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z12, Z13
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z20, Z18
+	VMOVDQU32    Z26, Z12
+	VPTERNLOGD   $0x78, Z5, Z8, Z12
+	VMOVDQU32    Z8, Z30
+	VPTERNLOGD   $0xca, Z7, Z0, Z30
+	VMOVDQU32    Z5, Z31
+	VPTERNLOGD   $0x1e, Z26, Z8, Z31
+	VMOVDQU32    Z26, 9536(AX)
+	VMOVDQU32    Z11, Z26
+	VPTERNLOGD   $0xca, Z9, Z2, Z26
+	VMOVDQU32    Z5, 9472(AX)
+	VMOVDQU32    Z10, Z5
+	VPTERNLOGD   $0x1e, Z1, Z11, Z5
+	VPTERNLOGD   $0x6c, Z16, Z26, Z5
+	VPTERNLOGD   $0x78, Z6, Z11, Z5
+	VPTERNLOGD   $0x78, Z16, Z2, Z6
+	VPTERNLOGD   $0x6c, Z27, Z5, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z3, Z6
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z20, Z9
+	VMOVDQU32    Z27, Z3
+	VPTERNLOGD   $0x78, Z2, Z16, Z3
+	VMOVDQU32    Z16, Z5
+	VPTERNLOGD   $0xca, Z10, Z11, Z5
+	VMOVDQU32    Z2, Z20
+	VPTERNLOGD   $0x1e, Z27, Z16, Z20
+	VPTERNLOGD   $0x6c, Z22, Z28, Z29
+	VPTERNLOGD   $0x78, Z24, Z19, Z29
+	VPTERNLOGD   $0x78, Z22, Z21, Z24
+	VPTERNLOGD   $0x6c, Z23, Z29, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z17, Z24
+	VPROLD       $0x15, Z14, Z14
+	VMOVDQU32    8256(AX), Z17
+	VPADDD       Z14, Z17, Z14
+	VMOVDQU32    Z23, Z26
+	VPTERNLOGD   $0x78, Z21, Z22, Z26
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0xca, Z15, Z19, Z28
+	VMOVDQU32    Z21, Z29
+	VPTERNLOGD   $0x1e, Z23, Z22, Z29
+	VPTERNLOGD   $0x6c, Z4, Z28, Z29
+	VPTERNLOGD   $0x6c, Z25, Z30, Z31
+	VPTERNLOGD   $0x78, Z12, Z8, Z31
+	VPTERNLOGD   $0x78, Z25, Z0, Z12
+	VPTERNLOGD   $0x6c, Z13, Z31, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z18, Z12
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z17, Z7
+	VMOVDQU32    Z13, Z18
+	VPTERNLOGD   $0x78, Z0, Z25, Z18
+	VMOVDQU32    9472(AX), Z28
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0xca, Z28, Z8, Z30
+	VMOVDQU32    Z0, Z31
+	VPTERNLOGD   $0x1e, Z13, Z25, Z31
+	VPTERNLOGD   $0x6c, 9536(AX), Z30, Z31
+	VPTERNLOGD   $0x6c, Z1, Z5, Z20
+	VPTERNLOGD   $0x78, Z3, Z16, Z20
+	VPTERNLOGD   $0x78, Z1, Z11, Z3
+	VPTERNLOGD   $0x6c, Z6, Z20, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z17, Z10
+	VMOVDQU32    Z6, Z5
+	VPTERNLOGD   $0x78, Z11, Z1, Z5
+	VMOVDQU32    Z1, Z9
+	VPTERNLOGD   $0xca, Z2, Z16, Z9
+	VMOVDQU32    Z11, Z17
+	VPTERNLOGD   $0x1e, Z6, Z1, Z17
+	VPTERNLOGD   $0x6c, Z27, Z9, Z17
+	VPTERNLOGD   $0x78, Z26, Z22, Z29
+	VPTERNLOGD   $0x78, Z4, Z19, Z26
+	VPTERNLOGD   $0x6c, Z24, Z29, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z14, Z26
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    6464(AX), Z9
+	VPADDD       Z15, Z9, Z15
+	VMOVDQU32    Z24, Z14
+	VPTERNLOGD   $0x78, Z19, Z4, Z14
+	VMOVDQU32    Z4, Z20
+	VPTERNLOGD   $0xca, Z21, Z22, Z20
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0x1e, Z24, Z4, Z29
+	VPTERNLOGD   $0x6c, Z23, Z20, Z29
+	VPTERNLOGD   $0x78, Z14, Z4, Z29
+	VPTERNLOGD   $0x78, Z18, Z25, Z31
+	VMOVDQU32    9536(AX), Z20
+	VPTERNLOGD   $0x78, Z20, Z8, Z18
+	VPTERNLOGD   $0x6c, Z12, Z31, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z7, Z18
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z9, Z28
+	VMOVDQU32    Z12, Z7
+	VPTERNLOGD   $0x78, Z8, Z20, Z7
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0xca, Z0, Z25, Z30
+	VMOVDQU32    Z8, Z31
+	VPTERNLOGD   $0x1e, Z12, Z20, Z31
+	VPTERNLOGD   $0x6c, Z13, Z30, Z31
+	VPTERNLOGD   $0x78, Z7, Z20, Z31
+	VPTERNLOGD   $0x78, Z5, Z1, Z17
+	VPTERNLOGD   $0x78, Z27, Z16, Z5
+	VPTERNLOGD   $0x6c, Z3, Z17, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z10, Z5
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z9, Z2
+	VMOVDQU32    Z3, Z9
+	VPTERNLOGD   $0x78, Z16, Z27, Z9
+	VMOVDQU32    Z27, Z10
+	VPTERNLOGD   $0xca, Z11, Z1, Z10
+	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0x1e, Z3, Z27, Z17
+	VPTERNLOGD   $0x6c, Z6, Z10, Z17
+	VPTERNLOGD   $0x78, Z9, Z27, Z17
+	VPTERNLOGD   $0x78, Z23, Z22, Z14
+	VPTERNLOGD   $0x6c, Z26, Z29, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z15, Z14
+	VPROLD       $0x15, Z21, Z21
+	VMOVDQU32    6528(AX), Z10
+	VPADDD       Z21, Z10, Z21
+	VMOVDQU32    Z26, Z15
+	VPTERNLOGD   $0x78, Z22, Z23, Z15
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0xca, Z19, Z4, Z29
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x1e, Z26, Z23, Z30
+	VPTERNLOGD   $0x6c, Z24, Z29, Z30
+	VPTERNLOGD   $0x78, Z15, Z23, Z30
+	VPTERNLOGD   $0x78, Z24, Z4, Z15
+	VPTERNLOGD   $0x78, Z13, Z25, Z7
+	VPTERNLOGD   $0x6c, Z18, Z31, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z28, Z7
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z10, Z0
+	VMOVDQU32    Z18, Z28
+	VPTERNLOGD   $0x78, Z25, Z13, Z28
+	VMOVDQU32    Z13, Z29
+	VPTERNLOGD   $0xca, Z8, Z20, Z29
+	VMOVDQU32    Z25, Z31
+	VPTERNLOGD   $0x1e, Z18, Z13, Z31
+	VPTERNLOGD   $0x6c, Z12, Z29, Z31
+	VPTERNLOGD   $0x78, Z28, Z13, Z31
+	VPTERNLOGD   $0x78, Z12, Z20, Z28
+	VPTERNLOGD   $0x78, Z6, Z1, Z9
+	VPTERNLOGD   $0x6c, Z5, Z17, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z2, Z9
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z10, Z11
+	VMOVDQU32    Z5, Z2
+	VPTERNLOGD   $0x78, Z1, Z6, Z2
+	VMOVDQU32    Z6, Z10
+	VPTERNLOGD   $0xca, Z16, Z27, Z10
+	VMOVDQU32    Z1, Z17
+	VPTERNLOGD   $0x1e, Z5, Z6, Z17
+	VPTERNLOGD   $0x6c, Z3, Z10, Z17
+	VPTERNLOGD   $0x78, Z2, Z6, Z17
+	VPTERNLOGD   $0x78, Z3, Z27, Z2
+	VPTERNLOGD   $0x6c, Z14, Z30, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z21, Z15
+	VPROLD       $0x15, Z19, Z19
+	VMOVDQU32    8320(AX), Z10
+	VPADDD       Z19, Z10, Z19
+	VMOVDQU32    Z14, Z21
+	VPTERNLOGD   $0x78, Z4, Z24, Z21
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0xca, Z22, Z23, Z29
+	VMOVDQU32    Z4, Z30
+	VPTERNLOGD   $0x1e, Z14, Z24, Z30
+	VPTERNLOGD   $0x6c, Z26, Z29, Z30
+	VPTERNLOGD   $0x78, Z21, Z24, Z30
+	VPTERNLOGD   $0x78, Z26, Z23, Z21
+	VPTERNLOGD   $0x6c, Z15, Z30, Z21
+	VPTERNLOGD   $0x6c, Z7, Z31, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z0, Z28
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z10, Z8
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0x78, Z20, Z12, Z0
+	VMOVDQU32    Z12, Z29
+	VPTERNLOGD   $0xca, Z25, Z13, Z29
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x1e, Z7, Z12, Z30
+	VPTERNLOGD   $0x6c, Z18, Z29, Z30
+	VPTERNLOGD   $0x78, Z0, Z12, Z30
+	VPTERNLOGD   $0x78, Z18, Z13, Z0
+	VPTERNLOGD   $0x6c, Z28, Z30, Z0
+	VPTERNLOGD   $0x6c, Z9, Z17, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z11, Z2
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z10, Z16
+	VMOVDQU32    Z9, Z10
+	VPTERNLOGD   $0x78, Z27, Z3, Z10
+	VMOVDQU32    Z3, Z11
+	VPTERNLOGD   $0xca, Z1, Z6, Z11
+	VMOVDQU32    Z27, Z17
+	VPTERNLOGD   $0x1e, Z9, Z3, Z17
+	VPTERNLOGD   $0x6c, Z5, Z11, Z17
+	VPTERNLOGD   $0x78, Z10, Z3, Z17
+	VPTERNLOGD   $0x78, Z5, Z6, Z10
+	VPTERNLOGD   $0x6c, Z2, Z17, Z10
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z19, Z21
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    6592(AX), Z11
+	VPADDD       Z22, Z11, Z22
+	VMOVDQU32    Z15, Z17
+	VPTERNLOGD   $0x78, Z23, Z26, Z17
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0xca, Z4, Z24, Z19
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0x1e, Z15, Z26, Z29
+	VPTERNLOGD   $0x6c, Z14, Z19, Z29
+	VPTERNLOGD   $0x78, Z17, Z26, Z29
+	VPTERNLOGD   $0x78, Z14, Z24, Z17
+	VPTERNLOGD   $0x6c, Z21, Z29, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z22, Z17
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z8, Z0
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z11, Z25
+	VMOVDQU32    Z28, Z8
+	VPTERNLOGD   $0x78, Z13, Z18, Z8
+	VMOVDQU32    Z18, Z19
+	VPTERNLOGD   $0xca, Z20, Z12, Z19
+	VMOVDQU32    Z13, Z22
+	VPTERNLOGD   $0x1e, Z28, Z18, Z22
+	VPTERNLOGD   $0x6c, Z7, Z19, Z22
+	VPTERNLOGD   $0x78, Z8, Z18, Z22
+	VPTERNLOGD   $0x78, Z7, Z12, Z8
+	VPTERNLOGD   $0x6c, Z0, Z22, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z25, Z8
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z16, Z10
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z11, Z1
+	VMOVDQU32    Z2, Z11
+	VPTERNLOGD   $0x78, Z6, Z5, Z11
+	VMOVDQU32    Z5, Z16
+	VPTERNLOGD   $0xca, Z27, Z3, Z16
+	VMOVDQU32    Z6, Z19
+	VPTERNLOGD   $0x1e, Z2, Z5, Z19
+	VPTERNLOGD   $0x6c, Z9, Z16, Z19
+	VPTERNLOGD   $0x78, Z11, Z5, Z19
+	VPTERNLOGD   $0x78, Z9, Z3, Z11
+	VPTERNLOGD   $0x6c, Z10, Z19, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z1, Z11
+	VMOVDQU32    7616(AX), Z1
+	VPADDD       9280(AX), Z1, Z16
+	VPROLD       $0x15, Z4, Z4
+	VMOVDQU32    6656(AX), Z19
+	VPADDD       Z4, Z19, Z4
+	VMOVDQU32    Z24, Z22
+	VPTERNLOGD   $0xca, Z21, Z26, Z22
+	VPANDD       Z14, Z21, Z25
+	VPTERNLOGD   $0x6c, Z26, Z15, Z25
+	VPTERNLOGD   $0x6c, Z23, Z22, Z25
+	VPTERNLOGD   $0x78, Z17, Z14, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z4, Z25
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    7552(AX), Z4
+	VPADDD       Z23, Z4, Z23
+	VPADDD       9344(AX), Z1, Z22
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z19, Z20
+	VMOVDQU32    Z12, Z29
+	VPTERNLOGD   $0xca, Z0, Z18, Z29
+	VPANDD       Z7, Z0, Z30
+	VPTERNLOGD   $0x6c, Z18, Z28, Z30
+	VPTERNLOGD   $0x6c, Z13, Z29, Z30
+	VPTERNLOGD   $0x78, Z8, Z7, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z20, Z30
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z4, Z13
+	VPADDD       9408(AX), Z1, Z1
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z19, Z27
+	VMOVDQU32    Z3, Z19
+	VPTERNLOGD   $0xca, Z10, Z5, Z19
+	VPANDD       Z9, Z10, Z20
+	VPTERNLOGD   $0x6c, Z5, Z2, Z20
+	VPTERNLOGD   $0x6c, Z6, Z19, Z20
+	VPTERNLOGD   $0x78, Z11, Z9, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z27, Z20
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z4, Z6
+	VMOVDQU32    Z26, Z4
+	VPTERNLOGD   $0xca, Z17, Z14, Z4
+	VPANDD       Z15, Z17, Z19
+	VPTERNLOGD   $0x6c, Z14, Z21, Z19
+	VPTERNLOGD   $0x6c, Z24, Z4, Z19
+	VPTERNLOGD   $0x78, Z25, Z15, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    6720(AX), Z4
+	VPADDD       Z24, Z4, Z24
+	VMOVDQU32    Z14, Z23
+	VPTERNLOGD   $0xca, Z25, Z15, Z23
+	VPANDD       Z21, Z25, Z27
+	VPTERNLOGD   $0x6c, Z15, Z17, Z27
+	VMOVDQU32    Z18, Z29
+	VPTERNLOGD   $0xca, Z8, Z7, Z29
+	VPANDD       Z28, Z8, Z31
+	VPTERNLOGD   $0x6c, Z7, Z0, Z31
+	VPTERNLOGD   $0x6c, Z12, Z29, Z31
+	VPTERNLOGD   $0x78, Z30, Z28, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z13, Z31
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z4, Z12
+	VMOVDQU32    Z7, Z13
+	VPTERNLOGD   $0xca, Z30, Z28, Z13
+	VPANDD       Z0, Z30, Z29
+	VPTERNLOGD   $0x6c, Z28, Z8, Z29
+	VMOVDQU32    Z1, 9408(AX)
+	VMOVDQU32    Z5, Z1
+	VPTERNLOGD   $0xca, Z11, Z9, Z1
+	VMOVDQU32    Z22, 9536(AX)
+	VPANDD       Z2, Z11, Z22
+	VPTERNLOGD   $0x6c, Z9, Z10, Z22
+	VPTERNLOGD   $0x6c, Z3, Z1, Z22
+	VPTERNLOGD   $0x78, Z20, Z2, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z6, Z22
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z4, Z3
+	VMOVDQU32    Z9, Z1
+	VPTERNLOGD   $0xca, Z20, Z2, Z1
+	VPANDD       Z10, Z20, Z4
+	VPTERNLOGD   $0x6c, Z2, Z11, Z4
+	VPTERNLOGD   $0x6c, Z26, Z23, Z27
+	VPTERNLOGD   $0x78, Z19, Z21, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z24, Z27
+	VPROLD       $0x15, Z26, Z26
+	VMOVDQU32    6784(AX), Z6
+	VPADDD       Z26, Z6, Z26
+	VMOVDQU32    Z15, Z23
+	VPTERNLOGD   $0xca, Z19, Z21, Z23
+	VPANDD       Z17, Z19, Z24
+	VPTERNLOGD   $0x6c, Z21, Z25, Z24
+	VPTERNLOGD   $0x6c, Z14, Z23, Z24
+	VPTERNLOGD   $0x78, Z27, Z17, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPTERNLOGD   $0x6c, Z18, Z13, Z29
+	VPTERNLOGD   $0x78, Z31, Z0, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z12, Z29
 	VPROLD       $0x15, Z18, Z18
 	VPADDD       Z18, Z6, Z18
-	VPTERNLOGD   $0xca, Z13, Z23, Z17
-	VPANDD       Z12, Z13, Z13
-	VPTERNLOGD   $0x6c, Z23, Z21, Z13
-	VPTERNLOGD   $0x6c, Z20, Z17, Z13
-	VPTERNLOGD   $0x6c, Z12, Z13, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPTERNLOGD   $0x6c, Z1, Z0, Z26
-	VPTERNLOGD   $0x78, Z29, Z24, Z26
+	VMOVDQU32    Z28, Z12
+	VPTERNLOGD   $0xca, Z31, Z0, Z12
+	VPANDD       Z8, Z31, Z13
+	VPTERNLOGD   $0x6c, Z0, Z30, Z13
+	VPTERNLOGD   $0x6c, Z7, Z12, Z13
+	VPTERNLOGD   $0x78, Z29, Z8, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPTERNLOGD   $0x6c, Z5, Z1, Z4
+	VPTERNLOGD   $0x78, Z22, Z10, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z3, Z4
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z6, Z5
+	VMOVDQU32    Z2, Z1
+	VPTERNLOGD   $0xca, Z22, Z10, Z1
+	VPANDD       Z11, Z22, Z3
+	VPTERNLOGD   $0x6c, Z10, Z20, Z3
+	VPTERNLOGD   $0x6c, Z9, Z1, Z3
+	VPTERNLOGD   $0x78, Z4, Z11, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z24, Z26, Z24
+	VPROLD       $0x15, Z14, Z14
+	VMOVDQU32    8384(AX), Z1
+	VPADDD       Z14, Z1, Z14
+	VMOVDQU32    Z21, Z6
+	VPTERNLOGD   $0xca, Z27, Z17, Z6
+	VPANDD       Z25, Z27, Z12
+	VPTERNLOGD   $0x6c, Z17, Z19, Z12
+	VPTERNLOGD   $0x6c, Z15, Z6, Z12
+	VPTERNLOGD   $0x78, Z24, Z25, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z14, Z12
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    6976(AX), Z6
+	VPADDD       Z15, Z6, Z15
+	VPADDD       Z13, Z18, Z13
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z1, Z7
+	VMOVDQU32    Z0, Z14
+	VPTERNLOGD   $0xca, Z29, Z8, Z14
+	VPANDD       Z30, Z29, Z18
+	VPTERNLOGD   $0x6c, Z8, Z31, Z18
+	VPTERNLOGD   $0x6c, Z28, Z14, Z18
+	VPTERNLOGD   $0x78, Z13, Z30, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z7, Z18
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z6, Z28
+	VPADDD       Z3, Z5, Z3
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z1, Z9
+	VMOVDQU32    Z10, Z1
+	VPTERNLOGD   $0xca, Z4, Z11, Z1
+	VPANDD       Z20, Z4, Z5
+	VPTERNLOGD   $0x6c, Z11, Z22, Z5
+	VPTERNLOGD   $0x6c, Z2, Z1, Z5
+	VPTERNLOGD   $0x78, Z3, Z20, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z9, Z5
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z6, Z2
+	VMOVDQU32    Z17, Z1
+	VPTERNLOGD   $0xca, Z24, Z25, Z1
+	VPANDD       Z19, Z24, Z6
+	VPTERNLOGD   $0x6c, Z25, Z27, Z6
+	VPTERNLOGD   $0x6c, Z21, Z1, Z6
+	VPTERNLOGD   $0x78, Z12, Z19, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z15, Z6
+	VPROLD       $0x15, Z21, Z21
+	VMOVDQU32    6848(AX), Z1
+	VPADDD       Z21, Z1, Z21
+	VMOVDQU32    Z25, Z7
+	VPTERNLOGD   $0xca, Z12, Z19, Z7
+	VPANDD       Z27, Z12, Z9
+	VPTERNLOGD   $0x6c, Z19, Z24, Z9
+	VMOVDQU32    Z8, Z14
+	VPTERNLOGD   $0xca, Z13, Z30, Z14
+	VPANDD       Z31, Z13, Z15
+	VPTERNLOGD   $0x6c, Z30, Z29, Z15
+	VPTERNLOGD   $0x6c, Z0, Z14, Z15
+	VPTERNLOGD   $0x78, Z18, Z31, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z28, Z15
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z1, Z0
+	VMOVDQU32    Z30, Z14
+	VPTERNLOGD   $0xca, Z18, Z31, Z14
+	VPANDD       Z29, Z18, Z23
+	VPTERNLOGD   $0x6c, Z31, Z13, Z23
+	VMOVDQU32    Z11, Z26
+	VPTERNLOGD   $0xca, Z3, Z20, Z26
+	VPANDD       Z22, Z3, Z28
+	VPTERNLOGD   $0x6c, Z20, Z4, Z28
+	VPTERNLOGD   $0x6c, Z10, Z26, Z28
+	VPTERNLOGD   $0x78, Z5, Z22, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z2, Z28
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z1, Z10
+	VMOVDQU32    Z20, Z1
+	VPTERNLOGD   $0xca, Z5, Z22, Z1
+	VPANDD       Z4, Z5, Z2
+	VPTERNLOGD   $0x6c, Z22, Z3, Z2
+	VPTERNLOGD   $0x6c, Z17, Z7, Z9
+	VPTERNLOGD   $0x78, Z6, Z27, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z21, Z9
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    6912(AX), Z7
+	VPADDD       Z17, Z7, Z17
+	VMOVDQU32    Z19, Z21
+	VPTERNLOGD   $0xca, Z6, Z27, Z21
+	VPANDD       Z24, Z6, Z26
+	VPTERNLOGD   $0x6c, Z27, Z12, Z26
+	VPTERNLOGD   $0x6c, Z25, Z21, Z26
+	VPTERNLOGD   $0x78, Z9, Z24, Z26
 	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z15, Z26
+	VPTERNLOGD   $0x6c, Z8, Z14, Z23
+	VPTERNLOGD   $0x78, Z15, Z29, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z0, Z23
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z8
+	VMOVDQU32    Z31, Z0
+	VPTERNLOGD   $0xca, Z15, Z29, Z0
+	VPANDD       Z13, Z15, Z14
+	VPTERNLOGD   $0x6c, Z29, Z18, Z14
+	VPTERNLOGD   $0x6c, Z30, Z0, Z14
+	VPTERNLOGD   $0x78, Z23, Z13, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPTERNLOGD   $0x6c, Z11, Z1, Z2
+	VPTERNLOGD   $0x78, Z28, Z4, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z10, Z2
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z7, Z11
+	VMOVDQU32    Z22, Z0
+	VPTERNLOGD   $0xca, Z28, Z4, Z0
+	VPANDD       Z3, Z28, Z1
+	VPTERNLOGD   $0x6c, Z4, Z5, Z1
+	VPTERNLOGD   $0x6c, Z20, Z0, Z1
+	VPTERNLOGD   $0x78, Z2, Z3, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z26, Z17, Z26
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z16, Z25
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z9, Z24, Z0
+	VPANDD       Z12, Z9, Z7
+	VPTERNLOGD   $0x6c, Z24, Z6, Z7
+	VPTERNLOGD   $0x6c, Z19, Z0, Z7
+	VPTERNLOGD   $0x78, Z26, Z12, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z25, Z7
+	VPROLD       $0x15, Z19, Z19
+	VMOVDQU32    7360(AX), Z0
+	VPADDD       Z19, Z0, Z19
+	VPADDD       Z14, Z8, Z14
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       9536(AX), Z30, Z30
+	VMOVDQU32    Z29, Z8
+	VPTERNLOGD   $0xca, Z23, Z13, Z8
+	VPANDD       Z18, Z23, Z10
+	VPTERNLOGD   $0x6c, Z13, Z15, Z10
+	VPTERNLOGD   $0x6c, Z31, Z8, Z10
+	VPTERNLOGD   $0x78, Z14, Z18, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z30, Z10
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z31, Z0, Z31
+	VPADDD       Z1, Z11, Z1
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       9408(AX), Z20, Z20
+	VMOVDQU32    Z4, Z8
+	VPTERNLOGD   $0xca, Z2, Z3, Z8
+	VPANDD       Z5, Z2, Z11
+	VPTERNLOGD   $0x6c, Z3, Z28, Z11
+	VPTERNLOGD   $0x6c, Z22, Z8, Z11
+	VPTERNLOGD   $0x78, Z1, Z5, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z20, Z11
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z24, Z0
+	VPTERNLOGD   $0xca, Z26, Z12, Z0
+	VPANDD       Z6, Z26, Z8
+	VPTERNLOGD   $0x6c, Z12, Z9, Z8
+	VPTERNLOGD   $0x6c, Z27, Z0, Z8
+	VPTERNLOGD   $0x78, Z7, Z6, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z19, Z8
+	VPROLD       $0x15, Z27, Z27
+	VMOVDQU32    8064(AX), Z0
+	VPADDD       Z27, Z0, Z27
+	VMOVDQU32    Z12, Z16
+	VPTERNLOGD   $0xca, Z7, Z6, Z16
+	VPANDD       Z9, Z7, Z17
+	VPTERNLOGD   $0x6c, Z6, Z26, Z17
+	VMOVDQU32    Z13, Z19
+	VPTERNLOGD   $0xca, Z14, Z18, Z19
+	VPANDD       Z15, Z14, Z20
+	VPTERNLOGD   $0x6c, Z18, Z23, Z20
+	VPTERNLOGD   $0x6c, Z29, Z19, Z20
+	VPTERNLOGD   $0x78, Z10, Z15, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z31, Z20
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z0, Z29
+	VMOVDQU32    Z18, Z19
+	VPTERNLOGD   $0xca, Z10, Z15, Z19
+	VPANDD       Z23, Z10, Z21
+	VPTERNLOGD   $0x6c, Z15, Z14, Z21
+	VMOVDQU32    Z3, Z25
+	VPTERNLOGD   $0xca, Z1, Z5, Z25
+	VPANDD       Z28, Z1, Z30
+	VPTERNLOGD   $0x6c, Z5, Z2, Z30
+	VPTERNLOGD   $0x6c, Z4, Z25, Z30
+	VPTERNLOGD   $0x78, Z11, Z28, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z22, Z30
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z0, Z4
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z11, Z28, Z0
+	VPANDD       Z2, Z11, Z22
+	VPTERNLOGD   $0x6c, Z28, Z1, Z22
+	VPTERNLOGD   $0x6c, Z24, Z16, Z17
+	VPTERNLOGD   $0x78, Z8, Z9, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z27, Z17
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    7808(AX), Z16
+	VPADDD       Z24, Z16, Z24
+	VMOVDQU32    Z6, Z25
+	VPTERNLOGD   $0xca, Z8, Z9, Z25
+	VPANDD       Z26, Z8, Z27
+	VPTERNLOGD   $0x6c, Z9, Z7, Z27
+	VPTERNLOGD   $0x6c, Z12, Z25, Z27
+	VPTERNLOGD   $0x78, Z17, Z26, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPTERNLOGD   $0x6c, Z13, Z19, Z21
+	VPTERNLOGD   $0x78, Z20, Z23, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z29, Z21
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z16, Z13
+	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0xca, Z20, Z23, Z19
+	VPANDD       Z14, Z20, Z25
+	VPTERNLOGD   $0x6c, Z23, Z10, Z25
+	VPTERNLOGD   $0x6c, Z18, Z19, Z25
+	VPTERNLOGD   $0x78, Z21, Z14, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPTERNLOGD   $0x6c, Z3, Z0, Z22
+	VPTERNLOGD   $0x78, Z30, Z2, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z4, Z22
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z16, Z3
+	VMOVDQU32    Z28, Z0
+	VPTERNLOGD   $0xca, Z30, Z2, Z0
+	VPANDD       Z1, Z30, Z4
+	VPTERNLOGD   $0x6c, Z2, Z11, Z4
+	VPTERNLOGD   $0x6c, Z5, Z0, Z4
+	VPTERNLOGD   $0x78, Z22, Z1, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z27, Z24, Z27
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    8128(AX), Z0
+	VPADDD       Z12, Z0, Z12
+	VMOVDQU32    Z9, Z16
+	VPTERNLOGD   $0xca, Z17, Z26, Z16
+	VPANDD       Z7, Z17, Z19
+	VPTERNLOGD   $0x6c, Z26, Z8, Z19
+	VPTERNLOGD   $0x6c, Z6, Z16, Z19
+	VPTERNLOGD   $0x78, Z27, Z7, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z12, Z19
+	VPROLD       $0x15, Z6, Z6
+	VMOVDQU32    7872(AX), Z12
+	VPADDD       Z6, Z12, Z6
+	VPADDD       Z25, Z13, Z25
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z0, Z18
+	VMOVDQU32    Z23, Z13
+	VPTERNLOGD   $0xca, Z21, Z14, Z13
+	VPANDD       Z10, Z21, Z16
+	VPTERNLOGD   $0x6c, Z14, Z20, Z16
+	VPTERNLOGD   $0x6c, Z15, Z13, Z16
+	VPTERNLOGD   $0x78, Z25, Z10, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z18, Z16
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z12, Z15
+	VPADDD       Z4, Z3, Z4
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z0, Z5
+	VMOVDQU32    Z2, Z0
+	VPTERNLOGD   $0xca, Z22, Z1, Z0
+	VPANDD       Z11, Z22, Z3
+	VPTERNLOGD   $0x6c, Z1, Z30, Z3
+	VPTERNLOGD   $0x6c, Z28, Z0, Z3
+	VPTERNLOGD   $0x78, Z4, Z11, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z5, Z3
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z12, Z28
+	VMOVDQU32    Z26, Z0
+	VPTERNLOGD   $0xca, Z27, Z7, Z0
+	VPANDD       Z8, Z27, Z5
+	VPTERNLOGD   $0x6c, Z7, Z17, Z5
+	VPTERNLOGD   $0x6c, Z9, Z0, Z5
+	VPTERNLOGD   $0x78, Z19, Z8, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z6, Z5
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    7040(AX), Z0
+	VPADDD       Z9, Z0, Z9
+	VMOVDQU32    Z7, Z6
+	VPTERNLOGD   $0xca, Z19, Z8, Z6
+	VPANDD       Z17, Z19, Z12
+	VPTERNLOGD   $0x6c, Z8, Z27, Z12
+	VMOVDQU32    Z14, Z13
+	VPTERNLOGD   $0xca, Z25, Z10, Z13
+	VPANDD       Z20, Z25, Z18
+	VPTERNLOGD   $0x6c, Z10, Z21, Z18
+	VPTERNLOGD   $0x6c, Z23, Z13, Z18
+	VPTERNLOGD   $0x78, Z16, Z20, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z15, Z18
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z0, Z23
+	VMOVDQU32    Z10, Z13
+	VPTERNLOGD   $0xca, Z16, Z20, Z13
+	VPANDD       Z21, Z16, Z15
+	VPTERNLOGD   $0x6c, Z20, Z25, Z15
+	VMOVDQU32    Z1, Z24
+	VPTERNLOGD   $0xca, Z4, Z11, Z24
+	VPANDD       Z30, Z4, Z29
+	VPTERNLOGD   $0x6c, Z11, Z22, Z29
+	VPTERNLOGD   $0x6c, Z2, Z24, Z29
+	VPTERNLOGD   $0x78, Z3, Z30, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z28, Z29
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z0, Z2
+	VMOVDQU32    Z11, Z0
+	VPTERNLOGD   $0xca, Z3, Z30, Z0
+	VPANDD       Z22, Z3, Z24
+	VPTERNLOGD   $0x6c, Z30, Z4, Z24
+	VPTERNLOGD   $0x6c, Z26, Z6, Z12
+	VPTERNLOGD   $0x78, Z5, Z17, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z9, Z12
+	VPROLD       $0x15, Z26, Z26
+	VMOVDQU32    8000(AX), Z6
+	VPADDD       Z26, Z6, Z26
+	VMOVDQU32    Z8, Z9
+	VPTERNLOGD   $0xca, Z5, Z17, Z9
+	VPANDD       Z27, Z5, Z28
+	VPTERNLOGD   $0x6c, Z17, Z19, Z28
+	VPTERNLOGD   $0x6c, Z7, Z9, Z28
+	VPTERNLOGD   $0x78, Z12, Z27, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPTERNLOGD   $0x6c, Z14, Z13, Z15
+	VPTERNLOGD   $0x78, Z18, Z21, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z23, Z15
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z6, Z14
+	VMOVDQU32    Z20, Z9
+	VPTERNLOGD   $0xca, Z18, Z21, Z9
+	VPANDD       Z25, Z18, Z13
+	VPTERNLOGD   $0x6c, Z21, Z16, Z13
+	VPTERNLOGD   $0x6c, Z10, Z9, Z13
+	VPTERNLOGD   $0x78, Z15, Z25, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPTERNLOGD   $0x6c, Z1, Z0, Z24
+	VPTERNLOGD   $0x78, Z29, Z22, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z2, Z24
 	VPROLD       $0x15, Z1, Z1
 	VPADDD       Z1, Z6, Z1
-	VPTERNLOGD   $0xca, Z29, Z24, Z25
-	VPANDD       Z7, Z29, Z29
-	VPTERNLOGD   $0x6c, Z24, Z5, Z29
-	VPTERNLOGD   $0x6c, Z4, Z25, Z29
-	VPTERNLOGD   $0x6c, Z7, Z29, Z26
+	VMOVDQU32    Z30, Z0
+	VPTERNLOGD   $0xca, Z29, Z22, Z0
+	VPANDD       Z4, Z29, Z2
+	VPTERNLOGD   $0x6c, Z22, Z3, Z2
+	VPTERNLOGD   $0x6c, Z11, Z0, Z2
+	VPTERNLOGD   $0x78, Z24, Z4, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z28, Z26, Z28
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    7680(AX), Z0
+	VPADDD       Z7, Z0, Z7
+	VMOVDQU32    Z17, Z6
+	VPTERNLOGD   $0xca, Z12, Z27, Z6
+	VPANDD       Z19, Z12, Z9
+	VPTERNLOGD   $0x6c, Z27, Z5, Z9
+	VPTERNLOGD   $0x6c, Z8, Z6, Z9
+	VPTERNLOGD   $0x78, Z28, Z19, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z7, Z9
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    7936(AX), Z6
+	VPADDD       Z8, Z6, Z8
+	VPADDD       Z13, Z14, Z13
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z0, Z10
+	VMOVDQU32    Z21, Z7
+	VPTERNLOGD   $0xca, Z15, Z25, Z7
+	VPANDD       Z16, Z15, Z14
+	VPTERNLOGD   $0x6c, Z25, Z18, Z14
+	VPTERNLOGD   $0x6c, Z20, Z7, Z14
+	VPTERNLOGD   $0x78, Z13, Z16, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z10, Z14
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z6, Z20
+	VPADDD       Z2, Z1, Z2
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z0, Z11
+	VMOVDQU32    Z22, Z0
+	VPTERNLOGD   $0xca, Z24, Z4, Z0
+	VPANDD       Z3, Z24, Z1
+	VPTERNLOGD   $0x6c, Z4, Z29, Z1
+	VPTERNLOGD   $0x6c, Z30, Z0, Z1
+	VPTERNLOGD   $0x78, Z2, Z3, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z11, Z1
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z6, Z30
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z28, Z19, Z0
+	VPANDD       Z5, Z28, Z6
+	VPTERNLOGD   $0x6c, Z19, Z12, Z6
+	VPTERNLOGD   $0x6c, Z17, Z0, Z6
+	VPTERNLOGD   $0x78, Z9, Z5, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z8, Z6
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    8192(AX), Z0
+	VPADDD       Z17, Z0, Z17
+	VMOVDQU32    Z19, Z7
+	VPTERNLOGD   $0xca, Z9, Z5, Z7
+	VPANDD       Z12, Z9, Z8
+	VPTERNLOGD   $0x6c, Z5, Z28, Z8
+	VMOVDQU32    Z25, Z10
+	VPTERNLOGD   $0xca, Z13, Z16, Z10
+	VPANDD       Z18, Z13, Z11
+	VPTERNLOGD   $0x6c, Z16, Z15, Z11
+	VPTERNLOGD   $0x6c, Z21, Z10, Z11
+	VPTERNLOGD   $0x78, Z14, Z18, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z20, Z11
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z16, Z10
+	VPTERNLOGD   $0xca, Z14, Z18, Z10
+	VPANDD       Z15, Z14, Z20
+	VPTERNLOGD   $0x6c, Z18, Z13, Z20
+	VMOVDQU32    Z4, Z23
+	VPTERNLOGD   $0xca, Z2, Z3, Z23
+	VPANDD       Z29, Z2, Z26
+	VPTERNLOGD   $0x6c, Z3, Z24, Z26
+	VPTERNLOGD   $0x6c, Z22, Z23, Z26
+	VPTERNLOGD   $0x78, Z1, Z29, Z26
 	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z9, Z27, Z9
-	VPADDD       Z22, Z18, Z22
-	VPADDD       Z26, Z1, Z26
-	VMOVDQU32    192(AX), Z0
-	VPADDD       Z9, Z0, Z9
+	VPADDD       Z26, Z30, Z26
+	VPROLD       $0x15, Z22, Z22
 	VPADDD       Z22, Z0, Z22
-	VPADDD       Z26, Z0, Z26
-	VPMINUD      Z22, Z9, Z22
-	VPMINUD      Z26, Z22, Z26
-	VPMINUD      128(AX), Z26, Z0
-	VPCMPEQD     Z26, Z0, K1
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0xca, Z1, Z29, Z0
+	VPANDD       Z24, Z1, Z23
+	VPTERNLOGD   $0x6c, Z29, Z2, Z23
+	VPTERNLOGD   $0x6c, Z27, Z7, Z8
+	VPTERNLOGD   $0x78, Z6, Z12, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z17, Z8
+	VPROLD       $0x15, Z27, Z27
+	VMOVDQU32    7104(AX), Z7
+	VPADDD       Z27, Z7, Z27
+	VMOVDQU32    Z5, Z17
+	VPTERNLOGD   $0xca, Z6, Z12, Z17
+	VPANDD       Z28, Z6, Z30
+	VPTERNLOGD   $0x6c, Z12, Z9, Z30
+	VPTERNLOGD   $0x6c, Z19, Z17, Z30
+	VPTERNLOGD   $0x78, Z8, Z28, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPTERNLOGD   $0x6c, Z25, Z10, Z20
+	VPTERNLOGD   $0x78, Z11, Z15, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z21, Z20
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z7, Z25
+	VMOVDQU32    Z18, Z10
+	VPTERNLOGD   $0xca, Z11, Z15, Z10
+	VPANDD       Z13, Z11, Z17
+	VPTERNLOGD   $0x6c, Z15, Z14, Z17
+	VPTERNLOGD   $0x6c, Z16, Z10, Z17
+	VPTERNLOGD   $0x78, Z20, Z13, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPTERNLOGD   $0x6c, Z4, Z0, Z23
+	VPTERNLOGD   $0x78, Z26, Z24, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z22, Z23
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z7, Z4
+	VMOVDQU32    Z29, Z0
+	VPTERNLOGD   $0xca, Z26, Z24, Z0
+	VPANDD       Z2, Z26, Z7
+	VPTERNLOGD   $0x6c, Z24, Z1, Z7
+	VPTERNLOGD   $0x6c, Z3, Z0, Z7
+	VPTERNLOGD   $0x78, Z23, Z2, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z30, Z27, Z30
+	VPROLD       $0x15, Z19, Z19
+	VMOVDQU32    8448(AX), Z0
+	VPADDD       Z19, Z0, Z19
+	VMOVDQU32    Z12, Z10
+	VPTERNLOGD   $0xca, Z8, Z28, Z10
+	VPANDD       Z9, Z8, Z21
+	VPTERNLOGD   $0x6c, Z28, Z6, Z21
+	VPTERNLOGD   $0x6c, Z5, Z10, Z21
+	VPTERNLOGD   $0x78, Z30, Z9, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z19, Z21
+	VPROLD       $0x15, Z5, Z5
+	VMOVDQU32    7744(AX), Z10
+	VPADDD       Z5, Z10, Z5
+	VPADDD       Z17, Z25, Z17
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z0, Z16
+	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0xca, Z20, Z13, Z19
+	VPANDD       Z14, Z20, Z22
+	VPTERNLOGD   $0x6c, Z13, Z11, Z22
+	VPTERNLOGD   $0x6c, Z18, Z19, Z22
+	VPTERNLOGD   $0x78, Z17, Z14, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z16, Z22
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z10, Z18
+	VPADDD       Z7, Z4, Z7
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z0, Z3
+	VMOVDQU32    Z24, Z0
+	VPTERNLOGD   $0xca, Z23, Z2, Z0
+	VPANDD       Z1, Z23, Z4
+	VPTERNLOGD   $0x6c, Z2, Z26, Z4
+	VPTERNLOGD   $0x6c, Z29, Z0, Z4
+	VPTERNLOGD   $0x78, Z7, Z1, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z3, Z4
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z10, Z29
+	VMOVDQU32    Z28, Z0
+	VPTERNLOGD   $0xca, Z30, Z9, Z0
+	VPANDD       Z6, Z30, Z3
+	VPTERNLOGD   $0x6c, Z9, Z8, Z3
+	VPTERNLOGD   $0x6c, Z12, Z0, Z3
+	VPTERNLOGD   $0x78, Z21, Z6, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z5, Z3
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    7168(AX), Z0
+	VPADDD       Z12, Z0, Z12
+	VMOVDQU32    Z9, Z5
+	VPTERNLOGD   $0xca, Z21, Z6, Z5
+	VPANDD       Z8, Z21, Z10
+	VPTERNLOGD   $0x6c, Z6, Z30, Z10
+	VMOVDQU32    Z13, Z16
+	VPTERNLOGD   $0xca, Z17, Z14, Z16
+	VPANDD       Z11, Z17, Z19
+	VPTERNLOGD   $0x6c, Z14, Z20, Z19
+	VPTERNLOGD   $0x6c, Z15, Z16, Z19
+	VPTERNLOGD   $0x78, Z22, Z11, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z18, Z19
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z0, Z15
+	VMOVDQU32    Z14, Z16
+	VPTERNLOGD   $0xca, Z22, Z11, Z16
+	VPANDD       Z20, Z22, Z18
+	VPTERNLOGD   $0x6c, Z11, Z17, Z18
+	VMOVDQU32    Z2, Z25
+	VPTERNLOGD   $0xca, Z7, Z1, Z25
+	VPANDD       Z26, Z7, Z27
+	VPTERNLOGD   $0x6c, Z1, Z23, Z27
+	VPTERNLOGD   $0x6c, Z24, Z25, Z27
+	VPTERNLOGD   $0x78, Z4, Z26, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z29, Z27
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z0, Z24
+	VMOVDQU32    Z1, Z0
+	VPTERNLOGD   $0xca, Z4, Z26, Z0
+	VPANDD       Z23, Z4, Z25
+	VPTERNLOGD   $0x6c, Z26, Z7, Z25
+	VPTERNLOGD   $0x6c, Z28, Z5, Z10
+	VPTERNLOGD   $0x78, Z3, Z8, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z12, Z10
+	VPROLD       $0x15, Z28, Z28
+	VMOVDQU32    7232(AX), Z5
+	VPADDD       Z28, Z5, Z28
+	VMOVDQU32    Z6, Z12
+	VPTERNLOGD   $0xca, Z3, Z8, Z12
+	VPANDD       Z30, Z3, Z29
+	VPTERNLOGD   $0x6c, Z8, Z21, Z29
+	VPTERNLOGD   $0x6c, Z9, Z12, Z29
+	VPTERNLOGD   $0x78, Z10, Z30, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPTERNLOGD   $0x6c, Z13, Z16, Z18
+	VPTERNLOGD   $0x78, Z19, Z20, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z15, Z18
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z5, Z13
+	VMOVDQU32    Z11, Z12
+	VPTERNLOGD   $0xca, Z19, Z20, Z12
+	VPANDD       Z17, Z19, Z15
+	VPTERNLOGD   $0x6c, Z20, Z22, Z15
+	VPTERNLOGD   $0x6c, Z14, Z12, Z15
+	VPTERNLOGD   $0x78, Z18, Z17, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPTERNLOGD   $0x6c, Z2, Z0, Z25
+	VPTERNLOGD   $0x78, Z27, Z23, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z24, Z25
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z5, Z2
+	VMOVDQU32    Z26, Z0
+	VPTERNLOGD   $0xca, Z27, Z23, Z0
+	VPANDD       Z7, Z27, Z5
+	VPTERNLOGD   $0x6c, Z23, Z4, Z5
+	VPTERNLOGD   $0x6c, Z1, Z0, Z5
+	VPTERNLOGD   $0x78, Z25, Z7, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z29, Z28, Z29
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    7488(AX), Z0
+	VPADDD       Z9, Z0, Z9
+	VPTERNLOGD   $0xca, Z10, Z30, Z8
+	VPANDD       Z21, Z10, Z10
+	VPTERNLOGD   $0x6c, Z30, Z3, Z10
+	VPTERNLOGD   $0x6c, Z6, Z8, Z10
+	VPTERNLOGD   $0x6c, Z21, Z10, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z9, Z29
+	VPADDD       Z15, Z13, Z15
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z0, Z14
+	VPTERNLOGD   $0xca, Z18, Z17, Z20
+	VPANDD       Z22, Z18, Z18
+	VPTERNLOGD   $0x6c, Z17, Z19, Z18
+	VPTERNLOGD   $0x6c, Z11, Z20, Z18
+	VPTERNLOGD   $0x6c, Z22, Z18, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z14, Z15
+	VPADDD       Z5, Z2, Z5
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z0, Z1
+	VPTERNLOGD   $0xca, Z25, Z7, Z23
+	VPANDD       Z4, Z25, Z25
+	VPTERNLOGD   $0x6c, Z7, Z27, Z25
+	VPTERNLOGD   $0x6c, Z26, Z23, Z25
+	VPTERNLOGD   $0x6c, Z4, Z25, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z1, Z5
+	VMOVDQU32    192(AX), Z0
+	VPADDD       Z29, Z0, Z29
+	VPADDD       Z15, Z0, Z15
+	VPADDD       Z5, Z0, Z5
+	VPMINUD      Z15, Z29, Z15
+	VPMINUD      Z5, Z15, Z5
+	VPMINUD      128(AX), Z5, Z0
+	VPCMPEQD     Z5, Z0, K1
 	KORTESTW     K1, K1
 	JNZ          done
 	ADDL         $0x00000030, (AX)
@@ -17651,16 +15752,16 @@ DATA words<>+48(SB)/4, $0x0000000c
 DATA words<>+52(SB)/4, $0x0000000d
 DATA words<>+56(SB)/4, $0x0000000e
 DATA words<>+60(SB)/4, $0x0000000f
-DATA words<>+64(SB)/4, $0x40290000
-DATA words<>+68(SB)/4, $0x00000280
-DATA words<>+72(SB)/4, $0x243f6a88
-DATA words<>+76(SB)/4, $0x85a308d3
-DATA words<>+80(SB)/4, $0x13198a2e
-DATA words<>+84(SB)/4, $0x03707344
-DATA words<>+88(SB)/4, $0xa4093822
-DATA words<>+92(SB)/4, $0x299f31d0
-DATA words<>+96(SB)/4, $0x082efa98
-DATA words<>+100(SB)/4, $0xec4e6c89
+DATA words<>+64(SB)/4, $0x243f6a88
+DATA words<>+68(SB)/4, $0x85a308d3
+DATA words<>+72(SB)/4, $0x13198a2e
+DATA words<>+76(SB)/4, $0x03707344
+DATA words<>+80(SB)/4, $0xa4093822
+DATA words<>+84(SB)/4, $0x299f31d0
+DATA words<>+88(SB)/4, $0x082efa98
+DATA words<>+92(SB)/4, $0xec4e6c89
+DATA words<>+96(SB)/4, $0x40290000
+DATA words<>+100(SB)/4, $0x00000280
 DATA words<>+104(SB)/4, $0x913d89cd
 DATA words<>+108(SB)/4, $0x24523c55
 DATA words<>+112(SB)/4, $0x530105df

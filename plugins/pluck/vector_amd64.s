@@ -419,7 +419,7 @@ loop1:
 	VPERM2I128   $0x31, Y10, Y8, Y10
 	VPERM2I128   $0x20, Y6, Y15, Y8
 	VPERM2I128   $0x31, Y6, Y15, Y6
-	VPXOR        Y5, Y7, Y7
+	VPXOR        Y7, Y5, Y7
 	VPXOR        Y2, Y9, Y9
 	VPXOR        Y0, Y11, Y11
 	VMOVDQU      5760(CX), Y15
@@ -458,40 +458,40 @@ loop1:
 	DIVL         R8
 	MOVL         AX, 288(CX)
 	VMOVDQU      Y6, 6016(CX)
-	VPADDD       Y8, Y7, Y6
+	VPADDD       Y7, Y8, Y6
 	VMOVDQU      Y8, 6048(CX)
 	VPSLLD       $0x07, Y6, Y8
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPXOR        Y6, Y15, Y6
-	VPADDD       Y9, Y0, Y8
+	VPADDD       Y0, Y9, Y8
 	VMOVDQU      Y15, 6080(CX)
 	VPSLLD       $0x07, Y8, Y15
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y15, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y2, Y1, Y14
+	VPADDD       Y1, Y2, Y14
 	VPSLLD       $0x07, Y14, Y15
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPADDD       Y12, Y10, Y4
 	VPSLLD       $0x07, Y4, Y15
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y6, Y7, Y15
+	VPADDD       Y7, Y6, Y15
 	VMOVDQU      Y13, 6112(CX)
 	VPSLLD       $0x09, Y15, Y13
 	VPSRLD       $0x17, Y15, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y5, Y15
-	VPADDD       Y8, Y0, Y5
+	VPXOR        Y5, Y15, Y15
+	VPADDD       Y0, Y8, Y5
 	VPSLLD       $0x09, Y5, Y13
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y5, Y13, Y5
-	VPXOR        Y5, Y3, Y5
-	VPADDD       Y14, Y1, Y3
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y1, Y14, Y3
 	VPSLLD       $0x09, Y3, Y13
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y13, Y3
@@ -503,11 +503,11 @@ loop1:
 	VPXOR        Y13, Y11, Y13
 	VMOVDQU      5536(CX), Y11
 	VPXOR        Y13, Y11, Y13
-	VPADDD       Y15, Y6, Y11
+	VPADDD       Y6, Y15, Y11
 	VMOVDQU      Y6, 6176(CX)
 	VPSLLD       $0x0d, Y11, Y6
 	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPXOR        6048(CX), Y11, Y11
 	VPADDD       Y5, Y8, Y6
 	VMOVDQU      Y8, 6048(CX)
@@ -520,82 +520,82 @@ loop1:
 	VPSLLD       $0x0d, Y8, Y9
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y9, Y8
-	VPXOR        Y8, Y2, Y8
-	VPADDD       Y13, Y4, Y9
+	VPXOR        Y2, Y8, Y8
+	VPADDD       Y4, Y13, Y9
 	VMOVDQU      Y2, 6240(CX)
 	VPSLLD       $0x0d, Y9, Y2
 	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y9, Y12, Y9
 	VPADDD       Y11, Y15, Y2
 	VPSLLD       $0x12, Y2, Y12
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y12, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       Y6, Y5, Y12
+	VPXOR        Y7, Y2, Y2
+	VPADDD       Y5, Y6, Y12
 	VMOVDQU      Y7, 6272(CX)
 	VPSLLD       $0x12, Y12, Y7
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y12, Y0, Y12
-	VPADDD       Y8, Y3, Y7
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y0, Y12, Y12
+	VPADDD       Y3, Y8, Y7
 	VMOVDQU      Y0, 6304(CX)
 	VPSLLD       $0x12, Y7, Y0
 	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y1, Y7, Y7
 	VPADDD       Y9, Y13, Y0
 	VPSLLD       $0x12, Y0, Y1
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y0, Y10, Y0
-	VPADDD       Y2, Y4, Y1
+	VPADDD       Y4, Y2, Y1
 	VPSLLD       $0x07, Y1, Y10
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y10, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VMOVDQU      6176(CX), Y6
-	VPADDD       Y12, Y6, Y10
+	VPADDD       Y6, Y12, Y10
 	VPSLLD       $0x07, Y10, Y6
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPXOR        Y10, Y8, Y10
 	VMOVDQU      6048(CX), Y6
-	VPADDD       Y7, Y6, Y8
+	VPADDD       Y6, Y7, Y8
 	VPSLLD       $0x07, Y8, Y6
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPADDD       Y0, Y14, Y6
 	VPSLLD       $0x07, Y6, Y9
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y9, Y6
 	VPXOR        Y6, Y11, Y6
-	VPADDD       Y1, Y2, Y9
+	VPADDD       Y2, Y1, Y9
 	VPSLLD       $0x09, Y9, Y11
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPADDD       Y10, Y12, Y3
 	VPSLLD       $0x09, Y3, Y11
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y3, Y13, Y3
-	VPADDD       Y8, Y7, Y11
+	VPADDD       Y7, Y8, Y11
 	VPSLLD       $0x09, Y11, Y13
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y11, Y13, Y11
 	VPXOR        Y11, Y15, Y11
-	VPADDD       Y6, Y0, Y13
+	VPADDD       Y0, Y6, Y13
 	VPSLLD       $0x09, Y13, Y15
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPXOR        Y13, Y5, Y13
-	VPADDD       Y9, Y1, Y5
+	VPXOR        Y5, Y13, Y13
+	VPADDD       Y1, Y9, Y5
 	VPSLLD       $0x0d, Y5, Y15
 	VPSRLD       $0x13, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPADDD       Y3, Y10, Y4
 	VPSLLD       $0x0d, Y4, Y15
 	VPSRLD       $0x13, Y4, Y4
@@ -607,7 +607,7 @@ loop1:
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        6048(CX), Y15, Y15
-	VPADDD       Y13, Y6, Y8
+	VPADDD       Y6, Y13, Y8
 	VMOVDQU      Y10, 6048(CX)
 	VPSLLD       $0x0d, Y8, Y10
 	VPSRLD       $0x13, Y8, Y8
@@ -617,8 +617,8 @@ loop1:
 	VPSLLD       $0x12, Y10, Y14
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y2, Y10
-	VPADDD       Y4, Y3, Y2
+	VPXOR        Y2, Y10, Y10
+	VPADDD       Y3, Y4, Y2
 	VPSLLD       $0x12, Y2, Y14
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y14, Y2
@@ -627,18 +627,18 @@ loop1:
 	VPSLLD       $0x12, Y12, Y14
 	VPSRLD       $0x0e, Y12, Y12
 	VPXOR        Y12, Y14, Y12
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y7, Y12, Y12
 	VPADDD       Y8, Y13, Y7
 	VPSLLD       $0x12, Y7, Y14
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y10, Y6, Y0
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y6, Y10, Y0
 	VPSLLD       $0x07, Y0, Y14
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y14, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDD       Y2, Y1, Y4
+	VPXOR        Y4, Y0, Y0
+	VPADDD       Y1, Y2, Y4
 	VPSLLD       $0x07, Y4, Y14
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y4, Y14, Y4
@@ -654,13 +654,13 @@ loop1:
 	VPSLLD       $0x07, Y14, Y8
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y8, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPADDD       Y0, Y10, Y5
 	VPSLLD       $0x09, Y5, Y8
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y5, Y11, Y5
-	VPADDD       Y4, Y2, Y8
+	VPADDD       Y2, Y4, Y8
 	VPSLLD       $0x09, Y8, Y11
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y11, Y8
@@ -670,21 +670,21 @@ loop1:
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y11, Y13, Y11
 	VPXOR        Y11, Y9, Y11
-	VPADDD       Y14, Y7, Y9
+	VPADDD       Y7, Y14, Y9
 	VPSLLD       $0x09, Y9, Y13
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPXOR        Y9, Y3, Y9
-	VPADDD       Y5, Y0, Y3
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y0, Y5, Y3
 	VPSLLD       $0x0d, Y3, Y13
 	VPSRLD       $0x13, Y3, Y3
 	VPXOR        Y3, Y13, Y3
-	VPXOR        Y3, Y6, Y3
-	VPADDD       Y8, Y4, Y6
+	VPXOR        Y6, Y3, Y3
+	VPADDD       Y4, Y8, Y6
 	VPSLLD       $0x0d, Y6, Y13
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPADDD       Y11, Y15, Y1
 	VPSLLD       $0x0d, Y1, Y13
 	VPSRLD       $0x13, Y1, Y1
@@ -696,17 +696,17 @@ loop1:
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        6176(CX), Y13, Y13
-	VPADDD       Y3, Y5, Y15
+	VPADDD       Y5, Y3, Y15
 	VMOVDQU      Y5, 6176(CX)
 	VPSLLD       $0x12, Y15, Y5
 	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPXOR        Y15, Y10, Y15
 	VPADDD       Y6, Y8, Y5
 	VPSLLD       $0x12, Y5, Y10
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y10, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPADDD       Y1, Y11, Y2
 	VPSLLD       $0x12, Y2, Y10
 	VPSRLD       $0x0e, Y2, Y2
@@ -716,18 +716,18 @@ loop1:
 	VPSLLD       $0x12, Y10, Y12
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y12, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPADDD       Y15, Y14, Y7
 	VPSLLD       $0x07, Y7, Y12
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y6, Y7
-	VPADDD       Y5, Y0, Y6
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y0, Y5, Y6
 	VPSLLD       $0x07, Y6, Y12
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y2, Y4, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y4, Y2, Y1
 	VPSLLD       $0x07, Y1, Y12
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y12, Y1
@@ -737,18 +737,18 @@ loop1:
 	VPSLLD       $0x07, Y13, Y12
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPADDD       Y7, Y15, Y3
 	VPSLLD       $0x09, Y3, Y12
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y3, Y11, Y3
-	VPADDD       Y6, Y5, Y11
+	VPADDD       Y5, Y6, Y11
 	VPSLLD       $0x09, Y11, Y12
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y11, Y12, Y11
 	VPXOR        Y11, Y9, Y11
-	VPADDD       Y1, Y2, Y9
+	VPADDD       Y2, Y1, Y9
 	VPSLLD       $0x09, Y9, Y12
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y12, Y9
@@ -759,42 +759,42 @@ loop1:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y10, Y12
 	VPXOR        Y12, Y8, Y12
-	VPADDD       Y3, Y7, Y8
+	VPADDD       Y7, Y3, Y8
 	VPSLLD       $0x0d, Y8, Y10
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y11, Y6, Y10
+	VPADDD       Y6, Y11, Y10
 	VPSLLD       $0x0d, Y10, Y14
 	VPSRLD       $0x13, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y0, Y10
-	VPADDD       Y9, Y1, Y0
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y1, Y9, Y0
 	VPSLLD       $0x0d, Y0, Y14
 	VPSRLD       $0x13, Y0, Y0
 	VPXOR        Y0, Y14, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDD       Y12, Y13, Y4
 	VPSLLD       $0x0d, Y4, Y14
 	VPSRLD       $0x13, Y4, Y4
 	VPXOR        Y4, Y14, Y4
 	VPXOR        6048(CX), Y4, Y4
-	VPADDD       Y8, Y3, Y14
+	VPADDD       Y3, Y8, Y14
 	VMOVDQU      Y3, 6048(CX)
 	VPSLLD       $0x12, Y14, Y3
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDD       Y10, Y11, Y3
 	VPSLLD       $0x12, Y3, Y15
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPADDD       Y0, Y9, Y5
 	VPSLLD       $0x12, Y5, Y15
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPADDD       Y4, Y12, Y2
 	VPSLLD       $0x12, Y2, Y15
 	VPSRLD       $0x0e, Y2, Y2
@@ -806,17 +806,17 @@ loop1:
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y10, Y15
-	VPADDD       Y3, Y7, Y10
+	VPADDD       Y7, Y3, Y10
 	VPSLLD       $0x07, Y10, Y13
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y13, Y10
-	VPXOR        Y10, Y0, Y10
-	VPADDD       Y5, Y6, Y0
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y6, Y5, Y0
 	VPSLLD       $0x07, Y0, Y13
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDD       Y2, Y1, Y4
+	VPXOR        Y4, Y0, Y0
+	VPADDD       Y1, Y2, Y4
 	VPSLLD       $0x07, Y4, Y13
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y4, Y13, Y4
@@ -826,21 +826,21 @@ loop1:
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
 	VPXOR        Y8, Y9, Y8
-	VPADDD       Y10, Y3, Y9
+	VPADDD       Y3, Y10, Y9
 	VPSLLD       $0x09, Y9, Y13
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y13, Y9
 	VPXOR        Y9, Y12, Y9
-	VPADDD       Y0, Y5, Y12
+	VPADDD       Y5, Y0, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPXOR        6048(CX), Y12, Y12
-	VPADDD       Y4, Y2, Y13
+	VPADDD       Y2, Y4, Y13
 	VMOVDQU      Y2, 6048(CX)
 	VPSLLD       $0x09, Y13, Y2
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VPADDD       Y8, Y15, Y2
 	VPSLLD       $0x0d, Y2, Y11
@@ -852,17 +852,17 @@ loop1:
 	VPSLLD       $0x0d, Y11, Y10
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y10, Y11
-	VPXOR        Y11, Y7, Y11
-	VPADDD       Y12, Y0, Y7
+	VPXOR        Y7, Y11, Y11
+	VPADDD       Y0, Y12, Y7
 	VPSLLD       $0x0d, Y7, Y10
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y6, Y7
-	VPADDD       Y13, Y4, Y6
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y4, Y13, Y6
 	VPSLLD       $0x0d, Y6, Y10
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        Y6, Y10, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPADDD       Y2, Y8, Y1
 	VPSLLD       $0x12, Y1, Y10
 	VPSRLD       $0x0e, Y1, Y1
@@ -872,55 +872,55 @@ loop1:
 	VPSLLD       $0x12, Y10, Y14
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPADDD       Y7, Y12, Y3
 	VPSLLD       $0x12, Y3, Y14
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y14, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPADDD       Y6, Y13, Y5
 	VPSLLD       $0x12, Y5, Y14
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y14, Y5
 	VPXOR        6048(CX), Y5, Y5
-	VPADDD       Y1, Y4, Y14
+	VPADDD       Y4, Y1, Y14
 	VMOVDQU      Y4, 6048(CX)
 	VPSLLD       $0x07, Y14, Y4
 	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPXOR        Y14, Y11, Y14
 	VPADDD       Y10, Y15, Y4
 	VPSLLD       $0x07, Y4, Y11
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VMOVDQU      6176(CX), Y7
-	VPADDD       Y3, Y7, Y11
+	VPADDD       Y7, Y3, Y11
 	VPSLLD       $0x07, Y11, Y7
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y11, Y6, Y11
-	VPADDD       Y5, Y0, Y6
+	VPXOR        Y7, Y11, Y11
+	VPXOR        Y6, Y11, Y11
+	VPADDD       Y0, Y5, Y6
 	VPSLLD       $0x07, Y6, Y7
 	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y6, Y2, Y6
-	VPADDD       Y14, Y1, Y2
+	VPXOR        Y7, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y1, Y14, Y2
 	VPSLLD       $0x09, Y2, Y7
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPADDD       Y4, Y10, Y7
 	VPSLLD       $0x09, Y7, Y12
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y12, Y7
 	VPXOR        Y7, Y13, Y7
-	VPADDD       Y11, Y3, Y12
+	VPADDD       Y3, Y11, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPXOR        Y12, Y8, Y12
-	VPADDD       Y6, Y5, Y8
+	VPADDD       Y5, Y6, Y8
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
@@ -930,29 +930,29 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y13, Y9
 	VPXOR        6048(CX), Y9, Y9
-	VPADDD       Y7, Y4, Y13
+	VPADDD       Y4, Y7, Y13
 	VMOVDQU      Y4, 6048(CX)
 	VPSLLD       $0x0d, Y13, Y4
 	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPADDD       Y12, Y11, Y4
 	VPSLLD       $0x0d, Y4, Y15
 	VPSRLD       $0x13, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPXOR        6176(CX), Y4, Y4
-	VPADDD       Y8, Y6, Y15
+	VPADDD       Y6, Y8, Y15
 	VMOVDQU      Y11, 6176(CX)
 	VPSLLD       $0x0d, Y15, Y11
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y9, Y2, Y0
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y2, Y9, Y0
 	VPSLLD       $0x12, Y0, Y11
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPADDD       Y13, Y7, Y1
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y7, Y13, Y1
 	VPSLLD       $0x12, Y1, Y11
 	VPSRLD       $0x0e, Y1, Y1
 	VPXOR        Y1, Y11, Y1
@@ -961,13 +961,13 @@ loop1:
 	VPSLLD       $0x12, Y10, Y11
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPADDD       Y15, Y8, Y3
 	VPSLLD       $0x12, Y3, Y11
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y5, Y3
-	VPADDD       Y0, Y6, Y5
+	VPXOR        Y5, Y3, Y3
+	VPADDD       Y6, Y0, Y5
 	VPSLLD       $0x07, Y5, Y11
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y11, Y5
@@ -976,24 +976,24 @@ loop1:
 	VPSLLD       $0x07, Y11, Y13
 	VPSRLD       $0x19, Y11, Y11
 	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VMOVDQU      6048(CX), Y4
-	VPADDD       Y10, Y4, Y13
+	VPADDD       Y4, Y10, Y13
 	VPSLLD       $0x07, Y13, Y4
 	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPADDD       6176(CX), Y3, Y4
 	VPSLLD       $0x07, Y4, Y15
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y9, Y4
-	VPADDD       Y5, Y0, Y9
+	VPADDD       Y0, Y5, Y9
 	VPSLLD       $0x09, Y9, Y15
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VPXOR        Y9, Y12, Y9
-	VPADDD       Y11, Y1, Y12
+	VPADDD       Y1, Y11, Y12
 	VPSLLD       $0x09, Y12, Y15
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y15, Y12
@@ -1002,73 +1002,73 @@ loop1:
 	VPSLLD       $0x09, Y10, Y8
 	VPSRLD       $0x17, Y10, Y10
 	VPXOR        Y10, Y8, Y10
-	VPXOR        Y10, Y2, Y10
-	VPADDD       Y4, Y3, Y3
+	VPXOR        Y2, Y10, Y10
+	VPADDD       Y3, Y4, Y3
 	VPSLLD       $0x09, Y3, Y2
 	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y7, Y3
-	VPADDD       Y9, Y5, Y2
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y7, Y3, Y3
+	VPADDD       Y5, Y9, Y2
 	VPSLLD       $0x0d, Y2, Y7
 	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y7, Y2, Y2
+	VPXOR        Y6, Y2, Y2
 	VPADDD       Y12, Y11, Y11
 	VPSLLD       $0x0d, Y11, Y6
 	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPXOR        Y11, Y14, Y11
 	VPADDD       Y10, Y13, Y13
 	VPSLLD       $0x0d, Y13, Y6
 	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y6, Y13
+	VPXOR        Y6, Y13, Y13
 	VPXOR        6048(CX), Y13, Y13
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x12, Y2, Y6
 	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y6, Y2, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       Y11, Y12, Y12
 	VPSLLD       $0x12, Y12, Y0
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y12, Y1, Y12
-	VPADDD       Y2, Y4, Y0
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y4, Y2, Y0
 	VPSLLD       $0x07, Y0, Y1
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPADDD       Y12, Y5, Y1
+	VPADDD       Y5, Y12, Y1
 	VPSLLD       $0x07, Y1, Y6
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        Y1, Y13, Y1
-	VPADDD       Y0, Y2, Y6
+	VPADDD       Y2, Y0, Y6
 	VPSLLD       $0x09, Y6, Y7
 	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPXOR        Y6, Y10, Y6
 	VPADDD       Y1, Y12, Y7
 	VPSLLD       $0x09, Y7, Y8
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y8, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y6, Y0, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y0, Y6, Y3
 	VPSLLD       $0x0d, Y3, Y8
 	VPSRLD       $0x13, Y3, Y3
 	VPXOR        Y3, Y8, Y3
-	VPXOR        Y3, Y4, Y3
-	VPADDD       Y7, Y1, Y4
+	VPXOR        Y4, Y3, Y3
+	VPADDD       Y1, Y7, Y4
 	VPSLLD       $0x0d, Y4, Y8
 	VPSRLD       $0x13, Y4, Y4
 	VPXOR        Y4, Y8, Y4
-	VPXOR        Y4, Y5, Y4
-	VPADDD       Y3, Y6, Y5
+	VPXOR        Y5, Y4, Y4
+	VPADDD       Y6, Y3, Y5
 	VPSLLD       $0x12, Y5, Y8
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y2, Y5
-	VPADDD       Y4, Y7, Y2
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y7, Y4, Y2
 	VPSLLD       $0x12, Y2, Y8
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y8, Y2
@@ -1159,7 +1159,7 @@ loop1:
 	VPMULLD      Y8, Y5, Y5
 	VPSUBD       Y5, Y6, Y5
 	VPSUBD       Y8, Y5, Y0
-	VPMINUD      Y0, Y5, Y0
+	VPMINUD      Y5, Y0, Y0
 	VMOVDQU      Y0, 384(CX)
 	MOVL         384(CX), AX
 	MOVL         256(BX)(AX*1), AX
@@ -1193,7 +1193,7 @@ loop1:
 	VPMULLD      Y8, Y5, Y5
 	VPSUBD       Y5, Y3, Y5
 	VPSUBD       Y8, Y5, Y0
-	VPMINUD      Y0, Y5, Y0
+	VPMINUD      Y5, Y0, Y0
 	VMOVDQU      Y0, 416(CX)
 	MOVL         416(CX), AX
 	MOVL         256(BX)(AX*1), AX
@@ -1227,7 +1227,7 @@ loop1:
 	VPMULLD      Y8, Y3, Y3
 	VPSUBD       Y3, Y4, Y3
 	VPSUBD       Y8, Y3, Y0
-	VPMINUD      Y0, Y3, Y0
+	VPMINUD      Y3, Y0, Y0
 	VMOVDQU      Y0, 448(CX)
 	MOVL         448(CX), AX
 	MOVL         256(BX)(AX*1), AX
@@ -1261,7 +1261,7 @@ loop1:
 	VPMULLD      Y8, Y3, Y3
 	VPSUBD       Y3, Y2, Y3
 	VPSUBD       Y8, Y3, Y0
-	VPMINUD      Y0, Y3, Y0
+	VPMINUD      Y3, Y0, Y0
 	VMOVDQU      Y0, 480(CX)
 	MOVL         480(CX), AX
 	MOVL         256(BX)(AX*1), AX
@@ -1295,7 +1295,7 @@ loop1:
 	VPMULLD      Y8, Y2, Y2
 	VPSUBD       Y2, Y1, Y2
 	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y0, Y2, Y0
+	VPMINUD      Y2, Y0, Y0
 	VMOVDQU      Y0, 512(CX)
 	MOVL         512(CX), AX
 	MOVL         256(BX)(AX*1), AX
@@ -1398,3500 +1398,3500 @@ loop1:
 	VPSLLD       $0x1a, Y1, Y0
 	VMOVDQU      Y3, 6080(CX)
 	VPSRLD       $0x06, Y1, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x15, Y1, Y0
 	VMOVDQU      Y5, 6112(CX)
 	VPSRLD       $0x0b, Y1, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y1, Y0
 	VMOVDQU      Y7, 6144(CX)
 	VPSRLD       $0x19, Y1, Y7
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y7, Y5, Y5
 	VMOVDQU      4896(CX), Y0
-	VPOR         Y1, Y0, Y3
+	VPOR         Y0, Y1, Y3
 	VMOVDQU      4864(CX), Y7
 	VPANDN       Y1, Y7, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPADDD       5152(CX), Y4, Y3
-	VPADDD       Y0, Y3, Y0
-	VPADDD       Y5, Y0, Y5
+	VPADDD       Y3, Y0, Y0
+	VPADDD       Y0, Y5, Y5
 	VMOVDQU      4800(CX), Y0
 	VPSUBD       Y0, Y5, Y3
 	VPAND        4768(CX), Y2, Y0
 	VPOR         4736(CX), Y0, Y0
 	VMOVDQU      Y4, 6208(CX)
 	VPOR         4768(CX), Y2, Y4
-	VPAND        Y4, Y0, Y4
-	VPADDD       Y4, Y3, Y4
+	VPAND        Y0, Y4, Y4
+	VPADDD       Y3, Y4, Y4
 	VPSLLD       $0x1e, Y2, Y0
 	VPSRLD       $0x02, Y2, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y2, Y0
 	VMOVDQU      Y9, 6272(CX)
 	VPSRLD       $0x0d, Y2, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x0a, Y2, Y0
 	VMOVDQU      Y11, 6048(CX)
 	VPSRLD       $0x16, Y2, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y4, Y9
+	VPADDD       Y4, Y9, Y9
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y1, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPADDD       5216(CX), Y6, Y0
-	VPADDD       Y3, Y0, Y3
-	VPADDD       Y4, Y3, Y4
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y4, Y4
 	VMOVDQU      4768(CX), Y0
 	VPSUBD       Y0, Y4, Y3
 	VMOVDQU      4736(CX), Y11
 	VPAND        Y9, Y11, Y7
-	VPOR         Y7, Y2, Y7
+	VPOR         Y2, Y7, Y7
 	VPOR         Y9, Y11, Y0
-	VPAND        Y0, Y7, Y0
-	VPADDD       Y0, Y3, Y0
+	VPAND        Y7, Y0, Y0
+	VPADDD       Y3, Y0, Y0
 	VPSLLD       $0x1e, Y9, Y3
 	VPSRLD       $0x02, Y9, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPSLLD       $0x13, Y9, Y3
 	VMOVDQU      Y6, 6176(CX)
 	VPSRLD       $0x0d, Y9, Y6
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VPSLLD       $0x0a, Y9, Y3
 	VMOVDQU      Y15, 6336(CX)
 	VPSRLD       $0x16, Y9, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y7, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPADDD       Y6, Y0, Y6
+	VPADDD       Y0, Y6, Y6
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y4, Y1, Y0
+	VPOR         Y1, Y4, Y0
 	VPANDN       Y4, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPADDD       5184(CX), Y8, Y0
-	VPADDD       Y3, Y0, Y3
-	VPADDD       Y7, Y3, Y7
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y7, Y7
 	VPSUBD       Y11, Y7, Y0
-	VPAND        Y6, Y2, Y3
+	VPAND        Y2, Y6, Y3
 	VPOR         Y3, Y9, Y3
-	VPOR         Y6, Y2, Y15
-	VPAND        Y15, Y3, Y15
-	VPADDD       Y15, Y0, Y15
+	VPOR         Y2, Y6, Y15
+	VPAND        Y3, Y15, Y15
+	VPADDD       Y0, Y15, Y15
 	VPSLLD       $0x1e, Y6, Y0
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y6, Y0
 	VPSRLD       $0x0d, Y6, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x0a, Y6, Y0
 	VMOVDQU      Y8, 6368(CX)
 	VPSRLD       $0x16, Y6, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y3, Y11, Y11
 	VPXOR        Y11, Y8, Y11
 	VPADDD       Y11, Y15, Y11
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPOR         Y7, Y5, Y0
+	VPOR         Y5, Y7, Y0
 	VPANDN       Y7, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VMOVDQU      5120(CX), Y0
-	VPADDD       Y10, Y0, Y15
-	VPADDD       Y15, Y1, Y15
+	VPADDD       Y0, Y10, Y15
+	VPADDD       Y1, Y15, Y15
 	VPADDD       Y2, Y15, Y15
 	VPADDD       Y3, Y15, Y3
-	VPADDD       Y8, Y3, Y8
+	VPADDD       Y3, Y8, Y8
 	VPSUBD       Y2, Y8, Y2
 	VPAND        Y11, Y9, Y1
-	VPOR         Y1, Y6, Y1
+	VPOR         Y6, Y1, Y1
 	VPOR         Y11, Y9, Y3
-	VPAND        Y3, Y1, Y3
-	VPADDD       Y3, Y2, Y3
+	VPAND        Y1, Y3, Y3
+	VPADDD       Y2, Y3, Y3
 	VPSLLD       $0x1e, Y11, Y1
 	VPSRLD       $0x02, Y11, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x13, Y11, Y1
 	VPSRLD       $0x0d, Y11, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPSLLD       $0x0a, Y11, Y1
 	VPSRLD       $0x16, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y15, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y3, Y15
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y2, Y15, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y8, Y0
 	VPSRLD       $0x06, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y3, Y2
-	VPOR         Y8, Y4, Y0
+	VPXOR        Y0, Y3, Y3
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y3, Y2, Y2
+	VPOR         Y4, Y8, Y0
 	VPANDN       Y8, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      4960(CX), Y0
-	VPADDD       Y12, Y0, Y3
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y9, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y0, Y12, Y3
+	VPADDD       Y3, Y5, Y5
+	VPADDD       Y5, Y9, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y9, Y2, Y9
-	VPAND        Y15, Y6, Y1
+	VPAND        Y6, Y15, Y1
 	VPOR         Y1, Y11, Y1
-	VPOR         Y15, Y6, Y3
-	VPAND        Y3, Y1, Y3
+	VPOR         Y6, Y15, Y3
+	VPAND        Y1, Y3, Y3
 	VPADDD       Y3, Y9, Y3
 	VPSLLD       $0x1e, Y15, Y1
 	VPSRLD       $0x02, Y15, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x13, Y15, Y1
 	VPSRLD       $0x0d, Y15, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y15, Y1
 	VPSRLD       $0x16, Y15, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y3, Y9
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y3, Y9, Y9
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y5, Y3
-	VPOR         Y2, Y7, Y0
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y5, Y3, Y3
+	VPOR         Y7, Y2, Y0
 	VPANDN       Y2, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1312(CX), Y0
-	VPADDD       Y14, Y0, Y5
-	VPADDD       Y4, Y5, Y4
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y0, Y14, Y5
+	VPADDD       Y5, Y4, Y4
+	VPADDD       Y4, Y6, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y6, Y3, Y6
 	VPAND        Y9, Y11, Y1
 	VPOR         Y1, Y15, Y1
 	VPOR         Y9, Y11, Y4
-	VPAND        Y4, Y1, Y4
-	VPADDD       Y4, Y6, Y4
+	VPAND        Y1, Y4, Y4
+	VPADDD       Y6, Y4, Y4
 	VPSLLD       $0x1e, Y9, Y1
 	VPSRLD       $0x02, Y9, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x13, Y9, Y1
 	VPSRLD       $0x0d, Y9, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSLLD       $0x0a, Y9, Y1
 	VPSRLD       $0x16, Y9, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y6, Y4, Y6
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y4, Y6, Y6
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y5, Y4, Y4
 	VPOR         Y3, Y8, Y0
 	VPANDN       Y3, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1344(CX), Y0
-	VPADDD       Y13, Y0, Y5
-	VPADDD       Y7, Y5, Y7
-	VPADDD       Y11, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y0, Y13, Y5
+	VPADDD       Y5, Y7, Y7
+	VPADDD       Y7, Y11, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y11, Y4, Y11
 	VPAND        Y6, Y15, Y1
 	VPOR         Y1, Y9, Y1
 	VPOR         Y6, Y15, Y5
-	VPAND        Y5, Y1, Y5
+	VPAND        Y1, Y5, Y5
 	VPADDD       Y5, Y11, Y5
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y11, Y5, Y11
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y7, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y5, Y11, Y11
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y7
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y5, Y7, Y5
-	VPOR         Y4, Y2, Y0
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y1, Y5, Y5
+	VPXOR        Y7, Y5, Y5
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1376(CX), Y0
 	VMOVDQU      6336(CX), Y7
 	VMOVDQU      Y13, 6400(CX)
-	VPADDD       Y7, Y0, Y13
+	VPADDD       Y0, Y7, Y13
 	VPADDD       Y8, Y13, Y8
 	VPADDD       Y15, Y8, Y8
 	VPADDD       Y1, Y8, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y15, Y5, Y15
 	VPAND        Y11, Y9, Y1
-	VPOR         Y1, Y6, Y1
+	VPOR         Y6, Y1, Y1
 	VPOR         Y11, Y9, Y8
-	VPAND        Y8, Y1, Y8
+	VPAND        Y1, Y8, Y8
 	VPADDD       Y8, Y15, Y8
 	VPSLLD       $0x1e, Y11, Y1
 	VPSRLD       $0x02, Y11, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSLLD       $0x13, Y11, Y1
 	VPSRLD       $0x0d, Y11, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPSLLD       $0x0a, Y11, Y1
 	VPSRLD       $0x16, Y11, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPADDD       Y15, Y8, Y15
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y1, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPOR         Y5, Y3, Y0
+	VPOR         Y3, Y5, Y0
 	VPANDN       Y5, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1408(CX), Y0
 	VMOVDQU      6048(CX), Y13
-	VPADDD       Y13, Y0, Y7
-	VPADDD       Y2, Y7, Y2
-	VPADDD       Y9, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y0, Y13, Y7
+	VPADDD       Y7, Y2, Y2
+	VPADDD       Y2, Y9, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y8, Y8
 	VPSUBD       Y9, Y8, Y9
-	VPAND        Y15, Y6, Y1
+	VPAND        Y6, Y15, Y1
 	VPOR         Y1, Y11, Y1
-	VPOR         Y15, Y6, Y2
-	VPAND        Y2, Y1, Y2
+	VPOR         Y6, Y15, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y15, Y1
 	VPSRLD       $0x02, Y15, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x13, Y15, Y1
 	VPSRLD       $0x0d, Y15, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y15, Y1
 	VPSRLD       $0x16, Y15, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y9, Y0, Y9
-	VPADDD       Y9, Y2, Y9
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y2, Y9, Y9
 	VPSLLD       $0x1a, Y8, Y0
 	VPSRLD       $0x06, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y7
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y7, Y2
-	VPOR         Y8, Y4, Y0
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y4, Y8, Y0
 	VPANDN       Y8, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1440(CX), Y0
 	VMOVDQU      6272(CX), Y7
 	VMOVDQU      Y14, 6432(CX)
-	VPADDD       Y7, Y0, Y14
+	VPADDD       Y0, Y7, Y14
 	VPADDD       Y3, Y14, Y3
-	VPADDD       Y6, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y3, Y6, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y6, Y2, Y6
 	VPAND        Y9, Y11, Y1
 	VPOR         Y1, Y15, Y1
 	VPOR         Y9, Y11, Y3
-	VPAND        Y3, Y1, Y3
-	VPADDD       Y3, Y6, Y3
+	VPAND        Y1, Y3, Y3
+	VPADDD       Y6, Y3, Y3
 	VPSLLD       $0x1e, Y9, Y1
 	VPSRLD       $0x02, Y9, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSLLD       $0x13, Y9, Y1
 	VPSRLD       $0x0d, Y9, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPSLLD       $0x0a, Y9, Y1
 	VPSRLD       $0x16, Y9, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y3, Y14
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y6, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y6, Y3
-	VPOR         Y2, Y5, Y0
+	VPXOR        Y0, Y6, Y6
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y5, Y2, Y0
 	VPANDN       Y2, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1472(CX), Y0
 	VMOVDQU      6144(CX), Y6
 	VMOVDQU      Y12, 6464(CX)
-	VPADDD       Y6, Y0, Y12
+	VPADDD       Y0, Y6, Y12
 	VPADDD       Y4, Y12, Y4
-	VPADDD       Y11, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y4, Y11, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y11, Y3, Y11
 	VPAND        Y14, Y15, Y1
 	VPOR         Y1, Y9, Y1
 	VPOR         Y14, Y15, Y4
-	VPAND        Y4, Y1, Y4
+	VPAND        Y1, Y4, Y4
 	VPADDD       Y4, Y11, Y4
 	VPSLLD       $0x1e, Y14, Y1
 	VPSRLD       $0x02, Y14, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSLLD       $0x13, Y14, Y1
 	VPSRLD       $0x0d, Y14, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPSLLD       $0x0a, Y14, Y1
 	VPSRLD       $0x16, Y14, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y12, Y11, Y12
-	VPXOR        Y12, Y0, Y12
-	VPADDD       Y12, Y4, Y12
+	VPXOR        Y0, Y12, Y12
+	VPADDD       Y4, Y12, Y12
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y11, Y4
 	VPOR         Y3, Y8, Y0
 	VPANDN       Y3, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1504(CX), Y0
 	VMOVDQU      6112(CX), Y11
 	VMOVDQU      Y10, 6496(CX)
-	VPADDD       Y11, Y0, Y10
+	VPADDD       Y0, Y11, Y10
 	VPADDD       Y5, Y10, Y5
-	VPADDD       Y15, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y5, Y15, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y15, Y4, Y15
 	VPAND        Y12, Y9, Y1
 	VPOR         Y1, Y14, Y1
 	VPOR         Y12, Y9, Y5
-	VPAND        Y5, Y1, Y5
+	VPAND        Y1, Y5, Y5
 	VPADDD       Y5, Y15, Y5
 	VPSLLD       $0x1e, Y12, Y1
 	VPSRLD       $0x02, Y12, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLD       $0x13, Y12, Y1
 	VPSRLD       $0x0d, Y12, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPSLLD       $0x0a, Y12, Y1
 	VPSRLD       $0x16, Y12, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y15, Y10, Y15
-	VPXOR        Y15, Y0, Y15
-	VPADDD       Y15, Y5, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y5, Y15, Y15
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y10, Y5
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1536(CX), Y0
 	VMOVDQU      6080(CX), Y10
-	VPADDD       Y10, Y0, Y11
+	VPADDD       Y0, Y10, Y11
 	VPADDD       Y8, Y11, Y8
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y1, Y8, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y9, Y5, Y9
 	VPAND        Y15, Y14, Y1
 	VPOR         Y1, Y12, Y1
 	VPOR         Y15, Y14, Y8
-	VPAND        Y8, Y1, Y8
+	VPAND        Y1, Y8, Y8
 	VPADDD       Y8, Y9, Y8
 	VPSLLD       $0x1e, Y15, Y1
 	VPSRLD       $0x02, Y15, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x13, Y15, Y1
 	VPSRLD       $0x0d, Y15, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSLLD       $0x0a, Y15, Y1
 	VPSRLD       $0x16, Y15, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y11, Y9, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       Y11, Y8, Y11
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y1, Y8, Y8
 	VPXOR        Y8, Y9, Y8
-	VPOR         Y5, Y3, Y0
+	VPOR         Y3, Y5, Y0
 	VPANDN       Y5, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      1568(CX), Y0
 	VMOVDQU      5536(CX), Y9
-	VPADDD       Y9, Y0, Y10
+	VPADDD       Y0, Y9, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y14, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y2, Y14, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y8, Y8
 	VPSUBD       Y14, Y8, Y14
 	VPAND        Y11, Y12, Y1
 	VPOR         Y1, Y15, Y1
 	VPOR         Y11, Y12, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y14, Y2
 	VPSLLD       $0x1e, Y11, Y1
 	VPSRLD       $0x02, Y11, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLD       $0x13, Y11, Y1
 	VPSRLD       $0x0d, Y11, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPSLLD       $0x0a, Y11, Y1
 	VPSRLD       $0x16, Y11, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y14, Y10, Y14
-	VPXOR        Y14, Y0, Y14
-	VPADDD       Y14, Y2, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSLLD       $0x1a, Y8, Y0
 	VPSRLD       $0x06, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y10, Y2
-	VPOR         Y8, Y4, Y0
+	VPOR         Y4, Y8, Y0
 	VPANDN       Y8, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      6304(CX), Y0
 	VPADDD       1600(CX), Y0, Y10
 	VPADDD       Y3, Y10, Y3
-	VPADDD       Y12, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y3, Y12, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y12, Y2, Y12
 	VPAND        Y14, Y15, Y1
 	VPOR         Y1, Y11, Y1
 	VPOR         Y14, Y15, Y3
-	VPAND        Y3, Y1, Y3
+	VPAND        Y1, Y3, Y3
 	VPADDD       Y3, Y12, Y3
 	VPSLLD       $0x1e, Y14, Y1
 	VPSRLD       $0x02, Y14, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLD       $0x13, Y14, Y1
 	VPSRLD       $0x0d, Y14, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPSLLD       $0x0a, Y14, Y1
 	VPSRLD       $0x16, Y14, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPXOR        Y12, Y10, Y12
-	VPXOR        Y12, Y6, Y12
-	VPADDD       Y12, Y3, Y12
+	VPXOR        Y6, Y12, Y12
+	VPADDD       Y3, Y12, Y12
 	VMOVDQU      6208(CX), Y1
 	VPSLLD       $0x19, Y1, Y3
 	VPSRLD       $0x07, Y1, Y6
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VPSLLD       $0x0e, Y1, Y3
 	VPSRLD       $0x12, Y1, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPSRLD       $0x03, Y1, Y3
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y10, Y6
 	VPSLLD       $0x0f, Y9, Y3
 	VPSRLD       $0x11, Y9, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPSLLD       $0x0d, Y9, Y3
 	VPSRLD       $0x13, Y9, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPSRLD       $0x0a, Y9, Y3
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y1, Y10, Y10
 	VPADDD       6240(CX), Y13, Y1
 	VPADDD       Y1, Y10, Y1
-	VPADDD       Y6, Y1, Y6
+	VPADDD       Y1, Y6, Y6
 	VPSLLD       $0x1a, Y2, Y1
 	VPSRLD       $0x06, Y2, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x15, Y2, Y1
 	VPSRLD       $0x0b, Y2, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLD       $0x07, Y2, Y1
 	VPSRLD       $0x19, Y2, Y13
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y1, Y13, Y13
+	VPXOR        Y3, Y10, Y10
 	VPXOR        Y10, Y13, Y10
-	VPOR         Y2, Y5, Y1
+	VPOR         Y5, Y2, Y1
 	VPANDN       Y2, Y8, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDD       1632(CX), Y6, Y1
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y15, Y4, Y4
-	VPADDD       Y3, Y4, Y3
-	VPADDD       Y10, Y3, Y10
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y4, Y15, Y4
+	VPADDD       Y4, Y3, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSUBD       Y15, Y10, Y15
 	VPAND        Y12, Y11, Y1
 	VPOR         Y1, Y14, Y1
 	VPOR         Y12, Y11, Y3
-	VPAND        Y3, Y1, Y3
+	VPAND        Y1, Y3, Y3
 	VPADDD       Y3, Y15, Y3
 	VPSLLD       $0x1e, Y12, Y1
 	VPSRLD       $0x02, Y12, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x13, Y12, Y1
 	VPSRLD       $0x0d, Y12, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSLLD       $0x0a, Y12, Y1
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y1, Y15, Y15
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y3, Y13
+	VPADDD       Y3, Y13, Y13
 	VMOVDQU      6176(CX), Y1
 	VPSLLD       $0x19, Y1, Y3
 	VPSRLD       $0x07, Y1, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPSLLD       $0x0e, Y1, Y3
 	VPSRLD       $0x12, Y1, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSRLD       $0x03, Y1, Y3
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPSLLD       $0x0f, Y0, Y3
 	VPSRLD       $0x11, Y0, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSLLD       $0x0d, Y0, Y3
 	VPSRLD       $0x13, Y0, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPSRLD       $0x0a, Y0, Y3
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPXOR        Y15, Y9, Y15
 	VPADDD       6208(CX), Y7, Y3
 	VPADDD       Y3, Y15, Y3
-	VPADDD       Y4, Y3, Y4
+	VPADDD       Y3, Y4, Y4
 	VPSLLD       $0x1a, Y10, Y3
 	VPSRLD       $0x06, Y10, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPSLLD       $0x15, Y10, Y3
 	VPSRLD       $0x0b, Y10, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSLLD       $0x07, Y10, Y3
 	VPSRLD       $0x19, Y10, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPOR         Y10, Y8, Y3
 	VPANDN       Y10, Y2, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPADDD       1664(CX), Y4, Y3
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y11, Y5, Y5
-	VPADDD       Y7, Y5, Y7
-	VPADDD       Y15, Y7, Y15
+	VPADDD       Y3, Y5, Y5
+	VPADDD       Y5, Y11, Y5
+	VPADDD       Y5, Y7, Y7
+	VPADDD       Y7, Y15, Y15
 	VPSUBD       Y11, Y15, Y11
 	VPAND        Y13, Y14, Y3
 	VPOR         Y3, Y12, Y3
 	VPOR         Y13, Y14, Y5
-	VPAND        Y5, Y3, Y5
+	VPAND        Y3, Y5, Y5
 	VPADDD       Y5, Y11, Y5
 	VPSLLD       $0x1e, Y13, Y3
 	VPSRLD       $0x02, Y13, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPSLLD       $0x13, Y13, Y3
 	VPSRLD       $0x0d, Y13, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPSLLD       $0x0a, Y13, Y3
 	VPSRLD       $0x16, Y13, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y7, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y5, Y9
+	VPADDD       Y5, Y9, Y9
 	VMOVDQU      6368(CX), Y3
 	VPSLLD       $0x19, Y3, Y5
 	VPSRLD       $0x07, Y3, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPSLLD       $0x0e, Y3, Y5
 	VPSRLD       $0x12, Y3, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSRLD       $0x03, Y3, Y5
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLD       $0x0f, Y6, Y5
 	VPSRLD       $0x11, Y6, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSLLD       $0x0d, Y6, Y5
 	VPSRLD       $0x13, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPSRLD       $0x0a, Y6, Y5
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VMOVDQU      6144(CX), Y0
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y7, Y1, Y7
-	VPADDD       Y11, Y7, Y11
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPADDD       Y7, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y1
 	VPSRLD       $0x06, Y15, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x15, Y15, Y1
 	VPSRLD       $0x0b, Y15, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x07, Y15, Y1
 	VPSRLD       $0x19, Y15, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y7, Y0, Y7
-	VPOR         Y15, Y2, Y0
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y5, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPOR         Y2, Y15, Y0
 	VPANDN       Y15, Y10, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1696(CX), Y11, Y0
-	VPADDD       Y8, Y0, Y8
+	VPADDD       Y0, Y8, Y8
 	VPADDD       Y14, Y8, Y8
 	VPADDD       Y1, Y8, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y14, Y7, Y14
 	VPAND        Y9, Y12, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y9, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VMOVDQU      6496(CX), Y0
 	VPSLLD       $0x19, Y0, Y1
 	VPSRLD       $0x07, Y0, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0e, Y0, Y1
 	VPSRLD       $0x12, Y0, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPSRLD       $0x03, Y0, Y1
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y14, Y5
 	VPSLLD       $0x0f, Y4, Y1
 	VPSRLD       $0x11, Y4, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPSLLD       $0x0d, Y4, Y1
 	VMOVDQU      Y6, 6176(CX)
 	VPSRLD       $0x13, Y4, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSRLD       $0x0a, Y4, Y1
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y6, Y14, Y14
 	VMOVDQU      6112(CX), Y1
-	VPADDD       Y3, Y1, Y3
-	VPADDD       Y5, Y3, Y5
-	VPADDD       Y14, Y5, Y14
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y3, Y5, Y5
+	VPADDD       Y5, Y14, Y14
 	VPSLLD       $0x1a, Y7, Y3
 	VPSRLD       $0x06, Y7, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPSLLD       $0x15, Y7, Y3
 	VPSRLD       $0x0b, Y7, Y6
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VPSLLD       $0x07, Y7, Y3
 	VPSRLD       $0x19, Y7, Y1
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y3, Y1, Y1
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y1, Y6, Y6
 	VPOR         Y7, Y10, Y1
 	VPANDN       Y7, Y15, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDD       1728(CX), Y14, Y1
-	VPADDD       Y2, Y1, Y2
-	VPADDD       Y12, Y2, Y2
-	VPADDD       Y3, Y2, Y3
-	VPADDD       Y6, Y3, Y6
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y2, Y12, Y2
+	VPADDD       Y2, Y3, Y3
+	VPADDD       Y3, Y6, Y6
 	VPSUBD       Y12, Y6, Y12
 	VPAND        Y8, Y13, Y1
 	VPOR         Y1, Y9, Y1
 	VPOR         Y8, Y13, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y12, Y2
 	VPSLLD       $0x1e, Y8, Y1
 	VPSRLD       $0x02, Y8, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y8, Y1
 	VPSRLD       $0x0d, Y8, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y8, Y1
 	VPSRLD       $0x16, Y8, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y12, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6464(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y4, 6368(CX)
 	VPSRLD       $0x13, Y11, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y2, Y12, Y12
+	VPXOR        Y4, Y12, Y12
 	VMOVDQU      6080(CX), Y2
-	VPADDD       Y0, Y2, Y0
-	VPADDD       Y3, Y0, Y3
-	VPADDD       Y12, Y3, Y12
+	VPADDD       Y2, Y0, Y0
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y6, Y0
 	VPSRLD       $0x06, Y6, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x15, Y6, Y0
 	VPSRLD       $0x0b, Y6, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y6, Y0
 	VPSRLD       $0x19, Y6, Y2
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y3, Y4, Y4
+	VPXOR        Y2, Y4, Y4
 	VPOR         Y6, Y15, Y0
 	VPANDN       Y6, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1760(CX), Y12, Y0
-	VPADDD       Y10, Y0, Y10
+	VPADDD       Y0, Y10, Y10
 	VPADDD       Y13, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VPSUBD       Y13, Y4, Y13
 	VPAND        Y5, Y9, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y0, Y2, Y2
 	VPADDD       Y2, Y13, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y10, Y10
 	VPXOR        Y10, Y13, Y10
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VMOVDQU      6432(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y11, 6496(CX)
 	VPSRLD       $0x13, Y14, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VMOVDQU      5536(CX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y3, Y1, Y3
-	VPADDD       Y13, Y3, Y13
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y4, Y1
 	VPSRLD       $0x06, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x15, Y4, Y1
 	VPSRLD       $0x0b, Y4, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSLLD       $0x07, Y4, Y1
 	VPSRLD       $0x19, Y4, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y2, Y11
-	VPOR         Y4, Y7, Y1
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y2, Y11, Y11
+	VPOR         Y7, Y4, Y1
 	VPANDN       Y4, Y6, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1792(CX), Y13, Y1
-	VPADDD       Y15, Y1, Y15
+	VPADDD       Y1, Y15, Y15
 	VPADDD       Y9, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y9, Y11, Y9
 	VPAND        Y10, Y8, Y1
-	VPOR         Y1, Y5, Y1
+	VPOR         Y5, Y1, Y1
 	VPOR         Y10, Y8, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y10, Y1
 	VPSRLD       $0x02, Y10, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y10, Y1
 	VPSRLD       $0x0d, Y10, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y10, Y1
 	VPSRLD       $0x16, Y10, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y15, Y15
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6400(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y14, 6464(CX)
 	VPSRLD       $0x13, Y12, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y14, Y15
 	VMOVDQU      6304(CX), Y2
-	VPADDD       Y0, Y2, Y0
-	VPADDD       Y3, Y0, Y3
-	VPADDD       Y15, Y3, Y15
+	VPADDD       Y2, Y0, Y0
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y0
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x07, Y11, Y0
 	VPSRLD       $0x19, Y11, Y2
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y2, Y14
-	VPOR         Y11, Y6, Y0
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y2, Y14, Y14
+	VPOR         Y6, Y11, Y0
 	VPANDN       Y11, Y4, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1824(CX), Y15, Y0
-	VPADDD       Y7, Y0, Y7
-	VPADDD       Y8, Y7, Y7
-	VPADDD       Y2, Y7, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y0, Y7, Y7
+	VPADDD       Y7, Y8, Y7
+	VPADDD       Y7, Y2, Y2
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y8, Y14, Y8
-	VPAND        Y9, Y5, Y0
+	VPAND        Y5, Y9, Y0
 	VPOR         Y0, Y10, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
 	VPADDD       Y2, Y8, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y8, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6336(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y12, 6432(CX)
 	VPSRLD       $0x13, Y13, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6176(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      6176(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y1, Y12
-	VPOR         Y14, Y4, Y1
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPOR         Y4, Y14, Y1
 	VPANDN       Y14, Y11, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1856(CX), Y8, Y1
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y5, Y6, Y6
-	VPADDD       Y2, Y6, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y6, Y2, Y2
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y5, Y12, Y5
 	VPAND        Y7, Y10, Y1
 	VPOR         Y1, Y9, Y1
 	VPOR         Y7, Y10, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y6, Y5
-	VPADDD       Y5, Y2, Y5
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y6, Y5, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6048(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y13, 6400(CX)
 	VPSRLD       $0x13, Y15, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6368(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y6, Y3, Y6
+	VMOVDQU      6368(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y6, Y6
 	VPSLLD       $0x1a, Y12, Y2
 	VPSRLD       $0x06, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y12, Y2
 	VPSRLD       $0x0b, Y12, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y12, Y2
 	VPSRLD       $0x19, Y12, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPOR         Y12, Y11, Y0
 	VPANDN       Y12, Y14, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1888(CX), Y6, Y0
-	VPADDD       Y4, Y0, Y4
-	VPADDD       Y10, Y4, Y4
-	VPADDD       Y2, Y4, Y2
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y0, Y4, Y4
+	VPADDD       Y4, Y10, Y4
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y2, Y13, Y13
 	VPSUBD       Y10, Y13, Y10
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y0, Y2, Y2
 	VPADDD       Y2, Y10, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y10, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      6272(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y15, 6336(CX)
 	VPSRLD       $0x13, Y8, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6496(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      6496(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y13, Y2
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y13, Y2
 	VPSRLD       $0x0b, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y13, Y2
 	VPSRLD       $0x19, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	VPOR         Y13, Y14, Y1
 	VPANDN       Y13, Y12, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1920(CX), Y10, Y1
-	VPADDD       Y11, Y1, Y11
+	VPADDD       Y1, Y11, Y11
 	VPADDD       Y9, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y9, Y15, Y9
-	VPAND        Y4, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y11
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6144(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y6, Y2
 	VPSRLD       $0x11, Y6, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y6, Y2
 	VMOVDQU      Y8, 6048(CX)
 	VPSRLD       $0x13, Y6, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y6, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6464(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VMOVDQU      6464(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y2
 	VPSRLD       $0x06, Y15, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y15, Y2
 	VPSRLD       $0x0b, Y15, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y15, Y2
 	VPSRLD       $0x19, Y15, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y0, Y8, Y8
 	VPOR         Y15, Y12, Y0
 	VPANDN       Y15, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1952(CX), Y11, Y0
-	VPADDD       Y14, Y0, Y14
+	VPADDD       Y0, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y7, Y8, Y7
-	VPAND        Y9, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y5, Y9, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6112(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y6, 6272(CX)
 	VPSRLD       $0x13, Y10, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6432(CX), Y1
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y6, Y14, Y14
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y14, Y3, Y14
+	VMOVDQU      6432(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y8, Y2
 	VPSRLD       $0x06, Y8, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y8, Y2
 	VPSRLD       $0x0b, Y8, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y1, Y6, Y6
 	VPOR         Y8, Y13, Y1
 	VPANDN       Y8, Y15, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1984(CX), Y14, Y1
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPADDD       Y5, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VPSUBD       Y5, Y6, Y5
-	VPAND        Y7, Y4, Y1
+	VPAND        Y4, Y7, Y1
 	VPOR         Y1, Y9, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y12, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6080(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 6144(CX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y10, Y12
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6400(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y12, Y3, Y12
+	VMOVDQU      6400(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y6, Y2
 	VPSRLD       $0x06, Y6, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y6, Y2
 	VPSRLD       $0x0b, Y6, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x07, Y6, Y2
 	VPSRLD       $0x19, Y6, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y0, Y10, Y10
 	VPOR         Y6, Y15, Y0
 	VPANDN       Y6, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2016(CX), Y12, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VPSUBD       Y4, Y10, Y4
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      5536(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y11, 6112(CX)
 	VPSRLD       $0x13, Y14, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6336(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VMOVDQU      6336(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y1, Y11, Y11
 	VPOR         Y10, Y8, Y1
 	VPANDN       Y10, Y6, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2048(CX), Y13, Y1
-	VPADDD       Y15, Y1, Y15
+	VPADDD       Y1, Y15, Y15
 	VPADDD       Y9, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y9, Y11, Y9
-	VPAND        Y4, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y15, Y15
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6304(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y14, 6080(CX)
 	VPSRLD       $0x13, Y12, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6048(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y15, Y3, Y15
+	VMOVDQU      6048(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y0, Y14
-	VPOR         Y11, Y6, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPOR         Y6, Y11, Y0
 	VPANDN       Y11, Y10, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2080(CX), Y15, Y0
-	VPADDD       Y8, Y0, Y8
+	VPADDD       Y0, Y8, Y8
 	VPADDD       Y7, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y7, Y14, Y7
-	VPAND        Y9, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y5, Y9, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y8, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6176(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y12, 5536(CX)
 	VPSRLD       $0x13, Y13, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6272(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      6272(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
 	VPOR         Y14, Y10, Y1
 	VPANDN       Y14, Y11, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2112(CX), Y8, Y1
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y5, Y6, Y6
-	VPADDD       Y2, Y6, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y6, Y2, Y2
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y5, Y12, Y5
-	VPAND        Y7, Y4, Y1
+	VPAND        Y4, Y7, Y1
 	VPOR         Y1, Y9, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y6, Y5
-	VPADDD       Y5, Y2, Y5
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y6, Y5, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6368(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y13, 6304(CX)
 	VPSRLD       $0x13, Y15, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6144(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y6, Y3, Y6
+	VMOVDQU      6144(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y6, Y6
 	VPSLLD       $0x1a, Y12, Y2
 	VPSRLD       $0x06, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y12, Y2
 	VPSRLD       $0x0b, Y12, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y12, Y2
 	VPSRLD       $0x19, Y12, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPOR         Y12, Y11, Y0
 	VPANDN       Y12, Y14, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2144(CX), Y6, Y0
-	VPADDD       Y10, Y0, Y10
+	VPADDD       Y0, Y10, Y10
 	VPADDD       Y4, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y2, Y13, Y13
 	VPSUBD       Y4, Y13, Y4
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y10, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      6496(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y15, 6176(CX)
 	VPSRLD       $0x13, Y8, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6112(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      6112(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y13, Y2
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y13, Y2
 	VPSRLD       $0x0b, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y13, Y2
 	VPSRLD       $0x19, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	VPOR         Y13, Y14, Y1
 	VPANDN       Y13, Y12, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2176(CX), Y10, Y1
-	VPADDD       Y11, Y1, Y11
+	VPADDD       Y1, Y11, Y11
 	VPADDD       Y9, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y9, Y15, Y9
-	VPAND        Y4, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y11
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6464(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y6, Y2
 	VPSRLD       $0x11, Y6, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y6, Y2
 	VMOVDQU      Y8, 6368(CX)
 	VPSRLD       $0x13, Y6, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y6, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6080(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VMOVDQU      6080(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y2
 	VPSRLD       $0x06, Y15, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y15, Y2
 	VPSRLD       $0x0b, Y15, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y15, Y2
 	VPSRLD       $0x19, Y15, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y0, Y8, Y8
 	VPOR         Y15, Y12, Y0
 	VPANDN       Y15, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2208(CX), Y11, Y0
-	VPADDD       Y14, Y0, Y14
+	VPADDD       Y0, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y7, Y8, Y7
-	VPAND        Y9, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y5, Y9, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6432(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y6, 6496(CX)
 	VPSRLD       $0x13, Y10, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      5536(CX), Y1
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y6, Y14, Y14
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y14, Y3, Y14
+	VMOVDQU      5536(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y8, Y2
 	VPSRLD       $0x06, Y8, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y8, Y2
 	VPSRLD       $0x0b, Y8, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y1, Y6, Y6
 	VPOR         Y8, Y13, Y1
 	VPANDN       Y8, Y15, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2240(CX), Y14, Y1
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPADDD       Y5, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VPSUBD       Y5, Y6, Y5
-	VPAND        Y7, Y4, Y1
+	VPAND        Y4, Y7, Y1
 	VPOR         Y1, Y9, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y12, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6400(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 6464(CX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y10, Y12
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6304(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y12, Y3, Y12
+	VMOVDQU      6304(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y6, Y2
 	VPSRLD       $0x06, Y6, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y6, Y2
 	VPSRLD       $0x0b, Y6, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x07, Y6, Y2
 	VPSRLD       $0x19, Y6, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y0, Y10, Y10
 	VPOR         Y6, Y15, Y0
 	VPANDN       Y6, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2272(CX), Y12, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VPSUBD       Y4, Y10, Y4
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      6336(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y11, 6432(CX)
 	VPSRLD       $0x13, Y14, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6176(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VMOVDQU      6176(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y1, Y11, Y11
 	VPOR         Y10, Y8, Y1
 	VPANDN       Y10, Y6, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2304(CX), Y13, Y1
-	VPADDD       Y15, Y1, Y15
+	VPADDD       Y1, Y15, Y15
 	VPADDD       Y9, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y9, Y11, Y9
-	VPAND        Y4, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y15, Y15
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6048(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y14, 6400(CX)
 	VPSRLD       $0x13, Y12, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6368(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y15, Y3, Y15
+	VMOVDQU      6368(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y0, Y14
-	VPOR         Y11, Y6, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPOR         Y6, Y11, Y0
 	VPANDN       Y11, Y10, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2336(CX), Y15, Y0
-	VPADDD       Y8, Y0, Y8
+	VPADDD       Y0, Y8, Y8
 	VPADDD       Y7, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y7, Y14, Y7
-	VPAND        Y9, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y5, Y9, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y8, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6272(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y12, 6336(CX)
 	VPSRLD       $0x13, Y13, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6496(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      6496(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
 	VPOR         Y14, Y10, Y1
 	VPANDN       Y14, Y11, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2368(CX), Y8, Y1
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y5, Y6, Y6
-	VPADDD       Y2, Y6, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y6, Y2, Y2
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y5, Y12, Y5
-	VPAND        Y7, Y4, Y1
+	VPAND        Y4, Y7, Y1
 	VPOR         Y1, Y9, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y6, Y5
-	VPADDD       Y5, Y2, Y5
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y6, Y5, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6144(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y13, 6048(CX)
 	VPSRLD       $0x13, Y15, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6464(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y6, Y3, Y6
+	VMOVDQU      6464(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y6, Y6
 	VPSLLD       $0x1a, Y12, Y2
 	VPSRLD       $0x06, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y12, Y2
 	VPSRLD       $0x0b, Y12, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y12, Y2
 	VPSRLD       $0x19, Y12, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPOR         Y12, Y11, Y0
 	VPANDN       Y12, Y14, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2400(CX), Y6, Y0
-	VPADDD       Y10, Y0, Y10
+	VPADDD       Y0, Y10, Y10
 	VPADDD       Y4, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y2, Y13, Y13
 	VPSUBD       Y4, Y13, Y4
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y10, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      6112(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y15, 6272(CX)
 	VPSRLD       $0x13, Y8, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6432(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      6432(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y13, Y2
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y13, Y2
 	VPSRLD       $0x0b, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y13, Y2
 	VPSRLD       $0x19, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	VPOR         Y13, Y14, Y1
 	VPANDN       Y13, Y12, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2432(CX), Y10, Y1
-	VPADDD       Y11, Y1, Y11
+	VPADDD       Y1, Y11, Y11
 	VPADDD       Y9, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y9, Y15, Y9
-	VPAND        Y4, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y11
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6080(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y6, Y2
 	VPSRLD       $0x11, Y6, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y6, Y2
 	VMOVDQU      Y8, 6144(CX)
 	VPSRLD       $0x13, Y6, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y6, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6400(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VMOVDQU      6400(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y2
 	VPSRLD       $0x06, Y15, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y15, Y2
 	VPSRLD       $0x0b, Y15, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y15, Y2
 	VPSRLD       $0x19, Y15, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y0, Y8, Y8
 	VPOR         Y15, Y12, Y0
 	VPANDN       Y15, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2464(CX), Y11, Y0
-	VPADDD       Y14, Y0, Y14
+	VPADDD       Y0, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y7, Y8, Y7
-	VPAND        Y9, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y5, Y9, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      5536(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y6, 6112(CX)
 	VPSRLD       $0x13, Y10, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6336(CX), Y1
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y6, Y14, Y14
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y14, Y3, Y14
+	VMOVDQU      6336(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y8, Y2
 	VPSRLD       $0x06, Y8, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y8, Y2
 	VPSRLD       $0x0b, Y8, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y1, Y6, Y6
 	VPOR         Y8, Y13, Y1
 	VPANDN       Y8, Y15, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2496(CX), Y14, Y1
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPADDD       Y5, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VPSUBD       Y5, Y6, Y5
-	VPAND        Y7, Y4, Y1
+	VPAND        Y4, Y7, Y1
 	VPOR         Y1, Y9, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y12, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6304(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 6080(CX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y10, Y12
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6048(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y12, Y3, Y12
+	VMOVDQU      6048(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y6, Y2
 	VPSRLD       $0x06, Y6, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y6, Y2
 	VPSRLD       $0x0b, Y6, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x07, Y6, Y2
 	VPSRLD       $0x19, Y6, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y0, Y10, Y10
 	VPOR         Y6, Y15, Y0
 	VPANDN       Y6, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2528(CX), Y12, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VPSUBD       Y4, Y10, Y4
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      6176(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y11, 5536(CX)
 	VPSRLD       $0x13, Y14, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6272(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VMOVDQU      6272(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y1, Y11, Y11
 	VPOR         Y10, Y8, Y1
 	VPANDN       Y10, Y6, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2560(CX), Y13, Y1
-	VPADDD       Y15, Y1, Y15
+	VPADDD       Y1, Y15, Y15
 	VPADDD       Y9, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y9, Y11, Y9
-	VPAND        Y4, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y15, Y15
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6368(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y14, 6304(CX)
 	VPSRLD       $0x13, Y12, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6144(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y15, Y3, Y15
+	VMOVDQU      6144(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y0, Y14
-	VPOR         Y11, Y6, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPOR         Y6, Y11, Y0
 	VPANDN       Y11, Y10, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2592(CX), Y15, Y0
-	VPADDD       Y8, Y0, Y8
+	VPADDD       Y0, Y8, Y8
 	VPADDD       Y7, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y7, Y14, Y7
-	VPAND        Y9, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y5, Y9, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y8, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6496(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y12, 6176(CX)
 	VPSRLD       $0x13, Y13, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6112(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      6112(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
 	VPOR         Y14, Y10, Y1
 	VPANDN       Y14, Y11, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2624(CX), Y8, Y1
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y5, Y6, Y6
-	VPADDD       Y2, Y6, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y6, Y2, Y2
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y5, Y12, Y5
-	VPAND        Y7, Y4, Y1
+	VPAND        Y4, Y7, Y1
 	VPOR         Y1, Y9, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y6, Y5
-	VPADDD       Y5, Y2, Y5
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y6, Y5, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6464(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y13, 6368(CX)
 	VPSRLD       $0x13, Y15, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6080(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y6, Y3, Y6
+	VMOVDQU      6080(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y6, Y6
 	VPSLLD       $0x1a, Y12, Y2
 	VPSRLD       $0x06, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y12, Y2
 	VPSRLD       $0x0b, Y12, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y12, Y2
 	VPSRLD       $0x19, Y12, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPOR         Y12, Y11, Y0
 	VPANDN       Y12, Y14, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2656(CX), Y6, Y0
-	VPADDD       Y10, Y0, Y10
+	VPADDD       Y0, Y10, Y10
 	VPADDD       Y4, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y2, Y13, Y13
 	VPSUBD       Y4, Y13, Y4
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y10, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      6432(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y15, 6496(CX)
 	VPSRLD       $0x13, Y8, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      5536(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      5536(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y13, Y2
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y13, Y2
 	VPSRLD       $0x0b, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y13, Y2
 	VPSRLD       $0x19, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	VPOR         Y13, Y14, Y1
 	VPANDN       Y13, Y12, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2688(CX), Y10, Y1
-	VPADDD       Y11, Y1, Y11
+	VPADDD       Y1, Y11, Y11
 	VPADDD       Y9, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y9, Y15, Y9
-	VPAND        Y4, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y11
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6400(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y6, Y2
 	VPSRLD       $0x11, Y6, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y6, Y2
 	VMOVDQU      Y8, 6464(CX)
 	VPSRLD       $0x13, Y6, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y6, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6304(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VMOVDQU      6304(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y2
 	VPSRLD       $0x06, Y15, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y15, Y2
 	VPSRLD       $0x0b, Y15, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y15, Y2
 	VPSRLD       $0x19, Y15, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y0, Y8, Y8
 	VPOR         Y15, Y12, Y0
 	VPANDN       Y15, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2720(CX), Y11, Y0
-	VPADDD       Y14, Y0, Y14
+	VPADDD       Y0, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y7, Y8, Y7
-	VPAND        Y9, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y5, Y9, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6336(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y6, 6432(CX)
 	VPSRLD       $0x13, Y10, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y14, Y2, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6176(CX), Y1
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y6, Y14, Y14
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y14, Y3, Y14
+	VMOVDQU      6176(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y8, Y2
 	VPSRLD       $0x06, Y8, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y8, Y2
 	VPSRLD       $0x0b, Y8, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y1, Y6, Y6
 	VPOR         Y8, Y13, Y1
 	VPANDN       Y8, Y15, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2752(CX), Y14, Y1
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPADDD       Y5, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VPSUBD       Y5, Y6, Y5
-	VPAND        Y7, Y4, Y1
+	VPAND        Y4, Y7, Y1
 	VPOR         Y1, Y9, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y12, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6048(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 6400(CX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y10, Y12
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6368(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y12, Y3, Y12
+	VMOVDQU      6368(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y6, Y2
 	VPSRLD       $0x06, Y6, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y6, Y2
 	VPSRLD       $0x0b, Y6, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x07, Y6, Y2
 	VPSRLD       $0x19, Y6, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y0, Y10, Y10
 	VPOR         Y6, Y15, Y0
 	VPANDN       Y6, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2784(CX), Y12, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VPSUBD       Y4, Y10, Y4
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      6272(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y11, 6336(CX)
 	VPSRLD       $0x13, Y14, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6496(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VMOVDQU      6496(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y1, Y11, Y11
 	VPOR         Y10, Y8, Y1
 	VPANDN       Y10, Y6, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2816(CX), Y13, Y1
-	VPADDD       Y15, Y1, Y15
+	VPADDD       Y1, Y15, Y15
 	VPADDD       Y9, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y9, Y11, Y9
-	VPAND        Y4, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y1, Y15, Y15
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6144(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y14, 6048(CX)
 	VPSRLD       $0x13, Y12, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      6464(CX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y15, Y3, Y15
+	VMOVDQU      6464(CX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y0, Y14
-	VPOR         Y11, Y6, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPOR         Y6, Y11, Y0
 	VPANDN       Y11, Y10, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2848(CX), Y15, Y0
-	VPADDD       Y8, Y0, Y8
+	VPADDD       Y0, Y8, Y8
 	VPADDD       Y7, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y7, Y14, Y7
-	VPAND        Y9, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y9, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y5, Y9, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y9, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y8, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6112(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y12, 6272(CX)
 	VPSRLD       $0x13, Y13, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      6432(CX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      6432(CX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
 	VPOR         Y14, Y10, Y1
 	VPANDN       Y14, Y11, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2880(CX), Y8, Y1
-	VPADDD       Y6, Y1, Y6
-	VPADDD       Y5, Y6, Y6
-	VPADDD       Y2, Y6, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y6, Y2, Y2
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y5, Y12, Y5
-	VPAND        Y7, Y4, Y1
+	VPAND        Y4, Y7, Y1
 	VPOR         Y1, Y9, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y1
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y7, Y1
 	VPSRLD       $0x0d, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y7, Y1
 	VPSRLD       $0x16, Y7, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y6, Y5
-	VPADDD       Y5, Y2, Y5
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y6, Y5, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      6080(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y13, 6144(CX)
 	VPSRLD       $0x13, Y15, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPADDD       Y3, Y0, Y3
+	VPADDD       Y0, Y3, Y3
 	VPADDD       6400(CX), Y3, Y3
-	VPADDD       Y6, Y3, Y6
+	VPADDD       Y3, Y6, Y6
 	VPSLLD       $0x1a, Y12, Y0
 	VPSRLD       $0x06, Y12, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x15, Y12, Y0
 	VPSRLD       $0x0b, Y12, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y12, Y0
 	VPSRLD       $0x19, Y12, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPOR         Y12, Y11, Y0
 	VPANDN       Y12, Y14, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2912(CX), Y6, Y0
-	VPADDD       Y10, Y0, Y10
+	VPADDD       Y0, Y10, Y10
 	VPADDD       Y4, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y3, Y2, Y3
+	VPADDD       Y2, Y3, Y3
 	VPSUBD       Y4, Y3, Y4
 	VPAND        Y5, Y9, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y5, Y9, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y4, Y10, Y10
 	VPXOR        Y10, Y13, Y10
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VMOVDQU      5536(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y15, 6400(CX)
 	VPSRLD       $0x13, Y8, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y1, Y4, Y4
 	VPADDD       6336(CX), Y4, Y4
-	VPADDD       Y13, Y4, Y13
+	VPADDD       Y4, Y13, Y13
 	VPSLLD       $0x1a, Y3, Y1
 	VPSRLD       $0x06, Y3, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x15, Y3, Y1
 	VPSRLD       $0x0b, Y3, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x07, Y3, Y1
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y1, Y15
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y1, Y15, Y15
+	VPXOR        Y2, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPOR         Y3, Y14, Y1
 	VPANDN       Y3, Y12, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       2944(CX), Y13, Y1
-	VPADDD       Y11, Y1, Y11
+	VPADDD       Y1, Y11, Y11
 	VPADDD       Y9, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VPSUBD       Y9, Y4, Y9
-	VPAND        Y10, Y7, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y10, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y10, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y7, Y10, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y10, Y1
 	VPSRLD       $0x02, Y10, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x13, Y10, Y1
 	VPSRLD       $0x0d, Y10, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSLLD       $0x0a, Y10, Y1
 	VPSRLD       $0x16, Y10, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPXOR        Y11, Y9, Y11
 	VPXOR        Y11, Y15, Y11
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VMOVDQU      6304(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VPSLLD       $0x0f, Y6, Y2
 	VPSRLD       $0x11, Y6, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y6, Y2
 	VMOVDQU      Y8, 6336(CX)
 	VPSRLD       $0x13, Y6, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y6, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y9, Y0, Y9
+	VPADDD       Y0, Y9, Y9
 	VPADDD       6048(CX), Y9, Y9
 	VPADDD       Y15, Y9, Y15
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPOR         Y4, Y12, Y0
 	VPANDN       Y4, Y3, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       2976(CX), Y15, Y0
-	VPADDD       Y14, Y0, Y14
+	VPADDD       Y0, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y7, Y8, Y7
-	VPAND        Y11, Y5, Y0
+	VPAND        Y5, Y11, Y0
 	VPOR         Y0, Y10, Y0
-	VPOR         Y11, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y7, Y2
+	VPOR         Y5, Y11, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y11, Y0
 	VPSRLD       $0x02, Y11, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y11, Y0
 	VPSRLD       $0x0d, Y11, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x0a, Y11, Y0
 	VPSRLD       $0x16, Y11, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y7, Y9, Y9
 	VPXOR        Y9, Y14, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6176(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPXOR        Y7, Y14, Y7
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y6, 6048(CX)
 	VPSRLD       $0x13, Y13, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSRLD       $0x0a, Y13, Y13
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDD       Y7, Y1, Y7
+	VPXOR        Y6, Y14, Y14
+	VPADDD       Y1, Y7, Y7
 	VPADDD       6272(CX), Y7, Y7
-	VPADDD       Y14, Y7, Y14
+	VPADDD       Y7, Y14, Y14
 	VPSLLD       $0x1a, Y8, Y1
 	VPSRLD       $0x06, Y8, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x15, Y8, Y1
 	VPSRLD       $0x0b, Y8, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSLLD       $0x07, Y8, Y1
 	VPSRLD       $0x19, Y8, Y7
-	VPXOR        Y7, Y1, Y7
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y6, Y7, Y6
-	VPOR         Y8, Y3, Y1
+	VPXOR        Y1, Y7, Y7
+	VPXOR        Y2, Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPOR         Y3, Y8, Y1
 	VPANDN       Y8, Y4, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       3008(CX), Y14, Y1
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPADDD       Y5, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VPSUBD       Y5, Y6, Y5
 	VPAND        Y9, Y10, Y1
 	VPOR         Y1, Y11, Y1
 	VPOR         Y9, Y10, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y9, Y1
 	VPSRLD       $0x02, Y9, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x13, Y9, Y1
 	VPSRLD       $0x0d, Y9, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y9, Y1
 	VPSRLD       $0x16, Y9, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      6368(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPXOR        Y5, Y12, Y5
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y15, Y2
 	VPSRLD       $0x13, Y15, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y15, Y15
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y13, Y12
-	VPADDD       Y5, Y0, Y5
+	VPADDD       Y0, Y5, Y5
 	VPADDD       6144(CX), Y5, Y5
-	VPADDD       Y12, Y5, Y12
+	VPADDD       Y5, Y12, Y12
 	VPSLLD       $0x1a, Y6, Y0
 	VPSRLD       $0x06, Y6, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x15, Y6, Y0
 	VPSRLD       $0x0b, Y6, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y6, Y0
 	VPSRLD       $0x19, Y6, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y5, Y5
 	VPXOR        Y5, Y13, Y5
-	VPOR         Y6, Y4, Y0
+	VPOR         Y4, Y6, Y0
 	VPANDN       Y6, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       3040(CX), Y12, Y0
-	VPADDD       Y3, Y0, Y3
-	VPADDD       Y10, Y3, Y3
-	VPADDD       Y2, Y3, Y2
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y10, Y3
+	VPADDD       Y3, Y2, Y2
+	VPADDD       Y2, Y5, Y5
 	VPSUBD       Y10, Y5, Y10
 	VPAND        Y7, Y11, Y0
 	VPOR         Y0, Y9, Y0
 	VPOR         Y7, Y11, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y0, Y2, Y2
 	VPADDD       Y2, Y10, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y10, Y10
 	VPXOR        Y10, Y13, Y10
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VMOVDQU      6496(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y14, Y2
 	VPSRLD       $0x13, Y14, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y14, Y14
 	VPXOR        Y13, Y14, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y1, Y3, Y3
 	VPADDD       6400(CX), Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y5, Y1
 	VPSRLD       $0x06, Y5, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x15, Y5, Y1
 	VPSRLD       $0x0b, Y5, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x07, Y5, Y1
 	VPSRLD       $0x19, Y5, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPOR         Y5, Y8, Y1
 	VPANDN       Y5, Y6, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       3072(CX), Y13, Y1
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y11, Y4, Y4
-	VPADDD       Y2, Y4, Y2
-	VPADDD       Y3, Y2, Y3
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y4, Y11, Y4
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y2, Y3, Y3
 	VPSUBD       Y11, Y3, Y11
 	VPAND        Y10, Y9, Y1
-	VPOR         Y1, Y7, Y1
+	VPOR         Y7, Y1, Y1
 	VPOR         Y10, Y9, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y11, Y2
 	VPSLLD       $0x1e, Y10, Y1
 	VPSRLD       $0x02, Y10, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x13, Y10, Y1
 	VPSRLD       $0x0d, Y10, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSLLD       $0x0a, Y10, Y1
 	VPSRLD       $0x16, Y10, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y11, Y14, Y11
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VMOVDQU      6464(CX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPXOR        Y4, Y14, Y4
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y12, Y2
 	VPSRLD       $0x13, Y12, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y12, Y12
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y4, Y0, Y4
+	VPADDD       Y0, Y4, Y4
 	VPADDD       6336(CX), Y4, Y4
-	VPADDD       Y14, Y4, Y14
+	VPADDD       Y4, Y14, Y14
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y2, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPOR         Y3, Y6, Y0
+	VPOR         Y6, Y3, Y0
 	VPANDN       Y3, Y5, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       3104(CX), Y14, Y14
 	VPADDD       Y8, Y14, Y8
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VPSUBD       Y9, Y4, Y9
-	VPAND        Y11, Y7, Y0
+	VPAND        Y7, Y11, Y0
 	VPOR         Y0, Y10, Y0
-	VPOR         Y11, Y7, Y2
-	VPAND        Y2, Y0, Y2
+	VPOR         Y7, Y11, Y2
+	VPAND        Y0, Y2, Y2
 	VPADDD       Y2, Y9, Y2
 	VPSLLD       $0x1e, Y11, Y0
 	VPSRLD       $0x02, Y11, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x13, Y11, Y0
 	VPSRLD       $0x0d, Y11, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x0a, Y11, Y0
 	VPSRLD       $0x16, Y11, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPXOR        Y9, Y8, Y9
 	VPXOR        Y9, Y12, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      6432(CX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y0, Y0
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        Y8, Y12, Y8
 	VPSLLD       $0x0f, Y13, Y0
 	VPSRLD       $0x11, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x0d, Y13, Y0
 	VPSRLD       $0x13, Y13, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSRLD       $0x0a, Y13, Y13
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y2, Y12, Y2
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPADDD       6048(CX), Y8, Y8
 	VPADDD       Y2, Y8, Y2
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y1, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPOR         Y4, Y5, Y0
+	VPOR         Y5, Y4, Y0
 	VPANDN       Y4, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3136(CX), Y2, Y2
-	VPADDD       Y6, Y2, Y6
-	VPADDD       Y7, Y6, Y6
-	VPADDD       Y1, Y6, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y2, Y6, Y6
+	VPADDD       Y6, Y7, Y6
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y1, Y8, Y8
 	VPSUBD       Y7, Y8, Y7
 	VPAND        Y9, Y10, Y0
 	VPOR         Y0, Y11, Y0
 	VPOR         Y9, Y10, Y1
-	VPAND        Y1, Y0, Y1
-	VPADDD       Y1, Y7, Y1
+	VPAND        Y0, Y1, Y1
+	VPADDD       Y7, Y1, Y1
 	VPSLLD       $0x1e, Y9, Y0
 	VPSRLD       $0x02, Y9, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y9, Y0
 	VPSRLD       $0x0d, Y9, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y9, Y0
 	VPSRLD       $0x16, Y9, Y7
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y6, Y7, Y6
-	VPADDD       Y6, Y1, Y6
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y2, Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y1, Y6, Y6
 	VPADDD       4736(CX), Y6, Y6
 	VPADDD       4768(CX), Y9, Y9
 	VPADDD       4800(CX), Y11, Y11
@@ -4902,2313 +4902,2313 @@ loop1:
 	VPADDD       1248(CX), Y5, Y5
 	VPSLLD       $0x1a, Y8, Y0
 	VPSRLD       $0x06, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y7
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y7, Y2
-	VPOR         Y8, Y3, Y0
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y3, Y8, Y0
 	VPANDN       Y8, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3168(CX), Y5, Y0
-	VPADDD       Y10, Y0, Y0
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y0, Y10, Y0
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y10, Y2, Y0
 	VPAND        Y6, Y11, Y1
 	VPOR         Y1, Y9, Y1
 	VPOR         Y6, Y11, Y7
-	VPAND        Y7, Y1, Y7
-	VPADDD       Y7, Y0, Y7
+	VPAND        Y1, Y7, Y7
+	VPADDD       Y0, Y7, Y7
 	VPSLLD       $0x1e, Y6, Y0
 	VPSRLD       $0x02, Y6, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x13, Y6, Y0
 	VPSRLD       $0x0d, Y6, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y6, Y0
 	VPSRLD       $0x16, Y6, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y1, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPADDD       Y12, Y7, Y12
+	VPADDD       Y7, Y12, Y12
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y13, Y7
-	VPOR         Y2, Y4, Y0
+	VPOR         Y4, Y2, Y0
 	VPANDN       Y2, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1216(CX), Y3, Y0
-	VPADDD       Y11, Y0, Y0
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y0, Y11, Y0
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y11, Y7, Y0
 	VPAND        Y12, Y9, Y1
-	VPOR         Y1, Y6, Y1
+	VPOR         Y6, Y1, Y1
 	VPOR         Y12, Y9, Y13
-	VPAND        Y13, Y1, Y13
-	VPADDD       Y13, Y0, Y13
+	VPAND        Y1, Y13, Y13
+	VPADDD       Y0, Y13, Y13
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDD       Y14, Y13, Y14
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPOR         Y7, Y8, Y0
 	VPANDN       Y7, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1152(CX), Y4, Y0
-	VPADDD       Y9, Y0, Y0
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y0, Y9, Y0
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y1, Y13, Y13
 	VPSUBD       Y9, Y13, Y0
-	VPAND        Y14, Y6, Y1
+	VPAND        Y6, Y14, Y1
 	VPOR         Y1, Y12, Y1
-	VPOR         Y14, Y6, Y15
-	VPAND        Y15, Y1, Y15
-	VPADDD       Y15, Y0, Y15
+	VPOR         Y6, Y14, Y15
+	VPAND        Y1, Y15, Y15
+	VPADDD       Y0, Y15, Y15
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x13, Y14, Y0
 	VMOVDQU      Y5, 6048(CX)
 	VPSRLD       $0x0d, Y14, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x0a, Y14, Y0
 	VMOVDQU      Y3, 6464(CX)
 	VPSRLD       $0x16, Y14, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y0, Y3, Y3
+	VPXOR        Y1, Y5, Y5
+	VPXOR        Y3, Y5, Y5
 	VPADDD       Y5, Y15, Y5
 	VPSLLD       $0x1a, Y13, Y0
 	VPSRLD       $0x06, Y13, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y13, Y0
 	VPSRLD       $0x0b, Y13, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y13, Y0
 	VPSRLD       $0x19, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y13, Y2, Y0
+	VPOR         Y2, Y13, Y0
 	VPANDN       Y13, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1184(CX), Y8, Y0
-	VPADDD       Y6, Y0, Y0
-	VPADDD       Y1, Y0, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y0, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y6, Y3, Y0
 	VPAND        Y5, Y12, Y1
 	VPOR         Y1, Y14, Y1
 	VPOR         Y5, Y12, Y15
-	VPAND        Y15, Y1, Y15
-	VPADDD       Y15, Y0, Y15
+	VPAND        Y1, Y15, Y15
+	VPADDD       Y0, Y15, Y15
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x13, Y5, Y0
 	VMOVDQU      Y4, 6432(CX)
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VMOVDQU      Y8, 6336(CX)
 	VPSRLD       $0x16, Y5, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y8, Y4
 	VPADDD       Y4, Y15, Y4
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPOR         Y3, Y7, Y0
+	VPOR         Y7, Y3, Y0
 	VPANDN       Y3, Y13, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       5120(CX), Y2, Y2
-	VPADDD       Y12, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y2, Y12, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y8, Y8
 	VPSUBD       Y12, Y8, Y12
 	VPAND        Y4, Y14, Y0
-	VPOR         Y0, Y5, Y0
+	VPOR         Y5, Y0, Y0
 	VPOR         Y4, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y4, Y0
 	VPSRLD       $0x02, Y4, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y4, Y0
 	VPSRLD       $0x0d, Y4, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y4, Y0
 	VPSRLD       $0x16, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y8, Y0
 	VPSRLD       $0x06, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
 	VPOR         Y8, Y13, Y0
 	VPANDN       Y8, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4960(CX), Y7, Y7
-	VPADDD       Y14, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y7, Y14, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y14, Y2, Y14
-	VPAND        Y12, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y12, Y5, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y5, Y12, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y12, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1312(CX), Y13, Y13
 	VPADDD       Y5, Y13, Y13
 	VPADDD       Y1, Y13, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y5, Y7, Y5
-	VPAND        Y14, Y4, Y0
+	VPAND        Y4, Y14, Y0
 	VPOR         Y0, Y12, Y0
-	VPOR         Y14, Y4, Y1
-	VPAND        Y1, Y0, Y1
-	VPADDD       Y1, Y5, Y1
+	VPOR         Y4, Y14, Y1
+	VPAND        Y0, Y1, Y1
+	VPADDD       Y5, Y1, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
 	VPOR         Y7, Y8, Y0
 	VPANDN       Y7, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1344(CX), Y3, Y3
-	VPADDD       Y4, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y3, Y4, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y4, Y5, Y4
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
-	VPADDD       Y1, Y4, Y1
+	VPAND        Y0, Y1, Y1
+	VPADDD       Y4, Y1, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y1, Y4, Y4
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y5, Y2, Y0
+	VPOR         Y2, Y5, Y0
 	VPANDN       Y5, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1376(CX), Y8, Y8
 	VPADDD       Y12, Y8, Y8
 	VPADDD       Y1, Y8, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y12, Y3, Y12
 	VPAND        Y4, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y4, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y4, Y0
 	VPSRLD       $0x02, Y4, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x13, Y4, Y0
 	VPSRLD       $0x0d, Y4, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y4, Y0
 	VPSRLD       $0x16, Y4, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPXOR        Y12, Y8, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPOR         Y3, Y7, Y0
+	VPOR         Y7, Y3, Y0
 	VPANDN       Y3, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1408(CX), Y2, Y2
-	VPADDD       Y14, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y2, Y14, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y8, Y8
 	VPSUBD       Y14, Y8, Y14
 	VPAND        Y12, Y13, Y0
-	VPOR         Y0, Y4, Y0
+	VPOR         Y4, Y0, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y8, Y0
 	VPSRLD       $0x06, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y8, Y5, Y0
+	VPOR         Y5, Y8, Y0
 	VPANDN       Y8, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1440(CX), Y7, Y7
-	VPADDD       Y13, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y7, Y13, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y13, Y2, Y13
-	VPAND        Y14, Y4, Y0
+	VPAND        Y4, Y14, Y0
 	VPOR         Y0, Y12, Y0
-	VPOR         Y14, Y4, Y1
-	VPAND        Y1, Y0, Y1
+	VPOR         Y4, Y14, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1472(CX), Y5, Y5
-	VPADDD       Y4, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y5, Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y4, Y7, Y4
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
-	VPADDD       Y1, Y4, Y1
+	VPAND        Y0, Y1, Y1
+	VPADDD       Y4, Y1, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y1, Y5, Y5
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPOR         Y7, Y8, Y0
 	VPANDN       Y7, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1504(CX), Y3, Y3
-	VPADDD       Y12, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y12, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y12, Y4, Y12
 	VPAND        Y5, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y5, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1536(CX), Y8, Y8
 	VPADDD       Y14, Y8, Y8
 	VPADDD       Y1, Y8, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y14, Y3, Y14
 	VPAND        Y12, Y13, Y0
-	VPOR         Y0, Y5, Y0
+	VPOR         Y5, Y0, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPOR         Y3, Y7, Y0
+	VPOR         Y7, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1568(CX), Y2, Y2
-	VPADDD       Y13, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y2, Y13, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y8, Y8
 	VPSUBD       Y13, Y8, Y13
-	VPAND        Y14, Y5, Y0
+	VPAND        Y5, Y14, Y0
 	VPOR         Y0, Y12, Y0
-	VPOR         Y14, Y5, Y1
-	VPAND        Y1, Y0, Y1
+	VPOR         Y5, Y14, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y8, Y0
 	VPSRLD       $0x06, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y8, Y4, Y0
+	VPOR         Y4, Y8, Y0
 	VPANDN       Y8, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3200(CX), Y7, Y7
-	VPADDD       Y5, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y7, Y5, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y5, Y2, Y5
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
-	VPADDD       Y1, Y5, Y1
+	VPAND        Y0, Y1, Y1
+	VPADDD       Y5, Y1, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y1, Y7, Y7
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3232(CX), Y4, Y4
-	VPADDD       Y12, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y12, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y12, Y5, Y12
 	VPAND        Y7, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y7, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPOR         Y5, Y8, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3264(CX), Y3, Y3
-	VPADDD       Y14, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y14, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y14, Y4, Y14
 	VPAND        Y12, Y13, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3296(CX), Y8, Y8
 	VPADDD       Y13, Y8, Y8
 	VPADDD       Y1, Y8, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y13, Y3, Y13
-	VPAND        Y14, Y7, Y0
+	VPAND        Y7, Y14, Y0
 	VPOR         Y0, Y12, Y0
-	VPOR         Y14, Y7, Y1
-	VPAND        Y1, Y0, Y1
+	VPOR         Y7, Y14, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPXOR        Y13, Y8, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3328(CX), Y2, Y2
-	VPADDD       Y7, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y2, Y7, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y8, Y8
 	VPSUBD       Y7, Y8, Y7
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
-	VPADDD       Y1, Y7, Y1
+	VPAND        Y0, Y1, Y1
+	VPADDD       Y7, Y1, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y1, Y7, Y7
 	VPSLLD       $0x1a, Y8, Y0
 	VPSRLD       $0x06, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y8, Y4, Y0
+	VPOR         Y4, Y8, Y0
 	VPANDN       Y8, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3360(CX), Y5, Y5
-	VPADDD       Y12, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y12, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y12, Y2, Y12
 	VPAND        Y7, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y7, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y8, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3392(CX), Y4, Y4
-	VPADDD       Y14, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y14, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y14, Y5, Y14
 	VPAND        Y12, Y13, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPOR         Y5, Y8, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3424(CX), Y3, Y3
-	VPADDD       Y13, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y13, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y13, Y4, Y13
-	VPAND        Y14, Y7, Y0
+	VPAND        Y7, Y14, Y0
 	VPOR         Y0, Y12, Y0
-	VPOR         Y14, Y7, Y1
-	VPAND        Y1, Y0, Y1
+	VPOR         Y7, Y14, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3456(CX), Y8, Y8
 	VPADDD       Y7, Y8, Y8
 	VPADDD       Y1, Y8, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y7, Y3, Y7
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
-	VPADDD       Y1, Y7, Y1
+	VPAND        Y0, Y1, Y1
+	VPADDD       Y7, Y1, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3488(CX), Y2, Y2
-	VPADDD       Y12, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y2, Y12, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y12, Y7, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y7, Y4, Y0
+	VPOR         Y4, Y7, Y0
 	VPANDN       Y7, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3520(CX), Y5, Y5
-	VPADDD       Y14, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y14, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y14, Y2, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3552(CX), Y4, Y4
-	VPADDD       Y13, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y13, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y13, Y5, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3584(CX), Y3, Y3
-	VPADDD       Y8, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y8, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y8, Y4, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3616(CX), Y7, Y7
-	VPADDD       Y12, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y7, Y12, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y12, Y3, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3648(CX), Y2, Y2
-	VPADDD       Y14, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y2, Y14, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y14, Y7, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y7, Y4, Y0
+	VPOR         Y4, Y7, Y0
 	VPANDN       Y7, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3680(CX), Y5, Y5
-	VPADDD       Y13, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y13, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y13, Y2, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3712(CX), Y4, Y4
-	VPADDD       Y8, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y8, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y8, Y5, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3744(CX), Y3, Y3
-	VPADDD       Y12, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y12, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y12, Y4, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3776(CX), Y7, Y7
-	VPADDD       Y14, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y7, Y14, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y14, Y3, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3808(CX), Y2, Y2
-	VPADDD       Y13, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y2, Y13, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y13, Y7, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y7, Y4, Y0
+	VPOR         Y4, Y7, Y0
 	VPANDN       Y7, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3840(CX), Y5, Y5
-	VPADDD       Y8, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y8, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y8, Y2, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3872(CX), Y4, Y4
-	VPADDD       Y12, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y12, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y12, Y5, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3904(CX), Y3, Y3
-	VPADDD       Y14, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y14, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y14, Y4, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3936(CX), Y7, Y7
-	VPADDD       Y13, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y7, Y13, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y13, Y3, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       3968(CX), Y2, Y2
-	VPADDD       Y8, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y2, Y8, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y8, Y7, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y7, Y4, Y0
+	VPOR         Y4, Y7, Y0
 	VPANDN       Y7, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4000(CX), Y5, Y5
-	VPADDD       Y12, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y12, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y12, Y2, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4032(CX), Y4, Y4
-	VPADDD       Y14, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y14, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y14, Y5, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4064(CX), Y3, Y3
-	VPADDD       Y13, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y13, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y13, Y4, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4096(CX), Y7, Y7
-	VPADDD       Y8, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y7, Y8, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y8, Y3, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4128(CX), Y2, Y2
-	VPADDD       Y12, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y2, Y12, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y12, Y7, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y7, Y4, Y0
+	VPOR         Y4, Y7, Y0
 	VPANDN       Y7, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4160(CX), Y5, Y5
-	VPADDD       Y14, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y14, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y14, Y2, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4192(CX), Y4, Y4
-	VPADDD       Y13, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y13, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y13, Y5, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4224(CX), Y3, Y3
-	VPADDD       Y8, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y8, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y8, Y4, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4256(CX), Y7, Y7
-	VPADDD       Y12, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y7, Y12, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y12, Y3, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4288(CX), Y2, Y2
-	VPADDD       Y14, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y2, Y14, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y14, Y7, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y7, Y4, Y0
+	VPOR         Y4, Y7, Y0
 	VPANDN       Y7, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4320(CX), Y5, Y5
-	VPADDD       Y13, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y13, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y13, Y2, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4352(CX), Y4, Y4
-	VPADDD       Y8, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y8, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y8, Y5, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4384(CX), Y3, Y3
-	VPADDD       Y12, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y12, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y12, Y4, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4416(CX), Y7, Y7
-	VPADDD       Y14, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y7, Y14, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y14, Y3, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4448(CX), Y2, Y2
-	VPADDD       Y13, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y2, Y13, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y13, Y7, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y7, Y4, Y0
+	VPOR         Y4, Y7, Y0
 	VPANDN       Y7, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4480(CX), Y5, Y5
-	VPADDD       Y8, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y8, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y8, Y2, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4512(CX), Y4, Y4
-	VPADDD       Y12, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y12, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y12, Y5, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4544(CX), Y3, Y3
-	VPADDD       Y14, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y14, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y14, Y4, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4576(CX), Y7, Y7
-	VPADDD       Y13, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y7, Y13, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y13, Y3, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPOR         Y3, Y5, Y0
+	VPOR         Y5, Y3, Y0
 	VPANDN       Y3, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4608(CX), Y2, Y2
-	VPADDD       Y8, Y2, Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y2, Y8, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y7, Y7
 	VPSUBD       Y8, Y7, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPSLLD       $0x1a, Y7, Y0
 	VPSRLD       $0x06, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y7, Y0
 	VPSRLD       $0x0b, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPOR         Y7, Y4, Y0
+	VPOR         Y4, Y7, Y0
 	VPANDN       Y7, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4640(CX), Y5, Y5
-	VPADDD       Y12, Y5, Y5
-	VPADDD       Y1, Y5, Y1
-	VPADDD       Y2, Y1, Y2
+	VPADDD       Y5, Y12, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y1, Y2, Y2
 	VPSUBD       Y12, Y2, Y12
 	VPAND        Y8, Y14, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y8, Y14, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y12, Y1
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y5, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDD       Y12, Y1, Y12
+	VPADDD       Y1, Y12, Y12
 	VPSLLD       $0x1a, Y2, Y0
 	VPSRLD       $0x06, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y5, Y15, Y5
-	VPOR         Y2, Y3, Y0
+	VPOR         Y3, Y2, Y0
 	VPANDN       Y2, Y7, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4672(CX), Y4, Y4
-	VPADDD       Y14, Y4, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y4, Y14, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y1, Y5, Y5
 	VPSUBD       Y14, Y5, Y14
 	VPAND        Y12, Y13, Y0
 	VPOR         Y0, Y8, Y0
 	VPOR         Y12, Y13, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y14, Y1
 	VPSLLD       $0x1e, Y12, Y0
 	VPSRLD       $0x02, Y12, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y12, Y0
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y0
 	VPSRLD       $0x16, Y12, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y4, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPOR         Y5, Y7, Y0
+	VPOR         Y7, Y5, Y0
 	VPANDN       Y5, Y2, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4704(CX), Y3, Y3
-	VPADDD       Y13, Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y3, Y13, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y13, Y4, Y13
 	VPAND        Y14, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y14, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y13, Y1
 	VPSLLD       $0x1e, Y14, Y0
 	VPSRLD       $0x02, Y14, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y14, Y0
 	VPSRLD       $0x0d, Y14, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x0a, Y14, Y0
 	VPSRLD       $0x16, Y14, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPOR         Y4, Y2, Y0
+	VPOR         Y2, Y4, Y0
 	VPANDN       Y4, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       4928(CX), Y7, Y7
-	VPADDD       Y8, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y7, Y8, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y3, Y3
 	VPSUBD       Y8, Y3, Y8
 	VPAND        Y13, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y13, Y12, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y8, Y1
 	VPSLLD       $0x1e, Y13, Y0
 	VPSRLD       $0x02, Y13, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x13, Y13, Y0
 	VPSRLD       $0x0d, Y13, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x0a, Y13, Y0
 	VPSRLD       $0x16, Y13, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y7, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y8, Y1, Y8
-	VPADDD       Y8, Y6, Y8
+	VPADDD       Y1, Y8, Y8
+	VPADDD       Y6, Y8, Y8
 	VPADDD       Y13, Y9, Y13
 	VPADDD       Y14, Y11, Y14
 	VPADDD       Y12, Y10, Y12
@@ -7290,55 +7290,55 @@ loop1:
 	DIVL         R8
 	MOVL         AX, 608(CX)
 	VMOVDQU      Y11, 6048(CX)
-	VPADDD       Y3, Y0, Y11
+	VPADDD       Y0, Y3, Y11
 	VMOVDQU      Y3, 5280(CX)
 	VPSLLD       $0x07, Y11, Y3
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y7, Y11, Y11
 	VPADDD       Y1, Y9, Y3
 	VMOVDQU      Y7, 5312(CX)
 	VPSLLD       $0x07, Y3, Y7
 	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y13, Y3, Y3
+	VPXOR        Y7, Y3, Y3
+	VPXOR        Y3, Y13, Y3
 	VPADDD       Y14, Y10, Y7
 	VMOVDQU      Y13, 5344(CX)
 	VPSLLD       $0x07, Y7, Y13
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y13, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPADDD       Y12, Y15, Y13
 	VMOVDQU      Y5, 5376(CX)
 	VPSLLD       $0x07, Y13, Y5
 	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y13, Y6, Y13
-	VPADDD       Y11, Y0, Y5
+	VPXOR        Y5, Y13, Y13
+	VPXOR        Y6, Y13, Y13
+	VPADDD       Y0, Y11, Y5
 	VMOVDQU      Y6, 5408(CX)
 	VPSLLD       $0x09, Y5, Y6
 	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPADDD       Y3, Y9, Y6
 	VMOVDQU      Y8, 5440(CX)
 	VPSLLD       $0x09, Y6, Y8
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPADDD       Y7, Y14, Y8
 	VMOVDQU      Y4, 5472(CX)
 	VPSLLD       $0x09, Y8, Y4
 	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y4, Y8, Y8
+	VPXOR        Y2, Y8, Y8
 	VPADDD       Y13, Y15, Y4
 	VMOVDQU      Y2, 5504(CX)
 	VPSLLD       $0x09, Y4, Y2
 	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VMOVDQU      6048(CX), Y2
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPADDD       Y5, Y11, Y2
 	VMOVDQU      Y11, 5248(CX)
 	VPSLLD       $0x0d, Y2, Y11
@@ -7346,17 +7346,17 @@ loop1:
 	VPXOR        Y2, Y11, Y2
 	VMOVDQU      5280(CX), Y11
 	VPXOR        Y2, Y11, Y2
-	VPADDD       Y6, Y3, Y11
+	VPADDD       Y3, Y6, Y11
 	VMOVDQU      Y3, 6016(CX)
 	VPSLLD       $0x0d, Y11, Y3
 	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y8, Y7, Y3
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y7, Y8, Y3
 	VMOVDQU      Y1, 5568(CX)
 	VPSLLD       $0x0d, Y3, Y1
 	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPADDD       Y4, Y13, Y1
 	VMOVDQU      Y10, 5984(CX)
@@ -7364,17 +7364,17 @@ loop1:
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y10, Y1
 	VPXOR        Y1, Y12, Y1
-	VPADDD       Y2, Y5, Y10
+	VPADDD       Y5, Y2, Y10
 	VMOVDQU      Y12, 5632(CX)
 	VPSLLD       $0x12, Y10, Y12
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y12, Y10
-	VPXOR        Y10, Y0, Y10
-	VPADDD       Y11, Y6, Y12
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y6, Y11, Y12
 	VMOVDQU      Y0, 5952(CX)
 	VPSLLD       $0x12, Y12, Y0
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPXOR        Y12, Y9, Y12
 	VPADDD       Y3, Y8, Y0
 	VMOVDQU      Y9, 5728(CX)
@@ -7382,7 +7382,7 @@ loop1:
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y9, Y0
 	VPXOR        Y0, Y14, Y0
-	VPADDD       Y1, Y4, Y9
+	VPADDD       Y4, Y1, Y9
 	VMOVDQU      Y14, 5920(CX)
 	VPSLLD       $0x12, Y9, Y14
 	VPSRLD       $0x0e, Y9, Y9
@@ -7399,38 +7399,38 @@ loop1:
 	VPSLLD       $0x07, Y15, Y11
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VMOVDQU      6016(CX), Y3
-	VPADDD       Y0, Y3, Y11
+	VPADDD       Y3, Y0, Y11
 	VPSLLD       $0x07, Y11, Y3
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y9, Y7, Y1
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y7, Y9, Y1
 	VPSLLD       $0x07, Y1, Y3
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y3, Y1, Y1
+	VPXOR        Y1, Y2, Y2
 	VPADDD       Y14, Y10, Y1
 	VPSLLD       $0x09, Y1, Y3
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPADDD       Y15, Y12, Y3
 	VPSLLD       $0x09, Y3, Y8
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y8, Y3
-	VPXOR        Y3, Y4, Y3
-	VPADDD       Y11, Y0, Y4
+	VPXOR        Y4, Y3, Y3
+	VPADDD       Y0, Y11, Y4
 	VPSLLD       $0x09, Y4, Y8
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y8, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPADDD       Y2, Y9, Y5
 	VPSLLD       $0x09, Y5, Y8
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPADDD       Y1, Y14, Y6
 	VPSLLD       $0x0d, Y6, Y8
 	VPSRLD       $0x13, Y6, Y6
@@ -7447,33 +7447,33 @@ loop1:
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VPXOR        6016(CX), Y13, Y13
-	VPADDD       Y5, Y2, Y11
+	VPADDD       Y2, Y5, Y11
 	VMOVDQU      Y15, 6016(CX)
 	VPSLLD       $0x0d, Y11, Y15
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y15, Y11
-	VPXOR        Y11, Y7, Y11
-	VPADDD       Y6, Y1, Y7
+	VPXOR        Y7, Y11, Y11
+	VPADDD       Y1, Y6, Y7
 	VPSLLD       $0x12, Y7, Y15
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y15, Y7
 	VPXOR        Y7, Y10, Y7
-	VPADDD       Y8, Y3, Y10
+	VPADDD       Y3, Y8, Y10
 	VPSLLD       $0x12, Y10, Y15
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y15, Y10
 	VPXOR        Y10, Y12, Y10
-	VPADDD       Y13, Y4, Y12
+	VPADDD       Y4, Y13, Y12
 	VPSLLD       $0x12, Y12, Y15
 	VPSRLD       $0x0e, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPXOR        Y12, Y0, Y12
-	VPADDD       Y11, Y5, Y0
+	VPXOR        Y0, Y12, Y12
+	VPADDD       Y5, Y11, Y0
 	VPSLLD       $0x12, Y0, Y15
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y15, Y0
 	VPXOR        Y0, Y9, Y0
-	VPADDD       Y7, Y2, Y9
+	VPADDD       Y2, Y7, Y9
 	VPSLLD       $0x07, Y9, Y15
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y15, Y9
@@ -7494,32 +7494,32 @@ loop1:
 	VPSLLD       $0x07, Y13, Y11
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y6, Y13
-	VPADDD       Y9, Y7, Y6
+	VPXOR        Y6, Y13, Y13
+	VPADDD       Y7, Y9, Y6
 	VPSLLD       $0x09, Y6, Y11
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPADDD       Y8, Y10, Y4
 	VPSLLD       $0x09, Y4, Y11
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPADDD       Y15, Y12, Y5
 	VPSLLD       $0x09, Y5, Y11
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y5, Y11, Y5
-	VPXOR        Y5, Y1, Y5
-	VPADDD       Y13, Y0, Y1
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y0, Y13, Y1
 	VPSLLD       $0x09, Y1, Y11
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y11, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPADDD       Y6, Y9, Y3
 	VPSLLD       $0x0d, Y3, Y11
 	VPSRLD       $0x13, Y3, Y3
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPADDD       Y4, Y8, Y2
 	VPSLLD       $0x0d, Y2, Y11
 	VPSRLD       $0x13, Y2, Y2
@@ -7536,32 +7536,32 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPXOR        5248(CX), Y14, Y14
-	VPADDD       Y3, Y6, Y15
+	VPADDD       Y6, Y3, Y15
 	VMOVDQU      Y6, 5248(CX)
 	VPSLLD       $0x12, Y15, Y6
 	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y6, Y15
-	VPXOR        Y15, Y7, Y15
-	VPADDD       Y2, Y4, Y6
+	VPXOR        Y6, Y15, Y15
+	VPXOR        Y7, Y15, Y15
+	VPADDD       Y4, Y2, Y6
 	VPSLLD       $0x12, Y6, Y7
 	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPXOR        Y6, Y10, Y6
-	VPADDD       Y11, Y5, Y7
+	VPADDD       Y5, Y11, Y7
 	VPSLLD       $0x12, Y7, Y10
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y10, Y7
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y14, Y1, Y10
+	VPADDD       Y1, Y14, Y10
 	VPSLLD       $0x12, Y10, Y12
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y12, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPADDD       Y15, Y13, Y0
 	VPSLLD       $0x07, Y0, Y12
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y12, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPADDD       Y6, Y9, Y2
 	VPSLLD       $0x07, Y2, Y12
 	VPSRLD       $0x19, Y2, Y2
@@ -7577,18 +7577,18 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPADDD       Y0, Y15, Y3
 	VPSLLD       $0x09, Y3, Y12
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y12, Y3
-	VPXOR        Y3, Y5, Y3
-	VPADDD       Y2, Y6, Y5
+	VPXOR        Y5, Y3, Y3
+	VPADDD       Y6, Y2, Y5
 	VPSLLD       $0x09, Y5, Y12
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y5, Y12, Y5
-	VPXOR        Y5, Y1, Y5
-	VPADDD       Y11, Y7, Y1
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y7, Y11, Y1
 	VPSLLD       $0x09, Y1, Y12
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y12, Y1
@@ -7598,13 +7598,13 @@ loop1:
 	VPSLLD       $0x09, Y12, Y10
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y10, Y12
-	VPXOR        Y12, Y4, Y12
-	VPADDD       Y3, Y0, Y4
+	VPXOR        Y4, Y12, Y12
+	VPADDD       Y0, Y3, Y4
 	VPSLLD       $0x0d, Y4, Y10
 	VPSRLD       $0x13, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y5, Y2, Y10
+	VPADDD       Y2, Y5, Y10
 	VPSLLD       $0x0d, Y10, Y13
 	VPSRLD       $0x13, Y10, Y10
 	VPXOR        Y10, Y13, Y10
@@ -7619,22 +7619,22 @@ loop1:
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y13, Y8
 	VPXOR        6016(CX), Y8, Y8
-	VPADDD       Y4, Y3, Y13
+	VPADDD       Y3, Y4, Y13
 	VMOVDQU      Y3, 6016(CX)
 	VPSLLD       $0x12, Y13, Y3
 	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y10, Y5, Y3
+	VPADDD       Y5, Y10, Y3
 	VPSLLD       $0x12, Y3, Y15
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y6, Y3
-	VPADDD       Y9, Y1, Y6
+	VPXOR        Y6, Y3, Y3
+	VPADDD       Y1, Y9, Y6
 	VPSLLD       $0x12, Y6, Y15
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPADDD       Y8, Y12, Y7
 	VPSLLD       $0x12, Y7, Y15
 	VPSRLD       $0x0e, Y7, Y7
@@ -7646,12 +7646,12 @@ loop1:
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y10, Y15
-	VPADDD       Y3, Y0, Y10
+	VPADDD       Y0, Y3, Y10
 	VPSLLD       $0x07, Y10, Y14
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y14, Y10
 	VPXOR        Y10, Y9, Y10
-	VPADDD       Y6, Y2, Y9
+	VPADDD       Y2, Y6, Y9
 	VPSLLD       $0x07, Y9, Y14
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y14, Y9
@@ -7660,64 +7660,64 @@ loop1:
 	VPSLLD       $0x07, Y8, Y14
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPADDD       Y15, Y13, Y4
 	VPSLLD       $0x09, Y4, Y14
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y14, Y4
-	VPXOR        Y4, Y1, Y4
-	VPADDD       Y10, Y3, Y1
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y3, Y10, Y1
 	VPSLLD       $0x09, Y1, Y14
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y1, Y12, Y1
-	VPADDD       Y9, Y6, Y12
+	VPADDD       Y6, Y9, Y12
 	VPSLLD       $0x09, Y12, Y14
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y14, Y12
 	VPXOR        6016(CX), Y12, Y12
-	VPADDD       Y8, Y7, Y14
+	VPADDD       Y7, Y8, Y14
 	VMOVDQU      Y7, 6016(CX)
 	VPSLLD       $0x09, Y14, Y7
 	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y7, Y14, Y14
+	VPXOR        Y5, Y14, Y14
 	VPADDD       Y4, Y15, Y5
 	VPSLLD       $0x0d, Y5, Y7
 	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        5248(CX), Y5, Y5
 	VPADDD       Y1, Y10, Y7
 	VMOVDQU      Y10, 5248(CX)
 	VPSLLD       $0x0d, Y7, Y10
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPADDD       Y12, Y9, Y0
 	VPSLLD       $0x0d, Y0, Y10
 	VPSRLD       $0x13, Y0, Y0
 	VPXOR        Y0, Y10, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPADDD       Y14, Y8, Y2
 	VPSLLD       $0x0d, Y2, Y10
 	VPSRLD       $0x13, Y2, Y2
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y2, Y11, Y2
-	VPADDD       Y5, Y4, Y10
+	VPADDD       Y4, Y5, Y10
 	VPSLLD       $0x12, Y10, Y11
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
 	VPXOR        Y10, Y13, Y10
-	VPADDD       Y7, Y1, Y11
+	VPADDD       Y1, Y7, Y11
 	VPSLLD       $0x12, Y11, Y13
 	VPSRLD       $0x0e, Y11, Y11
 	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPADDD       Y0, Y12, Y3
 	VPSLLD       $0x12, Y3, Y13
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y13, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPADDD       Y2, Y14, Y6
 	VPSLLD       $0x12, Y6, Y13
 	VPSRLD       $0x0e, Y6, Y6
@@ -7728,71 +7728,71 @@ loop1:
 	VPSLLD       $0x07, Y13, Y8
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y8, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDD       Y11, Y15, Y7
 	VPSLLD       $0x07, Y7, Y8
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y8, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VMOVDQU      5248(CX), Y0
-	VPADDD       Y3, Y0, Y8
+	VPADDD       Y0, Y3, Y8
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y2, Y8, Y8
 	VPADDD       Y6, Y9, Y0
 	VPSLLD       $0x07, Y0, Y2
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y5, Y0, Y0
 	VPADDD       Y13, Y10, Y2
 	VPSLLD       $0x09, Y2, Y5
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPADDD       Y7, Y11, Y5
 	VPSLLD       $0x09, Y5, Y12
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y5, Y12, Y5
 	VPXOR        Y5, Y14, Y5
-	VPADDD       Y8, Y3, Y12
+	VPADDD       Y3, Y8, Y12
 	VPSLLD       $0x09, Y12, Y14
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y14, Y12
-	VPXOR        Y12, Y4, Y12
-	VPADDD       Y0, Y6, Y4
+	VPXOR        Y4, Y12, Y12
+	VPADDD       Y6, Y0, Y4
 	VPSLLD       $0x09, Y4, Y14
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y14, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPADDD       Y2, Y13, Y1
 	VPSLLD       $0x0d, Y1, Y14
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y14, Y1
 	VPXOR        6016(CX), Y1, Y1
-	VPADDD       Y5, Y7, Y14
+	VPADDD       Y7, Y5, Y14
 	VMOVDQU      Y7, 6016(CX)
 	VPSLLD       $0x0d, Y14, Y7
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDD       Y12, Y8, Y7
 	VPSLLD       $0x0d, Y7, Y15
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y15, Y7
 	VPXOR        5248(CX), Y7, Y7
-	VPADDD       Y4, Y0, Y15
+	VPADDD       Y0, Y4, Y15
 	VMOVDQU      Y8, 5248(CX)
 	VPSLLD       $0x0d, Y15, Y8
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y15, Y9, Y15
-	VPADDD       Y1, Y2, Y8
+	VPADDD       Y2, Y1, Y8
 	VPSLLD       $0x12, Y8, Y9
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y8, Y10, Y8
-	VPADDD       Y14, Y5, Y9
+	VPADDD       Y5, Y14, Y9
 	VPSLLD       $0x12, Y9, Y10
 	VPSRLD       $0x0e, Y9, Y9
 	VPXOR        Y9, Y10, Y9
@@ -7801,13 +7801,13 @@ loop1:
 	VPSLLD       $0x12, Y10, Y11
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y3, Y10
-	VPADDD       Y15, Y4, Y3
+	VPXOR        Y3, Y10, Y10
+	VPADDD       Y4, Y15, Y3
 	VPSLLD       $0x12, Y3, Y11
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y6, Y3
-	VPADDD       Y8, Y0, Y6
+	VPXOR        Y6, Y3, Y3
+	VPADDD       Y0, Y8, Y6
 	VPSLLD       $0x07, Y6, Y11
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y11, Y6
@@ -7816,44 +7816,44 @@ loop1:
 	VPSLLD       $0x07, Y11, Y14
 	VPSRLD       $0x19, Y11, Y11
 	VPXOR        Y11, Y14, Y11
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VMOVDQU      6016(CX), Y7
-	VPADDD       Y10, Y7, Y14
+	VPADDD       Y7, Y10, Y14
 	VPSLLD       $0x07, Y14, Y7
 	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      5248(CX), Y7
-	VPADDD       Y3, Y7, Y15
+	VPADDD       Y7, Y3, Y15
 	VPSLLD       $0x07, Y15, Y7
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y7, Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	VPADDD       Y6, Y8, Y1
 	VPSLLD       $0x09, Y1, Y7
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPXOR        Y1, Y12, Y1
 	VPADDD       Y11, Y9, Y7
 	VPSLLD       $0x09, Y7, Y12
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPADDD       Y14, Y10, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y2, Y4
-	VPADDD       Y15, Y3, Y2
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y3, Y15, Y2
 	VPSLLD       $0x09, Y2, Y12
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y12, Y2
-	VPXOR        Y2, Y5, Y2
-	VPADDD       Y1, Y6, Y5
+	VPXOR        Y5, Y2, Y2
+	VPADDD       Y6, Y1, Y5
 	VPSLLD       $0x0d, Y5, Y12
 	VPSRLD       $0x13, Y5, Y5
 	VPXOR        Y5, Y12, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPADDD       Y7, Y11, Y0
 	VPSLLD       $0x0d, Y0, Y12
 	VPSRLD       $0x13, Y0, Y0
@@ -7870,33 +7870,33 @@ loop1:
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y14, Y13
 	VPXOR        5248(CX), Y13, Y13
-	VPADDD       Y5, Y1, Y14
+	VPADDD       Y1, Y5, Y14
 	VMOVDQU      Y1, 5248(CX)
 	VPSLLD       $0x12, Y14, Y1
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPXOR        Y14, Y8, Y14
-	VPADDD       Y0, Y7, Y1
+	VPADDD       Y7, Y0, Y1
 	VPSLLD       $0x12, Y1, Y8
 	VPSRLD       $0x0e, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPXOR        Y1, Y9, Y1
-	VPADDD       Y12, Y4, Y8
+	VPADDD       Y4, Y12, Y8
 	VPSLLD       $0x12, Y8, Y9
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y8, Y10, Y8
-	VPADDD       Y13, Y2, Y9
+	VPADDD       Y2, Y13, Y9
 	VPSLLD       $0x12, Y9, Y10
 	VPSRLD       $0x0e, Y9, Y9
 	VPXOR        Y9, Y10, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPADDD       Y14, Y15, Y3
 	VPSLLD       $0x07, Y3, Y10
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y10, Y3
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y1, Y6, Y0
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y6, Y1, Y0
 	VPSLLD       $0x07, Y0, Y10
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y10, Y0
@@ -7911,17 +7911,17 @@ loop1:
 	VPSLLD       $0x07, Y13, Y12
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPADDD       Y3, Y14, Y5
 	VPSLLD       $0x09, Y5, Y12
 	VPSRLD       $0x17, Y5, Y5
 	VPXOR        Y5, Y12, Y5
-	VPXOR        Y5, Y4, Y5
-	VPADDD       Y0, Y1, Y4
+	VPXOR        Y4, Y5, Y5
+	VPADDD       Y1, Y0, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPADDD       Y10, Y8, Y2
 	VPSLLD       $0x09, Y2, Y12
 	VPSRLD       $0x17, Y2, Y2
@@ -7932,17 +7932,17 @@ loop1:
 	VPSLLD       $0x09, Y12, Y9
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y9, Y12
-	VPXOR        Y12, Y7, Y12
-	VPADDD       Y5, Y3, Y7
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y3, Y5, Y7
 	VPSLLD       $0x0d, Y7, Y9
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y9, Y7
 	VPXOR        Y7, Y15, Y7
-	VPADDD       Y4, Y0, Y9
+	VPADDD       Y0, Y4, Y9
 	VPSLLD       $0x0d, Y9, Y15
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y2, Y10, Y6
 	VPSLLD       $0x0d, Y6, Y15
 	VPSRLD       $0x13, Y6, Y6
@@ -7953,18 +7953,18 @@ loop1:
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y15, Y11
 	VPXOR        6016(CX), Y11, Y11
-	VPADDD       Y7, Y5, Y15
+	VPADDD       Y5, Y7, Y15
 	VMOVDQU      Y13, 6016(CX)
 	VPSLLD       $0x12, Y15, Y13
 	VPSRLD       $0x0e, Y15, Y15
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDD       Y9, Y4, Y13
+	VPADDD       Y4, Y9, Y13
 	VPSLLD       $0x12, Y13, Y14
 	VPSRLD       $0x0e, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y1, Y13
-	VPADDD       Y6, Y2, Y1
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y2, Y6, Y1
 	VPSLLD       $0x12, Y1, Y14
 	VPSRLD       $0x0e, Y1, Y1
 	VPXOR        Y1, Y14, Y1
@@ -8107,7 +8107,7 @@ loop1:
 	VPMULLD      Y8, Y5, Y5
 	VPSUBD       Y5, Y7, Y5
 	VPSUBD       Y8, Y5, Y3
-	VPMINUD      Y3, Y5, Y3
+	VPMINUD      Y5, Y3, Y3
 	VMOVDQU      Y3, 736(CX)
 	MOVL         736(CX), AX
 	MOVL         258(BX)(SI*1), DX
@@ -8141,7 +8141,7 @@ loop1:
 	VPMULLD      Y8, Y5, Y5
 	VPSUBD       Y5, Y9, Y5
 	VPSUBD       Y8, Y5, Y3
-	VPMINUD      Y3, Y5, Y3
+	VPMINUD      Y5, Y3, Y3
 	VMOVDQU      Y3, 768(CX)
 	MOVL         768(CX), AX
 	MOVL         260(BX)(SI*1), DX
@@ -8175,7 +8175,7 @@ loop1:
 	VPMULLD      Y8, Y5, Y5
 	VPSUBD       Y5, Y13, Y5
 	VPSUBD       Y8, Y5, Y3
-	VPMINUD      Y3, Y5, Y3
+	VPMINUD      Y5, Y3, Y3
 	VMOVDQU      Y3, 800(CX)
 	MOVL         800(CX), AX
 	MOVL         262(BX)(SI*1), DX
@@ -8209,7 +8209,7 @@ loop1:
 	VPMULLD      Y8, Y5, Y5
 	VPSUBD       Y5, Y0, Y5
 	VPSUBD       Y8, Y5, Y0
-	VPMINUD      Y0, Y5, Y0
+	VPMINUD      Y5, Y0, Y0
 	VMOVDQU      Y0, 832(CX)
 	MOVL         832(CX), AX
 	MOVL         264(BX)(SI*1), DX
@@ -8243,7 +8243,7 @@ loop1:
 	VPMULLD      Y8, Y3, Y3
 	VPSUBD       Y3, Y4, Y3
 	VPSUBD       Y8, Y3, Y0
-	VPMINUD      Y0, Y3, Y0
+	VPMINUD      Y3, Y0, Y0
 	VMOVDQU      Y0, 864(CX)
 	MOVL         864(CX), AX
 	MOVL         266(BX)(SI*1), DX
@@ -8277,7 +8277,7 @@ loop1:
 	VPMULLD      Y8, Y3, Y3
 	VPSUBD       Y3, Y2, Y3
 	VPSUBD       Y8, Y3, Y0
-	VPMINUD      Y0, Y3, Y0
+	VPMINUD      Y3, Y0, Y0
 	VMOVDQU      Y0, 896(CX)
 	MOVL         896(CX), AX
 	MOVL         268(BX)(SI*1), DX
@@ -8311,7 +8311,7 @@ loop1:
 	VPMULLD      Y8, Y2, Y2
 	VPSUBD       Y2, Y6, Y2
 	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y0, Y2, Y0
+	VPMINUD      Y2, Y0, Y0
 	VMOVDQU      Y0, 928(CX)
 	MOVL         928(CX), AX
 	MOVL         270(BX)(SI*1), DX
@@ -8345,7 +8345,7 @@ loop1:
 	VPMULLD      Y8, Y2, Y2
 	VPSUBD       Y2, Y1, Y2
 	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y0, Y2, Y0
+	VPMINUD      Y2, Y0, Y0
 	VMOVDQU      Y0, 960(CX)
 	MOVL         960(CX), AX
 	MOVL         272(BX)(SI*1), DX
@@ -8379,7 +8379,7 @@ loop1:
 	VPMULLD      Y8, Y1, Y1
 	VPSUBD       Y1, Y10, Y1
 	VPSUBD       Y8, Y1, Y0
-	VPMINUD      Y0, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
 	VMOVDQU      Y0, 992(CX)
 	MOVL         992(CX), AX
 	MOVL         274(BX)(SI*1), DX
@@ -8414,7 +8414,7 @@ loop1:
 	VPMULLD      Y8, Y2, Y2
 	VPSUBD       Y2, Y0, Y2
 	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y0, Y2, Y0
+	VPMINUD      Y2, Y0, Y0
 	VMOVDQU      Y0, 1024(CX)
 	MOVL         1024(CX), AX
 	MOVL         276(BX)(SI*1), DX
@@ -8449,7 +8449,7 @@ loop1:
 	VPMULLD      Y8, Y2, Y2
 	VPSUBD       Y2, Y0, Y2
 	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y0, Y2, Y0
+	VPMINUD      Y2, Y0, Y0
 	VMOVDQU      Y0, 1056(CX)
 	MOVL         1056(CX), AX
 	MOVL         278(BX)(SI*1), DX
@@ -8484,7 +8484,7 @@ loop1:
 	VPMULLD      Y8, Y2, Y2
 	VPSUBD       Y2, Y0, Y2
 	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y0, Y2, Y0
+	VPMINUD      Y2, Y0, Y0
 	VMOVDQU      Y0, 1088(CX)
 	MOVL         1088(CX), AX
 	MOVL         280(BX)(SI*1), DX

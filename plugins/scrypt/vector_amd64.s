@@ -148,12 +148,12 @@ TEXT ·sha256BlockAVX2(SB), $1888-24
 	VPANDN       Y15, Y14, Y10
 	VPXOR        Y10, Y13, Y10
 	VMOVDQU      96(DX), Y13
-	VPADDD       Y13, Y0, Y0
+	VPADDD       Y0, Y13, Y0
 	VMOVDQU      Y9, 1728(AX)
 	VMOVDQU      224(DX), Y9
 	VMOVDQU      Y8, 1760(AX)
 	VPADDD       (BX), Y9, Y8
-	VPADDD       Y8, Y0, Y8
+	VPADDD       Y0, Y8, Y8
 	VPADDD       Y8, Y10, Y8
 	VPADDD       Y12, Y8, Y12
 	VPSUBD       Y13, Y12, Y0
@@ -176,3490 +176,3490 @@ TEXT ·sha256BlockAVX2(SB), $1888-24
 	VPSRLD       $0x16, Y10, Y6
 	VPXOR        Y6, Y9, Y6
 	VPXOR        Y7, Y13, Y7
-	VPXOR        Y7, Y6, Y7
-	VPADDD       Y0, Y7, Y0
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y7, Y0, Y0
 	VPSLLD       $0x1a, Y12, Y6
 	VPSRLD       $0x06, Y12, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPSLLD       $0x15, Y12, Y6
 	VPSRLD       $0x0b, Y12, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPSLLD       $0x07, Y12, Y6
 	VPSRLD       $0x19, Y12, Y13
-	VPXOR        Y13, Y6, Y13
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y6, Y13, Y13
+	VPXOR        Y7, Y9, Y9
 	VPXOR        Y9, Y13, Y9
 	VPOR         Y12, Y14, Y6
 	VPANDN       Y12, Y15, Y7
-	VPXOR        Y7, Y6, Y7
-	VPADDD       Y8, Y1, Y1
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y1, Y8, Y1
 	VMOVDQU      32(BX), Y6
 	VPADDD       Y6, Y11, Y13
-	VPADDD       Y13, Y1, Y13
+	VPADDD       Y1, Y13, Y13
 	VPADDD       Y7, Y13, Y7
-	VPADDD       Y9, Y7, Y9
+	VPADDD       Y7, Y9, Y9
 	VPSUBD       Y8, Y9, Y1
 	VMOVDQU      32(DX), Y7
-	VPAND        Y0, Y7, Y13
+	VPAND        Y7, Y0, Y13
 	VPOR         Y13, Y10, Y13
-	VPOR         Y0, Y7, Y11
+	VPOR         Y7, Y0, Y11
 	VPAND        Y11, Y13, Y11
-	VPADDD       Y11, Y1, Y11
+	VPADDD       Y1, Y11, Y11
 	VPSLLD       $0x1e, Y0, Y1
 	VPSRLD       $0x02, Y0, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSLLD       $0x13, Y0, Y1
 	VPSRLD       $0x0d, Y0, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPSLLD       $0x0a, Y0, Y1
 	VPSRLD       $0x16, Y0, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPADDD       Y8, Y11, Y8
 	VPSLLD       $0x1a, Y9, Y1
 	VPSRLD       $0x06, Y9, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSLLD       $0x15, Y9, Y1
 	VPSRLD       $0x0b, Y9, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSLLD       $0x07, Y9, Y1
 	VPSRLD       $0x19, Y9, Y13
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y1, Y13, Y13
+	VPXOR        Y6, Y11, Y11
 	VPXOR        Y11, Y13, Y11
 	VPOR         Y9, Y15, Y1
 	VPANDN       Y9, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y7, Y2, Y2
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y2, Y7, Y2
 	VMOVDQU      64(BX), Y1
 	VPADDD       Y1, Y14, Y13
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y2, Y13, Y13
 	VPADDD       Y6, Y13, Y6
-	VPADDD       Y11, Y6, Y11
+	VPADDD       Y6, Y11, Y11
 	VPSUBD       Y7, Y11, Y2
 	VPAND        Y8, Y10, Y6
-	VPOR         Y6, Y0, Y6
+	VPOR         Y0, Y6, Y6
 	VPOR         Y8, Y10, Y13
-	VPAND        Y13, Y6, Y13
-	VPADDD       Y13, Y2, Y13
+	VPAND        Y6, Y13, Y13
+	VPADDD       Y2, Y13, Y13
 	VPSLLD       $0x1e, Y8, Y2
 	VPSRLD       $0x02, Y8, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x13, Y8, Y2
 	VPSRLD       $0x0d, Y8, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0a, Y8, Y2
 	VPSRLD       $0x16, Y8, Y7
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y14, Y6, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y6, Y14, Y14
+	VPXOR        Y7, Y14, Y14
 	VPADDD       Y14, Y13, Y14
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y13
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y6, Y7, Y7
 	VPXOR        Y7, Y13, Y7
 	VPOR         Y11, Y12, Y2
 	VPANDN       Y11, Y9, Y6
-	VPXOR        Y6, Y2, Y6
-	VPADDD       Y10, Y3, Y3
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y3, Y10, Y3
 	VMOVDQU      96(BX), Y2
 	VPADDD       Y2, Y15, Y13
-	VPADDD       Y13, Y3, Y13
+	VPADDD       Y3, Y13, Y13
 	VPADDD       Y6, Y13, Y6
-	VPADDD       Y7, Y6, Y7
+	VPADDD       Y6, Y7, Y7
 	VPSUBD       Y10, Y7, Y3
-	VPAND        Y14, Y0, Y6
+	VPAND        Y0, Y14, Y6
 	VPOR         Y6, Y8, Y6
-	VPOR         Y14, Y0, Y13
-	VPAND        Y13, Y6, Y13
-	VPADDD       Y13, Y3, Y13
+	VPOR         Y0, Y14, Y13
+	VPAND        Y6, Y13, Y13
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1e, Y14, Y3
 	VPSRLD       $0x02, Y14, Y6
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VPSLLD       $0x13, Y14, Y3
 	VPSRLD       $0x0d, Y14, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSLLD       $0x0a, Y14, Y3
 	VPSRLD       $0x16, Y14, Y10
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y6, Y15, Y15
 	VPXOR        Y15, Y10, Y15
 	VPADDD       Y15, Y13, Y15
 	VPSLLD       $0x1a, Y7, Y3
 	VPSRLD       $0x06, Y7, Y6
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VPSLLD       $0x15, Y7, Y3
 	VPSRLD       $0x0b, Y7, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPSLLD       $0x07, Y7, Y3
 	VPSRLD       $0x19, Y7, Y13
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y6, Y10, Y10
 	VPXOR        Y10, Y13, Y10
 	VPOR         Y7, Y9, Y3
 	VPANDN       Y7, Y11, Y6
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VMOVDQU      128(BX), Y3
-	VPADDD       Y3, Y4, Y4
-	VPADDD       Y12, Y4, Y12
+	VPADDD       Y4, Y3, Y4
+	VPADDD       Y4, Y12, Y12
 	VPADDD       Y0, Y12, Y12
 	VPADDD       Y6, Y12, Y6
-	VPADDD       Y10, Y6, Y10
+	VPADDD       Y6, Y10, Y10
 	VPSUBD       Y0, Y10, Y0
 	VPAND        Y15, Y8, Y4
 	VPOR         Y4, Y14, Y4
 	VPOR         Y15, Y8, Y6
-	VPAND        Y6, Y4, Y6
-	VPADDD       Y6, Y0, Y6
+	VPAND        Y4, Y6, Y6
+	VPADDD       Y0, Y6, Y6
 	VPSLLD       $0x1e, Y15, Y0
 	VPSRLD       $0x02, Y15, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y15, Y0
 	VPSRLD       $0x0d, Y15, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y15, Y0
 	VPSRLD       $0x16, Y15, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPADDD       Y12, Y6, Y12
+	VPADDD       Y6, Y12, Y12
 	VPSLLD       $0x1a, Y10, Y0
 	VPSRLD       $0x06, Y10, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x15, Y10, Y0
 	VPSRLD       $0x0b, Y10, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x07, Y10, Y0
 	VPSRLD       $0x19, Y10, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y4, Y6, Y6
 	VPXOR        Y6, Y13, Y6
 	VPOR         Y10, Y11, Y0
 	VPANDN       Y10, Y7, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VMOVDQU      160(BX), Y0
-	VPADDD       Y0, Y5, Y5
-	VPADDD       Y9, Y5, Y9
+	VPADDD       Y5, Y0, Y5
+	VPADDD       Y5, Y9, Y9
 	VPADDD       Y8, Y9, Y9
 	VPADDD       Y4, Y9, Y4
-	VPADDD       Y6, Y4, Y6
+	VPADDD       Y4, Y6, Y6
 	VPSUBD       Y8, Y6, Y8
 	VPAND        Y12, Y14, Y4
 	VPOR         Y4, Y15, Y4
 	VPOR         Y12, Y14, Y5
-	VPAND        Y5, Y4, Y5
+	VPAND        Y4, Y5, Y5
 	VPADDD       Y5, Y8, Y5
 	VPSLLD       $0x1e, Y12, Y4
 	VPSRLD       $0x02, Y12, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPSLLD       $0x13, Y12, Y4
 	VPSRLD       $0x0d, Y12, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPSLLD       $0x0a, Y12, Y4
 	VPSRLD       $0x16, Y12, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y9, Y8, Y9
 	VPXOR        Y9, Y13, Y9
-	VPADDD       Y9, Y5, Y9
+	VPADDD       Y5, Y9, Y9
 	VPSLLD       $0x1a, Y6, Y4
 	VPSRLD       $0x06, Y6, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPSLLD       $0x15, Y6, Y4
 	VPSRLD       $0x0b, Y6, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPSLLD       $0x07, Y6, Y4
 	VPSRLD       $0x19, Y6, Y13
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPOR         Y6, Y7, Y4
+	VPOR         Y7, Y6, Y4
 	VPANDN       Y6, Y10, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VMOVDQU      192(BX), Y4
 	VPADDD       1824(AX), Y4, Y13
 	VPADDD       Y11, Y13, Y11
 	VPADDD       Y14, Y11, Y11
 	VPADDD       Y5, Y11, Y5
-	VPADDD       Y8, Y5, Y8
+	VPADDD       Y5, Y8, Y8
 	VPSUBD       Y14, Y8, Y14
 	VPAND        Y9, Y15, Y5
 	VPOR         Y5, Y12, Y5
 	VPOR         Y9, Y15, Y11
-	VPAND        Y11, Y5, Y11
+	VPAND        Y5, Y11, Y11
 	VPADDD       Y11, Y14, Y11
 	VPSLLD       $0x1e, Y9, Y5
 	VPSRLD       $0x02, Y9, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPSLLD       $0x13, Y9, Y5
 	VPSRLD       $0x0d, Y9, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPSLLD       $0x0a, Y9, Y5
 	VPSRLD       $0x16, Y9, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPADDD       Y14, Y11, Y14
 	VPSLLD       $0x1a, Y8, Y4
 	VPSRLD       $0x06, Y8, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPSLLD       $0x15, Y8, Y4
 	VPSRLD       $0x0b, Y8, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPSLLD       $0x07, Y8, Y4
 	VPSRLD       $0x19, Y8, Y13
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y11, Y13, Y11
 	VPOR         Y8, Y10, Y4
 	VPANDN       Y8, Y6, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VMOVDQU      224(BX), Y4
 	VPADDD       1792(AX), Y4, Y13
 	VPADDD       Y7, Y13, Y7
-	VPADDD       Y15, Y7, Y7
-	VPADDD       Y5, Y7, Y5
-	VPADDD       Y11, Y5, Y11
+	VPADDD       Y7, Y15, Y7
+	VPADDD       Y7, Y5, Y5
+	VPADDD       Y5, Y11, Y11
 	VPSUBD       Y15, Y11, Y15
 	VPAND        Y14, Y12, Y5
 	VPOR         Y5, Y9, Y5
 	VPOR         Y14, Y12, Y7
-	VPAND        Y7, Y5, Y7
+	VPAND        Y5, Y7, Y7
 	VPADDD       Y7, Y15, Y7
 	VPSLLD       $0x1e, Y14, Y5
 	VPSRLD       $0x02, Y14, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPSLLD       $0x13, Y14, Y5
 	VPSRLD       $0x0d, Y14, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPSLLD       $0x0a, Y14, Y5
 	VPSRLD       $0x16, Y14, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y4, Y15
-	VPADDD       Y15, Y7, Y15
+	VPXOR        Y4, Y15, Y15
+	VPADDD       Y7, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y4
 	VPSRLD       $0x06, Y11, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPSLLD       $0x15, Y11, Y4
 	VPSRLD       $0x0b, Y11, Y7
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPSLLD       $0x07, Y11, Y4
 	VPSRLD       $0x19, Y11, Y13
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y7, Y13, Y7
-	VPOR         Y11, Y6, Y4
+	VPOR         Y6, Y11, Y4
 	VPANDN       Y11, Y8, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VMOVDQU      256(BX), Y4
 	VPADDD       1760(AX), Y4, Y13
 	VPADDD       Y10, Y13, Y10
 	VPADDD       Y12, Y10, Y10
 	VPADDD       Y5, Y10, Y5
-	VPADDD       Y7, Y5, Y7
+	VPADDD       Y5, Y7, Y7
 	VPSUBD       Y12, Y7, Y12
 	VPAND        Y15, Y9, Y5
 	VPOR         Y5, Y14, Y5
 	VPOR         Y15, Y9, Y10
-	VPAND        Y10, Y5, Y10
+	VPAND        Y5, Y10, Y10
 	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x1e, Y15, Y5
 	VPSRLD       $0x02, Y15, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPSLLD       $0x13, Y15, Y5
 	VPSRLD       $0x0d, Y15, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPSLLD       $0x0a, Y15, Y5
 	VPSRLD       $0x16, Y15, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPADDD       Y13, Y10, Y13
 	VPSLLD       $0x1a, Y7, Y4
 	VPSRLD       $0x06, Y7, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPSLLD       $0x15, Y7, Y4
 	VPSRLD       $0x0b, Y7, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y4, Y10, Y10
 	VPSLLD       $0x07, Y7, Y4
 	VPSRLD       $0x19, Y7, Y12
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y10, Y5, Y10
+	VPXOR        Y4, Y12, Y12
+	VPXOR        Y5, Y10, Y10
 	VPXOR        Y10, Y12, Y10
 	VPOR         Y7, Y8, Y4
 	VPANDN       Y7, Y11, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VMOVDQU      288(BX), Y4
 	VPADDD       1728(AX), Y4, Y12
 	VPADDD       Y6, Y12, Y6
-	VPADDD       Y9, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VPADDD       Y10, Y5, Y10
+	VPADDD       Y6, Y9, Y6
+	VPADDD       Y6, Y5, Y5
+	VPADDD       Y5, Y10, Y10
 	VPSUBD       Y9, Y10, Y9
 	VPAND        Y13, Y14, Y5
 	VPOR         Y5, Y15, Y5
 	VPOR         Y13, Y14, Y6
-	VPAND        Y6, Y5, Y6
+	VPAND        Y5, Y6, Y6
 	VPADDD       Y6, Y9, Y6
 	VPSLLD       $0x1e, Y13, Y5
 	VPSRLD       $0x02, Y13, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPSLLD       $0x13, Y13, Y5
 	VPSRLD       $0x0d, Y13, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPSLLD       $0x0a, Y13, Y5
 	VPSRLD       $0x16, Y13, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        Y12, Y9, Y12
-	VPXOR        Y12, Y0, Y12
-	VPADDD       Y12, Y6, Y12
+	VPXOR        Y0, Y12, Y12
+	VPADDD       Y6, Y12, Y12
 	VPSLLD       $0x1a, Y10, Y0
 	VPSRLD       $0x06, Y10, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x15, Y10, Y0
 	VPSRLD       $0x0b, Y10, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x07, Y10, Y0
 	VPSRLD       $0x19, Y10, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y5, Y6, Y6
 	VPXOR        Y6, Y9, Y6
 	VPOR         Y10, Y11, Y0
 	VPANDN       Y10, Y7, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VMOVDQU      320(BX), Y0
 	VPADDD       1696(AX), Y0, Y9
 	VPADDD       Y8, Y9, Y8
 	VPADDD       Y14, Y8, Y8
 	VPADDD       Y5, Y8, Y5
-	VPADDD       Y6, Y5, Y6
+	VPADDD       Y5, Y6, Y6
 	VPSUBD       Y14, Y6, Y14
 	VPAND        Y12, Y15, Y5
 	VPOR         Y5, Y13, Y5
 	VPOR         Y12, Y15, Y8
-	VPAND        Y8, Y5, Y8
+	VPAND        Y5, Y8, Y8
 	VPADDD       Y8, Y14, Y8
 	VPSLLD       $0x1e, Y12, Y5
 	VPSRLD       $0x02, Y12, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPSLLD       $0x13, Y12, Y5
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y5
 	VPSRLD       $0x16, Y12, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPADDD       Y14, Y8, Y14
 	VPSLLD       $0x1a, Y6, Y3
 	VPSRLD       $0x06, Y6, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPSLLD       $0x15, Y6, Y3
 	VPSRLD       $0x0b, Y6, Y8
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y3, Y8, Y8
 	VPSLLD       $0x07, Y6, Y3
 	VPSRLD       $0x19, Y6, Y9
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y3, Y9, Y9
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y8, Y9, Y8
-	VPOR         Y6, Y7, Y3
+	VPOR         Y7, Y6, Y3
 	VPANDN       Y6, Y10, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VMOVDQU      352(BX), Y3
 	VPADDD       1664(AX), Y3, Y9
 	VPADDD       Y11, Y9, Y11
 	VPADDD       Y15, Y11, Y11
 	VPADDD       Y5, Y11, Y5
-	VPADDD       Y8, Y5, Y8
+	VPADDD       Y5, Y8, Y8
 	VPSUBD       Y15, Y8, Y15
 	VPAND        Y14, Y13, Y5
 	VPOR         Y5, Y12, Y5
 	VPOR         Y14, Y13, Y9
-	VPAND        Y9, Y5, Y9
+	VPAND        Y5, Y9, Y9
 	VPADDD       Y9, Y15, Y9
 	VPSLLD       $0x1e, Y14, Y5
 	VPSRLD       $0x02, Y14, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSLLD       $0x13, Y14, Y5
 	VPSRLD       $0x0d, Y14, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPSLLD       $0x0a, Y14, Y5
 	VPSRLD       $0x16, Y14, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPADDD       Y15, Y9, Y15
 	VPSLLD       $0x1a, Y8, Y3
 	VPSRLD       $0x06, Y8, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPSLLD       $0x15, Y8, Y3
 	VPSRLD       $0x0b, Y8, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPSLLD       $0x07, Y8, Y3
 	VPSRLD       $0x19, Y8, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y5, Y9, Y9
 	VPXOR        Y9, Y11, Y9
 	VPOR         Y8, Y10, Y3
 	VPANDN       Y8, Y6, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VMOVDQU      384(BX), Y3
 	VPADDD       1632(AX), Y3, Y11
 	VPADDD       Y7, Y11, Y7
-	VPADDD       Y13, Y7, Y7
-	VPADDD       Y5, Y7, Y5
-	VPADDD       Y9, Y5, Y9
+	VPADDD       Y7, Y13, Y7
+	VPADDD       Y7, Y5, Y5
+	VPADDD       Y5, Y9, Y9
 	VPSUBD       Y13, Y9, Y13
 	VPAND        Y15, Y12, Y5
 	VPOR         Y5, Y14, Y5
 	VPOR         Y15, Y12, Y7
-	VPAND        Y7, Y5, Y7
+	VPAND        Y5, Y7, Y7
 	VPADDD       Y7, Y13, Y7
 	VPSLLD       $0x1e, Y15, Y5
 	VPSRLD       $0x02, Y15, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSLLD       $0x13, Y15, Y5
 	VPSRLD       $0x0d, Y15, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPSLLD       $0x0a, Y15, Y5
 	VPSRLD       $0x16, Y15, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y3, Y13
-	VPADDD       Y13, Y7, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y7, Y13, Y13
 	VPSLLD       $0x1a, Y9, Y3
 	VPSRLD       $0x06, Y9, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPSLLD       $0x15, Y9, Y3
 	VPSRLD       $0x0b, Y9, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPSLLD       $0x07, Y9, Y3
 	VPSRLD       $0x19, Y9, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y7, Y11, Y7
-	VPOR         Y9, Y6, Y3
+	VPOR         Y6, Y9, Y3
 	VPANDN       Y9, Y8, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VMOVDQU      416(BX), Y3
 	VPADDD       1600(AX), Y3, Y11
 	VPADDD       Y10, Y11, Y10
 	VPADDD       Y12, Y10, Y10
 	VPADDD       Y5, Y10, Y5
-	VPADDD       Y7, Y5, Y7
+	VPADDD       Y5, Y7, Y7
 	VPSUBD       Y12, Y7, Y12
 	VPAND        Y13, Y14, Y5
 	VPOR         Y5, Y15, Y5
 	VPOR         Y13, Y14, Y10
-	VPAND        Y10, Y5, Y10
+	VPAND        Y5, Y10, Y10
 	VPADDD       Y10, Y12, Y10
 	VPSLLD       $0x1e, Y13, Y5
 	VPSRLD       $0x02, Y13, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSLLD       $0x13, Y13, Y5
 	VPSRLD       $0x0d, Y13, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPSLLD       $0x0a, Y13, Y5
 	VPSRLD       $0x16, Y13, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPXOR        Y12, Y11, Y12
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y3, Y12, Y12
 	VPADDD       Y12, Y10, Y12
 	VPSLLD       $0x1a, Y7, Y3
 	VPSRLD       $0x06, Y7, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPSLLD       $0x15, Y7, Y3
 	VPSRLD       $0x0b, Y7, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPSLLD       $0x07, Y7, Y3
 	VPSRLD       $0x19, Y7, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y10, Y5, Y10
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y5, Y10, Y10
 	VPXOR        Y10, Y11, Y10
 	VPOR         Y7, Y8, Y3
 	VPANDN       Y7, Y9, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VMOVDQU      448(BX), Y3
 	VPADDD       1568(AX), Y3, Y11
 	VPADDD       Y6, Y11, Y6
-	VPADDD       Y14, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VPADDD       Y10, Y5, Y10
+	VPADDD       Y6, Y14, Y6
+	VPADDD       Y6, Y5, Y5
+	VPADDD       Y5, Y10, Y10
 	VPSUBD       Y14, Y10, Y14
 	VPAND        Y12, Y15, Y5
 	VPOR         Y5, Y13, Y5
 	VPOR         Y12, Y15, Y6
-	VPAND        Y6, Y5, Y6
+	VPAND        Y5, Y6, Y6
 	VPADDD       Y6, Y14, Y6
 	VPSLLD       $0x1e, Y12, Y5
 	VPSRLD       $0x02, Y12, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSLLD       $0x13, Y12, Y5
 	VPSRLD       $0x0d, Y12, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPSLLD       $0x0a, Y12, Y5
 	VPSRLD       $0x16, Y12, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y14, Y2, Y14
-	VPADDD       Y14, Y6, Y14
+	VPXOR        Y2, Y14, Y14
+	VPADDD       Y6, Y14, Y14
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y11
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y2, Y11, Y11
+	VPXOR        Y5, Y6, Y6
 	VPXOR        Y6, Y11, Y6
 	VPOR         Y10, Y9, Y2
 	VPANDN       Y10, Y7, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VMOVDQU      480(BX), Y2
 	VPADDD       (AX), Y2, Y11
 	VPADDD       Y8, Y11, Y8
 	VPADDD       Y15, Y8, Y8
 	VPADDD       Y5, Y8, Y5
-	VPADDD       Y6, Y5, Y6
+	VPADDD       Y5, Y6, Y6
 	VPSUBD       Y15, Y6, Y15
 	VPAND        Y14, Y13, Y5
 	VPOR         Y5, Y12, Y5
 	VPOR         Y14, Y13, Y8
-	VPAND        Y8, Y5, Y8
+	VPAND        Y5, Y8, Y8
 	VPADDD       Y8, Y15, Y8
 	VPSLLD       $0x1e, Y14, Y5
 	VPSRLD       $0x02, Y14, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSLLD       $0x13, Y14, Y5
 	VPSRLD       $0x0d, Y14, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPSLLD       $0x0a, Y14, Y5
 	VPSRLD       $0x16, Y14, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPADDD       Y15, Y8, Y15
 	VMOVDQU      32(BX), Y0
 	VPSLLD       $0x19, Y0, Y5
 	VPSRLD       $0x07, Y0, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPSLLD       $0x0e, Y0, Y5
 	VPSRLD       $0x12, Y0, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSRLD       $0x03, Y0, Y5
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y8, Y11, Y8
 	VPSLLD       $0x0f, Y3, Y5
 	VPSRLD       $0x11, Y3, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSLLD       $0x0d, Y3, Y5
 	VPSRLD       $0x13, Y3, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPSRLD       $0x0a, Y3, Y5
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       (BX), Y4, Y0
-	VPADDD       Y11, Y0, Y11
+	VPADDD       Y0, Y11, Y11
 	VPADDD       Y11, Y8, Y11
 	VPSLLD       $0x1a, Y6, Y0
 	VPSRLD       $0x06, Y6, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x15, Y6, Y0
 	VPSRLD       $0x0b, Y6, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y6, Y0
 	VPSRLD       $0x19, Y6, Y4
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y8, Y4, Y8
-	VPOR         Y6, Y7, Y0
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y4, Y8, Y8
+	VPOR         Y7, Y6, Y0
 	VPANDN       Y6, Y10, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPADDD       32(AX), Y11, Y0
-	VPADDD       Y9, Y0, Y9
+	VPADDD       Y0, Y9, Y9
 	VPADDD       Y13, Y9, Y9
 	VPADDD       Y4, Y9, Y4
-	VPADDD       Y8, Y4, Y8
+	VPADDD       Y4, Y8, Y8
 	VPSUBD       Y13, Y8, Y13
 	VPAND        Y15, Y12, Y0
 	VPOR         Y0, Y14, Y0
 	VPOR         Y15, Y12, Y4
-	VPAND        Y4, Y0, Y4
+	VPAND        Y0, Y4, Y4
 	VPADDD       Y4, Y13, Y4
 	VPSLLD       $0x1e, Y15, Y0
 	VPSRLD       $0x02, Y15, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y15, Y0
 	VPSRLD       $0x0d, Y15, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x0a, Y15, Y0
 	VPSRLD       $0x16, Y15, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y5, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPADDD       Y9, Y4, Y9
+	VPADDD       Y4, Y9, Y9
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0e, Y1, Y0
 	VPSRLD       $0x12, Y1, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSRLD       $0x03, Y1, Y0
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y5, Y4, Y4
 	VPSLLD       $0x0f, Y2, Y0
 	VPSRLD       $0x11, Y2, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x0d, Y2, Y0
 	VPSRLD       $0x13, Y2, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSRLD       $0x0a, Y2, Y0
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPXOR        Y5, Y13, Y5
 	VMOVDQU      320(BX), Y0
 	VPADDD       32(BX), Y0, Y13
 	VPADDD       Y5, Y13, Y5
-	VPADDD       Y5, Y4, Y5
+	VPADDD       Y4, Y5, Y5
 	VPSLLD       $0x1a, Y8, Y4
 	VPSRLD       $0x06, Y8, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPSLLD       $0x15, Y8, Y4
 	VPSRLD       $0x0b, Y8, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPSLLD       $0x07, Y8, Y4
 	VPSRLD       $0x19, Y8, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPOR         Y8, Y10, Y2
 	VPANDN       Y8, Y6, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPADDD       64(AX), Y5, Y2
-	VPADDD       Y7, Y2, Y7
-	VPADDD       Y12, Y7, Y7
-	VPADDD       Y4, Y7, Y4
-	VPADDD       Y0, Y4, Y0
+	VPADDD       Y2, Y7, Y7
+	VPADDD       Y7, Y12, Y7
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y4, Y0, Y0
 	VPSUBD       Y12, Y0, Y12
 	VPAND        Y9, Y14, Y2
 	VPOR         Y2, Y15, Y2
 	VPOR         Y9, Y14, Y4
-	VPAND        Y4, Y2, Y4
+	VPAND        Y2, Y4, Y4
 	VPADDD       Y4, Y12, Y4
 	VPSLLD       $0x1e, Y9, Y2
 	VPSRLD       $0x02, Y9, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPSLLD       $0x13, Y9, Y2
 	VPSRLD       $0x0d, Y9, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0a, Y9, Y2
 	VPSRLD       $0x16, Y9, Y13
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y7, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPADDD       Y12, Y4, Y12
+	VPADDD       Y4, Y12, Y12
 	VMOVDQU      96(BX), Y2
 	VPSLLD       $0x19, Y2, Y4
 	VPSRLD       $0x07, Y2, Y7
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPSLLD       $0x0e, Y2, Y4
 	VPSRLD       $0x12, Y2, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPSRLD       $0x03, Y2, Y4
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPXOR        Y7, Y13, Y7
 	VPSLLD       $0x0f, Y11, Y4
 	VPSRLD       $0x11, Y11, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPSLLD       $0x0d, Y11, Y4
 	VPSRLD       $0x13, Y11, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPSRLD       $0x0a, Y11, Y4
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y3, Y13, Y13
 	VMOVDQU      352(BX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y7, Y1, Y7
-	VPADDD       Y13, Y7, Y13
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPADDD       Y7, Y13, Y13
 	VPSLLD       $0x1a, Y0, Y1
 	VPSRLD       $0x06, Y0, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x15, Y0, Y1
 	VPSRLD       $0x0b, Y0, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x07, Y0, Y1
 	VPSRLD       $0x19, Y0, Y3
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y7, Y4, Y7
-	VPXOR        Y7, Y3, Y7
-	VPOR         Y0, Y6, Y1
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y3, Y7, Y7
+	VPOR         Y6, Y0, Y1
 	VPANDN       Y0, Y8, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDD       96(AX), Y13, Y1
-	VPADDD       Y10, Y1, Y10
+	VPADDD       Y1, Y10, Y10
 	VPADDD       Y14, Y10, Y10
 	VPADDD       Y3, Y10, Y3
-	VPADDD       Y7, Y3, Y7
+	VPADDD       Y3, Y7, Y7
 	VPSUBD       Y14, Y7, Y14
 	VPAND        Y12, Y15, Y1
 	VPOR         Y1, Y9, Y1
 	VPOR         Y12, Y15, Y3
-	VPAND        Y3, Y1, Y3
+	VPAND        Y1, Y3, Y3
 	VPADDD       Y3, Y14, Y3
 	VPSLLD       $0x1e, Y12, Y1
 	VPSRLD       $0x02, Y12, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x13, Y12, Y1
 	VPSRLD       $0x0d, Y12, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLD       $0x0a, Y12, Y1
 	VPSRLD       $0x16, Y12, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y4, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPADDD       Y10, Y3, Y10
+	VPADDD       Y3, Y10, Y10
 	VMOVDQU      128(BX), Y1
 	VPSLLD       $0x19, Y1, Y3
 	VPSRLD       $0x07, Y1, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPSLLD       $0x0e, Y1, Y3
 	VPSRLD       $0x12, Y1, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPSRLD       $0x03, Y1, Y3
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y14, Y4
 	VPSLLD       $0x0f, Y5, Y3
 	VPSRLD       $0x11, Y5, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPSLLD       $0x0d, Y5, Y3
 	VMOVDQU      Y11, 96(AX)
 	VPSRLD       $0x13, Y5, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPSRLD       $0x0a, Y5, Y3
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y11, Y14
 	VMOVDQU      384(BX), Y3
-	VPADDD       Y2, Y3, Y2
-	VPADDD       Y4, Y2, Y4
-	VPADDD       Y14, Y4, Y14
+	VPADDD       Y3, Y2, Y2
+	VPADDD       Y2, Y4, Y4
+	VPADDD       Y4, Y14, Y14
 	VPSLLD       $0x1a, Y7, Y2
 	VPSRLD       $0x06, Y7, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x15, Y7, Y2
 	VPSRLD       $0x0b, Y7, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y7, Y2
 	VPSRLD       $0x19, Y7, Y3
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y11, Y4, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y3, Y11, Y11
 	VPOR         Y7, Y8, Y2
 	VPANDN       Y7, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPADDD       128(AX), Y14, Y2
-	VPADDD       Y6, Y2, Y6
-	VPADDD       Y15, Y6, Y6
-	VPADDD       Y3, Y6, Y3
-	VPADDD       Y11, Y3, Y11
+	VPADDD       Y2, Y6, Y6
+	VPADDD       Y6, Y15, Y6
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSUBD       Y15, Y11, Y15
 	VPAND        Y10, Y9, Y2
 	VPOR         Y2, Y12, Y2
 	VPOR         Y10, Y9, Y3
-	VPAND        Y3, Y2, Y3
+	VPAND        Y2, Y3, Y3
 	VPADDD       Y3, Y15, Y3
 	VPSLLD       $0x1e, Y10, Y2
 	VPSRLD       $0x02, Y10, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x13, Y10, Y2
 	VPSRLD       $0x0d, Y10, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x0a, Y10, Y2
 	VPSRLD       $0x16, Y10, Y15
-	VPXOR        Y15, Y2, Y15
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y2, Y15, Y15
+	VPXOR        Y4, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPADDD       Y6, Y3, Y6
+	VPADDD       Y3, Y6, Y6
 	VMOVDQU      160(BX), Y2
 	VPSLLD       $0x19, Y2, Y3
 	VPSRLD       $0x07, Y2, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPSLLD       $0x0e, Y2, Y3
 	VPSRLD       $0x12, Y2, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSRLD       $0x03, Y2, Y3
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y15, Y4
 	VPSLLD       $0x0f, Y13, Y3
 	VPSRLD       $0x11, Y13, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSLLD       $0x0d, Y13, Y3
 	VMOVDQU      Y5, 128(AX)
 	VPSRLD       $0x13, Y13, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPSRLD       $0x0a, Y13, Y3
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y5, Y15, Y15
 	VMOVDQU      416(BX), Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y4, Y1, Y4
-	VPADDD       Y15, Y4, Y15
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y4, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y1
 	VPSRLD       $0x06, Y11, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x15, Y11, Y1
 	VPSRLD       $0x0b, Y11, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x07, Y11, Y1
 	VPSRLD       $0x19, Y11, Y3
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y5, Y3, Y5
-	VPOR         Y11, Y0, Y1
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPOR         Y0, Y11, Y1
 	VPANDN       Y11, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDD       160(AX), Y15, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y3, Y8, Y3
-	VPADDD       Y5, Y3, Y5
+	VPADDD       Y3, Y5, Y5
 	VPSUBD       Y9, Y5, Y9
 	VPAND        Y6, Y12, Y1
 	VPOR         Y1, Y10, Y1
 	VPOR         Y6, Y12, Y3
-	VPAND        Y3, Y1, Y3
+	VPAND        Y1, Y3, Y3
 	VPADDD       Y3, Y9, Y3
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y1, Y9, Y9
+	VPXOR        Y4, Y8, Y8
 	VPXOR        Y8, Y9, Y8
-	VPADDD       Y8, Y3, Y8
+	VPADDD       Y3, Y8, Y8
 	VMOVDQU      192(BX), Y1
 	VPSLLD       $0x19, Y1, Y3
 	VPSRLD       $0x07, Y1, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPSLLD       $0x0e, Y1, Y3
 	VPSRLD       $0x12, Y1, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPSRLD       $0x03, Y1, Y3
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y9, Y4
 	VPSLLD       $0x0f, Y14, Y3
 	VPSRLD       $0x11, Y14, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPSLLD       $0x0d, Y14, Y3
 	VMOVDQU      Y13, 160(AX)
 	VPSRLD       $0x13, Y14, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPSRLD       $0x0a, Y14, Y3
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y13, Y9
 	VMOVDQU      448(BX), Y3
-	VPADDD       Y2, Y3, Y2
-	VPADDD       Y4, Y2, Y4
-	VPADDD       Y9, Y4, Y9
+	VPADDD       Y3, Y2, Y2
+	VPADDD       Y2, Y4, Y4
+	VPADDD       Y4, Y9, Y9
 	VPSLLD       $0x1a, Y5, Y2
 	VPSRLD       $0x06, Y5, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x15, Y5, Y2
 	VPSRLD       $0x0b, Y5, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y5, Y2
 	VPSRLD       $0x19, Y5, Y3
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y13, Y3, Y13
-	VPOR         Y5, Y7, Y2
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VPOR         Y7, Y5, Y2
 	VPANDN       Y5, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPADDD       192(AX), Y9, Y2
-	VPADDD       Y0, Y2, Y0
-	VPADDD       Y12, Y0, Y0
-	VPADDD       Y3, Y0, Y3
-	VPADDD       Y13, Y3, Y13
+	VPADDD       Y2, Y0, Y0
+	VPADDD       Y0, Y12, Y0
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSUBD       Y12, Y13, Y12
 	VPAND        Y8, Y10, Y0
-	VPOR         Y0, Y6, Y0
+	VPOR         Y6, Y0, Y0
 	VPOR         Y8, Y10, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y0, Y2, Y2
 	VPADDD       Y2, Y12, Y2
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      224(BX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y14, 192(AX)
 	VPSRLD       $0x13, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y14, Y12
 	VMOVDQU      480(BX), Y2
-	VPADDD       Y1, Y2, Y1
-	VPADDD       Y3, Y1, Y3
-	VPADDD       Y12, Y3, Y12
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y13, Y1
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x15, Y13, Y1
 	VPSRLD       $0x0b, Y13, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPSLLD       $0x07, Y13, Y1
 	VPSRLD       $0x19, Y13, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y2, Y14, Y14
 	VPOR         Y13, Y11, Y1
 	VPANDN       Y13, Y5, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       224(AX), Y12, Y1
-	VPADDD       Y7, Y1, Y7
-	VPADDD       Y10, Y7, Y7
-	VPADDD       Y2, Y7, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y1, Y7, Y7
+	VPADDD       Y7, Y10, Y7
+	VPADDD       Y7, Y2, Y2
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y10, Y14, Y10
-	VPAND        Y4, Y6, Y1
+	VPAND        Y6, Y4, Y1
 	VPOR         Y1, Y8, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y10, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      256(BX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y9, Y2
 	VPSRLD       $0x11, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y9, Y2
 	VMOVDQU      Y15, 224(AX)
 	VPSRLD       $0x13, Y9, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y9, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      96(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      96(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPOR         Y14, Y5, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y0, Y15, Y15
+	VPOR         Y5, Y14, Y0
 	VPANDN       Y14, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       256(AX), Y10, Y0
-	VPADDD       Y11, Y0, Y11
+	VPADDD       Y0, Y11, Y11
 	VPADDD       Y6, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y6, Y15, Y6
 	VPAND        Y7, Y8, Y0
-	VPOR         Y0, Y4, Y0
+	VPOR         Y4, Y0, Y0
 	VPOR         Y7, Y8, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      288(BX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y9, 256(AX)
 	VPSRLD       $0x13, Y12, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y9, Y11
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      128(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VMOVDQU      128(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y2
 	VPSRLD       $0x06, Y15, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y15, Y2
 	VPSRLD       $0x0b, Y15, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x07, Y15, Y2
 	VPSRLD       $0x19, Y15, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y9, Y9
+	VPXOR        Y1, Y9, Y9
 	VPOR         Y15, Y13, Y1
 	VPANDN       Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       288(AX), Y11, Y1
-	VPADDD       Y5, Y1, Y5
-	VPADDD       Y8, Y5, Y5
-	VPADDD       Y2, Y5, Y2
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y1, Y5, Y5
+	VPADDD       Y5, Y8, Y5
+	VPADDD       Y5, Y2, Y2
+	VPADDD       Y2, Y9, Y9
 	VPSUBD       Y8, Y9, Y8
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y8, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y8
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y8, Y8
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      320(BX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y12, 288(AX)
 	VPSRLD       $0x13, Y10, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      160(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      160(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y9, Y2
 	VPSRLD       $0x06, Y9, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y9, Y2
 	VPSRLD       $0x0b, Y9, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y9, Y2
 	VPSRLD       $0x19, Y9, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y0, Y12, Y12
 	VPOR         Y9, Y14, Y0
 	VPANDN       Y9, Y15, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       320(AX), Y8, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y4, Y12, Y4
-	VPAND        Y5, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y5, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y5, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y5, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      352(BX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 320(AX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y10, Y13
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      192(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VMOVDQU      192(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y12, Y2
 	VPSRLD       $0x06, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y12, Y2
 	VPSRLD       $0x0b, Y12, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x07, Y12, Y2
 	VPSRLD       $0x19, Y12, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y1, Y10, Y10
 	VPOR         Y12, Y15, Y1
 	VPANDN       Y12, Y9, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       352(AX), Y13, Y1
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VPSUBD       Y7, Y10, Y7
-	VPAND        Y4, Y6, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y6, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      384(BX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y11, 352(AX)
 	VPSRLD       $0x13, Y8, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y11, Y14
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      224(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y14, Y3, Y14
+	VMOVDQU      224(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPOR         Y10, Y9, Y0
 	VPANDN       Y10, Y12, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       384(AX), Y14, Y0
-	VPADDD       Y15, Y0, Y15
+	VPADDD       Y0, Y15, Y15
 	VPADDD       Y6, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y6, Y11, Y6
-	VPAND        Y7, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y7, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y5, Y7, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y7, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      416(BX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y8, 384(AX)
 	VPSRLD       $0x13, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      256(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y15, Y3, Y15
+	VMOVDQU      256(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y1, Y8, Y8
 	VPOR         Y11, Y12, Y1
 	VPANDN       Y11, Y10, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       416(AX), Y15, Y1
-	VPADDD       Y9, Y1, Y9
+	VPADDD       Y1, Y9, Y9
 	VPADDD       Y5, Y9, Y9
 	VPADDD       Y2, Y9, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y5, Y8, Y5
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y9, Y9
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y9, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      448(BX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y9, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y13, 416(AX)
 	VPSRLD       $0x13, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      288(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y9, Y3, Y9
+	VMOVDQU      288(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y9, Y9
 	VPSLLD       $0x1a, Y8, Y2
 	VPSRLD       $0x06, Y8, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y8, Y2
 	VPSRLD       $0x0b, Y8, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPOR         Y8, Y10, Y0
 	VPANDN       Y8, Y11, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       448(AX), Y9, Y0
-	VPADDD       Y12, Y0, Y12
+	VPADDD       Y0, Y12, Y12
 	VPADDD       Y4, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y2, Y13, Y13
 	VPSUBD       Y4, Y13, Y4
-	VPAND        Y5, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y5, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y5, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y5, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      480(BX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y14, 448(AX)
 	VPSRLD       $0x13, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y14, Y12
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      320(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y12, Y3, Y12
+	VMOVDQU      320(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y13, Y2
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y13, Y2
 	VPSRLD       $0x0b, Y13, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x07, Y13, Y2
 	VPSRLD       $0x19, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y1, Y14, Y14
 	VPOR         Y13, Y11, Y1
 	VPANDN       Y13, Y8, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       480(AX), Y12, Y1
-	VPADDD       Y10, Y1, Y10
+	VPADDD       Y1, Y10, Y10
 	VPADDD       Y7, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y7, Y14, Y7
-	VPAND        Y4, Y6, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y6, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      96(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y9, Y2
 	VPSRLD       $0x11, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y9, Y2
 	VMOVDQU      Y15, 480(AX)
 	VPSRLD       $0x13, Y9, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y9, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      352(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      352(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y0, Y15, Y15
 	VPOR         Y14, Y8, Y0
 	VPANDN       Y14, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       512(AX), Y10, Y0
-	VPADDD       Y11, Y0, Y11
+	VPADDD       Y0, Y11, Y11
 	VPADDD       Y6, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y6, Y15, Y6
-	VPAND        Y7, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y7, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y5, Y7, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y7, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      128(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y9, 512(AX)
 	VPSRLD       $0x13, Y12, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y9, Y11
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      384(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VMOVDQU      384(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y2
 	VPSRLD       $0x06, Y15, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y15, Y2
 	VPSRLD       $0x0b, Y15, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x07, Y15, Y2
 	VPSRLD       $0x19, Y15, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y9, Y9
+	VPXOR        Y1, Y9, Y9
 	VPOR         Y15, Y13, Y1
 	VPANDN       Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       544(AX), Y11, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPADDD       Y5, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VPSUBD       Y5, Y9, Y5
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y8
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y8, Y8
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      160(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y12, 544(AX)
 	VPSRLD       $0x13, Y10, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      416(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      416(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y9, Y2
 	VPSRLD       $0x06, Y9, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y9, Y2
 	VPSRLD       $0x0b, Y9, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y9, Y2
 	VPSRLD       $0x19, Y9, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y0, Y12, Y12
 	VPOR         Y9, Y14, Y0
 	VPANDN       Y9, Y15, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       576(AX), Y8, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y4, Y12, Y4
-	VPAND        Y5, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y5, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y5, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y5, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      192(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 576(AX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y10, Y13
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      448(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VMOVDQU      448(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y12, Y2
 	VPSRLD       $0x06, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y12, Y2
 	VPSRLD       $0x0b, Y12, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x07, Y12, Y2
 	VPSRLD       $0x19, Y12, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y1, Y10, Y10
 	VPOR         Y12, Y15, Y1
 	VPANDN       Y12, Y9, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       608(AX), Y13, Y1
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VPSUBD       Y7, Y10, Y7
-	VPAND        Y4, Y6, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y6, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      224(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y11, 608(AX)
 	VPSRLD       $0x13, Y8, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y11, Y14
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      480(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y14, Y3, Y14
+	VMOVDQU      480(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPOR         Y10, Y9, Y0
 	VPANDN       Y10, Y12, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       640(AX), Y14, Y0
-	VPADDD       Y15, Y0, Y15
+	VPADDD       Y0, Y15, Y15
 	VPADDD       Y6, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y6, Y11, Y6
-	VPAND        Y7, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y7, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y5, Y7, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y7, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      256(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y8, 640(AX)
 	VPSRLD       $0x13, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      512(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y15, Y3, Y15
+	VMOVDQU      512(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y1, Y8, Y8
 	VPOR         Y11, Y12, Y1
 	VPANDN       Y11, Y10, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       672(AX), Y15, Y1
-	VPADDD       Y9, Y1, Y9
+	VPADDD       Y1, Y9, Y9
 	VPADDD       Y5, Y9, Y9
 	VPADDD       Y2, Y9, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y5, Y8, Y5
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y9, Y9
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y9, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      288(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y9, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y13, 672(AX)
 	VPSRLD       $0x13, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      544(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y9, Y3, Y9
+	VMOVDQU      544(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y9, Y9
 	VPSLLD       $0x1a, Y8, Y2
 	VPSRLD       $0x06, Y8, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y8, Y2
 	VPSRLD       $0x0b, Y8, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPOR         Y8, Y10, Y0
 	VPANDN       Y8, Y11, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       704(AX), Y9, Y0
-	VPADDD       Y12, Y0, Y12
+	VPADDD       Y0, Y12, Y12
 	VPADDD       Y4, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y2, Y13, Y13
 	VPSUBD       Y4, Y13, Y4
-	VPAND        Y5, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y5, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y5, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y5, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      320(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y14, 704(AX)
 	VPSRLD       $0x13, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y14, Y12
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      576(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y12, Y3, Y12
+	VMOVDQU      576(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y13, Y2
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y13, Y2
 	VPSRLD       $0x0b, Y13, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x07, Y13, Y2
 	VPSRLD       $0x19, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y1, Y14, Y14
 	VPOR         Y13, Y11, Y1
 	VPANDN       Y13, Y8, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       736(AX), Y12, Y1
-	VPADDD       Y10, Y1, Y10
+	VPADDD       Y1, Y10, Y10
 	VPADDD       Y7, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y7, Y14, Y7
-	VPAND        Y4, Y6, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y6, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      352(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y9, Y2
 	VPSRLD       $0x11, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y9, Y2
 	VMOVDQU      Y15, 736(AX)
 	VPSRLD       $0x13, Y9, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y9, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      608(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      608(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y0, Y15, Y15
 	VPOR         Y14, Y8, Y0
 	VPANDN       Y14, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       768(AX), Y10, Y0
-	VPADDD       Y11, Y0, Y11
+	VPADDD       Y0, Y11, Y11
 	VPADDD       Y6, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y6, Y15, Y6
-	VPAND        Y7, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y7, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y5, Y7, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y7, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      384(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y9, 768(AX)
 	VPSRLD       $0x13, Y12, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y9, Y11
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      640(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VMOVDQU      640(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y2
 	VPSRLD       $0x06, Y15, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y15, Y2
 	VPSRLD       $0x0b, Y15, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x07, Y15, Y2
 	VPSRLD       $0x19, Y15, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y9, Y9
+	VPXOR        Y1, Y9, Y9
 	VPOR         Y15, Y13, Y1
 	VPANDN       Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       800(AX), Y11, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPADDD       Y5, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VPSUBD       Y5, Y9, Y5
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y8
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y8, Y8
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      416(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y12, 800(AX)
 	VPSRLD       $0x13, Y10, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      672(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      672(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y9, Y2
 	VPSRLD       $0x06, Y9, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y9, Y2
 	VPSRLD       $0x0b, Y9, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y9, Y2
 	VPSRLD       $0x19, Y9, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y0, Y12, Y12
 	VPOR         Y9, Y14, Y0
 	VPANDN       Y9, Y15, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       832(AX), Y8, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y4, Y12, Y4
-	VPAND        Y5, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y5, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y5, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y5, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      448(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 832(AX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y10, Y13
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      704(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VMOVDQU      704(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y12, Y2
 	VPSRLD       $0x06, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y12, Y2
 	VPSRLD       $0x0b, Y12, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x07, Y12, Y2
 	VPSRLD       $0x19, Y12, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y1, Y10, Y10
 	VPOR         Y12, Y15, Y1
 	VPANDN       Y12, Y9, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       864(AX), Y13, Y1
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VPSUBD       Y7, Y10, Y7
-	VPAND        Y4, Y6, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y6, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      480(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y11, 864(AX)
 	VPSRLD       $0x13, Y8, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y11, Y14
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      736(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y14, Y3, Y14
+	VMOVDQU      736(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPOR         Y10, Y9, Y0
 	VPANDN       Y10, Y12, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       896(AX), Y14, Y0
-	VPADDD       Y15, Y0, Y15
+	VPADDD       Y0, Y15, Y15
 	VPADDD       Y6, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y6, Y11, Y6
-	VPAND        Y7, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y7, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y5, Y7, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y7, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      512(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y8, 896(AX)
 	VPSRLD       $0x13, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      768(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y15, Y3, Y15
+	VMOVDQU      768(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y1, Y8, Y8
 	VPOR         Y11, Y12, Y1
 	VPANDN       Y11, Y10, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       928(AX), Y15, Y1
-	VPADDD       Y9, Y1, Y9
+	VPADDD       Y1, Y9, Y9
 	VPADDD       Y5, Y9, Y9
 	VPADDD       Y2, Y9, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y5, Y8, Y5
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y9, Y9
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y9, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      544(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y9, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y13, 928(AX)
 	VPSRLD       $0x13, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      800(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y9, Y3, Y9
+	VMOVDQU      800(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y9, Y9
 	VPSLLD       $0x1a, Y8, Y2
 	VPSRLD       $0x06, Y8, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y8, Y2
 	VPSRLD       $0x0b, Y8, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPOR         Y8, Y10, Y0
 	VPANDN       Y8, Y11, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       960(AX), Y9, Y0
-	VPADDD       Y12, Y0, Y12
+	VPADDD       Y0, Y12, Y12
 	VPADDD       Y4, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y2, Y13, Y13
 	VPSUBD       Y4, Y13, Y4
-	VPAND        Y5, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y5, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y5, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y5, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      576(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y14, 960(AX)
 	VPSRLD       $0x13, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y14, Y12
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      832(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y12, Y3, Y12
+	VMOVDQU      832(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y13, Y2
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y13, Y2
 	VPSRLD       $0x0b, Y13, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x07, Y13, Y2
 	VPSRLD       $0x19, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y1, Y14, Y14
 	VPOR         Y13, Y11, Y1
 	VPANDN       Y13, Y8, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       992(AX), Y12, Y1
-	VPADDD       Y10, Y1, Y10
+	VPADDD       Y1, Y10, Y10
 	VPADDD       Y7, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y7, Y14, Y7
-	VPAND        Y4, Y6, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y6, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      608(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y9, Y2
 	VPSRLD       $0x11, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y9, Y2
 	VMOVDQU      Y15, 992(AX)
 	VPSRLD       $0x13, Y9, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y9, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      864(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      864(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y0, Y15, Y15
 	VPOR         Y14, Y8, Y0
 	VPANDN       Y14, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1024(AX), Y10, Y0
-	VPADDD       Y11, Y0, Y11
+	VPADDD       Y0, Y11, Y11
 	VPADDD       Y6, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y6, Y15, Y6
-	VPAND        Y7, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y7, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y5, Y7, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y7, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      640(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y9, 1024(AX)
 	VPSRLD       $0x13, Y12, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y9, Y11
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      896(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VMOVDQU      896(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y2
 	VPSRLD       $0x06, Y15, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y15, Y2
 	VPSRLD       $0x0b, Y15, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x07, Y15, Y2
 	VPSRLD       $0x19, Y15, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y9, Y9
+	VPXOR        Y1, Y9, Y9
 	VPOR         Y15, Y13, Y1
 	VPANDN       Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1056(AX), Y11, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPADDD       Y5, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VPSUBD       Y5, Y9, Y5
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y8
-	VPXOR        Y8, Y1, Y8
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y8, Y8
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      672(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y12, 1056(AX)
 	VPSRLD       $0x13, Y10, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y8, Y12, Y8
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      928(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y8, Y3, Y8
+	VMOVDQU      928(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y8, Y8
 	VPSLLD       $0x1a, Y9, Y2
 	VPSRLD       $0x06, Y9, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y9, Y2
 	VPSRLD       $0x0b, Y9, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y9, Y2
 	VPSRLD       $0x19, Y9, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y0, Y12, Y12
 	VPOR         Y9, Y14, Y0
 	VPANDN       Y9, Y15, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1088(AX), Y8, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y2, Y12, Y12
 	VPSUBD       Y4, Y12, Y4
-	VPAND        Y5, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y5, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y5, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y5, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      704(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 1088(AX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y10, Y13
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      960(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VMOVDQU      960(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y12, Y2
 	VPSRLD       $0x06, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y12, Y2
 	VPSRLD       $0x0b, Y12, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x07, Y12, Y2
 	VPSRLD       $0x19, Y12, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y1, Y10, Y10
 	VPOR         Y12, Y15, Y1
 	VPANDN       Y12, Y9, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1120(AX), Y13, Y1
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VPSUBD       Y7, Y10, Y7
-	VPAND        Y4, Y6, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y6, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      736(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x0f, Y8, Y2
 	VPSRLD       $0x11, Y8, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y8, Y2
 	VMOVDQU      Y11, 1120(AX)
 	VPSRLD       $0x13, Y8, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y8, Y2
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y11, Y14
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      992(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y14, Y3, Y14
+	VMOVDQU      992(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x1a, Y10, Y2
 	VPSRLD       $0x06, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y10, Y2
 	VPSRLD       $0x0b, Y10, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y10, Y2
 	VPSRLD       $0x19, Y10, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPOR         Y10, Y9, Y0
 	VPANDN       Y10, Y12, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1152(AX), Y14, Y0
-	VPADDD       Y15, Y0, Y15
+	VPADDD       Y0, Y15, Y15
 	VPADDD       Y6, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y11, Y2, Y11
+	VPADDD       Y2, Y11, Y11
 	VPSUBD       Y6, Y11, Y6
-	VPAND        Y7, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y7, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y5, Y7, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y7, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y15
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y15, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      768(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x0d, Y13, Y2
 	VMOVDQU      Y8, 1152(AX)
 	VPSRLD       $0x13, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSRLD       $0x0a, Y13, Y2
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      1024(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y15, Y3, Y15
+	VMOVDQU      1024(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y15, Y15
 	VPSLLD       $0x1a, Y11, Y2
 	VPSRLD       $0x06, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y11, Y2
 	VPSRLD       $0x0b, Y11, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y11, Y2
 	VPSRLD       $0x19, Y11, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y1, Y8, Y8
 	VPOR         Y11, Y12, Y1
 	VPANDN       Y11, Y10, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1184(AX), Y15, Y1
-	VPADDD       Y9, Y1, Y9
+	VPADDD       Y1, Y9, Y9
 	VPADDD       Y5, Y9, Y9
 	VPADDD       Y2, Y9, Y2
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VPSUBD       Y5, Y8, Y5
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y9, Y9
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y9, Y5
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VMOVDQU      800(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y9, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x0d, Y14, Y2
 	VMOVDQU      Y13, 1184(AX)
 	VPSRLD       $0x13, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x0a, Y14, Y2
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      1056(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y9, Y3, Y9
+	VMOVDQU      1056(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y9, Y9
 	VPSLLD       $0x1a, Y8, Y2
 	VPSRLD       $0x06, Y8, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y8, Y2
 	VPSRLD       $0x0b, Y8, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y13, Y3, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPOR         Y8, Y10, Y0
 	VPANDN       Y8, Y11, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1216(AX), Y9, Y0
-	VPADDD       Y12, Y0, Y12
+	VPADDD       Y0, Y12, Y12
 	VPADDD       Y4, Y12, Y12
 	VPADDD       Y2, Y12, Y2
-	VPADDD       Y13, Y2, Y13
+	VPADDD       Y2, Y13, Y13
 	VPSUBD       Y4, Y13, Y4
-	VPAND        Y5, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y5, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y5, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y5, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y5, Y0
 	VPSRLD       $0x02, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y5, Y0
 	VPSRLD       $0x0d, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VMOVDQU      832(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPSLLD       $0x0f, Y15, Y2
 	VPSRLD       $0x11, Y15, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x0d, Y15, Y2
 	VMOVDQU      Y14, 1216(AX)
 	VPSRLD       $0x13, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x0a, Y15, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y14, Y12
-	VPADDD       Y3, Y1, Y3
-	VMOVDQU      1088(AX), Y1
 	VPADDD       Y1, Y3, Y3
-	VPADDD       Y12, Y3, Y12
+	VMOVDQU      1088(AX), Y1
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y3, Y12, Y12
 	VPSLLD       $0x1a, Y13, Y2
 	VPSRLD       $0x06, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y13, Y2
 	VPSRLD       $0x0b, Y13, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x07, Y13, Y2
 	VPSRLD       $0x19, Y13, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y1, Y14, Y14
 	VPOR         Y13, Y11, Y1
 	VPANDN       Y13, Y8, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1248(AX), Y12, Y1
-	VPADDD       Y10, Y1, Y10
+	VPADDD       Y1, Y10, Y10
 	VPADDD       Y7, Y10, Y10
 	VPADDD       Y2, Y10, Y2
-	VPADDD       Y14, Y2, Y14
+	VPADDD       Y2, Y14, Y14
 	VPSUBD       Y7, Y14, Y7
-	VPAND        Y4, Y6, Y1
-	VPOR         Y1, Y5, Y1
-	VPOR         Y4, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPAND        Y6, Y4, Y1
+	VPOR         Y5, Y1, Y1
+	VPOR         Y6, Y4, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y4, Y1
 	VPSRLD       $0x02, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y4, Y1
 	VPSRLD       $0x0d, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x0a, Y4, Y1
 	VPSRLD       $0x16, Y4, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VMOVDQU      864(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0f, Y9, Y2
 	VPSRLD       $0x11, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLD       $0x0d, Y9, Y2
 	VMOVDQU      Y15, 1248(AX)
 	VPSRLD       $0x13, Y9, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y9, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPADDD       Y3, Y0, Y3
-	VMOVDQU      1120(AX), Y0
 	VPADDD       Y0, Y3, Y3
-	VPADDD       Y10, Y3, Y10
+	VMOVDQU      1120(AX), Y0
+	VPADDD       Y3, Y0, Y3
+	VPADDD       Y3, Y10, Y10
 	VPSLLD       $0x1a, Y14, Y2
 	VPSRLD       $0x06, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x15, Y14, Y2
 	VPSRLD       $0x0b, Y14, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x07, Y14, Y2
 	VPSRLD       $0x19, Y14, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y0, Y15, Y15
 	VPOR         Y14, Y8, Y0
 	VPANDN       Y14, Y13, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1280(AX), Y10, Y0
-	VPADDD       Y11, Y0, Y11
+	VPADDD       Y0, Y11, Y11
 	VPADDD       Y6, Y11, Y11
 	VPADDD       Y2, Y11, Y2
-	VPADDD       Y15, Y2, Y15
+	VPADDD       Y2, Y15, Y15
 	VPSUBD       Y6, Y15, Y6
-	VPAND        Y7, Y5, Y0
-	VPOR         Y0, Y4, Y0
-	VPOR         Y7, Y5, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y5, Y7, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y5, Y7, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y7, Y0
 	VPSRLD       $0x02, Y7, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x13, Y7, Y0
 	VPSRLD       $0x0d, Y7, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y2, Y6, Y6
 	VMOVDQU      896(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y11, Y3
 	VPSLLD       $0x0f, Y12, Y2
 	VPSRLD       $0x11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y12, Y2
 	VMOVDQU      Y9, 1280(AX)
 	VPSRLD       $0x13, Y12, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x0a, Y12, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y9, Y11
-	VPADDD       Y3, Y1, Y3
+	VPADDD       Y1, Y3, Y3
 	VPADDD       1152(AX), Y3, Y3
-	VPADDD       Y11, Y3, Y11
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x1a, Y15, Y1
 	VPSRLD       $0x06, Y15, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x15, Y15, Y1
 	VPSRLD       $0x0b, Y15, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x07, Y15, Y1
 	VPSRLD       $0x19, Y15, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y1, Y9, Y9
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y9, Y3
 	VPOR         Y15, Y13, Y1
 	VPANDN       Y15, Y14, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1312(AX), Y11, Y1
-	VPADDD       Y8, Y1, Y8
+	VPADDD       Y1, Y8, Y8
 	VPADDD       Y5, Y8, Y8
 	VPADDD       Y2, Y8, Y2
-	VPADDD       Y3, Y2, Y3
+	VPADDD       Y2, Y3, Y3
 	VPSUBD       Y5, Y3, Y5
-	VPAND        Y6, Y4, Y1
-	VPOR         Y1, Y7, Y1
-	VPOR         Y6, Y4, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y5, Y2
+	VPAND        Y4, Y6, Y1
+	VPOR         Y7, Y1, Y1
+	VPOR         Y4, Y6, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y5, Y2, Y2
 	VPSLLD       $0x1e, Y6, Y1
 	VPSRLD       $0x02, Y6, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x13, Y6, Y1
 	VPSRLD       $0x0d, Y6, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPSLLD       $0x0a, Y6, Y1
 	VPSRLD       $0x16, Y6, Y9
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y1, Y9, Y9
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y8, Y9, Y8
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VMOVDQU      928(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPXOR        Y5, Y9, Y5
 	VPSLLD       $0x0f, Y10, Y2
 	VPSRLD       $0x11, Y10, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x0d, Y10, Y2
 	VMOVDQU      Y12, 1312(AX)
 	VPSRLD       $0x13, Y10, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSRLD       $0x0a, Y10, Y2
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y9, Y12, Y9
-	VPADDD       Y5, Y0, Y5
+	VPADDD       Y0, Y5, Y5
 	VPADDD       1184(AX), Y5, Y5
-	VPADDD       Y9, Y5, Y9
+	VPADDD       Y5, Y9, Y9
 	VPSLLD       $0x1a, Y3, Y0
 	VPSRLD       $0x06, Y3, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x15, Y3, Y0
 	VPSRLD       $0x0b, Y3, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y2, Y5, Y5
 	VPXOR        Y5, Y12, Y5
 	VPOR         Y3, Y14, Y0
 	VPANDN       Y3, Y15, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1344(AX), Y9, Y0
-	VPADDD       Y13, Y0, Y13
+	VPADDD       Y0, Y13, Y13
 	VPADDD       Y4, Y13, Y13
 	VPADDD       Y2, Y13, Y2
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y2, Y5, Y5
 	VPSUBD       Y4, Y5, Y4
-	VPAND        Y8, Y7, Y0
-	VPOR         Y0, Y6, Y0
-	VPOR         Y8, Y7, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y4, Y2
+	VPAND        Y7, Y8, Y0
+	VPOR         Y6, Y0, Y0
+	VPOR         Y7, Y8, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y2, Y12, Y12
 	VMOVDQU      960(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPXOR        Y4, Y13, Y4
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y11, Y2
 	VMOVDQU      Y10, 1344(AX)
 	VPSRLD       $0x13, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSRLD       $0x0a, Y11, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y13, Y10, Y13
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y1, Y4, Y4
 	VPADDD       1216(AX), Y4, Y4
-	VPADDD       Y13, Y4, Y13
+	VPADDD       Y4, Y13, Y13
 	VPSLLD       $0x1a, Y5, Y1
 	VPSRLD       $0x06, Y5, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x15, Y5, Y1
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x07, Y5, Y1
 	VPSRLD       $0x19, Y5, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y2, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPOR         Y5, Y15, Y1
 	VPANDN       Y5, Y3, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1376(AX), Y13, Y1
-	VPADDD       Y14, Y1, Y14
+	VPADDD       Y1, Y14, Y14
 	VPADDD       Y7, Y14, Y14
 	VPADDD       Y2, Y14, Y2
-	VPADDD       Y4, Y2, Y4
+	VPADDD       Y2, Y4, Y4
 	VPSUBD       Y7, Y4, Y7
-	VPAND        Y12, Y6, Y1
+	VPAND        Y6, Y12, Y1
 	VPOR         Y1, Y8, Y1
-	VPOR         Y12, Y6, Y2
-	VPAND        Y2, Y1, Y2
-	VPADDD       Y2, Y7, Y2
+	VPOR         Y6, Y12, Y2
+	VPAND        Y1, Y2, Y2
+	VPADDD       Y7, Y2, Y2
 	VPSLLD       $0x1e, Y12, Y1
 	VPSRLD       $0x02, Y12, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLD       $0x13, Y12, Y1
 	VPSRLD       $0x0d, Y12, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLD       $0x0a, Y12, Y1
 	VPSRLD       $0x16, Y12, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y7, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VMOVDQU      992(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPXOR        Y7, Y14, Y7
 	VPSLLD       $0x0f, Y9, Y2
 	VPSRLD       $0x11, Y9, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y9, Y2
 	VMOVDQU      Y11, 1376(AX)
 	VPSRLD       $0x13, Y9, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x0a, Y9, Y9
 	VPXOR        Y14, Y9, Y14
 	VPXOR        Y14, Y11, Y14
-	VPADDD       Y7, Y0, Y7
+	VPADDD       Y0, Y7, Y7
 	VPADDD       1248(AX), Y7, Y7
-	VPADDD       Y14, Y7, Y14
+	VPADDD       Y7, Y14, Y14
 	VPSLLD       $0x1a, Y4, Y0
 	VPSRLD       $0x06, Y4, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y4, Y0
 	VPSRLD       $0x19, Y4, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y2, Y7, Y7
 	VPXOR        Y7, Y9, Y7
-	VPOR         Y4, Y3, Y0
+	VPOR         Y3, Y4, Y0
 	VPANDN       Y4, Y5, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1408(AX), Y14, Y0
-	VPADDD       Y15, Y0, Y15
+	VPADDD       Y0, Y15, Y15
 	VPADDD       Y6, Y15, Y15
 	VPADDD       Y2, Y15, Y2
-	VPADDD       Y7, Y2, Y7
+	VPADDD       Y2, Y7, Y7
 	VPSUBD       Y6, Y7, Y6
 	VPAND        Y10, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y10, Y8, Y2
-	VPAND        Y2, Y0, Y2
-	VPADDD       Y2, Y6, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x1e, Y10, Y0
 	VPSRLD       $0x02, Y10, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x13, Y10, Y0
 	VPSRLD       $0x0d, Y10, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x0a, Y10, Y0
 	VPSRLD       $0x16, Y10, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y6, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPADDD       Y9, Y2, Y9
+	VPADDD       Y2, Y9, Y9
 	VMOVDQU      1024(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSLLD       $0x0f, Y13, Y2
 	VPSRLD       $0x11, Y13, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x0d, Y13, Y2
 	VPSRLD       $0x13, Y13, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y13, Y13
 	VPXOR        Y11, Y13, Y11
 	VPXOR        Y11, Y15, Y11
-	VPADDD       Y6, Y1, Y6
+	VPADDD       Y1, Y6, Y6
 	VPADDD       1280(AX), Y6, Y6
-	VPADDD       Y11, Y6, Y11
+	VPADDD       Y6, Y11, Y11
 	VPSLLD       $0x1a, Y7, Y1
 	VPSRLD       $0x06, Y7, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x15, Y7, Y1
 	VPSRLD       $0x0b, Y7, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSLLD       $0x07, Y7, Y1
 	VPSRLD       $0x19, Y7, Y13
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y1, Y13, Y13
+	VPXOR        Y2, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPOR         Y7, Y5, Y1
+	VPOR         Y5, Y7, Y1
 	VPANDN       Y7, Y4, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1440(AX), Y11, Y1
-	VPADDD       Y3, Y1, Y3
-	VPADDD       Y8, Y3, Y3
-	VPADDD       Y2, Y3, Y2
-	VPADDD       Y6, Y2, Y6
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y3, Y8, Y3
+	VPADDD       Y3, Y2, Y2
+	VPADDD       Y2, Y6, Y6
 	VPSUBD       Y8, Y6, Y8
 	VPAND        Y9, Y12, Y1
 	VPOR         Y1, Y10, Y1
 	VPOR         Y9, Y12, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y8, Y2
 	VPSLLD       $0x1e, Y9, Y1
 	VPSRLD       $0x02, Y9, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x13, Y9, Y1
 	VPSRLD       $0x0d, Y9, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPSLLD       $0x0a, Y9, Y1
 	VPSRLD       $0x16, Y9, Y13
-	VPXOR        Y13, Y1, Y13
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y1, Y13, Y13
+	VPXOR        Y3, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPADDD       Y8, Y2, Y8
+	VPADDD       Y2, Y8, Y8
 	VMOVDQU      1056(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSRLD       $0x03, Y1, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x0f, Y14, Y2
 	VPSRLD       $0x11, Y14, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLD       $0x0d, Y14, Y2
 	VPSRLD       $0x13, Y14, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y14, Y14
 	VPXOR        Y13, Y14, Y13
 	VPXOR        Y13, Y15, Y13
-	VPADDD       Y3, Y0, Y3
+	VPADDD       Y0, Y3, Y3
 	VPADDD       1312(AX), Y3, Y3
-	VPADDD       Y13, Y3, Y13
+	VPADDD       Y3, Y13, Y13
 	VPSLLD       $0x1a, Y6, Y0
 	VPSRLD       $0x06, Y6, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x15, Y6, Y0
 	VPSRLD       $0x0b, Y6, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x07, Y6, Y0
 	VPSRLD       $0x19, Y6, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y2, Y3, Y3
 	VPXOR        Y3, Y14, Y3
-	VPOR         Y6, Y4, Y0
+	VPOR         Y4, Y6, Y0
 	VPANDN       Y6, Y7, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPADDD       1472(AX), Y13, Y0
-	VPADDD       Y5, Y0, Y5
-	VPADDD       Y12, Y5, Y5
-	VPADDD       Y2, Y5, Y2
-	VPADDD       Y3, Y2, Y3
+	VPADDD       Y0, Y5, Y5
+	VPADDD       Y5, Y12, Y5
+	VPADDD       Y5, Y2, Y2
+	VPADDD       Y2, Y3, Y3
 	VPSUBD       Y12, Y3, Y12
 	VPAND        Y8, Y10, Y0
 	VPOR         Y0, Y9, Y0
 	VPOR         Y8, Y10, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y0, Y2, Y2
 	VPADDD       Y2, Y12, Y2
 	VPSLLD       $0x1e, Y8, Y0
 	VPSRLD       $0x02, Y8, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x13, Y8, Y0
 	VPSRLD       $0x0d, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x0a, Y8, Y0
 	VPSRLD       $0x16, Y8, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y5, Y12, Y12
 	VPXOR        Y12, Y14, Y12
-	VPADDD       Y12, Y2, Y12
+	VPADDD       Y2, Y12, Y12
 	VMOVDQU      1088(AX), Y0
 	VPSLLD       $0x19, Y0, Y2
 	VPSRLD       $0x07, Y0, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPSLLD       $0x0e, Y0, Y2
 	VPSRLD       $0x12, Y0, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSRLD       $0x03, Y0, Y2
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPXOR        Y5, Y14, Y5
 	VPSLLD       $0x0f, Y11, Y2
 	VPSRLD       $0x11, Y11, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x0d, Y11, Y2
 	VPSRLD       $0x13, Y11, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLD       $0x0a, Y11, Y11
 	VPXOR        Y14, Y11, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDD       Y5, Y1, Y5
+	VPADDD       Y1, Y5, Y5
 	VPADDD       1344(AX), Y5, Y5
-	VPADDD       Y14, Y5, Y14
+	VPADDD       Y5, Y14, Y14
 	VPSLLD       $0x1a, Y3, Y1
 	VPSRLD       $0x06, Y3, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x15, Y3, Y1
 	VPSRLD       $0x0b, Y3, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x07, Y3, Y1
 	VPSRLD       $0x19, Y3, Y11
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y2, Y5, Y5
 	VPXOR        Y5, Y11, Y5
-	VPOR         Y3, Y7, Y1
+	VPOR         Y7, Y3, Y1
 	VPANDN       Y3, Y6, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1504(AX), Y14, Y14
 	VPADDD       Y4, Y14, Y4
-	VPADDD       Y10, Y4, Y4
-	VPADDD       Y2, Y4, Y2
-	VPADDD       Y5, Y2, Y5
+	VPADDD       Y4, Y10, Y4
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y2, Y5, Y5
 	VPSUBD       Y10, Y5, Y10
 	VPAND        Y12, Y9, Y1
 	VPOR         Y1, Y8, Y1
 	VPOR         Y12, Y9, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y1, Y2, Y2
 	VPADDD       Y2, Y10, Y2
 	VPSLLD       $0x1e, Y12, Y1
 	VPSRLD       $0x02, Y12, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x13, Y12, Y1
 	VPSRLD       $0x0d, Y12, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLD       $0x0a, Y12, Y1
 	VPSRLD       $0x16, Y12, Y11
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y4, Y10, Y10
 	VPXOR        Y10, Y11, Y10
-	VPADDD       Y10, Y2, Y10
+	VPADDD       Y2, Y10, Y10
 	VMOVDQU      1120(AX), Y1
 	VPSLLD       $0x19, Y1, Y2
 	VPSRLD       $0x07, Y1, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x0e, Y1, Y2
 	VPSRLD       $0x12, Y1, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSRLD       $0x03, Y1, Y1
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y11, Y4
 	VPSLLD       $0x0f, Y13, Y1
 	VPSRLD       $0x11, Y13, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSLLD       $0x0d, Y13, Y1
 	VPSRLD       $0x13, Y13, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPSRLD       $0x0a, Y13, Y13
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y2, Y11, Y2
-	VPADDD       Y4, Y0, Y4
+	VPADDD       Y0, Y4, Y4
 	VPADDD       1376(AX), Y4, Y4
-	VPADDD       Y2, Y4, Y2
+	VPADDD       Y4, Y2, Y2
 	VPSLLD       $0x1a, Y5, Y0
 	VPSRLD       $0x06, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x07, Y5, Y0
 	VPSRLD       $0x19, Y5, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPOR         Y5, Y6, Y0
+	VPOR         Y6, Y5, Y0
 	VPANDN       Y5, Y3, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDD       1536(AX), Y2, Y2
-	VPADDD       Y7, Y2, Y7
-	VPADDD       Y9, Y7, Y7
-	VPADDD       Y1, Y7, Y1
-	VPADDD       Y4, Y1, Y4
+	VPADDD       Y2, Y7, Y7
+	VPADDD       Y7, Y9, Y7
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y1, Y4, Y4
 	VPSUBD       Y9, Y4, Y9
 	VPAND        Y10, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y10, Y8, Y1
-	VPAND        Y1, Y0, Y1
+	VPAND        Y0, Y1, Y1
 	VPADDD       Y1, Y9, Y1
 	VPSLLD       $0x1e, Y10, Y0
 	VPSRLD       $0x02, Y10, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x13, Y10, Y0
 	VPSRLD       $0x0d, Y10, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x0a, Y10, Y0
 	VPSRLD       $0x16, Y10, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y2, Y7, Y7
 	VPXOR        Y7, Y9, Y7
-	VPADDD       Y7, Y1, Y7
+	VPADDD       Y1, Y7, Y7
 	VPADDD       (DX), Y7, Y7
 	VPADDD       32(DX), Y10, Y10
 	VPADDD       64(DX), Y12, Y12
@@ -3886,17 +3886,17 @@ loop1:
 	VMOVDQU      480(CX), Y15
 	VPXOR        992(CX), Y15, Y15
 	VMOVDQU      Y7, (AX)
-	VPADDD       Y12, Y0, Y7
+	VPADDD       Y0, Y12, Y7
 	VMOVDQU      Y12, 32(AX)
 	VPSLLD       $0x07, Y7, Y12
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y4, Y7
-	VPADDD       Y1, Y5, Y12
+	VPXOR        Y4, Y7, Y7
+	VPADDD       Y5, Y1, Y12
 	VMOVDQU      Y4, 64(AX)
 	VPSLLD       $0x07, Y12, Y4
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y9, Y12
 	VPADDD       Y6, Y10, Y4
 	VMOVDQU      Y9, 96(AX)
@@ -3909,14 +3909,14 @@ loop1:
 	VPSLLD       $0x07, Y9, Y14
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y9, Y3, Y9
-	VPADDD       Y7, Y0, Y14
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y0, Y7, Y14
 	VMOVDQU      Y3, 160(AX)
 	VPSLLD       $0x09, Y14, Y3
 	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y8, Y14
-	VPADDD       Y12, Y5, Y3
+	VPADDD       Y5, Y12, Y3
 	VMOVDQU      Y8, 192(AX)
 	VPSLLD       $0x09, Y3, Y8
 	VPSRLD       $0x17, Y3, Y3
@@ -3927,21 +3927,21 @@ loop1:
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPADDD       Y9, Y15, Y13
 	VMOVDQU      Y2, 256(AX)
 	VPSLLD       $0x09, Y13, Y2
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VMOVDQU      (AX), Y2
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y14, Y7, Y2
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y7, Y14, Y2
 	VMOVDQU      Y7, 288(AX)
 	VPSLLD       $0x0d, Y2, Y7
 	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VMOVDQU      32(AX), Y7
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPADDD       Y3, Y12, Y7
 	VMOVDQU      Y12, 320(AX)
 	VPSLLD       $0x0d, Y7, Y12
@@ -3949,36 +3949,36 @@ loop1:
 	MOVQ         2240(CX), SI
 	PREFETCHT0   (DX)(SI*1)
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y1, Y7
-	VPADDD       Y8, Y4, Y12
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y4, Y8, Y12
 	VMOVDQU      Y1, 352(AX)
 	VPSLLD       $0x0d, Y12, Y1
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y6, Y12, Y12
 	VPADDD       Y13, Y9, Y1
 	VMOVDQU      Y6, 384(AX)
 	VPSLLD       $0x0d, Y1, Y6
 	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        Y1, Y11, Y1
 	VPADDD       Y2, Y14, Y6
 	VMOVDQU      Y11, 416(AX)
 	VPSLLD       $0x12, Y6, Y11
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y7, Y3, Y11
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y3, Y7, Y11
 	VMOVDQU      Y0, 448(AX)
 	VPSLLD       $0x12, Y11, Y0
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y5, Y11, Y11
 	VPADDD       Y12, Y8, Y0
 	VMOVDQU      Y5, 480(AX)
 	VPSLLD       $0x12, Y0, Y5
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        Y0, Y10, Y0
 	VPADDD       Y1, Y13, Y5
 	VMOVDQU      Y10, 512(AX)
@@ -3991,44 +3991,44 @@ loop1:
 	VPSLLD       $0x07, Y10, Y15
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VMOVDQU      288(AX), Y7
-	VPADDD       Y11, Y7, Y15
+	VPADDD       Y7, Y11, Y15
 	VPSLLD       $0x07, Y15, Y7
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPXOR        Y15, Y12, Y15
 	VMOVDQU      320(AX), Y7
-	VPADDD       Y0, Y7, Y12
+	VPADDD       Y7, Y0, Y12
 	VPSLLD       $0x07, Y12, Y7
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y12, Y1, Y12
-	VPADDD       Y5, Y4, Y1
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y4, Y5, Y1
 	VPSLLD       $0x07, Y1, Y7
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y1, Y2, Y1
-	VPADDD       Y10, Y6, Y2
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y6, Y10, Y2
 	VPSLLD       $0x09, Y2, Y7
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPXOR        Y2, Y8, Y2
 	VPADDD       Y15, Y11, Y7
 	VPSLLD       $0x09, Y7, Y8
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y8, Y7
 	VPXOR        Y7, Y13, Y7
-	VPADDD       Y12, Y0, Y8
+	VPADDD       Y0, Y12, Y8
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y1, Y5, Y13
+	VPADDD       Y5, Y1, Y13
 	VPSLLD       $0x09, Y13, Y14
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPADDD       Y2, Y10, Y3
 	VPSLLD       $0x0d, Y3, Y14
 	VPSRLD       $0x13, Y3, Y3
@@ -4046,18 +4046,18 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y12, Y14
 	VPXOR        320(AX), Y14, Y14
-	VPADDD       Y13, Y1, Y12
+	VPADDD       Y1, Y13, Y12
 	VMOVDQU      Y15, 320(AX)
 	VPSLLD       $0x0d, Y12, Y15
 	VPSRLD       $0x13, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPXOR        Y12, Y4, Y12
-	VPADDD       Y3, Y2, Y4
+	VPXOR        Y4, Y12, Y12
+	VPADDD       Y2, Y3, Y4
 	VPSLLD       $0x12, Y4, Y15
 	VPSRLD       $0x0e, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y9, Y7, Y6
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y7, Y9, Y6
 	VPSLLD       $0x12, Y6, Y15
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y15, Y6
@@ -4066,13 +4066,13 @@ loop1:
 	VPSLLD       $0x12, Y11, Y15
 	VPSRLD       $0x0e, Y11, Y11
 	VPXOR        Y11, Y15, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       Y12, Y13, Y0
 	VPSLLD       $0x12, Y0, Y15
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPXOR        Y0, Y5, Y0
-	VPADDD       Y4, Y1, Y5
+	VPXOR        Y5, Y0, Y0
+	VPADDD       Y1, Y4, Y5
 	VPSLLD       $0x07, Y5, Y15
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y15, Y5
@@ -4093,13 +4093,13 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y3, Y14
-	VPADDD       Y5, Y4, Y3
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y4, Y5, Y3
 	VPSLLD       $0x09, Y3, Y12
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y3, Y8, Y3
-	VPADDD       Y9, Y6, Y8
+	VPADDD       Y6, Y9, Y8
 	VPSLLD       $0x09, Y8, Y12
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y12, Y8
@@ -4108,17 +4108,17 @@ loop1:
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y2, Y12
-	VPADDD       Y14, Y0, Y2
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y0, Y14, Y2
 	VPSLLD       $0x09, Y2, Y13
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y13, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       Y3, Y5, Y7
+	VPXOR        Y7, Y2, Y2
+	VPADDD       Y5, Y3, Y7
 	VPSLLD       $0x0d, Y7, Y13
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y13, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPADDD       Y8, Y9, Y1
 	VPSLLD       $0x0d, Y1, Y13
 	VPSRLD       $0x13, Y1, Y1
@@ -4135,35 +4135,35 @@ loop1:
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        288(AX), Y13, Y13
-	VPADDD       Y7, Y3, Y15
+	VPADDD       Y3, Y7, Y15
 	VMOVDQU      Y3, 288(AX)
 	VPSLLD       $0x12, Y15, Y3
 	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y4, Y15, Y15
 	VPADDD       Y1, Y8, Y3
 	VPSLLD       $0x12, Y3, Y4
 	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	MOVQ         2240(CX), SI
 	PREFETCHT0   128(DX)(SI*1)
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPADDD       Y10, Y12, Y4
 	VPSLLD       $0x12, Y4, Y6
 	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPADDD       Y13, Y2, Y6
+	VPADDD       Y2, Y13, Y6
 	VPSLLD       $0x12, Y6, Y11
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPADDD       Y15, Y14, Y0
 	VPSLLD       $0x07, Y0, Y11
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPADDD       Y3, Y5, Y1
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y5, Y3, Y1
 	VPSLLD       $0x07, Y1, Y11
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y11, Y1
@@ -4178,38 +4178,38 @@ loop1:
 	VPSLLD       $0x07, Y13, Y11
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDD       Y0, Y15, Y7
 	VPSLLD       $0x09, Y7, Y11
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y1, Y3, Y11
+	VPADDD       Y3, Y1, Y11
 	VPSLLD       $0x09, Y11, Y12
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
-	VPADDD       Y10, Y4, Y2
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y4, Y10, Y2
 	VPSLLD       $0x09, Y2, Y12
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        288(AX), Y2, Y2
-	VPADDD       Y13, Y6, Y12
+	VPADDD       Y6, Y13, Y12
 	VMOVDQU      Y6, 288(AX)
 	VPSLLD       $0x09, Y12, Y6
 	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPXOR        Y12, Y8, Y12
-	VPADDD       Y7, Y0, Y6
+	VPADDD       Y0, Y7, Y6
 	VPSLLD       $0x0d, Y6, Y8
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPXOR        Y6, Y14, Y6
-	VPADDD       Y11, Y1, Y8
+	VPADDD       Y1, Y11, Y8
 	VPSLLD       $0x0d, Y8, Y14
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPADDD       Y2, Y10, Y5
 	VPSLLD       $0x0d, Y5, Y14
 	VPSRLD       $0x13, Y5, Y5
@@ -4220,23 +4220,23 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y14, Y9
 	VPXOR        320(AX), Y9, Y9
-	VPADDD       Y6, Y7, Y14
+	VPADDD       Y7, Y6, Y14
 	VMOVDQU      Y7, 320(AX)
 	VPSLLD       $0x12, Y14, Y7
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDD       Y8, Y11, Y7
 	VPSLLD       $0x12, Y7, Y15
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y5, Y2, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y2, Y5, Y3
 	VPSLLD       $0x12, Y3, Y15
 	VPSRLD       $0x0e, Y3, Y3
 	PREFETCHT0   192(DX)(SI*1)
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPADDD       Y9, Y12, Y4
 	VPSLLD       $0x12, Y4, Y15
 	VPSRLD       $0x0e, Y4, Y4
@@ -4248,12 +4248,12 @@ loop1:
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y7, Y0, Y8
+	VPADDD       Y0, Y7, Y8
 	VPSLLD       $0x07, Y8, Y13
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y5, Y8
-	VPADDD       Y3, Y1, Y5
+	VPXOR        Y5, Y8, Y8
+	VPADDD       Y1, Y3, Y5
 	VPSLLD       $0x07, Y5, Y13
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y13, Y5
@@ -4262,27 +4262,27 @@ loop1:
 	VPSLLD       $0x07, Y9, Y13
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y15, Y14, Y6
 	VPSLLD       $0x09, Y6, Y13
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y2, Y6
-	VPADDD       Y8, Y7, Y2
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y8, Y2
 	VPSLLD       $0x09, Y2, Y13
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y2, Y12, Y2
-	VPADDD       Y5, Y3, Y12
+	VPADDD       Y3, Y5, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPXOR        320(AX), Y12, Y12
-	VPADDD       Y9, Y4, Y13
+	VPADDD       Y4, Y9, Y13
 	VMOVDQU      Y4, 320(AX)
 	VPSLLD       $0x09, Y13, Y4
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VPADDD       Y6, Y15, Y4
 	VPSLLD       $0x0d, Y4, Y11
@@ -4294,32 +4294,32 @@ loop1:
 	VPSLLD       $0x0d, Y11, Y8
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y12, Y5, Y0
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y5, Y12, Y0
 	VPSLLD       $0x0d, Y0, Y8
 	VPSRLD       $0x13, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPADDD       Y13, Y9, Y1
 	VPSLLD       $0x0d, Y1, Y8
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y6, Y8
+	VPADDD       Y6, Y4, Y8
 	VPSLLD       $0x12, Y8, Y10
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y11, Y2, Y10
+	VPADDD       Y2, Y11, Y10
 	VPSLLD       $0x12, Y10, Y14
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPADDD       Y0, Y12, Y7
 	VPSLLD       $0x12, Y7, Y14
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPADDD       Y1, Y13, Y3
 	VPSLLD       $0x12, Y3, Y14
 	VPSRLD       $0x0e, Y3, Y3
@@ -4335,40 +4335,40 @@ loop1:
 	VPSLLD       $0x07, Y9, Y11
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	MOVQ         2240(CX), SI
 	PREFETCHT0   256(DX)(SI*1)
 	VMOVDQU      288(AX), Y0
-	VPADDD       Y7, Y0, Y11
+	VPADDD       Y0, Y7, Y11
 	VPSLLD       $0x07, Y11, Y0
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y3, Y5, Y0
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y5, Y3, Y0
 	VPSLLD       $0x07, Y0, Y1
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDD       Y14, Y8, Y1
 	VPSLLD       $0x09, Y1, Y4
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        Y1, Y12, Y1
 	VPADDD       Y9, Y10, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y11, Y7, Y12
+	VPADDD       Y7, Y11, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y6, Y12
-	VPADDD       Y0, Y3, Y6
+	VPXOR        Y6, Y12, Y12
+	VPADDD       Y3, Y0, Y6
 	VPSLLD       $0x09, Y6, Y13
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPADDD       Y1, Y14, Y2
 	VPSLLD       $0x0d, Y2, Y13
 	VPSRLD       $0x13, Y2, Y2
@@ -4385,18 +4385,18 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VPXOR        288(AX), Y9, Y9
-	VPADDD       Y6, Y0, Y15
+	VPADDD       Y0, Y6, Y15
 	VMOVDQU      Y11, 288(AX)
 	VPSLLD       $0x0d, Y15, Y11
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y5, Y15
-	VPADDD       Y2, Y1, Y5
+	VPXOR        Y5, Y15, Y15
+	VPADDD       Y1, Y2, Y5
 	VPSLLD       $0x12, Y5, Y11
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDD       Y13, Y4, Y8
+	VPADDD       Y4, Y13, Y8
 	VPSLLD       $0x12, Y8, Y11
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y11, Y8
@@ -4405,13 +4405,13 @@ loop1:
 	VPSLLD       $0x12, Y10, Y11
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y7, Y10
-	VPADDD       Y15, Y6, Y7
+	VPXOR        Y7, Y10, Y10
+	VPADDD       Y6, Y15, Y7
 	VPSLLD       $0x12, Y7, Y11
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y5, Y0, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y0, Y5, Y3
 	VPSLLD       $0x07, Y3, Y11
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y11, Y3
@@ -4433,8 +4433,8 @@ loop1:
 	VPSLLD       $0x07, Y15, Y9
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y2, Y15
-	VPADDD       Y3, Y5, Y2
+	VPXOR        Y2, Y15, Y15
+	VPADDD       Y5, Y3, Y2
 	VPSLLD       $0x09, Y2, Y9
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y9, Y2
@@ -4443,22 +4443,22 @@ loop1:
 	VPSLLD       $0x09, Y9, Y12
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y12, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y13, Y10, Y6
 	VPSLLD       $0x09, Y6, Y12
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y15, Y7, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y7, Y15, Y1
 	VPSLLD       $0x09, Y1, Y12
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y12, Y1
-	VPXOR        Y1, Y4, Y1
-	VPADDD       Y2, Y3, Y4
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y3, Y2, Y4
 	VPSLLD       $0x0d, Y4, Y12
 	VPSRLD       $0x13, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPADDD       Y9, Y11, Y0
 	VPSLLD       $0x0d, Y0, Y12
 	VPSRLD       $0x13, Y0, Y0
@@ -4475,33 +4475,33 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y13, Y14
 	VPXOR        288(AX), Y14, Y14
-	VPADDD       Y4, Y2, Y13
+	VPADDD       Y2, Y4, Y13
 	VMOVDQU      Y2, 288(AX)
 	VPSLLD       $0x12, Y13, Y2
 	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y5, Y13, Y13
 	VPADDD       Y0, Y9, Y2
 	VPSLLD       $0x12, Y2, Y5
 	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        Y2, Y8, Y2
-	VPADDD       Y12, Y6, Y5
+	VPADDD       Y6, Y12, Y5
 	VPSLLD       $0x12, Y5, Y8
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y5, Y10, Y5
-	VPADDD       Y14, Y1, Y8
+	VPADDD       Y1, Y14, Y8
 	VPSLLD       $0x12, Y8, Y10
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y7, Y8, Y8
 	VPADDD       Y13, Y15, Y7
 	VPSLLD       $0x07, Y7, Y10
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y2, Y3, Y0
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y3, Y2, Y0
 	VPSLLD       $0x07, Y0, Y10
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y10, Y0
@@ -4516,18 +4516,18 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPADDD       Y7, Y13, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y0, Y2, Y6
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y2, Y0, Y6
 	VPSLLD       $0x09, Y6, Y12
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y10, Y5, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y5, Y10, Y1
 	MOVQ         2240(CX), SI
 	PREFETCHT0   384(DX)(SI*1)
 	VPSLLD       $0x09, Y1, Y12
@@ -4540,16 +4540,16 @@ loop1:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y8, Y12
 	VPXOR        Y12, Y9, Y12
-	VPADDD       Y4, Y7, Y8
+	VPADDD       Y7, Y4, Y8
 	VPSLLD       $0x0d, Y8, Y9
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y6, Y0, Y9
+	VPADDD       Y0, Y6, Y9
 	VPSLLD       $0x0d, Y9, Y15
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPADDD       Y1, Y10, Y3
 	VPSLLD       $0x0d, Y3, Y15
 	VPSRLD       $0x13, Y3, Y3
@@ -4560,22 +4560,22 @@ loop1:
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y15, Y11
 	VPXOR        320(AX), Y11, Y11
-	VPADDD       Y8, Y4, Y15
+	VPADDD       Y4, Y8, Y15
 	VMOVDQU      Y14, 320(AX)
 	VPSLLD       $0x12, Y15, Y14
 	VPSRLD       $0x0e, Y15, Y15
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y13, Y15
-	VPADDD       Y9, Y6, Y13
+	VPADDD       Y6, Y9, Y13
 	VPSLLD       $0x12, Y13, Y14
 	VPSRLD       $0x0e, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y3, Y1, Y2
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y1, Y3, Y2
 	VPSLLD       $0x12, Y2, Y14
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y14, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPADDD       Y11, Y12, Y5
 	VPSLLD       $0x12, Y5, Y14
 	VPSRLD       $0x0e, Y5, Y5
@@ -4648,17 +4648,17 @@ loop1:
 	VMOVDQU      992(CX), Y15
 	VPXOR        480(CX), Y15, Y15
 	VMOVDQU      Y7, 544(AX)
-	VPADDD       Y12, Y0, Y7
+	VPADDD       Y0, Y12, Y7
 	VMOVDQU      Y12, 128(AX)
 	VPSLLD       $0x07, Y7, Y12
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y4, Y7
-	VPADDD       Y1, Y5, Y12
+	VPXOR        Y4, Y7, Y7
+	VPADDD       Y5, Y1, Y12
 	VMOVDQU      Y4, 224(AX)
 	VPSLLD       $0x07, Y12, Y4
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y9, Y12
 	VPADDD       Y6, Y10, Y4
 	VMOVDQU      Y9, 320(AX)
@@ -4671,14 +4671,14 @@ loop1:
 	VPSLLD       $0x07, Y9, Y14
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y9, Y3, Y9
-	VPADDD       Y7, Y0, Y14
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y0, Y7, Y14
 	VMOVDQU      Y3, 416(AX)
 	VPSLLD       $0x09, Y14, Y3
 	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y8, Y14
-	VPADDD       Y12, Y5, Y3
+	VPADDD       Y5, Y12, Y3
 	VMOVDQU      Y8, 512(AX)
 	VPSLLD       $0x09, Y3, Y8
 	VPSRLD       $0x17, Y3, Y3
@@ -4689,58 +4689,58 @@ loop1:
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPADDD       Y9, Y15, Y13
 	VMOVDQU      Y2, 192(AX)
 	VPSLLD       $0x09, Y13, Y2
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VMOVDQU      544(AX), Y2
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y14, Y7, Y2
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y7, Y14, Y2
 	VMOVDQU      Y7, (AX)
 	VPSLLD       $0x0d, Y2, Y7
 	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VMOVDQU      128(AX), Y7
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPADDD       Y3, Y12, Y7
 	VMOVDQU      Y12, 384(AX)
 	VPSLLD       $0x0d, Y7, Y12
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y1, Y7
-	VPADDD       Y8, Y4, Y12
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y4, Y8, Y12
 	MOVQ         2240(CX), SI
 	PREFETCHT0   512(DX)(SI*1)
 	VMOVDQU      Y1, 480(AX)
 	VPSLLD       $0x0d, Y12, Y1
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y6, Y12, Y12
 	VPADDD       Y13, Y9, Y1
 	VMOVDQU      Y6, 64(AX)
 	VPSLLD       $0x0d, Y1, Y6
 	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        Y1, Y11, Y1
 	VPADDD       Y2, Y14, Y6
 	VMOVDQU      Y11, 160(AX)
 	VPSLLD       $0x12, Y6, Y11
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y7, Y3, Y11
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y3, Y7, Y11
 	VMOVDQU      Y0, 256(AX)
 	VPSLLD       $0x12, Y11, Y0
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y5, Y11, Y11
 	VPADDD       Y12, Y8, Y0
 	VMOVDQU      Y5, 352(AX)
 	VPSLLD       $0x12, Y0, Y5
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        Y0, Y10, Y0
 	VPADDD       Y1, Y13, Y5
 	VMOVDQU      Y10, 448(AX)
@@ -4753,44 +4753,44 @@ loop1:
 	VPSLLD       $0x07, Y10, Y15
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VMOVDQU      (AX), Y7
-	VPADDD       Y11, Y7, Y15
+	VPADDD       Y7, Y11, Y15
 	VPSLLD       $0x07, Y15, Y7
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPXOR        Y15, Y12, Y15
 	VMOVDQU      384(AX), Y7
-	VPADDD       Y0, Y7, Y12
+	VPADDD       Y7, Y0, Y12
 	VPSLLD       $0x07, Y12, Y7
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y12, Y1, Y12
-	VPADDD       Y5, Y4, Y1
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y4, Y5, Y1
 	VPSLLD       $0x07, Y1, Y7
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y1, Y2, Y1
-	VPADDD       Y10, Y6, Y2
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y6, Y10, Y2
 	VPSLLD       $0x09, Y2, Y7
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPXOR        Y2, Y8, Y2
 	VPADDD       Y15, Y11, Y7
 	VPSLLD       $0x09, Y7, Y8
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y8, Y7
 	VPXOR        Y7, Y13, Y7
-	VPADDD       Y12, Y0, Y8
+	VPADDD       Y0, Y12, Y8
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y1, Y5, Y13
+	VPADDD       Y5, Y1, Y13
 	VPSLLD       $0x09, Y13, Y14
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPADDD       Y2, Y10, Y3
 	VPSLLD       $0x0d, Y3, Y14
 	VPSRLD       $0x13, Y3, Y3
@@ -4807,19 +4807,19 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y12, Y14
 	VPXOR        384(AX), Y14, Y14
-	VPADDD       Y13, Y1, Y12
+	VPADDD       Y1, Y13, Y12
 	PREFETCHT0   576(DX)(SI*1)
 	VMOVDQU      Y15, 384(AX)
 	VPSLLD       $0x0d, Y12, Y15
 	VPSRLD       $0x13, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPXOR        Y12, Y4, Y12
-	VPADDD       Y3, Y2, Y4
+	VPXOR        Y4, Y12, Y12
+	VPADDD       Y2, Y3, Y4
 	VPSLLD       $0x12, Y4, Y15
 	VPSRLD       $0x0e, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y9, Y7, Y6
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y7, Y9, Y6
 	VPSLLD       $0x12, Y6, Y15
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y15, Y6
@@ -4828,13 +4828,13 @@ loop1:
 	VPSLLD       $0x12, Y11, Y15
 	VPSRLD       $0x0e, Y11, Y11
 	VPXOR        Y11, Y15, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       Y12, Y13, Y0
 	VPSLLD       $0x12, Y0, Y15
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPXOR        Y0, Y5, Y0
-	VPADDD       Y4, Y1, Y5
+	VPXOR        Y5, Y0, Y0
+	VPADDD       Y1, Y4, Y5
 	VPSLLD       $0x07, Y5, Y15
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y15, Y5
@@ -4855,13 +4855,13 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y3, Y14
-	VPADDD       Y5, Y4, Y3
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y4, Y5, Y3
 	VPSLLD       $0x09, Y3, Y12
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y3, Y8, Y3
-	VPADDD       Y9, Y6, Y8
+	VPADDD       Y6, Y9, Y8
 	VPSLLD       $0x09, Y8, Y12
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y12, Y8
@@ -4870,17 +4870,17 @@ loop1:
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y2, Y12
-	VPADDD       Y14, Y0, Y2
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y0, Y14, Y2
 	VPSLLD       $0x09, Y2, Y13
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y13, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       Y3, Y5, Y7
+	VPXOR        Y7, Y2, Y2
+	VPADDD       Y5, Y3, Y7
 	VPSLLD       $0x0d, Y7, Y13
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y13, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPADDD       Y8, Y9, Y1
 	VPSLLD       $0x0d, Y1, Y13
 	VPSRLD       $0x13, Y1, Y1
@@ -4897,35 +4897,35 @@ loop1:
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        (AX), Y13, Y13
-	VPADDD       Y7, Y3, Y15
+	VPADDD       Y3, Y7, Y15
 	VMOVDQU      Y3, (AX)
 	VPSLLD       $0x12, Y15, Y3
 	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y4, Y15, Y15
 	VPADDD       Y1, Y8, Y3
 	VPSLLD       $0x12, Y3, Y4
 	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y4, Y3, Y3
+	VPXOR        Y6, Y3, Y3
 	VPADDD       Y10, Y12, Y4
 	VPSLLD       $0x12, Y4, Y6
 	MOVQ         2240(CX), SI
 	PREFETCHT0   640(DX)(SI*1)
 	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPADDD       Y13, Y2, Y6
+	VPADDD       Y2, Y13, Y6
 	VPSLLD       $0x12, Y6, Y11
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPADDD       Y15, Y14, Y0
 	VPSLLD       $0x07, Y0, Y11
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPADDD       Y3, Y5, Y1
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y5, Y3, Y1
 	VPSLLD       $0x07, Y1, Y11
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y11, Y1
@@ -4940,38 +4940,38 @@ loop1:
 	VPSLLD       $0x07, Y13, Y11
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDD       Y0, Y15, Y7
 	VPSLLD       $0x09, Y7, Y11
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y1, Y3, Y11
+	VPADDD       Y3, Y1, Y11
 	VPSLLD       $0x09, Y11, Y12
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
-	VPADDD       Y10, Y4, Y2
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y4, Y10, Y2
 	VPSLLD       $0x09, Y2, Y12
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        (AX), Y2, Y2
-	VPADDD       Y13, Y6, Y12
+	VPADDD       Y6, Y13, Y12
 	VMOVDQU      Y6, (AX)
 	VPSLLD       $0x09, Y12, Y6
 	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPXOR        Y12, Y8, Y12
-	VPADDD       Y7, Y0, Y6
+	VPADDD       Y0, Y7, Y6
 	VPSLLD       $0x0d, Y6, Y8
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPXOR        Y6, Y14, Y6
-	VPADDD       Y11, Y1, Y8
+	VPADDD       Y1, Y11, Y8
 	VPSLLD       $0x0d, Y8, Y14
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPADDD       Y2, Y10, Y5
 	VPSLLD       $0x0d, Y5, Y14
 	VPSRLD       $0x13, Y5, Y5
@@ -4982,22 +4982,22 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y14, Y9
 	VPXOR        384(AX), Y9, Y9
-	VPADDD       Y6, Y7, Y14
+	VPADDD       Y7, Y6, Y14
 	VMOVDQU      Y7, 384(AX)
 	VPSLLD       $0x12, Y14, Y7
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDD       Y8, Y11, Y7
 	VPSLLD       $0x12, Y7, Y15
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y5, Y2, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y2, Y5, Y3
 	VPSLLD       $0x12, Y3, Y15
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPADDD       Y9, Y12, Y4
 	VPSLLD       $0x12, Y4, Y15
 	PREFETCHT0   704(DX)(SI*1)
@@ -5010,12 +5010,12 @@ loop1:
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y7, Y0, Y8
+	VPADDD       Y0, Y7, Y8
 	VPSLLD       $0x07, Y8, Y13
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y5, Y8
-	VPADDD       Y3, Y1, Y5
+	VPXOR        Y5, Y8, Y8
+	VPADDD       Y1, Y3, Y5
 	VPSLLD       $0x07, Y5, Y13
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y13, Y5
@@ -5024,27 +5024,27 @@ loop1:
 	VPSLLD       $0x07, Y9, Y13
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y15, Y14, Y6
 	VPSLLD       $0x09, Y6, Y13
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y2, Y6
-	VPADDD       Y8, Y7, Y2
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y8, Y2
 	VPSLLD       $0x09, Y2, Y13
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y2, Y12, Y2
-	VPADDD       Y5, Y3, Y12
+	VPADDD       Y3, Y5, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPXOR        384(AX), Y12, Y12
-	VPADDD       Y9, Y4, Y13
+	VPADDD       Y4, Y9, Y13
 	VMOVDQU      Y4, 384(AX)
 	VPSLLD       $0x09, Y13, Y4
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VPADDD       Y6, Y15, Y4
 	VPSLLD       $0x0d, Y4, Y11
@@ -5056,32 +5056,32 @@ loop1:
 	VPSLLD       $0x0d, Y11, Y8
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y12, Y5, Y0
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y5, Y12, Y0
 	VPSLLD       $0x0d, Y0, Y8
 	VPSRLD       $0x13, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPADDD       Y13, Y9, Y1
 	VPSLLD       $0x0d, Y1, Y8
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y6, Y8
+	VPADDD       Y6, Y4, Y8
 	VPSLLD       $0x12, Y8, Y10
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y11, Y2, Y10
+	VPADDD       Y2, Y11, Y10
 	VPSLLD       $0x12, Y10, Y14
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPADDD       Y0, Y12, Y7
 	VPSLLD       $0x12, Y7, Y14
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPADDD       Y1, Y13, Y3
 	VPSLLD       $0x12, Y3, Y14
 	VPSRLD       $0x0e, Y3, Y3
@@ -5097,40 +5097,40 @@ loop1:
 	VPSLLD       $0x07, Y9, Y11
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VMOVDQU      (AX), Y0
-	VPADDD       Y7, Y0, Y11
+	VPADDD       Y0, Y7, Y11
 	VPSLLD       $0x07, Y11, Y0
 	VPSRLD       $0x19, Y11, Y11
 	MOVQ         2240(CX), SI
 	PREFETCHT0   768(DX)(SI*1)
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y3, Y5, Y0
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y5, Y3, Y0
 	VPSLLD       $0x07, Y0, Y1
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDD       Y14, Y8, Y1
 	VPSLLD       $0x09, Y1, Y4
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        Y1, Y12, Y1
 	VPADDD       Y9, Y10, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y11, Y7, Y12
+	VPADDD       Y7, Y11, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y6, Y12
-	VPADDD       Y0, Y3, Y6
+	VPXOR        Y6, Y12, Y12
+	VPADDD       Y3, Y0, Y6
 	VPSLLD       $0x09, Y6, Y13
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPADDD       Y1, Y14, Y2
 	VPSLLD       $0x0d, Y2, Y13
 	VPSRLD       $0x13, Y2, Y2
@@ -5147,18 +5147,18 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VPXOR        (AX), Y9, Y9
-	VPADDD       Y6, Y0, Y15
+	VPADDD       Y0, Y6, Y15
 	VMOVDQU      Y11, (AX)
 	VPSLLD       $0x0d, Y15, Y11
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y5, Y15
-	VPADDD       Y2, Y1, Y5
+	VPXOR        Y5, Y15, Y15
+	VPADDD       Y1, Y2, Y5
 	VPSLLD       $0x12, Y5, Y11
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDD       Y13, Y4, Y8
+	VPADDD       Y4, Y13, Y8
 	VPSLLD       $0x12, Y8, Y11
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y11, Y8
@@ -5167,13 +5167,13 @@ loop1:
 	VPSLLD       $0x12, Y10, Y11
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y7, Y10
-	VPADDD       Y15, Y6, Y7
+	VPXOR        Y7, Y10, Y10
+	VPADDD       Y6, Y15, Y7
 	VPSLLD       $0x12, Y7, Y11
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y5, Y0, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y0, Y5, Y3
 	VPSLLD       $0x07, Y3, Y11
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y11, Y3
@@ -5195,8 +5195,8 @@ loop1:
 	VPSRLD       $0x19, Y15, Y15
 	PREFETCHT0   832(DX)(SI*1)
 	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y2, Y15
-	VPADDD       Y3, Y5, Y2
+	VPXOR        Y2, Y15, Y15
+	VPADDD       Y5, Y3, Y2
 	VPSLLD       $0x09, Y2, Y9
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y9, Y2
@@ -5205,22 +5205,22 @@ loop1:
 	VPSLLD       $0x09, Y9, Y12
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y12, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y13, Y10, Y6
 	VPSLLD       $0x09, Y6, Y12
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y15, Y7, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y7, Y15, Y1
 	VPSLLD       $0x09, Y1, Y12
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y12, Y1
-	VPXOR        Y1, Y4, Y1
-	VPADDD       Y2, Y3, Y4
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y3, Y2, Y4
 	VPSLLD       $0x0d, Y4, Y12
 	VPSRLD       $0x13, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPADDD       Y9, Y11, Y0
 	VPSLLD       $0x0d, Y0, Y12
 	VPSRLD       $0x13, Y0, Y0
@@ -5237,33 +5237,33 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y13, Y14
 	VPXOR        (AX), Y14, Y14
-	VPADDD       Y4, Y2, Y13
+	VPADDD       Y2, Y4, Y13
 	VMOVDQU      Y2, (AX)
 	VPSLLD       $0x12, Y13, Y2
 	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y5, Y13, Y13
 	VPADDD       Y0, Y9, Y2
 	VPSLLD       $0x12, Y2, Y5
 	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        Y2, Y8, Y2
-	VPADDD       Y12, Y6, Y5
+	VPADDD       Y6, Y12, Y5
 	VPSLLD       $0x12, Y5, Y8
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y5, Y10, Y5
-	VPADDD       Y14, Y1, Y8
+	VPADDD       Y1, Y14, Y8
 	VPSLLD       $0x12, Y8, Y10
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y7, Y8, Y8
 	VPADDD       Y13, Y15, Y7
 	VPSLLD       $0x07, Y7, Y10
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y2, Y3, Y0
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y3, Y2, Y0
 	VPSLLD       $0x07, Y0, Y10
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y10, Y0
@@ -5278,18 +5278,18 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPADDD       Y7, Y13, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y0, Y2, Y6
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y2, Y0, Y6
 	VPSLLD       $0x09, Y6, Y12
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y10, Y5, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y5, Y10, Y1
 	VPSLLD       $0x09, Y1, Y12
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y12, Y1
@@ -5302,16 +5302,16 @@ loop1:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y8, Y12
 	VPXOR        Y12, Y9, Y12
-	VPADDD       Y4, Y7, Y8
+	VPADDD       Y7, Y4, Y8
 	VPSLLD       $0x0d, Y8, Y9
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y6, Y0, Y9
+	VPADDD       Y0, Y6, Y9
 	VPSLLD       $0x0d, Y9, Y15
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPADDD       Y1, Y10, Y3
 	VPSLLD       $0x0d, Y3, Y15
 	VPSRLD       $0x13, Y3, Y3
@@ -5322,22 +5322,22 @@ loop1:
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y15, Y11
 	VPXOR        384(AX), Y11, Y11
-	VPADDD       Y8, Y4, Y15
+	VPADDD       Y4, Y8, Y15
 	VMOVDQU      Y14, 384(AX)
 	VPSLLD       $0x12, Y15, Y14
 	VPSRLD       $0x0e, Y15, Y15
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y13, Y15
-	VPADDD       Y9, Y6, Y13
+	VPADDD       Y6, Y9, Y13
 	VPSLLD       $0x12, Y13, Y14
 	VPSRLD       $0x0e, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y3, Y1, Y2
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y1, Y3, Y2
 	VPSLLD       $0x12, Y2, Y14
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y14, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPADDD       Y11, Y12, Y5
 	VPSLLD       $0x12, Y5, Y14
 	VPSRLD       $0x0e, Y5, Y5
@@ -5650,7 +5650,7 @@ loop1:
 	MOVQ         2240(SI), R8
 	PREFETCHT0   (CX)(R8*1)
 	VMOVDQU      Y3, 512(AX)
-	VPADDD       Y11, Y0, Y3
+	VPADDD       Y0, Y11, Y3
 	VMOVDQU      Y11, 544(AX)
 	VPSLLD       $0x07, Y3, Y11
 	VPSRLD       $0x19, Y3, Y3
@@ -5666,18 +5666,18 @@ loop1:
 	VMOVDQU      Y13, 608(AX)
 	VPSLLD       $0x07, Y8, Y13
 	VMOVDQU      Y10, 640(AX)
-	VPADDD       Y2, Y4, Y10
+	VPADDD       Y4, Y2, Y10
 	VMOVDQU      Y1, 672(AX)
 	VPSLLD       $0x07, Y10, Y1
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPXOR        Y10, Y12, Y10
-	VPADDD       Y5, Y7, Y1
+	VPADDD       Y7, Y5, Y1
 	VMOVDQU      Y12, 704(AX)
 	VPSLLD       $0x07, Y1, Y12
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y12, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VMOVDQU      416(AX), Y12
 	VMOVDQU      Y6, 736(AX)
 	VPADDD       Y12, Y15, Y6
@@ -5692,34 +5692,34 @@ loop1:
 	VMOVDQU      Y2, 800(AX)
 	VPSLLD       $0x07, Y5, Y2
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VMOVDQU      192(AX), Y2
-	VPXOR        Y5, Y2, Y5
-	VPADDD       Y3, Y0, Y2
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y0, Y3, Y2
 	VMOVDQU      Y0, 832(AX)
 	VPSLLD       $0x09, Y2, Y0
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y12, Y6
 	VMOVDQU      480(AX), Y0
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VMOVDQU      512(AX), Y12
 	VMOVDQU      384(AX), Y0
 	VMOVDQU      Y3, 864(AX)
 	VPADDD       Y0, Y12, Y3
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VMOVDQU      160(AX), Y0
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y10, Y4, Y0
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y4, Y10, Y0
 	VMOVDQU      Y4, 896(AX)
 	VPSLLD       $0x09, Y0, Y4
 	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VMOVDQU      128(AX), Y4
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPADDD       Y11, Y9, Y4
 	VMOVDQU      Y9, 928(AX)
 	VPSLLD       $0x09, Y4, Y9
@@ -5736,13 +5736,13 @@ loop1:
 	VPXOR        Y9, Y14, Y9
 	VPADDD       Y5, Y13, Y14
 	VPXOR        288(AX), Y0, Y0
-	VPADDD       Y1, Y7, Y13
+	VPADDD       Y7, Y1, Y13
 	VMOVDQU      Y7, 992(AX)
 	VPSLLD       $0x09, Y13, Y7
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VMOVDQU      448(AX), Y7
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDD       Y6, Y15, Y7
 	VMOVDQU      Y15, 1024(AX)
 	VPSLLD       $0x09, Y7, Y15
@@ -5760,9 +5760,9 @@ loop1:
 	VMOVDQU      Y2, 1056(AX)
 	VPSLLD       $0x0d, Y12, Y2
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VMOVDQU      544(AX), Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPADDD       Y4, Y11, Y2
 	VMOVDQU      Y11, 1088(AX)
 	VPSLLD       $0x0d, Y2, Y11
@@ -5770,9 +5770,9 @@ loop1:
 	VMOVDQU      Y4, 1120(AX)
 	VPSLLD       $0x09, Y15, Y4
 	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VMOVDQU      256(AX), Y4
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPADDD       Y0, Y10, Y4
 	VMOVDQU      Y10, 1152(AX)
 	VPSLLD       $0x0d, Y4, Y10
@@ -5780,7 +5780,7 @@ loop1:
 	VPXOR        Y4, Y10, Y4
 	VMOVDQU      800(AX), Y10
 	VPXOR        Y4, Y10, Y4
-	VPADDD       Y13, Y1, Y10
+	VPADDD       Y1, Y13, Y10
 	VMOVDQU      Y1, 1184(AX)
 	VPSLLD       $0x0d, Y10, Y1
 	VPSRLD       $0x13, Y10, Y10
@@ -5795,38 +5795,38 @@ loop1:
 	VPXOR        Y11, Y8, Y11
 	VMOVDQU      640(AX), Y8
 	VPXOR        Y11, Y8, Y11
-	VPADDD       Y14, Y5, Y8
+	VPADDD       Y5, Y14, Y8
 	VMOVDQU      Y5, 1248(AX)
 	VPSLLD       $0x0d, Y8, Y5
 	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VMOVDQU      320(AX), Y5
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y1, Y10, Y10
 	VMOVDQU      768(AX), Y1
-	VPXOR        Y10, Y1, Y10
-	VPADDD       Y7, Y6, Y5
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y6, Y7, Y5
 	VPSLLD       $0x0d, Y5, Y1
 	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VMOVDQU      416(AX), Y1
-	VPXOR        Y5, Y1, Y5
-	VPADDD       Y15, Y3, Y1
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y3, Y15, Y1
 	VMOVDQU      Y6, 1280(AX)
 	VPSLLD       $0x0d, Y1, Y6
 	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VMOVDQU      384(AX), Y6
-	VPXOR        Y1, Y6, Y1
-	VPADDD       Y4, Y0, Y6
+	VPXOR        Y6, Y1, Y1
+	VPADDD       Y0, Y4, Y6
 	VMOVDQU      Y0, 1312(AX)
 	VPADDD       1056(AX), Y12, Y0
 	VMOVDQU      Y4, 1344(AX)
 	VPSLLD       $0x12, Y0, Y4
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VMOVDQU      832(AX), Y4
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDD       1120(AX), Y2, Y4
 	VMOVDQU      Y12, 1376(AX)
 	VPSLLD       $0x12, Y4, Y12
@@ -5850,7 +5850,7 @@ loop1:
 	VPXOR        Y11, Y13, Y11
 	VMOVDQU      992(AX), Y13
 	VPXOR        Y11, Y13, Y11
-	VPADDD       Y5, Y7, Y13
+	VPADDD       Y7, Y5, Y13
 	VMOVDQU      Y7, 1504(AX)
 	VPSLLD       $0x12, Y13, Y7
 	VPSRLD       $0x0e, Y13, Y13
@@ -5869,25 +5869,25 @@ loop1:
 	VMOVDQU      Y0, 1568(AX)
 	VPSLLD       $0x07, Y14, Y0
 	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y7, Y13, Y13
 	VMOVDQU      1024(AX), Y0
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPADDD       Y1, Y15, Y7
 	VPSLLD       $0x12, Y7, Y0
 	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VMOVDQU      512(AX), Y0
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y6, Y3, Y0
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y3, Y6, Y0
 	VMOVDQU      Y3, 1600(AX)
 	VPSLLD       $0x07, Y0, Y3
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPXOR        Y0, Y10, Y0
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VMOVDQU      864(AX), Y2
-	VPADDD       Y4, Y2, Y3
+	VPADDD       Y2, Y4, Y3
 	VPSLLD       $0x07, Y3, Y10
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y10, Y3
@@ -5905,49 +5905,49 @@ loop1:
 	VPSLLD       $0x07, Y8, Y15
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VMOVDQU      1184(AX), Y5
-	VPADDD       Y13, Y5, Y15
+	VPADDD       Y5, Y13, Y15
 	VPSLLD       $0x07, Y15, Y5
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y5, Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	VMOVDQU      1280(AX), Y1
-	VPADDD       Y7, Y1, Y5
+	VPADDD       Y1, Y7, Y5
 	VPSLLD       $0x07, Y5, Y1
 	MOVQ         2240(SI), R8
 	PREFETCHT0   128(CX)(R8*1)
 	VMOVDQU      Y7, 1632(AX)
 	VPSLLD       $0x07, Y10, Y7
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPXOR        1376(AX), Y10, Y10
 	VMOVDQU      1568(AX), Y7
 	VMOVDQU      Y13, 1376(AX)
-	VPADDD       Y14, Y7, Y13
+	VPADDD       Y7, Y14, Y13
 	VPSLLD       $0x09, Y13, Y7
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPXOR        1408(AX), Y13, Y13
-	VPADDD       Y3, Y4, Y7
+	VPADDD       Y4, Y3, Y7
 	VMOVDQU      Y4, 1408(AX)
 	VPSLLD       $0x09, Y7, Y4
 	VPSRLD       $0x17, Y7, Y7
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        1344(AX), Y5, Y5
-	VPADDD       Y0, Y6, Y1
+	VPADDD       Y6, Y0, Y1
 	VMOVDQU      Y6, 1344(AX)
 	VPSLLD       $0x09, Y1, Y6
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        1504(AX), Y1, Y1
 	VPADDD       Y8, Y11, Y6
 	VMOVDQU      Y11, 1504(AX)
 	VPSLLD       $0x09, Y6, Y11
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPXOR        1536(AX), Y7, Y7
 	VPADDD       Y2, Y12, Y4
 	VPSLLD       $0x09, Y4, Y11
@@ -5975,7 +5975,7 @@ loop1:
 	VPSRLD       $0x17, Y10, Y10
 	VPXOR        Y10, Y9, Y10
 	VPXOR        1472(AX), Y10, Y10
-	VPADDD       Y1, Y0, Y9
+	VPADDD       Y0, Y1, Y9
 	VMOVDQU      Y0, 1472(AX)
 	VPADDD       Y13, Y14, Y0
 	VMOVDQU      Y14, 1120(AX)
@@ -5983,19 +5983,19 @@ loop1:
 	VPSRLD       $0x13, Y0, Y0
 	VPXOR        Y0, Y14, Y0
 	VPXOR        1248(AX), Y0, Y0
-	VPADDD       Y7, Y3, Y14
+	VPADDD       Y3, Y7, Y14
 	VMOVDQU      Y3, 1248(AX)
 	VPSLLD       $0x0d, Y14, Y3
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        864(AX), Y14, Y14
-	VPADDD       Y4, Y2, Y3
+	VPADDD       Y2, Y4, Y3
 	VMOVDQU      Y2, 864(AX)
 	VPSLLD       $0x0d, Y3, Y2
 	VMOVDQU      Y4, 1536(AX)
 	VPSLLD       $0x0d, Y9, Y4
 	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        1600(AX), Y9, Y9
 	VPADDD       Y6, Y8, Y4
 	VMOVDQU      Y8, 1600(AX)
@@ -6009,14 +6009,14 @@ loop1:
 	VPSRLD       $0x13, Y8, Y8
 	PREFETCHT0   192(CX)(R8*1)
 	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        1088(AX), Y3, Y3
 	VMOVDQU      1312(AX), Y2
 	VMOVDQU      Y12, 1088(AX)
-	VPADDD       Y11, Y2, Y12
+	VPADDD       Y2, Y11, Y12
 	VPSLLD       $0x0d, Y12, Y2
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        1216(AX), Y12, Y12
 	VPADDD       Y0, Y13, Y2
 	VMOVDQU      Y13, 1216(AX)
@@ -6025,45 +6025,45 @@ loop1:
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y8, Y15, Y8
 	VPXOR        1184(AX), Y8, Y8
-	VPADDD       Y10, Y5, Y13
+	VPADDD       Y5, Y10, Y13
 	VPSLLD       $0x0d, Y13, Y15
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        1280(AX), Y13, Y13
-	VPADDD       Y9, Y1, Y15
+	VPADDD       Y1, Y9, Y15
 	VMOVDQU      Y1, 1280(AX)
 	VPSLLD       $0x12, Y15, Y1
 	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPXOR        1344(AX), Y15, Y15
 	VPXOR        1568(AX), Y2, Y2
-	VPADDD       Y14, Y7, Y1
+	VPADDD       Y7, Y14, Y1
 	VMOVDQU      Y7, 1568(AX)
 	VPSLLD       $0x12, Y1, Y7
 	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPXOR        1408(AX), Y1, Y1
 	VMOVDQU      1536(AX), Y7
 	VMOVDQU      Y9, 1408(AX)
-	VPADDD       Y3, Y7, Y9
+	VPADDD       Y7, Y3, Y9
 	VPSLLD       $0x12, Y9, Y7
 	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPXOR        1440(AX), Y9, Y9
 	VPADDD       Y12, Y11, Y7
 	VMOVDQU      Y11, 1440(AX)
-	VPADDD       Y4, Y6, Y11
+	VPADDD       Y6, Y4, Y11
 	VMOVDQU      Y6, 1344(AX)
 	VPSLLD       $0x12, Y11, Y6
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPXOR        1504(AX), Y11, Y11
 	VMOVDQU      1088(AX), Y6
 	VMOVDQU      Y0, 1504(AX)
-	VPADDD       Y8, Y6, Y0
+	VPADDD       Y6, Y8, Y0
 	VPSLLD       $0x12, Y0, Y6
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VPXOR        1376(AX), Y0, Y0
 	VPADDD       Y13, Y10, Y6
 	VMOVDQU      Y10, 1376(AX)
@@ -6087,22 +6087,22 @@ loop1:
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y10, Y6
 	VPXOR        1632(AX), Y6, Y6
-	VPADDD       Y15, Y5, Y10
+	VPADDD       Y5, Y15, Y10
 	VMOVDQU      Y5, 1632(AX)
 	VPSLLD       $0x07, Y10, Y5
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y4, Y10, Y10
 	VMOVDQU      1472(AX), Y4
-	VPADDD       Y11, Y4, Y5
+	VPADDD       Y4, Y11, Y5
 	VPSLLD       $0x07, Y5, Y4
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VMOVDQU      1248(AX), Y3
-	VPADDD       Y9, Y3, Y4
+	VPADDD       Y3, Y9, Y4
 	VPSLLD       $0x07, Y4, Y8
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y4, Y8, Y4
@@ -6133,17 +6133,17 @@ loop1:
 	MOVQ         2240(SI), R8
 	PREFETCHT0   256(CX)(R8*1)
 	VMOVDQU      Y10, 1504(AX)
-	VPADDD       Y0, Y2, Y10
+	VPADDD       Y2, Y0, Y10
 	VMOVDQU      Y2, 1664(AX)
 	VPSLLD       $0x09, Y10, Y2
 	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        1536(AX), Y10, Y10
-	VPADDD       Y14, Y1, Y2
+	VPADDD       Y1, Y14, Y2
 	VMOVDQU      Y1, 1536(AX)
 	VPSLLD       $0x09, Y2, Y1
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        1440(AX), Y2, Y2
 	VPADDD       Y4, Y9, Y1
 	VMOVDQU      Y9, 1440(AX)
@@ -6170,26 +6170,26 @@ loop1:
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y8, Y9
 	VPXOR        1568(AX), Y9, Y9
-	VPADDD       Y10, Y0, Y8
+	VPADDD       Y0, Y10, Y8
 	VMOVDQU      Y0, 1568(AX)
 	VPSLLD       $0x0d, Y8, Y0
 	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        1280(AX), Y11, Y11
-	VPADDD       Y7, Y6, Y0
+	VPADDD       Y6, Y7, Y0
 	VMOVDQU      Y6, 1280(AX)
 	VPSLLD       $0x09, Y0, Y6
 	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VPXOR        1344(AX), Y0, Y0
 	VMOVDQU      1504(AX), Y6
 	VMOVDQU      Y10, 1344(AX)
-	VPADDD       Y13, Y6, Y10
+	VPADDD       Y6, Y13, Y10
 	VPSLLD       $0x0d, Y10, Y6
 	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPXOR        1632(AX), Y10, Y10
-	VPADDD       Y15, Y5, Y6
+	VPADDD       Y5, Y15, Y6
 	VPXOR        1312(AX), Y8, Y8
 	VMOVDQU      Y5, 1312(AX)
 	VPADDD       Y2, Y14, Y5
@@ -6198,11 +6198,11 @@ loop1:
 	VPSRLD       $0x13, Y5, Y5
 	VPXOR        Y5, Y14, Y5
 	VPXOR        1120(AX), Y5, Y5
-	VPADDD       Y1, Y4, Y14
+	VPADDD       Y4, Y1, Y14
 	VMOVDQU      Y4, 1120(AX)
 	VPSLLD       $0x0d, Y14, Y4
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPXOR        1248(AX), Y14, Y14
 	VPADDD       Y9, Y12, Y4
 	VMOVDQU      Y12, 1248(AX)
@@ -6210,33 +6210,33 @@ loop1:
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        Y6, Y12, Y6
 	VPXOR        1472(AX), Y6, Y6
-	VPADDD       Y11, Y3, Y12
+	VPADDD       Y3, Y11, Y12
 	VMOVDQU      Y3, 1472(AX)
 	VPSLLD       $0x0d, Y12, Y3
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y3, Y12, Y12
 	VPXOR        1600(AX), Y12, Y12
-	VPADDD       Y0, Y7, Y3
+	VPADDD       Y7, Y0, Y3
 	VMOVDQU      Y7, 1600(AX)
 	VPSLLD       $0x0d, Y3, Y7
 	VPSRLD       $0x13, Y3, Y3
 	VMOVDQU      Y0, 1216(AX)
 	VPSLLD       $0x0d, Y4, Y0
 	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPXOR        864(AX), Y4, Y4
 	VMOVDQU      1344(AX), Y0
 	VMOVDQU      Y11, 864(AX)
-	VPADDD       Y8, Y0, Y11
+	VPADDD       Y0, Y8, Y11
 	VPSLLD       $0x12, Y11, Y0
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        1664(AX), Y11, Y11
-	VPADDD       Y5, Y2, Y0
+	VPADDD       Y2, Y5, Y0
 	VMOVDQU      Y2, 1664(AX)
 	VPSLLD       $0x12, Y0, Y2
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPXOR        1152(AX), Y3, Y3
 	VPADDD       Y10, Y13, Y7
 	VMOVDQU      Y13, 1152(AX)
@@ -6251,9 +6251,9 @@ loop1:
 	VPXOR        Y13, Y15, Y13
 	VPXOR        1088(AX), Y13, Y13
 	PREFETCHT0   320(CX)(R8*1)
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        1536(AX), Y0, Y0
-	VPADDD       Y14, Y1, Y2
+	VPADDD       Y1, Y14, Y2
 	VPSLLD       $0x12, Y2, Y15
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y15, Y2
@@ -6287,39 +6287,39 @@ loop1:
 	VMOVDQU      Y3, 1088(AX)
 	VPSLLD       $0x07, Y7, Y3
 	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y5, Y7, Y7
 	VMOVDQU      1568(AX), Y3
-	VPADDD       Y0, Y3, Y5
+	VPADDD       Y3, Y0, Y5
 	VPSLLD       $0x07, Y5, Y3
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y14, Y5
 	VMOVDQU      1632(AX), Y3
-	VPADDD       Y2, Y3, Y14
+	VPADDD       Y3, Y2, Y14
 	VPSLLD       $0x07, Y14, Y3
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y9, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VMOVDQU      1504(AX), Y6
-	VPADDD       Y13, Y6, Y9
+	VPADDD       Y6, Y13, Y9
 	VPSLLD       $0x07, Y9, Y6
 	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPXOR        Y9, Y12, Y9
 	VMOVDQU      1312(AX), Y6
-	VPADDD       Y1, Y6, Y12
+	VPADDD       Y6, Y1, Y12
 	VPSLLD       $0x07, Y12, Y6
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y4, Y14, Y14
 	VMOVDQU      1120(AX), Y3
-	VPADDD       Y15, Y3, Y4
+	VPADDD       Y3, Y15, Y4
 	VPSLLD       $0x07, Y4, Y6
 	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        Y4, Y8, Y4
 	VPADDD       Y7, Y11, Y6
 	VPSLLD       $0x09, Y6, Y8
@@ -6346,23 +6346,23 @@ loop1:
 	VPSLLD       $0x09, Y8, Y13
 	VPXOR        1184(AX), Y6, Y6
 	VMOVDQU      Y9, 1184(AX)
-	VPADDD       Y5, Y0, Y9
+	VPADDD       Y0, Y5, Y9
 	VMOVDQU      Y0, 1376(AX)
 	VPSLLD       $0x09, Y9, Y0
 	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        1440(AX), Y9, Y9
-	VPADDD       Y14, Y2, Y0
+	VPADDD       Y2, Y14, Y0
 	VMOVDQU      Y2, 1440(AX)
 	VPSLLD       $0x09, Y0, Y2
 	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        1344(AX), Y0, Y0
 	VPADDD       Y4, Y15, Y2
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
 	VPXOR        1216(AX), Y8, Y8
-	VPADDD       Y12, Y1, Y13
+	VPADDD       Y1, Y12, Y13
 	VMOVDQU      Y15, 1216(AX)
 	VPSLLD       $0x09, Y13, Y15
 	VPSRLD       $0x17, Y13, Y13
@@ -6385,7 +6385,7 @@ loop1:
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y11, Y1
 	VPXOR        1248(AX), Y1, Y1
-	VPADDD       Y9, Y5, Y11
+	VPADDD       Y5, Y9, Y11
 	VMOVDQU      Y5, 1248(AX)
 	VPSLLD       $0x0d, Y11, Y5
 	VPSRLD       $0x13, Y11, Y11
@@ -6405,7 +6405,7 @@ loop1:
 	VPXOR        Y1, Y10, Y1
 	VPXOR        1504(AX), Y1, Y1
 	VPADDD       Y13, Y12, Y10
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        1568(AX), Y11, Y11
 	VPADDD       Y0, Y14, Y5
 	VMOVDQU      Y12, 1568(AX)
@@ -6413,7 +6413,7 @@ loop1:
 	VPSRLD       $0x13, Y5, Y5
 	VPXOR        Y5, Y12, Y5
 	VPXOR        1632(AX), Y5, Y5
-	VPADDD       Y2, Y4, Y12
+	VPADDD       Y4, Y2, Y12
 	VMOVDQU      Y14, 1632(AX)
 	VPSLLD       $0x0d, Y12, Y14
 	VPSRLD       $0x13, Y12, Y12
@@ -6423,13 +6423,13 @@ loop1:
 	VPSRLD       $0x13, Y10, Y10
 	VPXOR        Y10, Y14, Y10
 	VPXOR        1312(AX), Y10, Y10
-	VPADDD       Y15, Y3, Y14
+	VPADDD       Y3, Y15, Y14
 	VMOVDQU      Y3, 1312(AX)
 	VPSLLD       $0x0d, Y14, Y3
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        1472(AX), Y14, Y14
-	VPADDD       Y9, Y7, Y3
+	VPADDD       Y7, Y9, Y3
 	VMOVDQU      Y7, 1472(AX)
 	VPSLLD       $0x12, Y3, Y7
 	VPSRLD       $0x0e, Y3, Y3
@@ -6438,19 +6438,19 @@ loop1:
 	VMOVDQU      Y6, 1504(AX)
 	VPSLLD       $0x12, Y9, Y6
 	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPXOR        1088(AX), Y9, Y9
 	VMOVDQU      1408(AX), Y6
 	VMOVDQU      Y14, 1088(AX)
-	VPADDD       Y11, Y6, Y14
+	VPADDD       Y6, Y11, Y14
 	VPSLLD       $0x12, Y14, Y6
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPXOR        1376(AX), Y14, Y14
-	VPADDD       Y5, Y0, Y6
+	VPADDD       Y0, Y5, Y6
 	VMOVDQU      Y0, 1376(AX)
 	VPSLLD       $0x12, Y6, Y0
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPXOR        1536(AX), Y3, Y3
 	VPADDD       Y1, Y8, Y7
 	VMOVDQU      Y8, 1536(AX)
@@ -6466,18 +6466,18 @@ loop1:
 	VPXOR        1664(AX), Y8, Y8
 	PREFETCHT0   448(CX)(R8*1)
 	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        1440(AX), Y6, Y6
-	VPADDD       Y12, Y2, Y0
+	VPADDD       Y2, Y12, Y0
 	VPSLLD       $0x12, Y0, Y13
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y13, Y0
 	VPXOR        1216(AX), Y0, Y0
-	VPADDD       Y9, Y4, Y13
+	VPADDD       Y4, Y9, Y13
 	VMOVDQU      Y4, 1216(AX)
 	VPSLLD       $0x07, Y13, Y4
 	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VMOVDQU      1088(AX), Y4
 	VMOVDQU      Y2, 1440(AX)
 	VPADDD       Y4, Y15, Y2
@@ -6492,9 +6492,9 @@ loop1:
 	VPSLLD       $0x07, Y9, Y15
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VMOVDQU      1152(AX), Y1
-	VPADDD       Y7, Y1, Y15
+	VPADDD       Y1, Y7, Y15
 	VPSLLD       $0x07, Y15, Y1
 	VPXOR        Y13, Y11, Y13
 	VMOVDQU      1056(AX), Y11
@@ -6503,38 +6503,38 @@ loop1:
 	VPSLLD       $0x07, Y7, Y11
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VMOVDQU      1248(AX), Y5
-	VPADDD       Y6, Y5, Y11
+	VPADDD       Y5, Y6, Y11
 	VPSLLD       $0x07, Y11, Y5
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y11, Y12, Y11
 	VMOVDQU      1632(AX), Y5
-	VPADDD       Y0, Y5, Y12
+	VPADDD       Y5, Y0, Y12
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPXOR        Y15, Y10, Y15
 	VMOVDQU      1184(AX), Y1
-	VPADDD       Y8, Y1, Y10
+	VPADDD       Y1, Y8, Y10
 	VPSLLD       $0x07, Y10, Y5
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y4, Y10, Y10
 	VMOVDQU      1568(AX), Y4
-	VPADDD       Y2, Y4, Y5
+	VPADDD       Y4, Y2, Y5
 	VPSLLD       $0x07, Y5, Y4
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPSLLD       $0x07, Y12, Y4
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        1600(AX), Y12, Y12
 	VMOVDQU      1280(AX), Y4
-	VPADDD       Y13, Y4, Y1
+	VPADDD       Y4, Y13, Y1
 	VPSLLD       $0x09, Y1, Y4
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        1376(AX), Y1, Y1
 	VPADDD       Y7, Y14, Y4
 	VMOVDQU      Y14, 1376(AX)
@@ -6542,43 +6542,43 @@ loop1:
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        1120(AX), Y5, Y5
 	VMOVDQU      Y7, 1120(AX)
-	VPADDD       Y9, Y3, Y7
+	VPADDD       Y3, Y9, Y7
 	VMOVDQU      Y3, 1600(AX)
 	VPSLLD       $0x09, Y7, Y3
 	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPXOR        864(AX), Y7, Y7
 	VMOVDQU      1344(AX), Y3
 	VMOVDQU      Y1, 864(AX)
-	VPADDD       Y15, Y3, Y1
+	VPADDD       Y3, Y15, Y1
 	VPSLLD       $0x09, Y1, Y3
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        1664(AX), Y1, Y1
 	VPADDD       Y10, Y8, Y3
 	VPXOR        Y4, Y14, Y4
 	VPXOR        1440(AX), Y4, Y4
-	VPADDD       Y11, Y6, Y14
+	VPADDD       Y6, Y11, Y14
 	VMOVDQU      Y8, 1440(AX)
 	VPSLLD       $0x09, Y14, Y8
 	VPSRLD       $0x17, Y14, Y14
 	VPXOR        Y14, Y8, Y14
 	VPXOR        1504(AX), Y14, Y14
-	VPADDD       Y12, Y0, Y8
+	VPADDD       Y0, Y12, Y8
 	VMOVDQU      Y0, 1504(AX)
 	VPSLLD       $0x09, Y8, Y0
 	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        1408(AX), Y8, Y8
 	VPSLLD       $0x09, Y3, Y0
 	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        1472(AX), Y3, Y3
-	VPADDD       Y5, Y2, Y0
+	VPADDD       Y2, Y5, Y0
 	VMOVDQU      Y2, 1472(AX)
 	VPSLLD       $0x09, Y0, Y2
 	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        1536(AX), Y0, Y0
 	VPADDD       Y7, Y9, Y2
 	VMOVDQU      Y9, 1536(AX)
@@ -6617,7 +6617,7 @@ loop1:
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y10, Y15
 	VPXOR        1184(AX), Y15, Y15
-	VPADDD       Y0, Y5, Y10
+	VPADDD       Y5, Y0, Y10
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VPXOR        1248(AX), Y13, Y13
@@ -6625,36 +6625,36 @@ loop1:
 	VMOVDQU      Y5, 1248(AX)
 	VPSLLD       $0x0d, Y11, Y5
 	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        1632(AX), Y11, Y11
 	VMOVDQU      864(AX), Y5
 	VMOVDQU      Y12, 1632(AX)
-	VPADDD       Y6, Y5, Y12
+	VPADDD       Y5, Y6, Y12
 	VPSLLD       $0x12, Y12, Y5
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPSLLD       $0x0d, Y10, Y5
 	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y5, Y10
+	VPXOR        Y5, Y10, Y10
 	VPXOR        1568(AX), Y10, Y10
 	VMOVDQU      1216(AX), Y5
 	VMOVDQU      Y6, 1568(AX)
-	VPADDD       Y2, Y5, Y6
+	VPADDD       Y5, Y2, Y6
 	VPSLLD       $0x12, Y6, Y5
 	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y6, Y6
 	VPXOR        1600(AX), Y6, Y6
-	VPADDD       Y9, Y1, Y5
+	VPADDD       Y1, Y9, Y5
 	VMOVDQU      Y1, 1600(AX)
 	VPSLLD       $0x12, Y5, Y1
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        1280(AX), Y12, Y12
 	VMOVDQU      Y2, 1280(AX)
-	VPADDD       Y7, Y4, Y2
+	VPADDD       Y4, Y7, Y2
 	VMOVDQU      Y4, 1184(AX)
 	VPSLLD       $0x12, Y2, Y4
 	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPXOR        1376(AX), Y2, Y2
 	VPADDD       Y13, Y14, Y4
 	VMOVDQU      Y14, 1376(AX)
@@ -6663,33 +6663,33 @@ loop1:
 	VPXOR        Y4, Y14, Y4
 	VPXOR        1408(AX), Y4, Y4
 	VPADDD       Y11, Y8, Y14
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        1344(AX), Y5, Y5
-	VPADDD       Y15, Y3, Y1
+	VPADDD       Y3, Y15, Y1
 	VMOVDQU      Y3, 1344(AX)
 	VPSLLD       $0x12, Y1, Y3
 	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        1440(AX), Y1, Y1
-	VPADDD       Y10, Y0, Y3
+	VPADDD       Y0, Y10, Y3
 	VMOVDQU      Y0, 1440(AX)
 	VPSLLD       $0x12, Y3, Y0
 	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        1472(AX), Y3, Y3
 	VPSLLD       $0x12, Y14, Y0
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPXOR        1504(AX), Y14, Y14
 	VMOVDQU      1632(AX), Y0
 	VMOVDQU      Y8, 1504(AX)
-	VPADDD       Y12, Y0, Y8
+	VPADDD       Y0, Y12, Y8
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y7, Y8, Y8
 	VMOVDQU      1664(AX), Y0
-	VPADDD       Y2, Y0, Y7
+	VPADDD       Y0, Y2, Y7
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y7
 	VMOVDQU      Y2, 1472(AX)
@@ -6709,34 +6709,34 @@ loop1:
 	VPADDD       Y1, Y8, Y15
 	VPSLLD       $0x07, Y15, Y8
 	PREFETCHT0   576(CX)(R8*1)
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        Y7, Y13, Y7
 	VMOVDQU      1120(AX), Y0
-	VPADDD       Y4, Y0, Y13
+	VPADDD       Y0, Y4, Y13
 	VPSLLD       $0x07, Y13, Y0
 	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VMOVDQU      1056(AX), Y0
-	VPADDD       Y14, Y0, Y11
+	VPADDD       Y0, Y14, Y11
 	VPSLLD       $0x07, Y11, Y0
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        1568(AX), Y11, Y11
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y15, Y10, Y15
 	VMOVDQU      1152(AX), Y0
-	VPADDD       Y3, Y0, Y8
+	VPADDD       Y0, Y3, Y8
 	VPSLLD       $0x07, Y8, Y10
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        1280(AX), Y8, Y8
-	VPADDD       Y2, Y6, Y10
+	VPADDD       Y6, Y2, Y10
 	VMOVDQU      Y6, 1280(AX)
 	VPSLLD       $0x09, Y10, Y6
 	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VMOVDQU      1408(AX), Y6
 	VPADDD       Y6, Y12, Y0
 	VMOVDQU      Y12, 1568(AX)
@@ -6751,47 +6751,47 @@ loop1:
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        1504(AX), Y2, Y2
-	VPADDD       Y13, Y4, Y12
+	VPADDD       Y4, Y13, Y12
 	VMOVDQU      Y4, 1504(AX)
 	VPSLLD       $0x09, Y12, Y4
 	VPXOR        1344(AX), Y10, Y10
 	VMOVDQU      Y13, 1344(AX)
-	VPADDD       Y9, Y5, Y13
+	VPADDD       Y5, Y9, Y13
 	VMOVDQU      Y5, 1088(AX)
 	VPSLLD       $0x09, Y13, Y5
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPXOR        1440(AX), Y13, Y13
-	VPADDD       Y15, Y1, Y5
+	VPADDD       Y1, Y15, Y5
 	VMOVDQU      Y1, 1440(AX)
 	VPSLLD       $0x09, Y5, Y1
 	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        1216(AX), Y5, Y5
-	VPADDD       Y8, Y3, Y1
+	VPADDD       Y3, Y8, Y1
 	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        864(AX), Y12, Y12
 	VPADDD       Y11, Y14, Y4
 	VMOVDQU      Y3, 864(AX)
 	VPSLLD       $0x09, Y4, Y3
 	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        1184(AX), Y4, Y4
-	VPADDD       Y0, Y6, Y3
+	VPADDD       Y6, Y0, Y3
 	VPSLLD       $0x0d, Y3, Y6
 	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x09, Y1, Y6
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        1600(AX), Y1, Y1
 	VMOVDQU      1376(AX), Y6
 	VMOVDQU      Y14, 1600(AX)
-	VPADDD       Y10, Y6, Y14
+	VPADDD       Y6, Y10, Y14
 	VPSLLD       $0x0d, Y14, Y6
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPXOR        1248(AX), Y14, Y14
 	VPADDD       Y13, Y9, Y6
 	VMOVDQU      Y9, 1248(AX)
@@ -6799,18 +6799,18 @@ loop1:
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        1632(AX), Y3, Y3
 	VMOVDQU      Y13, 1632(AX)
-	VPADDD       Y2, Y7, Y13
+	VPADDD       Y7, Y2, Y13
 	VMOVDQU      Y7, 1184(AX)
 	VPSLLD       $0x0d, Y13, Y7
 	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPXOR        1664(AX), Y13, Y13
 	VMOVDQU      1344(AX), Y7
 	VMOVDQU      Y10, 1664(AX)
-	VPADDD       Y12, Y7, Y10
+	VPADDD       Y7, Y12, Y10
 	VPSLLD       $0x0d, Y10, Y7
 	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPXOR        1120(AX), Y10, Y10
 	VPADDD       Y4, Y11, Y7
 	VPXOR        Y6, Y9, Y6
@@ -6833,13 +6833,13 @@ loop1:
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPXOR        1056(AX), Y7, Y7
-	VPADDD       Y3, Y0, Y11
+	VPADDD       Y0, Y3, Y11
 	VMOVDQU      Y0, 1056(AX)
 	VPSLLD       $0x12, Y11, Y0
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        1568(AX), Y11, Y11
-	VPADDD       Y13, Y2, Y0
+	VPADDD       Y2, Y13, Y0
 	VMOVDQU      Y2, 1568(AX)
 	VPSLLD       $0x12, Y0, Y2
 	VPSRLD       $0x0e, Y0, Y0
@@ -6857,11 +6857,11 @@ loop1:
 	VPSRLD       $0x0e, Y13, Y13
 	VPXOR        Y13, Y14, Y13
 	VPXOR        1088(AX), Y13, Y13
-	VPADDD       Y9, Y5, Y14
+	VPADDD       Y5, Y9, Y14
 	VMOVDQU      Y5, 1088(AX)
 	VPSLLD       $0x12, Y14, Y5
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        1472(AX), Y0, Y0
 	VPADDD       Y10, Y12, Y2
 	VMOVDQU      Y12, 1472(AX)
@@ -6869,66 +6869,66 @@ loop1:
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        1504(AX), Y2, Y2
-	VPADDD       Y7, Y4, Y12
+	VPADDD       Y4, Y7, Y12
 	VMOVDQU      Y4, 1504(AX)
 	VPSLLD       $0x12, Y12, Y4
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        1600(AX), Y12, Y12
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPXOR        1440(AX), Y14, Y14
-	VPADDD       Y15, Y1, Y4
+	VPADDD       Y1, Y15, Y4
 	VPSLLD       $0x12, Y4, Y5
 	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        864(AX), Y4, Y4
 	VPADDD       Y3, Y8, Y5
 	VMOVDQU      Y8, 864(AX)
 	VPSLLD       $0x07, Y5, Y8
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VMOVDQU      1312(AX), Y6
-	VPADDD       Y11, Y6, Y8
+	VPADDD       Y6, Y11, Y8
 	VPSLLD       $0x07, Y8, Y6
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPXOR        1280(AX), Y8, Y8
 	VMOVDQU      1408(AX), Y6
 	VMOVDQU      Y1, 1280(AX)
-	VPADDD       Y0, Y6, Y1
+	VPADDD       Y6, Y0, Y1
 	VPSLLD       $0x07, Y1, Y6
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        Y1, Y10, Y1
 	VMOVDQU      1184(AX), Y6
-	VPADDD       Y2, Y6, Y10
+	VPADDD       Y6, Y2, Y10
 	VPSLLD       $0x07, Y10, Y6
 	VMOVDQU      Y2, 1440(AX)
 	VPADDD       1376(AX), Y13, Y2
 	VMOVDQU      Y0, 1600(AX)
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        Y2, Y9, Y2
 	VMOVDQU      1248(AX), Y0
-	VPADDD       Y14, Y0, Y9
+	VPADDD       Y0, Y14, Y9
 	VPSLLD       $0x07, Y9, Y0
 	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VMOVDQU      1536(AX), Y0
-	VPADDD       Y4, Y0, Y15
+	VPADDD       Y0, Y4, Y15
 	VPSLLD       $0x07, Y15, Y0
 	PREFETCHT0   704(CX)(R8*1)
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y7, Y10, Y10
 	VMOVDQU      1344(AX), Y6
-	VPADDD       Y12, Y6, Y7
+	VPADDD       Y6, Y12, Y7
 	VPSLLD       $0x07, Y7, Y6
 	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPXOR        1152(AX), Y7, Y7
 	VPADDD       Y8, Y11, Y6
 	VMOVDQU      Y11, 1152(AX)
@@ -6936,9 +6936,9 @@ loop1:
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPXOR        1120(AX), Y15, Y15
-	VPADDD       Y5, Y3, Y0
+	VPADDD       Y3, Y5, Y0
 	VPSLLD       $0x09, Y0, Y11
 	VPSRLD       $0x17, Y0, Y0
 	VPXOR        Y0, Y11, Y0
@@ -6972,17 +6972,17 @@ loop1:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y14, Y12
 	VPXOR        1664(AX), Y12, Y12
-	VPADDD       Y15, Y4, Y14
+	VPADDD       Y4, Y15, Y14
 	VMOVDQU      Y4, 1664(AX)
 	VPSLLD       $0x09, Y14, Y4
 	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPXOR        1632(AX), Y14, Y14
-	VPADDD       Y0, Y5, Y4
+	VPADDD       Y5, Y0, Y4
 	VMOVDQU      Y5, 1632(AX)
 	VPSLLD       $0x09, Y13, Y5
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPXOR        1568(AX), Y13, Y13
 	VPADDD       Y6, Y8, Y5
 	VMOVDQU      Y8, 1568(AX)
@@ -6990,27 +6990,27 @@ loop1:
 	VPSRLD       $0x13, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        1312(AX), Y5, Y5
-	VPADDD       Y3, Y1, Y8
+	VPADDD       Y1, Y3, Y8
 	VMOVDQU      Y1, 1312(AX)
 	VPSLLD       $0x0d, Y8, Y1
 	VPSRLD       $0x13, Y8, Y8
 	VMOVDQU      Y3, 1120(AX)
 	VPSLLD       $0x0d, Y4, Y3
 	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        864(AX), Y4, Y4
 	VMOVDQU      1504(AX), Y3
 	VMOVDQU      Y5, 864(AX)
-	VPADDD       Y11, Y3, Y5
+	VPADDD       Y3, Y11, Y5
 	VPSLLD       $0x0d, Y5, Y3
 	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPXOR        1376(AX), Y5, Y5
 	VPADDD       Y12, Y9, Y3
 	VMOVDQU      Y9, 1376(AX)
 	VPSLLD       $0x0d, Y3, Y9
 	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPXOR        1408(AX), Y8, Y8
 	VPADDD       Y2, Y10, Y1
 	VMOVDQU      Y10, 1408(AX)
@@ -7018,11 +7018,11 @@ loop1:
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y10, Y1
 	VPXOR        1184(AX), Y1, Y1
-	VPADDD       Y13, Y7, Y10
+	VPADDD       Y7, Y13, Y10
 	VMOVDQU      Y7, 1184(AX)
 	VPSLLD       $0x0d, Y10, Y7
 	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPXOR        1344(AX), Y10, Y10
 	VPXOR        Y3, Y9, Y3
 	VPXOR        1248(AX), Y3, Y3
@@ -7031,29 +7031,29 @@ loop1:
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y9, Y7
 	VPXOR        1536(AX), Y7, Y7
-	VPADDD       Y4, Y0, Y9
+	VPADDD       Y0, Y4, Y9
 	VMOVDQU      Y0, 1536(AX)
 	VPSLLD       $0x12, Y9, Y0
 	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        1472(AX), Y9, Y9
 	MOVQ         2240(SI), R8
 	PREFETCHT0   768(CX)(R8*1)
 	VMOVDQU      864(AX), Y0
 	VMOVDQU      Y4, 1472(AX)
-	VPADDD       Y0, Y6, Y4
+	VPADDD       Y6, Y0, Y4
 	VMOVDQU      Y6, 1248(AX)
 	VPSLLD       $0x12, Y4, Y6
 	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        1152(AX), Y4, Y4
 	VMOVDQU      1120(AX), Y6
-	VPADDD       Y8, Y6, Y0
+	VPADDD       Y6, Y8, Y0
 	VPSLLD       $0x12, Y0, Y6
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VPXOR        1600(AX), Y0, Y0
-	VPADDD       Y1, Y2, Y6
+	VPADDD       Y2, Y1, Y6
 	VMOVDQU      Y2, 1600(AX)
 	VPSLLD       $0x12, Y6, Y2
 	VMOVDQU      Y1, 1152(AX)
@@ -7073,7 +7073,7 @@ loop1:
 	VMOVDQU      Y14, 1056(AX)
 	VPSLLD       $0x12, Y12, Y14
 	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        1440(AX), Y6, Y6
 	VPADDD       Y10, Y13, Y2
 	VMOVDQU      Y13, 1440(AX)
@@ -7094,41 +7094,41 @@ loop1:
 	VPSLLD       $0x07, Y13, Y14
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VMOVDQU      1632(AX), Y5
-	VPADDD       Y1, Y5, Y14
+	VPADDD       Y5, Y1, Y14
 	VPSLLD       $0x07, Y14, Y5
 	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPXOR        Y7, Y8, Y7
 	VMOVDQU      1568(AX), Y5
-	VPADDD       Y0, Y5, Y8
+	VPADDD       Y5, Y0, Y8
 	VPSLLD       $0x07, Y8, Y5
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPXOR        1152(AX), Y8, Y8
 	VMOVDQU      1312(AX), Y5
 	VMOVDQU      Y15, 1152(AX)
-	VPADDD       Y6, Y5, Y15
+	VPADDD       Y5, Y6, Y15
 	VPSLLD       $0x07, Y15, Y5
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPXOR        Y15, Y10, Y15
 	VMOVDQU      1408(AX), Y5
-	VPADDD       Y2, Y5, Y10
-	VPXOR        Y14, Y3, Y14
+	VPADDD       Y5, Y2, Y10
+	VPXOR        Y3, Y14, Y14
 	VMOVDQU      1504(AX), Y3
-	VPADDD       Y11, Y3, Y5
+	VPADDD       Y3, Y11, Y5
 	VPSLLD       $0x07, Y5, Y3
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPXOR        1280(AX), Y5, Y5
 	VMOVDQU      1376(AX), Y3
 	VMOVDQU      Y2, 1280(AX)
-	VPADDD       Y12, Y3, Y2
+	VPADDD       Y3, Y12, Y2
 	VPSLLD       $0x07, Y2, Y3
 	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        1472(AX), Y2, Y2
 	VPADDD       Y13, Y9, Y3
 	VMOVDQU      Y9, 1472(AX)
@@ -7138,24 +7138,24 @@ loop1:
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y13, Y10
 	VPXOR        864(AX), Y10, Y10
-	VPADDD       Y7, Y4, Y13
+	VPADDD       Y4, Y7, Y13
 	VMOVDQU      Y4, 864(AX)
 	VPSLLD       $0x09, Y13, Y4
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        1600(AX), Y13, Y13
-	VPADDD       Y8, Y0, Y4
+	VPADDD       Y0, Y8, Y4
 	VMOVDQU      Y0, 1600(AX)
 	VPSLLD       $0x09, Y4, Y0
 	VPSRLD       $0x17, Y4, Y4
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y9, Y3
 	VPXOR        1088(AX), Y3, Y3
-	VPADDD       Y14, Y1, Y9
+	VPADDD       Y1, Y14, Y9
 	VMOVDQU      Y1, 1088(AX)
 	VPSLLD       $0x09, Y9, Y1
 	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPXOR        1056(AX), Y9, Y9
 	VPADDD       Y5, Y11, Y1
 	VMOVDQU      Y11, 1056(AX)
@@ -7163,9 +7163,9 @@ loop1:
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y11, Y1
 	PREFETCHT0   832(CX)(R8*1)
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPXOR        1440(AX), Y4, Y4
-	VPADDD       Y15, Y6, Y0
+	VPADDD       Y6, Y15, Y0
 	VPSLLD       $0x09, Y0, Y11
 	VPSRLD       $0x17, Y0, Y0
 	VPXOR        Y0, Y11, Y0
@@ -7193,11 +7193,11 @@ loop1:
 	VPXOR        1152(AX), Y6, Y6
 	VPADDD       Y9, Y14, Y12
 	VMOVDQU      Y14, 1152(AX)
-	VPADDD       Y13, Y7, Y14
+	VPADDD       Y7, Y13, Y14
 	VMOVDQU      Y7, 1120(AX)
 	VPSLLD       $0x0d, Y14, Y7
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        1184(AX), Y14, Y14
 	VPADDD       Y4, Y8, Y7
 	VMOVDQU      Y8, 1184(AX)
@@ -7211,15 +7211,15 @@ loop1:
 	VMOVDQU      Y0, 1440(AX)
 	VPSLLD       $0x0d, Y12, Y0
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPXOR        1632(AX), Y12, Y12
-	VPADDD       Y1, Y5, Y0
+	VPADDD       Y5, Y1, Y0
 	VMOVDQU      Y5, 1632(AX)
 	VPSLLD       $0x0d, Y0, Y5
 	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        1504(AX), Y0, Y0
-	VPADDD       Y11, Y2, Y5
+	VPADDD       Y2, Y11, Y5
 	VMOVDQU      Y2, 1504(AX)
 	VPSLLD       $0x0d, Y5, Y2
 	VPSRLD       $0x13, Y5, Y5
@@ -7239,9 +7239,9 @@ loop1:
 	VPSLLD       $0x12, Y10, Y14
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPXOR        1376(AX), Y5, Y5
-	VPADDD       Y6, Y3, Y2
+	VPADDD       Y3, Y6, Y2
 	VPSLLD       $0x12, Y2, Y14
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y14, Y2
@@ -7253,7 +7253,7 @@ loop1:
 	VPXOR        Y14, Y9, Y14
 	VPXOR        1088(AX), Y14, Y14
 	VPXOR        864(AX), Y10, Y10
-	VPADDD       Y7, Y4, Y9
+	VPADDD       Y4, Y7, Y9
 	VMOVDQU      Y14, 864(AX)
 	VPSLLD       $0x12, Y9, Y14
 	VPSRLD       $0x0e, Y9, Y9
@@ -7269,7 +7269,7 @@ loop1:
 	VPXOR        1248(AX), Y12, Y12
 	VPADDD       Y11, Y15, Y8
 	VMOVDQU      Y11, 1248(AX)
-	VPADDD       Y0, Y1, Y11
+	VPADDD       Y1, Y0, Y11
 	VPSLLD       $0x12, Y11, Y15
 	VPSRLD       $0x0e, Y11, Y11
 	VPXOR        Y11, Y15, Y11
@@ -7280,7 +7280,7 @@ loop1:
 	VMOVDQU      Y5, 1376(AX)
 	VPSLLD       $0x12, Y12, Y5
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPXOR        1536(AX), Y12, Y12
 	VPADDD       896(AX), Y2, Y2
 	VMOVDQU      768(AX), Y5
@@ -7290,7 +7290,7 @@ loop1:
 	VMOVDQU      Y5, 1664(AX)
 	VPSLLD       $0x12, Y8, Y5
 	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPXOR        1280(AX), Y8, Y8
 	VPADDD       832(AX), Y10, Y10
 	VMOVDQU      672(AX), Y5
@@ -7680,17 +7680,17 @@ loop1:
 	VMOVDQU      480(CX), Y15
 	VPXOR        992(CX), Y15, Y15
 	VMOVDQU      Y7, (AX)
-	VPADDD       Y12, Y0, Y7
+	VPADDD       Y0, Y12, Y7
 	VMOVDQU      Y12, 32(AX)
 	VPSLLD       $0x07, Y7, Y12
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y4, Y7
-	VPADDD       Y1, Y5, Y12
+	VPXOR        Y4, Y7, Y7
+	VPADDD       Y5, Y1, Y12
 	VMOVDQU      Y4, 64(AX)
 	VPSLLD       $0x07, Y12, Y4
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y9, Y12
 	VPADDD       Y6, Y10, Y4
 	VMOVDQU      Y9, 96(AX)
@@ -7703,14 +7703,14 @@ loop1:
 	VPSLLD       $0x07, Y9, Y14
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y9, Y3, Y9
-	VPADDD       Y7, Y0, Y14
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y0, Y7, Y14
 	VMOVDQU      Y3, 160(AX)
 	VPSLLD       $0x09, Y14, Y3
 	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y8, Y14
-	VPADDD       Y12, Y5, Y3
+	VPADDD       Y5, Y12, Y3
 	VMOVDQU      Y8, 192(AX)
 	VPSLLD       $0x09, Y3, Y8
 	VPSRLD       $0x17, Y3, Y3
@@ -7721,56 +7721,56 @@ loop1:
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPADDD       Y9, Y15, Y13
 	VMOVDQU      Y2, 256(AX)
 	VPSLLD       $0x09, Y13, Y2
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VMOVDQU      (AX), Y2
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y14, Y7, Y2
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y7, Y14, Y2
 	VMOVDQU      Y7, 288(AX)
 	VPSLLD       $0x0d, Y2, Y7
 	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VMOVDQU      32(AX), Y7
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPADDD       Y3, Y12, Y7
 	VMOVDQU      Y12, 320(AX)
 	VPSLLD       $0x0d, Y7, Y12
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y1, Y7
-	VPADDD       Y8, Y4, Y12
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y4, Y8, Y12
 	VMOVDQU      Y1, 352(AX)
 	VPSLLD       $0x0d, Y12, Y1
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y6, Y12, Y12
 	VPADDD       Y13, Y9, Y1
 	VMOVDQU      Y6, 384(AX)
 	VPSLLD       $0x0d, Y1, Y6
 	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        Y1, Y11, Y1
 	VPADDD       Y2, Y14, Y6
 	VMOVDQU      Y11, 416(AX)
 	VPSLLD       $0x12, Y6, Y11
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y7, Y3, Y11
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y3, Y7, Y11
 	VMOVDQU      Y0, 448(AX)
 	VPSLLD       $0x12, Y11, Y0
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y5, Y11, Y11
 	VPADDD       Y12, Y8, Y0
 	VMOVDQU      Y5, 480(AX)
 	VPSLLD       $0x12, Y0, Y5
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        Y0, Y10, Y0
 	VPADDD       Y1, Y13, Y5
 	VMOVDQU      Y10, 512(AX)
@@ -7783,44 +7783,44 @@ loop1:
 	VPSLLD       $0x07, Y10, Y15
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VMOVDQU      288(AX), Y7
-	VPADDD       Y11, Y7, Y15
+	VPADDD       Y7, Y11, Y15
 	VPSLLD       $0x07, Y15, Y7
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPXOR        Y15, Y12, Y15
 	VMOVDQU      320(AX), Y7
-	VPADDD       Y0, Y7, Y12
+	VPADDD       Y7, Y0, Y12
 	VPSLLD       $0x07, Y12, Y7
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y12, Y1, Y12
-	VPADDD       Y5, Y4, Y1
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y4, Y5, Y1
 	VPSLLD       $0x07, Y1, Y7
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y1, Y2, Y1
-	VPADDD       Y10, Y6, Y2
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y6, Y10, Y2
 	VPSLLD       $0x09, Y2, Y7
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPXOR        Y2, Y8, Y2
 	VPADDD       Y15, Y11, Y7
 	VPSLLD       $0x09, Y7, Y8
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y8, Y7
 	VPXOR        Y7, Y13, Y7
-	VPADDD       Y12, Y0, Y8
+	VPADDD       Y0, Y12, Y8
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y1, Y5, Y13
+	VPADDD       Y5, Y1, Y13
 	VPSLLD       $0x09, Y13, Y14
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPADDD       Y2, Y10, Y3
 	VPSLLD       $0x0d, Y3, Y14
 	VPSRLD       $0x13, Y3, Y3
@@ -7837,18 +7837,18 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y12, Y14
 	VPXOR        320(AX), Y14, Y14
-	VPADDD       Y13, Y1, Y12
+	VPADDD       Y1, Y13, Y12
 	VMOVDQU      Y15, 320(AX)
 	VPSLLD       $0x0d, Y12, Y15
 	VPSRLD       $0x13, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPXOR        Y12, Y4, Y12
-	VPADDD       Y3, Y2, Y4
+	VPXOR        Y4, Y12, Y12
+	VPADDD       Y2, Y3, Y4
 	VPSLLD       $0x12, Y4, Y15
 	VPSRLD       $0x0e, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y9, Y7, Y6
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y7, Y9, Y6
 	VPSLLD       $0x12, Y6, Y15
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y15, Y6
@@ -7857,13 +7857,13 @@ loop1:
 	VPSLLD       $0x12, Y11, Y15
 	VPSRLD       $0x0e, Y11, Y11
 	VPXOR        Y11, Y15, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       Y12, Y13, Y0
 	VPSLLD       $0x12, Y0, Y15
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPXOR        Y0, Y5, Y0
-	VPADDD       Y4, Y1, Y5
+	VPXOR        Y5, Y0, Y0
+	VPADDD       Y1, Y4, Y5
 	VPSLLD       $0x07, Y5, Y15
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y15, Y5
@@ -7884,13 +7884,13 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y3, Y14
-	VPADDD       Y5, Y4, Y3
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y4, Y5, Y3
 	VPSLLD       $0x09, Y3, Y12
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y3, Y8, Y3
-	VPADDD       Y9, Y6, Y8
+	VPADDD       Y6, Y9, Y8
 	VPSLLD       $0x09, Y8, Y12
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y12, Y8
@@ -7899,17 +7899,17 @@ loop1:
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y2, Y12
-	VPADDD       Y14, Y0, Y2
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y0, Y14, Y2
 	VPSLLD       $0x09, Y2, Y13
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y13, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       Y3, Y5, Y7
+	VPXOR        Y7, Y2, Y2
+	VPADDD       Y5, Y3, Y7
 	VPSLLD       $0x0d, Y7, Y13
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y13, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPADDD       Y8, Y9, Y1
 	VPSLLD       $0x0d, Y1, Y13
 	VPSRLD       $0x13, Y1, Y1
@@ -7926,33 +7926,33 @@ loop1:
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        288(AX), Y13, Y13
-	VPADDD       Y7, Y3, Y15
+	VPADDD       Y3, Y7, Y15
 	VMOVDQU      Y3, 288(AX)
 	VPSLLD       $0x12, Y15, Y3
 	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y4, Y15, Y15
 	VPADDD       Y1, Y8, Y3
 	VPSLLD       $0x12, Y3, Y4
 	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y4, Y3, Y3
+	VPXOR        Y6, Y3, Y3
 	VPADDD       Y10, Y12, Y4
 	VPSLLD       $0x12, Y4, Y6
 	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPADDD       Y13, Y2, Y6
+	VPADDD       Y2, Y13, Y6
 	VPSLLD       $0x12, Y6, Y11
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPADDD       Y15, Y14, Y0
 	VPSLLD       $0x07, Y0, Y11
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPADDD       Y3, Y5, Y1
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y5, Y3, Y1
 	VPSLLD       $0x07, Y1, Y11
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y11, Y1
@@ -7967,38 +7967,38 @@ loop1:
 	VPSLLD       $0x07, Y13, Y11
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDD       Y0, Y15, Y7
 	VPSLLD       $0x09, Y7, Y11
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y1, Y3, Y11
+	VPADDD       Y3, Y1, Y11
 	VPSLLD       $0x09, Y11, Y12
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
-	VPADDD       Y10, Y4, Y2
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y4, Y10, Y2
 	VPSLLD       $0x09, Y2, Y12
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        288(AX), Y2, Y2
-	VPADDD       Y13, Y6, Y12
+	VPADDD       Y6, Y13, Y12
 	VMOVDQU      Y6, 288(AX)
 	VPSLLD       $0x09, Y12, Y6
 	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPXOR        Y12, Y8, Y12
-	VPADDD       Y7, Y0, Y6
+	VPADDD       Y0, Y7, Y6
 	VPSLLD       $0x0d, Y6, Y8
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPXOR        Y6, Y14, Y6
-	VPADDD       Y11, Y1, Y8
+	VPADDD       Y1, Y11, Y8
 	VPSLLD       $0x0d, Y8, Y14
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPADDD       Y2, Y10, Y5
 	VPSLLD       $0x0d, Y5, Y14
 	VPSRLD       $0x13, Y5, Y5
@@ -8009,22 +8009,22 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y14, Y9
 	VPXOR        320(AX), Y9, Y9
-	VPADDD       Y6, Y7, Y14
+	VPADDD       Y7, Y6, Y14
 	VMOVDQU      Y7, 320(AX)
 	VPSLLD       $0x12, Y14, Y7
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDD       Y8, Y11, Y7
 	VPSLLD       $0x12, Y7, Y15
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y5, Y2, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y2, Y5, Y3
 	VPSLLD       $0x12, Y3, Y15
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPADDD       Y9, Y12, Y4
 	VPSLLD       $0x12, Y4, Y15
 	VPSRLD       $0x0e, Y4, Y4
@@ -8036,12 +8036,12 @@ loop1:
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y7, Y0, Y8
+	VPADDD       Y0, Y7, Y8
 	VPSLLD       $0x07, Y8, Y13
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y5, Y8
-	VPADDD       Y3, Y1, Y5
+	VPXOR        Y5, Y8, Y8
+	VPADDD       Y1, Y3, Y5
 	VPSLLD       $0x07, Y5, Y13
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y13, Y5
@@ -8050,27 +8050,27 @@ loop1:
 	VPSLLD       $0x07, Y9, Y13
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y15, Y14, Y6
 	VPSLLD       $0x09, Y6, Y13
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y2, Y6
-	VPADDD       Y8, Y7, Y2
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y8, Y2
 	VPSLLD       $0x09, Y2, Y13
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y2, Y12, Y2
-	VPADDD       Y5, Y3, Y12
+	VPADDD       Y3, Y5, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPXOR        320(AX), Y12, Y12
-	VPADDD       Y9, Y4, Y13
+	VPADDD       Y4, Y9, Y13
 	VMOVDQU      Y4, 320(AX)
 	VPSLLD       $0x09, Y13, Y4
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VPADDD       Y6, Y15, Y4
 	VPSLLD       $0x0d, Y4, Y11
@@ -8082,32 +8082,32 @@ loop1:
 	VPSLLD       $0x0d, Y11, Y8
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y12, Y5, Y0
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y5, Y12, Y0
 	VPSLLD       $0x0d, Y0, Y8
 	VPSRLD       $0x13, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPADDD       Y13, Y9, Y1
 	VPSLLD       $0x0d, Y1, Y8
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y6, Y8
+	VPADDD       Y6, Y4, Y8
 	VPSLLD       $0x12, Y8, Y10
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y11, Y2, Y10
+	VPADDD       Y2, Y11, Y10
 	VPSLLD       $0x12, Y10, Y14
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPADDD       Y0, Y12, Y7
 	VPSLLD       $0x12, Y7, Y14
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPADDD       Y1, Y13, Y3
 	VPSLLD       $0x12, Y3, Y14
 	VPSRLD       $0x0e, Y3, Y3
@@ -8123,38 +8123,38 @@ loop1:
 	VPSLLD       $0x07, Y9, Y11
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VMOVDQU      288(AX), Y0
-	VPADDD       Y7, Y0, Y11
+	VPADDD       Y0, Y7, Y11
 	VPSLLD       $0x07, Y11, Y0
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y3, Y5, Y0
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y5, Y3, Y0
 	VPSLLD       $0x07, Y0, Y1
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDD       Y14, Y8, Y1
 	VPSLLD       $0x09, Y1, Y4
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        Y1, Y12, Y1
 	VPADDD       Y9, Y10, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y11, Y7, Y12
+	VPADDD       Y7, Y11, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y6, Y12
-	VPADDD       Y0, Y3, Y6
+	VPXOR        Y6, Y12, Y12
+	VPADDD       Y3, Y0, Y6
 	VPSLLD       $0x09, Y6, Y13
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPADDD       Y1, Y14, Y2
 	VPSLLD       $0x0d, Y2, Y13
 	VPSRLD       $0x13, Y2, Y2
@@ -8171,18 +8171,18 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VPXOR        288(AX), Y9, Y9
-	VPADDD       Y6, Y0, Y15
+	VPADDD       Y0, Y6, Y15
 	VMOVDQU      Y11, 288(AX)
 	VPSLLD       $0x0d, Y15, Y11
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y5, Y15
-	VPADDD       Y2, Y1, Y5
+	VPXOR        Y5, Y15, Y15
+	VPADDD       Y1, Y2, Y5
 	VPSLLD       $0x12, Y5, Y11
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDD       Y13, Y4, Y8
+	VPADDD       Y4, Y13, Y8
 	VPSLLD       $0x12, Y8, Y11
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y11, Y8
@@ -8191,13 +8191,13 @@ loop1:
 	VPSLLD       $0x12, Y10, Y11
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y7, Y10
-	VPADDD       Y15, Y6, Y7
+	VPXOR        Y7, Y10, Y10
+	VPADDD       Y6, Y15, Y7
 	VPSLLD       $0x12, Y7, Y11
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y5, Y0, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y0, Y5, Y3
 	VPSLLD       $0x07, Y3, Y11
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y11, Y3
@@ -8218,8 +8218,8 @@ loop1:
 	VPSLLD       $0x07, Y15, Y9
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y2, Y15
-	VPADDD       Y3, Y5, Y2
+	VPXOR        Y2, Y15, Y15
+	VPADDD       Y5, Y3, Y2
 	VPSLLD       $0x09, Y2, Y9
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y9, Y2
@@ -8228,22 +8228,22 @@ loop1:
 	VPSLLD       $0x09, Y9, Y12
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y12, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y13, Y10, Y6
 	VPSLLD       $0x09, Y6, Y12
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y15, Y7, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y7, Y15, Y1
 	VPSLLD       $0x09, Y1, Y12
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y12, Y1
-	VPXOR        Y1, Y4, Y1
-	VPADDD       Y2, Y3, Y4
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y3, Y2, Y4
 	VPSLLD       $0x0d, Y4, Y12
 	VPSRLD       $0x13, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPADDD       Y9, Y11, Y0
 	VPSLLD       $0x0d, Y0, Y12
 	VPSRLD       $0x13, Y0, Y0
@@ -8260,33 +8260,33 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y13, Y14
 	VPXOR        288(AX), Y14, Y14
-	VPADDD       Y4, Y2, Y13
+	VPADDD       Y2, Y4, Y13
 	VMOVDQU      Y2, 288(AX)
 	VPSLLD       $0x12, Y13, Y2
 	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y5, Y13, Y13
 	VPADDD       Y0, Y9, Y2
 	VPSLLD       $0x12, Y2, Y5
 	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        Y2, Y8, Y2
-	VPADDD       Y12, Y6, Y5
+	VPADDD       Y6, Y12, Y5
 	VPSLLD       $0x12, Y5, Y8
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y5, Y10, Y5
-	VPADDD       Y14, Y1, Y8
+	VPADDD       Y1, Y14, Y8
 	VPSLLD       $0x12, Y8, Y10
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y7, Y8, Y8
 	VPADDD       Y13, Y15, Y7
 	VPSLLD       $0x07, Y7, Y10
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y2, Y3, Y0
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y3, Y2, Y0
 	VPSLLD       $0x07, Y0, Y10
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y10, Y0
@@ -8301,18 +8301,18 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPADDD       Y7, Y13, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y0, Y2, Y6
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y2, Y0, Y6
 	VPSLLD       $0x09, Y6, Y12
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y10, Y5, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y5, Y10, Y1
 	VPSLLD       $0x09, Y1, Y12
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y12, Y1
@@ -8323,16 +8323,16 @@ loop1:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y8, Y12
 	VPXOR        Y12, Y9, Y12
-	VPADDD       Y4, Y7, Y8
+	VPADDD       Y7, Y4, Y8
 	VPSLLD       $0x0d, Y8, Y9
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y6, Y0, Y9
+	VPADDD       Y0, Y6, Y9
 	VPSLLD       $0x0d, Y9, Y15
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPADDD       Y1, Y10, Y3
 	VPSLLD       $0x0d, Y3, Y15
 	VPSRLD       $0x13, Y3, Y3
@@ -8343,22 +8343,22 @@ loop1:
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y15, Y11
 	VPXOR        320(AX), Y11, Y11
-	VPADDD       Y8, Y4, Y15
+	VPADDD       Y4, Y8, Y15
 	VMOVDQU      Y14, 320(AX)
 	VPSLLD       $0x12, Y15, Y14
 	VPSRLD       $0x0e, Y15, Y15
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y13, Y15
-	VPADDD       Y9, Y6, Y13
+	VPADDD       Y6, Y9, Y13
 	VPSLLD       $0x12, Y13, Y14
 	VPSRLD       $0x0e, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y3, Y1, Y2
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y1, Y3, Y2
 	VPSLLD       $0x12, Y2, Y14
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y14, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPADDD       Y11, Y12, Y5
 	VPSLLD       $0x12, Y5, Y14
 	VPSRLD       $0x0e, Y5, Y5
@@ -8430,17 +8430,17 @@ loop1:
 	VMOVDQU      992(CX), Y15
 	VPXOR        480(CX), Y15, Y15
 	VMOVDQU      Y7, 544(AX)
-	VPADDD       Y12, Y0, Y7
+	VPADDD       Y0, Y12, Y7
 	VMOVDQU      Y12, 128(AX)
 	VPSLLD       $0x07, Y7, Y12
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y4, Y7
-	VPADDD       Y1, Y5, Y12
+	VPXOR        Y4, Y7, Y7
+	VPADDD       Y5, Y1, Y12
 	VMOVDQU      Y4, 224(AX)
 	VPSLLD       $0x07, Y12, Y4
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y9, Y12
 	VPADDD       Y6, Y10, Y4
 	VMOVDQU      Y9, 320(AX)
@@ -8453,14 +8453,14 @@ loop1:
 	VPSLLD       $0x07, Y9, Y14
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y9, Y3, Y9
-	VPADDD       Y7, Y0, Y14
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y0, Y7, Y14
 	VMOVDQU      Y3, 416(AX)
 	VPSLLD       $0x09, Y14, Y3
 	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y8, Y14
-	VPADDD       Y12, Y5, Y3
+	VPADDD       Y5, Y12, Y3
 	VMOVDQU      Y8, 512(AX)
 	VPSLLD       $0x09, Y3, Y8
 	VPSRLD       $0x17, Y3, Y3
@@ -8471,56 +8471,56 @@ loop1:
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPADDD       Y9, Y15, Y13
 	VMOVDQU      Y2, 192(AX)
 	VPSLLD       $0x09, Y13, Y2
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VMOVDQU      544(AX), Y2
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y14, Y7, Y2
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y7, Y14, Y2
 	VMOVDQU      Y7, (AX)
 	VPSLLD       $0x0d, Y2, Y7
 	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VMOVDQU      128(AX), Y7
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPADDD       Y3, Y12, Y7
 	VMOVDQU      Y12, 384(AX)
 	VPSLLD       $0x0d, Y7, Y12
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y1, Y7
-	VPADDD       Y8, Y4, Y12
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y4, Y8, Y12
 	VMOVDQU      Y1, 480(AX)
 	VPSLLD       $0x0d, Y12, Y1
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y6, Y12, Y12
 	VPADDD       Y13, Y9, Y1
 	VMOVDQU      Y6, 64(AX)
 	VPSLLD       $0x0d, Y1, Y6
 	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        Y1, Y11, Y1
 	VPADDD       Y2, Y14, Y6
 	VMOVDQU      Y11, 160(AX)
 	VPSLLD       $0x12, Y6, Y11
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDD       Y7, Y3, Y11
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y3, Y7, Y11
 	VMOVDQU      Y0, 256(AX)
 	VPSLLD       $0x12, Y11, Y0
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y5, Y11, Y11
 	VPADDD       Y12, Y8, Y0
 	VMOVDQU      Y5, 352(AX)
 	VPSLLD       $0x12, Y0, Y5
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        Y0, Y10, Y0
 	VPADDD       Y1, Y13, Y5
 	VMOVDQU      Y10, 448(AX)
@@ -8533,44 +8533,44 @@ loop1:
 	VPSLLD       $0x07, Y10, Y15
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y15, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VMOVDQU      (AX), Y7
-	VPADDD       Y11, Y7, Y15
+	VPADDD       Y7, Y11, Y15
 	VPSLLD       $0x07, Y15, Y7
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPXOR        Y15, Y12, Y15
 	VMOVDQU      384(AX), Y7
-	VPADDD       Y0, Y7, Y12
+	VPADDD       Y7, Y0, Y12
 	VPSLLD       $0x07, Y12, Y7
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y12, Y1, Y12
-	VPADDD       Y5, Y4, Y1
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y4, Y5, Y1
 	VPSLLD       $0x07, Y1, Y7
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y1, Y2, Y1
-	VPADDD       Y10, Y6, Y2
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y6, Y10, Y2
 	VPSLLD       $0x09, Y2, Y7
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPXOR        Y2, Y8, Y2
 	VPADDD       Y15, Y11, Y7
 	VPSLLD       $0x09, Y7, Y8
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y8, Y7
 	VPXOR        Y7, Y13, Y7
-	VPADDD       Y12, Y0, Y8
+	VPADDD       Y0, Y12, Y8
 	VPSLLD       $0x09, Y8, Y13
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y1, Y5, Y13
+	VPADDD       Y5, Y1, Y13
 	VPSLLD       $0x09, Y13, Y14
 	VPSRLD       $0x17, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPADDD       Y2, Y10, Y3
 	VPSLLD       $0x0d, Y3, Y14
 	VPSRLD       $0x13, Y3, Y3
@@ -8587,18 +8587,18 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y12, Y14
 	VPXOR        384(AX), Y14, Y14
-	VPADDD       Y13, Y1, Y12
+	VPADDD       Y1, Y13, Y12
 	VMOVDQU      Y15, 384(AX)
 	VPSLLD       $0x0d, Y12, Y15
 	VPSRLD       $0x13, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPXOR        Y12, Y4, Y12
-	VPADDD       Y3, Y2, Y4
+	VPXOR        Y4, Y12, Y12
+	VPADDD       Y2, Y3, Y4
 	VPSLLD       $0x12, Y4, Y15
 	VPSRLD       $0x0e, Y4, Y4
 	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y9, Y7, Y6
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y7, Y9, Y6
 	VPSLLD       $0x12, Y6, Y15
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y15, Y6
@@ -8607,13 +8607,13 @@ loop1:
 	VPSLLD       $0x12, Y11, Y15
 	VPSRLD       $0x0e, Y11, Y11
 	VPXOR        Y11, Y15, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPADDD       Y12, Y13, Y0
 	VPSLLD       $0x12, Y0, Y15
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPXOR        Y0, Y5, Y0
-	VPADDD       Y4, Y1, Y5
+	VPXOR        Y5, Y0, Y0
+	VPADDD       Y1, Y4, Y5
 	VPSLLD       $0x07, Y5, Y15
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y15, Y5
@@ -8634,13 +8634,13 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y3, Y14
-	VPADDD       Y5, Y4, Y3
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y4, Y5, Y3
 	VPSLLD       $0x09, Y3, Y12
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y12, Y3
 	VPXOR        Y3, Y8, Y3
-	VPADDD       Y9, Y6, Y8
+	VPADDD       Y6, Y9, Y8
 	VPSLLD       $0x09, Y8, Y12
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y12, Y8
@@ -8649,17 +8649,17 @@ loop1:
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y2, Y12
-	VPADDD       Y14, Y0, Y2
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y0, Y14, Y2
 	VPSLLD       $0x09, Y2, Y13
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y13, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDD       Y3, Y5, Y7
+	VPXOR        Y7, Y2, Y2
+	VPADDD       Y5, Y3, Y7
 	VPSLLD       $0x0d, Y7, Y13
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y13, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPADDD       Y8, Y9, Y1
 	VPSLLD       $0x0d, Y1, Y13
 	VPSRLD       $0x13, Y1, Y1
@@ -8676,33 +8676,33 @@ loop1:
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        (AX), Y13, Y13
-	VPADDD       Y7, Y3, Y15
+	VPADDD       Y3, Y7, Y15
 	VMOVDQU      Y3, (AX)
 	VPSLLD       $0x12, Y15, Y3
 	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y4, Y15, Y15
 	VPADDD       Y1, Y8, Y3
 	VPSLLD       $0x12, Y3, Y4
 	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y4, Y3, Y3
+	VPXOR        Y6, Y3, Y3
 	VPADDD       Y10, Y12, Y4
 	VPSLLD       $0x12, Y4, Y6
 	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPADDD       Y13, Y2, Y6
+	VPADDD       Y2, Y13, Y6
 	VPSLLD       $0x12, Y6, Y11
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPADDD       Y15, Y14, Y0
 	VPSLLD       $0x07, Y0, Y11
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y1, Y0
-	VPADDD       Y3, Y5, Y1
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y5, Y3, Y1
 	VPSLLD       $0x07, Y1, Y11
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y11, Y1
@@ -8717,38 +8717,38 @@ loop1:
 	VPSLLD       $0x07, Y13, Y11
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDD       Y0, Y15, Y7
 	VPSLLD       $0x09, Y7, Y11
 	VPSRLD       $0x17, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y1, Y3, Y11
+	VPADDD       Y3, Y1, Y11
 	VPSLLD       $0x09, Y11, Y12
 	VPSRLD       $0x17, Y11, Y11
 	VPXOR        Y11, Y12, Y11
-	VPXOR        Y11, Y2, Y11
-	VPADDD       Y10, Y4, Y2
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y4, Y10, Y2
 	VPSLLD       $0x09, Y2, Y12
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        (AX), Y2, Y2
-	VPADDD       Y13, Y6, Y12
+	VPADDD       Y6, Y13, Y12
 	VMOVDQU      Y6, (AX)
 	VPSLLD       $0x09, Y12, Y6
 	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPXOR        Y12, Y8, Y12
-	VPADDD       Y7, Y0, Y6
+	VPADDD       Y0, Y7, Y6
 	VPSLLD       $0x0d, Y6, Y8
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPXOR        Y6, Y14, Y6
-	VPADDD       Y11, Y1, Y8
+	VPADDD       Y1, Y11, Y8
 	VPSLLD       $0x0d, Y8, Y14
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPADDD       Y2, Y10, Y5
 	VPSLLD       $0x0d, Y5, Y14
 	VPSRLD       $0x13, Y5, Y5
@@ -8759,22 +8759,22 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y14, Y9
 	VPXOR        384(AX), Y9, Y9
-	VPADDD       Y6, Y7, Y14
+	VPADDD       Y7, Y6, Y14
 	VMOVDQU      Y7, 384(AX)
 	VPSLLD       $0x12, Y14, Y7
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDD       Y8, Y11, Y7
 	VPSLLD       $0x12, Y7, Y15
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y5, Y2, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y2, Y5, Y3
 	VPSLLD       $0x12, Y3, Y15
 	VPSRLD       $0x0e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPADDD       Y9, Y12, Y4
 	VPSLLD       $0x12, Y4, Y15
 	VPSRLD       $0x0e, Y4, Y4
@@ -8786,12 +8786,12 @@ loop1:
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDD       Y7, Y0, Y8
+	VPADDD       Y0, Y7, Y8
 	VPSLLD       $0x07, Y8, Y13
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y5, Y8
-	VPADDD       Y3, Y1, Y5
+	VPXOR        Y5, Y8, Y8
+	VPADDD       Y1, Y3, Y5
 	VPSLLD       $0x07, Y5, Y13
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y13, Y5
@@ -8800,27 +8800,27 @@ loop1:
 	VPSLLD       $0x07, Y9, Y13
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y13, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y15, Y14, Y6
 	VPSLLD       $0x09, Y6, Y13
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y2, Y6
-	VPADDD       Y8, Y7, Y2
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y8, Y2
 	VPSLLD       $0x09, Y2, Y13
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y2, Y12, Y2
-	VPADDD       Y5, Y3, Y12
+	VPADDD       Y3, Y5, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPXOR        384(AX), Y12, Y12
-	VPADDD       Y9, Y4, Y13
+	VPADDD       Y4, Y9, Y13
 	VMOVDQU      Y4, 384(AX)
 	VPSLLD       $0x09, Y13, Y4
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VPADDD       Y6, Y15, Y4
 	VPSLLD       $0x0d, Y4, Y11
@@ -8832,32 +8832,32 @@ loop1:
 	VPSLLD       $0x0d, Y11, Y8
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPADDD       Y12, Y5, Y0
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y5, Y12, Y0
 	VPSLLD       $0x0d, Y0, Y8
 	VPSRLD       $0x13, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPADDD       Y13, Y9, Y1
 	VPSLLD       $0x0d, Y1, Y8
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y6, Y8
+	VPADDD       Y6, Y4, Y8
 	VPSLLD       $0x12, Y8, Y10
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDD       Y11, Y2, Y10
+	VPADDD       Y2, Y11, Y10
 	VPSLLD       $0x12, Y10, Y14
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPADDD       Y0, Y12, Y7
 	VPSLLD       $0x12, Y7, Y14
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPADDD       Y1, Y13, Y3
 	VPSLLD       $0x12, Y3, Y14
 	VPSRLD       $0x0e, Y3, Y3
@@ -8873,38 +8873,38 @@ loop1:
 	VPSLLD       $0x07, Y9, Y11
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VMOVDQU      (AX), Y0
-	VPADDD       Y7, Y0, Y11
+	VPADDD       Y0, Y7, Y11
 	VPSLLD       $0x07, Y11, Y0
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDD       Y3, Y5, Y0
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y5, Y3, Y0
 	VPSLLD       $0x07, Y0, Y1
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDD       Y14, Y8, Y1
 	VPSLLD       $0x09, Y1, Y4
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        Y1, Y12, Y1
 	VPADDD       Y9, Y10, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDD       Y11, Y7, Y12
+	VPADDD       Y7, Y11, Y12
 	VPSLLD       $0x09, Y12, Y13
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y6, Y12
-	VPADDD       Y0, Y3, Y6
+	VPXOR        Y6, Y12, Y12
+	VPADDD       Y3, Y0, Y6
 	VPSLLD       $0x09, Y6, Y13
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPADDD       Y1, Y14, Y2
 	VPSLLD       $0x0d, Y2, Y13
 	VPSRLD       $0x13, Y2, Y2
@@ -8921,18 +8921,18 @@ loop1:
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VPXOR        (AX), Y9, Y9
-	VPADDD       Y6, Y0, Y15
+	VPADDD       Y0, Y6, Y15
 	VMOVDQU      Y11, (AX)
 	VPSLLD       $0x0d, Y15, Y11
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y5, Y15
-	VPADDD       Y2, Y1, Y5
+	VPXOR        Y5, Y15, Y15
+	VPADDD       Y1, Y2, Y5
 	VPSLLD       $0x12, Y5, Y11
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDD       Y13, Y4, Y8
+	VPADDD       Y4, Y13, Y8
 	VPSLLD       $0x12, Y8, Y11
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y11, Y8
@@ -8941,13 +8941,13 @@ loop1:
 	VPSLLD       $0x12, Y10, Y11
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y7, Y10
-	VPADDD       Y15, Y6, Y7
+	VPXOR        Y7, Y10, Y10
+	VPADDD       Y6, Y15, Y7
 	VPSLLD       $0x12, Y7, Y11
 	VPSRLD       $0x0e, Y7, Y7
 	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDD       Y5, Y0, Y3
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y0, Y5, Y3
 	VPSLLD       $0x07, Y3, Y11
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y11, Y3
@@ -8968,8 +8968,8 @@ loop1:
 	VPSLLD       $0x07, Y15, Y9
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y9, Y15
-	VPXOR        Y15, Y2, Y15
-	VPADDD       Y3, Y5, Y2
+	VPXOR        Y2, Y15, Y15
+	VPADDD       Y5, Y3, Y2
 	VPSLLD       $0x09, Y2, Y9
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y9, Y2
@@ -8978,22 +8978,22 @@ loop1:
 	VPSLLD       $0x09, Y9, Y12
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y12, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDD       Y13, Y10, Y6
 	VPSLLD       $0x09, Y6, Y12
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y15, Y7, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y7, Y15, Y1
 	VPSLLD       $0x09, Y1, Y12
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y12, Y1
-	VPXOR        Y1, Y4, Y1
-	VPADDD       Y2, Y3, Y4
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y3, Y2, Y4
 	VPSLLD       $0x0d, Y4, Y12
 	VPSRLD       $0x13, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPADDD       Y9, Y11, Y0
 	VPSLLD       $0x0d, Y0, Y12
 	VPSRLD       $0x13, Y0, Y0
@@ -9010,33 +9010,33 @@ loop1:
 	VPSRLD       $0x13, Y14, Y14
 	VPXOR        Y14, Y13, Y14
 	VPXOR        (AX), Y14, Y14
-	VPADDD       Y4, Y2, Y13
+	VPADDD       Y2, Y4, Y13
 	VMOVDQU      Y2, (AX)
 	VPSLLD       $0x12, Y13, Y2
 	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y5, Y13, Y13
 	VPADDD       Y0, Y9, Y2
 	VPSLLD       $0x12, Y2, Y5
 	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        Y2, Y8, Y2
-	VPADDD       Y12, Y6, Y5
+	VPADDD       Y6, Y12, Y5
 	VPSLLD       $0x12, Y5, Y8
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y5, Y10, Y5
-	VPADDD       Y14, Y1, Y8
+	VPADDD       Y1, Y14, Y8
 	VPSLLD       $0x12, Y8, Y10
 	VPSRLD       $0x0e, Y8, Y8
 	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y7, Y8, Y8
 	VPADDD       Y13, Y15, Y7
 	VPSLLD       $0x07, Y7, Y10
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y2, Y3, Y0
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y3, Y2, Y0
 	VPSLLD       $0x07, Y0, Y10
 	VPSRLD       $0x19, Y0, Y0
 	VPXOR        Y0, Y10, Y0
@@ -9051,18 +9051,18 @@ loop1:
 	VPSLLD       $0x07, Y14, Y12
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPADDD       Y7, Y13, Y4
 	VPSLLD       $0x09, Y4, Y12
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y6, Y4
-	VPADDD       Y0, Y2, Y6
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y2, Y0, Y6
 	VPSLLD       $0x09, Y6, Y12
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y1, Y6
-	VPADDD       Y10, Y5, Y1
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y5, Y10, Y1
 	VPSLLD       $0x09, Y1, Y12
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y12, Y1
@@ -9073,16 +9073,16 @@ loop1:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y8, Y12
 	VPXOR        Y12, Y9, Y12
-	VPADDD       Y4, Y7, Y8
+	VPADDD       Y7, Y4, Y8
 	VPSLLD       $0x0d, Y8, Y9
 	VPSRLD       $0x13, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y8, Y15, Y8
-	VPADDD       Y6, Y0, Y9
+	VPADDD       Y0, Y6, Y9
 	VPSLLD       $0x0d, Y9, Y15
 	VPSRLD       $0x13, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPADDD       Y1, Y10, Y3
 	VPSLLD       $0x0d, Y3, Y15
 	VPSRLD       $0x13, Y3, Y3
@@ -9093,22 +9093,22 @@ loop1:
 	VPSRLD       $0x13, Y11, Y11
 	VPXOR        Y11, Y15, Y11
 	VPXOR        384(AX), Y11, Y11
-	VPADDD       Y8, Y4, Y15
+	VPADDD       Y4, Y8, Y15
 	VMOVDQU      Y14, 384(AX)
 	VPSLLD       $0x12, Y15, Y14
 	VPSRLD       $0x0e, Y15, Y15
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y13, Y15
-	VPADDD       Y9, Y6, Y13
+	VPADDD       Y6, Y9, Y13
 	VPSLLD       $0x12, Y13, Y14
 	VPSRLD       $0x0e, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y2, Y13
-	VPADDD       Y3, Y1, Y2
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y1, Y3, Y2
 	VPSLLD       $0x12, Y2, Y14
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y14, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPADDD       Y11, Y12, Y5
 	VPSLLD       $0x12, Y5, Y14
 	VPSRLD       $0x0e, Y5, Y5
@@ -9480,7 +9480,7 @@ loop1:
 	MOVL         2176(SI), R8
 	PREFETCHT0   (CX)(R8*8)
 	VMOVDQU      Y3, 512(AX)
-	VPADDD       Y11, Y0, Y3
+	VPADDD       Y0, Y11, Y3
 	VMOVDQU      Y11, 544(AX)
 	VPSLLD       $0x07, Y3, Y11
 	VPSRLD       $0x19, Y3, Y3
@@ -9496,18 +9496,18 @@ loop1:
 	VMOVDQU      Y13, 608(AX)
 	VPSLLD       $0x07, Y8, Y13
 	VMOVDQU      Y10, 640(AX)
-	VPADDD       Y2, Y4, Y10
+	VPADDD       Y4, Y2, Y10
 	VMOVDQU      Y1, 672(AX)
 	VPSLLD       $0x07, Y10, Y1
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPXOR        Y10, Y12, Y10
-	VPADDD       Y5, Y7, Y1
+	VPADDD       Y7, Y5, Y1
 	VMOVDQU      Y12, 704(AX)
 	VPSLLD       $0x07, Y1, Y12
 	VPSRLD       $0x19, Y1, Y1
 	VPXOR        Y1, Y12, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VMOVDQU      416(AX), Y12
 	VMOVDQU      Y6, 736(AX)
 	VPADDD       Y12, Y15, Y6
@@ -9522,34 +9522,34 @@ loop1:
 	VMOVDQU      Y2, 800(AX)
 	VPSLLD       $0x07, Y5, Y2
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VMOVDQU      192(AX), Y2
-	VPXOR        Y5, Y2, Y5
-	VPADDD       Y3, Y0, Y2
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y0, Y3, Y2
 	VMOVDQU      Y0, 832(AX)
 	VPSLLD       $0x09, Y2, Y0
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y12, Y6
 	VMOVDQU      480(AX), Y0
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VMOVDQU      512(AX), Y12
 	VMOVDQU      384(AX), Y0
 	VMOVDQU      Y3, 864(AX)
 	VPADDD       Y0, Y12, Y3
 	VPSLLD       $0x07, Y3, Y0
 	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VMOVDQU      160(AX), Y0
-	VPXOR        Y3, Y0, Y3
-	VPADDD       Y10, Y4, Y0
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y4, Y10, Y0
 	VMOVDQU      Y4, 896(AX)
 	VPSLLD       $0x09, Y0, Y4
 	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VMOVDQU      128(AX), Y4
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPADDD       Y11, Y9, Y4
 	VMOVDQU      Y9, 928(AX)
 	VPSLLD       $0x09, Y4, Y9
@@ -9566,13 +9566,13 @@ loop1:
 	VPXOR        Y9, Y14, Y9
 	VPADDD       Y5, Y13, Y14
 	VPXOR        288(AX), Y0, Y0
-	VPADDD       Y1, Y7, Y13
+	VPADDD       Y7, Y1, Y13
 	VMOVDQU      Y7, 992(AX)
 	VPSLLD       $0x09, Y13, Y7
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VMOVDQU      448(AX), Y7
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDD       Y6, Y15, Y7
 	VMOVDQU      Y15, 1024(AX)
 	VPSLLD       $0x09, Y7, Y15
@@ -9590,9 +9590,9 @@ loop1:
 	VMOVDQU      Y2, 1056(AX)
 	VPSLLD       $0x0d, Y12, Y2
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VMOVDQU      544(AX), Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPADDD       Y4, Y11, Y2
 	VMOVDQU      Y11, 1088(AX)
 	VPSLLD       $0x0d, Y2, Y11
@@ -9600,9 +9600,9 @@ loop1:
 	VMOVDQU      Y4, 1120(AX)
 	VPSLLD       $0x09, Y15, Y4
 	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VMOVDQU      256(AX), Y4
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPADDD       Y0, Y10, Y4
 	VMOVDQU      Y10, 1152(AX)
 	VPSLLD       $0x0d, Y4, Y10
@@ -9610,7 +9610,7 @@ loop1:
 	VPXOR        Y4, Y10, Y4
 	VMOVDQU      800(AX), Y10
 	VPXOR        Y4, Y10, Y4
-	VPADDD       Y13, Y1, Y10
+	VPADDD       Y1, Y13, Y10
 	VMOVDQU      Y1, 1184(AX)
 	VPSLLD       $0x0d, Y10, Y1
 	VPSRLD       $0x13, Y10, Y10
@@ -9625,38 +9625,38 @@ loop1:
 	VPXOR        Y11, Y8, Y11
 	VMOVDQU      640(AX), Y8
 	VPXOR        Y11, Y8, Y11
-	VPADDD       Y14, Y5, Y8
+	VPADDD       Y5, Y14, Y8
 	VMOVDQU      Y5, 1248(AX)
 	VPSLLD       $0x0d, Y8, Y5
 	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VMOVDQU      320(AX), Y5
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y1, Y10, Y10
 	VMOVDQU      768(AX), Y1
-	VPXOR        Y10, Y1, Y10
-	VPADDD       Y7, Y6, Y5
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y6, Y7, Y5
 	VPSLLD       $0x0d, Y5, Y1
 	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VMOVDQU      416(AX), Y1
-	VPXOR        Y5, Y1, Y5
-	VPADDD       Y15, Y3, Y1
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y3, Y15, Y1
 	VMOVDQU      Y6, 1280(AX)
 	VPSLLD       $0x0d, Y1, Y6
 	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VMOVDQU      384(AX), Y6
-	VPXOR        Y1, Y6, Y1
-	VPADDD       Y4, Y0, Y6
+	VPXOR        Y6, Y1, Y1
+	VPADDD       Y0, Y4, Y6
 	VMOVDQU      Y0, 1312(AX)
 	VPADDD       1056(AX), Y12, Y0
 	VMOVDQU      Y4, 1344(AX)
 	VPSLLD       $0x12, Y0, Y4
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VMOVDQU      832(AX), Y4
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDD       1120(AX), Y2, Y4
 	VMOVDQU      Y12, 1376(AX)
 	VPSLLD       $0x12, Y4, Y12
@@ -9680,7 +9680,7 @@ loop1:
 	VPXOR        Y11, Y13, Y11
 	VMOVDQU      992(AX), Y13
 	VPXOR        Y11, Y13, Y11
-	VPADDD       Y5, Y7, Y13
+	VPADDD       Y7, Y5, Y13
 	VMOVDQU      Y7, 1504(AX)
 	VPSLLD       $0x12, Y13, Y7
 	VPSRLD       $0x0e, Y13, Y13
@@ -9699,25 +9699,25 @@ loop1:
 	VMOVDQU      Y0, 1568(AX)
 	VPSLLD       $0x07, Y14, Y0
 	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y7, Y13, Y13
 	VMOVDQU      1024(AX), Y0
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPADDD       Y1, Y15, Y7
 	VPSLLD       $0x12, Y7, Y0
 	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VMOVDQU      512(AX), Y0
-	VPXOR        Y7, Y0, Y7
-	VPADDD       Y6, Y3, Y0
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y3, Y6, Y0
 	VMOVDQU      Y3, 1600(AX)
 	VPSLLD       $0x07, Y0, Y3
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPXOR        Y0, Y10, Y0
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VMOVDQU      864(AX), Y2
-	VPADDD       Y4, Y2, Y3
+	VPADDD       Y2, Y4, Y3
 	VPSLLD       $0x07, Y3, Y10
 	VPSRLD       $0x19, Y3, Y3
 	VPXOR        Y3, Y10, Y3
@@ -9735,49 +9735,49 @@ loop1:
 	VPSLLD       $0x07, Y8, Y15
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VMOVDQU      1184(AX), Y5
-	VPADDD       Y13, Y5, Y15
+	VPADDD       Y5, Y13, Y15
 	VPSLLD       $0x07, Y15, Y5
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y5, Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	VMOVDQU      1280(AX), Y1
-	VPADDD       Y7, Y1, Y5
+	VPADDD       Y1, Y7, Y5
 	VPSLLD       $0x07, Y5, Y1
 	MOVL         2180(SI), R8
 	PREFETCHT0   (CX)(R8*8)
 	VMOVDQU      Y7, 1632(AX)
 	VPSLLD       $0x07, Y10, Y7
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPXOR        1376(AX), Y10, Y10
 	VMOVDQU      1568(AX), Y7
 	VMOVDQU      Y13, 1376(AX)
-	VPADDD       Y14, Y7, Y13
+	VPADDD       Y7, Y14, Y13
 	VPSLLD       $0x09, Y13, Y7
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPXOR        1408(AX), Y13, Y13
-	VPADDD       Y3, Y4, Y7
+	VPADDD       Y4, Y3, Y7
 	VMOVDQU      Y4, 1408(AX)
 	VPSLLD       $0x09, Y7, Y4
 	VPSRLD       $0x17, Y7, Y7
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        1344(AX), Y5, Y5
-	VPADDD       Y0, Y6, Y1
+	VPADDD       Y6, Y0, Y1
 	VMOVDQU      Y6, 1344(AX)
 	VPSLLD       $0x09, Y1, Y6
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        1504(AX), Y1, Y1
 	VPADDD       Y8, Y11, Y6
 	VMOVDQU      Y11, 1504(AX)
 	VPSLLD       $0x09, Y6, Y11
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPXOR        1536(AX), Y7, Y7
 	VPADDD       Y2, Y12, Y4
 	VPSLLD       $0x09, Y4, Y11
@@ -9805,7 +9805,7 @@ loop1:
 	VPSRLD       $0x17, Y10, Y10
 	VPXOR        Y10, Y9, Y10
 	VPXOR        1472(AX), Y10, Y10
-	VPADDD       Y1, Y0, Y9
+	VPADDD       Y0, Y1, Y9
 	VMOVDQU      Y0, 1472(AX)
 	VPADDD       Y13, Y14, Y0
 	VMOVDQU      Y14, 1120(AX)
@@ -9813,19 +9813,19 @@ loop1:
 	VPSRLD       $0x13, Y0, Y0
 	VPXOR        Y0, Y14, Y0
 	VPXOR        1248(AX), Y0, Y0
-	VPADDD       Y7, Y3, Y14
+	VPADDD       Y3, Y7, Y14
 	VMOVDQU      Y3, 1248(AX)
 	VPSLLD       $0x0d, Y14, Y3
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        864(AX), Y14, Y14
-	VPADDD       Y4, Y2, Y3
+	VPADDD       Y2, Y4, Y3
 	VMOVDQU      Y2, 864(AX)
 	VPSLLD       $0x0d, Y3, Y2
 	VMOVDQU      Y4, 1536(AX)
 	VPSLLD       $0x0d, Y9, Y4
 	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        1600(AX), Y9, Y9
 	VPADDD       Y6, Y8, Y4
 	VMOVDQU      Y8, 1600(AX)
@@ -9839,14 +9839,14 @@ loop1:
 	VPSRLD       $0x13, Y8, Y8
 	PREFETCHT0   64(CX)(R8*8)
 	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPXOR        1088(AX), Y3, Y3
 	VMOVDQU      1312(AX), Y2
 	VMOVDQU      Y12, 1088(AX)
-	VPADDD       Y11, Y2, Y12
+	VPADDD       Y2, Y11, Y12
 	VPSLLD       $0x0d, Y12, Y2
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        1216(AX), Y12, Y12
 	VPADDD       Y0, Y13, Y2
 	VMOVDQU      Y13, 1216(AX)
@@ -9855,45 +9855,45 @@ loop1:
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y8, Y15, Y8
 	VPXOR        1184(AX), Y8, Y8
-	VPADDD       Y10, Y5, Y13
+	VPADDD       Y5, Y10, Y13
 	VPSLLD       $0x0d, Y13, Y15
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        1280(AX), Y13, Y13
-	VPADDD       Y9, Y1, Y15
+	VPADDD       Y1, Y9, Y15
 	VMOVDQU      Y1, 1280(AX)
 	VPSLLD       $0x12, Y15, Y1
 	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPXOR        1344(AX), Y15, Y15
 	VPXOR        1568(AX), Y2, Y2
-	VPADDD       Y14, Y7, Y1
+	VPADDD       Y7, Y14, Y1
 	VMOVDQU      Y7, 1568(AX)
 	VPSLLD       $0x12, Y1, Y7
 	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPXOR        1408(AX), Y1, Y1
 	VMOVDQU      1536(AX), Y7
 	VMOVDQU      Y9, 1408(AX)
-	VPADDD       Y3, Y7, Y9
+	VPADDD       Y7, Y3, Y9
 	VPSLLD       $0x12, Y9, Y7
 	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPXOR        1440(AX), Y9, Y9
 	VPADDD       Y12, Y11, Y7
 	VMOVDQU      Y11, 1440(AX)
-	VPADDD       Y4, Y6, Y11
+	VPADDD       Y6, Y4, Y11
 	VMOVDQU      Y6, 1344(AX)
 	VPSLLD       $0x12, Y11, Y6
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPXOR        1504(AX), Y11, Y11
 	VMOVDQU      1088(AX), Y6
 	VMOVDQU      Y0, 1504(AX)
-	VPADDD       Y8, Y6, Y0
+	VPADDD       Y6, Y8, Y0
 	VPSLLD       $0x12, Y0, Y6
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VPXOR        1376(AX), Y0, Y0
 	VPADDD       Y13, Y10, Y6
 	VMOVDQU      Y10, 1376(AX)
@@ -9917,22 +9917,22 @@ loop1:
 	VPSRLD       $0x0e, Y6, Y6
 	VPXOR        Y6, Y10, Y6
 	VPXOR        1632(AX), Y6, Y6
-	VPADDD       Y15, Y5, Y10
+	VPADDD       Y5, Y15, Y10
 	VMOVDQU      Y5, 1632(AX)
 	VPSLLD       $0x07, Y10, Y5
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y4, Y10, Y10
 	VMOVDQU      1472(AX), Y4
-	VPADDD       Y11, Y4, Y5
+	VPADDD       Y4, Y11, Y5
 	VPSLLD       $0x07, Y5, Y4
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VMOVDQU      1248(AX), Y3
-	VPADDD       Y9, Y3, Y4
+	VPADDD       Y3, Y9, Y4
 	VPSLLD       $0x07, Y4, Y8
 	VPSRLD       $0x19, Y4, Y4
 	VPXOR        Y4, Y8, Y4
@@ -9963,17 +9963,17 @@ loop1:
 	MOVL         2184(SI), R8
 	PREFETCHT0   (CX)(R8*8)
 	VMOVDQU      Y10, 1504(AX)
-	VPADDD       Y0, Y2, Y10
+	VPADDD       Y2, Y0, Y10
 	VMOVDQU      Y2, 1664(AX)
 	VPSLLD       $0x09, Y10, Y2
 	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        1536(AX), Y10, Y10
-	VPADDD       Y14, Y1, Y2
+	VPADDD       Y1, Y14, Y2
 	VMOVDQU      Y1, 1536(AX)
 	VPSLLD       $0x09, Y2, Y1
 	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        1440(AX), Y2, Y2
 	VPADDD       Y4, Y9, Y1
 	VMOVDQU      Y9, 1440(AX)
@@ -10000,26 +10000,26 @@ loop1:
 	VPSRLD       $0x17, Y9, Y9
 	VPXOR        Y9, Y8, Y9
 	VPXOR        1568(AX), Y9, Y9
-	VPADDD       Y10, Y0, Y8
+	VPADDD       Y0, Y10, Y8
 	VMOVDQU      Y0, 1568(AX)
 	VPSLLD       $0x0d, Y8, Y0
 	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        1280(AX), Y11, Y11
-	VPADDD       Y7, Y6, Y0
+	VPADDD       Y6, Y7, Y0
 	VMOVDQU      Y6, 1280(AX)
 	VPSLLD       $0x09, Y0, Y6
 	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VPXOR        1344(AX), Y0, Y0
 	VMOVDQU      1504(AX), Y6
 	VMOVDQU      Y10, 1344(AX)
-	VPADDD       Y13, Y6, Y10
+	VPADDD       Y6, Y13, Y10
 	VPSLLD       $0x0d, Y10, Y6
 	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPXOR        1632(AX), Y10, Y10
-	VPADDD       Y15, Y5, Y6
+	VPADDD       Y5, Y15, Y6
 	VPXOR        1312(AX), Y8, Y8
 	VMOVDQU      Y5, 1312(AX)
 	VPADDD       Y2, Y14, Y5
@@ -10028,11 +10028,11 @@ loop1:
 	VPSRLD       $0x13, Y5, Y5
 	VPXOR        Y5, Y14, Y5
 	VPXOR        1120(AX), Y5, Y5
-	VPADDD       Y1, Y4, Y14
+	VPADDD       Y4, Y1, Y14
 	VMOVDQU      Y4, 1120(AX)
 	VPSLLD       $0x0d, Y14, Y4
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPXOR        1248(AX), Y14, Y14
 	VPADDD       Y9, Y12, Y4
 	VMOVDQU      Y12, 1248(AX)
@@ -10040,33 +10040,33 @@ loop1:
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        Y6, Y12, Y6
 	VPXOR        1472(AX), Y6, Y6
-	VPADDD       Y11, Y3, Y12
+	VPADDD       Y3, Y11, Y12
 	VMOVDQU      Y3, 1472(AX)
 	VPSLLD       $0x0d, Y12, Y3
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y3, Y12, Y12
 	VPXOR        1600(AX), Y12, Y12
-	VPADDD       Y0, Y7, Y3
+	VPADDD       Y7, Y0, Y3
 	VMOVDQU      Y7, 1600(AX)
 	VPSLLD       $0x0d, Y3, Y7
 	VPSRLD       $0x13, Y3, Y3
 	VMOVDQU      Y0, 1216(AX)
 	VPSLLD       $0x0d, Y4, Y0
 	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPXOR        864(AX), Y4, Y4
 	VMOVDQU      1344(AX), Y0
 	VMOVDQU      Y11, 864(AX)
-	VPADDD       Y8, Y0, Y11
+	VPADDD       Y0, Y8, Y11
 	VPSLLD       $0x12, Y11, Y0
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        1664(AX), Y11, Y11
-	VPADDD       Y5, Y2, Y0
+	VPADDD       Y2, Y5, Y0
 	VMOVDQU      Y2, 1664(AX)
 	VPSLLD       $0x12, Y0, Y2
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPXOR        1152(AX), Y3, Y3
 	VPADDD       Y10, Y13, Y7
 	VMOVDQU      Y13, 1152(AX)
@@ -10081,9 +10081,9 @@ loop1:
 	VPXOR        Y13, Y15, Y13
 	VPXOR        1088(AX), Y13, Y13
 	PREFETCHT0   64(CX)(R8*8)
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        1536(AX), Y0, Y0
-	VPADDD       Y14, Y1, Y2
+	VPADDD       Y1, Y14, Y2
 	VPSLLD       $0x12, Y2, Y15
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y15, Y2
@@ -10117,39 +10117,39 @@ loop1:
 	VMOVDQU      Y3, 1088(AX)
 	VPSLLD       $0x07, Y7, Y3
 	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y5, Y7, Y7
 	VMOVDQU      1568(AX), Y3
-	VPADDD       Y0, Y3, Y5
+	VPADDD       Y3, Y0, Y5
 	VPSLLD       $0x07, Y5, Y3
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y14, Y5
 	VMOVDQU      1632(AX), Y3
-	VPADDD       Y2, Y3, Y14
+	VPADDD       Y3, Y2, Y14
 	VPSLLD       $0x07, Y14, Y3
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y9, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VMOVDQU      1504(AX), Y6
-	VPADDD       Y13, Y6, Y9
+	VPADDD       Y6, Y13, Y9
 	VPSLLD       $0x07, Y9, Y6
 	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPXOR        Y9, Y12, Y9
 	VMOVDQU      1312(AX), Y6
-	VPADDD       Y1, Y6, Y12
+	VPADDD       Y6, Y1, Y12
 	VPSLLD       $0x07, Y12, Y6
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y3, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y3, Y14, Y14
+	VPXOR        Y4, Y14, Y14
 	VMOVDQU      1120(AX), Y3
-	VPADDD       Y15, Y3, Y4
+	VPADDD       Y3, Y15, Y4
 	VPSLLD       $0x07, Y4, Y6
 	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        Y4, Y8, Y4
 	VPADDD       Y7, Y11, Y6
 	VPSLLD       $0x09, Y6, Y8
@@ -10176,23 +10176,23 @@ loop1:
 	VPSLLD       $0x09, Y8, Y13
 	VPXOR        1184(AX), Y6, Y6
 	VMOVDQU      Y9, 1184(AX)
-	VPADDD       Y5, Y0, Y9
+	VPADDD       Y0, Y5, Y9
 	VMOVDQU      Y0, 1376(AX)
 	VPSLLD       $0x09, Y9, Y0
 	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        1440(AX), Y9, Y9
-	VPADDD       Y14, Y2, Y0
+	VPADDD       Y2, Y14, Y0
 	VMOVDQU      Y2, 1440(AX)
 	VPSLLD       $0x09, Y0, Y2
 	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        1344(AX), Y0, Y0
 	VPADDD       Y4, Y15, Y2
 	VPSRLD       $0x17, Y8, Y8
 	VPXOR        Y8, Y13, Y8
 	VPXOR        1216(AX), Y8, Y8
-	VPADDD       Y12, Y1, Y13
+	VPADDD       Y1, Y12, Y13
 	VMOVDQU      Y15, 1216(AX)
 	VPSLLD       $0x09, Y13, Y15
 	VPSRLD       $0x17, Y13, Y13
@@ -10215,7 +10215,7 @@ loop1:
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y11, Y1
 	VPXOR        1248(AX), Y1, Y1
-	VPADDD       Y9, Y5, Y11
+	VPADDD       Y5, Y9, Y11
 	VMOVDQU      Y5, 1248(AX)
 	VPSLLD       $0x0d, Y11, Y5
 	VPSRLD       $0x13, Y11, Y11
@@ -10235,7 +10235,7 @@ loop1:
 	VPXOR        Y1, Y10, Y1
 	VPXOR        1504(AX), Y1, Y1
 	VPADDD       Y13, Y12, Y10
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        1568(AX), Y11, Y11
 	VPADDD       Y0, Y14, Y5
 	VMOVDQU      Y12, 1568(AX)
@@ -10243,7 +10243,7 @@ loop1:
 	VPSRLD       $0x13, Y5, Y5
 	VPXOR        Y5, Y12, Y5
 	VPXOR        1632(AX), Y5, Y5
-	VPADDD       Y2, Y4, Y12
+	VPADDD       Y4, Y2, Y12
 	VMOVDQU      Y14, 1632(AX)
 	VPSLLD       $0x0d, Y12, Y14
 	VPSRLD       $0x13, Y12, Y12
@@ -10253,13 +10253,13 @@ loop1:
 	VPSRLD       $0x13, Y10, Y10
 	VPXOR        Y10, Y14, Y10
 	VPXOR        1312(AX), Y10, Y10
-	VPADDD       Y15, Y3, Y14
+	VPADDD       Y3, Y15, Y14
 	VMOVDQU      Y3, 1312(AX)
 	VPSLLD       $0x0d, Y14, Y3
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        1472(AX), Y14, Y14
-	VPADDD       Y9, Y7, Y3
+	VPADDD       Y7, Y9, Y3
 	VMOVDQU      Y7, 1472(AX)
 	VPSLLD       $0x12, Y3, Y7
 	VPSRLD       $0x0e, Y3, Y3
@@ -10268,19 +10268,19 @@ loop1:
 	VMOVDQU      Y6, 1504(AX)
 	VPSLLD       $0x12, Y9, Y6
 	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPXOR        1088(AX), Y9, Y9
 	VMOVDQU      1408(AX), Y6
 	VMOVDQU      Y14, 1088(AX)
-	VPADDD       Y11, Y6, Y14
+	VPADDD       Y6, Y11, Y14
 	VPSLLD       $0x12, Y14, Y6
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPXOR        1376(AX), Y14, Y14
-	VPADDD       Y5, Y0, Y6
+	VPADDD       Y0, Y5, Y6
 	VMOVDQU      Y0, 1376(AX)
 	VPSLLD       $0x12, Y6, Y0
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPXOR        1536(AX), Y3, Y3
 	VPADDD       Y1, Y8, Y7
 	VMOVDQU      Y8, 1536(AX)
@@ -10296,18 +10296,18 @@ loop1:
 	VPXOR        1664(AX), Y8, Y8
 	PREFETCHT0   64(CX)(R8*8)
 	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        1440(AX), Y6, Y6
-	VPADDD       Y12, Y2, Y0
+	VPADDD       Y2, Y12, Y0
 	VPSLLD       $0x12, Y0, Y13
 	VPSRLD       $0x0e, Y0, Y0
 	VPXOR        Y0, Y13, Y0
 	VPXOR        1216(AX), Y0, Y0
-	VPADDD       Y9, Y4, Y13
+	VPADDD       Y4, Y9, Y13
 	VMOVDQU      Y4, 1216(AX)
 	VPSLLD       $0x07, Y13, Y4
 	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VMOVDQU      1088(AX), Y4
 	VMOVDQU      Y2, 1440(AX)
 	VPADDD       Y4, Y15, Y2
@@ -10322,9 +10322,9 @@ loop1:
 	VPSLLD       $0x07, Y9, Y15
 	VPSRLD       $0x19, Y9, Y9
 	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VMOVDQU      1152(AX), Y1
-	VPADDD       Y7, Y1, Y15
+	VPADDD       Y1, Y7, Y15
 	VPSLLD       $0x07, Y15, Y1
 	VPXOR        Y13, Y11, Y13
 	VMOVDQU      1056(AX), Y11
@@ -10333,38 +10333,38 @@ loop1:
 	VPSLLD       $0x07, Y7, Y11
 	VPSRLD       $0x19, Y7, Y7
 	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VMOVDQU      1248(AX), Y5
-	VPADDD       Y6, Y5, Y11
+	VPADDD       Y5, Y6, Y11
 	VPSLLD       $0x07, Y11, Y5
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y11, Y12, Y11
 	VMOVDQU      1632(AX), Y5
-	VPADDD       Y0, Y5, Y12
+	VPADDD       Y5, Y0, Y12
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPXOR        Y15, Y10, Y15
 	VMOVDQU      1184(AX), Y1
-	VPADDD       Y8, Y1, Y10
+	VPADDD       Y1, Y8, Y10
 	VPSLLD       $0x07, Y10, Y5
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y4, Y10, Y10
 	VMOVDQU      1568(AX), Y4
-	VPADDD       Y2, Y4, Y5
+	VPADDD       Y4, Y2, Y5
 	VPSLLD       $0x07, Y5, Y4
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPSLLD       $0x07, Y12, Y4
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        1600(AX), Y12, Y12
 	VMOVDQU      1280(AX), Y4
-	VPADDD       Y13, Y4, Y1
+	VPADDD       Y4, Y13, Y1
 	VPSLLD       $0x09, Y1, Y4
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        1376(AX), Y1, Y1
 	VPADDD       Y7, Y14, Y4
 	VMOVDQU      Y14, 1376(AX)
@@ -10372,43 +10372,43 @@ loop1:
 	VPSRLD       $0x17, Y4, Y4
 	VPXOR        1120(AX), Y5, Y5
 	VMOVDQU      Y7, 1120(AX)
-	VPADDD       Y9, Y3, Y7
+	VPADDD       Y3, Y9, Y7
 	VMOVDQU      Y3, 1600(AX)
 	VPSLLD       $0x09, Y7, Y3
 	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPXOR        864(AX), Y7, Y7
 	VMOVDQU      1344(AX), Y3
 	VMOVDQU      Y1, 864(AX)
-	VPADDD       Y15, Y3, Y1
+	VPADDD       Y3, Y15, Y1
 	VPSLLD       $0x09, Y1, Y3
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        1664(AX), Y1, Y1
 	VPADDD       Y10, Y8, Y3
 	VPXOR        Y4, Y14, Y4
 	VPXOR        1440(AX), Y4, Y4
-	VPADDD       Y11, Y6, Y14
+	VPADDD       Y6, Y11, Y14
 	VMOVDQU      Y8, 1440(AX)
 	VPSLLD       $0x09, Y14, Y8
 	VPSRLD       $0x17, Y14, Y14
 	VPXOR        Y14, Y8, Y14
 	VPXOR        1504(AX), Y14, Y14
-	VPADDD       Y12, Y0, Y8
+	VPADDD       Y0, Y12, Y8
 	VMOVDQU      Y0, 1504(AX)
 	VPSLLD       $0x09, Y8, Y0
 	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        1408(AX), Y8, Y8
 	VPSLLD       $0x09, Y3, Y0
 	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        1472(AX), Y3, Y3
-	VPADDD       Y5, Y2, Y0
+	VPADDD       Y2, Y5, Y0
 	VMOVDQU      Y2, 1472(AX)
 	VPSLLD       $0x09, Y0, Y2
 	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        1536(AX), Y0, Y0
 	VPADDD       Y7, Y9, Y2
 	VMOVDQU      Y9, 1536(AX)
@@ -10447,7 +10447,7 @@ loop1:
 	VPSRLD       $0x13, Y15, Y15
 	VPXOR        Y15, Y10, Y15
 	VPXOR        1184(AX), Y15, Y15
-	VPADDD       Y0, Y5, Y10
+	VPADDD       Y5, Y0, Y10
 	VPSRLD       $0x13, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VPXOR        1248(AX), Y13, Y13
@@ -10455,36 +10455,36 @@ loop1:
 	VMOVDQU      Y5, 1248(AX)
 	VPSLLD       $0x0d, Y11, Y5
 	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        1632(AX), Y11, Y11
 	VMOVDQU      864(AX), Y5
 	VMOVDQU      Y12, 1632(AX)
-	VPADDD       Y6, Y5, Y12
+	VPADDD       Y5, Y6, Y12
 	VPSLLD       $0x12, Y12, Y5
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPSLLD       $0x0d, Y10, Y5
 	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y5, Y10
+	VPXOR        Y5, Y10, Y10
 	VPXOR        1568(AX), Y10, Y10
 	VMOVDQU      1216(AX), Y5
 	VMOVDQU      Y6, 1568(AX)
-	VPADDD       Y2, Y5, Y6
+	VPADDD       Y5, Y2, Y6
 	VPSLLD       $0x12, Y6, Y5
 	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y6, Y6
 	VPXOR        1600(AX), Y6, Y6
-	VPADDD       Y9, Y1, Y5
+	VPADDD       Y1, Y9, Y5
 	VMOVDQU      Y1, 1600(AX)
 	VPSLLD       $0x12, Y5, Y1
 	VPSRLD       $0x0e, Y5, Y5
 	VPXOR        1280(AX), Y12, Y12
 	VMOVDQU      Y2, 1280(AX)
-	VPADDD       Y7, Y4, Y2
+	VPADDD       Y4, Y7, Y2
 	VMOVDQU      Y4, 1184(AX)
 	VPSLLD       $0x12, Y2, Y4
 	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPXOR        1376(AX), Y2, Y2
 	VPADDD       Y13, Y14, Y4
 	VMOVDQU      Y14, 1376(AX)
@@ -10493,33 +10493,33 @@ loop1:
 	VPXOR        Y4, Y14, Y4
 	VPXOR        1408(AX), Y4, Y4
 	VPADDD       Y11, Y8, Y14
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        1344(AX), Y5, Y5
-	VPADDD       Y15, Y3, Y1
+	VPADDD       Y3, Y15, Y1
 	VMOVDQU      Y3, 1344(AX)
 	VPSLLD       $0x12, Y1, Y3
 	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        1440(AX), Y1, Y1
-	VPADDD       Y10, Y0, Y3
+	VPADDD       Y0, Y10, Y3
 	VMOVDQU      Y0, 1440(AX)
 	VPSLLD       $0x12, Y3, Y0
 	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        1472(AX), Y3, Y3
 	VPSLLD       $0x12, Y14, Y0
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPXOR        1504(AX), Y14, Y14
 	VMOVDQU      1632(AX), Y0
 	VMOVDQU      Y8, 1504(AX)
-	VPADDD       Y12, Y0, Y8
+	VPADDD       Y0, Y12, Y8
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y7, Y8, Y8
 	VMOVDQU      1664(AX), Y0
-	VPADDD       Y2, Y0, Y7
+	VPADDD       Y0, Y2, Y7
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y7
 	VMOVDQU      Y2, 1472(AX)
@@ -10539,34 +10539,34 @@ loop1:
 	VPADDD       Y1, Y8, Y15
 	VPSLLD       $0x07, Y15, Y8
 	PREFETCHT0   64(CX)(R8*8)
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        Y7, Y13, Y7
 	VMOVDQU      1120(AX), Y0
-	VPADDD       Y4, Y0, Y13
+	VPADDD       Y0, Y4, Y13
 	VPSLLD       $0x07, Y13, Y0
 	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VMOVDQU      1056(AX), Y0
-	VPADDD       Y14, Y0, Y11
+	VPADDD       Y0, Y14, Y11
 	VPSLLD       $0x07, Y11, Y0
 	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        1568(AX), Y11, Y11
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y15, Y10, Y15
 	VMOVDQU      1152(AX), Y0
-	VPADDD       Y3, Y0, Y8
+	VPADDD       Y0, Y3, Y8
 	VPSLLD       $0x07, Y8, Y10
 	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        1280(AX), Y8, Y8
-	VPADDD       Y2, Y6, Y10
+	VPADDD       Y6, Y2, Y10
 	VMOVDQU      Y6, 1280(AX)
 	VPSLLD       $0x09, Y10, Y6
 	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VMOVDQU      1408(AX), Y6
 	VPADDD       Y6, Y12, Y0
 	VMOVDQU      Y12, 1568(AX)
@@ -10581,47 +10581,47 @@ loop1:
 	VPSRLD       $0x17, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        1504(AX), Y2, Y2
-	VPADDD       Y13, Y4, Y12
+	VPADDD       Y4, Y13, Y12
 	VMOVDQU      Y4, 1504(AX)
 	VPSLLD       $0x09, Y12, Y4
 	VPXOR        1344(AX), Y10, Y10
 	VMOVDQU      Y13, 1344(AX)
-	VPADDD       Y9, Y5, Y13
+	VPADDD       Y5, Y9, Y13
 	VMOVDQU      Y5, 1088(AX)
 	VPSLLD       $0x09, Y13, Y5
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPXOR        1440(AX), Y13, Y13
-	VPADDD       Y15, Y1, Y5
+	VPADDD       Y1, Y15, Y5
 	VMOVDQU      Y1, 1440(AX)
 	VPSLLD       $0x09, Y5, Y1
 	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        1216(AX), Y5, Y5
-	VPADDD       Y8, Y3, Y1
+	VPADDD       Y3, Y8, Y1
 	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        864(AX), Y12, Y12
 	VPADDD       Y11, Y14, Y4
 	VMOVDQU      Y3, 864(AX)
 	VPSLLD       $0x09, Y4, Y3
 	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        1184(AX), Y4, Y4
-	VPADDD       Y0, Y6, Y3
+	VPADDD       Y6, Y0, Y3
 	VPSLLD       $0x0d, Y3, Y6
 	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x09, Y1, Y6
 	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        1600(AX), Y1, Y1
 	VMOVDQU      1376(AX), Y6
 	VMOVDQU      Y14, 1600(AX)
-	VPADDD       Y10, Y6, Y14
+	VPADDD       Y6, Y10, Y14
 	VPSLLD       $0x0d, Y14, Y6
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPXOR        1248(AX), Y14, Y14
 	VPADDD       Y13, Y9, Y6
 	VMOVDQU      Y9, 1248(AX)
@@ -10629,18 +10629,18 @@ loop1:
 	VPSRLD       $0x13, Y6, Y6
 	VPXOR        1632(AX), Y3, Y3
 	VMOVDQU      Y13, 1632(AX)
-	VPADDD       Y2, Y7, Y13
+	VPADDD       Y7, Y2, Y13
 	VMOVDQU      Y7, 1184(AX)
 	VPSLLD       $0x0d, Y13, Y7
 	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPXOR        1664(AX), Y13, Y13
 	VMOVDQU      1344(AX), Y7
 	VMOVDQU      Y10, 1664(AX)
-	VPADDD       Y12, Y7, Y10
+	VPADDD       Y7, Y12, Y10
 	VPSLLD       $0x0d, Y10, Y7
 	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPXOR        1120(AX), Y10, Y10
 	VPADDD       Y4, Y11, Y7
 	VPXOR        Y6, Y9, Y6
@@ -10663,13 +10663,13 @@ loop1:
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPXOR        1056(AX), Y7, Y7
-	VPADDD       Y3, Y0, Y11
+	VPADDD       Y0, Y3, Y11
 	VMOVDQU      Y0, 1056(AX)
 	VPSLLD       $0x12, Y11, Y0
 	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        1568(AX), Y11, Y11
-	VPADDD       Y13, Y2, Y0
+	VPADDD       Y2, Y13, Y0
 	VMOVDQU      Y2, 1568(AX)
 	VPSLLD       $0x12, Y0, Y2
 	VPSRLD       $0x0e, Y0, Y0
@@ -10687,11 +10687,11 @@ loop1:
 	VPSRLD       $0x0e, Y13, Y13
 	VPXOR        Y13, Y14, Y13
 	VPXOR        1088(AX), Y13, Y13
-	VPADDD       Y9, Y5, Y14
+	VPADDD       Y5, Y9, Y14
 	VMOVDQU      Y5, 1088(AX)
 	VPSLLD       $0x12, Y14, Y5
 	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        1472(AX), Y0, Y0
 	VPADDD       Y10, Y12, Y2
 	VMOVDQU      Y12, 1472(AX)
@@ -10699,66 +10699,66 @@ loop1:
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y12, Y2
 	VPXOR        1504(AX), Y2, Y2
-	VPADDD       Y7, Y4, Y12
+	VPADDD       Y4, Y7, Y12
 	VMOVDQU      Y4, 1504(AX)
 	VPSLLD       $0x12, Y12, Y4
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        1600(AX), Y12, Y12
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPXOR        1440(AX), Y14, Y14
-	VPADDD       Y15, Y1, Y4
+	VPADDD       Y1, Y15, Y4
 	VPSLLD       $0x12, Y4, Y5
 	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        864(AX), Y4, Y4
 	VPADDD       Y3, Y8, Y5
 	VMOVDQU      Y8, 864(AX)
 	VPSLLD       $0x07, Y5, Y8
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VMOVDQU      1312(AX), Y6
-	VPADDD       Y11, Y6, Y8
+	VPADDD       Y6, Y11, Y8
 	VPSLLD       $0x07, Y8, Y6
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPXOR        1280(AX), Y8, Y8
 	VMOVDQU      1408(AX), Y6
 	VMOVDQU      Y1, 1280(AX)
-	VPADDD       Y0, Y6, Y1
+	VPADDD       Y6, Y0, Y1
 	VPSLLD       $0x07, Y1, Y6
 	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        Y1, Y10, Y1
 	VMOVDQU      1184(AX), Y6
-	VPADDD       Y2, Y6, Y10
+	VPADDD       Y6, Y2, Y10
 	VPSLLD       $0x07, Y10, Y6
 	VMOVDQU      Y2, 1440(AX)
 	VPADDD       1376(AX), Y13, Y2
 	VMOVDQU      Y0, 1600(AX)
 	VPSLLD       $0x07, Y2, Y0
 	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        Y2, Y9, Y2
 	VMOVDQU      1248(AX), Y0
-	VPADDD       Y14, Y0, Y9
+	VPADDD       Y0, Y14, Y9
 	VPSLLD       $0x07, Y9, Y0
 	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VMOVDQU      1536(AX), Y0
-	VPADDD       Y4, Y0, Y15
+	VPADDD       Y0, Y4, Y15
 	VPSLLD       $0x07, Y15, Y0
 	PREFETCHT0   64(CX)(R8*8)
 	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y7, Y10, Y10
 	VMOVDQU      1344(AX), Y6
-	VPADDD       Y12, Y6, Y7
+	VPADDD       Y6, Y12, Y7
 	VPSLLD       $0x07, Y7, Y6
 	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPXOR        1152(AX), Y7, Y7
 	VPADDD       Y8, Y11, Y6
 	VMOVDQU      Y11, 1152(AX)
@@ -10766,9 +10766,9 @@ loop1:
 	VPSRLD       $0x17, Y6, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPXOR        1120(AX), Y15, Y15
-	VPADDD       Y5, Y3, Y0
+	VPADDD       Y3, Y5, Y0
 	VPSLLD       $0x09, Y0, Y11
 	VPSRLD       $0x17, Y0, Y0
 	VPXOR        Y0, Y11, Y0
@@ -10802,17 +10802,17 @@ loop1:
 	VPSRLD       $0x17, Y12, Y12
 	VPXOR        Y12, Y14, Y12
 	VPXOR        1664(AX), Y12, Y12
-	VPADDD       Y15, Y4, Y14
+	VPADDD       Y4, Y15, Y14
 	VMOVDQU      Y4, 1664(AX)
 	VPSLLD       $0x09, Y14, Y4
 	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPXOR        1632(AX), Y14, Y14
-	VPADDD       Y0, Y5, Y4
+	VPADDD       Y5, Y0, Y4
 	VMOVDQU      Y5, 1632(AX)
 	VPSLLD       $0x09, Y13, Y5
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPXOR        1568(AX), Y13, Y13
 	VPADDD       Y6, Y8, Y5
 	VMOVDQU      Y8, 1568(AX)
@@ -10820,27 +10820,27 @@ loop1:
 	VPSRLD       $0x13, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VPXOR        1312(AX), Y5, Y5
-	VPADDD       Y3, Y1, Y8
+	VPADDD       Y1, Y3, Y8
 	VMOVDQU      Y1, 1312(AX)
 	VPSLLD       $0x0d, Y8, Y1
 	VPSRLD       $0x13, Y8, Y8
 	VMOVDQU      Y3, 1120(AX)
 	VPSLLD       $0x0d, Y4, Y3
 	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        864(AX), Y4, Y4
 	VMOVDQU      1504(AX), Y3
 	VMOVDQU      Y5, 864(AX)
-	VPADDD       Y11, Y3, Y5
+	VPADDD       Y3, Y11, Y5
 	VPSLLD       $0x0d, Y5, Y3
 	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPXOR        1376(AX), Y5, Y5
 	VPADDD       Y12, Y9, Y3
 	VMOVDQU      Y9, 1376(AX)
 	VPSLLD       $0x0d, Y3, Y9
 	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPXOR        1408(AX), Y8, Y8
 	VPADDD       Y2, Y10, Y1
 	VMOVDQU      Y10, 1408(AX)
@@ -10848,11 +10848,11 @@ loop1:
 	VPSRLD       $0x13, Y1, Y1
 	VPXOR        Y1, Y10, Y1
 	VPXOR        1184(AX), Y1, Y1
-	VPADDD       Y13, Y7, Y10
+	VPADDD       Y7, Y13, Y10
 	VMOVDQU      Y7, 1184(AX)
 	VPSLLD       $0x0d, Y10, Y7
 	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPXOR        1344(AX), Y10, Y10
 	VPXOR        Y3, Y9, Y3
 	VPXOR        1248(AX), Y3, Y3
@@ -10861,29 +10861,29 @@ loop1:
 	VPSRLD       $0x13, Y7, Y7
 	VPXOR        Y7, Y9, Y7
 	VPXOR        1536(AX), Y7, Y7
-	VPADDD       Y4, Y0, Y9
+	VPADDD       Y0, Y4, Y9
 	VMOVDQU      Y0, 1536(AX)
 	VPSLLD       $0x12, Y9, Y0
 	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        1472(AX), Y9, Y9
 	MOVL         2200(SI), R8
 	PREFETCHT0   (CX)(R8*8)
 	VMOVDQU      864(AX), Y0
 	VMOVDQU      Y4, 1472(AX)
-	VPADDD       Y0, Y6, Y4
+	VPADDD       Y6, Y0, Y4
 	VMOVDQU      Y6, 1248(AX)
 	VPSLLD       $0x12, Y4, Y6
 	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        1152(AX), Y4, Y4
 	VMOVDQU      1120(AX), Y6
-	VPADDD       Y8, Y6, Y0
+	VPADDD       Y6, Y8, Y0
 	VPSLLD       $0x12, Y0, Y6
 	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VPXOR        1600(AX), Y0, Y0
-	VPADDD       Y1, Y2, Y6
+	VPADDD       Y2, Y1, Y6
 	VMOVDQU      Y2, 1600(AX)
 	VPSLLD       $0x12, Y6, Y2
 	VMOVDQU      Y1, 1152(AX)
@@ -10903,7 +10903,7 @@ loop1:
 	VMOVDQU      Y14, 1056(AX)
 	VPSLLD       $0x12, Y12, Y14
 	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        1440(AX), Y6, Y6
 	VPADDD       Y10, Y13, Y2
 	VMOVDQU      Y13, 1440(AX)
@@ -10924,41 +10924,41 @@ loop1:
 	VPSLLD       $0x07, Y13, Y14
 	VPSRLD       $0x19, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VMOVDQU      1632(AX), Y5
-	VPADDD       Y1, Y5, Y14
+	VPADDD       Y5, Y1, Y14
 	VPSLLD       $0x07, Y14, Y5
 	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPXOR        Y7, Y8, Y7
 	VMOVDQU      1568(AX), Y5
-	VPADDD       Y0, Y5, Y8
+	VPADDD       Y5, Y0, Y8
 	VPSLLD       $0x07, Y8, Y5
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPXOR        1152(AX), Y8, Y8
 	VMOVDQU      1312(AX), Y5
 	VMOVDQU      Y15, 1152(AX)
-	VPADDD       Y6, Y5, Y15
+	VPADDD       Y5, Y6, Y15
 	VPSLLD       $0x07, Y15, Y5
 	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPXOR        Y15, Y10, Y15
 	VMOVDQU      1408(AX), Y5
-	VPADDD       Y2, Y5, Y10
-	VPXOR        Y14, Y3, Y14
+	VPADDD       Y5, Y2, Y10
+	VPXOR        Y3, Y14, Y14
 	VMOVDQU      1504(AX), Y3
-	VPADDD       Y11, Y3, Y5
+	VPADDD       Y3, Y11, Y5
 	VPSLLD       $0x07, Y5, Y3
 	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPXOR        1280(AX), Y5, Y5
 	VMOVDQU      1376(AX), Y3
 	VMOVDQU      Y2, 1280(AX)
-	VPADDD       Y12, Y3, Y2
+	VPADDD       Y3, Y12, Y2
 	VPSLLD       $0x07, Y2, Y3
 	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        1472(AX), Y2, Y2
 	VPADDD       Y13, Y9, Y3
 	VMOVDQU      Y9, 1472(AX)
@@ -10968,24 +10968,24 @@ loop1:
 	VPSRLD       $0x19, Y10, Y10
 	VPXOR        Y10, Y13, Y10
 	VPXOR        864(AX), Y10, Y10
-	VPADDD       Y7, Y4, Y13
+	VPADDD       Y4, Y7, Y13
 	VMOVDQU      Y4, 864(AX)
 	VPSLLD       $0x09, Y13, Y4
 	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        1600(AX), Y13, Y13
-	VPADDD       Y8, Y0, Y4
+	VPADDD       Y0, Y8, Y4
 	VMOVDQU      Y0, 1600(AX)
 	VPSLLD       $0x09, Y4, Y0
 	VPSRLD       $0x17, Y4, Y4
 	VPSRLD       $0x17, Y3, Y3
 	VPXOR        Y3, Y9, Y3
 	VPXOR        1088(AX), Y3, Y3
-	VPADDD       Y14, Y1, Y9
+	VPADDD       Y1, Y14, Y9
 	VMOVDQU      Y1, 1088(AX)
 	VPSLLD       $0x09, Y9, Y1
 	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPXOR        1056(AX), Y9, Y9
 	VPADDD       Y5, Y11, Y1
 	VMOVDQU      Y11, 1056(AX)
@@ -10993,9 +10993,9 @@ loop1:
 	VPSRLD       $0x17, Y1, Y1
 	VPXOR        Y1, Y11, Y1
 	PREFETCHT0   64(CX)(R8*8)
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPXOR        1440(AX), Y4, Y4
-	VPADDD       Y15, Y6, Y0
+	VPADDD       Y6, Y15, Y0
 	VPSLLD       $0x09, Y0, Y11
 	VPSRLD       $0x17, Y0, Y0
 	VPXOR        Y0, Y11, Y0
@@ -11023,11 +11023,11 @@ loop1:
 	VPXOR        1152(AX), Y6, Y6
 	VPADDD       Y9, Y14, Y12
 	VMOVDQU      Y14, 1152(AX)
-	VPADDD       Y13, Y7, Y14
+	VPADDD       Y7, Y13, Y14
 	VMOVDQU      Y7, 1120(AX)
 	VPSLLD       $0x0d, Y14, Y7
 	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        1184(AX), Y14, Y14
 	VPADDD       Y4, Y8, Y7
 	VMOVDQU      Y8, 1184(AX)
@@ -11041,15 +11041,15 @@ loop1:
 	VMOVDQU      Y0, 1440(AX)
 	VPSLLD       $0x0d, Y12, Y0
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPXOR        1632(AX), Y12, Y12
-	VPADDD       Y1, Y5, Y0
+	VPADDD       Y5, Y1, Y0
 	VMOVDQU      Y5, 1632(AX)
 	VPSLLD       $0x0d, Y0, Y5
 	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        1504(AX), Y0, Y0
-	VPADDD       Y11, Y2, Y5
+	VPADDD       Y2, Y11, Y5
 	VMOVDQU      Y2, 1504(AX)
 	VPSLLD       $0x0d, Y5, Y2
 	VPSRLD       $0x13, Y5, Y5
@@ -11069,9 +11069,9 @@ loop1:
 	VPSLLD       $0x12, Y10, Y14
 	VPSRLD       $0x0e, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPXOR        1376(AX), Y5, Y5
-	VPADDD       Y6, Y3, Y2
+	VPADDD       Y3, Y6, Y2
 	VPSLLD       $0x12, Y2, Y14
 	VPSRLD       $0x0e, Y2, Y2
 	VPXOR        Y2, Y14, Y2
@@ -11083,7 +11083,7 @@ loop1:
 	VPXOR        Y14, Y9, Y14
 	VPXOR        1088(AX), Y14, Y14
 	VPXOR        864(AX), Y10, Y10
-	VPADDD       Y7, Y4, Y9
+	VPADDD       Y4, Y7, Y9
 	VMOVDQU      Y14, 864(AX)
 	VPSLLD       $0x12, Y9, Y14
 	VPSRLD       $0x0e, Y9, Y9
@@ -11099,7 +11099,7 @@ loop1:
 	VPXOR        1248(AX), Y12, Y12
 	VPADDD       Y11, Y15, Y8
 	VMOVDQU      Y11, 1248(AX)
-	VPADDD       Y0, Y1, Y11
+	VPADDD       Y1, Y0, Y11
 	VPSLLD       $0x12, Y11, Y15
 	VPSRLD       $0x0e, Y11, Y11
 	VPXOR        Y11, Y15, Y11
@@ -11110,7 +11110,7 @@ loop1:
 	VMOVDQU      Y5, 1376(AX)
 	VPSLLD       $0x12, Y12, Y5
 	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPXOR        1536(AX), Y12, Y12
 	VPADDD       896(AX), Y2, Y2
 	VMOVDQU      768(AX), Y5
@@ -11120,7 +11120,7 @@ loop1:
 	VMOVDQU      Y5, 1664(AX)
 	VPSLLD       $0x12, Y8, Y5
 	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPXOR        1280(AX), Y8, Y8
 	VPADDD       832(AX), Y10, Y10
 	VMOVDQU      672(AX), Y5

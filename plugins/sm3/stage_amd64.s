@@ -6,7 +6,7 @@
 
 // func hashBatchAVX2(values *[32][64]byte)
 // Requires: AVX, AVX2
-TEXT ·hashBatchAVX2(SB), $3488-8
+TEXT ·hashBatchAVX2(SB), $3520-8
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         values+0(FP), CX
@@ -20,121 +20,123 @@ TEXT ·hashBatchAVX2(SB), $3488-8
 	VPBROADCASTD words<>+92(SB), Y7
 	VMOVDQU      table0<>+0(SB), Y8
 	VPBROADCASTD words<>+96(SB), Y9
-	VPBROADCASTD words<>+100(SB), Y10
-	VPBROADCASTD words<>+104(SB), Y11
-	VPBROADCASTD words<>+108(SB), Y12
-	VPBROADCASTD words<>+112(SB), Y13
-	VPBROADCASTD words<>+116(SB), Y14
-	VPBROADCASTD words<>+120(SB), Y15
+	VMOVDQU      table1<>+0(SB), Y10
+	VPBROADCASTD words<>+100(SB), Y11
+	VPBROADCASTD words<>+104(SB), Y12
+	VPBROADCASTD words<>+108(SB), Y13
+	VPBROADCASTD words<>+112(SB), Y14
+	VPBROADCASTD words<>+116(SB), Y15
 	VMOVDQU      Y15, 768(AX)
-	VPBROADCASTD words<>+124(SB), Y15
+	VPBROADCASTD words<>+120(SB), Y15
 	VMOVDQU      Y15, 800(AX)
-	VPBROADCASTD words<>+128(SB), Y15
+	VPBROADCASTD words<>+124(SB), Y15
 	VMOVDQU      Y15, 832(AX)
-	VPBROADCASTD words<>+132(SB), Y15
+	VPBROADCASTD words<>+128(SB), Y15
 	VMOVDQU      Y15, 864(AX)
-	VPBROADCASTD words<>+136(SB), Y15
+	VPBROADCASTD words<>+132(SB), Y15
 	VMOVDQU      Y15, 896(AX)
-	VPBROADCASTD words<>+140(SB), Y15
+	VPBROADCASTD words<>+136(SB), Y15
 	VMOVDQU      Y15, 928(AX)
-	VPBROADCASTD words<>+144(SB), Y15
+	VPBROADCASTD words<>+140(SB), Y15
 	VMOVDQU      Y15, 960(AX)
-	VPBROADCASTD words<>+148(SB), Y15
+	VPBROADCASTD words<>+144(SB), Y15
 	VMOVDQU      Y15, 992(AX)
-	VPBROADCASTD words<>+152(SB), Y15
+	VPBROADCASTD words<>+148(SB), Y15
 	VMOVDQU      Y15, 1024(AX)
-	VPBROADCASTD words<>+156(SB), Y15
+	VPBROADCASTD words<>+152(SB), Y15
 	VMOVDQU      Y15, 1056(AX)
-	VPBROADCASTD words<>+160(SB), Y15
+	VPBROADCASTD words<>+156(SB), Y15
 	VMOVDQU      Y15, 1088(AX)
+	VPBROADCASTD words<>+160(SB), Y15
+	VMOVDQU      Y15, 1120(AX)
 	VPBROADCASTD words<>+0(SB), Y15
-	VMOVDQU      Y14, 1120(AX)
-	VPBROADCASTD words<>+164(SB), Y14
 	VMOVDQU      Y14, 1152(AX)
-	VPBROADCASTD words<>+168(SB), Y14
+	VPBROADCASTD words<>+164(SB), Y14
 	VMOVDQU      Y14, 1184(AX)
-	VPBROADCASTD words<>+172(SB), Y14
+	VPBROADCASTD words<>+168(SB), Y14
 	VMOVDQU      Y14, 1216(AX)
-	VPBROADCASTD words<>+176(SB), Y14
+	VPBROADCASTD words<>+172(SB), Y14
 	VMOVDQU      Y14, 1248(AX)
-	VPBROADCASTD words<>+180(SB), Y14
+	VPBROADCASTD words<>+176(SB), Y14
 	VMOVDQU      Y14, 1280(AX)
-	VPBROADCASTD words<>+184(SB), Y14
+	VPBROADCASTD words<>+180(SB), Y14
 	VMOVDQU      Y14, 1312(AX)
-	VPBROADCASTD words<>+188(SB), Y14
+	VPBROADCASTD words<>+184(SB), Y14
 	VMOVDQU      Y14, 1344(AX)
-	VPBROADCASTD words<>+192(SB), Y14
+	VPBROADCASTD words<>+188(SB), Y14
 	VMOVDQU      Y14, 1376(AX)
-	VPBROADCASTD words<>+196(SB), Y14
+	VPBROADCASTD words<>+192(SB), Y14
 	VMOVDQU      Y14, 1408(AX)
-	VPBROADCASTD words<>+200(SB), Y14
+	VPBROADCASTD words<>+196(SB), Y14
 	VMOVDQU      Y14, 1440(AX)
-	VPBROADCASTD words<>+204(SB), Y14
+	VPBROADCASTD words<>+200(SB), Y14
 	VMOVDQU      Y14, 1472(AX)
-	VPBROADCASTD words<>+208(SB), Y14
+	VPBROADCASTD words<>+204(SB), Y14
 	VMOVDQU      Y14, 1504(AX)
-	VPBROADCASTD words<>+212(SB), Y14
+	VPBROADCASTD words<>+208(SB), Y14
 	VMOVDQU      Y14, 1536(AX)
-	VPBROADCASTD words<>+216(SB), Y14
+	VPBROADCASTD words<>+212(SB), Y14
 	VMOVDQU      Y14, 1568(AX)
-	VPBROADCASTD words<>+220(SB), Y14
+	VPBROADCASTD words<>+216(SB), Y14
 	VMOVDQU      Y14, 1600(AX)
-	VPBROADCASTD words<>+224(SB), Y14
+	VPBROADCASTD words<>+220(SB), Y14
 	VMOVDQU      Y14, 1632(AX)
-	VPBROADCASTD words<>+228(SB), Y14
+	VPBROADCASTD words<>+224(SB), Y14
 	VMOVDQU      Y14, 1664(AX)
-	VPBROADCASTD words<>+232(SB), Y14
+	VPBROADCASTD words<>+228(SB), Y14
 	VMOVDQU      Y14, 1696(AX)
-	VPBROADCASTD words<>+236(SB), Y14
+	VPBROADCASTD words<>+232(SB), Y14
 	VMOVDQU      Y14, 1728(AX)
-	VPBROADCASTD words<>+240(SB), Y14
+	VPBROADCASTD words<>+236(SB), Y14
 	VMOVDQU      Y14, 1760(AX)
-	VPBROADCASTD words<>+244(SB), Y14
+	VPBROADCASTD words<>+240(SB), Y14
 	VMOVDQU      Y14, 1792(AX)
-	VPBROADCASTD words<>+248(SB), Y14
+	VPBROADCASTD words<>+244(SB), Y14
 	VMOVDQU      Y14, 1824(AX)
-	VPBROADCASTD words<>+252(SB), Y14
+	VPBROADCASTD words<>+248(SB), Y14
 	VMOVDQU      Y14, 1856(AX)
-	VPBROADCASTD words<>+256(SB), Y14
+	VPBROADCASTD words<>+252(SB), Y14
 	VMOVDQU      Y14, 1888(AX)
-	VPBROADCASTD words<>+260(SB), Y14
+	VPBROADCASTD words<>+256(SB), Y14
 	VMOVDQU      Y14, 1920(AX)
-	VPBROADCASTD words<>+264(SB), Y14
+	VPBROADCASTD words<>+260(SB), Y14
 	VMOVDQU      Y14, 1952(AX)
-	VPBROADCASTD words<>+268(SB), Y14
+	VPBROADCASTD words<>+264(SB), Y14
 	VMOVDQU      Y14, 1984(AX)
-	VPBROADCASTD words<>+272(SB), Y14
+	VPBROADCASTD words<>+268(SB), Y14
 	VMOVDQU      Y14, 2016(AX)
-	VPBROADCASTD words<>+276(SB), Y14
+	VPBROADCASTD words<>+272(SB), Y14
 	VMOVDQU      Y14, 2048(AX)
-	VPBROADCASTD words<>+280(SB), Y14
+	VPBROADCASTD words<>+276(SB), Y14
 	VMOVDQU      Y14, 2080(AX)
-	VPBROADCASTD words<>+284(SB), Y14
+	VPBROADCASTD words<>+280(SB), Y14
 	VMOVDQU      Y14, 2112(AX)
-	VPBROADCASTD words<>+288(SB), Y14
+	VPBROADCASTD words<>+284(SB), Y14
 	VMOVDQU      Y14, 2144(AX)
-	VPBROADCASTD words<>+292(SB), Y14
+	VPBROADCASTD words<>+288(SB), Y14
 	VMOVDQU      Y14, 2176(AX)
+	VPBROADCASTD words<>+292(SB), Y14
+	VMOVDQU      Y14, 2208(AX)
 	VPUNPCKLDQ   Y15, Y15, Y14
-	VMOVDQU      Y13, 2208(AX)
+	VMOVDQU      Y13, 2240(AX)
 	VPUNPCKHDQ   Y15, Y15, Y13
-	VMOVDQU      Y12, 2240(AX)
+	VMOVDQU      Y12, 2272(AX)
 	VPUNPCKLDQ   Y15, Y15, Y12
-	VMOVDQU      Y11, 2272(AX)
+	VMOVDQU      Y11, 2304(AX)
 	VPUNPCKHDQ   Y15, Y15, Y11
-	VMOVDQU      Y10, 2304(AX)
+	VMOVDQU      Y10, 2336(AX)
 	VPUNPCKLQDQ  Y12, Y14, Y10
 	VPUNPCKHQDQ  Y12, Y14, Y12
 	VPUNPCKLQDQ  Y11, Y13, Y14
 	VPUNPCKHQDQ  Y11, Y13, Y11
 	VPUNPCKLDQ   Y15, Y15, Y13
-	VMOVDQU      Y9, 2336(AX)
+	VMOVDQU      Y9, 2368(AX)
 	VPUNPCKHDQ   Y15, Y15, Y9
-	VMOVDQU      Y7, 2368(AX)
+	VMOVDQU      Y7, 2400(AX)
 	VPUNPCKLDQ   Y15, Y15, Y7
-	VMOVDQU      Y6, 2400(AX)
+	VMOVDQU      Y6, 2432(AX)
 	VPUNPCKHDQ   Y15, Y15, Y6
-	VMOVDQU      Y15, 2432(AX)
+	VMOVDQU      Y15, 2464(AX)
 	VPUNPCKLQDQ  Y7, Y13, Y15
 	VPUNPCKHQDQ  Y7, Y13, Y7
 	VPUNPCKLQDQ  Y6, Y9, Y13
@@ -148,21 +150,21 @@ TEXT ·hashBatchAVX2(SB), $3488-8
 	VPERM2I128   $0x20, Y6, Y11, Y14
 	VPERM2I128   $0x31, Y6, Y11, Y6
 	MOVQ         $0x00000004, DX
-	VMOVDQU      Y0, 2464(AX)
-	VMOVDQU      Y1, 2496(AX)
-	VMOVDQU      Y2, 2528(AX)
-	VMOVDQU      Y3, 2560(AX)
-	VMOVDQU      Y4, 2592(AX)
-	VMOVDQU      Y5, 2624(AX)
-	VMOVDQU      Y6, 2656(AX)
-	VMOVDQU      Y7, 2688(AX)
-	VMOVDQU      Y8, 2720(AX)
-	VMOVDQU      Y9, 2752(AX)
-	VMOVDQU      Y10, 2784(AX)
-	VMOVDQU      Y12, 2816(AX)
-	VMOVDQU      Y13, 2848(AX)
-	VMOVDQU      Y14, 2880(AX)
-	VMOVDQU      Y15, 2912(AX)
+	VMOVDQU      Y0, 2496(AX)
+	VMOVDQU      Y1, 2528(AX)
+	VMOVDQU      Y2, 2560(AX)
+	VMOVDQU      Y3, 2592(AX)
+	VMOVDQU      Y4, 2624(AX)
+	VMOVDQU      Y5, 2656(AX)
+	VMOVDQU      Y6, 2688(AX)
+	VMOVDQU      Y7, 2720(AX)
+	VMOVDQU      Y8, 2752(AX)
+	VMOVDQU      Y9, 2784(AX)
+	VMOVDQU      Y10, 2816(AX)
+	VMOVDQU      Y12, 2848(AX)
+	VMOVDQU      Y13, 2880(AX)
+	VMOVDQU      Y14, 2912(AX)
+	VMOVDQU      Y15, 2944(AX)
 
 loop1:
 	VMOVDQU     (CX), Y0
@@ -205,7 +207,7 @@ loop1:
 	VMOVDQU     352(CX), Y13
 	VMOVDQU     416(CX), Y14
 	VMOVDQU     480(CX), Y15
-	VMOVDQU     Y7, 2944(AX)
+	VMOVDQU     Y7, 2976(AX)
 	VPUNPCKLDQ  Y9, Y3, Y7
 	VPUNPCKHDQ  Y9, Y3, Y9
 	VPUNPCKLDQ  Y11, Y10, Y3
@@ -230,7 +232,7 @@ loop1:
 	VPERM2I128  $0x31, Y9, Y7, Y9
 	VPERM2I128  $0x20, Y15, Y11, Y7
 	VPERM2I128  $0x31, Y15, Y11, Y15
-	VMOVDQU     2720(AX), Y11
+	VMOVDQU     2752(AX), Y11
 	VPSHUFB     Y11, Y5, Y5
 	VPSHUFB     Y11, Y2, Y2
 	VPSHUFB     Y11, Y0, Y0
@@ -238,8 +240,8 @@ loop1:
 	VPSHUFB     Y11, Y6, Y6
 	VPSHUFB     Y11, Y4, Y4
 	VPSHUFB     Y11, Y1, Y1
-	VMOVDQU     Y1, 2976(AX)
-	VMOVDQU     2944(AX), Y1
+	VMOVDQU     Y1, 3008(AX)
+	VMOVDQU     2976(AX), Y1
 	VPSHUFB     Y11, Y1, Y1
 	VPSHUFB     Y11, Y13, Y13
 	VPSHUFB     Y11, Y10, Y10
@@ -249,21 +251,21 @@ loop1:
 	VPSHUFB     Y11, Y12, Y12
 	VPSHUFB     Y11, Y9, Y9
 	VPSHUFB     Y11, Y15, Y15
-	VMOVDQU     2464(AX), Y11
-	VMOVDQU     Y11, (AX)
 	VMOVDQU     2496(AX), Y11
-	VMOVDQU     Y11, 32(AX)
+	VMOVDQU     Y11, (AX)
 	VMOVDQU     2528(AX), Y11
-	VMOVDQU     Y11, 64(AX)
+	VMOVDQU     Y11, 32(AX)
 	VMOVDQU     2560(AX), Y11
-	VMOVDQU     Y11, 96(AX)
+	VMOVDQU     Y11, 64(AX)
 	VMOVDQU     2592(AX), Y11
-	VMOVDQU     Y11, 128(AX)
+	VMOVDQU     Y11, 96(AX)
 	VMOVDQU     2624(AX), Y11
+	VMOVDQU     Y11, 128(AX)
+	VMOVDQU     2656(AX), Y11
 	VMOVDQU     Y11, 160(AX)
-	VMOVDQU     2400(AX), Y11
+	VMOVDQU     2432(AX), Y11
 	VMOVDQU     Y11, 192(AX)
-	VMOVDQU     2368(AX), Y11
+	VMOVDQU     2400(AX), Y11
 	VMOVDQU     Y11, 224(AX)
 	VMOVDQU     Y5, 256(AX)
 	VMOVDQU     Y2, 288(AX)
@@ -271,7 +273,7 @@ loop1:
 	VMOVDQU     Y8, 352(AX)
 	VMOVDQU     Y6, 384(AX)
 	VMOVDQU     Y4, 416(AX)
-	VMOVDQU     2976(AX), Y0
+	VMOVDQU     3008(AX), Y0
 	VMOVDQU     Y0, 448(AX)
 	VMOVDQU     Y1, 480(AX)
 	VMOVDQU     Y13, 512(AX)
@@ -288,3675 +290,3346 @@ loop2:
 	VMOVDQU     (AX), Y0
 	VPSLLD      $0x0c, Y0, Y1
 	VPSRLD      $0x14, Y0, Y2
-	VPXOR       Y2, Y1, Y2
+	VPXOR       Y1, Y2, Y2
 	VMOVDQU     128(AX), Y1
-	VPADDD      2336(AX), Y1, Y3
-	VPADDD      Y2, Y3, Y3
+	VPADDD      2368(AX), Y1, Y3
+	VPADDD      Y3, Y2, Y3
 	VPSLLD      $0x07, Y3, Y4
 	VPSRLD      $0x19, Y3, Y3
-	VPXOR       Y3, Y4, Y3
+	VPXOR       Y4, Y3, Y3
 	VMOVDQU     160(AX), Y4
-	VPXOR       Y4, Y1, Y5
+	VPXOR       Y1, Y4, Y5
 	VMOVDQU     192(AX), Y6
-	VPXOR       Y5, Y6, Y5
+	VPXOR       Y6, Y5, Y5
 	VMOVDQU     224(AX), Y7
 	VMOVDQU     256(AX), Y8
-	VPADDD      Y8, Y7, Y9
+	VPADDD      Y7, Y8, Y9
 	VPADDD      Y5, Y9, Y5
-	VPADDD      Y3, Y5, Y5
+	VPADDD      Y5, Y3, Y5
 	VPSLLD      $0x09, Y5, Y9
 	VPSRLD      $0x17, Y5, Y10
 	VPXOR       Y10, Y9, Y10
-	VPSLLD      $0x11, Y5, Y9
-	VPSRLD      $0x0f, Y5, Y11
-	VPXOR       Y11, Y9, Y11
-	VPXOR       Y10, Y5, Y10
+	VMOVDQU     2336(AX), Y9
+	VPSHUFB     Y9, Y10, Y11
+	VPXOR       Y5, Y10, Y10
 	VPXOR       Y10, Y11, Y10
 	VMOVDQU     384(AX), Y5
-	VPXOR       Y5, Y8, Y9
-	VMOVDQU     32(AX), Y11
-	VPXOR       Y11, Y0, Y12
-	VMOVDQU     64(AX), Y13
-	VPXOR       Y12, Y13, Y12
-	VPXOR       Y3, Y2, Y3
+	VPXOR       Y5, Y8, Y11
+	VMOVDQU     32(AX), Y12
+	VPXOR       Y0, Y12, Y13
+	VMOVDQU     64(AX), Y14
+	VPXOR       Y13, Y14, Y13
+	VPXOR       Y2, Y3, Y3
 	VMOVDQU     96(AX), Y2
-	VPADDD      Y9, Y2, Y9
-	VPADDD      Y9, Y12, Y9
-	VPADDD      Y3, Y9, Y3
-	VPSLLD      $0x09, Y11, Y9
-	VPSRLD      $0x17, Y11, Y12
-	VPXOR       Y12, Y9, Y12
-	VPSLLD      $0x13, Y4, Y9
-	VPSRLD      $0x0d, Y4, Y14
-	VPXOR       Y14, Y9, Y14
-	VPSLLD      $0x0c, Y3, Y9
-	VPSRLD      $0x14, Y3, Y15
-	VPXOR       Y15, Y9, Y15
-	VPADDD      2304(AX), Y15, Y9
-	VPADDD      Y9, Y10, Y9
-	VPSLLD      $0x07, Y9, Y7
-	VPSRLD      $0x19, Y9, Y9
-	VPXOR       Y9, Y7, Y9
-	VPXOR       Y14, Y1, Y7
-	VPXOR       Y10, Y7, Y7
-	VPADDD      288(AX), Y6, Y4
-	VPADDD      Y7, Y4, Y7
-	VPADDD      Y9, Y7, Y7
-	VPSLLD      $0x09, Y7, Y4
-	VPSRLD      $0x17, Y7, Y6
-	VPXOR       Y6, Y4, Y6
-	VPSLLD      $0x11, Y7, Y4
-	VPSRLD      $0x0f, Y7, Y2
-	VPXOR       Y2, Y4, Y2
-	VPXOR       Y6, Y7, Y6
-	VPXOR       Y6, Y2, Y6
-	VMOVDQU     288(AX), Y2
-	VMOVDQU     416(AX), Y4
-	VPXOR       Y4, Y2, Y7
-	VPXOR       Y12, Y0, Y11
-	VPXOR       Y3, Y11, Y11
-	VPXOR       Y9, Y15, Y9
-	VPADDD      Y7, Y13, Y7
-	VPADDD      Y11, Y7, Y11
-	VPADDD      Y9, Y11, Y9
-	VPSLLD      $0x09, Y0, Y7
-	VPSRLD      $0x17, Y0, Y11
-	VPXOR       Y11, Y7, Y11
-	VPSLLD      $0x13, Y1, Y7
-	VPSRLD      $0x0d, Y1, Y15
-	VPXOR       Y15, Y7, Y15
-	VPSLLD      $0x0c, Y9, Y7
-	VPSRLD      $0x14, Y9, Y1
-	VPXOR       Y1, Y7, Y1
-	VPADDD      2272(AX), Y1, Y7
-	VPADDD      Y7, Y6, Y7
-	VPSLLD      $0x07, Y7, Y13
-	VPSRLD      $0x19, Y7, Y7
-	VPXOR       Y7, Y13, Y7
-	VPXOR       Y10, Y15, Y13
-	VPXOR       Y6, Y13, Y13
-	VPADDD      320(AX), Y14, Y14
-	VPADDD      Y13, Y14, Y13
-	VPADDD      Y7, Y13, Y13
-	VPSLLD      $0x09, Y13, Y14
-	VPSRLD      $0x17, Y13, Y0
-	VPXOR       Y0, Y14, Y0
-	VPSLLD      $0x11, Y13, Y14
-	VPSRLD      $0x0f, Y13, Y2
-	VPXOR       Y2, Y14, Y2
-	VPXOR       Y0, Y13, Y0
-	VPXOR       Y0, Y2, Y0
-	VMOVDQU     320(AX), Y2
-	VMOVDQU     448(AX), Y13
-	VPXOR       Y13, Y2, Y14
-	VPXOR       Y3, Y11, Y2
-	VPXOR       Y9, Y2, Y2
-	VPXOR       Y7, Y1, Y7
-	VPADDD      Y12, Y14, Y12
-	VPADDD      Y2, Y12, Y2
-	VPADDD      Y7, Y2, Y7
-	VPSLLD      $0x09, Y3, Y1
-	VPSRLD      $0x17, Y3, Y3
-	VPXOR       Y3, Y1, Y3
-	VPSLLD      $0x13, Y10, Y1
-	VPSRLD      $0x0d, Y10, Y10
-	VPXOR       Y10, Y1, Y10
-	VPSLLD      $0x0c, Y7, Y1
-	VPSRLD      $0x14, Y7, Y2
-	VPXOR       Y2, Y1, Y2
-	VPADDD      2240(AX), Y2, Y1
-	VPADDD      Y1, Y0, Y1
-	VPSLLD      $0x07, Y1, Y12
-	VPSRLD      $0x19, Y1, Y1
-	VPXOR       Y1, Y12, Y1
-	VPXOR       Y6, Y10, Y12
-	VPXOR       Y0, Y12, Y12
-	VMOVDQU     352(AX), Y14
-	VPADDD      Y15, Y14, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y1, Y12, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y8
-	VPXOR       Y8, Y15, Y8
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y8, Y12, Y8
-	VPXOR       Y8, Y13, Y8
-	VMOVDQU     480(AX), Y12
-	VPXOR       Y12, Y14, Y13
-	VPXOR       Y9, Y3, Y15
-	VPXOR       Y7, Y15, Y15
-	VPXOR       Y1, Y2, Y1
+	VPADDD      Y2, Y11, Y11
 	VPADDD      Y11, Y13, Y11
-	VPADDD      Y15, Y11, Y15
-	VPADDD      Y1, Y15, Y1
-	VPSLLD      $0x09, Y9, Y2
-	VPSRLD      $0x17, Y9, Y9
-	VPXOR       Y9, Y2, Y9
-	VPSLLD      $0x13, Y6, Y2
-	VPSRLD      $0x0d, Y6, Y6
-	VPXOR       Y6, Y2, Y6
-	VPSLLD      $0x0c, Y1, Y2
-	VPSRLD      $0x14, Y1, Y11
-	VPXOR       Y11, Y2, Y11
-	VPADDD      2208(AX), Y11, Y2
-	VPADDD      Y2, Y8, Y2
-	VPSLLD      $0x07, Y2, Y13
-	VPSRLD      $0x19, Y2, Y2
-	VPXOR       Y2, Y13, Y2
-	VPXOR       Y0, Y6, Y13
-	VPXOR       Y8, Y13, Y13
-	VPADDD      Y10, Y5, Y10
-	VPADDD      Y13, Y10, Y13
-	VPADDD      Y2, Y13, Y13
-	VPSLLD      $0x09, Y13, Y10
-	VPSRLD      $0x17, Y13, Y15
-	VPXOR       Y15, Y10, Y15
-	VPSLLD      $0x11, Y13, Y10
-	VPSRLD      $0x0f, Y13, Y14
-	VPXOR       Y14, Y10, Y14
-	VPXOR       Y15, Y13, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     512(AX), Y10
-	VPXOR       Y10, Y5, Y13
-	VPXOR       Y7, Y9, Y14
-	VPXOR       Y1, Y14, Y14
-	VPXOR       Y2, Y11, Y2
-	VPADDD      Y3, Y13, Y3
-	VPADDD      Y14, Y3, Y14
-	VPADDD      Y2, Y14, Y2
-	VPSLLD      $0x09, Y7, Y3
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y3, Y7
-	VPSLLD      $0x13, Y0, Y3
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y3, Y0
-	VPSLLD      $0x0c, Y2, Y3
-	VPSRLD      $0x14, Y2, Y11
-	VPXOR       Y11, Y3, Y11
-	VPADDD      1120(AX), Y11, Y3
-	VPADDD      Y3, Y15, Y3
-	VPSLLD      $0x07, Y3, Y13
-	VPSRLD      $0x19, Y3, Y3
-	VPXOR       Y3, Y13, Y3
-	VPXOR       Y8, Y0, Y13
-	VPXOR       Y15, Y13, Y13
-	VPADDD      Y6, Y4, Y6
-	VPADDD      Y13, Y6, Y13
-	VPADDD      Y3, Y13, Y13
-	VPSLLD      $0x09, Y13, Y6
-	VPSRLD      $0x17, Y13, Y14
-	VPXOR       Y14, Y6, Y14
-	VPSLLD      $0x11, Y13, Y6
-	VPSRLD      $0x0f, Y13, Y5
-	VPXOR       Y5, Y6, Y5
-	VPXOR       Y14, Y13, Y14
-	VPXOR       Y14, Y5, Y14
-	VMOVDQU     544(AX), Y5
-	VPXOR       Y5, Y4, Y6
-	VPXOR       Y1, Y7, Y13
-	VPXOR       Y2, Y13, Y13
-	VPXOR       Y3, Y11, Y3
-	VPADDD      Y9, Y6, Y9
-	VPADDD      Y13, Y9, Y13
-	VPADDD      Y3, Y13, Y3
-	VPSLLD      $0x09, Y1, Y6
-	VPSRLD      $0x17, Y1, Y1
-	VPXOR       Y1, Y6, Y1
-	VPSLLD      $0x13, Y8, Y6
-	VPSRLD      $0x0d, Y8, Y8
-	VPXOR       Y8, Y6, Y8
-	VPSLLD      $0x0c, Y3, Y6
-	VPSRLD      $0x14, Y3, Y9
-	VPXOR       Y9, Y6, Y9
-	VPADDD      768(AX), Y9, Y6
-	VPADDD      Y6, Y14, Y6
-	VPSLLD      $0x07, Y6, Y11
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y11, Y6
-	VPXOR       Y15, Y8, Y11
-	VPXOR       Y14, Y11, Y11
-	VMOVDQU     448(AX), Y13
-	VPADDD      Y0, Y13, Y0
-	VPADDD      Y11, Y0, Y11
-	VPADDD      Y6, Y11, Y11
-	VPSLLD      $0x09, Y11, Y0
-	VPSRLD      $0x17, Y11, Y4
-	VPXOR       Y4, Y0, Y4
-	VPSLLD      $0x11, Y11, Y0
-	VPSRLD      $0x0f, Y11, Y5
-	VPXOR       Y5, Y0, Y5
-	VPXOR       Y4, Y11, Y4
-	VPXOR       Y4, Y5, Y4
-	VMOVDQU     576(AX), Y0
-	VPXOR       Y0, Y13, Y5
-	VPXOR       Y2, Y1, Y11
-	VPXOR       Y3, Y11, Y11
-	VPXOR       Y6, Y9, Y6
-	VPADDD      Y7, Y5, Y7
-	VPADDD      Y11, Y7, Y11
-	VPADDD      Y6, Y11, Y6
-	VPSLLD      $0x09, Y2, Y5
-	VPSRLD      $0x17, Y2, Y2
-	VPXOR       Y2, Y5, Y2
-	VPSLLD      $0x13, Y15, Y5
-	VPSRLD      $0x0d, Y15, Y15
-	VPXOR       Y15, Y5, Y15
-	VPSLLD      $0x0c, Y6, Y5
-	VPSRLD      $0x14, Y6, Y7
-	VPXOR       Y7, Y5, Y7
-	VPADDD      800(AX), Y7, Y5
-	VPADDD      Y5, Y4, Y5
-	VPSLLD      $0x07, Y5, Y9
-	VPSRLD      $0x19, Y5, Y5
-	VPXOR       Y5, Y9, Y5
-	VPXOR       Y14, Y15, Y9
-	VPXOR       Y4, Y9, Y9
-	VPADDD      Y8, Y12, Y8
-	VPADDD      Y9, Y8, Y9
-	VPADDD      Y5, Y9, Y9
-	VPSLLD      $0x09, Y9, Y8
-	VPSRLD      $0x17, Y9, Y11
-	VPXOR       Y11, Y8, Y11
-	VPSLLD      $0x11, Y9, Y8
-	VPSRLD      $0x0f, Y9, Y13
-	VPXOR       Y13, Y8, Y13
-	VPXOR       Y11, Y9, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     608(AX), Y8
-	VPXOR       Y8, Y12, Y9
-	VPXOR       Y3, Y2, Y13
-	VPXOR       Y6, Y13, Y13
-	VPXOR       Y5, Y7, Y5
-	VPADDD      Y1, Y9, Y1
-	VPADDD      Y13, Y1, Y13
-	VPADDD      Y5, Y13, Y5
-	VPSLLD      $0x09, Y3, Y1
-	VPSRLD      $0x17, Y3, Y3
-	VPXOR       Y3, Y1, Y3
-	VPSLLD      $0x13, Y14, Y1
-	VPSRLD      $0x0d, Y14, Y14
-	VPXOR       Y14, Y1, Y14
-	VPSLLD      $0x0c, Y5, Y1
-	VPSRLD      $0x14, Y5, Y7
-	VPXOR       Y7, Y1, Y7
-	VPADDD      832(AX), Y7, Y1
-	VPADDD      Y1, Y11, Y1
-	VPSLLD      $0x07, Y1, Y9
-	VPSRLD      $0x19, Y1, Y1
-	VPXOR       Y1, Y9, Y1
-	VPXOR       Y4, Y14, Y9
-	VPXOR       Y11, Y9, Y9
-	VPADDD      Y15, Y10, Y15
-	VPADDD      Y9, Y15, Y9
-	VPADDD      Y1, Y9, Y9
-	VPSLLD      $0x09, Y9, Y13
-	VPSRLD      $0x17, Y9, Y15
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x11, Y9, Y13
-	VPSRLD      $0x0f, Y9, Y12
-	VPXOR       Y12, Y13, Y12
-	VPXOR       Y15, Y9, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     640(AX), Y9
-	VPXOR       Y9, Y10, Y12
-	VPXOR       Y6, Y3, Y13
-	VPXOR       Y5, Y13, Y13
-	VPXOR       Y1, Y7, Y1
-	VPADDD      Y2, Y12, Y2
-	VPADDD      Y13, Y2, Y13
-	VPADDD      Y1, Y13, Y1
-	VPSLLD      $0x09, Y6, Y2
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y2, Y6
-	VPSLLD      $0x13, Y4, Y2
-	VPSRLD      $0x0d, Y4, Y4
-	VPXOR       Y4, Y2, Y4
-	VPSLLD      $0x0c, Y1, Y2
-	VPSRLD      $0x14, Y1, Y7
-	VPXOR       Y7, Y2, Y7
-	VPADDD      864(AX), Y7, Y2
-	VPADDD      Y2, Y15, Y2
-	VPSLLD      $0x07, Y2, Y12
-	VPSRLD      $0x19, Y2, Y2
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y11, Y4, Y12
-	VPXOR       Y15, Y12, Y12
-	VMOVDQU     544(AX), Y13
-	VPADDD      Y14, Y13, Y14
-	VPADDD      Y12, Y14, Y12
-	VPADDD      Y2, Y12, Y12
-	VPSLLD      $0x09, Y12, Y14
-	VPSRLD      $0x17, Y12, Y10
-	VPXOR       Y10, Y14, Y10
-	VPSLLD      $0x11, Y12, Y14
-	VPSRLD      $0x0f, Y12, Y9
-	VPXOR       Y9, Y14, Y9
-	VPXOR       Y10, Y12, Y10
-	VPXOR       Y10, Y9, Y10
-	VMOVDQU     672(AX), Y9
-	VPXOR       Y9, Y13, Y12
-	VPXOR       Y5, Y6, Y14
-	VPXOR       Y1, Y14, Y14
-	VPXOR       Y2, Y7, Y2
-	VPADDD      Y3, Y12, Y3
-	VPADDD      Y14, Y3, Y14
-	VPADDD      Y2, Y14, Y2
-	VPSLLD      $0x09, Y5, Y3
-	VPSRLD      $0x17, Y5, Y5
-	VPXOR       Y5, Y3, Y5
-	VPSLLD      $0x13, Y11, Y3
-	VPSRLD      $0x0d, Y11, Y11
-	VPXOR       Y11, Y3, Y11
-	VPSLLD      $0x0c, Y2, Y3
-	VPSRLD      $0x14, Y2, Y7
-	VPXOR       Y7, Y3, Y7
-	VPADDD      896(AX), Y7, Y3
-	VPADDD      Y3, Y10, Y3
-	VPSLLD      $0x07, Y3, Y12
-	VPSRLD      $0x19, Y3, Y3
-	VPXOR       Y3, Y12, Y3
-	VPXOR       Y15, Y11, Y12
-	VPXOR       Y10, Y12, Y12
-	VPADDD      Y4, Y0, Y4
-	VPADDD      Y12, Y4, Y12
-	VPADDD      Y3, Y12, Y12
-	VPSLLD      $0x09, Y12, Y4
-	VPSRLD      $0x17, Y12, Y14
-	VPXOR       Y14, Y4, Y14
-	VPSLLD      $0x11, Y12, Y4
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y4, Y13
-	VPXOR       Y14, Y12, Y14
-	VPXOR       Y14, Y13, Y14
-	VMOVDQU     704(AX), Y4
-	VPXOR       Y4, Y0, Y12
-	VPXOR       Y1, Y5, Y13
-	VPXOR       Y2, Y13, Y13
-	VPXOR       Y3, Y7, Y3
-	VPADDD      Y6, Y12, Y6
-	VPADDD      Y13, Y6, Y13
-	VPADDD      Y3, Y13, Y3
-	VPSLLD      $0x09, Y1, Y6
-	VPSRLD      $0x17, Y1, Y1
-	VPXOR       Y1, Y6, Y1
-	VPSLLD      $0x13, Y15, Y6
-	VPSRLD      $0x0d, Y15, Y15
-	VPXOR       Y15, Y6, Y15
-	VPSLLD      $0x0c, Y3, Y6
-	VPSRLD      $0x14, Y3, Y7
-	VPXOR       Y7, Y6, Y7
-	VPADDD      928(AX), Y7, Y6
-	VPADDD      Y6, Y14, Y6
-	VPSLLD      $0x07, Y6, Y12
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y12, Y6
-	VPXOR       Y10, Y15, Y12
-	VPXOR       Y14, Y12, Y12
-	VPADDD      Y11, Y8, Y11
-	VPADDD      Y12, Y11, Y12
-	VPADDD      Y6, Y12, Y12
+	VPADDD      Y3, Y11, Y3
 	VPSLLD      $0x09, Y12, Y11
 	VPSRLD      $0x17, Y12, Y13
 	VPXOR       Y13, Y11, Y13
-	VPSLLD      $0x11, Y12, Y11
-	VPSRLD      $0x0f, Y12, Y4
-	VPXOR       Y4, Y11, Y4
-	VPXOR       Y13, Y12, Y13
-	VPXOR       Y13, Y4, Y13
-	VMOVDQU     736(AX), Y4
-	VPXOR       Y4, Y8, Y11
-	VPXOR       Y2, Y1, Y12
-	VPXOR       Y3, Y12, Y12
-	VPXOR       Y6, Y7, Y6
-	VPADDD      Y5, Y11, Y5
-	VPADDD      Y12, Y5, Y12
-	VPADDD      Y6, Y12, Y6
-	VPSLLD      $0x09, Y2, Y5
-	VPSRLD      $0x17, Y2, Y2
-	VPXOR       Y2, Y5, Y2
-	VPSLLD      $0x13, Y10, Y5
-	VPSRLD      $0x0d, Y10, Y10
-	VPXOR       Y10, Y5, Y10
-	VPSLLD      $0x0c, Y6, Y5
-	VPSRLD      $0x14, Y6, Y7
-	VPXOR       Y7, Y5, Y7
-	VPADDD      960(AX), Y7, Y5
-	VPADDD      Y5, Y13, Y5
-	VPSLLD      $0x07, Y5, Y11
-	VPSRLD      $0x19, Y5, Y5
-	VPXOR       Y5, Y11, Y5
-	VPXOR       Y14, Y10, Y11
-	VPXOR       Y13, Y11, Y11
-	VMOVDQU     640(AX), Y12
-	VPADDD      Y15, Y12, Y15
-	VPADDD      Y11, Y15, Y11
-	VPADDD      Y5, Y11, Y11
-	VPSLLD      $0x09, Y11, Y15
-	VPSRLD      $0x17, Y11, Y4
-	VPXOR       Y4, Y15, Y4
-	VPSLLD      $0x11, Y11, Y15
-	VPSRLD      $0x0f, Y11, Y8
-	VPXOR       Y8, Y15, Y8
-	VPXOR       Y4, Y11, Y4
-	VPXOR       Y4, Y8, Y4
-	VPSLLD      $0x0f, Y9, Y8
-	VPSRLD      $0x11, Y9, Y11
-	VPXOR       Y11, Y8, Y11
-	VMOVDQU     480(AX), Y8
-	VPXOR       256(AX), Y8, Y15
-	VPXOR       Y11, Y15, Y11
-	VPSLLD      $0x0f, Y11, Y15
-	VPSRLD      $0x11, Y11, Y8
-	VPXOR       Y8, Y15, Y8
-	VPSLLD      $0x17, Y11, Y15
-	VPSRLD      $0x09, Y11, Y9
-	VPXOR       Y9, Y15, Y9
-	VMOVDQU     352(AX), Y15
-	VMOVDQU     Y10, 2976(AX)
-	VPSLLD      $0x07, Y15, Y10
-	VMOVDQU     Y13, 2944(AX)
-	VPSRLD      $0x19, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y0, Y13
-	VPXOR       Y13, Y11, Y13
-	VPXOR       Y8, Y13, Y8
-	VPXOR       Y8, Y9, Y8
-	VPXOR       Y8, Y12, Y9
-	VPXOR       Y3, Y2, Y10
-	VPXOR       Y6, Y10, Y10
-	VPXOR       Y5, Y7, Y5
-	VPADDD      Y1, Y9, Y1
-	VPADDD      Y10, Y1, Y10
-	VPADDD      Y5, Y10, Y5
-	VPSLLD      $0x09, Y3, Y1
-	VPSRLD      $0x17, Y3, Y3
-	VPXOR       Y3, Y1, Y3
-	VPSLLD      $0x13, Y14, Y1
-	VPSRLD      $0x0d, Y14, Y14
-	VPXOR       Y14, Y1, Y14
-	VPSLLD      $0x0c, Y5, Y1
-	VPSRLD      $0x14, Y5, Y7
-	VPXOR       Y7, Y1, Y7
-	VPADDD      992(AX), Y7, Y1
-	VPADDD      Y1, Y4, Y1
-	VPSLLD      $0x07, Y1, Y9
-	VPSRLD      $0x19, Y1, Y1
-	VPXOR       Y1, Y9, Y1
-	VMOVDQU     2944(AX), Y9
-	VPXOR       Y9, Y14, Y10
-	VPXOR       Y4, Y10, Y10
-	VMOVDQU     672(AX), Y11
-	VPADDD      2976(AX), Y11, Y13
-	VPADDD      Y10, Y13, Y10
-	VPADDD      Y1, Y10, Y10
-	VPSLLD      $0x09, Y10, Y13
-	VPSRLD      $0x17, Y10, Y0
-	VPXOR       Y0, Y13, Y0
-	VPSLLD      $0x11, Y10, Y13
-	VPSRLD      $0x0f, Y10, Y15
-	VPXOR       Y15, Y13, Y15
-	VPXOR       Y0, Y10, Y0
-	VPXOR       Y0, Y15, Y0
-	VMOVDQU     704(AX), Y10
-	VPSLLD      $0x0f, Y10, Y13
-	VPSRLD      $0x11, Y10, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     512(AX), Y13
-	VMOVDQU     Y8, 2976(AX)
-	VPXOR       288(AX), Y13, Y8
-	VPXOR       Y15, Y8, Y15
-	VPSLLD      $0x0f, Y15, Y8
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y8, Y13
-	VPSLLD      $0x17, Y15, Y8
-	VPSRLD      $0x09, Y15, Y12
-	VPXOR       Y12, Y8, Y12
-	VMOVDQU     384(AX), Y8
-	VPSLLD      $0x07, Y8, Y10
-	VMOVDQU     Y14, 3008(AX)
-	VPSRLD      $0x19, Y8, Y14
-	VPXOR       Y14, Y10, Y14
-	VMOVDQU     608(AX), Y10
-	VPXOR       Y14, Y10, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y12, Y13
-	VPXOR       Y13, Y11, Y12
-	VPXOR       Y6, Y3, Y14
-	VPXOR       Y5, Y14, Y14
-	VPXOR       Y1, Y7, Y1
-	VPADDD      Y2, Y12, Y2
-	VPADDD      Y14, Y2, Y14
-	VPADDD      Y1, Y14, Y1
-	VPSLLD      $0x09, Y6, Y2
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y2, Y6
-	VPSLLD      $0x13, Y9, Y2
-	VPSRLD      $0x0d, Y9, Y9
-	VPXOR       Y9, Y2, Y9
-	VPSLLD      $0x0c, Y1, Y2
-	VPSRLD      $0x14, Y1, Y7
-	VPXOR       Y7, Y2, Y7
-	VPADDD      1024(AX), Y7, Y2
-	VPADDD      Y2, Y0, Y2
-	VPSLLD      $0x07, Y2, Y12
-	VPSRLD      $0x19, Y2, Y2
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y4, Y9, Y12
-	VPXOR       Y0, Y12, Y12
-	VMOVDQU     704(AX), Y14
-	VPADDD      3008(AX), Y14, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y2, Y12, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y8
-	VPXOR       Y8, Y15, Y8
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y10
-	VPXOR       Y10, Y15, Y10
-	VPXOR       Y8, Y12, Y8
-	VPXOR       Y8, Y10, Y8
-	VMOVDQU     736(AX), Y10
-	VPSLLD      $0x0f, Y10, Y12
-	VPSRLD      $0x11, Y10, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     544(AX), Y12
-	VMOVDQU     Y13, 3008(AX)
-	VPXOR       320(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
-	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     416(AX), Y13
-	VMOVDQU     Y9, 2944(AX)
-	VPSLLD      $0x07, Y13, Y9
-	VPSRLD      $0x19, Y13, Y10
-	VPXOR       Y10, Y9, Y10
-	VMOVDQU     640(AX), Y9
-	VPXOR       Y10, Y9, Y10
-	VPXOR       Y10, Y15, Y10
-	VPXOR       Y12, Y10, Y12
-	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y10
-	VPXOR       Y5, Y6, Y11
-	VPXOR       Y1, Y11, Y11
-	VPXOR       Y2, Y7, Y2
-	VPADDD      Y3, Y10, Y3
-	VPADDD      Y11, Y3, Y11
-	VPADDD      Y2, Y11, Y2
-	VPSLLD      $0x09, Y5, Y3
-	VPSRLD      $0x17, Y5, Y5
-	VPXOR       Y5, Y3, Y5
-	VPSLLD      $0x13, Y4, Y3
-	VPSRLD      $0x0d, Y4, Y4
-	VPXOR       Y4, Y3, Y4
-	VPSLLD      $0x0c, Y2, Y3
-	VPSRLD      $0x14, Y2, Y7
-	VPXOR       Y7, Y3, Y7
-	VPADDD      1056(AX), Y7, Y3
-	VPADDD      Y3, Y8, Y3
-	VPSLLD      $0x07, Y3, Y10
-	VPSRLD      $0x19, Y3, Y3
-	VPXOR       Y3, Y10, Y3
-	VPXOR       Y0, Y4, Y10
-	VPXOR       Y8, Y10, Y10
-	VMOVDQU     736(AX), Y11
-	VPADDD      2944(AX), Y11, Y15
-	VPADDD      Y10, Y15, Y10
-	VPADDD      Y3, Y10, Y10
-	VPSLLD      $0x09, Y10, Y15
-	VPSRLD      $0x17, Y10, Y9
-	VPXOR       Y9, Y15, Y9
-	VPSLLD      $0x11, Y10, Y15
-	VPSRLD      $0x0f, Y10, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y9, Y10, Y9
-	VPXOR       Y9, Y13, Y9
-	VMOVDQU     2976(AX), Y10
-	VPSLLD      $0x0f, Y10, Y13
-	VPSRLD      $0x11, Y10, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     576(AX), Y13
-	VMOVDQU     Y12, 2944(AX)
-	VPXOR       352(AX), Y13, Y12
-	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     448(AX), Y12
-	VMOVDQU     Y4, 3040(AX)
-	VPSLLD      $0x07, Y12, Y4
-	VPSRLD      $0x19, Y12, Y10
-	VPXOR       Y10, Y4, Y10
-	VMOVDQU     672(AX), Y4
-	VPXOR       Y10, Y4, Y10
-	VPXOR       Y15, Y10, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y10
-	VPXOR       Y1, Y5, Y14
-	VPXOR       Y2, Y14, Y14
-	VPXOR       Y3, Y7, Y3
-	VPADDD      Y6, Y10, Y6
-	VPADDD      Y14, Y6, Y14
-	VPADDD      Y3, Y14, Y3
-	VPSLLD      $0x09, Y1, Y6
-	VPSRLD      $0x17, Y1, Y1
-	VPXOR       Y1, Y6, Y1
-	VPSLLD      $0x13, Y0, Y6
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y6, Y0
-	VPSLLD      $0x0c, Y3, Y6
+	VPSLLD      $0x13, Y4, Y11
+	VPSRLD      $0x0d, Y4, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSLLD      $0x0c, Y3, Y11
 	VPSRLD      $0x14, Y3, Y7
-	VPXOR       Y7, Y6, Y7
-	VMOVDQU     1088(AX), Y6
-	VPADDD      Y7, Y6, Y10
-	VPADDD      Y10, Y9, Y10
-	VPSLLD      $0x07, Y10, Y14
-	VPSRLD      $0x19, Y10, Y10
-	VPXOR       Y10, Y14, Y10
-	VPOR        Y9, Y0, Y14
-	VPANDN      Y9, Y8, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     2976(AX), Y14
-	VPADDD      3040(AX), Y14, Y6
-	VPADDD      Y15, Y6, Y15
-	VPADDD      Y15, Y10, Y15
-	VPSLLD      $0x09, Y15, Y6
-	VPSRLD      $0x17, Y15, Y4
-	VPXOR       Y4, Y6, Y4
-	VPSLLD      $0x11, Y15, Y6
-	VPSRLD      $0x0f, Y15, Y12
-	VPXOR       Y12, Y6, Y12
-	VPXOR       Y4, Y15, Y4
-	VPXOR       Y4, Y12, Y4
-	VMOVDQU     3008(AX), Y6
-	VPSLLD      $0x0f, Y6, Y12
-	VPSRLD      $0x11, Y6, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     608(AX), Y12
-	VMOVDQU     Y13, 3040(AX)
-	VPXOR       384(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
-	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     480(AX), Y13
-	VMOVDQU     Y0, 3072(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y6
-	VPXOR       Y6, Y0, Y6
-	VMOVDQU     704(AX), Y0
-	VPXOR       Y6, Y0, Y6
-	VPXOR       Y15, Y6, Y15
-	VPXOR       Y12, Y15, Y12
-	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y6
-	VPAND       Y3, Y1, Y11
-	VPOR        Y11, Y2, Y11
-	VPOR        Y3, Y1, Y15
-	VPAND       Y15, Y11, Y15
-	VPXOR       Y10, Y7, Y10
-	VPADDD      Y5, Y6, Y5
-	VPADDD      Y15, Y5, Y15
-	VPADDD      Y10, Y15, Y10
-	VPSLLD      $0x09, Y2, Y5
-	VPSRLD      $0x17, Y2, Y2
-	VPXOR       Y2, Y5, Y2
-	VPSLLD      $0x13, Y8, Y5
-	VPSRLD      $0x0d, Y8, Y8
-	VPXOR       Y8, Y5, Y8
-	VPSLLD      $0x0c, Y10, Y5
-	VPSRLD      $0x14, Y10, Y6
-	VPXOR       Y6, Y5, Y6
-	VMOVDQU     1152(AX), Y5
-	VPADDD      Y6, Y5, Y7
-	VPADDD      Y7, Y4, Y7
-	VPSLLD      $0x07, Y7, Y11
-	VPSRLD      $0x19, Y7, Y7
 	VPXOR       Y7, Y11, Y7
-	VPOR        Y4, Y8, Y11
-	VPANDN      Y4, Y9, Y15
-	VPXOR       Y15, Y11, Y15
-	VMOVDQU     3008(AX), Y11
-	VPADDD      3072(AX), Y11, Y5
-	VPADDD      Y15, Y5, Y15
-	VPADDD      Y15, Y7, Y15
-	VPSLLD      $0x09, Y15, Y5
-	VPSRLD      $0x17, Y15, Y0
-	VPXOR       Y0, Y5, Y0
-	VPSLLD      $0x11, Y15, Y5
-	VPSRLD      $0x0f, Y15, Y13
-	VPXOR       Y13, Y5, Y13
+	VPADDD      2304(AX), Y7, Y11
+	VPADDD      Y11, Y10, Y11
+	VPSLLD      $0x07, Y11, Y4
+	VPSRLD      $0x19, Y11, Y11
+	VPXOR       Y4, Y11, Y11
+	VPXOR       Y1, Y15, Y4
+	VPXOR       Y4, Y10, Y4
+	VPADDD      288(AX), Y6, Y2
+	VPADDD      Y2, Y4, Y4
+	VPADDD      Y4, Y11, Y4
+	VPSLLD      $0x09, Y4, Y2
+	VPSRLD      $0x17, Y4, Y6
+	VPXOR       Y2, Y6, Y6
+	VPSHUFB     Y9, Y6, Y2
+	VPXOR       Y4, Y6, Y6
+	VPXOR       Y2, Y6, Y6
+	VMOVDQU     288(AX), Y2
+	VMOVDQU     416(AX), Y4
+	VPXOR       Y2, Y4, Y12
+	VPXOR       Y0, Y13, Y2
+	VPXOR       Y2, Y3, Y2
+	VPXOR       Y7, Y11, Y11
+	VPADDD      Y12, Y14, Y12
+	VPADDD      Y2, Y12, Y2
+	VPADDD      Y2, Y11, Y11
+	VPSLLD      $0x09, Y0, Y2
+	VPSRLD      $0x17, Y0, Y7
+	VPXOR       Y2, Y7, Y7
+	VPSLLD      $0x13, Y1, Y2
+	VPSRLD      $0x0d, Y1, Y12
+	VPXOR       Y2, Y12, Y12
+	VPSLLD      $0x0c, Y11, Y2
+	VPSRLD      $0x14, Y11, Y1
+	VPXOR       Y2, Y1, Y1
+	VPADDD      2272(AX), Y1, Y2
+	VPADDD      Y6, Y2, Y2
+	VPSLLD      $0x07, Y2, Y14
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y2, Y14, Y2
+	VPXOR       Y10, Y12, Y14
+	VPXOR       Y6, Y14, Y14
+	VPADDD      320(AX), Y15, Y15
+	VPADDD      Y14, Y15, Y14
+	VPADDD      Y2, Y14, Y14
+	VPSLLD      $0x09, Y14, Y15
+	VPSRLD      $0x17, Y14, Y0
 	VPXOR       Y0, Y15, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     2944(AX), Y5
-	VPSLLD      $0x0f, Y5, Y13
-	VPSRLD      $0x11, Y5, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     640(AX), Y13
-	VMOVDQU     Y12, 3072(AX)
-	VPXOR       416(AX), Y13, Y12
-	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     512(AX), Y12
-	VPSLLD      $0x07, Y12, Y5
-	VMOVDQU     Y8, 3104(AX)
-	VPSRLD      $0x19, Y12, Y8
-	VPXOR       Y8, Y5, Y8
-	VMOVDQU     736(AX), Y5
-	VPXOR       Y8, Y5, Y8
-	VPXOR       Y15, Y8, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y8
-	VPAND       Y10, Y2, Y14
-	VPOR        Y14, Y3, Y14
-	VPOR        Y10, Y2, Y15
-	VPAND       Y15, Y14, Y15
-	VPXOR       Y7, Y6, Y7
-	VPADDD      Y1, Y8, Y1
-	VPADDD      Y15, Y1, Y15
-	VPADDD      Y7, Y15, Y7
+	VPSHUFB     Y9, Y0, Y15
+	VPXOR       Y0, Y14, Y0
+	VPXOR       Y0, Y15, Y0
+	VMOVDQU     320(AX), Y14
+	VMOVDQU     448(AX), Y15
+	VPXOR       Y15, Y14, Y8
+	VPXOR       Y7, Y3, Y14
+	VPXOR       Y11, Y14, Y14
+	VPXOR       Y1, Y2, Y2
+	VPADDD      Y13, Y8, Y13
+	VPADDD      Y14, Y13, Y14
+	VPADDD      Y2, Y14, Y2
 	VPSLLD      $0x09, Y3, Y1
 	VPSRLD      $0x17, Y3, Y3
-	VPXOR       Y3, Y1, Y3
-	VPSLLD      $0x13, Y9, Y1
-	VPSRLD      $0x0d, Y9, Y9
-	VPXOR       Y9, Y1, Y9
-	VPSLLD      $0x0c, Y7, Y1
-	VPSRLD      $0x14, Y7, Y6
-	VPXOR       Y6, Y1, Y6
-	VMOVDQU     1184(AX), Y1
-	VPADDD      Y6, Y1, Y8
-	VPADDD      Y8, Y0, Y8
-	VPSLLD      $0x07, Y8, Y14
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y14, Y8
-	VPOR        Y0, Y9, Y14
-	VPANDN      Y0, Y4, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     2944(AX), Y14
-	VPADDD      3104(AX), Y14, Y1
-	VPADDD      Y15, Y1, Y15
-	VPADDD      Y15, Y8, Y15
-	VPSLLD      $0x09, Y15, Y1
-	VPSRLD      $0x17, Y15, Y5
-	VPXOR       Y5, Y1, Y5
-	VPSLLD      $0x11, Y15, Y1
-	VPSRLD      $0x0f, Y15, Y12
-	VPXOR       Y12, Y1, Y12
-	VPXOR       Y5, Y15, Y5
-	VPXOR       Y5, Y12, Y5
-	VMOVDQU     3040(AX), Y1
-	VPSLLD      $0x0f, Y1, Y12
-	VPSRLD      $0x11, Y1, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     672(AX), Y12
-	VMOVDQU     Y13, 3104(AX)
-	VPXOR       448(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
-	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     544(AX), Y13
-	VPSLLD      $0x07, Y13, Y1
-	VMOVDQU     Y9, 3136(AX)
-	VPSRLD      $0x19, Y13, Y9
-	VPXOR       Y9, Y1, Y9
-	VMOVDQU     2976(AX), Y1
-	VPXOR       Y1, Y9, Y9
-	VPXOR       Y15, Y9, Y15
-	VPXOR       Y12, Y15, Y12
-	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y9
-	VPAND       Y7, Y3, Y11
-	VPOR        Y11, Y10, Y11
-	VPOR        Y7, Y3, Y15
-	VPAND       Y15, Y11, Y15
-	VPXOR       Y8, Y6, Y8
-	VPADDD      Y2, Y9, Y2
-	VPADDD      Y15, Y2, Y15
-	VPADDD      Y8, Y15, Y8
-	VPSLLD      $0x09, Y10, Y2
-	VPSRLD      $0x17, Y10, Y10
-	VPXOR       Y10, Y2, Y10
-	VPSLLD      $0x13, Y4, Y2
-	VPSRLD      $0x0d, Y4, Y4
-	VPXOR       Y4, Y2, Y4
-	VPSLLD      $0x0c, Y8, Y2
-	VPSRLD      $0x14, Y8, Y6
-	VPXOR       Y6, Y2, Y6
-	VMOVDQU     1216(AX), Y2
-	VPADDD      Y6, Y2, Y9
-	VPADDD      Y9, Y5, Y9
-	VPSLLD      $0x07, Y9, Y11
-	VPSRLD      $0x19, Y9, Y9
-	VPXOR       Y9, Y11, Y9
-	VPOR        Y5, Y4, Y11
-	VPANDN      Y5, Y0, Y15
-	VPXOR       Y15, Y11, Y15
-	VMOVDQU     3040(AX), Y11
-	VPADDD      3136(AX), Y11, Y2
-	VPADDD      Y15, Y2, Y15
-	VPADDD      Y15, Y9, Y15
-	VPSLLD      $0x09, Y15, Y2
-	VPSRLD      $0x17, Y15, Y1
-	VPXOR       Y1, Y2, Y1
-	VPSLLD      $0x11, Y15, Y2
-	VPSRLD      $0x0f, Y15, Y13
-	VPXOR       Y13, Y2, Y13
-	VPXOR       Y1, Y15, Y1
+	VPXOR       Y1, Y3, Y3
+	VPSLLD      $0x13, Y10, Y1
+	VPSRLD      $0x0d, Y10, Y10
+	VPXOR       Y1, Y10, Y10
+	VPSLLD      $0x0c, Y2, Y1
+	VPSRLD      $0x14, Y2, Y8
+	VPXOR       Y1, Y8, Y8
+	VPADDD      2240(AX), Y8, Y1
+	VPADDD      Y0, Y1, Y1
+	VPSLLD      $0x07, Y1, Y13
+	VPSRLD      $0x19, Y1, Y1
 	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3072(AX), Y2
-	VPSLLD      $0x0f, Y2, Y13
-	VPSRLD      $0x11, Y2, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     704(AX), Y13
-	VMOVDQU     Y12, 3136(AX)
-	VPXOR       480(AX), Y13, Y12
+	VPXOR       Y6, Y10, Y13
+	VPXOR       Y0, Y13, Y13
+	VMOVDQU     352(AX), Y14
+	VPADDD      Y12, Y14, Y12
+	VPADDD      Y13, Y12, Y13
+	VPADDD      Y1, Y13, Y13
+	VPSLLD      $0x09, Y13, Y12
+	VPSRLD      $0x17, Y13, Y15
 	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     576(AX), Y12
-	VPSLLD      $0x07, Y12, Y2
-	VMOVDQU     Y4, 3168(AX)
-	VPSRLD      $0x19, Y12, Y4
-	VPXOR       Y4, Y2, Y4
-	VMOVDQU     3008(AX), Y2
-	VPXOR       Y2, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y4
-	VPAND       Y8, Y10, Y14
-	VPOR        Y14, Y7, Y14
-	VPOR        Y8, Y10, Y15
-	VPAND       Y15, Y14, Y15
-	VPXOR       Y9, Y6, Y9
-	VPADDD      Y3, Y4, Y3
-	VPADDD      Y15, Y3, Y15
-	VPADDD      Y9, Y15, Y9
-	VPSLLD      $0x09, Y7, Y3
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y3, Y7
+	VPSHUFB     Y9, Y15, Y12
+	VPXOR       Y15, Y13, Y15
+	VPXOR       Y15, Y12, Y15
+	VMOVDQU     480(AX), Y12
+	VPXOR       Y12, Y14, Y13
+	VPXOR       Y3, Y11, Y14
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y1, Y8, Y1
+	VPADDD      Y7, Y13, Y7
+	VPADDD      Y7, Y14, Y14
+	VPADDD      Y1, Y14, Y1
+	VPSLLD      $0x09, Y11, Y7
+	VPSRLD      $0x17, Y11, Y11
+	VPXOR       Y7, Y11, Y11
+	VPSLLD      $0x13, Y6, Y7
+	VPSRLD      $0x0d, Y6, Y6
+	VPXOR       Y7, Y6, Y6
+	VPSLLD      $0x0c, Y1, Y7
+	VPSRLD      $0x14, Y1, Y8
+	VPXOR       Y7, Y8, Y8
+	VPADDD      1152(AX), Y8, Y7
+	VPADDD      Y7, Y15, Y7
+	VPSLLD      $0x07, Y7, Y13
+	VPSRLD      $0x19, Y7, Y7
+	VPXOR       Y7, Y13, Y7
+	VPXOR       Y6, Y0, Y13
+	VPXOR       Y15, Y13, Y13
+	VPADDD      Y5, Y10, Y10
+	VPADDD      Y13, Y10, Y13
+	VPADDD      Y7, Y13, Y13
+	VPSLLD      $0x09, Y13, Y10
+	VPSRLD      $0x17, Y13, Y14
+	VPXOR       Y14, Y10, Y14
+	VPSHUFB     Y9, Y14, Y10
+	VPXOR       Y14, Y13, Y14
+	VPXOR       Y14, Y10, Y14
+	VMOVDQU     512(AX), Y10
+	VPXOR       Y5, Y10, Y13
+	VPXOR       Y2, Y11, Y5
+	VPXOR       Y5, Y1, Y5
+	VPXOR       Y7, Y8, Y7
+	VPADDD      Y3, Y13, Y3
+	VPADDD      Y3, Y5, Y5
+	VPADDD      Y5, Y7, Y7
+	VPSLLD      $0x09, Y2, Y3
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y3, Y2, Y2
 	VPSLLD      $0x13, Y0, Y3
 	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y3, Y0
-	VPSLLD      $0x0c, Y9, Y3
-	VPSRLD      $0x14, Y9, Y4
-	VPXOR       Y4, Y3, Y4
-	VMOVDQU     1248(AX), Y3
-	VPADDD      Y4, Y3, Y6
-	VPADDD      Y6, Y1, Y6
-	VPSLLD      $0x07, Y6, Y14
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y14, Y6
-	VPOR        Y1, Y0, Y14
-	VPANDN      Y1, Y5, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3072(AX), Y14
-	VPADDD      3168(AX), Y14, Y3
-	VPADDD      Y15, Y3, Y15
-	VPADDD      Y15, Y6, Y15
-	VPSLLD      $0x09, Y15, Y3
-	VPSRLD      $0x17, Y15, Y2
-	VPXOR       Y2, Y3, Y2
-	VPSLLD      $0x11, Y15, Y3
-	VPSRLD      $0x0f, Y15, Y12
-	VPXOR       Y12, Y3, Y12
-	VPXOR       Y2, Y15, Y2
-	VPXOR       Y2, Y12, Y2
-	VMOVDQU     3104(AX), Y3
-	VPSLLD      $0x0f, Y3, Y12
-	VPSRLD      $0x11, Y3, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     736(AX), Y12
-	VMOVDQU     Y13, 3168(AX)
-	VPXOR       512(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
-	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     608(AX), Y13
-	VMOVDQU     Y0, 3200(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y3
-	VPXOR       Y3, Y0, Y3
-	VMOVDQU     2944(AX), Y0
-	VPXOR       Y0, Y3, Y3
-	VPXOR       Y15, Y3, Y15
-	VPXOR       Y12, Y15, Y12
-	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y3
-	VPAND       Y9, Y7, Y11
-	VPOR        Y11, Y8, Y11
-	VPOR        Y9, Y7, Y15
-	VPAND       Y15, Y11, Y15
-	VPXOR       Y6, Y4, Y6
-	VPADDD      Y10, Y3, Y10
-	VPADDD      Y15, Y10, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y8, Y3
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y3, Y8
-	VPSLLD      $0x13, Y5, Y3
-	VPSRLD      $0x0d, Y5, Y5
-	VPXOR       Y5, Y3, Y5
-	VPSLLD      $0x0c, Y6, Y3
-	VPSRLD      $0x14, Y6, Y4
-	VPXOR       Y4, Y3, Y4
-	VMOVDQU     1280(AX), Y3
-	VPADDD      Y4, Y3, Y10
-	VPADDD      Y10, Y2, Y10
-	VPSLLD      $0x07, Y10, Y11
-	VPSRLD      $0x19, Y10, Y10
-	VPXOR       Y10, Y11, Y10
-	VPOR        Y2, Y5, Y11
-	VPANDN      Y2, Y1, Y15
-	VPXOR       Y15, Y11, Y15
-	VMOVDQU     3104(AX), Y11
-	VPADDD      3200(AX), Y11, Y3
-	VPADDD      Y15, Y3, Y15
-	VPADDD      Y15, Y10, Y15
-	VPSLLD      $0x09, Y15, Y3
-	VPSRLD      $0x17, Y15, Y0
-	VPXOR       Y0, Y3, Y0
-	VPSLLD      $0x11, Y15, Y3
-	VPSRLD      $0x0f, Y15, Y13
-	VPXOR       Y13, Y3, Y13
-	VPXOR       Y0, Y15, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     3136(AX), Y3
-	VPSLLD      $0x0f, Y3, Y13
-	VPSRLD      $0x11, Y3, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     2976(AX), Y13
-	VMOVDQU     Y12, 3200(AX)
-	VPXOR       544(AX), Y13, Y12
-	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     640(AX), Y12
-	VPSLLD      $0x07, Y12, Y3
-	VMOVDQU     Y5, 3232(AX)
-	VPSRLD      $0x19, Y12, Y5
-	VPXOR       Y5, Y3, Y5
-	VMOVDQU     3040(AX), Y3
+	VPXOR       Y3, Y0, Y0
+	VPSLLD      $0x0c, Y7, Y3
+	VPSRLD      $0x14, Y7, Y5
 	VPXOR       Y3, Y5, Y5
-	VPXOR       Y15, Y5, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y5
-	VPAND       Y6, Y8, Y14
-	VPOR        Y14, Y9, Y14
-	VPOR        Y6, Y8, Y15
-	VPAND       Y15, Y14, Y15
-	VPXOR       Y10, Y4, Y10
-	VPADDD      Y7, Y5, Y7
-	VPADDD      Y15, Y7, Y15
-	VPADDD      Y10, Y15, Y10
-	VPSLLD      $0x09, Y9, Y4
-	VPSRLD      $0x17, Y9, Y9
-	VPXOR       Y9, Y4, Y9
-	VPSLLD      $0x13, Y1, Y4
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y4, Y1
-	VPSLLD      $0x0c, Y10, Y4
-	VPSRLD      $0x14, Y10, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1312(AX), Y4
-	VPADDD      Y5, Y4, Y7
-	VPADDD      Y7, Y0, Y7
-	VPSLLD      $0x07, Y7, Y14
-	VPSRLD      $0x19, Y7, Y7
-	VPXOR       Y7, Y14, Y7
-	VPOR        Y0, Y1, Y14
-	VPANDN      Y0, Y2, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3136(AX), Y14
-	VPADDD      3232(AX), Y14, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y7, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y12
-	VPXOR       Y12, Y4, Y12
-	VPXOR       Y3, Y15, Y3
-	VPXOR       Y3, Y12, Y3
-	VMOVDQU     3168(AX), Y4
-	VPSLLD      $0x0f, Y4, Y12
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     3008(AX), Y12
-	VMOVDQU     Y13, 3232(AX)
-	VPXOR       576(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
-	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
+	VPADDD      768(AX), Y5, Y3
+	VPADDD      Y3, Y14, Y3
+	VPSLLD      $0x07, Y3, Y8
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y3, Y8, Y3
+	VPXOR       Y0, Y15, Y8
+	VPXOR       Y14, Y8, Y8
+	VPADDD      Y4, Y6, Y6
+	VPADDD      Y6, Y8, Y8
+	VPADDD      Y3, Y8, Y8
+	VPSLLD      $0x09, Y8, Y6
+	VPSRLD      $0x17, Y8, Y13
+	VPXOR       Y6, Y13, Y13
+	VPSHUFB     Y9, Y13, Y6
+	VPXOR       Y13, Y8, Y13
+	VPXOR       Y6, Y13, Y13
+	VMOVDQU     544(AX), Y6
+	VPXOR       Y4, Y6, Y8
+	VPXOR       Y2, Y1, Y4
+	VPXOR       Y4, Y7, Y4
+	VPXOR       Y5, Y3, Y3
+	VPADDD      Y11, Y8, Y11
+	VPADDD      Y4, Y11, Y4
+	VPADDD      Y4, Y3, Y3
+	VPSLLD      $0x09, Y1, Y4
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y4, Y1, Y1
+	VPSLLD      $0x13, Y15, Y4
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y4, Y15, Y15
+	VPSLLD      $0x0c, Y3, Y4
+	VPSRLD      $0x14, Y3, Y5
+	VPXOR       Y4, Y5, Y5
+	VPADDD      800(AX), Y5, Y4
+	VPADDD      Y4, Y13, Y4
+	VPSLLD      $0x07, Y4, Y8
+	VPSRLD      $0x19, Y4, Y4
+	VPXOR       Y4, Y8, Y4
+	VPXOR       Y14, Y15, Y8
+	VPXOR       Y13, Y8, Y8
+	VMOVDQU     448(AX), Y11
+	VPADDD      Y0, Y11, Y0
+	VPADDD      Y0, Y8, Y8
+	VPADDD      Y4, Y8, Y8
+	VPSLLD      $0x09, Y8, Y0
+	VPSRLD      $0x17, Y8, Y6
+	VPXOR       Y0, Y6, Y6
+	VPSHUFB     Y9, Y6, Y0
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y0, Y6, Y6
+	VMOVDQU     576(AX), Y0
+	VPXOR       Y0, Y11, Y8
+	VPXOR       Y1, Y7, Y11
+	VPXOR       Y3, Y11, Y11
+	VPXOR       Y5, Y4, Y4
+	VPADDD      Y2, Y8, Y2
+	VPADDD      Y2, Y11, Y11
+	VPADDD      Y4, Y11, Y4
+	VPSLLD      $0x09, Y7, Y2
+	VPSRLD      $0x17, Y7, Y7
+	VPXOR       Y2, Y7, Y7
+	VPSLLD      $0x13, Y14, Y2
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y2, Y14, Y14
+	VPSLLD      $0x0c, Y4, Y2
+	VPSRLD      $0x14, Y4, Y5
+	VPXOR       Y2, Y5, Y5
+	VPADDD      832(AX), Y5, Y2
+	VPADDD      Y6, Y2, Y2
+	VPSLLD      $0x07, Y2, Y8
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y2, Y8, Y2
+	VPXOR       Y13, Y14, Y8
+	VPXOR       Y6, Y8, Y8
+	VPADDD      Y15, Y12, Y15
+	VPADDD      Y8, Y15, Y8
+	VPADDD      Y2, Y8, Y8
+	VPSLLD      $0x09, Y8, Y11
+	VPSRLD      $0x17, Y8, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSHUFB     Y9, Y15, Y11
+	VPXOR       Y15, Y8, Y15
+	VPXOR       Y15, Y11, Y15
+	VMOVDQU     608(AX), Y8
+	VPXOR       Y8, Y12, Y11
+	VPXOR       Y7, Y3, Y12
+	VPXOR       Y4, Y12, Y12
+	VPXOR       Y5, Y2, Y2
+	VPADDD      Y1, Y11, Y1
+	VPADDD      Y1, Y12, Y12
+	VPADDD      Y2, Y12, Y2
+	VPSLLD      $0x09, Y3, Y1
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y1, Y3, Y3
+	VPSLLD      $0x13, Y13, Y1
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y1, Y13, Y13
+	VPSLLD      $0x0c, Y2, Y1
+	VPSRLD      $0x14, Y2, Y5
+	VPXOR       Y1, Y5, Y5
+	VPADDD      864(AX), Y5, Y1
+	VPADDD      Y1, Y15, Y1
+	VPSLLD      $0x07, Y1, Y11
+	VPSRLD      $0x19, Y1, Y1
+	VPXOR       Y1, Y11, Y1
+	VPXOR       Y6, Y13, Y11
+	VPXOR       Y15, Y11, Y11
+	VPADDD      Y14, Y10, Y14
+	VPADDD      Y11, Y14, Y11
+	VPADDD      Y1, Y11, Y11
+	VPSLLD      $0x09, Y11, Y12
+	VPSRLD      $0x17, Y11, Y14
+	VPXOR       Y14, Y12, Y14
+	VPSHUFB     Y9, Y14, Y12
+	VPXOR       Y14, Y11, Y14
+	VPXOR       Y14, Y12, Y14
+	VMOVDQU     640(AX), Y11
+	VPXOR       Y11, Y10, Y12
+	VPXOR       Y3, Y4, Y10
+	VPXOR       Y2, Y10, Y10
+	VPXOR       Y5, Y1, Y1
+	VPADDD      Y7, Y12, Y7
+	VPADDD      Y7, Y10, Y10
+	VPADDD      Y1, Y10, Y1
+	VPSLLD      $0x09, Y4, Y5
+	VPSRLD      $0x17, Y4, Y4
+	VPXOR       Y5, Y4, Y4
+	VPSLLD      $0x13, Y6, Y5
+	VPSRLD      $0x0d, Y6, Y6
+	VPXOR       Y5, Y6, Y6
+	VPSLLD      $0x0c, Y1, Y5
+	VPSRLD      $0x14, Y1, Y7
+	VPXOR       Y5, Y7, Y7
+	VPADDD      896(AX), Y7, Y5
+	VPADDD      Y5, Y14, Y5
+	VPSLLD      $0x07, Y5, Y10
+	VPSRLD      $0x19, Y5, Y5
+	VPXOR       Y5, Y10, Y5
+	VPXOR       Y6, Y15, Y10
+	VPXOR       Y14, Y10, Y10
+	VMOVDQU     544(AX), Y12
+	VPADDD      Y13, Y12, Y13
+	VPADDD      Y10, Y13, Y10
+	VPADDD      Y5, Y10, Y10
+	VPSLLD      $0x09, Y10, Y13
+	VPSRLD      $0x17, Y10, Y11
 	VPXOR       Y11, Y13, Y11
-	VMOVDQU     672(AX), Y13
-	VMOVDQU     Y1, 3264(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y4
-	VPXOR       Y4, Y1, Y4
-	VMOVDQU     3072(AX), Y1
-	VPXOR       Y1, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y12, Y15, Y12
-	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y4
-	VPAND       Y10, Y9, Y11
-	VPOR        Y11, Y6, Y11
-	VPOR        Y10, Y9, Y15
-	VPAND       Y15, Y11, Y15
-	VPXOR       Y7, Y5, Y7
-	VPADDD      Y8, Y4, Y8
+	VPSHUFB     Y9, Y11, Y13
+	VPXOR       Y11, Y10, Y11
+	VPXOR       Y11, Y13, Y11
+	VMOVDQU     672(AX), Y10
+	VPXOR       Y10, Y12, Y13
+	VPXOR       Y4, Y2, Y12
+	VPXOR       Y1, Y12, Y12
+	VPXOR       Y7, Y5, Y5
+	VPADDD      Y3, Y13, Y3
+	VPADDD      Y3, Y12, Y12
+	VPADDD      Y5, Y12, Y5
+	VPSLLD      $0x09, Y2, Y3
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y3, Y2, Y2
+	VPSLLD      $0x13, Y15, Y3
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y3, Y15, Y15
+	VPSLLD      $0x0c, Y5, Y3
+	VPSRLD      $0x14, Y5, Y7
+	VPXOR       Y3, Y7, Y7
+	VPADDD      928(AX), Y7, Y3
+	VPADDD      Y3, Y11, Y3
+	VPSLLD      $0x07, Y3, Y12
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y3, Y12, Y3
+	VPXOR       Y14, Y15, Y12
+	VPXOR       Y11, Y12, Y12
+	VPADDD      Y0, Y6, Y6
+	VPADDD      Y6, Y12, Y12
+	VPADDD      Y3, Y12, Y12
+	VPSLLD      $0x09, Y12, Y6
+	VPSRLD      $0x17, Y12, Y13
+	VPXOR       Y6, Y13, Y13
+	VPSHUFB     Y9, Y13, Y6
+	VPXOR       Y13, Y12, Y13
+	VPXOR       Y6, Y13, Y13
+	VMOVDQU     704(AX), Y6
+	VPXOR       Y0, Y6, Y12
+	VPXOR       Y2, Y1, Y6
+	VPXOR       Y6, Y5, Y6
+	VPXOR       Y7, Y3, Y3
+	VPADDD      Y4, Y12, Y4
+	VPADDD      Y4, Y6, Y6
+	VPADDD      Y6, Y3, Y3
+	VPSLLD      $0x09, Y1, Y4
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y4, Y1, Y1
+	VPSLLD      $0x13, Y14, Y4
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y4, Y14, Y14
+	VPSLLD      $0x0c, Y3, Y4
+	VPSRLD      $0x14, Y3, Y6
+	VPXOR       Y4, Y6, Y6
+	VPADDD      960(AX), Y6, Y4
+	VPADDD      Y4, Y13, Y4
+	VPSLLD      $0x07, Y4, Y7
+	VPSRLD      $0x19, Y4, Y4
+	VPXOR       Y7, Y4, Y4
+	VPXOR       Y11, Y14, Y7
+	VPXOR       Y7, Y13, Y7
 	VPADDD      Y15, Y8, Y15
 	VPADDD      Y7, Y15, Y7
-	VPSLLD      $0x09, Y6, Y4
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y4, Y6
-	VPSLLD      $0x13, Y2, Y4
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y4, Y2
-	VPSLLD      $0x0c, Y7, Y4
-	VPSRLD      $0x14, Y7, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1344(AX), Y4
-	VPADDD      Y5, Y4, Y8
-	VPADDD      Y8, Y3, Y8
-	VPSLLD      $0x07, Y8, Y11
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y11, Y8
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y15
-	VPXOR       Y15, Y11, Y15
-	VMOVDQU     3168(AX), Y11
-	VPADDD      3264(AX), Y11, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y8, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y1
-	VPXOR       Y1, Y4, Y1
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y13
-	VPXOR       Y13, Y4, Y13
-	VPXOR       Y1, Y15, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3200(AX), Y4
-	VPSLLD      $0x0f, Y4, Y13
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     2944(AX), Y13
-	VMOVDQU     Y12, 3264(AX)
-	VPXOR       608(AX), Y13, Y12
+	VPADDD      Y7, Y4, Y7
+	VPSLLD      $0x09, Y7, Y12
+	VPSRLD      $0x17, Y7, Y15
 	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     704(AX), Y12
-	VMOVDQU     Y2, 3296(AX)
-	VPSLLD      $0x07, Y12, Y2
-	VPSRLD      $0x19, Y12, Y4
-	VPXOR       Y4, Y2, Y4
-	VMOVDQU     3104(AX), Y2
-	VPXOR       Y2, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y4
-	VPAND       Y7, Y6, Y14
-	VPOR        Y14, Y10, Y14
-	VPOR        Y7, Y6, Y15
-	VPAND       Y15, Y14, Y15
-	VPXOR       Y8, Y5, Y8
-	VPADDD      Y9, Y4, Y9
-	VPADDD      Y15, Y9, Y15
-	VPADDD      Y8, Y15, Y8
-	VPSLLD      $0x09, Y10, Y4
-	VPSRLD      $0x17, Y10, Y10
-	VPXOR       Y10, Y4, Y10
+	VPSHUFB     Y9, Y15, Y12
+	VPXOR       Y7, Y15, Y15
+	VPXOR       Y15, Y12, Y15
+	VMOVDQU     736(AX), Y7
+	VPXOR       Y7, Y8, Y12
+	VPXOR       Y1, Y5, Y7
+	VPXOR       Y7, Y3, Y7
+	VPXOR       Y6, Y4, Y4
+	VPADDD      Y2, Y12, Y2
+	VPADDD      Y2, Y7, Y7
+	VPADDD      Y7, Y4, Y4
+	VPSLLD      $0x09, Y5, Y2
+	VPSRLD      $0x17, Y5, Y5
+	VPXOR       Y2, Y5, Y5
+	VPSLLD      $0x13, Y11, Y2
+	VPSRLD      $0x0d, Y11, Y11
+	VPXOR       Y2, Y11, Y11
+	VPSLLD      $0x0c, Y4, Y2
+	VPSRLD      $0x14, Y4, Y6
+	VPXOR       Y2, Y6, Y6
+	VPADDD      992(AX), Y6, Y2
+	VPADDD      Y2, Y15, Y2
+	VPSLLD      $0x07, Y2, Y7
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y7, Y2, Y2
+	VPXOR       Y13, Y11, Y7
+	VPXOR       Y7, Y15, Y7
+	VMOVDQU     640(AX), Y12
+	VPADDD      Y14, Y12, Y14
+	VPADDD      Y7, Y14, Y7
+	VPADDD      Y7, Y2, Y7
+	VPSLLD      $0x09, Y7, Y14
+	VPSRLD      $0x17, Y7, Y8
+	VPXOR       Y8, Y14, Y8
+	VPSHUFB     Y9, Y8, Y14
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y8, Y14, Y8
+	VPSLLD      $0x0f, Y10, Y7
+	VPSRLD      $0x11, Y10, Y14
+	VPXOR       Y7, Y14, Y14
+	VMOVDQU     480(AX), Y7
+	VPXOR       256(AX), Y7, Y10
+	VPXOR       Y14, Y10, Y14
+	VMOVDQU     352(AX), Y10
+	VPSLLD      $0x07, Y10, Y7
+	VMOVDQU     Y11, 3008(AX)
+	VPSRLD      $0x19, Y10, Y11
+	VPXOR       Y7, Y11, Y11
+	VPSLLD      $0x0f, Y14, Y7
+	VPSRLD      $0x11, Y14, Y10
+	VPXOR       Y7, Y10, Y10
+	VPSHUFB     Y9, Y10, Y7
+	VPXOR       Y0, Y11, Y11
+	VPXOR       Y11, Y14, Y11
+	VPXOR       Y10, Y11, Y10
+	VPXOR       Y7, Y10, Y10
+	VPXOR       Y10, Y12, Y7
+	VPXOR       Y5, Y3, Y11
+	VPXOR       Y4, Y11, Y11
+	VPXOR       Y6, Y2, Y2
+	VPADDD      Y7, Y1, Y1
+	VPADDD      Y1, Y11, Y11
+	VPADDD      Y2, Y11, Y2
+	VPSLLD      $0x09, Y3, Y1
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y1, Y3, Y3
+	VPSLLD      $0x13, Y13, Y1
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y1, Y13, Y13
+	VPSLLD      $0x0c, Y2, Y1
+	VPSRLD      $0x14, Y2, Y6
+	VPXOR       Y1, Y6, Y6
+	VPADDD      1024(AX), Y6, Y1
+	VPADDD      Y1, Y8, Y1
+	VPSLLD      $0x07, Y1, Y7
+	VPSRLD      $0x19, Y1, Y1
+	VPXOR       Y7, Y1, Y1
+	VPXOR       Y15, Y13, Y7
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     672(AX), Y11
+	VPADDD      3008(AX), Y11, Y14
+	VPADDD      Y7, Y14, Y7
+	VPADDD      Y7, Y1, Y7
+	VPSLLD      $0x09, Y7, Y14
+	VPSRLD      $0x17, Y7, Y0
+	VPXOR       Y0, Y14, Y0
+	VPSHUFB     Y9, Y0, Y14
+	VPXOR       Y7, Y0, Y0
+	VPXOR       Y0, Y14, Y0
+	VMOVDQU     704(AX), Y7
+	VPSLLD      $0x0f, Y7, Y14
+	VMOVDQU     Y10, 3008(AX)
+	VPSRLD      $0x11, Y7, Y10
+	VPXOR       Y10, Y14, Y10
+	VMOVDQU     512(AX), Y14
+	VPXOR       288(AX), Y14, Y12
+	VPXOR       Y10, Y12, Y10
+	VMOVDQU     384(AX), Y12
+	VPSLLD      $0x07, Y12, Y14
+	VPSRLD      $0x19, Y12, Y7
+	VPXOR       Y7, Y14, Y7
+	VPSLLD      $0x0f, Y10, Y14
+	VPSRLD      $0x11, Y10, Y12
+	VPXOR       Y12, Y14, Y12
+	VPSHUFB     Y9, Y12, Y14
+	VPXOR       608(AX), Y7, Y7
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y12, Y12
+	VPXOR       Y12, Y14, Y12
+	VPXOR       Y12, Y11, Y7
+	VPXOR       Y3, Y4, Y10
+	VPXOR       Y2, Y10, Y10
+	VPXOR       Y6, Y1, Y1
+	VPADDD      Y7, Y5, Y5
+	VPADDD      Y5, Y10, Y10
+	VPADDD      Y1, Y10, Y1
+	VPSLLD      $0x09, Y4, Y5
+	VPSRLD      $0x17, Y4, Y4
+	VPXOR       Y5, Y4, Y4
+	VPSLLD      $0x13, Y15, Y5
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y5, Y15, Y15
+	VPSLLD      $0x0c, Y1, Y5
+	VPSRLD      $0x14, Y1, Y6
+	VPXOR       Y5, Y6, Y6
+	VPADDD      1056(AX), Y6, Y5
+	VPADDD      Y0, Y5, Y5
+	VPSLLD      $0x07, Y5, Y7
+	VPSRLD      $0x19, Y5, Y5
+	VPXOR       Y7, Y5, Y5
+	VPXOR       Y8, Y15, Y7
+	VPXOR       Y7, Y0, Y7
+	VMOVDQU     704(AX), Y10
+	VPADDD      Y13, Y10, Y13
+	VPADDD      Y7, Y13, Y7
+	VPADDD      Y7, Y5, Y7
+	VPSLLD      $0x09, Y7, Y13
+	VPSRLD      $0x17, Y7, Y14
+	VPXOR       Y14, Y13, Y14
+	VPSHUFB     Y9, Y14, Y13
+	VPXOR       Y7, Y14, Y14
+	VPXOR       Y14, Y13, Y14
+	VMOVDQU     736(AX), Y7
+	VPSLLD      $0x0f, Y7, Y13
+	VMOVDQU     Y12, 2976(AX)
+	VPSRLD      $0x11, Y7, Y12
+	VPXOR       Y12, Y13, Y12
+	VMOVDQU     544(AX), Y13
+	VPXOR       320(AX), Y13, Y11
+	VPXOR       Y12, Y11, Y12
+	VMOVDQU     416(AX), Y11
+	VPSLLD      $0x07, Y11, Y13
+	VPSRLD      $0x19, Y11, Y7
+	VPXOR       Y7, Y13, Y7
+	VPSLLD      $0x0f, Y12, Y13
+	VPSRLD      $0x11, Y12, Y11
+	VPXOR       Y11, Y13, Y11
+	VPSHUFB     Y9, Y11, Y13
+	VPXOR       640(AX), Y7, Y7
+	VPXOR       Y7, Y12, Y7
+	VPXOR       Y7, Y11, Y11
+	VPXOR       Y11, Y13, Y11
+	VPXOR       Y11, Y10, Y7
+	VPXOR       Y4, Y2, Y12
+	VPXOR       Y1, Y12, Y12
+	VPXOR       Y6, Y5, Y5
+	VPADDD      Y7, Y3, Y3
+	VPADDD      Y3, Y12, Y12
+	VPADDD      Y5, Y12, Y5
+	VPSLLD      $0x09, Y2, Y3
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y3, Y2, Y2
+	VPSLLD      $0x13, Y8, Y3
+	VPSRLD      $0x0d, Y8, Y8
+	VPXOR       Y3, Y8, Y8
+	VPSLLD      $0x0c, Y5, Y3
+	VPSRLD      $0x14, Y5, Y6
+	VPXOR       Y3, Y6, Y6
+	VPADDD      1088(AX), Y6, Y3
+	VPADDD      Y3, Y14, Y3
+	VPSLLD      $0x07, Y3, Y7
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y7, Y3, Y3
+	VPXOR       Y0, Y8, Y7
+	VPXOR       Y7, Y14, Y7
+	VMOVDQU     736(AX), Y12
+	VPADDD      Y15, Y12, Y15
+	VPADDD      Y7, Y15, Y7
+	VPADDD      Y7, Y3, Y7
+	VPSLLD      $0x09, Y7, Y13
+	VPSRLD      $0x17, Y7, Y15
+	VPXOR       Y15, Y13, Y15
+	VPSHUFB     Y9, Y15, Y13
+	VPXOR       Y7, Y15, Y15
+	VPXOR       Y15, Y13, Y15
+	VMOVDQU     3008(AX), Y7
+	VPSLLD      $0x0f, Y7, Y13
+	VMOVDQU     Y11, 3040(AX)
+	VPSRLD      $0x11, Y7, Y11
+	VPXOR       Y11, Y13, Y11
+	VMOVDQU     576(AX), Y13
+	VPXOR       352(AX), Y13, Y10
+	VPXOR       Y11, Y10, Y11
+	VMOVDQU     448(AX), Y10
+	VPSLLD      $0x07, Y10, Y13
+	VPSRLD      $0x19, Y10, Y7
+	VPXOR       Y7, Y13, Y7
+	VPSLLD      $0x0f, Y11, Y13
+	VPSRLD      $0x11, Y11, Y10
+	VPXOR       Y10, Y13, Y10
+	VPSHUFB     Y9, Y10, Y13
+	VPXOR       672(AX), Y7, Y7
+	VPXOR       Y7, Y11, Y11
+	VPXOR       Y10, Y11, Y10
+	VPXOR       Y10, Y13, Y10
+	VPXOR       Y10, Y12, Y7
+	VPXOR       Y2, Y1, Y11
+	VPXOR       Y5, Y11, Y11
+	VPXOR       Y6, Y3, Y3
+	VPADDD      Y7, Y4, Y4
+	VPADDD      Y4, Y11, Y11
+	VPADDD      Y3, Y11, Y3
+	VPSLLD      $0x09, Y1, Y4
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y4, Y1, Y1
 	VPSLLD      $0x13, Y0, Y4
 	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y4, Y0
-	VPSLLD      $0x0c, Y8, Y4
-	VPSRLD      $0x14, Y8, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1376(AX), Y4
-	VPADDD      Y5, Y4, Y9
-	VPADDD      Y9, Y1, Y9
-	VPSLLD      $0x07, Y9, Y14
-	VPSRLD      $0x19, Y9, Y9
-	VPXOR       Y9, Y14, Y9
-	VPOR        Y1, Y0, Y14
-	VPANDN      Y1, Y3, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3200(AX), Y14
-	VPADDD      3296(AX), Y14, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y9, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y2
-	VPXOR       Y2, Y4, Y2
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y12
-	VPXOR       Y12, Y4, Y12
-	VPXOR       Y2, Y15, Y2
-	VPXOR       Y2, Y12, Y2
-	VMOVDQU     3232(AX), Y4
-	VPSLLD      $0x0f, Y4, Y12
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     3040(AX), Y12
-	VMOVDQU     Y13, 3296(AX)
-	VPXOR       640(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
-	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     736(AX), Y13
-	VMOVDQU     Y0, 3328(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y4
-	VPXOR       Y4, Y0, Y4
-	VMOVDQU     3136(AX), Y0
-	VPXOR       Y0, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y12, Y15, Y12
-	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y4
-	VPAND       Y8, Y10, Y11
-	VPOR        Y11, Y7, Y11
-	VPOR        Y8, Y10, Y15
-	VPAND       Y15, Y11, Y15
-	VPXOR       Y9, Y5, Y9
-	VPADDD      Y6, Y4, Y6
-	VPADDD      Y15, Y6, Y15
-	VPADDD      Y9, Y15, Y9
-	VPSLLD      $0x09, Y7, Y4
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y4, Y7
-	VPSLLD      $0x13, Y3, Y4
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSLLD      $0x0c, Y9, Y4
-	VPSRLD      $0x14, Y9, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1408(AX), Y4
-	VPADDD      Y5, Y4, Y6
-	VPADDD      Y6, Y2, Y6
-	VPSLLD      $0x07, Y6, Y11
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y11, Y6
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y15
-	VPXOR       Y15, Y11, Y15
-	VMOVDQU     3232(AX), Y11
-	VPADDD      3328(AX), Y11, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y6, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y0
-	VPXOR       Y0, Y4, Y0
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y13
-	VPXOR       Y13, Y4, Y13
-	VPXOR       Y0, Y15, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     3264(AX), Y4
-	VPSLLD      $0x0f, Y4, Y13
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3072(AX), Y13
-	VMOVDQU     Y12, 3328(AX)
-	VPXOR       672(AX), Y13, Y12
-	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     2976(AX), Y12
-	VMOVDQU     Y3, 3360(AX)
-	VPSLLD      $0x07, Y12, Y3
-	VPSRLD      $0x19, Y12, Y4
-	VPXOR       Y4, Y3, Y4
-	VMOVDQU     3168(AX), Y3
-	VPXOR       Y3, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y4
-	VPAND       Y9, Y7, Y14
-	VPOR        Y14, Y8, Y14
-	VPOR        Y9, Y7, Y15
-	VPAND       Y15, Y14, Y15
-	VPXOR       Y6, Y5, Y6
-	VPADDD      Y10, Y4, Y10
-	VPADDD      Y15, Y10, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y8, Y4
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y4, Y8
-	VPSLLD      $0x13, Y1, Y4
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y4, Y1
-	VPSLLD      $0x0c, Y6, Y4
-	VPSRLD      $0x14, Y6, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1440(AX), Y4
-	VPADDD      Y5, Y4, Y10
-	VPADDD      Y10, Y0, Y10
-	VPSLLD      $0x07, Y10, Y14
-	VPSRLD      $0x19, Y10, Y10
-	VPXOR       Y10, Y14, Y10
-	VPOR        Y0, Y1, Y14
-	VPANDN      Y0, Y2, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3264(AX), Y14
-	VPADDD      3360(AX), Y14, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y10, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y12
-	VPXOR       Y12, Y4, Y12
-	VPXOR       Y3, Y15, Y3
-	VPXOR       Y3, Y12, Y3
-	VMOVDQU     3296(AX), Y4
-	VPSLLD      $0x0f, Y4, Y12
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     3104(AX), Y12
-	VMOVDQU     Y13, 3360(AX)
-	VPXOR       704(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
-	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3008(AX), Y13
-	VMOVDQU     Y1, 3392(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y4
-	VPXOR       Y4, Y1, Y4
-	VMOVDQU     3200(AX), Y1
-	VPXOR       Y1, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y12, Y15, Y12
-	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y4
-	VPAND       Y6, Y8, Y11
-	VPOR        Y11, Y9, Y11
-	VPOR        Y6, Y8, Y15
-	VPAND       Y15, Y11, Y15
-	VPXOR       Y10, Y5, Y10
-	VPADDD      Y7, Y4, Y7
-	VPADDD      Y15, Y7, Y15
-	VPADDD      Y10, Y15, Y10
-	VPSLLD      $0x09, Y9, Y4
-	VPSRLD      $0x17, Y9, Y9
-	VPXOR       Y9, Y4, Y9
-	VPSLLD      $0x13, Y2, Y4
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y4, Y2
-	VPSLLD      $0x0c, Y10, Y4
-	VPSRLD      $0x14, Y10, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1472(AX), Y4
-	VPADDD      Y5, Y4, Y7
-	VPADDD      Y7, Y3, Y7
+	VPXOR       Y4, Y0, Y0
+	VPSLLD      $0x0c, Y3, Y4
+	VPSRLD      $0x14, Y3, Y6
+	VPXOR       Y4, Y6, Y6
+	VMOVDQU     1120(AX), Y4
+	VPADDD      Y4, Y6, Y7
+	VPADDD      Y7, Y15, Y7
 	VPSLLD      $0x07, Y7, Y11
 	VPSRLD      $0x19, Y7, Y7
 	VPXOR       Y7, Y11, Y7
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y15
-	VPXOR       Y15, Y11, Y15
-	VMOVDQU     3296(AX), Y11
-	VPADDD      3392(AX), Y11, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y7, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y1
-	VPXOR       Y1, Y4, Y1
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y13
-	VPXOR       Y13, Y4, Y13
-	VPXOR       Y1, Y15, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3328(AX), Y4
-	VPSLLD      $0x0f, Y4, Y13
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3136(AX), Y13
-	VMOVDQU     Y12, 3392(AX)
-	VPXOR       736(AX), Y13, Y12
-	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     2944(AX), Y12
-	VMOVDQU     Y2, 3424(AX)
-	VPSLLD      $0x07, Y12, Y2
-	VPSRLD      $0x19, Y12, Y4
-	VPXOR       Y4, Y2, Y4
-	VMOVDQU     3232(AX), Y2
-	VPXOR       Y2, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y4
-	VPAND       Y10, Y9, Y14
-	VPOR        Y14, Y6, Y14
-	VPOR        Y10, Y9, Y15
-	VPAND       Y15, Y14, Y15
-	VPXOR       Y7, Y5, Y7
-	VPADDD      Y8, Y4, Y8
-	VPADDD      Y15, Y8, Y15
-	VPADDD      Y7, Y15, Y7
-	VPSLLD      $0x09, Y6, Y4
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y4, Y6
-	VPSLLD      $0x13, Y0, Y4
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y4, Y0
-	VPSLLD      $0x0c, Y7, Y4
-	VPSRLD      $0x14, Y7, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1504(AX), Y4
-	VPADDD      Y5, Y4, Y8
-	VPADDD      Y8, Y1, Y8
-	VPSLLD      $0x07, Y8, Y14
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y14, Y8
-	VPOR        Y1, Y0, Y14
-	VPANDN      Y1, Y3, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3328(AX), Y14
-	VPADDD      3424(AX), Y14, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y8, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y2
-	VPXOR       Y2, Y4, Y2
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y12
-	VPXOR       Y12, Y4, Y12
-	VPXOR       Y2, Y15, Y2
-	VPXOR       Y2, Y12, Y2
-	VMOVDQU     3360(AX), Y4
-	VPSLLD      $0x0f, Y4, Y12
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     3168(AX), Y12
-	VMOVDQU     Y13, 3424(AX)
-	VPXOR       2976(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
-	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3040(AX), Y13
-	VMOVDQU     Y0, 2976(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y4
-	VPXOR       Y4, Y0, Y4
-	VMOVDQU     3264(AX), Y0
-	VPXOR       Y0, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y12, Y15, Y12
-	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y4
-	VPAND       Y7, Y6, Y11
-	VPOR        Y11, Y10, Y11
-	VPOR        Y7, Y6, Y15
-	VPAND       Y15, Y11, Y15
-	VPXOR       Y8, Y5, Y8
-	VPADDD      Y9, Y4, Y9
-	VPADDD      Y15, Y9, Y15
-	VPADDD      Y8, Y15, Y8
-	VPSLLD      $0x09, Y10, Y4
-	VPSRLD      $0x17, Y10, Y10
-	VPXOR       Y10, Y4, Y10
-	VPSLLD      $0x13, Y3, Y4
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSLLD      $0x0c, Y8, Y4
-	VPSRLD      $0x14, Y8, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1536(AX), Y4
-	VPADDD      Y5, Y4, Y9
-	VPADDD      Y9, Y2, Y9
-	VPSLLD      $0x07, Y9, Y11
-	VPSRLD      $0x19, Y9, Y9
-	VPXOR       Y9, Y11, Y9
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y15
-	VPXOR       Y15, Y11, Y15
-	VMOVDQU     3360(AX), Y11
-	VPADDD      2976(AX), Y11, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y9, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y0
-	VPXOR       Y0, Y4, Y0
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y13
-	VPXOR       Y13, Y4, Y13
-	VPXOR       Y0, Y15, Y0
+	VPOR        Y0, Y15, Y11
+	VPANDN      Y15, Y14, Y13
+	VPXOR       Y13, Y11, Y13
+	VMOVDQU     3008(AX), Y11
+	VPADDD      Y8, Y11, Y8
+	VPADDD      Y13, Y8, Y13
+	VPADDD      Y7, Y13, Y13
+	VPSLLD      $0x09, Y13, Y8
+	VPSRLD      $0x17, Y13, Y4
+	VPXOR       Y4, Y8, Y4
+	VPSHUFB     Y9, Y4, Y8
+	VPXOR       Y4, Y13, Y4
+	VPXOR       Y4, Y8, Y4
+	VMOVDQU     2976(AX), Y8
+	VPSLLD      $0x0f, Y8, Y13
+	VMOVDQU     Y10, 3072(AX)
+	VPSRLD      $0x11, Y8, Y10
+	VPXOR       Y10, Y13, Y10
+	VMOVDQU     608(AX), Y13
+	VPXOR       384(AX), Y13, Y12
+	VPXOR       Y10, Y12, Y10
+	VMOVDQU     480(AX), Y12
+	VPSLLD      $0x07, Y12, Y13
+	VMOVDQU     Y0, 3104(AX)
+	VPSRLD      $0x19, Y12, Y0
 	VPXOR       Y0, Y13, Y0
-	VMOVDQU     3392(AX), Y4
-	VPSLLD      $0x0f, Y4, Y13
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3200(AX), Y13
-	VMOVDQU     Y12, 2976(AX)
-	VPXOR       3008(AX), Y13, Y12
-	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     3072(AX), Y12
-	VMOVDQU     Y3, 3008(AX)
-	VPSLLD      $0x07, Y12, Y3
-	VPSRLD      $0x19, Y12, Y4
-	VPXOR       Y4, Y3, Y4
-	VMOVDQU     3296(AX), Y3
-	VPXOR       Y3, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y4
-	VPAND       Y8, Y10, Y14
-	VPOR        Y14, Y7, Y14
-	VPOR        Y8, Y10, Y15
-	VPAND       Y15, Y14, Y15
-	VPXOR       Y9, Y5, Y9
-	VPADDD      Y6, Y4, Y6
-	VPADDD      Y15, Y6, Y15
-	VPADDD      Y9, Y15, Y9
-	VPSLLD      $0x09, Y7, Y4
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y4, Y7
-	VPSLLD      $0x13, Y1, Y4
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y4, Y1
-	VPSLLD      $0x0c, Y9, Y4
-	VPSRLD      $0x14, Y9, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1568(AX), Y4
-	VPADDD      Y5, Y4, Y6
-	VPADDD      Y6, Y0, Y6
-	VPSLLD      $0x07, Y6, Y14
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y14, Y6
-	VPOR        Y0, Y1, Y14
-	VPANDN      Y0, Y2, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3392(AX), Y14
-	VPADDD      3008(AX), Y14, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y6, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y12
-	VPXOR       Y12, Y4, Y12
-	VPXOR       Y3, Y15, Y3
-	VPXOR       Y3, Y12, Y3
-	VMOVDQU     3424(AX), Y4
-	VPSLLD      $0x0f, Y4, Y12
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y12, Y15
-	VMOVDQU     3232(AX), Y12
-	VMOVDQU     Y13, 3008(AX)
-	VPXOR       2944(AX), Y12, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y12
+	VPSLLD      $0x0f, Y10, Y13
+	VPSRLD      $0x11, Y10, Y12
 	VPXOR       Y12, Y13, Y12
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3104(AX), Y13
-	VMOVDQU     Y1, 2944(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y4
-	VPXOR       Y4, Y1, Y4
-	VMOVDQU     3328(AX), Y1
-	VPXOR       Y1, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y12, Y15, Y12
+	VPSHUFB     Y9, Y12, Y13
+	VPXOR       704(AX), Y0, Y0
+	VPXOR       Y0, Y10, Y10
+	VPXOR       Y12, Y10, Y12
+	VPXOR       Y12, Y13, Y12
+	VPXOR       Y12, Y11, Y0
+	VPAND       Y1, Y3, Y10
+	VPOR        Y5, Y10, Y10
+	VPOR        Y1, Y3, Y13
+	VPAND       Y13, Y10, Y13
+	VPXOR       Y6, Y7, Y7
+	VPADDD      Y0, Y2, Y2
+	VPADDD      Y2, Y13, Y13
+	VPADDD      Y7, Y13, Y7
+	VPSLLD      $0x09, Y5, Y0
+	VPSRLD      $0x17, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPSLLD      $0x13, Y14, Y0
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y0, Y14, Y14
+	VPSLLD      $0x0c, Y7, Y0
+	VPSRLD      $0x14, Y7, Y2
+	VPXOR       Y0, Y2, Y2
+	VMOVDQU     1184(AX), Y0
+	VPADDD      Y0, Y2, Y6
+	VPADDD      Y4, Y6, Y6
+	VPSLLD      $0x07, Y6, Y10
+	VPSRLD      $0x19, Y6, Y6
+	VPXOR       Y6, Y10, Y6
+	VPOR        Y4, Y14, Y10
+	VPANDN      Y4, Y15, Y13
+	VPXOR       Y13, Y10, Y13
+	VPADDD      3104(AX), Y8, Y10
+	VPADDD      Y13, Y10, Y13
+	VPADDD      Y6, Y13, Y13
+	VPSLLD      $0x09, Y13, Y10
+	VPSRLD      $0x17, Y13, Y0
+	VPXOR       Y0, Y10, Y0
+	VPSHUFB     Y9, Y0, Y10
+	VPXOR       Y0, Y13, Y0
+	VPXOR       Y0, Y10, Y0
+	VMOVDQU     3040(AX), Y10
+	VPSLLD      $0x0f, Y10, Y13
+	VMOVDQU     Y12, 3104(AX)
+	VPSRLD      $0x11, Y10, Y12
+	VPXOR       Y12, Y13, Y12
+	VMOVDQU     640(AX), Y13
+	VPXOR       416(AX), Y13, Y11
 	VPXOR       Y12, Y11, Y12
-	VPXOR       Y12, Y14, Y4
-	VPAND       Y9, Y7, Y11
-	VPOR        Y11, Y8, Y11
-	VPOR        Y9, Y7, Y15
-	VPAND       Y15, Y11, Y15
-	VPXOR       Y6, Y5, Y6
-	VPADDD      Y10, Y4, Y10
-	VPADDD      Y15, Y10, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y8, Y4
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y4, Y8
-	VPSLLD      $0x13, Y2, Y4
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y4, Y2
-	VPSLLD      $0x0c, Y6, Y4
-	VPSRLD      $0x14, Y6, Y5
-	VPXOR       Y5, Y4, Y5
-	VMOVDQU     1600(AX), Y4
-	VPADDD      Y5, Y4, Y10
-	VPADDD      Y10, Y3, Y10
-	VPSLLD      $0x07, Y10, Y11
+	VMOVDQU     512(AX), Y11
+	VPSLLD      $0x07, Y11, Y13
+	VPSRLD      $0x19, Y11, Y10
+	VPXOR       Y10, Y13, Y10
+	VPSLLD      $0x0f, Y12, Y13
+	VPSRLD      $0x11, Y12, Y11
+	VPXOR       Y11, Y13, Y11
+	VPSHUFB     Y9, Y11, Y13
+	VPXOR       736(AX), Y10, Y10
+	VPXOR       Y12, Y10, Y12
+	VPXOR       Y11, Y12, Y11
+	VPXOR       Y11, Y13, Y11
+	VPXOR       Y11, Y8, Y10
+	VPAND       Y5, Y7, Y12
+	VPOR        Y3, Y12, Y12
+	VPOR        Y5, Y7, Y13
+	VPAND       Y13, Y12, Y13
+	VPXOR       Y2, Y6, Y6
+	VPADDD      Y1, Y10, Y1
+	VPADDD      Y1, Y13, Y13
+	VPADDD      Y6, Y13, Y6
+	VPSLLD      $0x09, Y3, Y1
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y1, Y3, Y3
+	VPSLLD      $0x13, Y15, Y1
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y1, Y15, Y15
+	VPSLLD      $0x0c, Y6, Y1
+	VPSRLD      $0x14, Y6, Y2
+	VPXOR       Y1, Y2, Y2
+	VMOVDQU     1216(AX), Y1
+	VPADDD      Y1, Y2, Y10
+	VPADDD      Y0, Y10, Y10
+	VPSLLD      $0x07, Y10, Y12
 	VPSRLD      $0x19, Y10, Y10
-	VPXOR       Y10, Y11, Y10
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y15
-	VPXOR       Y15, Y11, Y15
-	VMOVDQU     3424(AX), Y11
-	VPADDD      2944(AX), Y11, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y15, Y10, Y15
-	VPSLLD      $0x09, Y15, Y4
-	VPSRLD      $0x17, Y15, Y1
-	VPXOR       Y1, Y4, Y1
-	VPSLLD      $0x11, Y15, Y4
-	VPSRLD      $0x0f, Y15, Y13
-	VPXOR       Y13, Y4, Y13
-	VPXOR       Y1, Y15, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     2976(AX), Y4
-	VPSLLD      $0x0f, Y4, Y13
-	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3264(AX), Y13
-	VMOVDQU     Y12, 2944(AX)
-	VPXOR       3040(AX), Y13, Y12
-	VPXOR       Y15, Y12, Y15
-	VPSLLD      $0x0f, Y15, Y12
-	VPSRLD      $0x11, Y15, Y13
+	VPXOR       Y10, Y12, Y10
+	VPOR        Y0, Y15, Y12
+	VPANDN      Y0, Y4, Y13
 	VPXOR       Y13, Y12, Y13
-	VPSLLD      $0x17, Y15, Y12
-	VPSRLD      $0x09, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VMOVDQU     3136(AX), Y12
-	VMOVDQU     Y2, 3040(AX)
-	VPSLLD      $0x07, Y12, Y2
-	VPSRLD      $0x19, Y12, Y4
-	VPXOR       Y4, Y2, Y4
-	VMOVDQU     3360(AX), Y2
-	VPXOR       Y2, Y4, Y4
-	VPXOR       Y15, Y4, Y15
-	VPXOR       Y13, Y15, Y13
+	VMOVDQU     3040(AX), Y12
+	VPADDD      Y14, Y12, Y14
+	VPADDD      Y13, Y14, Y13
+	VPADDD      Y13, Y10, Y13
+	VPSLLD      $0x09, Y13, Y14
+	VPSRLD      $0x17, Y13, Y1
+	VPXOR       Y1, Y14, Y1
+	VPSHUFB     Y9, Y1, Y14
+	VPXOR       Y1, Y13, Y1
+	VPXOR       Y1, Y14, Y1
+	VMOVDQU     3072(AX), Y13
+	VPSLLD      $0x0f, Y13, Y14
+	VMOVDQU     Y11, 3136(AX)
+	VPSRLD      $0x11, Y13, Y11
+	VPXOR       Y11, Y14, Y11
+	VMOVDQU     672(AX), Y14
+	VPXOR       448(AX), Y14, Y8
+	VPXOR       Y11, Y8, Y11
+	VMOVDQU     544(AX), Y8
+	VPSLLD      $0x07, Y8, Y14
+	VPSRLD      $0x19, Y8, Y13
 	VPXOR       Y13, Y14, Y13
-	VPXOR       Y13, Y11, Y4
-	VPAND       Y6, Y8, Y14
-	VPOR        Y14, Y9, Y14
-	VPOR        Y6, Y8, Y15
-	VPAND       Y15, Y14, Y15
-	VPXOR       Y10, Y5, Y10
-	VPADDD      Y7, Y4, Y7
-	VPADDD      Y15, Y7, Y15
-	VPADDD      Y10, Y15, Y10
-	VPSLLD      $0x09, Y9, Y4
-	VPSRLD      $0x17, Y9, Y9
-	VPXOR       Y9, Y4, Y9
-	VPSLLD      $0x13, Y0, Y4
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y4, Y0
-	VPSLLD      $0x0c, Y10, Y4
+	VPSLLD      $0x0f, Y11, Y14
+	VPSRLD      $0x11, Y11, Y8
+	VPXOR       Y8, Y14, Y8
+	VPSHUFB     Y9, Y8, Y14
+	VPXOR       3008(AX), Y13, Y13
+	VPXOR       Y11, Y13, Y11
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y8, Y14, Y8
+	VPXOR       Y8, Y12, Y11
+	VPAND       Y3, Y6, Y13
+	VPOR        Y7, Y13, Y13
+	VPOR        Y3, Y6, Y14
+	VPAND       Y14, Y13, Y14
+	VPXOR       Y2, Y10, Y10
+	VPADDD      Y5, Y11, Y5
+	VPADDD      Y5, Y14, Y14
+	VPADDD      Y10, Y14, Y10
+	VPSLLD      $0x09, Y7, Y2
+	VPSRLD      $0x17, Y7, Y7
+	VPXOR       Y2, Y7, Y7
+	VPSLLD      $0x13, Y4, Y2
+	VPSRLD      $0x0d, Y4, Y4
+	VPXOR       Y2, Y4, Y4
+	VPSLLD      $0x0c, Y10, Y2
 	VPSRLD      $0x14, Y10, Y5
-	VPXOR       Y5, Y4, Y5
-	VPADDD      1632(AX), Y5, Y4
-	VPADDD      Y4, Y1, Y4
-	VPSLLD      $0x07, Y4, Y7
-	VPSRLD      $0x19, Y4, Y4
-	VPXOR       Y4, Y7, Y4
-	VPOR        Y1, Y0, Y7
-	VPANDN      Y1, Y3, Y14
-	VPXOR       Y14, Y7, Y14
-	VMOVDQU     2976(AX), Y7
-	VPADDD      3040(AX), Y7, Y15
+	VPXOR       Y2, Y5, Y5
+	VMOVDQU     1248(AX), Y2
+	VPADDD      Y2, Y5, Y11
+	VPADDD      Y1, Y11, Y11
+	VPSLLD      $0x07, Y11, Y13
+	VPSRLD      $0x19, Y11, Y11
+	VPXOR       Y11, Y13, Y11
+	VPOR        Y4, Y1, Y13
+	VPANDN      Y1, Y0, Y14
+	VPXOR       Y14, Y13, Y14
+	VMOVDQU     3072(AX), Y13
+	VPADDD      Y15, Y13, Y15
 	VPADDD      Y14, Y15, Y14
-	VPADDD      Y14, Y4, Y14
+	VPADDD      Y14, Y11, Y14
 	VPSLLD      $0x09, Y14, Y15
 	VPSRLD      $0x17, Y14, Y2
 	VPXOR       Y2, Y15, Y2
-	VPSLLD      $0x11, Y14, Y15
-	VPSRLD      $0x0f, Y14, Y12
+	VPSHUFB     Y9, Y2, Y15
+	VPXOR       Y2, Y14, Y2
+	VPXOR       Y2, Y15, Y2
+	VMOVDQU     3104(AX), Y14
+	VPSLLD      $0x0f, Y14, Y15
+	VMOVDQU     Y8, 3168(AX)
+	VPSRLD      $0x11, Y14, Y8
+	VPXOR       Y8, Y15, Y8
+	VMOVDQU     704(AX), Y15
+	VPXOR       480(AX), Y15, Y12
+	VPXOR       Y8, Y12, Y8
+	VMOVDQU     576(AX), Y12
+	VPSLLD      $0x07, Y12, Y15
+	VMOVDQU     Y4, 3200(AX)
+	VPSRLD      $0x19, Y12, Y4
+	VPXOR       Y4, Y15, Y4
+	VPSLLD      $0x0f, Y8, Y15
+	VPSRLD      $0x11, Y8, Y12
 	VPXOR       Y12, Y15, Y12
-	VPXOR       Y2, Y14, Y2
-	VPXOR       Y2, Y12, Y2
-	VMOVDQU     3008(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3296(AX), Y14
-	VMOVDQU     Y13, 3040(AX)
-	VPXOR       3072(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3168(AX), Y13
-	VMOVDQU     Y0, 3072(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y0, Y12
-	VMOVDQU     3392(AX), Y0
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y7, Y11
-	VPAND       Y10, Y9, Y12
-	VPOR        Y12, Y6, Y12
-	VPOR        Y10, Y9, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y4, Y5, Y4
-	VPADDD      Y8, Y11, Y8
-	VPADDD      Y15, Y8, Y15
-	VPADDD      Y4, Y15, Y4
-	VPSLLD      $0x09, Y6, Y5
+	VPSHUFB     Y9, Y12, Y15
+	VPXOR       2976(AX), Y4, Y4
+	VPXOR       Y4, Y8, Y8
+	VPXOR       Y12, Y8, Y12
+	VPXOR       Y12, Y15, Y12
+	VPXOR       Y12, Y13, Y4
+	VPAND       Y7, Y10, Y8
+	VPOR        Y6, Y8, Y8
+	VPOR        Y7, Y10, Y15
+	VPAND       Y15, Y8, Y15
+	VPXOR       Y5, Y11, Y11
+	VPADDD      Y4, Y3, Y3
+	VPADDD      Y3, Y15, Y15
+	VPADDD      Y11, Y15, Y11
+	VPSLLD      $0x09, Y6, Y3
 	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y5, Y6
-	VPSLLD      $0x13, Y3, Y5
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y5, Y3
-	VPSLLD      $0x0c, Y4, Y5
-	VPSRLD      $0x14, Y4, Y8
-	VPXOR       Y8, Y5, Y8
-	VPADDD      1664(AX), Y8, Y5
-	VPADDD      Y5, Y2, Y5
-	VPSLLD      $0x07, Y5, Y11
+	VPXOR       Y3, Y6, Y6
+	VPSLLD      $0x13, Y0, Y3
+	VPSRLD      $0x0d, Y0, Y0
+	VPXOR       Y3, Y0, Y0
+	VPSLLD      $0x0c, Y11, Y3
+	VPSRLD      $0x14, Y11, Y4
+	VPXOR       Y3, Y4, Y4
+	VMOVDQU     1280(AX), Y3
+	VPADDD      Y3, Y4, Y5
+	VPADDD      Y2, Y5, Y5
+	VPSLLD      $0x07, Y5, Y8
 	VPSRLD      $0x19, Y5, Y5
-	VPXOR       Y5, Y11, Y5
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3008(AX), Y11
-	VPADDD      3072(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y5, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y0
+	VPXOR       Y5, Y8, Y5
+	VPOR        Y0, Y2, Y8
+	VPANDN      Y2, Y1, Y15
+	VPXOR       Y15, Y8, Y15
+	VPADDD      3200(AX), Y14, Y8
+	VPADDD      Y15, Y8, Y15
+	VPADDD      Y5, Y15, Y15
+	VPSLLD      $0x09, Y15, Y8
+	VPSRLD      $0x17, Y15, Y3
+	VPXOR       Y3, Y8, Y3
+	VPSHUFB     Y9, Y3, Y8
+	VPXOR       Y3, Y15, Y3
+	VPXOR       Y3, Y8, Y3
+	VMOVDQU     3136(AX), Y8
+	VPSLLD      $0x0f, Y8, Y15
+	VMOVDQU     Y12, 3200(AX)
+	VPSRLD      $0x11, Y8, Y12
+	VPXOR       Y12, Y15, Y12
+	VMOVDQU     736(AX), Y15
+	VPXOR       512(AX), Y15, Y13
+	VPXOR       Y12, Y13, Y12
+	VMOVDQU     608(AX), Y13
+	VPSLLD      $0x07, Y13, Y15
+	VMOVDQU     Y0, 3232(AX)
+	VPSRLD      $0x19, Y13, Y0
 	VPXOR       Y0, Y15, Y0
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
+	VPSLLD      $0x0f, Y12, Y15
+	VPSRLD      $0x11, Y12, Y13
 	VPXOR       Y13, Y15, Y13
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     2944(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3328(AX), Y13
-	VMOVDQU     Y14, 3072(AX)
-	VPXOR       3104(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y7
-	VPXOR       Y7, Y14, Y7
-	VMOVDQU     3200(AX), Y14
-	VMOVDQU     Y3, 3104(AX)
-	VPSLLD      $0x07, Y14, Y3
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y3, Y12
-	VMOVDQU     3424(AX), Y3
-	VPXOR       Y3, Y12, Y12
-	VPXOR       Y15, Y12, Y15
+	VPSHUFB     Y9, Y13, Y15
+	VPXOR       3040(AX), Y0, Y0
+	VPXOR       Y0, Y12, Y12
+	VPXOR       Y13, Y12, Y13
 	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y7, Y13
-	VPXOR       Y13, Y11, Y7
-	VPAND       Y4, Y6, Y12
+	VPXOR       Y13, Y14, Y0
+	VPAND       Y6, Y11, Y12
 	VPOR        Y12, Y10, Y12
-	VPOR        Y4, Y6, Y15
+	VPOR        Y6, Y11, Y15
 	VPAND       Y15, Y12, Y15
-	VPXOR       Y5, Y8, Y5
-	VPADDD      Y9, Y7, Y9
-	VPADDD      Y15, Y9, Y15
+	VPXOR       Y4, Y5, Y5
+	VPADDD      Y0, Y7, Y7
+	VPADDD      Y7, Y15, Y15
 	VPADDD      Y5, Y15, Y5
-	VPSLLD      $0x09, Y10, Y7
+	VPSLLD      $0x09, Y10, Y0
 	VPSRLD      $0x17, Y10, Y10
-	VPXOR       Y10, Y7, Y10
-	VPSLLD      $0x13, Y1, Y7
+	VPXOR       Y0, Y10, Y10
+	VPSLLD      $0x13, Y1, Y0
 	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y7, Y1
-	VPSLLD      $0x0c, Y5, Y7
-	VPSRLD      $0x14, Y5, Y8
-	VPXOR       Y8, Y7, Y8
-	VPADDD      1696(AX), Y8, Y7
-	VPADDD      Y7, Y0, Y7
-	VPSLLD      $0x07, Y7, Y9
+	VPXOR       Y0, Y1, Y1
+	VPSLLD      $0x0c, Y5, Y0
+	VPSRLD      $0x14, Y5, Y4
+	VPXOR       Y0, Y4, Y4
+	VMOVDQU     1312(AX), Y0
+	VPADDD      Y0, Y4, Y7
+	VPADDD      Y3, Y7, Y7
+	VPSLLD      $0x07, Y7, Y12
 	VPSRLD      $0x19, Y7, Y7
-	VPXOR       Y7, Y9, Y7
-	VPOR        Y0, Y1, Y9
-	VPANDN      Y0, Y2, Y12
-	VPXOR       Y12, Y9, Y12
-	VMOVDQU     2944(AX), Y9
-	VPADDD      3104(AX), Y9, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y7, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y3
-	VPXOR       Y3, Y15, Y3
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y3, Y12, Y3
-	VPXOR       Y3, Y14, Y3
-	VMOVDQU     3040(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3360(AX), Y14
-	VMOVDQU     Y13, 3104(AX)
-	VPXOR       3136(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3232(AX), Y13
-	VMOVDQU     Y1, 3136(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y1, Y12
-	VMOVDQU     2976(AX), Y1
-	VPXOR       Y1, Y12, Y12
+	VPXOR       Y7, Y12, Y7
+	VPOR        Y1, Y3, Y12
+	VPANDN      Y3, Y2, Y15
 	VPXOR       Y15, Y12, Y15
+	VPADDD      3232(AX), Y8, Y12
+	VPADDD      Y15, Y12, Y15
+	VPADDD      Y7, Y15, Y15
+	VPSLLD      $0x09, Y15, Y12
+	VPSRLD      $0x17, Y15, Y0
+	VPXOR       Y0, Y12, Y0
+	VPSHUFB     Y9, Y0, Y12
+	VPXOR       Y0, Y15, Y0
+	VPXOR       Y0, Y12, Y0
+	VMOVDQU     3168(AX), Y12
+	VPSLLD      $0x0f, Y12, Y15
+	VMOVDQU     Y13, 3232(AX)
+	VPSRLD      $0x11, Y12, Y13
+	VPXOR       Y13, Y15, Y13
+	VMOVDQU     3008(AX), Y15
+	VPXOR       544(AX), Y15, Y14
+	VPXOR       Y13, Y14, Y13
+	VMOVDQU     640(AX), Y14
+	VPSLLD      $0x07, Y14, Y15
+	VMOVDQU     Y1, 3264(AX)
+	VPSRLD      $0x19, Y14, Y1
+	VPXOR       Y1, Y15, Y1
+	VPSLLD      $0x0f, Y13, Y15
+	VPSRLD      $0x11, Y13, Y14
 	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y9, Y11
-	VPAND       Y5, Y10, Y12
-	VPOR        Y12, Y4, Y12
+	VPSHUFB     Y9, Y14, Y15
+	VPXOR       3072(AX), Y1, Y1
+	VPXOR       Y1, Y13, Y13
+	VPXOR       Y14, Y13, Y14
+	VPXOR       Y14, Y15, Y14
+	VPXOR       Y14, Y8, Y1
+	VPAND       Y5, Y10, Y13
+	VPOR        Y13, Y11, Y13
 	VPOR        Y5, Y10, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y7, Y8, Y7
-	VPADDD      Y6, Y11, Y6
-	VPADDD      Y15, Y6, Y15
+	VPAND       Y15, Y13, Y15
+	VPXOR       Y4, Y7, Y7
+	VPADDD      Y1, Y6, Y6
+	VPADDD      Y6, Y15, Y15
 	VPADDD      Y7, Y15, Y7
-	VPSLLD      $0x09, Y4, Y6
-	VPSRLD      $0x17, Y4, Y4
-	VPXOR       Y4, Y6, Y4
-	VPSLLD      $0x13, Y2, Y6
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y6, Y2
-	VPSLLD      $0x0c, Y7, Y6
-	VPSRLD      $0x14, Y7, Y8
-	VPXOR       Y8, Y6, Y8
-	VPADDD      1728(AX), Y8, Y6
-	VPADDD      Y6, Y3, Y6
-	VPSLLD      $0x07, Y6, Y11
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y11, Y6
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3040(AX), Y11
-	VPADDD      3136(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y6, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y1
-	VPXOR       Y1, Y15, Y1
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y1, Y12, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3072(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3392(AX), Y13
-	VMOVDQU     Y14, 3136(AX)
-	VPXOR       3168(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y9
-	VPXOR       Y9, Y14, Y9
-	VMOVDQU     3264(AX), Y14
-	VMOVDQU     Y2, 3168(AX)
-	VPSLLD      $0x07, Y14, Y2
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y2, Y12
-	VMOVDQU     3008(AX), Y2
-	VPXOR       Y2, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y9, Y13
-	VPXOR       Y13, Y11, Y9
-	VPAND       Y7, Y4, Y12
-	VPOR        Y12, Y5, Y12
-	VPOR        Y7, Y4, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y6, Y8, Y6
-	VPADDD      Y10, Y9, Y10
-	VPADDD      Y15, Y10, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y5, Y8
-	VPSRLD      $0x17, Y5, Y5
-	VPXOR       Y5, Y8, Y5
-	VPSLLD      $0x13, Y0, Y8
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y8, Y0
-	VPSLLD      $0x0c, Y6, Y8
-	VPSRLD      $0x14, Y6, Y9
-	VPXOR       Y9, Y8, Y9
-	VPADDD      1760(AX), Y9, Y8
-	VPADDD      Y8, Y1, Y8
-	VPSLLD      $0x07, Y8, Y10
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPOR        Y1, Y0, Y10
-	VPANDN      Y1, Y3, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3072(AX), Y10
-	VPADDD      3168(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y8, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y2
-	VPXOR       Y2, Y15, Y2
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y2, Y14, Y2
-	VMOVDQU     3104(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3424(AX), Y14
-	VMOVDQU     Y13, 3168(AX)
-	VPXOR       3200(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3296(AX), Y13
-	VMOVDQU     Y0, 3200(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y0, Y12
-	VMOVDQU     2944(AX), Y0
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y6, Y5, Y12
-	VPOR        Y12, Y7, Y12
-	VPOR        Y6, Y5, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y8, Y9, Y8
-	VPADDD      Y4, Y11, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y8, Y15, Y8
-	VPSLLD      $0x09, Y7, Y4
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y4, Y7
-	VPSLLD      $0x13, Y3, Y4
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSLLD      $0x0c, Y8, Y4
-	VPSRLD      $0x14, Y8, Y9
-	VPXOR       Y9, Y4, Y9
-	VPADDD      1792(AX), Y9, Y4
-	VPADDD      Y4, Y2, Y4
-	VPSLLD      $0x07, Y4, Y11
-	VPSRLD      $0x19, Y4, Y4
-	VPXOR       Y4, Y11, Y4
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3104(AX), Y11
-	VPADDD      3200(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y4, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y0
-	VPXOR       Y0, Y15, Y0
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     3136(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     2976(AX), Y13
-	VMOVDQU     Y14, 3200(AX)
-	VPXOR       3232(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3328(AX), Y14
-	VMOVDQU     Y3, 3232(AX)
-	VPSLLD      $0x07, Y14, Y3
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y3, Y12
-	VMOVDQU     3040(AX), Y3
-	VPXOR       Y3, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y8, Y7, Y12
-	VPOR        Y12, Y6, Y12
-	VPOR        Y8, Y7, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y4, Y9, Y4
-	VPADDD      Y5, Y10, Y5
-	VPADDD      Y15, Y5, Y15
-	VPADDD      Y4, Y15, Y4
-	VPSLLD      $0x09, Y6, Y5
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y5, Y6
-	VPSLLD      $0x13, Y1, Y5
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y5, Y1
-	VPSLLD      $0x0c, Y4, Y5
-	VPSRLD      $0x14, Y4, Y9
-	VPXOR       Y9, Y5, Y9
-	VPADDD      1824(AX), Y9, Y5
-	VPADDD      Y5, Y0, Y5
-	VPSLLD      $0x07, Y5, Y10
-	VPSRLD      $0x19, Y5, Y5
-	VPXOR       Y5, Y10, Y5
-	VPOR        Y0, Y1, Y10
-	VPANDN      Y0, Y2, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3136(AX), Y10
-	VPADDD      3232(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y5, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y3
-	VPXOR       Y3, Y15, Y3
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y3, Y12, Y3
-	VPXOR       Y3, Y14, Y3
-	VMOVDQU     3168(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3008(AX), Y14
-	VMOVDQU     Y13, 3232(AX)
-	VPXOR       3264(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3360(AX), Y13
-	VMOVDQU     Y1, 3264(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y1, Y12
-	VMOVDQU     3072(AX), Y1
-	VPXOR       Y1, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y4, Y6, Y12
-	VPOR        Y12, Y8, Y12
-	VPOR        Y4, Y6, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y5, Y9, Y5
-	VPADDD      Y7, Y11, Y7
-	VPADDD      Y15, Y7, Y15
-	VPADDD      Y5, Y15, Y5
-	VPSLLD      $0x09, Y8, Y7
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y7, Y8
-	VPSLLD      $0x13, Y2, Y7
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y7, Y2
-	VPSLLD      $0x0c, Y5, Y7
-	VPSRLD      $0x14, Y5, Y9
-	VPXOR       Y9, Y7, Y9
-	VPADDD      1856(AX), Y9, Y7
-	VPADDD      Y7, Y3, Y7
-	VPSLLD      $0x07, Y7, Y11
-	VPSRLD      $0x19, Y7, Y7
-	VPXOR       Y7, Y11, Y7
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3168(AX), Y11
-	VPADDD      3264(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y7, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y1
-	VPXOR       Y1, Y15, Y1
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y1, Y12, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3200(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     2944(AX), Y13
-	VMOVDQU     Y14, 3264(AX)
-	VPXOR       3296(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3392(AX), Y14
-	VMOVDQU     Y2, 3296(AX)
-	VPSLLD      $0x07, Y14, Y2
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y2, Y12
-	VMOVDQU     3104(AX), Y2
-	VPXOR       Y2, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y5, Y8, Y12
-	VPOR        Y12, Y4, Y12
-	VPOR        Y5, Y8, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y7, Y9, Y7
-	VPADDD      Y6, Y10, Y6
-	VPADDD      Y15, Y6, Y15
-	VPADDD      Y7, Y15, Y7
-	VPSLLD      $0x09, Y4, Y6
-	VPSRLD      $0x17, Y4, Y4
-	VPXOR       Y4, Y6, Y4
-	VPSLLD      $0x13, Y0, Y6
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y6, Y0
-	VPSLLD      $0x0c, Y7, Y6
-	VPSRLD      $0x14, Y7, Y9
-	VPXOR       Y9, Y6, Y9
-	VPADDD      1888(AX), Y9, Y6
-	VPADDD      Y6, Y1, Y6
-	VPSLLD      $0x07, Y6, Y10
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y10, Y6
-	VPOR        Y1, Y0, Y10
-	VPANDN      Y1, Y3, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3200(AX), Y10
-	VPADDD      3296(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y6, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y2
-	VPXOR       Y2, Y15, Y2
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y2, Y14, Y2
-	VMOVDQU     3232(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3040(AX), Y14
-	VMOVDQU     Y13, 3296(AX)
-	VPXOR       3328(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3424(AX), Y13
-	VMOVDQU     Y0, 3328(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y0, Y12
-	VMOVDQU     3136(AX), Y0
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y7, Y4, Y12
-	VPOR        Y12, Y5, Y12
-	VPOR        Y7, Y4, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y6, Y9, Y6
-	VPADDD      Y8, Y11, Y8
-	VPADDD      Y15, Y8, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y5, Y8
-	VPSRLD      $0x17, Y5, Y5
-	VPXOR       Y5, Y8, Y5
-	VPSLLD      $0x13, Y3, Y8
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y8, Y3
-	VPSLLD      $0x0c, Y6, Y8
-	VPSRLD      $0x14, Y6, Y9
-	VPXOR       Y9, Y8, Y9
-	VPADDD      1920(AX), Y9, Y8
-	VPADDD      Y8, Y2, Y8
-	VPSLLD      $0x07, Y8, Y11
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y11, Y8
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3232(AX), Y11
-	VPADDD      3328(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y8, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y0
-	VPXOR       Y0, Y15, Y0
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     3264(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3072(AX), Y13
-	VMOVDQU     Y14, 3328(AX)
-	VPXOR       3360(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     2976(AX), Y14
-	VMOVDQU     Y3, 3360(AX)
-	VPSLLD      $0x07, Y14, Y3
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y3, Y12
-	VMOVDQU     3168(AX), Y3
-	VPXOR       Y3, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y6, Y5, Y12
-	VPOR        Y12, Y7, Y12
-	VPOR        Y6, Y5, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y8, Y9, Y8
-	VPADDD      Y4, Y10, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y8, Y15, Y8
-	VPSLLD      $0x09, Y7, Y4
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y4, Y7
-	VPSLLD      $0x13, Y1, Y4
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y4, Y1
-	VPSLLD      $0x0c, Y8, Y4
-	VPSRLD      $0x14, Y8, Y9
-	VPXOR       Y9, Y4, Y9
-	VPADDD      1952(AX), Y9, Y4
-	VPADDD      Y4, Y0, Y4
-	VPSLLD      $0x07, Y4, Y10
-	VPSRLD      $0x19, Y4, Y4
-	VPXOR       Y4, Y10, Y4
-	VPOR        Y0, Y1, Y10
-	VPANDN      Y0, Y2, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3264(AX), Y10
-	VPADDD      3360(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y4, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y3
-	VPXOR       Y3, Y15, Y3
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y3, Y12, Y3
-	VPXOR       Y3, Y14, Y3
-	VMOVDQU     3296(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3104(AX), Y14
-	VMOVDQU     Y13, 3360(AX)
-	VPXOR       3392(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3008(AX), Y13
-	VMOVDQU     Y1, 3392(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y1, Y12
-	VMOVDQU     3200(AX), Y1
-	VPXOR       Y1, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y8, Y7, Y12
-	VPOR        Y12, Y6, Y12
-	VPOR        Y8, Y7, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y4, Y9, Y4
-	VPADDD      Y5, Y11, Y5
-	VPADDD      Y15, Y5, Y15
-	VPADDD      Y4, Y15, Y4
-	VPSLLD      $0x09, Y6, Y5
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y5, Y6
-	VPSLLD      $0x13, Y2, Y5
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y5, Y2
-	VPSLLD      $0x0c, Y4, Y5
-	VPSRLD      $0x14, Y4, Y9
-	VPXOR       Y9, Y5, Y9
-	VPADDD      1984(AX), Y9, Y5
-	VPADDD      Y5, Y3, Y5
-	VPSLLD      $0x07, Y5, Y11
-	VPSRLD      $0x19, Y5, Y5
-	VPXOR       Y5, Y11, Y5
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3296(AX), Y11
-	VPADDD      3392(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y5, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y1
-	VPXOR       Y1, Y15, Y1
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y1, Y12, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3328(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3136(AX), Y13
-	VMOVDQU     Y14, 3392(AX)
-	VPXOR       3424(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     2944(AX), Y14
-	VMOVDQU     Y2, 3424(AX)
-	VPSLLD      $0x07, Y14, Y2
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y2, Y12
-	VMOVDQU     3232(AX), Y2
-	VPXOR       Y2, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y4, Y6, Y12
-	VPOR        Y12, Y8, Y12
-	VPOR        Y4, Y6, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y5, Y9, Y5
-	VPADDD      Y7, Y10, Y7
-	VPADDD      Y15, Y7, Y15
-	VPADDD      Y5, Y15, Y5
-	VPSLLD      $0x09, Y8, Y7
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y7, Y8
-	VPSLLD      $0x13, Y0, Y7
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y7, Y0
-	VPSLLD      $0x0c, Y5, Y7
-	VPSRLD      $0x14, Y5, Y9
-	VPXOR       Y9, Y7, Y9
-	VPADDD      2016(AX), Y9, Y7
-	VPADDD      Y7, Y1, Y7
-	VPSLLD      $0x07, Y7, Y10
-	VPSRLD      $0x19, Y7, Y7
-	VPXOR       Y7, Y10, Y7
-	VPOR        Y1, Y0, Y10
-	VPANDN      Y1, Y3, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3328(AX), Y10
-	VPADDD      3424(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y7, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y2
-	VPXOR       Y2, Y15, Y2
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y2, Y14, Y2
-	VMOVDQU     3360(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3168(AX), Y14
-	VMOVDQU     Y13, 3424(AX)
-	VPXOR       2976(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3040(AX), Y13
-	VMOVDQU     Y0, 2976(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y0, Y12
-	VMOVDQU     3264(AX), Y0
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y5, Y8, Y12
-	VPOR        Y12, Y4, Y12
-	VPOR        Y5, Y8, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y7, Y9, Y7
-	VPADDD      Y6, Y11, Y6
-	VPADDD      Y15, Y6, Y15
-	VPADDD      Y7, Y15, Y7
-	VPSLLD      $0x09, Y4, Y6
-	VPSRLD      $0x17, Y4, Y4
-	VPXOR       Y4, Y6, Y4
-	VPSLLD      $0x13, Y3, Y6
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y6, Y3
-	VPSLLD      $0x0c, Y7, Y6
-	VPSRLD      $0x14, Y7, Y9
-	VPXOR       Y9, Y6, Y9
-	VPADDD      2048(AX), Y9, Y6
-	VPADDD      Y6, Y2, Y6
-	VPSLLD      $0x07, Y6, Y11
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y11, Y6
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3360(AX), Y11
-	VPADDD      2976(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y6, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y0
-	VPXOR       Y0, Y15, Y0
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     3392(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3200(AX), Y13
-	VMOVDQU     Y14, 2976(AX)
-	VPXOR       3008(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3072(AX), Y14
-	VMOVDQU     Y3, 3008(AX)
-	VPSLLD      $0x07, Y14, Y3
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y3, Y12
-	VMOVDQU     3296(AX), Y3
-	VPXOR       Y3, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y7, Y4, Y12
-	VPOR        Y12, Y5, Y12
-	VPOR        Y7, Y4, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y6, Y9, Y6
-	VPADDD      Y8, Y10, Y8
-	VPADDD      Y15, Y8, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y5, Y8
-	VPSRLD      $0x17, Y5, Y5
-	VPXOR       Y5, Y8, Y5
-	VPSLLD      $0x13, Y1, Y8
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y8, Y1
-	VPSLLD      $0x0c, Y6, Y8
-	VPSRLD      $0x14, Y6, Y9
-	VPXOR       Y9, Y8, Y9
-	VPADDD      2080(AX), Y9, Y8
-	VPADDD      Y8, Y0, Y8
-	VPSLLD      $0x07, Y8, Y10
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPOR        Y0, Y1, Y10
-	VPANDN      Y0, Y2, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3392(AX), Y10
-	VPADDD      3008(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y8, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y3
-	VPXOR       Y3, Y15, Y3
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y3, Y12, Y3
-	VPXOR       Y3, Y14, Y3
-	VMOVDQU     3424(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3232(AX), Y14
-	VMOVDQU     Y13, 3008(AX)
-	VPXOR       2944(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3104(AX), Y13
-	VMOVDQU     Y1, 2944(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y1, Y12
-	VMOVDQU     3328(AX), Y1
-	VPXOR       Y1, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y6, Y5, Y12
-	VPOR        Y12, Y7, Y12
-	VPOR        Y6, Y5, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y8, Y9, Y8
-	VPADDD      Y4, Y11, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y8, Y15, Y8
-	VPSLLD      $0x09, Y7, Y4
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y4, Y7
-	VPSLLD      $0x13, Y2, Y4
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y4, Y2
-	VPSLLD      $0x0c, Y8, Y4
-	VPSRLD      $0x14, Y8, Y9
-	VPXOR       Y9, Y4, Y9
-	VPADDD      2112(AX), Y9, Y4
-	VPADDD      Y4, Y3, Y4
-	VPSLLD      $0x07, Y4, Y11
-	VPSRLD      $0x19, Y4, Y4
-	VPXOR       Y4, Y11, Y4
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3424(AX), Y11
-	VPADDD      2944(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y4, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y1
-	VPXOR       Y1, Y15, Y1
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y1, Y12, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     2976(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3264(AX), Y13
-	VMOVDQU     Y14, 2944(AX)
-	VPXOR       3040(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3136(AX), Y14
-	VMOVDQU     Y2, 3040(AX)
-	VPSLLD      $0x07, Y14, Y2
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y2, Y12
-	VMOVDQU     3360(AX), Y2
-	VPXOR       Y2, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y8, Y7, Y12
-	VPOR        Y12, Y6, Y12
-	VPOR        Y8, Y7, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y4, Y9, Y4
-	VPADDD      Y5, Y10, Y5
-	VPADDD      Y15, Y5, Y15
-	VPADDD      Y4, Y15, Y4
-	VPSLLD      $0x09, Y6, Y5
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y5, Y6
-	VPSLLD      $0x13, Y0, Y5
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y5, Y0
-	VPSLLD      $0x0c, Y4, Y5
-	VPSRLD      $0x14, Y4, Y9
-	VPXOR       Y9, Y5, Y9
-	VPADDD      1088(AX), Y9, Y5
-	VPADDD      Y5, Y1, Y5
-	VPSLLD      $0x07, Y5, Y10
-	VPSRLD      $0x19, Y5, Y5
-	VPXOR       Y5, Y10, Y5
-	VPOR        Y1, Y0, Y10
-	VPANDN      Y1, Y3, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     2976(AX), Y10
-	VPADDD      3040(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y5, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y2
-	VPXOR       Y2, Y15, Y2
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y2, Y14, Y2
-	VMOVDQU     3008(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3296(AX), Y14
-	VMOVDQU     Y13, 3040(AX)
-	VPXOR       3072(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3168(AX), Y13
-	VMOVDQU     Y0, 3072(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y0, Y12
-	VMOVDQU     3392(AX), Y0
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y4, Y6, Y12
-	VPOR        Y12, Y8, Y12
-	VPOR        Y4, Y6, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y5, Y9, Y5
-	VPADDD      Y7, Y11, Y7
-	VPADDD      Y15, Y7, Y15
-	VPADDD      Y5, Y15, Y5
-	VPSLLD      $0x09, Y8, Y7
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y7, Y8
-	VPSLLD      $0x13, Y3, Y7
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y7, Y3
-	VPSLLD      $0x0c, Y5, Y7
-	VPSRLD      $0x14, Y5, Y9
-	VPXOR       Y9, Y7, Y9
-	VPADDD      1152(AX), Y9, Y7
-	VPADDD      Y7, Y2, Y7
-	VPSLLD      $0x07, Y7, Y11
-	VPSRLD      $0x19, Y7, Y7
-	VPXOR       Y7, Y11, Y7
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3008(AX), Y11
-	VPADDD      3072(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y7, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y0
-	VPXOR       Y0, Y15, Y0
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     2944(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3328(AX), Y13
-	VMOVDQU     Y14, 3072(AX)
-	VPXOR       3104(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3200(AX), Y14
-	VMOVDQU     Y3, 3104(AX)
-	VPSLLD      $0x07, Y14, Y3
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y3, Y12
-	VMOVDQU     3424(AX), Y3
-	VPXOR       Y3, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y5, Y8, Y12
-	VPOR        Y12, Y4, Y12
-	VPOR        Y5, Y8, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y7, Y9, Y7
-	VPADDD      Y6, Y10, Y6
-	VPADDD      Y15, Y6, Y15
-	VPADDD      Y7, Y15, Y7
-	VPSLLD      $0x09, Y4, Y6
-	VPSRLD      $0x17, Y4, Y4
-	VPXOR       Y4, Y6, Y4
-	VPSLLD      $0x13, Y1, Y6
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y6, Y1
-	VPSLLD      $0x0c, Y7, Y6
-	VPSRLD      $0x14, Y7, Y9
-	VPXOR       Y9, Y6, Y9
-	VPADDD      1184(AX), Y9, Y6
-	VPADDD      Y6, Y0, Y6
-	VPSLLD      $0x07, Y6, Y10
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y10, Y6
-	VPOR        Y0, Y1, Y10
-	VPANDN      Y0, Y2, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     2944(AX), Y10
-	VPADDD      3104(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y6, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y3
-	VPXOR       Y3, Y15, Y3
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y3, Y12, Y3
-	VPXOR       Y3, Y14, Y3
-	VMOVDQU     3040(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3360(AX), Y14
-	VMOVDQU     Y13, 3104(AX)
-	VPXOR       3136(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3232(AX), Y13
-	VMOVDQU     Y1, 3136(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y1, Y12
-	VMOVDQU     2976(AX), Y1
-	VPXOR       Y1, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y7, Y4, Y12
-	VPOR        Y12, Y5, Y12
-	VPOR        Y7, Y4, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y6, Y9, Y6
-	VPADDD      Y8, Y11, Y8
-	VPADDD      Y15, Y8, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y5, Y8
-	VPSRLD      $0x17, Y5, Y5
-	VPXOR       Y5, Y8, Y5
-	VPSLLD      $0x13, Y2, Y8
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y8, Y2
-	VPSLLD      $0x0c, Y6, Y8
-	VPSRLD      $0x14, Y6, Y9
-	VPXOR       Y9, Y8, Y9
-	VPADDD      1216(AX), Y9, Y8
-	VPADDD      Y8, Y3, Y8
-	VPSLLD      $0x07, Y8, Y11
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y11, Y8
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3040(AX), Y11
-	VPADDD      3136(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y8, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y1
-	VPXOR       Y1, Y15, Y1
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y1, Y12, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3072(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3392(AX), Y13
-	VMOVDQU     Y14, 3136(AX)
-	VPXOR       3168(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3264(AX), Y14
-	VMOVDQU     Y2, 3168(AX)
-	VPSLLD      $0x07, Y14, Y2
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y2, Y12
-	VMOVDQU     3008(AX), Y2
-	VPXOR       Y2, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y6, Y5, Y12
-	VPOR        Y12, Y7, Y12
-	VPOR        Y6, Y5, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y8, Y9, Y8
-	VPADDD      Y4, Y10, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y8, Y15, Y8
-	VPSLLD      $0x09, Y7, Y4
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y4, Y7
-	VPSLLD      $0x13, Y0, Y4
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y4, Y0
-	VPSLLD      $0x0c, Y8, Y4
-	VPSRLD      $0x14, Y8, Y9
-	VPXOR       Y9, Y4, Y9
-	VPADDD      1248(AX), Y9, Y4
-	VPADDD      Y4, Y1, Y4
-	VPSLLD      $0x07, Y4, Y10
-	VPSRLD      $0x19, Y4, Y4
-	VPXOR       Y4, Y10, Y4
-	VPOR        Y1, Y0, Y10
-	VPANDN      Y1, Y3, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3072(AX), Y10
-	VPADDD      3168(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y4, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y2
-	VPXOR       Y2, Y15, Y2
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y2, Y14, Y2
-	VMOVDQU     3104(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3424(AX), Y14
-	VMOVDQU     Y13, 3168(AX)
-	VPXOR       3200(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3296(AX), Y13
-	VMOVDQU     Y0, 3200(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y0, Y12
-	VMOVDQU     2944(AX), Y0
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y8, Y7, Y12
-	VPOR        Y12, Y6, Y12
-	VPOR        Y8, Y7, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y4, Y9, Y4
-	VPADDD      Y5, Y11, Y5
-	VPADDD      Y15, Y5, Y15
-	VPADDD      Y4, Y15, Y4
-	VPSLLD      $0x09, Y6, Y5
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y5, Y6
-	VPSLLD      $0x13, Y3, Y5
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y5, Y3
-	VPSLLD      $0x0c, Y4, Y5
-	VPSRLD      $0x14, Y4, Y9
-	VPXOR       Y9, Y5, Y9
-	VPADDD      1280(AX), Y9, Y5
-	VPADDD      Y5, Y2, Y5
-	VPSLLD      $0x07, Y5, Y11
-	VPSRLD      $0x19, Y5, Y5
-	VPXOR       Y5, Y11, Y5
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3104(AX), Y11
-	VPADDD      3200(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y5, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y0
-	VPXOR       Y0, Y15, Y0
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     3136(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     2976(AX), Y13
-	VMOVDQU     Y14, 3200(AX)
-	VPXOR       3232(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3328(AX), Y14
-	VMOVDQU     Y3, 3232(AX)
-	VPSLLD      $0x07, Y14, Y3
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y3, Y12
-	VMOVDQU     3040(AX), Y3
-	VPXOR       Y3, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y4, Y6, Y12
-	VPOR        Y12, Y8, Y12
-	VPOR        Y4, Y6, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y5, Y9, Y5
-	VPADDD      Y7, Y10, Y7
-	VPADDD      Y15, Y7, Y15
-	VPADDD      Y5, Y15, Y5
-	VPSLLD      $0x09, Y8, Y7
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y7, Y8
-	VPSLLD      $0x13, Y1, Y7
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y7, Y1
-	VPSLLD      $0x0c, Y5, Y7
-	VPSRLD      $0x14, Y5, Y9
-	VPXOR       Y9, Y7, Y9
-	VPADDD      1312(AX), Y9, Y7
-	VPADDD      Y7, Y0, Y7
-	VPSLLD      $0x07, Y7, Y10
-	VPSRLD      $0x19, Y7, Y7
-	VPXOR       Y7, Y10, Y7
-	VPOR        Y0, Y1, Y10
-	VPANDN      Y0, Y2, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3136(AX), Y10
-	VPADDD      3232(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y7, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y3
-	VPXOR       Y3, Y15, Y3
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y3, Y12, Y3
-	VPXOR       Y3, Y14, Y3
-	VMOVDQU     3168(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3008(AX), Y14
-	VMOVDQU     Y13, 3232(AX)
-	VPXOR       3264(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3360(AX), Y13
-	VMOVDQU     Y1, 3264(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y1, Y12
-	VMOVDQU     3072(AX), Y1
-	VPXOR       Y1, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y5, Y8, Y12
-	VPOR        Y12, Y4, Y12
-	VPOR        Y5, Y8, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y7, Y9, Y7
-	VPADDD      Y6, Y11, Y6
-	VPADDD      Y15, Y6, Y15
-	VPADDD      Y7, Y15, Y7
-	VPSLLD      $0x09, Y4, Y6
-	VPSRLD      $0x17, Y4, Y4
-	VPXOR       Y4, Y6, Y4
-	VPSLLD      $0x13, Y2, Y6
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y6, Y2
-	VPSLLD      $0x0c, Y7, Y6
-	VPSRLD      $0x14, Y7, Y9
-	VPXOR       Y9, Y6, Y9
-	VPADDD      1344(AX), Y9, Y6
-	VPADDD      Y6, Y3, Y6
-	VPSLLD      $0x07, Y6, Y11
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y11, Y6
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3168(AX), Y11
-	VPADDD      3264(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y6, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y1
-	VPXOR       Y1, Y15, Y1
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y1, Y12, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3200(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     2944(AX), Y13
-	VMOVDQU     Y14, 3264(AX)
-	VPXOR       3296(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3392(AX), Y14
-	VMOVDQU     Y2, 3296(AX)
-	VPSLLD      $0x07, Y14, Y2
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y2, Y12
-	VMOVDQU     3104(AX), Y2
-	VPXOR       Y2, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y7, Y4, Y12
-	VPOR        Y12, Y5, Y12
-	VPOR        Y7, Y4, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y6, Y9, Y6
-	VPADDD      Y8, Y10, Y8
-	VPADDD      Y15, Y8, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y5, Y8
-	VPSRLD      $0x17, Y5, Y5
-	VPXOR       Y5, Y8, Y5
-	VPSLLD      $0x13, Y0, Y8
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y8, Y0
-	VPSLLD      $0x0c, Y6, Y8
-	VPSRLD      $0x14, Y6, Y9
-	VPXOR       Y9, Y8, Y9
-	VPADDD      1376(AX), Y9, Y8
-	VPADDD      Y8, Y1, Y8
-	VPSLLD      $0x07, Y8, Y10
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPOR        Y1, Y0, Y10
-	VPANDN      Y1, Y3, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3200(AX), Y10
-	VPADDD      3296(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y8, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y2
-	VPXOR       Y2, Y15, Y2
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y2, Y14, Y2
-	VMOVDQU     3232(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3040(AX), Y14
-	VMOVDQU     Y13, 3296(AX)
-	VPXOR       3328(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3424(AX), Y13
-	VMOVDQU     Y0, 3328(AX)
-	VPSLLD      $0x07, Y13, Y0
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y0, Y12
-	VMOVDQU     3136(AX), Y0
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y6, Y5, Y12
-	VPOR        Y12, Y7, Y12
-	VPOR        Y6, Y5, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y8, Y9, Y8
-	VPADDD      Y4, Y11, Y4
-	VPADDD      Y15, Y4, Y15
-	VPADDD      Y8, Y15, Y8
-	VPSLLD      $0x09, Y7, Y4
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y4, Y7
-	VPSLLD      $0x13, Y3, Y4
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSLLD      $0x0c, Y8, Y4
-	VPSRLD      $0x14, Y8, Y9
-	VPXOR       Y9, Y4, Y9
-	VPADDD      1408(AX), Y9, Y4
-	VPADDD      Y4, Y2, Y4
-	VPSLLD      $0x07, Y4, Y11
-	VPSRLD      $0x19, Y4, Y4
-	VPXOR       Y4, Y11, Y4
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3232(AX), Y11
-	VPADDD      3328(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y4, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y0
-	VPXOR       Y0, Y15, Y0
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y13, Y0
-	VMOVDQU     3264(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3072(AX), Y13
-	VMOVDQU     Y14, 3328(AX)
-	VPXOR       3360(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     2976(AX), Y14
-	VMOVDQU     Y3, 3360(AX)
-	VPSLLD      $0x07, Y14, Y3
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y3, Y12
-	VMOVDQU     3168(AX), Y3
-	VPXOR       Y3, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y8, Y7, Y12
-	VPOR        Y12, Y6, Y12
-	VPOR        Y8, Y7, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y4, Y9, Y4
-	VPADDD      Y5, Y10, Y5
-	VPADDD      Y15, Y5, Y15
-	VPADDD      Y4, Y15, Y4
-	VPSLLD      $0x09, Y6, Y5
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y5, Y6
-	VPSLLD      $0x13, Y1, Y5
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y5, Y1
-	VPSLLD      $0x0c, Y4, Y5
-	VPSRLD      $0x14, Y4, Y9
-	VPXOR       Y9, Y5, Y9
-	VPADDD      1440(AX), Y9, Y5
-	VPADDD      Y5, Y0, Y5
-	VPSLLD      $0x07, Y5, Y10
-	VPSRLD      $0x19, Y5, Y5
-	VPXOR       Y5, Y10, Y5
-	VPOR        Y0, Y1, Y10
-	VPANDN      Y0, Y2, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3264(AX), Y10
-	VPADDD      3360(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y5, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y3
-	VPXOR       Y3, Y15, Y3
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y3, Y12, Y3
-	VPXOR       Y3, Y14, Y3
-	VMOVDQU     3296(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3104(AX), Y14
-	VMOVDQU     Y13, 3360(AX)
-	VPXOR       3392(AX), Y14, Y13
-	VPXOR       Y15, Y13, Y15
-	VPSLLD      $0x0f, Y15, Y13
-	VPSRLD      $0x11, Y15, Y14
-	VPXOR       Y14, Y13, Y14
-	VPSLLD      $0x17, Y15, Y13
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y13, Y11
-	VMOVDQU     3008(AX), Y13
-	VMOVDQU     Y1, 3392(AX)
-	VPSLLD      $0x07, Y13, Y1
-	VPSRLD      $0x19, Y13, Y12
-	VPXOR       Y12, Y1, Y12
-	VMOVDQU     3200(AX), Y1
-	VPXOR       Y1, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y14, Y11, Y14
-	VPXOR       Y14, Y10, Y11
-	VPAND       Y4, Y6, Y12
-	VPOR        Y12, Y8, Y12
-	VPOR        Y4, Y6, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y5, Y9, Y5
-	VPADDD      Y7, Y11, Y7
-	VPADDD      Y15, Y7, Y15
-	VPADDD      Y5, Y15, Y5
-	VPSLLD      $0x09, Y8, Y7
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y7, Y8
-	VPSLLD      $0x13, Y2, Y7
-	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y7, Y2
-	VPSLLD      $0x0c, Y5, Y7
-	VPSRLD      $0x14, Y5, Y9
-	VPXOR       Y9, Y7, Y9
-	VPADDD      1472(AX), Y9, Y7
-	VPADDD      Y7, Y3, Y7
-	VPSLLD      $0x07, Y7, Y11
-	VPSRLD      $0x19, Y7, Y7
-	VPXOR       Y7, Y11, Y7
-	VPOR        Y3, Y2, Y11
-	VPANDN      Y3, Y0, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3296(AX), Y11
-	VPADDD      3392(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y7, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y1
-	VPXOR       Y1, Y15, Y1
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y13
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y1, Y12, Y1
-	VPXOR       Y1, Y13, Y1
-	VMOVDQU     3328(AX), Y12
-	VPSLLD      $0x0f, Y12, Y13
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y13, Y15
-	VMOVDQU     3136(AX), Y13
-	VMOVDQU     Y14, 3392(AX)
-	VPXOR       3424(AX), Y13, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     2944(AX), Y14
-	VMOVDQU     Y2, 3424(AX)
-	VPSLLD      $0x07, Y14, Y2
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y2, Y12
-	VMOVDQU     3232(AX), Y2
-	VPXOR       Y2, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y10
-	VPAND       Y5, Y8, Y12
-	VPOR        Y12, Y4, Y12
-	VPOR        Y5, Y8, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y7, Y9, Y7
-	VPADDD      Y6, Y10, Y6
-	VPADDD      Y15, Y6, Y15
-	VPADDD      Y7, Y15, Y7
-	VPSLLD      $0x09, Y4, Y6
-	VPSRLD      $0x17, Y4, Y4
-	VPXOR       Y4, Y6, Y4
-	VPSLLD      $0x13, Y0, Y6
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y6, Y0
-	VPSLLD      $0x0c, Y7, Y6
-	VPSRLD      $0x14, Y7, Y9
-	VPXOR       Y9, Y6, Y9
-	VPADDD      1504(AX), Y9, Y6
-	VPADDD      Y6, Y1, Y6
-	VPSLLD      $0x07, Y6, Y10
-	VPSRLD      $0x19, Y6, Y6
-	VPXOR       Y6, Y10, Y6
-	VPOR        Y1, Y0, Y10
-	VPANDN      Y1, Y3, Y12
-	VPXOR       Y12, Y10, Y12
-	VMOVDQU     3328(AX), Y10
-	VPADDD      3424(AX), Y10, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y6, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y2
-	VPXOR       Y2, Y15, Y2
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y2, Y12, Y2
-	VPXOR       Y2, Y14, Y2
-	VMOVDQU     3360(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     2976(AX), Y14
-	VPXOR       3168(AX), Y14, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VMOVDQU     Y13, 3168(AX)
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y11
-	VPXOR       Y11, Y14, Y11
-	VMOVDQU     3040(AX), Y14
-	VMOVDQU     Y0, 2976(AX)
-	VPSLLD      $0x07, Y14, Y0
-	VPSRLD      $0x19, Y14, Y12
-	VPXOR       Y12, Y0, Y12
-	VMOVDQU     3264(AX), Y0
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y15, Y12, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y11, Y13
-	VPXOR       Y13, Y10, Y11
-	VPAND       Y7, Y4, Y12
-	VPOR        Y12, Y5, Y12
-	VPOR        Y7, Y4, Y15
-	VPAND       Y15, Y12, Y15
-	VPXOR       Y6, Y9, Y6
-	VPADDD      Y8, Y11, Y8
-	VPADDD      Y15, Y8, Y15
-	VPADDD      Y6, Y15, Y6
-	VPSLLD      $0x09, Y5, Y8
-	VPSRLD      $0x17, Y5, Y5
-	VPXOR       Y5, Y8, Y5
-	VPSLLD      $0x13, Y3, Y8
-	VPSRLD      $0x0d, Y3, Y3
-	VPXOR       Y3, Y8, Y3
-	VPSLLD      $0x0c, Y6, Y8
-	VPSRLD      $0x14, Y6, Y9
-	VPXOR       Y9, Y8, Y9
-	VPADDD      1536(AX), Y9, Y8
-	VPADDD      Y8, Y2, Y8
-	VPSLLD      $0x07, Y8, Y11
-	VPSRLD      $0x19, Y8, Y8
-	VPXOR       Y8, Y11, Y8
-	VPOR        Y2, Y3, Y11
-	VPANDN      Y2, Y1, Y12
-	VPXOR       Y12, Y11, Y12
-	VMOVDQU     3360(AX), Y11
-	VPADDD      2976(AX), Y11, Y15
-	VPADDD      Y12, Y15, Y12
-	VPADDD      Y12, Y8, Y12
-	VPSLLD      $0x09, Y12, Y15
-	VPSRLD      $0x17, Y12, Y0
-	VPXOR       Y0, Y15, Y0
-	VPSLLD      $0x11, Y12, Y15
-	VPSRLD      $0x0f, Y12, Y14
-	VPXOR       Y14, Y15, Y14
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y14, Y0
-	VMOVDQU     3392(AX), Y12
-	VPSLLD      $0x0f, Y12, Y14
-	VPSRLD      $0x11, Y12, Y15
-	VPXOR       Y15, Y14, Y15
-	VMOVDQU     3008(AX), Y14
-	VPXOR       3200(AX), Y14, Y14
-	VPXOR       Y15, Y14, Y15
-	VPSLLD      $0x0f, Y15, Y14
-	VMOVDQU     Y13, 3200(AX)
-	VPSRLD      $0x11, Y15, Y13
-	VPXOR       Y13, Y14, Y13
-	VPSLLD      $0x17, Y15, Y14
-	VPSRLD      $0x09, Y15, Y10
-	VPXOR       Y10, Y14, Y10
-	VMOVDQU     3072(AX), Y14
-	VMOVDQU     Y3, 3008(AX)
-	VPSLLD      $0x07, Y14, Y3
-	VPSRLD      $0x19, Y14, Y14
-	VPXOR       Y14, Y3, Y14
-	VPXOR       3296(AX), Y14, Y14
-	VPXOR       Y15, Y14, Y15
-	VPXOR       Y13, Y15, Y13
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y11, Y13
-	VPAND       Y6, Y5, Y3
-	VPOR        Y3, Y7, Y3
-	VPOR        Y6, Y5, Y10
-	VPAND       Y10, Y3, Y10
-	VPXOR       Y8, Y9, Y8
-	VPADDD      Y4, Y13, Y4
-	VPADDD      Y10, Y4, Y10
-	VPADDD      Y8, Y10, Y8
-	VPSLLD      $0x09, Y7, Y3
-	VPSRLD      $0x17, Y7, Y7
-	VPXOR       Y7, Y3, Y7
-	VPSLLD      $0x13, Y1, Y3
-	VPSRLD      $0x0d, Y1, Y1
-	VPXOR       Y1, Y3, Y1
-	VPSLLD      $0x0c, Y8, Y3
-	VPSRLD      $0x14, Y8, Y4
-	VPXOR       Y4, Y3, Y4
-	VPADDD      1568(AX), Y4, Y3
-	VPADDD      Y3, Y0, Y3
-	VPSLLD      $0x07, Y3, Y9
-	VPSRLD      $0x19, Y3, Y3
-	VPXOR       Y3, Y9, Y3
-	VPOR        Y0, Y1, Y9
-	VPANDN      Y0, Y2, Y10
-	VPXOR       Y10, Y9, Y10
-	VPADDD      3008(AX), Y12, Y9
-	VPADDD      Y10, Y9, Y10
-	VPADDD      Y10, Y3, Y10
-	VPSLLD      $0x09, Y10, Y9
-	VPSRLD      $0x17, Y10, Y13
-	VPXOR       Y13, Y9, Y13
-	VPSLLD      $0x11, Y10, Y9
-	VPSRLD      $0x0f, Y10, Y14
-	VPXOR       Y14, Y9, Y14
-	VPXOR       Y13, Y10, Y13
-	VPXOR       Y13, Y14, Y13
-	VMOVDQU     3168(AX), Y9
-	VPSLLD      $0x0f, Y9, Y10
-	VPSRLD      $0x11, Y9, Y14
-	VPXOR       Y14, Y10, Y14
-	VMOVDQU     2944(AX), Y10
-	VPXOR       3232(AX), Y10, Y10
-	VPXOR       Y14, Y10, Y14
-	VPSLLD      $0x0f, Y14, Y10
-	VPSRLD      $0x11, Y14, Y15
-	VPXOR       Y15, Y10, Y15
-	VPSLLD      $0x17, Y14, Y10
-	VPSRLD      $0x09, Y14, Y11
-	VPXOR       Y11, Y10, Y11
-	VMOVDQU     3104(AX), Y10
-	VMOVDQU     Y1, 3232(AX)
-	VPSLLD      $0x07, Y10, Y1
-	VPSRLD      $0x19, Y10, Y10
-	VPXOR       Y10, Y1, Y10
-	VPXOR       3328(AX), Y10, Y10
-	VPXOR       Y14, Y10, Y14
-	VPXOR       Y15, Y14, Y15
-	VPXOR       Y15, Y11, Y15
-	VPXOR       Y15, Y12, Y15
-	VPAND       Y8, Y7, Y1
-	VPOR        Y1, Y6, Y1
-	VPOR        Y8, Y7, Y10
-	VPAND       Y10, Y1, Y10
-	VPXOR       Y3, Y4, Y3
-	VPADDD      Y5, Y15, Y5
-	VPADDD      Y10, Y5, Y10
-	VPADDD      Y3, Y10, Y3
-	VPSLLD      $0x09, Y6, Y1
-	VPSRLD      $0x17, Y6, Y6
-	VPXOR       Y6, Y1, Y6
+	VPSLLD      $0x09, Y11, Y1
+	VPSRLD      $0x17, Y11, Y11
+	VPXOR       Y1, Y11, Y11
 	VPSLLD      $0x13, Y2, Y1
 	VPSRLD      $0x0d, Y2, Y2
-	VPXOR       Y2, Y1, Y2
-	VPSLLD      $0x0c, Y3, Y1
-	VPSRLD      $0x14, Y3, Y4
-	VPXOR       Y4, Y1, Y4
-	VPADDD      1600(AX), Y4, Y1
-	VPADDD      Y1, Y13, Y1
-	VPSLLD      $0x07, Y1, Y5
-	VPSRLD      $0x19, Y1, Y1
-	VPXOR       Y1, Y5, Y1
-	VPOR        Y13, Y2, Y5
-	VPANDN      Y13, Y0, Y10
-	VPXOR       Y10, Y5, Y10
-	VPADDD      3232(AX), Y9, Y5
-	VPADDD      Y10, Y5, Y10
-	VPADDD      Y10, Y1, Y10
-	VPSLLD      $0x09, Y10, Y5
-	VPSRLD      $0x17, Y10, Y11
-	VPXOR       Y11, Y5, Y11
-	VPSLLD      $0x11, Y10, Y5
-	VPSRLD      $0x0f, Y10, Y12
-	VPXOR       Y12, Y5, Y12
-	VPXOR       Y11, Y10, Y11
+	VPXOR       Y1, Y2, Y2
+	VPSLLD      $0x0c, Y7, Y1
+	VPSRLD      $0x14, Y7, Y4
+	VPXOR       Y1, Y4, Y4
+	VMOVDQU     1344(AX), Y1
+	VPADDD      Y1, Y4, Y6
+	VPADDD      Y0, Y6, Y6
+	VPSLLD      $0x07, Y6, Y13
+	VPSRLD      $0x19, Y6, Y6
+	VPXOR       Y6, Y13, Y6
+	VPOR        Y2, Y0, Y13
+	VPANDN      Y0, Y3, Y15
+	VPXOR       Y15, Y13, Y15
+	VPADDD      3264(AX), Y12, Y13
+	VPADDD      Y15, Y13, Y15
+	VPADDD      Y6, Y15, Y15
+	VPSLLD      $0x09, Y15, Y13
+	VPSRLD      $0x17, Y15, Y1
+	VPXOR       Y1, Y13, Y1
+	VPSHUFB     Y9, Y1, Y13
+	VPXOR       Y1, Y15, Y1
+	VPXOR       Y1, Y13, Y1
+	VMOVDQU     3200(AX), Y13
+	VPSLLD      $0x0f, Y13, Y15
+	VMOVDQU     Y14, 3264(AX)
+	VPSRLD      $0x11, Y13, Y14
+	VPXOR       Y14, Y15, Y14
+	VMOVDQU     2976(AX), Y15
+	VPXOR       576(AX), Y15, Y8
+	VPXOR       Y14, Y8, Y14
+	VMOVDQU     672(AX), Y8
+	VPSLLD      $0x07, Y8, Y15
+	VMOVDQU     Y2, 3296(AX)
+	VPSRLD      $0x19, Y8, Y2
+	VPXOR       Y2, Y15, Y2
+	VPSLLD      $0x0f, Y14, Y15
+	VPSRLD      $0x11, Y14, Y8
+	VPXOR       Y8, Y15, Y8
+	VPSHUFB     Y9, Y8, Y15
+	VPXOR       3104(AX), Y2, Y2
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y8, Y14, Y8
+	VPXOR       Y8, Y15, Y8
+	VPXOR       Y8, Y12, Y2
+	VPAND       Y7, Y11, Y14
+	VPOR        Y5, Y14, Y14
+	VPOR        Y7, Y11, Y15
+	VPAND       Y15, Y14, Y15
+	VPXOR       Y4, Y6, Y6
+	VPADDD      Y2, Y10, Y10
+	VPADDD      Y15, Y10, Y15
+	VPADDD      Y6, Y15, Y6
+	VPSLLD      $0x09, Y5, Y2
+	VPSRLD      $0x17, Y5, Y5
+	VPXOR       Y2, Y5, Y5
+	VPSLLD      $0x13, Y3, Y2
+	VPSRLD      $0x0d, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x0c, Y6, Y2
+	VPSRLD      $0x14, Y6, Y4
+	VPXOR       Y2, Y4, Y4
+	VMOVDQU     1376(AX), Y2
+	VPADDD      Y2, Y4, Y10
+	VPADDD      Y1, Y10, Y10
+	VPSLLD      $0x07, Y10, Y14
+	VPSRLD      $0x19, Y10, Y10
+	VPXOR       Y10, Y14, Y10
+	VPOR        Y3, Y1, Y14
+	VPANDN      Y1, Y0, Y15
+	VPXOR       Y15, Y14, Y15
+	VPADDD      3296(AX), Y13, Y14
+	VPADDD      Y15, Y14, Y15
+	VPADDD      Y15, Y10, Y15
+	VPSLLD      $0x09, Y15, Y14
+	VPSRLD      $0x17, Y15, Y2
+	VPXOR       Y2, Y14, Y2
+	VPSHUFB     Y9, Y2, Y14
+	VPXOR       Y2, Y15, Y2
+	VPXOR       Y2, Y14, Y2
+	VMOVDQU     3232(AX), Y14
+	VPSLLD      $0x0f, Y14, Y15
+	VMOVDQU     Y8, 3296(AX)
+	VPSRLD      $0x11, Y14, Y8
+	VPXOR       Y8, Y15, Y8
+	VMOVDQU     3040(AX), Y15
+	VPXOR       608(AX), Y15, Y12
+	VPXOR       Y8, Y12, Y8
+	VMOVDQU     704(AX), Y12
+	VPSLLD      $0x07, Y12, Y15
+	VMOVDQU     Y3, 3328(AX)
+	VPSRLD      $0x19, Y12, Y3
+	VPXOR       Y3, Y15, Y3
+	VPSLLD      $0x0f, Y8, Y15
+	VPSRLD      $0x11, Y8, Y12
+	VPXOR       Y12, Y15, Y12
+	VPSHUFB     Y9, Y12, Y15
+	VPXOR       3136(AX), Y3, Y3
+	VPXOR       Y3, Y8, Y8
+	VPXOR       Y12, Y8, Y12
+	VPXOR       Y12, Y15, Y12
+	VPXOR       Y12, Y13, Y3
+	VPAND       Y5, Y6, Y8
+	VPOR        Y7, Y8, Y8
+	VPOR        Y5, Y6, Y15
+	VPAND       Y15, Y8, Y15
+	VPXOR       Y4, Y10, Y10
+	VPADDD      Y3, Y11, Y11
+	VPADDD      Y15, Y11, Y15
+	VPADDD      Y10, Y15, Y10
+	VPSLLD      $0x09, Y7, Y3
+	VPSRLD      $0x17, Y7, Y7
+	VPXOR       Y3, Y7, Y7
+	VPSLLD      $0x13, Y0, Y3
+	VPSRLD      $0x0d, Y0, Y0
+	VPXOR       Y3, Y0, Y0
+	VPSLLD      $0x0c, Y10, Y3
+	VPSRLD      $0x14, Y10, Y4
+	VPXOR       Y3, Y4, Y4
+	VMOVDQU     1408(AX), Y3
+	VPADDD      Y3, Y4, Y8
+	VPADDD      Y2, Y8, Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPOR        Y0, Y2, Y11
+	VPANDN      Y2, Y1, Y15
+	VPXOR       Y15, Y11, Y15
+	VPADDD      3328(AX), Y14, Y11
+	VPADDD      Y15, Y11, Y15
+	VPADDD      Y15, Y8, Y15
+	VPSLLD      $0x09, Y15, Y11
+	VPSRLD      $0x17, Y15, Y3
+	VPXOR       Y3, Y11, Y3
+	VPSHUFB     Y9, Y3, Y11
+	VPXOR       Y3, Y15, Y3
+	VPXOR       Y3, Y11, Y3
+	VMOVDQU     3264(AX), Y11
+	VPSLLD      $0x0f, Y11, Y15
+	VMOVDQU     Y12, 3328(AX)
+	VPSRLD      $0x11, Y11, Y12
+	VPXOR       Y12, Y15, Y12
+	VMOVDQU     3072(AX), Y15
+	VPXOR       640(AX), Y15, Y13
+	VPXOR       Y12, Y13, Y12
+	VMOVDQU     736(AX), Y13
+	VPSLLD      $0x07, Y13, Y15
+	VMOVDQU     Y0, 3360(AX)
+	VPSRLD      $0x19, Y13, Y0
+	VPXOR       Y0, Y15, Y0
+	VPSLLD      $0x0f, Y12, Y15
+	VPSRLD      $0x11, Y12, Y13
+	VPXOR       Y13, Y15, Y13
+	VPSHUFB     Y9, Y13, Y15
+	VPXOR       3168(AX), Y0, Y0
+	VPXOR       Y0, Y12, Y12
+	VPXOR       Y13, Y12, Y13
+	VPXOR       Y13, Y15, Y13
+	VPXOR       Y13, Y14, Y0
+	VPAND       Y7, Y10, Y12
+	VPOR        Y6, Y12, Y12
+	VPOR        Y7, Y10, Y15
+	VPAND       Y15, Y12, Y15
+	VPXOR       Y4, Y8, Y8
+	VPADDD      Y0, Y5, Y5
+	VPADDD      Y5, Y15, Y15
+	VPADDD      Y8, Y15, Y8
+	VPSLLD      $0x09, Y6, Y0
+	VPSRLD      $0x17, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPSLLD      $0x13, Y1, Y0
+	VPSRLD      $0x0d, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPSLLD      $0x0c, Y8, Y0
+	VPSRLD      $0x14, Y8, Y4
+	VPXOR       Y0, Y4, Y4
+	VMOVDQU     1440(AX), Y0
+	VPADDD      Y0, Y4, Y5
+	VPADDD      Y3, Y5, Y5
+	VPSLLD      $0x07, Y5, Y12
+	VPSRLD      $0x19, Y5, Y5
+	VPXOR       Y5, Y12, Y5
+	VPOR        Y1, Y3, Y12
+	VPANDN      Y3, Y2, Y15
+	VPXOR       Y15, Y12, Y15
+	VPADDD      3360(AX), Y11, Y12
+	VPADDD      Y15, Y12, Y15
+	VPADDD      Y5, Y15, Y15
+	VPSLLD      $0x09, Y15, Y12
+	VPSRLD      $0x17, Y15, Y0
+	VPXOR       Y0, Y12, Y0
+	VPSHUFB     Y9, Y0, Y12
+	VPXOR       Y0, Y15, Y0
+	VPXOR       Y0, Y12, Y0
+	VMOVDQU     3296(AX), Y12
+	VPSLLD      $0x0f, Y12, Y15
+	VMOVDQU     Y13, 3360(AX)
+	VPSRLD      $0x11, Y12, Y13
+	VPXOR       Y13, Y15, Y13
+	VMOVDQU     3104(AX), Y15
+	VPXOR       672(AX), Y15, Y14
+	VPXOR       Y13, Y14, Y13
+	VMOVDQU     3008(AX), Y14
+	VPSLLD      $0x07, Y14, Y15
+	VMOVDQU     Y1, 3392(AX)
+	VPSRLD      $0x19, Y14, Y1
+	VPXOR       Y1, Y15, Y1
+	VPSLLD      $0x0f, Y13, Y15
+	VPSRLD      $0x11, Y13, Y14
+	VPXOR       Y14, Y15, Y14
+	VPSHUFB     Y9, Y14, Y15
+	VPXOR       3200(AX), Y1, Y1
+	VPXOR       Y1, Y13, Y13
+	VPXOR       Y14, Y13, Y14
+	VPXOR       Y14, Y15, Y14
+	VPXOR       Y14, Y11, Y1
+	VPAND       Y6, Y8, Y13
+	VPOR        Y13, Y10, Y13
+	VPOR        Y6, Y8, Y15
+	VPAND       Y15, Y13, Y15
+	VPXOR       Y4, Y5, Y5
+	VPADDD      Y1, Y7, Y7
+	VPADDD      Y7, Y15, Y15
+	VPADDD      Y5, Y15, Y5
+	VPSLLD      $0x09, Y10, Y1
+	VPSRLD      $0x17, Y10, Y10
+	VPXOR       Y1, Y10, Y10
+	VPSLLD      $0x13, Y2, Y1
+	VPSRLD      $0x0d, Y2, Y2
+	VPXOR       Y1, Y2, Y2
+	VPSLLD      $0x0c, Y5, Y1
+	VPSRLD      $0x14, Y5, Y4
+	VPXOR       Y1, Y4, Y4
+	VMOVDQU     1472(AX), Y1
+	VPADDD      Y1, Y4, Y7
+	VPADDD      Y0, Y7, Y7
+	VPSLLD      $0x07, Y7, Y13
+	VPSRLD      $0x19, Y7, Y7
+	VPXOR       Y7, Y13, Y7
+	VPOR        Y2, Y0, Y13
+	VPANDN      Y0, Y3, Y15
+	VPXOR       Y15, Y13, Y15
+	VPADDD      3392(AX), Y12, Y13
+	VPADDD      Y15, Y13, Y15
+	VPADDD      Y7, Y15, Y15
+	VPSLLD      $0x09, Y15, Y13
+	VPSRLD      $0x17, Y15, Y1
+	VPXOR       Y1, Y13, Y1
+	VPSHUFB     Y9, Y1, Y13
+	VPXOR       Y1, Y15, Y1
+	VPXOR       Y1, Y13, Y1
+	VMOVDQU     3328(AX), Y13
+	VPSLLD      $0x0f, Y13, Y15
+	VMOVDQU     Y14, 3392(AX)
+	VPSRLD      $0x11, Y13, Y14
+	VPXOR       Y14, Y15, Y14
+	VMOVDQU     3136(AX), Y15
+	VPXOR       704(AX), Y15, Y11
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     2976(AX), Y11
+	VPSLLD      $0x07, Y11, Y15
+	VMOVDQU     Y2, 3424(AX)
+	VPSRLD      $0x19, Y11, Y2
+	VPXOR       Y2, Y15, Y2
+	VPSLLD      $0x0f, Y14, Y15
+	VPSRLD      $0x11, Y14, Y11
+	VPXOR       Y11, Y15, Y11
+	VPSHUFB     Y9, Y11, Y15
+	VPXOR       3232(AX), Y2, Y2
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y11, Y14, Y11
+	VPXOR       Y11, Y15, Y11
+	VPXOR       Y11, Y12, Y2
+	VPAND       Y5, Y10, Y14
+	VPOR        Y14, Y8, Y14
+	VPOR        Y5, Y10, Y15
+	VPAND       Y15, Y14, Y15
+	VPXOR       Y4, Y7, Y7
+	VPADDD      Y2, Y6, Y6
+	VPADDD      Y6, Y15, Y15
+	VPADDD      Y7, Y15, Y7
+	VPSLLD      $0x09, Y8, Y2
+	VPSRLD      $0x17, Y8, Y8
+	VPXOR       Y2, Y8, Y8
+	VPSLLD      $0x13, Y3, Y2
+	VPSRLD      $0x0d, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x0c, Y7, Y2
+	VPSRLD      $0x14, Y7, Y4
+	VPXOR       Y2, Y4, Y4
+	VMOVDQU     1504(AX), Y2
+	VPADDD      Y2, Y4, Y6
+	VPADDD      Y1, Y6, Y6
+	VPSLLD      $0x07, Y6, Y14
+	VPSRLD      $0x19, Y6, Y6
+	VPXOR       Y6, Y14, Y6
+	VPOR        Y3, Y1, Y14
+	VPANDN      Y1, Y0, Y15
+	VPXOR       Y15, Y14, Y15
+	VPADDD      3424(AX), Y13, Y14
+	VPADDD      Y15, Y14, Y15
+	VPADDD      Y6, Y15, Y15
+	VPSLLD      $0x09, Y15, Y14
+	VPSRLD      $0x17, Y15, Y2
+	VPXOR       Y2, Y14, Y2
+	VPSHUFB     Y9, Y2, Y14
+	VPXOR       Y2, Y15, Y2
+	VPXOR       Y2, Y14, Y2
+	VMOVDQU     3360(AX), Y14
+	VPSLLD      $0x0f, Y14, Y15
+	VMOVDQU     Y11, 3424(AX)
+	VPSRLD      $0x11, Y14, Y11
+	VPXOR       Y11, Y15, Y11
+	VMOVDQU     3168(AX), Y15
+	VPXOR       736(AX), Y15, Y12
 	VPXOR       Y11, Y12, Y11
-	VMOVDQU     3200(AX), Y5
-	VPSLLD      $0x0f, Y5, Y10
-	VPSRLD      $0x11, Y5, Y5
-	VPXOR       Y5, Y10, Y5
+	VMOVDQU     3040(AX), Y12
+	VPSLLD      $0x07, Y12, Y15
+	VMOVDQU     Y3, 3456(AX)
+	VPSRLD      $0x19, Y12, Y3
+	VPXOR       Y3, Y15, Y3
+	VPSLLD      $0x0f, Y11, Y15
+	VPSRLD      $0x11, Y11, Y12
+	VPXOR       Y12, Y15, Y12
+	VPSHUFB     Y9, Y12, Y15
+	VPXOR       3264(AX), Y3, Y3
+	VPXOR       Y3, Y11, Y11
+	VPXOR       Y12, Y11, Y12
+	VPXOR       Y12, Y15, Y12
+	VPXOR       Y12, Y13, Y3
+	VPAND       Y7, Y8, Y11
+	VPOR        Y5, Y11, Y11
+	VPOR        Y7, Y8, Y15
+	VPAND       Y15, Y11, Y15
+	VPXOR       Y4, Y6, Y6
+	VPADDD      Y3, Y10, Y10
+	VPADDD      Y15, Y10, Y15
+	VPADDD      Y6, Y15, Y6
+	VPSLLD      $0x09, Y5, Y3
+	VPSRLD      $0x17, Y5, Y5
+	VPXOR       Y3, Y5, Y5
+	VPSLLD      $0x13, Y0, Y3
+	VPSRLD      $0x0d, Y0, Y0
+	VPXOR       Y3, Y0, Y0
+	VPSLLD      $0x0c, Y6, Y3
+	VPSRLD      $0x14, Y6, Y4
+	VPXOR       Y3, Y4, Y4
+	VMOVDQU     1536(AX), Y3
+	VPADDD      Y3, Y4, Y10
+	VPADDD      Y2, Y10, Y10
+	VPSLLD      $0x07, Y10, Y11
+	VPSRLD      $0x19, Y10, Y10
+	VPXOR       Y10, Y11, Y10
+	VPOR        Y0, Y2, Y11
+	VPANDN      Y2, Y1, Y15
+	VPXOR       Y15, Y11, Y15
+	VPADDD      3456(AX), Y14, Y11
+	VPADDD      Y15, Y11, Y15
+	VPADDD      Y15, Y10, Y15
+	VPSLLD      $0x09, Y15, Y11
+	VPSRLD      $0x17, Y15, Y3
+	VPXOR       Y3, Y11, Y3
+	VPSHUFB     Y9, Y3, Y11
+	VPXOR       Y3, Y15, Y3
+	VPXOR       Y3, Y11, Y3
+	VMOVDQU     3392(AX), Y11
+	VPSLLD      $0x0f, Y11, Y15
+	VMOVDQU     Y12, 3456(AX)
+	VPSRLD      $0x11, Y11, Y12
+	VPXOR       Y12, Y15, Y12
+	VMOVDQU     3200(AX), Y15
+	VPXOR       3008(AX), Y15, Y13
+	VPXOR       Y12, Y13, Y12
+	VMOVDQU     3072(AX), Y13
+	VPSLLD      $0x07, Y13, Y15
+	VMOVDQU     Y0, 3008(AX)
+	VPSRLD      $0x19, Y13, Y0
+	VPXOR       Y0, Y15, Y0
+	VPSLLD      $0x0f, Y12, Y15
+	VPSRLD      $0x11, Y12, Y13
+	VPXOR       Y13, Y15, Y13
+	VPSHUFB     Y9, Y13, Y15
+	VPXOR       3296(AX), Y0, Y0
+	VPXOR       Y0, Y12, Y12
+	VPXOR       Y13, Y12, Y13
+	VPXOR       Y13, Y15, Y13
+	VPXOR       Y13, Y14, Y0
+	VPAND       Y5, Y6, Y12
+	VPOR        Y7, Y12, Y12
+	VPOR        Y5, Y6, Y15
+	VPAND       Y15, Y12, Y15
+	VPXOR       Y4, Y10, Y10
+	VPADDD      Y0, Y8, Y8
+	VPADDD      Y15, Y8, Y15
+	VPADDD      Y10, Y15, Y10
+	VPSLLD      $0x09, Y7, Y0
+	VPSRLD      $0x17, Y7, Y7
+	VPXOR       Y0, Y7, Y7
+	VPSLLD      $0x13, Y1, Y0
+	VPSRLD      $0x0d, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPSLLD      $0x0c, Y10, Y0
+	VPSRLD      $0x14, Y10, Y4
+	VPXOR       Y0, Y4, Y4
+	VMOVDQU     1568(AX), Y0
+	VPADDD      Y0, Y4, Y8
+	VPADDD      Y3, Y8, Y8
+	VPSLLD      $0x07, Y8, Y12
+	VPSRLD      $0x19, Y8, Y8
+	VPXOR       Y8, Y12, Y8
+	VPOR        Y1, Y3, Y12
+	VPANDN      Y3, Y2, Y15
+	VPXOR       Y15, Y12, Y15
+	VPADDD      3008(AX), Y11, Y12
+	VPADDD      Y15, Y12, Y15
+	VPADDD      Y15, Y8, Y15
+	VPSLLD      $0x09, Y15, Y12
+	VPSRLD      $0x17, Y15, Y0
+	VPXOR       Y0, Y12, Y0
+	VPSHUFB     Y9, Y0, Y12
+	VPXOR       Y0, Y15, Y0
+	VPXOR       Y0, Y12, Y0
+	VMOVDQU     3424(AX), Y12
+	VPSLLD      $0x0f, Y12, Y15
+	VMOVDQU     Y13, 3008(AX)
+	VPSRLD      $0x11, Y12, Y13
+	VPXOR       Y13, Y15, Y13
+	VMOVDQU     3232(AX), Y15
+	VPXOR       2976(AX), Y15, Y14
+	VPXOR       Y13, Y14, Y13
+	VMOVDQU     3104(AX), Y14
+	VPSLLD      $0x07, Y14, Y15
+	VMOVDQU     Y1, 2976(AX)
+	VPSRLD      $0x19, Y14, Y1
+	VPXOR       Y1, Y15, Y1
+	VPSLLD      $0x0f, Y13, Y15
+	VPSRLD      $0x11, Y13, Y14
+	VPXOR       Y14, Y15, Y14
+	VPSHUFB     Y9, Y14, Y15
+	VPXOR       3328(AX), Y1, Y1
+	VPXOR       Y1, Y13, Y13
+	VPXOR       Y14, Y13, Y14
+	VPXOR       Y14, Y15, Y14
+	VPXOR       Y14, Y11, Y1
+	VPAND       Y7, Y10, Y13
+	VPOR        Y6, Y13, Y13
+	VPOR        Y7, Y10, Y15
+	VPAND       Y15, Y13, Y15
+	VPXOR       Y4, Y8, Y8
+	VPADDD      Y1, Y5, Y5
+	VPADDD      Y5, Y15, Y15
+	VPADDD      Y8, Y15, Y8
+	VPSLLD      $0x09, Y6, Y1
+	VPSRLD      $0x17, Y6, Y6
+	VPXOR       Y1, Y6, Y6
+	VPSLLD      $0x13, Y2, Y1
+	VPSRLD      $0x0d, Y2, Y2
+	VPXOR       Y1, Y2, Y2
+	VPSLLD      $0x0c, Y8, Y1
+	VPSRLD      $0x14, Y8, Y4
+	VPXOR       Y1, Y4, Y4
+	VMOVDQU     1600(AX), Y1
+	VPADDD      Y1, Y4, Y5
+	VPADDD      Y0, Y5, Y5
+	VPSLLD      $0x07, Y5, Y13
+	VPSRLD      $0x19, Y5, Y5
+	VPXOR       Y5, Y13, Y5
+	VPOR        Y2, Y0, Y13
+	VPANDN      Y0, Y3, Y15
+	VPXOR       Y15, Y13, Y15
+	VPADDD      2976(AX), Y12, Y13
+	VPADDD      Y15, Y13, Y15
+	VPADDD      Y5, Y15, Y15
+	VPSLLD      $0x09, Y15, Y13
+	VPSRLD      $0x17, Y15, Y1
+	VPXOR       Y1, Y13, Y1
+	VPSHUFB     Y9, Y1, Y13
+	VPXOR       Y1, Y15, Y1
+	VPXOR       Y1, Y13, Y1
+	VMOVDQU     3456(AX), Y13
+	VPSLLD      $0x0f, Y13, Y15
+	VMOVDQU     Y14, 2976(AX)
+	VPSRLD      $0x11, Y13, Y14
+	VPXOR       Y14, Y15, Y14
+	VMOVDQU     3264(AX), Y15
+	VPXOR       3040(AX), Y15, Y11
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     3136(AX), Y11
+	VPSLLD      $0x07, Y11, Y15
+	VMOVDQU     Y2, 3040(AX)
+	VPSRLD      $0x19, Y11, Y2
+	VPXOR       Y2, Y15, Y2
+	VPSLLD      $0x0f, Y14, Y15
+	VPSRLD      $0x11, Y14, Y11
+	VPXOR       Y11, Y15, Y11
+	VPSHUFB     Y9, Y11, Y15
+	VPXOR       3360(AX), Y2, Y2
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y11, Y14, Y11
+	VPXOR       Y11, Y15, Y11
+	VPXOR       Y11, Y12, Y2
+	VPAND       Y6, Y8, Y14
+	VPOR        Y14, Y10, Y14
+	VPOR        Y6, Y8, Y15
+	VPAND       Y15, Y14, Y15
+	VPXOR       Y4, Y5, Y5
+	VPADDD      Y2, Y7, Y7
+	VPADDD      Y7, Y15, Y15
+	VPADDD      Y5, Y15, Y5
+	VPSLLD      $0x09, Y10, Y2
+	VPSRLD      $0x17, Y10, Y10
+	VPXOR       Y2, Y10, Y10
+	VPSLLD      $0x13, Y3, Y2
+	VPSRLD      $0x0d, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x0c, Y5, Y2
+	VPSRLD      $0x14, Y5, Y4
+	VPXOR       Y2, Y4, Y4
+	VMOVDQU     1632(AX), Y2
+	VPADDD      Y2, Y4, Y7
+	VPADDD      Y1, Y7, Y7
+	VPSLLD      $0x07, Y7, Y14
+	VPSRLD      $0x19, Y7, Y7
+	VPXOR       Y7, Y14, Y7
+	VPOR        Y3, Y1, Y14
+	VPANDN      Y1, Y0, Y15
+	VPXOR       Y15, Y14, Y15
+	VPADDD      3040(AX), Y13, Y14
+	VPADDD      Y15, Y14, Y15
+	VPADDD      Y7, Y15, Y15
+	VPSLLD      $0x09, Y15, Y14
+	VPSRLD      $0x17, Y15, Y2
+	VPXOR       Y2, Y14, Y2
+	VPSHUFB     Y9, Y2, Y14
+	VPXOR       Y2, Y15, Y2
+	VPXOR       Y2, Y14, Y2
+	VMOVDQU     3008(AX), Y14
+	VPSLLD      $0x0f, Y14, Y15
+	VMOVDQU     Y11, 3040(AX)
+	VPSRLD      $0x11, Y14, Y11
+	VPXOR       Y11, Y15, Y11
+	VMOVDQU     3296(AX), Y15
+	VPXOR       3072(AX), Y15, Y12
+	VPXOR       Y11, Y12, Y11
+	VMOVDQU     3168(AX), Y12
+	VPSLLD      $0x07, Y12, Y15
+	VMOVDQU     Y3, 3072(AX)
+	VPSRLD      $0x19, Y12, Y3
+	VPXOR       Y3, Y15, Y3
+	VPSLLD      $0x0f, Y11, Y15
+	VPSRLD      $0x11, Y11, Y12
+	VPXOR       Y12, Y15, Y12
+	VPSHUFB     Y9, Y12, Y15
+	VPXOR       3392(AX), Y3, Y3
+	VPXOR       Y3, Y11, Y11
+	VPXOR       Y12, Y11, Y12
+	VPXOR       Y12, Y15, Y12
+	VPXOR       Y12, Y13, Y3
+	VPAND       Y5, Y10, Y11
+	VPOR        Y11, Y8, Y11
+	VPOR        Y5, Y10, Y15
+	VPAND       Y15, Y11, Y15
+	VPXOR       Y4, Y7, Y7
+	VPADDD      Y3, Y6, Y6
+	VPADDD      Y6, Y15, Y15
+	VPADDD      Y7, Y15, Y7
+	VPSLLD      $0x09, Y8, Y3
+	VPSRLD      $0x17, Y8, Y8
+	VPXOR       Y3, Y8, Y8
+	VPSLLD      $0x13, Y0, Y3
+	VPSRLD      $0x0d, Y0, Y0
+	VPXOR       Y3, Y0, Y0
+	VPSLLD      $0x0c, Y7, Y3
+	VPSRLD      $0x14, Y7, Y4
+	VPXOR       Y3, Y4, Y4
+	VPADDD      1664(AX), Y4, Y3
+	VPADDD      Y2, Y3, Y3
+	VPSLLD      $0x07, Y3, Y6
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y6, Y3, Y3
+	VPOR        Y0, Y2, Y6
+	VPANDN      Y2, Y1, Y11
+	VPXOR       Y6, Y11, Y11
+	VPADDD      3072(AX), Y14, Y6
+	VPADDD      Y6, Y11, Y11
+	VPADDD      Y3, Y11, Y11
+	VPSLLD      $0x09, Y11, Y6
+	VPSRLD      $0x17, Y11, Y15
+	VPXOR       Y6, Y15, Y15
+	VPSHUFB     Y9, Y15, Y6
+	VPXOR       Y15, Y11, Y15
+	VPXOR       Y6, Y15, Y15
+	VMOVDQU     2976(AX), Y6
+	VPSLLD      $0x0f, Y6, Y11
+	VMOVDQU     Y12, 3072(AX)
+	VPSRLD      $0x11, Y6, Y12
+	VPXOR       Y12, Y11, Y12
+	VMOVDQU     3328(AX), Y11
+	VPXOR       3104(AX), Y11, Y13
+	VPXOR       Y12, Y13, Y12
+	VMOVDQU     3200(AX), Y13
+	VPSLLD      $0x07, Y13, Y11
+	VMOVDQU     Y0, 3104(AX)
+	VPSRLD      $0x19, Y13, Y0
+	VPXOR       Y0, Y11, Y0
+	VPSLLD      $0x0f, Y12, Y11
+	VPSRLD      $0x11, Y12, Y13
+	VPXOR       Y13, Y11, Y13
+	VPSHUFB     Y9, Y13, Y11
+	VPXOR       3424(AX), Y0, Y0
+	VPXOR       Y0, Y12, Y12
+	VPXOR       Y13, Y12, Y13
+	VPXOR       Y13, Y11, Y13
+	VPXOR       Y13, Y14, Y0
+	VPAND       Y7, Y8, Y11
+	VPOR        Y5, Y11, Y11
+	VPOR        Y7, Y8, Y12
+	VPAND       Y12, Y11, Y12
+	VPXOR       Y4, Y3, Y3
+	VPADDD      Y0, Y10, Y10
+	VPADDD      Y12, Y10, Y12
+	VPADDD      Y3, Y12, Y3
+	VPSLLD      $0x09, Y5, Y0
+	VPSRLD      $0x17, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPSLLD      $0x13, Y1, Y0
+	VPSRLD      $0x0d, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPSLLD      $0x0c, Y3, Y0
+	VPSRLD      $0x14, Y3, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      1696(AX), Y4, Y0
+	VPADDD      Y0, Y15, Y0
+	VPSLLD      $0x07, Y0, Y10
+	VPSRLD      $0x19, Y0, Y0
+	VPXOR       Y0, Y10, Y0
+	VPOR        Y1, Y15, Y10
+	VPANDN      Y15, Y2, Y11
+	VPXOR       Y11, Y10, Y11
+	VPADDD      3104(AX), Y6, Y10
+	VPADDD      Y11, Y10, Y11
+	VPADDD      Y0, Y11, Y11
+	VPSLLD      $0x09, Y11, Y10
+	VPSRLD      $0x17, Y11, Y12
+	VPXOR       Y12, Y10, Y12
+	VPSHUFB     Y9, Y12, Y10
+	VPXOR       Y12, Y11, Y12
+	VPXOR       Y12, Y10, Y12
+	VMOVDQU     3040(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y13, 3104(AX)
+	VPSRLD      $0x11, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VMOVDQU     3360(AX), Y11
+	VPXOR       3136(AX), Y11, Y14
+	VPXOR       Y13, Y14, Y13
+	VMOVDQU     3232(AX), Y14
+	VPSLLD      $0x07, Y14, Y11
+	VMOVDQU     Y1, 3136(AX)
+	VPSRLD      $0x19, Y14, Y1
+	VPXOR       Y1, Y11, Y1
+	VPSLLD      $0x0f, Y13, Y11
+	VPSRLD      $0x11, Y13, Y14
+	VPXOR       Y14, Y11, Y14
+	VPSHUFB     Y9, Y14, Y11
+	VPXOR       3456(AX), Y1, Y1
+	VPXOR       Y1, Y13, Y13
+	VPXOR       Y14, Y13, Y14
+	VPXOR       Y14, Y11, Y14
+	VPXOR       Y6, Y14, Y1
+	VPAND       Y5, Y3, Y11
+	VPOR        Y7, Y11, Y11
+	VPOR        Y5, Y3, Y13
+	VPAND       Y13, Y11, Y13
+	VPXOR       Y4, Y0, Y0
+	VPADDD      Y1, Y8, Y8
+	VPADDD      Y13, Y8, Y13
+	VPADDD      Y0, Y13, Y0
+	VPSLLD      $0x09, Y7, Y1
+	VPSRLD      $0x17, Y7, Y7
+	VPXOR       Y1, Y7, Y7
+	VPSLLD      $0x13, Y2, Y1
+	VPSRLD      $0x0d, Y2, Y2
+	VPXOR       Y1, Y2, Y2
+	VPSLLD      $0x0c, Y0, Y1
+	VPSRLD      $0x14, Y0, Y4
+	VPXOR       Y1, Y4, Y4
+	VPADDD      1728(AX), Y4, Y1
+	VPADDD      Y1, Y12, Y1
+	VPSLLD      $0x07, Y1, Y8
+	VPSRLD      $0x19, Y1, Y1
+	VPXOR       Y1, Y8, Y1
+	VPOR        Y2, Y12, Y8
+	VPANDN      Y12, Y15, Y11
+	VPXOR       Y11, Y8, Y11
+	VPADDD      3136(AX), Y10, Y8
+	VPADDD      Y11, Y8, Y11
+	VPADDD      Y1, Y11, Y11
+	VPSLLD      $0x09, Y11, Y8
+	VPSRLD      $0x17, Y11, Y13
+	VPXOR       Y13, Y8, Y13
+	VPSHUFB     Y9, Y13, Y8
+	VPXOR       Y13, Y11, Y13
+	VPXOR       Y13, Y8, Y13
+	VMOVDQU     3072(AX), Y8
+	VPSLLD      $0x0f, Y8, Y11
+	VMOVDQU     Y14, 3136(AX)
+	VPSRLD      $0x11, Y8, Y14
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     3392(AX), Y11
+	VPXOR       3168(AX), Y11, Y6
+	VPXOR       Y6, Y14, Y14
+	VMOVDQU     3264(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VMOVDQU     Y2, 3168(AX)
+	VPSRLD      $0x19, Y6, Y2
+	VPXOR       Y2, Y11, Y2
+	VPSLLD      $0x0f, Y14, Y11
+	VPSRLD      $0x11, Y14, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3008(AX), Y2, Y2
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y6, Y14, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y6, Y10, Y2
+	VPAND       Y7, Y0, Y11
+	VPOR        Y3, Y11, Y11
+	VPOR        Y7, Y0, Y14
+	VPAND       Y14, Y11, Y14
+	VPXOR       Y4, Y1, Y1
+	VPADDD      Y2, Y5, Y5
+	VPADDD      Y5, Y14, Y14
+	VPADDD      Y1, Y14, Y1
+	VPSLLD      $0x09, Y3, Y2
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x13, Y15, Y2
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y2, Y15, Y15
+	VPSLLD      $0x0c, Y1, Y2
+	VPSRLD      $0x14, Y1, Y4
+	VPXOR       Y2, Y4, Y4
+	VPADDD      1760(AX), Y4, Y2
+	VPADDD      Y2, Y13, Y2
+	VPSLLD      $0x07, Y2, Y5
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y5, Y2, Y2
+	VPOR        Y13, Y15, Y5
+	VPANDN      Y13, Y12, Y11
+	VPXOR       Y5, Y11, Y11
+	VPADDD      3168(AX), Y8, Y5
+	VPADDD      Y5, Y11, Y11
+	VPADDD      Y2, Y11, Y11
+	VPSLLD      $0x09, Y11, Y5
+	VPSRLD      $0x17, Y11, Y14
+	VPXOR       Y5, Y14, Y14
+	VPSHUFB     Y9, Y14, Y5
+	VPXOR       Y14, Y11, Y14
+	VPXOR       Y5, Y14, Y14
+	VMOVDQU     3104(AX), Y5
+	VPSLLD      $0x0f, Y5, Y11
+	VMOVDQU     Y6, 3168(AX)
+	VPSRLD      $0x11, Y5, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     3424(AX), Y11
+	VPXOR       3200(AX), Y11, Y10
+	VPXOR       Y6, Y10, Y6
+	VMOVDQU     3296(AX), Y10
+	VPSLLD      $0x07, Y10, Y11
+	VPSRLD      $0x19, Y10, Y5
+	VPXOR       Y5, Y11, Y5
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSHUFB     Y9, Y10, Y11
+	VPXOR       2976(AX), Y5, Y5
+	VPXOR       Y5, Y6, Y6
+	VPXOR       Y6, Y10, Y10
+	VPXOR       Y10, Y11, Y10
+	VPXOR       Y10, Y8, Y5
+	VPAND       Y3, Y1, Y6
+	VPOR        Y0, Y6, Y6
+	VPOR        Y3, Y1, Y11
+	VPAND       Y6, Y11, Y11
+	VPXOR       Y4, Y2, Y2
+	VPADDD      Y5, Y7, Y7
+	VPADDD      Y7, Y11, Y11
+	VPADDD      Y2, Y11, Y2
+	VPSLLD      $0x09, Y0, Y4
+	VPSRLD      $0x17, Y0, Y0
+	VPXOR       Y4, Y0, Y0
+	VPSLLD      $0x13, Y12, Y4
+	VPSRLD      $0x0d, Y12, Y12
+	VPXOR       Y4, Y12, Y12
+	VPSLLD      $0x0c, Y2, Y4
+	VPSRLD      $0x14, Y2, Y5
+	VPXOR       Y4, Y5, Y5
+	VPADDD      1792(AX), Y5, Y4
+	VPADDD      Y4, Y14, Y4
+	VPSLLD      $0x07, Y4, Y6
+	VPSRLD      $0x19, Y4, Y4
+	VPXOR       Y6, Y4, Y4
+	VPOR        Y14, Y12, Y6
+	VPANDN      Y14, Y13, Y7
+	VPXOR       Y6, Y7, Y7
+	VMOVDQU     3104(AX), Y6
+	VPADDD      Y6, Y15, Y15
+	VPADDD      Y7, Y15, Y7
+	VPADDD      Y4, Y7, Y7
+	VPSLLD      $0x09, Y7, Y11
+	VPSRLD      $0x17, Y7, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSHUFB     Y9, Y15, Y11
+	VPXOR       Y7, Y15, Y15
+	VPXOR       Y15, Y11, Y15
+	VMOVDQU     3136(AX), Y7
+	VPSLLD      $0x0f, Y7, Y11
+	VMOVDQU     Y10, 3200(AX)
+	VPSRLD      $0x11, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VMOVDQU     3456(AX), Y11
+	VPXOR       3232(AX), Y11, Y8
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3328(AX), Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSLLD      $0x0f, Y10, Y11
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VPSHUFB     Y9, Y8, Y11
+	VPXOR       3040(AX), Y7, Y7
+	VPXOR       Y7, Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y7
+	VPAND       Y0, Y2, Y10
+	VPOR        Y1, Y10, Y10
+	VPOR        Y0, Y2, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y4, Y4
+	VPADDD      Y7, Y3, Y3
+	VPADDD      Y3, Y11, Y11
+	VPADDD      Y4, Y11, Y4
+	VPSLLD      $0x09, Y1, Y3
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y3, Y1, Y1
+	VPSLLD      $0x13, Y13, Y3
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y3, Y13, Y13
+	VPSLLD      $0x0c, Y4, Y3
+	VPSRLD      $0x14, Y4, Y5
+	VPXOR       Y3, Y5, Y5
+	VPADDD      1824(AX), Y5, Y3
+	VPADDD      Y3, Y15, Y3
+	VPSLLD      $0x07, Y3, Y7
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y7, Y3, Y3
+	VPOR        Y15, Y13, Y7
+	VPANDN      Y15, Y14, Y10
+	VPXOR       Y7, Y10, Y10
+	VMOVDQU     3136(AX), Y7
+	VPADDD      Y7, Y12, Y12
+	VPADDD      Y10, Y12, Y10
+	VPADDD      Y3, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VPSHUFB     Y9, Y12, Y11
+	VPXOR       Y12, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VMOVDQU     3168(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y8, 3232(AX)
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     3008(AX), Y11
+	VPXOR       3264(AX), Y11, Y6
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     3360(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VPSRLD      $0x19, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y8, Y11
+	VPSRLD      $0x11, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3072(AX), Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y7, Y6, Y8
+	VPAND       Y1, Y4, Y10
+	VPOR        Y2, Y10, Y10
+	VPOR        Y1, Y4, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y3, Y3
+	VPADDD      Y0, Y8, Y0
+	VPADDD      Y0, Y11, Y11
+	VPADDD      Y3, Y11, Y3
+	VPSLLD      $0x09, Y2, Y0
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x13, Y14, Y0
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y0, Y14, Y14
+	VPSLLD      $0x0c, Y3, Y0
+	VPSRLD      $0x14, Y3, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      1856(AX), Y5, Y0
+	VPADDD      Y0, Y12, Y0
+	VPSLLD      $0x07, Y0, Y8
+	VPSRLD      $0x19, Y0, Y0
+	VPXOR       Y0, Y8, Y0
+	VPOR        Y12, Y14, Y8
+	VPANDN      Y12, Y15, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3168(AX), Y8
+	VPADDD      Y13, Y8, Y13
+	VPADDD      Y10, Y13, Y10
+	VPADDD      Y0, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VPSHUFB     Y9, Y13, Y11
+	VPXOR       Y13, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VMOVDQU     3200(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y6, 3264(AX)
+	VPSRLD      $0x11, Y10, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     2976(AX), Y11
+	VPXOR       3296(AX), Y11, Y7
+	VPXOR       Y7, Y6, Y6
+	VMOVDQU     3392(AX), Y7
+	VPSLLD      $0x07, Y7, Y11
+	VPSRLD      $0x19, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPXOR       3104(AX), Y10, Y10
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y11, Y7
+	VPXOR       Y7, Y8, Y6
+	VPAND       Y2, Y3, Y10
+	VPOR        Y4, Y10, Y10
+	VPOR        Y2, Y3, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y0, Y0
+	VPADDD      Y6, Y1, Y1
+	VPADDD      Y1, Y11, Y11
+	VPADDD      Y0, Y11, Y0
+	VPSLLD      $0x09, Y4, Y1
+	VPSRLD      $0x17, Y4, Y4
+	VPXOR       Y1, Y4, Y4
+	VPSLLD      $0x13, Y15, Y1
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y1, Y15, Y15
+	VPSLLD      $0x0c, Y0, Y1
+	VPSRLD      $0x14, Y0, Y5
+	VPXOR       Y1, Y5, Y5
+	VPADDD      1888(AX), Y5, Y1
+	VPADDD      Y1, Y13, Y1
+	VPSLLD      $0x07, Y1, Y6
+	VPSRLD      $0x19, Y1, Y1
+	VPXOR       Y6, Y1, Y1
+	VPOR        Y13, Y15, Y6
+	VPANDN      Y13, Y12, Y10
+	VPXOR       Y6, Y10, Y10
+	VMOVDQU     3200(AX), Y6
+	VPADDD      Y6, Y14, Y14
+	VPADDD      Y10, Y14, Y10
+	VPADDD      Y1, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VPSHUFB     Y9, Y14, Y11
+	VPXOR       Y14, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     3232(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y7, 3296(AX)
+	VPSRLD      $0x11, Y10, Y7
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     3040(AX), Y11
+	VPXOR       3328(AX), Y11, Y8
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     3424(AX), Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y7, Y11
+	VPSRLD      $0x11, Y7, Y8
+	VPXOR       Y8, Y11, Y8
+	VPSHUFB     Y9, Y8, Y11
+	VPXOR       3136(AX), Y10, Y10
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y7
+	VPAND       Y4, Y0, Y10
+	VPOR        Y3, Y10, Y10
+	VPOR        Y4, Y0, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y1, Y1
+	VPADDD      Y7, Y2, Y2
+	VPADDD      Y2, Y11, Y11
+	VPADDD      Y1, Y11, Y1
+	VPSLLD      $0x09, Y3, Y2
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x13, Y12, Y2
+	VPSRLD      $0x0d, Y12, Y12
+	VPXOR       Y2, Y12, Y12
+	VPSLLD      $0x0c, Y1, Y2
+	VPSRLD      $0x14, Y1, Y5
+	VPXOR       Y2, Y5, Y5
+	VPADDD      1920(AX), Y5, Y2
+	VPADDD      Y2, Y14, Y2
+	VPSLLD      $0x07, Y2, Y7
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y7, Y2, Y2
+	VPOR        Y14, Y12, Y7
+	VPANDN      Y14, Y13, Y10
+	VPXOR       Y7, Y10, Y10
+	VMOVDQU     3232(AX), Y7
+	VPADDD      Y7, Y15, Y15
+	VPADDD      Y10, Y15, Y10
+	VPADDD      Y2, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSHUFB     Y9, Y15, Y11
+	VPXOR       Y15, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VMOVDQU     3264(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y8, 3328(AX)
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     3072(AX), Y11
+	VPXOR       3360(AX), Y11, Y6
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     3456(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VPSRLD      $0x19, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y8, Y11
+	VPSRLD      $0x11, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3168(AX), Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y7, Y6, Y8
+	VPAND       Y3, Y1, Y10
+	VPOR        Y0, Y10, Y10
+	VPOR        Y3, Y1, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y2, Y2
+	VPADDD      Y4, Y8, Y4
+	VPADDD      Y4, Y11, Y11
+	VPADDD      Y2, Y11, Y2
+	VPSLLD      $0x09, Y0, Y4
+	VPSRLD      $0x17, Y0, Y0
+	VPXOR       Y4, Y0, Y0
+	VPSLLD      $0x13, Y13, Y4
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y4, Y13, Y13
+	VPSLLD      $0x0c, Y2, Y4
+	VPSRLD      $0x14, Y2, Y5
+	VPXOR       Y4, Y5, Y5
+	VPADDD      1952(AX), Y5, Y4
+	VPADDD      Y4, Y15, Y4
+	VPSLLD      $0x07, Y4, Y8
+	VPSRLD      $0x19, Y4, Y4
+	VPXOR       Y4, Y8, Y4
+	VPOR        Y15, Y13, Y8
+	VPANDN      Y15, Y14, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3264(AX), Y8
+	VPADDD      Y12, Y8, Y12
+	VPADDD      Y10, Y12, Y10
+	VPADDD      Y4, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VPSHUFB     Y9, Y12, Y11
+	VPXOR       Y12, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VMOVDQU     3296(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y6, 3360(AX)
+	VPSRLD      $0x11, Y10, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     3104(AX), Y11
+	VPXOR       3392(AX), Y11, Y7
+	VPXOR       Y7, Y6, Y6
+	VMOVDQU     3008(AX), Y7
+	VPSLLD      $0x07, Y7, Y11
+	VPSRLD      $0x19, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPXOR       3200(AX), Y10, Y10
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y11, Y7
+	VPXOR       Y7, Y8, Y6
+	VPAND       Y0, Y2, Y10
+	VPOR        Y1, Y10, Y10
+	VPOR        Y0, Y2, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y4, Y4
+	VPADDD      Y6, Y3, Y3
+	VPADDD      Y3, Y11, Y11
+	VPADDD      Y4, Y11, Y4
+	VPSLLD      $0x09, Y1, Y3
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y3, Y1, Y1
+	VPSLLD      $0x13, Y14, Y3
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y3, Y14, Y14
+	VPSLLD      $0x0c, Y4, Y3
+	VPSRLD      $0x14, Y4, Y5
+	VPXOR       Y3, Y5, Y5
+	VPADDD      1984(AX), Y5, Y3
+	VPADDD      Y3, Y12, Y3
+	VPSLLD      $0x07, Y3, Y6
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y6, Y3, Y3
+	VPOR        Y12, Y14, Y6
+	VPANDN      Y12, Y15, Y10
+	VPXOR       Y6, Y10, Y10
+	VMOVDQU     3296(AX), Y6
+	VPADDD      Y6, Y13, Y13
+	VPADDD      Y10, Y13, Y10
+	VPADDD      Y3, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VPSHUFB     Y9, Y13, Y11
+	VPXOR       Y13, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VMOVDQU     3328(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y7, 3392(AX)
+	VPSRLD      $0x11, Y10, Y7
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     3136(AX), Y11
+	VPXOR       3424(AX), Y11, Y8
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     2976(AX), Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y7, Y11
+	VPSRLD      $0x11, Y7, Y8
+	VPXOR       Y8, Y11, Y8
+	VPSHUFB     Y9, Y8, Y11
+	VPXOR       3232(AX), Y10, Y10
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y7
+	VPAND       Y1, Y4, Y10
+	VPOR        Y2, Y10, Y10
+	VPOR        Y1, Y4, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y3, Y3
+	VPADDD      Y7, Y0, Y0
+	VPADDD      Y0, Y11, Y11
+	VPADDD      Y3, Y11, Y3
+	VPSLLD      $0x09, Y2, Y0
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x13, Y15, Y0
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y0, Y15, Y15
+	VPSLLD      $0x0c, Y3, Y0
+	VPSRLD      $0x14, Y3, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      2016(AX), Y5, Y0
+	VPADDD      Y0, Y13, Y0
+	VPSLLD      $0x07, Y0, Y7
+	VPSRLD      $0x19, Y0, Y0
+	VPXOR       Y7, Y0, Y0
+	VPOR        Y13, Y15, Y7
+	VPANDN      Y13, Y12, Y10
+	VPXOR       Y7, Y10, Y10
+	VMOVDQU     3328(AX), Y7
+	VPADDD      Y7, Y14, Y14
+	VPADDD      Y10, Y14, Y10
+	VPADDD      Y0, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VPSHUFB     Y9, Y14, Y11
+	VPXOR       Y14, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     3360(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y8, 3424(AX)
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     3168(AX), Y11
+	VPXOR       3456(AX), Y11, Y6
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     3040(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VPSRLD      $0x19, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y8, Y11
+	VPSRLD      $0x11, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3264(AX), Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y7, Y6, Y8
+	VPAND       Y2, Y3, Y10
+	VPOR        Y4, Y10, Y10
+	VPOR        Y2, Y3, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y0, Y0
+	VPADDD      Y1, Y8, Y1
+	VPADDD      Y1, Y11, Y11
+	VPADDD      Y0, Y11, Y0
+	VPSLLD      $0x09, Y4, Y1
+	VPSRLD      $0x17, Y4, Y4
+	VPXOR       Y1, Y4, Y4
+	VPSLLD      $0x13, Y12, Y1
+	VPSRLD      $0x0d, Y12, Y12
+	VPXOR       Y1, Y12, Y12
+	VPSLLD      $0x0c, Y0, Y1
+	VPSRLD      $0x14, Y0, Y5
+	VPXOR       Y1, Y5, Y5
+	VPADDD      2048(AX), Y5, Y1
+	VPADDD      Y1, Y14, Y1
+	VPSLLD      $0x07, Y1, Y8
+	VPSRLD      $0x19, Y1, Y1
+	VPXOR       Y1, Y8, Y1
+	VPOR        Y14, Y12, Y8
+	VPANDN      Y14, Y13, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3360(AX), Y8
+	VPADDD      Y15, Y8, Y15
+	VPADDD      Y10, Y15, Y10
+	VPADDD      Y1, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSHUFB     Y9, Y15, Y11
+	VPXOR       Y15, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VMOVDQU     3392(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y6, 3456(AX)
+	VPSRLD      $0x11, Y10, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     3200(AX), Y11
+	VPXOR       3008(AX), Y11, Y7
+	VPXOR       Y7, Y6, Y6
+	VMOVDQU     3072(AX), Y7
+	VPSLLD      $0x07, Y7, Y11
+	VPSRLD      $0x19, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPXOR       3296(AX), Y10, Y10
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y11, Y7
+	VPXOR       Y7, Y8, Y6
+	VPAND       Y4, Y0, Y10
+	VPOR        Y3, Y10, Y10
+	VPOR        Y4, Y0, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y1, Y1
+	VPADDD      Y6, Y2, Y2
+	VPADDD      Y2, Y11, Y11
+	VPADDD      Y1, Y11, Y1
+	VPSLLD      $0x09, Y3, Y2
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x13, Y13, Y2
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y2, Y13, Y13
+	VPSLLD      $0x0c, Y1, Y2
+	VPSRLD      $0x14, Y1, Y5
+	VPXOR       Y2, Y5, Y5
+	VPADDD      2080(AX), Y5, Y2
+	VPADDD      Y2, Y15, Y2
+	VPSLLD      $0x07, Y2, Y6
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y6, Y2, Y2
+	VPOR        Y15, Y13, Y6
+	VPANDN      Y15, Y14, Y10
+	VPXOR       Y6, Y10, Y10
+	VMOVDQU     3392(AX), Y6
+	VPADDD      Y6, Y12, Y12
+	VPADDD      Y10, Y12, Y10
+	VPADDD      Y2, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VPSHUFB     Y9, Y12, Y11
+	VPXOR       Y12, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VMOVDQU     3424(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y7, 3008(AX)
+	VPSRLD      $0x11, Y10, Y7
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     3232(AX), Y11
+	VPXOR       2976(AX), Y11, Y8
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     3104(AX), Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y7, Y11
+	VPSRLD      $0x11, Y7, Y8
+	VPXOR       Y8, Y11, Y8
+	VPSHUFB     Y9, Y8, Y11
+	VPXOR       3328(AX), Y10, Y10
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y7
+	VPAND       Y3, Y1, Y10
+	VPOR        Y0, Y10, Y10
+	VPOR        Y3, Y1, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y2, Y2
+	VPADDD      Y7, Y4, Y4
+	VPADDD      Y4, Y11, Y11
+	VPADDD      Y2, Y11, Y2
+	VPSLLD      $0x09, Y0, Y4
+	VPSRLD      $0x17, Y0, Y0
+	VPXOR       Y4, Y0, Y0
+	VPSLLD      $0x13, Y14, Y4
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y4, Y14, Y14
+	VPSLLD      $0x0c, Y2, Y4
+	VPSRLD      $0x14, Y2, Y5
+	VPXOR       Y4, Y5, Y5
+	VPADDD      2112(AX), Y5, Y4
+	VPADDD      Y4, Y12, Y4
+	VPSLLD      $0x07, Y4, Y7
+	VPSRLD      $0x19, Y4, Y4
+	VPXOR       Y7, Y4, Y4
+	VPOR        Y12, Y14, Y7
+	VPANDN      Y12, Y15, Y10
+	VPXOR       Y7, Y10, Y10
+	VMOVDQU     3424(AX), Y7
+	VPADDD      Y7, Y13, Y13
+	VPADDD      Y10, Y13, Y10
+	VPADDD      Y4, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VPSHUFB     Y9, Y13, Y11
+	VPXOR       Y13, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VMOVDQU     3456(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y8, 2976(AX)
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     3264(AX), Y11
+	VPXOR       3040(AX), Y11, Y6
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     3136(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VPSRLD      $0x19, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y8, Y11
+	VPSRLD      $0x11, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3360(AX), Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y7, Y6, Y8
+	VPAND       Y0, Y2, Y10
+	VPOR        Y1, Y10, Y10
+	VPOR        Y0, Y2, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y4, Y4
+	VPADDD      Y3, Y8, Y3
+	VPADDD      Y3, Y11, Y11
+	VPADDD      Y4, Y11, Y4
+	VPSLLD      $0x09, Y1, Y3
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y3, Y1, Y1
+	VPSLLD      $0x13, Y15, Y3
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y3, Y15, Y15
+	VPSLLD      $0x0c, Y4, Y3
+	VPSRLD      $0x14, Y4, Y5
+	VPXOR       Y3, Y5, Y5
+	VPADDD      2144(AX), Y5, Y3
+	VPADDD      Y3, Y13, Y3
+	VPSLLD      $0x07, Y3, Y8
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y3, Y8, Y3
+	VPOR        Y13, Y15, Y8
+	VPANDN      Y13, Y12, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3456(AX), Y8
+	VPADDD      Y14, Y8, Y14
+	VPADDD      Y10, Y14, Y10
+	VPADDD      Y3, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VPSHUFB     Y9, Y14, Y11
+	VPXOR       Y14, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     3008(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y6, 3040(AX)
+	VPSRLD      $0x11, Y10, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     3296(AX), Y11
+	VPXOR       3072(AX), Y11, Y7
+	VPXOR       Y7, Y6, Y6
+	VMOVDQU     3168(AX), Y7
+	VPSLLD      $0x07, Y7, Y11
+	VPSRLD      $0x19, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPXOR       3392(AX), Y10, Y10
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y11, Y7
+	VPXOR       Y7, Y8, Y6
+	VPAND       Y1, Y4, Y10
+	VPOR        Y2, Y10, Y10
+	VPOR        Y1, Y4, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y3, Y3
+	VPADDD      Y6, Y0, Y0
+	VPADDD      Y0, Y11, Y11
+	VPADDD      Y3, Y11, Y3
+	VPSLLD      $0x09, Y2, Y0
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x13, Y12, Y0
+	VPSRLD      $0x0d, Y12, Y12
+	VPXOR       Y0, Y12, Y12
+	VPSLLD      $0x0c, Y3, Y0
+	VPSRLD      $0x14, Y3, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      1120(AX), Y5, Y0
+	VPADDD      Y0, Y14, Y0
+	VPSLLD      $0x07, Y0, Y6
+	VPSRLD      $0x19, Y0, Y0
+	VPXOR       Y6, Y0, Y0
+	VPOR        Y14, Y12, Y6
+	VPANDN      Y14, Y13, Y10
+	VPXOR       Y6, Y10, Y10
+	VMOVDQU     3008(AX), Y6
+	VPADDD      Y6, Y15, Y15
+	VPADDD      Y10, Y15, Y10
+	VPADDD      Y0, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSHUFB     Y9, Y15, Y11
+	VPXOR       Y15, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VMOVDQU     2976(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y7, 3072(AX)
+	VPSRLD      $0x11, Y10, Y7
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     3328(AX), Y11
+	VPXOR       3104(AX), Y11, Y8
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     3200(AX), Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y7, Y11
+	VPSRLD      $0x11, Y7, Y8
+	VPXOR       Y8, Y11, Y8
+	VPSHUFB     Y9, Y8, Y11
+	VPXOR       3424(AX), Y10, Y10
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y7
+	VPAND       Y2, Y3, Y10
+	VPOR        Y4, Y10, Y10
+	VPOR        Y2, Y3, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y0, Y0
+	VPADDD      Y7, Y1, Y1
+	VPADDD      Y1, Y11, Y11
+	VPADDD      Y0, Y11, Y0
+	VPSLLD      $0x09, Y4, Y1
+	VPSRLD      $0x17, Y4, Y4
+	VPXOR       Y1, Y4, Y4
+	VPSLLD      $0x13, Y13, Y1
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y1, Y13, Y13
+	VPSLLD      $0x0c, Y0, Y1
+	VPSRLD      $0x14, Y0, Y5
+	VPXOR       Y1, Y5, Y5
+	VPADDD      1184(AX), Y5, Y1
+	VPADDD      Y1, Y15, Y1
+	VPSLLD      $0x07, Y1, Y7
+	VPSRLD      $0x19, Y1, Y1
+	VPXOR       Y7, Y1, Y1
+	VPOR        Y15, Y13, Y7
+	VPANDN      Y15, Y14, Y10
+	VPXOR       Y7, Y10, Y10
+	VMOVDQU     2976(AX), Y7
+	VPADDD      Y7, Y12, Y12
+	VPADDD      Y10, Y12, Y10
+	VPADDD      Y1, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VPSHUFB     Y9, Y12, Y11
+	VPXOR       Y12, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VMOVDQU     3040(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y8, 3104(AX)
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     3360(AX), Y11
+	VPXOR       3136(AX), Y11, Y6
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     3232(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VPSRLD      $0x19, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y8, Y11
+	VPSRLD      $0x11, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3456(AX), Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y7, Y6, Y8
+	VPAND       Y4, Y0, Y10
+	VPOR        Y3, Y10, Y10
+	VPOR        Y4, Y0, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y1, Y1
+	VPADDD      Y2, Y8, Y2
+	VPADDD      Y2, Y11, Y11
+	VPADDD      Y1, Y11, Y1
+	VPSLLD      $0x09, Y3, Y2
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x13, Y14, Y2
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y2, Y14, Y14
+	VPSLLD      $0x0c, Y1, Y2
+	VPSRLD      $0x14, Y1, Y5
+	VPXOR       Y2, Y5, Y5
+	VPADDD      1216(AX), Y5, Y2
+	VPADDD      Y2, Y12, Y2
+	VPSLLD      $0x07, Y2, Y8
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y2, Y8, Y2
+	VPOR        Y12, Y14, Y8
+	VPANDN      Y12, Y15, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3040(AX), Y8
+	VPADDD      Y13, Y8, Y13
+	VPADDD      Y10, Y13, Y10
+	VPADDD      Y2, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VPSHUFB     Y9, Y13, Y11
+	VPXOR       Y13, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VMOVDQU     3072(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y6, 3136(AX)
+	VPSRLD      $0x11, Y10, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     3392(AX), Y11
+	VPXOR       3168(AX), Y11, Y7
+	VPXOR       Y7, Y6, Y6
+	VMOVDQU     3264(AX), Y7
+	VPSLLD      $0x07, Y7, Y11
+	VPSRLD      $0x19, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPXOR       3008(AX), Y10, Y10
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y11, Y7
+	VPXOR       Y7, Y8, Y6
+	VPAND       Y3, Y1, Y10
+	VPOR        Y0, Y10, Y10
+	VPOR        Y3, Y1, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y2, Y2
+	VPADDD      Y6, Y4, Y4
+	VPADDD      Y4, Y11, Y11
+	VPADDD      Y2, Y11, Y2
+	VPSLLD      $0x09, Y0, Y4
+	VPSRLD      $0x17, Y0, Y0
+	VPXOR       Y4, Y0, Y0
+	VPSLLD      $0x13, Y15, Y4
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y4, Y15, Y15
+	VPSLLD      $0x0c, Y2, Y4
+	VPSRLD      $0x14, Y2, Y5
+	VPXOR       Y4, Y5, Y5
+	VPADDD      1248(AX), Y5, Y4
+	VPADDD      Y4, Y13, Y4
+	VPSLLD      $0x07, Y4, Y6
+	VPSRLD      $0x19, Y4, Y4
+	VPXOR       Y6, Y4, Y4
+	VPOR        Y13, Y15, Y6
+	VPANDN      Y13, Y12, Y10
+	VPXOR       Y6, Y10, Y10
+	VMOVDQU     3072(AX), Y6
+	VPADDD      Y6, Y14, Y14
+	VPADDD      Y10, Y14, Y10
+	VPADDD      Y4, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VPSHUFB     Y9, Y14, Y11
+	VPXOR       Y14, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     3104(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y7, 3168(AX)
+	VPSRLD      $0x11, Y10, Y7
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     3424(AX), Y11
+	VPXOR       3200(AX), Y11, Y8
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     3296(AX), Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y7, Y11
+	VPSRLD      $0x11, Y7, Y8
+	VPXOR       Y8, Y11, Y8
+	VPSHUFB     Y9, Y8, Y11
+	VPXOR       2976(AX), Y10, Y10
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y7
+	VPAND       Y0, Y2, Y10
+	VPOR        Y1, Y10, Y10
+	VPOR        Y0, Y2, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y4, Y4
+	VPADDD      Y7, Y3, Y3
+	VPADDD      Y3, Y11, Y11
+	VPADDD      Y4, Y11, Y4
+	VPSLLD      $0x09, Y1, Y3
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y3, Y1, Y1
+	VPSLLD      $0x13, Y12, Y3
+	VPSRLD      $0x0d, Y12, Y12
+	VPXOR       Y3, Y12, Y12
+	VPSLLD      $0x0c, Y4, Y3
+	VPSRLD      $0x14, Y4, Y5
+	VPXOR       Y3, Y5, Y5
+	VPADDD      1280(AX), Y5, Y3
+	VPADDD      Y3, Y14, Y3
+	VPSLLD      $0x07, Y3, Y7
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y7, Y3, Y3
+	VPOR        Y14, Y12, Y7
+	VPANDN      Y14, Y13, Y10
+	VPXOR       Y7, Y10, Y10
+	VMOVDQU     3104(AX), Y7
+	VPADDD      Y7, Y15, Y15
+	VPADDD      Y10, Y15, Y10
+	VPADDD      Y3, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSHUFB     Y9, Y15, Y11
+	VPXOR       Y15, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VMOVDQU     3136(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y8, 3200(AX)
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     3456(AX), Y11
+	VPXOR       3232(AX), Y11, Y6
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     3328(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VPSRLD      $0x19, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y8, Y11
+	VPSRLD      $0x11, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3040(AX), Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y7, Y6, Y8
+	VPAND       Y1, Y4, Y10
+	VPOR        Y2, Y10, Y10
+	VPOR        Y1, Y4, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y3, Y3
+	VPADDD      Y0, Y8, Y0
+	VPADDD      Y0, Y11, Y11
+	VPADDD      Y3, Y11, Y3
+	VPSLLD      $0x09, Y2, Y0
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x13, Y13, Y0
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y0, Y13, Y13
+	VPSLLD      $0x0c, Y3, Y0
+	VPSRLD      $0x14, Y3, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      1312(AX), Y5, Y0
+	VPADDD      Y0, Y15, Y0
+	VPSLLD      $0x07, Y0, Y8
+	VPSRLD      $0x19, Y0, Y0
+	VPXOR       Y0, Y8, Y0
+	VPOR        Y15, Y13, Y8
+	VPANDN      Y15, Y14, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3136(AX), Y8
+	VPADDD      Y12, Y8, Y12
+	VPADDD      Y10, Y12, Y10
+	VPADDD      Y0, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VPSHUFB     Y9, Y12, Y11
+	VPXOR       Y12, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VMOVDQU     3168(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y6, 3232(AX)
+	VPSRLD      $0x11, Y10, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     3008(AX), Y11
+	VPXOR       3264(AX), Y11, Y7
+	VPXOR       Y7, Y6, Y6
+	VMOVDQU     3360(AX), Y7
+	VPSLLD      $0x07, Y7, Y11
+	VPSRLD      $0x19, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPXOR       3072(AX), Y10, Y10
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y11, Y7
+	VPXOR       Y7, Y8, Y6
+	VPAND       Y2, Y3, Y10
+	VPOR        Y4, Y10, Y10
+	VPOR        Y2, Y3, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y0, Y0
+	VPADDD      Y6, Y1, Y1
+	VPADDD      Y1, Y11, Y11
+	VPADDD      Y0, Y11, Y0
+	VPSLLD      $0x09, Y4, Y1
+	VPSRLD      $0x17, Y4, Y4
+	VPXOR       Y1, Y4, Y4
+	VPSLLD      $0x13, Y14, Y1
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y1, Y14, Y14
+	VPSLLD      $0x0c, Y0, Y1
+	VPSRLD      $0x14, Y0, Y5
+	VPXOR       Y1, Y5, Y5
+	VPADDD      1344(AX), Y5, Y1
+	VPADDD      Y1, Y12, Y1
+	VPSLLD      $0x07, Y1, Y6
+	VPSRLD      $0x19, Y1, Y1
+	VPXOR       Y6, Y1, Y1
+	VPOR        Y12, Y14, Y6
+	VPANDN      Y12, Y15, Y10
+	VPXOR       Y6, Y10, Y10
+	VMOVDQU     3168(AX), Y6
+	VPADDD      Y6, Y13, Y13
+	VPADDD      Y10, Y13, Y10
+	VPADDD      Y1, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VPSHUFB     Y9, Y13, Y11
+	VPXOR       Y13, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VMOVDQU     3200(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y7, 3264(AX)
+	VPSRLD      $0x11, Y10, Y7
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     2976(AX), Y11
+	VPXOR       3296(AX), Y11, Y8
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     3392(AX), Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y7, Y11
+	VPSRLD      $0x11, Y7, Y8
+	VPXOR       Y8, Y11, Y8
+	VPSHUFB     Y9, Y8, Y11
+	VPXOR       3104(AX), Y10, Y10
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y7
+	VPAND       Y4, Y0, Y10
+	VPOR        Y3, Y10, Y10
+	VPOR        Y4, Y0, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y1, Y1
+	VPADDD      Y7, Y2, Y2
+	VPADDD      Y2, Y11, Y11
+	VPADDD      Y1, Y11, Y1
+	VPSLLD      $0x09, Y3, Y2
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x13, Y15, Y2
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y2, Y15, Y15
+	VPSLLD      $0x0c, Y1, Y2
+	VPSRLD      $0x14, Y1, Y5
+	VPXOR       Y2, Y5, Y5
+	VPADDD      1376(AX), Y5, Y2
+	VPADDD      Y2, Y13, Y2
+	VPSLLD      $0x07, Y2, Y7
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y7, Y2, Y2
+	VPOR        Y13, Y15, Y7
+	VPANDN      Y13, Y12, Y10
+	VPXOR       Y7, Y10, Y10
+	VMOVDQU     3200(AX), Y7
+	VPADDD      Y7, Y14, Y14
+	VPADDD      Y10, Y14, Y10
+	VPADDD      Y2, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VPSHUFB     Y9, Y14, Y11
+	VPXOR       Y14, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     3232(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y8, 3296(AX)
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     3040(AX), Y11
+	VPXOR       3328(AX), Y11, Y6
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     3424(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VPSRLD      $0x19, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y8, Y11
+	VPSRLD      $0x11, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3136(AX), Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y7, Y6, Y8
+	VPAND       Y3, Y1, Y10
+	VPOR        Y0, Y10, Y10
+	VPOR        Y3, Y1, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y2, Y2
+	VPADDD      Y4, Y8, Y4
+	VPADDD      Y4, Y11, Y11
+	VPADDD      Y2, Y11, Y2
+	VPSLLD      $0x09, Y0, Y4
+	VPSRLD      $0x17, Y0, Y0
+	VPXOR       Y4, Y0, Y0
+	VPSLLD      $0x13, Y12, Y4
+	VPSRLD      $0x0d, Y12, Y12
+	VPXOR       Y4, Y12, Y12
+	VPSLLD      $0x0c, Y2, Y4
+	VPSRLD      $0x14, Y2, Y5
+	VPXOR       Y4, Y5, Y5
+	VPADDD      1408(AX), Y5, Y4
+	VPADDD      Y4, Y14, Y4
+	VPSLLD      $0x07, Y4, Y8
+	VPSRLD      $0x19, Y4, Y4
+	VPXOR       Y4, Y8, Y4
+	VPOR        Y14, Y12, Y8
+	VPANDN      Y14, Y13, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3232(AX), Y8
+	VPADDD      Y15, Y8, Y15
+	VPADDD      Y10, Y15, Y10
+	VPADDD      Y4, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSHUFB     Y9, Y15, Y11
+	VPXOR       Y15, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VMOVDQU     3264(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y6, 3328(AX)
+	VPSRLD      $0x11, Y10, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     3072(AX), Y11
+	VPXOR       3360(AX), Y11, Y7
+	VPXOR       Y7, Y6, Y6
+	VMOVDQU     3456(AX), Y7
+	VPSLLD      $0x07, Y7, Y11
+	VPSRLD      $0x19, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPXOR       3168(AX), Y10, Y10
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y11, Y7
+	VPXOR       Y7, Y8, Y6
+	VPAND       Y0, Y2, Y10
+	VPOR        Y1, Y10, Y10
+	VPOR        Y0, Y2, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y4, Y4
+	VPADDD      Y6, Y3, Y3
+	VPADDD      Y3, Y11, Y11
+	VPADDD      Y4, Y11, Y4
+	VPSLLD      $0x09, Y1, Y3
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y3, Y1, Y1
+	VPSLLD      $0x13, Y13, Y3
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y3, Y13, Y13
+	VPSLLD      $0x0c, Y4, Y3
+	VPSRLD      $0x14, Y4, Y5
+	VPXOR       Y3, Y5, Y5
+	VPADDD      1440(AX), Y5, Y3
+	VPADDD      Y3, Y15, Y3
+	VPSLLD      $0x07, Y3, Y6
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y6, Y3, Y3
+	VPOR        Y15, Y13, Y6
+	VPANDN      Y15, Y14, Y10
+	VPXOR       Y6, Y10, Y10
+	VMOVDQU     3264(AX), Y6
+	VPADDD      Y6, Y12, Y12
+	VPADDD      Y10, Y12, Y10
+	VPADDD      Y3, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VPSHUFB     Y9, Y12, Y11
+	VPXOR       Y12, Y10, Y12
+	VPXOR       Y12, Y11, Y12
+	VMOVDQU     3296(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y7, 3360(AX)
+	VPSRLD      $0x11, Y10, Y7
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     3104(AX), Y11
+	VPXOR       3392(AX), Y11, Y8
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     3008(AX), Y8
+	VPSLLD      $0x07, Y8, Y11
+	VPSRLD      $0x19, Y8, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y7, Y11
+	VPSRLD      $0x11, Y7, Y8
+	VPXOR       Y8, Y11, Y8
+	VPSHUFB     Y9, Y8, Y11
+	VPXOR       3200(AX), Y10, Y10
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y7
+	VPAND       Y1, Y4, Y10
+	VPOR        Y2, Y10, Y10
+	VPOR        Y1, Y4, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y3, Y3
+	VPADDD      Y7, Y0, Y0
+	VPADDD      Y0, Y11, Y11
+	VPADDD      Y3, Y11, Y3
+	VPSLLD      $0x09, Y2, Y0
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x13, Y14, Y0
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y0, Y14, Y14
+	VPSLLD      $0x0c, Y3, Y0
+	VPSRLD      $0x14, Y3, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      1472(AX), Y5, Y0
+	VPADDD      Y0, Y12, Y0
+	VPSLLD      $0x07, Y0, Y7
+	VPSRLD      $0x19, Y0, Y0
+	VPXOR       Y7, Y0, Y0
+	VPOR        Y12, Y14, Y7
+	VPANDN      Y12, Y15, Y10
+	VPXOR       Y7, Y10, Y10
+	VMOVDQU     3296(AX), Y7
+	VPADDD      Y7, Y13, Y13
+	VPADDD      Y10, Y13, Y10
+	VPADDD      Y0, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VPSHUFB     Y9, Y13, Y11
+	VPXOR       Y13, Y10, Y13
+	VPXOR       Y13, Y11, Y13
+	VMOVDQU     3328(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y8, 3392(AX)
+	VPSRLD      $0x11, Y10, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     3136(AX), Y11
+	VPXOR       3424(AX), Y11, Y6
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     2976(AX), Y6
+	VPSLLD      $0x07, Y6, Y11
+	VPSRLD      $0x19, Y6, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y8, Y11
+	VPSRLD      $0x11, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPSHUFB     Y9, Y6, Y11
+	VPXOR       3232(AX), Y10, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y7, Y6, Y8
+	VPAND       Y2, Y3, Y10
+	VPOR        Y4, Y10, Y10
+	VPOR        Y2, Y3, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y0, Y0
+	VPADDD      Y1, Y8, Y1
+	VPADDD      Y1, Y11, Y11
+	VPADDD      Y0, Y11, Y0
+	VPSLLD      $0x09, Y4, Y1
+	VPSRLD      $0x17, Y4, Y4
+	VPXOR       Y1, Y4, Y4
+	VPSLLD      $0x13, Y15, Y1
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y1, Y15, Y15
+	VPSLLD      $0x0c, Y0, Y1
+	VPSRLD      $0x14, Y0, Y5
+	VPXOR       Y1, Y5, Y5
+	VPADDD      1504(AX), Y5, Y1
+	VPADDD      Y1, Y13, Y1
+	VPSLLD      $0x07, Y1, Y8
+	VPSRLD      $0x19, Y1, Y1
+	VPXOR       Y1, Y8, Y1
+	VPOR        Y13, Y15, Y8
+	VPANDN      Y13, Y12, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3328(AX), Y8
+	VPADDD      Y14, Y8, Y14
+	VPADDD      Y10, Y14, Y10
+	VPADDD      Y1, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VPSHUFB     Y9, Y14, Y11
+	VPXOR       Y14, Y10, Y14
+	VPXOR       Y14, Y11, Y14
+	VMOVDQU     3360(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y6, 3424(AX)
+	VPSRLD      $0x11, Y10, Y6
+	VPXOR       Y6, Y11, Y6
+	VMOVDQU     3168(AX), Y11
+	VPXOR       3456(AX), Y11, Y7
+	VPXOR       Y7, Y6, Y6
+	VMOVDQU     3040(AX), Y7
+	VPSLLD      $0x07, Y7, Y11
+	VPSRLD      $0x19, Y7, Y10
+	VPXOR       Y10, Y11, Y10
+	VPSLLD      $0x0f, Y6, Y11
+	VPSRLD      $0x11, Y6, Y7
+	VPXOR       Y7, Y11, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPXOR       3264(AX), Y10, Y10
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y11, Y7
+	VPXOR       Y7, Y8, Y6
+	VPAND       Y4, Y0, Y10
+	VPOR        Y3, Y10, Y10
+	VPOR        Y4, Y0, Y11
+	VPAND       Y11, Y10, Y11
+	VPXOR       Y5, Y1, Y1
+	VPADDD      Y6, Y2, Y2
+	VPADDD      Y2, Y11, Y11
+	VPADDD      Y1, Y11, Y1
+	VPSLLD      $0x09, Y3, Y2
+	VPSRLD      $0x17, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPSLLD      $0x13, Y12, Y2
+	VPSRLD      $0x0d, Y12, Y12
+	VPXOR       Y2, Y12, Y12
+	VPSLLD      $0x0c, Y1, Y2
+	VPSRLD      $0x14, Y1, Y5
+	VPXOR       Y2, Y5, Y5
+	VPADDD      1536(AX), Y5, Y2
+	VPADDD      Y2, Y14, Y2
+	VPSLLD      $0x07, Y2, Y6
+	VPSRLD      $0x19, Y2, Y2
+	VPXOR       Y6, Y2, Y2
+	VPOR        Y14, Y12, Y6
+	VPANDN      Y14, Y13, Y10
+	VPXOR       Y6, Y10, Y10
+	VMOVDQU     3360(AX), Y6
+	VPADDD      Y6, Y15, Y15
+	VPADDD      Y10, Y15, Y10
+	VPADDD      Y2, Y10, Y10
+	VPSLLD      $0x09, Y10, Y11
+	VPSRLD      $0x17, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VPSHUFB     Y9, Y15, Y11
+	VPXOR       Y15, Y10, Y15
+	VPXOR       Y15, Y11, Y15
+	VMOVDQU     3392(AX), Y10
+	VPSLLD      $0x0f, Y10, Y11
+	VMOVDQU     Y7, 3456(AX)
+	VPSRLD      $0x11, Y10, Y7
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     3008(AX), Y11
+	VPXOR       3200(AX), Y11, Y11
+	VPXOR       Y7, Y11, Y7
+	VMOVDQU     3072(AX), Y11
+	VPSLLD      $0x07, Y11, Y8
+	VPSRLD      $0x19, Y11, Y10
+	VPXOR       Y10, Y8, Y10
+	VPSLLD      $0x0f, Y7, Y8
+	VPSRLD      $0x11, Y7, Y11
+	VPXOR       Y11, Y8, Y11
+	VPSHUFB     Y9, Y11, Y8
+	VPXOR       3296(AX), Y10, Y10
+	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y11, Y11
+	VPXOR       Y11, Y8, Y11
+	VPXOR       Y6, Y11, Y7
+	VPAND       Y3, Y1, Y8
+	VPOR        Y0, Y8, Y8
+	VPOR        Y3, Y1, Y10
+	VPAND       Y10, Y8, Y10
+	VPXOR       Y5, Y2, Y2
+	VPADDD      Y7, Y4, Y4
+	VPADDD      Y4, Y10, Y10
+	VPADDD      Y2, Y10, Y2
+	VPSLLD      $0x09, Y0, Y4
+	VPSRLD      $0x17, Y0, Y0
+	VPXOR       Y4, Y0, Y0
+	VPSLLD      $0x13, Y13, Y4
+	VPSRLD      $0x0d, Y13, Y13
+	VPXOR       Y4, Y13, Y13
+	VPSLLD      $0x0c, Y2, Y4
+	VPSRLD      $0x14, Y2, Y5
+	VPXOR       Y4, Y5, Y5
+	VPADDD      1568(AX), Y5, Y4
+	VPADDD      Y4, Y15, Y4
+	VPSLLD      $0x07, Y4, Y7
+	VPSRLD      $0x19, Y4, Y4
+	VPXOR       Y7, Y4, Y4
+	VPOR        Y15, Y13, Y7
+	VPANDN      Y15, Y14, Y8
+	VPXOR       Y7, Y8, Y8
+	VMOVDQU     3392(AX), Y7
+	VPADDD      Y7, Y12, Y12
+	VPADDD      Y8, Y12, Y8
+	VPADDD      Y4, Y8, Y8
+	VPSLLD      $0x09, Y8, Y10
+	VPSRLD      $0x17, Y8, Y12
+	VPXOR       Y12, Y10, Y12
+	VPSHUFB     Y9, Y12, Y10
+	VPXOR       Y12, Y8, Y12
+	VPXOR       Y12, Y10, Y12
+	VMOVDQU     3424(AX), Y8
+	VPSLLD      $0x0f, Y8, Y10
+	VMOVDQU     Y11, 3200(AX)
+	VPSRLD      $0x11, Y8, Y11
+	VPXOR       Y11, Y10, Y11
+	VMOVDQU     2976(AX), Y10
+	VPXOR       3232(AX), Y10, Y10
+	VPXOR       Y11, Y10, Y11
+	VMOVDQU     3104(AX), Y10
+	VPSLLD      $0x07, Y10, Y6
+	VPSRLD      $0x19, Y10, Y10
+	VPXOR       Y6, Y10, Y10
+	VPSLLD      $0x0f, Y11, Y6
+	VPSRLD      $0x11, Y11, Y8
+	VPXOR       Y6, Y8, Y8
+	VPSHUFB     Y9, Y8, Y6
+	VPXOR       3328(AX), Y10, Y10
+	VPXOR       Y11, Y10, Y11
+	VPXOR       Y8, Y11, Y8
+	VPXOR       Y6, Y8, Y8
+	VPXOR       Y7, Y8, Y8
+	VPAND       Y0, Y2, Y6
+	VPOR        Y1, Y6, Y6
+	VPOR        Y0, Y2, Y10
+	VPAND       Y6, Y10, Y10
+	VPXOR       Y5, Y4, Y4
+	VPADDD      Y3, Y8, Y3
+	VPADDD      Y3, Y10, Y10
+	VPADDD      Y4, Y10, Y4
+	VPSLLD      $0x09, Y1, Y3
+	VPSRLD      $0x17, Y1, Y1
+	VPXOR       Y3, Y1, Y1
+	VPSLLD      $0x13, Y14, Y3
+	VPSRLD      $0x0d, Y14, Y14
+	VPXOR       Y3, Y14, Y14
+	VPSLLD      $0x0c, Y4, Y3
+	VPSRLD      $0x14, Y4, Y5
+	VPXOR       Y3, Y5, Y5
+	VPADDD      1600(AX), Y5, Y3
+	VPADDD      Y3, Y12, Y3
+	VPSLLD      $0x07, Y3, Y6
+	VPSRLD      $0x19, Y3, Y3
+	VPXOR       Y6, Y3, Y3
+	VPOR        Y12, Y14, Y6
+	VPANDN      Y12, Y15, Y8
+	VPXOR       Y6, Y8, Y8
+	VMOVDQU     3424(AX), Y6
+	VPADDD      Y6, Y13, Y13
+	VPADDD      Y8, Y13, Y8
+	VPADDD      Y3, Y8, Y8
+	VPSLLD      $0x09, Y8, Y10
+	VPSRLD      $0x17, Y8, Y11
+	VPXOR       Y11, Y10, Y11
+	VPSHUFB     Y9, Y11, Y10
+	VPXOR       Y11, Y8, Y11
+	VPXOR       Y11, Y10, Y11
+	VMOVDQU     3456(AX), Y8
+	VPSLLD      $0x0f, Y8, Y10
+	VPSRLD      $0x11, Y8, Y13
+	VPXOR       Y13, Y10, Y13
 	VMOVDQU     3040(AX), Y10
 	VPXOR       3264(AX), Y10, Y10
-	VPXOR       Y5, Y10, Y5
-	VPSLLD      $0x0f, Y5, Y10
-	VPSRLD      $0x11, Y5, Y12
-	VPXOR       Y12, Y10, Y12
-	VPSLLD      $0x17, Y5, Y10
-	VPSRLD      $0x09, Y5, Y14
-	VPXOR       Y14, Y10, Y14
+	VPXOR       Y13, Y10, Y13
 	VMOVDQU     3136(AX), Y10
-	VPSLLD      $0x07, Y10, Y15
+	VPSLLD      $0x07, Y10, Y7
 	VPSRLD      $0x19, Y10, Y10
-	VPXOR       Y10, Y15, Y10
+	VPXOR       Y7, Y10, Y10
+	VPSLLD      $0x0f, Y13, Y7
+	VPSRLD      $0x11, Y13, Y8
+	VPXOR       Y7, Y8, Y8
+	VPSHUFB     Y9, Y8, Y7
 	VPXOR       3360(AX), Y10, Y10
-	VPXOR       Y5, Y10, Y5
-	VPXOR       Y12, Y5, Y12
-	VPXOR       Y12, Y14, Y12
-	VPXOR       Y12, Y9, Y12
-	VPAND       Y3, Y6, Y5
-	VPOR        Y5, Y8, Y5
-	VPOR        Y3, Y6, Y9
-	VPAND       Y9, Y5, Y9
-	VPXOR       Y1, Y4, Y1
-	VPADDD      Y7, Y12, Y7
-	VPADDD      Y9, Y7, Y9
-	VPADDD      Y1, Y9, Y1
-	VPSLLD      $0x09, Y8, Y4
-	VPSRLD      $0x17, Y8, Y8
-	VPXOR       Y8, Y4, Y8
-	VPSLLD      $0x13, Y0, Y4
-	VPSRLD      $0x0d, Y0, Y0
-	VPXOR       Y0, Y4, Y0
-	VPXOR       (AX), Y1, Y1
+	VPXOR       Y13, Y10, Y13
+	VPXOR       Y8, Y13, Y8
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y6, Y8, Y8
+	VPAND       Y1, Y4, Y6
+	VPOR        Y2, Y6, Y6
+	VPOR        Y1, Y4, Y7
+	VPAND       Y6, Y7, Y7
+	VPXOR       Y5, Y3, Y3
+	VPADDD      Y0, Y8, Y0
+	VPADDD      Y0, Y7, Y7
+	VPADDD      Y7, Y3, Y3
+	VPSLLD      $0x09, Y2, Y0
+	VPSRLD      $0x17, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x13, Y15, Y0
+	VPSRLD      $0x0d, Y15, Y15
+	VPXOR       Y0, Y15, Y15
+	VPSLLD      $0x0c, Y3, Y0
+	VPSRLD      $0x14, Y3, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      1632(AX), Y5, Y0
+	VPADDD      Y0, Y11, Y0
+	VPSLLD      $0x07, Y0, Y6
+	VPSRLD      $0x19, Y0, Y0
+	VPXOR       Y6, Y0, Y0
+	VPOR        Y11, Y15, Y6
+	VPANDN      Y11, Y12, Y7
+	VPXOR       Y6, Y7, Y7
+	VMOVDQU     3456(AX), Y6
+	VPADDD      Y6, Y14, Y14
+	VPADDD      Y7, Y14, Y7
+	VPADDD      Y0, Y7, Y7
+	VPSLLD      $0x09, Y7, Y8
+	VPSRLD      $0x17, Y7, Y10
+	VPXOR       Y10, Y8, Y10
+	VPSHUFB     Y9, Y10, Y8
+	VPXOR       Y7, Y10, Y10
+	VPXOR       Y10, Y8, Y10
+	VMOVDQU     3200(AX), Y7
+	VPSLLD      $0x0f, Y7, Y8
+	VPSRLD      $0x11, Y7, Y7
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     3072(AX), Y8
+	VPXOR       3296(AX), Y8, Y8
+	VPXOR       Y7, Y8, Y7
+	VMOVDQU     3168(AX), Y8
+	VPSLLD      $0x07, Y8, Y13
+	VPSRLD      $0x19, Y8, Y8
+	VPXOR       Y8, Y13, Y8
+	VPSLLD      $0x0f, Y7, Y13
+	VPSRLD      $0x11, Y7, Y14
+	VPXOR       Y14, Y13, Y14
+	VPSHUFB     Y9, Y14, Y9
+	VPXOR       3392(AX), Y8, Y8
+	VPXOR       Y7, Y8, Y7
+	VPXOR       Y7, Y14, Y14
+	VPXOR       Y14, Y9, Y14
+	VPXOR       Y6, Y14, Y14
+	VPAND       Y2, Y3, Y6
+	VPOR        Y4, Y6, Y6
+	VPOR        Y2, Y3, Y7
+	VPAND       Y6, Y7, Y7
+	VPXOR       Y5, Y0, Y0
+	VPADDD      Y1, Y14, Y1
+	VPADDD      Y1, Y7, Y7
+	VPADDD      Y7, Y0, Y0
+	VPSLLD      $0x09, Y4, Y1
+	VPSRLD      $0x17, Y4, Y4
+	VPXOR       Y1, Y4, Y4
+	VPSLLD      $0x13, Y12, Y1
+	VPSRLD      $0x0d, Y12, Y12
+	VPXOR       Y1, Y12, Y12
+	VPXOR       (AX), Y0, Y0
 	VPXOR       32(AX), Y3, Y3
-	VPXOR       64(AX), Y8, Y8
-	VPXOR       96(AX), Y6, Y6
-	VPXOR       128(AX), Y11, Y11
-	VPXOR       160(AX), Y13, Y13
-	VPXOR       192(AX), Y0, Y0
-	VPXOR       224(AX), Y2, Y2
-	VMOVDQU     Y1, (AX)
+	VPXOR       64(AX), Y4, Y4
+	VPXOR       96(AX), Y2, Y2
+	VPXOR       128(AX), Y10, Y10
+	VPXOR       160(AX), Y11, Y11
+	VPXOR       192(AX), Y12, Y12
+	VPXOR       224(AX), Y15, Y15
+	VMOVDQU     Y0, (AX)
 	VMOVDQU     Y3, 32(AX)
-	VMOVDQU     Y8, 64(AX)
-	VMOVDQU     Y6, 96(AX)
-	VMOVDQU     Y11, 128(AX)
-	VMOVDQU     Y13, 160(AX)
-	VMOVDQU     Y0, 192(AX)
-	VMOVDQU     Y2, 224(AX)
-	VMOVDQU     2144(AX), Y0
+	VMOVDQU     Y4, 64(AX)
+	VMOVDQU     Y2, 96(AX)
+	VMOVDQU     Y10, 128(AX)
+	VMOVDQU     Y11, 160(AX)
+	VMOVDQU     Y12, 192(AX)
+	VMOVDQU     Y15, 224(AX)
+	VMOVDQU     2176(AX), Y0
 	VMOVDQU     Y0, 256(AX)
-	VMOVDQU     2432(AX), Y0
+	VMOVDQU     2464(AX), Y0
 	VMOVDQU     Y0, 288(AX)
 	VMOVDQU     Y0, 320(AX)
 	VMOVDQU     Y0, 352(AX)
@@ -3971,12 +3644,12 @@ loop2:
 	VMOVDQU     Y0, 640(AX)
 	VMOVDQU     Y0, 672(AX)
 	VMOVDQU     Y0, 704(AX)
-	VMOVDQU     2176(AX), Y0
+	VMOVDQU     2208(AX), Y0
 	VMOVDQU     Y0, 736(AX)
 	DECQ        BX
 	JNZ         loop2
 	VMOVDQU     (AX), Y0
-	VMOVDQU     2720(AX), Y1
+	VMOVDQU     2752(AX), Y1
 	VPSHUFB     Y1, Y0, Y0
 	VMOVDQU     32(AX), Y2
 	VPSHUFB     Y1, Y2, Y2
@@ -4024,21 +3697,21 @@ loop2:
 	VMOVDQU     Y5, 320(CX)
 	VMOVDQU     Y2, 384(CX)
 	VMOVDQU     Y1, 448(CX)
-	VMOVDQU     2752(AX), Y0
-	VMOVDQU     Y0, 32(CX)
 	VMOVDQU     2784(AX), Y0
-	VMOVDQU     Y0, 96(CX)
+	VMOVDQU     Y0, 32(CX)
 	VMOVDQU     2816(AX), Y0
-	VMOVDQU     Y0, 160(CX)
-	VMOVDQU     2880(AX), Y0
-	VMOVDQU     Y0, 224(CX)
-	VMOVDQU     2912(AX), Y0
-	VMOVDQU     Y0, 288(CX)
-	VMOVDQU     2688(AX), Y0
-	VMOVDQU     Y0, 352(CX)
+	VMOVDQU     Y0, 96(CX)
 	VMOVDQU     2848(AX), Y0
+	VMOVDQU     Y0, 160(CX)
+	VMOVDQU     2912(AX), Y0
+	VMOVDQU     Y0, 224(CX)
+	VMOVDQU     2944(AX), Y0
+	VMOVDQU     Y0, 288(CX)
+	VMOVDQU     2720(AX), Y0
+	VMOVDQU     Y0, 352(CX)
+	VMOVDQU     2880(AX), Y0
 	VMOVDQU     Y0, 416(CX)
-	VMOVDQU     2656(AX), Y0
+	VMOVDQU     2688(AX), Y0
 	VMOVDQU     Y0, 480(CX)
 	ADDQ        $+512, CX
 	DECQ        DX
@@ -4051,6 +3724,12 @@ DATA table0<>+8(SB)/8, $0x0c0d0e0f08090a0b
 DATA table0<>+16(SB)/8, $0x0405060700010203
 DATA table0<>+24(SB)/8, $0x0c0d0e0f08090a0b
 GLOBL table0<>(SB), RODATA|NOPTR, $32
+
+DATA table1<>+0(SB)/8, $0x0605040702010003
+DATA table1<>+8(SB)/8, $0x0e0d0c0f0a09080b
+DATA table1<>+16(SB)/8, $0x0605040702010003
+DATA table1<>+24(SB)/8, $0x0e0d0c0f0a09080b
+GLOBL table1<>(SB), RODATA|NOPTR, $32
 
 // func hashBatchAVX512(values *[32][64]byte)
 // Requires: AVX, AVX512BW, AVX512F
@@ -4066,7 +3745,7 @@ TEXT ·hashBatchAVX512(SB), $5952-8
 	VPBROADCASTD words<>+84(SB), Z5
 	VPBROADCASTD words<>+88(SB), Z6
 	VPBROADCASTD words<>+92(SB), Z7
-	VMOVDQU32    table1<>+0(SB), Z8
+	VMOVDQU32    table2<>+0(SB), Z8
 	VPBROADCASTD words<>+96(SB), Z9
 	VPBROADCASTD words<>+100(SB), Z10
 	VPBROADCASTD words<>+104(SB), Z11
@@ -4635,11 +4314,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z21, Z31
 	VPROLD      $0x0f, Z14, Z21
 	VPTERNLOGD  $0x96, Z18, Z8, Z21
-	VPROLD      $0x0f, Z21, Z8
-	VPROLD      $0x17, Z21, Z27
-	VPROLD      $0x07, Z25, Z1
-	VPTERNLOGD  $0x96, Z1, Z22, Z21
-	VPTERNLOGD  $0x96, Z27, Z8, Z21
+	VPROLD      $0x07, Z25, Z8
+	VPROLD      $0x0f, Z21, Z27
+	VPROLD      $0x17, Z21, Z1
+	VPTERNLOGD  $0x96, Z8, Z22, Z21
+	VPTERNLOGD  $0x96, Z1, Z27, Z21
 	VPXORD      Z21, Z26, Z1
 	VMOVDQU32   Z7, Z8
 	VPTERNLOGD  $0x96, Z4, Z5, Z8
@@ -4663,11 +4342,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z20, Z8, Z27
 	VPROLD      $0x0f, Z9, Z8
 	VPTERNLOGD  $0x96, Z10, Z17, Z8
-	VPROLD      $0x0f, Z8, Z17
-	VPROLD      $0x17, Z8, Z20
-	VPROLD      $0x07, Z6, Z28
-	VPTERNLOGD  $0x96, Z28, Z24, Z8
-	VPTERNLOGD  $0x96, Z20, Z17, Z8
+	VPROLD      $0x07, Z6, Z17
+	VPROLD      $0x0f, Z8, Z20
+	VPROLD      $0x17, Z8, Z28
+	VPTERNLOGD  $0x96, Z17, Z24, Z8
+	VPTERNLOGD  $0x96, Z28, Z20, Z8
 	VPXORD      Z8, Z14, Z17
 	VMOVDQU32   Z5, Z20
 	VPTERNLOGD  $0x96, Z3, Z4, Z20
@@ -4691,11 +4370,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z20, Z17, Z28
 	VPROLD      $0x0f, Z15, Z17
 	VPTERNLOGD  $0x96, Z19, Z23, Z17
-	VPROLD      $0x0f, Z17, Z20
-	VPROLD      $0x17, Z17, Z23
-	VPROLD      $0x07, Z16, Z29
-	VPTERNLOGD  $0x96, Z29, Z26, Z17
-	VPTERNLOGD  $0x96, Z23, Z20, Z17
+	VPROLD      $0x07, Z16, Z20
+	VPROLD      $0x0f, Z17, Z23
+	VPROLD      $0x17, Z17, Z29
+	VPTERNLOGD  $0x96, Z20, Z26, Z17
+	VPTERNLOGD  $0x96, Z29, Z23, Z17
 	VPXORD      Z17, Z9, Z20
 	VMOVDQU32   Z4, Z23
 	VPTERNLOGD  $0x96, Z2, Z3, Z23
@@ -4719,11 +4398,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z23, Z20, Z29
 	VPROLD      $0x0f, Z21, Z20
 	VPTERNLOGD  $0x96, Z22, Z25, Z20
-	VPROLD      $0x0f, Z20, Z23
-	VPROLD      $0x17, Z20, Z25
-	VPROLD      $0x07, Z13, Z30
-	VPTERNLOGD  $0x96, Z30, Z14, Z20
-	VPTERNLOGD  $0x96, Z25, Z23, Z20
+	VPROLD      $0x07, Z13, Z23
+	VPROLD      $0x0f, Z20, Z25
+	VPROLD      $0x17, Z20, Z30
+	VPTERNLOGD  $0x96, Z23, Z14, Z20
+	VPTERNLOGD  $0x96, Z30, Z25, Z20
 	VPXORD      Z20, Z15, Z23
 	VMOVDQU32   Z3, Z25
 	VPTERNLOGD  $0x96, Z7, Z2, Z25
@@ -4748,11 +4427,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z30, Z25, Z31
 	VPROLD      $0x0f, Z8, Z25
 	VPTERNLOGD  $0x96, Z24, Z6, Z25
-	VPROLD      $0x0f, Z25, Z6
-	VPROLD      $0x17, Z25, Z30
-	VPROLD      $0x07, Z18, Z12
-	VPTERNLOGD  $0x96, Z12, Z9, Z25
-	VPTERNLOGD  $0x96, Z30, Z6, Z25
+	VPROLD      $0x07, Z18, Z6
+	VPROLD      $0x0f, Z25, Z30
+	VPROLD      $0x17, Z25, Z12
+	VPTERNLOGD  $0x96, Z6, Z9, Z25
+	VPTERNLOGD  $0x96, Z12, Z30, Z25
 	VPXORD      Z25, Z21, Z6
 	VMOVDQU32   Z5, Z12
 	VPTERNLOGD  $0xe8, Z2, Z7, Z12
@@ -4777,11 +4456,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z12, Z30
 	VPROLD      $0x0f, Z17, Z12
 	VPTERNLOGD  $0x96, Z26, Z16, Z12
-	VPROLD      $0x0f, Z12, Z16
-	VPROLD      $0x17, Z12, Z27
-	VPROLD      $0x07, Z10, Z11
-	VPTERNLOGD  $0x96, Z11, Z15, Z12
-	VPTERNLOGD  $0x96, Z27, Z16, Z12
+	VPROLD      $0x07, Z10, Z16
+	VPROLD      $0x0f, Z12, Z27
+	VPROLD      $0x17, Z12, Z11
+	VPTERNLOGD  $0x96, Z16, Z15, Z12
+	VPTERNLOGD  $0x96, Z11, Z27, Z12
 	VPXORD      Z12, Z8, Z11
 	VMOVDQU32   Z23, Z16
 	VPTERNLOGD  $0xe8, Z7, Z5, Z16
@@ -4806,11 +4485,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z16, Z28
 	VPROLD      $0x0f, Z20, Z16
 	VPTERNLOGD  $0x96, Z14, Z13, Z16
-	VPROLD      $0x0f, Z16, Z13
-	VPROLD      $0x17, Z16, Z27
-	VPROLD      $0x07, Z19, Z0
-	VPTERNLOGD  $0x96, Z21, Z0, Z16
-	VPTERNLOGD  $0x96, Z27, Z13, Z16
+	VPROLD      $0x07, Z19, Z13
+	VPROLD      $0x0f, Z16, Z27
+	VPROLD      $0x17, Z16, Z0
+	VPTERNLOGD  $0x96, Z21, Z13, Z16
+	VPTERNLOGD  $0x96, Z0, Z27, Z16
 	VPXORD      Z16, Z17, Z0
 	VMOVDQU32   Z6, Z13
 	VPTERNLOGD  $0xe8, Z5, Z23, Z13
@@ -4835,11 +4514,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z13, Z29
 	VPROLD      $0x0f, Z25, Z13
 	VPTERNLOGD  $0x96, Z9, Z18, Z13
-	VPROLD      $0x0f, Z13, Z18
-	VPROLD      $0x17, Z13, Z27
-	VPROLD      $0x07, Z22, Z1
-	VPTERNLOGD  $0x96, Z8, Z1, Z13
-	VPTERNLOGD  $0x96, Z27, Z18, Z13
+	VPROLD      $0x07, Z22, Z18
+	VPROLD      $0x0f, Z13, Z27
+	VPROLD      $0x17, Z13, Z1
+	VPTERNLOGD  $0x96, Z8, Z18, Z13
+	VPTERNLOGD  $0x96, Z1, Z27, Z13
 	VPXORD      Z13, Z20, Z1
 	VMOVDQU32   Z11, Z18
 	VPTERNLOGD  $0xe8, Z23, Z6, Z18
@@ -4864,11 +4543,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z18, Z31
 	VPROLD      $0x0f, Z12, Z18
 	VPTERNLOGD  $0x96, Z15, Z10, Z18
-	VPROLD      $0x0f, Z18, Z10
-	VPROLD      $0x17, Z18, Z27
-	VPROLD      $0x07, Z24, Z1
-	VPTERNLOGD  $0x96, Z17, Z1, Z18
-	VPTERNLOGD  $0x96, Z27, Z10, Z18
+	VPROLD      $0x07, Z24, Z10
+	VPROLD      $0x0f, Z18, Z27
+	VPROLD      $0x17, Z18, Z1
+	VPTERNLOGD  $0x96, Z17, Z10, Z18
+	VPTERNLOGD  $0x96, Z1, Z27, Z18
 	VPXORD      Z18, Z25, Z1
 	VMOVDQU32   Z7, Z10
 	VPTERNLOGD  $0xe8, Z6, Z11, Z10
@@ -4893,11 +4572,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z23, Z30
 	VPROLD      $0x0f, Z16, Z23
 	VPTERNLOGD  $0x96, Z21, Z19, Z23
-	VPROLD      $0x0f, Z23, Z19
-	VPROLD      $0x17, Z23, Z27
-	VPROLD      $0x07, Z26, Z1
-	VPTERNLOGD  $0x96, Z20, Z1, Z23
-	VPTERNLOGD  $0x96, Z27, Z19, Z23
+	VPROLD      $0x07, Z26, Z19
+	VPROLD      $0x0f, Z23, Z27
+	VPROLD      $0x17, Z23, Z1
+	VPTERNLOGD  $0x96, Z20, Z19, Z23
+	VPTERNLOGD  $0x96, Z1, Z27, Z23
 	VPXORD      Z23, Z12, Z1
 	VMOVDQU32   Z5, Z19
 	VPTERNLOGD  $0xe8, Z11, Z7, Z19
@@ -4922,11 +4601,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z19, Z28
 	VPROLD      $0x0f, Z13, Z19
 	VPTERNLOGD  $0x96, Z8, Z22, Z19
-	VPROLD      $0x0f, Z19, Z22
-	VPROLD      $0x17, Z19, Z27
-	VPROLD      $0x07, Z14, Z1
-	VPTERNLOGD  $0x96, Z25, Z1, Z19
-	VPTERNLOGD  $0x96, Z27, Z22, Z19
+	VPROLD      $0x07, Z14, Z22
+	VPROLD      $0x0f, Z19, Z27
+	VPROLD      $0x17, Z19, Z1
+	VPTERNLOGD  $0x96, Z25, Z22, Z19
+	VPTERNLOGD  $0x96, Z1, Z27, Z19
 	VPXORD      Z19, Z16, Z1
 	VMOVDQU32   Z10, Z22
 	VPTERNLOGD  $0xe8, Z7, Z5, Z22
@@ -4951,11 +4630,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z22, Z29
 	VPROLD      $0x0f, Z18, Z22
 	VPTERNLOGD  $0x96, Z17, Z24, Z22
-	VPROLD      $0x0f, Z22, Z24
-	VPROLD      $0x17, Z22, Z27
-	VPROLD      $0x07, Z9, Z1
-	VPTERNLOGD  $0x96, Z12, Z1, Z22
-	VPTERNLOGD  $0x96, Z27, Z24, Z22
+	VPROLD      $0x07, Z9, Z24
+	VPROLD      $0x0f, Z22, Z27
+	VPROLD      $0x17, Z22, Z1
+	VPTERNLOGD  $0x96, Z12, Z24, Z22
+	VPTERNLOGD  $0x96, Z1, Z27, Z22
 	VPXORD      Z22, Z13, Z1
 	VMOVDQU32   Z6, Z24
 	VPTERNLOGD  $0xe8, Z5, Z10, Z24
@@ -4980,11 +4659,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z24, Z31
 	VPROLD      $0x0f, Z23, Z24
 	VPTERNLOGD  $0x96, Z20, Z26, Z24
-	VPROLD      $0x0f, Z24, Z26
-	VPROLD      $0x17, Z24, Z27
-	VPROLD      $0x07, Z15, Z1
-	VPTERNLOGD  $0x96, Z16, Z1, Z24
-	VPTERNLOGD  $0x96, Z27, Z26, Z24
+	VPROLD      $0x07, Z15, Z26
+	VPROLD      $0x0f, Z24, Z27
+	VPROLD      $0x17, Z24, Z1
+	VPTERNLOGD  $0x96, Z16, Z26, Z24
+	VPTERNLOGD  $0x96, Z1, Z27, Z24
 	VPXORD      Z24, Z18, Z1
 	VMOVDQU32   Z11, Z26
 	VPTERNLOGD  $0xe8, Z10, Z6, Z26
@@ -5009,11 +4688,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z26, Z30
 	VPROLD      $0x0f, Z19, Z26
 	VPTERNLOGD  $0x96, Z25, Z14, Z26
-	VPROLD      $0x0f, Z26, Z14
-	VPROLD      $0x17, Z26, Z27
-	VPROLD      $0x07, Z21, Z1
-	VPTERNLOGD  $0x96, Z13, Z1, Z26
-	VPTERNLOGD  $0x96, Z27, Z14, Z26
+	VPROLD      $0x07, Z21, Z14
+	VPROLD      $0x0f, Z26, Z27
+	VPROLD      $0x17, Z26, Z1
+	VPTERNLOGD  $0x96, Z13, Z14, Z26
+	VPTERNLOGD  $0x96, Z1, Z27, Z26
 	VPXORD      Z26, Z23, Z1
 	VMOVDQU32   Z7, Z14
 	VPTERNLOGD  $0xe8, Z6, Z11, Z14
@@ -5038,11 +4717,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z14, Z28
 	VPROLD      $0x0f, Z22, Z14
 	VPTERNLOGD  $0x96, Z12, Z9, Z14
-	VPROLD      $0x0f, Z14, Z9
-	VPROLD      $0x17, Z14, Z27
-	VPROLD      $0x07, Z8, Z1
-	VPTERNLOGD  $0x96, Z18, Z1, Z14
-	VPTERNLOGD  $0x96, Z27, Z9, Z14
+	VPROLD      $0x07, Z8, Z9
+	VPROLD      $0x0f, Z14, Z27
+	VPROLD      $0x17, Z14, Z1
+	VPTERNLOGD  $0x96, Z18, Z9, Z14
+	VPTERNLOGD  $0x96, Z1, Z27, Z14
 	VPXORD      Z14, Z19, Z1
 	VMOVDQU32   Z5, Z9
 	VPTERNLOGD  $0xe8, Z11, Z7, Z9
@@ -5067,11 +4746,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z9, Z29
 	VPROLD      $0x0f, Z24, Z9
 	VPTERNLOGD  $0x96, Z16, Z15, Z9
-	VPROLD      $0x0f, Z9, Z15
-	VPROLD      $0x17, Z9, Z27
-	VPROLD      $0x07, Z17, Z1
-	VPTERNLOGD  $0x96, Z23, Z1, Z9
-	VPTERNLOGD  $0x96, Z27, Z15, Z9
+	VPROLD      $0x07, Z17, Z15
+	VPROLD      $0x0f, Z9, Z27
+	VPROLD      $0x17, Z9, Z1
+	VPTERNLOGD  $0x96, Z23, Z15, Z9
+	VPTERNLOGD  $0x96, Z1, Z27, Z9
 	VPXORD      Z9, Z22, Z1
 	VMOVDQU32   Z10, Z15
 	VPTERNLOGD  $0xe8, Z7, Z5, Z15
@@ -5096,11 +4775,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z15, Z31
 	VPROLD      $0x0f, Z26, Z15
 	VPTERNLOGD  $0x96, Z13, Z21, Z15
-	VPROLD      $0x0f, Z15, Z21
-	VPROLD      $0x17, Z15, Z27
-	VPROLD      $0x07, Z20, Z1
-	VPTERNLOGD  $0x96, Z19, Z1, Z15
-	VPTERNLOGD  $0x96, Z27, Z21, Z15
+	VPROLD      $0x07, Z20, Z21
+	VPROLD      $0x0f, Z15, Z27
+	VPROLD      $0x17, Z15, Z1
+	VPTERNLOGD  $0x96, Z19, Z21, Z15
+	VPTERNLOGD  $0x96, Z1, Z27, Z15
 	VPXORD      Z15, Z24, Z1
 	VMOVDQU32   Z6, Z21
 	VPTERNLOGD  $0xe8, Z5, Z10, Z21
@@ -5125,11 +4804,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z21, Z30
 	VPROLD      $0x0f, Z14, Z21
 	VPTERNLOGD  $0x96, Z18, Z8, Z21
-	VPROLD      $0x0f, Z21, Z8
-	VPROLD      $0x17, Z21, Z27
-	VPROLD      $0x07, Z25, Z1
-	VPTERNLOGD  $0x96, Z22, Z1, Z21
-	VPTERNLOGD  $0x96, Z27, Z8, Z21
+	VPROLD      $0x07, Z25, Z8
+	VPROLD      $0x0f, Z21, Z27
+	VPROLD      $0x17, Z21, Z1
+	VPTERNLOGD  $0x96, Z22, Z8, Z21
+	VPTERNLOGD  $0x96, Z1, Z27, Z21
 	VPXORD      Z21, Z26, Z1
 	VMOVDQU32   Z11, Z8
 	VPTERNLOGD  $0xe8, Z10, Z6, Z8
@@ -5154,11 +4833,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z8, Z28
 	VPROLD      $0x0f, Z9, Z8
 	VPTERNLOGD  $0x96, Z23, Z17, Z8
-	VPROLD      $0x0f, Z8, Z17
-	VPROLD      $0x17, Z8, Z27
-	VPROLD      $0x07, Z12, Z1
-	VPTERNLOGD  $0x96, Z24, Z1, Z8
-	VPTERNLOGD  $0x96, Z27, Z17, Z8
+	VPROLD      $0x07, Z12, Z17
+	VPROLD      $0x0f, Z8, Z27
+	VPROLD      $0x17, Z8, Z1
+	VPTERNLOGD  $0x96, Z24, Z17, Z8
+	VPTERNLOGD  $0x96, Z1, Z27, Z8
 	VPXORD      Z8, Z14, Z1
 	VMOVDQU32   Z7, Z17
 	VPTERNLOGD  $0xe8, Z6, Z11, Z17
@@ -5183,11 +4862,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z27, Z17, Z29
 	VPROLD      $0x0f, Z15, Z17
 	VPTERNLOGD  $0x96, Z19, Z20, Z17
-	VPROLD      $0x0f, Z17, Z20
-	VPROLD      $0x17, Z17, Z27
-	VPROLD      $0x07, Z16, Z1
-	VPTERNLOGD  $0x96, Z26, Z1, Z17
-	VPTERNLOGD  $0x96, Z27, Z20, Z17
+	VPROLD      $0x07, Z16, Z20
+	VPROLD      $0x0f, Z17, Z27
+	VPROLD      $0x17, Z17, Z1
+	VPTERNLOGD  $0x96, Z26, Z20, Z17
+	VPTERNLOGD  $0x96, Z1, Z27, Z17
 	VPXORD      Z17, Z9, Z1
 	VMOVDQU32   Z5, Z20
 	VPTERNLOGD  $0xe8, Z11, Z7, Z20
@@ -5211,11 +4890,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z20, Z6, Z27
 	VPROLD      $0x0f, Z21, Z6
 	VPTERNLOGD  $0x96, Z22, Z25, Z6
-	VPROLD      $0x0f, Z6, Z20
-	VPROLD      $0x17, Z6, Z25
-	VPROLD      $0x07, Z13, Z31
-	VPTERNLOGD  $0x96, Z14, Z31, Z6
-	VPTERNLOGD  $0x96, Z25, Z20, Z6
+	VPROLD      $0x07, Z13, Z20
+	VPROLD      $0x0f, Z6, Z25
+	VPROLD      $0x17, Z6, Z31
+	VPTERNLOGD  $0x96, Z14, Z20, Z6
+	VPTERNLOGD  $0x96, Z31, Z25, Z6
 	VPXORD      Z6, Z15, Z20
 	VMOVDQU32   Z10, Z25
 	VPTERNLOGD  $0xe8, Z7, Z5, Z25
@@ -5239,11 +4918,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z20, Z30
 	VPROLD      $0x0f, Z8, Z20
 	VPTERNLOGD  $0x96, Z24, Z12, Z20
-	VPROLD      $0x0f, Z20, Z12
-	VPROLD      $0x17, Z20, Z25
-	VPROLD      $0x07, Z18, Z31
-	VPTERNLOGD  $0x96, Z9, Z31, Z20
-	VPTERNLOGD  $0x96, Z25, Z12, Z20
+	VPROLD      $0x07, Z18, Z12
+	VPROLD      $0x0f, Z20, Z25
+	VPROLD      $0x17, Z20, Z31
+	VPTERNLOGD  $0x96, Z9, Z12, Z20
+	VPTERNLOGD  $0x96, Z31, Z25, Z20
 	VPXORD      Z20, Z21, Z12
 	VMOVDQU32   Z1, Z25
 	VPTERNLOGD  $0xe8, Z5, Z10, Z25
@@ -5267,11 +4946,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z12, Z28
 	VPROLD      $0x0f, Z17, Z12
 	VPTERNLOGD  $0x96, Z26, Z16, Z12
-	VPROLD      $0x0f, Z12, Z16
-	VPROLD      $0x17, Z12, Z25
-	VPROLD      $0x07, Z23, Z31
-	VPTERNLOGD  $0x96, Z15, Z31, Z12
-	VPTERNLOGD  $0x96, Z25, Z16, Z12
+	VPROLD      $0x07, Z23, Z16
+	VPROLD      $0x0f, Z12, Z25
+	VPROLD      $0x17, Z12, Z31
+	VPTERNLOGD  $0x96, Z15, Z16, Z12
+	VPTERNLOGD  $0x96, Z31, Z25, Z12
 	VPXORD      Z12, Z8, Z16
 	VMOVDQU32   Z11, Z25
 	VPTERNLOGD  $0xe8, Z10, Z1, Z25
@@ -5295,11 +4974,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z16, Z29
 	VPROLD      $0x0f, Z6, Z16
 	VPTERNLOGD  $0x96, Z14, Z13, Z16
-	VPROLD      $0x0f, Z16, Z13
-	VPROLD      $0x17, Z16, Z25
-	VPROLD      $0x07, Z19, Z31
-	VPTERNLOGD  $0x96, Z21, Z31, Z16
-	VPTERNLOGD  $0x96, Z25, Z13, Z16
+	VPROLD      $0x07, Z19, Z13
+	VPROLD      $0x0f, Z16, Z25
+	VPROLD      $0x17, Z16, Z31
+	VPTERNLOGD  $0x96, Z21, Z13, Z16
+	VPTERNLOGD  $0x96, Z31, Z25, Z16
 	VPXORD      Z16, Z17, Z13
 	VMOVDQU32   Z7, Z25
 	VPTERNLOGD  $0xe8, Z1, Z11, Z25
@@ -5323,11 +5002,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z13, Z27
 	VPROLD      $0x0f, Z20, Z13
 	VPTERNLOGD  $0x96, Z9, Z18, Z13
-	VPROLD      $0x0f, Z13, Z18
-	VPROLD      $0x17, Z13, Z25
-	VPROLD      $0x07, Z22, Z31
-	VPTERNLOGD  $0x96, Z8, Z31, Z13
-	VPTERNLOGD  $0x96, Z25, Z18, Z13
+	VPROLD      $0x07, Z22, Z18
+	VPROLD      $0x0f, Z13, Z25
+	VPROLD      $0x17, Z13, Z31
+	VPTERNLOGD  $0x96, Z8, Z18, Z13
+	VPTERNLOGD  $0x96, Z31, Z25, Z13
 	VPXORD      Z13, Z6, Z18
 	VMOVDQU32   Z5, Z25
 	VPTERNLOGD  $0xe8, Z11, Z7, Z25
@@ -5351,11 +5030,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z18, Z30
 	VPROLD      $0x0f, Z12, Z18
 	VPTERNLOGD  $0x96, Z15, Z23, Z18
-	VPROLD      $0x0f, Z18, Z23
-	VPROLD      $0x17, Z18, Z25
-	VPROLD      $0x07, Z24, Z31
-	VPTERNLOGD  $0x96, Z17, Z31, Z18
-	VPTERNLOGD  $0x96, Z25, Z23, Z18
+	VPROLD      $0x07, Z24, Z23
+	VPROLD      $0x0f, Z18, Z25
+	VPROLD      $0x17, Z18, Z31
+	VPTERNLOGD  $0x96, Z17, Z23, Z18
+	VPTERNLOGD  $0x96, Z31, Z25, Z18
 	VPXORD      Z18, Z20, Z23
 	VMOVDQU32   Z10, Z25
 	VPTERNLOGD  $0xe8, Z7, Z5, Z25
@@ -5379,11 +5058,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z23, Z28
 	VPROLD      $0x0f, Z16, Z23
 	VPTERNLOGD  $0x96, Z21, Z19, Z23
-	VPROLD      $0x0f, Z23, Z19
-	VPROLD      $0x17, Z23, Z25
-	VPROLD      $0x07, Z26, Z31
-	VPTERNLOGD  $0x96, Z6, Z31, Z23
-	VPTERNLOGD  $0x96, Z25, Z19, Z23
+	VPROLD      $0x07, Z26, Z19
+	VPROLD      $0x0f, Z23, Z25
+	VPROLD      $0x17, Z23, Z31
+	VPTERNLOGD  $0x96, Z6, Z19, Z23
+	VPTERNLOGD  $0x96, Z31, Z25, Z23
 	VPXORD      Z23, Z12, Z19
 	VMOVDQU32   Z1, Z25
 	VPTERNLOGD  $0xe8, Z5, Z10, Z25
@@ -5407,11 +5086,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z19, Z29
 	VPROLD      $0x0f, Z13, Z19
 	VPTERNLOGD  $0x96, Z8, Z22, Z19
-	VPROLD      $0x0f, Z19, Z22
-	VPROLD      $0x17, Z19, Z25
-	VPROLD      $0x07, Z14, Z31
-	VPTERNLOGD  $0x96, Z20, Z31, Z19
-	VPTERNLOGD  $0x96, Z25, Z22, Z19
+	VPROLD      $0x07, Z14, Z22
+	VPROLD      $0x0f, Z19, Z25
+	VPROLD      $0x17, Z19, Z31
+	VPTERNLOGD  $0x96, Z20, Z22, Z19
+	VPTERNLOGD  $0x96, Z31, Z25, Z19
 	VPXORD      Z19, Z16, Z22
 	VMOVDQU32   Z11, Z25
 	VPTERNLOGD  $0xe8, Z10, Z1, Z25
@@ -5435,11 +5114,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z22, Z27
 	VPROLD      $0x0f, Z18, Z22
 	VPTERNLOGD  $0x96, Z17, Z24, Z22
-	VPROLD      $0x0f, Z22, Z24
-	VPROLD      $0x17, Z22, Z25
-	VPROLD      $0x07, Z9, Z31
-	VPTERNLOGD  $0x96, Z12, Z31, Z22
-	VPTERNLOGD  $0x96, Z25, Z24, Z22
+	VPROLD      $0x07, Z9, Z24
+	VPROLD      $0x0f, Z22, Z25
+	VPROLD      $0x17, Z22, Z31
+	VPTERNLOGD  $0x96, Z12, Z24, Z22
+	VPTERNLOGD  $0x96, Z31, Z25, Z22
 	VPXORD      Z22, Z13, Z24
 	VMOVDQU32   Z7, Z25
 	VPTERNLOGD  $0xe8, Z1, Z11, Z25
@@ -5463,11 +5142,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z24, Z30
 	VPROLD      $0x0f, Z23, Z24
 	VPTERNLOGD  $0x96, Z6, Z26, Z24
-	VPROLD      $0x0f, Z24, Z25
-	VPROLD      $0x17, Z24, Z26
-	VPROLD      $0x07, Z15, Z31
-	VPTERNLOGD  $0x96, Z16, Z31, Z24
-	VPTERNLOGD  $0x96, Z26, Z25, Z24
+	VPROLD      $0x07, Z15, Z25
+	VPROLD      $0x0f, Z24, Z26
+	VPROLD      $0x17, Z24, Z31
+	VPTERNLOGD  $0x96, Z16, Z25, Z24
+	VPTERNLOGD  $0x96, Z31, Z26, Z24
 	VPXORD      Z24, Z18, Z25
 	VMOVDQU32   Z5, Z26
 	VPTERNLOGD  $0xe8, Z11, Z7, Z26
@@ -5491,11 +5170,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z26, Z25, Z28
 	VPROLD      $0x0f, Z19, Z25
 	VPTERNLOGD  $0x96, Z20, Z14, Z25
-	VPROLD      $0x0f, Z25, Z14
-	VPROLD      $0x17, Z25, Z26
-	VPROLD      $0x07, Z21, Z31
-	VPTERNLOGD  $0x96, Z13, Z31, Z25
-	VPTERNLOGD  $0x96, Z26, Z14, Z25
+	VPROLD      $0x07, Z21, Z14
+	VPROLD      $0x0f, Z25, Z26
+	VPROLD      $0x17, Z25, Z31
+	VPTERNLOGD  $0x96, Z13, Z14, Z25
+	VPTERNLOGD  $0x96, Z31, Z26, Z25
 	VPXORD      Z25, Z23, Z14
 	VMOVDQU32   Z10, Z26
 	VPTERNLOGD  $0xe8, Z7, Z5, Z26
@@ -5519,11 +5198,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z26, Z14, Z29
 	VPROLD      $0x0f, Z22, Z14
 	VPTERNLOGD  $0x96, Z12, Z9, Z14
-	VPROLD      $0x0f, Z14, Z9
-	VPROLD      $0x17, Z14, Z26
-	VPROLD      $0x07, Z8, Z31
-	VPTERNLOGD  $0x96, Z18, Z31, Z14
-	VPTERNLOGD  $0x96, Z26, Z9, Z14
+	VPROLD      $0x07, Z8, Z9
+	VPROLD      $0x0f, Z14, Z26
+	VPROLD      $0x17, Z14, Z31
+	VPTERNLOGD  $0x96, Z18, Z9, Z14
+	VPTERNLOGD  $0x96, Z31, Z26, Z14
 	VPXORD      Z14, Z19, Z9
 	VMOVDQU32   Z1, Z26
 	VPTERNLOGD  $0xe8, Z5, Z10, Z26
@@ -5547,11 +5226,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z26, Z9, Z27
 	VPROLD      $0x0f, Z24, Z9
 	VPTERNLOGD  $0x96, Z16, Z15, Z9
-	VPROLD      $0x0f, Z9, Z15
-	VPROLD      $0x17, Z9, Z26
-	VPROLD      $0x07, Z17, Z31
-	VPTERNLOGD  $0x96, Z23, Z31, Z9
-	VPTERNLOGD  $0x96, Z26, Z15, Z9
+	VPROLD      $0x07, Z17, Z15
+	VPROLD      $0x0f, Z9, Z26
+	VPROLD      $0x17, Z9, Z31
+	VPTERNLOGD  $0x96, Z23, Z15, Z9
+	VPTERNLOGD  $0x96, Z31, Z26, Z9
 	VPXORD      Z9, Z22, Z15
 	VMOVDQU32   Z11, Z26
 	VPTERNLOGD  $0xe8, Z10, Z1, Z26
@@ -5575,11 +5254,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z26, Z15, Z30
 	VPROLD      $0x0f, Z25, Z15
 	VPTERNLOGD  $0x96, Z13, Z21, Z15
-	VPROLD      $0x0f, Z15, Z21
-	VPROLD      $0x17, Z15, Z26
-	VPROLD      $0x07, Z6, Z31
-	VPTERNLOGD  $0x96, Z19, Z31, Z15
-	VPTERNLOGD  $0x96, Z26, Z21, Z15
+	VPROLD      $0x07, Z6, Z21
+	VPROLD      $0x0f, Z15, Z26
+	VPROLD      $0x17, Z15, Z31
+	VPTERNLOGD  $0x96, Z19, Z21, Z15
+	VPTERNLOGD  $0x96, Z31, Z26, Z15
 	VPXORD      Z15, Z24, Z21
 	VMOVDQU32   Z7, Z26
 	VPTERNLOGD  $0xe8, Z1, Z11, Z26
@@ -5603,11 +5282,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z26, Z21, Z28
 	VPROLD      $0x0f, Z14, Z21
 	VPTERNLOGD  $0x96, Z18, Z8, Z21
-	VPROLD      $0x0f, Z21, Z8
-	VPROLD      $0x17, Z21, Z26
-	VPROLD      $0x07, Z20, Z31
-	VPTERNLOGD  $0x96, Z22, Z31, Z21
-	VPTERNLOGD  $0x96, Z26, Z8, Z21
+	VPROLD      $0x07, Z20, Z8
+	VPROLD      $0x0f, Z21, Z26
+	VPROLD      $0x17, Z21, Z31
+	VPTERNLOGD  $0x96, Z22, Z8, Z21
+	VPTERNLOGD  $0x96, Z31, Z26, Z21
 	VPXORD      Z21, Z25, Z8
 	VMOVDQU32   Z5, Z26
 	VPTERNLOGD  $0xe8, Z11, Z7, Z26
@@ -5631,11 +5310,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z26, Z8, Z29
 	VPROLD      $0x0f, Z9, Z8
 	VPTERNLOGD  $0x96, Z23, Z17, Z8
-	VPROLD      $0x0f, Z8, Z17
-	VPROLD      $0x17, Z8, Z26
-	VPROLD      $0x07, Z12, Z31
-	VPTERNLOGD  $0x96, Z24, Z31, Z8
-	VPTERNLOGD  $0x96, Z26, Z17, Z8
+	VPROLD      $0x07, Z12, Z17
+	VPROLD      $0x0f, Z8, Z26
+	VPROLD      $0x17, Z8, Z31
+	VPTERNLOGD  $0x96, Z24, Z17, Z8
+	VPTERNLOGD  $0x96, Z31, Z26, Z8
 	VPXORD      Z8, Z14, Z17
 	VMOVDQU32   Z10, Z26
 	VPTERNLOGD  $0xe8, Z7, Z5, Z26
@@ -5659,11 +5338,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z17, Z11, Z26
 	VPROLD      $0x0f, Z15, Z11
 	VPTERNLOGD  $0x96, Z19, Z6, Z11
-	VPROLD      $0x0f, Z11, Z6
-	VPROLD      $0x17, Z11, Z17
-	VPROLD      $0x07, Z16, Z27
-	VPTERNLOGD  $0x96, Z25, Z27, Z11
-	VPTERNLOGD  $0x96, Z17, Z6, Z11
+	VPROLD      $0x07, Z16, Z6
+	VPROLD      $0x0f, Z11, Z17
+	VPROLD      $0x17, Z11, Z27
+	VPTERNLOGD  $0x96, Z25, Z6, Z11
+	VPTERNLOGD  $0x96, Z27, Z17, Z11
 	VPXORD      Z11, Z9, Z6
 	VMOVDQU32   Z1, Z17
 	VPTERNLOGD  $0xe8, Z5, Z10, Z17
@@ -5687,11 +5366,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z7, Z6, Z17
 	VPROLD      $0x0f, Z21, Z6
 	VPTERNLOGD  $0x96, Z22, Z20, Z6
-	VPROLD      $0x0f, Z6, Z7
-	VPROLD      $0x17, Z6, Z20
-	VPROLD      $0x07, Z13, Z27
-	VPTERNLOGD  $0x96, Z14, Z27, Z6
-	VPTERNLOGD  $0x96, Z20, Z7, Z6
+	VPROLD      $0x07, Z13, Z7
+	VPROLD      $0x0f, Z6, Z20
+	VPROLD      $0x17, Z6, Z27
+	VPTERNLOGD  $0x96, Z14, Z7, Z6
+	VPTERNLOGD  $0x96, Z27, Z20, Z6
 	VPXORD      Z6, Z15, Z7
 	VMOVDQU32   Z4, Z20
 	VPTERNLOGD  $0xe8, Z10, Z1, Z20
@@ -5715,11 +5394,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z7, Z5, Z20
 	VPROLD      $0x0f, Z8, Z5
 	VPTERNLOGD  $0x96, Z24, Z12, Z5
-	VPROLD      $0x0f, Z5, Z7
-	VPROLD      $0x17, Z5, Z12
-	VPROLD      $0x07, Z18, Z27
-	VPTERNLOGD  $0x96, Z9, Z27, Z5
-	VPTERNLOGD  $0x96, Z12, Z7, Z5
+	VPROLD      $0x07, Z18, Z7
+	VPROLD      $0x0f, Z5, Z12
+	VPROLD      $0x17, Z5, Z27
+	VPTERNLOGD  $0x96, Z9, Z7, Z5
+	VPTERNLOGD  $0x96, Z27, Z12, Z5
 	VPXORD      Z5, Z21, Z7
 	VMOVDQU32   Z3, Z12
 	VPTERNLOGD  $0xe8, Z1, Z4, Z12
@@ -5743,11 +5422,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z12, Z10, Z27
 	VPROLD      $0x0f, Z11, Z10
 	VPTERNLOGD  $0x96, Z25, Z16, Z10
-	VPROLD      $0x0f, Z10, Z12
-	VPROLD      $0x17, Z10, Z16
-	VPROLD      $0x07, Z23, Z28
-	VPTERNLOGD  $0x96, Z15, Z28, Z10
-	VPTERNLOGD  $0x96, Z16, Z12, Z10
+	VPROLD      $0x07, Z23, Z12
+	VPROLD      $0x0f, Z10, Z16
+	VPROLD      $0x17, Z10, Z28
+	VPTERNLOGD  $0x96, Z15, Z12, Z10
+	VPTERNLOGD  $0x96, Z28, Z16, Z10
 	VPXORD      Z10, Z8, Z12
 	VMOVDQU32   Z2, Z16
 	VPTERNLOGD  $0xe8, Z4, Z3, Z16
@@ -5771,11 +5450,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z16, Z12, Z26
 	VPROLD      $0x0f, Z6, Z12
 	VPTERNLOGD  $0x96, Z14, Z13, Z12
-	VPROLD      $0x0f, Z12, Z13
-	VPROLD      $0x17, Z12, Z16
-	VPROLD      $0x07, Z19, Z28
-	VPTERNLOGD  $0x96, Z21, Z28, Z12
-	VPTERNLOGD  $0x96, Z16, Z13, Z12
+	VPROLD      $0x07, Z19, Z13
+	VPROLD      $0x0f, Z12, Z16
+	VPROLD      $0x17, Z12, Z28
+	VPTERNLOGD  $0x96, Z21, Z13, Z12
+	VPTERNLOGD  $0x96, Z28, Z16, Z12
 	VPXORD      Z12, Z11, Z13
 	VMOVDQU32   Z7, Z16
 	VPTERNLOGD  $0xe8, Z3, Z2, Z16
@@ -5799,11 +5478,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z16, Z13, Z17
 	VPROLD      $0x0f, Z5, Z13
 	VPTERNLOGD  $0x96, Z9, Z18, Z13
-	VPROLD      $0x0f, Z13, Z16
-	VPROLD      $0x17, Z13, Z18
-	VPROLD      $0x07, Z22, Z28
-	VPTERNLOGD  $0x96, Z8, Z28, Z13
-	VPTERNLOGD  $0x96, Z18, Z16, Z13
+	VPROLD      $0x07, Z22, Z16
+	VPROLD      $0x0f, Z13, Z18
+	VPROLD      $0x17, Z13, Z28
+	VPTERNLOGD  $0x96, Z8, Z16, Z13
+	VPTERNLOGD  $0x96, Z28, Z18, Z13
 	VPXORD      Z13, Z6, Z16
 	VMOVDQU32   Z1, Z18
 	VPTERNLOGD  $0xe8, Z2, Z7, Z18
@@ -5827,11 +5506,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z18, Z16, Z20
 	VPROLD      $0x0f, Z10, Z16
 	VPTERNLOGD  $0x96, Z15, Z23, Z16
-	VPROLD      $0x0f, Z16, Z18
-	VPROLD      $0x17, Z16, Z23
-	VPROLD      $0x07, Z24, Z28
-	VPTERNLOGD  $0x96, Z11, Z28, Z16
-	VPTERNLOGD  $0x96, Z23, Z18, Z16
+	VPROLD      $0x07, Z24, Z18
+	VPROLD      $0x0f, Z16, Z23
+	VPROLD      $0x17, Z16, Z28
+	VPTERNLOGD  $0x96, Z11, Z18, Z16
+	VPTERNLOGD  $0x96, Z28, Z23, Z16
 	VPXORD      Z16, Z5, Z18
 	VMOVDQU32   Z4, Z23
 	VPTERNLOGD  $0xe8, Z7, Z1, Z23
@@ -5855,11 +5534,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z23, Z18, Z27
 	VPROLD      $0x0f, Z12, Z18
 	VPTERNLOGD  $0x96, Z21, Z19, Z18
-	VPROLD      $0x0f, Z18, Z19
-	VPROLD      $0x17, Z18, Z23
-	VPROLD      $0x07, Z25, Z28
-	VPTERNLOGD  $0x96, Z6, Z28, Z18
-	VPTERNLOGD  $0x96, Z23, Z19, Z18
+	VPROLD      $0x07, Z25, Z19
+	VPROLD      $0x0f, Z18, Z23
+	VPROLD      $0x17, Z18, Z28
+	VPTERNLOGD  $0x96, Z6, Z19, Z18
+	VPTERNLOGD  $0x96, Z28, Z23, Z18
 	VPXORD      Z18, Z10, Z19
 	VMOVDQU32   Z3, Z23
 	VPTERNLOGD  $0xe8, Z1, Z4, Z23
@@ -5883,11 +5562,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z23, Z19, Z26
 	VPROLD      $0x0f, Z13, Z19
 	VPTERNLOGD  $0x96, Z8, Z22, Z19
-	VPROLD      $0x0f, Z19, Z22
-	VPROLD      $0x17, Z19, Z23
-	VPROLD      $0x07, Z14, Z28
-	VPTERNLOGD  $0x96, Z5, Z28, Z19
-	VPTERNLOGD  $0x96, Z23, Z22, Z19
+	VPROLD      $0x07, Z14, Z22
+	VPROLD      $0x0f, Z19, Z23
+	VPROLD      $0x17, Z19, Z28
+	VPTERNLOGD  $0x96, Z5, Z22, Z19
+	VPTERNLOGD  $0x96, Z28, Z23, Z19
 	VPXORD      Z19, Z12, Z22
 	VMOVDQU32   Z2, Z23
 	VPTERNLOGD  $0xe8, Z4, Z3, Z23
@@ -5911,11 +5590,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z17, Z22, Z23
 	VPROLD      $0x0f, Z16, Z17
 	VPTERNLOGD  $0x96, Z11, Z24, Z17
-	VPROLD      $0x0f, Z17, Z22
-	VPROLD      $0x17, Z17, Z24
-	VPROLD      $0x07, Z9, Z28
-	VPTERNLOGD  $0x96, Z10, Z28, Z17
-	VPTERNLOGD  $0x96, Z24, Z22, Z17
+	VPROLD      $0x07, Z9, Z22
+	VPROLD      $0x0f, Z17, Z24
+	VPROLD      $0x17, Z17, Z28
+	VPTERNLOGD  $0x96, Z10, Z22, Z17
+	VPTERNLOGD  $0x96, Z28, Z24, Z17
 	VPXORD      Z17, Z13, Z22
 	VMOVDQU32   Z7, Z24
 	VPTERNLOGD  $0xe8, Z3, Z2, Z24
@@ -5939,11 +5618,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z20, Z22, Z24
 	VPROLD      $0x0f, Z18, Z20
 	VPTERNLOGD  $0x96, Z6, Z25, Z20
-	VPROLD      $0x0f, Z20, Z22
-	VPROLD      $0x17, Z20, Z25
-	VPROLD      $0x07, Z15, Z28
-	VPTERNLOGD  $0x96, Z12, Z28, Z20
-	VPTERNLOGD  $0x96, Z25, Z22, Z20
+	VPROLD      $0x07, Z15, Z22
+	VPROLD      $0x0f, Z20, Z25
+	VPROLD      $0x17, Z20, Z28
+	VPTERNLOGD  $0x96, Z12, Z22, Z20
+	VPTERNLOGD  $0x96, Z28, Z25, Z20
 	VPXORD      Z20, Z16, Z22
 	VMOVDQU32   Z1, Z25
 	VPTERNLOGD  $0xe8, Z2, Z7, Z25
@@ -5967,11 +5646,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z22, Z27
 	VPROLD      $0x0f, Z19, Z22
 	VPTERNLOGD  $0x96, Z5, Z14, Z22
-	VPROLD      $0x0f, Z22, Z14
-	VPROLD      $0x17, Z22, Z25
-	VPROLD      $0x07, Z21, Z28
-	VPTERNLOGD  $0x96, Z13, Z28, Z22
-	VPTERNLOGD  $0x96, Z25, Z14, Z22
+	VPROLD      $0x07, Z21, Z14
+	VPROLD      $0x0f, Z22, Z25
+	VPROLD      $0x17, Z22, Z28
+	VPTERNLOGD  $0x96, Z13, Z14, Z22
+	VPTERNLOGD  $0x96, Z28, Z25, Z22
 	VPXORD      Z22, Z18, Z14
 	VMOVDQU32   Z4, Z25
 	VPTERNLOGD  $0xe8, Z7, Z1, Z25
@@ -5995,11 +5674,11 @@ loop2:
 	VPTERNLOGD  $0x96, Z25, Z14, Z26
 	VPROLD      $0x0f, Z17, Z14
 	VPTERNLOGD  $0x96, Z10, Z9, Z14
-	VPROLD      $0x0f, Z14, Z9
-	VPROLD      $0x17, Z14, Z10
-	VPROLD      $0x07, Z8, Z25
-	VPTERNLOGD  $0x96, Z16, Z25, Z14
-	VPTERNLOGD  $0x96, Z10, Z9, Z14
+	VPROLD      $0x07, Z8, Z9
+	VPROLD      $0x0f, Z14, Z10
+	VPROLD      $0x17, Z14, Z25
+	VPTERNLOGD  $0x96, Z16, Z9, Z14
+	VPTERNLOGD  $0x96, Z25, Z10, Z14
 	VPXORD      Z14, Z19, Z9
 	VMOVDQU32   Z3, Z10
 	VPTERNLOGD  $0xe8, Z1, Z4, Z10
@@ -6023,9 +5702,9 @@ loop2:
 	VPTERNLOGD  $0x96, Z10, Z9, Z23
 	VPROLD      $0x0f, Z20, Z9
 	VPTERNLOGD  $0x96, Z12, Z15, Z9
+	VPROLD      $0x07, Z11, Z11
 	VPROLD      $0x0f, Z9, Z10
 	VPROLD      $0x17, Z9, Z12
-	VPROLD      $0x07, Z11, Z11
 	VPTERNLOGD  $0x96, Z18, Z11, Z9
 	VPTERNLOGD  $0x96, Z12, Z10, Z9
 	VPXORD      Z9, Z17, Z9
@@ -6051,9 +5730,9 @@ loop2:
 	VPTERNLOGD  $0x96, Z10, Z9, Z11
 	VPROLD      $0x0f, Z22, Z9
 	VPTERNLOGD  $0x96, Z13, Z21, Z9
+	VPROLD      $0x07, Z6, Z6
 	VPROLD      $0x0f, Z9, Z10
 	VPROLD      $0x17, Z9, Z12
-	VPROLD      $0x07, Z6, Z6
 	VPTERNLOGD  $0x96, Z19, Z6, Z9
 	VPTERNLOGD  $0x96, Z12, Z10, Z9
 	VPXORD      Z9, Z20, Z9
@@ -6079,9 +5758,9 @@ loop2:
 	VPTERNLOGD  $0x96, Z9, Z6, Z10
 	VPROLD      $0x0f, Z14, Z14
 	VPTERNLOGD  $0x96, Z16, Z8, Z14
+	VPROLD      $0x07, Z5, Z5
 	VPROLD      $0x0f, Z14, Z6
 	VPROLD      $0x17, Z14, Z8
-	VPROLD      $0x07, Z5, Z5
 	VPTERNLOGD  $0x96, Z17, Z5, Z14
 	VPTERNLOGD  $0x96, Z8, Z6, Z14
 	VPXORD      Z14, Z22, Z14
@@ -6217,15 +5896,15 @@ loop2:
 	VZEROUPPER
 	RET
 
-DATA table1<>+0(SB)/8, $0x0405060700010203
-DATA table1<>+8(SB)/8, $0x0c0d0e0f08090a0b
-DATA table1<>+16(SB)/8, $0x0405060700010203
-DATA table1<>+24(SB)/8, $0x0c0d0e0f08090a0b
-DATA table1<>+32(SB)/8, $0x0405060700010203
-DATA table1<>+40(SB)/8, $0x0c0d0e0f08090a0b
-DATA table1<>+48(SB)/8, $0x0405060700010203
-DATA table1<>+56(SB)/8, $0x0c0d0e0f08090a0b
-GLOBL table1<>(SB), RODATA|NOPTR, $64
+DATA table2<>+0(SB)/8, $0x0405060700010203
+DATA table2<>+8(SB)/8, $0x0c0d0e0f08090a0b
+DATA table2<>+16(SB)/8, $0x0405060700010203
+DATA table2<>+24(SB)/8, $0x0c0d0e0f08090a0b
+DATA table2<>+32(SB)/8, $0x0405060700010203
+DATA table2<>+40(SB)/8, $0x0c0d0e0f08090a0b
+DATA table2<>+48(SB)/8, $0x0405060700010203
+DATA table2<>+56(SB)/8, $0x0c0d0e0f08090a0b
+GLOBL table2<>(SB), RODATA|NOPTR, $64
 
 DATA words<>+0(SB)/4, $0x00000000
 DATA words<>+4(SB)/4, $0x00000001

@@ -22,14 +22,7 @@ func main() {
 	}
 	vec.Generate(func(isa vec.ISA) {
 		header.Hash(isa, digest)
-		sets := setsInFlight[isa]
-		header.Sieve(isa, sets*isa.Lanes, func(f *vec.Func, prefix []*vec.Word, first *vec.Word) *vec.Word {
-			tops := make([]*vec.Word, sets)
-			f.Interleave(sets, func(set int) {
-				tops[set] = digest(f, prefix, f.Add(first, f.LaneIndex(), f.Const(uint32(set*f.Lanes))))[7]
-			})
-			return f.Min(tops[0], tops[1:]...)
-		})
+		header.Sieve(isa, setsInFlight[isa]*isa.Lanes, leastTops)
 	})
 }
 
@@ -41,21 +34,69 @@ func digest(f *vec.Func, prefix []*vec.Word, nonce *vec.Word) []*vec.Word {
 	return hash(f, slices.Concat(prefix, []*vec.Word{nonce}))
 }
 
-// hash takes a message that fits one block with its padding.
 func hash(f *vec.Func, message []*vec.Word) []*vec.Word {
+	iv := f.Consts(spec.IV[:]...)
+	t := iv
+	for pass := range spec.Passes {
+		t = steps(f, t, pass, addends(f, pass, message))
+	}
+	return vec.Zip(t, iv, f.Add)
+}
+
+func leastTops(f *vec.Func, prefix []*vec.Word, first *vec.Word) *vec.Word {
+	sets := setsInFlight[f.ISA]
+	states, messages := make([][]*vec.Word, sets), make([][]*vec.Word, sets)
+	for set := range sets {
+		nonce := f.Add(first, f.LaneIndex(), f.Const(uint32(set*f.Lanes)))
+		states[set], messages[set] = f.Consts(spec.IV[:]...), slices.Concat(prefix, []*vec.Word{nonce})
+	}
+	for pass := range spec.Passes {
+		// Most of the first pass is the midstate, and the top word does not need the end of the last.
+		if f.ISA == vec.AVX2 && pass > 0 && pass < spec.Passes-1 {
+			states = loopedPass(f, states, pass, messages)
+			continue
+		}
+		f.Interleave(sets, func(set int) { states[set] = steps(f, states[set], pass, addends(f, pass, messages[set])) })
+	}
+	tops := make([]*vec.Word, sets)
+	for set, t := range states {
+		tops[set] = f.Add(t[7], f.Const(spec.IV[7]))
+	}
+	return f.Min(tops[0], tops[1:]...)
+}
+
+// loopedPass halves a pass's code. AVX2's would otherwise outgrow the cache of decoded instructions.
+func loopedPass(f *vec.Func, states [][]*vec.Word, pass int, messages [][]*vec.Word) [][]*vec.Word {
+	const half = len(spec.WordOrder[0]) / 2
+	var all []*vec.Word
+	for _, message := range messages {
+		all = append(all, addends(f, pass, message)...)
+	}
+	cursor := f.Cursor(f.Array(all))
+	return f.IterateSets(2, states, func(set int, t []*vec.Word) []*vec.Word {
+		return steps(f, t, pass, f.LoadArray(f.At(cursor, 2*half*set), half))
+	}, func() { f.Advance(cursor, half*f.Size()) })
+}
+
+// addends returns what each step of a pass adds, for a message that fits one block with its padding.
+func addends(f *vec.Func, pass int, message []*vec.Word) (words []*vec.Word) {
 	padding := [32]uint32{29: spec.Trailer << 16, 30: uint32(32 * len(message))}
 	padding[len(message)] = 0x01
 	block := slices.Concat(message, f.Consts(padding[len(message):]...))
-	iv := f.Consts(spec.IV[:]...)
-	t := iv
-	for pass, phi := range spec.Phi {
-		for step, word := range spec.WordOrder[pass] {
-			older := f.Add(f.Rotr(t[7], 11), block[word], f.Const(spec.Constants[pass][step]))
-			p := boolean(f, pass, t[phi[0]], t[phi[1]], t[phi[2]], t[phi[3]], t[phi[4]], t[phi[5]], t[phi[6]])
-			t = append([]*vec.Word{f.Add(older, f.Rotr(p, 7))}, t[:7]...)
-		}
+	for step, word := range spec.WordOrder[pass] {
+		words = append(words, f.Add(block[word], f.Const(spec.Constants[pass][step])))
 	}
-	return vec.Zip(t, iv, f.Add)
+	return words
+}
+
+func steps(f *vec.Func, t []*vec.Word, pass int, addends []*vec.Word) []*vec.Word {
+	phi := spec.Phi[pass]
+	for _, addend := range addends {
+		older := f.Add(f.Rotr(t[7], 11), addend)
+		p := boolean(f, pass, t[phi[0]], t[phi[1]], t[phi[2]], t[phi[3]], t[phi[4]], t[phi[5]], t[phi[6]])
+		t = append([]*vec.Word{f.Add(older, f.Rotr(p, 7))}, t[:7]...)
+	}
+	return t
 }
 
 // boolean is each pass's function as a network of three-input gates, in which the word from the

@@ -101,9 +101,19 @@ func expand(f *vec.Func, w []*vec.Word) []*vec.Word { return expandTo(f, w, spec
 func expandTo(f *vec.Func, w []*vec.Word, length int) []*vec.Word {
 	for j := len(w); j < length; j++ {
 		x := f.Xor(w[j-16], w[j-9], f.Rotl(w[j-3], 15))
-		w = append(w, f.Xor(x, f.Rotl(x, 15), f.Rotl(x, 23), f.Rotl(w[j-13], 7), w[j-6]))
+		w = append(w, permute(f, x, 15, f.Rotl(w[j-13], 7), w[j-6]))
 	}
 	return w
+}
+
+// permute is P0 if the turn is 9 and P1 if it is 15, with some other words added.
+func permute(f *vec.Func, x *vec.Word, turn int, others ...*vec.Word) *vec.Word {
+	near, far := f.Rotl(x, turn), f.Rotl(x, turn+8)
+	if f.ISA == vec.AVX2 {
+		// Only a rotation by whole bytes is one instruction.
+		far = f.Rotl(near, 8)
+	}
+	return f.Xor(append([]*vec.Word{x, near, far}, others...)...)
 }
 
 func byIndex(words []*vec.Word) func(int) *vec.Word {
@@ -125,7 +135,7 @@ func compress(f *vec.Func, state []*vec.Word, message func(j int) *vec.Word) []*
 		a12 := f.Rotl(a, 12)
 		ss1 := f.Rotl(f.Add(a12, f.Const(spec.Constant(j)), e), 7)
 		tt2 := f.Add(h, w[j], mix(vec.Choose, e, ff, g), ss1)
-		p0 := f.Xor(tt2, f.Rotl(tt2, 9), f.Rotl(tt2, 17))
+		p0 := permute(f, tt2, 9)
 		w = append(w, message(j+4))
 		tt1 := f.Add(d, f.Xor(w[j], w[j+4]), mix(vec.Majority, a, b, c), f.Xor(ss1, a12))
 		s = []*vec.Word{tt1, a, f.Rotl(b, 9), c, p0, e, f.Rotl(ff, 19), g}

@@ -129,7 +129,7 @@ loop1:
 	VPBROADCASTQ 64(CX), Y3
 	VPBROADCASTQ 72(CX), Y2
 	VPADDD       Y4, Y11, Y4
-	VPAND        Y12, Y2, Y12
+	VPAND        Y2, Y12, Y12
 	VPSLLQ       $0x20, Y4, Y4
 	VPXOR        Y4, Y12, Y4
 	VPSHUFB      Y10, Y5, Y5
@@ -215,10 +215,10 @@ loop2:
 	MOVQ         (SI), R8
 	VMOVDQU      32(AX)(R8*1), Y0
 	VPBROADCASTQ 8(SI), Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPADDQ       1056(AX), Y1, Y1
 	VMOVDQU      1184(AX), Y0
-	VPADDQ       Y1, Y0, Y1
+	VPADDQ       Y0, Y1, Y1
 	VPXOR        1440(AX), Y1, Y2
 	VMOVDQU      2368(AX), Y3
 	VPSHUFB      Y3, Y2, Y2
@@ -226,14 +226,14 @@ loop2:
 	MOVQ         (SI), R8
 	VMOVDQU      544(AX)(R8*1), Y5
 	VPBROADCASTQ 8(SI), Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y6, Y6
 	VPADDQ       1568(AX), Y6, Y6
 	VMOVDQU      1696(AX), Y5
-	VPADDQ       Y6, Y5, Y6
+	VPADDQ       Y5, Y6, Y6
 	VPXOR        1952(AX), Y6, Y7
 	VPSHUFB      Y3, Y7, Y7
 	VPADDQ       1824(AX), Y7, Y8
-	VPXOR        Y4, Y0, Y0
+	VPXOR        Y0, Y4, Y0
 	VPSLLQ       $0x27, Y0, Y9
 	VPSRLQ       $0x19, Y0, Y0
 	VPXOR        Y0, Y9, Y0
@@ -248,7 +248,7 @@ loop2:
 	VPSHUFB      Y3, Y11, Y11
 	VPADDQ       1344(AX), Y11, Y12
 	VPXOR        Y12, Y9, Y9
-	VPXOR        Y8, Y5, Y5
+	VPXOR        Y5, Y8, Y5
 	VPSLLQ       $0x27, Y5, Y13
 	VPSRLQ       $0x19, Y5, Y5
 	VPXOR        Y5, Y13, Y5
@@ -347,33 +347,33 @@ loop2:
 	VPBROADCASTQ 24(SI), Y11
 	VPXOR        Y11, Y13, Y11
 	VPADDQ       Y1, Y11, Y1
-	VPADDQ       Y0, Y1, Y1
-	VPXOR        Y1, Y2, Y2
+	VPADDQ       Y1, Y0, Y1
+	VPXOR        Y2, Y1, Y2
 	VMOVDQU      2624(AX), Y11
 	VPSHUFB      Y11, Y2, Y2
-	VPADDQ       Y2, Y4, Y4
-	VPXOR        Y4, Y0, Y0
+	VPADDQ       Y4, Y2, Y4
+	VPXOR        Y0, Y4, Y0
 	VPSLLQ       $0x35, Y0, Y13
 	VPSRLQ       $0x19, Y14, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	MOVQ         16(SI), R8
 	VMOVDQU      544(AX)(R8*1), Y3
 	VMOVDQU      Y4, 3520(AX)
 	VPBROADCASTQ 24(SI), Y4
-	VPXOR        Y4, Y3, Y4
-	VPADDQ       Y6, Y4, Y6
-	VPADDQ       Y5, Y6, Y6
-	VPXOR        Y6, Y7, Y7
+	VPXOR        Y3, Y4, Y4
+	VPADDQ       Y4, Y6, Y6
+	VPADDQ       Y6, Y5, Y6
+	VPXOR        Y7, Y6, Y7
 	VPSHUFB      Y11, Y7, Y7
 	VPADDQ       Y7, Y8, Y8
-	VPXOR        Y8, Y5, Y5
+	VPXOR        Y5, Y8, Y5
 	VPSLLQ       $0x35, Y5, Y3
 	VPSRLQ       $0x0b, Y0, Y0
 	VPXOR        Y0, Y13, Y0
 	MOVQ         48(SI), R8
 	VMOVDQU      32(AX)(R8*1), Y4
 	VPBROADCASTQ 56(SI), Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPADDQ       Y10, Y13, Y10
 	VPADDQ       Y9, Y10, Y10
 	VPXOR        3424(AX), Y10, Y4
@@ -384,21 +384,21 @@ loop2:
 	VPSLLQ       $0x35, Y9, Y13
 	VPSRLQ       $0x0b, Y9, Y9
 	VPSRLQ       $0x0b, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	MOVQ         48(SI), R8
 	VMOVDQU      544(AX)(R8*1), Y3
 	VMOVDQU      Y5, 3424(AX)
 	VPBROADCASTQ 56(SI), Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPADDQ       2912(AX), Y5, Y5
 	VMOVDQU      3136(AX), Y3
-	VPADDQ       Y3, Y5, Y5
+	VPADDQ       Y5, Y3, Y5
 	VMOVDQU      Y0, 2912(AX)
 	VPXOR        2976(AX), Y5, Y0
 	VPSHUFB      Y11, Y0, Y0
 	VMOVDQU      Y8, 2976(AX)
 	VPADDQ       2944(AX), Y0, Y8
-	VPXOR        Y8, Y3, Y3
+	VPXOR        Y3, Y8, Y3
 	VMOVDQU      Y8, 3136(AX)
 	VPSLLQ       $0x35, Y3, Y8
 	VPSRLQ       $0x0b, Y3, Y3
@@ -410,7 +410,7 @@ loop2:
 	VPXOR        Y0, Y13, Y0
 	VPADDQ       3040(AX), Y0, Y0
 	VMOVDQU      3264(AX), Y13
-	VPADDQ       Y13, Y0, Y0
+	VPADDQ       Y0, Y13, Y0
 	VMOVDQU      Y4, 3040(AX)
 	VPXOR        3104(AX), Y0, Y4
 	VPSHUFB      Y11, Y4, Y4
@@ -428,7 +428,7 @@ loop2:
 	VPXOR        Y7, Y8, Y7
 	VPADDQ       3168(AX), Y7, Y7
 	VMOVDQU      3392(AX), Y8
-	VPADDQ       Y8, Y7, Y7
+	VPADDQ       Y7, Y8, Y7
 	VMOVDQU      Y5, 3168(AX)
 	VPXOR        3232(AX), Y7, Y5
 	VPSHUFB      Y11, Y5, Y5
@@ -438,14 +438,14 @@ loop2:
 	VMOVDQU      Y5, 3392(AX)
 	VPSLLQ       $0x35, Y8, Y5
 	VPSRLQ       $0x0b, Y8, Y8
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	MOVQ         112(SI), R8
 	VMOVDQU      32(AX)(R8*1), Y4
 	VMOVDQU      Y2, 3200(AX)
 	VPBROADCASTQ 120(SI), Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPADDQ       3296(AX), Y2, Y2
-	VPADDQ       Y12, Y2, Y2
+	VPADDQ       Y2, Y12, Y2
 	VPXOR        3360(AX), Y2, Y4
 	VPSHUFB      Y11, Y4, Y4
 	VMOVDQU      Y2, 3360(AX)
@@ -454,13 +454,13 @@ loop2:
 	VMOVDQU      Y2, 3328(AX)
 	VPSLLQ       $0x35, Y12, Y2
 	VPSRLQ       $0x0b, Y12, Y12
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y2, Y12, Y12
+	VPXOR        Y5, Y8, Y8
 	MOVQ         112(SI), R8
 	VMOVDQU      544(AX)(R8*1), Y2
 	VPBROADCASTQ 120(SI), Y5
-	VPXOR        Y5, Y2, Y5
-	VPADDQ       Y15, Y5, Y15
+	VPXOR        Y2, Y5, Y5
+	VPADDQ       Y5, Y15, Y15
 	VPADDQ       Y14, Y15, Y15
 	VPXOR        3488(AX), Y15, Y2
 	VPSHUFB      Y11, Y2, Y2
@@ -475,11 +475,11 @@ loop2:
 	VPBROADCASTQ 136(SI), Y15
 	VPXOR        Y15, Y11, Y15
 	VPADDQ       Y1, Y15, Y1
-	VPADDQ       Y9, Y1, Y1
-	VPXOR        Y1, Y4, Y4
+	VPADDQ       Y1, Y9, Y1
+	VPXOR        Y4, Y1, Y4
 	VMOVDQU      2368(AX), Y11
 	VPSHUFB      Y11, Y4, Y4
-	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y0, Y4, Y0
 	VPXOR        Y0, Y9, Y9
 	VPSLLQ       $0x27, Y9, Y15
 	VPSRLQ       $0x19, Y9, Y9
@@ -489,19 +489,19 @@ loop2:
 	VMOVDQU      Y0, 3488(AX)
 	VPBROADCASTQ 136(SI), Y0
 	VPXOR        Y0, Y15, Y0
-	VPADDQ       Y6, Y0, Y6
-	VPADDQ       Y3, Y6, Y6
-	VPXOR        Y6, Y2, Y2
+	VPADDQ       Y0, Y6, Y6
+	VPADDQ       Y6, Y3, Y6
+	VPXOR        Y2, Y6, Y2
 	VPSHUFB      Y11, Y2, Y2
-	VPADDQ       Y2, Y7, Y7
-	VPXOR        Y7, Y3, Y3
+	VPADDQ       Y7, Y2, Y7
+	VPXOR        Y3, Y7, Y3
 	VPSLLQ       $0x27, Y3, Y0
 	VPSRLQ       $0x19, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	MOVQ         160(SI), R8
 	VMOVDQU      32(AX)(R8*1), Y0
 	VPBROADCASTQ 168(SI), Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPADDQ       Y10, Y15, Y10
 	VPADDQ       Y13, Y10, Y10
 	VPXOR        3200(AX), Y10, Y0
@@ -518,20 +518,20 @@ loop2:
 	VPBROADCASTQ 168(SI), Y0
 	VPXOR        Y0, Y15, Y0
 	VPADDQ       3168(AX), Y0, Y0
-	VPADDQ       Y8, Y0, Y0
+	VPADDQ       Y0, Y8, Y0
 	VPXOR        3072(AX), Y0, Y15
 	VPSHUFB      Y11, Y15, Y15
-	VPADDQ       Y15, Y5, Y5
+	VPADDQ       Y5, Y15, Y5
 	VPXOR        Y5, Y8, Y8
 	VMOVDQU      Y5, 3072(AX)
 	VPSLLQ       $0x27, Y8, Y5
 	VPSRLQ       $0x19, Y8, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	MOVQ         192(SI), R8
 	VMOVDQU      32(AX)(R8*1), Y5
 	VMOVDQU      Y15, 3168(AX)
 	VPBROADCASTQ 200(SI), Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPADDQ       3104(AX), Y15, Y15
 	VPADDQ       Y12, Y15, Y15
 	VPXOR        3040(AX), Y15, Y5
@@ -550,7 +550,7 @@ loop2:
 	VMOVDQU      544(AX)(R8*1), Y5
 	VMOVDQU      Y12, 3296(AX)
 	VPBROADCASTQ 200(SI), Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPADDQ       3232(AX), Y12, Y12
 	VPADDQ       Y14, Y12, Y12
 	VPXOR        2944(AX), Y12, Y5
@@ -569,7 +569,7 @@ loop2:
 	VPXOR        Y5, Y15, Y5
 	VPADDQ       3360(AX), Y5, Y5
 	VMOVDQU      2912(AX), Y15
-	VPADDQ       Y15, Y5, Y5
+	VPADDQ       Y5, Y15, Y5
 	VMOVDQU      Y14, 3360(AX)
 	VPXOR        3264(AX), Y5, Y14
 	VPSHUFB      Y11, Y14, Y14
@@ -579,7 +579,7 @@ loop2:
 	VMOVDQU      Y5, 2912(AX)
 	VPSLLQ       $0x27, Y15, Y5
 	VPSRLQ       $0x19, Y15, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	MOVQ         144(SI), R8
 	VMOVDQU      32(AX)(R8*1), Y5
 	VMOVDQU      Y14, 3008(AX)
@@ -601,10 +601,10 @@ loop2:
 	VMOVDQU      544(AX)(R8*1), Y15
 	VMOVDQU      Y11, 3136(AX)
 	VPBROADCASTQ 152(SI), Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPADDQ       Y1, Y11, Y1
-	VPADDQ       Y9, Y1, Y1
-	VPXOR        Y1, Y4, Y4
+	VPADDQ       Y1, Y9, Y1
+	VPXOR        Y4, Y1, Y4
 	VMOVDQU      2624(AX), Y5
 	VPSHUFB      Y5, Y4, Y4
 	VPADDQ       3488(AX), Y4, Y11
@@ -612,7 +612,7 @@ loop2:
 	VMOVDQU      Y4, 3488(AX)
 	VPSLLQ       $0x35, Y9, Y4
 	VPSRLQ       $0x0b, Y9, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	MOVQ         176(SI), R8
 	VMOVDQU      32(AX)(R8*1), Y4
 	VMOVDQU      Y11, 3392(AX)
@@ -621,18 +621,18 @@ loop2:
 	VPBROADCASTQ 152(SI), Y9
 	VPXOR        Y9, Y15, Y9
 	VPADDQ       Y6, Y9, Y6
-	VPADDQ       Y3, Y6, Y6
-	VPXOR        Y6, Y2, Y2
+	VPADDQ       Y6, Y3, Y6
+	VPXOR        Y2, Y6, Y2
 	VPSHUFB      Y5, Y2, Y2
-	VPADDQ       Y2, Y7, Y7
-	VPXOR        Y7, Y3, Y3
+	VPADDQ       Y7, Y2, Y7
+	VPXOR        Y3, Y7, Y3
 	VPSLLQ       $0x35, Y3, Y9
 	VPSRLQ       $0x0b, Y3, Y3
 	VPXOR        Y3, Y9, Y3
 	MOVQ         176(SI), R8
 	VMOVDQU      544(AX)(R8*1), Y9
 	VPBROADCASTQ 184(SI), Y15
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPADDQ       Y10, Y11, Y10
 	VPADDQ       Y13, Y10, Y10
 	VPXOR        3200(AX), Y10, Y4
@@ -642,14 +642,14 @@ loop2:
 	VMOVDQU      Y2, 3328(AX)
 	VPSLLQ       $0x35, Y13, Y2
 	VPSRLQ       $0x0b, Y13, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	MOVQ         208(SI), R8
 	VMOVDQU      32(AX)(R8*1), Y2
 	VMOVDQU      Y7, 3200(AX)
 	VPBROADCASTQ 216(SI), Y7
 	VPXOR        Y15, Y9, Y15
 	VPADDQ       Y0, Y15, Y0
-	VPADDQ       Y8, Y0, Y0
+	VPADDQ       Y0, Y8, Y0
 	VPXOR        3168(AX), Y0, Y9
 	VPSHUFB      Y5, Y9, Y9
 	VPADDQ       3072(AX), Y9, Y15
@@ -662,16 +662,16 @@ loop2:
 	VMOVDQU      544(AX)(R8*1), Y9
 	VMOVDQU      Y15, 3168(AX)
 	VPBROADCASTQ 216(SI), Y15
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPADDQ       3040(AX), Y7, Y7
 	VMOVDQU      3296(AX), Y2
-	VPADDQ       Y2, Y7, Y7
+	VPADDQ       Y7, Y2, Y7
 	VMOVDQU      Y8, 3040(AX)
 	VPXOR        3104(AX), Y7, Y8
 	VPSHUFB      Y5, Y8, Y8
 	VMOVDQU      Y3, 3104(AX)
 	VPADDQ       3520(AX), Y8, Y3
-	VPXOR        Y3, Y2, Y2
+	VPXOR        Y2, Y3, Y2
 	VMOVDQU      Y8, 3296(AX)
 	VPSLLQ       $0x35, Y2, Y8
 	VPSRLQ       $0x0b, Y2, Y2
@@ -701,7 +701,7 @@ loop2:
 	VPXOR        Y11, Y9, Y11
 	VPADDQ       3264(AX), Y4, Y4
 	VMOVDQU      3456(AX), Y9
-	VPADDQ       Y9, Y4, Y4
+	VPADDQ       Y4, Y9, Y4
 	VMOVDQU      Y8, 3264(AX)
 	VPXOR        3008(AX), Y4, Y8
 	VPSHUFB      Y5, Y8, Y8
@@ -723,7 +723,7 @@ loop2:
 	VPXOR        Y1, Y12, Y12
 	VPSLLQ       $0x35, Y12, Y7
 	VPSRLQ       $0x0b, Y12, Y12
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y7, Y12, Y12
 	VMOVDQU      Y6, 1568(AX)
 	VMOVDQU      Y0, 1600(AX)
 	VMOVDQU      Y15, 1632(AX)

@@ -106,16 +106,16 @@ loop1:
 loop2:
 	VPBROADCASTQ (BX), Y0
 	VMOVDQU      (AX), Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPBROADCASTQ 8(BX), Y2
 	VMOVDQU      32(AX), Y3
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPBROADCASTQ 16(BX), Y4
 	VMOVDQU      64(AX), Y5
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPBROADCASTQ 24(BX), Y6
 	VMOVDQU      96(AX), Y7
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPBROADCASTQ 32(BX), Y8
 	VMOVDQU      128(AX), Y9
 	VPXOR        Y8, Y9, Y8
@@ -146,8 +146,8 @@ loop2:
 	VPXOR        480(AX), Y1, Y1
 	VMOVDQU      Y8, 1216(AX)
 	VPADDQ       Y11, Y10, Y8
-	VPADDQ       Y8, Y5, Y8
-	VPADDQ       Y8, Y3, Y8
+	VPADDQ       Y5, Y8, Y8
+	VPADDQ       Y3, Y8, Y8
 	VPSUBQ       Y14, Y8, Y8
 	VMOVDQU      Y10, 1248(AX)
 	VPSRLQ       $0x01, Y8, Y10
@@ -157,17 +157,17 @@ loop2:
 	VPSLLQ       $0x04, Y8, Y4
 	VMOVDQU      Y11, 1344(AX)
 	VPSRLQ       $0x3c, Y8, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPSLLQ       $0x25, Y8, Y4
 	VPSRLQ       $0x1b, Y8, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPXOR        Y6, Y10, Y6
 	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPBROADCASTQ 8(BX), Y4
-	VPADDQ       Y8, Y4, Y8
+	VPADDQ       Y4, Y8, Y8
 	VPADDQ       Y9, Y12, Y4
-	VPADDQ       Y4, Y3, Y4
+	VPADDQ       Y3, Y4, Y4
 	VPSUBQ       Y15, Y4, Y4
 	VPSUBQ       Y1, Y4, Y4
 	VPSRLQ       $0x01, Y4, Y6
@@ -179,14 +179,14 @@ loop2:
 	VPSLLQ       $0x2b, Y4, Y11
 	VPSRLQ       $0x15, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPXOR        Y4, Y8, Y4
 	VPXOR        Y4, Y10, Y4
 	VPBROADCASTQ 16(BX), Y6
-	VPADDQ       Y4, Y6, Y4
-	VPADDQ       Y14, Y0, Y6
+	VPADDQ       Y6, Y4, Y4
+	VPADDQ       Y0, Y14, Y6
 	VPADDQ       Y6, Y13, Y6
-	VPADDQ       Y6, Y1, Y6
+	VPADDQ       Y1, Y6, Y6
 	VPSUBQ       Y7, Y6, Y6
 	VPSRLQ       $0x02, Y6, Y8
 	VPSLLQ       $0x01, Y6, Y10
@@ -198,12 +198,12 @@ loop2:
 	VPSRLQ       $0x0b, Y6, Y6
 	VPXOR        Y6, Y11, Y6
 	VPXOR        Y10, Y8, Y10
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPXOR        Y6, Y10, Y6
 	VPBROADCASTQ 24(BX), Y4
-	VPADDQ       Y6, Y4, Y6
-	VPADDQ       Y15, Y0, Y4
-	VPADDQ       Y4, Y5, Y4
+	VPADDQ       Y4, Y6, Y6
+	VPADDQ       Y0, Y15, Y4
+	VPADDQ       Y5, Y4, Y4
 	VPSUBQ       Y2, Y4, Y4
 	VMOVDQU      1344(AX), Y8
 	VPSUBQ       Y8, Y4, Y4
@@ -213,17 +213,17 @@ loop2:
 	VPSLLQ       $0x1c, Y4, Y6
 	VMOVDQU      Y15, 1472(AX)
 	VPSRLQ       $0x24, Y4, Y15
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y6, Y15, Y15
 	VPSLLQ       $0x3b, Y4, Y6
 	VPSRLQ       $0x05, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y11, Y4
 	VPBROADCASTQ 32(BX), Y6
-	VPADDQ       Y4, Y6, Y4
+	VPADDQ       Y6, Y4, Y4
 	VMOVDQU      1312(AX), Y6
-	VPADDQ       Y6, Y2, Y10
+	VPADDQ       Y2, Y6, Y10
 	VPADDQ       Y10, Y13, Y10
 	VPSUBQ       Y9, Y10, Y10
 	VPSUBQ       Y3, Y10, Y10
@@ -233,7 +233,7 @@ loop2:
 	VPADDQ       Y11, Y10, Y11
 	VMOVDQU      1280(AX), Y10
 	VPADDQ       Y8, Y10, Y15
-	VPADDQ       Y15, Y1, Y15
+	VPADDQ       Y1, Y15, Y15
 	VPSUBQ       Y6, Y15, Y15
 	VPSUBQ       Y7, Y15, Y15
 	VMOVDQU      Y11, 1504(AX)
@@ -249,11 +249,11 @@ loop2:
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y4, Y11, Y4
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPBROADCASTQ 48(BX), Y4
-	VPADDQ       Y15, Y4, Y15
+	VPADDQ       Y4, Y15, Y15
 	VMOVDQU      1216(AX), Y4
-	VPADDQ       Y5, Y4, Y8
+	VPADDQ       Y4, Y5, Y8
 	VPSUBQ       Y0, Y8, Y8
 	VPSUBQ       Y10, Y8, Y8
 	VPSUBQ       Y9, Y8, Y8
@@ -288,11 +288,11 @@ loop2:
 	VPSRLQ       $0x0b, Y9, Y9
 	VPXOR        Y9, Y8, Y9
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPXOR        Y9, Y15, Y9
 	VPBROADCASTQ 64(BX), Y7
-	VPADDQ       Y9, Y7, Y9
-	VPADDQ       Y5, Y6, Y7
+	VPADDQ       Y7, Y9, Y9
+	VPADDQ       Y6, Y5, Y7
 	VPSUBQ       Y11, Y7, Y7
 	VPSUBQ       Y12, Y7, Y7
 	VPSUBQ       Y1, Y7, Y7
@@ -310,8 +310,8 @@ loop2:
 	VPXOR        Y7, Y13, Y7
 	VPBROADCASTQ 72(BX), Y8
 	VPADDQ       Y7, Y8, Y7
-	VPADDQ       Y12, Y0, Y8
-	VPADDQ       Y8, Y3, Y8
+	VPADDQ       Y0, Y12, Y8
+	VPADDQ       Y3, Y8, Y8
 	VPSUBQ       Y10, Y8, Y8
 	VPSUBQ       Y14, Y8, Y8
 	VPSRLQ       $0x01, Y8, Y3
@@ -333,10 +333,10 @@ loop2:
 	VPSRLQ       $0x1b, Y1, Y1
 	VPXOR        Y1, Y15, Y1
 	VPXOR        Y13, Y9, Y13
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        Y1, Y13, Y1
 	VPBROADCASTQ 88(BX), Y3
-	VPADDQ       Y1, Y3, Y1
+	VPADDQ       Y3, Y1, Y1
 	VMOVDQU      1568(AX), Y3
 	VPADDQ       Y3, Y8, Y9
 	VPSUBQ       Y0, Y9, Y0
@@ -352,13 +352,13 @@ loop2:
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y15, Y0
 	VPXOR        Y13, Y9, Y13
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y0, Y13, Y0
 	VPBROADCASTQ 96(BX), Y1
-	VPADDQ       Y0, Y1, Y0
-	VPADDQ       Y10, Y2, Y2
+	VPADDQ       Y1, Y0, Y0
+	VPADDQ       Y2, Y10, Y2
 	VMOVDQU      1344(AX), Y1
-	VPADDQ       Y2, Y1, Y2
+	VPADDQ       Y1, Y2, Y2
 	VPSUBQ       Y12, Y2, Y2
 	VPSUBQ       Y3, Y2, Y2
 	VPSRLQ       $0x02, Y2, Y9
@@ -371,15 +371,15 @@ loop2:
 	VPSRLQ       $0x0b, Y2, Y2
 	VPXOR        Y2, Y15, Y2
 	VPXOR        Y13, Y9, Y13
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPBROADCASTQ 104(BX), Y0
-	VPADDQ       Y2, Y0, Y2
-	VPADDQ       Y4, Y6, Y6
+	VPADDQ       Y0, Y2, Y2
+	VPADDQ       Y6, Y4, Y6
 	VPADDQ       Y6, Y14, Y6
-	VPADDQ       Y6, Y1, Y6
+	VPADDQ       Y1, Y6, Y6
 	VMOVDQU      1632(AX), Y0
-	VPADDQ       Y6, Y0, Y6
+	VPADDQ       Y0, Y6, Y6
 	VPSRLQ       $0x02, Y6, Y1
 	VPSLLQ       $0x02, Y6, Y9
 	VPSLLQ       $0x1c, Y6, Y13
@@ -388,21 +388,21 @@ loop2:
 	VPSLLQ       $0x3b, Y6, Y13
 	VPSRLQ       $0x05, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPXOR        Y6, Y14, Y6
 	VPXOR        Y6, Y9, Y6
 	VPBROADCASTQ 112(BX), Y1
-	VPADDQ       Y6, Y1, Y6
+	VPADDQ       Y1, Y6, Y6
 	VPADDQ       Y8, Y10, Y8
 	VPSUBQ       Y11, Y8, Y11
 	VPSUBQ       Y0, Y11, Y0
 	VMOVDQU      1696(AX), Y1
 	VPSUBQ       Y1, Y0, Y0
 	VPSRLQ       $0x01, Y0, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPBROADCASTQ 120(BX), Y0
-	VPADDQ       Y8, Y0, Y8
-	VPADDQ       Y5, Y1, Y5
+	VPADDQ       Y0, Y8, Y8
+	VPADDQ       Y1, Y5, Y5
 	VPSUBQ       Y4, Y5, Y4
 	VPSUBQ       Y12, Y4, Y12
 	VPSUBQ       Y3, Y12, Y3
@@ -410,23 +410,23 @@ loop2:
 	VPSLLQ       $0x03, Y3, Y1
 	VPSLLQ       $0x04, Y3, Y4
 	VPSRLQ       $0x3c, Y3, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPSLLQ       $0x25, Y3, Y4
 	VPSRLQ       $0x1b, Y3, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y4, Y3, Y3
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y1, Y3, Y3
 	VPBROADCASTQ (BX), Y0
-	VPADDQ       Y3, Y0, Y3
+	VPADDQ       Y0, Y3, Y3
 	VMOVDQU      (AX), Y0
 	VPSLLQ       $0x01, Y0, Y1
 	VPSRLQ       $0x3f, Y0, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VMOVDQU      32(AX), Y1
 	VPSLLQ       $0x02, Y1, Y5
 	VPSRLQ       $0x3e, Y1, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VMOVDQU      64(AX), Y5
 	VPSLLQ       $0x03, Y5, Y10
 	VPSRLQ       $0x3d, Y5, Y11
@@ -452,7 +452,7 @@ loop2:
 	VMOVDQU      256(AX), Y14
 	VPSLLQ       $0x09, Y14, Y1
 	VPSRLQ       $0x37, Y14, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      288(AX), Y1
 	VPSLLQ       $0x0a, Y1, Y14
 	VMOVDQU      Y0, 1568(AX)
@@ -462,7 +462,7 @@ loop2:
 	VPSLLQ       $0x0b, Y14, Y1
 	VMOVDQU      Y0, 1216(AX)
 	VPSRLQ       $0x35, Y14, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      352(AX), Y1
 	VPSLLQ       $0x0c, Y1, Y14
 	VMOVDQU      Y12, 1696(AX)
@@ -472,7 +472,7 @@ loop2:
 	VPSLLQ       $0x0d, Y14, Y1
 	VMOVDQU      Y5, 1632(AX)
 	VPSRLQ       $0x33, Y14, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VMOVDQU      416(AX), Y1
 	VPSLLQ       $0x0e, Y1, Y14
 	VMOVDQU      Y5, 1248(AX)
@@ -482,7 +482,7 @@ loop2:
 	VPSLLQ       $0x0f, Y14, Y1
 	VMOVDQU      Y5, 1472(AX)
 	VPSRLQ       $0x31, Y14, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VMOVDQU      480(AX), Y1
 	VMOVDQU      832(AX), Y14
 	VMOVDQU      Y5, 1280(AX)
@@ -501,27 +501,27 @@ loop2:
 	VPSLLQ       $0x0d, Y14, Y5
 	VMOVDQU      Y13, 1888(AX)
 	VPSRLQ       $0x33, Y14, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPSLLQ       $0x2b, Y14, Y5
 	VMOVDQU      Y10, 1920(AX)
 	VPSRLQ       $0x15, Y14, Y10
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y0, Y4, Y4
 	VPXOR        Y10, Y13, Y10
-	VPXOR        Y10, Y4, Y10
-	VPADDQ       Y10, Y1, Y10
+	VPXOR        Y4, Y10, Y10
+	VPADDQ       Y1, Y10, Y10
 	VMOVDQU      1408(AX), Y0
 	VPSRLQ       $0x02, Y0, Y1
 	VPSLLQ       $0x01, Y0, Y4
 	VPSLLQ       $0x13, Y0, Y5
 	VPSRLQ       $0x2d, Y0, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VPSLLQ       $0x35, Y0, Y5
 	VPSRLQ       $0x0b, Y0, Y14
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y5, Y14, Y14
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPADDQ       Y10, Y14, Y10
 	VMOVDQU      1440(AX), Y1
 	VPSRLQ       $0x02, Y1, Y4
@@ -533,9 +533,9 @@ loop2:
 	VMOVDQU      Y11, 1952(AX)
 	VPSRLQ       $0x05, Y1, Y11
 	VPXOR        Y11, Y13, Y11
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPXOR        Y11, Y14, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPADDQ       Y10, Y11, Y10
 	VMOVDQU      1536(AX), Y4
 	VPSRLQ       $0x01, Y4, Y5
@@ -546,10 +546,10 @@ loop2:
 	VPSLLQ       $0x25, Y4, Y13
 	VPSRLQ       $0x1b, Y4, Y1
 	VPXOR        Y1, Y13, Y1
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y1, Y11, Y1
-	VPADDQ       Y10, Y1, Y10
+	VPADDQ       Y1, Y10, Y10
 	VMOVDQU      1504(AX), Y1
 	VPSRLQ       $0x01, Y1, Y5
 	VPSLLQ       $0x02, Y1, Y11
@@ -559,10 +559,10 @@ loop2:
 	VPSLLQ       $0x2b, Y1, Y13
 	VPSRLQ       $0x15, Y1, Y4
 	VPXOR        Y4, Y13, Y4
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y4, Y14, Y4
 	VPXOR        Y4, Y11, Y4
-	VPADDQ       Y10, Y4, Y10
+	VPADDQ       Y4, Y10, Y10
 	VMOVDQU      1600(AX), Y4
 	VPSRLQ       $0x02, Y4, Y5
 	VPSLLQ       $0x01, Y4, Y11
@@ -572,10 +572,10 @@ loop2:
 	VPSLLQ       $0x35, Y4, Y13
 	VPSRLQ       $0x0b, Y4, Y1
 	VPXOR        Y1, Y13, Y1
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y1, Y11, Y1
-	VPADDQ       Y10, Y1, Y10
+	VPADDQ       Y1, Y10, Y10
 	VMOVDQU      1664(AX), Y1
 	VPSRLQ       $0x02, Y1, Y5
 	VPSLLQ       $0x02, Y1, Y11
@@ -585,10 +585,10 @@ loop2:
 	VPSLLQ       $0x3b, Y1, Y13
 	VPSRLQ       $0x05, Y1, Y4
 	VPXOR        Y4, Y13, Y4
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y4, Y14, Y4
 	VPXOR        Y4, Y11, Y4
-	VPADDQ       Y10, Y4, Y10
+	VPADDQ       Y4, Y10, Y10
 	VMOVDQU      1728(AX), Y4
 	VPSRLQ       $0x01, Y4, Y5
 	VPSLLQ       $0x03, Y4, Y11
@@ -598,10 +598,10 @@ loop2:
 	VPSLLQ       $0x25, Y4, Y13
 	VPSRLQ       $0x1b, Y4, Y1
 	VPXOR        Y1, Y13, Y1
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y1, Y11, Y1
-	VPADDQ       Y10, Y1, Y10
+	VPADDQ       Y1, Y10, Y10
 	VPSRLQ       $0x01, Y7, Y1
 	VPSLLQ       $0x02, Y7, Y5
 	VPSLLQ       $0x0d, Y7, Y11
@@ -610,9 +610,9 @@ loop2:
 	VPSLLQ       $0x2b, Y7, Y11
 	VPSRLQ       $0x15, Y7, Y14
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPADDQ       Y10, Y14, Y10
 	VMOVDQU      1760(AX), Y1
 	VPSRLQ       $0x02, Y1, Y5
@@ -624,10 +624,10 @@ loop2:
 	VMOVDQU      Y7, 1984(AX)
 	VPSRLQ       $0x0b, Y1, Y7
 	VPXOR        Y7, Y13, Y7
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y7, Y14, Y7
 	VPXOR        Y7, Y11, Y7
-	VPADDQ       Y10, Y7, Y10
+	VPADDQ       Y7, Y10, Y10
 	VMOVDQU      1792(AX), Y5
 	VPSRLQ       $0x02, Y5, Y7
 	VPSLLQ       $0x02, Y5, Y11
@@ -637,10 +637,10 @@ loop2:
 	VPSLLQ       $0x3b, Y5, Y13
 	VPSRLQ       $0x05, Y5, Y1
 	VPXOR        Y1, Y13, Y1
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y1, Y11, Y1
-	VPADDQ       Y10, Y1, Y10
+	VPADDQ       Y1, Y10, Y10
 	VMOVDQU      1824(AX), Y1
 	VPSRLQ       $0x01, Y1, Y7
 	VPSLLQ       $0x03, Y1, Y11
@@ -650,10 +650,10 @@ loop2:
 	VPSLLQ       $0x25, Y1, Y13
 	VPSRLQ       $0x1b, Y1, Y5
 	VPXOR        Y5, Y13, Y5
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y5, Y14, Y5
 	VPXOR        Y5, Y11, Y5
-	VPADDQ       Y10, Y5, Y10
+	VPADDQ       Y5, Y10, Y10
 	VPSRLQ       $0x01, Y2, Y5
 	VPSLLQ       $0x02, Y2, Y7
 	VPSLLQ       $0x0d, Y2, Y11
@@ -662,9 +662,9 @@ loop2:
 	VPSLLQ       $0x2b, Y2, Y11
 	VPSRLQ       $0x15, Y2, Y14
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPADDQ       Y10, Y14, Y10
 	VPSRLQ       $0x02, Y6, Y5
 	VPSLLQ       $0x01, Y6, Y7
@@ -674,9 +674,9 @@ loop2:
 	VPSLLQ       $0x35, Y6, Y11
 	VPSRLQ       $0x0b, Y6, Y14
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPADDQ       Y10, Y14, Y10
 	VPSRLQ       $0x02, Y8, Y5
 	VPSLLQ       $0x02, Y8, Y7
@@ -686,9 +686,9 @@ loop2:
 	VPSLLQ       $0x3b, Y8, Y11
 	VPSRLQ       $0x05, Y8, Y14
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPADDQ       Y10, Y14, Y10
 	VPSRLQ       $0x01, Y3, Y5
 	VPSLLQ       $0x03, Y3, Y7
@@ -698,15 +698,15 @@ loop2:
 	VPSLLQ       $0x25, Y3, Y11
 	VPSRLQ       $0x1b, Y3, Y14
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPADDQ       Y10, Y14, Y10
 	VPADDQ       896(AX), Y9, Y5
 	VPADDQ       Y5, Y15, Y5
 	VPSUBQ       Y12, Y5, Y5
 	VPBROADCASTQ 64(BX), Y7
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPSRLQ       $0x01, Y0, Y7
 	VPSLLQ       $0x02, Y0, Y11
 	VPSLLQ       $0x0d, Y0, Y13
@@ -716,10 +716,10 @@ loop2:
 	VMOVDQU      Y12, 2016(AX)
 	VPSRLQ       $0x15, Y0, Y12
 	VPXOR        Y12, Y13, Y12
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y12, Y14, Y12
 	VPXOR        Y12, Y11, Y12
-	VPADDQ       Y12, Y5, Y12
+	VPADDQ       Y5, Y12, Y12
 	VMOVDQU      1440(AX), Y5
 	VPSRLQ       $0x02, Y5, Y7
 	VPSLLQ       $0x01, Y5, Y11
@@ -729,10 +729,10 @@ loop2:
 	VPSLLQ       $0x35, Y5, Y13
 	VPSRLQ       $0x0b, Y5, Y0
 	VPXOR        Y0, Y13, Y0
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y0, Y14, Y0
 	VPXOR        Y0, Y11, Y0
-	VPADDQ       Y12, Y0, Y12
+	VPADDQ       Y0, Y12, Y12
 	VMOVDQU      1536(AX), Y0
 	VPSRLQ       $0x02, Y0, Y7
 	VPSLLQ       $0x02, Y0, Y11
@@ -743,7 +743,7 @@ loop2:
 	VMOVDQU      Y9, 2048(AX)
 	VPSRLQ       $0x05, Y0, Y9
 	VPXOR        Y9, Y13, Y9
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y9, Y14, Y9
 	VPXOR        Y9, Y11, Y9
 	VPADDQ       Y12, Y9, Y12
@@ -773,7 +773,7 @@ loop2:
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y7, Y15, Y7
 	VPXOR        Y7, Y13, Y7
-	VPADDQ       Y12, Y7, Y12
+	VPADDQ       Y7, Y12, Y12
 	VMOVDQU      1664(AX), Y7
 	VPSRLQ       $0x02, Y7, Y11
 	VPSLLQ       $0x01, Y7, Y13
@@ -811,7 +811,7 @@ loop2:
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDQ       Y12, Y4, Y12
+	VPADDQ       Y4, Y12, Y12
 	VMOVDQU      1760(AX), Y4
 	VPSRLQ       $0x01, Y4, Y11
 	VPSLLQ       $0x02, Y4, Y13
@@ -837,7 +837,7 @@ loop2:
 	VPXOR        Y13, Y11, Y13
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDQ       Y12, Y4, Y12
+	VPADDQ       Y4, Y12, Y12
 	VPSRLQ       $0x02, Y1, Y4
 	VPSLLQ       $0x02, Y1, Y11
 	VPSLLQ       $0x1c, Y1, Y13
@@ -846,7 +846,7 @@ loop2:
 	VPSLLQ       $0x3b, Y1, Y13
 	VPSRLQ       $0x05, Y1, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y11, Y15
 	VPADDQ       Y12, Y15, Y12
@@ -858,7 +858,7 @@ loop2:
 	VPSLLQ       $0x25, Y2, Y13
 	VPSRLQ       $0x1b, Y2, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y11, Y15
 	VPADDQ       Y12, Y15, Y12
@@ -870,7 +870,7 @@ loop2:
 	VPSLLQ       $0x2b, Y6, Y13
 	VPSRLQ       $0x15, Y6, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y11, Y15
 	VPADDQ       Y12, Y15, Y12
@@ -882,7 +882,7 @@ loop2:
 	VPSLLQ       $0x35, Y8, Y13
 	VPSRLQ       $0x0b, Y8, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y11, Y15
 	VPADDQ       Y12, Y15, Y12
@@ -894,7 +894,7 @@ loop2:
 	VPSLLQ       $0x3b, Y3, Y13
 	VPSRLQ       $0x05, Y3, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y11, Y15
 	VPADDQ       Y12, Y15, Y12
@@ -906,7 +906,7 @@ loop2:
 	VPSLLQ       $0x25, Y10, Y13
 	VPSRLQ       $0x1b, Y10, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y15, Y11, Y15
 	VPADDQ       Y15, Y12, Y15
@@ -929,8 +929,8 @@ loop2:
 	VPSLLQ       $0x0b, Y14, Y13
 	VPSRLQ       $0x35, Y14, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDQ       Y5, Y4, Y5
-	VPADDQ       Y5, Y7, Y5
+	VPADDQ       Y4, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
 	VMOVDQU      1728(AX), Y4
 	VPSLLQ       $0x1b, Y4, Y13
 	VPSRLQ       $0x25, Y4, Y12
@@ -941,131 +941,131 @@ loop2:
 	VMOVDQU      1760(AX), Y13
 	VMOVDQU      960(AX), Y12
 	VPSHUFB      Y12, Y13, Y4
-	VPADDQ       Y5, Y4, Y5
+	VPADDQ       Y4, Y5, Y5
 	VPADDQ       Y5, Y9, Y5
 	VPSLLQ       $0x25, Y1, Y4
 	VPSRLQ       $0x1b, Y1, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPADDQ       Y5, Y9, Y5
-	VPADDQ       Y5, Y2, Y5
+	VPADDQ       Y2, Y5, Y5
 	VPSLLQ       $0x2b, Y6, Y4
 	VPSRLQ       $0x15, Y6, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPADDQ       Y5, Y9, Y5
 	VPADDQ       Y5, Y8, Y5
 	VPSLLQ       $0x35, Y3, Y4
 	VPSRLQ       $0x0b, Y3, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPADDQ       Y5, Y9, Y5
 	VPSRLQ       $0x01, Y10, Y4
 	VPXOR        Y4, Y10, Y4
-	VPADDQ       Y4, Y5, Y4
+	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x02, Y15, Y5
 	VPXOR        Y5, Y15, Y5
-	VPADDQ       Y5, Y4, Y5
+	VPADDQ       Y4, Y5, Y5
 	VMOVDQU      1888(AX), Y4
 	VPADDQ       992(AX), Y4, Y9
 	VPADDQ       1632(AX), Y9, Y9
 	VPSUBQ       1472(AX), Y9, Y9
 	VPBROADCASTQ 80(BX), Y4
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPADDQ       Y0, Y9, Y9
 	VPSLLQ       $0x05, Y11, Y4
 	VPSRLQ       $0x3b, Y11, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDQ       Y9, Y0, Y9
+	VPXOR        Y4, Y0, Y0
+	VPADDQ       Y0, Y9, Y9
 	VPADDQ       Y9, Y14, Y9
 	VPSLLQ       $0x0b, Y7, Y0
 	VPSRLQ       $0x35, Y7, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDQ       Y9, Y4, Y9
+	VPXOR        Y0, Y4, Y4
+	VPADDQ       Y4, Y9, Y9
 	VMOVDQU      1728(AX), Y0
-	VPADDQ       Y9, Y0, Y9
+	VPADDQ       Y0, Y9, Y9
 	VMOVDQU      1984(AX), Y4
 	VPSLLQ       $0x1b, Y4, Y0
 	VPSRLQ       $0x25, Y4, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDQ       Y9, Y7, Y9
+	VPXOR        Y0, Y7, Y7
+	VPADDQ       Y7, Y9, Y9
 	VPADDQ       Y9, Y13, Y9
 	VMOVDQU      1792(AX), Y0
 	VPSHUFB      Y12, Y0, Y7
-	VPADDQ       Y9, Y7, Y9
-	VPADDQ       Y9, Y1, Y9
+	VPADDQ       Y7, Y9, Y9
+	VPADDQ       Y1, Y9, Y9
 	VPSLLQ       $0x25, Y2, Y7
 	VPSRLQ       $0x1b, Y2, Y1
-	VPXOR        Y1, Y7, Y1
-	VPADDQ       Y9, Y1, Y9
-	VPADDQ       Y9, Y6, Y9
+	VPXOR        Y7, Y1, Y1
+	VPADDQ       Y1, Y9, Y9
+	VPADDQ       Y6, Y9, Y9
 	VPSLLQ       $0x2b, Y8, Y1
 	VPSRLQ       $0x15, Y8, Y7
-	VPXOR        Y7, Y1, Y7
-	VPADDQ       Y9, Y7, Y9
-	VPADDQ       Y9, Y3, Y9
+	VPXOR        Y1, Y7, Y7
+	VPADDQ       Y7, Y9, Y9
+	VPADDQ       Y3, Y9, Y9
 	VPSLLQ       $0x35, Y10, Y1
 	VPSRLQ       $0x0b, Y10, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPADDQ       Y7, Y9, Y7
 	VPSRLQ       $0x01, Y15, Y1
 	VPXOR        Y1, Y15, Y1
-	VPADDQ       Y1, Y7, Y1
+	VPADDQ       Y7, Y1, Y1
 	VPSRLQ       $0x02, Y5, Y7
-	VPXOR        Y7, Y5, Y7
-	VPADDQ       Y7, Y1, Y7
+	VPXOR        Y5, Y7, Y7
+	VPADDQ       Y1, Y7, Y7
 	VMOVDQU      1696(AX), Y1
 	VPADDQ       1024(AX), Y1, Y9
 	VPADDQ       2080(AX), Y9, Y9
 	VPSUBQ       1280(AX), Y9, Y9
 	VPBROADCASTQ 88(BX), Y1
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPADDQ       Y11, Y9, Y9
 	VPSLLQ       $0x05, Y14, Y1
 	VPSRLQ       $0x3b, Y14, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPADDQ       Y11, Y9, Y11
 	VMOVDQU      1664(AX), Y1
-	VPADDQ       Y11, Y1, Y11
+	VPADDQ       Y1, Y11, Y11
 	VMOVDQU      1728(AX), Y9
 	VPSLLQ       $0x0b, Y9, Y1
 	VPSRLQ       $0x35, Y9, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPADDQ       Y11, Y14, Y11
-	VPADDQ       Y11, Y4, Y11
+	VPADDQ       Y4, Y11, Y11
 	VPSLLQ       $0x1b, Y13, Y1
 	VPSRLQ       $0x25, Y13, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPADDQ       Y11, Y14, Y11
-	VPADDQ       Y11, Y0, Y11
+	VPADDQ       Y0, Y11, Y11
 	VMOVDQU      1824(AX), Y1
 	VPSHUFB      Y12, Y1, Y14
 	VPADDQ       Y11, Y14, Y11
-	VPADDQ       Y11, Y2, Y11
+	VPADDQ       Y2, Y11, Y11
 	VPSLLQ       $0x25, Y6, Y14
 	VMOVDQU      Y2, 2112(AX)
 	VPSRLQ       $0x1b, Y6, Y2
 	VPXOR        Y2, Y14, Y2
-	VPADDQ       Y11, Y2, Y11
+	VPADDQ       Y2, Y11, Y11
 	VPADDQ       Y11, Y8, Y11
 	VPSLLQ       $0x2b, Y3, Y2
 	VPSRLQ       $0x15, Y3, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPADDQ       Y11, Y14, Y11
 	VPADDQ       Y10, Y11, Y11
 	VPSLLQ       $0x35, Y15, Y2
 	VPSRLQ       $0x0b, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPADDQ       Y14, Y11, Y14
 	VPSRLQ       $0x01, Y5, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPADDQ       Y2, Y14, Y2
 	VPSRLQ       $0x02, Y7, Y11
-	VPXOR        Y11, Y7, Y11
-	VPADDQ       Y11, Y2, Y11
+	VPXOR        Y7, Y11, Y11
+	VPADDQ       Y2, Y11, Y11
 	VMOVDQU      1920(AX), Y2
 	VPADDQ       1056(AX), Y2, Y14
 	VPADDQ       1568(AX), Y14, Y14
 	VPSUBQ       1856(AX), Y14, Y14
 	VPBROADCASTQ 96(BX), Y2
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VMOVDQU      1600(AX), Y2
 	VPADDQ       Y2, Y14, Y14
 	VMOVDQU      1664(AX), Y2
@@ -1085,33 +1085,33 @@ loop2:
 	VPSRLQ       $0x25, Y0, Y14
 	VPXOR        Y14, Y11, Y14
 	VPADDQ       Y7, Y14, Y7
-	VPADDQ       Y7, Y1, Y7
+	VPADDQ       Y1, Y7, Y7
 	VMOVDQU      2112(AX), Y11
 	VPSHUFB      Y12, Y11, Y14
 	VPADDQ       Y7, Y14, Y7
-	VPADDQ       Y7, Y6, Y7
+	VPADDQ       Y6, Y7, Y7
 	VPSLLQ       $0x25, Y8, Y14
 	VMOVDQU      Y6, 2208(AX)
 	VPSRLQ       $0x1b, Y8, Y6
 	VPXOR        Y6, Y14, Y6
-	VPADDQ       Y7, Y6, Y7
-	VPADDQ       Y7, Y3, Y7
+	VPADDQ       Y6, Y7, Y7
+	VPADDQ       Y3, Y7, Y7
 	VPSLLQ       $0x2b, Y10, Y6
 	VPSRLQ       $0x15, Y10, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDQ       Y14, Y7, Y14
+	VPXOR        Y6, Y14, Y14
+	VPADDQ       Y7, Y14, Y14
 	VPADDQ       Y15, Y14, Y14
 	VPSLLQ       $0x35, Y5, Y6
 	VPSRLQ       $0x0b, Y5, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPADDQ       Y7, Y14, Y7
 	VMOVDQU      2176(AX), Y6
 	VPSRLQ       $0x01, Y6, Y14
-	VPXOR        Y14, Y6, Y14
-	VPADDQ       Y14, Y7, Y14
+	VPXOR        Y6, Y14, Y14
+	VPADDQ       Y7, Y14, Y14
 	VMOVDQU      2144(AX), Y7
 	VPSRLQ       $0x02, Y7, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPADDQ       Y6, Y14, Y6
 	VMOVDQU      1632(AX), Y14
 	VMOVDQU      Y6, 2240(AX)
@@ -1120,20 +1120,20 @@ loop2:
 	VPSUBQ       1312(AX), Y6, Y6
 	VPBROADCASTQ 104(BX), Y14
 	VPXOR        Y6, Y14, Y6
-	VPADDQ       Y2, Y6, Y6
+	VPADDQ       Y6, Y2, Y6
 	VPSLLQ       $0x05, Y9, Y14
 	VPSRLQ       $0x3b, Y9, Y2
 	VPXOR        Y2, Y14, Y2
-	VPADDQ       Y2, Y6, Y2
-	VPADDQ       Y2, Y4, Y2
+	VPADDQ       Y6, Y2, Y2
+	VPADDQ       Y4, Y2, Y2
 	VPSLLQ       $0x0b, Y13, Y6
 	VPSRLQ       $0x35, Y13, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPADDQ       Y2, Y14, Y2
-	VPADDQ       Y2, Y0, Y2
+	VPADDQ       Y0, Y2, Y2
 	VPSLLQ       $0x1b, Y1, Y6
 	VPSRLQ       $0x25, Y1, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPADDQ       Y2, Y14, Y2
 	VPADDQ       Y2, Y11, Y2
 	VMOVDQU      2208(AX), Y6
@@ -1145,11 +1145,11 @@ loop2:
 	VPSRLQ       $0x1b, Y3, Y8
 	VPXOR        Y8, Y14, Y8
 	VPADDQ       Y2, Y8, Y2
-	VPADDQ       Y10, Y2, Y2
+	VPADDQ       Y2, Y10, Y2
 	VPSLLQ       $0x2b, Y15, Y8
 	VPSRLQ       $0x15, Y15, Y14
 	VPXOR        Y14, Y8, Y14
-	VPADDQ       Y14, Y2, Y14
+	VPADDQ       Y2, Y14, Y14
 	VPADDQ       Y5, Y14, Y14
 	VMOVDQU      2176(AX), Y2
 	VPSLLQ       $0x35, Y2, Y8
@@ -1158,11 +1158,11 @@ loop2:
 	VPXOR        Y5, Y8, Y5
 	VPADDQ       Y5, Y14, Y5
 	VPSRLQ       $0x01, Y7, Y8
-	VPXOR        Y8, Y7, Y8
-	VPADDQ       Y8, Y5, Y8
+	VPXOR        Y7, Y8, Y8
+	VPADDQ       Y5, Y8, Y8
 	VMOVDQU      2240(AX), Y5
 	VPSRLQ       $0x02, Y5, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPADDQ       Y14, Y8, Y14
 	VMOVDQU      1696(AX), Y8
 	VMOVDQU      Y14, 2336(AX)
@@ -1181,66 +1181,66 @@ loop2:
 	VPSRLQ       $0x35, Y0, Y14
 	VPXOR        Y14, Y8, Y14
 	VPADDQ       Y9, Y14, Y9
-	VPADDQ       Y9, Y1, Y9
+	VPADDQ       Y1, Y9, Y9
 	VPSLLQ       $0x1b, Y11, Y8
 	VPSRLQ       $0x25, Y11, Y14
 	VPXOR        Y14, Y8, Y14
 	VPADDQ       Y9, Y14, Y9
-	VPADDQ       Y9, Y6, Y9
+	VPADDQ       Y6, Y9, Y9
 	VMOVDQU      2272(AX), Y8
 	VPSHUFB      Y12, Y8, Y14
 	VPADDQ       Y9, Y14, Y9
-	VPADDQ       Y9, Y3, Y9
+	VPADDQ       Y3, Y9, Y9
 	VPSLLQ       $0x25, Y10, Y14
 	VMOVDQU      Y3, 2368(AX)
 	VPSRLQ       $0x1b, Y10, Y3
 	VPXOR        Y3, Y14, Y3
 	VPADDQ       Y3, Y9, Y3
-	VPADDQ       Y15, Y3, Y3
+	VPADDQ       Y3, Y15, Y3
 	VMOVDQU      2304(AX), Y9
 	VPSLLQ       $0x2b, Y9, Y14
 	VMOVDQU      Y15, 2400(AX)
 	VPSRLQ       $0x15, Y9, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDQ       Y15, Y3, Y15
+	VPADDQ       Y3, Y15, Y15
 	VPADDQ       Y2, Y15, Y15
 	VPSLLQ       $0x35, Y7, Y3
 	VPSRLQ       $0x0b, Y7, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPADDQ       Y14, Y15, Y14
 	VPSRLQ       $0x01, Y5, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPADDQ       Y3, Y14, Y3
 	VMOVDQU      2336(AX), Y14
 	VPSRLQ       $0x02, Y14, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDQ       Y15, Y3, Y15
+	VPADDQ       Y3, Y15, Y15
 	VMOVDQU      1568(AX), Y3
 	VMOVDQU      Y15, 2432(AX)
 	VPADDQ       1152(AX), Y3, Y15
 	VPADDQ       2016(AX), Y15, Y15
 	VPSUBQ       1952(AX), Y15, Y15
 	VPBROADCASTQ 120(BX), Y3
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPADDQ       Y4, Y15, Y15
 	VPSLLQ       $0x05, Y13, Y3
 	VPSRLQ       $0x3b, Y13, Y4
-	VPXOR        Y4, Y3, Y4
-	VPADDQ       Y15, Y4, Y15
-	VPADDQ       Y15, Y0, Y15
+	VPXOR        Y3, Y4, Y4
+	VPADDQ       Y4, Y15, Y15
+	VPADDQ       Y0, Y15, Y15
 	VPSLLQ       $0x0b, Y1, Y3
 	VPSRLQ       $0x35, Y1, Y4
-	VPXOR        Y4, Y3, Y4
-	VPADDQ       Y15, Y4, Y15
+	VPXOR        Y3, Y4, Y4
+	VPADDQ       Y4, Y15, Y15
 	VPADDQ       Y15, Y11, Y15
 	VPSLLQ       $0x1b, Y6, Y3
 	VPSRLQ       $0x25, Y6, Y4
-	VPXOR        Y4, Y3, Y4
-	VPADDQ       Y15, Y4, Y15
+	VPXOR        Y3, Y4, Y4
+	VPADDQ       Y4, Y15, Y15
 	VPADDQ       Y15, Y8, Y15
 	VMOVDQU      2368(AX), Y3
 	VPSHUFB      Y12, Y3, Y4
-	VPADDQ       Y15, Y4, Y15
+	VPADDQ       Y4, Y15, Y15
 	VPADDQ       Y10, Y15, Y15
 	VMOVDQU      2400(AX), Y4
 	VMOVDQU      Y10, 2464(AX)
@@ -1277,43 +1277,43 @@ loop2:
 	VPSRLQ       $0x3b, Y0, Y13
 	VPXOR        Y13, Y10, Y13
 	VPADDQ       Y13, Y15, Y13
-	VPADDQ       Y13, Y1, Y13
+	VPADDQ       Y1, Y13, Y13
 	VPSLLQ       $0x0b, Y11, Y10
 	VPSRLQ       $0x35, Y11, Y15
 	VPXOR        Y15, Y10, Y15
 	VPADDQ       Y13, Y15, Y13
-	VPADDQ       Y13, Y6, Y13
+	VPADDQ       Y6, Y13, Y13
 	VPSLLQ       $0x1b, Y8, Y10
 	VPSRLQ       $0x25, Y8, Y15
 	VPXOR        Y15, Y10, Y15
 	VPADDQ       Y13, Y15, Y13
-	VPADDQ       Y13, Y3, Y13
+	VPADDQ       Y3, Y13, Y13
 	VMOVDQU      2464(AX), Y10
 	VMOVDQU      960(AX), Y15
 	VPSHUFB      Y15, Y10, Y3
 	VPADDQ       Y3, Y13, Y3
-	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y3, Y4, Y3
 	VPSLLQ       $0x25, Y9, Y13
 	VPSRLQ       $0x1b, Y9, Y4
 	VPXOR        Y4, Y13, Y4
-	VPADDQ       Y4, Y3, Y4
-	VPADDQ       Y2, Y4, Y4
+	VPADDQ       Y3, Y4, Y4
+	VPADDQ       Y4, Y2, Y4
 	VPSLLQ       $0x2b, Y7, Y3
 	VPSRLQ       $0x15, Y7, Y13
-	VPXOR        Y13, Y3, Y13
-	VPADDQ       Y13, Y4, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDQ       Y4, Y13, Y13
 	VPADDQ       Y5, Y13, Y13
 	VPSLLQ       $0x35, Y14, Y3
 	VPSRLQ       $0x0b, Y14, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPADDQ       Y4, Y13, Y4
 	VPSRLQ       $0x01, Y12, Y3
 	VPXOR        Y3, Y12, Y3
-	VPADDQ       Y3, Y4, Y3
+	VPADDQ       Y4, Y3, Y3
 	VMOVDQU      2496(AX), Y4
 	VPSRLQ       $0x02, Y4, Y13
-	VPXOR        Y13, Y4, Y13
-	VPADDQ       Y13, Y3, Y13
+	VPXOR        Y4, Y13, Y13
+	VPADDQ       Y3, Y13, Y13
 	VMOVDQU      544(AX), Y3
 	VPADDQ       1344(AX), Y3, Y3
 	VPADDQ       1472(AX), Y3, Y3
@@ -1321,15 +1321,15 @@ loop2:
 	VMOVDQU      Y13, 2080(AX)
 	VPBROADCASTQ 8(BX), Y13
 	VPXOR        Y3, Y13, Y3
-	VPADDQ       Y0, Y3, Y3
+	VPADDQ       Y3, Y0, Y3
 	VPSLLQ       $0x05, Y1, Y13
 	VPSRLQ       $0x3b, Y1, Y0
 	VPXOR        Y0, Y13, Y0
-	VPADDQ       Y0, Y3, Y0
+	VPADDQ       Y3, Y0, Y0
 	VPADDQ       Y0, Y11, Y0
 	VPSLLQ       $0x0b, Y6, Y3
 	VPSRLQ       $0x35, Y6, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPADDQ       Y0, Y13, Y0
 	VPADDQ       Y0, Y8, Y0
 	VMOVDQU      2368(AX), Y3
@@ -1337,32 +1337,32 @@ loop2:
 	VPSRLQ       $0x25, Y3, Y8
 	VPXOR        Y8, Y13, Y8
 	VPADDQ       Y0, Y8, Y0
-	VPADDQ       Y10, Y0, Y0
+	VPADDQ       Y0, Y10, Y0
 	VMOVDQU      2400(AX), Y8
 	VPSHUFB      Y15, Y8, Y13
-	VPADDQ       Y13, Y0, Y13
+	VPADDQ       Y0, Y13, Y13
 	VPADDQ       Y9, Y13, Y13
 	VPSLLQ       $0x25, Y2, Y0
 	VPSRLQ       $0x1b, Y2, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPADDQ       Y9, Y13, Y9
 	VPADDQ       Y7, Y9, Y9
 	VPSLLQ       $0x2b, Y5, Y0
 	VPSRLQ       $0x15, Y5, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPADDQ       Y13, Y9, Y13
 	VPADDQ       Y14, Y13, Y13
 	VPSLLQ       $0x35, Y12, Y0
 	VPSRLQ       $0x0b, Y12, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPADDQ       Y9, Y13, Y9
 	VPSRLQ       $0x01, Y4, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPADDQ       Y0, Y9, Y0
 	VMOVDQU      2080(AX), Y9
 	VPSRLQ       $0x02, Y9, Y13
 	VPXOR        Y13, Y9, Y13
-	VPADDQ       Y13, Y0, Y13
+	VPADDQ       Y0, Y13, Y13
 	VMOVDQU      576(AX), Y0
 	VPADDQ       2016(AX), Y0, Y0
 	VPADDQ       1280(AX), Y0, Y0
@@ -1370,71 +1370,71 @@ loop2:
 	VMOVDQU      Y13, 1920(AX)
 	VPBROADCASTQ 16(BX), Y13
 	VPXOR        Y0, Y13, Y0
-	VPADDQ       Y1, Y0, Y0
+	VPADDQ       Y0, Y1, Y0
 	VPSLLQ       $0x05, Y11, Y13
 	VPSRLQ       $0x3b, Y11, Y1
 	VPXOR        Y1, Y13, Y1
-	VPADDQ       Y1, Y0, Y1
-	VPADDQ       Y1, Y6, Y1
+	VPADDQ       Y0, Y1, Y1
+	VPADDQ       Y6, Y1, Y1
 	VMOVDQU      2272(AX), Y0
 	VPSLLQ       $0x0b, Y0, Y13
 	VPSRLQ       $0x35, Y0, Y6
 	VPXOR        Y6, Y13, Y6
-	VPADDQ       Y1, Y6, Y1
-	VPADDQ       Y1, Y3, Y1
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y3, Y1, Y1
 	VPSLLQ       $0x1b, Y10, Y6
 	VPSRLQ       $0x25, Y10, Y13
-	VPXOR        Y13, Y6, Y13
-	VPADDQ       Y13, Y1, Y13
+	VPXOR        Y6, Y13, Y13
+	VPADDQ       Y1, Y13, Y13
 	VPADDQ       Y8, Y13, Y13
 	VMOVDQU      2304(AX), Y1
 	VPSHUFB      Y15, Y1, Y6
 	VPADDQ       Y6, Y13, Y6
-	VPADDQ       Y2, Y6, Y6
+	VPADDQ       Y6, Y2, Y6
 	VPSLLQ       $0x25, Y7, Y13
 	VPSRLQ       $0x1b, Y7, Y2
 	VPXOR        Y2, Y13, Y2
-	VPADDQ       Y2, Y6, Y2
-	VPADDQ       Y5, Y2, Y2
+	VPADDQ       Y6, Y2, Y2
+	VPADDQ       Y2, Y5, Y2
 	VPSLLQ       $0x2b, Y14, Y6
 	VPSRLQ       $0x15, Y14, Y13
-	VPXOR        Y13, Y6, Y13
-	VPADDQ       Y13, Y2, Y13
+	VPXOR        Y6, Y13, Y13
+	VPADDQ       Y2, Y13, Y13
 	VPADDQ       Y12, Y13, Y13
 	VPSLLQ       $0x35, Y4, Y2
 	VPSRLQ       $0x0b, Y4, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPADDQ       Y6, Y13, Y6
 	VPSRLQ       $0x01, Y9, Y2
 	VPXOR        Y2, Y9, Y2
-	VPADDQ       Y2, Y6, Y2
+	VPADDQ       Y6, Y2, Y2
 	VMOVDQU      1920(AX), Y6
 	VPSRLQ       $0x02, Y6, Y13
-	VPXOR        Y13, Y6, Y13
-	VPADDQ       Y13, Y2, Y13
+	VPXOR        Y6, Y13, Y13
+	VPADDQ       Y2, Y13, Y13
 	VMOVDQU      1856(AX), Y2
 	VMOVDQU      Y13, 2016(AX)
 	VPADDQ       608(AX), Y2, Y13
 	VPADDQ       1248(AX), Y13, Y13
 	VPSUBQ       1632(AX), Y13, Y13
 	VPBROADCASTQ 24(BX), Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPADDQ       Y11, Y13, Y13
 	VMOVDQU      2208(AX), Y2
 	VPSLLQ       $0x05, Y2, Y11
 	VPSRLQ       $0x3b, Y2, Y6
 	VPXOR        Y6, Y11, Y6
 	VPADDQ       Y6, Y13, Y6
-	VPADDQ       Y6, Y0, Y6
+	VPADDQ       Y0, Y6, Y6
 	VPSLLQ       $0x0b, Y3, Y11
 	VPSRLQ       $0x35, Y3, Y13
 	VPXOR        Y13, Y11, Y13
 	VPADDQ       Y6, Y13, Y6
-	VPADDQ       Y10, Y6, Y6
+	VPADDQ       Y6, Y10, Y6
 	VPSLLQ       $0x1b, Y8, Y11
 	VPSRLQ       $0x25, Y8, Y13
 	VPXOR        Y13, Y11, Y13
-	VPADDQ       Y13, Y6, Y13
+	VPADDQ       Y6, Y13, Y13
 	VPADDQ       Y1, Y13, Y13
 	VMOVDQU      2176(AX), Y6
 	VPSHUFB      Y15, Y6, Y11
@@ -1444,19 +1444,19 @@ loop2:
 	VPSRLQ       $0x1b, Y5, Y7
 	VPXOR        Y7, Y13, Y7
 	VPADDQ       Y7, Y11, Y7
-	VPADDQ       Y14, Y7, Y7
+	VPADDQ       Y7, Y14, Y7
 	VPSLLQ       $0x2b, Y12, Y11
 	VPSRLQ       $0x15, Y12, Y13
 	VPXOR        Y13, Y11, Y13
-	VPADDQ       Y13, Y7, Y13
+	VPADDQ       Y7, Y13, Y13
 	VPADDQ       Y4, Y13, Y13
 	VPSLLQ       $0x35, Y9, Y7
 	VPSRLQ       $0x0b, Y9, Y11
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPADDQ       Y11, Y13, Y11
 	VMOVDQU      1920(AX), Y7
 	VPSRLQ       $0x01, Y7, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDQ       Y13, Y11, Y13
 	VMOVDQU      2016(AX), Y11
 	VPSRLQ       $0x02, Y11, Y7
@@ -1468,41 +1468,41 @@ loop2:
 	VPSUBQ       1696(AX), Y13, Y13
 	VMOVDQU      Y7, 1696(AX)
 	VPBROADCASTQ 32(BX), Y7
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPADDQ       Y2, Y13, Y13
 	VPSLLQ       $0x05, Y0, Y7
 	VPSRLQ       $0x3b, Y0, Y2
-	VPXOR        Y2, Y7, Y2
-	VPADDQ       Y13, Y2, Y13
-	VPADDQ       Y13, Y3, Y13
+	VPXOR        Y7, Y2, Y2
+	VPADDQ       Y2, Y13, Y13
+	VPADDQ       Y3, Y13, Y13
 	VPSLLQ       $0x0b, Y10, Y2
 	VPSRLQ       $0x35, Y10, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPADDQ       Y7, Y13, Y7
-	VPADDQ       Y8, Y7, Y7
+	VPADDQ       Y7, Y8, Y7
 	VPSLLQ       $0x1b, Y1, Y2
 	VPSRLQ       $0x25, Y1, Y13
-	VPXOR        Y13, Y2, Y13
-	VPADDQ       Y13, Y7, Y13
+	VPXOR        Y2, Y13, Y13
+	VPADDQ       Y7, Y13, Y13
 	VPADDQ       Y6, Y13, Y13
 	VMOVDQU      2144(AX), Y2
 	VPSHUFB      Y15, Y2, Y7
 	VPADDQ       Y7, Y13, Y7
-	VPADDQ       Y5, Y7, Y7
+	VPADDQ       Y7, Y5, Y7
 	VPSLLQ       $0x25, Y14, Y13
 	VPSRLQ       $0x1b, Y14, Y5
 	VPXOR        Y5, Y13, Y5
-	VPADDQ       Y5, Y7, Y5
-	VPADDQ       Y12, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VPADDQ       Y5, Y12, Y5
 	VPSLLQ       $0x2b, Y4, Y7
 	VPSRLQ       $0x15, Y4, Y13
-	VPXOR        Y13, Y7, Y13
-	VPADDQ       Y13, Y5, Y13
+	VPXOR        Y7, Y13, Y13
+	VPADDQ       Y5, Y13, Y13
 	VPADDQ       Y9, Y13, Y13
 	VMOVDQU      1920(AX), Y5
 	VPSLLQ       $0x35, Y5, Y7
 	VPSRLQ       $0x0b, Y5, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPADDQ       Y9, Y13, Y9
 	VPSRLQ       $0x01, Y11, Y7
 	VPXOR        Y7, Y11, Y7
@@ -1510,7 +1510,7 @@ loop2:
 	VMOVDQU      1696(AX), Y9
 	VPSRLQ       $0x02, Y9, Y13
 	VPXOR        Y13, Y9, Y13
-	VPADDQ       Y13, Y7, Y13
+	VPADDQ       Y7, Y13, Y13
 	VMOVDQU      672(AX), Y7
 	VPADDQ       1280(AX), Y7, Y7
 	VPADDQ       2048(AX), Y7, Y7
@@ -1518,29 +1518,29 @@ loop2:
 	VMOVDQU      Y13, 1568(AX)
 	VPBROADCASTQ 40(BX), Y13
 	VPXOR        Y7, Y13, Y7
-	VPADDQ       Y0, Y7, Y7
+	VPADDQ       Y7, Y0, Y7
 	VPSLLQ       $0x05, Y3, Y13
 	VPSRLQ       $0x3b, Y3, Y0
 	VPXOR        Y0, Y13, Y0
-	VPADDQ       Y0, Y7, Y0
-	VPADDQ       Y10, Y0, Y0
+	VPADDQ       Y7, Y0, Y0
+	VPADDQ       Y0, Y10, Y0
 	VPSLLQ       $0x0b, Y8, Y7
 	VPSRLQ       $0x35, Y8, Y13
-	VPXOR        Y13, Y7, Y13
-	VPADDQ       Y13, Y0, Y13
+	VPXOR        Y7, Y13, Y13
+	VPADDQ       Y0, Y13, Y13
 	VPADDQ       Y1, Y13, Y13
 	VPSLLQ       $0x1b, Y6, Y0
 	VPSRLQ       $0x25, Y6, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPADDQ       Y7, Y13, Y7
-	VPADDQ       Y2, Y7, Y7
+	VPADDQ       Y7, Y2, Y7
 	VMOVDQU      2240(AX), Y0
 	VPSHUFB      Y15, Y0, Y13
-	VPADDQ       Y13, Y7, Y13
+	VPADDQ       Y7, Y13, Y13
 	VPADDQ       Y14, Y13, Y13
 	VPSLLQ       $0x25, Y12, Y7
 	VPSRLQ       $0x1b, Y12, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPADDQ       Y14, Y13, Y14
 	VPADDQ       Y4, Y14, Y14
 	VMOVDQU      2080(AX), Y7
@@ -1548,18 +1548,18 @@ loop2:
 	VPSRLQ       $0x15, Y7, Y4
 	VPXOR        Y4, Y13, Y4
 	VPADDQ       Y4, Y14, Y4
-	VPADDQ       Y5, Y4, Y4
+	VPADDQ       Y4, Y5, Y4
 	VPSLLQ       $0x35, Y11, Y13
 	VPSRLQ       $0x0b, Y11, Y14
 	VPXOR        Y14, Y13, Y14
-	VPADDQ       Y14, Y4, Y14
+	VPADDQ       Y4, Y14, Y14
 	VPSRLQ       $0x01, Y9, Y4
 	VPXOR        Y4, Y9, Y4
 	VPADDQ       Y4, Y14, Y4
 	VMOVDQU      1568(AX), Y13
 	VPSRLQ       $0x02, Y13, Y14
 	VPXOR        Y14, Y13, Y14
-	VPADDQ       Y14, Y4, Y14
+	VPADDQ       Y4, Y14, Y14
 	VMOVDQU      1184(AX), Y4
 	VPADDQ       1856(AX), Y4, Y4
 	VPADDQ       1952(AX), Y4, Y4
@@ -1567,25 +1567,25 @@ loop2:
 	VMOVDQU      Y14, 1216(AX)
 	VPBROADCASTQ 48(BX), Y14
 	VPXOR        Y4, Y14, Y4
-	VPADDQ       Y3, Y4, Y4
+	VPADDQ       Y4, Y3, Y4
 	VPSLLQ       $0x05, Y10, Y14
 	VPSRLQ       $0x3b, Y10, Y3
 	VPXOR        Y3, Y14, Y3
-	VPADDQ       Y3, Y4, Y3
-	VPADDQ       Y8, Y3, Y3
+	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y3, Y8, Y3
 	VPSLLQ       $0x0b, Y1, Y4
 	VPSRLQ       $0x35, Y1, Y14
-	VPXOR        Y14, Y4, Y14
-	VPADDQ       Y14, Y3, Y14
+	VPXOR        Y4, Y14, Y14
+	VPADDQ       Y3, Y14, Y14
 	VPADDQ       Y6, Y14, Y14
 	VPSLLQ       $0x1b, Y2, Y3
 	VPSRLQ       $0x25, Y2, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPADDQ       Y4, Y14, Y4
-	VPADDQ       Y0, Y4, Y4
+	VPADDQ       Y4, Y0, Y4
 	VMOVDQU      2336(AX), Y3
 	VPSHUFB      Y15, Y3, Y15
-	VPADDQ       Y15, Y4, Y15
+	VPADDQ       Y4, Y15, Y15
 	VPADDQ       Y12, Y15, Y15
 	VMOVDQU      2496(AX), Y4
 	VPSLLQ       $0x25, Y4, Y14
@@ -1617,13 +1617,13 @@ loop2:
 	VPXOR        Y0, Y12, Y12
 	VPXOR        Y3, Y12, Y12
 	VPXOR        2432(AX), Y12, Y12
-	VPXOR        Y7, Y4, Y3
-	VPXOR        Y5, Y3, Y3
-	VPXOR        Y11, Y3, Y3
-	VPXOR        Y9, Y3, Y3
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y3, Y3
-	VPXOR        Y15, Y3, Y3
+	VPXOR        Y4, Y7, Y3
+	VPXOR        Y3, Y5, Y3
+	VPXOR        Y3, Y11, Y3
+	VPXOR        Y3, Y9, Y3
+	VPXOR        Y3, Y13, Y3
+	VPXOR        Y3, Y14, Y3
+	VPXOR        Y3, Y15, Y3
 	VPXOR        Y3, Y12, Y3
 	VMOVDQU      Y15, 1952(AX)
 	VPSLLQ       $0x05, Y3, Y15
@@ -1667,10 +1667,10 @@ loop2:
 	VPSLLQ       $0x06, Y3, Y14
 	VPSRLQ       $0x06, Y0, Y2
 	VPXOR        160(AX), Y2, Y2
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        1600(AX), Y12, Y2
-	VPXOR        Y13, Y2, Y2
-	VPADDQ       Y14, Y2, Y14
+	VPXOR        Y2, Y13, Y2
+	VPADDQ       Y2, Y14, Y14
 	VPSRLQ       $0x04, Y3, Y2
 	VMOVDQU      2336(AX), Y0
 	VPSLLQ       $0x06, Y0, Y13
@@ -1689,61 +1689,61 @@ loop2:
 	VPADDQ       Y13, Y9, Y13
 	VPSLLQ       $0x08, Y12, Y9
 	VPXOR        1984(AX), Y0, Y0
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLQ       $0x09, Y15, Y0
 	VPSRLQ       $0x37, Y15, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        256(AX), Y4, Y4
-	VPXOR        Y3, Y4, Y4
+	VPXOR        Y4, Y3, Y4
 	VPADDQ       Y4, Y9, Y4
-	VPADDQ       Y6, Y4, Y6
+	VPADDQ       Y4, Y6, Y6
 	VPSRLQ       $0x06, Y12, Y0
 	VPXOR        1760(AX), Y10, Y10
 	VPXOR        Y0, Y10, Y0
 	VPSLLQ       $0x0a, Y14, Y4
 	VPSRLQ       $0x36, Y14, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        288(AX), Y7, Y7
-	VPXOR        Y3, Y7, Y7
-	VPADDQ       Y7, Y0, Y7
-	VPADDQ       Y9, Y7, Y9
+	VPXOR        Y7, Y3, Y7
+	VPADDQ       Y0, Y7, Y7
+	VPADDQ       Y7, Y9, Y9
 	VPSLLQ       $0x06, Y12, Y0
 	VPXOR        1792(AX), Y8, Y8
 	VPXOR        Y0, Y8, Y0
 	VPSLLQ       $0x0b, Y2, Y4
 	VPSRLQ       $0x35, Y2, Y7
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPXOR        320(AX), Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPADDQ       Y5, Y0, Y5
-	VPADDQ       Y7, Y5, Y7
+	VPXOR        Y5, Y3, Y5
+	VPADDQ       Y0, Y5, Y5
+	VPADDQ       Y5, Y7, Y7
 	VPSLLQ       $0x04, Y12, Y0
 	VPXOR        1824(AX), Y1, Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPSLLQ       $0x0c, Y13, Y1
 	VPSRLQ       $0x34, Y13, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        352(AX), Y11, Y11
 	VPXOR        Y3, Y11, Y11
-	VPADDQ       Y11, Y0, Y11
+	VPADDQ       Y0, Y11, Y11
 	VPADDQ       Y4, Y11, Y4
 	VPSRLQ       $0x03, Y12, Y0
 	VMOVDQU      2112(AX), Y1
 	VPXOR        2176(AX), Y1, Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      1376(AX), Y1
 	VPSLLQ       $0x0d, Y1, Y5
 	VPSRLQ       $0x33, Y1, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VMOVDQU      384(AX), Y5
 	VPXOR        1696(AX), Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPADDQ       Y5, Y0, Y5
-	VPADDQ       Y8, Y5, Y8
+	VPXOR        Y5, Y3, Y5
+	VPADDQ       Y0, Y5, Y5
+	VPADDQ       Y5, Y8, Y8
 	VPSRLQ       $0x04, Y12, Y0
 	VMOVDQU      2208(AX), Y5
 	VPXOR        2144(AX), Y5, Y5
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VMOVDQU      1408(AX), Y5
 	VPSLLQ       $0x0e, Y5, Y10
 	VPSRLQ       $0x32, Y5, Y11
@@ -1751,7 +1751,7 @@ loop2:
 	VMOVDQU      416(AX), Y10
 	VPXOR        1568(AX), Y10, Y10
 	VPXOR        Y3, Y10, Y10
-	VPADDQ       Y10, Y0, Y10
+	VPADDQ       Y0, Y10, Y10
 	VPADDQ       Y11, Y10, Y11
 	VPSRLQ       $0x07, Y12, Y0
 	VMOVDQU      2272(AX), Y10
@@ -1766,12 +1766,12 @@ loop2:
 	VMOVDQU      448(AX), Y11
 	VPXOR        1216(AX), Y11, Y11
 	VPXOR        Y3, Y11, Y11
-	VPADDQ       Y11, Y0, Y11
+	VPADDQ       Y0, Y11, Y11
 	VPADDQ       Y8, Y11, Y8
 	VPSRLQ       $0x02, Y12, Y12
 	VMOVDQU      2368(AX), Y0
 	VPXOR        2336(AX), Y0, Y0
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VMOVDQU      1536(AX), Y0
 	VPSHUFB      832(AX), Y0, Y11
 	VMOVDQU      Y8, 2336(AX)
@@ -1779,7 +1779,7 @@ loop2:
 	VPXOR        1952(AX), Y8, Y8
 	VPXOR        Y3, Y8, Y3
 	VPADDQ       Y3, Y12, Y3
-	VPADDQ       Y11, Y3, Y11
+	VPADDQ       Y3, Y11, Y11
 	VMOVDQU      Y1, (AX)
 	VMOVDQU      Y5, 32(AX)
 	VMOVDQU      Y10, 64(AX)

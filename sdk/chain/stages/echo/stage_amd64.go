@@ -13,11 +13,19 @@ import (
 
 var routines = []chain.Routine{
 	{Name: "avx512+vaes+gfni", Level: cpu.AVX512, Hash: hashBatchVAESGFNIAVX512, Needs: []cpuid.FeatureID{cpuid.VAES, cpuid.GFNI}},
+	{Name: "avx2+vaes+gfni", Level: cpu.AVX2, Hash: hashBatchVAESGFNIAVX2, Needs: []cpuid.FeatureID{cpuid.VAES, cpuid.GFNI}},
+	{Name: "avx2+vaes", Level: cpu.AVX2, Hash: hashBatchVAESAVX2, Needs: []cpuid.FeatureID{cpuid.VAES}},
 	{Name: "avx2+aesni", Level: cpu.AVX2, Hash: hashBatchAESNIAVX2, Needs: []cpuid.FeatureID{cpuid.AESNI}},
 }
 
 //go:noescape
 func hashBatchVAESGFNIAVX512(values *[32][64]byte)
+
+//go:noescape
+func hashBatchVAESGFNIAVX2(values *[32][64]byte)
+
+//go:noescape
+func hashBatchVAESAVX2(values *[32][64]byte)
 
 //go:noescape
 func hashBatchAESNIAVX2(values *[32][64]byte)

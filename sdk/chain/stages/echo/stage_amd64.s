@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func hashBatchAESNIAVX2(values *[32][64]byte)
-// Requires: AES, AVX, AVX2
-TEXT ·hashBatchAESNIAVX2(SB), $10464-8
+// func hashBatchVAESGFNIAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2, GFNI, VAES
+TEXT ·hashBatchVAESGFNIAVX2(SB), $10464-8
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         values+0(FP), CX
@@ -15,7 +15,7 @@ TEXT ·hashBatchAESNIAVX2(SB), $10464-8
 	VMOVDQU      table2<>+0(SB), Y2
 	VMOVDQU      table3<>+0(SB), Y3
 	VPBROADCASTD words<>+0(SB), Y4
-	VPBROADCASTD words<>+64(SB), Y5
+	VPBROADCASTQ table5<>+0(SB), Y5
 	LEAQ         (CX), DX
 	LEAQ         (AX), BX
 	MOVQ         $0x00000010, SI
@@ -73,262 +73,150 @@ loop2:
 loop3:
 	VBROADCASTI128 (DX), Y0
 	VMOVDQU        (SI), Y1
-	VEXTRACTI128   $0x01, Y1, X2
-	VAESENC        X0, X1, X1
-	VMOVDQU        10368(AX), Y3
-	VAESENC        X3, X1, X1
-	VAESENC        X0, X2, X0
-	VAESENC        X3, X0, X0
-	VINSERTI128    $0x01, X0, Y1, Y0
-	VBROADCASTI128 80(DX), Y1
-	VMOVDQU        160(SI), Y2
-	VEXTRACTI128   $0x01, Y2, X4
-	VAESENC        X1, X2, X2
-	VAESENC        X3, X2, X2
-	VAESENC        X1, X4, X1
-	VAESENC        X3, X1, X1
-	VINSERTI128    $0x01, X1, Y2, Y1
-	VBROADCASTI128 160(DX), Y2
+	VAESENC        Y0, Y1, Y0
+	VMOVDQU        10368(AX), Y1
+	VAESENC        Y1, Y0, Y0
+	VBROADCASTI128 80(DX), Y2
+	VMOVDQU        160(SI), Y3
+	VAESENC        Y2, Y3, Y2
+	VAESENC        Y1, Y2, Y2
+	VBROADCASTI128 160(DX), Y3
 	VMOVDQU        320(SI), Y4
-	VEXTRACTI128   $0x01, Y4, X5
-	VAESENC        X2, X4, X4
-	VAESENC        X3, X4, X4
-	VAESENC        X2, X5, X2
-	VAESENC        X3, X2, X2
-	VINSERTI128    $0x01, X2, Y4, Y2
+	VAESENC        Y3, Y4, Y3
+	VAESENC        Y1, Y3, Y3
 	VBROADCASTI128 240(DX), Y4
 	VMOVDQU        480(SI), Y5
-	VEXTRACTI128   $0x01, Y5, X6
-	VAESENC        X4, X5, X5
-	VAESENC        X3, X5, X5
-	VAESENC        X4, X6, X4
-	VAESENC        X3, X4, X4
-	VINSERTI128    $0x01, X4, Y5, Y4
-	VPXOR          Y1, Y0, Y5
-	VPXOR          Y2, Y1, Y6
-	VPXOR          Y4, Y2, Y7
-	VPXOR          Y0, Y4, Y8
-	VPADDB         Y5, Y5, Y9
-	VMOVDQU        10400(AX), Y10
-	VPSHUFB        Y5, Y10, Y11
-	VPXOR          Y1, Y10, Y1
-	VPXOR          Y1, Y7, Y1
-	VPXOR          Y11, Y9, Y11
-	VPXOR          Y11, Y1, Y11
-	VMOVDQU        Y11, (SI)
-	VPADDB         Y6, Y6, Y1
-	VPSHUFB        Y6, Y10, Y9
+	VAESENC        Y4, Y5, Y4
+	VAESENC        Y1, Y4, Y4
+	VPXOR          Y0, Y2, Y5
+	VPXOR          Y2, Y3, Y6
+	VPXOR          Y3, Y4, Y7
+	VPXOR          Y4, Y0, Y8
+	VMOVDQU        10400(AX), Y9
+	VGF2P8AFFINEQB $0x00, Y9, Y5, Y10
+	VPXOR          Y2, Y7, Y2
 	VPXOR          Y2, Y10, Y2
-	VPXOR          Y2, Y8, Y2
-	VPXOR          Y9, Y1, Y9
-	VPXOR          Y9, Y2, Y9
-	VMOVDQU        32(SI), Y1
-	VMOVDQU        Y9, 32(SI)
-	VPADDB         Y7, Y7, Y2
-	VPSHUFB        Y7, Y10, Y7
-	VPXOR          Y4, Y10, Y4
-	VPXOR          Y4, Y5, Y4
-	VPXOR          Y7, Y2, Y7
-	VPXOR          Y7, Y4, Y7
-	VMOVDQU        64(SI), Y2
-	VMOVDQU        Y7, 64(SI)
-	VPADDB         Y8, Y8, Y4
-	VPSHUFB        Y8, Y10, Y8
-	VPXOR          Y0, Y10, Y0
-	VPXOR          Y0, Y6, Y0
-	VPXOR          Y8, Y4, Y8
-	VPXOR          Y8, Y0, Y8
+	VMOVDQU        Y2, (SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y6, Y2
+	VPXOR          Y3, Y8, Y3
+	VPXOR          Y2, Y3, Y3
+	VMOVDQU        32(SI), Y2
+	VMOVDQU        Y3, 32(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y7, Y7
+	VPXOR          Y4, Y5, Y5
+	VPXOR          Y7, Y5, Y5
+	VMOVDQU        64(SI), Y3
+	VMOVDQU        Y5, 64(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y8, Y8
+	VPXOR          Y0, Y6, Y6
+	VPXOR          Y6, Y8, Y6
 	VMOVDQU        96(SI), Y0
-	VMOVDQU        Y8, 96(SI)
+	VMOVDQU        Y6, 96(SI)
 	VBROADCASTI128 64(DX), Y4
 	VMOVDQU        128(SI), Y5
-	VEXTRACTI128   $0x01, Y5, X6
-	VAESENC        X4, X5, X5
-	VAESENC        X3, X5, X5
-	VAESENC        X4, X6, X4
-	VAESENC        X3, X4, X4
-	VINSERTI128    $0x01, X4, Y5, Y4
+	VAESENC        Y4, Y5, Y4
+	VAESENC        Y1, Y4, Y4
 	VBROADCASTI128 144(DX), Y5
 	VMOVDQU        288(SI), Y6
-	VEXTRACTI128   $0x01, Y6, X7
-	VAESENC        X5, X6, X6
-	VAESENC        X3, X6, X6
-	VAESENC        X5, X7, X5
-	VAESENC        X3, X5, X5
-	VINSERTI128    $0x01, X5, Y6, Y5
+	VAESENC        Y5, Y6, Y5
+	VAESENC        Y1, Y5, Y5
 	VBROADCASTI128 224(DX), Y6
 	VMOVDQU        448(SI), Y7
-	VEXTRACTI128   $0x01, Y7, X8
-	VAESENC        X6, X7, X7
-	VAESENC        X3, X7, X7
-	VAESENC        X6, X8, X6
-	VAESENC        X3, X6, X6
-	VINSERTI128    $0x01, X6, Y7, Y6
+	VAESENC        Y6, Y7, Y6
+	VAESENC        Y1, Y6, Y6
 	VBROADCASTI128 48(DX), Y7
-	VEXTRACTI128   $0x01, Y0, X8
-	VAESENC        X7, X0, X0
-	VAESENC        X3, X0, X0
-	VAESENC        X7, X8, X7
-	VAESENC        X3, X7, X7
-	VINSERTI128    $0x01, X7, Y0, Y7
-	VPXOR          Y5, Y4, Y0
-	VPXOR          Y6, Y5, Y8
-	VPXOR          Y7, Y6, Y9
-	VPXOR          Y4, Y7, Y11
-	VPADDB         Y0, Y0, Y12
-	VPSHUFB        Y0, Y10, Y13
+	VAESENC        Y7, Y0, Y7
+	VAESENC        Y1, Y7, Y7
+	VPXOR          Y4, Y5, Y0
+	VPXOR          Y5, Y6, Y8
+	VPXOR          Y6, Y7, Y10
+	VPXOR          Y7, Y4, Y11
+	VGF2P8AFFINEQB $0x00, Y9, Y0, Y12
 	VPXOR          Y5, Y10, Y5
-	VPXOR          Y5, Y9, Y5
-	VPXOR          Y13, Y12, Y13
-	VPXOR          Y13, Y5, Y13
-	VMOVDQU        Y13, 128(SI)
-	VPADDB         Y8, Y8, Y5
-	VPSHUFB        Y8, Y10, Y12
-	VPXOR          Y6, Y10, Y6
+	VPXOR          Y5, Y12, Y5
+	VMOVDQU        Y5, 128(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y8, Y5
 	VPXOR          Y6, Y11, Y6
-	VPXOR          Y12, Y5, Y12
-	VPXOR          Y12, Y6, Y12
-	VMOVDQU        Y12, 160(SI)
-	VPADDB         Y9, Y9, Y5
-	VPSHUFB        Y9, Y10, Y9
-	VPXOR          Y7, Y10, Y7
-	VPXOR          Y7, Y0, Y7
-	VPXOR          Y9, Y5, Y9
-	VPXOR          Y9, Y7, Y9
-	VMOVDQU        192(SI), Y0
-	VMOVDQU        Y9, 192(SI)
-	VPADDB         Y11, Y11, Y5
-	VPSHUFB        Y11, Y10, Y11
-	VPXOR          Y4, Y10, Y4
-	VPXOR          Y4, Y8, Y4
-	VPXOR          Y11, Y5, Y11
-	VPXOR          Y11, Y4, Y11
-	VMOVDQU        224(SI), Y4
-	VMOVDQU        Y11, 224(SI)
-	VBROADCASTI128 128(DX), Y5
+	VPXOR          Y5, Y6, Y6
+	VMOVDQU        Y6, 160(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y10, Y10
+	VPXOR          Y7, Y0, Y0
+	VPXOR          Y0, Y10, Y0
+	VMOVDQU        192(SI), Y5
+	VMOVDQU        Y0, 192(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y11, Y11
+	VPXOR          Y4, Y8, Y8
+	VPXOR          Y8, Y11, Y8
+	VMOVDQU        224(SI), Y0
+	VMOVDQU        Y8, 224(SI)
+	VBROADCASTI128 128(DX), Y4
 	VMOVDQU        256(SI), Y6
-	VEXTRACTI128   $0x01, Y6, X7
-	VAESENC        X5, X6, X6
-	VAESENC        X3, X6, X6
-	VAESENC        X5, X7, X5
-	VAESENC        X3, X5, X5
-	VINSERTI128    $0x01, X5, Y6, Y5
+	VAESENC        Y4, Y6, Y4
+	VAESENC        Y1, Y4, Y4
 	VBROADCASTI128 208(DX), Y6
 	VMOVDQU        416(SI), Y7
-	VEXTRACTI128   $0x01, Y7, X8
-	VAESENC        X6, X7, X7
-	VAESENC        X3, X7, X7
-	VAESENC        X6, X8, X6
-	VAESENC        X3, X6, X6
-	VINSERTI128    $0x01, X6, Y7, Y6
+	VAESENC        Y6, Y7, Y6
+	VAESENC        Y1, Y6, Y6
 	VBROADCASTI128 32(DX), Y7
-	VEXTRACTI128   $0x01, Y2, X8
-	VAESENC        X7, X2, X2
-	VAESENC        X3, X2, X2
-	VAESENC        X7, X8, X7
-	VAESENC        X3, X7, X7
-	VINSERTI128    $0x01, X7, Y2, Y7
-	VBROADCASTI128 112(DX), Y2
-	VEXTRACTI128   $0x01, Y4, X8
-	VAESENC        X2, X4, X4
-	VAESENC        X3, X4, X4
-	VAESENC        X2, X8, X2
-	VAESENC        X3, X2, X2
-	VINSERTI128    $0x01, X2, Y4, Y2
-	VPXOR          Y6, Y5, Y4
-	VPXOR          Y7, Y6, Y8
-	VPXOR          Y2, Y7, Y9
-	VPXOR          Y5, Y2, Y11
-	VPADDB         Y4, Y4, Y12
-	VPSHUFB        Y4, Y10, Y13
+	VAESENC        Y7, Y3, Y7
+	VAESENC        Y1, Y7, Y7
+	VBROADCASTI128 112(DX), Y3
+	VAESENC        Y3, Y0, Y3
+	VAESENC        Y1, Y3, Y3
+	VPXOR          Y4, Y6, Y0
+	VPXOR          Y6, Y7, Y8
+	VPXOR          Y7, Y3, Y10
+	VPXOR          Y3, Y4, Y11
+	VGF2P8AFFINEQB $0x00, Y9, Y0, Y12
 	VPXOR          Y6, Y10, Y6
-	VPXOR          Y6, Y9, Y6
-	VPXOR          Y13, Y12, Y13
-	VPXOR          Y13, Y6, Y13
-	VMOVDQU        Y13, 256(SI)
-	VPADDB         Y8, Y8, Y6
-	VPSHUFB        Y8, Y10, Y12
-	VPXOR          Y7, Y10, Y7
+	VPXOR          Y6, Y12, Y6
+	VMOVDQU        Y6, 256(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y8, Y6
 	VPXOR          Y7, Y11, Y7
-	VPXOR          Y12, Y6, Y12
-	VPXOR          Y12, Y7, Y12
-	VMOVDQU        Y12, 288(SI)
-	VPADDB         Y9, Y9, Y6
-	VPSHUFB        Y9, Y10, Y9
-	VPXOR          Y2, Y10, Y2
-	VPXOR          Y2, Y4, Y2
-	VPXOR          Y9, Y6, Y9
-	VPXOR          Y9, Y2, Y9
-	VMOVDQU        Y9, 320(SI)
-	VPADDB         Y11, Y11, Y2
-	VPSHUFB        Y11, Y10, Y11
-	VPXOR          Y5, Y10, Y5
-	VPXOR          Y5, Y8, Y5
-	VPXOR          Y11, Y2, Y11
-	VPXOR          Y11, Y5, Y11
-	VMOVDQU        352(SI), Y2
-	VMOVDQU        Y11, 352(SI)
-	VBROADCASTI128 192(DX), Y4
-	VMOVDQU        384(SI), Y5
-	VEXTRACTI128   $0x01, Y5, X6
-	VAESENC        X4, X5, X5
-	VAESENC        X3, X5, X5
-	VAESENC        X4, X6, X4
-	VAESENC        X3, X4, X4
-	VINSERTI128    $0x01, X4, Y5, Y4
-	VBROADCASTI128 16(DX), Y5
-	VEXTRACTI128   $0x01, Y1, X6
-	VAESENC        X5, X1, X1
-	VAESENC        X3, X1, X1
-	VAESENC        X5, X6, X5
-	VAESENC        X3, X5, X5
-	VINSERTI128    $0x01, X5, Y1, Y5
-	VBROADCASTI128 96(DX), Y1
-	VEXTRACTI128   $0x01, Y0, X6
-	VAESENC        X1, X0, X0
-	VAESENC        X3, X0, X0
-	VAESENC        X1, X6, X1
-	VAESENC        X3, X1, X1
-	VINSERTI128    $0x01, X1, Y0, Y1
-	VBROADCASTI128 176(DX), Y0
-	VEXTRACTI128   $0x01, Y2, X6
-	VAESENC        X0, X2, X2
-	VAESENC        X3, X2, X2
-	VAESENC        X0, X6, X0
-	VAESENC        X3, X0, X3
-	VINSERTI128    $0x01, X3, Y2, Y3
-	VPXOR          Y5, Y4, Y0
-	VPXOR          Y1, Y5, Y2
-	VPXOR          Y3, Y1, Y6
-	VPXOR          Y4, Y3, Y7
-	VPADDB         Y0, Y0, Y8
-	VPSHUFB        Y0, Y10, Y9
-	VPXOR          Y5, Y10, Y5
-	VPXOR          Y5, Y6, Y5
-	VPXOR          Y9, Y8, Y9
-	VPXOR          Y9, Y5, Y9
-	VMOVDQU        Y9, 384(SI)
-	VPADDB         Y2, Y2, Y5
-	VPSHUFB        Y2, Y10, Y8
-	VPXOR          Y1, Y10, Y1
-	VPXOR          Y1, Y7, Y1
-	VPXOR          Y8, Y5, Y8
-	VPXOR          Y8, Y1, Y8
-	VMOVDQU        Y8, 416(SI)
-	VPADDB         Y6, Y6, Y1
-	VPSHUFB        Y6, Y10, Y6
-	VPXOR          Y3, Y10, Y3
-	VPXOR          Y3, Y0, Y3
-	VPXOR          Y6, Y1, Y6
-	VPXOR          Y6, Y3, Y6
-	VMOVDQU        Y6, 448(SI)
-	VPADDB         Y7, Y7, Y0
-	VPSHUFB        Y7, Y10, Y7
-	VPXOR          Y4, Y10, Y4
-	VPXOR          Y4, Y2, Y4
-	VPXOR          Y7, Y0, Y7
-	VPXOR          Y7, Y4, Y7
-	VMOVDQU        Y7, 480(SI)
+	VPXOR          Y6, Y7, Y7
+	VMOVDQU        Y7, 288(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y10, Y10
+	VPXOR          Y3, Y0, Y0
+	VPXOR          Y0, Y10, Y0
+	VMOVDQU        Y0, 320(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y11, Y11
+	VPXOR          Y4, Y8, Y8
+	VPXOR          Y8, Y11, Y8
+	VMOVDQU        352(SI), Y0
+	VMOVDQU        Y8, 352(SI)
+	VBROADCASTI128 192(DX), Y3
+	VMOVDQU        384(SI), Y4
+	VAESENC        Y3, Y4, Y3
+	VAESENC        Y1, Y3, Y3
+	VBROADCASTI128 16(DX), Y4
+	VAESENC        Y4, Y2, Y4
+	VAESENC        Y1, Y4, Y4
+	VBROADCASTI128 96(DX), Y2
+	VAESENC        Y2, Y5, Y2
+	VAESENC        Y1, Y2, Y2
+	VBROADCASTI128 176(DX), Y5
+	VAESENC        Y5, Y0, Y5
+	VAESENC        Y1, Y5, Y1
+	VPXOR          Y3, Y4, Y0
+	VPXOR          Y4, Y2, Y5
+	VPXOR          Y2, Y1, Y6
+	VPXOR          Y1, Y3, Y7
+	VGF2P8AFFINEQB $0x00, Y9, Y0, Y8
+	VPXOR          Y4, Y6, Y4
+	VPXOR          Y4, Y8, Y4
+	VMOVDQU        Y4, 384(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y5, Y4
+	VPXOR          Y2, Y7, Y2
+	VPXOR          Y4, Y2, Y2
+	VMOVDQU        Y2, 416(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y6, Y6
+	VPXOR          Y1, Y0, Y0
+	VPXOR          Y6, Y0, Y0
+	VMOVDQU        Y0, 448(SI)
+	VGF2P8AFFINEQB $0x00, Y9, Y7, Y9
+	VPXOR          Y3, Y5, Y5
+	VPXOR          Y5, Y9, Y5
+	VMOVDQU        Y5, 480(SI)
 	ADDQ           $+640, SI
 	DECQ           DI
 	JNZ            loop3
@@ -344,19 +232,19 @@ loop4:
 	VPXOR        (BX), Y0, Y1
 	VMOVDQU      256(BX), Y2
 	VPXOR        512(BX), Y2, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        32(BX), Y0, Y1
 	VMOVDQU      288(BX), Y3
 	VPXOR        544(BX), Y3, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPXOR        64(BX), Y0, Y1
 	VMOVDQU      320(BX), Y4
 	VPXOR        576(BX), Y4, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        96(BX), Y0, Y0
 	VMOVDQU      352(BX), Y1
 	VPXOR        608(BX), Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      X2, (DX)
 	VEXTRACTI128 $0x01, Y2, 64(DX)
 	VMOVDQU      X3, 16(DX)
@@ -719,18 +607,695 @@ DATA table4<>+2544(SB)/8, $0x000000000000029f
 DATA table4<>+2552(SB)/8, $0x0000000000000000
 GLOBL table4<>(SB), RODATA|NOPTR, $2560
 
+DATA table5<>+0(SB)/8, $0x8081028488102040
+GLOBL table5<>(SB), RODATA|NOPTR, $8
+
+// func hashBatchVAESAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2, VAES
+TEXT ·hashBatchVAESAVX2(SB), $10464-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         values+0(FP), CX
+	VMOVDQU      table0<>+0(SB), Y0
+	VMOVDQU      table1<>+0(SB), Y1
+	VMOVDQU      table2<>+0(SB), Y2
+	VMOVDQU      table3<>+0(SB), Y3
+	VPBROADCASTD words<>+0(SB), Y4
+	VPBROADCASTD words<>+64(SB), Y5
+	LEAQ         (CX), DX
+	LEAQ         (AX), BX
+	MOVQ         $0x00000010, SI
+	VMOVDQU      Y0, 10240(AX)
+	VMOVDQU      Y1, 10272(AX)
+	VMOVDQU      Y2, 10304(AX)
+	VMOVDQU      Y3, 10336(AX)
+	VMOVDQU      Y4, 10368(AX)
+	VMOVDQU      Y5, 10400(AX)
+
+loop1:
+	VMOVDQU     (DX), X0
+	VINSERTI128 $0x01, 64(DX), Y0, Y0
+	VMOVDQU     16(DX), X1
+	VINSERTI128 $0x01, 80(DX), Y1, Y1
+	VMOVDQU     32(DX), X2
+	VINSERTI128 $0x01, 96(DX), Y2, Y2
+	VMOVDQU     48(DX), X3
+	VINSERTI128 $0x01, 112(DX), Y3, Y3
+	VMOVDQU     10240(AX), Y4
+	VMOVDQU     Y4, (BX)
+	VMOVDQU     Y4, 32(BX)
+	VMOVDQU     Y4, 64(BX)
+	VMOVDQU     Y4, 96(BX)
+	VMOVDQU     Y4, 128(BX)
+	VMOVDQU     Y4, 160(BX)
+	VMOVDQU     Y4, 192(BX)
+	VMOVDQU     Y4, 224(BX)
+	VMOVDQU     Y0, 256(BX)
+	VMOVDQU     Y1, 288(BX)
+	VMOVDQU     Y2, 320(BX)
+	VMOVDQU     Y3, 352(BX)
+	VMOVDQU     10304(AX), Y5
+	VMOVDQU     Y5, 384(BX)
+	VMOVDQU     10272(AX), Y5
+	VMOVDQU     Y5, 416(BX)
+	VMOVDQU     10336(AX), Y5
+	VMOVDQU     Y5, 448(BX)
+	VMOVDQU     Y4, 480(BX)
+	VMOVDQU     Y0, 512(BX)
+	VMOVDQU     Y1, 544(BX)
+	VMOVDQU     Y2, 576(BX)
+	VMOVDQU     Y3, 608(BX)
+	ADDQ        $+128, DX
+	ADDQ        $+640, BX
+	DECQ        SI
+	JNZ         loop1
+	LEAQ        table4<>+0(SB), DX
+	MOVQ        $0x0000000a, BX
+
+loop2:
+	LEAQ (AX), SI
+	MOVQ $0x00000010, DI
+
+loop3:
+	VBROADCASTI128 (DX), Y0
+	VMOVDQU        (SI), Y1
+	VAESENC        Y0, Y1, Y0
+	VMOVDQU        10368(AX), Y1
+	VAESENC        Y1, Y0, Y0
+	VBROADCASTI128 80(DX), Y2
+	VMOVDQU        160(SI), Y3
+	VAESENC        Y2, Y3, Y2
+	VAESENC        Y1, Y2, Y2
+	VBROADCASTI128 160(DX), Y3
+	VMOVDQU        320(SI), Y4
+	VAESENC        Y3, Y4, Y3
+	VAESENC        Y1, Y3, Y3
+	VBROADCASTI128 240(DX), Y4
+	VMOVDQU        480(SI), Y5
+	VAESENC        Y4, Y5, Y4
+	VAESENC        Y1, Y4, Y4
+	VPXOR          Y0, Y2, Y5
+	VPXOR          Y2, Y3, Y6
+	VPXOR          Y3, Y4, Y7
+	VPXOR          Y4, Y0, Y8
+	VPADDB         Y5, Y5, Y9
+	VMOVDQU        10400(AX), Y10
+	VPSHUFB        Y5, Y10, Y11
+	VPXOR          Y2, Y10, Y2
+	VPXOR          Y7, Y2, Y2
+	VPXOR          Y11, Y9, Y11
+	VPXOR          Y2, Y11, Y11
+	VMOVDQU        Y11, (SI)
+	VPADDB         Y6, Y6, Y2
+	VPSHUFB        Y6, Y10, Y9
+	VPXOR          Y3, Y10, Y3
+	VPXOR          Y3, Y8, Y3
+	VPXOR          Y2, Y9, Y9
+	VPXOR          Y3, Y9, Y9
+	VMOVDQU        32(SI), Y2
+	VMOVDQU        Y9, 32(SI)
+	VPADDB         Y7, Y7, Y3
+	VPSHUFB        Y7, Y10, Y7
+	VPXOR          Y4, Y10, Y4
+	VPXOR          Y5, Y4, Y4
+	VPXOR          Y3, Y7, Y7
+	VPXOR          Y4, Y7, Y7
+	VMOVDQU        64(SI), Y3
+	VMOVDQU        Y7, 64(SI)
+	VPADDB         Y8, Y8, Y4
+	VPSHUFB        Y8, Y10, Y8
+	VPXOR          Y0, Y10, Y0
+	VPXOR          Y6, Y0, Y0
+	VPXOR          Y4, Y8, Y8
+	VPXOR          Y0, Y8, Y8
+	VMOVDQU        96(SI), Y0
+	VMOVDQU        Y8, 96(SI)
+	VBROADCASTI128 64(DX), Y4
+	VMOVDQU        128(SI), Y5
+	VAESENC        Y4, Y5, Y4
+	VAESENC        Y1, Y4, Y4
+	VBROADCASTI128 144(DX), Y5
+	VMOVDQU        288(SI), Y6
+	VAESENC        Y5, Y6, Y5
+	VAESENC        Y1, Y5, Y5
+	VBROADCASTI128 224(DX), Y6
+	VMOVDQU        448(SI), Y7
+	VAESENC        Y6, Y7, Y6
+	VAESENC        Y1, Y6, Y6
+	VBROADCASTI128 48(DX), Y7
+	VAESENC        Y7, Y0, Y7
+	VAESENC        Y1, Y7, Y7
+	VPXOR          Y4, Y5, Y0
+	VPXOR          Y5, Y6, Y8
+	VPXOR          Y6, Y7, Y9
+	VPXOR          Y7, Y4, Y11
+	VPADDB         Y0, Y0, Y12
+	VPSHUFB        Y0, Y10, Y13
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y5, Y9, Y5
+	VPXOR          Y13, Y12, Y13
+	VPXOR          Y5, Y13, Y13
+	VMOVDQU        Y13, 128(SI)
+	VPADDB         Y8, Y8, Y5
+	VPSHUFB        Y8, Y10, Y12
+	VPXOR          Y6, Y10, Y6
+	VPXOR          Y6, Y11, Y6
+	VPXOR          Y5, Y12, Y12
+	VPXOR          Y6, Y12, Y12
+	VMOVDQU        Y12, 160(SI)
+	VPADDB         Y9, Y9, Y5
+	VPSHUFB        Y9, Y10, Y9
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y0, Y7, Y7
+	VPXOR          Y5, Y9, Y9
+	VPXOR          Y7, Y9, Y9
+	VMOVDQU        192(SI), Y0
+	VMOVDQU        Y9, 192(SI)
+	VPADDB         Y11, Y11, Y5
+	VPSHUFB        Y11, Y10, Y11
+	VPXOR          Y4, Y10, Y4
+	VPXOR          Y4, Y8, Y4
+	VPXOR          Y5, Y11, Y11
+	VPXOR          Y4, Y11, Y11
+	VMOVDQU        224(SI), Y4
+	VMOVDQU        Y11, 224(SI)
+	VBROADCASTI128 128(DX), Y5
+	VMOVDQU        256(SI), Y6
+	VAESENC        Y5, Y6, Y5
+	VAESENC        Y1, Y5, Y5
+	VBROADCASTI128 208(DX), Y6
+	VMOVDQU        416(SI), Y7
+	VAESENC        Y6, Y7, Y6
+	VAESENC        Y1, Y6, Y6
+	VBROADCASTI128 32(DX), Y7
+	VAESENC        Y7, Y3, Y7
+	VAESENC        Y1, Y7, Y7
+	VBROADCASTI128 112(DX), Y3
+	VAESENC        Y3, Y4, Y3
+	VAESENC        Y1, Y3, Y3
+	VPXOR          Y5, Y6, Y4
+	VPXOR          Y6, Y7, Y8
+	VPXOR          Y7, Y3, Y9
+	VPXOR          Y3, Y5, Y11
+	VPADDB         Y4, Y4, Y12
+	VPSHUFB        Y4, Y10, Y13
+	VPXOR          Y6, Y10, Y6
+	VPXOR          Y6, Y9, Y6
+	VPXOR          Y13, Y12, Y13
+	VPXOR          Y6, Y13, Y13
+	VMOVDQU        Y13, 256(SI)
+	VPADDB         Y8, Y8, Y6
+	VPSHUFB        Y8, Y10, Y12
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y7, Y11, Y7
+	VPXOR          Y6, Y12, Y12
+	VPXOR          Y7, Y12, Y12
+	VMOVDQU        Y12, 288(SI)
+	VPADDB         Y9, Y9, Y6
+	VPSHUFB        Y9, Y10, Y9
+	VPXOR          Y3, Y10, Y3
+	VPXOR          Y4, Y3, Y3
+	VPXOR          Y6, Y9, Y9
+	VPXOR          Y3, Y9, Y9
+	VMOVDQU        Y9, 320(SI)
+	VPADDB         Y11, Y11, Y3
+	VPSHUFB        Y11, Y10, Y11
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y5, Y8, Y5
+	VPXOR          Y3, Y11, Y11
+	VPXOR          Y5, Y11, Y11
+	VMOVDQU        352(SI), Y3
+	VMOVDQU        Y11, 352(SI)
+	VBROADCASTI128 192(DX), Y4
+	VMOVDQU        384(SI), Y5
+	VAESENC        Y4, Y5, Y4
+	VAESENC        Y1, Y4, Y4
+	VBROADCASTI128 16(DX), Y5
+	VAESENC        Y5, Y2, Y5
+	VAESENC        Y1, Y5, Y5
+	VBROADCASTI128 96(DX), Y2
+	VAESENC        Y2, Y0, Y2
+	VAESENC        Y1, Y2, Y2
+	VBROADCASTI128 176(DX), Y0
+	VAESENC        Y0, Y3, Y0
+	VAESENC        Y1, Y0, Y1
+	VPXOR          Y4, Y5, Y0
+	VPXOR          Y5, Y2, Y3
+	VPXOR          Y2, Y1, Y6
+	VPXOR          Y1, Y4, Y7
+	VPADDB         Y0, Y0, Y8
+	VPSHUFB        Y0, Y10, Y9
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y6, Y5, Y5
+	VPXOR          Y9, Y8, Y9
+	VPXOR          Y5, Y9, Y9
+	VMOVDQU        Y9, 384(SI)
+	VPADDB         Y3, Y3, Y5
+	VPSHUFB        Y3, Y10, Y8
+	VPXOR          Y2, Y10, Y2
+	VPXOR          Y7, Y2, Y2
+	VPXOR          Y5, Y8, Y8
+	VPXOR          Y2, Y8, Y8
+	VMOVDQU        Y8, 416(SI)
+	VPADDB         Y6, Y6, Y2
+	VPSHUFB        Y6, Y10, Y6
+	VPXOR          Y1, Y10, Y1
+	VPXOR          Y0, Y1, Y1
+	VPXOR          Y2, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VMOVDQU        Y6, 448(SI)
+	VPADDB         Y7, Y7, Y0
+	VPSHUFB        Y7, Y10, Y7
+	VPXOR          Y4, Y10, Y4
+	VPXOR          Y3, Y4, Y4
+	VPXOR          Y0, Y7, Y7
+	VPXOR          Y4, Y7, Y7
+	VMOVDQU        Y7, 480(SI)
+	ADDQ           $+640, SI
+	DECQ           DI
+	JNZ            loop3
+	ADDQ           $+256, DX
+	DECQ           BX
+	JNZ            loop2
+	LEAQ           (CX), DX
+	LEAQ           (AX), BX
+	MOVQ           $0x00000010, SI
+
+loop4:
+	VMOVDQU      10240(AX), Y0
+	VPXOR        (BX), Y0, Y1
+	VMOVDQU      256(BX), Y2
+	VPXOR        512(BX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPXOR        32(BX), Y0, Y1
+	VMOVDQU      288(BX), Y3
+	VPXOR        544(BX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPXOR        64(BX), Y0, Y1
+	VMOVDQU      320(BX), Y4
+	VPXOR        576(BX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPXOR        96(BX), Y0, Y0
+	VMOVDQU      352(BX), Y1
+	VPXOR        608(BX), Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VMOVDQU      X2, (DX)
+	VEXTRACTI128 $0x01, Y2, 64(DX)
+	VMOVDQU      X3, 16(DX)
+	VEXTRACTI128 $0x01, Y3, 80(DX)
+	VMOVDQU      X4, 32(DX)
+	VEXTRACTI128 $0x01, Y4, 96(DX)
+	VMOVDQU      X1, 48(DX)
+	VEXTRACTI128 $0x01, Y1, 112(DX)
+	ADDQ         $+128, DX
+	ADDQ         $+640, BX
+	DECQ         SI
+	JNZ          loop4
+	ADDQ         $+2048, CX
+	VZEROUPPER
+	RET
+
+// func hashBatchAESNIAVX2(values *[32][64]byte)
+// Requires: AES, AVX, AVX2
+TEXT ·hashBatchAESNIAVX2(SB), $10464-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         values+0(FP), CX
+	VMOVDQU      table0<>+0(SB), Y0
+	VMOVDQU      table1<>+0(SB), Y1
+	VMOVDQU      table2<>+0(SB), Y2
+	VMOVDQU      table3<>+0(SB), Y3
+	VPBROADCASTD words<>+0(SB), Y4
+	VPBROADCASTD words<>+64(SB), Y5
+	LEAQ         (CX), DX
+	LEAQ         (AX), BX
+	MOVQ         $0x00000010, SI
+	VMOVDQU      Y0, 10240(AX)
+	VMOVDQU      Y1, 10272(AX)
+	VMOVDQU      Y2, 10304(AX)
+	VMOVDQU      Y3, 10336(AX)
+	VMOVDQU      Y4, 10368(AX)
+	VMOVDQU      Y5, 10400(AX)
+
+loop1:
+	VMOVDQU     (DX), X0
+	VINSERTI128 $0x01, 64(DX), Y0, Y0
+	VMOVDQU     16(DX), X1
+	VINSERTI128 $0x01, 80(DX), Y1, Y1
+	VMOVDQU     32(DX), X2
+	VINSERTI128 $0x01, 96(DX), Y2, Y2
+	VMOVDQU     48(DX), X3
+	VINSERTI128 $0x01, 112(DX), Y3, Y3
+	VMOVDQU     10240(AX), Y4
+	VMOVDQU     Y4, (BX)
+	VMOVDQU     Y4, 32(BX)
+	VMOVDQU     Y4, 64(BX)
+	VMOVDQU     Y4, 96(BX)
+	VMOVDQU     Y4, 128(BX)
+	VMOVDQU     Y4, 160(BX)
+	VMOVDQU     Y4, 192(BX)
+	VMOVDQU     Y4, 224(BX)
+	VMOVDQU     Y0, 256(BX)
+	VMOVDQU     Y1, 288(BX)
+	VMOVDQU     Y2, 320(BX)
+	VMOVDQU     Y3, 352(BX)
+	VMOVDQU     10304(AX), Y5
+	VMOVDQU     Y5, 384(BX)
+	VMOVDQU     10272(AX), Y5
+	VMOVDQU     Y5, 416(BX)
+	VMOVDQU     10336(AX), Y5
+	VMOVDQU     Y5, 448(BX)
+	VMOVDQU     Y4, 480(BX)
+	VMOVDQU     Y0, 512(BX)
+	VMOVDQU     Y1, 544(BX)
+	VMOVDQU     Y2, 576(BX)
+	VMOVDQU     Y3, 608(BX)
+	ADDQ        $+128, DX
+	ADDQ        $+640, BX
+	DECQ        SI
+	JNZ         loop1
+	LEAQ        table4<>+0(SB), DX
+	MOVQ        $0x0000000a, BX
+
+loop2:
+	LEAQ (AX), SI
+	MOVQ $0x00000010, DI
+
+loop3:
+	VBROADCASTI128 (DX), Y0
+	VMOVDQU        (SI), Y1
+	VEXTRACTI128   $0x01, Y1, X2
+	VAESENC        X0, X1, X1
+	VMOVDQU        10368(AX), Y3
+	VAESENC        X3, X1, X1
+	VAESENC        X0, X2, X0
+	VAESENC        X3, X0, X0
+	VINSERTI128    $0x01, X0, Y1, Y0
+	VBROADCASTI128 80(DX), Y1
+	VMOVDQU        160(SI), Y2
+	VEXTRACTI128   $0x01, Y2, X4
+	VAESENC        X1, X2, X2
+	VAESENC        X3, X2, X2
+	VAESENC        X1, X4, X1
+	VAESENC        X3, X1, X1
+	VINSERTI128    $0x01, X1, Y2, Y1
+	VBROADCASTI128 160(DX), Y2
+	VMOVDQU        320(SI), Y4
+	VEXTRACTI128   $0x01, Y4, X5
+	VAESENC        X2, X4, X4
+	VAESENC        X3, X4, X4
+	VAESENC        X2, X5, X2
+	VAESENC        X3, X2, X2
+	VINSERTI128    $0x01, X2, Y4, Y2
+	VBROADCASTI128 240(DX), Y4
+	VMOVDQU        480(SI), Y5
+	VEXTRACTI128   $0x01, Y5, X6
+	VAESENC        X4, X5, X5
+	VAESENC        X3, X5, X5
+	VAESENC        X4, X6, X4
+	VAESENC        X3, X4, X4
+	VINSERTI128    $0x01, X4, Y5, Y4
+	VPXOR          Y0, Y1, Y5
+	VPXOR          Y1, Y2, Y6
+	VPXOR          Y2, Y4, Y7
+	VPXOR          Y4, Y0, Y8
+	VPADDB         Y5, Y5, Y9
+	VMOVDQU        10400(AX), Y10
+	VPSHUFB        Y5, Y10, Y11
+	VPXOR          Y1, Y10, Y1
+	VPXOR          Y7, Y1, Y1
+	VPXOR          Y11, Y9, Y11
+	VPXOR          Y1, Y11, Y11
+	VMOVDQU        Y11, (SI)
+	VPADDB         Y6, Y6, Y1
+	VPSHUFB        Y6, Y10, Y9
+	VPXOR          Y2, Y10, Y2
+	VPXOR          Y2, Y8, Y2
+	VPXOR          Y1, Y9, Y9
+	VPXOR          Y2, Y9, Y9
+	VMOVDQU        32(SI), Y1
+	VMOVDQU        Y9, 32(SI)
+	VPADDB         Y7, Y7, Y2
+	VPSHUFB        Y7, Y10, Y7
+	VPXOR          Y4, Y10, Y4
+	VPXOR          Y5, Y4, Y4
+	VPXOR          Y2, Y7, Y7
+	VPXOR          Y4, Y7, Y7
+	VMOVDQU        64(SI), Y2
+	VMOVDQU        Y7, 64(SI)
+	VPADDB         Y8, Y8, Y4
+	VPSHUFB        Y8, Y10, Y8
+	VPXOR          Y0, Y10, Y0
+	VPXOR          Y6, Y0, Y0
+	VPXOR          Y4, Y8, Y8
+	VPXOR          Y0, Y8, Y8
+	VMOVDQU        96(SI), Y0
+	VMOVDQU        Y8, 96(SI)
+	VBROADCASTI128 64(DX), Y4
+	VMOVDQU        128(SI), Y5
+	VEXTRACTI128   $0x01, Y5, X6
+	VAESENC        X4, X5, X5
+	VAESENC        X3, X5, X5
+	VAESENC        X4, X6, X4
+	VAESENC        X3, X4, X4
+	VINSERTI128    $0x01, X4, Y5, Y4
+	VBROADCASTI128 144(DX), Y5
+	VMOVDQU        288(SI), Y6
+	VEXTRACTI128   $0x01, Y6, X7
+	VAESENC        X5, X6, X6
+	VAESENC        X3, X6, X6
+	VAESENC        X5, X7, X5
+	VAESENC        X3, X5, X5
+	VINSERTI128    $0x01, X5, Y6, Y5
+	VBROADCASTI128 224(DX), Y6
+	VMOVDQU        448(SI), Y7
+	VEXTRACTI128   $0x01, Y7, X8
+	VAESENC        X6, X7, X7
+	VAESENC        X3, X7, X7
+	VAESENC        X6, X8, X6
+	VAESENC        X3, X6, X6
+	VINSERTI128    $0x01, X6, Y7, Y6
+	VBROADCASTI128 48(DX), Y7
+	VEXTRACTI128   $0x01, Y0, X8
+	VAESENC        X7, X0, X0
+	VAESENC        X3, X0, X0
+	VAESENC        X7, X8, X7
+	VAESENC        X3, X7, X7
+	VINSERTI128    $0x01, X7, Y0, Y7
+	VPXOR          Y4, Y5, Y0
+	VPXOR          Y5, Y6, Y8
+	VPXOR          Y6, Y7, Y9
+	VPXOR          Y7, Y4, Y11
+	VPADDB         Y0, Y0, Y12
+	VPSHUFB        Y0, Y10, Y13
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y5, Y9, Y5
+	VPXOR          Y13, Y12, Y13
+	VPXOR          Y5, Y13, Y13
+	VMOVDQU        Y13, 128(SI)
+	VPADDB         Y8, Y8, Y5
+	VPSHUFB        Y8, Y10, Y12
+	VPXOR          Y6, Y10, Y6
+	VPXOR          Y6, Y11, Y6
+	VPXOR          Y5, Y12, Y12
+	VPXOR          Y6, Y12, Y12
+	VMOVDQU        Y12, 160(SI)
+	VPADDB         Y9, Y9, Y5
+	VPSHUFB        Y9, Y10, Y9
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y0, Y7, Y7
+	VPXOR          Y5, Y9, Y9
+	VPXOR          Y7, Y9, Y9
+	VMOVDQU        192(SI), Y0
+	VMOVDQU        Y9, 192(SI)
+	VPADDB         Y11, Y11, Y5
+	VPSHUFB        Y11, Y10, Y11
+	VPXOR          Y4, Y10, Y4
+	VPXOR          Y4, Y8, Y4
+	VPXOR          Y5, Y11, Y11
+	VPXOR          Y4, Y11, Y11
+	VMOVDQU        224(SI), Y4
+	VMOVDQU        Y11, 224(SI)
+	VBROADCASTI128 128(DX), Y5
+	VMOVDQU        256(SI), Y6
+	VEXTRACTI128   $0x01, Y6, X7
+	VAESENC        X5, X6, X6
+	VAESENC        X3, X6, X6
+	VAESENC        X5, X7, X5
+	VAESENC        X3, X5, X5
+	VINSERTI128    $0x01, X5, Y6, Y5
+	VBROADCASTI128 208(DX), Y6
+	VMOVDQU        416(SI), Y7
+	VEXTRACTI128   $0x01, Y7, X8
+	VAESENC        X6, X7, X7
+	VAESENC        X3, X7, X7
+	VAESENC        X6, X8, X6
+	VAESENC        X3, X6, X6
+	VINSERTI128    $0x01, X6, Y7, Y6
+	VBROADCASTI128 32(DX), Y7
+	VEXTRACTI128   $0x01, Y2, X8
+	VAESENC        X7, X2, X2
+	VAESENC        X3, X2, X2
+	VAESENC        X7, X8, X7
+	VAESENC        X3, X7, X7
+	VINSERTI128    $0x01, X7, Y2, Y7
+	VBROADCASTI128 112(DX), Y2
+	VEXTRACTI128   $0x01, Y4, X8
+	VAESENC        X2, X4, X4
+	VAESENC        X3, X4, X4
+	VAESENC        X2, X8, X2
+	VAESENC        X3, X2, X2
+	VINSERTI128    $0x01, X2, Y4, Y2
+	VPXOR          Y5, Y6, Y4
+	VPXOR          Y6, Y7, Y8
+	VPXOR          Y7, Y2, Y9
+	VPXOR          Y2, Y5, Y11
+	VPADDB         Y4, Y4, Y12
+	VPSHUFB        Y4, Y10, Y13
+	VPXOR          Y6, Y10, Y6
+	VPXOR          Y6, Y9, Y6
+	VPXOR          Y13, Y12, Y13
+	VPXOR          Y6, Y13, Y13
+	VMOVDQU        Y13, 256(SI)
+	VPADDB         Y8, Y8, Y6
+	VPSHUFB        Y8, Y10, Y12
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y7, Y11, Y7
+	VPXOR          Y6, Y12, Y12
+	VPXOR          Y7, Y12, Y12
+	VMOVDQU        Y12, 288(SI)
+	VPADDB         Y9, Y9, Y6
+	VPSHUFB        Y9, Y10, Y9
+	VPXOR          Y2, Y10, Y2
+	VPXOR          Y4, Y2, Y2
+	VPXOR          Y6, Y9, Y9
+	VPXOR          Y2, Y9, Y9
+	VMOVDQU        Y9, 320(SI)
+	VPADDB         Y11, Y11, Y2
+	VPSHUFB        Y11, Y10, Y11
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y5, Y8, Y5
+	VPXOR          Y2, Y11, Y11
+	VPXOR          Y5, Y11, Y11
+	VMOVDQU        352(SI), Y2
+	VMOVDQU        Y11, 352(SI)
+	VBROADCASTI128 192(DX), Y4
+	VMOVDQU        384(SI), Y5
+	VEXTRACTI128   $0x01, Y5, X6
+	VAESENC        X4, X5, X5
+	VAESENC        X3, X5, X5
+	VAESENC        X4, X6, X4
+	VAESENC        X3, X4, X4
+	VINSERTI128    $0x01, X4, Y5, Y4
+	VBROADCASTI128 16(DX), Y5
+	VEXTRACTI128   $0x01, Y1, X6
+	VAESENC        X5, X1, X1
+	VAESENC        X3, X1, X1
+	VAESENC        X5, X6, X5
+	VAESENC        X3, X5, X5
+	VINSERTI128    $0x01, X5, Y1, Y5
+	VBROADCASTI128 96(DX), Y1
+	VEXTRACTI128   $0x01, Y0, X6
+	VAESENC        X1, X0, X0
+	VAESENC        X3, X0, X0
+	VAESENC        X1, X6, X1
+	VAESENC        X3, X1, X1
+	VINSERTI128    $0x01, X1, Y0, Y1
+	VBROADCASTI128 176(DX), Y0
+	VEXTRACTI128   $0x01, Y2, X6
+	VAESENC        X0, X2, X2
+	VAESENC        X3, X2, X2
+	VAESENC        X0, X6, X0
+	VAESENC        X3, X0, X3
+	VINSERTI128    $0x01, X3, Y2, Y3
+	VPXOR          Y4, Y5, Y0
+	VPXOR          Y5, Y1, Y2
+	VPXOR          Y1, Y3, Y6
+	VPXOR          Y3, Y4, Y7
+	VPADDB         Y0, Y0, Y8
+	VPSHUFB        Y0, Y10, Y9
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y6, Y5, Y5
+	VPXOR          Y9, Y8, Y9
+	VPXOR          Y5, Y9, Y9
+	VMOVDQU        Y9, 384(SI)
+	VPADDB         Y2, Y2, Y5
+	VPSHUFB        Y2, Y10, Y8
+	VPXOR          Y1, Y10, Y1
+	VPXOR          Y7, Y1, Y1
+	VPXOR          Y5, Y8, Y8
+	VPXOR          Y1, Y8, Y8
+	VMOVDQU        Y8, 416(SI)
+	VPADDB         Y6, Y6, Y1
+	VPSHUFB        Y6, Y10, Y6
+	VPXOR          Y3, Y10, Y3
+	VPXOR          Y0, Y3, Y3
+	VPXOR          Y1, Y6, Y6
+	VPXOR          Y3, Y6, Y6
+	VMOVDQU        Y6, 448(SI)
+	VPADDB         Y7, Y7, Y0
+	VPSHUFB        Y7, Y10, Y7
+	VPXOR          Y4, Y10, Y4
+	VPXOR          Y2, Y4, Y4
+	VPXOR          Y0, Y7, Y7
+	VPXOR          Y4, Y7, Y7
+	VMOVDQU        Y7, 480(SI)
+	ADDQ           $+640, SI
+	DECQ           DI
+	JNZ            loop3
+	ADDQ           $+256, DX
+	DECQ           BX
+	JNZ            loop2
+	LEAQ           (CX), DX
+	LEAQ           (AX), BX
+	MOVQ           $0x00000010, SI
+
+loop4:
+	VMOVDQU      10240(AX), Y0
+	VPXOR        (BX), Y0, Y1
+	VMOVDQU      256(BX), Y2
+	VPXOR        512(BX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPXOR        32(BX), Y0, Y1
+	VMOVDQU      288(BX), Y3
+	VPXOR        544(BX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPXOR        64(BX), Y0, Y1
+	VMOVDQU      320(BX), Y4
+	VPXOR        576(BX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPXOR        96(BX), Y0, Y0
+	VMOVDQU      352(BX), Y1
+	VPXOR        608(BX), Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VMOVDQU      X2, (DX)
+	VEXTRACTI128 $0x01, Y2, 64(DX)
+	VMOVDQU      X3, 16(DX)
+	VEXTRACTI128 $0x01, Y3, 80(DX)
+	VMOVDQU      X4, 32(DX)
+	VEXTRACTI128 $0x01, Y4, 96(DX)
+	VMOVDQU      X1, 48(DX)
+	VEXTRACTI128 $0x01, Y1, 112(DX)
+	ADDQ         $+128, DX
+	ADDQ         $+640, BX
+	DECQ         SI
+	JNZ          loop4
+	ADDQ         $+2048, CX
+	VZEROUPPER
+	RET
+
 // func hashBatchVAESGFNIAVX512(values *[32][64]byte)
 // Requires: AVX, AVX512F, AVX512VL, GFNI, VAES
 TEXT ·hashBatchVAESGFNIAVX512(SB), $10688-8
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         values+0(FP), CX
-	VMOVDQU32    table5<>+0(SB), Z0
-	VMOVDQU32    table6<>+0(SB), Z1
-	VMOVDQU32    table7<>+0(SB), Z2
-	VMOVDQU32    table8<>+0(SB), Z3
+	VMOVDQU32    table6<>+0(SB), Z0
+	VMOVDQU32    table7<>+0(SB), Z1
+	VMOVDQU32    table8<>+0(SB), Z2
+	VMOVDQU32    table9<>+0(SB), Z3
 	VPBROADCASTD words<>+0(SB), Z4
-	VPBROADCASTQ table9<>+0(SB), Z5
+	VPBROADCASTQ table5<>+0(SB), Z5
 	LEAQ         (CX), DX
 	LEAQ         (AX), BX
 	MOVQ         $0x00000008, SI
@@ -972,48 +1537,45 @@ loop4:
 	VZEROUPPER
 	RET
 
-DATA table5<>+0(SB)/8, $0x0000000000000200
-DATA table5<>+8(SB)/8, $0x0000000000000000
-DATA table5<>+16(SB)/8, $0x0000000000000200
-DATA table5<>+24(SB)/8, $0x0000000000000000
-DATA table5<>+32(SB)/8, $0x0000000000000200
-DATA table5<>+40(SB)/8, $0x0000000000000000
-DATA table5<>+48(SB)/8, $0x0000000000000200
-DATA table5<>+56(SB)/8, $0x0000000000000000
-GLOBL table5<>(SB), RODATA|NOPTR, $64
-
-DATA table6<>+0(SB)/8, $0x0000000000000000
+DATA table6<>+0(SB)/8, $0x0000000000000200
 DATA table6<>+8(SB)/8, $0x0000000000000000
-DATA table6<>+16(SB)/8, $0x0000000000000000
+DATA table6<>+16(SB)/8, $0x0000000000000200
 DATA table6<>+24(SB)/8, $0x0000000000000000
-DATA table6<>+32(SB)/8, $0x0000000000000000
+DATA table6<>+32(SB)/8, $0x0000000000000200
 DATA table6<>+40(SB)/8, $0x0000000000000000
-DATA table6<>+48(SB)/8, $0x0000000000000000
+DATA table6<>+48(SB)/8, $0x0000000000000200
 DATA table6<>+56(SB)/8, $0x0000000000000000
 GLOBL table6<>(SB), RODATA|NOPTR, $64
 
-DATA table7<>+0(SB)/8, $0x0000000000000080
+DATA table7<>+0(SB)/8, $0x0000000000000000
 DATA table7<>+8(SB)/8, $0x0000000000000000
-DATA table7<>+16(SB)/8, $0x0000000000000080
+DATA table7<>+16(SB)/8, $0x0000000000000000
 DATA table7<>+24(SB)/8, $0x0000000000000000
-DATA table7<>+32(SB)/8, $0x0000000000000080
+DATA table7<>+32(SB)/8, $0x0000000000000000
 DATA table7<>+40(SB)/8, $0x0000000000000000
-DATA table7<>+48(SB)/8, $0x0000000000000080
+DATA table7<>+48(SB)/8, $0x0000000000000000
 DATA table7<>+56(SB)/8, $0x0000000000000000
 GLOBL table7<>(SB), RODATA|NOPTR, $64
 
-DATA table8<>+0(SB)/8, $0x0000000000000000
-DATA table8<>+8(SB)/8, $0x0200000000000000
-DATA table8<>+16(SB)/8, $0x0000000000000000
-DATA table8<>+24(SB)/8, $0x0200000000000000
-DATA table8<>+32(SB)/8, $0x0000000000000000
-DATA table8<>+40(SB)/8, $0x0200000000000000
-DATA table8<>+48(SB)/8, $0x0000000000000000
-DATA table8<>+56(SB)/8, $0x0200000000000000
+DATA table8<>+0(SB)/8, $0x0000000000000080
+DATA table8<>+8(SB)/8, $0x0000000000000000
+DATA table8<>+16(SB)/8, $0x0000000000000080
+DATA table8<>+24(SB)/8, $0x0000000000000000
+DATA table8<>+32(SB)/8, $0x0000000000000080
+DATA table8<>+40(SB)/8, $0x0000000000000000
+DATA table8<>+48(SB)/8, $0x0000000000000080
+DATA table8<>+56(SB)/8, $0x0000000000000000
 GLOBL table8<>(SB), RODATA|NOPTR, $64
 
-DATA table9<>+0(SB)/8, $0x8081028488102040
-GLOBL table9<>(SB), RODATA|NOPTR, $8
+DATA table9<>+0(SB)/8, $0x0000000000000000
+DATA table9<>+8(SB)/8, $0x0200000000000000
+DATA table9<>+16(SB)/8, $0x0000000000000000
+DATA table9<>+24(SB)/8, $0x0200000000000000
+DATA table9<>+32(SB)/8, $0x0000000000000000
+DATA table9<>+40(SB)/8, $0x0200000000000000
+DATA table9<>+48(SB)/8, $0x0000000000000000
+DATA table9<>+56(SB)/8, $0x0200000000000000
+GLOBL table9<>(SB), RODATA|NOPTR, $64
 
 DATA words<>+0(SB)/4, $0x00000000
 DATA words<>+4(SB)/4, $0x00000001

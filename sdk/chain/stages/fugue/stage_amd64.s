@@ -4,6 +4,3241 @@
 
 #include "textflag.h"
 
+// func hashBatchVAESGFNIAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2, CMOV, GFNI
+TEXT ·hashBatchVAESGFNIAVX2(SB), $7744-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         values+0(FP), CX
+	VPBROADCASTD words<>+0(SB), Y0
+	VPBROADCASTD words<>+64(SB), Y1
+	VPBROADCASTD words<>+68(SB), Y2
+	VPBROADCASTD words<>+72(SB), Y3
+	VPBROADCASTQ table3<>+0(SB), Y4
+	VPBROADCASTQ table4<>+0(SB), Y5
+	VPBROADCASTQ table5<>+0(SB), Y6
+	LEAQ         (CX), DX
+	LEAQ         (AX), BX
+	MOVQ         $0x00000004, SI
+	VMOVDQU      Y0, 6912(AX)
+	VMOVDQU      Y1, 6944(AX)
+	VMOVDQU      Y2, 6976(AX)
+	VMOVDQU      Y3, 7008(AX)
+	VMOVDQU      Y4, 7040(AX)
+	VMOVDQU      Y5, 7072(AX)
+	VMOVDQU      Y6, 7104(AX)
+
+loop1:
+	VMOVDQU     (DX), X0
+	VINSERTI128 $0x01, 1024(DX), Y0, Y0
+	VMOVDQU     64(DX), X1
+	VINSERTI128 $0x01, 1088(DX), Y1, Y1
+	VMOVDQU     128(DX), X2
+	VINSERTI128 $0x01, 1152(DX), Y2, Y2
+	VMOVDQU     192(DX), X3
+	VINSERTI128 $0x01, 1216(DX), Y3, Y3
+	VMOVDQU     256(DX), X4
+	VINSERTI128 $0x01, 1280(DX), Y4, Y4
+	VMOVDQU     320(DX), X5
+	VINSERTI128 $0x01, 1344(DX), Y5, Y5
+	VMOVDQU     384(DX), X6
+	VINSERTI128 $0x01, 1408(DX), Y6, Y6
+	VMOVDQU     448(DX), X7
+	VINSERTI128 $0x01, 1472(DX), Y7, Y7
+	VMOVDQU     512(DX), X8
+	VINSERTI128 $0x01, 1536(DX), Y8, Y8
+	VMOVDQU     576(DX), X9
+	VINSERTI128 $0x01, 1600(DX), Y9, Y9
+	VMOVDQU     640(DX), X10
+	VINSERTI128 $0x01, 1664(DX), Y10, Y10
+	VMOVDQU     704(DX), X11
+	VINSERTI128 $0x01, 1728(DX), Y11, Y11
+	VMOVDQU     768(DX), X12
+	VINSERTI128 $0x01, 1792(DX), Y12, Y12
+	VMOVDQU     832(DX), X13
+	VINSERTI128 $0x01, 1856(DX), Y13, Y13
+	VMOVDQU     896(DX), X14
+	VINSERTI128 $0x01, 1920(DX), Y14, Y14
+	VMOVDQU     960(DX), X15
+	VINSERTI128 $0x01, 1984(DX), Y15, Y15
+	VMOVDQU     Y7, 7136(AX)
+	VPUNPCKLBW  Y8, Y0, Y7
+	VPUNPCKHBW  Y8, Y0, Y8
+	VPUNPCKLBW  Y9, Y1, Y0
+	VPUNPCKHBW  Y9, Y1, Y9
+	VPUNPCKLBW  Y10, Y2, Y1
+	VPUNPCKHBW  Y10, Y2, Y10
+	VPUNPCKLBW  Y11, Y3, Y2
+	VPUNPCKHBW  Y11, Y3, Y11
+	VPUNPCKLBW  Y12, Y4, Y3
+	VPUNPCKHBW  Y12, Y4, Y12
+	VPUNPCKLBW  Y13, Y5, Y4
+	VPUNPCKHBW  Y13, Y5, Y13
+	VPUNPCKLBW  Y14, Y6, Y5
+	VPUNPCKHBW  Y14, Y6, Y14
+	VMOVDQU     7136(AX), Y6
+	VMOVDQU     Y11, 7168(AX)
+	VPUNPCKLBW  Y15, Y6, Y11
+	VPUNPCKHBW  Y15, Y6, Y15
+	VPUNPCKLBW  Y3, Y7, Y6
+	VPUNPCKHBW  Y3, Y7, Y3
+	VPUNPCKLBW  Y12, Y8, Y7
+	VPUNPCKHBW  Y12, Y8, Y12
+	VPUNPCKLBW  Y4, Y0, Y8
+	VPUNPCKHBW  Y4, Y0, Y4
+	VPUNPCKLBW  Y13, Y9, Y0
+	VPUNPCKHBW  Y13, Y9, Y13
+	VPUNPCKLBW  Y5, Y1, Y9
+	VPUNPCKHBW  Y5, Y1, Y5
+	VPUNPCKLBW  Y14, Y10, Y1
+	VPUNPCKHBW  Y14, Y10, Y14
+	VPUNPCKLBW  Y11, Y2, Y10
+	VPUNPCKHBW  Y11, Y2, Y11
+	VMOVDQU     7168(AX), Y2
+	VMOVDQU     Y13, 7136(AX)
+	VPUNPCKLBW  Y15, Y2, Y13
+	VPUNPCKHBW  Y15, Y2, Y15
+	VPUNPCKLBW  Y9, Y6, Y2
+	VPUNPCKHBW  Y9, Y6, Y9
+	VPUNPCKLBW  Y5, Y3, Y6
+	VPUNPCKHBW  Y5, Y3, Y5
+	VPUNPCKLBW  Y1, Y7, Y3
+	VPUNPCKHBW  Y1, Y7, Y1
+	VPUNPCKLBW  Y14, Y12, Y7
+	VPUNPCKHBW  Y14, Y12, Y14
+	VPUNPCKLBW  Y10, Y8, Y12
+	VPUNPCKHBW  Y10, Y8, Y10
+	VPUNPCKLBW  Y11, Y4, Y8
+	VPUNPCKHBW  Y11, Y4, Y11
+	VPUNPCKLBW  Y13, Y0, Y4
+	VPUNPCKHBW  Y13, Y0, Y13
+	VMOVDQU     7136(AX), Y0
+	VMOVDQU     Y14, 7168(AX)
+	VPUNPCKLBW  Y15, Y0, Y14
+	VPUNPCKHBW  Y15, Y0, Y15
+	VPUNPCKLBW  Y12, Y2, Y0
+	VPUNPCKHBW  Y12, Y2, Y12
+	VPUNPCKLBW  Y10, Y9, Y2
+	VPUNPCKHBW  Y10, Y9, Y10
+	VPUNPCKLBW  Y8, Y6, Y9
+	VPUNPCKHBW  Y8, Y6, Y8
+	VPUNPCKLBW  Y11, Y5, Y6
+	VPUNPCKHBW  Y11, Y5, Y11
+	VPUNPCKLBW  Y4, Y3, Y5
+	VPUNPCKHBW  Y4, Y3, Y4
+	VPUNPCKLBW  Y13, Y1, Y3
+	VPUNPCKHBW  Y13, Y1, Y13
+	VPUNPCKLBW  Y14, Y7, Y1
+	VPUNPCKHBW  Y14, Y7, Y14
+	VMOVDQU     7168(AX), Y7
+	VMOVDQU     Y14, 7136(AX)
+	VPUNPCKLBW  Y15, Y7, Y14
+	VPUNPCKHBW  Y15, Y7, Y15
+	VMOVDQU     Y0, (BX)
+	VMOVDQU     Y12, 32(BX)
+	VMOVDQU     Y2, 64(BX)
+	VMOVDQU     Y10, 96(BX)
+	VMOVDQU     Y9, 128(BX)
+	VMOVDQU     Y8, 160(BX)
+	VMOVDQU     Y6, 192(BX)
+	VMOVDQU     Y11, 224(BX)
+	VMOVDQU     Y5, 256(BX)
+	VMOVDQU     Y4, 288(BX)
+	VMOVDQU     Y3, 320(BX)
+	VMOVDQU     Y13, 352(BX)
+	VMOVDQU     Y1, 384(BX)
+	VMOVDQU     7136(AX), Y0
+	VMOVDQU     Y0, 416(BX)
+	VMOVDQU     Y14, 448(BX)
+	VMOVDQU     Y15, 480(BX)
+	ADDQ        $+16, DX
+	ADDQ        $+512, BX
+	DECQ        SI
+	JNZ         loop1
+	LEAQ        table0<>+0(SB), DX
+	LEAQ        2048(AX), BX
+	MOVQ        $0x00000026, SI
+
+loop2:
+	VPBROADCASTD (DX), Y0
+	VPSHUFB      6912(AX), Y0, Y1
+	VPSHUFB      6944(AX), Y0, Y2
+	VPSHUFB      6976(AX), Y0, Y3
+	VPSHUFB      7008(AX), Y0, Y0
+	VMOVDQU      Y1, (BX)
+	VMOVDQU      Y2, 32(BX)
+	VMOVDQU      Y3, 64(BX)
+	VMOVDQU      Y0, 96(BX)
+	ADDQ         $+4, DX
+	ADDQ         $+128, BX
+	DECQ         SI
+	JNZ          loop2
+	LEAQ         table1<>+0(SB), DX
+	MOVQ         $0x00000000, BX
+	LEAQ         (AX), SI
+	MOVQ         $0x00000012, DI
+
+loop3:
+	MOVWQZX (DX)(BX*2), R8
+	VMOVDQU 2304(AX)(R8*1), Y0
+	VMOVDQU 2336(AX)(R8*1), Y1
+	VMOVDQU 2368(AX)(R8*1), Y2
+	VMOVDQU 2400(AX)(R8*1), Y3
+	MOVWQZX 44(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	VMOVDQU 64(SI), Y2
+	VMOVDQU 96(SI), Y3
+	MOVWQZX (DX)(BX*2), R8
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVWQZX 16(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVWQZX 48(DX)(BX*2), R8
+	VMOVDQU 2304(AX)(R8*1), Y0
+	VMOVDQU 2336(AX)(R8*1), Y1
+	VMOVDQU 2368(AX)(R8*1), Y2
+	VMOVDQU 2400(AX)(R8*1), Y3
+	MOVWQZX 2(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVWQZX 54(DX)(BX*2), R8
+	VMOVDQU 2304(AX)(R8*1), Y0
+	VMOVDQU 2336(AX)(R8*1), Y1
+	VMOVDQU 2368(AX)(R8*1), Y2
+	VMOVDQU 2400(AX)(R8*1), Y3
+	MOVWQZX 8(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVWQZX 60(DX)(BX*2), R8
+	VMOVDQU 2304(AX)(R8*1), Y0
+	VMOVDQU 2336(AX)(R8*1), Y1
+	VMOVDQU 2368(AX)(R8*1), Y2
+	VMOVDQU 2400(AX)(R8*1), Y3
+	MOVWQZX 14(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVQ    $0x00000004, R8
+
+loop4:
+	SUBQ              $0x03, BX
+	LEAQ              36(BX), R9
+	CMOVQCS           R9, BX
+	MOVWQZX           8(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y0
+	VMOVDQU           2336(AX)(R9*1), Y1
+	VMOVDQU           2368(AX)(R9*1), Y2
+	VMOVDQU           2400(AX)(R9*1), Y3
+	MOVWQZX           (DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y4
+	VMOVDQU           2336(AX)(R9*1), Y5
+	VMOVDQU           2368(AX)(R9*1), Y6
+	VMOVDQU           2400(AX)(R9*1), Y7
+	VPXOR             Y4, Y0, Y4
+	VPXOR             Y5, Y1, Y5
+	VPXOR             Y6, Y2, Y6
+	VPXOR             Y7, Y3, Y7
+	MOVWQZX           36(DX)(BX*2), R9
+	VPXOR             2304(AX)(R9*1), Y0, Y0
+	VMOVDQU           Y0, 2304(AX)(R9*1)
+	VPXOR             2336(AX)(R9*1), Y1, Y1
+	VMOVDQU           Y1, 2336(AX)(R9*1)
+	VPXOR             2368(AX)(R9*1), Y2, Y2
+	VMOVDQU           Y2, 2368(AX)(R9*1)
+	VPXOR             2400(AX)(R9*1), Y3, Y3
+	VMOVDQU           Y3, 2400(AX)(R9*1)
+	MOVWQZX           10(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y0
+	VMOVDQU           2336(AX)(R9*1), Y1
+	VMOVDQU           2368(AX)(R9*1), Y2
+	VMOVDQU           2400(AX)(R9*1), Y3
+	MOVWQZX           2(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y8
+	VMOVDQU           2336(AX)(R9*1), Y9
+	VMOVDQU           2368(AX)(R9*1), Y10
+	VMOVDQU           2400(AX)(R9*1), Y11
+	VPXOR             Y0, Y8, Y8
+	VPXOR             Y1, Y9, Y9
+	VPXOR             Y2, Y10, Y10
+	VPXOR             Y3, Y11, Y11
+	MOVWQZX           38(DX)(BX*2), R9
+	VPXOR             2304(AX)(R9*1), Y0, Y0
+	VMOVDQU           Y0, 2304(AX)(R9*1)
+	VPXOR             2336(AX)(R9*1), Y1, Y1
+	VMOVDQU           Y1, 2336(AX)(R9*1)
+	VPXOR             2368(AX)(R9*1), Y2, Y2
+	VMOVDQU           Y2, 2368(AX)(R9*1)
+	VPXOR             2400(AX)(R9*1), Y3, Y3
+	VMOVDQU           Y3, 2400(AX)(R9*1)
+	MOVWQZX           12(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y0
+	VMOVDQU           2336(AX)(R9*1), Y1
+	VMOVDQU           2368(AX)(R9*1), Y2
+	VMOVDQU           2400(AX)(R9*1), Y3
+	MOVWQZX           4(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y12
+	VMOVDQU           2336(AX)(R9*1), Y13
+	VMOVDQU           2368(AX)(R9*1), Y14
+	VMOVDQU           2400(AX)(R9*1), Y15
+	VPXOR             Y0, Y12, Y12
+	VPXOR             Y1, Y13, Y13
+	VPXOR             Y2, Y14, Y14
+	VPXOR             Y3, Y15, Y15
+	MOVWQZX           40(DX)(BX*2), R9
+	VPXOR             2304(AX)(R9*1), Y0, Y0
+	VMOVDQU           Y0, 2304(AX)(R9*1)
+	VPXOR             2336(AX)(R9*1), Y1, Y1
+	VMOVDQU           Y1, 2336(AX)(R9*1)
+	VPXOR             2368(AX)(R9*1), Y2, Y2
+	VMOVDQU           Y2, 2368(AX)(R9*1)
+	VPXOR             2400(AX)(R9*1), Y3, Y3
+	VMOVDQU           Y3, 2400(AX)(R9*1)
+	MOVWQZX           6(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y0
+	VMOVDQU           2336(AX)(R9*1), Y1
+	VMOVDQU           2368(AX)(R9*1), Y2
+	VMOVDQU           2400(AX)(R9*1), Y3
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y4, Y4
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y5, Y5
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y6, Y6
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y7, Y7
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y8, Y8
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y9, Y9
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y10, Y10
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y11, Y11
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y12, Y12
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y13, Y13
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y14, Y14
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y15, Y15
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y0, Y0
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y1, Y1
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y2, Y2
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y3, Y3
+	VMOVDQU           Y3, 7136(AX)
+	VPXOR             Y0, Y8, Y3
+	VPXOR             Y3, Y12, Y3
+	VMOVDQU           Y0, 7168(AX)
+	VPXOR             Y1, Y5, Y0
+	VPXOR             Y0, Y13, Y0
+	VMOVDQU           Y1, 7200(AX)
+	VPXOR             Y2, Y6, Y1
+	VPXOR             Y1, Y10, Y1
+	VMOVDQU           Y2, 7232(AX)
+	VPXOR             Y7, Y11, Y2
+	VPXOR             Y2, Y15, Y2
+	MOVWQZX           (DX)(BX*2), R9
+	VMOVDQU           Y2, 7264(AX)
+	VGF2P8AFFINEQB    $0x00, 7072(AX), Y5, Y2
+	VMOVDQU           Y5, 7296(AX)
+	VGF2P8AFFINEQB    $0x00, 7104(AX), Y6, Y5
+	VMOVDQU           Y6, 7328(AX)
+	VPXOR             Y4, Y7, Y6
+	VPXOR             Y2, Y5, Y5
+	VPXOR             Y6, Y3, Y6
+	VPXOR             Y5, Y6, Y6
+	VMOVDQU           Y6, 2304(AX)(R9*1)
+	VMOVDQU           7072(AX), Y2
+	VGF2P8AFFINEQB    $0x00, Y2, Y10, Y5
+	VMOVDQU           7104(AX), Y6
+	VMOVDQU           Y7, 7360(AX)
+	VGF2P8AFFINEQB    $0x00, Y6, Y11, Y7
+	VMOVDQU           Y4, 7392(AX)
+	VPXOR             Y8, Y9, Y4
+	VPXOR             Y5, Y7, Y7
+	VPXOR             Y4, Y0, Y4
+	VPXOR             Y7, Y4, Y4
+	VMOVDQU           Y4, 2336(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y15, Y4
+	VGF2P8AFFINEQB    $0x00, Y6, Y12, Y5
+	VPXOR             Y13, Y14, Y7
+	VPXOR             Y4, Y5, Y5
+	VPXOR             Y7, Y1, Y7
+	VPXOR             Y5, Y7, Y7
+	VMOVDQU           Y7, 2368(AX)(R9*1)
+	VMOVDQU           7168(AX), Y4
+	VGF2P8AFFINEQB    $0x00, Y2, Y4, Y5
+	VMOVDQU           7200(AX), Y7
+	VMOVDQU           Y1, 7424(AX)
+	VGF2P8AFFINEQB    $0x00, Y6, Y7, Y1
+	VMOVDQU           7136(AX), Y7
+	VPXOR             7232(AX), Y7, Y4
+	VPXOR             Y5, Y1, Y1
+	VPXOR             Y4, Y1, Y1
+	VMOVDQU           7264(AX), Y4
+	VPXOR             Y4, Y1, Y1
+	VMOVDQU           Y1, 2400(AX)(R9*1)
+	MOVWQZX           2(DX)(BX*2), R9
+	VGF2P8AFFINEQB    $0x00, Y2, Y9, Y1
+	VGF2P8AFFINEQB    $0x00, Y6, Y10, Y5
+	VMOVDQU           Y10, 7456(AX)
+	VPXOR             Y11, Y8, Y10
+	VPXOR             Y1, Y5, Y5
+	VPXOR             Y3, Y10, Y10
+	VPXOR             Y5, Y10, Y10
+	VMOVDQU           Y10, 2304(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y14, Y1
+	VGF2P8AFFINEQB    $0x00, Y6, Y15, Y5
+	VPXOR             Y12, Y13, Y10
+	VPXOR             Y1, Y5, Y5
+	VPXOR             Y0, Y10, Y10
+	VPXOR             Y5, Y10, Y10
+	VMOVDQU           Y10, 2336(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y7, Y1
+	VMOVDQU           7168(AX), Y5
+	VGF2P8AFFINEQB    $0x00, Y6, Y5, Y10
+	VMOVDQU           Y11, 7488(AX)
+	VMOVDQU           7232(AX), Y11
+	VMOVDQU           Y9, 7520(AX)
+	VPXOR             7200(AX), Y11, Y9
+	VPXOR             Y1, Y10, Y10
+	VPXOR             Y10, Y9, Y10
+	VMOVDQU           7424(AX), Y1
+	VPXOR             Y1, Y10, Y10
+	VMOVDQU           Y10, 2368(AX)(R9*1)
+	VMOVDQU           7392(AX), Y9
+	VGF2P8AFFINEQB    $0x00, Y2, Y9, Y10
+	VMOVDQU           Y8, 7552(AX)
+	VMOVDQU           7296(AX), Y8
+	VGF2P8AFFINEQB    $0x00, Y6, Y8, Y1
+	VMOVDQU           7360(AX), Y8
+	VPXOR             7328(AX), Y8, Y9
+	VPXOR             Y1, Y10, Y1
+	VPXOR             Y4, Y9, Y9
+	VPXOR             Y1, Y9, Y9
+	VMOVDQU           Y9, 2400(AX)(R9*1)
+	MOVWQZX           4(DX)(BX*2), R9
+	VGF2P8AFFINEQB    $0x00, Y2, Y13, Y1
+	VPXOR             Y3, Y14, Y9
+	VGF2P8AFFINEQB    $0x00, Y6, Y9, Y9
+	VPXOR             Y15, Y12, Y10
+	VPXOR             Y1, Y10, Y10
+	VPXOR             Y9, Y10, Y9
+	VMOVDQU           Y9, 2304(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y11, Y1
+	VPXOR             Y7, Y0, Y9
+	VGF2P8AFFINEQB    $0x00, Y6, Y9, Y9
+	VMOVDQU           7200(AX), Y10
+	VMOVDQU           Y14, 7584(AX)
+	VPXOR             Y5, Y10, Y14
+	VPXOR             Y1, Y14, Y14
+	VPXOR             Y9, Y14, Y9
+	VMOVDQU           Y9, 2336(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y8, Y1
+	VMOVDQU           7392(AX), Y9
+	VMOVDQU           7424(AX), Y14
+	VMOVDQU           Y15, 7616(AX)
+	VPXOR             Y14, Y9, Y15
+	VGF2P8AFFINEQB    $0x00, Y6, Y15, Y15
+	VMOVDQU           Y13, 7648(AX)
+	VMOVDQU           7328(AX), Y13
+	VMOVDQU           Y12, 7680(AX)
+	VPXOR             7296(AX), Y13, Y12
+	VPXOR             Y1, Y12, Y12
+	VPXOR             Y15, Y12, Y15
+	VMOVDQU           Y15, 2368(AX)(R9*1)
+	VMOVDQU           7552(AX), Y1
+	VGF2P8AFFINEQB    $0x00, Y2, Y1, Y12
+	VMOVDQU           7520(AX), Y15
+	VPXOR             Y4, Y15, Y1
+	VGF2P8AFFINEQB    $0x00, Y6, Y1, Y1
+	VMOVDQU           7488(AX), Y4
+	VPXOR             7456(AX), Y4, Y15
+	VPXOR             Y15, Y12, Y15
+	VPXOR             Y1, Y15, Y1
+	VMOVDQU           Y1, 2400(AX)(R9*1)
+	MOVWQZX           6(DX)(BX*2), R9
+	VPXOR             Y3, Y10, Y3
+	VGF2P8AFFINEQB    $0x00, Y2, Y3, Y3
+	VGF2P8AFFINEQB    $0x00, Y6, Y11, Y11
+	VPXOR             Y5, Y7, Y7
+	VPXOR             Y7, Y11, Y7
+	VPXOR             Y7, Y3, Y3
+	VMOVDQU           Y3, 2304(AX)(R9*1)
+	VPXOR             Y0, Y13, Y0
+	VGF2P8AFFINEQB    $0x00, Y2, Y0, Y0
+	VGF2P8AFFINEQB    $0x00, Y6, Y8, Y8
+	VPXOR             7296(AX), Y9, Y9
+	VPXOR             Y9, Y8, Y9
+	VPXOR             Y0, Y9, Y0
+	VMOVDQU           Y0, 2336(AX)(R9*1)
+	VPXOR             Y4, Y14, Y14
+	VGF2P8AFFINEQB    $0x00, Y2, Y14, Y14
+	VMOVDQU           7552(AX), Y0
+	VGF2P8AFFINEQB    $0x00, Y6, Y0, Y0
+	VMOVDQU           7456(AX), Y1
+	VPXOR             7520(AX), Y1, Y1
+	VPXOR             Y0, Y1, Y1
+	VPXOR             Y1, Y14, Y14
+	VMOVDQU           Y14, 2368(AX)(R9*1)
+	VMOVDQU           7680(AX), Y0
+	VPXOR             7264(AX), Y0, Y0
+	VGF2P8AFFINEQB    $0x00, Y2, Y0, Y0
+	VMOVDQU           7648(AX), Y1
+	VGF2P8AFFINEQB    $0x00, Y6, Y1, Y1
+	VMOVDQU           7616(AX), Y3
+	VPXOR             7584(AX), Y3, Y3
+	VPXOR             Y1, Y3, Y3
+	VPXOR             Y3, Y0, Y0
+	VMOVDQU           Y0, 2400(AX)(R9*1)
+	DECQ              R8
+	JNZ               loop4
+	ADDQ              $+128, SI
+	DECQ              DI
+	JNZ               loop3
+	MOVQ              $0x00000020, SI
+
+loop5:
+	SUBQ              $0x03, BX
+	LEAQ              36(BX), DI
+	CMOVQCS           DI, BX
+	MOVWQZX           8(DX)(BX*2), DI
+	VMOVDQU           2304(AX)(DI*1), Y0
+	VMOVDQU           2336(AX)(DI*1), Y1
+	VMOVDQU           2368(AX)(DI*1), Y2
+	VMOVDQU           2400(AX)(DI*1), Y3
+	MOVWQZX           (DX)(BX*2), DI
+	VMOVDQU           2304(AX)(DI*1), Y4
+	VMOVDQU           2336(AX)(DI*1), Y5
+	VMOVDQU           2368(AX)(DI*1), Y6
+	VMOVDQU           2400(AX)(DI*1), Y7
+	VPXOR             Y4, Y0, Y4
+	VPXOR             Y5, Y1, Y5
+	VPXOR             Y6, Y2, Y6
+	VPXOR             Y7, Y3, Y7
+	MOVWQZX           36(DX)(BX*2), DI
+	VPXOR             2304(AX)(DI*1), Y0, Y0
+	VMOVDQU           Y0, 2304(AX)(DI*1)
+	VPXOR             2336(AX)(DI*1), Y1, Y1
+	VMOVDQU           Y1, 2336(AX)(DI*1)
+	VPXOR             2368(AX)(DI*1), Y2, Y2
+	VMOVDQU           Y2, 2368(AX)(DI*1)
+	VPXOR             2400(AX)(DI*1), Y3, Y3
+	VMOVDQU           Y3, 2400(AX)(DI*1)
+	MOVWQZX           10(DX)(BX*2), DI
+	VMOVDQU           2304(AX)(DI*1), Y0
+	VMOVDQU           2336(AX)(DI*1), Y1
+	VMOVDQU           2368(AX)(DI*1), Y2
+	VMOVDQU           2400(AX)(DI*1), Y3
+	MOVWQZX           2(DX)(BX*2), DI
+	VMOVDQU           2304(AX)(DI*1), Y8
+	VMOVDQU           2336(AX)(DI*1), Y9
+	VMOVDQU           2368(AX)(DI*1), Y10
+	VMOVDQU           2400(AX)(DI*1), Y11
+	VPXOR             Y0, Y8, Y8
+	VPXOR             Y1, Y9, Y9
+	VPXOR             Y2, Y10, Y10
+	VPXOR             Y3, Y11, Y11
+	MOVWQZX           38(DX)(BX*2), DI
+	VPXOR             2304(AX)(DI*1), Y0, Y0
+	VMOVDQU           Y0, 2304(AX)(DI*1)
+	VPXOR             2336(AX)(DI*1), Y1, Y1
+	VMOVDQU           Y1, 2336(AX)(DI*1)
+	VPXOR             2368(AX)(DI*1), Y2, Y2
+	VMOVDQU           Y2, 2368(AX)(DI*1)
+	VPXOR             2400(AX)(DI*1), Y3, Y3
+	VMOVDQU           Y3, 2400(AX)(DI*1)
+	MOVWQZX           12(DX)(BX*2), DI
+	VMOVDQU           2304(AX)(DI*1), Y0
+	VMOVDQU           2336(AX)(DI*1), Y1
+	VMOVDQU           2368(AX)(DI*1), Y2
+	VMOVDQU           2400(AX)(DI*1), Y3
+	MOVWQZX           4(DX)(BX*2), DI
+	VMOVDQU           2304(AX)(DI*1), Y12
+	VMOVDQU           2336(AX)(DI*1), Y13
+	VMOVDQU           2368(AX)(DI*1), Y14
+	VMOVDQU           2400(AX)(DI*1), Y15
+	VPXOR             Y0, Y12, Y12
+	VPXOR             Y1, Y13, Y13
+	VPXOR             Y2, Y14, Y14
+	VPXOR             Y3, Y15, Y15
+	MOVWQZX           40(DX)(BX*2), DI
+	VPXOR             2304(AX)(DI*1), Y0, Y0
+	VMOVDQU           Y0, 2304(AX)(DI*1)
+	VPXOR             2336(AX)(DI*1), Y1, Y1
+	VMOVDQU           Y1, 2336(AX)(DI*1)
+	VPXOR             2368(AX)(DI*1), Y2, Y2
+	VMOVDQU           Y2, 2368(AX)(DI*1)
+	VPXOR             2400(AX)(DI*1), Y3, Y3
+	VMOVDQU           Y3, 2400(AX)(DI*1)
+	MOVWQZX           6(DX)(BX*2), DI
+	VMOVDQU           2304(AX)(DI*1), Y0
+	VMOVDQU           2336(AX)(DI*1), Y1
+	VMOVDQU           2368(AX)(DI*1), Y2
+	VMOVDQU           2400(AX)(DI*1), Y3
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y4, Y4
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y5, Y5
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y6, Y6
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y7, Y7
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y8, Y8
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y9, Y9
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y10, Y10
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y11, Y11
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y12, Y12
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y13, Y13
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y14, Y14
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y15, Y15
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y0, Y0
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y1, Y1
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y2, Y2
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y3, Y3
+	VMOVDQU           Y3, 7584(AX)
+	VPXOR             Y0, Y8, Y3
+	VPXOR             Y3, Y12, Y3
+	VMOVDQU           Y0, 7616(AX)
+	VPXOR             Y1, Y5, Y0
+	VPXOR             Y0, Y13, Y0
+	VMOVDQU           Y1, 7648(AX)
+	VPXOR             Y2, Y6, Y1
+	VPXOR             Y1, Y10, Y1
+	VMOVDQU           Y2, 7264(AX)
+	VPXOR             Y7, Y11, Y2
+	VPXOR             Y2, Y15, Y2
+	MOVWQZX           (DX)(BX*2), DI
+	VMOVDQU           Y2, 7680(AX)
+	VGF2P8AFFINEQB    $0x00, 7072(AX), Y5, Y2
+	VMOVDQU           Y5, 7520(AX)
+	VGF2P8AFFINEQB    $0x00, 7104(AX), Y6, Y5
+	VMOVDQU           Y6, 7456(AX)
+	VPXOR             Y4, Y7, Y6
+	VPXOR             Y2, Y5, Y5
+	VPXOR             Y6, Y3, Y6
+	VPXOR             Y5, Y6, Y6
+	VMOVDQU           Y6, 2304(AX)(DI*1)
+	VMOVDQU           7072(AX), Y2
+	VGF2P8AFFINEQB    $0x00, Y2, Y10, Y5
+	VMOVDQU           7104(AX), Y6
+	VMOVDQU           Y7, 7552(AX)
+	VGF2P8AFFINEQB    $0x00, Y6, Y11, Y7
+	VMOVDQU           Y4, 7424(AX)
+	VPXOR             Y8, Y9, Y4
+	VPXOR             Y5, Y7, Y7
+	VPXOR             Y4, Y0, Y4
+	VPXOR             Y7, Y4, Y4
+	VMOVDQU           Y4, 2336(AX)(DI*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y15, Y4
+	VGF2P8AFFINEQB    $0x00, Y6, Y12, Y5
+	VPXOR             Y13, Y14, Y7
+	VPXOR             Y4, Y5, Y5
+	VPXOR             Y7, Y1, Y7
+	VPXOR             Y5, Y7, Y7
+	VMOVDQU           Y7, 2368(AX)(DI*1)
+	VMOVDQU           7616(AX), Y4
+	VGF2P8AFFINEQB    $0x00, Y2, Y4, Y5
+	VMOVDQU           7648(AX), Y7
+	VMOVDQU           Y1, 7488(AX)
+	VGF2P8AFFINEQB    $0x00, Y6, Y7, Y1
+	VMOVDQU           7584(AX), Y7
+	VPXOR             7264(AX), Y7, Y4
+	VPXOR             Y5, Y1, Y1
+	VPXOR             Y4, Y1, Y1
+	VMOVDQU           7680(AX), Y4
+	VPXOR             Y4, Y1, Y1
+	VMOVDQU           Y1, 2400(AX)(DI*1)
+	MOVWQZX           2(DX)(BX*2), DI
+	VGF2P8AFFINEQB    $0x00, Y2, Y9, Y1
+	VGF2P8AFFINEQB    $0x00, Y6, Y10, Y5
+	VMOVDQU           Y10, 7392(AX)
+	VPXOR             Y11, Y8, Y10
+	VPXOR             Y1, Y5, Y5
+	VPXOR             Y3, Y10, Y10
+	VPXOR             Y5, Y10, Y10
+	VMOVDQU           Y10, 2304(AX)(DI*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y14, Y1
+	VGF2P8AFFINEQB    $0x00, Y6, Y15, Y5
+	VPXOR             Y12, Y13, Y10
+	VPXOR             Y1, Y5, Y5
+	VPXOR             Y0, Y10, Y10
+	VPXOR             Y5, Y10, Y10
+	VMOVDQU           Y10, 2336(AX)(DI*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y7, Y1
+	VMOVDQU           7616(AX), Y5
+	VGF2P8AFFINEQB    $0x00, Y6, Y5, Y10
+	VMOVDQU           Y11, 7296(AX)
+	VMOVDQU           7264(AX), Y11
+	VMOVDQU           Y9, 7360(AX)
+	VPXOR             7648(AX), Y11, Y9
+	VPXOR             Y1, Y10, Y10
+	VPXOR             Y10, Y9, Y10
+	VMOVDQU           7488(AX), Y1
+	VPXOR             Y1, Y10, Y10
+	VMOVDQU           Y10, 2368(AX)(DI*1)
+	VMOVDQU           7424(AX), Y9
+	VGF2P8AFFINEQB    $0x00, Y2, Y9, Y10
+	VMOVDQU           Y8, 7328(AX)
+	VMOVDQU           7520(AX), Y8
+	VGF2P8AFFINEQB    $0x00, Y6, Y8, Y1
+	VMOVDQU           7552(AX), Y8
+	VPXOR             7456(AX), Y8, Y9
+	VPXOR             Y1, Y10, Y1
+	VPXOR             Y4, Y9, Y9
+	VPXOR             Y1, Y9, Y9
+	VMOVDQU           Y9, 2400(AX)(DI*1)
+	MOVWQZX           4(DX)(BX*2), DI
+	VGF2P8AFFINEQB    $0x00, Y2, Y13, Y1
+	VPXOR             Y3, Y14, Y9
+	VGF2P8AFFINEQB    $0x00, Y6, Y9, Y9
+	VPXOR             Y15, Y12, Y10
+	VPXOR             Y1, Y10, Y10
+	VPXOR             Y9, Y10, Y9
+	VMOVDQU           Y9, 2304(AX)(DI*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y11, Y1
+	VPXOR             Y7, Y0, Y9
+	VGF2P8AFFINEQB    $0x00, Y6, Y9, Y9
+	VMOVDQU           7648(AX), Y10
+	VMOVDQU           Y14, 7136(AX)
+	VPXOR             Y5, Y10, Y14
+	VPXOR             Y1, Y14, Y14
+	VPXOR             Y9, Y14, Y9
+	VMOVDQU           Y9, 2336(AX)(DI*1)
+	VGF2P8AFFINEQB    $0x00, Y2, Y8, Y1
+	VMOVDQU           7424(AX), Y9
+	VMOVDQU           7488(AX), Y14
+	VMOVDQU           Y15, 7168(AX)
+	VPXOR             Y14, Y9, Y15
+	VGF2P8AFFINEQB    $0x00, Y6, Y15, Y15
+	VMOVDQU           Y13, 7232(AX)
+	VMOVDQU           7456(AX), Y13
+	VMOVDQU           Y12, 7200(AX)
+	VPXOR             7520(AX), Y13, Y12
+	VPXOR             Y1, Y12, Y12
+	VPXOR             Y15, Y12, Y15
+	VMOVDQU           Y15, 2368(AX)(DI*1)
+	VMOVDQU           7328(AX), Y1
+	VGF2P8AFFINEQB    $0x00, Y2, Y1, Y12
+	VMOVDQU           7360(AX), Y15
+	VPXOR             Y4, Y15, Y1
+	VGF2P8AFFINEQB    $0x00, Y6, Y1, Y1
+	VMOVDQU           7296(AX), Y4
+	VPXOR             7392(AX), Y4, Y15
+	VPXOR             Y15, Y12, Y15
+	VPXOR             Y1, Y15, Y1
+	VMOVDQU           Y1, 2400(AX)(DI*1)
+	MOVWQZX           6(DX)(BX*2), DI
+	VPXOR             Y3, Y10, Y3
+	VGF2P8AFFINEQB    $0x00, Y2, Y3, Y3
+	VGF2P8AFFINEQB    $0x00, Y6, Y11, Y11
+	VPXOR             Y5, Y7, Y7
+	VPXOR             Y7, Y11, Y7
+	VPXOR             Y7, Y3, Y3
+	VMOVDQU           Y3, 2304(AX)(DI*1)
+	VPXOR             Y0, Y13, Y0
+	VGF2P8AFFINEQB    $0x00, Y2, Y0, Y0
+	VGF2P8AFFINEQB    $0x00, Y6, Y8, Y8
+	VPXOR             7520(AX), Y9, Y9
+	VPXOR             Y9, Y8, Y9
+	VPXOR             Y0, Y9, Y0
+	VMOVDQU           Y0, 2336(AX)(DI*1)
+	VPXOR             Y4, Y14, Y14
+	VGF2P8AFFINEQB    $0x00, Y2, Y14, Y14
+	VMOVDQU           7328(AX), Y0
+	VGF2P8AFFINEQB    $0x00, Y6, Y0, Y0
+	VMOVDQU           7392(AX), Y1
+	VPXOR             7360(AX), Y1, Y1
+	VPXOR             Y0, Y1, Y1
+	VPXOR             Y1, Y14, Y14
+	VMOVDQU           Y14, 2368(AX)(DI*1)
+	VMOVDQU           7200(AX), Y0
+	VPXOR             7680(AX), Y0, Y0
+	VGF2P8AFFINEQB    $0x00, Y2, Y0, Y0
+	VMOVDQU           7232(AX), Y1
+	VGF2P8AFFINEQB    $0x00, Y6, Y1, Y1
+	VMOVDQU           7168(AX), Y3
+	VPXOR             7136(AX), Y3, Y3
+	VPXOR             Y1, Y3, Y3
+	VPXOR             Y3, Y0, Y0
+	VMOVDQU           Y0, 2400(AX)(DI*1)
+	DECQ              SI
+	JNZ               loop5
+	MOVQ              $0x0000000d, SI
+
+loop6:
+	LEAQ table2<>+0(SB), DI
+	MOVQ $0x00000004, R8
+
+loop7:
+	MOVWQZX           (DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y0
+	VMOVDQU           2336(AX)(R9*1), Y1
+	VMOVDQU           2368(AX)(R9*1), Y2
+	VMOVDQU           2400(AX)(R9*1), Y3
+	MOVQ              (DI), R9
+	ADDQ              BX, R9
+	MOVWQZX           (DX)(R9*2), R9
+	VPXOR             2304(AX)(R9*1), Y0, Y4
+	VMOVDQU           Y4, 2304(AX)(R9*1)
+	VPXOR             2336(AX)(R9*1), Y1, Y4
+	VMOVDQU           Y4, 2336(AX)(R9*1)
+	VPXOR             2368(AX)(R9*1), Y2, Y4
+	VMOVDQU           Y4, 2368(AX)(R9*1)
+	VPXOR             2400(AX)(R9*1), Y3, Y4
+	VMOVDQU           Y4, 2400(AX)(R9*1)
+	MOVQ              8(DI), R9
+	ADDQ              BX, R9
+	MOVWQZX           (DX)(R9*2), R9
+	VPXOR             2304(AX)(R9*1), Y0, Y4
+	VMOVDQU           Y4, 2304(AX)(R9*1)
+	VPXOR             2336(AX)(R9*1), Y1, Y4
+	VMOVDQU           Y4, 2336(AX)(R9*1)
+	VPXOR             2368(AX)(R9*1), Y2, Y4
+	VMOVDQU           Y4, 2368(AX)(R9*1)
+	VPXOR             2400(AX)(R9*1), Y3, Y4
+	VMOVDQU           Y4, 2400(AX)(R9*1)
+	MOVQ              16(DI), R9
+	ADDQ              BX, R9
+	MOVWQZX           (DX)(R9*2), R9
+	VPXOR             2304(AX)(R9*1), Y0, Y4
+	VMOVDQU           Y4, 2304(AX)(R9*1)
+	VPXOR             2336(AX)(R9*1), Y1, Y4
+	VMOVDQU           Y4, 2336(AX)(R9*1)
+	VPXOR             2368(AX)(R9*1), Y2, Y4
+	VMOVDQU           Y4, 2368(AX)(R9*1)
+	VPXOR             2400(AX)(R9*1), Y3, Y4
+	VMOVDQU           Y4, 2400(AX)(R9*1)
+	MOVQ              24(DI), R9
+	ADDQ              BX, R9
+	MOVWQZX           (DX)(R9*2), R9
+	VPXOR             2304(AX)(R9*1), Y0, Y0
+	VMOVDQU           Y0, 2304(AX)(R9*1)
+	VPXOR             2336(AX)(R9*1), Y1, Y1
+	VMOVDQU           Y1, 2336(AX)(R9*1)
+	VPXOR             2368(AX)(R9*1), Y2, Y2
+	VMOVDQU           Y2, 2368(AX)(R9*1)
+	VPXOR             2400(AX)(R9*1), Y3, Y3
+	VMOVDQU           Y3, 2400(AX)(R9*1)
+	SUBQ              32(DI), BX
+	LEAQ              36(BX), R9
+	CMOVQCS           R9, BX
+	MOVWQZX           (DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y0
+	VMOVDQU           2336(AX)(R9*1), Y1
+	VMOVDQU           2368(AX)(R9*1), Y2
+	VMOVDQU           2400(AX)(R9*1), Y3
+	MOVWQZX           2(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y4
+	VMOVDQU           2336(AX)(R9*1), Y5
+	VMOVDQU           2368(AX)(R9*1), Y6
+	VMOVDQU           2400(AX)(R9*1), Y7
+	MOVWQZX           4(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y8
+	VMOVDQU           2336(AX)(R9*1), Y9
+	VMOVDQU           2368(AX)(R9*1), Y10
+	VMOVDQU           2400(AX)(R9*1), Y11
+	MOVWQZX           6(DX)(BX*2), R9
+	VMOVDQU           2304(AX)(R9*1), Y12
+	VMOVDQU           2336(AX)(R9*1), Y13
+	VMOVDQU           2368(AX)(R9*1), Y14
+	VMOVDQU           2400(AX)(R9*1), Y15
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y0, Y0
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y1, Y1
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y2, Y2
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y3, Y3
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y4, Y4
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y5, Y5
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y6, Y6
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y7, Y7
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y8, Y8
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y9, Y9
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y10, Y10
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y11, Y11
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y12, Y12
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y13, Y13
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y14, Y14
+	VGF2P8AFFINEINVQB $0x63, 7040(AX), Y15, Y15
+	VMOVDQU           Y15, 7136(AX)
+	VPXOR             Y4, Y8, Y15
+	VPXOR             Y15, Y12, Y15
+	VMOVDQU           Y12, 7168(AX)
+	VPXOR             Y1, Y9, Y12
+	VPXOR             Y12, Y13, Y12
+	VMOVDQU           Y13, 7232(AX)
+	VPXOR             Y2, Y6, Y13
+	VPXOR             Y13, Y14, Y13
+	VMOVDQU           Y14, 7680(AX)
+	VPXOR             Y3, Y7, Y14
+	VPXOR             Y14, Y11, Y14
+	MOVWQZX           (DX)(BX*2), R9
+	VMOVDQU           Y14, 7200(AX)
+	VGF2P8AFFINEQB    $0x00, 7072(AX), Y1, Y14
+	VMOVDQU           Y1, 7360(AX)
+	VGF2P8AFFINEQB    $0x00, 7104(AX), Y2, Y1
+	VMOVDQU           Y2, 7392(AX)
+	VPXOR             Y0, Y3, Y2
+	VPXOR             Y1, Y14, Y1
+	VPXOR             Y2, Y15, Y2
+	VPXOR             Y1, Y2, Y2
+	VMOVDQU           Y2, 2304(AX)(R9*1)
+	VMOVDQU           7072(AX), Y1
+	VGF2P8AFFINEQB    $0x00, Y1, Y6, Y2
+	VMOVDQU           7104(AX), Y14
+	VMOVDQU           Y3, 7328(AX)
+	VGF2P8AFFINEQB    $0x00, Y14, Y7, Y3
+	VMOVDQU           Y0, 7488(AX)
+	VPXOR             Y5, Y4, Y0
+	VPXOR             Y2, Y3, Y3
+	VPXOR             Y0, Y12, Y0
+	VPXOR             Y3, Y0, Y0
+	VMOVDQU           Y0, 2336(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y1, Y11, Y0
+	VGF2P8AFFINEQB    $0x00, Y14, Y8, Y2
+	VPXOR             Y9, Y10, Y3
+	VPXOR             Y0, Y2, Y2
+	VPXOR             Y3, Y13, Y3
+	VPXOR             Y2, Y3, Y3
+	VMOVDQU           Y3, 2368(AX)(R9*1)
+	VMOVDQU           7168(AX), Y0
+	VGF2P8AFFINEQB    $0x00, Y1, Y0, Y2
+	VMOVDQU           7232(AX), Y3
+	VMOVDQU           Y13, 7296(AX)
+	VGF2P8AFFINEQB    $0x00, Y14, Y3, Y13
+	VMOVDQU           7136(AX), Y3
+	VPXOR             7680(AX), Y3, Y0
+	VPXOR             Y2, Y13, Y13
+	VMOVDQU           7200(AX), Y2
+	VPXOR             Y0, Y2, Y0
+	VPXOR             Y0, Y13, Y0
+	VMOVDQU           Y0, 2400(AX)(R9*1)
+	MOVWQZX           2(DX)(BX*2), R9
+	VGF2P8AFFINEQB    $0x00, Y1, Y5, Y0
+	VGF2P8AFFINEQB    $0x00, Y14, Y6, Y13
+	VMOVDQU           Y6, 7424(AX)
+	VPXOR             Y4, Y7, Y6
+	VPXOR             Y0, Y13, Y13
+	VPXOR             Y6, Y15, Y6
+	VPXOR             Y6, Y13, Y6
+	VMOVDQU           Y6, 2304(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y1, Y10, Y0
+	VGF2P8AFFINEQB    $0x00, Y14, Y11, Y6
+	VPXOR             Y8, Y9, Y13
+	VPXOR             Y0, Y6, Y6
+	VPXOR             Y12, Y13, Y13
+	VPXOR             Y6, Y13, Y13
+	VMOVDQU           Y13, 2336(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y1, Y3, Y0
+	VMOVDQU           7168(AX), Y6
+	VGF2P8AFFINEQB    $0x00, Y14, Y6, Y13
+	VMOVDQU           Y7, 7520(AX)
+	VMOVDQU           7680(AX), Y7
+	VMOVDQU           Y5, 7552(AX)
+	VPXOR             7232(AX), Y7, Y5
+	VPXOR             Y0, Y13, Y13
+	VMOVDQU           7296(AX), Y0
+	VPXOR             Y5, Y0, Y5
+	VPXOR             Y5, Y13, Y5
+	VMOVDQU           Y5, 2368(AX)(R9*1)
+	VMOVDQU           7488(AX), Y5
+	VGF2P8AFFINEQB    $0x00, Y1, Y5, Y13
+	VMOVDQU           Y4, 7456(AX)
+	VMOVDQU           7360(AX), Y4
+	VGF2P8AFFINEQB    $0x00, Y14, Y4, Y0
+	VMOVDQU           7328(AX), Y4
+	VPXOR             7392(AX), Y4, Y5
+	VPXOR             Y0, Y13, Y0
+	VPXOR             Y5, Y2, Y5
+	VPXOR             Y0, Y5, Y5
+	VMOVDQU           Y5, 2400(AX)(R9*1)
+	MOVWQZX           4(DX)(BX*2), R9
+	VGF2P8AFFINEQB    $0x00, Y1, Y9, Y0
+	VPXOR             Y15, Y10, Y5
+	VGF2P8AFFINEQB    $0x00, Y14, Y5, Y5
+	VPXOR             Y11, Y8, Y13
+	VPXOR             Y0, Y13, Y13
+	VPXOR             Y5, Y13, Y5
+	VMOVDQU           Y5, 2304(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y1, Y7, Y0
+	VPXOR             Y3, Y12, Y5
+	VGF2P8AFFINEQB    $0x00, Y14, Y5, Y5
+	VMOVDQU           7232(AX), Y13
+	VMOVDQU           Y10, 7584(AX)
+	VPXOR             Y6, Y13, Y10
+	VPXOR             Y0, Y10, Y10
+	VPXOR             Y5, Y10, Y5
+	VMOVDQU           Y5, 2336(AX)(R9*1)
+	VGF2P8AFFINEQB    $0x00, Y1, Y4, Y0
+	VMOVDQU           7488(AX), Y5
+	VMOVDQU           7296(AX), Y10
+	VMOVDQU           Y11, 7616(AX)
+	VPXOR             Y5, Y10, Y11
+	VGF2P8AFFINEQB    $0x00, Y14, Y11, Y11
+	VMOVDQU           Y9, 7264(AX)
+	VMOVDQU           7392(AX), Y9
+	VMOVDQU           Y8, 7648(AX)
+	VPXOR             7360(AX), Y9, Y8
+	VPXOR             Y0, Y8, Y8
+	VPXOR             Y11, Y8, Y11
+	VMOVDQU           Y11, 2368(AX)(R9*1)
+	VMOVDQU           7456(AX), Y0
+	VGF2P8AFFINEQB    $0x00, Y1, Y0, Y8
+	VMOVDQU           7552(AX), Y11
+	VPXOR             Y2, Y11, Y0
+	VGF2P8AFFINEQB    $0x00, Y14, Y0, Y0
+	VMOVDQU           7520(AX), Y2
+	VPXOR             7424(AX), Y2, Y11
+	VPXOR             Y11, Y8, Y11
+	VPXOR             Y0, Y11, Y0
+	VMOVDQU           Y0, 2400(AX)(R9*1)
+	MOVWQZX           6(DX)(BX*2), R9
+	VPXOR             Y15, Y13, Y15
+	VGF2P8AFFINEQB    $0x00, Y1, Y15, Y15
+	VGF2P8AFFINEQB    $0x00, Y14, Y7, Y7
+	VPXOR             Y6, Y3, Y3
+	VPXOR             Y7, Y3, Y3
+	VPXOR             Y3, Y15, Y15
+	VMOVDQU           Y15, 2304(AX)(R9*1)
+	VPXOR             Y12, Y9, Y12
+	VGF2P8AFFINEQB    $0x00, Y1, Y12, Y12
+	VGF2P8AFFINEQB    $0x00, Y14, Y4, Y4
+	VPXOR             7360(AX), Y5, Y5
+	VPXOR             Y4, Y5, Y5
+	VPXOR             Y5, Y12, Y12
+	VMOVDQU           Y12, 2336(AX)(R9*1)
+	VPXOR             Y2, Y10, Y10
+	VGF2P8AFFINEQB    $0x00, Y1, Y10, Y10
+	VMOVDQU           7456(AX), Y0
+	VGF2P8AFFINEQB    $0x00, Y14, Y0, Y0
+	VMOVDQU           7424(AX), Y2
+	VPXOR             7552(AX), Y2, Y2
+	VPXOR             Y0, Y2, Y2
+	VPXOR             Y2, Y10, Y10
+	VMOVDQU           Y10, 2368(AX)(R9*1)
+	VMOVDQU           7648(AX), Y0
+	VPXOR             7200(AX), Y0, Y0
+	VGF2P8AFFINEQB    $0x00, Y1, Y0, Y1
+	VMOVDQU           7264(AX), Y0
+	VGF2P8AFFINEQB    $0x00, Y14, Y0, Y14
+	VMOVDQU           7616(AX), Y0
+	VPXOR             7584(AX), Y0, Y0
+	VPXOR             Y0, Y14, Y0
+	VPXOR             Y0, Y1, Y1
+	VMOVDQU           Y1, 2400(AX)(R9*1)
+	ADDQ              $+40, DI
+	DECQ              R8
+	JNZ               loop7
+	DECQ              SI
+	JNZ               loop6
+	MOVWQZX           (DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	MOVQ              table2<>+0(SB), SI
+	ADDQ              BX, SI
+	MOVWQZX           (DX)(SI*2), SI
+	VPXOR             2304(AX)(SI*1), Y0, Y4
+	VMOVDQU           Y4, 2304(AX)(SI*1)
+	VPXOR             2336(AX)(SI*1), Y1, Y4
+	VMOVDQU           Y4, 2336(AX)(SI*1)
+	VPXOR             2368(AX)(SI*1), Y2, Y4
+	VMOVDQU           Y4, 2368(AX)(SI*1)
+	VPXOR             2400(AX)(SI*1), Y3, Y4
+	VMOVDQU           Y4, 2400(AX)(SI*1)
+	MOVQ              table2<>+8(SB), SI
+	ADDQ              BX, SI
+	MOVWQZX           (DX)(SI*2), SI
+	VPXOR             2304(AX)(SI*1), Y0, Y4
+	VMOVDQU           Y4, 2304(AX)(SI*1)
+	VPXOR             2336(AX)(SI*1), Y1, Y4
+	VMOVDQU           Y4, 2336(AX)(SI*1)
+	VPXOR             2368(AX)(SI*1), Y2, Y4
+	VMOVDQU           Y4, 2368(AX)(SI*1)
+	VPXOR             2400(AX)(SI*1), Y3, Y4
+	VMOVDQU           Y4, 2400(AX)(SI*1)
+	MOVQ              table2<>+16(SB), SI
+	ADDQ              BX, SI
+	MOVWQZX           (DX)(SI*2), SI
+	VPXOR             2304(AX)(SI*1), Y0, Y4
+	VMOVDQU           Y4, 2304(AX)(SI*1)
+	VPXOR             2336(AX)(SI*1), Y1, Y4
+	VMOVDQU           Y4, 2336(AX)(SI*1)
+	VPXOR             2368(AX)(SI*1), Y2, Y4
+	VMOVDQU           Y4, 2368(AX)(SI*1)
+	VPXOR             2400(AX)(SI*1), Y3, Y4
+	VMOVDQU           Y4, 2400(AX)(SI*1)
+	MOVQ              table2<>+24(SB), SI
+	ADDQ              BX, SI
+	MOVWQZX           (DX)(SI*2), SI
+	VPXOR             2304(AX)(SI*1), Y0, Y0
+	VMOVDQU           Y0, 2304(AX)(SI*1)
+	VPXOR             2336(AX)(SI*1), Y1, Y1
+	VMOVDQU           Y1, 2336(AX)(SI*1)
+	VPXOR             2368(AX)(SI*1), Y2, Y2
+	VMOVDQU           Y2, 2368(AX)(SI*1)
+	VPXOR             2400(AX)(SI*1), Y3, Y3
+	VMOVDQU           Y3, 2400(AX)(SI*1)
+	MOVWQZX           2(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, (AX)
+	VMOVDQU           Y1, 32(AX)
+	VMOVDQU           Y2, 64(AX)
+	VMOVDQU           Y3, 96(AX)
+	MOVWQZX           4(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 128(AX)
+	VMOVDQU           Y1, 160(AX)
+	VMOVDQU           Y2, 192(AX)
+	VMOVDQU           Y3, 224(AX)
+	MOVWQZX           6(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 256(AX)
+	VMOVDQU           Y1, 288(AX)
+	VMOVDQU           Y2, 320(AX)
+	VMOVDQU           Y3, 352(AX)
+	MOVWQZX           8(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 384(AX)
+	VMOVDQU           Y1, 416(AX)
+	VMOVDQU           Y2, 448(AX)
+	VMOVDQU           Y3, 480(AX)
+	MOVWQZX           18(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 512(AX)
+	VMOVDQU           Y1, 544(AX)
+	VMOVDQU           Y2, 576(AX)
+	VMOVDQU           Y3, 608(AX)
+	MOVWQZX           20(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 640(AX)
+	VMOVDQU           Y1, 672(AX)
+	VMOVDQU           Y2, 704(AX)
+	VMOVDQU           Y3, 736(AX)
+	MOVWQZX           22(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 768(AX)
+	VMOVDQU           Y1, 800(AX)
+	VMOVDQU           Y2, 832(AX)
+	VMOVDQU           Y3, 864(AX)
+	MOVWQZX           24(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 896(AX)
+	VMOVDQU           Y1, 928(AX)
+	VMOVDQU           Y2, 960(AX)
+	VMOVDQU           Y3, 992(AX)
+	MOVWQZX           36(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 1024(AX)
+	VMOVDQU           Y1, 1056(AX)
+	VMOVDQU           Y2, 1088(AX)
+	VMOVDQU           Y3, 1120(AX)
+	MOVWQZX           38(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 1152(AX)
+	VMOVDQU           Y1, 1184(AX)
+	VMOVDQU           Y2, 1216(AX)
+	VMOVDQU           Y3, 1248(AX)
+	MOVWQZX           40(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 1280(AX)
+	VMOVDQU           Y1, 1312(AX)
+	VMOVDQU           Y2, 1344(AX)
+	VMOVDQU           Y3, 1376(AX)
+	MOVWQZX           42(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 1408(AX)
+	VMOVDQU           Y1, 1440(AX)
+	VMOVDQU           Y2, 1472(AX)
+	VMOVDQU           Y3, 1504(AX)
+	MOVWQZX           54(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 1536(AX)
+	VMOVDQU           Y1, 1568(AX)
+	VMOVDQU           Y2, 1600(AX)
+	VMOVDQU           Y3, 1632(AX)
+	MOVWQZX           56(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 1664(AX)
+	VMOVDQU           Y1, 1696(AX)
+	VMOVDQU           Y2, 1728(AX)
+	VMOVDQU           Y3, 1760(AX)
+	MOVWQZX           58(DX)(BX*2), SI
+	VMOVDQU           2304(AX)(SI*1), Y0
+	VMOVDQU           2336(AX)(SI*1), Y1
+	VMOVDQU           2368(AX)(SI*1), Y2
+	VMOVDQU           2400(AX)(SI*1), Y3
+	VMOVDQU           Y0, 1792(AX)
+	VMOVDQU           Y1, 1824(AX)
+	VMOVDQU           Y2, 1856(AX)
+	VMOVDQU           Y3, 1888(AX)
+	MOVWQZX           60(DX)(BX*2), DX
+	VMOVDQU           2304(AX)(DX*1), Y0
+	VMOVDQU           2336(AX)(DX*1), Y1
+	VMOVDQU           2368(AX)(DX*1), Y2
+	VMOVDQU           2400(AX)(DX*1), Y3
+	VMOVDQU           Y0, 1920(AX)
+	VMOVDQU           Y1, 1952(AX)
+	VMOVDQU           Y2, 1984(AX)
+	VMOVDQU           Y3, 2016(AX)
+	LEAQ              (CX), DX
+	LEAQ              (AX), BX
+	MOVQ              $0x00000004, SI
+
+loop8:
+	VMOVDQU      (BX), Y0
+	VMOVDQU      32(BX), Y1
+	VMOVDQU      64(BX), Y2
+	VMOVDQU      96(BX), Y3
+	VMOVDQU      128(BX), Y4
+	VMOVDQU      160(BX), Y5
+	VMOVDQU      192(BX), Y6
+	VMOVDQU      224(BX), Y7
+	VMOVDQU      256(BX), Y8
+	VMOVDQU      288(BX), Y9
+	VMOVDQU      320(BX), Y10
+	VMOVDQU      352(BX), Y11
+	VMOVDQU      384(BX), Y12
+	VMOVDQU      416(BX), Y13
+	VMOVDQU      448(BX), Y14
+	VMOVDQU      480(BX), Y15
+	VMOVDQU      Y7, 7584(AX)
+	VPUNPCKLBW   Y8, Y0, Y7
+	VPUNPCKHBW   Y8, Y0, Y8
+	VPUNPCKLBW   Y9, Y1, Y0
+	VPUNPCKHBW   Y9, Y1, Y9
+	VPUNPCKLBW   Y10, Y2, Y1
+	VPUNPCKHBW   Y10, Y2, Y10
+	VPUNPCKLBW   Y11, Y3, Y2
+	VPUNPCKHBW   Y11, Y3, Y11
+	VPUNPCKLBW   Y12, Y4, Y3
+	VPUNPCKHBW   Y12, Y4, Y12
+	VPUNPCKLBW   Y13, Y5, Y4
+	VPUNPCKHBW   Y13, Y5, Y13
+	VPUNPCKLBW   Y14, Y6, Y5
+	VPUNPCKHBW   Y14, Y6, Y14
+	VMOVDQU      7584(AX), Y6
+	VMOVDQU      Y11, 7616(AX)
+	VPUNPCKLBW   Y15, Y6, Y11
+	VPUNPCKHBW   Y15, Y6, Y15
+	VPUNPCKLBW   Y3, Y7, Y6
+	VPUNPCKHBW   Y3, Y7, Y3
+	VPUNPCKLBW   Y12, Y8, Y7
+	VPUNPCKHBW   Y12, Y8, Y12
+	VPUNPCKLBW   Y4, Y0, Y8
+	VPUNPCKHBW   Y4, Y0, Y4
+	VPUNPCKLBW   Y13, Y9, Y0
+	VPUNPCKHBW   Y13, Y9, Y13
+	VPUNPCKLBW   Y5, Y1, Y9
+	VPUNPCKHBW   Y5, Y1, Y5
+	VPUNPCKLBW   Y14, Y10, Y1
+	VPUNPCKHBW   Y14, Y10, Y14
+	VPUNPCKLBW   Y11, Y2, Y10
+	VPUNPCKHBW   Y11, Y2, Y11
+	VMOVDQU      7616(AX), Y2
+	VMOVDQU      Y13, 7584(AX)
+	VPUNPCKLBW   Y15, Y2, Y13
+	VPUNPCKHBW   Y15, Y2, Y15
+	VPUNPCKLBW   Y9, Y6, Y2
+	VPUNPCKHBW   Y9, Y6, Y9
+	VPUNPCKLBW   Y5, Y3, Y6
+	VPUNPCKHBW   Y5, Y3, Y5
+	VPUNPCKLBW   Y1, Y7, Y3
+	VPUNPCKHBW   Y1, Y7, Y1
+	VPUNPCKLBW   Y14, Y12, Y7
+	VPUNPCKHBW   Y14, Y12, Y14
+	VPUNPCKLBW   Y10, Y8, Y12
+	VPUNPCKHBW   Y10, Y8, Y10
+	VPUNPCKLBW   Y11, Y4, Y8
+	VPUNPCKHBW   Y11, Y4, Y11
+	VPUNPCKLBW   Y13, Y0, Y4
+	VPUNPCKHBW   Y13, Y0, Y13
+	VMOVDQU      7584(AX), Y0
+	VMOVDQU      Y14, 7616(AX)
+	VPUNPCKLBW   Y15, Y0, Y14
+	VPUNPCKHBW   Y15, Y0, Y15
+	VPUNPCKLBW   Y12, Y2, Y0
+	VPUNPCKHBW   Y12, Y2, Y12
+	VPUNPCKLBW   Y10, Y9, Y2
+	VPUNPCKHBW   Y10, Y9, Y10
+	VPUNPCKLBW   Y8, Y6, Y9
+	VPUNPCKHBW   Y8, Y6, Y8
+	VPUNPCKLBW   Y11, Y5, Y6
+	VPUNPCKHBW   Y11, Y5, Y11
+	VPUNPCKLBW   Y4, Y3, Y5
+	VPUNPCKHBW   Y4, Y3, Y4
+	VPUNPCKLBW   Y13, Y1, Y3
+	VPUNPCKHBW   Y13, Y1, Y13
+	VPUNPCKLBW   Y14, Y7, Y1
+	VPUNPCKHBW   Y14, Y7, Y14
+	VMOVDQU      7616(AX), Y7
+	VMOVDQU      Y14, 7584(AX)
+	VPUNPCKLBW   Y15, Y7, Y14
+	VPUNPCKHBW   Y15, Y7, Y15
+	VMOVDQU      X0, (DX)
+	VEXTRACTI128 $0x01, Y0, 1024(DX)
+	VMOVDQU      X12, 64(DX)
+	VEXTRACTI128 $0x01, Y12, 1088(DX)
+	VMOVDQU      X2, 128(DX)
+	VEXTRACTI128 $0x01, Y2, 1152(DX)
+	VMOVDQU      X10, 192(DX)
+	VEXTRACTI128 $0x01, Y10, 1216(DX)
+	VMOVDQU      X9, 256(DX)
+	VEXTRACTI128 $0x01, Y9, 1280(DX)
+	VMOVDQU      X8, 320(DX)
+	VEXTRACTI128 $0x01, Y8, 1344(DX)
+	VMOVDQU      X6, 384(DX)
+	VEXTRACTI128 $0x01, Y6, 1408(DX)
+	VMOVDQU      X11, 448(DX)
+	VEXTRACTI128 $0x01, Y11, 1472(DX)
+	VMOVDQU      X5, 512(DX)
+	VEXTRACTI128 $0x01, Y5, 1536(DX)
+	VMOVDQU      X4, 576(DX)
+	VEXTRACTI128 $0x01, Y4, 1600(DX)
+	VMOVDQU      X3, 640(DX)
+	VEXTRACTI128 $0x01, Y3, 1664(DX)
+	VMOVDQU      X13, 704(DX)
+	VEXTRACTI128 $0x01, Y13, 1728(DX)
+	VMOVDQU      X1, 768(DX)
+	VEXTRACTI128 $0x01, Y1, 1792(DX)
+	VMOVDQU      7584(AX), Y0
+	VMOVDQU      X0, 832(DX)
+	VEXTRACTI128 $0x01, Y0, 1856(DX)
+	VMOVDQU      X14, 896(DX)
+	VEXTRACTI128 $0x01, Y14, 1920(DX)
+	VMOVDQU      X15, 960(DX)
+	VEXTRACTI128 $0x01, Y15, 1984(DX)
+	ADDQ         $+16, DX
+	ADDQ         $+512, BX
+	DECQ         SI
+	JNZ          loop8
+	ADDQ         $+2048, CX
+	VZEROUPPER
+	RET
+
+DATA table0<>+0(SB)/8, $0x0002000000000000
+DATA table0<>+8(SB)/8, $0x0000000000000000
+DATA table0<>+16(SB)/8, $0x0000000000000000
+DATA table0<>+24(SB)/8, $0x0000000000000000
+DATA table0<>+32(SB)/8, $0x0000000000000000
+DATA table0<>+40(SB)/8, $0x0000000000000000
+DATA table0<>+48(SB)/8, $0x0000000000000000
+DATA table0<>+56(SB)/8, $0x0000000000000000
+DATA table0<>+64(SB)/8, $0x0000000000000000
+DATA table0<>+72(SB)/8, $0x0000000000000000
+DATA table0<>+80(SB)/8, $0x0000000000000000
+DATA table0<>+88(SB)/8, $0x75af16e67ea50788
+DATA table0<>+96(SB)/8, $0x27b09aacdbe4d3c5
+DATA table0<>+104(SB)/8, $0x54cceeb617f115d9
+DATA table0<>+112(SB)/8, $0xd1ef924a0b02e806
+DATA table0<>+120(SB)/8, $0x9813b2ddc9e2c6aa
+DATA table0<>+128(SB)/8, $0x3f207f433858e6ca
+DATA table0<>+136(SB)/8, $0xd6dd1f95e778ea25
+DATA table0<>+144(SB)/8, $0x67353ee11dd16eda
+GLOBL table0<>(SB), RODATA|NOPTR, $152
+
+DATA table1<>+0(SB)/8, $0x0180010000800000
+DATA table1<>+8(SB)/8, $0x0380030002800200
+DATA table1<>+16(SB)/8, $0x0580050004800400
+DATA table1<>+24(SB)/8, $0x0780070006800600
+DATA table1<>+32(SB)/8, $0x0980090008800800
+DATA table1<>+40(SB)/8, $0x0b800b000a800a00
+DATA table1<>+48(SB)/8, $0x0d800d000c800c00
+DATA table1<>+56(SB)/8, $0x0f800f000e800e00
+DATA table1<>+64(SB)/8, $0x1180110010801000
+DATA table1<>+72(SB)/8, $0x0180010000800000
+DATA table1<>+80(SB)/8, $0x0380030002800200
+DATA table1<>+88(SB)/8, $0x0580050004800400
+DATA table1<>+96(SB)/8, $0x0780070006800600
+DATA table1<>+104(SB)/8, $0x0980090008800800
+DATA table1<>+112(SB)/8, $0x0b800b000a800a00
+DATA table1<>+120(SB)/8, $0x0d800d000c800c00
+DATA table1<>+128(SB)/8, $0x0f800f000e800e00
+DATA table1<>+136(SB)/8, $0x1180110010801000
+GLOBL table1<>(SB), RODATA|NOPTR, $144
+
+DATA table2<>+0(SB)/8, $0x0000000000000004
+DATA table2<>+8(SB)/8, $0x0000000000000009
+DATA table2<>+16(SB)/8, $0x0000000000000012
+DATA table2<>+24(SB)/8, $0x000000000000001b
+DATA table2<>+32(SB)/8, $0x0000000000000009
+DATA table2<>+40(SB)/8, $0x0000000000000004
+DATA table2<>+48(SB)/8, $0x000000000000000a
+DATA table2<>+56(SB)/8, $0x0000000000000012
+DATA table2<>+64(SB)/8, $0x000000000000001b
+DATA table2<>+72(SB)/8, $0x0000000000000009
+DATA table2<>+80(SB)/8, $0x0000000000000004
+DATA table2<>+88(SB)/8, $0x000000000000000a
+DATA table2<>+96(SB)/8, $0x0000000000000013
+DATA table2<>+104(SB)/8, $0x000000000000001b
+DATA table2<>+112(SB)/8, $0x0000000000000009
+DATA table2<>+120(SB)/8, $0x0000000000000004
+DATA table2<>+128(SB)/8, $0x000000000000000a
+DATA table2<>+136(SB)/8, $0x0000000000000013
+DATA table2<>+144(SB)/8, $0x000000000000001c
+DATA table2<>+152(SB)/8, $0x0000000000000008
+GLOBL table2<>(SB), RODATA|NOPTR, $160
+
+DATA table3<>+0(SB)/8, $0xf1e3c78f1f3e7cf8
+GLOBL table3<>(SB), RODATA|NOPTR, $8
+
+DATA table4<>+0(SB)/8, $0x40c08142c4881020
+GLOBL table4<>(SB), RODATA|NOPTR, $8
+
+DATA table5<>+0(SB)/8, $0xc14387ce5cb870e0
+GLOBL table5<>(SB), RODATA|NOPTR, $8
+
+// func hashBatchVAESAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2, CMOV, VAES
+TEXT ·hashBatchVAESAVX2(SB), $7776-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         values+0(FP), CX
+	VPBROADCASTD words<>+0(SB), Y0
+	VPBROADCASTD words<>+64(SB), Y1
+	VPBROADCASTD words<>+68(SB), Y2
+	VPBROADCASTD words<>+72(SB), Y3
+	VMOVDQU      table6<>+0(SB), Y4
+	VPBROADCASTD words<>+76(SB), Y5
+	VPBROADCASTD words<>+80(SB), Y6
+	LEAQ         (CX), DX
+	LEAQ         (AX), BX
+	MOVQ         $0x00000004, SI
+	VMOVDQU      Y0, 6912(AX)
+	VMOVDQU      Y1, 6944(AX)
+	VMOVDQU      Y2, 6976(AX)
+	VMOVDQU      Y3, 7008(AX)
+	VMOVDQU      Y4, 7040(AX)
+	VMOVDQU      Y5, 7072(AX)
+	VMOVDQU      Y6, 7104(AX)
+
+loop1:
+	VMOVDQU     (DX), X0
+	VINSERTI128 $0x01, 1024(DX), Y0, Y0
+	VMOVDQU     64(DX), X1
+	VINSERTI128 $0x01, 1088(DX), Y1, Y1
+	VMOVDQU     128(DX), X2
+	VINSERTI128 $0x01, 1152(DX), Y2, Y2
+	VMOVDQU     192(DX), X3
+	VINSERTI128 $0x01, 1216(DX), Y3, Y3
+	VMOVDQU     256(DX), X4
+	VINSERTI128 $0x01, 1280(DX), Y4, Y4
+	VMOVDQU     320(DX), X5
+	VINSERTI128 $0x01, 1344(DX), Y5, Y5
+	VMOVDQU     384(DX), X6
+	VINSERTI128 $0x01, 1408(DX), Y6, Y6
+	VMOVDQU     448(DX), X7
+	VINSERTI128 $0x01, 1472(DX), Y7, Y7
+	VMOVDQU     512(DX), X8
+	VINSERTI128 $0x01, 1536(DX), Y8, Y8
+	VMOVDQU     576(DX), X9
+	VINSERTI128 $0x01, 1600(DX), Y9, Y9
+	VMOVDQU     640(DX), X10
+	VINSERTI128 $0x01, 1664(DX), Y10, Y10
+	VMOVDQU     704(DX), X11
+	VINSERTI128 $0x01, 1728(DX), Y11, Y11
+	VMOVDQU     768(DX), X12
+	VINSERTI128 $0x01, 1792(DX), Y12, Y12
+	VMOVDQU     832(DX), X13
+	VINSERTI128 $0x01, 1856(DX), Y13, Y13
+	VMOVDQU     896(DX), X14
+	VINSERTI128 $0x01, 1920(DX), Y14, Y14
+	VMOVDQU     960(DX), X15
+	VINSERTI128 $0x01, 1984(DX), Y15, Y15
+	VMOVDQU     Y7, 7136(AX)
+	VPUNPCKLBW  Y8, Y0, Y7
+	VPUNPCKHBW  Y8, Y0, Y8
+	VPUNPCKLBW  Y9, Y1, Y0
+	VPUNPCKHBW  Y9, Y1, Y9
+	VPUNPCKLBW  Y10, Y2, Y1
+	VPUNPCKHBW  Y10, Y2, Y10
+	VPUNPCKLBW  Y11, Y3, Y2
+	VPUNPCKHBW  Y11, Y3, Y11
+	VPUNPCKLBW  Y12, Y4, Y3
+	VPUNPCKHBW  Y12, Y4, Y12
+	VPUNPCKLBW  Y13, Y5, Y4
+	VPUNPCKHBW  Y13, Y5, Y13
+	VPUNPCKLBW  Y14, Y6, Y5
+	VPUNPCKHBW  Y14, Y6, Y14
+	VMOVDQU     7136(AX), Y6
+	VMOVDQU     Y11, 7168(AX)
+	VPUNPCKLBW  Y15, Y6, Y11
+	VPUNPCKHBW  Y15, Y6, Y15
+	VPUNPCKLBW  Y3, Y7, Y6
+	VPUNPCKHBW  Y3, Y7, Y3
+	VPUNPCKLBW  Y12, Y8, Y7
+	VPUNPCKHBW  Y12, Y8, Y12
+	VPUNPCKLBW  Y4, Y0, Y8
+	VPUNPCKHBW  Y4, Y0, Y4
+	VPUNPCKLBW  Y13, Y9, Y0
+	VPUNPCKHBW  Y13, Y9, Y13
+	VPUNPCKLBW  Y5, Y1, Y9
+	VPUNPCKHBW  Y5, Y1, Y5
+	VPUNPCKLBW  Y14, Y10, Y1
+	VPUNPCKHBW  Y14, Y10, Y14
+	VPUNPCKLBW  Y11, Y2, Y10
+	VPUNPCKHBW  Y11, Y2, Y11
+	VMOVDQU     7168(AX), Y2
+	VMOVDQU     Y13, 7136(AX)
+	VPUNPCKLBW  Y15, Y2, Y13
+	VPUNPCKHBW  Y15, Y2, Y15
+	VPUNPCKLBW  Y9, Y6, Y2
+	VPUNPCKHBW  Y9, Y6, Y9
+	VPUNPCKLBW  Y5, Y3, Y6
+	VPUNPCKHBW  Y5, Y3, Y5
+	VPUNPCKLBW  Y1, Y7, Y3
+	VPUNPCKHBW  Y1, Y7, Y1
+	VPUNPCKLBW  Y14, Y12, Y7
+	VPUNPCKHBW  Y14, Y12, Y14
+	VPUNPCKLBW  Y10, Y8, Y12
+	VPUNPCKHBW  Y10, Y8, Y10
+	VPUNPCKLBW  Y11, Y4, Y8
+	VPUNPCKHBW  Y11, Y4, Y11
+	VPUNPCKLBW  Y13, Y0, Y4
+	VPUNPCKHBW  Y13, Y0, Y13
+	VMOVDQU     7136(AX), Y0
+	VMOVDQU     Y14, 7168(AX)
+	VPUNPCKLBW  Y15, Y0, Y14
+	VPUNPCKHBW  Y15, Y0, Y15
+	VPUNPCKLBW  Y12, Y2, Y0
+	VPUNPCKHBW  Y12, Y2, Y12
+	VPUNPCKLBW  Y10, Y9, Y2
+	VPUNPCKHBW  Y10, Y9, Y10
+	VPUNPCKLBW  Y8, Y6, Y9
+	VPUNPCKHBW  Y8, Y6, Y8
+	VPUNPCKLBW  Y11, Y5, Y6
+	VPUNPCKHBW  Y11, Y5, Y11
+	VPUNPCKLBW  Y4, Y3, Y5
+	VPUNPCKHBW  Y4, Y3, Y4
+	VPUNPCKLBW  Y13, Y1, Y3
+	VPUNPCKHBW  Y13, Y1, Y13
+	VPUNPCKLBW  Y14, Y7, Y1
+	VPUNPCKHBW  Y14, Y7, Y14
+	VMOVDQU     7168(AX), Y7
+	VMOVDQU     Y14, 7136(AX)
+	VPUNPCKLBW  Y15, Y7, Y14
+	VPUNPCKHBW  Y15, Y7, Y15
+	VMOVDQU     Y0, (BX)
+	VMOVDQU     Y12, 32(BX)
+	VMOVDQU     Y2, 64(BX)
+	VMOVDQU     Y10, 96(BX)
+	VMOVDQU     Y9, 128(BX)
+	VMOVDQU     Y8, 160(BX)
+	VMOVDQU     Y6, 192(BX)
+	VMOVDQU     Y11, 224(BX)
+	VMOVDQU     Y5, 256(BX)
+	VMOVDQU     Y4, 288(BX)
+	VMOVDQU     Y3, 320(BX)
+	VMOVDQU     Y13, 352(BX)
+	VMOVDQU     Y1, 384(BX)
+	VMOVDQU     7136(AX), Y0
+	VMOVDQU     Y0, 416(BX)
+	VMOVDQU     Y14, 448(BX)
+	VMOVDQU     Y15, 480(BX)
+	ADDQ        $+16, DX
+	ADDQ        $+512, BX
+	DECQ        SI
+	JNZ         loop1
+	LEAQ        table0<>+0(SB), DX
+	LEAQ        2048(AX), BX
+	MOVQ        $0x00000026, SI
+
+loop2:
+	VPBROADCASTD (DX), Y0
+	VMOVDQU      6912(AX), Y1
+	VPSHUFB      Y1, Y0, Y2
+	VPSHUFB      6944(AX), Y0, Y3
+	VPSHUFB      6976(AX), Y0, Y4
+	VPSHUFB      7008(AX), Y0, Y0
+	VMOVDQU      Y2, (BX)
+	VMOVDQU      Y3, 32(BX)
+	VMOVDQU      Y4, 64(BX)
+	VMOVDQU      Y0, 96(BX)
+	ADDQ         $+4, DX
+	ADDQ         $+128, BX
+	DECQ         SI
+	JNZ          loop2
+	LEAQ         table1<>+0(SB), DX
+	MOVQ         $0x00000000, BX
+	LEAQ         (AX), SI
+	MOVQ         $0x00000012, DI
+
+loop3:
+	MOVWQZX (DX)(BX*2), R8
+	VMOVDQU 2304(AX)(R8*1), Y0
+	VMOVDQU 2336(AX)(R8*1), Y1
+	VMOVDQU 2368(AX)(R8*1), Y2
+	VMOVDQU 2400(AX)(R8*1), Y3
+	MOVWQZX 44(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	VMOVDQU 64(SI), Y2
+	VMOVDQU 96(SI), Y3
+	MOVWQZX (DX)(BX*2), R8
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVWQZX 16(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVWQZX 48(DX)(BX*2), R8
+	VMOVDQU 2304(AX)(R8*1), Y0
+	VMOVDQU 2336(AX)(R8*1), Y1
+	VMOVDQU 2368(AX)(R8*1), Y2
+	VMOVDQU 2400(AX)(R8*1), Y3
+	MOVWQZX 2(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVWQZX 54(DX)(BX*2), R8
+	VMOVDQU 2304(AX)(R8*1), Y0
+	VMOVDQU 2336(AX)(R8*1), Y1
+	VMOVDQU 2368(AX)(R8*1), Y2
+	VMOVDQU 2400(AX)(R8*1), Y3
+	MOVWQZX 8(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVWQZX 60(DX)(BX*2), R8
+	VMOVDQU 2304(AX)(R8*1), Y0
+	VMOVDQU 2336(AX)(R8*1), Y1
+	VMOVDQU 2368(AX)(R8*1), Y2
+	VMOVDQU 2400(AX)(R8*1), Y3
+	MOVWQZX 14(DX)(BX*2), R8
+	VPXOR   2304(AX)(R8*1), Y0, Y0
+	VMOVDQU Y0, 2304(AX)(R8*1)
+	VPXOR   2336(AX)(R8*1), Y1, Y1
+	VMOVDQU Y1, 2336(AX)(R8*1)
+	VPXOR   2368(AX)(R8*1), Y2, Y2
+	VMOVDQU Y2, 2368(AX)(R8*1)
+	VPXOR   2400(AX)(R8*1), Y3, Y3
+	VMOVDQU Y3, 2400(AX)(R8*1)
+	MOVQ    $0x00000004, R8
+
+loop4:
+	SUBQ        $0x03, BX
+	LEAQ        36(BX), R9
+	CMOVQCS     R9, BX
+	MOVWQZX     8(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y0
+	VMOVDQU     2336(AX)(R9*1), Y1
+	VMOVDQU     2368(AX)(R9*1), Y2
+	VMOVDQU     2400(AX)(R9*1), Y3
+	MOVWQZX     (DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y4
+	VMOVDQU     2336(AX)(R9*1), Y5
+	VMOVDQU     2368(AX)(R9*1), Y6
+	VMOVDQU     2400(AX)(R9*1), Y7
+	VPXOR       Y4, Y0, Y4
+	VPXOR       Y5, Y1, Y5
+	VPXOR       Y6, Y2, Y6
+	VPXOR       Y7, Y3, Y7
+	MOVWQZX     36(DX)(BX*2), R9
+	VPXOR       2304(AX)(R9*1), Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(R9*1)
+	VPXOR       2336(AX)(R9*1), Y1, Y1
+	VMOVDQU     Y1, 2336(AX)(R9*1)
+	VPXOR       2368(AX)(R9*1), Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(R9*1)
+	VPXOR       2400(AX)(R9*1), Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(R9*1)
+	MOVWQZX     10(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y0
+	VMOVDQU     2336(AX)(R9*1), Y1
+	VMOVDQU     2368(AX)(R9*1), Y2
+	VMOVDQU     2400(AX)(R9*1), Y3
+	MOVWQZX     2(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y8
+	VMOVDQU     2336(AX)(R9*1), Y9
+	VMOVDQU     2368(AX)(R9*1), Y10
+	VMOVDQU     2400(AX)(R9*1), Y11
+	VPXOR       Y0, Y8, Y8
+	VPXOR       Y1, Y9, Y9
+	VPXOR       Y2, Y10, Y10
+	VPXOR       Y3, Y11, Y11
+	MOVWQZX     38(DX)(BX*2), R9
+	VPXOR       2304(AX)(R9*1), Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(R9*1)
+	VPXOR       2336(AX)(R9*1), Y1, Y1
+	VMOVDQU     Y1, 2336(AX)(R9*1)
+	VPXOR       2368(AX)(R9*1), Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(R9*1)
+	VPXOR       2400(AX)(R9*1), Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(R9*1)
+	MOVWQZX     12(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y0
+	VMOVDQU     2336(AX)(R9*1), Y1
+	VMOVDQU     2368(AX)(R9*1), Y2
+	VMOVDQU     2400(AX)(R9*1), Y3
+	MOVWQZX     4(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y12
+	VMOVDQU     2336(AX)(R9*1), Y13
+	VMOVDQU     2368(AX)(R9*1), Y14
+	VMOVDQU     2400(AX)(R9*1), Y15
+	VPXOR       Y0, Y12, Y12
+	VPXOR       Y1, Y13, Y13
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y3, Y15, Y15
+	MOVWQZX     40(DX)(BX*2), R9
+	VPXOR       2304(AX)(R9*1), Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(R9*1)
+	VPXOR       2336(AX)(R9*1), Y1, Y1
+	VMOVDQU     Y1, 2336(AX)(R9*1)
+	VPXOR       2368(AX)(R9*1), Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(R9*1)
+	VPXOR       2400(AX)(R9*1), Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(R9*1)
+	MOVWQZX     6(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y0
+	VMOVDQU     2336(AX)(R9*1), Y1
+	VMOVDQU     2368(AX)(R9*1), Y2
+	VMOVDQU     2400(AX)(R9*1), Y3
+	VPSHUFB     7040(AX), Y4, Y4
+	VAESENCLAST 6912(AX), Y4, Y4
+	VPSHUFB     7040(AX), Y5, Y5
+	VAESENCLAST 6912(AX), Y5, Y5
+	VPSHUFB     7040(AX), Y6, Y6
+	VAESENCLAST 6912(AX), Y6, Y6
+	VPSHUFB     7040(AX), Y7, Y7
+	VAESENCLAST 6912(AX), Y7, Y7
+	VPSHUFB     7040(AX), Y8, Y8
+	VAESENCLAST 6912(AX), Y8, Y8
+	VPSHUFB     7040(AX), Y9, Y9
+	VAESENCLAST 6912(AX), Y9, Y9
+	VPSHUFB     7040(AX), Y10, Y10
+	VAESENCLAST 6912(AX), Y10, Y10
+	VPSHUFB     7040(AX), Y11, Y11
+	VAESENCLAST 6912(AX), Y11, Y11
+	VPSHUFB     7040(AX), Y12, Y12
+	VAESENCLAST 6912(AX), Y12, Y12
+	VPSHUFB     7040(AX), Y13, Y13
+	VAESENCLAST 6912(AX), Y13, Y13
+	VPSHUFB     7040(AX), Y14, Y14
+	VAESENCLAST 6912(AX), Y14, Y14
+	VPSHUFB     7040(AX), Y15, Y15
+	VAESENCLAST 6912(AX), Y15, Y15
+	VPSHUFB     7040(AX), Y0, Y0
+	VAESENCLAST 6912(AX), Y0, Y0
+	VPSHUFB     7040(AX), Y1, Y1
+	VAESENCLAST 6912(AX), Y1, Y1
+	VPSHUFB     7040(AX), Y2, Y2
+	VAESENCLAST 6912(AX), Y2, Y2
+	VPSHUFB     7040(AX), Y3, Y3
+	VAESENCLAST 6912(AX), Y3, Y3
+	VMOVDQU     Y3, 7136(AX)
+	VPXOR       Y0, Y8, Y3
+	VPXOR       Y3, Y12, Y3
+	VMOVDQU     Y0, 7168(AX)
+	VPXOR       Y1, Y5, Y0
+	VPXOR       Y0, Y13, Y0
+	VMOVDQU     Y1, 7200(AX)
+	VPXOR       Y2, Y6, Y1
+	VPXOR       Y1, Y10, Y1
+	VMOVDQU     Y2, 7232(AX)
+	VPXOR       Y7, Y11, Y2
+	VPXOR       Y2, Y15, Y2
+	MOVWQZX     (DX)(BX*2), R9
+	VMOVDQU     Y2, 7264(AX)
+	VPXOR       Y5, Y6, Y2
+	VMOVDQU     Y5, 7296(AX)
+	VPADDB      Y2, Y2, Y5
+	VMOVDQU     Y1, 7328(AX)
+	VMOVDQU     7072(AX), Y1
+	VPSHUFB     Y2, Y1, Y2
+	VPXOR       Y6, Y5, Y5
+	VPXOR       Y2, Y5, Y5
+	VPADDB      Y5, Y5, Y2
+	VPSHUFB     Y5, Y1, Y5
+	VMOVDQU     Y13, 7360(AX)
+	VPXOR       7104(AX), Y4, Y13
+	VMOVDQU     Y4, 7392(AX)
+	VPXOR       Y7, Y6, Y4
+	VPXOR       Y4, Y13, Y4
+	VPXOR       Y3, Y4, Y4
+	VPXOR       Y4, Y2, Y2
+	VPXOR       Y5, Y2, Y2
+	VMOVDQU     Y2, 2304(AX)(R9*1)
+	VPXOR       Y11, Y10, Y2
+	VPADDB      Y2, Y2, Y4
+	VPSHUFB     Y2, Y1, Y2
+	VPXOR       Y4, Y11, Y4
+	VPXOR       Y2, Y4, Y4
+	VPADDB      Y4, Y4, Y2
+	VPSHUFB     Y4, Y1, Y4
+	VMOVDQU     7104(AX), Y5
+	VPXOR       Y5, Y9, Y13
+	VMOVDQU     Y6, 7424(AX)
+	VPXOR       Y11, Y8, Y6
+	VPXOR       Y6, Y13, Y6
+	VPXOR       Y0, Y6, Y6
+	VPXOR       Y6, Y2, Y2
+	VPXOR       Y4, Y2, Y2
+	VMOVDQU     Y2, 2336(AX)(R9*1)
+	VPXOR       Y12, Y15, Y2
+	VPADDB      Y2, Y2, Y4
+	VPSHUFB     Y2, Y1, Y2
+	VPXOR       Y4, Y12, Y4
+	VPXOR       Y2, Y4, Y4
+	VPADDB      Y4, Y4, Y2
+	VPSHUFB     Y4, Y1, Y4
+	VPXOR       Y5, Y14, Y6
+	VMOVDQU     7360(AX), Y13
+	VMOVDQU     Y7, 7456(AX)
+	VPXOR       Y12, Y13, Y7
+	VPXOR       Y6, Y7, Y7
+	VMOVDQU     7328(AX), Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y2, Y2
+	VPXOR       Y4, Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(R9*1)
+	VMOVDQU     7168(AX), Y2
+	VMOVDQU     7200(AX), Y4
+	VPXOR       Y2, Y4, Y7
+	VPADDB      Y7, Y7, Y6
+	VPSHUFB     Y7, Y1, Y7
+	VPXOR       Y4, Y6, Y6
+	VPXOR       Y7, Y6, Y6
+	VPADDB      Y6, Y6, Y7
+	VPSHUFB     Y6, Y1, Y6
+	VPXOR       7136(AX), Y5, Y2
+	VMOVDQU     Y0, 7488(AX)
+	VPXOR       7232(AX), Y4, Y0
+	VPXOR       Y2, Y0, Y0
+	VMOVDQU     7264(AX), Y2
+	VPXOR       Y0, Y2, Y0
+	VPXOR       Y0, Y7, Y7
+	VPXOR       Y6, Y7, Y7
+	VMOVDQU     Y7, 2400(AX)(R9*1)
+	MOVWQZX     2(DX)(BX*2), R9
+	VPXOR       Y10, Y9, Y0
+	VPADDB      Y0, Y0, Y6
+	VPSHUFB     Y0, Y1, Y0
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDB      Y6, Y6, Y0
+	VPSHUFB     Y6, Y1, Y6
+	VPXOR       Y5, Y8, Y7
+	VMOVDQU     Y8, 7520(AX)
+	VPXOR       Y10, Y11, Y8
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y3, Y8, Y8
+	VPXOR       Y0, Y8, Y0
+	VPXOR       Y6, Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(R9*1)
+	VPXOR       Y15, Y14, Y0
+	VPADDB      Y0, Y0, Y6
+	VPSHUFB     Y0, Y1, Y0
+	VPXOR       Y6, Y15, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDB      Y6, Y6, Y0
+	VPSHUFB     Y6, Y1, Y6
+	VPXOR       Y5, Y13, Y7
+	VPXOR       Y15, Y12, Y8
+	VPXOR       Y7, Y8, Y8
+	VMOVDQU     7488(AX), Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y0, Y8, Y0
+	VPXOR       Y6, Y0, Y0
+	VMOVDQU     Y0, 2336(AX)(R9*1)
+	VMOVDQU     7136(AX), Y0
+	VMOVDQU     7168(AX), Y6
+	VPXOR       Y0, Y6, Y8
+	VMOVDQU     Y10, 7552(AX)
+	VPADDB      Y8, Y8, Y10
+	VPSHUFB     Y8, Y1, Y8
+	VPXOR       Y6, Y10, Y10
+	VPXOR       Y10, Y8, Y10
+	VPADDB      Y10, Y10, Y8
+	VPSHUFB     Y10, Y1, Y10
+	VMOVDQU     Y11, 7584(AX)
+	VPXOR       7232(AX), Y5, Y11
+	VMOVDQU     Y9, 7616(AX)
+	VPXOR       Y4, Y6, Y9
+	VPXOR       Y9, Y11, Y9
+	VMOVDQU     7328(AX), Y11
+	VPXOR       Y11, Y9, Y9
+	VPXOR       Y8, Y9, Y8
+	VPXOR       Y8, Y10, Y8
+	VMOVDQU     Y8, 2368(AX)(R9*1)
+	VMOVDQU     7392(AX), Y8
+	VMOVDQU     7296(AX), Y9
+	VPXOR       Y9, Y8, Y10
+	VPADDB      Y10, Y10, Y11
+	VPSHUFB     Y10, Y1, Y10
+	VPXOR       Y11, Y9, Y11
+	VPXOR       Y11, Y10, Y11
+	VPADDB      Y11, Y11, Y10
+	VPSHUFB     Y11, Y1, Y11
+	VPXOR       7456(AX), Y5, Y8
+	VPXOR       7424(AX), Y9, Y6
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y2, Y6, Y6
+	VPXOR       Y6, Y10, Y10
+	VPXOR       Y10, Y11, Y10
+	VMOVDQU     Y10, 2400(AX)(R9*1)
+	MOVWQZX     4(DX)(BX*2), R9
+	VPXOR       Y14, Y13, Y6
+	VPXOR       Y6, Y3, Y6
+	VPADDB      Y6, Y6, Y8
+	VPSHUFB     Y6, Y1, Y6
+	VPXOR       Y3, Y14, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y8
+	VPADDB      Y8, Y8, Y6
+	VPSHUFB     Y8, Y1, Y8
+	VPXOR       Y5, Y12, Y10
+	VPXOR       Y14, Y15, Y11
+	VPXOR       Y11, Y10, Y11
+	VPXOR       Y3, Y11, Y11
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y6, Y8, Y6
+	VMOVDQU     Y6, 2304(AX)(R9*1)
+	VMOVDQU     7232(AX), Y6
+	VPXOR       Y6, Y0, Y8
+	VPXOR       Y7, Y8, Y8
+	VPADDB      Y8, Y8, Y10
+	VPSHUFB     Y8, Y1, Y8
+	VPXOR       Y0, Y7, Y11
+	VPXOR       Y10, Y11, Y10
+	VPXOR       Y10, Y8, Y10
+	VPADDB      Y10, Y10, Y8
+	VPSHUFB     Y10, Y1, Y10
+	VPXOR       Y5, Y4, Y11
+	VMOVDQU     Y14, 7648(AX)
+	VPXOR       7168(AX), Y0, Y14
+	VPXOR       Y14, Y11, Y14
+	VPXOR       Y7, Y14, Y14
+	VPXOR       Y8, Y14, Y8
+	VPXOR       Y8, Y10, Y8
+	VMOVDQU     Y8, 2336(AX)(R9*1)
+	VMOVDQU     7456(AX), Y8
+	VMOVDQU     7392(AX), Y10
+	VPXOR       Y10, Y8, Y11
+	VMOVDQU     7328(AX), Y14
+	VPXOR       Y14, Y11, Y11
+	VMOVDQU     Y15, 7680(AX)
+	VPADDB      Y11, Y11, Y15
+	VPSHUFB     Y11, Y1, Y11
+	VMOVDQU     Y12, 7712(AX)
+	VPXOR       Y14, Y10, Y12
+	VPXOR       Y15, Y12, Y15
+	VPXOR       Y15, Y11, Y15
+	VPADDB      Y15, Y15, Y11
+	VPSHUFB     Y15, Y1, Y15
+	VMOVDQU     7424(AX), Y12
+	VPXOR       Y5, Y12, Y13
+	VPXOR       Y10, Y9, Y7
+	VPXOR       Y7, Y13, Y7
+	VPXOR       Y7, Y14, Y7
+	VPXOR       Y7, Y11, Y11
+	VPXOR       Y11, Y15, Y11
+	VMOVDQU     Y11, 2368(AX)(R9*1)
+	VMOVDQU     7520(AX), Y7
+	VMOVDQU     7616(AX), Y11
+	VPXOR       Y7, Y11, Y13
+	VPXOR       Y2, Y13, Y13
+	VPADDB      Y13, Y13, Y15
+	VPSHUFB     Y13, Y1, Y13
+	VPXOR       Y2, Y11, Y14
+	VPXOR       Y15, Y14, Y15
+	VPXOR       Y15, Y13, Y15
+	VPADDB      Y15, Y15, Y13
+	VPSHUFB     Y15, Y1, Y15
+	VMOVDQU     7584(AX), Y14
+	VPXOR       Y5, Y14, Y7
+	VPXOR       7552(AX), Y11, Y14
+	VPXOR       Y7, Y14, Y14
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y13, Y14, Y13
+	VPXOR       Y13, Y15, Y13
+	VMOVDQU     Y13, 2400(AX)(R9*1)
+	MOVWQZX     6(DX)(BX*2), R9
+	VPXOR       Y4, Y6, Y4
+	VPXOR       Y4, Y3, Y3
+	VPADDB      Y3, Y3, Y4
+	VPSHUFB     Y3, Y1, Y3
+	VPXOR       Y6, Y4, Y4
+	VPXOR       Y3, Y4, Y4
+	VPADDB      Y4, Y4, Y3
+	VPSHUFB     Y4, Y1, Y4
+	VPXOR       7168(AX), Y5, Y7
+	VPXOR       Y0, Y6, Y6
+	VPXOR       Y7, Y6, Y6
+	VPXOR       Y6, Y3, Y3
+	VPXOR       Y4, Y3, Y3
+	VMOVDQU     Y3, 2304(AX)(R9*1)
+	VPXOR       Y8, Y12, Y12
+	VPXOR       7488(AX), Y12, Y12
+	VPADDB      Y12, Y12, Y0
+	VPSHUFB     Y12, Y1, Y12
+	VPXOR       Y0, Y8, Y0
+	VPXOR       Y0, Y12, Y0
+	VPADDB      Y0, Y0, Y3
+	VPSHUFB     Y0, Y1, Y0
+	VPXOR       Y5, Y9, Y9
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y8, Y9, Y8
+	VPXOR       Y3, Y8, Y3
+	VPXOR       Y0, Y3, Y3
+	VMOVDQU     Y3, 2336(AX)(R9*1)
+	VMOVDQU     7520(AX), Y0
+	VPXOR       7584(AX), Y0, Y3
+	VPXOR       7328(AX), Y3, Y3
+	VPADDB      Y3, Y3, Y4
+	VPSHUFB     Y3, Y1, Y3
+	VPXOR       Y0, Y4, Y4
+	VPXOR       Y3, Y4, Y4
+	VPADDB      Y4, Y4, Y3
+	VPSHUFB     Y4, Y1, Y4
+	VPXOR       7552(AX), Y5, Y6
+	VPXOR       Y0, Y11, Y0
+	VPXOR       Y6, Y0, Y0
+	VPXOR       Y0, Y3, Y3
+	VPXOR       Y4, Y3, Y3
+	VMOVDQU     Y3, 2368(AX)(R9*1)
+	VMOVDQU     7360(AX), Y0
+	VPXOR       7712(AX), Y0, Y3
+	VPXOR       Y3, Y2, Y2
+	VPADDB      Y2, Y2, Y3
+	VPSHUFB     Y2, Y1, Y2
+	VPXOR       Y0, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPADDB      Y3, Y3, Y2
+	VPSHUFB     Y3, Y1, Y3
+	VPXOR       7680(AX), Y5, Y4
+	VPXOR       7648(AX), Y0, Y0
+	VPXOR       Y4, Y0, Y0
+	VPXOR       Y0, Y2, Y2
+	VPXOR       Y3, Y2, Y2
+	VMOVDQU     Y2, 2400(AX)(R9*1)
+	DECQ        R8
+	JNZ         loop4
+	ADDQ        $+128, SI
+	DECQ        DI
+	JNZ         loop3
+	MOVQ        $0x00000020, SI
+
+loop5:
+	SUBQ        $0x03, BX
+	LEAQ        36(BX), DI
+	CMOVQCS     DI, BX
+	MOVWQZX     8(DX)(BX*2), DI
+	VMOVDQU     2304(AX)(DI*1), Y0
+	VMOVDQU     2336(AX)(DI*1), Y1
+	VMOVDQU     2368(AX)(DI*1), Y2
+	VMOVDQU     2400(AX)(DI*1), Y3
+	MOVWQZX     (DX)(BX*2), DI
+	VMOVDQU     2304(AX)(DI*1), Y4
+	VMOVDQU     2336(AX)(DI*1), Y5
+	VMOVDQU     2368(AX)(DI*1), Y6
+	VMOVDQU     2400(AX)(DI*1), Y7
+	VPXOR       Y4, Y0, Y4
+	VPXOR       Y5, Y1, Y5
+	VPXOR       Y6, Y2, Y6
+	VPXOR       Y7, Y3, Y7
+	MOVWQZX     36(DX)(BX*2), DI
+	VPXOR       2304(AX)(DI*1), Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(DI*1)
+	VPXOR       2336(AX)(DI*1), Y1, Y1
+	VMOVDQU     Y1, 2336(AX)(DI*1)
+	VPXOR       2368(AX)(DI*1), Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(DI*1)
+	VPXOR       2400(AX)(DI*1), Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(DI*1)
+	MOVWQZX     10(DX)(BX*2), DI
+	VMOVDQU     2304(AX)(DI*1), Y0
+	VMOVDQU     2336(AX)(DI*1), Y1
+	VMOVDQU     2368(AX)(DI*1), Y2
+	VMOVDQU     2400(AX)(DI*1), Y3
+	MOVWQZX     2(DX)(BX*2), DI
+	VMOVDQU     2304(AX)(DI*1), Y8
+	VMOVDQU     2336(AX)(DI*1), Y9
+	VMOVDQU     2368(AX)(DI*1), Y10
+	VMOVDQU     2400(AX)(DI*1), Y11
+	VPXOR       Y0, Y8, Y8
+	VPXOR       Y1, Y9, Y9
+	VPXOR       Y2, Y10, Y10
+	VPXOR       Y3, Y11, Y11
+	MOVWQZX     38(DX)(BX*2), DI
+	VPXOR       2304(AX)(DI*1), Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(DI*1)
+	VPXOR       2336(AX)(DI*1), Y1, Y1
+	VMOVDQU     Y1, 2336(AX)(DI*1)
+	VPXOR       2368(AX)(DI*1), Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(DI*1)
+	VPXOR       2400(AX)(DI*1), Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(DI*1)
+	MOVWQZX     12(DX)(BX*2), DI
+	VMOVDQU     2304(AX)(DI*1), Y0
+	VMOVDQU     2336(AX)(DI*1), Y1
+	VMOVDQU     2368(AX)(DI*1), Y2
+	VMOVDQU     2400(AX)(DI*1), Y3
+	MOVWQZX     4(DX)(BX*2), DI
+	VMOVDQU     2304(AX)(DI*1), Y12
+	VMOVDQU     2336(AX)(DI*1), Y13
+	VMOVDQU     2368(AX)(DI*1), Y14
+	VMOVDQU     2400(AX)(DI*1), Y15
+	VPXOR       Y0, Y12, Y12
+	VPXOR       Y1, Y13, Y13
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y3, Y15, Y15
+	MOVWQZX     40(DX)(BX*2), DI
+	VPXOR       2304(AX)(DI*1), Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(DI*1)
+	VPXOR       2336(AX)(DI*1), Y1, Y1
+	VMOVDQU     Y1, 2336(AX)(DI*1)
+	VPXOR       2368(AX)(DI*1), Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(DI*1)
+	VPXOR       2400(AX)(DI*1), Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(DI*1)
+	MOVWQZX     6(DX)(BX*2), DI
+	VMOVDQU     2304(AX)(DI*1), Y0
+	VMOVDQU     2336(AX)(DI*1), Y1
+	VMOVDQU     2368(AX)(DI*1), Y2
+	VMOVDQU     2400(AX)(DI*1), Y3
+	VPSHUFB     7040(AX), Y4, Y4
+	VAESENCLAST 6912(AX), Y4, Y4
+	VPSHUFB     7040(AX), Y5, Y5
+	VAESENCLAST 6912(AX), Y5, Y5
+	VPSHUFB     7040(AX), Y6, Y6
+	VAESENCLAST 6912(AX), Y6, Y6
+	VPSHUFB     7040(AX), Y7, Y7
+	VAESENCLAST 6912(AX), Y7, Y7
+	VPSHUFB     7040(AX), Y8, Y8
+	VAESENCLAST 6912(AX), Y8, Y8
+	VPSHUFB     7040(AX), Y9, Y9
+	VAESENCLAST 6912(AX), Y9, Y9
+	VPSHUFB     7040(AX), Y10, Y10
+	VAESENCLAST 6912(AX), Y10, Y10
+	VPSHUFB     7040(AX), Y11, Y11
+	VAESENCLAST 6912(AX), Y11, Y11
+	VPSHUFB     7040(AX), Y12, Y12
+	VAESENCLAST 6912(AX), Y12, Y12
+	VPSHUFB     7040(AX), Y13, Y13
+	VAESENCLAST 6912(AX), Y13, Y13
+	VPSHUFB     7040(AX), Y14, Y14
+	VAESENCLAST 6912(AX), Y14, Y14
+	VPSHUFB     7040(AX), Y15, Y15
+	VAESENCLAST 6912(AX), Y15, Y15
+	VPSHUFB     7040(AX), Y0, Y0
+	VAESENCLAST 6912(AX), Y0, Y0
+	VPSHUFB     7040(AX), Y1, Y1
+	VAESENCLAST 6912(AX), Y1, Y1
+	VPSHUFB     7040(AX), Y2, Y2
+	VAESENCLAST 6912(AX), Y2, Y2
+	VPSHUFB     7040(AX), Y3, Y3
+	VAESENCLAST 6912(AX), Y3, Y3
+	VMOVDQU     Y3, 7360(AX)
+	VPXOR       Y0, Y8, Y3
+	VPXOR       Y3, Y12, Y3
+	VMOVDQU     Y0, 7648(AX)
+	VPXOR       Y1, Y5, Y0
+	VPXOR       Y0, Y13, Y0
+	VMOVDQU     Y1, 7680(AX)
+	VPXOR       Y2, Y6, Y1
+	VPXOR       Y1, Y10, Y1
+	VMOVDQU     Y2, 7264(AX)
+	VPXOR       Y7, Y11, Y2
+	VPXOR       Y2, Y15, Y2
+	MOVWQZX     (DX)(BX*2), DI
+	VMOVDQU     Y2, 7712(AX)
+	VPXOR       Y5, Y6, Y2
+	VMOVDQU     Y5, 7520(AX)
+	VPADDB      Y2, Y2, Y5
+	VMOVDQU     Y1, 7616(AX)
+	VMOVDQU     7072(AX), Y1
+	VPSHUFB     Y2, Y1, Y2
+	VPXOR       Y6, Y5, Y5
+	VPXOR       Y2, Y5, Y5
+	VPADDB      Y5, Y5, Y2
+	VPSHUFB     Y5, Y1, Y5
+	VMOVDQU     Y13, 7552(AX)
+	VPXOR       7104(AX), Y4, Y13
+	VMOVDQU     Y4, 7328(AX)
+	VPXOR       Y7, Y6, Y4
+	VPXOR       Y4, Y13, Y4
+	VPXOR       Y3, Y4, Y4
+	VPXOR       Y4, Y2, Y2
+	VPXOR       Y5, Y2, Y2
+	VMOVDQU     Y2, 2304(AX)(DI*1)
+	VPXOR       Y11, Y10, Y2
+	VPADDB      Y2, Y2, Y4
+	VPSHUFB     Y2, Y1, Y2
+	VPXOR       Y4, Y11, Y4
+	VPXOR       Y2, Y4, Y4
+	VPADDB      Y4, Y4, Y2
+	VPSHUFB     Y4, Y1, Y4
+	VMOVDQU     7104(AX), Y5
+	VPXOR       Y5, Y9, Y13
+	VMOVDQU     Y6, 7584(AX)
+	VPXOR       Y11, Y8, Y6
+	VPXOR       Y6, Y13, Y6
+	VPXOR       Y0, Y6, Y6
+	VPXOR       Y6, Y2, Y2
+	VPXOR       Y4, Y2, Y2
+	VMOVDQU     Y2, 2336(AX)(DI*1)
+	VPXOR       Y12, Y15, Y2
+	VPADDB      Y2, Y2, Y4
+	VPSHUFB     Y2, Y1, Y2
+	VPXOR       Y4, Y12, Y4
+	VPXOR       Y2, Y4, Y4
+	VPADDB      Y4, Y4, Y2
+	VPSHUFB     Y4, Y1, Y4
+	VPXOR       Y5, Y14, Y6
+	VMOVDQU     7552(AX), Y13
+	VMOVDQU     Y7, 7456(AX)
+	VPXOR       Y12, Y13, Y7
+	VPXOR       Y6, Y7, Y7
+	VMOVDQU     7616(AX), Y6
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y2, Y2
+	VPXOR       Y4, Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(DI*1)
+	VMOVDQU     7648(AX), Y2
+	VMOVDQU     7680(AX), Y4
+	VPXOR       Y2, Y4, Y7
+	VPADDB      Y7, Y7, Y6
+	VPSHUFB     Y7, Y1, Y7
+	VPXOR       Y4, Y6, Y6
+	VPXOR       Y7, Y6, Y6
+	VPADDB      Y6, Y6, Y7
+	VPSHUFB     Y6, Y1, Y6
+	VPXOR       7360(AX), Y5, Y2
+	VMOVDQU     Y0, 7392(AX)
+	VPXOR       7264(AX), Y4, Y0
+	VPXOR       Y2, Y0, Y0
+	VMOVDQU     7712(AX), Y2
+	VPXOR       Y0, Y2, Y0
+	VPXOR       Y0, Y7, Y7
+	VPXOR       Y6, Y7, Y7
+	VMOVDQU     Y7, 2400(AX)(DI*1)
+	MOVWQZX     2(DX)(BX*2), DI
+	VPXOR       Y10, Y9, Y0
+	VPADDB      Y0, Y0, Y6
+	VPSHUFB     Y0, Y1, Y0
+	VPXOR       Y6, Y10, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDB      Y6, Y6, Y0
+	VPSHUFB     Y6, Y1, Y6
+	VPXOR       Y5, Y8, Y7
+	VMOVDQU     Y8, 7296(AX)
+	VPXOR       Y10, Y11, Y8
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y3, Y8, Y8
+	VPXOR       Y0, Y8, Y0
+	VPXOR       Y6, Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(DI*1)
+	VPXOR       Y15, Y14, Y0
+	VPADDB      Y0, Y0, Y6
+	VPSHUFB     Y0, Y1, Y0
+	VPXOR       Y6, Y15, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDB      Y6, Y6, Y0
+	VPSHUFB     Y6, Y1, Y6
+	VPXOR       Y5, Y13, Y7
+	VPXOR       Y15, Y12, Y8
+	VPXOR       Y7, Y8, Y8
+	VMOVDQU     7392(AX), Y7
+	VPXOR       Y7, Y8, Y8
+	VPXOR       Y0, Y8, Y0
+	VPXOR       Y6, Y0, Y0
+	VMOVDQU     Y0, 2336(AX)(DI*1)
+	VMOVDQU     7360(AX), Y0
+	VMOVDQU     7648(AX), Y6
+	VPXOR       Y0, Y6, Y8
+	VMOVDQU     Y10, 7488(AX)
+	VPADDB      Y8, Y8, Y10
+	VPSHUFB     Y8, Y1, Y8
+	VPXOR       Y6, Y10, Y10
+	VPXOR       Y10, Y8, Y10
+	VPADDB      Y10, Y10, Y8
+	VPSHUFB     Y10, Y1, Y10
+	VMOVDQU     Y11, 7424(AX)
+	VPXOR       7264(AX), Y5, Y11
+	VMOVDQU     Y9, 7232(AX)
+	VPXOR       Y4, Y6, Y9
+	VPXOR       Y9, Y11, Y9
+	VMOVDQU     7616(AX), Y11
+	VPXOR       Y11, Y9, Y9
+	VPXOR       Y8, Y9, Y8
+	VPXOR       Y8, Y10, Y8
+	VMOVDQU     Y8, 2368(AX)(DI*1)
+	VMOVDQU     7328(AX), Y8
+	VMOVDQU     7520(AX), Y9
+	VPXOR       Y9, Y8, Y10
+	VPADDB      Y10, Y10, Y11
+	VPSHUFB     Y10, Y1, Y10
+	VPXOR       Y11, Y9, Y11
+	VPXOR       Y11, Y10, Y11
+	VPADDB      Y11, Y11, Y10
+	VPSHUFB     Y11, Y1, Y11
+	VPXOR       7456(AX), Y5, Y8
+	VPXOR       7584(AX), Y9, Y6
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y2, Y6, Y6
+	VPXOR       Y6, Y10, Y10
+	VPXOR       Y10, Y11, Y10
+	VMOVDQU     Y10, 2400(AX)(DI*1)
+	MOVWQZX     4(DX)(BX*2), DI
+	VPXOR       Y14, Y13, Y6
+	VPXOR       Y6, Y3, Y6
+	VPADDB      Y6, Y6, Y8
+	VPSHUFB     Y6, Y1, Y6
+	VPXOR       Y3, Y14, Y10
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y6, Y8, Y8
+	VPADDB      Y8, Y8, Y6
+	VPSHUFB     Y8, Y1, Y8
+	VPXOR       Y5, Y12, Y10
+	VPXOR       Y14, Y15, Y11
+	VPXOR       Y11, Y10, Y11
+	VPXOR       Y3, Y11, Y11
+	VPXOR       Y6, Y11, Y6
+	VPXOR       Y6, Y8, Y6
+	VMOVDQU     Y6, 2304(AX)(DI*1)
+	VMOVDQU     7264(AX), Y6
+	VPXOR       Y6, Y0, Y8
+	VPXOR       Y7, Y8, Y8
+	VPADDB      Y8, Y8, Y10
+	VPSHUFB     Y8, Y1, Y8
+	VPXOR       Y0, Y7, Y11
+	VPXOR       Y10, Y11, Y10
+	VPXOR       Y10, Y8, Y10
+	VPADDB      Y10, Y10, Y8
+	VPSHUFB     Y10, Y1, Y10
+	VPXOR       Y5, Y4, Y11
+	VMOVDQU     Y14, 7136(AX)
+	VPXOR       7648(AX), Y0, Y14
+	VPXOR       Y14, Y11, Y14
+	VPXOR       Y7, Y14, Y14
+	VPXOR       Y8, Y14, Y8
+	VPXOR       Y8, Y10, Y8
+	VMOVDQU     Y8, 2336(AX)(DI*1)
+	VMOVDQU     7456(AX), Y8
+	VMOVDQU     7328(AX), Y10
+	VPXOR       Y10, Y8, Y11
+	VMOVDQU     7616(AX), Y14
+	VPXOR       Y14, Y11, Y11
+	VMOVDQU     Y15, 7168(AX)
+	VPADDB      Y11, Y11, Y15
+	VPSHUFB     Y11, Y1, Y11
+	VMOVDQU     Y12, 7200(AX)
+	VPXOR       Y14, Y10, Y12
+	VPXOR       Y15, Y12, Y15
+	VPXOR       Y15, Y11, Y15
+	VPADDB      Y15, Y15, Y11
+	VPSHUFB     Y15, Y1, Y15
+	VMOVDQU     7584(AX), Y12
+	VPXOR       Y5, Y12, Y13
+	VPXOR       Y10, Y9, Y7
+	VPXOR       Y7, Y13, Y7
+	VPXOR       Y7, Y14, Y7
+	VPXOR       Y7, Y11, Y11
+	VPXOR       Y11, Y15, Y11
+	VMOVDQU     Y11, 2368(AX)(DI*1)
+	VMOVDQU     7296(AX), Y7
+	VMOVDQU     7232(AX), Y11
+	VPXOR       Y7, Y11, Y13
+	VPXOR       Y2, Y13, Y13
+	VPADDB      Y13, Y13, Y15
+	VPSHUFB     Y13, Y1, Y13
+	VPXOR       Y2, Y11, Y14
+	VPXOR       Y15, Y14, Y15
+	VPXOR       Y15, Y13, Y15
+	VPADDB      Y15, Y15, Y13
+	VPSHUFB     Y15, Y1, Y15
+	VMOVDQU     7424(AX), Y14
+	VPXOR       Y5, Y14, Y7
+	VPXOR       7488(AX), Y11, Y14
+	VPXOR       Y7, Y14, Y14
+	VPXOR       Y2, Y14, Y14
+	VPXOR       Y13, Y14, Y13
+	VPXOR       Y13, Y15, Y13
+	VMOVDQU     Y13, 2400(AX)(DI*1)
+	MOVWQZX     6(DX)(BX*2), DI
+	VPXOR       Y4, Y6, Y4
+	VPXOR       Y4, Y3, Y3
+	VPADDB      Y3, Y3, Y4
+	VPSHUFB     Y3, Y1, Y3
+	VPXOR       Y6, Y4, Y4
+	VPXOR       Y3, Y4, Y4
+	VPADDB      Y4, Y4, Y3
+	VPSHUFB     Y4, Y1, Y4
+	VPXOR       7648(AX), Y5, Y7
+	VPXOR       Y0, Y6, Y6
+	VPXOR       Y7, Y6, Y6
+	VPXOR       Y6, Y3, Y3
+	VPXOR       Y4, Y3, Y3
+	VMOVDQU     Y3, 2304(AX)(DI*1)
+	VPXOR       Y8, Y12, Y12
+	VPXOR       7392(AX), Y12, Y12
+	VPADDB      Y12, Y12, Y0
+	VPSHUFB     Y12, Y1, Y12
+	VPXOR       Y0, Y8, Y0
+	VPXOR       Y0, Y12, Y0
+	VPADDB      Y0, Y0, Y3
+	VPSHUFB     Y0, Y1, Y0
+	VPXOR       Y5, Y9, Y9
+	VPXOR       Y8, Y10, Y8
+	VPXOR       Y8, Y9, Y8
+	VPXOR       Y3, Y8, Y3
+	VPXOR       Y0, Y3, Y3
+	VMOVDQU     Y3, 2336(AX)(DI*1)
+	VMOVDQU     7296(AX), Y0
+	VPXOR       7424(AX), Y0, Y3
+	VPXOR       7616(AX), Y3, Y3
+	VPADDB      Y3, Y3, Y4
+	VPSHUFB     Y3, Y1, Y3
+	VPXOR       Y0, Y4, Y4
+	VPXOR       Y3, Y4, Y4
+	VPADDB      Y4, Y4, Y3
+	VPSHUFB     Y4, Y1, Y4
+	VPXOR       7488(AX), Y5, Y6
+	VPXOR       Y0, Y11, Y0
+	VPXOR       Y6, Y0, Y0
+	VPXOR       Y0, Y3, Y3
+	VPXOR       Y4, Y3, Y3
+	VMOVDQU     Y3, 2368(AX)(DI*1)
+	VMOVDQU     7552(AX), Y0
+	VPXOR       7200(AX), Y0, Y3
+	VPXOR       Y3, Y2, Y2
+	VPADDB      Y2, Y2, Y3
+	VPSHUFB     Y2, Y1, Y2
+	VPXOR       Y0, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPADDB      Y3, Y3, Y2
+	VPSHUFB     Y3, Y1, Y3
+	VPXOR       7168(AX), Y5, Y4
+	VPXOR       7136(AX), Y0, Y0
+	VPXOR       Y4, Y0, Y0
+	VPXOR       Y0, Y2, Y2
+	VPXOR       Y3, Y2, Y2
+	VMOVDQU     Y2, 2400(AX)(DI*1)
+	DECQ        SI
+	JNZ         loop5
+	MOVQ        $0x0000000d, SI
+
+loop6:
+	LEAQ table2<>+0(SB), DI
+	MOVQ $0x00000004, R8
+
+loop7:
+	MOVWQZX     (DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y0
+	VMOVDQU     2336(AX)(R9*1), Y1
+	VMOVDQU     2368(AX)(R9*1), Y2
+	VMOVDQU     2400(AX)(R9*1), Y3
+	MOVQ        (DI), R9
+	ADDQ        BX, R9
+	MOVWQZX     (DX)(R9*2), R9
+	VPXOR       2304(AX)(R9*1), Y0, Y4
+	VMOVDQU     Y4, 2304(AX)(R9*1)
+	VPXOR       2336(AX)(R9*1), Y1, Y4
+	VMOVDQU     Y4, 2336(AX)(R9*1)
+	VPXOR       2368(AX)(R9*1), Y2, Y4
+	VMOVDQU     Y4, 2368(AX)(R9*1)
+	VPXOR       2400(AX)(R9*1), Y3, Y4
+	VMOVDQU     Y4, 2400(AX)(R9*1)
+	MOVQ        8(DI), R9
+	ADDQ        BX, R9
+	MOVWQZX     (DX)(R9*2), R9
+	VPXOR       2304(AX)(R9*1), Y0, Y4
+	VMOVDQU     Y4, 2304(AX)(R9*1)
+	VPXOR       2336(AX)(R9*1), Y1, Y4
+	VMOVDQU     Y4, 2336(AX)(R9*1)
+	VPXOR       2368(AX)(R9*1), Y2, Y4
+	VMOVDQU     Y4, 2368(AX)(R9*1)
+	VPXOR       2400(AX)(R9*1), Y3, Y4
+	VMOVDQU     Y4, 2400(AX)(R9*1)
+	MOVQ        16(DI), R9
+	ADDQ        BX, R9
+	MOVWQZX     (DX)(R9*2), R9
+	VPXOR       2304(AX)(R9*1), Y0, Y4
+	VMOVDQU     Y4, 2304(AX)(R9*1)
+	VPXOR       2336(AX)(R9*1), Y1, Y4
+	VMOVDQU     Y4, 2336(AX)(R9*1)
+	VPXOR       2368(AX)(R9*1), Y2, Y4
+	VMOVDQU     Y4, 2368(AX)(R9*1)
+	VPXOR       2400(AX)(R9*1), Y3, Y4
+	VMOVDQU     Y4, 2400(AX)(R9*1)
+	MOVQ        24(DI), R9
+	ADDQ        BX, R9
+	MOVWQZX     (DX)(R9*2), R9
+	VPXOR       2304(AX)(R9*1), Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(R9*1)
+	VPXOR       2336(AX)(R9*1), Y1, Y1
+	VMOVDQU     Y1, 2336(AX)(R9*1)
+	VPXOR       2368(AX)(R9*1), Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(R9*1)
+	VPXOR       2400(AX)(R9*1), Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(R9*1)
+	SUBQ        32(DI), BX
+	LEAQ        36(BX), R9
+	CMOVQCS     R9, BX
+	MOVWQZX     (DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y0
+	VMOVDQU     2336(AX)(R9*1), Y1
+	VMOVDQU     2368(AX)(R9*1), Y2
+	VMOVDQU     2400(AX)(R9*1), Y3
+	MOVWQZX     2(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y4
+	VMOVDQU     2336(AX)(R9*1), Y5
+	VMOVDQU     2368(AX)(R9*1), Y6
+	VMOVDQU     2400(AX)(R9*1), Y7
+	MOVWQZX     4(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y8
+	VMOVDQU     2336(AX)(R9*1), Y9
+	VMOVDQU     2368(AX)(R9*1), Y10
+	VMOVDQU     2400(AX)(R9*1), Y11
+	MOVWQZX     6(DX)(BX*2), R9
+	VMOVDQU     2304(AX)(R9*1), Y12
+	VMOVDQU     2336(AX)(R9*1), Y13
+	VMOVDQU     2368(AX)(R9*1), Y14
+	VMOVDQU     2400(AX)(R9*1), Y15
+	VPSHUFB     7040(AX), Y0, Y0
+	VAESENCLAST 6912(AX), Y0, Y0
+	VPSHUFB     7040(AX), Y1, Y1
+	VAESENCLAST 6912(AX), Y1, Y1
+	VPSHUFB     7040(AX), Y2, Y2
+	VAESENCLAST 6912(AX), Y2, Y2
+	VPSHUFB     7040(AX), Y3, Y3
+	VAESENCLAST 6912(AX), Y3, Y3
+	VPSHUFB     7040(AX), Y4, Y4
+	VAESENCLAST 6912(AX), Y4, Y4
+	VPSHUFB     7040(AX), Y5, Y5
+	VAESENCLAST 6912(AX), Y5, Y5
+	VPSHUFB     7040(AX), Y6, Y6
+	VAESENCLAST 6912(AX), Y6, Y6
+	VPSHUFB     7040(AX), Y7, Y7
+	VAESENCLAST 6912(AX), Y7, Y7
+	VPSHUFB     7040(AX), Y8, Y8
+	VAESENCLAST 6912(AX), Y8, Y8
+	VPSHUFB     7040(AX), Y9, Y9
+	VAESENCLAST 6912(AX), Y9, Y9
+	VPSHUFB     7040(AX), Y10, Y10
+	VAESENCLAST 6912(AX), Y10, Y10
+	VPSHUFB     7040(AX), Y11, Y11
+	VAESENCLAST 6912(AX), Y11, Y11
+	VPSHUFB     7040(AX), Y12, Y12
+	VAESENCLAST 6912(AX), Y12, Y12
+	VPSHUFB     7040(AX), Y13, Y13
+	VAESENCLAST 6912(AX), Y13, Y13
+	VPSHUFB     7040(AX), Y14, Y14
+	VAESENCLAST 6912(AX), Y14, Y14
+	VPSHUFB     7040(AX), Y15, Y15
+	VAESENCLAST 6912(AX), Y15, Y15
+	VMOVDQU     Y15, 7552(AX)
+	VPXOR       Y4, Y8, Y15
+	VPXOR       Y15, Y12, Y15
+	VMOVDQU     Y12, 7136(AX)
+	VPXOR       Y1, Y9, Y12
+	VPXOR       Y12, Y13, Y12
+	VMOVDQU     Y13, 7168(AX)
+	VPXOR       Y2, Y6, Y13
+	VPXOR       Y13, Y14, Y13
+	VMOVDQU     Y14, 7712(AX)
+	VPXOR       Y3, Y7, Y14
+	VPXOR       Y14, Y11, Y14
+	MOVWQZX     (DX)(BX*2), R9
+	VMOVDQU     Y14, 7200(AX)
+	VPXOR       Y1, Y2, Y14
+	VMOVDQU     Y1, 7296(AX)
+	VPADDB      Y14, Y14, Y1
+	VMOVDQU     Y13, 7232(AX)
+	VMOVDQU     7072(AX), Y13
+	VPSHUFB     Y14, Y13, Y14
+	VPXOR       Y2, Y1, Y1
+	VPXOR       Y1, Y14, Y1
+	VPADDB      Y1, Y1, Y14
+	VPSHUFB     Y1, Y13, Y1
+	VMOVDQU     Y9, 7488(AX)
+	VPXOR       7104(AX), Y0, Y9
+	VMOVDQU     Y0, 7616(AX)
+	VPXOR       Y3, Y2, Y0
+	VPXOR       Y0, Y9, Y0
+	VPXOR       Y0, Y15, Y0
+	VPXOR       Y0, Y14, Y14
+	VPXOR       Y1, Y14, Y14
+	VMOVDQU     Y14, 2304(AX)(R9*1)
+	VPXOR       Y6, Y7, Y0
+	VPADDB      Y0, Y0, Y1
+	VPSHUFB     Y0, Y13, Y0
+	VPXOR       Y7, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDB      Y1, Y1, Y0
+	VPSHUFB     Y1, Y13, Y1
+	VMOVDQU     7104(AX), Y9
+	VPXOR       Y5, Y9, Y14
+	VMOVDQU     Y2, 7424(AX)
+	VPXOR       Y4, Y7, Y2
+	VPXOR       Y2, Y14, Y2
+	VPXOR       Y2, Y12, Y2
+	VPXOR       Y2, Y0, Y0
+	VPXOR       Y1, Y0, Y0
+	VMOVDQU     Y0, 2336(AX)(R9*1)
+	VPXOR       Y8, Y11, Y0
+	VPADDB      Y0, Y0, Y1
+	VPSHUFB     Y0, Y13, Y0
+	VPXOR       Y1, Y8, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDB      Y1, Y1, Y0
+	VPSHUFB     Y1, Y13, Y1
+	VPXOR       Y10, Y9, Y2
+	VMOVDQU     7488(AX), Y14
+	VMOVDQU     Y3, 7456(AX)
+	VPXOR       Y8, Y14, Y3
+	VPXOR       Y2, Y3, Y3
+	VMOVDQU     7232(AX), Y2
+	VPXOR       Y2, Y3, Y3
+	VPXOR       Y3, Y0, Y0
+	VPXOR       Y1, Y0, Y0
+	VMOVDQU     Y0, 2368(AX)(R9*1)
+	VMOVDQU     7136(AX), Y0
+	VMOVDQU     7168(AX), Y1
+	VPXOR       Y0, Y1, Y3
+	VPADDB      Y3, Y3, Y2
+	VPSHUFB     Y3, Y13, Y3
+	VPXOR       Y1, Y2, Y2
+	VPXOR       Y3, Y2, Y2
+	VPADDB      Y2, Y2, Y3
+	VPSHUFB     Y2, Y13, Y2
+	VPXOR       7552(AX), Y9, Y0
+	VMOVDQU     Y12, 7328(AX)
+	VPXOR       7712(AX), Y1, Y12
+	VPXOR       Y0, Y12, Y12
+	VMOVDQU     7200(AX), Y0
+	VPXOR       Y0, Y12, Y12
+	VPXOR       Y3, Y12, Y3
+	VPXOR       Y2, Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(R9*1)
+	MOVWQZX     2(DX)(BX*2), R9
+	VPXOR       Y5, Y6, Y2
+	VPADDB      Y2, Y2, Y3
+	VPSHUFB     Y2, Y13, Y2
+	VPXOR       Y6, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPADDB      Y3, Y3, Y2
+	VPSHUFB     Y3, Y13, Y3
+	VPXOR       Y4, Y9, Y12
+	VMOVDQU     Y4, 7520(AX)
+	VPXOR       Y7, Y6, Y4
+	VPXOR       Y4, Y12, Y4
+	VPXOR       Y4, Y15, Y4
+	VPXOR       Y4, Y2, Y2
+	VPXOR       Y3, Y2, Y2
+	VMOVDQU     Y2, 2304(AX)(R9*1)
+	VPXOR       Y11, Y10, Y2
+	VPADDB      Y2, Y2, Y3
+	VPSHUFB     Y2, Y13, Y2
+	VPXOR       Y3, Y11, Y3
+	VPXOR       Y2, Y3, Y3
+	VPADDB      Y3, Y3, Y2
+	VPSHUFB     Y3, Y13, Y3
+	VPXOR       Y14, Y9, Y4
+	VPXOR       Y11, Y8, Y12
+	VPXOR       Y4, Y12, Y12
+	VMOVDQU     7328(AX), Y4
+	VPXOR       Y4, Y12, Y12
+	VPXOR       Y2, Y12, Y2
+	VPXOR       Y3, Y2, Y2
+	VMOVDQU     Y2, 2336(AX)(R9*1)
+	VMOVDQU     7552(AX), Y2
+	VMOVDQU     7136(AX), Y3
+	VPXOR       Y2, Y3, Y12
+	VMOVDQU     Y6, 7392(AX)
+	VPADDB      Y12, Y12, Y6
+	VPSHUFB     Y12, Y13, Y12
+	VPXOR       Y3, Y6, Y6
+	VPXOR       Y6, Y12, Y6
+	VPADDB      Y6, Y6, Y12
+	VPSHUFB     Y6, Y13, Y6
+	VMOVDQU     Y7, 7584(AX)
+	VPXOR       7712(AX), Y9, Y7
+	VMOVDQU     Y5, 7264(AX)
+	VPXOR       Y1, Y3, Y5
+	VPXOR       Y7, Y5, Y5
+	VMOVDQU     7232(AX), Y7
+	VPXOR       Y7, Y5, Y5
+	VPXOR       Y5, Y12, Y12
+	VPXOR       Y6, Y12, Y12
+	VMOVDQU     Y12, 2368(AX)(R9*1)
+	VMOVDQU     7616(AX), Y5
+	VMOVDQU     7296(AX), Y6
+	VPXOR       Y5, Y6, Y12
+	VPADDB      Y12, Y12, Y7
+	VPSHUFB     Y12, Y13, Y12
+	VPXOR       Y6, Y7, Y7
+	VPXOR       Y7, Y12, Y7
+	VPADDB      Y7, Y7, Y12
+	VPSHUFB     Y7, Y13, Y7
+	VPXOR       7456(AX), Y9, Y5
+	VPXOR       7424(AX), Y6, Y3
+	VPXOR       Y5, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPXOR       Y3, Y12, Y12
+	VPXOR       Y7, Y12, Y12
+	VMOVDQU     Y12, 2400(AX)(R9*1)
+	MOVWQZX     4(DX)(BX*2), R9
+	VPXOR       Y10, Y14, Y3
+	VPXOR       Y3, Y15, Y3
+	VPADDB      Y3, Y3, Y5
+	VPSHUFB     Y3, Y13, Y3
+	VPXOR       Y15, Y10, Y7
+	VPXOR       Y7, Y5, Y5
+	VPXOR       Y3, Y5, Y5
+	VPADDB      Y5, Y5, Y3
+	VPSHUFB     Y5, Y13, Y5
+	VPXOR       Y8, Y9, Y7
+	VPXOR       Y10, Y11, Y12
+	VPXOR       Y7, Y12, Y12
+	VPXOR       Y12, Y15, Y12
+	VPXOR       Y3, Y12, Y3
+	VPXOR       Y5, Y3, Y3
+	VMOVDQU     Y3, 2304(AX)(R9*1)
+	VMOVDQU     7712(AX), Y3
+	VPXOR       Y3, Y2, Y5
+	VPXOR       Y5, Y4, Y5
+	VPADDB      Y5, Y5, Y7
+	VPSHUFB     Y5, Y13, Y5
+	VPXOR       Y2, Y4, Y12
+	VPXOR       Y7, Y12, Y7
+	VPXOR       Y5, Y7, Y7
+	VPADDB      Y7, Y7, Y5
+	VPSHUFB     Y7, Y13, Y7
+	VPXOR       Y1, Y9, Y12
+	VMOVDQU     Y10, 7360(AX)
+	VPXOR       7136(AX), Y2, Y10
+	VPXOR       Y10, Y12, Y10
+	VPXOR       Y4, Y10, Y10
+	VPXOR       Y5, Y10, Y5
+	VPXOR       Y7, Y5, Y5
+	VMOVDQU     Y5, 2336(AX)(R9*1)
+	VMOVDQU     7456(AX), Y5
+	VMOVDQU     7616(AX), Y7
+	VPXOR       Y5, Y7, Y10
+	VMOVDQU     7232(AX), Y12
+	VPXOR       Y12, Y10, Y10
+	VMOVDQU     Y11, 7648(AX)
+	VPADDB      Y10, Y10, Y11
+	VPSHUFB     Y10, Y13, Y10
+	VMOVDQU     Y8, 7680(AX)
+	VPXOR       Y7, Y12, Y8
+	VPXOR       Y11, Y8, Y11
+	VPXOR       Y11, Y10, Y11
+	VPADDB      Y11, Y11, Y8
+	VPSHUFB     Y11, Y13, Y11
+	VMOVDQU     7424(AX), Y10
+	VPXOR       Y10, Y9, Y14
+	VPXOR       Y6, Y7, Y4
+	VPXOR       Y4, Y14, Y4
+	VPXOR       Y4, Y12, Y4
+	VPXOR       Y4, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VMOVDQU     Y8, 2368(AX)(R9*1)
+	VMOVDQU     7520(AX), Y4
+	VMOVDQU     7264(AX), Y8
+	VPXOR       Y4, Y8, Y11
+	VPXOR       Y0, Y11, Y11
+	VPADDB      Y11, Y11, Y14
+	VPSHUFB     Y11, Y13, Y11
+	VPXOR       Y0, Y8, Y12
+	VPXOR       Y14, Y12, Y14
+	VPXOR       Y14, Y11, Y14
+	VPADDB      Y14, Y14, Y11
+	VPSHUFB     Y14, Y13, Y14
+	VMOVDQU     7584(AX), Y12
+	VPXOR       Y12, Y9, Y4
+	VPXOR       7392(AX), Y8, Y12
+	VPXOR       Y4, Y12, Y12
+	VPXOR       Y0, Y12, Y12
+	VPXOR       Y11, Y12, Y11
+	VPXOR       Y11, Y14, Y11
+	VMOVDQU     Y11, 2400(AX)(R9*1)
+	MOVWQZX     6(DX)(BX*2), R9
+	VPXOR       Y1, Y3, Y1
+	VPXOR       Y1, Y15, Y15
+	VPADDB      Y15, Y15, Y1
+	VPSHUFB     Y15, Y13, Y15
+	VPXOR       Y3, Y1, Y1
+	VPXOR       Y1, Y15, Y1
+	VPADDB      Y1, Y1, Y4
+	VPSHUFB     Y1, Y13, Y1
+	VPXOR       7136(AX), Y9, Y11
+	VPXOR       Y2, Y3, Y3
+	VPXOR       Y3, Y11, Y3
+	VPXOR       Y3, Y4, Y4
+	VPXOR       Y1, Y4, Y4
+	VMOVDQU     Y4, 2304(AX)(R9*1)
+	VPXOR       Y5, Y10, Y10
+	VPXOR       7328(AX), Y10, Y10
+	VPADDB      Y10, Y10, Y1
+	VPSHUFB     Y10, Y13, Y10
+	VPXOR       Y5, Y1, Y1
+	VPXOR       Y1, Y10, Y1
+	VPADDB      Y1, Y1, Y2
+	VPSHUFB     Y1, Y13, Y1
+	VPXOR       Y6, Y9, Y6
+	VPXOR       Y7, Y5, Y5
+	VPXOR       Y6, Y5, Y5
+	VPXOR       Y5, Y2, Y2
+	VPXOR       Y1, Y2, Y2
+	VMOVDQU     Y2, 2336(AX)(R9*1)
+	VMOVDQU     7520(AX), Y1
+	VPXOR       7584(AX), Y1, Y2
+	VPXOR       7232(AX), Y2, Y2
+	VPADDB      Y2, Y2, Y3
+	VPSHUFB     Y2, Y13, Y2
+	VPXOR       Y1, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPADDB      Y3, Y3, Y2
+	VPSHUFB     Y3, Y13, Y3
+	VPXOR       7392(AX), Y9, Y4
+	VPXOR       Y1, Y8, Y1
+	VPXOR       Y4, Y1, Y1
+	VPXOR       Y1, Y2, Y2
+	VPXOR       Y3, Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(R9*1)
+	VMOVDQU     7488(AX), Y1
+	VPXOR       7680(AX), Y1, Y2
+	VPXOR       Y2, Y0, Y0
+	VPADDB      Y0, Y0, Y2
+	VPSHUFB     Y0, Y13, Y0
+	VPXOR       Y1, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDB      Y2, Y2, Y0
+	VPSHUFB     Y2, Y13, Y2
+	VPXOR       7648(AX), Y9, Y9
+	VPXOR       7360(AX), Y1, Y1
+	VPXOR       Y1, Y9, Y1
+	VPXOR       Y1, Y0, Y0
+	VPXOR       Y2, Y0, Y0
+	VMOVDQU     Y0, 2400(AX)(R9*1)
+	ADDQ        $+40, DI
+	DECQ        R8
+	JNZ         loop7
+	DECQ        SI
+	JNZ         loop6
+	MOVWQZX     (DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	MOVQ        table2<>+0(SB), SI
+	ADDQ        BX, SI
+	MOVWQZX     (DX)(SI*2), SI
+	VPXOR       2304(AX)(SI*1), Y0, Y4
+	VMOVDQU     Y4, 2304(AX)(SI*1)
+	VPXOR       2336(AX)(SI*1), Y1, Y4
+	VMOVDQU     Y4, 2336(AX)(SI*1)
+	VPXOR       2368(AX)(SI*1), Y2, Y4
+	VMOVDQU     Y4, 2368(AX)(SI*1)
+	VPXOR       2400(AX)(SI*1), Y3, Y4
+	VMOVDQU     Y4, 2400(AX)(SI*1)
+	MOVQ        table2<>+8(SB), SI
+	ADDQ        BX, SI
+	MOVWQZX     (DX)(SI*2), SI
+	VPXOR       2304(AX)(SI*1), Y0, Y4
+	VMOVDQU     Y4, 2304(AX)(SI*1)
+	VPXOR       2336(AX)(SI*1), Y1, Y4
+	VMOVDQU     Y4, 2336(AX)(SI*1)
+	VPXOR       2368(AX)(SI*1), Y2, Y4
+	VMOVDQU     Y4, 2368(AX)(SI*1)
+	VPXOR       2400(AX)(SI*1), Y3, Y4
+	VMOVDQU     Y4, 2400(AX)(SI*1)
+	MOVQ        table2<>+16(SB), SI
+	ADDQ        BX, SI
+	MOVWQZX     (DX)(SI*2), SI
+	VPXOR       2304(AX)(SI*1), Y0, Y4
+	VMOVDQU     Y4, 2304(AX)(SI*1)
+	VPXOR       2336(AX)(SI*1), Y1, Y4
+	VMOVDQU     Y4, 2336(AX)(SI*1)
+	VPXOR       2368(AX)(SI*1), Y2, Y4
+	VMOVDQU     Y4, 2368(AX)(SI*1)
+	VPXOR       2400(AX)(SI*1), Y3, Y4
+	VMOVDQU     Y4, 2400(AX)(SI*1)
+	MOVQ        table2<>+24(SB), SI
+	ADDQ        BX, SI
+	MOVWQZX     (DX)(SI*2), SI
+	VPXOR       2304(AX)(SI*1), Y0, Y0
+	VMOVDQU     Y0, 2304(AX)(SI*1)
+	VPXOR       2336(AX)(SI*1), Y1, Y1
+	VMOVDQU     Y1, 2336(AX)(SI*1)
+	VPXOR       2368(AX)(SI*1), Y2, Y2
+	VMOVDQU     Y2, 2368(AX)(SI*1)
+	VPXOR       2400(AX)(SI*1), Y3, Y3
+	VMOVDQU     Y3, 2400(AX)(SI*1)
+	MOVWQZX     2(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, (AX)
+	VMOVDQU     Y1, 32(AX)
+	VMOVDQU     Y2, 64(AX)
+	VMOVDQU     Y3, 96(AX)
+	MOVWQZX     4(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 128(AX)
+	VMOVDQU     Y1, 160(AX)
+	VMOVDQU     Y2, 192(AX)
+	VMOVDQU     Y3, 224(AX)
+	MOVWQZX     6(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 256(AX)
+	VMOVDQU     Y1, 288(AX)
+	VMOVDQU     Y2, 320(AX)
+	VMOVDQU     Y3, 352(AX)
+	MOVWQZX     8(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 384(AX)
+	VMOVDQU     Y1, 416(AX)
+	VMOVDQU     Y2, 448(AX)
+	VMOVDQU     Y3, 480(AX)
+	MOVWQZX     18(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 512(AX)
+	VMOVDQU     Y1, 544(AX)
+	VMOVDQU     Y2, 576(AX)
+	VMOVDQU     Y3, 608(AX)
+	MOVWQZX     20(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 640(AX)
+	VMOVDQU     Y1, 672(AX)
+	VMOVDQU     Y2, 704(AX)
+	VMOVDQU     Y3, 736(AX)
+	MOVWQZX     22(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 768(AX)
+	VMOVDQU     Y1, 800(AX)
+	VMOVDQU     Y2, 832(AX)
+	VMOVDQU     Y3, 864(AX)
+	MOVWQZX     24(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 896(AX)
+	VMOVDQU     Y1, 928(AX)
+	VMOVDQU     Y2, 960(AX)
+	VMOVDQU     Y3, 992(AX)
+	MOVWQZX     36(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 1024(AX)
+	VMOVDQU     Y1, 1056(AX)
+	VMOVDQU     Y2, 1088(AX)
+	VMOVDQU     Y3, 1120(AX)
+	MOVWQZX     38(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 1152(AX)
+	VMOVDQU     Y1, 1184(AX)
+	VMOVDQU     Y2, 1216(AX)
+	VMOVDQU     Y3, 1248(AX)
+	MOVWQZX     40(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 1280(AX)
+	VMOVDQU     Y1, 1312(AX)
+	VMOVDQU     Y2, 1344(AX)
+	VMOVDQU     Y3, 1376(AX)
+	MOVWQZX     42(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 1408(AX)
+	VMOVDQU     Y1, 1440(AX)
+	VMOVDQU     Y2, 1472(AX)
+	VMOVDQU     Y3, 1504(AX)
+	MOVWQZX     54(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 1536(AX)
+	VMOVDQU     Y1, 1568(AX)
+	VMOVDQU     Y2, 1600(AX)
+	VMOVDQU     Y3, 1632(AX)
+	MOVWQZX     56(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 1664(AX)
+	VMOVDQU     Y1, 1696(AX)
+	VMOVDQU     Y2, 1728(AX)
+	VMOVDQU     Y3, 1760(AX)
+	MOVWQZX     58(DX)(BX*2), SI
+	VMOVDQU     2304(AX)(SI*1), Y0
+	VMOVDQU     2336(AX)(SI*1), Y1
+	VMOVDQU     2368(AX)(SI*1), Y2
+	VMOVDQU     2400(AX)(SI*1), Y3
+	VMOVDQU     Y0, 1792(AX)
+	VMOVDQU     Y1, 1824(AX)
+	VMOVDQU     Y2, 1856(AX)
+	VMOVDQU     Y3, 1888(AX)
+	MOVWQZX     60(DX)(BX*2), DX
+	VMOVDQU     2304(AX)(DX*1), Y0
+	VMOVDQU     2336(AX)(DX*1), Y1
+	VMOVDQU     2368(AX)(DX*1), Y2
+	VMOVDQU     2400(AX)(DX*1), Y3
+	VMOVDQU     Y0, 1920(AX)
+	VMOVDQU     Y1, 1952(AX)
+	VMOVDQU     Y2, 1984(AX)
+	VMOVDQU     Y3, 2016(AX)
+	LEAQ        (CX), DX
+	LEAQ        (AX), BX
+	MOVQ        $0x00000004, SI
+
+loop8:
+	VMOVDQU      (BX), Y0
+	VMOVDQU      32(BX), Y1
+	VMOVDQU      64(BX), Y2
+	VMOVDQU      96(BX), Y3
+	VMOVDQU      128(BX), Y4
+	VMOVDQU      160(BX), Y5
+	VMOVDQU      192(BX), Y6
+	VMOVDQU      224(BX), Y7
+	VMOVDQU      256(BX), Y8
+	VMOVDQU      288(BX), Y9
+	VMOVDQU      320(BX), Y10
+	VMOVDQU      352(BX), Y11
+	VMOVDQU      384(BX), Y12
+	VMOVDQU      416(BX), Y13
+	VMOVDQU      448(BX), Y14
+	VMOVDQU      480(BX), Y15
+	VMOVDQU      Y7, 7488(AX)
+	VPUNPCKLBW   Y8, Y0, Y7
+	VPUNPCKHBW   Y8, Y0, Y8
+	VPUNPCKLBW   Y9, Y1, Y0
+	VPUNPCKHBW   Y9, Y1, Y9
+	VPUNPCKLBW   Y10, Y2, Y1
+	VPUNPCKHBW   Y10, Y2, Y10
+	VPUNPCKLBW   Y11, Y3, Y2
+	VPUNPCKHBW   Y11, Y3, Y11
+	VPUNPCKLBW   Y12, Y4, Y3
+	VPUNPCKHBW   Y12, Y4, Y12
+	VPUNPCKLBW   Y13, Y5, Y4
+	VPUNPCKHBW   Y13, Y5, Y13
+	VPUNPCKLBW   Y14, Y6, Y5
+	VPUNPCKHBW   Y14, Y6, Y14
+	VMOVDQU      7488(AX), Y6
+	VMOVDQU      Y11, 7360(AX)
+	VPUNPCKLBW   Y15, Y6, Y11
+	VPUNPCKHBW   Y15, Y6, Y15
+	VPUNPCKLBW   Y3, Y7, Y6
+	VPUNPCKHBW   Y3, Y7, Y3
+	VPUNPCKLBW   Y12, Y8, Y7
+	VPUNPCKHBW   Y12, Y8, Y12
+	VPUNPCKLBW   Y4, Y0, Y8
+	VPUNPCKHBW   Y4, Y0, Y4
+	VPUNPCKLBW   Y13, Y9, Y0
+	VPUNPCKHBW   Y13, Y9, Y13
+	VPUNPCKLBW   Y5, Y1, Y9
+	VPUNPCKHBW   Y5, Y1, Y5
+	VPUNPCKLBW   Y14, Y10, Y1
+	VPUNPCKHBW   Y14, Y10, Y14
+	VPUNPCKLBW   Y11, Y2, Y10
+	VPUNPCKHBW   Y11, Y2, Y11
+	VMOVDQU      7360(AX), Y2
+	VMOVDQU      Y13, 7488(AX)
+	VPUNPCKLBW   Y15, Y2, Y13
+	VPUNPCKHBW   Y15, Y2, Y15
+	VPUNPCKLBW   Y9, Y6, Y2
+	VPUNPCKHBW   Y9, Y6, Y9
+	VPUNPCKLBW   Y5, Y3, Y6
+	VPUNPCKHBW   Y5, Y3, Y5
+	VPUNPCKLBW   Y1, Y7, Y3
+	VPUNPCKHBW   Y1, Y7, Y1
+	VPUNPCKLBW   Y14, Y12, Y7
+	VPUNPCKHBW   Y14, Y12, Y14
+	VPUNPCKLBW   Y10, Y8, Y12
+	VPUNPCKHBW   Y10, Y8, Y10
+	VPUNPCKLBW   Y11, Y4, Y8
+	VPUNPCKHBW   Y11, Y4, Y11
+	VPUNPCKLBW   Y13, Y0, Y4
+	VPUNPCKHBW   Y13, Y0, Y13
+	VMOVDQU      7488(AX), Y0
+	VMOVDQU      Y14, 7360(AX)
+	VPUNPCKLBW   Y15, Y0, Y14
+	VPUNPCKHBW   Y15, Y0, Y15
+	VPUNPCKLBW   Y12, Y2, Y0
+	VPUNPCKHBW   Y12, Y2, Y12
+	VPUNPCKLBW   Y10, Y9, Y2
+	VPUNPCKHBW   Y10, Y9, Y10
+	VPUNPCKLBW   Y8, Y6, Y9
+	VPUNPCKHBW   Y8, Y6, Y8
+	VPUNPCKLBW   Y11, Y5, Y6
+	VPUNPCKHBW   Y11, Y5, Y11
+	VPUNPCKLBW   Y4, Y3, Y5
+	VPUNPCKHBW   Y4, Y3, Y4
+	VPUNPCKLBW   Y13, Y1, Y3
+	VPUNPCKHBW   Y13, Y1, Y13
+	VPUNPCKLBW   Y14, Y7, Y1
+	VPUNPCKHBW   Y14, Y7, Y14
+	VMOVDQU      7360(AX), Y7
+	VMOVDQU      Y14, 7488(AX)
+	VPUNPCKLBW   Y15, Y7, Y14
+	VPUNPCKHBW   Y15, Y7, Y15
+	VMOVDQU      X0, (DX)
+	VEXTRACTI128 $0x01, Y0, 1024(DX)
+	VMOVDQU      X12, 64(DX)
+	VEXTRACTI128 $0x01, Y12, 1088(DX)
+	VMOVDQU      X2, 128(DX)
+	VEXTRACTI128 $0x01, Y2, 1152(DX)
+	VMOVDQU      X10, 192(DX)
+	VEXTRACTI128 $0x01, Y10, 1216(DX)
+	VMOVDQU      X9, 256(DX)
+	VEXTRACTI128 $0x01, Y9, 1280(DX)
+	VMOVDQU      X8, 320(DX)
+	VEXTRACTI128 $0x01, Y8, 1344(DX)
+	VMOVDQU      X6, 384(DX)
+	VEXTRACTI128 $0x01, Y6, 1408(DX)
+	VMOVDQU      X11, 448(DX)
+	VEXTRACTI128 $0x01, Y11, 1472(DX)
+	VMOVDQU      X5, 512(DX)
+	VEXTRACTI128 $0x01, Y5, 1536(DX)
+	VMOVDQU      X4, 576(DX)
+	VEXTRACTI128 $0x01, Y4, 1600(DX)
+	VMOVDQU      X3, 640(DX)
+	VEXTRACTI128 $0x01, Y3, 1664(DX)
+	VMOVDQU      X13, 704(DX)
+	VEXTRACTI128 $0x01, Y13, 1728(DX)
+	VMOVDQU      X1, 768(DX)
+	VEXTRACTI128 $0x01, Y1, 1792(DX)
+	VMOVDQU      7488(AX), Y0
+	VMOVDQU      X0, 832(DX)
+	VEXTRACTI128 $0x01, Y0, 1856(DX)
+	VMOVDQU      X14, 896(DX)
+	VEXTRACTI128 $0x01, Y14, 1920(DX)
+	VMOVDQU      X15, 960(DX)
+	VEXTRACTI128 $0x01, Y15, 1984(DX)
+	ADDQ         $+16, DX
+	ADDQ         $+512, BX
+	DECQ         SI
+	JNZ          loop8
+	ADDQ         $+2048, CX
+	VZEROUPPER
+	RET
+
+DATA table6<>+0(SB)/8, $0x0b0e0104070a0d00
+DATA table6<>+8(SB)/8, $0x0306090c0f020508
+DATA table6<>+16(SB)/8, $0x0b0e0104070a0d00
+DATA table6<>+24(SB)/8, $0x0306090c0f020508
+GLOBL table6<>(SB), RODATA|NOPTR, $32
+
 // func hashBatchAESNIAVX2(values *[32][64]byte)
 // Requires: AES, AVX, AVX2, CMOV
 TEXT ·hashBatchAESNIAVX2(SB), $7776-8
@@ -14,7 +3249,7 @@ TEXT ·hashBatchAESNIAVX2(SB), $7776-8
 	VPBROADCASTD words<>+64(SB), Y1
 	VPBROADCASTD words<>+68(SB), Y2
 	VPBROADCASTD words<>+72(SB), Y3
-	VMOVDQU      table2<>+0(SB), Y4
+	VMOVDQU      table6<>+0(SB), Y4
 	VPBROADCASTD words<>+76(SB), Y5
 	VPBROADCASTD words<>+80(SB), Y6
 	LEAQ         (CX), DX
@@ -270,10 +3505,10 @@ loop4:
 	VMOVDQU      2336(AX)(R9*1), Y5
 	VMOVDQU      2368(AX)(R9*1), Y6
 	VMOVDQU      2400(AX)(R9*1), Y7
-	VPXOR        Y0, Y4, Y4
-	VPXOR        Y1, Y5, Y5
-	VPXOR        Y2, Y6, Y6
-	VPXOR        Y3, Y7, Y7
+	VPXOR        Y4, Y0, Y4
+	VPXOR        Y5, Y1, Y5
+	VPXOR        Y6, Y2, Y6
+	VPXOR        Y7, Y3, Y7
 	MOVWQZX      36(DX)(BX*2), R9
 	VPXOR        2304(AX)(R9*1), Y0, Y0
 	VMOVDQU      Y0, 2304(AX)(R9*1)
@@ -421,24 +3656,24 @@ loop4:
 	VPXOR        Y7, Y15, Y2
 	VPXOR        Y2, Y11, Y2
 	VMOVDQU      Y4, 7136(AX)
-	VPXOR        Y3, Y0, Y4
+	VPXOR        Y0, Y3, Y4
 	VPXOR        Y4, Y12, Y4
 	VMOVDQU      Y0, 7200(AX)
-	VPXOR        Y5, Y1, Y0
+	VPXOR        Y1, Y5, Y0
 	VPXOR        Y0, Y9, Y0
 	VMOVDQU      Y1, 7232(AX)
-	VPXOR        Y10, Y6, Y1
+	VPXOR        Y6, Y10, Y1
 	VPXOR        Y1, Y14, Y1
 	MOVWQZX      (DX)(BX*2), R9
 	VMOVDQU      Y1, 7264(AX)
-	VPXOR        Y5, Y3, Y1
+	VPXOR        Y3, Y5, Y1
 	VMOVDQU      Y3, 7296(AX)
 	VPADDB       Y1, Y1, Y3
 	VMOVDQU      Y15, 7328(AX)
 	VMOVDQU      7072(AX), Y15
 	VPSHUFB      Y1, Y15, Y1
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDB       Y3, Y3, Y1
 	VPSHUFB      Y3, Y15, Y3
 	VMOVDQU      Y0, 7360(AX)
@@ -446,106 +3681,106 @@ loop4:
 	VMOVDQU      Y12, 7392(AX)
 	VPXOR        7168(AX), Y0, Y12
 	VMOVDQU      Y13, 7424(AX)
-	VPXOR        Y5, Y6, Y13
+	VPXOR        Y6, Y5, Y13
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y1, Y13, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2304(AX)(R9*1)
 	VPXOR        Y10, Y9, Y1
 	VPADDB       Y1, Y1, Y3
 	VPSHUFB      Y1, Y15, Y1
 	VPXOR        Y3, Y10, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDB       Y3, Y3, Y1
 	VPSHUFB      Y3, Y15, Y3
-	VPXOR        Y8, Y0, Y12
-	VPXOR        Y10, Y7, Y13
+	VPXOR        Y0, Y8, Y12
+	VPXOR        Y7, Y10, Y13
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y1, Y13, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2336(AX)(R9*1)
 	VPXOR        Y11, Y14, Y1
 	VPADDB       Y1, Y1, Y3
 	VPSHUFB      Y1, Y15, Y1
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDB       Y3, Y3, Y1
 	VPSHUFB      Y3, Y15, Y3
 	VMOVDQU      7424(AX), Y12
-	VPXOR        Y12, Y0, Y13
+	VPXOR        Y0, Y12, Y13
 	VMOVDQU      Y5, 7456(AX)
 	VPXOR        7392(AX), Y11, Y5
 	VPXOR        Y5, Y13, Y5
 	VMOVDQU      7360(AX), Y13
 	VPXOR        Y5, Y13, Y5
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y5, Y1, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2368(AX)(R9*1)
 	VMOVDQU      7328(AX), Y1
 	VMOVDQU      7200(AX), Y3
-	VPXOR        Y3, Y1, Y5
+	VPXOR        Y1, Y3, Y5
 	VMOVDQU      Y6, 7488(AX)
 	VPADDB       Y5, Y5, Y6
 	VPSHUFB      Y5, Y15, Y5
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y5, Y6, Y6
 	VPADDB       Y6, Y6, Y5
 	VPSHUFB      Y6, Y15, Y6
 	VPXOR        7136(AX), Y0, Y13
 	VPXOR        7232(AX), Y3, Y1
 	VPXOR        Y1, Y13, Y1
 	VMOVDQU      7264(AX), Y13
-	VPXOR        Y13, Y1, Y1
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y1, Y13, Y1
+	VPXOR        Y1, Y5, Y5
+	VPXOR        Y6, Y5, Y5
 	VMOVDQU      Y5, 2400(AX)(R9*1)
 	MOVWQZX      2(DX)(BX*2), R9
 	VPXOR        Y9, Y8, Y1
 	VPADDB       Y1, Y1, Y5
 	VPSHUFB      Y1, Y15, Y1
 	VPXOR        Y5, Y9, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPADDB       Y5, Y5, Y1
 	VPSHUFB      Y5, Y15, Y5
-	VPXOR        Y7, Y0, Y6
+	VPXOR        Y0, Y7, Y6
 	VMOVDQU      Y7, 7520(AX)
 	VPXOR        Y9, Y10, Y7
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y5, Y1, Y1
 	VMOVDQU      Y1, 2304(AX)(R9*1)
 	VPXOR        Y14, Y12, Y1
 	VPADDB       Y1, Y1, Y5
 	VPSHUFB      Y1, Y15, Y1
 	VPXOR        Y5, Y14, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPADDB       Y5, Y5, Y1
 	VPSHUFB      Y5, Y15, Y5
 	VMOVDQU      7392(AX), Y6
-	VPXOR        Y6, Y0, Y7
+	VPXOR        Y0, Y6, Y7
 	VMOVDQU      Y9, 7552(AX)
 	VPXOR        Y14, Y11, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        Y1, Y9, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VMOVDQU      Y1, 2336(AX)(R9*1)
 	VMOVDQU      7136(AX), Y1
 	VMOVDQU      7328(AX), Y5
-	VPXOR        Y5, Y1, Y7
+	VPXOR        Y1, Y5, Y7
 	VPADDB       Y7, Y7, Y9
 	VPSHUFB      Y7, Y15, Y7
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y7, Y9, Y9
 	VPADDB       Y9, Y9, Y7
 	VPSHUFB      Y9, Y15, Y9
 	VMOVDQU      Y10, 7584(AX)
 	VPXOR        7232(AX), Y0, Y10
 	VMOVDQU      Y8, 7616(AX)
-	VPXOR        Y5, Y3, Y8
+	VPXOR        Y3, Y5, Y8
 	VPXOR        Y8, Y10, Y8
 	VMOVDQU      7360(AX), Y10
 	VPXOR        Y10, Y8, Y8
@@ -554,7 +3789,7 @@ loop4:
 	VMOVDQU      Y7, 2368(AX)(R9*1)
 	VMOVDQU      7168(AX), Y7
 	VMOVDQU      7296(AX), Y8
-	VPXOR        Y8, Y7, Y9
+	VPXOR        Y7, Y8, Y9
 	VPADDB       Y9, Y9, Y10
 	VPSHUFB      Y9, Y15, Y9
 	VPXOR        Y10, Y8, Y10
@@ -563,39 +3798,39 @@ loop4:
 	VPSHUFB      Y10, Y15, Y10
 	VPXOR        7488(AX), Y0, Y7
 	VPXOR        7456(AX), Y8, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        Y5, Y13, Y5
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPXOR        Y9, Y10, Y9
 	VMOVDQU      Y9, 2400(AX)(R9*1)
 	MOVWQZX      4(DX)(BX*2), R9
-	VPXOR        Y12, Y6, Y5
-	VPXOR        Y2, Y5, Y5
+	VPXOR        Y6, Y12, Y5
+	VPXOR        Y5, Y2, Y5
 	VPADDB       Y5, Y5, Y7
 	VPSHUFB      Y5, Y15, Y5
 	VPXOR        Y2, Y12, Y9
 	VPXOR        Y7, Y9, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPADDB       Y7, Y7, Y5
 	VPSHUFB      Y7, Y15, Y7
-	VPXOR        Y11, Y0, Y9
+	VPXOR        Y0, Y11, Y9
 	VPXOR        Y12, Y14, Y10
 	VPXOR        Y10, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y5, Y10, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VMOVDQU      Y5, 2304(AX)(R9*1)
 	VMOVDQU      7232(AX), Y5
-	VPXOR        Y1, Y5, Y7
-	VPXOR        Y4, Y7, Y7
+	VPXOR        Y5, Y1, Y7
+	VPXOR        Y7, Y4, Y7
 	VPADDB       Y7, Y7, Y9
 	VPSHUFB      Y7, Y15, Y7
-	VPXOR        Y4, Y1, Y10
+	VPXOR        Y1, Y4, Y10
 	VPXOR        Y9, Y10, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPADDB       Y9, Y9, Y7
 	VPSHUFB      Y9, Y15, Y9
-	VPXOR        Y3, Y0, Y10
+	VPXOR        Y0, Y3, Y10
 	VPXOR        7328(AX), Y1, Y12
 	VPXOR        Y12, Y10, Y12
 	VPXOR        Y4, Y12, Y12
@@ -604,104 +3839,104 @@ loop4:
 	VMOVDQU      Y7, 2336(AX)(R9*1)
 	VMOVDQU      7488(AX), Y7
 	VMOVDQU      7168(AX), Y9
-	VPXOR        Y9, Y7, Y10
+	VPXOR        Y7, Y9, Y10
 	VMOVDQU      7360(AX), Y12
 	VPXOR        Y12, Y10, Y10
 	VMOVDQU      Y14, 7648(AX)
 	VPADDB       Y10, Y10, Y14
 	VPSHUFB      Y10, Y15, Y10
 	VPXOR        Y12, Y9, Y6
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPXOR        Y14, Y10, Y14
 	VPADDB       Y14, Y14, Y6
 	VPSHUFB      Y14, Y15, Y14
 	VMOVDQU      7456(AX), Y10
 	VMOVDQU      Y11, 7680(AX)
-	VPXOR        Y10, Y0, Y11
+	VPXOR        Y0, Y10, Y11
 	VMOVDQU      Y4, 7712(AX)
 	VPXOR        Y9, Y8, Y4
 	VPXOR        Y4, Y11, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPXOR        Y6, Y14, Y6
 	VMOVDQU      Y6, 2368(AX)(R9*1)
 	VMOVDQU      7520(AX), Y4
 	VMOVDQU      7616(AX), Y6
-	VPXOR        Y6, Y4, Y11
+	VPXOR        Y4, Y6, Y11
 	VPXOR        Y13, Y11, Y11
 	VPADDB       Y11, Y11, Y14
 	VPSHUFB      Y11, Y15, Y11
-	VPXOR        Y13, Y6, Y12
+	VPXOR        Y6, Y13, Y12
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y11, Y14
 	VPADDB       Y14, Y14, Y11
 	VPSHUFB      Y14, Y15, Y14
 	VMOVDQU      7584(AX), Y12
-	VPXOR        Y12, Y0, Y4
+	VPXOR        Y0, Y12, Y4
 	VPXOR        7552(AX), Y6, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPXOR        Y11, Y12, Y11
 	VPXOR        Y11, Y14, Y11
 	VMOVDQU      Y11, 2400(AX)(R9*1)
 	MOVWQZX      6(DX)(BX*2), R9
-	VPXOR        Y5, Y3, Y3
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y5, Y3
+	VPXOR        Y3, Y2, Y2
 	VPADDB       Y2, Y2, Y3
 	VPSHUFB      Y2, Y15, Y2
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y2, Y3, Y3
 	VPADDB       Y3, Y3, Y2
 	VPSHUFB      Y3, Y15, Y3
 	VPXOR        7328(AX), Y0, Y4
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y1, Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y3, Y2, Y2
 	VMOVDQU      Y2, 2304(AX)(R9*1)
 	VPXOR        Y7, Y10, Y10
 	VPXOR        7712(AX), Y10, Y10
 	VPADDB       Y10, Y10, Y1
 	VPSHUFB      Y10, Y15, Y10
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPXOR        Y1, Y10, Y1
 	VPADDB       Y1, Y1, Y2
 	VPSHUFB      Y1, Y15, Y1
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        Y7, Y9, Y7
 	VPXOR        Y7, Y8, Y7
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y7, Y2, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      Y2, 2336(AX)(R9*1)
 	VMOVDQU      7520(AX), Y1
 	VPXOR        7584(AX), Y1, Y2
 	VPXOR        7360(AX), Y2, Y2
 	VPADDB       Y2, Y2, Y3
 	VPSHUFB      Y2, Y15, Y2
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
 	VPADDB       Y3, Y3, Y2
 	VPSHUFB      Y3, Y15, Y3
 	VPXOR        7552(AX), Y0, Y4
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y4, Y1, Y1
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y3, Y2, Y2
 	VMOVDQU      Y2, 2368(AX)(R9*1)
 	VMOVDQU      7392(AX), Y1
 	VPXOR        7680(AX), Y1, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPADDB       Y13, Y13, Y2
 	VPSHUFB      Y13, Y15, Y13
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPADDB       Y2, Y2, Y3
 	VPSHUFB      Y2, Y15, Y2
 	VPXOR        7648(AX), Y0, Y4
 	VPXOR        7424(AX), Y1, Y1
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y4, Y1, Y1
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
 	VMOVDQU      Y3, 2400(AX)(R9*1)
 	DECQ         R8
 	JNZ          loop4
@@ -724,10 +3959,10 @@ loop5:
 	VMOVDQU      2336(AX)(DI*1), Y5
 	VMOVDQU      2368(AX)(DI*1), Y6
 	VMOVDQU      2400(AX)(DI*1), Y7
-	VPXOR        Y0, Y4, Y4
-	VPXOR        Y1, Y5, Y5
-	VPXOR        Y2, Y6, Y6
-	VPXOR        Y3, Y7, Y7
+	VPXOR        Y4, Y0, Y4
+	VPXOR        Y5, Y1, Y5
+	VPXOR        Y6, Y2, Y6
+	VPXOR        Y7, Y3, Y7
 	MOVWQZX      36(DX)(BX*2), DI
 	VPXOR        2304(AX)(DI*1), Y0, Y0
 	VMOVDQU      Y0, 2304(AX)(DI*1)
@@ -875,24 +4110,24 @@ loop5:
 	VPXOR        Y7, Y15, Y2
 	VPXOR        Y2, Y11, Y2
 	VMOVDQU      Y4, 7392(AX)
-	VPXOR        Y3, Y0, Y4
+	VPXOR        Y0, Y3, Y4
 	VPXOR        Y4, Y12, Y4
 	VMOVDQU      Y0, 7648(AX)
-	VPXOR        Y5, Y1, Y0
+	VPXOR        Y1, Y5, Y0
 	VPXOR        Y0, Y9, Y0
 	VMOVDQU      Y1, 7264(AX)
-	VPXOR        Y10, Y6, Y1
+	VPXOR        Y6, Y10, Y1
 	VPXOR        Y1, Y14, Y1
 	MOVWQZX      (DX)(BX*2), DI
 	VMOVDQU      Y1, 7680(AX)
-	VPXOR        Y5, Y3, Y1
+	VPXOR        Y3, Y5, Y1
 	VMOVDQU      Y3, 7520(AX)
 	VPADDB       Y1, Y1, Y3
 	VMOVDQU      Y15, 7616(AX)
 	VMOVDQU      7072(AX), Y15
 	VPSHUFB      Y1, Y15, Y1
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDB       Y3, Y3, Y1
 	VPSHUFB      Y3, Y15, Y3
 	VMOVDQU      Y0, 7552(AX)
@@ -900,106 +4135,106 @@ loop5:
 	VMOVDQU      Y12, 7360(AX)
 	VPXOR        7424(AX), Y0, Y12
 	VMOVDQU      Y13, 7584(AX)
-	VPXOR        Y5, Y6, Y13
+	VPXOR        Y6, Y5, Y13
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y1, Y13, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2304(AX)(DI*1)
 	VPXOR        Y10, Y9, Y1
 	VPADDB       Y1, Y1, Y3
 	VPSHUFB      Y1, Y15, Y1
 	VPXOR        Y3, Y10, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDB       Y3, Y3, Y1
 	VPSHUFB      Y3, Y15, Y3
-	VPXOR        Y8, Y0, Y12
-	VPXOR        Y10, Y7, Y13
+	VPXOR        Y0, Y8, Y12
+	VPXOR        Y7, Y10, Y13
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y1, Y13, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2336(AX)(DI*1)
 	VPXOR        Y11, Y14, Y1
 	VPADDB       Y1, Y1, Y3
 	VPSHUFB      Y1, Y15, Y1
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPADDB       Y3, Y3, Y1
 	VPSHUFB      Y3, Y15, Y3
 	VMOVDQU      7584(AX), Y12
-	VPXOR        Y12, Y0, Y13
+	VPXOR        Y0, Y12, Y13
 	VMOVDQU      Y5, 7488(AX)
 	VPXOR        7360(AX), Y11, Y5
 	VPXOR        Y5, Y13, Y5
 	VMOVDQU      7552(AX), Y13
 	VPXOR        Y5, Y13, Y5
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y5, Y1, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2368(AX)(DI*1)
 	VMOVDQU      7616(AX), Y1
 	VMOVDQU      7648(AX), Y3
-	VPXOR        Y3, Y1, Y5
+	VPXOR        Y1, Y3, Y5
 	VMOVDQU      Y6, 7168(AX)
 	VPADDB       Y5, Y5, Y6
 	VPSHUFB      Y5, Y15, Y5
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y5, Y6, Y6
 	VPADDB       Y6, Y6, Y5
 	VPSHUFB      Y6, Y15, Y6
 	VPXOR        7392(AX), Y0, Y13
 	VPXOR        7264(AX), Y3, Y1
 	VPXOR        Y1, Y13, Y1
 	VMOVDQU      7680(AX), Y13
-	VPXOR        Y13, Y1, Y1
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y1, Y13, Y1
+	VPXOR        Y1, Y5, Y5
+	VPXOR        Y6, Y5, Y5
 	VMOVDQU      Y5, 2400(AX)(DI*1)
 	MOVWQZX      2(DX)(BX*2), DI
 	VPXOR        Y9, Y8, Y1
 	VPADDB       Y1, Y1, Y5
 	VPSHUFB      Y1, Y15, Y1
 	VPXOR        Y5, Y9, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPADDB       Y5, Y5, Y1
 	VPSHUFB      Y5, Y15, Y5
-	VPXOR        Y7, Y0, Y6
+	VPXOR        Y0, Y7, Y6
 	VMOVDQU      Y7, 7296(AX)
 	VPXOR        Y9, Y10, Y7
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y5, Y1, Y1
 	VMOVDQU      Y1, 2304(AX)(DI*1)
 	VPXOR        Y14, Y12, Y1
 	VPADDB       Y1, Y1, Y5
 	VPSHUFB      Y1, Y15, Y1
 	VPXOR        Y5, Y14, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPADDB       Y5, Y5, Y1
 	VPSHUFB      Y5, Y15, Y5
 	VMOVDQU      7360(AX), Y6
-	VPXOR        Y6, Y0, Y7
+	VPXOR        Y0, Y6, Y7
 	VMOVDQU      Y9, 7712(AX)
 	VPXOR        Y14, Y11, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        Y1, Y9, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VMOVDQU      Y1, 2336(AX)(DI*1)
 	VMOVDQU      7392(AX), Y1
 	VMOVDQU      7616(AX), Y5
-	VPXOR        Y5, Y1, Y7
+	VPXOR        Y1, Y5, Y7
 	VPADDB       Y7, Y7, Y9
 	VPSHUFB      Y7, Y15, Y7
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y7, Y9, Y9
 	VPADDB       Y9, Y9, Y7
 	VPSHUFB      Y9, Y15, Y9
 	VMOVDQU      Y10, 7456(AX)
 	VPXOR        7264(AX), Y0, Y10
 	VMOVDQU      Y8, 7232(AX)
-	VPXOR        Y5, Y3, Y8
+	VPXOR        Y3, Y5, Y8
 	VPXOR        Y8, Y10, Y8
 	VMOVDQU      7552(AX), Y10
 	VPXOR        Y10, Y8, Y8
@@ -1008,7 +4243,7 @@ loop5:
 	VMOVDQU      Y7, 2368(AX)(DI*1)
 	VMOVDQU      7424(AX), Y7
 	VMOVDQU      7520(AX), Y8
-	VPXOR        Y8, Y7, Y9
+	VPXOR        Y7, Y8, Y9
 	VPADDB       Y9, Y9, Y10
 	VPSHUFB      Y9, Y15, Y9
 	VPXOR        Y10, Y8, Y10
@@ -1017,39 +4252,39 @@ loop5:
 	VPSHUFB      Y10, Y15, Y10
 	VPXOR        7168(AX), Y0, Y7
 	VPXOR        7488(AX), Y8, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        Y5, Y13, Y5
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPXOR        Y9, Y10, Y9
 	VMOVDQU      Y9, 2400(AX)(DI*1)
 	MOVWQZX      4(DX)(BX*2), DI
-	VPXOR        Y12, Y6, Y5
-	VPXOR        Y2, Y5, Y5
+	VPXOR        Y6, Y12, Y5
+	VPXOR        Y5, Y2, Y5
 	VPADDB       Y5, Y5, Y7
 	VPSHUFB      Y5, Y15, Y5
 	VPXOR        Y2, Y12, Y9
 	VPXOR        Y7, Y9, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPADDB       Y7, Y7, Y5
 	VPSHUFB      Y7, Y15, Y7
-	VPXOR        Y11, Y0, Y9
+	VPXOR        Y0, Y11, Y9
 	VPXOR        Y12, Y14, Y10
 	VPXOR        Y10, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y5, Y10, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VMOVDQU      Y5, 2304(AX)(DI*1)
 	VMOVDQU      7264(AX), Y5
-	VPXOR        Y1, Y5, Y7
-	VPXOR        Y4, Y7, Y7
+	VPXOR        Y5, Y1, Y7
+	VPXOR        Y7, Y4, Y7
 	VPADDB       Y7, Y7, Y9
 	VPSHUFB      Y7, Y15, Y7
-	VPXOR        Y4, Y1, Y10
+	VPXOR        Y1, Y4, Y10
 	VPXOR        Y9, Y10, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPADDB       Y9, Y9, Y7
 	VPSHUFB      Y9, Y15, Y9
-	VPXOR        Y3, Y0, Y10
+	VPXOR        Y0, Y3, Y10
 	VPXOR        7616(AX), Y1, Y12
 	VPXOR        Y12, Y10, Y12
 	VPXOR        Y4, Y12, Y12
@@ -1058,111 +4293,111 @@ loop5:
 	VMOVDQU      Y7, 2336(AX)(DI*1)
 	VMOVDQU      7168(AX), Y7
 	VMOVDQU      7424(AX), Y9
-	VPXOR        Y9, Y7, Y10
+	VPXOR        Y7, Y9, Y10
 	VMOVDQU      7552(AX), Y12
 	VPXOR        Y12, Y10, Y10
 	VMOVDQU      Y14, 7136(AX)
 	VPADDB       Y10, Y10, Y14
 	VPSHUFB      Y10, Y15, Y10
 	VPXOR        Y12, Y9, Y6
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPXOR        Y14, Y10, Y14
 	VPADDB       Y14, Y14, Y6
 	VPSHUFB      Y14, Y15, Y14
 	VMOVDQU      7488(AX), Y10
 	VMOVDQU      Y11, 7328(AX)
-	VPXOR        Y10, Y0, Y11
+	VPXOR        Y0, Y10, Y11
 	VMOVDQU      Y4, 7200(AX)
 	VPXOR        Y9, Y8, Y4
 	VPXOR        Y4, Y11, Y4
 	VPXOR        Y4, Y12, Y4
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPXOR        Y6, Y14, Y6
 	VMOVDQU      Y6, 2368(AX)(DI*1)
 	VMOVDQU      7296(AX), Y4
 	VMOVDQU      7232(AX), Y6
-	VPXOR        Y6, Y4, Y11
+	VPXOR        Y4, Y6, Y11
 	VPXOR        Y13, Y11, Y11
 	VPADDB       Y11, Y11, Y14
 	VPSHUFB      Y11, Y15, Y11
-	VPXOR        Y13, Y6, Y12
+	VPXOR        Y6, Y13, Y12
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y11, Y14
 	VPADDB       Y14, Y14, Y11
 	VPSHUFB      Y14, Y15, Y14
 	VMOVDQU      7456(AX), Y12
-	VPXOR        Y12, Y0, Y4
+	VPXOR        Y0, Y12, Y4
 	VPXOR        7712(AX), Y6, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPXOR        Y11, Y12, Y11
 	VPXOR        Y11, Y14, Y11
 	VMOVDQU      Y11, 2400(AX)(DI*1)
 	MOVWQZX      6(DX)(BX*2), DI
-	VPXOR        Y5, Y3, Y3
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y5, Y3
+	VPXOR        Y3, Y2, Y2
 	VPADDB       Y2, Y2, Y3
 	VPSHUFB      Y2, Y15, Y2
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y2, Y3, Y3
 	VPADDB       Y3, Y3, Y2
 	VPSHUFB      Y3, Y15, Y3
 	VPXOR        7616(AX), Y0, Y4
-	VPXOR        Y5, Y1, Y5
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y1, Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y3, Y2, Y2
 	VMOVDQU      Y2, 2304(AX)(DI*1)
 	VPXOR        Y7, Y10, Y10
 	VPXOR        7200(AX), Y10, Y10
 	VPADDB       Y10, Y10, Y1
 	VPSHUFB      Y10, Y15, Y10
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPXOR        Y1, Y10, Y1
 	VPADDB       Y1, Y1, Y2
 	VPSHUFB      Y1, Y15, Y1
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        Y7, Y9, Y7
 	VPXOR        Y7, Y8, Y7
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y7, Y2, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      Y2, 2336(AX)(DI*1)
 	VMOVDQU      7296(AX), Y1
 	VPXOR        7456(AX), Y1, Y2
 	VPXOR        7552(AX), Y2, Y2
 	VPADDB       Y2, Y2, Y3
 	VPSHUFB      Y2, Y15, Y2
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
 	VPADDB       Y3, Y3, Y2
 	VPSHUFB      Y3, Y15, Y3
 	VPXOR        7712(AX), Y0, Y4
-	VPXOR        Y1, Y6, Y1
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y4, Y1, Y1
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y3, Y2, Y2
 	VMOVDQU      Y2, 2368(AX)(DI*1)
 	VMOVDQU      7360(AX), Y1
 	VPXOR        7328(AX), Y1, Y2
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPADDB       Y13, Y13, Y2
 	VPSHUFB      Y13, Y15, Y13
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPADDB       Y2, Y2, Y3
 	VPSHUFB      Y2, Y15, Y2
 	VPXOR        7136(AX), Y0, Y4
 	VPXOR        7584(AX), Y1, Y1
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y4, Y1, Y1
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
 	VMOVDQU      Y3, 2400(AX)(DI*1)
 	DECQ         SI
 	JNZ          loop5
 	MOVQ         $0x0000000d, SI
 
 loop6:
-	LEAQ table3<>+0(SB), DI
+	LEAQ table2<>+0(SB), DI
 	MOVQ $0x00000004, R8
 
 loop7:
@@ -1322,16 +4557,16 @@ loop7:
 	VAESENCLAST  6912(AX), X0, X0
 	VAESENCLAST  6912(AX), X14, X14
 	VINSERTI128  $0x01, X14, Y0, Y14
-	VPXOR        Y7, Y3, Y0
+	VPXOR        Y3, Y7, Y0
 	VPXOR        Y0, Y11, Y0
 	VMOVDQU      Y14, 7360(AX)
 	VPXOR        Y8, Y15, Y14
 	VPXOR        Y14, Y12, Y14
 	VMOVDQU      Y11, 7136(AX)
-	VPXOR        Y5, Y1, Y11
+	VPXOR        Y1, Y5, Y11
 	VPXOR        Y11, Y13, Y11
 	VMOVDQU      Y13, 7680(AX)
-	VPXOR        Y6, Y2, Y13
+	VPXOR        Y2, Y6, Y13
 	VPXOR        Y13, Y10, Y13
 	MOVWQZX      (DX)(BX*2), R9
 	VMOVDQU      Y13, 7328(AX)
@@ -1341,7 +4576,7 @@ loop7:
 	VMOVDQU      Y12, 7232(AX)
 	VMOVDQU      7072(AX), Y12
 	VPSHUFB      Y13, Y12, Y13
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPXOR        Y15, Y13, Y15
 	VPADDB       Y15, Y15, Y13
 	VPSHUFB      Y15, Y12, Y15
@@ -1350,21 +4585,21 @@ loop7:
 	VMOVDQU      Y8, 7552(AX)
 	VPXOR        7584(AX), Y11, Y8
 	VMOVDQU      Y9, 7456(AX)
-	VPXOR        Y1, Y2, Y9
+	VPXOR        Y2, Y1, Y9
 	VPXOR        Y9, Y8, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        Y13, Y9, Y13
 	VPXOR        Y13, Y15, Y13
 	VMOVDQU      Y13, 2304(AX)(R9*1)
-	VPXOR        Y6, Y5, Y8
+	VPXOR        Y5, Y6, Y8
 	VPADDB       Y8, Y8, Y9
 	VPSHUFB      Y8, Y12, Y8
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPXOR        Y9, Y8, Y9
 	VPADDB       Y9, Y9, Y8
 	VPSHUFB      Y9, Y12, Y9
 	VPXOR        Y4, Y11, Y13
-	VPXOR        Y6, Y3, Y15
+	VPXOR        Y3, Y6, Y15
 	VPXOR        Y15, Y13, Y15
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y8, Y15, Y8
@@ -1373,7 +4608,7 @@ loop7:
 	VPXOR        Y7, Y10, Y8
 	VPADDB       Y8, Y8, Y9
 	VPSHUFB      Y8, Y12, Y8
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPXOR        Y9, Y8, Y9
 	VPADDB       Y9, Y9, Y8
 	VPSHUFB      Y9, Y12, Y9
@@ -1384,12 +4619,12 @@ loop7:
 	VPXOR        Y1, Y15, Y1
 	VMOVDQU      7712(AX), Y15
 	VPXOR        Y1, Y15, Y1
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VMOVDQU      Y8, 2368(AX)(R9*1)
 	VMOVDQU      7136(AX), Y1
 	VMOVDQU      7232(AX), Y8
-	VPXOR        Y8, Y1, Y9
+	VPXOR        Y1, Y8, Y9
 	VMOVDQU      Y2, 7424(AX)
 	VPADDB       Y9, Y9, Y2
 	VPSHUFB      Y9, Y12, Y9
@@ -1402,101 +4637,101 @@ loop7:
 	VPXOR        Y1, Y15, Y1
 	VMOVDQU      7328(AX), Y15
 	VPXOR        Y1, Y15, Y1
-	VPXOR        Y9, Y1, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y1, Y9, Y9
+	VPXOR        Y2, Y9, Y9
 	VMOVDQU      Y9, 2400(AX)(R9*1)
 	MOVWQZX      2(DX)(BX*2), R9
-	VPXOR        Y5, Y4, Y1
+	VPXOR        Y4, Y5, Y1
 	VPADDB       Y1, Y1, Y2
 	VPSHUFB      Y1, Y12, Y1
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDB       Y2, Y2, Y1
 	VPSHUFB      Y2, Y12, Y2
 	VPXOR        Y3, Y11, Y9
 	VMOVDQU      Y3, 7520(AX)
-	VPXOR        Y5, Y6, Y3
+	VPXOR        Y6, Y5, Y3
 	VPXOR        Y3, Y9, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y0, Y3, Y3
+	VPXOR        Y3, Y1, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y1, 2304(AX)(R9*1)
 	VPXOR        Y10, Y13, Y1
 	VPADDB       Y1, Y1, Y2
 	VPSHUFB      Y1, Y12, Y1
 	VPXOR        Y2, Y10, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDB       Y2, Y2, Y1
 	VPSHUFB      Y2, Y12, Y2
 	VMOVDQU      7552(AX), Y3
 	VPXOR        Y3, Y11, Y9
 	VMOVDQU      Y5, 7200(AX)
-	VPXOR        Y10, Y7, Y5
+	VPXOR        Y7, Y10, Y5
 	VPXOR        Y5, Y9, Y5
 	VPXOR        Y5, Y14, Y5
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y5, Y1, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y1, 2336(AX)(R9*1)
 	VMOVDQU      7360(AX), Y1
 	VMOVDQU      7136(AX), Y2
-	VPXOR        Y2, Y1, Y5
+	VPXOR        Y1, Y2, Y5
 	VPADDB       Y5, Y5, Y9
 	VPSHUFB      Y5, Y12, Y5
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y5, Y9, Y9
 	VPADDB       Y9, Y9, Y5
 	VPSHUFB      Y9, Y12, Y9
 	VMOVDQU      Y6, 7488(AX)
 	VPXOR        7680(AX), Y11, Y6
 	VMOVDQU      Y4, 7264(AX)
 	VPXOR        Y2, Y8, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VMOVDQU      7712(AX), Y6
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y4, Y5, Y5
 	VPXOR        Y5, Y9, Y5
 	VMOVDQU      Y5, 2368(AX)(R9*1)
 	VMOVDQU      7584(AX), Y4
 	VMOVDQU      7296(AX), Y5
-	VPXOR        Y5, Y4, Y9
+	VPXOR        Y4, Y5, Y9
 	VPADDB       Y9, Y9, Y6
 	VPSHUFB      Y9, Y12, Y9
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y6, Y6
 	VPXOR        Y6, Y9, Y6
 	VPADDB       Y6, Y6, Y9
 	VPSHUFB      Y6, Y12, Y6
 	VPXOR        7424(AX), Y11, Y4
 	VPXOR        7168(AX), Y5, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPXOR        Y9, Y2, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y6, Y9, Y9
 	VMOVDQU      Y9, 2400(AX)(R9*1)
 	MOVWQZX      4(DX)(BX*2), R9
-	VPXOR        Y13, Y3, Y2
-	VPXOR        Y0, Y2, Y2
+	VPXOR        Y3, Y13, Y2
+	VPXOR        Y2, Y0, Y2
 	VPADDB       Y2, Y2, Y4
 	VPSHUFB      Y2, Y12, Y2
 	VPXOR        Y0, Y13, Y6
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y2, Y4, Y4
 	VPADDB       Y4, Y4, Y2
 	VPSHUFB      Y4, Y12, Y4
 	VPXOR        Y7, Y11, Y6
 	VPXOR        Y13, Y10, Y9
-	VPXOR        Y9, Y6, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y6, Y9, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        Y2, Y9, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VMOVDQU      Y2, 2304(AX)(R9*1)
 	VMOVDQU      7680(AX), Y2
-	VPXOR        Y1, Y2, Y4
-	VPXOR        Y14, Y4, Y4
+	VPXOR        Y2, Y1, Y4
+	VPXOR        Y4, Y14, Y4
 	VPADDB       Y4, Y4, Y6
 	VPSHUFB      Y4, Y12, Y4
-	VPXOR        Y14, Y1, Y9
+	VPXOR        Y1, Y14, Y9
 	VPXOR        Y6, Y9, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPADDB       Y6, Y6, Y4
 	VPSHUFB      Y6, Y12, Y6
 	VPXOR        Y8, Y11, Y9
@@ -1504,18 +4739,18 @@ loop7:
 	VPXOR        Y13, Y9, Y13
 	VPXOR        Y13, Y14, Y13
 	VPXOR        Y4, Y13, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VMOVDQU      Y4, 2336(AX)(R9*1)
 	VMOVDQU      7424(AX), Y4
 	VMOVDQU      7584(AX), Y6
-	VPXOR        Y6, Y4, Y9
+	VPXOR        Y4, Y6, Y9
 	VMOVDQU      7712(AX), Y13
 	VPXOR        Y13, Y9, Y9
 	VMOVDQU      Y10, 7392(AX)
 	VPADDB       Y9, Y9, Y10
 	VPSHUFB      Y9, Y12, Y9
-	VPXOR        Y13, Y6, Y3
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y6, Y13, Y3
+	VPXOR        Y3, Y10, Y10
 	VPXOR        Y10, Y9, Y10
 	VPADDB       Y10, Y10, Y3
 	VPSHUFB      Y10, Y12, Y10
@@ -1523,19 +4758,19 @@ loop7:
 	VMOVDQU      Y7, 7616(AX)
 	VPXOR        Y9, Y11, Y7
 	VMOVDQU      Y14, 7648(AX)
-	VPXOR        Y6, Y5, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y5, Y6, Y14
+	VPXOR        Y7, Y14, Y14
 	VPXOR        Y14, Y13, Y14
 	VPXOR        Y3, Y14, Y3
 	VPXOR        Y3, Y10, Y3
 	VMOVDQU      Y3, 2368(AX)(R9*1)
 	VMOVDQU      7520(AX), Y3
 	VMOVDQU      7264(AX), Y7
-	VPXOR        Y7, Y3, Y10
+	VPXOR        Y3, Y7, Y10
 	VPXOR        Y15, Y10, Y10
 	VPADDB       Y10, Y10, Y14
 	VPSHUFB      Y10, Y12, Y10
-	VPXOR        Y15, Y7, Y13
+	VPXOR        Y7, Y15, Y13
 	VPXOR        Y14, Y13, Y14
 	VPXOR        Y14, Y10, Y14
 	VPADDB       Y14, Y14, Y10
@@ -1543,7 +4778,7 @@ loop7:
 	VMOVDQU      7488(AX), Y13
 	VPXOR        Y13, Y11, Y3
 	VPXOR        7200(AX), Y7, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y10, Y14, Y10
@@ -1553,59 +4788,59 @@ loop7:
 	VPXOR        Y0, Y8, Y0
 	VPADDB       Y0, Y0, Y3
 	VPSHUFB      Y0, Y12, Y0
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y0, Y3, Y3
 	VPADDB       Y3, Y3, Y0
 	VPSHUFB      Y3, Y12, Y3
 	VPXOR        7136(AX), Y11, Y8
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y2, Y8, Y2
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y0, Y0
 	VMOVDQU      Y0, 2304(AX)(R9*1)
 	VPXOR        Y4, Y9, Y9
 	VPXOR        7648(AX), Y9, Y9
 	VPADDB       Y9, Y9, Y0
 	VPSHUFB      Y9, Y12, Y9
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        Y0, Y9, Y0
 	VPADDB       Y0, Y0, Y1
 	VPSHUFB      Y0, Y12, Y0
 	VPXOR        Y5, Y11, Y5
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y1, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y5, Y4, Y4
+	VPXOR        Y4, Y1, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      Y1, 2336(AX)(R9*1)
 	VMOVDQU      7520(AX), Y0
 	VPXOR        7488(AX), Y0, Y1
 	VPXOR        7712(AX), Y1, Y1
 	VPADDB       Y1, Y1, Y2
 	VPSHUFB      Y1, Y12, Y1
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDB       Y2, Y2, Y1
 	VPSHUFB      Y2, Y12, Y2
 	VPXOR        7200(AX), Y11, Y3
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y7, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y1, 2368(AX)(R9*1)
 	VMOVDQU      7552(AX), Y0
 	VPXOR        7616(AX), Y0, Y1
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPADDB       Y15, Y15, Y1
 	VPSHUFB      Y15, Y12, Y15
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPXOR        Y1, Y15, Y1
 	VPADDB       Y1, Y1, Y2
 	VPSHUFB      Y1, Y12, Y1
 	VPXOR        7392(AX), Y11, Y11
 	VPXOR        7456(AX), Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPXOR        Y2, Y0, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      Y2, 2400(AX)(R9*1)
 	ADDQ         $+40, DI
 	DECQ         R8
@@ -1617,7 +4852,7 @@ loop7:
 	VMOVDQU      2336(AX)(SI*1), Y1
 	VMOVDQU      2368(AX)(SI*1), Y2
 	VMOVDQU      2400(AX)(SI*1), Y3
-	MOVQ         table3<>+0(SB), SI
+	MOVQ         table2<>+0(SB), SI
 	ADDQ         BX, SI
 	MOVWQZX      (DX)(SI*2), SI
 	VPXOR        2304(AX)(SI*1), Y0, Y4
@@ -1628,7 +4863,7 @@ loop7:
 	VMOVDQU      Y4, 2368(AX)(SI*1)
 	VPXOR        2400(AX)(SI*1), Y3, Y4
 	VMOVDQU      Y4, 2400(AX)(SI*1)
-	MOVQ         table3<>+8(SB), SI
+	MOVQ         table2<>+8(SB), SI
 	ADDQ         BX, SI
 	MOVWQZX      (DX)(SI*2), SI
 	VPXOR        2304(AX)(SI*1), Y0, Y4
@@ -1639,7 +4874,7 @@ loop7:
 	VMOVDQU      Y4, 2368(AX)(SI*1)
 	VPXOR        2400(AX)(SI*1), Y3, Y4
 	VMOVDQU      Y4, 2400(AX)(SI*1)
-	MOVQ         table3<>+16(SB), SI
+	MOVQ         table2<>+16(SB), SI
 	ADDQ         BX, SI
 	MOVWQZX      (DX)(SI*2), SI
 	VPXOR        2304(AX)(SI*1), Y0, Y4
@@ -1650,7 +4885,7 @@ loop7:
 	VMOVDQU      Y4, 2368(AX)(SI*1)
 	VPXOR        2400(AX)(SI*1), Y3, Y4
 	VMOVDQU      Y4, 2400(AX)(SI*1)
-	MOVQ         table3<>+24(SB), SI
+	MOVQ         table2<>+24(SB), SI
 	ADDQ         BX, SI
 	MOVWQZX      (DX)(SI*2), SI
 	VPXOR        2304(AX)(SI*1), Y0, Y0
@@ -1940,75 +5175,6 @@ loop8:
 	VZEROUPPER
 	RET
 
-DATA table0<>+0(SB)/8, $0x0002000000000000
-DATA table0<>+8(SB)/8, $0x0000000000000000
-DATA table0<>+16(SB)/8, $0x0000000000000000
-DATA table0<>+24(SB)/8, $0x0000000000000000
-DATA table0<>+32(SB)/8, $0x0000000000000000
-DATA table0<>+40(SB)/8, $0x0000000000000000
-DATA table0<>+48(SB)/8, $0x0000000000000000
-DATA table0<>+56(SB)/8, $0x0000000000000000
-DATA table0<>+64(SB)/8, $0x0000000000000000
-DATA table0<>+72(SB)/8, $0x0000000000000000
-DATA table0<>+80(SB)/8, $0x0000000000000000
-DATA table0<>+88(SB)/8, $0x75af16e67ea50788
-DATA table0<>+96(SB)/8, $0x27b09aacdbe4d3c5
-DATA table0<>+104(SB)/8, $0x54cceeb617f115d9
-DATA table0<>+112(SB)/8, $0xd1ef924a0b02e806
-DATA table0<>+120(SB)/8, $0x9813b2ddc9e2c6aa
-DATA table0<>+128(SB)/8, $0x3f207f433858e6ca
-DATA table0<>+136(SB)/8, $0xd6dd1f95e778ea25
-DATA table0<>+144(SB)/8, $0x67353ee11dd16eda
-GLOBL table0<>(SB), RODATA|NOPTR, $152
-
-DATA table1<>+0(SB)/8, $0x0180010000800000
-DATA table1<>+8(SB)/8, $0x0380030002800200
-DATA table1<>+16(SB)/8, $0x0580050004800400
-DATA table1<>+24(SB)/8, $0x0780070006800600
-DATA table1<>+32(SB)/8, $0x0980090008800800
-DATA table1<>+40(SB)/8, $0x0b800b000a800a00
-DATA table1<>+48(SB)/8, $0x0d800d000c800c00
-DATA table1<>+56(SB)/8, $0x0f800f000e800e00
-DATA table1<>+64(SB)/8, $0x1180110010801000
-DATA table1<>+72(SB)/8, $0x0180010000800000
-DATA table1<>+80(SB)/8, $0x0380030002800200
-DATA table1<>+88(SB)/8, $0x0580050004800400
-DATA table1<>+96(SB)/8, $0x0780070006800600
-DATA table1<>+104(SB)/8, $0x0980090008800800
-DATA table1<>+112(SB)/8, $0x0b800b000a800a00
-DATA table1<>+120(SB)/8, $0x0d800d000c800c00
-DATA table1<>+128(SB)/8, $0x0f800f000e800e00
-DATA table1<>+136(SB)/8, $0x1180110010801000
-GLOBL table1<>(SB), RODATA|NOPTR, $144
-
-DATA table2<>+0(SB)/8, $0x0b0e0104070a0d00
-DATA table2<>+8(SB)/8, $0x0306090c0f020508
-DATA table2<>+16(SB)/8, $0x0b0e0104070a0d00
-DATA table2<>+24(SB)/8, $0x0306090c0f020508
-GLOBL table2<>(SB), RODATA|NOPTR, $32
-
-DATA table3<>+0(SB)/8, $0x0000000000000004
-DATA table3<>+8(SB)/8, $0x0000000000000009
-DATA table3<>+16(SB)/8, $0x0000000000000012
-DATA table3<>+24(SB)/8, $0x000000000000001b
-DATA table3<>+32(SB)/8, $0x0000000000000009
-DATA table3<>+40(SB)/8, $0x0000000000000004
-DATA table3<>+48(SB)/8, $0x000000000000000a
-DATA table3<>+56(SB)/8, $0x0000000000000012
-DATA table3<>+64(SB)/8, $0x000000000000001b
-DATA table3<>+72(SB)/8, $0x0000000000000009
-DATA table3<>+80(SB)/8, $0x0000000000000004
-DATA table3<>+88(SB)/8, $0x000000000000000a
-DATA table3<>+96(SB)/8, $0x0000000000000013
-DATA table3<>+104(SB)/8, $0x000000000000001b
-DATA table3<>+112(SB)/8, $0x0000000000000009
-DATA table3<>+120(SB)/8, $0x0000000000000004
-DATA table3<>+128(SB)/8, $0x000000000000000a
-DATA table3<>+136(SB)/8, $0x0000000000000013
-DATA table3<>+144(SB)/8, $0x000000000000001c
-DATA table3<>+152(SB)/8, $0x0000000000000008
-GLOBL table3<>(SB), RODATA|NOPTR, $160
-
 // func hashBatchVAESGFNIAVX512(values *[32][64]byte)
 // Requires: AVX, AVX2, AVX512F, AVX512VL, CMOV, GFNI
 TEXT ·hashBatchVAESGFNIAVX512(SB), $7424-8
@@ -2019,9 +5185,9 @@ TEXT ·hashBatchVAESGFNIAVX512(SB), $7424-8
 	VPBROADCASTD words<>+64(SB), Y1
 	VPBROADCASTD words<>+68(SB), Y2
 	VPBROADCASTD words<>+72(SB), Y3
-	VPBROADCASTQ table4<>+0(SB), Y4
-	VPBROADCASTQ table5<>+0(SB), Y5
-	VPBROADCASTQ table6<>+0(SB), Y6
+	VPBROADCASTQ table3<>+0(SB), Y4
+	VPBROADCASTQ table4<>+0(SB), Y5
+	VPBROADCASTQ table5<>+0(SB), Y6
 	LEAQ         (CX), DX
 	LEAQ         (AX), BX
 	MOVQ         $0x00000004, SI
@@ -2264,10 +5430,10 @@ loop4:
 	VMOVDQU32         2336(AX)(R9*1), Y5
 	VMOVDQU32         2368(AX)(R9*1), Y6
 	VMOVDQU32         2400(AX)(R9*1), Y7
-	VPXORD            Y0, Y4, Y4
-	VPXORD            Y1, Y5, Y5
-	VPXORD            Y2, Y6, Y6
-	VPXORD            Y3, Y7, Y7
+	VPXORD            Y4, Y0, Y4
+	VPXORD            Y5, Y1, Y5
+	VPXORD            Y6, Y2, Y6
+	VPXORD            Y7, Y3, Y7
 	MOVWQZX           36(DX)(BX*2), R9
 	VPXORD            2304(AX)(R9*1), Y0, Y0
 	VMOVDQU32         Y0, 2304(AX)(R9*1)
@@ -2411,15 +5577,15 @@ loop4:
 	VPTERNLOGD        $0x96, Y25, Y22, Y24
 	VMOVDQU32         Y24, 2304(AX)(R9*1)
 	VGF2P8AFFINEQB    $0x00, Y21, Y2, Y22
-	VPXORD            Y18, Y3, Y24
+	VPXORD            Y3, Y18, Y24
 	VGF2P8AFFINEQB    $0x00, Y23, Y24, Y24
-	VPXORD            Y0, Y1, Y25
+	VPXORD            Y1, Y0, Y25
 	VPTERNLOGD        $0x96, Y25, Y22, Y24
 	VMOVDQU32         Y24, 2336(AX)(R9*1)
 	VGF2P8AFFINEQB    $0x00, Y21, Y7, Y22
-	VPXORD            Y19, Y4, Y24
+	VPXORD            Y4, Y19, Y24
 	VGF2P8AFFINEQB    $0x00, Y23, Y24, Y24
-	VPXORD            Y5, Y6, Y25
+	VPXORD            Y6, Y5, Y25
 	VPTERNLOGD        $0x96, Y25, Y22, Y24
 	VMOVDQU32         Y24, 2368(AX)(R9*1)
 	VGF2P8AFFINEQB    $0x00, Y21, Y8, Y22
@@ -2429,16 +5595,16 @@ loop4:
 	VPTERNLOGD        $0x96, Y25, Y22, Y24
 	VMOVDQU32         Y24, 2400(AX)(R9*1)
 	MOVWQZX           6(DX)(BX*2), R9
-	VPXORD            Y17, Y1, Y17
+	VPXORD            Y1, Y17, Y17
 	VGF2P8AFFINEQB    $0x00, Y21, Y17, Y17
 	VGF2P8AFFINEQB    $0x00, Y23, Y2, Y2
-	VPXORD            Y3, Y0, Y3
+	VPXORD            Y0, Y3, Y3
 	VPTERNLOGD        $0x96, Y3, Y2, Y17
 	VMOVDQU32         Y17, 2304(AX)(R9*1)
-	VPXORD            Y18, Y6, Y18
+	VPXORD            Y6, Y18, Y18
 	VGF2P8AFFINEQB    $0x00, Y21, Y18, Y18
 	VGF2P8AFFINEQB    $0x00, Y23, Y7, Y7
-	VPXORD            Y4, Y5, Y4
+	VPXORD            Y5, Y4, Y4
 	VPTERNLOGD        $0x96, Y4, Y7, Y18
 	VMOVDQU32         Y18, 2336(AX)(R9*1)
 	VPXORD            Y19, Y11, Y19
@@ -2474,10 +5640,10 @@ loop5:
 	VMOVDQU32         2336(AX)(DI*1), Y5
 	VMOVDQU32         2368(AX)(DI*1), Y6
 	VMOVDQU32         2400(AX)(DI*1), Y7
-	VPXORD            Y0, Y4, Y4
-	VPXORD            Y1, Y5, Y5
-	VPXORD            Y2, Y6, Y6
-	VPXORD            Y3, Y7, Y7
+	VPXORD            Y4, Y0, Y4
+	VPXORD            Y5, Y1, Y5
+	VPXORD            Y6, Y2, Y6
+	VPXORD            Y7, Y3, Y7
 	MOVWQZX           36(DX)(BX*2), DI
 	VPXORD            2304(AX)(DI*1), Y0, Y0
 	VMOVDQU32         Y0, 2304(AX)(DI*1)
@@ -2621,15 +5787,15 @@ loop5:
 	VPTERNLOGD        $0x96, Y25, Y22, Y24
 	VMOVDQU32         Y24, 2304(AX)(DI*1)
 	VGF2P8AFFINEQB    $0x00, Y21, Y2, Y22
-	VPXORD            Y18, Y3, Y24
+	VPXORD            Y3, Y18, Y24
 	VGF2P8AFFINEQB    $0x00, Y23, Y24, Y24
-	VPXORD            Y0, Y1, Y25
+	VPXORD            Y1, Y0, Y25
 	VPTERNLOGD        $0x96, Y25, Y22, Y24
 	VMOVDQU32         Y24, 2336(AX)(DI*1)
 	VGF2P8AFFINEQB    $0x00, Y21, Y7, Y22
-	VPXORD            Y19, Y4, Y24
+	VPXORD            Y4, Y19, Y24
 	VGF2P8AFFINEQB    $0x00, Y23, Y24, Y24
-	VPXORD            Y5, Y6, Y25
+	VPXORD            Y6, Y5, Y25
 	VPTERNLOGD        $0x96, Y25, Y22, Y24
 	VMOVDQU32         Y24, 2368(AX)(DI*1)
 	VGF2P8AFFINEQB    $0x00, Y21, Y8, Y22
@@ -2639,16 +5805,16 @@ loop5:
 	VPTERNLOGD        $0x96, Y25, Y22, Y24
 	VMOVDQU32         Y24, 2400(AX)(DI*1)
 	MOVWQZX           6(DX)(BX*2), DI
-	VPXORD            Y17, Y1, Y17
+	VPXORD            Y1, Y17, Y17
 	VGF2P8AFFINEQB    $0x00, Y21, Y17, Y17
 	VGF2P8AFFINEQB    $0x00, Y23, Y2, Y2
-	VPXORD            Y3, Y0, Y3
+	VPXORD            Y0, Y3, Y3
 	VPTERNLOGD        $0x96, Y3, Y2, Y17
 	VMOVDQU32         Y17, 2304(AX)(DI*1)
-	VPXORD            Y18, Y6, Y18
+	VPXORD            Y6, Y18, Y18
 	VGF2P8AFFINEQB    $0x00, Y21, Y18, Y18
 	VGF2P8AFFINEQB    $0x00, Y23, Y7, Y7
-	VPXORD            Y4, Y5, Y4
+	VPXORD            Y5, Y4, Y4
 	VPTERNLOGD        $0x96, Y4, Y7, Y18
 	VMOVDQU32         Y18, 2336(AX)(DI*1)
 	VPXORD            Y19, Y11, Y19
@@ -2668,7 +5834,7 @@ loop5:
 	MOVQ              $0x0000000d, SI
 
 loop6:
-	LEAQ table3<>+0(SB), DI
+	LEAQ table2<>+0(SB), DI
 	MOVQ $0x00000004, R8
 
 loop7:
@@ -2835,15 +6001,15 @@ loop7:
 	VPTERNLOGD        $0x96, Y24, Y21, Y23
 	VMOVDQU32         Y23, 2336(AX)(R9*1)
 	VGF2P8AFFINEQB    $0x00, Y20, Y3, Y21
-	VPXORD            Y18, Y0, Y23
+	VPXORD            Y0, Y18, Y23
 	VGF2P8AFFINEQB    $0x00, Y22, Y23, Y23
-	VPXORD            Y1, Y2, Y24
+	VPXORD            Y2, Y1, Y24
 	VPTERNLOGD        $0x96, Y24, Y21, Y23
 	VMOVDQU32         Y23, 2368(AX)(R9*1)
 	VGF2P8AFFINEQB    $0x00, Y20, Y4, Y21
-	VPXORD            Y19, Y5, Y23
+	VPXORD            Y5, Y19, Y23
 	VGF2P8AFFINEQB    $0x00, Y22, Y23, Y23
-	VPXORD            Y6, Y7, Y24
+	VPXORD            Y7, Y6, Y24
 	VPTERNLOGD        $0x96, Y24, Y21, Y23
 	VMOVDQU32         Y23, 2400(AX)(R9*1)
 	MOVWQZX           6(DX)(BX*2), R9
@@ -2853,16 +6019,16 @@ loop7:
 	VPXORD            Y16, Y12, Y16
 	VPTERNLOGD        $0x96, Y16, Y14, Y15
 	VMOVDQU32         Y15, 2304(AX)(R9*1)
-	VPXORD            Y17, Y2, Y17
+	VPXORD            Y2, Y17, Y17
 	VGF2P8AFFINEQB    $0x00, Y20, Y17, Y17
 	VGF2P8AFFINEQB    $0x00, Y22, Y3, Y3
-	VPXORD            Y0, Y1, Y0
+	VPXORD            Y1, Y0, Y0
 	VPTERNLOGD        $0x96, Y0, Y3, Y17
 	VMOVDQU32         Y17, 2336(AX)(R9*1)
-	VPXORD            Y18, Y7, Y18
+	VPXORD            Y7, Y18, Y18
 	VGF2P8AFFINEQB    $0x00, Y20, Y18, Y18
 	VGF2P8AFFINEQB    $0x00, Y22, Y4, Y4
-	VPXORD            Y5, Y6, Y5
+	VPXORD            Y6, Y5, Y5
 	VPTERNLOGD        $0x96, Y5, Y4, Y18
 	VMOVDQU32         Y18, 2368(AX)(R9*1)
 	VPXORD            Y19, Y8, Y19
@@ -2881,7 +6047,7 @@ loop7:
 	VMOVDQU32         2336(AX)(SI*1), Y1
 	VMOVDQU32         2368(AX)(SI*1), Y2
 	VMOVDQU32         2400(AX)(SI*1), Y3
-	MOVQ              table3<>+0(SB), SI
+	MOVQ              table2<>+0(SB), SI
 	ADDQ              BX, SI
 	MOVWQZX           (DX)(SI*2), SI
 	VPXORD            2304(AX)(SI*1), Y0, Y4
@@ -2892,7 +6058,7 @@ loop7:
 	VMOVDQU32         Y4, 2368(AX)(SI*1)
 	VPXORD            2400(AX)(SI*1), Y3, Y4
 	VMOVDQU32         Y4, 2400(AX)(SI*1)
-	MOVQ              table3<>+8(SB), SI
+	MOVQ              table2<>+8(SB), SI
 	ADDQ              BX, SI
 	MOVWQZX           (DX)(SI*2), SI
 	VPXORD            2304(AX)(SI*1), Y0, Y4
@@ -2903,7 +6069,7 @@ loop7:
 	VMOVDQU32         Y4, 2368(AX)(SI*1)
 	VPXORD            2400(AX)(SI*1), Y3, Y4
 	VMOVDQU32         Y4, 2400(AX)(SI*1)
-	MOVQ              table3<>+16(SB), SI
+	MOVQ              table2<>+16(SB), SI
 	ADDQ              BX, SI
 	MOVWQZX           (DX)(SI*2), SI
 	VPXORD            2304(AX)(SI*1), Y0, Y4
@@ -2914,7 +6080,7 @@ loop7:
 	VMOVDQU32         Y4, 2368(AX)(SI*1)
 	VPXORD            2400(AX)(SI*1), Y3, Y4
 	VMOVDQU32         Y4, 2400(AX)(SI*1)
-	MOVQ              table3<>+24(SB), SI
+	MOVQ              table2<>+24(SB), SI
 	ADDQ              BX, SI
 	MOVWQZX           (DX)(SI*2), SI
 	VPXORD            2304(AX)(SI*1), Y0, Y0
@@ -3193,15 +6359,6 @@ loop8:
 	ADDQ          $+2048, CX
 	VZEROUPPER
 	RET
-
-DATA table4<>+0(SB)/8, $0xf1e3c78f1f3e7cf8
-GLOBL table4<>(SB), RODATA|NOPTR, $8
-
-DATA table5<>+0(SB)/8, $0x40c08142c4881020
-GLOBL table5<>(SB), RODATA|NOPTR, $8
-
-DATA table6<>+0(SB)/8, $0xc14387ce5cb870e0
-GLOBL table6<>(SB), RODATA|NOPTR, $8
 
 DATA words<>+0(SB)/4, $0x00000000
 DATA words<>+4(SB)/4, $0x00000001

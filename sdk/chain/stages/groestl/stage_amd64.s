@@ -4,6 +4,1371 @@
 
 #include "textflag.h"
 
+// func hashBatchVAESGFNIAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2, GFNI
+TEXT ·hashBatchVAESGFNIAVX2(SB), $8640-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         values+0(FP), CX
+	VPBROADCASTD words<>+0(SB), Y0
+	VMOVDQU      table0<>+0(SB), Y1
+	VMOVDQU      table1<>+0(SB), Y2
+	VMOVDQU      table2<>+0(SB), Y3
+	VPBROADCASTD words<>+64(SB), Y4
+	VPBROADCASTQ table4<>+0(SB), Y5
+	VPBROADCASTQ table5<>+0(SB), Y6
+	VPBROADCASTQ table6<>+0(SB), Y7
+	VPXOR        Y4, Y1, Y8
+	LEAQ         (CX), DX
+	LEAQ         (AX), BX
+	MOVQ         $0x00000010, SI
+	VMOVDQU      Y0, 8192(AX)
+	VMOVDQU      Y1, 8224(AX)
+	VMOVDQU      Y2, 8256(AX)
+	VMOVDQU      Y3, 8288(AX)
+	VMOVDQU      Y4, 8320(AX)
+	VMOVDQU      Y5, 8352(AX)
+	VMOVDQU      Y6, 8384(AX)
+	VMOVDQU      Y7, 8416(AX)
+	VMOVDQU      Y8, 8448(AX)
+
+loop1:
+	VMOVDQU     (DX), X0
+	VINSERTI128 $0x01, 64(DX), Y0, Y0
+	VMOVDQU     16(DX), X1
+	VINSERTI128 $0x01, 80(DX), Y1, Y1
+	VMOVDQU     32(DX), X2
+	VINSERTI128 $0x01, 96(DX), Y2, Y2
+	VMOVDQU     48(DX), X3
+	VINSERTI128 $0x01, 112(DX), Y3, Y3
+	VMOVDQU     8256(AX), Y4
+	VPUNPCKLBW  Y4, Y0, Y5
+	VPUNPCKHBW  Y4, Y0, Y4
+	VMOVDQU     8192(AX), Y0
+	VPUNPCKLBW  Y0, Y1, Y6
+	VPUNPCKHBW  Y0, Y1, Y1
+	VPUNPCKLBW  Y0, Y2, Y7
+	VPUNPCKHBW  Y0, Y2, Y0
+	VMOVDQU     8288(AX), Y2
+	VPUNPCKLBW  Y2, Y3, Y8
+	VPUNPCKHBW  Y2, Y3, Y2
+	VPUNPCKLBW  Y7, Y5, Y3
+	VPUNPCKHBW  Y7, Y5, Y7
+	VPUNPCKLBW  Y0, Y4, Y5
+	VPUNPCKHBW  Y0, Y4, Y0
+	VPUNPCKLBW  Y8, Y6, Y4
+	VPUNPCKHBW  Y8, Y6, Y8
+	VPUNPCKLBW  Y2, Y1, Y6
+	VPUNPCKHBW  Y2, Y1, Y2
+	VPUNPCKLBW  Y4, Y3, Y1
+	VPUNPCKHBW  Y4, Y3, Y4
+	VPUNPCKLBW  Y8, Y7, Y3
+	VPUNPCKHBW  Y8, Y7, Y8
+	VPUNPCKLBW  Y6, Y5, Y7
+	VPUNPCKHBW  Y6, Y5, Y6
+	VPUNPCKLBW  Y2, Y0, Y5
+	VPUNPCKHBW  Y2, Y0, Y2
+	VPUNPCKLBW  Y7, Y1, Y0
+	VPUNPCKHBW  Y7, Y1, Y7
+	VPUNPCKLBW  Y6, Y4, Y1
+	VPUNPCKHBW  Y6, Y4, Y6
+	VPUNPCKLBW  Y5, Y3, Y4
+	VPUNPCKHBW  Y5, Y3, Y5
+	VPUNPCKLBW  Y2, Y8, Y3
+	VPUNPCKHBW  Y2, Y8, Y2
+	VPXOR       8224(AX), Y3, Y8
+	VMOVDQU     Y0, (BX)
+	VMOVDQU     Y7, 32(BX)
+	VMOVDQU     Y1, 64(BX)
+	VMOVDQU     Y6, 96(BX)
+	VMOVDQU     Y4, 128(BX)
+	VMOVDQU     Y5, 160(BX)
+	VMOVDQU     Y8, 192(BX)
+	VMOVDQU     Y2, 224(BX)
+	VMOVDQU     8320(AX), Y8
+	VPXOR       Y0, Y8, Y0
+	VPXOR       Y7, Y8, Y7
+	VPXOR       Y1, Y8, Y1
+	VPXOR       Y6, Y8, Y6
+	VPXOR       Y4, Y8, Y4
+	VPXOR       Y5, Y8, Y5
+	VPXOR       Y3, Y8, Y3
+	VPXOR       Y2, Y8, Y2
+	VMOVDQU     Y0, 256(BX)
+	VMOVDQU     Y7, 288(BX)
+	VMOVDQU     Y1, 320(BX)
+	VMOVDQU     Y6, 352(BX)
+	VMOVDQU     Y4, 384(BX)
+	VMOVDQU     Y5, 416(BX)
+	VMOVDQU     Y3, 448(BX)
+	VMOVDQU     Y2, 480(BX)
+	ADDQ        $+128, DX
+	ADDQ        $+512, BX
+	DECQ        SI
+	JNZ         loop1
+	LEAQ        table3<>+0(SB), DX
+	MOVQ        $0x0000000e, BX
+
+loop2:
+	LEAQ (AX), SI
+	MOVQ $0x00000010, DI
+
+loop3:
+	VBROADCASTI128    (DX), Y0
+	VPXOR             (SI), Y0, Y0
+	VMOVDQU           8352(AX), Y1
+	VGF2P8AFFINEINVQB $0x63, Y1, Y0, Y0
+	VMOVDQU           32(SI), Y2
+	VPALIGNR          $0x01, Y2, Y2, Y2
+	VGF2P8AFFINEINVQB $0x63, Y1, Y2, Y2
+	VMOVDQU           64(SI), Y3
+	VPALIGNR          $0x02, Y3, Y3, Y3
+	VGF2P8AFFINEINVQB $0x63, Y1, Y3, Y3
+	VMOVDQU           96(SI), Y4
+	VPALIGNR          $0x03, Y4, Y4, Y4
+	VGF2P8AFFINEINVQB $0x63, Y1, Y4, Y4
+	VMOVDQU           128(SI), Y5
+	VPALIGNR          $0x04, Y5, Y5, Y5
+	VGF2P8AFFINEINVQB $0x63, Y1, Y5, Y5
+	VMOVDQU           160(SI), Y6
+	VPALIGNR          $0x05, Y6, Y6, Y6
+	VGF2P8AFFINEINVQB $0x63, Y1, Y6, Y6
+	VMOVDQU           192(SI), Y7
+	VPALIGNR          $0x06, Y7, Y7, Y7
+	VGF2P8AFFINEINVQB $0x63, Y1, Y7, Y7
+	VMOVDQU           224(SI), Y8
+	VPALIGNR          $0x0b, Y8, Y8, Y8
+	VGF2P8AFFINEINVQB $0x63, Y1, Y8, Y8
+	VPXOR             Y0, Y2, Y9
+	VPXOR             Y2, Y3, Y10
+	VPXOR             Y3, Y4, Y11
+	VPXOR             Y4, Y5, Y12
+	VPXOR             Y5, Y6, Y13
+	VPXOR             Y6, Y7, Y14
+	VPXOR             Y7, Y8, Y15
+	VPXOR             Y0, Y8, Y1
+	VPXOR             Y7, Y9, Y7
+	VPXOR             Y7, Y11, Y7
+	VPXOR             Y10, Y8, Y8
+	VPXOR             Y8, Y12, Y8
+	VPXOR             Y0, Y11, Y0
+	VPXOR             Y0, Y13, Y0
+	VPXOR             Y2, Y12, Y2
+	VPXOR             Y2, Y14, Y2
+	VPXOR             Y3, Y13, Y3
+	VPXOR             Y3, Y15, Y3
+	VPXOR             Y4, Y14, Y4
+	VPXOR             Y1, Y4, Y4
+	VPXOR             Y5, Y15, Y5
+	VPXOR             Y5, Y9, Y5
+	VPXOR             Y6, Y1, Y6
+	VPXOR             Y6, Y10, Y6
+	VMOVDQU           Y11, 8480(AX)
+	VGF2P8AFFINEQB    $0x00, 8384(AX), Y6, Y11
+	VMOVDQU           Y2, 8512(AX)
+	VPXOR             Y15, Y12, Y2
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y2, Y2
+	VPXOR             Y3, Y2, Y2
+	VPXOR             Y2, Y11, Y2
+	VMOVDQU           Y2, (SI)
+	VMOVDQU           8384(AX), Y2
+	VGF2P8AFFINEQB    $0x00, Y2, Y7, Y11
+	VMOVDQU           Y12, 8544(AX)
+	VPXOR             Y1, Y13, Y12
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y12, Y12
+	VPXOR             Y4, Y12, Y12
+	VPXOR             Y12, Y11, Y12
+	VMOVDQU           Y12, 32(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y8, Y11
+	VPXOR             Y9, Y14, Y12
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y12, Y12
+	VPXOR             Y5, Y12, Y12
+	VPXOR             Y12, Y11, Y12
+	VMOVDQU           Y12, 64(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y0, Y11
+	VPXOR             Y10, Y15, Y15
+	VMOVDQU           8416(AX), Y12
+	VGF2P8AFFINEQB    $0x00, Y12, Y15, Y15
+	VPXOR             Y6, Y15, Y15
+	VPXOR             Y15, Y11, Y15
+	VMOVDQU           Y15, 96(SI)
+	VMOVDQU           8512(AX), Y6
+	VGF2P8AFFINEQB    $0x00, Y2, Y6, Y11
+	VMOVDQU           8480(AX), Y15
+	VPXOR             Y1, Y15, Y1
+	VGF2P8AFFINEQB    $0x00, Y12, Y1, Y1
+	VPXOR             Y7, Y1, Y1
+	VPXOR             Y1, Y11, Y1
+	VMOVDQU           Y1, 128(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y3, Y3
+	VPXOR             8544(AX), Y9, Y9
+	VGF2P8AFFINEQB    $0x00, Y12, Y9, Y9
+	VPXOR             Y9, Y8, Y9
+	VPXOR             Y3, Y9, Y9
+	VMOVDQU           Y9, 160(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y4, Y4
+	VPXOR             Y13, Y10, Y13
+	VGF2P8AFFINEQB    $0x00, Y12, Y13, Y13
+	VPXOR             Y0, Y13, Y13
+	VPXOR             Y4, Y13, Y13
+	VMOVDQU           Y13, 192(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y5, Y5
+	VPXOR             Y14, Y15, Y14
+	VGF2P8AFFINEQB    $0x00, Y12, Y14, Y14
+	VPXOR             Y6, Y14, Y14
+	VPXOR             Y5, Y14, Y14
+	VMOVDQU           Y14, 224(SI)
+	ADDQ              $+512, SI
+	DECQ              DI
+	JNZ               loop3
+	ADDQ              $+16, DX
+	DECQ              BX
+	JNZ               loop2
+	LEAQ              table3<>+0(SB), DX
+	MOVQ              $0x0000000e, BX
+
+loop4:
+	LEAQ (AX), SI
+	MOVQ $0x00000010, DI
+
+loop5:
+	VBROADCASTI128    (DX), Y0
+	VPXOR             480(SI), Y0, Y0
+	VMOVDQU           256(SI), Y1
+	VPALIGNR          $0x01, Y1, Y1, Y1
+	VMOVDQU           8352(AX), Y2
+	VGF2P8AFFINEINVQB $0x36, Y2, Y1, Y1
+	VMOVDQU           288(SI), Y3
+	VPALIGNR          $0x03, Y3, Y3, Y3
+	VGF2P8AFFINEINVQB $0x36, Y2, Y3, Y3
+	VMOVDQU           320(SI), Y4
+	VPALIGNR          $0x05, Y4, Y4, Y4
+	VGF2P8AFFINEINVQB $0x36, Y2, Y4, Y4
+	VMOVDQU           352(SI), Y5
+	VPALIGNR          $0x0b, Y5, Y5, Y5
+	VGF2P8AFFINEINVQB $0x36, Y2, Y5, Y5
+	VMOVDQU           384(SI), Y6
+	VGF2P8AFFINEINVQB $0x36, Y2, Y6, Y6
+	VMOVDQU           416(SI), Y7
+	VPALIGNR          $0x02, Y7, Y7, Y7
+	VGF2P8AFFINEINVQB $0x36, Y2, Y7, Y7
+	VMOVDQU           448(SI), Y8
+	VPALIGNR          $0x04, Y8, Y8, Y8
+	VGF2P8AFFINEINVQB $0x36, Y2, Y8, Y8
+	VPALIGNR          $0x06, Y0, Y0, Y0
+	VGF2P8AFFINEINVQB $0x36, Y2, Y0, Y0
+	VPXOR             Y1, Y3, Y9
+	VPXOR             Y3, Y4, Y10
+	VPXOR             Y4, Y5, Y11
+	VPXOR             Y6, Y5, Y12
+	VPXOR             Y6, Y7, Y13
+	VPXOR             Y7, Y8, Y14
+	VPXOR             Y0, Y8, Y15
+	VPXOR             Y1, Y0, Y2
+	VPXOR             Y9, Y8, Y8
+	VPXOR             Y8, Y11, Y8
+	VMOVDQU           Y8, 8512(AX)
+	VPXOR             Y12, Y10, Y8
+	VPXOR             Y0, Y8, Y8
+	VPXOR             Y1, Y11, Y1
+	VPXOR             Y1, Y13, Y1
+	VPXOR             Y3, Y12, Y3
+	VPXOR             Y3, Y14, Y3
+	VPXOR             Y4, Y13, Y4
+	VPXOR             Y4, Y15, Y4
+	VPXOR             Y5, Y14, Y5
+	VPXOR             Y2, Y5, Y5
+	VPXOR             Y6, Y9, Y6
+	VPXOR             Y6, Y15, Y6
+	VPXOR             Y7, Y10, Y7
+	VPXOR             Y2, Y7, Y7
+	VMOVDQU           8384(AX), Y0
+	VMOVDQU           Y11, 8480(AX)
+	VGF2P8AFFINEQB    $0x00, Y0, Y7, Y11
+	VMOVDQU           Y3, 8544(AX)
+	VPXOR             Y15, Y12, Y3
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y3, Y3
+	VPXOR             Y4, Y11, Y11
+	VPXOR             Y3, Y11, Y11
+	VMOVDQU           Y11, 256(SI)
+	VMOVDQU           8512(AX), Y3
+	VGF2P8AFFINEQB    $0x00, Y0, Y3, Y11
+	VMOVDQU           Y12, 8576(AX)
+	VPXOR             Y2, Y13, Y12
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y12, Y12
+	VPXOR             Y5, Y11, Y11
+	VPXOR             Y11, Y12, Y11
+	VMOVDQU           Y11, 288(SI)
+	VGF2P8AFFINEQB    $0x00, Y0, Y8, Y11
+	VPXOR             Y9, Y14, Y12
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y12, Y12
+	VPXOR             Y6, Y12, Y12
+	VPXOR             Y12, Y11, Y12
+	VMOVDQU           Y12, 320(SI)
+	VGF2P8AFFINEQB    $0x00, Y0, Y1, Y11
+	VPXOR             Y15, Y10, Y15
+	VMOVDQU           8416(AX), Y12
+	VGF2P8AFFINEQB    $0x00, Y12, Y15, Y15
+	VPXOR             Y7, Y11, Y11
+	VPXOR             Y11, Y15, Y11
+	VMOVDQU           Y11, 352(SI)
+	VMOVDQU           8544(AX), Y7
+	VGF2P8AFFINEQB    $0x00, Y0, Y7, Y11
+	VMOVDQU           8480(AX), Y15
+	VPXOR             Y2, Y15, Y2
+	VGF2P8AFFINEQB    $0x00, Y12, Y2, Y2
+	VPXOR             Y3, Y11, Y11
+	VPXOR             Y2, Y11, Y11
+	VMOVDQU           Y11, 384(SI)
+	VGF2P8AFFINEQB    $0x00, Y0, Y4, Y4
+	VPXOR             8576(AX), Y9, Y9
+	VGF2P8AFFINEQB    $0x00, Y12, Y9, Y9
+	VPXOR             Y9, Y8, Y9
+	VPXOR             Y4, Y9, Y9
+	VMOVDQU           Y9, 416(SI)
+	VGF2P8AFFINEQB    $0x00, Y0, Y5, Y5
+	VPXOR             Y13, Y10, Y13
+	VGF2P8AFFINEQB    $0x00, Y12, Y13, Y13
+	VPXOR             Y1, Y13, Y13
+	VPXOR             Y5, Y13, Y13
+	VMOVDQU           Y13, 448(SI)
+	VGF2P8AFFINEQB    $0x00, Y0, Y6, Y6
+	VPXOR             Y14, Y15, Y14
+	VGF2P8AFFINEQB    $0x00, Y12, Y14, Y14
+	VPXOR             Y7, Y14, Y14
+	VPXOR             Y6, Y14, Y14
+	VMOVDQU           Y14, 480(SI)
+	ADDQ              $+512, SI
+	DECQ              DI
+	JNZ               loop5
+	ADDQ              $+16, DX
+	DECQ              BX
+	JNZ               loop4
+	LEAQ              (AX), DX
+	MOVQ              $0x00000010, BX
+
+loop6:
+	VMOVDQU 8320(AX), Y0
+	VPXOR   (DX), Y0, Y1
+	VPXOR   256(DX), Y1, Y1
+	VMOVDQU Y1, (DX)
+	VMOVDQU Y1, 256(DX)
+	VPXOR   32(DX), Y0, Y1
+	VPXOR   288(DX), Y1, Y1
+	VMOVDQU Y1, 32(DX)
+	VMOVDQU Y1, 288(DX)
+	VPXOR   64(DX), Y0, Y1
+	VPXOR   320(DX), Y1, Y1
+	VMOVDQU Y1, 64(DX)
+	VMOVDQU Y1, 320(DX)
+	VPXOR   96(DX), Y0, Y1
+	VPXOR   352(DX), Y1, Y1
+	VMOVDQU Y1, 96(DX)
+	VMOVDQU Y1, 352(DX)
+	VPXOR   128(DX), Y0, Y1
+	VPXOR   384(DX), Y1, Y1
+	VMOVDQU Y1, 128(DX)
+	VMOVDQU Y1, 384(DX)
+	VPXOR   160(DX), Y0, Y1
+	VPXOR   416(DX), Y1, Y1
+	VMOVDQU Y1, 160(DX)
+	VMOVDQU Y1, 416(DX)
+	VMOVDQU 8448(AX), Y1
+	VPXOR   192(DX), Y1, Y1
+	VPXOR   448(DX), Y1, Y1
+	VMOVDQU Y1, 192(DX)
+	VMOVDQU Y1, 448(DX)
+	VPXOR   224(DX), Y0, Y0
+	VPXOR   480(DX), Y0, Y0
+	VMOVDQU Y0, 224(DX)
+	VMOVDQU Y0, 480(DX)
+	ADDQ    $+512, DX
+	DECQ    BX
+	JNZ     loop6
+	LEAQ    table3<>+0(SB), DX
+	MOVQ    $0x0000000e, BX
+
+loop7:
+	LEAQ (AX), SI
+	MOVQ $0x00000010, DI
+
+loop8:
+	VBROADCASTI128    (DX), Y0
+	VPXOR             (SI), Y0, Y0
+	VMOVDQU           8352(AX), Y1
+	VGF2P8AFFINEINVQB $0x63, Y1, Y0, Y0
+	VMOVDQU           32(SI), Y2
+	VPALIGNR          $0x01, Y2, Y2, Y2
+	VGF2P8AFFINEINVQB $0x63, Y1, Y2, Y2
+	VMOVDQU           64(SI), Y3
+	VPALIGNR          $0x02, Y3, Y3, Y3
+	VGF2P8AFFINEINVQB $0x63, Y1, Y3, Y3
+	VMOVDQU           96(SI), Y4
+	VPALIGNR          $0x03, Y4, Y4, Y4
+	VGF2P8AFFINEINVQB $0x63, Y1, Y4, Y4
+	VMOVDQU           128(SI), Y5
+	VPALIGNR          $0x04, Y5, Y5, Y5
+	VGF2P8AFFINEINVQB $0x63, Y1, Y5, Y5
+	VMOVDQU           160(SI), Y6
+	VPALIGNR          $0x05, Y6, Y6, Y6
+	VGF2P8AFFINEINVQB $0x63, Y1, Y6, Y6
+	VMOVDQU           192(SI), Y7
+	VPALIGNR          $0x06, Y7, Y7, Y7
+	VGF2P8AFFINEINVQB $0x63, Y1, Y7, Y7
+	VMOVDQU           224(SI), Y8
+	VPALIGNR          $0x0b, Y8, Y8, Y8
+	VGF2P8AFFINEINVQB $0x63, Y1, Y8, Y1
+	VPXOR             Y0, Y2, Y8
+	VPXOR             Y2, Y3, Y9
+	VPXOR             Y3, Y4, Y10
+	VPXOR             Y4, Y5, Y11
+	VPXOR             Y5, Y6, Y12
+	VPXOR             Y6, Y7, Y13
+	VPXOR             Y7, Y1, Y14
+	VPXOR             Y1, Y0, Y15
+	VPXOR             Y7, Y8, Y7
+	VPXOR             Y7, Y10, Y7
+	VPXOR             Y1, Y9, Y1
+	VPXOR             Y1, Y11, Y1
+	VPXOR             Y0, Y10, Y0
+	VPXOR             Y0, Y12, Y0
+	VPXOR             Y2, Y11, Y2
+	VPXOR             Y2, Y13, Y2
+	VPXOR             Y3, Y12, Y3
+	VPXOR             Y3, Y14, Y3
+	VPXOR             Y4, Y13, Y4
+	VPXOR             Y4, Y15, Y4
+	VPXOR             Y5, Y14, Y5
+	VPXOR             Y5, Y8, Y5
+	VPXOR             Y6, Y15, Y6
+	VPXOR             Y6, Y9, Y6
+	VMOVDQU           Y10, 8544(AX)
+	VGF2P8AFFINEQB    $0x00, 8384(AX), Y6, Y10
+	VMOVDQU           Y2, 8480(AX)
+	VPXOR             Y14, Y11, Y2
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y2, Y2
+	VPXOR             Y3, Y2, Y2
+	VPXOR             Y2, Y10, Y2
+	VMOVDQU           Y2, (SI)
+	VMOVDQU           8384(AX), Y2
+	VGF2P8AFFINEQB    $0x00, Y2, Y7, Y10
+	VMOVDQU           Y11, 8576(AX)
+	VPXOR             Y15, Y12, Y11
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y11, Y11
+	VPXOR             Y4, Y11, Y11
+	VPXOR             Y11, Y10, Y11
+	VMOVDQU           Y11, 32(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y1, Y10
+	VPXOR             Y8, Y13, Y11
+	VGF2P8AFFINEQB    $0x00, 8416(AX), Y11, Y11
+	VPXOR             Y5, Y11, Y11
+	VPXOR             Y11, Y10, Y11
+	VMOVDQU           Y11, 64(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y0, Y10
+	VPXOR             Y9, Y14, Y14
+	VMOVDQU           8416(AX), Y11
+	VGF2P8AFFINEQB    $0x00, Y11, Y14, Y14
+	VPXOR             Y6, Y14, Y14
+	VPXOR             Y14, Y10, Y14
+	VMOVDQU           Y14, 96(SI)
+	VMOVDQU           8480(AX), Y6
+	VGF2P8AFFINEQB    $0x00, Y2, Y6, Y10
+	VMOVDQU           8544(AX), Y14
+	VPXOR             Y14, Y15, Y15
+	VGF2P8AFFINEQB    $0x00, Y11, Y15, Y15
+	VPXOR             Y7, Y15, Y15
+	VPXOR             Y15, Y10, Y15
+	VMOVDQU           Y15, 128(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y3, Y3
+	VPXOR             8576(AX), Y8, Y8
+	VGF2P8AFFINEQB    $0x00, Y11, Y8, Y8
+	VPXOR             Y1, Y8, Y8
+	VPXOR             Y3, Y8, Y8
+	VMOVDQU           Y8, 160(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y4, Y4
+	VPXOR             Y12, Y9, Y12
+	VGF2P8AFFINEQB    $0x00, Y11, Y12, Y12
+	VPXOR             Y0, Y12, Y12
+	VPXOR             Y4, Y12, Y12
+	VMOVDQU           Y12, 192(SI)
+	VGF2P8AFFINEQB    $0x00, Y2, Y5, Y2
+	VPXOR             Y13, Y14, Y13
+	VGF2P8AFFINEQB    $0x00, Y11, Y13, Y11
+	VPXOR             Y6, Y11, Y11
+	VPXOR             Y2, Y11, Y11
+	VMOVDQU           Y11, 224(SI)
+	ADDQ              $+512, SI
+	DECQ              DI
+	JNZ               loop8
+	ADDQ              $+16, DX
+	DECQ              BX
+	JNZ               loop7
+	LEAQ              (CX), DX
+	LEAQ              (AX), AX
+	MOVQ              $0x00000010, BX
+
+loop9:
+	VMOVDQU      (AX), Y0
+	VPXOR        256(AX), Y0, Y0
+	VMOVDQU      32(AX), Y1
+	VPXOR        288(AX), Y1, Y1
+	VMOVDQU      64(AX), Y2
+	VPXOR        320(AX), Y2, Y2
+	VMOVDQU      96(AX), Y3
+	VPXOR        352(AX), Y3, Y3
+	VMOVDQU      128(AX), Y4
+	VPXOR        384(AX), Y4, Y4
+	VMOVDQU      160(AX), Y5
+	VPXOR        416(AX), Y5, Y5
+	VMOVDQU      192(AX), Y6
+	VPXOR        448(AX), Y6, Y6
+	VMOVDQU      224(AX), Y7
+	VPXOR        480(AX), Y7, Y7
+	VPUNPCKHBW   Y4, Y0, Y4
+	VPUNPCKHBW   Y5, Y1, Y5
+	VPUNPCKHBW   Y6, Y2, Y6
+	VPUNPCKHBW   Y7, Y3, Y7
+	VPUNPCKLBW   Y6, Y4, Y0
+	VPUNPCKHBW   Y6, Y4, Y6
+	VPUNPCKLBW   Y7, Y5, Y1
+	VPUNPCKHBW   Y7, Y5, Y7
+	VPUNPCKLBW   Y1, Y0, Y2
+	VPUNPCKHBW   Y1, Y0, Y1
+	VPUNPCKLBW   Y7, Y6, Y0
+	VPUNPCKHBW   Y7, Y6, Y7
+	VMOVDQU      X2, (DX)
+	VEXTRACTI128 $0x01, Y2, 64(DX)
+	VMOVDQU      X1, 16(DX)
+	VEXTRACTI128 $0x01, Y1, 80(DX)
+	VMOVDQU      X0, 32(DX)
+	VEXTRACTI128 $0x01, Y0, 96(DX)
+	VMOVDQU      X7, 48(DX)
+	VEXTRACTI128 $0x01, Y7, 112(DX)
+	ADDQ         $+128, DX
+	ADDQ         $+512, AX
+	DECQ         BX
+	JNZ          loop9
+	ADDQ         $+2048, CX
+	VZEROUPPER
+	RET
+
+DATA table0<>+0(SB)/8, $0x0000000000000000
+DATA table0<>+8(SB)/8, $0x0200000000000000
+DATA table0<>+16(SB)/8, $0x0000000000000000
+DATA table0<>+24(SB)/8, $0x0200000000000000
+GLOBL table0<>(SB), RODATA|NOPTR, $32
+
+DATA table1<>+0(SB)/8, $0x0000000000000080
+DATA table1<>+8(SB)/8, $0x0000000000000000
+DATA table1<>+16(SB)/8, $0x0000000000000080
+DATA table1<>+24(SB)/8, $0x0000000000000000
+GLOBL table1<>(SB), RODATA|NOPTR, $32
+
+DATA table2<>+0(SB)/8, $0x0000000000000000
+DATA table2<>+8(SB)/8, $0x0100000000000000
+DATA table2<>+16(SB)/8, $0x0000000000000000
+DATA table2<>+24(SB)/8, $0x0100000000000000
+GLOBL table2<>(SB), RODATA|NOPTR, $32
+
+DATA table3<>+0(SB)/8, $0x7060504030201000
+DATA table3<>+8(SB)/8, $0xf0e0d0c0b0a09080
+DATA table3<>+16(SB)/8, $0x7161514131211101
+DATA table3<>+24(SB)/8, $0xf1e1d1c1b1a19181
+DATA table3<>+32(SB)/8, $0x7262524232221202
+DATA table3<>+40(SB)/8, $0xf2e2d2c2b2a29282
+DATA table3<>+48(SB)/8, $0x7363534333231303
+DATA table3<>+56(SB)/8, $0xf3e3d3c3b3a39383
+DATA table3<>+64(SB)/8, $0x7464544434241404
+DATA table3<>+72(SB)/8, $0xf4e4d4c4b4a49484
+DATA table3<>+80(SB)/8, $0x7565554535251505
+DATA table3<>+88(SB)/8, $0xf5e5d5c5b5a59585
+DATA table3<>+96(SB)/8, $0x7666564636261606
+DATA table3<>+104(SB)/8, $0xf6e6d6c6b6a69686
+DATA table3<>+112(SB)/8, $0x7767574737271707
+DATA table3<>+120(SB)/8, $0xf7e7d7c7b7a79787
+DATA table3<>+128(SB)/8, $0x7868584838281808
+DATA table3<>+136(SB)/8, $0xf8e8d8c8b8a89888
+DATA table3<>+144(SB)/8, $0x7969594939291909
+DATA table3<>+152(SB)/8, $0xf9e9d9c9b9a99989
+DATA table3<>+160(SB)/8, $0x7a6a5a4a3a2a1a0a
+DATA table3<>+168(SB)/8, $0xfaeadacabaaa9a8a
+DATA table3<>+176(SB)/8, $0x7b6b5b4b3b2b1b0b
+DATA table3<>+184(SB)/8, $0xfbebdbcbbbab9b8b
+DATA table3<>+192(SB)/8, $0x7c6c5c4c3c2c1c0c
+DATA table3<>+200(SB)/8, $0xfcecdcccbcac9c8c
+DATA table3<>+208(SB)/8, $0x7d6d5d4d3d2d1d0d
+DATA table3<>+216(SB)/8, $0xfdedddcdbdad9d8d
+GLOBL table3<>(SB), RODATA|NOPTR, $224
+
+DATA table4<>+0(SB)/8, $0xf1e3c78f1f3e7cf8
+GLOBL table4<>(SB), RODATA|NOPTR, $8
+
+DATA table5<>+0(SB)/8, $0x8081028488102040
+GLOBL table5<>(SB), RODATA|NOPTR, $8
+
+DATA table6<>+0(SB)/8, $0x40c08142c4881020
+GLOBL table6<>(SB), RODATA|NOPTR, $8
+
+// func hashBatchVAESAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2, VAES
+TEXT ·hashBatchVAESAVX2(SB), $8960-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         values+0(FP), CX
+	VPBROADCASTD words<>+0(SB), Y0
+	VMOVDQU      table0<>+0(SB), Y1
+	VMOVDQU      table1<>+0(SB), Y2
+	VMOVDQU      table2<>+0(SB), Y3
+	VPBROADCASTD words<>+64(SB), Y4
+	VMOVDQU      table7<>+0(SB), Y5
+	VMOVDQU      table8<>+0(SB), Y6
+	VMOVDQU      table9<>+0(SB), Y7
+	VMOVDQU      table10<>+0(SB), Y8
+	VMOVDQU      table11<>+0(SB), Y9
+	VMOVDQU      table12<>+0(SB), Y10
+	VMOVDQU      table13<>+0(SB), Y11
+	VMOVDQU      table14<>+0(SB), Y12
+	VPBROADCASTD words<>+68(SB), Y13
+	VPBROADCASTD words<>+72(SB), Y14
+	VPBROADCASTD words<>+76(SB), Y15
+	VMOVDQU      Y15, 8192(AX)
+	VPXOR        Y4, Y1, Y15
+	LEAQ         (CX), DX
+	LEAQ         (AX), BX
+	MOVQ         $0x00000010, SI
+	VMOVDQU      Y0, 8224(AX)
+	VMOVDQU      Y1, 8256(AX)
+	VMOVDQU      Y2, 8288(AX)
+	VMOVDQU      Y3, 8320(AX)
+	VMOVDQU      Y4, 8352(AX)
+	VMOVDQU      Y5, 8384(AX)
+	VMOVDQU      Y6, 8416(AX)
+	VMOVDQU      Y7, 8448(AX)
+	VMOVDQU      Y8, 8480(AX)
+	VMOVDQU      Y9, 8512(AX)
+	VMOVDQU      Y10, 8544(AX)
+	VMOVDQU      Y11, 8576(AX)
+	VMOVDQU      Y12, 8608(AX)
+	VMOVDQU      Y13, 8640(AX)
+	VMOVDQU      Y14, 8672(AX)
+	VMOVDQU      Y15, 8704(AX)
+
+loop1:
+	VMOVDQU     (DX), X0
+	VINSERTI128 $0x01, 64(DX), Y0, Y0
+	VMOVDQU     16(DX), X1
+	VINSERTI128 $0x01, 80(DX), Y1, Y1
+	VMOVDQU     32(DX), X2
+	VINSERTI128 $0x01, 96(DX), Y2, Y2
+	VMOVDQU     48(DX), X3
+	VINSERTI128 $0x01, 112(DX), Y3, Y3
+	VMOVDQU     8288(AX), Y4
+	VPUNPCKLBW  Y4, Y0, Y5
+	VPUNPCKHBW  Y4, Y0, Y4
+	VMOVDQU     8224(AX), Y0
+	VPUNPCKLBW  Y0, Y1, Y6
+	VPUNPCKHBW  Y0, Y1, Y1
+	VPUNPCKLBW  Y0, Y2, Y7
+	VPUNPCKHBW  Y0, Y2, Y2
+	VMOVDQU     8320(AX), Y8
+	VPUNPCKLBW  Y8, Y3, Y9
+	VPUNPCKHBW  Y8, Y3, Y8
+	VPUNPCKLBW  Y7, Y5, Y3
+	VPUNPCKHBW  Y7, Y5, Y7
+	VPUNPCKLBW  Y2, Y4, Y5
+	VPUNPCKHBW  Y2, Y4, Y2
+	VPUNPCKLBW  Y9, Y6, Y4
+	VPUNPCKHBW  Y9, Y6, Y9
+	VPUNPCKLBW  Y8, Y1, Y6
+	VPUNPCKHBW  Y8, Y1, Y8
+	VPUNPCKLBW  Y4, Y3, Y1
+	VPUNPCKHBW  Y4, Y3, Y4
+	VPUNPCKLBW  Y9, Y7, Y3
+	VPUNPCKHBW  Y9, Y7, Y9
+	VPUNPCKLBW  Y6, Y5, Y7
+	VPUNPCKHBW  Y6, Y5, Y6
+	VPUNPCKLBW  Y8, Y2, Y5
+	VPUNPCKHBW  Y8, Y2, Y8
+	VPUNPCKLBW  Y7, Y1, Y2
+	VPUNPCKHBW  Y7, Y1, Y7
+	VPUNPCKLBW  Y6, Y4, Y1
+	VPUNPCKHBW  Y6, Y4, Y6
+	VPUNPCKLBW  Y5, Y3, Y4
+	VPUNPCKHBW  Y5, Y3, Y5
+	VPUNPCKLBW  Y8, Y9, Y3
+	VPUNPCKHBW  Y8, Y9, Y8
+	VPXOR       8256(AX), Y3, Y9
+	VMOVDQU     Y2, (BX)
+	VMOVDQU     Y7, 32(BX)
+	VMOVDQU     Y1, 64(BX)
+	VMOVDQU     Y6, 96(BX)
+	VMOVDQU     Y4, 128(BX)
+	VMOVDQU     Y5, 160(BX)
+	VMOVDQU     Y9, 192(BX)
+	VMOVDQU     Y8, 224(BX)
+	VMOVDQU     8352(AX), Y9
+	VPXOR       Y2, Y9, Y2
+	VPXOR       Y7, Y9, Y7
+	VPXOR       Y1, Y9, Y1
+	VPXOR       Y6, Y9, Y6
+	VPXOR       Y4, Y9, Y4
+	VPXOR       Y5, Y9, Y5
+	VPXOR       Y3, Y9, Y3
+	VPXOR       Y8, Y9, Y8
+	VMOVDQU     Y2, 256(BX)
+	VMOVDQU     Y7, 288(BX)
+	VMOVDQU     Y1, 320(BX)
+	VMOVDQU     Y6, 352(BX)
+	VMOVDQU     Y4, 384(BX)
+	VMOVDQU     Y5, 416(BX)
+	VMOVDQU     Y3, 448(BX)
+	VMOVDQU     Y8, 480(BX)
+	ADDQ        $+128, DX
+	ADDQ        $+512, BX
+	DECQ        SI
+	JNZ         loop1
+	LEAQ        table3<>+0(SB), DX
+	MOVQ        $0x0000000e, BX
+
+loop2:
+	LEAQ (AX), SI
+	MOVQ $0x00000010, DI
+
+loop3:
+	VBROADCASTI128 (DX), Y0
+	VPXOR          (SI), Y0, Y0
+	VMOVDQU        8384(AX), Y1
+	VPSHUFB        Y1, Y0, Y0
+	VMOVDQU        8224(AX), Y2
+	VAESENCLAST    Y2, Y0, Y0
+	VMOVDQU        32(SI), Y3
+	VMOVDQU        8416(AX), Y4
+	VPSHUFB        Y4, Y3, Y3
+	VAESENCLAST    Y2, Y3, Y3
+	VMOVDQU        64(SI), Y5
+	VMOVDQU        8448(AX), Y6
+	VPSHUFB        Y6, Y5, Y5
+	VAESENCLAST    Y2, Y5, Y5
+	VMOVDQU        96(SI), Y7
+	VMOVDQU        8480(AX), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VAESENCLAST    Y2, Y7, Y7
+	VMOVDQU        128(SI), Y9
+	VMOVDQU        8512(AX), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VAESENCLAST    Y2, Y9, Y9
+	VMOVDQU        160(SI), Y11
+	VMOVDQU        8544(AX), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VAESENCLAST    Y2, Y11, Y11
+	VMOVDQU        192(SI), Y13
+	VMOVDQU        8576(AX), Y14
+	VPSHUFB        Y14, Y13, Y13
+	VAESENCLAST    Y2, Y13, Y13
+	VMOVDQU        224(SI), Y15
+	VMOVDQU        8608(AX), Y14
+	VPSHUFB        Y14, Y15, Y15
+	VAESENCLAST    Y2, Y15, Y15
+	VPXOR          Y3, Y0, Y2
+	VPXOR          Y3, Y5, Y10
+	VPXOR          Y5, Y7, Y6
+	VPXOR          Y7, Y9, Y1
+	VPXOR          Y11, Y9, Y14
+	VPXOR          Y13, Y11, Y12
+	VPXOR          Y15, Y13, Y8
+	VPXOR          Y0, Y15, Y4
+	VPXOR          Y6, Y13, Y13
+	VPXOR          Y2, Y13, Y13
+	VPXOR          Y10, Y15, Y15
+	VPXOR          Y1, Y15, Y15
+	VMOVDQU        Y15, 8736(AX)
+	VPXOR          Y6, Y14, Y15
+	VPXOR          Y0, Y15, Y15
+	VPXOR          Y3, Y1, Y3
+	VPXOR          Y3, Y12, Y3
+	VPXOR          Y5, Y14, Y5
+	VPXOR          Y5, Y8, Y5
+	VPXOR          Y7, Y12, Y7
+	VPXOR          Y4, Y7, Y7
+	VPXOR          Y8, Y9, Y9
+	VPXOR          Y2, Y9, Y9
+	VPXOR          Y10, Y11, Y11
+	VPXOR          Y4, Y11, Y11
+	VPXOR          Y1, Y8, Y0
+	VMOVDQU        Y1, 8768(AX)
+	VPADDB         Y0, Y0, Y1
+	VMOVDQU        Y3, 8800(AX)
+	VMOVDQU        8640(AX), Y3
+	VPSHUFB        Y0, Y3, Y0
+	VPXOR          Y1, Y0, Y0
+	VPXOR          Y0, Y11, Y0
+	VPADDB         Y0, Y0, Y1
+	VPSHUFB        Y0, Y3, Y0
+	VMOVDQU        Y6, 8832(AX)
+	VPXOR          8672(AX), Y5, Y6
+	VPXOR          Y6, Y1, Y1
+	VPXOR          Y0, Y1, Y1
+	VMOVDQU        Y1, (SI)
+	VPXOR          Y4, Y14, Y0
+	VPADDB         Y0, Y0, Y1
+	VPSHUFB        Y0, Y3, Y0
+	VPXOR          Y1, Y13, Y1
+	VPXOR          Y0, Y1, Y1
+	VPADDB         Y1, Y1, Y0
+	VPSHUFB        Y1, Y3, Y1
+	VMOVDQU        8672(AX), Y6
+	VMOVDQU        Y14, 8864(AX)
+	VPXOR          Y6, Y7, Y14
+	VPXOR          Y0, Y14, Y0
+	VPXOR          Y1, Y0, Y0
+	VMOVDQU        Y0, 32(SI)
+	VPXOR          Y2, Y12, Y0
+	VPADDB         Y0, Y0, Y1
+	VPSHUFB        Y0, Y3, Y0
+	VMOVDQU        8736(AX), Y14
+	VPXOR          Y1, Y14, Y1
+	VPXOR          Y0, Y1, Y1
+	VPADDB         Y1, Y1, Y0
+	VPSHUFB        Y1, Y3, Y1
+	VMOVDQU        Y12, 8896(AX)
+	VPXOR          Y6, Y9, Y12
+	VPXOR          Y0, Y12, Y0
+	VPXOR          Y1, Y0, Y0
+	VMOVDQU        Y0, 64(SI)
+	VPXOR          Y10, Y8, Y8
+	VPADDB         Y8, Y8, Y0
+	VPSHUFB        Y8, Y3, Y8
+	VPXOR          Y0, Y8, Y8
+	VPXOR          Y8, Y15, Y8
+	VPADDB         Y8, Y8, Y0
+	VPSHUFB        Y8, Y3, Y8
+	VPXOR          Y6, Y11, Y11
+	VPXOR          Y0, Y11, Y0
+	VPXOR          Y0, Y8, Y0
+	VMOVDQU        Y0, 96(SI)
+	VMOVDQU        8832(AX), Y0
+	VPXOR          Y0, Y4, Y4
+	VPADDB         Y4, Y4, Y1
+	VPSHUFB        Y4, Y3, Y4
+	VMOVDQU        8800(AX), Y8
+	VPXOR          Y1, Y8, Y1
+	VPXOR          Y4, Y1, Y1
+	VPADDB         Y1, Y1, Y4
+	VPSHUFB        Y1, Y3, Y1
+	VPXOR          Y6, Y13, Y13
+	VPXOR          Y4, Y13, Y4
+	VPXOR          Y1, Y4, Y4
+	VMOVDQU        Y4, 128(SI)
+	VPXOR          8768(AX), Y2, Y2
+	VPADDB         Y2, Y2, Y1
+	VPSHUFB        Y2, Y3, Y2
+	VPXOR          Y5, Y1, Y1
+	VPXOR          Y2, Y1, Y1
+	VPADDB         Y1, Y1, Y2
+	VPSHUFB        Y1, Y3, Y1
+	VPXOR          Y6, Y14, Y14
+	VPXOR          Y2, Y14, Y2
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 160(SI)
+	VPXOR          8864(AX), Y10, Y10
+	VPADDB         Y10, Y10, Y1
+	VPSHUFB        Y10, Y3, Y10
+	VPXOR          Y1, Y10, Y10
+	VPXOR          Y7, Y10, Y10
+	VPADDB         Y10, Y10, Y1
+	VPSHUFB        Y10, Y3, Y10
+	VPXOR          Y6, Y15, Y15
+	VPXOR          Y1, Y15, Y1
+	VPXOR          Y1, Y10, Y1
+	VMOVDQU        Y1, 192(SI)
+	VPXOR          8896(AX), Y0, Y0
+	VPADDB         Y0, Y0, Y1
+	VPSHUFB        Y0, Y3, Y0
+	VPXOR          Y1, Y0, Y0
+	VPXOR          Y0, Y9, Y0
+	VPADDB         Y0, Y0, Y1
+	VPSHUFB        Y0, Y3, Y0
+	VPXOR          Y6, Y8, Y8
+	VPXOR          Y1, Y8, Y1
+	VPXOR          Y0, Y1, Y1
+	VMOVDQU        Y1, 224(SI)
+	ADDQ           $+512, SI
+	DECQ           DI
+	JNZ            loop3
+	ADDQ           $+16, DX
+	DECQ           BX
+	JNZ            loop2
+	LEAQ           table3<>+0(SB), DX
+	MOVQ           $0x0000000e, BX
+
+loop4:
+	LEAQ (AX), SI
+	MOVQ $0x00000010, DI
+
+loop5:
+	VBROADCASTI128 (DX), Y0
+	VPXOR          480(SI), Y0, Y0
+	VMOVDQU        256(SI), Y1
+	VMOVDQU        8416(AX), Y2
+	VPSHUFB        Y2, Y1, Y1
+	VMOVDQU        8192(AX), Y3
+	VAESENCLAST    Y3, Y1, Y1
+	VMOVDQU        288(SI), Y4
+	VMOVDQU        8480(AX), Y5
+	VPSHUFB        Y5, Y4, Y4
+	VAESENCLAST    Y3, Y4, Y4
+	VMOVDQU        320(SI), Y6
+	VMOVDQU        8544(AX), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VAESENCLAST    Y3, Y6, Y6
+	VMOVDQU        352(SI), Y8
+	VMOVDQU        8608(AX), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VAESENCLAST    Y3, Y8, Y8
+	VMOVDQU        384(SI), Y10
+	VMOVDQU        8384(AX), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VAESENCLAST    Y3, Y10, Y10
+	VMOVDQU        416(SI), Y12
+	VMOVDQU        8448(AX), Y13
+	VPSHUFB        Y13, Y12, Y12
+	VAESENCLAST    Y3, Y12, Y12
+	VMOVDQU        448(SI), Y14
+	VMOVDQU        8512(AX), Y15
+	VPSHUFB        Y15, Y14, Y14
+	VAESENCLAST    Y3, Y14, Y14
+	VPSHUFB        8576(AX), Y0, Y0
+	VAESENCLAST    Y3, Y0, Y3
+	VPXOR          Y1, Y4, Y0
+	VPXOR          Y4, Y6, Y9
+	VPXOR          Y6, Y8, Y7
+	VPXOR          Y10, Y8, Y15
+	VPXOR          Y12, Y10, Y5
+	VPXOR          Y14, Y12, Y13
+	VPXOR          Y3, Y14, Y2
+	VPXOR          Y1, Y3, Y11
+	VPXOR          Y0, Y14, Y14
+	VPXOR          Y7, Y14, Y14
+	VMOVDQU        Y14, 8800(AX)
+	VPXOR          Y15, Y9, Y14
+	VPXOR          Y3, Y14, Y14
+	VPXOR          Y1, Y7, Y1
+	VPXOR          Y5, Y1, Y1
+	VPXOR          Y4, Y15, Y4
+	VPXOR          Y4, Y13, Y4
+	VPXOR          Y6, Y5, Y6
+	VPXOR          Y2, Y6, Y6
+	VPXOR          Y13, Y8, Y8
+	VPXOR          Y8, Y11, Y8
+	VPXOR          Y0, Y10, Y10
+	VPXOR          Y2, Y10, Y10
+	VPXOR          Y9, Y12, Y12
+	VPXOR          Y12, Y11, Y12
+	VPXOR          Y2, Y15, Y3
+	VMOVDQU        Y15, 8896(AX)
+	VPADDB         Y3, Y3, Y15
+	VMOVDQU        Y4, 8832(AX)
+	VMOVDQU        8640(AX), Y4
+	VPSHUFB        Y3, Y4, Y3
+	VPXOR          Y15, Y12, Y15
+	VPXOR          Y3, Y15, Y15
+	VPADDB         Y15, Y15, Y3
+	VPSHUFB        Y15, Y4, Y15
+	VMOVDQU        Y7, 8864(AX)
+	VPXOR          8672(AX), Y6, Y7
+	VPXOR          Y7, Y3, Y3
+	VPXOR          Y3, Y15, Y3
+	VMOVDQU        Y3, 256(SI)
+	VPXOR          Y5, Y11, Y3
+	VPADDB         Y3, Y3, Y7
+	VPSHUFB        Y3, Y4, Y3
+	VMOVDQU        8800(AX), Y15
+	VPXOR          Y7, Y15, Y7
+	VPXOR          Y3, Y7, Y7
+	VPADDB         Y7, Y7, Y3
+	VPSHUFB        Y7, Y4, Y7
+	VMOVDQU        Y5, 8736(AX)
+	VPXOR          8672(AX), Y8, Y5
+	VPXOR          Y5, Y3, Y3
+	VPXOR          Y7, Y3, Y3
+	VMOVDQU        Y3, 288(SI)
+	VPXOR          Y0, Y13, Y3
+	VPADDB         Y3, Y3, Y5
+	VPSHUFB        Y3, Y4, Y3
+	VPXOR          Y5, Y3, Y3
+	VPXOR          Y3, Y14, Y3
+	VPADDB         Y3, Y3, Y5
+	VPSHUFB        Y3, Y4, Y3
+	VMOVDQU        8672(AX), Y7
+	VMOVDQU        Y13, 8768(AX)
+	VPXOR          Y7, Y10, Y13
+	VPXOR          Y5, Y13, Y5
+	VPXOR          Y3, Y5, Y5
+	VMOVDQU        Y5, 320(SI)
+	VPXOR          Y2, Y9, Y2
+	VPADDB         Y2, Y2, Y3
+	VPSHUFB        Y2, Y4, Y2
+	VPXOR          Y1, Y3, Y3
+	VPXOR          Y2, Y3, Y3
+	VPADDB         Y3, Y3, Y2
+	VPSHUFB        Y3, Y4, Y3
+	VPXOR          Y7, Y12, Y12
+	VPXOR          Y2, Y12, Y2
+	VPXOR          Y3, Y2, Y2
+	VMOVDQU        Y2, 352(SI)
+	VMOVDQU        8864(AX), Y2
+	VPXOR          Y2, Y11, Y11
+	VPADDB         Y11, Y11, Y3
+	VPSHUFB        Y11, Y4, Y11
+	VMOVDQU        8832(AX), Y5
+	VPXOR          Y5, Y3, Y3
+	VPXOR          Y3, Y11, Y3
+	VPADDB         Y3, Y3, Y11
+	VPSHUFB        Y3, Y4, Y3
+	VPXOR          Y7, Y15, Y15
+	VPXOR          Y11, Y15, Y11
+	VPXOR          Y3, Y11, Y11
+	VMOVDQU        Y11, 384(SI)
+	VPXOR          8896(AX), Y0, Y0
+	VPADDB         Y0, Y0, Y3
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y3, Y0, Y0
+	VPXOR          Y6, Y0, Y0
+	VPADDB         Y0, Y0, Y3
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y7, Y14, Y14
+	VPXOR          Y3, Y14, Y3
+	VPXOR          Y0, Y3, Y3
+	VMOVDQU        Y3, 416(SI)
+	VPXOR          8736(AX), Y9, Y9
+	VPADDB         Y9, Y9, Y0
+	VPSHUFB        Y9, Y4, Y9
+	VPXOR          Y0, Y9, Y9
+	VPXOR          Y9, Y8, Y9
+	VPADDB         Y9, Y9, Y0
+	VPSHUFB        Y9, Y4, Y9
+	VPXOR          Y7, Y1, Y1
+	VPXOR          Y1, Y0, Y0
+	VPXOR          Y0, Y9, Y0
+	VMOVDQU        Y0, 448(SI)
+	VPXOR          8768(AX), Y2, Y2
+	VPADDB         Y2, Y2, Y0
+	VPSHUFB        Y2, Y4, Y2
+	VPXOR          Y0, Y2, Y2
+	VPXOR          Y2, Y10, Y2
+	VPADDB         Y2, Y2, Y0
+	VPSHUFB        Y2, Y4, Y2
+	VPXOR          Y7, Y5, Y5
+	VPXOR          Y5, Y0, Y0
+	VPXOR          Y2, Y0, Y0
+	VMOVDQU        Y0, 480(SI)
+	ADDQ           $+512, SI
+	DECQ           DI
+	JNZ            loop5
+	ADDQ           $+16, DX
+	DECQ           BX
+	JNZ            loop4
+	LEAQ           (AX), DX
+	MOVQ           $0x00000010, BX
+
+loop6:
+	VMOVDQU 8352(AX), Y0
+	VPXOR   (DX), Y0, Y1
+	VPXOR   256(DX), Y1, Y1
+	VMOVDQU Y1, (DX)
+	VMOVDQU Y1, 256(DX)
+	VPXOR   32(DX), Y0, Y1
+	VPXOR   288(DX), Y1, Y1
+	VMOVDQU Y1, 32(DX)
+	VMOVDQU Y1, 288(DX)
+	VPXOR   64(DX), Y0, Y1
+	VPXOR   320(DX), Y1, Y1
+	VMOVDQU Y1, 64(DX)
+	VMOVDQU Y1, 320(DX)
+	VPXOR   96(DX), Y0, Y1
+	VPXOR   352(DX), Y1, Y1
+	VMOVDQU Y1, 96(DX)
+	VMOVDQU Y1, 352(DX)
+	VPXOR   128(DX), Y0, Y1
+	VPXOR   384(DX), Y1, Y1
+	VMOVDQU Y1, 128(DX)
+	VMOVDQU Y1, 384(DX)
+	VPXOR   160(DX), Y0, Y1
+	VPXOR   416(DX), Y1, Y1
+	VMOVDQU Y1, 160(DX)
+	VMOVDQU Y1, 416(DX)
+	VMOVDQU 8704(AX), Y1
+	VPXOR   192(DX), Y1, Y1
+	VPXOR   448(DX), Y1, Y1
+	VMOVDQU Y1, 192(DX)
+	VMOVDQU Y1, 448(DX)
+	VPXOR   224(DX), Y0, Y0
+	VPXOR   480(DX), Y0, Y0
+	VMOVDQU Y0, 224(DX)
+	VMOVDQU Y0, 480(DX)
+	ADDQ    $+512, DX
+	DECQ    BX
+	JNZ     loop6
+	LEAQ    table3<>+0(SB), DX
+	MOVQ    $0x0000000e, BX
+
+loop7:
+	LEAQ (AX), SI
+	MOVQ $0x00000010, DI
+
+loop8:
+	VBROADCASTI128 (DX), Y0
+	VPXOR          (SI), Y0, Y0
+	VPSHUFB        8384(AX), Y0, Y0
+	VMOVDQU        8224(AX), Y1
+	VAESENCLAST    Y1, Y0, Y0
+	VMOVDQU        32(SI), Y2
+	VPSHUFB        8416(AX), Y2, Y2
+	VAESENCLAST    Y1, Y2, Y2
+	VMOVDQU        64(SI), Y3
+	VPSHUFB        8448(AX), Y3, Y3
+	VAESENCLAST    Y1, Y3, Y3
+	VMOVDQU        96(SI), Y4
+	VPSHUFB        8480(AX), Y4, Y4
+	VAESENCLAST    Y1, Y4, Y4
+	VMOVDQU        128(SI), Y5
+	VPSHUFB        8512(AX), Y5, Y5
+	VAESENCLAST    Y1, Y5, Y5
+	VMOVDQU        160(SI), Y6
+	VPSHUFB        8544(AX), Y6, Y6
+	VAESENCLAST    Y1, Y6, Y6
+	VMOVDQU        192(SI), Y7
+	VPSHUFB        8576(AX), Y7, Y7
+	VAESENCLAST    Y1, Y7, Y7
+	VMOVDQU        224(SI), Y8
+	VPSHUFB        8608(AX), Y8, Y8
+	VAESENCLAST    Y1, Y8, Y1
+	VPXOR          Y2, Y0, Y8
+	VPXOR          Y2, Y3, Y9
+	VPXOR          Y3, Y4, Y10
+	VPXOR          Y4, Y5, Y11
+	VPXOR          Y5, Y6, Y12
+	VPXOR          Y6, Y7, Y13
+	VPXOR          Y7, Y1, Y14
+	VPXOR          Y1, Y0, Y15
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y7, Y8, Y7
+	VPXOR          Y1, Y9, Y1
+	VPXOR          Y1, Y11, Y1
+	VMOVDQU        Y1, 8832(AX)
+	VPXOR          Y12, Y10, Y1
+	VPXOR          Y0, Y1, Y1
+	VPXOR          Y2, Y11, Y2
+	VPXOR          Y2, Y13, Y2
+	VPXOR          Y3, Y12, Y3
+	VPXOR          Y3, Y14, Y3
+	VPXOR          Y4, Y13, Y4
+	VPXOR          Y4, Y15, Y4
+	VPXOR          Y5, Y14, Y5
+	VPXOR          Y5, Y8, Y5
+	VPXOR          Y6, Y9, Y6
+	VPXOR          Y6, Y15, Y6
+	VPXOR          Y14, Y11, Y0
+	VMOVDQU        Y11, 8768(AX)
+	VPADDB         Y0, Y0, Y11
+	VMOVDQU        Y2, 8864(AX)
+	VMOVDQU        8640(AX), Y2
+	VPSHUFB        Y0, Y2, Y0
+	VPXOR          Y0, Y11, Y0
+	VPXOR          Y6, Y0, Y0
+	VPADDB         Y0, Y0, Y11
+	VPSHUFB        Y0, Y2, Y0
+	VMOVDQU        Y10, 8736(AX)
+	VPXOR          8672(AX), Y3, Y10
+	VPXOR          Y11, Y10, Y11
+	VPXOR          Y0, Y11, Y11
+	VMOVDQU        Y11, (SI)
+	VPXOR          Y15, Y12, Y0
+	VPADDB         Y0, Y0, Y10
+	VPSHUFB        Y0, Y2, Y0
+	VPXOR          Y7, Y10, Y10
+	VPXOR          Y0, Y10, Y10
+	VPADDB         Y10, Y10, Y0
+	VPSHUFB        Y10, Y2, Y10
+	VMOVDQU        8672(AX), Y11
+	VMOVDQU        Y12, 8896(AX)
+	VPXOR          Y4, Y11, Y12
+	VPXOR          Y0, Y12, Y0
+	VPXOR          Y0, Y10, Y0
+	VMOVDQU        Y0, 32(SI)
+	VPXOR          Y8, Y13, Y0
+	VPADDB         Y0, Y0, Y10
+	VPSHUFB        Y0, Y2, Y0
+	VMOVDQU        8832(AX), Y12
+	VPXOR          Y10, Y12, Y10
+	VPXOR          Y0, Y10, Y10
+	VPADDB         Y10, Y10, Y0
+	VPSHUFB        Y10, Y2, Y10
+	VMOVDQU        Y13, 8800(AX)
+	VPXOR          Y5, Y11, Y13
+	VPXOR          Y0, Y13, Y0
+	VPXOR          Y0, Y10, Y0
+	VMOVDQU        Y0, 64(SI)
+	VPXOR          Y9, Y14, Y14
+	VPADDB         Y14, Y14, Y0
+	VPSHUFB        Y14, Y2, Y14
+	VPXOR          Y0, Y14, Y14
+	VPXOR          Y1, Y14, Y14
+	VPADDB         Y14, Y14, Y0
+	VPSHUFB        Y14, Y2, Y14
+	VPXOR          Y6, Y11, Y6
+	VPXOR          Y6, Y0, Y0
+	VPXOR          Y0, Y14, Y0
+	VMOVDQU        Y0, 96(SI)
+	VMOVDQU        8736(AX), Y0
+	VPXOR          Y0, Y15, Y15
+	VPADDB         Y15, Y15, Y6
+	VPSHUFB        Y15, Y2, Y15
+	VMOVDQU        8864(AX), Y10
+	VPXOR          Y6, Y10, Y6
+	VPXOR          Y6, Y15, Y6
+	VPADDB         Y6, Y6, Y13
+	VPSHUFB        Y6, Y2, Y6
+	VPXOR          Y7, Y11, Y7
+	VPXOR          Y7, Y13, Y13
+	VPXOR          Y6, Y13, Y13
+	VMOVDQU        Y13, 128(SI)
+	VPXOR          8768(AX), Y8, Y8
+	VPADDB         Y8, Y8, Y6
+	VPSHUFB        Y8, Y2, Y8
+	VPXOR          Y3, Y6, Y6
+	VPXOR          Y6, Y8, Y6
+	VPADDB         Y6, Y6, Y3
+	VPSHUFB        Y6, Y2, Y6
+	VPXOR          Y12, Y11, Y12
+	VPXOR          Y3, Y12, Y3
+	VPXOR          Y6, Y3, Y3
+	VMOVDQU        Y3, 160(SI)
+	VPXOR          8896(AX), Y9, Y9
+	VPADDB         Y9, Y9, Y3
+	VPSHUFB        Y9, Y2, Y9
+	VPXOR          Y3, Y9, Y9
+	VPXOR          Y4, Y9, Y9
+	VPADDB         Y9, Y9, Y3
+	VPSHUFB        Y9, Y2, Y9
+	VPXOR          Y1, Y11, Y1
+	VPXOR          Y1, Y3, Y3
+	VPXOR          Y3, Y9, Y3
+	VMOVDQU        Y3, 192(SI)
+	VPXOR          8800(AX), Y0, Y0
+	VPADDB         Y0, Y0, Y1
+	VPSHUFB        Y0, Y2, Y0
+	VPXOR          Y1, Y0, Y0
+	VPXOR          Y5, Y0, Y0
+	VPADDB         Y0, Y0, Y1
+	VPSHUFB        Y0, Y2, Y0
+	VPXOR          Y10, Y11, Y10
+	VPXOR          Y1, Y10, Y1
+	VPXOR          Y0, Y1, Y1
+	VMOVDQU        Y1, 224(SI)
+	ADDQ           $+512, SI
+	DECQ           DI
+	JNZ            loop8
+	ADDQ           $+16, DX
+	DECQ           BX
+	JNZ            loop7
+	LEAQ           (CX), DX
+	LEAQ           (AX), AX
+	MOVQ           $0x00000010, BX
+
+loop9:
+	VMOVDQU      (AX), Y0
+	VPXOR        256(AX), Y0, Y0
+	VMOVDQU      32(AX), Y1
+	VPXOR        288(AX), Y1, Y1
+	VMOVDQU      64(AX), Y2
+	VPXOR        320(AX), Y2, Y2
+	VMOVDQU      96(AX), Y3
+	VPXOR        352(AX), Y3, Y3
+	VMOVDQU      128(AX), Y4
+	VPXOR        384(AX), Y4, Y4
+	VMOVDQU      160(AX), Y5
+	VPXOR        416(AX), Y5, Y5
+	VMOVDQU      192(AX), Y6
+	VPXOR        448(AX), Y6, Y6
+	VMOVDQU      224(AX), Y7
+	VPXOR        480(AX), Y7, Y7
+	VPUNPCKHBW   Y4, Y0, Y4
+	VPUNPCKHBW   Y5, Y1, Y5
+	VPUNPCKHBW   Y6, Y2, Y6
+	VPUNPCKHBW   Y7, Y3, Y7
+	VPUNPCKLBW   Y6, Y4, Y0
+	VPUNPCKHBW   Y6, Y4, Y6
+	VPUNPCKLBW   Y7, Y5, Y1
+	VPUNPCKHBW   Y7, Y5, Y7
+	VPUNPCKLBW   Y1, Y0, Y2
+	VPUNPCKHBW   Y1, Y0, Y1
+	VPUNPCKLBW   Y7, Y6, Y0
+	VPUNPCKHBW   Y7, Y6, Y7
+	VMOVDQU      X2, (DX)
+	VEXTRACTI128 $0x01, Y2, 64(DX)
+	VMOVDQU      X1, 16(DX)
+	VEXTRACTI128 $0x01, Y1, 80(DX)
+	VMOVDQU      X0, 32(DX)
+	VEXTRACTI128 $0x01, Y0, 96(DX)
+	VMOVDQU      X7, 48(DX)
+	VEXTRACTI128 $0x01, Y7, 112(DX)
+	ADDQ         $+128, DX
+	ADDQ         $+512, AX
+	DECQ         BX
+	JNZ          loop9
+	ADDQ         $+2048, CX
+	VZEROUPPER
+	RET
+
+DATA table7<>+0(SB)/8, $0x0b0e0104070a0d00
+DATA table7<>+8(SB)/8, $0x0306090c0f020508
+DATA table7<>+16(SB)/8, $0x0b0e0104070a0d00
+DATA table7<>+24(SB)/8, $0x0306090c0f020508
+GLOBL table7<>(SB), RODATA|NOPTR, $32
+
+DATA table8<>+0(SB)/8, $0x0c0f0205080b0e01
+DATA table8<>+8(SB)/8, $0x04070a0d00030609
+DATA table8<>+16(SB)/8, $0x0c0f0205080b0e01
+DATA table8<>+24(SB)/8, $0x04070a0d00030609
+GLOBL table8<>(SB), RODATA|NOPTR, $32
+
+DATA table9<>+0(SB)/8, $0x0d000306090c0f02
+DATA table9<>+8(SB)/8, $0x05080b0e0104070a
+DATA table9<>+16(SB)/8, $0x0d000306090c0f02
+DATA table9<>+24(SB)/8, $0x05080b0e0104070a
+GLOBL table9<>(SB), RODATA|NOPTR, $32
+
+DATA table10<>+0(SB)/8, $0x0e0104070a0d0003
+DATA table10<>+8(SB)/8, $0x06090c0f0205080b
+DATA table10<>+16(SB)/8, $0x0e0104070a0d0003
+DATA table10<>+24(SB)/8, $0x06090c0f0205080b
+GLOBL table10<>(SB), RODATA|NOPTR, $32
+
+DATA table11<>+0(SB)/8, $0x0f0205080b0e0104
+DATA table11<>+8(SB)/8, $0x070a0d000306090c
+DATA table11<>+16(SB)/8, $0x0f0205080b0e0104
+DATA table11<>+24(SB)/8, $0x070a0d000306090c
+GLOBL table11<>(SB), RODATA|NOPTR, $32
+
+DATA table12<>+0(SB)/8, $0x000306090c0f0205
+DATA table12<>+8(SB)/8, $0x080b0e0104070a0d
+DATA table12<>+16(SB)/8, $0x000306090c0f0205
+DATA table12<>+24(SB)/8, $0x080b0e0104070a0d
+GLOBL table12<>(SB), RODATA|NOPTR, $32
+
+DATA table13<>+0(SB)/8, $0x0104070a0d000306
+DATA table13<>+8(SB)/8, $0x090c0f0205080b0e
+DATA table13<>+16(SB)/8, $0x0104070a0d000306
+DATA table13<>+24(SB)/8, $0x090c0f0205080b0e
+GLOBL table13<>(SB), RODATA|NOPTR, $32
+
+DATA table14<>+0(SB)/8, $0x06090c0f0205080b
+DATA table14<>+8(SB)/8, $0x0e0104070a0d0003
+DATA table14<>+16(SB)/8, $0x06090c0f0205080b
+DATA table14<>+24(SB)/8, $0x0e0104070a0d0003
+GLOBL table14<>(SB), RODATA|NOPTR, $32
+
 // func hashBatchAESNIAVX2(values *[32][64]byte)
 // Requires: AES, AVX, AVX2
 TEXT ·hashBatchAESNIAVX2(SB), $8960-8
@@ -15,19 +1380,19 @@ TEXT ·hashBatchAESNIAVX2(SB), $8960-8
 	VMOVDQU      table1<>+0(SB), Y2
 	VMOVDQU      table2<>+0(SB), Y3
 	VPBROADCASTD words<>+64(SB), Y4
-	VMOVDQU      table4<>+0(SB), Y5
-	VMOVDQU      table5<>+0(SB), Y6
-	VMOVDQU      table6<>+0(SB), Y7
-	VMOVDQU      table7<>+0(SB), Y8
-	VMOVDQU      table8<>+0(SB), Y9
-	VMOVDQU      table9<>+0(SB), Y10
-	VMOVDQU      table10<>+0(SB), Y11
-	VMOVDQU      table11<>+0(SB), Y12
+	VMOVDQU      table7<>+0(SB), Y5
+	VMOVDQU      table8<>+0(SB), Y6
+	VMOVDQU      table9<>+0(SB), Y7
+	VMOVDQU      table10<>+0(SB), Y8
+	VMOVDQU      table11<>+0(SB), Y9
+	VMOVDQU      table12<>+0(SB), Y10
+	VMOVDQU      table13<>+0(SB), Y11
+	VMOVDQU      table14<>+0(SB), Y12
 	VPBROADCASTD words<>+68(SB), Y13
 	VPBROADCASTD words<>+72(SB), Y14
 	VPBROADCASTD words<>+76(SB), Y15
 	VMOVDQU      Y15, 8192(AX)
-	VPXOR        Y1, Y4, Y15
+	VPXOR        Y4, Y1, Y15
 	LEAQ         (CX), DX
 	LEAQ         (AX), BX
 	MOVQ         $0x00000010, SI
@@ -188,128 +1553,128 @@ loop3:
 	VAESENCLAST    X3, X0, X0
 	VAESENCLAST    X3, X10, X10
 	VINSERTI128    $0x01, X10, Y0, Y10
-	VPXOR          Y2, Y5, Y0
-	VPXOR          Y7, Y5, Y3
-	VPXOR          Y9, Y7, Y6
+	VPXOR          Y5, Y2, Y0
+	VPXOR          Y5, Y7, Y3
+	VPXOR          Y7, Y9, Y6
 	VPXOR          Y11, Y9, Y1
 	VPXOR          Y13, Y11, Y14
 	VPXOR          Y15, Y13, Y12
 	VPXOR          Y10, Y15, Y8
 	VPXOR          Y2, Y10, Y4
 	VPXOR          Y6, Y15, Y15
-	VPXOR          Y15, Y0, Y15
+	VPXOR          Y0, Y15, Y15
 	VPXOR          Y3, Y10, Y10
-	VPXOR          Y10, Y1, Y10
+	VPXOR          Y1, Y10, Y10
 	VMOVDQU        Y10, 8736(AX)
-	VPXOR          Y14, Y6, Y10
-	VPXOR          Y10, Y2, Y10
-	VPXOR          Y1, Y5, Y5
+	VPXOR          Y6, Y14, Y10
+	VPXOR          Y2, Y10, Y10
+	VPXOR          Y5, Y1, Y5
 	VPXOR          Y5, Y12, Y5
-	VPXOR          Y14, Y7, Y7
+	VPXOR          Y7, Y14, Y7
 	VPXOR          Y7, Y8, Y7
 	VPXOR          Y12, Y9, Y9
-	VPXOR          Y9, Y4, Y9
+	VPXOR          Y4, Y9, Y9
 	VPXOR          Y8, Y11, Y11
-	VPXOR          Y11, Y0, Y11
+	VPXOR          Y0, Y11, Y11
 	VPXOR          Y3, Y13, Y13
-	VPXOR          Y13, Y4, Y13
-	VPXOR          Y8, Y1, Y2
+	VPXOR          Y4, Y13, Y13
+	VPXOR          Y1, Y8, Y2
 	VMOVDQU        Y1, 8768(AX)
 	VPADDB         Y2, Y2, Y1
 	VMOVDQU        Y5, 8800(AX)
 	VMOVDQU        8640(AX), Y5
 	VPSHUFB        Y2, Y5, Y2
-	VPXOR          Y2, Y1, Y2
+	VPXOR          Y1, Y2, Y2
 	VPXOR          Y2, Y13, Y2
 	VPADDB         Y2, Y2, Y1
 	VPSHUFB        Y2, Y5, Y2
 	VMOVDQU        Y6, 8832(AX)
 	VPXOR          8672(AX), Y7, Y6
-	VPXOR          Y1, Y6, Y1
-	VPXOR          Y1, Y2, Y1
+	VPXOR          Y6, Y1, Y1
+	VPXOR          Y2, Y1, Y1
 	VMOVDQU        Y1, (SI)
 	VPXOR          Y4, Y14, Y1
 	VPADDB         Y1, Y1, Y2
 	VPSHUFB        Y1, Y5, Y1
 	VPXOR          Y2, Y15, Y2
-	VPXOR          Y2, Y1, Y2
+	VPXOR          Y1, Y2, Y2
 	VPADDB         Y2, Y2, Y1
 	VPSHUFB        Y2, Y5, Y2
 	VMOVDQU        8672(AX), Y6
 	VMOVDQU        Y14, 8864(AX)
-	VPXOR          Y9, Y6, Y14
+	VPXOR          Y6, Y9, Y14
 	VPXOR          Y1, Y14, Y1
-	VPXOR          Y1, Y2, Y1
+	VPXOR          Y2, Y1, Y1
 	VMOVDQU        Y1, 32(SI)
 	VPXOR          Y0, Y12, Y1
 	VPADDB         Y1, Y1, Y2
 	VPSHUFB        Y1, Y5, Y1
 	VMOVDQU        8736(AX), Y14
 	VPXOR          Y2, Y14, Y2
-	VPXOR          Y2, Y1, Y2
+	VPXOR          Y1, Y2, Y2
 	VPADDB         Y2, Y2, Y1
 	VPSHUFB        Y2, Y5, Y2
 	VMOVDQU        Y12, 8896(AX)
-	VPXOR          Y11, Y6, Y12
+	VPXOR          Y6, Y11, Y12
 	VPXOR          Y1, Y12, Y1
-	VPXOR          Y1, Y2, Y1
+	VPXOR          Y2, Y1, Y1
 	VMOVDQU        Y1, 64(SI)
 	VPXOR          Y3, Y8, Y8
 	VPADDB         Y8, Y8, Y1
 	VPSHUFB        Y8, Y5, Y8
-	VPXOR          Y8, Y1, Y8
+	VPXOR          Y1, Y8, Y8
 	VPXOR          Y8, Y10, Y8
 	VPADDB         Y8, Y8, Y1
 	VPSHUFB        Y8, Y5, Y8
-	VPXOR          Y13, Y6, Y13
+	VPXOR          Y6, Y13, Y13
 	VPXOR          Y1, Y13, Y1
 	VPXOR          Y1, Y8, Y1
 	VMOVDQU        Y1, 96(SI)
 	VMOVDQU        8832(AX), Y1
-	VPXOR          Y4, Y1, Y4
+	VPXOR          Y1, Y4, Y4
 	VPADDB         Y4, Y4, Y2
 	VPSHUFB        Y4, Y5, Y4
 	VMOVDQU        8800(AX), Y8
 	VPXOR          Y2, Y8, Y2
-	VPXOR          Y2, Y4, Y2
+	VPXOR          Y4, Y2, Y2
 	VPADDB         Y2, Y2, Y4
 	VPSHUFB        Y2, Y5, Y2
-	VPXOR          Y15, Y6, Y15
+	VPXOR          Y6, Y15, Y15
 	VPXOR          Y4, Y15, Y4
-	VPXOR          Y4, Y2, Y4
+	VPXOR          Y2, Y4, Y4
 	VMOVDQU        Y4, 128(SI)
 	VPXOR          8768(AX), Y0, Y0
 	VPADDB         Y0, Y0, Y2
 	VPSHUFB        Y0, Y5, Y0
-	VPXOR          Y2, Y7, Y2
-	VPXOR          Y2, Y0, Y2
+	VPXOR          Y7, Y2, Y2
+	VPXOR          Y0, Y2, Y2
 	VPADDB         Y2, Y2, Y0
 	VPSHUFB        Y2, Y5, Y2
-	VPXOR          Y14, Y6, Y14
+	VPXOR          Y6, Y14, Y14
 	VPXOR          Y0, Y14, Y0
-	VPXOR          Y0, Y2, Y0
+	VPXOR          Y2, Y0, Y0
 	VMOVDQU        Y0, 160(SI)
 	VPXOR          8864(AX), Y3, Y3
 	VPADDB         Y3, Y3, Y0
 	VPSHUFB        Y3, Y5, Y3
-	VPXOR          Y3, Y0, Y3
+	VPXOR          Y0, Y3, Y3
 	VPXOR          Y3, Y9, Y3
 	VPADDB         Y3, Y3, Y0
 	VPSHUFB        Y3, Y5, Y3
-	VPXOR          Y10, Y6, Y10
+	VPXOR          Y6, Y10, Y10
 	VPXOR          Y0, Y10, Y0
-	VPXOR          Y0, Y3, Y0
+	VPXOR          Y3, Y0, Y0
 	VMOVDQU        Y0, 192(SI)
 	VPXOR          8896(AX), Y1, Y1
 	VPADDB         Y1, Y1, Y0
 	VPSHUFB        Y1, Y5, Y1
-	VPXOR          Y1, Y0, Y1
+	VPXOR          Y0, Y1, Y1
 	VPXOR          Y1, Y11, Y1
 	VPADDB         Y1, Y1, Y0
 	VPSHUFB        Y1, Y5, Y1
-	VPXOR          Y8, Y6, Y8
+	VPXOR          Y6, Y8, Y8
 	VPXOR          Y0, Y8, Y0
-	VPXOR          Y0, Y1, Y0
+	VPXOR          Y1, Y0, Y0
 	VMOVDQU        Y0, 224(SI)
 	ADDQ           $+512, SI
 	DECQ           DI
@@ -383,29 +1748,29 @@ loop5:
 	VAESENCLAST    X4, X0, X0
 	VAESENCLAST    X4, X1, X4
 	VINSERTI128    $0x01, X4, Y0, Y4
-	VPXOR          Y6, Y3, Y0
-	VPXOR          Y8, Y6, Y1
+	VPXOR          Y3, Y6, Y0
+	VPXOR          Y6, Y8, Y1
 	VPXOR          Y10, Y8, Y7
 	VPXOR          Y12, Y10, Y15
 	VPXOR          Y14, Y12, Y5
 	VPXOR          Y9, Y14, Y13
 	VPXOR          Y4, Y9, Y2
-	VPXOR          Y4, Y3, Y11
+	VPXOR          Y3, Y4, Y11
 	VPXOR          Y0, Y9, Y9
-	VPXOR          Y9, Y7, Y9
+	VPXOR          Y7, Y9, Y9
 	VMOVDQU        Y9, 8800(AX)
-	VPXOR          Y15, Y1, Y9
-	VPXOR          Y9, Y4, Y9
-	VPXOR          Y7, Y3, Y3
-	VPXOR          Y3, Y5, Y3
-	VPXOR          Y15, Y6, Y6
+	VPXOR          Y1, Y15, Y9
+	VPXOR          Y4, Y9, Y9
+	VPXOR          Y3, Y7, Y3
+	VPXOR          Y5, Y3, Y3
+	VPXOR          Y6, Y15, Y6
 	VPXOR          Y6, Y13, Y6
 	VPXOR          Y5, Y8, Y8
-	VPXOR          Y8, Y2, Y8
+	VPXOR          Y2, Y8, Y8
 	VPXOR          Y13, Y10, Y10
 	VPXOR          Y10, Y11, Y10
 	VPXOR          Y0, Y12, Y12
-	VPXOR          Y12, Y2, Y12
+	VPXOR          Y2, Y12, Y12
 	VPXOR          Y1, Y14, Y14
 	VPXOR          Y14, Y11, Y14
 	VPXOR          Y2, Y15, Y4
@@ -415,96 +1780,96 @@ loop5:
 	VMOVDQU        8640(AX), Y6
 	VPSHUFB        Y4, Y6, Y4
 	VPXOR          Y15, Y14, Y15
-	VPXOR          Y15, Y4, Y15
+	VPXOR          Y4, Y15, Y15
 	VPADDB         Y15, Y15, Y4
 	VPSHUFB        Y15, Y6, Y15
 	VMOVDQU        Y7, 8864(AX)
 	VPXOR          8672(AX), Y8, Y7
-	VPXOR          Y4, Y7, Y4
+	VPXOR          Y7, Y4, Y4
 	VPXOR          Y4, Y15, Y4
 	VMOVDQU        Y4, 256(SI)
-	VPXOR          Y11, Y5, Y4
+	VPXOR          Y5, Y11, Y4
 	VPADDB         Y4, Y4, Y7
 	VPSHUFB        Y4, Y6, Y4
 	VMOVDQU        8800(AX), Y15
 	VPXOR          Y7, Y15, Y7
-	VPXOR          Y7, Y4, Y7
+	VPXOR          Y4, Y7, Y7
 	VPADDB         Y7, Y7, Y4
 	VPSHUFB        Y7, Y6, Y7
 	VMOVDQU        Y5, 8736(AX)
 	VPXOR          8672(AX), Y10, Y5
-	VPXOR          Y4, Y5, Y4
-	VPXOR          Y4, Y7, Y4
+	VPXOR          Y5, Y4, Y4
+	VPXOR          Y7, Y4, Y4
 	VMOVDQU        Y4, 288(SI)
 	VPXOR          Y0, Y13, Y4
 	VPADDB         Y4, Y4, Y5
 	VPSHUFB        Y4, Y6, Y4
-	VPXOR          Y4, Y5, Y4
+	VPXOR          Y5, Y4, Y4
 	VPXOR          Y4, Y9, Y4
 	VPADDB         Y4, Y4, Y5
 	VPSHUFB        Y4, Y6, Y4
 	VMOVDQU        8672(AX), Y7
 	VMOVDQU        Y13, 8768(AX)
-	VPXOR          Y12, Y7, Y13
+	VPXOR          Y7, Y12, Y13
 	VPXOR          Y5, Y13, Y5
-	VPXOR          Y5, Y4, Y5
+	VPXOR          Y4, Y5, Y5
 	VMOVDQU        Y5, 320(SI)
-	VPXOR          Y2, Y1, Y2
+	VPXOR          Y1, Y2, Y2
 	VPADDB         Y2, Y2, Y4
 	VPSHUFB        Y2, Y6, Y2
-	VPXOR          Y4, Y3, Y4
-	VPXOR          Y4, Y2, Y4
+	VPXOR          Y3, Y4, Y4
+	VPXOR          Y2, Y4, Y4
 	VPADDB         Y4, Y4, Y2
 	VPSHUFB        Y4, Y6, Y4
-	VPXOR          Y14, Y7, Y14
+	VPXOR          Y7, Y14, Y14
 	VPXOR          Y2, Y14, Y2
-	VPXOR          Y2, Y4, Y2
+	VPXOR          Y4, Y2, Y2
 	VMOVDQU        Y2, 352(SI)
 	VMOVDQU        8864(AX), Y2
-	VPXOR          Y11, Y2, Y11
+	VPXOR          Y2, Y11, Y11
 	VPADDB         Y11, Y11, Y4
 	VPSHUFB        Y11, Y6, Y11
 	VMOVDQU        8832(AX), Y5
-	VPXOR          Y4, Y5, Y4
+	VPXOR          Y5, Y4, Y4
 	VPXOR          Y4, Y11, Y4
 	VPADDB         Y4, Y4, Y11
 	VPSHUFB        Y4, Y6, Y4
-	VPXOR          Y15, Y7, Y15
+	VPXOR          Y7, Y15, Y15
 	VPXOR          Y11, Y15, Y11
-	VPXOR          Y11, Y4, Y11
+	VPXOR          Y4, Y11, Y11
 	VMOVDQU        Y11, 384(SI)
 	VPXOR          8896(AX), Y0, Y0
 	VPADDB         Y0, Y0, Y4
 	VPSHUFB        Y0, Y6, Y0
-	VPXOR          Y0, Y4, Y0
+	VPXOR          Y4, Y0, Y0
 	VPXOR          Y0, Y8, Y0
 	VPADDB         Y0, Y0, Y4
 	VPSHUFB        Y0, Y6, Y0
-	VPXOR          Y9, Y7, Y9
+	VPXOR          Y7, Y9, Y9
 	VPXOR          Y4, Y9, Y4
-	VPXOR          Y4, Y0, Y4
+	VPXOR          Y0, Y4, Y4
 	VMOVDQU        Y4, 416(SI)
 	VPXOR          8736(AX), Y1, Y1
 	VPADDB         Y1, Y1, Y0
 	VPSHUFB        Y1, Y6, Y1
-	VPXOR          Y1, Y0, Y1
+	VPXOR          Y0, Y1, Y1
 	VPXOR          Y1, Y10, Y1
 	VPADDB         Y1, Y1, Y0
 	VPSHUFB        Y1, Y6, Y1
-	VPXOR          Y3, Y7, Y3
-	VPXOR          Y0, Y3, Y0
-	VPXOR          Y0, Y1, Y0
+	VPXOR          Y7, Y3, Y3
+	VPXOR          Y3, Y0, Y0
+	VPXOR          Y1, Y0, Y0
 	VMOVDQU        Y0, 448(SI)
 	VPXOR          8768(AX), Y2, Y2
 	VPADDB         Y2, Y2, Y0
 	VPSHUFB        Y2, Y6, Y2
-	VPXOR          Y2, Y0, Y2
+	VPXOR          Y0, Y2, Y2
 	VPXOR          Y2, Y12, Y2
 	VPADDB         Y2, Y2, Y0
 	VPSHUFB        Y2, Y6, Y2
-	VPXOR          Y5, Y7, Y5
-	VPXOR          Y0, Y5, Y0
-	VPXOR          Y0, Y2, Y0
+	VPXOR          Y7, Y5, Y5
+	VPXOR          Y5, Y0, Y0
+	VPXOR          Y2, Y0, Y0
 	VMOVDQU        Y0, 480(SI)
 	ADDQ           $+512, SI
 	DECQ           DI
@@ -611,30 +1976,30 @@ loop8:
 	VAESENCLAST    X2, X0, X0
 	VAESENCLAST    X2, X9, X2
 	VINSERTI128    $0x01, X2, Y0, Y2
-	VPXOR          Y1, Y3, Y0
-	VPXOR          Y4, Y3, Y9
-	VPXOR          Y5, Y4, Y10
-	VPXOR          Y6, Y5, Y11
-	VPXOR          Y7, Y6, Y12
-	VPXOR          Y8, Y7, Y13
+	VPXOR          Y3, Y1, Y0
+	VPXOR          Y3, Y4, Y9
+	VPXOR          Y4, Y5, Y10
+	VPXOR          Y5, Y6, Y11
+	VPXOR          Y6, Y7, Y12
+	VPXOR          Y7, Y8, Y13
 	VPXOR          Y2, Y8, Y14
-	VPXOR          Y1, Y2, Y15
+	VPXOR          Y2, Y1, Y15
 	VPXOR          Y10, Y8, Y8
-	VPXOR          Y8, Y0, Y8
-	VPXOR          Y9, Y2, Y2
+	VPXOR          Y0, Y8, Y8
+	VPXOR          Y2, Y9, Y2
 	VPXOR          Y2, Y11, Y2
 	VMOVDQU        Y2, 8832(AX)
 	VPXOR          Y12, Y10, Y2
-	VPXOR          Y2, Y1, Y2
-	VPXOR          Y11, Y3, Y3
+	VPXOR          Y1, Y2, Y2
+	VPXOR          Y3, Y11, Y3
 	VPXOR          Y3, Y13, Y3
-	VPXOR          Y12, Y4, Y4
+	VPXOR          Y4, Y12, Y4
 	VPXOR          Y4, Y14, Y4
-	VPXOR          Y13, Y5, Y5
+	VPXOR          Y5, Y13, Y5
 	VPXOR          Y5, Y15, Y5
-	VPXOR          Y14, Y6, Y6
-	VPXOR          Y6, Y0, Y6
-	VPXOR          Y9, Y7, Y7
+	VPXOR          Y6, Y14, Y6
+	VPXOR          Y0, Y6, Y6
+	VPXOR          Y7, Y9, Y7
 	VPXOR          Y7, Y15, Y7
 	VPXOR          Y14, Y11, Y1
 	VMOVDQU        Y11, 8768(AX)
@@ -643,19 +2008,19 @@ loop8:
 	VMOVDQU        8640(AX), Y3
 	VPSHUFB        Y1, Y3, Y1
 	VPXOR          Y1, Y11, Y1
-	VPXOR          Y1, Y7, Y1
+	VPXOR          Y7, Y1, Y1
 	VPADDB         Y1, Y1, Y11
 	VPSHUFB        Y1, Y3, Y1
 	VMOVDQU        Y10, 8736(AX)
 	VPXOR          8672(AX), Y4, Y10
 	VPXOR          Y11, Y10, Y11
-	VPXOR          Y11, Y1, Y11
+	VPXOR          Y1, Y11, Y11
 	VMOVDQU        Y11, (SI)
 	VPXOR          Y15, Y12, Y1
 	VPADDB         Y1, Y1, Y10
 	VPSHUFB        Y1, Y3, Y1
 	VPXOR          Y10, Y8, Y10
-	VPXOR          Y10, Y1, Y10
+	VPXOR          Y1, Y10, Y10
 	VPADDB         Y10, Y10, Y1
 	VPSHUFB        Y10, Y3, Y10
 	VMOVDQU        8672(AX), Y11
@@ -669,7 +2034,7 @@ loop8:
 	VPSHUFB        Y1, Y3, Y1
 	VMOVDQU        8832(AX), Y12
 	VPXOR          Y10, Y12, Y10
-	VPXOR          Y10, Y1, Y10
+	VPXOR          Y1, Y10, Y10
 	VPADDB         Y10, Y10, Y1
 	VPSHUFB        Y10, Y3, Y10
 	VMOVDQU        Y13, 8800(AX)
@@ -680,16 +2045,16 @@ loop8:
 	VPXOR          Y9, Y14, Y14
 	VPADDB         Y14, Y14, Y1
 	VPSHUFB        Y14, Y3, Y14
-	VPXOR          Y14, Y1, Y14
-	VPXOR          Y14, Y2, Y14
+	VPXOR          Y1, Y14, Y14
+	VPXOR          Y2, Y14, Y14
 	VPADDB         Y14, Y14, Y1
 	VPSHUFB        Y14, Y3, Y14
 	VPXOR          Y7, Y11, Y7
-	VPXOR          Y1, Y7, Y1
+	VPXOR          Y7, Y1, Y1
 	VPXOR          Y1, Y14, Y1
 	VMOVDQU        Y1, 96(SI)
 	VMOVDQU        8736(AX), Y1
-	VPXOR          Y15, Y1, Y15
+	VPXOR          Y1, Y15, Y15
 	VPADDB         Y15, Y15, Y7
 	VPSHUFB        Y15, Y3, Y15
 	VMOVDQU        8864(AX), Y10
@@ -699,40 +2064,40 @@ loop8:
 	VPSHUFB        Y7, Y3, Y7
 	VPXOR          Y8, Y11, Y8
 	VPXOR          Y13, Y8, Y13
-	VPXOR          Y13, Y7, Y13
+	VPXOR          Y7, Y13, Y13
 	VMOVDQU        Y13, 128(SI)
 	VPXOR          8768(AX), Y0, Y0
 	VPADDB         Y0, Y0, Y7
 	VPSHUFB        Y0, Y3, Y0
-	VPXOR          Y7, Y4, Y7
-	VPXOR          Y7, Y0, Y7
+	VPXOR          Y4, Y7, Y7
+	VPXOR          Y0, Y7, Y7
 	VPADDB         Y7, Y7, Y0
 	VPSHUFB        Y7, Y3, Y7
 	VPXOR          Y12, Y11, Y12
 	VPXOR          Y0, Y12, Y0
-	VPXOR          Y0, Y7, Y0
+	VPXOR          Y7, Y0, Y0
 	VMOVDQU        Y0, 160(SI)
 	VPXOR          8896(AX), Y9, Y9
 	VPADDB         Y9, Y9, Y0
 	VPSHUFB        Y9, Y3, Y9
-	VPXOR          Y9, Y0, Y9
-	VPXOR          Y9, Y5, Y9
+	VPXOR          Y0, Y9, Y9
+	VPXOR          Y5, Y9, Y9
 	VPADDB         Y9, Y9, Y0
 	VPSHUFB        Y9, Y3, Y9
 	VPXOR          Y2, Y11, Y2
-	VPXOR          Y0, Y2, Y0
+	VPXOR          Y2, Y0, Y0
 	VPXOR          Y0, Y9, Y0
 	VMOVDQU        Y0, 192(SI)
 	VPXOR          8800(AX), Y1, Y1
 	VPADDB         Y1, Y1, Y0
 	VPSHUFB        Y1, Y3, Y1
-	VPXOR          Y1, Y0, Y1
-	VPXOR          Y1, Y6, Y1
+	VPXOR          Y0, Y1, Y1
+	VPXOR          Y6, Y1, Y1
 	VPADDB         Y1, Y1, Y0
 	VPSHUFB        Y1, Y3, Y1
 	VPXOR          Y10, Y11, Y10
 	VPXOR          Y0, Y10, Y0
-	VPXOR          Y0, Y1, Y0
+	VPXOR          Y1, Y0, Y0
 	VMOVDQU        Y0, 224(SI)
 	ADDQ           $+512, SI
 	DECQ           DI
@@ -789,102 +2154,6 @@ loop9:
 	VZEROUPPER
 	RET
 
-DATA table0<>+0(SB)/8, $0x0000000000000000
-DATA table0<>+8(SB)/8, $0x0200000000000000
-DATA table0<>+16(SB)/8, $0x0000000000000000
-DATA table0<>+24(SB)/8, $0x0200000000000000
-GLOBL table0<>(SB), RODATA|NOPTR, $32
-
-DATA table1<>+0(SB)/8, $0x0000000000000080
-DATA table1<>+8(SB)/8, $0x0000000000000000
-DATA table1<>+16(SB)/8, $0x0000000000000080
-DATA table1<>+24(SB)/8, $0x0000000000000000
-GLOBL table1<>(SB), RODATA|NOPTR, $32
-
-DATA table2<>+0(SB)/8, $0x0000000000000000
-DATA table2<>+8(SB)/8, $0x0100000000000000
-DATA table2<>+16(SB)/8, $0x0000000000000000
-DATA table2<>+24(SB)/8, $0x0100000000000000
-GLOBL table2<>(SB), RODATA|NOPTR, $32
-
-DATA table3<>+0(SB)/8, $0x7060504030201000
-DATA table3<>+8(SB)/8, $0xf0e0d0c0b0a09080
-DATA table3<>+16(SB)/8, $0x7161514131211101
-DATA table3<>+24(SB)/8, $0xf1e1d1c1b1a19181
-DATA table3<>+32(SB)/8, $0x7262524232221202
-DATA table3<>+40(SB)/8, $0xf2e2d2c2b2a29282
-DATA table3<>+48(SB)/8, $0x7363534333231303
-DATA table3<>+56(SB)/8, $0xf3e3d3c3b3a39383
-DATA table3<>+64(SB)/8, $0x7464544434241404
-DATA table3<>+72(SB)/8, $0xf4e4d4c4b4a49484
-DATA table3<>+80(SB)/8, $0x7565554535251505
-DATA table3<>+88(SB)/8, $0xf5e5d5c5b5a59585
-DATA table3<>+96(SB)/8, $0x7666564636261606
-DATA table3<>+104(SB)/8, $0xf6e6d6c6b6a69686
-DATA table3<>+112(SB)/8, $0x7767574737271707
-DATA table3<>+120(SB)/8, $0xf7e7d7c7b7a79787
-DATA table3<>+128(SB)/8, $0x7868584838281808
-DATA table3<>+136(SB)/8, $0xf8e8d8c8b8a89888
-DATA table3<>+144(SB)/8, $0x7969594939291909
-DATA table3<>+152(SB)/8, $0xf9e9d9c9b9a99989
-DATA table3<>+160(SB)/8, $0x7a6a5a4a3a2a1a0a
-DATA table3<>+168(SB)/8, $0xfaeadacabaaa9a8a
-DATA table3<>+176(SB)/8, $0x7b6b5b4b3b2b1b0b
-DATA table3<>+184(SB)/8, $0xfbebdbcbbbab9b8b
-DATA table3<>+192(SB)/8, $0x7c6c5c4c3c2c1c0c
-DATA table3<>+200(SB)/8, $0xfcecdcccbcac9c8c
-DATA table3<>+208(SB)/8, $0x7d6d5d4d3d2d1d0d
-DATA table3<>+216(SB)/8, $0xfdedddcdbdad9d8d
-GLOBL table3<>(SB), RODATA|NOPTR, $224
-
-DATA table4<>+0(SB)/8, $0x0b0e0104070a0d00
-DATA table4<>+8(SB)/8, $0x0306090c0f020508
-DATA table4<>+16(SB)/8, $0x0b0e0104070a0d00
-DATA table4<>+24(SB)/8, $0x0306090c0f020508
-GLOBL table4<>(SB), RODATA|NOPTR, $32
-
-DATA table5<>+0(SB)/8, $0x0c0f0205080b0e01
-DATA table5<>+8(SB)/8, $0x04070a0d00030609
-DATA table5<>+16(SB)/8, $0x0c0f0205080b0e01
-DATA table5<>+24(SB)/8, $0x04070a0d00030609
-GLOBL table5<>(SB), RODATA|NOPTR, $32
-
-DATA table6<>+0(SB)/8, $0x0d000306090c0f02
-DATA table6<>+8(SB)/8, $0x05080b0e0104070a
-DATA table6<>+16(SB)/8, $0x0d000306090c0f02
-DATA table6<>+24(SB)/8, $0x05080b0e0104070a
-GLOBL table6<>(SB), RODATA|NOPTR, $32
-
-DATA table7<>+0(SB)/8, $0x0e0104070a0d0003
-DATA table7<>+8(SB)/8, $0x06090c0f0205080b
-DATA table7<>+16(SB)/8, $0x0e0104070a0d0003
-DATA table7<>+24(SB)/8, $0x06090c0f0205080b
-GLOBL table7<>(SB), RODATA|NOPTR, $32
-
-DATA table8<>+0(SB)/8, $0x0f0205080b0e0104
-DATA table8<>+8(SB)/8, $0x070a0d000306090c
-DATA table8<>+16(SB)/8, $0x0f0205080b0e0104
-DATA table8<>+24(SB)/8, $0x070a0d000306090c
-GLOBL table8<>(SB), RODATA|NOPTR, $32
-
-DATA table9<>+0(SB)/8, $0x000306090c0f0205
-DATA table9<>+8(SB)/8, $0x080b0e0104070a0d
-DATA table9<>+16(SB)/8, $0x000306090c0f0205
-DATA table9<>+24(SB)/8, $0x080b0e0104070a0d
-GLOBL table9<>(SB), RODATA|NOPTR, $32
-
-DATA table10<>+0(SB)/8, $0x0104070a0d000306
-DATA table10<>+8(SB)/8, $0x090c0f0205080b0e
-DATA table10<>+16(SB)/8, $0x0104070a0d000306
-DATA table10<>+24(SB)/8, $0x090c0f0205080b0e
-GLOBL table10<>(SB), RODATA|NOPTR, $32
-
-DATA table11<>+0(SB)/8, $0x06090c0f0205080b
-DATA table11<>+8(SB)/8, $0x0e0104070a0d0003
-DATA table11<>+16(SB)/8, $0x06090c0f0205080b
-DATA table11<>+24(SB)/8, $0x0e0104070a0d0003
-GLOBL table11<>(SB), RODATA|NOPTR, $32
-
 // func hashBatchVAESGFNIAVX512(values *[32][64]byte)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, GFNI
 TEXT ·hashBatchVAESGFNIAVX512(SB), $8832-8
@@ -892,13 +2161,13 @@ TEXT ·hashBatchVAESGFNIAVX512(SB), $8832-8
 	ANDQ         $-64, AX
 	MOVQ         values+0(FP), CX
 	VPBROADCASTD words<>+0(SB), Z0
-	VMOVDQU32    table12<>+0(SB), Z1
-	VMOVDQU32    table13<>+0(SB), Z2
-	VMOVDQU32    table14<>+0(SB), Z3
+	VMOVDQU32    table15<>+0(SB), Z1
+	VMOVDQU32    table16<>+0(SB), Z2
+	VMOVDQU32    table17<>+0(SB), Z3
 	VPBROADCASTD words<>+64(SB), Z4
-	VPBROADCASTQ table15<>+0(SB), Z5
-	VPBROADCASTQ table16<>+0(SB), Z6
-	VPBROADCASTQ table17<>+0(SB), Z7
+	VPBROADCASTQ table4<>+0(SB), Z5
+	VPBROADCASTQ table5<>+0(SB), Z6
+	VPBROADCASTQ table6<>+0(SB), Z7
 	VPXORD       Z1, Z4, Z8
 	LEAQ         (CX), DX
 	LEAQ         (AX), BX
@@ -1384,44 +2653,35 @@ loop9:
 	VZEROUPPER
 	RET
 
-DATA table12<>+0(SB)/8, $0x0000000000000000
-DATA table12<>+8(SB)/8, $0x0200000000000000
-DATA table12<>+16(SB)/8, $0x0000000000000000
-DATA table12<>+24(SB)/8, $0x0200000000000000
-DATA table12<>+32(SB)/8, $0x0000000000000000
-DATA table12<>+40(SB)/8, $0x0200000000000000
-DATA table12<>+48(SB)/8, $0x0000000000000000
-DATA table12<>+56(SB)/8, $0x0200000000000000
-GLOBL table12<>(SB), RODATA|NOPTR, $64
+DATA table15<>+0(SB)/8, $0x0000000000000000
+DATA table15<>+8(SB)/8, $0x0200000000000000
+DATA table15<>+16(SB)/8, $0x0000000000000000
+DATA table15<>+24(SB)/8, $0x0200000000000000
+DATA table15<>+32(SB)/8, $0x0000000000000000
+DATA table15<>+40(SB)/8, $0x0200000000000000
+DATA table15<>+48(SB)/8, $0x0000000000000000
+DATA table15<>+56(SB)/8, $0x0200000000000000
+GLOBL table15<>(SB), RODATA|NOPTR, $64
 
-DATA table13<>+0(SB)/8, $0x0000000000000080
-DATA table13<>+8(SB)/8, $0x0000000000000000
-DATA table13<>+16(SB)/8, $0x0000000000000080
-DATA table13<>+24(SB)/8, $0x0000000000000000
-DATA table13<>+32(SB)/8, $0x0000000000000080
-DATA table13<>+40(SB)/8, $0x0000000000000000
-DATA table13<>+48(SB)/8, $0x0000000000000080
-DATA table13<>+56(SB)/8, $0x0000000000000000
-GLOBL table13<>(SB), RODATA|NOPTR, $64
+DATA table16<>+0(SB)/8, $0x0000000000000080
+DATA table16<>+8(SB)/8, $0x0000000000000000
+DATA table16<>+16(SB)/8, $0x0000000000000080
+DATA table16<>+24(SB)/8, $0x0000000000000000
+DATA table16<>+32(SB)/8, $0x0000000000000080
+DATA table16<>+40(SB)/8, $0x0000000000000000
+DATA table16<>+48(SB)/8, $0x0000000000000080
+DATA table16<>+56(SB)/8, $0x0000000000000000
+GLOBL table16<>(SB), RODATA|NOPTR, $64
 
-DATA table14<>+0(SB)/8, $0x0000000000000000
-DATA table14<>+8(SB)/8, $0x0100000000000000
-DATA table14<>+16(SB)/8, $0x0000000000000000
-DATA table14<>+24(SB)/8, $0x0100000000000000
-DATA table14<>+32(SB)/8, $0x0000000000000000
-DATA table14<>+40(SB)/8, $0x0100000000000000
-DATA table14<>+48(SB)/8, $0x0000000000000000
-DATA table14<>+56(SB)/8, $0x0100000000000000
-GLOBL table14<>(SB), RODATA|NOPTR, $64
-
-DATA table15<>+0(SB)/8, $0xf1e3c78f1f3e7cf8
-GLOBL table15<>(SB), RODATA|NOPTR, $8
-
-DATA table16<>+0(SB)/8, $0x8081028488102040
-GLOBL table16<>(SB), RODATA|NOPTR, $8
-
-DATA table17<>+0(SB)/8, $0x40c08142c4881020
-GLOBL table17<>(SB), RODATA|NOPTR, $8
+DATA table17<>+0(SB)/8, $0x0000000000000000
+DATA table17<>+8(SB)/8, $0x0100000000000000
+DATA table17<>+16(SB)/8, $0x0000000000000000
+DATA table17<>+24(SB)/8, $0x0100000000000000
+DATA table17<>+32(SB)/8, $0x0000000000000000
+DATA table17<>+40(SB)/8, $0x0100000000000000
+DATA table17<>+48(SB)/8, $0x0000000000000000
+DATA table17<>+56(SB)/8, $0x0100000000000000
+GLOBL table17<>(SB), RODATA|NOPTR, $64
 
 DATA words<>+0(SB)/4, $0x00000000
 DATA words<>+4(SB)/4, $0x00000001

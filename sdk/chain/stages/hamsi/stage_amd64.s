@@ -46,70 +46,70 @@ loop3:
 	ANDL         $0x000000f0, R13
 	VMOVDQU      2048(BX)(R12*4), Y2
 	VPXOR        3072(BX)(R13*4), Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VMOVDQU      2080(BX)(R12*4), Y0
 	VPXOR        3104(BX)(R13*4), Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	MOVBLZX      2(R9), R13
 	MOVL         R13, R12
 	SHLB         $0x04, R12
 	ANDL         $0x000000f0, R13
 	VMOVDQU      4096(BX)(R12*4), Y1
 	VPXOR        5120(BX)(R13*4), Y1, Y1
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      4128(BX)(R12*4), Y1
 	VPXOR        5152(BX)(R13*4), Y1, Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	MOVBLZX      3(R9), R13
 	MOVL         R13, R12
 	SHLB         $0x04, R12
 	ANDL         $0x000000f0, R13
 	VMOVDQU      6144(BX)(R12*4), Y1
 	VPXOR        7168(BX)(R13*4), Y1, Y1
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      6176(BX)(R12*4), Y1
 	VPXOR        7200(BX)(R13*4), Y1, Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	MOVBLZX      4(R9), R13
 	MOVL         R13, R12
 	SHLB         $0x04, R12
 	ANDL         $0x000000f0, R13
 	VMOVDQU      8192(BX)(R12*4), Y1
 	VPXOR        9216(BX)(R13*4), Y1, Y1
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      8224(BX)(R12*4), Y1
 	VPXOR        9248(BX)(R13*4), Y1, Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	MOVBLZX      5(R9), R13
 	MOVL         R13, R12
 	SHLB         $0x04, R12
 	ANDL         $0x000000f0, R13
 	VMOVDQU      10240(BX)(R12*4), Y1
 	VPXOR        11264(BX)(R13*4), Y1, Y1
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      10272(BX)(R12*4), Y1
 	VPXOR        11296(BX)(R13*4), Y1, Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	MOVBLZX      6(R9), R13
 	MOVL         R13, R12
 	SHLB         $0x04, R12
 	ANDL         $0x000000f0, R13
 	VMOVDQU      12288(BX)(R12*4), Y1
 	VPXOR        13312(BX)(R13*4), Y1, Y1
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      12320(BX)(R12*4), Y1
 	VPXOR        13344(BX)(R13*4), Y1, Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	MOVBLZX      7(R9), R13
 	MOVL         R13, R12
 	SHLB         $0x04, R12
 	ANDL         $0x000000f0, R13
 	VMOVDQU      14336(BX)(R12*4), Y1
 	VPXOR        15360(BX)(R13*4), Y1, Y1
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      14368(BX)(R12*4), Y1
 	VPXOR        15392(BX)(R13*4), Y1, Y1
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y2, (R10)
 	VMOVDQU      Y0, 32(R10)
 	ADDQ         $+64, R9
@@ -374,98 +374,98 @@ loop5:
 	VMOVDQU      7168(AX), Y0
 	VPXOR        6176(AX), Y0, Y1
 	VMOVDQU      8288(AX), Y2
-	VPADDD       Y0, Y2, Y0
+	VPADDD       Y2, Y0, Y0
 	VMOVDQU      Y0, 7168(AX)
 	VPBROADCASTD ·constants+0(SB), Y0
 	VPXOR        6144(AX), Y0, Y0
 	VPBROADCASTD ·constants+64(SB), Y3
 	VPXOR        6656(AX), Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPBROADCASTD ·constants+96(SB), Y4
 	VPXOR        6912(AX), Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPBROADCASTD ·constants+32(SB), Y5
 	VPXOR        6400(AX), Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPAND        Y0, Y3, Y6
-	VPXOR        Y6, Y4, Y6
-	VPOR         Y0, Y4, Y4
-	VPXOR        Y3, Y4, Y4
-	VPXOR        Y5, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y5, Y3, Y5
+	VPAND        Y3, Y0, Y6
+	VPXOR        Y4, Y6, Y6
+	VPOR         Y4, Y0, Y4
+	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y5, Y0
+	VPXOR        Y6, Y0, Y0
 	VPANDN       Y6, Y3, Y3
-	VPOR         Y5, Y6, Y7
-	VPXOR        Y7, Y3, Y7
+	VPOR         Y6, Y5, Y7
+	VPXOR        Y3, Y7, Y7
 	VMOVDQU      8320(AX), Y3
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y6, Y4, Y8
-	VPOR         Y8, Y5, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y4, Y6, Y8
+	VPOR         Y5, Y8, Y8
 	VPANDN       Y6, Y4, Y9
 	VPXOR        Y9, Y8, Y9
 	VPANDN       Y5, Y4, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPBROADCASTD ·constants+4(SB), Y4
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPBROADCASTD ·constants+68(SB), Y4
 	VPXOR        6688(AX), Y4, Y4
-	VPXOR        Y1, Y4, Y4
+	VPXOR        Y4, Y1, Y4
 	VPBROADCASTD ·constants+100(SB), Y6
 	VPXOR        6944(AX), Y6, Y6
-	VPXOR        Y1, Y6, Y6
+	VPXOR        Y6, Y1, Y6
 	VPBROADCASTD ·constants+36(SB), Y8
 	VPXOR        6432(AX), Y8, Y8
 	VPXOR        Y4, Y8, Y8
-	VPAND        Y1, Y4, Y10
-	VPXOR        Y10, Y6, Y10
-	VPOR         Y1, Y6, Y6
-	VPXOR        Y4, Y6, Y6
-	VPXOR        Y8, Y1, Y1
+	VPAND        Y4, Y1, Y10
+	VPXOR        Y6, Y10, Y10
+	VPOR         Y6, Y1, Y6
+	VPXOR        Y6, Y4, Y6
+	VPXOR        Y1, Y8, Y1
 	VPXOR        Y1, Y10, Y1
 	VPANDN       Y10, Y4, Y4
 	VPOR         Y8, Y10, Y11
-	VPXOR        Y11, Y4, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y10, Y6, Y4
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y6, Y10, Y4
 	VPOR         Y4, Y8, Y4
 	VPANDN       Y10, Y6, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPANDN       Y8, Y6, Y8
 	VPXOR        Y8, Y10, Y8
 	VPBROADCASTD ·constants+8(SB), Y4
 	VPXOR        6208(AX), Y4, Y4
 	VPBROADCASTD ·constants+72(SB), Y6
 	VPXOR        6720(AX), Y6, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPBROADCASTD ·constants+104(SB), Y10
 	VPXOR        6976(AX), Y10, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y4, Y10, Y10
 	VPBROADCASTD ·constants+40(SB), Y13
 	VPXOR        6464(AX), Y13, Y13
 	VPXOR        Y6, Y13, Y13
-	VPAND        Y4, Y6, Y14
+	VPAND        Y6, Y4, Y14
 	VPXOR        Y14, Y10, Y14
 	VPOR         Y4, Y10, Y10
 	VPXOR        Y6, Y10, Y10
-	VPXOR        Y13, Y4, Y4
+	VPXOR        Y4, Y13, Y4
 	VPXOR        Y4, Y14, Y4
 	VPANDN       Y14, Y6, Y6
 	VPOR         Y13, Y14, Y15
-	VPXOR        Y15, Y6, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y6, Y15, Y15
+	VPXOR        Y3, Y15, Y15
 	VPXOR        Y14, Y10, Y6
 	VPOR         Y6, Y13, Y6
 	VPANDN       Y14, Y10, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y6, Y2, Y2
 	VPANDN       Y13, Y10, Y13
 	VPXOR        Y13, Y14, Y13
 	VPBROADCASTD ·constants+12(SB), Y6
 	VPXOR        6240(AX), Y6, Y6
 	VPBROADCASTD ·constants+76(SB), Y10
 	VPXOR        6752(AX), Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPBROADCASTD ·constants+108(SB), Y14
 	VPXOR        7008(AX), Y14, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VMOVDQU      Y15, 8384(AX)
 	VPBROADCASTD ·constants+44(SB), Y15
 	VPXOR        6496(AX), Y15, Y15
@@ -475,13 +475,13 @@ loop5:
 	VPXOR        Y9, Y14, Y9
 	VPOR         Y6, Y14, Y14
 	VPXOR        Y10, Y14, Y14
-	VPXOR        Y15, Y6, Y6
+	VPXOR        Y6, Y15, Y6
 	VPXOR        Y6, Y9, Y6
 	VPANDN       Y9, Y10, Y10
 	VMOVDQU      Y8, 8448(AX)
 	VPOR         Y15, Y9, Y8
 	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y3, Y8, Y8
 	VPXOR        Y9, Y14, Y10
 	VPOR         Y10, Y15, Y10
 	VMOVDQU      Y11, 8480(AX)
@@ -500,52 +500,52 @@ loop5:
 	VMOVDQU      Y5, 8512(AX)
 	VPBROADCASTD ·constants+48(SB), Y5
 	VPXOR        6528(AX), Y5, Y5
-	VPXOR        Y10, Y5, Y5
+	VPXOR        Y5, Y10, Y5
 	VMOVDQU      Y7, 8544(AX)
 	VPAND        Y9, Y10, Y7
 	VPXOR        Y7, Y14, Y7
 	VPOR         Y9, Y14, Y14
 	VPXOR        Y10, Y14, Y14
 	VPXOR        Y5, Y9, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPANDN       Y7, Y10, Y10
 	VMOVDQU      Y9, 8576(AX)
-	VPOR         Y5, Y7, Y9
+	VPOR         Y7, Y5, Y9
 	VPXOR        Y9, Y10, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y7, Y14, Y10
-	VPOR         Y10, Y5, Y10
+	VPOR         Y5, Y10, Y10
 	VMOVDQU      Y6, 8608(AX)
 	VPANDN       Y7, Y14, Y6
 	VPXOR        Y6, Y10, Y6
 	VPANDN       Y5, Y14, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPBROADCASTD ·constants+20(SB), Y7
 	VPXOR        6304(AX), Y7, Y7
 	VPBROADCASTD ·constants+84(SB), Y10
 	VPXOR        6816(AX), Y10, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPBROADCASTD ·constants+116(SB), Y14
 	VPXOR        7072(AX), Y14, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VMOVDQU      Y6, 8640(AX)
 	VPBROADCASTD ·constants+52(SB), Y6
 	VPXOR        6560(AX), Y6, Y6
-	VPXOR        Y10, Y6, Y6
+	VPXOR        Y6, Y10, Y6
 	VMOVDQU      Y11, 8672(AX)
 	VPAND        Y7, Y10, Y11
 	VPXOR        Y11, Y14, Y11
 	VPOR         Y7, Y14, Y14
 	VPXOR        Y10, Y14, Y14
-	VPXOR        Y6, Y7, Y7
+	VPXOR        Y7, Y6, Y7
 	VPXOR        Y7, Y11, Y7
 	VPANDN       Y11, Y10, Y10
 	VMOVDQU      Y7, 8704(AX)
 	VPOR         Y6, Y11, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y11, Y14, Y10
-	VPOR         Y10, Y6, Y10
+	VPOR         Y6, Y10, Y10
 	VMOVDQU      Y7, 8736(AX)
 	VPANDN       Y11, Y14, Y7
 	VPXOR        Y7, Y10, Y7
@@ -562,34 +562,34 @@ loop5:
 	VMOVDQU      Y7, 8768(AX)
 	VPBROADCASTD ·constants+56(SB), Y7
 	VPXOR        6592(AX), Y7, Y7
-	VPXOR        Y11, Y7, Y7
+	VPXOR        Y7, Y11, Y7
 	VMOVDQU      Y6, 8800(AX)
 	VPAND        Y10, Y11, Y6
 	VPXOR        Y6, Y14, Y6
 	VPOR         Y10, Y14, Y14
 	VPXOR        Y11, Y14, Y14
 	VPXOR        Y7, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPANDN       Y6, Y11, Y11
 	VMOVDQU      Y10, 8832(AX)
-	VPOR         Y7, Y6, Y10
+	VPOR         Y6, Y7, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPXOR        Y6, Y14, Y11
-	VPOR         Y11, Y7, Y11
+	VPOR         Y7, Y11, Y11
 	VMOVDQU      Y10, 8864(AX)
 	VPANDN       Y6, Y14, Y10
 	VPXOR        Y10, Y11, Y10
 	VPANDN       Y7, Y14, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPBROADCASTD ·constants+28(SB), Y6
 	VPXOR        6368(AX), Y6, Y6
 	VPBROADCASTD ·constants+92(SB), Y11
 	VPXOR        6880(AX), Y11, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPBROADCASTD ·constants+124(SB), Y14
 	VPXOR        7136(AX), Y14, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VMOVDQU      Y10, 8896(AX)
 	VPBROADCASTD ·constants+60(SB), Y10
 	VPXOR        6624(AX), Y10, Y10
@@ -599,119 +599,119 @@ loop5:
 	VPXOR        Y7, Y14, Y7
 	VPOR         Y6, Y14, Y14
 	VPXOR        Y11, Y14, Y14
-	VPXOR        Y10, Y6, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y6, Y10, Y6
+	VPXOR        Y7, Y6, Y6
 	VPANDN       Y7, Y11, Y11
 	VMOVDQU      Y6, 8960(AX)
-	VPOR         Y10, Y7, Y6
+	VPOR         Y7, Y10, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y7, Y14, Y11
 	VPOR         Y11, Y10, Y11
 	VPANDN       Y7, Y14, Y3
 	VPXOR        Y3, Y11, Y3
 	VPANDN       Y10, Y14, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPSLLD       $0x0d, Y0, Y7
 	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y7, Y0
+	VPXOR        Y7, Y0, Y0
 	VPSLLD       $0x03, Y13, Y7
 	VPSRLD       $0x1d, Y13, Y13
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y0, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPSLLD       $0x01, Y12, Y7
 	VPSRLD       $0x1f, Y12, Y12
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y7, Y12, Y12
 	VPSLLD       $0x03, Y0, Y7
 	VPXOR        Y13, Y8, Y8
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y7, Y8, Y8
 	VPSLLD       $0x07, Y8, Y7
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y12, Y0, Y0
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y0, Y12, Y0
 	VPXOR        Y0, Y8, Y0
 	VPSLLD       $0x05, Y0, Y7
 	VPSRLD       $0x1b, Y0, Y0
-	VPXOR        Y0, Y7, Y0
+	VPXOR        Y7, Y0, Y0
 	VPSLLD       $0x07, Y12, Y7
 	VPXOR        Y8, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPSLLD       $0x16, Y13, Y7
 	VPSRLD       $0x0a, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VMOVDQU      Y13, 6720(AX)
 	VMOVDQU      Y8, 7008(AX)
 	VPSLLD       $0x0d, Y1, Y7
 	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPSLLD       $0x03, Y15, Y7
 	VPSRLD       $0x1d, Y15, Y15
-	VPXOR        Y15, Y7, Y15
-	VPXOR        Y1, Y2, Y2
+	VPXOR        Y7, Y15, Y15
+	VPXOR        Y2, Y1, Y2
 	VPXOR        Y2, Y15, Y2
 	VPSLLD       $0x01, Y2, Y7
 	VPSRLD       $0x1f, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPSLLD       $0x03, Y1, Y7
 	VPXOR        Y15, Y9, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPSLLD       $0x07, Y9, Y7
 	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y2, Y1, Y1
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y1, Y2, Y1
 	VPXOR        Y1, Y9, Y1
 	VPSLLD       $0x05, Y1, Y7
 	VPSRLD       $0x1b, Y1, Y1
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPSLLD       $0x07, Y2, Y7
 	VPXOR        Y9, Y15, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPSLLD       $0x16, Y15, Y7
 	VPSRLD       $0x0a, Y15, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VMOVDQU      Y1, 6176(AX)
 	VMOVDQU      Y2, 6464(AX)
 	VPSLLD       $0x0d, Y4, Y1
 	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLD       $0x03, Y5, Y1
 	VPSRLD       $0x1d, Y5, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPXOR        8672(AX), Y4, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPSLLD       $0x01, Y1, Y2
 	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPSLLD       $0x03, Y4, Y2
 	VPXOR        8736(AX), Y5, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPSLLD       $0x07, Y7, Y2
 	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y1, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y4, Y1, Y4
+	VPXOR        Y7, Y4, Y4
 	VPSLLD       $0x05, Y4, Y2
 	VPSRLD       $0x1b, Y4, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x07, Y1, Y2
-	VPXOR        Y7, Y5, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y5, Y7, Y5
+	VPXOR        Y2, Y5, Y5
 	VPSLLD       $0x16, Y5, Y2
 	VPSRLD       $0x0a, Y5, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VMOVDQU      Y5, 6784(AX)
 	VMOVDQU      Y7, 7072(AX)
 	VMOVDQU      8608(AX), Y2
 	VPSLLD       $0x0d, Y2, Y5
 	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VMOVDQU      8800(AX), Y5
 	VPSLLD       $0x03, Y5, Y7
 	VPSRLD       $0x1d, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        8640(AX), Y2, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPSLLD       $0x01, Y7, Y8
 	VPSRLD       $0x1f, Y7, Y7
 	VPXOR        Y7, Y8, Y7
@@ -721,13 +721,13 @@ loop5:
 	VPSLLD       $0x07, Y11, Y8
 	VPSRLD       $0x19, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y7, Y2, Y2
+	VPXOR        Y2, Y7, Y2
 	VPXOR        Y2, Y11, Y2
 	VPSLLD       $0x05, Y2, Y8
 	VPSRLD       $0x1b, Y2, Y2
 	VPXOR        Y2, Y8, Y2
 	VPSLLD       $0x07, Y7, Y8
-	VPXOR        Y11, Y5, Y5
+	VPXOR        Y5, Y11, Y5
 	VPXOR        Y5, Y8, Y5
 	VPSLLD       $0x16, Y5, Y8
 	VPSRLD       $0x0a, Y5, Y5
@@ -748,13 +748,13 @@ loop5:
 	VPSRLD       $0x1f, Y11, Y11
 	VPXOR        Y11, Y13, Y11
 	VPSLLD       $0x03, Y2, Y13
-	VPXOR        Y8, Y6, Y6
+	VPXOR        Y6, Y8, Y6
 	VPXOR        Y6, Y13, Y6
 	VPSLLD       $0x07, Y6, Y13
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y13, Y6
-	VPXOR        Y11, Y2, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y2, Y11, Y2
+	VPXOR        Y6, Y2, Y2
 	VPSLLD       $0x05, Y2, Y13
 	VPSRLD       $0x1b, Y2, Y2
 	VPXOR        Y2, Y13, Y2
@@ -784,7 +784,7 @@ loop5:
 	VPSLLD       $0x07, Y14, Y13
 	VPSRLD       $0x19, Y14, Y14
 	VPXOR        Y14, Y13, Y14
-	VPXOR        Y11, Y2, Y2
+	VPXOR        Y2, Y11, Y2
 	VPXOR        Y2, Y14, Y2
 	VPSLLD       $0x05, Y2, Y13
 	VPSRLD       $0x1b, Y2, Y2
@@ -805,7 +805,7 @@ loop5:
 	VPSLLD       $0x03, Y13, Y14
 	VPSRLD       $0x1d, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y10, Y3, Y3
+	VPXOR        Y3, Y10, Y3
 	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x01, Y3, Y14
 	VPSRLD       $0x1f, Y3, Y3
@@ -818,7 +818,7 @@ loop5:
 	VPSRLD       $0x19, Y6, Y6
 	VPXOR        Y6, Y14, Y6
 	VPXOR        Y3, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPSLLD       $0x05, Y10, Y14
 	VPSRLD       $0x1b, Y10, Y10
 	VPXOR        Y10, Y14, Y10
@@ -850,112 +850,112 @@ loop5:
 	VMOVDQU      Y6, 8384(AX)
 	VPSLLD       $0x07, Y9, Y6
 	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y6, Y9
-	VPXOR        Y14, Y3, Y3
+	VPXOR        Y6, Y9, Y9
+	VPXOR        Y3, Y14, Y3
 	VPXOR        Y3, Y9, Y3
 	VPSLLD       $0x05, Y3, Y6
 	VPSRLD       $0x1b, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x07, Y14, Y6
 	VPXOR        Y9, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPSLLD       $0x16, Y10, Y6
 	VPSRLD       $0x0a, Y10, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VMOVDQU      Y14, 6400(AX)
 	VMOVDQU      Y10, 6688(AX)
 	VPSLLD       $0x0d, Y0, Y6
 	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VPSLLD       $0x03, Y2, Y6
 	VPSRLD       $0x1d, Y2, Y2
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y2, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y6, Y2, Y2
+	VPXOR        Y4, Y2, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x01, Y4, Y6
 	VPSRLD       $0x1f, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPSLLD       $0x03, Y0, Y6
-	VPXOR        Y2, Y3, Y3
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y2, Y3
+	VPXOR        Y3, Y6, Y6
 	VPSLLD       $0x07, Y6, Y3
 	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y3, Y6
-	VPXOR        Y4, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y6, Y0, Y0
 	VPSLLD       $0x05, Y0, Y3
 	VPSRLD       $0x1b, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPSLLD       $0x07, Y4, Y3
-	VPXOR        Y6, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y2, Y6, Y2
+	VPXOR        Y3, Y2, Y2
 	VPSLLD       $0x16, Y2, Y3
 	VPSRLD       $0x0a, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VMOVDQU      Y0, 6144(AX)
 	VMOVDQU      Y4, 6208(AX)
 	VMOVDQU      Y2, 6304(AX)
 	VMOVDQU      Y6, 6368(AX)
 	VPSLLD       $0x0d, Y13, Y0
 	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x03, Y5, Y0
 	VPSRLD       $0x1d, Y5, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPXOR        Y13, Y15, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPSLLD       $0x01, Y15, Y0
 	VPSRLD       $0x1f, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPSLLD       $0x03, Y13, Y0
 	VPXOR        Y5, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLD       $0x07, Y8, Y0
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        Y15, Y13, Y13
 	VPXOR        Y13, Y8, Y13
 	VPSLLD       $0x05, Y13, Y0
 	VPSRLD       $0x1b, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x07, Y15, Y0
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y5, Y8, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x16, Y5, Y0
 	VPSRLD       $0x0a, Y5, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VMOVDQU      Y13, 6656(AX)
 	VMOVDQU      Y15, 6752(AX)
 	VMOVDQU      Y5, 6816(AX)
 	VMOVDQU      Y8, 6848(AX)
 	VPSLLD       $0x0d, Y12, Y0
 	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x03, Y7, Y0
 	VPSRLD       $0x1d, Y7, Y7
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y7, Y1, Y1
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y1, Y7, Y1
 	VPXOR        Y1, Y12, Y1
 	VPSLLD       $0x01, Y1, Y0
 	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x03, Y12, Y0
 	VPXOR        Y7, Y11, Y11
 	VPXOR        Y0, Y11, Y0
 	VPSLLD       $0x07, Y0, Y2
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        Y1, Y12, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLD       $0x05, Y12, Y2
 	VPSRLD       $0x1b, Y12, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x07, Y1, Y2
-	VPXOR        Y0, Y7, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y7, Y0, Y7
+	VPXOR        Y2, Y7, Y7
 	VPSLLD       $0x16, Y7, Y2
 	VPSRLD       $0x0a, Y7, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VMOVDQU      Y12, 6432(AX)
 	VMOVDQU      Y1, 6496(AX)
 	VMOVDQU      Y7, 6528(AX)
@@ -963,33 +963,33 @@ loop5:
 	VMOVDQU      8384(AX), Y0
 	VPSLLD       $0x0d, Y0, Y1
 	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      8416(AX), Y1
 	VPSLLD       $0x03, Y1, Y2
 	VPSRLD       $0x1d, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPXOR        Y0, Y9, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VPSLLD       $0x01, Y9, Y2
 	VPSRLD       $0x1f, Y9, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPSLLD       $0x03, Y0, Y2
 	VPXOR        8512(AX), Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x07, Y3, Y2
 	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y9, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y3, Y0, Y0
 	VPSLLD       $0x05, Y0, Y2
 	VPSRLD       $0x1b, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPSLLD       $0x07, Y9, Y2
-	VPXOR        Y3, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y1, Y3, Y1
+	VPXOR        Y2, Y1, Y1
 	VPSLLD       $0x16, Y1, Y2
 	VPSRLD       $0x0a, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y0, 6944(AX)
 	VMOVDQU      Y9, 6976(AX)
 	VMOVDQU      Y1, 7040(AX)
@@ -1124,92 +1124,92 @@ loop6:
 	VPXOR        7200(AX), Y0, Y0
 	VPBROADCASTD ·finalConstants+64(SB), Y2
 	VPXOR        7712(AX), Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPBROADCASTD ·finalConstants+96(SB), Y3
 	VPXOR        7968(AX), Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPBROADCASTD ·finalConstants+32(SB), Y4
 	VPXOR        7456(AX), Y4, Y4
-	VPXOR        Y2, Y4, Y4
-	VPAND        Y0, Y2, Y5
-	VPXOR        Y5, Y3, Y5
-	VPOR         Y0, Y3, Y3
-	VPXOR        Y2, Y3, Y3
-	VPXOR        Y4, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y4, Y2, Y4
+	VPAND        Y2, Y0, Y5
+	VPXOR        Y3, Y5, Y5
+	VPOR         Y3, Y0, Y3
+	VPXOR        Y3, Y2, Y3
+	VPXOR        Y0, Y4, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y5, Y2, Y2
-	VPOR         Y4, Y5, Y6
-	VPXOR        Y6, Y2, Y6
+	VPOR         Y5, Y4, Y6
+	VPXOR        Y2, Y6, Y6
 	VMOVDQU      8320(AX), Y2
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y5, Y3, Y7
-	VPOR         Y7, Y4, Y7
+	VPXOR        Y2, Y6, Y6
+	VPXOR        Y3, Y5, Y7
+	VPOR         Y4, Y7, Y7
 	VPANDN       Y5, Y3, Y8
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y7, Y8, Y8
 	VPANDN       Y4, Y3, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPBROADCASTD ·finalConstants+4(SB), Y3
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPBROADCASTD ·finalConstants+68(SB), Y3
 	VPXOR        7744(AX), Y3, Y3
-	VPXOR        Y1, Y3, Y3
+	VPXOR        Y3, Y1, Y3
 	VPBROADCASTD ·finalConstants+100(SB), Y5
 	VPXOR        8000(AX), Y5, Y5
-	VPXOR        Y1, Y5, Y5
+	VPXOR        Y5, Y1, Y5
 	VPBROADCASTD ·finalConstants+36(SB), Y7
 	VPXOR        7488(AX), Y7, Y7
-	VPXOR        Y3, Y7, Y7
-	VPAND        Y1, Y3, Y9
-	VPXOR        Y9, Y5, Y9
-	VPOR         Y1, Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPXOR        Y7, Y1, Y1
+	VPXOR        Y7, Y3, Y7
+	VPAND        Y3, Y1, Y9
+	VPXOR        Y5, Y9, Y9
+	VPOR         Y5, Y1, Y5
+	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y7, Y1
 	VPXOR        Y1, Y9, Y1
 	VPANDN       Y9, Y3, Y3
 	VPOR         Y7, Y9, Y10
-	VPXOR        Y10, Y3, Y10
-	VPXOR        Y10, Y2, Y10
-	VPXOR        Y9, Y5, Y3
-	VPOR         Y3, Y7, Y3
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y2, Y10, Y10
+	VPXOR        Y5, Y9, Y3
+	VPOR         Y7, Y3, Y3
 	VPANDN       Y9, Y5, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPANDN       Y7, Y5, Y7
 	VPXOR        Y7, Y9, Y7
 	VPBROADCASTD ·finalConstants+8(SB), Y3
 	VPXOR        7264(AX), Y3, Y3
 	VPBROADCASTD ·finalConstants+72(SB), Y5
 	VPXOR        7776(AX), Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPBROADCASTD ·finalConstants+104(SB), Y9
 	VPXOR        8032(AX), Y9, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPBROADCASTD ·finalConstants+40(SB), Y12
 	VPXOR        7520(AX), Y12, Y12
 	VPXOR        Y5, Y12, Y12
-	VPAND        Y3, Y5, Y13
+	VPAND        Y5, Y3, Y13
 	VPXOR        Y13, Y9, Y13
 	VPOR         Y3, Y9, Y9
 	VPXOR        Y5, Y9, Y9
-	VPXOR        Y12, Y3, Y3
+	VPXOR        Y3, Y12, Y3
 	VPXOR        Y3, Y13, Y3
 	VPANDN       Y13, Y5, Y5
 	VPOR         Y12, Y13, Y14
-	VPXOR        Y14, Y5, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y5, Y14, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y13, Y9, Y5
 	VPOR         Y5, Y12, Y5
 	VPANDN       Y13, Y9, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPANDN       Y12, Y9, Y12
 	VPXOR        Y12, Y13, Y12
 	VPBROADCASTD ·finalConstants+12(SB), Y5
 	VPXOR        7296(AX), Y5, Y5
 	VPBROADCASTD ·finalConstants+76(SB), Y9
 	VPXOR        7808(AX), Y9, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPBROADCASTD ·finalConstants+108(SB), Y13
 	VPXOR        8064(AX), Y13, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VMOVDQU      Y14, 8512(AX)
 	VPBROADCASTD ·finalConstants+44(SB), Y14
 	VPXOR        7552(AX), Y14, Y14
@@ -1219,13 +1219,13 @@ loop6:
 	VPXOR        Y8, Y13, Y8
 	VPOR         Y5, Y13, Y13
 	VPXOR        Y9, Y13, Y13
-	VPXOR        Y14, Y5, Y5
+	VPXOR        Y5, Y14, Y5
 	VPXOR        Y5, Y8, Y5
 	VPANDN       Y8, Y9, Y9
 	VMOVDQU      Y7, 8384(AX)
 	VPOR         Y14, Y8, Y7
 	VPXOR        Y7, Y9, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPXOR        Y8, Y13, Y9
 	VPOR         Y9, Y14, Y9
 	VMOVDQU      Y10, 8448(AX)
@@ -1244,52 +1244,52 @@ loop6:
 	VMOVDQU      Y4, 8960(AX)
 	VPBROADCASTD ·finalConstants+48(SB), Y4
 	VPXOR        7584(AX), Y4, Y4
-	VPXOR        Y9, Y4, Y4
+	VPXOR        Y4, Y9, Y4
 	VMOVDQU      Y6, 8480(AX)
 	VPAND        Y8, Y9, Y6
 	VPXOR        Y6, Y13, Y6
 	VPOR         Y8, Y13, Y13
 	VPXOR        Y9, Y13, Y13
 	VPXOR        Y4, Y8, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPANDN       Y6, Y9, Y9
 	VMOVDQU      Y8, 8832(AX)
-	VPOR         Y4, Y6, Y8
+	VPOR         Y6, Y4, Y8
 	VPXOR        Y8, Y9, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y6, Y13, Y9
-	VPOR         Y9, Y4, Y9
+	VPOR         Y4, Y9, Y9
 	VMOVDQU      Y5, 8544(AX)
 	VPANDN       Y6, Y13, Y5
 	VPXOR        Y5, Y9, Y5
 	VPANDN       Y4, Y13, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPBROADCASTD ·finalConstants+20(SB), Y6
 	VPXOR        7360(AX), Y6, Y6
 	VPBROADCASTD ·finalConstants+84(SB), Y9
 	VPXOR        7872(AX), Y9, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPBROADCASTD ·finalConstants+116(SB), Y13
 	VPXOR        8128(AX), Y13, Y13
-	VPXOR        Y13, Y6, Y13
+	VPXOR        Y6, Y13, Y13
 	VMOVDQU      Y5, 8896(AX)
 	VPBROADCASTD ·finalConstants+52(SB), Y5
 	VPXOR        7616(AX), Y5, Y5
-	VPXOR        Y9, Y5, Y5
+	VPXOR        Y5, Y9, Y5
 	VMOVDQU      Y10, 8704(AX)
 	VPAND        Y6, Y9, Y10
 	VPXOR        Y10, Y13, Y10
 	VPOR         Y6, Y13, Y13
 	VPXOR        Y9, Y13, Y13
-	VPXOR        Y5, Y6, Y6
+	VPXOR        Y6, Y5, Y6
 	VPXOR        Y6, Y10, Y6
 	VPANDN       Y10, Y9, Y9
 	VMOVDQU      Y6, 8768(AX)
 	VPOR         Y5, Y10, Y6
 	VPXOR        Y6, Y9, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        Y10, Y13, Y9
-	VPOR         Y9, Y5, Y9
+	VPOR         Y5, Y9, Y9
 	VMOVDQU      Y6, 8928(AX)
 	VPANDN       Y10, Y13, Y6
 	VPXOR        Y6, Y9, Y6
@@ -1306,34 +1306,34 @@ loop6:
 	VMOVDQU      Y6, 8576(AX)
 	VPBROADCASTD ·finalConstants+56(SB), Y6
 	VPXOR        7648(AX), Y6, Y6
-	VPXOR        Y10, Y6, Y6
+	VPXOR        Y6, Y10, Y6
 	VMOVDQU      Y5, 8864(AX)
 	VPAND        Y9, Y10, Y5
 	VPXOR        Y5, Y13, Y5
 	VPOR         Y9, Y13, Y13
 	VPXOR        Y10, Y13, Y13
 	VPXOR        Y6, Y9, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPANDN       Y5, Y10, Y10
 	VMOVDQU      Y9, 8640(AX)
-	VPOR         Y6, Y5, Y9
+	VPOR         Y5, Y6, Y9
 	VPXOR        Y9, Y10, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y5, Y13, Y10
-	VPOR         Y10, Y6, Y10
+	VPOR         Y6, Y10, Y10
 	VMOVDQU      Y9, 8800(AX)
 	VPANDN       Y5, Y13, Y9
 	VPXOR        Y9, Y10, Y9
 	VPANDN       Y6, Y13, Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y6, Y6
 	VPBROADCASTD ·finalConstants+28(SB), Y5
 	VPXOR        7424(AX), Y5, Y5
 	VPBROADCASTD ·finalConstants+92(SB), Y10
 	VPXOR        7936(AX), Y10, Y10
-	VPXOR        Y10, Y5, Y10
+	VPXOR        Y5, Y10, Y10
 	VPBROADCASTD ·finalConstants+124(SB), Y13
 	VPXOR        8192(AX), Y13, Y13
-	VPXOR        Y13, Y5, Y13
+	VPXOR        Y5, Y13, Y13
 	VMOVDQU      Y9, 8608(AX)
 	VPBROADCASTD ·finalConstants+60(SB), Y9
 	VPXOR        7680(AX), Y9, Y9
@@ -1343,167 +1343,167 @@ loop6:
 	VPXOR        Y6, Y13, Y6
 	VPOR         Y5, Y13, Y13
 	VPXOR        Y10, Y13, Y13
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y5, Y9, Y5
+	VPXOR        Y6, Y5, Y5
 	VPANDN       Y6, Y10, Y10
 	VMOVDQU      Y5, 8672(AX)
-	VPOR         Y9, Y6, Y5
+	VPOR         Y6, Y9, Y5
 	VPXOR        Y5, Y10, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPXOR        Y6, Y13, Y2
 	VPOR         Y2, Y9, Y2
 	VPANDN       Y6, Y13, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPANDN       Y9, Y13, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPSLLD       $0x0d, Y0, Y2
 	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPSLLD       $0x03, Y12, Y2
 	VPSRLD       $0x1d, Y12, Y12
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y2, Y12, Y12
+	VPXOR        Y0, Y11, Y11
 	VPXOR        Y11, Y12, Y11
 	VPSLLD       $0x01, Y11, Y2
 	VPSRLD       $0x1f, Y11, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x03, Y0, Y2
-	VPXOR        Y12, Y7, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y7, Y12, Y7
+	VPXOR        Y2, Y7, Y7
 	VPSLLD       $0x07, Y7, Y2
 	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y11, Y0, Y0
-	VPXOR        Y0, Y7, Y0
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y7, Y0, Y0
 	VPSLLD       $0x05, Y0, Y2
 	VPSRLD       $0x1b, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPSLLD       $0x07, Y11, Y2
 	VPXOR        Y7, Y12, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLD       $0x16, Y12, Y2
 	VPSRLD       $0x0a, Y12, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VMOVDQU      Y12, 7776(AX)
 	VMOVDQU      Y7, 8064(AX)
 	VPSLLD       $0x0d, Y1, Y2
 	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPSLLD       $0x03, Y14, Y2
 	VPSRLD       $0x1d, Y14, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y1, Y15, Y15
 	VPXOR        Y15, Y14, Y15
 	VPSLLD       $0x01, Y15, Y2
 	VPSRLD       $0x1f, Y15, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSLLD       $0x03, Y1, Y2
 	VPXOR        Y14, Y8, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x07, Y8, Y2
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y15, Y1, Y1
+	VPXOR        Y2, Y8, Y8
+	VPXOR        Y1, Y15, Y1
 	VPXOR        Y1, Y8, Y1
 	VPSLLD       $0x05, Y1, Y2
 	VPSRLD       $0x1b, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPSLLD       $0x07, Y15, Y2
 	VPXOR        Y8, Y14, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLD       $0x16, Y14, Y2
 	VPSRLD       $0x0a, Y14, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VMOVDQU      Y1, 7232(AX)
 	VMOVDQU      Y15, 7520(AX)
 	VPSLLD       $0x0d, Y3, Y1
 	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLD       $0x03, Y4, Y1
 	VPSRLD       $0x1d, Y4, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        8704(AX), Y3, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPSLLD       $0x01, Y1, Y2
 	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPSLLD       $0x03, Y3, Y2
 	VPXOR        8928(AX), Y4, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x07, Y6, Y2
 	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y1, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y2, Y6, Y6
+	VPXOR        Y3, Y1, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLD       $0x05, Y3, Y2
 	VPSRLD       $0x1b, Y3, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x07, Y1, Y2
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y4, Y6, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSLLD       $0x16, Y4, Y2
 	VPSRLD       $0x0a, Y4, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VMOVDQU      Y4, 7840(AX)
 	VMOVDQU      Y6, 8128(AX)
 	VMOVDQU      8544(AX), Y2
 	VPSLLD       $0x0d, Y2, Y4
 	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VMOVDQU      8864(AX), Y4
 	VPSLLD       $0x03, Y4, Y6
 	VPSRLD       $0x1d, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        8896(AX), Y2, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPSLLD       $0x01, Y6, Y7
 	VPSRLD       $0x1f, Y6, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPSLLD       $0x03, Y2, Y7
 	VPXOR        8800(AX), Y4, Y12
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y7, Y12, Y12
 	VPSLLD       $0x07, Y12, Y7
 	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y6, Y2, Y2
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y2, Y6, Y2
 	VPXOR        Y2, Y12, Y2
 	VPSLLD       $0x05, Y2, Y7
 	VPSRLD       $0x1b, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPSLLD       $0x07, Y6, Y7
-	VPXOR        Y12, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y7, Y4, Y4
 	VPSLLD       $0x16, Y4, Y7
 	VPSRLD       $0x0a, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VMOVDQU      Y2, 7296(AX)
 	VMOVDQU      Y12, 8160(AX)
 	VMOVDQU      8832(AX), Y2
 	VPSLLD       $0x0d, Y2, Y7
 	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VMOVDQU      8736(AX), Y7
 	VPSLLD       $0x03, Y7, Y12
 	VPSRLD       $0x1d, Y7, Y7
 	VPXOR        Y7, Y12, Y7
 	VPXOR        8576(AX), Y2, Y12
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y7, Y12, Y12
 	VPSLLD       $0x01, Y12, Y13
 	VPSRLD       $0x1f, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPSLLD       $0x03, Y2, Y13
-	VPXOR        Y7, Y5, Y5
+	VPXOR        Y5, Y7, Y5
 	VPXOR        Y5, Y13, Y5
 	VPSLLD       $0x07, Y5, Y13
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y13, Y5
-	VPXOR        Y12, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y2, Y12, Y2
+	VPXOR        Y5, Y2, Y2
 	VPSLLD       $0x05, Y2, Y13
 	VPSRLD       $0x1b, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPSLLD       $0x07, Y12, Y13
-	VPXOR        Y5, Y7, Y7
+	VPXOR        Y7, Y5, Y7
 	VPXOR        Y7, Y13, Y7
 	VPSLLD       $0x16, Y7, Y13
 	VPSRLD       $0x0a, Y7, Y7
@@ -1528,7 +1528,7 @@ loop6:
 	VPSLLD       $0x07, Y15, Y13
 	VPSRLD       $0x19, Y15, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y12, Y2, Y2
+	VPXOR        Y2, Y12, Y2
 	VPXOR        Y2, Y15, Y2
 	VPSLLD       $0x05, Y2, Y13
 	VPSRLD       $0x1b, Y2, Y2
@@ -1562,7 +1562,7 @@ loop6:
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y15, Y5
 	VPXOR        Y10, Y9, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPSLLD       $0x05, Y9, Y15
 	VPSRLD       $0x1b, Y9, Y9
 	VPXOR        Y9, Y15, Y9
@@ -1594,44 +1594,44 @@ loop6:
 	VMOVDQU      Y5, 8512(AX)
 	VPSLLD       $0x07, Y8, Y5
 	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y15, Y9, Y9
 	VPXOR        Y9, Y8, Y9
 	VPSLLD       $0x05, Y9, Y5
 	VPSRLD       $0x1b, Y9, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPSLLD       $0x07, Y15, Y5
 	VPXOR        Y8, Y10, Y10
-	VPXOR        Y10, Y5, Y10
+	VPXOR        Y5, Y10, Y10
 	VPSLLD       $0x16, Y10, Y5
 	VPSRLD       $0x0a, Y10, Y10
-	VPXOR        Y10, Y5, Y10
+	VPXOR        Y5, Y10, Y10
 	VMOVDQU      Y15, 7456(AX)
 	VMOVDQU      Y10, 7744(AX)
 	VPSLLD       $0x0d, Y0, Y5
 	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPSLLD       $0x03, Y2, Y5
 	VPSRLD       $0x1d, Y2, Y2
-	VPXOR        Y2, Y5, Y2
-	VPXOR        Y2, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y3, Y2, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLD       $0x01, Y3, Y5
 	VPSRLD       $0x1f, Y3, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPSLLD       $0x03, Y0, Y5
 	VPXOR        Y2, Y9, Y9
 	VPXOR        Y5, Y9, Y5
 	VPSLLD       $0x07, Y5, Y9
 	VPSRLD       $0x19, Y5, Y5
 	VPXOR        Y5, Y9, Y5
-	VPXOR        Y3, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y0, Y3, Y0
+	VPXOR        Y5, Y0, Y0
 	VPSLLD       $0x05, Y0, Y9
 	VPSRLD       $0x1b, Y0, Y0
 	VPXOR        Y0, Y9, Y0
 	VPSLLD       $0x07, Y3, Y9
-	VPXOR        Y5, Y2, Y2
+	VPXOR        Y2, Y5, Y2
 	VPXOR        Y2, Y9, Y2
 	VPSLLD       $0x16, Y2, Y9
 	VPSRLD       $0x0a, Y2, Y2
@@ -1642,64 +1642,64 @@ loop6:
 	VMOVDQU      Y5, 7424(AX)
 	VPSLLD       $0x0d, Y13, Y0
 	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x03, Y4, Y0
 	VPSRLD       $0x1d, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPXOR        Y13, Y14, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPSLLD       $0x01, Y14, Y0
 	VPSRLD       $0x1f, Y14, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPSLLD       $0x03, Y13, Y0
-	VPXOR        Y4, Y7, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y7, Y4, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLD       $0x07, Y7, Y0
 	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        Y14, Y13, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPSLLD       $0x05, Y13, Y0
 	VPSRLD       $0x1b, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPSLLD       $0x07, Y14, Y0
-	VPXOR        Y7, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y4, Y7, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x16, Y4, Y0
 	VPSRLD       $0x0a, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VMOVDQU      Y13, 7712(AX)
 	VMOVDQU      Y14, 7808(AX)
 	VMOVDQU      Y4, 7872(AX)
 	VMOVDQU      Y7, 7904(AX)
 	VPSLLD       $0x0d, Y11, Y0
 	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x03, Y6, Y0
 	VPSRLD       $0x1d, Y6, Y6
-	VPXOR        Y6, Y0, Y6
-	VPXOR        Y6, Y1, Y1
+	VPXOR        Y0, Y6, Y6
+	VPXOR        Y1, Y6, Y1
 	VPXOR        Y1, Y11, Y1
 	VPSLLD       $0x01, Y1, Y0
 	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x03, Y11, Y0
 	VPXOR        Y6, Y12, Y12
 	VPXOR        Y0, Y12, Y0
 	VPSLLD       $0x07, Y0, Y2
 	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        Y1, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x05, Y11, Y2
 	VPSRLD       $0x1b, Y11, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLD       $0x07, Y1, Y2
-	VPXOR        Y0, Y6, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y6, Y0, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSLLD       $0x16, Y6, Y2
 	VPSRLD       $0x0a, Y6, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VMOVDQU      Y11, 7488(AX)
 	VMOVDQU      Y1, 7552(AX)
 	VMOVDQU      Y6, 7584(AX)
@@ -1707,33 +1707,33 @@ loop6:
 	VMOVDQU      8512(AX), Y0
 	VPSLLD       $0x0d, Y0, Y1
 	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      8416(AX), Y1
 	VPSLLD       $0x03, Y1, Y2
 	VPSRLD       $0x1d, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPXOR        Y0, Y8, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPSLLD       $0x01, Y8, Y2
 	VPSRLD       $0x1f, Y8, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLD       $0x03, Y0, Y2
 	VPXOR        8960(AX), Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLD       $0x07, Y3, Y2
 	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y8, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y3, Y0, Y0
 	VPSLLD       $0x05, Y0, Y2
 	VPSRLD       $0x1b, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPSLLD       $0x07, Y8, Y2
-	VPXOR        Y3, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y1, Y3, Y1
+	VPXOR        Y2, Y1, Y1
 	VPSLLD       $0x16, Y1, Y2
 	VPSRLD       $0x0a, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y0, 8000(AX)
 	VMOVDQU      Y8, 8032(AX)
 	VMOVDQU      Y1, 8096(AX)

@@ -14,6 +14,7 @@ import (
 var routines = []chain.Routine{
 	{Name: "avx512+gfni", Level: cpu.AVX512, Hash: hashBatchGFNIAVX512, Needs: []cpuid.FeatureID{cpuid.GFNI}},
 	{Name: "avx512", Level: cpu.AVX512, Hash: hashBatchAVX512},
+	{Name: "avx2+gfni", Level: cpu.AVX2, Hash: hashBatchGFNIAVX2, Needs: []cpuid.FeatureID{cpuid.GFNI}},
 	{Name: "avx2", Level: cpu.AVX2, Hash: hashBatchAVX2},
 }
 
@@ -22,6 +23,9 @@ func hashBatchGFNIAVX512(values *[32][64]byte)
 
 //go:noescape
 func hashBatchAVX512(values *[32][64]byte)
+
+//go:noescape
+func hashBatchGFNIAVX2(values *[32][64]byte)
 
 //go:noescape
 func hashBatchAVX2(values *[32][64]byte)

@@ -4,6 +4,2160 @@
 
 #include "textflag.h"
 
+// func hashBatchGFNIAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2, GFNI
+TEXT ·hashBatchGFNIAVX2(SB), $2048-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         values+0(FP), CX
+	VPBROADCASTD words<>+0(SB), Y0
+	VPBROADCASTD words<>+64(SB), Y1
+	VPBROADCASTQ table2<>+0(SB), Y2
+	VPBROADCASTQ table3<>+0(SB), Y3
+	VPBROADCASTQ table4<>+0(SB), Y4
+	VMOVDQU      table0<>+0(SB), Y5
+	VMOVDQU      table1<>+0(SB), Y6
+	VPBROADCASTD words<>+68(SB), Y7
+	VPBROADCASTD words<>+72(SB), Y8
+	MOVQ         $0x00000004, DX
+	VMOVDQU      Y0, 1536(AX)
+	VMOVDQU      Y1, 1568(AX)
+	VMOVDQU      Y2, 1600(AX)
+	VMOVDQU      Y3, 1632(AX)
+	VMOVDQU      Y4, 1664(AX)
+	VMOVDQU      Y5, 1696(AX)
+	VMOVDQU      Y6, 1728(AX)
+	VMOVDQU      Y7, 1760(AX)
+	VMOVDQU      Y8, 1792(AX)
+
+loop1:
+	VMOVDQU      (CX), Y0
+	VMOVDQU      64(CX), Y1
+	VMOVDQU      128(CX), Y2
+	VMOVDQU      192(CX), Y3
+	VMOVDQU      256(CX), Y4
+	VMOVDQU      320(CX), Y5
+	VMOVDQU      384(CX), Y6
+	VMOVDQU      448(CX), Y7
+	VPUNPCKLDQ   Y1, Y0, Y8
+	VPUNPCKHDQ   Y1, Y0, Y1
+	VPUNPCKLDQ   Y3, Y2, Y0
+	VPUNPCKHDQ   Y3, Y2, Y3
+	VPUNPCKLQDQ  Y0, Y8, Y2
+	VPUNPCKHQDQ  Y0, Y8, Y0
+	VPUNPCKLQDQ  Y3, Y1, Y8
+	VPUNPCKHQDQ  Y3, Y1, Y3
+	VPUNPCKLDQ   Y5, Y4, Y1
+	VPUNPCKHDQ   Y5, Y4, Y5
+	VPUNPCKLDQ   Y7, Y6, Y4
+	VPUNPCKHDQ   Y7, Y6, Y7
+	VPUNPCKLQDQ  Y4, Y1, Y6
+	VPUNPCKHQDQ  Y4, Y1, Y4
+	VPUNPCKLQDQ  Y7, Y5, Y1
+	VPUNPCKHQDQ  Y7, Y5, Y7
+	VPERM2I128   $0x20, Y6, Y2, Y5
+	VPERM2I128   $0x31, Y6, Y2, Y6
+	VPERM2I128   $0x20, Y4, Y0, Y2
+	VPERM2I128   $0x31, Y4, Y0, Y4
+	VPERM2I128   $0x20, Y1, Y8, Y0
+	VPERM2I128   $0x31, Y1, Y8, Y1
+	VPERM2I128   $0x20, Y7, Y3, Y8
+	VPERM2I128   $0x31, Y7, Y3, Y7
+	VMOVDQU      32(CX), Y3
+	VMOVDQU      96(CX), Y9
+	VMOVDQU      160(CX), Y10
+	VMOVDQU      224(CX), Y11
+	VMOVDQU      288(CX), Y12
+	VMOVDQU      352(CX), Y13
+	VMOVDQU      416(CX), Y14
+	VMOVDQU      480(CX), Y15
+	VMOVDQU      Y7, 1824(AX)
+	VPUNPCKLDQ   Y9, Y3, Y7
+	VPUNPCKHDQ   Y9, Y3, Y9
+	VPUNPCKLDQ   Y11, Y10, Y3
+	VPUNPCKHDQ   Y11, Y10, Y11
+	VPUNPCKLQDQ  Y3, Y7, Y10
+	VPUNPCKHQDQ  Y3, Y7, Y3
+	VPUNPCKLQDQ  Y11, Y9, Y7
+	VPUNPCKHQDQ  Y11, Y9, Y11
+	VPUNPCKLDQ   Y13, Y12, Y9
+	VPUNPCKHDQ   Y13, Y12, Y13
+	VPUNPCKLDQ   Y15, Y14, Y12
+	VPUNPCKHDQ   Y15, Y14, Y15
+	VPUNPCKLQDQ  Y12, Y9, Y14
+	VPUNPCKHQDQ  Y12, Y9, Y12
+	VPUNPCKLQDQ  Y15, Y13, Y9
+	VPUNPCKHQDQ  Y15, Y13, Y15
+	VPERM2I128   $0x20, Y14, Y10, Y13
+	VPERM2I128   $0x31, Y14, Y10, Y14
+	VPERM2I128   $0x20, Y12, Y3, Y10
+	VPERM2I128   $0x31, Y12, Y3, Y12
+	VPERM2I128   $0x20, Y9, Y7, Y3
+	VPERM2I128   $0x31, Y9, Y7, Y9
+	VPERM2I128   $0x20, Y15, Y11, Y7
+	VPERM2I128   $0x31, Y15, Y11, Y15
+	VMOVDQU      Y5, 1024(AX)
+	VMOVDQU      Y2, 1056(AX)
+	VMOVDQU      Y0, 1088(AX)
+	VMOVDQU      Y8, 1120(AX)
+	VMOVDQU      Y6, 1152(AX)
+	VMOVDQU      Y4, 1184(AX)
+	VMOVDQU      Y1, 1216(AX)
+	VMOVDQU      1824(AX), Y0
+	VMOVDQU      Y0, 1248(AX)
+	VMOVDQU      Y13, 1280(AX)
+	VMOVDQU      Y10, 1312(AX)
+	VMOVDQU      Y3, 1344(AX)
+	VMOVDQU      Y7, 1376(AX)
+	VMOVDQU      Y14, 1408(AX)
+	VMOVDQU      Y12, 1440(AX)
+	VMOVDQU      Y9, 1472(AX)
+	VMOVDQU      Y15, 1504(AX)
+	VPBROADCASTD ·initial+0(SB), Y0
+	VMOVDQU      Y0, (AX)
+	VPBROADCASTD ·initial+4(SB), Y0
+	VMOVDQU      Y0, 32(AX)
+	VPBROADCASTD ·initial+8(SB), Y0
+	VMOVDQU      Y0, 64(AX)
+	VPBROADCASTD ·initial+12(SB), Y0
+	VMOVDQU      Y0, 96(AX)
+	VPBROADCASTD ·initial+16(SB), Y0
+	VMOVDQU      Y0, 128(AX)
+	VPBROADCASTD ·initial+20(SB), Y0
+	VMOVDQU      Y0, 160(AX)
+	VPBROADCASTD ·initial+24(SB), Y0
+	VMOVDQU      Y0, 192(AX)
+	VPBROADCASTD ·initial+28(SB), Y0
+	VMOVDQU      Y0, 224(AX)
+	VPBROADCASTD ·initial+32(SB), Y0
+	VMOVDQU      Y0, 256(AX)
+	VPBROADCASTD ·initial+36(SB), Y0
+	VMOVDQU      Y0, 288(AX)
+	VPBROADCASTD ·initial+40(SB), Y0
+	VMOVDQU      Y0, 320(AX)
+	VPBROADCASTD ·initial+44(SB), Y0
+	VMOVDQU      Y0, 352(AX)
+	VPBROADCASTD ·initial+48(SB), Y0
+	VMOVDQU      Y0, 384(AX)
+	VPBROADCASTD ·initial+52(SB), Y0
+	VMOVDQU      Y0, 416(AX)
+	VPBROADCASTD ·initial+56(SB), Y0
+	VMOVDQU      Y0, 448(AX)
+	VPBROADCASTD ·initial+60(SB), Y0
+	VMOVDQU      Y0, 480(AX)
+	VPBROADCASTD ·initial+64(SB), Y0
+	VMOVDQU      Y0, 512(AX)
+	VPBROADCASTD ·initial+68(SB), Y0
+	VMOVDQU      Y0, 544(AX)
+	VPBROADCASTD ·initial+72(SB), Y0
+	VMOVDQU      Y0, 576(AX)
+	VPBROADCASTD ·initial+76(SB), Y0
+	VMOVDQU      Y0, 608(AX)
+	VPBROADCASTD ·initial+80(SB), Y0
+	VMOVDQU      Y0, 640(AX)
+	VPBROADCASTD ·initial+84(SB), Y0
+	VMOVDQU      Y0, 672(AX)
+	VPBROADCASTD ·initial+88(SB), Y0
+	VMOVDQU      Y0, 704(AX)
+	VPBROADCASTD ·initial+92(SB), Y0
+	VMOVDQU      Y0, 736(AX)
+	VPBROADCASTD ·initial+96(SB), Y0
+	VMOVDQU      Y0, 768(AX)
+	VPBROADCASTD ·initial+100(SB), Y0
+	VMOVDQU      Y0, 800(AX)
+	VPBROADCASTD ·initial+104(SB), Y0
+	VMOVDQU      Y0, 832(AX)
+	VPBROADCASTD ·initial+108(SB), Y0
+	VMOVDQU      Y0, 864(AX)
+	VPBROADCASTD ·initial+112(SB), Y0
+	VMOVDQU      Y0, 896(AX)
+	VPBROADCASTD ·initial+116(SB), Y0
+	VMOVDQU      Y0, 928(AX)
+	VPBROADCASTD ·initial+120(SB), Y0
+	VMOVDQU      Y0, 960(AX)
+	VPBROADCASTD ·initial+124(SB), Y0
+	VMOVDQU      Y0, 992(AX)
+	MOVQ         $0x00000002, BX
+
+loop2:
+	VMOVDQU (AX), Y0
+	VPXOR   1024(AX), Y0, Y0
+	VMOVDQU 32(AX), Y1
+	VPXOR   1056(AX), Y1, Y1
+	VMOVDQU 64(AX), Y2
+	VPXOR   1088(AX), Y2, Y2
+	VMOVDQU 96(AX), Y3
+	VPXOR   1120(AX), Y3, Y3
+	VMOVDQU 128(AX), Y4
+	VPXOR   1152(AX), Y4, Y4
+	VMOVDQU 160(AX), Y5
+	VPXOR   1184(AX), Y5, Y5
+	VMOVDQU 192(AX), Y6
+	VPXOR   1216(AX), Y6, Y6
+	VMOVDQU 224(AX), Y7
+	VPXOR   1248(AX), Y7, Y7
+	VMOVDQU 256(AX), Y8
+	VPXOR   1280(AX), Y8, Y8
+	VMOVDQU 288(AX), Y9
+	VPXOR   1312(AX), Y9, Y9
+	VMOVDQU 320(AX), Y10
+	VPXOR   1344(AX), Y10, Y10
+	VMOVDQU 352(AX), Y11
+	VPXOR   1376(AX), Y11, Y11
+	VMOVDQU 384(AX), Y12
+	VPXOR   1408(AX), Y12, Y12
+	VMOVDQU 416(AX), Y13
+	VPXOR   1440(AX), Y13, Y13
+	VMOVDQU 448(AX), Y14
+	VPXOR   1472(AX), Y14, Y14
+	VMOVDQU 480(AX), Y15
+	VPXOR   1504(AX), Y15, Y15
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	VMOVDQU Y4, 128(AX)
+	VMOVDQU Y5, 160(AX)
+	VMOVDQU Y6, 192(AX)
+	VMOVDQU Y7, 224(AX)
+	VMOVDQU Y8, 256(AX)
+	VMOVDQU Y9, 288(AX)
+	VMOVDQU Y10, 320(AX)
+	VMOVDQU Y11, 352(AX)
+	VMOVDQU Y12, 384(AX)
+	VMOVDQU Y13, 416(AX)
+	VMOVDQU Y14, 448(AX)
+	VMOVDQU Y15, 480(AX)
+	LEAQ    ·constants+0(SB), SI
+	MOVQ    $0x00000006, DI
+
+loop3:
+	VPBROADCASTD   (SI), Y0
+	VMOVDQU        512(AX), Y1
+	VPANDN         Y0, Y1, Y2
+	VPXOR          (AX), Y2, Y2
+	VMOVDQU        256(AX), Y3
+	VPAND          Y3, Y2, Y4
+	VPXOR          Y0, Y4, Y4
+	VMOVDQU        768(AX), Y0
+	VPANDN         Y1, Y0, Y5
+	VPXOR          Y2, Y5, Y5
+	VPANDN         Y1, Y3, Y2
+	VPXOR          Y0, Y2, Y2
+	VMOVDQU        1568(AX), Y0
+	VPXOR          Y0, Y2, Y2
+	VPAND          Y1, Y5, Y6
+	VPXOR          Y3, Y6, Y6
+	VPANDN         Y5, Y2, Y3
+	VPXOR          Y1, Y3, Y3
+	VPOR           Y2, Y6, Y1
+	VPXOR          Y1, Y5, Y5
+	VPAND          Y3, Y6, Y1
+	VPXOR          Y2, Y1, Y1
+	VPAND          Y5, Y4, Y2
+	VPXOR          Y6, Y2, Y2
+	VPXOR          Y4, Y3, Y3
+	VPBROADCASTD   16(SI), Y4
+	VMOVDQU        640(AX), Y6
+	VPANDN         Y4, Y6, Y7
+	VPXOR          128(AX), Y7, Y7
+	VMOVDQU        384(AX), Y8
+	VPAND          Y7, Y8, Y9
+	VPXOR          Y4, Y9, Y9
+	VMOVDQU        896(AX), Y4
+	VPANDN         Y6, Y4, Y10
+	VPXOR          Y7, Y10, Y10
+	VPANDN         Y6, Y8, Y7
+	VPXOR          Y4, Y7, Y7
+	VPXOR          Y0, Y7, Y7
+	VPAND          Y6, Y10, Y4
+	VPXOR          Y4, Y8, Y4
+	VPANDN         Y10, Y7, Y8
+	VPXOR          Y6, Y8, Y8
+	VPOR           Y7, Y4, Y6
+	VPXOR          Y6, Y10, Y10
+	VPAND          Y4, Y8, Y6
+	VPXOR          Y7, Y6, Y6
+	VPAND          Y9, Y10, Y7
+	VPXOR          Y4, Y7, Y7
+	VPXOR          Y8, Y9, Y8
+	VPXOR          Y2, Y10, Y10
+	VPXOR          Y3, Y7, Y7
+	VPXOR          Y1, Y8, Y8
+	VPXOR          Y5, Y8, Y8
+	VPXOR          Y6, Y5, Y6
+	VPXOR          Y5, Y7, Y5
+	VPXOR          Y2, Y8, Y2
+	VPXOR          Y3, Y6, Y3
+	VPXOR          Y3, Y10, Y3
+	VPXOR          Y1, Y10, Y1
+	VMOVDQU        1600(AX), Y4
+	VGF2P8AFFINEQB $0x00, Y4, Y10, Y10
+	VGF2P8AFFINEQB $0x00, Y4, Y7, Y7
+	VGF2P8AFFINEQB $0x00, Y4, Y8, Y8
+	VGF2P8AFFINEQB $0x00, Y4, Y6, Y6
+	VPBROADCASTD   4(SI), Y9
+	VMOVDQU        544(AX), Y11
+	VPANDN         Y9, Y11, Y12
+	VPXOR          32(AX), Y12, Y12
+	VMOVDQU        288(AX), Y13
+	VPAND          Y12, Y13, Y14
+	VPXOR          Y14, Y9, Y14
+	VMOVDQU        800(AX), Y9
+	VPANDN         Y11, Y9, Y15
+	VPXOR          Y15, Y12, Y15
+	VPANDN         Y11, Y13, Y12
+	VPXOR          Y12, Y9, Y12
+	VPXOR          Y0, Y12, Y12
+	VPAND          Y15, Y11, Y9
+	VPXOR          Y9, Y13, Y9
+	VPANDN         Y15, Y12, Y13
+	VPXOR          Y13, Y11, Y13
+	VPOR           Y9, Y12, Y11
+	VPXOR          Y15, Y11, Y15
+	VPAND          Y9, Y13, Y11
+	VPXOR          Y11, Y12, Y11
+	VPAND          Y14, Y15, Y12
+	VPXOR          Y12, Y9, Y12
+	VPXOR          Y13, Y14, Y13
+	VPBROADCASTD   20(SI), Y9
+	VMOVDQU        672(AX), Y14
+	VMOVDQU        Y6, 1824(AX)
+	VPANDN         Y9, Y14, Y6
+	VPXOR          160(AX), Y6, Y6
+	VMOVDQU        Y7, 1856(AX)
+	VPAND          416(AX), Y6, Y7
+	VPXOR          Y7, Y9, Y7
+	VMOVDQU        928(AX), Y9
+	VMOVDQU        Y10, 1888(AX)
+	VPANDN         Y14, Y9, Y10
+	VPXOR          Y6, Y10, Y10
+	VMOVDQU        416(AX), Y6
+	VMOVDQU        Y8, 1920(AX)
+	VPANDN         Y14, Y6, Y8
+	VPXOR          Y8, Y9, Y8
+	VPXOR          Y0, Y8, Y8
+	VPAND          Y10, Y14, Y9
+	VPXOR          Y6, Y9, Y9
+	VPANDN         Y10, Y8, Y6
+	VPXOR          Y6, Y14, Y6
+	VPOR           Y9, Y8, Y14
+	VPXOR          Y10, Y14, Y10
+	VPAND          Y6, Y9, Y14
+	VPXOR          Y14, Y8, Y14
+	VPAND          Y7, Y10, Y8
+	VPXOR          Y8, Y9, Y8
+	VPXOR          Y7, Y6, Y6
+	VPXOR          Y12, Y10, Y10
+	VPXOR          Y8, Y13, Y8
+	VPXOR          Y6, Y11, Y6
+	VPXOR          Y6, Y15, Y6
+	VPXOR          Y15, Y14, Y14
+	VPXOR          Y8, Y15, Y15
+	VPXOR          Y6, Y12, Y12
+	VPXOR          Y14, Y13, Y13
+	VPXOR          Y10, Y13, Y13
+	VPXOR          Y10, Y11, Y11
+	VGF2P8AFFINEQB $0x00, Y4, Y10, Y10
+	VGF2P8AFFINEQB $0x00, Y4, Y8, Y8
+	VGF2P8AFFINEQB $0x00, Y4, Y6, Y6
+	VGF2P8AFFINEQB $0x00, Y4, Y14, Y14
+	VPBROADCASTD   32(SI), Y7
+	VPANDN         Y7, Y3, Y9
+	VPXOR          Y5, Y9, Y9
+	VPAND          Y2, Y9, Y5
+	VPXOR          Y7, Y5, Y5
+	VPANDN         Y3, Y1, Y7
+	VPXOR          Y7, Y9, Y7
+	VPANDN         Y3, Y2, Y9
+	VPXOR          Y1, Y9, Y9
+	VPXOR          Y0, Y9, Y9
+	VPAND          Y3, Y7, Y1
+	VPXOR          Y2, Y1, Y1
+	VPANDN         Y7, Y9, Y2
+	VPXOR          Y3, Y2, Y2
+	VPOR           Y1, Y9, Y3
+	VPXOR          Y3, Y7, Y7
+	VPAND          Y2, Y1, Y3
+	VPXOR          Y3, Y9, Y3
+	VPAND          Y7, Y5, Y9
+	VPXOR          Y1, Y9, Y9
+	VPXOR          Y5, Y2, Y2
+	VPBROADCASTD   48(SI), Y1
+	VMOVDQU        1920(AX), Y5
+	VPANDN         Y1, Y5, Y4
+	VPXOR          1888(AX), Y4, Y4
+	VMOVDQU        Y14, 1888(AX)
+	VPAND          1856(AX), Y4, Y14
+	VPXOR          Y1, Y14, Y14
+	VMOVDQU        1824(AX), Y1
+	VMOVDQU        Y8, 1952(AX)
+	VPANDN         Y5, Y1, Y8
+	VPXOR          Y4, Y8, Y8
+	VMOVDQU        1856(AX), Y4
+	VMOVDQU        Y10, 1984(AX)
+	VPANDN         Y5, Y4, Y10
+	VPXOR          Y1, Y10, Y10
+	VPXOR          Y0, Y10, Y10
+	VPAND          Y5, Y8, Y1
+	VPXOR          Y4, Y1, Y1
+	VPANDN         Y8, Y10, Y4
+	VPXOR          Y5, Y4, Y4
+	VPOR           Y1, Y10, Y5
+	VPXOR          Y5, Y8, Y8
+	VPAND          Y4, Y1, Y5
+	VPXOR          Y5, Y10, Y5
+	VPAND          Y14, Y8, Y10
+	VPXOR          Y1, Y10, Y10
+	VPXOR          Y4, Y14, Y4
+	VPXOR          Y9, Y8, Y8
+	VPXOR          Y2, Y10, Y10
+	VPXOR          Y4, Y3, Y4
+	VPXOR          Y7, Y4, Y4
+	VPXOR          Y5, Y7, Y5
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y4, Y9, Y9
+	VPXOR          Y2, Y5, Y2
+	VPXOR          Y2, Y8, Y2
+	VPXOR          Y3, Y8, Y3
+	VMOVDQU        1632(AX), Y1
+	VGF2P8AFFINEQB $0x00, Y1, Y8, Y8
+	VGF2P8AFFINEQB $0x00, Y1, Y10, Y10
+	VGF2P8AFFINEQB $0x00, Y1, Y4, Y4
+	VGF2P8AFFINEQB $0x00, Y1, Y5, Y5
+	VPBROADCASTD   36(SI), Y14
+	VMOVDQU        Y5, 1920(AX)
+	VPANDN         Y14, Y13, Y5
+	VPXOR          Y5, Y15, Y5
+	VPAND          Y5, Y12, Y15
+	VPXOR          Y15, Y14, Y15
+	VPANDN         Y13, Y11, Y14
+	VPXOR          Y5, Y14, Y14
+	VPANDN         Y13, Y12, Y5
+	VPXOR          Y5, Y11, Y5
+	VPXOR          Y0, Y5, Y5
+	VPAND          Y14, Y13, Y11
+	VPXOR          Y11, Y12, Y11
+	VPANDN         Y14, Y5, Y12
+	VPXOR          Y12, Y13, Y12
+	VPOR           Y5, Y11, Y13
+	VPXOR          Y14, Y13, Y14
+	VPAND          Y11, Y12, Y13
+	VPXOR          Y5, Y13, Y13
+	VPAND          Y15, Y14, Y5
+	VPXOR          Y5, Y11, Y5
+	VPXOR          Y12, Y15, Y12
+	VPBROADCASTD   52(SI), Y11
+	VPANDN         Y11, Y6, Y15
+	VPXOR          1984(AX), Y15, Y15
+	VMOVDQU        Y10, 1984(AX)
+	VPAND          1952(AX), Y15, Y10
+	VPXOR          Y10, Y11, Y10
+	VMOVDQU        1888(AX), Y11
+	VMOVDQU        Y8, 1856(AX)
+	VPANDN         Y6, Y11, Y8
+	VPXOR          Y8, Y15, Y8
+	VMOVDQU        1952(AX), Y15
+	VMOVDQU        Y4, 1824(AX)
+	VPANDN         Y6, Y15, Y4
+	VPXOR          Y4, Y11, Y4
+	VPXOR          Y0, Y4, Y4
+	VPAND          Y6, Y8, Y11
+	VPXOR          Y11, Y15, Y11
+	VPANDN         Y8, Y4, Y15
+	VPXOR          Y6, Y15, Y15
+	VPOR           Y4, Y11, Y6
+	VPXOR          Y6, Y8, Y8
+	VPAND          Y11, Y15, Y6
+	VPXOR          Y4, Y6, Y6
+	VPAND          Y10, Y8, Y4
+	VPXOR          Y4, Y11, Y4
+	VPXOR          Y15, Y10, Y15
+	VPXOR          Y5, Y8, Y8
+	VPXOR          Y4, Y12, Y4
+	VPXOR          Y13, Y15, Y15
+	VPXOR          Y15, Y14, Y15
+	VPXOR          Y6, Y14, Y6
+	VPXOR          Y4, Y14, Y14
+	VPXOR          Y5, Y15, Y5
+	VPXOR          Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VPXOR          Y8, Y13, Y13
+	VGF2P8AFFINEQB $0x00, Y1, Y8, Y8
+	VGF2P8AFFINEQB $0x00, Y1, Y4, Y4
+	VGF2P8AFFINEQB $0x00, Y1, Y15, Y15
+	VGF2P8AFFINEQB $0x00, Y1, Y6, Y6
+	VPBROADCASTD   64(SI), Y10
+	VPANDN         Y10, Y2, Y11
+	VPXOR          Y7, Y11, Y11
+	VPAND          Y11, Y9, Y7
+	VPXOR          Y7, Y10, Y7
+	VPANDN         Y2, Y3, Y10
+	VPXOR          Y10, Y11, Y10
+	VPANDN         Y2, Y9, Y11
+	VPXOR          Y3, Y11, Y11
+	VPXOR          Y0, Y11, Y11
+	VPAND          Y2, Y10, Y3
+	VPXOR          Y3, Y9, Y3
+	VPANDN         Y10, Y11, Y9
+	VPXOR          Y2, Y9, Y9
+	VPOR           Y3, Y11, Y2
+	VPXOR          Y2, Y10, Y10
+	VPAND          Y3, Y9, Y2
+	VPXOR          Y2, Y11, Y2
+	VPAND          Y7, Y10, Y11
+	VPXOR          Y3, Y11, Y11
+	VPXOR          Y7, Y9, Y9
+	VPBROADCASTD   80(SI), Y3
+	VMOVDQU        1824(AX), Y7
+	VPANDN         Y3, Y7, Y1
+	VPXOR          1856(AX), Y1, Y1
+	VMOVDQU        Y6, 1856(AX)
+	VPAND          1984(AX), Y1, Y6
+	VPXOR          Y3, Y6, Y6
+	VMOVDQU        1920(AX), Y3
+	VMOVDQU        Y4, 1952(AX)
+	VPANDN         Y7, Y3, Y4
+	VPXOR          Y1, Y4, Y4
+	VMOVDQU        1984(AX), Y1
+	VMOVDQU        Y8, 1888(AX)
+	VPANDN         Y7, Y1, Y8
+	VPXOR          Y3, Y8, Y8
+	VPXOR          Y0, Y8, Y8
+	VPAND          Y7, Y4, Y3
+	VPXOR          Y1, Y3, Y3
+	VPANDN         Y4, Y8, Y1
+	VPXOR          Y7, Y1, Y1
+	VPOR           Y3, Y8, Y7
+	VPXOR          Y7, Y4, Y4
+	VPAND          Y1, Y3, Y7
+	VPXOR          Y7, Y8, Y7
+	VPAND          Y4, Y6, Y8
+	VPXOR          Y3, Y8, Y8
+	VPXOR          Y6, Y1, Y1
+	VPXOR          Y4, Y11, Y4
+	VPXOR          Y8, Y9, Y8
+	VPXOR          Y1, Y2, Y1
+	VPXOR          Y1, Y10, Y1
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y8, Y10, Y10
+	VPXOR          Y1, Y11, Y11
+	VPXOR          Y7, Y9, Y9
+	VPXOR          Y4, Y9, Y9
+	VPXOR          Y2, Y4, Y2
+	VMOVDQU        1664(AX), Y3
+	VGF2P8AFFINEQB $0x00, Y3, Y4, Y4
+	VGF2P8AFFINEQB $0x00, Y3, Y8, Y8
+	VGF2P8AFFINEQB $0x00, Y3, Y1, Y1
+	VGF2P8AFFINEQB $0x00, Y3, Y7, Y7
+	VPBROADCASTD   68(SI), Y6
+	VMOVDQU        Y7, 1824(AX)
+	VPANDN         Y6, Y12, Y7
+	VPXOR          Y7, Y14, Y7
+	VPAND          Y5, Y7, Y14
+	VPXOR          Y6, Y14, Y14
+	VPANDN         Y12, Y13, Y6
+	VPXOR          Y7, Y6, Y6
+	VPANDN         Y12, Y5, Y7
+	VPXOR          Y7, Y13, Y7
+	VPXOR          Y0, Y7, Y7
+	VPAND          Y6, Y12, Y13
+	VPXOR          Y5, Y13, Y13
+	VPANDN         Y6, Y7, Y5
+	VPXOR          Y5, Y12, Y5
+	VPOR           Y7, Y13, Y12
+	VPXOR          Y6, Y12, Y6
+	VPAND          Y5, Y13, Y12
+	VPXOR          Y7, Y12, Y12
+	VPAND          Y6, Y14, Y7
+	VPXOR          Y7, Y13, Y7
+	VPXOR          Y5, Y14, Y5
+	VPBROADCASTD   84(SI), Y13
+	VPANDN         Y13, Y15, Y14
+	VPXOR          1888(AX), Y14, Y14
+	VMOVDQU        Y8, 1888(AX)
+	VPAND          1952(AX), Y14, Y8
+	VPXOR          Y8, Y13, Y8
+	VMOVDQU        1856(AX), Y13
+	VMOVDQU        Y4, 1984(AX)
+	VPANDN         Y15, Y13, Y4
+	VPXOR          Y4, Y14, Y4
+	VMOVDQU        1952(AX), Y14
+	VMOVDQU        Y1, 1920(AX)
+	VPANDN         Y15, Y14, Y1
+	VPXOR          Y1, Y13, Y1
+	VPXOR          Y0, Y1, Y1
+	VPAND          Y4, Y15, Y13
+	VPXOR          Y13, Y14, Y13
+	VPANDN         Y4, Y1, Y14
+	VPXOR          Y14, Y15, Y14
+	VPOR           Y1, Y13, Y15
+	VPXOR          Y4, Y15, Y4
+	VPAND          Y13, Y14, Y15
+	VPXOR          Y1, Y15, Y15
+	VPAND          Y4, Y8, Y1
+	VPXOR          Y1, Y13, Y1
+	VPXOR          Y14, Y8, Y14
+	VPXOR          Y4, Y7, Y4
+	VPXOR          Y5, Y1, Y1
+	VPXOR          Y12, Y14, Y14
+	VPXOR          Y6, Y14, Y14
+	VPXOR          Y6, Y15, Y15
+	VPXOR          Y6, Y1, Y6
+	VPXOR          Y7, Y14, Y7
+	VPXOR          Y5, Y15, Y5
+	VPXOR          Y5, Y4, Y5
+	VPXOR          Y4, Y12, Y12
+	VGF2P8AFFINEQB $0x00, Y3, Y4, Y4
+	VGF2P8AFFINEQB $0x00, Y3, Y1, Y1
+	VGF2P8AFFINEQB $0x00, Y3, Y14, Y14
+	VGF2P8AFFINEQB $0x00, Y3, Y15, Y15
+	VPBROADCASTD   96(SI), Y8
+	VPANDN         Y8, Y9, Y13
+	VPXOR          Y13, Y10, Y13
+	VPAND          Y13, Y11, Y10
+	VPXOR          Y10, Y8, Y10
+	VPANDN         Y9, Y2, Y8
+	VPXOR          Y8, Y13, Y8
+	VPANDN         Y9, Y11, Y13
+	VPXOR          Y2, Y13, Y13
+	VPXOR          Y0, Y13, Y13
+	VPAND          Y8, Y9, Y2
+	VPXOR          Y2, Y11, Y2
+	VPANDN         Y8, Y13, Y11
+	VPXOR          Y11, Y9, Y11
+	VPOR           Y2, Y13, Y9
+	VPXOR          Y8, Y9, Y8
+	VPAND          Y2, Y11, Y9
+	VPXOR          Y9, Y13, Y9
+	VPAND          Y10, Y8, Y13
+	VPXOR          Y2, Y13, Y13
+	VPXOR          Y11, Y10, Y11
+	VPBROADCASTD   112(SI), Y2
+	VMOVDQU        1920(AX), Y10
+	VPANDN         Y2, Y10, Y3
+	VPXOR          1984(AX), Y3, Y3
+	VMOVDQU        Y15, 1984(AX)
+	VPAND          1888(AX), Y3, Y15
+	VPXOR          Y2, Y15, Y15
+	VMOVDQU        1824(AX), Y2
+	VMOVDQU        Y1, 1952(AX)
+	VPANDN         Y10, Y2, Y1
+	VPXOR          Y3, Y1, Y1
+	VMOVDQU        1888(AX), Y3
+	VMOVDQU        Y4, 1856(AX)
+	VPANDN         Y10, Y3, Y4
+	VPXOR          Y2, Y4, Y4
+	VPXOR          Y0, Y4, Y4
+	VPAND          Y1, Y10, Y2
+	VPXOR          Y3, Y2, Y2
+	VPANDN         Y1, Y4, Y3
+	VPXOR          Y3, Y10, Y3
+	VPOR           Y4, Y2, Y10
+	VPXOR          Y1, Y10, Y1
+	VPAND          Y3, Y2, Y10
+	VPXOR          Y4, Y10, Y10
+	VPAND          Y1, Y15, Y4
+	VPXOR          Y2, Y4, Y4
+	VPXOR          Y3, Y15, Y3
+	VPXOR          Y1, Y13, Y1
+	VPXOR          Y4, Y11, Y4
+	VPXOR          Y3, Y9, Y3
+	VPXOR          Y3, Y8, Y3
+	VPXOR          Y8, Y10, Y10
+	VPXOR          Y4, Y8, Y8
+	VPXOR          Y3, Y13, Y13
+	VPXOR          Y10, Y11, Y11
+	VPXOR          Y1, Y11, Y11
+	VPXOR          Y1, Y9, Y9
+	VMOVDQU        1696(AX), Y2
+	VPSHUFB        Y2, Y1, Y1
+	VPSHUFB        Y2, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPSHUFB        Y2, Y10, Y10
+	VPBROADCASTD   100(SI), Y15
+	VMOVDQU        Y10, 1920(AX)
+	VPANDN         Y15, Y5, Y10
+	VPXOR          Y6, Y10, Y10
+	VPAND          Y7, Y10, Y6
+	VPXOR          Y6, Y15, Y6
+	VPANDN         Y5, Y12, Y15
+	VPXOR          Y15, Y10, Y15
+	VPANDN         Y5, Y7, Y10
+	VPXOR          Y10, Y12, Y10
+	VPXOR          Y0, Y10, Y10
+	VPAND          Y5, Y15, Y12
+	VPXOR          Y7, Y12, Y12
+	VPANDN         Y15, Y10, Y7
+	VPXOR          Y5, Y7, Y7
+	VPOR           Y12, Y10, Y5
+	VPXOR          Y5, Y15, Y15
+	VPAND          Y7, Y12, Y5
+	VPXOR          Y5, Y10, Y5
+	VPAND          Y6, Y15, Y10
+	VPXOR          Y10, Y12, Y10
+	VPXOR          Y6, Y7, Y7
+	VPBROADCASTD   116(SI), Y6
+	VPANDN         Y6, Y14, Y12
+	VPXOR          1856(AX), Y12, Y12
+	VMOVDQU        Y4, 1856(AX)
+	VPAND          1952(AX), Y12, Y4
+	VPXOR          Y6, Y4, Y4
+	VMOVDQU        1984(AX), Y6
+	VMOVDQU        Y1, 1888(AX)
+	VPANDN         Y14, Y6, Y1
+	VPXOR          Y1, Y12, Y1
+	VMOVDQU        1952(AX), Y12
+	VMOVDQU        Y3, 1824(AX)
+	VPANDN         Y14, Y12, Y3
+	VPXOR          Y6, Y3, Y3
+	VPXOR          Y0, Y3, Y3
+	VPAND          Y1, Y14, Y6
+	VPXOR          Y6, Y12, Y6
+	VPANDN         Y1, Y3, Y12
+	VPXOR          Y12, Y14, Y12
+	VPOR           Y3, Y6, Y14
+	VPXOR          Y1, Y14, Y1
+	VPAND          Y6, Y12, Y14
+	VPXOR          Y3, Y14, Y14
+	VPAND          Y1, Y4, Y3
+	VPXOR          Y6, Y3, Y3
+	VPXOR          Y4, Y12, Y12
+	VPXOR          Y1, Y10, Y1
+	VPXOR          Y7, Y3, Y3
+	VPXOR          Y5, Y12, Y12
+	VPXOR          Y12, Y15, Y12
+	VPXOR          Y15, Y14, Y14
+	VPXOR          Y3, Y15, Y15
+	VPXOR          Y12, Y10, Y10
+	VPXOR          Y7, Y14, Y7
+	VPXOR          Y7, Y1, Y7
+	VPXOR          Y5, Y1, Y5
+	VPSHUFB        Y2, Y1, Y1
+	VPSHUFB        Y2, Y3, Y3
+	VPSHUFB        Y2, Y12, Y12
+	VPSHUFB        Y2, Y14, Y14
+	VPBROADCASTD   128(SI), Y4
+	VPANDN         Y4, Y11, Y6
+	VPXOR          Y6, Y8, Y6
+	VPAND          Y6, Y13, Y8
+	VPXOR          Y4, Y8, Y8
+	VPANDN         Y11, Y9, Y4
+	VPXOR          Y6, Y4, Y4
+	VPANDN         Y11, Y13, Y6
+	VPXOR          Y6, Y9, Y6
+	VPXOR          Y0, Y6, Y6
+	VPAND          Y4, Y11, Y9
+	VPXOR          Y9, Y13, Y9
+	VPANDN         Y4, Y6, Y13
+	VPXOR          Y13, Y11, Y13
+	VPOR           Y6, Y9, Y11
+	VPXOR          Y4, Y11, Y4
+	VPAND          Y9, Y13, Y11
+	VPXOR          Y6, Y11, Y11
+	VPAND          Y4, Y8, Y6
+	VPXOR          Y6, Y9, Y6
+	VPXOR          Y13, Y8, Y13
+	VPBROADCASTD   144(SI), Y8
+	VMOVDQU        1824(AX), Y9
+	VPANDN         Y8, Y9, Y2
+	VPXOR          1888(AX), Y2, Y2
+	VMOVDQU        Y14, 1888(AX)
+	VPAND          1856(AX), Y2, Y14
+	VPXOR          Y14, Y8, Y14
+	VMOVDQU        1920(AX), Y8
+	VMOVDQU        Y3, 1952(AX)
+	VPANDN         Y9, Y8, Y3
+	VPXOR          Y2, Y3, Y3
+	VMOVDQU        1856(AX), Y2
+	VMOVDQU        Y1, 1984(AX)
+	VPANDN         Y9, Y2, Y1
+	VPXOR          Y1, Y8, Y1
+	VPXOR          Y0, Y1, Y1
+	VPAND          Y3, Y9, Y8
+	VPXOR          Y2, Y8, Y8
+	VPANDN         Y3, Y1, Y2
+	VPXOR          Y2, Y9, Y2
+	VPOR           Y1, Y8, Y9
+	VPXOR          Y3, Y9, Y3
+	VPAND          Y2, Y8, Y9
+	VPXOR          Y1, Y9, Y9
+	VPAND          Y3, Y14, Y1
+	VPXOR          Y1, Y8, Y1
+	VPXOR          Y2, Y14, Y2
+	VPXOR          Y3, Y6, Y3
+	VPXOR          Y1, Y13, Y1
+	VPXOR          Y2, Y11, Y2
+	VPXOR          Y4, Y2, Y2
+	VPXOR          Y4, Y9, Y9
+	VPXOR          Y4, Y1, Y4
+	VPXOR          Y6, Y2, Y6
+	VPXOR          Y9, Y13, Y13
+	VPXOR          Y3, Y13, Y13
+	VPXOR          Y3, Y11, Y11
+	VMOVDQU        1728(AX), Y8
+	VPSHUFB        Y8, Y3, Y3
+	VPSHUFB        Y8, Y1, Y1
+	VPSHUFB        Y8, Y2, Y2
+	VPSHUFB        Y8, Y9, Y9
+	VPBROADCASTD   132(SI), Y14
+	VMOVDQU        Y9, 1824(AX)
+	VPANDN         Y14, Y7, Y9
+	VPXOR          Y9, Y15, Y9
+	VPAND          Y9, Y10, Y15
+	VPXOR          Y15, Y14, Y15
+	VPANDN         Y7, Y5, Y14
+	VPXOR          Y14, Y9, Y14
+	VPANDN         Y7, Y10, Y9
+	VPXOR          Y5, Y9, Y9
+	VPXOR          Y0, Y9, Y9
+	VPAND          Y7, Y14, Y5
+	VPXOR          Y5, Y10, Y5
+	VPANDN         Y14, Y9, Y10
+	VPXOR          Y7, Y10, Y10
+	VPOR           Y5, Y9, Y7
+	VPXOR          Y7, Y14, Y14
+	VPAND          Y5, Y10, Y7
+	VPXOR          Y7, Y9, Y7
+	VPAND          Y15, Y14, Y9
+	VPXOR          Y5, Y9, Y9
+	VPXOR          Y10, Y15, Y10
+	VPBROADCASTD   148(SI), Y5
+	VPANDN         Y5, Y12, Y15
+	VPXOR          1984(AX), Y15, Y15
+	VMOVDQU        Y1, 1984(AX)
+	VPAND          1952(AX), Y15, Y1
+	VPXOR          Y5, Y1, Y1
+	VMOVDQU        1888(AX), Y5
+	VMOVDQU        Y3, 1856(AX)
+	VPANDN         Y12, Y5, Y3
+	VPXOR          Y3, Y15, Y3
+	VMOVDQU        1952(AX), Y15
+	VMOVDQU        Y2, 1920(AX)
+	VPANDN         Y12, Y15, Y2
+	VPXOR          Y5, Y2, Y2
+	VPXOR          Y0, Y2, Y2
+	VPAND          Y3, Y12, Y5
+	VPXOR          Y5, Y15, Y5
+	VPANDN         Y3, Y2, Y15
+	VPXOR          Y15, Y12, Y15
+	VPOR           Y2, Y5, Y12
+	VPXOR          Y3, Y12, Y3
+	VPAND          Y5, Y15, Y12
+	VPXOR          Y2, Y12, Y12
+	VPAND          Y3, Y1, Y2
+	VPXOR          Y5, Y2, Y2
+	VPXOR          Y1, Y15, Y15
+	VPXOR          Y3, Y9, Y3
+	VPXOR          Y2, Y10, Y2
+	VPXOR          Y7, Y15, Y15
+	VPXOR          Y15, Y14, Y15
+	VPXOR          Y14, Y12, Y12
+	VPXOR          Y2, Y14, Y14
+	VPXOR          Y15, Y9, Y9
+	VPXOR          Y12, Y10, Y10
+	VPXOR          Y3, Y10, Y10
+	VPXOR          Y7, Y3, Y7
+	VPSHUFB        Y8, Y3, Y3
+	VPSHUFB        Y8, Y2, Y2
+	VPSHUFB        Y8, Y15, Y15
+	VPSHUFB        Y8, Y12, Y12
+	VPBROADCASTD   160(SI), Y1
+	VPANDN         Y1, Y13, Y5
+	VPXOR          Y4, Y5, Y5
+	VPAND          Y6, Y5, Y4
+	VPXOR          Y1, Y4, Y4
+	VPANDN         Y13, Y11, Y1
+	VPXOR          Y5, Y1, Y1
+	VPANDN         Y13, Y6, Y5
+	VPXOR          Y5, Y11, Y5
+	VPXOR          Y0, Y5, Y5
+	VPAND          Y1, Y13, Y11
+	VPXOR          Y6, Y11, Y11
+	VPANDN         Y1, Y5, Y6
+	VPXOR          Y6, Y13, Y6
+	VPOR           Y5, Y11, Y13
+	VPXOR          Y1, Y13, Y1
+	VPAND          Y6, Y11, Y13
+	VPXOR          Y5, Y13, Y13
+	VPAND          Y1, Y4, Y5
+	VPXOR          Y5, Y11, Y5
+	VPXOR          Y4, Y6, Y6
+	VPBROADCASTD   176(SI), Y4
+	VMOVDQU        1920(AX), Y11
+	VPANDN         Y4, Y11, Y8
+	VPXOR          1856(AX), Y8, Y8
+	VMOVDQU        Y12, 1856(AX)
+	VPAND          1984(AX), Y8, Y12
+	VPXOR          Y4, Y12, Y12
+	VMOVDQU        1824(AX), Y4
+	VMOVDQU        Y2, 1952(AX)
+	VPANDN         Y11, Y4, Y2
+	VPXOR          Y2, Y8, Y2
+	VMOVDQU        1984(AX), Y8
+	VMOVDQU        Y3, 1888(AX)
+	VPANDN         Y11, Y8, Y3
+	VPXOR          Y4, Y3, Y3
+	VPXOR          Y0, Y3, Y3
+	VPAND          Y2, Y11, Y4
+	VPXOR          Y4, Y8, Y4
+	VPANDN         Y2, Y3, Y8
+	VPXOR          Y8, Y11, Y8
+	VPOR           Y3, Y4, Y11
+	VPXOR          Y2, Y11, Y2
+	VPAND          Y4, Y8, Y11
+	VPXOR          Y3, Y11, Y11
+	VPAND          Y2, Y12, Y3
+	VPXOR          Y4, Y3, Y3
+	VPXOR          Y8, Y12, Y8
+	VPXOR          Y2, Y5, Y2
+	VPXOR          Y6, Y3, Y3
+	VPXOR          Y13, Y8, Y8
+	VPXOR          Y1, Y8, Y8
+	VPXOR          Y1, Y11, Y11
+	VPXOR          Y1, Y3, Y1
+	VPXOR          Y5, Y8, Y5
+	VPXOR          Y6, Y11, Y6
+	VPXOR          Y6, Y2, Y6
+	VPXOR          Y2, Y13, Y13
+	VPBROADCASTD   164(SI), Y4
+	VPANDN         Y4, Y10, Y12
+	VPXOR          Y12, Y14, Y12
+	VPAND          Y12, Y9, Y14
+	VPXOR          Y4, Y14, Y14
+	VPANDN         Y10, Y7, Y4
+	VPXOR          Y4, Y12, Y4
+	VPANDN         Y10, Y9, Y12
+	VPXOR          Y7, Y12, Y12
+	VPXOR          Y0, Y12, Y12
+	VPAND          Y4, Y10, Y7
+	VPXOR          Y7, Y9, Y7
+	VPANDN         Y4, Y12, Y9
+	VPXOR          Y9, Y10, Y9
+	VPOR           Y7, Y12, Y10
+	VPXOR          Y4, Y10, Y4
+	VPAND          Y7, Y9, Y10
+	VPXOR          Y10, Y12, Y10
+	VPAND          Y4, Y14, Y12
+	VPXOR          Y7, Y12, Y12
+	VPXOR          Y9, Y14, Y9
+	VPBROADCASTD   180(SI), Y7
+	VPANDN         Y7, Y15, Y14
+	VPXOR          1888(AX), Y14, Y14
+	VMOVDQU        Y11, 1888(AX)
+	VPAND          1952(AX), Y14, Y11
+	VPXOR          Y7, Y11, Y11
+	VMOVDQU        1856(AX), Y7
+	VMOVDQU        Y3, 1920(AX)
+	VPANDN         Y15, Y7, Y3
+	VPXOR          Y3, Y14, Y3
+	VMOVDQU        1952(AX), Y14
+	VMOVDQU        Y2, 1984(AX)
+	VPANDN         Y15, Y14, Y2
+	VPXOR          Y7, Y2, Y2
+	VPXOR          Y0, Y2, Y2
+	VPAND          Y3, Y15, Y7
+	VPXOR          Y7, Y14, Y7
+	VPANDN         Y3, Y2, Y14
+	VPXOR          Y14, Y15, Y14
+	VPOR           Y2, Y7, Y15
+	VPXOR          Y3, Y15, Y3
+	VPAND          Y7, Y14, Y15
+	VPXOR          Y2, Y15, Y15
+	VPAND          Y3, Y11, Y2
+	VPXOR          Y7, Y2, Y2
+	VPXOR          Y14, Y11, Y14
+	VPXOR          Y3, Y12, Y3
+	VPXOR          Y2, Y9, Y2
+	VPXOR          Y10, Y14, Y14
+	VPXOR          Y4, Y14, Y14
+	VPXOR          Y4, Y15, Y15
+	VPXOR          Y4, Y2, Y4
+	VPXOR          Y14, Y12, Y12
+	VPXOR          Y15, Y9, Y9
+	VPXOR          Y3, Y9, Y9
+	VPXOR          Y3, Y10, Y10
+	VPBROADCASTD   192(SI), Y7
+	VPANDN         Y7, Y6, Y11
+	VPXOR          Y1, Y11, Y11
+	VPAND          Y5, Y11, Y1
+	VPXOR          Y7, Y1, Y1
+	VPANDN         Y6, Y13, Y7
+	VPXOR          Y7, Y11, Y7
+	VPANDN         Y6, Y5, Y11
+	VPXOR          Y11, Y13, Y11
+	VPXOR          Y0, Y11, Y11
+	VPAND          Y6, Y7, Y13
+	VPXOR          Y5, Y13, Y13
+	VPANDN         Y7, Y11, Y5
+	VPXOR          Y6, Y5, Y5
+	VPOR           Y13, Y11, Y6
+	VPXOR          Y6, Y7, Y7
+	VPAND          Y5, Y13, Y6
+	VPXOR          Y6, Y11, Y6
+	VPAND          Y7, Y1, Y11
+	VPXOR          Y11, Y13, Y11
+	VPXOR          Y1, Y5, Y5
+	VPBROADCASTD   208(SI), Y1
+	VPANDN         Y1, Y14, Y13
+	VPXOR          Y3, Y13, Y13
+	VPAND          Y2, Y13, Y3
+	VPXOR          Y1, Y3, Y3
+	VPANDN         Y14, Y15, Y1
+	VPXOR          Y1, Y13, Y1
+	VPANDN         Y14, Y2, Y13
+	VPXOR          Y13, Y15, Y13
+	VPXOR          Y0, Y13, Y13
+	VPAND          Y1, Y14, Y15
+	VPXOR          Y2, Y15, Y15
+	VPANDN         Y1, Y13, Y2
+	VPXOR          Y2, Y14, Y2
+	VPOR           Y15, Y13, Y14
+	VPXOR          Y1, Y14, Y1
+	VPAND          Y2, Y15, Y14
+	VPXOR          Y14, Y13, Y14
+	VPAND          Y1, Y3, Y13
+	VPXOR          Y13, Y15, Y13
+	VPXOR          Y3, Y2, Y2
+	VPXOR          Y1, Y11, Y1
+	VPXOR          Y5, Y13, Y13
+	VPXOR          Y2, Y6, Y2
+	VPXOR          Y7, Y2, Y2
+	VPXOR          Y7, Y14, Y14
+	VPXOR          Y7, Y13, Y7
+	VPXOR          Y2, Y11, Y11
+	VPXOR          Y5, Y14, Y5
+	VPXOR          Y5, Y1, Y5
+	VPXOR          Y6, Y1, Y6
+	VPBROADCASTD   196(SI), Y3
+	VPANDN         Y3, Y9, Y15
+	VPXOR          Y4, Y15, Y15
+	VPAND          Y15, Y12, Y4
+	VPXOR          Y3, Y4, Y4
+	VPANDN         Y9, Y10, Y3
+	VPXOR          Y3, Y15, Y3
+	VPANDN         Y9, Y12, Y15
+	VPXOR          Y15, Y10, Y15
+	VPXOR          Y0, Y15, Y15
+	VPAND          Y3, Y9, Y10
+	VPXOR          Y10, Y12, Y10
+	VPANDN         Y3, Y15, Y12
+	VPXOR          Y12, Y9, Y12
+	VPOR           Y10, Y15, Y9
+	VPXOR          Y3, Y9, Y3
+	VPAND          Y10, Y12, Y9
+	VPXOR          Y9, Y15, Y9
+	VPAND          Y3, Y4, Y15
+	VPXOR          Y15, Y10, Y15
+	VPXOR          Y4, Y12, Y12
+	VPBROADCASTD   212(SI), Y4
+	VPANDN         Y4, Y8, Y10
+	VPXOR          1984(AX), Y10, Y10
+	VMOVDQU        Y14, 1984(AX)
+	VPAND          1920(AX), Y10, Y14
+	VPXOR          Y4, Y14, Y14
+	VMOVDQU        1888(AX), Y4
+	VMOVDQU        Y6, 1952(AX)
+	VPANDN         Y8, Y4, Y6
+	VPXOR          Y6, Y10, Y6
+	VMOVDQU        1920(AX), Y10
+	VMOVDQU        Y2, 1856(AX)
+	VPANDN         Y8, Y10, Y2
+	VPXOR          Y4, Y2, Y2
+	VPXOR          Y0, Y2, Y2
+	VPAND          Y6, Y8, Y4
+	VPXOR          Y4, Y10, Y4
+	VPANDN         Y6, Y2, Y10
+	VPXOR          Y10, Y8, Y10
+	VPOR           Y2, Y4, Y8
+	VPXOR          Y6, Y8, Y6
+	VPAND          Y4, Y10, Y8
+	VPXOR          Y2, Y8, Y8
+	VPAND          Y6, Y14, Y2
+	VPXOR          Y4, Y2, Y2
+	VPXOR          Y10, Y14, Y10
+	VPXOR          Y6, Y15, Y6
+	VPXOR          Y2, Y12, Y2
+	VPXOR          Y9, Y10, Y10
+	VPXOR          Y3, Y10, Y10
+	VPXOR          Y3, Y8, Y8
+	VPXOR          Y3, Y2, Y3
+	VPXOR          Y10, Y15, Y15
+	VPXOR          Y8, Y12, Y12
+	VPXOR          Y6, Y12, Y12
+	VPXOR          Y6, Y9, Y9
+	VMOVDQU        Y7, (AX)
+	VMOVDQU        192(AX), Y4
+	VMOVDQU        Y1, 192(AX)
+	VMOVDQU        Y11, 256(AX)
+	VMOVDQU        448(AX), Y1
+	VMOVDQU        Y13, 448(AX)
+	VMOVDQU        Y5, 512(AX)
+	VMOVDQU        704(AX), Y5
+	VMOVDQU        1856(AX), Y7
+	VMOVDQU        Y7, 704(AX)
+	VMOVDQU        1952(AX), Y7
+	VMOVDQU        Y7, 768(AX)
+	VMOVDQU        960(AX), Y7
+	VMOVDQU        1984(AX), Y11
+	VMOVDQU        Y11, 960(AX)
+	VMOVDQU        Y3, 32(AX)
+	VMOVDQU        224(AX), Y3
+	VMOVDQU        Y6, 224(AX)
+	VMOVDQU        Y15, 288(AX)
+	VMOVDQU        480(AX), Y6
+	VMOVDQU        Y2, 480(AX)
+	VMOVDQU        Y12, 544(AX)
+	VMOVDQU        736(AX), Y2
+	VMOVDQU        Y10, 736(AX)
+	VMOVDQU        Y9, 800(AX)
+	VMOVDQU        992(AX), Y9
+	VMOVDQU        Y8, 992(AX)
+	VPBROADCASTD   8(SI), Y8
+	VMOVDQU        576(AX), Y10
+	VPANDN         Y8, Y10, Y11
+	VPXOR          64(AX), Y11, Y11
+	VMOVDQU        320(AX), Y12
+	VPAND          Y11, Y12, Y13
+	VPXOR          Y13, Y8, Y13
+	VMOVDQU        832(AX), Y8
+	VPANDN         Y10, Y8, Y14
+	VPXOR          Y14, Y11, Y14
+	VPANDN         Y10, Y12, Y11
+	VPXOR          Y11, Y8, Y11
+	VPXOR          Y0, Y11, Y11
+	VPAND          Y14, Y10, Y8
+	VPXOR          Y8, Y12, Y8
+	VPANDN         Y14, Y11, Y12
+	VPXOR          Y12, Y10, Y12
+	VPOR           Y8, Y11, Y10
+	VPXOR          Y14, Y10, Y14
+	VPAND          Y8, Y12, Y10
+	VPXOR          Y10, Y11, Y10
+	VPAND          Y13, Y14, Y11
+	VPXOR          Y11, Y8, Y11
+	VPXOR          Y12, Y13, Y12
+	VPBROADCASTD   24(SI), Y8
+	VPANDN         Y8, Y5, Y13
+	VPXOR          Y4, Y13, Y13
+	VPAND          Y1, Y13, Y4
+	VPXOR          Y4, Y8, Y4
+	VPANDN         Y5, Y7, Y8
+	VPXOR          Y8, Y13, Y8
+	VPANDN         Y5, Y1, Y13
+	VPXOR          Y7, Y13, Y13
+	VPXOR          Y0, Y13, Y13
+	VPAND          Y5, Y8, Y7
+	VPXOR          Y1, Y7, Y7
+	VPANDN         Y8, Y13, Y1
+	VPXOR          Y5, Y1, Y1
+	VPOR           Y7, Y13, Y5
+	VPXOR          Y5, Y8, Y8
+	VPAND          Y1, Y7, Y5
+	VPXOR          Y5, Y13, Y5
+	VPAND          Y4, Y8, Y13
+	VPXOR          Y7, Y13, Y13
+	VPXOR          Y4, Y1, Y1
+	VPXOR          Y11, Y8, Y8
+	VPXOR          Y13, Y12, Y13
+	VPXOR          Y1, Y10, Y1
+	VPXOR          Y1, Y14, Y1
+	VPXOR          Y5, Y14, Y5
+	VPXOR          Y13, Y14, Y14
+	VPXOR          Y1, Y11, Y11
+	VPXOR          Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VPXOR          Y8, Y10, Y10
+	VMOVDQU        1600(AX), Y4
+	VGF2P8AFFINEQB $0x00, Y4, Y8, Y8
+	VGF2P8AFFINEQB $0x00, Y4, Y13, Y13
+	VGF2P8AFFINEQB $0x00, Y4, Y1, Y1
+	VGF2P8AFFINEQB $0x00, Y4, Y5, Y5
+	VPBROADCASTD   12(SI), Y7
+	VMOVDQU        608(AX), Y15
+	VMOVDQU        Y5, 1984(AX)
+	VPANDN         Y7, Y15, Y5
+	VPXOR          96(AX), Y5, Y5
+	VMOVDQU        Y13, 1952(AX)
+	VPAND          352(AX), Y5, Y13
+	VPXOR          Y7, Y13, Y13
+	VMOVDQU        864(AX), Y7
+	VMOVDQU        Y8, 1856(AX)
+	VPANDN         Y15, Y7, Y8
+	VPXOR          Y5, Y8, Y8
+	VMOVDQU        352(AX), Y5
+	VMOVDQU        Y1, 1920(AX)
+	VPANDN         Y15, Y5, Y1
+	VPXOR          Y7, Y1, Y1
+	VPXOR          Y0, Y1, Y1
+	VPAND          Y8, Y15, Y7
+	VPXOR          Y5, Y7, Y7
+	VPANDN         Y8, Y1, Y5
+	VPXOR          Y5, Y15, Y5
+	VPOR           Y1, Y7, Y15
+	VPXOR          Y8, Y15, Y8
+	VPAND          Y5, Y7, Y15
+	VPXOR          Y1, Y15, Y15
+	VPAND          Y13, Y8, Y1
+	VPXOR          Y7, Y1, Y1
+	VPXOR          Y5, Y13, Y5
+	VPBROADCASTD   28(SI), Y7
+	VPANDN         Y7, Y2, Y13
+	VPXOR          Y3, Y13, Y13
+	VPAND          Y6, Y13, Y3
+	VPXOR          Y7, Y3, Y3
+	VPANDN         Y2, Y9, Y7
+	VPXOR          Y7, Y13, Y7
+	VPANDN         Y2, Y6, Y13
+	VPXOR          Y13, Y9, Y13
+	VPXOR          Y0, Y13, Y13
+	VPAND          Y2, Y7, Y9
+	VPXOR          Y6, Y9, Y9
+	VPANDN         Y7, Y13, Y6
+	VPXOR          Y2, Y6, Y6
+	VPOR           Y9, Y13, Y2
+	VPXOR          Y2, Y7, Y7
+	VPAND          Y6, Y9, Y2
+	VPXOR          Y2, Y13, Y2
+	VPAND          Y7, Y3, Y13
+	VPXOR          Y13, Y9, Y13
+	VPXOR          Y3, Y6, Y6
+	VPXOR          Y7, Y1, Y7
+	VPXOR          Y5, Y13, Y13
+	VPXOR          Y6, Y15, Y6
+	VPXOR          Y6, Y8, Y6
+	VPXOR          Y2, Y8, Y2
+	VPXOR          Y13, Y8, Y8
+	VPXOR          Y1, Y6, Y1
+	VPXOR          Y5, Y2, Y5
+	VPXOR          Y5, Y7, Y5
+	VPXOR          Y7, Y15, Y15
+	VGF2P8AFFINEQB $0x00, Y4, Y7, Y7
+	VGF2P8AFFINEQB $0x00, Y4, Y13, Y13
+	VGF2P8AFFINEQB $0x00, Y4, Y6, Y6
+	VGF2P8AFFINEQB $0x00, Y4, Y2, Y4
+	VPBROADCASTD   40(SI), Y2
+	VPANDN         Y2, Y12, Y3
+	VPXOR          Y3, Y14, Y3
+	VPAND          Y3, Y11, Y9
+	VPXOR          Y2, Y9, Y9
+	VPANDN         Y12, Y10, Y2
+	VPXOR          Y3, Y2, Y2
+	VPANDN         Y12, Y11, Y3
+	VPXOR          Y3, Y10, Y3
+	VPXOR          Y0, Y3, Y3
+	VPAND          Y2, Y12, Y10
+	VPXOR          Y10, Y11, Y10
+	VPANDN         Y2, Y3, Y11
+	VPXOR          Y11, Y12, Y11
+	VPOR           Y3, Y10, Y12
+	VPXOR          Y2, Y12, Y2
+	VPAND          Y10, Y11, Y12
+	VPXOR          Y3, Y12, Y12
+	VPAND          Y2, Y9, Y3
+	VPXOR          Y3, Y10, Y3
+	VPXOR          Y11, Y9, Y11
+	VPBROADCASTD   56(SI), Y9
+	VMOVDQU        1920(AX), Y10
+	VPANDN         Y9, Y10, Y14
+	VPXOR          1856(AX), Y14, Y14
+	VMOVDQU        Y4, 1856(AX)
+	VPAND          1952(AX), Y14, Y4
+	VPXOR          Y4, Y9, Y4
+	VMOVDQU        1984(AX), Y9
+	VMOVDQU        Y13, 1888(AX)
+	VPANDN         Y10, Y9, Y13
+	VPXOR          Y13, Y14, Y13
+	VMOVDQU        1952(AX), Y14
+	VMOVDQU        Y7, 1824(AX)
+	VPANDN         Y10, Y14, Y7
+	VPXOR          Y7, Y9, Y7
+	VPXOR          Y0, Y7, Y7
+	VPAND          Y13, Y10, Y9
+	VPXOR          Y9, Y14, Y9
+	VPANDN         Y13, Y7, Y14
+	VPXOR          Y14, Y10, Y14
+	VPOR           Y7, Y9, Y10
+	VPXOR          Y13, Y10, Y13
+	VPAND          Y9, Y14, Y10
+	VPXOR          Y7, Y10, Y10
+	VPAND          Y4, Y13, Y7
+	VPXOR          Y7, Y9, Y7
+	VPXOR          Y4, Y14, Y14
+	VPXOR          Y3, Y13, Y13
+	VPXOR          Y7, Y11, Y7
+	VPXOR          Y12, Y14, Y14
+	VPXOR          Y2, Y14, Y14
+	VPXOR          Y2, Y10, Y10
+	VPXOR          Y2, Y7, Y2
+	VPXOR          Y3, Y14, Y3
+	VPXOR          Y10, Y11, Y11
+	VPXOR          Y13, Y11, Y11
+	VPXOR          Y13, Y12, Y12
+	VMOVDQU        1632(AX), Y4
+	VGF2P8AFFINEQB $0x00, Y4, Y13, Y13
+	VGF2P8AFFINEQB $0x00, Y4, Y7, Y7
+	VGF2P8AFFINEQB $0x00, Y4, Y14, Y14
+	VGF2P8AFFINEQB $0x00, Y4, Y10, Y10
+	VPBROADCASTD   44(SI), Y9
+	VMOVDQU        Y10, 1920(AX)
+	VPANDN         Y9, Y5, Y10
+	VPXOR          Y10, Y8, Y10
+	VPAND          Y1, Y10, Y8
+	VPXOR          Y8, Y9, Y8
+	VPANDN         Y5, Y15, Y9
+	VPXOR          Y9, Y10, Y9
+	VPANDN         Y5, Y1, Y10
+	VPXOR          Y10, Y15, Y10
+	VPXOR          Y0, Y10, Y10
+	VPAND          Y5, Y9, Y15
+	VPXOR          Y1, Y15, Y15
+	VPANDN         Y9, Y10, Y1
+	VPXOR          Y5, Y1, Y1
+	VPOR           Y15, Y10, Y5
+	VPXOR          Y5, Y9, Y9
+	VPAND          Y1, Y15, Y5
+	VPXOR          Y5, Y10, Y5
+	VPAND          Y8, Y9, Y10
+	VPXOR          Y10, Y15, Y10
+	VPXOR          Y1, Y8, Y1
+	VPBROADCASTD   60(SI), Y8
+	VPANDN         Y8, Y6, Y15
+	VPXOR          1824(AX), Y15, Y15
+	VMOVDQU        Y7, 1824(AX)
+	VPAND          1888(AX), Y15, Y7
+	VPXOR          Y7, Y8, Y7
+	VMOVDQU        1856(AX), Y8
+	VMOVDQU        Y13, 1952(AX)
+	VPANDN         Y6, Y8, Y13
+	VPXOR          Y13, Y15, Y13
+	VMOVDQU        1888(AX), Y15
+	VMOVDQU        Y14, 1984(AX)
+	VPANDN         Y6, Y15, Y14
+	VPXOR          Y14, Y8, Y14
+	VPXOR          Y0, Y14, Y14
+	VPAND          Y6, Y13, Y8
+	VPXOR          Y8, Y15, Y8
+	VPANDN         Y13, Y14, Y15
+	VPXOR          Y6, Y15, Y15
+	VPOR           Y8, Y14, Y6
+	VPXOR          Y6, Y13, Y13
+	VPAND          Y8, Y15, Y6
+	VPXOR          Y6, Y14, Y6
+	VPAND          Y7, Y13, Y14
+	VPXOR          Y14, Y8, Y14
+	VPXOR          Y7, Y15, Y15
+	VPXOR          Y10, Y13, Y13
+	VPXOR          Y1, Y14, Y14
+	VPXOR          Y5, Y15, Y15
+	VPXOR          Y15, Y9, Y15
+	VPXOR          Y6, Y9, Y6
+	VPXOR          Y14, Y9, Y9
+	VPXOR          Y15, Y10, Y10
+	VPXOR          Y1, Y6, Y1
+	VPXOR          Y1, Y13, Y1
+	VPXOR          Y5, Y13, Y5
+	VGF2P8AFFINEQB $0x00, Y4, Y13, Y13
+	VGF2P8AFFINEQB $0x00, Y4, Y14, Y14
+	VGF2P8AFFINEQB $0x00, Y4, Y15, Y15
+	VGF2P8AFFINEQB $0x00, Y4, Y6, Y4
+	VPBROADCASTD   72(SI), Y6
+	VPANDN         Y6, Y11, Y7
+	VPXOR          Y2, Y7, Y7
+	VPAND          Y3, Y7, Y2
+	VPXOR          Y6, Y2, Y2
+	VPANDN         Y11, Y12, Y6
+	VPXOR          Y7, Y6, Y6
+	VPANDN         Y11, Y3, Y7
+	VPXOR          Y7, Y12, Y7
+	VPXOR          Y0, Y7, Y7
+	VPAND          Y6, Y11, Y8
+	VPXOR          Y3, Y8, Y8
+	VPANDN         Y6, Y7, Y3
+	VPXOR          Y3, Y11, Y3
+	VPOR           Y7, Y8, Y11
+	VPXOR          Y6, Y11, Y6
+	VPAND          Y3, Y8, Y11
+	VPXOR          Y7, Y11, Y11
+	VPAND          Y6, Y2, Y7
+	VPXOR          Y7, Y8, Y7
+	VPXOR          Y2, Y3, Y3
+	VPBROADCASTD   88(SI), Y2
+	VMOVDQU        1984(AX), Y8
+	VPANDN         Y2, Y8, Y12
+	VPXOR          1952(AX), Y12, Y12
+	VMOVDQU        Y4, 1952(AX)
+	VPAND          1824(AX), Y12, Y4
+	VPXOR          Y2, Y4, Y4
+	VMOVDQU        1920(AX), Y2
+	VMOVDQU        Y14, 1888(AX)
+	VPANDN         Y8, Y2, Y14
+	VPXOR          Y14, Y12, Y14
+	VMOVDQU        1824(AX), Y12
+	VMOVDQU        Y13, 1856(AX)
+	VPANDN         Y8, Y12, Y13
+	VPXOR          Y2, Y13, Y13
+	VPXOR          Y0, Y13, Y13
+	VPAND          Y14, Y8, Y2
+	VPXOR          Y2, Y12, Y2
+	VPANDN         Y14, Y13, Y12
+	VPXOR          Y12, Y8, Y12
+	VPOR           Y2, Y13, Y8
+	VPXOR          Y14, Y8, Y14
+	VPAND          Y2, Y12, Y8
+	VPXOR          Y8, Y13, Y8
+	VPAND          Y4, Y14, Y13
+	VPXOR          Y2, Y13, Y13
+	VPXOR          Y4, Y12, Y12
+	VPXOR          Y7, Y14, Y14
+	VPXOR          Y3, Y13, Y13
+	VPXOR          Y11, Y12, Y12
+	VPXOR          Y6, Y12, Y12
+	VPXOR          Y6, Y8, Y8
+	VPXOR          Y6, Y13, Y6
+	VPXOR          Y7, Y12, Y7
+	VPXOR          Y3, Y8, Y3
+	VPXOR          Y3, Y14, Y3
+	VPXOR          Y14, Y11, Y11
+	VMOVDQU        1664(AX), Y2
+	VGF2P8AFFINEQB $0x00, Y2, Y14, Y14
+	VGF2P8AFFINEQB $0x00, Y2, Y13, Y13
+	VGF2P8AFFINEQB $0x00, Y2, Y12, Y12
+	VGF2P8AFFINEQB $0x00, Y2, Y8, Y8
+	VPBROADCASTD   76(SI), Y4
+	VMOVDQU        Y8, 1984(AX)
+	VPANDN         Y4, Y1, Y8
+	VPXOR          Y8, Y9, Y8
+	VPAND          Y8, Y10, Y9
+	VPXOR          Y4, Y9, Y9
+	VPANDN         Y1, Y5, Y4
+	VPXOR          Y4, Y8, Y4
+	VPANDN         Y1, Y10, Y8
+	VPXOR          Y5, Y8, Y8
+	VPXOR          Y0, Y8, Y8
+	VPAND          Y1, Y4, Y5
+	VPXOR          Y5, Y10, Y5
+	VPANDN         Y4, Y8, Y10
+	VPXOR          Y1, Y10, Y10
+	VPOR           Y5, Y8, Y1
+	VPXOR          Y1, Y4, Y4
+	VPAND          Y5, Y10, Y1
+	VPXOR          Y1, Y8, Y1
+	VPAND          Y4, Y9, Y8
+	VPXOR          Y5, Y8, Y8
+	VPXOR          Y10, Y9, Y10
+	VPBROADCASTD   92(SI), Y5
+	VPANDN         Y5, Y15, Y9
+	VPXOR          1856(AX), Y9, Y9
+	VMOVDQU        Y13, 1856(AX)
+	VPAND          1888(AX), Y9, Y13
+	VPXOR          Y5, Y13, Y13
+	VMOVDQU        1952(AX), Y5
+	VMOVDQU        Y14, 1824(AX)
+	VPANDN         Y15, Y5, Y14
+	VPXOR          Y14, Y9, Y14
+	VMOVDQU        1888(AX), Y9
+	VMOVDQU        Y12, 1920(AX)
+	VPANDN         Y15, Y9, Y12
+	VPXOR          Y5, Y12, Y12
+	VPXOR          Y0, Y12, Y12
+	VPAND          Y14, Y15, Y5
+	VPXOR          Y5, Y9, Y5
+	VPANDN         Y14, Y12, Y9
+	VPXOR          Y9, Y15, Y9
+	VPOR           Y5, Y12, Y15
+	VPXOR          Y14, Y15, Y14
+	VPAND          Y5, Y9, Y15
+	VPXOR          Y15, Y12, Y15
+	VPAND          Y13, Y14, Y12
+	VPXOR          Y5, Y12, Y12
+	VPXOR          Y9, Y13, Y9
+	VPXOR          Y8, Y14, Y14
+	VPXOR          Y12, Y10, Y12
+	VPXOR          Y1, Y9, Y9
+	VPXOR          Y4, Y9, Y9
+	VPXOR          Y4, Y15, Y15
+	VPXOR          Y4, Y12, Y4
+	VPXOR          Y9, Y8, Y8
+	VPXOR          Y15, Y10, Y10
+	VPXOR          Y14, Y10, Y10
+	VPXOR          Y1, Y14, Y1
+	VGF2P8AFFINEQB $0x00, Y2, Y14, Y14
+	VGF2P8AFFINEQB $0x00, Y2, Y12, Y12
+	VGF2P8AFFINEQB $0x00, Y2, Y9, Y9
+	VGF2P8AFFINEQB $0x00, Y2, Y15, Y2
+	VPBROADCASTD   104(SI), Y5
+	VPANDN         Y5, Y3, Y13
+	VPXOR          Y6, Y13, Y13
+	VPAND          Y7, Y13, Y6
+	VPXOR          Y5, Y6, Y6
+	VPANDN         Y3, Y11, Y5
+	VPXOR          Y5, Y13, Y5
+	VPANDN         Y3, Y7, Y13
+	VPXOR          Y13, Y11, Y13
+	VPXOR          Y0, Y13, Y13
+	VPAND          Y3, Y5, Y11
+	VPXOR          Y7, Y11, Y11
+	VPANDN         Y5, Y13, Y7
+	VPXOR          Y3, Y7, Y7
+	VPOR           Y11, Y13, Y3
+	VPXOR          Y3, Y5, Y5
+	VPAND          Y7, Y11, Y3
+	VPXOR          Y3, Y13, Y3
+	VPAND          Y5, Y6, Y13
+	VPXOR          Y13, Y11, Y13
+	VPXOR          Y6, Y7, Y7
+	VPBROADCASTD   120(SI), Y6
+	VMOVDQU        1920(AX), Y11
+	VPANDN         Y6, Y11, Y15
+	VPXOR          1824(AX), Y15, Y15
+	VMOVDQU        Y2, 1824(AX)
+	VPAND          1856(AX), Y15, Y2
+	VPXOR          Y6, Y2, Y2
+	VMOVDQU        1984(AX), Y6
+	VMOVDQU        Y12, 1888(AX)
+	VPANDN         Y11, Y6, Y12
+	VPXOR          Y12, Y15, Y12
+	VMOVDQU        1856(AX), Y15
+	VMOVDQU        Y14, 1952(AX)
+	VPANDN         Y11, Y15, Y14
+	VPXOR          Y6, Y14, Y14
+	VPXOR          Y0, Y14, Y14
+	VPAND          Y12, Y11, Y6
+	VPXOR          Y6, Y15, Y6
+	VPANDN         Y12, Y14, Y15
+	VPXOR          Y15, Y11, Y15
+	VPOR           Y6, Y14, Y11
+	VPXOR          Y12, Y11, Y12
+	VPAND          Y6, Y15, Y11
+	VPXOR          Y11, Y14, Y11
+	VPAND          Y2, Y12, Y14
+	VPXOR          Y6, Y14, Y14
+	VPXOR          Y2, Y15, Y15
+	VPXOR          Y13, Y12, Y12
+	VPXOR          Y7, Y14, Y14
+	VPXOR          Y3, Y15, Y15
+	VPXOR          Y5, Y15, Y15
+	VPXOR          Y5, Y11, Y11
+	VPXOR          Y5, Y14, Y5
+	VPXOR          Y15, Y13, Y13
+	VPXOR          Y7, Y11, Y7
+	VPXOR          Y7, Y12, Y7
+	VPXOR          Y3, Y12, Y3
+	VMOVDQU        1696(AX), Y2
+	VPSHUFB        Y2, Y12, Y12
+	VPSHUFB        Y2, Y14, Y14
+	VPSHUFB        Y2, Y15, Y15
+	VPSHUFB        Y2, Y11, Y11
+	VPBROADCASTD   108(SI), Y6
+	VMOVDQU        Y11, 1920(AX)
+	VPANDN         Y6, Y10, Y11
+	VPXOR          Y4, Y11, Y11
+	VPAND          Y11, Y8, Y4
+	VPXOR          Y6, Y4, Y4
+	VPANDN         Y10, Y1, Y6
+	VPXOR          Y6, Y11, Y6
+	VPANDN         Y10, Y8, Y11
+	VPXOR          Y1, Y11, Y11
+	VPXOR          Y0, Y11, Y11
+	VPAND          Y6, Y10, Y1
+	VPXOR          Y1, Y8, Y1
+	VPANDN         Y6, Y11, Y8
+	VPXOR          Y8, Y10, Y8
+	VPOR           Y1, Y11, Y10
+	VPXOR          Y6, Y10, Y6
+	VPAND          Y1, Y8, Y10
+	VPXOR          Y10, Y11, Y10
+	VPAND          Y6, Y4, Y11
+	VPXOR          Y1, Y11, Y11
+	VPXOR          Y4, Y8, Y8
+	VPBROADCASTD   124(SI), Y1
+	VPANDN         Y1, Y9, Y4
+	VPXOR          1952(AX), Y4, Y4
+	VMOVDQU        Y14, 1952(AX)
+	VPAND          1888(AX), Y4, Y14
+	VPXOR          Y1, Y14, Y14
+	VMOVDQU        1824(AX), Y1
+	VMOVDQU        Y12, 1856(AX)
+	VPANDN         Y9, Y1, Y12
+	VPXOR          Y4, Y12, Y12
+	VMOVDQU        1888(AX), Y4
+	VMOVDQU        Y15, 1984(AX)
+	VPANDN         Y9, Y4, Y15
+	VPXOR          Y1, Y15, Y15
+	VPXOR          Y0, Y15, Y15
+	VPAND          Y12, Y9, Y1
+	VPXOR          Y4, Y1, Y1
+	VPANDN         Y12, Y15, Y4
+	VPXOR          Y4, Y9, Y4
+	VPOR           Y1, Y15, Y9
+	VPXOR          Y12, Y9, Y12
+	VPAND          Y4, Y1, Y9
+	VPXOR          Y9, Y15, Y9
+	VPAND          Y14, Y12, Y15
+	VPXOR          Y1, Y15, Y15
+	VPXOR          Y4, Y14, Y4
+	VPXOR          Y11, Y12, Y12
+	VPXOR          Y15, Y8, Y15
+	VPXOR          Y4, Y10, Y4
+	VPXOR          Y6, Y4, Y4
+	VPXOR          Y6, Y9, Y9
+	VPXOR          Y6, Y15, Y6
+	VPXOR          Y4, Y11, Y11
+	VPXOR          Y9, Y8, Y8
+	VPXOR          Y12, Y8, Y8
+	VPXOR          Y12, Y10, Y10
+	VPSHUFB        Y2, Y12, Y12
+	VPSHUFB        Y2, Y15, Y15
+	VPSHUFB        Y2, Y4, Y4
+	VPSHUFB        Y2, Y9, Y2
+	VPBROADCASTD   136(SI), Y1
+	VPANDN         Y1, Y7, Y9
+	VPXOR          Y5, Y9, Y9
+	VPAND          Y9, Y13, Y5
+	VPXOR          Y1, Y5, Y5
+	VPANDN         Y7, Y3, Y1
+	VPXOR          Y1, Y9, Y1
+	VPANDN         Y7, Y13, Y9
+	VPXOR          Y3, Y9, Y9
+	VPXOR          Y0, Y9, Y9
+	VPAND          Y7, Y1, Y3
+	VPXOR          Y3, Y13, Y3
+	VPANDN         Y1, Y9, Y13
+	VPXOR          Y7, Y13, Y13
+	VPOR           Y3, Y9, Y7
+	VPXOR          Y7, Y1, Y1
+	VPAND          Y3, Y13, Y7
+	VPXOR          Y7, Y9, Y7
+	VPAND          Y1, Y5, Y9
+	VPXOR          Y3, Y9, Y9
+	VPXOR          Y5, Y13, Y13
+	VPBROADCASTD   152(SI), Y3
+	VMOVDQU        1984(AX), Y5
+	VPANDN         Y3, Y5, Y14
+	VPXOR          1856(AX), Y14, Y14
+	VMOVDQU        Y2, 1856(AX)
+	VPAND          1952(AX), Y14, Y2
+	VPXOR          Y3, Y2, Y2
+	VMOVDQU        1920(AX), Y3
+	VMOVDQU        Y15, 1888(AX)
+	VPANDN         Y5, Y3, Y15
+	VPXOR          Y15, Y14, Y15
+	VMOVDQU        1952(AX), Y14
+	VMOVDQU        Y12, 1824(AX)
+	VPANDN         Y5, Y14, Y12
+	VPXOR          Y3, Y12, Y12
+	VPXOR          Y0, Y12, Y12
+	VPAND          Y5, Y15, Y3
+	VPXOR          Y3, Y14, Y3
+	VPANDN         Y15, Y12, Y14
+	VPXOR          Y5, Y14, Y14
+	VPOR           Y3, Y12, Y5
+	VPXOR          Y5, Y15, Y15
+	VPAND          Y3, Y14, Y5
+	VPXOR          Y5, Y12, Y5
+	VPAND          Y2, Y15, Y12
+	VPXOR          Y3, Y12, Y12
+	VPXOR          Y2, Y14, Y14
+	VPXOR          Y9, Y15, Y15
+	VPXOR          Y12, Y13, Y12
+	VPXOR          Y7, Y14, Y14
+	VPXOR          Y1, Y14, Y14
+	VPXOR          Y5, Y1, Y5
+	VPXOR          Y1, Y12, Y1
+	VPXOR          Y14, Y9, Y9
+	VPXOR          Y5, Y13, Y13
+	VPXOR          Y15, Y13, Y13
+	VPXOR          Y7, Y15, Y7
+	VMOVDQU        1728(AX), Y2
+	VPSHUFB        Y2, Y15, Y15
+	VPSHUFB        Y2, Y12, Y12
+	VPSHUFB        Y2, Y14, Y14
+	VPSHUFB        Y2, Y5, Y5
+	VPBROADCASTD   140(SI), Y3
+	VMOVDQU        Y5, 1984(AX)
+	VPANDN         Y3, Y8, Y5
+	VPXOR          Y6, Y5, Y5
+	VPAND          Y5, Y11, Y6
+	VPXOR          Y3, Y6, Y6
+	VPANDN         Y8, Y10, Y3
+	VPXOR          Y5, Y3, Y3
+	VPANDN         Y8, Y11, Y5
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y0, Y5, Y5
+	VPAND          Y3, Y8, Y10
+	VPXOR          Y10, Y11, Y10
+	VPANDN         Y3, Y5, Y11
+	VPXOR          Y11, Y8, Y11
+	VPOR           Y5, Y10, Y8
+	VPXOR          Y3, Y8, Y3
+	VPAND          Y10, Y11, Y8
+	VPXOR          Y5, Y8, Y8
+	VPAND          Y3, Y6, Y5
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y6, Y11, Y11
+	VPBROADCASTD   156(SI), Y6
+	VPANDN         Y6, Y4, Y10
+	VPXOR          1824(AX), Y10, Y10
+	VMOVDQU        Y12, 1824(AX)
+	VPAND          1888(AX), Y10, Y12
+	VPXOR          Y6, Y12, Y12
+	VMOVDQU        1856(AX), Y6
+	VMOVDQU        Y15, 1952(AX)
+	VPANDN         Y4, Y6, Y15
+	VPXOR          Y15, Y10, Y15
+	VMOVDQU        1888(AX), Y10
+	VMOVDQU        Y14, 1920(AX)
+	VPANDN         Y4, Y10, Y14
+	VPXOR          Y6, Y14, Y14
+	VPXOR          Y0, Y14, Y14
+	VPAND          Y4, Y15, Y6
+	VPXOR          Y6, Y10, Y6
+	VPANDN         Y15, Y14, Y10
+	VPXOR          Y4, Y10, Y10
+	VPOR           Y6, Y14, Y4
+	VPXOR          Y4, Y15, Y15
+	VPAND          Y6, Y10, Y4
+	VPXOR          Y4, Y14, Y4
+	VPAND          Y12, Y15, Y14
+	VPXOR          Y6, Y14, Y14
+	VPXOR          Y10, Y12, Y10
+	VPXOR          Y5, Y15, Y15
+	VPXOR          Y14, Y11, Y14
+	VPXOR          Y8, Y10, Y10
+	VPXOR          Y3, Y10, Y10
+	VPXOR          Y4, Y3, Y4
+	VPXOR          Y3, Y14, Y3
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y4, Y11, Y11
+	VPXOR          Y15, Y11, Y11
+	VPXOR          Y15, Y8, Y8
+	VPSHUFB        Y2, Y15, Y15
+	VPSHUFB        Y2, Y14, Y14
+	VPSHUFB        Y2, Y10, Y10
+	VPSHUFB        Y2, Y4, Y2
+	VPBROADCASTD   168(SI), Y4
+	VPANDN         Y4, Y13, Y6
+	VPXOR          Y1, Y6, Y6
+	VPAND          Y6, Y9, Y1
+	VPXOR          Y4, Y1, Y1
+	VPANDN         Y13, Y7, Y4
+	VPXOR          Y6, Y4, Y4
+	VPANDN         Y13, Y9, Y6
+	VPXOR          Y7, Y6, Y6
+	VPXOR          Y0, Y6, Y6
+	VPAND          Y4, Y13, Y7
+	VPXOR          Y7, Y9, Y7
+	VPANDN         Y4, Y6, Y9
+	VPXOR          Y9, Y13, Y9
+	VPOR           Y6, Y7, Y12
+	VPXOR          Y4, Y12, Y4
+	VPAND          Y7, Y9, Y12
+	VPXOR          Y6, Y12, Y12
+	VPAND          Y4, Y1, Y6
+	VPXOR          Y7, Y6, Y6
+	VPXOR          Y1, Y9, Y9
+	VPBROADCASTD   184(SI), Y1
+	VMOVDQU        1920(AX), Y7
+	VPANDN         Y1, Y7, Y13
+	VPXOR          1952(AX), Y13, Y13
+	VMOVDQU        Y2, 1952(AX)
+	VPAND          1824(AX), Y13, Y2
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        1984(AX), Y1
+	VMOVDQU        Y14, 1888(AX)
+	VPANDN         Y7, Y1, Y14
+	VPXOR          Y14, Y13, Y14
+	VMOVDQU        1824(AX), Y13
+	VMOVDQU        Y15, 1856(AX)
+	VPANDN         Y7, Y13, Y15
+	VPXOR          Y1, Y15, Y15
+	VPXOR          Y0, Y15, Y15
+	VPAND          Y7, Y14, Y1
+	VPXOR          Y1, Y13, Y1
+	VPANDN         Y14, Y15, Y13
+	VPXOR          Y7, Y13, Y13
+	VPOR           Y1, Y15, Y7
+	VPXOR          Y7, Y14, Y14
+	VPAND          Y1, Y13, Y7
+	VPXOR          Y7, Y15, Y7
+	VPAND          Y2, Y14, Y15
+	VPXOR          Y1, Y15, Y15
+	VPXOR          Y2, Y13, Y13
+	VPXOR          Y6, Y14, Y14
+	VPXOR          Y15, Y9, Y15
+	VPXOR          Y12, Y13, Y13
+	VPXOR          Y4, Y13, Y13
+	VPXOR          Y7, Y4, Y7
+	VPXOR          Y4, Y15, Y4
+	VPXOR          Y6, Y13, Y6
+	VPXOR          Y7, Y9, Y9
+	VPXOR          Y14, Y9, Y9
+	VPXOR          Y14, Y12, Y12
+	VPBROADCASTD   172(SI), Y1
+	VPANDN         Y1, Y11, Y2
+	VPXOR          Y3, Y2, Y2
+	VPAND          Y5, Y2, Y3
+	VPXOR          Y1, Y3, Y3
+	VPANDN         Y11, Y8, Y1
+	VPXOR          Y2, Y1, Y1
+	VPANDN         Y11, Y5, Y2
+	VPXOR          Y2, Y8, Y2
+	VPXOR          Y0, Y2, Y2
+	VPAND          Y1, Y11, Y8
+	VPXOR          Y5, Y8, Y8
+	VPANDN         Y1, Y2, Y5
+	VPXOR          Y5, Y11, Y5
+	VPOR           Y2, Y8, Y11
+	VPXOR          Y1, Y11, Y1
+	VPAND          Y5, Y8, Y11
+	VPXOR          Y2, Y11, Y11
+	VPAND          Y1, Y3, Y2
+	VPXOR          Y2, Y8, Y2
+	VPXOR          Y3, Y5, Y5
+	VPBROADCASTD   188(SI), Y3
+	VPANDN         Y3, Y10, Y8
+	VPXOR          1856(AX), Y8, Y8
+	VMOVDQU        Y7, 1856(AX)
+	VPAND          1888(AX), Y8, Y7
+	VPXOR          Y3, Y7, Y7
+	VMOVDQU        1952(AX), Y3
+	VMOVDQU        Y15, 1920(AX)
+	VPANDN         Y10, Y3, Y15
+	VPXOR          Y15, Y8, Y15
+	VMOVDQU        1888(AX), Y8
+	VMOVDQU        Y14, 1824(AX)
+	VPANDN         Y10, Y8, Y14
+	VPXOR          Y3, Y14, Y14
+	VPXOR          Y0, Y14, Y14
+	VPAND          Y15, Y10, Y3
+	VPXOR          Y3, Y8, Y3
+	VPANDN         Y15, Y14, Y8
+	VPXOR          Y8, Y10, Y8
+	VPOR           Y3, Y14, Y10
+	VPXOR          Y15, Y10, Y15
+	VPAND          Y3, Y8, Y10
+	VPXOR          Y10, Y14, Y10
+	VPAND          Y7, Y15, Y14
+	VPXOR          Y3, Y14, Y14
+	VPXOR          Y7, Y8, Y8
+	VPXOR          Y2, Y15, Y15
+	VPXOR          Y5, Y14, Y14
+	VPXOR          Y11, Y8, Y8
+	VPXOR          Y1, Y8, Y8
+	VPXOR          Y1, Y10, Y10
+	VPXOR          Y1, Y14, Y1
+	VPXOR          Y2, Y8, Y2
+	VPXOR          Y5, Y10, Y5
+	VPXOR          Y5, Y15, Y5
+	VPXOR          Y15, Y11, Y11
+	VPBROADCASTD   200(SI), Y3
+	VPANDN         Y3, Y9, Y7
+	VPXOR          Y4, Y7, Y7
+	VPAND          Y6, Y7, Y4
+	VPXOR          Y3, Y4, Y4
+	VPANDN         Y9, Y12, Y3
+	VPXOR          Y7, Y3, Y3
+	VPANDN         Y9, Y6, Y7
+	VPXOR          Y7, Y12, Y7
+	VPXOR          Y0, Y7, Y7
+	VPAND          Y3, Y9, Y12
+	VPXOR          Y6, Y12, Y12
+	VPANDN         Y3, Y7, Y6
+	VPXOR          Y6, Y9, Y6
+	VPOR           Y7, Y12, Y9
+	VPXOR          Y3, Y9, Y3
+	VPAND          Y6, Y12, Y9
+	VPXOR          Y7, Y9, Y9
+	VPAND          Y3, Y4, Y7
+	VPXOR          Y7, Y12, Y7
+	VPXOR          Y4, Y6, Y6
+	VPBROADCASTD   216(SI), Y4
+	VPANDN         Y4, Y8, Y12
+	VPXOR          Y12, Y15, Y12
+	VPAND          Y12, Y14, Y15
+	VPXOR          Y4, Y15, Y15
+	VPANDN         Y8, Y10, Y4
+	VPXOR          Y4, Y12, Y4
+	VPANDN         Y8, Y14, Y12
+	VPXOR          Y12, Y10, Y12
+	VPXOR          Y0, Y12, Y12
+	VPAND          Y4, Y8, Y10
+	VPXOR          Y10, Y14, Y10
+	VPANDN         Y4, Y12, Y14
+	VPXOR          Y14, Y8, Y14
+	VPOR           Y10, Y12, Y8
+	VPXOR          Y4, Y8, Y4
+	VPAND          Y10, Y14, Y8
+	VPXOR          Y8, Y12, Y8
+	VPAND          Y4, Y15, Y12
+	VPXOR          Y12, Y10, Y12
+	VPXOR          Y14, Y15, Y14
+	VPXOR          Y4, Y7, Y4
+	VPXOR          Y6, Y12, Y12
+	VPXOR          Y9, Y14, Y14
+	VPXOR          Y3, Y14, Y14
+	VPXOR          Y3, Y8, Y8
+	VPXOR          Y3, Y12, Y3
+	VPXOR          Y7, Y14, Y7
+	VPXOR          Y6, Y8, Y6
+	VPXOR          Y6, Y4, Y6
+	VPXOR          Y4, Y9, Y9
+	VPBROADCASTD   204(SI), Y10
+	VPANDN         Y10, Y5, Y15
+	VPXOR          Y1, Y15, Y15
+	VPAND          Y2, Y15, Y1
+	VPXOR          Y1, Y10, Y1
+	VPANDN         Y5, Y11, Y10
+	VPXOR          Y10, Y15, Y10
+	VPANDN         Y5, Y2, Y15
+	VPXOR          Y15, Y11, Y15
+	VPXOR          Y0, Y15, Y15
+	VPAND          Y5, Y10, Y11
+	VPXOR          Y2, Y11, Y11
+	VPANDN         Y10, Y15, Y2
+	VPXOR          Y5, Y2, Y2
+	VPOR           Y11, Y15, Y5
+	VPXOR          Y5, Y10, Y10
+	VPAND          Y2, Y11, Y5
+	VPXOR          Y5, Y15, Y5
+	VPAND          Y1, Y10, Y15
+	VPXOR          Y15, Y11, Y15
+	VPXOR          Y1, Y2, Y2
+	VPBROADCASTD   220(SI), Y1
+	VPANDN         Y1, Y13, Y11
+	VPXOR          1824(AX), Y11, Y11
+	VMOVDQU        Y8, 1824(AX)
+	VPAND          1920(AX), Y11, Y8
+	VPXOR          Y1, Y8, Y8
+	VMOVDQU        1856(AX), Y1
+	VMOVDQU        Y9, 1888(AX)
+	VPANDN         Y13, Y1, Y9
+	VPXOR          Y9, Y11, Y9
+	VMOVDQU        1920(AX), Y11
+	VMOVDQU        Y14, 1952(AX)
+	VPANDN         Y13, Y11, Y14
+	VPXOR          Y1, Y14, Y14
+	VPXOR          Y0, Y14, Y14
+	VPAND          Y9, Y13, Y0
+	VPXOR          Y0, Y11, Y0
+	VPANDN         Y9, Y14, Y1
+	VPXOR          Y1, Y13, Y1
+	VPOR           Y0, Y14, Y11
+	VPXOR          Y9, Y11, Y9
+	VPAND          Y1, Y0, Y11
+	VPXOR          Y11, Y14, Y11
+	VPAND          Y8, Y9, Y13
+	VPXOR          Y0, Y13, Y13
+	VPXOR          Y1, Y8, Y1
+	VPXOR          Y15, Y9, Y9
+	VPXOR          Y2, Y13, Y13
+	VPXOR          Y1, Y5, Y1
+	VPXOR          Y1, Y10, Y1
+	VPXOR          Y10, Y11, Y11
+	VPXOR          Y13, Y10, Y10
+	VPXOR          Y1, Y15, Y15
+	VPXOR          Y2, Y11, Y2
+	VPXOR          Y2, Y9, Y2
+	VPXOR          Y5, Y9, Y5
+	VMOVDQU        Y3, 64(AX)
+	VMOVDQU        Y4, 128(AX)
+	VMOVDQU        Y7, 320(AX)
+	VMOVDQU        Y12, 384(AX)
+	VMOVDQU        Y6, 576(AX)
+	VMOVDQU        1952(AX), Y0
+	VMOVDQU        Y0, 640(AX)
+	VMOVDQU        1888(AX), Y0
+	VMOVDQU        Y0, 832(AX)
+	VMOVDQU        1824(AX), Y0
+	VMOVDQU        Y0, 896(AX)
+	VMOVDQU        Y10, 96(AX)
+	VMOVDQU        Y9, 160(AX)
+	VMOVDQU        Y15, 352(AX)
+	VMOVDQU        Y13, 416(AX)
+	VMOVDQU        Y2, 608(AX)
+	VMOVDQU        Y1, 672(AX)
+	VMOVDQU        Y5, 864(AX)
+	VMOVDQU        Y11, 928(AX)
+	ADDQ           $+224, SI
+	DECQ           DI
+	JNZ            loop3
+	VMOVDQU        512(AX), Y0
+	VPXOR          1024(AX), Y0, Y0
+	VMOVDQU        544(AX), Y1
+	VPXOR          1056(AX), Y1, Y1
+	VMOVDQU        576(AX), Y2
+	VPXOR          1088(AX), Y2, Y2
+	VMOVDQU        608(AX), Y3
+	VPXOR          1120(AX), Y3, Y3
+	VMOVDQU        640(AX), Y4
+	VPXOR          1152(AX), Y4, Y4
+	VMOVDQU        672(AX), Y5
+	VPXOR          1184(AX), Y5, Y5
+	VMOVDQU        704(AX), Y6
+	VPXOR          1216(AX), Y6, Y6
+	VMOVDQU        736(AX), Y7
+	VPXOR          1248(AX), Y7, Y7
+	VMOVDQU        768(AX), Y8
+	VPXOR          1280(AX), Y8, Y8
+	VMOVDQU        800(AX), Y9
+	VPXOR          1312(AX), Y9, Y9
+	VMOVDQU        832(AX), Y10
+	VPXOR          1344(AX), Y10, Y10
+	VMOVDQU        864(AX), Y11
+	VPXOR          1376(AX), Y11, Y11
+	VMOVDQU        896(AX), Y12
+	VPXOR          1408(AX), Y12, Y12
+	VMOVDQU        928(AX), Y13
+	VPXOR          1440(AX), Y13, Y13
+	VMOVDQU        960(AX), Y14
+	VPXOR          1472(AX), Y14, Y14
+	VMOVDQU        992(AX), Y15
+	VPXOR          1504(AX), Y15, Y15
+	VMOVDQU        Y0, 512(AX)
+	VMOVDQU        Y1, 544(AX)
+	VMOVDQU        Y2, 576(AX)
+	VMOVDQU        Y3, 608(AX)
+	VMOVDQU        Y4, 640(AX)
+	VMOVDQU        Y5, 672(AX)
+	VMOVDQU        Y6, 704(AX)
+	VMOVDQU        Y7, 736(AX)
+	VMOVDQU        Y8, 768(AX)
+	VMOVDQU        Y9, 800(AX)
+	VMOVDQU        Y10, 832(AX)
+	VMOVDQU        Y11, 864(AX)
+	VMOVDQU        Y12, 896(AX)
+	VMOVDQU        Y13, 928(AX)
+	VMOVDQU        Y14, 960(AX)
+	VMOVDQU        Y15, 992(AX)
+	VMOVDQU        1760(AX), Y0
+	VMOVDQU        Y0, 1024(AX)
+	VMOVDQU        1536(AX), Y0
+	VMOVDQU        Y0, 1056(AX)
+	VMOVDQU        Y0, 1088(AX)
+	VMOVDQU        Y0, 1120(AX)
+	VMOVDQU        Y0, 1152(AX)
+	VMOVDQU        Y0, 1184(AX)
+	VMOVDQU        Y0, 1216(AX)
+	VMOVDQU        Y0, 1248(AX)
+	VMOVDQU        Y0, 1280(AX)
+	VMOVDQU        Y0, 1312(AX)
+	VMOVDQU        Y0, 1344(AX)
+	VMOVDQU        Y0, 1376(AX)
+	VMOVDQU        Y0, 1408(AX)
+	VMOVDQU        Y0, 1440(AX)
+	VMOVDQU        Y0, 1472(AX)
+	VMOVDQU        1792(AX), Y0
+	VMOVDQU        Y0, 1504(AX)
+	DECQ           BX
+	JNZ            loop2
+	VMOVDQU        512(AX), Y0
+	VMOVDQU        544(AX), Y1
+	VPUNPCKLDQ     Y1, Y0, Y2
+	VPUNPCKHDQ     Y1, Y0, Y1
+	VMOVDQU        576(AX), Y0
+	VMOVDQU        608(AX), Y3
+	VPUNPCKLDQ     Y3, Y0, Y4
+	VPUNPCKHDQ     Y3, Y0, Y3
+	VPUNPCKLQDQ    Y4, Y2, Y0
+	VPUNPCKHQDQ    Y4, Y2, Y4
+	VPUNPCKLQDQ    Y3, Y1, Y2
+	VPUNPCKHQDQ    Y3, Y1, Y3
+	VMOVDQU        640(AX), Y1
+	VMOVDQU        672(AX), Y5
+	VPUNPCKLDQ     Y5, Y1, Y6
+	VPUNPCKHDQ     Y5, Y1, Y5
+	VMOVDQU        704(AX), Y1
+	VMOVDQU        736(AX), Y7
+	VPUNPCKLDQ     Y7, Y1, Y8
+	VPUNPCKHDQ     Y7, Y1, Y7
+	VPUNPCKLQDQ    Y8, Y6, Y1
+	VPUNPCKHQDQ    Y8, Y6, Y8
+	VPUNPCKLQDQ    Y7, Y5, Y6
+	VPUNPCKHQDQ    Y7, Y5, Y7
+	VPERM2I128     $0x20, Y1, Y0, Y5
+	VPERM2I128     $0x31, Y1, Y0, Y1
+	VPERM2I128     $0x20, Y8, Y4, Y0
+	VPERM2I128     $0x31, Y8, Y4, Y8
+	VPERM2I128     $0x20, Y6, Y2, Y4
+	VPERM2I128     $0x31, Y6, Y2, Y6
+	VPERM2I128     $0x20, Y7, Y3, Y2
+	VPERM2I128     $0x31, Y7, Y3, Y7
+	VMOVDQU        Y5, (CX)
+	VMOVDQU        Y0, 64(CX)
+	VMOVDQU        Y4, 128(CX)
+	VMOVDQU        Y2, 192(CX)
+	VMOVDQU        Y1, 256(CX)
+	VMOVDQU        Y8, 320(CX)
+	VMOVDQU        Y6, 384(CX)
+	VMOVDQU        Y7, 448(CX)
+	VMOVDQU        768(AX), Y0
+	VMOVDQU        800(AX), Y1
+	VPUNPCKLDQ     Y1, Y0, Y2
+	VPUNPCKHDQ     Y1, Y0, Y1
+	VMOVDQU        832(AX), Y0
+	VMOVDQU        864(AX), Y3
+	VPUNPCKLDQ     Y3, Y0, Y4
+	VPUNPCKHDQ     Y3, Y0, Y3
+	VPUNPCKLQDQ    Y4, Y2, Y0
+	VPUNPCKHQDQ    Y4, Y2, Y4
+	VPUNPCKLQDQ    Y3, Y1, Y2
+	VPUNPCKHQDQ    Y3, Y1, Y3
+	VMOVDQU        896(AX), Y1
+	VMOVDQU        928(AX), Y5
+	VPUNPCKLDQ     Y5, Y1, Y6
+	VPUNPCKHDQ     Y5, Y1, Y5
+	VMOVDQU        960(AX), Y1
+	VMOVDQU        992(AX), Y7
+	VPUNPCKLDQ     Y7, Y1, Y8
+	VPUNPCKHDQ     Y7, Y1, Y7
+	VPUNPCKLQDQ    Y8, Y6, Y1
+	VPUNPCKHQDQ    Y8, Y6, Y8
+	VPUNPCKLQDQ    Y7, Y5, Y6
+	VPUNPCKHQDQ    Y7, Y5, Y7
+	VPERM2I128     $0x20, Y1, Y0, Y5
+	VPERM2I128     $0x31, Y1, Y0, Y1
+	VPERM2I128     $0x20, Y8, Y4, Y0
+	VPERM2I128     $0x31, Y8, Y4, Y8
+	VPERM2I128     $0x20, Y6, Y2, Y4
+	VPERM2I128     $0x31, Y6, Y2, Y6
+	VPERM2I128     $0x20, Y7, Y3, Y2
+	VPERM2I128     $0x31, Y7, Y3, Y7
+	VMOVDQU        Y5, 32(CX)
+	VMOVDQU        Y0, 96(CX)
+	VMOVDQU        Y4, 160(CX)
+	VMOVDQU        Y2, 224(CX)
+	VMOVDQU        Y1, 288(CX)
+	VMOVDQU        Y8, 352(CX)
+	VMOVDQU        Y6, 416(CX)
+	VMOVDQU        Y7, 480(CX)
+	ADDQ           $+512, CX
+	DECQ           DX
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+DATA table0<>+0(SB)/8, $0x0607040502030001
+DATA table0<>+8(SB)/8, $0x0e0f0c0d0a0b0809
+DATA table0<>+16(SB)/8, $0x0607040502030001
+DATA table0<>+24(SB)/8, $0x0e0f0c0d0a0b0809
+GLOBL table0<>(SB), RODATA|NOPTR, $32
+
+DATA table1<>+0(SB)/8, $0x0504070601000302
+DATA table1<>+8(SB)/8, $0x0d0c0f0e09080b0a
+DATA table1<>+16(SB)/8, $0x0504070601000302
+DATA table1<>+24(SB)/8, $0x0d0c0f0e09080b0a
+GLOBL table1<>(SB), RODATA|NOPTR, $32
+
+DATA table2<>+0(SB)/8, $0x0201080420108040
+GLOBL table2<>(SB), RODATA|NOPTR, $8
+
+DATA table3<>+0(SB)/8, $0x0408010240801020
+GLOBL table3<>(SB), RODATA|NOPTR, $8
+
+DATA table4<>+0(SB)/8, $0x1020408001020408
+GLOBL table4<>(SB), RODATA|NOPTR, $8
+
 // func hashBatchAVX2(values *[32][64]byte)
 // Requires: AVX, AVX2
 TEXT ·hashBatchAVX2(SB), $2048-8
@@ -12,13 +2166,13 @@ TEXT ·hashBatchAVX2(SB), $2048-8
 	MOVQ         values+0(FP), CX
 	VPBROADCASTD words<>+0(SB), Y0
 	VPBROADCASTD words<>+64(SB), Y1
-	VPBROADCASTD words<>+68(SB), Y2
-	VPBROADCASTD words<>+72(SB), Y3
-	VPBROADCASTD words<>+76(SB), Y4
+	VPBROADCASTD words<>+76(SB), Y2
+	VPBROADCASTD words<>+80(SB), Y3
+	VPBROADCASTD words<>+84(SB), Y4
 	VMOVDQU      table0<>+0(SB), Y5
 	VMOVDQU      table1<>+0(SB), Y6
-	VPBROADCASTD words<>+80(SB), Y7
-	VPBROADCASTD words<>+84(SB), Y8
+	VPBROADCASTD words<>+68(SB), Y7
+	VPBROADCASTD words<>+72(SB), Y8
 	MOVQ         $0x00000004, DX
 	VMOVDQU      Y0, 1536(AX)
 	VMOVDQU      Y1, 1568(AX)
@@ -237,60 +2391,60 @@ loop3:
 	VPANDN       Y0, Y1, Y2
 	VPXOR        (AX), Y2, Y2
 	VMOVDQU      256(AX), Y3
-	VPAND        Y2, Y3, Y4
-	VPXOR        Y4, Y0, Y4
+	VPAND        Y3, Y2, Y4
+	VPXOR        Y0, Y4, Y4
 	VMOVDQU      768(AX), Y0
 	VPANDN       Y1, Y0, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPANDN       Y1, Y3, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VMOVDQU      1568(AX), Y0
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y5, Y1, Y6
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y1, Y5, Y6
+	VPXOR        Y3, Y6, Y6
 	VPANDN       Y5, Y2, Y3
-	VPXOR        Y3, Y1, Y3
-	VPOR         Y6, Y2, Y1
-	VPXOR        Y5, Y1, Y5
-	VPAND        Y6, Y3, Y1
-	VPXOR        Y1, Y2, Y1
-	VPAND        Y4, Y5, Y2
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y1, Y3, Y3
+	VPOR         Y2, Y6, Y1
+	VPXOR        Y1, Y5, Y5
+	VPAND        Y3, Y6, Y1
+	VPXOR        Y2, Y1, Y1
+	VPAND        Y5, Y4, Y2
+	VPXOR        Y6, Y2, Y2
+	VPXOR        Y4, Y3, Y3
 	VPBROADCASTD 16(SI), Y4
 	VMOVDQU      640(AX), Y6
 	VPANDN       Y4, Y6, Y7
 	VPXOR        128(AX), Y7, Y7
 	VMOVDQU      384(AX), Y8
 	VPAND        Y7, Y8, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VMOVDQU      896(AX), Y4
 	VPANDN       Y6, Y4, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPANDN       Y6, Y8, Y7
-	VPXOR        Y7, Y4, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y10, Y6, Y4
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y6, Y10, Y4
 	VPXOR        Y4, Y8, Y4
 	VPANDN       Y10, Y7, Y8
-	VPXOR        Y8, Y6, Y8
-	VPOR         Y4, Y7, Y6
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y8, Y8
+	VPOR         Y7, Y4, Y6
+	VPXOR        Y6, Y10, Y10
 	VPAND        Y4, Y8, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPAND        Y9, Y10, Y7
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y2, Y10, Y10
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y1, Y8, Y8
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y5, Y6, Y6
-	VPXOR        Y7, Y5, Y5
-	VPXOR        Y8, Y2, Y2
-	VPXOR        Y6, Y3, Y3
-	VPXOR        Y10, Y3, Y3
-	VPXOR        Y10, Y1, Y1
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y7, Y5
+	VPXOR        Y2, Y8, Y2
+	VPXOR        Y3, Y6, Y3
+	VPXOR        Y3, Y10, Y3
+	VPXOR        Y1, Y10, Y1
 	VPSRLD       $0x01, Y10, Y4
 	VPSLLD       $0x01, Y10, Y10
 	VMOVDQU      1600(AX), Y9
@@ -299,9 +2453,9 @@ loop3:
 	VPXOR        Y4, Y10, Y4
 	VPSRLD       $0x01, Y7, Y10
 	VPSLLD       $0x01, Y7, Y7
-	VPOR         Y9, Y7, Y7
+	VPOR         Y7, Y9, Y7
 	VPANDN       Y9, Y10, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPSRLD       $0x01, Y8, Y7
 	VPSLLD       $0x01, Y8, Y8
 	VPOR         Y9, Y8, Y8
@@ -309,22 +2463,22 @@ loop3:
 	VPXOR        Y7, Y8, Y7
 	VPSRLD       $0x01, Y6, Y8
 	VPSLLD       $0x01, Y6, Y6
-	VPOR         Y9, Y6, Y6
+	VPOR         Y6, Y9, Y6
 	VPANDN       Y9, Y8, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPBROADCASTD 4(SI), Y6
 	VMOVDQU      544(AX), Y11
 	VPANDN       Y6, Y11, Y12
 	VPXOR        32(AX), Y12, Y12
 	VMOVDQU      288(AX), Y13
 	VPAND        Y12, Y13, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VMOVDQU      800(AX), Y6
 	VPANDN       Y11, Y6, Y15
 	VPXOR        Y15, Y12, Y15
 	VPANDN       Y11, Y13, Y12
-	VPXOR        Y12, Y6, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y6, Y12, Y12
+	VPXOR        Y0, Y12, Y12
 	VPAND        Y15, Y11, Y6
 	VPXOR        Y6, Y13, Y6
 	VPANDN       Y15, Y12, Y13
@@ -334,7 +2488,7 @@ loop3:
 	VPAND        Y6, Y13, Y11
 	VPXOR        Y11, Y12, Y11
 	VPAND        Y14, Y15, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPXOR        Y13, Y14, Y13
 	VPBROADCASTD 20(SI), Y6
 	VMOVDQU      672(AX), Y14
@@ -343,7 +2497,7 @@ loop3:
 	VPXOR        160(AX), Y8, Y8
 	VMOVDQU      Y10, 1856(AX)
 	VPAND        416(AX), Y8, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VMOVDQU      928(AX), Y6
 	VMOVDQU      Y4, 1888(AX)
 	VPANDN       Y14, Y6, Y4
@@ -351,20 +2505,20 @@ loop3:
 	VMOVDQU      416(AX), Y8
 	VMOVDQU      Y7, 1920(AX)
 	VPANDN       Y14, Y8, Y7
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y0, Y7, Y7
 	VPAND        Y4, Y14, Y6
 	VPXOR        Y6, Y8, Y6
 	VPANDN       Y4, Y7, Y8
 	VPXOR        Y8, Y14, Y8
-	VPOR         Y6, Y7, Y14
+	VPOR         Y7, Y6, Y14
 	VPXOR        Y4, Y14, Y4
 	VPAND        Y6, Y8, Y14
-	VPXOR        Y14, Y7, Y14
-	VPAND        Y10, Y4, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y7, Y14, Y14
+	VPAND        Y4, Y10, Y7
+	VPXOR        Y6, Y7, Y7
 	VPXOR        Y8, Y10, Y8
-	VPXOR        Y12, Y4, Y4
+	VPXOR        Y4, Y12, Y4
 	VPXOR        Y7, Y13, Y7
 	VPXOR        Y11, Y8, Y8
 	VPXOR        Y8, Y15, Y8
@@ -376,14 +2530,14 @@ loop3:
 	VPXOR        Y4, Y11, Y11
 	VPSRLD       $0x01, Y4, Y6
 	VPSLLD       $0x01, Y4, Y4
-	VPOR         Y9, Y4, Y4
+	VPOR         Y4, Y9, Y4
 	VPANDN       Y9, Y6, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPSRLD       $0x01, Y7, Y4
 	VPSLLD       $0x01, Y7, Y7
-	VPOR         Y9, Y7, Y7
+	VPOR         Y7, Y9, Y7
 	VPANDN       Y9, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPSRLD       $0x01, Y8, Y7
 	VPSLLD       $0x01, Y8, Y8
 	VPOR         Y9, Y8, Y8
@@ -396,32 +2550,32 @@ loop3:
 	VPXOR        Y8, Y14, Y8
 	VPBROADCASTD 32(SI), Y10
 	VPANDN       Y10, Y3, Y14
-	VPXOR        Y14, Y5, Y14
-	VPAND        Y14, Y2, Y5
+	VPXOR        Y5, Y14, Y14
+	VPAND        Y2, Y14, Y5
 	VPXOR        Y5, Y10, Y5
 	VPANDN       Y3, Y1, Y10
 	VPXOR        Y10, Y14, Y10
 	VPANDN       Y3, Y2, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y10, Y3, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y3, Y10, Y1
+	VPXOR        Y2, Y1, Y1
 	VPANDN       Y10, Y14, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPOR         Y1, Y14, Y3
-	VPXOR        Y10, Y3, Y10
-	VPAND        Y1, Y2, Y3
+	VPXOR        Y3, Y10, Y10
+	VPAND        Y2, Y1, Y3
 	VPXOR        Y3, Y14, Y3
 	VPAND        Y5, Y10, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y5, Y2, Y2
 	VPBROADCASTD 48(SI), Y1
 	VMOVDQU      1920(AX), Y5
 	VPANDN       Y1, Y5, Y9
 	VPXOR        1888(AX), Y9, Y9
 	VMOVDQU      Y8, 1888(AX)
 	VPAND        1856(AX), Y9, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VMOVDQU      1824(AX), Y1
 	VMOVDQU      Y4, 1952(AX)
 	VPANDN       Y5, Y1, Y4
@@ -429,70 +2583,70 @@ loop3:
 	VMOVDQU      1856(AX), Y9
 	VMOVDQU      Y6, 1984(AX)
 	VPANDN       Y5, Y9, Y6
-	VPXOR        Y6, Y1, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y4, Y5, Y1
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y5, Y4, Y1
 	VPXOR        Y1, Y9, Y1
 	VPANDN       Y4, Y6, Y9
-	VPXOR        Y9, Y5, Y9
-	VPOR         Y1, Y6, Y5
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y9, Y9
+	VPOR         Y6, Y1, Y5
+	VPXOR        Y5, Y4, Y4
 	VPAND        Y1, Y9, Y5
-	VPXOR        Y5, Y6, Y5
-	VPAND        Y8, Y4, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y6, Y5, Y5
+	VPAND        Y4, Y8, Y6
+	VPXOR        Y1, Y6, Y6
 	VPXOR        Y9, Y8, Y9
-	VPXOR        Y14, Y4, Y4
-	VPXOR        Y6, Y2, Y6
-	VPXOR        Y10, Y3, Y1
+	VPXOR        Y4, Y14, Y4
+	VPXOR        Y2, Y6, Y6
+	VPXOR        Y3, Y10, Y1
 	VPXOR        Y1, Y9, Y1
 	VPXOR        Y5, Y10, Y5
 	VPXOR        Y6, Y10, Y10
 	VPXOR        Y1, Y14, Y14
-	VPXOR        Y5, Y2, Y2
-	VPXOR        Y2, Y4, Y2
-	VPXOR        Y4, Y3, Y3
+	VPXOR        Y2, Y5, Y2
+	VPXOR        Y4, Y2, Y2
+	VPXOR        Y3, Y4, Y3
 	VPSRLD       $0x02, Y4, Y8
 	VPSLLD       $0x02, Y4, Y4
 	VMOVDQU      1632(AX), Y9
-	VPOR         Y9, Y4, Y4
+	VPOR         Y4, Y9, Y4
 	VPANDN       Y9, Y8, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPSRLD       $0x02, Y6, Y4
 	VPSLLD       $0x02, Y6, Y6
-	VPOR         Y9, Y6, Y6
+	VPOR         Y6, Y9, Y6
 	VPANDN       Y9, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPSRLD       $0x02, Y1, Y6
 	VPSLLD       $0x02, Y1, Y1
-	VPOR         Y9, Y1, Y1
+	VPOR         Y1, Y9, Y1
 	VPANDN       Y9, Y6, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSRLD       $0x02, Y5, Y1
 	VPSLLD       $0x02, Y5, Y5
-	VPOR         Y9, Y5, Y5
+	VPOR         Y5, Y9, Y5
 	VPANDN       Y9, Y1, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPBROADCASTD 36(SI), Y5
 	VMOVDQU      Y1, 1920(AX)
 	VPANDN       Y5, Y13, Y1
 	VPXOR        Y1, Y15, Y1
 	VPAND        Y1, Y12, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPANDN       Y13, Y11, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPANDN       Y13, Y12, Y1
 	VPXOR        Y1, Y11, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPAND        Y5, Y13, Y11
 	VPXOR        Y11, Y12, Y11
 	VPANDN       Y5, Y1, Y12
 	VPXOR        Y12, Y13, Y12
-	VPOR         Y11, Y1, Y13
+	VPOR         Y1, Y11, Y13
 	VPXOR        Y5, Y13, Y5
 	VPAND        Y11, Y12, Y13
-	VPXOR        Y13, Y1, Y13
-	VPAND        Y15, Y5, Y1
+	VPXOR        Y1, Y13, Y13
+	VPAND        Y5, Y15, Y1
 	VPXOR        Y1, Y11, Y1
 	VPXOR        Y12, Y15, Y12
 	VPBROADCASTD 52(SI), Y11
@@ -509,25 +2663,25 @@ loop3:
 	VMOVDQU      Y6, 1824(AX)
 	VPANDN       Y7, Y15, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y8, Y7, Y11
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y7, Y8, Y11
 	VPXOR        Y11, Y15, Y11
 	VPANDN       Y8, Y6, Y15
-	VPXOR        Y15, Y7, Y15
-	VPOR         Y11, Y6, Y7
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y7, Y15, Y15
+	VPOR         Y6, Y11, Y7
+	VPXOR        Y7, Y8, Y8
 	VPAND        Y11, Y15, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPAND        Y4, Y8, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPXOR        Y1, Y8, Y8
 	VPXOR        Y6, Y12, Y6
 	VPXOR        Y5, Y13, Y4
 	VPXOR        Y4, Y15, Y4
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y6, Y5, Y5
-	VPXOR        Y4, Y1, Y1
+	VPXOR        Y5, Y7, Y7
+	VPXOR        Y5, Y6, Y5
+	VPXOR        Y1, Y4, Y1
 	VPXOR        Y7, Y12, Y12
 	VPXOR        Y12, Y8, Y12
 	VPXOR        Y8, Y13, Y13
@@ -538,39 +2692,39 @@ loop3:
 	VPXOR        Y11, Y8, Y11
 	VPSRLD       $0x02, Y6, Y8
 	VPSLLD       $0x02, Y6, Y6
-	VPOR         Y9, Y6, Y6
+	VPOR         Y6, Y9, Y6
 	VPANDN       Y9, Y8, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPSRLD       $0x02, Y4, Y6
 	VPSLLD       $0x02, Y4, Y4
-	VPOR         Y9, Y4, Y4
+	VPOR         Y4, Y9, Y4
 	VPANDN       Y9, Y6, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPSRLD       $0x02, Y7, Y4
 	VPSLLD       $0x02, Y7, Y7
-	VPOR         Y9, Y7, Y7
+	VPOR         Y7, Y9, Y7
 	VPANDN       Y9, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPBROADCASTD 64(SI), Y7
 	VPANDN       Y7, Y2, Y15
 	VPXOR        Y15, Y10, Y15
 	VPAND        Y15, Y14, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPANDN       Y2, Y3, Y7
 	VPXOR        Y7, Y15, Y7
 	VPANDN       Y2, Y14, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y0, Y15
-	VPAND        Y7, Y2, Y3
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y0, Y15, Y15
+	VPAND        Y2, Y7, Y3
 	VPXOR        Y3, Y14, Y3
 	VPANDN       Y7, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPOR         Y3, Y15, Y2
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPAND        Y3, Y14, Y2
 	VPXOR        Y2, Y15, Y2
-	VPAND        Y10, Y7, Y15
-	VPXOR        Y15, Y3, Y15
+	VPAND        Y7, Y10, Y15
+	VPXOR        Y3, Y15, Y15
 	VPXOR        Y14, Y10, Y14
 	VPBROADCASTD 80(SI), Y3
 	VMOVDQU      1824(AX), Y10
@@ -578,7 +2732,7 @@ loop3:
 	VPXOR        1856(AX), Y9, Y9
 	VMOVDQU      Y4, 1856(AX)
 	VPAND        1984(AX), Y9, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VMOVDQU      1920(AX), Y3
 	VMOVDQU      Y8, 1952(AX)
 	VPANDN       Y10, Y3, Y8
@@ -586,8 +2740,8 @@ loop3:
 	VMOVDQU      1984(AX), Y9
 	VMOVDQU      Y11, 1888(AX)
 	VPANDN       Y10, Y9, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPAND        Y8, Y10, Y3
 	VPXOR        Y3, Y9, Y3
 	VPANDN       Y8, Y11, Y9
@@ -597,18 +2751,18 @@ loop3:
 	VPAND        Y3, Y9, Y10
 	VPXOR        Y10, Y11, Y10
 	VPAND        Y4, Y8, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y4, Y9, Y9
 	VPXOR        Y15, Y8, Y8
 	VPXOR        Y11, Y14, Y11
-	VPXOR        Y7, Y2, Y3
+	VPXOR        Y2, Y7, Y3
 	VPXOR        Y3, Y9, Y3
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y11, Y7, Y7
+	VPXOR        Y7, Y10, Y10
+	VPXOR        Y7, Y11, Y7
 	VPXOR        Y3, Y15, Y15
 	VPXOR        Y10, Y14, Y14
 	VPXOR        Y14, Y8, Y14
-	VPXOR        Y8, Y2, Y2
+	VPXOR        Y2, Y8, Y2
 	VPSRLD       $0x04, Y8, Y4
 	VPSLLD       $0x04, Y8, Y8
 	VMOVDQU      1664(AX), Y9
@@ -622,9 +2776,9 @@ loop3:
 	VPXOR        Y8, Y11, Y8
 	VPSRLD       $0x04, Y3, Y11
 	VPSLLD       $0x04, Y3, Y3
-	VPOR         Y9, Y3, Y3
+	VPOR         Y3, Y9, Y3
 	VPANDN       Y9, Y11, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPSRLD       $0x04, Y10, Y3
 	VPSLLD       $0x04, Y10, Y10
 	VPOR         Y9, Y10, Y10
@@ -633,31 +2787,31 @@ loop3:
 	VPBROADCASTD 68(SI), Y10
 	VMOVDQU      Y3, 1824(AX)
 	VPANDN       Y10, Y12, Y3
-	VPXOR        Y3, Y5, Y3
-	VPAND        Y3, Y1, Y5
+	VPXOR        Y5, Y3, Y3
+	VPAND        Y1, Y3, Y5
 	VPXOR        Y5, Y10, Y5
 	VPANDN       Y12, Y13, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPANDN       Y12, Y1, Y3
 	VPXOR        Y3, Y13, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPAND        Y10, Y12, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPANDN       Y10, Y3, Y1
 	VPXOR        Y1, Y12, Y1
-	VPOR         Y13, Y3, Y12
+	VPOR         Y3, Y13, Y12
 	VPXOR        Y10, Y12, Y10
-	VPAND        Y13, Y1, Y12
-	VPXOR        Y12, Y3, Y12
+	VPAND        Y1, Y13, Y12
+	VPXOR        Y3, Y12, Y12
 	VPAND        Y5, Y10, Y3
 	VPXOR        Y3, Y13, Y3
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPBROADCASTD 84(SI), Y5
 	VPANDN       Y5, Y6, Y13
 	VPXOR        1888(AX), Y13, Y13
 	VMOVDQU      Y8, 1888(AX)
 	VPAND        1952(AX), Y13, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VMOVDQU      1856(AX), Y5
 	VMOVDQU      Y4, 1984(AX)
 	VPANDN       Y6, Y5, Y4
@@ -665,34 +2819,34 @@ loop3:
 	VMOVDQU      1952(AX), Y13
 	VMOVDQU      Y11, 1920(AX)
 	VPANDN       Y6, Y13, Y11
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y4, Y6, Y5
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y6, Y4, Y5
 	VPXOR        Y5, Y13, Y5
 	VPANDN       Y4, Y11, Y13
-	VPXOR        Y13, Y6, Y13
+	VPXOR        Y6, Y13, Y13
 	VPOR         Y5, Y11, Y6
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPAND        Y5, Y13, Y6
 	VPXOR        Y6, Y11, Y6
-	VPAND        Y8, Y4, Y11
-	VPXOR        Y11, Y5, Y11
+	VPAND        Y4, Y8, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y13, Y8, Y13
-	VPXOR        Y3, Y4, Y4
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y4, Y3, Y4
+	VPXOR        Y1, Y11, Y11
 	VPXOR        Y10, Y12, Y5
 	VPXOR        Y5, Y13, Y5
 	VPXOR        Y6, Y10, Y6
 	VPXOR        Y11, Y10, Y10
-	VPXOR        Y5, Y3, Y3
-	VPXOR        Y6, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y3, Y5, Y3
+	VPXOR        Y1, Y6, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        Y4, Y12, Y12
 	VPSRLD       $0x04, Y4, Y8
 	VPSLLD       $0x04, Y4, Y4
-	VPOR         Y9, Y4, Y4
+	VPOR         Y4, Y9, Y4
 	VPANDN       Y9, Y8, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPSRLD       $0x04, Y11, Y4
 	VPSLLD       $0x04, Y11, Y11
 	VPOR         Y9, Y11, Y11
@@ -700,24 +2854,24 @@ loop3:
 	VPXOR        Y4, Y11, Y4
 	VPSRLD       $0x04, Y5, Y11
 	VPSLLD       $0x04, Y5, Y5
-	VPOR         Y9, Y5, Y5
+	VPOR         Y5, Y9, Y5
 	VPANDN       Y9, Y11, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPSRLD       $0x04, Y6, Y5
 	VPSLLD       $0x04, Y6, Y6
-	VPOR         Y9, Y6, Y6
+	VPOR         Y6, Y9, Y6
 	VPANDN       Y9, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPBROADCASTD 96(SI), Y6
 	VPANDN       Y6, Y14, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPAND        Y13, Y15, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPANDN       Y14, Y2, Y6
 	VPXOR        Y6, Y13, Y6
 	VPANDN       Y14, Y15, Y13
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPAND        Y6, Y14, Y2
 	VPXOR        Y2, Y15, Y2
 	VPANDN       Y6, Y13, Y15
@@ -726,16 +2880,16 @@ loop3:
 	VPXOR        Y6, Y14, Y6
 	VPAND        Y2, Y15, Y14
 	VPXOR        Y14, Y13, Y14
-	VPAND        Y7, Y6, Y13
-	VPXOR        Y13, Y2, Y13
-	VPXOR        Y15, Y7, Y15
+	VPAND        Y6, Y7, Y13
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y7, Y15, Y15
 	VPBROADCASTD 112(SI), Y2
 	VMOVDQU      1920(AX), Y7
 	VPANDN       Y2, Y7, Y9
 	VPXOR        1984(AX), Y9, Y9
 	VMOVDQU      Y5, 1984(AX)
 	VPAND        1888(AX), Y9, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VMOVDQU      1824(AX), Y2
 	VMOVDQU      Y4, 1952(AX)
 	VPANDN       Y7, Y2, Y4
@@ -743,28 +2897,28 @@ loop3:
 	VMOVDQU      1888(AX), Y9
 	VMOVDQU      Y8, 1856(AX)
 	VPANDN       Y7, Y9, Y8
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y4, Y7, Y2
+	VPXOR        Y2, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y7, Y4, Y2
 	VPXOR        Y2, Y9, Y2
 	VPANDN       Y4, Y8, Y9
-	VPXOR        Y9, Y7, Y9
+	VPXOR        Y7, Y9, Y9
 	VPOR         Y2, Y8, Y7
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPAND        Y2, Y9, Y7
 	VPXOR        Y7, Y8, Y7
-	VPAND        Y5, Y4, Y8
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y13, Y4, Y4
+	VPAND        Y4, Y5, Y8
+	VPXOR        Y2, Y8, Y8
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y4, Y13, Y4
 	VPXOR        Y8, Y15, Y8
 	VPXOR        Y14, Y9, Y9
-	VPXOR        Y9, Y6, Y9
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y8, Y6, Y6
+	VPXOR        Y6, Y9, Y9
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y6, Y8, Y6
 	VPXOR        Y9, Y13, Y13
 	VPXOR        Y7, Y15, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPXOR        Y4, Y14, Y14
 	VMOVDQU      1696(AX), Y2
 	VPSHUFB      Y2, Y4, Y4
@@ -775,22 +2929,22 @@ loop3:
 	VMOVDQU      Y7, 1920(AX)
 	VPANDN       Y5, Y1, Y7
 	VPXOR        Y7, Y10, Y7
-	VPAND        Y7, Y3, Y10
-	VPXOR        Y10, Y5, Y10
+	VPAND        Y3, Y7, Y10
+	VPXOR        Y5, Y10, Y10
 	VPANDN       Y1, Y12, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPANDN       Y1, Y3, Y7
 	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y5, Y1, Y12
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y1, Y5, Y12
+	VPXOR        Y3, Y12, Y12
 	VPANDN       Y5, Y7, Y3
-	VPXOR        Y3, Y1, Y3
-	VPOR         Y12, Y7, Y1
-	VPXOR        Y5, Y1, Y5
-	VPAND        Y12, Y3, Y1
-	VPXOR        Y1, Y7, Y1
-	VPAND        Y10, Y5, Y7
+	VPXOR        Y1, Y3, Y3
+	VPOR         Y7, Y12, Y1
+	VPXOR        Y1, Y5, Y5
+	VPAND        Y3, Y12, Y1
+	VPXOR        Y7, Y1, Y1
+	VPAND        Y5, Y10, Y7
 	VPXOR        Y7, Y12, Y7
 	VPXOR        Y3, Y10, Y3
 	VPBROADCASTD 116(SI), Y10
@@ -807,7 +2961,7 @@ loop3:
 	VMOVDQU      Y9, 1824(AX)
 	VPANDN       Y11, Y12, Y9
 	VPXOR        Y9, Y10, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPAND        Y4, Y11, Y10
 	VPXOR        Y10, Y12, Y10
 	VPANDN       Y4, Y9, Y12
@@ -816,33 +2970,33 @@ loop3:
 	VPXOR        Y4, Y11, Y4
 	VPAND        Y10, Y12, Y11
 	VPXOR        Y11, Y9, Y11
-	VPAND        Y8, Y4, Y9
+	VPAND        Y4, Y8, Y9
 	VPXOR        Y9, Y10, Y9
 	VPXOR        Y12, Y8, Y12
-	VPXOR        Y7, Y4, Y4
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y4, Y7, Y4
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y1, Y12, Y12
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y12, Y7, Y7
-	VPXOR        Y11, Y3, Y3
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y4, Y1, Y1
+	VPXOR        Y5, Y12, Y12
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y5, Y9, Y5
+	VPXOR        Y7, Y12, Y7
+	VPXOR        Y3, Y11, Y3
+	VPXOR        Y4, Y3, Y3
+	VPXOR        Y1, Y4, Y1
 	VPSHUFB      Y2, Y4, Y4
 	VPSHUFB      Y2, Y9, Y9
 	VPSHUFB      Y2, Y12, Y12
 	VPSHUFB      Y2, Y11, Y11
 	VPBROADCASTD 128(SI), Y8
 	VPANDN       Y8, Y15, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPAND        Y10, Y13, Y6
 	VPXOR        Y6, Y8, Y6
 	VPANDN       Y15, Y14, Y8
 	VPXOR        Y8, Y10, Y8
 	VPANDN       Y15, Y13, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPAND        Y8, Y15, Y14
 	VPXOR        Y14, Y13, Y14
 	VPANDN       Y8, Y10, Y13
@@ -853,37 +3007,37 @@ loop3:
 	VPXOR        Y15, Y10, Y15
 	VPAND        Y6, Y8, Y10
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y13, Y6, Y13
+	VPXOR        Y6, Y13, Y13
 	VPBROADCASTD 144(SI), Y6
 	VMOVDQU      1824(AX), Y14
 	VPANDN       Y6, Y14, Y2
 	VPXOR        1888(AX), Y2, Y2
 	VMOVDQU      Y11, 1888(AX)
 	VPAND        1856(AX), Y2, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VMOVDQU      1920(AX), Y6
 	VMOVDQU      Y9, 1952(AX)
 	VPANDN       Y14, Y6, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VMOVDQU      1856(AX), Y2
 	VMOVDQU      Y4, 1984(AX)
 	VPANDN       Y14, Y2, Y4
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y0, Y4, Y4
 	VPAND        Y9, Y14, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPANDN       Y9, Y4, Y2
 	VPXOR        Y2, Y14, Y2
-	VPOR         Y6, Y4, Y14
+	VPOR         Y4, Y6, Y14
 	VPXOR        Y9, Y14, Y9
-	VPAND        Y6, Y2, Y14
-	VPXOR        Y14, Y4, Y14
+	VPAND        Y2, Y6, Y14
+	VPXOR        Y4, Y14, Y14
 	VPAND        Y11, Y9, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        Y2, Y11, Y2
 	VPXOR        Y10, Y9, Y9
 	VPXOR        Y4, Y13, Y4
-	VPXOR        Y15, Y2, Y2
+	VPXOR        Y2, Y15, Y2
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y8, Y14, Y14
 	VPXOR        Y4, Y8, Y8
@@ -899,61 +3053,61 @@ loop3:
 	VPBROADCASTD 132(SI), Y11
 	VMOVDQU      Y14, 1824(AX)
 	VPANDN       Y11, Y3, Y14
-	VPXOR        Y14, Y5, Y14
-	VPAND        Y14, Y7, Y5
+	VPXOR        Y5, Y14, Y14
+	VPAND        Y7, Y14, Y5
 	VPXOR        Y5, Y11, Y5
 	VPANDN       Y3, Y1, Y11
 	VPXOR        Y11, Y14, Y11
 	VPANDN       Y3, Y7, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y11, Y3, Y1
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y3, Y11, Y1
+	VPXOR        Y7, Y1, Y1
 	VPANDN       Y11, Y14, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPOR         Y1, Y14, Y3
-	VPXOR        Y11, Y3, Y11
-	VPAND        Y1, Y7, Y3
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y7, Y1, Y3
 	VPXOR        Y3, Y14, Y3
 	VPAND        Y5, Y11, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y5, Y7, Y7
 	VPBROADCASTD 148(SI), Y1
 	VPANDN       Y1, Y12, Y5
 	VPXOR        1984(AX), Y5, Y5
 	VMOVDQU      Y4, 1984(AX)
 	VPAND        1952(AX), Y5, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VMOVDQU      1888(AX), Y1
 	VMOVDQU      Y9, 1856(AX)
 	VPANDN       Y12, Y1, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VMOVDQU      1952(AX), Y5
 	VMOVDQU      Y2, 1920(AX)
 	VPANDN       Y12, Y5, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y0, Y2, Y2
 	VPAND        Y9, Y12, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPANDN       Y9, Y2, Y5
 	VPXOR        Y5, Y12, Y5
-	VPOR         Y1, Y2, Y12
+	VPOR         Y2, Y1, Y12
 	VPXOR        Y9, Y12, Y9
-	VPAND        Y1, Y5, Y12
-	VPXOR        Y12, Y2, Y12
+	VPAND        Y5, Y1, Y12
+	VPXOR        Y2, Y12, Y12
 	VPAND        Y4, Y9, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y4, Y5, Y5
 	VPXOR        Y14, Y9, Y9
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y3, Y5, Y5
+	VPXOR        Y7, Y2, Y2
+	VPXOR        Y5, Y3, Y5
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y11, Y12, Y12
 	VPXOR        Y2, Y11, Y11
 	VPXOR        Y5, Y14, Y14
-	VPXOR        Y12, Y7, Y7
-	VPXOR        Y9, Y7, Y7
-	VPXOR        Y9, Y3, Y3
+	VPXOR        Y7, Y12, Y7
+	VPXOR        Y7, Y9, Y7
+	VPXOR        Y3, Y9, Y3
 	VPSHUFB      Y6, Y9, Y9
 	VPSHUFB      Y6, Y2, Y2
 	VPSHUFB      Y6, Y5, Y5
@@ -962,21 +3116,21 @@ loop3:
 	VPANDN       Y1, Y13, Y4
 	VPXOR        Y4, Y8, Y4
 	VPAND        Y4, Y10, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPANDN       Y13, Y15, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPANDN       Y13, Y10, Y4
 	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPAND        Y1, Y13, Y15
 	VPXOR        Y15, Y10, Y15
 	VPANDN       Y1, Y4, Y10
 	VPXOR        Y10, Y13, Y10
-	VPOR         Y15, Y4, Y13
+	VPOR         Y4, Y15, Y13
 	VPXOR        Y1, Y13, Y1
 	VPAND        Y15, Y10, Y13
-	VPXOR        Y13, Y4, Y13
-	VPAND        Y8, Y1, Y4
+	VPXOR        Y4, Y13, Y13
+	VPAND        Y1, Y8, Y4
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y10, Y8, Y10
 	VPBROADCASTD 176(SI), Y8
@@ -989,30 +3143,30 @@ loop3:
 	VMOVDQU      1824(AX), Y8
 	VMOVDQU      Y2, 1952(AX)
 	VPANDN       Y15, Y8, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y6, Y2, Y2
 	VMOVDQU      1984(AX), Y6
 	VMOVDQU      Y9, 1888(AX)
 	VPANDN       Y15, Y6, Y9
 	VPXOR        Y9, Y8, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPAND        Y2, Y15, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPANDN       Y2, Y9, Y6
 	VPXOR        Y6, Y15, Y6
 	VPOR         Y8, Y9, Y15
 	VPXOR        Y2, Y15, Y2
-	VPAND        Y8, Y6, Y15
+	VPAND        Y6, Y8, Y15
 	VPXOR        Y15, Y9, Y15
-	VPAND        Y12, Y2, Y9
+	VPAND        Y2, Y12, Y9
 	VPXOR        Y9, Y8, Y9
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y4, Y2, Y2
+	VPXOR        Y2, Y4, Y2
 	VPXOR        Y9, Y10, Y9
-	VPXOR        Y13, Y6, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y6, Y13, Y6
+	VPXOR        Y1, Y6, Y6
 	VPXOR        Y1, Y15, Y15
-	VPXOR        Y9, Y1, Y1
-	VPXOR        Y6, Y4, Y4
+	VPXOR        Y1, Y9, Y1
+	VPXOR        Y4, Y6, Y4
 	VPXOR        Y15, Y10, Y10
 	VPXOR        Y2, Y10, Y10
 	VPXOR        Y2, Y13, Y13
@@ -1024,25 +3178,25 @@ loop3:
 	VPANDN       Y7, Y3, Y8
 	VPXOR        Y8, Y12, Y8
 	VPANDN       Y7, Y14, Y12
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y12, Y0, Y12
-	VPAND        Y8, Y7, Y3
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y0, Y12, Y12
+	VPAND        Y7, Y8, Y3
 	VPXOR        Y3, Y14, Y3
 	VPANDN       Y8, Y12, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPOR         Y3, Y12, Y7
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y7, Y8, Y8
 	VPAND        Y3, Y14, Y7
 	VPXOR        Y7, Y12, Y7
 	VPAND        Y11, Y8, Y12
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y3, Y12, Y12
 	VPXOR        Y14, Y11, Y14
 	VPBROADCASTD 180(SI), Y3
 	VPANDN       Y3, Y5, Y11
 	VPXOR        1888(AX), Y11, Y11
 	VMOVDQU      Y15, 1888(AX)
 	VPAND        1952(AX), Y11, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VMOVDQU      1856(AX), Y3
 	VMOVDQU      Y9, 1920(AX)
 	VPANDN       Y5, Y3, Y9
@@ -1050,91 +3204,91 @@ loop3:
 	VMOVDQU      1952(AX), Y11
 	VMOVDQU      Y2, 1984(AX)
 	VPANDN       Y5, Y11, Y2
-	VPXOR        Y2, Y3, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y9, Y5, Y3
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y5, Y9, Y3
 	VPXOR        Y3, Y11, Y3
 	VPANDN       Y9, Y2, Y11
-	VPXOR        Y11, Y5, Y11
-	VPOR         Y3, Y2, Y5
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y11, Y11
+	VPOR         Y2, Y3, Y5
+	VPXOR        Y5, Y9, Y9
 	VPAND        Y3, Y11, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPAND        Y15, Y9, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        Y11, Y15, Y11
 	VPXOR        Y12, Y9, Y9
 	VPXOR        Y2, Y14, Y2
 	VPXOR        Y7, Y11, Y11
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y8, Y5, Y5
+	VPXOR        Y5, Y8, Y5
 	VPXOR        Y2, Y8, Y8
 	VPXOR        Y11, Y12, Y12
 	VPXOR        Y5, Y14, Y14
 	VPXOR        Y9, Y14, Y14
-	VPXOR        Y9, Y7, Y7
+	VPXOR        Y7, Y9, Y7
 	VPBROADCASTD 192(SI), Y3
 	VPANDN       Y3, Y10, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y15, Y4, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y1, Y15, Y15
+	VPAND        Y4, Y15, Y1
+	VPXOR        Y3, Y1, Y1
 	VPANDN       Y10, Y13, Y3
 	VPXOR        Y3, Y15, Y3
 	VPANDN       Y10, Y4, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPAND        Y3, Y10, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPANDN       Y3, Y15, Y4
 	VPXOR        Y4, Y10, Y4
 	VPOR         Y13, Y15, Y10
 	VPXOR        Y3, Y10, Y3
-	VPAND        Y13, Y4, Y10
+	VPAND        Y4, Y13, Y10
 	VPXOR        Y10, Y15, Y10
-	VPAND        Y1, Y3, Y15
+	VPAND        Y3, Y1, Y15
 	VPXOR        Y15, Y13, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPBROADCASTD 208(SI), Y1
 	VPANDN       Y1, Y11, Y13
 	VPXOR        Y13, Y9, Y13
-	VPAND        Y13, Y2, Y9
-	VPXOR        Y9, Y1, Y9
+	VPAND        Y2, Y13, Y9
+	VPXOR        Y1, Y9, Y9
 	VPANDN       Y11, Y5, Y1
 	VPXOR        Y1, Y13, Y1
 	VPANDN       Y11, Y2, Y13
-	VPXOR        Y13, Y5, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y5, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPAND        Y1, Y11, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPANDN       Y1, Y13, Y2
 	VPXOR        Y2, Y11, Y2
 	VPOR         Y5, Y13, Y11
 	VPXOR        Y1, Y11, Y1
-	VPAND        Y5, Y2, Y11
+	VPAND        Y2, Y5, Y11
 	VPXOR        Y11, Y13, Y11
-	VPAND        Y9, Y1, Y13
-	VPXOR        Y13, Y5, Y13
+	VPAND        Y1, Y9, Y13
+	VPXOR        Y5, Y13, Y13
 	VPXOR        Y2, Y9, Y2
-	VPXOR        Y15, Y1, Y1
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y10, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y1, Y15, Y1
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        Y3, Y11, Y11
-	VPXOR        Y13, Y3, Y3
+	VPXOR        Y3, Y13, Y3
 	VPXOR        Y2, Y15, Y15
-	VPXOR        Y11, Y4, Y4
-	VPXOR        Y1, Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y4, Y1, Y4
 	VPXOR        Y1, Y10, Y10
 	VPBROADCASTD 196(SI), Y5
 	VPANDN       Y5, Y14, Y9
 	VPXOR        Y9, Y8, Y9
 	VPAND        Y9, Y12, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPANDN       Y14, Y7, Y5
 	VPXOR        Y5, Y9, Y5
 	VPANDN       Y14, Y12, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y0, Y9, Y9
 	VPAND        Y5, Y14, Y7
 	VPXOR        Y7, Y12, Y7
 	VPANDN       Y5, Y9, Y12
@@ -1143,15 +3297,15 @@ loop3:
 	VPXOR        Y5, Y14, Y5
 	VPAND        Y7, Y12, Y14
 	VPXOR        Y14, Y9, Y14
-	VPAND        Y8, Y5, Y9
-	VPXOR        Y9, Y7, Y9
+	VPAND        Y5, Y8, Y9
+	VPXOR        Y7, Y9, Y9
 	VPXOR        Y12, Y8, Y12
 	VPBROADCASTD 212(SI), Y7
 	VPANDN       Y7, Y6, Y8
 	VPXOR        1984(AX), Y8, Y8
 	VMOVDQU      Y11, 1984(AX)
 	VPAND        1920(AX), Y8, Y11
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VMOVDQU      1888(AX), Y7
 	VMOVDQU      Y10, 1952(AX)
 	VPANDN       Y6, Y7, Y10
@@ -1159,25 +3313,25 @@ loop3:
 	VMOVDQU      1920(AX), Y8
 	VMOVDQU      Y2, 1856(AX)
 	VPANDN       Y6, Y8, Y2
-	VPXOR        Y2, Y7, Y2
-	VPXOR        Y2, Y0, Y2
-	VPAND        Y10, Y6, Y7
+	VPXOR        Y7, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y6, Y10, Y7
 	VPXOR        Y7, Y8, Y7
 	VPANDN       Y10, Y2, Y8
-	VPXOR        Y8, Y6, Y8
-	VPOR         Y7, Y2, Y6
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y8, Y8
+	VPOR         Y2, Y7, Y6
+	VPXOR        Y6, Y10, Y10
 	VPAND        Y7, Y8, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPAND        Y11, Y10, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPXOR        Y8, Y11, Y8
 	VPXOR        Y9, Y10, Y10
 	VPXOR        Y2, Y12, Y2
 	VPXOR        Y14, Y8, Y8
-	VPXOR        Y8, Y5, Y8
-	VPXOR        Y5, Y6, Y6
-	VPXOR        Y2, Y5, Y5
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y2, Y5
 	VPXOR        Y8, Y9, Y9
 	VPXOR        Y6, Y12, Y12
 	VPXOR        Y10, Y12, Y12
@@ -1215,13 +3369,13 @@ loop3:
 	VPXOR        64(AX), Y11, Y11
 	VMOVDQU      320(AX), Y12
 	VPAND        Y11, Y12, Y13
-	VPXOR        Y13, Y6, Y13
+	VPXOR        Y6, Y13, Y13
 	VMOVDQU      832(AX), Y6
 	VPANDN       Y10, Y6, Y14
 	VPXOR        Y14, Y11, Y14
 	VPANDN       Y10, Y12, Y11
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y0, Y11, Y11
 	VPAND        Y14, Y10, Y6
 	VPXOR        Y6, Y12, Y6
 	VPANDN       Y14, Y11, Y12
@@ -1231,34 +3385,34 @@ loop3:
 	VPAND        Y6, Y12, Y10
 	VPXOR        Y10, Y11, Y10
 	VPAND        Y13, Y14, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPXOR        Y12, Y13, Y12
 	VPBROADCASTD 24(SI), Y6
 	VPANDN       Y6, Y4, Y13
-	VPXOR        Y13, Y3, Y13
-	VPAND        Y13, Y1, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y3, Y13, Y13
+	VPAND        Y1, Y13, Y3
+	VPXOR        Y6, Y3, Y3
 	VPANDN       Y4, Y7, Y6
 	VPXOR        Y6, Y13, Y6
 	VPANDN       Y4, Y1, Y13
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y13, Y0, Y13
-	VPAND        Y6, Y4, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y4, Y6, Y7
+	VPXOR        Y1, Y7, Y7
 	VPANDN       Y6, Y13, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPOR         Y7, Y13, Y4
-	VPXOR        Y6, Y4, Y6
-	VPAND        Y7, Y1, Y4
+	VPXOR        Y4, Y6, Y6
+	VPAND        Y1, Y7, Y4
 	VPXOR        Y4, Y13, Y4
-	VPAND        Y3, Y6, Y13
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y1, Y3, Y1
-	VPXOR        Y11, Y6, Y6
+	VPAND        Y6, Y3, Y13
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y3, Y1, Y1
+	VPXOR        Y6, Y11, Y6
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y10, Y1, Y1
+	VPXOR        Y1, Y10, Y1
 	VPXOR        Y1, Y14, Y1
-	VPXOR        Y14, Y4, Y4
+	VPXOR        Y4, Y14, Y4
 	VPXOR        Y13, Y14, Y14
 	VPXOR        Y1, Y11, Y11
 	VPXOR        Y4, Y12, Y12
@@ -1267,9 +3421,9 @@ loop3:
 	VPSRLD       $0x01, Y6, Y3
 	VPSLLD       $0x01, Y6, Y6
 	VMOVDQU      1600(AX), Y7
-	VPOR         Y7, Y6, Y6
+	VPOR         Y6, Y7, Y6
 	VPANDN       Y7, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSRLD       $0x01, Y13, Y6
 	VPSLLD       $0x01, Y13, Y13
 	VPOR         Y7, Y13, Y13
@@ -1277,14 +3431,14 @@ loop3:
 	VPXOR        Y6, Y13, Y6
 	VPSRLD       $0x01, Y1, Y13
 	VPSLLD       $0x01, Y1, Y1
-	VPOR         Y7, Y1, Y1
+	VPOR         Y1, Y7, Y1
 	VPANDN       Y7, Y13, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSRLD       $0x01, Y4, Y1
 	VPSLLD       $0x01, Y4, Y4
-	VPOR         Y7, Y4, Y4
+	VPOR         Y4, Y7, Y4
 	VPANDN       Y7, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPBROADCASTD 12(SI), Y4
 	VMOVDQU      608(AX), Y15
 	VMOVDQU      Y1, 1984(AX)
@@ -1292,68 +3446,68 @@ loop3:
 	VPXOR        96(AX), Y1, Y1
 	VMOVDQU      Y6, 1952(AX)
 	VPAND        352(AX), Y1, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VMOVDQU      864(AX), Y4
 	VMOVDQU      Y3, 1856(AX)
 	VPANDN       Y15, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VMOVDQU      352(AX), Y1
 	VMOVDQU      Y13, 1920(AX)
 	VPANDN       Y15, Y1, Y13
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y0, Y13, Y13
 	VPAND        Y3, Y15, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPANDN       Y3, Y13, Y1
 	VPXOR        Y1, Y15, Y1
 	VPOR         Y4, Y13, Y15
 	VPXOR        Y3, Y15, Y3
-	VPAND        Y4, Y1, Y15
+	VPAND        Y1, Y4, Y15
 	VPXOR        Y15, Y13, Y15
-	VPAND        Y6, Y3, Y13
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y1, Y6, Y1
+	VPAND        Y3, Y6, Y13
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y6, Y1, Y1
 	VPBROADCASTD 28(SI), Y4
 	VPANDN       Y4, Y2, Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y6, Y6
 	VPAND        Y6, Y9, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPANDN       Y2, Y8, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPANDN       Y2, Y9, Y6
 	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y0, Y6
-	VPAND        Y4, Y2, Y8
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y2, Y4, Y8
 	VPXOR        Y8, Y9, Y8
 	VPANDN       Y4, Y6, Y9
-	VPXOR        Y9, Y2, Y9
-	VPOR         Y8, Y6, Y2
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y9, Y9
+	VPOR         Y6, Y8, Y2
+	VPXOR        Y2, Y4, Y4
 	VPAND        Y8, Y9, Y2
-	VPXOR        Y2, Y6, Y2
-	VPAND        Y5, Y4, Y6
+	VPXOR        Y6, Y2, Y2
+	VPAND        Y4, Y5, Y6
 	VPXOR        Y6, Y8, Y6
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y13, Y4, Y4
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y4, Y13, Y4
+	VPXOR        Y1, Y6, Y6
 	VPXOR        Y15, Y9, Y9
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y3, Y2, Y2
-	VPXOR        Y6, Y3, Y3
+	VPXOR        Y3, Y9, Y9
+	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y6, Y3
 	VPXOR        Y9, Y13, Y13
-	VPXOR        Y2, Y1, Y1
-	VPXOR        Y4, Y1, Y1
+	VPXOR        Y1, Y2, Y1
+	VPXOR        Y1, Y4, Y1
 	VPXOR        Y4, Y15, Y15
 	VPSRLD       $0x01, Y4, Y5
 	VPSLLD       $0x01, Y4, Y4
-	VPOR         Y7, Y4, Y4
+	VPOR         Y4, Y7, Y4
 	VPANDN       Y7, Y5, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPSRLD       $0x01, Y6, Y4
 	VPSLLD       $0x01, Y6, Y6
-	VPOR         Y7, Y6, Y6
+	VPOR         Y6, Y7, Y6
 	VPANDN       Y7, Y4, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPSRLD       $0x01, Y9, Y6
 	VPSLLD       $0x01, Y9, Y9
 	VPOR         Y7, Y9, Y9
@@ -1361,19 +3515,19 @@ loop3:
 	VPXOR        Y6, Y9, Y6
 	VPSRLD       $0x01, Y2, Y8
 	VPSLLD       $0x01, Y2, Y2
-	VPOR         Y7, Y2, Y2
+	VPOR         Y2, Y7, Y2
 	VPANDN       Y7, Y8, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPBROADCASTD 40(SI), Y2
 	VPANDN       Y2, Y12, Y8
 	VPXOR        Y8, Y14, Y8
 	VPAND        Y8, Y11, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPANDN       Y12, Y10, Y2
 	VPXOR        Y2, Y8, Y2
 	VPANDN       Y12, Y11, Y8
 	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPAND        Y2, Y12, Y10
 	VPXOR        Y10, Y11, Y10
 	VPANDN       Y2, Y8, Y11
@@ -1382,7 +3536,7 @@ loop3:
 	VPXOR        Y2, Y12, Y2
 	VPAND        Y10, Y11, Y12
 	VPXOR        Y12, Y8, Y12
-	VPAND        Y9, Y2, Y8
+	VPAND        Y2, Y9, Y8
 	VPXOR        Y8, Y10, Y8
 	VPXOR        Y11, Y9, Y11
 	VPBROADCASTD 56(SI), Y9
@@ -1400,44 +3554,44 @@ loop3:
 	VMOVDQU      Y5, 1824(AX)
 	VPANDN       Y10, Y14, Y5
 	VPXOR        Y5, Y9, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPAND        Y4, Y10, Y9
 	VPXOR        Y9, Y14, Y9
 	VPANDN       Y4, Y5, Y14
 	VPXOR        Y14, Y10, Y14
-	VPOR         Y9, Y5, Y10
+	VPOR         Y5, Y9, Y10
 	VPXOR        Y4, Y10, Y4
 	VPAND        Y9, Y14, Y10
-	VPXOR        Y10, Y5, Y10
-	VPAND        Y7, Y4, Y5
+	VPXOR        Y5, Y10, Y10
+	VPAND        Y4, Y7, Y5
 	VPXOR        Y5, Y9, Y5
-	VPXOR        Y14, Y7, Y14
-	VPXOR        Y8, Y4, Y4
+	VPXOR        Y7, Y14, Y14
+	VPXOR        Y4, Y8, Y4
 	VPXOR        Y5, Y11, Y5
 	VPXOR        Y2, Y12, Y7
 	VPXOR        Y7, Y14, Y7
-	VPXOR        Y10, Y2, Y10
-	VPXOR        Y5, Y2, Y2
+	VPXOR        Y2, Y10, Y10
+	VPXOR        Y2, Y5, Y2
 	VPXOR        Y7, Y8, Y8
 	VPXOR        Y10, Y11, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y4, Y12, Y12
 	VPSRLD       $0x02, Y4, Y9
 	VPSLLD       $0x02, Y4, Y4
 	VMOVDQU      1632(AX), Y14
-	VPOR         Y14, Y4, Y4
+	VPOR         Y4, Y14, Y4
 	VPANDN       Y14, Y9, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPSRLD       $0x02, Y5, Y4
 	VPSLLD       $0x02, Y5, Y5
-	VPOR         Y14, Y5, Y5
+	VPOR         Y5, Y14, Y5
 	VPANDN       Y14, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPSRLD       $0x02, Y7, Y5
 	VPSLLD       $0x02, Y7, Y7
-	VPOR         Y14, Y7, Y7
+	VPOR         Y7, Y14, Y7
 	VPANDN       Y14, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPSRLD       $0x02, Y10, Y7
 	VPSLLD       $0x02, Y10, Y10
 	VPOR         Y14, Y10, Y10
@@ -1446,31 +3600,31 @@ loop3:
 	VPBROADCASTD 44(SI), Y10
 	VMOVDQU      Y7, 1920(AX)
 	VPANDN       Y10, Y1, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPAND        Y7, Y13, Y3
 	VPXOR        Y3, Y10, Y3
 	VPANDN       Y1, Y15, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPANDN       Y1, Y13, Y7
 	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y10, Y1, Y15
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y1, Y10, Y15
 	VPXOR        Y15, Y13, Y15
 	VPANDN       Y10, Y7, Y13
-	VPXOR        Y13, Y1, Y13
-	VPOR         Y15, Y7, Y1
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y13, Y13
+	VPOR         Y7, Y15, Y1
+	VPXOR        Y1, Y10, Y10
 	VPAND        Y15, Y13, Y1
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPAND        Y3, Y10, Y7
 	VPXOR        Y7, Y15, Y7
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPBROADCASTD 60(SI), Y3
 	VPANDN       Y3, Y6, Y15
 	VPXOR        1824(AX), Y15, Y15
 	VMOVDQU      Y4, 1824(AX)
 	VPAND        1888(AX), Y15, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VMOVDQU      1856(AX), Y3
 	VMOVDQU      Y9, 1952(AX)
 	VPANDN       Y6, Y3, Y9
@@ -1478,29 +3632,29 @@ loop3:
 	VMOVDQU      1888(AX), Y15
 	VMOVDQU      Y5, 1984(AX)
 	VPANDN       Y6, Y15, Y5
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y0, Y5
-	VPAND        Y9, Y6, Y3
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPAND        Y6, Y9, Y3
 	VPXOR        Y3, Y15, Y3
 	VPANDN       Y9, Y5, Y15
-	VPXOR        Y15, Y6, Y15
-	VPOR         Y3, Y5, Y6
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y15, Y15
+	VPOR         Y5, Y3, Y6
+	VPXOR        Y6, Y9, Y9
 	VPAND        Y3, Y15, Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y6, Y6
 	VPAND        Y4, Y9, Y5
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y4, Y15, Y15
 	VPXOR        Y7, Y9, Y9
 	VPXOR        Y5, Y13, Y5
-	VPXOR        Y10, Y1, Y3
+	VPXOR        Y1, Y10, Y3
 	VPXOR        Y3, Y15, Y3
 	VPXOR        Y6, Y10, Y6
 	VPXOR        Y5, Y10, Y10
-	VPXOR        Y3, Y7, Y7
+	VPXOR        Y7, Y3, Y7
 	VPXOR        Y6, Y13, Y13
 	VPXOR        Y13, Y9, Y13
-	VPXOR        Y9, Y1, Y1
+	VPXOR        Y1, Y9, Y1
 	VPSRLD       $0x02, Y9, Y4
 	VPSLLD       $0x02, Y9, Y9
 	VPOR         Y14, Y9, Y9
@@ -1508,47 +3662,47 @@ loop3:
 	VPXOR        Y4, Y9, Y4
 	VPSRLD       $0x02, Y5, Y9
 	VPSLLD       $0x02, Y5, Y5
-	VPOR         Y14, Y5, Y5
+	VPOR         Y5, Y14, Y5
 	VPANDN       Y14, Y9, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPSRLD       $0x02, Y3, Y5
 	VPSLLD       $0x02, Y3, Y3
-	VPOR         Y14, Y3, Y3
+	VPOR         Y3, Y14, Y3
 	VPANDN       Y14, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPSRLD       $0x02, Y6, Y3
 	VPSLLD       $0x02, Y6, Y6
-	VPOR         Y14, Y6, Y6
+	VPOR         Y6, Y14, Y6
 	VPANDN       Y14, Y3, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPBROADCASTD 72(SI), Y3
 	VPANDN       Y3, Y11, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPAND        Y6, Y8, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPANDN       Y11, Y12, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPANDN       Y11, Y8, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPAND        Y3, Y11, Y12
 	VPXOR        Y12, Y8, Y12
 	VPANDN       Y3, Y6, Y8
 	VPXOR        Y8, Y11, Y8
-	VPOR         Y12, Y6, Y11
+	VPOR         Y6, Y12, Y11
 	VPXOR        Y3, Y11, Y3
 	VPAND        Y12, Y8, Y11
-	VPXOR        Y11, Y6, Y11
-	VPAND        Y2, Y3, Y6
+	VPXOR        Y6, Y11, Y11
+	VPAND        Y3, Y2, Y6
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPBROADCASTD 88(SI), Y2
 	VMOVDQU      1984(AX), Y12
 	VPANDN       Y2, Y12, Y15
 	VPXOR        1952(AX), Y15, Y15
 	VMOVDQU      Y14, 1952(AX)
 	VPAND        1824(AX), Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VMOVDQU      1920(AX), Y2
 	VMOVDQU      Y9, 1888(AX)
 	VPANDN       Y12, Y2, Y9
@@ -1556,26 +3710,26 @@ loop3:
 	VMOVDQU      1824(AX), Y15
 	VMOVDQU      Y4, 1856(AX)
 	VPANDN       Y12, Y15, Y4
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y2, Y4, Y4
+	VPXOR        Y0, Y4, Y4
 	VPAND        Y9, Y12, Y2
 	VPXOR        Y2, Y15, Y2
 	VPANDN       Y9, Y4, Y15
 	VPXOR        Y15, Y12, Y15
-	VPOR         Y2, Y4, Y12
+	VPOR         Y4, Y2, Y12
 	VPXOR        Y9, Y12, Y9
 	VPAND        Y2, Y15, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPAND        Y14, Y9, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPXOR        Y15, Y14, Y15
 	VPXOR        Y6, Y9, Y9
 	VPXOR        Y4, Y8, Y4
 	VPXOR        Y3, Y11, Y2
 	VPXOR        Y2, Y15, Y2
-	VPXOR        Y12, Y3, Y12
-	VPXOR        Y4, Y3, Y3
-	VPXOR        Y2, Y6, Y6
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y3, Y4, Y3
+	VPXOR        Y6, Y2, Y6
 	VPXOR        Y12, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPXOR        Y9, Y11, Y11
@@ -1587,14 +3741,14 @@ loop3:
 	VPXOR        Y14, Y9, Y14
 	VPSRLD       $0x04, Y4, Y9
 	VPSLLD       $0x04, Y4, Y4
-	VPOR         Y15, Y4, Y4
+	VPOR         Y4, Y15, Y4
 	VPANDN       Y15, Y9, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPSRLD       $0x04, Y2, Y4
 	VPSLLD       $0x04, Y2, Y2
-	VPOR         Y15, Y2, Y2
+	VPOR         Y2, Y15, Y2
 	VPANDN       Y15, Y4, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSRLD       $0x04, Y12, Y2
 	VPSLLD       $0x04, Y12, Y12
 	VPOR         Y15, Y12, Y12
@@ -1604,30 +3758,30 @@ loop3:
 	VMOVDQU      Y2, 1984(AX)
 	VPANDN       Y12, Y13, Y2
 	VPXOR        Y2, Y10, Y2
-	VPAND        Y2, Y7, Y10
+	VPAND        Y7, Y2, Y10
 	VPXOR        Y10, Y12, Y10
 	VPANDN       Y13, Y1, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPANDN       Y13, Y7, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y0, Y2, Y2
 	VPAND        Y12, Y13, Y1
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPANDN       Y12, Y2, Y7
 	VPXOR        Y7, Y13, Y7
-	VPOR         Y1, Y2, Y13
+	VPOR         Y2, Y1, Y13
 	VPXOR        Y12, Y13, Y12
-	VPAND        Y1, Y7, Y13
-	VPXOR        Y13, Y2, Y13
+	VPAND        Y7, Y1, Y13
+	VPXOR        Y2, Y13, Y13
 	VPAND        Y10, Y12, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        Y7, Y10, Y7
 	VPBROADCASTD 92(SI), Y1
 	VPANDN       Y1, Y5, Y10
 	VPXOR        1856(AX), Y10, Y10
 	VMOVDQU      Y9, 1856(AX)
 	VPAND        1888(AX), Y10, Y9
-	VPXOR        Y9, Y1, Y9
+	VPXOR        Y1, Y9, Y9
 	VMOVDQU      1952(AX), Y1
 	VMOVDQU      Y14, 1824(AX)
 	VPANDN       Y5, Y1, Y14
@@ -1635,27 +3789,27 @@ loop3:
 	VMOVDQU      1888(AX), Y10
 	VMOVDQU      Y4, 1920(AX)
 	VPANDN       Y5, Y10, Y4
-	VPXOR        Y4, Y1, Y4
-	VPXOR        Y4, Y0, Y4
-	VPAND        Y14, Y5, Y1
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y5, Y14, Y1
 	VPXOR        Y1, Y10, Y1
 	VPANDN       Y14, Y4, Y10
-	VPXOR        Y10, Y5, Y10
-	VPOR         Y1, Y4, Y5
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y10, Y10
+	VPOR         Y4, Y1, Y5
+	VPXOR        Y5, Y14, Y14
 	VPAND        Y1, Y10, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
 	VPAND        Y9, Y14, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y10, Y9, Y10
 	VPXOR        Y2, Y14, Y14
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPXOR        Y12, Y13, Y1
 	VPXOR        Y1, Y10, Y1
 	VPXOR        Y5, Y12, Y5
 	VPXOR        Y4, Y12, Y12
-	VPXOR        Y1, Y2, Y2
-	VPXOR        Y5, Y7, Y7
+	VPXOR        Y2, Y1, Y2
+	VPXOR        Y7, Y5, Y7
 	VPXOR        Y7, Y14, Y7
 	VPXOR        Y14, Y13, Y13
 	VPSRLD       $0x04, Y14, Y9
@@ -1665,47 +3819,47 @@ loop3:
 	VPXOR        Y9, Y14, Y9
 	VPSRLD       $0x04, Y4, Y10
 	VPSLLD       $0x04, Y4, Y4
-	VPOR         Y15, Y4, Y4
+	VPOR         Y4, Y15, Y4
 	VPANDN       Y15, Y10, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y4, Y10, Y10
 	VPSRLD       $0x04, Y1, Y4
 	VPSLLD       $0x04, Y1, Y1
-	VPOR         Y15, Y1, Y1
+	VPOR         Y1, Y15, Y1
 	VPANDN       Y15, Y4, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSRLD       $0x04, Y5, Y1
 	VPSLLD       $0x04, Y5, Y5
-	VPOR         Y15, Y5, Y5
+	VPOR         Y5, Y15, Y5
 	VPANDN       Y15, Y1, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPBROADCASTD 104(SI), Y1
 	VPANDN       Y1, Y8, Y5
-	VPXOR        Y5, Y3, Y5
-	VPAND        Y5, Y6, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y3, Y5, Y5
+	VPAND        Y6, Y5, Y3
+	VPXOR        Y1, Y3, Y3
 	VPANDN       Y8, Y11, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPANDN       Y8, Y6, Y5
 	VPXOR        Y5, Y11, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPAND        Y1, Y8, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPANDN       Y1, Y5, Y6
 	VPXOR        Y6, Y8, Y6
-	VPOR         Y11, Y5, Y8
+	VPOR         Y5, Y11, Y8
 	VPXOR        Y1, Y8, Y1
-	VPAND        Y11, Y6, Y8
-	VPXOR        Y8, Y5, Y8
-	VPAND        Y3, Y1, Y5
+	VPAND        Y6, Y11, Y8
+	VPXOR        Y5, Y8, Y8
+	VPAND        Y1, Y3, Y5
 	VPXOR        Y5, Y11, Y5
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y3, Y6, Y6
 	VPBROADCASTD 120(SI), Y3
 	VMOVDQU      1920(AX), Y11
 	VPANDN       Y3, Y11, Y14
 	VPXOR        1824(AX), Y14, Y14
 	VMOVDQU      Y15, 1824(AX)
 	VPAND        1856(AX), Y14, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VMOVDQU      1984(AX), Y3
 	VMOVDQU      Y10, 1888(AX)
 	VPANDN       Y11, Y3, Y10
@@ -1713,8 +3867,8 @@ loop3:
 	VMOVDQU      1856(AX), Y14
 	VMOVDQU      Y9, 1952(AX)
 	VPANDN       Y11, Y14, Y9
-	VPXOR        Y9, Y3, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y3, Y9, Y9
+	VPXOR        Y0, Y9, Y9
 	VPAND        Y10, Y11, Y3
 	VPXOR        Y3, Y14, Y3
 	VPANDN       Y10, Y9, Y14
@@ -1724,16 +3878,16 @@ loop3:
 	VPAND        Y3, Y14, Y11
 	VPXOR        Y11, Y9, Y11
 	VPAND        Y15, Y10, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y5, Y10, Y10
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPXOR        Y8, Y14, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y9, Y1, Y1
-	VPXOR        Y14, Y5, Y5
-	VPXOR        Y11, Y6, Y6
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y1, Y9, Y1
+	VPXOR        Y5, Y14, Y5
+	VPXOR        Y6, Y11, Y6
 	VPXOR        Y6, Y10, Y6
 	VPXOR        Y10, Y8, Y8
 	VMOVDQU      1696(AX), Y3
@@ -1745,20 +3899,20 @@ loop3:
 	VMOVDQU      Y11, 1920(AX)
 	VPANDN       Y15, Y7, Y11
 	VPXOR        Y11, Y12, Y11
-	VPAND        Y11, Y2, Y12
+	VPAND        Y2, Y11, Y12
 	VPXOR        Y12, Y15, Y12
 	VPANDN       Y7, Y13, Y15
 	VPXOR        Y15, Y11, Y15
 	VPANDN       Y7, Y2, Y11
 	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y0, Y11
-	VPAND        Y15, Y7, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y7, Y15, Y13
+	VPXOR        Y2, Y13, Y13
 	VPANDN       Y15, Y11, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPOR         Y13, Y11, Y7
-	VPXOR        Y15, Y7, Y15
-	VPAND        Y13, Y2, Y7
+	VPXOR        Y7, Y15, Y15
+	VPAND        Y2, Y13, Y7
 	VPXOR        Y7, Y11, Y7
 	VPAND        Y12, Y15, Y11
 	VPXOR        Y11, Y13, Y11
@@ -1777,60 +3931,60 @@ loop3:
 	VMOVDQU      Y14, 1984(AX)
 	VPANDN       Y4, Y13, Y14
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y10, Y4, Y12
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y4, Y10, Y12
 	VPXOR        Y12, Y13, Y12
 	VPANDN       Y10, Y14, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPOR         Y12, Y14, Y4
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y4, Y10, Y10
 	VPAND        Y12, Y13, Y4
 	VPXOR        Y4, Y14, Y4
 	VPAND        Y9, Y10, Y14
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y13, Y9, Y13
 	VPXOR        Y11, Y10, Y10
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y7, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VPXOR        Y4, Y15, Y4
 	VPXOR        Y14, Y15, Y15
 	VPXOR        Y13, Y11, Y11
-	VPXOR        Y4, Y2, Y2
+	VPXOR        Y2, Y4, Y2
 	VPXOR        Y2, Y10, Y2
-	VPXOR        Y10, Y7, Y7
+	VPXOR        Y7, Y10, Y7
 	VPSHUFB      Y3, Y10, Y10
 	VPSHUFB      Y3, Y14, Y14
 	VPSHUFB      Y3, Y13, Y13
 	VPSHUFB      Y3, Y4, Y3
 	VPBROADCASTD 136(SI), Y4
 	VPANDN       Y4, Y6, Y9
-	VPXOR        Y9, Y1, Y9
-	VPAND        Y9, Y5, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y1, Y9, Y9
+	VPAND        Y5, Y9, Y1
+	VPXOR        Y4, Y1, Y1
 	VPANDN       Y6, Y8, Y4
 	VPXOR        Y4, Y9, Y4
 	VPANDN       Y6, Y5, Y9
 	VPXOR        Y9, Y8, Y9
-	VPXOR        Y9, Y0, Y9
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y6, Y4, Y8
+	VPXOR        Y5, Y8, Y8
 	VPANDN       Y4, Y9, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPOR         Y8, Y9, Y6
-	VPXOR        Y4, Y6, Y4
-	VPAND        Y8, Y5, Y6
+	VPXOR        Y6, Y4, Y4
+	VPAND        Y5, Y8, Y6
 	VPXOR        Y6, Y9, Y6
-	VPAND        Y1, Y4, Y9
+	VPAND        Y4, Y1, Y9
 	VPXOR        Y9, Y8, Y9
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPBROADCASTD 152(SI), Y1
 	VMOVDQU      1984(AX), Y8
 	VPANDN       Y1, Y8, Y12
 	VPXOR        1856(AX), Y12, Y12
 	VMOVDQU      Y3, 1856(AX)
 	VPAND        1952(AX), Y12, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VMOVDQU      1920(AX), Y1
 	VMOVDQU      Y14, 1888(AX)
 	VPANDN       Y8, Y1, Y14
@@ -1838,8 +3992,8 @@ loop3:
 	VMOVDQU      1952(AX), Y12
 	VMOVDQU      Y10, 1824(AX)
 	VPANDN       Y8, Y12, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y0, Y10, Y10
 	VPAND        Y14, Y8, Y1
 	VPXOR        Y1, Y12, Y1
 	VPANDN       Y14, Y10, Y12
@@ -1849,18 +4003,18 @@ loop3:
 	VPAND        Y1, Y12, Y8
 	VPXOR        Y8, Y10, Y8
 	VPAND        Y3, Y14, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
 	VPXOR        Y9, Y14, Y14
-	VPXOR        Y10, Y5, Y10
+	VPXOR        Y5, Y10, Y10
 	VPXOR        Y6, Y12, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y4, Y8, Y8
-	VPXOR        Y10, Y4, Y4
+	VPXOR        Y4, Y10, Y4
 	VPXOR        Y12, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y14, Y5, Y5
-	VPXOR        Y14, Y6, Y6
+	VPXOR        Y5, Y8, Y5
+	VPXOR        Y5, Y14, Y5
+	VPXOR        Y6, Y14, Y6
 	VMOVDQU      1728(AX), Y1
 	VPSHUFB      Y1, Y14, Y14
 	VPSHUFB      Y1, Y10, Y10
@@ -1871,29 +4025,29 @@ loop3:
 	VPANDN       Y3, Y2, Y8
 	VPXOR        Y8, Y15, Y8
 	VPAND        Y8, Y11, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPANDN       Y2, Y7, Y3
 	VPXOR        Y3, Y8, Y3
 	VPANDN       Y2, Y11, Y8
-	VPXOR        Y8, Y7, Y8
-	VPXOR        Y8, Y0, Y8
-	VPAND        Y3, Y2, Y7
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y2, Y3, Y7
 	VPXOR        Y7, Y11, Y7
 	VPANDN       Y3, Y8, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPOR         Y7, Y8, Y2
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPAND        Y7, Y11, Y2
 	VPXOR        Y2, Y8, Y2
-	VPAND        Y15, Y3, Y8
-	VPXOR        Y8, Y7, Y8
+	VPAND        Y3, Y15, Y8
+	VPXOR        Y7, Y8, Y8
 	VPXOR        Y11, Y15, Y11
 	VPBROADCASTD 156(SI), Y7
 	VPANDN       Y7, Y13, Y15
 	VPXOR        1824(AX), Y15, Y15
 	VMOVDQU      Y10, 1824(AX)
 	VPAND        1888(AX), Y15, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VMOVDQU      1856(AX), Y7
 	VMOVDQU      Y14, 1952(AX)
 	VPANDN       Y13, Y7, Y14
@@ -1901,8 +4055,8 @@ loop3:
 	VMOVDQU      1888(AX), Y15
 	VMOVDQU      Y12, 1920(AX)
 	VPANDN       Y13, Y15, Y12
-	VPXOR        Y12, Y7, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y0, Y12, Y12
 	VPAND        Y14, Y13, Y7
 	VPXOR        Y7, Y15, Y7
 	VPANDN       Y14, Y12, Y15
@@ -1912,50 +4066,50 @@ loop3:
 	VPAND        Y7, Y15, Y13
 	VPXOR        Y13, Y12, Y13
 	VPAND        Y10, Y14, Y12
-	VPXOR        Y12, Y7, Y12
+	VPXOR        Y7, Y12, Y12
 	VPXOR        Y15, Y10, Y15
 	VPXOR        Y8, Y14, Y14
 	VPXOR        Y12, Y11, Y12
 	VPXOR        Y2, Y15, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPXOR        Y3, Y13, Y13
-	VPXOR        Y12, Y3, Y3
+	VPXOR        Y3, Y12, Y3
 	VPXOR        Y15, Y8, Y8
 	VPXOR        Y13, Y11, Y11
 	VPXOR        Y14, Y11, Y11
-	VPXOR        Y14, Y2, Y2
+	VPXOR        Y2, Y14, Y2
 	VPSHUFB      Y1, Y14, Y14
 	VPSHUFB      Y1, Y12, Y12
 	VPSHUFB      Y1, Y15, Y15
 	VPSHUFB      Y1, Y13, Y1
 	VPBROADCASTD 168(SI), Y7
 	VPANDN       Y7, Y5, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y4, Y10, Y10
 	VPAND        Y10, Y9, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPANDN       Y5, Y6, Y7
 	VPXOR        Y7, Y10, Y7
 	VPANDN       Y5, Y9, Y10
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y10, Y0, Y10
-	VPAND        Y7, Y5, Y6
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y0, Y10, Y10
+	VPAND        Y5, Y7, Y6
 	VPXOR        Y6, Y9, Y6
 	VPANDN       Y7, Y10, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPOR         Y6, Y10, Y5
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPAND        Y6, Y9, Y5
 	VPXOR        Y5, Y10, Y5
-	VPAND        Y4, Y7, Y10
-	VPXOR        Y10, Y6, Y10
-	VPXOR        Y9, Y4, Y9
+	VPAND        Y7, Y4, Y10
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y4, Y9, Y9
 	VPBROADCASTD 184(SI), Y4
 	VMOVDQU      1920(AX), Y6
 	VPANDN       Y4, Y6, Y13
 	VPXOR        1952(AX), Y13, Y13
 	VMOVDQU      Y1, 1952(AX)
 	VPAND        1824(AX), Y13, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VMOVDQU      1984(AX), Y4
 	VMOVDQU      Y12, 1888(AX)
 	VPANDN       Y6, Y4, Y12
@@ -1963,165 +4117,165 @@ loop3:
 	VMOVDQU      1824(AX), Y13
 	VMOVDQU      Y14, 1856(AX)
 	VPANDN       Y6, Y13, Y14
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y14, Y0, Y14
-	VPAND        Y12, Y6, Y4
+	VPXOR        Y4, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y6, Y12, Y4
 	VPXOR        Y4, Y13, Y4
 	VPANDN       Y12, Y14, Y13
-	VPXOR        Y13, Y6, Y13
+	VPXOR        Y6, Y13, Y13
 	VPOR         Y4, Y14, Y6
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPAND        Y4, Y13, Y6
 	VPXOR        Y6, Y14, Y6
 	VPAND        Y1, Y12, Y14
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y4, Y14, Y14
+	VPXOR        Y1, Y13, Y13
 	VPXOR        Y10, Y12, Y12
 	VPXOR        Y14, Y9, Y14
 	VPXOR        Y5, Y13, Y13
-	VPXOR        Y13, Y7, Y13
-	VPXOR        Y7, Y6, Y6
-	VPXOR        Y14, Y7, Y7
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y14, Y7
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y6, Y9, Y9
 	VPXOR        Y12, Y9, Y9
-	VPXOR        Y12, Y5, Y5
+	VPXOR        Y5, Y12, Y5
 	VPBROADCASTD 172(SI), Y1
 	VPANDN       Y1, Y11, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPAND        Y4, Y8, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPANDN       Y11, Y2, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPANDN       Y11, Y8, Y4
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y2, Y4, Y4
+	VPXOR        Y0, Y4, Y4
 	VPAND        Y1, Y11, Y2
 	VPXOR        Y2, Y8, Y2
 	VPANDN       Y1, Y4, Y8
 	VPXOR        Y8, Y11, Y8
-	VPOR         Y2, Y4, Y11
+	VPOR         Y4, Y2, Y11
 	VPXOR        Y1, Y11, Y1
 	VPAND        Y2, Y8, Y11
-	VPXOR        Y11, Y4, Y11
-	VPAND        Y3, Y1, Y4
-	VPXOR        Y4, Y2, Y4
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y4, Y11, Y11
+	VPAND        Y1, Y3, Y4
+	VPXOR        Y2, Y4, Y4
+	VPXOR        Y3, Y8, Y8
 	VPBROADCASTD 188(SI), Y2
 	VPANDN       Y2, Y15, Y3
 	VPXOR        1856(AX), Y3, Y3
 	VMOVDQU      Y6, 1856(AX)
 	VPAND        1888(AX), Y3, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VMOVDQU      1952(AX), Y2
 	VMOVDQU      Y14, 1920(AX)
 	VPANDN       Y15, Y2, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VMOVDQU      1888(AX), Y3
 	VMOVDQU      Y12, 1824(AX)
 	VPANDN       Y15, Y3, Y12
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y2, Y12, Y12
+	VPXOR        Y0, Y12, Y12
 	VPAND        Y14, Y15, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPANDN       Y14, Y12, Y3
 	VPXOR        Y3, Y15, Y3
 	VPOR         Y2, Y12, Y15
 	VPXOR        Y14, Y15, Y14
-	VPAND        Y2, Y3, Y15
+	VPAND        Y3, Y2, Y15
 	VPXOR        Y15, Y12, Y15
 	VPAND        Y6, Y14, Y12
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y2, Y12, Y12
+	VPXOR        Y6, Y3, Y3
 	VPXOR        Y4, Y14, Y14
 	VPXOR        Y12, Y8, Y12
-	VPXOR        Y11, Y3, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y3, Y11, Y3
+	VPXOR        Y1, Y3, Y3
 	VPXOR        Y1, Y15, Y15
-	VPXOR        Y12, Y1, Y1
-	VPXOR        Y3, Y4, Y4
+	VPXOR        Y1, Y12, Y1
+	VPXOR        Y4, Y3, Y4
 	VPXOR        Y15, Y8, Y8
 	VPXOR        Y14, Y8, Y8
 	VPXOR        Y14, Y11, Y11
 	VPBROADCASTD 200(SI), Y2
 	VPANDN       Y2, Y9, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPAND        Y6, Y10, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPANDN       Y9, Y5, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y6, Y2, Y2
 	VPANDN       Y9, Y10, Y6
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y0, Y6, Y6
 	VPAND        Y2, Y9, Y5
 	VPXOR        Y5, Y10, Y5
 	VPANDN       Y2, Y6, Y10
 	VPXOR        Y10, Y9, Y10
-	VPOR         Y5, Y6, Y9
+	VPOR         Y6, Y5, Y9
 	VPXOR        Y2, Y9, Y2
 	VPAND        Y5, Y10, Y9
-	VPXOR        Y9, Y6, Y9
-	VPAND        Y7, Y2, Y6
-	VPXOR        Y6, Y5, Y6
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y6, Y9, Y9
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y7, Y10, Y10
 	VPBROADCASTD 216(SI), Y5
 	VPANDN       Y5, Y3, Y7
 	VPXOR        Y7, Y14, Y7
 	VPAND        Y7, Y12, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPANDN       Y3, Y15, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPANDN       Y3, Y12, Y7
 	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y0, Y7
-	VPAND        Y5, Y3, Y15
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y3, Y5, Y15
 	VPXOR        Y15, Y12, Y15
 	VPANDN       Y5, Y7, Y12
-	VPXOR        Y12, Y3, Y12
-	VPOR         Y15, Y7, Y3
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y12, Y12
+	VPOR         Y7, Y15, Y3
+	VPXOR        Y3, Y5, Y5
 	VPAND        Y15, Y12, Y3
-	VPXOR        Y3, Y7, Y3
-	VPAND        Y14, Y5, Y7
+	VPXOR        Y7, Y3, Y3
+	VPAND        Y5, Y14, Y7
 	VPXOR        Y7, Y15, Y7
 	VPXOR        Y12, Y14, Y12
-	VPXOR        Y6, Y5, Y5
+	VPXOR        Y5, Y6, Y5
 	VPXOR        Y7, Y10, Y7
 	VPXOR        Y9, Y12, Y12
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y2, Y3, Y3
-	VPXOR        Y7, Y2, Y2
-	VPXOR        Y12, Y6, Y6
+	VPXOR        Y2, Y12, Y12
+	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y7, Y2
+	VPXOR        Y6, Y12, Y6
 	VPXOR        Y3, Y10, Y10
 	VPXOR        Y5, Y10, Y10
 	VPXOR        Y5, Y9, Y9
 	VPBROADCASTD 204(SI), Y14
 	VPANDN       Y14, Y8, Y15
-	VPXOR        Y15, Y1, Y15
-	VPAND        Y15, Y4, Y1
+	VPXOR        Y1, Y15, Y15
+	VPAND        Y4, Y15, Y1
 	VPXOR        Y1, Y14, Y1
 	VPANDN       Y8, Y11, Y14
 	VPXOR        Y14, Y15, Y14
 	VPANDN       Y8, Y4, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPAND        Y14, Y8, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPANDN       Y14, Y15, Y4
 	VPXOR        Y4, Y8, Y4
 	VPOR         Y11, Y15, Y8
 	VPXOR        Y14, Y8, Y14
-	VPAND        Y11, Y4, Y8
+	VPAND        Y4, Y11, Y8
 	VPXOR        Y8, Y15, Y8
 	VPAND        Y1, Y14, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPBROADCASTD 220(SI), Y1
 	VPANDN       Y1, Y13, Y11
 	VPXOR        1824(AX), Y11, Y11
 	VMOVDQU      Y3, 1824(AX)
 	VPAND        1920(AX), Y11, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VMOVDQU      1856(AX), Y1
 	VMOVDQU      Y9, 1888(AX)
 	VPANDN       Y13, Y1, Y9
@@ -2129,28 +4283,28 @@ loop3:
 	VMOVDQU      1920(AX), Y11
 	VMOVDQU      Y12, 1952(AX)
 	VPANDN       Y13, Y11, Y12
-	VPXOR        Y12, Y1, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y0, Y12, Y12
 	VPAND        Y9, Y13, Y0
 	VPXOR        Y0, Y11, Y0
 	VPANDN       Y9, Y12, Y1
 	VPXOR        Y1, Y13, Y1
 	VPOR         Y0, Y12, Y11
 	VPXOR        Y9, Y11, Y9
-	VPAND        Y0, Y1, Y11
+	VPAND        Y1, Y0, Y11
 	VPXOR        Y11, Y12, Y11
 	VPAND        Y3, Y9, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y3, Y1, Y1
 	VPXOR        Y15, Y9, Y9
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y8, Y1, Y1
+	VPXOR        Y4, Y12, Y12
+	VPXOR        Y1, Y8, Y1
 	VPXOR        Y1, Y14, Y1
 	VPXOR        Y14, Y11, Y11
 	VPXOR        Y12, Y14, Y14
 	VPXOR        Y1, Y15, Y15
-	VPXOR        Y11, Y4, Y4
-	VPXOR        Y9, Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y4, Y9, Y4
 	VPXOR        Y9, Y8, Y8
 	VMOVDQU      Y2, 64(AX)
 	VMOVDQU      Y5, 128(AX)
@@ -2329,32 +4483,20 @@ loop3:
 	VZEROUPPER
 	RET
 
-DATA table0<>+0(SB)/8, $0x0607040502030001
-DATA table0<>+8(SB)/8, $0x0e0f0c0d0a0b0809
-DATA table0<>+16(SB)/8, $0x0607040502030001
-DATA table0<>+24(SB)/8, $0x0e0f0c0d0a0b0809
-GLOBL table0<>(SB), RODATA|NOPTR, $32
-
-DATA table1<>+0(SB)/8, $0x0504070601000302
-DATA table1<>+8(SB)/8, $0x0d0c0f0e09080b0a
-DATA table1<>+16(SB)/8, $0x0504070601000302
-DATA table1<>+24(SB)/8, $0x0d0c0f0e09080b0a
-GLOBL table1<>(SB), RODATA|NOPTR, $32
-
 // func hashBatchGFNIAVX512(values *[32][64]byte)
 // Requires: AVX, AVX512BW, AVX512F, GFNI
 TEXT ·hashBatchGFNIAVX512(SB), $3648-8
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         values+0(FP), CX
-	VPBROADCASTQ table4<>+0(SB), Z0
-	VPBROADCASTQ table5<>+0(SB), Z1
-	VPBROADCASTQ table6<>+0(SB), Z2
-	VMOVDQU32    table2<>+0(SB), Z3
-	VMOVDQU32    table3<>+0(SB), Z4
-	VPBROADCASTD words<>+80(SB), Z5
+	VPBROADCASTQ table2<>+0(SB), Z0
+	VPBROADCASTQ table3<>+0(SB), Z1
+	VPBROADCASTQ table4<>+0(SB), Z2
+	VMOVDQU32    table5<>+0(SB), Z3
+	VMOVDQU32    table6<>+0(SB), Z4
+	VPBROADCASTD words<>+68(SB), Z5
 	VPBROADCASTD words<>+0(SB), Z6
-	VPBROADCASTD words<>+84(SB), Z7
+	VPBROADCASTD words<>+72(SB), Z7
 	MOVQ         $0x00000002, DX
 	VMOVDQU32    Z0, 3072(AX)
 	VMOVDQU32    Z1, 3136(AX)
@@ -3744,34 +5886,25 @@ loop3:
 	VZEROUPPER
 	RET
 
-DATA table2<>+0(SB)/8, $0x0607040502030001
-DATA table2<>+8(SB)/8, $0x0e0f0c0d0a0b0809
-DATA table2<>+16(SB)/8, $0x0607040502030001
-DATA table2<>+24(SB)/8, $0x0e0f0c0d0a0b0809
-DATA table2<>+32(SB)/8, $0x0607040502030001
-DATA table2<>+40(SB)/8, $0x0e0f0c0d0a0b0809
-DATA table2<>+48(SB)/8, $0x0607040502030001
-DATA table2<>+56(SB)/8, $0x0e0f0c0d0a0b0809
-GLOBL table2<>(SB), RODATA|NOPTR, $64
+DATA table5<>+0(SB)/8, $0x0607040502030001
+DATA table5<>+8(SB)/8, $0x0e0f0c0d0a0b0809
+DATA table5<>+16(SB)/8, $0x0607040502030001
+DATA table5<>+24(SB)/8, $0x0e0f0c0d0a0b0809
+DATA table5<>+32(SB)/8, $0x0607040502030001
+DATA table5<>+40(SB)/8, $0x0e0f0c0d0a0b0809
+DATA table5<>+48(SB)/8, $0x0607040502030001
+DATA table5<>+56(SB)/8, $0x0e0f0c0d0a0b0809
+GLOBL table5<>(SB), RODATA|NOPTR, $64
 
-DATA table3<>+0(SB)/8, $0x0504070601000302
-DATA table3<>+8(SB)/8, $0x0d0c0f0e09080b0a
-DATA table3<>+16(SB)/8, $0x0504070601000302
-DATA table3<>+24(SB)/8, $0x0d0c0f0e09080b0a
-DATA table3<>+32(SB)/8, $0x0504070601000302
-DATA table3<>+40(SB)/8, $0x0d0c0f0e09080b0a
-DATA table3<>+48(SB)/8, $0x0504070601000302
-DATA table3<>+56(SB)/8, $0x0d0c0f0e09080b0a
-GLOBL table3<>(SB), RODATA|NOPTR, $64
-
-DATA table4<>+0(SB)/8, $0x0201080420108040
-GLOBL table4<>(SB), RODATA|NOPTR, $8
-
-DATA table5<>+0(SB)/8, $0x0408010240801020
-GLOBL table5<>(SB), RODATA|NOPTR, $8
-
-DATA table6<>+0(SB)/8, $0x1020408001020408
-GLOBL table6<>(SB), RODATA|NOPTR, $8
+DATA table6<>+0(SB)/8, $0x0504070601000302
+DATA table6<>+8(SB)/8, $0x0d0c0f0e09080b0a
+DATA table6<>+16(SB)/8, $0x0504070601000302
+DATA table6<>+24(SB)/8, $0x0d0c0f0e09080b0a
+DATA table6<>+32(SB)/8, $0x0504070601000302
+DATA table6<>+40(SB)/8, $0x0d0c0f0e09080b0a
+DATA table6<>+48(SB)/8, $0x0504070601000302
+DATA table6<>+56(SB)/8, $0x0d0c0f0e09080b0a
+GLOBL table6<>(SB), RODATA|NOPTR, $64
 
 // func hashBatchAVX512(values *[32][64]byte)
 // Requires: AVX, AVX512BW, AVX512F
@@ -3779,14 +5912,14 @@ TEXT ·hashBatchAVX512(SB), $3648-8
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         values+0(FP), CX
-	VPBROADCASTD words<>+68(SB), Z0
-	VPBROADCASTD words<>+72(SB), Z1
-	VPBROADCASTD words<>+76(SB), Z2
-	VMOVDQU32    table2<>+0(SB), Z3
-	VMOVDQU32    table3<>+0(SB), Z4
-	VPBROADCASTD words<>+80(SB), Z5
+	VPBROADCASTD words<>+76(SB), Z0
+	VPBROADCASTD words<>+80(SB), Z1
+	VPBROADCASTD words<>+84(SB), Z2
+	VMOVDQU32    table5<>+0(SB), Z3
+	VMOVDQU32    table6<>+0(SB), Z4
+	VPBROADCASTD words<>+68(SB), Z5
 	VPBROADCASTD words<>+0(SB), Z6
-	VPBROADCASTD words<>+84(SB), Z7
+	VPBROADCASTD words<>+72(SB), Z7
 	MOVQ         $0x00000002, DX
 	VMOVDQU32    Z0, 3072(AX)
 	VMOVDQU32    Z1, 3136(AX)
@@ -5289,9 +7422,9 @@ DATA words<>+52(SB)/4, $0x0000000d
 DATA words<>+56(SB)/4, $0x0000000e
 DATA words<>+60(SB)/4, $0x0000000f
 DATA words<>+64(SB)/4, $0xffffffff
-DATA words<>+68(SB)/4, $0x55555555
-DATA words<>+72(SB)/4, $0x33333333
-DATA words<>+76(SB)/4, $0x0f0f0f0f
-DATA words<>+80(SB)/4, $0x00000080
-DATA words<>+84(SB)/4, $0x00020000
+DATA words<>+68(SB)/4, $0x00000080
+DATA words<>+72(SB)/4, $0x00020000
+DATA words<>+76(SB)/4, $0x55555555
+DATA words<>+80(SB)/4, $0x33333333
+DATA words<>+84(SB)/4, $0x0f0f0f0f
 GLOBL words<>(SB), RODATA|NOPTR, $88

@@ -78,16 +78,16 @@ loop1:
 loop2:
 	VMOVDQU      (AX), Y0
 	VMOVDQU      160(AX), Y1
-	VPXOR        Y1, Y0, Y2
+	VPXOR        Y0, Y1, Y2
 	VMOVDQU      320(AX), Y3
 	VMOVDQU      480(AX), Y4
-	VPXOR        Y4, Y3, Y5
+	VPXOR        Y3, Y4, Y5
 	VMOVDQU      640(AX), Y6
-	VPXOR        Y2, Y6, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y6, Y2, Y2
+	VPXOR        Y5, Y2, Y2
 	VMOVDQU      32(AX), Y5
 	VMOVDQU      192(AX), Y7
-	VPXOR        Y7, Y5, Y8
+	VPXOR        Y5, Y7, Y8
 	VMOVDQU      352(AX), Y9
 	VMOVDQU      512(AX), Y10
 	VPXOR        Y10, Y9, Y11
@@ -101,10 +101,10 @@ loop2:
 	VMOVDQU      544(AX), Y12
 	VPXOR        Y12, Y15, Y4
 	VPXOR        704(AX), Y14, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VMOVDQU      96(AX), Y4
 	VMOVDQU      256(AX), Y11
-	VPXOR        Y11, Y4, Y12
+	VPXOR        Y4, Y11, Y12
 	VMOVDQU      416(AX), Y11
 	VPXOR        576(AX), Y11, Y9
 	VPXOR        736(AX), Y12, Y12
@@ -119,11 +119,11 @@ loop2:
 	VPSLLQ       $0x01, Y8, Y11
 	VPSRLQ       $0x3f, Y8, Y9
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPSLLQ       $0x01, Y14, Y11
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y2, Y13
+	VPXOR        Y2, Y13, Y13
 	VPSLLQ       $0x01, Y12, Y11
 	VPSRLQ       $0x3f, Y12, Y5
 	VPXOR        Y5, Y11, Y5
@@ -136,8 +136,8 @@ loop2:
 	VPSRLQ       $0x3f, Y2, Y2
 	VPXOR        Y2, Y8, Y2
 	VPXOR        Y2, Y12, Y2
-	VPXOR        Y9, Y0, Y0
-	VPXOR        Y13, Y7, Y7
+	VPXOR        Y0, Y9, Y0
+	VPXOR        Y7, Y13, Y7
 	VPSLLQ       $0x2c, Y7, Y8
 	VPSRLQ       $0x14, Y7, Y7
 	VPXOR        Y7, Y8, Y7
@@ -154,9 +154,9 @@ loop2:
 	VPSRLQ       $0x32, Y11, Y11
 	VPXOR        Y11, Y12, Y11
 	VPANDN       Y15, Y7, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPANDN       Y8, Y15, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VMOVDQU      Y14, 928(AX)
 	VPANDN       Y11, Y8, Y14
 	VPXOR        Y14, Y15, Y14
@@ -164,41 +164,41 @@ loop2:
 	VPXOR        Y15, Y8, Y15
 	VPANDN       Y7, Y0, Y7
 	VPXOR        Y7, Y11, Y7
-	VPXOR        Y6, Y4, Y4
+	VPXOR        Y4, Y6, Y4
 	VPSLLQ       $0x1c, Y4, Y0
 	VPSRLQ       $0x24, Y4, Y4
-	VPXOR        Y4, Y0, Y4
-	VPXOR        Y2, Y1, Y1
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y1, Y2, Y1
 	VPSLLQ       $0x14, Y1, Y0
 	VPSRLQ       $0x2c, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y9, Y3, Y3
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y3, Y9, Y3
 	VPSLLQ       $0x03, Y3, Y0
 	VPSRLQ       $0x3d, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        Y13, Y10, Y10
 	VPSLLQ       $0x2d, Y10, Y0
 	VPSRLQ       $0x13, Y10, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPXOR        704(AX), Y5, Y0
 	VPSLLQ       $0x3d, Y0, Y8
 	VPSRLQ       $0x03, Y0, Y0
 	VPXOR        Y0, Y8, Y0
 	VPANDN       Y3, Y1, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPANDN       Y10, Y3, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VMOVDQU      Y7, 960(AX)
 	VPANDN       Y0, Y10, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPANDN       Y4, Y0, Y3
 	VPXOR        Y3, Y10, Y3
 	VPANDN       Y1, Y4, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPXOR        32(AX), Y13, Y0
 	VPSLLQ       $0x01, Y0, Y4
 	VPSRLQ       $0x3f, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        224(AX), Y5, Y4
 	VPSLLQ       $0x06, Y4, Y10
 	VPSRLQ       $0x3a, Y4, Y4
@@ -207,7 +207,7 @@ loop2:
 	VMOVDQU      Y1, 992(AX)
 	VPSLLQ       $0x19, Y10, Y1
 	VPSRLQ       $0x27, Y10, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPXOR        608(AX), Y2, Y1
 	VPSHUFB      864(AX), Y1, Y1
 	VMOVDQU      Y3, 1024(AX)
@@ -217,30 +217,30 @@ loop2:
 	VPSRLQ       $0x2e, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPANDN       Y10, Y4, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VMOVDQU      Y7, 1088(AX)
 	VPANDN       Y1, Y10, Y7
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VMOVDQU      Y14, 1120(AX)
 	VPANDN       Y3, Y1, Y14
 	VPXOR        Y14, Y10, Y14
 	VPANDN       Y0, Y3, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPANDN       Y4, Y0, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        128(AX), Y2, Y0
 	VPSLLQ       $0x1b, Y0, Y1
 	VPSRLQ       $0x25, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        160(AX), Y9, Y1
 	VPSLLQ       $0x24, Y1, Y3
 	VPSRLQ       $0x1c, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        352(AX), Y13, Y3
 	VMOVDQU      Y4, 1152(AX)
 	VPSLLQ       $0x0a, Y3, Y4
 	VPSRLQ       $0x36, Y3, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPXOR        544(AX), Y5, Y4
 	VMOVDQU      Y10, 1184(AX)
 	VPSLLQ       $0x0f, Y4, Y10
@@ -250,49 +250,49 @@ loop2:
 	VPSHUFB      896(AX), Y10, Y10
 	VMOVDQU      Y14, 1216(AX)
 	VPANDN       Y3, Y1, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VMOVDQU      Y7, 1248(AX)
 	VPANDN       Y4, Y3, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VMOVDQU      Y7, 1280(AX)
 	VPANDN       Y10, Y4, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y3, Y7, Y7
 	VPANDN       Y0, Y10, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPANDN       Y1, Y0, Y1
 	VPXOR        Y1, Y10, Y1
 	VPXOR        64(AX), Y5, Y5
 	VPSLLQ       $0x3e, Y5, Y0
 	VPSRLQ       $0x02, Y5, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPXOR        256(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        448(AX), Y2, Y2
 	VPSLLQ       $0x27, Y2, Y0
 	VPSRLQ       $0x19, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        480(AX), Y9, Y9
 	VPSLLQ       $0x29, Y9, Y0
 	VPSRLQ       $0x17, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPXOR        672(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPANDN       Y2, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y9, Y2, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPANDN       Y13, Y9, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPANDN       Y5, Y13, Y2
 	VPXOR        Y2, Y9, Y2
 	VPANDN       Y6, Y5, Y6
 	VPXOR        Y6, Y13, Y6
 	VPBROADCASTQ (BX), Y5
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPXOR        Y15, Y8, Y5
 	VPXOR        Y0, Y14, Y9
 	VPXOR        Y5, Y12, Y5
@@ -303,7 +303,7 @@ loop2:
 	VMOVDQU      1248(AX), Y14
 	VMOVDQU      Y8, 1344(AX)
 	VPXOR        1280(AX), Y14, Y8
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPXOR        Y13, Y8, Y13
 	VMOVDQU      1120(AX), Y8
 	VMOVDQU      Y4, 1376(AX)
@@ -318,80 +318,80 @@ loop2:
 	VMOVDQU      Y0, 1440(AX)
 	VPXOR        Y7, Y8, Y0
 	VPXOR        1184(AX), Y3, Y7
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y7, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y7, Y0, Y0
 	VMOVDQU      960(AX), Y7
 	VMOVDQU      Y2, 1472(AX)
 	VMOVDQU      992(AX), Y2
-	VPXOR        Y2, Y7, Y4
+	VPXOR        Y7, Y2, Y4
 	VPXOR        1152(AX), Y1, Y7
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y7, Y4, Y4
 	VPSLLQ       $0x01, Y13, Y7
 	VMOVDQU      Y1, 1504(AX)
 	VPSRLQ       $0x3f, Y13, Y1
-	VPXOR        Y1, Y7, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y4, Y1, Y1
 	VPSLLQ       $0x01, Y14, Y7
 	VPSRLQ       $0x3f, Y14, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y5, Y9, Y9
 	VPSLLQ       $0x01, Y0, Y7
 	VMOVDQU      Y10, 1536(AX)
 	VPSRLQ       $0x3f, Y0, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPXOR        Y10, Y13, Y10
 	VPSLLQ       $0x01, Y4, Y7
 	VPSRLQ       $0x3f, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPXOR        Y4, Y14, Y4
 	VPSLLQ       $0x01, Y5, Y7
 	VPSRLQ       $0x3f, Y5, Y5
-	VPXOR        Y5, Y7, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y0, Y5, Y5
 	VPXOR        Y1, Y12, Y12
 	VPXOR        Y9, Y11, Y11
 	VPSLLQ       $0x2c, Y11, Y0
 	VPSRLQ       $0x14, Y11, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPXOR        1216(AX), Y10, Y0
 	VPSLLQ       $0x2b, Y0, Y7
 	VPSRLQ       $0x15, Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y4, Y3, Y3
+	VPXOR        Y7, Y0, Y0
+	VPXOR        Y3, Y4, Y3
 	VPSLLQ       $0x15, Y3, Y7
 	VPSRLQ       $0x2b, Y3, Y3
-	VPXOR        Y3, Y7, Y3
-	VPXOR        Y5, Y6, Y6
+	VPXOR        Y7, Y3, Y3
+	VPXOR        Y6, Y5, Y6
 	VPSLLQ       $0x0e, Y6, Y7
 	VPSRLQ       $0x32, Y6, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPANDN       Y0, Y11, Y7
 	VPXOR        Y7, Y12, Y7
 	VPANDN       Y3, Y0, Y13
 	VPXOR        Y13, Y11, Y13
 	VPANDN       Y6, Y3, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPANDN       Y12, Y6, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPANDN       Y11, Y12, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPXOR        Y4, Y8, Y8
 	VPSLLQ       $0x1c, Y8, Y3
 	VPSRLQ       $0x24, Y8, Y8
-	VPXOR        Y8, Y3, Y8
-	VPXOR        Y5, Y2, Y2
+	VPXOR        Y3, Y8, Y8
+	VPXOR        Y2, Y5, Y2
 	VPSLLQ       $0x14, Y2, Y3
 	VPSRLQ       $0x2c, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        Y1, Y15, Y15
 	VPSLLQ       $0x03, Y15, Y3
 	VPSRLQ       $0x3d, Y15, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPXOR        1280(AX), Y9, Y3
 	VPSLLQ       $0x2d, Y3, Y6
 	VPSRLQ       $0x13, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPXOR        1536(AX), Y10, Y6
 	VPSLLQ       $0x3d, Y6, Y12
 	VPSRLQ       $0x03, Y6, Y6
@@ -400,18 +400,18 @@ loop2:
 	VPXOR        Y12, Y8, Y12
 	VMOVDQU      Y11, 1536(AX)
 	VPANDN       Y3, Y15, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VMOVDQU      Y0, 1280(AX)
 	VPANDN       Y6, Y3, Y0
 	VPXOR        Y0, Y15, Y0
 	VPANDN       Y8, Y6, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPANDN       Y2, Y8, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y6, Y2, Y2
 	VPXOR        928(AX), Y9, Y3
 	VPSLLQ       $0x01, Y3, Y6
 	VPSRLQ       $0x3f, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPXOR        1088(AX), Y10, Y6
 	VPSLLQ       $0x06, Y6, Y8
 	VPSRLQ       $0x3a, Y6, Y6
@@ -420,7 +420,7 @@ loop2:
 	VMOVDQU      Y2, 1184(AX)
 	VPSLLQ       $0x19, Y8, Y2
 	VPSRLQ       $0x27, Y8, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        1504(AX), Y5, Y2
 	VPSHUFB      864(AX), Y2, Y2
 	VMOVDQU      Y15, 1504(AX)
@@ -428,23 +428,23 @@ loop2:
 	VMOVDQU      Y0, 1440(AX)
 	VPSLLQ       $0x12, Y15, Y0
 	VPSRLQ       $0x2e, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPANDN       Y8, Y6, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VMOVDQU      Y14, 1088(AX)
 	VPANDN       Y2, Y8, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VMOVDQU      Y14, 928(AX)
 	VPANDN       Y15, Y2, Y14
 	VPXOR        Y14, Y8, Y14
 	VPANDN       Y3, Y15, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPANDN       Y6, Y3, Y6
 	VPXOR        Y6, Y15, Y6
 	VPXOR        960(AX), Y5, Y2
 	VPSLLQ       $0x1b, Y2, Y3
 	VPSRLQ       $0x25, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        1344(AX), Y1, Y3
 	VPSLLQ       $0x24, Y3, Y15
 	VPSRLQ       $0x1c, Y3, Y3
@@ -453,7 +453,7 @@ loop2:
 	VMOVDQU      Y6, 1248(AX)
 	VPSLLQ       $0x0a, Y15, Y6
 	VPSRLQ       $0x36, Y15, Y15
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y6, Y15, Y15
 	VPXOR        1408(AX), Y10, Y6
 	VMOVDQU      Y8, 1408(AX)
 	VPSLLQ       $0x0f, Y6, Y8
@@ -463,52 +463,52 @@ loop2:
 	VPSHUFB      896(AX), Y8, Y8
 	VMOVDQU      Y14, 1472(AX)
 	VPANDN       Y15, Y3, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VMOVDQU      Y11, 1344(AX)
 	VPANDN       Y6, Y15, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VMOVDQU      Y11, 960(AX)
 	VPANDN       Y8, Y6, Y11
 	VPXOR        Y11, Y15, Y11
 	VPANDN       Y2, Y8, Y15
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y6, Y15, Y15
 	VPANDN       Y3, Y2, Y3
 	VPXOR        Y3, Y8, Y3
 	VPXOR        1120(AX), Y10, Y10
 	VPSLLQ       $0x3e, Y10, Y2
 	VPSRLQ       $0x02, Y10, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        1024(AX), Y4, Y4
 	VPSLLQ       $0x37, Y4, Y2
 	VPSRLQ       $0x09, Y4, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPXOR        1152(AX), Y5, Y5
 	VPSLLQ       $0x27, Y5, Y2
 	VPSRLQ       $0x19, Y5, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPXOR        1312(AX), Y1, Y1
 	VPSLLQ       $0x29, Y1, Y2
 	VPSRLQ       $0x17, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPXOR        1376(AX), Y9, Y9
 	VPSLLQ       $0x02, Y9, Y2
 	VPSRLQ       $0x3e, Y9, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPANDN       Y5, Y4, Y2
 	VPXOR        Y2, Y10, Y2
 	VPANDN       Y1, Y5, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPANDN       Y9, Y1, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPANDN       Y10, Y9, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPANDN       Y4, Y10, Y4
 	VPXOR        Y4, Y9, Y4
 	VPBROADCASTQ 8(BX), Y1
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPXOR        Y0, Y12, Y1
 	VPXOR        Y2, Y14, Y9
-	VPXOR        Y1, Y7, Y1
+	VPXOR        Y7, Y1, Y1
 	VPXOR        Y1, Y9, Y1
 	VMOVDQU      1344(AX), Y9
 	VPXOR        Y9, Y13, Y10
@@ -516,7 +516,7 @@ loop2:
 	VMOVDQU      928(AX), Y14
 	VMOVDQU      Y12, 1312(AX)
 	VPXOR        960(AX), Y14, Y12
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPXOR        Y10, Y12, Y10
 	VMOVDQU      1088(AX), Y12
 	VMOVDQU      Y6, 1152(AX)
@@ -531,25 +531,25 @@ loop2:
 	VMOVDQU      Y2, 1120(AX)
 	VPXOR        Y11, Y12, Y2
 	VPXOR        1408(AX), Y15, Y11
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        Y2, Y11, Y2
 	VMOVDQU      1536(AX), Y11
 	VMOVDQU      Y5, 992(AX)
 	VMOVDQU      1184(AX), Y5
 	VPXOR        Y5, Y11, Y6
 	VPXOR        1248(AX), Y3, Y11
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPXOR        Y6, Y11, Y6
 	VPSLLQ       $0x01, Y10, Y11
 	VMOVDQU      Y3, 1056(AX)
 	VPSRLQ       $0x3f, Y10, Y3
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VPSLLQ       $0x01, Y14, Y11
 	VMOVDQU      Y13, 1216(AX)
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSLLQ       $0x01, Y2, Y11
 	VMOVDQU      Y8, 1568(AX)
 	VPSRLQ       $0x3f, Y2, Y8
@@ -562,12 +562,12 @@ loop2:
 	VPSLLQ       $0x01, Y1, Y10
 	VPSRLQ       $0x3f, Y1, Y1
 	VPXOR        Y1, Y10, Y1
-	VPXOR        Y1, Y2, Y1
-	VPXOR        Y3, Y7, Y7
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y7, Y3, Y7
 	VPXOR        Y13, Y9, Y9
 	VPSLLQ       $0x2c, Y9, Y2
 	VPSRLQ       $0x14, Y9, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        1472(AX), Y8, Y2
 	VPSLLQ       $0x2b, Y2, Y10
 	VPSRLQ       $0x15, Y2, Y2
@@ -576,36 +576,36 @@ loop2:
 	VPSLLQ       $0x15, Y15, Y10
 	VPSRLQ       $0x2b, Y15, Y15
 	VPXOR        Y15, Y10, Y15
-	VPXOR        Y1, Y4, Y4
+	VPXOR        Y4, Y1, Y4
 	VPSLLQ       $0x0e, Y4, Y10
 	VPSRLQ       $0x32, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPANDN       Y2, Y9, Y10
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y7, Y10, Y10
 	VPANDN       Y15, Y2, Y11
 	VPXOR        Y11, Y9, Y11
 	VPANDN       Y4, Y15, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPANDN       Y7, Y4, Y2
 	VPXOR        Y2, Y15, Y2
 	VPANDN       Y9, Y7, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        Y6, Y12, Y12
 	VPSLLQ       $0x1c, Y12, Y4
 	VPSRLQ       $0x24, Y12, Y12
-	VPXOR        Y12, Y4, Y12
-	VPXOR        Y1, Y5, Y5
+	VPXOR        Y4, Y12, Y12
+	VPXOR        Y5, Y1, Y5
 	VPSLLQ       $0x14, Y5, Y4
 	VPSRLQ       $0x2c, Y5, Y5
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y3, Y0, Y0
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y0, Y3, Y0
 	VPSLLQ       $0x03, Y0, Y4
 	VPSRLQ       $0x3d, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        960(AX), Y13, Y4
 	VPSLLQ       $0x2d, Y4, Y7
 	VPSRLQ       $0x13, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPXOR        1568(AX), Y8, Y7
 	VPSLLQ       $0x3d, Y7, Y15
 	VPSRLQ       $0x03, Y7, Y7
@@ -614,18 +614,18 @@ loop2:
 	VPXOR        Y15, Y12, Y15
 	VMOVDQU      Y9, 1568(AX)
 	VPANDN       Y4, Y0, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VMOVDQU      Y2, 960(AX)
 	VPANDN       Y7, Y4, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPANDN       Y12, Y7, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPANDN       Y5, Y12, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        1216(AX), Y13, Y4
 	VPSLLQ       $0x01, Y4, Y7
 	VPSRLQ       $0x3f, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPXOR        1440(AX), Y8, Y7
 	VPSLLQ       $0x06, Y7, Y12
 	VPSRLQ       $0x3a, Y7, Y7
@@ -634,7 +634,7 @@ loop2:
 	VMOVDQU      Y5, 1408(AX)
 	VPSLLQ       $0x19, Y12, Y5
 	VPSRLQ       $0x27, Y12, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPXOR        1056(AX), Y1, Y5
 	VPSHUFB      864(AX), Y5, Y5
 	VMOVDQU      Y0, 1056(AX)
@@ -642,32 +642,32 @@ loop2:
 	VMOVDQU      Y2, 1120(AX)
 	VPSLLQ       $0x12, Y0, Y2
 	VPSRLQ       $0x2e, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPANDN       Y12, Y7, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VMOVDQU      Y14, 1440(AX)
 	VPANDN       Y5, Y12, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VMOVDQU      Y14, 1216(AX)
 	VPANDN       Y0, Y5, Y14
 	VPXOR        Y14, Y12, Y14
 	VPANDN       Y4, Y0, Y12
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y5, Y12, Y12
 	VPANDN       Y7, Y4, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        1536(AX), Y1, Y0
 	VPSLLQ       $0x1b, Y0, Y4
 	VPSRLQ       $0x25, Y0, Y0
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        1312(AX), Y3, Y4
 	VPSLLQ       $0x24, Y4, Y5
 	VPSRLQ       $0x1c, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        928(AX), Y13, Y5
 	VMOVDQU      Y7, 928(AX)
 	VPSLLQ       $0x0a, Y5, Y7
 	VPSRLQ       $0x36, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        1024(AX), Y8, Y7
 	VMOVDQU      Y12, 1024(AX)
 	VPSLLQ       $0x0f, Y7, Y12
@@ -677,49 +677,49 @@ loop2:
 	VPSHUFB      896(AX), Y12, Y12
 	VMOVDQU      Y14, 992(AX)
 	VPANDN       Y5, Y4, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VMOVDQU      Y9, 1312(AX)
 	VPANDN       Y7, Y5, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VMOVDQU      Y9, 1536(AX)
 	VPANDN       Y12, Y7, Y9
-	VPXOR        Y9, Y5, Y9
+	VPXOR        Y5, Y9, Y9
 	VPANDN       Y0, Y12, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPANDN       Y4, Y0, Y4
 	VPXOR        Y4, Y12, Y4
 	VPXOR        1088(AX), Y8, Y8
 	VPSLLQ       $0x3e, Y8, Y0
 	VPSRLQ       $0x02, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        1504(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        1248(AX), Y1, Y1
 	VPSLLQ       $0x27, Y1, Y0
 	VPSRLQ       $0x19, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPXOR        1376(AX), Y3, Y3
 	VPSLLQ       $0x29, Y3, Y0
 	VPSRLQ       $0x17, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        1152(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPANDN       Y1, Y6, Y0
 	VPXOR        Y0, Y8, Y0
 	VPANDN       Y3, Y1, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPANDN       Y13, Y3, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPANDN       Y8, Y13, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPANDN       Y6, Y8, Y6
 	VPXOR        Y6, Y13, Y6
 	VPBROADCASTQ 16(BX), Y3
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPXOR        Y2, Y15, Y3
 	VPXOR        Y0, Y14, Y8
 	VPXOR        Y3, Y10, Y3
@@ -730,7 +730,7 @@ loop2:
 	VMOVDQU      1216(AX), Y14
 	VMOVDQU      Y15, 1376(AX)
 	VPXOR        1536(AX), Y14, Y15
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPXOR        Y13, Y15, Y13
 	VMOVDQU      1440(AX), Y15
 	VMOVDQU      Y7, 1248(AX)
@@ -745,25 +745,25 @@ loop2:
 	VMOVDQU      Y0, 1088(AX)
 	VPXOR        Y9, Y15, Y0
 	VPXOR        1024(AX), Y5, Y9
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPXOR        Y0, Y9, Y0
 	VMOVDQU      1568(AX), Y9
 	VMOVDQU      Y1, 1184(AX)
 	VMOVDQU      1408(AX), Y1
 	VPXOR        Y1, Y9, Y7
 	VPXOR        928(AX), Y4, Y9
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPXOR        Y7, Y9, Y7
 	VPSLLQ       $0x01, Y13, Y9
 	VMOVDQU      Y4, 1280(AX)
 	VPSRLQ       $0x3f, Y13, Y4
 	VPXOR        Y4, Y9, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPSLLQ       $0x01, Y14, Y9
 	VMOVDQU      Y11, 1472(AX)
 	VPSRLQ       $0x3f, Y14, Y11
 	VPXOR        Y11, Y9, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPSLLQ       $0x01, Y0, Y9
 	VMOVDQU      Y12, 1344(AX)
 	VPSRLQ       $0x3f, Y0, Y12
@@ -776,21 +776,21 @@ loop2:
 	VPSLLQ       $0x01, Y3, Y9
 	VPSRLQ       $0x3f, Y3, Y3
 	VPXOR        Y3, Y9, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        Y4, Y10, Y10
 	VPXOR        Y11, Y8, Y8
 	VPSLLQ       $0x2c, Y8, Y0
 	VPSRLQ       $0x14, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        992(AX), Y12, Y0
 	VPSLLQ       $0x2b, Y0, Y9
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y9, Y0
-	VPXOR        Y7, Y5, Y5
+	VPXOR        Y5, Y7, Y5
 	VPSLLQ       $0x15, Y5, Y9
 	VPSRLQ       $0x2b, Y5, Y5
 	VPXOR        Y5, Y9, Y5
-	VPXOR        Y3, Y6, Y6
+	VPXOR        Y6, Y3, Y6
 	VPSLLQ       $0x0e, Y6, Y9
 	VPSRLQ       $0x32, Y6, Y6
 	VPXOR        Y6, Y9, Y6
@@ -799,27 +799,27 @@ loop2:
 	VPANDN       Y5, Y0, Y13
 	VPXOR        Y13, Y8, Y13
 	VPANDN       Y6, Y5, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPANDN       Y10, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y8, Y10, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VPXOR        Y7, Y15, Y15
 	VPSLLQ       $0x1c, Y15, Y5
 	VPSRLQ       $0x24, Y15, Y15
-	VPXOR        Y15, Y5, Y15
-	VPXOR        Y3, Y1, Y1
+	VPXOR        Y5, Y15, Y15
+	VPXOR        Y1, Y3, Y1
 	VPSLLQ       $0x14, Y1, Y5
 	VPSRLQ       $0x2c, Y1, Y1
-	VPXOR        Y1, Y5, Y1
-	VPXOR        Y4, Y2, Y2
+	VPXOR        Y5, Y1, Y1
+	VPXOR        Y2, Y4, Y2
 	VPSLLQ       $0x03, Y2, Y5
 	VPSRLQ       $0x3d, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        1536(AX), Y11, Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        1344(AX), Y12, Y6
 	VPSLLQ       $0x3d, Y6, Y10
 	VPSRLQ       $0x03, Y6, Y6
@@ -828,18 +828,18 @@ loop2:
 	VPXOR        Y10, Y15, Y10
 	VMOVDQU      Y8, 1344(AX)
 	VPANDN       Y5, Y2, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VMOVDQU      Y0, 1536(AX)
 	VPANDN       Y6, Y5, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPANDN       Y15, Y6, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPANDN       Y1, Y15, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPXOR        1472(AX), Y11, Y5
 	VPSLLQ       $0x01, Y5, Y6
 	VPSRLQ       $0x3f, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        1120(AX), Y12, Y6
 	VPSLLQ       $0x06, Y6, Y15
 	VPSRLQ       $0x3a, Y6, Y6
@@ -848,7 +848,7 @@ loop2:
 	VMOVDQU      Y1, 1024(AX)
 	VPSLLQ       $0x19, Y15, Y1
 	VPSRLQ       $0x27, Y15, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPXOR        1280(AX), Y3, Y1
 	VPSHUFB      864(AX), Y1, Y1
 	VMOVDQU      Y2, 1280(AX)
@@ -856,32 +856,32 @@ loop2:
 	VMOVDQU      Y0, 1088(AX)
 	VPSLLQ       $0x12, Y2, Y0
 	VPSRLQ       $0x2e, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPANDN       Y15, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VMOVDQU      Y14, 1120(AX)
 	VPANDN       Y1, Y15, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VMOVDQU      Y14, 1472(AX)
 	VPANDN       Y2, Y1, Y14
 	VPXOR        Y14, Y15, Y14
 	VPANDN       Y5, Y2, Y15
-	VPXOR        Y15, Y1, Y15
+	VPXOR        Y1, Y15, Y15
 	VPANDN       Y6, Y5, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPXOR        1568(AX), Y3, Y1
 	VPSLLQ       $0x1b, Y1, Y2
 	VPSRLQ       $0x25, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VPXOR        1376(AX), Y4, Y2
 	VPSLLQ       $0x24, Y2, Y5
 	VPSRLQ       $0x1c, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPXOR        1216(AX), Y11, Y5
 	VMOVDQU      Y6, 1216(AX)
 	VPSLLQ       $0x0a, Y5, Y6
 	VPSRLQ       $0x36, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        1504(AX), Y12, Y6
 	VMOVDQU      Y15, 1504(AX)
 	VPSLLQ       $0x0f, Y6, Y15
@@ -891,49 +891,49 @@ loop2:
 	VPSHUFB      896(AX), Y15, Y15
 	VMOVDQU      Y14, 1184(AX)
 	VPANDN       Y5, Y2, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VMOVDQU      Y8, 1376(AX)
 	VPANDN       Y6, Y5, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VMOVDQU      Y8, 1568(AX)
 	VPANDN       Y15, Y6, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPANDN       Y1, Y15, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPANDN       Y2, Y1, Y2
 	VPXOR        Y2, Y15, Y2
 	VPXOR        1440(AX), Y12, Y12
 	VPSLLQ       $0x3e, Y12, Y1
 	VPSRLQ       $0x02, Y12, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPXOR        1056(AX), Y7, Y7
 	VPSLLQ       $0x37, Y7, Y1
 	VPSRLQ       $0x09, Y7, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPXOR        928(AX), Y3, Y3
 	VPSLLQ       $0x27, Y3, Y1
 	VPSRLQ       $0x19, Y3, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPXOR        1152(AX), Y4, Y4
 	VPSLLQ       $0x29, Y4, Y1
 	VPSRLQ       $0x17, Y4, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        1248(AX), Y11, Y11
 	VPSLLQ       $0x02, Y11, Y1
 	VPSRLQ       $0x3e, Y11, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPANDN       Y3, Y7, Y1
 	VPXOR        Y1, Y12, Y1
 	VPANDN       Y4, Y3, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPANDN       Y11, Y4, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPANDN       Y12, Y11, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VPANDN       Y7, Y12, Y7
 	VPXOR        Y7, Y11, Y7
 	VPBROADCASTQ 24(BX), Y4
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        Y0, Y10, Y4
 	VPXOR        Y1, Y14, Y11
 	VPXOR        Y4, Y9, Y4
@@ -944,7 +944,7 @@ loop2:
 	VMOVDQU      1472(AX), Y14
 	VMOVDQU      Y10, 1152(AX)
 	VPXOR        1568(AX), Y14, Y10
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPXOR        Y12, Y10, Y12
 	VMOVDQU      1120(AX), Y10
 	VMOVDQU      Y6, 928(AX)
@@ -959,25 +959,25 @@ loop2:
 	VMOVDQU      Y1, 1440(AX)
 	VPXOR        Y8, Y10, Y1
 	VPXOR        1504(AX), Y5, Y8
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VMOVDQU      1344(AX), Y8
 	VMOVDQU      Y3, 1408(AX)
 	VMOVDQU      1024(AX), Y3
 	VPXOR        Y3, Y8, Y6
 	VPXOR        1216(AX), Y2, Y8
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPXOR        Y6, Y8, Y6
 	VPSLLQ       $0x01, Y12, Y8
 	VMOVDQU      Y2, 960(AX)
 	VPSRLQ       $0x3f, Y12, Y2
 	VPXOR        Y2, Y8, Y2
-	VPXOR        Y2, Y6, Y2
+	VPXOR        Y6, Y2, Y2
 	VPSLLQ       $0x01, Y14, Y8
 	VMOVDQU      Y13, 992(AX)
 	VPSRLQ       $0x3f, Y14, Y13
 	VPXOR        Y13, Y8, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPSLLQ       $0x01, Y1, Y8
 	VMOVDQU      Y15, 1312(AX)
 	VPSRLQ       $0x3f, Y1, Y15
@@ -990,21 +990,21 @@ loop2:
 	VPSLLQ       $0x01, Y4, Y8
 	VPSRLQ       $0x3f, Y4, Y4
 	VPXOR        Y4, Y8, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPXOR        Y2, Y9, Y9
 	VPXOR        Y13, Y11, Y11
 	VPSLLQ       $0x2c, Y11, Y1
 	VPSRLQ       $0x14, Y11, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y1, Y11, Y11
 	VPXOR        1184(AX), Y15, Y1
 	VPSLLQ       $0x2b, Y1, Y8
 	VPSRLQ       $0x15, Y1, Y1
 	VPXOR        Y1, Y8, Y1
-	VPXOR        Y6, Y5, Y5
+	VPXOR        Y5, Y6, Y5
 	VPSLLQ       $0x15, Y5, Y8
 	VPSRLQ       $0x2b, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPXOR        Y4, Y7, Y7
+	VPXOR        Y7, Y4, Y7
 	VPSLLQ       $0x0e, Y7, Y8
 	VPSRLQ       $0x32, Y7, Y7
 	VPXOR        Y7, Y8, Y7
@@ -1013,27 +1013,27 @@ loop2:
 	VPANDN       Y5, Y1, Y12
 	VPXOR        Y12, Y11, Y12
 	VPANDN       Y7, Y5, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPANDN       Y9, Y7, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPANDN       Y11, Y9, Y11
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y6, Y10, Y10
 	VPSLLQ       $0x1c, Y10, Y5
 	VPSRLQ       $0x24, Y10, Y10
-	VPXOR        Y10, Y5, Y10
-	VPXOR        Y4, Y3, Y3
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y3, Y4, Y3
 	VPSLLQ       $0x14, Y3, Y5
 	VPSRLQ       $0x2c, Y3, Y3
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y2, Y0, Y0
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y0, Y2, Y0
 	VPSLLQ       $0x03, Y0, Y5
 	VPSRLQ       $0x3d, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        1568(AX), Y13, Y5
 	VPSLLQ       $0x2d, Y5, Y7
 	VPSRLQ       $0x13, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        1312(AX), Y15, Y7
 	VPSLLQ       $0x3d, Y7, Y9
 	VPSRLQ       $0x03, Y7, Y7
@@ -1042,18 +1042,18 @@ loop2:
 	VPXOR        Y9, Y10, Y9
 	VMOVDQU      Y11, 1312(AX)
 	VPANDN       Y5, Y0, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VMOVDQU      Y1, 1568(AX)
 	VPANDN       Y7, Y5, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VPANDN       Y10, Y7, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y3, Y10, Y3
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPXOR        992(AX), Y13, Y5
 	VPSLLQ       $0x01, Y5, Y7
 	VPSRLQ       $0x3f, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        1088(AX), Y15, Y7
 	VPSLLQ       $0x06, Y7, Y10
 	VPSRLQ       $0x3a, Y7, Y7
@@ -1062,7 +1062,7 @@ loop2:
 	VMOVDQU      Y3, 1504(AX)
 	VPSLLQ       $0x19, Y10, Y3
 	VPSRLQ       $0x27, Y10, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPXOR        960(AX), Y4, Y3
 	VPSHUFB      864(AX), Y3, Y3
 	VMOVDQU      Y0, 960(AX)
@@ -1070,32 +1070,32 @@ loop2:
 	VMOVDQU      Y1, 1440(AX)
 	VPSLLQ       $0x12, Y0, Y1
 	VPSRLQ       $0x2e, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPANDN       Y10, Y7, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VMOVDQU      Y14, 1088(AX)
 	VPANDN       Y3, Y10, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VMOVDQU      Y14, 992(AX)
 	VPANDN       Y0, Y3, Y14
 	VPXOR        Y14, Y10, Y14
 	VPANDN       Y5, Y0, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPANDN       Y7, Y5, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        1344(AX), Y4, Y0
 	VPSLLQ       $0x1b, Y0, Y3
 	VPSRLQ       $0x25, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPXOR        1152(AX), Y2, Y3
 	VPSLLQ       $0x24, Y3, Y5
 	VPSRLQ       $0x1c, Y3, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPXOR        1472(AX), Y13, Y5
 	VMOVDQU      Y7, 1472(AX)
 	VPSLLQ       $0x0a, Y5, Y7
 	VPSRLQ       $0x36, Y5, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        1056(AX), Y15, Y7
 	VMOVDQU      Y10, 1056(AX)
 	VPSLLQ       $0x0f, Y7, Y10
@@ -1105,49 +1105,49 @@ loop2:
 	VPSHUFB      896(AX), Y10, Y10
 	VMOVDQU      Y14, 1408(AX)
 	VPANDN       Y5, Y3, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VMOVDQU      Y11, 1152(AX)
 	VPANDN       Y7, Y5, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VMOVDQU      Y11, 1344(AX)
 	VPANDN       Y10, Y7, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPANDN       Y0, Y10, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPANDN       Y3, Y0, Y3
 	VPXOR        Y3, Y10, Y3
 	VPXOR        1120(AX), Y15, Y15
 	VPSLLQ       $0x3e, Y15, Y0
 	VPSRLQ       $0x02, Y15, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPXOR        1280(AX), Y6, Y6
 	VPSLLQ       $0x37, Y6, Y0
 	VPSRLQ       $0x09, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPXOR        1216(AX), Y4, Y4
 	VPSLLQ       $0x27, Y4, Y0
 	VPSRLQ       $0x19, Y4, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPXOR        1248(AX), Y2, Y2
 	VPSLLQ       $0x29, Y2, Y0
 	VPSRLQ       $0x17, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        928(AX), Y13, Y13
 	VPSLLQ       $0x02, Y13, Y0
 	VPSRLQ       $0x3e, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPANDN       Y4, Y6, Y0
 	VPXOR        Y0, Y15, Y0
 	VPANDN       Y2, Y4, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPANDN       Y13, Y2, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y4, Y10, Y10
 	VPANDN       Y15, Y13, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPANDN       Y6, Y15, Y6
 	VPXOR        Y6, Y13, Y6
 	VPBROADCASTQ 32(BX), Y2
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPXOR        Y1, Y9, Y2
 	VPXOR        Y0, Y14, Y13
 	VPXOR        Y2, Y8, Y2
@@ -1158,7 +1158,7 @@ loop2:
 	VMOVDQU      992(AX), Y14
 	VMOVDQU      Y9, 1248(AX)
 	VPXOR        1344(AX), Y14, Y9
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPXOR        Y15, Y9, Y15
 	VMOVDQU      1088(AX), Y9
 	VMOVDQU      Y7, 1216(AX)
@@ -1173,25 +1173,25 @@ loop2:
 	VMOVDQU      Y0, 1120(AX)
 	VPXOR        Y11, Y9, Y0
 	VPXOR        1056(AX), Y5, Y11
-	VPXOR        Y0, Y4, Y0
+	VPXOR        Y4, Y0, Y0
 	VPXOR        Y0, Y11, Y0
 	VMOVDQU      1312(AX), Y11
 	VMOVDQU      Y4, 1024(AX)
 	VMOVDQU      1504(AX), Y4
 	VPXOR        Y4, Y11, Y7
 	VPXOR        1472(AX), Y3, Y11
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPXOR        Y7, Y11, Y7
 	VPSLLQ       $0x01, Y15, Y11
 	VMOVDQU      Y3, 1536(AX)
 	VPSRLQ       $0x3f, Y15, Y3
 	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPSLLQ       $0x01, Y14, Y11
 	VMOVDQU      Y12, 1184(AX)
 	VPSRLQ       $0x3f, Y14, Y12
 	VPXOR        Y12, Y11, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLQ       $0x01, Y0, Y11
 	VMOVDQU      Y10, 1376(AX)
 	VPSRLQ       $0x3f, Y0, Y10
@@ -1204,21 +1204,21 @@ loop2:
 	VPSLLQ       $0x01, Y2, Y11
 	VPSRLQ       $0x3f, Y2, Y2
 	VPXOR        Y2, Y11, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPXOR        Y3, Y8, Y8
 	VPXOR        Y12, Y13, Y13
 	VPSLLQ       $0x2c, Y13, Y0
 	VPSRLQ       $0x14, Y13, Y13
-	VPXOR        Y13, Y0, Y13
+	VPXOR        Y0, Y13, Y13
 	VPXOR        1408(AX), Y10, Y0
 	VPSLLQ       $0x2b, Y0, Y11
 	VPSRLQ       $0x15, Y0, Y0
 	VPXOR        Y0, Y11, Y0
-	VPXOR        Y7, Y5, Y5
+	VPXOR        Y5, Y7, Y5
 	VPSLLQ       $0x15, Y5, Y11
 	VPSRLQ       $0x2b, Y5, Y5
 	VPXOR        Y5, Y11, Y5
-	VPXOR        Y2, Y6, Y6
+	VPXOR        Y6, Y2, Y6
 	VPSLLQ       $0x0e, Y6, Y11
 	VPSRLQ       $0x32, Y6, Y6
 	VPXOR        Y6, Y11, Y6
@@ -1227,27 +1227,27 @@ loop2:
 	VPANDN       Y5, Y0, Y14
 	VPXOR        Y14, Y13, Y14
 	VPANDN       Y6, Y5, Y15
-	VPXOR        Y15, Y0, Y15
+	VPXOR        Y0, Y15, Y15
 	VPANDN       Y8, Y6, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPANDN       Y13, Y8, Y13
-	VPXOR        Y13, Y6, Y13
+	VPXOR        Y6, Y13, Y13
 	VPXOR        Y7, Y9, Y9
 	VPSLLQ       $0x1c, Y9, Y5
 	VPSRLQ       $0x24, Y9, Y9
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y2, Y4, Y4
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y4, Y2, Y4
 	VPSLLQ       $0x14, Y4, Y5
 	VPSRLQ       $0x2c, Y4, Y4
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y3, Y1, Y1
+	VPXOR        Y5, Y4, Y4
+	VPXOR        Y1, Y3, Y1
 	VPSLLQ       $0x03, Y1, Y5
 	VPSRLQ       $0x3d, Y1, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPXOR        1344(AX), Y12, Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        1376(AX), Y10, Y6
 	VPSLLQ       $0x3d, Y6, Y8
 	VPSRLQ       $0x03, Y6, Y6
@@ -1256,18 +1256,18 @@ loop2:
 	VPXOR        Y8, Y9, Y8
 	VMOVDQU      Y8, 1376(AX)
 	VPANDN       Y5, Y1, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VMOVDQU      Y8, 1344(AX)
 	VPANDN       Y6, Y5, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPANDN       Y9, Y6, Y1
-	VPXOR        Y1, Y5, Y1
+	VPXOR        Y5, Y1, Y1
 	VPANDN       Y4, Y9, Y4
-	VPXOR        Y4, Y6, Y4
+	VPXOR        Y6, Y4, Y4
 	VPXOR        1184(AX), Y12, Y5
 	VPSLLQ       $0x01, Y5, Y6
 	VPSRLQ       $0x3f, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        1440(AX), Y10, Y6
 	VPSLLQ       $0x06, Y6, Y9
 	VPSRLQ       $0x3a, Y6, Y6
@@ -1276,7 +1276,7 @@ loop2:
 	VMOVDQU      Y4, 1056(AX)
 	VPSLLQ       $0x19, Y9, Y4
 	VPSRLQ       $0x27, Y9, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        1536(AX), Y2, Y4
 	VPSHUFB      864(AX), Y4, Y4
 	VMOVDQU      Y1, 1536(AX)
@@ -1286,30 +1286,30 @@ loop2:
 	VPSRLQ       $0x2e, Y1, Y1
 	VPXOR        Y1, Y8, Y1
 	VPANDN       Y9, Y6, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VMOVDQU      Y8, 1440(AX)
 	VPANDN       Y4, Y9, Y8
-	VPXOR        Y8, Y6, Y8
+	VPXOR        Y6, Y8, Y8
 	VMOVDQU      Y8, 1184(AX)
 	VPANDN       Y1, Y4, Y8
 	VPXOR        Y8, Y9, Y8
 	VPANDN       Y5, Y1, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPANDN       Y6, Y5, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPXOR        1312(AX), Y2, Y1
 	VPSLLQ       $0x1b, Y1, Y4
 	VPSRLQ       $0x25, Y1, Y1
-	VPXOR        Y1, Y4, Y1
+	VPXOR        Y4, Y1, Y1
 	VPXOR        1248(AX), Y3, Y4
 	VPSLLQ       $0x24, Y4, Y5
 	VPSRLQ       $0x1c, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        992(AX), Y12, Y5
 	VMOVDQU      Y6, 992(AX)
 	VPSLLQ       $0x0a, Y5, Y6
 	VPSRLQ       $0x36, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        1280(AX), Y10, Y6
 	VMOVDQU      Y9, 1280(AX)
 	VPSLLQ       $0x0f, Y6, Y9
@@ -1319,49 +1319,49 @@ loop2:
 	VPSHUFB      896(AX), Y9, Y9
 	VMOVDQU      Y8, 1024(AX)
 	VPANDN       Y5, Y4, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VMOVDQU      Y8, 1248(AX)
 	VPANDN       Y6, Y5, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VMOVDQU      Y8, 1312(AX)
 	VPANDN       Y9, Y6, Y8
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y5, Y8, Y8
 	VPANDN       Y1, Y9, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPANDN       Y4, Y1, Y4
 	VPXOR        Y4, Y9, Y4
 	VPXOR        1088(AX), Y10, Y10
 	VPSLLQ       $0x3e, Y10, Y1
 	VPSRLQ       $0x02, Y10, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPXOR        960(AX), Y7, Y7
 	VPSLLQ       $0x37, Y7, Y1
 	VPSRLQ       $0x09, Y7, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPXOR        1472(AX), Y2, Y2
 	VPSLLQ       $0x27, Y2, Y1
 	VPSRLQ       $0x19, Y2, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPXOR        928(AX), Y3, Y3
 	VPSLLQ       $0x29, Y3, Y1
 	VPSRLQ       $0x17, Y3, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPXOR        1216(AX), Y12, Y12
 	VPSLLQ       $0x02, Y12, Y1
 	VPSRLQ       $0x3e, Y12, Y12
-	VPXOR        Y12, Y1, Y12
+	VPXOR        Y1, Y12, Y12
 	VPANDN       Y2, Y7, Y1
 	VPXOR        Y1, Y10, Y1
 	VPANDN       Y3, Y2, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPANDN       Y12, Y3, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPANDN       Y10, Y12, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPANDN       Y7, Y10, Y7
 	VPXOR        Y7, Y12, Y7
 	VPBROADCASTQ 40(BX), Y3
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VMOVDQU      Y11, (AX)
 	VMOVDQU      Y14, 32(AX)
 	VMOVDQU      Y15, 64(AX)

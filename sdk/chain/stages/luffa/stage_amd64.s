@@ -234,16 +234,16 @@ loop1:
 loop2:
 	VMOVDQU (AX), Y0
 	VMOVDQU 256(AX), Y1
-	VPXOR   Y1, Y0, Y2
+	VPXOR   Y0, Y1, Y2
 	VMOVDQU 512(AX), Y3
 	VMOVDQU 768(AX), Y4
-	VPXOR   Y4, Y3, Y5
+	VPXOR   Y3, Y4, Y5
 	VMOVDQU 1024(AX), Y6
-	VPXOR   Y2, Y6, Y2
-	VPXOR   Y2, Y5, Y2
+	VPXOR   Y6, Y2, Y2
+	VPXOR   Y5, Y2, Y2
 	VMOVDQU 32(AX), Y5
 	VMOVDQU 288(AX), Y7
-	VPXOR   Y7, Y5, Y8
+	VPXOR   Y5, Y7, Y8
 	VMOVDQU 544(AX), Y9
 	VMOVDQU 800(AX), Y10
 	VPXOR   Y10, Y9, Y11
@@ -257,10 +257,10 @@ loop2:
 	VMOVDQU 832(AX), Y12
 	VPXOR   Y12, Y15, Y6
 	VPXOR   1088(AX), Y14, Y14
-	VPXOR   Y14, Y6, Y14
+	VPXOR   Y6, Y14, Y14
 	VMOVDQU 96(AX), Y6
 	VMOVDQU 352(AX), Y12
-	VPXOR   Y12, Y6, Y10
+	VPXOR   Y6, Y12, Y10
 	VMOVDQU 608(AX), Y4
 	VPXOR   864(AX), Y4, Y15
 	VPXOR   1120(AX), Y10, Y10
@@ -278,10 +278,10 @@ loop2:
 	VMOVDQU 672(AX), Y15
 	VPXOR   928(AX), Y15, Y3
 	VPXOR   1184(AX), Y4, Y4
-	VPXOR   Y4, Y3, Y4
+	VPXOR   Y3, Y4, Y4
 	VMOVDQU 192(AX), Y3
 	VMOVDQU 448(AX), Y15
-	VPXOR   Y15, Y3, Y6
+	VPXOR   Y3, Y15, Y6
 	VMOVDQU 704(AX), Y3
 	VPXOR   960(AX), Y3, Y15
 	VPXOR   1216(AX), Y6, Y6
@@ -293,23 +293,23 @@ loop2:
 	VPXOR   992(AX), Y3, Y12
 	VPXOR   1248(AX), Y11, Y11
 	VPXOR   Y11, Y12, Y11
-	VPXOR   Y11, Y2, Y2
+	VPXOR   Y2, Y11, Y2
 	VPXOR   Y11, Y14, Y14
 	VPXOR   Y11, Y10, Y10
 	VPXOR   Y6, Y11, Y12
 	VPXOR   Y6, Y11, Y11
-	VPXOR   Y11, Y2, Y11
+	VPXOR   Y2, Y11, Y11
 	VPXOR   Y2, Y8, Y2
 	VPXOR   Y6, Y8, Y8
 	VPXOR   Y8, Y14, Y8
-	VPXOR   Y10, Y6, Y3
+	VPXOR   Y6, Y10, Y3
 	VPXOR   Y3, Y14, Y3
 	VPXOR   Y10, Y9, Y10
-	VPXOR   Y9, Y4, Y9
-	VPXOR   Y4, Y6, Y4
-	VPXOR   Y15, Y1, Y6
-	VPXOR   Y12, Y6, Y6
-	VPXOR   Y0, Y7, Y14
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y6, Y4, Y4
+	VPXOR   Y1, Y15, Y6
+	VPXOR   Y6, Y12, Y6
+	VPXOR   Y7, Y0, Y14
 	VPXOR   Y14, Y15, Y14
 	VPXOR   Y11, Y14, Y14
 	VMOVDQU Y14, 2720(AX)
@@ -320,12 +320,12 @@ loop2:
 	VMOVDQU Y6, 2752(AX)
 	VPXOR   64(AX), Y14, Y6
 	VPXOR   Y6, Y15, Y6
-	VPXOR   Y8, Y6, Y6
+	VPXOR   Y6, Y8, Y6
 	VMOVDQU Y6, 2784(AX)
 	VMOVDQU 384(AX), Y6
 	VPXOR   96(AX), Y6, Y5
 	VPXOR   Y5, Y15, Y5
-	VPXOR   Y3, Y5, Y5
+	VPXOR   Y5, Y3, Y5
 	VMOVDQU Y5, 2816(AX)
 	VMOVDQU 416(AX), Y5
 	VPXOR   128(AX), Y5, Y15
@@ -333,7 +333,7 @@ loop2:
 	VMOVDQU Y15, 2848(AX)
 	VMOVDQU 448(AX), Y15
 	VPXOR   160(AX), Y15, Y0
-	VPXOR   Y9, Y0, Y0
+	VPXOR   Y0, Y9, Y0
 	VMOVDQU Y0, 2880(AX)
 	VMOVDQU 480(AX), Y0
 	VPXOR   192(AX), Y0, Y15
@@ -342,26 +342,26 @@ loop2:
 	VPXOR   512(AX), Y0, Y15
 	VPXOR   Y12, Y15, Y15
 	VPXOR   544(AX), Y1, Y1
-	VPXOR   Y1, Y0, Y1
-	VPXOR   Y11, Y1, Y1
+	VPXOR   Y0, Y1, Y1
+	VPXOR   Y1, Y11, Y1
 	VPXOR   576(AX), Y7, Y7
-	VPXOR   Y2, Y7, Y7
+	VPXOR   Y7, Y2, Y7
 	VPXOR   608(AX), Y13, Y13
-	VPXOR   Y13, Y0, Y13
+	VPXOR   Y0, Y13, Y13
 	VPXOR   Y8, Y13, Y13
 	VPXOR   640(AX), Y14, Y14
-	VPXOR   Y14, Y0, Y14
+	VPXOR   Y0, Y14, Y14
 	VPXOR   Y3, Y14, Y14
 	VMOVDQU 672(AX), Y0
-	VPXOR   Y6, Y0, Y6
-	VPXOR   Y10, Y6, Y6
+	VPXOR   Y0, Y6, Y6
+	VPXOR   Y6, Y10, Y6
 	VPXOR   704(AX), Y5, Y5
-	VPXOR   Y9, Y5, Y5
+	VPXOR   Y5, Y9, Y5
 	VMOVDQU Y5, 2944(AX)
 	VMOVDQU 736(AX), Y5
 	VMOVDQU Y6, 2976(AX)
 	VPXOR   448(AX), Y5, Y6
-	VPXOR   Y4, Y6, Y6
+	VPXOR   Y6, Y4, Y6
 	VMOVDQU Y14, 3008(AX)
 	VPXOR   768(AX), Y5, Y14
 	VPXOR   Y12, Y14, Y14
@@ -369,31 +369,31 @@ loop2:
 	VMOVDQU 800(AX), Y14
 	VMOVDQU Y13, 3072(AX)
 	VPXOR   512(AX), Y14, Y13
-	VPXOR   Y13, Y5, Y13
+	VPXOR   Y5, Y13, Y13
 	VPXOR   Y11, Y13, Y13
 	VMOVDQU Y13, 3104(AX)
 	VMOVDQU 832(AX), Y13
 	VMOVDQU Y7, 3136(AX)
 	VPXOR   544(AX), Y13, Y7
-	VPXOR   Y2, Y7, Y7
+	VPXOR   Y7, Y2, Y7
 	VMOVDQU Y7, 3168(AX)
 	VMOVDQU 864(AX), Y7
 	VMOVDQU Y1, 3200(AX)
 	VPXOR   576(AX), Y7, Y1
-	VPXOR   Y1, Y5, Y1
-	VPXOR   Y8, Y1, Y1
+	VPXOR   Y5, Y1, Y1
+	VPXOR   Y1, Y8, Y1
 	VMOVDQU Y1, 3232(AX)
 	VMOVDQU 896(AX), Y1
 	VMOVDQU Y15, 3264(AX)
 	VPXOR   608(AX), Y1, Y15
-	VPXOR   Y15, Y5, Y15
+	VPXOR   Y5, Y15, Y15
 	VPXOR   Y3, Y15, Y15
 	VMOVDQU 928(AX), Y5
 	VMOVDQU Y15, 3296(AX)
 	VPXOR   640(AX), Y5, Y15
 	VPXOR   Y10, Y15, Y15
 	VPXOR   960(AX), Y0, Y0
-	VPXOR   Y9, Y0, Y0
+	VPXOR   Y0, Y9, Y0
 	VMOVDQU Y0, 3328(AX)
 	VMOVDQU 992(AX), Y0
 	VMOVDQU Y15, 3360(AX)
@@ -406,62 +406,62 @@ loop2:
 	VMOVDQU 1056(AX), Y15
 	VMOVDQU Y6, 3456(AX)
 	VPXOR   768(AX), Y15, Y6
-	VPXOR   Y6, Y0, Y6
-	VPXOR   Y11, Y6, Y6
+	VPXOR   Y0, Y6, Y6
+	VPXOR   Y6, Y11, Y6
 	VPXOR   1088(AX), Y14, Y14
 	VPXOR   Y2, Y14, Y14
 	VPXOR   1120(AX), Y13, Y13
-	VPXOR   Y13, Y0, Y13
+	VPXOR   Y0, Y13, Y13
 	VPXOR   Y8, Y13, Y13
 	VPXOR   1152(AX), Y7, Y7
-	VPXOR   Y7, Y0, Y7
-	VPXOR   Y3, Y7, Y7
+	VPXOR   Y0, Y7, Y7
+	VPXOR   Y7, Y3, Y7
 	VMOVDQU 1184(AX), Y0
-	VPXOR   Y1, Y0, Y1
-	VPXOR   Y10, Y1, Y1
+	VPXOR   Y0, Y1, Y1
+	VPXOR   Y1, Y10, Y1
 	VPXOR   1216(AX), Y5, Y5
-	VPXOR   Y9, Y5, Y5
+	VPXOR   Y5, Y9, Y5
 	VMOVDQU Y5, 3488(AX)
 	VMOVDQU 1248(AX), Y5
 	VMOVDQU Y1, 3520(AX)
 	VPXOR   960(AX), Y5, Y1
-	VPXOR   Y4, Y1, Y1
+	VPXOR   Y1, Y4, Y1
 	VMOVDQU Y7, 3552(AX)
 	VPXOR   (AX), Y5, Y7
-	VPXOR   Y12, Y7, Y12
+	VPXOR   Y7, Y12, Y12
 	VMOVDQU 32(AX), Y7
 	VPXOR   1024(AX), Y7, Y7
-	VPXOR   Y7, Y5, Y7
-	VPXOR   Y11, Y7, Y11
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y7, Y11, Y11
 	VPXOR   64(AX), Y15, Y15
 	VPXOR   Y2, Y15, Y2
 	VMOVDQU 96(AX), Y7
 	VPXOR   1088(AX), Y7, Y7
-	VPXOR   Y7, Y5, Y7
-	VPXOR   Y8, Y7, Y8
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y7, Y8, Y8
 	VMOVDQU 128(AX), Y7
 	VPXOR   1120(AX), Y7, Y7
-	VPXOR   Y7, Y5, Y7
-	VPXOR   Y3, Y7, Y3
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y7, Y3, Y3
 	VMOVDQU 160(AX), Y5
 	VPXOR   1152(AX), Y5, Y5
-	VPXOR   Y10, Y5, Y10
+	VPXOR   Y5, Y10, Y10
 	VPXOR   192(AX), Y0, Y0
-	VPXOR   Y9, Y0, Y9
+	VPXOR   Y0, Y9, Y9
 	VMOVDQU 224(AX), Y0
 	VPXOR   1216(AX), Y0, Y0
-	VPXOR   Y4, Y0, Y4
+	VPXOR   Y0, Y4, Y4
 	VMOVDQU (BX), Y0
-	VPXOR   Y12, Y0, Y5
+	VPXOR   Y0, Y12, Y5
 	VMOVDQU 2912(AX), Y7
-	VPXOR   Y5, Y7, Y5
+	VPXOR   Y7, Y5, Y5
 	VMOVDQU 32(BX), Y15
 	VMOVDQU Y12, 3584(AX)
 	VMOVDQU 2752(AX), Y12
 	VMOVDQU Y13, 3616(AX)
 	VPXOR   Y12, Y15, Y13
 	VMOVDQU Y14, 3648(AX)
-	VPXOR   Y11, Y7, Y14
+	VPXOR   Y7, Y11, Y14
 	VPXOR   Y14, Y13, Y14
 	VMOVDQU 64(BX), Y13
 	VMOVDQU Y11, 3680(AX)
@@ -471,12 +471,12 @@ loop2:
 	VPXOR   96(BX), Y7, Y2
 	VMOVDQU Y6, 3744(AX)
 	VPXOR   2688(AX), Y8, Y6
-	VPXOR   Y6, Y2, Y6
+	VPXOR   Y2, Y6, Y6
 	VMOVDQU 128(BX), Y2
 	VMOVDQU Y8, 3776(AX)
-	VPXOR   Y7, Y2, Y8
+	VPXOR   Y2, Y7, Y8
 	VPXOR   2784(AX), Y8, Y8
-	VPXOR   Y8, Y3, Y8
+	VPXOR   Y3, Y8, Y8
 	VMOVDQU Y3, 3808(AX)
 	VPXOR   160(BX), Y10, Y3
 	VPXOR   2816(AX), Y3, Y3
@@ -495,14 +495,14 @@ loop2:
 	VMOVDQU Y10, 192(AX)
 	VMOVDQU Y9, 224(AX)
 	VMOVDQU 224(BX), Y3
-	VPXOR   Y3, Y0, Y0
+	VPXOR   Y0, Y3, Y0
 	VPXOR   Y3, Y13, Y13
 	VPXOR   96(BX), Y3, Y5
-	VPXOR   Y12, Y3, Y12
+	VPXOR   Y3, Y12, Y12
 	VMOVDQU 3456(AX), Y6
-	VPXOR   Y12, Y6, Y12
+	VPXOR   Y6, Y12, Y12
 	VMOVDQU 3264(AX), Y8
-	VPXOR   Y8, Y0, Y9
+	VPXOR   Y0, Y8, Y9
 	VPXOR   2720(AX), Y6, Y10
 	VPXOR   Y10, Y9, Y10
 	VPXOR   2688(AX), Y15, Y9
@@ -513,7 +513,7 @@ loop2:
 	VMOVDQU 2784(AX), Y4
 	VPXOR   3136(AX), Y4, Y4
 	VPXOR   Y4, Y14, Y4
-	VPXOR   Y6, Y5, Y14
+	VPXOR   Y5, Y6, Y14
 	VPXOR   3072(AX), Y14, Y14
 	VPXOR   2816(AX), Y14, Y14
 	VMOVDQU Y1, 2816(AX)
@@ -526,16 +526,16 @@ loop2:
 	VPXOR   2944(AX), Y7, Y7
 	VPSLLD  $0x01, Y14, Y6
 	VPSRLD  $0x1f, Y14, Y14
-	VPXOR   Y14, Y6, Y14
+	VPXOR   Y6, Y14, Y14
 	VPSLLD  $0x01, Y1, Y6
 	VPSRLD  $0x1f, Y1, Y1
-	VPXOR   Y1, Y6, Y1
+	VPXOR   Y6, Y1, Y1
 	VPSLLD  $0x01, Y2, Y6
 	VPSRLD  $0x1f, Y2, Y2
-	VPXOR   Y2, Y6, Y2
+	VPXOR   Y6, Y2, Y2
 	VPSLLD  $0x01, Y7, Y6
 	VPSRLD  $0x1f, Y7, Y7
-	VPXOR   Y7, Y6, Y7
+	VPXOR   Y6, Y7, Y7
 	VMOVDQU Y12, 256(AX)
 	VMOVDQU Y10, 288(AX)
 	VMOVDQU Y9, 320(AX)
@@ -545,19 +545,19 @@ loop2:
 	VMOVDQU Y2, 448(AX)
 	VMOVDQU Y7, 480(AX)
 	VMOVDQU 192(BX), Y1
-	VPXOR   Y1, Y3, Y3
+	VPXOR   Y3, Y1, Y3
 	VPXOR   Y1, Y15, Y15
-	VPXOR   Y13, Y1, Y13
-	VPXOR   Y8, Y1, Y8
+	VPXOR   Y1, Y13, Y13
+	VPXOR   Y1, Y8, Y8
 	VMOVDQU 3392(AX), Y2
-	VPXOR   Y8, Y2, Y8
+	VPXOR   Y2, Y8, Y8
 	VMOVDQU 3040(AX), Y4
-	VPXOR   Y4, Y3, Y6
-	VPXOR   Y11, Y2, Y11
-	VPXOR   Y11, Y6, Y11
+	VPXOR   Y3, Y4, Y6
+	VPXOR   Y2, Y11, Y11
+	VPXOR   Y6, Y11, Y11
 	VPXOR   3136(AX), Y0, Y6
 	VMOVDQU 3104(AX), Y7
-	VPXOR   Y6, Y7, Y6
+	VPXOR   Y7, Y6, Y6
 	VPXOR   Y2, Y15, Y9
 	VMOVDQU 3168(AX), Y10
 	VPXOR   3072(AX), Y10, Y12
@@ -579,16 +579,16 @@ loop2:
 	VMOVDQU Y3, 3456(AX)
 	VPSLLD  $0x02, Y9, Y3
 	VPSRLD  $0x1e, Y9, Y9
-	VPXOR   Y9, Y3, Y9
+	VPXOR   Y3, Y9, Y9
 	VPSLLD  $0x02, Y2, Y3
 	VPSRLD  $0x1e, Y2, Y2
-	VPXOR   Y2, Y3, Y2
+	VPXOR   Y3, Y2, Y2
 	VPSLLD  $0x02, Y13, Y3
 	VPSRLD  $0x1e, Y13, Y13
-	VPXOR   Y13, Y3, Y13
+	VPXOR   Y3, Y13, Y13
 	VPSLLD  $0x02, Y14, Y3
 	VPSRLD  $0x1e, Y14, Y14
-	VPXOR   Y14, Y3, Y14
+	VPXOR   Y3, Y14, Y14
 	VMOVDQU Y8, 512(AX)
 	VMOVDQU Y11, 544(AX)
 	VMOVDQU Y6, 576(AX)
@@ -597,21 +597,21 @@ loop2:
 	VMOVDQU Y2, 672(AX)
 	VMOVDQU Y13, 704(AX)
 	VMOVDQU Y14, 736(AX)
-	VPXOR   Y5, Y1, Y1
-	VPXOR   Y0, Y5, Y0
-	VPXOR   Y15, Y5, Y15
-	VPXOR   Y4, Y5, Y4
+	VPXOR   Y1, Y5, Y1
+	VPXOR   Y5, Y0, Y0
+	VPXOR   Y5, Y15, Y15
+	VPXOR   Y5, Y4, Y4
 	VMOVDQU 2816(AX), Y2
-	VPXOR   Y4, Y2, Y4
+	VPXOR   Y2, Y4, Y4
 	VMOVDQU 3424(AX), Y3
-	VPXOR   Y3, Y1, Y6
-	VPXOR   Y7, Y2, Y7
-	VPXOR   Y7, Y6, Y7
+	VPXOR   Y1, Y3, Y6
+	VPXOR   Y2, Y7, Y7
+	VPXOR   Y6, Y7, Y7
 	VMOVDQU 3456(AX), Y6
-	VPXOR   Y10, Y6, Y10
+	VPXOR   Y6, Y10, Y10
 	VMOVDQU 3744(AX), Y8
 	VPXOR   Y10, Y8, Y10
-	VPXOR   Y2, Y0, Y9
+	VPXOR   Y0, Y2, Y9
 	VMOVDQU 3648(AX), Y11
 	VPXOR   3232(AX), Y11, Y12
 	VPXOR   Y12, Y9, Y12
@@ -632,16 +632,16 @@ loop2:
 	VMOVDQU Y1, 3392(AX)
 	VPSLLD  $0x03, Y9, Y1
 	VPSRLD  $0x1d, Y9, Y9
-	VPXOR   Y9, Y1, Y9
+	VPXOR   Y1, Y9, Y9
 	VPSLLD  $0x03, Y2, Y1
 	VPSRLD  $0x1d, Y2, Y2
-	VPXOR   Y2, Y1, Y2
+	VPXOR   Y1, Y2, Y2
 	VPSLLD  $0x03, Y15, Y1
 	VPSRLD  $0x1d, Y15, Y15
-	VPXOR   Y15, Y1, Y15
+	VPXOR   Y1, Y15, Y15
 	VPSLLD  $0x03, Y13, Y1
 	VPSRLD  $0x1d, Y13, Y13
-	VPXOR   Y13, Y1, Y13
+	VPXOR   Y1, Y13, Y13
 	VMOVDQU Y4, 768(AX)
 	VMOVDQU Y7, 800(AX)
 	VMOVDQU Y10, 832(AX)
@@ -650,22 +650,22 @@ loop2:
 	VMOVDQU Y2, 928(AX)
 	VMOVDQU Y15, 960(AX)
 	VMOVDQU Y13, 992(AX)
-	VPXOR   Y14, Y5, Y5
+	VPXOR   Y5, Y14, Y5
 	VPXOR   Y6, Y14, Y6
 	VPXOR   Y0, Y14, Y0
 	VPXOR   Y3, Y14, Y3
 	VMOVDQU 2688(AX), Y1
-	VPXOR   Y3, Y1, Y3
+	VPXOR   Y1, Y3, Y3
 	VPXOR   3584(AX), Y5, Y5
-	VPXOR   Y8, Y1, Y8
-	VPXOR   Y8, Y5, Y8
+	VPXOR   Y1, Y8, Y8
+	VPXOR   Y5, Y8, Y8
 	VPXOR   3392(AX), Y11, Y11
 	VPXOR   3680(AX), Y11, Y11
-	VPXOR   Y1, Y6, Y6
+	VPXOR   Y6, Y1, Y6
 	VMOVDQU 3616(AX), Y2
 	VPXOR   3712(AX), Y2, Y2
-	VPXOR   Y2, Y6, Y2
-	VPXOR   Y1, Y0, Y1
+	VPXOR   Y6, Y2, Y2
+	VPXOR   Y0, Y1, Y1
 	VPXOR   3776(AX), Y1, Y1
 	VPXOR   3552(AX), Y1, Y1
 	VMOVDQU 3360(AX), Y0
@@ -679,16 +679,16 @@ loop2:
 	VPXOR   3872(AX), Y5, Y5
 	VPSLLD  $0x04, Y1, Y6
 	VPSRLD  $0x1c, Y1, Y1
-	VPXOR   Y1, Y6, Y1
+	VPXOR   Y6, Y1, Y1
 	VPSLLD  $0x04, Y0, Y6
 	VPSRLD  $0x1c, Y0, Y0
-	VPXOR   Y0, Y6, Y0
+	VPXOR   Y6, Y0, Y0
 	VPSLLD  $0x04, Y4, Y6
 	VPSRLD  $0x1c, Y4, Y4
-	VPXOR   Y4, Y6, Y4
+	VPXOR   Y6, Y4, Y4
 	VPSLLD  $0x04, Y5, Y6
 	VPSRLD  $0x1c, Y5, Y5
-	VPXOR   Y5, Y6, Y5
+	VPXOR   Y6, Y5, Y5
 	VMOVDQU Y3, 1024(AX)
 	VMOVDQU Y8, 1056(AX)
 	VMOVDQU Y11, 1088(AX)
@@ -703,21 +703,21 @@ loop2:
 loop3:
 	VMOVDQU      (AX), Y0
 	VMOVDQU      96(AX), Y1
-	VPOR         Y1, Y0, Y2
+	VPOR         Y0, Y1, Y2
 	VMOVDQU      64(AX), Y3
-	VPXOR        Y3, Y2, Y2
+	VPXOR        Y2, Y3, Y2
 	VPANDN       Y2, Y0, Y4
 	VMOVDQU      32(AX), Y5
-	VPOR         Y4, Y5, Y4
-	VPXOR        Y0, Y2, Y6
-	VPXOR        Y6, Y4, Y6
+	VPOR         Y5, Y4, Y4
+	VPXOR        Y2, Y0, Y6
+	VPXOR        Y4, Y6, Y6
 	VPANDN       Y1, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VMOVDQU      2656(AX), Y4
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y0, Y7
-	VPXOR        Y3, Y7, Y7
-	VPOR         Y2, Y3, Y2
+	VPXOR        Y4, Y3, Y3
+	VPXOR        Y0, Y2, Y7
+	VPXOR        Y7, Y3, Y7
+	VPOR         Y3, Y2, Y2
 	VMOVDQU      256(AX), Y8
 	VMOVDQU      352(AX), Y9
 	VPOR         Y9, Y8, Y10
@@ -730,38 +730,38 @@ loop3:
 	VPXOR        Y14, Y12, Y14
 	VPANDN       Y9, Y11, Y11
 	VPXOR        Y11, Y14, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y10, Y8, Y12
 	VPXOR        Y11, Y12, Y12
 	VPOR         Y10, Y11, Y10
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y2, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y2, Y0, Y0
 	VPANDN       Y6, Y7, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPANDN       Y0, Y5, Y5
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y6, Y5, Y5
+	VPXOR        Y4, Y5, Y5
 	VMOVDQU      160(AX), Y1
 	VMOVDQU      128(AX), Y2
-	VPOR         Y2, Y1, Y6
+	VPOR         Y1, Y2, Y6
 	VMOVDQU      224(AX), Y15
-	VPXOR        Y15, Y6, Y6
+	VPXOR        Y6, Y15, Y6
 	VMOVDQU      Y7, 3872(AX)
 	VPANDN       Y6, Y1, Y7
 	VPOR         192(AX), Y7, Y7
 	VMOVDQU      Y3, 2816(AX)
-	VPXOR        Y1, Y6, Y3
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y6, Y1, Y3
+	VPXOR        Y7, Y3, Y3
 	VPAND        Y8, Y11, Y8
 	VPXOR        Y8, Y10, Y8
 	VPANDN       Y14, Y12, Y14
 	VPXOR        Y14, Y9, Y14
 	VPANDN       Y8, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VMOVDQU      416(AX), Y7
 	VMOVDQU      384(AX), Y9
-	VPOR         Y9, Y7, Y10
+	VPOR         Y7, Y9, Y10
 	VMOVDQU      480(AX), Y14
 	VPXOR        Y14, Y10, Y10
 	VMOVDQU      Y12, 2976(AX)
@@ -771,24 +771,24 @@ loop3:
 	VPXOR        Y7, Y10, Y11
 	VPXOR        Y11, Y12, Y11
 	VPANDN       Y2, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y6, Y1, Y12
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y4, Y15, Y15
+	VPXOR        Y1, Y6, Y12
 	VPXOR        Y15, Y12, Y12
 	VPOR         Y6, Y15, Y6
 	VPAND        Y1, Y15, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPANDN       Y3, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VMOVDQU      192(AX), Y2
 	VPANDN       Y1, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y4, Y2, Y2
 	VPANDN       Y9, Y14, Y14
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y10, Y7, Y3
-	VPXOR        Y14, Y3, Y3
+	VPXOR        Y4, Y14, Y14
+	VPXOR        Y7, Y10, Y3
+	VPXOR        Y3, Y14, Y3
 	VPOR         Y10, Y14, Y10
 	VPAND        Y7, Y14, Y7
 	VPXOR        Y7, Y10, Y7
@@ -797,7 +797,7 @@ loop3:
 	VMOVDQU      448(AX), Y6
 	VPANDN       Y7, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPBROADCASTD (DI), Y9
 	VPBROADCASTD 4(DI), Y10
 	VPXOR        Y0, Y12, Y12
@@ -813,65 +813,65 @@ loop3:
 	VPBROADCASTD 8(DI), Y4
 	VMOVDQU      Y14, 3488(AX)
 	VPBROADCASTD 12(DI), Y14
-	VPXOR        Y8, Y3, Y3
+	VPXOR        Y3, Y8, Y3
 	VMOVDQU      Y15, 3008(AX)
 	VPSLLD       $0x02, Y8, Y15
 	VPSRLD       $0x1e, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y3, Y8, Y8
 	VPSLLD       $0x0e, Y3, Y15
 	VPSRLD       $0x12, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y8, Y3, Y3
+	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0a, Y8, Y15
 	VPSRLD       $0x16, Y0, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y12, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x01, Y12, Y0
 	VPSRLD       $0x1f, Y12, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPXOR        Y12, Y10, Y12
-	VPXOR        Y5, Y1, Y1
+	VPXOR        Y1, Y5, Y1
 	VPSLLD       $0x02, Y5, Y0
 	VPSRLD       $0x1e, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSRLD       $0x16, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPXOR        Y3, Y4, Y4
+	VPXOR        Y4, Y3, Y4
 	VPXOR        Y4, Y8, Y4
 	VPSLLD       $0x01, Y3, Y0
 	VPSRLD       $0x1f, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        Y3, Y14, Y3
-	VPXOR        Y13, Y7, Y7
+	VPXOR        Y7, Y13, Y7
 	VPSLLD       $0x02, Y13, Y0
 	VPSRLD       $0x1e, Y13, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y7, Y13, Y13
 	VPSLLD       $0x0e, Y1, Y0
 	VPSRLD       $0x12, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y5, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y1, Y5, Y1
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x01, Y1, Y0
 	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      2816(AX), Y0
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x02, Y0, Y8
 	VPSLLD       $0x0e, Y7, Y10
 	VPSRLD       $0x12, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y13, Y7, Y7
+	VPXOR        Y7, Y13, Y7
 	VPSLLD       $0x0a, Y13, Y10
 	VPSRLD       $0x16, Y13, Y13
 	VPXOR        Y13, Y10, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPSLLD       $0x01, Y7, Y10
 	VPSRLD       $0x1f, Y7, Y7
 	VPXOR        Y7, Y10, Y7
@@ -880,15 +880,15 @@ loop3:
 	VPSLLD       $0x02, Y10, Y11
 	VPSRLD       $0x1e, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y2, Y0, Y0
+	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x0e, Y2, Y8
 	VPSRLD       $0x12, Y2, Y2
 	VPXOR        Y2, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x0a, Y0, Y8
 	VPSRLD       $0x16, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y2, Y0, Y0
+	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x01, Y2, Y8
 	VPSRLD       $0x1e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
@@ -924,12 +924,12 @@ loop3:
 	VMOVDQU      Y7, 3488(AX)
 	VPSLLD       $0x02, Y11, Y7
 	VPSRLD       $0x1e, Y11, Y11
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y7, Y11, Y11
+	VPXOR        Y6, Y11, Y11
 	VPSLLD       $0x0e, Y6, Y7
 	VPSRLD       $0x12, Y6, Y6
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y11, Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPXOR        Y6, Y11, Y6
 	VPSLLD       $0x0a, Y11, Y7
 	VPSRLD       $0x16, Y11, Y11
 	VPXOR        Y8, Y15, Y8
@@ -945,11 +945,11 @@ loop3:
 	VMOVDQU      Y1, 160(AX)
 	VMOVDQU      Y2, 192(AX)
 	VMOVDQU      Y14, 224(AX)
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y7, Y11, Y11
+	VPXOR        Y6, Y11, Y11
 	VPSLLD       $0x01, Y6, Y0
 	VPSRLD       $0x1f, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VMOVDQU      Y4, 256(AX)
 	VMOVDQU      Y13, 288(AX)
 	VMOVDQU      Y10, 320(AX)
@@ -962,21 +962,21 @@ loop3:
 	VMOVDQU      Y6, 480(AX)
 	VMOVDQU      512(AX), Y0
 	VMOVDQU      608(AX), Y1
-	VPOR         Y1, Y0, Y2
+	VPOR         Y0, Y1, Y2
 	VMOVDQU      576(AX), Y3
-	VPXOR        Y3, Y2, Y2
+	VPXOR        Y2, Y3, Y2
 	VPANDN       Y2, Y0, Y4
 	VMOVDQU      544(AX), Y5
-	VPOR         Y4, Y5, Y4
-	VPXOR        Y0, Y2, Y6
-	VPXOR        Y6, Y4, Y6
+	VPOR         Y5, Y4, Y4
+	VPXOR        Y2, Y0, Y6
+	VPXOR        Y4, Y6, Y6
 	VPANDN       Y1, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VMOVDQU      2656(AX), Y4
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y0, Y7
-	VPXOR        Y3, Y7, Y7
-	VPOR         Y2, Y3, Y2
+	VPXOR        Y4, Y3, Y3
+	VPXOR        Y0, Y2, Y7
+	VPXOR        Y7, Y3, Y7
+	VPOR         Y3, Y2, Y2
 	VMOVDQU      768(AX), Y8
 	VMOVDQU      864(AX), Y9
 	VPOR         Y9, Y8, Y10
@@ -989,38 +989,38 @@ loop3:
 	VPXOR        Y14, Y12, Y14
 	VPANDN       Y9, Y11, Y11
 	VPXOR        Y11, Y14, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPXOR        Y10, Y8, Y12
 	VPXOR        Y11, Y12, Y12
 	VPOR         Y10, Y11, Y10
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y2, Y0
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y2, Y0, Y0
 	VPANDN       Y6, Y7, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPANDN       Y0, Y5, Y5
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y6, Y5, Y5
+	VPXOR        Y4, Y5, Y5
 	VMOVDQU      672(AX), Y1
 	VMOVDQU      640(AX), Y2
-	VPOR         Y2, Y1, Y6
+	VPOR         Y1, Y2, Y6
 	VMOVDQU      736(AX), Y15
-	VPXOR        Y15, Y6, Y6
+	VPXOR        Y6, Y15, Y6
 	VMOVDQU      Y7, 3872(AX)
 	VPANDN       Y6, Y1, Y7
 	VPOR         704(AX), Y7, Y7
 	VMOVDQU      Y3, 3488(AX)
-	VPXOR        Y1, Y6, Y3
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y6, Y1, Y3
+	VPXOR        Y7, Y3, Y3
 	VPAND        Y8, Y11, Y8
 	VPXOR        Y8, Y10, Y8
 	VPANDN       Y14, Y12, Y14
 	VPXOR        Y14, Y9, Y14
 	VPANDN       Y8, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VMOVDQU      928(AX), Y7
 	VMOVDQU      896(AX), Y9
-	VPOR         Y9, Y7, Y10
+	VPOR         Y7, Y9, Y10
 	VMOVDQU      992(AX), Y14
 	VPXOR        Y14, Y10, Y10
 	VMOVDQU      Y12, 2976(AX)
@@ -1030,24 +1030,24 @@ loop3:
 	VPXOR        Y7, Y10, Y11
 	VPXOR        Y11, Y12, Y11
 	VPANDN       Y2, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y6, Y1, Y12
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y4, Y15, Y15
+	VPXOR        Y1, Y6, Y12
 	VPXOR        Y15, Y12, Y12
 	VPOR         Y6, Y15, Y6
 	VPAND        Y1, Y15, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPANDN       Y3, Y12, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VMOVDQU      704(AX), Y2
 	VPANDN       Y1, Y2, Y2
-	VPXOR        Y2, Y3, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y4, Y2, Y2
 	VPANDN       Y9, Y14, Y14
 	VPXOR        Y14, Y11, Y14
-	VPXOR        Y14, Y4, Y14
-	VPXOR        Y10, Y7, Y3
-	VPXOR        Y14, Y3, Y3
+	VPXOR        Y4, Y14, Y14
+	VPXOR        Y7, Y10, Y3
+	VPXOR        Y3, Y14, Y3
 	VPOR         Y10, Y14, Y10
 	VPAND        Y7, Y14, Y7
 	VPXOR        Y7, Y10, Y7
@@ -1056,7 +1056,7 @@ loop3:
 	VMOVDQU      960(AX), Y6
 	VPANDN       Y7, Y6, Y6
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPBROADCASTD 16(DI), Y9
 	VPBROADCASTD 20(DI), Y10
 	VPXOR        Y0, Y12, Y12
@@ -1072,65 +1072,65 @@ loop3:
 	VPBROADCASTD 24(DI), Y4
 	VMOVDQU      Y14, 3840(AX)
 	VPBROADCASTD 28(DI), Y14
-	VPXOR        Y8, Y3, Y3
+	VPXOR        Y3, Y8, Y3
 	VMOVDQU      Y15, 2816(AX)
 	VPSLLD       $0x02, Y8, Y15
 	VPSRLD       $0x1e, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y3, Y8, Y8
 	VPSLLD       $0x0e, Y3, Y15
 	VPSRLD       $0x12, Y3, Y3
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y8, Y3, Y3
+	VPXOR        Y3, Y8, Y3
 	VPSLLD       $0x0a, Y8, Y15
 	VPSRLD       $0x16, Y0, Y0
 	VPXOR        Y0, Y11, Y0
 	VPXOR        Y12, Y9, Y9
-	VPXOR        Y9, Y0, Y9
+	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x01, Y12, Y0
 	VPSRLD       $0x1f, Y12, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPXOR        Y12, Y10, Y12
-	VPXOR        Y5, Y1, Y1
+	VPXOR        Y1, Y5, Y1
 	VPSLLD       $0x02, Y5, Y0
 	VPSRLD       $0x1e, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSRLD       $0x16, Y8, Y8
 	VPXOR        Y8, Y15, Y8
-	VPXOR        Y3, Y4, Y4
+	VPXOR        Y4, Y3, Y4
 	VPXOR        Y4, Y8, Y4
 	VPSLLD       $0x01, Y3, Y0
 	VPSRLD       $0x1f, Y3, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPXOR        Y3, Y14, Y3
-	VPXOR        Y13, Y7, Y7
+	VPXOR        Y7, Y13, Y7
 	VPSLLD       $0x02, Y13, Y0
 	VPSRLD       $0x1e, Y13, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y7, Y13, Y13
 	VPSLLD       $0x0e, Y1, Y0
 	VPSRLD       $0x12, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y5, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y1, Y5, Y1
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x01, Y1, Y0
 	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
+	VPXOR        Y0, Y1, Y1
 	VMOVDQU      3488(AX), Y0
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x02, Y0, Y8
 	VPSLLD       $0x0e, Y7, Y10
 	VPSRLD       $0x12, Y7, Y7
 	VPXOR        Y7, Y10, Y7
-	VPXOR        Y13, Y7, Y7
+	VPXOR        Y7, Y13, Y7
 	VPSLLD       $0x0a, Y13, Y10
 	VPSRLD       $0x16, Y13, Y13
 	VPXOR        Y13, Y10, Y13
-	VPXOR        Y13, Y7, Y13
+	VPXOR        Y7, Y13, Y13
 	VPSLLD       $0x01, Y7, Y10
 	VPSRLD       $0x1f, Y7, Y7
 	VPXOR        Y7, Y10, Y7
@@ -1139,15 +1139,15 @@ loop3:
 	VPSLLD       $0x02, Y10, Y11
 	VPSRLD       $0x1e, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y2, Y0, Y0
+	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x0e, Y2, Y8
 	VPSRLD       $0x12, Y2, Y2
 	VPXOR        Y2, Y8, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x0a, Y0, Y8
 	VPSRLD       $0x16, Y0, Y0
 	VPXOR        Y0, Y8, Y0
-	VPXOR        Y2, Y0, Y0
+	VPXOR        Y0, Y2, Y0
 	VPSLLD       $0x01, Y2, Y8
 	VPSRLD       $0x1e, Y10, Y10
 	VPXOR        Y10, Y11, Y10
@@ -1183,12 +1183,12 @@ loop3:
 	VMOVDQU      Y7, 3840(AX)
 	VPSLLD       $0x02, Y11, Y7
 	VPSRLD       $0x1e, Y11, Y11
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y7, Y11, Y11
+	VPXOR        Y6, Y11, Y11
 	VPSLLD       $0x0e, Y6, Y7
 	VPSRLD       $0x12, Y6, Y6
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y11, Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPXOR        Y6, Y11, Y6
 	VPSLLD       $0x0a, Y11, Y7
 	VPSRLD       $0x16, Y11, Y11
 	VPXOR        Y8, Y15, Y8
@@ -1204,11 +1204,11 @@ loop3:
 	VMOVDQU      Y1, 672(AX)
 	VMOVDQU      Y2, 704(AX)
 	VMOVDQU      Y14, 736(AX)
-	VPXOR        Y11, Y7, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y7, Y11, Y11
+	VPXOR        Y6, Y11, Y11
 	VPSLLD       $0x01, Y6, Y0
 	VPSRLD       $0x1f, Y6, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VMOVDQU      Y4, 768(AX)
 	VMOVDQU      Y13, 800(AX)
 	VMOVDQU      Y10, 832(AX)
@@ -1221,119 +1221,119 @@ loop3:
 	VMOVDQU      Y6, 992(AX)
 	VMOVDQU      1024(AX), Y0
 	VMOVDQU      1120(AX), Y1
-	VPOR         Y1, Y0, Y2
+	VPOR         Y0, Y1, Y2
 	VMOVDQU      1088(AX), Y3
-	VPXOR        Y3, Y2, Y2
+	VPXOR        Y2, Y3, Y2
 	VPANDN       Y2, Y0, Y4
 	VMOVDQU      1056(AX), Y5
-	VPOR         Y4, Y5, Y4
-	VPXOR        Y0, Y2, Y6
-	VPXOR        Y6, Y4, Y6
+	VPOR         Y5, Y4, Y4
+	VPXOR        Y2, Y0, Y6
+	VPXOR        Y4, Y6, Y6
 	VPANDN       Y1, Y3, Y3
-	VPXOR        Y3, Y6, Y3
+	VPXOR        Y6, Y3, Y3
 	VMOVDQU      2656(AX), Y4
-	VPXOR        Y3, Y4, Y3
-	VPXOR        Y2, Y0, Y7
-	VPXOR        Y3, Y7, Y7
-	VPOR         Y2, Y3, Y2
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y4, Y3, Y3
+	VPXOR        Y0, Y2, Y7
+	VPXOR        Y7, Y3, Y7
+	VPOR         Y3, Y2, Y2
+	VPAND        Y3, Y0, Y0
+	VPXOR        Y2, Y0, Y0
 	VPANDN       Y6, Y7, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPANDN       Y0, Y5, Y5
-	VPXOR        Y5, Y6, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y6, Y5, Y5
+	VPXOR        Y4, Y5, Y5
 	VMOVDQU      1184(AX), Y1
 	VMOVDQU      1152(AX), Y2
-	VPOR         Y2, Y1, Y6
+	VPOR         Y1, Y2, Y6
 	VMOVDQU      1248(AX), Y8
-	VPXOR        Y8, Y6, Y6
+	VPXOR        Y6, Y8, Y6
 	VPANDN       Y6, Y1, Y9
 	VMOVDQU      1216(AX), Y10
 	VPOR         Y9, Y10, Y9
-	VPXOR        Y1, Y6, Y11
+	VPXOR        Y6, Y1, Y11
 	VPXOR        Y11, Y9, Y11
 	VPANDN       Y2, Y8, Y8
 	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y4, Y8
-	VPXOR        Y6, Y1, Y9
+	VPXOR        Y4, Y8, Y8
+	VPXOR        Y1, Y6, Y9
 	VPXOR        Y8, Y9, Y9
 	VPOR         Y6, Y8, Y6
 	VPAND        Y1, Y8, Y1
-	VPXOR        Y1, Y6, Y1
+	VPXOR        Y6, Y1, Y1
 	VPANDN       Y11, Y9, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPANDN       Y1, Y10, Y10
 	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y4, Y10
+	VPXOR        Y4, Y10, Y10
 	VPBROADCASTD 32(DI), Y2
 	VPBROADCASTD 36(DI), Y4
 	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x02, Y0, Y6
 	VPSRLD       $0x1e, Y0, Y0
-	VPXOR        Y0, Y6, Y0
+	VPXOR        Y6, Y0, Y0
 	VPXOR        Y0, Y9, Y0
 	VPSLLD       $0x0e, Y9, Y6
 	VPSRLD       $0x12, Y9, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y6, Y9, Y9
 	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x0a, Y0, Y6
 	VPSRLD       $0x16, Y0, Y0
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y9, Y2, Y2
-	VPXOR        Y2, Y0, Y2
+	VPXOR        Y6, Y0, Y0
+	VPXOR        Y2, Y9, Y2
+	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x01, Y9, Y0
 	VPSRLD       $0x1f, Y9, Y9
-	VPXOR        Y9, Y0, Y9
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y5, Y1, Y1
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y4, Y9, Y9
+	VPXOR        Y1, Y5, Y1
 	VPSLLD       $0x02, Y5, Y0
 	VPSRLD       $0x1e, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x0e, Y1, Y0
 	VPSRLD       $0x12, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y5, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y1, Y5, Y1
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRLD       $0x16, Y5, Y5
-	VPXOR        Y5, Y0, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLD       $0x01, Y1, Y0
 	VPSRLD       $0x1f, Y1, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y3, Y10, Y10
 	VPSLLD       $0x02, Y3, Y0
 	VPSRLD       $0x1e, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x0e, Y10, Y0
 	VPSRLD       $0x12, Y10, Y10
-	VPXOR        Y10, Y0, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y3, Y10, Y10
 	VPSLLD       $0x0a, Y3, Y0
 	VPSRLD       $0x16, Y3, Y3
-	VPXOR        Y3, Y0, Y3
-	VPXOR        Y10, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPXOR        Y3, Y10, Y3
 	VPSLLD       $0x01, Y10, Y0
 	VPSRLD       $0x1f, Y10, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPXOR        Y7, Y8, Y8
 	VPSLLD       $0x02, Y7, Y0
 	VPSRLD       $0x1e, Y7, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        Y7, Y8, Y7
 	VPSLLD       $0x0e, Y8, Y0
 	VPSRLD       $0x12, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPXOR        Y7, Y8, Y8
 	VPSLLD       $0x0a, Y7, Y0
 	VPSRLD       $0x16, Y7, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPXOR        Y7, Y8, Y7
 	VPSLLD       $0x01, Y8, Y0
 	VPSRLD       $0x1f, Y8, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VMOVDQU      Y2, 1024(AX)
 	VMOVDQU      Y5, 1056(AX)
 	VMOVDQU      Y3, 1088(AX)
@@ -1350,43 +1350,43 @@ loop3:
 	VMOVDQU      512(AX), Y1
 	VPXOR        768(AX), Y1, Y1
 	VPXOR        1024(AX), Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      32(AX), Y1
 	VPXOR        288(AX), Y1, Y1
 	VMOVDQU      544(AX), Y2
 	VPXOR        800(AX), Y2, Y2
 	VPXOR        1056(AX), Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      64(AX), Y2
 	VPXOR        320(AX), Y2, Y2
 	VMOVDQU      576(AX), Y3
 	VPXOR        832(AX), Y3, Y3
 	VPXOR        1088(AX), Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VMOVDQU      96(AX), Y3
 	VPXOR        352(AX), Y3, Y3
 	VMOVDQU      608(AX), Y4
 	VPXOR        864(AX), Y4, Y4
 	VPXOR        1120(AX), Y3, Y3
-	VPXOR        Y3, Y4, Y3
+	VPXOR        Y4, Y3, Y3
 	VMOVDQU      128(AX), Y4
 	VPXOR        384(AX), Y4, Y4
 	VMOVDQU      640(AX), Y5
 	VPXOR        896(AX), Y5, Y5
 	VPXOR        1152(AX), Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VMOVDQU      160(AX), Y5
 	VPXOR        416(AX), Y5, Y5
 	VMOVDQU      672(AX), Y6
 	VPXOR        928(AX), Y6, Y6
 	VPXOR        1184(AX), Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VMOVDQU      192(AX), Y6
 	VPXOR        448(AX), Y6, Y6
 	VMOVDQU      704(AX), Y7
 	VPXOR        960(AX), Y7, Y7
 	VPXOR        1216(AX), Y6, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VMOVDQU      224(AX), Y7
 	VPXOR        480(AX), Y7, Y7
 	VMOVDQU      736(AX), Y8

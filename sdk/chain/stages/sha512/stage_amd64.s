@@ -113,43 +113,43 @@ loop1:
 loop2:
 	VPBROADCASTQ (BX), Y0
 	VMOVDQU      (AX), Y1
-	VPADDQ       Y0, Y1, Y0
+	VPADDQ       Y1, Y0, Y0
 	VMOVDQU      704(AX), Y2
 	VMOVDQU      640(AX), Y3
-	VPOR         Y3, Y2, Y4
+	VPOR         Y2, Y3, Y4
 	VMOVDQU      672(AX), Y5
 	VPANDN       Y3, Y5, Y6
-	VPXOR        Y6, Y4, Y6
+	VPXOR        Y4, Y6, Y6
 	VPSLLQ       $0x32, Y3, Y4
 	VPSRLQ       $0x0e, Y3, Y7
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y4, Y7, Y7
 	VPSLLQ       $0x2e, Y3, Y4
 	VPSRLQ       $0x12, Y3, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPSLLQ       $0x17, Y3, Y4
 	VPSRLQ       $0x29, Y3, Y9
-	VPXOR        Y9, Y4, Y9
-	VPXOR        Y8, Y7, Y8
+	VPXOR        Y4, Y9, Y9
+	VPXOR        Y7, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPADDQ       736(AX), Y0, Y0
-	VPADDQ       Y0, Y6, Y0
-	VPADDQ       Y8, Y0, Y8
+	VPADDQ       Y6, Y0, Y0
+	VPADDQ       Y0, Y8, Y8
 	VMOVDQU      576(AX), Y0
 	VMOVDQU      512(AX), Y4
-	VPAND        Y4, Y0, Y6
+	VPAND        Y0, Y4, Y6
 	VMOVDQU      544(AX), Y7
-	VPOR         Y6, Y7, Y6
-	VPOR         Y4, Y0, Y9
-	VPAND        Y9, Y6, Y9
+	VPOR         Y7, Y6, Y6
+	VPOR         Y0, Y4, Y9
+	VPAND        Y6, Y9, Y9
 	VPSLLQ       $0x24, Y4, Y6
 	VPSRLQ       $0x1c, Y4, Y10
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y6, Y10, Y10
 	VPSLLQ       $0x1e, Y4, Y6
 	VPSRLQ       $0x22, Y4, Y11
-	VPXOR        Y11, Y6, Y11
+	VPXOR        Y6, Y11, Y11
 	VPSLLQ       $0x19, Y4, Y6
 	VPSRLQ       $0x27, Y4, Y12
-	VPXOR        Y12, Y6, Y12
+	VPXOR        Y6, Y12, Y12
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y11, Y12, Y11
 	VPADDQ       Y11, Y9, Y11
@@ -175,13 +175,13 @@ loop2:
 	VPXOR        Y14, Y12, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      288(AX), Y12
-	VPADDQ       Y12, Y1, Y1
-	VPADDQ       Y13, Y1, Y13
+	VPADDQ       Y1, Y12, Y1
+	VPADDQ       Y1, Y13, Y13
 	VPADDQ       Y13, Y14, Y13
 	VMOVDQU      Y13, (AX)
 	VPBROADCASTQ 8(BX), Y1
-	VPADDQ       Y1, Y6, Y1
-	VPOR         Y8, Y5, Y13
+	VPADDQ       Y6, Y1, Y1
+	VPOR         Y5, Y8, Y13
 	VPANDN       Y8, Y3, Y14
 	VPXOR        Y14, Y13, Y14
 	VPSLLQ       $0x32, Y8, Y13
@@ -195,53 +195,53 @@ loop2:
 	VPXOR        Y10, Y13, Y10
 	VPXOR        Y12, Y15, Y12
 	VPXOR        Y12, Y10, Y12
-	VPADDQ       Y1, Y2, Y1
-	VPADDQ       Y14, Y1, Y14
+	VPADDQ       Y2, Y1, Y1
+	VPADDQ       Y1, Y14, Y14
 	VPADDQ       Y12, Y14, Y12
-	VPAND        Y11, Y7, Y1
-	VPOR         Y1, Y4, Y1
-	VPOR         Y11, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y7, Y11, Y1
+	VPOR         Y4, Y1, Y1
+	VPOR         Y7, Y11, Y2
+	VPAND        Y1, Y2, Y2
 	VPSLLQ       $0x24, Y11, Y1
 	VPSRLQ       $0x1c, Y11, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLQ       $0x1e, Y11, Y1
 	VPSRLQ       $0x22, Y11, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSLLQ       $0x19, Y11, Y1
 	VPSRLQ       $0x27, Y11, Y14
-	VPXOR        Y14, Y1, Y14
+	VPXOR        Y1, Y14, Y14
 	VPXOR        Y13, Y10, Y13
 	VPXOR        Y13, Y14, Y13
-	VPADDQ       Y13, Y2, Y13
+	VPADDQ       Y2, Y13, Y13
 	VPADDQ       Y13, Y12, Y13
-	VPADDQ       Y12, Y0, Y12
+	VPADDQ       Y0, Y12, Y12
 	VMOVDQU      64(AX), Y0
 	VPSLLQ       $0x3f, Y0, Y1
 	VPSRLQ       $0x01, Y0, Y2
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y1, Y2, Y2
 	VPSHUFB      Y9, Y0, Y1
 	VPSRLQ       $0x07, Y0, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y2, Y10, Y10
 	VMOVDQU      480(AX), Y1
 	VPSLLQ       $0x2d, Y1, Y2
 	VPSRLQ       $0x13, Y1, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLQ       $0x03, Y1, Y2
 	VPSRLQ       $0x3d, Y1, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPSRLQ       $0x06, Y1, Y2
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      320(AX), Y2
-	VPADDQ       Y2, Y6, Y6
-	VPADDQ       Y10, Y6, Y10
+	VPADDQ       Y6, Y2, Y6
+	VPADDQ       Y6, Y10, Y10
 	VPADDQ       Y10, Y14, Y10
 	VMOVDQU      Y10, 32(AX)
 	VPBROADCASTQ 16(BX), Y6
-	VPADDQ       Y6, Y0, Y6
-	VPOR         Y12, Y3, Y10
+	VPADDQ       Y0, Y6, Y6
+	VPOR         Y3, Y12, Y10
 	VPANDN       Y12, Y8, Y14
 	VPXOR        Y14, Y10, Y14
 	VPSLLQ       $0x32, Y12, Y10
@@ -254,174 +254,174 @@ loop2:
 	VPSRLQ       $0x29, Y12, Y1
 	VPXOR        Y1, Y10, Y1
 	VPXOR        Y2, Y15, Y2
-	VPXOR        Y2, Y1, Y2
-	VPADDQ       Y6, Y5, Y6
-	VPADDQ       Y14, Y6, Y14
+	VPXOR        Y1, Y2, Y2
+	VPADDQ       Y5, Y6, Y6
+	VPADDQ       Y6, Y14, Y14
 	VPADDQ       Y2, Y14, Y2
-	VPAND        Y13, Y4, Y1
+	VPAND        Y4, Y13, Y1
 	VPOR         Y1, Y11, Y1
-	VPOR         Y13, Y4, Y5
-	VPAND        Y5, Y1, Y5
+	VPOR         Y4, Y13, Y5
+	VPAND        Y1, Y5, Y5
 	VPSLLQ       $0x24, Y13, Y1
 	VPSRLQ       $0x1c, Y13, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSLLQ       $0x1e, Y13, Y1
 	VPSRLQ       $0x22, Y13, Y10
-	VPXOR        Y10, Y1, Y10
+	VPXOR        Y1, Y10, Y10
 	VPSLLQ       $0x19, Y13, Y1
 	VPSRLQ       $0x27, Y13, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y6, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPADDQ       Y10, Y5, Y10
-	VPADDQ       Y10, Y2, Y10
-	VPADDQ       Y2, Y7, Y2
+	VPADDQ       Y5, Y10, Y10
+	VPADDQ       Y2, Y10, Y10
+	VPADDQ       Y7, Y2, Y2
 	VMOVDQU      96(AX), Y1
 	VPSLLQ       $0x3f, Y1, Y5
 	VPSRLQ       $0x01, Y1, Y6
-	VPXOR        Y6, Y5, Y6
+	VPXOR        Y5, Y6, Y6
 	VPSHUFB      Y9, Y1, Y5
 	VPSRLQ       $0x07, Y1, Y7
-	VPXOR        Y7, Y5, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y5, Y7, Y7
+	VPXOR        Y6, Y7, Y7
 	VMOVDQU      (AX), Y5
 	VPSLLQ       $0x2d, Y5, Y6
 	VPSRLQ       $0x13, Y5, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPSLLQ       $0x03, Y5, Y6
 	VPSRLQ       $0x3d, Y5, Y15
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y6, Y15, Y15
 	VPSRLQ       $0x06, Y5, Y6
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      352(AX), Y6
-	VPADDQ       Y6, Y0, Y0
-	VPADDQ       Y7, Y0, Y7
+	VPADDQ       Y0, Y6, Y0
+	VPADDQ       Y0, Y7, Y7
 	VPADDQ       Y7, Y14, Y7
 	VMOVDQU      Y7, 64(AX)
 	VPBROADCASTQ 24(BX), Y0
-	VPADDQ       Y0, Y1, Y0
+	VPADDQ       Y1, Y0, Y0
 	VPOR         Y2, Y8, Y7
 	VPANDN       Y2, Y12, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPSLLQ       $0x32, Y2, Y7
 	VPSRLQ       $0x0e, Y2, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPSLLQ       $0x2e, Y2, Y7
 	VPSRLQ       $0x12, Y2, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPSLLQ       $0x17, Y2, Y7
 	VPSRLQ       $0x29, Y2, Y5
-	VPXOR        Y5, Y7, Y5
+	VPXOR        Y7, Y5, Y5
 	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y5, Y6
-	VPADDQ       Y0, Y3, Y0
-	VPADDQ       Y14, Y0, Y14
+	VPXOR        Y5, Y6, Y6
+	VPADDQ       Y3, Y0, Y0
+	VPADDQ       Y0, Y14, Y14
 	VPADDQ       Y6, Y14, Y6
 	VPAND        Y10, Y11, Y0
 	VPOR         Y0, Y13, Y0
 	VPOR         Y10, Y11, Y3
-	VPAND        Y3, Y0, Y3
+	VPAND        Y0, Y3, Y3
 	VPSLLQ       $0x24, Y10, Y0
 	VPSRLQ       $0x1c, Y10, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLQ       $0x1e, Y10, Y0
 	VPSRLQ       $0x22, Y10, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLQ       $0x19, Y10, Y0
 	VPSRLQ       $0x27, Y10, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDQ       Y7, Y3, Y7
-	VPADDQ       Y7, Y6, Y7
-	VPADDQ       Y6, Y4, Y6
+	VPADDQ       Y3, Y7, Y7
+	VPADDQ       Y6, Y7, Y7
+	VPADDQ       Y4, Y6, Y6
 	VMOVDQU      128(AX), Y0
 	VPSLLQ       $0x3f, Y0, Y3
 	VPSRLQ       $0x01, Y0, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPSHUFB      Y9, Y0, Y3
 	VPSRLQ       $0x07, Y0, Y5
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y4, Y5, Y5
 	VMOVDQU      32(AX), Y3
 	VPSLLQ       $0x2d, Y3, Y4
 	VPSRLQ       $0x13, Y3, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPSLLQ       $0x03, Y3, Y4
 	VPSRLQ       $0x3d, Y3, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPSRLQ       $0x06, Y3, Y4
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      384(AX), Y4
-	VPADDQ       Y4, Y1, Y1
-	VPADDQ       Y5, Y1, Y5
+	VPADDQ       Y1, Y4, Y1
+	VPADDQ       Y1, Y5, Y5
 	VPADDQ       Y5, Y14, Y5
 	VMOVDQU      Y5, 96(AX)
 	VPBROADCASTQ 32(BX), Y1
-	VPADDQ       Y1, Y0, Y1
+	VPADDQ       Y0, Y1, Y1
 	VPOR         Y6, Y12, Y5
 	VPANDN       Y6, Y2, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPSLLQ       $0x32, Y6, Y5
 	VPSRLQ       $0x0e, Y6, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPSLLQ       $0x2e, Y6, Y5
 	VPSRLQ       $0x12, Y6, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPSLLQ       $0x17, Y6, Y5
 	VPSRLQ       $0x29, Y6, Y3
-	VPXOR        Y3, Y5, Y3
+	VPXOR        Y5, Y3, Y3
 	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y3, Y4
-	VPADDQ       Y8, Y1, Y8
+	VPXOR        Y3, Y4, Y4
+	VPADDQ       Y1, Y8, Y8
 	VPADDQ       Y14, Y8, Y14
 	VPADDQ       Y4, Y14, Y4
 	VPAND        Y7, Y13, Y1
 	VPOR         Y1, Y10, Y1
 	VPOR         Y7, Y13, Y3
-	VPAND        Y3, Y1, Y3
+	VPAND        Y1, Y3, Y3
 	VPSLLQ       $0x24, Y7, Y1
 	VPSRLQ       $0x1c, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLQ       $0x1e, Y7, Y1
 	VPSRLQ       $0x22, Y7, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPSLLQ       $0x19, Y7, Y1
 	VPSRLQ       $0x27, Y7, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y8, Y5, Y8
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y5, Y8, Y8
 	VPXOR        Y8, Y14, Y8
-	VPADDQ       Y8, Y3, Y8
-	VPADDQ       Y8, Y4, Y8
+	VPADDQ       Y3, Y8, Y8
+	VPADDQ       Y4, Y8, Y8
 	VPADDQ       Y4, Y11, Y4
 	VMOVDQU      160(AX), Y1
 	VPSLLQ       $0x3f, Y1, Y3
 	VPSRLQ       $0x01, Y1, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPSHUFB      Y9, Y1, Y3
 	VPSRLQ       $0x07, Y1, Y11
-	VPXOR        Y11, Y3, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y5, Y11, Y11
 	VMOVDQU      64(AX), Y3
 	VPSLLQ       $0x2d, Y3, Y5
 	VPSRLQ       $0x13, Y3, Y14
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPSLLQ       $0x03, Y3, Y5
 	VPSRLQ       $0x3d, Y3, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPSRLQ       $0x06, Y3, Y5
-	VPXOR        Y14, Y5, Y14
+	VPXOR        Y5, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      416(AX), Y5
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y11, Y0, Y11
+	VPADDQ       Y0, Y5, Y0
+	VPADDQ       Y0, Y11, Y11
 	VPADDQ       Y11, Y14, Y11
 	VMOVDQU      Y11, 128(AX)
 	VPBROADCASTQ 40(BX), Y0
-	VPADDQ       Y0, Y1, Y0
-	VPOR         Y4, Y2, Y11
+	VPADDQ       Y1, Y0, Y0
+	VPOR         Y2, Y4, Y11
 	VPANDN       Y4, Y6, Y14
 	VPXOR        Y14, Y11, Y14
 	VPSLLQ       $0x32, Y4, Y11
@@ -434,35 +434,35 @@ loop2:
 	VPSRLQ       $0x29, Y4, Y3
 	VPXOR        Y3, Y11, Y3
 	VPXOR        Y5, Y15, Y5
-	VPXOR        Y5, Y3, Y5
-	VPADDQ       Y12, Y0, Y12
+	VPXOR        Y3, Y5, Y5
+	VPADDQ       Y0, Y12, Y12
 	VPADDQ       Y14, Y12, Y14
 	VPADDQ       Y5, Y14, Y5
 	VPAND        Y8, Y10, Y0
-	VPOR         Y0, Y7, Y0
+	VPOR         Y7, Y0, Y0
 	VPOR         Y8, Y10, Y3
-	VPAND        Y3, Y0, Y3
+	VPAND        Y0, Y3, Y3
 	VPSLLQ       $0x24, Y8, Y0
 	VPSRLQ       $0x1c, Y8, Y11
-	VPXOR        Y11, Y0, Y11
+	VPXOR        Y0, Y11, Y11
 	VPSLLQ       $0x1e, Y8, Y0
 	VPSRLQ       $0x22, Y8, Y12
-	VPXOR        Y12, Y0, Y12
+	VPXOR        Y0, Y12, Y12
 	VPSLLQ       $0x19, Y8, Y0
 	VPSRLQ       $0x27, Y8, Y14
-	VPXOR        Y14, Y0, Y14
+	VPXOR        Y0, Y14, Y14
 	VPXOR        Y12, Y11, Y12
 	VPXOR        Y12, Y14, Y12
-	VPADDQ       Y12, Y3, Y12
-	VPADDQ       Y12, Y5, Y12
+	VPADDQ       Y3, Y12, Y12
+	VPADDQ       Y5, Y12, Y12
 	VPADDQ       Y5, Y13, Y5
 	VMOVDQU      192(AX), Y0
 	VPSLLQ       $0x3f, Y0, Y3
 	VPSRLQ       $0x01, Y0, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPSHUFB      Y9, Y0, Y3
 	VPSRLQ       $0x07, Y0, Y13
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y3, Y13, Y13
 	VPXOR        Y13, Y11, Y13
 	VMOVDQU      96(AX), Y3
 	VPSLLQ       $0x2d, Y3, Y11
@@ -475,13 +475,13 @@ loop2:
 	VPXOR        Y14, Y11, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      448(AX), Y11
-	VPADDQ       Y11, Y1, Y1
-	VPADDQ       Y13, Y1, Y13
+	VPADDQ       Y1, Y11, Y1
+	VPADDQ       Y1, Y13, Y13
 	VPADDQ       Y13, Y14, Y13
 	VMOVDQU      Y13, 160(AX)
 	VPBROADCASTQ 48(BX), Y1
-	VPADDQ       Y1, Y0, Y1
-	VPOR         Y5, Y6, Y13
+	VPADDQ       Y0, Y1, Y1
+	VPOR         Y6, Y5, Y13
 	VPANDN       Y5, Y4, Y14
 	VPXOR        Y14, Y13, Y14
 	VPSLLQ       $0x32, Y5, Y13
@@ -494,54 +494,54 @@ loop2:
 	VPSRLQ       $0x29, Y5, Y3
 	VPXOR        Y3, Y13, Y3
 	VPXOR        Y11, Y15, Y11
-	VPXOR        Y11, Y3, Y11
-	VPADDQ       Y2, Y1, Y2
-	VPADDQ       Y14, Y2, Y14
+	VPXOR        Y3, Y11, Y11
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y2, Y14, Y14
 	VPADDQ       Y11, Y14, Y11
-	VPAND        Y12, Y7, Y1
+	VPAND        Y7, Y12, Y1
 	VPOR         Y1, Y8, Y1
-	VPOR         Y12, Y7, Y2
-	VPAND        Y2, Y1, Y2
+	VPOR         Y7, Y12, Y2
+	VPAND        Y1, Y2, Y2
 	VPSLLQ       $0x24, Y12, Y1
 	VPSRLQ       $0x1c, Y12, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLQ       $0x1e, Y12, Y1
 	VPSRLQ       $0x22, Y12, Y13
-	VPXOR        Y13, Y1, Y13
+	VPXOR        Y1, Y13, Y13
 	VPSLLQ       $0x19, Y12, Y1
 	VPSRLQ       $0x27, Y12, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y13, Y3, Y13
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y3, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPADDQ       Y13, Y2, Y13
+	VPADDQ       Y2, Y13, Y13
 	VPADDQ       Y13, Y11, Y13
 	VPADDQ       Y11, Y10, Y11
 	VMOVDQU      224(AX), Y1
 	VPSLLQ       $0x3f, Y1, Y2
 	VPSRLQ       $0x01, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSHUFB      Y9, Y1, Y2
 	VPSRLQ       $0x07, Y1, Y10
-	VPXOR        Y10, Y2, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y2, Y10, Y10
+	VPXOR        Y3, Y10, Y10
 	VMOVDQU      128(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y3
 	VPSRLQ       $0x13, Y2, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPSLLQ       $0x03, Y2, Y3
 	VPSRLQ       $0x3d, Y2, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSRLQ       $0x06, Y2, Y3
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      480(AX), Y3
-	VPADDQ       Y3, Y0, Y0
-	VPADDQ       Y10, Y0, Y10
+	VPADDQ       Y0, Y3, Y0
+	VPADDQ       Y0, Y10, Y10
 	VPADDQ       Y10, Y14, Y10
 	VMOVDQU      Y10, 192(AX)
 	VPBROADCASTQ 56(BX), Y0
-	VPADDQ       Y0, Y1, Y0
-	VPOR         Y11, Y4, Y10
+	VPADDQ       Y1, Y0, Y0
+	VPOR         Y4, Y11, Y10
 	VPANDN       Y11, Y5, Y14
 	VPXOR        Y14, Y10, Y14
 	VPSLLQ       $0x32, Y11, Y10
@@ -554,522 +554,522 @@ loop2:
 	VPSRLQ       $0x29, Y11, Y2
 	VPXOR        Y2, Y10, Y2
 	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y2, Y3
-	VPADDQ       Y6, Y0, Y6
-	VPADDQ       Y14, Y6, Y14
+	VPXOR        Y2, Y3, Y3
+	VPADDQ       Y0, Y6, Y6
+	VPADDQ       Y6, Y14, Y14
 	VPADDQ       Y3, Y14, Y3
 	VPAND        Y13, Y8, Y0
 	VPOR         Y0, Y12, Y0
 	VPOR         Y13, Y8, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y0, Y2, Y2
 	VPSLLQ       $0x24, Y13, Y0
 	VPSRLQ       $0x1c, Y13, Y6
-	VPXOR        Y6, Y0, Y6
+	VPXOR        Y0, Y6, Y6
 	VPSLLQ       $0x1e, Y13, Y0
 	VPSRLQ       $0x22, Y13, Y10
-	VPXOR        Y10, Y0, Y10
+	VPXOR        Y0, Y10, Y10
 	VPSLLQ       $0x19, Y13, Y0
 	VPSRLQ       $0x27, Y13, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y10, Y6, Y10
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y6, Y10, Y10
 	VPXOR        Y10, Y14, Y10
-	VPADDQ       Y10, Y2, Y10
-	VPADDQ       Y10, Y3, Y10
-	VPADDQ       Y3, Y7, Y3
+	VPADDQ       Y2, Y10, Y10
+	VPADDQ       Y3, Y10, Y10
+	VPADDQ       Y7, Y3, Y3
 	VMOVDQU      256(AX), Y0
 	VPSLLQ       $0x3f, Y0, Y2
 	VPSRLQ       $0x01, Y0, Y6
-	VPXOR        Y6, Y2, Y6
+	VPXOR        Y2, Y6, Y6
 	VPSHUFB      Y9, Y0, Y2
 	VPSRLQ       $0x07, Y0, Y7
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y6, Y7, Y7
 	VMOVDQU      160(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y6
 	VPSRLQ       $0x13, Y2, Y14
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPSLLQ       $0x03, Y2, Y6
 	VPSRLQ       $0x3d, Y2, Y15
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y6, Y15, Y15
 	VPSRLQ       $0x06, Y2, Y6
-	VPXOR        Y14, Y6, Y14
+	VPXOR        Y6, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VMOVDQU      (AX), Y6
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y7, Y1, Y7
+	VPADDQ       Y1, Y6, Y1
+	VPADDQ       Y1, Y7, Y7
 	VPADDQ       Y7, Y14, Y7
 	VMOVDQU      Y7, 224(AX)
 	VPBROADCASTQ 64(BX), Y1
-	VPADDQ       Y1, Y0, Y1
-	VPOR         Y3, Y5, Y7
+	VPADDQ       Y0, Y1, Y1
+	VPOR         Y5, Y3, Y7
 	VPANDN       Y3, Y11, Y14
-	VPXOR        Y14, Y7, Y14
+	VPXOR        Y7, Y14, Y14
 	VPSLLQ       $0x32, Y3, Y7
 	VPSRLQ       $0x0e, Y3, Y15
-	VPXOR        Y15, Y7, Y15
+	VPXOR        Y7, Y15, Y15
 	VPSLLQ       $0x2e, Y3, Y7
 	VPSRLQ       $0x12, Y3, Y6
-	VPXOR        Y6, Y7, Y6
+	VPXOR        Y7, Y6, Y6
 	VPSLLQ       $0x17, Y3, Y7
 	VPSRLQ       $0x29, Y3, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y2, Y6
-	VPADDQ       Y4, Y1, Y4
-	VPADDQ       Y14, Y4, Y14
+	VPXOR        Y2, Y6, Y6
+	VPADDQ       Y1, Y4, Y4
+	VPADDQ       Y4, Y14, Y14
 	VPADDQ       Y6, Y14, Y6
 	VPAND        Y10, Y12, Y1
 	VPOR         Y1, Y13, Y1
 	VPOR         Y10, Y12, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y1, Y2, Y2
 	VPSLLQ       $0x24, Y10, Y1
 	VPSRLQ       $0x1c, Y10, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLQ       $0x1e, Y10, Y1
 	VPSRLQ       $0x22, Y10, Y7
-	VPXOR        Y7, Y1, Y7
+	VPXOR        Y1, Y7, Y7
 	VPSLLQ       $0x19, Y10, Y1
 	VPSRLQ       $0x27, Y10, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y7, Y4, Y7
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y4, Y7, Y7
 	VPXOR        Y7, Y14, Y7
-	VPADDQ       Y7, Y2, Y7
-	VPADDQ       Y7, Y6, Y7
+	VPADDQ       Y2, Y7, Y7
+	VPADDQ       Y6, Y7, Y7
 	VPADDQ       Y6, Y8, Y6
 	VMOVDQU      288(AX), Y1
 	VPSLLQ       $0x3f, Y1, Y2
 	VPSRLQ       $0x01, Y1, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSHUFB      Y9, Y1, Y2
 	VPSRLQ       $0x07, Y1, Y8
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y2, Y8, Y8
+	VPXOR        Y4, Y8, Y8
 	VMOVDQU      192(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y4
 	VPSRLQ       $0x13, Y2, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPSLLQ       $0x03, Y2, Y4
 	VPSRLQ       $0x3d, Y2, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPSRLQ       $0x06, Y2, Y4
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDQ       32(AX), Y0, Y0
-	VPADDQ       Y8, Y0, Y8
+	VPADDQ       Y0, Y8, Y8
 	VPADDQ       Y8, Y14, Y8
 	VMOVDQU      Y8, 256(AX)
 	VPBROADCASTQ 72(BX), Y0
-	VPADDQ       Y0, Y1, Y0
+	VPADDQ       Y1, Y0, Y0
 	VPOR         Y6, Y11, Y4
 	VPANDN       Y6, Y3, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPSLLQ       $0x32, Y6, Y4
 	VPSRLQ       $0x0e, Y6, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPSLLQ       $0x2e, Y6, Y4
 	VPSRLQ       $0x12, Y6, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPSLLQ       $0x17, Y6, Y4
 	VPSRLQ       $0x29, Y6, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y2, Y15
-	VPADDQ       Y5, Y0, Y5
-	VPADDQ       Y8, Y5, Y8
+	VPXOR        Y2, Y15, Y15
+	VPADDQ       Y0, Y5, Y5
+	VPADDQ       Y5, Y8, Y8
 	VPADDQ       Y15, Y8, Y15
 	VPAND        Y7, Y13, Y0
 	VPOR         Y0, Y10, Y0
 	VPOR         Y7, Y13, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y0, Y2, Y2
 	VPSLLQ       $0x24, Y7, Y0
 	VPSRLQ       $0x1c, Y7, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLQ       $0x1e, Y7, Y0
 	VPSRLQ       $0x22, Y7, Y5
-	VPXOR        Y5, Y0, Y5
+	VPXOR        Y0, Y5, Y5
 	VPSLLQ       $0x19, Y7, Y0
 	VPSRLQ       $0x27, Y7, Y8
-	VPXOR        Y8, Y0, Y8
-	VPXOR        Y5, Y4, Y5
+	VPXOR        Y0, Y8, Y8
+	VPXOR        Y4, Y5, Y5
 	VPXOR        Y5, Y8, Y5
-	VPADDQ       Y5, Y2, Y5
+	VPADDQ       Y2, Y5, Y5
 	VPADDQ       Y5, Y15, Y5
 	VPADDQ       Y15, Y12, Y15
 	VMOVDQU      320(AX), Y0
 	VPSLLQ       $0x3f, Y0, Y2
 	VPSRLQ       $0x01, Y0, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSHUFB      Y9, Y0, Y2
 	VPSRLQ       $0x07, Y0, Y8
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y2, Y8, Y8
+	VPXOR        Y4, Y8, Y8
 	VMOVDQU      224(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y4
 	VPSRLQ       $0x13, Y2, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPSLLQ       $0x03, Y2, Y4
 	VPSRLQ       $0x3d, Y2, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPSRLQ       $0x06, Y2, Y4
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y14, Y12
 	VPADDQ       64(AX), Y1, Y1
-	VPADDQ       Y8, Y1, Y8
+	VPADDQ       Y1, Y8, Y8
 	VPADDQ       Y8, Y12, Y8
 	VMOVDQU      Y8, 288(AX)
 	VPBROADCASTQ 80(BX), Y1
-	VPADDQ       Y1, Y0, Y1
-	VPOR         Y15, Y3, Y4
+	VPADDQ       Y0, Y1, Y1
+	VPOR         Y3, Y15, Y4
 	VPANDN       Y15, Y6, Y8
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y4, Y8, Y8
 	VPSLLQ       $0x32, Y15, Y4
 	VPSRLQ       $0x0e, Y15, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPSLLQ       $0x2e, Y15, Y4
 	VPSRLQ       $0x12, Y15, Y14
-	VPXOR        Y14, Y4, Y14
+	VPXOR        Y4, Y14, Y14
 	VPSLLQ       $0x17, Y15, Y4
 	VPSRLQ       $0x29, Y15, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPXOR        Y14, Y12, Y14
-	VPXOR        Y14, Y2, Y14
-	VPADDQ       Y11, Y1, Y11
+	VPXOR        Y2, Y14, Y14
+	VPADDQ       Y1, Y11, Y11
 	VPADDQ       Y8, Y11, Y8
 	VPADDQ       Y14, Y8, Y14
 	VPAND        Y5, Y10, Y1
-	VPOR         Y1, Y7, Y1
+	VPOR         Y7, Y1, Y1
 	VPOR         Y5, Y10, Y2
-	VPAND        Y2, Y1, Y2
+	VPAND        Y1, Y2, Y2
 	VPSLLQ       $0x24, Y5, Y1
 	VPSRLQ       $0x1c, Y5, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y1, Y4, Y4
 	VPSLLQ       $0x1e, Y5, Y1
 	VPSRLQ       $0x22, Y5, Y8
-	VPXOR        Y8, Y1, Y8
+	VPXOR        Y1, Y8, Y8
 	VPSLLQ       $0x19, Y5, Y1
 	VPSRLQ       $0x27, Y5, Y11
-	VPXOR        Y11, Y1, Y11
-	VPXOR        Y8, Y4, Y8
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y4, Y8, Y8
 	VPXOR        Y8, Y11, Y8
-	VPADDQ       Y8, Y2, Y8
+	VPADDQ       Y2, Y8, Y8
 	VPADDQ       Y8, Y14, Y8
 	VPADDQ       Y14, Y13, Y14
 	VMOVDQU      352(AX), Y1
 	VPSLLQ       $0x3f, Y1, Y2
 	VPSRLQ       $0x01, Y1, Y4
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPSHUFB      Y9, Y1, Y2
 	VPSRLQ       $0x07, Y1, Y11
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y2, Y11, Y11
+	VPXOR        Y4, Y11, Y11
 	VMOVDQU      256(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y4
 	VPSRLQ       $0x13, Y2, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPSLLQ       $0x03, Y2, Y4
 	VPSRLQ       $0x3d, Y2, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPSRLQ       $0x06, Y2, Y4
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPXOR        Y12, Y13, Y12
 	VPADDQ       96(AX), Y0, Y0
-	VPADDQ       Y11, Y0, Y11
+	VPADDQ       Y0, Y11, Y11
 	VPADDQ       Y11, Y12, Y11
 	VMOVDQU      Y11, 320(AX)
 	VPBROADCASTQ 88(BX), Y0
-	VPADDQ       Y0, Y1, Y0
-	VPOR         Y14, Y6, Y4
+	VPADDQ       Y1, Y0, Y0
+	VPOR         Y6, Y14, Y4
 	VPANDN       Y14, Y15, Y11
-	VPXOR        Y11, Y4, Y11
+	VPXOR        Y4, Y11, Y11
 	VPSLLQ       $0x32, Y14, Y4
 	VPSRLQ       $0x0e, Y14, Y12
-	VPXOR        Y12, Y4, Y12
+	VPXOR        Y4, Y12, Y12
 	VPSLLQ       $0x2e, Y14, Y4
 	VPSRLQ       $0x12, Y14, Y13
-	VPXOR        Y13, Y4, Y13
+	VPXOR        Y4, Y13, Y13
 	VPSLLQ       $0x17, Y14, Y4
 	VPSRLQ       $0x29, Y14, Y2
-	VPXOR        Y2, Y4, Y2
+	VPXOR        Y4, Y2, Y2
 	VPXOR        Y13, Y12, Y13
-	VPXOR        Y13, Y2, Y13
-	VPADDQ       Y3, Y0, Y3
-	VPADDQ       Y11, Y3, Y11
+	VPXOR        Y2, Y13, Y13
+	VPADDQ       Y0, Y3, Y3
+	VPADDQ       Y3, Y11, Y11
 	VPADDQ       Y13, Y11, Y13
-	VPAND        Y8, Y7, Y0
-	VPOR         Y0, Y5, Y0
-	VPOR         Y8, Y7, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y7, Y8, Y0
+	VPOR         Y5, Y0, Y0
+	VPOR         Y7, Y8, Y2
+	VPAND        Y0, Y2, Y2
 	VPSLLQ       $0x24, Y8, Y0
 	VPSRLQ       $0x1c, Y8, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLQ       $0x1e, Y8, Y0
 	VPSRLQ       $0x22, Y8, Y4
-	VPXOR        Y4, Y0, Y4
+	VPXOR        Y0, Y4, Y4
 	VPSLLQ       $0x19, Y8, Y0
 	VPSRLQ       $0x27, Y8, Y11
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y11, Y4
-	VPADDQ       Y4, Y2, Y4
+	VPADDQ       Y2, Y4, Y4
 	VPADDQ       Y4, Y13, Y4
 	VPADDQ       Y13, Y10, Y13
 	VMOVDQU      384(AX), Y0
 	VPSLLQ       $0x3f, Y0, Y2
 	VPSRLQ       $0x01, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSHUFB      Y9, Y0, Y2
 	VPSRLQ       $0x07, Y0, Y10
-	VPXOR        Y10, Y2, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y2, Y10, Y10
+	VPXOR        Y3, Y10, Y10
 	VMOVDQU      288(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y3
 	VPSRLQ       $0x13, Y2, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y3, Y11, Y11
 	VPSLLQ       $0x03, Y2, Y3
 	VPSRLQ       $0x3d, Y2, Y12
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y3, Y12, Y12
 	VPSRLQ       $0x06, Y2, Y2
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPXOR        Y11, Y12, Y11
 	VPADDQ       128(AX), Y1, Y1
-	VPADDQ       Y10, Y1, Y10
+	VPADDQ       Y1, Y10, Y10
 	VPADDQ       Y10, Y11, Y10
 	VMOVDQU      Y10, 352(AX)
 	VPBROADCASTQ 96(BX), Y1
-	VPADDQ       Y1, Y0, Y1
+	VPADDQ       Y0, Y1, Y1
 	VPOR         Y13, Y15, Y2
 	VPANDN       Y13, Y14, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLQ       $0x32, Y13, Y2
 	VPSRLQ       $0x0e, Y13, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLQ       $0x2e, Y13, Y2
 	VPSRLQ       $0x12, Y13, Y11
-	VPXOR        Y11, Y2, Y11
+	VPXOR        Y2, Y11, Y11
 	VPSLLQ       $0x17, Y13, Y2
 	VPSRLQ       $0x29, Y13, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y11, Y10, Y11
 	VPXOR        Y11, Y12, Y11
-	VPADDQ       Y6, Y1, Y6
-	VPADDQ       Y3, Y6, Y3
-	VPADDQ       Y11, Y3, Y11
-	VPAND        Y4, Y5, Y1
+	VPADDQ       Y1, Y6, Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y3, Y11, Y11
+	VPAND        Y5, Y4, Y1
 	VPOR         Y1, Y8, Y1
-	VPOR         Y4, Y5, Y2
-	VPAND        Y2, Y1, Y2
+	VPOR         Y5, Y4, Y2
+	VPAND        Y1, Y2, Y2
 	VPSLLQ       $0x24, Y4, Y1
 	VPSRLQ       $0x1c, Y4, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLQ       $0x1e, Y4, Y1
 	VPSRLQ       $0x22, Y4, Y6
-	VPXOR        Y6, Y1, Y6
+	VPXOR        Y1, Y6, Y6
 	VPSLLQ       $0x19, Y4, Y1
 	VPSRLQ       $0x27, Y4, Y10
-	VPXOR        Y10, Y1, Y10
-	VPXOR        Y6, Y3, Y6
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y6, Y6
 	VPXOR        Y6, Y10, Y6
-	VPADDQ       Y6, Y2, Y6
+	VPADDQ       Y2, Y6, Y6
 	VPADDQ       Y6, Y11, Y6
-	VPADDQ       Y11, Y7, Y11
+	VPADDQ       Y7, Y11, Y11
 	VMOVDQU      416(AX), Y1
 	VPSLLQ       $0x3f, Y1, Y2
 	VPSRLQ       $0x01, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSHUFB      Y9, Y1, Y2
 	VPSRLQ       $0x07, Y1, Y7
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y3, Y7, Y7
 	VMOVDQU      320(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y3
 	VPSRLQ       $0x13, Y2, Y10
-	VPXOR        Y10, Y3, Y10
+	VPXOR        Y3, Y10, Y10
 	VPSLLQ       $0x03, Y2, Y3
 	VPSRLQ       $0x3d, Y2, Y12
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y3, Y12, Y12
 	VPSRLQ       $0x06, Y2, Y2
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPXOR        Y10, Y12, Y10
 	VPADDQ       160(AX), Y0, Y0
-	VPADDQ       Y7, Y0, Y7
+	VPADDQ       Y0, Y7, Y7
 	VPADDQ       Y7, Y10, Y7
 	VMOVDQU      Y7, 384(AX)
 	VPBROADCASTQ 104(BX), Y0
-	VPADDQ       Y0, Y1, Y0
+	VPADDQ       Y1, Y0, Y0
 	VPOR         Y11, Y14, Y2
 	VPANDN       Y11, Y13, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLQ       $0x32, Y11, Y2
 	VPSRLQ       $0x0e, Y11, Y7
-	VPXOR        Y7, Y2, Y7
+	VPXOR        Y2, Y7, Y7
 	VPSLLQ       $0x2e, Y11, Y2
 	VPSRLQ       $0x12, Y11, Y10
-	VPXOR        Y10, Y2, Y10
+	VPXOR        Y2, Y10, Y10
 	VPSLLQ       $0x17, Y11, Y2
 	VPSRLQ       $0x29, Y11, Y12
-	VPXOR        Y12, Y2, Y12
-	VPXOR        Y10, Y7, Y10
+	VPXOR        Y2, Y12, Y12
+	VPXOR        Y7, Y10, Y10
 	VPXOR        Y10, Y12, Y10
-	VPADDQ       Y15, Y0, Y15
+	VPADDQ       Y0, Y15, Y15
 	VPADDQ       Y3, Y15, Y3
-	VPADDQ       Y10, Y3, Y10
+	VPADDQ       Y3, Y10, Y10
 	VPAND        Y6, Y8, Y0
-	VPOR         Y0, Y4, Y0
+	VPOR         Y4, Y0, Y0
 	VPOR         Y6, Y8, Y2
-	VPAND        Y2, Y0, Y2
+	VPAND        Y0, Y2, Y2
 	VPSLLQ       $0x24, Y6, Y0
 	VPSRLQ       $0x1c, Y6, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLQ       $0x1e, Y6, Y0
 	VPSRLQ       $0x22, Y6, Y7
-	VPXOR        Y7, Y0, Y7
+	VPXOR        Y0, Y7, Y7
 	VPSLLQ       $0x19, Y6, Y0
 	VPSRLQ       $0x27, Y6, Y12
-	VPXOR        Y12, Y0, Y12
-	VPXOR        Y7, Y3, Y7
+	VPXOR        Y0, Y12, Y12
+	VPXOR        Y3, Y7, Y7
 	VPXOR        Y7, Y12, Y7
-	VPADDQ       Y7, Y2, Y7
+	VPADDQ       Y2, Y7, Y7
 	VPADDQ       Y7, Y10, Y7
-	VPADDQ       Y10, Y5, Y10
+	VPADDQ       Y5, Y10, Y10
 	VMOVDQU      448(AX), Y0
 	VPSLLQ       $0x3f, Y0, Y2
 	VPSRLQ       $0x01, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSHUFB      Y9, Y0, Y2
 	VPSRLQ       $0x07, Y0, Y5
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y2, Y5, Y5
+	VPXOR        Y3, Y5, Y5
 	VMOVDQU      352(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y3
 	VPSRLQ       $0x13, Y2, Y12
-	VPXOR        Y12, Y3, Y12
+	VPXOR        Y3, Y12, Y12
 	VPSLLQ       $0x03, Y2, Y3
 	VPSRLQ       $0x3d, Y2, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSRLQ       $0x06, Y2, Y2
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPXOR        Y12, Y15, Y12
 	VPADDQ       192(AX), Y1, Y1
-	VPADDQ       Y5, Y1, Y5
+	VPADDQ       Y1, Y5, Y5
 	VPADDQ       Y5, Y12, Y5
 	VMOVDQU      Y5, 416(AX)
 	VPBROADCASTQ 112(BX), Y1
-	VPADDQ       Y1, Y0, Y1
+	VPADDQ       Y0, Y1, Y1
 	VPOR         Y10, Y13, Y2
 	VPANDN       Y10, Y11, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLQ       $0x32, Y10, Y2
 	VPSRLQ       $0x0e, Y10, Y5
-	VPXOR        Y5, Y2, Y5
+	VPXOR        Y2, Y5, Y5
 	VPSLLQ       $0x2e, Y10, Y2
 	VPSRLQ       $0x12, Y10, Y12
-	VPXOR        Y12, Y2, Y12
+	VPXOR        Y2, Y12, Y12
 	VPSLLQ       $0x17, Y10, Y2
 	VPSRLQ       $0x29, Y10, Y15
-	VPXOR        Y15, Y2, Y15
-	VPXOR        Y12, Y5, Y12
+	VPXOR        Y2, Y15, Y15
+	VPXOR        Y5, Y12, Y12
 	VPXOR        Y12, Y15, Y12
-	VPADDQ       Y14, Y1, Y14
+	VPADDQ       Y1, Y14, Y14
 	VPADDQ       Y3, Y14, Y3
-	VPADDQ       Y12, Y3, Y12
-	VPAND        Y7, Y4, Y1
-	VPOR         Y1, Y6, Y1
-	VPOR         Y7, Y4, Y2
-	VPAND        Y2, Y1, Y2
+	VPADDQ       Y3, Y12, Y12
+	VPAND        Y4, Y7, Y1
+	VPOR         Y6, Y1, Y1
+	VPOR         Y4, Y7, Y2
+	VPAND        Y1, Y2, Y2
 	VPSLLQ       $0x24, Y7, Y1
 	VPSRLQ       $0x1c, Y7, Y3
-	VPXOR        Y3, Y1, Y3
+	VPXOR        Y1, Y3, Y3
 	VPSLLQ       $0x1e, Y7, Y1
 	VPSRLQ       $0x22, Y7, Y5
-	VPXOR        Y5, Y1, Y5
+	VPXOR        Y1, Y5, Y5
 	VPSLLQ       $0x19, Y7, Y1
 	VPSRLQ       $0x27, Y7, Y14
-	VPXOR        Y14, Y1, Y14
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y14, Y5
-	VPADDQ       Y5, Y2, Y5
+	VPADDQ       Y2, Y5, Y5
 	VPADDQ       Y5, Y12, Y5
 	VPADDQ       Y12, Y8, Y12
 	VMOVDQU      480(AX), Y1
 	VPSLLQ       $0x3f, Y1, Y2
 	VPSRLQ       $0x01, Y1, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSHUFB      Y9, Y1, Y2
 	VPSRLQ       $0x07, Y1, Y8
-	VPXOR        Y8, Y2, Y8
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y2, Y8, Y8
+	VPXOR        Y3, Y8, Y8
 	VMOVDQU      384(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y3
 	VPSRLQ       $0x13, Y2, Y14
-	VPXOR        Y14, Y3, Y14
+	VPXOR        Y3, Y14, Y14
 	VPSLLQ       $0x03, Y2, Y3
 	VPSRLQ       $0x3d, Y2, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPSRLQ       $0x06, Y2, Y2
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPADDQ       224(AX), Y0, Y0
-	VPADDQ       Y8, Y0, Y8
+	VPADDQ       Y0, Y8, Y8
 	VPADDQ       Y8, Y14, Y8
 	VMOVDQU      Y8, 448(AX)
 	VPBROADCASTQ 120(BX), Y0
-	VPADDQ       Y0, Y1, Y0
+	VPADDQ       Y1, Y0, Y0
 	VPOR         Y12, Y11, Y2
 	VPANDN       Y12, Y10, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSLLQ       $0x32, Y12, Y2
 	VPSRLQ       $0x0e, Y12, Y8
-	VPXOR        Y8, Y2, Y8
+	VPXOR        Y2, Y8, Y8
 	VPSLLQ       $0x2e, Y12, Y2
 	VPSRLQ       $0x12, Y12, Y14
-	VPXOR        Y14, Y2, Y14
+	VPXOR        Y2, Y14, Y14
 	VPSLLQ       $0x17, Y12, Y2
 	VPSRLQ       $0x29, Y12, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y14, Y8, Y14
 	VPXOR        Y14, Y15, Y14
-	VPADDQ       Y13, Y0, Y13
+	VPADDQ       Y0, Y13, Y13
 	VPADDQ       Y3, Y13, Y3
-	VPADDQ       Y14, Y3, Y14
-	VPAND        Y5, Y6, Y0
-	VPOR         Y0, Y7, Y0
-	VPOR         Y5, Y6, Y2
-	VPAND        Y2, Y0, Y2
+	VPADDQ       Y3, Y14, Y14
+	VPAND        Y6, Y5, Y0
+	VPOR         Y7, Y0, Y0
+	VPOR         Y6, Y5, Y2
+	VPAND        Y0, Y2, Y2
 	VPSLLQ       $0x24, Y5, Y0
 	VPSRLQ       $0x1c, Y5, Y3
-	VPXOR        Y3, Y0, Y3
+	VPXOR        Y0, Y3, Y3
 	VPSLLQ       $0x1e, Y5, Y0
 	VPSRLQ       $0x22, Y5, Y8
-	VPXOR        Y8, Y0, Y8
+	VPXOR        Y0, Y8, Y8
 	VPSLLQ       $0x19, Y5, Y0
 	VPSRLQ       $0x27, Y5, Y13
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y8, Y3, Y8
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y3, Y8, Y8
 	VPXOR        Y8, Y13, Y8
-	VPADDQ       Y8, Y2, Y8
+	VPADDQ       Y2, Y8, Y8
 	VPADDQ       Y8, Y14, Y8
-	VPADDQ       Y14, Y4, Y14
+	VPADDQ       Y4, Y14, Y14
 	VMOVDQU      (AX), Y0
 	VPSLLQ       $0x3f, Y0, Y2
 	VPSRLQ       $0x01, Y0, Y3
-	VPXOR        Y3, Y2, Y3
+	VPXOR        Y2, Y3, Y3
 	VPSHUFB      Y9, Y0, Y9
 	VPSRLQ       $0x07, Y0, Y0
 	VPXOR        Y0, Y9, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VMOVDQU      416(AX), Y2
 	VPSLLQ       $0x2d, Y2, Y3
 	VPSRLQ       $0x13, Y2, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPSLLQ       $0x03, Y2, Y3
 	VPSRLQ       $0x3d, Y2, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPSRLQ       $0x06, Y2, Y2
-	VPXOR        Y4, Y2, Y4
+	VPXOR        Y2, Y4, Y4
 	VPXOR        Y4, Y9, Y4
 	VPADDQ       256(AX), Y1, Y1
-	VPADDQ       Y0, Y1, Y0
-	VPADDQ       Y0, Y4, Y0
+	VPADDQ       Y1, Y0, Y0
+	VPADDQ       Y4, Y0, Y0
 	VMOVDQU      Y0, 480(AX)
 	ADDQ         $+128, BX
 	VMOVDQU      Y8, 512(AX)

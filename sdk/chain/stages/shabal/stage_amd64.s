@@ -461,73 +461,73 @@ loop2:
 	VPADDD       1408(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      2304(AX), Y1
 	VPADDD       3328(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y2
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y0, 384(AX)
 	VMOVDQU      416(AX), Y0
 	VPADDD       1440(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 416(AX)
 	VMOVDQU      448(AX), Y0
 	VPADDD       1472(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 448(AX)
 	VMOVDQU      Y1, 2304(AX)
 	VMOVDQU      2336(AX), Y0
 	VPADDD       3360(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 2336(AX)
 	VMOVDQU      2368(AX), Y0
 	VPADDD       3392(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 2368(AX)
 	VMOVDQU      480(AX), Y0
 	VPADDD       1504(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 480(AX)
 	VMOVDQU      512(AX), Y0
 	VPADDD       1536(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 512(AX)
 	VMOVDQU      2400(AX), Y0
 	VPADDD       3424(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 2400(AX)
 	VMOVDQU      2432(AX), Y0
 	VPADDD       3456(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 2432(AX)
 	VMOVDQU      544(AX), Y0
 	VPADDD       1568(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 544(AX)
 	VMOVDQU      576(AX), Y0
 	VPADDD       1600(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 576(AX)
 	VMOVDQU      608(AX), Y0
 	VPADDD       1632(AX), Y0, Y0
@@ -535,119 +535,119 @@ loop2:
 	VPADDD       3488(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y2
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y1, 2464(AX)
 	VMOVDQU      2496(AX), Y1
 	VPADDD       3520(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y2
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y1, 2496(AX)
 	VMOVDQU      2528(AX), Y1
 	VPADDD       3552(AX), Y1, Y1
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 608(AX)
 	VMOVDQU      640(AX), Y0
 	VPADDD       1664(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 640(AX)
 	VMOVDQU      672(AX), Y0
 	VPADDD       1696(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSLLD       $0x11, Y1, Y3
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2528(AX)
 	VMOVDQU      2560(AX), Y1
 	VPADDD       3584(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y3
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2560(AX)
 	VMOVDQU      2592(AX), Y1
 	VPADDD       3616(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y3
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 672(AX)
 	VMOVDQU      704(AX), Y0
 	VPADDD       1728(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 704(AX)
 	VMOVDQU      736(AX), Y0
 	VPADDD       1760(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2592(AX)
 	VMOVDQU      2624(AX), Y1
 	VPADDD       3648(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y3
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2624(AX)
 	VMOVDQU      2656(AX), Y1
 	VPADDD       3680(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y3
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 736(AX)
 	VMOVDQU      768(AX), Y0
 	VPADDD       1792(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 768(AX)
 	VMOVDQU      800(AX), Y0
 	VPADDD       1824(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y1, Y3, Y1
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y3, Y1, Y1
 	VMOVDQU      Y1, 2656(AX)
 	VMOVDQU      2688(AX), Y1
 	VPADDD       3712(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y2
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y1, 2688(AX)
 	VMOVDQU      2720(AX), Y1
 	VPADDD       3744(AX), Y1, Y1
 	VPSLLD       $0x11, Y1, Y2
 	VPSRLD       $0x0f, Y1, Y1
-	VPXOR        Y1, Y2, Y1
+	VPXOR        Y2, Y1, Y1
 	VMOVDQU      Y0, 800(AX)
 	VMOVDQU      832(AX), Y0
 	VPADDD       1856(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 832(AX)
 	VMOVDQU      864(AX), Y0
 	VPADDD       1888(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y2
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VMOVDQU      Y0, 864(AX)
 	VMOVDQU      Y1, 2720(AX)
 	VMOVDQU      2752(AX), Y0
 	VPADDD       3776(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 2752(AX)
 	VMOVDQU      2784(AX), Y0
 	VPADDD       3808(AX), Y0, Y0
 	VPSLLD       $0x11, Y0, Y1
 	VPSRLD       $0x0f, Y0, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y0, 2784(AX)
 	MOVQ         $0x00000003, DI
 
@@ -657,18 +657,18 @@ loop3:
 	VPANDN      Y1, Y0, Y2
 	VPXOR       1408(AX), Y2, Y2
 	VMOVDQU     800(AX), Y3
-	VPXOR       Y2, Y3, Y2
+	VPXOR       Y3, Y2, Y2
 	VMOVDQU     352(AX), Y4
 	VPSLLD      $0x0f, Y4, Y5
 	VPSRLD      $0x11, Y4, Y6
-	VPXOR       Y6, Y5, Y6
+	VPXOR       Y5, Y6, Y6
 	VPSLLD      $0x02, Y6, Y5
-	VPADDD      Y5, Y6, Y5
+	VPADDD      Y6, Y5, Y5
 	VMOVDQU     (AX), Y6
 	VPXOR       1152(AX), Y6, Y6
-	VPXOR       Y5, Y6, Y5
+	VPXOR       Y6, Y5, Y5
 	VPADDD      Y5, Y5, Y6
-	VPADDD      Y6, Y5, Y6
+	VPADDD      Y5, Y6, Y6
 	VMOVDQU     2496(AX), Y5
 	VMOVDQU     2592(AX), Y7
 	VPANDN      Y7, Y5, Y8
@@ -686,14 +686,14 @@ loop3:
 	VPXOR       Y11, Y12, Y11
 	VPADDD      Y11, Y11, Y12
 	VPADDD      Y12, Y11, Y12
-	VPXOR       Y6, Y2, Y6
+	VPXOR       Y2, Y6, Y6
 	VMOVDQU     384(AX), Y2
 	VPSLLD      $0x01, Y2, Y11
 	VPSRLD      $0x1f, Y2, Y2
 	VPXOR       Y2, Y11, Y2
 	VMOVDQU     4800(AX), Y11
 	VPXOR       Y2, Y11, Y2
-	VPXOR       Y6, Y2, Y2
+	VPXOR       Y2, Y6, Y2
 	VMOVDQU     Y2, 384(AX)
 	VMOVDQU     608(AX), Y13
 	VMOVDQU     704(AX), Y14
@@ -707,7 +707,7 @@ loop3:
 	VMOVDQU     Y6, 5344(AX)
 	VPSLLD      $0x01, Y8, Y6
 	VPSRLD      $0x1f, Y8, Y8
-	VPXOR       Y8, Y6, Y8
+	VPXOR       Y6, Y8, Y8
 	VPXOR       Y8, Y11, Y8
 	VPXOR       Y12, Y8, Y8
 	VMOVDQU     Y8, 2304(AX)
@@ -720,10 +720,10 @@ loop3:
 	VPSRLD      $0x11, Y12, Y0
 	VPXOR       Y4, Y10, Y4
 	VPSLLD      $0x02, Y4, Y10
-	VPADDD      Y10, Y4, Y10
+	VPADDD      Y4, Y10, Y10
 	VMOVDQU     32(AX), Y4
 	VPXOR       1120(AX), Y4, Y4
-	VPXOR       Y10, Y4, Y10
+	VPXOR       Y4, Y10, Y10
 	VPADDD      Y10, Y10, Y4
 	VPADDD      Y4, Y10, Y4
 	VPXOR       Y4, Y15, Y4
@@ -733,21 +733,21 @@ loop3:
 	VPXOR       Y10, Y15, Y10
 	VPXOR       Y10, Y11, Y10
 	VPXOR       Y4, Y10, Y10
-	VPXOR       Y0, Y6, Y0
+	VPXOR       Y6, Y0, Y0
 	VPSLLD      $0x02, Y0, Y6
-	VPADDD      Y6, Y0, Y6
+	VPADDD      Y0, Y6, Y6
 	VMOVDQU     1952(AX), Y0
 	VPXOR       3040(AX), Y0, Y0
-	VPXOR       Y6, Y0, Y6
+	VPXOR       Y0, Y6, Y6
 	VPADDD      Y6, Y6, Y0
-	VPADDD      Y0, Y6, Y0
-	VPXOR       Y0, Y5, Y0
+	VPADDD      Y6, Y0, Y0
+	VPXOR       Y5, Y0, Y0
 	VMOVDQU     2336(AX), Y5
 	VPSLLD      $0x01, Y5, Y6
 	VPSRLD      $0x1f, Y5, Y5
-	VPXOR       Y5, Y6, Y5
+	VPXOR       Y6, Y5, Y5
 	VPXOR       Y5, Y11, Y5
-	VPXOR       Y0, Y5, Y5
+	VPXOR       Y5, Y0, Y5
 	VMOVDQU     Y10, 416(AX)
 	VMOVDQU     640(AX), Y6
 	VMOVDQU     736(AX), Y15
@@ -757,7 +757,7 @@ loop3:
 	VPXOR       864(AX), Y12, Y12
 	VPSLLD      $0x0f, Y4, Y6
 	VPSRLD      $0x11, Y4, Y15
-	VPXOR       Y15, Y6, Y15
+	VPXOR       Y6, Y15, Y15
 	VPSLLD      $0x02, Y15, Y6
 	VPADDD      Y6, Y15, Y6
 	VMOVDQU     64(AX), Y15
@@ -773,78 +773,78 @@ loop3:
 	VPXOR       2784(AX), Y5, Y5
 	VPSLLD      $0x0f, Y0, Y4
 	VPSRLD      $0x11, Y0, Y9
-	VPXOR       Y9, Y4, Y9
+	VPXOR       Y4, Y9, Y9
 	VPSLLD      $0x02, Y9, Y4
 	VPADDD      Y4, Y9, Y4
 	VMOVDQU     1984(AX), Y9
 	VPXOR       3008(AX), Y9, Y9
 	VPXOR       Y4, Y9, Y4
 	VPADDD      Y4, Y4, Y9
-	VPADDD      Y15, Y6, Y15
+	VPADDD      Y6, Y15, Y15
 	VPXOR       Y15, Y12, Y15
 	VMOVDQU     448(AX), Y6
 	VPSLLD      $0x01, Y6, Y12
 	VPSRLD      $0x1f, Y6, Y6
 	VPXOR       Y6, Y12, Y6
 	VPXOR       Y6, Y11, Y6
-	VPXOR       Y15, Y6, Y6
+	VPXOR       Y6, Y15, Y6
 	VMOVDQU     Y6, 448(AX)
 	VMOVDQU     768(AX), Y12
 	VMOVDQU     Y0, 5472(AX)
 	VPANDN      Y12, Y1, Y0
 	VPXOR       1504(AX), Y0, Y0
-	VPXOR       Y2, Y0, Y0
+	VPXOR       Y0, Y2, Y0
 	VPSLLD      $0x0f, Y15, Y1
-	VPADDD      Y9, Y4, Y9
-	VPXOR       Y9, Y5, Y9
+	VPADDD      Y4, Y9, Y9
+	VPXOR       Y5, Y9, Y9
 	VMOVDQU     2368(AX), Y4
 	VPSLLD      $0x01, Y4, Y5
 	VPSRLD      $0x1f, Y4, Y4
-	VPXOR       Y4, Y5, Y4
+	VPXOR       Y5, Y4, Y4
 	VPXOR       Y4, Y11, Y4
-	VPXOR       Y9, Y4, Y4
+	VPXOR       Y4, Y9, Y4
 	VMOVDQU     Y4, 2368(AX)
 	VMOVDQU     2688(AX), Y5
 	VMOVDQU     Y2, 5504(AX)
 	VPANDN      Y5, Y7, Y2
 	VPXOR       3424(AX), Y2, Y2
-	VPXOR       Y8, Y2, Y2
+	VPXOR       Y2, Y8, Y2
 	VPSLLD      $0x0f, Y9, Y7
 	VMOVDQU     Y8, 5536(AX)
 	VPSRLD      $0x11, Y15, Y8
-	VPXOR       Y8, Y1, Y8
+	VPXOR       Y1, Y8, Y8
 	VPSLLD      $0x02, Y8, Y1
 	VPADDD      Y1, Y8, Y1
 	VMOVDQU     96(AX), Y8
 	VPXOR       1056(AX), Y8, Y8
 	VPXOR       Y1, Y8, Y1
 	VPADDD      Y1, Y1, Y8
-	VPADDD      Y8, Y1, Y8
-	VPXOR       Y8, Y0, Y8
+	VPADDD      Y1, Y8, Y8
+	VPXOR       Y0, Y8, Y8
 	VMOVDQU     480(AX), Y0
 	VPSLLD      $0x01, Y0, Y1
 	VPSRLD      $0x1f, Y0, Y0
-	VPXOR       Y0, Y1, Y0
+	VPXOR       Y1, Y0, Y0
 	VPSRLD      $0x11, Y9, Y1
-	VPXOR       Y1, Y7, Y1
+	VPXOR       Y7, Y1, Y1
 	VPSLLD      $0x02, Y1, Y7
-	VPADDD      Y7, Y1, Y7
+	VPADDD      Y1, Y7, Y7
 	VMOVDQU     2016(AX), Y1
 	VPXOR       2976(AX), Y1, Y1
-	VPXOR       Y7, Y1, Y7
+	VPXOR       Y1, Y7, Y7
 	VPADDD      Y7, Y7, Y1
-	VPADDD      Y1, Y7, Y1
-	VPXOR       Y1, Y2, Y1
+	VPADDD      Y7, Y1, Y1
+	VPXOR       Y2, Y1, Y1
 	VMOVDQU     2400(AX), Y2
 	VPSLLD      $0x01, Y2, Y7
 	VPSRLD      $0x1f, Y2, Y2
-	VPXOR       Y2, Y7, Y2
+	VPXOR       Y7, Y2, Y2
 	VPXOR       Y0, Y11, Y0
-	VPXOR       Y8, Y0, Y0
+	VPXOR       Y0, Y8, Y0
 	VMOVDQU     Y0, 480(AX)
 	VPANDN      Y3, Y14, Y7
 	VPXOR       1536(AX), Y7, Y7
-	VPXOR       Y10, Y7, Y7
+	VPXOR       Y7, Y10, Y7
 	VMOVDQU     Y9, 5568(AX)
 	VPSLLD      $0x0f, Y8, Y9
 	VMOVDQU     Y15, 5600(AX)
@@ -855,7 +855,7 @@ loop3:
 	VMOVDQU     128(AX), Y15
 	VPXOR       1024(AX), Y15, Y15
 	VPXOR       Y2, Y11, Y2
-	VPXOR       Y1, Y2, Y2
+	VPXOR       Y2, Y1, Y2
 	VMOVDQU     Y2, 2400(AX)
 	VMOVDQU     Y8, 5632(AX)
 	VPANDN      2720(AX), Y13, Y8
@@ -871,13 +871,13 @@ loop3:
 	VPXOR       Y9, Y15, Y9
 	VPADDD      Y9, Y9, Y15
 	VPADDD      Y15, Y9, Y15
-	VPXOR       Y15, Y7, Y15
+	VPXOR       Y7, Y15, Y15
 	VMOVDQU     512(AX), Y7
 	VPSLLD      $0x01, Y7, Y9
 	VPSRLD      $0x1f, Y7, Y7
 	VPXOR       Y7, Y9, Y7
 	VPXOR       Y7, Y11, Y7
-	VPXOR       Y15, Y7, Y7
+	VPXOR       Y7, Y15, Y7
 	VMOVDQU     Y7, 512(AX)
 	VMOVDQU     Y15, (AX)
 	VMOVDQU     736(AX), Y9
@@ -914,7 +914,7 @@ loop3:
 	VPADDD      Y15, Y13, Y15
 	VPXOR       Y15, Y10, Y15
 	VPXOR       3488(AX), Y1, Y1
-	VPXOR       Y4, Y1, Y1
+	VPXOR       Y1, Y4, Y1
 	VPSLLD      $0x0f, Y14, Y10
 	VPSRLD      $0x11, Y14, Y14
 	VPXOR       Y14, Y10, Y14
@@ -925,13 +925,13 @@ loop3:
 	VPXOR       Y10, Y13, Y10
 	VPADDD      Y10, Y10, Y13
 	VPADDD      Y13, Y10, Y13
-	VPXOR       Y13, Y1, Y13
+	VPXOR       Y1, Y13, Y13
 	VMOVDQU     544(AX), Y1
 	VPSLLD      $0x01, Y1, Y10
 	VPSRLD      $0x1f, Y1, Y1
 	VPXOR       Y1, Y10, Y1
 	VPXOR       Y1, Y11, Y1
-	VPXOR       Y15, Y1, Y1
+	VPXOR       Y1, Y15, Y1
 	VMOVDQU     Y1, 544(AX)
 	VMOVDQU     Y15, 32(AX)
 	VMOVDQU     864(AX), Y10
@@ -945,16 +945,16 @@ loop3:
 	VMOVDQU     Y4, 5760(AX)
 	VPSLLD      $0x01, Y0, Y4
 	VPSRLD      $0x1f, Y0, Y0
-	VPXOR       Y0, Y4, Y0
+	VPXOR       Y4, Y0, Y0
 	VPXOR       Y0, Y11, Y0
-	VPXOR       Y13, Y0, Y0
+	VPXOR       Y0, Y13, Y0
 	VMOVDQU     Y0, 2464(AX)
 	VMOVDQU     Y13, 1952(AX)
 	VMOVDQU     2784(AX), Y4
 	VMOVDQU     Y6, 5792(AX)
 	VPANDN      Y4, Y5, Y6
 	VPXOR       3520(AX), Y6, Y6
-	VPXOR       Y2, Y6, Y6
+	VPXOR       Y6, Y2, Y6
 	VPSLLD      $0x0f, Y13, Y5
 	VPSRLD      $0x11, Y13, Y13
 	VPXOR       Y15, Y12, Y15
@@ -972,21 +972,21 @@ loop3:
 	VPXOR       Y12, Y14, Y12
 	VPXOR       Y12, Y11, Y12
 	VPXOR       Y15, Y12, Y12
-	VPXOR       Y13, Y5, Y13
+	VPXOR       Y5, Y13, Y13
 	VPSLLD      $0x02, Y13, Y5
 	VPADDD      Y5, Y13, Y5
 	VMOVDQU     2112(AX), Y13
 	VPXOR       2880(AX), Y13, Y13
 	VPXOR       Y5, Y13, Y5
 	VPADDD      Y5, Y5, Y13
-	VPADDD      Y13, Y5, Y13
-	VPXOR       Y13, Y6, Y13
+	VPADDD      Y5, Y13, Y13
+	VPXOR       Y6, Y13, Y13
 	VMOVDQU     2496(AX), Y5
 	VPSLLD      $0x01, Y5, Y6
 	VPSRLD      $0x1f, Y5, Y5
-	VPXOR       Y5, Y6, Y5
+	VPXOR       Y6, Y5, Y5
 	VPXOR       Y5, Y11, Y5
-	VPXOR       Y13, Y5, Y5
+	VPXOR       Y5, Y13, Y5
 	VMOVDQU     Y12, 576(AX)
 	VMOVDQU     Y15, 64(AX)
 	VMOVDQU     5504(AX), Y6
@@ -995,7 +995,7 @@ loop3:
 	VPXOR       Y7, Y14, Y14
 	VPSLLD      $0x0f, Y15, Y3
 	VPSRLD      $0x11, Y15, Y15
-	VPXOR       Y15, Y3, Y15
+	VPXOR       Y3, Y15, Y15
 	VPSLLD      $0x02, Y15, Y3
 	VPADDD      Y3, Y15, Y3
 	VMOVDQU     224(AX), Y15
@@ -1009,7 +1009,7 @@ loop3:
 	VMOVDQU     Y2, 5856(AX)
 	VPANDN      Y7, Y15, Y2
 	VPXOR       3552(AX), Y2, Y2
-	VPXOR       Y8, Y2, Y2
+	VPXOR       Y2, Y8, Y2
 	VPSLLD      $0x0f, Y13, Y15
 	VPSRLD      $0x11, Y13, Y13
 	VPXOR       Y13, Y15, Y13
@@ -1019,14 +1019,14 @@ loop3:
 	VPXOR       2848(AX), Y13, Y13
 	VPXOR       Y15, Y13, Y15
 	VPADDD      Y3, Y3, Y13
-	VPADDD      Y13, Y3, Y13
+	VPADDD      Y3, Y13, Y13
 	VPXOR       Y13, Y14, Y13
 	VMOVDQU     608(AX), Y3
 	VPSLLD      $0x01, Y3, Y14
 	VPSRLD      $0x1f, Y3, Y3
 	VPXOR       Y3, Y14, Y3
 	VPXOR       Y3, Y11, Y3
-	VPXOR       Y13, Y3, Y3
+	VPXOR       Y3, Y13, Y3
 	VMOVDQU     Y3, 608(AX)
 	VMOVDQU     Y13, 96(AX)
 	VMOVDQU     832(AX), Y14
@@ -1036,19 +1036,19 @@ loop3:
 	VPXOR       1664(AX), Y7, Y7
 	VPADDD      Y15, Y15, Y14
 	VPADDD      Y14, Y15, Y14
-	VPXOR       Y14, Y2, Y14
+	VPXOR       Y2, Y14, Y14
 	VMOVDQU     2528(AX), Y2
 	VPSLLD      $0x01, Y2, Y15
 	VPSRLD      $0x1f, Y2, Y2
 	VPXOR       Y2, Y15, Y2
 	VPXOR       Y2, Y11, Y2
-	VPXOR       Y14, Y2, Y2
+	VPXOR       Y2, Y14, Y2
 	VMOVDQU     Y2, 2528(AX)
 	VMOVDQU     Y14, 2016(AX)
 	VMOVDQU     5440(AX), Y15
 	VPANDN      Y15, Y9, Y8
 	VPXOR       3584(AX), Y8, Y8
-	VPXOR       Y1, Y7, Y7
+	VPXOR       Y7, Y1, Y7
 	VPSLLD      $0x0f, Y13, Y9
 	VPSRLD      $0x11, Y13, Y13
 	VPXOR       Y13, Y9, Y13
@@ -1059,42 +1059,42 @@ loop3:
 	VPXOR       Y9, Y13, Y9
 	VPADDD      Y9, Y9, Y13
 	VPADDD      Y13, Y9, Y13
-	VPXOR       Y13, Y7, Y13
+	VPXOR       Y7, Y13, Y13
 	VMOVDQU     640(AX), Y7
 	VPSLLD      $0x01, Y7, Y9
 	VPXOR       Y0, Y8, Y8
 	VMOVDQU     Y0, 5920(AX)
 	VPSLLD      $0x0f, Y14, Y0
 	VPSRLD      $0x11, Y14, Y14
-	VPXOR       Y14, Y0, Y14
+	VPXOR       Y0, Y14, Y14
 	VPSLLD      $0x02, Y14, Y0
 	VPADDD      Y0, Y14, Y0
 	VMOVDQU     2176(AX), Y14
 	VPXOR       2816(AX), Y14, Y14
 	VPXOR       Y0, Y14, Y0
 	VPADDD      Y0, Y0, Y14
-	VPADDD      Y14, Y0, Y14
+	VPADDD      Y0, Y14, Y14
 	VPXOR       Y14, Y8, Y14
 	VMOVDQU     2560(AX), Y0
 	VPSLLD      $0x01, Y0, Y8
 	VPSRLD      $0x1f, Y7, Y7
 	VPXOR       Y7, Y9, Y7
 	VPXOR       Y7, Y11, Y7
-	VPXOR       Y13, Y7, Y7
+	VPXOR       Y7, Y13, Y7
 	VMOVDQU     Y7, 640(AX)
 	VMOVDQU     Y13, 128(AX)
 	VMOVDQU     5792(AX), Y9
 	VMOVDQU     Y1, 5952(AX)
 	VPANDN      Y9, Y10, Y1
 	VPXOR       1696(AX), Y1, Y1
-	VPXOR       Y12, Y1, Y1
+	VPXOR       Y1, Y12, Y1
 	VPSLLD      $0x0f, Y13, Y10
 	VPSRLD      $0x11, Y13, Y13
 	VPXOR       Y13, Y10, Y13
 	VPSRLD      $0x1f, Y0, Y0
 	VPXOR       Y0, Y8, Y0
 	VPXOR       Y0, Y11, Y0
-	VPXOR       Y14, Y0, Y0
+	VPXOR       Y0, Y14, Y0
 	VMOVDQU     Y0, 2560(AX)
 	VMOVDQU     Y14, 2048(AX)
 	VMOVDQU     5760(AX), Y8
@@ -1103,45 +1103,45 @@ loop3:
 	VPXOR       Y5, Y10, Y10
 	VPSLLD      $0x0f, Y14, Y4
 	VPSRLD      $0x11, Y14, Y14
-	VPXOR       Y14, Y4, Y14
+	VPXOR       Y4, Y14, Y14
 	VPSLLD      $0x02, Y13, Y4
 	VPADDD      Y4, Y13, Y4
 	VMOVDQU     288(AX), Y13
 	VPXOR       1376(AX), Y13, Y13
 	VPXOR       Y4, Y13, Y4
 	VPADDD      Y4, Y4, Y13
-	VPADDD      Y13, Y4, Y13
-	VPXOR       Y13, Y1, Y13
+	VPADDD      Y4, Y13, Y13
+	VPXOR       Y1, Y13, Y13
 	VMOVDQU     672(AX), Y1
 	VPSLLD      $0x01, Y1, Y4
 	VPSRLD      $0x1f, Y1, Y1
-	VPXOR       Y1, Y4, Y1
+	VPXOR       Y4, Y1, Y1
 	VPXOR       Y1, Y11, Y1
-	VPXOR       Y13, Y1, Y1
+	VPXOR       Y1, Y13, Y1
 	VPSLLD      $0x02, Y14, Y4
 	VPADDD      Y4, Y14, Y4
 	VMOVDQU     2208(AX), Y14
 	VPXOR       3296(AX), Y14, Y14
 	VPXOR       Y4, Y14, Y4
 	VPADDD      Y4, Y4, Y14
-	VPADDD      Y14, Y4, Y14
+	VPADDD      Y4, Y14, Y14
 	VPXOR       Y14, Y10, Y14
 	VMOVDQU     2592(AX), Y4
 	VPSLLD      $0x01, Y4, Y10
 	VPSRLD      $0x1f, Y4, Y4
 	VPXOR       Y4, Y10, Y4
 	VPXOR       Y4, Y11, Y4
-	VPXOR       Y14, Y4, Y4
+	VPXOR       Y4, Y14, Y4
 	VMOVDQU     Y1, 672(AX)
 	VMOVDQU     Y13, 160(AX)
 	VMOVDQU     5728(AX), Y10
 	VPANDN      Y10, Y6, Y6
 	VPXOR       1728(AX), Y6, Y6
-	VPXOR       Y3, Y6, Y6
+	VPXOR       Y6, Y3, Y6
 	VMOVDQU     Y3, 5504(AX)
 	VPSLLD      $0x0f, Y13, Y3
 	VPSRLD      $0x11, Y13, Y13
-	VPXOR       Y13, Y3, Y13
+	VPXOR       Y3, Y13, Y13
 	VPSLLD      $0x02, Y13, Y3
 	VPADDD      Y3, Y13, Y3
 	VMOVDQU     320(AX), Y13
@@ -1158,21 +1158,21 @@ loop3:
 	VMOVDQU     Y2, 5536(AX)
 	VPSLLD      $0x0f, Y14, Y2
 	VPSRLD      $0x11, Y14, Y14
-	VPXOR       Y14, Y2, Y14
+	VPXOR       Y2, Y14, Y14
 	VPSLLD      $0x02, Y14, Y2
 	VPADDD      Y2, Y14, Y2
 	VMOVDQU     2240(AX), Y14
 	VPXOR       3264(AX), Y14, Y14
 	VPXOR       Y2, Y14, Y2
 	VPADDD      Y3, Y3, Y14
-	VPADDD      Y14, Y3, Y14
-	VPXOR       Y14, Y6, Y14
+	VPADDD      Y3, Y14, Y14
+	VPXOR       Y6, Y14, Y14
 	VMOVDQU     704(AX), Y3
 	VPSLLD      $0x01, Y3, Y6
 	VPSRLD      $0x1f, Y3, Y3
-	VPXOR       Y3, Y6, Y3
+	VPXOR       Y6, Y3, Y3
 	VPXOR       Y3, Y11, Y3
-	VPXOR       Y14, Y3, Y3
+	VPXOR       Y3, Y14, Y3
 	VMOVDQU     Y3, 704(AX)
 	VMOVDQU     Y14, 192(AX)
 	VMOVDQU     5696(AX), Y6
@@ -1180,32 +1180,32 @@ loop3:
 	VPANDN      Y5, Y6, Y6
 	VPXOR       1760(AX), Y6, Y6
 	VPADDD      Y2, Y2, Y5
-	VPADDD      Y5, Y2, Y5
+	VPADDD      Y2, Y5, Y5
 	VPXOR       Y5, Y13, Y5
 	VMOVDQU     2624(AX), Y2
 	VPSLLD      $0x01, Y2, Y13
 	VPSRLD      $0x1f, Y2, Y2
 	VPXOR       Y2, Y13, Y2
 	VPXOR       Y2, Y11, Y2
-	VPXOR       Y5, Y2, Y2
+	VPXOR       Y2, Y5, Y2
 	VMOVDQU     Y2, 2624(AX)
 	VMOVDQU     Y5, 2112(AX)
 	VMOVDQU     5888(AX), Y13
 	VPANDN      Y13, Y15, Y15
 	VPXOR       3680(AX), Y15, Y15
-	VPXOR       Y7, Y6, Y6
+	VPXOR       Y6, Y7, Y6
 	VMOVDQU     Y7, 5440(AX)
 	VPSLLD      $0x0f, Y14, Y7
 	VPSRLD      $0x11, Y14, Y14
-	VPXOR       Y14, Y7, Y14
+	VPXOR       Y7, Y14, Y14
 	VPSLLD      $0x02, Y14, Y7
 	VPADDD      Y7, Y14, Y7
 	VMOVDQU     352(AX), Y14
 	VPXOR       1312(AX), Y14, Y14
 	VPXOR       Y7, Y14, Y7
 	VPADDD      Y7, Y7, Y14
-	VPADDD      Y14, Y7, Y14
-	VPXOR       Y14, Y6, Y14
+	VPADDD      Y7, Y14, Y14
+	VPXOR       Y6, Y14, Y14
 	VMOVDQU     736(AX), Y6
 	VPSLLD      $0x01, Y6, Y7
 	VPSRLD      $0x1f, Y6, Y6
@@ -1213,21 +1213,21 @@ loop3:
 	VMOVDQU     Y0, 5696(AX)
 	VPSLLD      $0x0f, Y5, Y0
 	VPSRLD      $0x11, Y5, Y5
-	VPXOR       Y5, Y0, Y5
+	VPXOR       Y0, Y5, Y5
 	VPSLLD      $0x02, Y5, Y0
-	VPADDD      Y0, Y5, Y0
+	VPADDD      Y5, Y0, Y0
 	VMOVDQU     2272(AX), Y5
 	VPXOR       3232(AX), Y5, Y5
-	VPXOR       Y0, Y5, Y0
+	VPXOR       Y5, Y0, Y0
 	VPADDD      Y0, Y0, Y5
-	VPADDD      Y5, Y0, Y5
+	VPADDD      Y0, Y5, Y5
 	VPXOR       Y5, Y15, Y5
 	VMOVDQU     2656(AX), Y0
 	VPSLLD      $0x01, Y0, Y15
 	VPSRLD      $0x1f, Y0, Y0
-	VPXOR       Y6, Y7, Y6
+	VPXOR       Y7, Y6, Y6
 	VPXOR       Y6, Y11, Y6
-	VPXOR       Y14, Y6, Y6
+	VPXOR       Y6, Y14, Y6
 	VMOVDQU     Y6, 736(AX)
 	VMOVDQU     Y14, 224(AX)
 	VMOVDQU     5952(AX), Y7
@@ -1240,7 +1240,7 @@ loop3:
 	VPSLLD      $0x02, Y14, Y9
 	VPXOR       Y0, Y15, Y0
 	VPXOR       Y0, Y11, Y0
-	VPXOR       Y5, Y0, Y0
+	VPXOR       Y0, Y5, Y0
 	VMOVDQU     Y0, 2656(AX)
 	VMOVDQU     Y5, 2144(AX)
 	VMOVDQU     5920(AX), Y15
@@ -1257,27 +1257,27 @@ loop3:
 	VPXOR       Y9, Y14, Y9
 	VPADDD      Y9, Y9, Y14
 	VPADDD      Y14, Y9, Y14
-	VPXOR       Y14, Y1, Y14
+	VPXOR       Y1, Y14, Y14
 	VMOVDQU     768(AX), Y1
 	VPSLLD      $0x01, Y1, Y9
 	VPSRLD      $0x1f, Y1, Y1
 	VPXOR       Y1, Y9, Y1
 	VPXOR       Y1, Y11, Y1
-	VPXOR       Y14, Y1, Y1
+	VPXOR       Y1, Y14, Y1
 	VMOVDQU     Y1, 768(AX)
-	VPADDD      Y8, Y5, Y8
+	VPADDD      Y5, Y8, Y8
 	VMOVDQU     3200(AX), Y5
 	VPXOR       5376(AX), Y5, Y5
-	VPXOR       Y8, Y5, Y8
+	VPXOR       Y5, Y8, Y8
 	VPADDD      Y8, Y8, Y5
 	VPADDD      Y5, Y8, Y5
-	VPXOR       Y5, Y4, Y5
+	VPXOR       Y4, Y5, Y5
 	VMOVDQU     2688(AX), Y4
 	VPSLLD      $0x01, Y4, Y8
 	VPSRLD      $0x1f, Y4, Y4
 	VPXOR       Y4, Y8, Y4
 	VPXOR       Y4, Y11, Y4
-	VPXOR       Y5, Y4, Y4
+	VPXOR       Y4, Y5, Y4
 	VMOVDQU     Y4, 2688(AX)
 	VMOVDQU     Y14, 256(AX)
 	VPANDN      Y12, Y10, Y12
@@ -1301,33 +1301,33 @@ loop3:
 	VPSRLD      $0x11, Y5, Y5
 	VPXOR       Y5, Y10, Y5
 	VPSLLD      $0x02, Y5, Y10
-	VPADDD      Y10, Y5, Y10
+	VPADDD      Y5, Y10, Y10
 	VMOVDQU     3168(AX), Y5
 	VPXOR       5472(AX), Y5, Y5
-	VPXOR       Y10, Y5, Y10
+	VPXOR       Y5, Y10, Y10
 	VPADDD      Y10, Y10, Y5
 	VPADDD      Y9, Y8, Y9
-	VPXOR       Y9, Y3, Y9
+	VPXOR       Y3, Y9, Y9
 	VMOVDQU     800(AX), Y3
 	VPSLLD      $0x01, Y3, Y8
 	VPSRLD      $0x1f, Y3, Y3
 	VPXOR       Y3, Y8, Y3
 	VPXOR       Y3, Y11, Y3
-	VPXOR       Y9, Y3, Y3
+	VPXOR       Y3, Y9, Y3
 	VMOVDQU     Y3, 800(AX)
 	VMOVDQU     Y9, 288(AX)
 	VMOVDQU     5824(AX), Y3
 	VPANDN      5504(AX), Y3, Y3
 	VPXOR       1856(AX), Y3, Y3
-	VPXOR       Y6, Y3, Y6
+	VPXOR       Y3, Y6, Y6
 	VPADDD      Y5, Y10, Y5
-	VPXOR       Y5, Y2, Y5
+	VPXOR       Y2, Y5, Y5
 	VMOVDQU     2720(AX), Y2
 	VPSLLD      $0x01, Y2, Y3
 	VPSRLD      $0x1f, Y2, Y2
-	VPXOR       Y2, Y3, Y2
+	VPXOR       Y3, Y2, Y2
 	VPXOR       Y2, Y11, Y2
-	VPXOR       Y5, Y2, Y2
+	VPXOR       Y2, Y5, Y2
 	VMOVDQU     Y2, 2720(AX)
 	VMOVDQU     Y5, 2208(AX)
 	VPANDN      5536(AX), Y13, Y13
@@ -1335,15 +1335,15 @@ loop3:
 	VPXOR       Y0, Y13, Y0
 	VPSLLD      $0x0f, Y9, Y2
 	VPSRLD      $0x11, Y9, Y9
-	VPXOR       Y9, Y2, Y9
+	VPXOR       Y2, Y9, Y9
 	VPSLLD      $0x02, Y9, Y2
 	VPADDD      Y2, Y9, Y2
 	VMOVDQU     1216(AX), Y3
 	VPXOR       5600(AX), Y3, Y3
-	VPXOR       Y2, Y3, Y2
+	VPXOR       Y3, Y2, Y2
 	VPADDD      Y2, Y2, Y3
-	VPADDD      Y3, Y2, Y3
-	VPXOR       Y3, Y6, Y3
+	VPADDD      Y2, Y3, Y3
+	VPXOR       Y6, Y3, Y3
 	VMOVDQU     832(AX), Y2
 	VPSLLD      $0x01, Y2, Y6
 	VPSRLD      $0x1f, Y2, Y2
@@ -1351,31 +1351,31 @@ loop3:
 	VPSRLD      $0x11, Y5, Y5
 	VPXOR       Y5, Y8, Y5
 	VPSLLD      $0x02, Y5, Y8
-	VPADDD      Y8, Y5, Y8
+	VPADDD      Y5, Y8, Y8
 	VMOVDQU     3136(AX), Y5
 	VPXOR       5568(AX), Y5, Y5
-	VPXOR       Y8, Y5, Y8
+	VPXOR       Y5, Y8, Y8
 	VPADDD      Y8, Y8, Y5
 	VPADDD      Y5, Y8, Y5
-	VPXOR       Y5, Y0, Y5
+	VPXOR       Y0, Y5, Y5
 	VMOVDQU     2752(AX), Y0
 	VPSLLD      $0x01, Y0, Y8
 	VPSRLD      $0x1f, Y0, Y0
-	VPXOR       Y2, Y6, Y2
+	VPXOR       Y6, Y2, Y2
 	VPXOR       Y2, Y11, Y2
-	VPXOR       Y3, Y2, Y2
+	VPXOR       Y2, Y3, Y2
 	VMOVDQU     Y2, 832(AX)
 	VMOVDQU     Y3, 320(AX)
 	VPANDN      5440(AX), Y7, Y7
 	VPXOR       1888(AX), Y7, Y7
-	VPXOR       Y1, Y7, Y1
+	VPXOR       Y7, Y1, Y1
 	VPSLLD      $0x0f, Y3, Y2
 	VPSRLD      $0x11, Y3, Y3
-	VPXOR       Y3, Y2, Y3
+	VPXOR       Y2, Y3, Y3
 	VPSLLD      $0x02, Y3, Y2
 	VPXOR       Y0, Y8, Y0
 	VPXOR       Y0, Y11, Y0
-	VPXOR       Y5, Y0, Y0
+	VPXOR       Y0, Y5, Y0
 	VMOVDQU     Y0, 2752(AX)
 	VMOVDQU     Y5, 2240(AX)
 	VPANDN      5696(AX), Y15, Y15
@@ -1383,36 +1383,36 @@ loop3:
 	VPXOR       Y4, Y15, Y4
 	VPSLLD      $0x0f, Y5, Y0
 	VPSRLD      $0x11, Y5, Y5
-	VPXOR       Y5, Y0, Y5
+	VPXOR       Y0, Y5, Y5
 	VPSLLD      $0x02, Y5, Y0
-	VPADDD      Y2, Y3, Y2
+	VPADDD      Y3, Y2, Y2
 	VMOVDQU     1184(AX), Y3
 	VPXOR       5632(AX), Y3, Y3
-	VPXOR       Y2, Y3, Y2
+	VPXOR       Y3, Y2, Y2
 	VPADDD      Y2, Y2, Y3
-	VPADDD      Y3, Y2, Y3
-	VPXOR       Y3, Y1, Y3
+	VPADDD      Y2, Y3, Y3
+	VPXOR       Y1, Y3, Y3
 	VMOVDQU     864(AX), Y1
 	VPSLLD      $0x01, Y1, Y2
 	VPSRLD      $0x1f, Y1, Y1
-	VPXOR       Y1, Y2, Y1
+	VPXOR       Y2, Y1, Y1
 	VPXOR       Y1, Y11, Y1
-	VPXOR       Y3, Y1, Y1
+	VPXOR       Y1, Y3, Y1
 	VMOVDQU     Y1, 864(AX)
 	VMOVDQU     Y3, 352(AX)
-	VPADDD      Y0, Y5, Y0
+	VPADDD      Y5, Y0, Y0
 	VMOVDQU     3104(AX), Y1
 	VPXOR       5664(AX), Y1, Y1
-	VPXOR       Y0, Y1, Y0
+	VPXOR       Y1, Y0, Y0
 	VPADDD      Y0, Y0, Y1
-	VPADDD      Y1, Y0, Y1
-	VPXOR       Y1, Y4, Y1
+	VPADDD      Y0, Y1, Y1
+	VPXOR       Y4, Y1, Y1
 	VMOVDQU     2784(AX), Y0
 	VPSLLD      $0x01, Y0, Y2
 	VPSRLD      $0x1f, Y0, Y0
-	VPXOR       Y0, Y2, Y0
+	VPXOR       Y2, Y0, Y0
 	VPXOR       Y0, Y11, Y0
-	VPXOR       Y1, Y0, Y0
+	VPXOR       Y0, Y1, Y0
 	VMOVDQU     Y0, 2784(AX)
 	VMOVDQU     Y1, 2272(AX)
 	DECQ        DI
@@ -1421,22 +1421,22 @@ loop3:
 	VPADDD      (AX), Y0, Y1
 	VMOVDQU     1376(AX), Y2
 	VMOVDQU     1248(AX), Y3
-	VPADDD      Y3, Y2, Y4
-	VPADDD      Y4, Y1, Y4
+	VPADDD      Y2, Y3, Y4
+	VPADDD      Y1, Y4, Y4
 	VMOVDQU     Y4, (AX)
 	VMOVDQU     1024(AX), Y1
 	VPADDD      32(AX), Y1, Y4
 	VMOVDQU     896(AX), Y5
 	VMOVDQU     1280(AX), Y6
-	VPADDD      Y6, Y5, Y7
-	VPADDD      Y7, Y4, Y7
+	VPADDD      Y5, Y6, Y7
+	VPADDD      Y4, Y7, Y7
 	VMOVDQU     Y7, 32(AX)
 	VMOVDQU     2912(AX), Y4
 	VPADDD      1920(AX), Y4, Y7
 	VMOVDQU     3296(AX), Y8
 	VMOVDQU     3168(AX), Y9
 	VPADDD      Y9, Y8, Y10
-	VPADDD      Y10, Y7, Y10
+	VPADDD      Y7, Y10, Y10
 	VMOVDQU     Y10, 1920(AX)
 	VMOVDQU     2944(AX), Y7
 	VPADDD      1952(AX), Y7, Y10
@@ -1460,7 +1460,7 @@ loop3:
 	VMOVDQU     Y6, 96(AX)
 	VMOVDQU     1120(AX), Y6
 	VPADDD      128(AX), Y6, Y13
-	VPADDD      Y2, Y0, Y6
+	VPADDD      Y0, Y2, Y6
 	VPADDD      Y6, Y13, Y6
 	VMOVDQU     Y6, 128(AX)
 	VMOVDQU     1152(AX), Y6
@@ -1469,22 +1469,22 @@ loop3:
 	VPADDD      2976(AX), Y2, Y2
 	VMOVDQU     2848(AX), Y6
 	VPADDD      3232(AX), Y6, Y0
-	VPADDD      Y0, Y2, Y0
+	VPADDD      Y2, Y0, Y0
 	VMOVDQU     Y0, 1984(AX)
 	VMOVDQU     3008(AX), Y0
 	VPADDD      2016(AX), Y0, Y2
 	VMOVDQU     2880(AX), Y9
 	VPADDD      3264(AX), Y9, Y0
-	VPADDD      Y0, Y2, Y0
+	VPADDD      Y2, Y0, Y0
 	VMOVDQU     Y0, 2016(AX)
 	VMOVDQU     3040(AX), Y0
 	VPADDD      2048(AX), Y0, Y2
-	VPADDD      Y8, Y4, Y0
-	VPADDD      Y0, Y2, Y0
+	VPADDD      Y4, Y8, Y0
+	VPADDD      Y2, Y0, Y0
 	VMOVDQU     Y0, 2048(AX)
 	VMOVDQU     3072(AX), Y0
 	VPADDD      2080(AX), Y0, Y2
-	VPADDD      Y5, Y1, Y8
+	VPADDD      Y1, Y5, Y8
 	VPADDD      Y8, Y13, Y8
 	VMOVDQU     Y8, 160(AX)
 	VMOVDQU     1184(AX), Y8
@@ -1498,8 +1498,8 @@ loop3:
 	VPADDD      Y14, Y13, Y14
 	VMOVDQU     Y14, 224(AX)
 	VPADDD      256(AX), Y3, Y13
-	VPADDD      Y11, Y7, Y14
-	VPADDD      Y14, Y2, Y14
+	VPADDD      Y7, Y11, Y14
+	VPADDD      Y2, Y14, Y14
 	VMOVDQU     Y14, 2080(AX)
 	VMOVDQU     3104(AX), Y2
 	VPADDD      2112(AX), Y2, Y14
@@ -1534,7 +1534,7 @@ loop3:
 	VMOVDQU     Y9, 2176(AX)
 	VMOVDQU     3200(AX), Y9
 	VPADDD      2208(AX), Y9, Y15
-	VPADDD      Y7, Y0, Y9
+	VPADDD      Y0, Y7, Y9
 	VPADDD      Y9, Y15, Y9
 	VMOVDQU     Y9, 2208(AX)
 	VMOVDQU     3232(AX), Y9
@@ -1544,11 +1544,11 @@ loop3:
 	VMOVDQU     Y9, 2240(AX)
 	VMOVDQU     3264(AX), Y9
 	VPADDD      2272(AX), Y9, Y15
-	VPADDD      Y12, Y5, Y9
+	VPADDD      Y5, Y12, Y9
 	VPADDD      Y9, Y13, Y9
 	VMOVDQU     Y9, 352(AX)
 	VMOVDQU     3008(AX), Y9
-	VPADDD      Y9, Y3, Y13
+	VPADDD      Y3, Y9, Y13
 	VPADDD      Y13, Y15, Y13
 	VMOVDQU     Y13, 2272(AX)
 	VMOVDQU     896(AX), Y13

@@ -134,21 +134,21 @@ loop1:
 loop2:
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
-	VPXOR   Y1, Y0, Y2
+	VPXOR   Y0, Y1, Y2
 	VMOVDQU 64(AX), Y3
 	VMOVDQU 96(AX), Y4
-	VPXOR   Y4, Y3, Y5
+	VPXOR   Y3, Y4, Y5
 	VMOVDQU 128(AX), Y6
 	VMOVDQU 160(AX), Y7
-	VPXOR   Y7, Y6, Y8
+	VPXOR   Y6, Y7, Y8
 	VMOVDQU 192(AX), Y9
 	VMOVDQU 224(AX), Y10
 	VPXOR   Y10, Y9, Y11
-	VPXOR   Y5, Y2, Y5
+	VPXOR   Y2, Y5, Y5
 	VPXOR   Y11, Y8, Y11
-	VPXOR   Y11, Y5, Y11
+	VPXOR   Y5, Y11, Y11
 	VMOVDQU 2944(AX), Y2
-	VPXOR   Y11, Y2, Y11
+	VPXOR   Y2, Y11, Y11
 	VMOVDQU Y11, 256(AX)
 	VMOVDQU Y0, 288(AX)
 	VMOVDQU Y1, 320(AX)
@@ -169,20 +169,20 @@ loop2:
 	VMOVDQU Y10, 800(AX)
 	VMOVDQU 832(AX), Y0
 	VMOVDQU 864(AX), Y1
-	VPXOR   Y1, Y0, Y3
+	VPXOR   Y0, Y1, Y3
 	VMOVDQU 896(AX), Y4
 	VMOVDQU 928(AX), Y5
-	VPXOR   Y5, Y4, Y6
+	VPXOR   Y4, Y5, Y6
 	VMOVDQU 960(AX), Y7
 	VMOVDQU 992(AX), Y8
-	VPXOR   Y8, Y7, Y9
+	VPXOR   Y7, Y8, Y9
 	VMOVDQU 1024(AX), Y10
 	VMOVDQU 1056(AX), Y11
 	VPXOR   Y11, Y10, Y12
-	VPXOR   Y6, Y3, Y6
+	VPXOR   Y3, Y6, Y6
 	VPXOR   Y12, Y9, Y12
-	VPXOR   Y12, Y6, Y12
-	VPXOR   Y12, Y2, Y12
+	VPXOR   Y6, Y12, Y12
+	VPXOR   Y2, Y12, Y12
 	VMOVDQU Y12, 1088(AX)
 	VMOVDQU Y0, 1120(AX)
 	VMOVDQU Y1, 1152(AX)
@@ -266,11 +266,11 @@ loop3:
 	VPADDQ       2336(AX), Y0, Y0
 	VPADDQ       2368(AX), Y1, Y1
 	VPADDQ       2400(AX), Y2, Y2
-	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y3, Y4, Y3
 	VPSLLQ       $0x2e, Y4, Y13
 	VPSRLQ       $0x12, Y4, Y4
 	VPXOR        Y4, Y13, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPADDQ       Y11, Y10, Y10
 	VPSLLQ       $0x24, Y11, Y13
 	VMOVDQU      2496(AX), Y14
@@ -287,7 +287,7 @@ loop3:
 	VMOVDQU      Y4, 3136(AX)
 	VPSLLQ       $0x2e, Y9, Y4
 	VPSRLQ       $0x12, Y9, Y9
-	VPXOR        Y9, Y4, Y9
+	VPXOR        Y4, Y9, Y9
 	VPXOR        Y9, Y8, Y9
 	VPADDQ       Y15, Y14, Y14
 	VPSLLQ       $0x24, Y15, Y4
@@ -299,23 +299,23 @@ loop3:
 	VPSRLQ       $0x2d, Y0, Y0
 	VPXOR        Y0, Y13, Y0
 	VPXOR        Y0, Y12, Y0
-	VPADDQ       Y2, Y1, Y1
+	VPADDQ       Y1, Y2, Y1
 	VPSLLQ       $0x25, Y2, Y13
 	VPSRLQ       $0x1b, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPSRLQ       $0x1c, Y15, Y15
-	VPXOR        Y15, Y4, Y15
+	VPXOR        Y4, Y15, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y3, Y5, Y3
 	VPSLLQ       $0x13, Y5, Y4
 	VPSRLQ       $0x2d, Y5, Y5
-	VPXOR        Y5, Y4, Y5
-	VPXOR        Y5, Y3, Y5
-	VPADDQ       Y7, Y6, Y6
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDQ       Y6, Y7, Y6
 	VPSLLQ       $0x25, Y7, Y4
 	VPSRLQ       $0x1b, Y7, Y7
-	VPXOR        Y7, Y4, Y7
-	VPXOR        Y2, Y1, Y2
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y1, Y2, Y2
 	VMOVDQU      3136(AX), Y4
 	VPADDQ       Y4, Y10, Y10
 	VPSLLQ       $0x21, Y4, Y13
@@ -327,106 +327,106 @@ loop3:
 	VPSRLQ       $0x25, Y2, Y2
 	VPXOR        Y2, Y13, Y2
 	VPXOR        Y2, Y12, Y2
-	VPADDQ       Y0, Y1, Y1
+	VPADDQ       Y1, Y0, Y1
 	VPSLLQ       $0x0e, Y0, Y13
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y6, Y7, Y7
 	VPADDQ       Y9, Y14, Y14
 	VMOVDQU      Y2, 3136(AX)
 	VPSLLQ       $0x21, Y9, Y2
 	VPSRLQ       $0x1f, Y9, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y9, Y14, Y9
-	VPADDQ       Y7, Y3, Y3
+	VPADDQ       Y3, Y7, Y3
 	VPSLLQ       $0x1b, Y7, Y2
 	VPSRLQ       $0x25, Y7, Y7
-	VPXOR        Y7, Y2, Y7
-	VPXOR        Y7, Y3, Y7
-	VPADDQ       Y5, Y6, Y6
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDQ       Y6, Y5, Y6
 	VPSLLQ       $0x0e, Y5, Y2
 	VPSRLQ       $0x32, Y0, Y0
 	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y1, Y0, Y0
 	VPADDQ       3104(AX), Y11, Y13
 	VMOVDQU      Y7, 3104(AX)
 	VPSLLQ       $0x2a, Y11, Y7
 	VPSRLQ       $0x16, Y11, Y11
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y11, Y13, Y11
 	VPADDQ       Y4, Y12, Y12
 	VPSLLQ       $0x11, Y4, Y7
 	VPSRLQ       $0x2f, Y4, Y4
-	VPXOR        Y4, Y7, Y4
+	VPXOR        Y7, Y4, Y4
 	VPSRLQ       $0x32, Y5, Y5
-	VPXOR        Y5, Y2, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y2, Y5, Y5
+	VPXOR        Y6, Y5, Y5
 	VPADDQ       Y15, Y8, Y8
 	VPSLLQ       $0x2a, Y15, Y2
 	VPSRLQ       $0x16, Y15, Y15
-	VPXOR        Y15, Y2, Y15
+	VPXOR        Y2, Y15, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDQ       Y9, Y3, Y3
+	VPADDQ       Y3, Y9, Y3
 	VPSLLQ       $0x11, Y9, Y2
 	VPSRLQ       $0x2f, Y9, Y9
-	VPXOR        Y9, Y2, Y9
+	VPXOR        Y2, Y9, Y9
 	VPXOR        Y4, Y12, Y4
-	VPADDQ       Y11, Y1, Y1
+	VPADDQ       Y1, Y11, Y1
 	VPSLLQ       $0x31, Y11, Y2
 	VPSRLQ       $0x0f, Y11, Y11
-	VPXOR        Y11, Y2, Y11
-	VPXOR        Y11, Y1, Y11
+	VPXOR        Y2, Y11, Y11
+	VPXOR        Y1, Y11, Y11
 	VPADDQ       Y0, Y13, Y13
 	VPSLLQ       $0x24, Y0, Y2
 	VPSRLQ       $0x1c, Y0, Y0
-	VPXOR        Y0, Y2, Y0
+	VPXOR        Y2, Y0, Y0
 	VPXOR        Y0, Y13, Y0
 	VMOVDQU      3136(AX), Y2
 	VPADDQ       Y2, Y10, Y10
 	VPSLLQ       $0x27, Y2, Y7
-	VPXOR        Y9, Y3, Y9
-	VPADDQ       Y15, Y6, Y6
+	VPXOR        Y3, Y9, Y9
+	VPADDQ       Y6, Y15, Y6
 	VMOVDQU      Y3, 3168(AX)
 	VPSLLQ       $0x31, Y15, Y3
 	VPSRLQ       $0x0f, Y15, Y15
-	VPXOR        Y15, Y3, Y15
-	VPXOR        Y15, Y6, Y15
+	VPXOR        Y3, Y15, Y15
+	VPXOR        Y6, Y15, Y15
 	VPADDQ       Y5, Y8, Y8
 	VPSLLQ       $0x24, Y5, Y3
 	VPSRLQ       $0x1c, Y5, Y5
-	VPXOR        Y5, Y3, Y5
+	VPXOR        Y3, Y5, Y5
 	VPXOR        Y5, Y8, Y5
 	VMOVDQU      3104(AX), Y3
 	VPADDQ       Y3, Y14, Y14
 	VMOVDQU      Y15, 3200(AX)
 	VPSLLQ       $0x27, Y3, Y15
 	VPSRLQ       $0x19, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPXOR        Y2, Y10, Y2
-	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y1, Y4, Y1
 	VPSLLQ       $0x2c, Y4, Y7
 	VPSRLQ       $0x14, Y4, Y4
-	VPXOR        Y4, Y7, Y4
-	VPXOR        Y4, Y1, Y4
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y1, Y4, Y4
 	VPADDQ       Y2, Y13, Y13
 	VPSLLQ       $0x09, Y2, Y7
 	VPSRLQ       $0x37, Y2, Y2
-	VPXOR        Y2, Y7, Y2
+	VPXOR        Y7, Y2, Y2
 	VPSRLQ       $0x19, Y3, Y3
 	VPXOR        Y3, Y15, Y3
 	VPXOR        Y3, Y14, Y3
-	VPADDQ       Y9, Y6, Y6
+	VPADDQ       Y6, Y9, Y6
 	VPSLLQ       $0x2c, Y9, Y7
 	VPSRLQ       $0x14, Y9, Y9
-	VPXOR        Y9, Y7, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDQ       Y3, Y8, Y8
 	VPSLLQ       $0x09, Y3, Y7
 	VPSRLQ       $0x37, Y3, Y3
-	VPXOR        Y3, Y7, Y3
+	VPXOR        Y7, Y3, Y3
 	VPXOR        Y2, Y13, Y2
 	VPADDQ       Y0, Y10, Y10
 	VPSLLQ       $0x36, Y0, Y7
 	VPSRLQ       $0x0a, Y0, Y0
-	VPXOR        Y0, Y7, Y0
+	VPXOR        Y7, Y0, Y0
 	VPXOR        Y0, Y10, Y0
 	VPADDQ       Y11, Y12, Y12
 	VMOVDQU      2976(AX), Y7
@@ -467,13 +467,13 @@ loop3:
 	VPADDQ       96(DI), Y10, Y10
 	VPADDQ       128(DI), Y11, Y11
 	VPADDQ       160(DI), Y12, Y12
-	VPADDQ       Y0, Y7, Y0
-	VPADDQ       Y1, Y6, Y1
-	VPADDQ       Y2, Y5, Y2
+	VPADDQ       Y7, Y0, Y0
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y5, Y2, Y2
 	VPADDQ       Y4, Y13, Y13
 	VPSLLQ       $0x27, Y4, Y5
 	VPSRLQ       $0x19, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        Y4, Y13, Y4
 	VPADDQ       Y11, Y10, Y10
 	VPSLLQ       $0x1e, Y11, Y5
@@ -491,134 +491,134 @@ loop3:
 	VMOVDQU      Y3, 3104(AX)
 	VPSLLQ       $0x27, Y9, Y3
 	VPSRLQ       $0x19, Y9, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y8, Y9
 	VPADDQ       Y15, Y14, Y14
 	VPSLLQ       $0x1e, Y15, Y3
 	VPSRLQ       $0x22, Y11, Y11
-	VPXOR        Y11, Y5, Y11
+	VPXOR        Y5, Y11, Y11
 	VPXOR        Y11, Y10, Y11
 	VPADDQ       Y0, Y12, Y12
 	VPSLLQ       $0x22, Y0, Y5
 	VPSRLQ       $0x1e, Y0, Y0
-	VPXOR        Y0, Y5, Y0
+	VPXOR        Y5, Y0, Y0
 	VPXOR        Y0, Y12, Y0
-	VPADDQ       Y2, Y1, Y1
+	VPADDQ       Y1, Y2, Y1
 	VMOVDQU      3008(AX), Y5
 	VPSHUFB      Y5, Y2, Y2
-	VPXOR        Y1, Y2, Y2
+	VPXOR        Y2, Y1, Y2
 	VPADDQ       Y4, Y10, Y10
 	VPSRLQ       $0x22, Y15, Y15
-	VPXOR        Y15, Y3, Y15
+	VPXOR        Y3, Y15, Y15
 	VPXOR        Y15, Y14, Y15
-	VPADDQ       Y7, Y6, Y6
+	VPADDQ       Y6, Y7, Y6
 	VPSLLQ       $0x22, Y7, Y3
 	VPSRLQ       $0x1e, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y7, Y6, Y7
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y6, Y7, Y7
 	VMOVDQU      3104(AX), Y3
 	VPADDQ       Y3, Y13, Y13
 	VPSHUFB      Y5, Y3, Y5
-	VPXOR        Y13, Y5, Y5
+	VPXOR        Y5, Y13, Y5
 	VPADDQ       Y9, Y14, Y14
 	VPSLLQ       $0x0d, Y4, Y3
 	VPSRLQ       $0x33, Y4, Y4
-	VPXOR        Y4, Y3, Y4
+	VPXOR        Y3, Y4, Y4
 	VPXOR        Y4, Y10, Y4
 	VPADDQ       Y2, Y12, Y12
 	VPSLLQ       $0x32, Y2, Y3
 	VPSRLQ       $0x0e, Y2, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPXOR        Y2, Y12, Y2
-	VPADDQ       Y0, Y1, Y1
+	VPADDQ       Y1, Y0, Y1
 	VPSLLQ       $0x0a, Y0, Y3
 	VPSRLQ       $0x36, Y0, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y3, Y0, Y0
 	VPSLLQ       $0x0d, Y9, Y3
 	VPSRLQ       $0x33, Y9, Y9
-	VPXOR        Y9, Y3, Y9
+	VPXOR        Y3, Y9, Y9
 	VPXOR        Y9, Y14, Y9
-	VPADDQ       Y5, Y6, Y6
+	VPADDQ       Y6, Y5, Y6
 	VPSLLQ       $0x32, Y5, Y3
 	VPSRLQ       $0x0e, Y5, Y5
-	VPXOR        Y5, Y3, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y6, Y5, Y5
 	VPADDQ       Y7, Y13, Y13
 	VPSLLQ       $0x0a, Y7, Y3
 	VPSRLQ       $0x36, Y7, Y7
-	VPXOR        Y7, Y3, Y7
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y1, Y0, Y0
 	VPADDQ       3168(AX), Y11, Y3
 	VMOVDQU      Y5, 3168(AX)
 	VPSLLQ       $0x11, Y11, Y5
 	VPSRLQ       $0x2f, Y11, Y11
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y11, Y3, Y11
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y3, Y11, Y11
 	VPADDQ       Y4, Y12, Y12
 	VPSLLQ       $0x19, Y4, Y5
 	VPSRLQ       $0x27, Y4, Y4
-	VPXOR        Y4, Y5, Y4
+	VPXOR        Y5, Y4, Y4
 	VPXOR        Y4, Y12, Y4
-	VPADDQ       Y11, Y1, Y1
+	VPADDQ       Y1, Y11, Y1
 	VPXOR        Y7, Y13, Y7
 	VPADDQ       Y15, Y8, Y8
 	VPSLLQ       $0x11, Y15, Y5
 	VPSRLQ       $0x2f, Y15, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPXOR        Y15, Y8, Y15
-	VPADDQ       Y9, Y6, Y6
+	VPADDQ       Y6, Y9, Y6
 	VPSLLQ       $0x19, Y9, Y5
 	VPSRLQ       $0x27, Y9, Y9
-	VPXOR        Y9, Y5, Y9
-	VPXOR        Y9, Y6, Y9
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y6, Y9, Y9
 	VPADDQ       Y15, Y13, Y13
 	VPSLLQ       $0x1d, Y11, Y5
 	VPSRLQ       $0x23, Y11, Y11
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y11, Y1, Y11
-	VPADDQ       Y0, Y3, Y3
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDQ       Y3, Y0, Y3
 	VPSLLQ       $0x27, Y0, Y5
 	VPSRLQ       $0x19, Y0, Y0
-	VPXOR        Y0, Y5, Y0
-	VPXOR        Y0, Y3, Y0
+	VPXOR        Y5, Y0, Y0
+	VPXOR        Y3, Y0, Y0
 	VPADDQ       Y2, Y10, Y10
 	VPSLLQ       $0x2b, Y2, Y5
 	VPSRLQ       $0x15, Y2, Y2
-	VPXOR        Y2, Y5, Y2
+	VPXOR        Y5, Y2, Y2
 	VPSLLQ       $0x1d, Y15, Y5
 	VPSRLQ       $0x23, Y15, Y15
-	VPXOR        Y15, Y5, Y15
+	VPXOR        Y5, Y15, Y15
 	VPXOR        Y15, Y13, Y15
 	VPADDQ       Y7, Y8, Y8
 	VPSLLQ       $0x27, Y7, Y5
 	VPSRLQ       $0x19, Y7, Y7
-	VPXOR        Y7, Y5, Y7
+	VPXOR        Y5, Y7, Y7
 	VPXOR        Y7, Y8, Y7
 	VMOVDQU      3168(AX), Y5
 	VPADDQ       Y5, Y14, Y14
 	VMOVDQU      Y6, 3104(AX)
 	VPSLLQ       $0x2b, Y5, Y6
 	VPSRLQ       $0x15, Y5, Y5
-	VPXOR        Y5, Y6, Y5
+	VPXOR        Y6, Y5, Y5
 	VPXOR        Y2, Y10, Y2
-	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y1, Y4, Y1
 	VMOVDQU      3040(AX), Y6
 	VPSHUFB      Y6, Y4, Y4
-	VPXOR        Y1, Y4, Y4
-	VPADDQ       Y2, Y3, Y3
+	VPXOR        Y4, Y1, Y4
+	VPADDQ       Y3, Y2, Y3
 	VMOVDQU      Y15, 3168(AX)
 	VPSLLQ       $0x23, Y2, Y15
 	VPSRLQ       $0x1d, Y2, Y2
 	VPXOR        Y2, Y15, Y2
-	VPXOR        Y2, Y3, Y2
+	VPXOR        Y3, Y2, Y2
 	VPADDQ       Y0, Y10, Y10
 	VMOVDQU      2976(AX), Y15
 	VPSHUFB      Y15, Y0, Y0
-	VPXOR        Y10, Y0, Y0
+	VPXOR        Y0, Y10, Y0
 	VPXOR        Y5, Y14, Y5
 	VPADDQ       Y9, Y13, Y13
 	VPSHUFB      Y6, Y9, Y6
-	VPXOR        Y13, Y6, Y6
+	VPXOR        Y6, Y13, Y6
 	VPADDQ       Y5, Y8, Y8
 	VPSLLQ       $0x23, Y5, Y9
 	VPSRLQ       $0x1d, Y5, Y5
@@ -630,7 +630,7 @@ loop3:
 	VPADDQ       Y11, Y12, Y12
 	VPSLLQ       $0x16, Y11, Y7
 	VPSRLQ       $0x2a, Y11, Y11
-	VPXOR        Y11, Y7, Y11
+	VPXOR        Y7, Y11, Y11
 	VPXOR        Y11, Y12, Y11
 	VMOVDQU      Y3, 2176(AX)
 	VMOVDQU      Y4, 2208(AX)
@@ -644,8 +644,8 @@ loop3:
 	VPADDQ       3104(AX), Y0, Y1
 	VPSLLQ       $0x16, Y0, Y2
 	VPSRLQ       $0x2a, Y0, Y0
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y1, Y0
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y1, Y0, Y0
 	VMOVDQU      Y8, 2432(AX)
 	VMOVDQU      Y6, 2464(AX)
 	VMOVDQU      Y14, 2496(AX)

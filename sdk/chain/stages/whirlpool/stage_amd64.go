@@ -13,11 +13,15 @@ import (
 
 var routines = []chain.Routine{
 	{Name: "avx512+avx512vbmi+gfni", Level: cpu.AVX512, Hash: hashBatchAVX512VBMIGFNIAVX512, Needs: []cpuid.FeatureID{cpuid.AVX512VBMI, cpuid.GFNI}},
+	{Name: "avx2+gfni", Level: cpu.AVX2, Hash: hashBatchGFNIAVX2, Needs: []cpuid.FeatureID{cpuid.GFNI}},
 	{Name: "avx2", Level: cpu.AVX2, Hash: hashBatchAVX2},
 }
 
 //go:noescape
 func hashBatchAVX512VBMIGFNIAVX512(values *[32][64]byte)
+
+//go:noescape
+func hashBatchGFNIAVX2(values *[32][64]byte)
 
 //go:noescape
 func hashBatchAVX2(values *[32][64]byte)

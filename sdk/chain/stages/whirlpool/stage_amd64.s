@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func hashBatchAVX2(values *[32][64]byte)
-// Requires: AVX, AVX2
-TEXT ·hashBatchAVX2(SB), $6912-8
+// func hashBatchGFNIAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2, GFNI
+TEXT ·hashBatchGFNIAVX2(SB), $7008-8
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         values+0(FP), CX
@@ -22,29 +22,31 @@ TEXT ·hashBatchAVX2(SB), $6912-8
 	VMOVDQU      table9<>+0(SB), Y9
 	VMOVDQU      table10<>+0(SB), Y10
 	VMOVDQU      table11<>+0(SB), Y11
-	VPBROADCASTD words<>+68(SB), Y12
-	VPBROADCASTD words<>+72(SB), Y13
-	VPBROADCASTQ table13<>+0(SB), Y14
-	VPBROADCASTQ table14<>+0(SB), Y15
+	VPBROADCASTQ table13<>+0(SB), Y12
+	VPBROADCASTQ table14<>+0(SB), Y13
+	VPBROADCASTQ table15<>+0(SB), Y14
+	VPBROADCASTQ table16<>+0(SB), Y15
+	VMOVDQU      Y15, 6144(AX)
+	VPBROADCASTQ table17<>+0(SB), Y15
 	LEAQ         (CX), DX
 	LEAQ         (AX), BX
 	MOVQ         $0x00000008, SI
-	VMOVDQU      Y0, 6144(AX)
-	VMOVDQU      Y1, 6176(AX)
-	VMOVDQU      Y2, 6208(AX)
-	VMOVDQU      Y3, 6240(AX)
-	VMOVDQU      Y4, 6272(AX)
-	VMOVDQU      Y5, 6304(AX)
-	VMOVDQU      Y6, 6336(AX)
-	VMOVDQU      Y7, 6368(AX)
-	VMOVDQU      Y8, 6400(AX)
-	VMOVDQU      Y9, 6432(AX)
-	VMOVDQU      Y10, 6464(AX)
-	VMOVDQU      Y11, 6496(AX)
-	VMOVDQU      Y12, 6528(AX)
-	VMOVDQU      Y13, 6560(AX)
-	VMOVDQU      Y14, 6592(AX)
-	VMOVDQU      Y15, 6624(AX)
+	VMOVDQU      Y0, 6176(AX)
+	VMOVDQU      Y1, 6208(AX)
+	VMOVDQU      Y2, 6240(AX)
+	VMOVDQU      Y3, 6272(AX)
+	VMOVDQU      Y4, 6304(AX)
+	VMOVDQU      Y5, 6336(AX)
+	VMOVDQU      Y6, 6368(AX)
+	VMOVDQU      Y7, 6400(AX)
+	VMOVDQU      Y8, 6432(AX)
+	VMOVDQU      Y9, 6464(AX)
+	VMOVDQU      Y10, 6496(AX)
+	VMOVDQU      Y11, 6528(AX)
+	VMOVDQU      Y12, 6560(AX)
+	VMOVDQU      Y13, 6592(AX)
+	VMOVDQU      Y14, 6624(AX)
+	VMOVDQU      Y15, 6656(AX)
 
 loop1:
 	VMOVDQU     (DX), X0
@@ -123,306 +125,255 @@ loop2:
 	MOVQ $0x00000008, DI
 
 loop3:
-	VMOVDQU      (SI), Y0
-	VPSRLW       $0x04, Y0, Y1
-	VMOVDQU      6144(AX), Y2
-	VPAND        Y2, Y1, Y1
-	VMOVDQU      6176(AX), Y3
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VMOVDQU      6208(AX), Y4
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y5
-	VMOVDQU      6240(AX), Y6
-	VPSHUFB      Y5, Y6, Y5
-	VPXOR        Y5, Y1, Y1
-	VMOVDQU      6272(AX), Y7
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y5, Y0, Y5
-	VPSHUFB      Y5, Y4, Y5
-	VPXOR        Y5, Y1, Y5
-	VMOVDQU      32(SI), Y0
-	VMOVDQU      6304(AX), Y1
-	VPSHUFB      Y1, Y0, Y0
-	VPSRLW       $0x04, Y0, Y8
-	VPAND        Y2, Y8, Y8
-	VPSHUFB      Y8, Y3, Y8
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y8, Y0, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPXOR        Y9, Y8, Y8
-	VPSHUFB      Y8, Y7, Y8
-	VPXOR        Y9, Y0, Y9
-	VPSHUFB      Y9, Y4, Y9
-	VPXOR        Y9, Y8, Y9
-	VMOVDQU      64(SI), Y0
-	VMOVDQU      6336(AX), Y8
-	VPSHUFB      Y8, Y0, Y0
-	VPSRLW       $0x04, Y0, Y10
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y10, Y3, Y10
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y10, Y0, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPXOR        Y11, Y10, Y10
-	VPSHUFB      Y10, Y7, Y10
-	VPXOR        Y11, Y0, Y11
-	VPSHUFB      Y11, Y4, Y11
-	VPXOR        Y11, Y10, Y11
-	VMOVDQU      96(SI), Y0
-	VMOVDQU      6368(AX), Y10
-	VPSHUFB      Y10, Y0, Y0
-	VPSRLW       $0x04, Y0, Y12
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y3, Y12
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y12, Y0, Y13
-	VPSHUFB      Y13, Y6, Y13
-	VPXOR        Y13, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPXOR        Y13, Y0, Y13
-	VPSHUFB      Y13, Y4, Y13
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      128(SI), Y0
-	VMOVDQU      6400(AX), Y12
-	VPSHUFB      Y12, Y0, Y0
-	VPSRLW       $0x04, Y0, Y14
-	VPAND        Y2, Y14, Y14
-	VPSHUFB      Y14, Y3, Y14
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y14, Y0, Y15
-	VPSHUFB      Y15, Y6, Y15
-	VPXOR        Y15, Y14, Y14
-	VPSHUFB      Y14, Y7, Y14
-	VPXOR        Y15, Y0, Y15
-	VPSHUFB      Y15, Y4, Y15
-	VPXOR        Y15, Y14, Y15
-	VMOVDQU      160(SI), Y0
-	VMOVDQU      6432(AX), Y14
-	VPSHUFB      Y14, Y0, Y0
-	VPSRLW       $0x04, Y0, Y14
-	VPAND        Y2, Y14, Y14
-	VPSHUFB      Y14, Y3, Y14
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y14, Y0, Y12
-	VPSHUFB      Y12, Y6, Y12
-	VPXOR        Y12, Y14, Y14
-	VPSHUFB      Y14, Y7, Y14
-	VPXOR        Y12, Y0, Y12
-	VPSHUFB      Y12, Y4, Y12
-	VPXOR        Y12, Y14, Y12
-	VMOVDQU      192(SI), Y0
-	VMOVDQU      6464(AX), Y14
-	VPSHUFB      Y14, Y0, Y0
-	VPSRLW       $0x04, Y0, Y14
-	VPAND        Y2, Y14, Y14
-	VPSHUFB      Y14, Y3, Y14
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y14, Y0, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPXOR        Y10, Y14, Y14
-	VPSHUFB      Y14, Y7, Y14
-	VPXOR        Y10, Y0, Y10
-	VPSHUFB      Y10, Y4, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      224(SI), Y0
-	VMOVDQU      6496(AX), Y14
-	VPSHUFB      Y14, Y0, Y0
-	VPSRLW       $0x04, Y0, Y14
-	VPAND        Y2, Y14, Y14
-	VPSHUFB      Y14, Y3, Y14
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y14, Y0, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPXOR        Y8, Y14, Y14
-	VPSHUFB      Y14, Y7, Y14
-	VPXOR        Y8, Y0, Y8
-	VPSHUFB      Y8, Y4, Y8
-	VPXOR        Y8, Y14, Y8
-	VPXOR        Y13, Y9, Y0
-	VPXOR        Y8, Y12, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y11, Y5, Y0
-	VPXOR        Y10, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y12, Y5, Y0
-	VPXOR        Y10, Y9, Y7
-	VPXOR        Y8, Y11, Y6
-	VPXOR        Y13, Y5, Y4
-	VPXOR        Y9, Y15, Y3
-	VPXOR        Y11, Y12, Y2
-	VMOVDQU      Y4, 6656(AX)
-	VPXOR        Y13, Y10, Y4
-	VMOVDQU      Y10, 6688(AX)
-	VPXOR        Y15, Y8, Y10
-	VMOVDQU      Y8, 6720(AX)
-	VPBROADCASTQ (DX), Y8
-	VMOVDQU      Y6, 6752(AX)
-	VPADDB       Y3, Y3, Y6
-	VMOVDQU      Y12, 6784(AX)
-	VMOVDQU      6528(AX), Y12
-	VMOVDQU      Y7, 6816(AX)
-	VPSHUFB      Y3, Y12, Y7
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y6, Y7, Y6
-	VPADDB       Y6, Y6, Y7
-	VPSHUFB      Y6, Y12, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y6, Y7
-	VPADDB       Y7, Y7, Y6
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        6560(AX), Y8, Y8
-	VPXOR        Y5, Y8, Y8
-	VPXOR        Y14, Y8, Y8
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y7, Y6
-	VMOVDQU      Y6, (SI)
-	VPBROADCASTQ 8(DX), Y6
-	VPADDB       Y2, Y2, Y7
-	VPSHUFB      Y2, Y12, Y8
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y8, Y7
-	VPADDB       Y7, Y7, Y8
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y7, Y8
-	VPADDB       Y8, Y8, Y7
-	VPSHUFB      Y8, Y12, Y8
-	VPXOR        6560(AX), Y6, Y6
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y1, Y6, Y6
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y7, Y8, Y7
-	VMOVDQU      Y7, 32(SI)
-	VPBROADCASTQ 16(DX), Y6
-	VPADDB       Y4, Y4, Y7
-	VPSHUFB      Y4, Y12, Y4
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y7, Y4, Y7
-	VPADDB       Y7, Y7, Y4
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDB       Y4, Y4, Y7
-	VPSHUFB      Y4, Y12, Y4
-	VMOVDQU      6560(AX), Y8
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y14, Y11, Y11
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y4, Y7
-	VMOVDQU      Y7, 64(SI)
-	VPBROADCASTQ 24(DX), Y4
-	VPADDB       Y10, Y10, Y6
-	VPSHUFB      Y10, Y12, Y10
-	VMOVDQU      6816(AX), Y7
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y6, Y10, Y6
-	VPADDB       Y6, Y6, Y10
-	VPSHUFB      Y6, Y12, Y6
-	VMOVDQU      6784(AX), Y11
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y6, Y10
-	VPADDB       Y10, Y10, Y6
-	VPSHUFB      Y10, Y12, Y10
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y1, Y13, Y13
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y10, Y6
-	VMOVDQU      Y6, 96(SI)
-	VPBROADCASTQ 32(DX), Y4
-	VPADDB       Y0, Y0, Y6
-	VPSHUFB      Y0, Y12, Y0
-	VMOVDQU      6752(AX), Y10
-	VPXOR        Y6, Y10, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDB       Y6, Y6, Y0
-	VPSHUFB      Y6, Y12, Y6
-	VMOVDQU      6688(AX), Y13
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDB       Y0, Y0, Y6
-	VPSHUFB      Y0, Y12, Y0
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y14, Y15, Y15
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y0, Y6
-	VMOVDQU      Y6, 128(SI)
-	VPBROADCASTQ 40(DX), Y0
-	VPADDB       Y7, Y7, Y4
-	VPSHUFB      Y7, Y12, Y7
-	VMOVDQU      6656(AX), Y6
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDB       Y4, Y4, Y7
-	VPSHUFB      Y4, Y12, Y4
-	VMOVDQU      6720(AX), Y15
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y4, Y7
-	VPADDB       Y7, Y7, Y4
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y4, Y11, Y4
-	VPXOR        Y4, Y7, Y4
-	VMOVDQU      Y4, 160(SI)
-	VPBROADCASTQ 48(DX), Y0
-	VPADDB       Y10, Y10, Y4
-	VPSHUFB      Y10, Y12, Y10
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y4, Y10, Y4
-	VPADDB       Y4, Y4, Y3
-	VPSHUFB      Y4, Y12, Y4
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y3, Y4, Y3
-	VPADDB       Y3, Y3, Y4
-	VPSHUFB      Y3, Y12, Y3
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y14, Y13, Y14
-	VPXOR        Y4, Y14, Y4
-	VPXOR        Y4, Y3, Y4
-	VMOVDQU      Y4, 192(SI)
-	VPBROADCASTQ 56(DX), Y0
-	VPADDB       Y6, Y6, Y3
-	VPSHUFB      Y6, Y12, Y6
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y6, Y3
-	VPADDB       Y3, Y3, Y2
-	VPSHUFB      Y3, Y12, Y3
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y2, Y3, Y2
-	VPADDB       Y2, Y2, Y3
-	VPSHUFB      Y2, Y12, Y2
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y1, Y15, Y1
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y2, Y3
-	VMOVDQU      Y3, 224(SI)
-	ADDQ         $+768, SI
-	DECQ         DI
-	JNZ          loop3
-	ADDQ         $+64, DX
-	DECQ         BX
-	JNZ          loop2
-	LEAQ         (AX), DX
-	MOVQ         $0x00000008, BX
+	VMOVDQU        (SI), Y0
+	VPSRLW         $0x04, Y0, Y1
+	VMOVDQU        6176(AX), Y2
+	VPAND          Y1, Y2, Y1
+	VMOVDQU        6208(AX), Y3
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VMOVDQU        6240(AX), Y4
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y5
+	VMOVDQU        6272(AX), Y6
+	VPSHUFB        Y5, Y6, Y5
+	VPXOR          Y1, Y5, Y1
+	VMOVDQU        6304(AX), Y7
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y5, Y5
+	VPSHUFB        Y5, Y4, Y5
+	VPXOR          Y1, Y5, Y5
+	VMOVDQU        32(SI), Y0
+	VMOVDQU        6336(AX), Y1
+	VPSHUFB        Y1, Y0, Y0
+	VPSRLW         $0x04, Y0, Y8
+	VPAND          Y2, Y8, Y8
+	VPSHUFB        Y8, Y3, Y8
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y8, Y9
+	VPSHUFB        Y9, Y6, Y9
+	VPXOR          Y9, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPXOR          Y0, Y9, Y9
+	VPSHUFB        Y9, Y4, Y9
+	VPXOR          Y9, Y8, Y9
+	VMOVDQU        64(SI), Y0
+	VMOVDQU        6368(AX), Y8
+	VPSHUFB        Y8, Y0, Y0
+	VPSRLW         $0x04, Y0, Y10
+	VPAND          Y2, Y10, Y10
+	VPSHUFB        Y10, Y3, Y10
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y10, Y11
+	VPSHUFB        Y11, Y6, Y11
+	VPXOR          Y11, Y10, Y10
+	VPSHUFB        Y10, Y7, Y10
+	VPXOR          Y0, Y11, Y11
+	VPSHUFB        Y11, Y4, Y11
+	VPXOR          Y11, Y10, Y11
+	VMOVDQU        96(SI), Y0
+	VMOVDQU        6400(AX), Y10
+	VPSHUFB        Y10, Y0, Y0
+	VPSRLW         $0x04, Y0, Y12
+	VPAND          Y2, Y12, Y12
+	VPSHUFB        Y12, Y3, Y12
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y12, Y13
+	VPSHUFB        Y13, Y6, Y13
+	VPXOR          Y13, Y12, Y12
+	VPSHUFB        Y12, Y7, Y12
+	VPXOR          Y0, Y13, Y13
+	VPSHUFB        Y13, Y4, Y13
+	VPXOR          Y13, Y12, Y13
+	VMOVDQU        128(SI), Y0
+	VMOVDQU        6432(AX), Y12
+	VPSHUFB        Y12, Y0, Y0
+	VPSRLW         $0x04, Y0, Y14
+	VPAND          Y2, Y14, Y14
+	VPSHUFB        Y14, Y3, Y14
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y14, Y15
+	VPSHUFB        Y15, Y6, Y15
+	VPXOR          Y15, Y14, Y14
+	VPSHUFB        Y14, Y7, Y14
+	VPXOR          Y0, Y15, Y15
+	VPSHUFB        Y15, Y4, Y15
+	VPXOR          Y15, Y14, Y15
+	VMOVDQU        160(SI), Y0
+	VMOVDQU        6464(AX), Y14
+	VPSHUFB        Y14, Y0, Y0
+	VPSRLW         $0x04, Y0, Y14
+	VPAND          Y2, Y14, Y14
+	VPSHUFB        Y14, Y3, Y14
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y14, Y12
+	VPSHUFB        Y12, Y6, Y12
+	VPXOR          Y12, Y14, Y14
+	VPSHUFB        Y14, Y7, Y14
+	VPXOR          Y0, Y12, Y12
+	VPSHUFB        Y12, Y4, Y12
+	VPXOR          Y12, Y14, Y12
+	VMOVDQU        192(SI), Y0
+	VMOVDQU        6496(AX), Y14
+	VPSHUFB        Y14, Y0, Y0
+	VPSRLW         $0x04, Y0, Y14
+	VPAND          Y2, Y14, Y14
+	VPSHUFB        Y14, Y3, Y14
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y14, Y10
+	VPSHUFB        Y10, Y6, Y10
+	VPXOR          Y10, Y14, Y14
+	VPSHUFB        Y14, Y7, Y14
+	VPXOR          Y0, Y10, Y10
+	VPSHUFB        Y10, Y4, Y10
+	VPXOR          Y10, Y14, Y10
+	VMOVDQU        224(SI), Y0
+	VMOVDQU        6528(AX), Y14
+	VPSHUFB        Y14, Y0, Y0
+	VPSRLW         $0x04, Y0, Y14
+	VPAND          Y2, Y14, Y14
+	VPSHUFB        Y14, Y3, Y14
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y14, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPXOR          Y8, Y14, Y14
+	VPSHUFB        Y14, Y7, Y14
+	VPXOR          Y0, Y8, Y8
+	VPSHUFB        Y8, Y4, Y8
+	VPXOR          Y8, Y14, Y8
+	VPXOR          Y13, Y9, Y0
+	VPXOR          Y8, Y12, Y14
+	VPXOR          Y0, Y14, Y14
+	VPXOR          Y5, Y11, Y0
+	VPXOR          Y10, Y15, Y1
+	VPXOR          Y0, Y1, Y1
+	VPXOR          Y5, Y12, Y0
+	VPXOR          Y10, Y9, Y7
+	VPXOR          Y8, Y11, Y6
+	VPXOR          Y5, Y13, Y4
+	VPXOR          Y9, Y15, Y3
+	VPXOR          Y11, Y12, Y2
+	VMOVDQU        Y4, 6688(AX)
+	VPXOR          Y13, Y10, Y4
+	VMOVDQU        Y6, 6720(AX)
+	VPXOR          Y15, Y8, Y6
+	VMOVDQU        Y8, 6752(AX)
+	VPBROADCASTQ   (DX), Y8
+	VMOVDQU        Y10, 6784(AX)
+	VGF2P8AFFINEQB $0x00, 6560(AX), Y11, Y10
+	VMOVDQU        Y7, 6816(AX)
+	VGF2P8AFFINEQB $0x00, 6592(AX), Y4, Y7
+	VMOVDQU        Y12, 6848(AX)
+	VGF2P8AFFINEQB $0x00, 6624(AX), Y3, Y12
+	VPXOR          Y5, Y8, Y8
+	VPXOR          Y10, Y8, Y10
+	VPXOR          Y7, Y14, Y7
+	VPXOR          Y10, Y12, Y10
+	VPXOR          Y7, Y10, Y10
+	VMOVDQU        Y10, (SI)
+	VPBROADCASTQ   8(DX), Y7
+	VMOVDQU        6560(AX), Y8
+	VGF2P8AFFINEQB $0x00, Y8, Y13, Y10
+	VMOVDQU        6592(AX), Y12
+	VMOVDQU        Y3, 6880(AX)
+	VGF2P8AFFINEQB $0x00, Y12, Y6, Y3
+	VMOVDQU        Y5, 6912(AX)
+	VGF2P8AFFINEQB $0x00, 6624(AX), Y2, Y5
+	VPXOR          Y7, Y9, Y7
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y1, Y3, Y3
+	VPXOR          Y5, Y7, Y7
+	VPXOR          Y3, Y7, Y7
+	VMOVDQU        Y7, 32(SI)
+	VPBROADCASTQ   16(DX), Y3
+	VGF2P8AFFINEQB $0x00, Y8, Y15, Y5
+	VGF2P8AFFINEQB $0x00, Y12, Y0, Y7
+	VMOVDQU        6624(AX), Y10
+	VGF2P8AFFINEQB $0x00, Y10, Y4, Y4
+	VPXOR          Y3, Y11, Y11
+	VPXOR          Y5, Y11, Y11
+	VPXOR          Y7, Y14, Y7
+	VPXOR          Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VMOVDQU        Y11, 64(SI)
+	VPBROADCASTQ   24(DX), Y3
+	VMOVDQU        6848(AX), Y4
+	VGF2P8AFFINEQB $0x00, Y8, Y4, Y5
+	VMOVDQU        6816(AX), Y7
+	VGF2P8AFFINEQB $0x00, Y12, Y7, Y11
+	VGF2P8AFFINEQB $0x00, Y10, Y6, Y6
+	VPXOR          Y3, Y13, Y13
+	VPXOR          Y5, Y13, Y13
+	VPXOR          Y1, Y11, Y11
+	VPXOR          Y6, Y13, Y13
+	VPXOR          Y13, Y11, Y13
+	VMOVDQU        Y13, 96(SI)
+	VPBROADCASTQ   32(DX), Y3
+	VMOVDQU        6784(AX), Y5
+	VGF2P8AFFINEQB $0x00, Y8, Y5, Y6
+	VMOVDQU        6720(AX), Y11
+	VGF2P8AFFINEQB $0x00, Y12, Y11, Y13
+	VGF2P8AFFINEQB $0x00, Y10, Y0, Y0
+	VPXOR          Y3, Y15, Y15
+	VPXOR          Y6, Y15, Y15
+	VPXOR          Y13, Y14, Y13
+	VPXOR          Y0, Y15, Y15
+	VPXOR          Y15, Y13, Y15
+	VMOVDQU        Y15, 128(SI)
+	VPBROADCASTQ   40(DX), Y0
+	VMOVDQU        6752(AX), Y3
+	VGF2P8AFFINEQB $0x00, Y8, Y3, Y6
+	VMOVDQU        6688(AX), Y13
+	VGF2P8AFFINEQB $0x00, Y12, Y13, Y15
+	VGF2P8AFFINEQB $0x00, Y10, Y7, Y7
+	VPXOR          Y0, Y4, Y4
+	VPXOR          Y6, Y4, Y4
+	VPXOR          Y1, Y15, Y15
+	VPXOR          Y7, Y4, Y4
+	VPXOR          Y4, Y15, Y4
+	VMOVDQU        Y4, 160(SI)
+	VPBROADCASTQ   48(DX), Y0
+	VMOVDQU        6912(AX), Y4
+	VGF2P8AFFINEQB $0x00, Y8, Y4, Y4
+	VMOVDQU        6880(AX), Y6
+	VGF2P8AFFINEQB $0x00, Y12, Y6, Y6
+	VGF2P8AFFINEQB $0x00, Y10, Y11, Y11
+	VPXOR          Y0, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPXOR          Y6, Y14, Y6
+	VPXOR          Y5, Y11, Y5
+	VPXOR          Y6, Y5, Y5
+	VMOVDQU        Y5, 192(SI)
+	VPBROADCASTQ   56(DX), Y0
+	VGF2P8AFFINEQB $0x00, Y8, Y9, Y9
+	VGF2P8AFFINEQB $0x00, Y12, Y2, Y2
+	VGF2P8AFFINEQB $0x00, Y10, Y13, Y13
+	VPXOR          Y0, Y3, Y3
+	VPXOR          Y3, Y9, Y3
+	VPXOR          Y1, Y2, Y2
+	VPXOR          Y3, Y13, Y3
+	VPXOR          Y2, Y3, Y3
+	VMOVDQU        Y3, 224(SI)
+	ADDQ           $+768, SI
+	DECQ           DI
+	JNZ            loop3
+	ADDQ           $+64, DX
+	DECQ           BX
+	JNZ            loop2
+	LEAQ           (AX), DX
+	MOVQ           $0x00000008, BX
 
 loop4:
 	VMOVDQU (DX), Y0
 	VPXOR   512(DX), Y0, Y0
-	VPXOR   6592(AX), Y0, Y1
+	VPXOR   6144(AX), Y0, Y1
 	VMOVDQU Y0, 256(DX)
 	VMOVDQU Y1, (DX)
 	VMOVDQU Y1, 512(DX)
@@ -453,7 +404,7 @@ loop4:
 	VMOVDQU Y0, 672(DX)
 	VMOVDQU 192(DX), Y0
 	VPXOR   704(DX), Y0, Y0
-	VPXOR   6624(AX), Y0, Y1
+	VPXOR   6656(AX), Y0, Y1
 	VMOVDQU Y0, 448(DX)
 	VMOVDQU Y1, 192(DX)
 	VMOVDQU Y1, 704(DX)
@@ -473,573 +424,472 @@ loop5:
 	MOVQ $0x00000008, DI
 
 loop6:
-	VMOVDQU      256(SI), Y0
-	VPSRLW       $0x04, Y0, Y1
-	VMOVDQU      6144(AX), Y2
-	VPAND        Y2, Y1, Y1
-	VMOVDQU      6176(AX), Y3
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VMOVDQU      6208(AX), Y4
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y5
-	VMOVDQU      6240(AX), Y6
-	VPSHUFB      Y5, Y6, Y5
-	VPXOR        Y5, Y1, Y1
-	VMOVDQU      6272(AX), Y7
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y5, Y0, Y5
-	VPSHUFB      Y5, Y4, Y5
-	VPXOR        Y5, Y1, Y5
-	VMOVDQU      288(SI), Y0
-	VMOVDQU      6304(AX), Y1
-	VPSHUFB      Y1, Y0, Y0
-	VPSRLW       $0x04, Y0, Y8
-	VPAND        Y2, Y8, Y8
-	VPSHUFB      Y8, Y3, Y8
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y8, Y0, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPXOR        Y9, Y8, Y8
-	VPSHUFB      Y8, Y7, Y8
-	VPXOR        Y9, Y0, Y9
-	VPSHUFB      Y9, Y4, Y9
-	VPXOR        Y9, Y8, Y9
-	VMOVDQU      320(SI), Y0
-	VMOVDQU      6336(AX), Y8
-	VPSHUFB      Y8, Y0, Y0
-	VPSRLW       $0x04, Y0, Y10
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y10, Y3, Y10
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y10, Y0, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPXOR        Y11, Y10, Y10
-	VPSHUFB      Y10, Y7, Y10
-	VPXOR        Y11, Y0, Y11
-	VPSHUFB      Y11, Y4, Y11
-	VPXOR        Y11, Y10, Y11
-	VMOVDQU      352(SI), Y0
-	VMOVDQU      6368(AX), Y10
-	VPSHUFB      Y10, Y0, Y0
-	VPSRLW       $0x04, Y0, Y12
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y3, Y12
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y12, Y0, Y13
-	VPSHUFB      Y13, Y6, Y13
-	VPXOR        Y13, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPXOR        Y13, Y0, Y13
-	VPSHUFB      Y13, Y4, Y13
-	VPXOR        Y13, Y12, Y13
-	VMOVDQU      384(SI), Y0
-	VMOVDQU      6400(AX), Y12
-	VPSHUFB      Y12, Y0, Y0
-	VPSRLW       $0x04, Y0, Y14
-	VPAND        Y2, Y14, Y14
-	VPSHUFB      Y14, Y3, Y14
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y14, Y0, Y15
-	VPSHUFB      Y15, Y6, Y15
-	VPXOR        Y15, Y14, Y14
-	VPSHUFB      Y14, Y7, Y14
-	VPXOR        Y15, Y0, Y15
-	VPSHUFB      Y15, Y4, Y15
-	VPXOR        Y15, Y14, Y15
-	VMOVDQU      416(SI), Y0
-	VMOVDQU      6432(AX), Y14
-	VPSHUFB      Y14, Y0, Y0
-	VPSRLW       $0x04, Y0, Y14
-	VPAND        Y2, Y14, Y14
-	VPSHUFB      Y14, Y3, Y14
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y14, Y0, Y12
-	VPSHUFB      Y12, Y6, Y12
-	VPXOR        Y12, Y14, Y14
-	VPSHUFB      Y14, Y7, Y14
-	VPXOR        Y12, Y0, Y12
-	VPSHUFB      Y12, Y4, Y12
-	VPXOR        Y12, Y14, Y12
-	VMOVDQU      448(SI), Y0
-	VMOVDQU      6464(AX), Y14
-	VPSHUFB      Y14, Y0, Y0
-	VPSRLW       $0x04, Y0, Y14
-	VPAND        Y2, Y14, Y14
-	VPSHUFB      Y14, Y3, Y14
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y14, Y0, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPXOR        Y10, Y14, Y14
-	VPSHUFB      Y14, Y7, Y14
-	VPXOR        Y10, Y0, Y10
-	VPSHUFB      Y10, Y4, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      480(SI), Y0
-	VMOVDQU      6496(AX), Y14
-	VPSHUFB      Y14, Y0, Y0
-	VPSRLW       $0x04, Y0, Y14
-	VPAND        Y2, Y14, Y14
-	VPSHUFB      Y14, Y3, Y14
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y14, Y0, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPXOR        Y8, Y14, Y14
-	VPSHUFB      Y14, Y7, Y14
-	VPXOR        Y8, Y0, Y8
-	VPSHUFB      Y8, Y4, Y8
-	VPXOR        Y8, Y14, Y8
-	VPXOR        Y13, Y9, Y0
-	VPXOR        Y8, Y12, Y14
-	VPXOR        Y14, Y0, Y14
-	VPXOR        Y11, Y5, Y0
-	VPXOR        Y10, Y15, Y1
-	VPXOR        Y1, Y0, Y1
-	VPXOR        Y12, Y5, Y0
-	VPXOR        Y10, Y9, Y7
-	VPXOR        Y8, Y11, Y6
-	VPXOR        Y13, Y5, Y4
-	VPXOR        Y9, Y15, Y3
-	VPXOR        Y11, Y12, Y2
-	VMOVDQU      Y4, 6720(AX)
-	VPXOR        Y13, Y10, Y4
-	VMOVDQU      Y10, 6656(AX)
-	VPXOR        Y15, Y8, Y10
-	VMOVDQU      Y8, 6688(AX)
-	VPBROADCASTQ (DX), Y8
-	VMOVDQU      Y6, 6752(AX)
-	VPADDB       Y3, Y3, Y6
-	VMOVDQU      Y12, 6784(AX)
-	VMOVDQU      6528(AX), Y12
-	VMOVDQU      Y7, 6816(AX)
-	VPSHUFB      Y3, Y12, Y7
-	VPXOR        Y6, Y4, Y6
-	VPXOR        Y6, Y7, Y6
-	VPADDB       Y6, Y6, Y7
-	VPSHUFB      Y6, Y12, Y6
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y6, Y7
-	VPADDB       Y7, Y7, Y6
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        6560(AX), Y8, Y8
-	VPXOR        Y5, Y8, Y8
-	VPXOR        Y14, Y8, Y8
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y7, Y6
-	VMOVDQU      Y6, 256(SI)
-	VPBROADCASTQ 8(DX), Y6
-	VPADDB       Y2, Y2, Y7
-	VPSHUFB      Y2, Y12, Y8
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y8, Y7
-	VPADDB       Y7, Y7, Y8
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y7, Y8
-	VPADDB       Y8, Y8, Y7
-	VPSHUFB      Y8, Y12, Y8
-	VPXOR        6560(AX), Y6, Y6
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y1, Y6, Y6
-	VPXOR        Y7, Y6, Y7
-	VPXOR        Y7, Y8, Y7
-	VMOVDQU      Y7, 288(SI)
-	VPBROADCASTQ 16(DX), Y6
-	VPADDB       Y4, Y4, Y7
-	VPSHUFB      Y4, Y12, Y4
-	VPXOR        Y7, Y0, Y7
-	VPXOR        Y7, Y4, Y7
-	VPADDB       Y7, Y7, Y4
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDB       Y4, Y4, Y7
-	VPSHUFB      Y4, Y12, Y4
-	VMOVDQU      6560(AX), Y8
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y14, Y11, Y11
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y7, Y4, Y7
-	VMOVDQU      Y7, 320(SI)
-	VPBROADCASTQ 24(DX), Y4
-	VPADDB       Y10, Y10, Y6
-	VPSHUFB      Y10, Y12, Y10
-	VMOVDQU      6816(AX), Y7
-	VPXOR        Y6, Y7, Y6
-	VPXOR        Y6, Y10, Y6
-	VPADDB       Y6, Y6, Y10
-	VPSHUFB      Y6, Y12, Y6
-	VMOVDQU      6784(AX), Y11
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y6, Y10
-	VPADDB       Y10, Y10, Y6
-	VPSHUFB      Y10, Y12, Y10
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y13, Y4, Y13
-	VPXOR        Y1, Y13, Y13
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y6, Y10, Y6
-	VMOVDQU      Y6, 352(SI)
-	VPBROADCASTQ 32(DX), Y4
-	VPADDB       Y0, Y0, Y6
-	VPSHUFB      Y0, Y12, Y0
-	VMOVDQU      6752(AX), Y10
-	VPXOR        Y6, Y10, Y6
-	VPXOR        Y6, Y0, Y6
-	VPADDB       Y6, Y6, Y0
-	VPSHUFB      Y6, Y12, Y6
-	VMOVDQU      6656(AX), Y13
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y6, Y0
-	VPADDB       Y0, Y0, Y6
-	VPSHUFB      Y0, Y12, Y0
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y15, Y4, Y15
-	VPXOR        Y14, Y15, Y15
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y0, Y6
-	VMOVDQU      Y6, 384(SI)
-	VPBROADCASTQ 40(DX), Y0
-	VPADDB       Y7, Y7, Y4
-	VPSHUFB      Y7, Y12, Y7
-	VMOVDQU      6720(AX), Y6
-	VPXOR        Y4, Y6, Y4
-	VPXOR        Y4, Y7, Y4
-	VPADDB       Y4, Y4, Y7
-	VPSHUFB      Y4, Y12, Y4
-	VMOVDQU      6688(AX), Y15
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y4, Y7
-	VPADDB       Y7, Y7, Y4
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y11, Y0, Y11
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y4, Y11, Y4
-	VPXOR        Y4, Y7, Y4
-	VMOVDQU      Y4, 416(SI)
-	VPBROADCASTQ 48(DX), Y0
-	VPADDB       Y10, Y10, Y4
-	VPSHUFB      Y10, Y12, Y10
-	VPXOR        Y4, Y3, Y4
-	VPXOR        Y4, Y10, Y4
-	VPADDB       Y4, Y4, Y3
-	VPSHUFB      Y4, Y12, Y4
-	VPXOR        Y3, Y5, Y3
-	VPXOR        Y3, Y4, Y3
-	VPADDB       Y3, Y3, Y4
-	VPSHUFB      Y3, Y12, Y3
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y13, Y0, Y13
-	VPXOR        Y14, Y13, Y14
-	VPXOR        Y4, Y14, Y4
-	VPXOR        Y4, Y3, Y4
-	VMOVDQU      Y4, 448(SI)
-	VPBROADCASTQ 56(DX), Y0
-	VPADDB       Y6, Y6, Y3
-	VPSHUFB      Y6, Y12, Y6
-	VPXOR        Y3, Y2, Y3
-	VPXOR        Y3, Y6, Y3
-	VPADDB       Y3, Y3, Y2
-	VPSHUFB      Y3, Y12, Y3
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y2, Y3, Y2
-	VPADDB       Y2, Y2, Y3
-	VPSHUFB      Y2, Y12, Y2
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y15, Y0, Y15
-	VPXOR        Y1, Y15, Y1
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y3, Y2, Y3
-	VMOVDQU      Y3, 480(SI)
-	VMOVDQU      (SI), Y0
-	VPSRLW       $0x04, Y0, Y1
-	VMOVDQU      6144(AX), Y2
-	VPAND        Y2, Y1, Y1
-	VMOVDQU      6176(AX), Y3
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VMOVDQU      6208(AX), Y4
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y5
-	VMOVDQU      6240(AX), Y6
-	VPSHUFB      Y5, Y6, Y5
-	VPXOR        Y5, Y1, Y1
-	VMOVDQU      6272(AX), Y7
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y5, Y0, Y5
-	VPSHUFB      Y5, Y4, Y5
-	VPXOR        Y5, Y1, Y5
-	VMOVDQU      32(SI), Y0
-	VPSHUFB      6304(AX), Y0, Y0
-	VPSRLW       $0x04, Y0, Y1
-	VPAND        Y2, Y1, Y1
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPXOR        Y9, Y1, Y1
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y9, Y0, Y9
-	VPSHUFB      Y9, Y4, Y9
-	VPXOR        Y9, Y1, Y9
-	VMOVDQU      64(SI), Y0
-	VPSHUFB      6336(AX), Y0, Y0
-	VPSRLW       $0x04, Y0, Y1
-	VPAND        Y2, Y1, Y1
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPXOR        Y10, Y1, Y1
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y10, Y0, Y10
-	VPSHUFB      Y10, Y4, Y10
-	VPXOR        Y10, Y1, Y10
-	VMOVDQU      96(SI), Y0
-	VPSHUFB      6368(AX), Y0, Y0
-	VPSRLW       $0x04, Y0, Y1
-	VPAND        Y2, Y1, Y1
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPXOR        Y11, Y1, Y1
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y11, Y0, Y11
-	VPSHUFB      Y11, Y4, Y11
-	VPXOR        Y11, Y1, Y11
-	VMOVDQU      128(SI), Y0
-	VPSHUFB      6400(AX), Y0, Y0
-	VPSRLW       $0x04, Y0, Y1
-	VPAND        Y2, Y1, Y1
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y13
-	VPSHUFB      Y13, Y6, Y13
-	VPXOR        Y13, Y1, Y1
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y13, Y0, Y13
-	VPSHUFB      Y13, Y4, Y13
-	VPXOR        Y13, Y1, Y13
-	VMOVDQU      160(SI), Y0
-	VPSHUFB      6432(AX), Y0, Y0
-	VPSRLW       $0x04, Y0, Y1
-	VPAND        Y2, Y1, Y1
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y14
-	VPSHUFB      Y14, Y6, Y14
-	VPXOR        Y14, Y1, Y1
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y14, Y0, Y14
-	VPSHUFB      Y14, Y4, Y14
-	VPXOR        Y14, Y1, Y14
-	VMOVDQU      192(SI), Y0
-	VPSHUFB      6464(AX), Y0, Y0
-	VPSRLW       $0x04, Y0, Y1
-	VPAND        Y2, Y1, Y1
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y1, Y0, Y15
-	VPSHUFB      Y15, Y6, Y15
-	VPXOR        Y15, Y1, Y1
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y15, Y0, Y15
-	VPSHUFB      Y15, Y4, Y15
-	VPXOR        Y15, Y1, Y15
-	VMOVDQU      224(SI), Y0
-	VPSHUFB      6496(AX), Y0, Y0
-	VPSRLW       $0x04, Y0, Y1
-	VPAND        Y2, Y1, Y1
-	VPSHUFB      Y1, Y3, Y1
-	VPAND        Y2, Y0, Y2
-	VPSHUFB      Y2, Y4, Y2
-	VPXOR        Y1, Y2, Y0
-	VPSHUFB      Y0, Y6, Y0
-	VPXOR        Y0, Y1, Y1
-	VPSHUFB      Y1, Y7, Y1
-	VPXOR        Y0, Y2, Y0
-	VPSHUFB      Y0, Y4, Y0
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y11, Y9, Y1
-	VPXOR        Y0, Y14, Y2
-	VPXOR        Y2, Y1, Y2
-	VPXOR        Y10, Y5, Y1
-	VPXOR        Y15, Y13, Y3
-	VPXOR        Y3, Y1, Y3
-	VPXOR        Y14, Y5, Y1
-	VPXOR        Y15, Y9, Y4
-	VPXOR        Y0, Y10, Y6
-	VPXOR        Y11, Y5, Y7
-	VMOVDQU      Y7, 6688(AX)
-	VPXOR        Y9, Y13, Y7
-	VMOVDQU      Y6, 6720(AX)
-	VPXOR        Y10, Y14, Y6
-	VMOVDQU      Y14, 6656(AX)
-	VPXOR        Y11, Y15, Y14
-	VMOVDQU      Y15, 6752(AX)
-	VPXOR        Y13, Y0, Y15
-	VMOVDQU      Y0, 6784(AX)
-	VPADDB       Y7, Y7, Y0
-	VMOVDQU      Y4, 6816(AX)
-	VPSHUFB      Y7, Y12, Y4
-	VPXOR        Y0, Y14, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDB       Y0, Y0, Y4
-	VPSHUFB      Y0, Y12, Y0
-	VPXOR        Y4, Y10, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDB       Y4, Y4, Y0
-	VPSHUFB      Y4, Y12, Y4
-	VMOVDQU      Y7, 6848(AX)
-	VPXOR        256(SI), Y8, Y7
-	VPXOR        Y5, Y7, Y7
-	VPXOR        Y2, Y7, Y7
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y0, Y4, Y0
-	VMOVDQU      Y0, (SI)
-	VPADDB       Y6, Y6, Y0
-	VPSHUFB      Y6, Y12, Y4
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDB       Y0, Y0, Y4
-	VPSHUFB      Y0, Y12, Y0
-	VPXOR        Y4, Y11, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDB       Y4, Y4, Y0
-	VPSHUFB      Y4, Y12, Y4
-	VPXOR        288(SI), Y8, Y7
-	VPXOR        Y9, Y7, Y7
-	VPXOR        Y3, Y7, Y7
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y0, Y4, Y0
-	VMOVDQU      Y0, 32(SI)
-	VPADDB       Y14, Y14, Y0
-	VPSHUFB      Y14, Y12, Y14
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y14, Y0
-	VPADDB       Y0, Y0, Y4
-	VPSHUFB      Y0, Y12, Y0
-	VPXOR        Y4, Y13, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDB       Y4, Y4, Y0
-	VPSHUFB      Y4, Y12, Y4
-	VPXOR        320(SI), Y8, Y7
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y2, Y10, Y10
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y0, Y4, Y0
-	VMOVDQU      Y0, 64(SI)
-	VPADDB       Y15, Y15, Y0
-	VPSHUFB      Y15, Y12, Y15
-	VMOVDQU      6816(AX), Y4
-	VPXOR        Y0, Y4, Y0
-	VPXOR        Y0, Y15, Y0
-	VPADDB       Y0, Y0, Y7
-	VPSHUFB      Y0, Y12, Y0
-	VMOVDQU      6656(AX), Y10
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y0, Y7
-	VPADDB       Y7, Y7, Y0
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        352(SI), Y8, Y14
-	VPXOR        Y11, Y14, Y11
-	VPXOR        Y3, Y11, Y11
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y7, Y0
-	VMOVDQU      Y0, 96(SI)
-	VPADDB       Y1, Y1, Y0
-	VPSHUFB      Y1, Y12, Y1
-	VMOVDQU      6720(AX), Y7
-	VPXOR        Y0, Y7, Y0
-	VPXOR        Y0, Y1, Y0
-	VPADDB       Y0, Y0, Y1
-	VPSHUFB      Y0, Y12, Y0
-	VMOVDQU      6752(AX), Y11
-	VPXOR        Y1, Y11, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDB       Y1, Y1, Y0
-	VPSHUFB      Y1, Y12, Y1
-	VPXOR        384(SI), Y8, Y14
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y2, Y13, Y13
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y1, Y0
-	VMOVDQU      Y0, 128(SI)
-	VPADDB       Y4, Y4, Y0
-	VPSHUFB      Y4, Y12, Y4
-	VMOVDQU      6688(AX), Y1
-	VPXOR        Y0, Y1, Y0
-	VPXOR        Y0, Y4, Y0
-	VPADDB       Y0, Y0, Y4
-	VPSHUFB      Y0, Y12, Y0
-	VMOVDQU      6784(AX), Y13
-	VPXOR        Y4, Y13, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDB       Y4, Y4, Y0
-	VPSHUFB      Y4, Y12, Y4
-	VPXOR        416(SI), Y8, Y14
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y3, Y10, Y10
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y0, Y4, Y0
-	VMOVDQU      Y0, 160(SI)
-	VPADDB       Y7, Y7, Y0
-	VPSHUFB      Y7, Y12, Y7
-	VPXOR        6848(AX), Y0, Y0
-	VPXOR        Y0, Y7, Y0
-	VPADDB       Y0, Y0, Y4
-	VPSHUFB      Y0, Y12, Y0
-	VPXOR        Y4, Y5, Y4
-	VPXOR        Y4, Y0, Y4
-	VPADDB       Y4, Y4, Y0
-	VPSHUFB      Y4, Y12, Y4
-	VPXOR        448(SI), Y8, Y5
-	VPXOR        Y11, Y5, Y11
-	VPXOR        Y2, Y11, Y2
-	VPXOR        Y0, Y2, Y0
-	VPXOR        Y0, Y4, Y0
-	VMOVDQU      Y0, 192(SI)
-	VPADDB       Y1, Y1, Y0
-	VPSHUFB      Y1, Y12, Y1
-	VPXOR        Y0, Y6, Y0
-	VPXOR        Y0, Y1, Y0
-	VPADDB       Y0, Y0, Y1
-	VPSHUFB      Y0, Y12, Y0
-	VPXOR        Y1, Y9, Y1
-	VPXOR        Y1, Y0, Y1
-	VPADDB       Y1, Y1, Y0
-	VPSHUFB      Y1, Y12, Y1
-	VPXOR        480(SI), Y8, Y8
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y0, Y3, Y0
-	VPXOR        Y0, Y1, Y0
-	VMOVDQU      Y0, 224(SI)
-	ADDQ         $+768, SI
-	DECQ         DI
-	JNZ          loop6
-	ADDQ         $+64, DX
-	DECQ         BX
-	JNZ          loop5
-	LEAQ         (CX), DX
-	LEAQ         (AX), AX
-	MOVQ         $0x00000008, BX
+	VMOVDQU        256(SI), Y0
+	VPSRLW         $0x04, Y0, Y1
+	VMOVDQU        6176(AX), Y2
+	VPAND          Y1, Y2, Y1
+	VMOVDQU        6208(AX), Y3
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VMOVDQU        6240(AX), Y4
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y5
+	VMOVDQU        6272(AX), Y6
+	VPSHUFB        Y5, Y6, Y5
+	VPXOR          Y1, Y5, Y1
+	VMOVDQU        6304(AX), Y7
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y5, Y5
+	VPSHUFB        Y5, Y4, Y5
+	VPXOR          Y1, Y5, Y5
+	VMOVDQU        288(SI), Y0
+	VMOVDQU        6336(AX), Y1
+	VPSHUFB        Y1, Y0, Y0
+	VPSRLW         $0x04, Y0, Y8
+	VPAND          Y2, Y8, Y8
+	VPSHUFB        Y8, Y3, Y8
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y8, Y9
+	VPSHUFB        Y9, Y6, Y9
+	VPXOR          Y9, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPXOR          Y0, Y9, Y9
+	VPSHUFB        Y9, Y4, Y9
+	VPXOR          Y9, Y8, Y9
+	VMOVDQU        320(SI), Y0
+	VMOVDQU        6368(AX), Y8
+	VPSHUFB        Y8, Y0, Y0
+	VPSRLW         $0x04, Y0, Y10
+	VPAND          Y2, Y10, Y10
+	VPSHUFB        Y10, Y3, Y10
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y10, Y11
+	VPSHUFB        Y11, Y6, Y11
+	VPXOR          Y11, Y10, Y10
+	VPSHUFB        Y10, Y7, Y10
+	VPXOR          Y0, Y11, Y11
+	VPSHUFB        Y11, Y4, Y11
+	VPXOR          Y11, Y10, Y11
+	VMOVDQU        352(SI), Y0
+	VMOVDQU        6400(AX), Y10
+	VPSHUFB        Y10, Y0, Y0
+	VPSRLW         $0x04, Y0, Y12
+	VPAND          Y2, Y12, Y12
+	VPSHUFB        Y12, Y3, Y12
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y12, Y13
+	VPSHUFB        Y13, Y6, Y13
+	VPXOR          Y13, Y12, Y12
+	VPSHUFB        Y12, Y7, Y12
+	VPXOR          Y0, Y13, Y13
+	VPSHUFB        Y13, Y4, Y13
+	VPXOR          Y13, Y12, Y13
+	VMOVDQU        384(SI), Y0
+	VMOVDQU        6432(AX), Y12
+	VPSHUFB        Y12, Y0, Y0
+	VPSRLW         $0x04, Y0, Y14
+	VPAND          Y2, Y14, Y14
+	VPSHUFB        Y14, Y3, Y14
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y14, Y15
+	VPSHUFB        Y15, Y6, Y15
+	VPXOR          Y15, Y14, Y14
+	VPSHUFB        Y14, Y7, Y14
+	VPXOR          Y0, Y15, Y15
+	VPSHUFB        Y15, Y4, Y15
+	VPXOR          Y15, Y14, Y15
+	VMOVDQU        416(SI), Y0
+	VMOVDQU        6464(AX), Y14
+	VPSHUFB        Y14, Y0, Y0
+	VPSRLW         $0x04, Y0, Y14
+	VPAND          Y2, Y14, Y14
+	VPSHUFB        Y14, Y3, Y14
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y14, Y12
+	VPSHUFB        Y12, Y6, Y12
+	VPXOR          Y12, Y14, Y14
+	VPSHUFB        Y14, Y7, Y14
+	VPXOR          Y0, Y12, Y12
+	VPSHUFB        Y12, Y4, Y12
+	VPXOR          Y12, Y14, Y12
+	VMOVDQU        448(SI), Y0
+	VMOVDQU        6496(AX), Y14
+	VPSHUFB        Y14, Y0, Y0
+	VPSRLW         $0x04, Y0, Y14
+	VPAND          Y2, Y14, Y14
+	VPSHUFB        Y14, Y3, Y14
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y14, Y10
+	VPSHUFB        Y10, Y6, Y10
+	VPXOR          Y10, Y14, Y14
+	VPSHUFB        Y14, Y7, Y14
+	VPXOR          Y0, Y10, Y10
+	VPSHUFB        Y10, Y4, Y10
+	VPXOR          Y10, Y14, Y10
+	VMOVDQU        480(SI), Y0
+	VMOVDQU        6528(AX), Y14
+	VPSHUFB        Y14, Y0, Y0
+	VPSRLW         $0x04, Y0, Y14
+	VPAND          Y2, Y14, Y14
+	VPSHUFB        Y14, Y3, Y14
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y14, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPXOR          Y8, Y14, Y14
+	VPSHUFB        Y14, Y7, Y14
+	VPXOR          Y0, Y8, Y8
+	VPSHUFB        Y8, Y4, Y8
+	VPXOR          Y8, Y14, Y8
+	VPXOR          Y13, Y9, Y0
+	VPXOR          Y8, Y12, Y14
+	VPXOR          Y0, Y14, Y14
+	VPXOR          Y5, Y11, Y0
+	VPXOR          Y10, Y15, Y1
+	VPXOR          Y0, Y1, Y1
+	VPXOR          Y5, Y12, Y0
+	VPXOR          Y10, Y9, Y7
+	VPXOR          Y8, Y11, Y6
+	VPXOR          Y5, Y13, Y4
+	VPXOR          Y9, Y15, Y3
+	VPXOR          Y11, Y12, Y2
+	VMOVDQU        Y4, 6752(AX)
+	VPXOR          Y13, Y10, Y4
+	VMOVDQU        Y6, 6688(AX)
+	VPXOR          Y15, Y8, Y6
+	VMOVDQU        Y8, 6784(AX)
+	VPBROADCASTQ   (DX), Y8
+	VMOVDQU        Y10, 6720(AX)
+	VGF2P8AFFINEQB $0x00, 6560(AX), Y11, Y10
+	VMOVDQU        Y7, 6880(AX)
+	VGF2P8AFFINEQB $0x00, 6592(AX), Y4, Y7
+	VMOVDQU        Y12, 6912(AX)
+	VGF2P8AFFINEQB $0x00, 6624(AX), Y3, Y12
+	VPXOR          Y5, Y8, Y8
+	VPXOR          Y10, Y8, Y10
+	VPXOR          Y7, Y14, Y7
+	VPXOR          Y10, Y12, Y10
+	VPXOR          Y7, Y10, Y10
+	VMOVDQU        Y10, 256(SI)
+	VPBROADCASTQ   8(DX), Y7
+	VMOVDQU        6560(AX), Y8
+	VGF2P8AFFINEQB $0x00, Y8, Y13, Y10
+	VMOVDQU        6592(AX), Y12
+	VMOVDQU        Y3, 6848(AX)
+	VGF2P8AFFINEQB $0x00, Y12, Y6, Y3
+	VMOVDQU        Y5, 6816(AX)
+	VGF2P8AFFINEQB $0x00, 6624(AX), Y2, Y5
+	VPXOR          Y7, Y9, Y7
+	VPXOR          Y7, Y10, Y7
+	VPXOR          Y1, Y3, Y3
+	VPXOR          Y5, Y7, Y7
+	VPXOR          Y3, Y7, Y7
+	VMOVDQU        Y7, 288(SI)
+	VPBROADCASTQ   16(DX), Y3
+	VGF2P8AFFINEQB $0x00, Y8, Y15, Y5
+	VGF2P8AFFINEQB $0x00, Y12, Y0, Y7
+	VMOVDQU        6624(AX), Y10
+	VGF2P8AFFINEQB $0x00, Y10, Y4, Y4
+	VPXOR          Y3, Y11, Y11
+	VPXOR          Y5, Y11, Y11
+	VPXOR          Y7, Y14, Y7
+	VPXOR          Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VMOVDQU        Y11, 320(SI)
+	VPBROADCASTQ   24(DX), Y3
+	VMOVDQU        6912(AX), Y4
+	VGF2P8AFFINEQB $0x00, Y8, Y4, Y5
+	VMOVDQU        6880(AX), Y7
+	VGF2P8AFFINEQB $0x00, Y12, Y7, Y11
+	VGF2P8AFFINEQB $0x00, Y10, Y6, Y6
+	VPXOR          Y3, Y13, Y13
+	VPXOR          Y5, Y13, Y13
+	VPXOR          Y1, Y11, Y11
+	VPXOR          Y6, Y13, Y13
+	VPXOR          Y13, Y11, Y13
+	VMOVDQU        Y13, 352(SI)
+	VPBROADCASTQ   32(DX), Y3
+	VMOVDQU        6720(AX), Y5
+	VGF2P8AFFINEQB $0x00, Y8, Y5, Y6
+	VMOVDQU        6688(AX), Y11
+	VGF2P8AFFINEQB $0x00, Y12, Y11, Y13
+	VGF2P8AFFINEQB $0x00, Y10, Y0, Y0
+	VPXOR          Y3, Y15, Y15
+	VPXOR          Y6, Y15, Y15
+	VPXOR          Y13, Y14, Y13
+	VPXOR          Y0, Y15, Y15
+	VPXOR          Y15, Y13, Y15
+	VMOVDQU        Y15, 384(SI)
+	VPBROADCASTQ   40(DX), Y0
+	VMOVDQU        6784(AX), Y3
+	VGF2P8AFFINEQB $0x00, Y8, Y3, Y6
+	VMOVDQU        6752(AX), Y13
+	VGF2P8AFFINEQB $0x00, Y12, Y13, Y15
+	VGF2P8AFFINEQB $0x00, Y10, Y7, Y7
+	VPXOR          Y0, Y4, Y4
+	VPXOR          Y6, Y4, Y4
+	VPXOR          Y1, Y15, Y15
+	VPXOR          Y7, Y4, Y4
+	VPXOR          Y4, Y15, Y4
+	VMOVDQU        Y4, 416(SI)
+	VPBROADCASTQ   48(DX), Y0
+	VMOVDQU        6816(AX), Y4
+	VGF2P8AFFINEQB $0x00, Y8, Y4, Y4
+	VMOVDQU        6848(AX), Y6
+	VGF2P8AFFINEQB $0x00, Y12, Y6, Y6
+	VGF2P8AFFINEQB $0x00, Y10, Y11, Y11
+	VPXOR          Y0, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPXOR          Y6, Y14, Y6
+	VPXOR          Y5, Y11, Y5
+	VPXOR          Y6, Y5, Y5
+	VMOVDQU        Y5, 448(SI)
+	VPBROADCASTQ   56(DX), Y0
+	VGF2P8AFFINEQB $0x00, Y8, Y9, Y9
+	VGF2P8AFFINEQB $0x00, Y12, Y2, Y2
+	VGF2P8AFFINEQB $0x00, Y10, Y13, Y13
+	VPXOR          Y0, Y3, Y3
+	VPXOR          Y3, Y9, Y3
+	VPXOR          Y1, Y2, Y2
+	VPXOR          Y3, Y13, Y3
+	VPXOR          Y2, Y3, Y3
+	VMOVDQU        Y3, 480(SI)
+	VMOVDQU        (SI), Y0
+	VPSRLW         $0x04, Y0, Y1
+	VMOVDQU        6176(AX), Y2
+	VPAND          Y1, Y2, Y1
+	VMOVDQU        6208(AX), Y3
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VMOVDQU        6240(AX), Y4
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y5
+	VMOVDQU        6272(AX), Y6
+	VPSHUFB        Y5, Y6, Y5
+	VPXOR          Y1, Y5, Y1
+	VMOVDQU        6304(AX), Y7
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y5, Y5
+	VPSHUFB        Y5, Y4, Y5
+	VPXOR          Y1, Y5, Y5
+	VMOVDQU        32(SI), Y0
+	VPSHUFB        6336(AX), Y0, Y0
+	VPSRLW         $0x04, Y0, Y1
+	VPAND          Y1, Y2, Y1
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y9
+	VPSHUFB        Y9, Y6, Y9
+	VPXOR          Y1, Y9, Y1
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y9, Y9
+	VPSHUFB        Y9, Y4, Y9
+	VPXOR          Y1, Y9, Y9
+	VMOVDQU        64(SI), Y0
+	VPSHUFB        6368(AX), Y0, Y0
+	VPSRLW         $0x04, Y0, Y1
+	VPAND          Y1, Y2, Y1
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y11
+	VPSHUFB        Y11, Y6, Y11
+	VPXOR          Y1, Y11, Y1
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y11, Y11
+	VPSHUFB        Y11, Y4, Y11
+	VPXOR          Y1, Y11, Y11
+	VMOVDQU        96(SI), Y0
+	VPSHUFB        6400(AX), Y0, Y0
+	VPSRLW         $0x04, Y0, Y1
+	VPAND          Y1, Y2, Y1
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y13
+	VPSHUFB        Y13, Y6, Y13
+	VPXOR          Y1, Y13, Y1
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y13, Y13
+	VPSHUFB        Y13, Y4, Y13
+	VPXOR          Y1, Y13, Y13
+	VMOVDQU        128(SI), Y0
+	VPSHUFB        6432(AX), Y0, Y0
+	VPSRLW         $0x04, Y0, Y1
+	VPAND          Y1, Y2, Y1
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y14
+	VPSHUFB        Y14, Y6, Y14
+	VPXOR          Y1, Y14, Y1
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y14, Y14
+	VPSHUFB        Y14, Y4, Y14
+	VPXOR          Y1, Y14, Y14
+	VMOVDQU        160(SI), Y0
+	VPSHUFB        6464(AX), Y0, Y0
+	VPSRLW         $0x04, Y0, Y1
+	VPAND          Y1, Y2, Y1
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y15
+	VPSHUFB        Y15, Y6, Y15
+	VPXOR          Y1, Y15, Y1
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y15, Y15
+	VPSHUFB        Y15, Y4, Y15
+	VPXOR          Y1, Y15, Y15
+	VMOVDQU        192(SI), Y0
+	VPSHUFB        6496(AX), Y0, Y0
+	VPSRLW         $0x04, Y0, Y1
+	VPAND          Y1, Y2, Y1
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y0, Y1, Y10
+	VPSHUFB        Y10, Y6, Y10
+	VPXOR          Y1, Y10, Y1
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y0, Y10, Y10
+	VPSHUFB        Y10, Y4, Y10
+	VPXOR          Y1, Y10, Y10
+	VMOVDQU        224(SI), Y0
+	VPSHUFB        6528(AX), Y0, Y0
+	VPSRLW         $0x04, Y0, Y1
+	VPAND          Y1, Y2, Y1
+	VPSHUFB        Y1, Y3, Y1
+	VPAND          Y0, Y2, Y2
+	VPSHUFB        Y2, Y4, Y2
+	VPXOR          Y2, Y1, Y0
+	VPSHUFB        Y0, Y6, Y0
+	VPXOR          Y1, Y0, Y1
+	VPSHUFB        Y1, Y7, Y1
+	VPXOR          Y2, Y0, Y0
+	VPSHUFB        Y0, Y4, Y0
+	VPXOR          Y1, Y0, Y0
+	VPXOR          Y13, Y9, Y1
+	VPXOR          Y0, Y15, Y2
+	VPXOR          Y1, Y2, Y2
+	VPXOR          Y5, Y11, Y1
+	VPXOR          Y10, Y14, Y3
+	VPXOR          Y1, Y3, Y3
+	VPXOR          Y5, Y15, Y1
+	VPXOR          Y10, Y9, Y4
+	VPXOR          Y0, Y11, Y6
+	VPXOR          Y5, Y13, Y7
+	VMOVDQU        Y7, 6784(AX)
+	VPXOR          Y9, Y14, Y7
+	VMOVDQU        Y6, 6752(AX)
+	VPXOR          Y11, Y15, Y6
+	VMOVDQU        Y4, 6720(AX)
+	VPXOR          Y13, Y10, Y4
+	VMOVDQU        Y10, 6688(AX)
+	VPXOR          Y0, Y14, Y10
+	VMOVDQU        Y0, 6848(AX)
+	VGF2P8AFFINEQB $0x00, Y8, Y11, Y0
+	VMOVDQU        Y15, 6816(AX)
+	VGF2P8AFFINEQB $0x00, Y12, Y4, Y15
+	VMOVDQU        Y11, 6912(AX)
+	VGF2P8AFFINEQB $0x00, 6624(AX), Y7, Y11
+	VMOVDQU        Y7, 6880(AX)
+	VPXOR          256(SI), Y5, Y7
+	VPXOR          Y7, Y0, Y0
+	VPXOR          Y2, Y15, Y15
+	VPXOR          Y0, Y11, Y0
+	VPXOR          Y0, Y15, Y0
+	VMOVDQU        Y0, (SI)
+	VGF2P8AFFINEQB $0x00, Y8, Y13, Y0
+	VGF2P8AFFINEQB $0x00, Y12, Y10, Y7
+	VMOVDQU        6624(AX), Y11
+	VGF2P8AFFINEQB $0x00, Y11, Y6, Y15
+	VMOVDQU        Y6, 6944(AX)
+	VPXOR          288(SI), Y9, Y6
+	VPXOR          Y0, Y6, Y6
+	VPXOR          Y3, Y7, Y7
+	VPXOR          Y6, Y15, Y6
+	VPXOR          Y7, Y6, Y6
+	VMOVDQU        Y6, 32(SI)
+	VGF2P8AFFINEQB $0x00, Y8, Y14, Y0
+	VGF2P8AFFINEQB $0x00, Y12, Y1, Y6
+	VGF2P8AFFINEQB $0x00, Y11, Y4, Y4
+	VMOVDQU        320(SI), Y7
+	VPXOR          6912(AX), Y7, Y7
+	VPXOR          Y0, Y7, Y7
+	VPXOR          Y2, Y6, Y6
+	VPXOR          Y4, Y7, Y7
+	VPXOR          Y6, Y7, Y7
+	VMOVDQU        Y7, 64(SI)
+	VMOVDQU        6816(AX), Y0
+	VGF2P8AFFINEQB $0x00, Y8, Y0, Y4
+	VMOVDQU        6720(AX), Y6
+	VGF2P8AFFINEQB $0x00, Y12, Y6, Y7
+	VGF2P8AFFINEQB $0x00, Y11, Y10, Y10
+	VPXOR          352(SI), Y13, Y13
+	VPXOR          Y4, Y13, Y13
+	VPXOR          Y3, Y7, Y7
+	VPXOR          Y13, Y10, Y13
+	VPXOR          Y7, Y13, Y13
+	VMOVDQU        Y13, 96(SI)
+	VMOVDQU        6688(AX), Y4
+	VGF2P8AFFINEQB $0x00, Y8, Y4, Y7
+	VMOVDQU        6752(AX), Y10
+	VGF2P8AFFINEQB $0x00, Y12, Y10, Y13
+	VGF2P8AFFINEQB $0x00, Y11, Y1, Y1
+	VPXOR          384(SI), Y14, Y14
+	VPXOR          Y7, Y14, Y14
+	VPXOR          Y2, Y13, Y13
+	VPXOR          Y1, Y14, Y14
+	VPXOR          Y14, Y13, Y14
+	VMOVDQU        Y14, 128(SI)
+	VMOVDQU        6848(AX), Y1
+	VGF2P8AFFINEQB $0x00, Y8, Y1, Y7
+	VMOVDQU        6784(AX), Y13
+	VGF2P8AFFINEQB $0x00, Y12, Y13, Y14
+	VGF2P8AFFINEQB $0x00, Y11, Y6, Y6
+	VPXOR          416(SI), Y0, Y0
+	VPXOR          Y7, Y0, Y0
+	VPXOR          Y3, Y14, Y14
+	VPXOR          Y6, Y0, Y0
+	VPXOR          Y0, Y14, Y0
+	VMOVDQU        Y0, 160(SI)
+	VGF2P8AFFINEQB $0x00, Y8, Y5, Y5
+	VMOVDQU        6880(AX), Y0
+	VGF2P8AFFINEQB $0x00, Y12, Y0, Y0
+	VGF2P8AFFINEQB $0x00, Y11, Y10, Y10
+	VPXOR          448(SI), Y4, Y4
+	VPXOR          Y5, Y4, Y4
+	VPXOR          Y2, Y0, Y0
+	VPXOR          Y4, Y10, Y4
+	VPXOR          Y0, Y4, Y4
+	VMOVDQU        Y4, 192(SI)
+	VGF2P8AFFINEQB $0x00, Y8, Y9, Y8
+	VMOVDQU        6944(AX), Y0
+	VGF2P8AFFINEQB $0x00, Y12, Y0, Y12
+	VGF2P8AFFINEQB $0x00, Y11, Y13, Y11
+	VPXOR          480(SI), Y1, Y1
+	VPXOR          Y1, Y8, Y1
+	VPXOR          Y3, Y12, Y12
+	VPXOR          Y1, Y11, Y1
+	VPXOR          Y1, Y12, Y1
+	VMOVDQU        Y1, 224(SI)
+	ADDQ           $+768, SI
+	DECQ           DI
+	JNZ            loop6
+	ADDQ           $+64, DX
+	DECQ           BX
+	JNZ            loop5
+	LEAQ           (CX), DX
+	LEAQ           (AX), AX
+	MOVQ           $0x00000008, BX
 
 loop7:
 	VMOVDQU      (AX), Y0
@@ -1336,11 +1186,1122 @@ DATA table12<>+624(SB)/8, $0x0000000000000083
 DATA table12<>+632(SB)/8, $0x0000000000000033
 GLOBL table12<>(SB), RODATA|NOPTR, $640
 
-DATA table13<>+0(SB)/8, $0x0000000000000080
+DATA table13<>+0(SB)/8, $0x8001828488102040
 GLOBL table13<>(SB), RODATA|NOPTR, $8
 
-DATA table14<>+0(SB)/8, $0x0200000000000000
+DATA table14<>+0(SB)/8, $0x408041c2c4881020
 GLOBL table14<>(SB), RODATA|NOPTR, $8
+
+DATA table15<>+0(SB)/8, $0x2040a061e2c48810
+GLOBL table15<>(SB), RODATA|NOPTR, $8
+
+DATA table16<>+0(SB)/8, $0x0000000000000080
+GLOBL table16<>(SB), RODATA|NOPTR, $8
+
+DATA table17<>+0(SB)/8, $0x0200000000000000
+GLOBL table17<>(SB), RODATA|NOPTR, $8
+
+// func hashBatchAVX2(values *[32][64]byte)
+// Requires: AVX, AVX2
+TEXT ·hashBatchAVX2(SB), $6912-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         values+0(FP), CX
+	VPBROADCASTD words<>+64(SB), Y0
+	VMOVDQU      table1<>+0(SB), Y1
+	VMOVDQU      table2<>+0(SB), Y2
+	VMOVDQU      table3<>+0(SB), Y3
+	VMOVDQU      table4<>+0(SB), Y4
+	VMOVDQU      table5<>+0(SB), Y5
+	VMOVDQU      table6<>+0(SB), Y6
+	VMOVDQU      table7<>+0(SB), Y7
+	VMOVDQU      table8<>+0(SB), Y8
+	VMOVDQU      table9<>+0(SB), Y9
+	VMOVDQU      table10<>+0(SB), Y10
+	VMOVDQU      table11<>+0(SB), Y11
+	VPBROADCASTD words<>+68(SB), Y12
+	VPBROADCASTD words<>+72(SB), Y13
+	VPBROADCASTQ table16<>+0(SB), Y14
+	VPBROADCASTQ table17<>+0(SB), Y15
+	LEAQ         (CX), DX
+	LEAQ         (AX), BX
+	MOVQ         $0x00000008, SI
+	VMOVDQU      Y0, 6144(AX)
+	VMOVDQU      Y1, 6176(AX)
+	VMOVDQU      Y2, 6208(AX)
+	VMOVDQU      Y3, 6240(AX)
+	VMOVDQU      Y4, 6272(AX)
+	VMOVDQU      Y5, 6304(AX)
+	VMOVDQU      Y6, 6336(AX)
+	VMOVDQU      Y7, 6368(AX)
+	VMOVDQU      Y8, 6400(AX)
+	VMOVDQU      Y9, 6432(AX)
+	VMOVDQU      Y10, 6464(AX)
+	VMOVDQU      Y11, 6496(AX)
+	VMOVDQU      Y12, 6528(AX)
+	VMOVDQU      Y13, 6560(AX)
+	VMOVDQU      Y14, 6592(AX)
+	VMOVDQU      Y15, 6624(AX)
+
+loop1:
+	VMOVDQU     (DX), X0
+	VINSERTI128 $0x01, 128(DX), Y0, Y0
+	VMOVDQU     16(DX), X1
+	VINSERTI128 $0x01, 144(DX), Y1, Y1
+	VMOVDQU     32(DX), X2
+	VINSERTI128 $0x01, 160(DX), Y2, Y2
+	VMOVDQU     48(DX), X3
+	VINSERTI128 $0x01, 176(DX), Y3, Y3
+	VMOVDQU     64(DX), X4
+	VINSERTI128 $0x01, 192(DX), Y4, Y4
+	VMOVDQU     80(DX), X5
+	VINSERTI128 $0x01, 208(DX), Y5, Y5
+	VMOVDQU     96(DX), X6
+	VINSERTI128 $0x01, 224(DX), Y6, Y6
+	VMOVDQU     112(DX), X7
+	VINSERTI128 $0x01, 240(DX), Y7, Y7
+	VPUNPCKLBW  Y4, Y0, Y8
+	VPUNPCKHBW  Y4, Y0, Y4
+	VPUNPCKLBW  Y5, Y1, Y0
+	VPUNPCKHBW  Y5, Y1, Y5
+	VPUNPCKLBW  Y6, Y2, Y1
+	VPUNPCKHBW  Y6, Y2, Y6
+	VPUNPCKLBW  Y7, Y3, Y2
+	VPUNPCKHBW  Y7, Y3, Y7
+	VPUNPCKLBW  Y1, Y8, Y3
+	VPUNPCKHBW  Y1, Y8, Y1
+	VPUNPCKLBW  Y6, Y4, Y8
+	VPUNPCKHBW  Y6, Y4, Y6
+	VPUNPCKLBW  Y2, Y0, Y4
+	VPUNPCKHBW  Y2, Y0, Y2
+	VPUNPCKLBW  Y7, Y5, Y0
+	VPUNPCKHBW  Y7, Y5, Y7
+	VPUNPCKLBW  Y4, Y3, Y5
+	VPUNPCKHBW  Y4, Y3, Y4
+	VPUNPCKLBW  Y2, Y1, Y3
+	VPUNPCKHBW  Y2, Y1, Y2
+	VPUNPCKLBW  Y0, Y8, Y1
+	VPUNPCKHBW  Y0, Y8, Y0
+	VPUNPCKLBW  Y7, Y6, Y8
+	VPUNPCKHBW  Y7, Y6, Y7
+	VPUNPCKLBW  Y1, Y5, Y6
+	VPUNPCKHBW  Y1, Y5, Y1
+	VPUNPCKLBW  Y0, Y4, Y5
+	VPUNPCKHBW  Y0, Y4, Y0
+	VPUNPCKLBW  Y8, Y3, Y4
+	VPUNPCKHBW  Y8, Y3, Y8
+	VPUNPCKLBW  Y7, Y2, Y3
+	VPUNPCKHBW  Y7, Y2, Y7
+	VMOVDQU     Y6, (BX)
+	VMOVDQU     Y1, 32(BX)
+	VMOVDQU     Y5, 64(BX)
+	VMOVDQU     Y0, 96(BX)
+	VMOVDQU     Y4, 128(BX)
+	VMOVDQU     Y8, 160(BX)
+	VMOVDQU     Y3, 192(BX)
+	VMOVDQU     Y7, 224(BX)
+	VMOVDQU     Y6, 512(BX)
+	VMOVDQU     Y1, 544(BX)
+	VMOVDQU     Y5, 576(BX)
+	VMOVDQU     Y0, 608(BX)
+	VMOVDQU     Y4, 640(BX)
+	VMOVDQU     Y8, 672(BX)
+	VMOVDQU     Y3, 704(BX)
+	VMOVDQU     Y7, 736(BX)
+	ADDQ        $+256, DX
+	ADDQ        $+768, BX
+	DECQ        SI
+	JNZ         loop1
+	LEAQ        table0<>+0(SB), DX
+	MOVQ        $0x0000000a, BX
+
+loop2:
+	LEAQ (AX), SI
+	MOVQ $0x00000008, DI
+
+loop3:
+	VMOVDQU      (SI), Y0
+	VPSRLW       $0x04, Y0, Y1
+	VMOVDQU      6144(AX), Y2
+	VPAND        Y1, Y2, Y1
+	VMOVDQU      6176(AX), Y3
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VMOVDQU      6208(AX), Y4
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y5
+	VMOVDQU      6240(AX), Y6
+	VPSHUFB      Y5, Y6, Y5
+	VPXOR        Y1, Y5, Y1
+	VMOVDQU      6272(AX), Y7
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y5, Y5
+	VPSHUFB      Y5, Y4, Y5
+	VPXOR        Y1, Y5, Y5
+	VMOVDQU      32(SI), Y0
+	VMOVDQU      6304(AX), Y1
+	VPSHUFB      Y1, Y0, Y0
+	VPSRLW       $0x04, Y0, Y8
+	VPAND        Y2, Y8, Y8
+	VPSHUFB      Y8, Y3, Y8
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y8, Y9
+	VPSHUFB      Y9, Y6, Y9
+	VPXOR        Y9, Y8, Y8
+	VPSHUFB      Y8, Y7, Y8
+	VPXOR        Y0, Y9, Y9
+	VPSHUFB      Y9, Y4, Y9
+	VPXOR        Y9, Y8, Y9
+	VMOVDQU      64(SI), Y0
+	VMOVDQU      6336(AX), Y8
+	VPSHUFB      Y8, Y0, Y0
+	VPSRLW       $0x04, Y0, Y10
+	VPAND        Y2, Y10, Y10
+	VPSHUFB      Y10, Y3, Y10
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y10, Y11
+	VPSHUFB      Y11, Y6, Y11
+	VPXOR        Y11, Y10, Y10
+	VPSHUFB      Y10, Y7, Y10
+	VPXOR        Y0, Y11, Y11
+	VPSHUFB      Y11, Y4, Y11
+	VPXOR        Y11, Y10, Y11
+	VMOVDQU      96(SI), Y0
+	VMOVDQU      6368(AX), Y10
+	VPSHUFB      Y10, Y0, Y0
+	VPSRLW       $0x04, Y0, Y12
+	VPAND        Y2, Y12, Y12
+	VPSHUFB      Y12, Y3, Y12
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y12, Y13
+	VPSHUFB      Y13, Y6, Y13
+	VPXOR        Y13, Y12, Y12
+	VPSHUFB      Y12, Y7, Y12
+	VPXOR        Y0, Y13, Y13
+	VPSHUFB      Y13, Y4, Y13
+	VPXOR        Y13, Y12, Y13
+	VMOVDQU      128(SI), Y0
+	VMOVDQU      6400(AX), Y12
+	VPSHUFB      Y12, Y0, Y0
+	VPSRLW       $0x04, Y0, Y14
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y14, Y3, Y14
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y15
+	VPSHUFB      Y15, Y6, Y15
+	VPXOR        Y15, Y14, Y14
+	VPSHUFB      Y14, Y7, Y14
+	VPXOR        Y0, Y15, Y15
+	VPSHUFB      Y15, Y4, Y15
+	VPXOR        Y15, Y14, Y15
+	VMOVDQU      160(SI), Y0
+	VMOVDQU      6432(AX), Y14
+	VPSHUFB      Y14, Y0, Y0
+	VPSRLW       $0x04, Y0, Y14
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y14, Y3, Y14
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y12
+	VPSHUFB      Y12, Y6, Y12
+	VPXOR        Y12, Y14, Y14
+	VPSHUFB      Y14, Y7, Y14
+	VPXOR        Y0, Y12, Y12
+	VPSHUFB      Y12, Y4, Y12
+	VPXOR        Y12, Y14, Y12
+	VMOVDQU      192(SI), Y0
+	VMOVDQU      6464(AX), Y14
+	VPSHUFB      Y14, Y0, Y0
+	VPSRLW       $0x04, Y0, Y14
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y14, Y3, Y14
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPXOR        Y10, Y14, Y14
+	VPSHUFB      Y14, Y7, Y14
+	VPXOR        Y0, Y10, Y10
+	VPSHUFB      Y10, Y4, Y10
+	VPXOR        Y10, Y14, Y10
+	VMOVDQU      224(SI), Y0
+	VMOVDQU      6496(AX), Y14
+	VPSHUFB      Y14, Y0, Y0
+	VPSRLW       $0x04, Y0, Y14
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y14, Y3, Y14
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y8
+	VPSHUFB      Y8, Y6, Y8
+	VPXOR        Y8, Y14, Y14
+	VPSHUFB      Y14, Y7, Y14
+	VPXOR        Y0, Y8, Y8
+	VPSHUFB      Y8, Y4, Y8
+	VPXOR        Y8, Y14, Y8
+	VPXOR        Y13, Y9, Y0
+	VPXOR        Y8, Y12, Y14
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y5, Y11, Y0
+	VPXOR        Y10, Y15, Y1
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y5, Y12, Y0
+	VPXOR        Y10, Y9, Y7
+	VPXOR        Y8, Y11, Y6
+	VPXOR        Y5, Y13, Y4
+	VPXOR        Y9, Y15, Y3
+	VPXOR        Y11, Y12, Y2
+	VMOVDQU      Y4, 6656(AX)
+	VPXOR        Y13, Y10, Y4
+	VMOVDQU      Y10, 6688(AX)
+	VPXOR        Y15, Y8, Y10
+	VMOVDQU      Y8, 6720(AX)
+	VPBROADCASTQ (DX), Y8
+	VMOVDQU      Y6, 6752(AX)
+	VPADDB       Y3, Y3, Y6
+	VMOVDQU      Y12, 6784(AX)
+	VMOVDQU      6528(AX), Y12
+	VMOVDQU      Y7, 6816(AX)
+	VPSHUFB      Y3, Y12, Y7
+	VPXOR        Y4, Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPADDB       Y6, Y6, Y7
+	VPSHUFB      Y6, Y12, Y6
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y6, Y7, Y7
+	VPADDB       Y7, Y7, Y6
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        6560(AX), Y8, Y8
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y14, Y8, Y8
+	VPXOR        Y6, Y8, Y6
+	VPXOR        Y7, Y6, Y6
+	VMOVDQU      Y6, (SI)
+	VPBROADCASTQ 8(DX), Y6
+	VPADDB       Y2, Y2, Y7
+	VPSHUFB      Y2, Y12, Y8
+	VPXOR        Y7, Y10, Y7
+	VPXOR        Y7, Y8, Y7
+	VPADDB       Y7, Y7, Y8
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y7, Y8, Y8
+	VPADDB       Y8, Y8, Y7
+	VPSHUFB      Y8, Y12, Y8
+	VPXOR        6560(AX), Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPXOR        Y6, Y1, Y6
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y7, Y8, Y7
+	VMOVDQU      Y7, 32(SI)
+	VPBROADCASTQ 16(DX), Y6
+	VPADDB       Y4, Y4, Y7
+	VPSHUFB      Y4, Y12, Y4
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y4, Y7, Y7
+	VPADDB       Y7, Y7, Y4
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDB       Y4, Y4, Y7
+	VPSHUFB      Y4, Y12, Y4
+	VMOVDQU      6560(AX), Y8
+	VPXOR        Y6, Y8, Y6
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y14, Y11, Y11
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y4, Y7, Y7
+	VMOVDQU      Y7, 64(SI)
+	VPBROADCASTQ 24(DX), Y4
+	VPADDB       Y10, Y10, Y6
+	VPSHUFB      Y10, Y12, Y10
+	VMOVDQU      6816(AX), Y7
+	VPXOR        Y7, Y6, Y6
+	VPXOR        Y6, Y10, Y6
+	VPADDB       Y6, Y6, Y10
+	VPSHUFB      Y6, Y12, Y6
+	VMOVDQU      6784(AX), Y11
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y6, Y10, Y10
+	VPADDB       Y10, Y10, Y6
+	VPSHUFB      Y10, Y12, Y10
+	VPXOR        Y4, Y8, Y4
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPXOR        Y6, Y13, Y6
+	VPXOR        Y6, Y10, Y6
+	VMOVDQU      Y6, 96(SI)
+	VPBROADCASTQ 32(DX), Y4
+	VPADDB       Y0, Y0, Y6
+	VPSHUFB      Y0, Y12, Y0
+	VMOVDQU      6752(AX), Y10
+	VPXOR        Y6, Y10, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDB       Y6, Y6, Y0
+	VPSHUFB      Y6, Y12, Y6
+	VMOVDQU      6688(AX), Y13
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y6, Y0, Y0
+	VPADDB       Y0, Y0, Y6
+	VPSHUFB      Y0, Y12, Y0
+	VPXOR        Y4, Y8, Y4
+	VPXOR        Y4, Y15, Y15
+	VPXOR        Y14, Y15, Y15
+	VPXOR        Y6, Y15, Y6
+	VPXOR        Y0, Y6, Y6
+	VMOVDQU      Y6, 128(SI)
+	VPBROADCASTQ 40(DX), Y0
+	VPADDB       Y7, Y7, Y4
+	VPSHUFB      Y7, Y12, Y7
+	VMOVDQU      6656(AX), Y6
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDB       Y4, Y4, Y7
+	VPSHUFB      Y4, Y12, Y4
+	VMOVDQU      6720(AX), Y15
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y4, Y7, Y7
+	VPADDB       Y7, Y7, Y4
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y7, Y4, Y4
+	VMOVDQU      Y4, 160(SI)
+	VPBROADCASTQ 48(DX), Y0
+	VPADDB       Y10, Y10, Y4
+	VPSHUFB      Y10, Y12, Y10
+	VPXOR        Y3, Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VPADDB       Y4, Y4, Y3
+	VPSHUFB      Y4, Y12, Y4
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y4, Y3, Y3
+	VPADDB       Y3, Y3, Y4
+	VPSHUFB      Y3, Y12, Y3
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y14, Y13, Y14
+	VPXOR        Y4, Y14, Y4
+	VPXOR        Y3, Y4, Y4
+	VMOVDQU      Y4, 192(SI)
+	VPBROADCASTQ 56(DX), Y0
+	VPADDB       Y6, Y6, Y3
+	VPSHUFB      Y6, Y12, Y6
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y6, Y3, Y3
+	VPADDB       Y3, Y3, Y2
+	VPSHUFB      Y3, Y12, Y3
+	VPXOR        Y2, Y9, Y2
+	VPXOR        Y3, Y2, Y2
+	VPADDB       Y2, Y2, Y3
+	VPSHUFB      Y2, Y12, Y2
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y15, Y1
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VMOVDQU      Y3, 224(SI)
+	ADDQ         $+768, SI
+	DECQ         DI
+	JNZ          loop3
+	ADDQ         $+64, DX
+	DECQ         BX
+	JNZ          loop2
+	LEAQ         (AX), DX
+	MOVQ         $0x00000008, BX
+
+loop4:
+	VMOVDQU (DX), Y0
+	VPXOR   512(DX), Y0, Y0
+	VPXOR   6592(AX), Y0, Y1
+	VMOVDQU Y0, 256(DX)
+	VMOVDQU Y1, (DX)
+	VMOVDQU Y1, 512(DX)
+	VMOVDQU 32(DX), Y0
+	VPXOR   544(DX), Y0, Y0
+	VMOVDQU Y0, 288(DX)
+	VMOVDQU Y0, 32(DX)
+	VMOVDQU Y0, 544(DX)
+	VMOVDQU 64(DX), Y0
+	VPXOR   576(DX), Y0, Y0
+	VMOVDQU Y0, 320(DX)
+	VMOVDQU Y0, 64(DX)
+	VMOVDQU Y0, 576(DX)
+	VMOVDQU 96(DX), Y0
+	VPXOR   608(DX), Y0, Y0
+	VMOVDQU Y0, 352(DX)
+	VMOVDQU Y0, 96(DX)
+	VMOVDQU Y0, 608(DX)
+	VMOVDQU 128(DX), Y0
+	VPXOR   640(DX), Y0, Y0
+	VMOVDQU Y0, 384(DX)
+	VMOVDQU Y0, 128(DX)
+	VMOVDQU Y0, 640(DX)
+	VMOVDQU 160(DX), Y0
+	VPXOR   672(DX), Y0, Y0
+	VMOVDQU Y0, 416(DX)
+	VMOVDQU Y0, 160(DX)
+	VMOVDQU Y0, 672(DX)
+	VMOVDQU 192(DX), Y0
+	VPXOR   704(DX), Y0, Y0
+	VPXOR   6624(AX), Y0, Y1
+	VMOVDQU Y0, 448(DX)
+	VMOVDQU Y1, 192(DX)
+	VMOVDQU Y1, 704(DX)
+	VMOVDQU 224(DX), Y0
+	VPXOR   736(DX), Y0, Y0
+	VMOVDQU Y0, 480(DX)
+	VMOVDQU Y0, 224(DX)
+	VMOVDQU Y0, 736(DX)
+	ADDQ    $+768, DX
+	DECQ    BX
+	JNZ     loop4
+	LEAQ    table12<>+0(SB), DX
+	MOVQ    $0x0000000a, BX
+
+loop5:
+	LEAQ (AX), SI
+	MOVQ $0x00000008, DI
+
+loop6:
+	VMOVDQU      256(SI), Y0
+	VPSRLW       $0x04, Y0, Y1
+	VMOVDQU      6144(AX), Y2
+	VPAND        Y1, Y2, Y1
+	VMOVDQU      6176(AX), Y3
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VMOVDQU      6208(AX), Y4
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y5
+	VMOVDQU      6240(AX), Y6
+	VPSHUFB      Y5, Y6, Y5
+	VPXOR        Y1, Y5, Y1
+	VMOVDQU      6272(AX), Y7
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y5, Y5
+	VPSHUFB      Y5, Y4, Y5
+	VPXOR        Y1, Y5, Y5
+	VMOVDQU      288(SI), Y0
+	VMOVDQU      6304(AX), Y1
+	VPSHUFB      Y1, Y0, Y0
+	VPSRLW       $0x04, Y0, Y8
+	VPAND        Y2, Y8, Y8
+	VPSHUFB      Y8, Y3, Y8
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y8, Y9
+	VPSHUFB      Y9, Y6, Y9
+	VPXOR        Y9, Y8, Y8
+	VPSHUFB      Y8, Y7, Y8
+	VPXOR        Y0, Y9, Y9
+	VPSHUFB      Y9, Y4, Y9
+	VPXOR        Y9, Y8, Y9
+	VMOVDQU      320(SI), Y0
+	VMOVDQU      6336(AX), Y8
+	VPSHUFB      Y8, Y0, Y0
+	VPSRLW       $0x04, Y0, Y10
+	VPAND        Y2, Y10, Y10
+	VPSHUFB      Y10, Y3, Y10
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y10, Y11
+	VPSHUFB      Y11, Y6, Y11
+	VPXOR        Y11, Y10, Y10
+	VPSHUFB      Y10, Y7, Y10
+	VPXOR        Y0, Y11, Y11
+	VPSHUFB      Y11, Y4, Y11
+	VPXOR        Y11, Y10, Y11
+	VMOVDQU      352(SI), Y0
+	VMOVDQU      6368(AX), Y10
+	VPSHUFB      Y10, Y0, Y0
+	VPSRLW       $0x04, Y0, Y12
+	VPAND        Y2, Y12, Y12
+	VPSHUFB      Y12, Y3, Y12
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y12, Y13
+	VPSHUFB      Y13, Y6, Y13
+	VPXOR        Y13, Y12, Y12
+	VPSHUFB      Y12, Y7, Y12
+	VPXOR        Y0, Y13, Y13
+	VPSHUFB      Y13, Y4, Y13
+	VPXOR        Y13, Y12, Y13
+	VMOVDQU      384(SI), Y0
+	VMOVDQU      6400(AX), Y12
+	VPSHUFB      Y12, Y0, Y0
+	VPSRLW       $0x04, Y0, Y14
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y14, Y3, Y14
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y15
+	VPSHUFB      Y15, Y6, Y15
+	VPXOR        Y15, Y14, Y14
+	VPSHUFB      Y14, Y7, Y14
+	VPXOR        Y0, Y15, Y15
+	VPSHUFB      Y15, Y4, Y15
+	VPXOR        Y15, Y14, Y15
+	VMOVDQU      416(SI), Y0
+	VMOVDQU      6432(AX), Y14
+	VPSHUFB      Y14, Y0, Y0
+	VPSRLW       $0x04, Y0, Y14
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y14, Y3, Y14
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y12
+	VPSHUFB      Y12, Y6, Y12
+	VPXOR        Y12, Y14, Y14
+	VPSHUFB      Y14, Y7, Y14
+	VPXOR        Y0, Y12, Y12
+	VPSHUFB      Y12, Y4, Y12
+	VPXOR        Y12, Y14, Y12
+	VMOVDQU      448(SI), Y0
+	VMOVDQU      6464(AX), Y14
+	VPSHUFB      Y14, Y0, Y0
+	VPSRLW       $0x04, Y0, Y14
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y14, Y3, Y14
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPXOR        Y10, Y14, Y14
+	VPSHUFB      Y14, Y7, Y14
+	VPXOR        Y0, Y10, Y10
+	VPSHUFB      Y10, Y4, Y10
+	VPXOR        Y10, Y14, Y10
+	VMOVDQU      480(SI), Y0
+	VMOVDQU      6496(AX), Y14
+	VPSHUFB      Y14, Y0, Y0
+	VPSRLW       $0x04, Y0, Y14
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y14, Y3, Y14
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y14, Y8
+	VPSHUFB      Y8, Y6, Y8
+	VPXOR        Y8, Y14, Y14
+	VPSHUFB      Y14, Y7, Y14
+	VPXOR        Y0, Y8, Y8
+	VPSHUFB      Y8, Y4, Y8
+	VPXOR        Y8, Y14, Y8
+	VPXOR        Y13, Y9, Y0
+	VPXOR        Y8, Y12, Y14
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y5, Y11, Y0
+	VPXOR        Y10, Y15, Y1
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y5, Y12, Y0
+	VPXOR        Y10, Y9, Y7
+	VPXOR        Y8, Y11, Y6
+	VPXOR        Y5, Y13, Y4
+	VPXOR        Y9, Y15, Y3
+	VPXOR        Y11, Y12, Y2
+	VMOVDQU      Y4, 6720(AX)
+	VPXOR        Y13, Y10, Y4
+	VMOVDQU      Y10, 6656(AX)
+	VPXOR        Y15, Y8, Y10
+	VMOVDQU      Y8, 6688(AX)
+	VPBROADCASTQ (DX), Y8
+	VMOVDQU      Y6, 6752(AX)
+	VPADDB       Y3, Y3, Y6
+	VMOVDQU      Y12, 6784(AX)
+	VMOVDQU      6528(AX), Y12
+	VMOVDQU      Y7, 6816(AX)
+	VPSHUFB      Y3, Y12, Y7
+	VPXOR        Y4, Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPADDB       Y6, Y6, Y7
+	VPSHUFB      Y6, Y12, Y6
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y6, Y7, Y7
+	VPADDB       Y7, Y7, Y6
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        6560(AX), Y8, Y8
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y14, Y8, Y8
+	VPXOR        Y6, Y8, Y6
+	VPXOR        Y7, Y6, Y6
+	VMOVDQU      Y6, 256(SI)
+	VPBROADCASTQ 8(DX), Y6
+	VPADDB       Y2, Y2, Y7
+	VPSHUFB      Y2, Y12, Y8
+	VPXOR        Y7, Y10, Y7
+	VPXOR        Y7, Y8, Y7
+	VPADDB       Y7, Y7, Y8
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y7, Y8, Y8
+	VPADDB       Y8, Y8, Y7
+	VPSHUFB      Y8, Y12, Y8
+	VPXOR        6560(AX), Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPXOR        Y6, Y1, Y6
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y7, Y8, Y7
+	VMOVDQU      Y7, 288(SI)
+	VPBROADCASTQ 16(DX), Y6
+	VPADDB       Y4, Y4, Y7
+	VPSHUFB      Y4, Y12, Y4
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y4, Y7, Y7
+	VPADDB       Y7, Y7, Y4
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDB       Y4, Y4, Y7
+	VPSHUFB      Y4, Y12, Y4
+	VMOVDQU      6560(AX), Y8
+	VPXOR        Y6, Y8, Y6
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y14, Y11, Y11
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y4, Y7, Y7
+	VMOVDQU      Y7, 320(SI)
+	VPBROADCASTQ 24(DX), Y4
+	VPADDB       Y10, Y10, Y6
+	VPSHUFB      Y10, Y12, Y10
+	VMOVDQU      6816(AX), Y7
+	VPXOR        Y7, Y6, Y6
+	VPXOR        Y6, Y10, Y6
+	VPADDB       Y6, Y6, Y10
+	VPSHUFB      Y6, Y12, Y6
+	VMOVDQU      6784(AX), Y11
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y6, Y10, Y10
+	VPADDB       Y10, Y10, Y6
+	VPSHUFB      Y10, Y12, Y10
+	VPXOR        Y4, Y8, Y4
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPXOR        Y6, Y13, Y6
+	VPXOR        Y6, Y10, Y6
+	VMOVDQU      Y6, 352(SI)
+	VPBROADCASTQ 32(DX), Y4
+	VPADDB       Y0, Y0, Y6
+	VPSHUFB      Y0, Y12, Y0
+	VMOVDQU      6752(AX), Y10
+	VPXOR        Y6, Y10, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDB       Y6, Y6, Y0
+	VPSHUFB      Y6, Y12, Y6
+	VMOVDQU      6656(AX), Y13
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y6, Y0, Y0
+	VPADDB       Y0, Y0, Y6
+	VPSHUFB      Y0, Y12, Y0
+	VPXOR        Y4, Y8, Y4
+	VPXOR        Y4, Y15, Y15
+	VPXOR        Y14, Y15, Y15
+	VPXOR        Y6, Y15, Y6
+	VPXOR        Y0, Y6, Y6
+	VMOVDQU      Y6, 384(SI)
+	VPBROADCASTQ 40(DX), Y0
+	VPADDB       Y7, Y7, Y4
+	VPSHUFB      Y7, Y12, Y7
+	VMOVDQU      6720(AX), Y6
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDB       Y4, Y4, Y7
+	VPSHUFB      Y4, Y12, Y4
+	VMOVDQU      6688(AX), Y15
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y4, Y7, Y7
+	VPADDB       Y7, Y7, Y4
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y7, Y4, Y4
+	VMOVDQU      Y4, 416(SI)
+	VPBROADCASTQ 48(DX), Y0
+	VPADDB       Y10, Y10, Y4
+	VPSHUFB      Y10, Y12, Y10
+	VPXOR        Y3, Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VPADDB       Y4, Y4, Y3
+	VPSHUFB      Y4, Y12, Y4
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y4, Y3, Y3
+	VPADDB       Y3, Y3, Y4
+	VPSHUFB      Y3, Y12, Y3
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y14, Y13, Y14
+	VPXOR        Y4, Y14, Y4
+	VPXOR        Y3, Y4, Y4
+	VMOVDQU      Y4, 448(SI)
+	VPBROADCASTQ 56(DX), Y0
+	VPADDB       Y6, Y6, Y3
+	VPSHUFB      Y6, Y12, Y6
+	VPXOR        Y2, Y3, Y3
+	VPXOR        Y6, Y3, Y3
+	VPADDB       Y3, Y3, Y2
+	VPSHUFB      Y3, Y12, Y3
+	VPXOR        Y2, Y9, Y2
+	VPXOR        Y3, Y2, Y2
+	VPADDB       Y2, Y2, Y3
+	VPSHUFB      Y2, Y12, Y2
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y1, Y15, Y1
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VMOVDQU      Y3, 480(SI)
+	VMOVDQU      (SI), Y0
+	VPSRLW       $0x04, Y0, Y1
+	VMOVDQU      6144(AX), Y2
+	VPAND        Y1, Y2, Y1
+	VMOVDQU      6176(AX), Y3
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VMOVDQU      6208(AX), Y4
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y5
+	VMOVDQU      6240(AX), Y6
+	VPSHUFB      Y5, Y6, Y5
+	VPXOR        Y1, Y5, Y1
+	VMOVDQU      6272(AX), Y7
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y5, Y5
+	VPSHUFB      Y5, Y4, Y5
+	VPXOR        Y1, Y5, Y5
+	VMOVDQU      32(SI), Y0
+	VPSHUFB      6304(AX), Y0, Y0
+	VPSRLW       $0x04, Y0, Y1
+	VPAND        Y1, Y2, Y1
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y9
+	VPSHUFB      Y9, Y6, Y9
+	VPXOR        Y1, Y9, Y1
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y9, Y9
+	VPSHUFB      Y9, Y4, Y9
+	VPXOR        Y1, Y9, Y9
+	VMOVDQU      64(SI), Y0
+	VPSHUFB      6336(AX), Y0, Y0
+	VPSRLW       $0x04, Y0, Y1
+	VPAND        Y1, Y2, Y1
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPXOR        Y1, Y10, Y1
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y10, Y10
+	VPSHUFB      Y10, Y4, Y10
+	VPXOR        Y1, Y10, Y10
+	VMOVDQU      96(SI), Y0
+	VPSHUFB      6368(AX), Y0, Y0
+	VPSRLW       $0x04, Y0, Y1
+	VPAND        Y1, Y2, Y1
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y11
+	VPSHUFB      Y11, Y6, Y11
+	VPXOR        Y1, Y11, Y1
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y11, Y11
+	VPSHUFB      Y11, Y4, Y11
+	VPXOR        Y1, Y11, Y11
+	VMOVDQU      128(SI), Y0
+	VPSHUFB      6400(AX), Y0, Y0
+	VPSRLW       $0x04, Y0, Y1
+	VPAND        Y1, Y2, Y1
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y13
+	VPSHUFB      Y13, Y6, Y13
+	VPXOR        Y1, Y13, Y1
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y13, Y13
+	VPSHUFB      Y13, Y4, Y13
+	VPXOR        Y1, Y13, Y13
+	VMOVDQU      160(SI), Y0
+	VPSHUFB      6432(AX), Y0, Y0
+	VPSRLW       $0x04, Y0, Y1
+	VPAND        Y1, Y2, Y1
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y14
+	VPSHUFB      Y14, Y6, Y14
+	VPXOR        Y1, Y14, Y1
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y14, Y14
+	VPSHUFB      Y14, Y4, Y14
+	VPXOR        Y1, Y14, Y14
+	VMOVDQU      192(SI), Y0
+	VPSHUFB      6464(AX), Y0, Y0
+	VPSRLW       $0x04, Y0, Y1
+	VPAND        Y1, Y2, Y1
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y0, Y1, Y15
+	VPSHUFB      Y15, Y6, Y15
+	VPXOR        Y1, Y15, Y1
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y0, Y15, Y15
+	VPSHUFB      Y15, Y4, Y15
+	VPXOR        Y1, Y15, Y15
+	VMOVDQU      224(SI), Y0
+	VPSHUFB      6496(AX), Y0, Y0
+	VPSRLW       $0x04, Y0, Y1
+	VPAND        Y1, Y2, Y1
+	VPSHUFB      Y1, Y3, Y1
+	VPAND        Y0, Y2, Y2
+	VPSHUFB      Y2, Y4, Y2
+	VPXOR        Y2, Y1, Y0
+	VPSHUFB      Y0, Y6, Y0
+	VPXOR        Y1, Y0, Y1
+	VPSHUFB      Y1, Y7, Y1
+	VPXOR        Y2, Y0, Y0
+	VPSHUFB      Y0, Y4, Y0
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y11, Y9, Y1
+	VPXOR        Y0, Y14, Y2
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y5, Y10, Y1
+	VPXOR        Y15, Y13, Y3
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y5, Y14, Y1
+	VPXOR        Y15, Y9, Y4
+	VPXOR        Y0, Y10, Y6
+	VPXOR        Y5, Y11, Y7
+	VMOVDQU      Y7, 6688(AX)
+	VPXOR        Y9, Y13, Y7
+	VMOVDQU      Y6, 6720(AX)
+	VPXOR        Y10, Y14, Y6
+	VMOVDQU      Y14, 6656(AX)
+	VPXOR        Y11, Y15, Y14
+	VMOVDQU      Y15, 6752(AX)
+	VPXOR        Y0, Y13, Y15
+	VMOVDQU      Y0, 6784(AX)
+	VPADDB       Y7, Y7, Y0
+	VMOVDQU      Y4, 6816(AX)
+	VPSHUFB      Y7, Y12, Y4
+	VPXOR        Y0, Y14, Y0
+	VPXOR        Y4, Y0, Y0
+	VPADDB       Y0, Y0, Y4
+	VPSHUFB      Y0, Y12, Y0
+	VPXOR        Y4, Y10, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDB       Y4, Y4, Y0
+	VPSHUFB      Y4, Y12, Y4
+	VMOVDQU      Y7, 6848(AX)
+	VPXOR        256(SI), Y8, Y7
+	VPXOR        Y7, Y5, Y7
+	VPXOR        Y7, Y2, Y7
+	VPXOR        Y7, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VMOVDQU      Y0, (SI)
+	VPADDB       Y6, Y6, Y0
+	VPSHUFB      Y6, Y12, Y4
+	VPXOR        Y0, Y15, Y0
+	VPXOR        Y4, Y0, Y0
+	VPADDB       Y0, Y0, Y4
+	VPSHUFB      Y0, Y12, Y0
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDB       Y4, Y4, Y0
+	VPSHUFB      Y4, Y12, Y4
+	VPXOR        288(SI), Y8, Y7
+	VPXOR        Y7, Y9, Y7
+	VPXOR        Y7, Y3, Y7
+	VPXOR        Y7, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VMOVDQU      Y0, 32(SI)
+	VPADDB       Y14, Y14, Y0
+	VPSHUFB      Y14, Y12, Y14
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPADDB       Y0, Y0, Y4
+	VPSHUFB      Y0, Y12, Y0
+	VPXOR        Y4, Y13, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDB       Y4, Y4, Y0
+	VPSHUFB      Y4, Y12, Y4
+	VPXOR        320(SI), Y8, Y7
+	VPXOR        Y7, Y10, Y10
+	VPXOR        Y2, Y10, Y10
+	VPXOR        Y0, Y10, Y0
+	VPXOR        Y4, Y0, Y0
+	VMOVDQU      Y0, 64(SI)
+	VPADDB       Y15, Y15, Y0
+	VPSHUFB      Y15, Y12, Y15
+	VMOVDQU      6816(AX), Y4
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y0, Y15, Y0
+	VPADDB       Y0, Y0, Y7
+	VPSHUFB      Y0, Y12, Y0
+	VMOVDQU      6656(AX), Y10
+	VPXOR        Y7, Y10, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDB       Y7, Y7, Y0
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        352(SI), Y8, Y14
+	VPXOR        Y11, Y14, Y11
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y7, Y0, Y0
+	VMOVDQU      Y0, 96(SI)
+	VPADDB       Y1, Y1, Y0
+	VPSHUFB      Y1, Y12, Y1
+	VMOVDQU      6720(AX), Y7
+	VPXOR        Y7, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDB       Y0, Y0, Y1
+	VPSHUFB      Y0, Y12, Y0
+	VMOVDQU      6752(AX), Y11
+	VPXOR        Y1, Y11, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDB       Y1, Y1, Y0
+	VPSHUFB      Y1, Y12, Y1
+	VPXOR        384(SI), Y8, Y14
+	VPXOR        Y13, Y14, Y13
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y1, Y0, Y0
+	VMOVDQU      Y0, 128(SI)
+	VPADDB       Y4, Y4, Y0
+	VPSHUFB      Y4, Y12, Y4
+	VMOVDQU      6688(AX), Y1
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VPADDB       Y0, Y0, Y4
+	VPSHUFB      Y0, Y12, Y0
+	VMOVDQU      6784(AX), Y13
+	VPXOR        Y4, Y13, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDB       Y4, Y4, Y0
+	VPSHUFB      Y4, Y12, Y4
+	VPXOR        416(SI), Y8, Y14
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y0, Y10, Y0
+	VPXOR        Y4, Y0, Y0
+	VMOVDQU      Y0, 160(SI)
+	VPADDB       Y7, Y7, Y0
+	VPSHUFB      Y7, Y12, Y7
+	VPXOR        6848(AX), Y0, Y0
+	VPXOR        Y7, Y0, Y0
+	VPADDB       Y0, Y0, Y4
+	VPSHUFB      Y0, Y12, Y0
+	VPXOR        Y5, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDB       Y4, Y4, Y0
+	VPSHUFB      Y4, Y12, Y4
+	VPXOR        448(SI), Y8, Y5
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y2, Y11, Y2
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VMOVDQU      Y0, 192(SI)
+	VPADDB       Y1, Y1, Y0
+	VPSHUFB      Y1, Y12, Y1
+	VPXOR        Y6, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDB       Y0, Y0, Y1
+	VPSHUFB      Y0, Y12, Y0
+	VPXOR        Y1, Y9, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDB       Y1, Y1, Y0
+	VPSHUFB      Y1, Y12, Y1
+	VPXOR        480(SI), Y8, Y8
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y3, Y13, Y3
+	VPXOR        Y3, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VMOVDQU      Y0, 224(SI)
+	ADDQ         $+768, SI
+	DECQ         DI
+	JNZ          loop6
+	ADDQ         $+64, DX
+	DECQ         BX
+	JNZ          loop5
+	LEAQ         (CX), DX
+	LEAQ         (AX), AX
+	MOVQ         $0x00000008, BX
+
+loop7:
+	VMOVDQU      (AX), Y0
+	VPXOR        512(AX), Y0, Y0
+	VMOVDQU      32(AX), Y1
+	VPXOR        544(AX), Y1, Y1
+	VMOVDQU      64(AX), Y2
+	VPXOR        576(AX), Y2, Y2
+	VMOVDQU      96(AX), Y3
+	VPXOR        608(AX), Y3, Y3
+	VMOVDQU      128(AX), Y4
+	VPXOR        640(AX), Y4, Y4
+	VMOVDQU      160(AX), Y5
+	VPXOR        672(AX), Y5, Y5
+	VMOVDQU      192(AX), Y6
+	VPXOR        704(AX), Y6, Y6
+	VMOVDQU      224(AX), Y7
+	VPXOR        736(AX), Y7, Y7
+	VPUNPCKLBW   Y4, Y0, Y8
+	VPUNPCKHBW   Y4, Y0, Y4
+	VPUNPCKLBW   Y5, Y1, Y0
+	VPUNPCKHBW   Y5, Y1, Y5
+	VPUNPCKLBW   Y6, Y2, Y1
+	VPUNPCKHBW   Y6, Y2, Y6
+	VPUNPCKLBW   Y7, Y3, Y2
+	VPUNPCKHBW   Y7, Y3, Y7
+	VPUNPCKLBW   Y1, Y8, Y3
+	VPUNPCKHBW   Y1, Y8, Y1
+	VPUNPCKLBW   Y6, Y4, Y8
+	VPUNPCKHBW   Y6, Y4, Y6
+	VPUNPCKLBW   Y2, Y0, Y4
+	VPUNPCKHBW   Y2, Y0, Y2
+	VPUNPCKLBW   Y7, Y5, Y0
+	VPUNPCKHBW   Y7, Y5, Y7
+	VPUNPCKLBW   Y4, Y3, Y5
+	VPUNPCKHBW   Y4, Y3, Y4
+	VPUNPCKLBW   Y2, Y1, Y3
+	VPUNPCKHBW   Y2, Y1, Y2
+	VPUNPCKLBW   Y0, Y8, Y1
+	VPUNPCKHBW   Y0, Y8, Y0
+	VPUNPCKLBW   Y7, Y6, Y8
+	VPUNPCKHBW   Y7, Y6, Y7
+	VMOVDQU      X5, (DX)
+	VEXTRACTI128 $0x01, Y5, 128(DX)
+	VMOVDQU      X4, 16(DX)
+	VEXTRACTI128 $0x01, Y4, 144(DX)
+	VMOVDQU      X3, 32(DX)
+	VEXTRACTI128 $0x01, Y3, 160(DX)
+	VMOVDQU      X2, 48(DX)
+	VEXTRACTI128 $0x01, Y2, 176(DX)
+	VMOVDQU      X1, 64(DX)
+	VEXTRACTI128 $0x01, Y1, 192(DX)
+	VMOVDQU      X0, 80(DX)
+	VEXTRACTI128 $0x01, Y0, 208(DX)
+	VMOVDQU      X8, 96(DX)
+	VEXTRACTI128 $0x01, Y8, 224(DX)
+	VMOVDQU      X7, 112(DX)
+	VEXTRACTI128 $0x01, Y7, 240(DX)
+	ADDQ         $+256, DX
+	ADDQ         $+768, AX
+	DECQ         BX
+	JNZ          loop7
+	ADDQ         $+2048, CX
+	VZEROUPPER
+	RET
 
 // func hashBatchAVX512VBMIGFNIAVX512(values *[32][64]byte)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL, GFNI
@@ -1348,15 +2309,15 @@ TEXT ·hashBatchAVX512VBMIGFNIAVX512(SB), $6784-8
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         values+0(FP), CX
-	VMOVDQU32    table15<>+0(SB), Z0
-	VMOVDQU32    table16<>+0(SB), Z1
-	VMOVDQU32    table17<>+0(SB), Z2
-	VMOVDQU32    table18<>+0(SB), Z3
-	VPBROADCASTQ table19<>+0(SB), Z4
-	VPBROADCASTQ table20<>+0(SB), Z5
-	VPBROADCASTQ table21<>+0(SB), Z6
-	VPBROADCASTQ table13<>+0(SB), Z7
-	VPBROADCASTQ table14<>+0(SB), Z8
+	VMOVDQU32    table18<>+0(SB), Z0
+	VMOVDQU32    table19<>+0(SB), Z1
+	VMOVDQU32    table20<>+0(SB), Z2
+	VMOVDQU32    table21<>+0(SB), Z3
+	VPBROADCASTQ table13<>+0(SB), Z4
+	VPBROADCASTQ table14<>+0(SB), Z5
+	VPBROADCASTQ table15<>+0(SB), Z6
+	VPBROADCASTQ table16<>+0(SB), Z7
+	VPBROADCASTQ table17<>+0(SB), Z8
 	LEAQ         (CX), DX
 	LEAQ         (AX), BX
 	MOVQ         $0x00000004, SI
@@ -1971,54 +2932,45 @@ loop7:
 	VZEROUPPER
 	RET
 
-DATA table15<>+0(SB)/8, $0x4f01b887e8c62318
-DATA table15<>+8(SB)/8, $0x52916f79f5d2a636
-DATA table15<>+16(SB)/8, $0x357b0ca38e9bbc60
-DATA table15<>+24(SB)/8, $0x57fe4b2ec2d7e01d
-DATA table15<>+32(SB)/8, $0xda4af09fe5377715
-DATA table15<>+40(SB)/8, $0x856ba0b10a29c958
-DATA table15<>+48(SB)/8, $0x67053ecbf4105dbd
-DATA table15<>+56(SB)/8, $0xd8957da78b4127e4
-GLOBL table15<>(SB), RODATA|NOPTR, $64
-
-DATA table16<>+0(SB)/8, $0x9e4717dd667ceefb
-DATA table16<>+8(SB)/8, $0x33835aad07bf2dca
-DATA table16<>+16(SB)/8, $0xd94919c871aa0263
-DATA table16<>+24(SB)/8, $0xb032269a885be3f2
-DATA table16<>+32(SB)/8, $0x4834cdbe80d50fe9
-DATA table16<>+40(SB)/8, $0xae1a68205f907aff
-DATA table16<>+48(SB)/8, $0x1273f164229354b4
-DATA table16<>+56(SB)/8, $0x3d8da1dbecc30840
-GLOBL table16<>(SB), RODATA|NOPTR, $64
-
-DATA table17<>+0(SB)/8, $0x1bd682762bcf0097
-DATA table17<>+8(SB)/8, $0xef30f345506aafb5
-DATA table17<>+16(SB)/8, $0xc02fba65eaa2553f
-DATA table17<>+24(SB)/8, $0x8a0675924dfd1cde
-DATA table17<>+32(SB)/8, $0x96a8d4621f0ee6b2
-DATA table17<>+40(SB)/8, $0x4c3972845925c5f9
-DATA table17<>+48(SB)/8, $0x61e2a5d18c38785e
-DATA table17<>+56(SB)/8, $0x04fcc7431e9c21b3
-GLOBL table17<>(SB), RODATA|NOPTR, $64
-
-DATA table18<>+0(SB)/8, $0x247edffa0d6d9951
-DATA table18<>+8(SB)/8, $0xebb74e8f11ceab3b
-DATA table18<>+16(SB)/8, $0xd32c13b9f794813c
-DATA table18<>+24(SB)/8, $0xa97f445603c46ee7
-DATA table18<>+32(SB)/8, $0x6c9d0bdc53c1bb2a
-DATA table18<>+40(SB)/8, $0xe11489ac46f67431
-DATA table18<>+48(SB)/8, $0xedd0b67009693a16
-DATA table18<>+56(SB)/8, $0x86f85c28a49842cc
+DATA table18<>+0(SB)/8, $0x4f01b887e8c62318
+DATA table18<>+8(SB)/8, $0x52916f79f5d2a636
+DATA table18<>+16(SB)/8, $0x357b0ca38e9bbc60
+DATA table18<>+24(SB)/8, $0x57fe4b2ec2d7e01d
+DATA table18<>+32(SB)/8, $0xda4af09fe5377715
+DATA table18<>+40(SB)/8, $0x856ba0b10a29c958
+DATA table18<>+48(SB)/8, $0x67053ecbf4105dbd
+DATA table18<>+56(SB)/8, $0xd8957da78b4127e4
 GLOBL table18<>(SB), RODATA|NOPTR, $64
 
-DATA table19<>+0(SB)/8, $0x8001828488102040
-GLOBL table19<>(SB), RODATA|NOPTR, $8
+DATA table19<>+0(SB)/8, $0x9e4717dd667ceefb
+DATA table19<>+8(SB)/8, $0x33835aad07bf2dca
+DATA table19<>+16(SB)/8, $0xd94919c871aa0263
+DATA table19<>+24(SB)/8, $0xb032269a885be3f2
+DATA table19<>+32(SB)/8, $0x4834cdbe80d50fe9
+DATA table19<>+40(SB)/8, $0xae1a68205f907aff
+DATA table19<>+48(SB)/8, $0x1273f164229354b4
+DATA table19<>+56(SB)/8, $0x3d8da1dbecc30840
+GLOBL table19<>(SB), RODATA|NOPTR, $64
 
-DATA table20<>+0(SB)/8, $0x408041c2c4881020
-GLOBL table20<>(SB), RODATA|NOPTR, $8
+DATA table20<>+0(SB)/8, $0x1bd682762bcf0097
+DATA table20<>+8(SB)/8, $0xef30f345506aafb5
+DATA table20<>+16(SB)/8, $0xc02fba65eaa2553f
+DATA table20<>+24(SB)/8, $0x8a0675924dfd1cde
+DATA table20<>+32(SB)/8, $0x96a8d4621f0ee6b2
+DATA table20<>+40(SB)/8, $0x4c3972845925c5f9
+DATA table20<>+48(SB)/8, $0x61e2a5d18c38785e
+DATA table20<>+56(SB)/8, $0x04fcc7431e9c21b3
+GLOBL table20<>(SB), RODATA|NOPTR, $64
 
-DATA table21<>+0(SB)/8, $0x2040a061e2c48810
-GLOBL table21<>(SB), RODATA|NOPTR, $8
+DATA table21<>+0(SB)/8, $0x247edffa0d6d9951
+DATA table21<>+8(SB)/8, $0xebb74e8f11ceab3b
+DATA table21<>+16(SB)/8, $0xd32c13b9f794813c
+DATA table21<>+24(SB)/8, $0xa97f445603c46ee7
+DATA table21<>+32(SB)/8, $0x6c9d0bdc53c1bb2a
+DATA table21<>+40(SB)/8, $0xe11489ac46f67431
+DATA table21<>+48(SB)/8, $0xedd0b67009693a16
+DATA table21<>+56(SB)/8, $0x86f85c28a49842cc
+GLOBL table21<>(SB), RODATA|NOPTR, $64
 
 DATA words<>+0(SB)/4, $0x00000000
 DATA words<>+4(SB)/4, $0x00000001

@@ -8,12 +8,14 @@ import (
 	"github.com/adit-miner/adit/sdk/cpu/_asm/vec"
 )
 
-// AESNeeds returns the extensions for vec's AES and field arithmetic, as [Hash] takes them.
-func AESNeeds(isa vec.ISA) []string {
-	if isa == vec.AVX512 {
-		return []string{"VAES", "GFNI"}
+// HashWithAES generates routines for the whole batch, of a body that uses vec's AES and field
+// arithmetic. There is one for each set of extensions that processors have for those.
+func HashWithAES(isa vec.ISA, body func(f *vec.Func, batch Values)) {
+	Hash(isa, BatchSize, body, "VAES", "GFNI")
+	if isa == vec.AVX2 {
+		Hash(isa, BatchSize, body, "VAES")
+		Hash(isa, BatchSize, body, "AESNI")
 	}
-	return []string{"AESNI"}
 }
 
 // Groups divides a whole batch among vectors, and keeps each group's state on the stack. A round

@@ -51,7 +51,9 @@ func newRoutine(isa vec.ISA, field, parameters string, needs []string) *vec.Func
 		Name:  strings.ToLower(strings.Join(slices.Concat([]string{isa.Name}, needs), "+")),
 		Level: isa.Name, Needs: needs, Field: field, Function: name + isa.Name, Parameters: parameters,
 	})
-	return vec.NewFunc(isa, name, "func"+parameters, "is a chain.Routine.")
+	f := vec.NewFunc(isa, name, "func"+parameters, "is a chain.Routine.")
+	f.Extensions = needs
+	return f
 }
 
 func walk(f *vec.Func, width int, body func(Values)) {

@@ -5,15 +5,15 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// These need VAES and GFNI in AVX-512, and AES-NI in AVX2.
+// These need VAES or, in AVX2, AES-NI. They use GFNI if the function has it.
 
-// AESRound is a round of AES, which ends by adding the key. In AVX2 it computes only the first
+// AESRound is a round of AES, which ends by adding the key. Without VAES it computes only the first
 // block: see [Func.EachBlock].
 func (f *Func) AESRound(w, key *Word) *Word { return f.aes(build.VAESENC, w, key) }
 
 func (f *Func) aes(op func(key, block, result operand.Op), w, key *Word) *Word {
 	return f.Binary(func(o ...operand.Op) {
-		if f.ISA == AVX2 {
+		if !f.Has("VAES") {
 			o = []operand.Op{firstBlock(o[0]), firstBlock(o[1]), firstBlock(o[2])}
 		}
 		op(o[0], o[1], o[2])
@@ -22,7 +22,7 @@ func (f *Func) aes(op func(key, block, result operand.Op), w, key *Word) *Word {
 
 // EachBlock applies rounds of AES to a whole word. Their keys must be the same in every block.
 func (f *Func) EachBlock(w *Word, rounds func(*Word) *Word) *Word {
-	if f.ISA == AVX512 {
+	if f.Has("VAES") {
 		return rounds(w)
 	}
 	second := f.Immediate(func(o ...operand.Op) { build.VEXTRACTI128(o[0], o[1], firstBlock(o[2])) }, w, 1)
@@ -38,7 +38,7 @@ const (
 
 // SubBytes applies the S-box of AES and adds a constant. Byte i of a block comes of byte i+turn.
 func (f *Func) SubBytes(w *Word, turn int, plus byte) *Word {
-	if f.ISA == AVX512 {
+	if f.Has("GFNI") {
 		if turn != 0 {
 			w = f.Binary(WithImmediate(build.VPALIGNR, uint8(turn)), w, w)
 		}

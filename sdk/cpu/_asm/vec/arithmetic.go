@@ -8,6 +8,7 @@ import (
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // Instruction is an avo function that takes its operands in Go's order, the result last.
@@ -43,12 +44,19 @@ func (f *Func) immediate(name string, op Instruction, count int) instruction {
 
 func commutative(name string, op Instruction) instruction {
 	return instruction{name: name, emit: func(result operand.Op, args []operand.Op) {
-		if operand.IsMem(args[0]) {
+		if operand.IsMem(args[0]) || isLow(args[0]) && !operand.IsMem(args[1]) {
 			op(args[0], args[1], result)
 		} else {
 			op(args[1], args[0], result)
 		}
 	}}
+}
+
+// isLow reports whether a register is one of the first eight, which as the last operand make an
+// AVX2 instruction a byte shorter. Long code is limited by the bytes that the processor can decode.
+func isLow(op operand.Op) bool {
+	register, isRegister := op.(reg.Physical)
+	return isRegister && register.Size() < 64 && register.PhysicalIndex() < 8
 }
 
 // Add sums words, in the order that has the result soonest.

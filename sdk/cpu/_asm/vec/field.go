@@ -12,10 +12,10 @@ import (
 type Terms map[byte][]*Word
 
 // Combine sums the terms, byte by byte, in the field of 256 elements whose polynomial is x^8 plus
-// the one given. In AVX-512 it needs GFNI.
+// the one given.
 func (f *Func) Combine(polynomial byte, terms Terms) *Word {
 	factors := slices.Sorted(maps.Keys(terms))
-	if f.ISA == AVX512 {
+	if f.Has("GFNI") {
 		products := slices.Clone(terms[1])
 		for _, factor := range factors {
 			if factor != 1 {

@@ -74,11 +74,10 @@ func (f *Func) gate(g gate) instruction {
 		return commutative(name, [...]Instruction{xor: build.VPXORD, and: build.VPANDD}[g])
 	}
 	op := [...]func(b, a, result operand.Op){xor: build.VPXOR, and: build.VPAND, or: build.VPOR, notAnd: build.VPANDN}[g]
-	in := commutative(name, func(operands ...operand.Op) { op(operands[0], operands[1], operands[2]) })
 	if g == notAnd {
-		in.firstInMemory = 1
+		return instruction{name: name, firstInMemory: 1, emit: func(result operand.Op, args []operand.Op) { op(args[1], args[0], result) }}
 	}
-	return in
+	return commutative(name, func(operands ...operand.Op) { op(operands[0], operands[1], operands[2]) })
 }
 
 // formula is a tree of gates, or else an argument.

@@ -8,6 +8,7 @@ package vec
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -47,6 +48,8 @@ func Generate(emit func(ISA)) {
 // steps; any others belong in [Func.Do].
 type Func struct {
 	ISA
+	// Extensions names those that the function may use, as package cpuid does.
+	Extensions     []string
 	prologue, body []*Word
 	shared         map[signature]*Word
 	frame          frame
@@ -63,6 +66,9 @@ func NewFunc(isa ISA, name, prototype, doc string) *Func {
 	build.Pragma("noescape")
 	return &Func{ISA: isa, spec: isa.spec, shared: map[signature]*Word{}, frame: newFrame(isa.Size())}
 }
+
+// Has reports whether the function may use an extension.
+func (f *Func) Has(extension string) bool { return slices.Contains(f.Extensions, extension) }
 
 // End emits the function.
 func (f *Func) End() {

@@ -134,6 +134,18 @@ func (f *Func) Store(array operand.Mem, words ...*Word) {
 	}
 }
 
+// Array stores the words on the stack, for a loop to read. Those that do not vary are stored once a call.
+func (f *Func) Array(words []*Word) operand.Mem {
+	array := f.Local(len(words))
+	for i, w := range words {
+		f.Store(f.At(array, i), w)
+		if last := len(f.body) - 1; !w.Varies() {
+			f.prologue, f.body = append(f.prologue, f.body[last]), f.body[:last]
+		}
+	}
+	return array
+}
+
 // Use records instructions that read the word from a register and write no vector register.
 func (f *Func) Use(w *Word, instructions func(register operand.Op)) {
 	use := instruction{firstInMemory: 1, emit: func(_ operand.Op, args []operand.Op) { instructions(args[0]) }}

@@ -20,7 +20,7 @@ const (
 )
 
 func main() {
-	stage.Generate(func(isa vec.ISA) { stage.Hash(isa, stage.BatchSize, hash, stage.AESNeeds(isa)...) })
+	stage.Generate(func(isa vec.ISA) { stage.HashWithAES(isa, hash) })
 }
 
 func hash(f *vec.Func, batch stage.Values) {

@@ -14,9 +14,7 @@ import (
 
 func main() {
 	stage.Generate(func(isa vec.ISA) {
-		if isa == vec.AVX512 {
-			stage.Hash(isa, isa.Lanes, exchanger(exchangeByMatrix).hash, "GFNI")
-		}
+		stage.Hash(isa, isa.Lanes, exchanger(exchangeByMatrix).hash, "GFNI")
 		stage.Hash(isa, isa.Lanes, exchanger(exchangeByShifts).hash)
 	})
 }

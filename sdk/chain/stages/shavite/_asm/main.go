@@ -19,18 +19,19 @@ const (
 
 func main() {
 	stage.Generate(func(isa vec.ISA) {
-		width := isa.Size() / vec.BlockSize
+		stage.Hash(isa, sets*isa.Size()/vec.BlockSize, hashSets, "VAES")
 		if isa == vec.AVX2 {
-			// Nearly all the work is AES, which there takes one block at a time.
-			width = 1
-		}
-		stage.Hash(isa, sets*width, func(f *vec.Func, values stage.Values) {
-			if width == 1 {
+			// Nearly all the work is AES, which without VAES takes one block at a time.
+			stage.Hash(isa, sets, func(f *vec.Func, values stage.Values) {
 				f.Narrow()
-			}
-			f.Interleave(sets, func(set int) { hash(f, values.From(set*width)) })
-		}, stage.AESNeeds(isa)...)
+				hashSets(f, values)
+			}, "AESNI")
+		}
 	})
+}
+
+func hashSets(f *vec.Func, values stage.Values) {
+	f.Interleave(sets, func(set int) { hash(f, values.From(set*f.Blocks())) })
 }
 
 func hash(f *vec.Func, values stage.Values) {

@@ -22,6 +22,7 @@ func main() {
 		if isa == vec.AVX512 {
 			stage.Hash(isa, stage.BatchSize, hash, "AVX512VBMI", "GFNI")
 		} else {
+			stage.Hash(isa, stage.BatchSize, hash, "GFNI")
 			stage.Hash(isa, stage.BatchSize, hash)
 		}
 	})
