@@ -70,6 +70,27 @@ func TestFloodStopsTheDeviceButNotAPreemption(t *testing.T) {
 	await(t, stream, lastReportOn(2))
 }
 
+func TestDeviceKeepsToTheSolutionLimit(t *testing.T) {
+	device := &fakeDevice{}
+	stream := open(t, fakePlugin(device))
+	must(t, stream.LimitSolutions(100))
+	must(t, stream.Assign(work(1, 0, 1<<60, everyHash)))
+	found := 0
+	reach := func(limit int) {
+		await(t, stream, func(r client.Report) bool {
+			found += len(r.Solutions)
+			return found >= limit
+		})
+	}
+	reach(100)
+	must(t, stream.LimitSolutions(130))
+	reach(130)
+	must(t, stream.Preempt())
+	if last := await(t, stream, lastReportOn(1)); found != 130 || last.Hashes > 0 {
+		t.Errorf("the device found %d solutions, and then did %d more hashes", found, last.Hashes)
+	}
+}
+
 func TestBadWorkIsRefusedAndTheDeviceGoesOn(t *testing.T) {
 	device := &fakeDevice{prepare: func(context.Context, sdk.Env, sdk.Setup) error { return sdk.Invalidf("unknown seed") }}
 	stream := open(t, fakePlugin(device))

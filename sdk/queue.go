@@ -2,8 +2,10 @@ package sdk
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -38,6 +40,10 @@ func (a *assignment) waiting() bool { return a.started < a.work.Count }
 
 func (a *assignment) done() bool { return !a.waiting() && a.running == 0 }
 
+func (a *assignment) expectedSolutions(hashes uint64) uint64 {
+	return uint64(float64(hashes) / a.work.Target.HashesPerSolution())
+}
+
 // drop gives up the nonces that have not been started.
 func (a *assignment) drop() { a.work.Count = a.started }
 
@@ -53,6 +59,9 @@ type queue struct {
 	notices         []*pluginpb.Event
 	unsentSolutions int
 	throttled       bool
+	// solutionLimit is the host's. found counts towards it, and so does what the batches under way
+	// are expected to find.
+	solutionLimit, found, expected uint64
 	// latestProgress was reported at progressAt.
 	latestProgress *pluginpb.Progress
 	progressAt     time.Time
@@ -64,7 +73,7 @@ type queue struct {
 
 // newQueue returns a queue whose waiting calls all return once ctx ends.
 func newQueue(ctx context.Context) *queue {
-	q := &queue{latestProgress: &pluginpb.Progress{}, progressAt: time.Now()}
+	q := &queue{solutionLimit: math.MaxUint64, latestProgress: &pluginpb.Progress{}, progressAt: time.Now()}
 	q.workChanged, q.eventsDue = sync.NewCond(&q.mu), sync.NewCond(&q.mu)
 	context.AfterFunc(ctx, func() {
 		q.mu.Lock()
@@ -87,6 +96,7 @@ func (q *queue) assign(command *pluginpb.Assign, family Family) error {
 	if len(q.assignments)+len(command.GetWork()) > pluginpb.MaxQueuedWork {
 		return fmt.Errorf("the host queued more than %d pieces of work", pluginpb.MaxQueuedWork)
 	}
+	q.solutionLimit = cmp.Or(command.GetSolutionLimit(), q.solutionLimit)
 	if command.GetPreempt() {
 		for _, a := range q.assignments {
 			a.drop()
@@ -153,15 +163,17 @@ func (q *queue) take(setup Setup, size uint64) (*assignment, Work) {
 		case a == nil:
 		case !a.work.Setup.Equal(setup):
 			return nil, Work{}
-		case q.unsentSolutions > 2*solutionsPerBatch:
+		case q.unsentSolutions > 2*solutionsPerBatch || q.found+q.expected >= q.solutionLimit:
 			q.throttled = true
 		default:
-			if limit := solutionsPerBatch * a.work.Target.HashesPerSolution(); limit < float64(size) {
+			room := min(q.solutionLimit-q.found-q.expected, solutionsPerBatch)
+			if limit := float64(room) * a.work.Target.HashesPerSolution(); limit < float64(size) {
 				size = uint64(limit)
 			}
 			batch := a.work.Slice(a.started, min(size, a.work.Count-a.started))
 			a.started += batch.Count
 			a.running++
+			q.expected += a.expectedSolutions(batch.Count)
 			return a, batch
 		}
 		q.workChanged.Wait()
@@ -180,6 +192,11 @@ func (q *queue) finish(a *assignment, hashes uint64, solutions []Solution) {
 			&pluginpb.Solution{Nonce: solution.Nonce, Output: outputToProto(solution.Output)})
 	}
 	q.unsentSolutions += len(solutions)
+	q.found += uint64(len(solutions))
+	if expected := a.expectedSolutions(hashes); expected > 0 {
+		q.expected -= expected
+		q.workChanged.Broadcast()
+	}
 	if a.reportDue() {
 		q.eventsDue.Signal()
 	}

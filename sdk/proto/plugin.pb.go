@@ -1054,8 +1054,12 @@ func (x *Open) GetNonces() uint64 {
 type Assign struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// First drop the nonces not yet started, of all earlier work.
-	Preempt       bool    `protobuf:"varint,1,opt,name=preempt,proto3" json:"preempt,omitempty"`
-	Work          []*Work `protobuf:"bytes,2,rep,name=work,proto3" json:"work,omitempty"`
+	Preempt bool    `protobuf:"varint,1,opt,name=preempt,proto3" json:"preempt,omitempty"`
+	Work    []*Work `protobuf:"bytes,2,rep,name=work,proto3" json:"work,omitempty"`
+	// Unless 0, how many solutions the host is ready for on this stream in all.
+	// Until it raises that, the device should start no batch that is expected to
+	// go past it. Whatever is found is still reported.
+	SolutionLimit uint64 `protobuf:"varint,3,opt,name=solution_limit,json=solutionLimit,proto3" json:"solution_limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1102,6 +1106,13 @@ func (x *Assign) GetWork() []*Work {
 		return x.Work
 	}
 	return nil
+}
+
+func (x *Assign) GetSolutionLimit() uint64 {
+	if x != nil {
+		return x.SolutionLimit
+	}
+	return 0
 }
 
 type Work struct {
@@ -1677,10 +1688,11 @@ const file_plugin_proto_rawDesc = "" +
 	"\athreads\x18\x03 \x01(\rR\athreads\x12\x1f\n" +
 	"\vskip_tuning\x18\x04 \x01(\bR\n" +
 	"skipTuning\x12\x16\n" +
-	"\x06nonces\x18\x05 \x01(\x04R\x06nonces\"L\n" +
+	"\x06nonces\x18\x05 \x01(\x04R\x06nonces\"s\n" +
 	"\x06Assign\x12\x18\n" +
 	"\apreempt\x18\x01 \x01(\bR\apreempt\x12(\n" +
-	"\x04work\x18\x02 \x03(\v2\x14.adit.plugin.v1.WorkR\x04work\"\x9b\x01\n" +
+	"\x04work\x18\x02 \x03(\v2\x14.adit.plugin.v1.WorkR\x04work\x12%\n" +
+	"\x0esolution_limit\x18\x03 \x01(\x04R\rsolutionLimit\"\x9b\x01\n" +
 	"\x04Work\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x14\n" +

@@ -239,7 +239,7 @@ func TestFloodThrottlesTheDeviceButNotANewBlock(t *testing.T) {
 	h.start(gpus(usualSpeed), config)
 	h.wantIn(h.awaitStatus(0, state.Throttled).Reason, "faster than")
 	before := h.awaitLeftAlone(state.Throttled)
-	if before.Pending() > 20_000*uint64(1+before.Restarts) {
+	if before.Pending() > 300*uint64(1+before.Restarts) {
 		t.Errorf("the throttled device is %+v", before)
 	}
 	h.wantLogged("throttling")

@@ -59,6 +59,8 @@ type session struct {
 	// stall is the watchdog's patience once the device is ready.
 	stall time.Duration
 	ready bool
+	// allowance is the limit on solutions that the plugin was last sent.
+	allowance uint64
 	// job is the newest that was ordered, hashed the newest that was reported on, and refused the
 	// newest that the plugin would not do.
 	job, hashed, refused *dispatch.Job
@@ -130,8 +132,8 @@ func (s *session) run() error {
 	return context.Cause(s.alive)
 }
 
-// mine is the session's loop. It stops taking events while the checker is full, which throttles
-// the device, but it always takes orders.
+// mine is the session's loop. It stops taking events while the checker is full, but it always
+// takes orders.
 func (s *session) mine(process *client.Client) (err error) {
 	s.watchdog = watchdog{fail: s.fail}
 	defer s.watchdog.watch(0)
@@ -145,19 +147,20 @@ func (s *session) mine(process *client.Client) (err error) {
 	go s.receive(events)
 
 	for stopping := s.stopping.Done(); ; {
+		if err := s.allow(); err != nil {
+			return err
+		}
 		if err := s.feed(); err != nil {
 			return err
 		}
 		if stopping == nil && s.queue.Empty() {
 			return nil
 		}
-		s.blocked = s.checker.Full()
 		s.publish()
 		s.watchdog.watch(s.patience())
 		incoming := events
-		if s.blocked {
+		if s.checker.Full() {
 			incoming = nil
-			s.throttle(time.Now())
 		}
 		select {
 		case event := <-incoming:
@@ -172,6 +175,19 @@ func (s *session) mine(process *client.Client) (err error) {
 			return context.Cause(s.alive)
 		}
 	}
+}
+
+// allow tells the device how many solutions the checker is ready for.
+func (s *session) allow() error {
+	var limit uint64
+	if limit, s.blocked = s.checker.Allowance(); s.blocked {
+		s.throttle(time.Now())
+	}
+	if limit == s.allowance {
+		return nil
+	}
+	s.allowance = limit
+	return s.stream.LimitSolutions(limit)
 }
 
 func (s *session) receive(events chan<- client.Event) {

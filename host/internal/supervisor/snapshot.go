@@ -20,7 +20,7 @@ type activity struct {
 	status   state.Status
 	reason   string
 	progress state.Progress
-	// blocked is true while the session takes no events.
+	// blocked is true while the device has found all the solutions that it is allowed.
 	blocked bool
 	// measured is what the session has hashed since its first report.
 	measured state.Span

@@ -16,12 +16,17 @@ import (
 )
 
 const (
-	// capacity is the number of waiting solutions at which the device is made to wait.
+	// A device is allowed to find window solutions beyond those that have been sent or dropped. More
+	// would only wait and go stale. The allowance grows in steps, each of which costs a message.
+	window        = 128
+	allowanceStep = window / 4
+	// capacity is the number of waiting solutions at which a plugin that ignores its allowance is
+	// no longer read.
 	capacity = 1024
 	// A call to the reference holds as many solutions as it can hash in about batchTime. One hash
 	// may take a microsecond or a second.
 	batchTime = 200 * time.Millisecond
-	maxBatch  = 256
+	maxBatch  = window / 2
 	// A device has failed once its suspicion reaches suspicionLimit. An invalid solution adds
 	// invalidWeight and a valid one takes 1 away, so a few close together count and a rare one does not.
 	invalidWeight  = 10
@@ -55,7 +60,7 @@ type Checker struct {
 	// open ends with Close.
 	open  context.Context
 	close context.CancelFunc
-	// arrived wakes Run; room tells the device that Full may have changed.
+	// arrived wakes Run; room tells the device that Full or Allowance may have changed.
 	arrived, room chan struct{}
 	// submitting holds a token for each submission that awaits its answer.
 	submitting      chan struct{}
@@ -68,6 +73,8 @@ type Checker struct {
 	expected       *sdk.Setup
 	suspicion      int
 	valid, invalid int
+	// Of the solutions added, those cleared have been sent or dropped.
+	added, cleared uint64
 }
 
 // NewChecker returns a Checker, whose Run must be called.
@@ -99,6 +106,25 @@ func (c *Checker) Add(piece *dispatch.Piece, solutions []sdk.Solution) {
 		}
 	}
 	c.queue(finds)
+	c.advance(len(solutions), len(solutions)-len(finds))
+}
+
+func (c *Checker) advance(added, cleared int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	steps := c.cleared / allowanceStep
+	c.added, c.cleared = c.added+uint64(added), c.cleared+uint64(cleared)
+	if c.cleared/allowanceStep > steps {
+		signal(c.room)
+	}
+}
+
+// Allowance returns how many solutions the device should find in all, and whether it has.
+func (c *Checker) Allowance() (limit uint64, reached bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	limit = c.cleared/allowanceStep*allowanceStep + window
+	return limit, c.added >= limit
 }
 
 func (c *Checker) queue(finds []find) {
@@ -123,7 +149,7 @@ func (c *Checker) Full() bool {
 	return len(c.waiting) >= capacity
 }
 
-// Room delivers when a Checker that was full no longer is.
+// Room delivers when a Checker that was full no longer is, and when the allowance grows.
 func (c *Checker) Room() <-chan struct{} { return c.room }
 
 // MostlyValid reports whether at least half of the checked solutions were right.
@@ -152,6 +178,7 @@ func (c *Checker) checkAll(ctx context.Context) {
 		closed := c.open.Err() != nil
 		if batch := c.take(size); len(batch) > 0 {
 			size = c.check(ctx, batch, size)
+			c.advance(0, len(batch))
 			continue
 		}
 		if closed {

@@ -1,4 +1,4 @@
-//go:build bench
+//go:build bench && linux
 
 // Command adit-plugin-simulated serves GPUs that sleep for as long as their hashes would take, so
 // that what the host and the SDK cost can be measured alone.
@@ -8,8 +8,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"math"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/adit-miner/adit/sdk"
@@ -68,7 +70,11 @@ func (*device) Close() error                             { return nil }
 
 func (d *device) Search(_ int, batch sdk.Work) (solutions []sdk.Solution, _ error) {
 	const step = simulated.HashesPerShare
-	time.Sleep(d.launch(batch.Count))
+	// A driver's wait holds a thread, which costs Go's scheduler more than a sleep does.
+	wait := syscall.NsecToTimespec(d.launch(batch.Count).Nanoseconds())
+	for errors.Is(syscall.Nanosleep(&wait, &wait), syscall.EINTR) {
+		continue
+	}
 	for nonce := (batch.Start + step - 1) / step * step; batch.Contains(nonce); nonce += step {
 		if digest := hash(sdk.Header.Input(batch.Data, nonce)); batch.Target.MetBy(digest, sdk.LittleEndian) {
 			solutions = append(solutions, sdk.Solution{Nonce: nonce, Output: sdk.Output{Digest: digest}})
