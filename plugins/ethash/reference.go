@@ -26,26 +26,40 @@ func (c cache) item(index uint32) *[itemBytes]byte {
 	return (*[itemBytes]byte)(c[int(index)*itemBytes:])
 }
 
-// datasetItem computes one item of the dataset.
-func (c cache) datasetItem(index uint32) [itemBytes]byte {
-	mix := *c.item(index % c.items())
-	binary.LittleEndian.PutUint32(mix[:], word(mix[:], 0)^index)
-	mix = keccak512(mix[:])
-	walk(mix[:], index, itemParents, c.items(), func(parent uint32) []byte { return c.item(parent)[:] })
-	return keccak512(mix[:])
+// datasetItems fills items with those of the dataset from an index on. Nearly all the time goes on
+// waiting for memory, so the items advance side by side, and wait together.
+func (c cache) datasetItems(items []byte, first uint32) {
+	each := func(advance func(mix []byte, index uint32)) {
+		for i := range uint32(len(items) / itemBytes) {
+			advance(items[i*itemBytes:][:itemBytes], first+i)
+		}
+	}
+	rehash := func(mix []byte, _ uint32) { *(*[itemBytes]byte)(mix) = keccak512(mix) }
+	each(func(mix []byte, index uint32) {
+		copy(mix, c.item(index % c.items())[:])
+		binary.LittleEndian.PutUint32(mix, word(mix, 0)^index)
+	})
+	each(rehash)
+	for step := range uint32(itemParents) {
+		each(func(mix []byte, index uint32) { foldInto(mix, c.item(pick(mix, index, step, c.items()))[:]) })
+	}
+	each(rehash)
 }
 
 // datasetRow computes one row of the dataset.
 func (c cache) datasetRow(index uint32) []byte {
-	low, high := c.datasetItem(2*index), c.datasetItem(2*index+1)
-	return slices.Concat(low[:], high[:])
+	row := make([]byte, rowBytes)
+	c.datasetItems(row, 2*index)
+	return row
 }
 
 // hashimoto is the proof of work over a dataset of so many rows. Extra is the mix digest.
 func hashimoto(header []byte, nonce uint64, rows uint32, row func(index uint32) []byte) sdk.Output {
 	seed := keccak512(binary.LittleEndian.AppendUint64(slices.Clip(header), nonce))
 	mix := slices.Concat(seed[:], seed[:])
-	walk(mix, word(seed[:], 0), hashAccesses, rows, row)
+	for step := range uint32(hashAccesses) {
+		foldInto(mix, row(pick(mix, word(seed[:], 0), step, rows)))
+	}
 	return finish(seed[:], mix)
 }
 
@@ -58,14 +72,8 @@ func finish(seed, mix []byte) sdk.Output {
 	return sdk.Output{Digest: keccak256(slices.Concat(seed, mixDigest)), Extra: mixDigest}
 }
 
-// walk is the loop of both the dataset and the proof of work: at each step a word of the mix
-// picks an entry of a table, which is folded into the mix.
-func walk(mix []byte, salt, steps, entries uint32, entry func(index uint32) []byte) {
-	for step := range steps {
-		foldInto(mix, entry(pick(mix, salt, step, entries)))
-	}
-}
-
+// pick and foldInto are a step of both the dataset and the proof of work: a word of the mix picks
+// an entry of a table, which is folded into the mix.
 func pick(mix []byte, salt, step, entries uint32) uint32 {
 	return fnv(salt^step, word(mix, int(step)%(len(mix)/4))) % entries
 }

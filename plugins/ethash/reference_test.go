@@ -143,7 +143,8 @@ func checkEpoch(t *testing.T, v *verifier, want epochFacts) epoch {
 		t.Errorf("the cache of %s has SHA-256 %x, want %s", e, sum, want.CacheSHA256)
 	}
 	for _, item := range want.Items {
-		if got := c.datasetItem(item.Index); hex.EncodeToString(got[:]) != item.Data {
+		got := make([]byte, itemBytes)
+		if c.datasetItems(got, item.Index); hex.EncodeToString(got) != item.Data {
 			t.Errorf("item %d of %s is %x, want %s", item.Index, e, got, item.Data)
 		}
 	}

@@ -2,6 +2,7 @@ package ethash
 
 import (
 	"crypto/subtle"
+	"slices"
 
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/cpu"
@@ -33,9 +34,10 @@ func (referenceWorker) link(out, a, b, _ *[itemBytes]byte) {
 }
 
 func (referenceWorker) buildItems(c cache, first uint32, out []byte) {
-	for index := first; len(out) > 0; index++ {
-		item := c.datasetItem(index)
-		out = out[copy(out, item[:]):]
+	const sideBySide = 16
+	for items := range slices.Chunk(out, sideBySide*itemBytes) {
+		c.datasetItems(items, first)
+		first += sideBySide
 	}
 }
 
