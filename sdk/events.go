@@ -10,8 +10,16 @@ import (
 
 // This file is the queue's outgoing side: what the host is told, and when.
 
-func (a *assignment) reportDue() bool {
-	return a.done() || len(a.unsent.Solutions) > 0 || a.unsent.Hashes > 0 && time.Since(a.reportedAt) >= reportInterval
+func (a *assignment) hasNews() bool { return a.done() || a.unsent.Hashes > 0 }
+
+// reportDue reports whether the host should hear now. Each message wakes many threads in both
+// processes, so news that can wait goes along with the next that cannot.
+func (q *queue) reportDue() bool {
+	ending := slices.ContainsFunc(q.assignments, func(a *assignment) bool { return !a.waiting() && a.running > 0 })
+	return q.unsentSolutions > 0 || slices.ContainsFunc(q.assignments, func(a *assignment) bool {
+		// Work that was dropped before it started can wait for the end of that which was running.
+		return a.done() && (a.started > 0 || !ending) || a.hasNews() && time.Since(q.reportedAt) >= reportInterval
+	})
 }
 
 func (q *queue) announceReady() {
@@ -77,8 +85,12 @@ func (q *queue) awaitEvents() []*pluginpb.Event {
 func (q *queue) collectEvents() []*pluginpb.Event {
 	events := q.notices
 	q.notices = nil
+	if !q.reportDue() {
+		return events
+	}
+	q.reportedAt = time.Now()
 	for _, a := range q.assignments {
-		if !a.reportDue() {
+		if !a.hasNews() {
 			continue
 		}
 		if a.refusal != nil && a.started == 0 {
@@ -88,7 +100,7 @@ func (q *queue) collectEvents() []*pluginpb.Event {
 		}
 		report := a.unsent
 		report.WorkId, report.Done, report.Throttled = a.id, a.done(), q.throttled
-		a.unsent, a.reportedAt = &pluginpb.Report{}, time.Now()
+		a.unsent = &pluginpb.Report{}
 		q.unsentSolutions -= len(report.Solutions)
 		events = append(events, &pluginpb.Event{Event: &pluginpb.Event_Report{Report: report}})
 	}

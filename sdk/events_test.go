@@ -4,7 +4,48 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	pluginpb "github.com/adit-miner/adit/sdk/proto"
 )
+
+func TestANewBlockCostsOneBundleOfReports(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := newQueue(t.Context())
+		newBlock := func(ids ...uint64) {
+			command := &pluginpb.Assign{Preempt: true}
+			for _, id := range ids {
+				command.Work = append(command.Work, &pluginpb.Work{Id: id, Data: make([]byte, 80), Count: 1000, Target: make([]byte, 32)})
+			}
+			if err := q.assign(command, Header); err != nil {
+				t.Fatal(err)
+			}
+		}
+		start := func() (finish func()) {
+			a, batch := q.take(Setup{}, 10)
+			return func() { q.finish(a, batch.Count, nil) }
+		}
+		want := func(when string, reports int) {
+			if events := q.collectEvents(); len(events) != reports {
+				t.Errorf("%s the host is told %v", when, events)
+			}
+		}
+		newBlock(1, 2)
+		start()()
+		want("after the first batch", 1)
+		finish := start()
+		newBlock(3, 4)
+		want("while the old block's batch runs", 0)
+		finish()
+		want("once that has ended", 2)
+		start()()
+		want("after the new block's first batch", 0)
+		time.Sleep(reportInterval)
+		start()()
+		want("a while later", 1)
+		newBlock()
+		want("after a pause with no batch running", 2)
+	})
+}
 
 func TestASilentStepOfOpeningIsVouchedForButNotForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

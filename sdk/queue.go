@@ -31,9 +31,7 @@ type assignment struct {
 	started uint64
 	running int
 	refusal error
-
-	unsent     *pluginpb.Report
-	reportedAt time.Time
+	unsent  *pluginpb.Report
 }
 
 func (a *assignment) waiting() bool { return a.started < a.work.Count }
@@ -59,6 +57,7 @@ type queue struct {
 	notices         []*pluginpb.Event
 	unsentSolutions int
 	throttled       bool
+	reportedAt      time.Time
 	// solutionLimit is the host's. found counts towards it, and so does what the batches under way
 	// are expected to find.
 	solutionLimit, found, expected uint64
@@ -197,7 +196,7 @@ func (q *queue) finish(a *assignment, hashes uint64, solutions []Solution) {
 		q.expected -= expected
 		q.workChanged.Broadcast()
 	}
-	if a.reportDue() {
+	if q.reportDue() {
 		q.eventsDue.Signal()
 	}
 }

@@ -45,8 +45,8 @@ type Progress struct {
 	Done, Total uint64
 }
 
-// Report holds what was finished since the last report on the same work. One comes as soon as
-// the work's first batch ends, with every solution, and otherwise about five times a second.
+// Report holds what was finished since the last report on the same work. One comes with every
+// solution, when work ends, and otherwise about five times a second.
 type Report struct {
 	WorkID    uint64
 	Hashes    uint64

@@ -45,7 +45,7 @@ func TestLogGivesSwitchTimesAndTheFirstError(t *testing.T) {
 {"@message":"left the old block","@timestamp":"2030-01-01T00:00:02Z","after":"900µs","job":"2"}
 {"@message":"left the old block","@timestamp":"2030-01-01T00:00:02Z","after":"17.2ms","job":"2"}
 {"@message":"left the old block","@timestamp":"2030-01-01T00:00:03Z","after":"9ms","job":"3"}
-{"@message":"first report on a new block","@timestamp":"2030-01-01T00:00:03Z","after":"40ms","job":"3"}
+{"@message":"another line","@timestamp":"2030-01-01T00:00:03Z","after":"40ms","job":"3"}
 {"@message":"left the old block","@timestamp":"2030-01-01T00:00:04Z","after":"24ms","job":"4"}
 {"@level":"info","@message":"a field of another type","job":7}
 adit: unknown flag

@@ -83,7 +83,7 @@ func TestNoNonceRepeatsAcrossResendsAndReconnections(t *testing.T) {
 		upset()
 	}
 	h.awaitShares(0)
-	h.wantLogged("first report on a new block")
+	h.wantLogged("left the old block")
 }
 
 func TestDevicesIdleWithoutAPool(t *testing.T) {

@@ -335,9 +335,6 @@ func (s *session) handleReport(now time.Time, report client.Report) error {
 	}
 	if job := piece.Job; job == s.job && job != s.hashed {
 		s.hashed, s.refusal = job, ""
-		if job.Clean {
-			s.log.Debug("first report on a new block", "job", job.ID, "after", now.Sub(job.Arrived))
-		}
 	}
 	return nil
 }
