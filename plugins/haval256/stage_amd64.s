@@ -902,685 +902,652 @@ loop1:
 	VPSRLD      $0x0b, Y5, Y5
 	VPXOR       Y5, Y14, Y5
 	VPADDD      Y5, Y12, Y5
-	VPOR        Y4, Y2, Y12
-	VPANDN      Y2, Y15, Y14
-	VPXOR       Y14, Y12, Y14
-	VPXOR       Y2, Y8, Y12
-	VPAND       Y12, Y11, Y12
-	VMOVDQU     Y10, 5952(AX)
-	VPANDN      Y8, Y2, Y10
-	VPAND       Y10, Y9, Y10
+	VPXOR       Y11, Y15, Y12
+	VPAND       Y8, Y9, Y14
+	VPXOR       Y4, Y14, Y14
+	VPOR        Y2, Y14, Y14
+	VPANDN      Y2, Y12, Y12
 	VPXOR       Y12, Y14, Y12
-	VPXOR       Y12, Y10, Y12
-	VPAND       Y2, Y11, Y10
-	VPXOR       Y10, Y9, Y10
-	VPAND       Y6, Y10, Y10
-	VPXOR       Y10, Y12, Y10
-	VPSLLD      $0x19, Y10, Y12
-	VPSRLD      $0x07, Y10, Y10
-	VPXOR       Y10, Y12, Y10
-	VPADDD      Y5, Y10, Y10
+	VPAND       Y11, Y8, Y14
+	VPXOR       Y14, Y12, Y14
+	VPAND       Y2, Y11, Y12
+	VPXOR       Y12, Y9, Y12
+	VPAND       Y6, Y12, Y12
+	VPXOR       Y12, Y14, Y12
+	VPSLLD      $0x19, Y12, Y14
+	VPSRLD      $0x07, Y12, Y12
+	VPXOR       Y12, Y14, Y12
+	VPADDD      Y5, Y12, Y12
 	VPSLLD      $0x15, Y15, Y5
 	VPSRLD      $0x0b, Y15, Y15
 	VPXOR       Y5, Y15, Y15
 	VPADDD      Y0, Y15, Y15
-	VPOR        Y9, Y11, Y0
-	VPANDN      Y9, Y4, Y5
-	VPXOR       Y0, Y5, Y5
-	VPXOR       Y6, Y9, Y0
-	VPAND       Y2, Y0, Y0
-	VPANDN      Y6, Y9, Y12
-	VPAND       Y12, Y8, Y12
+	VPXOR       Y4, Y2, Y0
+	VPAND       Y6, Y8, Y5
+	VPXOR       Y5, Y11, Y5
+	VPOR        Y5, Y9, Y5
+	VPANDN      Y9, Y0, Y0
 	VPXOR       Y5, Y0, Y0
-	VPXOR       Y0, Y12, Y0
-	VPAND       Y2, Y9, Y5
-	VPXOR       Y5, Y8, Y5
-	VPAND       Y5, Y10, Y5
+	VPAND       Y6, Y2, Y5
 	VPXOR       Y0, Y5, Y5
-	VPSLLD      $0x19, Y5, Y0
-	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      Y5, Y15, Y5
-	VPSLLD      $0x15, Y4, Y0
+	VPAND       Y2, Y9, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y0, Y12, Y0
+	VPXOR       Y5, Y0, Y0
+	VPSLLD      $0x19, Y0, Y5
+	VPSRLD      $0x07, Y0, Y0
+	VPXOR       Y5, Y0, Y0
+	VPADDD      Y0, Y15, Y0
+	VPSLLD      $0x15, Y4, Y5
 	VPSRLD      $0x0b, Y4, Y4
-	VPXOR       Y0, Y4, Y4
+	VPXOR       Y5, Y4, Y4
 	VPADDD      416(AX), Y4, Y4
-	VPOR        Y2, Y8, Y0
-	VPANDN      Y8, Y11, Y12
-	VPXOR       Y0, Y12, Y12
-	VPXOR       Y8, Y10, Y0
-	VPAND       Y0, Y9, Y0
-	VPANDN      Y10, Y8, Y14
-	VPAND       Y6, Y14, Y14
-	VPXOR       Y0, Y12, Y0
-	VPXOR       Y0, Y14, Y0
-	VPAND       Y9, Y8, Y12
-	VPXOR       Y6, Y12, Y12
-	VPAND       Y5, Y12, Y12
-	VPXOR       Y0, Y12, Y12
-	VPSLLD      $0x19, Y12, Y0
-	VPSRLD      $0x07, Y12, Y12
-	VPXOR       Y0, Y12, Y12
-	VPADDD      Y4, Y12, Y12
-	VPSLLD      $0x15, Y11, Y0
+	VPXOR       Y9, Y11, Y5
+	VPAND       Y6, Y12, Y14
+	VPXOR       Y2, Y14, Y14
+	VPOR        Y8, Y14, Y14
+	VPANDN      Y8, Y5, Y5
+	VPXOR       Y5, Y14, Y5
+	VPAND       Y9, Y12, Y14
+	VPXOR       Y5, Y14, Y14
+	VPAND       Y9, Y8, Y5
+	VPXOR       Y6, Y5, Y5
+	VPAND       Y5, Y0, Y5
+	VPXOR       Y5, Y14, Y5
+	VPSLLD      $0x19, Y5, Y14
+	VPSRLD      $0x07, Y5, Y5
+	VPXOR       Y5, Y14, Y5
+	VPADDD      Y4, Y5, Y5
+	VPSLLD      $0x15, Y11, Y4
 	VPSRLD      $0x0b, Y11, Y11
-	VPXOR       Y0, Y11, Y11
+	VPXOR       Y4, Y11, Y11
 	VPADDD      448(AX), Y11, Y11
-	VPOR        Y6, Y9, Y0
-	VPANDN      Y6, Y2, Y4
-	VPXOR       Y0, Y4, Y4
-	VPXOR       Y5, Y6, Y0
-	VPAND       Y0, Y8, Y0
-	VPANDN      Y5, Y6, Y14
-	VPAND       Y14, Y10, Y14
-	VPXOR       Y4, Y0, Y0
-	VPXOR       Y0, Y14, Y0
+	VPXOR       Y2, Y8, Y4
+	VPAND       Y0, Y12, Y14
+	VPXOR       Y14, Y9, Y14
+	VPOR        Y6, Y14, Y14
+	VPANDN      Y6, Y4, Y4
+	VPXOR       Y4, Y14, Y4
+	VPAND       Y0, Y8, Y14
+	VPXOR       Y4, Y14, Y14
 	VPAND       Y6, Y8, Y4
-	VPXOR       Y4, Y10, Y4
-	VPAND       Y4, Y12, Y4
-	VPXOR       Y0, Y4, Y4
-	VPSLLD      $0x19, Y4, Y0
+	VPXOR       Y4, Y12, Y4
+	VPAND       Y4, Y5, Y4
+	VPXOR       Y4, Y14, Y4
+	VPSLLD      $0x19, Y4, Y14
 	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y0, Y4, Y4
+	VPXOR       Y4, Y14, Y4
 	VPADDD      Y4, Y11, Y4
-	VPSLLD      $0x15, Y2, Y0
+	VPSLLD      $0x15, Y2, Y11
 	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
+	VPXOR       Y2, Y11, Y2
 	VPADDD      Y1, Y2, Y2
-	VPOR        Y10, Y8, Y0
-	VPANDN      Y10, Y9, Y1
+	VPXOR       Y6, Y9, Y1
+	VPAND       Y0, Y5, Y11
+	VPXOR       Y11, Y8, Y11
+	VPOR        Y12, Y11, Y11
+	VPANDN      Y12, Y1, Y1
+	VPXOR       Y1, Y11, Y1
+	VPAND       Y5, Y6, Y11
+	VPXOR       Y1, Y11, Y11
+	VPAND       Y6, Y12, Y1
 	VPXOR       Y0, Y1, Y1
-	VPXOR       Y10, Y12, Y0
-	VPAND       Y6, Y0, Y0
-	VPANDN      Y12, Y10, Y11
-	VPAND       Y5, Y11, Y11
-	VPXOR       Y1, Y0, Y0
-	VPXOR       Y0, Y11, Y0
-	VPAND       Y6, Y10, Y1
-	VPXOR       Y5, Y1, Y1
 	VPAND       Y1, Y4, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
+	VPXOR       Y1, Y11, Y1
+	VPSLLD      $0x19, Y1, Y11
 	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
+	VPXOR       Y1, Y11, Y1
 	VPADDD      Y2, Y1, Y1
-	VPSLLD      $0x15, Y9, Y0
+	VPSLLD      $0x15, Y9, Y2
 	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
+	VPXOR       Y2, Y9, Y9
 	VPADDD      512(AX), Y9, Y9
-	VPOR        Y6, Y5, Y0
-	VPANDN      Y5, Y8, Y2
-	VPXOR       Y0, Y2, Y2
-	VPXOR       Y4, Y5, Y0
-	VPAND       Y0, Y10, Y0
-	VPANDN      Y4, Y5, Y11
-	VPAND       Y11, Y12, Y11
-	VPXOR       Y2, Y0, Y0
-	VPXOR       Y0, Y11, Y0
-	VPAND       Y5, Y10, Y2
-	VPXOR       Y2, Y12, Y2
+	VPXOR       Y12, Y8, Y2
+	VPAND       Y5, Y4, Y11
+	VPXOR       Y6, Y11, Y11
+	VPOR        Y0, Y11, Y11
+	VPANDN      Y0, Y2, Y2
+	VPXOR       Y2, Y11, Y2
+	VPAND       Y4, Y12, Y11
+	VPXOR       Y2, Y11, Y11
+	VPAND       Y0, Y12, Y2
+	VPXOR       Y5, Y2, Y2
 	VPAND       Y2, Y1, Y2
-	VPXOR       Y0, Y2, Y2
-	VPSLLD      $0x19, Y2, Y0
+	VPXOR       Y2, Y11, Y2
+	VPSLLD      $0x19, Y2, Y11
 	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
+	VPXOR       Y2, Y11, Y2
 	VPADDD      Y2, Y9, Y2
-	VPSLLD      $0x15, Y8, Y0
+	VPSLLD      $0x15, Y8, Y9
 	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
+	VPXOR       Y8, Y9, Y8
 	VPADDD      5536(AX), Y8, Y8
-	VPOR        Y12, Y10, Y0
-	VPANDN      Y12, Y6, Y9
-	VPXOR       Y0, Y9, Y9
-	VPXOR       Y1, Y12, Y0
-	VPAND       Y5, Y0, Y0
-	VPANDN      Y1, Y12, Y11
-	VPAND       Y4, Y11, Y11
-	VPXOR       Y0, Y9, Y0
-	VPXOR       Y0, Y11, Y0
-	VPAND       Y5, Y12, Y9
+	VPXOR       Y6, Y0, Y9
+	VPAND       Y4, Y1, Y11
+	VPXOR       Y11, Y12, Y11
+	VPOR        Y5, Y11, Y11
+	VPANDN      Y5, Y9, Y9
+	VPXOR       Y9, Y11, Y9
+	VPAND       Y1, Y0, Y11
+	VPXOR       Y11, Y9, Y11
+	VPAND       Y5, Y0, Y9
 	VPXOR       Y4, Y9, Y9
 	VPAND       Y2, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPSLLD      $0x19, Y9, Y0
+	VPXOR       Y9, Y11, Y9
+	VPSLLD      $0x19, Y9, Y11
 	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
+	VPXOR       Y9, Y11, Y9
 	VPADDD      Y9, Y8, Y9
-	VPSLLD      $0x15, Y6, Y0
+	VPSLLD      $0x15, Y6, Y8
 	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y0, Y6, Y6
+	VPXOR       Y6, Y8, Y6
 	VPADDD      576(AX), Y6, Y6
-	VPOR        Y5, Y4, Y0
-	VPANDN      Y4, Y10, Y8
-	VPXOR       Y0, Y8, Y8
-	VPXOR       Y2, Y4, Y0
-	VPAND       Y0, Y12, Y0
-	VPANDN      Y2, Y4, Y11
-	VPAND       Y1, Y11, Y11
-	VPXOR       Y0, Y8, Y0
-	VPXOR       Y0, Y11, Y0
-	VPAND       Y4, Y12, Y8
+	VPXOR       Y5, Y12, Y8
+	VPAND       Y1, Y2, Y11
+	VPXOR       Y0, Y11, Y11
+	VPOR        Y4, Y11, Y11
+	VPANDN      Y4, Y8, Y8
+	VPXOR       Y8, Y11, Y8
+	VPAND       Y2, Y5, Y11
+	VPXOR       Y11, Y8, Y11
+	VPAND       Y4, Y5, Y8
 	VPXOR       Y1, Y8, Y8
 	VPAND       Y9, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPSLLD      $0x19, Y8, Y0
+	VPXOR       Y8, Y11, Y8
+	VPSLLD      $0x19, Y8, Y11
 	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
+	VPXOR       Y8, Y11, Y8
 	VPADDD      Y6, Y8, Y8
-	VPSLLD      $0x15, Y10, Y0
-	VPSRLD      $0x0b, Y10, Y10
-	VPXOR       Y0, Y10, Y10
-	VPADDD      5568(AX), Y10, Y10
-	VPOR        Y1, Y12, Y0
-	VPANDN      Y1, Y5, Y6
-	VPXOR       Y0, Y6, Y6
-	VPXOR       Y1, Y9, Y0
-	VPAND       Y4, Y0, Y0
-	VPANDN      Y9, Y1, Y11
-	VPAND       Y2, Y11, Y11
-	VPXOR       Y6, Y0, Y0
-	VPXOR       Y0, Y11, Y0
+	VPSLLD      $0x15, Y12, Y6
+	VPSRLD      $0x0b, Y12, Y12
+	VPXOR       Y6, Y12, Y12
+	VPADDD      5568(AX), Y12, Y12
+	VPXOR       Y0, Y4, Y6
+	VPAND       Y2, Y9, Y11
+	VPXOR       Y5, Y11, Y11
+	VPOR        Y1, Y11, Y11
+	VPANDN      Y1, Y6, Y6
+	VPXOR       Y6, Y11, Y6
+	VPAND       Y4, Y9, Y11
+	VPXOR       Y6, Y11, Y11
 	VPAND       Y1, Y4, Y6
 	VPXOR       Y2, Y6, Y6
 	VPAND       Y6, Y8, Y6
-	VPXOR       Y0, Y6, Y6
-	VPSLLD      $0x19, Y6, Y0
+	VPXOR       Y6, Y11, Y6
+	VPSLLD      $0x19, Y6, Y11
 	VPSRLD      $0x07, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      Y6, Y10, Y6
-	VPSLLD      $0x15, Y5, Y0
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      640(AX), Y5, Y5
-	VPOR        Y4, Y2, Y0
-	VPANDN      Y2, Y12, Y10
-	VPXOR       Y0, Y10, Y10
-	VPXOR       Y2, Y8, Y0
-	VPAND       Y1, Y0, Y0
-	VPANDN      Y8, Y2, Y11
-	VPAND       Y11, Y9, Y11
-	VPXOR       Y0, Y10, Y0
+	VPXOR       Y6, Y11, Y6
+	VPADDD      Y6, Y12, Y6
+	VPSLLD      $0x15, Y0, Y11
+	VPSRLD      $0x0b, Y0, Y0
 	VPXOR       Y0, Y11, Y0
-	VPAND       Y2, Y1, Y10
-	VPXOR       Y10, Y9, Y10
-	VPAND       Y6, Y10, Y10
-	VPXOR       Y0, Y10, Y10
-	VPSLLD      $0x19, Y10, Y0
-	VPSRLD      $0x07, Y10, Y10
-	VPXOR       Y0, Y10, Y10
-	VPADDD      Y5, Y10, Y10
-	VPSLLD      $0x15, Y12, Y0
-	VPSRLD      $0x0b, Y12, Y12
-	VPXOR       Y0, Y12, Y12
-	VPADDD      672(AX), Y12, Y12
-	VPOR        Y1, Y9, Y0
-	VPANDN      Y9, Y4, Y5
-	VPXOR       Y0, Y5, Y5
-	VPXOR       Y6, Y9, Y0
-	VPAND       Y2, Y0, Y0
-	VPANDN      Y6, Y9, Y11
-	VPAND       Y11, Y8, Y11
-	VPXOR       Y5, Y0, Y0
-	VPXOR       Y0, Y11, Y0
-	VPAND       Y2, Y9, Y5
-	VPXOR       Y5, Y8, Y5
-	VPAND       Y5, Y10, Y5
-	VPXOR       Y0, Y5, Y5
-	VPSLLD      $0x19, Y5, Y0
-	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      Y5, Y12, Y5
-	VPSLLD      $0x15, Y4, Y0
-	VPSRLD      $0x0b, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      704(AX), Y4, Y4
-	VPOR        Y2, Y8, Y0
-	VPANDN      Y8, Y1, Y11
-	VPXOR       Y0, Y11, Y11
-	VPXOR       Y8, Y10, Y0
-	VPAND       Y0, Y9, Y0
-	VPANDN      Y10, Y8, Y12
-	VPAND       Y6, Y12, Y12
-	VPXOR       Y0, Y11, Y0
-	VPXOR       Y0, Y12, Y0
-	VPAND       Y9, Y8, Y11
-	VPXOR       Y6, Y11, Y11
-	VPAND       Y5, Y11, Y11
-	VPXOR       Y0, Y11, Y11
-	VPSLLD      $0x19, Y11, Y0
+	VPADDD      640(AX), Y0, Y0
+	VPXOR       Y5, Y1, Y11
+	VPAND       Y8, Y9, Y12
+	VPXOR       Y4, Y12, Y12
+	VPOR        Y2, Y12, Y12
+	VPANDN      Y2, Y11, Y11
+	VPXOR       Y11, Y12, Y11
+	VPAND       Y1, Y8, Y12
+	VPXOR       Y12, Y11, Y12
+	VPAND       Y2, Y1, Y11
+	VPXOR       Y11, Y9, Y11
+	VPAND       Y6, Y11, Y11
+	VPXOR       Y11, Y12, Y11
+	VPSLLD      $0x19, Y11, Y12
 	VPSRLD      $0x07, Y11, Y11
-	VPXOR       Y0, Y11, Y11
-	VPADDD      Y4, Y11, Y11
-	VPSLLD      $0x15, Y1, Y0
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      5600(AX), Y1, Y1
-	VPOR        Y6, Y9, Y0
-	VPANDN      Y6, Y2, Y4
-	VPXOR       Y0, Y4, Y4
-	VPXOR       Y5, Y6, Y0
-	VPAND       Y0, Y8, Y0
-	VPANDN      Y5, Y6, Y12
-	VPAND       Y12, Y10, Y12
-	VPXOR       Y4, Y0, Y0
+	VPXOR       Y11, Y12, Y11
+	VPADDD      Y0, Y11, Y11
+	VPSLLD      $0x15, Y5, Y0
+	VPSRLD      $0x0b, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      672(AX), Y5, Y5
+	VPXOR       Y4, Y2, Y0
+	VPAND       Y6, Y8, Y12
+	VPXOR       Y1, Y12, Y12
+	VPOR        Y9, Y12, Y12
+	VPANDN      Y9, Y0, Y0
 	VPXOR       Y0, Y12, Y0
-	VPAND       Y6, Y8, Y4
-	VPXOR       Y4, Y10, Y4
-	VPAND       Y4, Y11, Y4
-	VPXOR       Y0, Y4, Y4
-	VPSLLD      $0x19, Y4, Y0
-	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      Y1, Y4, Y4
-	VPSLLD      $0x15, Y2, Y0
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y7, Y2, Y2
-	VPOR        Y10, Y8, Y0
-	VPANDN      Y10, Y9, Y1
-	VPXOR       Y0, Y1, Y1
-	VPXOR       Y10, Y11, Y0
-	VPAND       Y6, Y0, Y0
-	VPANDN      Y11, Y10, Y7
-	VPAND       Y5, Y7, Y7
-	VPXOR       Y1, Y0, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y6, Y10, Y1
-	VPXOR       Y5, Y1, Y1
-	VPAND       Y1, Y4, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
-	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      Y2, Y1, Y1
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      5664(AX), Y9, Y9
-	VPOR        Y6, Y5, Y0
-	VPANDN      Y5, Y8, Y2
-	VPXOR       Y0, Y2, Y2
-	VPXOR       Y4, Y5, Y0
-	VPAND       Y0, Y10, Y0
-	VPANDN      Y4, Y5, Y7
-	VPAND       Y7, Y11, Y7
-	VPXOR       Y2, Y0, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y5, Y10, Y2
-	VPXOR       Y2, Y11, Y2
-	VPAND       Y2, Y1, Y2
-	VPXOR       Y0, Y2, Y2
-	VPSLLD      $0x19, Y2, Y0
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y2, Y9, Y2
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y3, Y8, Y8
-	VPOR        Y11, Y10, Y0
-	VPANDN      Y11, Y6, Y3
-	VPXOR       Y0, Y3, Y3
-	VPXOR       Y1, Y11, Y0
-	VPAND       Y5, Y0, Y0
-	VPANDN      Y1, Y11, Y7
-	VPAND       Y4, Y7, Y7
-	VPXOR       Y3, Y0, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y5, Y11, Y3
-	VPXOR       Y4, Y3, Y3
-	VPAND       Y3, Y2, Y3
-	VPXOR       Y0, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y3, Y8, Y3
-	VPSLLD      $0x15, Y6, Y0
-	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      864(AX), Y6, Y6
-	VPOR        Y5, Y4, Y0
-	VPANDN      Y4, Y10, Y7
-	VPXOR       Y0, Y7, Y7
-	VPXOR       Y2, Y4, Y0
+	VPAND       Y6, Y2, Y12
+	VPXOR       Y0, Y12, Y12
+	VPAND       Y2, Y9, Y0
+	VPXOR       Y0, Y8, Y0
 	VPAND       Y0, Y11, Y0
-	VPANDN      Y2, Y4, Y8
-	VPAND       Y1, Y8, Y8
-	VPXOR       Y7, Y0, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y4, Y11, Y7
-	VPXOR       Y1, Y7, Y7
-	VPAND       Y7, Y3, Y7
-	VPXOR       Y0, Y7, Y7
-	VPSLLD      $0x19, Y7, Y0
-	VPSRLD      $0x07, Y7, Y7
-	VPXOR       Y0, Y7, Y7
-	VPADDD      Y6, Y7, Y7
-	VPSLLD      $0x15, Y10, Y0
-	VPSRLD      $0x0b, Y10, Y10
-	VPXOR       Y0, Y10, Y10
-	VPADDD      5728(AX), Y10, Y10
-	VPOR        Y1, Y11, Y0
-	VPANDN      Y1, Y5, Y6
-	VPXOR       Y0, Y6, Y6
-	VPXOR       Y3, Y1, Y0
-	VPAND       Y4, Y0, Y0
-	VPANDN      Y3, Y1, Y8
-	VPAND       Y2, Y8, Y8
-	VPXOR       Y6, Y0, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y1, Y4, Y6
-	VPXOR       Y2, Y6, Y6
-	VPAND       Y6, Y7, Y6
-	VPXOR       Y0, Y6, Y6
-	VPSLLD      $0x19, Y6, Y0
-	VPSRLD      $0x07, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      Y6, Y10, Y6
-	VPSLLD      $0x15, Y5, Y0
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      928(AX), Y5, Y5
-	VPOR        Y4, Y2, Y0
-	VPANDN      Y2, Y11, Y8
-	VPXOR       Y0, Y8, Y8
-	VPXOR       Y7, Y2, Y0
-	VPAND       Y1, Y0, Y0
-	VPANDN      Y7, Y2, Y9
-	VPAND       Y3, Y9, Y9
-	VPXOR       Y0, Y8, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y2, Y1, Y8
-	VPXOR       Y3, Y8, Y8
-	VPAND       Y6, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPSLLD      $0x19, Y8, Y0
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y5, Y8, Y8
-	VPSLLD      $0x15, Y11, Y0
-	VPSRLD      $0x0b, Y11, Y11
-	VPXOR       Y0, Y11, Y11
-	VPADDD      Y11, Y13, Y11
-	VPOR        Y1, Y3, Y0
-	VPANDN      Y3, Y4, Y5
-	VPXOR       Y0, Y5, Y5
-	VPXOR       Y6, Y3, Y0
-	VPAND       Y2, Y0, Y0
-	VPANDN      Y6, Y3, Y9
-	VPAND       Y7, Y9, Y9
-	VPXOR       Y5, Y0, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y3, Y2, Y5
-	VPXOR       Y7, Y5, Y5
-	VPAND       Y5, Y8, Y5
-	VPXOR       Y0, Y5, Y5
-	VPSLLD      $0x19, Y5, Y0
-	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      Y5, Y11, Y5
-	VPSLLD      $0x15, Y4, Y0
+	VPXOR       Y0, Y12, Y0
+	VPSLLD      $0x19, Y0, Y12
+	VPSRLD      $0x07, Y0, Y0
+	VPXOR       Y0, Y12, Y0
+	VPADDD      Y5, Y0, Y0
+	VPSLLD      $0x15, Y4, Y5
 	VPSRLD      $0x0b, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      992(AX), Y4, Y4
-	VPOR        Y2, Y7, Y0
-	VPANDN      Y7, Y1, Y9
-	VPXOR       Y0, Y9, Y9
-	VPXOR       Y7, Y8, Y0
-	VPAND       Y3, Y0, Y0
-	VPANDN      Y8, Y7, Y10
-	VPAND       Y6, Y10, Y10
-	VPXOR       Y0, Y9, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y7, Y3, Y9
-	VPXOR       Y6, Y9, Y9
-	VPAND       Y5, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y4, Y9, Y9
-	VPSLLD      $0x15, Y1, Y0
+	VPXOR       Y5, Y4, Y4
+	VPADDD      704(AX), Y4, Y4
+	VPXOR       Y1, Y9, Y5
+	VPAND       Y6, Y11, Y12
+	VPXOR       Y2, Y12, Y12
+	VPOR        Y8, Y12, Y12
+	VPANDN      Y8, Y5, Y5
+	VPXOR       Y5, Y12, Y5
+	VPAND       Y9, Y11, Y12
+	VPXOR       Y5, Y12, Y12
+	VPAND       Y9, Y8, Y5
+	VPXOR       Y6, Y5, Y5
+	VPAND       Y5, Y0, Y5
+	VPXOR       Y5, Y12, Y5
+	VPSLLD      $0x19, Y5, Y12
+	VPSRLD      $0x07, Y5, Y5
+	VPXOR       Y5, Y12, Y5
+	VPADDD      Y4, Y5, Y5
+	VPSLLD      $0x15, Y1, Y4
 	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      1024(AX), Y1, Y1
-	VPOR        Y3, Y6, Y0
-	VPANDN      Y6, Y2, Y4
-	VPXOR       Y0, Y4, Y4
-	VPXOR       Y5, Y6, Y0
-	VPAND       Y7, Y0, Y0
-	VPANDN      Y5, Y6, Y10
-	VPAND       Y10, Y8, Y10
-	VPXOR       Y4, Y0, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y6, Y7, Y4
-	VPXOR       Y4, Y8, Y4
-	VPAND       Y4, Y9, Y4
-	VPXOR       Y0, Y4, Y4
-	VPSLLD      $0x19, Y4, Y0
+	VPXOR       Y4, Y1, Y1
+	VPADDD      5600(AX), Y1, Y1
+	VPXOR       Y2, Y8, Y4
+	VPAND       Y0, Y11, Y12
+	VPXOR       Y12, Y9, Y12
+	VPOR        Y6, Y12, Y12
+	VPANDN      Y6, Y4, Y4
+	VPXOR       Y4, Y12, Y4
+	VPAND       Y0, Y8, Y12
+	VPXOR       Y4, Y12, Y12
+	VPAND       Y6, Y8, Y4
+	VPXOR       Y4, Y11, Y4
+	VPAND       Y4, Y5, Y4
+	VPXOR       Y4, Y12, Y4
+	VPSLLD      $0x19, Y4, Y12
 	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y0, Y4, Y4
+	VPXOR       Y4, Y12, Y4
 	VPADDD      Y1, Y4, Y4
-	VPSLLD      $0x15, Y2, Y0
+	VPSLLD      $0x15, Y2, Y1
 	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      1056(AX), Y2, Y2
-	VPOR        Y7, Y8, Y0
-	VPANDN      Y8, Y3, Y1
+	VPXOR       Y1, Y2, Y2
+	VPADDD      Y7, Y2, Y2
+	VPXOR       Y6, Y9, Y1
+	VPAND       Y0, Y5, Y7
+	VPXOR       Y7, Y8, Y7
+	VPOR        Y7, Y11, Y7
+	VPANDN      Y11, Y1, Y1
+	VPXOR       Y7, Y1, Y1
+	VPAND       Y5, Y6, Y7
+	VPXOR       Y1, Y7, Y7
+	VPAND       Y6, Y11, Y1
 	VPXOR       Y0, Y1, Y1
-	VPXOR       Y8, Y9, Y0
-	VPAND       Y6, Y0, Y0
-	VPANDN      Y9, Y8, Y10
-	VPAND       Y5, Y10, Y10
-	VPXOR       Y1, Y0, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y6, Y8, Y1
-	VPXOR       Y5, Y1, Y1
 	VPAND       Y1, Y4, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
+	VPXOR       Y7, Y1, Y1
+	VPSLLD      $0x19, Y1, Y7
 	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
+	VPXOR       Y7, Y1, Y1
 	VPADDD      Y2, Y1, Y1
-	VPSLLD      $0x15, Y3, Y0
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      5792(AX), Y3, Y3
-	VPOR        Y6, Y5, Y0
-	VPANDN      Y5, Y7, Y2
-	VPXOR       Y0, Y2, Y2
-	VPXOR       Y4, Y5, Y0
-	VPAND       Y0, Y8, Y0
-	VPANDN      Y4, Y5, Y10
-	VPAND       Y10, Y9, Y10
-	VPXOR       Y2, Y0, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y5, Y8, Y2
-	VPXOR       Y2, Y9, Y2
+	VPSLLD      $0x15, Y9, Y2
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y2, Y9, Y9
+	VPADDD      5664(AX), Y9, Y9
+	VPXOR       Y11, Y8, Y2
+	VPAND       Y5, Y4, Y7
+	VPXOR       Y6, Y7, Y7
+	VPOR        Y7, Y0, Y7
+	VPANDN      Y0, Y2, Y2
+	VPXOR       Y7, Y2, Y2
+	VPAND       Y4, Y11, Y7
+	VPXOR       Y2, Y7, Y7
+	VPAND       Y0, Y11, Y2
+	VPXOR       Y5, Y2, Y2
 	VPAND       Y2, Y1, Y2
-	VPXOR       Y0, Y2, Y2
-	VPSLLD      $0x19, Y2, Y0
+	VPXOR       Y7, Y2, Y2
+	VPSLLD      $0x19, Y2, Y7
 	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y3, Y2, Y2
-	VPSLLD      $0x15, Y7, Y0
-	VPSRLD      $0x0b, Y7, Y7
-	VPXOR       Y0, Y7, Y7
-	VPADDD      1120(AX), Y7, Y7
-	VPOR        Y9, Y8, Y0
-	VPANDN      Y9, Y6, Y3
-	VPXOR       Y0, Y3, Y3
-	VPXOR       Y1, Y9, Y0
-	VPAND       Y5, Y0, Y0
-	VPANDN      Y1, Y9, Y10
-	VPAND       Y4, Y10, Y10
-	VPXOR       Y3, Y0, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y5, Y9, Y3
+	VPXOR       Y7, Y2, Y2
+	VPADDD      Y2, Y9, Y2
+	VPSLLD      $0x15, Y8, Y7
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y7, Y8, Y8
+	VPADDD      Y3, Y8, Y8
+	VPXOR       Y6, Y0, Y3
+	VPAND       Y4, Y1, Y7
+	VPXOR       Y7, Y11, Y7
+	VPOR        Y7, Y5, Y7
+	VPANDN      Y5, Y3, Y3
+	VPXOR       Y7, Y3, Y3
+	VPAND       Y1, Y0, Y7
+	VPXOR       Y3, Y7, Y7
+	VPAND       Y5, Y0, Y3
 	VPXOR       Y4, Y3, Y3
 	VPAND       Y3, Y2, Y3
-	VPXOR       Y0, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
+	VPXOR       Y7, Y3, Y3
+	VPSLLD      $0x19, Y3, Y7
 	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y7, Y3, Y3
-	VPSLLD      $0x15, Y6, Y0
+	VPXOR       Y7, Y3, Y3
+	VPADDD      Y3, Y8, Y3
+	VPSLLD      $0x15, Y6, Y7
 	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      5952(AX), Y6, Y6
-	VPOR        Y5, Y4, Y0
-	VPANDN      Y4, Y8, Y7
-	VPXOR       Y0, Y7, Y7
-	VPXOR       Y2, Y4, Y0
-	VPAND       Y0, Y9, Y0
-	VPANDN      Y2, Y4, Y10
-	VPAND       Y1, Y10, Y10
-	VPXOR       Y7, Y0, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y4, Y9, Y7
+	VPXOR       Y7, Y6, Y6
+	VPADDD      864(AX), Y6, Y6
+	VPXOR       Y5, Y11, Y7
+	VPAND       Y1, Y2, Y8
+	VPXOR       Y0, Y8, Y8
+	VPOR        Y4, Y8, Y8
+	VPANDN      Y4, Y7, Y7
+	VPXOR       Y7, Y8, Y7
+	VPAND       Y2, Y5, Y8
+	VPXOR       Y7, Y8, Y8
+	VPAND       Y4, Y5, Y7
 	VPXOR       Y1, Y7, Y7
 	VPAND       Y7, Y3, Y7
-	VPXOR       Y0, Y7, Y7
-	VPSLLD      $0x19, Y7, Y0
+	VPXOR       Y7, Y8, Y7
+	VPSLLD      $0x19, Y7, Y8
 	VPSRLD      $0x07, Y7, Y7
-	VPXOR       Y0, Y7, Y7
+	VPXOR       Y7, Y8, Y7
 	VPADDD      Y6, Y7, Y7
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      5856(AX), Y8, Y8
-	VPOR        Y1, Y9, Y0
-	VPANDN      Y1, Y5, Y6
-	VPXOR       Y0, Y6, Y6
-	VPXOR       Y3, Y1, Y0
-	VPAND       Y4, Y0, Y0
-	VPANDN      Y3, Y1, Y10
-	VPAND       Y2, Y10, Y10
-	VPXOR       Y6, Y0, Y0
-	VPXOR       Y0, Y10, Y0
+	VPSLLD      $0x15, Y11, Y6
+	VPSRLD      $0x0b, Y11, Y11
+	VPXOR       Y6, Y11, Y11
+	VPADDD      5728(AX), Y11, Y11
+	VPXOR       Y0, Y4, Y6
+	VPAND       Y2, Y3, Y8
+	VPXOR       Y5, Y8, Y8
+	VPOR        Y1, Y8, Y8
+	VPANDN      Y1, Y6, Y6
+	VPXOR       Y6, Y8, Y6
+	VPAND       Y3, Y4, Y8
+	VPXOR       Y6, Y8, Y8
 	VPAND       Y1, Y4, Y6
 	VPXOR       Y2, Y6, Y6
 	VPAND       Y6, Y7, Y6
-	VPXOR       Y0, Y6, Y6
-	VPSLLD      $0x19, Y6, Y0
+	VPXOR       Y6, Y8, Y6
+	VPSLLD      $0x19, Y6, Y8
 	VPSRLD      $0x07, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      Y6, Y8, Y6
-	VPSLLD      $0x15, Y5, Y0
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      5888(AX), Y5, Y5
-	VPOR        Y4, Y2, Y0
-	VPANDN      Y2, Y9, Y8
-	VPXOR       Y0, Y8, Y8
-	VPXOR       Y7, Y2, Y0
-	VPAND       Y1, Y0, Y0
-	VPANDN      Y7, Y2, Y10
-	VPAND       Y3, Y10, Y10
+	VPXOR       Y6, Y8, Y6
+	VPADDD      Y6, Y11, Y6
+	VPSLLD      $0x15, Y0, Y8
+	VPSRLD      $0x0b, Y0, Y0
 	VPXOR       Y0, Y8, Y0
-	VPXOR       Y0, Y10, Y0
+	VPADDD      928(AX), Y0, Y0
+	VPXOR       Y5, Y1, Y8
+	VPAND       Y3, Y7, Y9
+	VPXOR       Y4, Y9, Y9
+	VPOR        Y2, Y9, Y9
+	VPANDN      Y2, Y8, Y8
+	VPXOR       Y8, Y9, Y8
+	VPAND       Y7, Y1, Y9
+	VPXOR       Y9, Y8, Y9
 	VPAND       Y2, Y1, Y8
 	VPXOR       Y3, Y8, Y8
 	VPAND       Y6, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPSLLD      $0x19, Y8, Y0
+	VPXOR       Y8, Y9, Y8
+	VPSLLD      $0x19, Y8, Y9
 	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y5, Y8, Y8
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      5920(AX), Y9, Y9
-	VPOR        Y1, Y3, Y0
-	VPANDN      Y3, Y4, Y5
+	VPXOR       Y8, Y9, Y8
+	VPADDD      Y0, Y8, Y8
+	VPSLLD      $0x15, Y5, Y0
+	VPSRLD      $0x0b, Y5, Y5
 	VPXOR       Y0, Y5, Y5
-	VPXOR       Y6, Y3, Y0
-	VPAND       Y2, Y0, Y0
-	VPANDN      Y6, Y3, Y10
-	VPAND       Y7, Y10, Y10
-	VPXOR       Y5, Y0, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y3, Y2, Y5
-	VPXOR       Y7, Y5, Y5
-	VPAND       Y5, Y8, Y5
-	VPXOR       Y0, Y5, Y5
-	VPSLLD      $0x19, Y5, Y0
-	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      Y5, Y9, Y5
-	VPSLLD      $0x15, Y4, Y0
-	VPSRLD      $0x0b, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      1280(AX), Y4, Y4
-	VPOR        Y2, Y7, Y0
-	VPANDN      Y7, Y1, Y9
-	VPXOR       Y0, Y9, Y9
-	VPXOR       Y7, Y8, Y0
-	VPAND       Y3, Y0, Y0
-	VPANDN      Y8, Y7, Y10
-	VPAND       Y6, Y10, Y10
+	VPADDD      Y5, Y13, Y5
+	VPXOR       Y4, Y2, Y0
+	VPAND       Y7, Y6, Y9
+	VPXOR       Y1, Y9, Y9
+	VPOR        Y3, Y9, Y9
+	VPANDN      Y3, Y0, Y0
 	VPXOR       Y0, Y9, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y7, Y3, Y9
-	VPXOR       Y6, Y9, Y9
-	VPAND       Y5, Y9, Y9
+	VPAND       Y6, Y2, Y9
 	VPXOR       Y0, Y9, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y4, Y9, Y9
-	VPSLLD      $0x15, Y1, Y0
+	VPAND       Y3, Y2, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y0, Y8, Y0
+	VPXOR       Y0, Y9, Y0
+	VPSLLD      $0x19, Y0, Y9
+	VPSRLD      $0x07, Y0, Y0
+	VPXOR       Y0, Y9, Y0
+	VPADDD      Y5, Y0, Y0
+	VPSLLD      $0x15, Y4, Y5
+	VPSRLD      $0x0b, Y4, Y4
+	VPXOR       Y5, Y4, Y4
+	VPADDD      992(AX), Y4, Y4
+	VPXOR       Y1, Y3, Y5
+	VPAND       Y6, Y8, Y9
+	VPXOR       Y2, Y9, Y9
+	VPOR        Y7, Y9, Y9
+	VPANDN      Y7, Y5, Y5
+	VPXOR       Y5, Y9, Y5
+	VPAND       Y3, Y8, Y9
+	VPXOR       Y5, Y9, Y9
+	VPAND       Y7, Y3, Y5
+	VPXOR       Y6, Y5, Y5
+	VPAND       Y5, Y0, Y5
+	VPXOR       Y5, Y9, Y5
+	VPSLLD      $0x19, Y5, Y9
+	VPSRLD      $0x07, Y5, Y5
+	VPXOR       Y5, Y9, Y5
+	VPADDD      Y4, Y5, Y5
+	VPSLLD      $0x15, Y1, Y4
 	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      1312(AX), Y1, Y1
-	VPOR        Y3, Y6, Y0
-	VPANDN      Y6, Y2, Y4
-	VPXOR       Y0, Y4, Y4
-	VPXOR       Y5, Y6, Y0
-	VPAND       Y7, Y0, Y0
-	VPANDN      Y5, Y6, Y10
-	VPAND       Y10, Y8, Y10
-	VPXOR       Y4, Y0, Y0
-	VPXOR       Y0, Y10, Y0
+	VPXOR       Y4, Y1, Y1
+	VPADDD      1024(AX), Y1, Y1
+	VPXOR       Y2, Y7, Y4
+	VPAND       Y0, Y8, Y9
+	VPXOR       Y3, Y9, Y9
+	VPOR        Y6, Y9, Y9
+	VPANDN      Y6, Y4, Y4
+	VPXOR       Y4, Y9, Y4
+	VPAND       Y0, Y7, Y9
+	VPXOR       Y4, Y9, Y9
 	VPAND       Y6, Y7, Y4
 	VPXOR       Y4, Y8, Y4
-	VPAND       Y4, Y9, Y4
-	VPXOR       Y0, Y4, Y4
-	VPSLLD      $0x19, Y4, Y0
+	VPAND       Y4, Y5, Y4
+	VPXOR       Y4, Y9, Y4
+	VPSLLD      $0x19, Y4, Y9
 	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y0, Y4, Y4
+	VPXOR       Y4, Y9, Y4
 	VPADDD      Y1, Y4, Y4
-	VPSLLD      $0x15, Y2, Y0
+	VPSLLD      $0x15, Y2, Y1
 	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      1344(AX), Y2, Y2
-	VPOR        Y7, Y8, Y0
-	VPANDN      Y8, Y3, Y1
-	VPXOR       Y0, Y1, Y1
-	VPXOR       Y8, Y9, Y0
-	VPAND       Y6, Y0, Y0
-	VPANDN      Y9, Y8, Y10
-	VPAND       Y5, Y10, Y10
-	VPXOR       Y1, Y0, Y0
-	VPXOR       Y0, Y10, Y0
+	VPXOR       Y1, Y2, Y2
+	VPADDD      1056(AX), Y2, Y2
+	VPXOR       Y3, Y6, Y1
+	VPAND       Y0, Y5, Y9
+	VPXOR       Y7, Y9, Y9
+	VPOR        Y8, Y9, Y9
+	VPANDN      Y8, Y1, Y1
+	VPXOR       Y1, Y9, Y1
+	VPAND       Y5, Y6, Y9
+	VPXOR       Y1, Y9, Y9
 	VPAND       Y6, Y8, Y1
-	VPXOR       Y5, Y1, Y1
+	VPXOR       Y0, Y1, Y1
 	VPAND       Y1, Y4, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
+	VPXOR       Y1, Y9, Y1
+	VPSLLD      $0x19, Y1, Y9
 	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
+	VPXOR       Y1, Y9, Y1
 	VPADDD      Y2, Y1, Y1
-	VMOVDQU     5760(AX), Y0
-	VPADDD      1408(AX), Y0, Y2
+	VPSLLD      $0x15, Y3, Y2
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y2, Y3, Y3
+	VPADDD      5792(AX), Y3, Y3
+	VPXOR       Y7, Y8, Y2
+	VPAND       Y5, Y4, Y9
+	VPXOR       Y6, Y9, Y9
+	VPOR        Y0, Y9, Y9
+	VPANDN      Y0, Y2, Y2
+	VPXOR       Y2, Y9, Y2
+	VPAND       Y4, Y8, Y9
+	VPXOR       Y2, Y9, Y9
+	VPAND       Y0, Y8, Y2
+	VPXOR       Y5, Y2, Y2
+	VPAND       Y2, Y1, Y2
+	VPXOR       Y2, Y9, Y2
+	VPSLLD      $0x19, Y2, Y9
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y2, Y9, Y2
+	VPADDD      Y3, Y2, Y2
+	VPSLLD      $0x15, Y7, Y3
+	VPSRLD      $0x0b, Y7, Y7
+	VPXOR       Y3, Y7, Y7
+	VPADDD      1120(AX), Y7, Y7
+	VPXOR       Y6, Y0, Y3
+	VPAND       Y4, Y1, Y9
+	VPXOR       Y9, Y8, Y9
+	VPOR        Y5, Y9, Y9
+	VPANDN      Y5, Y3, Y3
+	VPXOR       Y3, Y9, Y3
+	VPAND       Y1, Y0, Y9
+	VPXOR       Y3, Y9, Y9
+	VPAND       Y5, Y0, Y3
+	VPXOR       Y4, Y3, Y3
+	VPAND       Y3, Y2, Y3
+	VPXOR       Y3, Y9, Y3
+	VPSLLD      $0x19, Y3, Y9
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y3, Y9, Y3
+	VPADDD      Y7, Y3, Y3
+	VPSLLD      $0x15, Y6, Y7
+	VPSRLD      $0x0b, Y6, Y6
+	VPXOR       Y7, Y6, Y6
+	VPADDD      Y6, Y10, Y6
+	VPXOR       Y5, Y8, Y7
+	VPAND       Y1, Y2, Y9
+	VPXOR       Y0, Y9, Y9
+	VPOR        Y4, Y9, Y9
+	VPANDN      Y4, Y7, Y7
+	VPXOR       Y7, Y9, Y7
+	VPAND       Y2, Y5, Y9
+	VPXOR       Y7, Y9, Y9
+	VPAND       Y4, Y5, Y7
+	VPXOR       Y1, Y7, Y7
+	VPAND       Y7, Y3, Y7
+	VPXOR       Y7, Y9, Y7
+	VPSLLD      $0x19, Y7, Y9
+	VPSRLD      $0x07, Y7, Y7
+	VPXOR       Y7, Y9, Y7
+	VPADDD      Y6, Y7, Y7
+	VPSLLD      $0x15, Y8, Y6
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y6, Y8, Y8
+	VPADDD      5856(AX), Y8, Y8
+	VPXOR       Y0, Y4, Y6
+	VPAND       Y2, Y3, Y9
+	VPXOR       Y5, Y9, Y9
+	VPOR        Y1, Y9, Y9
+	VPANDN      Y1, Y6, Y6
+	VPXOR       Y6, Y9, Y6
+	VPAND       Y3, Y4, Y9
+	VPXOR       Y6, Y9, Y9
+	VPAND       Y1, Y4, Y6
+	VPXOR       Y2, Y6, Y6
+	VPAND       Y6, Y7, Y6
+	VPXOR       Y6, Y9, Y6
+	VPSLLD      $0x19, Y6, Y9
+	VPSRLD      $0x07, Y6, Y6
+	VPXOR       Y6, Y9, Y6
+	VPADDD      Y6, Y8, Y6
+	VPSLLD      $0x15, Y0, Y8
+	VPSRLD      $0x0b, Y0, Y0
+	VPXOR       Y0, Y8, Y0
+	VPADDD      5888(AX), Y0, Y0
+	VPXOR       Y5, Y1, Y8
+	VPAND       Y3, Y7, Y9
+	VPXOR       Y4, Y9, Y9
+	VPOR        Y2, Y9, Y9
+	VPANDN      Y2, Y8, Y8
+	VPXOR       Y8, Y9, Y8
+	VPAND       Y7, Y1, Y9
+	VPXOR       Y9, Y8, Y9
+	VPAND       Y2, Y1, Y8
+	VPXOR       Y3, Y8, Y8
+	VPAND       Y6, Y8, Y8
+	VPXOR       Y8, Y9, Y8
+	VPSLLD      $0x19, Y8, Y9
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y8, Y9, Y8
+	VPADDD      Y0, Y8, Y8
+	VPSLLD      $0x15, Y5, Y0
+	VPSRLD      $0x0b, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      5920(AX), Y5, Y5
+	VPXOR       Y4, Y2, Y0
+	VPAND       Y7, Y6, Y9
+	VPXOR       Y1, Y9, Y9
+	VPOR        Y3, Y9, Y9
+	VPANDN      Y3, Y0, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y6, Y2, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y3, Y2, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y0, Y8, Y0
+	VPXOR       Y0, Y9, Y0
+	VPSLLD      $0x19, Y0, Y9
+	VPSRLD      $0x07, Y0, Y0
+	VPXOR       Y0, Y9, Y0
+	VPADDD      Y5, Y0, Y0
+	VPSLLD      $0x15, Y4, Y5
+	VPSRLD      $0x0b, Y4, Y4
+	VPXOR       Y5, Y4, Y4
+	VPADDD      1280(AX), Y4, Y4
+	VPXOR       Y1, Y3, Y5
+	VPAND       Y6, Y8, Y9
+	VPXOR       Y2, Y9, Y9
+	VPOR        Y7, Y9, Y9
+	VPANDN      Y7, Y5, Y5
+	VPXOR       Y5, Y9, Y5
+	VPAND       Y3, Y8, Y9
+	VPXOR       Y5, Y9, Y9
+	VPAND       Y7, Y3, Y5
+	VPXOR       Y6, Y5, Y5
+	VPAND       Y5, Y0, Y5
+	VPXOR       Y5, Y9, Y5
+	VPSLLD      $0x19, Y5, Y9
+	VPSRLD      $0x07, Y5, Y5
+	VPXOR       Y5, Y9, Y5
+	VPADDD      Y4, Y5, Y5
+	VPSLLD      $0x15, Y1, Y4
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y4, Y1, Y1
+	VPADDD      1312(AX), Y1, Y1
+	VPXOR       Y2, Y7, Y4
+	VPAND       Y0, Y8, Y9
+	VPXOR       Y3, Y9, Y9
+	VPOR        Y6, Y9, Y9
+	VPANDN      Y6, Y4, Y4
+	VPXOR       Y4, Y9, Y4
+	VPAND       Y0, Y7, Y9
+	VPXOR       Y4, Y9, Y9
+	VPAND       Y6, Y7, Y4
+	VPXOR       Y4, Y8, Y4
+	VPAND       Y4, Y5, Y4
+	VPXOR       Y4, Y9, Y4
+	VPSLLD      $0x19, Y4, Y9
+	VPSRLD      $0x07, Y4, Y4
+	VPXOR       Y4, Y9, Y4
+	VPADDD      Y1, Y4, Y4
+	VPSLLD      $0x15, Y2, Y1
+	VPSRLD      $0x0b, Y2, Y2
+	VPXOR       Y1, Y2, Y2
+	VPADDD      1344(AX), Y2, Y2
+	VPXOR       Y3, Y6, Y1
+	VPAND       Y0, Y5, Y9
+	VPXOR       Y7, Y9, Y9
+	VPOR        Y8, Y9, Y9
+	VPANDN      Y8, Y1, Y1
+	VPXOR       Y1, Y9, Y1
+	VPAND       Y5, Y6, Y9
+	VPXOR       Y1, Y9, Y9
+	VPAND       Y6, Y8, Y1
+	VPXOR       Y0, Y1, Y1
+	VPAND       Y1, Y4, Y1
+	VPXOR       Y1, Y9, Y1
+	VPSLLD      $0x19, Y1, Y9
+	VPSRLD      $0x07, Y1, Y1
+	VPXOR       Y1, Y9, Y1
+	VPADDD      Y2, Y1, Y1
+	VMOVDQU     5760(AX), Y2
+	VPADDD      1408(AX), Y2, Y9
 	VMOVDQU     5376(AX), Y10
 	VPADDD      1440(AX), Y10, Y11
 	VMOVDQU     5696(AX), Y12
 	VPADDD      1568(AX), Y12, Y13
 	VMOVDQU     5312(AX), Y14
 	VPADDD      1664(AX), Y14, Y15
-	VMOVDQU     1728(AX), Y0
-	VPADDD      5824(AX), Y0, Y0
+	VMOVDQU     1728(AX), Y2
+	VPADDD      5824(AX), Y2, Y2
 	VMOVDQU     1920(AX), Y12
 	VPADDD      5248(AX), Y12, Y12
 	VMOVDQU     1952(AX), Y14
@@ -1596,33 +1563,33 @@ loop1:
 	VMOVDQU     Y10, 5856(AX)
 	VMOVDQU     2144(AX), Y10
 	VPADDD      5472(AX), Y10, Y10
-	VMOVDQU     Y10, 5952(AX)
+	VMOVDQU     Y10, 5792(AX)
 	VMOVDQU     2176(AX), Y10
 	VPADDD      5440(AX), Y10, Y10
-	VMOVDQU     Y10, 5792(AX)
+	VMOVDQU     Y10, 5728(AX)
 	VMOVDQU     2240(AX), Y10
 	VPADDD      5632(AX), Y10, Y10
-	VMOVDQU     Y10, 5728(AX)
+	VMOVDQU     Y10, 5664(AX)
 	VMOVDQU     2304(AX), Y10
 	VPADDD      5504(AX), Y10, Y10
-	VMOVDQU     Y10, 5664(AX)
+	VMOVDQU     Y10, 5600(AX)
 	VMOVDQU     2336(AX), Y10
 	VPADDD      5408(AX), Y10, Y10
-	VMOVDQU     Y10, 5600(AX)
+	VMOVDQU     Y10, 5568(AX)
 	VMOVDQU     2368(AX), Y10
 	VPADDD      5280(AX), Y10, Y10
-	VMOVDQU     Y10, 5568(AX)
+	VMOVDQU     Y10, 5536(AX)
 	VPSLLD      $0x15, Y3, Y10
 	VPSRLD      $0x0b, Y3, Y3
 	VPXOR       Y3, Y10, Y3
 	VPADDD      1376(AX), Y3, Y3
 	VPOR        Y6, Y8, Y10
-	VMOVDQU     Y14, 5536(AX)
-	VPANDN      Y8, Y9, Y14
+	VMOVDQU     Y14, 5952(AX)
+	VPANDN      Y8, Y5, Y14
 	VPXOR       Y14, Y10, Y14
 	VPAND       Y4, Y8, Y10
 	VPXOR       Y7, Y10, Y10
-	VPAND       Y5, Y10, Y10
+	VPAND       Y0, Y10, Y10
 	VPXOR       Y10, Y14, Y10
 	VPAND       Y1, Y4, Y14
 	VPXOR       Y14, Y10, Y14
@@ -1633,532 +1600,532 @@ loop1:
 	VPSLLD      $0x15, Y7, Y3
 	VPSRLD      $0x0b, Y7, Y7
 	VPXOR       Y3, Y7, Y7
-	VPADDD      Y2, Y7, Y7
-	VPOR        Y5, Y8, Y2
-	VPANDN      Y5, Y4, Y3
-	VPXOR       Y2, Y3, Y3
-	VPAND       Y5, Y1, Y2
-	VPXOR       Y6, Y2, Y2
-	VPAND       Y2, Y9, Y2
-	VPXOR       Y3, Y2, Y2
-	VPAND       Y1, Y14, Y3
-	VPXOR       Y2, Y3, Y3
-	VPSLLD      $0x19, Y3, Y2
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y2, Y3, Y3
-	VPADDD      Y7, Y3, Y3
-	VPSLLD      $0x15, Y6, Y2
-	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y2, Y6, Y6
-	VPADDD      Y6, Y11, Y6
-	VPOR        Y5, Y9, Y2
-	VPANDN      Y9, Y1, Y7
-	VPXOR       Y2, Y7, Y7
-	VPAND       Y14, Y9, Y2
-	VPXOR       Y2, Y8, Y2
-	VPAND       Y2, Y4, Y2
-	VPXOR       Y7, Y2, Y2
-	VPAND       Y3, Y14, Y7
-	VPXOR       Y2, Y7, Y7
-	VPSLLD      $0x19, Y7, Y2
-	VPSRLD      $0x07, Y7, Y7
-	VPXOR       Y2, Y7, Y7
-	VPADDD      Y6, Y7, Y7
-	VPSLLD      $0x15, Y8, Y2
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y2, Y8, Y8
-	VPADDD      1472(AX), Y8, Y8
-	VPOR        Y4, Y9, Y2
-	VPANDN      Y4, Y14, Y6
-	VPXOR       Y2, Y6, Y6
-	VPAND       Y4, Y3, Y2
-	VPXOR       Y5, Y2, Y2
-	VPAND       Y2, Y1, Y2
-	VPXOR       Y6, Y2, Y2
-	VPAND       Y7, Y3, Y6
-	VPXOR       Y2, Y6, Y6
-	VPSLLD      $0x19, Y6, Y2
-	VPSRLD      $0x07, Y6, Y6
-	VPXOR       Y2, Y6, Y6
-	VPADDD      Y6, Y8, Y6
-	VPSLLD      $0x15, Y5, Y2
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y2, Y5, Y5
-	VPADDD      1504(AX), Y5, Y5
-	VPOR        Y4, Y1, Y2
-	VPANDN      Y1, Y3, Y8
-	VPXOR       Y2, Y8, Y8
-	VPAND       Y1, Y7, Y2
-	VPXOR       Y2, Y9, Y2
-	VPAND       Y2, Y14, Y2
-	VPXOR       Y2, Y8, Y2
-	VPAND       Y6, Y7, Y8
-	VPXOR       Y2, Y8, Y8
-	VPSLLD      $0x19, Y8, Y2
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y2, Y8, Y8
-	VPADDD      Y5, Y8, Y8
-	VPSLLD      $0x15, Y9, Y2
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y2, Y9, Y9
-	VPADDD      1536(AX), Y9, Y9
-	VPOR        Y1, Y14, Y2
-	VPANDN      Y14, Y7, Y5
-	VPXOR       Y2, Y5, Y5
-	VPAND       Y6, Y14, Y2
-	VPXOR       Y4, Y2, Y2
-	VPAND       Y2, Y3, Y2
-	VPXOR       Y5, Y2, Y2
-	VPAND       Y6, Y8, Y5
-	VPXOR       Y2, Y5, Y5
-	VPSLLD      $0x19, Y5, Y2
-	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y2, Y5, Y5
-	VPADDD      Y5, Y9, Y5
-	VPSLLD      $0x15, Y4, Y2
-	VPSRLD      $0x0b, Y4, Y4
-	VPXOR       Y2, Y4, Y4
-	VPADDD      Y4, Y13, Y4
-	VPOR        Y3, Y14, Y2
-	VPANDN      Y3, Y6, Y9
-	VPXOR       Y2, Y9, Y9
-	VPAND       Y3, Y8, Y2
-	VPXOR       Y1, Y2, Y2
-	VPAND       Y2, Y7, Y2
-	VPXOR       Y2, Y9, Y2
-	VPAND       Y5, Y8, Y9
-	VPXOR       Y2, Y9, Y9
-	VPSLLD      $0x19, Y9, Y2
+	VPADDD      Y7, Y9, Y7
+	VPOR        Y0, Y8, Y3
+	VPANDN      Y0, Y4, Y9
+	VPXOR       Y3, Y9, Y9
+	VPAND       Y0, Y1, Y3
+	VPXOR       Y6, Y3, Y3
+	VPAND       Y3, Y5, Y3
+	VPXOR       Y3, Y9, Y3
+	VPAND       Y1, Y14, Y9
+	VPXOR       Y3, Y9, Y9
+	VPSLLD      $0x19, Y9, Y3
 	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y2, Y9, Y9
-	VPADDD      Y4, Y9, Y9
-	VPSLLD      $0x15, Y1, Y2
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y2, Y1, Y1
-	VPADDD      1600(AX), Y1, Y1
-	VPOR        Y3, Y7, Y2
-	VPANDN      Y7, Y8, Y4
-	VPXOR       Y2, Y4, Y4
-	VPAND       Y7, Y5, Y2
-	VPXOR       Y2, Y14, Y2
-	VPAND       Y2, Y6, Y2
-	VPXOR       Y4, Y2, Y2
-	VPAND       Y5, Y9, Y4
-	VPXOR       Y2, Y4, Y4
-	VPSLLD      $0x19, Y4, Y2
-	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y2, Y4, Y4
-	VPADDD      Y1, Y4, Y4
-	VPSLLD      $0x15, Y14, Y1
-	VPSRLD      $0x0b, Y14, Y14
-	VPXOR       Y1, Y14, Y14
-	VPADDD      1632(AX), Y14, Y14
-	VPOR        Y7, Y6, Y1
-	VPANDN      Y6, Y5, Y2
-	VPXOR       Y1, Y2, Y2
-	VPAND       Y6, Y9, Y1
-	VPXOR       Y3, Y1, Y1
-	VPAND       Y1, Y8, Y1
-	VPXOR       Y2, Y1, Y1
-	VPAND       Y4, Y9, Y2
-	VPXOR       Y1, Y2, Y2
-	VPSLLD      $0x19, Y2, Y1
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y1, Y2, Y2
-	VPADDD      Y2, Y14, Y2
-	VPSLLD      $0x15, Y3, Y1
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y1, Y3, Y3
-	VPADDD      Y3, Y15, Y3
-	VPOR        Y6, Y8, Y1
-	VPANDN      Y8, Y9, Y10
-	VPXOR       Y1, Y10, Y10
-	VPAND       Y4, Y8, Y1
-	VPXOR       Y7, Y1, Y1
-	VPAND       Y1, Y5, Y1
-	VPXOR       Y1, Y10, Y1
-	VPAND       Y2, Y4, Y10
-	VPXOR       Y1, Y10, Y10
-	VPSLLD      $0x19, Y10, Y1
-	VPSRLD      $0x07, Y10, Y10
-	VPXOR       Y1, Y10, Y10
-	VPADDD      Y3, Y10, Y10
-	VPSLLD      $0x15, Y7, Y1
-	VPSRLD      $0x0b, Y7, Y7
-	VPXOR       Y1, Y7, Y7
-	VPADDD      1696(AX), Y7, Y7
-	VPOR        Y5, Y8, Y1
-	VPANDN      Y5, Y4, Y3
-	VPXOR       Y1, Y3, Y3
-	VPAND       Y5, Y2, Y1
-	VPXOR       Y6, Y1, Y1
-	VPAND       Y1, Y9, Y1
-	VPXOR       Y3, Y1, Y1
-	VPAND       Y2, Y10, Y3
-	VPXOR       Y1, Y3, Y3
-	VPSLLD      $0x19, Y3, Y1
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y1, Y3, Y3
-	VPADDD      Y7, Y3, Y3
-	VPSLLD      $0x15, Y6, Y1
+	VPXOR       Y3, Y9, Y9
+	VPADDD      Y7, Y9, Y9
+	VPSLLD      $0x15, Y6, Y3
 	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y1, Y6, Y6
-	VPADDD      Y0, Y6, Y6
-	VPOR        Y5, Y9, Y0
-	VPANDN      Y9, Y2, Y1
-	VPXOR       Y0, Y1, Y1
-	VPAND       Y10, Y9, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y0, Y4, Y0
+	VPXOR       Y3, Y6, Y6
+	VPADDD      Y6, Y11, Y6
+	VPOR        Y0, Y5, Y3
+	VPANDN      Y5, Y1, Y7
+	VPXOR       Y3, Y7, Y7
+	VPAND       Y5, Y14, Y3
+	VPXOR       Y3, Y8, Y3
+	VPAND       Y3, Y4, Y3
+	VPXOR       Y7, Y3, Y3
+	VPAND       Y14, Y9, Y7
+	VPXOR       Y3, Y7, Y7
+	VPSLLD      $0x19, Y7, Y3
+	VPSRLD      $0x07, Y7, Y7
+	VPXOR       Y3, Y7, Y7
+	VPADDD      Y6, Y7, Y7
+	VPSLLD      $0x15, Y8, Y3
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y3, Y8, Y8
+	VPADDD      1472(AX), Y8, Y8
+	VPOR        Y5, Y4, Y3
+	VPANDN      Y4, Y14, Y6
+	VPXOR       Y3, Y6, Y6
+	VPAND       Y4, Y9, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y3, Y1, Y3
+	VPXOR       Y6, Y3, Y3
+	VPAND       Y7, Y9, Y6
+	VPXOR       Y3, Y6, Y6
+	VPSLLD      $0x19, Y6, Y3
+	VPSRLD      $0x07, Y6, Y6
+	VPXOR       Y3, Y6, Y6
+	VPADDD      Y6, Y8, Y6
+	VPSLLD      $0x15, Y0, Y3
+	VPSRLD      $0x0b, Y0, Y0
+	VPXOR       Y3, Y0, Y0
+	VPADDD      1504(AX), Y0, Y0
+	VPOR        Y4, Y1, Y3
+	VPANDN      Y1, Y9, Y8
+	VPXOR       Y3, Y8, Y8
+	VPAND       Y1, Y7, Y3
+	VPXOR       Y5, Y3, Y3
+	VPAND       Y3, Y14, Y3
+	VPXOR       Y3, Y8, Y3
+	VPAND       Y6, Y7, Y8
+	VPXOR       Y3, Y8, Y8
+	VPSLLD      $0x19, Y8, Y3
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y3, Y8, Y8
+	VPADDD      Y0, Y8, Y8
+	VPSLLD      $0x15, Y5, Y0
+	VPSRLD      $0x0b, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      1536(AX), Y5, Y5
+	VPOR        Y1, Y14, Y0
+	VPANDN      Y14, Y7, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y6, Y14, Y0
+	VPXOR       Y4, Y0, Y0
+	VPAND       Y0, Y9, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y6, Y8, Y3
+	VPXOR       Y0, Y3, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y5, Y3, Y3
+	VPSLLD      $0x15, Y4, Y0
+	VPSRLD      $0x0b, Y4, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      Y4, Y13, Y4
+	VPOR        Y9, Y14, Y0
+	VPANDN      Y9, Y6, Y5
+	VPXOR       Y0, Y5, Y5
+	VPAND       Y8, Y9, Y0
 	VPXOR       Y1, Y0, Y0
-	VPAND       Y3, Y10, Y1
+	VPAND       Y0, Y7, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y3, Y8, Y5
+	VPXOR       Y0, Y5, Y5
+	VPSLLD      $0x19, Y5, Y0
+	VPSRLD      $0x07, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      Y4, Y5, Y5
+	VPSLLD      $0x15, Y1, Y0
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      1600(AX), Y1, Y1
+	VPOR        Y7, Y9, Y0
+	VPANDN      Y7, Y8, Y4
+	VPXOR       Y0, Y4, Y4
+	VPAND       Y7, Y3, Y0
+	VPXOR       Y0, Y14, Y0
+	VPAND       Y0, Y6, Y0
+	VPXOR       Y4, Y0, Y0
+	VPAND       Y5, Y3, Y4
+	VPXOR       Y0, Y4, Y4
+	VPSLLD      $0x19, Y4, Y0
+	VPSRLD      $0x07, Y4, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      Y1, Y4, Y4
+	VPSLLD      $0x15, Y14, Y0
+	VPSRLD      $0x0b, Y14, Y14
+	VPXOR       Y0, Y14, Y14
+	VPADDD      1632(AX), Y14, Y14
+	VPOR        Y7, Y6, Y0
+	VPANDN      Y6, Y3, Y1
+	VPXOR       Y0, Y1, Y1
+	VPAND       Y6, Y5, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y0, Y8, Y0
+	VPXOR       Y1, Y0, Y0
+	VPAND       Y4, Y5, Y1
 	VPXOR       Y0, Y1, Y1
 	VPSLLD      $0x19, Y1, Y0
 	VPSRLD      $0x07, Y1, Y1
 	VPXOR       Y0, Y1, Y1
-	VPADDD      Y6, Y1, Y1
+	VPADDD      Y1, Y14, Y1
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y9, Y15, Y9
+	VPOR        Y6, Y8, Y0
+	VPANDN      Y8, Y5, Y10
+	VPXOR       Y0, Y10, Y10
+	VPAND       Y4, Y8, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y0, Y10, Y0
+	VPAND       Y1, Y4, Y10
+	VPXOR       Y0, Y10, Y10
+	VPSLLD      $0x19, Y10, Y0
+	VPSRLD      $0x07, Y10, Y10
+	VPXOR       Y0, Y10, Y10
+	VPADDD      Y10, Y9, Y10
+	VPSLLD      $0x15, Y7, Y0
+	VPSRLD      $0x0b, Y7, Y7
+	VPXOR       Y0, Y7, Y7
+	VPADDD      1696(AX), Y7, Y7
+	VPOR        Y3, Y8, Y0
+	VPANDN      Y3, Y4, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y3, Y1, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y0, Y5, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y1, Y10, Y9
+	VPXOR       Y0, Y9, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y7, Y9, Y9
+	VPSLLD      $0x15, Y6, Y0
+	VPSRLD      $0x0b, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      Y2, Y6, Y6
+	VPOR        Y3, Y5, Y0
+	VPANDN      Y5, Y1, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y5, Y10, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y10, Y9, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
 	VPSLLD      $0x15, Y8, Y0
 	VPSRLD      $0x0b, Y8, Y8
 	VPXOR       Y0, Y8, Y8
 	VPADDD      1760(AX), Y8, Y8
-	VPOR        Y4, Y9, Y0
+	VPOR        Y5, Y4, Y0
 	VPANDN      Y4, Y10, Y6
 	VPXOR       Y0, Y6, Y6
-	VPAND       Y4, Y3, Y0
-	VPXOR       Y5, Y0, Y0
-	VPAND       Y0, Y2, Y0
+	VPAND       Y4, Y9, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y0, Y1, Y0
 	VPXOR       Y6, Y0, Y0
-	VPAND       Y1, Y3, Y6
+	VPAND       Y2, Y9, Y6
 	VPXOR       Y0, Y6, Y6
 	VPSLLD      $0x19, Y6, Y0
 	VPSRLD      $0x07, Y6, Y6
 	VPXOR       Y0, Y6, Y6
 	VPADDD      Y6, Y8, Y6
-	VPSLLD      $0x15, Y5, Y0
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      1792(AX), Y5, Y5
-	VPOR        Y4, Y2, Y0
-	VPANDN      Y2, Y3, Y7
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      1792(AX), Y3, Y3
+	VPOR        Y4, Y1, Y0
+	VPANDN      Y1, Y9, Y7
 	VPXOR       Y0, Y7, Y7
-	VPAND       Y2, Y1, Y0
-	VPXOR       Y0, Y9, Y0
+	VPAND       Y1, Y2, Y0
+	VPXOR       Y5, Y0, Y0
 	VPAND       Y0, Y10, Y0
 	VPXOR       Y7, Y0, Y0
-	VPAND       Y6, Y1, Y7
+	VPAND       Y6, Y2, Y7
 	VPXOR       Y0, Y7, Y7
 	VPSLLD      $0x19, Y7, Y0
 	VPSRLD      $0x07, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      Y5, Y7, Y7
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      1824(AX), Y9, Y9
-	VPOR        Y2, Y10, Y0
-	VPANDN      Y10, Y1, Y5
+	VPADDD      Y3, Y7, Y7
+	VPSLLD      $0x15, Y5, Y0
+	VPSRLD      $0x0b, Y5, Y5
 	VPXOR       Y0, Y5, Y5
+	VPADDD      1824(AX), Y5, Y5
+	VPOR        Y1, Y10, Y0
+	VPANDN      Y10, Y2, Y3
+	VPXOR       Y0, Y3, Y3
 	VPAND       Y6, Y10, Y0
 	VPXOR       Y4, Y0, Y0
-	VPAND       Y0, Y3, Y0
-	VPXOR       Y5, Y0, Y0
-	VPAND       Y7, Y6, Y5
-	VPXOR       Y0, Y5, Y5
-	VPSLLD      $0x19, Y5, Y0
-	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      Y5, Y9, Y5
+	VPAND       Y0, Y9, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y7, Y6, Y3
+	VPXOR       Y0, Y3, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y5, Y3, Y3
 	VPSLLD      $0x15, Y4, Y0
 	VPSRLD      $0x0b, Y4, Y4
 	VPXOR       Y0, Y4, Y4
 	VPADDD      1856(AX), Y4, Y4
-	VPOR        Y3, Y10, Y0
-	VPANDN      Y3, Y6, Y8
-	VPXOR       Y0, Y8, Y8
-	VPAND       Y3, Y7, Y0
-	VPXOR       Y2, Y0, Y0
-	VPAND       Y0, Y1, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y5, Y7, Y8
-	VPXOR       Y0, Y8, Y8
-	VPSLLD      $0x19, Y8, Y0
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y4, Y8, Y8
-	VPSLLD      $0x15, Y2, Y0
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      1888(AX), Y2, Y2
-	VPOR        Y3, Y1, Y0
-	VPANDN      Y1, Y7, Y4
-	VPXOR       Y0, Y4, Y4
-	VPAND       Y1, Y5, Y0
-	VPXOR       Y0, Y10, Y0
-	VPAND       Y0, Y6, Y0
-	VPXOR       Y4, Y0, Y0
-	VPAND       Y5, Y8, Y4
-	VPXOR       Y0, Y4, Y4
-	VPSLLD      $0x19, Y4, Y0
-	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      Y2, Y4, Y4
-	VPSLLD      $0x15, Y10, Y0
-	VPSRLD      $0x0b, Y10, Y10
-	VPXOR       Y0, Y10, Y10
-	VPADDD      Y10, Y12, Y10
-	VPOR        Y1, Y6, Y0
-	VPANDN      Y6, Y5, Y2
-	VPXOR       Y0, Y2, Y2
-	VPAND       Y6, Y8, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y0, Y7, Y0
-	VPXOR       Y2, Y0, Y0
-	VPAND       Y4, Y8, Y2
-	VPXOR       Y0, Y2, Y2
-	VPSLLD      $0x19, Y2, Y0
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y2, Y10, Y2
-	VPSLLD      $0x15, Y3, Y0
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      5536(AX), Y3, Y3
-	VPOR        Y6, Y7, Y0
-	VPANDN      Y7, Y8, Y9
-	VPXOR       Y0, Y9, Y9
-	VPAND       Y7, Y4, Y0
+	VPOR        Y9, Y10, Y0
+	VPANDN      Y9, Y6, Y5
+	VPXOR       Y0, Y5, Y5
+	VPAND       Y7, Y9, Y0
 	VPXOR       Y1, Y0, Y0
-	VPAND       Y0, Y5, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y2, Y4, Y9
-	VPXOR       Y0, Y9, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y3, Y9, Y9
-	VPSLLD      $0x15, Y1, Y0
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      5920(AX), Y1, Y1
-	VPOR        Y7, Y5, Y0
-	VPANDN      Y5, Y4, Y3
-	VPXOR       Y0, Y3, Y3
-	VPAND       Y5, Y2, Y0
-	VPXOR       Y6, Y0, Y0
-	VPAND       Y0, Y8, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y2, Y9, Y3
-	VPXOR       Y0, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y1, Y3, Y3
-	VPSLLD      $0x15, Y6, Y0
-	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      5888(AX), Y6, Y6
-	VPOR        Y5, Y8, Y0
-	VPANDN      Y8, Y2, Y1
-	VPXOR       Y0, Y1, Y1
-	VPAND       Y9, Y8, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y0, Y4, Y0
-	VPXOR       Y1, Y0, Y0
-	VPAND       Y3, Y9, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
-	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      Y6, Y1, Y1
-	VPSLLD      $0x15, Y7, Y0
-	VPSRLD      $0x0b, Y7, Y7
-	VPXOR       Y0, Y7, Y7
-	VPADDD      5856(AX), Y7, Y7
-	VPOR        Y4, Y8, Y0
-	VPANDN      Y4, Y9, Y6
-	VPXOR       Y0, Y6, Y6
-	VPAND       Y4, Y3, Y0
-	VPXOR       Y5, Y0, Y0
 	VPAND       Y0, Y2, Y0
-	VPXOR       Y6, Y0, Y0
-	VPAND       Y1, Y3, Y6
-	VPXOR       Y0, Y6, Y6
-	VPSLLD      $0x19, Y6, Y0
-	VPSRLD      $0x07, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      Y7, Y6, Y6
-	VPSLLD      $0x15, Y5, Y0
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      2080(AX), Y5, Y5
-	VPOR        Y4, Y2, Y0
-	VPANDN      Y2, Y3, Y7
-	VPXOR       Y0, Y7, Y7
-	VPAND       Y2, Y1, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y0, Y9, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y6, Y1, Y7
-	VPXOR       Y0, Y7, Y7
-	VPSLLD      $0x19, Y7, Y0
-	VPSRLD      $0x07, Y7, Y7
-	VPXOR       Y0, Y7, Y7
-	VPADDD      Y5, Y7, Y7
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      2112(AX), Y8, Y8
-	VPOR        Y2, Y9, Y0
-	VPANDN      Y9, Y1, Y5
-	VPXOR       Y0, Y5, Y5
-	VPAND       Y6, Y9, Y0
-	VPXOR       Y4, Y0, Y0
-	VPAND       Y0, Y3, Y0
 	VPXOR       Y5, Y0, Y0
-	VPAND       Y7, Y6, Y5
+	VPAND       Y3, Y7, Y5
 	VPXOR       Y0, Y5, Y5
 	VPSLLD      $0x19, Y5, Y0
 	VPSRLD      $0x07, Y5, Y5
 	VPXOR       Y0, Y5, Y5
-	VPADDD      Y5, Y8, Y5
-	VPSLLD      $0x15, Y4, Y0
-	VPSRLD      $0x0b, Y4, Y4
+	VPADDD      Y4, Y5, Y5
+	VPSLLD      $0x15, Y1, Y0
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      1888(AX), Y1, Y1
+	VPOR        Y2, Y9, Y0
+	VPANDN      Y2, Y7, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      5952(AX), Y4, Y4
-	VPOR        Y3, Y9, Y0
-	VPANDN      Y3, Y6, Y8
-	VPXOR       Y0, Y8, Y8
-	VPAND       Y3, Y7, Y0
-	VPXOR       Y2, Y0, Y0
-	VPAND       Y0, Y1, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y5, Y7, Y8
-	VPXOR       Y0, Y8, Y8
-	VPSLLD      $0x19, Y8, Y0
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y4, Y8, Y8
-	VPSLLD      $0x15, Y2, Y0
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      5792(AX), Y2, Y2
-	VPOR        Y3, Y1, Y0
-	VPANDN      Y1, Y7, Y4
-	VPXOR       Y0, Y4, Y4
-	VPAND       Y1, Y5, Y0
-	VPXOR       Y0, Y9, Y0
+	VPAND       Y2, Y3, Y0
+	VPXOR       Y0, Y10, Y0
 	VPAND       Y0, Y6, Y0
 	VPXOR       Y4, Y0, Y0
-	VPAND       Y5, Y8, Y4
+	VPAND       Y5, Y3, Y4
 	VPXOR       Y0, Y4, Y4
 	VPSLLD      $0x19, Y4, Y0
 	VPSRLD      $0x07, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      Y2, Y4, Y4
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      2208(AX), Y9, Y9
-	VPOR        Y1, Y6, Y0
-	VPANDN      Y6, Y5, Y2
-	VPXOR       Y0, Y2, Y2
-	VPAND       Y6, Y8, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y0, Y7, Y0
-	VPXOR       Y2, Y0, Y0
-	VPAND       Y4, Y8, Y2
-	VPXOR       Y0, Y2, Y2
-	VPSLLD      $0x19, Y2, Y0
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y2, Y9, Y2
-	VPSLLD      $0x15, Y3, Y0
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      5728(AX), Y3, Y3
-	VPOR        Y6, Y7, Y0
-	VPANDN      Y7, Y8, Y9
-	VPXOR       Y0, Y9, Y9
-	VPAND       Y7, Y4, Y0
-	VPXOR       Y1, Y0, Y0
-	VPAND       Y0, Y5, Y0
+	VPADDD      Y1, Y4, Y4
+	VPSLLD      $0x15, Y10, Y0
+	VPSRLD      $0x0b, Y10, Y10
+	VPXOR       Y0, Y10, Y10
+	VPADDD      Y10, Y12, Y10
+	VPOR        Y2, Y6, Y0
+	VPANDN      Y6, Y3, Y1
+	VPXOR       Y0, Y1, Y1
+	VPAND       Y6, Y5, Y0
 	VPXOR       Y0, Y9, Y0
-	VPAND       Y2, Y4, Y9
-	VPXOR       Y0, Y9, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y3, Y9, Y9
-	VPSLLD      $0x15, Y1, Y0
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      2272(AX), Y1, Y1
-	VPOR        Y7, Y5, Y0
-	VPANDN      Y5, Y4, Y3
-	VPXOR       Y0, Y3, Y3
-	VPAND       Y5, Y2, Y0
-	VPXOR       Y6, Y0, Y0
-	VPAND       Y0, Y8, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y2, Y9, Y3
-	VPXOR       Y0, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y1, Y3, Y3
-	VPSLLD      $0x15, Y6, Y0
-	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      5664(AX), Y6, Y6
-	VPOR        Y5, Y8, Y0
-	VPANDN      Y8, Y2, Y1
-	VPXOR       Y0, Y1, Y1
-	VPAND       Y9, Y8, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y0, Y4, Y0
+	VPAND       Y0, Y7, Y0
 	VPXOR       Y1, Y0, Y0
-	VPAND       Y3, Y9, Y1
+	VPAND       Y4, Y5, Y1
 	VPXOR       Y0, Y1, Y1
 	VPSLLD      $0x19, Y1, Y0
 	VPSRLD      $0x07, Y1, Y1
 	VPXOR       Y0, Y1, Y1
-	VPADDD      Y6, Y1, Y1
+	VPADDD      Y1, Y10, Y1
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      5952(AX), Y9, Y9
+	VPOR        Y6, Y7, Y0
+	VPANDN      Y7, Y5, Y8
+	VPXOR       Y0, Y8, Y8
+	VPAND       Y7, Y4, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y1, Y4, Y8
+	VPXOR       Y0, Y8, Y8
+	VPSLLD      $0x19, Y8, Y0
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      Y8, Y9, Y8
+	VPSLLD      $0x15, Y2, Y0
+	VPSRLD      $0x0b, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      5920(AX), Y2, Y2
+	VPOR        Y7, Y3, Y0
+	VPANDN      Y3, Y4, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y3, Y1, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y0, Y5, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y1, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y2, Y9, Y9
+	VPSLLD      $0x15, Y6, Y0
+	VPSRLD      $0x0b, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      5888(AX), Y6, Y6
+	VPOR        Y3, Y5, Y0
+	VPANDN      Y5, Y1, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y5, Y8, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y8, Y9, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
 	VPSLLD      $0x15, Y7, Y0
 	VPSRLD      $0x0b, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      5600(AX), Y7, Y7
-	VPOR        Y4, Y8, Y0
-	VPANDN      Y4, Y9, Y6
+	VPADDD      5856(AX), Y7, Y7
+	VPOR        Y5, Y4, Y0
+	VPANDN      Y4, Y8, Y6
 	VPXOR       Y0, Y6, Y6
-	VPAND       Y4, Y3, Y0
-	VPXOR       Y5, Y0, Y0
-	VPAND       Y0, Y2, Y0
+	VPAND       Y4, Y9, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y0, Y1, Y0
 	VPXOR       Y6, Y0, Y0
-	VPAND       Y1, Y3, Y6
+	VPAND       Y2, Y9, Y6
 	VPXOR       Y0, Y6, Y6
 	VPSLLD      $0x19, Y6, Y0
 	VPSRLD      $0x07, Y6, Y6
 	VPXOR       Y0, Y6, Y6
 	VPADDD      Y7, Y6, Y6
-	VPSLLD      $0x15, Y5, Y0
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      5568(AX), Y5, Y5
-	VPOR        Y4, Y2, Y0
-	VPANDN      Y2, Y3, Y7
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      2080(AX), Y3, Y3
+	VPOR        Y4, Y1, Y0
+	VPANDN      Y1, Y9, Y7
 	VPXOR       Y0, Y7, Y7
-	VPAND       Y2, Y1, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y0, Y9, Y0
+	VPAND       Y1, Y2, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y0, Y8, Y0
 	VPXOR       Y7, Y0, Y0
-	VPAND       Y6, Y1, Y7
+	VPAND       Y6, Y2, Y7
 	VPXOR       Y0, Y7, Y7
 	VPSLLD      $0x19, Y7, Y0
 	VPSRLD      $0x07, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      Y5, Y7, Y7
+	VPADDD      Y3, Y7, Y7
+	VPSLLD      $0x15, Y5, Y0
+	VPSRLD      $0x0b, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      2112(AX), Y5, Y5
+	VPOR        Y1, Y8, Y0
+	VPANDN      Y8, Y2, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y6, Y8, Y0
+	VPXOR       Y4, Y0, Y0
+	VPAND       Y0, Y9, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y7, Y6, Y3
+	VPXOR       Y0, Y3, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y5, Y3, Y3
+	VPSLLD      $0x15, Y4, Y0
+	VPSRLD      $0x0b, Y4, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      5792(AX), Y4, Y4
+	VPOR        Y9, Y8, Y0
+	VPANDN      Y9, Y6, Y5
+	VPXOR       Y0, Y5, Y5
+	VPAND       Y7, Y9, Y0
+	VPXOR       Y1, Y0, Y0
+	VPAND       Y0, Y2, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y3, Y7, Y5
+	VPXOR       Y0, Y5, Y5
+	VPSLLD      $0x19, Y5, Y0
+	VPSRLD      $0x07, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      Y4, Y5, Y5
+	VPSLLD      $0x15, Y1, Y0
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      5728(AX), Y1, Y1
+	VPOR        Y2, Y9, Y0
+	VPANDN      Y2, Y7, Y4
+	VPXOR       Y0, Y4, Y4
+	VPAND       Y2, Y3, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y0, Y6, Y0
+	VPXOR       Y4, Y0, Y0
+	VPAND       Y5, Y3, Y4
+	VPXOR       Y0, Y4, Y4
+	VPSLLD      $0x19, Y4, Y0
+	VPSRLD      $0x07, Y4, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      Y1, Y4, Y4
+	VPSLLD      $0x15, Y8, Y0
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      2208(AX), Y8, Y8
+	VPOR        Y2, Y6, Y0
+	VPANDN      Y6, Y3, Y1
+	VPXOR       Y0, Y1, Y1
+	VPAND       Y6, Y5, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y0, Y7, Y0
+	VPXOR       Y1, Y0, Y0
+	VPAND       Y4, Y5, Y1
+	VPXOR       Y0, Y1, Y1
+	VPSLLD      $0x19, Y1, Y0
+	VPSRLD      $0x07, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      Y1, Y8, Y1
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      5664(AX), Y9, Y9
+	VPOR        Y6, Y7, Y0
+	VPANDN      Y7, Y5, Y8
+	VPXOR       Y0, Y8, Y8
+	VPAND       Y7, Y4, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y1, Y4, Y8
+	VPXOR       Y0, Y8, Y8
+	VPSLLD      $0x19, Y8, Y0
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      Y8, Y9, Y8
+	VPSLLD      $0x15, Y2, Y0
+	VPSRLD      $0x0b, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      2272(AX), Y2, Y2
+	VPOR        Y7, Y3, Y0
+	VPANDN      Y3, Y4, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y3, Y1, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y0, Y5, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y1, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y2, Y9, Y9
+	VPSLLD      $0x15, Y6, Y0
+	VPSRLD      $0x0b, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      5600(AX), Y6, Y6
+	VPOR        Y3, Y5, Y0
+	VPANDN      Y5, Y1, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y5, Y8, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y8, Y9, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
+	VPSLLD      $0x15, Y7, Y0
+	VPSRLD      $0x0b, Y7, Y7
+	VPXOR       Y0, Y7, Y7
+	VPADDD      5568(AX), Y7, Y7
+	VPOR        Y5, Y4, Y0
+	VPANDN      Y4, Y8, Y6
+	VPXOR       Y0, Y6, Y6
+	VPAND       Y4, Y9, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y0, Y1, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y2, Y9, Y6
+	VPXOR       Y0, Y6, Y6
+	VPSLLD      $0x19, Y6, Y0
+	VPSRLD      $0x07, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      Y7, Y6, Y6
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      5536(AX), Y3, Y3
+	VPOR        Y4, Y1, Y0
+	VPANDN      Y1, Y9, Y7
+	VPXOR       Y0, Y7, Y7
+	VPAND       Y1, Y2, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y0, Y8, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y6, Y2, Y7
+	VPXOR       Y0, Y7, Y7
+	VPSLLD      $0x19, Y7, Y0
+	VPSRLD      $0x07, Y7, Y7
+	VPXOR       Y0, Y7, Y7
+	VPADDD      Y3, Y7, Y7
 	VMOVDQU     5376(AX), Y0
-	VPADDD      2432(AX), Y0, Y5
+	VPADDD      2432(AX), Y0, Y3
 	VMOVDQU     5184(AX), Y10
 	VPADDD      2464(AX), Y10, Y11
 	VMOVDQU     5312(AX), Y12
@@ -2173,22 +2140,22 @@ loop1:
 	VPADDD      5344(AX), Y12, Y12
 	VMOVDQU     2944(AX), Y10
 	VPADDD      5504(AX), Y10, Y10
-	VMOVDQU     Y10, 5568(AX)
+	VMOVDQU     Y10, 5536(AX)
 	VMOVDQU     3040(AX), Y10
 	VPADDD      5696(AX), Y10, Y10
-	VMOVDQU     Y10, 5600(AX)
+	VMOVDQU     Y10, 5568(AX)
 	VMOVDQU     3104(AX), Y10
 	VPADDD      5824(AX), Y10, Y10
-	VMOVDQU     Y10, 5664(AX)
+	VMOVDQU     Y10, 5600(AX)
 	VMOVDQU     3136(AX), Y10
 	VPADDD      5760(AX), Y10, Y10
-	VMOVDQU     Y10, 5728(AX)
+	VMOVDQU     Y10, 5664(AX)
 	VMOVDQU     3168(AX), Y10
 	VPADDD      5216(AX), Y10, Y10
-	VMOVDQU     Y10, 5792(AX)
+	VMOVDQU     Y10, 5728(AX)
 	VMOVDQU     3232(AX), Y10
 	VPADDD      5408(AX), Y10, Y10
-	VMOVDQU     Y10, 5952(AX)
+	VMOVDQU     Y10, 5792(AX)
 	VMOVDQU     3264(AX), Y10
 	VPADDD      5248(AX), Y10, Y10
 	VMOVDQU     Y10, 5856(AX)
@@ -2198,748 +2165,748 @@ loop1:
 	VMOVDQU     3392(AX), Y10
 	VPADDD      5472(AX), Y10, Y10
 	VMOVDQU     Y10, 5920(AX)
-	VPSLLD      $0x15, Y8, Y10
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPADDD      2400(AX), Y8, Y8
-	VPAND       Y2, Y3, Y10
+	VPSLLD      $0x15, Y5, Y10
+	VPSRLD      $0x0b, Y5, Y5
+	VPXOR       Y5, Y10, Y5
+	VPADDD      2400(AX), Y5, Y5
+	VPAND       Y1, Y9, Y10
 	VPXOR       Y6, Y10, Y10
-	VMOVDQU     Y12, 5536(AX)
-	VPOR        Y4, Y3, Y12
+	VMOVDQU     Y12, 5952(AX)
+	VPOR        Y4, Y9, Y12
 	VMOVDQU     Y14, 5984(AX)
-	VPANDN      Y3, Y9, Y14
+	VPANDN      Y9, Y8, Y14
 	VPXOR       Y14, Y12, Y14
-	VPOR        Y6, Y3, Y12
-	VPXOR       Y2, Y12, Y12
-	VPAND       Y1, Y12, Y12
+	VPOR        Y6, Y9, Y12
+	VPXOR       Y1, Y12, Y12
+	VPAND       Y2, Y12, Y12
 	VPXOR       Y12, Y14, Y12
-	VPAND       Y3, Y10, Y14
+	VPAND       Y9, Y10, Y14
 	VPXOR       Y14, Y12, Y14
-	VPAND       Y1, Y9, Y12
+	VPAND       Y2, Y8, Y12
 	VPXOR       Y12, Y10, Y12
 	VPAND       Y7, Y12, Y12
 	VPXOR       Y12, Y14, Y12
 	VPSLLD      $0x19, Y12, Y10
 	VPSRLD      $0x07, Y12, Y12
 	VPXOR       Y12, Y10, Y12
-	VPADDD      Y12, Y8, Y12
-	VPSLLD      $0x15, Y4, Y8
+	VPADDD      Y5, Y12, Y12
+	VPSLLD      $0x15, Y4, Y5
 	VPSRLD      $0x0b, Y4, Y4
-	VPXOR       Y4, Y8, Y4
-	VPADDD      Y5, Y4, Y4
-	VPAND       Y1, Y9, Y5
-	VPXOR       Y7, Y5, Y5
-	VPOR        Y2, Y1, Y8
-	VPANDN      Y1, Y3, Y10
-	VPXOR       Y10, Y8, Y10
-	VPOR        Y7, Y1, Y8
-	VPXOR       Y9, Y8, Y8
-	VPAND       Y6, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPAND       Y5, Y1, Y10
-	VPXOR       Y10, Y8, Y10
-	VPAND       Y6, Y3, Y8
-	VPXOR       Y5, Y8, Y8
-	VPAND       Y12, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPSLLD      $0x19, Y8, Y5
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y5, Y8, Y8
-	VPADDD      Y4, Y8, Y8
-	VPSLLD      $0x15, Y2, Y4
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y4, Y2, Y2
-	VPADDD      Y2, Y11, Y2
-	VPAND       Y3, Y6, Y4
-	VPXOR       Y4, Y12, Y4
-	VPOR        Y6, Y9, Y5
-	VPANDN      Y6, Y1, Y10
+	VPXOR       Y5, Y4, Y4
+	VPADDD      Y3, Y4, Y4
+	VPAND       Y2, Y8, Y3
+	VPXOR       Y7, Y3, Y3
+	VPOR        Y1, Y2, Y5
+	VPANDN      Y2, Y9, Y10
 	VPXOR       Y5, Y10, Y10
-	VPOR        Y6, Y12, Y5
-	VPXOR       Y5, Y3, Y5
-	VPAND       Y5, Y7, Y5
+	VPOR        Y7, Y2, Y5
+	VPXOR       Y5, Y8, Y5
+	VPAND       Y5, Y6, Y5
 	VPXOR       Y5, Y10, Y5
-	VPAND       Y4, Y6, Y10
+	VPAND       Y3, Y2, Y10
 	VPXOR       Y5, Y10, Y10
-	VPAND       Y7, Y1, Y5
-	VPXOR       Y4, Y5, Y5
-	VPAND       Y5, Y8, Y5
+	VPAND       Y6, Y9, Y5
+	VPXOR       Y3, Y5, Y5
+	VPAND       Y5, Y12, Y5
 	VPXOR       Y5, Y10, Y5
-	VPSLLD      $0x19, Y5, Y4
+	VPSLLD      $0x19, Y5, Y3
 	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y4, Y5, Y5
-	VPADDD      Y2, Y5, Y5
-	VPSLLD      $0x15, Y9, Y2
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y2, Y9, Y9
-	VPADDD      Y9, Y13, Y9
-	VPAND       Y1, Y7, Y2
-	VPXOR       Y2, Y8, Y2
-	VPOR        Y3, Y7, Y4
-	VPANDN      Y7, Y6, Y10
+	VPXOR       Y3, Y5, Y5
+	VPADDD      Y4, Y5, Y5
+	VPSLLD      $0x15, Y1, Y3
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y3, Y1, Y1
+	VPADDD      Y1, Y11, Y1
+	VPAND       Y6, Y9, Y3
+	VPXOR       Y3, Y12, Y3
+	VPOR        Y6, Y8, Y4
+	VPANDN      Y6, Y2, Y10
 	VPXOR       Y4, Y10, Y10
-	VPOR        Y7, Y8, Y4
-	VPXOR       Y4, Y1, Y4
-	VPAND       Y4, Y12, Y4
+	VPOR        Y6, Y12, Y4
+	VPXOR       Y4, Y9, Y4
+	VPAND       Y4, Y7, Y4
 	VPXOR       Y4, Y10, Y4
-	VPAND       Y2, Y7, Y10
+	VPAND       Y3, Y6, Y10
 	VPXOR       Y4, Y10, Y10
-	VPAND       Y6, Y12, Y4
-	VPXOR       Y2, Y4, Y4
+	VPAND       Y7, Y2, Y4
+	VPXOR       Y3, Y4, Y4
 	VPAND       Y4, Y5, Y4
 	VPXOR       Y4, Y10, Y4
-	VPSLLD      $0x19, Y4, Y2
+	VPSLLD      $0x19, Y4, Y3
 	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y2, Y4, Y4
-	VPADDD      Y4, Y9, Y4
-	VPSLLD      $0x15, Y3, Y2
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y2, Y3, Y3
-	VPADDD      Y3, Y15, Y3
-	VPAND       Y6, Y12, Y2
-	VPXOR       Y5, Y2, Y2
-	VPOR        Y1, Y12, Y9
+	VPXOR       Y3, Y4, Y4
+	VPADDD      Y1, Y4, Y4
+	VPSLLD      $0x15, Y8, Y1
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y1, Y8, Y8
+	VPADDD      Y8, Y13, Y8
+	VPAND       Y2, Y7, Y1
+	VPXOR       Y5, Y1, Y1
+	VPOR        Y7, Y9, Y3
+	VPANDN      Y7, Y6, Y10
+	VPXOR       Y3, Y10, Y10
+	VPOR        Y5, Y7, Y3
+	VPXOR       Y3, Y2, Y3
+	VPAND       Y3, Y12, Y3
+	VPXOR       Y3, Y10, Y3
+	VPAND       Y1, Y7, Y10
+	VPXOR       Y3, Y10, Y10
+	VPAND       Y6, Y12, Y3
+	VPXOR       Y1, Y3, Y3
+	VPAND       Y3, Y4, Y3
+	VPXOR       Y3, Y10, Y3
+	VPSLLD      $0x19, Y3, Y1
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y1, Y3, Y3
+	VPADDD      Y3, Y8, Y3
+	VPSLLD      $0x15, Y9, Y1
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y1, Y9, Y9
+	VPADDD      Y9, Y15, Y9
+	VPAND       Y6, Y12, Y1
+	VPXOR       Y4, Y1, Y1
+	VPOR        Y2, Y12, Y8
 	VPANDN      Y12, Y7, Y10
-	VPXOR       Y10, Y9, Y10
-	VPOR        Y5, Y12, Y9
-	VPXOR       Y6, Y9, Y9
-	VPAND       Y8, Y9, Y9
-	VPXOR       Y9, Y10, Y9
-	VPAND       Y2, Y12, Y10
-	VPXOR       Y10, Y9, Y10
-	VPAND       Y7, Y8, Y9
-	VPXOR       Y2, Y9, Y9
-	VPAND       Y4, Y9, Y9
-	VPXOR       Y9, Y10, Y9
-	VPSLLD      $0x19, Y9, Y2
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y2, Y9, Y9
-	VPADDD      Y3, Y9, Y9
-	VPSLLD      $0x15, Y1, Y2
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y2, Y1, Y1
-	VPADDD      Y0, Y1, Y1
-	VPAND       Y7, Y8, Y0
-	VPXOR       Y4, Y0, Y0
-	VPOR        Y6, Y8, Y2
-	VPANDN      Y8, Y12, Y3
-	VPXOR       Y2, Y3, Y3
-	VPOR        Y4, Y8, Y2
-	VPXOR       Y2, Y7, Y2
-	VPAND       Y2, Y5, Y2
-	VPXOR       Y3, Y2, Y2
-	VPAND       Y0, Y8, Y3
-	VPXOR       Y2, Y3, Y3
-	VPAND       Y5, Y12, Y2
-	VPXOR       Y0, Y2, Y2
-	VPAND       Y2, Y9, Y2
-	VPXOR       Y3, Y2, Y2
-	VPSLLD      $0x19, Y2, Y0
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y1, Y2, Y2
+	VPXOR       Y10, Y8, Y10
+	VPOR        Y4, Y12, Y8
+	VPXOR       Y6, Y8, Y8
+	VPAND       Y5, Y8, Y8
+	VPXOR       Y8, Y10, Y8
+	VPAND       Y1, Y12, Y10
+	VPXOR       Y10, Y8, Y10
+	VPAND       Y5, Y7, Y8
+	VPXOR       Y1, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPXOR       Y8, Y10, Y8
+	VPSLLD      $0x19, Y8, Y1
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y1, Y8, Y8
+	VPADDD      Y8, Y9, Y8
+	VPSLLD      $0x15, Y2, Y1
+	VPSRLD      $0x0b, Y2, Y2
+	VPXOR       Y1, Y2, Y2
+	VPADDD      Y0, Y2, Y2
+	VPAND       Y7, Y5, Y0
+	VPXOR       Y3, Y0, Y0
+	VPOR        Y6, Y5, Y1
+	VPANDN      Y5, Y12, Y9
+	VPXOR       Y1, Y9, Y9
+	VPOR        Y3, Y5, Y1
+	VPXOR       Y1, Y7, Y1
+	VPAND       Y1, Y4, Y1
+	VPXOR       Y1, Y9, Y1
+	VPAND       Y0, Y5, Y9
+	VPXOR       Y1, Y9, Y9
+	VPAND       Y4, Y12, Y1
+	VPXOR       Y0, Y1, Y1
+	VPAND       Y1, Y8, Y1
+	VPXOR       Y1, Y9, Y1
+	VPSLLD      $0x19, Y1, Y0
+	VPSRLD      $0x07, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      Y2, Y1, Y1
 	VPSLLD      $0x15, Y6, Y0
 	VPSRLD      $0x0b, Y6, Y6
 	VPXOR       Y0, Y6, Y6
 	VPADDD      2592(AX), Y6, Y6
-	VPAND       Y5, Y12, Y0
-	VPXOR       Y0, Y9, Y0
-	VPOR        Y7, Y5, Y1
-	VPANDN      Y5, Y8, Y3
-	VPXOR       Y1, Y3, Y3
-	VPOR        Y5, Y9, Y1
-	VPXOR       Y1, Y12, Y1
-	VPAND       Y1, Y4, Y1
-	VPXOR       Y3, Y1, Y1
-	VPAND       Y0, Y5, Y3
-	VPXOR       Y1, Y3, Y3
-	VPAND       Y4, Y8, Y1
-	VPXOR       Y0, Y1, Y1
-	VPAND       Y1, Y2, Y1
-	VPXOR       Y3, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
-	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      Y6, Y1, Y1
+	VPAND       Y4, Y12, Y0
+	VPXOR       Y0, Y8, Y0
+	VPOR        Y7, Y4, Y2
+	VPANDN      Y4, Y5, Y9
+	VPXOR       Y2, Y9, Y9
+	VPOR        Y4, Y8, Y2
+	VPXOR       Y2, Y12, Y2
+	VPAND       Y2, Y3, Y2
+	VPXOR       Y2, Y9, Y2
+	VPAND       Y0, Y4, Y9
+	VPXOR       Y2, Y9, Y9
+	VPAND       Y3, Y5, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y2, Y1, Y2
+	VPXOR       Y2, Y9, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
 	VPSLLD      $0x15, Y7, Y0
 	VPSRLD      $0x0b, Y7, Y7
 	VPXOR       Y0, Y7, Y7
 	VPADDD      2624(AX), Y7, Y7
-	VPAND       Y4, Y8, Y0
-	VPXOR       Y2, Y0, Y0
-	VPOR        Y4, Y12, Y3
-	VPANDN      Y4, Y5, Y6
-	VPXOR       Y3, Y6, Y6
-	VPOR        Y2, Y4, Y3
-	VPXOR       Y3, Y8, Y3
-	VPAND       Y3, Y9, Y3
-	VPXOR       Y6, Y3, Y3
-	VPAND       Y0, Y4, Y6
-	VPXOR       Y3, Y6, Y6
-	VPAND       Y5, Y9, Y3
-	VPXOR       Y0, Y3, Y3
-	VPAND       Y3, Y1, Y3
-	VPXOR       Y6, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y7, Y3, Y3
+	VPAND       Y5, Y3, Y0
+	VPXOR       Y1, Y0, Y0
+	VPOR        Y3, Y12, Y6
+	VPANDN      Y3, Y4, Y9
+	VPXOR       Y6, Y9, Y9
+	VPOR        Y1, Y3, Y6
+	VPXOR       Y6, Y5, Y6
+	VPAND       Y6, Y8, Y6
+	VPXOR       Y6, Y9, Y6
+	VPAND       Y0, Y3, Y9
+	VPXOR       Y6, Y9, Y9
+	VPAND       Y4, Y8, Y6
+	VPXOR       Y0, Y6, Y6
+	VPAND       Y6, Y2, Y6
+	VPXOR       Y6, Y9, Y6
+	VPSLLD      $0x19, Y6, Y0
+	VPSRLD      $0x07, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      Y7, Y6, Y6
 	VPSLLD      $0x15, Y12, Y0
 	VPSRLD      $0x0b, Y12, Y12
 	VPXOR       Y0, Y12, Y12
 	VPADDD      2656(AX), Y12, Y12
-	VPAND       Y5, Y9, Y0
-	VPXOR       Y1, Y0, Y0
-	VPOR        Y9, Y8, Y6
-	VPANDN      Y9, Y4, Y7
-	VPXOR       Y6, Y7, Y7
-	VPOR        Y1, Y9, Y6
-	VPXOR       Y6, Y5, Y6
-	VPAND       Y6, Y2, Y6
-	VPXOR       Y7, Y6, Y6
-	VPAND       Y0, Y9, Y7
-	VPXOR       Y6, Y7, Y7
-	VPAND       Y2, Y4, Y6
-	VPXOR       Y0, Y6, Y6
-	VPAND       Y6, Y3, Y6
-	VPXOR       Y7, Y6, Y6
-	VPSLLD      $0x19, Y6, Y0
-	VPSRLD      $0x07, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      Y6, Y12, Y6
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      5984(AX), Y8, Y8
-	VPAND       Y4, Y2, Y0
-	VPXOR       Y3, Y0, Y0
-	VPOR        Y5, Y2, Y7
-	VPANDN      Y2, Y9, Y10
-	VPXOR       Y7, Y10, Y10
-	VPOR        Y3, Y2, Y7
+	VPAND       Y4, Y8, Y0
+	VPXOR       Y2, Y0, Y0
+	VPOR        Y5, Y8, Y7
+	VPANDN      Y8, Y3, Y9
+	VPXOR       Y7, Y9, Y9
+	VPOR        Y2, Y8, Y7
 	VPXOR       Y7, Y4, Y7
 	VPAND       Y7, Y1, Y7
-	VPXOR       Y7, Y10, Y7
-	VPAND       Y0, Y2, Y10
-	VPXOR       Y7, Y10, Y10
-	VPAND       Y1, Y9, Y7
+	VPXOR       Y7, Y9, Y7
+	VPAND       Y0, Y8, Y9
+	VPXOR       Y7, Y9, Y9
+	VPAND       Y1, Y3, Y7
 	VPXOR       Y0, Y7, Y7
 	VPAND       Y7, Y6, Y7
-	VPXOR       Y7, Y10, Y7
+	VPXOR       Y7, Y9, Y7
 	VPSLLD      $0x19, Y7, Y0
 	VPSRLD      $0x07, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      Y7, Y8, Y7
+	VPADDD      Y7, Y12, Y7
 	VPSLLD      $0x15, Y5, Y0
 	VPSRLD      $0x0b, Y5, Y5
 	VPXOR       Y0, Y5, Y5
-	VPADDD      2720(AX), Y5, Y5
-	VPAND       Y1, Y9, Y0
+	VPADDD      5984(AX), Y5, Y5
+	VPAND       Y3, Y1, Y0
 	VPXOR       Y6, Y0, Y0
-	VPOR        Y4, Y1, Y8
-	VPANDN      Y1, Y2, Y10
-	VPXOR       Y10, Y8, Y10
-	VPOR        Y6, Y1, Y8
-	VPXOR       Y9, Y8, Y8
-	VPAND       Y3, Y8, Y8
-	VPXOR       Y8, Y10, Y8
+	VPOR        Y4, Y1, Y9
+	VPANDN      Y1, Y8, Y10
+	VPXOR       Y10, Y9, Y10
+	VPOR        Y6, Y1, Y9
+	VPXOR       Y3, Y9, Y9
+	VPAND       Y2, Y9, Y9
+	VPXOR       Y9, Y10, Y9
 	VPAND       Y0, Y1, Y10
-	VPXOR       Y10, Y8, Y10
-	VPAND       Y3, Y2, Y8
-	VPXOR       Y0, Y8, Y8
-	VPAND       Y7, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPSLLD      $0x19, Y8, Y0
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y5, Y8, Y8
+	VPXOR       Y10, Y9, Y10
+	VPAND       Y2, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y7, Y9, Y9
+	VPXOR       Y9, Y10, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y5, Y9, Y9
 	VPSLLD      $0x15, Y4, Y0
 	VPSRLD      $0x0b, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      2752(AX), Y4, Y4
-	VPAND       Y2, Y3, Y0
+	VPADDD      2720(AX), Y4, Y4
+	VPAND       Y2, Y8, Y0
 	VPXOR       Y7, Y0, Y0
-	VPOR        Y3, Y9, Y5
-	VPANDN      Y3, Y1, Y10
+	VPOR        Y3, Y2, Y5
+	VPANDN      Y2, Y1, Y10
 	VPXOR       Y5, Y10, Y10
-	VPOR        Y7, Y3, Y5
-	VPXOR       Y5, Y2, Y5
+	VPOR        Y7, Y2, Y5
+	VPXOR       Y5, Y8, Y5
 	VPAND       Y5, Y6, Y5
 	VPXOR       Y5, Y10, Y5
-	VPAND       Y0, Y3, Y10
+	VPAND       Y0, Y2, Y10
 	VPXOR       Y5, Y10, Y10
 	VPAND       Y6, Y1, Y5
 	VPXOR       Y0, Y5, Y5
-	VPAND       Y5, Y8, Y5
+	VPAND       Y5, Y9, Y5
 	VPXOR       Y5, Y10, Y5
 	VPSLLD      $0x19, Y5, Y0
 	VPSRLD      $0x07, Y5, Y5
 	VPXOR       Y0, Y5, Y5
 	VPADDD      Y4, Y5, Y5
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      2784(AX), Y9, Y9
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      2752(AX), Y3, Y3
 	VPAND       Y1, Y6, Y0
-	VPXOR       Y0, Y8, Y0
-	VPOR        Y2, Y6, Y4
-	VPANDN      Y6, Y3, Y10
-	VPXOR       Y4, Y10, Y10
+	VPXOR       Y0, Y9, Y0
 	VPOR        Y6, Y8, Y4
+	VPANDN      Y6, Y2, Y10
+	VPXOR       Y4, Y10, Y10
+	VPOR        Y6, Y9, Y4
 	VPXOR       Y4, Y1, Y4
 	VPAND       Y4, Y7, Y4
 	VPXOR       Y4, Y10, Y4
 	VPAND       Y0, Y6, Y10
 	VPXOR       Y4, Y10, Y10
-	VPAND       Y7, Y3, Y4
+	VPAND       Y7, Y2, Y4
 	VPXOR       Y0, Y4, Y4
 	VPAND       Y4, Y5, Y4
 	VPXOR       Y4, Y10, Y4
 	VPSLLD      $0x19, Y4, Y0
 	VPSRLD      $0x07, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      Y4, Y9, Y4
-	VPSLLD      $0x15, Y2, Y0
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      2816(AX), Y2, Y2
-	VPAND       Y3, Y7, Y0
+	VPADDD      Y3, Y4, Y4
+	VPSLLD      $0x15, Y8, Y0
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      2784(AX), Y8, Y8
+	VPAND       Y2, Y7, Y0
 	VPXOR       Y5, Y0, Y0
-	VPOR        Y1, Y7, Y9
+	VPOR        Y1, Y7, Y3
 	VPANDN      Y7, Y6, Y10
-	VPXOR       Y10, Y9, Y10
-	VPOR        Y5, Y7, Y9
-	VPXOR       Y3, Y9, Y9
-	VPAND       Y8, Y9, Y9
-	VPXOR       Y9, Y10, Y9
+	VPXOR       Y3, Y10, Y10
+	VPOR        Y5, Y7, Y3
+	VPXOR       Y3, Y2, Y3
+	VPAND       Y3, Y9, Y3
+	VPXOR       Y3, Y10, Y3
 	VPAND       Y0, Y7, Y10
-	VPXOR       Y10, Y9, Y10
-	VPAND       Y6, Y8, Y9
-	VPXOR       Y0, Y9, Y9
-	VPAND       Y4, Y9, Y9
-	VPXOR       Y9, Y10, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y2, Y9, Y9
+	VPXOR       Y3, Y10, Y10
+	VPAND       Y6, Y9, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y3, Y4, Y3
+	VPXOR       Y3, Y10, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y3, Y8, Y3
 	VPSLLD      $0x15, Y1, Y0
 	VPSRLD      $0x0b, Y1, Y1
 	VPXOR       Y0, Y1, Y1
-	VPADDD      2848(AX), Y1, Y1
-	VPAND       Y6, Y8, Y0
+	VPADDD      2816(AX), Y1, Y1
+	VPAND       Y6, Y9, Y0
 	VPXOR       Y4, Y0, Y0
-	VPOR        Y3, Y8, Y2
-	VPANDN      Y8, Y7, Y10
-	VPXOR       Y2, Y10, Y10
-	VPOR        Y4, Y8, Y2
-	VPXOR       Y2, Y6, Y2
-	VPAND       Y2, Y5, Y2
-	VPXOR       Y2, Y10, Y2
-	VPAND       Y0, Y8, Y10
-	VPXOR       Y2, Y10, Y10
-	VPAND       Y5, Y7, Y2
+	VPOR        Y2, Y9, Y8
+	VPANDN      Y9, Y7, Y10
+	VPXOR       Y10, Y8, Y10
+	VPOR        Y4, Y9, Y8
+	VPXOR       Y6, Y8, Y8
+	VPAND       Y5, Y8, Y8
+	VPXOR       Y8, Y10, Y8
+	VPAND       Y0, Y9, Y10
+	VPXOR       Y10, Y8, Y10
+	VPAND       Y5, Y7, Y8
+	VPXOR       Y0, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPXOR       Y8, Y10, Y8
+	VPSLLD      $0x19, Y8, Y0
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      Y1, Y8, Y8
+	VPSLLD      $0x15, Y2, Y0
+	VPSRLD      $0x0b, Y2, Y2
 	VPXOR       Y0, Y2, Y2
-	VPAND       Y2, Y9, Y2
-	VPXOR       Y2, Y10, Y2
-	VPSLLD      $0x19, Y2, Y0
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y1, Y2, Y2
-	VPSLLD      $0x15, Y3, Y0
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      5536(AX), Y3, Y3
+	VPADDD      2848(AX), Y2, Y2
 	VPAND       Y7, Y5, Y0
-	VPXOR       Y0, Y9, Y0
+	VPXOR       Y3, Y0, Y0
 	VPOR        Y6, Y5, Y1
-	VPANDN      Y5, Y8, Y10
+	VPANDN      Y5, Y9, Y10
 	VPXOR       Y1, Y10, Y10
-	VPOR        Y5, Y9, Y1
+	VPOR        Y3, Y5, Y1
 	VPXOR       Y1, Y7, Y1
 	VPAND       Y1, Y4, Y1
 	VPXOR       Y1, Y10, Y1
 	VPAND       Y0, Y5, Y10
 	VPXOR       Y1, Y10, Y10
-	VPAND       Y4, Y8, Y1
+	VPAND       Y4, Y9, Y1
 	VPXOR       Y0, Y1, Y1
-	VPAND       Y1, Y2, Y1
+	VPAND       Y1, Y8, Y1
 	VPXOR       Y1, Y10, Y1
 	VPSLLD      $0x19, Y1, Y0
 	VPSRLD      $0x07, Y1, Y1
 	VPXOR       Y0, Y1, Y1
-	VPADDD      Y3, Y1, Y1
+	VPADDD      Y2, Y1, Y1
 	VPSLLD      $0x15, Y6, Y0
 	VPSRLD      $0x0b, Y6, Y6
 	VPXOR       Y0, Y6, Y6
-	VPADDD      2912(AX), Y6, Y6
-	VPAND       Y4, Y8, Y0
-	VPXOR       Y2, Y0, Y0
-	VPOR        Y7, Y4, Y3
+	VPADDD      5952(AX), Y6, Y6
+	VPAND       Y4, Y9, Y0
+	VPXOR       Y0, Y8, Y0
+	VPOR        Y7, Y4, Y2
 	VPANDN      Y4, Y5, Y10
-	VPXOR       Y3, Y10, Y10
-	VPOR        Y2, Y4, Y3
-	VPXOR       Y3, Y8, Y3
-	VPAND       Y3, Y9, Y3
-	VPXOR       Y3, Y10, Y3
+	VPXOR       Y2, Y10, Y10
+	VPOR        Y4, Y8, Y2
+	VPXOR       Y2, Y9, Y2
+	VPAND       Y2, Y3, Y2
+	VPXOR       Y2, Y10, Y2
 	VPAND       Y0, Y4, Y10
-	VPXOR       Y3, Y10, Y10
-	VPAND       Y5, Y9, Y3
-	VPXOR       Y0, Y3, Y3
-	VPAND       Y3, Y1, Y3
-	VPXOR       Y3, Y10, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y6, Y3, Y3
+	VPXOR       Y2, Y10, Y10
+	VPAND       Y3, Y5, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y2, Y1, Y2
+	VPXOR       Y2, Y10, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
 	VPSLLD      $0x15, Y7, Y0
 	VPSRLD      $0x0b, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      5568(AX), Y7, Y7
-	VPAND       Y5, Y9, Y0
+	VPADDD      2912(AX), Y7, Y7
+	VPAND       Y5, Y3, Y0
 	VPXOR       Y1, Y0, Y0
-	VPOR        Y9, Y8, Y6
-	VPANDN      Y9, Y4, Y10
+	VPOR        Y3, Y9, Y6
+	VPANDN      Y3, Y4, Y10
 	VPXOR       Y6, Y10, Y10
-	VPOR        Y1, Y9, Y6
+	VPOR        Y1, Y3, Y6
 	VPXOR       Y6, Y5, Y6
-	VPAND       Y6, Y2, Y6
+	VPAND       Y6, Y8, Y6
 	VPXOR       Y6, Y10, Y6
-	VPAND       Y0, Y9, Y10
+	VPAND       Y0, Y3, Y10
 	VPXOR       Y6, Y10, Y10
-	VPAND       Y2, Y4, Y6
+	VPAND       Y4, Y8, Y6
 	VPXOR       Y0, Y6, Y6
-	VPAND       Y6, Y3, Y6
+	VPAND       Y6, Y2, Y6
 	VPXOR       Y6, Y10, Y6
 	VPSLLD      $0x19, Y6, Y0
 	VPSRLD      $0x07, Y6, Y6
 	VPXOR       Y0, Y6, Y6
 	VPADDD      Y7, Y6, Y6
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      2976(AX), Y8, Y8
-	VPAND       Y4, Y2, Y0
-	VPXOR       Y3, Y0, Y0
-	VPOR        Y5, Y2, Y7
-	VPANDN      Y2, Y9, Y10
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      5536(AX), Y9, Y9
+	VPAND       Y4, Y8, Y0
+	VPXOR       Y2, Y0, Y0
+	VPOR        Y5, Y8, Y7
+	VPANDN      Y8, Y3, Y10
 	VPXOR       Y7, Y10, Y10
-	VPOR        Y3, Y2, Y7
+	VPOR        Y2, Y8, Y7
 	VPXOR       Y7, Y4, Y7
 	VPAND       Y7, Y1, Y7
 	VPXOR       Y7, Y10, Y7
-	VPAND       Y0, Y2, Y10
+	VPAND       Y0, Y8, Y10
 	VPXOR       Y7, Y10, Y10
-	VPAND       Y1, Y9, Y7
+	VPAND       Y1, Y3, Y7
 	VPXOR       Y0, Y7, Y7
 	VPAND       Y7, Y6, Y7
 	VPXOR       Y7, Y10, Y7
 	VPSLLD      $0x19, Y7, Y0
 	VPSRLD      $0x07, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      Y7, Y8, Y7
+	VPADDD      Y7, Y9, Y7
 	VPSLLD      $0x15, Y5, Y0
 	VPSRLD      $0x0b, Y5, Y5
 	VPXOR       Y0, Y5, Y5
-	VPADDD      3008(AX), Y5, Y5
-	VPAND       Y1, Y9, Y0
+	VPADDD      2976(AX), Y5, Y5
+	VPAND       Y3, Y1, Y0
 	VPXOR       Y6, Y0, Y0
-	VPOR        Y4, Y1, Y8
-	VPANDN      Y1, Y2, Y10
-	VPXOR       Y10, Y8, Y10
-	VPOR        Y6, Y1, Y8
-	VPXOR       Y9, Y8, Y8
-	VPAND       Y3, Y8, Y8
-	VPXOR       Y8, Y10, Y8
+	VPOR        Y4, Y1, Y9
+	VPANDN      Y1, Y8, Y10
+	VPXOR       Y10, Y9, Y10
+	VPOR        Y6, Y1, Y9
+	VPXOR       Y3, Y9, Y9
+	VPAND       Y2, Y9, Y9
+	VPXOR       Y9, Y10, Y9
 	VPAND       Y0, Y1, Y10
-	VPXOR       Y10, Y8, Y10
-	VPAND       Y3, Y2, Y8
-	VPXOR       Y0, Y8, Y8
-	VPAND       Y7, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPSLLD      $0x19, Y8, Y0
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y5, Y8, Y8
+	VPXOR       Y10, Y9, Y10
+	VPAND       Y2, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y7, Y9, Y9
+	VPXOR       Y9, Y10, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y5, Y9, Y9
 	VPSLLD      $0x15, Y4, Y0
 	VPSRLD      $0x0b, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      5600(AX), Y4, Y4
-	VPAND       Y2, Y3, Y0
+	VPADDD      3008(AX), Y4, Y4
+	VPAND       Y2, Y8, Y0
 	VPXOR       Y7, Y0, Y0
-	VPOR        Y3, Y9, Y5
-	VPANDN      Y3, Y1, Y10
+	VPOR        Y3, Y2, Y5
+	VPANDN      Y2, Y1, Y10
 	VPXOR       Y5, Y10, Y10
-	VPOR        Y7, Y3, Y5
-	VPXOR       Y5, Y2, Y5
+	VPOR        Y7, Y2, Y5
+	VPXOR       Y5, Y8, Y5
 	VPAND       Y5, Y6, Y5
 	VPXOR       Y5, Y10, Y5
-	VPAND       Y0, Y3, Y10
+	VPAND       Y0, Y2, Y10
 	VPXOR       Y5, Y10, Y10
 	VPAND       Y6, Y1, Y5
 	VPXOR       Y0, Y5, Y5
-	VPAND       Y5, Y8, Y5
+	VPAND       Y5, Y9, Y5
 	VPXOR       Y5, Y10, Y5
 	VPSLLD      $0x19, Y5, Y0
 	VPSRLD      $0x07, Y5, Y5
 	VPXOR       Y0, Y5, Y5
 	VPADDD      Y4, Y5, Y5
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      3072(AX), Y9, Y9
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      5568(AX), Y3, Y3
 	VPAND       Y1, Y6, Y0
-	VPXOR       Y0, Y8, Y0
-	VPOR        Y2, Y6, Y4
-	VPANDN      Y6, Y3, Y10
-	VPXOR       Y4, Y10, Y10
+	VPXOR       Y0, Y9, Y0
 	VPOR        Y6, Y8, Y4
+	VPANDN      Y6, Y2, Y10
+	VPXOR       Y4, Y10, Y10
+	VPOR        Y6, Y9, Y4
 	VPXOR       Y4, Y1, Y4
 	VPAND       Y4, Y7, Y4
 	VPXOR       Y4, Y10, Y4
 	VPAND       Y0, Y6, Y10
 	VPXOR       Y4, Y10, Y10
-	VPAND       Y7, Y3, Y4
+	VPAND       Y7, Y2, Y4
 	VPXOR       Y0, Y4, Y4
 	VPAND       Y4, Y5, Y4
 	VPXOR       Y4, Y10, Y4
 	VPSLLD      $0x19, Y4, Y0
 	VPSRLD      $0x07, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      Y4, Y9, Y4
+	VPADDD      Y3, Y4, Y4
+	VPSLLD      $0x15, Y8, Y0
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      3072(AX), Y8, Y8
+	VPAND       Y2, Y7, Y0
+	VPXOR       Y5, Y0, Y0
+	VPOR        Y1, Y7, Y3
+	VPANDN      Y7, Y6, Y10
+	VPXOR       Y3, Y10, Y10
+	VPOR        Y5, Y7, Y3
+	VPXOR       Y3, Y2, Y3
+	VPAND       Y3, Y9, Y3
+	VPXOR       Y3, Y10, Y3
+	VPAND       Y0, Y7, Y10
+	VPXOR       Y3, Y10, Y10
+	VPAND       Y6, Y9, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y3, Y4, Y3
+	VPXOR       Y3, Y10, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y3, Y8, Y3
+	VPSLLD      $0x15, Y1, Y0
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      5600(AX), Y1, Y1
+	VPAND       Y6, Y9, Y0
+	VPXOR       Y4, Y0, Y0
+	VPOR        Y2, Y9, Y8
+	VPANDN      Y9, Y7, Y10
+	VPXOR       Y10, Y8, Y10
+	VPOR        Y4, Y9, Y8
+	VPXOR       Y6, Y8, Y8
+	VPAND       Y5, Y8, Y8
+	VPXOR       Y8, Y10, Y8
+	VPAND       Y0, Y9, Y10
+	VPXOR       Y10, Y8, Y10
+	VPAND       Y5, Y7, Y8
+	VPXOR       Y0, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPXOR       Y8, Y10, Y8
+	VPSLLD      $0x19, Y8, Y0
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      Y1, Y8, Y8
 	VPSLLD      $0x15, Y2, Y0
 	VPSRLD      $0x0b, Y2, Y2
 	VPXOR       Y0, Y2, Y2
 	VPADDD      5664(AX), Y2, Y2
-	VPAND       Y3, Y7, Y0
-	VPXOR       Y5, Y0, Y0
-	VPOR        Y1, Y7, Y9
-	VPANDN      Y7, Y6, Y10
-	VPXOR       Y10, Y9, Y10
-	VPOR        Y5, Y7, Y9
-	VPXOR       Y3, Y9, Y9
-	VPAND       Y8, Y9, Y9
-	VPXOR       Y9, Y10, Y9
-	VPAND       Y0, Y7, Y10
-	VPXOR       Y10, Y9, Y10
-	VPAND       Y6, Y8, Y9
-	VPXOR       Y0, Y9, Y9
-	VPAND       Y4, Y9, Y9
-	VPXOR       Y9, Y10, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y2, Y9, Y9
-	VPSLLD      $0x15, Y1, Y0
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      5728(AX), Y1, Y1
-	VPAND       Y6, Y8, Y0
-	VPXOR       Y4, Y0, Y0
-	VPOR        Y3, Y8, Y2
-	VPANDN      Y8, Y7, Y10
-	VPXOR       Y2, Y10, Y10
-	VPOR        Y4, Y8, Y2
-	VPXOR       Y2, Y6, Y2
-	VPAND       Y2, Y5, Y2
-	VPXOR       Y2, Y10, Y2
-	VPAND       Y0, Y8, Y10
-	VPXOR       Y2, Y10, Y10
-	VPAND       Y5, Y7, Y2
-	VPXOR       Y0, Y2, Y2
-	VPAND       Y2, Y9, Y2
-	VPXOR       Y2, Y10, Y2
-	VPSLLD      $0x19, Y2, Y0
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y1, Y2, Y2
-	VPSLLD      $0x15, Y3, Y0
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      5792(AX), Y3, Y3
 	VPAND       Y7, Y5, Y0
-	VPXOR       Y0, Y9, Y0
+	VPXOR       Y3, Y0, Y0
 	VPOR        Y6, Y5, Y1
-	VPANDN      Y5, Y8, Y10
+	VPANDN      Y5, Y9, Y10
 	VPXOR       Y1, Y10, Y10
-	VPOR        Y5, Y9, Y1
+	VPOR        Y3, Y5, Y1
 	VPXOR       Y1, Y7, Y1
 	VPAND       Y1, Y4, Y1
 	VPXOR       Y1, Y10, Y1
 	VPAND       Y0, Y5, Y10
 	VPXOR       Y1, Y10, Y10
-	VPAND       Y4, Y8, Y1
+	VPAND       Y4, Y9, Y1
 	VPXOR       Y0, Y1, Y1
-	VPAND       Y1, Y2, Y1
+	VPAND       Y1, Y8, Y1
 	VPXOR       Y1, Y10, Y1
 	VPSLLD      $0x19, Y1, Y0
 	VPSRLD      $0x07, Y1, Y1
 	VPXOR       Y0, Y1, Y1
-	VPADDD      Y3, Y1, Y1
+	VPADDD      Y2, Y1, Y1
 	VPSLLD      $0x15, Y6, Y0
 	VPSRLD      $0x0b, Y6, Y6
 	VPXOR       Y0, Y6, Y6
-	VPADDD      3200(AX), Y6, Y6
-	VPAND       Y4, Y8, Y0
-	VPXOR       Y2, Y0, Y0
-	VPOR        Y7, Y4, Y3
+	VPADDD      5728(AX), Y6, Y6
+	VPAND       Y4, Y9, Y0
+	VPXOR       Y0, Y8, Y0
+	VPOR        Y7, Y4, Y2
 	VPANDN      Y4, Y5, Y10
-	VPXOR       Y3, Y10, Y10
-	VPOR        Y2, Y4, Y3
-	VPXOR       Y3, Y8, Y3
-	VPAND       Y3, Y9, Y3
-	VPXOR       Y3, Y10, Y3
+	VPXOR       Y2, Y10, Y10
+	VPOR        Y4, Y8, Y2
+	VPXOR       Y2, Y9, Y2
+	VPAND       Y2, Y3, Y2
+	VPXOR       Y2, Y10, Y2
 	VPAND       Y0, Y4, Y10
-	VPXOR       Y3, Y10, Y10
-	VPAND       Y5, Y9, Y3
-	VPXOR       Y0, Y3, Y3
-	VPAND       Y3, Y1, Y3
-	VPXOR       Y3, Y10, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y6, Y3, Y3
+	VPXOR       Y2, Y10, Y10
+	VPAND       Y3, Y5, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y2, Y1, Y2
+	VPXOR       Y2, Y10, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
 	VPSLLD      $0x15, Y7, Y0
 	VPSRLD      $0x0b, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      5952(AX), Y7, Y7
-	VPAND       Y5, Y9, Y0
+	VPADDD      3200(AX), Y7, Y7
+	VPAND       Y5, Y3, Y0
 	VPXOR       Y1, Y0, Y0
-	VPOR        Y9, Y8, Y6
-	VPANDN      Y9, Y4, Y10
+	VPOR        Y3, Y9, Y6
+	VPANDN      Y3, Y4, Y10
 	VPXOR       Y6, Y10, Y10
-	VPOR        Y1, Y9, Y6
+	VPOR        Y1, Y3, Y6
 	VPXOR       Y6, Y5, Y6
-	VPAND       Y6, Y2, Y6
+	VPAND       Y6, Y8, Y6
 	VPXOR       Y6, Y10, Y6
-	VPAND       Y0, Y9, Y10
+	VPAND       Y0, Y3, Y10
 	VPXOR       Y6, Y10, Y10
-	VPAND       Y2, Y4, Y6
+	VPAND       Y4, Y8, Y6
 	VPXOR       Y0, Y6, Y6
-	VPAND       Y6, Y3, Y6
+	VPAND       Y6, Y2, Y6
 	VPXOR       Y6, Y10, Y6
 	VPSLLD      $0x19, Y6, Y0
 	VPSRLD      $0x07, Y6, Y6
 	VPXOR       Y0, Y6, Y6
 	VPADDD      Y7, Y6, Y6
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      5856(AX), Y8, Y8
-	VPAND       Y4, Y2, Y0
-	VPXOR       Y3, Y0, Y0
-	VPOR        Y5, Y2, Y7
-	VPANDN      Y2, Y9, Y10
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      5792(AX), Y9, Y9
+	VPAND       Y4, Y8, Y0
+	VPXOR       Y2, Y0, Y0
+	VPOR        Y5, Y8, Y7
+	VPANDN      Y8, Y3, Y10
 	VPXOR       Y7, Y10, Y10
-	VPOR        Y3, Y2, Y7
+	VPOR        Y2, Y8, Y7
 	VPXOR       Y7, Y4, Y7
 	VPAND       Y7, Y1, Y7
 	VPXOR       Y7, Y10, Y7
-	VPAND       Y0, Y2, Y10
+	VPAND       Y0, Y8, Y10
 	VPXOR       Y7, Y10, Y10
-	VPAND       Y1, Y9, Y7
+	VPAND       Y1, Y3, Y7
 	VPXOR       Y0, Y7, Y7
 	VPAND       Y7, Y6, Y7
 	VPXOR       Y7, Y10, Y7
 	VPSLLD      $0x19, Y7, Y0
 	VPSRLD      $0x07, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      Y7, Y8, Y7
+	VPADDD      Y7, Y9, Y7
 	VPSLLD      $0x15, Y5, Y0
 	VPSRLD      $0x0b, Y5, Y5
 	VPXOR       Y0, Y5, Y5
-	VPADDD      3296(AX), Y5, Y5
-	VPAND       Y1, Y9, Y0
+	VPADDD      5856(AX), Y5, Y5
+	VPAND       Y3, Y1, Y0
 	VPXOR       Y6, Y0, Y0
-	VPOR        Y4, Y1, Y8
-	VPANDN      Y1, Y2, Y10
-	VPXOR       Y10, Y8, Y10
-	VPOR        Y6, Y1, Y8
-	VPXOR       Y9, Y8, Y8
-	VPAND       Y3, Y8, Y8
-	VPXOR       Y8, Y10, Y8
+	VPOR        Y4, Y1, Y9
+	VPANDN      Y1, Y8, Y10
+	VPXOR       Y10, Y9, Y10
+	VPOR        Y6, Y1, Y9
+	VPXOR       Y3, Y9, Y9
+	VPAND       Y2, Y9, Y9
+	VPXOR       Y9, Y10, Y9
 	VPAND       Y0, Y1, Y10
-	VPXOR       Y10, Y8, Y10
-	VPAND       Y3, Y2, Y8
-	VPXOR       Y0, Y8, Y8
-	VPAND       Y7, Y8, Y8
-	VPXOR       Y8, Y10, Y8
-	VPSLLD      $0x19, Y8, Y0
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y5, Y8, Y8
+	VPXOR       Y10, Y9, Y10
+	VPAND       Y2, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y7, Y9, Y9
+	VPXOR       Y9, Y10, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y5, Y9, Y9
 	VPSLLD      $0x15, Y4, Y0
 	VPSRLD      $0x0b, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      5888(AX), Y4, Y4
-	VPAND       Y2, Y3, Y0
+	VPADDD      3296(AX), Y4, Y4
+	VPAND       Y2, Y8, Y0
 	VPXOR       Y7, Y0, Y0
-	VPOR        Y3, Y9, Y5
-	VPANDN      Y3, Y1, Y10
+	VPOR        Y3, Y2, Y5
+	VPANDN      Y2, Y1, Y10
 	VPXOR       Y5, Y10, Y10
-	VPOR        Y7, Y3, Y5
-	VPXOR       Y5, Y2, Y5
+	VPOR        Y7, Y2, Y5
+	VPXOR       Y5, Y8, Y5
 	VPAND       Y5, Y6, Y5
 	VPXOR       Y5, Y10, Y5
-	VPAND       Y0, Y3, Y10
+	VPAND       Y0, Y2, Y10
 	VPXOR       Y5, Y10, Y10
 	VPAND       Y6, Y1, Y5
 	VPXOR       Y0, Y5, Y5
-	VPAND       Y5, Y8, Y5
+	VPAND       Y5, Y9, Y5
 	VPXOR       Y5, Y10, Y5
 	VPSLLD      $0x19, Y5, Y0
 	VPSRLD      $0x07, Y5, Y5
 	VPXOR       Y0, Y5, Y5
 	VPADDD      Y4, Y5, Y5
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      3360(AX), Y9, Y9
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      5888(AX), Y3, Y3
 	VPAND       Y1, Y6, Y0
-	VPXOR       Y0, Y8, Y0
-	VPOR        Y2, Y6, Y4
-	VPANDN      Y6, Y3, Y10
-	VPXOR       Y4, Y10, Y10
+	VPXOR       Y0, Y9, Y0
 	VPOR        Y6, Y8, Y4
+	VPANDN      Y6, Y2, Y10
+	VPXOR       Y4, Y10, Y10
+	VPOR        Y6, Y9, Y4
 	VPXOR       Y4, Y1, Y4
 	VPAND       Y4, Y7, Y4
 	VPXOR       Y4, Y10, Y4
 	VPAND       Y0, Y6, Y10
 	VPXOR       Y4, Y10, Y10
-	VPAND       Y7, Y3, Y4
+	VPAND       Y7, Y2, Y4
 	VPXOR       Y0, Y4, Y4
 	VPAND       Y4, Y5, Y4
 	VPXOR       Y4, Y10, Y4
 	VPSLLD      $0x19, Y4, Y0
 	VPSRLD      $0x07, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      Y4, Y9, Y4
-	VPSLLD      $0x15, Y2, Y0
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      5920(AX), Y2, Y2
-	VPAND       Y3, Y7, Y0
+	VPADDD      Y3, Y4, Y4
+	VPSLLD      $0x15, Y8, Y0
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      3360(AX), Y8, Y8
+	VPAND       Y2, Y7, Y0
 	VPXOR       Y5, Y0, Y0
-	VPOR        Y1, Y7, Y9
+	VPOR        Y1, Y7, Y3
 	VPANDN      Y7, Y6, Y10
-	VPXOR       Y10, Y9, Y10
-	VPOR        Y5, Y7, Y9
-	VPXOR       Y3, Y9, Y9
-	VPAND       Y8, Y9, Y9
-	VPXOR       Y9, Y10, Y9
+	VPXOR       Y3, Y10, Y10
+	VPOR        Y5, Y7, Y3
+	VPXOR       Y3, Y2, Y3
+	VPAND       Y3, Y9, Y3
+	VPXOR       Y3, Y10, Y3
 	VPAND       Y0, Y7, Y10
-	VPXOR       Y10, Y9, Y10
-	VPAND       Y6, Y8, Y9
-	VPXOR       Y0, Y9, Y9
-	VPAND       Y4, Y9, Y9
-	VPXOR       Y9, Y10, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y2, Y9, Y9
+	VPXOR       Y3, Y10, Y10
+	VPAND       Y6, Y9, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y3, Y4, Y3
+	VPXOR       Y3, Y10, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y3, Y8, Y3
+	VPSLLD      $0x15, Y1, Y0
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      5920(AX), Y1, Y1
+	VPAND       Y6, Y9, Y0
+	VPXOR       Y4, Y0, Y0
+	VPOR        Y2, Y9, Y8
+	VPANDN      Y9, Y7, Y10
+	VPXOR       Y10, Y8, Y10
+	VPOR        Y4, Y9, Y8
+	VPXOR       Y6, Y8, Y8
+	VPAND       Y5, Y8, Y8
+	VPXOR       Y8, Y10, Y8
+	VPAND       Y0, Y9, Y10
+	VPXOR       Y10, Y8, Y10
+	VPAND       Y5, Y7, Y8
+	VPXOR       Y0, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPXOR       Y8, Y10, Y8
+	VPSLLD      $0x19, Y8, Y0
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      Y1, Y8, Y8
 	VMOVDQU     3456(AX), Y0
 	VPADDD      5344(AX), Y0, Y0
-	VMOVDQU     3584(AX), Y2
-	VPADDD      5504(AX), Y2, Y2
+	VMOVDQU     3584(AX), Y1
+	VPADDD      5504(AX), Y1, Y1
 	VMOVDQU     3712(AX), Y10
 	VPADDD      5184(AX), Y10, Y10
 	VMOVDQU     3744(AX), Y11
@@ -2977,623 +2944,623 @@ loop1:
 	VMOVDQU     4416(AX), Y15
 	VPADDD      5248(AX), Y15, Y15
 	VMOVDQU     Y15, 5248(AX)
-	VPSLLD      $0x15, Y1, Y15
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y1, Y15, Y1
-	VPADDD      3424(AX), Y1, Y1
-	VPOR        Y4, Y6, Y15
+	VPSLLD      $0x15, Y2, Y15
+	VPSRLD      $0x0b, Y2, Y2
+	VPXOR       Y2, Y15, Y2
+	VPADDD      3424(AX), Y2, Y2
+	VPOR        Y3, Y7, Y15
 	VMOVDQU     Y14, 5696(AX)
-	VPANDN      Y6, Y7, Y14
+	VPANDN      Y7, Y9, Y14
 	VPXOR       Y14, Y15, Y14
-	VPAND       Y4, Y8, Y15
-	VPAND       Y7, Y15, Y15
-	VPXOR       Y5, Y15, Y15
-	VPAND       Y3, Y15, Y15
+	VPAND       Y3, Y5, Y15
+	VPAND       Y9, Y15, Y15
+	VPXOR       Y4, Y15, Y15
+	VPAND       Y6, Y15, Y15
 	VPXOR       Y15, Y14, Y15
-	VPAND       Y8, Y9, Y14
+	VPAND       Y5, Y8, Y14
 	VPXOR       Y14, Y15, Y14
 	VPSLLD      $0x19, Y14, Y15
 	VPSRLD      $0x07, Y14, Y14
 	VPXOR       Y14, Y15, Y14
-	VPADDD      Y1, Y14, Y14
-	VPSLLD      $0x15, Y3, Y1
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y1, Y3, Y3
-	VPADDD      Y0, Y3, Y3
-	VPOR        Y7, Y9, Y0
-	VPANDN      Y7, Y8, Y1
-	VPXOR       Y0, Y1, Y1
-	VPAND       Y5, Y9, Y0
-	VPAND       Y0, Y8, Y0
-	VPXOR       Y4, Y0, Y0
-	VPAND       Y0, Y6, Y0
-	VPXOR       Y1, Y0, Y0
-	VPAND       Y5, Y14, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
-	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      Y3, Y1, Y1
-	VPSLLD      $0x15, Y6, Y0
+	VPADDD      Y2, Y14, Y14
+	VPSLLD      $0x15, Y6, Y2
 	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      3488(AX), Y6, Y6
-	VPOR        Y8, Y14, Y0
-	VPANDN      Y8, Y5, Y3
-	VPXOR       Y0, Y3, Y3
-	VPAND       Y4, Y14, Y0
+	VPXOR       Y2, Y6, Y6
+	VPADDD      Y0, Y6, Y6
+	VPOR        Y9, Y8, Y0
+	VPANDN      Y9, Y5, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y4, Y8, Y0
 	VPAND       Y0, Y5, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y0, Y7, Y0
 	VPXOR       Y3, Y0, Y0
-	VPAND       Y1, Y4, Y3
-	VPXOR       Y0, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y6, Y3, Y3
+	VPAND       Y0, Y7, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y4, Y14, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
 	VPSLLD      $0x15, Y7, Y0
 	VPSRLD      $0x0b, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      3520(AX), Y7, Y7
-	VPOR        Y1, Y5, Y0
+	VPADDD      3488(AX), Y7, Y7
+	VPOR        Y5, Y14, Y0
 	VPANDN      Y5, Y4, Y6
 	VPXOR       Y0, Y6, Y6
-	VPAND       Y1, Y9, Y0
+	VPAND       Y3, Y14, Y0
 	VPAND       Y0, Y4, Y0
-	VPXOR       Y0, Y14, Y0
-	VPAND       Y0, Y8, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y0, Y9, Y0
 	VPXOR       Y6, Y0, Y0
-	VPAND       Y3, Y9, Y6
+	VPAND       Y2, Y3, Y6
 	VPXOR       Y0, Y6, Y6
 	VPSLLD      $0x19, Y6, Y0
 	VPSRLD      $0x07, Y6, Y6
 	VPXOR       Y0, Y6, Y6
 	VPADDD      Y7, Y6, Y6
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      3552(AX), Y8, Y8
-	VPOR        Y3, Y4, Y0
-	VPANDN      Y4, Y9, Y7
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      3520(AX), Y9, Y9
+	VPOR        Y2, Y4, Y0
+	VPANDN      Y4, Y3, Y7
 	VPXOR       Y0, Y7, Y7
-	VPAND       Y3, Y14, Y0
-	VPAND       Y0, Y9, Y0
-	VPXOR       Y1, Y0, Y0
+	VPAND       Y2, Y8, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y0, Y14, Y0
 	VPAND       Y0, Y5, Y0
 	VPXOR       Y7, Y0, Y0
-	VPAND       Y6, Y14, Y7
+	VPAND       Y6, Y8, Y7
 	VPXOR       Y0, Y7, Y7
 	VPSLLD      $0x19, Y7, Y0
 	VPSRLD      $0x07, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      Y7, Y8, Y7
+	VPADDD      Y7, Y9, Y7
 	VPSLLD      $0x15, Y5, Y0
 	VPSRLD      $0x0b, Y5, Y5
 	VPXOR       Y0, Y5, Y5
-	VPADDD      Y2, Y5, Y5
-	VPOR        Y6, Y9, Y0
-	VPANDN      Y9, Y14, Y2
-	VPXOR       Y0, Y2, Y2
-	VPAND       Y6, Y1, Y0
-	VPAND       Y0, Y14, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y0, Y4, Y0
+	VPADDD      3552(AX), Y5, Y5
+	VPOR        Y6, Y3, Y0
+	VPANDN      Y3, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y6, Y14, Y0
+	VPAND       Y0, Y8, Y0
 	VPXOR       Y2, Y0, Y0
-	VPAND       Y7, Y1, Y2
-	VPXOR       Y0, Y2, Y2
-	VPSLLD      $0x19, Y2, Y0
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y5, Y2, Y2
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y7, Y14, Y9
+	VPXOR       Y0, Y9, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y5, Y9, Y9
 	VPSLLD      $0x15, Y4, Y0
 	VPSRLD      $0x0b, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      3616(AX), Y4, Y4
-	VPOR        Y7, Y14, Y0
-	VPANDN      Y14, Y1, Y5
-	VPXOR       Y0, Y5, Y5
-	VPAND       Y7, Y3, Y0
-	VPAND       Y0, Y1, Y0
-	VPXOR       Y6, Y0, Y0
-	VPAND       Y0, Y9, Y0
-	VPXOR       Y5, Y0, Y0
-	VPAND       Y2, Y3, Y5
-	VPXOR       Y0, Y5, Y5
-	VPSLLD      $0x19, Y5, Y0
-	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      Y4, Y5, Y5
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      3648(AX), Y9, Y9
-	VPOR        Y2, Y1, Y0
-	VPANDN      Y1, Y3, Y4
-	VPXOR       Y0, Y4, Y4
-	VPAND       Y2, Y6, Y0
-	VPAND       Y0, Y3, Y0
-	VPXOR       Y7, Y0, Y0
+	VPADDD      Y1, Y4, Y4
+	VPOR        Y7, Y8, Y0
+	VPANDN      Y8, Y14, Y1
+	VPXOR       Y0, Y1, Y1
+	VPAND       Y7, Y2, Y0
 	VPAND       Y0, Y14, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y1, Y0, Y0
+	VPAND       Y2, Y9, Y1
+	VPXOR       Y0, Y1, Y1
+	VPSLLD      $0x19, Y1, Y0
+	VPSRLD      $0x07, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      Y4, Y1, Y1
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      3616(AX), Y3, Y3
+	VPOR        Y14, Y9, Y0
+	VPANDN      Y14, Y2, Y4
+	VPXOR       Y0, Y4, Y4
+	VPAND       Y6, Y9, Y0
+	VPAND       Y0, Y2, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y0, Y8, Y0
 	VPXOR       Y4, Y0, Y0
-	VPAND       Y5, Y6, Y4
+	VPAND       Y1, Y6, Y4
 	VPXOR       Y0, Y4, Y4
 	VPSLLD      $0x19, Y4, Y0
 	VPSRLD      $0x07, Y4, Y4
 	VPXOR       Y0, Y4, Y4
-	VPADDD      Y4, Y9, Y4
+	VPADDD      Y3, Y4, Y4
+	VPSLLD      $0x15, Y8, Y0
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      3648(AX), Y8, Y8
+	VPOR        Y1, Y2, Y0
+	VPANDN      Y2, Y6, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y1, Y7, Y0
+	VPAND       Y0, Y6, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y0, Y14, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y4, Y7, Y3
+	VPXOR       Y0, Y3, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y3, Y8, Y3
 	VPSLLD      $0x15, Y14, Y0
 	VPSRLD      $0x0b, Y14, Y14
 	VPXOR       Y0, Y14, Y14
 	VPADDD      3680(AX), Y14, Y14
-	VPOR        Y5, Y3, Y0
-	VPANDN      Y3, Y6, Y8
-	VPXOR       Y0, Y8, Y8
-	VPAND       Y5, Y7, Y0
-	VPAND       Y0, Y6, Y0
-	VPXOR       Y2, Y0, Y0
-	VPAND       Y0, Y1, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y4, Y7, Y8
-	VPXOR       Y0, Y8, Y8
-	VPSLLD      $0x19, Y8, Y0
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y8, Y14, Y8
-	VPSLLD      $0x15, Y1, Y0
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      Y1, Y10, Y1
 	VPOR        Y4, Y6, Y0
-	VPANDN      Y6, Y7, Y9
-	VPXOR       Y0, Y9, Y9
-	VPAND       Y4, Y2, Y0
-	VPAND       Y0, Y7, Y0
-	VPXOR       Y5, Y0, Y0
-	VPAND       Y0, Y3, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y2, Y8, Y9
-	VPXOR       Y0, Y9, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y1, Y9, Y9
-	VPSLLD      $0x15, Y3, Y0
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y3, Y11, Y3
-	VPOR        Y7, Y8, Y0
-	VPANDN      Y7, Y2, Y1
-	VPXOR       Y0, Y1, Y1
-	VPAND       Y5, Y8, Y0
-	VPAND       Y0, Y2, Y0
-	VPXOR       Y4, Y0, Y0
-	VPAND       Y0, Y6, Y0
-	VPXOR       Y1, Y0, Y0
-	VPAND       Y5, Y9, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
-	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      Y3, Y1, Y1
-	VPSLLD      $0x15, Y6, Y0
-	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      Y6, Y12, Y6
-	VPOR        Y2, Y9, Y0
-	VPANDN      Y2, Y5, Y3
-	VPXOR       Y0, Y3, Y3
+	VPANDN      Y6, Y7, Y5
+	VPXOR       Y0, Y5, Y5
 	VPAND       Y4, Y9, Y0
-	VPAND       Y0, Y5, Y0
-	VPXOR       Y0, Y8, Y0
 	VPAND       Y0, Y7, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y1, Y4, Y3
-	VPXOR       Y0, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y6, Y3, Y3
-	VPSLLD      $0x15, Y7, Y0
-	VPSRLD      $0x0b, Y7, Y7
-	VPXOR       Y0, Y7, Y7
-	VPADDD      Y7, Y13, Y7
-	VPOR        Y1, Y5, Y0
-	VPANDN      Y5, Y4, Y6
-	VPXOR       Y0, Y6, Y6
-	VPAND       Y1, Y8, Y0
-	VPAND       Y0, Y4, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y0, Y2, Y0
-	VPXOR       Y6, Y0, Y0
-	VPAND       Y3, Y8, Y6
-	VPXOR       Y0, Y6, Y6
-	VPSLLD      $0x19, Y6, Y0
-	VPSRLD      $0x07, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      Y7, Y6, Y6
-	VPSLLD      $0x15, Y2, Y0
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      5696(AX), Y2, Y2
-	VPOR        Y3, Y4, Y0
-	VPANDN      Y4, Y8, Y7
-	VPXOR       Y0, Y7, Y7
-	VPAND       Y3, Y9, Y0
-	VPAND       Y0, Y8, Y0
 	VPXOR       Y1, Y0, Y0
-	VPAND       Y0, Y5, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y6, Y9, Y7
-	VPXOR       Y0, Y7, Y7
-	VPSLLD      $0x19, Y7, Y0
-	VPSRLD      $0x07, Y7, Y7
-	VPXOR       Y0, Y7, Y7
-	VPADDD      Y2, Y7, Y7
-	VPSLLD      $0x15, Y5, Y0
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      3872(AX), Y5, Y5
-	VPOR        Y6, Y8, Y0
-	VPANDN      Y8, Y9, Y2
-	VPXOR       Y0, Y2, Y2
-	VPAND       Y6, Y1, Y0
-	VPAND       Y0, Y9, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y0, Y4, Y0
-	VPXOR       Y2, Y0, Y0
-	VPAND       Y7, Y1, Y2
-	VPXOR       Y0, Y2, Y2
-	VPSLLD      $0x19, Y2, Y0
-	VPSRLD      $0x07, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      Y5, Y2, Y2
-	VPSLLD      $0x15, Y4, Y0
-	VPSRLD      $0x0b, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      5632(AX), Y4, Y4
-	VPOR        Y7, Y9, Y0
-	VPANDN      Y9, Y1, Y5
-	VPXOR       Y0, Y5, Y5
-	VPAND       Y7, Y3, Y0
-	VPAND       Y0, Y1, Y0
-	VPXOR       Y6, Y0, Y0
-	VPAND       Y0, Y8, Y0
+	VPAND       Y0, Y2, Y0
 	VPXOR       Y5, Y0, Y0
-	VPAND       Y2, Y3, Y5
+	VPAND       Y3, Y9, Y5
 	VPXOR       Y0, Y5, Y5
 	VPSLLD      $0x19, Y5, Y0
 	VPSRLD      $0x07, Y5, Y5
 	VPXOR       Y0, Y5, Y5
-	VPADDD      Y4, Y5, Y5
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
+	VPADDD      Y5, Y14, Y5
+	VPSLLD      $0x15, Y2, Y0
+	VPSRLD      $0x0b, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y2, Y10, Y2
+	VPOR        Y3, Y7, Y0
+	VPANDN      Y7, Y9, Y8
 	VPXOR       Y0, Y8, Y8
-	VPADDD      5408(AX), Y8, Y8
-	VPOR        Y2, Y1, Y0
-	VPANDN      Y1, Y3, Y4
-	VPXOR       Y0, Y4, Y4
-	VPAND       Y2, Y6, Y0
-	VPAND       Y0, Y3, Y0
-	VPXOR       Y7, Y0, Y0
+	VPAND       Y3, Y1, Y0
 	VPAND       Y0, Y9, Y0
 	VPXOR       Y4, Y0, Y0
-	VPAND       Y5, Y6, Y4
-	VPXOR       Y0, Y4, Y4
-	VPSLLD      $0x19, Y4, Y0
-	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      Y4, Y8, Y4
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      5760(AX), Y9, Y9
-	VPOR        Y5, Y3, Y0
-	VPANDN      Y3, Y6, Y8
-	VPXOR       Y0, Y8, Y8
-	VPAND       Y5, Y7, Y0
 	VPAND       Y0, Y6, Y0
-	VPXOR       Y2, Y0, Y0
-	VPAND       Y0, Y1, Y0
 	VPXOR       Y0, Y8, Y0
-	VPAND       Y4, Y7, Y8
+	VPAND       Y5, Y1, Y8
 	VPXOR       Y0, Y8, Y8
 	VPSLLD      $0x19, Y8, Y0
 	VPSRLD      $0x07, Y8, Y8
 	VPXOR       Y0, Y8, Y8
-	VPADDD      Y8, Y9, Y8
-	VPSLLD      $0x15, Y1, Y0
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      5312(AX), Y1, Y1
-	VPOR        Y4, Y6, Y0
-	VPANDN      Y6, Y7, Y9
-	VPXOR       Y0, Y9, Y9
-	VPAND       Y4, Y2, Y0
-	VPAND       Y0, Y7, Y0
-	VPXOR       Y5, Y0, Y0
-	VPAND       Y0, Y3, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y2, Y8, Y9
-	VPXOR       Y0, Y9, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y1, Y9, Y9
-	VPSLLD      $0x15, Y3, Y0
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      4032(AX), Y3, Y3
-	VPOR        Y7, Y8, Y0
-	VPANDN      Y7, Y2, Y1
-	VPXOR       Y0, Y1, Y1
-	VPAND       Y5, Y8, Y0
-	VPAND       Y0, Y2, Y0
-	VPXOR       Y4, Y0, Y0
-	VPAND       Y0, Y6, Y0
-	VPXOR       Y1, Y0, Y0
-	VPAND       Y5, Y9, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
-	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      Y3, Y1, Y1
+	VPADDD      Y2, Y8, Y8
 	VPSLLD      $0x15, Y6, Y0
 	VPSRLD      $0x0b, Y6, Y6
 	VPXOR       Y0, Y6, Y6
-	VPADDD      4064(AX), Y6, Y6
-	VPOR        Y2, Y9, Y0
-	VPANDN      Y2, Y5, Y3
-	VPXOR       Y0, Y3, Y3
-	VPAND       Y4, Y9, Y0
-	VPAND       Y0, Y5, Y0
-	VPXOR       Y0, Y8, Y0
+	VPADDD      Y6, Y11, Y6
+	VPOR        Y5, Y9, Y0
+	VPANDN      Y9, Y1, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y5, Y4, Y0
+	VPAND       Y0, Y1, Y0
+	VPXOR       Y3, Y0, Y0
 	VPAND       Y0, Y7, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y1, Y4, Y3
-	VPXOR       Y0, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y6, Y3, Y3
-	VPSLLD      $0x15, Y7, Y0
-	VPSRLD      $0x0b, Y7, Y7
-	VPXOR       Y0, Y7, Y7
-	VPADDD      5440(AX), Y7, Y7
-	VPOR        Y1, Y5, Y0
-	VPANDN      Y5, Y4, Y6
-	VPXOR       Y0, Y6, Y6
-	VPAND       Y1, Y8, Y0
-	VPAND       Y0, Y4, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y0, Y2, Y0
-	VPXOR       Y6, Y0, Y0
-	VPAND       Y3, Y8, Y6
-	VPXOR       Y0, Y6, Y6
-	VPSLLD      $0x19, Y6, Y0
-	VPSRLD      $0x07, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      Y7, Y6, Y6
-	VPSLLD      $0x15, Y2, Y0
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      4128(AX), Y2, Y2
-	VPOR        Y3, Y4, Y0
-	VPANDN      Y4, Y8, Y7
-	VPXOR       Y0, Y7, Y7
-	VPAND       Y3, Y9, Y0
-	VPAND       Y0, Y8, Y0
-	VPXOR       Y1, Y0, Y0
-	VPAND       Y0, Y5, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y6, Y9, Y7
-	VPXOR       Y0, Y7, Y7
-	VPSLLD      $0x19, Y7, Y0
-	VPSRLD      $0x07, Y7, Y7
-	VPXOR       Y0, Y7, Y7
-	VPADDD      Y2, Y7, Y7
-	VPSLLD      $0x15, Y5, Y0
-	VPSRLD      $0x0b, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      4160(AX), Y5, Y5
-	VPOR        Y6, Y8, Y0
-	VPANDN      Y8, Y9, Y2
-	VPXOR       Y0, Y2, Y2
-	VPAND       Y6, Y1, Y0
-	VPAND       Y0, Y9, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y0, Y4, Y0
 	VPXOR       Y2, Y0, Y0
-	VPAND       Y7, Y1, Y2
+	VPAND       Y4, Y8, Y2
 	VPXOR       Y0, Y2, Y2
 	VPSLLD      $0x19, Y2, Y0
 	VPSRLD      $0x07, Y2, Y2
 	VPXOR       Y0, Y2, Y2
-	VPADDD      Y5, Y2, Y2
-	VPSLLD      $0x15, Y4, Y0
-	VPSRLD      $0x0b, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      5280(AX), Y4, Y4
-	VPOR        Y7, Y9, Y0
-	VPANDN      Y9, Y1, Y5
-	VPXOR       Y0, Y5, Y5
-	VPAND       Y7, Y3, Y0
-	VPAND       Y0, Y1, Y0
-	VPXOR       Y6, Y0, Y0
-	VPAND       Y0, Y8, Y0
-	VPXOR       Y5, Y0, Y0
-	VPAND       Y2, Y3, Y5
-	VPXOR       Y0, Y5, Y5
-	VPSLLD      $0x19, Y5, Y0
-	VPSRLD      $0x07, Y5, Y5
-	VPXOR       Y0, Y5, Y5
-	VPADDD      Y4, Y5, Y5
-	VPSLLD      $0x15, Y8, Y0
-	VPSRLD      $0x0b, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      4224(AX), Y8, Y8
-	VPOR        Y2, Y1, Y0
-	VPANDN      Y1, Y3, Y4
-	VPXOR       Y0, Y4, Y4
-	VPAND       Y2, Y6, Y0
-	VPAND       Y0, Y3, Y0
-	VPXOR       Y7, Y0, Y0
-	VPAND       Y0, Y9, Y0
-	VPXOR       Y4, Y0, Y0
-	VPAND       Y5, Y6, Y4
-	VPXOR       Y0, Y4, Y4
-	VPSLLD      $0x19, Y4, Y0
-	VPSRLD      $0x07, Y4, Y4
-	VPXOR       Y0, Y4, Y4
-	VPADDD      Y4, Y8, Y4
-	VPSLLD      $0x15, Y9, Y0
-	VPSRLD      $0x0b, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      4256(AX), Y9, Y9
-	VPOR        Y5, Y3, Y0
-	VPANDN      Y3, Y6, Y8
-	VPXOR       Y0, Y8, Y8
-	VPAND       Y5, Y7, Y0
-	VPAND       Y0, Y6, Y0
-	VPXOR       Y2, Y0, Y0
-	VPAND       Y0, Y1, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y4, Y7, Y8
-	VPXOR       Y0, Y8, Y8
-	VPSLLD      $0x19, Y8, Y0
-	VPSRLD      $0x07, Y8, Y8
-	VPXOR       Y0, Y8, Y8
-	VPADDD      Y8, Y9, Y8
-	VPSLLD      $0x15, Y1, Y0
-	VPSRLD      $0x0b, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      4288(AX), Y1, Y1
-	VPOR        Y4, Y6, Y0
-	VPANDN      Y6, Y7, Y9
-	VPXOR       Y0, Y9, Y9
-	VPAND       Y4, Y2, Y0
-	VPAND       Y0, Y7, Y0
-	VPXOR       Y5, Y0, Y0
-	VPAND       Y0, Y3, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y2, Y8, Y9
-	VPXOR       Y0, Y9, Y9
-	VPSLLD      $0x19, Y9, Y0
-	VPSRLD      $0x07, Y9, Y9
-	VPXOR       Y0, Y9, Y9
-	VPADDD      Y1, Y9, Y9
-	VPSLLD      $0x15, Y3, Y0
-	VPSRLD      $0x0b, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      5376(AX), Y3, Y3
-	VPOR        Y7, Y8, Y0
-	VPANDN      Y7, Y2, Y1
-	VPXOR       Y0, Y1, Y1
-	VPAND       Y5, Y8, Y0
-	VPAND       Y0, Y2, Y0
-	VPXOR       Y4, Y0, Y0
-	VPAND       Y0, Y6, Y0
-	VPXOR       Y1, Y0, Y0
-	VPAND       Y5, Y9, Y1
-	VPXOR       Y0, Y1, Y1
-	VPSLLD      $0x19, Y1, Y0
-	VPSRLD      $0x07, Y1, Y1
-	VPXOR       Y0, Y1, Y1
-	VPADDD      Y3, Y1, Y1
-	VPSLLD      $0x15, Y6, Y0
-	VPSRLD      $0x0b, Y6, Y6
-	VPXOR       Y0, Y6, Y6
-	VPADDD      5216(AX), Y6, Y6
-	VPOR        Y2, Y9, Y0
-	VPANDN      Y2, Y5, Y3
-	VPXOR       Y0, Y3, Y3
-	VPAND       Y4, Y9, Y0
-	VPAND       Y0, Y5, Y0
-	VPXOR       Y0, Y8, Y0
-	VPAND       Y0, Y7, Y0
-	VPXOR       Y3, Y0, Y0
-	VPAND       Y1, Y4, Y3
-	VPXOR       Y0, Y3, Y3
-	VPSLLD      $0x19, Y3, Y0
-	VPSRLD      $0x07, Y3, Y3
-	VPXOR       Y0, Y3, Y3
-	VPADDD      Y6, Y3, Y3
+	VPADDD      Y6, Y2, Y2
 	VPSLLD      $0x15, Y7, Y0
 	VPSRLD      $0x0b, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      4384(AX), Y7, Y7
-	VPOR        Y1, Y5, Y0
-	VPANDN      Y5, Y4, Y6
+	VPADDD      Y7, Y12, Y7
+	VPOR        Y1, Y8, Y0
+	VPANDN      Y1, Y4, Y6
 	VPXOR       Y0, Y6, Y6
-	VPAND       Y1, Y8, Y0
+	VPAND       Y3, Y8, Y0
 	VPAND       Y0, Y4, Y0
-	VPXOR       Y0, Y9, Y0
-	VPAND       Y0, Y2, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y0, Y9, Y0
 	VPXOR       Y6, Y0, Y0
-	VPAND       Y3, Y8, Y6
+	VPAND       Y2, Y3, Y6
 	VPXOR       Y0, Y6, Y6
 	VPSLLD      $0x19, Y6, Y0
 	VPSRLD      $0x07, Y6, Y6
 	VPXOR       Y0, Y6, Y6
 	VPADDD      Y7, Y6, Y6
-	VPSLLD      $0x15, Y2, Y0
-	VPSRLD      $0x0b, Y2, Y2
-	VPXOR       Y0, Y2, Y2
-	VPADDD      5248(AX), Y2, Y2
-	VPOR        Y3, Y4, Y0
-	VPANDN      Y4, Y8, Y7
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y9, Y13, Y9
+	VPOR        Y2, Y4, Y0
+	VPANDN      Y4, Y3, Y7
 	VPXOR       Y0, Y7, Y7
-	VPAND       Y3, Y9, Y0
-	VPAND       Y0, Y8, Y0
-	VPXOR       Y1, Y0, Y0
-	VPAND       Y0, Y5, Y0
+	VPAND       Y2, Y5, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y0, Y1, Y0
 	VPXOR       Y7, Y0, Y0
-	VPAND       Y6, Y9, Y7
+	VPAND       Y6, Y5, Y7
 	VPXOR       Y0, Y7, Y7
 	VPSLLD      $0x19, Y7, Y0
 	VPSRLD      $0x07, Y7, Y7
 	VPXOR       Y0, Y7, Y7
-	VPADDD      Y2, Y7, Y7
-	VPADDD      4672(AX), Y7, Y7
-	VPADDD      4576(AX), Y6, Y6
-	VPADDD      4736(AX), Y3, Y3
-	VPADDD      4512(AX), Y1, Y1
-	VPADDD      96(AX), Y9, Y9
-	VPADDD      64(AX), Y8, Y8
-	VPADDD      32(AX), Y4, Y4
-	VPADDD      (AX), Y5, Y5
-	VPUNPCKLDQ  Y6, Y7, Y0
-	VPUNPCKHDQ  Y6, Y7, Y6
-	VPUNPCKLDQ  Y1, Y3, Y2
-	VPUNPCKHDQ  Y1, Y3, Y1
-	VPUNPCKLQDQ Y2, Y0, Y3
-	VPUNPCKHQDQ Y2, Y0, Y2
-	VPUNPCKLQDQ Y1, Y6, Y0
-	VPUNPCKHQDQ Y1, Y6, Y1
-	VPUNPCKLDQ  Y8, Y9, Y6
-	VPUNPCKHDQ  Y8, Y9, Y8
-	VPUNPCKLDQ  Y5, Y4, Y7
-	VPUNPCKHDQ  Y5, Y4, Y5
-	VPUNPCKLQDQ Y7, Y6, Y4
-	VPUNPCKHQDQ Y7, Y6, Y7
-	VPUNPCKLQDQ Y5, Y8, Y6
-	VPUNPCKHQDQ Y5, Y8, Y5
-	VPERM2I128  $0x20, Y4, Y3, Y8
-	VPERM2I128  $0x31, Y4, Y3, Y4
-	VPERM2I128  $0x20, Y7, Y2, Y3
-	VPERM2I128  $0x31, Y7, Y2, Y7
-	VPERM2I128  $0x20, Y6, Y0, Y2
-	VPERM2I128  $0x31, Y6, Y0, Y6
-	VPERM2I128  $0x20, Y5, Y1, Y0
-	VPERM2I128  $0x31, Y5, Y1, Y5
-	VMOVDQU     Y8, (CX)
-	VMOVDQU     Y3, 64(CX)
-	VMOVDQU     Y2, 128(CX)
+	VPADDD      Y7, Y9, Y7
+	VPSLLD      $0x15, Y1, Y0
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      5696(AX), Y1, Y1
+	VPOR        Y6, Y3, Y0
+	VPANDN      Y3, Y5, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y6, Y8, Y0
+	VPAND       Y0, Y5, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y7, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y1, Y9, Y9
+	VPSLLD      $0x15, Y4, Y0
+	VPSRLD      $0x0b, Y4, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      3872(AX), Y4, Y4
+	VPOR        Y7, Y5, Y0
+	VPANDN      Y5, Y8, Y1
+	VPXOR       Y0, Y1, Y1
+	VPAND       Y7, Y2, Y0
+	VPAND       Y0, Y8, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y1, Y0, Y0
+	VPAND       Y2, Y9, Y1
+	VPXOR       Y0, Y1, Y1
+	VPSLLD      $0x19, Y1, Y0
+	VPSRLD      $0x07, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      Y4, Y1, Y1
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      5632(AX), Y3, Y3
+	VPOR        Y8, Y9, Y0
+	VPANDN      Y8, Y2, Y4
+	VPXOR       Y0, Y4, Y4
+	VPAND       Y6, Y9, Y0
+	VPAND       Y0, Y2, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y0, Y5, Y0
+	VPXOR       Y4, Y0, Y0
+	VPAND       Y1, Y6, Y4
+	VPXOR       Y0, Y4, Y4
+	VPSLLD      $0x19, Y4, Y0
+	VPSRLD      $0x07, Y4, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      Y3, Y4, Y4
+	VPSLLD      $0x15, Y5, Y0
+	VPSRLD      $0x0b, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      5408(AX), Y5, Y5
+	VPOR        Y1, Y2, Y0
+	VPANDN      Y2, Y6, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y1, Y7, Y0
+	VPAND       Y0, Y6, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y0, Y8, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y4, Y7, Y3
+	VPXOR       Y0, Y3, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y5, Y3, Y3
+	VPSLLD      $0x15, Y8, Y0
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      5760(AX), Y8, Y8
+	VPOR        Y4, Y6, Y0
+	VPANDN      Y6, Y7, Y5
+	VPXOR       Y0, Y5, Y5
+	VPAND       Y4, Y9, Y0
+	VPAND       Y0, Y7, Y0
+	VPXOR       Y1, Y0, Y0
+	VPAND       Y0, Y2, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y3, Y9, Y5
+	VPXOR       Y0, Y5, Y5
+	VPSLLD      $0x19, Y5, Y0
+	VPSRLD      $0x07, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      Y5, Y8, Y5
+	VPSLLD      $0x15, Y2, Y0
+	VPSRLD      $0x0b, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      5312(AX), Y2, Y2
+	VPOR        Y3, Y7, Y0
+	VPANDN      Y7, Y9, Y8
+	VPXOR       Y0, Y8, Y8
+	VPAND       Y3, Y1, Y0
+	VPAND       Y0, Y9, Y0
+	VPXOR       Y4, Y0, Y0
+	VPAND       Y0, Y6, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y5, Y1, Y8
+	VPXOR       Y0, Y8, Y8
+	VPSLLD      $0x19, Y8, Y0
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      Y2, Y8, Y8
+	VPSLLD      $0x15, Y6, Y0
+	VPSRLD      $0x0b, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      4032(AX), Y6, Y6
+	VPOR        Y5, Y9, Y0
+	VPANDN      Y9, Y1, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y5, Y4, Y0
+	VPAND       Y0, Y1, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y0, Y7, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y4, Y8, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
+	VPSLLD      $0x15, Y7, Y0
+	VPSRLD      $0x0b, Y7, Y7
+	VPXOR       Y0, Y7, Y7
+	VPADDD      4064(AX), Y7, Y7
+	VPOR        Y1, Y8, Y0
+	VPANDN      Y1, Y4, Y6
+	VPXOR       Y0, Y6, Y6
+	VPAND       Y3, Y8, Y0
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y0, Y9, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y2, Y3, Y6
+	VPXOR       Y0, Y6, Y6
+	VPSLLD      $0x19, Y6, Y0
+	VPSRLD      $0x07, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      Y7, Y6, Y6
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      5440(AX), Y9, Y9
+	VPOR        Y2, Y4, Y0
+	VPANDN      Y4, Y3, Y7
+	VPXOR       Y0, Y7, Y7
+	VPAND       Y2, Y5, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y0, Y1, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y6, Y5, Y7
+	VPXOR       Y0, Y7, Y7
+	VPSLLD      $0x19, Y7, Y0
+	VPSRLD      $0x07, Y7, Y7
+	VPXOR       Y0, Y7, Y7
+	VPADDD      Y7, Y9, Y7
+	VPSLLD      $0x15, Y1, Y0
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      4128(AX), Y1, Y1
+	VPOR        Y6, Y3, Y0
+	VPANDN      Y3, Y5, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y6, Y8, Y0
+	VPAND       Y0, Y5, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y7, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y1, Y9, Y9
+	VPSLLD      $0x15, Y4, Y0
+	VPSRLD      $0x0b, Y4, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      4160(AX), Y4, Y4
+	VPOR        Y7, Y5, Y0
+	VPANDN      Y5, Y8, Y1
+	VPXOR       Y0, Y1, Y1
+	VPAND       Y7, Y2, Y0
+	VPAND       Y0, Y8, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y1, Y0, Y0
+	VPAND       Y2, Y9, Y1
+	VPXOR       Y0, Y1, Y1
+	VPSLLD      $0x19, Y1, Y0
+	VPSRLD      $0x07, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      Y4, Y1, Y1
+	VPSLLD      $0x15, Y3, Y0
+	VPSRLD      $0x0b, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      5280(AX), Y3, Y3
+	VPOR        Y8, Y9, Y0
+	VPANDN      Y8, Y2, Y4
+	VPXOR       Y0, Y4, Y4
+	VPAND       Y6, Y9, Y0
+	VPAND       Y0, Y2, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y0, Y5, Y0
+	VPXOR       Y4, Y0, Y0
+	VPAND       Y1, Y6, Y4
+	VPXOR       Y0, Y4, Y4
+	VPSLLD      $0x19, Y4, Y0
+	VPSRLD      $0x07, Y4, Y4
+	VPXOR       Y0, Y4, Y4
+	VPADDD      Y3, Y4, Y4
+	VPSLLD      $0x15, Y5, Y0
+	VPSRLD      $0x0b, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      4224(AX), Y5, Y5
+	VPOR        Y1, Y2, Y0
+	VPANDN      Y2, Y6, Y3
+	VPXOR       Y0, Y3, Y3
+	VPAND       Y1, Y7, Y0
+	VPAND       Y0, Y6, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y0, Y8, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y4, Y7, Y3
+	VPXOR       Y0, Y3, Y3
+	VPSLLD      $0x19, Y3, Y0
+	VPSRLD      $0x07, Y3, Y3
+	VPXOR       Y0, Y3, Y3
+	VPADDD      Y5, Y3, Y3
+	VPSLLD      $0x15, Y8, Y0
+	VPSRLD      $0x0b, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      4256(AX), Y8, Y8
+	VPOR        Y4, Y6, Y0
+	VPANDN      Y6, Y7, Y5
+	VPXOR       Y0, Y5, Y5
+	VPAND       Y4, Y9, Y0
+	VPAND       Y0, Y7, Y0
+	VPXOR       Y1, Y0, Y0
+	VPAND       Y0, Y2, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y3, Y9, Y5
+	VPXOR       Y0, Y5, Y5
+	VPSLLD      $0x19, Y5, Y0
+	VPSRLD      $0x07, Y5, Y5
+	VPXOR       Y0, Y5, Y5
+	VPADDD      Y5, Y8, Y5
+	VPSLLD      $0x15, Y2, Y0
+	VPSRLD      $0x0b, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      4288(AX), Y2, Y2
+	VPOR        Y3, Y7, Y0
+	VPANDN      Y7, Y9, Y8
+	VPXOR       Y0, Y8, Y8
+	VPAND       Y3, Y1, Y0
+	VPAND       Y0, Y9, Y0
+	VPXOR       Y4, Y0, Y0
+	VPAND       Y0, Y6, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y5, Y1, Y8
+	VPXOR       Y0, Y8, Y8
+	VPSLLD      $0x19, Y8, Y0
+	VPSRLD      $0x07, Y8, Y8
+	VPXOR       Y0, Y8, Y8
+	VPADDD      Y2, Y8, Y8
+	VPSLLD      $0x15, Y6, Y0
+	VPSRLD      $0x0b, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      5376(AX), Y6, Y6
+	VPOR        Y5, Y9, Y0
+	VPANDN      Y9, Y1, Y2
+	VPXOR       Y0, Y2, Y2
+	VPAND       Y5, Y4, Y0
+	VPAND       Y0, Y1, Y0
+	VPXOR       Y3, Y0, Y0
+	VPAND       Y0, Y7, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y4, Y8, Y2
+	VPXOR       Y0, Y2, Y2
+	VPSLLD      $0x19, Y2, Y0
+	VPSRLD      $0x07, Y2, Y2
+	VPXOR       Y0, Y2, Y2
+	VPADDD      Y6, Y2, Y2
+	VPSLLD      $0x15, Y7, Y0
+	VPSRLD      $0x0b, Y7, Y7
+	VPXOR       Y0, Y7, Y7
+	VPADDD      5216(AX), Y7, Y7
+	VPOR        Y1, Y8, Y0
+	VPANDN      Y1, Y4, Y6
+	VPXOR       Y0, Y6, Y6
+	VPAND       Y3, Y8, Y0
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y5, Y0, Y0
+	VPAND       Y0, Y9, Y0
+	VPXOR       Y6, Y0, Y0
+	VPAND       Y2, Y3, Y6
+	VPXOR       Y0, Y6, Y6
+	VPSLLD      $0x19, Y6, Y0
+	VPSRLD      $0x07, Y6, Y6
+	VPXOR       Y0, Y6, Y6
+	VPADDD      Y7, Y6, Y6
+	VPSLLD      $0x15, Y9, Y0
+	VPSRLD      $0x0b, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      4384(AX), Y9, Y9
+	VPOR        Y2, Y4, Y0
+	VPANDN      Y4, Y3, Y7
+	VPXOR       Y0, Y7, Y7
+	VPAND       Y2, Y5, Y0
+	VPAND       Y0, Y3, Y0
+	VPXOR       Y0, Y8, Y0
+	VPAND       Y0, Y1, Y0
+	VPXOR       Y7, Y0, Y0
+	VPAND       Y6, Y5, Y7
+	VPXOR       Y0, Y7, Y7
+	VPSLLD      $0x19, Y7, Y0
+	VPSRLD      $0x07, Y7, Y7
+	VPXOR       Y0, Y7, Y7
+	VPADDD      Y7, Y9, Y7
+	VPSLLD      $0x15, Y1, Y0
+	VPSRLD      $0x0b, Y1, Y1
+	VPXOR       Y0, Y1, Y1
+	VPADDD      5248(AX), Y1, Y1
+	VPOR        Y6, Y3, Y0
+	VPANDN      Y3, Y5, Y9
+	VPXOR       Y0, Y9, Y9
+	VPAND       Y6, Y8, Y0
+	VPAND       Y0, Y5, Y0
+	VPXOR       Y2, Y0, Y0
+	VPAND       Y0, Y4, Y0
+	VPXOR       Y0, Y9, Y0
+	VPAND       Y7, Y8, Y9
+	VPXOR       Y0, Y9, Y9
+	VPSLLD      $0x19, Y9, Y0
+	VPSRLD      $0x07, Y9, Y9
+	VPXOR       Y0, Y9, Y9
+	VPADDD      Y1, Y9, Y9
+	VPADDD      4672(AX), Y9, Y9
+	VPADDD      4576(AX), Y7, Y7
+	VPADDD      4736(AX), Y6, Y6
+	VPADDD      4512(AX), Y2, Y2
+	VPADDD      96(AX), Y8, Y8
+	VPADDD      64(AX), Y5, Y5
+	VPADDD      32(AX), Y3, Y3
+	VPADDD      (AX), Y4, Y4
+	VPUNPCKLDQ  Y7, Y9, Y0
+	VPUNPCKHDQ  Y7, Y9, Y7
+	VPUNPCKLDQ  Y2, Y6, Y1
+	VPUNPCKHDQ  Y2, Y6, Y2
+	VPUNPCKLQDQ Y1, Y0, Y6
+	VPUNPCKHQDQ Y1, Y0, Y1
+	VPUNPCKLQDQ Y2, Y7, Y0
+	VPUNPCKHQDQ Y2, Y7, Y2
+	VPUNPCKLDQ  Y5, Y8, Y7
+	VPUNPCKHDQ  Y5, Y8, Y5
+	VPUNPCKLDQ  Y4, Y3, Y8
+	VPUNPCKHDQ  Y4, Y3, Y4
+	VPUNPCKLQDQ Y8, Y7, Y3
+	VPUNPCKHQDQ Y8, Y7, Y8
+	VPUNPCKLQDQ Y4, Y5, Y7
+	VPUNPCKHQDQ Y4, Y5, Y4
+	VPERM2I128  $0x20, Y3, Y6, Y5
+	VPERM2I128  $0x31, Y3, Y6, Y3
+	VPERM2I128  $0x20, Y8, Y1, Y6
+	VPERM2I128  $0x31, Y8, Y1, Y8
+	VPERM2I128  $0x20, Y7, Y0, Y1
+	VPERM2I128  $0x31, Y7, Y0, Y7
+	VPERM2I128  $0x20, Y4, Y2, Y0
+	VPERM2I128  $0x31, Y4, Y2, Y4
+	VMOVDQU     Y5, (CX)
+	VMOVDQU     Y6, 64(CX)
+	VMOVDQU     Y1, 128(CX)
 	VMOVDQU     Y0, 192(CX)
-	VMOVDQU     Y4, 256(CX)
-	VMOVDQU     Y7, 320(CX)
-	VMOVDQU     Y6, 384(CX)
-	VMOVDQU     Y5, 448(CX)
+	VMOVDQU     Y3, 256(CX)
+	VMOVDQU     Y8, 320(CX)
+	VMOVDQU     Y7, 384(CX)
+	VMOVDQU     Y4, 448(CX)
 	VMOVDQU     4704(AX), Y0
 	VMOVDQU     Y0, 32(CX)
 	VMOVDQU     4768(AX), Y0
@@ -3618,7 +3585,7 @@ loop1:
 
 // func hashBatchAVX512(values *[32][64]byte)
 // Requires: AVX, AVX512F
-TEXT ·hashBatchAVX512(SB), $11136-8
+TEXT ·hashBatchAVX512(SB), $11072-8
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         values+0(FP), CX
@@ -4295,462 +4262,396 @@ loop1:
 	VPADDD      1216(AX), Z5, Z12
 	VPROLD      $0x15, Z28, Z28
 	VPADDD      Z28, Z27, Z28
-	VMOVDQU32   Z19, Z27
-	VPTERNLOGD  $0xca, Z17, Z29, Z27
+	VPXORD      Z7, Z29, Z27
 	VMOVDQU32   Z5, 10560(AX)
-	VMOVDQU32   Z7, Z5
-	VPTERNLOGD  $0x60, Z25, Z19, Z5
-	VMOVDQU32   Z1, 10624(AX)
-	VMOVDQU32   Z25, Z1
-	VPTERNLOGD  $0x40, Z19, Z22, Z1
-	VPTERNLOGD  $0x96, Z5, Z27, Z1
-	VMOVDQU32   Z22, Z5
-	VPTERNLOGD  $0x78, Z19, Z7, Z5
-	VPTERNLOGD  $0x6c, Z26, Z1, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z28, Z5
+	VMOVDQU32   Z17, Z5
+	VPTERNLOGD  $0x78, Z22, Z25, Z5
+	VPTERNLOGD  $0xb8, Z27, Z19, Z5
+	VPTERNLOGD  $0x78, Z25, Z7, Z5
+	VMOVDQU32   Z22, Z27
+	VPTERNLOGD  $0x78, Z19, Z7, Z27
+	VPTERNLOGD  $0x6c, Z26, Z5, Z27
+	VPROLD      $0x19, Z27, Z27
+	VPADDD      Z27, Z28, Z27
 	VPROLD      $0x15, Z29, Z29
 	VPADDD      Z29, Z30, Z29
-	VMOVDQU32   Z22, Z1
-	VPTERNLOGD  $0xca, Z7, Z17, Z1
-	VMOVDQU32   Z19, Z27
-	VPTERNLOGD  $0x60, Z26, Z22, Z27
-	VMOVDQU32   Z26, Z28
-	VPTERNLOGD  $0x40, Z22, Z25, Z28
-	VPTERNLOGD  $0x96, Z27, Z1, Z28
-	VMOVDQU32   Z25, Z1
-	VPTERNLOGD  $0x78, Z22, Z19, Z1
-	VPTERNLOGD  $0x6c, Z5, Z28, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z29, Z1
+	VPXORD      Z19, Z17, Z5
+	VMOVDQU32   Z7, Z28
+	VPTERNLOGD  $0x78, Z25, Z26, Z28
+	VPTERNLOGD  $0xb8, Z5, Z22, Z28
+	VPTERNLOGD  $0x78, Z26, Z19, Z28
+	VMOVDQU32   Z25, Z5
+	VPTERNLOGD  $0x78, Z22, Z19, Z5
+	VPTERNLOGD  $0x6c, Z27, Z28, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z29, Z5
 	VPROLD      $0x15, Z17, Z17
 	VPADDD      896(AX), Z17, Z17
-	VMOVDQU32   Z25, Z27
-	VPTERNLOGD  $0xca, Z19, Z7, Z27
-	VMOVDQU32   Z22, Z28
-	VPTERNLOGD  $0x60, Z5, Z25, Z28
-	VMOVDQU32   Z5, Z29
-	VPTERNLOGD  $0x40, Z25, Z26, Z29
-	VPTERNLOGD  $0x96, Z28, Z27, Z29
-	VMOVDQU32   Z26, Z27
-	VPTERNLOGD  $0x78, Z25, Z22, Z27
-	VPTERNLOGD  $0x6c, Z1, Z29, Z27
-	VPROLD      $0x19, Z27, Z27
-	VPADDD      Z27, Z17, Z27
+	VPXORD      Z22, Z7, Z28
+	VMOVDQU32   Z19, Z29
+	VPTERNLOGD  $0x78, Z26, Z27, Z29
+	VPTERNLOGD  $0xb8, Z28, Z25, Z29
+	VPTERNLOGD  $0x78, Z27, Z22, Z29
+	VMOVDQU32   Z26, Z28
+	VPTERNLOGD  $0x78, Z25, Z22, Z28
+	VPTERNLOGD  $0x6c, Z5, Z29, Z28
+	VPROLD      $0x19, Z28, Z28
+	VPADDD      Z28, Z17, Z28
 	VPROLD      $0x15, Z7, Z7
 	VPADDD      640(AX), Z7, Z7
-	VMOVDQU32   Z26, Z17
-	VPTERNLOGD  $0xca, Z22, Z19, Z17
-	VMOVDQU32   Z25, Z28
-	VPTERNLOGD  $0x60, Z1, Z26, Z28
-	VMOVDQU32   Z1, Z29
-	VPTERNLOGD  $0x40, Z26, Z5, Z29
-	VPTERNLOGD  $0x96, Z28, Z17, Z29
-	VMOVDQU32   Z5, Z17
+	VPXORD      Z25, Z19, Z17
+	VMOVDQU32   Z22, Z29
+	VPTERNLOGD  $0x78, Z27, Z5, Z29
+	VPTERNLOGD  $0xb8, Z17, Z26, Z29
+	VPTERNLOGD  $0x78, Z5, Z25, Z29
+	VMOVDQU32   Z27, Z17
 	VPTERNLOGD  $0x78, Z26, Z25, Z17
-	VPTERNLOGD  $0x6c, Z27, Z29, Z17
+	VPTERNLOGD  $0x6c, Z28, Z29, Z17
 	VPROLD      $0x19, Z17, Z17
 	VPADDD      Z17, Z7, Z17
 	VPROLD      $0x15, Z19, Z19
 	VPADDD      Z19, Z31, Z19
+	VPXORD      Z26, Z22, Z7
+	VMOVDQU32   Z25, Z29
+	VPTERNLOGD  $0x78, Z5, Z28, Z29
+	VPTERNLOGD  $0xb8, Z7, Z27, Z29
+	VPTERNLOGD  $0x78, Z28, Z26, Z29
 	VMOVDQU32   Z5, Z7
-	VPTERNLOGD  $0xca, Z25, Z22, Z7
-	VMOVDQU32   Z26, Z28
-	VPTERNLOGD  $0x60, Z27, Z5, Z28
-	VMOVDQU32   Z27, Z29
-	VPTERNLOGD  $0x40, Z5, Z1, Z29
-	VPTERNLOGD  $0x96, Z28, Z7, Z29
-	VMOVDQU32   Z1, Z7
-	VPTERNLOGD  $0x78, Z5, Z26, Z7
+	VPTERNLOGD  $0x78, Z27, Z26, Z7
 	VPTERNLOGD  $0x6c, Z17, Z29, Z7
 	VPROLD      $0x19, Z7, Z7
 	VPADDD      Z7, Z19, Z7
 	VPROLD      $0x15, Z22, Z22
 	VPADDD      512(AX), Z22, Z22
-	VMOVDQU32   Z1, Z19
-	VPTERNLOGD  $0xca, Z26, Z25, Z19
-	VMOVDQU32   Z5, Z28
-	VPTERNLOGD  $0x60, Z17, Z1, Z28
-	VMOVDQU32   Z17, Z29
-	VPTERNLOGD  $0x40, Z1, Z27, Z29
-	VPTERNLOGD  $0x96, Z28, Z19, Z29
-	VMOVDQU32   Z27, Z19
-	VPTERNLOGD  $0x78, Z1, Z5, Z19
+	VPXORD      Z27, Z25, Z19
+	VMOVDQU32   Z26, Z29
+	VPTERNLOGD  $0x78, Z28, Z17, Z29
+	VPTERNLOGD  $0xb8, Z19, Z5, Z29
+	VPTERNLOGD  $0x78, Z17, Z27, Z29
+	VMOVDQU32   Z28, Z19
+	VPTERNLOGD  $0x78, Z5, Z27, Z19
 	VPTERNLOGD  $0x6c, Z7, Z29, Z19
 	VPROLD      $0x19, Z19, Z19
 	VPADDD      Z19, Z22, Z19
 	VPROLD      $0x15, Z25, Z25
 	VPADDD      Z25, Z21, Z25
-	VMOVDQU32   Z27, Z21
-	VPTERNLOGD  $0xca, Z5, Z26, Z21
-	VMOVDQU32   Z1, Z22
-	VPTERNLOGD  $0x60, Z7, Z27, Z22
-	VMOVDQU32   Z7, Z28
-	VPTERNLOGD  $0x40, Z27, Z17, Z28
-	VPTERNLOGD  $0x96, Z22, Z21, Z28
+	VPXORD      Z5, Z26, Z21
+	VMOVDQU32   Z27, Z22
+	VPTERNLOGD  $0x78, Z17, Z7, Z22
+	VPTERNLOGD  $0xb8, Z21, Z28, Z22
+	VPTERNLOGD  $0x78, Z7, Z5, Z22
 	VMOVDQU32   Z17, Z21
-	VPTERNLOGD  $0x78, Z27, Z1, Z21
-	VPTERNLOGD  $0x6c, Z19, Z28, Z21
+	VPTERNLOGD  $0x78, Z28, Z5, Z21
+	VPTERNLOGD  $0x6c, Z19, Z22, Z21
 	VPROLD      $0x19, Z21, Z21
 	VPADDD      Z21, Z25, Z21
 	VPROLD      $0x15, Z26, Z26
 	VPADDD      384(AX), Z26, Z26
-	VMOVDQU32   Z17, Z22
-	VPTERNLOGD  $0xca, Z1, Z5, Z22
-	VMOVDQU32   Z27, Z25
-	VPTERNLOGD  $0x60, Z19, Z17, Z25
-	VMOVDQU32   Z19, Z28
-	VPTERNLOGD  $0x40, Z17, Z7, Z28
-	VPTERNLOGD  $0x96, Z25, Z22, Z28
+	VPXORD      Z28, Z27, Z22
+	VMOVDQU32   Z5, Z25
+	VPTERNLOGD  $0x78, Z7, Z19, Z25
+	VPTERNLOGD  $0xb8, Z22, Z17, Z25
+	VPTERNLOGD  $0x78, Z19, Z28, Z25
 	VMOVDQU32   Z7, Z22
-	VPTERNLOGD  $0x78, Z17, Z27, Z22
-	VPTERNLOGD  $0x6c, Z21, Z28, Z22
+	VPTERNLOGD  $0x78, Z17, Z28, Z22
+	VPTERNLOGD  $0x6c, Z21, Z25, Z22
 	VPROLD      $0x19, Z22, Z22
 	VPADDD      Z22, Z26, Z22
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z23, Z5
-	VMOVDQU32   Z7, Z23
-	VPTERNLOGD  $0xca, Z27, Z1, Z23
-	VMOVDQU32   Z17, Z25
-	VPTERNLOGD  $0x60, Z21, Z7, Z25
-	VMOVDQU32   Z21, Z26
-	VPTERNLOGD  $0x40, Z7, Z19, Z26
-	VPTERNLOGD  $0x96, Z25, Z23, Z26
+	VPROLD      $0x15, Z27, Z27
+	VPADDD      Z27, Z23, Z27
+	VPXORD      Z17, Z5, Z23
+	VMOVDQU32   Z28, Z25
+	VPTERNLOGD  $0x78, Z19, Z21, Z25
+	VPTERNLOGD  $0xb8, Z23, Z7, Z25
+	VPTERNLOGD  $0x78, Z21, Z17, Z25
 	VMOVDQU32   Z19, Z23
 	VPTERNLOGD  $0x78, Z7, Z17, Z23
-	VPTERNLOGD  $0x6c, Z22, Z26, Z23
+	VPTERNLOGD  $0x6c, Z22, Z25, Z23
 	VPROLD      $0x19, Z23, Z23
-	VPADDD      Z23, Z5, Z23
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      320(AX), Z1, Z1
-	VMOVDQU32   Z19, Z5
-	VPTERNLOGD  $0xca, Z17, Z27, Z5
-	VMOVDQU32   Z7, Z25
-	VPTERNLOGD  $0x60, Z22, Z19, Z25
-	VMOVDQU32   Z22, Z26
-	VPTERNLOGD  $0x40, Z19, Z21, Z26
-	VPTERNLOGD  $0x96, Z25, Z5, Z26
-	VMOVDQU32   Z21, Z5
-	VPTERNLOGD  $0x78, Z19, Z7, Z5
-	VPTERNLOGD  $0x6c, Z23, Z26, Z5
+	VPADDD      Z23, Z27, Z23
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      320(AX), Z5, Z5
+	VPXORD      Z7, Z28, Z25
+	VMOVDQU32   Z17, Z26
+	VPTERNLOGD  $0x78, Z21, Z22, Z26
+	VPTERNLOGD  $0xb8, Z25, Z19, Z26
+	VPTERNLOGD  $0x78, Z22, Z7, Z26
+	VMOVDQU32   Z21, Z25
+	VPTERNLOGD  $0x78, Z19, Z7, Z25
+	VPTERNLOGD  $0x6c, Z23, Z26, Z25
+	VPROLD      $0x19, Z25, Z25
+	VPADDD      Z25, Z5, Z25
+	VPROLD      $0x15, Z28, Z28
+	VPADDD      256(AX), Z28, Z28
+	VPXORD      Z19, Z17, Z5
+	VMOVDQU32   Z7, Z26
+	VPTERNLOGD  $0x78, Z22, Z23, Z26
+	VPTERNLOGD  $0xb8, Z5, Z21, Z26
+	VPTERNLOGD  $0x78, Z23, Z19, Z26
+	VMOVDQU32   Z22, Z5
+	VPTERNLOGD  $0x78, Z21, Z19, Z5
+	VPTERNLOGD  $0x6c, Z25, Z26, Z5
 	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z1, Z5
-	VPROLD      $0x15, Z27, Z27
-	VPADDD      256(AX), Z27, Z27
-	VMOVDQU32   Z21, Z1
-	VPTERNLOGD  $0xca, Z7, Z17, Z1
-	VMOVDQU32   Z19, Z25
-	VPTERNLOGD  $0x60, Z23, Z21, Z25
-	VMOVDQU32   Z23, Z26
-	VPTERNLOGD  $0x40, Z21, Z22, Z26
-	VPTERNLOGD  $0x96, Z25, Z1, Z26
-	VMOVDQU32   Z22, Z1
-	VPTERNLOGD  $0x78, Z21, Z19, Z1
-	VPTERNLOGD  $0x6c, Z5, Z26, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z27, Z1
+	VPADDD      Z5, Z28, Z5
 	VPROLD      $0x15, Z17, Z17
 	VPADDD      192(AX), Z17, Z17
-	VMOVDQU32   Z22, Z25
-	VPTERNLOGD  $0xca, Z19, Z7, Z25
-	VMOVDQU32   Z21, Z26
-	VPTERNLOGD  $0x60, Z5, Z22, Z26
-	VMOVDQU32   Z5, Z27
-	VPTERNLOGD  $0x40, Z22, Z23, Z27
-	VPTERNLOGD  $0x96, Z26, Z25, Z27
-	VMOVDQU32   Z23, Z25
-	VPTERNLOGD  $0x78, Z22, Z21, Z25
-	VPTERNLOGD  $0x6c, Z1, Z27, Z25
-	VPROLD      $0x19, Z25, Z25
-	VPADDD      Z25, Z17, Z25
+	VPXORD      Z21, Z7, Z26
+	VMOVDQU32   Z19, Z27
+	VPTERNLOGD  $0x78, Z23, Z25, Z27
+	VPTERNLOGD  $0xb8, Z26, Z22, Z27
+	VPTERNLOGD  $0x78, Z25, Z21, Z27
+	VMOVDQU32   Z23, Z26
+	VPTERNLOGD  $0x78, Z22, Z21, Z26
+	VPTERNLOGD  $0x6c, Z5, Z27, Z26
+	VPROLD      $0x19, Z26, Z26
+	VPADDD      Z26, Z17, Z26
 	VPROLD      $0x15, Z7, Z7
 	VPADDD      Z7, Z18, Z7
-	VMOVDQU32   Z23, Z17
-	VPTERNLOGD  $0xca, Z21, Z19, Z17
-	VMOVDQU32   Z22, Z18
-	VPTERNLOGD  $0x60, Z1, Z23, Z18
-	VMOVDQU32   Z1, Z26
-	VPTERNLOGD  $0x40, Z23, Z5, Z26
-	VPTERNLOGD  $0x96, Z18, Z17, Z26
-	VMOVDQU32   Z5, Z17
+	VPXORD      Z22, Z19, Z17
+	VMOVDQU32   Z21, Z18
+	VPTERNLOGD  $0x78, Z25, Z5, Z18
+	VPTERNLOGD  $0xb8, Z17, Z23, Z18
+	VPTERNLOGD  $0x78, Z5, Z22, Z18
+	VMOVDQU32   Z25, Z17
 	VPTERNLOGD  $0x78, Z23, Z22, Z17
-	VPTERNLOGD  $0x6c, Z25, Z26, Z17
+	VPTERNLOGD  $0x6c, Z26, Z18, Z17
 	VPROLD      $0x19, Z17, Z17
 	VPADDD      Z17, Z7, Z17
 	VPROLD      $0x15, Z19, Z19
 	VPADDD      Z19, Z24, Z19
+	VPXORD      Z23, Z21, Z7
+	VMOVDQU32   Z22, Z18
+	VPTERNLOGD  $0x78, Z5, Z26, Z18
+	VPTERNLOGD  $0xb8, Z7, Z25, Z18
+	VPTERNLOGD  $0x78, Z26, Z23, Z18
 	VMOVDQU32   Z5, Z7
-	VPTERNLOGD  $0xca, Z22, Z21, Z7
-	VMOVDQU32   Z23, Z18
-	VPTERNLOGD  $0x60, Z25, Z5, Z18
-	VMOVDQU32   Z25, Z24
-	VPTERNLOGD  $0x40, Z5, Z1, Z24
-	VPTERNLOGD  $0x96, Z18, Z7, Z24
-	VMOVDQU32   Z1, Z7
-	VPTERNLOGD  $0x78, Z5, Z23, Z7
-	VPTERNLOGD  $0x6c, Z17, Z24, Z7
+	VPTERNLOGD  $0x78, Z25, Z23, Z7
+	VPTERNLOGD  $0x6c, Z17, Z18, Z7
 	VPROLD      $0x19, Z7, Z7
 	VPADDD      Z7, Z19, Z7
 	VPROLD      $0x15, Z21, Z21
 	VPADDD      Z21, Z20, Z21
-	VMOVDQU32   Z1, Z18
-	VPTERNLOGD  $0xca, Z23, Z22, Z18
-	VMOVDQU32   Z5, Z19
-	VPTERNLOGD  $0x60, Z17, Z1, Z19
-	VMOVDQU32   Z17, Z20
-	VPTERNLOGD  $0x40, Z1, Z25, Z20
-	VPTERNLOGD  $0x96, Z19, Z18, Z20
-	VMOVDQU32   Z25, Z18
-	VPTERNLOGD  $0x78, Z1, Z5, Z18
-	VPTERNLOGD  $0x6c, Z7, Z20, Z18
+	VPXORD      Z25, Z22, Z18
+	VMOVDQU32   Z23, Z19
+	VPTERNLOGD  $0x78, Z26, Z17, Z19
+	VPTERNLOGD  $0xb8, Z18, Z5, Z19
+	VPTERNLOGD  $0x78, Z17, Z25, Z19
+	VMOVDQU32   Z26, Z18
+	VPTERNLOGD  $0x78, Z5, Z25, Z18
+	VPTERNLOGD  $0x6c, Z7, Z19, Z18
 	VPROLD      $0x19, Z18, Z18
 	VPADDD      Z18, Z21, Z18
 	VPROLD      $0x15, Z22, Z22
 	VPADDD      Z22, Z6, Z22
-	VMOVDQU32   Z25, Z6
-	VPTERNLOGD  $0xca, Z5, Z23, Z6
-	VMOVDQU32   Z1, Z19
-	VPTERNLOGD  $0x60, Z7, Z25, Z19
-	VMOVDQU32   Z7, Z20
-	VPTERNLOGD  $0x40, Z25, Z17, Z20
-	VPTERNLOGD  $0x96, Z19, Z6, Z20
+	VPXORD      Z5, Z23, Z6
+	VMOVDQU32   Z25, Z19
+	VPTERNLOGD  $0x78, Z17, Z7, Z19
+	VPTERNLOGD  $0xb8, Z6, Z26, Z19
+	VPTERNLOGD  $0x78, Z7, Z5, Z19
 	VMOVDQU32   Z17, Z6
-	VPTERNLOGD  $0x78, Z25, Z1, Z6
-	VPTERNLOGD  $0x6c, Z18, Z20, Z6
+	VPTERNLOGD  $0x78, Z26, Z5, Z6
+	VPTERNLOGD  $0x6c, Z18, Z19, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z22, Z6
 	VPROLD      $0x15, Z23, Z23
 	VPADDD      448(AX), Z23, Z23
-	VMOVDQU32   Z17, Z19
-	VPTERNLOGD  $0xca, Z1, Z5, Z19
-	VMOVDQU32   Z25, Z20
-	VPTERNLOGD  $0x60, Z18, Z17, Z20
-	VMOVDQU32   Z18, Z21
-	VPTERNLOGD  $0x40, Z17, Z7, Z21
-	VPTERNLOGD  $0x96, Z20, Z19, Z21
+	VPXORD      Z26, Z25, Z19
+	VMOVDQU32   Z5, Z20
+	VPTERNLOGD  $0x78, Z7, Z18, Z20
+	VPTERNLOGD  $0xb8, Z19, Z17, Z20
+	VPTERNLOGD  $0x78, Z18, Z26, Z20
 	VMOVDQU32   Z7, Z19
-	VPTERNLOGD  $0x78, Z17, Z25, Z19
-	VPTERNLOGD  $0x6c, Z6, Z21, Z19
+	VPTERNLOGD  $0x78, Z17, Z26, Z19
+	VPTERNLOGD  $0x6c, Z6, Z20, Z19
 	VPROLD      $0x19, Z19, Z19
 	VPADDD      Z19, Z23, Z19
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z3, Z5
-	VMOVDQU32   Z7, Z3
-	VPTERNLOGD  $0xca, Z25, Z1, Z3
-	VMOVDQU32   Z17, Z20
-	VPTERNLOGD  $0x60, Z6, Z7, Z20
-	VMOVDQU32   Z6, Z21
-	VPTERNLOGD  $0x40, Z7, Z18, Z21
-	VPTERNLOGD  $0x96, Z20, Z3, Z21
+	VPROLD      $0x15, Z25, Z25
+	VPADDD      Z25, Z3, Z25
+	VPXORD      Z17, Z5, Z3
+	VMOVDQU32   Z26, Z20
+	VPTERNLOGD  $0x78, Z18, Z6, Z20
+	VPTERNLOGD  $0xb8, Z3, Z7, Z20
+	VPTERNLOGD  $0x78, Z6, Z17, Z20
 	VMOVDQU32   Z18, Z3
 	VPTERNLOGD  $0x78, Z7, Z17, Z3
-	VPTERNLOGD  $0x6c, Z19, Z21, Z3
+	VPTERNLOGD  $0x6c, Z19, Z20, Z3
 	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z5, Z3
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      576(AX), Z1, Z1
-	VMOVDQU32   Z18, Z5
-	VPTERNLOGD  $0xca, Z17, Z25, Z5
-	VMOVDQU32   Z7, Z20
-	VPTERNLOGD  $0x60, Z19, Z18, Z20
-	VMOVDQU32   Z19, Z21
-	VPTERNLOGD  $0x40, Z18, Z6, Z21
-	VPTERNLOGD  $0x96, Z20, Z5, Z21
-	VMOVDQU32   Z6, Z5
-	VPTERNLOGD  $0x78, Z18, Z7, Z5
-	VPTERNLOGD  $0x6c, Z3, Z21, Z5
+	VPADDD      Z3, Z25, Z3
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      576(AX), Z5, Z5
+	VPXORD      Z7, Z26, Z20
+	VMOVDQU32   Z17, Z21
+	VPTERNLOGD  $0x78, Z6, Z19, Z21
+	VPTERNLOGD  $0xb8, Z20, Z18, Z21
+	VPTERNLOGD  $0x78, Z19, Z7, Z21
+	VMOVDQU32   Z6, Z20
+	VPTERNLOGD  $0x78, Z18, Z7, Z20
+	VPTERNLOGD  $0x6c, Z3, Z21, Z20
+	VPROLD      $0x19, Z20, Z20
+	VPADDD      Z20, Z5, Z20
+	VPROLD      $0x15, Z26, Z26
+	VPADDD      Z26, Z16, Z26
+	VPXORD      Z18, Z17, Z5
+	VMOVDQU32   Z7, Z16
+	VPTERNLOGD  $0x78, Z19, Z3, Z16
+	VPTERNLOGD  $0xb8, Z5, Z6, Z16
+	VPTERNLOGD  $0x78, Z3, Z18, Z16
+	VMOVDQU32   Z19, Z5
+	VPTERNLOGD  $0x78, Z6, Z18, Z5
+	VPTERNLOGD  $0x6c, Z20, Z16, Z5
 	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z1, Z5
-	VPROLD      $0x15, Z25, Z25
-	VPADDD      Z25, Z16, Z25
-	VMOVDQU32   Z6, Z1
-	VPTERNLOGD  $0xca, Z7, Z17, Z1
-	VMOVDQU32   Z18, Z16
-	VPTERNLOGD  $0x60, Z3, Z6, Z16
-	VMOVDQU32   Z3, Z20
-	VPTERNLOGD  $0x40, Z6, Z19, Z20
-	VPTERNLOGD  $0x96, Z16, Z1, Z20
-	VMOVDQU32   Z19, Z1
-	VPTERNLOGD  $0x78, Z6, Z18, Z1
-	VPTERNLOGD  $0x6c, Z5, Z20, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z25, Z1
+	VPADDD      Z5, Z26, Z5
 	VPROLD      $0x15, Z17, Z17
 	VPADDD      704(AX), Z17, Z17
-	VMOVDQU32   Z19, Z16
-	VPTERNLOGD  $0xca, Z18, Z7, Z16
-	VMOVDQU32   Z6, Z20
-	VPTERNLOGD  $0x60, Z5, Z19, Z20
-	VMOVDQU32   Z5, Z21
-	VPTERNLOGD  $0x40, Z19, Z3, Z21
-	VPTERNLOGD  $0x96, Z20, Z16, Z21
+	VPXORD      Z6, Z7, Z16
+	VMOVDQU32   Z18, Z21
+	VPTERNLOGD  $0x78, Z3, Z20, Z21
+	VPTERNLOGD  $0xb8, Z16, Z19, Z21
+	VPTERNLOGD  $0x78, Z20, Z6, Z21
 	VMOVDQU32   Z3, Z16
 	VPTERNLOGD  $0x78, Z19, Z6, Z16
-	VPTERNLOGD  $0x6c, Z1, Z21, Z16
+	VPTERNLOGD  $0x6c, Z5, Z21, Z16
 	VPROLD      $0x19, Z16, Z16
 	VPADDD      Z16, Z17, Z16
 	VPROLD      $0x15, Z7, Z7
 	VPADDD      768(AX), Z7, Z7
-	VMOVDQU32   Z3, Z17
-	VPTERNLOGD  $0xca, Z6, Z18, Z17
-	VMOVDQU32   Z19, Z20
-	VPTERNLOGD  $0x60, Z1, Z3, Z20
-	VMOVDQU32   Z1, Z21
-	VPTERNLOGD  $0x40, Z3, Z5, Z21
-	VPTERNLOGD  $0x96, Z20, Z17, Z21
-	VMOVDQU32   Z5, Z17
+	VPXORD      Z19, Z18, Z17
+	VMOVDQU32   Z6, Z21
+	VPTERNLOGD  $0x78, Z20, Z5, Z21
+	VPTERNLOGD  $0xb8, Z17, Z3, Z21
+	VPTERNLOGD  $0x78, Z5, Z19, Z21
+	VMOVDQU32   Z20, Z17
 	VPTERNLOGD  $0x78, Z3, Z19, Z17
 	VPTERNLOGD  $0x6c, Z16, Z21, Z17
 	VPROLD      $0x19, Z17, Z17
 	VPADDD      Z17, Z7, Z17
 	VPROLD      $0x15, Z18, Z18
 	VPADDD      832(AX), Z18, Z18
+	VPXORD      Z3, Z6, Z7
+	VMOVDQU32   Z19, Z21
+	VPTERNLOGD  $0x78, Z5, Z16, Z21
+	VPTERNLOGD  $0xb8, Z7, Z20, Z21
+	VPTERNLOGD  $0x78, Z16, Z3, Z21
 	VMOVDQU32   Z5, Z7
-	VPTERNLOGD  $0xca, Z19, Z6, Z7
-	VMOVDQU32   Z3, Z20
-	VPTERNLOGD  $0x60, Z16, Z5, Z20
-	VMOVDQU32   Z16, Z21
-	VPTERNLOGD  $0x40, Z5, Z1, Z21
-	VPTERNLOGD  $0x96, Z20, Z7, Z21
-	VMOVDQU32   Z1, Z7
-	VPTERNLOGD  $0x78, Z5, Z3, Z7
+	VPTERNLOGD  $0x78, Z20, Z3, Z7
 	VPTERNLOGD  $0x6c, Z17, Z21, Z7
 	VPROLD      $0x19, Z7, Z7
 	VPADDD      Z7, Z18, Z7
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      Z6, Z10, Z6
-	VMOVDQU32   Z1, Z10
-	VPTERNLOGD  $0xca, Z3, Z19, Z10
-	VMOVDQU32   Z5, Z18
-	VPTERNLOGD  $0x60, Z17, Z1, Z18
-	VMOVDQU32   Z17, Z20
-	VPTERNLOGD  $0x40, Z1, Z16, Z20
-	VPTERNLOGD  $0x96, Z18, Z10, Z20
+	VPXORD      Z20, Z19, Z10
+	VMOVDQU32   Z3, Z18
+	VPTERNLOGD  $0x78, Z16, Z17, Z18
+	VPTERNLOGD  $0xb8, Z10, Z5, Z18
+	VPTERNLOGD  $0x78, Z17, Z20, Z18
 	VMOVDQU32   Z16, Z10
-	VPTERNLOGD  $0x78, Z1, Z5, Z10
-	VPTERNLOGD  $0x6c, Z7, Z20, Z10
+	VPTERNLOGD  $0x78, Z5, Z20, Z10
+	VPTERNLOGD  $0x6c, Z7, Z18, Z10
 	VPROLD      $0x19, Z10, Z10
 	VPADDD      Z10, Z6, Z10
 	VPROLD      $0x15, Z19, Z19
 	VPADDD      960(AX), Z19, Z19
-	VMOVDQU32   Z16, Z6
-	VPTERNLOGD  $0xca, Z5, Z3, Z6
-	VMOVDQU32   Z1, Z18
-	VPTERNLOGD  $0x60, Z7, Z16, Z18
-	VMOVDQU32   Z7, Z20
-	VPTERNLOGD  $0x40, Z16, Z17, Z20
-	VPTERNLOGD  $0x96, Z18, Z6, Z20
+	VPXORD      Z5, Z3, Z6
+	VMOVDQU32   Z20, Z18
+	VPTERNLOGD  $0x78, Z17, Z7, Z18
+	VPTERNLOGD  $0xb8, Z6, Z16, Z18
+	VPTERNLOGD  $0x78, Z7, Z5, Z18
 	VMOVDQU32   Z17, Z6
-	VPTERNLOGD  $0x78, Z16, Z1, Z6
-	VPTERNLOGD  $0x6c, Z10, Z20, Z6
+	VPTERNLOGD  $0x78, Z16, Z5, Z6
+	VPTERNLOGD  $0x6c, Z10, Z18, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z19, Z6
 	VPROLD      $0x15, Z3, Z3
 	VPADDD      Z3, Z4, Z3
-	VMOVDQU32   Z17, Z4
-	VPTERNLOGD  $0xca, Z1, Z5, Z4
-	VMOVDQU32   Z16, Z18
-	VPTERNLOGD  $0x60, Z10, Z17, Z18
-	VMOVDQU32   Z10, Z19
-	VPTERNLOGD  $0x40, Z17, Z7, Z19
-	VPTERNLOGD  $0x96, Z18, Z4, Z19
+	VPXORD      Z16, Z20, Z4
+	VMOVDQU32   Z5, Z18
+	VPTERNLOGD  $0x78, Z7, Z10, Z18
+	VPTERNLOGD  $0xb8, Z4, Z17, Z18
+	VPTERNLOGD  $0x78, Z10, Z16, Z18
 	VMOVDQU32   Z7, Z4
 	VPTERNLOGD  $0x78, Z17, Z16, Z4
-	VPTERNLOGD  $0x6c, Z6, Z19, Z4
+	VPTERNLOGD  $0x6c, Z6, Z18, Z4
 	VPROLD      $0x19, Z4, Z4
 	VPADDD      Z4, Z3, Z4
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z8, Z5
-	VMOVDQU32   Z7, Z3
-	VPTERNLOGD  $0xca, Z16, Z1, Z3
-	VMOVDQU32   Z17, Z8
-	VPTERNLOGD  $0x60, Z6, Z7, Z8
-	VMOVDQU32   Z6, Z18
-	VPTERNLOGD  $0x40, Z7, Z10, Z18
-	VPTERNLOGD  $0x96, Z8, Z3, Z18
+	VPROLD      $0x15, Z20, Z20
+	VPADDD      Z20, Z8, Z20
+	VPXORD      Z17, Z5, Z3
+	VMOVDQU32   Z16, Z8
+	VPTERNLOGD  $0x78, Z10, Z6, Z8
+	VPTERNLOGD  $0xb8, Z3, Z7, Z8
+	VPTERNLOGD  $0x78, Z6, Z17, Z8
 	VMOVDQU32   Z10, Z3
 	VPTERNLOGD  $0x78, Z7, Z17, Z3
-	VPTERNLOGD  $0x6c, Z4, Z18, Z3
+	VPTERNLOGD  $0x6c, Z4, Z8, Z3
 	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z5, Z3
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      Z1, Z11, Z1
-	VMOVDQU32   Z10, Z5
-	VPTERNLOGD  $0xca, Z17, Z16, Z5
-	VMOVDQU32   Z7, Z8
-	VPTERNLOGD  $0x60, Z4, Z10, Z8
-	VMOVDQU32   Z4, Z11
-	VPTERNLOGD  $0x40, Z10, Z6, Z11
-	VPTERNLOGD  $0x96, Z8, Z5, Z11
-	VMOVDQU32   Z6, Z5
-	VPTERNLOGD  $0x78, Z10, Z7, Z5
-	VPTERNLOGD  $0x6c, Z3, Z11, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z1, Z5
+	VPADDD      Z3, Z20, Z3
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      Z5, Z11, Z5
+	VPXORD      Z7, Z16, Z8
+	VMOVDQU32   Z17, Z11
+	VPTERNLOGD  $0x78, Z6, Z4, Z11
+	VPTERNLOGD  $0xb8, Z8, Z10, Z11
+	VPTERNLOGD  $0x78, Z4, Z7, Z11
+	VMOVDQU32   Z6, Z8
+	VPTERNLOGD  $0x78, Z10, Z7, Z8
+	VPTERNLOGD  $0x6c, Z3, Z11, Z8
+	VPROLD      $0x19, Z8, Z8
+	VPADDD      Z8, Z5, Z8
 	VPROLD      $0x15, Z16, Z16
 	VPADDD      Z16, Z12, Z16
-	VMOVDQU32   Z6, Z1
-	VPTERNLOGD  $0xca, Z7, Z17, Z1
-	VMOVDQU32   Z10, Z8
-	VPTERNLOGD  $0x60, Z3, Z6, Z8
-	VMOVDQU32   Z3, Z11
-	VPTERNLOGD  $0x40, Z6, Z4, Z11
-	VPTERNLOGD  $0x96, Z8, Z1, Z11
-	VMOVDQU32   Z4, Z1
-	VPTERNLOGD  $0x78, Z6, Z10, Z1
-	VPTERNLOGD  $0x6c, Z5, Z11, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z16, Z1
+	VPXORD      Z10, Z17, Z5
+	VMOVDQU32   Z7, Z11
+	VPTERNLOGD  $0x78, Z4, Z3, Z11
+	VPTERNLOGD  $0xb8, Z5, Z6, Z11
+	VPTERNLOGD  $0x78, Z3, Z10, Z11
+	VMOVDQU32   Z4, Z5
+	VPTERNLOGD  $0x78, Z6, Z10, Z5
+	VPTERNLOGD  $0x6c, Z8, Z11, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z16, Z5
 	VPROLD      $0x15, Z17, Z17
 	VPADDD      1280(AX), Z17, Z17
-	VMOVDQU32   Z4, Z8
-	VPTERNLOGD  $0xca, Z10, Z7, Z8
-	VMOVDQU32   Z6, Z11
-	VPTERNLOGD  $0x60, Z5, Z4, Z11
-	VMOVDQU32   Z5, Z12
-	VPTERNLOGD  $0x40, Z4, Z3, Z12
-	VPTERNLOGD  $0x96, Z11, Z8, Z12
-	VMOVDQU32   Z3, Z8
-	VPTERNLOGD  $0x78, Z4, Z6, Z8
-	VPTERNLOGD  $0x6c, Z1, Z12, Z8
-	VPROLD      $0x19, Z8, Z8
-	VPADDD      Z8, Z17, Z8
+	VPXORD      Z6, Z7, Z11
+	VMOVDQU32   Z10, Z12
+	VPTERNLOGD  $0x78, Z3, Z8, Z12
+	VPTERNLOGD  $0xb8, Z11, Z4, Z12
+	VPTERNLOGD  $0x78, Z8, Z6, Z12
+	VMOVDQU32   Z3, Z11
+	VPTERNLOGD  $0x78, Z4, Z6, Z11
+	VPTERNLOGD  $0x6c, Z5, Z12, Z11
+	VPROLD      $0x19, Z11, Z11
+	VPADDD      Z11, Z17, Z11
 	VPROLD      $0x15, Z7, Z7
 	VPADDD      1344(AX), Z7, Z7
-	VMOVDQU32   Z3, Z11
-	VPTERNLOGD  $0xca, Z6, Z10, Z11
-	VMOVDQU32   Z4, Z12
-	VPTERNLOGD  $0x60, Z1, Z3, Z12
-	VMOVDQU32   Z1, Z16
-	VPTERNLOGD  $0x40, Z3, Z5, Z16
-	VPTERNLOGD  $0x96, Z12, Z11, Z16
-	VMOVDQU32   Z5, Z11
-	VPTERNLOGD  $0x78, Z3, Z4, Z11
-	VPTERNLOGD  $0x6c, Z8, Z16, Z11
-	VPROLD      $0x19, Z11, Z11
-	VPADDD      Z11, Z7, Z11
+	VPXORD      Z4, Z10, Z12
+	VMOVDQU32   Z6, Z16
+	VPTERNLOGD  $0x78, Z8, Z5, Z16
+	VPTERNLOGD  $0xb8, Z12, Z3, Z16
+	VPTERNLOGD  $0x78, Z5, Z4, Z16
+	VMOVDQU32   Z8, Z12
+	VPTERNLOGD  $0x78, Z3, Z4, Z12
+	VPTERNLOGD  $0x6c, Z11, Z16, Z12
+	VPROLD      $0x19, Z12, Z12
+	VPADDD      Z12, Z7, Z12
 	VPROLD      $0x15, Z10, Z10
 	VPADDD      1408(AX), Z10, Z10
+	VPXORD      Z3, Z6, Z7
+	VMOVDQU32   Z4, Z16
+	VPTERNLOGD  $0x78, Z5, Z11, Z16
+	VPTERNLOGD  $0xb8, Z7, Z8, Z16
+	VPTERNLOGD  $0x78, Z11, Z3, Z16
 	VMOVDQU32   Z5, Z7
-	VPTERNLOGD  $0xca, Z4, Z6, Z7
-	VMOVDQU32   Z3, Z12
-	VPTERNLOGD  $0x60, Z8, Z5, Z12
-	VMOVDQU32   Z8, Z16
-	VPTERNLOGD  $0x40, Z5, Z1, Z16
-	VPTERNLOGD  $0x96, Z12, Z7, Z16
-	VMOVDQU32   Z1, Z7
-	VPTERNLOGD  $0x78, Z5, Z3, Z7
-	VPTERNLOGD  $0x6c, Z11, Z16, Z7
+	VPTERNLOGD  $0x78, Z8, Z3, Z7
+	VPTERNLOGD  $0x6c, Z12, Z16, Z7
 	VPROLD      $0x19, Z7, Z7
 	VPADDD      Z7, Z10, Z7
 	VPADDD      1536(AX), Z0, Z10
-	VPADDD      1600(AX), Z13, Z12
-	VPADDD      1856(AX), Z2, Z16
-	VPADDD      2048(AX), Z9, Z17
-	VPADDD      2176(AX), Z14, Z18
-	VPADDD      2560(AX), Z15, Z19
-	VMOVDQU32   10624(AX), Z20
-	VPADDD      2624(AX), Z20, Z21
+	VPADDD      1600(AX), Z13, Z16
+	VPADDD      1856(AX), Z2, Z17
+	VPADDD      2048(AX), Z9, Z18
+	VPADDD      2176(AX), Z14, Z19
+	VPADDD      2560(AX), Z15, Z20
+	VPADDD      2624(AX), Z1, Z21
 	VMOVDQU32   10432(AX), Z22
 	VPADDD      2688(AX), Z22, Z23
 	VMOVDQU32   10368(AX), Z24
@@ -4763,1215 +4664,1215 @@ loop1:
 	VPADDD      3072(AX), Z30, Z31
 	VMOVDQU32   3200(AX), Z28
 	VPADDD      10176(AX), Z28, Z28
-	VMOVDQU32   Z15, 10688(AX)
+	VMOVDQU32   Z15, 10624(AX)
 	VMOVDQU32   3328(AX), Z15
 	VPADDD      10112(AX), Z15, Z15
 	VMOVDQU32   3392(AX), Z24
 	VPADDD      10048(AX), Z24, Z24
-	VMOVDQU32   Z0, 10752(AX)
+	VMOVDQU32   Z0, 10688(AX)
 	VMOVDQU32   3456(AX), Z0
 	VPADDD      10560(AX), Z0, Z0
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      1472(AX), Z6, Z6
-	VMOVDQU32   Z14, 10816(AX)
-	VMOVDQU32   Z5, Z14
-	VPTERNLOGD  $0xca, Z3, Z8, Z14
-	VMOVDQU32   Z2, 10880(AX)
+	VMOVDQU32   Z14, 10752(AX)
+	VMOVDQU32   Z8, Z14
+	VPTERNLOGD  $0xca, Z3, Z11, Z14
+	VMOVDQU32   Z2, 10816(AX)
 	VMOVDQU32   Z4, Z2
-	VPTERNLOGD  $0x78, Z5, Z11, Z2
-	VPTERNLOGD  $0x6c, Z1, Z14, Z2
-	VPTERNLOGD  $0x78, Z7, Z11, Z2
+	VPTERNLOGD  $0x78, Z8, Z12, Z2
+	VPTERNLOGD  $0x6c, Z5, Z14, Z2
+	VPTERNLOGD  $0x78, Z7, Z12, Z2
 	VPROLD      $0x19, Z2, Z2
 	VPADDD      Z2, Z6, Z2
 	VPROLD      $0x15, Z4, Z4
 	VPADDD      Z4, Z10, Z4
-	VMOVDQU32   Z1, Z6
-	VPTERNLOGD  $0xca, Z5, Z11, Z6
+	VMOVDQU32   Z5, Z6
+	VPTERNLOGD  $0xca, Z8, Z12, Z6
 	VMOVDQU32   Z3, Z10
-	VPTERNLOGD  $0x78, Z1, Z7, Z10
-	VPTERNLOGD  $0x6c, Z8, Z6, Z10
+	VPTERNLOGD  $0x78, Z5, Z7, Z10
+	VPTERNLOGD  $0x6c, Z11, Z6, Z10
 	VPTERNLOGD  $0x78, Z2, Z7, Z10
 	VPROLD      $0x19, Z10, Z10
 	VPADDD      Z10, Z4, Z10
 	VPROLD      $0x15, Z3, Z3
-	VPADDD      Z3, Z12, Z3
-	VMOVDQU32   Z8, Z4
-	VPTERNLOGD  $0xca, Z1, Z7, Z4
-	VMOVDQU32   Z5, Z6
-	VPTERNLOGD  $0x78, Z8, Z2, Z6
-	VPTERNLOGD  $0x6c, Z11, Z4, Z6
+	VPADDD      Z3, Z16, Z3
+	VMOVDQU32   Z11, Z4
+	VPTERNLOGD  $0xca, Z5, Z7, Z4
+	VMOVDQU32   Z8, Z6
+	VPTERNLOGD  $0x78, Z11, Z2, Z6
+	VPTERNLOGD  $0x6c, Z12, Z4, Z6
 	VPTERNLOGD  $0x78, Z10, Z2, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z3, Z6
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      1664(AX), Z5, Z5
-	VMOVDQU32   Z11, Z3
-	VPTERNLOGD  $0xca, Z8, Z2, Z3
-	VMOVDQU32   Z1, Z4
-	VPTERNLOGD  $0x78, Z11, Z10, Z4
+	VPROLD      $0x15, Z8, Z8
+	VPADDD      1664(AX), Z8, Z8
+	VMOVDQU32   Z12, Z3
+	VPTERNLOGD  $0xca, Z11, Z2, Z3
+	VMOVDQU32   Z5, Z4
+	VPTERNLOGD  $0x78, Z12, Z10, Z4
 	VPTERNLOGD  $0x6c, Z7, Z3, Z4
 	VPTERNLOGD  $0x78, Z6, Z10, Z4
 	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z5, Z4
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      1728(AX), Z1, Z1
+	VPADDD      Z4, Z8, Z4
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      1728(AX), Z5, Z5
 	VMOVDQU32   Z7, Z3
-	VPTERNLOGD  $0xca, Z11, Z10, Z3
-	VMOVDQU32   Z8, Z5
-	VPTERNLOGD  $0x78, Z7, Z6, Z5
-	VPTERNLOGD  $0x6c, Z2, Z3, Z5
-	VPTERNLOGD  $0x78, Z4, Z6, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z1, Z5
-	VPROLD      $0x15, Z8, Z8
-	VPADDD      1792(AX), Z8, Z8
-	VMOVDQU32   Z2, Z1
-	VPTERNLOGD  $0xca, Z7, Z6, Z1
-	VMOVDQU32   Z11, Z3
-	VPTERNLOGD  $0x78, Z2, Z4, Z3
-	VPTERNLOGD  $0x6c, Z10, Z1, Z3
-	VPTERNLOGD  $0x78, Z5, Z4, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z8, Z3
-	VPROLD      $0x15, Z11, Z11
-	VPADDD      Z11, Z16, Z11
-	VMOVDQU32   Z10, Z1
-	VPTERNLOGD  $0xca, Z2, Z4, Z1
-	VMOVDQU32   Z7, Z8
-	VPTERNLOGD  $0x78, Z10, Z5, Z8
-	VPTERNLOGD  $0x6c, Z6, Z1, Z8
-	VPTERNLOGD  $0x78, Z3, Z5, Z8
+	VPTERNLOGD  $0xca, Z12, Z10, Z3
+	VMOVDQU32   Z11, Z8
+	VPTERNLOGD  $0x78, Z7, Z6, Z8
+	VPTERNLOGD  $0x6c, Z2, Z3, Z8
+	VPTERNLOGD  $0x78, Z4, Z6, Z8
 	VPROLD      $0x19, Z8, Z8
-	VPADDD      Z8, Z11, Z8
+	VPADDD      Z8, Z5, Z8
+	VPROLD      $0x15, Z11, Z11
+	VPADDD      1792(AX), Z11, Z11
+	VMOVDQU32   Z2, Z3
+	VPTERNLOGD  $0xca, Z7, Z6, Z3
+	VMOVDQU32   Z12, Z5
+	VPTERNLOGD  $0x78, Z2, Z4, Z5
+	VPTERNLOGD  $0x6c, Z10, Z3, Z5
+	VPTERNLOGD  $0x78, Z8, Z4, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z11, Z5
+	VPROLD      $0x15, Z12, Z12
+	VPADDD      Z12, Z17, Z12
+	VMOVDQU32   Z10, Z3
+	VPTERNLOGD  $0xca, Z2, Z4, Z3
+	VMOVDQU32   Z7, Z11
+	VPTERNLOGD  $0x78, Z10, Z8, Z11
+	VPTERNLOGD  $0x6c, Z6, Z3, Z11
+	VPTERNLOGD  $0x78, Z5, Z8, Z11
+	VPROLD      $0x19, Z11, Z11
+	VPADDD      Z11, Z12, Z11
 	VPROLD      $0x15, Z7, Z7
 	VPADDD      1920(AX), Z7, Z7
-	VMOVDQU32   Z6, Z1
-	VPTERNLOGD  $0xca, Z10, Z5, Z1
-	VMOVDQU32   Z2, Z11
-	VPTERNLOGD  $0x78, Z6, Z3, Z11
-	VPTERNLOGD  $0x6c, Z4, Z1, Z11
-	VPTERNLOGD  $0x78, Z8, Z3, Z11
-	VPROLD      $0x19, Z11, Z11
-	VPADDD      Z11, Z7, Z11
+	VMOVDQU32   Z6, Z3
+	VPTERNLOGD  $0xca, Z10, Z8, Z3
+	VMOVDQU32   Z2, Z12
+	VPTERNLOGD  $0x78, Z6, Z5, Z12
+	VPTERNLOGD  $0x6c, Z4, Z3, Z12
+	VPTERNLOGD  $0x78, Z11, Z5, Z12
+	VPROLD      $0x19, Z12, Z12
+	VPADDD      Z12, Z7, Z12
 	VPROLD      $0x15, Z2, Z2
 	VPADDD      1984(AX), Z2, Z2
-	VMOVDQU32   Z4, Z1
-	VPTERNLOGD  $0xca, Z6, Z3, Z1
+	VMOVDQU32   Z4, Z3
+	VPTERNLOGD  $0xca, Z6, Z5, Z3
 	VMOVDQU32   Z10, Z7
-	VPTERNLOGD  $0x78, Z4, Z8, Z7
-	VPTERNLOGD  $0x6c, Z5, Z1, Z7
-	VPTERNLOGD  $0x78, Z11, Z8, Z7
+	VPTERNLOGD  $0x78, Z4, Z11, Z7
+	VPTERNLOGD  $0x6c, Z8, Z3, Z7
+	VPTERNLOGD  $0x78, Z12, Z11, Z7
 	VPROLD      $0x19, Z7, Z7
 	VPADDD      Z7, Z2, Z7
 	VPROLD      $0x15, Z10, Z10
-	VPADDD      Z10, Z17, Z10
-	VMOVDQU32   Z5, Z1
-	VPTERNLOGD  $0xca, Z4, Z8, Z1
-	VMOVDQU32   Z6, Z2
-	VPTERNLOGD  $0x78, Z5, Z11, Z2
-	VPTERNLOGD  $0x6c, Z3, Z1, Z2
-	VPTERNLOGD  $0x78, Z7, Z11, Z2
-	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z10, Z2
+	VPADDD      Z10, Z18, Z10
+	VMOVDQU32   Z8, Z2
+	VPTERNLOGD  $0xca, Z4, Z11, Z2
+	VMOVDQU32   Z6, Z3
+	VPTERNLOGD  $0x78, Z8, Z12, Z3
+	VPTERNLOGD  $0x6c, Z5, Z2, Z3
+	VPTERNLOGD  $0x78, Z7, Z12, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z10, Z3
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      2112(AX), Z6, Z6
-	VMOVDQU32   Z3, Z1
-	VPTERNLOGD  $0xca, Z5, Z11, Z1
+	VMOVDQU32   Z5, Z2
+	VPTERNLOGD  $0xca, Z8, Z12, Z2
 	VMOVDQU32   Z4, Z10
+	VPTERNLOGD  $0x78, Z5, Z7, Z10
+	VPTERNLOGD  $0x6c, Z11, Z2, Z10
 	VPTERNLOGD  $0x78, Z3, Z7, Z10
-	VPTERNLOGD  $0x6c, Z8, Z1, Z10
-	VPTERNLOGD  $0x78, Z2, Z7, Z10
 	VPROLD      $0x19, Z10, Z10
 	VPADDD      Z10, Z6, Z10
 	VPROLD      $0x15, Z4, Z4
-	VPADDD      Z4, Z18, Z4
-	VMOVDQU32   Z8, Z1
-	VPTERNLOGD  $0xca, Z3, Z7, Z1
-	VMOVDQU32   Z5, Z6
-	VPTERNLOGD  $0x78, Z8, Z2, Z6
-	VPTERNLOGD  $0x6c, Z11, Z1, Z6
-	VPTERNLOGD  $0x78, Z10, Z2, Z6
+	VPADDD      Z4, Z19, Z4
+	VMOVDQU32   Z11, Z2
+	VPTERNLOGD  $0xca, Z5, Z7, Z2
+	VMOVDQU32   Z8, Z6
+	VPTERNLOGD  $0x78, Z11, Z3, Z6
+	VPTERNLOGD  $0x6c, Z12, Z2, Z6
+	VPTERNLOGD  $0x78, Z10, Z3, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      2240(AX), Z5, Z5
-	VMOVDQU32   Z11, Z1
-	VPTERNLOGD  $0xca, Z8, Z2, Z1
-	VMOVDQU32   Z3, Z4
-	VPTERNLOGD  $0x78, Z11, Z10, Z4
-	VPTERNLOGD  $0x6c, Z7, Z1, Z4
+	VPROLD      $0x15, Z8, Z8
+	VPADDD      2240(AX), Z8, Z8
+	VMOVDQU32   Z12, Z2
+	VPTERNLOGD  $0xca, Z11, Z3, Z2
+	VMOVDQU32   Z5, Z4
+	VPTERNLOGD  $0x78, Z12, Z10, Z4
+	VPTERNLOGD  $0x6c, Z7, Z2, Z4
 	VPTERNLOGD  $0x78, Z6, Z10, Z4
 	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z5, Z4
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      2304(AX), Z3, Z3
-	VMOVDQU32   Z7, Z1
-	VPTERNLOGD  $0xca, Z11, Z10, Z1
-	VMOVDQU32   Z8, Z5
-	VPTERNLOGD  $0x78, Z7, Z6, Z5
-	VPTERNLOGD  $0x6c, Z2, Z1, Z5
-	VPTERNLOGD  $0x78, Z4, Z6, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z3, Z5
-	VPROLD      $0x15, Z8, Z8
-	VPADDD      2368(AX), Z8, Z8
-	VMOVDQU32   Z2, Z1
-	VPTERNLOGD  $0xca, Z7, Z6, Z1
-	VMOVDQU32   Z11, Z3
-	VPTERNLOGD  $0x78, Z2, Z4, Z3
-	VPTERNLOGD  $0x6c, Z10, Z1, Z3
-	VPTERNLOGD  $0x78, Z5, Z4, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z8, Z3
-	VPROLD      $0x15, Z11, Z11
-	VPADDD      2432(AX), Z11, Z11
-	VMOVDQU32   Z10, Z1
-	VPTERNLOGD  $0xca, Z2, Z4, Z1
-	VMOVDQU32   Z7, Z8
-	VPTERNLOGD  $0x78, Z10, Z5, Z8
-	VPTERNLOGD  $0x6c, Z6, Z1, Z8
-	VPTERNLOGD  $0x78, Z3, Z5, Z8
+	VPADDD      Z4, Z8, Z4
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      2304(AX), Z5, Z5
+	VMOVDQU32   Z7, Z2
+	VPTERNLOGD  $0xca, Z12, Z10, Z2
+	VMOVDQU32   Z11, Z8
+	VPTERNLOGD  $0x78, Z7, Z6, Z8
+	VPTERNLOGD  $0x6c, Z3, Z2, Z8
+	VPTERNLOGD  $0x78, Z4, Z6, Z8
 	VPROLD      $0x19, Z8, Z8
-	VPADDD      Z8, Z11, Z8
+	VPADDD      Z8, Z5, Z8
+	VPROLD      $0x15, Z11, Z11
+	VPADDD      2368(AX), Z11, Z11
+	VMOVDQU32   Z3, Z2
+	VPTERNLOGD  $0xca, Z7, Z6, Z2
+	VMOVDQU32   Z12, Z5
+	VPTERNLOGD  $0x78, Z3, Z4, Z5
+	VPTERNLOGD  $0x6c, Z10, Z2, Z5
+	VPTERNLOGD  $0x78, Z8, Z4, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z11, Z5
+	VPROLD      $0x15, Z12, Z12
+	VPADDD      2432(AX), Z12, Z12
+	VMOVDQU32   Z10, Z2
+	VPTERNLOGD  $0xca, Z3, Z4, Z2
+	VMOVDQU32   Z7, Z11
+	VPTERNLOGD  $0x78, Z10, Z8, Z11
+	VPTERNLOGD  $0x6c, Z6, Z2, Z11
+	VPTERNLOGD  $0x78, Z5, Z8, Z11
+	VPROLD      $0x19, Z11, Z11
+	VPADDD      Z11, Z12, Z11
 	VPROLD      $0x15, Z7, Z7
 	VPADDD      2496(AX), Z7, Z7
-	VMOVDQU32   Z6, Z1
-	VPTERNLOGD  $0xca, Z10, Z5, Z1
-	VMOVDQU32   Z2, Z11
-	VPTERNLOGD  $0x78, Z6, Z3, Z11
-	VPTERNLOGD  $0x6c, Z4, Z1, Z11
-	VPTERNLOGD  $0x78, Z8, Z3, Z11
-	VPROLD      $0x19, Z11, Z11
-	VPADDD      Z11, Z7, Z11
-	VPROLD      $0x15, Z2, Z2
-	VPADDD      Z2, Z19, Z2
-	VMOVDQU32   Z4, Z1
-	VPTERNLOGD  $0xca, Z6, Z3, Z1
+	VMOVDQU32   Z6, Z2
+	VPTERNLOGD  $0xca, Z10, Z8, Z2
+	VMOVDQU32   Z3, Z12
+	VPTERNLOGD  $0x78, Z6, Z5, Z12
+	VPTERNLOGD  $0x6c, Z4, Z2, Z12
+	VPTERNLOGD  $0x78, Z11, Z5, Z12
+	VPROLD      $0x19, Z12, Z12
+	VPADDD      Z12, Z7, Z12
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      Z3, Z20, Z3
+	VMOVDQU32   Z4, Z2
+	VPTERNLOGD  $0xca, Z6, Z5, Z2
 	VMOVDQU32   Z10, Z7
-	VPTERNLOGD  $0x78, Z4, Z8, Z7
-	VPTERNLOGD  $0x6c, Z5, Z1, Z7
-	VPTERNLOGD  $0x78, Z11, Z8, Z7
+	VPTERNLOGD  $0x78, Z4, Z11, Z7
+	VPTERNLOGD  $0x6c, Z8, Z2, Z7
+	VPTERNLOGD  $0x78, Z12, Z11, Z7
 	VPROLD      $0x19, Z7, Z7
-	VPADDD      Z7, Z2, Z7
+	VPADDD      Z7, Z3, Z7
 	VPROLD      $0x15, Z10, Z10
 	VPADDD      Z10, Z21, Z10
-	VMOVDQU32   Z5, Z1
-	VPTERNLOGD  $0xca, Z4, Z8, Z1
-	VMOVDQU32   Z6, Z2
-	VPTERNLOGD  $0x78, Z5, Z11, Z2
-	VPTERNLOGD  $0x6c, Z3, Z1, Z2
-	VPTERNLOGD  $0x78, Z7, Z11, Z2
-	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z10, Z2
+	VMOVDQU32   Z8, Z2
+	VPTERNLOGD  $0xca, Z4, Z11, Z2
+	VMOVDQU32   Z6, Z3
+	VPTERNLOGD  $0x78, Z8, Z12, Z3
+	VPTERNLOGD  $0x6c, Z5, Z2, Z3
+	VPTERNLOGD  $0x78, Z7, Z12, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z10, Z3
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      Z6, Z23, Z6
-	VMOVDQU32   Z3, Z1
-	VPTERNLOGD  $0xca, Z5, Z11, Z1
+	VMOVDQU32   Z5, Z2
+	VPTERNLOGD  $0xca, Z8, Z12, Z2
 	VMOVDQU32   Z4, Z10
+	VPTERNLOGD  $0x78, Z5, Z7, Z10
+	VPTERNLOGD  $0x6c, Z11, Z2, Z10
 	VPTERNLOGD  $0x78, Z3, Z7, Z10
-	VPTERNLOGD  $0x6c, Z8, Z1, Z10
-	VPTERNLOGD  $0x78, Z2, Z7, Z10
 	VPROLD      $0x19, Z10, Z10
 	VPADDD      Z10, Z6, Z10
 	VPROLD      $0x15, Z4, Z4
 	VPADDD      Z4, Z25, Z4
-	VMOVDQU32   Z8, Z1
-	VPTERNLOGD  $0xca, Z3, Z7, Z1
-	VMOVDQU32   Z5, Z6
-	VPTERNLOGD  $0x78, Z8, Z2, Z6
-	VPTERNLOGD  $0x6c, Z11, Z1, Z6
-	VPTERNLOGD  $0x78, Z10, Z2, Z6
+	VMOVDQU32   Z11, Z2
+	VPTERNLOGD  $0xca, Z5, Z7, Z2
+	VMOVDQU32   Z8, Z6
+	VPTERNLOGD  $0x78, Z11, Z3, Z6
+	VPTERNLOGD  $0x6c, Z12, Z2, Z6
+	VPTERNLOGD  $0x78, Z10, Z3, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z27, Z5
-	VMOVDQU32   Z11, Z1
-	VPTERNLOGD  $0xca, Z8, Z2, Z1
-	VMOVDQU32   Z3, Z4
-	VPTERNLOGD  $0x78, Z11, Z10, Z4
-	VPTERNLOGD  $0x6c, Z7, Z1, Z4
+	VPROLD      $0x15, Z8, Z8
+	VPADDD      Z8, Z27, Z8
+	VMOVDQU32   Z12, Z2
+	VPTERNLOGD  $0xca, Z11, Z3, Z2
+	VMOVDQU32   Z5, Z4
+	VPTERNLOGD  $0x78, Z12, Z10, Z4
+	VPTERNLOGD  $0x6c, Z7, Z2, Z4
 	VPTERNLOGD  $0x78, Z6, Z10, Z4
 	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z5, Z4
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      2880(AX), Z3, Z3
-	VMOVDQU32   Z7, Z1
-	VPTERNLOGD  $0xca, Z11, Z10, Z1
-	VMOVDQU32   Z8, Z5
-	VPTERNLOGD  $0x78, Z7, Z6, Z5
-	VPTERNLOGD  $0x6c, Z2, Z1, Z5
-	VPTERNLOGD  $0x78, Z4, Z6, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z3, Z5
-	VPROLD      $0x15, Z8, Z8
-	VPADDD      2944(AX), Z8, Z8
-	VMOVDQU32   Z2, Z1
-	VPTERNLOGD  $0xca, Z7, Z6, Z1
-	VMOVDQU32   Z11, Z3
-	VPTERNLOGD  $0x78, Z2, Z4, Z3
-	VPTERNLOGD  $0x6c, Z10, Z1, Z3
-	VPTERNLOGD  $0x78, Z5, Z4, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z8, Z3
-	VPROLD      $0x15, Z11, Z11
-	VPADDD      Z11, Z29, Z11
-	VMOVDQU32   Z10, Z1
-	VPTERNLOGD  $0xca, Z2, Z4, Z1
-	VMOVDQU32   Z7, Z8
-	VPTERNLOGD  $0x78, Z10, Z5, Z8
-	VPTERNLOGD  $0x6c, Z6, Z1, Z8
-	VPTERNLOGD  $0x78, Z3, Z5, Z8
+	VPADDD      Z4, Z8, Z4
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      2880(AX), Z5, Z5
+	VMOVDQU32   Z7, Z2
+	VPTERNLOGD  $0xca, Z12, Z10, Z2
+	VMOVDQU32   Z11, Z8
+	VPTERNLOGD  $0x78, Z7, Z6, Z8
+	VPTERNLOGD  $0x6c, Z3, Z2, Z8
+	VPTERNLOGD  $0x78, Z4, Z6, Z8
 	VPROLD      $0x19, Z8, Z8
-	VPADDD      Z8, Z11, Z8
+	VPADDD      Z8, Z5, Z8
+	VPROLD      $0x15, Z11, Z11
+	VPADDD      2944(AX), Z11, Z11
+	VMOVDQU32   Z3, Z2
+	VPTERNLOGD  $0xca, Z7, Z6, Z2
+	VMOVDQU32   Z12, Z5
+	VPTERNLOGD  $0x78, Z3, Z4, Z5
+	VPTERNLOGD  $0x6c, Z10, Z2, Z5
+	VPTERNLOGD  $0x78, Z8, Z4, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z11, Z5
+	VPROLD      $0x15, Z12, Z12
+	VPADDD      Z12, Z29, Z12
+	VMOVDQU32   Z10, Z2
+	VPTERNLOGD  $0xca, Z3, Z4, Z2
+	VMOVDQU32   Z7, Z11
+	VPTERNLOGD  $0x78, Z10, Z8, Z11
+	VPTERNLOGD  $0x6c, Z6, Z2, Z11
+	VPTERNLOGD  $0x78, Z5, Z8, Z11
+	VPROLD      $0x19, Z11, Z11
+	VPADDD      Z11, Z12, Z11
 	VPROLD      $0x15, Z7, Z7
 	VPADDD      Z7, Z31, Z7
-	VMOVDQU32   Z6, Z1
-	VPTERNLOGD  $0xca, Z10, Z5, Z1
-	VMOVDQU32   Z2, Z11
-	VPTERNLOGD  $0x78, Z6, Z3, Z11
-	VPTERNLOGD  $0x6c, Z4, Z1, Z11
-	VPTERNLOGD  $0x78, Z8, Z3, Z11
-	VPROLD      $0x19, Z11, Z11
-	VPADDD      Z11, Z7, Z11
-	VPROLD      $0x15, Z2, Z2
-	VPADDD      3136(AX), Z2, Z2
-	VMOVDQU32   Z4, Z1
-	VPTERNLOGD  $0xca, Z6, Z3, Z1
+	VMOVDQU32   Z6, Z2
+	VPTERNLOGD  $0xca, Z10, Z8, Z2
+	VMOVDQU32   Z3, Z12
+	VPTERNLOGD  $0x78, Z6, Z5, Z12
+	VPTERNLOGD  $0x6c, Z4, Z2, Z12
+	VPTERNLOGD  $0x78, Z11, Z5, Z12
+	VPROLD      $0x19, Z12, Z12
+	VPADDD      Z12, Z7, Z12
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      3136(AX), Z3, Z3
+	VMOVDQU32   Z4, Z2
+	VPTERNLOGD  $0xca, Z6, Z5, Z2
 	VMOVDQU32   Z10, Z7
-	VPTERNLOGD  $0x78, Z4, Z8, Z7
-	VPTERNLOGD  $0x6c, Z5, Z1, Z7
-	VPTERNLOGD  $0x78, Z11, Z8, Z7
+	VPTERNLOGD  $0x78, Z4, Z11, Z7
+	VPTERNLOGD  $0x6c, Z8, Z2, Z7
+	VPTERNLOGD  $0x78, Z12, Z11, Z7
 	VPROLD      $0x19, Z7, Z7
-	VPADDD      Z7, Z2, Z7
+	VPADDD      Z7, Z3, Z7
 	VPROLD      $0x15, Z10, Z10
 	VPADDD      Z10, Z28, Z10
-	VMOVDQU32   Z5, Z1
-	VPTERNLOGD  $0xca, Z4, Z8, Z1
-	VMOVDQU32   Z6, Z2
-	VPTERNLOGD  $0x78, Z5, Z11, Z2
-	VPTERNLOGD  $0x6c, Z3, Z1, Z2
-	VPTERNLOGD  $0x78, Z7, Z11, Z2
-	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z10, Z2
+	VMOVDQU32   Z8, Z2
+	VPTERNLOGD  $0xca, Z4, Z11, Z2
+	VMOVDQU32   Z6, Z3
+	VPTERNLOGD  $0x78, Z8, Z12, Z3
+	VPTERNLOGD  $0x6c, Z5, Z2, Z3
+	VPTERNLOGD  $0x78, Z7, Z12, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z10, Z3
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      3264(AX), Z6, Z6
-	VMOVDQU32   Z3, Z1
-	VPTERNLOGD  $0xca, Z5, Z11, Z1
+	VMOVDQU32   Z5, Z2
+	VPTERNLOGD  $0xca, Z8, Z12, Z2
 	VMOVDQU32   Z4, Z10
+	VPTERNLOGD  $0x78, Z5, Z7, Z10
+	VPTERNLOGD  $0x6c, Z11, Z2, Z10
 	VPTERNLOGD  $0x78, Z3, Z7, Z10
-	VPTERNLOGD  $0x6c, Z8, Z1, Z10
-	VPTERNLOGD  $0x78, Z2, Z7, Z10
 	VPROLD      $0x19, Z10, Z10
 	VPADDD      Z10, Z6, Z10
 	VPROLD      $0x15, Z4, Z4
 	VPADDD      Z4, Z15, Z4
-	VMOVDQU32   Z8, Z1
-	VPTERNLOGD  $0xca, Z3, Z7, Z1
-	VMOVDQU32   Z5, Z6
-	VPTERNLOGD  $0x78, Z8, Z2, Z6
-	VPTERNLOGD  $0x6c, Z11, Z1, Z6
-	VPTERNLOGD  $0x78, Z10, Z2, Z6
+	VMOVDQU32   Z11, Z2
+	VPTERNLOGD  $0xca, Z5, Z7, Z2
+	VMOVDQU32   Z8, Z6
+	VPTERNLOGD  $0x78, Z11, Z3, Z6
+	VPTERNLOGD  $0x6c, Z12, Z2, Z6
+	VPTERNLOGD  $0x78, Z10, Z3, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z24, Z5
-	VMOVDQU32   Z11, Z1
-	VPTERNLOGD  $0xca, Z8, Z2, Z1
-	VMOVDQU32   Z3, Z4
-	VPTERNLOGD  $0x78, Z11, Z10, Z4
-	VPTERNLOGD  $0x6c, Z7, Z1, Z4
+	VPROLD      $0x15, Z8, Z8
+	VPADDD      Z8, Z24, Z8
+	VMOVDQU32   Z12, Z2
+	VPTERNLOGD  $0xca, Z11, Z3, Z2
+	VMOVDQU32   Z5, Z4
+	VPTERNLOGD  $0x78, Z12, Z10, Z4
+	VPTERNLOGD  $0x6c, Z7, Z2, Z4
 	VPTERNLOGD  $0x78, Z6, Z10, Z4
 	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z5, Z4
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      Z3, Z0, Z3
+	VPADDD      Z4, Z8, Z4
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      Z5, Z0, Z5
 	VMOVDQU32   Z7, Z0
-	VPTERNLOGD  $0xca, Z11, Z10, Z0
-	VMOVDQU32   Z8, Z1
-	VPTERNLOGD  $0x78, Z7, Z6, Z1
-	VPTERNLOGD  $0x6c, Z2, Z0, Z1
-	VPTERNLOGD  $0x78, Z4, Z6, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z3, Z1
+	VPTERNLOGD  $0xca, Z12, Z10, Z0
+	VMOVDQU32   Z11, Z2
+	VPTERNLOGD  $0x78, Z7, Z6, Z2
+	VPTERNLOGD  $0x6c, Z3, Z0, Z2
+	VPTERNLOGD  $0x78, Z4, Z6, Z2
+	VPROLD      $0x19, Z2, Z2
+	VPADDD      Z2, Z5, Z2
 	VPADDD      3584(AX), Z13, Z0
-	VPADDD      3648(AX), Z26, Z3
-	VPADDD      3712(AX), Z9, Z5
-	VMOVDQU32   10560(AX), Z12
-	VPADDD      3776(AX), Z12, Z14
-	VPADDD      3840(AX), Z20, Z15
-	VPADDD      4096(AX), Z30, Z16
-	VPADDD      4480(AX), Z22, Z17
-	VMOVDQU32   10112(AX), Z18
-	VPADDD      4608(AX), Z18, Z19
-	VMOVDQU32   10880(AX), Z21
+	VPADDD      3648(AX), Z26, Z5
+	VPADDD      3712(AX), Z9, Z8
+	VMOVDQU32   10560(AX), Z14
+	VPADDD      3776(AX), Z14, Z15
+	VPADDD      3840(AX), Z1, Z16
+	VPADDD      4096(AX), Z30, Z17
+	VPADDD      4480(AX), Z22, Z18
+	VMOVDQU32   10112(AX), Z19
+	VPADDD      4608(AX), Z19, Z20
+	VMOVDQU32   10816(AX), Z21
 	VPADDD      4800(AX), Z21, Z23
-	VMOVDQU32   10816(AX), Z24
+	VMOVDQU32   10752(AX), Z24
 	VPADDD      4928(AX), Z24, Z25
-	VMOVDQU32   10752(AX), Z27
+	VMOVDQU32   10688(AX), Z27
 	VPADDD      4992(AX), Z27, Z28
 	VMOVDQU32   10368(AX), Z29
 	VPADDD      5056(AX), Z29, Z31
 	VMOVDQU32   5184(AX), Z29
 	VPADDD      10048(AX), Z29, Z29
-	VMOVDQU32   Z13, 10944(AX)
+	VMOVDQU32   Z13, 10880(AX)
 	VMOVDQU32   5248(AX), Z13
-	VPADDD      10688(AX), Z13, Z13
-	VMOVDQU32   5376(AX), Z12
-	VPADDD      10176(AX), Z12, Z12
+	VPADDD      10624(AX), Z13, Z13
+	VMOVDQU32   5376(AX), Z14
+	VPADDD      10176(AX), Z14, Z14
 	VMOVDQU32   5504(AX), Z30
 	VPADDD      10496(AX), Z30, Z30
-	VPROLD      $0x15, Z8, Z8
-	VPADDD      3520(AX), Z8, Z8
-	VMOVDQU32   Z9, 11008(AX)
+	VPROLD      $0x15, Z11, Z11
+	VPADDD      3520(AX), Z11, Z11
+	VMOVDQU32   Z9, 10944(AX)
 	VMOVDQU32   Z4, Z9
 	VPTERNLOGD  $0x78, Z7, Z10, Z9
 	VMOVDQU32   Z10, Z27
-	VPTERNLOGD  $0xca, Z11, Z2, Z27
+	VPTERNLOGD  $0xca, Z12, Z3, Z27
 	VMOVDQU32   Z7, Z21
 	VPTERNLOGD  $0x1e, Z4, Z10, Z21
 	VPTERNLOGD  $0x6c, Z6, Z27, Z21
 	VPTERNLOGD  $0x78, Z9, Z10, Z21
-	VPTERNLOGD  $0x78, Z6, Z2, Z9
-	VPTERNLOGD  $0x6c, Z1, Z21, Z9
+	VPTERNLOGD  $0x78, Z6, Z3, Z9
+	VPTERNLOGD  $0x6c, Z2, Z21, Z9
 	VPROLD      $0x19, Z9, Z9
-	VPADDD      Z9, Z8, Z9
-	VPROLD      $0x15, Z11, Z11
-	VPADDD      Z11, Z0, Z11
-	VMOVDQU32   Z1, Z0
-	VPTERNLOGD  $0x78, Z2, Z6, Z0
-	VMOVDQU32   Z6, Z8
-	VPTERNLOGD  $0xca, Z7, Z10, Z8
-	VMOVDQU32   Z2, Z21
-	VPTERNLOGD  $0x1e, Z1, Z6, Z21
-	VPTERNLOGD  $0x6c, Z4, Z8, Z21
+	VPADDD      Z9, Z11, Z9
+	VPROLD      $0x15, Z12, Z12
+	VPADDD      Z12, Z0, Z12
+	VMOVDQU32   Z2, Z0
+	VPTERNLOGD  $0x78, Z3, Z6, Z0
+	VMOVDQU32   Z6, Z11
+	VPTERNLOGD  $0xca, Z7, Z10, Z11
+	VMOVDQU32   Z3, Z21
+	VPTERNLOGD  $0x1e, Z2, Z6, Z21
+	VPTERNLOGD  $0x6c, Z4, Z11, Z21
 	VPTERNLOGD  $0x78, Z0, Z6, Z21
 	VPTERNLOGD  $0x78, Z4, Z10, Z0
 	VPTERNLOGD  $0x6c, Z9, Z21, Z0
 	VPROLD      $0x19, Z0, Z0
-	VPADDD      Z0, Z11, Z0
+	VPADDD      Z0, Z12, Z0
 	VPROLD      $0x15, Z7, Z7
-	VPADDD      Z7, Z3, Z7
-	VMOVDQU32   Z9, Z3
-	VPTERNLOGD  $0x78, Z10, Z4, Z3
-	VMOVDQU32   Z4, Z8
-	VPTERNLOGD  $0xca, Z2, Z6, Z8
-	VMOVDQU32   Z10, Z11
-	VPTERNLOGD  $0x1e, Z9, Z4, Z11
-	VPTERNLOGD  $0x6c, Z1, Z8, Z11
-	VPTERNLOGD  $0x78, Z3, Z4, Z11
-	VPTERNLOGD  $0x78, Z1, Z6, Z3
-	VPTERNLOGD  $0x6c, Z0, Z11, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z7, Z3
-	VPROLD      $0x15, Z2, Z2
-	VPADDD      Z2, Z5, Z2
-	VMOVDQU32   Z0, Z5
-	VPTERNLOGD  $0x78, Z6, Z1, Z5
-	VMOVDQU32   Z1, Z7
-	VPTERNLOGD  $0xca, Z10, Z4, Z7
-	VMOVDQU32   Z6, Z8
-	VPTERNLOGD  $0x1e, Z0, Z1, Z8
-	VPTERNLOGD  $0x6c, Z9, Z7, Z8
-	VPTERNLOGD  $0x78, Z5, Z1, Z8
-	VPTERNLOGD  $0x78, Z9, Z4, Z5
-	VPTERNLOGD  $0x6c, Z3, Z8, Z5
+	VPADDD      Z7, Z5, Z7
+	VMOVDQU32   Z9, Z5
+	VPTERNLOGD  $0x78, Z10, Z4, Z5
+	VMOVDQU32   Z4, Z11
+	VPTERNLOGD  $0xca, Z3, Z6, Z11
+	VMOVDQU32   Z10, Z12
+	VPTERNLOGD  $0x1e, Z9, Z4, Z12
+	VPTERNLOGD  $0x6c, Z2, Z11, Z12
+	VPTERNLOGD  $0x78, Z5, Z4, Z12
+	VPTERNLOGD  $0x78, Z2, Z6, Z5
+	VPTERNLOGD  $0x6c, Z0, Z12, Z5
 	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z2, Z5
-	VPROLD      $0x15, Z10, Z10
-	VPADDD      Z10, Z14, Z10
-	VMOVDQU32   Z3, Z2
-	VPTERNLOGD  $0x78, Z4, Z9, Z2
-	VMOVDQU32   Z9, Z7
-	VPTERNLOGD  $0xca, Z6, Z1, Z7
-	VMOVDQU32   Z4, Z8
-	VPTERNLOGD  $0x1e, Z3, Z9, Z8
-	VPTERNLOGD  $0x6c, Z0, Z7, Z8
-	VPTERNLOGD  $0x78, Z2, Z9, Z8
-	VPTERNLOGD  $0x78, Z0, Z1, Z2
-	VPTERNLOGD  $0x6c, Z5, Z8, Z2
-	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z10, Z2
-	VPROLD      $0x15, Z6, Z6
-	VPADDD      Z6, Z15, Z6
-	VMOVDQU32   Z5, Z7
-	VPTERNLOGD  $0x78, Z1, Z0, Z7
-	VMOVDQU32   Z0, Z8
-	VPTERNLOGD  $0xca, Z4, Z9, Z8
-	VMOVDQU32   Z1, Z10
-	VPTERNLOGD  $0x1e, Z5, Z0, Z10
-	VPTERNLOGD  $0x6c, Z3, Z8, Z10
-	VPTERNLOGD  $0x78, Z7, Z0, Z10
-	VPTERNLOGD  $0x78, Z3, Z9, Z7
-	VPTERNLOGD  $0x6c, Z2, Z10, Z7
+	VPADDD      Z5, Z7, Z5
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      Z3, Z8, Z3
+	VMOVDQU32   Z0, Z7
+	VPTERNLOGD  $0x78, Z6, Z2, Z7
+	VMOVDQU32   Z2, Z8
+	VPTERNLOGD  $0xca, Z10, Z4, Z8
+	VMOVDQU32   Z6, Z11
+	VPTERNLOGD  $0x1e, Z0, Z2, Z11
+	VPTERNLOGD  $0x6c, Z9, Z8, Z11
+	VPTERNLOGD  $0x78, Z7, Z2, Z11
+	VPTERNLOGD  $0x78, Z9, Z4, Z7
+	VPTERNLOGD  $0x6c, Z5, Z11, Z7
 	VPROLD      $0x19, Z7, Z7
-	VPADDD      Z7, Z6, Z7
+	VPADDD      Z7, Z3, Z7
+	VPROLD      $0x15, Z10, Z10
+	VPADDD      Z10, Z15, Z10
+	VMOVDQU32   Z5, Z3
+	VPTERNLOGD  $0x78, Z4, Z9, Z3
+	VMOVDQU32   Z9, Z8
+	VPTERNLOGD  $0xca, Z6, Z2, Z8
+	VMOVDQU32   Z4, Z11
+	VPTERNLOGD  $0x1e, Z5, Z9, Z11
+	VPTERNLOGD  $0x6c, Z0, Z8, Z11
+	VPTERNLOGD  $0x78, Z3, Z9, Z11
+	VPTERNLOGD  $0x78, Z0, Z2, Z3
+	VPTERNLOGD  $0x6c, Z7, Z11, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z10, Z3
+	VPROLD      $0x15, Z6, Z6
+	VPADDD      Z6, Z16, Z6
+	VMOVDQU32   Z7, Z8
+	VPTERNLOGD  $0x78, Z2, Z0, Z8
+	VMOVDQU32   Z0, Z10
+	VPTERNLOGD  $0xca, Z4, Z9, Z10
+	VMOVDQU32   Z2, Z11
+	VPTERNLOGD  $0x1e, Z7, Z0, Z11
+	VPTERNLOGD  $0x6c, Z5, Z10, Z11
+	VPTERNLOGD  $0x78, Z8, Z0, Z11
+	VPTERNLOGD  $0x78, Z5, Z9, Z8
+	VPTERNLOGD  $0x6c, Z3, Z11, Z8
+	VPROLD      $0x19, Z8, Z8
+	VPADDD      Z8, Z6, Z8
 	VPROLD      $0x15, Z4, Z4
 	VPADDD      3904(AX), Z4, Z4
-	VMOVDQU32   Z2, Z6
-	VPTERNLOGD  $0x78, Z9, Z3, Z6
-	VMOVDQU32   Z3, Z8
-	VPTERNLOGD  $0xca, Z1, Z0, Z8
-	VMOVDQU32   Z9, Z10
-	VPTERNLOGD  $0x1e, Z2, Z3, Z10
-	VPTERNLOGD  $0x6c, Z5, Z8, Z10
-	VPTERNLOGD  $0x78, Z6, Z3, Z10
-	VPTERNLOGD  $0x78, Z5, Z0, Z6
-	VPTERNLOGD  $0x6c, Z7, Z10, Z6
+	VMOVDQU32   Z3, Z6
+	VPTERNLOGD  $0x78, Z9, Z5, Z6
+	VMOVDQU32   Z5, Z10
+	VPTERNLOGD  $0xca, Z2, Z0, Z10
+	VMOVDQU32   Z9, Z11
+	VPTERNLOGD  $0x1e, Z3, Z5, Z11
+	VPTERNLOGD  $0x6c, Z7, Z10, Z11
+	VPTERNLOGD  $0x78, Z6, Z5, Z11
+	VPTERNLOGD  $0x78, Z7, Z0, Z6
+	VPTERNLOGD  $0x6c, Z8, Z11, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      3968(AX), Z1, Z1
-	VMOVDQU32   Z7, Z4
-	VPTERNLOGD  $0x78, Z0, Z5, Z4
-	VMOVDQU32   Z5, Z8
-	VPTERNLOGD  $0xca, Z9, Z3, Z8
-	VMOVDQU32   Z0, Z10
-	VPTERNLOGD  $0x1e, Z7, Z5, Z10
-	VPTERNLOGD  $0x6c, Z2, Z8, Z10
-	VPTERNLOGD  $0x78, Z4, Z5, Z10
-	VPTERNLOGD  $0x78, Z2, Z3, Z4
-	VPTERNLOGD  $0x6c, Z6, Z10, Z4
+	VPROLD      $0x15, Z2, Z2
+	VPADDD      3968(AX), Z2, Z2
+	VMOVDQU32   Z8, Z4
+	VPTERNLOGD  $0x78, Z0, Z7, Z4
+	VMOVDQU32   Z7, Z10
+	VPTERNLOGD  $0xca, Z9, Z5, Z10
+	VMOVDQU32   Z0, Z11
+	VPTERNLOGD  $0x1e, Z8, Z7, Z11
+	VPTERNLOGD  $0x6c, Z3, Z10, Z11
+	VPTERNLOGD  $0x78, Z4, Z7, Z11
+	VPTERNLOGD  $0x78, Z3, Z5, Z4
+	VPTERNLOGD  $0x6c, Z6, Z11, Z4
 	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z1, Z4
+	VPADDD      Z4, Z2, Z4
 	VPROLD      $0x15, Z9, Z9
 	VPADDD      4032(AX), Z9, Z9
-	VMOVDQU32   Z6, Z1
-	VPTERNLOGD  $0x78, Z3, Z2, Z1
-	VMOVDQU32   Z2, Z8
-	VPTERNLOGD  $0xca, Z0, Z5, Z8
+	VMOVDQU32   Z6, Z2
+	VPTERNLOGD  $0x78, Z5, Z3, Z2
 	VMOVDQU32   Z3, Z10
-	VPTERNLOGD  $0x1e, Z6, Z2, Z10
-	VPTERNLOGD  $0x6c, Z7, Z8, Z10
-	VPTERNLOGD  $0x78, Z1, Z2, Z10
-	VPTERNLOGD  $0x78, Z7, Z5, Z1
-	VPTERNLOGD  $0x6c, Z4, Z10, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z9, Z1
-	VPROLD      $0x15, Z0, Z0
-	VPADDD      Z0, Z16, Z0
-	VMOVDQU32   Z4, Z8
-	VPTERNLOGD  $0x78, Z5, Z7, Z8
-	VMOVDQU32   Z7, Z9
-	VPTERNLOGD  $0xca, Z3, Z2, Z9
-	VMOVDQU32   Z5, Z10
-	VPTERNLOGD  $0x1e, Z4, Z7, Z10
-	VPTERNLOGD  $0x6c, Z6, Z9, Z10
-	VPTERNLOGD  $0x78, Z8, Z7, Z10
-	VPTERNLOGD  $0x78, Z6, Z2, Z8
-	VPTERNLOGD  $0x6c, Z1, Z10, Z8
-	VPROLD      $0x19, Z8, Z8
-	VPADDD      Z8, Z0, Z8
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      4160(AX), Z3, Z3
-	VMOVDQU32   Z1, Z0
-	VPTERNLOGD  $0x78, Z2, Z6, Z0
-	VMOVDQU32   Z6, Z9
-	VPTERNLOGD  $0xca, Z5, Z7, Z9
-	VMOVDQU32   Z2, Z10
-	VPTERNLOGD  $0x1e, Z1, Z6, Z10
-	VPTERNLOGD  $0x6c, Z4, Z9, Z10
-	VPTERNLOGD  $0x78, Z0, Z6, Z10
-	VPTERNLOGD  $0x78, Z4, Z7, Z0
-	VPTERNLOGD  $0x6c, Z8, Z10, Z0
-	VPROLD      $0x19, Z0, Z0
-	VPADDD      Z0, Z3, Z0
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      4224(AX), Z5, Z5
-	VMOVDQU32   Z8, Z3
-	VPTERNLOGD  $0x78, Z7, Z4, Z3
-	VMOVDQU32   Z4, Z9
-	VPTERNLOGD  $0xca, Z2, Z6, Z9
-	VMOVDQU32   Z7, Z10
-	VPTERNLOGD  $0x1e, Z8, Z4, Z10
-	VPTERNLOGD  $0x6c, Z1, Z9, Z10
-	VPTERNLOGD  $0x78, Z3, Z4, Z10
-	VPTERNLOGD  $0x78, Z1, Z6, Z3
-	VPTERNLOGD  $0x6c, Z0, Z10, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z5, Z3
-	VPROLD      $0x15, Z2, Z2
-	VPADDD      4288(AX), Z2, Z2
-	VMOVDQU32   Z0, Z5
-	VPTERNLOGD  $0x78, Z6, Z1, Z5
-	VMOVDQU32   Z1, Z9
-	VPTERNLOGD  $0xca, Z7, Z4, Z9
-	VMOVDQU32   Z6, Z10
-	VPTERNLOGD  $0x1e, Z0, Z1, Z10
-	VPTERNLOGD  $0x6c, Z8, Z9, Z10
-	VPTERNLOGD  $0x78, Z5, Z1, Z10
-	VPTERNLOGD  $0x78, Z8, Z4, Z5
-	VPTERNLOGD  $0x6c, Z3, Z10, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z2, Z5
-	VPROLD      $0x15, Z7, Z7
-	VPADDD      4352(AX), Z7, Z7
-	VMOVDQU32   Z3, Z2
-	VPTERNLOGD  $0x78, Z4, Z8, Z2
-	VMOVDQU32   Z8, Z9
-	VPTERNLOGD  $0xca, Z6, Z1, Z9
-	VMOVDQU32   Z4, Z10
-	VPTERNLOGD  $0x1e, Z3, Z8, Z10
-	VPTERNLOGD  $0x6c, Z0, Z9, Z10
-	VPTERNLOGD  $0x78, Z2, Z8, Z10
-	VPTERNLOGD  $0x78, Z0, Z1, Z2
-	VPTERNLOGD  $0x6c, Z5, Z10, Z2
+	VPTERNLOGD  $0xca, Z0, Z7, Z10
+	VMOVDQU32   Z5, Z11
+	VPTERNLOGD  $0x1e, Z6, Z3, Z11
+	VPTERNLOGD  $0x6c, Z8, Z10, Z11
+	VPTERNLOGD  $0x78, Z2, Z3, Z11
+	VPTERNLOGD  $0x78, Z8, Z7, Z2
+	VPTERNLOGD  $0x6c, Z4, Z11, Z2
 	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z7, Z2
+	VPADDD      Z2, Z9, Z2
+	VPROLD      $0x15, Z0, Z0
+	VPADDD      Z0, Z17, Z0
+	VMOVDQU32   Z4, Z9
+	VPTERNLOGD  $0x78, Z7, Z8, Z9
+	VMOVDQU32   Z8, Z10
+	VPTERNLOGD  $0xca, Z5, Z3, Z10
+	VMOVDQU32   Z7, Z11
+	VPTERNLOGD  $0x1e, Z4, Z8, Z11
+	VPTERNLOGD  $0x6c, Z6, Z10, Z11
+	VPTERNLOGD  $0x78, Z9, Z8, Z11
+	VPTERNLOGD  $0x78, Z6, Z3, Z9
+	VPTERNLOGD  $0x6c, Z2, Z11, Z9
+	VPROLD      $0x19, Z9, Z9
+	VPADDD      Z9, Z0, Z9
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      4160(AX), Z5, Z5
+	VMOVDQU32   Z2, Z0
+	VPTERNLOGD  $0x78, Z3, Z6, Z0
+	VMOVDQU32   Z6, Z10
+	VPTERNLOGD  $0xca, Z7, Z8, Z10
+	VMOVDQU32   Z3, Z11
+	VPTERNLOGD  $0x1e, Z2, Z6, Z11
+	VPTERNLOGD  $0x6c, Z4, Z10, Z11
+	VPTERNLOGD  $0x78, Z0, Z6, Z11
+	VPTERNLOGD  $0x78, Z4, Z8, Z0
+	VPTERNLOGD  $0x6c, Z9, Z11, Z0
+	VPROLD      $0x19, Z0, Z0
+	VPADDD      Z0, Z5, Z0
+	VPROLD      $0x15, Z7, Z7
+	VPADDD      4224(AX), Z7, Z7
+	VMOVDQU32   Z9, Z5
+	VPTERNLOGD  $0x78, Z8, Z4, Z5
+	VMOVDQU32   Z4, Z10
+	VPTERNLOGD  $0xca, Z3, Z6, Z10
+	VMOVDQU32   Z8, Z11
+	VPTERNLOGD  $0x1e, Z9, Z4, Z11
+	VPTERNLOGD  $0x6c, Z2, Z10, Z11
+	VPTERNLOGD  $0x78, Z5, Z4, Z11
+	VPTERNLOGD  $0x78, Z2, Z6, Z5
+	VPTERNLOGD  $0x6c, Z0, Z11, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z7, Z5
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      4288(AX), Z3, Z3
+	VMOVDQU32   Z0, Z7
+	VPTERNLOGD  $0x78, Z6, Z2, Z7
+	VMOVDQU32   Z2, Z10
+	VPTERNLOGD  $0xca, Z8, Z4, Z10
+	VMOVDQU32   Z6, Z11
+	VPTERNLOGD  $0x1e, Z0, Z2, Z11
+	VPTERNLOGD  $0x6c, Z9, Z10, Z11
+	VPTERNLOGD  $0x78, Z7, Z2, Z11
+	VPTERNLOGD  $0x78, Z9, Z4, Z7
+	VPTERNLOGD  $0x6c, Z5, Z11, Z7
+	VPROLD      $0x19, Z7, Z7
+	VPADDD      Z7, Z3, Z7
+	VPROLD      $0x15, Z8, Z8
+	VPADDD      4352(AX), Z8, Z8
+	VMOVDQU32   Z5, Z3
+	VPTERNLOGD  $0x78, Z4, Z9, Z3
+	VMOVDQU32   Z9, Z10
+	VPTERNLOGD  $0xca, Z6, Z2, Z10
+	VMOVDQU32   Z4, Z11
+	VPTERNLOGD  $0x1e, Z5, Z9, Z11
+	VPTERNLOGD  $0x6c, Z0, Z10, Z11
+	VPTERNLOGD  $0x78, Z3, Z9, Z11
+	VPTERNLOGD  $0x78, Z0, Z2, Z3
+	VPTERNLOGD  $0x6c, Z7, Z11, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z8, Z3
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      4416(AX), Z6, Z6
-	VMOVDQU32   Z5, Z7
-	VPTERNLOGD  $0x78, Z1, Z0, Z7
-	VMOVDQU32   Z0, Z9
-	VPTERNLOGD  $0xca, Z4, Z8, Z9
-	VMOVDQU32   Z1, Z10
-	VPTERNLOGD  $0x1e, Z5, Z0, Z10
-	VPTERNLOGD  $0x6c, Z3, Z9, Z10
-	VPTERNLOGD  $0x78, Z7, Z0, Z10
-	VPTERNLOGD  $0x78, Z3, Z8, Z7
-	VPTERNLOGD  $0x6c, Z2, Z10, Z7
-	VPROLD      $0x19, Z7, Z7
-	VPADDD      Z7, Z6, Z7
+	VMOVDQU32   Z7, Z8
+	VPTERNLOGD  $0x78, Z2, Z0, Z8
+	VMOVDQU32   Z0, Z10
+	VPTERNLOGD  $0xca, Z4, Z9, Z10
+	VMOVDQU32   Z2, Z11
+	VPTERNLOGD  $0x1e, Z7, Z0, Z11
+	VPTERNLOGD  $0x6c, Z5, Z10, Z11
+	VPTERNLOGD  $0x78, Z8, Z0, Z11
+	VPTERNLOGD  $0x78, Z5, Z9, Z8
+	VPTERNLOGD  $0x6c, Z3, Z11, Z8
+	VPROLD      $0x19, Z8, Z8
+	VPADDD      Z8, Z6, Z8
 	VPROLD      $0x15, Z4, Z4
-	VPADDD      Z4, Z17, Z4
-	VMOVDQU32   Z2, Z6
-	VPTERNLOGD  $0x78, Z8, Z3, Z6
-	VMOVDQU32   Z3, Z9
-	VPTERNLOGD  $0xca, Z1, Z0, Z9
-	VMOVDQU32   Z8, Z10
-	VPTERNLOGD  $0x1e, Z2, Z3, Z10
-	VPTERNLOGD  $0x6c, Z5, Z9, Z10
-	VPTERNLOGD  $0x78, Z6, Z3, Z10
-	VPTERNLOGD  $0x78, Z5, Z0, Z6
-	VPTERNLOGD  $0x6c, Z7, Z10, Z6
+	VPADDD      Z4, Z18, Z4
+	VMOVDQU32   Z3, Z6
+	VPTERNLOGD  $0x78, Z9, Z5, Z6
+	VMOVDQU32   Z5, Z10
+	VPTERNLOGD  $0xca, Z2, Z0, Z10
+	VMOVDQU32   Z9, Z11
+	VPTERNLOGD  $0x1e, Z3, Z5, Z11
+	VPTERNLOGD  $0x6c, Z7, Z10, Z11
+	VPTERNLOGD  $0x78, Z6, Z5, Z11
+	VPTERNLOGD  $0x78, Z7, Z0, Z6
+	VPTERNLOGD  $0x6c, Z8, Z11, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      4544(AX), Z1, Z1
-	VMOVDQU32   Z7, Z4
-	VPTERNLOGD  $0x78, Z0, Z5, Z4
-	VMOVDQU32   Z5, Z9
-	VPTERNLOGD  $0xca, Z8, Z3, Z9
-	VMOVDQU32   Z0, Z10
-	VPTERNLOGD  $0x1e, Z7, Z5, Z10
-	VPTERNLOGD  $0x6c, Z2, Z9, Z10
-	VPTERNLOGD  $0x78, Z4, Z5, Z10
-	VPTERNLOGD  $0x78, Z2, Z3, Z4
-	VPTERNLOGD  $0x6c, Z6, Z10, Z4
+	VPROLD      $0x15, Z2, Z2
+	VPADDD      4544(AX), Z2, Z2
+	VMOVDQU32   Z8, Z4
+	VPTERNLOGD  $0x78, Z0, Z7, Z4
+	VMOVDQU32   Z7, Z10
+	VPTERNLOGD  $0xca, Z9, Z5, Z10
+	VMOVDQU32   Z0, Z11
+	VPTERNLOGD  $0x1e, Z8, Z7, Z11
+	VPTERNLOGD  $0x6c, Z3, Z10, Z11
+	VPTERNLOGD  $0x78, Z4, Z7, Z11
+	VPTERNLOGD  $0x78, Z3, Z5, Z4
+	VPTERNLOGD  $0x6c, Z6, Z11, Z4
 	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z1, Z4
-	VPROLD      $0x15, Z8, Z8
-	VPADDD      Z8, Z19, Z8
-	VMOVDQU32   Z6, Z1
-	VPTERNLOGD  $0x78, Z3, Z2, Z1
-	VMOVDQU32   Z2, Z9
-	VPTERNLOGD  $0xca, Z0, Z5, Z9
+	VPADDD      Z4, Z2, Z4
+	VPROLD      $0x15, Z9, Z9
+	VPADDD      Z9, Z20, Z9
+	VMOVDQU32   Z6, Z2
+	VPTERNLOGD  $0x78, Z5, Z3, Z2
 	VMOVDQU32   Z3, Z10
-	VPTERNLOGD  $0x1e, Z6, Z2, Z10
-	VPTERNLOGD  $0x6c, Z7, Z9, Z10
-	VPTERNLOGD  $0x78, Z1, Z2, Z10
-	VPTERNLOGD  $0x78, Z7, Z5, Z1
-	VPTERNLOGD  $0x6c, Z4, Z10, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z8, Z1
+	VPTERNLOGD  $0xca, Z0, Z7, Z10
+	VMOVDQU32   Z5, Z11
+	VPTERNLOGD  $0x1e, Z6, Z3, Z11
+	VPTERNLOGD  $0x6c, Z8, Z10, Z11
+	VPTERNLOGD  $0x78, Z2, Z3, Z11
+	VPTERNLOGD  $0x78, Z8, Z7, Z2
+	VPTERNLOGD  $0x6c, Z4, Z11, Z2
+	VPROLD      $0x19, Z2, Z2
+	VPADDD      Z2, Z9, Z2
 	VPROLD      $0x15, Z0, Z0
 	VPADDD      4672(AX), Z0, Z0
-	VMOVDQU32   Z4, Z8
-	VPTERNLOGD  $0x78, Z5, Z7, Z8
-	VMOVDQU32   Z7, Z9
-	VPTERNLOGD  $0xca, Z3, Z2, Z9
-	VMOVDQU32   Z5, Z10
-	VPTERNLOGD  $0x1e, Z4, Z7, Z10
-	VPTERNLOGD  $0x6c, Z6, Z9, Z10
-	VPTERNLOGD  $0x78, Z8, Z7, Z10
-	VPTERNLOGD  $0x78, Z6, Z2, Z8
-	VPTERNLOGD  $0x6c, Z1, Z10, Z8
-	VPROLD      $0x19, Z8, Z8
-	VPADDD      Z8, Z0, Z8
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      4736(AX), Z3, Z3
-	VMOVDQU32   Z1, Z0
-	VPTERNLOGD  $0x78, Z2, Z6, Z0
-	VMOVDQU32   Z6, Z9
-	VPTERNLOGD  $0xca, Z5, Z7, Z9
-	VMOVDQU32   Z2, Z10
-	VPTERNLOGD  $0x1e, Z1, Z6, Z10
-	VPTERNLOGD  $0x6c, Z4, Z9, Z10
-	VPTERNLOGD  $0x78, Z0, Z6, Z10
-	VPTERNLOGD  $0x78, Z4, Z7, Z0
-	VPTERNLOGD  $0x6c, Z8, Z10, Z0
-	VPROLD      $0x19, Z0, Z0
-	VPADDD      Z0, Z3, Z0
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z23, Z5
-	VMOVDQU32   Z8, Z3
-	VPTERNLOGD  $0x78, Z7, Z4, Z3
 	VMOVDQU32   Z4, Z9
-	VPTERNLOGD  $0xca, Z2, Z6, Z9
-	VMOVDQU32   Z7, Z10
-	VPTERNLOGD  $0x1e, Z8, Z4, Z10
-	VPTERNLOGD  $0x6c, Z1, Z9, Z10
-	VPTERNLOGD  $0x78, Z3, Z4, Z10
-	VPTERNLOGD  $0x78, Z1, Z6, Z3
-	VPTERNLOGD  $0x6c, Z0, Z10, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z5, Z3
-	VPROLD      $0x15, Z2, Z2
-	VPADDD      4864(AX), Z2, Z2
-	VMOVDQU32   Z0, Z5
-	VPTERNLOGD  $0x78, Z6, Z1, Z5
-	VMOVDQU32   Z1, Z9
-	VPTERNLOGD  $0xca, Z7, Z4, Z9
+	VPTERNLOGD  $0x78, Z7, Z8, Z9
+	VMOVDQU32   Z8, Z10
+	VPTERNLOGD  $0xca, Z5, Z3, Z10
+	VMOVDQU32   Z7, Z11
+	VPTERNLOGD  $0x1e, Z4, Z8, Z11
+	VPTERNLOGD  $0x6c, Z6, Z10, Z11
+	VPTERNLOGD  $0x78, Z9, Z8, Z11
+	VPTERNLOGD  $0x78, Z6, Z3, Z9
+	VPTERNLOGD  $0x6c, Z2, Z11, Z9
+	VPROLD      $0x19, Z9, Z9
+	VPADDD      Z9, Z0, Z9
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      4736(AX), Z5, Z5
+	VMOVDQU32   Z2, Z0
+	VPTERNLOGD  $0x78, Z3, Z6, Z0
 	VMOVDQU32   Z6, Z10
-	VPTERNLOGD  $0x1e, Z0, Z1, Z10
-	VPTERNLOGD  $0x6c, Z8, Z9, Z10
-	VPTERNLOGD  $0x78, Z5, Z1, Z10
-	VPTERNLOGD  $0x78, Z8, Z4, Z5
-	VPTERNLOGD  $0x6c, Z3, Z10, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z2, Z5
+	VPTERNLOGD  $0xca, Z7, Z8, Z10
+	VMOVDQU32   Z3, Z11
+	VPTERNLOGD  $0x1e, Z2, Z6, Z11
+	VPTERNLOGD  $0x6c, Z4, Z10, Z11
+	VPTERNLOGD  $0x78, Z0, Z6, Z11
+	VPTERNLOGD  $0x78, Z4, Z8, Z0
+	VPTERNLOGD  $0x6c, Z9, Z11, Z0
+	VPROLD      $0x19, Z0, Z0
+	VPADDD      Z0, Z5, Z0
 	VPROLD      $0x15, Z7, Z7
-	VPADDD      Z7, Z25, Z7
-	VMOVDQU32   Z3, Z2
-	VPTERNLOGD  $0x78, Z4, Z8, Z2
-	VMOVDQU32   Z8, Z9
-	VPTERNLOGD  $0xca, Z6, Z1, Z9
+	VPADDD      Z7, Z23, Z7
+	VMOVDQU32   Z9, Z5
+	VPTERNLOGD  $0x78, Z8, Z4, Z5
 	VMOVDQU32   Z4, Z10
-	VPTERNLOGD  $0x1e, Z3, Z8, Z10
-	VPTERNLOGD  $0x6c, Z0, Z9, Z10
-	VPTERNLOGD  $0x78, Z2, Z8, Z10
-	VPTERNLOGD  $0x78, Z0, Z1, Z2
-	VPTERNLOGD  $0x6c, Z5, Z10, Z2
-	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z7, Z2
+	VPTERNLOGD  $0xca, Z3, Z6, Z10
+	VMOVDQU32   Z8, Z11
+	VPTERNLOGD  $0x1e, Z9, Z4, Z11
+	VPTERNLOGD  $0x6c, Z2, Z10, Z11
+	VPTERNLOGD  $0x78, Z5, Z4, Z11
+	VPTERNLOGD  $0x78, Z2, Z6, Z5
+	VPTERNLOGD  $0x6c, Z0, Z11, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z7, Z5
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      4864(AX), Z3, Z3
+	VMOVDQU32   Z0, Z7
+	VPTERNLOGD  $0x78, Z6, Z2, Z7
+	VMOVDQU32   Z2, Z10
+	VPTERNLOGD  $0xca, Z8, Z4, Z10
+	VMOVDQU32   Z6, Z11
+	VPTERNLOGD  $0x1e, Z0, Z2, Z11
+	VPTERNLOGD  $0x6c, Z9, Z10, Z11
+	VPTERNLOGD  $0x78, Z7, Z2, Z11
+	VPTERNLOGD  $0x78, Z9, Z4, Z7
+	VPTERNLOGD  $0x6c, Z5, Z11, Z7
+	VPROLD      $0x19, Z7, Z7
+	VPADDD      Z7, Z3, Z7
+	VPROLD      $0x15, Z8, Z8
+	VPADDD      Z8, Z25, Z8
+	VMOVDQU32   Z5, Z3
+	VPTERNLOGD  $0x78, Z4, Z9, Z3
+	VMOVDQU32   Z9, Z10
+	VPTERNLOGD  $0xca, Z6, Z2, Z10
+	VMOVDQU32   Z4, Z11
+	VPTERNLOGD  $0x1e, Z5, Z9, Z11
+	VPTERNLOGD  $0x6c, Z0, Z10, Z11
+	VPTERNLOGD  $0x78, Z3, Z9, Z11
+	VPTERNLOGD  $0x78, Z0, Z2, Z3
+	VPTERNLOGD  $0x6c, Z7, Z11, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z8, Z3
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      Z6, Z28, Z6
-	VMOVDQU32   Z5, Z7
-	VPTERNLOGD  $0x78, Z1, Z0, Z7
-	VMOVDQU32   Z0, Z9
-	VPTERNLOGD  $0xca, Z4, Z8, Z9
-	VMOVDQU32   Z1, Z10
-	VPTERNLOGD  $0x1e, Z5, Z0, Z10
-	VPTERNLOGD  $0x6c, Z3, Z9, Z10
-	VPTERNLOGD  $0x78, Z7, Z0, Z10
-	VPTERNLOGD  $0x78, Z3, Z8, Z7
-	VPTERNLOGD  $0x6c, Z2, Z10, Z7
-	VPROLD      $0x19, Z7, Z7
-	VPADDD      Z7, Z6, Z7
+	VMOVDQU32   Z7, Z8
+	VPTERNLOGD  $0x78, Z2, Z0, Z8
+	VMOVDQU32   Z0, Z10
+	VPTERNLOGD  $0xca, Z4, Z9, Z10
+	VMOVDQU32   Z2, Z11
+	VPTERNLOGD  $0x1e, Z7, Z0, Z11
+	VPTERNLOGD  $0x6c, Z5, Z10, Z11
+	VPTERNLOGD  $0x78, Z8, Z0, Z11
+	VPTERNLOGD  $0x78, Z5, Z9, Z8
+	VPTERNLOGD  $0x6c, Z3, Z11, Z8
+	VPROLD      $0x19, Z8, Z8
+	VPADDD      Z8, Z6, Z8
 	VPROLD      $0x15, Z4, Z4
 	VPADDD      Z4, Z31, Z4
-	VMOVDQU32   Z2, Z6
-	VPTERNLOGD  $0x78, Z8, Z3, Z6
-	VMOVDQU32   Z3, Z9
-	VPTERNLOGD  $0xca, Z1, Z0, Z9
-	VMOVDQU32   Z8, Z10
-	VPTERNLOGD  $0x1e, Z2, Z3, Z10
-	VPTERNLOGD  $0x6c, Z5, Z9, Z10
-	VPTERNLOGD  $0x78, Z6, Z3, Z10
-	VPTERNLOGD  $0x78, Z5, Z0, Z6
-	VPTERNLOGD  $0x6c, Z7, Z10, Z6
+	VMOVDQU32   Z3, Z6
+	VPTERNLOGD  $0x78, Z9, Z5, Z6
+	VMOVDQU32   Z5, Z10
+	VPTERNLOGD  $0xca, Z2, Z0, Z10
+	VMOVDQU32   Z9, Z11
+	VPTERNLOGD  $0x1e, Z3, Z5, Z11
+	VPTERNLOGD  $0x6c, Z7, Z10, Z11
+	VPTERNLOGD  $0x78, Z6, Z5, Z11
+	VPTERNLOGD  $0x78, Z7, Z0, Z6
+	VPTERNLOGD  $0x6c, Z8, Z11, Z6
 	VPROLD      $0x19, Z6, Z6
 	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      5120(AX), Z1, Z1
-	VMOVDQU32   Z7, Z4
-	VPTERNLOGD  $0x78, Z0, Z5, Z4
-	VMOVDQU32   Z5, Z9
-	VPTERNLOGD  $0xca, Z8, Z3, Z9
-	VMOVDQU32   Z0, Z10
-	VPTERNLOGD  $0x1e, Z7, Z5, Z10
-	VPTERNLOGD  $0x6c, Z2, Z9, Z10
-	VPTERNLOGD  $0x78, Z4, Z5, Z10
-	VPTERNLOGD  $0x78, Z2, Z3, Z4
-	VPTERNLOGD  $0x6c, Z6, Z10, Z4
+	VPROLD      $0x15, Z2, Z2
+	VPADDD      5120(AX), Z2, Z2
+	VMOVDQU32   Z8, Z4
+	VPTERNLOGD  $0x78, Z0, Z7, Z4
+	VMOVDQU32   Z7, Z10
+	VPTERNLOGD  $0xca, Z9, Z5, Z10
+	VMOVDQU32   Z0, Z11
+	VPTERNLOGD  $0x1e, Z8, Z7, Z11
+	VPTERNLOGD  $0x6c, Z3, Z10, Z11
+	VPTERNLOGD  $0x78, Z4, Z7, Z11
+	VPTERNLOGD  $0x78, Z3, Z5, Z4
+	VPTERNLOGD  $0x6c, Z6, Z11, Z4
 	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z1, Z4
-	VPROLD      $0x15, Z8, Z8
-	VPADDD      Z8, Z29, Z8
-	VMOVDQU32   Z6, Z1
-	VPTERNLOGD  $0x78, Z3, Z2, Z1
-	VMOVDQU32   Z2, Z9
-	VPTERNLOGD  $0xca, Z0, Z5, Z9
+	VPADDD      Z4, Z2, Z4
+	VPROLD      $0x15, Z9, Z9
+	VPADDD      Z9, Z29, Z9
+	VMOVDQU32   Z6, Z2
+	VPTERNLOGD  $0x78, Z5, Z3, Z2
 	VMOVDQU32   Z3, Z10
-	VPTERNLOGD  $0x1e, Z6, Z2, Z10
-	VPTERNLOGD  $0x6c, Z7, Z9, Z10
-	VPTERNLOGD  $0x78, Z1, Z2, Z10
-	VPTERNLOGD  $0x78, Z7, Z5, Z1
-	VPTERNLOGD  $0x6c, Z4, Z10, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z8, Z1
+	VPTERNLOGD  $0xca, Z0, Z7, Z10
+	VMOVDQU32   Z5, Z11
+	VPTERNLOGD  $0x1e, Z6, Z3, Z11
+	VPTERNLOGD  $0x6c, Z8, Z10, Z11
+	VPTERNLOGD  $0x78, Z2, Z3, Z11
+	VPTERNLOGD  $0x78, Z8, Z7, Z2
+	VPTERNLOGD  $0x6c, Z4, Z11, Z2
+	VPROLD      $0x19, Z2, Z2
+	VPADDD      Z2, Z9, Z2
 	VPROLD      $0x15, Z0, Z0
 	VPADDD      Z0, Z13, Z0
-	VMOVDQU32   Z4, Z8
-	VPTERNLOGD  $0x78, Z5, Z7, Z8
-	VMOVDQU32   Z7, Z9
-	VPTERNLOGD  $0xca, Z3, Z2, Z9
-	VMOVDQU32   Z5, Z10
-	VPTERNLOGD  $0x1e, Z4, Z7, Z10
-	VPTERNLOGD  $0x6c, Z6, Z9, Z10
-	VPTERNLOGD  $0x78, Z8, Z7, Z10
-	VPTERNLOGD  $0x78, Z6, Z2, Z8
-	VPTERNLOGD  $0x6c, Z1, Z10, Z8
-	VPROLD      $0x19, Z8, Z8
-	VPADDD      Z8, Z0, Z8
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      5312(AX), Z3, Z3
-	VMOVDQU32   Z1, Z0
-	VPTERNLOGD  $0x78, Z2, Z6, Z0
-	VMOVDQU32   Z6, Z9
-	VPTERNLOGD  $0xca, Z5, Z7, Z9
-	VMOVDQU32   Z2, Z10
-	VPTERNLOGD  $0x1e, Z1, Z6, Z10
-	VPTERNLOGD  $0x6c, Z4, Z9, Z10
-	VPTERNLOGD  $0x78, Z0, Z6, Z10
-	VPTERNLOGD  $0x78, Z4, Z7, Z0
-	VPTERNLOGD  $0x6c, Z8, Z10, Z0
-	VPROLD      $0x19, Z0, Z0
-	VPADDD      Z0, Z3, Z0
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z12, Z5
-	VMOVDQU32   Z8, Z3
-	VPTERNLOGD  $0x78, Z7, Z4, Z3
 	VMOVDQU32   Z4, Z9
-	VPTERNLOGD  $0xca, Z2, Z6, Z9
-	VMOVDQU32   Z7, Z10
-	VPTERNLOGD  $0x1e, Z8, Z4, Z10
-	VPTERNLOGD  $0x6c, Z1, Z9, Z10
-	VPTERNLOGD  $0x78, Z3, Z4, Z10
-	VPTERNLOGD  $0x78, Z1, Z6, Z3
-	VPTERNLOGD  $0x6c, Z0, Z10, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z5, Z3
-	VPROLD      $0x15, Z2, Z2
-	VPADDD      5440(AX), Z2, Z2
-	VMOVDQU32   Z0, Z5
-	VPTERNLOGD  $0x78, Z6, Z1, Z5
-	VMOVDQU32   Z1, Z9
-	VPTERNLOGD  $0xca, Z7, Z4, Z9
+	VPTERNLOGD  $0x78, Z7, Z8, Z9
+	VMOVDQU32   Z8, Z10
+	VPTERNLOGD  $0xca, Z5, Z3, Z10
+	VMOVDQU32   Z7, Z11
+	VPTERNLOGD  $0x1e, Z4, Z8, Z11
+	VPTERNLOGD  $0x6c, Z6, Z10, Z11
+	VPTERNLOGD  $0x78, Z9, Z8, Z11
+	VPTERNLOGD  $0x78, Z6, Z3, Z9
+	VPTERNLOGD  $0x6c, Z2, Z11, Z9
+	VPROLD      $0x19, Z9, Z9
+	VPADDD      Z9, Z0, Z9
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      5312(AX), Z5, Z5
+	VMOVDQU32   Z2, Z0
+	VPTERNLOGD  $0x78, Z3, Z6, Z0
 	VMOVDQU32   Z6, Z10
-	VPTERNLOGD  $0x1e, Z0, Z1, Z10
-	VPTERNLOGD  $0x6c, Z8, Z9, Z10
-	VPTERNLOGD  $0x78, Z5, Z1, Z10
-	VPTERNLOGD  $0x78, Z8, Z4, Z5
-	VPTERNLOGD  $0x6c, Z3, Z10, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z2, Z5
+	VPTERNLOGD  $0xca, Z7, Z8, Z10
+	VMOVDQU32   Z3, Z11
+	VPTERNLOGD  $0x1e, Z2, Z6, Z11
+	VPTERNLOGD  $0x6c, Z4, Z10, Z11
+	VPTERNLOGD  $0x78, Z0, Z6, Z11
+	VPTERNLOGD  $0x78, Z4, Z8, Z0
+	VPTERNLOGD  $0x6c, Z9, Z11, Z0
+	VPROLD      $0x19, Z0, Z0
+	VPADDD      Z0, Z5, Z0
 	VPROLD      $0x15, Z7, Z7
-	VPADDD      Z7, Z30, Z7
-	VMOVDQU32   Z3, Z2
-	VPTERNLOGD  $0x78, Z4, Z8, Z2
-	VMOVDQU32   Z8, Z9
-	VPTERNLOGD  $0xca, Z6, Z1, Z9
+	VPADDD      Z7, Z14, Z7
+	VMOVDQU32   Z9, Z5
+	VPTERNLOGD  $0x78, Z8, Z4, Z5
 	VMOVDQU32   Z4, Z10
-	VPTERNLOGD  $0x1e, Z3, Z8, Z10
-	VPTERNLOGD  $0x6c, Z0, Z9, Z10
-	VPTERNLOGD  $0x78, Z2, Z8, Z10
-	VPTERNLOGD  $0x78, Z0, Z1, Z2
-	VPTERNLOGD  $0x6c, Z5, Z10, Z2
-	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z7, Z2
+	VPTERNLOGD  $0xca, Z3, Z6, Z10
+	VMOVDQU32   Z8, Z11
+	VPTERNLOGD  $0x1e, Z9, Z4, Z11
+	VPTERNLOGD  $0x6c, Z2, Z10, Z11
+	VPTERNLOGD  $0x78, Z5, Z4, Z11
+	VPTERNLOGD  $0x78, Z2, Z6, Z5
+	VPTERNLOGD  $0x6c, Z0, Z11, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z7, Z5
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      5440(AX), Z3, Z3
+	VMOVDQU32   Z0, Z7
+	VPTERNLOGD  $0x78, Z6, Z2, Z7
+	VMOVDQU32   Z2, Z10
+	VPTERNLOGD  $0xca, Z8, Z4, Z10
+	VMOVDQU32   Z6, Z11
+	VPTERNLOGD  $0x1e, Z0, Z2, Z11
+	VPTERNLOGD  $0x6c, Z9, Z10, Z11
+	VPTERNLOGD  $0x78, Z7, Z2, Z11
+	VPTERNLOGD  $0x78, Z9, Z4, Z7
+	VPTERNLOGD  $0x6c, Z5, Z11, Z7
+	VPROLD      $0x19, Z7, Z7
+	VPADDD      Z7, Z3, Z7
+	VPROLD      $0x15, Z8, Z8
+	VPADDD      Z8, Z30, Z8
+	VMOVDQU32   Z5, Z3
+	VPTERNLOGD  $0x78, Z4, Z9, Z3
+	VMOVDQU32   Z9, Z10
+	VPTERNLOGD  $0xca, Z6, Z2, Z10
+	VMOVDQU32   Z4, Z11
+	VPTERNLOGD  $0x1e, Z5, Z9, Z11
+	VPTERNLOGD  $0x6c, Z0, Z10, Z11
+	VPTERNLOGD  $0x78, Z3, Z9, Z11
+	VPTERNLOGD  $0x78, Z0, Z2, Z3
+	VPTERNLOGD  $0x6c, Z7, Z11, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z8, Z3
 	VPADDD      5632(AX), Z22, Z22
-	VPADDD      5888(AX), Z18, Z18
+	VPADDD      5888(AX), Z19, Z19
 	VPADDD      6144(AX), Z26, Z26
 	VPADDD      6208(AX), Z24, Z24
-	VPADDD      6272(AX), Z20, Z20
-	VMOVDQU32   6336(AX), Z7
-	VPADDD      10496(AX), Z7, Z7
-	VMOVDQU32   6400(AX), Z9
-	VPADDD      10880(AX), Z9, Z9
-	VMOVDQU32   6528(AX), Z10
-	VPADDD      10176(AX), Z10, Z10
-	VMOVDQU32   6592(AX), Z11
-	VPADDD      10048(AX), Z11, Z11
-	VMOVDQU32   6656(AX), Z12
-	VPADDD      10752(AX), Z12, Z12
-	VMOVDQU32   6720(AX), Z13
-	VPADDD      11008(AX), Z13, Z13
-	VMOVDQU32   6912(AX), Z14
-	VPADDD      10304(AX), Z14, Z14
-	VMOVDQU32   7104(AX), Z15
-	VPADDD      10560(AX), Z15, Z15
-	VMOVDQU32   7360(AX), Z16
-	VPADDD      10944(AX), Z16, Z16
-	VMOVDQU32   7424(AX), Z17
-	VPADDD      10368(AX), Z17, Z17
-	VMOVDQU32   7552(AX), Z19
-	VPADDD      10688(AX), Z19, Z19
+	VPADDD      6272(AX), Z1, Z1
+	VMOVDQU32   6336(AX), Z8
+	VPADDD      10496(AX), Z8, Z8
+	VMOVDQU32   6400(AX), Z10
+	VPADDD      10816(AX), Z10, Z10
+	VMOVDQU32   6528(AX), Z11
+	VPADDD      10176(AX), Z11, Z11
+	VMOVDQU32   6592(AX), Z12
+	VPADDD      10048(AX), Z12, Z12
+	VMOVDQU32   6656(AX), Z13
+	VPADDD      10688(AX), Z13, Z13
+	VMOVDQU32   6720(AX), Z14
+	VPADDD      10944(AX), Z14, Z14
+	VMOVDQU32   6912(AX), Z15
+	VPADDD      10304(AX), Z15, Z15
+	VMOVDQU32   7104(AX), Z16
+	VPADDD      10560(AX), Z16, Z16
+	VMOVDQU32   7360(AX), Z17
+	VPADDD      10880(AX), Z17, Z17
+	VMOVDQU32   7424(AX), Z18
+	VPADDD      10368(AX), Z18, Z18
+	VMOVDQU32   7552(AX), Z20
+	VPADDD      10624(AX), Z20, Z20
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      5568(AX), Z6, Z6
-	VMOVDQU32   Z1, Z21
-	VPTERNLOGD  $0xca, Z5, Z8, Z21
-	VPANDD      Z0, Z5, Z23
-	VPTERNLOGD  $0x6c, Z8, Z3, Z23
+	VMOVDQU32   Z2, Z21
+	VPTERNLOGD  $0xca, Z7, Z9, Z21
+	VPANDD      Z0, Z7, Z23
+	VPTERNLOGD  $0x6c, Z9, Z5, Z23
 	VPTERNLOGD  $0x6c, Z4, Z21, Z23
-	VPTERNLOGD  $0x78, Z2, Z0, Z23
+	VPTERNLOGD  $0x78, Z3, Z0, Z23
 	VPROLD      $0x19, Z23, Z23
 	VPADDD      Z23, Z6, Z23
 	VPROLD      $0x15, Z4, Z4
 	VPADDD      Z4, Z22, Z4
-	VMOVDQU32   Z8, Z6
-	VPTERNLOGD  $0xca, Z2, Z0, Z6
-	VPANDD      Z3, Z2, Z21
-	VPTERNLOGD  $0x6c, Z0, Z5, Z21
-	VPTERNLOGD  $0x6c, Z1, Z6, Z21
-	VPTERNLOGD  $0x78, Z23, Z3, Z21
+	VMOVDQU32   Z9, Z6
+	VPTERNLOGD  $0xca, Z3, Z0, Z6
+	VPANDD      Z5, Z3, Z21
+	VPTERNLOGD  $0x6c, Z0, Z7, Z21
+	VPTERNLOGD  $0x6c, Z2, Z6, Z21
+	VPTERNLOGD  $0x78, Z23, Z5, Z21
 	VPROLD      $0x19, Z21, Z21
 	VPADDD      Z21, Z4, Z21
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      5696(AX), Z1, Z1
+	VPROLD      $0x15, Z2, Z2
+	VPADDD      5696(AX), Z2, Z2
 	VMOVDQU32   Z0, Z4
-	VPTERNLOGD  $0xca, Z23, Z3, Z4
-	VPANDD      Z5, Z23, Z6
-	VPTERNLOGD  $0x6c, Z3, Z2, Z6
-	VPTERNLOGD  $0x6c, Z8, Z4, Z6
-	VPTERNLOGD  $0x78, Z21, Z5, Z6
+	VPTERNLOGD  $0xca, Z23, Z5, Z4
+	VPANDD      Z7, Z23, Z6
+	VPTERNLOGD  $0x6c, Z5, Z3, Z6
+	VPTERNLOGD  $0x6c, Z9, Z4, Z6
+	VPTERNLOGD  $0x78, Z21, Z7, Z6
 	VPROLD      $0x19, Z6, Z6
-	VPADDD      Z6, Z1, Z6
-	VPROLD      $0x15, Z8, Z8
-	VPADDD      5760(AX), Z8, Z8
-	VMOVDQU32   Z3, Z1
-	VPTERNLOGD  $0xca, Z21, Z5, Z1
-	VPANDD      Z2, Z21, Z4
-	VPTERNLOGD  $0x6c, Z5, Z23, Z4
-	VPTERNLOGD  $0x6c, Z0, Z1, Z4
-	VPTERNLOGD  $0x78, Z6, Z2, Z4
+	VPADDD      Z6, Z2, Z6
+	VPROLD      $0x15, Z9, Z9
+	VPADDD      5760(AX), Z9, Z9
+	VMOVDQU32   Z5, Z2
+	VPTERNLOGD  $0xca, Z21, Z7, Z2
+	VPANDD      Z3, Z21, Z4
+	VPTERNLOGD  $0x6c, Z7, Z23, Z4
+	VPTERNLOGD  $0x6c, Z0, Z2, Z4
+	VPTERNLOGD  $0x78, Z6, Z3, Z4
 	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z8, Z4
+	VPADDD      Z4, Z9, Z4
 	VPROLD      $0x15, Z0, Z0
 	VPADDD      5824(AX), Z0, Z0
-	VMOVDQU32   Z5, Z1
-	VPTERNLOGD  $0xca, Z6, Z2, Z1
-	VPANDD      Z23, Z6, Z8
-	VPTERNLOGD  $0x6c, Z2, Z21, Z8
-	VPTERNLOGD  $0x6c, Z3, Z1, Z8
-	VPTERNLOGD  $0x78, Z4, Z23, Z8
-	VPROLD      $0x19, Z8, Z8
-	VPADDD      Z8, Z0, Z8
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      Z3, Z18, Z3
-	VMOVDQU32   Z2, Z0
-	VPTERNLOGD  $0xca, Z4, Z23, Z0
-	VPANDD      Z21, Z4, Z1
-	VPTERNLOGD  $0x6c, Z23, Z6, Z1
-	VPTERNLOGD  $0x6c, Z5, Z0, Z1
-	VPTERNLOGD  $0x78, Z8, Z21, Z1
-	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z3, Z1
+	VMOVDQU32   Z7, Z2
+	VPTERNLOGD  $0xca, Z6, Z3, Z2
+	VPANDD      Z23, Z6, Z9
+	VPTERNLOGD  $0x6c, Z3, Z21, Z9
+	VPTERNLOGD  $0x6c, Z5, Z2, Z9
+	VPTERNLOGD  $0x78, Z4, Z23, Z9
+	VPROLD      $0x19, Z9, Z9
+	VPADDD      Z9, Z0, Z9
 	VPROLD      $0x15, Z5, Z5
-	VPADDD      5952(AX), Z5, Z5
+	VPADDD      Z5, Z19, Z5
+	VMOVDQU32   Z3, Z0
+	VPTERNLOGD  $0xca, Z4, Z23, Z0
+	VPANDD      Z21, Z4, Z2
+	VPTERNLOGD  $0x6c, Z23, Z6, Z2
+	VPTERNLOGD  $0x6c, Z7, Z0, Z2
+	VPTERNLOGD  $0x78, Z9, Z21, Z2
+	VPROLD      $0x19, Z2, Z2
+	VPADDD      Z2, Z5, Z2
+	VPROLD      $0x15, Z7, Z7
+	VPADDD      5952(AX), Z7, Z7
 	VMOVDQU32   Z23, Z0
-	VPTERNLOGD  $0xca, Z8, Z21, Z0
-	VPANDD      Z6, Z8, Z3
-	VPTERNLOGD  $0x6c, Z21, Z4, Z3
-	VPTERNLOGD  $0x6c, Z2, Z0, Z3
-	VPTERNLOGD  $0x78, Z1, Z6, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z5, Z3
-	VPROLD      $0x15, Z2, Z2
-	VPADDD      6016(AX), Z2, Z2
-	VMOVDQU32   Z21, Z0
-	VPTERNLOGD  $0xca, Z1, Z6, Z0
-	VPANDD      Z4, Z1, Z5
-	VPTERNLOGD  $0x6c, Z6, Z8, Z5
-	VPTERNLOGD  $0x6c, Z23, Z0, Z5
-	VPTERNLOGD  $0x78, Z3, Z4, Z5
+	VPTERNLOGD  $0xca, Z9, Z21, Z0
+	VPANDD      Z6, Z9, Z5
+	VPTERNLOGD  $0x6c, Z21, Z4, Z5
+	VPTERNLOGD  $0x6c, Z3, Z0, Z5
+	VPTERNLOGD  $0x78, Z2, Z6, Z5
 	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z2, Z5
+	VPADDD      Z5, Z7, Z5
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      6016(AX), Z3, Z3
+	VMOVDQU32   Z21, Z0
+	VPTERNLOGD  $0xca, Z2, Z6, Z0
+	VPANDD      Z4, Z2, Z7
+	VPTERNLOGD  $0x6c, Z6, Z9, Z7
+	VPTERNLOGD  $0x6c, Z23, Z0, Z7
+	VPTERNLOGD  $0x78, Z5, Z4, Z7
+	VPROLD      $0x19, Z7, Z7
+	VPADDD      Z7, Z3, Z7
 	VPROLD      $0x15, Z23, Z23
 	VPADDD      6080(AX), Z23, Z23
 	VMOVDQU32   Z6, Z0
-	VPTERNLOGD  $0xca, Z3, Z4, Z0
-	VPANDD      Z8, Z3, Z2
-	VPTERNLOGD  $0x6c, Z4, Z1, Z2
-	VPTERNLOGD  $0x6c, Z21, Z0, Z2
-	VPTERNLOGD  $0x78, Z5, Z8, Z2
-	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z23, Z2
+	VPTERNLOGD  $0xca, Z5, Z4, Z0
+	VPANDD      Z9, Z5, Z3
+	VPTERNLOGD  $0x6c, Z4, Z2, Z3
+	VPTERNLOGD  $0x6c, Z21, Z0, Z3
+	VPTERNLOGD  $0x78, Z7, Z9, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z23, Z3
 	VPROLD      $0x15, Z21, Z21
 	VPADDD      Z21, Z26, Z21
 	VMOVDQU32   Z4, Z0
-	VPTERNLOGD  $0xca, Z5, Z8, Z0
-	VPANDD      Z1, Z5, Z18
-	VPTERNLOGD  $0x6c, Z8, Z3, Z18
-	VPTERNLOGD  $0x6c, Z6, Z0, Z18
-	VPTERNLOGD  $0x78, Z2, Z1, Z18
-	VPROLD      $0x19, Z18, Z18
-	VPADDD      Z18, Z21, Z18
+	VPTERNLOGD  $0xca, Z7, Z9, Z0
+	VPANDD      Z2, Z7, Z19
+	VPTERNLOGD  $0x6c, Z9, Z5, Z19
+	VPTERNLOGD  $0x6c, Z6, Z0, Z19
+	VPTERNLOGD  $0x78, Z3, Z2, Z19
+	VPROLD      $0x19, Z19, Z19
+	VPADDD      Z19, Z21, Z19
 	VPROLD      $0x15, Z6, Z6
 	VPADDD      Z6, Z24, Z6
-	VMOVDQU32   Z8, Z0
-	VPTERNLOGD  $0xca, Z2, Z1, Z0
-	VPANDD      Z3, Z2, Z21
-	VPTERNLOGD  $0x6c, Z1, Z5, Z21
+	VMOVDQU32   Z9, Z0
+	VPTERNLOGD  $0xca, Z3, Z2, Z0
+	VPANDD      Z5, Z3, Z21
+	VPTERNLOGD  $0x6c, Z2, Z7, Z21
 	VPTERNLOGD  $0x6c, Z4, Z0, Z21
-	VPTERNLOGD  $0x78, Z18, Z3, Z21
+	VPTERNLOGD  $0x78, Z19, Z5, Z21
 	VPROLD      $0x19, Z21, Z21
 	VPADDD      Z21, Z6, Z21
 	VPROLD      $0x15, Z4, Z4
-	VPADDD      Z4, Z20, Z4
-	VMOVDQU32   Z1, Z0
-	VPTERNLOGD  $0xca, Z18, Z3, Z0
-	VPANDD      Z5, Z18, Z6
-	VPTERNLOGD  $0x6c, Z3, Z2, Z6
-	VPTERNLOGD  $0x6c, Z8, Z0, Z6
-	VPTERNLOGD  $0x78, Z21, Z5, Z6
-	VPROLD      $0x19, Z6, Z6
-	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z8, Z8
-	VPADDD      Z8, Z7, Z8
-	VMOVDQU32   Z3, Z0
-	VPTERNLOGD  $0xca, Z21, Z5, Z0
-	VPANDD      Z2, Z21, Z4
-	VPTERNLOGD  $0x6c, Z5, Z18, Z4
-	VPTERNLOGD  $0x6c, Z1, Z0, Z4
-	VPTERNLOGD  $0x78, Z6, Z2, Z4
-	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z8, Z4
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      Z1, Z9, Z1
-	VMOVDQU32   Z5, Z0
-	VPTERNLOGD  $0xca, Z6, Z2, Z0
-	VPANDD      Z18, Z6, Z7
-	VPTERNLOGD  $0x6c, Z2, Z21, Z7
-	VPTERNLOGD  $0x6c, Z3, Z0, Z7
-	VPTERNLOGD  $0x78, Z4, Z18, Z7
-	VPROLD      $0x19, Z7, Z7
-	VPADDD      Z7, Z1, Z7
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      6464(AX), Z3, Z3
+	VPADDD      Z4, Z1, Z4
 	VMOVDQU32   Z2, Z0
-	VPTERNLOGD  $0xca, Z4, Z18, Z0
-	VPANDD      Z21, Z4, Z1
-	VPTERNLOGD  $0x6c, Z18, Z6, Z1
-	VPTERNLOGD  $0x6c, Z5, Z0, Z1
-	VPTERNLOGD  $0x78, Z7, Z21, Z1
+	VPTERNLOGD  $0xca, Z19, Z5, Z0
+	VPANDD      Z7, Z19, Z1
+	VPTERNLOGD  $0x6c, Z5, Z3, Z1
+	VPTERNLOGD  $0x6c, Z9, Z0, Z1
+	VPTERNLOGD  $0x78, Z21, Z7, Z1
 	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z3, Z1
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z10, Z5
-	VMOVDQU32   Z18, Z0
-	VPTERNLOGD  $0xca, Z7, Z21, Z0
-	VPANDD      Z6, Z7, Z3
-	VPTERNLOGD  $0x6c, Z21, Z4, Z3
-	VPTERNLOGD  $0x6c, Z2, Z0, Z3
-	VPTERNLOGD  $0x78, Z1, Z6, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z5, Z3
+	VPADDD      Z1, Z4, Z1
+	VPROLD      $0x15, Z9, Z9
+	VPADDD      Z9, Z8, Z9
+	VMOVDQU32   Z5, Z0
+	VPTERNLOGD  $0xca, Z21, Z7, Z0
+	VPANDD      Z3, Z21, Z4
+	VPTERNLOGD  $0x6c, Z7, Z19, Z4
+	VPTERNLOGD  $0x6c, Z2, Z0, Z4
+	VPTERNLOGD  $0x78, Z1, Z3, Z4
+	VPROLD      $0x19, Z4, Z4
+	VPADDD      Z4, Z9, Z4
 	VPROLD      $0x15, Z2, Z2
-	VPADDD      Z2, Z11, Z2
-	VMOVDQU32   Z21, Z0
-	VPTERNLOGD  $0xca, Z1, Z6, Z0
-	VPANDD      Z4, Z1, Z5
-	VPTERNLOGD  $0x6c, Z6, Z7, Z5
-	VPTERNLOGD  $0x6c, Z18, Z0, Z5
-	VPTERNLOGD  $0x78, Z3, Z4, Z5
-	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z2, Z5
-	VPROLD      $0x15, Z18, Z18
-	VPADDD      Z18, Z12, Z18
-	VMOVDQU32   Z6, Z0
-	VPTERNLOGD  $0xca, Z3, Z4, Z0
-	VPANDD      Z7, Z3, Z2
-	VPTERNLOGD  $0x6c, Z4, Z1, Z2
-	VPTERNLOGD  $0x6c, Z21, Z0, Z2
-	VPTERNLOGD  $0x78, Z5, Z7, Z2
+	VPADDD      Z2, Z10, Z2
+	VMOVDQU32   Z7, Z0
+	VPTERNLOGD  $0xca, Z1, Z3, Z0
+	VPANDD      Z19, Z1, Z6
+	VPTERNLOGD  $0x6c, Z3, Z21, Z6
+	VPTERNLOGD  $0x6c, Z5, Z0, Z6
+	VPTERNLOGD  $0x78, Z4, Z19, Z6
+	VPROLD      $0x19, Z6, Z6
+	VPADDD      Z6, Z2, Z6
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      6464(AX), Z5, Z5
+	VMOVDQU32   Z3, Z0
+	VPTERNLOGD  $0xca, Z4, Z19, Z0
+	VPANDD      Z21, Z4, Z2
+	VPTERNLOGD  $0x6c, Z19, Z1, Z2
+	VPTERNLOGD  $0x6c, Z7, Z0, Z2
+	VPTERNLOGD  $0x78, Z6, Z21, Z2
 	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z18, Z2
+	VPADDD      Z2, Z5, Z2
+	VPROLD      $0x15, Z7, Z7
+	VPADDD      Z7, Z11, Z7
+	VMOVDQU32   Z19, Z0
+	VPTERNLOGD  $0xca, Z6, Z21, Z0
+	VPANDD      Z1, Z6, Z5
+	VPTERNLOGD  $0x6c, Z21, Z4, Z5
+	VPTERNLOGD  $0x6c, Z3, Z0, Z5
+	VPTERNLOGD  $0x78, Z2, Z1, Z5
+	VPROLD      $0x19, Z5, Z5
+	VPADDD      Z5, Z7, Z5
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      Z3, Z12, Z3
+	VMOVDQU32   Z21, Z0
+	VPTERNLOGD  $0xca, Z2, Z1, Z0
+	VPANDD      Z4, Z2, Z7
+	VPTERNLOGD  $0x6c, Z1, Z6, Z7
+	VPTERNLOGD  $0x6c, Z19, Z0, Z7
+	VPTERNLOGD  $0x78, Z5, Z4, Z7
+	VPROLD      $0x19, Z7, Z7
+	VPADDD      Z7, Z3, Z7
+	VPROLD      $0x15, Z19, Z19
+	VPADDD      Z19, Z13, Z19
+	VMOVDQU32   Z1, Z0
+	VPTERNLOGD  $0xca, Z5, Z4, Z0
+	VPANDD      Z6, Z5, Z3
+	VPTERNLOGD  $0x6c, Z4, Z2, Z3
+	VPTERNLOGD  $0x6c, Z21, Z0, Z3
+	VPTERNLOGD  $0x78, Z7, Z6, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z19, Z3
 	VPROLD      $0x15, Z21, Z21
-	VPADDD      Z21, Z13, Z21
+	VPADDD      Z21, Z14, Z21
 	VMOVDQU32   Z4, Z0
-	VPTERNLOGD  $0xca, Z5, Z7, Z0
-	VPANDD      Z1, Z5, Z8
-	VPTERNLOGD  $0x6c, Z7, Z3, Z8
-	VPTERNLOGD  $0x6c, Z6, Z0, Z8
-	VPTERNLOGD  $0x78, Z2, Z1, Z8
+	VPTERNLOGD  $0xca, Z7, Z6, Z0
+	VPANDD      Z2, Z7, Z8
+	VPTERNLOGD  $0x6c, Z6, Z5, Z8
+	VPTERNLOGD  $0x6c, Z1, Z0, Z8
+	VPTERNLOGD  $0x78, Z3, Z2, Z8
 	VPROLD      $0x19, Z8, Z8
 	VPADDD      Z8, Z21, Z8
-	VPROLD      $0x15, Z6, Z6
-	VPADDD      6784(AX), Z6, Z6
-	VMOVDQU32   Z7, Z0
-	VPTERNLOGD  $0xca, Z2, Z1, Z0
-	VPANDD      Z3, Z2, Z9
-	VPTERNLOGD  $0x6c, Z1, Z5, Z9
+	VPROLD      $0x15, Z1, Z1
+	VPADDD      6784(AX), Z1, Z1
+	VMOVDQU32   Z6, Z0
+	VPTERNLOGD  $0xca, Z3, Z2, Z0
+	VPANDD      Z5, Z3, Z9
+	VPTERNLOGD  $0x6c, Z2, Z7, Z9
 	VPTERNLOGD  $0x6c, Z4, Z0, Z9
-	VPTERNLOGD  $0x78, Z8, Z3, Z9
+	VPTERNLOGD  $0x78, Z8, Z5, Z9
 	VPROLD      $0x19, Z9, Z9
-	VPADDD      Z9, Z6, Z9
+	VPADDD      Z9, Z1, Z9
 	VPROLD      $0x15, Z4, Z4
 	VPADDD      6848(AX), Z4, Z4
-	VMOVDQU32   Z1, Z0
-	VPTERNLOGD  $0xca, Z8, Z3, Z0
-	VPANDD      Z5, Z8, Z6
-	VPTERNLOGD  $0x6c, Z3, Z2, Z6
-	VPTERNLOGD  $0x6c, Z7, Z0, Z6
-	VPTERNLOGD  $0x78, Z9, Z5, Z6
-	VPROLD      $0x19, Z6, Z6
-	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z7, Z7
-	VPADDD      Z7, Z14, Z7
-	VMOVDQU32   Z3, Z0
-	VPTERNLOGD  $0xca, Z9, Z5, Z0
-	VPANDD      Z2, Z9, Z4
-	VPTERNLOGD  $0x6c, Z5, Z8, Z4
-	VPTERNLOGD  $0x6c, Z1, Z0, Z4
-	VPTERNLOGD  $0x78, Z6, Z2, Z4
-	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z7, Z4
-	VPROLD      $0x15, Z1, Z1
-	VPADDD      6976(AX), Z1, Z1
-	VMOVDQU32   Z5, Z0
-	VPTERNLOGD  $0xca, Z6, Z2, Z0
-	VPANDD      Z8, Z6, Z7
-	VPTERNLOGD  $0x6c, Z2, Z9, Z7
-	VPTERNLOGD  $0x6c, Z3, Z0, Z7
-	VPTERNLOGD  $0x78, Z4, Z8, Z7
-	VPROLD      $0x19, Z7, Z7
-	VPADDD      Z7, Z1, Z7
-	VPROLD      $0x15, Z3, Z3
-	VPADDD      7040(AX), Z3, Z3
 	VMOVDQU32   Z2, Z0
-	VPTERNLOGD  $0xca, Z4, Z8, Z0
-	VPANDD      Z9, Z4, Z1
-	VPTERNLOGD  $0x6c, Z8, Z6, Z1
-	VPTERNLOGD  $0x6c, Z5, Z0, Z1
-	VPTERNLOGD  $0x78, Z7, Z9, Z1
+	VPTERNLOGD  $0xca, Z8, Z5, Z0
+	VPANDD      Z7, Z8, Z1
+	VPTERNLOGD  $0x6c, Z5, Z3, Z1
+	VPTERNLOGD  $0x6c, Z6, Z0, Z1
+	VPTERNLOGD  $0x78, Z9, Z7, Z1
 	VPROLD      $0x19, Z1, Z1
-	VPADDD      Z1, Z3, Z1
-	VPROLD      $0x15, Z5, Z5
-	VPADDD      Z5, Z15, Z5
-	VMOVDQU32   Z8, Z0
-	VPTERNLOGD  $0xca, Z7, Z9, Z0
-	VPANDD      Z6, Z7, Z3
-	VPTERNLOGD  $0x6c, Z9, Z4, Z3
-	VPTERNLOGD  $0x6c, Z2, Z0, Z3
-	VPTERNLOGD  $0x78, Z1, Z6, Z3
-	VPROLD      $0x19, Z3, Z3
-	VPADDD      Z3, Z5, Z3
+	VPADDD      Z1, Z4, Z1
+	VPROLD      $0x15, Z6, Z6
+	VPADDD      Z6, Z15, Z6
+	VMOVDQU32   Z5, Z0
+	VPTERNLOGD  $0xca, Z9, Z7, Z0
+	VPANDD      Z3, Z9, Z4
+	VPTERNLOGD  $0x6c, Z7, Z8, Z4
+	VPTERNLOGD  $0x6c, Z2, Z0, Z4
+	VPTERNLOGD  $0x78, Z1, Z3, Z4
+	VPROLD      $0x19, Z4, Z4
+	VPADDD      Z4, Z6, Z4
 	VPROLD      $0x15, Z2, Z2
-	VPADDD      7168(AX), Z2, Z2
-	VMOVDQU32   Z9, Z0
-	VPTERNLOGD  $0xca, Z1, Z6, Z0
-	VPANDD      Z4, Z1, Z5
-	VPTERNLOGD  $0x6c, Z6, Z7, Z5
-	VPTERNLOGD  $0x6c, Z8, Z0, Z5
-	VPTERNLOGD  $0x78, Z3, Z4, Z5
+	VPADDD      6976(AX), Z2, Z2
+	VMOVDQU32   Z7, Z0
+	VPTERNLOGD  $0xca, Z1, Z3, Z0
+	VPANDD      Z8, Z1, Z6
+	VPTERNLOGD  $0x6c, Z3, Z9, Z6
+	VPTERNLOGD  $0x6c, Z5, Z0, Z6
+	VPTERNLOGD  $0x78, Z4, Z8, Z6
+	VPROLD      $0x19, Z6, Z6
+	VPADDD      Z6, Z2, Z6
+	VPROLD      $0x15, Z5, Z5
+	VPADDD      7040(AX), Z5, Z5
+	VMOVDQU32   Z3, Z0
+	VPTERNLOGD  $0xca, Z4, Z8, Z0
+	VPANDD      Z9, Z4, Z2
+	VPTERNLOGD  $0x6c, Z8, Z1, Z2
+	VPTERNLOGD  $0x6c, Z7, Z0, Z2
+	VPTERNLOGD  $0x78, Z6, Z9, Z2
+	VPROLD      $0x19, Z2, Z2
+	VPADDD      Z2, Z5, Z2
+	VPROLD      $0x15, Z7, Z7
+	VPADDD      Z7, Z16, Z7
+	VMOVDQU32   Z8, Z0
+	VPTERNLOGD  $0xca, Z6, Z9, Z0
+	VPANDD      Z1, Z6, Z5
+	VPTERNLOGD  $0x6c, Z9, Z4, Z5
+	VPTERNLOGD  $0x6c, Z3, Z0, Z5
+	VPTERNLOGD  $0x78, Z2, Z1, Z5
 	VPROLD      $0x19, Z5, Z5
-	VPADDD      Z5, Z2, Z5
+	VPADDD      Z5, Z7, Z5
+	VPROLD      $0x15, Z3, Z3
+	VPADDD      7168(AX), Z3, Z3
+	VMOVDQU32   Z9, Z0
+	VPTERNLOGD  $0xca, Z2, Z1, Z0
+	VPANDD      Z4, Z2, Z7
+	VPTERNLOGD  $0x6c, Z1, Z6, Z7
+	VPTERNLOGD  $0x6c, Z8, Z0, Z7
+	VPTERNLOGD  $0x78, Z5, Z4, Z7
+	VPROLD      $0x19, Z7, Z7
+	VPADDD      Z7, Z3, Z7
 	VPROLD      $0x15, Z8, Z8
 	VPADDD      7232(AX), Z8, Z8
-	VMOVDQU32   Z6, Z0
-	VPTERNLOGD  $0xca, Z3, Z4, Z0
-	VPANDD      Z7, Z3, Z2
-	VPTERNLOGD  $0x6c, Z4, Z1, Z2
-	VPTERNLOGD  $0x6c, Z9, Z0, Z2
-	VPTERNLOGD  $0x78, Z5, Z7, Z2
-	VPROLD      $0x19, Z2, Z2
-	VPADDD      Z2, Z8, Z2
+	VMOVDQU32   Z1, Z0
+	VPTERNLOGD  $0xca, Z5, Z4, Z0
+	VPANDD      Z6, Z5, Z3
+	VPTERNLOGD  $0x6c, Z4, Z2, Z3
+	VPTERNLOGD  $0x6c, Z9, Z0, Z3
+	VPTERNLOGD  $0x78, Z7, Z6, Z3
+	VPROLD      $0x19, Z3, Z3
+	VPADDD      Z3, Z8, Z3
 	VPROLD      $0x15, Z9, Z9
 	VPADDD      7296(AX), Z9, Z9
 	VMOVDQU32   Z4, Z0
-	VPTERNLOGD  $0xca, Z5, Z7, Z0
-	VPANDD      Z1, Z5, Z8
-	VPTERNLOGD  $0x6c, Z7, Z3, Z8
-	VPTERNLOGD  $0x6c, Z6, Z0, Z8
-	VPTERNLOGD  $0x78, Z2, Z1, Z8
+	VPTERNLOGD  $0xca, Z7, Z6, Z0
+	VPANDD      Z2, Z7, Z8
+	VPTERNLOGD  $0x6c, Z6, Z5, Z8
+	VPTERNLOGD  $0x6c, Z1, Z0, Z8
+	VPTERNLOGD  $0x78, Z3, Z2, Z8
 	VPROLD      $0x19, Z8, Z8
 	VPADDD      Z8, Z9, Z8
-	VPROLD      $0x15, Z6, Z6
-	VPADDD      Z6, Z16, Z6
-	VMOVDQU32   Z7, Z0
-	VPTERNLOGD  $0xca, Z2, Z1, Z0
-	VPANDD      Z3, Z2, Z9
-	VPTERNLOGD  $0x6c, Z1, Z5, Z9
-	VPTERNLOGD  $0x6c, Z4, Z0, Z9
-	VPTERNLOGD  $0x78, Z8, Z3, Z9
-	VPROLD      $0x19, Z9, Z9
-	VPADDD      Z9, Z6, Z9
-	VPROLD      $0x15, Z4, Z4
-	VPADDD      Z4, Z17, Z4
-	VMOVDQU32   Z1, Z0
-	VPTERNLOGD  $0xca, Z8, Z3, Z0
-	VPANDD      Z5, Z8, Z6
-	VPTERNLOGD  $0x6c, Z3, Z2, Z6
-	VPTERNLOGD  $0x6c, Z7, Z0, Z6
-	VPTERNLOGD  $0x78, Z9, Z5, Z6
-	VPROLD      $0x19, Z6, Z6
-	VPADDD      Z6, Z4, Z6
-	VPROLD      $0x15, Z7, Z7
-	VPADDD      7488(AX), Z7, Z7
-	VMOVDQU32   Z3, Z0
-	VPTERNLOGD  $0xca, Z9, Z5, Z0
-	VPANDD      Z2, Z9, Z4
-	VPTERNLOGD  $0x6c, Z5, Z8, Z4
-	VPTERNLOGD  $0x6c, Z1, Z0, Z4
-	VPTERNLOGD  $0x78, Z6, Z2, Z4
-	VPROLD      $0x19, Z4, Z4
-	VPADDD      Z4, Z7, Z4
 	VPROLD      $0x15, Z1, Z1
-	VPADDD      Z1, Z19, Z1
+	VPADDD      Z1, Z17, Z1
+	VMOVDQU32   Z6, Z0
+	VPTERNLOGD  $0xca, Z3, Z2, Z0
+	VPANDD      Z5, Z3, Z9
+	VPTERNLOGD  $0x6c, Z2, Z7, Z9
+	VPTERNLOGD  $0x6c, Z4, Z0, Z9
+	VPTERNLOGD  $0x78, Z8, Z5, Z9
+	VPROLD      $0x19, Z9, Z9
+	VPADDD      Z9, Z1, Z9
+	VPROLD      $0x15, Z4, Z4
+	VPADDD      Z4, Z18, Z4
+	VMOVDQU32   Z2, Z0
+	VPTERNLOGD  $0xca, Z8, Z5, Z0
+	VPANDD      Z7, Z8, Z1
+	VPTERNLOGD  $0x6c, Z5, Z3, Z1
+	VPTERNLOGD  $0x6c, Z6, Z0, Z1
+	VPTERNLOGD  $0x78, Z9, Z7, Z1
+	VPROLD      $0x19, Z1, Z1
+	VPADDD      Z1, Z4, Z1
+	VPROLD      $0x15, Z6, Z6
+	VPADDD      7488(AX), Z6, Z6
 	VMOVDQU32   Z5, Z0
-	VPTERNLOGD  $0xca, Z6, Z2, Z0
-	VPANDD      Z8, Z6, Z7
-	VPTERNLOGD  $0x6c, Z2, Z9, Z7
-	VPTERNLOGD  $0x6c, Z3, Z0, Z7
-	VPTERNLOGD  $0x78, Z4, Z8, Z7
-	VPROLD      $0x19, Z7, Z7
-	VPADDD      Z7, Z1, Z7
-	VPADDD      8064(AX), Z7, Z7
+	VPTERNLOGD  $0xca, Z9, Z7, Z0
+	VPANDD      Z3, Z9, Z4
+	VPTERNLOGD  $0x6c, Z7, Z8, Z4
+	VPTERNLOGD  $0x6c, Z2, Z0, Z4
+	VPTERNLOGD  $0x78, Z1, Z3, Z4
+	VPROLD      $0x19, Z4, Z4
+	VPADDD      Z4, Z6, Z4
+	VPROLD      $0x15, Z2, Z2
+	VPADDD      Z2, Z20, Z2
+	VMOVDQU32   Z7, Z0
+	VPTERNLOGD  $0xca, Z1, Z3, Z0
+	VPANDD      Z8, Z1, Z6
+	VPTERNLOGD  $0x6c, Z3, Z9, Z6
+	VPTERNLOGD  $0x6c, Z5, Z0, Z6
+	VPTERNLOGD  $0x78, Z4, Z8, Z6
+	VPROLD      $0x19, Z6, Z6
+	VPADDD      Z6, Z2, Z6
+	VPADDD      8064(AX), Z6, Z6
 	VPADDD      8128(AX), Z4, Z4
-	VPADDD      8192(AX), Z6, Z6
+	VPADDD      8192(AX), Z1, Z1
 	VPADDD      8256(AX), Z9, Z9
 	VPADDD      8320(AX), Z8, Z8
-	VPADDD      128(AX), Z2, Z2
-	VPADDD      64(AX), Z5, Z5
-	VPADDD      (AX), Z3, Z3
-	VPUNPCKLDQ  Z4, Z7, Z0
-	VPUNPCKHDQ  Z4, Z7, Z4
-	VPUNPCKLDQ  Z9, Z6, Z1
-	VPUNPCKHDQ  Z9, Z6, Z9
-	VPUNPCKLQDQ Z1, Z0, Z6
-	VPUNPCKHQDQ Z1, Z0, Z1
+	VPADDD      128(AX), Z3, Z3
+	VPADDD      64(AX), Z7, Z7
+	VPADDD      (AX), Z5, Z5
+	VPUNPCKLDQ  Z4, Z6, Z0
+	VPUNPCKHDQ  Z4, Z6, Z4
+	VPUNPCKLDQ  Z9, Z1, Z2
+	VPUNPCKHDQ  Z9, Z1, Z9
+	VPUNPCKLQDQ Z2, Z0, Z1
+	VPUNPCKHQDQ Z2, Z0, Z2
 	VPUNPCKLQDQ Z9, Z4, Z0
 	VPUNPCKHQDQ Z9, Z4, Z9
-	VPUNPCKLDQ  Z2, Z8, Z4
-	VPUNPCKHDQ  Z2, Z8, Z2
-	VPUNPCKLDQ  Z3, Z5, Z7
-	VPUNPCKHDQ  Z3, Z5, Z3
-	VPUNPCKLQDQ Z7, Z4, Z5
-	VPUNPCKHQDQ Z7, Z4, Z7
-	VPUNPCKLQDQ Z3, Z2, Z4
-	VPUNPCKHQDQ Z3, Z2, Z3
-	VSHUFI32X4  $0x88, Z5, Z6, Z2
-	VSHUFI32X4  $0xdd, Z5, Z6, Z5
-	VMOVDQU32   8512(AX), Z6
-	VSHUFI32X4  $0x88, Z6, Z2, Z8
-	VSHUFI32X4  $0xdd, Z6, Z2, Z6
-	VMOVDQU32   8384(AX), Z2
-	VSHUFI32X4  $0x88, Z2, Z5, Z10
-	VSHUFI32X4  $0xdd, Z2, Z5, Z2
-	VSHUFI32X4  $0x88, Z7, Z1, Z5
+	VPUNPCKLDQ  Z3, Z8, Z4
+	VPUNPCKHDQ  Z3, Z8, Z3
+	VPUNPCKLDQ  Z5, Z7, Z6
+	VPUNPCKHDQ  Z5, Z7, Z5
+	VPUNPCKLQDQ Z6, Z4, Z7
+	VPUNPCKHQDQ Z6, Z4, Z6
+	VPUNPCKLQDQ Z5, Z3, Z4
+	VPUNPCKHQDQ Z5, Z3, Z5
+	VSHUFI32X4  $0x88, Z7, Z1, Z3
 	VSHUFI32X4  $0xdd, Z7, Z1, Z7
-	VMOVDQU32   9984(AX), Z1
-	VSHUFI32X4  $0x88, Z1, Z5, Z11
-	VSHUFI32X4  $0xdd, Z1, Z5, Z1
-	VMOVDQU32   8448(AX), Z5
-	VSHUFI32X4  $0x88, Z5, Z7, Z12
-	VSHUFI32X4  $0xdd, Z5, Z7, Z5
-	VSHUFI32X4  $0x88, Z4, Z0, Z7
+	VMOVDQU32   8512(AX), Z1
+	VSHUFI32X4  $0x88, Z1, Z3, Z8
+	VSHUFI32X4  $0xdd, Z1, Z3, Z1
+	VMOVDQU32   8384(AX), Z3
+	VSHUFI32X4  $0x88, Z3, Z7, Z10
+	VSHUFI32X4  $0xdd, Z3, Z7, Z3
+	VSHUFI32X4  $0x88, Z6, Z2, Z7
+	VSHUFI32X4  $0xdd, Z6, Z2, Z6
+	VMOVDQU32   9984(AX), Z2
+	VSHUFI32X4  $0x88, Z2, Z7, Z11
+	VSHUFI32X4  $0xdd, Z2, Z7, Z2
+	VMOVDQU32   8448(AX), Z7
+	VSHUFI32X4  $0x88, Z7, Z6, Z12
+	VSHUFI32X4  $0xdd, Z7, Z6, Z7
+	VSHUFI32X4  $0x88, Z4, Z0, Z6
 	VSHUFI32X4  $0xdd, Z4, Z0, Z4
 	VMOVDQU32   9792(AX), Z0
-	VSHUFI32X4  $0x88, Z0, Z7, Z13
-	VSHUFI32X4  $0xdd, Z0, Z7, Z0
-	VMOVDQU32   9664(AX), Z7
-	VSHUFI32X4  $0x88, Z7, Z4, Z14
-	VSHUFI32X4  $0xdd, Z7, Z4, Z7
-	VSHUFI32X4  $0x88, Z3, Z9, Z4
-	VSHUFI32X4  $0xdd, Z3, Z9, Z3
+	VSHUFI32X4  $0x88, Z0, Z6, Z13
+	VSHUFI32X4  $0xdd, Z0, Z6, Z0
+	VMOVDQU32   9664(AX), Z6
+	VSHUFI32X4  $0x88, Z6, Z4, Z14
+	VSHUFI32X4  $0xdd, Z6, Z4, Z6
+	VSHUFI32X4  $0x88, Z5, Z9, Z4
+	VSHUFI32X4  $0xdd, Z5, Z9, Z5
 	VMOVDQU32   9600(AX), Z9
 	VSHUFI32X4  $0x88, Z9, Z4, Z15
 	VSHUFI32X4  $0xdd, Z9, Z4, Z9
 	VMOVDQU32   8640(AX), Z4
-	VSHUFI32X4  $0x88, Z4, Z3, Z16
-	VSHUFI32X4  $0xdd, Z4, Z3, Z4
+	VSHUFI32X4  $0x88, Z4, Z5, Z16
+	VSHUFI32X4  $0xdd, Z4, Z5, Z4
 	VMOVDQU32   Z8, (CX)
 	VMOVDQU32   Z11, 64(CX)
 	VMOVDQU32   Z13, 128(CX)
@@ -5980,13 +5881,13 @@ loop1:
 	VMOVDQU32   Z12, 320(CX)
 	VMOVDQU32   Z14, 384(CX)
 	VMOVDQU32   Z16, 448(CX)
-	VMOVDQU32   Z6, 512(CX)
-	VMOVDQU32   Z1, 576(CX)
+	VMOVDQU32   Z1, 512(CX)
+	VMOVDQU32   Z2, 576(CX)
 	VMOVDQU32   Z0, 640(CX)
 	VMOVDQU32   Z9, 704(CX)
-	VMOVDQU32   Z2, 768(CX)
-	VMOVDQU32   Z5, 832(CX)
-	VMOVDQU32   Z7, 896(CX)
+	VMOVDQU32   Z3, 768(CX)
+	VMOVDQU32   Z7, 832(CX)
+	VMOVDQU32   Z6, 896(CX)
 	VMOVDQU32   Z4, 960(CX)
 	ADDQ        $+1024, CX
 	DECQ        DX

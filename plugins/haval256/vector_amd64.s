@@ -868,2549 +868,2517 @@ TEXT ·hashAVX2(SB), $4608-64
 	VPSRLD       $0x0b, Y0, Y0
 	VPXOR        Y4, Y0, Y0
 	VPADDD       1216(AX), Y0, Y0
-	VPOR         Y2, Y8, Y4
+	VPXOR        Y1, Y9, Y4
 	VMOVDQU      Y6, 1216(AX)
-	VPANDN       Y8, Y1, Y6
-	VPXOR        Y4, Y6, Y6
-	VPXOR        Y8, Y11, Y4
-	VPAND        Y4, Y9, Y4
-	VMOVDQU      Y13, 1984(AX)
-	VPANDN       Y11, Y8, Y13
-	VPAND        Y13, Y15, Y13
+	VPAND        Y11, Y15, Y6
+	VPXOR        Y2, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VPANDN       Y8, Y4, Y4
 	VPXOR        Y6, Y4, Y4
-	VPXOR        Y4, Y13, Y4
-	VPAND        Y9, Y8, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y6, Y14, Y6
+	VPAND        Y9, Y11, Y6
 	VPXOR        Y4, Y6, Y6
-	VPSLLD       $0x19, Y6, Y4
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y4, Y6, Y6
-	VPADDD       Y0, Y6, Y6
+	VPAND        Y9, Y8, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y4, Y14, Y4
+	VPXOR        Y6, Y4, Y4
+	VPSLLD       $0x19, Y4, Y6
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y0, Y4, Y4
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       1248(AX), Y1, Y1
-	VPOR         Y15, Y9, Y0
-	VPANDN       Y15, Y2, Y4
-	VPXOR        Y0, Y4, Y4
-	VPXOR        Y15, Y14, Y0
-	VPAND        Y0, Y8, Y0
-	VPANDN       Y14, Y15, Y13
-	VPAND        Y13, Y11, Y13
-	VPXOR        Y4, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y8, Y15, Y4
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y4, Y6, Y4
-	VPXOR        Y0, Y4, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y1, Y4, Y4
-	VPSLLD       $0x15, Y2, Y0
+	VPXOR        Y2, Y8, Y0
+	VPAND        Y14, Y11, Y6
+	VPXOR        Y6, Y9, Y6
+	VPOR         Y6, Y15, Y6
+	VPANDN       Y15, Y0, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y8, Y14, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y8, Y15, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y6, Y0, Y0
+	VPSLLD       $0x19, Y0, Y6
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y6, Y0, Y0
+	VPADDD       Y1, Y0, Y0
+	VPSLLD       $0x15, Y2, Y1
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y2, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1280(AX), Y2, Y2
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y9, Y1
-	VPXOR        Y0, Y1, Y1
-	VPXOR        Y6, Y11, Y0
-	VPAND        Y0, Y15, Y0
-	VPANDN       Y6, Y11, Y13
-	VPAND        Y13, Y14, Y13
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y0, Y13, Y0
+	VPXOR        Y15, Y9, Y1
+	VPAND        Y4, Y14, Y6
+	VPXOR        Y6, Y8, Y6
+	VPOR         Y6, Y11, Y6
+	VPANDN       Y11, Y1, Y1
+	VPXOR        Y6, Y1, Y1
+	VPAND        Y4, Y15, Y6
+	VPXOR        Y1, Y6, Y6
 	VPAND        Y15, Y11, Y1
 	VPXOR        Y1, Y14, Y1
-	VPAND        Y1, Y4, Y1
-	VPXOR        Y0, Y1, Y1
-	VPSLLD       $0x19, Y1, Y0
+	VPAND        Y1, Y0, Y1
+	VPXOR        Y6, Y1, Y1
+	VPSLLD       $0x19, Y1, Y6
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y1, Y1
+	VPXOR        Y6, Y1, Y1
 	VPADDD       Y2, Y1, Y1
-	VPSLLD       $0x15, Y9, Y0
+	VPSLLD       $0x15, Y9, Y2
 	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
+	VPXOR        Y2, Y9, Y9
 	VPADDD       1312(AX), Y9, Y9
-	VPOR         Y14, Y15, Y0
-	VPANDN       Y14, Y8, Y2
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y4, Y14, Y0
-	VPAND        Y0, Y11, Y0
-	VPANDN       Y4, Y14, Y13
-	VPAND        Y6, Y13, Y13
-	VPXOR        Y2, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y11, Y14, Y2
+	VPXOR        Y11, Y8, Y2
+	VPAND        Y4, Y0, Y6
+	VPXOR        Y6, Y15, Y6
+	VPOR         Y6, Y14, Y6
+	VPANDN       Y14, Y2, Y2
 	VPXOR        Y6, Y2, Y2
+	VPAND        Y0, Y11, Y6
+	VPXOR        Y2, Y6, Y6
+	VPAND        Y11, Y14, Y2
+	VPXOR        Y4, Y2, Y2
 	VPAND        Y2, Y1, Y2
-	VPXOR        Y0, Y2, Y2
-	VPSLLD       $0x19, Y2, Y0
+	VPXOR        Y6, Y2, Y2
+	VPSLLD       $0x19, Y2, Y6
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y2, Y2
+	VPXOR        Y6, Y2, Y2
 	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
+	VPSLLD       $0x15, Y8, Y6
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
+	VPXOR        Y6, Y8, Y8
 	VPADDD       1344(AX), Y8, Y8
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y15, Y9
-	VPXOR        Y0, Y9, Y9
-	VPXOR        Y1, Y6, Y0
-	VPAND        Y0, Y14, Y0
-	VPANDN       Y1, Y6, Y13
-	VPAND        Y4, Y13, Y13
-	VPXOR        Y0, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y6, Y14, Y9
-	VPXOR        Y4, Y9, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y15, Y0
-	VPSRLD       $0x0b, Y15, Y15
-	VPXOR        Y0, Y15, Y15
-	VPADDD       1376(AX), Y15, Y15
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y11, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        Y2, Y4, Y0
-	VPAND        Y6, Y0, Y0
-	VPANDN       Y2, Y4, Y13
-	VPAND        Y1, Y13, Y13
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y1, Y8, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y8, Y15, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       1408(AX), Y11, Y11
-	VPOR         Y6, Y1, Y0
-	VPANDN       Y1, Y14, Y13
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y1, Y9, Y0
-	VPAND        Y4, Y0, Y0
-	VPANDN       Y9, Y1, Y15
-	VPAND        Y2, Y15, Y15
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y1, Y4, Y13
-	VPXOR        Y2, Y13, Y13
-	VPAND        Y8, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y13, Y11, Y13
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPADDD       1440(AX), Y14, Y14
-	VPOR         Y4, Y2, Y0
-	VPANDN       Y2, Y6, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        Y2, Y8, Y0
-	VPAND        Y1, Y0, Y0
-	VPANDN       Y8, Y2, Y15
-	VPAND        Y15, Y9, Y15
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y2, Y1, Y11
-	VPXOR        Y11, Y9, Y11
-	VPAND        Y13, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y14, Y15, Y6
+	VPAND        Y0, Y1, Y9
+	VPXOR        Y9, Y11, Y9
+	VPOR         Y4, Y9, Y9
+	VPANDN       Y4, Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPAND        Y1, Y14, Y9
+	VPXOR        Y6, Y9, Y9
+	VPAND        Y4, Y14, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       1472(AX), Y6, Y6
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y9, Y4, Y14
-	VPXOR        Y0, Y14, Y14
-	VPXOR        Y9, Y13, Y0
-	VPAND        Y2, Y0, Y0
-	VPANDN       Y13, Y9, Y15
-	VPAND        Y15, Y8, Y15
-	VPXOR        Y0, Y14, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y2, Y9, Y14
+	VPAND        Y6, Y2, Y6
+	VPXOR        Y6, Y9, Y6
+	VPSLLD       $0x19, Y6, Y9
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y15, Y8
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y15, Y8, Y15
+	VPADDD       1376(AX), Y15, Y15
+	VPXOR        Y4, Y11, Y8
+	VPAND        Y1, Y2, Y9
+	VPXOR        Y9, Y14, Y9
+	VPOR         Y0, Y9, Y9
+	VPANDN       Y0, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPAND        Y2, Y4, Y9
+	VPXOR        Y9, Y8, Y9
+	VPAND        Y0, Y4, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x19, Y8, Y9
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPADDD       Y8, Y15, Y8
+	VPSLLD       $0x15, Y11, Y9
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VPADDD       1408(AX), Y11, Y11
+	VPXOR        Y0, Y14, Y9
+	VPAND        Y2, Y6, Y15
+	VPXOR        Y4, Y15, Y15
+	VPOR         Y1, Y15, Y15
+	VPANDN       Y1, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y6, Y0, Y15
+	VPXOR        Y15, Y9, Y15
+	VPAND        Y1, Y0, Y9
+	VPXOR        Y2, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y15
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y11
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPADDD       1440(AX), Y14, Y14
+	VPXOR        Y4, Y1, Y11
+	VPAND        Y6, Y8, Y15
+	VPXOR        Y0, Y15, Y15
+	VPOR         Y2, Y15, Y15
+	VPANDN       Y2, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPAND        Y1, Y8, Y15
+	VPXOR        Y15, Y11, Y15
+	VPAND        Y2, Y1, Y11
+	VPXOR        Y6, Y11, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPSLLD       $0x19, Y11, Y15
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y14
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       1472(AX), Y4, Y4
+	VPXOR        Y0, Y2, Y14
+	VPAND        Y9, Y8, Y15
+	VPXOR        Y1, Y15, Y15
+	VPOR         Y6, Y15, Y15
+	VPANDN       Y6, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPAND        Y2, Y9, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y6, Y2, Y14
 	VPXOR        Y14, Y8, Y14
 	VPAND        Y11, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPSLLD       $0x19, Y14, Y0
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y15
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPADDD       Y6, Y14, Y14
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       1504(AX), Y4, Y4
-	VPOR         Y2, Y8, Y0
-	VPANDN       Y8, Y1, Y6
-	VPXOR        Y0, Y6, Y6
-	VPXOR        Y8, Y11, Y0
-	VPAND        Y0, Y9, Y0
-	VPANDN       Y11, Y8, Y15
-	VPAND        Y15, Y13, Y15
-	VPXOR        Y6, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y9, Y8, Y6
-	VPXOR        Y6, Y13, Y6
-	VPAND        Y6, Y14, Y6
-	VPXOR        Y0, Y6, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y4, Y6, Y6
+	VPXOR        Y14, Y15, Y14
+	VPADDD       Y4, Y14, Y14
+	VPSLLD       $0x15, Y0, Y4
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VPADDD       1504(AX), Y0, Y0
+	VPXOR        Y1, Y6, Y4
+	VPAND        Y11, Y9, Y15
+	VPXOR        Y2, Y15, Y15
+	VPOR         Y8, Y15, Y15
+	VPANDN       Y8, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y6, Y11, Y15
+	VPXOR        Y4, Y15, Y15
+	VPAND        Y6, Y8, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y4, Y14, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPADDD       Y0, Y4, Y4
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       1536(AX), Y1, Y1
-	VPOR         Y13, Y9, Y0
-	VPANDN       Y13, Y2, Y4
-	VPXOR        Y0, Y4, Y4
-	VPXOR        Y13, Y14, Y0
-	VPAND        Y0, Y8, Y0
-	VPANDN       Y14, Y13, Y15
-	VPAND        Y15, Y11, Y15
-	VPXOR        Y4, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y8, Y13, Y4
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y4, Y6, Y4
-	VPXOR        Y0, Y4, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y1, Y4, Y4
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       1568(AX), Y2, Y2
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y9, Y1
-	VPXOR        Y0, Y1, Y1
-	VPXOR        Y6, Y11, Y0
-	VPAND        Y0, Y13, Y0
-	VPANDN       Y6, Y11, Y15
-	VPAND        Y15, Y14, Y15
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y13, Y11, Y1
-	VPXOR        Y1, Y14, Y1
-	VPAND        Y1, Y4, Y1
-	VPXOR        Y0, Y1, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y1, Y1
-	VPADDD       Y2, Y1, Y1
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       1600(AX), Y9, Y9
-	VPOR         Y14, Y13, Y0
-	VPANDN       Y14, Y8, Y2
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y4, Y14, Y0
-	VPAND        Y0, Y11, Y0
-	VPANDN       Y4, Y14, Y15
-	VPAND        Y6, Y15, Y15
-	VPXOR        Y2, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y11, Y14, Y2
-	VPXOR        Y6, Y2, Y2
-	VPAND        Y2, Y1, Y2
-	VPXOR        Y0, Y2, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       1632(AX), Y8, Y8
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y13, Y9
-	VPXOR        Y0, Y9, Y9
-	VPXOR        Y1, Y6, Y0
-	VPAND        Y0, Y14, Y0
-	VPANDN       Y1, Y6, Y15
-	VPAND        Y4, Y15, Y15
-	VPXOR        Y0, Y9, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y14, Y9
-	VPXOR        Y4, Y9, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       1664(AX), Y13, Y13
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y11, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        Y2, Y4, Y0
-	VPAND        Y6, Y0, Y0
-	VPANDN       Y2, Y4, Y15
-	VPAND        Y1, Y15, Y15
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y1, Y8, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y8, Y13, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       1696(AX), Y11, Y11
-	VPOR         Y6, Y1, Y0
-	VPANDN       Y1, Y14, Y13
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y1, Y9, Y0
-	VPAND        Y4, Y0, Y0
-	VPANDN       Y9, Y1, Y15
-	VPAND        Y2, Y15, Y15
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y1, Y4, Y13
-	VPXOR        Y2, Y13, Y13
-	VPAND        Y8, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y13, Y11, Y13
-	VPSLLD       $0x15, Y14, Y0
-	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPADDD       1728(AX), Y14, Y14
-	VPOR         Y4, Y2, Y0
-	VPANDN       Y2, Y6, Y11
-	VPXOR        Y0, Y11, Y11
 	VPXOR        Y2, Y8, Y0
-	VPAND        Y1, Y0, Y0
-	VPANDN       Y8, Y2, Y15
-	VPAND        Y15, Y9, Y15
+	VPAND        Y14, Y11, Y15
+	VPXOR        Y6, Y15, Y15
+	VPOR         Y9, Y15, Y15
+	VPANDN       Y9, Y0, Y0
+	VPXOR        Y0, Y15, Y0
+	VPAND        Y8, Y14, Y15
+	VPXOR        Y0, Y15, Y15
+	VPAND        Y8, Y9, Y0
 	VPXOR        Y0, Y11, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y2, Y1, Y11
-	VPXOR        Y11, Y9, Y11
-	VPAND        Y13, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
+	VPSLLD       $0x19, Y0, Y15
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y15, Y0
+	VPADDD       Y1, Y0, Y0
+	VPSLLD       $0x15, Y2, Y1
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       1568(AX), Y2, Y2
+	VPXOR        Y6, Y9, Y1
+	VPAND        Y4, Y14, Y15
+	VPXOR        Y15, Y8, Y15
+	VPOR         Y11, Y15, Y15
+	VPANDN       Y11, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y4, Y9, Y15
+	VPXOR        Y1, Y15, Y15
+	VPAND        Y9, Y11, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y1, Y0, Y1
+	VPXOR        Y1, Y15, Y1
+	VPSLLD       $0x19, Y1, Y15
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x15, Y6, Y2
 	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       1600(AX), Y6, Y6
+	VPXOR        Y11, Y8, Y2
+	VPAND        Y4, Y0, Y15
+	VPXOR        Y15, Y9, Y15
+	VPOR         Y14, Y15, Y15
+	VPANDN       Y14, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y0, Y11, Y15
+	VPXOR        Y2, Y15, Y15
+	VPAND        Y11, Y14, Y2
+	VPXOR        Y4, Y2, Y2
+	VPAND        Y2, Y1, Y2
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x19, Y2, Y15
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y8, Y6
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y6, Y8, Y8
+	VPADDD       1632(AX), Y8, Y8
+	VPXOR        Y14, Y9, Y6
+	VPAND        Y0, Y1, Y15
+	VPXOR        Y15, Y11, Y15
+	VPOR         Y4, Y15, Y15
+	VPANDN       Y4, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y1, Y14, Y15
+	VPXOR        Y6, Y15, Y15
+	VPAND        Y4, Y14, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       1760(AX), Y6, Y6
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y9, Y4, Y14
-	VPXOR        Y0, Y14, Y14
-	VPXOR        Y9, Y13, Y0
-	VPAND        Y2, Y0, Y0
-	VPANDN       Y13, Y9, Y15
-	VPAND        Y15, Y8, Y15
-	VPXOR        Y0, Y14, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y2, Y9, Y14
+	VPAND        Y6, Y2, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y8
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y8, Y9
+	VPADDD       1664(AX), Y9, Y9
+	VPXOR        Y4, Y11, Y8
+	VPAND        Y1, Y2, Y15
+	VPXOR        Y15, Y14, Y15
+	VPOR         Y0, Y15, Y15
+	VPANDN       Y0, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y2, Y4, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        Y0, Y4, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPSLLD       $0x19, Y8, Y15
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y9
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VPADDD       1696(AX), Y11, Y11
+	VPXOR        Y0, Y14, Y9
+	VPAND        Y2, Y6, Y15
+	VPXOR        Y4, Y15, Y15
+	VPOR         Y1, Y15, Y15
+	VPANDN       Y1, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPAND        Y6, Y0, Y15
+	VPXOR        Y15, Y9, Y15
+	VPAND        Y1, Y0, Y9
+	VPXOR        Y2, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPSLLD       $0x19, Y9, Y15
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y14, Y11
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPADDD       1728(AX), Y14, Y14
+	VPXOR        Y4, Y1, Y11
+	VPAND        Y6, Y8, Y15
+	VPXOR        Y0, Y15, Y15
+	VPOR         Y2, Y15, Y15
+	VPANDN       Y2, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPAND        Y1, Y8, Y15
+	VPXOR        Y15, Y11, Y15
+	VPAND        Y2, Y1, Y11
+	VPXOR        Y6, Y11, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPSLLD       $0x19, Y11, Y15
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VPADDD       Y11, Y14, Y11
+	VPSLLD       $0x15, Y4, Y14
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       1760(AX), Y4, Y4
+	VPXOR        Y0, Y2, Y14
+	VPAND        Y9, Y8, Y15
+	VPXOR        Y1, Y15, Y15
+	VPOR         Y6, Y15, Y15
+	VPANDN       Y6, Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPAND        Y2, Y9, Y15
+	VPXOR        Y15, Y14, Y15
+	VPAND        Y6, Y2, Y14
 	VPXOR        Y14, Y8, Y14
 	VPAND        Y11, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPSLLD       $0x19, Y14, Y0
+	VPXOR        Y14, Y15, Y14
+	VPSLLD       $0x19, Y14, Y15
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPADDD       Y6, Y14, Y14
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       1792(AX), Y4, Y4
-	VPOR         Y2, Y8, Y0
-	VPANDN       Y8, Y1, Y6
-	VPXOR        Y0, Y6, Y6
-	VPXOR        Y8, Y11, Y0
-	VPAND        Y0, Y9, Y0
-	VPANDN       Y11, Y8, Y15
-	VPAND        Y15, Y13, Y15
-	VPXOR        Y6, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y9, Y8, Y6
-	VPXOR        Y6, Y13, Y6
-	VPAND        Y6, Y14, Y6
-	VPXOR        Y0, Y6, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y4, Y6, Y6
+	VPXOR        Y14, Y15, Y14
+	VPADDD       Y4, Y14, Y14
+	VPSLLD       $0x15, Y0, Y4
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VPADDD       1792(AX), Y0, Y0
+	VPXOR        Y1, Y6, Y4
+	VPAND        Y11, Y9, Y15
+	VPXOR        Y2, Y15, Y15
+	VPOR         Y8, Y15, Y15
+	VPANDN       Y8, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPAND        Y6, Y11, Y15
+	VPXOR        Y4, Y15, Y15
+	VPAND        Y6, Y8, Y4
+	VPXOR        Y4, Y9, Y4
+	VPAND        Y4, Y14, Y4
+	VPXOR        Y4, Y15, Y4
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y15, Y4
+	VPADDD       Y0, Y4, Y4
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       1824(AX), Y1, Y1
-	VPOR         Y13, Y9, Y0
-	VPANDN       Y13, Y2, Y4
-	VPXOR        Y0, Y4, Y4
-	VPXOR        Y13, Y14, Y0
-	VPAND        Y0, Y8, Y0
-	VPANDN       Y14, Y13, Y15
-	VPAND        Y15, Y11, Y15
-	VPXOR        Y4, Y0, Y0
+	VPXOR        Y2, Y8, Y0
+	VPAND        Y14, Y11, Y15
+	VPXOR        Y6, Y15, Y15
+	VPOR         Y9, Y15, Y15
+	VPANDN       Y9, Y0, Y0
 	VPXOR        Y0, Y15, Y0
-	VPAND        Y8, Y13, Y4
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y4, Y6, Y4
-	VPXOR        Y0, Y4, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y1, Y4, Y4
-	VPSLLD       $0x15, Y2, Y0
+	VPAND        Y8, Y14, Y15
+	VPXOR        Y0, Y15, Y15
+	VPAND        Y8, Y9, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y0, Y15, Y0
+	VPSLLD       $0x19, Y0, Y15
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y15, Y0
+	VPADDD       Y1, Y0, Y0
+	VPSLLD       $0x15, Y2, Y1
 	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y2, Y2
+	VPXOR        Y1, Y2, Y2
 	VPADDD       1856(AX), Y2, Y2
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y9, Y1
-	VPXOR        Y0, Y1, Y1
-	VPXOR        Y6, Y11, Y0
-	VPAND        Y0, Y13, Y0
-	VPANDN       Y6, Y11, Y15
-	VPAND        Y15, Y14, Y15
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y13, Y11, Y1
+	VPXOR        Y6, Y9, Y1
+	VPAND        Y4, Y14, Y15
+	VPXOR        Y15, Y8, Y15
+	VPOR         Y11, Y15, Y15
+	VPANDN       Y11, Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPAND        Y4, Y9, Y15
+	VPXOR        Y1, Y15, Y15
+	VPAND        Y9, Y11, Y1
 	VPXOR        Y1, Y14, Y1
-	VPAND        Y1, Y4, Y1
-	VPXOR        Y0, Y1, Y1
-	VPSLLD       $0x19, Y1, Y0
+	VPAND        Y1, Y0, Y1
+	VPXOR        Y1, Y15, Y1
+	VPSLLD       $0x19, Y1, Y15
 	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y1, Y1
+	VPXOR        Y1, Y15, Y1
 	VPADDD       Y2, Y1, Y1
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       1888(AX), Y9, Y9
-	VPOR         Y14, Y13, Y0
-	VPANDN       Y14, Y8, Y2
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y4, Y14, Y0
-	VPAND        Y0, Y11, Y0
-	VPANDN       Y4, Y14, Y15
-	VPAND        Y6, Y15, Y15
-	VPXOR        Y2, Y0, Y0
-	VPXOR        Y0, Y15, Y0
+	VPSLLD       $0x15, Y6, Y2
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       1888(AX), Y6, Y6
+	VPXOR        Y11, Y8, Y2
+	VPAND        Y4, Y0, Y15
+	VPXOR        Y15, Y9, Y15
+	VPOR         Y14, Y15, Y15
+	VPANDN       Y14, Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y0, Y11, Y15
+	VPXOR        Y2, Y15, Y15
 	VPAND        Y11, Y14, Y2
-	VPXOR        Y6, Y2, Y2
+	VPXOR        Y4, Y2, Y2
 	VPAND        Y2, Y1, Y2
-	VPXOR        Y0, Y2, Y2
-	VPSLLD       $0x19, Y2, Y0
+	VPXOR        Y2, Y15, Y2
+	VPSLLD       $0x19, Y2, Y15
 	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
+	VPXOR        Y2, Y15, Y2
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y8, Y6
 	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
+	VPXOR        Y6, Y8, Y8
 	VPADDD       1920(AX), Y8, Y8
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y13, Y9
-	VPXOR        Y0, Y9, Y9
-	VPXOR        Y1, Y6, Y0
-	VPAND        Y0, Y14, Y0
-	VPANDN       Y1, Y6, Y15
-	VPAND        Y4, Y15, Y15
-	VPXOR        Y0, Y9, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y6, Y14, Y9
-	VPXOR        Y4, Y9, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       1952(AX), Y13, Y13
-	VPOR         Y4, Y14, Y0
-	VPANDN       Y4, Y11, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        Y2, Y4, Y0
-	VPAND        Y6, Y0, Y0
-	VPANDN       Y2, Y4, Y15
-	VPAND        Y1, Y15, Y15
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y0, Y15, Y0
-	VPAND        Y4, Y6, Y8
+	VPXOR        Y14, Y9, Y6
+	VPAND        Y0, Y1, Y15
+	VPXOR        Y15, Y11, Y15
+	VPOR         Y4, Y15, Y15
+	VPANDN       Y4, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y1, Y14, Y15
+	VPXOR        Y6, Y15, Y15
+	VPAND        Y4, Y14, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y6, Y2, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y6, Y15, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSLLD       $0x15, Y9, Y8
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y9, Y8, Y9
+	VPADDD       1952(AX), Y9, Y9
+	VPXOR        Y4, Y11, Y8
+	VPAND        Y1, Y2, Y15
+	VPXOR        Y15, Y14, Y15
+	VPOR         Y0, Y15, Y15
+	VPANDN       Y0, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPAND        Y2, Y4, Y15
+	VPXOR        Y15, Y8, Y15
+	VPAND        Y0, Y4, Y8
 	VPXOR        Y1, Y8, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y15, Y8
+	VPSLLD       $0x19, Y8, Y15
 	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y8, Y13, Y8
-	VPSLLD       $0x15, Y11, Y0
+	VPXOR        Y8, Y15, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y9
 	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
+	VPXOR        Y11, Y9, Y11
 	VPADDD       Y3, Y11, Y11
-	VPOR         Y6, Y1, Y0
-	VPANDN       Y1, Y14, Y3
-	VPXOR        Y0, Y3, Y3
-	VPXOR        Y1, Y9, Y0
-	VPAND        Y4, Y0, Y0
-	VPANDN       Y9, Y1, Y13
-	VPAND        Y2, Y13, Y13
-	VPXOR        Y3, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y1, Y4, Y3
+	VPXOR        Y0, Y14, Y3
+	VPAND        Y2, Y6, Y9
+	VPXOR        Y4, Y9, Y9
+	VPOR         Y1, Y9, Y9
+	VPANDN       Y1, Y3, Y3
+	VPXOR        Y3, Y9, Y3
+	VPAND        Y6, Y0, Y9
+	VPXOR        Y3, Y9, Y9
+	VPAND        Y1, Y0, Y3
 	VPXOR        Y2, Y3, Y3
 	VPAND        Y3, Y8, Y3
-	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
+	VPXOR        Y3, Y9, Y3
+	VPSLLD       $0x19, Y3, Y9
 	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
+	VPXOR        Y3, Y9, Y3
 	VPADDD       Y3, Y11, Y3
-	VPSLLD       $0x15, Y14, Y0
+	VPSLLD       $0x15, Y14, Y9
 	VPSRLD       $0x0b, Y14, Y14
-	VPXOR        Y0, Y14, Y14
+	VPXOR        Y14, Y9, Y14
 	VPADDD       2016(AX), Y14, Y14
-	VPOR         Y4, Y2, Y0
-	VPANDN       Y2, Y6, Y11
+	VPXOR        Y4, Y1, Y9
+	VPAND        Y6, Y8, Y11
 	VPXOR        Y0, Y11, Y11
-	VPXOR        Y2, Y8, Y0
-	VPAND        Y1, Y0, Y0
-	VPANDN       Y8, Y2, Y13
-	VPAND        Y13, Y9, Y13
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y2, Y1, Y11
+	VPOR         Y2, Y11, Y11
+	VPANDN       Y2, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPAND        Y1, Y8, Y11
 	VPXOR        Y11, Y9, Y11
-	VPAND        Y3, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y11, Y14, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       2048(AX), Y6, Y6
-	VPOR         Y1, Y9, Y0
-	VPANDN       Y9, Y4, Y13
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y3, Y9, Y0
-	VPAND        Y2, Y0, Y0
-	VPANDN       Y3, Y9, Y14
-	VPAND        Y14, Y8, Y14
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y2, Y9, Y13
-	VPXOR        Y13, Y8, Y13
-	VPAND        Y11, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y6, Y13, Y13
-	VPSLLD       $0x15, Y4, Y0
+	VPAND        Y2, Y1, Y9
+	VPXOR        Y6, Y9, Y9
+	VPAND        Y3, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x19, Y9, Y11
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y9, Y14, Y9
+	VPSLLD       $0x15, Y4, Y11
 	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       2080(AX), Y4, Y4
-	VPOR         Y2, Y8, Y0
-	VPANDN       Y8, Y1, Y6
-	VPXOR        Y0, Y6, Y6
-	VPXOR        Y8, Y11, Y0
-	VPAND        Y0, Y9, Y0
-	VPANDN       Y11, Y8, Y14
-	VPAND        Y3, Y14, Y14
-	VPXOR        Y6, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y9, Y8, Y6
-	VPXOR        Y3, Y6, Y6
-	VPAND        Y6, Y13, Y6
-	VPXOR        Y0, Y6, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y4, Y6, Y6
+	VPXOR        Y4, Y11, Y4
+	VPADDD       2048(AX), Y4, Y4
+	VPXOR        Y0, Y2, Y11
+	VPAND        Y3, Y8, Y14
+	VPXOR        Y1, Y14, Y14
+	VPOR         Y6, Y14, Y14
+	VPANDN       Y6, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPAND        Y3, Y2, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y6, Y2, Y11
+	VPXOR        Y11, Y8, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPSLLD       $0x19, Y11, Y14
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPADDD       Y4, Y11, Y11
+	VPSLLD       $0x15, Y0, Y4
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VPADDD       2080(AX), Y0, Y0
+	VPXOR        Y1, Y6, Y4
+	VPAND        Y3, Y9, Y14
+	VPXOR        Y2, Y14, Y14
+	VPOR         Y8, Y14, Y14
+	VPANDN       Y8, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPAND        Y6, Y9, Y14
+	VPXOR        Y4, Y14, Y14
+	VPAND        Y6, Y8, Y4
+	VPXOR        Y3, Y4, Y4
+	VPAND        Y4, Y11, Y4
+	VPXOR        Y4, Y14, Y4
+	VPSLLD       $0x19, Y4, Y14
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       Y0, Y4, Y4
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       2112(AX), Y1, Y1
-	VPOR         Y3, Y9, Y0
-	VPANDN       Y3, Y2, Y4
-	VPXOR        Y0, Y4, Y4
-	VPXOR        Y3, Y13, Y0
-	VPAND        Y0, Y8, Y0
-	VPANDN       Y13, Y3, Y14
-	VPAND        Y14, Y11, Y14
-	VPXOR        Y4, Y0, Y0
+	VPXOR        Y2, Y8, Y0
+	VPAND        Y11, Y9, Y14
+	VPXOR        Y6, Y14, Y14
+	VPOR         Y3, Y14, Y14
+	VPANDN       Y3, Y0, Y0
 	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y8, Y4
-	VPXOR        Y4, Y11, Y4
-	VPAND        Y4, Y6, Y4
-	VPXOR        Y0, Y4, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y1, Y4, Y4
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       2144(AX), Y2, Y2
-	VPOR         Y11, Y8, Y0
-	VPANDN       Y11, Y9, Y1
-	VPXOR        Y0, Y1, Y1
-	VPXOR        Y6, Y11, Y0
-	VPAND        Y3, Y0, Y0
-	VPANDN       Y6, Y11, Y14
-	VPAND        Y14, Y13, Y14
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y3, Y11, Y1
-	VPXOR        Y1, Y13, Y1
-	VPAND        Y1, Y4, Y1
-	VPXOR        Y0, Y1, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y1, Y1
-	VPADDD       Y2, Y1, Y1
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       2176(AX), Y9, Y9
-	VPOR         Y3, Y13, Y0
-	VPANDN       Y13, Y8, Y2
-	VPXOR        Y0, Y2, Y2
-	VPXOR        Y4, Y13, Y0
-	VPAND        Y0, Y11, Y0
-	VPANDN       Y4, Y13, Y14
-	VPAND        Y6, Y14, Y14
-	VPXOR        Y2, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y11, Y13, Y2
-	VPXOR        Y6, Y2, Y2
-	VPAND        Y2, Y1, Y2
-	VPXOR        Y0, Y2, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       2208(AX), Y8, Y8
-	VPOR         Y6, Y11, Y0
-	VPANDN       Y6, Y3, Y9
-	VPXOR        Y0, Y9, Y9
-	VPXOR        Y1, Y6, Y0
-	VPAND        Y0, Y13, Y0
-	VPANDN       Y1, Y6, Y14
-	VPAND        Y4, Y14, Y14
+	VPAND        Y8, Y11, Y14
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y3, Y8, Y0
 	VPXOR        Y0, Y9, Y0
-	VPXOR        Y0, Y14, Y0
-	VPAND        Y6, Y13, Y9
-	VPXOR        Y4, Y9, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPADDD       2240(AX), Y10, Y0
-	VPSLLD       $0x15, Y3, Y8
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y3, Y8, Y3
-	VPADDD       Y0, Y3, Y3
-	VPOR         Y6, Y13, Y0
-	VPANDN       Y6, Y1, Y8
-	VPXOR        Y0, Y8, Y8
-	VPAND        Y6, Y2, Y0
-	VPXOR        Y0, Y11, Y0
 	VPAND        Y0, Y4, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y2, Y9, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y3, Y8, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       2272(AX), Y11, Y11
-	VPOR         Y6, Y4, Y0
-	VPANDN       Y4, Y2, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y4, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y0, Y1, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y9, Y8, Y3
-	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y3, Y11, Y3
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       2304(AX), Y13, Y13
-	VPOR         Y4, Y1, Y0
-	VPANDN       Y1, Y9, Y11
-	VPXOR        Y0, Y11, Y11
-	VPAND        Y1, Y8, Y0
-	VPXOR        Y6, Y0, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y11, Y13, Y11
-	VPSLLD       $0x15, Y6, Y0
+	VPXOR        Y0, Y14, Y0
+	VPSLLD       $0x19, Y0, Y14
+	VPSRLD       $0x07, Y0, Y0
+	VPXOR        Y0, Y14, Y0
+	VPADDD       Y1, Y0, Y0
+	VPSLLD       $0x15, Y2, Y1
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       2144(AX), Y2, Y2
+	VPXOR        Y6, Y3, Y1
+	VPAND        Y4, Y11, Y14
+	VPXOR        Y14, Y8, Y14
+	VPOR         Y9, Y14, Y14
+	VPANDN       Y9, Y1, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y4, Y3, Y14
+	VPXOR        Y1, Y14, Y14
+	VPAND        Y3, Y9, Y1
+	VPXOR        Y1, Y11, Y1
+	VPAND        Y1, Y0, Y1
+	VPXOR        Y1, Y14, Y1
+	VPSLLD       $0x19, Y1, Y14
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y1, Y14, Y1
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x15, Y6, Y2
 	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       2176(AX), Y6, Y6
+	VPXOR        Y9, Y8, Y2
+	VPAND        Y4, Y0, Y14
+	VPXOR        Y3, Y14, Y14
+	VPOR         Y11, Y14, Y14
+	VPANDN       Y11, Y2, Y2
+	VPXOR        Y2, Y14, Y2
+	VPAND        Y0, Y9, Y14
+	VPXOR        Y2, Y14, Y14
+	VPAND        Y9, Y11, Y2
+	VPXOR        Y4, Y2, Y2
+	VPAND        Y2, Y1, Y2
+	VPXOR        Y2, Y14, Y2
+	VPSLLD       $0x19, Y2, Y14
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y2, Y14, Y2
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y8, Y6
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y6, Y8, Y8
+	VPADDD       2208(AX), Y8, Y8
+	VPXOR        Y3, Y11, Y6
+	VPAND        Y0, Y1, Y14
+	VPXOR        Y14, Y9, Y14
+	VPOR         Y4, Y14, Y14
+	VPANDN       Y4, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPAND        Y1, Y11, Y14
+	VPXOR        Y6, Y14, Y14
+	VPAND        Y4, Y11, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       2336(AX), Y6, Y6
-	VPOR         Y1, Y2, Y0
-	VPANDN       Y2, Y8, Y13
-	VPXOR        Y0, Y13, Y13
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y0, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y3, Y11, Y13
-	VPXOR        Y0, Y13, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y6, Y13, Y13
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       2368(AX), Y4, Y4
-	VPOR         Y2, Y9, Y0
-	VPANDN       Y9, Y3, Y6
-	VPXOR        Y0, Y6, Y6
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y0, Y8, Y0
-	VPXOR        Y6, Y0, Y0
-	VPAND        Y11, Y13, Y6
-	VPXOR        Y0, Y6, Y6
-	VPSLLD       $0x19, Y6, Y0
+	VPAND        Y6, Y2, Y6
+	VPXOR        Y6, Y14, Y6
+	VPSLLD       $0x19, Y6, Y14
 	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y4, Y6, Y6
+	VPXOR        Y6, Y14, Y6
+	VPADDD       Y6, Y8, Y6
+	VPADDD       2240(AX), Y10, Y8
+	VPSLLD       $0x15, Y3, Y14
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y3, Y14, Y3
+	VPADDD       Y3, Y8, Y3
+	VPOR         Y4, Y11, Y8
+	VPANDN       Y4, Y1, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y4, Y2, Y8
+	VPXOR        Y8, Y9, Y8
+	VPAND        Y0, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPAND        Y6, Y2, Y14
+	VPXOR        Y14, Y8, Y14
+	VPSLLD       $0x19, Y14, Y8
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y14, Y8, Y14
+	VPADDD       Y3, Y14, Y14
+	VPSLLD       $0x15, Y9, Y3
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       2272(AX), Y9, Y9
+	VPOR         Y4, Y0, Y3
+	VPANDN       Y0, Y2, Y8
+	VPXOR        Y3, Y8, Y8
+	VPAND        Y0, Y6, Y3
+	VPXOR        Y3, Y11, Y3
+	VPAND        Y3, Y1, Y3
+	VPXOR        Y3, Y8, Y3
+	VPAND        Y6, Y14, Y8
+	VPXOR        Y3, Y8, Y8
+	VPSLLD       $0x19, Y8, Y3
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y3
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       2304(AX), Y11, Y11
+	VPOR         Y0, Y1, Y3
+	VPANDN       Y1, Y6, Y9
+	VPXOR        Y3, Y9, Y9
+	VPAND        Y1, Y14, Y3
+	VPXOR        Y4, Y3, Y3
+	VPAND        Y3, Y2, Y3
+	VPXOR        Y3, Y9, Y3
+	VPAND        Y14, Y8, Y9
+	VPXOR        Y3, Y9, Y9
+	VPSLLD       $0x19, Y9, Y3
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y4, Y3
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       2336(AX), Y4, Y4
+	VPOR         Y1, Y2, Y3
+	VPANDN       Y2, Y14, Y11
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y2, Y8, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y3, Y6, Y3
+	VPXOR        Y3, Y11, Y3
+	VPAND        Y8, Y9, Y11
+	VPXOR        Y3, Y11, Y11
+	VPSLLD       $0x19, Y11, Y3
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y4, Y11, Y11
+	VPSLLD       $0x15, Y0, Y3
+	VPSRLD       $0x0b, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       2368(AX), Y0, Y0
+	VPOR         Y2, Y6, Y3
+	VPANDN       Y6, Y8, Y4
+	VPXOR        Y3, Y4, Y4
+	VPAND        Y6, Y9, Y3
+	VPXOR        Y1, Y3, Y3
+	VPAND        Y3, Y14, Y3
+	VPXOR        Y4, Y3, Y3
+	VPAND        Y9, Y11, Y4
+	VPXOR        Y3, Y4, Y4
+	VPSLLD       $0x19, Y4, Y3
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y0, Y4, Y4
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       2400(AX), Y1, Y1
-	VPOR         Y8, Y9, Y0
-	VPANDN       Y8, Y11, Y4
-	VPXOR        Y0, Y4, Y4
-	VPAND        Y13, Y8, Y0
+	VPOR         Y6, Y14, Y0
+	VPANDN       Y14, Y9, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y11, Y14, Y0
 	VPXOR        Y2, Y0, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y6, Y13, Y4
-	VPXOR        Y0, Y4, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y1, Y4, Y4
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y4, Y11, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y1, Y3, Y3
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y0, Y2, Y2
 	VPADDD       2432(AX), Y2, Y2
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y13, Y1
+	VPOR         Y8, Y14, Y0
+	VPANDN       Y8, Y11, Y1
 	VPXOR        Y0, Y1, Y1
-	VPAND        Y3, Y6, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y0, Y11, Y0
+	VPAND        Y4, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y9, Y0
 	VPXOR        Y1, Y0, Y0
-	VPAND        Y4, Y6, Y1
+	VPAND        Y3, Y4, Y1
 	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       Y2, Y1, Y1
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       2464(AX), Y9, Y9
-	VPOR         Y3, Y11, Y0
-	VPANDN       Y11, Y6, Y2
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       2464(AX), Y6, Y6
+	VPOR         Y9, Y8, Y0
+	VPANDN       Y9, Y4, Y2
 	VPXOR        Y0, Y2, Y2
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y0, Y13, Y0
+	VPAND        Y3, Y9, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y0, Y11, Y0
 	VPXOR        Y2, Y0, Y0
-	VPAND        Y1, Y4, Y2
+	VPAND        Y1, Y3, Y2
 	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
 	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       2496(AX), Y8, Y8
-	VPOR         Y13, Y11, Y0
-	VPANDN       Y13, Y4, Y9
-	VPXOR        Y0, Y9, Y9
-	VPAND        Y1, Y13, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y0, Y6, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y2, Y1, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       2528(AX), Y3, Y3
-	VPOR         Y6, Y13, Y0
-	VPANDN       Y6, Y1, Y8
-	VPXOR        Y0, Y8, Y8
-	VPAND        Y6, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y0, Y4, Y0
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       2496(AX), Y14, Y14
+	VPOR         Y11, Y9, Y0
+	VPANDN       Y11, Y3, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y1, Y11, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y2, Y9, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y3, Y8, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       2560(AX), Y11, Y11
-	VPOR         Y6, Y4, Y0
-	VPANDN       Y4, Y2, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y4, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y0, Y1, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y9, Y8, Y3
-	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y3, Y11, Y3
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       2592(AX), Y13, Y13
-	VPOR         Y4, Y1, Y0
-	VPANDN       Y1, Y9, Y11
-	VPXOR        Y0, Y11, Y11
-	VPAND        Y1, Y8, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y6, Y0, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y11, Y13, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       2624(AX), Y6, Y6
-	VPOR         Y1, Y2, Y0
-	VPANDN       Y2, Y8, Y13
-	VPXOR        Y0, Y13, Y13
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y0, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y3, Y11, Y13
-	VPXOR        Y0, Y13, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y6, Y13, Y13
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       2656(AX), Y4, Y4
-	VPOR         Y2, Y9, Y0
-	VPANDN       Y9, Y3, Y6
-	VPXOR        Y0, Y6, Y6
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y0, Y8, Y0
-	VPXOR        Y6, Y0, Y0
-	VPAND        Y11, Y13, Y6
+	VPAND        Y2, Y1, Y6
 	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       Y4, Y6, Y6
+	VPADDD       Y6, Y14, Y6
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       2528(AX), Y8, Y8
+	VPOR         Y4, Y11, Y0
+	VPANDN       Y4, Y1, Y14
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y4, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y6, Y2, Y14
+	VPXOR        Y0, Y14, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y14, Y8, Y14
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       2560(AX), Y9, Y9
+	VPOR         Y4, Y3, Y0
+	VPANDN       Y3, Y2, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y3, Y6, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y6, Y14, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       2592(AX), Y11, Y11
+	VPOR         Y3, Y1, Y0
+	VPANDN       Y1, Y6, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y1, Y14, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y14, Y8, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       2624(AX), Y4, Y4
+	VPOR         Y1, Y2, Y0
+	VPANDN       Y2, Y14, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y2, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y8, Y9, Y11
+	VPXOR        Y0, Y11, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y4, Y11, Y11
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       2656(AX), Y3, Y3
+	VPOR         Y2, Y6, Y0
+	VPANDN       Y6, Y8, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y6, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y14, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y9, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y3, Y4, Y4
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       2688(AX), Y1, Y1
-	VPOR         Y8, Y9, Y0
-	VPANDN       Y8, Y11, Y4
-	VPXOR        Y0, Y4, Y4
-	VPAND        Y13, Y8, Y0
+	VPOR         Y6, Y14, Y0
+	VPANDN       Y14, Y9, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y11, Y14, Y0
 	VPXOR        Y2, Y0, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y6, Y13, Y4
-	VPXOR        Y0, Y4, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y1, Y4, Y4
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y4, Y11, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y1, Y3, Y3
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y0, Y2, Y2
 	VPADDD       2720(AX), Y2, Y2
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y13, Y1
+	VPOR         Y8, Y14, Y0
+	VPANDN       Y8, Y11, Y1
 	VPXOR        Y0, Y1, Y1
-	VPAND        Y3, Y6, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y0, Y11, Y0
+	VPAND        Y4, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y9, Y0
 	VPXOR        Y1, Y0, Y0
-	VPAND        Y4, Y6, Y1
+	VPAND        Y3, Y4, Y1
 	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       Y2, Y1, Y1
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       2752(AX), Y9, Y9
-	VPOR         Y3, Y11, Y0
-	VPANDN       Y11, Y6, Y2
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       2752(AX), Y6, Y6
+	VPOR         Y9, Y8, Y0
+	VPANDN       Y9, Y4, Y2
 	VPXOR        Y0, Y2, Y2
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y0, Y13, Y0
+	VPAND        Y3, Y9, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y0, Y11, Y0
 	VPXOR        Y2, Y0, Y0
-	VPAND        Y1, Y4, Y2
+	VPAND        Y1, Y3, Y2
 	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
 	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       2784(AX), Y8, Y8
-	VPOR         Y13, Y11, Y0
-	VPANDN       Y13, Y4, Y9
-	VPXOR        Y0, Y9, Y9
-	VPAND        Y1, Y13, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y0, Y6, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y2, Y1, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       2816(AX), Y3, Y3
-	VPOR         Y6, Y13, Y0
-	VPANDN       Y6, Y1, Y8
-	VPXOR        Y0, Y8, Y8
-	VPAND        Y6, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y0, Y4, Y0
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       2784(AX), Y14, Y14
+	VPOR         Y11, Y9, Y0
+	VPANDN       Y11, Y3, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y1, Y11, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y2, Y9, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y3, Y8, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       2848(AX), Y11, Y11
-	VPOR         Y6, Y4, Y0
-	VPANDN       Y4, Y2, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y4, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y0, Y1, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y9, Y8, Y3
-	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y3, Y11, Y3
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       2880(AX), Y13, Y13
-	VPOR         Y4, Y1, Y0
-	VPANDN       Y1, Y9, Y11
-	VPXOR        Y0, Y11, Y11
-	VPAND        Y1, Y8, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y6, Y0, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y11, Y13, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       2912(AX), Y6, Y6
-	VPOR         Y1, Y2, Y0
-	VPANDN       Y2, Y8, Y13
-	VPXOR        Y0, Y13, Y13
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y0, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y3, Y11, Y13
-	VPXOR        Y0, Y13, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y6, Y13, Y13
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       2944(AX), Y4, Y4
-	VPOR         Y2, Y9, Y0
-	VPANDN       Y9, Y3, Y6
-	VPXOR        Y0, Y6, Y6
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y0, Y8, Y0
-	VPXOR        Y6, Y0, Y0
-	VPAND        Y11, Y13, Y6
+	VPAND        Y2, Y1, Y6
 	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       Y4, Y6, Y6
+	VPADDD       Y6, Y14, Y6
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       2816(AX), Y8, Y8
+	VPOR         Y4, Y11, Y0
+	VPANDN       Y4, Y1, Y14
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y4, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y6, Y2, Y14
+	VPXOR        Y0, Y14, Y14
+	VPSLLD       $0x19, Y14, Y0
+	VPSRLD       $0x07, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y14, Y8, Y14
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       2848(AX), Y9, Y9
+	VPOR         Y4, Y3, Y0
+	VPANDN       Y3, Y2, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y3, Y6, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y6, Y14, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       2880(AX), Y11, Y11
+	VPOR         Y3, Y1, Y0
+	VPANDN       Y1, Y6, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y1, Y14, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y14, Y8, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       2912(AX), Y4, Y4
+	VPOR         Y1, Y2, Y0
+	VPANDN       Y2, Y14, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y2, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y8, Y9, Y11
+	VPXOR        Y0, Y11, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y4, Y11, Y11
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       2944(AX), Y3, Y3
+	VPOR         Y2, Y6, Y0
+	VPANDN       Y6, Y8, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y6, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y14, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y9, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y3, Y4, Y4
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       2976(AX), Y1, Y1
-	VPOR         Y8, Y9, Y0
-	VPANDN       Y8, Y11, Y4
-	VPXOR        Y0, Y4, Y4
-	VPAND        Y13, Y8, Y0
+	VPOR         Y6, Y14, Y0
+	VPANDN       Y14, Y9, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y11, Y14, Y0
 	VPXOR        Y2, Y0, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y6, Y13, Y4
-	VPXOR        Y0, Y4, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y1, Y4, Y4
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y4, Y11, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y1, Y3, Y3
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y0, Y2, Y2
 	VPADDD       3008(AX), Y2, Y2
-	VPOR         Y3, Y8, Y0
-	VPANDN       Y3, Y13, Y1
+	VPOR         Y8, Y14, Y0
+	VPANDN       Y8, Y11, Y1
 	VPXOR        Y0, Y1, Y1
-	VPAND        Y3, Y6, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y0, Y11, Y0
+	VPAND        Y4, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y9, Y0
 	VPXOR        Y1, Y0, Y0
-	VPAND        Y4, Y6, Y1
+	VPAND        Y3, Y4, Y1
 	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       Y2, Y1, Y1
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       3040(AX), Y9, Y9
-	VPOR         Y3, Y11, Y0
-	VPANDN       Y11, Y6, Y2
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       3040(AX), Y6, Y6
+	VPOR         Y9, Y8, Y0
+	VPANDN       Y9, Y4, Y2
 	VPXOR        Y0, Y2, Y2
-	VPAND        Y4, Y11, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y0, Y13, Y0
+	VPAND        Y3, Y9, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y0, Y11, Y0
 	VPXOR        Y2, Y0, Y0
-	VPAND        Y1, Y4, Y2
+	VPAND        Y1, Y3, Y2
 	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
 	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       3072(AX), Y8, Y8
-	VPOR         Y13, Y11, Y0
-	VPANDN       Y13, Y4, Y9
-	VPXOR        Y0, Y9, Y9
-	VPAND        Y1, Y13, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y0, Y6, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y2, Y1, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       3104(AX), Y3, Y3
-	VPOR         Y6, Y13, Y0
-	VPANDN       Y6, Y1, Y8
-	VPXOR        Y0, Y8, Y8
-	VPAND        Y6, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y0, Y4, Y0
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y14, Y0
+	VPSRLD       $0x0b, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       3072(AX), Y14, Y14
+	VPOR         Y11, Y9, Y0
+	VPANDN       Y11, Y3, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y1, Y11, Y0
 	VPXOR        Y0, Y8, Y0
-	VPAND        Y2, Y9, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y3, Y8, Y8
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       3136(AX), Y11, Y11
-	VPOR         Y6, Y4, Y0
-	VPANDN       Y4, Y2, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y4, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y0, Y1, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y9, Y8, Y3
-	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y3, Y11, Y3
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       3168(AX), Y13, Y13
-	VPOR         Y4, Y1, Y0
-	VPANDN       Y1, Y9, Y11
-	VPXOR        Y0, Y11, Y11
-	VPAND        Y1, Y8, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y6, Y0, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y11, Y13, Y11
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       3200(AX), Y6, Y6
-	VPOR         Y1, Y2, Y0
-	VPANDN       Y2, Y8, Y13
-	VPXOR        Y0, Y13, Y13
-	VPAND        Y2, Y3, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y0, Y9, Y0
-	VPXOR        Y0, Y13, Y0
-	VPAND        Y3, Y11, Y13
-	VPXOR        Y0, Y13, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y6, Y13, Y13
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       3232(AX), Y4, Y4
-	VPOR         Y2, Y9, Y0
-	VPANDN       Y9, Y3, Y6
-	VPXOR        Y0, Y6, Y6
-	VPAND        Y11, Y9, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y0, Y8, Y0
-	VPXOR        Y6, Y0, Y0
-	VPAND        Y11, Y13, Y6
+	VPAND        Y2, Y1, Y6
 	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       Y4, Y6, Y6
-	VPADDD       3712(AX), Y10, Y0
-	VPSLLD       $0x15, Y1, Y4
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y4, Y1, Y1
-	VPADDD       3264(AX), Y1, Y1
-	VPAND        Y3, Y9, Y4
-	VPXOR        Y4, Y13, Y4
-	VPOR         Y2, Y3, Y14
-	VPANDN       Y3, Y8, Y15
-	VPXOR        Y15, Y14, Y15
-	VPOR         Y3, Y13, Y14
-	VPXOR        Y9, Y14, Y14
-	VPAND        Y11, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPAND        Y4, Y3, Y15
-	VPXOR        Y15, Y14, Y15
-	VPAND        Y8, Y11, Y14
-	VPXOR        Y4, Y14, Y14
-	VPAND        Y6, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPSLLD       $0x19, Y14, Y4
+	VPADDD       Y6, Y14, Y6
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       3104(AX), Y8, Y8
+	VPOR         Y4, Y11, Y0
+	VPANDN       Y4, Y1, Y14
+	VPXOR        Y0, Y14, Y14
+	VPAND        Y4, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y0, Y14, Y0
+	VPAND        Y6, Y2, Y14
+	VPXOR        Y0, Y14, Y14
+	VPSLLD       $0x19, Y14, Y0
 	VPSRLD       $0x07, Y14, Y14
-	VPXOR        Y4, Y14, Y14
-	VPADDD       Y1, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y14, Y8, Y14
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       3136(AX), Y9, Y9
+	VPOR         Y4, Y3, Y0
+	VPANDN       Y3, Y2, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y3, Y6, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y6, Y14, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       3168(AX), Y11, Y11
+	VPOR         Y3, Y1, Y0
+	VPANDN       Y1, Y6, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y1, Y14, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y14, Y8, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y9, Y11, Y9
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       3200(AX), Y4, Y4
+	VPOR         Y1, Y2, Y0
+	VPANDN       Y2, Y14, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y2, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y8, Y9, Y11
+	VPXOR        Y0, Y11, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y4, Y11, Y11
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       3232(AX), Y3, Y3
+	VPOR         Y2, Y6, Y0
+	VPANDN       Y6, Y8, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y6, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y14, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y9, Y11, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y3, Y4, Y4
+	VPADDD       3712(AX), Y10, Y0
+	VPSLLD       $0x15, Y1, Y3
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y3, Y1, Y1
+	VPADDD       3264(AX), Y1, Y1
+	VPAND        Y6, Y8, Y3
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y2, Y8, Y15
+	VMOVDQU      Y13, 3264(AX)
+	VPANDN       Y8, Y14, Y13
+	VPXOR        Y13, Y15, Y13
+	VPOR         Y8, Y11, Y15
+	VPXOR        Y6, Y15, Y15
+	VPAND        Y9, Y15, Y15
+	VPXOR        Y15, Y13, Y15
+	VPAND        Y3, Y8, Y13
+	VPXOR        Y13, Y15, Y13
+	VPAND        Y14, Y9, Y15
+	VPXOR        Y3, Y15, Y15
+	VPAND        Y4, Y15, Y15
+	VPXOR        Y15, Y13, Y15
+	VPSLLD       $0x19, Y15, Y3
+	VPSRLD       $0x07, Y15, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y1, Y15, Y15
 	VPSLLD       $0x15, Y2, Y1
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y1, Y2, Y2
 	VPADDD       3296(AX), Y2, Y2
-	VPAND        Y11, Y8, Y1
-	VPXOR        Y6, Y1, Y1
-	VPOR         Y11, Y9, Y4
-	VPANDN       Y11, Y3, Y15
-	VPXOR        Y4, Y15, Y15
-	VPOR         Y6, Y11, Y4
-	VPXOR        Y4, Y8, Y4
-	VPAND        Y4, Y13, Y4
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y1, Y11, Y15
-	VPXOR        Y4, Y15, Y15
-	VPAND        Y3, Y13, Y4
-	VPXOR        Y1, Y4, Y4
-	VPAND        Y4, Y14, Y4
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y4, Y1
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y1, Y4, Y4
-	VPADDD       Y2, Y4, Y4
-	VPSLLD       $0x15, Y9, Y1
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y1, Y9, Y9
-	VPADDD       3328(AX), Y9, Y9
-	VPAND        Y3, Y13, Y1
-	VPXOR        Y1, Y14, Y1
-	VPOR         Y13, Y8, Y2
-	VPANDN       Y13, Y11, Y15
-	VPXOR        Y2, Y15, Y15
-	VPOR         Y13, Y14, Y2
-	VPXOR        Y2, Y3, Y2
-	VPAND        Y2, Y6, Y2
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y1, Y13, Y15
-	VPXOR        Y2, Y15, Y15
-	VPAND        Y6, Y11, Y2
-	VPXOR        Y1, Y2, Y2
-	VPAND        Y2, Y4, Y2
-	VPXOR        Y2, Y15, Y2
-	VPSLLD       $0x19, Y2, Y1
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y1, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y1
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y1, Y8, Y8
-	VPADDD       3360(AX), Y8, Y8
-	VPAND        Y6, Y11, Y1
+	VPAND        Y9, Y14, Y1
 	VPXOR        Y4, Y1, Y1
-	VPOR         Y3, Y6, Y9
-	VPANDN       Y6, Y13, Y15
-	VPXOR        Y15, Y9, Y15
-	VPOR         Y4, Y6, Y9
-	VPXOR        Y11, Y9, Y9
-	VPAND        Y14, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPAND        Y1, Y6, Y15
-	VPXOR        Y15, Y9, Y15
-	VPAND        Y13, Y14, Y9
-	VPXOR        Y1, Y9, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y9, Y1
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y1, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y3, Y1
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y1, Y3, Y3
-	VPADDD       3392(AX), Y3, Y3
-	VPAND        Y14, Y13, Y1
-	VPXOR        Y2, Y1, Y1
-	VPOR         Y14, Y11, Y8
-	VPANDN       Y14, Y6, Y15
-	VPXOR        Y15, Y8, Y15
-	VPOR         Y2, Y14, Y8
-	VPXOR        Y13, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPAND        Y1, Y14, Y15
-	VPXOR        Y15, Y8, Y15
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y1, Y8, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y8, Y1
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y1, Y8, Y8
-	VPADDD       Y3, Y8, Y8
-	VPSLLD       $0x15, Y11, Y1
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       3424(AX), Y11, Y11
-	VPAND        Y6, Y4, Y1
-	VPXOR        Y1, Y9, Y1
-	VPOR         Y4, Y13, Y3
-	VPANDN       Y4, Y14, Y15
-	VPXOR        Y3, Y15, Y15
+	VPOR         Y6, Y9, Y3
+	VPANDN       Y9, Y8, Y13
+	VPXOR        Y3, Y13, Y13
 	VPOR         Y4, Y9, Y3
-	VPXOR        Y3, Y6, Y3
-	VPAND        Y3, Y2, Y3
-	VPXOR        Y3, Y15, Y3
-	VPAND        Y1, Y4, Y15
-	VPXOR        Y3, Y15, Y15
-	VPAND        Y2, Y14, Y3
+	VPXOR        Y3, Y14, Y3
+	VPAND        Y3, Y11, Y3
+	VPXOR        Y3, Y13, Y3
+	VPAND        Y1, Y9, Y13
+	VPXOR        Y3, Y13, Y13
+	VPAND        Y8, Y11, Y3
 	VPXOR        Y1, Y3, Y3
-	VPAND        Y3, Y8, Y3
-	VPXOR        Y3, Y15, Y3
+	VPAND        Y3, Y15, Y3
+	VPXOR        Y3, Y13, Y3
 	VPSLLD       $0x19, Y3, Y1
 	VPSRLD       $0x07, Y3, Y3
 	VPXOR        Y1, Y3, Y3
-	VPADDD       Y3, Y11, Y3
-	VPSLLD       $0x15, Y13, Y1
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y1, Y13, Y13
-	VPADDD       3456(AX), Y13, Y13
-	VPAND        Y2, Y14, Y1
-	VPXOR        Y1, Y8, Y1
-	VPOR         Y6, Y2, Y11
-	VPANDN       Y2, Y4, Y15
-	VPXOR        Y15, Y11, Y15
-	VPOR         Y2, Y8, Y11
-	VPXOR        Y14, Y11, Y11
-	VPAND        Y9, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPAND        Y1, Y2, Y15
-	VPXOR        Y15, Y11, Y15
-	VPAND        Y4, Y9, Y11
-	VPXOR        Y1, Y11, Y11
-	VPAND        Y3, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPSLLD       $0x19, Y11, Y1
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       Y11, Y13, Y11
+	VPADDD       Y2, Y3, Y3
 	VPSLLD       $0x15, Y6, Y1
 	VPSRLD       $0x0b, Y6, Y6
 	VPXOR        Y1, Y6, Y6
-	VPADDD       3488(AX), Y6, Y6
-	VPAND        Y4, Y9, Y1
-	VPXOR        Y3, Y1, Y1
-	VPOR         Y9, Y14, Y13
-	VPANDN       Y9, Y2, Y15
-	VPXOR        Y15, Y13, Y15
-	VPOR         Y3, Y9, Y13
-	VPXOR        Y4, Y13, Y13
-	VPAND        Y8, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPAND        Y1, Y9, Y15
-	VPXOR        Y15, Y13, Y15
-	VPAND        Y2, Y8, Y13
-	VPXOR        Y1, Y13, Y13
-	VPAND        Y11, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPSLLD       $0x19, Y13, Y1
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y1, Y13, Y13
-	VPADDD       Y6, Y13, Y13
+	VPADDD       3328(AX), Y6, Y6
+	VPAND        Y11, Y8, Y1
+	VPXOR        Y1, Y15, Y1
+	VPOR         Y11, Y14, Y2
+	VPANDN       Y11, Y9, Y13
+	VPXOR        Y2, Y13, Y13
+	VPOR         Y11, Y15, Y2
+	VPXOR        Y2, Y8, Y2
+	VPAND        Y2, Y4, Y2
+	VPXOR        Y2, Y13, Y2
+	VPAND        Y1, Y11, Y13
+	VPXOR        Y2, Y13, Y13
+	VPAND        Y4, Y9, Y2
+	VPXOR        Y1, Y2, Y2
+	VPAND        Y2, Y3, Y2
+	VPXOR        Y2, Y13, Y2
+	VPSLLD       $0x19, Y2, Y1
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x15, Y14, Y1
 	VPSRLD       $0x0b, Y14, Y14
 	VPXOR        Y1, Y14, Y14
-	VPADDD       3520(AX), Y14, Y14
-	VPAND        Y2, Y8, Y1
-	VPXOR        Y1, Y11, Y1
+	VPADDD       3360(AX), Y14, Y14
+	VPAND        Y4, Y9, Y1
+	VPXOR        Y3, Y1, Y1
 	VPOR         Y4, Y8, Y6
-	VPANDN       Y8, Y9, Y15
-	VPXOR        Y6, Y15, Y15
-	VPOR         Y8, Y11, Y6
-	VPXOR        Y6, Y2, Y6
-	VPAND        Y6, Y3, Y6
-	VPXOR        Y6, Y15, Y6
-	VPAND        Y1, Y8, Y15
-	VPXOR        Y6, Y15, Y15
-	VPAND        Y3, Y9, Y6
+	VPANDN       Y4, Y11, Y13
+	VPXOR        Y6, Y13, Y13
+	VPOR         Y3, Y4, Y6
+	VPXOR        Y6, Y9, Y6
+	VPAND        Y6, Y15, Y6
+	VPXOR        Y6, Y13, Y6
+	VPAND        Y1, Y4, Y13
+	VPXOR        Y6, Y13, Y13
+	VPAND        Y11, Y15, Y6
 	VPXOR        Y1, Y6, Y6
-	VPAND        Y6, Y13, Y6
-	VPXOR        Y6, Y15, Y6
+	VPAND        Y6, Y2, Y6
+	VPXOR        Y6, Y13, Y6
 	VPSLLD       $0x19, Y6, Y1
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y1, Y6, Y6
 	VPADDD       Y6, Y14, Y6
+	VPSLLD       $0x15, Y8, Y1
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       3392(AX), Y8, Y8
+	VPAND        Y15, Y11, Y1
+	VPXOR        Y2, Y1, Y1
+	VPOR         Y15, Y9, Y13
+	VPANDN       Y15, Y4, Y14
+	VPXOR        Y14, Y13, Y14
+	VPOR         Y2, Y15, Y13
+	VPXOR        Y11, Y13, Y13
+	VPAND        Y3, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPAND        Y1, Y15, Y14
+	VPXOR        Y14, Y13, Y14
+	VPAND        Y3, Y4, Y13
+	VPXOR        Y1, Y13, Y13
+	VPAND        Y6, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPSLLD       $0x19, Y13, Y1
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y13, Y8, Y13
+	VPSLLD       $0x15, Y9, Y1
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       3424(AX), Y9, Y9
+	VPAND        Y4, Y3, Y1
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y3, Y11, Y8
+	VPANDN       Y3, Y15, Y14
+	VPXOR        Y14, Y8, Y14
+	VPOR         Y6, Y3, Y8
+	VPXOR        Y4, Y8, Y8
+	VPAND        Y2, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPAND        Y1, Y3, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y2, Y15, Y8
+	VPXOR        Y1, Y8, Y8
+	VPAND        Y13, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x19, Y8, Y1
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y11, Y1
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       3456(AX), Y11, Y11
+	VPAND        Y2, Y15, Y1
+	VPXOR        Y1, Y13, Y1
+	VPOR         Y4, Y2, Y9
+	VPANDN       Y2, Y3, Y14
+	VPXOR        Y14, Y9, Y14
+	VPOR         Y2, Y13, Y9
+	VPXOR        Y15, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VPXOR        Y9, Y14, Y9
+	VPAND        Y1, Y2, Y14
+	VPXOR        Y14, Y9, Y14
+	VPAND        Y6, Y3, Y9
+	VPXOR        Y1, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y14, Y9
+	VPSLLD       $0x19, Y9, Y1
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y9, Y11, Y9
 	VPSLLD       $0x15, Y4, Y1
 	VPSRLD       $0x0b, Y4, Y4
 	VPXOR        Y1, Y4, Y4
-	VPADDD       3552(AX), Y4, Y4
-	VPAND        Y3, Y9, Y1
-	VPXOR        Y1, Y13, Y1
-	VPOR         Y2, Y3, Y14
-	VPANDN       Y3, Y8, Y15
+	VPADDD       3488(AX), Y4, Y4
+	VPAND        Y3, Y6, Y1
+	VPXOR        Y1, Y8, Y1
+	VPOR         Y6, Y15, Y11
+	VPANDN       Y6, Y2, Y14
+	VPXOR        Y14, Y11, Y14
+	VPOR         Y6, Y8, Y11
+	VPXOR        Y3, Y11, Y11
+	VPAND        Y13, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPAND        Y1, Y6, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y2, Y13, Y11
+	VPXOR        Y1, Y11, Y11
+	VPAND        Y9, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPSLLD       $0x19, Y11, Y1
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y4, Y11, Y11
+	VPSLLD       $0x15, Y15, Y1
+	VPSRLD       $0x0b, Y15, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       3520(AX), Y15, Y15
+	VPAND        Y2, Y13, Y1
+	VPXOR        Y1, Y9, Y1
+	VPOR         Y3, Y13, Y4
+	VPANDN       Y13, Y6, Y14
+	VPXOR        Y4, Y14, Y14
+	VPOR         Y13, Y9, Y4
+	VPXOR        Y4, Y2, Y4
+	VPAND        Y4, Y8, Y4
+	VPXOR        Y4, Y14, Y4
+	VPAND        Y1, Y13, Y14
+	VPXOR        Y4, Y14, Y14
+	VPAND        Y6, Y8, Y4
+	VPXOR        Y1, Y4, Y4
+	VPAND        Y4, Y11, Y4
+	VPXOR        Y4, Y14, Y4
+	VPSLLD       $0x19, Y4, Y1
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y4, Y15, Y4
+	VPSLLD       $0x15, Y3, Y1
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       3552(AX), Y3, Y3
+	VPAND        Y6, Y8, Y1
+	VPXOR        Y1, Y11, Y1
+	VPOR         Y2, Y8, Y14
+	VPANDN       Y8, Y13, Y15
 	VPXOR        Y15, Y14, Y15
-	VPOR         Y3, Y13, Y14
-	VPXOR        Y9, Y14, Y14
-	VPAND        Y11, Y14, Y14
+	VPOR         Y8, Y11, Y14
+	VPXOR        Y6, Y14, Y14
+	VPAND        Y9, Y14, Y14
 	VPXOR        Y14, Y15, Y14
-	VPAND        Y1, Y3, Y15
+	VPAND        Y1, Y8, Y15
 	VPXOR        Y15, Y14, Y15
-	VPAND        Y8, Y11, Y14
+	VPAND        Y13, Y9, Y14
 	VPXOR        Y1, Y14, Y14
-	VPAND        Y6, Y14, Y14
+	VPAND        Y4, Y14, Y14
 	VPXOR        Y14, Y15, Y14
 	VPSLLD       $0x19, Y14, Y1
 	VPSRLD       $0x07, Y14, Y14
 	VPXOR        Y1, Y14, Y14
-	VPADDD       Y4, Y14, Y14
+	VPADDD       Y3, Y14, Y14
 	VPSLLD       $0x15, Y2, Y1
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y1, Y2, Y2
 	VPADDD       3584(AX), Y2, Y2
+	VPAND        Y9, Y13, Y1
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y6, Y9, Y3
+	VPANDN       Y9, Y8, Y15
+	VPXOR        Y3, Y15, Y15
+	VPOR         Y4, Y9, Y3
+	VPXOR        Y3, Y13, Y3
+	VPAND        Y3, Y11, Y3
+	VPXOR        Y3, Y15, Y3
+	VPAND        Y1, Y9, Y15
+	VPXOR        Y3, Y15, Y15
+	VPAND        Y8, Y11, Y3
+	VPXOR        Y1, Y3, Y3
+	VPAND        Y3, Y14, Y3
+	VPXOR        Y3, Y15, Y3
+	VPSLLD       $0x19, Y3, Y1
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y2, Y3, Y3
+	VPSLLD       $0x15, Y6, Y1
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       3616(AX), Y6, Y6
 	VPAND        Y11, Y8, Y1
-	VPXOR        Y6, Y1, Y1
-	VPOR         Y11, Y9, Y4
-	VPANDN       Y11, Y3, Y15
-	VPXOR        Y4, Y15, Y15
-	VPOR         Y6, Y11, Y4
-	VPXOR        Y4, Y8, Y4
-	VPAND        Y4, Y13, Y4
-	VPXOR        Y4, Y15, Y4
-	VPAND        Y1, Y11, Y15
-	VPXOR        Y4, Y15, Y15
-	VPAND        Y3, Y13, Y4
-	VPXOR        Y1, Y4, Y4
-	VPAND        Y4, Y14, Y4
-	VPXOR        Y4, Y15, Y4
-	VPSLLD       $0x19, Y4, Y1
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y1, Y4, Y4
-	VPADDD       Y2, Y4, Y4
-	VPSLLD       $0x15, Y9, Y1
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y1, Y9, Y9
-	VPADDD       3616(AX), Y9, Y9
-	VPAND        Y3, Y13, Y1
 	VPXOR        Y1, Y14, Y1
-	VPOR         Y13, Y8, Y2
-	VPANDN       Y13, Y11, Y15
+	VPOR         Y11, Y13, Y2
+	VPANDN       Y11, Y9, Y15
 	VPXOR        Y2, Y15, Y15
-	VPOR         Y13, Y14, Y2
-	VPXOR        Y2, Y3, Y2
-	VPAND        Y2, Y6, Y2
-	VPXOR        Y2, Y15, Y2
-	VPAND        Y1, Y13, Y15
-	VPXOR        Y2, Y15, Y15
-	VPAND        Y6, Y11, Y2
-	VPXOR        Y1, Y2, Y2
+	VPOR         Y11, Y14, Y2
+	VPXOR        Y2, Y8, Y2
 	VPAND        Y2, Y4, Y2
+	VPXOR        Y2, Y15, Y2
+	VPAND        Y1, Y11, Y15
+	VPXOR        Y2, Y15, Y15
+	VPAND        Y4, Y9, Y2
+	VPXOR        Y1, Y2, Y2
+	VPAND        Y2, Y3, Y2
 	VPXOR        Y2, Y15, Y2
 	VPSLLD       $0x19, Y2, Y1
 	VPSRLD       $0x07, Y2, Y2
 	VPXOR        Y1, Y2, Y2
-	VPADDD       Y2, Y9, Y2
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y13, Y1
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       3648(AX), Y13, Y13
+	VPAND        Y4, Y9, Y1
+	VPXOR        Y3, Y1, Y1
+	VPOR         Y4, Y8, Y6
+	VPANDN       Y4, Y11, Y15
+	VPXOR        Y6, Y15, Y15
+	VPOR         Y3, Y4, Y6
+	VPXOR        Y6, Y9, Y6
+	VPAND        Y6, Y14, Y6
+	VPXOR        Y6, Y15, Y6
+	VPAND        Y1, Y4, Y15
+	VPXOR        Y6, Y15, Y15
+	VPAND        Y11, Y14, Y6
+	VPXOR        Y1, Y6, Y6
+	VPAND        Y6, Y2, Y6
+	VPXOR        Y6, Y15, Y6
+	VPSLLD       $0x19, Y6, Y1
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y6, Y13, Y6
 	VPSLLD       $0x15, Y8, Y1
 	VPSRLD       $0x0b, Y8, Y8
 	VPXOR        Y1, Y8, Y8
-	VPADDD       3648(AX), Y8, Y8
-	VPAND        Y6, Y11, Y1
-	VPXOR        Y4, Y1, Y1
-	VPOR         Y3, Y6, Y9
-	VPANDN       Y6, Y13, Y15
-	VPXOR        Y15, Y9, Y15
-	VPOR         Y4, Y6, Y9
-	VPXOR        Y11, Y9, Y9
-	VPAND        Y14, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPAND        Y1, Y6, Y15
-	VPXOR        Y15, Y9, Y15
-	VPAND        Y13, Y14, Y9
-	VPXOR        Y1, Y9, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPSLLD       $0x19, Y9, Y1
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y1, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y3, Y1
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y1, Y3, Y3
-	VPADDD       3680(AX), Y3, Y3
-	VPAND        Y14, Y13, Y1
+	VPADDD       3680(AX), Y8, Y8
+	VPAND        Y14, Y11, Y1
 	VPXOR        Y2, Y1, Y1
-	VPOR         Y14, Y11, Y8
-	VPANDN       Y14, Y6, Y15
-	VPXOR        Y15, Y8, Y15
-	VPOR         Y2, Y14, Y8
-	VPXOR        Y13, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPXOR        Y8, Y15, Y8
+	VPOR         Y14, Y9, Y13
+	VPANDN       Y14, Y4, Y15
+	VPXOR        Y15, Y13, Y15
+	VPOR         Y2, Y14, Y13
+	VPXOR        Y11, Y13, Y13
+	VPAND        Y3, Y13, Y13
+	VPXOR        Y13, Y15, Y13
 	VPAND        Y1, Y14, Y15
-	VPXOR        Y15, Y8, Y15
-	VPAND        Y4, Y6, Y8
+	VPXOR        Y15, Y13, Y15
+	VPAND        Y3, Y4, Y13
+	VPXOR        Y1, Y13, Y13
+	VPAND        Y6, Y13, Y13
+	VPXOR        Y13, Y15, Y13
+	VPSLLD       $0x19, Y13, Y1
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y13, Y8, Y13
+	VPSLLD       $0x15, Y9, Y1
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y0, Y9, Y9
+	VPAND        Y4, Y3, Y0
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y3, Y11, Y1
+	VPANDN       Y3, Y14, Y8
 	VPXOR        Y1, Y8, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPSLLD       $0x19, Y8, Y1
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y1, Y8, Y8
-	VPADDD       Y3, Y8, Y8
-	VPSLLD       $0x15, Y11, Y1
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       Y0, Y11, Y11
-	VPAND        Y6, Y4, Y0
-	VPXOR        Y0, Y9, Y0
-	VPOR         Y4, Y13, Y1
-	VPANDN       Y4, Y14, Y3
-	VPXOR        Y1, Y3, Y3
-	VPOR         Y4, Y9, Y1
-	VPXOR        Y1, Y6, Y1
+	VPOR         Y6, Y3, Y1
+	VPXOR        Y1, Y4, Y1
 	VPAND        Y1, Y2, Y1
-	VPXOR        Y3, Y1, Y1
-	VPAND        Y0, Y4, Y3
-	VPXOR        Y1, Y3, Y3
+	VPXOR        Y1, Y8, Y1
+	VPAND        Y0, Y3, Y8
+	VPXOR        Y1, Y8, Y8
 	VPAND        Y2, Y14, Y1
 	VPXOR        Y0, Y1, Y1
-	VPAND        Y1, Y8, Y1
-	VPXOR        Y3, Y1, Y1
+	VPAND        Y1, Y13, Y1
+	VPXOR        Y1, Y8, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y0, Y1, Y1
-	VPADDD       Y1, Y11, Y1
-	VPSLLD       $0x15, Y13, Y0
-	VPSRLD       $0x0b, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       3744(AX), Y13, Y13
+	VPADDD       Y1, Y9, Y1
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       3744(AX), Y11, Y11
 	VPAND        Y2, Y14, Y0
-	VPXOR        Y0, Y8, Y0
-	VPOR         Y6, Y2, Y3
-	VPANDN       Y2, Y4, Y11
-	VPXOR        Y3, Y11, Y11
-	VPOR         Y2, Y8, Y3
-	VPXOR        Y3, Y14, Y3
-	VPAND        Y3, Y9, Y3
-	VPXOR        Y3, Y11, Y3
-	VPAND        Y0, Y2, Y11
-	VPXOR        Y3, Y11, Y11
-	VPAND        Y4, Y9, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y3, Y1, Y3
-	VPXOR        Y3, Y11, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y3, Y13, Y3
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       3776(AX), Y6, Y6
-	VPAND        Y4, Y9, Y0
+	VPXOR        Y0, Y13, Y0
+	VPOR         Y4, Y2, Y8
+	VPANDN       Y2, Y3, Y9
+	VPXOR        Y9, Y8, Y9
+	VPOR         Y2, Y13, Y8
+	VPXOR        Y14, Y8, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPAND        Y0, Y2, Y9
+	VPXOR        Y9, Y8, Y9
+	VPAND        Y6, Y3, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y11, Y8
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       3776(AX), Y4, Y4
+	VPAND        Y3, Y6, Y0
 	VPXOR        Y1, Y0, Y0
-	VPOR         Y9, Y14, Y11
-	VPANDN       Y9, Y2, Y13
-	VPXOR        Y13, Y11, Y13
-	VPOR         Y1, Y9, Y11
-	VPXOR        Y4, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPAND        Y0, Y9, Y13
-	VPXOR        Y13, Y11, Y13
-	VPAND        Y2, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPAND        Y3, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y6, Y11, Y11
+	VPOR         Y6, Y14, Y9
+	VPANDN       Y6, Y2, Y11
+	VPXOR        Y11, Y9, Y11
+	VPOR         Y1, Y6, Y9
+	VPXOR        Y3, Y9, Y9
+	VPAND        Y13, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPAND        Y0, Y6, Y11
+	VPXOR        Y11, Y9, Y11
+	VPAND        Y2, Y13, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y9
 	VPSLLD       $0x15, Y14, Y0
 	VPSRLD       $0x0b, Y14, Y14
 	VPXOR        Y0, Y14, Y14
 	VPADDD       3808(AX), Y14, Y14
-	VPAND        Y2, Y8, Y0
-	VPXOR        Y3, Y0, Y0
-	VPOR         Y4, Y8, Y6
-	VPANDN       Y8, Y9, Y13
-	VPXOR        Y6, Y13, Y13
-	VPOR         Y3, Y8, Y6
-	VPXOR        Y6, Y2, Y6
-	VPAND        Y6, Y1, Y6
-	VPXOR        Y6, Y13, Y6
-	VPAND        Y0, Y8, Y13
-	VPXOR        Y6, Y13, Y13
-	VPAND        Y1, Y9, Y6
-	VPXOR        Y0, Y6, Y6
-	VPAND        Y6, Y11, Y6
-	VPXOR        Y6, Y13, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y6, Y14, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
+	VPAND        Y2, Y13, Y0
+	VPXOR        Y0, Y8, Y0
+	VPOR         Y3, Y13, Y4
+	VPANDN       Y13, Y6, Y11
+	VPXOR        Y4, Y11, Y11
+	VPOR         Y13, Y8, Y4
+	VPXOR        Y4, Y2, Y4
+	VPAND        Y4, Y1, Y4
+	VPXOR        Y4, Y11, Y4
+	VPAND        Y0, Y13, Y11
+	VPXOR        Y4, Y11, Y11
+	VPAND        Y1, Y6, Y4
 	VPXOR        Y0, Y4, Y4
-	VPADDD       3840(AX), Y4, Y4
-	VPAND        Y1, Y9, Y0
-	VPXOR        Y0, Y11, Y0
-	VPOR         Y2, Y1, Y13
-	VPANDN       Y1, Y8, Y14
-	VPXOR        Y14, Y13, Y14
-	VPOR         Y1, Y11, Y13
-	VPXOR        Y9, Y13, Y13
-	VPAND        Y3, Y13, Y13
-	VPXOR        Y13, Y14, Y13
+	VPAND        Y4, Y9, Y4
+	VPXOR        Y4, Y11, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y4, Y14, Y4
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       3840(AX), Y3, Y3
+	VPAND        Y6, Y1, Y0
+	VPXOR        Y0, Y9, Y0
+	VPOR         Y2, Y1, Y11
+	VPANDN       Y1, Y13, Y14
+	VPXOR        Y14, Y11, Y14
+	VPOR         Y1, Y9, Y11
+	VPXOR        Y6, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VPXOR        Y11, Y14, Y11
 	VPAND        Y0, Y1, Y14
-	VPXOR        Y14, Y13, Y14
-	VPAND        Y3, Y8, Y13
-	VPXOR        Y0, Y13, Y13
-	VPAND        Y6, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPSLLD       $0x19, Y13, Y0
-	VPSRLD       $0x07, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y4, Y13, Y13
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y13, Y8, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y4, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y3, Y11, Y11
 	VPSLLD       $0x15, Y2, Y0
 	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y0, Y2, Y2
 	VPADDD       3872(AX), Y2, Y2
-	VPAND        Y3, Y8, Y0
-	VPXOR        Y6, Y0, Y0
-	VPOR         Y3, Y9, Y4
-	VPANDN       Y3, Y1, Y14
-	VPXOR        Y4, Y14, Y14
-	VPOR         Y6, Y3, Y4
-	VPXOR        Y4, Y8, Y4
-	VPAND        Y4, Y11, Y4
-	VPXOR        Y4, Y14, Y4
-	VPAND        Y0, Y3, Y14
-	VPXOR        Y4, Y14, Y14
-	VPAND        Y1, Y11, Y4
-	VPXOR        Y0, Y4, Y4
-	VPAND        Y4, Y13, Y4
-	VPXOR        Y4, Y14, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y2, Y4, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       3904(AX), Y9, Y9
-	VPAND        Y1, Y11, Y0
-	VPXOR        Y0, Y13, Y0
-	VPOR         Y11, Y8, Y2
-	VPANDN       Y11, Y3, Y14
-	VPXOR        Y2, Y14, Y14
-	VPOR         Y11, Y13, Y2
-	VPXOR        Y2, Y1, Y2
-	VPAND        Y2, Y6, Y2
-	VPXOR        Y2, Y14, Y2
-	VPAND        Y0, Y11, Y14
-	VPXOR        Y2, Y14, Y14
-	VPAND        Y6, Y3, Y2
-	VPXOR        Y0, Y2, Y2
-	VPAND        Y2, Y4, Y2
-	VPXOR        Y2, Y14, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       3936(AX), Y8, Y8
-	VPAND        Y3, Y6, Y0
+	VPAND        Y8, Y13, Y0
 	VPXOR        Y4, Y0, Y0
-	VPOR         Y1, Y6, Y9
-	VPANDN       Y6, Y11, Y14
-	VPXOR        Y14, Y9, Y14
-	VPOR         Y4, Y6, Y9
-	VPXOR        Y3, Y9, Y9
-	VPAND        Y13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPAND        Y0, Y6, Y14
-	VPXOR        Y14, Y9, Y14
-	VPAND        Y11, Y13, Y9
-	VPXOR        Y0, Y9, Y9
-	VPAND        Y2, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
-	VPSLLD       $0x15, Y1, Y0
-	VPSRLD       $0x0b, Y1, Y1
-	VPXOR        Y0, Y1, Y1
-	VPADDD       3968(AX), Y1, Y1
-	VPAND        Y13, Y11, Y0
-	VPXOR        Y2, Y0, Y0
-	VPOR         Y3, Y13, Y8
-	VPANDN       Y13, Y6, Y14
-	VPXOR        Y14, Y8, Y14
-	VPOR         Y2, Y13, Y8
-	VPXOR        Y11, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPXOR        Y8, Y14, Y8
-	VPAND        Y0, Y13, Y14
-	VPXOR        Y14, Y8, Y14
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y0, Y8, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y8, Y14, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y1, Y8, Y8
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       4000(AX), Y3, Y3
-	VPAND        Y6, Y4, Y0
-	VPXOR        Y0, Y9, Y0
-	VPOR         Y4, Y11, Y1
-	VPANDN       Y4, Y13, Y14
-	VPXOR        Y1, Y14, Y14
-	VPOR         Y4, Y9, Y1
-	VPXOR        Y1, Y6, Y1
-	VPAND        Y1, Y2, Y1
-	VPXOR        Y1, Y14, Y1
-	VPAND        Y0, Y4, Y14
-	VPXOR        Y1, Y14, Y14
-	VPAND        Y2, Y13, Y1
-	VPXOR        Y0, Y1, Y1
-	VPAND        Y1, Y8, Y1
-	VPXOR        Y1, Y14, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y1, Y1
-	VPADDD       Y3, Y1, Y1
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       4032(AX), Y11, Y11
-	VPAND        Y2, Y13, Y0
-	VPXOR        Y0, Y8, Y0
-	VPOR         Y6, Y2, Y3
-	VPANDN       Y2, Y4, Y14
+	VPOR         Y6, Y8, Y3
+	VPANDN       Y8, Y1, Y14
 	VPXOR        Y3, Y14, Y14
-	VPOR         Y2, Y8, Y3
+	VPOR         Y4, Y8, Y3
 	VPXOR        Y3, Y13, Y3
 	VPAND        Y3, Y9, Y3
 	VPXOR        Y3, Y14, Y3
-	VPAND        Y0, Y2, Y14
+	VPAND        Y0, Y8, Y14
 	VPXOR        Y3, Y14, Y14
-	VPAND        Y4, Y9, Y3
+	VPAND        Y1, Y9, Y3
 	VPXOR        Y0, Y3, Y3
-	VPAND        Y3, Y1, Y3
+	VPAND        Y3, Y11, Y3
 	VPXOR        Y3, Y14, Y3
 	VPSLLD       $0x19, Y3, Y0
 	VPSRLD       $0x07, Y3, Y3
 	VPXOR        Y0, Y3, Y3
-	VPADDD       Y3, Y11, Y3
+	VPADDD       Y2, Y3, Y3
 	VPSLLD       $0x15, Y6, Y0
 	VPSRLD       $0x0b, Y6, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       4064(AX), Y6, Y6
-	VPAND        Y4, Y9, Y0
-	VPXOR        Y1, Y0, Y0
-	VPOR         Y9, Y13, Y11
-	VPANDN       Y9, Y2, Y14
-	VPXOR        Y14, Y11, Y14
-	VPOR         Y1, Y9, Y11
-	VPXOR        Y4, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VPXOR        Y11, Y14, Y11
+	VPADDD       3904(AX), Y6, Y6
+	VPAND        Y1, Y9, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y9, Y13, Y2
+	VPANDN       Y9, Y8, Y14
+	VPXOR        Y2, Y14, Y14
+	VPOR         Y9, Y11, Y2
+	VPXOR        Y2, Y1, Y2
+	VPAND        Y2, Y4, Y2
+	VPXOR        Y2, Y14, Y2
 	VPAND        Y0, Y9, Y14
-	VPXOR        Y14, Y11, Y14
-	VPAND        Y2, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPAND        Y3, Y11, Y11
-	VPXOR        Y11, Y14, Y11
-	VPSLLD       $0x19, Y11, Y0
-	VPSRLD       $0x07, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y6, Y11, Y11
+	VPXOR        Y2, Y14, Y14
+	VPAND        Y4, Y8, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y2, Y3, Y2
+	VPXOR        Y2, Y14, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x15, Y13, Y0
 	VPSRLD       $0x0b, Y13, Y13
 	VPXOR        Y0, Y13, Y13
-	VPADDD       4096(AX), Y13, Y13
-	VPAND        Y2, Y8, Y0
+	VPADDD       3936(AX), Y13, Y13
+	VPAND        Y4, Y8, Y0
 	VPXOR        Y3, Y0, Y0
-	VPOR         Y4, Y8, Y6
-	VPANDN       Y8, Y9, Y14
+	VPOR         Y1, Y4, Y6
+	VPANDN       Y4, Y9, Y14
 	VPXOR        Y6, Y14, Y14
-	VPOR         Y3, Y8, Y6
-	VPXOR        Y6, Y2, Y6
-	VPAND        Y6, Y1, Y6
-	VPXOR        Y6, Y14, Y6
-	VPAND        Y0, Y8, Y14
-	VPXOR        Y6, Y14, Y14
-	VPAND        Y1, Y9, Y6
-	VPXOR        Y0, Y6, Y6
+	VPOR         Y3, Y4, Y6
+	VPXOR        Y6, Y8, Y6
 	VPAND        Y6, Y11, Y6
+	VPXOR        Y6, Y14, Y6
+	VPAND        Y0, Y4, Y14
+	VPXOR        Y6, Y14, Y14
+	VPAND        Y9, Y11, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y6, Y2, Y6
 	VPXOR        Y6, Y14, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y0, Y6, Y6
 	VPADDD       Y6, Y13, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       4128(AX), Y4, Y4
-	VPAND        Y1, Y9, Y0
-	VPXOR        Y0, Y11, Y0
-	VPOR         Y2, Y1, Y13
-	VPANDN       Y1, Y8, Y14
+	VPSLLD       $0x15, Y1, Y0
+	VPSRLD       $0x0b, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       3968(AX), Y1, Y1
+	VPAND        Y11, Y9, Y0
+	VPXOR        Y2, Y0, Y0
+	VPOR         Y11, Y8, Y13
+	VPANDN       Y11, Y4, Y14
 	VPXOR        Y14, Y13, Y14
-	VPOR         Y1, Y11, Y13
+	VPOR         Y2, Y11, Y13
 	VPXOR        Y9, Y13, Y13
 	VPAND        Y3, Y13, Y13
 	VPXOR        Y13, Y14, Y13
-	VPAND        Y0, Y1, Y14
+	VPAND        Y0, Y11, Y14
 	VPXOR        Y14, Y13, Y14
-	VPAND        Y3, Y8, Y13
+	VPAND        Y3, Y4, Y13
 	VPXOR        Y0, Y13, Y13
 	VPAND        Y6, Y13, Y13
 	VPXOR        Y13, Y14, Y13
 	VPSLLD       $0x19, Y13, Y0
 	VPSRLD       $0x07, Y13, Y13
 	VPXOR        Y0, Y13, Y13
-	VPADDD       Y4, Y13, Y13
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       4160(AX), Y2, Y2
-	VPAND        Y3, Y8, Y0
-	VPXOR        Y6, Y0, Y0
-	VPOR         Y3, Y9, Y4
-	VPANDN       Y3, Y1, Y14
-	VPXOR        Y4, Y14, Y14
-	VPOR         Y6, Y3, Y4
-	VPXOR        Y4, Y8, Y4
-	VPAND        Y4, Y11, Y4
-	VPXOR        Y4, Y14, Y4
-	VPAND        Y0, Y3, Y14
-	VPXOR        Y4, Y14, Y14
-	VPAND        Y1, Y11, Y4
-	VPXOR        Y0, Y4, Y4
-	VPAND        Y4, Y13, Y4
-	VPXOR        Y4, Y14, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y2, Y4, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       4192(AX), Y9, Y9
-	VPAND        Y1, Y11, Y0
-	VPXOR        Y0, Y13, Y0
-	VPOR         Y11, Y8, Y2
-	VPANDN       Y11, Y3, Y14
-	VPXOR        Y2, Y14, Y14
-	VPOR         Y11, Y13, Y2
-	VPXOR        Y2, Y1, Y2
-	VPAND        Y2, Y6, Y2
-	VPXOR        Y2, Y14, Y2
-	VPAND        Y0, Y11, Y14
-	VPXOR        Y2, Y14, Y14
-	VPAND        Y6, Y3, Y2
-	VPXOR        Y0, Y2, Y2
-	VPAND        Y2, Y4, Y2
-	VPXOR        Y2, Y14, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
+	VPADDD       Y1, Y13, Y13
 	VPSLLD       $0x15, Y8, Y0
 	VPSRLD       $0x0b, Y8, Y8
 	VPXOR        Y0, Y8, Y8
-	VPADDD       4224(AX), Y8, Y8
+	VPADDD       4000(AX), Y8, Y8
+	VPAND        Y4, Y3, Y0
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y3, Y9, Y1
+	VPANDN       Y3, Y11, Y14
+	VPXOR        Y1, Y14, Y14
+	VPOR         Y6, Y3, Y1
+	VPXOR        Y1, Y4, Y1
+	VPAND        Y1, Y2, Y1
+	VPXOR        Y1, Y14, Y1
+	VPAND        Y0, Y3, Y14
+	VPXOR        Y1, Y14, Y14
+	VPAND        Y2, Y11, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y1, Y13, Y1
+	VPXOR        Y1, Y14, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y1, Y8, Y1
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       4032(AX), Y9, Y9
+	VPAND        Y2, Y11, Y0
+	VPXOR        Y0, Y13, Y0
+	VPOR         Y4, Y2, Y8
+	VPANDN       Y2, Y3, Y14
+	VPXOR        Y14, Y8, Y14
+	VPOR         Y2, Y13, Y8
+	VPXOR        Y11, Y8, Y8
+	VPAND        Y6, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPAND        Y0, Y2, Y14
+	VPXOR        Y14, Y8, Y14
+	VPAND        Y6, Y3, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPXOR        Y8, Y14, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       4064(AX), Y4, Y4
 	VPAND        Y3, Y6, Y0
-	VPXOR        Y4, Y0, Y0
-	VPOR         Y1, Y6, Y9
-	VPANDN       Y6, Y11, Y14
+	VPXOR        Y1, Y0, Y0
+	VPOR         Y6, Y11, Y9
+	VPANDN       Y6, Y2, Y14
 	VPXOR        Y14, Y9, Y14
-	VPOR         Y4, Y6, Y9
+	VPOR         Y1, Y6, Y9
 	VPXOR        Y3, Y9, Y9
 	VPAND        Y13, Y9, Y9
 	VPXOR        Y9, Y14, Y9
 	VPAND        Y0, Y6, Y14
 	VPXOR        Y14, Y9, Y14
-	VPAND        Y11, Y13, Y9
+	VPAND        Y2, Y13, Y9
 	VPXOR        Y0, Y9, Y9
-	VPAND        Y2, Y9, Y9
+	VPAND        Y8, Y9, Y9
 	VPXOR        Y9, Y14, Y9
 	VPSLLD       $0x19, Y9, Y0
 	VPSRLD       $0x07, Y9, Y9
 	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
+	VPADDD       Y4, Y9, Y9
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       4096(AX), Y11, Y11
+	VPAND        Y2, Y13, Y0
+	VPXOR        Y0, Y8, Y0
+	VPOR         Y3, Y13, Y4
+	VPANDN       Y13, Y6, Y14
+	VPXOR        Y4, Y14, Y14
+	VPOR         Y13, Y8, Y4
+	VPXOR        Y4, Y2, Y4
+	VPAND        Y4, Y1, Y4
+	VPXOR        Y4, Y14, Y4
+	VPAND        Y0, Y13, Y14
+	VPXOR        Y4, Y14, Y14
+	VPAND        Y1, Y6, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y4, Y9, Y4
+	VPXOR        Y4, Y14, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y4, Y11, Y4
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       4128(AX), Y3, Y3
+	VPAND        Y6, Y1, Y0
+	VPXOR        Y0, Y9, Y0
+	VPOR         Y2, Y1, Y11
+	VPANDN       Y1, Y13, Y14
+	VPXOR        Y14, Y11, Y14
+	VPOR         Y1, Y9, Y11
+	VPXOR        Y6, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPAND        Y0, Y1, Y14
+	VPXOR        Y14, Y11, Y14
+	VPAND        Y13, Y8, Y11
+	VPXOR        Y0, Y11, Y11
+	VPAND        Y4, Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VPSLLD       $0x19, Y11, Y0
+	VPSRLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       Y3, Y11, Y11
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       4160(AX), Y2, Y2
+	VPAND        Y8, Y13, Y0
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y6, Y8, Y3
+	VPANDN       Y8, Y1, Y14
+	VPXOR        Y3, Y14, Y14
+	VPOR         Y4, Y8, Y3
+	VPXOR        Y3, Y13, Y3
+	VPAND        Y3, Y9, Y3
+	VPXOR        Y3, Y14, Y3
+	VPAND        Y0, Y8, Y14
+	VPXOR        Y3, Y14, Y14
+	VPAND        Y1, Y9, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y3, Y11, Y3
+	VPXOR        Y3, Y14, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y2, Y3, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       4192(AX), Y6, Y6
+	VPAND        Y1, Y9, Y0
+	VPXOR        Y0, Y11, Y0
+	VPOR         Y9, Y13, Y2
+	VPANDN       Y9, Y8, Y14
+	VPXOR        Y2, Y14, Y14
+	VPOR         Y9, Y11, Y2
+	VPXOR        Y2, Y1, Y2
+	VPAND        Y2, Y4, Y2
+	VPXOR        Y2, Y14, Y2
+	VPAND        Y0, Y9, Y14
+	VPXOR        Y2, Y14, Y14
+	VPAND        Y4, Y8, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y2, Y3, Y2
+	VPXOR        Y2, Y14, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y13, Y0
+	VPSRLD       $0x0b, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       4224(AX), Y13, Y13
+	VPAND        Y4, Y8, Y0
+	VPXOR        Y3, Y0, Y0
+	VPOR         Y1, Y4, Y6
+	VPANDN       Y4, Y9, Y14
+	VPXOR        Y6, Y14, Y14
+	VPOR         Y3, Y4, Y6
+	VPXOR        Y6, Y8, Y6
+	VPAND        Y6, Y11, Y6
+	VPXOR        Y6, Y14, Y6
+	VPAND        Y0, Y4, Y14
+	VPXOR        Y6, Y14, Y14
+	VPAND        Y9, Y11, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y6, Y2, Y6
+	VPXOR        Y6, Y14, Y6
+	VPSLLD       $0x19, Y6, Y0
+	VPSRLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       Y6, Y13, Y6
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       4256(AX), Y1, Y1
-	VPAND        Y13, Y11, Y0
+	VPAND        Y11, Y9, Y0
 	VPXOR        Y2, Y0, Y0
-	VPOR         Y3, Y13, Y8
-	VPANDN       Y13, Y6, Y14
-	VPXOR        Y14, Y8, Y14
-	VPOR         Y2, Y13, Y8
-	VPXOR        Y11, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPXOR        Y8, Y14, Y8
-	VPAND        Y0, Y13, Y14
-	VPXOR        Y14, Y8, Y14
-	VPAND        Y4, Y6, Y8
-	VPXOR        Y0, Y8, Y8
-	VPAND        Y9, Y8, Y8
-	VPXOR        Y8, Y14, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y1, Y8, Y8
+	VPOR         Y11, Y8, Y13
+	VPANDN       Y11, Y4, Y14
+	VPXOR        Y14, Y13, Y14
+	VPOR         Y2, Y11, Y13
+	VPXOR        Y9, Y13, Y13
+	VPAND        Y3, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPAND        Y0, Y11, Y14
+	VPXOR        Y14, Y13, Y14
+	VPAND        Y3, Y4, Y13
+	VPXOR        Y0, Y13, Y13
+	VPAND        Y6, Y13, Y13
+	VPXOR        Y13, Y14, Y13
+	VPSLLD       $0x19, Y13, Y0
+	VPSRLD       $0x07, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y1, Y13, Y13
 	VPADDD       Y10, Y12, Y10
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       4288(AX), Y3, Y3
-	VPOR         Y6, Y9, Y0
-	VPANDN       Y6, Y13, Y1
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       4288(AX), Y8, Y8
+	VPOR         Y6, Y4, Y0
+	VPANDN       Y4, Y11, Y1
 	VPXOR        Y0, Y1, Y1
-	VPAND        Y4, Y9, Y0
-	VPAND        Y0, Y13, Y0
-	VPXOR        Y2, Y0, Y0
+	VPAND        Y6, Y3, Y0
 	VPAND        Y0, Y11, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y9, Y0
 	VPXOR        Y1, Y0, Y0
-	VPAND        Y4, Y8, Y1
+	VPAND        Y3, Y13, Y1
 	VPXOR        Y0, Y1, Y1
 	VPSLLD       $0x19, Y1, Y0
 	VPSRLD       $0x07, Y1, Y1
 	VPXOR        Y0, Y1, Y1
-	VPADDD       Y3, Y1, Y1
+	VPADDD       Y1, Y8, Y1
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       864(AX), Y9, Y9
+	VPOR         Y11, Y13, Y0
+	VPANDN       Y11, Y3, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y2, Y13, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y1, Y2, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       4320(AX), Y4, Y4
+	VPOR         Y1, Y3, Y0
+	VPANDN       Y3, Y2, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y1, Y6, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y13, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y6, Y8, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y9
 	VPSLLD       $0x15, Y11, Y0
 	VPSRLD       $0x0b, Y11, Y11
 	VPXOR        Y0, Y11, Y11
-	VPADDD       864(AX), Y11, Y11
-	VPOR         Y13, Y8, Y0
-	VPANDN       Y13, Y4, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y2, Y8, Y0
-	VPAND        Y0, Y4, Y0
-	VPXOR        Y0, Y9, Y0
+	VPADDD       4352(AX), Y11, Y11
+	VPOR         Y2, Y8, Y0
+	VPANDN       Y2, Y6, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y13, Y8, Y0
 	VPAND        Y0, Y6, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y1, Y2, Y3
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y13, Y9, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y4, Y11, Y4
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
 	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y3, Y11, Y3
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       4320(AX), Y6, Y6
-	VPOR         Y1, Y4, Y0
-	VPANDN       Y4, Y2, Y11
+	VPADDD       96(AX), Y3, Y3
+	VPOR         Y6, Y9, Y0
+	VPANDN       Y6, Y13, Y11
 	VPXOR        Y0, Y11, Y11
 	VPAND        Y1, Y9, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y8, Y0
 	VPAND        Y0, Y13, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y0, Y2, Y0
 	VPXOR        Y0, Y11, Y0
-	VPAND        Y3, Y9, Y11
+	VPAND        Y4, Y1, Y11
 	VPXOR        Y0, Y11, Y11
 	VPSLLD       $0x19, Y11, Y0
 	VPSRLD       $0x07, Y11, Y11
 	VPXOR        Y0, Y11, Y11
-	VPADDD       Y6, Y11, Y11
+	VPADDD       Y3, Y11, Y11
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       4416(AX), Y2, Y2
+	VPOR         Y4, Y13, Y0
+	VPANDN       Y13, Y1, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y4, Y8, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y8, Y11, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y2, Y3, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       288(AX), Y6, Y6
+	VPOR         Y1, Y11, Y0
+	VPANDN       Y1, Y8, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y9, Y11, Y0
+	VPAND        Y0, Y8, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y3, Y9, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSLLD       $0x19, Y2, Y0
+	VPSRLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y6, Y2, Y2
 	VPSLLD       $0x15, Y13, Y0
 	VPSRLD       $0x0b, Y13, Y13
 	VPXOR        Y0, Y13, Y13
-	VPADDD       4352(AX), Y13, Y13
-	VPOR         Y3, Y2, Y0
-	VPANDN       Y2, Y9, Y6
+	VPADDD       4384(AX), Y13, Y13
+	VPOR         Y3, Y8, Y0
+	VPANDN       Y8, Y9, Y6
 	VPXOR        Y0, Y6, Y6
-	VPAND        Y3, Y8, Y0
+	VPAND        Y3, Y4, Y0
 	VPAND        Y0, Y9, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y0, Y4, Y0
+	VPXOR        Y0, Y11, Y0
+	VPAND        Y0, Y1, Y0
 	VPXOR        Y6, Y0, Y0
-	VPAND        Y8, Y11, Y6
+	VPAND        Y2, Y4, Y6
 	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y0, Y6, Y6
 	VPADDD       Y6, Y13, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       96(AX), Y4, Y4
-	VPOR         Y9, Y11, Y0
-	VPANDN       Y9, Y8, Y12
-	VPXOR        Y0, Y12, Y12
-	VPAND        Y1, Y11, Y0
-	VPAND        Y0, Y8, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y12, Y0
-	VPAND        Y6, Y1, Y12
-	VPXOR        Y0, Y12, Y12
-	VPSLLD       $0x19, Y12, Y0
-	VPSRLD       $0x07, Y12, Y12
-	VPXOR        Y0, Y12, Y12
-	VPADDD       Y4, Y12, Y12
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       4416(AX), Y2, Y2
-	VPOR         Y6, Y8, Y0
-	VPANDN       Y8, Y1, Y4
-	VPXOR        Y0, Y4, Y4
-	VPAND        Y6, Y3, Y0
-	VPAND        Y0, Y1, Y0
-	VPXOR        Y0, Y11, Y0
-	VPAND        Y0, Y9, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y3, Y12, Y4
-	VPXOR        Y0, Y4, Y4
-	VPSLLD       $0x19, Y4, Y0
-	VPSRLD       $0x07, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y2, Y4, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       288(AX), Y9, Y9
-	VPOR         Y1, Y12, Y0
-	VPANDN       Y1, Y3, Y2
-	VPXOR        Y0, Y2, Y2
-	VPAND        Y11, Y12, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y6, Y0, Y0
-	VPAND        Y0, Y8, Y0
-	VPXOR        Y2, Y0, Y0
-	VPAND        Y4, Y11, Y2
-	VPXOR        Y0, Y2, Y2
-	VPSLLD       $0x19, Y2, Y0
-	VPSRLD       $0x07, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       4384(AX), Y8, Y8
-	VPOR         Y4, Y3, Y0
-	VPANDN       Y3, Y11, Y9
-	VPXOR        Y0, Y9, Y9
-	VPAND        Y4, Y6, Y0
-	VPAND        Y0, Y11, Y0
-	VPXOR        Y0, Y12, Y0
-	VPAND        Y0, Y1, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y2, Y6, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y9, Y8, Y9
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       Y1, Y10, Y1
-	VPOR         Y2, Y11, Y0
-	VPANDN       Y11, Y6, Y8
-	VPXOR        Y0, Y8, Y8
-	VPAND        Y2, Y12, Y0
-	VPAND        Y0, Y6, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y12, Y9, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y1, Y8, Y8
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       544(AX), Y3, Y3
-	VPOR         Y6, Y9, Y0
-	VPANDN       Y6, Y12, Y1
-	VPXOR        Y0, Y1, Y1
-	VPAND        Y4, Y9, Y0
-	VPAND        Y0, Y12, Y0
-	VPXOR        Y2, Y0, Y0
-	VPAND        Y0, Y11, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y4, Y8, Y1
-	VPXOR        Y0, Y1, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y1, Y1
-	VPADDD       Y3, Y1, Y1
-	VPSLLD       $0x15, Y11, Y0
-	VPSRLD       $0x0b, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       256(AX), Y11, Y11
-	VPOR         Y12, Y8, Y0
-	VPANDN       Y12, Y4, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y2, Y8, Y0
-	VPAND        Y0, Y4, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y0, Y6, Y0
-	VPXOR        Y3, Y0, Y0
-	VPAND        Y1, Y2, Y3
-	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y3, Y11, Y3
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y7, Y6, Y6
-	VPOR         Y1, Y4, Y0
-	VPANDN       Y4, Y2, Y7
-	VPXOR        Y0, Y7, Y7
-	VPAND        Y1, Y9, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y0, Y12, Y0
-	VPXOR        Y7, Y0, Y0
-	VPAND        Y3, Y9, Y7
-	VPXOR        Y0, Y7, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y6, Y7, Y7
-	VPSLLD       $0x15, Y12, Y0
-	VPSRLD       $0x0b, Y12, Y12
-	VPXOR        Y0, Y12, Y12
-	VPADDD       224(AX), Y12, Y12
-	VPOR         Y3, Y2, Y0
-	VPANDN       Y2, Y9, Y6
-	VPXOR        Y0, Y6, Y6
-	VPAND        Y3, Y8, Y0
-	VPAND        Y0, Y9, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y0, Y4, Y0
-	VPXOR        Y6, Y0, Y0
-	VPAND        Y7, Y8, Y6
-	VPXOR        Y0, Y6, Y6
-	VPSLLD       $0x19, Y6, Y0
-	VPSRLD       $0x07, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y6, Y12, Y6
-	VPSLLD       $0x15, Y4, Y0
-	VPSRLD       $0x0b, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       896(AX), Y4, Y4
-	VPOR         Y7, Y9, Y0
-	VPANDN       Y9, Y8, Y10
+	VPOR         Y2, Y9, Y0
+	VPANDN       Y9, Y4, Y10
 	VPXOR        Y0, Y10, Y10
-	VPAND        Y7, Y1, Y0
-	VPAND        Y0, Y8, Y0
+	VPAND        Y2, Y11, Y0
+	VPAND        Y0, Y4, Y0
 	VPXOR        Y3, Y0, Y0
-	VPAND        Y0, Y2, Y0
+	VPAND        Y0, Y8, Y0
 	VPXOR        Y0, Y10, Y0
-	VPAND        Y6, Y1, Y10
+	VPAND        Y6, Y11, Y10
 	VPXOR        Y0, Y10, Y10
 	VPSLLD       $0x19, Y10, Y0
 	VPSRLD       $0x07, Y10, Y10
 	VPXOR        Y0, Y10, Y10
-	VPADDD       Y4, Y10, Y10
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       4448(AX), Y2, Y2
-	VPOR         Y6, Y8, Y0
-	VPANDN       Y8, Y1, Y4
-	VPXOR        Y0, Y4, Y4
+	VPADDD       Y1, Y10, Y10
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       544(AX), Y8, Y8
+	VPOR         Y6, Y4, Y0
+	VPANDN       Y4, Y11, Y1
+	VPXOR        Y0, Y1, Y1
 	VPAND        Y6, Y3, Y0
-	VPAND        Y0, Y1, Y0
-	VPXOR        Y7, Y0, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y2, Y0, Y0
 	VPAND        Y0, Y9, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y3, Y10, Y1
+	VPXOR        Y0, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y1, Y8, Y1
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       256(AX), Y9, Y9
+	VPOR         Y11, Y10, Y0
+	VPANDN       Y11, Y3, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y2, Y10, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y1, Y2, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y8, Y9, Y8
+	VPSLLD       $0x15, Y4, Y0
+	VPSRLD       $0x0b, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y7, Y4, Y4
+	VPOR         Y1, Y3, Y0
+	VPANDN       Y3, Y2, Y7
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y1, Y6, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y10, Y0
+	VPAND        Y0, Y11, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y6, Y8, Y7
+	VPXOR        Y0, Y7, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y4, Y7, Y7
+	VPSLLD       $0x15, Y11, Y0
+	VPSRLD       $0x0b, Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPADDD       224(AX), Y11, Y11
+	VPOR         Y2, Y8, Y0
+	VPANDN       Y2, Y6, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y10, Y8, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y3, Y0
 	VPXOR        Y4, Y0, Y0
-	VPAND        Y3, Y10, Y4
+	VPAND        Y7, Y10, Y4
 	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x19, Y4, Y0
 	VPSRLD       $0x07, Y4, Y4
 	VPXOR        Y0, Y4, Y4
-	VPADDD       Y2, Y4, Y4
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
+	VPADDD       Y4, Y11, Y4
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       896(AX), Y3, Y3
+	VPOR         Y7, Y6, Y0
+	VPANDN       Y6, Y10, Y9
 	VPXOR        Y0, Y9, Y9
-	VPADDD       320(AX), Y9, Y9
-	VPOR         Y1, Y10, Y0
-	VPANDN       Y1, Y3, Y2
+	VPAND        Y7, Y1, Y0
+	VPAND        Y0, Y10, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y4, Y1, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y3, Y9, Y9
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
 	VPXOR        Y0, Y2, Y2
-	VPAND        Y7, Y10, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y6, Y0, Y0
+	VPADDD       4448(AX), Y2, Y2
+	VPOR         Y4, Y10, Y0
+	VPANDN       Y10, Y1, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y4, Y8, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y8, Y9, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y2, Y3, Y3
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       320(AX), Y6, Y6
+	VPOR         Y1, Y9, Y0
+	VPANDN       Y1, Y8, Y2
+	VPXOR        Y0, Y2, Y2
+	VPAND        Y7, Y9, Y0
 	VPAND        Y0, Y8, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y10, Y0
 	VPXOR        Y2, Y0, Y0
-	VPAND        Y4, Y7, Y2
+	VPAND        Y3, Y7, Y2
 	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
 	VPXOR        Y0, Y2, Y2
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y5, Y8, Y8
-	VPOR         Y4, Y3, Y0
-	VPANDN       Y3, Y7, Y5
+	VPADDD       Y6, Y2, Y2
+	VPSLLD       $0x15, Y10, Y0
+	VPSRLD       $0x0b, Y10, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y5, Y10, Y10
+	VPOR         Y3, Y8, Y0
+	VPANDN       Y8, Y7, Y5
 	VPXOR        Y0, Y5, Y5
-	VPAND        Y4, Y6, Y0
+	VPAND        Y3, Y4, Y0
 	VPAND        Y0, Y7, Y0
-	VPXOR        Y0, Y10, Y0
+	VPXOR        Y0, Y9, Y0
 	VPAND        Y0, Y1, Y0
 	VPXOR        Y5, Y0, Y0
-	VPAND        Y2, Y6, Y5
+	VPAND        Y2, Y4, Y5
 	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x19, Y5, Y0
 	VPSRLD       $0x07, Y5, Y5
 	VPXOR        Y0, Y5, Y5
-	VPADDD       Y5, Y8, Y5
+	VPADDD       Y5, Y10, Y5
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       608(AX), Y1, Y1
 	VPOR         Y2, Y7, Y0
-	VPANDN       Y7, Y6, Y8
-	VPXOR        Y0, Y8, Y8
-	VPAND        Y2, Y10, Y0
-	VPAND        Y0, Y6, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y5, Y10, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y1, Y8, Y8
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       1984(AX), Y3, Y3
-	VPOR         Y5, Y6, Y0
-	VPANDN       Y6, Y10, Y1
-	VPXOR        Y0, Y1, Y1
-	VPAND        Y5, Y4, Y0
-	VPAND        Y0, Y10, Y0
-	VPXOR        Y2, Y0, Y0
-	VPAND        Y0, Y7, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y4, Y8, Y1
-	VPXOR        Y0, Y1, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y1, Y1
-	VPADDD       Y3, Y1, Y1
-	VPSLLD       $0x15, Y7, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       192(AX), Y7, Y7
-	VPOR         Y10, Y8, Y0
-	VPANDN       Y10, Y4, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y2, Y8, Y0
+	VPANDN       Y7, Y4, Y6
+	VPXOR        Y0, Y6, Y6
+	VPAND        Y2, Y9, Y0
 	VPAND        Y0, Y4, Y0
-	VPXOR        Y5, Y0, Y0
-	VPAND        Y0, Y6, Y0
 	VPXOR        Y3, Y0, Y0
-	VPAND        Y1, Y2, Y3
-	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y7, Y3, Y3
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       1216(AX), Y6, Y6
-	VPOR         Y1, Y4, Y0
-	VPANDN       Y4, Y2, Y7
-	VPXOR        Y0, Y7, Y7
-	VPAND        Y1, Y5, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y0, Y10, Y0
-	VPXOR        Y7, Y0, Y0
-	VPAND        Y3, Y5, Y7
-	VPXOR        Y0, Y7, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y6, Y7, Y7
-	VPSLLD       $0x15, Y10, Y0
-	VPSRLD       $0x0b, Y10, Y10
-	VPXOR        Y0, Y10, Y10
-	VPADDD       832(AX), Y10, Y10
-	VPOR         Y3, Y2, Y0
-	VPANDN       Y2, Y5, Y6
-	VPXOR        Y0, Y6, Y6
-	VPAND        Y3, Y8, Y0
-	VPAND        Y0, Y5, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y0, Y4, Y0
+	VPAND        Y0, Y8, Y0
 	VPXOR        Y6, Y0, Y0
-	VPAND        Y7, Y8, Y6
+	VPAND        Y5, Y9, Y6
 	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       Y6, Y10, Y6
+	VPADDD       Y1, Y6, Y6
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       3264(AX), Y8, Y8
+	VPOR         Y5, Y4, Y0
+	VPANDN       Y4, Y9, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y5, Y3, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y7, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y6, Y3, Y1
+	VPXOR        Y0, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y1, Y8, Y1
+	VPSLLD       $0x15, Y7, Y0
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       192(AX), Y7, Y7
+	VPOR         Y6, Y9, Y0
+	VPANDN       Y9, Y3, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y6, Y2, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y5, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y1, Y2, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y7, Y8, Y8
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y4
 	VPXOR        Y0, Y4, Y4
-	VPADDD       128(AX), Y4, Y4
-	VPOR         Y7, Y5, Y0
-	VPANDN       Y5, Y8, Y9
-	VPXOR        Y0, Y9, Y9
-	VPAND        Y7, Y1, Y0
-	VPAND        Y0, Y8, Y0
-	VPXOR        Y3, Y0, Y0
+	VPADDD       1216(AX), Y4, Y4
+	VPOR         Y1, Y3, Y0
+	VPANDN       Y3, Y2, Y7
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y1, Y5, Y0
 	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y1, Y9
-	VPXOR        Y0, Y9, Y9
-	VPSLLD       $0x19, Y9, Y0
-	VPSRLD       $0x07, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       Y4, Y9, Y9
-	VPSLLD       $0x15, Y2, Y0
-	VPSRLD       $0x0b, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       4480(AX), Y2, Y2
-	VPOR         Y6, Y8, Y0
-	VPANDN       Y8, Y1, Y4
-	VPXOR        Y0, Y4, Y4
-	VPAND        Y6, Y3, Y0
-	VPAND        Y0, Y1, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y9, Y0
 	VPXOR        Y7, Y0, Y0
+	VPAND        Y5, Y8, Y7
+	VPXOR        Y0, Y7, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y4, Y7, Y7
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       832(AX), Y9, Y9
+	VPOR         Y2, Y8, Y0
+	VPANDN       Y2, Y5, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y6, Y8, Y0
 	VPAND        Y0, Y5, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y3, Y0
 	VPXOR        Y4, Y0, Y0
-	VPAND        Y3, Y9, Y4
+	VPAND        Y7, Y6, Y4
 	VPXOR        Y0, Y4, Y4
 	VPSLLD       $0x19, Y4, Y0
 	VPSRLD       $0x07, Y4, Y4
 	VPXOR        Y0, Y4, Y4
-	VPADDD       Y2, Y4, Y4
+	VPADDD       Y4, Y9, Y4
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       128(AX), Y3, Y3
+	VPOR         Y7, Y5, Y0
+	VPANDN       Y5, Y6, Y9
+	VPXOR        Y0, Y9, Y9
+	VPAND        Y7, Y1, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y9, Y0
+	VPAND        Y4, Y1, Y9
+	VPXOR        Y0, Y9, Y9
+	VPSLLD       $0x19, Y9, Y0
+	VPSRLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y3, Y9, Y9
+	VPSLLD       $0x15, Y2, Y0
+	VPSRLD       $0x0b, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       4480(AX), Y2, Y2
+	VPOR         Y4, Y6, Y0
+	VPANDN       Y6, Y1, Y3
+	VPXOR        Y0, Y3, Y3
+	VPAND        Y4, Y8, Y0
+	VPAND        Y0, Y1, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y0, Y5, Y0
+	VPXOR        Y3, Y0, Y0
+	VPAND        Y8, Y9, Y3
+	VPXOR        Y0, Y3, Y3
+	VPSLLD       $0x19, Y3, Y0
+	VPSRLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y2, Y3, Y3
 	VPSLLD       $0x15, Y5, Y0
 	VPSRLD       $0x0b, Y5, Y5
 	VPXOR        Y0, Y5, Y5
 	VPADDD       800(AX), Y5, Y5
 	VPOR         Y1, Y9, Y0
-	VPANDN       Y1, Y3, Y2
+	VPANDN       Y1, Y8, Y2
 	VPXOR        Y0, Y2, Y2
 	VPAND        Y7, Y9, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y6, Y0, Y0
 	VPAND        Y0, Y8, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y0, Y6, Y0
 	VPXOR        Y2, Y0, Y0
-	VPAND        Y4, Y7, Y2
+	VPAND        Y3, Y7, Y2
 	VPXOR        Y0, Y2, Y2
 	VPSLLD       $0x19, Y2, Y0
 	VPSRLD       $0x07, Y2, Y2
 	VPXOR        Y0, Y2, Y2
 	VPADDD       Y5, Y2, Y2
-	VPSLLD       $0x15, Y8, Y0
-	VPSRLD       $0x0b, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       4512(AX), Y8, Y8
-	VPOR         Y4, Y3, Y0
-	VPANDN       Y3, Y7, Y5
+	VPSLLD       $0x15, Y6, Y0
+	VPSRLD       $0x0b, Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPADDD       4512(AX), Y6, Y6
+	VPOR         Y3, Y8, Y0
+	VPANDN       Y8, Y7, Y5
 	VPXOR        Y0, Y5, Y5
-	VPAND        Y4, Y6, Y0
+	VPAND        Y3, Y4, Y0
 	VPAND        Y0, Y7, Y0
 	VPXOR        Y0, Y9, Y0
 	VPAND        Y0, Y1, Y0
 	VPXOR        Y5, Y0, Y0
-	VPAND        Y2, Y6, Y5
+	VPAND        Y2, Y4, Y5
 	VPXOR        Y0, Y5, Y5
 	VPSLLD       $0x19, Y5, Y0
 	VPSRLD       $0x07, Y5, Y5
 	VPXOR        Y0, Y5, Y5
-	VPADDD       Y5, Y8, Y5
+	VPADDD       Y6, Y5, Y5
 	VPSLLD       $0x15, Y1, Y0
 	VPSRLD       $0x0b, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	VPADDD       1184(AX), Y1, Y1
 	VPOR         Y2, Y7, Y0
-	VPANDN       Y7, Y6, Y8
-	VPXOR        Y0, Y8, Y8
+	VPANDN       Y7, Y4, Y6
+	VPXOR        Y0, Y6, Y6
 	VPAND        Y2, Y9, Y0
-	VPAND        Y0, Y6, Y0
-	VPXOR        Y4, Y0, Y0
-	VPAND        Y0, Y3, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y5, Y9, Y8
-	VPXOR        Y0, Y8, Y8
-	VPSLLD       $0x19, Y8, Y0
-	VPSRLD       $0x07, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPADDD       Y1, Y8, Y8
-	VPSLLD       $0x15, Y3, Y0
-	VPSRLD       $0x0b, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       64(AX), Y3, Y3
-	VPOR         Y5, Y6, Y0
-	VPANDN       Y6, Y9, Y1
-	VPXOR        Y0, Y1, Y1
-	VPAND        Y5, Y4, Y0
-	VPAND        Y0, Y9, Y0
-	VPXOR        Y2, Y0, Y0
-	VPAND        Y0, Y7, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y4, Y8, Y1
-	VPXOR        Y0, Y1, Y1
-	VPSLLD       $0x19, Y1, Y0
-	VPSRLD       $0x07, Y1, Y1
-	VPXOR        Y0, Y1, Y1
-	VPADDD       Y3, Y1, Y1
-	VPSLLD       $0x15, Y7, Y0
-	VPSRLD       $0x0b, Y7, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       928(AX), Y7, Y7
-	VPOR         Y9, Y8, Y0
-	VPANDN       Y9, Y4, Y3
-	VPXOR        Y0, Y3, Y3
-	VPAND        Y2, Y8, Y0
 	VPAND        Y0, Y4, Y0
-	VPXOR        Y5, Y0, Y0
-	VPAND        Y0, Y6, Y0
 	VPXOR        Y3, Y0, Y0
-	VPAND        Y1, Y2, Y3
-	VPXOR        Y0, Y3, Y3
-	VPSLLD       $0x19, Y3, Y0
-	VPSRLD       $0x07, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y7, Y3, Y3
-	VPSLLD       $0x15, Y6, Y0
-	VPSRLD       $0x0b, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       576(AX), Y6, Y6
-	VPOR         Y1, Y4, Y0
-	VPANDN       Y4, Y2, Y7
-	VPXOR        Y0, Y7, Y7
-	VPAND        Y1, Y5, Y0
-	VPAND        Y0, Y2, Y0
-	VPXOR        Y0, Y8, Y0
-	VPAND        Y0, Y9, Y0
-	VPXOR        Y7, Y0, Y0
-	VPAND        Y3, Y5, Y7
-	VPXOR        Y0, Y7, Y7
-	VPSLLD       $0x19, Y7, Y0
-	VPSRLD       $0x07, Y7, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y6, Y7, Y7
-	VPSLLD       $0x15, Y9, Y0
-	VPSRLD       $0x0b, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPADDD       4544(AX), Y9, Y9
-	VPOR         Y3, Y2, Y0
-	VPANDN       Y2, Y5, Y6
-	VPXOR        Y0, Y6, Y6
-	VPAND        Y3, Y8, Y0
-	VPAND        Y0, Y5, Y0
-	VPXOR        Y1, Y0, Y0
-	VPAND        Y0, Y4, Y0
+	VPAND        Y0, Y8, Y0
 	VPXOR        Y6, Y0, Y0
-	VPAND        Y7, Y8, Y6
+	VPAND        Y5, Y9, Y6
 	VPXOR        Y0, Y6, Y6
 	VPSLLD       $0x19, Y6, Y0
 	VPSRLD       $0x07, Y6, Y6
 	VPXOR        Y0, Y6, Y6
-	VPADDD       Y6, Y9, Y6
+	VPADDD       Y1, Y6, Y6
+	VPSLLD       $0x15, Y8, Y0
+	VPSRLD       $0x0b, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       64(AX), Y8, Y8
+	VPOR         Y5, Y4, Y0
+	VPANDN       Y4, Y9, Y1
+	VPXOR        Y0, Y1, Y1
+	VPAND        Y5, Y3, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y2, Y0, Y0
+	VPAND        Y0, Y7, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y6, Y3, Y1
+	VPXOR        Y0, Y1, Y1
+	VPSLLD       $0x19, Y1, Y0
+	VPSRLD       $0x07, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y1, Y8, Y1
+	VPSLLD       $0x15, Y7, Y0
+	VPSRLD       $0x0b, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       928(AX), Y7, Y7
+	VPOR         Y6, Y9, Y0
+	VPANDN       Y9, Y3, Y8
+	VPXOR        Y0, Y8, Y8
+	VPAND        Y6, Y2, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y5, Y0, Y0
+	VPAND        Y0, Y4, Y0
+	VPXOR        Y0, Y8, Y0
+	VPAND        Y1, Y2, Y8
+	VPXOR        Y0, Y8, Y8
+	VPSLLD       $0x19, Y8, Y0
+	VPSRLD       $0x07, Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y7, Y8, Y8
 	VPSLLD       $0x15, Y4, Y0
 	VPSRLD       $0x0b, Y4, Y4
 	VPXOR        Y0, Y4, Y4
-	VPADDD       32(AX), Y4, Y4
+	VPADDD       576(AX), Y4, Y4
+	VPOR         Y1, Y3, Y0
+	VPANDN       Y3, Y2, Y7
+	VPXOR        Y0, Y7, Y7
+	VPAND        Y1, Y5, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y6, Y0, Y0
+	VPAND        Y0, Y9, Y0
+	VPXOR        Y7, Y0, Y0
+	VPAND        Y5, Y8, Y7
+	VPXOR        Y0, Y7, Y7
+	VPSLLD       $0x19, Y7, Y0
+	VPSRLD       $0x07, Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPADDD       Y4, Y7, Y7
+	VPSLLD       $0x15, Y9, Y0
+	VPSRLD       $0x0b, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       4544(AX), Y9, Y9
+	VPOR         Y2, Y8, Y0
+	VPANDN       Y2, Y5, Y4
+	VPXOR        Y0, Y4, Y4
+	VPAND        Y6, Y8, Y0
+	VPAND        Y0, Y5, Y0
+	VPXOR        Y1, Y0, Y0
+	VPAND        Y0, Y3, Y0
+	VPXOR        Y4, Y0, Y0
+	VPAND        Y7, Y6, Y4
+	VPXOR        Y0, Y4, Y4
+	VPSLLD       $0x19, Y4, Y0
+	VPSRLD       $0x07, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y4, Y9, Y4
+	VPSLLD       $0x15, Y3, Y0
+	VPSRLD       $0x0b, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       32(AX), Y3, Y3
 	VPOR         Y7, Y5, Y0
-	VPANDN       Y5, Y8, Y9
+	VPANDN       Y5, Y6, Y9
 	VPXOR        Y0, Y9, Y9
 	VPAND        Y7, Y1, Y0
-	VPAND        Y0, Y8, Y0
-	VPXOR        Y3, Y0, Y0
+	VPAND        Y0, Y6, Y0
+	VPXOR        Y0, Y8, Y0
 	VPAND        Y0, Y2, Y0
 	VPXOR        Y0, Y9, Y0
-	VPAND        Y6, Y1, Y9
+	VPAND        Y4, Y1, Y9
 	VPXOR        Y0, Y9, Y9
 	VPSLLD       $0x19, Y9, Y0
 	VPSRLD       $0x07, Y9, Y9
 	VPXOR        Y0, Y9, Y9
-	VPADDD       Y4, Y9, Y9
+	VPADDD       Y3, Y9, Y9
 	VPADDD       768(AX), Y9, Y9
-	VPADDD       736(AX), Y6, Y6
+	VPADDD       736(AX), Y4, Y4
 	VPADDD       704(AX), Y7, Y7
-	VPADDD       672(AX), Y3, Y3
+	VPADDD       672(AX), Y8, Y8
 	VPADDD       640(AX), Y1, Y1
-	VPADDD       352(AX), Y8, Y8
+	VPADDD       352(AX), Y6, Y6
 	VPADDD       384(AX), Y5, Y5
 	VPADDD       416(AX), Y2, Y2
 	VMOVDQU      Y9, (CX)
-	VMOVDQU      Y6, 32(CX)
+	VMOVDQU      Y4, 32(CX)
 	VMOVDQU      Y7, 64(CX)
-	VMOVDQU      Y3, 96(CX)
+	VMOVDQU      Y8, 96(CX)
 	VMOVDQU      Y1, 128(CX)
-	VMOVDQU      Y8, 160(CX)
+	VMOVDQU      Y6, 160(CX)
 	VMOVDQU      Y5, 192(CX)
 	VMOVDQU      Y2, 224(CX)
 	VZEROUPPER
@@ -3418,7 +3386,7 @@ TEXT ·hashAVX2(SB), $4608-64
 
 // func sieveAVX2(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX2
-TEXT ·sieveAVX2(SB), $9952-40
+TEXT ·sieveAVX2(SB), $9888-40
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         groups+16(FP), CX
@@ -4734,7 +4702,7 @@ loop1:
 	VMOVDQU      Y0, 2560(AX)
 	VMOVDQU      9568(AX), Y0
 	VMOVDQU      Y0, 2592(AX)
-	MOVQ         $0x00000002, SI
+	MOVQ         $0x00000004, SI
 
 loop2:
 	VMOVDQU 2336(AX), Y0
@@ -4742,796 +4710,385 @@ loop2:
 	VPSRLD  $0x0b, Y0, Y0
 	VPXOR   Y1, Y0, Y0
 	VPADDD  (BX), Y0, Y0
-	VMOVDQU 2272(AX), Y1
-	VMOVDQU 2208(AX), Y2
-	VPOR    Y1, Y2, Y3
-	VMOVDQU 2304(AX), Y4
-	VPANDN  Y2, Y4, Y5
-	VPXOR   Y3, Y5, Y5
-	VMOVDQU 2144(AX), Y3
-	VPXOR   Y3, Y2, Y6
-	VMOVDQU 2240(AX), Y7
-	VPAND   Y7, Y6, Y6
-	VPANDN  Y3, Y2, Y8
-	VMOVDQU 2176(AX), Y9
-	VPAND   Y8, Y9, Y8
-	VPXOR   Y5, Y6, Y6
-	VMOVDQU 2592(AX), Y5
-	VPSLLD  $0x15, Y5, Y10
-	VPSRLD  $0x0b, Y5, Y5
-	VPXOR   Y5, Y10, Y5
-	VPADDD  1024(BX), Y5, Y5
-	VMOVDQU 2528(AX), Y10
-	VMOVDQU 2464(AX), Y11
-	VPOR    Y11, Y10, Y12
-	VMOVDQU 2560(AX), Y13
-	VPANDN  Y11, Y13, Y14
-	VPXOR   Y14, Y12, Y14
-	VMOVDQU 2400(AX), Y12
-	VPXOR   Y11, Y12, Y15
-	VPAND   2496(AX), Y15, Y15
-	VPANDN  Y12, Y11, Y10
-	VPAND   2432(AX), Y10, Y10
-	VPXOR   Y15, Y14, Y15
-	VPXOR   Y6, Y8, Y6
-	VPAND   Y2, Y7, Y8
-	VPXOR   Y8, Y9, Y8
-	VMOVDQU 2112(AX), Y14
-	VPAND   Y14, Y8, Y8
-	VPXOR   Y6, Y8, Y8
-	VPSLLD  $0x19, Y8, Y6
-	VPSRLD  $0x07, Y8, Y8
-	VPXOR   Y6, Y8, Y8
-	VPADDD  Y0, Y8, Y8
-	VPSLLD  $0x15, Y4, Y0
-	VPSRLD  $0x0b, Y4, Y4
-	VPXOR   Y0, Y4, Y4
-	VPADDD  32(BX), Y4, Y4
-	VPXOR   Y15, Y10, Y15
-	VMOVDQU 2496(AX), Y0
-	VPAND   Y0, Y11, Y6
-	VMOVDQU 2432(AX), Y10
-	VPXOR   Y6, Y10, Y6
-	VPAND   2368(AX), Y6, Y6
-	VPXOR   Y6, Y15, Y6
-	VPSLLD  $0x19, Y6, Y15
-	VPSRLD  $0x07, Y6, Y6
-	VPXOR   Y6, Y15, Y6
-	VPADDD  Y5, Y6, Y6
-	VPSLLD  $0x15, Y13, Y5
-	VPSRLD  $0x0b, Y13, Y13
-	VPXOR   Y5, Y13, Y13
-	VPADDD  1056(BX), Y13, Y13
-	VPOR    Y7, Y9, Y5
-	VPANDN  Y9, Y1, Y15
-	VPXOR   Y5, Y15, Y15
-	VPXOR   Y9, Y14, Y5
-	VPAND   Y2, Y5, Y5
-	VMOVDQU Y13, 9568(AX)
-	VPANDN  Y14, Y9, Y13
-	VPAND   Y3, Y13, Y13
-	VPXOR   Y5, Y15, Y5
-	VPXOR   Y5, Y13, Y5
-	VPAND   Y2, Y9, Y13
-	VPXOR   Y3, Y13, Y13
-	VPAND   Y8, Y13, Y13
-	VPOR    Y0, Y10, Y15
-	VMOVDQU 2528(AX), Y14
-	VPANDN  Y10, Y14, Y9
-	VPXOR   Y9, Y15, Y9
+	VMOVDQU 2304(AX), Y1
+	VMOVDQU 2240(AX), Y2
+	VPXOR   Y1, Y2, Y3
+	VMOVDQU 2176(AX), Y4
+	VMOVDQU 2144(AX), Y5
+	VPAND   Y4, Y5, Y6
+	VMOVDQU 2272(AX), Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVDQU 2208(AX), Y8
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 2592(AX), Y9
+	VPSLLD  $0x15, Y9, Y10
+	VPSRLD  $0x0b, Y9, Y9
+	VPXOR   Y9, Y10, Y9
+	VPADDD  1024(BX), Y9, Y9
+	VMOVDQU 2560(AX), Y10
+	VMOVDQU 2496(AX), Y11
+	VPXOR   Y11, Y10, Y12
+	VMOVDQU 2432(AX), Y13
+	VMOVDQU 2400(AX), Y14
+	VPAND   Y14, Y13, Y15
+	VPXOR   2528(AX), Y15, Y15
+	VPOR    2464(AX), Y15, Y15
+	VPANDN  Y8, Y3, Y3
+	VPXOR   Y6, Y3, Y3
+	VPAND   Y5, Y2, Y6
+	VPXOR   Y3, Y6, Y6
+	VPAND   Y2, Y8, Y3
+	VPXOR   Y4, Y3, Y3
+	VPAND   2112(AX), Y3, Y3
+	VPXOR   Y6, Y3, Y3
+	VPSLLD  $0x19, Y3, Y6
+	VPSRLD  $0x07, Y3, Y3
+	VPXOR   Y6, Y3, Y3
+	VPADDD  Y0, Y3, Y3
+	VMOVDQU 2464(AX), Y0
+	VPANDN  Y0, Y12, Y12
+	VPXOR   Y12, Y15, Y12
+	VPAND   Y11, Y14, Y6
+	VPXOR   Y6, Y12, Y6
+	VPAND   Y0, Y11, Y12
+	VPXOR   Y12, Y13, Y12
 	VMOVDQU 2368(AX), Y15
-	VMOVDQU Y8, 9504(AX)
-	VPXOR   Y10, Y15, Y8
-	VPAND   Y8, Y11, Y8
-	VPANDN  Y15, Y10, Y0
-	VPAND   Y0, Y12, Y0
-	VPXOR   Y8, Y9, Y8
-	VPXOR   Y0, Y8, Y8
-	VPAND   Y11, Y10, Y0
-	VPXOR   Y0, Y12, Y0
-	VPAND   Y0, Y6, Y0
-	VPXOR   Y5, Y13, Y13
-	VPSLLD  $0x19, Y13, Y5
-	VPSRLD  $0x07, Y13, Y13
-	VPXOR   Y5, Y13, Y13
-	VPADDD  Y4, Y13, Y13
-	VPSLLD  $0x15, Y1, Y4
+	VPAND   Y15, Y12, Y12
+	VPXOR   Y6, Y12, Y12
+	VPSLLD  $0x19, Y12, Y6
+	VPSRLD  $0x07, Y12, Y12
+	VPXOR   Y6, Y12, Y12
+	VPADDD  Y12, Y9, Y12
+	VPSLLD  $0x15, Y1, Y6
 	VPSRLD  $0x0b, Y1, Y1
-	VPXOR   Y4, Y1, Y1
-	VPADDD  64(BX), Y1, Y1
-	VPOR    Y2, Y3, Y4
-	VPANDN  Y3, Y7, Y5
-	VPXOR   Y4, Y5, Y5
-	VPXOR   Y0, Y8, Y0
-	VPSLLD  $0x19, Y0, Y4
-	VPSRLD  $0x07, Y0, Y0
-	VPXOR   Y4, Y0, Y0
-	VPADDD  9568(AX), Y0, Y0
-	VPSLLD  $0x15, Y14, Y4
-	VPSRLD  $0x0b, Y14, Y14
-	VPXOR   Y4, Y14, Y14
-	VPADDD  1088(BX), Y14, Y14
-	VPOR    Y12, Y11, Y4
-	VMOVDQU 2496(AX), Y8
-	VPANDN  Y12, Y8, Y9
-	VPXOR   Y4, Y9, Y9
-	VMOVDQU 9504(AX), Y4
-	VPXOR   Y4, Y3, Y11
-	VPAND   2176(AX), Y11, Y11
-	VPANDN  Y4, Y3, Y8
-	VPAND   2112(AX), Y8, Y8
-	VPXOR   Y5, Y11, Y11
-	VPXOR   Y11, Y8, Y11
-	VMOVDQU 2176(AX), Y5
-	VPAND   Y3, Y5, Y8
-	VPXOR   2112(AX), Y8, Y8
-	VPAND   Y13, Y8, Y8
+	VPXOR   Y6, Y1, Y1
+	VPADDD  32(BX), Y1, Y1
+	VPXOR   Y7, Y8, Y6
+	VMOVDQU 2112(AX), Y9
+	VMOVDQU Y12, 9568(AX)
+	VPAND   Y5, Y9, Y12
+	VPXOR   Y2, Y12, Y12
+	VPOR    Y4, Y12, Y12
+	VPANDN  Y4, Y6, Y6
+	VPXOR   Y6, Y12, Y6
+	VPAND   Y8, Y9, Y12
+	VPXOR   Y6, Y12, Y12
+	VPAND   Y4, Y8, Y6
+	VPSLLD  $0x15, Y10, Y8
+	VPSRLD  $0x0b, Y10, Y10
+	VPXOR   Y10, Y8, Y10
+	VPADDD  1056(BX), Y10, Y10
+	VMOVDQU 2528(AX), Y8
+	VPXOR   Y0, Y8, Y9
+	VPAND   Y15, Y14, Y8
 	VPXOR   Y8, Y11, Y8
-	VPSLLD  $0x19, Y8, Y11
-	VPSRLD  $0x07, Y8, Y8
-	VMOVDQU Y14, 9568(AX)
-	VPXOR   Y6, Y12, Y14
-	VPAND   Y14, Y10, Y14
-	VPANDN  Y6, Y12, Y4
-	VPAND   Y4, Y15, Y4
-	VPXOR   Y14, Y9, Y14
-	VPXOR   Y4, Y14, Y14
-	VPAND   Y10, Y12, Y4
-	VPXOR   Y4, Y15, Y4
-	VPAND   Y4, Y0, Y4
-	VPXOR   Y4, Y14, Y4
-	VPSLLD  $0x19, Y4, Y9
-	VPSRLD  $0x07, Y4, Y4
-	VPXOR   Y8, Y11, Y8
-	VPADDD  Y1, Y8, Y8
+	VPOR    Y13, Y8, Y8
+	VPANDN  Y13, Y9, Y9
+	VPXOR   Y9, Y8, Y9
+	VPAND   Y0, Y15, Y8
+	VPXOR   Y8, Y9, Y8
+	VPAND   Y0, Y13, Y9
+	VPXOR   Y5, Y6, Y6
+	VPAND   Y6, Y3, Y6
+	VPXOR   Y6, Y12, Y6
+	VPSLLD  $0x19, Y6, Y12
+	VPSRLD  $0x07, Y6, Y6
+	VPXOR   Y6, Y12, Y6
+	VPADDD  Y1, Y6, Y6
 	VPSLLD  $0x15, Y7, Y1
 	VPSRLD  $0x0b, Y7, Y7
 	VPXOR   Y1, Y7, Y7
-	VPADDD  96(BX), Y7, Y7
-	VMOVDQU 2112(AX), Y1
-	VPOR    Y5, Y1, Y11
-	VPANDN  Y1, Y2, Y14
-	VPXOR   Y14, Y11, Y14
-	VPXOR   Y1, Y13, Y11
-	VPAND   Y3, Y11, Y11
-	VPANDN  Y13, Y1, Y5
-	VPAND   9504(AX), Y5, Y5
-	VPXOR   Y4, Y9, Y4
-	VPADDD  9568(AX), Y4, Y4
-	VMOVDQU 2496(AX), Y9
-	VMOVDQU Y13, 9568(AX)
-	VPSLLD  $0x15, Y9, Y13
-	VPSRLD  $0x0b, Y9, Y9
-	VPXOR   Y9, Y13, Y9
-	VPADDD  1120(BX), Y9, Y9
-	VPOR    Y15, Y10, Y13
-	VMOVDQU 2464(AX), Y10
-	VMOVDQU Y9, 9664(AX)
-	VPANDN  Y15, Y10, Y9
-	VPXOR   Y9, Y13, Y9
-	VPXOR   Y0, Y15, Y13
-	VPAND   Y13, Y12, Y13
-	VPANDN  Y0, Y15, Y10
-	VPAND   Y6, Y10, Y10
-	VPXOR   Y11, Y14, Y11
-	VPXOR   Y5, Y11, Y11
-	VPAND   Y1, Y3, Y5
-	VMOVDQU 9504(AX), Y14
-	VPXOR   Y5, Y14, Y5
-	VPAND   Y5, Y8, Y5
-	VPXOR   Y5, Y11, Y5
-	VPSLLD  $0x19, Y5, Y11
-	VPSRLD  $0x07, Y5, Y5
-	VPXOR   Y5, Y11, Y5
-	VPADDD  Y7, Y5, Y5
+	VPADDD  64(BX), Y7, Y7
+	VPXOR   Y2, Y4, Y1
+	VPXOR   Y9, Y14, Y9
+	VMOVDQU 9568(AX), Y12
+	VPAND   Y12, Y9, Y9
+	VPXOR   Y9, Y8, Y9
+	VPSLLD  $0x19, Y9, Y8
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y9, Y8, Y9
+	VPADDD  Y9, Y10, Y9
+	VMOVDQU 2528(AX), Y8
+	VPSLLD  $0x15, Y8, Y10
+	VPSRLD  $0x0b, Y8, Y8
+	VPXOR   Y8, Y10, Y8
+	VPADDD  1088(BX), Y8, Y8
+	VPXOR   Y13, Y11, Y10
+	VPAND   2112(AX), Y3, Y11
+	VPXOR   2208(AX), Y11, Y11
+	VPOR    Y5, Y11, Y11
+	VPANDN  Y5, Y1, Y1
+	VPXOR   Y1, Y11, Y1
+	VPAND   Y3, Y4, Y11
+	VPXOR   Y1, Y11, Y11
+	VPAND   Y5, Y4, Y1
+	VPXOR   2112(AX), Y1, Y1
+	VPAND   Y1, Y6, Y1
+	VPXOR   Y1, Y11, Y1
+	VPSLLD  $0x19, Y1, Y11
+	VMOVDQU Y8, 9504(AX)
+	VPAND   Y12, Y15, Y8
+	VPXOR   Y0, Y8, Y8
+	VPOR    Y14, Y8, Y8
+	VPANDN  Y14, Y10, Y10
+	VPXOR   Y10, Y8, Y10
+	VPAND   Y13, Y12, Y8
+	VPXOR   Y8, Y10, Y8
+	VPAND   Y13, Y14, Y10
+	VPXOR   Y10, Y15, Y10
+	VPAND   Y9, Y10, Y10
+	VPXOR   Y10, Y8, Y10
+	VPSLLD  $0x19, Y10, Y8
+	VPSRLD  $0x07, Y1, Y1
+	VPXOR   Y1, Y11, Y1
+	VPADDD  Y7, Y1, Y1
 	VPSLLD  $0x15, Y2, Y7
 	VPSRLD  $0x0b, Y2, Y2
-	VPXOR   Y13, Y9, Y13
-	VPXOR   Y13, Y10, Y13
-	VPAND   Y12, Y15, Y9
-	VPXOR   Y6, Y9, Y9
-	VPAND   Y4, Y9, Y9
-	VPXOR   Y9, Y13, Y9
-	VPSLLD  $0x19, Y9, Y10
-	VPSRLD  $0x07, Y9, Y9
-	VPXOR   Y9, Y10, Y9
-	VPADDD  9664(AX), Y9, Y9
-	VMOVDQU 2464(AX), Y10
-	VPSLLD  $0x15, Y10, Y11
-	VPSRLD  $0x0b, Y10, Y10
+	VPXOR   Y7, Y2, Y2
+	VPADDD  96(BX), Y2, Y2
+	VMOVDQU 2208(AX), Y7
+	VPXOR   Y7, Y5, Y11
+	VPAND   Y3, Y6, Y7
+	VPXOR   Y4, Y7, Y7
+	VPOR    2112(AX), Y7, Y7
+	VPANDN  2112(AX), Y11, Y11
+	VPSRLD  $0x07, Y10, Y10
+	VPXOR   Y10, Y8, Y10
+	VPADDD  9504(AX), Y10, Y10
+	VMOVDQU 2496(AX), Y8
+	VPSLLD  $0x15, Y8, Y4
+	VPSRLD  $0x0b, Y8, Y8
+	VPXOR   Y4, Y8, Y8
+	VPADDD  1120(BX), Y8, Y8
+	VPXOR   Y0, Y14, Y4
+	VPAND   Y9, Y12, Y0
+	VPXOR   Y0, Y13, Y0
+	VPOR    Y0, Y15, Y0
+	VPANDN  Y15, Y4, Y4
+	VPXOR   Y7, Y11, Y11
+	VPAND   Y6, Y5, Y7
+	VPXOR   Y7, Y11, Y7
+	VMOVDQU 2112(AX), Y11
+	VPAND   Y5, Y11, Y13
+	VPXOR   Y3, Y13, Y13
+	VPAND   Y1, Y13, Y13
+	VPXOR   Y7, Y13, Y13
+	VPSLLD  $0x19, Y13, Y7
+	VPSRLD  $0x07, Y13, Y13
+	VPXOR   Y7, Y13, Y13
+	VPADDD  Y2, Y13, Y13
+	VMOVDQU 2208(AX), Y2
+	VPSLLD  $0x15, Y2, Y7
+	VPSRLD  $0x0b, Y2, Y2
+	VPXOR   Y0, Y4, Y4
+	VPAND   Y14, Y9, Y0
+	VPXOR   Y4, Y0, Y0
+	VPAND   Y14, Y15, Y4
+	VPXOR   Y4, Y12, Y4
+	VPAND   Y4, Y10, Y4
+	VPXOR   Y0, Y4, Y4
+	VPSLLD  $0x19, Y4, Y0
+	VPSRLD  $0x07, Y4, Y4
+	VPXOR   Y0, Y4, Y4
+	VPADDD  Y4, Y8, Y4
+	VMOVDQU 2464(AX), Y0
+	VPSLLD  $0x15, Y0, Y8
+	VPSRLD  $0x0b, Y0, Y0
 	VPXOR   Y7, Y2, Y2
 	VPADDD  128(BX), Y2, Y2
-	VPOR    Y3, Y14, Y7
-	VMOVDQU 2176(AX), Y13
-	VPANDN  Y14, Y13, Y3
-	VPXOR   Y7, Y3, Y3
-	VPXOR   Y14, Y8, Y7
-	VPAND   Y1, Y7, Y7
-	VMOVDQU Y9, 9664(AX)
-	VPANDN  Y8, Y14, Y9
-	VPAND   9568(AX), Y9, Y9
-	VPXOR   Y3, Y7, Y7
-	VPXOR   Y7, Y9, Y7
-	VPAND   Y1, Y14, Y3
-	VPXOR   Y10, Y11, Y10
-	VPADDD  1152(BX), Y10, Y10
-	VPOR    Y6, Y12, Y9
-	VMOVDQU 2432(AX), Y11
-	VPANDN  Y6, Y11, Y12
-	VPXOR   Y12, Y9, Y12
-	VPXOR   Y4, Y6, Y9
-	VPAND   Y9, Y15, Y9
-	VMOVDQU Y8, 9696(AX)
-	VPANDN  Y4, Y6, Y8
-	VPAND   Y0, Y8, Y8
-	VPXOR   Y9, Y12, Y9
-	VPXOR   Y9, Y8, Y9
-	VPAND   Y6, Y15, Y8
-	VMOVDQU 9568(AX), Y12
-	VPXOR   Y3, Y12, Y3
-	VPAND   Y3, Y5, Y3
-	VPXOR   Y7, Y3, Y3
-	VPSLLD  $0x19, Y3, Y7
-	VPSRLD  $0x07, Y3, Y3
-	VPXOR   Y7, Y3, Y3
-	VPADDD  Y2, Y3, Y3
-	VPSLLD  $0x15, Y13, Y2
-	VPSRLD  $0x0b, Y13, Y13
-	VPXOR   Y2, Y13, Y13
-	VPADDD  160(BX), Y13, Y13
-	VPOR    Y1, Y12, Y2
-	VPXOR   Y0, Y8, Y8
-	VMOVDQU 9664(AX), Y7
-	VPAND   Y7, Y8, Y8
-	VPXOR   Y8, Y9, Y8
-	VPSLLD  $0x19, Y8, Y9
-	VPSRLD  $0x07, Y8, Y8
-	VPXOR   Y8, Y9, Y8
-	VPADDD  Y8, Y10, Y8
-	VPSLLD  $0x15, Y11, Y9
-	VPSRLD  $0x0b, Y11, Y11
-	VPXOR   Y11, Y9, Y11
-	VPADDD  1184(BX), Y11, Y11
-	VPOR    Y0, Y15, Y9
-	VMOVDQU 2144(AX), Y10
-	VPANDN  Y12, Y10, Y15
-	VPXOR   Y2, Y15, Y15
-	VPXOR   Y5, Y12, Y2
-	VPAND   Y2, Y14, Y2
-	VMOVDQU Y11, 9728(AX)
-	VPANDN  Y5, Y12, Y11
-	VPAND   9696(AX), Y11, Y11
-	VPXOR   Y2, Y15, Y2
-	VPXOR   Y2, Y11, Y2
-	VPAND   Y14, Y12, Y11
-	VMOVDQU 9696(AX), Y15
-	VPXOR   Y11, Y15, Y11
-	VPAND   Y3, Y11, Y11
-	VPXOR   Y2, Y11, Y11
-	VPSLLD  $0x19, Y11, Y2
-	VMOVDQU Y5, 9120(AX)
-	VMOVDQU 2400(AX), Y5
-	VPANDN  Y0, Y5, Y12
-	VPXOR   Y12, Y9, Y12
-	VPXOR   Y7, Y0, Y9
-	VPAND   Y6, Y9, Y9
-	VPANDN  Y7, Y0, Y5
-	VPAND   Y4, Y5, Y5
-	VPXOR   Y9, Y12, Y9
-	VPXOR   Y5, Y9, Y9
-	VPAND   Y0, Y6, Y5
-	VPXOR   Y4, Y5, Y5
-	VPAND   Y5, Y8, Y5
-	VPXOR   Y5, Y9, Y5
-	VPSLLD  $0x19, Y5, Y9
-	VPSRLD  $0x07, Y11, Y11
-	VPXOR   Y2, Y11, Y11
-	VPADDD  Y11, Y13, Y11
-	VPSLLD  $0x15, Y10, Y2
-	VPSRLD  $0x0b, Y10, Y10
-	VPXOR   Y2, Y10, Y10
-	VPADDD  192(BX), Y10, Y10
-	VPOR    Y15, Y14, Y2
-	VPANDN  Y15, Y1, Y12
-	VPXOR   Y2, Y12, Y12
-	VPXOR   Y3, Y15, Y2
-	VMOVDQU 9568(AX), Y13
-	VPAND   Y2, Y13, Y2
-	VPSRLD  $0x07, Y5, Y5
-	VPXOR   Y5, Y9, Y5
-	VPADDD  9728(AX), Y5, Y5
-	VMOVDQU 2400(AX), Y9
-	VPSLLD  $0x15, Y9, Y14
-	VPSRLD  $0x0b, Y9, Y9
-	VPXOR   Y9, Y14, Y9
-	VPADDD  1216(BX), Y9, Y9
-	VPOR    Y6, Y4, Y14
-	VMOVDQU Y6, 9728(AX)
-	VMOVDQU 2368(AX), Y6
-	VPANDN  Y4, Y6, Y1
-	VPXOR   Y1, Y14, Y1
-	VPXOR   Y4, Y8, Y14
-	VPAND   Y0, Y14, Y14
-	VPANDN  Y3, Y15, Y6
-	VPAND   9120(AX), Y6, Y6
-	VPXOR   Y2, Y12, Y2
-	VPXOR   Y6, Y2, Y2
-	VPAND   Y13, Y15, Y6
-	VMOVDQU 9120(AX), Y12
-	VPXOR   Y6, Y12, Y6
-	VPAND   Y6, Y11, Y6
-	VPXOR   Y2, Y6, Y6
-	VPSLLD  $0x19, Y6, Y2
-	VPSRLD  $0x07, Y6, Y6
-	VPXOR   Y2, Y6, Y6
-	VPADDD  Y6, Y10, Y6
-	VPANDN  Y8, Y4, Y2
-	VPAND   Y7, Y2, Y2
-	VPXOR   Y1, Y14, Y14
-	VPXOR   Y2, Y14, Y14
-	VPAND   Y4, Y0, Y1
-	VPXOR   Y7, Y1, Y1
-	VPAND   Y1, Y5, Y1
-	VPXOR   Y1, Y14, Y1
-	VPSLLD  $0x19, Y1, Y2
-	VPSRLD  $0x07, Y1, Y1
-	VPXOR   Y2, Y1, Y1
-	VPADDD  Y1, Y9, Y1
-	VMOVDQU 2112(AX), Y2
-	VPSLLD  $0x15, Y2, Y9
-	VPSRLD  $0x0b, Y2, Y2
-	VPXOR   Y2, Y9, Y2
-	VPADDD  224(BX), Y2, Y2
-	VPOR    Y12, Y13, Y9
-	VMOVDQU 9504(AX), Y10
-	VPANDN  Y12, Y10, Y14
-	VPXOR   Y14, Y9, Y14
-	VPXOR   Y12, Y11, Y9
-	VPAND   Y9, Y15, Y9
-	VPANDN  Y11, Y12, Y13
-	VPAND   Y3, Y13, Y13
-	VPXOR   Y9, Y14, Y9
-	VPXOR   Y9, Y13, Y9
-	VMOVDQU 2368(AX), Y13
-	VPSLLD  $0x15, Y13, Y14
-	VPSRLD  $0x0b, Y13, Y13
-	VPXOR   Y13, Y14, Y13
-	VPADDD  1248(BX), Y13, Y13
-	VPOR    Y0, Y7, Y14
-	VMOVDQU Y0, 9536(AX)
-	VMOVDQU 9728(AX), Y0
-	VMOVDQU Y11, 9632(AX)
-	VPANDN  Y7, Y0, Y11
+	VMOVDQU 2176(AX), Y7
+	VMOVDQU Y4, 9504(AX)
+	VPXOR   Y7, Y11, Y4
+	VPAND   Y6, Y1, Y7
+	VPXOR   Y5, Y7, Y7
+	VPOR    Y7, Y3, Y7
+	VPANDN  Y3, Y4, Y4
+	VPXOR   Y7, Y4, Y4
+	VPAND   Y1, Y11, Y7
+	VPXOR   Y4, Y7, Y7
+	VPAND   Y3, Y11, Y4
+	VPXOR   Y6, Y4, Y4
+	VPXOR   Y0, Y8, Y0
+	VPADDD  1152(BX), Y0, Y0
+	VMOVDQU 2432(AX), Y8
+	VMOVDQU Y6, 9664(AX)
+	VPXOR   Y15, Y8, Y6
+	VPAND   Y10, Y9, Y11
 	VPXOR   Y11, Y14, Y11
-	VPXOR   Y5, Y7, Y14
-	VPAND   Y4, Y14, Y14
-	VPANDN  Y5, Y7, Y0
-	VPAND   Y0, Y8, Y0
-	VPXOR   Y14, Y11, Y14
-	VPXOR   Y0, Y14, Y14
-	VPAND   Y15, Y12, Y0
-	VPXOR   Y3, Y0, Y0
-	VPAND   Y0, Y6, Y0
-	VPXOR   Y0, Y9, Y0
-	VPSLLD  $0x19, Y0, Y9
-	VPSRLD  $0x07, Y0, Y0
-	VPXOR   Y0, Y9, Y0
-	VPADDD  Y2, Y0, Y0
-	VPSLLD  $0x15, Y10, Y2
-	VPSRLD  $0x0b, Y10, Y10
-	VPXOR   Y2, Y10, Y10
-	VPADDD  256(BX), Y10, Y10
-	VPAND   Y7, Y4, Y2
-	VPXOR   Y2, Y8, Y2
-	VPAND   Y2, Y1, Y2
-	VPXOR   Y2, Y14, Y2
-	VPSLLD  $0x19, Y2, Y9
-	VPSRLD  $0x07, Y2, Y2
-	VPXOR   Y2, Y9, Y2
-	VPADDD  Y2, Y13, Y2
-	VMOVDQU 9728(AX), Y9
-	VPSLLD  $0x15, Y9, Y11
-	VPSRLD  $0x0b, Y9, Y9
-	VPXOR   Y9, Y11, Y9
-	VPADDD  1280(BX), Y9, Y9
-	VPOR    Y3, Y15, Y11
-	VMOVDQU 9568(AX), Y13
-	VPANDN  Y3, Y13, Y14
-	VPXOR   Y14, Y11, Y14
-	VPXOR   Y6, Y3, Y11
-	VPAND   Y11, Y12, Y11
-	VMOVDQU Y9, 9728(AX)
-	VPANDN  Y6, Y3, Y9
-	VPAND   9632(AX), Y9, Y9
-	VPXOR   Y11, Y14, Y11
-	VPXOR   Y11, Y9, Y11
-	VPAND   Y3, Y12, Y9
-	VMOVDQU 9632(AX), Y14
-	VPXOR   Y9, Y14, Y9
-	VPAND   Y0, Y9, Y9
-	VMOVDQU Y6, 9504(AX)
-	VPOR    Y4, Y8, Y6
-	VMOVDQU Y3, 9152(AX)
-	VMOVDQU 9536(AX), Y3
-	VMOVDQU Y0, 9760(AX)
-	VPANDN  Y8, Y3, Y0
-	VPXOR   Y6, Y0, Y0
-	VPXOR   Y1, Y8, Y6
-	VPAND   Y7, Y6, Y6
-	VMOVDQU Y4, 9792(AX)
-	VPANDN  Y1, Y8, Y4
-	VPAND   Y5, Y4, Y4
-	VPXOR   Y0, Y6, Y6
-	VPXOR   Y4, Y6, Y6
-	VPAND   Y7, Y8, Y0
-	VPXOR   Y5, Y0, Y0
-	VPAND   Y0, Y2, Y0
-	VPXOR   Y9, Y11, Y9
-	VPSLLD  $0x19, Y9, Y4
-	VPSRLD  $0x07, Y9, Y9
-	VPXOR   Y4, Y9, Y9
-	VPADDD  Y9, Y10, Y9
-	VPSLLD  $0x15, Y13, Y4
-	VPSRLD  $0x0b, Y13, Y13
-	VPXOR   Y4, Y13, Y13
-	VPADDD  288(BX), Y13, Y13
-	VPOR    Y14, Y12, Y4
-	VPANDN  Y14, Y15, Y10
-	VPXOR   Y4, Y10, Y10
-	VPXOR   Y6, Y0, Y0
-	VPSLLD  $0x19, Y0, Y4
-	VPSRLD  $0x07, Y0, Y0
-	VPXOR   Y4, Y0, Y0
-	VPADDD  9728(AX), Y0, Y0
-	VPSLLD  $0x15, Y3, Y4
-	VPSRLD  $0x0b, Y3, Y3
-	VPXOR   Y4, Y3, Y3
-	VPADDD  1312(BX), Y3, Y3
-	VPOR    Y7, Y5, Y4
-	VMOVDQU 9792(AX), Y6
-	VPANDN  Y5, Y6, Y11
-	VPXOR   Y4, Y11, Y11
-	VMOVDQU 9760(AX), Y4
-	VPXOR   Y4, Y14, Y7
-	VPAND   9152(AX), Y7, Y7
-	VPANDN  Y4, Y14, Y6
-	VPAND   9504(AX), Y6, Y6
-	VPXOR   Y7, Y10, Y7
-	VPXOR   Y6, Y7, Y7
-	VMOVDQU 9152(AX), Y6
-	VPAND   Y6, Y14, Y10
-	VPXOR   9504(AX), Y10, Y10
-	VPAND   Y9, Y10, Y10
-	VPXOR   Y7, Y10, Y10
-	VPSLLD  $0x19, Y10, Y7
-	VPSRLD  $0x07, Y10, Y10
-	VPXOR   Y7, Y10, Y10
-	VPXOR   Y2, Y5, Y7
-	VPAND   Y7, Y8, Y7
-	VMOVDQU Y3, 9536(AX)
-	VPANDN  Y2, Y5, Y3
-	VPAND   Y1, Y3, Y3
-	VPXOR   Y7, Y11, Y7
-	VPXOR   Y3, Y7, Y7
-	VPAND   Y5, Y8, Y3
-	VPXOR   Y1, Y3, Y3
-	VPAND   Y3, Y0, Y3
-	VPXOR   Y7, Y3, Y3
-	VPSLLD  $0x19, Y3, Y7
-	VPSRLD  $0x07, Y3, Y3
-	VPXOR   Y7, Y3, Y3
-	VPADDD  Y10, Y13, Y10
-	VPSLLD  $0x15, Y15, Y7
-	VPSRLD  $0x0b, Y15, Y15
-	VPXOR   Y7, Y15, Y15
-	VPADDD  320(BX), Y15, Y15
-	VMOVDQU 9504(AX), Y7
-	VPOR    Y6, Y7, Y11
-	VPANDN  Y7, Y12, Y13
-	VPXOR   Y13, Y11, Y13
-	VPXOR   Y7, Y9, Y11
-	VPAND   Y11, Y14, Y11
-	VPANDN  Y9, Y7, Y6
-	VPAND   Y4, Y6, Y6
-	VPADDD  9536(AX), Y3, Y3
-	VMOVDQU Y9, 9536(AX)
-	VMOVDQU 9792(AX), Y9
-	VMOVDQU Y3, 9696(AX)
-	VPSLLD  $0x15, Y9, Y3
-	VPSRLD  $0x0b, Y9, Y9
-	VPXOR   Y3, Y9, Y9
-	VPADDD  1344(BX), Y9, Y9
-	VPOR    Y1, Y8, Y3
-	VMOVDQU Y8, 9792(AX)
-	VMOVDQU 9664(AX), Y8
-	VMOVDQU Y9, 9728(AX)
-	VPANDN  Y1, Y8, Y9
-	VPXOR   Y3, Y9, Y9
-	VPXOR   Y0, Y1, Y3
-	VPAND   Y5, Y3, Y3
-	VPANDN  Y0, Y1, Y8
-	VPAND   Y2, Y8, Y8
-	VPXOR   Y11, Y13, Y11
+	VPOR    Y12, Y11, Y11
+	VPANDN  Y12, Y6, Y6
+	VPXOR   Y6, Y11, Y6
+	VPAND   Y15, Y10, Y11
 	VPXOR   Y6, Y11, Y11
-	VPAND   Y7, Y14, Y6
-	VPXOR   Y4, Y6, Y6
-	VPAND   Y6, Y10, Y6
+	VPAND   Y15, Y12, Y6
+	VPXOR   Y6, Y9, Y6
+	VPAND   Y4, Y13, Y4
+	VPXOR   Y7, Y4, Y4
+	VPSLLD  $0x19, Y4, Y7
+	VPSRLD  $0x07, Y4, Y4
+	VPXOR   Y7, Y4, Y4
+	VPADDD  Y2, Y4, Y4
+	VMOVDQU 2176(AX), Y2
+	VPSLLD  $0x15, Y2, Y7
+	VPSRLD  $0x0b, Y2, Y2
+	VPXOR   Y7, Y2, Y2
+	VPADDD  160(BX), Y2, Y2
+	VPXOR   Y5, Y3, Y7
+	VPAND   Y1, Y13, Y5
+	VPAND   9504(AX), Y6, Y6
 	VPXOR   Y6, Y11, Y6
 	VPSLLD  $0x19, Y6, Y11
 	VPSRLD  $0x07, Y6, Y6
 	VPXOR   Y6, Y11, Y6
-	VPADDD  Y6, Y15, Y6
-	VPSLLD  $0x15, Y12, Y11
-	VPSRLD  $0x0b, Y12, Y12
-	VPXOR   Y3, Y9, Y3
-	VPXOR   Y3, Y8, Y3
-	VPAND   Y1, Y5, Y8
-	VPXOR   Y2, Y8, Y8
-	VMOVDQU 9696(AX), Y9
-	VPAND   Y9, Y8, Y8
-	VPXOR   Y3, Y8, Y8
-	VPSLLD  $0x19, Y8, Y3
+	VPADDD  Y0, Y6, Y6
+	VPSLLD  $0x15, Y8, Y0
+	VPSRLD  $0x0b, Y8, Y8
+	VPXOR   Y0, Y8, Y8
+	VPADDD  1184(BX), Y8, Y8
+	VPXOR   Y12, Y14, Y0
+	VMOVDQU 9504(AX), Y11
+	VPAND   Y11, Y10, Y14
+	VPXOR   2112(AX), Y5, Y5
+	VPOR    9664(AX), Y5, Y5
+	VPANDN  9664(AX), Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPAND   Y3, Y13, Y5
+	VPXOR   Y7, Y5, Y5
+	VMOVDQU 9664(AX), Y7
+	VMOVDQU Y8, 9696(AX)
+	VPAND   Y7, Y3, Y8
+	VPXOR   Y1, Y8, Y8
+	VPAND   Y4, Y8, Y8
+	VPXOR   Y5, Y8, Y8
+	VPSLLD  $0x19, Y8, Y5
 	VPSRLD  $0x07, Y8, Y8
-	VPXOR   Y3, Y8, Y8
-	VPADDD  9728(AX), Y8, Y8
-	VMOVDQU 9664(AX), Y3
-	VPSLLD  $0x15, Y3, Y13
-	VPSRLD  $0x0b, Y3, Y3
-	VPXOR   Y12, Y11, Y12
-	VPADDD  352(BX), Y12, Y12
-	VPOR    Y4, Y14, Y11
-	VMOVDQU 9152(AX), Y15
-	VMOVDQU Y8, 9664(AX)
-	VPANDN  Y4, Y15, Y8
-	VPXOR   Y8, Y11, Y8
-	VPXOR   Y4, Y10, Y11
-	VPAND   Y7, Y11, Y11
-	VPANDN  Y10, Y4, Y14
-	VPAND   9536(AX), Y14, Y14
-	VPXOR   Y11, Y8, Y11
-	VPXOR   Y11, Y14, Y11
-	VPAND   Y4, Y7, Y8
-	VPXOR   Y3, Y13, Y3
-	VPADDD  1376(BX), Y3, Y3
-	VPOR    Y5, Y2, Y13
-	VMOVDQU 9792(AX), Y14
-	VMOVDQU Y10, 9728(AX)
-	VPANDN  Y2, Y14, Y10
-	VPXOR   Y10, Y13, Y10
-	VPXOR   Y2, Y9, Y13
-	VPAND   Y1, Y13, Y13
-	VPANDN  Y9, Y2, Y4
-	VPAND   Y0, Y4, Y4
-	VPXOR   Y13, Y10, Y13
-	VPXOR   Y4, Y13, Y13
-	VPAND   Y2, Y1, Y4
-	VMOVDQU 9536(AX), Y10
-	VPXOR   Y8, Y10, Y8
-	VPAND   Y6, Y8, Y8
-	VPXOR   Y8, Y11, Y8
-	VPSLLD  $0x19, Y8, Y11
-	VPSRLD  $0x07, Y8, Y8
-	VPXOR   Y8, Y11, Y8
-	VPADDD  Y8, Y12, Y8
-	VPSLLD  $0x15, Y15, Y11
-	VPSRLD  $0x0b, Y15, Y15
-	VPXOR   Y15, Y11, Y15
-	VPADDD  384(BX), Y15, Y15
-	VPOR    Y7, Y10, Y11
-	VMOVDQU 9632(AX), Y12
-	VPANDN  Y10, Y12, Y7
-	VPXOR   Y0, Y4, Y4
-	VPAND   9664(AX), Y4, Y4
-	VPXOR   Y4, Y13, Y4
-	VPSLLD  $0x19, Y4, Y13
-	VPSRLD  $0x07, Y4, Y4
-	VPXOR   Y4, Y13, Y4
-	VPADDD  Y3, Y4, Y4
-	VPSLLD  $0x15, Y14, Y3
-	VPSRLD  $0x0b, Y14, Y14
-	VPXOR   Y3, Y14, Y14
-	VPADDD  1408(BX), Y14, Y14
-	VPOR    Y1, Y0, Y3
-	VPANDN  Y0, Y5, Y13
-	VPXOR   Y7, Y11, Y7
-	VPXOR   Y6, Y10, Y11
-	VPAND   9760(AX), Y11, Y11
-	VMOVDQU Y1, 9792(AX)
-	VPANDN  Y6, Y10, Y1
-	VPAND   9728(AX), Y1, Y1
-	VPXOR   Y7, Y11, Y11
-	VPXOR   Y1, Y11, Y11
-	VMOVDQU 9760(AX), Y1
-	VPAND   Y1, Y10, Y7
-	VPXOR   9728(AX), Y7, Y7
-	VPAND   Y7, Y8, Y7
-	VPXOR   Y7, Y11, Y7
-	VPSLLD  $0x19, Y7, Y11
-	VPXOR   Y3, Y13, Y13
-	VMOVDQU 9664(AX), Y3
-	VMOVDQU Y6, 9152(AX)
-	VPXOR   Y3, Y0, Y6
-	VPAND   Y2, Y6, Y6
-	VMOVDQU Y5, 9120(AX)
-	VPANDN  Y3, Y0, Y5
-	VPAND   Y5, Y9, Y5
-	VPXOR   Y6, Y13, Y6
-	VPXOR   Y5, Y6, Y6
-	VPAND   Y0, Y2, Y5
-	VPXOR   Y5, Y9, Y5
-	VPAND   Y5, Y4, Y5
-	VPXOR   Y6, Y5, Y5
-	VPSLLD  $0x19, Y5, Y6
-	VPSRLD  $0x07, Y7, Y7
-	VPXOR   Y7, Y11, Y7
-	VPADDD  Y7, Y15, Y7
-	VPSLLD  $0x15, Y12, Y11
-	VPSRLD  $0x0b, Y12, Y12
-	VPXOR   Y12, Y11, Y12
-	VPADDD  416(BX), Y12, Y12
-	VMOVDQU 9728(AX), Y11
-	VPOR    Y1, Y11, Y13
-	VMOVDQU 9504(AX), Y15
-	VPANDN  Y11, Y15, Y1
-	VPXOR   Y1, Y13, Y1
-	VPXOR   Y11, Y8, Y13
-	VPAND   Y13, Y10, Y13
-	VPSRLD  $0x07, Y5, Y5
-	VPXOR   Y6, Y5, Y5
-	VPADDD  Y5, Y14, Y5
-	VMOVDQU 9120(AX), Y6
-	VPSLLD  $0x15, Y6, Y14
-	VPSRLD  $0x0b, Y6, Y6
-	VPXOR   Y6, Y14, Y6
-	VPADDD  1440(BX), Y6, Y6
-	VPOR    Y2, Y9, Y14
-	VMOVDQU Y2, 9120(AX)
-	VMOVDQU 9792(AX), Y2
-	VPANDN  Y9, Y2, Y15
-	VPXOR   Y15, Y14, Y15
-	VPXOR   Y4, Y9, Y14
-	VPAND   Y0, Y14, Y14
-	VPANDN  Y8, Y11, Y2
-	VPAND   9152(AX), Y2, Y2
-	VPXOR   Y1, Y13, Y13
-	VPXOR   Y2, Y13, Y13
-	VPAND   Y10, Y11, Y1
-	VMOVDQU 9152(AX), Y2
-	VPXOR   Y2, Y1, Y1
-	VPAND   Y1, Y7, Y1
-	VPXOR   Y1, Y13, Y1
-	VPSLLD  $0x19, Y1, Y13
-	VPSRLD  $0x07, Y1, Y1
-	VPXOR   Y1, Y13, Y1
-	VPADDD  Y1, Y12, Y1
-	VPANDN  Y4, Y9, Y12
-	VPAND   Y3, Y12, Y12
 	VPXOR   Y14, Y15, Y14
-	VPXOR   Y14, Y12, Y14
-	VPAND   Y0, Y9, Y12
-	VPXOR   Y3, Y12, Y12
-	VPAND   Y5, Y12, Y12
-	VPXOR   Y12, Y14, Y12
-	VPSLLD  $0x19, Y12, Y13
-	VPSRLD  $0x07, Y12, Y12
-	VPXOR   Y12, Y13, Y12
-	VPADDD  Y6, Y12, Y12
-	VMOVDQU 9504(AX), Y6
-	VPSLLD  $0x15, Y6, Y13
-	VPSRLD  $0x0b, Y6, Y6
-	VPXOR   Y6, Y13, Y6
-	VPADDD  448(BX), Y6, Y6
-	VPOR    Y2, Y10, Y13
-	VMOVDQU 9760(AX), Y14
-	VPANDN  Y2, Y14, Y15
-	VPXOR   Y15, Y13, Y15
-	VPXOR   Y7, Y2, Y13
-	VPAND   Y13, Y11, Y13
-	VPANDN  Y7, Y2, Y10
-	VPAND   Y10, Y8, Y10
-	VPXOR   Y13, Y15, Y13
-	VPXOR   Y13, Y10, Y13
-	VMOVDQU 9792(AX), Y10
-	VPSLLD  $0x15, Y10, Y15
-	VPSRLD  $0x0b, Y10, Y10
-	VPXOR   Y10, Y15, Y10
-	VPADDD  1472(BX), Y10, Y10
-	VPOR    Y0, Y3, Y15
-	VMOVDQU Y0, 9792(AX)
-	VMOVDQU 9120(AX), Y0
-	VMOVDQU Y7, 9504(AX)
-	VPANDN  Y3, Y0, Y7
-	VPXOR   Y7, Y15, Y7
-	VPXOR   Y5, Y3, Y15
-	VPAND   Y15, Y9, Y15
-	VPANDN  Y5, Y3, Y0
-	VPAND   Y4, Y0, Y0
-	VPXOR   Y7, Y15, Y15
-	VPXOR   Y0, Y15, Y15
-	VPAND   Y2, Y11, Y0
-	VPXOR   Y0, Y8, Y0
-	VPAND   Y0, Y1, Y0
-	VPXOR   Y0, Y13, Y0
-	VPSLLD  $0x19, Y0, Y7
+	VPOR    Y9, Y14, Y14
+	VPANDN  Y9, Y0, Y0
+	VPXOR   Y0, Y14, Y0
+	VPAND   Y12, Y11, Y14
+	VPXOR   Y0, Y14, Y14
+	VPAND   Y12, Y9, Y0
+	VPXOR   Y0, Y10, Y0
+	VPAND   Y0, Y6, Y0
+	VPXOR   Y0, Y14, Y0
+	VPSLLD  $0x19, Y0, Y14
 	VPSRLD  $0x07, Y0, Y0
-	VPXOR   Y7, Y0, Y0
-	VPADDD  Y6, Y0, Y0
-	VPSLLD  $0x15, Y14, Y6
+	VPXOR   Y5, Y8, Y8
+	VPADDD  Y2, Y8, Y8
+	VMOVDQU 2144(AX), Y2
+	VPSLLD  $0x15, Y2, Y5
+	VPSRLD  $0x0b, Y2, Y2
+	VPXOR   Y5, Y2, Y2
+	VPADDD  192(BX), Y2, Y2
+	VMOVDQU 2112(AX), Y5
+	VMOVDQU Y2, 9728(AX)
+	VPXOR   Y5, Y7, Y2
+	VPAND   Y4, Y13, Y5
+	VPXOR   Y3, Y5, Y5
+	VPOR    Y5, Y1, Y5
+	VPANDN  Y1, Y2, Y2
+	VPXOR   Y5, Y2, Y2
+	VPAND   Y4, Y7, Y5
+	VPXOR   Y0, Y14, Y0
+	VPADDD  9696(AX), Y0, Y0
+	VMOVDQU 2400(AX), Y14
+	VMOVDQU Y4, 9696(AX)
+	VPSLLD  $0x15, Y14, Y4
 	VPSRLD  $0x0b, Y14, Y14
-	VPXOR   Y6, Y14, Y14
-	VPADDD  480(BX), Y14, Y14
-	VPAND   Y3, Y9, Y6
-	VPXOR   Y4, Y6, Y6
-	VPAND   Y6, Y12, Y6
-	VPXOR   Y6, Y15, Y6
-	VPSLLD  $0x19, Y6, Y7
+	VPXOR   Y4, Y14, Y14
+	VPADDD  1216(BX), Y14, Y14
+	VPXOR   Y9, Y15, Y4
+	VMOVDQU Y3, 9120(AX)
+	VPAND   Y6, Y11, Y3
+	VPXOR   Y3, Y12, Y3
+	VPOR    Y3, Y10, Y3
+	VPANDN  Y10, Y4, Y4
+	VPXOR   Y3, Y4, Y4
+	VPAND   Y6, Y9, Y3
+	VPXOR   Y2, Y5, Y5
+	VPAND   Y1, Y7, Y2
+	VPXOR   Y2, Y13, Y2
+	VPAND   Y2, Y8, Y2
+	VPXOR   Y5, Y2, Y2
+	VPSLLD  $0x19, Y2, Y5
+	VPSRLD  $0x07, Y2, Y2
+	VPXOR   Y5, Y2, Y2
+	VPADDD  9728(AX), Y2, Y2
+	VMOVDQU 2112(AX), Y5
+	VMOVDQU Y6, 9728(AX)
+	VPSLLD  $0x15, Y5, Y6
+	VPSRLD  $0x0b, Y5, Y5
+	VPXOR   Y6, Y5, Y5
+	VPXOR   Y4, Y3, Y3
+	VPAND   Y9, Y10, Y4
+	VPXOR   Y4, Y11, Y4
+	VPAND   Y4, Y0, Y4
+	VPXOR   Y3, Y4, Y4
+	VPSLLD  $0x19, Y4, Y3
+	VPSRLD  $0x07, Y4, Y4
+	VPXOR   Y3, Y4, Y4
+	VPADDD  Y4, Y14, Y4
+	VPSLLD  $0x15, Y15, Y3
+	VPSRLD  $0x0b, Y15, Y15
+	VPXOR   Y3, Y15, Y15
+	VPADDD  224(BX), Y5, Y5
+	VMOVDQU 9120(AX), Y3
+	VPXOR   Y3, Y1, Y6
+	VMOVDQU 9696(AX), Y14
+	VPAND   Y8, Y14, Y3
+	VPXOR   Y7, Y3, Y3
+	VPOR    Y3, Y13, Y3
+	VPANDN  Y13, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPAND   Y1, Y8, Y3
+	VPXOR   Y6, Y3, Y3
+	VPAND   Y1, Y13, Y6
+	VPXOR   Y6, Y14, Y6
+	VPAND   Y6, Y2, Y6
+	VPADDD  1248(BX), Y15, Y15
+	VMOVDQU Y15, 9536(AX)
+	VPXOR   Y10, Y12, Y15
+	VPAND   9728(AX), Y0, Y12
+	VPXOR   Y12, Y9, Y12
+	VPOR    Y11, Y12, Y12
+	VPANDN  Y11, Y15, Y15
+	VPXOR   Y15, Y12, Y15
+	VPAND   Y0, Y10, Y12
+	VPXOR   Y12, Y15, Y12
+	VPAND   Y10, Y11, Y15
+	VPXOR   9728(AX), Y15, Y15
+	VPAND   Y4, Y15, Y15
+	VPXOR   Y3, Y6, Y6
+	VPSLLD  $0x19, Y6, Y3
 	VPSRLD  $0x07, Y6, Y6
-	VPXOR   Y7, Y6, Y6
-	VPADDD  Y6, Y10, Y6
-	VMOVDQU 9120(AX), Y7
-	VPSLLD  $0x15, Y7, Y10
-	VPSRLD  $0x0b, Y7, Y7
-	VPXOR   Y7, Y10, Y7
-	VPADDD  1504(BX), Y7, Y7
-	VPOR    Y8, Y11, Y10
-	VMOVDQU 9536(AX), Y13
-	VPANDN  Y8, Y13, Y15
-	VPXOR   Y15, Y10, Y15
-	VPXOR   Y1, Y8, Y10
-	VPAND   Y2, Y10, Y10
-	VMOVDQU Y7, 9120(AX)
-	VPANDN  Y1, Y8, Y7
-	VPAND   9504(AX), Y7, Y7
-	VPXOR   Y10, Y15, Y10
-	VPXOR   Y7, Y10, Y10
-	VPAND   Y2, Y8, Y7
-	VMOVDQU 9504(AX), Y15
-	VPXOR   Y7, Y15, Y7
-	VPAND   Y7, Y0, Y7
-	VPOR    Y4, Y9, Y13
-	VMOVDQU 9792(AX), Y9
-	VPANDN  Y4, Y9, Y11
-	VPXOR   Y11, Y13, Y11
-	VPXOR   Y4, Y12, Y13
-	VPAND   Y3, Y13, Y13
-	VPANDN  Y12, Y4, Y9
-	VPAND   Y5, Y9, Y9
-	VPXOR   Y13, Y11, Y13
-	VPXOR   Y13, Y9, Y13
-	VPAND   Y4, Y3, Y9
-	VPXOR   Y5, Y9, Y9
-	VPAND   Y6, Y9, Y9
-	VPXOR   Y7, Y10, Y7
-	VPSLLD  $0x19, Y7, Y10
-	VPSRLD  $0x07, Y7, Y7
-	VPXOR   Y7, Y10, Y7
-	VPADDD  Y7, Y14, Y7
-	VMOVDQU Y7, 2112(AX)
-	VMOVDQU Y0, 2144(AX)
-	VMOVDQU Y1, 2176(AX)
-	VMOVDQU Y15, 2208(AX)
-	VMOVDQU Y8, 2240(AX)
-	VMOVDQU Y2, 2272(AX)
+	VPXOR   Y3, Y6, Y6
+	VPADDD  Y5, Y6, Y6
+	VMOVDQU Y6, 2112(AX)
+	VMOVDQU Y2, 2144(AX)
+	VMOVDQU Y8, 2176(AX)
+	VMOVDQU Y14, 2208(AX)
+	VMOVDQU Y13, 2240(AX)
+	VMOVDQU Y1, 2272(AX)
+	VMOVDQU Y7, 2304(AX)
+	VMOVDQU 9120(AX), Y1
+	VMOVDQU Y1, 2336(AX)
+	VPXOR   Y15, Y12, Y15
+	VPSLLD  $0x19, Y15, Y1
+	VPSRLD  $0x07, Y15, Y15
+	VPXOR   Y1, Y15, Y15
+	VPADDD  9536(AX), Y15, Y15
+	VMOVDQU Y15, 2368(AX)
+	VMOVDQU Y4, 2400(AX)
+	VMOVDQU Y0, 2432(AX)
 	VMOVDQU 9728(AX), Y0
-	VMOVDQU Y0, 2304(AX)
-	VMOVDQU 9536(AX), Y0
-	VMOVDQU Y0, 2336(AX)
-	VPXOR   Y9, Y13, Y9
-	VPSLLD  $0x19, Y9, Y0
-	VPSRLD  $0x07, Y9, Y9
-	VPXOR   Y0, Y9, Y9
-	VPADDD  9120(AX), Y9, Y9
-	VMOVDQU Y9, 2368(AX)
-	VMOVDQU Y6, 2400(AX)
-	VMOVDQU Y12, 2432(AX)
-	VMOVDQU Y5, 2464(AX)
-	VMOVDQU Y4, 2496(AX)
-	VMOVDQU Y3, 2528(AX)
-	VMOVDQU 9696(AX), Y0
-	VMOVDQU Y0, 2560(AX)
-	VMOVDQU 9792(AX), Y0
+	VMOVDQU Y0, 2464(AX)
+	VMOVDQU Y11, 2496(AX)
+	VMOVDQU Y10, 2528(AX)
+	VMOVDQU Y9, 2560(AX)
+	VMOVDQU 9568(AX), Y0
 	VMOVDQU Y0, 2592(AX)
-	ADDQ    $+512, BX
+	ADDQ    $+256, BX
 	DECQ    SI
 	JNZ     loop2
 	VMOVDQU 9600(AX), Y0
@@ -5574,7 +5131,7 @@ loop2:
 	VMOVDQU Y0, 5120(AX)
 	VMOVDQU 2592(AX), Y0
 	VMOVDQU Y0, 5152(AX)
-	MOVQ    $0x00000002, SI
+	MOVQ    $0x00000004, SI
 
 loop3:
 	VMOVDQU 4896(AX), Y0
@@ -5590,618 +5147,318 @@ loop3:
 	VPXOR   Y3, Y5, Y5
 	VMOVDQU 4704(AX), Y3
 	VPAND   Y2, Y3, Y6
-	VMOVDQU 4864(AX), Y7
-	VPXOR   Y7, Y6, Y6
-	VMOVDQU 4768(AX), Y8
-	VPAND   Y6, Y8, Y6
+	VMOVDQU 5152(AX), Y7
+	VPSLLD  $0x15, Y7, Y8
+	VPSRLD  $0x0b, Y7, Y7
+	VPXOR   Y7, Y8, Y7
+	VPADDD  1024(BX), Y7, Y7
+	VMOVDQU 5088(AX), Y8
+	VMOVDQU 5056(AX), Y9
+	VPOR    Y9, Y8, Y10
+	VMOVDQU 4992(AX), Y11
+	VPANDN  Y9, Y11, Y12
+	VPXOR   Y12, Y10, Y12
+	VMOVDQU 4960(AX), Y10
+	VPAND   Y10, Y9, Y13
+	VMOVDQU 4864(AX), Y14
+	VPXOR   Y6, Y14, Y6
+	VMOVDQU 4768(AX), Y15
+	VPAND   Y6, Y15, Y6
 	VPXOR   Y5, Y6, Y6
 	VMOVDQU 4672(AX), Y5
-	VPAND   Y5, Y3, Y9
-	VMOVDQU 5152(AX), Y10
-	VPSLLD  $0x15, Y10, Y11
-	VPSRLD  $0x0b, Y10, Y10
-	VPXOR   Y10, Y11, Y10
-	VPADDD  1024(BX), Y10, Y10
-	VMOVDQU 5088(AX), Y11
-	VMOVDQU 5056(AX), Y12
-	VPOR    Y12, Y11, Y13
-	VMOVDQU 4992(AX), Y14
-	VPANDN  Y12, Y14, Y15
-	VPXOR   Y15, Y13, Y15
-	VMOVDQU 4960(AX), Y13
-	VPAND   Y13, Y12, Y14
-	VPXOR   5120(AX), Y14, Y14
-	VPAND   5024(AX), Y14, Y14
-	VPXOR   Y14, Y15, Y14
-	VMOVDQU 4928(AX), Y15
-	VPAND   Y13, Y15, Y11
-	VPXOR   Y6, Y9, Y9
-	VPSLLD  $0x19, Y9, Y6
-	VPSRLD  $0x07, Y9, Y9
-	VPXOR   Y6, Y9, Y9
-	VPADDD  Y0, Y9, Y9
-	VPSLLD  $0x15, Y7, Y0
-	VPSRLD  $0x0b, Y7, Y7
-	VPXOR   Y0, Y7, Y7
-	VPADDD  32(BX), Y7, Y7
-	VPOR    Y2, Y8, Y0
-	VPANDN  Y8, Y3, Y6
-	VPXOR   Y0, Y6, Y6
-	VPXOR   Y11, Y14, Y11
-	VPSLLD  $0x19, Y11, Y0
+	VPAND   Y5, Y3, Y11
+	VPXOR   Y6, Y11, Y11
+	VPSLLD  $0x19, Y11, Y6
 	VPSRLD  $0x07, Y11, Y11
-	VPXOR   Y0, Y11, Y11
-	VPADDD  Y11, Y10, Y11
+	VPXOR   Y6, Y11, Y11
+	VPADDD  Y0, Y11, Y11
+	VPSLLD  $0x15, Y14, Y0
+	VPSRLD  $0x0b, Y14, Y14
+	VPXOR   Y0, Y14, Y14
 	VMOVDQU 5120(AX), Y0
-	VPSLLD  $0x15, Y0, Y10
+	VPXOR   Y0, Y13, Y13
+	VMOVDQU 5024(AX), Y6
+	VPAND   Y6, Y13, Y13
+	VPXOR   Y13, Y12, Y13
+	VMOVDQU 4928(AX), Y12
+	VPAND   Y10, Y12, Y8
+	VPXOR   Y8, Y13, Y8
+	VPSLLD  $0x19, Y8, Y13
+	VPSRLD  $0x07, Y8, Y8
+	VPXOR   Y8, Y13, Y8
+	VPADDD  Y7, Y8, Y8
+	VPSLLD  $0x15, Y0, Y7
 	VPSRLD  $0x0b, Y0, Y0
-	VPXOR   Y0, Y10, Y0
+	VPXOR   Y7, Y0, Y0
+	VPADDD  32(BX), Y14, Y14
+	VPOR    Y2, Y15, Y7
+	VPANDN  Y15, Y3, Y13
+	VPXOR   Y7, Y13, Y13
+	VPAND   Y5, Y15, Y7
+	VPXOR   Y1, Y7, Y7
+	VPAND   Y7, Y4, Y7
+	VPXOR   Y7, Y13, Y7
+	VPAND   Y5, Y11, Y13
+	VPXOR   Y7, Y13, Y13
+	VPSLLD  $0x19, Y13, Y7
+	VPSRLD  $0x07, Y13, Y13
+	VPXOR   Y7, Y13, Y13
 	VPADDD  1056(BX), Y0, Y0
-	VMOVDQU 5024(AX), Y10
-	VPOR    Y10, Y12, Y14
-	VPANDN  Y10, Y13, Y12
-	VPXOR   Y12, Y14, Y12
-	VPAND   Y5, Y8, Y14
-	VPXOR   Y1, Y14, Y14
-	VPAND   Y4, Y14, Y14
-	VPXOR   Y6, Y14, Y14
-	VPAND   Y5, Y9, Y6
-	VPXOR   Y6, Y14, Y6
-	VPSLLD  $0x19, Y6, Y14
-	VPSRLD  $0x07, Y6, Y6
-	VPXOR   Y6, Y14, Y6
-	VPADDD  Y7, Y6, Y6
+	VPOR    Y6, Y9, Y7
+	VPANDN  Y6, Y10, Y9
+	VPXOR   Y7, Y9, Y9
+	VPAND   Y6, Y12, Y7
+	VPXOR   5088(AX), Y7, Y7
+	VPAND   4992(AX), Y7, Y7
+	VPXOR   Y7, Y9, Y7
+	VPAND   Y12, Y8, Y9
+	VPXOR   Y7, Y9, Y9
+	VPSLLD  $0x19, Y9, Y7
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y7, Y9, Y9
+	VPADDD  Y13, Y14, Y13
 	VPSLLD  $0x15, Y1, Y7
 	VPSRLD  $0x0b, Y1, Y1
-	VPAND   Y15, Y10, Y14
-	VPXOR   5088(AX), Y14, Y14
-	VPAND   4992(AX), Y14, Y14
-	VPXOR   Y14, Y12, Y14
-	VPAND   Y15, Y11, Y12
-	VPXOR   Y12, Y14, Y12
-	VPSLLD  $0x19, Y12, Y14
-	VPSRLD  $0x07, Y12, Y12
-	VPXOR   Y12, Y14, Y12
-	VPADDD  Y0, Y12, Y12
+	VPXOR   Y7, Y1, Y1
+	VPADDD  64(BX), Y1, Y1
+	VPOR    Y4, Y15, Y7
+	VPANDN  Y4, Y5, Y14
+	VPXOR   Y7, Y14, Y14
+	VPAND   Y4, Y11, Y7
+	VPXOR   Y2, Y7, Y7
+	VPAND   Y7, Y3, Y7
+	VPXOR   Y7, Y14, Y7
+	VPADDD  Y0, Y9, Y9
 	VMOVDQU 5088(AX), Y0
 	VPSLLD  $0x15, Y0, Y14
 	VPSRLD  $0x0b, Y0, Y0
-	VPXOR   Y7, Y1, Y1
-	VPADDD  64(BX), Y1, Y1
-	VPOR    Y4, Y8, Y7
-	VPANDN  Y4, Y5, Y8
-	VPXOR   Y7, Y8, Y8
-	VPAND   Y4, Y9, Y7
-	VPXOR   Y2, Y7, Y7
-	VPAND   Y7, Y3, Y7
-	VPXOR   Y7, Y8, Y7
-	VPAND   Y6, Y9, Y8
-	VPXOR   Y7, Y8, Y8
-	VPSLLD  $0x19, Y8, Y7
 	VPXOR   Y0, Y14, Y0
 	VPADDD  1088(BX), Y0, Y0
 	VMOVDQU 4992(AX), Y14
-	VMOVDQU Y0, 9792(AX)
-	VPOR    Y14, Y10, Y0
-	VPANDN  Y14, Y15, Y10
-	VPXOR   Y0, Y10, Y10
-	VPAND   Y11, Y14, Y0
-	VPXOR   5056(AX), Y0, Y0
-	VPAND   Y0, Y13, Y0
-	VPXOR   Y0, Y10, Y0
-	VPAND   Y11, Y12, Y10
-	VPXOR   Y0, Y10, Y10
-	VPSLLD  $0x19, Y10, Y0
-	VPSRLD  $0x07, Y8, Y8
-	VPXOR   Y7, Y8, Y8
-	VPADDD  Y1, Y8, Y8
+	VPOR    Y6, Y14, Y5
+	VPANDN  Y14, Y12, Y6
+	VPXOR   Y5, Y6, Y6
+	VPAND   Y8, Y14, Y5
+	VPXOR   5056(AX), Y5, Y5
+	VPAND   Y5, Y10, Y5
+	VPXOR   Y6, Y5, Y5
+	VPAND   Y11, Y13, Y6
+	VPXOR   Y7, Y6, Y6
+	VPSLLD  $0x19, Y6, Y7
+	VPSRLD  $0x07, Y6, Y6
+	VPXOR   Y7, Y6, Y6
+	VPADDD  Y1, Y6, Y6
 	VPSLLD  $0x15, Y2, Y1
 	VPSRLD  $0x0b, Y2, Y2
 	VPXOR   Y1, Y2, Y2
 	VPADDD  96(BX), Y2, Y2
 	VPOR    Y4, Y3, Y1
-	VPANDN  Y3, Y9, Y7
-	VPXOR   Y1, Y7, Y7
-	VPAND   Y3, Y6, Y1
-	VPXOR   4768(AX), Y1, Y1
-	VPAND   Y1, Y5, Y1
-	VPSRLD  $0x07, Y10, Y10
-	VPXOR   Y0, Y10, Y10
-	VPADDD  9792(AX), Y10, Y10
+	VPANDN  Y3, Y11, Y7
+	VMOVDQU Y11, 9568(AX)
+	VPAND   Y8, Y9, Y11
+	VPXOR   Y5, Y11, Y11
+	VPSLLD  $0x19, Y11, Y5
+	VPSRLD  $0x07, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPADDD  Y0, Y11, Y11
 	VMOVDQU 5056(AX), Y0
-	VMOVDQU Y9, 9792(AX)
-	VPSLLD  $0x15, Y0, Y9
+	VPSLLD  $0x15, Y0, Y5
 	VPSRLD  $0x0b, Y0, Y0
-	VPXOR   Y0, Y9, Y0
+	VPXOR   Y5, Y0, Y0
 	VPADDD  1120(BX), Y0, Y0
-	VPOR    Y13, Y14, Y9
-	VPANDN  Y13, Y11, Y14
-	VPXOR   Y14, Y9, Y14
-	VPAND   Y12, Y13, Y9
-	VPXOR   5024(AX), Y9, Y9
-	VPAND   Y15, Y9, Y9
+	VPOR    Y10, Y14, Y5
+	VPANDN  Y10, Y8, Y14
+	VPXOR   Y1, Y7, Y7
+	VPAND   Y3, Y13, Y1
+	VPXOR   Y1, Y15, Y1
+	VPAND   4672(AX), Y1, Y1
 	VPXOR   Y7, Y1, Y1
-	VPAND   Y6, Y8, Y7
+	VPAND   Y6, Y13, Y7
 	VPXOR   Y1, Y7, Y7
 	VPSLLD  $0x19, Y7, Y1
 	VPSRLD  $0x07, Y7, Y7
 	VPXOR   Y1, Y7, Y7
 	VPADDD  Y2, Y7, Y7
-	VMOVDQU 4768(AX), Y1
-	VPSLLD  $0x15, Y1, Y2
-	VPSRLD  $0x0b, Y1, Y1
-	VPXOR   Y2, Y1, Y1
-	VPADDD  128(BX), Y1, Y1
-	VPOR    Y3, Y5, Y2
-	VPXOR   Y9, Y14, Y9
-	VPAND   Y12, Y10, Y14
-	VPXOR   Y14, Y9, Y14
-	VPSLLD  $0x19, Y14, Y9
-	VPSRLD  $0x07, Y14, Y14
-	VPXOR   Y14, Y9, Y14
-	VPADDD  Y0, Y14, Y14
-	VMOVDQU 5024(AX), Y0
-	VPSLLD  $0x15, Y0, Y9
-	VPSRLD  $0x0b, Y0, Y0
-	VPXOR   Y0, Y9, Y0
-	VPADDD  1152(BX), Y0, Y0
-	VPOR    Y15, Y13, Y9
-	VPANDN  Y5, Y6, Y13
-	VPXOR   Y2, Y13, Y13
-	VPAND   Y5, Y8, Y2
-	VPXOR   Y4, Y2, Y2
-	VPAND   9792(AX), Y2, Y2
-	VPXOR   Y2, Y13, Y2
-	VPAND   Y7, Y8, Y13
-	VPXOR   Y2, Y13, Y13
-	VPSLLD  $0x19, Y13, Y2
-	VPSRLD  $0x07, Y13, Y13
-	VPXOR   Y2, Y13, Y13
-	VPADDD  Y1, Y13, Y13
-	VPANDN  Y15, Y12, Y1
-	VPXOR   Y1, Y9, Y1
-	VPAND   Y10, Y15, Y2
-	VMOVDQU 4992(AX), Y9
-	VPXOR   Y2, Y9, Y2
-	VPAND   Y2, Y11, Y2
-	VPXOR   Y1, Y2, Y2
-	VPAND   Y10, Y14, Y1
-	VPXOR   Y2, Y1, Y1
-	VPSLLD  $0x19, Y1, Y2
-	VPSRLD  $0x07, Y1, Y1
-	VPXOR   Y2, Y1, Y1
-	VPADDD  Y0, Y1, Y1
-	VPSLLD  $0x15, Y4, Y0
-	VPSRLD  $0x0b, Y4, Y4
-	VPXOR   Y0, Y4, Y4
-	VPADDD  160(BX), Y4, Y4
-	VMOVDQU 9792(AX), Y0
-	VPOR    Y5, Y0, Y2
-	VPANDN  Y0, Y8, Y5
-	VPXOR   Y2, Y5, Y5
-	VPAND   Y0, Y7, Y2
-	VPXOR   Y3, Y2, Y2
-	VPAND   Y2, Y6, Y2
+	VPSLLD  $0x15, Y15, Y1
+	VPSRLD  $0x0b, Y15, Y15
+	VPXOR   Y5, Y14, Y14
+	VPAND   Y9, Y10, Y2
+	VMOVDQU 5024(AX), Y5
 	VPXOR   Y5, Y2, Y2
-	VPAND   Y7, Y13, Y5
-	VMOVDQU Y8, 9696(AX)
-	VPSLLD  $0x15, Y9, Y8
-	VPSRLD  $0x0b, Y9, Y9
-	VPXOR   Y9, Y8, Y9
-	VPADDD  1184(BX), Y9, Y9
-	VPOR    Y11, Y15, Y8
-	VPANDN  Y11, Y10, Y15
-	VPXOR   Y15, Y8, Y15
-	VPAND   Y14, Y11, Y8
-	VPXOR   4960(AX), Y8, Y8
-	VPAND   Y12, Y8, Y8
-	VPXOR   Y8, Y15, Y8
-	VPAND   Y1, Y14, Y15
-	VPXOR   Y2, Y5, Y5
-	VPSLLD  $0x19, Y5, Y2
-	VPSRLD  $0x07, Y5, Y5
-	VPXOR   Y2, Y5, Y5
-	VPADDD  Y4, Y5, Y5
-	VPSLLD  $0x15, Y3, Y2
-	VPSRLD  $0x0b, Y3, Y3
-	VPXOR   Y2, Y3, Y3
-	VPADDD  192(BX), Y3, Y3
-	VPOR    Y0, Y6, Y2
-	VPANDN  Y6, Y7, Y4
-	VPXOR   Y2, Y4, Y4
-	VPXOR   Y15, Y8, Y15
-	VPSLLD  $0x19, Y15, Y2
-	VPSRLD  $0x07, Y15, Y15
-	VPXOR   Y2, Y15, Y15
-	VPADDD  Y15, Y9, Y15
-	VMOVDQU 4960(AX), Y2
-	VPSLLD  $0x15, Y2, Y8
-	VPSRLD  $0x0b, Y2, Y2
-	VPXOR   Y2, Y8, Y2
-	VPADDD  1216(BX), Y2, Y2
-	VPOR    Y12, Y11, Y8
-	VPANDN  Y12, Y14, Y9
-	VPXOR   Y9, Y8, Y9
-	VPAND   Y6, Y13, Y8
-	VPXOR   4672(AX), Y8, Y8
-	VPAND   9696(AX), Y8, Y8
-	VPXOR   Y4, Y8, Y8
-	VPAND   Y5, Y13, Y4
-	VPXOR   Y4, Y8, Y4
-	VPSLLD  $0x19, Y4, Y8
-	VPSRLD  $0x07, Y4, Y4
-	VPXOR   Y4, Y8, Y4
-	VPADDD  Y3, Y4, Y4
-	VMOVDQU 4672(AX), Y3
-	VPSLLD  $0x15, Y3, Y8
-	VPSRLD  $0x0b, Y3, Y3
-	VMOVDQU Y14, 9664(AX)
-	VPAND   Y1, Y12, Y14
-	VPXOR   4928(AX), Y14, Y14
-	VPAND   Y10, Y14, Y14
-	VPXOR   Y14, Y9, Y14
-	VPAND   Y1, Y15, Y9
-	VPXOR   Y9, Y14, Y9
-	VPSLLD  $0x19, Y9, Y14
-	VPSRLD  $0x07, Y9, Y9
-	VPXOR   Y9, Y14, Y9
-	VPADDD  Y2, Y9, Y9
-	VMOVDQU 4928(AX), Y2
-	VPSLLD  $0x15, Y2, Y14
-	VPSRLD  $0x0b, Y2, Y2
-	VPXOR   Y3, Y8, Y3
-	VPADDD  224(BX), Y3, Y3
-	VMOVDQU 9696(AX), Y8
-	VMOVDQU Y3, 9120(AX)
-	VPOR    Y6, Y8, Y3
-	VMOVDQU Y6, 9536(AX)
-	VPANDN  Y8, Y13, Y6
-	VPXOR   Y3, Y6, Y6
-	VPAND   Y5, Y8, Y3
-	VPXOR   Y0, Y3, Y3
-	VPAND   Y3, Y7, Y3
-	VPXOR   Y6, Y3, Y3
-	VPAND   Y4, Y5, Y6
-	VPXOR   Y3, Y6, Y6
-	VPSLLD  $0x19, Y6, Y3
-	VPSRLD  $0x07, Y6, Y6
+	VPAND   Y2, Y12, Y2
 	VPXOR   Y2, Y14, Y2
-	VPADDD  1248(BX), Y2, Y2
-	VPOR    Y10, Y12, Y14
-	VMOVDQU Y12, 9728(AX)
-	VPANDN  Y10, Y1, Y12
-	VPXOR   Y12, Y14, Y12
-	VPAND   Y15, Y10, Y14
-	VPXOR   Y14, Y11, Y14
-	VPAND   9664(AX), Y14, Y14
-	VPXOR   Y14, Y12, Y14
-	VPAND   Y15, Y9, Y12
-	VPXOR   Y12, Y14, Y12
-	VPSLLD  $0x19, Y12, Y14
-	VPSRLD  $0x07, Y12, Y12
-	VPXOR   Y3, Y6, Y6
-	VPADDD  9120(AX), Y6, Y6
-	VPSLLD  $0x15, Y0, Y3
+	VPAND   Y9, Y11, Y14
+	VPXOR   Y2, Y14, Y14
+	VPSLLD  $0x19, Y14, Y2
+	VPSRLD  $0x07, Y14, Y14
+	VPXOR   Y2, Y14, Y14
+	VPADDD  Y0, Y14, Y14
+	VPSLLD  $0x15, Y5, Y0
+	VPSRLD  $0x0b, Y5, Y5
+	VPXOR   Y1, Y15, Y15
+	VPADDD  128(BX), Y15, Y15
+	VMOVDQU 4672(AX), Y1
+	VPOR    Y3, Y1, Y2
+	VPANDN  Y1, Y13, Y3
+	VPXOR   Y2, Y3, Y3
+	VPAND   Y1, Y6, Y2
+	VPXOR   Y4, Y2, Y2
+	VPAND   9568(AX), Y2, Y2
+	VPXOR   Y3, Y2, Y2
+	VPAND   Y7, Y6, Y3
+	VPXOR   Y2, Y3, Y3
+	VPSLLD  $0x19, Y3, Y2
+	VPXOR   Y0, Y5, Y5
+	VPADDD  1152(BX), Y5, Y5
+	VPOR    Y12, Y10, Y0
+	VMOVDQU Y13, 9504(AX)
+	VPANDN  Y12, Y9, Y13
+	VPXOR   Y0, Y13, Y13
+	VPAND   Y11, Y12, Y0
+	VPXOR   4992(AX), Y0, Y0
+	VPAND   Y0, Y8, Y0
+	VPXOR   Y0, Y13, Y0
+	VPAND   Y11, Y14, Y13
+	VPXOR   Y0, Y13, Y13
+	VPSLLD  $0x19, Y13, Y0
+	VPSRLD  $0x07, Y3, Y3
+	VPXOR   Y2, Y3, Y3
+	VPADDD  Y3, Y15, Y3
+	VPSLLD  $0x15, Y4, Y2
+	VPSRLD  $0x0b, Y4, Y4
+	VPXOR   Y2, Y4, Y4
+	VPADDD  160(BX), Y4, Y4
+	VMOVDQU 9568(AX), Y2
+	VPOR    Y1, Y2, Y15
+	VPANDN  Y2, Y6, Y1
+	VPXOR   Y1, Y15, Y1
+	VPAND   Y2, Y7, Y15
+	VPXOR   4704(AX), Y15, Y15
+	VPSRLD  $0x07, Y13, Y13
+	VPXOR   Y0, Y13, Y13
+	VPADDD  Y5, Y13, Y13
+	VMOVDQU 4992(AX), Y0
+	VPSLLD  $0x15, Y0, Y5
 	VPSRLD  $0x0b, Y0, Y0
-	VPXOR   Y3, Y0, Y0
-	VPADDD  256(BX), Y0, Y0
-	VPOR    Y7, Y8, Y3
-	VPANDN  Y7, Y5, Y8
-	VPXOR   Y3, Y8, Y8
-	VPAND   Y7, Y4, Y3
-	VPXOR   9536(AX), Y3, Y3
-	VPAND   Y3, Y13, Y3
-	VPXOR   Y12, Y14, Y12
-	VPADDD  Y2, Y12, Y12
+	VPXOR   Y5, Y0, Y0
+	VPADDD  1184(BX), Y0, Y0
+	VPOR    Y8, Y12, Y5
+	VPANDN  Y8, Y11, Y12
+	VPXOR   Y5, Y12, Y12
+	VPAND   Y14, Y8, Y5
+	VPXOR   Y5, Y10, Y5
+	VPAND   9504(AX), Y15, Y15
+	VPXOR   Y1, Y15, Y15
+	VPAND   Y3, Y7, Y1
+	VPXOR   Y1, Y15, Y1
+	VPSLLD  $0x19, Y1, Y15
+	VPSRLD  $0x07, Y1, Y1
+	VPXOR   Y1, Y15, Y1
+	VPADDD  Y4, Y1, Y1
+	VMOVDQU 4704(AX), Y4
+	VPSLLD  $0x15, Y4, Y15
+	VPSRLD  $0x0b, Y4, Y4
+	VPXOR   Y4, Y15, Y4
+	VPADDD  192(BX), Y4, Y4
+	VMOVDQU 9504(AX), Y15
+	VMOVDQU Y11, 9728(AX)
+	VPOR    Y2, Y15, Y11
+	VPAND   Y5, Y9, Y5
+	VPXOR   Y5, Y12, Y5
+	VPAND   Y14, Y13, Y12
+	VPXOR   Y5, Y12, Y12
+	VPSLLD  $0x19, Y12, Y5
+	VPSRLD  $0x07, Y12, Y12
+	VPXOR   Y5, Y12, Y12
+	VPADDD  Y0, Y12, Y12
+	VPSLLD  $0x15, Y10, Y0
+	VPSRLD  $0x0b, Y10, Y10
+	VPXOR   Y0, Y10, Y10
+	VPADDD  1216(BX), Y10, Y10
+	VPOR    Y9, Y8, Y0
+	VPANDN  Y15, Y7, Y5
+	VPXOR   Y5, Y11, Y5
+	VPAND   Y3, Y15, Y11
+	VPXOR   4672(AX), Y11, Y11
+	VPAND   Y6, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPAND   Y1, Y3, Y5
+	VPXOR   Y5, Y11, Y5
+	VPSLLD  $0x19, Y5, Y11
+	VPSRLD  $0x07, Y5, Y5
+	VPXOR   Y5, Y11, Y5
+	VPADDD  Y4, Y5, Y5
+	VPANDN  Y9, Y14, Y4
+	VPXOR   Y0, Y4, Y4
+	VPAND   Y13, Y9, Y0
+	VMOVDQU 4928(AX), Y11
+	VPXOR   Y0, Y11, Y0
+	VPAND   9728(AX), Y0, Y0
+	VPXOR   Y4, Y0, Y0
+	VPAND   Y13, Y12, Y4
+	VPXOR   Y0, Y4, Y4
+	VPSLLD  $0x19, Y4, Y0
+	VPSRLD  $0x07, Y4, Y4
+	VPXOR   Y0, Y4, Y4
+	VPADDD  Y4, Y10, Y4
+	VMOVDQU 4672(AX), Y0
+	VPSLLD  $0x15, Y0, Y10
+	VPSRLD  $0x0b, Y0, Y0
+	VPXOR   Y0, Y10, Y0
+	VPADDD  224(BX), Y0, Y0
+	VPOR    Y6, Y15, Y10
+	VPANDN  Y6, Y3, Y15
+	VPXOR   Y15, Y10, Y15
+	VPAND   Y6, Y1, Y10
+	VPXOR   Y2, Y10, Y10
+	VPAND   Y7, Y10, Y10
+	VPXOR   Y10, Y15, Y10
+	VPAND   Y5, Y1, Y15
 	VPSLLD  $0x15, Y11, Y2
 	VPSRLD  $0x0b, Y11, Y11
 	VPXOR   Y2, Y11, Y11
-	VPADDD  1280(BX), Y11, Y11
-	VMOVDQU 9664(AX), Y2
-	VPOR    Y2, Y10, Y14
-	VMOVDQU Y10, 9792(AX)
-	VPANDN  Y2, Y15, Y10
-	VPXOR   Y10, Y14, Y10
-	VPAND   Y2, Y9, Y14
-	VPXOR   9728(AX), Y14, Y14
-	VPAND   Y1, Y14, Y14
-	VPXOR   Y3, Y8, Y3
-	VPAND   Y6, Y4, Y8
-	VPXOR   Y3, Y8, Y8
-	VPSLLD  $0x19, Y8, Y3
-	VPSRLD  $0x07, Y8, Y8
-	VPXOR   Y3, Y8, Y8
-	VPADDD  Y0, Y8, Y8
-	VMOVDQU 9536(AX), Y0
-	VPSLLD  $0x15, Y0, Y3
-	VPSRLD  $0x0b, Y0, Y0
-	VPXOR   Y3, Y0, Y0
-	VPADDD  288(BX), Y0, Y0
-	VPOR    Y7, Y13, Y3
-	VPXOR   Y14, Y10, Y14
-	VPAND   Y9, Y12, Y10
-	VPXOR   Y10, Y14, Y10
-	VPSLLD  $0x19, Y10, Y14
-	VPSRLD  $0x07, Y10, Y10
-	VPXOR   Y10, Y14, Y10
-	VPADDD  Y10, Y11, Y10
-	VMOVDQU 9728(AX), Y11
-	VPSLLD  $0x15, Y11, Y14
-	VPSRLD  $0x0b, Y11, Y11
-	VPXOR   Y11, Y14, Y11
-	VPADDD  1312(BX), Y11, Y11
-	VPOR    Y2, Y1, Y14
-	VPANDN  Y13, Y4, Y2
-	VPXOR   Y3, Y2, Y2
-	VPAND   Y6, Y13, Y3
-	VPXOR   9696(AX), Y3, Y3
-	VPAND   Y3, Y5, Y3
-	VPXOR   Y2, Y3, Y3
-	VPAND   Y6, Y8, Y2
-	VPXOR   Y3, Y2, Y2
-	VPSLLD  $0x19, Y2, Y3
-	VPSRLD  $0x07, Y2, Y2
-	VPXOR   Y3, Y2, Y2
-	VPADDD  Y0, Y2, Y2
-	VPANDN  Y1, Y9, Y0
-	VPXOR   Y0, Y14, Y0
-	VPAND   Y1, Y12, Y3
-	VMOVDQU 9792(AX), Y14
-	VPXOR   Y3, Y14, Y3
-	VPAND   Y3, Y15, Y3
-	VPXOR   Y0, Y3, Y3
-	VPAND   Y12, Y10, Y0
-	VPXOR   Y3, Y0, Y0
-	VPSLLD  $0x19, Y0, Y3
-	VPSRLD  $0x07, Y0, Y0
-	VPXOR   Y3, Y0, Y0
-	VPADDD  Y0, Y11, Y0
-	VMOVDQU 9696(AX), Y3
-	VPSLLD  $0x15, Y3, Y11
-	VPSRLD  $0x0b, Y3, Y3
-	VPXOR   Y3, Y11, Y3
-	VPADDD  320(BX), Y3, Y3
-	VPOR    Y5, Y13, Y11
-	VMOVDQU Y13, 9696(AX)
-	VPANDN  Y5, Y6, Y13
-	VPXOR   Y13, Y11, Y13
-	VPAND   Y5, Y8, Y11
-	VPXOR   Y7, Y11, Y11
-	VPAND   Y4, Y11, Y11
-	VPXOR   Y11, Y13, Y11
-	VPAND   Y2, Y8, Y13
-	VMOVDQU Y6, 9728(AX)
-	VPSLLD  $0x15, Y14, Y6
-	VPSRLD  $0x0b, Y14, Y14
-	VPXOR   Y6, Y14, Y14
-	VPADDD  1344(BX), Y14, Y14
-	VPOR    Y1, Y15, Y6
-	VMOVDQU Y1, 9792(AX)
-	VPANDN  Y15, Y12, Y1
-	VPXOR   Y6, Y1, Y1
-	VPAND   Y10, Y15, Y6
-	VPXOR   9664(AX), Y6, Y6
-	VPAND   Y6, Y9, Y6
-	VPXOR   Y1, Y6, Y6
-	VPAND   Y0, Y10, Y1
-	VPXOR   Y13, Y11, Y13
-	VPSLLD  $0x19, Y13, Y11
-	VPSRLD  $0x07, Y13, Y13
-	VPXOR   Y13, Y11, Y13
-	VPADDD  Y3, Y13, Y13
-	VPSLLD  $0x15, Y7, Y3
-	VPSRLD  $0x0b, Y7, Y7
-	VPXOR   Y3, Y7, Y7
-	VPADDD  352(BX), Y7, Y7
-	VPOR    Y5, Y4, Y3
-	VPANDN  Y4, Y8, Y11
-	VPXOR   Y3, Y11, Y11
-	VPXOR   Y6, Y1, Y1
-	VPSLLD  $0x19, Y1, Y3
-	VPSRLD  $0x07, Y1, Y1
-	VPXOR   Y3, Y1, Y1
-	VPADDD  Y1, Y14, Y1
-	VMOVDQU 9664(AX), Y3
-	VPSLLD  $0x15, Y3, Y6
-	VPSRLD  $0x0b, Y3, Y3
-	VPXOR   Y6, Y3, Y3
-	VPADDD  1376(BX), Y3, Y3
-	VPOR    Y9, Y15, Y6
-	VPANDN  Y9, Y10, Y14
-	VPXOR   Y6, Y14, Y14
-	VPAND   Y4, Y2, Y6
-	VPXOR   9696(AX), Y6, Y6
-	VPAND   9728(AX), Y6, Y6
-	VPXOR   Y6, Y11, Y6
-	VPAND   Y2, Y13, Y11
-	VPXOR   Y6, Y11, Y11
-	VPSLLD  $0x19, Y11, Y6
-	VPSRLD  $0x07, Y11, Y11
-	VPXOR   Y6, Y11, Y11
-	VPADDD  Y7, Y11, Y11
-	VMOVDQU 9696(AX), Y6
-	VPSLLD  $0x15, Y6, Y7
-	VPSRLD  $0x0b, Y6, Y6
-	VPXOR   Y7, Y6, Y6
-	VPAND   Y0, Y9, Y7
-	VPXOR   9792(AX), Y7, Y7
-	VPAND   Y7, Y12, Y7
-	VPXOR   Y7, Y14, Y7
-	VPAND   Y1, Y0, Y14
-	VPXOR   Y7, Y14, Y14
-	VPSLLD  $0x19, Y14, Y7
-	VPSRLD  $0x07, Y14, Y14
-	VPXOR   Y7, Y14, Y14
-	VPADDD  Y3, Y14, Y14
-	VMOVDQU 9792(AX), Y3
-	VPSLLD  $0x15, Y3, Y7
-	VPSRLD  $0x0b, Y3, Y3
-	VPXOR   Y7, Y3, Y3
-	VPADDD  384(BX), Y6, Y6
-	VMOVDQU 9728(AX), Y7
-	VMOVDQU Y6, 9792(AX)
-	VPOR    Y4, Y7, Y6
-	VMOVDQU Y4, 9696(AX)
-	VPANDN  Y7, Y2, Y4
-	VPXOR   Y6, Y4, Y4
-	VPAND   Y7, Y13, Y6
-	VPXOR   Y5, Y6, Y6
-	VPAND   Y6, Y8, Y6
-	VPXOR   Y4, Y6, Y6
-	VPAND   Y13, Y11, Y4
-	VPXOR   Y6, Y4, Y4
-	VPSLLD  $0x19, Y4, Y6
-	VPSRLD  $0x07, Y4, Y4
-	VPADDD  1408(BX), Y3, Y3
-	VMOVDQU Y3, 9664(AX)
-	VPOR    Y12, Y9, Y3
-	VMOVDQU Y9, 9536(AX)
-	VPANDN  Y12, Y0, Y9
-	VPXOR   Y3, Y9, Y9
-	VPAND   Y1, Y12, Y3
-	VPXOR   Y3, Y15, Y3
-	VPAND   Y3, Y10, Y3
-	VPXOR   Y3, Y9, Y3
-	VPAND   Y1, Y14, Y9
-	VPXOR   Y3, Y9, Y9
-	VPSLLD  $0x19, Y9, Y3
-	VPSRLD  $0x07, Y9, Y9
-	VPXOR   Y6, Y4, Y4
-	VPADDD  9792(AX), Y4, Y4
-	VPSLLD  $0x15, Y5, Y6
-	VPSRLD  $0x0b, Y5, Y5
-	VPXOR   Y6, Y5, Y5
-	VPADDD  416(BX), Y5, Y5
-	VPOR    Y7, Y8, Y6
-	VPANDN  Y8, Y13, Y7
-	VPXOR   Y6, Y7, Y7
-	VPAND   Y11, Y8, Y6
-	VPXOR   9696(AX), Y6, Y6
-	VPAND   Y6, Y2, Y6
-	VPXOR   Y3, Y9, Y9
-	VPADDD  9664(AX), Y9, Y9
-	VPSLLD  $0x15, Y15, Y3
-	VPSRLD  $0x0b, Y15, Y15
-	VPXOR   Y3, Y15, Y15
-	VPADDD  1440(BX), Y15, Y15
-	VPOR    Y10, Y12, Y3
-	VMOVDQU Y12, 9664(AX)
-	VPANDN  Y10, Y1, Y12
-	VPXOR   Y3, Y12, Y12
-	VPAND   Y14, Y10, Y3
-	VPXOR   9536(AX), Y3, Y3
-	VPAND   Y3, Y0, Y3
-	VPXOR   Y7, Y6, Y6
-	VPAND   Y4, Y11, Y7
-	VPXOR   Y6, Y7, Y7
-	VPSLLD  $0x19, Y7, Y6
-	VPSRLD  $0x07, Y7, Y7
-	VPXOR   Y6, Y7, Y7
-	VPADDD  Y5, Y7, Y7
-	VMOVDQU 9696(AX), Y5
-	VPSLLD  $0x15, Y5, Y6
-	VPSRLD  $0x0b, Y5, Y5
-	VPXOR   Y6, Y5, Y5
-	VPADDD  448(BX), Y5, Y5
-	VPOR    Y2, Y8, Y6
-	VPXOR   Y3, Y12, Y3
-	VPAND   Y14, Y9, Y12
-	VPXOR   Y3, Y12, Y12
-	VPSLLD  $0x19, Y12, Y3
-	VPSRLD  $0x07, Y12, Y12
-	VPXOR   Y3, Y12, Y12
-	VPADDD  Y12, Y15, Y12
-	VMOVDQU 9536(AX), Y3
-	VPSLLD  $0x15, Y3, Y15
-	VPSRLD  $0x0b, Y3, Y3
-	VPXOR   Y3, Y15, Y3
-	VPADDD  1472(BX), Y3, Y3
-	VPOR    Y0, Y10, Y15
-	VMOVDQU Y10, 9536(AX)
-	VPANDN  Y2, Y11, Y10
-	VPXOR   Y6, Y10, Y10
-	VPAND   Y2, Y4, Y6
-	VPXOR   9728(AX), Y6, Y6
-	VPAND   Y6, Y13, Y6
-	VPXOR   Y6, Y10, Y6
-	VPAND   Y7, Y4, Y10
-	VPXOR   Y6, Y10, Y10
-	VPSLLD  $0x19, Y10, Y6
-	VPSRLD  $0x07, Y10, Y10
-	VPXOR   Y6, Y10, Y10
-	VPADDD  Y5, Y10, Y10
-	VPANDN  Y0, Y14, Y5
-	VPXOR   Y5, Y15, Y5
-	VPAND   Y0, Y9, Y6
-	VMOVDQU 9664(AX), Y15
-	VPXOR   Y6, Y15, Y6
-	VPAND   Y6, Y1, Y6
-	VPXOR   Y5, Y6, Y6
-	VPAND   Y9, Y12, Y5
-	VPXOR   Y6, Y5, Y5
-	VPSLLD  $0x19, Y5, Y6
-	VPSRLD  $0x07, Y5, Y5
-	VPXOR   Y6, Y5, Y5
-	VPADDD  Y3, Y5, Y5
-	VMOVDQU 9728(AX), Y3
-	VPSLLD  $0x15, Y3, Y6
-	VPSRLD  $0x0b, Y3, Y3
-	VPXOR   Y6, Y3, Y3
-	VPADDD  480(BX), Y3, Y3
-	VPOR    Y2, Y13, Y6
-	VMOVDQU Y2, 9728(AX)
-	VPANDN  Y13, Y4, Y2
-	VPXOR   Y6, Y2, Y2
-	VPAND   Y7, Y13, Y6
-	VPXOR   Y6, Y8, Y6
-	VPAND   Y6, Y11, Y6
-	VPXOR   Y2, Y6, Y6
-	VPAND   Y7, Y10, Y2
-	VMOVDQU Y8, 9696(AX)
-	VPSLLD  $0x15, Y15, Y8
-	VPSRLD  $0x0b, Y15, Y15
-	VPXOR   Y15, Y8, Y15
-	VPADDD  1504(BX), Y15, Y15
-	VPOR    Y0, Y1, Y8
-	VMOVDQU Y0, 9664(AX)
-	VPANDN  Y1, Y9, Y0
-	VPXOR   Y0, Y8, Y0
-	VPAND   Y1, Y12, Y8
-	VPXOR   9536(AX), Y8, Y8
-	VPAND   Y14, Y8, Y8
-	VPXOR   Y0, Y8, Y8
-	VPAND   Y5, Y12, Y0
-	VPXOR   Y6, Y2, Y2
-	VPSLLD  $0x19, Y2, Y6
-	VPSRLD  $0x07, Y2, Y2
-	VPXOR   Y6, Y2, Y2
-	VPADDD  Y3, Y2, Y2
-	VMOVDQU Y2, 4672(AX)
-	VMOVDQU Y10, 4704(AX)
-	VMOVDQU Y7, 4736(AX)
-	VMOVDQU Y4, 4768(AX)
-	VMOVDQU Y11, 4800(AX)
-	VMOVDQU Y13, 4832(AX)
+	VPADDD  1248(BX), Y11, Y11
 	VMOVDQU 9728(AX), Y2
-	VMOVDQU Y2, 4864(AX)
-	VMOVDQU 9696(AX), Y2
-	VMOVDQU Y2, 4896(AX)
-	VPXOR   Y0, Y8, Y0
-	VPSLLD  $0x19, Y0, Y2
-	VPSRLD  $0x07, Y0, Y0
-	VPXOR   Y2, Y0, Y0
-	VPADDD  Y0, Y15, Y0
-	VMOVDQU Y0, 4928(AX)
-	VMOVDQU Y5, 4960(AX)
+	VMOVDQU Y11, 9536(AX)
+	VPOR    Y2, Y9, Y11
+	VMOVDQU Y9, 9120(AX)
+	VPANDN  Y2, Y13, Y9
+	VPXOR   Y9, Y11, Y9
+	VPAND   Y2, Y12, Y11
+	VPXOR   Y11, Y8, Y11
+	VPAND   Y14, Y11, Y11
+	VPXOR   Y11, Y9, Y11
+	VPAND   Y4, Y12, Y9
+	VPXOR   Y15, Y10, Y15
+	VPSLLD  $0x19, Y15, Y10
+	VPSRLD  $0x07, Y15, Y15
+	VPXOR   Y15, Y10, Y15
+	VPADDD  Y0, Y15, Y15
+	VMOVDQU Y15, 4672(AX)
+	VMOVDQU Y5, 4704(AX)
+	VMOVDQU Y1, 4736(AX)
+	VMOVDQU Y3, 4768(AX)
+	VMOVDQU Y7, 4800(AX)
+	VMOVDQU Y6, 4832(AX)
+	VMOVDQU 9504(AX), Y0
+	VMOVDQU Y0, 4864(AX)
+	VMOVDQU 9568(AX), Y0
+	VMOVDQU Y0, 4896(AX)
+	VPXOR   Y9, Y11, Y9
+	VPSLLD  $0x19, Y9, Y0
+	VPSRLD  $0x07, Y9, Y9
+	VPXOR   Y0, Y9, Y9
+	VPADDD  9536(AX), Y9, Y9
+	VMOVDQU Y9, 4928(AX)
+	VMOVDQU Y4, 4960(AX)
 	VMOVDQU Y12, 4992(AX)
-	VMOVDQU Y9, 5024(AX)
+	VMOVDQU Y13, 5024(AX)
 	VMOVDQU Y14, 5056(AX)
-	VMOVDQU Y1, 5088(AX)
-	VMOVDQU 9664(AX), Y0
+	VMOVDQU Y2, 5088(AX)
+	VMOVDQU 9120(AX), Y0
 	VMOVDQU Y0, 5120(AX)
-	VMOVDQU 9536(AX), Y0
-	VMOVDQU Y0, 5152(AX)
-	ADDQ    $+512, BX
+	VMOVDQU Y8, 5152(AX)
+	ADDQ    $+256, BX
 	DECQ    SI
 	JNZ     loop3
 	VMOVDQU 8480(AX), Y0
@@ -6244,7 +5501,7 @@ loop3:
 	VMOVDQU Y0, 7680(AX)
 	VMOVDQU 5152(AX), Y0
 	VMOVDQU Y0, 7712(AX)
-	MOVQ    $0x00000002, SI
+	MOVQ    $0x00000004, SI
 
 loop4:
 	VMOVDQU  7456(AX), Y0
@@ -6261,864 +5518,442 @@ loop4:
 	VPOR     Y5, Y2, Y6
 	VMOVDQU  7360(AX), Y7
 	VPANDN   Y2, Y7, Y8
+	VMOVDQU  7712(AX), Y9
+	VPSLLD   $0x15, Y9, Y10
+	VPSRLD   $0x0b, Y9, Y9
+	VPXOR    Y9, Y10, Y9
+	VPADDD   1024(BX), Y9, Y9
+	VMOVDQU  7648(AX), Y10
+	VMOVDQU  7584(AX), Y11
+	VPAND    Y11, Y10, Y12
+	VMOVDQU  7520(AX), Y13
+	VPXOR    Y12, Y13, Y12
+	VMOVDQU  7680(AX), Y14
+	VPOR     Y11, Y14, Y15
+	VMOVDQU  7616(AX), Y14
+	VMOVDQU  Y9, 9120(AX)
+	VPANDN   Y11, Y14, Y9
 	VPXOR    Y6, Y8, Y8
 	VPOR     Y4, Y2, Y6
 	VPXOR    Y6, Y1, Y6
-	VMOVDQU  7296(AX), Y9
-	VPAND    Y6, Y9, Y6
-	VMOVDQU  7712(AX), Y10
-	VPSLLD   $0x15, Y10, Y11
-	VPSRLD   $0x0b, Y10, Y10
-	VPXOR    Y10, Y11, Y10
-	VPADDD   1024(BX), Y10, Y10
-	VMOVDQU  7648(AX), Y11
-	VMOVDQU  7584(AX), Y12
-	VPAND    Y12, Y11, Y13
-	VMOVDQU  7520(AX), Y14
-	VPXOR    Y13, Y14, Y13
-	VMOVDQU  7680(AX), Y15
-	VPOR     Y12, Y15, Y4
-	VMOVDQU  7616(AX), Y1
-	VPANDN   Y12, Y1, Y15
-	VPXOR    Y4, Y15, Y15
-	VPOR     Y12, Y14, Y4
-	VPXOR    Y4, Y11, Y4
-	VPAND    7552(AX), Y4, Y4
+	VPAND    7296(AX), Y6, Y6
 	VPXOR    Y6, Y8, Y6
 	VPAND    Y3, Y2, Y8
 	VPXOR    Y6, Y8, Y8
-	VPAND    Y7, Y9, Y6
-	VPXOR    Y3, Y6, Y6
+	VMOVDQU  7296(AX), Y6
+	VPAND    Y6, Y7, Y4
+	VPXOR    Y3, Y4, Y4
 	VMOVDQU  7232(AX), Y3
-	VPAND    Y6, Y3, Y6
-	VPXOR    Y6, Y8, Y6
-	VPSLLD   $0x19, Y6, Y8
-	VPSRLD   $0x07, Y6, Y6
-	VPXOR    Y6, Y8, Y6
-	VPADDD   Y0, Y6, Y6
+	VPAND    Y4, Y3, Y4
+	VPXOR    Y4, Y8, Y4
+	VPSLLD   $0x19, Y4, Y8
+	VPXOR    Y9, Y15, Y9
+	VPOR     Y11, Y13, Y15
+	VPXOR    Y10, Y15, Y15
+	VPAND    7552(AX), Y15, Y15
+	VPXOR    Y15, Y9, Y15
+	VPAND    Y11, Y12, Y9
+	VPXOR    Y9, Y15, Y9
+	VMOVDQU  7552(AX), Y15
+	VPAND    Y14, Y15, Y13
+	VPXOR    Y13, Y12, Y13
+	VMOVDQU  7488(AX), Y12
+	VPAND    Y12, Y13, Y13
+	VPXOR    Y13, Y9, Y13
+	VPSLLD   $0x19, Y13, Y9
+	VPSRLD   $0x07, Y4, Y4
+	VPXOR    Y4, Y8, Y4
+	VPADDD   Y0, Y4, Y4
 	VPSLLD   $0x15, Y5, Y0
-	VPXOR    Y4, Y15, Y4
-	VPAND    Y12, Y13, Y8
-	VPXOR    Y4, Y8, Y8
-	VMOVDQU  7552(AX), Y4
-	VPAND    Y4, Y1, Y15
-	VPXOR    Y15, Y13, Y15
-	VMOVDQU  7488(AX), Y13
-	VPAND    Y13, Y15, Y15
-	VPXOR    Y15, Y8, Y15
-	VPSLLD   $0x19, Y15, Y8
-	VPSRLD   $0x07, Y15, Y15
-	VPXOR    Y15, Y8, Y15
-	VPADDD   Y15, Y10, Y15
-	VMOVDQU  7680(AX), Y8
-	VPSLLD   $0x15, Y8, Y10
 	VPSRLD   $0x0b, Y5, Y5
 	VPXOR    Y0, Y5, Y5
 	VPADDD   32(BX), Y5, Y5
-	VPAND    Y7, Y9, Y0
+	VPAND    Y7, Y6, Y0
 	VPXOR    Y3, Y0, Y0
-	VMOVDQU  Y15, 9536(AX)
-	VPOR     7392(AX), Y9, Y15
-	VMOVDQU  Y5, 9664(AX)
-	VPANDN   Y9, Y2, Y5
-	VPXOR    Y5, Y15, Y5
-	VPOR     Y3, Y9, Y15
-	VPXOR    Y7, Y15, Y15
-	VPAND    7264(AX), Y15, Y15
-	VPXOR    Y5, Y15, Y15
+	VPOR     Y1, Y6, Y8
+	VPANDN   Y6, Y2, Y1
+	VPXOR    Y1, Y8, Y1
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y13, Y9, Y13
+	VPADDD   9120(AX), Y13, Y13
+	VMOVDQU  7680(AX), Y8
+	VPSLLD   $0x15, Y8, Y9
 	VPSRLD   $0x0b, Y8, Y8
-	VPXOR    Y8, Y10, Y8
+	VPXOR    Y8, Y9, Y8
 	VPADDD   1056(BX), Y8, Y8
-	VPAND    Y1, Y4, Y5
-	VPXOR    Y5, Y13, Y5
-	VPOR     Y4, Y11, Y10
-	VPANDN   Y4, Y12, Y3
-	VPXOR    Y3, Y10, Y3
-	VPOR     Y4, Y13, Y10
-	VPXOR    Y1, Y10, Y10
-	VPAND    Y14, Y10, Y10
-	VPXOR    Y3, Y10, Y10
-	VPAND    Y0, Y9, Y3
-	VPXOR    Y3, Y15, Y3
-	VMOVDQU  7264(AX), Y15
-	VPAND    Y2, Y15, Y13
-	VPXOR    Y0, Y13, Y13
-	VPAND    Y6, Y13, Y13
-	VPXOR    Y3, Y13, Y13
-	VPSLLD   $0x19, Y13, Y0
-	VPSRLD   $0x07, Y13, Y13
-	VPXOR    Y0, Y13, Y13
-	VPADDD   9664(AX), Y13, Y13
-	VMOVDQU  7392(AX), Y0
-	VPSLLD   $0x15, Y0, Y3
-	VPSRLD   $0x0b, Y0, Y0
-	VMOVDQU  Y13, 9664(AX)
-	VPAND    Y5, Y4, Y13
-	VPXOR    Y13, Y10, Y13
-	VPAND    Y12, Y14, Y10
-	VPXOR    Y5, Y10, Y10
-	VMOVDQU  9536(AX), Y5
-	VPAND    Y5, Y10, Y10
-	VPXOR    Y10, Y13, Y10
-	VPSLLD   $0x19, Y10, Y13
-	VPSRLD   $0x07, Y10, Y10
-	VPXOR    Y10, Y13, Y10
-	VPADDD   Y10, Y8, Y10
-	VPSLLD   $0x15, Y11, Y8
-	VPSRLD   $0x0b, Y11, Y11
-	VPXOR    Y3, Y0, Y0
-	VPADDD   64(BX), Y0, Y0
-	VPAND    Y2, Y15, Y3
-	VPXOR    Y6, Y3, Y3
-	VPOR     Y7, Y15, Y13
-	VMOVDQU  Y10, 9696(AX)
-	VPANDN   Y15, Y9, Y10
-	VPXOR    Y10, Y13, Y10
-	VPOR     Y6, Y15, Y13
-	VPXOR    Y2, Y13, Y13
-	VPAND    7232(AX), Y13, Y13
-	VPXOR    Y13, Y10, Y13
-	VPAND    Y3, Y15, Y10
-	VPXOR    Y11, Y8, Y11
-	VPADDD   1088(BX), Y11, Y11
-	VPAND    Y14, Y12, Y8
-	VPXOR    Y5, Y8, Y8
-	VMOVDQU  Y6, 9728(AX)
-	VPOR     Y1, Y14, Y6
-	VPANDN   Y14, Y4, Y15
-	VPXOR    Y6, Y15, Y15
-	VPOR     Y5, Y14, Y6
-	VPXOR    Y6, Y12, Y6
-	VPAND    7488(AX), Y6, Y6
-	VPXOR    Y6, Y15, Y6
-	VPAND    Y14, Y8, Y15
-	VPXOR    Y10, Y13, Y10
-	VMOVDQU  7232(AX), Y13
-	VPAND    Y9, Y13, Y5
-	VPXOR    Y3, Y5, Y5
-	VMOVDQU  9664(AX), Y3
-	VPAND    Y5, Y3, Y5
-	VPXOR    Y5, Y10, Y5
-	VPSLLD   $0x19, Y5, Y10
-	VPSRLD   $0x07, Y5, Y5
-	VPXOR    Y5, Y10, Y5
-	VPADDD   Y0, Y5, Y5
-	VPSLLD   $0x15, Y7, Y0
-	VPSRLD   $0x0b, Y7, Y7
-	VPXOR    Y0, Y7, Y7
-	VPXOR    Y6, Y15, Y15
-	VMOVDQU  7488(AX), Y0
-	VPAND    Y0, Y4, Y6
-	VPXOR    Y6, Y8, Y6
-	VMOVDQU  9696(AX), Y8
-	VPAND    Y6, Y8, Y6
-	VPXOR    Y6, Y15, Y6
-	VPSLLD   $0x19, Y6, Y10
-	VPSRLD   $0x07, Y6, Y6
-	VPXOR    Y6, Y10, Y6
-	VPADDD   Y6, Y11, Y6
-	VPSLLD   $0x15, Y1, Y10
-	VPSRLD   $0x0b, Y1, Y1
-	VPXOR    Y1, Y10, Y1
-	VPADDD   96(BX), Y7, Y7
-	VPAND    Y13, Y9, Y10
-	VPXOR    Y3, Y10, Y10
-	VPOR     Y2, Y13, Y11
-	VMOVDQU  7264(AX), Y15
-	VMOVDQU  Y6, 9792(AX)
-	VPANDN   Y13, Y15, Y6
-	VPXOR    Y6, Y11, Y6
-	VPOR     Y3, Y13, Y11
-	VPXOR    Y9, Y11, Y11
-	VPAND    9728(AX), Y11, Y11
-	VPXOR    Y6, Y11, Y11
-	VPAND    Y13, Y10, Y6
-	VPXOR    Y6, Y11, Y6
-	VMOVDQU  9728(AX), Y11
-	VPAND    Y15, Y11, Y3
-	VPADDD   1120(BX), Y1, Y1
-	VPAND    Y4, Y0, Y13
-	VPXOR    Y13, Y8, Y13
-	VPOR     Y0, Y12, Y9
-	VPANDN   Y0, Y14, Y12
-	VPXOR    Y12, Y9, Y12
-	VPOR     Y0, Y8, Y9
-	VPXOR    Y4, Y9, Y9
-	VPAND    9536(AX), Y9, Y9
+	VPAND    Y15, Y14, Y9
 	VPXOR    Y9, Y12, Y9
-	VPAND    Y0, Y13, Y12
-	VPXOR    Y12, Y9, Y12
-	VMOVDQU  9536(AX), Y9
-	VPAND    Y14, Y9, Y8
-	VPXOR    Y3, Y10, Y3
-	VPAND    Y3, Y5, Y3
-	VPXOR    Y6, Y3, Y3
-	VPSLLD   $0x19, Y3, Y6
-	VPSRLD   $0x07, Y3, Y3
-	VPXOR    Y6, Y3, Y3
-	VPADDD   Y7, Y3, Y3
-	VPSLLD   $0x15, Y2, Y6
-	VPSRLD   $0x0b, Y2, Y2
-	VPXOR    Y6, Y2, Y2
-	VPADDD   128(BX), Y2, Y2
-	VPAND    Y11, Y15, Y6
-	VPXOR    Y8, Y13, Y8
-	VMOVDQU  9792(AX), Y7
-	VPAND    Y7, Y8, Y8
-	VPXOR    Y8, Y12, Y8
-	VPSLLD   $0x19, Y8, Y10
-	VPSRLD   $0x07, Y8, Y8
-	VPXOR    Y8, Y10, Y8
-	VPADDD   Y1, Y8, Y8
-	VMOVDQU  7584(AX), Y1
-	VPSLLD   $0x15, Y1, Y10
-	VPSRLD   $0x0b, Y1, Y1
-	VPXOR    Y1, Y10, Y1
-	VPADDD   1152(BX), Y1, Y1
-	VPAND    Y9, Y14, Y10
-	VPXOR    Y5, Y6, Y6
-	VMOVDQU  7296(AX), Y12
-	VPOR     Y11, Y12, Y13
-	VMOVDQU  Y1, 9120(AX)
-	VMOVDQU  7232(AX), Y1
-	VMOVDQU  Y8, 9152(AX)
-	VPANDN   Y11, Y1, Y8
-	VPXOR    Y8, Y13, Y8
-	VPOR     Y5, Y11, Y13
-	VPXOR    Y15, Y13, Y13
-	VPAND    9664(AX), Y13, Y13
-	VPXOR    Y13, Y8, Y13
-	VPAND    Y6, Y11, Y8
-	VPXOR    Y8, Y13, Y8
-	VMOVDQU  9664(AX), Y13
-	VMOVDQU  Y5, 9504(AX)
-	VPAND    Y1, Y13, Y5
-	VPXOR    Y6, Y5, Y5
-	VPXOR    Y7, Y10, Y10
-	VPOR     Y4, Y9, Y6
-	VPANDN   Y9, Y0, Y11
-	VPXOR    Y6, Y11, Y11
-	VPOR     Y7, Y9, Y6
-	VPXOR    Y6, Y14, Y6
-	VPAND    9696(AX), Y6, Y6
-	VPXOR    Y6, Y11, Y6
-	VPAND    Y9, Y10, Y11
-	VPXOR    Y6, Y11, Y11
-	VMOVDQU  9696(AX), Y6
-	VPAND    Y6, Y0, Y7
-	VPXOR    Y7, Y10, Y7
-	VPAND    Y5, Y3, Y5
-	VPXOR    Y5, Y8, Y5
-	VPSLLD   $0x19, Y5, Y8
-	VPSRLD   $0x07, Y5, Y5
-	VPXOR    Y5, Y8, Y5
-	VPADDD   Y2, Y5, Y5
-	VPSLLD   $0x15, Y12, Y2
-	VPSRLD   $0x0b, Y12, Y12
-	VPXOR    Y2, Y12, Y12
-	VPADDD   160(BX), Y12, Y12
-	VPAND    Y1, Y13, Y2
-	VPXOR    Y3, Y2, Y2
-	VMOVDQU  9152(AX), Y8
-	VPAND    Y7, Y8, Y7
-	VPXOR    Y7, Y11, Y7
-	VPSLLD   $0x19, Y7, Y10
-	VPSRLD   $0x07, Y7, Y7
-	VPXOR    Y7, Y10, Y7
-	VPADDD   9120(AX), Y7, Y7
-	VPSLLD   $0x15, Y4, Y10
-	VPSRLD   $0x0b, Y4, Y4
-	VPXOR    Y4, Y10, Y4
-	VPADDD   1184(BX), Y4, Y4
-	VPAND    Y0, Y6, Y10
+	VMOVDQU  Y8, 9120(AX)
+	VPOR     Y15, Y10, Y8
+	VPANDN   Y15, Y11, Y10
 	VPXOR    Y10, Y8, Y10
-	VPOR     Y13, Y15, Y11
-	VMOVDQU  Y4, 9120(AX)
-	VMOVDQU  9728(AX), Y4
-	VPANDN   Y13, Y4, Y15
-	VPXOR    Y15, Y11, Y15
-	VPOR     Y3, Y13, Y11
-	VPXOR    Y1, Y11, Y11
-	VPAND    9504(AX), Y11, Y11
-	VPXOR    Y11, Y15, Y11
-	VPAND    Y2, Y13, Y15
-	VPXOR    Y15, Y11, Y15
-	VMOVDQU  9504(AX), Y11
-	VMOVDQU  Y3, 9760(AX)
-	VPAND    Y4, Y11, Y3
-	VPXOR    Y2, Y3, Y3
-	VPAND    Y3, Y5, Y3
-	VPOR     Y6, Y14, Y2
-	VPANDN   Y6, Y9, Y13
-	VPXOR    Y2, Y13, Y13
-	VPOR     Y6, Y8, Y2
-	VPXOR    Y2, Y0, Y2
-	VPAND    9792(AX), Y2, Y2
-	VPXOR    Y2, Y13, Y2
-	VPAND    Y6, Y10, Y13
-	VPXOR    Y2, Y13, Y13
-	VMOVDQU  9792(AX), Y2
-	VPAND    Y2, Y9, Y8
-	VPXOR    Y8, Y10, Y8
-	VPAND    Y7, Y8, Y8
-	VPXOR    Y3, Y15, Y3
-	VPSLLD   $0x19, Y3, Y10
-	VPSRLD   $0x07, Y3, Y3
-	VPXOR    Y3, Y10, Y3
-	VPADDD   Y3, Y12, Y3
-	VMOVDQU  7264(AX), Y10
-	VPSLLD   $0x15, Y10, Y12
-	VPSRLD   $0x0b, Y10, Y10
-	VPXOR    Y10, Y12, Y10
-	VPADDD   192(BX), Y10, Y10
-	VPAND    Y4, Y11, Y12
-	VPXOR    Y5, Y12, Y12
-	VPOR     Y1, Y11, Y15
-	VPXOR    Y8, Y13, Y8
-	VPSLLD   $0x19, Y8, Y13
-	VPSRLD   $0x07, Y8, Y8
-	VPXOR    Y8, Y13, Y8
-	VPADDD   9120(AX), Y8, Y8
-	VPSLLD   $0x15, Y14, Y13
-	VPSRLD   $0x0b, Y14, Y14
-	VPXOR    Y14, Y13, Y14
-	VPADDD   1216(BX), Y14, Y14
-	VPAND    Y2, Y9, Y13
-	VPXOR    Y7, Y13, Y13
-	VMOVDQU  Y14, 9120(AX)
-	VPOR     Y0, Y2, Y14
-	VMOVDQU  9664(AX), Y0
-	VPANDN   Y11, Y0, Y1
-	VPXOR    Y1, Y15, Y1
-	VPOR     Y5, Y11, Y15
-	VPXOR    Y4, Y15, Y15
-	VPAND    9760(AX), Y15, Y15
-	VPXOR    Y1, Y15, Y15
-	VPAND    Y11, Y12, Y1
-	VPXOR    Y1, Y15, Y1
-	VMOVDQU  9760(AX), Y15
-	VMOVDQU  Y5, 9632(AX)
-	VPAND    Y0, Y15, Y5
-	VPXOR    Y5, Y12, Y5
-	VPAND    Y5, Y3, Y5
-	VPXOR    Y1, Y5, Y5
-	VPANDN   Y2, Y6, Y1
-	VPXOR    Y1, Y14, Y1
-	VPOR     Y7, Y2, Y12
-	VPXOR    Y9, Y12, Y12
-	VMOVDQU  9152(AX), Y14
-	VPAND    Y14, Y12, Y12
-	VPXOR    Y1, Y12, Y12
-	VPAND    Y2, Y13, Y1
-	VPXOR    Y1, Y12, Y1
-	VPAND    Y6, Y14, Y12
-	VPXOR    Y12, Y13, Y12
-	VPAND    Y8, Y12, Y12
-	VPXOR    Y1, Y12, Y12
-	VPSLLD   $0x19, Y5, Y1
-	VPSRLD   $0x07, Y5, Y5
-	VPXOR    Y1, Y5, Y5
-	VPADDD   Y5, Y10, Y5
-	VMOVDQU  7232(AX), Y1
-	VPSLLD   $0x15, Y1, Y10
-	VPSRLD   $0x0b, Y1, Y1
-	VPXOR    Y1, Y10, Y1
-	VPADDD   224(BX), Y1, Y1
-	VPAND    Y0, Y15, Y10
-	VPXOR    Y3, Y10, Y10
-	VPOR     Y4, Y15, Y13
-	VPANDN   Y15, Y11, Y4
-	VMOVDQU  Y1, 9568(AX)
-	VPSLLD   $0x19, Y12, Y1
-	VPSRLD   $0x07, Y12, Y12
-	VPXOR    Y1, Y12, Y12
-	VPADDD   9120(AX), Y12, Y12
-	VMOVDQU  7488(AX), Y1
-	VMOVDQU  Y12, 9120(AX)
-	VPSLLD   $0x15, Y1, Y12
-	VPSRLD   $0x0b, Y1, Y1
-	VPXOR    Y1, Y12, Y1
-	VPADDD   1248(BX), Y1, Y1
-	VPAND    Y6, Y14, Y12
-	VPXOR    Y12, Y8, Y12
-	VMOVDQU  Y1, 9824(AX)
-	VPOR     Y14, Y9, Y1
-	VPANDN   Y14, Y2, Y9
-	VPXOR    Y4, Y13, Y4
-	VPOR     Y3, Y15, Y13
-	VPXOR    Y0, Y13, Y13
-	VPAND    9632(AX), Y13, Y13
-	VPXOR    Y4, Y13, Y13
-	VPAND    Y15, Y10, Y4
-	VPXOR    Y4, Y13, Y4
-	VMOVDQU  9632(AX), Y13
-	VMOVDQU  Y3, 9856(AX)
-	VPAND    Y11, Y13, Y3
-	VPXOR    Y3, Y10, Y3
-	VPAND    Y3, Y5, Y3
-	VPXOR    Y4, Y3, Y3
-	VPSLLD   $0x19, Y3, Y4
-	VPSRLD   $0x07, Y3, Y3
-	VPXOR    Y1, Y9, Y9
-	VPOR     Y14, Y8, Y1
-	VPXOR    Y1, Y6, Y1
-	VPAND    Y1, Y7, Y1
-	VPXOR    Y1, Y9, Y1
-	VPAND    Y14, Y12, Y9
-	VPXOR    Y1, Y9, Y9
-	VPAND    Y7, Y2, Y1
-	VPXOR    Y1, Y12, Y1
-	VMOVDQU  9120(AX), Y10
-	VPAND    Y1, Y10, Y1
-	VPXOR    Y1, Y9, Y1
-	VPSLLD   $0x19, Y1, Y9
-	VPSRLD   $0x07, Y1, Y1
-	VPXOR    Y4, Y3, Y3
-	VPADDD   9568(AX), Y3, Y3
-	VMOVDQU  9728(AX), Y4
-	VPSLLD   $0x15, Y4, Y12
-	VPSRLD   $0x0b, Y4, Y4
-	VPXOR    Y4, Y12, Y4
-	VPADDD   256(BX), Y4, Y4
-	VPAND    Y13, Y11, Y12
-	VPXOR    Y5, Y12, Y12
-	VMOVDQU  Y4, 9728(AX)
-	VPOR     Y0, Y13, Y4
-	VPANDN   Y13, Y15, Y0
-	VPXOR    Y4, Y0, Y0
-	VPOR     Y5, Y13, Y4
-	VPXOR    Y1, Y9, Y1
-	VPADDD   9824(AX), Y1, Y1
-	VMOVDQU  9536(AX), Y9
-	VMOVDQU  Y5, 9824(AX)
-	VPSLLD   $0x15, Y9, Y5
-	VPSRLD   $0x0b, Y9, Y9
-	VPXOR    Y5, Y9, Y9
-	VPADDD   1280(BX), Y9, Y9
-	VPAND    Y2, Y7, Y5
-	VPXOR    Y5, Y10, Y5
-	VMOVDQU  Y9, 9536(AX)
-	VPOR     Y6, Y7, Y9
-	VPANDN   Y7, Y14, Y6
-	VPXOR    Y6, Y9, Y6
-	VPOR     Y7, Y10, Y9
-	VPXOR    Y4, Y11, Y4
-	VPAND    9856(AX), Y4, Y4
-	VPXOR    Y0, Y4, Y4
-	VPAND    Y13, Y12, Y0
-	VPXOR    Y4, Y0, Y0
-	VMOVDQU  9856(AX), Y4
-	VPAND    Y4, Y15, Y10
-	VPXOR    Y10, Y12, Y10
-	VPAND    Y3, Y10, Y10
-	VPXOR    Y0, Y10, Y10
-	VPSLLD   $0x19, Y10, Y0
-	VPSRLD   $0x07, Y10, Y10
-	VPXOR    Y0, Y10, Y10
-	VPXOR    Y2, Y9, Y9
-	VPAND    Y8, Y9, Y9
-	VPXOR    Y6, Y9, Y9
-	VPAND    Y5, Y7, Y0
-	VPXOR    Y0, Y9, Y0
-	VPAND    Y14, Y8, Y6
-	VPXOR    Y5, Y6, Y6
-	VPAND    Y6, Y1, Y6
-	VPXOR    Y0, Y6, Y6
-	VPSLLD   $0x19, Y6, Y0
-	VPSRLD   $0x07, Y6, Y6
-	VPXOR    Y0, Y6, Y6
-	VPADDD   9728(AX), Y10, Y10
-	VMOVDQU  9664(AX), Y0
-	VPSLLD   $0x15, Y0, Y5
-	VPSRLD   $0x0b, Y0, Y0
-	VPXOR    Y5, Y0, Y0
-	VPADDD   288(BX), Y0, Y0
-	VPAND    Y4, Y15, Y5
-	VPXOR    Y3, Y5, Y5
-	VPOR     Y4, Y11, Y9
-	VPANDN   Y4, Y13, Y12
-	VPXOR    Y12, Y9, Y12
-	VPOR     Y3, Y4, Y9
-	VPXOR    Y15, Y9, Y9
-	VPADDD   9536(AX), Y6, Y6
-	VMOVDQU  Y3, 9536(AX)
-	VMOVDQU  9696(AX), Y3
-	VPSLLD   $0x15, Y3, Y15
-	VPSRLD   $0x0b, Y3, Y3
-	VPXOR    Y3, Y15, Y3
-	VPADDD   1312(BX), Y3, Y3
-	VPAND    Y8, Y14, Y15
-	VPXOR    Y1, Y15, Y15
-	VPOR     Y2, Y8, Y11
-	VPANDN   Y8, Y7, Y2
-	VPXOR    Y2, Y11, Y2
-	VPOR     Y1, Y8, Y11
-	VPXOR    Y14, Y11, Y11
-	VPAND    9824(AX), Y9, Y9
-	VPXOR    Y9, Y12, Y9
-	VPAND    Y5, Y4, Y12
-	VPXOR    Y12, Y9, Y12
-	VMOVDQU  9824(AX), Y9
-	VMOVDQU  Y1, 9696(AX)
-	VPAND    Y13, Y9, Y1
-	VPXOR    Y5, Y1, Y1
-	VPAND    Y1, Y10, Y1
-	VPXOR    Y1, Y12, Y1
-	VPSLLD   $0x19, Y1, Y5
-	VPSRLD   $0x07, Y1, Y1
-	VPXOR    Y5, Y1, Y1
-	VPADDD   Y0, Y1, Y1
-	VMOVDQU  9120(AX), Y0
-	VPAND    Y0, Y11, Y11
-	VPXOR    Y2, Y11, Y11
-	VPAND    Y8, Y15, Y2
-	VPXOR    Y2, Y11, Y2
-	VPAND    Y0, Y7, Y5
-	VPXOR    Y5, Y15, Y5
-	VPAND    Y5, Y6, Y5
-	VPXOR    Y2, Y5, Y5
-	VPSLLD   $0x19, Y5, Y2
-	VPSRLD   $0x07, Y5, Y5
-	VPXOR    Y2, Y5, Y5
-	VPADDD   Y3, Y5, Y5
-	VMOVDQU  9504(AX), Y2
-	VPSLLD   $0x15, Y2, Y3
-	VPSRLD   $0x0b, Y2, Y2
-	VPXOR    Y3, Y2, Y2
-	VPADDD   320(BX), Y2, Y2
-	VPAND    Y9, Y13, Y3
-	VPXOR    Y3, Y10, Y3
-	VMOVDQU  9760(AX), Y11
-	VPOR     Y9, Y11, Y12
-	VPANDN   Y9, Y4, Y15
-	VPXOR    Y15, Y12, Y15
-	VPOR     Y9, Y10, Y12
-	VPXOR    Y13, Y12, Y12
-	VPAND    9536(AX), Y12, Y12
-	VMOVDQU  Y10, 9504(AX)
-	VMOVDQU  9792(AX), Y10
-	VPSLLD   $0x15, Y10, Y13
-	VPSRLD   $0x0b, Y10, Y10
-	VPXOR    Y10, Y13, Y10
-	VPADDD   1344(BX), Y10, Y10
-	VPAND    Y7, Y0, Y13
-	VPXOR    Y6, Y13, Y13
-	VMOVDQU  Y10, 9792(AX)
-	VPOR     Y0, Y14, Y10
-	VPANDN   Y0, Y8, Y14
-	VPXOR    Y14, Y10, Y14
-	VPOR     Y6, Y0, Y10
-	VPXOR    Y7, Y10, Y10
-	VPAND    9696(AX), Y10, Y10
-	VPXOR    Y12, Y15, Y12
-	VPAND    Y3, Y9, Y15
-	VPXOR    Y15, Y12, Y15
-	VMOVDQU  9536(AX), Y12
-	VMOVDQU  Y6, 9664(AX)
-	VPAND    Y4, Y12, Y6
-	VPXOR    Y3, Y6, Y6
-	VPAND    Y6, Y1, Y6
-	VPXOR    Y6, Y15, Y6
-	VPSLLD   $0x19, Y6, Y3
-	VPSRLD   $0x07, Y6, Y6
-	VPXOR    Y3, Y6, Y6
-	VPADDD   Y2, Y6, Y6
-	VPSLLD   $0x15, Y11, Y2
-	VPXOR    Y10, Y14, Y10
-	VPAND    Y0, Y13, Y3
-	VPXOR    Y3, Y10, Y3
-	VMOVDQU  9696(AX), Y10
-	VPAND    Y8, Y10, Y14
-	VPXOR    Y14, Y13, Y14
-	VPAND    Y5, Y14, Y14
-	VPXOR    Y3, Y14, Y14
-	VPSLLD   $0x19, Y14, Y3
-	VPSRLD   $0x07, Y14, Y14
-	VPXOR    Y3, Y14, Y14
-	VPADDD   9792(AX), Y14, Y14
-	VMOVDQU  9152(AX), Y3
-	VPSLLD   $0x15, Y3, Y13
-	VPSRLD   $0x0b, Y11, Y11
-	VPXOR    Y2, Y11, Y11
-	VPADDD   352(BX), Y11, Y11
-	VPAND    Y4, Y12, Y2
-	VPXOR    Y1, Y2, Y2
-	VMOVDQU  9632(AX), Y15
-	VMOVDQU  Y14, 9760(AX)
-	VPOR     Y12, Y15, Y14
-	VPANDN   Y12, Y9, Y15
-	VPXOR    Y15, Y14, Y15
-	VPOR     Y1, Y12, Y14
-	VPXOR    Y4, Y14, Y14
-	VPAND    9504(AX), Y14, Y14
-	VPXOR    Y14, Y15, Y14
-	VPSRLD   $0x0b, Y3, Y3
-	VPXOR    Y3, Y13, Y3
-	VPADDD   1376(BX), Y3, Y3
-	VPAND    Y10, Y8, Y13
-	VPXOR    Y5, Y13, Y13
-	VPOR     Y7, Y10, Y15
-	VMOVDQU  Y1, 9152(AX)
-	VPANDN   Y10, Y0, Y1
-	VPXOR    Y1, Y15, Y1
-	VPOR     Y5, Y10, Y15
-	VPXOR    Y8, Y15, Y15
-	VPAND    9664(AX), Y15, Y15
-	VPXOR    Y1, Y15, Y15
-	VPAND    Y2, Y12, Y1
-	VPXOR    Y1, Y14, Y1
-	VMOVDQU  9504(AX), Y14
-	VMOVDQU  Y5, 9792(AX)
-	VPAND    Y9, Y14, Y5
-	VPXOR    Y2, Y5, Y5
-	VPAND    Y5, Y6, Y5
-	VPXOR    Y1, Y5, Y5
-	VPSLLD   $0x19, Y5, Y1
-	VPSRLD   $0x07, Y5, Y5
-	VPXOR    Y1, Y5, Y5
-	VPADDD   Y5, Y11, Y5
-	VMOVDQU  9632(AX), Y1
-	VPSLLD   $0x15, Y1, Y2
-	VPSRLD   $0x0b, Y1, Y1
-	VPXOR    Y2, Y1, Y1
-	VPAND    Y10, Y13, Y2
-	VPXOR    Y2, Y15, Y2
-	VMOVDQU  9664(AX), Y11
-	VPAND    Y0, Y11, Y15
-	VPXOR    Y15, Y13, Y15
-	VMOVDQU  9760(AX), Y13
-	VPAND    Y13, Y15, Y15
-	VPXOR    Y2, Y15, Y15
-	VPSLLD   $0x19, Y15, Y2
-	VPSRLD   $0x07, Y15, Y15
-	VPXOR    Y2, Y15, Y15
-	VPADDD   Y3, Y15, Y15
-	VPSLLD   $0x15, Y7, Y2
-	VPSRLD   $0x0b, Y7, Y7
-	VPXOR    Y2, Y7, Y7
-	VPADDD   384(BX), Y1, Y1
-	VPAND    Y14, Y9, Y2
-	VPXOR    Y6, Y2, Y2
-	VPOR     Y4, Y14, Y3
-	VMOVDQU  Y15, 9632(AX)
-	VPANDN   Y14, Y12, Y15
-	VPXOR    Y3, Y15, Y15
-	VPOR     Y6, Y14, Y3
-	VPXOR    Y3, Y9, Y3
-	VPAND    9152(AX), Y3, Y3
-	VPXOR    Y3, Y15, Y3
-	VPAND    Y2, Y14, Y15
-	VPXOR    Y3, Y15, Y15
-	VPADDD   1408(BX), Y7, Y7
-	VPAND    Y0, Y11, Y3
-	VPXOR    Y3, Y13, Y3
-	VMOVDQU  Y6, 9728(AX)
-	VPOR     Y11, Y8, Y6
-	VPANDN   Y11, Y10, Y14
-	VPXOR    Y6, Y14, Y14
-	VPOR     Y11, Y13, Y6
-	VPXOR    Y6, Y0, Y6
-	VPAND    9792(AX), Y6, Y6
-	VPXOR    Y6, Y14, Y6
-	VPAND    Y3, Y11, Y14
-	VPXOR    Y6, Y14, Y14
-	VMOVDQU  9152(AX), Y6
-	VPAND    Y6, Y12, Y13
-	VPXOR    Y2, Y13, Y13
-	VPAND    Y5, Y13, Y13
-	VPXOR    Y13, Y15, Y13
-	VPSLLD   $0x19, Y13, Y2
-	VPSRLD   $0x07, Y13, Y13
-	VPXOR    Y2, Y13, Y13
-	VPADDD   Y1, Y13, Y13
-	VPSLLD   $0x15, Y4, Y1
-	VPSRLD   $0x0b, Y4, Y4
-	VPXOR    Y1, Y4, Y4
-	VPADDD   416(BX), Y4, Y4
-	VMOVDQU  9792(AX), Y1
-	VPAND    Y1, Y10, Y2
-	VPXOR    Y3, Y2, Y2
-	VMOVDQU  9632(AX), Y3
-	VPAND    Y2, Y3, Y2
-	VPXOR    Y2, Y14, Y2
-	VPSLLD   $0x19, Y2, Y14
-	VPSRLD   $0x07, Y2, Y2
-	VPXOR    Y2, Y14, Y2
-	VPADDD   Y7, Y2, Y2
-	VPSLLD   $0x15, Y8, Y7
-	VPSRLD   $0x0b, Y8, Y8
+	VPOR     Y3, Y6, Y8
 	VPXOR    Y7, Y8, Y8
-	VPADDD   1440(BX), Y8, Y8
-	VPAND    Y6, Y12, Y7
-	VPXOR    Y5, Y7, Y7
-	VPOR     Y6, Y9, Y14
-	VMOVDQU  9504(AX), Y15
-	VMOVDQU  Y8, 9856(AX)
-	VPANDN   Y6, Y15, Y8
-	VPXOR    Y8, Y14, Y8
-	VPOR     Y5, Y6, Y14
-	VPXOR    Y12, Y14, Y14
-	VPAND    9728(AX), Y14, Y14
-	VPXOR    Y14, Y8, Y14
-	VPAND    Y7, Y6, Y8
-	VPXOR    Y8, Y14, Y8
-	VMOVDQU  9728(AX), Y14
-	VMOVDQU  Y5, 9568(AX)
-	VPAND    Y15, Y14, Y5
-	VPAND    Y1, Y10, Y6
-	VPXOR    Y3, Y6, Y6
-	VPOR     Y0, Y1, Y12
-	VPANDN   Y1, Y11, Y0
-	VPXOR    Y0, Y12, Y0
-	VPOR     Y3, Y1, Y12
-	VPXOR    Y10, Y12, Y12
-	VPAND    9760(AX), Y12, Y12
-	VPXOR    Y0, Y12, Y12
-	VPAND    Y6, Y1, Y0
-	VPXOR    Y0, Y12, Y0
-	VMOVDQU  9760(AX), Y12
-	VPAND    Y11, Y12, Y3
-	VPXOR    Y7, Y5, Y5
-	VPAND    Y5, Y13, Y5
-	VPXOR    Y5, Y8, Y5
-	VPSLLD   $0x19, Y5, Y7
-	VPSRLD   $0x07, Y5, Y5
-	VPXOR    Y7, Y5, Y5
-	VPADDD   Y4, Y5, Y5
-	VPSLLD   $0x15, Y9, Y4
-	VPSRLD   $0x0b, Y9, Y9
-	VPXOR    Y4, Y9, Y9
-	VPADDD   448(BX), Y9, Y9
-	VPAND    Y14, Y15, Y4
-	VPXOR    Y6, Y3, Y3
-	VPAND    Y3, Y2, Y3
+	VPAND    7264(AX), Y8, Y8
+	VPXOR    Y1, Y8, Y8
+	VPAND    Y0, Y6, Y1
+	VPXOR    Y1, Y8, Y1
+	VMOVDQU  7264(AX), Y8
+	VPAND    Y2, Y8, Y3
 	VPXOR    Y0, Y3, Y3
+	VPAND    Y3, Y4, Y3
+	VPXOR    Y1, Y3, Y3
 	VPSLLD   $0x19, Y3, Y0
 	VPSRLD   $0x07, Y3, Y3
 	VPXOR    Y0, Y3, Y3
-	VPADDD   9856(AX), Y3, Y3
-	VMOVDQU  9120(AX), Y0
-	VPSLLD   $0x15, Y0, Y6
-	VPSRLD   $0x0b, Y0, Y0
-	VPXOR    Y6, Y0, Y0
-	VPADDD   1472(BX), Y0, Y0
-	VPAND    Y12, Y11, Y6
-	VPXOR    Y4, Y13, Y4
-	VMOVDQU  9536(AX), Y7
-	VPOR     Y7, Y14, Y8
-	VMOVDQU  Y0, 9120(AX)
-	VMOVDQU  9152(AX), Y0
-	VMOVDQU  Y3, 9856(AX)
-	VPANDN   Y14, Y0, Y3
-	VPXOR    Y3, Y8, Y3
-	VPOR     Y14, Y13, Y8
-	VPXOR    Y15, Y8, Y8
-	VPAND    9568(AX), Y8, Y8
-	VPXOR    Y3, Y8, Y8
-	VPAND    Y4, Y14, Y3
-	VPXOR    Y3, Y8, Y3
-	VMOVDQU  9568(AX), Y8
-	VMOVDQU  Y13, 9824(AX)
-	VPAND    Y0, Y8, Y13
-	VPXOR    Y4, Y13, Y13
-	VPXOR    Y2, Y6, Y6
-	VPOR     Y12, Y10, Y4
-	VPANDN   Y12, Y1, Y14
-	VPXOR    Y4, Y14, Y14
-	VPOR     Y2, Y12, Y4
-	VPXOR    Y4, Y11, Y4
-	VPAND    9632(AX), Y4, Y4
-	VPXOR    Y4, Y14, Y4
-	VPAND    Y6, Y12, Y14
-	VPXOR    Y4, Y14, Y14
-	VMOVDQU  9632(AX), Y4
-	VMOVDQU  Y2, 9888(AX)
-	VPAND    Y4, Y1, Y2
-	VPXOR    Y6, Y2, Y2
-	VPAND    Y5, Y13, Y13
-	VPXOR    Y3, Y13, Y13
-	VPSLLD   $0x19, Y13, Y3
-	VPSRLD   $0x07, Y13, Y13
-	VPXOR    Y3, Y13, Y13
-	VPADDD   Y13, Y9, Y13
-	VPSLLD   $0x15, Y7, Y3
-	VPSRLD   $0x0b, Y7, Y7
-	VPXOR    Y3, Y7, Y7
-	VPADDD   480(BX), Y7, Y7
-	VPAND    Y0, Y8, Y3
-	VPXOR    Y5, Y3, Y3
-	VMOVDQU  9856(AX), Y6
-	VPAND    Y2, Y6, Y2
-	VPXOR    Y2, Y14, Y2
-	VPSLLD   $0x19, Y2, Y9
-	VPSRLD   $0x07, Y2, Y2
-	VPXOR    Y2, Y9, Y2
-	VPADDD   9120(AX), Y2, Y2
-	VPSLLD   $0x15, Y10, Y9
-	VPSRLD   $0x0b, Y10, Y10
-	VPXOR    Y10, Y9, Y10
-	VPADDD   1504(BX), Y10, Y10
-	VPAND    Y1, Y4, Y9
-	VPXOR    Y6, Y9, Y9
-	VPOR     Y8, Y15, Y14
-	VMOVDQU  Y10, 9696(AX)
-	VMOVDQU  9728(AX), Y10
-	VPANDN   Y8, Y10, Y15
-	VPXOR    Y15, Y14, Y15
-	VPOR     Y5, Y8, Y14
-	VPXOR    Y0, Y14, Y14
-	VPAND    9824(AX), Y14, Y14
-	VPXOR    Y14, Y15, Y14
-	VPAND    Y3, Y8, Y15
-	VPXOR    Y15, Y14, Y15
-	VMOVDQU  9824(AX), Y14
-	VPAND    Y10, Y14, Y0
-	VPXOR    Y3, Y0, Y0
+	VPOR     Y15, Y12, Y0
+	VPXOR    Y0, Y14, Y0
+	VMOVDQU  7520(AX), Y1
+	VPAND    Y0, Y1, Y0
+	VPXOR    Y0, Y10, Y0
+	VPAND    Y15, Y9, Y10
+	VPXOR    Y0, Y10, Y10
+	VPAND    Y1, Y11, Y0
+	VPXOR    Y0, Y9, Y0
 	VPAND    Y0, Y13, Y0
-	VPOR     Y4, Y11, Y3
-	VPANDN   Y4, Y12, Y11
-	VPXOR    Y3, Y11, Y11
-	VPOR     Y6, Y4, Y3
-	VPXOR    Y3, Y1, Y3
-	VPAND    9888(AX), Y3, Y3
-	VPXOR    Y3, Y11, Y3
-	VPAND    Y4, Y9, Y11
-	VPXOR    Y3, Y11, Y11
-	VMOVDQU  9888(AX), Y3
-	VPAND    Y3, Y12, Y1
-	VPXOR    Y1, Y9, Y1
-	VPAND    Y1, Y2, Y1
-	VPXOR    Y0, Y15, Y0
+	VPXOR    Y0, Y10, Y0
 	VPSLLD   $0x19, Y0, Y9
 	VPSRLD   $0x07, Y0, Y0
 	VPXOR    Y0, Y9, Y0
-	VPADDD   Y7, Y0, Y0
-	VMOVDQU  Y0, 7232(AX)
-	VMOVDQU  Y13, 7264(AX)
-	VMOVDQU  Y5, 7296(AX)
-	VMOVDQU  Y14, 7328(AX)
-	VMOVDQU  Y8, 7360(AX)
-	VMOVDQU  Y10, 7392(AX)
-	VMOVDQU  9152(AX), Y0
-	VMOVDQU  Y0, 7424(AX)
-	VMOVDQU  9504(AX), Y0
-	VMOVDQU  Y0, 7456(AX)
+	VPADDD   Y5, Y3, Y3
+	VMOVDQU  7392(AX), Y5
+	VPSLLD   $0x15, Y5, Y9
+	VPSRLD   $0x0b, Y5, Y5
+	VPXOR    Y5, Y9, Y5
+	VPADDD   64(BX), Y5, Y5
+	VPAND    Y2, Y8, Y9
+	VPXOR    Y4, Y9, Y9
+	VPOR     Y7, Y8, Y10
+	VPANDN   Y8, Y6, Y7
+	VPXOR    Y7, Y10, Y7
+	VPOR     Y4, Y8, Y10
+	VPXOR    Y2, Y10, Y10
+	VPADDD   9120(AX), Y0, Y0
+	VMOVDQU  Y4, 9120(AX)
+	VMOVDQU  7648(AX), Y4
+	VPSLLD   $0x15, Y4, Y2
+	VPSRLD   $0x0b, Y4, Y4
+	VPXOR    Y2, Y4, Y4
+	VPADDD   1088(BX), Y4, Y4
+	VPAND    Y1, Y11, Y2
+	VPXOR    Y2, Y13, Y2
+	VMOVDQU  Y4, 9728(AX)
+	VPOR     Y1, Y14, Y4
+	VPANDN   Y1, Y15, Y14
+	VPXOR    Y4, Y14, Y14
+	VPOR     Y1, Y13, Y4
+	VPXOR    Y4, Y11, Y4
+	VPAND    7232(AX), Y10, Y10
+	VPXOR    Y7, Y10, Y10
+	VPAND    Y8, Y9, Y7
+	VPXOR    Y7, Y10, Y7
+	VMOVDQU  7232(AX), Y10
+	VMOVDQU  Y13, 9536(AX)
+	VPAND    Y6, Y10, Y13
+	VPXOR    Y13, Y9, Y13
+	VPAND    Y3, Y13, Y13
+	VPXOR    Y7, Y13, Y13
+	VPSLLD   $0x19, Y13, Y7
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y7, Y13, Y13
+	VPADDD   Y5, Y13, Y13
+	VPAND    Y4, Y12, Y4
+	VPXOR    Y4, Y14, Y4
+	VPAND    Y2, Y1, Y5
+	VPXOR    Y4, Y5, Y5
+	VPAND    Y15, Y12, Y4
+	VPXOR    Y2, Y4, Y4
+	VPAND    Y4, Y0, Y4
+	VPXOR    Y5, Y4, Y4
+	VPSLLD   $0x19, Y4, Y2
+	VPSRLD   $0x07, Y4, Y4
+	VPXOR    Y2, Y4, Y4
+	VPADDD   9728(AX), Y4, Y4
+	VMOVDQU  7360(AX), Y2
+	VPSLLD   $0x15, Y2, Y5
+	VPSRLD   $0x0b, Y2, Y2
+	VPXOR    Y5, Y2, Y2
+	VPADDD   96(BX), Y2, Y2
+	VPAND    Y6, Y10, Y5
+	VPXOR    Y3, Y5, Y5
+	VMOVDQU  7328(AX), Y7
+	VPOR     Y7, Y10, Y9
+	VPANDN   Y10, Y8, Y14
+	VPXOR    Y14, Y9, Y14
+	VPOR     Y3, Y10, Y9
+	VPXOR    Y6, Y9, Y9
+	VPAND    9120(AX), Y9, Y9
+	VMOVDQU  Y3, 9728(AX)
+	VMOVDQU  7616(AX), Y3
+	VPSLLD   $0x15, Y3, Y6
+	VPSRLD   $0x0b, Y3, Y3
+	VPXOR    Y6, Y3, Y3
+	VPADDD   1120(BX), Y3, Y3
+	VPAND    Y12, Y15, Y6
+	VPXOR    Y0, Y6, Y6
+	VMOVDQU  Y3, 9568(AX)
+	VPOR     Y12, Y11, Y3
+	VPANDN   Y12, Y1, Y11
+	VPXOR    Y3, Y11, Y11
+	VPOR     Y0, Y12, Y3
+	VPXOR    Y3, Y15, Y3
+	VPAND    9536(AX), Y3, Y3
+	VPXOR    Y9, Y14, Y9
+	VPAND    Y5, Y10, Y14
+	VPXOR    Y14, Y9, Y14
+	VMOVDQU  9120(AX), Y9
+	VMOVDQU  Y0, 9504(AX)
+	VPAND    Y8, Y9, Y0
+	VPXOR    Y5, Y0, Y0
+	VPAND    Y0, Y13, Y0
+	VPXOR    Y0, Y14, Y0
+	VPSLLD   $0x19, Y0, Y5
+	VPSRLD   $0x07, Y0, Y0
+	VPXOR    Y5, Y0, Y0
+	VPADDD   Y2, Y0, Y0
+	VPSLLD   $0x15, Y7, Y2
+	VPSRLD   $0x0b, Y7, Y7
+	VPXOR    Y3, Y11, Y3
+	VPAND    Y6, Y12, Y5
+	VPXOR    Y3, Y5, Y5
+	VMOVDQU  9536(AX), Y3
+	VPAND    Y3, Y1, Y11
+	VPXOR    Y6, Y11, Y11
+	VPAND    Y4, Y11, Y11
+	VPXOR    Y5, Y11, Y11
+	VPSLLD   $0x19, Y11, Y5
+	VPSRLD   $0x07, Y11, Y11
+	VPXOR    Y5, Y11, Y11
+	VPADDD   9568(AX), Y11, Y11
+	VMOVDQU  7584(AX), Y5
+	VPSLLD   $0x15, Y5, Y6
+	VPSRLD   $0x0b, Y5, Y5
+	VPXOR    Y2, Y7, Y7
+	VPADDD   128(BX), Y7, Y7
+	VPAND    Y9, Y8, Y2
+	VPXOR    Y2, Y13, Y2
+	VMOVDQU  7296(AX), Y14
+	VMOVDQU  Y11, 9568(AX)
+	VPOR     Y9, Y14, Y11
+	VPANDN   Y9, Y10, Y14
+	VPXOR    Y14, Y11, Y14
+	VPOR     Y9, Y13, Y11
+	VPXOR    Y8, Y11, Y11
+	VPAND    9728(AX), Y11, Y11
+	VPXOR    Y11, Y14, Y11
+	VPAND    Y2, Y9, Y14
+	VPXOR    Y6, Y5, Y5
+	VPADDD   1152(BX), Y5, Y5
+	VPAND    Y1, Y3, Y6
+	VPXOR    Y4, Y6, Y6
+	VMOVDQU  Y13, 9664(AX)
+	VPOR     Y3, Y15, Y13
+	VPANDN   Y3, Y12, Y9
+	VPXOR    Y9, Y13, Y9
+	VPOR     Y4, Y3, Y13
+	VPXOR    Y1, Y13, Y13
+	VPAND    9504(AX), Y13, Y13
+	VPXOR    Y13, Y9, Y13
+	VPAND    Y6, Y3, Y9
+	VPXOR    Y14, Y11, Y14
+	VMOVDQU  9728(AX), Y11
+	VMOVDQU  Y4, 9696(AX)
+	VPAND    Y10, Y11, Y4
+	VPXOR    Y2, Y4, Y4
+	VPAND    Y4, Y0, Y4
+	VPXOR    Y4, Y14, Y4
+	VPSLLD   $0x19, Y4, Y2
+	VPSRLD   $0x07, Y4, Y4
+	VPXOR    Y2, Y4, Y4
+	VPADDD   Y7, Y4, Y4
+	VMOVDQU  7296(AX), Y2
+	VPSLLD   $0x15, Y2, Y7
+	VPSRLD   $0x0b, Y2, Y2
+	VPXOR    Y7, Y2, Y2
+	VPXOR    Y9, Y13, Y9
+	VMOVDQU  9504(AX), Y7
+	VPAND    Y7, Y12, Y13
+	VPXOR    Y6, Y13, Y13
+	VMOVDQU  9568(AX), Y6
+	VPAND    Y6, Y13, Y13
+	VPXOR    Y13, Y9, Y13
+	VPSLLD   $0x19, Y13, Y9
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y13, Y9, Y13
+	VPADDD   Y5, Y13, Y13
+	VPSLLD   $0x15, Y15, Y5
+	VPSRLD   $0x0b, Y15, Y15
+	VPXOR    Y5, Y15, Y15
+	VPADDD   160(BX), Y2, Y2
+	VPAND    Y11, Y10, Y5
+	VPXOR    Y0, Y5, Y5
+	VPOR     Y11, Y8, Y9
+	VMOVDQU  9120(AX), Y14
+	VMOVDQU  Y13, 9632(AX)
+	VPANDN   Y11, Y14, Y13
+	VPXOR    Y13, Y9, Y13
+	VPOR     Y0, Y11, Y9
+	VPXOR    Y10, Y9, Y9
+	VPAND    9664(AX), Y9, Y9
+	VPXOR    Y9, Y13, Y9
+	VPAND    Y5, Y11, Y13
+	VPXOR    Y13, Y9, Y13
+	VPADDD   1184(BX), Y15, Y15
+	VPAND    Y7, Y12, Y9
+	VPXOR    Y6, Y9, Y9
+	VMOVDQU  Y0, 9152(AX)
+	VPOR     Y1, Y7, Y0
+	VPANDN   Y7, Y3, Y11
+	VPXOR    Y0, Y11, Y11
+	VPOR     Y6, Y7, Y0
+	VPXOR    Y0, Y12, Y0
+	VPAND    9696(AX), Y0, Y0
+	VPXOR    Y0, Y11, Y0
+	VPAND    Y7, Y9, Y11
+	VPXOR    Y0, Y11, Y11
+	VMOVDQU  9664(AX), Y0
+	VPAND    Y0, Y14, Y6
+	VPXOR    Y5, Y6, Y6
+	VPAND    Y6, Y4, Y6
+	VPXOR    Y6, Y13, Y6
+	VPSLLD   $0x19, Y6, Y5
+	VPSRLD   $0x07, Y6, Y6
+	VPXOR    Y5, Y6, Y6
+	VPADDD   Y2, Y6, Y6
+	VPSLLD   $0x15, Y8, Y2
+	VPSRLD   $0x0b, Y8, Y8
+	VPXOR    Y2, Y8, Y8
+	VPADDD   192(BX), Y8, Y8
+	VPAND    Y0, Y14, Y2
+	VMOVDQU  9696(AX), Y5
+	VPAND    Y5, Y3, Y13
+	VPXOR    Y13, Y9, Y13
+	VMOVDQU  9632(AX), Y9
+	VPAND    Y9, Y13, Y13
+	VPXOR    Y13, Y11, Y13
+	VPSLLD   $0x19, Y13, Y11
+	VPSRLD   $0x07, Y13, Y13
+	VPXOR    Y13, Y11, Y13
+	VPADDD   Y13, Y15, Y13
+	VPSLLD   $0x15, Y1, Y11
+	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y1, Y11, Y1
+	VPADDD   1216(BX), Y1, Y1
+	VPAND    Y3, Y5, Y11
+	VPXOR    Y4, Y2, Y2
+	VPOR     Y0, Y10, Y15
+	VMOVDQU  Y1, 9760(AX)
+	VMOVDQU  9728(AX), Y1
+	VMOVDQU  Y13, 9792(AX)
+	VPANDN   Y0, Y1, Y13
+	VPXOR    Y13, Y15, Y13
+	VPOR     Y4, Y0, Y15
+	VPXOR    Y14, Y15, Y15
+	VPAND    9152(AX), Y15, Y15
+	VPXOR    Y15, Y13, Y15
+	VPAND    Y2, Y0, Y13
+	VPXOR    Y13, Y15, Y13
+	VMOVDQU  9152(AX), Y15
+	VMOVDQU  Y4, 9824(AX)
+	VPAND    Y1, Y15, Y4
+	VPXOR    Y2, Y4, Y4
+	VPXOR    Y11, Y9, Y11
+	VPOR     Y5, Y12, Y2
+	VPANDN   Y5, Y7, Y0
+	VPXOR    Y2, Y0, Y0
+	VPOR     Y5, Y9, Y2
+	VPXOR    Y2, Y3, Y2
+	VPAND    9568(AX), Y2, Y2
+	VPXOR    Y0, Y2, Y2
+	VPAND    Y5, Y11, Y0
+	VPXOR    Y2, Y0, Y0
+	VMOVDQU  9568(AX), Y2
+	VPAND    Y2, Y7, Y9
+	VPXOR    Y9, Y11, Y9
+	VPAND    Y4, Y6, Y4
+	VPXOR    Y4, Y13, Y4
+	VPSLLD   $0x19, Y4, Y11
+	VPSRLD   $0x07, Y4, Y4
+	VPXOR    Y4, Y11, Y4
+	VPADDD   Y4, Y8, Y4
+	VPSLLD   $0x15, Y10, Y8
+	VPSRLD   $0x0b, Y10, Y10
+	VPXOR    Y10, Y8, Y10
+	VPADDD   224(BX), Y10, Y10
+	VPAND    Y1, Y15, Y8
+	VPXOR    Y6, Y8, Y8
+	VMOVDQU  9792(AX), Y11
+	VPAND    Y11, Y9, Y9
+	VPXOR    Y0, Y9, Y9
+	VPSLLD   $0x19, Y9, Y0
+	VPSRLD   $0x07, Y9, Y9
+	VPXOR    Y0, Y9, Y9
+	VPADDD   9760(AX), Y9, Y9
+	VPSLLD   $0x15, Y12, Y0
+	VPSRLD   $0x0b, Y12, Y12
+	VPXOR    Y0, Y12, Y12
+	VPADDD   1248(BX), Y12, Y12
+	VPAND    Y7, Y2, Y0
+	VPXOR    Y0, Y11, Y0
+	VPOR     Y15, Y14, Y13
+	VMOVDQU  Y12, 9760(AX)
+	VMOVDQU  9664(AX), Y12
+	VPANDN   Y15, Y12, Y14
+	VPXOR    Y14, Y13, Y14
+	VPOR     Y6, Y15, Y13
+	VPXOR    Y1, Y13, Y13
+	VPAND    9824(AX), Y13, Y13
+	VPXOR    Y13, Y14, Y13
+	VPAND    Y15, Y8, Y14
+	VPXOR    Y14, Y13, Y14
+	VMOVDQU  9824(AX), Y13
+	VPAND    Y12, Y13, Y1
+	VPXOR    Y1, Y8, Y1
+	VPAND    Y1, Y4, Y1
+	VPOR     Y3, Y2, Y8
+	VPANDN   Y2, Y5, Y3
+	VPXOR    Y3, Y8, Y3
+	VPOR     Y2, Y11, Y8
+	VPXOR    Y7, Y8, Y8
+	VPAND    9632(AX), Y8, Y8
+	VPXOR    Y3, Y8, Y8
+	VPAND    Y0, Y2, Y3
+	VPXOR    Y3, Y8, Y3
+	VMOVDQU  9632(AX), Y8
+	VPAND    Y5, Y8, Y7
+	VPXOR    Y0, Y7, Y7
+	VPAND    Y7, Y9, Y7
+	VPXOR    Y1, Y14, Y1
 	VPSLLD   $0x19, Y1, Y0
 	VPSRLD   $0x07, Y1, Y1
 	VPXOR    Y0, Y1, Y1
-	VPADDD   9696(AX), Y1, Y1
-	VMOVDQU  Y1, 7488(AX)
-	VMOVDQU  Y2, 7520(AX)
-	VMOVDQU  Y6, 7552(AX)
-	VMOVDQU  Y3, 7584(AX)
-	VMOVDQU  Y4, 7616(AX)
-	VMOVDQU  Y12, 7648(AX)
-	VMOVDQU  9792(AX), Y0
+	VPADDD   Y1, Y10, Y1
+	VMOVDQU  Y1, 7232(AX)
+	VMOVDQU  Y4, 7264(AX)
+	VMOVDQU  Y6, 7296(AX)
+	VMOVDQU  Y13, 7328(AX)
+	VMOVDQU  Y15, 7360(AX)
+	VMOVDQU  Y12, 7392(AX)
+	VMOVDQU  9728(AX), Y0
+	VMOVDQU  Y0, 7424(AX)
+	VMOVDQU  9120(AX), Y0
+	VMOVDQU  Y0, 7456(AX)
+	VPXOR    Y3, Y7, Y7
+	VPSLLD   $0x19, Y7, Y0
+	VPSRLD   $0x07, Y7, Y7
+	VPXOR    Y0, Y7, Y7
+	VPADDD   9760(AX), Y7, Y7
+	VMOVDQU  Y7, 7488(AX)
+	VMOVDQU  Y9, 7520(AX)
+	VMOVDQU  Y11, 7552(AX)
+	VMOVDQU  Y8, 7584(AX)
+	VMOVDQU  Y2, 7616(AX)
+	VMOVDQU  Y5, 7648(AX)
+	VMOVDQU  9504(AX), Y0
 	VMOVDQU  Y0, 7680(AX)
-	VMOVDQU  9664(AX), Y0
+	VMOVDQU  9536(AX), Y0
 	VMOVDQU  Y0, 7712(AX)
-	ADDQ     $+512, BX
+	ADDQ     $+256, BX
 	DECQ     SI
 	JNZ      loop4
 	VMOVDQU  9440(AX), Y0
@@ -7152,11 +5987,11 @@ loop4:
 	VMOVDQU  7648(AX), Y13
 	VPOR     Y3, Y13, Y14
 	VMOVDQU  7616(AX), Y15
-	VMOVDQU  Y0, 9664(AX)
+	VMOVDQU  Y0, 9536(AX)
 	VPANDN   Y13, Y15, Y0
 	VPXOR    Y0, Y14, Y0
 	VMOVDQU  7584(AX), Y14
-	VMOVDQU  Y1, 9792(AX)
+	VMOVDQU  Y1, 9504(AX)
 	VPAND    Y3, Y14, Y1
 	VPAND    Y1, Y15, Y1
 	VPXOR    7552(AX), Y1, Y1
@@ -7177,7 +6012,7 @@ loop4:
 	VPOR     Y7, Y8, Y9
 	VPXOR    Y0, Y1, Y1
 	VMOVDQU  7488(AX), Y0
-	VMOVDQU  Y11, 9760(AX)
+	VMOVDQU  Y11, 9696(AX)
 	VPAND    Y0, Y14, Y11
 	VPXOR    Y1, Y11, Y11
 	VPSLLD   $0x19, Y11, Y1
@@ -7215,15 +6050,15 @@ loop4:
 	VPSLLD   $0x19, Y9, Y15
 	VPSRLD   $0x07, Y9, Y9
 	VPXOR    Y9, Y15, Y9
-	VPADDD   9760(AX), Y12, Y12
+	VPADDD   9696(AX), Y12, Y12
 	VPSLLD   $0x15, Y5, Y15
 	VPSRLD   $0x0b, Y5, Y5
 	VPXOR    Y5, Y15, Y5
 	VMOVDQU  8256(AX), Y15
 	VPADDD   Y5, Y15, Y5
-	VMOVDQU  Y5, 9760(AX)
+	VMOVDQU  Y5, 9696(AX)
 	VPOR     Y6, Y13, Y5
-	VMOVDQU  Y12, 9632(AX)
+	VMOVDQU  Y12, 9568(AX)
 	VPANDN   Y6, Y10, Y12
 	VPXOR    Y5, Y12, Y12
 	VPAND    Y4, Y13, Y5
@@ -7244,19 +6079,19 @@ loop4:
 	VPXOR    Y0, Y6, Y6
 	VPAND    7616(AX), Y6, Y6
 	VPXOR    Y5, Y12, Y5
-	VMOVDQU  9632(AX), Y12
+	VMOVDQU  9568(AX), Y12
 	VPAND    Y4, Y12, Y14
 	VPXOR    Y5, Y14, Y14
 	VPSLLD   $0x19, Y14, Y5
 	VPSRLD   $0x07, Y14, Y14
 	VPXOR    Y5, Y14, Y14
-	VPADDD   9760(AX), Y14, Y14
+	VPADDD   9696(AX), Y14, Y14
 	VPSLLD   $0x15, Y7, Y5
 	VPSRLD   $0x0b, Y7, Y7
 	VPXOR    Y5, Y7, Y7
 	VMOVDQU  8000(AX), Y5
 	VPADDD   Y5, Y7, Y7
-	VMOVDQU  Y7, 9760(AX)
+	VMOVDQU  Y7, 9696(AX)
 	VPOR     Y10, Y12, Y7
 	VPXOR    Y6, Y15, Y6
 	VPAND    Y3, Y9, Y15
@@ -7295,15 +6130,15 @@ loop4:
 	VPSLLD   $0x19, Y7, Y5
 	VPSRLD   $0x07, Y7, Y7
 	VPXOR    Y5, Y7, Y7
-	VPADDD   9760(AX), Y6, Y6
+	VPADDD   9696(AX), Y6, Y6
 	VMOVDQU  7328(AX), Y5
-	VMOVDQU  Y6, 9760(AX)
+	VMOVDQU  Y6, 9696(AX)
 	VPSLLD   $0x15, Y5, Y6
 	VPSRLD   $0x0b, Y5, Y5
 	VPXOR    Y6, Y5, Y5
 	VMOVDQU  7840(AX), Y6
 	VPADDD   Y6, Y5, Y5
-	VMOVDQU  Y5, 9888(AX)
+	VMOVDQU  Y5, 9632(AX)
 	VPOR     Y4, Y14, Y5
 	VPANDN   Y4, Y8, Y2
 	VPXOR    Y5, Y2, Y2
@@ -7325,19 +6160,19 @@ loop4:
 	VPXOR    Y4, Y9, Y4
 	VPAND    7552(AX), Y4, Y4
 	VPXOR    Y2, Y5, Y5
-	VMOVDQU  9760(AX), Y2
+	VMOVDQU  9696(AX), Y2
 	VPAND    Y2, Y13, Y3
 	VPXOR    Y5, Y3, Y3
 	VPSLLD   $0x19, Y3, Y5
 	VPSRLD   $0x07, Y3, Y3
 	VPXOR    Y5, Y3, Y3
-	VPADDD   9888(AX), Y3, Y3
+	VPADDD   9632(AX), Y3, Y3
 	VPSLLD   $0x15, Y10, Y5
 	VPSRLD   $0x0b, Y10, Y10
 	VPXOR    Y5, Y10, Y10
 	VMOVDQU  8416(AX), Y5
 	VPADDD   Y5, Y10, Y10
-	VMOVDQU  Y10, 9888(AX)
+	VMOVDQU  Y10, 9632(AX)
 	VPOR     Y2, Y8, Y10
 	VPXOR    Y6, Y4, Y4
 	VPAND    Y7, Y11, Y6
@@ -7376,15 +6211,15 @@ loop4:
 	VPSLLD   $0x19, Y10, Y4
 	VPSRLD   $0x07, Y10, Y10
 	VPXOR    Y4, Y10, Y10
-	VPADDD   9888(AX), Y5, Y5
+	VPADDD   9632(AX), Y5, Y5
 	VMOVDQU  7264(AX), Y4
-	VMOVDQU  Y5, 9888(AX)
+	VMOVDQU  Y5, 9632(AX)
 	VPSLLD   $0x15, Y4, Y5
 	VPSRLD   $0x0b, Y4, Y4
 	VPXOR    Y5, Y4, Y4
 	VMOVDQU  7808(AX), Y5
 	VPADDD   Y5, Y4, Y4
-	VMOVDQU  Y4, 9856(AX)
+	VMOVDQU  Y4, 9792(AX)
 	VPOR     Y3, Y13, Y4
 	VPANDN   Y13, Y12, Y0
 	VPXOR    Y4, Y0, Y0
@@ -7394,7 +6229,7 @@ loop4:
 	VPAND    Y4, Y8, Y4
 	VPADDD   Y1, Y10, Y10
 	VMOVDQU  7520(AX), Y1
-	VMOVDQU  Y13, 9696(AX)
+	VMOVDQU  Y13, 9760(AX)
 	VPSLLD   $0x15, Y1, Y13
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y1, Y13, Y1
@@ -7407,20 +6242,20 @@ loop4:
 	VPXOR    Y7, Y5, Y5
 	VPAND    7488(AX), Y5, Y5
 	VPXOR    Y0, Y4, Y4
-	VMOVDQU  9888(AX), Y0
-	VMOVDQU  Y11, 9504(AX)
+	VMOVDQU  9632(AX), Y0
+	VMOVDQU  Y11, 9120(AX)
 	VPAND    Y0, Y14, Y11
 	VPXOR    Y4, Y11, Y11
 	VPSLLD   $0x19, Y11, Y4
 	VPSRLD   $0x07, Y11, Y11
 	VPXOR    Y4, Y11, Y11
-	VPADDD   9856(AX), Y11, Y11
+	VPADDD   9792(AX), Y11, Y11
 	VPSLLD   $0x15, Y8, Y4
 	VPSRLD   $0x0b, Y8, Y8
 	VPXOR    Y4, Y8, Y8
 	VMOVDQU  9472(AX), Y4
 	VPADDD   Y4, Y8, Y8
-	VMOVDQU  Y8, 9856(AX)
+	VMOVDQU  Y8, 9792(AX)
 	VPOR     Y0, Y12, Y8
 	VPXOR    Y5, Y13, Y5
 	VPAND    Y15, Y10, Y13
@@ -7440,7 +6275,7 @@ loop4:
 	VPAND    Y0, Y2, Y8
 	VPAND    Y14, Y8, Y8
 	VPXOR    Y3, Y8, Y8
-	VPAND    9696(AX), Y8, Y8
+	VPAND    9760(AX), Y8, Y8
 	VPXOR    Y5, Y8, Y8
 	VPAND    Y2, Y11, Y5
 	VPXOR    Y5, Y8, Y5
@@ -7452,22 +6287,22 @@ loop4:
 	VPAND    Y7, Y10, Y4
 	VPAND    Y4, Y15, Y4
 	VPXOR    Y6, Y4, Y4
-	VPAND    9504(AX), Y4, Y4
+	VPAND    9120(AX), Y4, Y4
 	VPXOR    Y4, Y8, Y4
 	VPAND    Y7, Y13, Y8
 	VPXOR    Y4, Y8, Y8
 	VPSLLD   $0x19, Y8, Y4
 	VPSRLD   $0x07, Y8, Y8
 	VPXOR    Y4, Y8, Y8
-	VPADDD   9856(AX), Y5, Y5
-	VMOVDQU  9696(AX), Y4
-	VMOVDQU  Y5, 9856(AX)
+	VPADDD   9792(AX), Y5, Y5
+	VMOVDQU  9760(AX), Y4
+	VMOVDQU  Y5, 9792(AX)
 	VPSLLD   $0x15, Y4, Y5
 	VPSRLD   $0x0b, Y4, Y4
 	VPXOR    Y5, Y4, Y4
-	VPADDD   9792(AX), Y4, Y4
+	VPADDD   9504(AX), Y4, Y4
 	VPOR     Y14, Y11, Y5
-	VMOVDQU  Y4, 9792(AX)
+	VMOVDQU  Y4, 9504(AX)
 	VPANDN   Y14, Y2, Y4
 	VPXOR    Y5, Y4, Y4
 	VPAND    Y3, Y11, Y5
@@ -7475,14 +6310,14 @@ loop4:
 	VPXOR    Y0, Y5, Y5
 	VPAND    Y5, Y12, Y5
 	VPADDD   Y1, Y8, Y8
-	VMOVDQU  9504(AX), Y1
-	VMOVDQU  Y14, 9696(AX)
+	VMOVDQU  9120(AX), Y1
+	VMOVDQU  Y14, 9760(AX)
 	VPSLLD   $0x15, Y1, Y14
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y1, Y14, Y1
-	VPADDD   9664(AX), Y1, Y1
+	VPADDD   9536(AX), Y1, Y1
 	VPOR     Y15, Y13, Y14
-	VMOVDQU  Y11, 9664(AX)
+	VMOVDQU  Y11, 9536(AX)
 	VPANDN   Y15, Y7, Y11
 	VPXOR    Y11, Y14, Y11
 	VPAND    Y6, Y13, Y14
@@ -7490,20 +6325,20 @@ loop4:
 	VPXOR    Y14, Y10, Y14
 	VPAND    Y9, Y14, Y14
 	VPXOR    Y4, Y5, Y5
-	VMOVDQU  9856(AX), Y4
-	VMOVDQU  Y15, 9504(AX)
+	VMOVDQU  9792(AX), Y4
+	VMOVDQU  Y15, 9120(AX)
 	VPAND    Y4, Y3, Y15
 	VPXOR    Y5, Y15, Y15
 	VPSLLD   $0x19, Y15, Y5
 	VPSRLD   $0x07, Y15, Y15
 	VPXOR    Y5, Y15, Y15
-	VPADDD   9792(AX), Y15, Y15
+	VPADDD   9504(AX), Y15, Y15
 	VPSLLD   $0x15, Y12, Y5
 	VPSRLD   $0x0b, Y12, Y12
 	VPXOR    Y5, Y12, Y12
 	VMOVDQU  7776(AX), Y5
 	VPADDD   Y5, Y12, Y12
-	VMOVDQU  Y12, 9632(AX)
+	VMOVDQU  Y12, 9568(AX)
 	VPOR     Y4, Y2, Y12
 	VPXOR    Y14, Y11, Y14
 	VPAND    Y6, Y8, Y11
@@ -7521,9 +6356,9 @@ loop4:
 	VPXOR    Y5, Y12, Y5
 	VPAND    Y4, Y0, Y12
 	VPAND    Y3, Y12, Y12
-	VMOVDQU  9664(AX), Y14
+	VMOVDQU  9536(AX), Y14
 	VPXOR    Y12, Y14, Y12
-	VPAND    9696(AX), Y12, Y12
+	VPAND    9760(AX), Y12, Y12
 	VPXOR    Y5, Y12, Y12
 	VPAND    Y0, Y15, Y5
 	VPXOR    Y5, Y12, Y5
@@ -7535,24 +6370,24 @@ loop4:
 	VPAND    Y10, Y8, Y1
 	VPAND    Y1, Y6, Y1
 	VPXOR    Y1, Y13, Y1
-	VPAND    9504(AX), Y1, Y1
+	VPAND    9120(AX), Y1, Y1
 	VPXOR    Y1, Y12, Y1
 	VPAND    Y10, Y11, Y12
 	VPXOR    Y1, Y12, Y12
 	VPSLLD   $0x19, Y12, Y1
 	VPSRLD   $0x07, Y12, Y12
 	VPXOR    Y1, Y12, Y12
-	VPADDD   9632(AX), Y5, Y5
-	VMOVDQU  9696(AX), Y1
-	VMOVDQU  Y5, 9632(AX)
+	VPADDD   9568(AX), Y5, Y5
+	VMOVDQU  9760(AX), Y1
+	VMOVDQU  Y5, 9568(AX)
 	VPSLLD   $0x15, Y1, Y5
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y5, Y1, Y1
 	VMOVDQU  9376(AX), Y5
 	VPADDD   Y5, Y1, Y1
-	VMOVDQU  Y1, 9696(AX)
+	VMOVDQU  Y1, 9760(AX)
 	VPOR     Y3, Y15, Y1
-	VMOVDQU  Y7, 9792(AX)
+	VMOVDQU  Y7, 9504(AX)
 	VPANDN   Y3, Y0, Y7
 	VPXOR    Y1, Y7, Y7
 	VPAND    Y14, Y15, Y1
@@ -7560,8 +6395,8 @@ loop4:
 	VPXOR    Y4, Y1, Y1
 	VPAND    Y1, Y2, Y1
 	VPADDD   Y12, Y9, Y12
-	VMOVDQU  9504(AX), Y9
-	VMOVDQU  Y3, 9152(AX)
+	VMOVDQU  9120(AX), Y9
+	VMOVDQU  Y3, 9728(AX)
 	VPSLLD   $0x15, Y9, Y3
 	VPSRLD   $0x0b, Y9, Y9
 	VPXOR    Y3, Y9, Y9
@@ -7572,22 +6407,22 @@ loop4:
 	VPAND    Y13, Y11, Y3
 	VPAND    Y3, Y10, Y3
 	VPXOR    Y3, Y8, Y3
-	VPAND    9792(AX), Y3, Y3
+	VPAND    9504(AX), Y3, Y3
 	VPXOR    Y7, Y1, Y1
-	VMOVDQU  9632(AX), Y7
-	VMOVDQU  Y6, 9504(AX)
+	VMOVDQU  9568(AX), Y7
+	VMOVDQU  Y6, 9120(AX)
 	VPAND    Y7, Y14, Y6
 	VPXOR    Y1, Y6, Y6
 	VPSLLD   $0x19, Y6, Y1
 	VPSRLD   $0x07, Y6, Y6
 	VPXOR    Y1, Y6, Y6
-	VPADDD   9696(AX), Y6, Y6
+	VPADDD   9760(AX), Y6, Y6
 	VPSLLD   $0x15, Y2, Y1
 	VPSRLD   $0x0b, Y2, Y2
 	VPXOR    Y1, Y2, Y2
 	VMOVDQU  9344(AX), Y1
 	VPADDD   Y1, Y2, Y2
-	VMOVDQU  Y2, 9760(AX)
+	VMOVDQU  Y2, 9696(AX)
 	VPOR     Y7, Y0, Y2
 	VPXOR    Y5, Y3, Y3
 	VPAND    Y13, Y12, Y5
@@ -7596,7 +6431,7 @@ loop4:
 	VPSRLD   $0x07, Y5, Y5
 	VPXOR    Y3, Y5, Y5
 	VPADDD   Y5, Y9, Y5
-	VMOVDQU  9792(AX), Y3
+	VMOVDQU  9504(AX), Y3
 	VPSLLD   $0x15, Y3, Y9
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y3, Y9, Y3
@@ -7607,7 +6442,7 @@ loop4:
 	VPAND    Y7, Y4, Y2
 	VPAND    Y2, Y14, Y2
 	VPXOR    Y2, Y15, Y2
-	VPAND    9152(AX), Y2, Y2
+	VPAND    9728(AX), Y2, Y2
 	VPXOR    Y2, Y9, Y2
 	VPAND    Y6, Y4, Y9
 	VPXOR    Y2, Y9, Y9
@@ -7619,24 +6454,24 @@ loop4:
 	VPAND    Y8, Y12, Y1
 	VPAND    Y1, Y13, Y1
 	VPXOR    Y1, Y11, Y1
-	VPAND    9504(AX), Y1, Y1
+	VPAND    9120(AX), Y1, Y1
 	VPXOR    Y2, Y1, Y1
 	VPAND    Y5, Y8, Y2
 	VPXOR    Y1, Y2, Y2
 	VPSLLD   $0x19, Y2, Y1
 	VPSRLD   $0x07, Y2, Y2
 	VPXOR    Y1, Y2, Y2
-	VPADDD   9760(AX), Y9, Y9
-	VMOVDQU  9152(AX), Y1
-	VMOVDQU  Y9, 9760(AX)
+	VPADDD   9696(AX), Y9, Y9
+	VMOVDQU  9728(AX), Y1
+	VMOVDQU  Y9, 9696(AX)
 	VPSLLD   $0x15, Y1, Y9
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y1, Y9, Y1
 	VMOVDQU  8288(AX), Y9
 	VPADDD   Y1, Y9, Y1
-	VMOVDQU  Y1, 9152(AX)
+	VMOVDQU  Y1, 9728(AX)
 	VPOR     Y6, Y14, Y1
-	VMOVDQU  Y10, 9792(AX)
+	VMOVDQU  Y10, 9504(AX)
 	VPANDN   Y14, Y4, Y10
 	VPXOR    Y1, Y10, Y10
 	VPAND    Y6, Y15, Y1
@@ -7644,7 +6479,7 @@ loop4:
 	VPXOR    Y7, Y1, Y1
 	VPAND    Y1, Y0, Y1
 	VPADDD   Y3, Y2, Y2
-	VMOVDQU  9504(AX), Y3
+	VMOVDQU  9120(AX), Y3
 	VPSLLD   $0x15, Y3, Y14
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y3, Y14, Y3
@@ -7655,22 +6490,22 @@ loop4:
 	VPAND    Y5, Y11, Y9
 	VPAND    Y8, Y9, Y9
 	VPXOR    Y9, Y12, Y9
-	VPAND    9792(AX), Y9, Y9
+	VPAND    9504(AX), Y9, Y9
 	VPXOR    Y1, Y10, Y1
-	VMOVDQU  9760(AX), Y10
-	VMOVDQU  Y13, 9504(AX)
+	VMOVDQU  9696(AX), Y10
+	VMOVDQU  Y13, 9120(AX)
 	VPAND    Y15, Y10, Y13
 	VPXOR    Y1, Y13, Y13
 	VPSLLD   $0x19, Y13, Y1
 	VPSRLD   $0x07, Y13, Y13
 	VPXOR    Y1, Y13, Y13
-	VPADDD   9152(AX), Y13, Y13
+	VPADDD   9728(AX), Y13, Y13
 	VPSLLD   $0x15, Y0, Y1
 	VPSRLD   $0x0b, Y0, Y0
 	VPXOR    Y1, Y0, Y0
 	VMOVDQU  9312(AX), Y1
 	VPADDD   Y1, Y0, Y0
-	VMOVDQU  Y0, 9888(AX)
+	VMOVDQU  Y0, 9632(AX)
 	VPOR     Y4, Y10, Y0
 	VPXOR    Y9, Y14, Y9
 	VPAND    Y2, Y11, Y14
@@ -7679,7 +6514,7 @@ loop4:
 	VPSRLD   $0x07, Y14, Y14
 	VPXOR    Y14, Y9, Y14
 	VPADDD   Y3, Y14, Y14
-	VMOVDQU  9792(AX), Y3
+	VMOVDQU  9504(AX), Y3
 	VPSLLD   $0x15, Y3, Y9
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y3, Y9, Y3
@@ -7690,7 +6525,7 @@ loop4:
 	VPAND    Y7, Y10, Y0
 	VPAND    Y0, Y15, Y0
 	VPXOR    Y6, Y0, Y0
-	VPAND    9664(AX), Y0, Y0
+	VPAND    9536(AX), Y0, Y0
 	VPXOR    Y0, Y9, Y0
 	VPAND    Y7, Y13, Y9
 	VPXOR    Y0, Y9, Y9
@@ -7702,24 +6537,24 @@ loop4:
 	VPAND    Y2, Y12, Y1
 	VPAND    Y1, Y11, Y1
 	VPXOR    Y5, Y1, Y1
-	VPAND    9504(AX), Y1, Y1
+	VPAND    9120(AX), Y1, Y1
 	VPXOR    Y0, Y1, Y1
 	VPAND    Y12, Y14, Y0
 	VPXOR    Y1, Y0, Y0
 	VPSLLD   $0x19, Y0, Y1
 	VPSRLD   $0x07, Y0, Y0
 	VPXOR    Y1, Y0, Y0
-	VPADDD   9888(AX), Y9, Y9
-	VMOVDQU  9664(AX), Y1
-	VMOVDQU  Y9, 9888(AX)
+	VPADDD   9632(AX), Y9, Y9
+	VMOVDQU  9536(AX), Y1
+	VMOVDQU  Y9, 9632(AX)
 	VPSLLD   $0x15, Y1, Y9
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y1, Y9, Y1
 	VMOVDQU  9280(AX), Y9
 	VPADDD   Y1, Y9, Y1
-	VMOVDQU  Y1, 9664(AX)
+	VMOVDQU  Y1, 9536(AX)
 	VPOR     Y15, Y13, Y1
-	VMOVDQU  Y8, 9792(AX)
+	VMOVDQU  Y8, 9504(AX)
 	VPANDN   Y15, Y7, Y8
 	VPXOR    Y1, Y8, Y8
 	VPAND    Y6, Y13, Y1
@@ -7727,8 +6562,8 @@ loop4:
 	VPXOR    Y1, Y10, Y1
 	VPAND    Y1, Y4, Y1
 	VPADDD   Y3, Y0, Y0
-	VMOVDQU  9504(AX), Y3
-	VMOVDQU  Y15, 9152(AX)
+	VMOVDQU  9120(AX), Y3
+	VMOVDQU  Y15, 9728(AX)
 	VPSLLD   $0x15, Y3, Y15
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y3, Y15, Y3
@@ -7739,22 +6574,22 @@ loop4:
 	VPAND    Y5, Y14, Y9
 	VPAND    Y12, Y9, Y9
 	VPXOR    Y2, Y9, Y9
-	VPAND    9792(AX), Y9, Y9
+	VPAND    9504(AX), Y9, Y9
 	VPXOR    Y1, Y8, Y1
-	VMOVDQU  9888(AX), Y8
-	VMOVDQU  Y11, 9504(AX)
+	VMOVDQU  9632(AX), Y8
+	VMOVDQU  Y11, 9120(AX)
 	VPAND    Y6, Y8, Y11
 	VPXOR    Y1, Y11, Y11
 	VPSLLD   $0x19, Y11, Y1
 	VPSRLD   $0x07, Y11, Y11
 	VPXOR    Y1, Y11, Y11
-	VPADDD   9664(AX), Y11, Y11
+	VPADDD   9536(AX), Y11, Y11
 	VPSLLD   $0x15, Y4, Y1
 	VPSRLD   $0x0b, Y4, Y4
 	VPXOR    Y1, Y4, Y4
 	VMOVDQU  8032(AX), Y1
 	VPADDD   Y1, Y4, Y4
-	VMOVDQU  Y4, 9856(AX)
+	VMOVDQU  Y4, 9792(AX)
 	VPOR     Y7, Y8, Y4
 	VPXOR    Y9, Y15, Y9
 	VPAND    Y0, Y5, Y15
@@ -7763,7 +6598,7 @@ loop4:
 	VPSRLD   $0x07, Y15, Y15
 	VPXOR    Y15, Y9, Y15
 	VPADDD   Y3, Y15, Y15
-	VMOVDQU  9792(AX), Y3
+	VMOVDQU  9504(AX), Y3
 	VPSLLD   $0x15, Y3, Y9
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y3, Y9, Y3
@@ -7774,7 +6609,7 @@ loop4:
 	VPAND    Y10, Y8, Y4
 	VPAND    Y4, Y6, Y4
 	VPXOR    Y4, Y13, Y4
-	VPAND    9152(AX), Y4, Y4
+	VPAND    9728(AX), Y4, Y4
 	VPXOR    Y4, Y9, Y4
 	VPAND    Y10, Y11, Y9
 	VPXOR    Y4, Y9, Y9
@@ -7786,24 +6621,24 @@ loop4:
 	VPAND    Y0, Y2, Y1
 	VPAND    Y1, Y5, Y1
 	VPXOR    Y1, Y14, Y1
-	VPAND    9504(AX), Y1, Y1
+	VPAND    9120(AX), Y1, Y1
 	VPXOR    Y4, Y1, Y1
 	VPAND    Y2, Y15, Y4
 	VPXOR    Y1, Y4, Y4
 	VPSLLD   $0x19, Y4, Y1
 	VPSRLD   $0x07, Y4, Y4
 	VPXOR    Y1, Y4, Y4
-	VPADDD   9856(AX), Y9, Y9
-	VMOVDQU  9152(AX), Y1
-	VMOVDQU  Y9, 9856(AX)
+	VPADDD   9792(AX), Y9, Y9
+	VMOVDQU  9728(AX), Y1
+	VMOVDQU  Y9, 9792(AX)
 	VPSLLD   $0x15, Y1, Y9
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y1, Y9, Y1
 	VMOVDQU  9056(AX), Y9
 	VPADDD   Y1, Y9, Y1
-	VMOVDQU  Y1, 9152(AX)
+	VMOVDQU  Y1, 9728(AX)
 	VPOR     Y6, Y11, Y1
-	VMOVDQU  Y12, 9792(AX)
+	VMOVDQU  Y12, 9504(AX)
 	VPANDN   Y6, Y10, Y12
 	VPXOR    Y1, Y12, Y12
 	VPAND    Y13, Y11, Y1
@@ -7811,8 +6646,8 @@ loop4:
 	VPXOR    Y1, Y8, Y1
 	VPAND    Y1, Y7, Y1
 	VPADDD   Y3, Y4, Y4
-	VMOVDQU  9504(AX), Y3
-	VMOVDQU  Y6, 9664(AX)
+	VMOVDQU  9120(AX), Y3
+	VMOVDQU  Y6, 9536(AX)
 	VPSLLD   $0x15, Y3, Y6
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y6, Y3, Y3
@@ -7823,22 +6658,22 @@ loop4:
 	VPAND    Y14, Y15, Y6
 	VPAND    Y6, Y2, Y6
 	VPXOR    Y0, Y6, Y6
-	VPAND    9792(AX), Y6, Y6
+	VPAND    9504(AX), Y6, Y6
 	VPXOR    Y1, Y12, Y1
-	VMOVDQU  9856(AX), Y12
-	VMOVDQU  Y5, 9504(AX)
+	VMOVDQU  9792(AX), Y12
+	VMOVDQU  Y5, 9120(AX)
 	VPAND    Y13, Y12, Y5
 	VPXOR    Y1, Y5, Y5
 	VPSLLD   $0x19, Y5, Y1
 	VPSRLD   $0x07, Y5, Y5
 	VPXOR    Y1, Y5, Y5
-	VPADDD   9152(AX), Y5, Y5
+	VPADDD   9728(AX), Y5, Y5
 	VPSLLD   $0x15, Y7, Y1
 	VPSRLD   $0x0b, Y7, Y7
 	VPXOR    Y1, Y7, Y7
 	VMOVDQU  8064(AX), Y1
 	VPADDD   Y1, Y7, Y7
-	VMOVDQU  Y7, 9632(AX)
+	VMOVDQU  Y7, 9568(AX)
 	VPOR     Y10, Y12, Y7
 	VPXOR    Y6, Y9, Y6
 	VPAND    Y4, Y14, Y9
@@ -7847,7 +6682,7 @@ loop4:
 	VPSRLD   $0x07, Y9, Y9
 	VPXOR    Y6, Y9, Y9
 	VPADDD   Y3, Y9, Y9
-	VMOVDQU  9792(AX), Y3
+	VMOVDQU  9504(AX), Y3
 	VPSLLD   $0x15, Y3, Y6
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y6, Y3, Y3
@@ -7858,7 +6693,7 @@ loop4:
 	VPAND    Y8, Y12, Y7
 	VPAND    Y7, Y13, Y7
 	VPXOR    Y7, Y11, Y7
-	VPAND    9664(AX), Y7, Y7
+	VPAND    9536(AX), Y7, Y7
 	VPXOR    Y6, Y7, Y7
 	VPAND    Y5, Y8, Y6
 	VPXOR    Y7, Y6, Y6
@@ -7870,24 +6705,24 @@ loop4:
 	VPAND    Y4, Y0, Y1
 	VPAND    Y1, Y14, Y1
 	VPXOR    Y1, Y15, Y1
-	VPAND    9504(AX), Y1, Y1
+	VPAND    9120(AX), Y1, Y1
 	VPXOR    Y7, Y1, Y1
 	VPAND    Y0, Y9, Y7
 	VPXOR    Y1, Y7, Y7
 	VPSLLD   $0x19, Y7, Y1
 	VPSRLD   $0x07, Y7, Y7
 	VPXOR    Y1, Y7, Y7
-	VPADDD   9632(AX), Y6, Y6
-	VMOVDQU  9664(AX), Y1
-	VMOVDQU  Y6, 9632(AX)
+	VPADDD   9568(AX), Y6, Y6
+	VMOVDQU  9536(AX), Y1
+	VMOVDQU  Y6, 9568(AX)
 	VPSLLD   $0x15, Y1, Y6
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y6, Y1, Y1
 	VMOVDQU  7904(AX), Y6
 	VPADDD   Y6, Y1, Y1
-	VMOVDQU  Y1, 9664(AX)
+	VMOVDQU  Y1, 9536(AX)
 	VPOR     Y5, Y13, Y1
-	VMOVDQU  Y2, 9792(AX)
+	VMOVDQU  Y2, 9504(AX)
 	VPANDN   Y13, Y8, Y2
 	VPXOR    Y1, Y2, Y2
 	VPAND    Y5, Y11, Y1
@@ -7895,8 +6730,8 @@ loop4:
 	VPXOR    Y1, Y12, Y1
 	VPAND    Y1, Y10, Y1
 	VPADDD   Y3, Y7, Y7
-	VMOVDQU  9504(AX), Y3
-	VMOVDQU  Y13, 9152(AX)
+	VMOVDQU  9120(AX), Y3
+	VMOVDQU  Y13, 9728(AX)
 	VPSLLD   $0x15, Y3, Y13
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y3, Y13, Y3
@@ -7907,22 +6742,22 @@ loop4:
 	VPAND    Y15, Y9, Y6
 	VPAND    Y6, Y0, Y6
 	VPXOR    Y4, Y6, Y6
-	VPAND    9792(AX), Y6, Y6
+	VPAND    9504(AX), Y6, Y6
 	VPXOR    Y2, Y1, Y1
-	VMOVDQU  9632(AX), Y2
-	VMOVDQU  Y14, 9504(AX)
+	VMOVDQU  9568(AX), Y2
+	VMOVDQU  Y14, 9120(AX)
 	VPAND    Y2, Y11, Y14
 	VPXOR    Y1, Y14, Y14
 	VPSLLD   $0x19, Y14, Y1
 	VPSRLD   $0x07, Y14, Y14
 	VPXOR    Y1, Y14, Y14
-	VPADDD   9664(AX), Y14, Y14
+	VPADDD   9536(AX), Y14, Y14
 	VPSLLD   $0x15, Y10, Y1
 	VPSRLD   $0x0b, Y10, Y10
 	VPXOR    Y1, Y10, Y10
 	VMOVDQU  8448(AX), Y1
 	VPADDD   Y1, Y10, Y10
-	VMOVDQU  Y10, 9760(AX)
+	VMOVDQU  Y10, 9696(AX)
 	VPOR     Y2, Y8, Y10
 	VPXOR    Y6, Y13, Y6
 	VPAND    Y7, Y15, Y13
@@ -7931,7 +6766,7 @@ loop4:
 	VPSRLD   $0x07, Y13, Y13
 	VPXOR    Y6, Y13, Y13
 	VPADDD   Y3, Y13, Y13
-	VMOVDQU  9792(AX), Y3
+	VMOVDQU  9504(AX), Y3
 	VPSLLD   $0x15, Y3, Y6
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y6, Y3, Y3
@@ -7942,7 +6777,7 @@ loop4:
 	VPAND    Y2, Y12, Y10
 	VPAND    Y11, Y10, Y10
 	VPXOR    Y5, Y10, Y10
-	VPAND    9152(AX), Y10, Y10
+	VPAND    9728(AX), Y10, Y10
 	VPXOR    Y6, Y10, Y10
 	VPAND    Y12, Y14, Y6
 	VPXOR    Y6, Y10, Y6
@@ -7954,24 +6789,24 @@ loop4:
 	VPAND    Y7, Y4, Y1
 	VPAND    Y1, Y15, Y1
 	VPXOR    Y1, Y9, Y1
-	VPAND    9504(AX), Y1, Y1
+	VPAND    9120(AX), Y1, Y1
 	VPXOR    Y1, Y10, Y1
 	VPAND    Y4, Y13, Y10
 	VPXOR    Y1, Y10, Y10
 	VPSLLD   $0x19, Y10, Y1
 	VPSRLD   $0x07, Y10, Y10
 	VPXOR    Y1, Y10, Y10
-	VPADDD   9760(AX), Y6, Y6
-	VMOVDQU  9152(AX), Y1
-	VMOVDQU  Y6, 9760(AX)
+	VPADDD   9696(AX), Y6, Y6
+	VMOVDQU  9728(AX), Y1
+	VMOVDQU  Y6, 9696(AX)
 	VPSLLD   $0x15, Y1, Y6
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y6, Y1, Y1
 	VMOVDQU  7872(AX), Y6
 	VPADDD   Y6, Y1, Y1
-	VMOVDQU  Y1, 9152(AX)
+	VMOVDQU  Y1, 9728(AX)
 	VPOR     Y11, Y14, Y1
-	VMOVDQU  Y0, 9792(AX)
+	VMOVDQU  Y0, 9504(AX)
 	VPANDN   Y11, Y12, Y0
 	VPXOR    Y1, Y0, Y0
 	VPAND    Y5, Y14, Y1
@@ -7979,8 +6814,8 @@ loop4:
 	VPXOR    Y2, Y1, Y1
 	VPAND    Y1, Y8, Y1
 	VPADDD   Y3, Y10, Y10
-	VMOVDQU  9504(AX), Y3
-	VMOVDQU  Y11, 9664(AX)
+	VMOVDQU  9120(AX), Y3
+	VMOVDQU  Y11, 9536(AX)
 	VPSLLD   $0x15, Y3, Y11
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y3, Y11, Y3
@@ -7991,22 +6826,22 @@ loop4:
 	VPAND    Y9, Y13, Y6
 	VPAND    Y6, Y4, Y6
 	VPXOR    Y7, Y6, Y6
-	VPAND    9792(AX), Y6, Y6
+	VPAND    9504(AX), Y6, Y6
 	VPXOR    Y0, Y1, Y1
-	VMOVDQU  9760(AX), Y0
-	VMOVDQU  Y15, 9504(AX)
+	VMOVDQU  9696(AX), Y0
+	VMOVDQU  Y15, 9120(AX)
 	VPAND    Y0, Y5, Y15
 	VPXOR    Y1, Y15, Y15
 	VPSLLD   $0x19, Y15, Y1
 	VPSRLD   $0x07, Y15, Y15
 	VPXOR    Y1, Y15, Y15
-	VPADDD   9152(AX), Y15, Y15
+	VPADDD   9728(AX), Y15, Y15
 	VPSLLD   $0x15, Y8, Y1
 	VPSRLD   $0x0b, Y8, Y8
 	VPXOR    Y1, Y8, Y8
 	VMOVDQU  8384(AX), Y1
 	VPADDD   Y1, Y8, Y8
-	VMOVDQU  Y8, 9888(AX)
+	VMOVDQU  Y8, 9632(AX)
 	VPOR     Y0, Y12, Y8
 	VPXOR    Y6, Y11, Y6
 	VPAND    Y9, Y10, Y11
@@ -8015,7 +6850,7 @@ loop4:
 	VPSRLD   $0x07, Y11, Y11
 	VPXOR    Y6, Y11, Y11
 	VPADDD   Y3, Y11, Y11
-	VMOVDQU  9792(AX), Y3
+	VMOVDQU  9504(AX), Y3
 	VPSLLD   $0x15, Y3, Y6
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y6, Y3, Y3
@@ -8026,7 +6861,7 @@ loop4:
 	VPAND    Y0, Y2, Y8
 	VPAND    Y5, Y8, Y8
 	VPXOR    Y8, Y14, Y8
-	VPAND    9664(AX), Y8, Y8
+	VPAND    9536(AX), Y8, Y8
 	VPXOR    Y6, Y8, Y8
 	VPAND    Y2, Y15, Y6
 	VPXOR    Y6, Y8, Y6
@@ -8038,24 +6873,24 @@ loop4:
 	VPAND    Y7, Y10, Y1
 	VPAND    Y1, Y9, Y1
 	VPXOR    Y1, Y13, Y1
-	VPAND    9504(AX), Y1, Y1
+	VPAND    9120(AX), Y1, Y1
 	VPXOR    Y1, Y8, Y1
 	VPAND    Y7, Y11, Y8
 	VPXOR    Y1, Y8, Y8
 	VPSLLD   $0x19, Y8, Y1
 	VPSRLD   $0x07, Y8, Y8
 	VPXOR    Y1, Y8, Y8
-	VPADDD   9888(AX), Y6, Y6
-	VMOVDQU  9664(AX), Y1
-	VMOVDQU  Y6, 9888(AX)
+	VPADDD   9632(AX), Y6, Y6
+	VMOVDQU  9536(AX), Y1
+	VMOVDQU  Y6, 9632(AX)
 	VPSLLD   $0x15, Y1, Y6
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y6, Y1, Y1
 	VMOVDQU  7936(AX), Y6
 	VPADDD   Y6, Y1, Y1
-	VMOVDQU  Y1, 9664(AX)
+	VMOVDQU  Y1, 9536(AX)
 	VPOR     Y5, Y15, Y1
-	VMOVDQU  Y4, 9792(AX)
+	VMOVDQU  Y4, 9504(AX)
 	VPANDN   Y5, Y2, Y4
 	VPXOR    Y1, Y4, Y4
 	VPAND    Y14, Y15, Y1
@@ -8063,8 +6898,8 @@ loop4:
 	VPXOR    Y0, Y1, Y1
 	VPAND    Y1, Y12, Y1
 	VPADDD   Y3, Y8, Y8
-	VMOVDQU  9504(AX), Y3
-	VMOVDQU  Y5, 9152(AX)
+	VMOVDQU  9120(AX), Y3
+	VMOVDQU  Y5, 9728(AX)
 	VPSLLD   $0x15, Y3, Y5
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y5, Y3, Y3
@@ -8075,22 +6910,22 @@ loop4:
 	VPAND    Y13, Y11, Y5
 	VPAND    Y5, Y7, Y5
 	VPXOR    Y5, Y10, Y5
-	VPAND    9792(AX), Y5, Y5
+	VPAND    9504(AX), Y5, Y5
 	VPXOR    Y4, Y1, Y1
-	VMOVDQU  9888(AX), Y4
-	VMOVDQU  Y9, 9504(AX)
+	VMOVDQU  9632(AX), Y4
+	VMOVDQU  Y9, 9120(AX)
 	VPAND    Y4, Y14, Y9
 	VPXOR    Y1, Y9, Y9
 	VPSLLD   $0x19, Y9, Y1
 	VPSRLD   $0x07, Y9, Y9
 	VPXOR    Y1, Y9, Y9
-	VPADDD   9664(AX), Y9, Y9
+	VPADDD   9536(AX), Y9, Y9
 	VPSLLD   $0x15, Y12, Y1
 	VPSRLD   $0x0b, Y12, Y12
 	VPXOR    Y1, Y12, Y12
 	VMOVDQU  9088(AX), Y1
 	VPADDD   Y1, Y12, Y12
-	VMOVDQU  Y12, 9856(AX)
+	VMOVDQU  Y12, 9792(AX)
 	VPOR     Y4, Y2, Y12
 	VPXOR    Y6, Y5, Y5
 	VPAND    Y13, Y8, Y6
@@ -8099,7 +6934,7 @@ loop4:
 	VPSRLD   $0x07, Y6, Y6
 	VPXOR    Y5, Y6, Y6
 	VPADDD   Y3, Y6, Y6
-	VMOVDQU  9792(AX), Y3
+	VMOVDQU  9504(AX), Y3
 	VPSLLD   $0x15, Y3, Y5
 	VPSRLD   $0x0b, Y3, Y3
 	VPXOR    Y5, Y3, Y3
@@ -8110,7 +6945,7 @@ loop4:
 	VPAND    Y4, Y0, Y12
 	VPAND    Y14, Y12, Y12
 	VPXOR    Y12, Y15, Y12
-	VPAND    9152(AX), Y12, Y12
+	VPAND    9728(AX), Y12, Y12
 	VPXOR    Y5, Y12, Y12
 	VPAND    Y0, Y9, Y5
 	VPXOR    Y5, Y12, Y5
@@ -8122,22 +6957,22 @@ loop4:
 	VPAND    Y10, Y8, Y1
 	VPAND    Y1, Y13, Y1
 	VPXOR    Y1, Y11, Y1
-	VPAND    9504(AX), Y1, Y1
+	VPAND    9120(AX), Y1, Y1
 	VPXOR    Y1, Y12, Y1
 	VPAND    Y6, Y10, Y12
 	VPXOR    Y1, Y12, Y12
 	VPSLLD   $0x19, Y12, Y1
 	VPSRLD   $0x07, Y12, Y12
 	VPXOR    Y1, Y12, Y12
-	VPADDD   9856(AX), Y5, Y5
-	VMOVDQU  9152(AX), Y1
-	VMOVDQU  Y5, 9856(AX)
+	VPADDD   9792(AX), Y5, Y5
+	VMOVDQU  9728(AX), Y1
+	VMOVDQU  Y5, 9792(AX)
 	VPSLLD   $0x15, Y1, Y5
 	VPSRLD   $0x0b, Y1, Y1
 	VPXOR    Y5, Y1, Y1
 	VMOVDQU  9248(AX), Y5
 	VPADDD   Y5, Y1, Y1
-	VMOVDQU  Y1, 9152(AX)
+	VMOVDQU  Y1, 9728(AX)
 	VPOR     Y14, Y9, Y1
 	VPANDN   Y14, Y0, Y14
 	VPXOR    Y1, Y14, Y14
@@ -8146,7 +6981,7 @@ loop4:
 	VPXOR    Y4, Y0, Y0
 	VPAND    Y0, Y2, Y2
 	VPADDD   Y3, Y12, Y12
-	VMOVDQU  9504(AX), Y0
+	VMOVDQU  9120(AX), Y0
 	VPSLLD   $0x15, Y0, Y1
 	VPSRLD   $0x0b, Y0, Y0
 	VPXOR    Y1, Y0, Y0
@@ -8159,12 +6994,12 @@ loop4:
 	VPXOR    Y10, Y8, Y10
 	VPAND    Y7, Y10, Y7
 	VPXOR    Y2, Y14, Y2
-	VPAND    9856(AX), Y15, Y15
+	VPAND    9792(AX), Y15, Y15
 	VPXOR    Y2, Y15, Y15
 	VPSLLD   $0x19, Y15, Y1
 	VPSRLD   $0x07, Y15, Y15
 	VPXOR    Y1, Y15, Y15
-	VPADDD   9152(AX), Y15, Y15
+	VPADDD   9728(AX), Y15, Y15
 	VPXOR    Y7, Y13, Y7
 	VPAND    Y11, Y12, Y11
 	VPXOR    Y7, Y11, Y11
@@ -8798,450 +7633,386 @@ TEXT ·hashAVX512(SB), $8000-64
 	VPADDD       2496(AX), Z11, Z20
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       960(AX), Z27, Z27
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0xca, Z19, Z31, Z26
-	VMOVDQU32    Z23, Z28
-	VPTERNLOGD   $0x60, Z22, Z24, Z28
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x40, Z24, Z25, Z30
-	VPTERNLOGD   $0x96, Z28, Z26, Z30
+	VPXORD       Z23, Z31, Z26
+	VMOVDQU32    Z19, Z28
+	VPTERNLOGD   $0x78, Z25, Z22, Z28
+	VPTERNLOGD   $0xb8, Z26, Z24, Z28
+	VPTERNLOGD   $0x78, Z22, Z23, Z28
 	VMOVDQU32    Z25, Z26
 	VPTERNLOGD   $0x78, Z24, Z23, Z26
-	VPTERNLOGD   $0x6c, Z21, Z30, Z26
+	VPTERNLOGD   $0x6c, Z21, Z28, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z27, Z26
 	VPROLD       $0x15, Z31, Z31
 	VPADDD       1024(AX), Z31, Z31
-	VMOVDQU32    Z25, Z27
-	VPTERNLOGD   $0xca, Z23, Z19, Z27
-	VMOVDQU32    Z24, Z28
-	VPTERNLOGD   $0x60, Z21, Z25, Z28
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0x40, Z25, Z22, Z30
-	VPTERNLOGD   $0x96, Z28, Z27, Z30
+	VPXORD       Z24, Z19, Z27
+	VMOVDQU32    Z23, Z28
+	VPTERNLOGD   $0x78, Z22, Z21, Z28
+	VPTERNLOGD   $0xb8, Z27, Z25, Z28
+	VPTERNLOGD   $0x78, Z21, Z24, Z28
 	VMOVDQU32    Z22, Z27
 	VPTERNLOGD   $0x78, Z25, Z24, Z27
-	VPTERNLOGD   $0x6c, Z26, Z30, Z27
+	VPTERNLOGD   $0x6c, Z26, Z28, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z31, Z27
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       1088(AX), Z19, Z19
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0xca, Z24, Z23, Z28
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x60, Z26, Z22, Z30
-	VMOVDQU32    Z26, Z31
-	VPTERNLOGD   $0x40, Z22, Z21, Z31
-	VPTERNLOGD   $0x96, Z30, Z28, Z31
+	VPXORD       Z25, Z23, Z28
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x78, Z21, Z26, Z30
+	VPTERNLOGD   $0xb8, Z28, Z22, Z30
+	VPTERNLOGD   $0x78, Z26, Z25, Z30
 	VMOVDQU32    Z21, Z28
 	VPTERNLOGD   $0x78, Z22, Z25, Z28
-	VPTERNLOGD   $0x6c, Z27, Z31, Z28
+	VPTERNLOGD   $0x6c, Z27, Z30, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z19, Z28
 	VPROLD       $0x15, Z23, Z23
 	VPADDD       1152(AX), Z23, Z23
-	VMOVDQU32    Z21, Z19
-	VPTERNLOGD   $0xca, Z25, Z24, Z19
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x60, Z27, Z21, Z30
-	VMOVDQU32    Z27, Z31
-	VPTERNLOGD   $0x40, Z21, Z26, Z31
-	VPTERNLOGD   $0x96, Z30, Z19, Z31
+	VPXORD       Z22, Z24, Z19
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x78, Z26, Z27, Z30
+	VPTERNLOGD   $0xb8, Z19, Z21, Z30
+	VPTERNLOGD   $0x78, Z27, Z22, Z30
 	VMOVDQU32    Z26, Z19
 	VPTERNLOGD   $0x78, Z21, Z22, Z19
-	VPTERNLOGD   $0x6c, Z28, Z31, Z19
+	VPTERNLOGD   $0x6c, Z28, Z30, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z23, Z19
 	VPROLD       $0x15, Z24, Z24
 	VPADDD       1216(AX), Z24, Z24
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z22, Z25, Z23
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0x60, Z28, Z26, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0x40, Z26, Z27, Z31
-	VPTERNLOGD   $0x96, Z30, Z23, Z31
+	VPXORD       Z21, Z25, Z23
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x78, Z27, Z28, Z30
+	VPTERNLOGD   $0xb8, Z23, Z26, Z30
+	VPTERNLOGD   $0x78, Z28, Z21, Z30
 	VMOVDQU32    Z27, Z23
 	VPTERNLOGD   $0x78, Z26, Z21, Z23
-	VPTERNLOGD   $0x6c, Z19, Z31, Z23
+	VPTERNLOGD   $0x6c, Z19, Z30, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z24, Z23
 	VPROLD       $0x15, Z25, Z25
 	VPADDD       1280(AX), Z25, Z25
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0xca, Z21, Z22, Z24
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x60, Z19, Z27, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0x40, Z27, Z28, Z31
-	VPTERNLOGD   $0x96, Z30, Z24, Z31
+	VPXORD       Z26, Z22, Z24
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x78, Z28, Z19, Z30
+	VPTERNLOGD   $0xb8, Z24, Z27, Z30
+	VPTERNLOGD   $0x78, Z19, Z26, Z30
 	VMOVDQU32    Z28, Z24
 	VPTERNLOGD   $0x78, Z27, Z26, Z24
-	VPTERNLOGD   $0x6c, Z23, Z31, Z24
+	VPTERNLOGD   $0x6c, Z23, Z30, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z25, Z24
 	VPROLD       $0x15, Z22, Z22
 	VPADDD       1344(AX), Z22, Z22
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0xca, Z26, Z21, Z25
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x60, Z23, Z28, Z30
-	VMOVDQU32    Z23, Z31
-	VPTERNLOGD   $0x40, Z28, Z19, Z31
-	VPTERNLOGD   $0x96, Z30, Z25, Z31
+	VPXORD       Z27, Z21, Z25
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x78, Z19, Z23, Z30
+	VPTERNLOGD   $0xb8, Z25, Z28, Z30
+	VPTERNLOGD   $0x78, Z23, Z27, Z30
 	VMOVDQU32    Z19, Z25
 	VPTERNLOGD   $0x78, Z28, Z27, Z25
-	VPTERNLOGD   $0x6c, Z24, Z31, Z25
+	VPTERNLOGD   $0x6c, Z24, Z30, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z22, Z25
 	VPROLD       $0x15, Z21, Z21
 	VPADDD       1408(AX), Z21, Z21
-	VMOVDQU32    Z19, Z22
-	VPTERNLOGD   $0xca, Z27, Z26, Z22
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x60, Z24, Z19, Z30
-	VMOVDQU32    Z24, Z31
-	VPTERNLOGD   $0x40, Z19, Z23, Z31
-	VPTERNLOGD   $0x96, Z30, Z22, Z31
+	VPXORD       Z28, Z26, Z22
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x78, Z23, Z24, Z30
+	VPTERNLOGD   $0xb8, Z22, Z19, Z30
+	VPTERNLOGD   $0x78, Z24, Z28, Z30
 	VMOVDQU32    Z23, Z22
 	VPTERNLOGD   $0x78, Z19, Z28, Z22
-	VPTERNLOGD   $0x6c, Z25, Z31, Z22
+	VPTERNLOGD   $0x6c, Z25, Z30, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z21, Z22
 	VPROLD       $0x15, Z26, Z26
 	VPADDD       1472(AX), Z26, Z26
-	VMOVDQU32    Z23, Z21
-	VPTERNLOGD   $0xca, Z28, Z27, Z21
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x60, Z25, Z23, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0x40, Z23, Z24, Z31
-	VPTERNLOGD   $0x96, Z30, Z21, Z31
-	VMOVDQU32    Z24, Z21
-	VPTERNLOGD   $0x78, Z23, Z19, Z21
-	VPTERNLOGD   $0x6c, Z22, Z31, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z26, Z21
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       1536(AX), Z27, Z27
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0xca, Z19, Z28, Z26
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x60, Z22, Z24, Z30
-	VMOVDQU32    Z22, Z31
-	VPTERNLOGD   $0x40, Z24, Z25, Z31
-	VPTERNLOGD   $0x96, Z30, Z26, Z31
-	VMOVDQU32    Z25, Z26
-	VPTERNLOGD   $0x78, Z24, Z23, Z26
-	VPTERNLOGD   $0x6c, Z21, Z31, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z27, Z26
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       1600(AX), Z28, Z28
-	VMOVDQU32    Z25, Z27
-	VPTERNLOGD   $0xca, Z23, Z19, Z27
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x60, Z21, Z25, Z30
-	VMOVDQU32    Z21, Z31
-	VPTERNLOGD   $0x40, Z25, Z22, Z31
-	VPTERNLOGD   $0x96, Z30, Z27, Z31
-	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0x78, Z25, Z24, Z27
-	VPTERNLOGD   $0x6c, Z26, Z31, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z28, Z27
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       1664(AX), Z19, Z19
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0xca, Z24, Z23, Z28
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x60, Z26, Z22, Z30
-	VMOVDQU32    Z26, Z31
-	VPTERNLOGD   $0x40, Z22, Z21, Z31
-	VPTERNLOGD   $0x96, Z30, Z28, Z31
-	VMOVDQU32    Z21, Z28
-	VPTERNLOGD   $0x78, Z22, Z25, Z28
-	VPTERNLOGD   $0x6c, Z27, Z31, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z19, Z28
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       1728(AX), Z23, Z23
-	VMOVDQU32    Z21, Z19
-	VPTERNLOGD   $0xca, Z25, Z24, Z19
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x60, Z27, Z21, Z30
-	VMOVDQU32    Z27, Z31
-	VPTERNLOGD   $0x40, Z21, Z26, Z31
-	VPTERNLOGD   $0x96, Z30, Z19, Z31
-	VMOVDQU32    Z26, Z19
-	VPTERNLOGD   $0x78, Z21, Z22, Z19
-	VPTERNLOGD   $0x6c, Z28, Z31, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z23, Z19
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       1792(AX), Z24, Z24
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z22, Z25, Z23
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0x60, Z28, Z26, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0x40, Z26, Z27, Z31
-	VPTERNLOGD   $0x96, Z30, Z23, Z31
-	VMOVDQU32    Z27, Z23
-	VPTERNLOGD   $0x78, Z26, Z21, Z23
-	VPTERNLOGD   $0x6c, Z19, Z31, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z24, Z23
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       1856(AX), Z25, Z25
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0xca, Z21, Z22, Z24
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x60, Z19, Z27, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0x40, Z27, Z28, Z31
-	VPTERNLOGD   $0x96, Z30, Z24, Z31
-	VMOVDQU32    Z28, Z24
-	VPTERNLOGD   $0x78, Z27, Z26, Z24
-	VPTERNLOGD   $0x6c, Z23, Z31, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z25, Z24
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       1920(AX), Z22, Z22
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0xca, Z26, Z21, Z25
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x60, Z23, Z28, Z30
-	VMOVDQU32    Z23, Z31
-	VPTERNLOGD   $0x40, Z28, Z19, Z31
-	VPTERNLOGD   $0x96, Z30, Z25, Z31
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0x78, Z28, Z27, Z25
-	VPTERNLOGD   $0x6c, Z24, Z31, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z22, Z25
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       1984(AX), Z21, Z21
-	VMOVDQU32    Z19, Z22
-	VPTERNLOGD   $0xca, Z27, Z26, Z22
+	VPXORD       Z19, Z27, Z21
 	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x60, Z24, Z19, Z30
-	VMOVDQU32    Z24, Z31
-	VPTERNLOGD   $0x40, Z19, Z23, Z31
-	VPTERNLOGD   $0x96, Z30, Z22, Z31
-	VMOVDQU32    Z23, Z22
-	VPTERNLOGD   $0x78, Z19, Z28, Z22
-	VPTERNLOGD   $0x6c, Z25, Z31, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z21, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       2048(AX), Z26, Z26
-	VMOVDQU32    Z23, Z21
-	VPTERNLOGD   $0xca, Z28, Z27, Z21
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x60, Z25, Z23, Z30
-	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0x40, Z23, Z24, Z31
-	VPTERNLOGD   $0x96, Z30, Z21, Z31
-	VMOVDQU32    Z24, Z21
-	VPTERNLOGD   $0x78, Z23, Z19, Z21
-	VPTERNLOGD   $0x6c, Z22, Z31, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z26, Z21
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       2112(AX), Z27, Z27
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0xca, Z19, Z28, Z26
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x60, Z22, Z24, Z30
-	VMOVDQU32    Z22, Z31
-	VPTERNLOGD   $0x40, Z24, Z25, Z31
-	VPTERNLOGD   $0x96, Z30, Z26, Z31
-	VMOVDQU32    Z25, Z26
-	VPTERNLOGD   $0x78, Z24, Z23, Z26
-	VPTERNLOGD   $0x6c, Z21, Z31, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z27, Z26
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       2176(AX), Z28, Z28
-	VMOVDQU32    Z25, Z27
-	VPTERNLOGD   $0xca, Z23, Z19, Z27
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x60, Z21, Z25, Z30
-	VMOVDQU32    Z21, Z31
-	VPTERNLOGD   $0x40, Z25, Z22, Z31
-	VPTERNLOGD   $0x96, Z30, Z27, Z31
-	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0x78, Z25, Z24, Z27
-	VPTERNLOGD   $0x6c, Z26, Z31, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z28, Z27
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       2240(AX), Z19, Z19
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0xca, Z24, Z23, Z28
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x60, Z26, Z22, Z30
-	VMOVDQU32    Z26, Z31
-	VPTERNLOGD   $0x40, Z22, Z21, Z31
-	VPTERNLOGD   $0x96, Z30, Z28, Z31
-	VMOVDQU32    Z21, Z28
-	VPTERNLOGD   $0x78, Z22, Z25, Z28
-	VPTERNLOGD   $0x6c, Z27, Z31, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z19, Z28
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       2304(AX), Z23, Z23
-	VMOVDQU32    Z21, Z19
-	VPTERNLOGD   $0xca, Z25, Z24, Z19
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x60, Z27, Z21, Z30
-	VMOVDQU32    Z27, Z31
-	VPTERNLOGD   $0x40, Z21, Z26, Z31
-	VPTERNLOGD   $0x96, Z30, Z19, Z31
-	VMOVDQU32    Z26, Z19
-	VPTERNLOGD   $0x78, Z21, Z22, Z19
-	VPTERNLOGD   $0x6c, Z28, Z31, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z23, Z19
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       2368(AX), Z24, Z24
-	VMOVDQU32    Z26, Z23
-	VPTERNLOGD   $0xca, Z22, Z25, Z23
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0x60, Z28, Z26, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0x40, Z26, Z27, Z31
-	VPTERNLOGD   $0x96, Z30, Z23, Z31
-	VMOVDQU32    Z27, Z23
-	VPTERNLOGD   $0x78, Z26, Z21, Z23
-	VPTERNLOGD   $0x6c, Z19, Z31, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z24, Z23
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       2432(AX), Z25, Z25
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0xca, Z21, Z22, Z24
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x60, Z19, Z27, Z30
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0x40, Z27, Z28, Z31
-	VPTERNLOGD   $0x96, Z30, Z24, Z31
-	VMOVDQU32    Z28, Z24
-	VPTERNLOGD   $0x78, Z27, Z26, Z24
-	VPTERNLOGD   $0x6c, Z23, Z31, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z25, Z24
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z20, Z22
-	VMOVDQU32    Z28, Z20
-	VPTERNLOGD   $0xca, Z26, Z21, Z20
-	VMOVDQU32    Z27, Z25
-	VPTERNLOGD   $0x60, Z23, Z28, Z25
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x40, Z28, Z19, Z30
-	VPTERNLOGD   $0x96, Z25, Z20, Z30
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z28, Z27, Z20
-	VPTERNLOGD   $0x6c, Z24, Z30, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z22, Z20
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       2560(AX), Z21, Z21
-	VMOVDQU32    Z19, Z22
-	VPTERNLOGD   $0xca, Z27, Z26, Z22
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0x60, Z24, Z19, Z25
-	VMOVDQU32    Z24, Z30
-	VPTERNLOGD   $0x40, Z19, Z23, Z30
-	VPTERNLOGD   $0x96, Z25, Z22, Z30
-	VMOVDQU32    Z23, Z22
-	VPTERNLOGD   $0x78, Z19, Z28, Z22
-	VPTERNLOGD   $0x6c, Z20, Z30, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z21, Z22
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       2624(AX), Z26, Z26
-	VMOVDQU32    Z23, Z21
-	VPTERNLOGD   $0xca, Z28, Z27, Z21
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0x60, Z20, Z23, Z25
-	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x40, Z23, Z24, Z30
-	VPTERNLOGD   $0x96, Z25, Z21, Z30
+	VPTERNLOGD   $0x78, Z24, Z25, Z30
+	VPTERNLOGD   $0xb8, Z21, Z23, Z30
+	VPTERNLOGD   $0x78, Z25, Z19, Z30
 	VMOVDQU32    Z24, Z21
 	VPTERNLOGD   $0x78, Z23, Z19, Z21
 	VPTERNLOGD   $0x6c, Z22, Z30, Z21
 	VPROLD       $0x19, Z21, Z21
 	VPADDD       Z21, Z26, Z21
 	VPROLD       $0x15, Z27, Z27
-	VPADDD       2688(AX), Z27, Z27
-	VMOVDQU32    Z24, Z25
-	VPTERNLOGD   $0xca, Z19, Z28, Z25
-	VMOVDQU32    Z23, Z26
-	VPTERNLOGD   $0x60, Z22, Z24, Z26
+	VPADDD       1536(AX), Z27, Z27
+	VPXORD       Z23, Z28, Z26
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x78, Z25, Z22, Z30
+	VPTERNLOGD   $0xb8, Z26, Z24, Z30
+	VPTERNLOGD   $0x78, Z22, Z23, Z30
+	VMOVDQU32    Z25, Z26
+	VPTERNLOGD   $0x78, Z24, Z23, Z26
+	VPTERNLOGD   $0x6c, Z21, Z30, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       1600(AX), Z28, Z28
+	VPXORD       Z24, Z19, Z27
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x78, Z22, Z21, Z30
+	VPTERNLOGD   $0xb8, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z21, Z24, Z30
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0x78, Z25, Z24, Z27
+	VPTERNLOGD   $0x6c, Z26, Z30, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z28, Z27
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       1664(AX), Z19, Z19
+	VPXORD       Z25, Z23, Z28
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x78, Z21, Z26, Z30
+	VPTERNLOGD   $0xb8, Z28, Z22, Z30
+	VPTERNLOGD   $0x78, Z26, Z25, Z30
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0x78, Z22, Z25, Z28
+	VPTERNLOGD   $0x6c, Z27, Z30, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z19, Z28
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       1728(AX), Z23, Z23
+	VPXORD       Z22, Z24, Z19
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x78, Z26, Z27, Z30
+	VPTERNLOGD   $0xb8, Z19, Z21, Z30
+	VPTERNLOGD   $0x78, Z27, Z22, Z30
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0x78, Z21, Z22, Z19
+	VPTERNLOGD   $0x6c, Z28, Z30, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       1792(AX), Z24, Z24
+	VPXORD       Z21, Z25, Z23
 	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x40, Z24, Z20, Z30
-	VPTERNLOGD   $0x96, Z26, Z25, Z30
+	VPTERNLOGD   $0x78, Z27, Z28, Z30
+	VPTERNLOGD   $0xb8, Z23, Z26, Z30
+	VPTERNLOGD   $0x78, Z28, Z21, Z30
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z26, Z21, Z23
+	VPTERNLOGD   $0x6c, Z19, Z30, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z24, Z23
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       1856(AX), Z25, Z25
+	VPXORD       Z26, Z22, Z24
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x78, Z28, Z19, Z30
+	VPTERNLOGD   $0xb8, Z24, Z27, Z30
+	VPTERNLOGD   $0x78, Z19, Z26, Z30
+	VMOVDQU32    Z28, Z24
+	VPTERNLOGD   $0x78, Z27, Z26, Z24
+	VPTERNLOGD   $0x6c, Z23, Z30, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z25, Z24
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       1920(AX), Z22, Z22
+	VPXORD       Z27, Z21, Z25
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x78, Z19, Z23, Z30
+	VPTERNLOGD   $0xb8, Z25, Z28, Z30
+	VPTERNLOGD   $0x78, Z23, Z27, Z30
+	VMOVDQU32    Z19, Z25
+	VPTERNLOGD   $0x78, Z28, Z27, Z25
+	VPTERNLOGD   $0x6c, Z24, Z30, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z22, Z25
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       1984(AX), Z21, Z21
+	VPXORD       Z28, Z26, Z22
+	VMOVDQU32    Z27, Z30
+	VPTERNLOGD   $0x78, Z23, Z24, Z30
+	VPTERNLOGD   $0xb8, Z22, Z19, Z30
+	VPTERNLOGD   $0x78, Z24, Z28, Z30
+	VMOVDQU32    Z23, Z22
+	VPTERNLOGD   $0x78, Z19, Z28, Z22
+	VPTERNLOGD   $0x6c, Z25, Z30, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       2048(AX), Z26, Z26
+	VPXORD       Z19, Z27, Z21
+	VMOVDQU32    Z28, Z30
+	VPTERNLOGD   $0x78, Z24, Z25, Z30
+	VPTERNLOGD   $0xb8, Z21, Z23, Z30
+	VPTERNLOGD   $0x78, Z25, Z19, Z30
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0x78, Z23, Z19, Z21
+	VPTERNLOGD   $0x6c, Z22, Z30, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z26, Z21
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       2112(AX), Z27, Z27
+	VPXORD       Z23, Z28, Z26
+	VMOVDQU32    Z19, Z30
+	VPTERNLOGD   $0x78, Z25, Z22, Z30
+	VPTERNLOGD   $0xb8, Z26, Z24, Z30
+	VPTERNLOGD   $0x78, Z22, Z23, Z30
+	VMOVDQU32    Z25, Z26
+	VPTERNLOGD   $0x78, Z24, Z23, Z26
+	VPTERNLOGD   $0x6c, Z21, Z30, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z27, Z26
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       2176(AX), Z28, Z28
+	VPXORD       Z24, Z19, Z27
+	VMOVDQU32    Z23, Z30
+	VPTERNLOGD   $0x78, Z22, Z21, Z30
+	VPTERNLOGD   $0xb8, Z27, Z25, Z30
+	VPTERNLOGD   $0x78, Z21, Z24, Z30
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0x78, Z25, Z24, Z27
+	VPTERNLOGD   $0x6c, Z26, Z30, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z28, Z27
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       2240(AX), Z19, Z19
+	VPXORD       Z25, Z23, Z28
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0x78, Z21, Z26, Z30
+	VPTERNLOGD   $0xb8, Z28, Z22, Z30
+	VPTERNLOGD   $0x78, Z26, Z25, Z30
+	VMOVDQU32    Z21, Z28
+	VPTERNLOGD   $0x78, Z22, Z25, Z28
+	VPTERNLOGD   $0x6c, Z27, Z30, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z19, Z28
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       2304(AX), Z23, Z23
+	VPXORD       Z22, Z24, Z19
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x78, Z26, Z27, Z30
+	VPTERNLOGD   $0xb8, Z19, Z21, Z30
+	VPTERNLOGD   $0x78, Z27, Z22, Z30
+	VMOVDQU32    Z26, Z19
+	VPTERNLOGD   $0x78, Z21, Z22, Z19
+	VPTERNLOGD   $0x6c, Z28, Z30, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       2368(AX), Z24, Z24
+	VPXORD       Z21, Z25, Z23
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x78, Z27, Z28, Z30
+	VPTERNLOGD   $0xb8, Z23, Z26, Z30
+	VPTERNLOGD   $0x78, Z28, Z21, Z30
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z26, Z21, Z23
+	VPTERNLOGD   $0x6c, Z19, Z30, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z24, Z23
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       2432(AX), Z25, Z25
+	VPXORD       Z26, Z22, Z24
+	VMOVDQU32    Z21, Z30
+	VPTERNLOGD   $0x78, Z28, Z19, Z30
+	VPTERNLOGD   $0xb8, Z24, Z27, Z30
+	VPTERNLOGD   $0x78, Z19, Z26, Z30
+	VMOVDQU32    Z28, Z24
+	VPTERNLOGD   $0x78, Z27, Z26, Z24
+	VPTERNLOGD   $0x6c, Z23, Z30, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z25, Z24
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z20, Z22
+	VPXORD       Z27, Z21, Z20
+	VMOVDQU32    Z26, Z25
+	VPTERNLOGD   $0x78, Z19, Z23, Z25
+	VPTERNLOGD   $0xb8, Z20, Z28, Z25
+	VPTERNLOGD   $0x78, Z23, Z27, Z25
+	VMOVDQU32    Z19, Z20
+	VPTERNLOGD   $0x78, Z28, Z27, Z20
+	VPTERNLOGD   $0x6c, Z24, Z25, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z22, Z20
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       2560(AX), Z21, Z21
+	VPXORD       Z28, Z26, Z22
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x78, Z23, Z24, Z25
+	VPTERNLOGD   $0xb8, Z22, Z19, Z25
+	VPTERNLOGD   $0x78, Z24, Z28, Z25
+	VMOVDQU32    Z23, Z22
+	VPTERNLOGD   $0x78, Z19, Z28, Z22
+	VPTERNLOGD   $0x6c, Z20, Z25, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z21, Z22
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       2624(AX), Z26, Z26
+	VPXORD       Z19, Z27, Z21
+	VMOVDQU32    Z28, Z25
+	VPTERNLOGD   $0x78, Z24, Z20, Z25
+	VPTERNLOGD   $0xb8, Z21, Z23, Z25
+	VPTERNLOGD   $0x78, Z20, Z19, Z25
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0x78, Z23, Z19, Z21
+	VPTERNLOGD   $0x6c, Z22, Z25, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z26, Z21
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       2688(AX), Z27, Z27
+	VPXORD       Z23, Z28, Z25
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0x78, Z20, Z22, Z26
+	VPTERNLOGD   $0xb8, Z25, Z24, Z26
+	VPTERNLOGD   $0x78, Z22, Z23, Z26
 	VMOVDQU32    Z20, Z25
 	VPTERNLOGD   $0x78, Z24, Z23, Z25
-	VPTERNLOGD   $0x6c, Z21, Z30, Z25
+	VPTERNLOGD   $0x6c, Z21, Z26, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z27, Z25
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       2752(AX), Z28, Z28
-	VMOVDQU32    Z20, Z26
-	VPTERNLOGD   $0xca, Z23, Z19, Z26
-	VMOVDQU32    Z24, Z27
-	VPTERNLOGD   $0x60, Z21, Z20, Z27
-	VMOVDQU32    Z21, Z30
-	VPTERNLOGD   $0x40, Z20, Z22, Z30
-	VPTERNLOGD   $0x96, Z27, Z26, Z30
+	VPXORD       Z24, Z19, Z26
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0x78, Z22, Z21, Z27
+	VPTERNLOGD   $0xb8, Z26, Z20, Z27
+	VPTERNLOGD   $0x78, Z21, Z24, Z27
 	VMOVDQU32    Z22, Z26
 	VPTERNLOGD   $0x78, Z20, Z24, Z26
-	VPTERNLOGD   $0x6c, Z25, Z30, Z26
+	VPTERNLOGD   $0x6c, Z25, Z27, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z28, Z26
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       2816(AX), Z19, Z19
-	VMOVDQU32    Z22, Z27
-	VPTERNLOGD   $0xca, Z24, Z23, Z27
-	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x60, Z25, Z22, Z28
-	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0x40, Z22, Z21, Z30
-	VPTERNLOGD   $0x96, Z28, Z27, Z30
+	VPXORD       Z20, Z23, Z27
+	VMOVDQU32    Z24, Z28
+	VPTERNLOGD   $0x78, Z21, Z25, Z28
+	VPTERNLOGD   $0xb8, Z27, Z22, Z28
+	VPTERNLOGD   $0x78, Z25, Z20, Z28
 	VMOVDQU32    Z21, Z27
 	VPTERNLOGD   $0x78, Z22, Z20, Z27
-	VPTERNLOGD   $0x6c, Z26, Z30, Z27
+	VPTERNLOGD   $0x6c, Z26, Z28, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z19, Z27
 	VPROLD       $0x15, Z23, Z23
 	VPADDD       2880(AX), Z23, Z23
-	VMOVDQU32    Z21, Z19
-	VPTERNLOGD   $0xca, Z20, Z24, Z19
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0x60, Z26, Z21, Z28
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x40, Z21, Z25, Z30
-	VPTERNLOGD   $0x96, Z28, Z19, Z30
+	VPXORD       Z22, Z24, Z19
+	VMOVDQU32    Z20, Z28
+	VPTERNLOGD   $0x78, Z25, Z26, Z28
+	VPTERNLOGD   $0xb8, Z19, Z21, Z28
+	VPTERNLOGD   $0x78, Z26, Z22, Z28
 	VMOVDQU32    Z25, Z19
 	VPTERNLOGD   $0x78, Z21, Z22, Z19
-	VPTERNLOGD   $0x6c, Z27, Z30, Z19
+	VPTERNLOGD   $0x6c, Z27, Z28, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z23, Z19
 	VPROLD       $0x15, Z24, Z24
 	VPADDD       2944(AX), Z24, Z24
-	VMOVDQU32    Z25, Z23
-	VPTERNLOGD   $0xca, Z22, Z20, Z23
-	VMOVDQU32    Z21, Z28
-	VPTERNLOGD   $0x60, Z27, Z25, Z28
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x40, Z25, Z26, Z30
-	VPTERNLOGD   $0x96, Z28, Z23, Z30
+	VPXORD       Z21, Z20, Z23
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x78, Z26, Z27, Z28
+	VPTERNLOGD   $0xb8, Z23, Z25, Z28
+	VPTERNLOGD   $0x78, Z27, Z21, Z28
 	VMOVDQU32    Z26, Z23
 	VPTERNLOGD   $0x78, Z25, Z21, Z23
-	VPTERNLOGD   $0x6c, Z19, Z30, Z23
+	VPTERNLOGD   $0x6c, Z19, Z28, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z24, Z23
 	VPADDD       3008(AX), Z11, Z24
@@ -10356,7 +9127,7 @@ TEXT ·hashAVX512(SB), $8000-64
 
 // func sieveAVX512(header *[80]byte, first uint32, groups int, top uint32) (losers int)
 // Requires: AVX, AVX512F
-TEXT ·sieveAVX512(SB), $9920-40
+TEXT ·sieveAVX512(SB), $9728-40
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         groups+16(FP), CX
@@ -11153,3056 +9924,2847 @@ loop1:
 	VPROLD       $0x15, Z21, Z21
 	VMOVDQU32    768(AX), Z20
 	VPADDD       Z21, Z20, Z21
-	VMOVDQU32    Z4, Z24
-	VPTERNLOGD   $0xca, Z15, Z23, Z24
-	VMOVDQU32    Z27, Z31
-	VPTERNLOGD   $0x60, Z12, Z4, Z31
-	VMOVDQU32    Z1, 9280(AX)
-	VMOVDQU32    Z12, Z1
-	VPTERNLOGD   $0x40, Z4, Z30, Z1
-	VPTERNLOGD   $0x96, Z31, Z24, Z1
+	VPXORD       Z27, Z23, Z24
+	VMOVDQU32    Z15, Z31
+	VPTERNLOGD   $0x78, Z30, Z12, Z31
+	VPTERNLOGD   $0xb8, Z24, Z4, Z31
+	VPTERNLOGD   $0x78, Z12, Z27, Z31
 	VMOVDQU32    Z30, Z24
 	VPTERNLOGD   $0x78, Z4, Z27, Z24
-	VPTERNLOGD   $0x6c, Z16, Z1, Z24
+	VPTERNLOGD   $0x6c, Z16, Z31, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z21, Z24
 	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z2, Z7, Z1
+	VPADDD       Z2, Z7, Z21
 	VPROLD       $0x15, Z25, Z25
 	VPADDD       Z25, Z20, Z25
-	VMOVDQU32    Z17, Z21
-	VPTERNLOGD   $0xca, Z28, Z26, Z21
-	VMOVDQU32    Z29, Z31
-	VPTERNLOGD   $0x60, Z9, Z17, Z31
-	VMOVDQU32    Z2, 9344(AX)
-	VMOVDQU32    Z9, Z2
-	VPTERNLOGD   $0x40, Z17, Z18, Z2
-	VPTERNLOGD   $0x96, Z31, Z21, Z2
-	VMOVDQU32    Z18, Z21
-	VPTERNLOGD   $0x78, Z17, Z29, Z21
-	VPTERNLOGD   $0x6c, Z19, Z2, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z25, Z21
+	VPXORD       Z29, Z26, Z31
+	VMOVDQU32    Z2, 9280(AX)
+	VMOVDQU32    Z28, Z2
+	VPTERNLOGD   $0x78, Z18, Z9, Z2
+	VPTERNLOGD   $0xb8, Z31, Z17, Z2
+	VPTERNLOGD   $0x78, Z9, Z29, Z2
+	VMOVDQU32    Z18, Z31
+	VPTERNLOGD   $0x78, Z17, Z29, Z31
+	VPTERNLOGD   $0x6c, Z19, Z2, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z25, Z31
 	VPROLD       $0x15, Z26, Z26
 	VPADDD       Z0, Z7, Z7
 	VPROLD       $0x15, Z14, Z14
 	VPADDD       Z14, Z20, Z14
-	VMOVDQU32    Z3, Z2
-	VPTERNLOGD   $0xca, Z5, Z10, Z2
-	VMOVDQU32    Z22, Z20
-	VPTERNLOGD   $0x60, Z8, Z3, Z20
-	VMOVDQU32    Z8, Z25
-	VPTERNLOGD   $0x40, Z3, Z6, Z25
-	VPTERNLOGD   $0x96, Z20, Z2, Z25
+	VPXORD       Z22, Z10, Z2
+	VMOVDQU32    Z5, Z20
+	VPTERNLOGD   $0x78, Z6, Z8, Z20
+	VPTERNLOGD   $0xb8, Z2, Z3, Z20
+	VPTERNLOGD   $0x78, Z8, Z22, Z20
 	VMOVDQU32    Z6, Z2
 	VPTERNLOGD   $0x78, Z3, Z22, Z2
-	VPTERNLOGD   $0x6c, Z11, Z25, Z2
+	VPTERNLOGD   $0x6c, Z11, Z20, Z2
 	VPROLD       $0x19, Z2, Z2
 	VPADDD       Z2, Z14, Z2
 	VPROLD       $0x15, Z10, Z10
 	VMOVDQU32    832(AX), Z14
 	VPADDD       Z23, Z14, Z23
-	VMOVDQU32    Z30, Z20
-	VPTERNLOGD   $0xca, Z27, Z15, Z20
-	VMOVDQU32    Z4, Z25
-	VPTERNLOGD   $0x60, Z16, Z30, Z25
-	VMOVDQU32    Z16, Z31
-	VPTERNLOGD   $0x40, Z30, Z12, Z31
-	VPTERNLOGD   $0x96, Z25, Z20, Z31
+	VPXORD       Z4, Z15, Z20
+	VMOVDQU32    Z27, Z25
+	VPTERNLOGD   $0x78, Z12, Z16, Z25
+	VPTERNLOGD   $0xb8, Z20, Z30, Z25
+	VPTERNLOGD   $0x78, Z16, Z4, Z25
 	VMOVDQU32    Z12, Z20
 	VPTERNLOGD   $0x78, Z30, Z4, Z20
-	VPTERNLOGD   $0x6c, Z24, Z31, Z20
+	VPTERNLOGD   $0x6c, Z24, Z25, Z20
 	VPROLD       $0x19, Z20, Z20
 	VPADDD       Z20, Z23, Z20
 	VPROLD       $0x15, Z15, Z15
 	VMOVDQU32    896(AX), Z23
 	VPADDD       Z15, Z23, Z15
-	VMOVDQU32    Z12, Z25
-	VPTERNLOGD   $0xca, Z4, Z27, Z25
+	VPXORD       Z30, Z27, Z25
 	VPADDD       Z26, Z14, Z26
-	VMOVDQU32    Z18, Z31
-	VPTERNLOGD   $0xca, Z29, Z28, Z31
-	VMOVDQU32    Z0, 9408(AX)
-	VMOVDQU32    Z17, Z0
-	VPTERNLOGD   $0x60, Z19, Z18, Z0
-	VMOVDQU32    Z7, 9472(AX)
-	VMOVDQU32    Z19, Z7
-	VPTERNLOGD   $0x40, Z18, Z9, Z7
-	VPTERNLOGD   $0x96, Z0, Z31, Z7
+	VMOVDQU32    Z0, 9344(AX)
+	VPXORD       Z17, Z28, Z0
+	VMOVDQU32    Z1, 9408(AX)
+	VMOVDQU32    Z29, Z1
+	VPTERNLOGD   $0x78, Z9, Z19, Z1
+	VPTERNLOGD   $0xb8, Z0, Z18, Z1
+	VPTERNLOGD   $0x78, Z19, Z17, Z1
 	VMOVDQU32    Z9, Z0
 	VPTERNLOGD   $0x78, Z18, Z17, Z0
-	VPTERNLOGD   $0x6c, Z21, Z7, Z0
+	VPTERNLOGD   $0x6c, Z31, Z1, Z0
 	VPROLD       $0x19, Z0, Z0
 	VPADDD       Z0, Z26, Z0
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       Z28, Z23, Z28
-	VMOVDQU32    Z9, Z7
-	VPTERNLOGD   $0xca, Z17, Z29, Z7
+	VPXORD       Z18, Z29, Z1
 	VPADDD       Z10, Z14, Z10
-	VMOVDQU32    Z6, Z14
-	VPTERNLOGD   $0xca, Z22, Z5, Z14
-	VMOVDQU32    Z3, Z26
-	VPTERNLOGD   $0x60, Z11, Z6, Z26
-	VMOVDQU32    Z11, Z31
-	VPTERNLOGD   $0x40, Z6, Z8, Z31
-	VPTERNLOGD   $0x96, Z26, Z14, Z31
+	VPXORD       Z3, Z5, Z14
+	VMOVDQU32    Z22, Z26
+	VPTERNLOGD   $0x78, Z8, Z11, Z26
+	VPTERNLOGD   $0xb8, Z14, Z6, Z26
+	VPTERNLOGD   $0x78, Z11, Z3, Z26
 	VMOVDQU32    Z8, Z14
 	VPTERNLOGD   $0x78, Z6, Z3, Z14
-	VPTERNLOGD   $0x6c, Z2, Z31, Z14
+	VPTERNLOGD   $0x6c, Z2, Z26, Z14
 	VPROLD       $0x19, Z14, Z14
 	VPADDD       Z14, Z10, Z14
 	VPROLD       $0x15, Z5, Z5
 	VPADDD       Z5, Z23, Z5
-	VMOVDQU32    Z8, Z10
-	VPTERNLOGD   $0xca, Z3, Z22, Z10
-	VMOVDQU32    Z30, Z23
-	VPTERNLOGD   $0x60, Z24, Z12, Z23
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0x40, Z12, Z16, Z26
-	VPTERNLOGD   $0x96, Z23, Z25, Z26
-	VMOVDQU32    Z16, Z23
-	VPTERNLOGD   $0x78, Z12, Z30, Z23
-	VPTERNLOGD   $0x6c, Z20, Z26, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z15, Z23
+	VPXORD       Z6, Z22, Z10
+	VMOVDQU32    Z4, Z23
+	VPTERNLOGD   $0x78, Z16, Z24, Z23
+	VPTERNLOGD   $0xb8, Z25, Z12, Z23
+	VPTERNLOGD   $0x78, Z24, Z30, Z23
+	VMOVDQU32    Z16, Z25
+	VPTERNLOGD   $0x78, Z12, Z30, Z25
+	VPTERNLOGD   $0x6c, Z20, Z23, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z15, Z25
 	VPROLD       $0x15, Z27, Z27
 	VMOVDQU32    960(AX), Z15
 	VPADDD       Z27, Z15, Z27
-	VMOVDQU32    Z16, Z25
-	VPTERNLOGD   $0xca, Z30, Z4, Z25
-	VMOVDQU32    Z12, Z26
-	VPTERNLOGD   $0x60, Z20, Z16, Z26
-	VMOVDQU32    Z20, Z31
-	VPTERNLOGD   $0x40, Z16, Z24, Z31
-	VPTERNLOGD   $0x96, Z26, Z25, Z31
-	VMOVDQU32    Z18, Z25
-	VPTERNLOGD   $0x60, Z21, Z9, Z25
-	VMOVDQU32    Z21, Z26
-	VPTERNLOGD   $0x40, Z9, Z19, Z26
-	VPTERNLOGD   $0x96, Z25, Z7, Z26
-	VMOVDQU32    Z19, Z7
-	VPTERNLOGD   $0x78, Z9, Z18, Z7
-	VPTERNLOGD   $0x6c, Z0, Z26, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z28, Z7
+	VPXORD       Z12, Z4, Z23
+	VMOVDQU32    Z30, Z26
+	VPTERNLOGD   $0x78, Z24, Z20, Z26
+	VPTERNLOGD   $0xb8, Z23, Z16, Z26
+	VPTERNLOGD   $0x78, Z20, Z12, Z26
+	VMOVDQU32    Z17, Z23
+	VPTERNLOGD   $0x78, Z19, Z31, Z23
+	VPTERNLOGD   $0xb8, Z1, Z9, Z23
+	VPTERNLOGD   $0x78, Z31, Z18, Z23
+	VMOVDQU32    Z19, Z1
+	VPTERNLOGD   $0x78, Z9, Z18, Z1
+	VPTERNLOGD   $0x6c, Z0, Z23, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z28, Z1
 	VPROLD       $0x15, Z29, Z29
 	VPADDD       Z29, Z15, Z29
-	VMOVDQU32    Z19, Z25
-	VPTERNLOGD   $0xca, Z18, Z17, Z25
-	VMOVDQU32    Z9, Z26
-	VPTERNLOGD   $0x60, Z0, Z19, Z26
-	VMOVDQU32    Z0, Z28
-	VPTERNLOGD   $0x40, Z19, Z21, Z28
-	VPTERNLOGD   $0x96, Z26, Z25, Z28
-	VMOVDQU32    Z6, Z25
-	VPTERNLOGD   $0x60, Z2, Z8, Z25
-	VMOVDQU32    Z2, Z26
-	VPTERNLOGD   $0x40, Z8, Z11, Z26
-	VPTERNLOGD   $0x96, Z25, Z10, Z26
+	VPXORD       Z9, Z17, Z23
+	VMOVDQU32    Z18, Z28
+	VPTERNLOGD   $0x78, Z31, Z0, Z28
+	VPTERNLOGD   $0xb8, Z23, Z19, Z28
+	VPTERNLOGD   $0x78, Z0, Z9, Z28
+	VMOVDQU32    Z3, Z23
+	VPTERNLOGD   $0x78, Z11, Z2, Z23
+	VPTERNLOGD   $0xb8, Z10, Z8, Z23
+	VPTERNLOGD   $0x78, Z2, Z6, Z23
 	VMOVDQU32    Z11, Z10
 	VPTERNLOGD   $0x78, Z8, Z6, Z10
-	VPTERNLOGD   $0x6c, Z14, Z26, Z10
+	VPTERNLOGD   $0x6c, Z14, Z23, Z10
 	VPROLD       $0x19, Z10, Z10
 	VPADDD       Z10, Z5, Z10
 	VPROLD       $0x15, Z22, Z22
 	VPADDD       Z22, Z15, Z22
-	VMOVDQU32    Z11, Z5
-	VPTERNLOGD   $0xca, Z6, Z3, Z5
-	VMOVDQU32    Z8, Z15
-	VPTERNLOGD   $0x60, Z14, Z11, Z15
-	VMOVDQU32    Z14, Z25
-	VPTERNLOGD   $0x40, Z11, Z2, Z25
-	VPTERNLOGD   $0x96, Z15, Z5, Z25
+	VPXORD       Z8, Z3, Z5
+	VMOVDQU32    Z6, Z15
+	VPTERNLOGD   $0x78, Z2, Z14, Z15
+	VPTERNLOGD   $0xb8, Z5, Z11, Z15
+	VPTERNLOGD   $0x78, Z14, Z8, Z15
 	VMOVDQU32    Z24, Z5
 	VPTERNLOGD   $0x78, Z16, Z12, Z5
-	VPTERNLOGD   $0x6c, Z23, Z31, Z5
+	VPTERNLOGD   $0x6c, Z25, Z26, Z5
 	VPROLD       $0x19, Z5, Z5
 	VPADDD       Z5, Z27, Z5
 	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    1024(AX), Z15
-	VPADDD       Z4, Z15, Z4
-	VMOVDQU32    Z24, Z26
-	VPTERNLOGD   $0xca, Z12, Z30, Z26
-	VMOVDQU32    Z16, Z27
-	VPTERNLOGD   $0x60, Z23, Z24, Z27
-	VMOVDQU32    Z23, Z31
-	VPTERNLOGD   $0x40, Z24, Z20, Z31
-	VPTERNLOGD   $0x96, Z27, Z26, Z31
+	VMOVDQU32    1024(AX), Z23
+	VPADDD       Z4, Z23, Z4
+	VPXORD       Z16, Z30, Z26
+	VMOVDQU32    Z12, Z27
+	VPTERNLOGD   $0x78, Z20, Z25, Z27
+	VPTERNLOGD   $0xb8, Z26, Z24, Z27
+	VPTERNLOGD   $0x78, Z25, Z16, Z27
 	VMOVDQU32    Z20, Z26
 	VPTERNLOGD   $0x78, Z24, Z16, Z26
-	VPTERNLOGD   $0x6c, Z5, Z31, Z26
-	VMOVDQU32    Z21, Z27
+	VPTERNLOGD   $0x6c, Z5, Z27, Z26
+	VMOVDQU32    Z31, Z27
 	VPTERNLOGD   $0x78, Z19, Z9, Z27
-	VPTERNLOGD   $0x6c, Z7, Z28, Z27
+	VPTERNLOGD   $0x6c, Z1, Z28, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z29, Z27
 	VPROLD       $0x15, Z17, Z17
-	VPADDD       Z17, Z15, Z17
-	VMOVDQU32    Z21, Z28
-	VPTERNLOGD   $0xca, Z9, Z18, Z28
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x60, Z7, Z21, Z29
-	VMOVDQU32    Z7, Z31
-	VPTERNLOGD   $0x40, Z21, Z0, Z31
-	VPTERNLOGD   $0x96, Z29, Z28, Z31
+	VPADDD       Z17, Z23, Z17
+	VPXORD       Z19, Z18, Z28
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x78, Z0, Z1, Z29
+	VPTERNLOGD   $0xb8, Z28, Z31, Z29
+	VPTERNLOGD   $0x78, Z1, Z19, Z29
 	VMOVDQU32    Z0, Z28
-	VPTERNLOGD   $0x78, Z21, Z19, Z28
-	VPTERNLOGD   $0x6c, Z27, Z31, Z28
+	VPTERNLOGD   $0x78, Z31, Z19, Z28
+	VPTERNLOGD   $0x6c, Z27, Z29, Z28
 	VMOVDQU32    Z2, Z29
 	VPTERNLOGD   $0x78, Z11, Z8, Z29
-	VPTERNLOGD   $0x6c, Z10, Z25, Z29
+	VPTERNLOGD   $0x6c, Z10, Z15, Z29
 	VPROLD       $0x19, Z29, Z29
 	VPADDD       Z29, Z22, Z29
 	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z15, Z3
-	VMOVDQU32    Z2, Z15
-	VPTERNLOGD   $0xca, Z8, Z6, Z15
-	VMOVDQU32    Z11, Z22
-	VPTERNLOGD   $0x60, Z10, Z2, Z22
-	VMOVDQU32    Z10, Z25
-	VPTERNLOGD   $0x40, Z2, Z14, Z25
-	VPTERNLOGD   $0x96, Z22, Z15, Z25
+	VPADDD       Z3, Z23, Z3
+	VPXORD       Z11, Z6, Z15
+	VMOVDQU32    Z8, Z22
+	VPTERNLOGD   $0x78, Z14, Z10, Z22
+	VPTERNLOGD   $0xb8, Z15, Z2, Z22
+	VPTERNLOGD   $0x78, Z10, Z11, Z22
 	VMOVDQU32    Z14, Z15
 	VPTERNLOGD   $0x78, Z2, Z11, Z15
-	VPTERNLOGD   $0x6c, Z29, Z25, Z15
+	VPTERNLOGD   $0x6c, Z29, Z22, Z15
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z4, Z26
 	VPROLD       $0x15, Z30, Z30
 	VMOVDQU32    1088(AX), Z4
 	VPADDD       Z30, Z4, Z30
-	VMOVDQU32    Z20, Z22
-	VPTERNLOGD   $0xca, Z16, Z12, Z22
-	VMOVDQU32    Z24, Z25
-	VPTERNLOGD   $0x60, Z5, Z20, Z25
-	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0x40, Z20, Z23, Z31
-	VPTERNLOGD   $0x96, Z25, Z22, Z31
-	VMOVDQU32    Z23, Z22
+	VPXORD       Z24, Z12, Z22
+	VMOVDQU32    Z16, Z23
+	VPTERNLOGD   $0x78, Z25, Z5, Z23
+	VPTERNLOGD   $0xb8, Z22, Z20, Z23
+	VPTERNLOGD   $0x78, Z5, Z24, Z23
+	VMOVDQU32    Z25, Z22
 	VPTERNLOGD   $0x78, Z20, Z24, Z22
-	VPTERNLOGD   $0x6c, Z26, Z31, Z22
+	VPTERNLOGD   $0x6c, Z26, Z23, Z22
 	VPROLD       $0x19, Z22, Z22
 	VPADDD       Z22, Z30, Z22
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z17, Z28
 	VPROLD       $0x15, Z18, Z18
 	VPADDD       Z18, Z4, Z18
-	VMOVDQU32    Z0, Z17
-	VPTERNLOGD   $0xca, Z19, Z9, Z17
-	VMOVDQU32    Z21, Z25
-	VPTERNLOGD   $0x60, Z27, Z0, Z25
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x40, Z0, Z7, Z30
-	VPTERNLOGD   $0x96, Z25, Z17, Z30
-	VMOVDQU32    Z7, Z17
-	VPTERNLOGD   $0x78, Z0, Z21, Z17
-	VPTERNLOGD   $0x6c, Z28, Z30, Z17
+	VPXORD       Z31, Z9, Z17
+	VMOVDQU32    Z19, Z23
+	VPTERNLOGD   $0x78, Z1, Z27, Z23
+	VPTERNLOGD   $0xb8, Z17, Z0, Z23
+	VPTERNLOGD   $0x78, Z27, Z31, Z23
+	VMOVDQU32    Z1, Z17
+	VPTERNLOGD   $0x78, Z0, Z31, Z17
+	VPTERNLOGD   $0x6c, Z28, Z23, Z17
 	VPROLD       $0x19, Z17, Z17
 	VPADDD       Z17, Z18, Z17
 	VPROLD       $0x19, Z15, Z15
 	VPADDD       Z15, Z3, Z15
 	VPROLD       $0x15, Z6, Z6
 	VPADDD       Z6, Z4, Z6
-	VMOVDQU32    Z14, Z3
-	VPTERNLOGD   $0xca, Z11, Z8, Z3
-	VMOVDQU32    Z2, Z4
-	VPTERNLOGD   $0x60, Z29, Z14, Z4
-	VMOVDQU32    Z29, Z18
-	VPTERNLOGD   $0x40, Z14, Z10, Z18
-	VPTERNLOGD   $0x96, Z4, Z3, Z18
+	VPXORD       Z2, Z8, Z3
+	VMOVDQU32    Z11, Z4
+	VPTERNLOGD   $0x78, Z10, Z29, Z4
+	VPTERNLOGD   $0xb8, Z3, Z14, Z4
+	VPTERNLOGD   $0x78, Z29, Z2, Z4
 	VMOVDQU32    Z10, Z3
 	VPTERNLOGD   $0x78, Z14, Z2, Z3
-	VPTERNLOGD   $0x6c, Z15, Z18, Z3
+	VPTERNLOGD   $0x6c, Z15, Z4, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z3, Z6, Z3
 	VPROLD       $0x15, Z12, Z12
 	VMOVDQU32    1152(AX), Z4
 	VPADDD       Z12, Z4, Z12
-	VMOVDQU32    Z23, Z6
-	VPTERNLOGD   $0xca, Z24, Z16, Z6
-	VMOVDQU32    Z20, Z18
-	VPTERNLOGD   $0x60, Z26, Z23, Z18
-	VMOVDQU32    Z26, Z25
-	VPTERNLOGD   $0x40, Z23, Z5, Z25
-	VPTERNLOGD   $0x96, Z18, Z6, Z25
+	VPXORD       Z20, Z16, Z6
+	VMOVDQU32    Z24, Z18
+	VPTERNLOGD   $0x78, Z5, Z26, Z18
+	VPTERNLOGD   $0xb8, Z6, Z25, Z18
+	VPTERNLOGD   $0x78, Z26, Z20, Z18
 	VMOVDQU32    Z5, Z6
-	VPTERNLOGD   $0x78, Z23, Z20, Z6
-	VPTERNLOGD   $0x6c, Z22, Z25, Z6
+	VPTERNLOGD   $0x78, Z25, Z20, Z6
+	VPTERNLOGD   $0x6c, Z22, Z18, Z6
 	VPROLD       $0x19, Z6, Z6
 	VPADDD       Z6, Z12, Z6
 	VPROLD       $0x15, Z16, Z16
 	VMOVDQU32    1216(AX), Z12
 	VPADDD       Z16, Z12, Z16
-	VMOVDQU32    Z5, Z18
-	VPTERNLOGD   $0xca, Z20, Z24, Z18
+	VPXORD       Z25, Z24, Z18
 	VPROLD       $0x15, Z9, Z9
 	VPADDD       Z9, Z4, Z9
-	VMOVDQU32    Z7, Z25
-	VPTERNLOGD   $0xca, Z21, Z19, Z25
-	VMOVDQU32    Z0, Z30
-	VPTERNLOGD   $0x60, Z28, Z7, Z30
-	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0x40, Z7, Z27, Z31
-	VPTERNLOGD   $0x96, Z30, Z25, Z31
-	VMOVDQU32    Z27, Z25
-	VPTERNLOGD   $0x78, Z7, Z0, Z25
-	VPTERNLOGD   $0x6c, Z17, Z31, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z9, Z25
+	VPXORD       Z0, Z19, Z23
+	VMOVDQU32    Z31, Z30
+	VPTERNLOGD   $0x78, Z27, Z28, Z30
+	VPTERNLOGD   $0xb8, Z23, Z1, Z30
+	VPTERNLOGD   $0x78, Z28, Z0, Z30
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z1, Z0, Z23
+	VPTERNLOGD   $0x6c, Z17, Z30, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z9, Z23
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       Z19, Z12, Z19
-	VMOVDQU32    Z27, Z9
-	VPTERNLOGD   $0xca, Z0, Z21, Z9
+	VPXORD       Z1, Z31, Z9
 	VPROLD       $0x15, Z8, Z8
 	VPADDD       Z8, Z4, Z8
-	VMOVDQU32    Z10, Z4
-	VPTERNLOGD   $0xca, Z2, Z11, Z4
-	VMOVDQU32    Z14, Z30
-	VPTERNLOGD   $0x60, Z15, Z10, Z30
-	VMOVDQU32    Z15, Z31
-	VPTERNLOGD   $0x40, Z10, Z29, Z31
-	VPTERNLOGD   $0x96, Z30, Z4, Z31
+	VPXORD       Z14, Z11, Z4
+	VMOVDQU32    Z2, Z30
+	VPTERNLOGD   $0x78, Z29, Z15, Z30
+	VPTERNLOGD   $0xb8, Z4, Z10, Z30
+	VPTERNLOGD   $0x78, Z15, Z14, Z30
 	VMOVDQU32    Z29, Z4
 	VPTERNLOGD   $0x78, Z10, Z14, Z4
-	VPTERNLOGD   $0x6c, Z3, Z31, Z4
+	VPTERNLOGD   $0x6c, Z3, Z30, Z4
 	VPROLD       $0x19, Z4, Z4
 	VPADDD       Z4, Z8, Z4
 	VPROLD       $0x15, Z11, Z11
 	VPADDD       Z11, Z12, Z11
-	VMOVDQU32    Z29, Z8
-	VPTERNLOGD   $0xca, Z14, Z2, Z8
-	VMOVDQU32    Z23, Z12
-	VPTERNLOGD   $0x60, Z22, Z5, Z12
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x40, Z5, Z26, Z30
-	VPTERNLOGD   $0x96, Z12, Z18, Z30
-	VMOVDQU32    Z26, Z12
-	VPTERNLOGD   $0x78, Z5, Z23, Z12
-	VPTERNLOGD   $0x6c, Z6, Z30, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z16, Z12
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    1280(AX), Z16
-	VPADDD       Z24, Z16, Z24
+	VPXORD       Z10, Z2, Z8
+	VMOVDQU32    Z20, Z12
+	VPTERNLOGD   $0x78, Z26, Z22, Z12
+	VPTERNLOGD   $0xb8, Z18, Z5, Z12
+	VPTERNLOGD   $0x78, Z22, Z25, Z12
 	VMOVDQU32    Z26, Z18
-	VPTERNLOGD   $0xca, Z23, Z20, Z18
-	VMOVDQU32    Z5, Z30
-	VPTERNLOGD   $0x60, Z6, Z26, Z30
-	VMOVDQU32    Z6, Z31
-	VPTERNLOGD   $0x40, Z26, Z22, Z31
-	VMOVDQU32    Z1, 9536(AX)
-	VMOVDQU32    Z7, Z1
-	VPTERNLOGD   $0x60, Z17, Z27, Z1
-	VMOVDQU32    Z13, 9600(AX)
-	VMOVDQU32    Z17, Z13
-	VPTERNLOGD   $0x40, Z27, Z28, Z13
-	VPTERNLOGD   $0x96, Z1, Z9, Z13
-	VMOVDQU32    Z28, Z1
-	VPTERNLOGD   $0x78, Z27, Z7, Z1
-	VPTERNLOGD   $0x6c, Z25, Z13, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z19, Z1
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z16, Z21
+	VPTERNLOGD   $0x78, Z5, Z25, Z18
+	VPTERNLOGD   $0x6c, Z6, Z12, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z16, Z18
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    1280(AX), Z12
+	VPADDD       Z24, Z12, Z24
+	VPXORD       Z5, Z20, Z16
+	VMOVDQU32    Z25, Z30
+	VPTERNLOGD   $0x78, Z22, Z6, Z30
+	VPTERNLOGD   $0xb8, Z16, Z26, Z30
+	VMOVDQU32    Z0, Z16
+	VPTERNLOGD   $0x78, Z28, Z17, Z16
+	VPTERNLOGD   $0xb8, Z9, Z27, Z16
+	VPTERNLOGD   $0x78, Z17, Z1, Z16
 	VMOVDQU32    Z28, Z9
-	VPTERNLOGD   $0xca, Z7, Z0, Z9
-	VMOVDQU32    Z27, Z13
-	VPTERNLOGD   $0x60, Z25, Z28, Z13
-	VMOVDQU32    Z25, Z19
-	VPTERNLOGD   $0x40, Z28, Z17, Z19
-	VMOVDQU32    Z25, 9664(AX)
-	VMOVDQU32    Z10, Z25
-	VPTERNLOGD   $0x60, Z3, Z29, Z25
-	VMOVDQU32    Z7, 9728(AX)
-	VMOVDQU32    Z3, Z7
-	VPTERNLOGD   $0x40, Z29, Z15, Z7
-	VPTERNLOGD   $0x96, Z25, Z8, Z7
+	VPTERNLOGD   $0x78, Z27, Z1, Z9
+	VPTERNLOGD   $0x6c, Z23, Z16, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z19, Z9
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z31, Z12, Z31
+	VPXORD       Z27, Z0, Z16
+	VMOVDQU32    Z1, Z19
+	VPTERNLOGD   $0x78, Z17, Z23, Z19
+	VPTERNLOGD   $0xb8, Z16, Z28, Z19
+	VMOVDQU32    Z14, Z16
+	VPTERNLOGD   $0x78, Z15, Z3, Z16
+	VPTERNLOGD   $0xb8, Z8, Z29, Z16
+	VPTERNLOGD   $0x78, Z3, Z10, Z16
 	VMOVDQU32    Z15, Z8
 	VPTERNLOGD   $0x78, Z29, Z10, Z8
-	VPTERNLOGD   $0x6c, Z4, Z7, Z8
+	VPTERNLOGD   $0x6c, Z4, Z16, Z8
 	VPROLD       $0x19, Z8, Z8
 	VPADDD       Z8, Z11, Z8
 	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z16, Z2
-	VMOVDQU32    Z15, Z7
-	VPTERNLOGD   $0xca, Z10, Z14, Z7
-	VMOVDQU32    Z29, Z11
-	VPTERNLOGD   $0x60, Z4, Z15, Z11
-	VMOVDQU32    Z4, Z16
-	VPTERNLOGD   $0x40, Z15, Z3, Z16
-	VPTERNLOGD   $0x96, Z30, Z18, Z31
-	VMOVDQU32    Z22, Z18
-	VPTERNLOGD   $0x78, Z26, Z5, Z18
-	VPTERNLOGD   $0x6c, Z12, Z31, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z24, Z18
+	VPADDD       Z2, Z12, Z2
+	VPXORD       Z29, Z14, Z11
+	VMOVDQU32    Z10, Z12
+	VPTERNLOGD   $0x78, Z3, Z4, Z12
+	VPTERNLOGD   $0xb8, Z11, Z15, Z12
+	VPTERNLOGD   $0x78, Z6, Z5, Z30
+	VMOVDQU32    Z22, Z11
+	VPTERNLOGD   $0x78, Z26, Z5, Z11
+	VPTERNLOGD   $0x6c, Z18, Z30, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z24, Z11
 	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    1344(AX), Z24
-	VPADDD       Z20, Z24, Z20
-	VMOVDQU32    Z22, Z25
-	VPTERNLOGD   $0xca, Z5, Z23, Z25
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x60, Z12, Z22, Z30
-	VMOVDQU32    Z12, Z31
-	VPTERNLOGD   $0x40, Z22, Z6, Z31
-	VPTERNLOGD   $0x96, Z30, Z25, Z31
-	VMOVDQU32    Z6, Z25
-	VPTERNLOGD   $0x78, Z22, Z26, Z25
-	VPTERNLOGD   $0x96, Z13, Z9, Z19
-	VMOVDQU32    Z17, Z9
-	VPTERNLOGD   $0x78, Z28, Z27, Z9
-	VPTERNLOGD   $0x6c, Z1, Z19, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z21, Z9
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z24, Z0
-	VMOVDQU32    9728(AX), Z13
-	VMOVDQU32    Z17, Z19
-	VPTERNLOGD   $0xca, Z27, Z13, Z19
-	VMOVDQU32    Z28, Z21
-	VPTERNLOGD   $0x60, Z1, Z17, Z21
-	VMOVDQU32    9664(AX), Z30
-	VMOVDQU32    Z27, 9792(AX)
-	VMOVDQU32    Z1, Z27
-	VPTERNLOGD   $0x40, Z17, Z30, Z27
-	VPTERNLOGD   $0x96, Z21, Z19, Z27
-	VMOVDQU32    Z30, Z19
-	VPTERNLOGD   $0x78, Z17, Z28, Z19
-	VPTERNLOGD   $0x96, Z11, Z7, Z16
-	VMOVDQU32    Z3, Z7
-	VPTERNLOGD   $0x78, Z15, Z29, Z7
-	VPTERNLOGD   $0x6c, Z8, Z16, Z7
+	VMOVDQU32    1344(AX), Z16
+	VPADDD       Z20, Z16, Z20
+	VPXORD       Z26, Z25, Z24
+	VMOVDQU32    Z5, Z30
+	VPTERNLOGD   $0x78, Z6, Z18, Z30
+	VPTERNLOGD   $0xb8, Z24, Z22, Z30
+	VPTERNLOGD   $0x78, Z18, Z26, Z30
+	VMOVDQU32    Z6, Z24
+	VPTERNLOGD   $0x78, Z22, Z26, Z24
+	VPTERNLOGD   $0x78, Z23, Z27, Z19
+	VMOVDQU32    Z7, 9472(AX)
+	VMOVDQU32    Z17, Z7
+	VPTERNLOGD   $0x78, Z28, Z27, Z7
+	VPTERNLOGD   $0x6c, Z9, Z19, Z7
 	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z2, Z7
+	VPADDD       Z7, Z31, Z7
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z16, Z0
+	VPXORD       Z28, Z1, Z19
+	VMOVDQU32    Z27, Z31
+	VPTERNLOGD   $0x78, Z23, Z9, Z31
+	VPTERNLOGD   $0xb8, Z19, Z17, Z31
+	VPTERNLOGD   $0x78, Z9, Z28, Z31
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0x78, Z17, Z28, Z19
+	VPTERNLOGD   $0x78, Z4, Z29, Z12
+	VMOVDQU32    Z21, 9536(AX)
+	VMOVDQU32    Z3, Z21
+	VPTERNLOGD   $0x78, Z15, Z29, Z21
+	VPTERNLOGD   $0x6c, Z8, Z12, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z2, Z21
 	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z24, Z14
-	VMOVDQU32    Z3, Z2
-	VPTERNLOGD   $0xca, Z29, Z10, Z2
-	VMOVDQU32    Z15, Z11
-	VPTERNLOGD   $0x60, Z8, Z3, Z11
-	VMOVDQU32    Z8, Z16
-	VPTERNLOGD   $0x40, Z3, Z4, Z16
-	VPTERNLOGD   $0x96, Z11, Z2, Z16
+	VPADDD       Z14, Z16, Z14
+	VPXORD       Z15, Z10, Z2
+	VMOVDQU32    Z29, Z12
+	VPTERNLOGD   $0x78, Z4, Z8, Z12
+	VPTERNLOGD   $0xb8, Z2, Z3, Z12
+	VPTERNLOGD   $0x78, Z8, Z15, Z12
 	VMOVDQU32    Z4, Z2
 	VPTERNLOGD   $0x78, Z3, Z15, Z2
-	VPTERNLOGD   $0x6c, Z18, Z31, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z20, Z25
-	VPROLD       $0x15, Z23, Z23
-	VMOVDQU32    1408(AX), Z11
-	VPADDD       Z23, Z11, Z23
-	VMOVDQU32    Z6, Z20
-	VPTERNLOGD   $0xca, Z26, Z5, Z20
-	VMOVDQU32    Z22, Z21
-	VPTERNLOGD   $0x60, Z18, Z6, Z21
-	VMOVDQU32    Z18, Z24
-	VPTERNLOGD   $0x40, Z6, Z12, Z24
-	VPTERNLOGD   $0x96, Z21, Z20, Z24
-	VMOVDQU32    Z12, Z20
+	VPTERNLOGD   $0x6c, Z11, Z30, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z20, Z24
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    1408(AX), Z16
+	VPADDD       Z25, Z16, Z25
+	VPXORD       Z22, Z5, Z20
+	VMOVDQU32    Z26, Z30
+	VPTERNLOGD   $0x78, Z18, Z11, Z30
+	VPTERNLOGD   $0xb8, Z20, Z6, Z30
+	VPTERNLOGD   $0x78, Z11, Z22, Z30
+	VMOVDQU32    Z18, Z20
 	VPTERNLOGD   $0x78, Z6, Z22, Z20
-	VPTERNLOGD   $0x6c, Z25, Z24, Z20
+	VPTERNLOGD   $0x6c, Z24, Z30, Z20
 	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z23, Z20
-	VPTERNLOGD   $0x6c, Z9, Z27, Z19
+	VPADDD       Z20, Z25, Z20
+	VPTERNLOGD   $0x6c, Z7, Z31, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z0, Z19
-	VPROLD       $0x15, Z13, Z13
-	VPADDD       Z13, Z11, Z13
-	VMOVDQU32    9792(AX), Z0
-	VMOVDQU32    Z30, Z21
-	VPTERNLOGD   $0xca, Z28, Z0, Z21
-	VMOVDQU32    Z17, Z23
-	VPTERNLOGD   $0x60, Z9, Z30, Z23
-	VMOVDQU32    Z9, Z24
-	VPTERNLOGD   $0x40, Z30, Z1, Z24
-	VPTERNLOGD   $0x96, Z23, Z21, Z24
-	VMOVDQU32    Z1, Z21
-	VPTERNLOGD   $0x78, Z30, Z17, Z21
-	VPTERNLOGD   $0x6c, Z19, Z24, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z13, Z21
-	VPTERNLOGD   $0x6c, Z7, Z16, Z2
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z16, Z1
+	VPXORD       Z17, Z27, Z0
+	VMOVDQU32    Z28, Z25
+	VPTERNLOGD   $0x78, Z9, Z7, Z25
+	VPTERNLOGD   $0xb8, Z0, Z23, Z25
+	VPTERNLOGD   $0x78, Z7, Z17, Z25
+	VMOVDQU32    Z9, Z0
+	VPTERNLOGD   $0x78, Z23, Z17, Z0
+	VPTERNLOGD   $0x6c, Z19, Z25, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z1, Z0
+	VPTERNLOGD   $0x6c, Z21, Z12, Z2
 	VPROLD       $0x19, Z2, Z2
 	VPADDD       Z2, Z14, Z2
 	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z11, Z10
-	VMOVDQU32    Z4, Z11
-	VPTERNLOGD   $0xca, Z15, Z29, Z11
-	VMOVDQU32    Z3, Z13
-	VPTERNLOGD   $0x60, Z7, Z4, Z13
-	VMOVDQU32    Z7, Z14
-	VPTERNLOGD   $0x40, Z4, Z8, Z14
-	VPTERNLOGD   $0x96, Z13, Z11, Z14
-	VMOVDQU32    Z8, Z11
-	VPTERNLOGD   $0x78, Z4, Z3, Z11
-	VPTERNLOGD   $0x6c, Z2, Z14, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z10, Z11
+	VPADDD       Z10, Z16, Z10
+	VPXORD       Z3, Z29, Z1
+	VMOVDQU32    Z15, Z12
+	VPTERNLOGD   $0x78, Z8, Z21, Z12
+	VPTERNLOGD   $0xb8, Z1, Z4, Z12
+	VPTERNLOGD   $0x78, Z21, Z3, Z12
+	VMOVDQU32    Z8, Z1
+	VPTERNLOGD   $0x78, Z4, Z3, Z1
+	VPTERNLOGD   $0x6c, Z2, Z12, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z10, Z1
 	VPROLD       $0x15, Z5, Z5
 	VMOVDQU32    1472(AX), Z10
 	VPADDD       Z5, Z10, Z5
-	VMOVDQU32    Z12, Z13
-	VPTERNLOGD   $0xca, Z22, Z26, Z13
-	VMOVDQU32    Z6, Z14
-	VPTERNLOGD   $0x60, Z25, Z12, Z14
-	VMOVDQU32    Z25, Z16
-	VPTERNLOGD   $0x40, Z12, Z18, Z16
-	VPTERNLOGD   $0x96, Z14, Z13, Z16
-	VMOVDQU32    Z18, Z13
-	VPTERNLOGD   $0x78, Z12, Z6, Z13
-	VPTERNLOGD   $0x6c, Z20, Z16, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z5, Z13
+	VPXORD       Z6, Z26, Z12
+	VMOVDQU32    Z22, Z14
+	VPTERNLOGD   $0x78, Z11, Z24, Z14
+	VPTERNLOGD   $0xb8, Z12, Z18, Z14
+	VPTERNLOGD   $0x78, Z24, Z6, Z14
+	VMOVDQU32    Z11, Z12
+	VPTERNLOGD   $0x78, Z18, Z6, Z12
+	VPTERNLOGD   $0x6c, Z20, Z14, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z5, Z12
 	VPROLD       $0x15, Z26, Z26
 	VMOVDQU32    1536(AX), Z5
 	VPADDD       Z26, Z5, Z26
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z10, Z0
-	VMOVDQU32    Z1, Z14
-	VPTERNLOGD   $0xca, Z17, Z28, Z14
-	VMOVDQU32    Z30, Z16
-	VPTERNLOGD   $0x60, Z19, Z1, Z16
-	VMOVDQU32    Z19, Z23
-	VPTERNLOGD   $0x40, Z1, Z9, Z23
-	VPTERNLOGD   $0x96, Z16, Z14, Z23
-	VMOVDQU32    Z9, Z14
-	VPTERNLOGD   $0x78, Z1, Z30, Z14
-	VPTERNLOGD   $0x6c, Z21, Z23, Z14
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z10, Z27
+	VPXORD       Z23, Z28, Z14
+	VMOVDQU32    Z17, Z16
+	VPTERNLOGD   $0x78, Z7, Z19, Z16
+	VPTERNLOGD   $0xb8, Z14, Z9, Z16
+	VPTERNLOGD   $0x78, Z19, Z23, Z16
+	VMOVDQU32    Z7, Z14
+	VPTERNLOGD   $0x78, Z9, Z23, Z14
+	VPTERNLOGD   $0x6c, Z0, Z16, Z14
 	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z0, Z14
+	VPADDD       Z14, Z27, Z14
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       Z28, Z5, Z28
 	VPROLD       $0x15, Z29, Z29
 	VPADDD       Z29, Z10, Z29
-	VMOVDQU32    Z8, Z0
-	VPTERNLOGD   $0xca, Z3, Z15, Z0
-	VMOVDQU32    Z4, Z10
-	VPTERNLOGD   $0x60, Z2, Z8, Z10
-	VMOVDQU32    Z2, Z16
-	VPTERNLOGD   $0x40, Z8, Z7, Z16
-	VPTERNLOGD   $0x96, Z10, Z0, Z16
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0x78, Z8, Z4, Z0
-	VPTERNLOGD   $0x6c, Z11, Z16, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z29, Z0
+	VPXORD       Z4, Z15, Z10
+	VMOVDQU32    Z3, Z16
+	VPTERNLOGD   $0x78, Z21, Z2, Z16
+	VPTERNLOGD   $0xb8, Z10, Z8, Z16
+	VPTERNLOGD   $0x78, Z2, Z4, Z16
+	VMOVDQU32    Z21, Z10
+	VPTERNLOGD   $0x78, Z8, Z4, Z10
+	VPTERNLOGD   $0x6c, Z1, Z16, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z29, Z10
 	VPROLD       $0x15, Z15, Z15
 	VPADDD       Z15, Z5, Z15
-	VMOVDQU32    Z18, Z5
-	VPTERNLOGD   $0xca, Z6, Z22, Z5
-	VMOVDQU32    Z12, Z10
-	VPTERNLOGD   $0x60, Z20, Z18, Z10
-	VMOVDQU32    Z20, Z16
-	VPTERNLOGD   $0x40, Z18, Z25, Z16
-	VPTERNLOGD   $0x96, Z10, Z5, Z16
-	VMOVDQU32    Z25, Z5
-	VPTERNLOGD   $0x78, Z18, Z12, Z5
-	VPTERNLOGD   $0x6c, Z13, Z16, Z5
+	VPXORD       Z18, Z22, Z5
+	VMOVDQU32    Z6, Z16
+	VPTERNLOGD   $0x78, Z24, Z20, Z16
+	VPTERNLOGD   $0xb8, Z5, Z11, Z16
+	VPTERNLOGD   $0x78, Z20, Z18, Z16
+	VMOVDQU32    Z24, Z5
+	VPTERNLOGD   $0x78, Z11, Z18, Z5
+	VPTERNLOGD   $0x6c, Z12, Z16, Z5
 	VPROLD       $0x19, Z5, Z5
 	VPADDD       Z5, Z26, Z5
 	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    1600(AX), Z10
-	VPADDD       Z22, Z10, Z22
-	VMOVDQU32    Z25, Z16
-	VPTERNLOGD   $0xca, Z12, Z6, Z16
-	VMOVDQU32    Z18, Z23
-	VPTERNLOGD   $0x60, Z13, Z25, Z23
-	VMOVDQU32    Z9, Z24
-	VPTERNLOGD   $0xca, Z30, Z17, Z24
-	VMOVDQU32    Z1, Z26
-	VPTERNLOGD   $0x60, Z21, Z9, Z26
-	VMOVDQU32    Z21, Z27
-	VPTERNLOGD   $0x40, Z9, Z19, Z27
-	VPTERNLOGD   $0x96, Z26, Z24, Z27
-	VMOVDQU32    Z19, Z24
-	VPTERNLOGD   $0x78, Z9, Z1, Z24
-	VPTERNLOGD   $0x6c, Z14, Z27, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z28, Z24
+	VMOVDQU32    1600(AX), Z16
+	VPADDD       Z22, Z16, Z22
+	VPXORD       Z11, Z6, Z25
+	VMOVDQU32    Z18, Z26
+	VPTERNLOGD   $0x78, Z20, Z12, Z26
+	VPXORD       Z9, Z17, Z27
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0x78, Z19, Z0, Z29
+	VPTERNLOGD   $0xb8, Z27, Z7, Z29
+	VPTERNLOGD   $0x78, Z0, Z9, Z29
+	VMOVDQU32    Z19, Z27
+	VPTERNLOGD   $0x78, Z7, Z9, Z27
+	VPTERNLOGD   $0x6c, Z14, Z29, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z28, Z27
 	VPROLD       $0x15, Z17, Z17
-	VPADDD       Z17, Z10, Z17
-	VMOVDQU32    Z19, Z26
-	VPTERNLOGD   $0xca, Z1, Z30, Z26
-	VMOVDQU32    Z9, Z27
-	VPTERNLOGD   $0x60, Z14, Z19, Z27
-	VMOVDQU32    Z7, Z28
-	VPTERNLOGD   $0xca, Z4, Z3, Z28
-	VMOVDQU32    Z8, Z29
-	VPTERNLOGD   $0x60, Z11, Z7, Z29
-	VMOVDQU32    Z11, Z31
-	VPTERNLOGD   $0x40, Z7, Z2, Z31
-	VPTERNLOGD   $0x96, Z29, Z28, Z31
-	VMOVDQU32    Z2, Z28
-	VPTERNLOGD   $0x78, Z7, Z8, Z28
-	VPTERNLOGD   $0x6c, Z0, Z31, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z15, Z28
+	VPADDD       Z17, Z16, Z17
+	VPXORD       Z7, Z23, Z28
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x78, Z0, Z14, Z29
+	VPXORD       Z8, Z3, Z30
+	VMOVDQU32    Z4, Z31
+	VPTERNLOGD   $0x78, Z2, Z1, Z31
+	VPTERNLOGD   $0xb8, Z30, Z21, Z31
+	VPTERNLOGD   $0x78, Z1, Z8, Z31
+	VMOVDQU32    Z2, Z30
+	VPTERNLOGD   $0x78, Z21, Z8, Z30
+	VPTERNLOGD   $0x6c, Z10, Z31, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z15, Z30
 	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z10, Z3
-	VMOVDQU32    Z2, Z10
-	VPTERNLOGD   $0xca, Z8, Z4, Z10
-	VMOVDQU32    Z7, Z15
-	VPTERNLOGD   $0x60, Z0, Z2, Z15
-	VMOVDQU32    Z13, Z29
-	VPTERNLOGD   $0x40, Z25, Z20, Z29
-	VPTERNLOGD   $0x96, Z23, Z16, Z29
-	VMOVDQU32    Z20, Z16
-	VPTERNLOGD   $0x78, Z25, Z18, Z16
-	VPTERNLOGD   $0x6c, Z5, Z29, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z22, Z16
+	VPADDD       Z3, Z16, Z3
+	VPXORD       Z21, Z4, Z15
+	VMOVDQU32    Z8, Z16
+	VPTERNLOGD   $0x78, Z1, Z10, Z16
+	VPTERNLOGD   $0xb8, Z25, Z24, Z26
+	VPTERNLOGD   $0x78, Z12, Z11, Z26
+	VMOVDQU32    Z20, Z25
+	VPTERNLOGD   $0x78, Z24, Z11, Z25
+	VPTERNLOGD   $0x6c, Z5, Z26, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z22, Z25
 	VPROLD       $0x15, Z6, Z6
 	VMOVDQU32    1664(AX), Z22
 	VPADDD       Z6, Z22, Z6
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0xca, Z18, Z12, Z23
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x60, Z5, Z20, Z29
-	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0x40, Z20, Z13, Z31
-	VPTERNLOGD   $0x96, Z29, Z23, Z31
-	VMOVDQU32    Z13, Z23
-	VPTERNLOGD   $0x78, Z20, Z25, Z23
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0x40, Z19, Z21, Z29
-	VPTERNLOGD   $0x96, Z27, Z26, Z29
-	VMOVDQU32    Z21, Z26
-	VPTERNLOGD   $0x78, Z19, Z9, Z26
-	VPTERNLOGD   $0x6c, Z24, Z29, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z17, Z26
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z22, Z30
-	VMOVDQU32    Z21, Z17
-	VPTERNLOGD   $0xca, Z9, Z1, Z17
-	VMOVDQU32    Z19, Z27
-	VPTERNLOGD   $0x60, Z24, Z21, Z27
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x40, Z21, Z14, Z29
-	VPTERNLOGD   $0x96, Z27, Z17, Z29
+	VPXORD       Z24, Z18, Z26
+	VMOVDQU32    Z11, Z31
+	VPTERNLOGD   $0x78, Z12, Z5, Z31
+	VPTERNLOGD   $0xb8, Z26, Z20, Z31
+	VPTERNLOGD   $0x78, Z5, Z24, Z31
+	VMOVDQU32    Z12, Z26
+	VPTERNLOGD   $0x78, Z20, Z24, Z26
+	VPTERNLOGD   $0xb8, Z28, Z19, Z29
+	VPTERNLOGD   $0x78, Z14, Z7, Z29
+	VMOVDQU32    Z0, Z28
+	VPTERNLOGD   $0x78, Z19, Z7, Z28
+	VPTERNLOGD   $0x6c, Z27, Z29, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z17, Z28
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z22, Z23
+	VPXORD       Z19, Z9, Z17
+	VMOVDQU32    Z7, Z29
+	VPTERNLOGD   $0x78, Z14, Z27, Z29
+	VPTERNLOGD   $0xb8, Z17, Z0, Z29
+	VPTERNLOGD   $0x78, Z27, Z19, Z29
 	VMOVDQU32    Z14, Z17
-	VPTERNLOGD   $0x78, Z21, Z19, Z17
-	VMOVDQU32    Z0, Z27
-	VPTERNLOGD   $0x40, Z2, Z11, Z27
-	VPTERNLOGD   $0x96, Z15, Z10, Z27
-	VMOVDQU32    Z11, Z10
-	VPTERNLOGD   $0x78, Z2, Z7, Z10
-	VPTERNLOGD   $0x6c, Z28, Z27, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z3, Z10
+	VPTERNLOGD   $0x78, Z0, Z19, Z17
+	VPTERNLOGD   $0xb8, Z15, Z2, Z16
+	VPTERNLOGD   $0x78, Z10, Z21, Z16
+	VMOVDQU32    Z1, Z15
+	VPTERNLOGD   $0x78, Z2, Z21, Z15
+	VPTERNLOGD   $0x6c, Z30, Z16, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z3, Z15
 	VPROLD       $0x15, Z4, Z4
 	VPADDD       Z4, Z22, Z4
-	VMOVDQU32    Z11, Z3
-	VPTERNLOGD   $0xca, Z7, Z8, Z3
-	VMOVDQU32    Z2, Z15
-	VPTERNLOGD   $0x60, Z28, Z11, Z15
-	VMOVDQU32    Z28, Z22
-	VPTERNLOGD   $0x40, Z11, Z0, Z22
-	VPTERNLOGD   $0x96, Z15, Z3, Z22
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0x78, Z11, Z2, Z3
-	VPTERNLOGD   $0x6c, Z16, Z31, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z6, Z23
-	VPROLD       $0x15, Z12, Z12
+	VPXORD       Z2, Z8, Z3
+	VMOVDQU32    Z21, Z16
+	VPTERNLOGD   $0x78, Z10, Z30, Z16
+	VPTERNLOGD   $0xb8, Z3, Z1, Z16
+	VPTERNLOGD   $0x78, Z30, Z2, Z16
+	VMOVDQU32    Z10, Z3
+	VPTERNLOGD   $0x78, Z1, Z2, Z3
+	VPTERNLOGD   $0x6c, Z25, Z31, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z6, Z26
+	VPROLD       $0x15, Z18, Z18
 	VMOVDQU32    1728(AX), Z6
-	VPADDD       Z12, Z6, Z12
-	VMOVDQU32    Z13, Z15
-	VPTERNLOGD   $0xca, Z25, Z18, Z15
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0x60, Z16, Z13, Z27
-	VMOVDQU32    Z16, Z31
-	VPTERNLOGD   $0x40, Z13, Z5, Z31
-	VPTERNLOGD   $0x96, Z27, Z15, Z31
-	VMOVDQU32    Z5, Z15
-	VPTERNLOGD   $0x78, Z13, Z20, Z15
-	VPTERNLOGD   $0x6c, Z23, Z31, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPTERNLOGD   $0x6c, Z26, Z29, Z17
+	VPADDD       Z18, Z6, Z18
+	VPXORD       Z20, Z11, Z22
+	VMOVDQU32    Z24, Z31
+	VPTERNLOGD   $0x78, Z5, Z25, Z31
+	VPTERNLOGD   $0xb8, Z22, Z12, Z31
+	VPTERNLOGD   $0x78, Z25, Z20, Z31
+	VMOVDQU32    Z5, Z22
+	VPTERNLOGD   $0x78, Z12, Z20, Z22
+	VPTERNLOGD   $0x6c, Z26, Z31, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPTERNLOGD   $0x6c, Z28, Z29, Z17
 	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z30, Z17
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z6, Z1
-	VMOVDQU32    Z14, Z27
-	VPTERNLOGD   $0xca, Z19, Z9, Z27
-	VMOVDQU32    Z21, Z29
-	VPTERNLOGD   $0x60, Z26, Z14, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x40, Z14, Z24, Z30
-	VPTERNLOGD   $0x96, Z29, Z27, Z30
-	VMOVDQU32    Z24, Z27
-	VPTERNLOGD   $0x78, Z14, Z21, Z27
-	VPTERNLOGD   $0x6c, Z17, Z30, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPTERNLOGD   $0x6c, Z10, Z22, Z3
+	VPADDD       Z17, Z23, Z17
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z6, Z9
+	VPXORD       Z0, Z7, Z23
+	VMOVDQU32    Z19, Z29
+	VPTERNLOGD   $0x78, Z27, Z28, Z29
+	VPTERNLOGD   $0xb8, Z23, Z14, Z29
+	VPTERNLOGD   $0x78, Z28, Z0, Z29
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z14, Z0, Z23
+	VPTERNLOGD   $0x6c, Z17, Z29, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPTERNLOGD   $0x6c, Z15, Z16, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z3, Z4, Z3
 	VPROLD       $0x15, Z8, Z8
 	VPADDD       Z8, Z6, Z8
-	VMOVDQU32    Z0, Z4
-	VPTERNLOGD   $0xca, Z2, Z7, Z4
-	VMOVDQU32    Z11, Z6
-	VPTERNLOGD   $0x60, Z10, Z0, Z6
-	VMOVDQU32    Z10, Z22
-	VPTERNLOGD   $0x40, Z0, Z28, Z22
-	VPTERNLOGD   $0x96, Z6, Z4, Z22
-	VMOVDQU32    Z28, Z4
-	VPTERNLOGD   $0x78, Z0, Z11, Z4
-	VPTERNLOGD   $0x6c, Z3, Z22, Z4
+	VPXORD       Z1, Z21, Z4
+	VMOVDQU32    Z2, Z6
+	VPTERNLOGD   $0x78, Z30, Z15, Z6
+	VPTERNLOGD   $0xb8, Z4, Z10, Z6
+	VPTERNLOGD   $0x78, Z15, Z1, Z6
+	VMOVDQU32    Z30, Z4
+	VPTERNLOGD   $0x78, Z10, Z1, Z4
+	VPTERNLOGD   $0x6c, Z3, Z6, Z4
 	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z15, Z12, Z15
-	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z22, Z18, Z22
+	VPROLD       $0x15, Z11, Z11
 	VMOVDQU32    1792(AX), Z6
-	VPADDD       Z18, Z6, Z18
-	VMOVDQU32    Z5, Z12
-	VPTERNLOGD   $0xca, Z20, Z25, Z12
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0x60, Z23, Z5, Z22
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x40, Z5, Z16, Z29
-	VPTERNLOGD   $0x96, Z22, Z12, Z29
-	VMOVDQU32    Z16, Z12
-	VPTERNLOGD   $0x78, Z5, Z13, Z12
-	VPTERNLOGD   $0x6c, Z15, Z29, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z18, Z12
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z27, Z1, Z27
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z6, Z9
-	VMOVDQU32    Z24, Z1
-	VPTERNLOGD   $0xca, Z21, Z19, Z1
-	VMOVDQU32    Z14, Z18
-	VPTERNLOGD   $0x60, Z17, Z24, Z18
-	VMOVDQU32    Z17, Z22
-	VPTERNLOGD   $0x40, Z24, Z26, Z22
-	VPTERNLOGD   $0x96, Z18, Z1, Z22
-	VMOVDQU32    Z26, Z1
-	VPTERNLOGD   $0x78, Z24, Z14, Z1
-	VPTERNLOGD   $0x6c, Z27, Z22, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z9, Z1
-	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z4, Z8, Z4
+	VPADDD       Z11, Z6, Z11
+	VPXORD       Z12, Z24, Z16
+	VMOVDQU32    Z20, Z18
+	VPTERNLOGD   $0x78, Z25, Z26, Z18
+	VPTERNLOGD   $0xb8, Z16, Z5, Z18
+	VPTERNLOGD   $0x78, Z26, Z12, Z18
+	VMOVDQU32    Z25, Z16
+	VPTERNLOGD   $0x78, Z5, Z12, Z16
+	VPTERNLOGD   $0x6c, Z22, Z18, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z11, Z16
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z23, Z9, Z23
 	VPROLD       $0x15, Z7, Z7
 	VPADDD       Z7, Z6, Z7
-	VMOVDQU32    Z28, Z6
-	VPTERNLOGD   $0xca, Z11, Z2, Z6
-	VMOVDQU32    Z0, Z8
-	VPTERNLOGD   $0x60, Z3, Z28, Z8
-	VMOVDQU32    Z3, Z9
-	VPTERNLOGD   $0x40, Z28, Z10, Z9
-	VPTERNLOGD   $0x96, Z8, Z6, Z9
-	VMOVDQU32    Z10, Z6
-	VPTERNLOGD   $0x78, Z28, Z0, Z6
-	VPTERNLOGD   $0x6c, Z4, Z9, Z6
+	VPXORD       Z14, Z19, Z9
+	VMOVDQU32    Z0, Z11
+	VPTERNLOGD   $0x78, Z28, Z17, Z11
+	VPTERNLOGD   $0xb8, Z9, Z27, Z11
+	VPTERNLOGD   $0x78, Z17, Z14, Z11
+	VMOVDQU32    Z28, Z9
+	VPTERNLOGD   $0x78, Z27, Z14, Z9
+	VPTERNLOGD   $0x6c, Z23, Z11, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z7, Z9
+	VPROLD       $0x15, Z19, Z19
+	VPADDD       Z4, Z8, Z4
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z6, Z21
+	VPXORD       Z10, Z2, Z6
+	VMOVDQU32    Z1, Z7
+	VPTERNLOGD   $0x78, Z15, Z3, Z7
+	VPTERNLOGD   $0xb8, Z6, Z30, Z7
+	VPTERNLOGD   $0x78, Z3, Z10, Z7
+	VMOVDQU32    Z15, Z6
+	VPTERNLOGD   $0x78, Z30, Z10, Z6
+	VPTERNLOGD   $0x6c, Z4, Z7, Z6
 	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z7, Z6
+	VPADDD       Z6, Z21, Z6
 	VPROLD       $0x15, Z2, Z2
 	VMOVDQU32    1856(AX), Z7
-	VPADDD       Z25, Z7, Z25
-	VMOVDQU32    Z16, Z8
-	VPTERNLOGD   $0xca, Z13, Z20, Z8
-	VMOVDQU32    Z5, Z9
-	VPTERNLOGD   $0x60, Z15, Z16, Z9
-	VMOVDQU32    Z15, Z18
-	VPTERNLOGD   $0x40, Z16, Z23, Z18
-	VPTERNLOGD   $0x96, Z9, Z8, Z18
-	VMOVDQU32    Z23, Z8
-	VPTERNLOGD   $0x78, Z16, Z5, Z8
-	VPTERNLOGD   $0x6c, Z12, Z18, Z8
+	VPADDD       Z24, Z7, Z24
+	VPXORD       Z5, Z20, Z8
+	VMOVDQU32    Z12, Z11
+	VPTERNLOGD   $0x78, Z26, Z22, Z11
+	VPTERNLOGD   $0xb8, Z8, Z25, Z11
+	VPTERNLOGD   $0x78, Z22, Z5, Z11
+	VMOVDQU32    Z26, Z8
+	VPTERNLOGD   $0x78, Z25, Z5, Z8
+	VPTERNLOGD   $0x6c, Z16, Z11, Z8
 	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z25, Z8
+	VPADDD       Z8, Z24, Z8
 	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    1920(AX), Z9
-	VPADDD       Z20, Z9, Z20
-	VMOVDQU32    Z23, Z18
-	VPTERNLOGD   $0xca, Z5, Z13, Z18
-	VMOVDQU32    Z16, Z22
-	VPTERNLOGD   $0x60, Z12, Z23, Z22
+	VMOVDQU32    1920(AX), Z11
+	VPADDD       Z20, Z11, Z20
+	VPXORD       Z25, Z12, Z18
+	VMOVDQU32    Z5, Z21
+	VPTERNLOGD   $0x78, Z22, Z16, Z21
 	VPADDD       Z19, Z7, Z19
-	VMOVDQU32    Z26, Z25
-	VPTERNLOGD   $0xca, Z14, Z21, Z25
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0x60, Z27, Z26, Z29
-	VMOVDQU32    Z27, Z30
-	VPTERNLOGD   $0x40, Z26, Z17, Z30
-	VPTERNLOGD   $0x96, Z29, Z25, Z30
-	VMOVDQU32    Z17, Z25
-	VPTERNLOGD   $0x78, Z26, Z24, Z25
-	VPTERNLOGD   $0x6c, Z1, Z30, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z19, Z25
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z9, Z21
-	VMOVDQU32    Z17, Z19
-	VPTERNLOGD   $0xca, Z24, Z14, Z19
-	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x60, Z1, Z17, Z29
+	VPXORD       Z27, Z0, Z24
+	VMOVDQU32    Z14, Z29
+	VPTERNLOGD   $0x78, Z17, Z23, Z29
+	VPTERNLOGD   $0xb8, Z24, Z28, Z29
+	VPTERNLOGD   $0x78, Z23, Z27, Z29
+	VMOVDQU32    Z17, Z24
+	VPTERNLOGD   $0x78, Z28, Z27, Z24
+	VPTERNLOGD   $0x6c, Z9, Z29, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z19, Z24
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z11, Z0
+	VPXORD       Z28, Z14, Z19
+	VMOVDQU32    Z27, Z29
+	VPTERNLOGD   $0x78, Z23, Z9, Z29
 	VPADDD       Z2, Z7, Z2
-	VMOVDQU32    Z10, Z7
-	VPTERNLOGD   $0xca, Z0, Z11, Z7
-	VMOVDQU32    Z28, Z30
-	VPTERNLOGD   $0x60, Z4, Z10, Z30
-	VMOVDQU32    Z4, Z31
-	VPTERNLOGD   $0x40, Z10, Z3, Z31
-	VPTERNLOGD   $0x96, Z30, Z7, Z31
+	VPXORD       Z30, Z1, Z7
+	VMOVDQU32    Z10, Z31
+	VPTERNLOGD   $0x78, Z3, Z4, Z31
+	VPTERNLOGD   $0xb8, Z7, Z15, Z31
+	VPTERNLOGD   $0x78, Z4, Z30, Z31
 	VMOVDQU32    Z3, Z7
-	VPTERNLOGD   $0x78, Z10, Z28, Z7
+	VPTERNLOGD   $0x78, Z15, Z30, Z7
 	VPTERNLOGD   $0x6c, Z6, Z31, Z7
 	VPROLD       $0x19, Z7, Z7
 	VPADDD       Z7, Z2, Z7
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z9, Z11
-	VMOVDQU32    Z3, Z2
-	VPTERNLOGD   $0xca, Z28, Z0, Z2
-	VMOVDQU32    Z10, Z9
-	VPTERNLOGD   $0x60, Z6, Z3, Z9
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x40, Z23, Z15, Z30
-	VPTERNLOGD   $0x96, Z22, Z18, Z30
-	VMOVDQU32    Z15, Z18
-	VPTERNLOGD   $0x78, Z23, Z16, Z18
-	VPTERNLOGD   $0x6c, Z8, Z30, Z18
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z11, Z1
+	VPXORD       Z15, Z10, Z2
+	VMOVDQU32    Z30, Z11
+	VPTERNLOGD   $0x78, Z4, Z6, Z11
+	VPTERNLOGD   $0xb8, Z18, Z26, Z21
+	VPTERNLOGD   $0x78, Z16, Z25, Z21
+	VMOVDQU32    Z22, Z18
+	VPTERNLOGD   $0x78, Z26, Z25, Z18
+	VPTERNLOGD   $0x6c, Z8, Z21, Z18
 	VPROLD       $0x19, Z18, Z18
 	VPADDD       Z18, Z20, Z18
-	VPROLD       $0x15, Z13, Z13
+	VPROLD       $0x15, Z12, Z12
 	VMOVDQU32    1984(AX), Z20
-	VPADDD       Z13, Z20, Z13
-	VMOVDQU32    Z15, Z22
-	VPTERNLOGD   $0xca, Z16, Z5, Z22
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x60, Z8, Z15, Z30
-	VMOVDQU32    Z8, Z31
-	VPTERNLOGD   $0x40, Z15, Z12, Z31
-	VPTERNLOGD   $0x96, Z30, Z22, Z31
-	VMOVDQU32    Z1, Z22
-	VPTERNLOGD   $0x40, Z17, Z27, Z22
-	VPTERNLOGD   $0x96, Z29, Z19, Z22
-	VMOVDQU32    Z27, Z19
-	VPTERNLOGD   $0x78, Z17, Z26, Z19
-	VPTERNLOGD   $0x6c, Z25, Z22, Z19
+	VPADDD       Z12, Z20, Z12
+	VPXORD       Z26, Z5, Z21
+	VMOVDQU32    Z25, Z31
+	VPTERNLOGD   $0x78, Z16, Z8, Z31
+	VPTERNLOGD   $0xb8, Z21, Z22, Z31
+	VPTERNLOGD   $0x78, Z8, Z26, Z31
+	VPTERNLOGD   $0xb8, Z19, Z17, Z29
+	VPTERNLOGD   $0x78, Z9, Z28, Z29
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0x78, Z17, Z28, Z19
+	VPTERNLOGD   $0x6c, Z24, Z29, Z19
 	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z21, Z19
+	VPADDD       Z19, Z0, Z19
 	VPROLD       $0x15, Z14, Z14
 	VPADDD       Z14, Z20, Z14
-	VMOVDQU32    Z27, Z21
-	VPTERNLOGD   $0xca, Z26, Z24, Z21
-	VMOVDQU32    Z17, Z22
-	VPTERNLOGD   $0x60, Z25, Z27, Z22
-	VMOVDQU32    Z25, Z29
-	VPTERNLOGD   $0x40, Z27, Z1, Z29
-	VPTERNLOGD   $0x96, Z22, Z21, Z29
-	VMOVDQU32    Z6, Z21
-	VPTERNLOGD   $0x40, Z3, Z4, Z21
-	VPTERNLOGD   $0x96, Z9, Z2, Z21
-	VMOVDQU32    Z4, Z2
-	VPTERNLOGD   $0x78, Z3, Z10, Z2
-	VPTERNLOGD   $0x6c, Z7, Z21, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z11, Z2
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z20, Z0
-	VMOVDQU32    Z4, Z9
-	VPTERNLOGD   $0xca, Z10, Z28, Z9
-	VMOVDQU32    Z3, Z11
-	VPTERNLOGD   $0x60, Z7, Z4, Z11
-	VMOVDQU32    Z7, Z20
-	VPTERNLOGD   $0x40, Z4, Z6, Z20
-	VPTERNLOGD   $0x96, Z11, Z9, Z20
-	VMOVDQU32    Z12, Z9
-	VPTERNLOGD   $0x78, Z15, Z23, Z9
-	VPTERNLOGD   $0x6c, Z18, Z31, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z13, Z9
+	VPXORD       Z17, Z27, Z0
+	VMOVDQU32    Z28, Z21
+	VPTERNLOGD   $0x78, Z9, Z24, Z21
+	VPTERNLOGD   $0xb8, Z0, Z23, Z21
+	VPTERNLOGD   $0x78, Z24, Z17, Z21
+	VPTERNLOGD   $0xb8, Z2, Z3, Z11
+	VPTERNLOGD   $0x78, Z6, Z15, Z11
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0x78, Z3, Z15, Z0
+	VPTERNLOGD   $0x6c, Z7, Z11, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z1, Z0
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z20, Z10
+	VPXORD       Z3, Z30, Z1
+	VMOVDQU32    Z15, Z2
+	VPTERNLOGD   $0x78, Z6, Z7, Z2
+	VPTERNLOGD   $0xb8, Z1, Z4, Z2
+	VPTERNLOGD   $0x78, Z7, Z3, Z2
+	VMOVDQU32    Z16, Z1
+	VPTERNLOGD   $0x78, Z22, Z26, Z1
+	VPTERNLOGD   $0x6c, Z18, Z31, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z12, Z1
 	VPROLD       $0x15, Z5, Z5
 	VMOVDQU32    2048(AX), Z11
 	VPADDD       Z5, Z11, Z5
-	VMOVDQU32    Z12, Z13
-	VPTERNLOGD   $0xca, Z23, Z16, Z13
-	VMOVDQU32    Z15, Z21
-	VPTERNLOGD   $0x60, Z18, Z12, Z21
-	VMOVDQU32    Z18, Z22
-	VPTERNLOGD   $0x40, Z12, Z8, Z22
-	VPTERNLOGD   $0x96, Z21, Z13, Z22
-	VMOVDQU32    Z8, Z13
-	VPTERNLOGD   $0x78, Z12, Z15, Z13
-	VPTERNLOGD   $0x6c, Z9, Z22, Z13
-	VMOVDQU32    Z1, Z21
-	VPTERNLOGD   $0x78, Z27, Z17, Z21
-	VPTERNLOGD   $0x6c, Z19, Z29, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z14, Z21
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       Z24, Z11, Z24
-	VMOVDQU32    Z1, Z14
-	VPTERNLOGD   $0xca, Z17, Z26, Z14
-	VMOVDQU32    Z27, Z22
-	VPTERNLOGD   $0x60, Z19, Z1, Z22
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x40, Z1, Z25, Z29
-	VPTERNLOGD   $0x96, Z22, Z14, Z29
-	VMOVDQU32    Z25, Z14
-	VPTERNLOGD   $0x78, Z1, Z27, Z14
-	VPTERNLOGD   $0x6c, Z21, Z29, Z14
-	VMOVDQU32    Z6, Z22
-	VPTERNLOGD   $0x78, Z4, Z3, Z22
-	VPTERNLOGD   $0x6c, Z2, Z20, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z0, Z22
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z11, Z28
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z3, Z10, Z0
-	VMOVDQU32    Z4, Z11
-	VPTERNLOGD   $0x60, Z2, Z6, Z11
-	VMOVDQU32    Z2, Z20
-	VPTERNLOGD   $0x40, Z6, Z7, Z20
-	VPTERNLOGD   $0x96, Z11, Z0, Z20
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0x78, Z6, Z4, Z0
-	VPTERNLOGD   $0x6c, Z22, Z20, Z0
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z5, Z13
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    2112(AX), Z5
-	VPADDD       Z16, Z5, Z16
-	VMOVDQU32    Z8, Z11
-	VPTERNLOGD   $0xca, Z15, Z23, Z11
-	VMOVDQU32    Z12, Z20
-	VPTERNLOGD   $0x60, Z9, Z8, Z20
-	VMOVDQU32    Z9, Z29
-	VPTERNLOGD   $0x40, Z8, Z18, Z29
-	VPTERNLOGD   $0x96, Z20, Z11, Z29
-	VMOVDQU32    Z18, Z11
-	VPTERNLOGD   $0x78, Z8, Z12, Z11
-	VPTERNLOGD   $0x6c, Z13, Z29, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z16, Z11
-	VPROLD       $0x15, Z23, Z23
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z24, Z14
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z5, Z26
-	VMOVDQU32    Z25, Z16
-	VPTERNLOGD   $0xca, Z27, Z17, Z16
-	VMOVDQU32    Z1, Z20
-	VPTERNLOGD   $0x60, Z21, Z25, Z20
-	VMOVDQU32    Z21, Z24
-	VPTERNLOGD   $0x40, Z25, Z19, Z24
-	VPTERNLOGD   $0x96, Z20, Z16, Z24
-	VMOVDQU32    Z19, Z16
-	VPTERNLOGD   $0x78, Z25, Z1, Z16
-	VPTERNLOGD   $0x6c, Z14, Z24, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z26, Z16
-	VPROLD       $0x15, Z17, Z17
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z28, Z0
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z5, Z10
-	VMOVDQU32    Z7, Z5
-	VPTERNLOGD   $0xca, Z4, Z3, Z5
-	VMOVDQU32    Z6, Z20
-	VPTERNLOGD   $0x60, Z22, Z7, Z20
-	VMOVDQU32    Z22, Z24
-	VPTERNLOGD   $0x40, Z7, Z2, Z24
-	VPTERNLOGD   $0x96, Z20, Z5, Z24
-	VMOVDQU32    Z2, Z5
-	VPTERNLOGD   $0x78, Z7, Z6, Z5
-	VPTERNLOGD   $0x6c, Z0, Z24, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z10, Z5
-	VPROLD       $0x15, Z3, Z3
-	VMOVDQU32    2176(AX), Z10
-	VPADDD       Z23, Z10, Z23
-	VMOVDQU32    Z18, Z20
-	VPTERNLOGD   $0xca, Z12, Z15, Z20
-	VMOVDQU32    Z8, Z24
-	VPTERNLOGD   $0x60, Z13, Z18, Z24
-	VMOVDQU32    Z13, Z26
-	VPTERNLOGD   $0x40, Z18, Z9, Z26
-	VPTERNLOGD   $0x96, Z24, Z20, Z26
+	VPXORD       Z22, Z25, Z12
+	VMOVDQU32    Z26, Z20
+	VPTERNLOGD   $0x78, Z8, Z18, Z20
+	VPTERNLOGD   $0xb8, Z12, Z16, Z20
+	VPTERNLOGD   $0x78, Z18, Z22, Z20
+	VMOVDQU32    Z8, Z12
+	VPTERNLOGD   $0x78, Z16, Z22, Z12
+	VPTERNLOGD   $0x6c, Z1, Z20, Z12
 	VMOVDQU32    Z9, Z20
-	VPTERNLOGD   $0x78, Z18, Z8, Z20
-	VPTERNLOGD   $0x6c, Z11, Z26, Z20
+	VPTERNLOGD   $0x78, Z23, Z17, Z20
+	VPTERNLOGD   $0x6c, Z19, Z21, Z20
 	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z23, Z20
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    2240(AX), Z23
-	VPADDD       Z15, Z23, Z15
-	VMOVDQU32    Z9, Z24
-	VPTERNLOGD   $0xca, Z8, Z12, Z24
-	VPADDD       Z17, Z10, Z17
-	VMOVDQU32    Z19, Z26
-	VPTERNLOGD   $0xca, Z1, Z27, Z26
-	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0x60, Z14, Z19, Z28
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0x40, Z19, Z21, Z29
-	VPTERNLOGD   $0x96, Z28, Z26, Z29
-	VMOVDQU32    Z21, Z26
-	VPTERNLOGD   $0x78, Z19, Z25, Z26
-	VPTERNLOGD   $0x6c, Z16, Z29, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z17, Z26
+	VPADDD       Z20, Z14, Z20
 	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z23, Z27
-	VMOVDQU32    Z21, Z17
-	VPTERNLOGD   $0xca, Z25, Z1, Z17
-	VPADDD       Z3, Z10, Z3
-	VMOVDQU32    Z2, Z10
-	VPTERNLOGD   $0xca, Z6, Z4, Z10
-	VMOVDQU32    Z7, Z28
-	VPTERNLOGD   $0x60, Z0, Z2, Z28
-	VMOVDQU32    Z0, Z29
-	VPTERNLOGD   $0x40, Z2, Z22, Z29
-	VPTERNLOGD   $0x96, Z28, Z10, Z29
-	VMOVDQU32    Z22, Z10
-	VPTERNLOGD   $0x78, Z2, Z7, Z10
-	VPTERNLOGD   $0x6c, Z5, Z29, Z10
+	VPADDD       Z27, Z11, Z27
+	VPXORD       Z23, Z28, Z14
+	VMOVDQU32    Z17, Z21
+	VPTERNLOGD   $0x78, Z24, Z19, Z21
+	VPTERNLOGD   $0xb8, Z14, Z9, Z21
+	VPTERNLOGD   $0x78, Z19, Z23, Z21
+	VMOVDQU32    Z24, Z14
+	VPTERNLOGD   $0x78, Z9, Z23, Z14
+	VPTERNLOGD   $0x6c, Z20, Z21, Z14
+	VMOVDQU32    Z6, Z21
+	VPTERNLOGD   $0x78, Z4, Z3, Z21
+	VPTERNLOGD   $0x6c, Z0, Z2, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z10, Z21
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z11, Z30
+	VPXORD       Z4, Z15, Z2
+	VMOVDQU32    Z3, Z10
+	VPTERNLOGD   $0x78, Z7, Z0, Z10
+	VPTERNLOGD   $0xb8, Z2, Z6, Z10
+	VPTERNLOGD   $0x78, Z0, Z4, Z10
+	VMOVDQU32    Z7, Z2
+	VPTERNLOGD   $0x78, Z6, Z4, Z2
+	VPTERNLOGD   $0x6c, Z21, Z10, Z2
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z5, Z12
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    2112(AX), Z5
+	VPADDD       Z25, Z5, Z25
+	VPXORD       Z16, Z26, Z10
+	VMOVDQU32    Z22, Z11
+	VPTERNLOGD   $0x78, Z18, Z1, Z11
+	VPTERNLOGD   $0xb8, Z10, Z8, Z11
+	VPTERNLOGD   $0x78, Z1, Z16, Z11
+	VMOVDQU32    Z18, Z10
+	VPTERNLOGD   $0x78, Z8, Z16, Z10
+	VPTERNLOGD   $0x6c, Z12, Z11, Z10
 	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z3, Z10
-	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z23, Z4
-	VMOVDQU32    Z22, Z3
-	VPTERNLOGD   $0xca, Z7, Z6, Z3
-	VMOVDQU32    Z18, Z23
-	VPTERNLOGD   $0x60, Z11, Z9, Z23
-	VMOVDQU32    Z11, Z28
-	VPTERNLOGD   $0x40, Z9, Z13, Z28
-	VPTERNLOGD   $0x96, Z23, Z24, Z28
-	VMOVDQU32    Z13, Z23
-	VPTERNLOGD   $0x78, Z9, Z18, Z23
-	VPTERNLOGD   $0x6c, Z20, Z28, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z15, Z23
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       9600(AX), Z12, Z12
-	VMOVDQU32    Z13, Z15
-	VPTERNLOGD   $0xca, Z18, Z8, Z15
-	VMOVDQU32    Z9, Z24
-	VPTERNLOGD   $0x60, Z20, Z13, Z24
+	VPADDD       Z10, Z25, Z10
+	VPROLD       $0x15, Z26, Z26
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z27, Z14
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z5, Z28
+	VPXORD       Z9, Z17, Z11
+	VMOVDQU32    Z23, Z25
+	VPTERNLOGD   $0x78, Z19, Z20, Z25
+	VPTERNLOGD   $0xb8, Z11, Z24, Z25
+	VPTERNLOGD   $0x78, Z20, Z9, Z25
+	VMOVDQU32    Z19, Z11
+	VPTERNLOGD   $0x78, Z24, Z9, Z11
+	VPTERNLOGD   $0x6c, Z14, Z25, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z28, Z11
+	VPROLD       $0x15, Z17, Z17
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z30, Z2
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z5, Z15
+	VPXORD       Z6, Z3, Z5
+	VMOVDQU32    Z4, Z25
+	VPTERNLOGD   $0x78, Z0, Z21, Z25
+	VPTERNLOGD   $0xb8, Z5, Z7, Z25
+	VPTERNLOGD   $0x78, Z21, Z6, Z25
+	VMOVDQU32    Z0, Z5
+	VPTERNLOGD   $0x78, Z7, Z6, Z5
+	VPTERNLOGD   $0x6c, Z2, Z25, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z15, Z5
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    2176(AX), Z15
+	VPADDD       Z26, Z15, Z26
+	VPXORD       Z8, Z22, Z25
+	VMOVDQU32    Z16, Z27
+	VPTERNLOGD   $0x78, Z1, Z12, Z27
+	VPTERNLOGD   $0xb8, Z25, Z18, Z27
+	VPTERNLOGD   $0x78, Z12, Z8, Z27
+	VMOVDQU32    Z1, Z25
+	VPTERNLOGD   $0x78, Z18, Z8, Z25
+	VPTERNLOGD   $0x6c, Z10, Z27, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z26, Z25
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    2240(AX), Z26
+	VPADDD       Z22, Z26, Z22
+	VPXORD       Z18, Z16, Z27
+	VPADDD       Z17, Z15, Z17
+	VPXORD       Z24, Z23, Z28
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x78, Z20, Z14, Z29
+	VPTERNLOGD   $0xb8, Z28, Z19, Z29
+	VPTERNLOGD   $0x78, Z14, Z24, Z29
 	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x40, Z13, Z11, Z28
-	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x60, Z16, Z21, Z29
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0x40, Z21, Z14, Z30
-	VPTERNLOGD   $0x96, Z29, Z17, Z30
+	VPTERNLOGD   $0x78, Z19, Z24, Z28
+	VPTERNLOGD   $0x6c, Z11, Z29, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z17, Z28
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z26, Z23
+	VPXORD       Z19, Z9, Z17
+	VPADDD       Z3, Z15, Z3
+	VPXORD       Z7, Z4, Z15
+	VMOVDQU32    Z6, Z29
+	VPTERNLOGD   $0x78, Z21, Z2, Z29
+	VPTERNLOGD   $0xb8, Z15, Z0, Z29
+	VPTERNLOGD   $0x78, Z2, Z7, Z29
+	VMOVDQU32    Z21, Z15
+	VPTERNLOGD   $0x78, Z0, Z7, Z15
+	VPTERNLOGD   $0x6c, Z5, Z29, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z3, Z15
+	VPROLD       $0x15, Z4, Z4
+	VPADDD       Z4, Z26, Z4
+	VPXORD       Z0, Z6, Z3
+	VMOVDQU32    Z8, Z26
+	VPTERNLOGD   $0x78, Z12, Z10, Z26
+	VPTERNLOGD   $0xb8, Z27, Z1, Z26
+	VPTERNLOGD   $0x78, Z10, Z18, Z26
+	VMOVDQU32    Z12, Z27
+	VPTERNLOGD   $0x78, Z1, Z18, Z27
+	VPTERNLOGD   $0x6c, Z25, Z26, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z22, Z27
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z13, Z16
+	VPXORD       Z1, Z8, Z13
+	VMOVDQU32    Z18, Z22
+	VPTERNLOGD   $0x78, Z10, Z25, Z22
+	VPTERNLOGD   $0xb8, Z13, Z12, Z22
+	VMOVDQU32    Z24, Z13
+	VPTERNLOGD   $0x78, Z14, Z11, Z13
+	VPTERNLOGD   $0xb8, Z17, Z20, Z13
+	VPTERNLOGD   $0x78, Z11, Z19, Z13
 	VMOVDQU32    Z14, Z17
-	VPTERNLOGD   $0x78, Z21, Z19, Z17
-	VPTERNLOGD   $0x6c, Z26, Z30, Z17
+	VPTERNLOGD   $0x78, Z20, Z19, Z17
+	VPTERNLOGD   $0x6c, Z28, Z13, Z17
 	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z27, Z17
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       9536(AX), Z1, Z1
-	VMOVDQU32    Z14, Z27
-	VPTERNLOGD   $0xca, Z19, Z25, Z27
-	VMOVDQU32    Z21, Z29
-	VPTERNLOGD   $0x60, Z26, Z14, Z29
-	VMOVDQU32    Z26, Z30
-	VPTERNLOGD   $0x40, Z14, Z16, Z30
-	VMOVDQU32    Z2, Z31
-	VPTERNLOGD   $0x60, Z5, Z22, Z31
-	VMOVDQU32    Z26, 9536(AX)
-	VMOVDQU32    Z5, Z26
-	VPTERNLOGD   $0x40, Z22, Z0, Z26
-	VPTERNLOGD   $0x96, Z31, Z3, Z26
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0x78, Z22, Z2, Z3
-	VPTERNLOGD   $0x6c, Z10, Z26, Z3
+	VPADDD       Z17, Z23, Z17
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       9536(AX), Z9, Z9
+	VPXORD       Z20, Z24, Z13
+	VMOVDQU32    Z19, Z23
+	VPTERNLOGD   $0x78, Z11, Z28, Z23
+	VPTERNLOGD   $0xb8, Z13, Z14, Z23
+	VMOVDQU32    Z7, Z13
+	VPTERNLOGD   $0x78, Z2, Z5, Z13
+	VPTERNLOGD   $0xb8, Z3, Z21, Z13
+	VPTERNLOGD   $0x78, Z5, Z0, Z13
+	VMOVDQU32    Z2, Z3
+	VPTERNLOGD   $0x78, Z21, Z0, Z3
+	VPTERNLOGD   $0x6c, Z15, Z13, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z3, Z4, Z3
 	VPROLD       $0x15, Z6, Z6
 	VPADDD       9472(AX), Z6, Z6
-	VMOVDQU32    Z0, Z4
-	VPTERNLOGD   $0xca, Z2, Z7, Z4
-	VMOVDQU32    Z22, Z26
-	VPTERNLOGD   $0x60, Z10, Z0, Z26
-	VMOVDQU32    Z10, Z31
-	VPTERNLOGD   $0x40, Z0, Z5, Z31
-	VPTERNLOGD   $0x96, Z24, Z15, Z28
-	VMOVDQU32    Z11, Z15
-	VPTERNLOGD   $0x78, Z13, Z9, Z15
-	VPTERNLOGD   $0x6c, Z23, Z28, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z12, Z15
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    2368(AX), Z12
-	VPADDD       Z8, Z12, Z8
-	VMOVDQU32    Z11, Z24
-	VPTERNLOGD   $0xca, Z9, Z18, Z24
-	VMOVDQU32    Z13, Z28
-	VPTERNLOGD   $0x60, Z23, Z11, Z28
-	VMOVDQU32    Z9, 9472(AX)
-	VMOVDQU32    Z23, Z9
-	VPTERNLOGD   $0x40, Z11, Z20, Z9
-	VPTERNLOGD   $0x96, Z28, Z24, Z9
-	VMOVDQU32    Z20, Z24
-	VPTERNLOGD   $0x78, Z11, Z13, Z24
-	VPTERNLOGD   $0x6c, Z15, Z9, Z24
-	VPTERNLOGD   $0x96, Z29, Z27, Z30
-	VMOVDQU32    Z16, Z9
-	VPTERNLOGD   $0x78, Z14, Z21, Z9
-	VPTERNLOGD   $0x6c, Z17, Z30, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z1, Z9
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z12, Z25
-	VMOVDQU32    Z16, Z1
-	VPTERNLOGD   $0xca, Z21, Z19, Z1
-	VMOVDQU32    Z14, Z27
-	VPTERNLOGD   $0x60, Z17, Z16, Z27
-	VMOVDQU32    9536(AX), Z28
-	VMOVDQU32    Z17, Z29
-	VPTERNLOGD   $0x40, Z16, Z28, Z29
-	VPTERNLOGD   $0x96, Z27, Z1, Z29
-	VMOVDQU32    Z28, Z1
-	VPTERNLOGD   $0x78, Z16, Z14, Z1
-	VPTERNLOGD   $0x6c, Z9, Z29, Z1
-	VPTERNLOGD   $0x96, Z26, Z4, Z31
-	VMOVDQU32    Z5, Z4
-	VPTERNLOGD   $0x78, Z0, Z22, Z4
-	VPTERNLOGD   $0x6c, Z3, Z31, Z4
+	VPXORD       Z21, Z7, Z4
+	VMOVDQU32    Z0, Z13
+	VPTERNLOGD   $0x78, Z5, Z15, Z13
+	VPTERNLOGD   $0xb8, Z4, Z2, Z13
+	VPTERNLOGD   $0x78, Z25, Z1, Z22
+	VMOVDQU32    Z10, Z4
+	VPTERNLOGD   $0x78, Z12, Z1, Z4
+	VPTERNLOGD   $0x6c, Z27, Z22, Z4
 	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z6, Z4
+	VPADDD       Z4, Z16, Z4
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    2368(AX), Z16
+	VPADDD       Z8, Z16, Z8
+	VPXORD       Z12, Z18, Z22
+	VMOVDQU32    Z1, Z26
+	VPTERNLOGD   $0x78, Z25, Z27, Z26
+	VPTERNLOGD   $0xb8, Z22, Z10, Z26
+	VPTERNLOGD   $0x78, Z27, Z12, Z26
+	VMOVDQU32    Z25, Z22
+	VPTERNLOGD   $0x78, Z10, Z12, Z22
+	VPTERNLOGD   $0x6c, Z4, Z26, Z22
+	VPTERNLOGD   $0x78, Z28, Z20, Z23
+	VMOVDQU32    Z11, Z26
+	VPTERNLOGD   $0x78, Z14, Z20, Z26
+	VPTERNLOGD   $0x6c, Z17, Z23, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z9, Z26
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z16, Z24
+	VPXORD       Z14, Z19, Z9
+	VMOVDQU32    Z20, Z23
+	VPTERNLOGD   $0x78, Z28, Z17, Z23
+	VPTERNLOGD   $0xb8, Z9, Z11, Z23
+	VPTERNLOGD   $0x78, Z17, Z14, Z23
+	VMOVDQU32    Z28, Z9
+	VPTERNLOGD   $0x78, Z11, Z14, Z9
+	VPTERNLOGD   $0x6c, Z26, Z23, Z9
+	VPTERNLOGD   $0x78, Z15, Z21, Z13
+	VMOVDQU32    Z5, Z23
+	VPTERNLOGD   $0x78, Z2, Z21, Z23
+	VPTERNLOGD   $0x6c, Z3, Z13, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z6, Z23
 	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z12, Z7
-	VMOVDQU32    Z5, Z6
-	VPTERNLOGD   $0xca, Z22, Z2, Z6
-	VMOVDQU32    Z0, Z12
-	VPTERNLOGD   $0x60, Z3, Z5, Z12
-	VMOVDQU32    Z3, Z26
-	VPTERNLOGD   $0x40, Z5, Z10, Z26
-	VPTERNLOGD   $0x96, Z12, Z6, Z26
-	VMOVDQU32    Z10, Z6
-	VPTERNLOGD   $0x78, Z5, Z0, Z6
-	VPTERNLOGD   $0x6c, Z4, Z26, Z6
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z8, Z24
+	VPADDD       Z7, Z16, Z7
+	VPXORD       Z2, Z0, Z6
+	VMOVDQU32    Z21, Z13
+	VPTERNLOGD   $0x78, Z15, Z3, Z13
+	VPTERNLOGD   $0xb8, Z6, Z5, Z13
+	VPTERNLOGD   $0x78, Z3, Z2, Z13
+	VMOVDQU32    Z15, Z6
+	VPTERNLOGD   $0x78, Z5, Z2, Z6
+	VPTERNLOGD   $0x6c, Z23, Z13, Z6
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z8, Z22
 	VPROLD       $0x15, Z18, Z18
 	VMOVDQU32    2432(AX), Z8
 	VPADDD       Z18, Z8, Z18
-	VMOVDQU32    9472(AX), Z12
-	VMOVDQU32    Z20, Z26
-	VPTERNLOGD   $0xca, Z13, Z12, Z26
-	VMOVDQU32    Z11, Z27
-	VPTERNLOGD   $0x60, Z15, Z20, Z27
-	VMOVDQU32    Z15, Z29
-	VPTERNLOGD   $0x40, Z20, Z23, Z29
-	VPTERNLOGD   $0x96, Z27, Z26, Z29
-	VMOVDQU32    Z23, Z26
-	VPTERNLOGD   $0x78, Z20, Z11, Z26
-	VPTERNLOGD   $0x6c, Z24, Z29, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z18, Z26
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z25, Z1
+	VPXORD       Z10, Z1, Z13
+	VMOVDQU32    Z12, Z16
+	VPTERNLOGD   $0x78, Z27, Z4, Z16
+	VPTERNLOGD   $0xb8, Z13, Z25, Z16
+	VPTERNLOGD   $0x78, Z4, Z10, Z16
+	VMOVDQU32    Z27, Z13
+	VPTERNLOGD   $0x78, Z25, Z10, Z13
+	VPTERNLOGD   $0x6c, Z22, Z16, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z18, Z13
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z24, Z9
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       Z19, Z8, Z19
-	VMOVDQU32    Z28, Z18
-	VPTERNLOGD   $0xca, Z14, Z21, Z18
-	VMOVDQU32    Z16, Z25
-	VPTERNLOGD   $0x60, Z9, Z28, Z25
-	VMOVDQU32    Z9, Z27
-	VPTERNLOGD   $0x40, Z28, Z17, Z27
-	VPTERNLOGD   $0x96, Z25, Z18, Z27
-	VMOVDQU32    Z17, Z18
-	VPTERNLOGD   $0x78, Z28, Z16, Z18
-	VPTERNLOGD   $0x6c, Z1, Z27, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z19, Z18
+	VPXORD       Z11, Z20, Z16
+	VMOVDQU32    Z14, Z18
+	VPTERNLOGD   $0x78, Z17, Z26, Z18
+	VPTERNLOGD   $0xb8, Z16, Z28, Z18
+	VPTERNLOGD   $0x78, Z26, Z11, Z18
+	VMOVDQU32    Z17, Z16
+	VPTERNLOGD   $0x78, Z28, Z11, Z16
+	VPTERNLOGD   $0x6c, Z9, Z18, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z19, Z16
 	VPROLD       $0x19, Z6, Z6
 	VPADDD       Z6, Z7, Z6
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z8, Z2
-	VMOVDQU32    Z10, Z7
-	VPTERNLOGD   $0xca, Z0, Z22, Z7
-	VMOVDQU32    Z5, Z8
-	VPTERNLOGD   $0x60, Z4, Z10, Z8
-	VMOVDQU32    Z4, Z19
-	VPTERNLOGD   $0x40, Z10, Z3, Z19
-	VPTERNLOGD   $0x96, Z8, Z7, Z19
-	VMOVDQU32    Z3, Z7
-	VPTERNLOGD   $0x78, Z10, Z5, Z7
-	VPTERNLOGD   $0x6c, Z6, Z19, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z2, Z7
-	VPROLD       $0x15, Z12, Z12
-	VMOVDQU32    2496(AX), Z2
-	VPADDD       Z12, Z2, Z12
-	VMOVDQU32    Z23, Z8
-	VPTERNLOGD   $0xca, Z11, Z13, Z8
-	VMOVDQU32    Z20, Z19
-	VPTERNLOGD   $0x60, Z24, Z23, Z19
-	VMOVDQU32    Z24, Z25
-	VPTERNLOGD   $0x40, Z23, Z15, Z25
-	VPTERNLOGD   $0x96, Z19, Z8, Z25
-	VMOVDQU32    Z15, Z8
-	VPTERNLOGD   $0x78, Z23, Z20, Z8
-	VPTERNLOGD   $0x6c, Z26, Z25, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z12, Z8
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    2560(AX), Z12
-	VPADDD       Z13, Z12, Z13
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z2, Z21
-	VMOVDQU32    Z17, Z19
-	VPTERNLOGD   $0xca, Z16, Z14, Z19
-	VMOVDQU32    Z28, Z25
-	VPTERNLOGD   $0x60, Z1, Z17, Z25
-	VMOVDQU32    Z1, Z27
-	VPTERNLOGD   $0x40, Z17, Z9, Z27
-	VPTERNLOGD   $0x96, Z25, Z19, Z27
-	VMOVDQU32    Z9, Z19
-	VPTERNLOGD   $0x78, Z17, Z28, Z19
-	VPTERNLOGD   $0x6c, Z18, Z27, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z21, Z19
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z12, Z14
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z2, Z22
-	VMOVDQU32    Z3, Z2
-	VPTERNLOGD   $0xca, Z5, Z0, Z2
-	VMOVDQU32    Z10, Z21
-	VPTERNLOGD   $0x60, Z6, Z3, Z21
-	VMOVDQU32    Z6, Z25
-	VPTERNLOGD   $0x40, Z3, Z4, Z25
-	VPTERNLOGD   $0x96, Z21, Z2, Z25
-	VMOVDQU32    Z4, Z2
-	VPTERNLOGD   $0x78, Z3, Z10, Z2
-	VPTERNLOGD   $0x6c, Z7, Z25, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z22, Z2
 	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z12, Z0
-	VMOVDQU32    Z15, Z12
-	VPTERNLOGD   $0xca, Z20, Z11, Z12
-	VMOVDQU32    Z23, Z21
-	VPTERNLOGD   $0x60, Z26, Z15, Z21
-	VMOVDQU32    Z26, Z22
-	VPTERNLOGD   $0x40, Z15, Z24, Z22
-	VPTERNLOGD   $0x96, Z21, Z12, Z22
-	VMOVDQU32    Z24, Z12
-	VPTERNLOGD   $0x78, Z15, Z23, Z12
-	VPTERNLOGD   $0x6c, Z8, Z22, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z13, Z12
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    2624(AX), Z13
-	VPADDD       Z11, Z13, Z11
-	VMOVDQU32    Z24, Z21
-	VPTERNLOGD   $0xca, Z23, Z20, Z21
-	VMOVDQU32    Z15, Z22
-	VPTERNLOGD   $0x60, Z8, Z24, Z22
-	VMOVDQU32    Z8, Z25
-	VPTERNLOGD   $0x40, Z24, Z26, Z25
-	VMOVDQU32    Z9, Z27
-	VPTERNLOGD   $0xca, Z28, Z16, Z27
-	VMOVDQU32    Z17, Z29
-	VPTERNLOGD   $0x60, Z18, Z9, Z29
-	VMOVDQU32    Z18, Z30
-	VPTERNLOGD   $0x40, Z9, Z1, Z30
-	VPTERNLOGD   $0x96, Z29, Z27, Z30
-	VMOVDQU32    Z1, Z27
-	VPTERNLOGD   $0x78, Z9, Z17, Z27
-	VPTERNLOGD   $0x6c, Z19, Z30, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z14, Z27
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z16, Z13, Z16
-	VMOVDQU32    Z1, Z14
-	VPTERNLOGD   $0xca, Z17, Z28, Z14
-	VMOVDQU32    Z9, Z29
-	VPTERNLOGD   $0x60, Z19, Z1, Z29
-	VMOVDQU32    Z19, Z30
-	VPTERNLOGD   $0x40, Z1, Z18, Z30
-	VMOVDQU32    Z4, Z31
-	VPTERNLOGD   $0xca, Z10, Z5, Z31
-	VMOVDQU32    Z19, 9472(AX)
-	VMOVDQU32    Z3, Z19
-	VPTERNLOGD   $0x60, Z7, Z4, Z19
-	VMOVDQU32    Z17, 9600(AX)
-	VMOVDQU32    Z7, Z17
-	VPTERNLOGD   $0x40, Z4, Z6, Z17
-	VPTERNLOGD   $0x96, Z19, Z31, Z17
-	VMOVDQU32    Z6, Z19
-	VPTERNLOGD   $0x78, Z4, Z3, Z19
-	VPTERNLOGD   $0x6c, Z2, Z17, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z0, Z19
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z13, Z5
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z3, Z10, Z0
-	VMOVDQU32    Z4, Z13
-	VPTERNLOGD   $0x60, Z2, Z6, Z13
-	VMOVDQU32    Z2, Z17
-	VPTERNLOGD   $0x40, Z6, Z7, Z17
-	VPTERNLOGD   $0x96, Z22, Z21, Z25
-	VMOVDQU32    Z26, Z21
-	VPTERNLOGD   $0x78, Z24, Z15, Z21
-	VPTERNLOGD   $0x6c, Z12, Z25, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z11, Z21
+	VPADDD       Z0, Z8, Z0
+	VPXORD       Z5, Z21, Z7
+	VMOVDQU32    Z2, Z8
+	VPTERNLOGD   $0x78, Z3, Z23, Z8
+	VPTERNLOGD   $0xb8, Z7, Z15, Z8
+	VPTERNLOGD   $0x78, Z23, Z5, Z8
+	VMOVDQU32    Z3, Z7
+	VPTERNLOGD   $0x78, Z15, Z5, Z7
+	VPTERNLOGD   $0x6c, Z6, Z8, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z0, Z7
+	VPROLD       $0x15, Z1, Z1
+	VMOVDQU32    2496(AX), Z0
+	VPADDD       Z1, Z0, Z1
+	VPXORD       Z25, Z12, Z8
+	VMOVDQU32    Z10, Z18
+	VPTERNLOGD   $0x78, Z4, Z22, Z18
+	VPTERNLOGD   $0xb8, Z8, Z27, Z18
+	VPTERNLOGD   $0x78, Z22, Z25, Z18
+	VMOVDQU32    Z4, Z8
+	VPTERNLOGD   $0x78, Z27, Z25, Z8
+	VPTERNLOGD   $0x6c, Z13, Z18, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z1, Z8
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    2560(AX), Z1
+	VPADDD       Z12, Z1, Z12
 	VPROLD       $0x15, Z20, Z20
-	VMOVDQU32    2688(AX), Z11
-	VPADDD       Z20, Z11, Z20
-	VMOVDQU32    Z26, Z22
-	VPTERNLOGD   $0xca, Z15, Z23, Z22
-	VMOVDQU32    Z24, Z25
-	VPTERNLOGD   $0x60, Z12, Z26, Z25
-	VMOVDQU32    Z12, Z31
-	VPTERNLOGD   $0x40, Z26, Z8, Z31
-	VPTERNLOGD   $0x96, Z25, Z22, Z31
-	VMOVDQU32    Z8, Z22
-	VPTERNLOGD   $0x78, Z26, Z24, Z22
-	VPTERNLOGD   $0x96, Z29, Z14, Z30
-	VMOVDQU32    Z18, Z14
-	VPTERNLOGD   $0x78, Z1, Z9, Z14
-	VPTERNLOGD   $0x6c, Z27, Z30, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z16, Z14
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z11, Z28
-	VMOVDQU32    9600(AX), Z16
-	VMOVDQU32    Z18, Z25
-	VPTERNLOGD   $0xca, Z9, Z16, Z25
-	VMOVDQU32    Z1, Z29
-	VPTERNLOGD   $0x60, Z27, Z18, Z29
-	VMOVDQU32    9472(AX), Z30
-	VMOVDQU32    Z9, 9536(AX)
-	VMOVDQU32    Z27, Z9
-	VPTERNLOGD   $0x40, Z18, Z30, Z9
-	VPTERNLOGD   $0x96, Z29, Z25, Z9
-	VMOVDQU32    Z30, Z25
-	VPTERNLOGD   $0x78, Z18, Z1, Z25
-	VPTERNLOGD   $0x96, Z13, Z0, Z17
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0x78, Z6, Z4, Z0
-	VPTERNLOGD   $0x6c, Z19, Z17, Z0
+	VPADDD       Z20, Z0, Z20
+	VPXORD       Z28, Z14, Z18
+	VMOVDQU32    Z11, Z19
+	VPTERNLOGD   $0x78, Z26, Z9, Z19
+	VPTERNLOGD   $0xb8, Z18, Z17, Z19
+	VPTERNLOGD   $0x78, Z9, Z28, Z19
+	VMOVDQU32    Z26, Z18
+	VPTERNLOGD   $0x78, Z17, Z28, Z18
+	VPTERNLOGD   $0x6c, Z16, Z19, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z20, Z18
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z1, Z14
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z0, Z21
+	VPXORD       Z15, Z2, Z0
+	VMOVDQU32    Z5, Z19
+	VPTERNLOGD   $0x78, Z23, Z6, Z19
+	VPTERNLOGD   $0xb8, Z0, Z3, Z19
+	VPTERNLOGD   $0x78, Z6, Z15, Z19
+	VMOVDQU32    Z23, Z0
+	VPTERNLOGD   $0x78, Z3, Z15, Z0
+	VPTERNLOGD   $0x6c, Z7, Z19, Z0
 	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z5, Z0
+	VPADDD       Z0, Z21, Z0
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z1, Z2
+	VPXORD       Z27, Z10, Z1
+	VMOVDQU32    Z25, Z19
+	VPTERNLOGD   $0x78, Z22, Z13, Z19
+	VPTERNLOGD   $0xb8, Z1, Z4, Z19
+	VPTERNLOGD   $0x78, Z13, Z27, Z19
+	VMOVDQU32    Z22, Z1
+	VPTERNLOGD   $0x78, Z4, Z27, Z1
+	VPTERNLOGD   $0x6c, Z8, Z19, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z12, Z1
 	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z11, Z10
-	VMOVDQU32    Z7, Z5
-	VPTERNLOGD   $0xca, Z4, Z3, Z5
-	VMOVDQU32    Z6, Z11
-	VPTERNLOGD   $0x60, Z19, Z7, Z11
-	VMOVDQU32    Z19, Z13
-	VPTERNLOGD   $0x40, Z7, Z2, Z13
-	VPTERNLOGD   $0x96, Z11, Z5, Z13
-	VMOVDQU32    Z2, Z5
-	VPTERNLOGD   $0x78, Z7, Z6, Z5
-	VPTERNLOGD   $0x6c, Z21, Z31, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z20, Z22
-	VPROLD       $0x15, Z23, Z23
-	VMOVDQU32    2752(AX), Z11
-	VPADDD       Z23, Z11, Z23
-	VMOVDQU32    Z8, Z17
-	VPTERNLOGD   $0xca, Z24, Z15, Z17
-	VMOVDQU32    Z26, Z20
-	VPTERNLOGD   $0x60, Z21, Z8, Z20
-	VMOVDQU32    Z21, Z29
-	VPTERNLOGD   $0x40, Z8, Z12, Z29
-	VPTERNLOGD   $0x96, Z20, Z17, Z29
-	VMOVDQU32    Z12, Z17
-	VPTERNLOGD   $0x78, Z8, Z26, Z17
-	VPTERNLOGD   $0x6c, Z22, Z29, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z23, Z17
-	VPTERNLOGD   $0x6c, Z14, Z9, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z28, Z25
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z16, Z11, Z16
-	VMOVDQU32    9536(AX), Z9
-	VMOVDQU32    Z30, Z20
-	VPTERNLOGD   $0xca, Z1, Z9, Z20
-	VMOVDQU32    Z18, Z23
-	VPTERNLOGD   $0x60, Z14, Z30, Z23
-	VMOVDQU32    Z14, Z28
-	VPTERNLOGD   $0x40, Z30, Z27, Z28
-	VPTERNLOGD   $0x96, Z23, Z20, Z28
+	VMOVDQU32    2624(AX), Z12
+	VPADDD       Z10, Z12, Z10
+	VPXORD       Z4, Z25, Z19
 	VMOVDQU32    Z27, Z20
-	VPTERNLOGD   $0x78, Z30, Z18, Z20
-	VPTERNLOGD   $0x6c, Z25, Z28, Z20
+	VPTERNLOGD   $0x78, Z13, Z8, Z20
+	VPTERNLOGD   $0xb8, Z19, Z22, Z20
+	VPXORD       Z17, Z11, Z19
+	VMOVDQU32    Z28, Z21
+	VPTERNLOGD   $0x78, Z9, Z16, Z21
+	VPTERNLOGD   $0xb8, Z19, Z26, Z21
+	VPTERNLOGD   $0x78, Z16, Z17, Z21
+	VMOVDQU32    Z9, Z19
+	VPTERNLOGD   $0x78, Z26, Z17, Z19
+	VPTERNLOGD   $0x6c, Z18, Z21, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z14, Z19
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z12, Z11
+	VPXORD       Z26, Z28, Z14
+	VMOVDQU32    Z17, Z21
+	VPTERNLOGD   $0x78, Z16, Z18, Z21
+	VPTERNLOGD   $0xb8, Z14, Z9, Z21
+	VPXORD       Z3, Z5, Z14
+	VMOVDQU32    Z15, Z24
+	VPTERNLOGD   $0x78, Z6, Z7, Z24
+	VPTERNLOGD   $0xb8, Z14, Z23, Z24
+	VPTERNLOGD   $0x78, Z7, Z3, Z24
+	VMOVDQU32    Z6, Z14
+	VPTERNLOGD   $0x78, Z23, Z3, Z14
+	VPTERNLOGD   $0x6c, Z0, Z24, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z2, Z14
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z12, Z5
+	VPXORD       Z23, Z15, Z2
+	VMOVDQU32    Z3, Z12
+	VPTERNLOGD   $0x78, Z7, Z0, Z12
+	VPTERNLOGD   $0xb8, Z2, Z6, Z12
+	VPTERNLOGD   $0x78, Z8, Z4, Z20
+	VMOVDQU32    Z13, Z2
+	VPTERNLOGD   $0x78, Z22, Z4, Z2
+	VPTERNLOGD   $0x6c, Z1, Z20, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z10, Z2
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    2688(AX), Z10
+	VPADDD       Z25, Z10, Z25
+	VPXORD       Z22, Z27, Z20
+	VMOVDQU32    Z4, Z24
+	VPTERNLOGD   $0x78, Z8, Z1, Z24
+	VPTERNLOGD   $0xb8, Z20, Z13, Z24
+	VPTERNLOGD   $0x78, Z1, Z22, Z24
+	VMOVDQU32    Z8, Z20
+	VPTERNLOGD   $0x78, Z13, Z22, Z20
+	VPTERNLOGD   $0x78, Z18, Z26, Z21
+	VMOVDQU32    Z16, Z29
+	VPTERNLOGD   $0x78, Z9, Z26, Z29
+	VPTERNLOGD   $0x6c, Z19, Z21, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z11, Z29
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z10, Z28
+	VPXORD       Z9, Z17, Z11
+	VMOVDQU32    Z26, Z21
+	VPTERNLOGD   $0x78, Z18, Z19, Z21
+	VPTERNLOGD   $0xb8, Z11, Z16, Z21
+	VPTERNLOGD   $0x78, Z19, Z9, Z21
+	VMOVDQU32    Z18, Z11
+	VPTERNLOGD   $0x78, Z16, Z9, Z11
+	VPTERNLOGD   $0x78, Z0, Z23, Z12
+	VMOVDQU32    Z7, Z30
+	VPTERNLOGD   $0x78, Z6, Z23, Z30
+	VPTERNLOGD   $0x6c, Z14, Z12, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z5, Z30
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z10, Z15
+	VPXORD       Z6, Z3, Z5
+	VMOVDQU32    Z23, Z10
+	VPTERNLOGD   $0x78, Z0, Z14, Z10
+	VPTERNLOGD   $0xb8, Z5, Z7, Z10
+	VPTERNLOGD   $0x78, Z14, Z6, Z10
+	VMOVDQU32    Z0, Z5
+	VPTERNLOGD   $0x78, Z7, Z6, Z5
+	VPTERNLOGD   $0x6c, Z2, Z24, Z20
 	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z16, Z20
-	VPTERNLOGD   $0x6c, Z0, Z13, Z5
+	VPADDD       Z20, Z25, Z20
+	VPROLD       $0x15, Z27, Z27
+	VMOVDQU32    2752(AX), Z12
+	VPADDD       Z27, Z12, Z27
+	VPXORD       Z13, Z4, Z24
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0x78, Z1, Z2, Z25
+	VPTERNLOGD   $0xb8, Z24, Z8, Z25
+	VPTERNLOGD   $0x78, Z2, Z13, Z25
+	VMOVDQU32    Z1, Z24
+	VPTERNLOGD   $0x78, Z8, Z13, Z24
+	VPTERNLOGD   $0x6c, Z20, Z25, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z27, Z24
+	VPTERNLOGD   $0x6c, Z29, Z21, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z28, Z11
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       Z17, Z12, Z17
+	VPXORD       Z16, Z26, Z21
+	VMOVDQU32    Z9, Z25
+	VPTERNLOGD   $0x78, Z19, Z29, Z25
+	VPTERNLOGD   $0xb8, Z21, Z18, Z25
+	VPTERNLOGD   $0x78, Z29, Z16, Z25
+	VMOVDQU32    Z19, Z21
+	VPTERNLOGD   $0x78, Z18, Z16, Z21
+	VPTERNLOGD   $0x6c, Z11, Z25, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z17, Z21
+	VPTERNLOGD   $0x6c, Z30, Z10, Z5
 	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z10, Z5
+	VPADDD       Z5, Z15, Z5
 	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z11, Z3
-	VMOVDQU32    Z2, Z10
-	VPTERNLOGD   $0xca, Z6, Z4, Z10
-	VMOVDQU32    Z7, Z11
-	VPTERNLOGD   $0x60, Z0, Z2, Z11
-	VMOVDQU32    Z0, Z13
-	VPTERNLOGD   $0x40, Z2, Z19, Z13
-	VPTERNLOGD   $0x96, Z11, Z10, Z13
-	VMOVDQU32    Z19, Z10
-	VPTERNLOGD   $0x78, Z2, Z7, Z10
-	VPTERNLOGD   $0x6c, Z5, Z13, Z10
+	VPADDD       Z3, Z12, Z3
+	VPXORD       Z7, Z23, Z10
+	VMOVDQU32    Z6, Z12
+	VPTERNLOGD   $0x78, Z14, Z30, Z12
+	VPTERNLOGD   $0xb8, Z10, Z0, Z12
+	VPTERNLOGD   $0x78, Z30, Z7, Z12
+	VMOVDQU32    Z14, Z10
+	VPTERNLOGD   $0x78, Z0, Z7, Z10
+	VPTERNLOGD   $0x6c, Z5, Z12, Z10
 	VPROLD       $0x19, Z10, Z10
 	VPADDD       Z10, Z3, Z10
 	VMOVDQU32    2816(AX), Z3
-	VMOVDQU32    9280(AX), Z11
-	VPADDD       Z11, Z3, Z13
-	VPROLD       $0x15, Z15, Z15
-	VPADDD       Z15, Z13, Z15
-	VMOVDQU32    Z8, Z13
-	VPTERNLOGD   $0xca, Z26, Z21, Z13
-	VMOVDQU32    Z24, Z16
-	VPTERNLOGD   $0x78, Z8, Z22, Z16
-	VPTERNLOGD   $0x6c, Z12, Z13, Z16
-	VPTERNLOGD   $0x78, Z17, Z22, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z15, Z16
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    2880(AX), Z13
-	VPADDD       Z24, Z13, Z24
-	VMOVDQU32    Z12, Z15
-	VPTERNLOGD   $0xca, Z8, Z22, Z15
-	VMOVDQU32    9344(AX), Z23
-	VPADDD       Z23, Z3, Z28
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z28, Z9
-	VMOVDQU32    Z30, Z28
-	VPTERNLOGD   $0xca, Z18, Z14, Z28
-	VMOVDQU32    Z1, Z29
-	VPTERNLOGD   $0x78, Z30, Z25, Z29
-	VPTERNLOGD   $0x6c, Z27, Z28, Z29
-	VPTERNLOGD   $0x78, Z20, Z25, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z9, Z29
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z13, Z1
-	VMOVDQU32    Z27, Z9
-	VPTERNLOGD   $0xca, Z30, Z25, Z9
-	VMOVDQU32    9408(AX), Z28
-	VPADDD       Z28, Z3, Z3
+	VMOVDQU32    9408(AX), Z12
+	VPADDD       Z12, Z3, Z15
 	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z3, Z4
-	VMOVDQU32    Z2, Z3
-	VPTERNLOGD   $0xca, Z7, Z0, Z3
+	VPADDD       Z4, Z15, Z4
+	VMOVDQU32    Z8, Z15
+	VPTERNLOGD   $0xca, Z13, Z2, Z15
+	VMOVDQU32    Z22, Z17
+	VPTERNLOGD   $0x78, Z8, Z20, Z17
+	VPTERNLOGD   $0x6c, Z1, Z15, Z17
+	VPTERNLOGD   $0x78, Z24, Z20, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z4, Z17
+	VPROLD       $0x15, Z22, Z22
+	VMOVDQU32    2880(AX), Z4
+	VPADDD       Z22, Z4, Z22
+	VMOVDQU32    Z1, Z15
+	VPTERNLOGD   $0xca, Z8, Z20, Z15
+	VMOVDQU32    9280(AX), Z25
+	VPADDD       Z25, Z3, Z27
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z27, Z26
+	VMOVDQU32    Z18, Z27
+	VPTERNLOGD   $0xca, Z16, Z29, Z27
+	VMOVDQU32    Z9, Z28
+	VPTERNLOGD   $0x78, Z18, Z11, Z28
+	VPTERNLOGD   $0x6c, Z19, Z27, Z28
+	VPTERNLOGD   $0x78, Z21, Z11, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z26, Z28
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z4, Z9
+	VMOVDQU32    Z19, Z26
+	VPTERNLOGD   $0xca, Z18, Z11, Z26
+	VMOVDQU32    9344(AX), Z27
+	VPADDD       Z27, Z3, Z3
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       Z23, Z3, Z23
+	VMOVDQU32    Z0, Z3
+	VPTERNLOGD   $0xca, Z7, Z30, Z3
 	VMOVDQU32    Z6, Z31
-	VPTERNLOGD   $0x78, Z2, Z5, Z31
-	VPTERNLOGD   $0x6c, Z19, Z3, Z31
+	VPTERNLOGD   $0x78, Z0, Z5, Z31
+	VPTERNLOGD   $0x6c, Z14, Z3, Z31
 	VPTERNLOGD   $0x78, Z10, Z5, Z31
 	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z31, Z4, Z31
+	VPADDD       Z31, Z23, Z31
 	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z13, Z6
-	VMOVDQU32    Z19, Z3
-	VPTERNLOGD   $0xca, Z2, Z5, Z3
-	VMOVDQU32    Z26, Z4
-	VPTERNLOGD   $0x78, Z12, Z17, Z4
-	VPTERNLOGD   $0x6c, Z21, Z15, Z4
-	VPTERNLOGD   $0x78, Z16, Z17, Z4
+	VPADDD       Z6, Z4, Z6
+	VMOVDQU32    Z14, Z3
+	VPTERNLOGD   $0xca, Z0, Z5, Z3
+	VMOVDQU32    Z13, Z4
+	VPTERNLOGD   $0x78, Z1, Z24, Z4
+	VPTERNLOGD   $0x6c, Z2, Z15, Z4
+	VPTERNLOGD   $0x78, Z17, Z24, Z4
 	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z24, Z4
-	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    2944(AX), Z13
-	VPADDD       Z26, Z13, Z26
-	VMOVDQU32    Z21, Z15
-	VPTERNLOGD   $0xca, Z12, Z17, Z15
-	VMOVDQU32    Z8, Z24
-	VPTERNLOGD   $0x78, Z21, Z16, Z24
-	VPTERNLOGD   $0x6c, Z22, Z15, Z24
-	VPTERNLOGD   $0x78, Z4, Z16, Z24
-	VPROLD       $0x19, Z24, Z24
-	VMOVDQU32    Z18, Z15
-	VPTERNLOGD   $0x78, Z27, Z20, Z15
-	VPTERNLOGD   $0x6c, Z14, Z9, Z15
-	VPTERNLOGD   $0x78, Z29, Z20, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z1, Z15
-	VPROLD       $0x15, Z18, Z18
-	VPADDD       Z18, Z13, Z18
-	VMOVDQU32    Z14, Z1
-	VPTERNLOGD   $0xca, Z27, Z20, Z1
-	VMOVDQU32    Z30, Z9
-	VPTERNLOGD   $0x78, Z14, Z29, Z9
-	VPTERNLOGD   $0x6c, Z25, Z1, Z9
-	VPTERNLOGD   $0x78, Z15, Z29, Z9
+	VPADDD       Z4, Z22, Z4
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    2944(AX), Z15
+	VPADDD       Z13, Z15, Z13
+	VMOVDQU32    Z2, Z22
+	VPTERNLOGD   $0xca, Z1, Z24, Z22
+	VMOVDQU32    Z8, Z23
+	VPTERNLOGD   $0x78, Z2, Z17, Z23
+	VPTERNLOGD   $0x6c, Z20, Z22, Z23
+	VPTERNLOGD   $0x78, Z4, Z17, Z23
+	VPROLD       $0x19, Z23, Z23
+	VMOVDQU32    Z16, Z22
+	VPTERNLOGD   $0x78, Z19, Z21, Z22
+	VPTERNLOGD   $0x6c, Z29, Z26, Z22
+	VPTERNLOGD   $0x78, Z28, Z21, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z9, Z22
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z15, Z16
+	VMOVDQU32    Z29, Z9
+	VPTERNLOGD   $0xca, Z19, Z21, Z9
+	VMOVDQU32    Z18, Z26
+	VPTERNLOGD   $0x78, Z29, Z28, Z26
+	VPTERNLOGD   $0x6c, Z11, Z9, Z26
+	VPTERNLOGD   $0x78, Z22, Z28, Z26
+	VPROLD       $0x19, Z26, Z26
+	VMOVDQU32    Z7, Z9
+	VPTERNLOGD   $0x78, Z14, Z10, Z9
+	VPTERNLOGD   $0x6c, Z30, Z3, Z9
+	VPTERNLOGD   $0x78, Z31, Z10, Z9
 	VPROLD       $0x19, Z9, Z9
-	VMOVDQU32    Z7, Z1
-	VPTERNLOGD   $0x78, Z19, Z10, Z1
-	VPTERNLOGD   $0x6c, Z0, Z3, Z1
-	VPTERNLOGD   $0x78, Z31, Z10, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z6, Z1
+	VPADDD       Z9, Z6, Z9
 	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z13, Z7
-	VMOVDQU32    Z0, Z3
-	VPTERNLOGD   $0xca, Z19, Z10, Z3
-	VMOVDQU32    Z2, Z6
-	VPTERNLOGD   $0x78, Z0, Z31, Z6
+	VPADDD       Z7, Z15, Z7
+	VMOVDQU32    Z30, Z3
+	VPTERNLOGD   $0xca, Z14, Z10, Z3
+	VMOVDQU32    Z0, Z6
+	VPTERNLOGD   $0x78, Z30, Z31, Z6
 	VPTERNLOGD   $0x6c, Z5, Z3, Z6
-	VPTERNLOGD   $0x78, Z1, Z31, Z6
+	VPTERNLOGD   $0x78, Z9, Z31, Z6
 	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z24, Z26, Z24
+	VPADDD       Z23, Z13, Z23
 	VPROLD       $0x15, Z8, Z8
 	VMOVDQU32    3008(AX), Z3
 	VPADDD       Z8, Z3, Z8
-	VMOVDQU32    Z22, Z13
-	VPTERNLOGD   $0xca, Z21, Z16, Z13
-	VMOVDQU32    Z12, Z26
-	VPTERNLOGD   $0x78, Z22, Z4, Z26
-	VPTERNLOGD   $0x6c, Z17, Z13, Z26
-	VPTERNLOGD   $0x78, Z24, Z4, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z8, Z26
-	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    Z20, Z13
+	VPTERNLOGD   $0xca, Z2, Z17, Z13
+	VMOVDQU32    Z1, Z15
+	VPTERNLOGD   $0x78, Z20, Z4, Z15
+	VPTERNLOGD   $0x6c, Z24, Z13, Z15
+	VPTERNLOGD   $0x78, Z23, Z4, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z8, Z15
+	VPROLD       $0x15, Z1, Z1
 	VMOVDQU32    3072(AX), Z8
-	VPADDD       Z12, Z8, Z12
-	VMOVDQU32    Z17, Z13
-	VPTERNLOGD   $0xca, Z22, Z4, Z13
-	VPADDD       Z9, Z18, Z9
-	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z3, Z30
-	VMOVDQU32    Z25, Z18
-	VPTERNLOGD   $0xca, Z14, Z29, Z18
-	VMOVDQU32    Z27, Z28
-	VPTERNLOGD   $0x78, Z25, Z15, Z28
-	VPTERNLOGD   $0x6c, Z20, Z18, Z28
-	VPTERNLOGD   $0x78, Z9, Z15, Z28
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z30, Z28
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z8, Z27
-	VMOVDQU32    Z20, Z18
-	VPTERNLOGD   $0xca, Z25, Z15, Z18
-	VPADDD       Z6, Z7, Z6
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z3, Z2
-	VMOVDQU32    Z5, Z3
-	VPTERNLOGD   $0xca, Z0, Z31, Z3
-	VMOVDQU32    Z19, Z7
-	VPTERNLOGD   $0x78, Z5, Z1, Z7
-	VPTERNLOGD   $0x6c, Z10, Z3, Z7
-	VPTERNLOGD   $0x78, Z6, Z1, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z2, Z7
+	VPADDD       Z1, Z8, Z1
+	VMOVDQU32    Z24, Z13
+	VPTERNLOGD   $0xca, Z20, Z4, Z13
+	VPADDD       Z26, Z16, Z26
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z3, Z18
+	VMOVDQU32    Z11, Z16
+	VPTERNLOGD   $0xca, Z29, Z28, Z16
+	VMOVDQU32    Z19, Z27
+	VPTERNLOGD   $0x78, Z11, Z22, Z27
+	VPTERNLOGD   $0x6c, Z21, Z16, Z27
+	VPTERNLOGD   $0x78, Z26, Z22, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z18, Z27
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       Z19, Z8, Z19
-	VMOVDQU32    Z10, Z2
-	VPTERNLOGD   $0xca, Z5, Z1, Z2
-	VMOVDQU32    Z21, Z3
-	VPTERNLOGD   $0x78, Z17, Z24, Z3
-	VPTERNLOGD   $0x6c, Z16, Z13, Z3
-	VPTERNLOGD   $0x78, Z26, Z24, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z12, Z3
-	VPROLD       $0x15, Z21, Z21
-	VMOVDQU32    3136(AX), Z8
-	VPADDD       Z21, Z8, Z21
-	VMOVDQU32    Z16, Z12
-	VPTERNLOGD   $0xca, Z17, Z24, Z12
-	VMOVDQU32    Z22, Z13
-	VPTERNLOGD   $0x78, Z16, Z26, Z13
-	VPTERNLOGD   $0x6c, Z4, Z12, Z13
-	VPTERNLOGD   $0x78, Z3, Z26, Z13
-	VPROLD       $0x19, Z13, Z13
-	VMOVDQU32    Z14, Z12
-	VPTERNLOGD   $0x78, Z20, Z9, Z12
-	VPTERNLOGD   $0x6c, Z29, Z18, Z12
-	VPTERNLOGD   $0x78, Z28, Z9, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z27, Z12
+	VMOVDQU32    Z21, Z16
+	VPTERNLOGD   $0xca, Z11, Z22, Z16
+	VPADDD       Z6, Z7, Z6
+	VPROLD       $0x15, Z0, Z0
+	VPADDD       Z0, Z3, Z0
+	VMOVDQU32    Z5, Z3
+	VPTERNLOGD   $0xca, Z30, Z31, Z3
+	VMOVDQU32    Z14, Z7
+	VPTERNLOGD   $0x78, Z5, Z9, Z7
+	VPTERNLOGD   $0x6c, Z10, Z3, Z7
+	VPTERNLOGD   $0x78, Z6, Z9, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z0, Z7
 	VPROLD       $0x15, Z14, Z14
 	VPADDD       Z14, Z8, Z14
-	VMOVDQU32    Z29, Z18
-	VPTERNLOGD   $0xca, Z20, Z9, Z18
-	VMOVDQU32    Z25, Z27
-	VPTERNLOGD   $0x78, Z29, Z28, Z27
-	VPTERNLOGD   $0x6c, Z15, Z18, Z27
-	VPTERNLOGD   $0x78, Z12, Z28, Z27
-	VPROLD       $0x19, Z27, Z27
-	VMOVDQU32    Z0, Z18
-	VPTERNLOGD   $0x78, Z10, Z6, Z18
-	VPTERNLOGD   $0x6c, Z31, Z2, Z18
-	VPTERNLOGD   $0x78, Z7, Z6, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z19, Z18
-	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z8, Z0
-	VMOVDQU32    Z31, Z2
-	VPTERNLOGD   $0xca, Z10, Z6, Z2
-	VMOVDQU32    Z5, Z8
-	VPTERNLOGD   $0x78, Z31, Z7, Z8
-	VPTERNLOGD   $0x6c, Z1, Z2, Z8
-	VPTERNLOGD   $0x78, Z18, Z7, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z13, Z21, Z13
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    3200(AX), Z2
-	VPADDD       Z22, Z2, Z22
-	VMOVDQU32    Z4, Z19
-	VPTERNLOGD   $0xca, Z16, Z26, Z19
-	VMOVDQU32    Z17, Z21
-	VPTERNLOGD   $0x78, Z4, Z3, Z21
-	VPTERNLOGD   $0x6c, Z24, Z19, Z21
-	VPTERNLOGD   $0x78, Z13, Z3, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z22, Z21
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    3264(AX), Z19
-	VPADDD       Z17, Z19, Z17
-	VMOVDQU32    Z24, Z22
-	VPTERNLOGD   $0xca, Z4, Z3, Z22
-	VMOVDQU32    Z16, Z30
-	VPTERNLOGD   $0x78, Z24, Z13, Z30
-	VPADDD       Z27, Z14, Z27
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z2, Z25
-	VMOVDQU32    Z15, Z14
-	VPTERNLOGD   $0xca, Z29, Z28, Z14
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0x78, Z15, Z12, Z23
-	VPTERNLOGD   $0x6c, Z9, Z14, Z23
-	VPTERNLOGD   $0x78, Z27, Z12, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z25, Z23
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z19, Z20
-	VMOVDQU32    Z9, Z14
-	VPTERNLOGD   $0xca, Z15, Z12, Z14
-	VMOVDQU32    Z29, Z25
-	VPTERNLOGD   $0x78, Z9, Z27, Z25
-	VPADDD       Z8, Z0, Z8
-	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z2, Z5
-	VMOVDQU32    Z1, Z0
-	VPTERNLOGD   $0xca, Z31, Z7, Z0
-	VMOVDQU32    Z10, Z2
-	VPTERNLOGD   $0x78, Z1, Z18, Z2
-	VPTERNLOGD   $0x6c, Z6, Z0, Z2
-	VPTERNLOGD   $0x78, Z8, Z18, Z2
-	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z5, Z2
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z19, Z10
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z1, Z18, Z0
-	VMOVDQU32    Z31, Z5
-	VPTERNLOGD   $0x78, Z6, Z8, Z5
-	VPTERNLOGD   $0x6c, Z26, Z22, Z30
-	VPTERNLOGD   $0x78, Z21, Z13, Z30
-	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z17, Z30
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    3328(AX), Z17
-	VPADDD       Z16, Z17, Z16
-	VMOVDQU32    Z26, Z19
-	VPTERNLOGD   $0xca, Z24, Z13, Z19
-	VMOVDQU32    Z4, Z22
-	VPTERNLOGD   $0x78, Z26, Z21, Z22
-	VPTERNLOGD   $0x6c, Z3, Z19, Z22
-	VPTERNLOGD   $0x78, Z30, Z21, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z16, Z22
-	VPTERNLOGD   $0x6c, Z28, Z14, Z25
-	VPTERNLOGD   $0x78, Z23, Z27, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z20, Z25
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z29, Z17, Z29
-	VMOVDQU32    Z28, Z14
-	VPTERNLOGD   $0xca, Z9, Z27, Z14
-	VMOVDQU32    Z15, Z16
-	VPTERNLOGD   $0x78, Z28, Z23, Z16
-	VPTERNLOGD   $0x6c, Z12, Z14, Z16
-	VPTERNLOGD   $0x78, Z25, Z23, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z29, Z16
-	VPTERNLOGD   $0x6c, Z7, Z0, Z5
-	VPTERNLOGD   $0x78, Z2, Z8, Z5
-	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z10, Z5
-	VPROLD       $0x15, Z31, Z31
-	VPADDD       Z31, Z17, Z31
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0xca, Z6, Z8, Z0
-	VMOVDQU32    Z1, Z10
-	VPTERNLOGD   $0x78, Z7, Z2, Z10
-	VPTERNLOGD   $0x6c, Z18, Z0, Z10
-	VPTERNLOGD   $0x78, Z5, Z2, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z31, Z10
-	VPROLD       $0x15, Z4, Z4
-	VMOVDQU32    3392(AX), Z0
-	VPADDD       Z4, Z0, Z4
-	VMOVDQU32    Z3, Z14
-	VPTERNLOGD   $0xca, Z26, Z21, Z14
-	VMOVDQU32    Z24, Z17
-	VPTERNLOGD   $0x78, Z3, Z30, Z17
-	VPTERNLOGD   $0x6c, Z13, Z14, Z17
-	VPTERNLOGD   $0x78, Z22, Z30, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z4, Z17
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    3456(AX), Z4
-	VPADDD       Z24, Z4, Z24
-	VMOVDQU32    Z13, Z14
-	VPTERNLOGD   $0xca, Z3, Z30, Z14
-	VMOVDQU32    Z26, Z19
-	VPTERNLOGD   $0x78, Z13, Z22, Z19
-	VPROLD       $0x15, Z15, Z15
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z12, Z20
-	VPTERNLOGD   $0xca, Z28, Z23, Z20
-	VMOVDQU32    Z9, Z29
-	VPTERNLOGD   $0x78, Z12, Z25, Z29
-	VPTERNLOGD   $0x6c, Z27, Z20, Z29
-	VPTERNLOGD   $0x78, Z16, Z25, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z15, Z29
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z4, Z9
-	VMOVDQU32    Z27, Z15
-	VPTERNLOGD   $0xca, Z12, Z25, Z15
-	VMOVDQU32    Z28, Z20
-	VPTERNLOGD   $0x78, Z27, Z16, Z20
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z0, Z1
-	VMOVDQU32    Z18, Z0
-	VPTERNLOGD   $0xca, Z7, Z2, Z0
-	VMOVDQU32    Z6, Z31
-	VPTERNLOGD   $0x78, Z18, Z5, Z31
-	VPTERNLOGD   $0x6c, Z8, Z0, Z31
-	VPTERNLOGD   $0x78, Z10, Z5, Z31
-	VPROLD       $0x19, Z31, Z31
-	VPADDD       Z31, Z1, Z31
-	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z4, Z6
-	VMOVDQU32    Z8, Z0
-	VPTERNLOGD   $0xca, Z18, Z5, Z0
-	VMOVDQU32    Z7, Z1
-	VPTERNLOGD   $0x78, Z8, Z10, Z1
-	VPTERNLOGD   $0x6c, Z21, Z14, Z19
-	VPTERNLOGD   $0x78, Z17, Z22, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z24, Z19
-	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    3520(AX), Z4
-	VPADDD       Z26, Z4, Z26
-	VMOVDQU32    Z21, Z14
-	VPTERNLOGD   $0xca, Z13, Z22, Z14
-	VMOVDQU32    Z3, Z24
-	VPTERNLOGD   $0x78, Z21, Z17, Z24
-	VPTERNLOGD   $0x6c, Z30, Z14, Z24
-	VPTERNLOGD   $0x78, Z19, Z17, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z26, Z24
-	VPTERNLOGD   $0x6c, Z23, Z15, Z20
-	VPTERNLOGD   $0x78, Z29, Z16, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z9, Z20
-	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z4, Z28
-	VMOVDQU32    Z23, Z9
-	VPTERNLOGD   $0xca, Z27, Z16, Z9
-	VMOVDQU32    Z12, Z14
-	VPTERNLOGD   $0x78, Z23, Z29, Z14
-	VPTERNLOGD   $0x6c, Z25, Z9, Z14
-	VPTERNLOGD   $0x78, Z20, Z29, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z28, Z14
-	VPTERNLOGD   $0x6c, Z2, Z0, Z1
-	VPTERNLOGD   $0x78, Z31, Z10, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z6, Z1
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z4, Z7
-	VMOVDQU32    Z2, Z0
-	VPTERNLOGD   $0xca, Z8, Z10, Z0
-	VMOVDQU32    Z18, Z4
-	VPTERNLOGD   $0x78, Z2, Z31, Z4
-	VPTERNLOGD   $0x6c, Z5, Z0, Z4
-	VPTERNLOGD   $0x78, Z1, Z31, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z7, Z4
-	VPROLD       $0x15, Z3, Z3
-	VMOVDQU32    3584(AX), Z0
-	VPADDD       Z3, Z0, Z3
-	VMOVDQU32    Z30, Z6
-	VPTERNLOGD   $0xca, Z21, Z17, Z6
-	VMOVDQU32    Z13, Z7
-	VPTERNLOGD   $0x78, Z30, Z19, Z7
-	VPTERNLOGD   $0x6c, Z22, Z6, Z7
-	VPTERNLOGD   $0x78, Z24, Z19, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z3, Z7
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    3648(AX), Z3
-	VPADDD       Z13, Z3, Z13
-	VMOVDQU32    Z22, Z6
-	VPTERNLOGD   $0xca, Z30, Z19, Z6
-	VMOVDQU32    Z21, Z9
-	VPTERNLOGD   $0x78, Z22, Z24, Z9
-	VPTERNLOGD   $0x6c, Z17, Z6, Z9
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z0, Z12
-	VMOVDQU32    Z25, Z6
-	VPTERNLOGD   $0xca, Z23, Z29, Z6
-	VMOVDQU32    Z27, Z15
-	VPTERNLOGD   $0x78, Z25, Z20, Z15
-	VPTERNLOGD   $0x6c, Z16, Z6, Z15
-	VPTERNLOGD   $0x78, Z14, Z20, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z12, Z15
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z3, Z27
-	VMOVDQU32    Z16, Z6
-	VPTERNLOGD   $0xca, Z25, Z20, Z6
-	VMOVDQU32    Z23, Z12
-	VPTERNLOGD   $0x78, Z16, Z14, Z12
-	VPTERNLOGD   $0x6c, Z29, Z6, Z12
-	VPROLD       $0x15, Z18, Z18
-	VPADDD       Z18, Z0, Z18
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z2, Z31, Z0
-	VMOVDQU32    Z8, Z6
-	VPTERNLOGD   $0x78, Z5, Z1, Z6
-	VPTERNLOGD   $0x6c, Z10, Z0, Z6
-	VPTERNLOGD   $0x78, Z4, Z1, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z18, Z6
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z3, Z8
 	VMOVDQU32    Z10, Z0
-	VPTERNLOGD   $0xca, Z5, Z1, Z0
+	VPTERNLOGD   $0xca, Z5, Z9, Z0
 	VMOVDQU32    Z2, Z3
-	VPTERNLOGD   $0x78, Z10, Z4, Z3
-	VPTERNLOGD   $0x6c, Z31, Z0, Z3
-	VPTERNLOGD   $0x78, Z7, Z24, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z13, Z9
-	VPROLD       $0x15, Z21, Z21
-	VMOVDQU32    3712(AX), Z0
-	VPADDD       Z21, Z0, Z21
-	VMOVDQU32    Z17, Z13
-	VPTERNLOGD   $0xca, Z22, Z24, Z13
-	VMOVDQU32    Z30, Z18
-	VPTERNLOGD   $0x78, Z17, Z7, Z18
-	VPTERNLOGD   $0x6c, Z19, Z13, Z18
-	VPTERNLOGD   $0x78, Z9, Z7, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z21, Z18
-	VPROLD       $0x15, Z30, Z30
-	VPTERNLOGD   $0x78, Z15, Z14, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z27, Z12
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z0, Z23
-	VMOVDQU32    Z29, Z13
-	VPTERNLOGD   $0xca, Z16, Z14, Z13
-	VMOVDQU32    Z25, Z21
-	VPTERNLOGD   $0x78, Z29, Z15, Z21
-	VPTERNLOGD   $0x6c, Z20, Z13, Z21
-	VPTERNLOGD   $0x78, Z12, Z15, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z23, Z21
-	VPROLD       $0x15, Z25, Z25
-	VPTERNLOGD   $0x78, Z6, Z4, Z3
+	VPTERNLOGD   $0x78, Z24, Z23, Z3
+	VPTERNLOGD   $0x6c, Z17, Z13, Z3
+	VPTERNLOGD   $0x78, Z15, Z23, Z3
 	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z8, Z3
+	VPADDD       Z3, Z1, Z3
 	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z0, Z2
-	VMOVDQU32    Z31, Z0
-	VPTERNLOGD   $0xca, Z10, Z4, Z0
-	VMOVDQU32    Z5, Z8
-	VPTERNLOGD   $0x78, Z31, Z6, Z8
-	VPTERNLOGD   $0x6c, Z1, Z0, Z8
-	VPTERNLOGD   $0x78, Z3, Z6, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z2, Z8
-	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    3776(AX), Z0
-	VPADDD       Z30, Z0, Z30
-	VMOVDQU32    Z19, Z2
-	VPTERNLOGD   $0xca, Z17, Z7, Z2
-	VMOVDQU32    Z22, Z13
-	VPTERNLOGD   $0x78, Z19, Z9, Z13
-	VPTERNLOGD   $0x6c, Z24, Z2, Z13
-	VPTERNLOGD   $0x78, Z18, Z9, Z13
+	VMOVDQU32    3136(AX), Z1
+	VPADDD       Z2, Z1, Z2
+	VMOVDQU32    Z17, Z8
+	VPTERNLOGD   $0xca, Z24, Z23, Z8
+	VMOVDQU32    Z20, Z13
+	VPTERNLOGD   $0x78, Z17, Z15, Z13
+	VPTERNLOGD   $0x6c, Z4, Z8, Z13
+	VPTERNLOGD   $0x78, Z3, Z15, Z13
 	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z30, Z13
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    3840(AX), Z2
-	VPADDD       Z22, Z2, Z22
-	VMOVDQU32    Z24, Z23
-	VPTERNLOGD   $0xca, Z19, Z9, Z23
-	VMOVDQU32    Z17, Z26
-	VPTERNLOGD   $0x78, Z24, Z18, Z26
-	VPTERNLOGD   $0x6c, Z7, Z23, Z26
-	VPADDD       Z25, Z0, Z25
-	VMOVDQU32    Z20, Z23
-	VPTERNLOGD   $0xca, Z29, Z15, Z23
-	VMOVDQU32    Z16, Z27
-	VPTERNLOGD   $0x78, Z20, Z12, Z27
-	VPTERNLOGD   $0x6c, Z14, Z23, Z27
-	VPTERNLOGD   $0x78, Z21, Z12, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z25, Z27
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z16, Z2, Z16
-	VMOVDQU32    Z14, Z23
-	VPTERNLOGD   $0xca, Z20, Z12, Z23
-	VMOVDQU32    Z29, Z25
-	VPTERNLOGD   $0x78, Z14, Z21, Z25
-	VPTERNLOGD   $0x6c, Z15, Z23, Z25
+	VMOVDQU32    Z29, Z8
+	VPTERNLOGD   $0x78, Z21, Z26, Z8
+	VPTERNLOGD   $0x6c, Z28, Z16, Z8
+	VPTERNLOGD   $0x78, Z27, Z26, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z19, Z8
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z1, Z29
+	VMOVDQU32    Z28, Z16
+	VPTERNLOGD   $0xca, Z21, Z26, Z16
+	VMOVDQU32    Z11, Z18
+	VPTERNLOGD   $0x78, Z28, Z27, Z18
+	VPTERNLOGD   $0x6c, Z22, Z16, Z18
+	VPTERNLOGD   $0x78, Z8, Z27, Z18
+	VPROLD       $0x19, Z18, Z18
+	VMOVDQU32    Z30, Z16
+	VPTERNLOGD   $0x78, Z10, Z6, Z16
+	VPTERNLOGD   $0x6c, Z31, Z0, Z16
+	VPTERNLOGD   $0x78, Z7, Z6, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z14, Z16
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z1, Z30
+	VMOVDQU32    Z31, Z0
+	VPTERNLOGD   $0xca, Z10, Z6, Z0
+	VMOVDQU32    Z5, Z1
+	VPTERNLOGD   $0x78, Z31, Z7, Z1
+	VPTERNLOGD   $0x6c, Z9, Z0, Z1
+	VPTERNLOGD   $0x78, Z16, Z7, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z13, Z2, Z13
+	VPROLD       $0x15, Z20, Z20
+	VMOVDQU32    3200(AX), Z0
+	VPADDD       Z20, Z0, Z20
+	VMOVDQU32    Z4, Z2
+	VPTERNLOGD   $0xca, Z17, Z15, Z2
+	VMOVDQU32    Z24, Z14
+	VPTERNLOGD   $0x78, Z4, Z3, Z14
+	VPTERNLOGD   $0x6c, Z23, Z2, Z14
+	VPTERNLOGD   $0x78, Z13, Z3, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z20, Z14
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    3264(AX), Z2
+	VPADDD       Z24, Z2, Z24
+	VMOVDQU32    Z23, Z19
+	VPTERNLOGD   $0xca, Z4, Z3, Z19
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0x78, Z23, Z13, Z20
+	VPADDD       Z18, Z29, Z18
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z0, Z11
+	VMOVDQU32    Z22, Z29
+	VPTERNLOGD   $0xca, Z28, Z27, Z29
+	VMOVDQU32    Z21, Z25
+	VPTERNLOGD   $0x78, Z22, Z8, Z25
+	VPTERNLOGD   $0x6c, Z26, Z29, Z25
+	VPTERNLOGD   $0x78, Z18, Z8, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z11, Z25
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z2, Z21
+	VMOVDQU32    Z26, Z11
+	VPTERNLOGD   $0xca, Z22, Z8, Z11
+	VMOVDQU32    Z28, Z29
+	VPTERNLOGD   $0x78, Z26, Z18, Z29
+	VPADDD       Z1, Z30, Z1
+	VPROLD       $0x15, Z5, Z5
 	VPADDD       Z5, Z0, Z5
-	VMOVDQU32    Z1, Z0
-	VPTERNLOGD   $0xca, Z31, Z6, Z0
-	VMOVDQU32    Z10, Z23
-	VPTERNLOGD   $0x78, Z1, Z3, Z23
-	VPTERNLOGD   $0x6c, Z4, Z0, Z23
-	VPTERNLOGD   $0x78, Z8, Z3, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z5, Z23
+	VMOVDQU32    Z9, Z0
+	VPTERNLOGD   $0xca, Z31, Z7, Z0
+	VMOVDQU32    Z10, Z30
+	VPTERNLOGD   $0x78, Z9, Z16, Z30
+	VPTERNLOGD   $0x6c, Z6, Z0, Z30
+	VPTERNLOGD   $0x78, Z1, Z16, Z30
+	VPROLD       $0x19, Z30, Z30
+	VPADDD       Z30, Z5, Z30
 	VPROLD       $0x15, Z10, Z10
 	VPADDD       Z10, Z2, Z10
-	VMOVDQU32    Z4, Z0
-	VPTERNLOGD   $0xca, Z1, Z3, Z0
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z9, Z16, Z0
 	VMOVDQU32    Z31, Z2
-	VPTERNLOGD   $0x78, Z4, Z8, Z2
-	VPTERNLOGD   $0x6c, Z6, Z0, Z2
-	VPTERNLOGD   $0x78, Z13, Z18, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z22, Z26
+	VPTERNLOGD   $0x78, Z6, Z1, Z2
+	VPTERNLOGD   $0x6c, Z15, Z19, Z20
+	VPTERNLOGD   $0x78, Z14, Z13, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z24, Z20
 	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    3904(AX), Z0
-	VPADDD       Z17, Z0, Z17
-	VMOVDQU32    Z7, Z5
-	VPTERNLOGD   $0xca, Z24, Z18, Z5
-	VMOVDQU32    Z19, Z22
-	VPTERNLOGD   $0x78, Z7, Z13, Z22
-	VPTERNLOGD   $0x6c, Z9, Z5, Z22
-	VPTERNLOGD   $0x78, Z26, Z13, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z17, Z22
-	VPROLD       $0x15, Z19, Z19
-	VPTERNLOGD   $0x78, Z27, Z21, Z25
-	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z16, Z25
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z29, Z0, Z29
-	VMOVDQU32    Z15, Z5
-	VPTERNLOGD   $0xca, Z14, Z21, Z5
-	VMOVDQU32    Z20, Z16
-	VPTERNLOGD   $0x78, Z15, Z27, Z16
-	VPTERNLOGD   $0x6c, Z12, Z5, Z16
-	VPTERNLOGD   $0x78, Z25, Z27, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z29, Z16
-	VPROLD       $0x15, Z20, Z20
-	VPTERNLOGD   $0x78, Z23, Z8, Z2
+	VMOVDQU32    3328(AX), Z5
+	VPADDD       Z17, Z5, Z17
+	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0xca, Z23, Z13, Z19
+	VMOVDQU32    Z4, Z24
+	VPTERNLOGD   $0x78, Z15, Z14, Z24
+	VPTERNLOGD   $0x6c, Z3, Z19, Z24
+	VPTERNLOGD   $0x78, Z20, Z14, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z17, Z24
+	VPTERNLOGD   $0x6c, Z27, Z11, Z29
+	VPTERNLOGD   $0x78, Z25, Z18, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z21, Z29
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z5, Z28
+	VMOVDQU32    Z27, Z11
+	VPTERNLOGD   $0xca, Z26, Z18, Z11
+	VMOVDQU32    Z22, Z17
+	VPTERNLOGD   $0x78, Z27, Z25, Z17
+	VPTERNLOGD   $0x6c, Z8, Z11, Z17
+	VPTERNLOGD   $0x78, Z29, Z25, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z28, Z17
+	VPTERNLOGD   $0x6c, Z7, Z0, Z2
+	VPTERNLOGD   $0x78, Z30, Z1, Z2
 	VPROLD       $0x19, Z2, Z2
 	VPADDD       Z2, Z10, Z2
 	VPROLD       $0x15, Z31, Z31
-	VPADDD       Z31, Z0, Z31
-	VMOVDQU32    Z6, Z0
-	VPTERNLOGD   $0xca, Z4, Z8, Z0
-	VMOVDQU32    Z1, Z5
-	VPTERNLOGD   $0x78, Z6, Z23, Z5
-	VPTERNLOGD   $0x6c, Z3, Z0, Z5
-	VPTERNLOGD   $0x78, Z2, Z23, Z5
+	VPADDD       Z31, Z5, Z31
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0xca, Z6, Z1, Z0
+	VMOVDQU32    Z9, Z5
+	VPTERNLOGD   $0x78, Z7, Z30, Z5
+	VPTERNLOGD   $0x6c, Z16, Z0, Z5
+	VPTERNLOGD   $0x78, Z2, Z30, Z5
 	VPROLD       $0x19, Z5, Z5
 	VPADDD       Z5, Z31, Z5
-	VPROLD       $0x15, Z1, Z1
-	VMOVDQU32    3968(AX), Z0
-	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z9, Z10
-	VPTERNLOGD   $0xca, Z7, Z13, Z10
-	VMOVDQU32    Z24, Z17
-	VPTERNLOGD   $0x78, Z9, Z26, Z17
-	VPTERNLOGD   $0x6c, Z18, Z10, Z17
-	VPTERNLOGD   $0x78, Z22, Z26, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z19, Z17
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    4032(AX), Z10
-	VPADDD       Z24, Z10, Z24
-	VMOVDQU32    Z18, Z19
-	VPTERNLOGD   $0xca, Z9, Z26, Z19
-	VMOVDQU32    Z7, Z28
-	VPTERNLOGD   $0x78, Z18, Z22, Z28
-	VPTERNLOGD   $0x6c, Z13, Z19, Z28
-	VPTERNLOGD   $0x78, Z17, Z22, Z28
-	VPADDD       Z20, Z0, Z20
-	VMOVDQU32    Z12, Z19
-	VPTERNLOGD   $0xca, Z15, Z27, Z19
-	VMOVDQU32    Z14, Z29
-	VPTERNLOGD   $0x78, Z12, Z25, Z29
-	VPTERNLOGD   $0x6c, Z21, Z19, Z29
-	VPTERNLOGD   $0x78, Z16, Z25, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z20, Z29
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z10, Z14
-	VMOVDQU32    Z21, Z19
-	VPTERNLOGD   $0xca, Z12, Z25, Z19
-	VMOVDQU32    Z15, Z20
-	VPTERNLOGD   $0x78, Z21, Z16, Z20
-	VPTERNLOGD   $0x6c, Z27, Z19, Z20
-	VPTERNLOGD   $0x78, Z29, Z16, Z20
-	VPADDD       Z1, Z0, Z1
-	VMOVDQU32    Z3, Z0
-	VPTERNLOGD   $0xca, Z6, Z23, Z0
-	VMOVDQU32    Z4, Z19
-	VPTERNLOGD   $0x78, Z3, Z2, Z19
-	VPTERNLOGD   $0x6c, Z8, Z0, Z19
-	VPTERNLOGD   $0x78, Z5, Z2, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z1, Z19
 	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z10, Z4
-	VMOVDQU32    Z8, Z0
-	VPTERNLOGD   $0xca, Z3, Z2, Z0
-	VMOVDQU32    Z6, Z1
-	VPTERNLOGD   $0x78, Z8, Z5, Z1
-	VPTERNLOGD   $0x6c, Z23, Z0, Z1
-	VPTERNLOGD   $0x78, Z19, Z5, Z1
-	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z24, Z28
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    4096(AX), Z0
-	VPADDD       Z7, Z0, Z7
+	VMOVDQU32    3392(AX), Z0
+	VPADDD       Z4, Z0, Z4
+	VMOVDQU32    Z3, Z10
+	VPTERNLOGD   $0xca, Z15, Z14, Z10
+	VMOVDQU32    Z23, Z11
+	VPTERNLOGD   $0x78, Z3, Z20, Z11
+	VPTERNLOGD   $0x6c, Z13, Z10, Z11
+	VPTERNLOGD   $0x78, Z24, Z20, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z4, Z11
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    3456(AX), Z4
+	VPADDD       Z23, Z4, Z23
 	VMOVDQU32    Z13, Z10
-	VPTERNLOGD   $0xca, Z18, Z22, Z10
-	VMOVDQU32    Z9, Z24
-	VPTERNLOGD   $0x78, Z13, Z17, Z24
-	VPTERNLOGD   $0x6c, Z26, Z10, Z24
-	VPTERNLOGD   $0x78, Z28, Z17, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z7, Z24
+	VPTERNLOGD   $0xca, Z3, Z20, Z10
+	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0x78, Z13, Z24, Z19
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z8, Z21
+	VPTERNLOGD   $0xca, Z27, Z25, Z21
+	VMOVDQU32    Z26, Z28
+	VPTERNLOGD   $0x78, Z8, Z29, Z28
+	VPTERNLOGD   $0x6c, Z18, Z21, Z28
+	VPTERNLOGD   $0x78, Z17, Z29, Z28
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z22, Z28
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z4, Z26
+	VMOVDQU32    Z18, Z21
+	VPTERNLOGD   $0xca, Z8, Z29, Z21
+	VMOVDQU32    Z27, Z22
+	VPTERNLOGD   $0x78, Z18, Z17, Z22
 	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    4160(AX), Z7
-	VPADDD       Z9, Z7, Z9
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z14, Z20
-	VPROLD       $0x15, Z15, Z15
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z27, Z10
-	VPTERNLOGD   $0xca, Z21, Z16, Z10
-	VMOVDQU32    Z12, Z14
-	VPTERNLOGD   $0x78, Z27, Z29, Z14
-	VPTERNLOGD   $0x6c, Z25, Z10, Z14
-	VPTERNLOGD   $0x78, Z20, Z29, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z15, Z14
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z7, Z12
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
+	VPADDD       Z9, Z0, Z9
+	VMOVDQU32    Z16, Z0
+	VPTERNLOGD   $0xca, Z7, Z30, Z0
+	VMOVDQU32    Z6, Z31
+	VPTERNLOGD   $0x78, Z16, Z2, Z31
+	VPTERNLOGD   $0x6c, Z1, Z0, Z31
+	VPTERNLOGD   $0x78, Z5, Z2, Z31
+	VPROLD       $0x19, Z31, Z31
+	VPADDD       Z31, Z9, Z31
 	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z0, Z6
-	VMOVDQU32    Z23, Z0
-	VPTERNLOGD   $0xca, Z8, Z5, Z0
-	VMOVDQU32    Z3, Z4
-	VPTERNLOGD   $0x78, Z23, Z19, Z4
-	VPTERNLOGD   $0x6c, Z2, Z0, Z4
-	VPTERNLOGD   $0x78, Z1, Z19, Z4
+	VPADDD       Z6, Z4, Z6
+	VMOVDQU32    Z1, Z0
+	VPTERNLOGD   $0xca, Z16, Z2, Z0
+	VMOVDQU32    Z7, Z4
+	VPTERNLOGD   $0x78, Z1, Z5, Z4
+	VPTERNLOGD   $0x6c, Z14, Z10, Z19
+	VPTERNLOGD   $0x78, Z11, Z24, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z23, Z19
+	VPROLD       $0x15, Z15, Z15
+	VMOVDQU32    3520(AX), Z9
+	VPADDD       Z15, Z9, Z15
+	VMOVDQU32    Z14, Z10
+	VPTERNLOGD   $0xca, Z13, Z24, Z10
+	VMOVDQU32    Z3, Z23
+	VPTERNLOGD   $0x78, Z14, Z11, Z23
+	VPTERNLOGD   $0x6c, Z20, Z10, Z23
+	VPTERNLOGD   $0x78, Z19, Z11, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z15, Z23
+	VPTERNLOGD   $0x6c, Z25, Z21, Z22
+	VPTERNLOGD   $0x78, Z28, Z17, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z26, Z22
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z9, Z27
+	VMOVDQU32    Z25, Z10
+	VPTERNLOGD   $0xca, Z18, Z17, Z10
+	VMOVDQU32    Z8, Z15
+	VPTERNLOGD   $0x78, Z25, Z28, Z15
+	VPTERNLOGD   $0x6c, Z29, Z10, Z15
+	VPTERNLOGD   $0x78, Z22, Z28, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z27, Z15
+	VPTERNLOGD   $0x6c, Z30, Z0, Z4
+	VPTERNLOGD   $0x78, Z31, Z5, Z4
 	VPROLD       $0x19, Z4, Z4
 	VPADDD       Z4, Z6, Z4
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z7, Z3
-	VMOVDQU32    Z26, Z0
-	VPTERNLOGD   $0xca, Z13, Z17, Z0
-	VMOVDQU32    Z18, Z6
-	VPTERNLOGD   $0x78, Z26, Z28, Z6
-	VPTERNLOGD   $0x6c, Z22, Z0, Z6
-	VPTERNLOGD   $0x78, Z24, Z28, Z6
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z9, Z7
+	VMOVDQU32    Z30, Z0
+	VPTERNLOGD   $0xca, Z1, Z5, Z0
+	VMOVDQU32    Z16, Z6
+	VPTERNLOGD   $0x78, Z30, Z31, Z6
+	VPTERNLOGD   $0x6c, Z2, Z0, Z6
+	VPTERNLOGD   $0x78, Z4, Z31, Z6
 	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z9, Z6
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    4224(AX), Z0
-	VPADDD       Z18, Z0, Z18
-	VMOVDQU32    Z22, Z7
-	VPTERNLOGD   $0xca, Z26, Z28, Z7
+	VPADDD       Z6, Z7, Z6
+	VPROLD       $0x15, Z3, Z3
+	VMOVDQU32    3584(AX), Z0
+	VPADDD       Z3, Z0, Z3
+	VMOVDQU32    Z20, Z7
+	VPTERNLOGD   $0xca, Z14, Z11, Z7
 	VMOVDQU32    Z13, Z9
-	VPTERNLOGD   $0x78, Z22, Z24, Z9
-	VPTERNLOGD   $0x6c, Z17, Z7, Z9
-	VPTERNLOGD   $0x78, Z6, Z24, Z9
-	VMOVDQU32    Z25, Z7
-	VPTERNLOGD   $0xca, Z27, Z29, Z7
-	VMOVDQU32    Z21, Z10
-	VPTERNLOGD   $0x78, Z25, Z20, Z10
-	VPTERNLOGD   $0x6c, Z16, Z7, Z10
-	VPTERNLOGD   $0x78, Z14, Z20, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z12, Z10
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z0, Z21
-	VMOVDQU32    Z16, Z7
-	VPTERNLOGD   $0xca, Z25, Z20, Z7
-	VMOVDQU32    Z27, Z12
-	VPTERNLOGD   $0x78, Z16, Z14, Z12
-	VPTERNLOGD   $0x6c, Z29, Z7, Z12
-	VPTERNLOGD   $0x78, Z10, Z14, Z12
-	VMOVDQU32    Z2, Z7
-	VPTERNLOGD   $0xca, Z23, Z19, Z7
-	VMOVDQU32    Z8, Z15
-	VPTERNLOGD   $0x78, Z2, Z1, Z15
-	VPTERNLOGD   $0x6c, Z5, Z7, Z15
-	VPTERNLOGD   $0x78, Z4, Z1, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z3, Z15
+	VPTERNLOGD   $0x78, Z20, Z19, Z9
+	VPTERNLOGD   $0x6c, Z24, Z7, Z9
+	VPTERNLOGD   $0x78, Z23, Z19, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z3, Z9
+	VPROLD       $0x15, Z13, Z13
+	VMOVDQU32    3648(AX), Z3
+	VPADDD       Z13, Z3, Z13
+	VMOVDQU32    Z24, Z7
+	VPTERNLOGD   $0xca, Z20, Z19, Z7
+	VMOVDQU32    Z14, Z10
+	VPTERNLOGD   $0x78, Z24, Z23, Z10
+	VPTERNLOGD   $0x6c, Z11, Z7, Z10
 	VPROLD       $0x15, Z8, Z8
 	VPADDD       Z8, Z0, Z8
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z2, Z1, Z0
-	VMOVDQU32    Z23, Z3
-	VPTERNLOGD   $0x78, Z5, Z4, Z3
-	VPTERNLOGD   $0x6c, Z19, Z0, Z3
-	VPTERNLOGD   $0x78, Z15, Z4, Z3
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z18, Z9
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    4288(AX), Z0
-	VPADDD       Z13, Z0, Z13
-	VMOVDQU32    Z17, Z7
-	VPTERNLOGD   $0xca, Z22, Z24, Z7
-	VMOVDQU32    Z26, Z18
-	VPTERNLOGD   $0x78, Z17, Z6, Z18
-	VPTERNLOGD   $0x6c, Z28, Z7, Z18
-	VPTERNLOGD   $0x78, Z9, Z6, Z18
-	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z13, Z18
-	VPROLD       $0x15, Z26, Z26
-	VMOVDQU32    4352(AX), Z7
-	VPADDD       Z26, Z7, Z26
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z21, Z12
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z0, Z27
-	VMOVDQU32    Z29, Z13
-	VPTERNLOGD   $0xca, Z16, Z14, Z13
-	VMOVDQU32    Z25, Z21
-	VPTERNLOGD   $0x78, Z29, Z10, Z21
-	VPTERNLOGD   $0x6c, Z20, Z13, Z21
-	VPTERNLOGD   $0x78, Z12, Z10, Z21
+	VMOVDQU32    Z29, Z7
+	VPTERNLOGD   $0xca, Z25, Z28, Z7
+	VMOVDQU32    Z18, Z21
+	VPTERNLOGD   $0x78, Z29, Z22, Z21
+	VPTERNLOGD   $0x6c, Z17, Z7, Z21
+	VPTERNLOGD   $0x78, Z15, Z22, Z21
 	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z27, Z21
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z7, Z25
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z8, Z3
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z0, Z23
-	VMOVDQU32    Z19, Z0
-	VPTERNLOGD   $0xca, Z5, Z4, Z0
-	VMOVDQU32    Z2, Z8
-	VPTERNLOGD   $0x78, Z19, Z15, Z8
-	VPTERNLOGD   $0x6c, Z1, Z0, Z8
-	VPTERNLOGD   $0x78, Z3, Z15, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z23, Z8
-	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z7, Z2
-	VMOVDQU32    Z28, Z0
-	VPTERNLOGD   $0xca, Z17, Z6, Z0
-	VMOVDQU32    Z22, Z7
-	VPTERNLOGD   $0x78, Z28, Z9, Z7
-	VPTERNLOGD   $0x6c, Z24, Z0, Z7
-	VPTERNLOGD   $0x78, Z18, Z9, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z26, Z7
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    4416(AX), Z0
-	VPADDD       Z22, Z0, Z22
-	VMOVDQU32    Z24, Z13
-	VPTERNLOGD   $0xca, Z28, Z9, Z13
-	VMOVDQU32    Z17, Z23
-	VPTERNLOGD   $0x78, Z24, Z18, Z23
-	VPTERNLOGD   $0x6c, Z6, Z13, Z23
-	VPTERNLOGD   $0x78, Z7, Z18, Z23
-	VPROLD       $0x19, Z23, Z23
-	VMOVDQU32    Z20, Z13
-	VPTERNLOGD   $0xca, Z29, Z10, Z13
-	VMOVDQU32    Z16, Z26
-	VPTERNLOGD   $0x78, Z20, Z12, Z26
-	VPTERNLOGD   $0x6c, Z14, Z13, Z26
-	VPTERNLOGD   $0x78, Z21, Z12, Z26
-	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z25, Z26
+	VPADDD       Z21, Z8, Z21
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z3, Z18
+	VMOVDQU32    Z17, Z7
+	VPTERNLOGD   $0xca, Z29, Z22, Z7
+	VMOVDQU32    Z25, Z8
+	VPTERNLOGD   $0x78, Z17, Z15, Z8
+	VPTERNLOGD   $0x6c, Z28, Z7, Z8
 	VPROLD       $0x15, Z16, Z16
 	VPADDD       Z16, Z0, Z16
-	VMOVDQU32    Z14, Z13
-	VPTERNLOGD   $0xca, Z20, Z12, Z13
-	VMOVDQU32    Z29, Z25
-	VPTERNLOGD   $0x78, Z14, Z21, Z25
-	VPTERNLOGD   $0x6c, Z10, Z13, Z25
-	VPTERNLOGD   $0x78, Z26, Z21, Z25
+	VMOVDQU32    Z2, Z0
+	VPTERNLOGD   $0xca, Z30, Z31, Z0
+	VMOVDQU32    Z1, Z7
+	VPTERNLOGD   $0x78, Z2, Z4, Z7
+	VPTERNLOGD   $0x6c, Z5, Z0, Z7
+	VPTERNLOGD   $0x78, Z6, Z4, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z16, Z7
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z3, Z1
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z2, Z4, Z0
+	VMOVDQU32    Z30, Z3
+	VPTERNLOGD   $0x78, Z5, Z6, Z3
+	VPTERNLOGD   $0x6c, Z31, Z0, Z3
+	VPTERNLOGD   $0x78, Z9, Z23, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z13, Z10
+	VPROLD       $0x15, Z14, Z14
+	VMOVDQU32    3712(AX), Z0
+	VPADDD       Z14, Z0, Z14
+	VMOVDQU32    Z11, Z13
+	VPTERNLOGD   $0xca, Z24, Z23, Z13
+	VMOVDQU32    Z20, Z16
+	VPTERNLOGD   $0x78, Z11, Z9, Z16
+	VPTERNLOGD   $0x6c, Z19, Z13, Z16
+	VPTERNLOGD   $0x78, Z10, Z9, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z14, Z16
+	VPROLD       $0x15, Z20, Z20
+	VPTERNLOGD   $0x78, Z21, Z15, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z18, Z8
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z0, Z25
+	VMOVDQU32    Z28, Z13
+	VPTERNLOGD   $0xca, Z17, Z15, Z13
+	VMOVDQU32    Z29, Z14
+	VPTERNLOGD   $0x78, Z28, Z21, Z14
+	VPTERNLOGD   $0x6c, Z22, Z13, Z14
+	VPTERNLOGD   $0x78, Z8, Z21, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z25, Z14
+	VPROLD       $0x15, Z29, Z29
+	VPTERNLOGD   $0x78, Z7, Z6, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z1, Z3
+	VPROLD       $0x15, Z30, Z30
+	VPADDD       Z30, Z0, Z30
+	VMOVDQU32    Z31, Z0
+	VPTERNLOGD   $0xca, Z5, Z6, Z0
+	VMOVDQU32    Z2, Z1
+	VPTERNLOGD   $0x78, Z31, Z7, Z1
+	VPTERNLOGD   $0x6c, Z4, Z0, Z1
+	VPTERNLOGD   $0x78, Z3, Z7, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z30, Z1
+	VPROLD       $0x15, Z2, Z2
+	VMOVDQU32    3776(AX), Z0
+	VPADDD       Z20, Z0, Z20
+	VMOVDQU32    Z19, Z13
+	VPTERNLOGD   $0xca, Z11, Z9, Z13
+	VMOVDQU32    Z24, Z18
+	VPTERNLOGD   $0x78, Z19, Z10, Z18
+	VPTERNLOGD   $0x6c, Z23, Z13, Z18
+	VPTERNLOGD   $0x78, Z16, Z10, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z20, Z18
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    3840(AX), Z13
+	VPADDD       Z24, Z13, Z24
+	VMOVDQU32    Z23, Z20
+	VPTERNLOGD   $0xca, Z19, Z10, Z20
+	VMOVDQU32    Z11, Z25
+	VPTERNLOGD   $0x78, Z23, Z16, Z25
+	VPTERNLOGD   $0x6c, Z9, Z20, Z25
+	VPADDD       Z29, Z0, Z29
+	VMOVDQU32    Z22, Z20
+	VPTERNLOGD   $0xca, Z28, Z21, Z20
+	VMOVDQU32    Z17, Z26
+	VPTERNLOGD   $0x78, Z22, Z8, Z26
+	VPTERNLOGD   $0x6c, Z15, Z20, Z26
+	VPTERNLOGD   $0x78, Z14, Z8, Z26
+	VPROLD       $0x19, Z26, Z26
+	VPADDD       Z26, Z29, Z26
+	VPROLD       $0x15, Z17, Z17
+	VPADDD       Z17, Z13, Z17
+	VMOVDQU32    Z15, Z20
+	VPTERNLOGD   $0xca, Z22, Z8, Z20
+	VMOVDQU32    Z28, Z27
+	VPTERNLOGD   $0x78, Z15, Z14, Z27
+	VPTERNLOGD   $0x6c, Z21, Z20, Z27
+	VPADDD       Z2, Z0, Z2
+	VMOVDQU32    Z4, Z0
+	VPTERNLOGD   $0xca, Z31, Z7, Z0
+	VMOVDQU32    Z5, Z20
+	VPTERNLOGD   $0x78, Z4, Z3, Z20
+	VPTERNLOGD   $0x6c, Z6, Z0, Z20
+	VPTERNLOGD   $0x78, Z1, Z3, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z2, Z20
+	VPROLD       $0x15, Z5, Z5
+	VPADDD       Z5, Z13, Z5
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z4, Z3, Z0
+	VMOVDQU32    Z31, Z2
+	VPTERNLOGD   $0x78, Z6, Z1, Z2
+	VPTERNLOGD   $0x6c, Z7, Z0, Z2
+	VPTERNLOGD   $0x78, Z18, Z16, Z25
 	VPROLD       $0x19, Z25, Z25
-	VMOVDQU32    Z1, Z13
-	VPTERNLOGD   $0xca, Z19, Z15, Z13
+	VPADDD       Z25, Z24, Z25
+	VPROLD       $0x15, Z11, Z11
+	VMOVDQU32    3904(AX), Z0
+	VPADDD       Z11, Z0, Z11
+	VMOVDQU32    Z9, Z13
+	VPTERNLOGD   $0xca, Z23, Z16, Z13
+	VMOVDQU32    Z19, Z24
+	VPTERNLOGD   $0x78, Z9, Z18, Z24
+	VPTERNLOGD   $0x6c, Z10, Z13, Z24
+	VPTERNLOGD   $0x78, Z25, Z18, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z11, Z24
+	VPROLD       $0x15, Z19, Z19
+	VPTERNLOGD   $0x78, Z26, Z14, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z17, Z27
+	VPROLD       $0x15, Z28, Z28
+	VPADDD       Z28, Z0, Z28
+	VMOVDQU32    Z21, Z11
+	VPTERNLOGD   $0xca, Z15, Z14, Z11
+	VMOVDQU32    Z22, Z13
+	VPTERNLOGD   $0x78, Z21, Z26, Z13
+	VPTERNLOGD   $0x6c, Z8, Z11, Z13
+	VPTERNLOGD   $0x78, Z27, Z26, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z28, Z13
+	VPROLD       $0x15, Z22, Z22
+	VPTERNLOGD   $0x78, Z20, Z1, Z2
+	VPROLD       $0x19, Z2, Z2
+	VPADDD       Z2, Z5, Z2
+	VPROLD       $0x15, Z31, Z31
+	VPADDD       Z31, Z0, Z31
+	VMOVDQU32    Z7, Z0
+	VPTERNLOGD   $0xca, Z6, Z1, Z0
+	VMOVDQU32    Z4, Z5
+	VPTERNLOGD   $0x78, Z7, Z20, Z5
+	VPTERNLOGD   $0x6c, Z3, Z0, Z5
+	VPTERNLOGD   $0x78, Z2, Z20, Z5
+	VPROLD       $0x19, Z5, Z5
+	VPADDD       Z5, Z31, Z5
+	VPROLD       $0x15, Z4, Z4
+	VMOVDQU32    3968(AX), Z0
+	VPADDD       Z19, Z0, Z19
+	VMOVDQU32    Z10, Z11
+	VPTERNLOGD   $0xca, Z9, Z18, Z11
+	VMOVDQU32    Z23, Z17
+	VPTERNLOGD   $0x78, Z10, Z25, Z17
+	VPTERNLOGD   $0x6c, Z16, Z11, Z17
+	VPTERNLOGD   $0x78, Z24, Z25, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z19, Z17
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    4032(AX), Z11
+	VPADDD       Z23, Z11, Z23
+	VMOVDQU32    Z16, Z19
+	VPTERNLOGD   $0xca, Z10, Z25, Z19
+	VMOVDQU32    Z9, Z28
+	VPTERNLOGD   $0x78, Z16, Z24, Z28
+	VPTERNLOGD   $0x6c, Z18, Z19, Z28
+	VPTERNLOGD   $0x78, Z17, Z24, Z28
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z8, Z19
+	VPTERNLOGD   $0xca, Z21, Z26, Z19
+	VMOVDQU32    Z15, Z29
+	VPTERNLOGD   $0x78, Z8, Z27, Z29
+	VPTERNLOGD   $0x6c, Z14, Z19, Z29
+	VPTERNLOGD   $0x78, Z13, Z27, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z22, Z29
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z11, Z15
+	VMOVDQU32    Z14, Z19
+	VPTERNLOGD   $0xca, Z8, Z27, Z19
+	VMOVDQU32    Z21, Z22
+	VPTERNLOGD   $0x78, Z14, Z13, Z22
+	VPTERNLOGD   $0x6c, Z26, Z19, Z22
+	VPTERNLOGD   $0x78, Z29, Z13, Z22
+	VPADDD       Z4, Z0, Z4
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0xca, Z7, Z20, Z0
+	VMOVDQU32    Z6, Z19
+	VPTERNLOGD   $0x78, Z3, Z2, Z19
+	VPTERNLOGD   $0x6c, Z1, Z0, Z19
+	VPTERNLOGD   $0x78, Z5, Z2, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z4, Z19
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z11, Z6
+	VMOVDQU32    Z1, Z0
+	VPTERNLOGD   $0xca, Z3, Z2, Z0
+	VMOVDQU32    Z7, Z4
+	VPTERNLOGD   $0x78, Z1, Z5, Z4
+	VPTERNLOGD   $0x6c, Z20, Z0, Z4
+	VPTERNLOGD   $0x78, Z19, Z5, Z4
+	VPROLD       $0x19, Z28, Z28
+	VPADDD       Z28, Z23, Z28
+	VPROLD       $0x15, Z9, Z9
+	VMOVDQU32    4096(AX), Z0
+	VPADDD       Z9, Z0, Z9
+	VMOVDQU32    Z18, Z11
+	VPTERNLOGD   $0xca, Z16, Z24, Z11
+	VMOVDQU32    Z10, Z23
+	VPTERNLOGD   $0x78, Z18, Z17, Z23
+	VPTERNLOGD   $0x6c, Z25, Z11, Z23
+	VPTERNLOGD   $0x78, Z28, Z17, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z9, Z23
+	VPROLD       $0x15, Z10, Z10
+	VMOVDQU32    4160(AX), Z9
+	VPADDD       Z10, Z9, Z10
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z15, Z22
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z26, Z11
+	VPTERNLOGD   $0xca, Z14, Z13, Z11
+	VMOVDQU32    Z8, Z15
+	VPTERNLOGD   $0x78, Z26, Z29, Z15
+	VPTERNLOGD   $0x6c, Z27, Z11, Z15
+	VPTERNLOGD   $0x78, Z22, Z29, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z21, Z15
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z9, Z8
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z4, Z6, Z4
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z0, Z7
+	VMOVDQU32    Z20, Z0
+	VPTERNLOGD   $0xca, Z1, Z5, Z0
+	VMOVDQU32    Z3, Z6
+	VPTERNLOGD   $0x78, Z20, Z19, Z6
+	VPTERNLOGD   $0x6c, Z2, Z0, Z6
+	VPTERNLOGD   $0x78, Z4, Z19, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z7, Z6
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z9, Z3
+	VMOVDQU32    Z25, Z0
+	VPTERNLOGD   $0xca, Z18, Z17, Z0
+	VMOVDQU32    Z16, Z7
+	VPTERNLOGD   $0x78, Z25, Z28, Z7
+	VPTERNLOGD   $0x6c, Z24, Z0, Z7
+	VPTERNLOGD   $0x78, Z23, Z28, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z10, Z7
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    4224(AX), Z0
+	VPADDD       Z16, Z0, Z16
+	VMOVDQU32    Z24, Z9
+	VPTERNLOGD   $0xca, Z25, Z28, Z9
+	VMOVDQU32    Z18, Z10
+	VPTERNLOGD   $0x78, Z24, Z23, Z10
+	VPTERNLOGD   $0x6c, Z17, Z9, Z10
+	VPTERNLOGD   $0x78, Z7, Z23, Z10
+	VMOVDQU32    Z27, Z9
+	VPTERNLOGD   $0xca, Z26, Z29, Z9
+	VMOVDQU32    Z14, Z11
+	VPTERNLOGD   $0x78, Z27, Z22, Z11
+	VPTERNLOGD   $0x6c, Z13, Z9, Z11
+	VPTERNLOGD   $0x78, Z15, Z22, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z8, Z11
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z0, Z14
+	VMOVDQU32    Z13, Z8
+	VPTERNLOGD   $0xca, Z27, Z22, Z8
+	VMOVDQU32    Z26, Z9
+	VPTERNLOGD   $0x78, Z13, Z15, Z9
+	VPTERNLOGD   $0x6c, Z29, Z8, Z9
+	VPTERNLOGD   $0x78, Z11, Z15, Z9
+	VMOVDQU32    Z2, Z8
+	VPTERNLOGD   $0xca, Z20, Z19, Z8
+	VMOVDQU32    Z1, Z21
+	VPTERNLOGD   $0x78, Z2, Z4, Z21
+	VPTERNLOGD   $0x6c, Z5, Z8, Z21
+	VPTERNLOGD   $0x78, Z6, Z4, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z3, Z21
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z0, Z1
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z2, Z4, Z0
+	VMOVDQU32    Z20, Z3
+	VPTERNLOGD   $0x78, Z5, Z6, Z3
+	VPTERNLOGD   $0x6c, Z19, Z0, Z3
+	VPTERNLOGD   $0x78, Z21, Z6, Z3
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z16, Z10
+	VPROLD       $0x15, Z18, Z18
+	VMOVDQU32    4288(AX), Z0
+	VPADDD       Z18, Z0, Z18
+	VMOVDQU32    Z17, Z8
+	VPTERNLOGD   $0xca, Z24, Z23, Z8
+	VMOVDQU32    Z25, Z16
+	VPTERNLOGD   $0x78, Z17, Z7, Z16
+	VPTERNLOGD   $0x6c, Z28, Z8, Z16
+	VPTERNLOGD   $0x78, Z10, Z7, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z18, Z16
+	VPROLD       $0x15, Z25, Z25
+	VMOVDQU32    4352(AX), Z8
+	VPADDD       Z25, Z8, Z25
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z14, Z9
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z0, Z26
+	VMOVDQU32    Z29, Z14
+	VPTERNLOGD   $0xca, Z13, Z15, Z14
+	VMOVDQU32    Z27, Z18
+	VPTERNLOGD   $0x78, Z29, Z11, Z18
+	VPTERNLOGD   $0x6c, Z22, Z14, Z18
+	VPTERNLOGD   $0x78, Z9, Z11, Z18
+	VPROLD       $0x19, Z18, Z18
+	VPADDD       Z18, Z26, Z18
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z8, Z27
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z1, Z3
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z0, Z20
+	VMOVDQU32    Z19, Z0
+	VPTERNLOGD   $0xca, Z5, Z6, Z0
+	VMOVDQU32    Z2, Z1
+	VPTERNLOGD   $0x78, Z19, Z21, Z1
+	VPTERNLOGD   $0x6c, Z4, Z0, Z1
+	VPTERNLOGD   $0x78, Z3, Z21, Z1
+	VPROLD       $0x19, Z1, Z1
+	VPADDD       Z1, Z20, Z1
+	VPROLD       $0x15, Z2, Z2
+	VPADDD       Z2, Z8, Z2
+	VMOVDQU32    Z28, Z0
+	VPTERNLOGD   $0xca, Z17, Z7, Z0
+	VMOVDQU32    Z24, Z8
+	VPTERNLOGD   $0x78, Z28, Z10, Z8
+	VPTERNLOGD   $0x6c, Z23, Z0, Z8
+	VPTERNLOGD   $0x78, Z16, Z10, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z25, Z8
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    4416(AX), Z0
+	VPADDD       Z24, Z0, Z24
+	VMOVDQU32    Z23, Z14
+	VPTERNLOGD   $0xca, Z28, Z10, Z14
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0x78, Z23, Z16, Z20
+	VPTERNLOGD   $0x6c, Z7, Z14, Z20
+	VPTERNLOGD   $0x78, Z8, Z16, Z20
+	VPROLD       $0x19, Z20, Z20
+	VMOVDQU32    Z22, Z14
+	VPTERNLOGD   $0xca, Z29, Z11, Z14
+	VMOVDQU32    Z13, Z25
+	VPTERNLOGD   $0x78, Z22, Z9, Z25
+	VPTERNLOGD   $0x6c, Z15, Z14, Z25
+	VPTERNLOGD   $0x78, Z18, Z9, Z25
+	VPROLD       $0x19, Z25, Z25
+	VPADDD       Z25, Z27, Z25
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z0, Z13
+	VMOVDQU32    Z15, Z14
+	VPTERNLOGD   $0xca, Z22, Z9, Z14
+	VMOVDQU32    Z29, Z26
+	VPTERNLOGD   $0x78, Z15, Z18, Z26
+	VPTERNLOGD   $0x6c, Z11, Z14, Z26
+	VPTERNLOGD   $0x78, Z25, Z18, Z26
+	VPROLD       $0x19, Z26, Z26
+	VMOVDQU32    Z4, Z14
+	VPTERNLOGD   $0xca, Z19, Z21, Z14
 	VMOVDQU32    Z5, Z27
+	VPTERNLOGD   $0x78, Z4, Z3, Z27
+	VPTERNLOGD   $0x6c, Z6, Z14, Z27
 	VPTERNLOGD   $0x78, Z1, Z3, Z27
-	VPTERNLOGD   $0x6c, Z4, Z13, Z27
-	VPTERNLOGD   $0x78, Z8, Z3, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z2, Z27
 	VPROLD       $0x15, Z5, Z5
 	VPADDD       Z5, Z0, Z5
-	VMOVDQU32    Z4, Z0
-	VPTERNLOGD   $0xca, Z1, Z3, Z0
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0xca, Z4, Z3, Z0
 	VMOVDQU32    Z19, Z2
-	VPTERNLOGD   $0x78, Z4, Z8, Z2
-	VPTERNLOGD   $0x6c, Z15, Z0, Z2
-	VPTERNLOGD   $0x78, Z27, Z8, Z2
+	VPTERNLOGD   $0x78, Z6, Z1, Z2
+	VPTERNLOGD   $0x6c, Z21, Z0, Z2
+	VPTERNLOGD   $0x78, Z27, Z1, Z2
 	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z23, Z22, Z23
+	VPADDD       Z20, Z24, Z20
 	VPROLD       $0x15, Z17, Z17
 	VMOVDQU32    4480(AX), Z0
 	VPADDD       Z17, Z0, Z17
-	VMOVDQU32    Z6, Z13
-	VPTERNLOGD   $0xca, Z24, Z18, Z13
-	VMOVDQU32    Z28, Z22
-	VPTERNLOGD   $0x78, Z6, Z7, Z22
-	VPTERNLOGD   $0x6c, Z9, Z13, Z22
-	VPTERNLOGD   $0x78, Z23, Z7, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z17, Z22
+	VMOVDQU32    Z7, Z14
+	VPTERNLOGD   $0xca, Z23, Z16, Z14
+	VMOVDQU32    Z28, Z24
+	VPTERNLOGD   $0x78, Z7, Z8, Z24
+	VPTERNLOGD   $0x6c, Z10, Z14, Z24
+	VPTERNLOGD   $0x78, Z20, Z8, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z17, Z24
 	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    4544(AX), Z13
-	VPADDD       Z28, Z13, Z28
-	VMOVDQU32    Z9, Z17
-	VPTERNLOGD   $0xca, Z6, Z7, Z17
-	VPADDD       Z25, Z16, Z25
+	VMOVDQU32    4544(AX), Z14
+	VPADDD       Z28, Z14, Z28
+	VMOVDQU32    Z10, Z17
+	VPTERNLOGD   $0xca, Z7, Z8, Z17
+	VPADDD       Z26, Z13, Z26
 	VPROLD       $0x15, Z29, Z29
 	VPADDD       Z29, Z0, Z29
-	VMOVDQU32    Z10, Z16
-	VPTERNLOGD   $0xca, Z14, Z21, Z16
-	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x78, Z10, Z26, Z30
-	VPTERNLOGD   $0x6c, Z12, Z16, Z30
-	VPTERNLOGD   $0x78, Z25, Z26, Z30
+	VMOVDQU32    Z11, Z13
+	VPTERNLOGD   $0xca, Z15, Z18, Z13
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x78, Z11, Z25, Z30
+	VPTERNLOGD   $0x6c, Z9, Z13, Z30
+	VPTERNLOGD   $0x78, Z26, Z25, Z30
 	VPROLD       $0x19, Z30, Z30
 	VPADDD       Z30, Z29, Z30
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z13, Z20
-	VMOVDQU32    Z12, Z16
-	VPTERNLOGD   $0xca, Z10, Z26, Z16
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z14, Z22
+	VMOVDQU32    Z9, Z13
+	VPTERNLOGD   $0xca, Z11, Z25, Z13
 	VPADDD       Z2, Z5, Z2
 	VPROLD       $0x15, Z19, Z19
 	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z15, Z0
-	VPTERNLOGD   $0xca, Z4, Z8, Z0
-	VMOVDQU32    Z1, Z5
-	VPTERNLOGD   $0x78, Z15, Z27, Z5
+	VMOVDQU32    Z21, Z0
+	VPTERNLOGD   $0xca, Z6, Z1, Z0
+	VMOVDQU32    Z4, Z5
+	VPTERNLOGD   $0x78, Z21, Z27, Z5
 	VPTERNLOGD   $0x6c, Z3, Z0, Z5
 	VPTERNLOGD   $0x78, Z2, Z27, Z5
 	VPROLD       $0x19, Z5, Z5
 	VPADDD       Z5, Z19, Z5
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z13, Z1
-	VMOVDQU32    Z3, Z0
-	VPTERNLOGD   $0xca, Z15, Z27, Z0
-	VMOVDQU32    Z24, Z13
-	VPTERNLOGD   $0x78, Z9, Z23, Z13
-	VPTERNLOGD   $0x6c, Z18, Z17, Z13
-	VPTERNLOGD   $0x78, Z22, Z23, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z28, Z13
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    4608(AX), Z17
-	VPADDD       Z24, Z17, Z24
-	VMOVDQU32    Z18, Z19
-	VPTERNLOGD   $0xca, Z9, Z23, Z19
-	VMOVDQU32    Z6, Z28
-	VPTERNLOGD   $0x78, Z18, Z22, Z28
-	VPTERNLOGD   $0x6c, Z7, Z19, Z28
-	VPTERNLOGD   $0x78, Z13, Z22, Z28
-	VPROLD       $0x19, Z28, Z28
-	VMOVDQU32    Z14, Z19
-	VPTERNLOGD   $0x78, Z12, Z25, Z19
-	VPTERNLOGD   $0x6c, Z21, Z16, Z19
-	VPTERNLOGD   $0x78, Z30, Z25, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z17, Z14
-	VMOVDQU32    Z21, Z16
-	VPTERNLOGD   $0xca, Z12, Z25, Z16
-	VMOVDQU32    Z10, Z20
-	VPTERNLOGD   $0x78, Z21, Z30, Z20
-	VPTERNLOGD   $0x6c, Z26, Z16, Z20
-	VPTERNLOGD   $0x78, Z19, Z30, Z20
-	VPROLD       $0x19, Z20, Z20
-	VMOVDQU32    Z4, Z16
-	VPTERNLOGD   $0x78, Z3, Z2, Z16
-	VPTERNLOGD   $0x6c, Z8, Z0, Z16
-	VPTERNLOGD   $0x78, Z5, Z2, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z1, Z16
 	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z17, Z4
-	VMOVDQU32    Z8, Z0
-	VPTERNLOGD   $0xca, Z3, Z2, Z0
-	VMOVDQU32    Z15, Z1
-	VPTERNLOGD   $0x78, Z8, Z5, Z1
-	VPTERNLOGD   $0x6c, Z27, Z0, Z1
-	VPTERNLOGD   $0x78, Z16, Z5, Z1
-	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z28, Z24, Z28
-	VPROLD       $0x15, Z6, Z6
-	VMOVDQU32    4672(AX), Z0
-	VPADDD       Z6, Z0, Z6
-	VMOVDQU32    Z7, Z17
-	VPTERNLOGD   $0xca, Z18, Z22, Z17
-	VMOVDQU32    Z9, Z24
-	VPTERNLOGD   $0x78, Z7, Z13, Z24
-	VPTERNLOGD   $0x6c, Z23, Z17, Z24
-	VPTERNLOGD   $0x78, Z28, Z13, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z6, Z24
-	VPROLD       $0x15, Z9, Z9
-	VMOVDQU32    4736(AX), Z6
-	VPADDD       Z9, Z6, Z9
-	VMOVDQU32    Z23, Z17
-	VPTERNLOGD   $0xca, Z7, Z13, Z17
-	VPADDD       Z20, Z14, Z20
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z0, Z10
-	VMOVDQU32    Z26, Z14
-	VPTERNLOGD   $0xca, Z21, Z30, Z14
-	VMOVDQU32    Z12, Z29
-	VPTERNLOGD   $0x78, Z26, Z19, Z29
-	VPTERNLOGD   $0x6c, Z25, Z14, Z29
-	VPTERNLOGD   $0x78, Z20, Z19, Z29
-	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z10, Z29
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z6, Z12
-	VMOVDQU32    Z25, Z10
-	VPTERNLOGD   $0xca, Z26, Z19, Z10
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z15, Z15
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z27, Z0
-	VPTERNLOGD   $0xca, Z8, Z5, Z0
-	VMOVDQU32    Z3, Z4
-	VPTERNLOGD   $0x78, Z27, Z16, Z4
-	VPTERNLOGD   $0x6c, Z2, Z0, Z4
-	VPTERNLOGD   $0x78, Z1, Z16, Z4
-	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z15, Z4
-	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z6, Z3
-	VMOVDQU32    Z2, Z0
-	VPTERNLOGD   $0xca, Z27, Z16, Z0
-	VMOVDQU32    Z18, Z6
-	VPTERNLOGD   $0x78, Z23, Z28, Z6
-	VPTERNLOGD   $0x6c, Z22, Z17, Z6
-	VPTERNLOGD   $0x78, Z24, Z28, Z6
-	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z9, Z6
-	VPROLD       $0x15, Z18, Z18
-	VMOVDQU32    4800(AX), Z9
-	VPADDD       Z18, Z9, Z18
-	VMOVDQU32    Z22, Z14
-	VPTERNLOGD   $0xca, Z23, Z28, Z14
-	VMOVDQU32    Z7, Z15
-	VPTERNLOGD   $0x78, Z22, Z24, Z15
-	VPTERNLOGD   $0x6c, Z13, Z14, Z15
-	VPTERNLOGD   $0x78, Z6, Z24, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z18, Z15
-	VMOVDQU32    Z21, Z14
-	VPTERNLOGD   $0x78, Z25, Z20, Z14
-	VPTERNLOGD   $0x6c, Z30, Z10, Z14
-	VPTERNLOGD   $0x78, Z29, Z20, Z14
+	VPADDD       Z4, Z14, Z4
+	VMOVDQU32    Z3, Z0
+	VPTERNLOGD   $0xca, Z21, Z27, Z0
+	VMOVDQU32    Z23, Z14
+	VPTERNLOGD   $0x78, Z10, Z20, Z14
+	VPTERNLOGD   $0x6c, Z16, Z17, Z14
+	VPTERNLOGD   $0x78, Z24, Z20, Z14
 	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z12, Z14
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z9, Z21
-	VMOVDQU32    Z30, Z10
-	VPTERNLOGD   $0xca, Z25, Z20, Z10
-	VMOVDQU32    Z26, Z12
-	VPTERNLOGD   $0x78, Z30, Z29, Z12
-	VPTERNLOGD   $0x6c, Z19, Z10, Z12
-	VPTERNLOGD   $0x78, Z14, Z29, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z21, Z12
-	VMOVDQU32    Z8, Z10
-	VPTERNLOGD   $0x78, Z2, Z1, Z10
-	VPTERNLOGD   $0x6c, Z5, Z0, Z10
-	VPTERNLOGD   $0x78, Z4, Z1, Z10
-	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z3, Z10
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z9, Z8
-	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z2, Z1, Z0
-	VMOVDQU32    Z27, Z3
-	VPTERNLOGD   $0x78, Z5, Z4, Z3
-	VPTERNLOGD   $0x6c, Z16, Z0, Z3
-	VPTERNLOGD   $0x78, Z10, Z4, Z3
-	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z8, Z3
-	VMOVDQU32    8704(AX), Z0
-	VPADDD       Z11, Z0, Z8
-	VPROLD       $0x15, Z7, Z7
-	VMOVDQU32    4864(AX), Z9
-	VPADDD       Z7, Z9, Z7
-	VMOVDQU32    Z6, Z17
-	VPTERNLOGD   $0x78, Z22, Z28, Z17
-	VMOVDQU32    Z28, Z18
-	VPTERNLOGD   $0xca, Z23, Z13, Z18
-	VMOVDQU32    Z22, Z21
-	VPTERNLOGD   $0x1e, Z6, Z28, Z21
-	VPTERNLOGD   $0x6c, Z24, Z18, Z21
-	VPTERNLOGD   $0x78, Z17, Z28, Z21
-	VPTERNLOGD   $0x78, Z24, Z13, Z17
-	VPTERNLOGD   $0x6c, Z15, Z21, Z17
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z7, Z17
-	VMOVDQU32    9344(AX), Z7
-	VPADDD       Z7, Z0, Z18
-	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z9, Z26
-	VMOVDQU32    Z14, Z21
-	VPTERNLOGD   $0x78, Z30, Z20, Z21
-	VMOVDQU32    Z20, Z31
-	VPTERNLOGD   $0xca, Z25, Z19, Z31
-	VMOVDQU32    Z30, Z7
-	VPTERNLOGD   $0x1e, Z14, Z20, Z7
-	VPTERNLOGD   $0x6c, Z29, Z31, Z7
-	VPTERNLOGD   $0x78, Z21, Z20, Z7
-	VPTERNLOGD   $0x78, Z29, Z19, Z21
-	VPTERNLOGD   $0x6c, Z12, Z7, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z26, Z21
-	VMOVDQU32    9408(AX), Z7
-	VPADDD       Z7, Z0, Z0
-	VPROLD       $0x15, Z27, Z27
-	VPADDD       Z27, Z9, Z27
-	VMOVDQU32    Z10, Z9
-	VPTERNLOGD   $0x78, Z5, Z1, Z9
-	VMOVDQU32    Z1, Z26
-	VPTERNLOGD   $0xca, Z2, Z16, Z26
-	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0x1e, Z10, Z1, Z31
-	VPTERNLOGD   $0x6c, Z4, Z26, Z31
-	VPTERNLOGD   $0x78, Z9, Z1, Z31
-	VPTERNLOGD   $0x78, Z4, Z16, Z9
-	VPTERNLOGD   $0x6c, Z3, Z31, Z9
-	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z27, Z9
+	VPADDD       Z14, Z28, Z14
 	VPROLD       $0x15, Z23, Z23
-	VMOVDQU32    5696(AX), Z26
-	VPADDD       Z23, Z26, Z23
-	VMOVDQU32    Z15, Z27
-	VPTERNLOGD   $0x78, Z13, Z24, Z27
-	VMOVDQU32    Z24, Z31
-	VPTERNLOGD   $0xca, Z22, Z28, Z31
-	VMOVDQU32    Z13, Z7
-	VPTERNLOGD   $0x1e, Z15, Z24, Z7
-	VPTERNLOGD   $0x6c, Z6, Z31, Z7
-	VPTERNLOGD   $0x78, Z27, Z24, Z7
-	VPTERNLOGD   $0x78, Z6, Z28, Z27
-	VPTERNLOGD   $0x6c, Z17, Z7, Z27
-	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z23, Z27
-	VPROLD       $0x15, Z22, Z22
-	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z26, Z25
-	VMOVDQU32    Z12, Z7
-	VPTERNLOGD   $0x78, Z19, Z29, Z7
-	VMOVDQU32    Z29, Z23
-	VPTERNLOGD   $0xca, Z30, Z20, Z23
-	VMOVDQU32    Z19, Z31
-	VPTERNLOGD   $0x1e, Z12, Z29, Z31
-	VPTERNLOGD   $0x6c, Z14, Z23, Z31
-	VPTERNLOGD   $0x78, Z7, Z29, Z31
-	VPTERNLOGD   $0x78, Z14, Z20, Z7
-	VPTERNLOGD   $0x6c, Z21, Z31, Z7
+	VMOVDQU32    4608(AX), Z17
+	VPADDD       Z23, Z17, Z23
+	VMOVDQU32    Z16, Z19
+	VPTERNLOGD   $0xca, Z10, Z20, Z19
+	VMOVDQU32    Z7, Z28
+	VPTERNLOGD   $0x78, Z16, Z24, Z28
+	VPTERNLOGD   $0x6c, Z8, Z19, Z28
+	VPTERNLOGD   $0x78, Z14, Z24, Z28
+	VPROLD       $0x19, Z28, Z28
+	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0x78, Z9, Z26, Z19
+	VPTERNLOGD   $0x6c, Z18, Z13, Z19
+	VPTERNLOGD   $0x78, Z30, Z26, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z22, Z19
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z17, Z15
+	VMOVDQU32    Z18, Z13
+	VPTERNLOGD   $0xca, Z9, Z26, Z13
+	VMOVDQU32    Z11, Z22
+	VPTERNLOGD   $0x78, Z18, Z30, Z22
+	VPTERNLOGD   $0x6c, Z25, Z13, Z22
+	VPTERNLOGD   $0x78, Z19, Z30, Z22
+	VPROLD       $0x19, Z22, Z22
+	VMOVDQU32    Z6, Z13
+	VPTERNLOGD   $0x78, Z3, Z2, Z13
+	VPTERNLOGD   $0x6c, Z1, Z0, Z13
+	VPTERNLOGD   $0x78, Z5, Z2, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z4, Z13
+	VPROLD       $0x15, Z6, Z6
+	VPADDD       Z6, Z17, Z6
+	VMOVDQU32    Z1, Z0
+	VPTERNLOGD   $0xca, Z3, Z2, Z0
+	VMOVDQU32    Z21, Z4
+	VPTERNLOGD   $0x78, Z1, Z5, Z4
+	VPTERNLOGD   $0x6c, Z27, Z0, Z4
+	VPTERNLOGD   $0x78, Z13, Z5, Z4
+	VPROLD       $0x19, Z4, Z4
+	VPADDD       Z28, Z23, Z28
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    4672(AX), Z0
+	VPADDD       Z7, Z0, Z7
+	VMOVDQU32    Z8, Z17
+	VPTERNLOGD   $0xca, Z16, Z24, Z17
+	VMOVDQU32    Z10, Z23
+	VPTERNLOGD   $0x78, Z8, Z14, Z23
+	VPTERNLOGD   $0x6c, Z20, Z17, Z23
+	VPTERNLOGD   $0x78, Z28, Z14, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z7, Z23
+	VPROLD       $0x15, Z10, Z10
+	VMOVDQU32    4736(AX), Z7
+	VPADDD       Z10, Z7, Z10
+	VMOVDQU32    Z20, Z17
+	VPTERNLOGD   $0xca, Z8, Z14, Z17
+	VPADDD       Z22, Z15, Z22
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z0, Z11
+	VMOVDQU32    Z25, Z15
+	VPTERNLOGD   $0xca, Z18, Z30, Z15
+	VMOVDQU32    Z9, Z29
+	VPTERNLOGD   $0x78, Z25, Z19, Z29
+	VPTERNLOGD   $0x6c, Z26, Z15, Z29
+	VPTERNLOGD   $0x78, Z22, Z19, Z29
+	VPROLD       $0x19, Z29, Z29
+	VPADDD       Z29, Z11, Z29
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z7, Z9
+	VMOVDQU32    Z26, Z11
+	VPTERNLOGD   $0xca, Z25, Z19, Z11
+	VPADDD       Z4, Z6, Z4
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z0, Z21
+	VMOVDQU32    Z27, Z0
+	VPTERNLOGD   $0xca, Z1, Z5, Z0
+	VMOVDQU32    Z3, Z6
+	VPTERNLOGD   $0x78, Z27, Z13, Z6
+	VPTERNLOGD   $0x6c, Z2, Z0, Z6
+	VPTERNLOGD   $0x78, Z4, Z13, Z6
+	VPROLD       $0x19, Z6, Z6
+	VPADDD       Z6, Z21, Z6
+	VPROLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z7, Z3
+	VMOVDQU32    Z2, Z0
+	VPTERNLOGD   $0xca, Z27, Z13, Z0
+	VMOVDQU32    Z16, Z7
+	VPTERNLOGD   $0x78, Z20, Z28, Z7
+	VPTERNLOGD   $0x6c, Z24, Z17, Z7
+	VPTERNLOGD   $0x78, Z23, Z28, Z7
 	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z25, Z7
+	VPADDD       Z7, Z10, Z7
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    4800(AX), Z10
+	VPADDD       Z16, Z10, Z16
+	VMOVDQU32    Z24, Z15
+	VPTERNLOGD   $0xca, Z20, Z28, Z15
+	VMOVDQU32    Z8, Z17
+	VPTERNLOGD   $0x78, Z24, Z23, Z17
+	VPTERNLOGD   $0x6c, Z14, Z15, Z17
+	VPTERNLOGD   $0x78, Z7, Z23, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z16, Z17
+	VMOVDQU32    Z18, Z15
+	VPTERNLOGD   $0x78, Z26, Z22, Z15
+	VPTERNLOGD   $0x6c, Z30, Z11, Z15
+	VPTERNLOGD   $0x78, Z29, Z22, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z9, Z15
+	VPROLD       $0x15, Z18, Z18
+	VPADDD       Z18, Z10, Z18
+	VMOVDQU32    Z30, Z9
+	VPTERNLOGD   $0xca, Z26, Z22, Z9
+	VMOVDQU32    Z25, Z11
+	VPTERNLOGD   $0x78, Z30, Z29, Z11
+	VPTERNLOGD   $0x6c, Z19, Z9, Z11
+	VPTERNLOGD   $0x78, Z15, Z29, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z18, Z11
+	VMOVDQU32    Z1, Z9
+	VPTERNLOGD   $0x78, Z2, Z4, Z9
+	VPTERNLOGD   $0x6c, Z5, Z0, Z9
+	VPTERNLOGD   $0x78, Z6, Z4, Z9
+	VPROLD       $0x19, Z9, Z9
+	VPADDD       Z9, Z3, Z9
+	VPROLD       $0x15, Z1, Z1
+	VPADDD       Z1, Z10, Z1
+	VMOVDQU32    Z5, Z0
+	VPTERNLOGD   $0xca, Z2, Z4, Z0
+	VMOVDQU32    Z27, Z3
+	VPTERNLOGD   $0x78, Z5, Z6, Z3
+	VPTERNLOGD   $0x6c, Z13, Z0, Z3
+	VPTERNLOGD   $0x78, Z9, Z6, Z3
+	VPROLD       $0x19, Z3, Z3
+	VPADDD       Z3, Z1, Z3
+	VMOVDQU32    8704(AX), Z0
+	VPADDD       Z12, Z0, Z1
+	VPROLD       $0x15, Z8, Z8
+	VMOVDQU32    4864(AX), Z10
+	VPADDD       Z8, Z10, Z8
+	VMOVDQU32    Z7, Z16
+	VPTERNLOGD   $0x78, Z24, Z28, Z16
+	VMOVDQU32    Z28, Z18
+	VPTERNLOGD   $0xca, Z20, Z14, Z18
+	VMOVDQU32    Z24, Z21
+	VPTERNLOGD   $0x1e, Z7, Z28, Z21
+	VPTERNLOGD   $0x6c, Z23, Z18, Z21
+	VPTERNLOGD   $0x78, Z16, Z28, Z21
+	VPTERNLOGD   $0x78, Z23, Z14, Z16
+	VPTERNLOGD   $0x6c, Z17, Z21, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z8, Z16
+	VMOVDQU32    9280(AX), Z8
+	VPADDD       Z8, Z0, Z18
+	VPROLD       $0x15, Z25, Z25
+	VPADDD       Z25, Z10, Z25
+	VMOVDQU32    Z15, Z21
+	VPTERNLOGD   $0x78, Z30, Z22, Z21
+	VMOVDQU32    Z22, Z31
+	VPTERNLOGD   $0xca, Z26, Z19, Z31
+	VMOVDQU32    Z30, Z8
+	VPTERNLOGD   $0x1e, Z15, Z22, Z8
+	VPTERNLOGD   $0x6c, Z29, Z31, Z8
+	VPTERNLOGD   $0x78, Z21, Z22, Z8
+	VPTERNLOGD   $0x78, Z29, Z19, Z21
+	VPTERNLOGD   $0x6c, Z11, Z8, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z25, Z21
+	VMOVDQU32    9344(AX), Z8
+	VPADDD       Z8, Z0, Z0
+	VPROLD       $0x15, Z27, Z27
+	VPADDD       Z27, Z10, Z27
+	VMOVDQU32    Z9, Z10
+	VPTERNLOGD   $0x78, Z5, Z4, Z10
+	VMOVDQU32    Z4, Z25
+	VPTERNLOGD   $0xca, Z2, Z13, Z25
+	VMOVDQU32    Z5, Z31
+	VPTERNLOGD   $0x1e, Z9, Z4, Z31
+	VPTERNLOGD   $0x6c, Z6, Z25, Z31
+	VPTERNLOGD   $0x78, Z10, Z4, Z31
+	VPTERNLOGD   $0x78, Z6, Z13, Z10
+	VPTERNLOGD   $0x6c, Z3, Z31, Z10
+	VPROLD       $0x19, Z10, Z10
+	VPADDD       Z10, Z27, Z10
+	VPROLD       $0x15, Z20, Z20
+	VMOVDQU32    5696(AX), Z25
+	VPADDD       Z20, Z25, Z20
+	VMOVDQU32    Z17, Z27
+	VPTERNLOGD   $0x78, Z14, Z23, Z27
+	VMOVDQU32    Z23, Z31
+	VPTERNLOGD   $0xca, Z24, Z28, Z31
+	VMOVDQU32    Z14, Z8
+	VPTERNLOGD   $0x1e, Z17, Z23, Z8
+	VPTERNLOGD   $0x6c, Z7, Z31, Z8
+	VPTERNLOGD   $0x78, Z27, Z23, Z8
+	VPTERNLOGD   $0x78, Z7, Z28, Z27
+	VPTERNLOGD   $0x6c, Z16, Z8, Z27
+	VPROLD       $0x19, Z27, Z27
+	VPADDD       Z27, Z20, Z27
+	VPROLD       $0x15, Z24, Z24
+	VPROLD       $0x15, Z26, Z26
+	VPADDD       Z26, Z25, Z26
+	VMOVDQU32    Z11, Z8
+	VPTERNLOGD   $0x78, Z19, Z29, Z8
+	VMOVDQU32    Z29, Z20
+	VPTERNLOGD   $0xca, Z30, Z22, Z20
+	VMOVDQU32    Z19, Z31
+	VPTERNLOGD   $0x1e, Z11, Z29, Z31
+	VPTERNLOGD   $0x6c, Z15, Z20, Z31
+	VPTERNLOGD   $0x78, Z8, Z29, Z31
+	VPTERNLOGD   $0x78, Z15, Z22, Z8
+	VPTERNLOGD   $0x6c, Z21, Z31, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z26, Z8
 	VPROLD       $0x15, Z30, Z30
 	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z26, Z2
-	VMOVDQU32    Z3, Z23
-	VPTERNLOGD   $0x78, Z16, Z4, Z23
-	VMOVDQU32    Z4, Z25
-	VPTERNLOGD   $0xca, Z5, Z1, Z25
-	VMOVDQU32    Z16, Z26
-	VPTERNLOGD   $0x1e, Z3, Z4, Z26
-	VPTERNLOGD   $0x6c, Z10, Z25, Z26
-	VPTERNLOGD   $0x78, Z23, Z4, Z26
-	VPTERNLOGD   $0x78, Z10, Z1, Z23
-	VPTERNLOGD   $0x6c, Z9, Z26, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z2, Z23
+	VPADDD       Z2, Z25, Z2
+	VMOVDQU32    Z3, Z20
+	VPTERNLOGD   $0x78, Z13, Z6, Z20
+	VMOVDQU32    Z6, Z25
+	VPTERNLOGD   $0xca, Z5, Z4, Z25
+	VMOVDQU32    Z13, Z26
+	VPTERNLOGD   $0x1e, Z3, Z6, Z26
+	VPTERNLOGD   $0x6c, Z9, Z25, Z26
+	VPTERNLOGD   $0x78, Z20, Z6, Z26
+	VPTERNLOGD   $0x78, Z9, Z4, Z20
+	VPTERNLOGD   $0x6c, Z10, Z26, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z2, Z20
 	VPROLD       $0x15, Z5, Z5
 	VMOVDQU32    4928(AX), Z2
-	VPADDD       Z22, Z2, Z22
-	VMOVDQU32    Z17, Z25
-	VPTERNLOGD   $0x78, Z28, Z6, Z25
-	VMOVDQU32    Z6, Z26
-	VPTERNLOGD   $0xca, Z13, Z24, Z26
+	VPADDD       Z24, Z2, Z24
+	VMOVDQU32    Z16, Z25
+	VPTERNLOGD   $0x78, Z28, Z7, Z25
+	VMOVDQU32    Z7, Z26
+	VPTERNLOGD   $0xca, Z14, Z23, Z26
 	VMOVDQU32    Z28, Z31
-	VPTERNLOGD   $0x1e, Z17, Z6, Z31
-	VPTERNLOGD   $0x6c, Z15, Z26, Z31
-	VPTERNLOGD   $0x78, Z25, Z6, Z31
-	VPTERNLOGD   $0x78, Z15, Z24, Z25
+	VPTERNLOGD   $0x1e, Z16, Z7, Z31
+	VPTERNLOGD   $0x6c, Z17, Z26, Z31
+	VPTERNLOGD   $0x78, Z25, Z7, Z31
+	VPTERNLOGD   $0x78, Z17, Z23, Z25
 	VPTERNLOGD   $0x6c, Z27, Z31, Z25
 	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z22, Z25
-	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    4992(AX), Z22
-	VPADDD       Z13, Z22, Z13
+	VPADDD       Z25, Z24, Z25
+	VPROLD       $0x15, Z14, Z14
+	VMOVDQU32    4992(AX), Z24
+	VPADDD       Z14, Z24, Z14
 	VPADDD       Z30, Z2, Z30
 	VMOVDQU32    Z21, Z26
-	VPTERNLOGD   $0x78, Z20, Z14, Z26
-	VMOVDQU32    Z14, Z31
+	VPTERNLOGD   $0x78, Z22, Z15, Z26
+	VMOVDQU32    Z15, Z31
 	VPTERNLOGD   $0xca, Z19, Z29, Z31
-	VMOVDQU32    Z20, Z11
-	VPTERNLOGD   $0x1e, Z21, Z14, Z11
-	VPTERNLOGD   $0x6c, Z12, Z31, Z11
-	VPTERNLOGD   $0x78, Z26, Z14, Z11
-	VPTERNLOGD   $0x78, Z12, Z29, Z26
-	VPTERNLOGD   $0x6c, Z7, Z11, Z26
+	VMOVDQU32    Z22, Z12
+	VPTERNLOGD   $0x1e, Z21, Z15, Z12
+	VPTERNLOGD   $0x6c, Z11, Z31, Z12
+	VPTERNLOGD   $0x78, Z26, Z15, Z12
+	VPTERNLOGD   $0x78, Z11, Z29, Z26
+	VPTERNLOGD   $0x6c, Z8, Z12, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z30, Z26
 	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z22, Z19
+	VPADDD       Z19, Z24, Z19
 	VPADDD       Z5, Z2, Z5
-	VMOVDQU32    Z9, Z2
-	VPTERNLOGD   $0x78, Z1, Z10, Z2
-	VMOVDQU32    Z10, Z11
-	VPTERNLOGD   $0xca, Z16, Z4, Z11
-	VMOVDQU32    Z1, Z30
-	VPTERNLOGD   $0x1e, Z9, Z10, Z30
-	VPTERNLOGD   $0x6c, Z3, Z11, Z30
-	VPTERNLOGD   $0x78, Z2, Z10, Z30
-	VPTERNLOGD   $0x78, Z3, Z4, Z2
-	VPTERNLOGD   $0x6c, Z23, Z30, Z2
+	VMOVDQU32    Z10, Z2
+	VPTERNLOGD   $0x78, Z4, Z9, Z2
+	VMOVDQU32    Z9, Z12
+	VPTERNLOGD   $0xca, Z13, Z6, Z12
+	VMOVDQU32    Z4, Z30
+	VPTERNLOGD   $0x1e, Z10, Z9, Z30
+	VPTERNLOGD   $0x6c, Z3, Z12, Z30
+	VPTERNLOGD   $0x78, Z2, Z9, Z30
+	VPTERNLOGD   $0x78, Z3, Z6, Z2
+	VPTERNLOGD   $0x6c, Z20, Z30, Z2
 	VPROLD       $0x19, Z2, Z2
 	VPADDD       Z2, Z5, Z2
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z16, Z22, Z16
+	VPROLD       $0x15, Z13, Z13
+	VPADDD       Z13, Z24, Z13
 	VMOVDQU32    Z27, Z5
-	VPTERNLOGD   $0x78, Z24, Z15, Z5
-	VMOVDQU32    Z15, Z11
-	VPTERNLOGD   $0xca, Z28, Z6, Z11
-	VMOVDQU32    Z24, Z22
-	VPTERNLOGD   $0x1e, Z27, Z15, Z22
-	VPTERNLOGD   $0x6c, Z17, Z11, Z22
-	VPTERNLOGD   $0x78, Z5, Z15, Z22
-	VPTERNLOGD   $0x78, Z17, Z6, Z5
-	VPTERNLOGD   $0x6c, Z25, Z22, Z5
+	VPTERNLOGD   $0x78, Z23, Z17, Z5
+	VMOVDQU32    Z17, Z12
+	VPTERNLOGD   $0xca, Z28, Z7, Z12
+	VMOVDQU32    Z23, Z24
+	VPTERNLOGD   $0x1e, Z27, Z17, Z24
+	VPTERNLOGD   $0x6c, Z16, Z12, Z24
+	VPTERNLOGD   $0x78, Z5, Z17, Z24
+	VPTERNLOGD   $0x78, Z16, Z7, Z5
+	VPTERNLOGD   $0x6c, Z25, Z24, Z5
 	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z13, Z5
+	VPADDD       Z5, Z14, Z5
 	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    5056(AX), Z11
-	VPADDD       Z28, Z11, Z28
-	VMOVDQU32    Z25, Z13
-	VPTERNLOGD   $0x78, Z6, Z17, Z13
-	VMOVDQU32    Z7, Z22
-	VPTERNLOGD   $0x78, Z29, Z12, Z22
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0xca, Z20, Z14, Z30
+	VMOVDQU32    5056(AX), Z12
+	VPADDD       Z28, Z12, Z28
+	VMOVDQU32    Z25, Z14
+	VPTERNLOGD   $0x78, Z7, Z16, Z14
+	VMOVDQU32    Z8, Z24
+	VPTERNLOGD   $0x78, Z29, Z11, Z24
+	VMOVDQU32    Z11, Z30
+	VPTERNLOGD   $0xca, Z22, Z15, Z30
 	VMOVDQU32    Z29, Z31
-	VPTERNLOGD   $0x1e, Z7, Z12, Z31
+	VPTERNLOGD   $0x1e, Z8, Z11, Z31
 	VPTERNLOGD   $0x6c, Z21, Z30, Z31
-	VPTERNLOGD   $0x78, Z22, Z12, Z31
-	VPTERNLOGD   $0x78, Z21, Z14, Z22
-	VPTERNLOGD   $0x6c, Z26, Z31, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z19, Z22
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z11, Z20
+	VPTERNLOGD   $0x78, Z24, Z11, Z31
+	VPTERNLOGD   $0x78, Z21, Z15, Z24
+	VPTERNLOGD   $0x6c, Z26, Z31, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z19, Z24
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z12, Z22
 	VMOVDQU32    Z26, Z19
-	VPTERNLOGD   $0x78, Z14, Z21, Z19
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0x78, Z4, Z3, Z30
+	VPTERNLOGD   $0x78, Z15, Z21, Z19
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x78, Z6, Z3, Z30
 	VMOVDQU32    Z3, Z31
-	VPTERNLOGD   $0xca, Z1, Z10, Z31
+	VPTERNLOGD   $0xca, Z4, Z9, Z31
 	VMOVDQU32    Z0, 9472(AX)
-	VMOVDQU32    Z4, Z0
-	VPTERNLOGD   $0x1e, Z23, Z3, Z0
-	VPTERNLOGD   $0x6c, Z9, Z31, Z0
+	VMOVDQU32    Z6, Z0
+	VPTERNLOGD   $0x1e, Z20, Z3, Z0
+	VPTERNLOGD   $0x6c, Z10, Z31, Z0
 	VPTERNLOGD   $0x78, Z30, Z3, Z0
-	VPTERNLOGD   $0x78, Z9, Z10, Z30
+	VPTERNLOGD   $0x78, Z10, Z9, Z30
 	VPTERNLOGD   $0x6c, Z2, Z0, Z30
 	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z16, Z30
-	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z11, Z1
-	VMOVDQU32    Z2, Z0
-	VPTERNLOGD   $0x78, Z10, Z9, Z0
-	VMOVDQU32    Z17, Z11
-	VPTERNLOGD   $0xca, Z24, Z15, Z11
-	VMOVDQU32    Z6, Z16
-	VPTERNLOGD   $0x1e, Z25, Z17, Z16
-	VPTERNLOGD   $0x6c, Z27, Z11, Z16
-	VPTERNLOGD   $0x78, Z13, Z17, Z16
-	VPTERNLOGD   $0x78, Z27, Z15, Z13
-	VPTERNLOGD   $0x6c, Z5, Z16, Z13
-	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z28, Z13
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    5120(AX), Z11
-	VPADDD       Z24, Z11, Z24
-	VMOVDQU32    Z5, Z16
-	VPTERNLOGD   $0x78, Z15, Z27, Z16
-	VMOVDQU32    Z27, Z28
-	VPTERNLOGD   $0xca, Z6, Z17, Z28
-	VMOVDQU32    Z21, Z31
-	VPTERNLOGD   $0xca, Z29, Z12, Z31
-	VMOVDQU32    Z18, 9536(AX)
-	VMOVDQU32    Z14, Z18
-	VPTERNLOGD   $0x1e, Z26, Z21, Z18
-	VPTERNLOGD   $0x6c, Z7, Z31, Z18
-	VPTERNLOGD   $0x78, Z19, Z21, Z18
-	VPTERNLOGD   $0x78, Z7, Z12, Z19
-	VPTERNLOGD   $0x6c, Z22, Z18, Z19
-	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z20, Z19
-	VPROLD       $0x15, Z29, Z29
-	VPADDD       Z29, Z11, Z29
-	VMOVDQU32    Z22, Z18
-	VPTERNLOGD   $0x78, Z12, Z7, Z18
-	VMOVDQU32    Z7, Z20
-	VPTERNLOGD   $0xca, Z14, Z21, Z20
-	VMOVDQU32    Z9, Z31
-	VPTERNLOGD   $0xca, Z4, Z3, Z31
-	VMOVDQU32    Z8, 9600(AX)
-	VMOVDQU32    Z10, Z8
-	VPTERNLOGD   $0x1e, Z2, Z9, Z8
-	VPTERNLOGD   $0x6c, Z23, Z31, Z8
-	VPTERNLOGD   $0x78, Z0, Z9, Z8
-	VPTERNLOGD   $0x78, Z23, Z3, Z0
-	VPTERNLOGD   $0x6c, Z30, Z8, Z0
-	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z1, Z0
+	VPADDD       Z30, Z13, Z30
 	VPROLD       $0x15, Z4, Z4
-	VPADDD       Z4, Z11, Z4
-	VMOVDQU32    Z30, Z1
-	VPTERNLOGD   $0x78, Z3, Z23, Z1
-	VMOVDQU32    Z23, Z8
-	VPTERNLOGD   $0xca, Z10, Z9, Z8
-	VMOVDQU32    Z15, Z11
-	VPTERNLOGD   $0x1e, Z5, Z27, Z11
-	VPTERNLOGD   $0x6c, Z25, Z28, Z11
-	VPTERNLOGD   $0x78, Z16, Z27, Z11
-	VPTERNLOGD   $0x78, Z25, Z17, Z16
-	VPTERNLOGD   $0x6c, Z13, Z11, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z24, Z16
+	VPADDD       Z4, Z12, Z4
+	VMOVDQU32    Z2, Z0
+	VPTERNLOGD   $0x78, Z9, Z10, Z0
+	VMOVDQU32    Z16, Z12
+	VPTERNLOGD   $0xca, Z23, Z17, Z12
+	VMOVDQU32    Z7, Z13
+	VPTERNLOGD   $0x1e, Z25, Z16, Z13
+	VPTERNLOGD   $0x6c, Z27, Z12, Z13
+	VPTERNLOGD   $0x78, Z14, Z16, Z13
+	VPTERNLOGD   $0x78, Z27, Z17, Z14
+	VPTERNLOGD   $0x6c, Z5, Z13, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z28, Z14
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    5120(AX), Z12
+	VPADDD       Z23, Z12, Z23
+	VMOVDQU32    Z5, Z13
+	VPTERNLOGD   $0x78, Z17, Z27, Z13
+	VMOVDQU32    Z27, Z28
+	VPTERNLOGD   $0xca, Z7, Z16, Z28
+	VMOVDQU32    Z21, Z31
+	VPTERNLOGD   $0xca, Z29, Z11, Z31
+	VMOVDQU32    Z18, 9536(AX)
+	VMOVDQU32    Z15, Z18
+	VPTERNLOGD   $0x1e, Z26, Z21, Z18
+	VPTERNLOGD   $0x6c, Z8, Z31, Z18
+	VPTERNLOGD   $0x78, Z19, Z21, Z18
+	VPTERNLOGD   $0x78, Z8, Z11, Z19
+	VPTERNLOGD   $0x6c, Z24, Z18, Z19
+	VPROLD       $0x19, Z19, Z19
+	VPADDD       Z19, Z22, Z19
+	VPROLD       $0x15, Z29, Z29
+	VPADDD       Z29, Z12, Z29
+	VMOVDQU32    Z24, Z18
+	VPTERNLOGD   $0x78, Z11, Z8, Z18
+	VMOVDQU32    Z8, Z22
+	VPTERNLOGD   $0xca, Z15, Z21, Z22
+	VMOVDQU32    Z10, Z31
+	VPTERNLOGD   $0xca, Z6, Z3, Z31
+	VMOVDQU32    Z1, 9600(AX)
+	VMOVDQU32    Z9, Z1
+	VPTERNLOGD   $0x1e, Z2, Z10, Z1
+	VPTERNLOGD   $0x6c, Z20, Z31, Z1
+	VPTERNLOGD   $0x78, Z0, Z10, Z1
+	VPTERNLOGD   $0x78, Z20, Z3, Z0
+	VPTERNLOGD   $0x6c, Z30, Z1, Z0
+	VPROLD       $0x19, Z0, Z0
+	VPADDD       Z0, Z4, Z0
 	VPROLD       $0x15, Z6, Z6
-	VMOVDQU32    5184(AX), Z11
-	VPADDD       Z6, Z11, Z6
-	VMOVDQU32    Z13, Z24
-	VPTERNLOGD   $0x78, Z17, Z25, Z24
+	VPADDD       Z6, Z12, Z6
+	VMOVDQU32    Z30, Z1
+	VPTERNLOGD   $0x78, Z3, Z20, Z1
+	VMOVDQU32    Z20, Z4
+	VPTERNLOGD   $0xca, Z9, Z10, Z4
+	VMOVDQU32    Z17, Z12
+	VPTERNLOGD   $0x1e, Z5, Z27, Z12
+	VPTERNLOGD   $0x6c, Z25, Z28, Z12
+	VPTERNLOGD   $0x78, Z13, Z27, Z12
+	VPTERNLOGD   $0x78, Z25, Z16, Z13
+	VPTERNLOGD   $0x6c, Z14, Z12, Z13
+	VPROLD       $0x19, Z13, Z13
+	VPADDD       Z13, Z23, Z13
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    5184(AX), Z12
+	VPADDD       Z7, Z12, Z7
+	VMOVDQU32    Z14, Z23
+	VPTERNLOGD   $0x78, Z16, Z25, Z23
 	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0xca, Z15, Z27, Z28
-	VMOVDQU32    Z17, Z31
-	VPTERNLOGD   $0x1e, Z13, Z25, Z31
+	VPTERNLOGD   $0xca, Z17, Z27, Z28
+	VMOVDQU32    Z16, Z31
+	VPTERNLOGD   $0x1e, Z14, Z25, Z31
 	VPTERNLOGD   $0x6c, Z5, Z28, Z31
-	VMOVDQU32    Z12, Z28
-	VPTERNLOGD   $0x1e, Z22, Z7, Z28
-	VPTERNLOGD   $0x6c, Z26, Z20, Z28
-	VPTERNLOGD   $0x78, Z18, Z7, Z28
+	VMOVDQU32    Z11, Z28
+	VPTERNLOGD   $0x1e, Z24, Z8, Z28
+	VPTERNLOGD   $0x6c, Z26, Z22, Z28
+	VPTERNLOGD   $0x78, Z18, Z8, Z28
 	VPTERNLOGD   $0x78, Z26, Z21, Z18
 	VPTERNLOGD   $0x6c, Z19, Z28, Z18
 	VPROLD       $0x19, Z18, Z18
 	VPADDD       Z18, Z29, Z18
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z11, Z14
-	VMOVDQU32    Z19, Z20
-	VPTERNLOGD   $0x78, Z21, Z26, Z20
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z12, Z15
+	VMOVDQU32    Z19, Z22
+	VPTERNLOGD   $0x78, Z21, Z26, Z22
 	VMOVDQU32    Z26, Z28
-	VPTERNLOGD   $0xca, Z12, Z7, Z28
+	VPTERNLOGD   $0xca, Z11, Z8, Z28
 	VMOVDQU32    Z21, Z29
 	VPTERNLOGD   $0x1e, Z19, Z26, Z29
-	VPTERNLOGD   $0x6c, Z22, Z28, Z29
+	VPTERNLOGD   $0x6c, Z24, Z28, Z29
 	VMOVDQU32    Z3, Z28
-	VPTERNLOGD   $0x1e, Z30, Z23, Z28
-	VPTERNLOGD   $0x6c, Z2, Z8, Z28
-	VPTERNLOGD   $0x78, Z1, Z23, Z28
-	VPTERNLOGD   $0x78, Z2, Z9, Z1
+	VPTERNLOGD   $0x1e, Z30, Z20, Z28
+	VPTERNLOGD   $0x6c, Z2, Z4, Z28
+	VPTERNLOGD   $0x78, Z1, Z20, Z28
+	VPTERNLOGD   $0x78, Z2, Z10, Z1
 	VPTERNLOGD   $0x6c, Z0, Z28, Z1
 	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z4, Z1
-	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z11, Z10
+	VPADDD       Z1, Z6, Z1
+	VPROLD       $0x15, Z9, Z9
+	VPADDD       Z9, Z12, Z9
 	VMOVDQU32    Z0, Z4
-	VPTERNLOGD   $0x78, Z9, Z2, Z4
-	VMOVDQU32    Z2, Z8
-	VPTERNLOGD   $0xca, Z3, Z23, Z8
-	VMOVDQU32    Z9, Z11
-	VPTERNLOGD   $0x1e, Z0, Z2, Z11
-	VPTERNLOGD   $0x6c, Z30, Z8, Z11
-	VPTERNLOGD   $0x78, Z24, Z25, Z31
-	VPTERNLOGD   $0x78, Z5, Z27, Z24
-	VPTERNLOGD   $0x6c, Z16, Z31, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z6, Z24
-	VPROLD       $0x15, Z15, Z15
+	VPTERNLOGD   $0x78, Z10, Z2, Z4
+	VMOVDQU32    Z2, Z6
+	VPTERNLOGD   $0xca, Z3, Z20, Z6
+	VMOVDQU32    Z10, Z12
+	VPTERNLOGD   $0x1e, Z0, Z2, Z12
+	VPTERNLOGD   $0x6c, Z30, Z6, Z12
+	VPTERNLOGD   $0x78, Z23, Z25, Z31
+	VPTERNLOGD   $0x78, Z5, Z27, Z23
+	VPTERNLOGD   $0x6c, Z13, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z7, Z23
+	VPROLD       $0x15, Z17, Z17
 	VMOVDQU32    5248(AX), Z6
-	VPADDD       Z15, Z6, Z15
-	VMOVDQU32    Z16, Z8
-	VPTERNLOGD   $0x78, Z27, Z5, Z8
+	VPADDD       Z17, Z6, Z17
+	VMOVDQU32    Z13, Z7
+	VPTERNLOGD   $0x78, Z27, Z5, Z7
 	VMOVDQU32    Z5, Z28
-	VPTERNLOGD   $0xca, Z17, Z25, Z28
+	VPTERNLOGD   $0xca, Z16, Z25, Z28
 	VMOVDQU32    Z27, Z31
-	VPTERNLOGD   $0x1e, Z16, Z5, Z31
-	VPTERNLOGD   $0x6c, Z13, Z28, Z31
-	VPTERNLOGD   $0x78, Z8, Z5, Z31
-	VPTERNLOGD   $0x78, Z20, Z26, Z29
-	VPTERNLOGD   $0x78, Z22, Z7, Z20
-	VPTERNLOGD   $0x6c, Z18, Z29, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z14, Z20
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z6, Z12
-	VMOVDQU32    Z18, Z14
-	VPTERNLOGD   $0x78, Z7, Z22, Z14
-	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x1e, Z13, Z5, Z31
+	VPTERNLOGD   $0x6c, Z14, Z28, Z31
+	VPTERNLOGD   $0x78, Z7, Z5, Z31
+	VPTERNLOGD   $0x78, Z22, Z26, Z29
+	VPTERNLOGD   $0x78, Z24, Z8, Z22
+	VPTERNLOGD   $0x6c, Z18, Z29, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z15, Z22
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z6, Z11
+	VMOVDQU32    Z18, Z15
+	VPTERNLOGD   $0x78, Z8, Z24, Z15
+	VMOVDQU32    Z24, Z28
 	VPTERNLOGD   $0xca, Z21, Z26, Z28
-	VMOVDQU32    Z7, Z29
-	VPTERNLOGD   $0x1e, Z18, Z22, Z29
+	VMOVDQU32    Z8, Z29
+	VPTERNLOGD   $0x1e, Z18, Z24, Z29
 	VPTERNLOGD   $0x6c, Z19, Z28, Z29
-	VPTERNLOGD   $0x78, Z14, Z22, Z29
-	VPTERNLOGD   $0x78, Z4, Z2, Z11
-	VPTERNLOGD   $0x78, Z30, Z23, Z4
-	VPTERNLOGD   $0x6c, Z1, Z11, Z4
+	VPTERNLOGD   $0x78, Z15, Z24, Z29
+	VPTERNLOGD   $0x78, Z4, Z2, Z12
+	VPTERNLOGD   $0x78, Z30, Z20, Z4
+	VPTERNLOGD   $0x6c, Z1, Z12, Z4
 	VPROLD       $0x19, Z4, Z4
-	VPADDD       Z4, Z10, Z4
+	VPADDD       Z4, Z9, Z4
 	VPROLD       $0x15, Z3, Z3
 	VPADDD       Z3, Z6, Z3
 	VMOVDQU32    Z1, Z6
-	VPTERNLOGD   $0x78, Z23, Z30, Z6
-	VMOVDQU32    Z30, Z10
-	VPTERNLOGD   $0xca, Z9, Z2, Z10
-	VMOVDQU32    Z23, Z11
-	VPTERNLOGD   $0x1e, Z1, Z30, Z11
-	VPTERNLOGD   $0x6c, Z0, Z10, Z11
-	VPTERNLOGD   $0x78, Z6, Z30, Z11
-	VPTERNLOGD   $0x78, Z13, Z25, Z8
-	VPTERNLOGD   $0x6c, Z24, Z31, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z15, Z8
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    5312(AX), Z10
-	VPADDD       Z17, Z10, Z17
-	VMOVDQU32    Z24, Z15
-	VPTERNLOGD   $0x78, Z25, Z13, Z15
-	VMOVDQU32    Z13, Z28
+	VPTERNLOGD   $0x78, Z20, Z30, Z6
+	VMOVDQU32    Z30, Z9
+	VPTERNLOGD   $0xca, Z10, Z2, Z9
+	VMOVDQU32    Z20, Z12
+	VPTERNLOGD   $0x1e, Z1, Z30, Z12
+	VPTERNLOGD   $0x6c, Z0, Z9, Z12
+	VPTERNLOGD   $0x78, Z6, Z30, Z12
+	VPTERNLOGD   $0x78, Z14, Z25, Z7
+	VPTERNLOGD   $0x6c, Z23, Z31, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z17, Z7
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    5312(AX), Z9
+	VPADDD       Z16, Z9, Z16
+	VMOVDQU32    Z23, Z17
+	VPTERNLOGD   $0x78, Z25, Z14, Z17
+	VMOVDQU32    Z14, Z28
 	VPTERNLOGD   $0xca, Z27, Z5, Z28
 	VMOVDQU32    Z25, Z31
-	VPTERNLOGD   $0x1e, Z24, Z13, Z31
-	VPTERNLOGD   $0x6c, Z16, Z28, Z31
-	VPTERNLOGD   $0x78, Z15, Z13, Z31
-	VPTERNLOGD   $0x78, Z16, Z5, Z15
-	VPTERNLOGD   $0x78, Z19, Z26, Z14
-	VPTERNLOGD   $0x6c, Z20, Z29, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z12, Z14
+	VPTERNLOGD   $0x1e, Z23, Z14, Z31
+	VPTERNLOGD   $0x6c, Z13, Z28, Z31
+	VPTERNLOGD   $0x78, Z17, Z14, Z31
+	VPTERNLOGD   $0x78, Z13, Z5, Z17
+	VPTERNLOGD   $0x78, Z19, Z26, Z15
+	VPTERNLOGD   $0x6c, Z22, Z29, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z11, Z15
 	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z10, Z21
-	VMOVDQU32    Z20, Z12
-	VPTERNLOGD   $0x78, Z26, Z19, Z12
+	VPADDD       Z21, Z9, Z21
+	VMOVDQU32    Z22, Z11
+	VPTERNLOGD   $0x78, Z26, Z19, Z11
 	VMOVDQU32    Z19, Z28
-	VPTERNLOGD   $0xca, Z7, Z22, Z28
+	VPTERNLOGD   $0xca, Z8, Z24, Z28
 	VMOVDQU32    Z26, Z29
-	VPTERNLOGD   $0x1e, Z20, Z19, Z29
+	VPTERNLOGD   $0x1e, Z22, Z19, Z29
 	VPTERNLOGD   $0x6c, Z18, Z28, Z29
-	VPTERNLOGD   $0x78, Z12, Z19, Z29
-	VPTERNLOGD   $0x78, Z18, Z22, Z12
+	VPTERNLOGD   $0x78, Z11, Z19, Z29
+	VPTERNLOGD   $0x78, Z18, Z24, Z11
 	VPTERNLOGD   $0x78, Z0, Z2, Z6
-	VPTERNLOGD   $0x6c, Z4, Z11, Z6
+	VPTERNLOGD   $0x6c, Z4, Z12, Z6
 	VPROLD       $0x19, Z6, Z6
 	VPADDD       Z6, Z3, Z6
-	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z10, Z9
+	VPROLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z9, Z10
 	VMOVDQU32    Z4, Z3
 	VPTERNLOGD   $0x78, Z2, Z0, Z3
-	VMOVDQU32    Z0, Z10
-	VPTERNLOGD   $0xca, Z23, Z30, Z10
-	VMOVDQU32    Z2, Z11
-	VPTERNLOGD   $0x1e, Z4, Z0, Z11
-	VPTERNLOGD   $0x6c, Z1, Z10, Z11
-	VPTERNLOGD   $0x78, Z3, Z0, Z11
+	VMOVDQU32    Z0, Z9
+	VPTERNLOGD   $0xca, Z20, Z30, Z9
+	VMOVDQU32    Z2, Z12
+	VPTERNLOGD   $0x1e, Z4, Z0, Z12
+	VPTERNLOGD   $0x6c, Z1, Z9, Z12
+	VPTERNLOGD   $0x78, Z3, Z0, Z12
 	VPTERNLOGD   $0x78, Z1, Z30, Z3
-	VPTERNLOGD   $0x6c, Z8, Z31, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z17, Z15
+	VPTERNLOGD   $0x6c, Z7, Z31, Z17
+	VPROLD       $0x19, Z17, Z17
+	VPADDD       Z17, Z16, Z17
 	VPROLD       $0x15, Z27, Z27
-	VMOVDQU32    5376(AX), Z10
-	VPADDD       Z27, Z10, Z27
-	VMOVDQU32    Z8, Z17
-	VPTERNLOGD   $0x78, Z5, Z16, Z17
-	VMOVDQU32    Z16, Z28
-	VPTERNLOGD   $0xca, Z25, Z13, Z28
+	VMOVDQU32    5376(AX), Z9
+	VPADDD       Z27, Z9, Z27
+	VMOVDQU32    Z7, Z16
+	VPTERNLOGD   $0x78, Z5, Z13, Z16
+	VMOVDQU32    Z13, Z28
+	VPTERNLOGD   $0xca, Z25, Z14, Z28
 	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0x1e, Z8, Z16, Z31
-	VPTERNLOGD   $0x6c, Z24, Z28, Z31
-	VPTERNLOGD   $0x78, Z17, Z16, Z31
-	VPTERNLOGD   $0x78, Z24, Z13, Z17
-	VPTERNLOGD   $0x6c, Z15, Z31, Z17
-	VPTERNLOGD   $0x6c, Z14, Z29, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z21, Z12
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z10, Z7
-	VMOVDQU32    Z14, Z21
-	VPTERNLOGD   $0x78, Z22, Z18, Z21
+	VPTERNLOGD   $0x1e, Z7, Z13, Z31
+	VPTERNLOGD   $0x6c, Z23, Z28, Z31
+	VPTERNLOGD   $0x78, Z16, Z13, Z31
+	VPTERNLOGD   $0x78, Z23, Z14, Z16
+	VPTERNLOGD   $0x6c, Z17, Z31, Z16
+	VPTERNLOGD   $0x6c, Z15, Z29, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z21, Z11
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z9, Z8
+	VMOVDQU32    Z15, Z21
+	VPTERNLOGD   $0x78, Z24, Z18, Z21
 	VMOVDQU32    Z18, Z28
 	VPTERNLOGD   $0xca, Z26, Z19, Z28
-	VMOVDQU32    Z22, Z29
-	VPTERNLOGD   $0x1e, Z14, Z18, Z29
-	VPTERNLOGD   $0x6c, Z20, Z28, Z29
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0x1e, Z15, Z18, Z29
+	VPTERNLOGD   $0x6c, Z22, Z28, Z29
 	VPTERNLOGD   $0x78, Z21, Z18, Z29
-	VPTERNLOGD   $0x78, Z20, Z19, Z21
-	VPTERNLOGD   $0x6c, Z12, Z29, Z21
-	VPTERNLOGD   $0x6c, Z6, Z11, Z3
+	VPTERNLOGD   $0x78, Z22, Z19, Z21
+	VPTERNLOGD   $0x6c, Z11, Z29, Z21
+	VPTERNLOGD   $0x6c, Z6, Z12, Z3
 	VPROLD       $0x19, Z3, Z3
-	VPADDD       Z3, Z9, Z3
-	VPROLD       $0x15, Z23, Z23
-	VPADDD       Z23, Z10, Z23
+	VPADDD       Z3, Z10, Z3
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z9, Z20
 	VMOVDQU32    Z6, Z9
 	VPTERNLOGD   $0x78, Z30, Z1, Z9
 	VMOVDQU32    Z1, Z10
 	VPTERNLOGD   $0xca, Z2, Z0, Z10
-	VMOVDQU32    Z30, Z11
-	VPTERNLOGD   $0x1e, Z6, Z1, Z11
-	VPTERNLOGD   $0x6c, Z4, Z10, Z11
-	VPTERNLOGD   $0x78, Z9, Z1, Z11
+	VMOVDQU32    Z30, Z12
+	VPTERNLOGD   $0x1e, Z6, Z1, Z12
+	VPTERNLOGD   $0x6c, Z4, Z10, Z12
+	VPTERNLOGD   $0x78, Z9, Z1, Z12
 	VPTERNLOGD   $0x78, Z4, Z0, Z9
-	VPTERNLOGD   $0x6c, Z3, Z11, Z9
-	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z27, Z17
+	VPTERNLOGD   $0x6c, Z3, Z12, Z9
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z27, Z16
 	VPROLD       $0x15, Z25, Z25
 	VMOVDQU32    5440(AX), Z10
 	VPADDD       Z25, Z10, Z25
-	VMOVDQU32    Z15, Z11
-	VPTERNLOGD   $0x78, Z13, Z24, Z11
-	VMOVDQU32    Z24, Z27
-	VPTERNLOGD   $0xca, Z5, Z16, Z27
-	VMOVDQU32    Z13, Z28
-	VPTERNLOGD   $0x1e, Z15, Z24, Z28
-	VPTERNLOGD   $0x6c, Z8, Z27, Z28
-	VPTERNLOGD   $0x78, Z11, Z24, Z28
-	VPTERNLOGD   $0x78, Z8, Z16, Z11
-	VPTERNLOGD   $0x6c, Z17, Z28, Z11
-	VPROLD       $0x19, Z11, Z11
+	VMOVDQU32    Z17, Z12
+	VPTERNLOGD   $0x78, Z14, Z23, Z12
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0xca, Z5, Z13, Z27
+	VMOVDQU32    Z14, Z28
+	VPTERNLOGD   $0x1e, Z17, Z23, Z28
+	VPTERNLOGD   $0x6c, Z7, Z27, Z28
+	VPTERNLOGD   $0x78, Z12, Z23, Z28
+	VPTERNLOGD   $0x78, Z7, Z13, Z12
+	VPTERNLOGD   $0x6c, Z16, Z28, Z12
+	VPROLD       $0x19, Z12, Z12
 	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z7, Z21
+	VPADDD       Z21, Z8, Z21
 	VPROLD       $0x15, Z26, Z26
 	VPADDD       Z26, Z10, Z26
-	VMOVDQU32    Z12, Z7
-	VPTERNLOGD   $0x78, Z19, Z20, Z7
-	VMOVDQU32    Z20, Z27
-	VPTERNLOGD   $0xca, Z22, Z18, Z27
+	VMOVDQU32    Z11, Z8
+	VPTERNLOGD   $0x78, Z19, Z22, Z8
+	VMOVDQU32    Z22, Z27
+	VPTERNLOGD   $0xca, Z24, Z18, Z27
 	VMOVDQU32    Z19, Z28
-	VPTERNLOGD   $0x1e, Z12, Z20, Z28
-	VPTERNLOGD   $0x6c, Z14, Z27, Z28
-	VPTERNLOGD   $0x78, Z7, Z20, Z28
-	VPTERNLOGD   $0x78, Z14, Z18, Z7
-	VPTERNLOGD   $0x6c, Z21, Z28, Z7
-	VPROLD       $0x19, Z7, Z7
+	VPTERNLOGD   $0x1e, Z11, Z22, Z28
+	VPTERNLOGD   $0x6c, Z15, Z27, Z28
+	VPTERNLOGD   $0x78, Z8, Z22, Z28
+	VPTERNLOGD   $0x78, Z15, Z18, Z8
+	VPTERNLOGD   $0x6c, Z21, Z28, Z8
+	VPROLD       $0x19, Z8, Z8
 	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z23, Z9
+	VPADDD       Z9, Z20, Z9
 	VPROLD       $0x15, Z2, Z2
 	VPADDD       Z2, Z10, Z2
 	VMOVDQU32    Z3, Z10
 	VPTERNLOGD   $0x78, Z0, Z4, Z10
-	VMOVDQU32    Z4, Z23
-	VPTERNLOGD   $0xca, Z30, Z1, Z23
+	VMOVDQU32    Z4, Z20
+	VPTERNLOGD   $0xca, Z30, Z1, Z20
 	VMOVDQU32    Z0, Z27
 	VPTERNLOGD   $0x1e, Z3, Z4, Z27
-	VPTERNLOGD   $0x6c, Z6, Z23, Z27
+	VPTERNLOGD   $0x6c, Z6, Z20, Z27
 	VPTERNLOGD   $0x78, Z10, Z4, Z27
 	VPTERNLOGD   $0x78, Z6, Z1, Z10
 	VPTERNLOGD   $0x6c, Z9, Z27, Z10
 	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z11, Z25, Z11
+	VPADDD       Z12, Z25, Z12
 	VPROLD       $0x15, Z5, Z5
-	VMOVDQU32    5504(AX), Z23
-	VPADDD       Z5, Z23, Z5
-	VMOVDQU32    Z17, Z25
-	VPTERNLOGD   $0x78, Z16, Z8, Z25
-	VMOVDQU32    Z8, Z27
-	VPTERNLOGD   $0xca, Z13, Z24, Z27
-	VMOVDQU32    Z16, Z28
-	VPTERNLOGD   $0x1e, Z17, Z8, Z28
-	VPTERNLOGD   $0x6c, Z15, Z27, Z28
-	VPTERNLOGD   $0x78, Z25, Z8, Z28
-	VPTERNLOGD   $0x78, Z15, Z24, Z25
-	VPTERNLOGD   $0x6c, Z11, Z28, Z25
+	VMOVDQU32    5504(AX), Z20
+	VPADDD       Z5, Z20, Z5
+	VMOVDQU32    Z16, Z25
+	VPTERNLOGD   $0x78, Z13, Z7, Z25
+	VMOVDQU32    Z7, Z27
+	VPTERNLOGD   $0xca, Z14, Z23, Z27
+	VMOVDQU32    Z13, Z28
+	VPTERNLOGD   $0x1e, Z16, Z7, Z28
+	VPTERNLOGD   $0x6c, Z17, Z27, Z28
+	VPTERNLOGD   $0x78, Z25, Z7, Z28
+	VPTERNLOGD   $0x78, Z17, Z23, Z25
+	VPTERNLOGD   $0x6c, Z12, Z28, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z5, Z25
-	VPADDD       Z7, Z26, Z7
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z23, Z22
+	VPADDD       Z8, Z26, Z8
+	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z24, Z20, Z24
 	VMOVDQU32    Z21, Z5
-	VPTERNLOGD   $0x78, Z18, Z14, Z5
-	VMOVDQU32    Z14, Z26
-	VPTERNLOGD   $0xca, Z19, Z20, Z26
+	VPTERNLOGD   $0x78, Z18, Z15, Z5
+	VMOVDQU32    Z15, Z26
+	VPTERNLOGD   $0xca, Z19, Z22, Z26
 	VMOVDQU32    Z18, Z27
-	VPTERNLOGD   $0x1e, Z21, Z14, Z27
-	VPTERNLOGD   $0x6c, Z12, Z26, Z27
-	VPTERNLOGD   $0x78, Z5, Z14, Z27
-	VPTERNLOGD   $0x78, Z12, Z20, Z5
-	VPTERNLOGD   $0x6c, Z7, Z27, Z5
+	VPTERNLOGD   $0x1e, Z21, Z15, Z27
+	VPTERNLOGD   $0x6c, Z11, Z26, Z27
+	VPTERNLOGD   $0x78, Z5, Z15, Z27
+	VPTERNLOGD   $0x78, Z11, Z22, Z5
+	VPTERNLOGD   $0x6c, Z8, Z27, Z5
 	VPROLD       $0x19, Z5, Z5
-	VPADDD       Z5, Z22, Z5
+	VPADDD       Z5, Z24, Z5
 	VPADDD       Z10, Z2, Z10
 	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z23, Z30
+	VPADDD       Z30, Z20, Z30
 	VMOVDQU32    Z9, Z2
 	VPTERNLOGD   $0x78, Z1, Z6, Z2
-	VMOVDQU32    Z6, Z22
-	VPTERNLOGD   $0xca, Z0, Z4, Z22
-	VMOVDQU32    Z1, Z23
-	VPTERNLOGD   $0x1e, Z9, Z6, Z23
-	VPTERNLOGD   $0x6c, Z3, Z22, Z23
-	VPTERNLOGD   $0x78, Z2, Z6, Z23
+	VMOVDQU32    Z6, Z20
+	VPTERNLOGD   $0xca, Z0, Z4, Z20
+	VMOVDQU32    Z1, Z24
+	VPTERNLOGD   $0x1e, Z9, Z6, Z24
+	VPTERNLOGD   $0x6c, Z3, Z20, Z24
+	VPTERNLOGD   $0x78, Z2, Z6, Z24
 	VPTERNLOGD   $0x78, Z3, Z4, Z2
-	VPTERNLOGD   $0x6c, Z10, Z23, Z2
+	VPTERNLOGD   $0x6c, Z10, Z24, Z2
 	VPROLD       $0x19, Z2, Z2
 	VPADDD       Z2, Z30, Z2
+	VPROLD       $0x15, Z14, Z14
+	VMOVDQU32    5568(AX), Z20
+	VPADDD       Z14, Z20, Z14
+	VMOVDQU32    Z12, Z24
+	VPTERNLOGD   $0x78, Z23, Z17, Z24
+	VMOVDQU32    Z17, Z26
+	VPTERNLOGD   $0xca, Z13, Z7, Z26
+	VMOVDQU32    Z23, Z27
+	VPTERNLOGD   $0x1e, Z12, Z17, Z27
+	VPTERNLOGD   $0x6c, Z16, Z26, Z27
+	VPTERNLOGD   $0x78, Z24, Z17, Z27
+	VPTERNLOGD   $0x78, Z16, Z7, Z24
+	VPTERNLOGD   $0x6c, Z25, Z27, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z14, Z24
 	VPROLD       $0x15, Z13, Z13
-	VMOVDQU32    5568(AX), Z22
-	VPADDD       Z13, Z22, Z13
-	VMOVDQU32    Z11, Z23
-	VPTERNLOGD   $0x78, Z24, Z15, Z23
-	VMOVDQU32    Z15, Z26
-	VPTERNLOGD   $0xca, Z16, Z8, Z26
-	VMOVDQU32    Z24, Z27
-	VPTERNLOGD   $0x1e, Z11, Z15, Z27
-	VPTERNLOGD   $0x6c, Z17, Z26, Z27
-	VPTERNLOGD   $0x78, Z23, Z15, Z27
-	VPTERNLOGD   $0x78, Z17, Z8, Z23
-	VPTERNLOGD   $0x6c, Z25, Z27, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z13, Z23
-	VPROLD       $0x15, Z16, Z16
-	VMOVDQU32    5632(AX), Z13
-	VPADDD       Z16, Z13, Z16
+	VMOVDQU32    5632(AX), Z14
+	VPADDD       Z13, Z14, Z13
 	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z22, Z19
-	VMOVDQU32    Z7, Z26
-	VPTERNLOGD   $0x78, Z20, Z12, Z26
-	VMOVDQU32    Z12, Z27
-	VPTERNLOGD   $0xca, Z18, Z14, Z27
-	VMOVDQU32    Z20, Z28
-	VPTERNLOGD   $0x1e, Z7, Z12, Z28
+	VPADDD       Z19, Z20, Z19
+	VMOVDQU32    Z8, Z26
+	VPTERNLOGD   $0x78, Z22, Z11, Z26
+	VMOVDQU32    Z11, Z27
+	VPTERNLOGD   $0xca, Z18, Z15, Z27
+	VMOVDQU32    Z22, Z28
+	VPTERNLOGD   $0x1e, Z8, Z11, Z28
 	VPTERNLOGD   $0x6c, Z21, Z27, Z28
-	VPTERNLOGD   $0x78, Z26, Z12, Z28
-	VPTERNLOGD   $0x78, Z21, Z14, Z26
+	VPTERNLOGD   $0x78, Z26, Z11, Z28
+	VPTERNLOGD   $0x78, Z21, Z15, Z26
 	VPTERNLOGD   $0x6c, Z5, Z28, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z19, Z26
 	VPROLD       $0x15, Z18, Z18
-	VPADDD       Z18, Z13, Z18
+	VPADDD       Z18, Z14, Z18
 	VPROLD       $0x15, Z0, Z0
-	VPADDD       Z0, Z22, Z0
+	VPADDD       Z0, Z20, Z0
 	VMOVDQU32    Z10, Z19
 	VPTERNLOGD   $0x78, Z4, Z3, Z19
-	VMOVDQU32    Z3, Z22
-	VPTERNLOGD   $0xca, Z1, Z6, Z22
+	VMOVDQU32    Z3, Z20
+	VPTERNLOGD   $0xca, Z1, Z6, Z20
 	VMOVDQU32    Z4, Z27
 	VPTERNLOGD   $0x1e, Z10, Z3, Z27
-	VPTERNLOGD   $0x6c, Z9, Z22, Z27
+	VPTERNLOGD   $0x6c, Z9, Z20, Z27
 	VPTERNLOGD   $0x78, Z19, Z3, Z27
 	VPTERNLOGD   $0x78, Z9, Z6, Z19
 	VPTERNLOGD   $0x6c, Z2, Z27, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z0, Z19
 	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z13, Z1
+	VPADDD       Z1, Z14, Z1
 	VMOVDQU32    Z25, Z0
-	VPTERNLOGD   $0x78, Z8, Z17, Z0
-	VMOVDQU32    Z17, Z13
-	VPTERNLOGD   $0xca, Z24, Z15, Z13
-	VMOVDQU32    Z8, Z22
-	VPTERNLOGD   $0x1e, Z25, Z17, Z22
-	VPTERNLOGD   $0x6c, Z11, Z13, Z22
-	VPTERNLOGD   $0x78, Z0, Z17, Z22
-	VPTERNLOGD   $0x78, Z11, Z15, Z0
-	VPTERNLOGD   $0x6c, Z23, Z22, Z0
+	VPTERNLOGD   $0x78, Z7, Z16, Z0
+	VMOVDQU32    Z16, Z14
+	VPTERNLOGD   $0xca, Z23, Z17, Z14
+	VMOVDQU32    Z7, Z20
+	VPTERNLOGD   $0x1e, Z25, Z16, Z20
+	VPTERNLOGD   $0x6c, Z12, Z14, Z20
+	VPTERNLOGD   $0x78, Z0, Z16, Z20
+	VPTERNLOGD   $0x78, Z12, Z17, Z0
+	VPTERNLOGD   $0x6c, Z24, Z20, Z0
 	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z16, Z0
-	VPROLD       $0x15, Z24, Z24
-	VPADDD       9600(AX), Z24, Z24
-	VMOVDQU32    Z23, Z13
-	VPTERNLOGD   $0x78, Z15, Z11, Z13
-	VMOVDQU32    Z5, Z16
-	VPTERNLOGD   $0x78, Z14, Z21, Z16
-	VMOVDQU32    Z21, Z22
-	VPTERNLOGD   $0xca, Z20, Z12, Z22
-	VMOVDQU32    Z14, Z27
+	VPADDD       Z0, Z13, Z0
+	VPROLD       $0x15, Z23, Z23
+	VPADDD       9600(AX), Z23, Z23
+	VMOVDQU32    Z24, Z13
+	VPTERNLOGD   $0x78, Z17, Z12, Z13
+	VMOVDQU32    Z5, Z14
+	VPTERNLOGD   $0x78, Z15, Z21, Z14
+	VMOVDQU32    Z21, Z20
+	VPTERNLOGD   $0xca, Z22, Z11, Z20
+	VMOVDQU32    Z15, Z27
 	VPTERNLOGD   $0x1e, Z5, Z21, Z27
-	VPTERNLOGD   $0x6c, Z7, Z22, Z27
-	VPTERNLOGD   $0x78, Z16, Z21, Z27
-	VPTERNLOGD   $0x78, Z7, Z12, Z16
-	VPTERNLOGD   $0x6c, Z26, Z27, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z18, Z16
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       9536(AX), Z20, Z20
+	VPTERNLOGD   $0x6c, Z8, Z20, Z27
+	VPTERNLOGD   $0x78, Z14, Z21, Z27
+	VPTERNLOGD   $0x78, Z8, Z11, Z14
+	VPTERNLOGD   $0x6c, Z26, Z27, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z18, Z14
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       9536(AX), Z22, Z22
 	VMOVDQU32    Z26, Z18
-	VPTERNLOGD   $0x78, Z12, Z7, Z18
-	VMOVDQU32    Z2, Z22
-	VPTERNLOGD   $0x78, Z6, Z9, Z22
+	VPTERNLOGD   $0x78, Z11, Z8, Z18
+	VMOVDQU32    Z2, Z20
+	VPTERNLOGD   $0x78, Z6, Z9, Z20
 	VMOVDQU32    Z9, Z27
 	VPTERNLOGD   $0xca, Z4, Z3, Z27
 	VMOVDQU32    Z6, Z28
 	VPTERNLOGD   $0x1e, Z2, Z9, Z28
 	VPTERNLOGD   $0x6c, Z10, Z27, Z28
-	VPTERNLOGD   $0x78, Z22, Z9, Z28
-	VPTERNLOGD   $0x78, Z10, Z3, Z22
-	VPTERNLOGD   $0x6c, Z19, Z28, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z1, Z22
+	VPTERNLOGD   $0x78, Z20, Z9, Z28
+	VPTERNLOGD   $0x78, Z10, Z3, Z20
+	VPTERNLOGD   $0x6c, Z19, Z28, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z1, Z20
 	VPROLD       $0x15, Z4, Z4
 	VPADDD       9472(AX), Z4, Z4
 	VMOVDQU32    Z19, Z1
 	VPTERNLOGD   $0x78, Z3, Z10, Z1
-	VMOVDQU32    Z11, Z27
-	VPTERNLOGD   $0xca, Z8, Z17, Z27
-	VMOVDQU32    Z15, Z28
-	VPTERNLOGD   $0x1e, Z23, Z11, Z28
+	VMOVDQU32    Z12, Z27
+	VPTERNLOGD   $0xca, Z7, Z16, Z27
+	VMOVDQU32    Z17, Z28
+	VPTERNLOGD   $0x1e, Z24, Z12, Z28
 	VPTERNLOGD   $0x6c, Z25, Z27, Z28
-	VPTERNLOGD   $0x78, Z13, Z11, Z28
-	VPTERNLOGD   $0x78, Z25, Z17, Z13
+	VPTERNLOGD   $0x78, Z13, Z12, Z28
+	VPTERNLOGD   $0x78, Z25, Z16, Z13
 	VPTERNLOGD   $0x6c, Z0, Z28, Z13
 	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z24, Z13
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    5760(AX), Z24
-	VPADDD       Z8, Z24, Z8
+	VPADDD       Z13, Z23, Z13
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    5760(AX), Z23
+	VPADDD       Z7, Z23, Z7
 	VMOVDQU32    Z0, Z27
-	VPTERNLOGD   $0x78, Z17, Z25, Z27
+	VPTERNLOGD   $0x78, Z16, Z25, Z27
 	VMOVDQU32    Z25, Z28
-	VPTERNLOGD   $0xca, Z15, Z11, Z28
-	VMOVDQU32    Z7, Z29
-	VPTERNLOGD   $0xca, Z14, Z21, Z29
-	VMOVDQU32    Z12, Z30
-	VPTERNLOGD   $0x1e, Z26, Z7, Z30
+	VPTERNLOGD   $0xca, Z17, Z12, Z28
+	VMOVDQU32    Z8, Z29
+	VPTERNLOGD   $0xca, Z15, Z21, Z29
+	VMOVDQU32    Z11, Z30
+	VPTERNLOGD   $0x1e, Z26, Z8, Z30
 	VPTERNLOGD   $0x6c, Z5, Z29, Z30
-	VPTERNLOGD   $0x78, Z18, Z7, Z30
+	VPTERNLOGD   $0x78, Z18, Z8, Z30
 	VPTERNLOGD   $0x78, Z5, Z21, Z18
-	VPTERNLOGD   $0x6c, Z16, Z30, Z18
+	VPTERNLOGD   $0x6c, Z14, Z30, Z18
 	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z20, Z18
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z24, Z14
-	VMOVDQU32    Z16, Z20
-	VPTERNLOGD   $0x78, Z21, Z5, Z20
+	VPADDD       Z18, Z22, Z18
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z23, Z15
+	VMOVDQU32    Z14, Z22
+	VPTERNLOGD   $0x78, Z21, Z5, Z22
 	VMOVDQU32    Z5, Z29
-	VPTERNLOGD   $0xca, Z12, Z7, Z29
+	VPTERNLOGD   $0xca, Z11, Z8, Z29
 	VMOVDQU32    Z10, Z30
 	VPTERNLOGD   $0xca, Z6, Z9, Z30
 	VMOVDQU32    Z3, Z31
@@ -14210,899 +12772,899 @@ loop1:
 	VPTERNLOGD   $0x6c, Z2, Z30, Z31
 	VPTERNLOGD   $0x78, Z1, Z10, Z31
 	VPTERNLOGD   $0x78, Z2, Z9, Z1
-	VPTERNLOGD   $0x6c, Z22, Z31, Z1
+	VPTERNLOGD   $0x6c, Z20, Z31, Z1
 	VPROLD       $0x19, Z1, Z1
 	VPADDD       Z1, Z4, Z1
 	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z24, Z6
-	VMOVDQU32    Z22, Z4
+	VPADDD       Z6, Z23, Z6
+	VMOVDQU32    Z20, Z4
 	VPTERNLOGD   $0x78, Z9, Z2, Z4
-	VMOVDQU32    Z2, Z24
-	VPTERNLOGD   $0xca, Z3, Z10, Z24
-	VMOVDQU32    Z17, Z30
+	VMOVDQU32    Z2, Z23
+	VPTERNLOGD   $0xca, Z3, Z10, Z23
+	VMOVDQU32    Z16, Z30
 	VPTERNLOGD   $0x1e, Z0, Z25, Z30
-	VPTERNLOGD   $0x6c, Z23, Z28, Z30
+	VPTERNLOGD   $0x6c, Z24, Z28, Z30
 	VPTERNLOGD   $0x78, Z27, Z25, Z30
-	VPTERNLOGD   $0x78, Z23, Z11, Z27
+	VPTERNLOGD   $0x78, Z24, Z12, Z27
 	VPTERNLOGD   $0x6c, Z13, Z30, Z27
 	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z8, Z27
-	VPROLD       $0x15, Z15, Z15
-	VMOVDQU32    5824(AX), Z8
-	VPADDD       Z15, Z8, Z15
+	VPADDD       Z27, Z7, Z27
+	VPROLD       $0x15, Z17, Z17
+	VMOVDQU32    5824(AX), Z7
+	VPADDD       Z17, Z7, Z17
 	VMOVDQU32    Z13, Z28
-	VPTERNLOGD   $0x78, Z11, Z23, Z28
-	VMOVDQU32    Z23, Z30
-	VPTERNLOGD   $0xca, Z17, Z25, Z30
-	VMOVDQU32    Z11, Z31
-	VPTERNLOGD   $0x1e, Z13, Z23, Z31
+	VPTERNLOGD   $0x78, Z12, Z24, Z28
+	VMOVDQU32    Z24, Z30
+	VPTERNLOGD   $0xca, Z16, Z25, Z30
+	VMOVDQU32    Z12, Z31
+	VPTERNLOGD   $0x1e, Z13, Z24, Z31
 	VMOVDQU32    Z13, 9472(AX)
 	VMOVDQU32    Z21, Z13
-	VPTERNLOGD   $0x1e, Z16, Z5, Z13
+	VPTERNLOGD   $0x1e, Z14, Z5, Z13
 	VPTERNLOGD   $0x6c, Z26, Z29, Z13
-	VPTERNLOGD   $0x78, Z20, Z5, Z13
-	VPTERNLOGD   $0x78, Z26, Z7, Z20
-	VPTERNLOGD   $0x6c, Z18, Z13, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z14, Z20
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z8, Z12
+	VPTERNLOGD   $0x78, Z22, Z5, Z13
+	VPTERNLOGD   $0x78, Z26, Z8, Z22
+	VPTERNLOGD   $0x6c, Z18, Z13, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z15, Z22
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z7, Z11
 	VMOVDQU32    Z18, Z13
-	VPTERNLOGD   $0x78, Z7, Z26, Z13
-	VMOVDQU32    Z26, Z14
-	VPTERNLOGD   $0xca, Z21, Z5, Z14
-	VMOVDQU32    Z7, Z29
+	VPTERNLOGD   $0x78, Z8, Z26, Z13
+	VMOVDQU32    Z26, Z15
+	VPTERNLOGD   $0xca, Z21, Z5, Z15
+	VMOVDQU32    Z8, Z29
 	VPTERNLOGD   $0x1e, Z18, Z26, Z29
 	VMOVDQU32    Z18, 9536(AX)
 	VMOVDQU32    Z9, Z18
-	VPTERNLOGD   $0x1e, Z22, Z2, Z18
-	VPTERNLOGD   $0x6c, Z19, Z24, Z18
+	VPTERNLOGD   $0x1e, Z20, Z2, Z18
+	VPTERNLOGD   $0x6c, Z19, Z23, Z18
 	VPTERNLOGD   $0x78, Z4, Z2, Z18
 	VPTERNLOGD   $0x78, Z19, Z10, Z4
 	VPTERNLOGD   $0x6c, Z1, Z18, Z4
 	VPROLD       $0x19, Z4, Z4
 	VPADDD       Z4, Z6, Z4
 	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z8, Z3
+	VPADDD       Z3, Z7, Z3
 	VMOVDQU32    Z1, Z6
 	VPTERNLOGD   $0x78, Z10, Z19, Z6
-	VMOVDQU32    Z19, Z8
-	VPTERNLOGD   $0xca, Z9, Z2, Z8
+	VMOVDQU32    Z19, Z7
+	VPTERNLOGD   $0xca, Z9, Z2, Z7
 	VMOVDQU32    Z10, Z18
 	VPTERNLOGD   $0x1e, Z1, Z19, Z18
 	VPTERNLOGD   $0x6c, Z0, Z30, Z31
-	VPTERNLOGD   $0x78, Z28, Z23, Z31
+	VPTERNLOGD   $0x78, Z28, Z24, Z31
 	VPTERNLOGD   $0x78, Z0, Z25, Z28
 	VPTERNLOGD   $0x6c, Z27, Z31, Z28
 	VPROLD       $0x19, Z28, Z28
-	VPADDD       Z28, Z15, Z28
-	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    5888(AX), Z15
-	VPADDD       Z17, Z15, Z17
-	VMOVDQU32    Z27, Z24
-	VPTERNLOGD   $0x78, Z25, Z0, Z24
+	VPADDD       Z28, Z17, Z28
+	VPROLD       $0x15, Z16, Z16
+	VMOVDQU32    5888(AX), Z17
+	VPADDD       Z16, Z17, Z16
+	VMOVDQU32    Z27, Z23
+	VPTERNLOGD   $0x78, Z25, Z0, Z23
 	VMOVDQU32    Z0, Z30
-	VPTERNLOGD   $0xca, Z11, Z23, Z30
+	VPTERNLOGD   $0xca, Z12, Z24, Z30
 	VMOVDQU32    Z25, Z31
 	VPTERNLOGD   $0x1e, Z27, Z0, Z31
 	VPTERNLOGD   $0x6c, 9472(AX), Z30, Z31
-	VPTERNLOGD   $0x6c, Z16, Z14, Z29
+	VPTERNLOGD   $0x6c, Z14, Z15, Z29
 	VPTERNLOGD   $0x78, Z13, Z26, Z29
-	VPTERNLOGD   $0x78, Z16, Z5, Z13
-	VPTERNLOGD   $0x6c, Z20, Z29, Z13
+	VPTERNLOGD   $0x78, Z14, Z5, Z13
+	VPTERNLOGD   $0x6c, Z22, Z29, Z13
 	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z12, Z13
+	VPADDD       Z13, Z11, Z13
 	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z15, Z21
-	VMOVDQU32    Z20, Z12
-	VPTERNLOGD   $0x78, Z5, Z16, Z12
-	VMOVDQU32    Z16, Z14
-	VPTERNLOGD   $0xca, Z7, Z26, Z14
+	VPADDD       Z21, Z17, Z21
+	VMOVDQU32    Z22, Z11
+	VPTERNLOGD   $0x78, Z5, Z14, Z11
+	VMOVDQU32    Z14, Z15
+	VPTERNLOGD   $0xca, Z8, Z26, Z15
 	VMOVDQU32    Z5, Z29
-	VPTERNLOGD   $0x1e, Z20, Z16, Z29
+	VPTERNLOGD   $0x1e, Z22, Z14, Z29
 	VMOVDQU32    9536(AX), Z30
-	VPTERNLOGD   $0x6c, Z30, Z14, Z29
-	VPTERNLOGD   $0x6c, Z22, Z8, Z18
+	VPTERNLOGD   $0x6c, Z30, Z15, Z29
+	VPTERNLOGD   $0x6c, Z20, Z7, Z18
 	VPTERNLOGD   $0x78, Z6, Z19, Z18
-	VPTERNLOGD   $0x78, Z22, Z2, Z6
+	VPTERNLOGD   $0x78, Z20, Z2, Z6
 	VPTERNLOGD   $0x6c, Z4, Z18, Z6
 	VPROLD       $0x19, Z6, Z6
 	VPADDD       Z6, Z3, Z6
 	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z15, Z9
+	VPADDD       Z9, Z17, Z9
 	VMOVDQU32    Z4, Z3
-	VPTERNLOGD   $0x78, Z2, Z22, Z3
-	VMOVDQU32    Z22, Z8
-	VPTERNLOGD   $0xca, Z10, Z19, Z8
-	VMOVDQU32    Z2, Z14
-	VPTERNLOGD   $0x1e, Z4, Z22, Z14
-	VPTERNLOGD   $0x6c, Z1, Z8, Z14
-	VPTERNLOGD   $0x78, Z24, Z0, Z31
-	VMOVDQU32    9472(AX), Z8
-	VPTERNLOGD   $0x78, Z8, Z23, Z24
-	VPTERNLOGD   $0x6c, Z28, Z31, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z17, Z24
-	VPROLD       $0x15, Z11, Z11
-	VMOVDQU32    5952(AX), Z15
-	VPADDD       Z11, Z15, Z11
+	VPTERNLOGD   $0x78, Z2, Z20, Z3
+	VMOVDQU32    Z20, Z7
+	VPTERNLOGD   $0xca, Z10, Z19, Z7
+	VMOVDQU32    Z2, Z15
+	VPTERNLOGD   $0x1e, Z4, Z20, Z15
+	VPTERNLOGD   $0x6c, Z1, Z7, Z15
+	VPTERNLOGD   $0x78, Z23, Z0, Z31
+	VMOVDQU32    9472(AX), Z7
+	VPTERNLOGD   $0x78, Z7, Z24, Z23
+	VPTERNLOGD   $0x6c, Z28, Z31, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z16, Z23
+	VPROLD       $0x15, Z12, Z12
+	VMOVDQU32    5952(AX), Z16
+	VPADDD       Z12, Z16, Z12
 	VMOVDQU32    Z28, Z17
-	VPTERNLOGD   $0x78, Z23, Z8, Z17
-	VMOVDQU32    Z8, Z18
+	VPTERNLOGD   $0x78, Z24, Z7, Z17
+	VMOVDQU32    Z7, Z18
 	VPTERNLOGD   $0xca, Z25, Z0, Z18
-	VMOVDQU32    Z23, Z31
-	VPTERNLOGD   $0x1e, Z28, Z8, Z31
+	VMOVDQU32    Z24, Z31
+	VPTERNLOGD   $0x1e, Z28, Z7, Z31
 	VPTERNLOGD   $0x6c, Z27, Z18, Z31
-	VPTERNLOGD   $0x78, Z17, Z8, Z31
-	VPTERNLOGD   $0x78, Z12, Z16, Z29
-	VPTERNLOGD   $0x78, Z30, Z26, Z12
-	VPTERNLOGD   $0x6c, Z13, Z29, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z21, Z12
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z15, Z7
+	VPTERNLOGD   $0x78, Z17, Z7, Z31
+	VPTERNLOGD   $0x78, Z11, Z14, Z29
+	VPTERNLOGD   $0x78, Z30, Z26, Z11
+	VPTERNLOGD   $0x6c, Z13, Z29, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z21, Z11
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z16, Z8
 	VMOVDQU32    Z13, Z18
 	VPTERNLOGD   $0x78, Z26, Z30, Z18
 	VMOVDQU32    Z30, Z21
-	VPTERNLOGD   $0xca, Z5, Z16, Z21
+	VPTERNLOGD   $0xca, Z5, Z14, Z21
 	VMOVDQU32    Z26, Z29
 	VPTERNLOGD   $0x1e, Z13, Z30, Z29
-	VPTERNLOGD   $0x6c, Z20, Z21, Z29
+	VPTERNLOGD   $0x6c, Z22, Z21, Z29
 	VPTERNLOGD   $0x78, Z18, Z30, Z29
-	VPTERNLOGD   $0x78, Z3, Z22, Z14
+	VPTERNLOGD   $0x78, Z3, Z20, Z15
 	VPTERNLOGD   $0x78, Z1, Z19, Z3
-	VPTERNLOGD   $0x6c, Z6, Z14, Z3
+	VPTERNLOGD   $0x6c, Z6, Z15, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z3, Z9, Z3
 	VPROLD       $0x15, Z10, Z10
-	VPADDD       Z10, Z15, Z10
+	VPADDD       Z10, Z16, Z10
 	VMOVDQU32    Z6, Z9
 	VPTERNLOGD   $0x78, Z19, Z1, Z9
-	VMOVDQU32    Z1, Z14
-	VPTERNLOGD   $0xca, Z2, Z22, Z14
-	VMOVDQU32    Z19, Z15
-	VPTERNLOGD   $0x1e, Z6, Z1, Z15
-	VPTERNLOGD   $0x6c, Z4, Z14, Z15
-	VPTERNLOGD   $0x78, Z9, Z1, Z15
+	VMOVDQU32    Z1, Z15
+	VPTERNLOGD   $0xca, Z2, Z20, Z15
+	VMOVDQU32    Z19, Z16
+	VPTERNLOGD   $0x1e, Z6, Z1, Z16
+	VPTERNLOGD   $0x6c, Z4, Z15, Z16
+	VPTERNLOGD   $0x78, Z9, Z1, Z16
 	VPTERNLOGD   $0x78, Z27, Z0, Z17
-	VPTERNLOGD   $0x6c, Z24, Z31, Z17
+	VPTERNLOGD   $0x6c, Z23, Z31, Z17
 	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z11, Z17
+	VPADDD       Z17, Z12, Z17
 	VPROLD       $0x15, Z25, Z25
-	VMOVDQU32    6016(AX), Z11
-	VPADDD       Z25, Z11, Z25
-	VMOVDQU32    Z24, Z14
-	VPTERNLOGD   $0x78, Z0, Z27, Z14
+	VMOVDQU32    6016(AX), Z12
+	VPADDD       Z25, Z12, Z25
+	VMOVDQU32    Z23, Z15
+	VPTERNLOGD   $0x78, Z0, Z27, Z15
 	VMOVDQU32    Z27, Z21
-	VPTERNLOGD   $0xca, Z23, Z8, Z21
+	VPTERNLOGD   $0xca, Z24, Z7, Z21
 	VMOVDQU32    Z0, Z31
-	VPTERNLOGD   $0x1e, Z24, Z27, Z31
+	VPTERNLOGD   $0x1e, Z23, Z27, Z31
 	VPTERNLOGD   $0x6c, Z28, Z21, Z31
-	VPTERNLOGD   $0x78, Z14, Z27, Z31
-	VPTERNLOGD   $0x78, Z28, Z8, Z14
-	VPTERNLOGD   $0x6c, Z17, Z31, Z14
-	VPTERNLOGD   $0x78, Z20, Z16, Z18
-	VPTERNLOGD   $0x6c, Z12, Z29, Z18
+	VPTERNLOGD   $0x78, Z15, Z27, Z31
+	VPTERNLOGD   $0x78, Z28, Z7, Z15
+	VPTERNLOGD   $0x6c, Z17, Z31, Z15
+	VPTERNLOGD   $0x78, Z22, Z14, Z18
+	VPTERNLOGD   $0x6c, Z11, Z29, Z18
 	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z7, Z18
+	VPADDD       Z18, Z8, Z18
 	VPROLD       $0x15, Z5, Z5
-	VPADDD       Z5, Z11, Z5
-	VMOVDQU32    Z12, Z7
-	VPTERNLOGD   $0x78, Z16, Z20, Z7
-	VMOVDQU32    Z20, Z21
+	VPADDD       Z5, Z12, Z5
+	VMOVDQU32    Z11, Z8
+	VPTERNLOGD   $0x78, Z14, Z22, Z8
+	VMOVDQU32    Z22, Z21
 	VPTERNLOGD   $0xca, Z26, Z30, Z21
-	VMOVDQU32    Z16, Z29
-	VPTERNLOGD   $0x1e, Z12, Z20, Z29
+	VMOVDQU32    Z14, Z29
+	VPTERNLOGD   $0x1e, Z11, Z22, Z29
 	VPTERNLOGD   $0x6c, Z13, Z21, Z29
-	VPTERNLOGD   $0x78, Z7, Z20, Z29
-	VPTERNLOGD   $0x78, Z13, Z30, Z7
-	VPTERNLOGD   $0x6c, Z18, Z29, Z7
-	VPTERNLOGD   $0x78, Z4, Z22, Z9
-	VPTERNLOGD   $0x6c, Z3, Z15, Z9
+	VPTERNLOGD   $0x78, Z8, Z22, Z29
+	VPTERNLOGD   $0x78, Z13, Z30, Z8
+	VPTERNLOGD   $0x6c, Z18, Z29, Z8
+	VPTERNLOGD   $0x78, Z4, Z20, Z9
+	VPTERNLOGD   $0x6c, Z3, Z16, Z9
 	VPROLD       $0x19, Z9, Z9
 	VPADDD       Z9, Z10, Z9
 	VPROLD       $0x15, Z2, Z2
-	VPADDD       Z2, Z11, Z2
+	VPADDD       Z2, Z12, Z2
 	VMOVDQU32    Z3, Z10
-	VPTERNLOGD   $0x78, Z22, Z4, Z10
-	VMOVDQU32    Z4, Z11
-	VPTERNLOGD   $0xca, Z19, Z1, Z11
-	VMOVDQU32    Z22, Z15
-	VPTERNLOGD   $0x1e, Z3, Z4, Z15
-	VPTERNLOGD   $0x6c, Z6, Z11, Z15
-	VPTERNLOGD   $0x78, Z10, Z4, Z15
+	VPTERNLOGD   $0x78, Z20, Z4, Z10
+	VMOVDQU32    Z4, Z12
+	VPTERNLOGD   $0xca, Z19, Z1, Z12
+	VMOVDQU32    Z20, Z16
+	VPTERNLOGD   $0x1e, Z3, Z4, Z16
+	VPTERNLOGD   $0x6c, Z6, Z12, Z16
+	VPTERNLOGD   $0x78, Z10, Z4, Z16
 	VPTERNLOGD   $0x78, Z6, Z1, Z10
-	VPTERNLOGD   $0x6c, Z9, Z15, Z10
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z25, Z14
-	VPROLD       $0x15, Z23, Z23
-	VMOVDQU32    6080(AX), Z11
-	VPADDD       Z23, Z11, Z23
-	VMOVDQU32    Z17, Z15
-	VPTERNLOGD   $0x78, Z8, Z28, Z15
+	VPTERNLOGD   $0x6c, Z9, Z16, Z10
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z25, Z15
+	VPROLD       $0x15, Z24, Z24
+	VMOVDQU32    6080(AX), Z12
+	VPADDD       Z24, Z12, Z24
+	VMOVDQU32    Z17, Z16
+	VPTERNLOGD   $0x78, Z7, Z28, Z16
 	VMOVDQU32    Z28, Z21
 	VPTERNLOGD   $0xca, Z0, Z27, Z21
-	VMOVDQU32    Z8, Z25
+	VMOVDQU32    Z7, Z25
 	VPTERNLOGD   $0x1e, Z17, Z28, Z25
-	VPTERNLOGD   $0x6c, Z24, Z21, Z25
-	VPTERNLOGD   $0x78, Z15, Z28, Z25
-	VPTERNLOGD   $0x78, Z24, Z27, Z15
-	VPTERNLOGD   $0x6c, Z14, Z25, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z5, Z7
+	VPTERNLOGD   $0x6c, Z23, Z21, Z25
+	VPTERNLOGD   $0x78, Z16, Z28, Z25
+	VPTERNLOGD   $0x78, Z23, Z27, Z16
+	VPTERNLOGD   $0x6c, Z15, Z25, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z5, Z8
 	VPROLD       $0x15, Z26, Z26
-	VPADDD       Z26, Z11, Z26
+	VPADDD       Z26, Z12, Z26
 	VMOVDQU32    Z18, Z5
 	VPTERNLOGD   $0x78, Z30, Z13, Z5
 	VMOVDQU32    Z13, Z21
-	VPTERNLOGD   $0xca, Z16, Z20, Z21
+	VPTERNLOGD   $0xca, Z14, Z22, Z21
 	VMOVDQU32    Z30, Z25
 	VPTERNLOGD   $0x1e, Z18, Z13, Z25
-	VPTERNLOGD   $0x6c, Z12, Z21, Z25
+	VPTERNLOGD   $0x6c, Z11, Z21, Z25
 	VPTERNLOGD   $0x78, Z5, Z13, Z25
-	VPTERNLOGD   $0x78, Z12, Z20, Z5
-	VPTERNLOGD   $0x6c, Z7, Z25, Z5
+	VPTERNLOGD   $0x78, Z11, Z22, Z5
+	VPTERNLOGD   $0x6c, Z8, Z25, Z5
 	VPROLD       $0x19, Z5, Z5
 	VPROLD       $0x19, Z10, Z10
 	VPADDD       Z10, Z2, Z10
 	VPROLD       $0x15, Z19, Z19
-	VPADDD       Z19, Z11, Z19
+	VPADDD       Z19, Z12, Z19
 	VMOVDQU32    Z9, Z2
 	VPTERNLOGD   $0x78, Z1, Z6, Z2
-	VMOVDQU32    Z6, Z11
-	VPTERNLOGD   $0xca, Z22, Z4, Z11
+	VMOVDQU32    Z6, Z12
+	VPTERNLOGD   $0xca, Z20, Z4, Z12
 	VMOVDQU32    Z1, Z21
 	VPTERNLOGD   $0x1e, Z9, Z6, Z21
-	VPTERNLOGD   $0x6c, Z3, Z11, Z21
+	VPTERNLOGD   $0x6c, Z3, Z12, Z21
 	VPTERNLOGD   $0x78, Z2, Z6, Z21
 	VPTERNLOGD   $0x78, Z3, Z4, Z2
 	VPTERNLOGD   $0x6c, Z10, Z21, Z2
 	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z15, Z23, Z15
+	VPADDD       Z16, Z24, Z16
 	VPROLD       $0x15, Z0, Z0
-	VMOVDQU32    6144(AX), Z11
-	VPADDD       Z0, Z11, Z0
-	VMOVDQU32    Z14, Z21
-	VPTERNLOGD   $0x78, Z27, Z24, Z21
-	VMOVDQU32    Z24, Z23
-	VPTERNLOGD   $0xca, Z8, Z28, Z23
+	VMOVDQU32    6144(AX), Z12
+	VPADDD       Z0, Z12, Z0
+	VMOVDQU32    Z15, Z21
+	VPTERNLOGD   $0x78, Z27, Z23, Z21
+	VMOVDQU32    Z23, Z24
+	VPTERNLOGD   $0xca, Z7, Z28, Z24
 	VMOVDQU32    Z27, Z25
-	VPTERNLOGD   $0x1e, Z14, Z24, Z25
-	VPTERNLOGD   $0x6c, Z17, Z23, Z25
-	VPTERNLOGD   $0x78, Z21, Z24, Z25
+	VPTERNLOGD   $0x1e, Z15, Z23, Z25
+	VPTERNLOGD   $0x6c, Z17, Z24, Z25
+	VPTERNLOGD   $0x78, Z21, Z23, Z25
 	VPTERNLOGD   $0x78, Z17, Z28, Z21
-	VPTERNLOGD   $0x6c, Z15, Z25, Z21
+	VPTERNLOGD   $0x6c, Z16, Z25, Z21
 	VPROLD       $0x19, Z21, Z21
 	VPADDD       Z21, Z0, Z21
 	VPADDD       Z5, Z26, Z5
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z16, Z11, Z16
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0x78, Z20, Z12, Z0
-	VMOVDQU32    Z12, Z23
-	VPTERNLOGD   $0xca, Z30, Z13, Z23
-	VMOVDQU32    Z20, Z25
-	VPTERNLOGD   $0x1e, Z7, Z12, Z25
-	VPTERNLOGD   $0x6c, Z18, Z23, Z25
-	VPTERNLOGD   $0x78, Z0, Z12, Z25
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z12, Z14
+	VMOVDQU32    Z8, Z0
+	VPTERNLOGD   $0x78, Z22, Z11, Z0
+	VMOVDQU32    Z11, Z24
+	VPTERNLOGD   $0xca, Z30, Z13, Z24
+	VMOVDQU32    Z22, Z25
+	VPTERNLOGD   $0x1e, Z8, Z11, Z25
+	VPTERNLOGD   $0x6c, Z18, Z24, Z25
+	VPTERNLOGD   $0x78, Z0, Z11, Z25
 	VPTERNLOGD   $0x78, Z18, Z13, Z0
 	VPTERNLOGD   $0x6c, Z5, Z25, Z0
 	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z16, Z0
+	VPADDD       Z0, Z14, Z0
 	VPADDD       Z2, Z19, Z2
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z11, Z22
-	VMOVDQU32    Z10, Z11
-	VPTERNLOGD   $0x78, Z4, Z3, Z11
-	VMOVDQU32    Z3, Z16
-	VPTERNLOGD   $0xca, Z1, Z6, Z16
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z12, Z20
+	VMOVDQU32    Z10, Z12
+	VPTERNLOGD   $0x78, Z4, Z3, Z12
+	VMOVDQU32    Z3, Z14
+	VPTERNLOGD   $0xca, Z1, Z6, Z14
 	VMOVDQU32    Z4, Z19
 	VPTERNLOGD   $0x1e, Z10, Z3, Z19
-	VPTERNLOGD   $0x6c, Z9, Z16, Z19
-	VPTERNLOGD   $0x78, Z11, Z3, Z19
-	VPTERNLOGD   $0x78, Z9, Z6, Z11
-	VPTERNLOGD   $0x6c, Z2, Z19, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z22, Z11
-	VPROLD       $0x15, Z8, Z8
-	VMOVDQU32    6208(AX), Z16
-	VPADDD       Z8, Z16, Z8
-	VMOVDQU32    Z15, Z19
+	VPTERNLOGD   $0x6c, Z9, Z14, Z19
+	VPTERNLOGD   $0x78, Z12, Z3, Z19
+	VPTERNLOGD   $0x78, Z9, Z6, Z12
+	VPTERNLOGD   $0x6c, Z2, Z19, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z20, Z12
+	VPROLD       $0x15, Z7, Z7
+	VMOVDQU32    6208(AX), Z14
+	VPADDD       Z7, Z14, Z7
+	VMOVDQU32    Z16, Z19
 	VPTERNLOGD   $0x78, Z28, Z17, Z19
-	VMOVDQU32    Z17, Z22
-	VPTERNLOGD   $0xca, Z27, Z24, Z22
-	VMOVDQU32    Z28, Z23
-	VPTERNLOGD   $0x1e, Z15, Z17, Z23
-	VPTERNLOGD   $0x6c, Z14, Z22, Z23
-	VPTERNLOGD   $0x78, Z19, Z17, Z23
-	VPTERNLOGD   $0x78, Z14, Z24, Z19
-	VPTERNLOGD   $0x6c, Z21, Z23, Z19
+	VMOVDQU32    Z17, Z20
+	VPTERNLOGD   $0xca, Z27, Z23, Z20
+	VMOVDQU32    Z28, Z24
+	VPTERNLOGD   $0x1e, Z16, Z17, Z24
+	VPTERNLOGD   $0x6c, Z15, Z20, Z24
+	VPTERNLOGD   $0x78, Z19, Z17, Z24
+	VPTERNLOGD   $0x78, Z15, Z23, Z19
+	VPTERNLOGD   $0x6c, Z21, Z24, Z19
 	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z8, Z19
+	VPADDD       Z19, Z7, Z19
 	VPROLD       $0x15, Z27, Z27
 	VPROLD       $0x15, Z30, Z30
-	VPADDD       Z30, Z16, Z30
-	VMOVDQU32    Z5, Z8
-	VPTERNLOGD   $0x78, Z13, Z18, Z8
-	VMOVDQU32    Z18, Z22
-	VPTERNLOGD   $0xca, Z20, Z12, Z22
-	VMOVDQU32    Z13, Z23
-	VPTERNLOGD   $0x1e, Z5, Z18, Z23
-	VPTERNLOGD   $0x6c, Z7, Z22, Z23
-	VPTERNLOGD   $0x78, Z8, Z18, Z23
-	VPTERNLOGD   $0x78, Z7, Z12, Z8
-	VPTERNLOGD   $0x6c, Z0, Z23, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z30, Z8
-	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z30, Z14, Z30
+	VMOVDQU32    Z5, Z7
+	VPTERNLOGD   $0x78, Z13, Z18, Z7
+	VMOVDQU32    Z18, Z20
+	VPTERNLOGD   $0xca, Z22, Z11, Z20
+	VMOVDQU32    Z13, Z24
+	VPTERNLOGD   $0x1e, Z5, Z18, Z24
+	VPTERNLOGD   $0x6c, Z8, Z20, Z24
+	VPTERNLOGD   $0x78, Z7, Z18, Z24
+	VPTERNLOGD   $0x78, Z8, Z11, Z7
+	VPTERNLOGD   $0x6c, Z0, Z24, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z30, Z7
+	VPROLD       $0x15, Z22, Z22
 	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z16, Z1
-	VMOVDQU32    Z2, Z16
-	VPTERNLOGD   $0x78, Z6, Z9, Z16
-	VMOVDQU32    Z9, Z22
-	VPTERNLOGD   $0xca, Z4, Z3, Z22
-	VMOVDQU32    Z6, Z23
-	VPTERNLOGD   $0x1e, Z2, Z9, Z23
-	VPTERNLOGD   $0x6c, Z10, Z22, Z23
-	VPTERNLOGD   $0x78, Z16, Z9, Z23
-	VPTERNLOGD   $0x78, Z10, Z3, Z16
-	VPTERNLOGD   $0x6c, Z11, Z23, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z1, Z16
+	VPADDD       Z1, Z14, Z1
+	VMOVDQU32    Z2, Z14
+	VPTERNLOGD   $0x78, Z6, Z9, Z14
+	VMOVDQU32    Z9, Z20
+	VPTERNLOGD   $0xca, Z4, Z3, Z20
+	VMOVDQU32    Z6, Z24
+	VPTERNLOGD   $0x1e, Z2, Z9, Z24
+	VPTERNLOGD   $0x6c, Z10, Z20, Z24
+	VPTERNLOGD   $0x78, Z14, Z9, Z24
+	VPTERNLOGD   $0x78, Z10, Z3, Z14
+	VPTERNLOGD   $0x6c, Z12, Z24, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z1, Z14
 	VPROLD       $0x15, Z4, Z4
 	VMOVDQU32    6272(AX), Z1
 	VPADDD       Z27, Z1, Z27
-	VMOVDQU32    Z21, Z22
-	VPTERNLOGD   $0x78, Z24, Z14, Z22
-	VMOVDQU32    Z14, Z23
-	VPTERNLOGD   $0xca, Z28, Z17, Z23
-	VMOVDQU32    Z24, Z25
-	VPTERNLOGD   $0x1e, Z21, Z14, Z25
-	VPTERNLOGD   $0x6c, Z15, Z23, Z25
-	VPTERNLOGD   $0x78, Z22, Z14, Z25
-	VPTERNLOGD   $0x78, Z15, Z17, Z22
-	VPTERNLOGD   $0x6c, Z19, Z25, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z27, Z22
+	VMOVDQU32    Z21, Z20
+	VPTERNLOGD   $0x78, Z23, Z15, Z20
+	VMOVDQU32    Z15, Z24
+	VPTERNLOGD   $0xca, Z28, Z17, Z24
+	VMOVDQU32    Z23, Z25
+	VPTERNLOGD   $0x1e, Z21, Z15, Z25
+	VPTERNLOGD   $0x6c, Z16, Z24, Z25
+	VPTERNLOGD   $0x78, Z20, Z15, Z25
+	VPTERNLOGD   $0x78, Z16, Z17, Z20
+	VPTERNLOGD   $0x6c, Z19, Z25, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z27, Z20
 	VPROLD       $0x15, Z28, Z28
-	VMOVDQU32    7424(AX), Z23
-	VPADDD       Z28, Z23, Z28
-	VPADDD       Z20, Z1, Z20
+	VMOVDQU32    7424(AX), Z24
+	VPADDD       Z28, Z24, Z28
+	VPADDD       Z22, Z1, Z22
 	VMOVDQU32    Z0, Z25
-	VPTERNLOGD   $0x78, Z12, Z7, Z25
-	VMOVDQU32    Z7, Z26
+	VPTERNLOGD   $0x78, Z11, Z8, Z25
+	VMOVDQU32    Z8, Z26
 	VPTERNLOGD   $0xca, Z13, Z18, Z26
-	VMOVDQU32    Z12, Z27
-	VPTERNLOGD   $0x1e, Z0, Z7, Z27
+	VMOVDQU32    Z11, Z27
+	VPTERNLOGD   $0x1e, Z0, Z8, Z27
 	VPTERNLOGD   $0x6c, Z5, Z26, Z27
-	VPTERNLOGD   $0x78, Z25, Z7, Z27
+	VPTERNLOGD   $0x78, Z25, Z8, Z27
 	VPTERNLOGD   $0x78, Z5, Z18, Z25
-	VPTERNLOGD   $0x6c, Z8, Z27, Z25
+	VPTERNLOGD   $0x6c, Z7, Z27, Z25
 	VPROLD       $0x19, Z25, Z25
-	VPADDD       Z25, Z20, Z25
+	VPADDD       Z25, Z22, Z25
 	VPROLD       $0x15, Z13, Z13
-	VPADDD       Z13, Z23, Z13
+	VPADDD       Z13, Z24, Z13
 	VPADDD       Z4, Z1, Z4
-	VMOVDQU32    Z11, Z1
+	VMOVDQU32    Z12, Z1
 	VPTERNLOGD   $0x78, Z3, Z10, Z1
-	VMOVDQU32    Z10, Z20
-	VPTERNLOGD   $0xca, Z6, Z9, Z20
+	VMOVDQU32    Z10, Z22
+	VPTERNLOGD   $0xca, Z6, Z9, Z22
 	VMOVDQU32    Z3, Z26
-	VPTERNLOGD   $0x1e, Z11, Z10, Z26
-	VPTERNLOGD   $0x6c, Z2, Z20, Z26
+	VPTERNLOGD   $0x1e, Z12, Z10, Z26
+	VPTERNLOGD   $0x6c, Z2, Z22, Z26
 	VPTERNLOGD   $0x78, Z1, Z10, Z26
 	VPTERNLOGD   $0x78, Z2, Z9, Z1
-	VPTERNLOGD   $0x6c, Z16, Z26, Z1
+	VPTERNLOGD   $0x6c, Z14, Z26, Z1
 	VPROLD       $0x19, Z1, Z1
 	VPADDD       Z1, Z4, Z1
 	VPROLD       $0x15, Z6, Z6
-	VPADDD       Z6, Z23, Z6
+	VPADDD       Z6, Z24, Z6
 	VMOVDQU32    Z19, Z4
-	VPTERNLOGD   $0x78, Z17, Z15, Z4
-	VMOVDQU32    Z15, Z20
-	VPTERNLOGD   $0xca, Z24, Z14, Z20
-	VMOVDQU32    Z17, Z23
-	VPTERNLOGD   $0x1e, Z19, Z15, Z23
-	VPTERNLOGD   $0x6c, Z21, Z20, Z23
-	VPTERNLOGD   $0x78, Z4, Z15, Z23
-	VPTERNLOGD   $0x78, Z21, Z14, Z4
-	VPTERNLOGD   $0x6c, Z22, Z23, Z4
+	VPTERNLOGD   $0x78, Z17, Z16, Z4
+	VMOVDQU32    Z16, Z22
+	VPTERNLOGD   $0xca, Z23, Z15, Z22
+	VMOVDQU32    Z17, Z24
+	VPTERNLOGD   $0x1e, Z19, Z16, Z24
+	VPTERNLOGD   $0x6c, Z21, Z22, Z24
+	VPTERNLOGD   $0x78, Z4, Z16, Z24
+	VPTERNLOGD   $0x78, Z21, Z15, Z4
+	VPTERNLOGD   $0x6c, Z20, Z24, Z4
 	VPROLD       $0x19, Z4, Z4
 	VPADDD       Z4, Z28, Z4
-	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    6336(AX), Z20
-	VPADDD       Z24, Z20, Z24
-	VMOVDQU32    Z22, Z23
-	VPTERNLOGD   $0x78, Z14, Z21, Z23
-	VMOVDQU32    Z8, Z26
+	VPROLD       $0x15, Z23, Z23
+	VMOVDQU32    6336(AX), Z22
+	VPADDD       Z23, Z22, Z23
+	VMOVDQU32    Z20, Z24
+	VPTERNLOGD   $0x78, Z15, Z21, Z24
+	VMOVDQU32    Z7, Z26
 	VPTERNLOGD   $0x78, Z18, Z5, Z26
 	VMOVDQU32    Z5, Z27
-	VPTERNLOGD   $0xca, Z12, Z7, Z27
+	VPTERNLOGD   $0xca, Z11, Z8, Z27
 	VMOVDQU32    Z18, Z28
-	VPTERNLOGD   $0x1e, Z8, Z5, Z28
+	VPTERNLOGD   $0x1e, Z7, Z5, Z28
 	VPTERNLOGD   $0x6c, Z0, Z27, Z28
 	VPTERNLOGD   $0x78, Z26, Z5, Z28
-	VPTERNLOGD   $0x78, Z0, Z7, Z26
+	VPTERNLOGD   $0x78, Z0, Z8, Z26
 	VPTERNLOGD   $0x6c, Z25, Z28, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z13, Z26
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z20, Z12
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z22, Z11
 	VMOVDQU32    Z25, Z13
-	VPTERNLOGD   $0x78, Z7, Z0, Z13
-	VMOVDQU32    Z16, Z27
+	VPTERNLOGD   $0x78, Z8, Z0, Z13
+	VMOVDQU32    Z14, Z27
 	VPTERNLOGD   $0x78, Z9, Z2, Z27
 	VMOVDQU32    Z2, Z28
 	VPTERNLOGD   $0xca, Z3, Z10, Z28
 	VMOVDQU32    Z9, Z29
-	VPTERNLOGD   $0x1e, Z16, Z2, Z29
-	VPTERNLOGD   $0x6c, Z11, Z28, Z29
+	VPTERNLOGD   $0x1e, Z14, Z2, Z29
+	VPTERNLOGD   $0x6c, Z12, Z28, Z29
 	VPTERNLOGD   $0x78, Z27, Z2, Z29
-	VPTERNLOGD   $0x78, Z11, Z10, Z27
+	VPTERNLOGD   $0x78, Z12, Z10, Z27
 	VPTERNLOGD   $0x6c, Z1, Z29, Z27
 	VPROLD       $0x19, Z27, Z27
 	VPADDD       Z27, Z6, Z27
 	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z20, Z3
+	VPADDD       Z3, Z22, Z3
 	VMOVDQU32    Z1, Z6
-	VPTERNLOGD   $0x78, Z10, Z11, Z6
-	VMOVDQU32    Z21, Z20
-	VPTERNLOGD   $0xca, Z17, Z15, Z20
-	VMOVDQU32    Z14, Z28
-	VPTERNLOGD   $0x1e, Z22, Z21, Z28
-	VPTERNLOGD   $0x6c, Z19, Z20, Z28
-	VPTERNLOGD   $0x78, Z23, Z21, Z28
-	VPTERNLOGD   $0x78, Z19, Z15, Z23
-	VPTERNLOGD   $0x6c, Z4, Z28, Z23
-	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z24, Z23
+	VPTERNLOGD   $0x78, Z10, Z12, Z6
+	VMOVDQU32    Z21, Z22
+	VPTERNLOGD   $0xca, Z17, Z16, Z22
+	VMOVDQU32    Z15, Z28
+	VPTERNLOGD   $0x1e, Z20, Z21, Z28
+	VPTERNLOGD   $0x6c, Z19, Z22, Z28
+	VPTERNLOGD   $0x78, Z24, Z21, Z28
+	VPTERNLOGD   $0x78, Z19, Z16, Z24
+	VPTERNLOGD   $0x6c, Z4, Z28, Z24
+	VPROLD       $0x19, Z24, Z24
+	VPADDD       Z24, Z23, Z24
 	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    6400(AX), Z20
-	VPADDD       Z17, Z20, Z17
-	VMOVDQU32    Z4, Z24
-	VPTERNLOGD   $0x78, Z15, Z19, Z24
+	VMOVDQU32    6400(AX), Z22
+	VPADDD       Z17, Z22, Z17
+	VMOVDQU32    Z4, Z23
+	VPTERNLOGD   $0x78, Z16, Z19, Z23
 	VMOVDQU32    Z19, Z28
-	VPTERNLOGD   $0xca, Z14, Z21, Z28
-	VMOVDQU32    Z15, Z29
+	VPTERNLOGD   $0xca, Z15, Z21, Z28
+	VMOVDQU32    Z16, Z29
 	VPTERNLOGD   $0x1e, Z4, Z19, Z29
 	VMOVDQU32    Z0, Z30
 	VPTERNLOGD   $0xca, Z18, Z5, Z30
-	VMOVDQU32    Z7, Z31
+	VMOVDQU32    Z8, Z31
 	VPTERNLOGD   $0x1e, Z25, Z0, Z31
-	VPTERNLOGD   $0x6c, Z8, Z30, Z31
+	VPTERNLOGD   $0x6c, Z7, Z30, Z31
 	VPTERNLOGD   $0x78, Z13, Z0, Z31
-	VPTERNLOGD   $0x78, Z8, Z5, Z13
+	VPTERNLOGD   $0x78, Z7, Z5, Z13
 	VPTERNLOGD   $0x6c, Z26, Z31, Z13
 	VPROLD       $0x19, Z13, Z13
-	VPADDD       Z13, Z12, Z13
+	VPADDD       Z13, Z11, Z13
 	VPROLD       $0x15, Z18, Z18
-	VPADDD       Z18, Z20, Z18
-	VMOVDQU32    Z26, Z12
-	VPTERNLOGD   $0x78, Z5, Z8, Z12
-	VMOVDQU32    Z8, Z30
-	VPTERNLOGD   $0xca, Z7, Z0, Z30
+	VPADDD       Z18, Z22, Z18
+	VMOVDQU32    Z26, Z11
+	VPTERNLOGD   $0x78, Z5, Z7, Z11
+	VMOVDQU32    Z7, Z30
+	VPTERNLOGD   $0xca, Z8, Z0, Z30
 	VMOVDQU32    Z5, Z31
-	VPTERNLOGD   $0x1e, Z26, Z8, Z31
+	VPTERNLOGD   $0x1e, Z26, Z7, Z31
 	VMOVDQU32    Z26, 9536(AX)
-	VMOVDQU32    Z11, Z26
+	VMOVDQU32    Z12, Z26
 	VPTERNLOGD   $0xca, Z9, Z2, Z26
 	VMOVDQU32    Z5, 9472(AX)
 	VMOVDQU32    Z10, Z5
-	VPTERNLOGD   $0x1e, Z1, Z11, Z5
-	VPTERNLOGD   $0x6c, Z16, Z26, Z5
-	VPTERNLOGD   $0x78, Z6, Z11, Z5
-	VPTERNLOGD   $0x78, Z16, Z2, Z6
+	VPTERNLOGD   $0x1e, Z1, Z12, Z5
+	VPTERNLOGD   $0x6c, Z14, Z26, Z5
+	VPTERNLOGD   $0x78, Z6, Z12, Z5
+	VPTERNLOGD   $0x78, Z14, Z2, Z6
 	VPTERNLOGD   $0x6c, Z27, Z5, Z6
 	VPROLD       $0x19, Z6, Z6
 	VPADDD       Z6, Z3, Z6
 	VPROLD       $0x15, Z9, Z9
-	VPADDD       Z9, Z20, Z9
+	VPADDD       Z9, Z22, Z9
 	VMOVDQU32    Z27, Z3
-	VPTERNLOGD   $0x78, Z2, Z16, Z3
-	VMOVDQU32    Z16, Z5
-	VPTERNLOGD   $0xca, Z10, Z11, Z5
-	VMOVDQU32    Z2, Z20
-	VPTERNLOGD   $0x1e, Z27, Z16, Z20
-	VPTERNLOGD   $0x6c, Z22, Z28, Z29
-	VPTERNLOGD   $0x78, Z24, Z19, Z29
-	VPTERNLOGD   $0x78, Z22, Z21, Z24
-	VPTERNLOGD   $0x6c, Z23, Z29, Z24
-	VPROLD       $0x19, Z24, Z24
-	VPADDD       Z24, Z17, Z24
-	VPROLD       $0x15, Z14, Z14
+	VPTERNLOGD   $0x78, Z2, Z14, Z3
+	VMOVDQU32    Z14, Z5
+	VPTERNLOGD   $0xca, Z10, Z12, Z5
+	VMOVDQU32    Z2, Z22
+	VPTERNLOGD   $0x1e, Z27, Z14, Z22
+	VPTERNLOGD   $0x6c, Z20, Z28, Z29
+	VPTERNLOGD   $0x78, Z23, Z19, Z29
+	VPTERNLOGD   $0x78, Z20, Z21, Z23
+	VPTERNLOGD   $0x6c, Z24, Z29, Z23
+	VPROLD       $0x19, Z23, Z23
+	VPADDD       Z23, Z17, Z23
+	VPROLD       $0x15, Z15, Z15
 	VMOVDQU32    8256(AX), Z17
-	VPADDD       Z14, Z17, Z14
-	VMOVDQU32    Z23, Z26
-	VPTERNLOGD   $0x78, Z21, Z22, Z26
-	VMOVDQU32    Z22, Z28
-	VPTERNLOGD   $0xca, Z15, Z19, Z28
+	VPADDD       Z15, Z17, Z15
+	VMOVDQU32    Z24, Z26
+	VPTERNLOGD   $0x78, Z21, Z20, Z26
+	VMOVDQU32    Z20, Z28
+	VPTERNLOGD   $0xca, Z16, Z19, Z28
 	VMOVDQU32    Z21, Z29
-	VPTERNLOGD   $0x1e, Z23, Z22, Z29
+	VPTERNLOGD   $0x1e, Z24, Z20, Z29
 	VPTERNLOGD   $0x6c, Z4, Z28, Z29
 	VPTERNLOGD   $0x6c, Z25, Z30, Z31
-	VPTERNLOGD   $0x78, Z12, Z8, Z31
-	VPTERNLOGD   $0x78, Z25, Z0, Z12
-	VPTERNLOGD   $0x6c, Z13, Z31, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z18, Z12
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z17, Z7
+	VPTERNLOGD   $0x78, Z11, Z7, Z31
+	VPTERNLOGD   $0x78, Z25, Z0, Z11
+	VPTERNLOGD   $0x6c, Z13, Z31, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z18, Z11
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z17, Z8
 	VMOVDQU32    Z13, Z18
 	VPTERNLOGD   $0x78, Z0, Z25, Z18
 	VMOVDQU32    9472(AX), Z28
 	VMOVDQU32    Z25, Z30
-	VPTERNLOGD   $0xca, Z28, Z8, Z30
+	VPTERNLOGD   $0xca, Z28, Z7, Z30
 	VMOVDQU32    Z0, Z31
 	VPTERNLOGD   $0x1e, Z13, Z25, Z31
 	VPTERNLOGD   $0x6c, 9536(AX), Z30, Z31
-	VPTERNLOGD   $0x6c, Z1, Z5, Z20
-	VPTERNLOGD   $0x78, Z3, Z16, Z20
-	VPTERNLOGD   $0x78, Z1, Z11, Z3
-	VPTERNLOGD   $0x6c, Z6, Z20, Z3
+	VPTERNLOGD   $0x6c, Z1, Z5, Z22
+	VPTERNLOGD   $0x78, Z3, Z14, Z22
+	VPTERNLOGD   $0x78, Z1, Z12, Z3
+	VPTERNLOGD   $0x6c, Z6, Z22, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z3, Z9, Z3
 	VPROLD       $0x15, Z10, Z10
 	VPADDD       Z10, Z17, Z10
 	VMOVDQU32    Z6, Z5
-	VPTERNLOGD   $0x78, Z11, Z1, Z5
+	VPTERNLOGD   $0x78, Z12, Z1, Z5
 	VMOVDQU32    Z1, Z9
-	VPTERNLOGD   $0xca, Z2, Z16, Z9
-	VMOVDQU32    Z11, Z17
+	VPTERNLOGD   $0xca, Z2, Z14, Z9
+	VMOVDQU32    Z12, Z17
 	VPTERNLOGD   $0x1e, Z6, Z1, Z17
 	VPTERNLOGD   $0x6c, Z27, Z9, Z17
-	VPTERNLOGD   $0x78, Z26, Z22, Z29
+	VPTERNLOGD   $0x78, Z26, Z20, Z29
 	VPTERNLOGD   $0x78, Z4, Z19, Z26
-	VPTERNLOGD   $0x6c, Z24, Z29, Z26
+	VPTERNLOGD   $0x6c, Z23, Z29, Z26
 	VPROLD       $0x19, Z26, Z26
-	VPADDD       Z26, Z14, Z26
-	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z26, Z15, Z26
+	VPROLD       $0x15, Z16, Z16
 	VMOVDQU32    6464(AX), Z9
-	VPADDD       Z15, Z9, Z15
-	VMOVDQU32    Z24, Z14
-	VPTERNLOGD   $0x78, Z19, Z4, Z14
-	VMOVDQU32    Z4, Z20
-	VPTERNLOGD   $0xca, Z21, Z22, Z20
+	VPADDD       Z16, Z9, Z16
+	VMOVDQU32    Z23, Z15
+	VPTERNLOGD   $0x78, Z19, Z4, Z15
+	VMOVDQU32    Z4, Z22
+	VPTERNLOGD   $0xca, Z21, Z20, Z22
 	VMOVDQU32    Z19, Z29
-	VPTERNLOGD   $0x1e, Z24, Z4, Z29
-	VPTERNLOGD   $0x6c, Z23, Z20, Z29
-	VPTERNLOGD   $0x78, Z14, Z4, Z29
+	VPTERNLOGD   $0x1e, Z23, Z4, Z29
+	VPTERNLOGD   $0x6c, Z24, Z22, Z29
+	VPTERNLOGD   $0x78, Z15, Z4, Z29
 	VPTERNLOGD   $0x78, Z18, Z25, Z31
-	VMOVDQU32    9536(AX), Z20
-	VPTERNLOGD   $0x78, Z20, Z8, Z18
-	VPTERNLOGD   $0x6c, Z12, Z31, Z18
+	VMOVDQU32    9536(AX), Z22
+	VPTERNLOGD   $0x78, Z22, Z7, Z18
+	VPTERNLOGD   $0x6c, Z11, Z31, Z18
 	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z7, Z18
+	VPADDD       Z18, Z8, Z18
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       Z28, Z9, Z28
-	VMOVDQU32    Z12, Z7
-	VPTERNLOGD   $0x78, Z8, Z20, Z7
-	VMOVDQU32    Z20, Z30
+	VMOVDQU32    Z11, Z8
+	VPTERNLOGD   $0x78, Z7, Z22, Z8
+	VMOVDQU32    Z22, Z30
 	VPTERNLOGD   $0xca, Z0, Z25, Z30
-	VMOVDQU32    Z8, Z31
-	VPTERNLOGD   $0x1e, Z12, Z20, Z31
+	VMOVDQU32    Z7, Z31
+	VPTERNLOGD   $0x1e, Z11, Z22, Z31
 	VPTERNLOGD   $0x6c, Z13, Z30, Z31
-	VPTERNLOGD   $0x78, Z7, Z20, Z31
+	VPTERNLOGD   $0x78, Z8, Z22, Z31
 	VPTERNLOGD   $0x78, Z5, Z1, Z17
-	VPTERNLOGD   $0x78, Z27, Z16, Z5
+	VPTERNLOGD   $0x78, Z27, Z14, Z5
 	VPTERNLOGD   $0x6c, Z3, Z17, Z5
 	VPROLD       $0x19, Z5, Z5
 	VPADDD       Z5, Z10, Z5
 	VPROLD       $0x15, Z2, Z2
 	VPADDD       Z2, Z9, Z2
 	VMOVDQU32    Z3, Z9
-	VPTERNLOGD   $0x78, Z16, Z27, Z9
+	VPTERNLOGD   $0x78, Z14, Z27, Z9
 	VMOVDQU32    Z27, Z10
-	VPTERNLOGD   $0xca, Z11, Z1, Z10
-	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0xca, Z12, Z1, Z10
+	VMOVDQU32    Z14, Z17
 	VPTERNLOGD   $0x1e, Z3, Z27, Z17
 	VPTERNLOGD   $0x6c, Z6, Z10, Z17
 	VPTERNLOGD   $0x78, Z9, Z27, Z17
-	VPTERNLOGD   $0x78, Z23, Z22, Z14
-	VPTERNLOGD   $0x6c, Z26, Z29, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z15, Z14
+	VPTERNLOGD   $0x78, Z24, Z20, Z15
+	VPTERNLOGD   $0x6c, Z26, Z29, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z16, Z15
 	VPROLD       $0x15, Z21, Z21
 	VMOVDQU32    6528(AX), Z10
 	VPADDD       Z21, Z10, Z21
-	VMOVDQU32    Z26, Z15
-	VPTERNLOGD   $0x78, Z22, Z23, Z15
-	VMOVDQU32    Z23, Z29
+	VMOVDQU32    Z26, Z16
+	VPTERNLOGD   $0x78, Z20, Z24, Z16
+	VMOVDQU32    Z24, Z29
 	VPTERNLOGD   $0xca, Z19, Z4, Z29
-	VMOVDQU32    Z22, Z30
-	VPTERNLOGD   $0x1e, Z26, Z23, Z30
-	VPTERNLOGD   $0x6c, Z24, Z29, Z30
-	VPTERNLOGD   $0x78, Z15, Z23, Z30
-	VPTERNLOGD   $0x78, Z24, Z4, Z15
-	VPTERNLOGD   $0x78, Z13, Z25, Z7
-	VPTERNLOGD   $0x6c, Z18, Z31, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z28, Z7
+	VMOVDQU32    Z20, Z30
+	VPTERNLOGD   $0x1e, Z26, Z24, Z30
+	VPTERNLOGD   $0x6c, Z23, Z29, Z30
+	VPTERNLOGD   $0x78, Z16, Z24, Z30
+	VPTERNLOGD   $0x78, Z23, Z4, Z16
+	VPTERNLOGD   $0x78, Z13, Z25, Z8
+	VPTERNLOGD   $0x6c, Z18, Z31, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z28, Z8
 	VPROLD       $0x15, Z0, Z0
 	VPADDD       Z0, Z10, Z0
 	VMOVDQU32    Z18, Z28
 	VPTERNLOGD   $0x78, Z25, Z13, Z28
 	VMOVDQU32    Z13, Z29
-	VPTERNLOGD   $0xca, Z8, Z20, Z29
+	VPTERNLOGD   $0xca, Z7, Z22, Z29
 	VMOVDQU32    Z25, Z31
 	VPTERNLOGD   $0x1e, Z18, Z13, Z31
-	VPTERNLOGD   $0x6c, Z12, Z29, Z31
+	VPTERNLOGD   $0x6c, Z11, Z29, Z31
 	VPTERNLOGD   $0x78, Z28, Z13, Z31
-	VPTERNLOGD   $0x78, Z12, Z20, Z28
+	VPTERNLOGD   $0x78, Z11, Z22, Z28
 	VPTERNLOGD   $0x78, Z6, Z1, Z9
 	VPTERNLOGD   $0x6c, Z5, Z17, Z9
 	VPROLD       $0x19, Z9, Z9
 	VPADDD       Z9, Z2, Z9
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z10, Z11
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z10, Z12
 	VMOVDQU32    Z5, Z2
 	VPTERNLOGD   $0x78, Z1, Z6, Z2
 	VMOVDQU32    Z6, Z10
-	VPTERNLOGD   $0xca, Z16, Z27, Z10
+	VPTERNLOGD   $0xca, Z14, Z27, Z10
 	VMOVDQU32    Z1, Z17
 	VPTERNLOGD   $0x1e, Z5, Z6, Z17
 	VPTERNLOGD   $0x6c, Z3, Z10, Z17
 	VPTERNLOGD   $0x78, Z2, Z6, Z17
 	VPTERNLOGD   $0x78, Z3, Z27, Z2
-	VPTERNLOGD   $0x6c, Z14, Z30, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z21, Z15
+	VPTERNLOGD   $0x6c, Z15, Z30, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z21, Z16
 	VPROLD       $0x15, Z19, Z19
 	VMOVDQU32    8320(AX), Z10
 	VPADDD       Z19, Z10, Z19
-	VMOVDQU32    Z14, Z21
-	VPTERNLOGD   $0x78, Z4, Z24, Z21
-	VMOVDQU32    Z24, Z29
-	VPTERNLOGD   $0xca, Z22, Z23, Z29
+	VMOVDQU32    Z15, Z21
+	VPTERNLOGD   $0x78, Z4, Z23, Z21
+	VMOVDQU32    Z23, Z29
+	VPTERNLOGD   $0xca, Z20, Z24, Z29
 	VMOVDQU32    Z4, Z30
-	VPTERNLOGD   $0x1e, Z14, Z24, Z30
+	VPTERNLOGD   $0x1e, Z15, Z23, Z30
 	VPTERNLOGD   $0x6c, Z26, Z29, Z30
-	VPTERNLOGD   $0x78, Z21, Z24, Z30
-	VPTERNLOGD   $0x78, Z26, Z23, Z21
-	VPTERNLOGD   $0x6c, Z15, Z30, Z21
-	VPTERNLOGD   $0x6c, Z7, Z31, Z28
+	VPTERNLOGD   $0x78, Z21, Z23, Z30
+	VPTERNLOGD   $0x78, Z26, Z24, Z21
+	VPTERNLOGD   $0x6c, Z16, Z30, Z21
+	VPTERNLOGD   $0x6c, Z8, Z31, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z0, Z28
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z10, Z8
-	VMOVDQU32    Z7, Z0
-	VPTERNLOGD   $0x78, Z20, Z12, Z0
-	VMOVDQU32    Z12, Z29
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z10, Z7
+	VMOVDQU32    Z8, Z0
+	VPTERNLOGD   $0x78, Z22, Z11, Z0
+	VMOVDQU32    Z11, Z29
 	VPTERNLOGD   $0xca, Z25, Z13, Z29
-	VMOVDQU32    Z20, Z30
-	VPTERNLOGD   $0x1e, Z7, Z12, Z30
+	VMOVDQU32    Z22, Z30
+	VPTERNLOGD   $0x1e, Z8, Z11, Z30
 	VPTERNLOGD   $0x6c, Z18, Z29, Z30
-	VPTERNLOGD   $0x78, Z0, Z12, Z30
+	VPTERNLOGD   $0x78, Z0, Z11, Z30
 	VPTERNLOGD   $0x78, Z18, Z13, Z0
 	VPTERNLOGD   $0x6c, Z28, Z30, Z0
 	VPTERNLOGD   $0x6c, Z9, Z17, Z2
 	VPROLD       $0x19, Z2, Z2
-	VPADDD       Z2, Z11, Z2
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z16, Z10, Z16
+	VPADDD       Z2, Z12, Z2
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z10, Z14
 	VMOVDQU32    Z9, Z10
 	VPTERNLOGD   $0x78, Z27, Z3, Z10
-	VMOVDQU32    Z3, Z11
-	VPTERNLOGD   $0xca, Z1, Z6, Z11
+	VMOVDQU32    Z3, Z12
+	VPTERNLOGD   $0xca, Z1, Z6, Z12
 	VMOVDQU32    Z27, Z17
 	VPTERNLOGD   $0x1e, Z9, Z3, Z17
-	VPTERNLOGD   $0x6c, Z5, Z11, Z17
+	VPTERNLOGD   $0x6c, Z5, Z12, Z17
 	VPTERNLOGD   $0x78, Z10, Z3, Z17
 	VPTERNLOGD   $0x78, Z5, Z6, Z10
 	VPTERNLOGD   $0x6c, Z2, Z17, Z10
 	VPROLD       $0x19, Z21, Z21
 	VPADDD       Z21, Z19, Z21
-	VPROLD       $0x15, Z22, Z22
-	VMOVDQU32    6592(AX), Z11
-	VPADDD       Z22, Z11, Z22
-	VMOVDQU32    Z15, Z17
-	VPTERNLOGD   $0x78, Z23, Z26, Z17
+	VPROLD       $0x15, Z20, Z20
+	VMOVDQU32    6592(AX), Z12
+	VPADDD       Z20, Z12, Z20
+	VMOVDQU32    Z16, Z17
+	VPTERNLOGD   $0x78, Z24, Z26, Z17
 	VMOVDQU32    Z26, Z19
-	VPTERNLOGD   $0xca, Z4, Z24, Z19
-	VMOVDQU32    Z23, Z29
-	VPTERNLOGD   $0x1e, Z15, Z26, Z29
-	VPTERNLOGD   $0x6c, Z14, Z19, Z29
+	VPTERNLOGD   $0xca, Z4, Z23, Z19
+	VMOVDQU32    Z24, Z29
+	VPTERNLOGD   $0x1e, Z16, Z26, Z29
+	VPTERNLOGD   $0x6c, Z15, Z19, Z29
 	VPTERNLOGD   $0x78, Z17, Z26, Z29
-	VPTERNLOGD   $0x78, Z14, Z24, Z17
+	VPTERNLOGD   $0x78, Z15, Z23, Z17
 	VPTERNLOGD   $0x6c, Z21, Z29, Z17
 	VPROLD       $0x19, Z17, Z17
-	VPADDD       Z17, Z22, Z17
+	VPADDD       Z17, Z20, Z17
 	VPROLD       $0x19, Z0, Z0
-	VPADDD       Z0, Z8, Z0
+	VPADDD       Z0, Z7, Z0
 	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z11, Z25
-	VMOVDQU32    Z28, Z8
-	VPTERNLOGD   $0x78, Z13, Z18, Z8
+	VPADDD       Z25, Z12, Z25
+	VMOVDQU32    Z28, Z7
+	VPTERNLOGD   $0x78, Z13, Z18, Z7
 	VMOVDQU32    Z18, Z19
-	VPTERNLOGD   $0xca, Z20, Z12, Z19
-	VMOVDQU32    Z13, Z22
-	VPTERNLOGD   $0x1e, Z28, Z18, Z22
-	VPTERNLOGD   $0x6c, Z7, Z19, Z22
-	VPTERNLOGD   $0x78, Z8, Z18, Z22
-	VPTERNLOGD   $0x78, Z7, Z12, Z8
-	VPTERNLOGD   $0x6c, Z0, Z22, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z25, Z8
+	VPTERNLOGD   $0xca, Z22, Z11, Z19
+	VMOVDQU32    Z13, Z20
+	VPTERNLOGD   $0x1e, Z28, Z18, Z20
+	VPTERNLOGD   $0x6c, Z8, Z19, Z20
+	VPTERNLOGD   $0x78, Z7, Z18, Z20
+	VPTERNLOGD   $0x78, Z8, Z11, Z7
+	VPTERNLOGD   $0x6c, Z0, Z20, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z25, Z7
 	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z16, Z10
+	VPADDD       Z10, Z14, Z10
 	VPROLD       $0x15, Z1, Z1
-	VPADDD       Z1, Z11, Z1
-	VMOVDQU32    Z2, Z11
-	VPTERNLOGD   $0x78, Z6, Z5, Z11
-	VMOVDQU32    Z5, Z16
-	VPTERNLOGD   $0xca, Z27, Z3, Z16
+	VPADDD       Z1, Z12, Z1
+	VMOVDQU32    Z2, Z12
+	VPTERNLOGD   $0x78, Z6, Z5, Z12
+	VMOVDQU32    Z5, Z14
+	VPTERNLOGD   $0xca, Z27, Z3, Z14
 	VMOVDQU32    Z6, Z19
 	VPTERNLOGD   $0x1e, Z2, Z5, Z19
-	VPTERNLOGD   $0x6c, Z9, Z16, Z19
-	VPTERNLOGD   $0x78, Z11, Z5, Z19
-	VPTERNLOGD   $0x78, Z9, Z3, Z11
-	VPTERNLOGD   $0x6c, Z10, Z19, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z1, Z11
+	VPTERNLOGD   $0x6c, Z9, Z14, Z19
+	VPTERNLOGD   $0x78, Z12, Z5, Z19
+	VPTERNLOGD   $0x78, Z9, Z3, Z12
+	VPTERNLOGD   $0x6c, Z10, Z19, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z1, Z12
 	VMOVDQU32    7616(AX), Z1
-	VPADDD       9280(AX), Z1, Z16
+	VPADDD       9408(AX), Z1, Z14
 	VPROLD       $0x15, Z4, Z4
 	VMOVDQU32    6656(AX), Z19
 	VPADDD       Z4, Z19, Z4
-	VMOVDQU32    Z24, Z22
-	VPTERNLOGD   $0xca, Z21, Z26, Z22
-	VPANDD       Z14, Z21, Z25
-	VPTERNLOGD   $0x6c, Z26, Z15, Z25
-	VPTERNLOGD   $0x6c, Z23, Z22, Z25
-	VPTERNLOGD   $0x78, Z17, Z14, Z25
+	VMOVDQU32    Z23, Z20
+	VPTERNLOGD   $0xca, Z21, Z26, Z20
+	VPANDD       Z15, Z21, Z25
+	VPTERNLOGD   $0x6c, Z26, Z16, Z25
+	VPTERNLOGD   $0x6c, Z24, Z20, Z25
+	VPTERNLOGD   $0x78, Z17, Z15, Z25
 	VPROLD       $0x19, Z25, Z25
 	VPADDD       Z25, Z4, Z25
-	VPROLD       $0x15, Z23, Z23
+	VPROLD       $0x15, Z24, Z24
 	VMOVDQU32    7552(AX), Z4
-	VPADDD       Z23, Z4, Z23
-	VPADDD       9344(AX), Z1, Z22
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z19, Z20
-	VMOVDQU32    Z12, Z29
+	VPADDD       Z24, Z4, Z24
+	VPADDD       9280(AX), Z1, Z20
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z19, Z22
+	VMOVDQU32    Z11, Z29
 	VPTERNLOGD   $0xca, Z0, Z18, Z29
-	VPANDD       Z7, Z0, Z30
+	VPANDD       Z8, Z0, Z30
 	VPTERNLOGD   $0x6c, Z18, Z28, Z30
 	VPTERNLOGD   $0x6c, Z13, Z29, Z30
-	VPTERNLOGD   $0x78, Z8, Z7, Z30
+	VPTERNLOGD   $0x78, Z7, Z8, Z30
 	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z20, Z30
+	VPADDD       Z30, Z22, Z30
 	VPROLD       $0x15, Z13, Z13
 	VPADDD       Z13, Z4, Z13
-	VPADDD       9408(AX), Z1, Z1
+	VPADDD       9344(AX), Z1, Z1
 	VPROLD       $0x15, Z27, Z27
 	VPADDD       Z27, Z19, Z27
 	VMOVDQU32    Z3, Z19
 	VPTERNLOGD   $0xca, Z10, Z5, Z19
-	VPANDD       Z9, Z10, Z20
-	VPTERNLOGD   $0x6c, Z5, Z2, Z20
-	VPTERNLOGD   $0x6c, Z6, Z19, Z20
-	VPTERNLOGD   $0x78, Z11, Z9, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z27, Z20
+	VPANDD       Z9, Z10, Z22
+	VPTERNLOGD   $0x6c, Z5, Z2, Z22
+	VPTERNLOGD   $0x6c, Z6, Z19, Z22
+	VPTERNLOGD   $0x78, Z12, Z9, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z27, Z22
 	VPROLD       $0x15, Z6, Z6
 	VPADDD       Z6, Z4, Z6
 	VMOVDQU32    Z26, Z4
-	VPTERNLOGD   $0xca, Z17, Z14, Z4
-	VPANDD       Z15, Z17, Z19
-	VPTERNLOGD   $0x6c, Z14, Z21, Z19
-	VPTERNLOGD   $0x6c, Z24, Z4, Z19
-	VPTERNLOGD   $0x78, Z25, Z15, Z19
+	VPTERNLOGD   $0xca, Z17, Z15, Z4
+	VPANDD       Z16, Z17, Z19
+	VPTERNLOGD   $0x6c, Z15, Z21, Z19
+	VPTERNLOGD   $0x6c, Z23, Z4, Z19
+	VPTERNLOGD   $0x78, Z25, Z16, Z19
 	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z23, Z19
-	VPROLD       $0x15, Z24, Z24
+	VPADDD       Z19, Z24, Z19
+	VPROLD       $0x15, Z23, Z23
 	VMOVDQU32    6720(AX), Z4
-	VPADDD       Z24, Z4, Z24
-	VMOVDQU32    Z14, Z23
-	VPTERNLOGD   $0xca, Z25, Z15, Z23
+	VPADDD       Z23, Z4, Z23
+	VMOVDQU32    Z15, Z24
+	VPTERNLOGD   $0xca, Z25, Z16, Z24
 	VPANDD       Z21, Z25, Z27
-	VPTERNLOGD   $0x6c, Z15, Z17, Z27
+	VPTERNLOGD   $0x6c, Z16, Z17, Z27
 	VMOVDQU32    Z18, Z29
-	VPTERNLOGD   $0xca, Z8, Z7, Z29
-	VPANDD       Z28, Z8, Z31
-	VPTERNLOGD   $0x6c, Z7, Z0, Z31
-	VPTERNLOGD   $0x6c, Z12, Z29, Z31
+	VPTERNLOGD   $0xca, Z7, Z8, Z29
+	VPANDD       Z28, Z7, Z31
+	VPTERNLOGD   $0x6c, Z8, Z0, Z31
+	VPTERNLOGD   $0x6c, Z11, Z29, Z31
 	VPTERNLOGD   $0x78, Z30, Z28, Z31
 	VPROLD       $0x19, Z31, Z31
 	VPADDD       Z31, Z13, Z31
-	VPROLD       $0x15, Z12, Z12
-	VPADDD       Z12, Z4, Z12
-	VMOVDQU32    Z7, Z13
+	VPROLD       $0x15, Z11, Z11
+	VPADDD       Z11, Z4, Z11
+	VMOVDQU32    Z8, Z13
 	VPTERNLOGD   $0xca, Z30, Z28, Z13
 	VPANDD       Z0, Z30, Z29
-	VPTERNLOGD   $0x6c, Z28, Z8, Z29
-	VMOVDQU32    Z1, 9408(AX)
+	VPTERNLOGD   $0x6c, Z28, Z7, Z29
+	VMOVDQU32    Z1, 9344(AX)
 	VMOVDQU32    Z5, Z1
-	VPTERNLOGD   $0xca, Z11, Z9, Z1
-	VMOVDQU32    Z22, 9536(AX)
-	VPANDD       Z2, Z11, Z22
-	VPTERNLOGD   $0x6c, Z9, Z10, Z22
-	VPTERNLOGD   $0x6c, Z3, Z1, Z22
-	VPTERNLOGD   $0x78, Z20, Z2, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z6, Z22
+	VPTERNLOGD   $0xca, Z12, Z9, Z1
+	VMOVDQU32    Z20, 9536(AX)
+	VPANDD       Z2, Z12, Z20
+	VPTERNLOGD   $0x6c, Z9, Z10, Z20
+	VPTERNLOGD   $0x6c, Z3, Z1, Z20
+	VPTERNLOGD   $0x78, Z22, Z2, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z6, Z20
 	VPROLD       $0x15, Z3, Z3
 	VPADDD       Z3, Z4, Z3
 	VMOVDQU32    Z9, Z1
-	VPTERNLOGD   $0xca, Z20, Z2, Z1
-	VPANDD       Z10, Z20, Z4
-	VPTERNLOGD   $0x6c, Z2, Z11, Z4
-	VPTERNLOGD   $0x6c, Z26, Z23, Z27
+	VPTERNLOGD   $0xca, Z22, Z2, Z1
+	VPANDD       Z10, Z22, Z4
+	VPTERNLOGD   $0x6c, Z2, Z12, Z4
+	VPTERNLOGD   $0x6c, Z26, Z24, Z27
 	VPTERNLOGD   $0x78, Z19, Z21, Z27
 	VPROLD       $0x19, Z27, Z27
-	VPADDD       Z27, Z24, Z27
+	VPADDD       Z27, Z23, Z27
 	VPROLD       $0x15, Z26, Z26
 	VMOVDQU32    6784(AX), Z6
 	VPADDD       Z26, Z6, Z26
-	VMOVDQU32    Z15, Z23
+	VMOVDQU32    Z16, Z23
 	VPTERNLOGD   $0xca, Z19, Z21, Z23
 	VPANDD       Z17, Z19, Z24
 	VPTERNLOGD   $0x6c, Z21, Z25, Z24
-	VPTERNLOGD   $0x6c, Z14, Z23, Z24
+	VPTERNLOGD   $0x6c, Z15, Z23, Z24
 	VPTERNLOGD   $0x78, Z27, Z17, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPTERNLOGD   $0x6c, Z18, Z13, Z29
 	VPTERNLOGD   $0x78, Z31, Z0, Z29
 	VPROLD       $0x19, Z29, Z29
-	VPADDD       Z29, Z12, Z29
+	VPADDD       Z29, Z11, Z29
 	VPROLD       $0x15, Z18, Z18
 	VPADDD       Z18, Z6, Z18
-	VMOVDQU32    Z28, Z12
-	VPTERNLOGD   $0xca, Z31, Z0, Z12
-	VPANDD       Z8, Z31, Z13
+	VMOVDQU32    Z28, Z11
+	VPTERNLOGD   $0xca, Z31, Z0, Z11
+	VPANDD       Z7, Z31, Z13
 	VPTERNLOGD   $0x6c, Z0, Z30, Z13
-	VPTERNLOGD   $0x6c, Z7, Z12, Z13
-	VPTERNLOGD   $0x78, Z29, Z8, Z13
+	VPTERNLOGD   $0x6c, Z8, Z11, Z13
+	VPTERNLOGD   $0x78, Z29, Z7, Z13
 	VPROLD       $0x19, Z13, Z13
 	VPTERNLOGD   $0x6c, Z5, Z1, Z4
-	VPTERNLOGD   $0x78, Z22, Z10, Z4
+	VPTERNLOGD   $0x78, Z20, Z10, Z4
 	VPROLD       $0x19, Z4, Z4
 	VPADDD       Z4, Z3, Z4
 	VPROLD       $0x15, Z5, Z5
 	VPADDD       Z5, Z6, Z5
 	VMOVDQU32    Z2, Z1
-	VPTERNLOGD   $0xca, Z22, Z10, Z1
-	VPANDD       Z11, Z22, Z3
-	VPTERNLOGD   $0x6c, Z10, Z20, Z3
+	VPTERNLOGD   $0xca, Z20, Z10, Z1
+	VPANDD       Z12, Z20, Z3
+	VPTERNLOGD   $0x6c, Z10, Z22, Z3
 	VPTERNLOGD   $0x6c, Z9, Z1, Z3
-	VPTERNLOGD   $0x78, Z4, Z11, Z3
+	VPTERNLOGD   $0x78, Z4, Z12, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z24, Z26, Z24
-	VPROLD       $0x15, Z14, Z14
+	VPROLD       $0x15, Z15, Z15
 	VMOVDQU32    8384(AX), Z1
-	VPADDD       Z14, Z1, Z14
+	VPADDD       Z15, Z1, Z15
 	VMOVDQU32    Z21, Z6
 	VPTERNLOGD   $0xca, Z27, Z17, Z6
-	VPANDD       Z25, Z27, Z12
-	VPTERNLOGD   $0x6c, Z17, Z19, Z12
-	VPTERNLOGD   $0x6c, Z15, Z6, Z12
-	VPTERNLOGD   $0x78, Z24, Z25, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z14, Z12
-	VPROLD       $0x15, Z15, Z15
+	VPANDD       Z25, Z27, Z11
+	VPTERNLOGD   $0x6c, Z17, Z19, Z11
+	VPTERNLOGD   $0x6c, Z16, Z6, Z11
+	VPTERNLOGD   $0x78, Z24, Z25, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z15, Z11
+	VPROLD       $0x15, Z16, Z16
 	VMOVDQU32    6976(AX), Z6
-	VPADDD       Z15, Z6, Z15
+	VPADDD       Z16, Z6, Z16
 	VPADDD       Z13, Z18, Z13
-	VPROLD       $0x15, Z7, Z7
-	VPADDD       Z7, Z1, Z7
-	VMOVDQU32    Z0, Z14
-	VPTERNLOGD   $0xca, Z29, Z8, Z14
+	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z1, Z8
+	VMOVDQU32    Z0, Z15
+	VPTERNLOGD   $0xca, Z29, Z7, Z15
 	VPANDD       Z30, Z29, Z18
-	VPTERNLOGD   $0x6c, Z8, Z31, Z18
-	VPTERNLOGD   $0x6c, Z28, Z14, Z18
+	VPTERNLOGD   $0x6c, Z7, Z31, Z18
+	VPTERNLOGD   $0x6c, Z28, Z15, Z18
 	VPTERNLOGD   $0x78, Z13, Z30, Z18
 	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z7, Z18
+	VPADDD       Z18, Z8, Z18
 	VPROLD       $0x15, Z28, Z28
 	VPADDD       Z28, Z6, Z28
 	VPADDD       Z3, Z5, Z3
 	VPROLD       $0x15, Z9, Z9
 	VPADDD       Z9, Z1, Z9
 	VMOVDQU32    Z10, Z1
-	VPTERNLOGD   $0xca, Z4, Z11, Z1
-	VPANDD       Z20, Z4, Z5
-	VPTERNLOGD   $0x6c, Z11, Z22, Z5
+	VPTERNLOGD   $0xca, Z4, Z12, Z1
+	VPANDD       Z22, Z4, Z5
+	VPTERNLOGD   $0x6c, Z12, Z20, Z5
 	VPTERNLOGD   $0x6c, Z2, Z1, Z5
-	VPTERNLOGD   $0x78, Z3, Z20, Z5
+	VPTERNLOGD   $0x78, Z3, Z22, Z5
 	VPROLD       $0x19, Z5, Z5
 	VPADDD       Z5, Z9, Z5
 	VPROLD       $0x15, Z2, Z2
@@ -15112,446 +13674,446 @@ loop1:
 	VPANDD       Z19, Z24, Z6
 	VPTERNLOGD   $0x6c, Z25, Z27, Z6
 	VPTERNLOGD   $0x6c, Z21, Z1, Z6
-	VPTERNLOGD   $0x78, Z12, Z19, Z6
+	VPTERNLOGD   $0x78, Z11, Z19, Z6
 	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z15, Z6
+	VPADDD       Z6, Z16, Z6
 	VPROLD       $0x15, Z21, Z21
 	VMOVDQU32    6848(AX), Z1
 	VPADDD       Z21, Z1, Z21
-	VMOVDQU32    Z25, Z7
-	VPTERNLOGD   $0xca, Z12, Z19, Z7
-	VPANDD       Z27, Z12, Z9
+	VMOVDQU32    Z25, Z8
+	VPTERNLOGD   $0xca, Z11, Z19, Z8
+	VPANDD       Z27, Z11, Z9
 	VPTERNLOGD   $0x6c, Z19, Z24, Z9
-	VMOVDQU32    Z8, Z14
-	VPTERNLOGD   $0xca, Z13, Z30, Z14
-	VPANDD       Z31, Z13, Z15
-	VPTERNLOGD   $0x6c, Z30, Z29, Z15
-	VPTERNLOGD   $0x6c, Z0, Z14, Z15
-	VPTERNLOGD   $0x78, Z18, Z31, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z28, Z15
+	VMOVDQU32    Z7, Z15
+	VPTERNLOGD   $0xca, Z13, Z30, Z15
+	VPANDD       Z31, Z13, Z16
+	VPTERNLOGD   $0x6c, Z30, Z29, Z16
+	VPTERNLOGD   $0x6c, Z0, Z15, Z16
+	VPTERNLOGD   $0x78, Z18, Z31, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z28, Z16
 	VPROLD       $0x15, Z0, Z0
 	VPADDD       Z0, Z1, Z0
-	VMOVDQU32    Z30, Z14
-	VPTERNLOGD   $0xca, Z18, Z31, Z14
+	VMOVDQU32    Z30, Z15
+	VPTERNLOGD   $0xca, Z18, Z31, Z15
 	VPANDD       Z29, Z18, Z23
 	VPTERNLOGD   $0x6c, Z31, Z13, Z23
-	VMOVDQU32    Z11, Z26
-	VPTERNLOGD   $0xca, Z3, Z20, Z26
-	VPANDD       Z22, Z3, Z28
-	VPTERNLOGD   $0x6c, Z20, Z4, Z28
+	VMOVDQU32    Z12, Z26
+	VPTERNLOGD   $0xca, Z3, Z22, Z26
+	VPANDD       Z20, Z3, Z28
+	VPTERNLOGD   $0x6c, Z22, Z4, Z28
 	VPTERNLOGD   $0x6c, Z10, Z26, Z28
-	VPTERNLOGD   $0x78, Z5, Z22, Z28
+	VPTERNLOGD   $0x78, Z5, Z20, Z28
 	VPROLD       $0x19, Z28, Z28
 	VPADDD       Z28, Z2, Z28
 	VPROLD       $0x15, Z10, Z10
 	VPADDD       Z10, Z1, Z10
-	VMOVDQU32    Z20, Z1
-	VPTERNLOGD   $0xca, Z5, Z22, Z1
+	VMOVDQU32    Z22, Z1
+	VPTERNLOGD   $0xca, Z5, Z20, Z1
 	VPANDD       Z4, Z5, Z2
-	VPTERNLOGD   $0x6c, Z22, Z3, Z2
-	VPTERNLOGD   $0x6c, Z17, Z7, Z9
+	VPTERNLOGD   $0x6c, Z20, Z3, Z2
+	VPTERNLOGD   $0x6c, Z17, Z8, Z9
 	VPTERNLOGD   $0x78, Z6, Z27, Z9
 	VPROLD       $0x19, Z9, Z9
 	VPADDD       Z9, Z21, Z9
 	VPROLD       $0x15, Z17, Z17
-	VMOVDQU32    6912(AX), Z7
-	VPADDD       Z17, Z7, Z17
+	VMOVDQU32    6912(AX), Z8
+	VPADDD       Z17, Z8, Z17
 	VMOVDQU32    Z19, Z21
 	VPTERNLOGD   $0xca, Z6, Z27, Z21
 	VPANDD       Z24, Z6, Z26
-	VPTERNLOGD   $0x6c, Z27, Z12, Z26
+	VPTERNLOGD   $0x6c, Z27, Z11, Z26
 	VPTERNLOGD   $0x6c, Z25, Z21, Z26
 	VPTERNLOGD   $0x78, Z9, Z24, Z26
 	VPROLD       $0x19, Z26, Z26
-	VPTERNLOGD   $0x6c, Z8, Z14, Z23
-	VPTERNLOGD   $0x78, Z15, Z29, Z23
+	VPTERNLOGD   $0x6c, Z7, Z15, Z23
+	VPTERNLOGD   $0x78, Z16, Z29, Z23
 	VPROLD       $0x19, Z23, Z23
 	VPADDD       Z23, Z0, Z23
-	VPROLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z7, Z8
+	VPROLD       $0x15, Z7, Z7
+	VPADDD       Z7, Z8, Z7
 	VMOVDQU32    Z31, Z0
-	VPTERNLOGD   $0xca, Z15, Z29, Z0
-	VPANDD       Z13, Z15, Z14
-	VPTERNLOGD   $0x6c, Z29, Z18, Z14
-	VPTERNLOGD   $0x6c, Z30, Z0, Z14
-	VPTERNLOGD   $0x78, Z23, Z13, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPTERNLOGD   $0x6c, Z11, Z1, Z2
+	VPTERNLOGD   $0xca, Z16, Z29, Z0
+	VPANDD       Z13, Z16, Z15
+	VPTERNLOGD   $0x6c, Z29, Z18, Z15
+	VPTERNLOGD   $0x6c, Z30, Z0, Z15
+	VPTERNLOGD   $0x78, Z23, Z13, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPTERNLOGD   $0x6c, Z12, Z1, Z2
 	VPTERNLOGD   $0x78, Z28, Z4, Z2
 	VPROLD       $0x19, Z2, Z2
 	VPADDD       Z2, Z10, Z2
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z7, Z11
-	VMOVDQU32    Z22, Z0
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z8, Z12
+	VMOVDQU32    Z20, Z0
 	VPTERNLOGD   $0xca, Z28, Z4, Z0
 	VPANDD       Z3, Z28, Z1
 	VPTERNLOGD   $0x6c, Z4, Z5, Z1
-	VPTERNLOGD   $0x6c, Z20, Z0, Z1
+	VPTERNLOGD   $0x6c, Z22, Z0, Z1
 	VPTERNLOGD   $0x78, Z2, Z3, Z1
 	VPROLD       $0x19, Z1, Z1
 	VPADDD       Z26, Z17, Z26
 	VPROLD       $0x15, Z25, Z25
-	VPADDD       Z25, Z16, Z25
+	VPADDD       Z25, Z14, Z25
 	VMOVDQU32    Z27, Z0
 	VPTERNLOGD   $0xca, Z9, Z24, Z0
-	VPANDD       Z12, Z9, Z7
-	VPTERNLOGD   $0x6c, Z24, Z6, Z7
-	VPTERNLOGD   $0x6c, Z19, Z0, Z7
-	VPTERNLOGD   $0x78, Z26, Z12, Z7
-	VPROLD       $0x19, Z7, Z7
-	VPADDD       Z7, Z25, Z7
+	VPANDD       Z11, Z9, Z8
+	VPTERNLOGD   $0x6c, Z24, Z6, Z8
+	VPTERNLOGD   $0x6c, Z19, Z0, Z8
+	VPTERNLOGD   $0x78, Z26, Z11, Z8
+	VPROLD       $0x19, Z8, Z8
+	VPADDD       Z8, Z25, Z8
 	VPROLD       $0x15, Z19, Z19
 	VMOVDQU32    7360(AX), Z0
 	VPADDD       Z19, Z0, Z19
-	VPADDD       Z14, Z8, Z14
+	VPADDD       Z15, Z7, Z15
 	VPROLD       $0x15, Z30, Z30
 	VPADDD       9536(AX), Z30, Z30
-	VMOVDQU32    Z29, Z8
-	VPTERNLOGD   $0xca, Z23, Z13, Z8
+	VMOVDQU32    Z29, Z7
+	VPTERNLOGD   $0xca, Z23, Z13, Z7
 	VPANDD       Z18, Z23, Z10
-	VPTERNLOGD   $0x6c, Z13, Z15, Z10
-	VPTERNLOGD   $0x6c, Z31, Z8, Z10
-	VPTERNLOGD   $0x78, Z14, Z18, Z10
+	VPTERNLOGD   $0x6c, Z13, Z16, Z10
+	VPTERNLOGD   $0x6c, Z31, Z7, Z10
+	VPTERNLOGD   $0x78, Z15, Z18, Z10
 	VPROLD       $0x19, Z10, Z10
 	VPADDD       Z10, Z30, Z10
 	VPROLD       $0x15, Z31, Z31
 	VPADDD       Z31, Z0, Z31
-	VPADDD       Z1, Z11, Z1
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       9408(AX), Z20, Z20
-	VMOVDQU32    Z4, Z8
-	VPTERNLOGD   $0xca, Z2, Z3, Z8
-	VPANDD       Z5, Z2, Z11
-	VPTERNLOGD   $0x6c, Z3, Z28, Z11
-	VPTERNLOGD   $0x6c, Z22, Z8, Z11
-	VPTERNLOGD   $0x78, Z1, Z5, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z20, Z11
+	VPADDD       Z1, Z12, Z1
 	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z0, Z22
+	VPADDD       9344(AX), Z22, Z22
+	VMOVDQU32    Z4, Z7
+	VPTERNLOGD   $0xca, Z2, Z3, Z7
+	VPANDD       Z5, Z2, Z12
+	VPTERNLOGD   $0x6c, Z3, Z28, Z12
+	VPTERNLOGD   $0x6c, Z20, Z7, Z12
+	VPTERNLOGD   $0x78, Z1, Z5, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z22, Z12
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z0, Z20
 	VMOVDQU32    Z24, Z0
-	VPTERNLOGD   $0xca, Z26, Z12, Z0
-	VPANDD       Z6, Z26, Z8
-	VPTERNLOGD   $0x6c, Z12, Z9, Z8
-	VPTERNLOGD   $0x6c, Z27, Z0, Z8
-	VPTERNLOGD   $0x78, Z7, Z6, Z8
-	VPROLD       $0x19, Z8, Z8
-	VPADDD       Z8, Z19, Z8
+	VPTERNLOGD   $0xca, Z26, Z11, Z0
+	VPANDD       Z6, Z26, Z7
+	VPTERNLOGD   $0x6c, Z11, Z9, Z7
+	VPTERNLOGD   $0x6c, Z27, Z0, Z7
+	VPTERNLOGD   $0x78, Z8, Z6, Z7
+	VPROLD       $0x19, Z7, Z7
+	VPADDD       Z7, Z19, Z7
 	VPROLD       $0x15, Z27, Z27
 	VMOVDQU32    8064(AX), Z0
 	VPADDD       Z27, Z0, Z27
-	VMOVDQU32    Z12, Z16
-	VPTERNLOGD   $0xca, Z7, Z6, Z16
-	VPANDD       Z9, Z7, Z17
+	VMOVDQU32    Z11, Z14
+	VPTERNLOGD   $0xca, Z8, Z6, Z14
+	VPANDD       Z9, Z8, Z17
 	VPTERNLOGD   $0x6c, Z6, Z26, Z17
 	VMOVDQU32    Z13, Z19
-	VPTERNLOGD   $0xca, Z14, Z18, Z19
-	VPANDD       Z15, Z14, Z20
-	VPTERNLOGD   $0x6c, Z18, Z23, Z20
-	VPTERNLOGD   $0x6c, Z29, Z19, Z20
-	VPTERNLOGD   $0x78, Z10, Z15, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z31, Z20
+	VPTERNLOGD   $0xca, Z15, Z18, Z19
+	VPANDD       Z16, Z15, Z21
+	VPTERNLOGD   $0x6c, Z18, Z23, Z21
+	VPTERNLOGD   $0x6c, Z29, Z19, Z21
+	VPTERNLOGD   $0x78, Z10, Z16, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z31, Z21
 	VPROLD       $0x15, Z29, Z29
 	VPADDD       Z29, Z0, Z29
 	VMOVDQU32    Z18, Z19
-	VPTERNLOGD   $0xca, Z10, Z15, Z19
-	VPANDD       Z23, Z10, Z21
-	VPTERNLOGD   $0x6c, Z15, Z14, Z21
+	VPTERNLOGD   $0xca, Z10, Z16, Z19
+	VPANDD       Z23, Z10, Z22
+	VPTERNLOGD   $0x6c, Z16, Z15, Z22
 	VMOVDQU32    Z3, Z25
 	VPTERNLOGD   $0xca, Z1, Z5, Z25
 	VPANDD       Z28, Z1, Z30
 	VPTERNLOGD   $0x6c, Z5, Z2, Z30
 	VPTERNLOGD   $0x6c, Z4, Z25, Z30
-	VPTERNLOGD   $0x78, Z11, Z28, Z30
+	VPTERNLOGD   $0x78, Z12, Z28, Z30
 	VPROLD       $0x19, Z30, Z30
-	VPADDD       Z30, Z22, Z30
+	VPADDD       Z30, Z20, Z30
 	VPROLD       $0x15, Z4, Z4
 	VPADDD       Z4, Z0, Z4
 	VMOVDQU32    Z5, Z0
-	VPTERNLOGD   $0xca, Z11, Z28, Z0
-	VPANDD       Z2, Z11, Z22
-	VPTERNLOGD   $0x6c, Z28, Z1, Z22
-	VPTERNLOGD   $0x6c, Z24, Z16, Z17
-	VPTERNLOGD   $0x78, Z8, Z9, Z17
+	VPTERNLOGD   $0xca, Z12, Z28, Z0
+	VPANDD       Z2, Z12, Z20
+	VPTERNLOGD   $0x6c, Z28, Z1, Z20
+	VPTERNLOGD   $0x6c, Z24, Z14, Z17
+	VPTERNLOGD   $0x78, Z7, Z9, Z17
 	VPROLD       $0x19, Z17, Z17
 	VPADDD       Z17, Z27, Z17
 	VPROLD       $0x15, Z24, Z24
-	VMOVDQU32    7808(AX), Z16
-	VPADDD       Z24, Z16, Z24
+	VMOVDQU32    7808(AX), Z14
+	VPADDD       Z24, Z14, Z24
 	VMOVDQU32    Z6, Z25
-	VPTERNLOGD   $0xca, Z8, Z9, Z25
-	VPANDD       Z26, Z8, Z27
-	VPTERNLOGD   $0x6c, Z9, Z7, Z27
-	VPTERNLOGD   $0x6c, Z12, Z25, Z27
+	VPTERNLOGD   $0xca, Z7, Z9, Z25
+	VPANDD       Z26, Z7, Z27
+	VPTERNLOGD   $0x6c, Z9, Z8, Z27
+	VPTERNLOGD   $0x6c, Z11, Z25, Z27
 	VPTERNLOGD   $0x78, Z17, Z26, Z27
 	VPROLD       $0x19, Z27, Z27
-	VPTERNLOGD   $0x6c, Z13, Z19, Z21
-	VPTERNLOGD   $0x78, Z20, Z23, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z29, Z21
+	VPTERNLOGD   $0x6c, Z13, Z19, Z22
+	VPTERNLOGD   $0x78, Z21, Z23, Z22
+	VPROLD       $0x19, Z22, Z22
+	VPADDD       Z22, Z29, Z22
 	VPROLD       $0x15, Z13, Z13
-	VPADDD       Z13, Z16, Z13
-	VMOVDQU32    Z15, Z19
-	VPTERNLOGD   $0xca, Z20, Z23, Z19
-	VPANDD       Z14, Z20, Z25
+	VPADDD       Z13, Z14, Z13
+	VMOVDQU32    Z16, Z19
+	VPTERNLOGD   $0xca, Z21, Z23, Z19
+	VPANDD       Z15, Z21, Z25
 	VPTERNLOGD   $0x6c, Z23, Z10, Z25
 	VPTERNLOGD   $0x6c, Z18, Z19, Z25
-	VPTERNLOGD   $0x78, Z21, Z14, Z25
+	VPTERNLOGD   $0x78, Z22, Z15, Z25
 	VPROLD       $0x19, Z25, Z25
-	VPTERNLOGD   $0x6c, Z3, Z0, Z22
-	VPTERNLOGD   $0x78, Z30, Z2, Z22
-	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z4, Z22
+	VPTERNLOGD   $0x6c, Z3, Z0, Z20
+	VPTERNLOGD   $0x78, Z30, Z2, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z4, Z20
 	VPROLD       $0x15, Z3, Z3
-	VPADDD       Z3, Z16, Z3
+	VPADDD       Z3, Z14, Z3
 	VMOVDQU32    Z28, Z0
 	VPTERNLOGD   $0xca, Z30, Z2, Z0
 	VPANDD       Z1, Z30, Z4
-	VPTERNLOGD   $0x6c, Z2, Z11, Z4
+	VPTERNLOGD   $0x6c, Z2, Z12, Z4
 	VPTERNLOGD   $0x6c, Z5, Z0, Z4
-	VPTERNLOGD   $0x78, Z22, Z1, Z4
+	VPTERNLOGD   $0x78, Z20, Z1, Z4
 	VPROLD       $0x19, Z4, Z4
 	VPADDD       Z27, Z24, Z27
-	VPROLD       $0x15, Z12, Z12
+	VPROLD       $0x15, Z11, Z11
 	VMOVDQU32    8128(AX), Z0
-	VPADDD       Z12, Z0, Z12
-	VMOVDQU32    Z9, Z16
-	VPTERNLOGD   $0xca, Z17, Z26, Z16
-	VPANDD       Z7, Z17, Z19
-	VPTERNLOGD   $0x6c, Z26, Z8, Z19
-	VPTERNLOGD   $0x6c, Z6, Z16, Z19
-	VPTERNLOGD   $0x78, Z27, Z7, Z19
+	VPADDD       Z11, Z0, Z11
+	VMOVDQU32    Z9, Z14
+	VPTERNLOGD   $0xca, Z17, Z26, Z14
+	VPANDD       Z8, Z17, Z19
+	VPTERNLOGD   $0x6c, Z26, Z7, Z19
+	VPTERNLOGD   $0x6c, Z6, Z14, Z19
+	VPTERNLOGD   $0x78, Z27, Z8, Z19
 	VPROLD       $0x19, Z19, Z19
-	VPADDD       Z19, Z12, Z19
+	VPADDD       Z19, Z11, Z19
 	VPROLD       $0x15, Z6, Z6
-	VMOVDQU32    7872(AX), Z12
-	VPADDD       Z6, Z12, Z6
+	VMOVDQU32    7872(AX), Z11
+	VPADDD       Z6, Z11, Z6
 	VPADDD       Z25, Z13, Z25
 	VPROLD       $0x15, Z18, Z18
 	VPADDD       Z18, Z0, Z18
 	VMOVDQU32    Z23, Z13
-	VPTERNLOGD   $0xca, Z21, Z14, Z13
-	VPANDD       Z10, Z21, Z16
-	VPTERNLOGD   $0x6c, Z14, Z20, Z16
-	VPTERNLOGD   $0x6c, Z15, Z13, Z16
-	VPTERNLOGD   $0x78, Z25, Z10, Z16
-	VPROLD       $0x19, Z16, Z16
-	VPADDD       Z16, Z18, Z16
-	VPROLD       $0x15, Z15, Z15
-	VPADDD       Z15, Z12, Z15
+	VPTERNLOGD   $0xca, Z22, Z15, Z13
+	VPANDD       Z10, Z22, Z14
+	VPTERNLOGD   $0x6c, Z15, Z21, Z14
+	VPTERNLOGD   $0x6c, Z16, Z13, Z14
+	VPTERNLOGD   $0x78, Z25, Z10, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z18, Z14
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z11, Z16
 	VPADDD       Z4, Z3, Z4
 	VPROLD       $0x15, Z5, Z5
 	VPADDD       Z5, Z0, Z5
 	VMOVDQU32    Z2, Z0
-	VPTERNLOGD   $0xca, Z22, Z1, Z0
-	VPANDD       Z11, Z22, Z3
+	VPTERNLOGD   $0xca, Z20, Z1, Z0
+	VPANDD       Z12, Z20, Z3
 	VPTERNLOGD   $0x6c, Z1, Z30, Z3
 	VPTERNLOGD   $0x6c, Z28, Z0, Z3
-	VPTERNLOGD   $0x78, Z4, Z11, Z3
+	VPTERNLOGD   $0x78, Z4, Z12, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z3, Z5, Z3
 	VPROLD       $0x15, Z28, Z28
-	VPADDD       Z28, Z12, Z28
+	VPADDD       Z28, Z11, Z28
 	VMOVDQU32    Z26, Z0
-	VPTERNLOGD   $0xca, Z27, Z7, Z0
-	VPANDD       Z8, Z27, Z5
-	VPTERNLOGD   $0x6c, Z7, Z17, Z5
+	VPTERNLOGD   $0xca, Z27, Z8, Z0
+	VPANDD       Z7, Z27, Z5
+	VPTERNLOGD   $0x6c, Z8, Z17, Z5
 	VPTERNLOGD   $0x6c, Z9, Z0, Z5
-	VPTERNLOGD   $0x78, Z19, Z8, Z5
+	VPTERNLOGD   $0x78, Z19, Z7, Z5
 	VPROLD       $0x19, Z5, Z5
 	VPADDD       Z5, Z6, Z5
 	VPROLD       $0x15, Z9, Z9
 	VMOVDQU32    7040(AX), Z0
 	VPADDD       Z9, Z0, Z9
-	VMOVDQU32    Z7, Z6
-	VPTERNLOGD   $0xca, Z19, Z8, Z6
-	VPANDD       Z17, Z19, Z12
-	VPTERNLOGD   $0x6c, Z8, Z27, Z12
-	VMOVDQU32    Z14, Z13
+	VMOVDQU32    Z8, Z6
+	VPTERNLOGD   $0xca, Z19, Z7, Z6
+	VPANDD       Z17, Z19, Z11
+	VPTERNLOGD   $0x6c, Z7, Z27, Z11
+	VMOVDQU32    Z15, Z13
 	VPTERNLOGD   $0xca, Z25, Z10, Z13
-	VPANDD       Z20, Z25, Z18
-	VPTERNLOGD   $0x6c, Z10, Z21, Z18
+	VPANDD       Z21, Z25, Z18
+	VPTERNLOGD   $0x6c, Z10, Z22, Z18
 	VPTERNLOGD   $0x6c, Z23, Z13, Z18
-	VPTERNLOGD   $0x78, Z16, Z20, Z18
+	VPTERNLOGD   $0x78, Z14, Z21, Z18
 	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z15, Z18
+	VPADDD       Z18, Z16, Z18
 	VPROLD       $0x15, Z23, Z23
 	VPADDD       Z23, Z0, Z23
 	VMOVDQU32    Z10, Z13
-	VPTERNLOGD   $0xca, Z16, Z20, Z13
-	VPANDD       Z21, Z16, Z15
-	VPTERNLOGD   $0x6c, Z20, Z25, Z15
+	VPTERNLOGD   $0xca, Z14, Z21, Z13
+	VPANDD       Z22, Z14, Z16
+	VPTERNLOGD   $0x6c, Z21, Z25, Z16
 	VMOVDQU32    Z1, Z24
-	VPTERNLOGD   $0xca, Z4, Z11, Z24
+	VPTERNLOGD   $0xca, Z4, Z12, Z24
 	VPANDD       Z30, Z4, Z29
-	VPTERNLOGD   $0x6c, Z11, Z22, Z29
+	VPTERNLOGD   $0x6c, Z12, Z20, Z29
 	VPTERNLOGD   $0x6c, Z2, Z24, Z29
 	VPTERNLOGD   $0x78, Z3, Z30, Z29
 	VPROLD       $0x19, Z29, Z29
 	VPADDD       Z29, Z28, Z29
 	VPROLD       $0x15, Z2, Z2
 	VPADDD       Z2, Z0, Z2
-	VMOVDQU32    Z11, Z0
+	VMOVDQU32    Z12, Z0
 	VPTERNLOGD   $0xca, Z3, Z30, Z0
-	VPANDD       Z22, Z3, Z24
+	VPANDD       Z20, Z3, Z24
 	VPTERNLOGD   $0x6c, Z30, Z4, Z24
-	VPTERNLOGD   $0x6c, Z26, Z6, Z12
-	VPTERNLOGD   $0x78, Z5, Z17, Z12
-	VPROLD       $0x19, Z12, Z12
-	VPADDD       Z12, Z9, Z12
+	VPTERNLOGD   $0x6c, Z26, Z6, Z11
+	VPTERNLOGD   $0x78, Z5, Z17, Z11
+	VPROLD       $0x19, Z11, Z11
+	VPADDD       Z11, Z9, Z11
 	VPROLD       $0x15, Z26, Z26
 	VMOVDQU32    8000(AX), Z6
 	VPADDD       Z26, Z6, Z26
-	VMOVDQU32    Z8, Z9
+	VMOVDQU32    Z7, Z9
 	VPTERNLOGD   $0xca, Z5, Z17, Z9
 	VPANDD       Z27, Z5, Z28
 	VPTERNLOGD   $0x6c, Z17, Z19, Z28
-	VPTERNLOGD   $0x6c, Z7, Z9, Z28
-	VPTERNLOGD   $0x78, Z12, Z27, Z28
+	VPTERNLOGD   $0x6c, Z8, Z9, Z28
+	VPTERNLOGD   $0x78, Z11, Z27, Z28
 	VPROLD       $0x19, Z28, Z28
-	VPTERNLOGD   $0x6c, Z14, Z13, Z15
-	VPTERNLOGD   $0x78, Z18, Z21, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z23, Z15
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z6, Z14
-	VMOVDQU32    Z20, Z9
-	VPTERNLOGD   $0xca, Z18, Z21, Z9
+	VPTERNLOGD   $0x6c, Z15, Z13, Z16
+	VPTERNLOGD   $0x78, Z18, Z22, Z16
+	VPROLD       $0x19, Z16, Z16
+	VPADDD       Z16, Z23, Z16
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z6, Z15
+	VMOVDQU32    Z21, Z9
+	VPTERNLOGD   $0xca, Z18, Z22, Z9
 	VPANDD       Z25, Z18, Z13
-	VPTERNLOGD   $0x6c, Z21, Z16, Z13
+	VPTERNLOGD   $0x6c, Z22, Z14, Z13
 	VPTERNLOGD   $0x6c, Z10, Z9, Z13
-	VPTERNLOGD   $0x78, Z15, Z25, Z13
+	VPTERNLOGD   $0x78, Z16, Z25, Z13
 	VPROLD       $0x19, Z13, Z13
 	VPTERNLOGD   $0x6c, Z1, Z0, Z24
-	VPTERNLOGD   $0x78, Z29, Z22, Z24
+	VPTERNLOGD   $0x78, Z29, Z20, Z24
 	VPROLD       $0x19, Z24, Z24
 	VPADDD       Z24, Z2, Z24
 	VPROLD       $0x15, Z1, Z1
 	VPADDD       Z1, Z6, Z1
 	VMOVDQU32    Z30, Z0
-	VPTERNLOGD   $0xca, Z29, Z22, Z0
+	VPTERNLOGD   $0xca, Z29, Z20, Z0
 	VPANDD       Z4, Z29, Z2
-	VPTERNLOGD   $0x6c, Z22, Z3, Z2
-	VPTERNLOGD   $0x6c, Z11, Z0, Z2
+	VPTERNLOGD   $0x6c, Z20, Z3, Z2
+	VPTERNLOGD   $0x6c, Z12, Z0, Z2
 	VPTERNLOGD   $0x78, Z24, Z4, Z2
 	VPROLD       $0x19, Z2, Z2
 	VPADDD       Z28, Z26, Z28
-	VPROLD       $0x15, Z7, Z7
+	VPROLD       $0x15, Z8, Z8
 	VMOVDQU32    7680(AX), Z0
-	VPADDD       Z7, Z0, Z7
+	VPADDD       Z8, Z0, Z8
 	VMOVDQU32    Z17, Z6
-	VPTERNLOGD   $0xca, Z12, Z27, Z6
-	VPANDD       Z19, Z12, Z9
+	VPTERNLOGD   $0xca, Z11, Z27, Z6
+	VPANDD       Z19, Z11, Z9
 	VPTERNLOGD   $0x6c, Z27, Z5, Z9
-	VPTERNLOGD   $0x6c, Z8, Z6, Z9
+	VPTERNLOGD   $0x6c, Z7, Z6, Z9
 	VPTERNLOGD   $0x78, Z28, Z19, Z9
 	VPROLD       $0x19, Z9, Z9
-	VPADDD       Z9, Z7, Z9
-	VPROLD       $0x15, Z8, Z8
+	VPADDD       Z9, Z8, Z9
+	VPROLD       $0x15, Z7, Z7
 	VMOVDQU32    7936(AX), Z6
-	VPADDD       Z8, Z6, Z8
-	VPADDD       Z13, Z14, Z13
+	VPADDD       Z7, Z6, Z7
+	VPADDD       Z13, Z15, Z13
 	VPROLD       $0x15, Z10, Z10
 	VPADDD       Z10, Z0, Z10
-	VMOVDQU32    Z21, Z7
-	VPTERNLOGD   $0xca, Z15, Z25, Z7
-	VPANDD       Z16, Z15, Z14
-	VPTERNLOGD   $0x6c, Z25, Z18, Z14
-	VPTERNLOGD   $0x6c, Z20, Z7, Z14
-	VPTERNLOGD   $0x78, Z13, Z16, Z14
-	VPROLD       $0x19, Z14, Z14
-	VPADDD       Z14, Z10, Z14
-	VPROLD       $0x15, Z20, Z20
-	VPADDD       Z20, Z6, Z20
+	VMOVDQU32    Z22, Z8
+	VPTERNLOGD   $0xca, Z16, Z25, Z8
+	VPANDD       Z14, Z16, Z15
+	VPTERNLOGD   $0x6c, Z25, Z18, Z15
+	VPTERNLOGD   $0x6c, Z21, Z8, Z15
+	VPTERNLOGD   $0x78, Z13, Z14, Z15
+	VPROLD       $0x19, Z15, Z15
+	VPADDD       Z15, Z10, Z15
+	VPROLD       $0x15, Z21, Z21
+	VPADDD       Z21, Z6, Z21
 	VPADDD       Z2, Z1, Z2
-	VPROLD       $0x15, Z11, Z11
-	VPADDD       Z11, Z0, Z11
-	VMOVDQU32    Z22, Z0
+	VPROLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z0, Z12
+	VMOVDQU32    Z20, Z0
 	VPTERNLOGD   $0xca, Z24, Z4, Z0
 	VPANDD       Z3, Z24, Z1
 	VPTERNLOGD   $0x6c, Z4, Z29, Z1
 	VPTERNLOGD   $0x6c, Z30, Z0, Z1
 	VPTERNLOGD   $0x78, Z2, Z3, Z1
 	VPROLD       $0x19, Z1, Z1
-	VPADDD       Z1, Z11, Z1
+	VPADDD       Z1, Z12, Z1
 	VPROLD       $0x15, Z30, Z30
 	VPADDD       Z30, Z6, Z30
 	VMOVDQU32    Z27, Z0
 	VPTERNLOGD   $0xca, Z28, Z19, Z0
 	VPANDD       Z5, Z28, Z6
-	VPTERNLOGD   $0x6c, Z19, Z12, Z6
+	VPTERNLOGD   $0x6c, Z19, Z11, Z6
 	VPTERNLOGD   $0x6c, Z17, Z0, Z6
 	VPTERNLOGD   $0x78, Z9, Z5, Z6
 	VPROLD       $0x19, Z6, Z6
-	VPADDD       Z6, Z8, Z6
+	VPADDD       Z6, Z7, Z6
 	VPROLD       $0x15, Z17, Z17
 	VMOVDQU32    8192(AX), Z0
 	VPADDD       Z17, Z0, Z17
 	VMOVDQU32    Z19, Z7
 	VPTERNLOGD   $0xca, Z9, Z5, Z7
-	VPANDD       Z12, Z9, Z8
+	VPANDD       Z11, Z9, Z8
 	VPTERNLOGD   $0x6c, Z5, Z28, Z8
 	VMOVDQU32    Z25, Z10
-	VPTERNLOGD   $0xca, Z13, Z16, Z10
-	VPANDD       Z18, Z13, Z11
-	VPTERNLOGD   $0x6c, Z16, Z15, Z11
-	VPTERNLOGD   $0x6c, Z21, Z10, Z11
-	VPTERNLOGD   $0x78, Z14, Z18, Z11
-	VPROLD       $0x19, Z11, Z11
-	VPADDD       Z11, Z20, Z11
-	VPROLD       $0x15, Z21, Z21
-	VPADDD       Z21, Z0, Z21
-	VMOVDQU32    Z16, Z10
-	VPTERNLOGD   $0xca, Z14, Z18, Z10
-	VPANDD       Z15, Z14, Z20
-	VPTERNLOGD   $0x6c, Z18, Z13, Z20
+	VPTERNLOGD   $0xca, Z13, Z14, Z10
+	VPANDD       Z18, Z13, Z12
+	VPTERNLOGD   $0x6c, Z14, Z16, Z12
+	VPTERNLOGD   $0x6c, Z22, Z10, Z12
+	VPTERNLOGD   $0x78, Z15, Z18, Z12
+	VPROLD       $0x19, Z12, Z12
+	VPADDD       Z12, Z21, Z12
+	VPROLD       $0x15, Z22, Z22
+	VPADDD       Z22, Z0, Z22
+	VMOVDQU32    Z14, Z10
+	VPTERNLOGD   $0xca, Z15, Z18, Z10
+	VPANDD       Z16, Z15, Z21
+	VPTERNLOGD   $0x6c, Z18, Z13, Z21
 	VMOVDQU32    Z4, Z23
 	VPTERNLOGD   $0xca, Z2, Z3, Z23
 	VPANDD       Z29, Z2, Z26
 	VPTERNLOGD   $0x6c, Z3, Z24, Z26
-	VPTERNLOGD   $0x6c, Z22, Z23, Z26
+	VPTERNLOGD   $0x6c, Z20, Z23, Z26
 	VPTERNLOGD   $0x78, Z1, Z29, Z26
 	VPROLD       $0x19, Z26, Z26
 	VPADDD       Z26, Z30, Z26
-	VPROLD       $0x15, Z22, Z22
-	VPADDD       Z22, Z0, Z22
+	VPROLD       $0x15, Z20, Z20
+	VPADDD       Z20, Z0, Z20
 	VMOVDQU32    Z3, Z0
 	VPTERNLOGD   $0xca, Z1, Z29, Z0
 	VPANDD       Z24, Z1, Z23
 	VPTERNLOGD   $0x6c, Z29, Z2, Z23
 	VPTERNLOGD   $0x6c, Z27, Z7, Z8
-	VPTERNLOGD   $0x78, Z6, Z12, Z8
+	VPTERNLOGD   $0x78, Z6, Z11, Z8
 	VPROLD       $0x19, Z8, Z8
 	VPADDD       Z8, Z17, Z8
 	VPROLD       $0x15, Z27, Z27
 	VMOVDQU32    7104(AX), Z7
 	VPADDD       Z27, Z7, Z27
 	VMOVDQU32    Z5, Z17
-	VPTERNLOGD   $0xca, Z6, Z12, Z17
+	VPTERNLOGD   $0xca, Z6, Z11, Z17
 	VPANDD       Z28, Z6, Z30
-	VPTERNLOGD   $0x6c, Z12, Z9, Z30
+	VPTERNLOGD   $0x6c, Z11, Z9, Z30
 	VPTERNLOGD   $0x6c, Z19, Z17, Z30
 	VPTERNLOGD   $0x78, Z8, Z28, Z30
 	VPROLD       $0x19, Z30, Z30
-	VPTERNLOGD   $0x6c, Z25, Z10, Z20
-	VPTERNLOGD   $0x78, Z11, Z15, Z20
-	VPROLD       $0x19, Z20, Z20
-	VPADDD       Z20, Z21, Z20
+	VPTERNLOGD   $0x6c, Z25, Z10, Z21
+	VPTERNLOGD   $0x78, Z12, Z16, Z21
+	VPROLD       $0x19, Z21, Z21
+	VPADDD       Z21, Z22, Z21
 	VPROLD       $0x15, Z25, Z25
 	VPADDD       Z25, Z7, Z25
 	VMOVDQU32    Z18, Z10
-	VPTERNLOGD   $0xca, Z11, Z15, Z10
-	VPANDD       Z13, Z11, Z17
-	VPTERNLOGD   $0x6c, Z15, Z14, Z17
-	VPTERNLOGD   $0x6c, Z16, Z10, Z17
-	VPTERNLOGD   $0x78, Z20, Z13, Z17
+	VPTERNLOGD   $0xca, Z12, Z16, Z10
+	VPANDD       Z13, Z12, Z17
+	VPTERNLOGD   $0x6c, Z16, Z15, Z17
+	VPTERNLOGD   $0x6c, Z14, Z10, Z17
+	VPTERNLOGD   $0x78, Z21, Z13, Z17
 	VPROLD       $0x19, Z17, Z17
 	VPTERNLOGD   $0x6c, Z4, Z0, Z23
 	VPTERNLOGD   $0x78, Z26, Z24, Z23
 	VPROLD       $0x19, Z23, Z23
-	VPADDD       Z23, Z22, Z23
+	VPADDD       Z23, Z20, Z23
 	VPROLD       $0x15, Z4, Z4
 	VPADDD       Z4, Z7, Z4
 	VMOVDQU32    Z29, Z0
@@ -15565,28 +14127,28 @@ loop1:
 	VPROLD       $0x15, Z19, Z19
 	VMOVDQU32    8448(AX), Z0
 	VPADDD       Z19, Z0, Z19
-	VMOVDQU32    Z12, Z10
+	VMOVDQU32    Z11, Z10
 	VPTERNLOGD   $0xca, Z8, Z28, Z10
-	VPANDD       Z9, Z8, Z21
-	VPTERNLOGD   $0x6c, Z28, Z6, Z21
-	VPTERNLOGD   $0x6c, Z5, Z10, Z21
-	VPTERNLOGD   $0x78, Z30, Z9, Z21
-	VPROLD       $0x19, Z21, Z21
-	VPADDD       Z21, Z19, Z21
+	VPANDD       Z9, Z8, Z20
+	VPTERNLOGD   $0x6c, Z28, Z6, Z20
+	VPTERNLOGD   $0x6c, Z5, Z10, Z20
+	VPTERNLOGD   $0x78, Z30, Z9, Z20
+	VPROLD       $0x19, Z20, Z20
+	VPADDD       Z20, Z19, Z20
 	VPROLD       $0x15, Z5, Z5
 	VMOVDQU32    7744(AX), Z10
 	VPADDD       Z5, Z10, Z5
 	VPADDD       Z17, Z25, Z17
-	VPROLD       $0x15, Z16, Z16
-	VPADDD       Z16, Z0, Z16
-	VMOVDQU32    Z15, Z19
-	VPTERNLOGD   $0xca, Z20, Z13, Z19
-	VPANDD       Z14, Z20, Z22
-	VPTERNLOGD   $0x6c, Z13, Z11, Z22
+	VPROLD       $0x15, Z14, Z14
+	VPADDD       Z14, Z0, Z14
+	VMOVDQU32    Z16, Z19
+	VPTERNLOGD   $0xca, Z21, Z13, Z19
+	VPANDD       Z15, Z21, Z22
+	VPTERNLOGD   $0x6c, Z13, Z12, Z22
 	VPTERNLOGD   $0x6c, Z18, Z19, Z22
-	VPTERNLOGD   $0x78, Z17, Z14, Z22
+	VPTERNLOGD   $0x78, Z17, Z15, Z22
 	VPROLD       $0x19, Z22, Z22
-	VPADDD       Z22, Z16, Z22
+	VPADDD       Z22, Z14, Z22
 	VPROLD       $0x15, Z18, Z18
 	VPADDD       Z18, Z10, Z18
 	VPADDD       Z7, Z4, Z7
@@ -15606,31 +14168,31 @@ loop1:
 	VPTERNLOGD   $0xca, Z30, Z9, Z0
 	VPANDD       Z6, Z30, Z3
 	VPTERNLOGD   $0x6c, Z9, Z8, Z3
-	VPTERNLOGD   $0x6c, Z12, Z0, Z3
-	VPTERNLOGD   $0x78, Z21, Z6, Z3
+	VPTERNLOGD   $0x6c, Z11, Z0, Z3
+	VPTERNLOGD   $0x78, Z20, Z6, Z3
 	VPROLD       $0x19, Z3, Z3
 	VPADDD       Z3, Z5, Z3
-	VPROLD       $0x15, Z12, Z12
+	VPROLD       $0x15, Z11, Z11
 	VMOVDQU32    7168(AX), Z0
-	VPADDD       Z12, Z0, Z12
+	VPADDD       Z11, Z0, Z11
 	VMOVDQU32    Z9, Z5
-	VPTERNLOGD   $0xca, Z21, Z6, Z5
-	VPANDD       Z8, Z21, Z10
+	VPTERNLOGD   $0xca, Z20, Z6, Z5
+	VPANDD       Z8, Z20, Z10
 	VPTERNLOGD   $0x6c, Z6, Z30, Z10
-	VMOVDQU32    Z13, Z16
-	VPTERNLOGD   $0xca, Z17, Z14, Z16
-	VPANDD       Z11, Z17, Z19
-	VPTERNLOGD   $0x6c, Z14, Z20, Z19
-	VPTERNLOGD   $0x6c, Z15, Z16, Z19
-	VPTERNLOGD   $0x78, Z22, Z11, Z19
+	VMOVDQU32    Z13, Z14
+	VPTERNLOGD   $0xca, Z17, Z15, Z14
+	VPANDD       Z12, Z17, Z19
+	VPTERNLOGD   $0x6c, Z15, Z21, Z19
+	VPTERNLOGD   $0x6c, Z16, Z14, Z19
+	VPTERNLOGD   $0x78, Z22, Z12, Z19
 	VPROLD       $0x19, Z19, Z19
 	VPADDD       Z19, Z18, Z19
-	VPROLD       $0x15, Z15, Z15
-	VPADDD       Z15, Z0, Z15
-	VMOVDQU32    Z14, Z16
-	VPTERNLOGD   $0xca, Z22, Z11, Z16
-	VPANDD       Z20, Z22, Z18
-	VPTERNLOGD   $0x6c, Z11, Z17, Z18
+	VPROLD       $0x15, Z16, Z16
+	VPADDD       Z16, Z0, Z16
+	VMOVDQU32    Z15, Z14
+	VPTERNLOGD   $0xca, Z22, Z12, Z14
+	VPANDD       Z21, Z22, Z18
+	VPTERNLOGD   $0x6c, Z12, Z17, Z18
 	VMOVDQU32    Z2, Z25
 	VPTERNLOGD   $0xca, Z7, Z1, Z25
 	VPANDD       Z26, Z7, Z27
@@ -15648,30 +14210,30 @@ loop1:
 	VPTERNLOGD   $0x6c, Z28, Z5, Z10
 	VPTERNLOGD   $0x78, Z3, Z8, Z10
 	VPROLD       $0x19, Z10, Z10
-	VPADDD       Z10, Z12, Z10
+	VPADDD       Z10, Z11, Z10
 	VPROLD       $0x15, Z28, Z28
 	VMOVDQU32    7232(AX), Z5
 	VPADDD       Z28, Z5, Z28
-	VMOVDQU32    Z6, Z12
-	VPTERNLOGD   $0xca, Z3, Z8, Z12
+	VMOVDQU32    Z6, Z11
+	VPTERNLOGD   $0xca, Z3, Z8, Z11
 	VPANDD       Z30, Z3, Z29
-	VPTERNLOGD   $0x6c, Z8, Z21, Z29
-	VPTERNLOGD   $0x6c, Z9, Z12, Z29
+	VPTERNLOGD   $0x6c, Z8, Z20, Z29
+	VPTERNLOGD   $0x6c, Z9, Z11, Z29
 	VPTERNLOGD   $0x78, Z10, Z30, Z29
 	VPROLD       $0x19, Z29, Z29
-	VPTERNLOGD   $0x6c, Z13, Z16, Z18
-	VPTERNLOGD   $0x78, Z19, Z20, Z18
+	VPTERNLOGD   $0x6c, Z13, Z14, Z18
+	VPTERNLOGD   $0x78, Z19, Z21, Z18
 	VPROLD       $0x19, Z18, Z18
-	VPADDD       Z18, Z15, Z18
+	VPADDD       Z18, Z16, Z18
 	VPROLD       $0x15, Z13, Z13
 	VPADDD       Z13, Z5, Z13
-	VMOVDQU32    Z11, Z12
-	VPTERNLOGD   $0xca, Z19, Z20, Z12
-	VPANDD       Z17, Z19, Z15
-	VPTERNLOGD   $0x6c, Z20, Z22, Z15
-	VPTERNLOGD   $0x6c, Z14, Z12, Z15
-	VPTERNLOGD   $0x78, Z18, Z17, Z15
-	VPROLD       $0x19, Z15, Z15
+	VMOVDQU32    Z12, Z11
+	VPTERNLOGD   $0xca, Z19, Z21, Z11
+	VPANDD       Z17, Z19, Z14
+	VPTERNLOGD   $0x6c, Z21, Z22, Z14
+	VPTERNLOGD   $0x6c, Z15, Z11, Z14
+	VPTERNLOGD   $0x78, Z18, Z17, Z14
+	VPROLD       $0x19, Z14, Z14
 	VPTERNLOGD   $0x6c, Z2, Z0, Z25
 	VPTERNLOGD   $0x78, Z27, Z23, Z25
 	VPROLD       $0x19, Z25, Z25
@@ -15690,22 +14252,22 @@ loop1:
 	VMOVDQU32    7488(AX), Z0
 	VPADDD       Z9, Z0, Z9
 	VPTERNLOGD   $0xca, Z10, Z30, Z8
-	VPANDD       Z21, Z10, Z10
+	VPANDD       Z20, Z10, Z10
 	VPTERNLOGD   $0x6c, Z30, Z3, Z10
 	VPTERNLOGD   $0x6c, Z6, Z8, Z10
-	VPTERNLOGD   $0x6c, Z21, Z10, Z29
+	VPTERNLOGD   $0x6c, Z20, Z10, Z29
 	VPROLD       $0x19, Z29, Z29
 	VPADDD       Z29, Z9, Z29
-	VPADDD       Z15, Z13, Z15
-	VPROLD       $0x15, Z14, Z14
-	VPADDD       Z14, Z0, Z14
-	VPTERNLOGD   $0xca, Z18, Z17, Z20
+	VPADDD       Z14, Z13, Z14
+	VPROLD       $0x15, Z15, Z15
+	VPADDD       Z15, Z0, Z15
+	VPTERNLOGD   $0xca, Z18, Z17, Z21
 	VPANDD       Z22, Z18, Z18
 	VPTERNLOGD   $0x6c, Z17, Z19, Z18
-	VPTERNLOGD   $0x6c, Z11, Z20, Z18
-	VPTERNLOGD   $0x6c, Z22, Z18, Z15
-	VPROLD       $0x19, Z15, Z15
-	VPADDD       Z15, Z14, Z15
+	VPTERNLOGD   $0x6c, Z12, Z21, Z18
+	VPTERNLOGD   $0x6c, Z22, Z18, Z14
+	VPROLD       $0x19, Z14, Z14
+	VPADDD       Z14, Z15, Z14
 	VPADDD       Z5, Z2, Z5
 	VPROLD       $0x15, Z1, Z1
 	VPADDD       Z1, Z0, Z1
@@ -15718,10 +14280,10 @@ loop1:
 	VPADDD       Z5, Z1, Z5
 	VMOVDQU32    192(AX), Z0
 	VPADDD       Z29, Z0, Z29
-	VPADDD       Z15, Z0, Z15
+	VPADDD       Z14, Z0, Z14
 	VPADDD       Z5, Z0, Z5
-	VPMINUD      Z15, Z29, Z15
-	VPMINUD      Z5, Z15, Z5
+	VPMINUD      Z14, Z29, Z14
+	VPMINUD      Z5, Z14, Z5
 	VPMINUD      128(AX), Z5, Z0
 	VPCMPEQD     Z5, Z0, K1
 	KORTESTW     K1, K1

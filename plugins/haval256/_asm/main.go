@@ -65,17 +65,17 @@ func leastTops(f *vec.Func, prefix []*vec.Word, first *vec.Word) *vec.Word {
 	return f.Min(tops[0], tops[1:]...)
 }
 
-// loopedPass halves a pass's code. AVX2's would otherwise outgrow the cache of decoded instructions.
+// loopedPass has a quarter of the code, without which AVX2's outgrows the cache of decoded instructions.
 func loopedPass(f *vec.Func, states [][]*vec.Word, pass int, messages [][]*vec.Word) [][]*vec.Word {
-	const half = len(spec.WordOrder[0]) / 2
+	const passSteps, loopSteps = len(spec.WordOrder[0]), 8
 	var all []*vec.Word
 	for _, message := range messages {
 		all = append(all, addends(f, pass, message)...)
 	}
 	cursor := f.Cursor(f.Array(all))
-	return f.IterateSets(2, states, func(set int, t []*vec.Word) []*vec.Word {
-		return steps(f, t, pass, f.LoadArray(f.At(cursor, 2*half*set), half))
-	}, func() { f.Advance(cursor, half*f.Size()) })
+	return f.IterateSets(passSteps/loopSteps, states, func(set int, t []*vec.Word) []*vec.Word {
+		return steps(f, t, pass, f.LoadArray(f.At(cursor, set*passSteps), loopSteps))
+	}, func() { f.Advance(cursor, loopSteps*f.Size()) })
 }
 
 // addends returns what each step of a pass adds, for a message that fits one block with its padding.
@@ -105,16 +105,12 @@ func boolean(f *vec.Func, pass int, x6, x5, x4, x3, x2, x1, x0 *vec.Word) *vec.W
 	gate := func(function vec.Bitwise) func(a, b, c *vec.Word) *vec.Word {
 		return func(a, b, c *vec.Word) *vec.Word { return f.Logic(function, a, b, c) }
 	}
-	choose := gate(vec.Choose)
-	xorAnd := gate(func(a, b, c uint32) uint32 { return a ^ b&c })
-	xorOr := gate(func(a, b, c uint32) uint32 { return a ^ (b | c) })
-	andXor := gate(func(a, b, c uint32) uint32 { return a & (b ^ c) })
-	andAndNot := gate(func(a, b, c uint32) uint32 { return a & b &^ c })
+	choose, xorAnd, xorOr := gate(vec.Choose), gate(vec.XorAnd), gate(vec.XorOr)
 	switch pass {
 	case 0:
 		return xorAnd(xorAnd(choose(x1, x4, x0), x2, x5), x3, x6)
 	case 1:
-		older := f.Xor(choose(x2, x6, x0), andXor(x1, x2, x4), andAndNot(x4, x5, x2))
+		older := xorAnd(choose(x2, f.Xor(x6, x1), xorAnd(x0, x4, x5)), x1, x4)
 		return xorAnd(older, x3, xorAnd(x5, x1, x2))
 	case 2:
 		return xorAnd(xorAnd(choose(x3, x6, x0), x2, xorAnd(x5, x1, x3)), x1, x4)
