@@ -17,6 +17,9 @@ const (
 	lineBytes = 64
 	// walkers is the constant of that name in vector.go.
 	walkers = 128
+	// group is the number of mixes that fold together and then pick together, so that no pick
+	// waits for the store just before it.
+	group = 8
 )
 
 func main() {
@@ -82,12 +85,12 @@ type walker struct {
 	picked operand.Mem
 	// word is the index of the mix word that picks at this step.
 	step, word reg.GPVirtual
-	// turn counts down from walkers to 1, and mix points at mix turn-1.
+	// turn counts down the mixes that are left, and mix points at the last group of them.
 	mix, turn reg.GPVirtual
 }
 
-// pass gives each mix a turn.
-func (w *walker) pass(actions ...func()) {
+// pass gives each mix a turn. An action takes the place of a mix in its group.
+func (w *walker) pass(actions ...func(i int)) {
 	w.Do(func() {
 		build.MOVQ(w.step, w.word)
 		build.ANDQ(operand.U8(w.entryBytes/4-1), w.word)
@@ -95,38 +98,41 @@ func (w *walker) pass(actions ...func()) {
 		build.MOVQ(operand.U32(walkers), w.turn)
 	})
 	w.Loop(w.turn, func() {
-		w.Do(func() { build.SUBQ(operand.U32(w.entryBytes), w.mix) })
+		w.Do(func() { build.SUBQ(operand.U32(group*w.entryBytes), w.mix) })
 		for _, action := range actions {
-			action()
+			for i := range group {
+				action(i)
+			}
 		}
+		// The loop itself takes away one more.
+		w.Do(func() { build.SUBQ(operand.U8(group-1), w.turn) })
 	})
 }
+func (w *walker) pickedEntry(i int) operand.Mem { return w.picked.Offset(8*(i-group)).Idx(w.turn, 8) }
 
-func (w *walker) pickedEntry() operand.Mem { return w.picked.Offset(-8).Idx(w.turn, 8) }
-
-func (w *walker) pick() {
+func (w *walker) pick(i int) {
 	w.Do(func() {
-		build.MOVL(operand.Mem{Base: w.salts, Index: w.turn, Scale: 4, Disp: -4}, reg.EAX)
+		build.MOVL(operand.Mem{Base: w.salts, Index: w.turn, Scale: 4, Disp: 4 * (i - group)}, reg.EAX)
 		build.XORL(w.step.As32(), reg.EAX)
 		build.IMUL3L(operand.U32(fnvPrime), reg.EAX, reg.EAX)
-		build.XORL(operand.Mem{Base: w.mix, Index: w.word, Scale: 4}, reg.EAX)
+		build.XORL(operand.Mem{Base: w.mix, Index: w.word, Scale: 4, Disp: i * w.entryBytes}, reg.EAX)
 		// The remainder by two multiplications, after Lemire, Kaser and Kurz.
 		build.IMULQ(w.reciprocal, reg.RAX)
 		build.MULQ(w.entries)
 		build.SHLQ(operand.U8(bits.TrailingZeros(uint(w.entryBytes))), reg.RDX)
 		build.ADDQ(w.table, reg.RDX)
-		build.MOVQ(reg.RDX, w.pickedEntry())
+		build.MOVQ(reg.RDX, w.pickedEntry(i))
 		for line := range w.entryBytes / lineBytes {
 			build.PREFETCHT0(operand.Mem{Base: reg.RDX, Disp: line * lineBytes})
 		}
 	})
 }
 
-func (w *walker) fold() {
-	entry, mix := operand.Mem{Base: build.GP64()}, operand.Mem{Base: w.mix}
-	w.Do(func() { build.MOVQ(w.pickedEntry(), entry.Base) })
-	for i := range w.entryBytes / w.Size() {
-		product := w.Binary(build.VPMULLD, w.Load(w.At(mix, i)), w.Const(fnvPrime))
-		w.Store(w.At(mix, i), w.Xor(product, w.Load(w.At(entry, i))))
+func (w *walker) fold(i int) {
+	entry, mix := operand.Mem{Base: build.GP64()}, operand.Mem{Base: w.mix, Disp: i * w.entryBytes}
+	w.Do(func() { build.MOVQ(w.pickedEntry(i), entry.Base) })
+	for part := range w.entryBytes / w.Size() {
+		product := w.Binary(build.VPMULLD, w.Load(w.At(mix, part)), w.Const(fnvPrime))
+		w.Store(w.At(mix, part), w.Xor(product, w.Load(w.At(entry, part))))
 	}
 }
