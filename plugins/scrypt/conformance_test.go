@@ -14,8 +14,13 @@ func TestVectors(t *testing.T) { plugintest.Vectors(t, Plugin(), "scrypt.json") 
 
 var gpus = plugintest.Backends(sdk.CUDA, sdk.OpenCL)
 
-func TestLookupGap(t *testing.T) {
-	plugintest.Run(t, Plugin(), gpus, plugintest.Param("n", "64"), plugintest.Param("lookup-gap", "4"))
+// Each has a kernel of its own, and neither gap divides N.
+func TestLookupGap(t *testing.T)     { runWithGap(t, "3") }
+func TestWideLookupGap(t *testing.T) { runWithGap(t, "7") }
+
+func runWithGap(t *testing.T, gap string) {
+	t.Helper()
+	plugintest.Run(t, Plugin(), gpus, plugintest.Param("n", "64"), plugintest.Param("lookup-gap", gap))
 }
 
 // Whole tables for the fewest threads would take 128 MiB, and a buffer holds a group's at most.

@@ -21,6 +21,7 @@ func TestPlansFitEveryCard(t *testing.T) {
 				{"buffer-limit": "128"},
 				{"group-size": "8", "groups-per-unit": "4096"},
 				{"group-size": "128"},
+				{"lookup-gap": "31"},
 				{"lookup-gap": "32"},
 			} {
 				params := sdk.Params{"n": n}
@@ -41,10 +42,10 @@ func TestPlansFitEveryCard(t *testing.T) {
 func checkBounds(t *testing.T, plan gpu.Plan) {
 	t.Helper()
 	rows := uint64(plan.Args[0])
-	if plan.Entry == "search_with_gap" {
-		rows >>= plan.Args[1]
+	if plan.Entry != "search" {
+		rows = uint64(plan.Args[2]) / uint64(plan.Groups*plan.GroupSize)
 	}
-	if rows == 0 || plan.ScratchBytes < uint64(plan.Groups*plan.GroupSize)*rows*128 || plan.SharedBytes < plan.GroupSize*9*16 {
+	if rows*maxGap < uint64(plan.Args[0]) || plan.ScratchBytes < uint64(plan.Groups*plan.GroupSize)*rows*128 || plan.SharedBytes < plan.GroupSize*9*16 {
 		t.Errorf("%s overruns its %d bytes of scratch or its shared memory", plan, plan.ScratchBytes)
 	}
 }
@@ -55,8 +56,9 @@ func TestFirstPlan(t *testing.T) {
 		want   string
 	}{
 		{sdk.Params{"n": "1024"}, "search 3x528x128 shared=18432 args=[1024]"},
-		{sdk.Params{"n": "1024", "buffer-limit": "4096"}, "search 8x198x128 shared=18432 args=[1024]"},
-		{sdk.Params{"n": "1024", "memory-limit": "2048"}, "search_with_gap 3x84x128 shared=18432 args=[1024 1]"},
+		{sdk.Params{"n": "1024", "buffer-limit": "4096"}, "search 7x226x128 shared=18432 args=[1024]"},
+		{sdk.Params{"n": "1024", "memory-limit": "2048"}, "search_with_gap 2x264x64 shared=9216 args=[1024 1024 8245248]"},
+		{sdk.Params{"n": "1048576"}, "search_with_wide_gap 2x152x32 shared=4608 args=[1048576 1048576 318767104]"},
 	} {
 		if plans, err := gputest.H100.Plans(t, kernel, test.params); err != nil || plans[0].String() != test.want {
 			t.Errorf("%v gives %v (%v), want %s first", test.params, plans, err, test.want)

@@ -50,32 +50,43 @@ INLINE void store_row(const Table *table, u32 step, const u32 *x) {
     team_barrier();
 }
 
-// Copies this member's column of eight rows into the team's slots.
-INLINE void fetch_column(const Table *table, const u32 *rows) {
-#if __CUDA_ARCH__ >= 800
-    // Bypassing the registers saves power, which is what limits a large card.
-    const u32 slots = __cvta_generic_to_shared(table->slot_column);
-    UNROLL for (int m = 0; m < TEAM; m++) {
-        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;"
-                     :
-                     : "r"(slots + 16 * m * SLOT_QUADS), "l"(table->column + (u64)rows[m] * TEAM)
-                     : "memory");
-    }
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#else
-    uint4 quads[TEAM];
-    UNROLL for (int m = 0; m < TEAM; m++) quads[m] = table->column[(u64)rows[m] * TEAM];
-    UNROLL for (int m = 0; m < TEAM; m++) table->slot_column[m * SLOT_QUADS] = quads[m];
-#endif
-}
+// A row on its way from the table. Where a member wants none, the team skips its turn.
+#define NO_ROW 0xffffffff
 
-INLINE void load_row(const Table *table, u32 step, u32 *x) {
-    *table->own_request = step * group_size() + local_id();
+typedef struct {
+    uint4 quads[TEAM];
+} Fetch;
+
+// Starts to copy this member's column of the team's rows. `sparse` allows NO_ROW as a step.
+INLINE void begin_fetch(const Table *table, u32 step, bool sparse, Fetch *fetch) {
+    *table->own_request = sparse && step == NO_ROW ? NO_ROW : step * group_size() + local_id();
     team_barrier();
     const uint4 low = table->requests[0], high = table->requests[SLOT_QUADS];
     const u32 rows[TEAM] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-    fetch_column(table, rows);
+    UNROLL for (int m = 0; m < TEAM; m++) {
+        if (sparse && rows[m] == NO_ROW) continue;
+        GLOBAL const uint4 *quad = table->column + (u64)rows[m] * TEAM;
+#if __CUDA_ARCH__ >= 800
+        // Bypassing the registers saves power, which is what limits a large card.
+        const u32 slots = __cvta_generic_to_shared(table->slot_column);
+        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(slots + 16 * m * SLOT_QUADS), "l"(quad) : "memory");
+#else
+        fetch->quads[m] = *quad;
+#endif
+    }
+}
+
+// Waits until each member's row is in its slot.
+INLINE void end_fetch(const Table *table, const Fetch *fetch) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#else
+    UNROLL for (int m = 0; m < TEAM; m++) table->slot_column[m * SLOT_QUADS] = fetch->quads[m];
+#endif
     team_barrier();
+}
+
+INLINE void read_slot(const Table *table, u32 *x) {
     UNROLL for (int q = 0; q < TEAM; q++) {
         const uint4 quad = table->own_slot[q];
         x[4 * q] = quad.x, x[4 * q + 1] = quad.y, x[4 * q + 2] = quad.z, x[4 * q + 3] = quad.w;
