@@ -51,7 +51,8 @@ func (s Source) Text() (string, error) {
 		}
 		// Compilers then report errors by the author's files and lines.
 		fmt.Fprintf(&text, "#line 1 %q\n", name)
-		for number, line := range strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n") {
+		plain := strings.ReplaceAll(strings.TrimPrefix(string(content), "\ufeff"), "\r\n", "\n")
+		for number, line := range strings.Split(plain, "\n") {
 			match := includeLine.FindStringSubmatch(line)
 			if match == nil {
 				text.WriteString(line + "\n")

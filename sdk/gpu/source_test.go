@@ -12,7 +12,7 @@ func file(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(tex
 func TestIncludesAreExpandedOnceInSearchOrder(t *testing.T) {
 	source := Source{
 		Main:    "k/main.cl",
-		Files:   fstest.MapFS{"k/main.cl": file("#include \"a.h\"\r\n#include \"b.h\"\r\nmain"), "k/a.h": file("#include \"b.h\"\nown a")},
+		Files:   fstest.MapFS{"k/main.cl": file("\ufeff#include \"a.h\"\r\n#include \"b.h\"\r\nmain"), "k/a.h": file("#include \"b.h\"\nown a")},
 		Include: []fs.FS{fstest.MapFS{"a.h": file("shadowed"), "b.h": file("#include \"portable.h\"\nshared b")}},
 	}
 	text, err := source.Text()
