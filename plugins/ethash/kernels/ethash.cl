@@ -14,6 +14,8 @@
 
 #define ITEM_PARENTS 256
 #define HASH_ACCESSES 64
+// So much of the light cache can stay in a large card's second-level cache, if the rest gives way.
+#define RESIDENT_CHUNKS ((22 << 20) / 16)
 
 typedef GLOBAL const uint4 *Entry;
 
@@ -51,10 +53,15 @@ INLINE u32 entry_index(Table table, u32 x) {
     return min(x, x - table.entries);
 }
 
-INLINE uint4 load_chunk(Entry chunk) {
+#define LOAD_CHUNK(kind, value, chunk) \
+    asm("ld.global." kind ".v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w) : "l"(chunk))
+
+// A chunk that is only passing through is the first to leave the second-level cache.
+INLINE uint4 load_chunk(Entry chunk, bool passing) {
 #ifdef INLINE_PTX
     uint4 value;
-    asm("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w) : "l"(chunk));
+    if (passing) LOAD_CHUNK("lu", value, chunk);
+    else LOAD_CHUNK("nc", value, chunk);
     return value;
 #else
     return *chunk;
@@ -62,8 +69,9 @@ INLINE uint4 load_chunk(Entry chunk) {
 }
 
 // The reference's walk, for a team with a member for each chunk of an entry. mixes[m] is this
-// thread's chunk of member m's mix, and salt is that of its own.
-INLINE void walk(uint4 *mixes, const int team, const u32 steps, u32 salt, Table table, Exchange exchange) {
+// thread's chunk of member m's mix, and salt is that of its own. Unless resident_end is null, the
+// entries from there on are only passing through.
+INLINE void walk(uint4 *mixes, const int team, const u32 steps, u32 salt, Table table, Exchange exchange, Entry resident_end) {
     const u32 me = local_id(), member = me % team, first = me - member;
     NO_UNROLL for (u32 step = 0; step < steps; step += 4) {
         UNROLL for (int k = 0; k < 4; k++) {
@@ -81,7 +89,10 @@ INLINE void walk(uint4 *mixes, const int team, const u32 steps, u32 salt, Table 
             team_barrier();
 
             uint4 picked[ROW_CHUNKS];
-            UNROLL for (int m = 0; m < team; m++) picked[m] = load_chunk(exchange.picks[first + m] + member);
+            UNROLL for (int m = 0; m < team; m++) {
+                const Entry entry = exchange.picks[first + m];
+                picked[m] = load_chunk(entry + member, resident_end && entry >= resident_end);
+            }
             UNROLL for (int m = 0; m < team; m++)
                 mixes[m] = make_uint4(fnv(mixes[m].x, picked[m].x), fnv(mixes[m].y, picked[m].y),
                                       fnv(mixes[m].z, picked[m].z), fnv(mixes[m].w, picked[m].w));
@@ -119,7 +130,7 @@ INLINE void deal_mixes(uint4 *mixes, const int team, const u64 *state, Exchange 
 }
 
 // Computes `count` items of the dataset from `start` on, into a part whose item `offset` that is.
-KERNEL BOUNDS(128, 7) build_dataset(GLOBAL uint4 *part, u32 offset, u32 start, u32 count, const Table table,
+KERNEL BOUNDS(128, 5) build_dataset(GLOBAL uint4 *part, u32 offset, u32 start, u32 count, const Table table,
                                     GLOBAL const uint4 *cache DYNAMIC_SHARED_PARAMETER(uint4, shared)) {
     DYNAMIC_SHARED(uint4, shared);
     const Exchange exchange = lay_out(shared);
@@ -133,7 +144,7 @@ KERNEL BOUNDS(128, 7) build_dataset(GLOBAL uint4 *part, u32 offset, u32 start, u
 
     uint4 mixes[ITEM_CHUNKS];
     deal_mixes(mixes, ITEM_CHUNKS, state, exchange);
-    walk(mixes, ITEM_CHUNKS, ITEM_PARENTS, index, table, exchange);
+    walk(mixes, ITEM_CHUNKS, ITEM_PARENTS, index, table, exchange, cache + RESIDENT_CHUNKS);
     UNROLL for (int m = 0; m < ITEM_CHUNKS; m++) exchange.items[(first + m) * ITEM_CHUNKS + member] = mixes[m];
     team_barrier();
 
@@ -161,7 +172,7 @@ KERNEL search(const Job job, GLOBAL Results *results, const Table table, Entry p
 
     uint4 mixes[ROW_CHUNKS];
     deal_mixes(mixes, ROW_CHUNKS, state, exchange);
-    walk(mixes, ROW_CHUNKS, HASH_ACCESSES, low_half(state[0]), table, exchange);
+    walk(mixes, ROW_CHUNKS, HASH_ACCESSES, low_half(state[0]), table, exchange, 0);
 
     // Each seed has waited in exchange.items. Once it is taken back, the mix digest takes its place.
     UNROLL for (int c = 0; c < ITEM_CHUNKS; c++) set_chunk(state, c, exchange.items[me * ITEM_CHUNKS + c]);
