@@ -13,7 +13,13 @@ import (
 //go:embed kernels
 var kernels embed.FS
 
-var searchKernel = gpu.Kernel{Source: gpu.Source{Files: kernels, Main: "kernels/search.cl"}, Words: searchWords}
+var searchKernel = gpu.Kernel{
+	Source: gpu.Source{Files: kernels, Main: "kernels/search.cl"},
+	Words:  searchWords,
+	Plans: func(device *gpu.Device) ([]gpu.Plan, error) {
+		return device.GridPlans("search", "search_one_pipe"), nil
+	},
+}
 
 // searchWords adds each pass's constants to the header's words, as kernels/search.cl expects.
 func searchWords(header []byte) []uint32 {

@@ -58,7 +58,7 @@ BITWISE3(haval_and_xor, (a & b) ^ c)
 BITWISE3(haval_and_not_xor, (a & ~b) ^ c)
 BITWISE3(haval_or_xor, (a | b) ^ c)
 
-// Each pass's function, factored into 3, 5, 4, 7 and 5 three-input operations.
+// Each pass's function, factored into 3, 5, 4, 6 and 5 three-input operations.
 INLINE u32 haval_boolean(int pass, u32 x6, u32 x5, u32 x4, u32 x3, u32 x2, u32 x1, u32 x0) {
     switch (pass) {
     case 0:
@@ -69,9 +69,8 @@ INLINE u32 haval_boolean(int pass, u32 x6, u32 x5, u32 x4, u32 x3, u32 x2, u32 x
     case 2:
         return haval_and_xor(x1, x4, haval_and_xor(x2, x5, haval_choice(x3, haval_and_xor(x1, x2, x6), x0)));
     case 3:
-        return haval_and_xor(x1, haval_and_xor(x2, x3, x4),
-                             haval_and_xor(x5, haval_and_not_xor(x4, x2, x3),
-                                           haval_and_xor(x6, haval_or_xor(x3, x4, x2), haval_choice(x4, x3, x0))));
+        return haval_and_not_xor(haval_and_xor(x4, x5, x6), x2,
+                                 haval_and_not_xor(x3, haval_and_xor(x1, x2, x5), haval_choice(x4, x1, haval_or_xor(x3, x6, x0))));
     default:
         return haval_and_xor(x1, x4, haval_and_xor(x3, haval_and_xor(x0 & x1, x2, x6), haval_choice(x5, x2, x0)));
     }
@@ -89,13 +88,20 @@ INLINE u32 haval_addend(int step, const u32 *block) {
     return block[haval_word_order[step / 32][step % 32]] + haval_constants[step / 32][step % 32];
 }
 
-INLINE void haval_step(u32 *t, int step, u32 addend) {
+// Returns rotr32(x, 11) + addend, in four instructions of the multiplier. The lower half of x
+// reaches its place in two steps, since a dot product's factors are bytes.
+INLINE u32 haval_rotate_on_multiplier(u32 x, u32 addend) {
+    const u32 sum = dot_halves(x, 0, 32, multiply_add(x, hidden_one() << 21, addend));
+    return dot_halves(dot_halves(x, 32, 0, 0), 0, 1, sum);
+}
+
+INLINE void haval_step(u32 *t, int step, u32 addend, bool offload) {
     const int pass = step / 32;
     u32 x[7];
     UNROLL for (int i = 0; i < 7; i++) x[i] = t[haval_phi[pass][i]];
     const u32 mixed = haval_boolean(pass, x[0], x[1], x[2], x[3], x[4], x[5], x[6]);
     // Kept apart, each rotation and its addition become one instruction.
-    const u32 rest = opaque(rotr32(t[7], 11) + addend);
+    const u32 rest = offload ? haval_rotate_on_multiplier(t[7], addend) : opaque(rotr32(t[7], 11) + addend);
     UNROLL for (int i = 7; i > 0; i--) t[i] = t[i - 1];
     t[0] = rotr32(mixed, 7) + rest;
 }
@@ -103,6 +109,6 @@ INLINE void haval_step(u32 *t, int step, u32 addend) {
 // Hashes a message that haval_pad has made into one block.
 INLINE void haval_hash(const u32 *block, u32 *digest) {
     UNROLL for (int i = 0; i < 8; i++) digest[i] = haval_initial[i];
-    UNROLL for (int step = 0; step < HAVAL_STEPS; step++) haval_step(digest, step, haval_addend(step, block));
+    UNROLL for (int step = 0; step < HAVAL_STEPS; step++) haval_step(digest, step, haval_addend(step, block), false);
     UNROLL for (int i = 0; i < 8; i++) digest[i] += haval_initial[i];
 }

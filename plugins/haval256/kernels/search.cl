@@ -18,10 +18,10 @@ INLINE u32 search_addend(const Job *job, int step, const u32 *block) {
     return word < NONCE_WORD ? job->words[pass * NONCE_WORD + word] : haval_addend(step, block);
 }
 
-KERNEL search(const Job job, GLOBAL Results *results) {
+INLINE void search_nonces(const Job job, GLOBAL Results *results, bool offload) {
     u32 midstate[8];
     UNROLL for (int i = 0; i < 8; i++) midstate[i] = haval_initial[i];
-    UNROLL for (int step = 0; step < NONCE_WORD; step++) haval_step(midstate, step, job.words[step]);
+    UNROLL for (int step = 0; step < NONCE_WORD; step++) haval_step(midstate, step, job.words[step], false);
 
     // In a loop that the threads leave together, the addends stay in uniform registers.
     FOR_EACH_NONCE_TOGETHER(index, job) {
@@ -29,7 +29,8 @@ KERNEL search(const Job job, GLOBAL Results *results) {
         header_block(&job, (u32)job.start + index, block);
         UNROLL for (int i = 0; i < 8; i++) t[i] = midstate[i];
         UNROLL for (int step = NONCE_WORD; step < STEPS_TO_LAST_WORD; step++) {
-            haval_step(t, step, search_addend(&job, step, block));
+            // The first eight steps rotate the midstate, which is done outside the loop.
+            haval_step(t, step, search_addend(&job, step, block), offload && step >= NONCE_WORD + 8);
         }
         if (t[0] + haval_initial[7] <= job.target[0]) {
             haval_hash(block, t);
@@ -37,3 +38,7 @@ KERNEL search(const Job job, GLOBAL Results *results) {
         }
     }
 }
+
+KERNEL search(const Job job, GLOBAL Results *results) { search_nonces(job, results, true); }
+
+KERNEL search_one_pipe(const Job job, GLOBAL Results *results) { search_nonces(job, results, false); }

@@ -10,4 +10,4 @@ INLINE void hash(u32 *value) {
     clear_upper_half(value);
 }
 
-STAGE(haval256, 4) { UPDATE(value, hash(value)); }
+STAGE(haval256, 8) { UPDATE(value, hash(value)); }

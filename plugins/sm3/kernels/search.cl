@@ -29,6 +29,9 @@ INLINE bool follows_nonce(int j) {
     return j == NONCE_WORD || (j >= 16 && j != 17 && j != 18 && j != 20 && j != 21 && j != 24 && j != 27);
 }
 
+// The block's own words are mostly padding.
+INLINE Offload offload_of(int j) { return j < 16 ? OFFLOAD_STATE : OFFLOAD_STATE_AND_MESSAGE; }
+
 INLINE void fill_patterns(LOCAL u32 *patterns) {
     for (u32 bit = local_id(); bit < RUN_BITS; bit += group_size()) {
         u32 w[SM3_WORDS];
@@ -51,7 +54,7 @@ INLINE void finish_candidate(const Job *job, GLOBAL Results *results, u32 nonce)
     u32 state[8], block[16];
     UNROLL for (int i = 0; i < 8; i++) state[i] = job->words[i];
     second_block(job, nonce, block);
-    sm3_compress(state, block, false);
+    sm3_compress(state, block, OFFLOAD_NONE);
     UNROLL for (int i = 0; i < 8; i++) state[i] = swap_bytes(state[i]);
     report_little_endian(job, results, nonce - (u32)job->start, state);
 }
@@ -65,7 +68,7 @@ INLINE void search_runs(const Job *job, GLOBAL Results *results, LOCAL uint4 *pa
     u32 w[SM3_WORDS], midstate[8];
     second_block(job, 0, w);
     UNROLL for (int i = 0; i < 8; i++) midstate[i] = job->words[i];
-    UNROLL for (int j = 0; j < NONCE_WORD; j++) sm3_round(midstate, j, w, false);
+    UNROLL for (int j = 0; j < NONCE_WORD; j++) sm3_round(midstate, j, w, OFFLOAD_NONE);
 
     for (u32 run = global_id(); run < runs; run += global_size()) {
         second_block(job, (u32)job->start - lead + run * RUN_LENGTH, w);
@@ -73,7 +76,7 @@ INLINE void search_runs(const Job *job, GLOBAL Results *results, LOCAL uint4 *pa
         NO_UNROLL for (u32 step = 1; step <= RUN_LENGTH; step++) {
             u32 v[8];
             UNROLL for (int i = 0; i < 8; i++) v[i] = midstate[i];
-            UNROLL for (int j = NONCE_WORD; j < ROUNDS_TO_LAST_WORD; j++) sm3_round(v, j, w, offload);
+            UNROLL for (int j = NONCE_WORD; j < ROUNDS_TO_LAST_WORD; j++) sm3_round(v, j, w, offload ? offload_of(j) : OFFLOAD_NONE);
             if (swap_bytes(rotl32(v[4], 19) ^ job->words[7]) <= job->target[0]) {
                 finish_candidate(job, results, swap_bytes(w[NONCE_WORD]));
             }

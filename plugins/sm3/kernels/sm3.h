@@ -1,9 +1,11 @@
 // SM3, as in GB/T 32905-2016. Blocks and states are big-endian words, already swapped.
-// `offload` moves the additions to the multiplier, which pays on NVIDIA cards since Volta.
 #include "pipes.h"
 
 #define SM3_ROUNDS 64
 #define SM3_WORDS (SM3_ROUNDS + 4)
+
+// Which additions go to the multiplier. That pays on NVIDIA cards since Volta, for all but constants.
+typedef enum { OFFLOAD_NONE, OFFLOAD_STATE, OFFLOAD_STATE_AND_MESSAGE } Offload;
 
 CONSTANT u32 sm3_initial[8] = {
     0x7380166f, 0x4914b2b9, 0x172442d7, 0xda8a0600, 0xa96f30bc, 0x163138aa, 0xe38dee4d, 0xb0fb0e4e,
@@ -21,29 +23,27 @@ INLINE void sm3_expand(u32 *w) {
     }
 }
 
-INLINE u32 sm3_sum(u32 a, u32 b, u32 c, u32 d, u32 one) {
-    return add_on_multiplier(d, add_on_multiplier(c, add_on_multiplier(a, b, one), one), one);
-}
+INLINE u32 sm3_sum(u32 a, u32 b, u32 c, u32 one) { return add_on_multiplier(c, add_on_multiplier(b, a, one), one); }
 
 // Runs round j on the registers A to H.
-INLINE void sm3_round(u32 *v, int j, const u32 *w, bool offload) {
+INLINE void sm3_round(u32 *v, int j, const u32 *w, Offload offload) {
     const u32 a = v[0], b = v[1], c = v[2], d = v[3], e = v[4], f = v[5], g = v[6], h = v[7];
     const u32 ff = j < 16 ? sm3_parity(a, b, c) : sm3_majority(a, b, c);
     const u32 gg = j < 16 ? sm3_parity(e, f, g) : sm3_choice(e, f, g);
     const u32 constant_j = rotl32(j < 16 ? 0x79cc4519 : 0x7a879d8a, j % 32);
-    // Beside a constant, the factor must sit in a register. A second one spares the other sums that read.
-    const u32 one = offload ? hidden_one(1) : 1, register_one = offload ? hidden_one(2) : 1;
+    const u32 one = offload == OFFLOAD_NONE ? 1 : fresh_hidden_one();
+    const u32 message_one = offload == OFFLOAD_STATE_AND_MESSAGE ? one : 1;
 
     const u32 a12 = rotl32(a, 12);
-    const u32 ss1 = rotl32(add_on_multiplier(e, add_on_multiplier(a12, constant_j, register_one), one), 7);
-    const u32 tt1 = sm3_sum(d, w[j] ^ w[j + 4], ff, ss1 ^ a12, one);
-    const u32 tt2 = sm3_sum(h, w[j], gg, ss1, one);
+    const u32 ss1 = rotl32(add_on_multiplier(e, opaque(a12 + constant_j), one), 7);
+    const u32 tt1 = sm3_sum(add_on_multiplier(d, w[j] ^ w[j + 4], message_one), ff, ss1 ^ a12, one);
+    const u32 tt2 = sm3_sum(add_on_multiplier(h, w[j], message_one), gg, ss1, one);
 
     v[0] = tt1, v[1] = a, v[2] = rotl32(b, 9), v[3] = c;
     v[4] = sm3_parity(tt2, rotl32(tt2, 9), rotl32(tt2, 17)), v[5] = e, v[6] = rotl32(f, 19), v[7] = g;
 }
 
-INLINE void sm3_compress(u32 *state, const u32 *block, bool offload) {
+INLINE void sm3_compress(u32 *state, const u32 *block, Offload offload) {
     u32 w[SM3_WORDS], v[8];
     UNROLL for (int j = 0; j < 16; j++) w[j] = block[j];
     UNROLL for (int i = 0; i < 8; i++) v[i] = state[i];

@@ -7,8 +7,8 @@ INLINE void hash(u32 *value) {
     padding[15] = 512;
     UNROLL for (int i = 0; i < 8; i++) state[i] = sm3_initial[i];
     swap_each_word(value);
-    sm3_compress(state, value, true);
-    sm3_compress(state, padding, true);
+    sm3_compress(state, value, OFFLOAD_STATE_AND_MESSAGE);
+    sm3_compress(state, padding, OFFLOAD_STATE);
     UNROLL for (int i = 0; i < 8; i++) value[i] = swap_bytes(state[i]);
     clear_upper_half(value);
 }

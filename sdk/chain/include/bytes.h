@@ -38,6 +38,6 @@ INLINE u32 spread_top_bits(u32 x) {
 
 // Returns a + 2b for each byte, in a field of 256 elements.
 INLINE u32 add_doubled(u32 a, u32 b, u32 field) {
-    const u32 sum = xor_and(a, add_on_multiplier(b, b, hidden_one(1)), 0xfefefefe);
+    const u32 sum = xor_and(a, add_on_multiplier(b, b, hidden_one()), 0xfefefefe);
     return sum ^ (spread_top_bits(b) & field * 0x01010101);
 }

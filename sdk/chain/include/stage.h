@@ -69,5 +69,5 @@ INLINE void swap_each_word(u32 *value) {
 // For a 256-bit hash. Zeros that did not depend on the digest would be stored at once, and hold up
 // the memory pipe while the same bytes are still being read.
 INLINE void clear_upper_half(u32 *value) {
-    UNROLL for (int i = 8; i < 16; i++) value[i] = value[0] * (hidden_one(1) - 1);
+    UNROLL for (int i = 8; i < 16; i++) value[i] = value[0] * (hidden_one() - 1);
 }

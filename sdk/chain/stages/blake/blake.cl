@@ -53,7 +53,7 @@ INLINE void blake(u32 *value, u32 nonce, const volatile LOCAL u64 *inputs, const
     write_big_endian(value, v);
 }
 
-STAGE(blake512, 3) {
+STAGE(blake512, 4) {
     SHARED u64 inputs[INPUTS], m[16];
     share_inputs(inputs, m, &job, table);
     START(value, nonce, blake(value, nonce, inputs, table));

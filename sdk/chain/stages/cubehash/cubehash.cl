@@ -5,7 +5,7 @@ INLINE void half_round(u32 *s, int turn, int low_swap, int high_swap) {
     u32 old[32];
     UNROLL for (int i = 0; i < 32; i++) old[i] = s[i];
     UNROLL for (int i = 0; i < 16; i++) {
-        const u32 sum = add_on_multiplier(old[16 + i], old[i], hidden_one(1));
+        const u32 sum = add_on_multiplier(old[16 + i], old[i], hidden_one());
         s[i] = sum ^ rotl32(old[i ^ low_swap], turn);
         s[16 + (i ^ high_swap)] = sum;
     }

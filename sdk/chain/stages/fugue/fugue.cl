@@ -85,7 +85,7 @@ INLINE void fugue(u32 *value, const GLOBAL u32 *table, Lookup lookup) {
     UNROLL for (int i = 0; i < 16; i++) value[i] = s[i < 4 ? 1 + i : i / 4 * 9 + i % 4];
 }
 
-STAGE(fugue512, 2) {
+STAGE(fugue512, 3) {
     SHARE_TABLE(lookup, 1);
     UPDATE(value, fugue(value, table, lookup));
 }

@@ -75,4 +75,4 @@ INLINE void luffa(u32 *value, const GLOBAL u32 *table) {
     swap_each_word(value);
 }
 
-STAGE(luffa512, 2) { UPDATE(value, luffa(value, table)); }
+STAGE(luffa512, 3) { UPDATE(value, luffa(value, table)); }

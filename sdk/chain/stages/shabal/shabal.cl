@@ -6,7 +6,7 @@ INLINE void absorb(u32 *a, u32 *b, u32 *c, const u32 *m, u32 number) {
     a[0] ^= number;
     UNROLL for (int i = 0; i < 16; i++) b[i] = rotl32(b[i] + m[i], 17);
     UNROLL for (int i = 0; i < 48; i++) {
-        a[i % 12] = 3 * hidden_one(1) * (a[i % 12] ^ 5 * hidden_one(1) * rotl32(a[(i + 11) % 12], 15) ^ c[(8 - i) & 15]) ^
+        a[i % 12] = 3 * hidden_one() * (a[i % 12] ^ 5 * hidden_one() * rotl32(a[(i + 11) % 12], 15) ^ c[(8 - i) & 15]) ^
                     b[(i + 13) % 16] ^ (b[(i + 9) % 16] & ~b[(i + 6) % 16]) ^ m[i % 16];
         b[i % 16] = ~rotl32(b[i % 16], 1) ^ a[i % 12];
     }

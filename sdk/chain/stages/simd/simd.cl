@@ -88,7 +88,7 @@ INLINE void ladder_step(u32 *s, int n, const u32 *input) {
     UNROLL for (int j = 0; j < 8; j++) {
         const u32 a = s[j], b = s[8 + j], c = s[16 + j], d = s[24 + j];
         const u32 mixed = n % 8 < 4 ? (a & b) | (~a & c) : (a & b) | (c & (a | b));
-        const u32 sum = add_on_multiplier(mixed, add_on_multiplier(d, input[j], hidden_one(1)), hidden_one(1));
+        const u32 sum = add_on_multiplier(mixed, add_on_multiplier(d, input[j], hidden_one()), hidden_one());
         s[j] = rotl32(sum, turns[n / 8][(n + 1) % 4]) + turned[j ^ partners[n % 7]];
         s[8 + j] = turned[j];
         s[16 + j] = b;

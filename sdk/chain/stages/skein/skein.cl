@@ -51,4 +51,4 @@ INLINE void skein(u32 *value, const GLOBAL u32 *table) {
     write_little_endian(value, output);
 }
 
-STAGE(skein512, 3) { UPDATE(value, skein(value, table)); }
+STAGE(skein512, 4) { UPDATE(value, skein(value, table)); }
