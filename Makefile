@@ -58,7 +58,7 @@ check-generated:
 # Builds build/gpu-test, which can be copied to a machine that has a GPU and no Go.
 gpu-test:
 	mkdir -p build/gpu-test
-	go test -c -trimpath -ldflags='-s -w' -o build/gpu-test/ $(PLUGINS:%=./plugins/%)
+	go test -c -trimpath -ldflags='-s -w' -o build/gpu-test/ $(PLUGINS:%=./plugins/%) ./sdk/chain
 	cp scripts/gpu-test.sh build/gpu-test/run
 	@echo 'Now run build/gpu-test/run on a machine with a GPU.'
 

@@ -3,7 +3,7 @@
 #
 #   run [--sanitize] [NAME]...
 #
-# NAME is a plugin; the default is all. --sanitize runs the conformance checks
+# NAME is a plugin, or chain; the default is all. --sanitize runs the conformance checks
 # on CUDA, with small ranges, under compute-sanitizer's memcheck and racecheck.
 # BACKENDS='opencl' leaves CUDA out. ADIT_VECTORS names a folder of further known answers.
 set -eu
@@ -26,6 +26,7 @@ for name; do
 	program=./$(basename "$name" .test).test
 	echo "== $program"
 	if $sanitize; then
+		"$program" -test.list '^TestConformance$' | grep -q . || continue
 		sanitized memcheck "$program" '.' || failed=1
 		# racecheck is too slow for the checks that fill the card.
 		sanitized racecheck "$program" 'end-of-nonces' || failed=1
