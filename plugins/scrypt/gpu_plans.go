@@ -33,7 +33,7 @@ func wholeTableLoads(cost int) []load {
 	if cost > 1024 {
 		return usual
 	}
-	// Twice the threads that fit hide each launch's ragged end. With slower hashes, a new block
+	// More threads than run at once hide each launch's ragged end. With slower hashes, a new block
 	// would wait too long behind them.
 	return append([]load{{3, 512, largeGroup}, {3, 512, smallGroup}}, usual...)
 }
@@ -121,7 +121,7 @@ func (p planner) spread(lanes, wanted, groupRows int) int {
 // promise is a rough measure of a layout's rate: how busy it keeps a unit, over the mixes that a
 // step takes. The constants are fitted to an H100.
 func (p planner) promise(l tables) float64 {
-	const halfBusyThreads, mostResidentThreads = 160, 768
+	const halfBusyThreads, mostResidentThreads = 160, 512
 	threads := min(float64(l.lanes*l.groups*l.groupSize)/float64(p.units), mostResidentThreads)
 	gap := float64(p.cost) / float64(l.kept)
 	return threads / (threads + halfBusyThreads) / (2 + (gap-1)/2)

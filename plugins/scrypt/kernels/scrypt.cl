@@ -25,8 +25,8 @@ INLINE void search_nonces(const Job *job, GLOBAL Results *results, GLOBAL uint4 
     }
 }
 
-// The bounds leave room for 768 threads on a multiprocessor. They cost spills in PBKDF2 only.
-KERNEL BOUNDS(256, 3) search(const Job job, GLOBAL Results *results, GLOBAL uint4 *scratch,
+// With room for more than 512 threads on a multiprocessor, a card at its power limit is slower.
+KERNEL BOUNDS(256, 2) search(const Job job, GLOBAL Results *results, GLOBAL uint4 *scratch,
                              u32 cost DYNAMIC_SHARED_PARAMETER(uint4, slots)) {
     DYNAMIC_SHARED(uint4, slots);
     search_nonces(&job, results, scratch, slots, cost, cost, WHOLE_TABLE);
