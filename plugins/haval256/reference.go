@@ -30,17 +30,21 @@ func pad(message []byte) []byte {
 }
 
 func compress(state *[8]uint32, block []byte) {
-	t := *state
+	// The state is a window that slides down, which is quicker than moving its words up.
+	var words [spec.Passes*len(spec.WordOrder[0]) + len(state)]uint32
+	at := len(words) - len(state)
+	copy(words[at:], state[:])
 	for pass, phi := range spec.Phi {
 		for step, word := range spec.WordOrder[pass] {
+			t := words[at:]
 			p := boolean(pass, t[phi[0]], t[phi[1]], t[phi[2]], t[phi[3]], t[phi[4]], t[phi[5]], t[phi[6]])
-			r := bits.RotateLeft32(p, -7) + bits.RotateLeft32(t[7], -11) +
+			at--
+			words[at] = bits.RotateLeft32(p, -7) + bits.RotateLeft32(t[7], -11) +
 				binary.LittleEndian.Uint32(block[4*word:]) + spec.Constants[pass][step]
-			t = [8]uint32{r, t[0], t[1], t[2], t[3], t[4], t[5], t[6]}
 		}
 	}
 	for i := range state {
-		state[i] += t[i]
+		state[i] += words[i]
 	}
 }
 
