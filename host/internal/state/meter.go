@@ -7,8 +7,8 @@ const (
 	RateWindow = 10 * time.Second
 	// sampleSpacing bounds the samples in a window, however often a device reports.
 	sampleSpacing = RateWindow / 10
-	// reportGap is the longest silence that is put down to the rhythm of reports. A longer one
-	// counts as time without hashing.
+	// reportGap is the longest silence that is put down to the rhythm of reports, unless that
+	// rhythm is slower. A longer one counts as time without hashing.
 	reportGap = time.Second
 )
 
@@ -38,10 +38,16 @@ type Meter struct {
 	first, latest sample
 	// recent starts with the last sample before the window.
 	recent []sample
+	// rhythm is the shorter of the last two intervals between reports, so that a pause is none.
+	rhythm, interval time.Duration
 }
 
 // Add records hashes that were finished by now.
 func (m *Meter) Add(now time.Time, hashes uint64) {
+	if len(m.recent) > 0 {
+		interval := now.Sub(m.latest.at)
+		m.rhythm, m.interval = min(interval, m.interval), interval
+	}
 	m.latest = sample{now, m.latest.total + hashes}
 	if len(m.recent) == 0 {
 		m.first = m.latest
@@ -70,20 +76,25 @@ func (m *Meter) Hashes() uint64 { return m.latest.total }
 // Measured returns what lies between the first report and the latest.
 func (m *Meter) Measured() Span { return m.since(m.first, m.latest.at) }
 
-// Rate returns the rate over the last [RateWindow].
+// Rate returns the rate over the last [RateWindow], or over the last launch where that is longer.
 func (m *Meter) Rate(now time.Time) float64 {
-	if now.Sub(m.latest.at) >= RateWindow {
+	if now = m.settle(now); now.Sub(m.latest.at) >= RateWindow {
 		return 0
 	}
 	return m.since(m.window(now)[0], now).Rate()
 }
 
 // AverageRate returns the rate since the first report.
-func (m *Meter) AverageRate(now time.Time) float64 { return m.since(m.first, now).Rate() }
+func (m *Meter) AverageRate(now time.Time) float64 { return m.since(m.first, m.settle(now)).Rate() }
+
+// settle moves a time back to the latest report, if the next is not yet overdue.
+func (m *Meter) settle(now time.Time) time.Time {
+	if now.Sub(m.latest.at) <= max(reportGap, m.rhythm*3/2) {
+		return m.latest.at
+	}
+	return now
+}
 
 func (m *Meter) since(start sample, now time.Time) Span {
-	if now.Sub(m.latest.at) <= reportGap {
-		now = m.latest.at
-	}
 	return Span{m.latest.total - start.total, now.Sub(start.at)}
 }

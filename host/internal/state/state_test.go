@@ -65,3 +65,21 @@ func TestTallyBoundsReasons(t *testing.T) {
 		}
 	}
 }
+
+func TestMeterIsSteadyBetweenSlowLaunches(t *testing.T) {
+	const rate, launch = 1000, 12 * time.Second
+	var meter Meter
+	now := time.Unix(1e9, 0)
+	for range 3 {
+		now = now.Add(launch)
+		meter.Add(now, rate*12)
+	}
+	for _, wait := range []time.Duration{0, launch / 2, launch} {
+		if current, average := meter.Rate(now.Add(wait)), meter.AverageRate(now.Add(wait)); current != rate || average != rate {
+			t.Errorf("%v after a report the rate is %v, and its average %v", wait, current, average)
+		}
+	}
+	if got := meter.Rate(now.Add(2 * launch)); got != 0 {
+		t.Errorf("with a report overdue the rate is %v", got)
+	}
+}
