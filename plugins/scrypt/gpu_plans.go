@@ -16,6 +16,9 @@ const (
 	smallGroup, mediumGroup, largeGroup = 32, 64, 128
 	maxLanes                            = 8
 
+	// residentThreads run at once on a unit, by the kernels' bounds.
+	residentThreads = 512
+
 	// From wideGap on, a thread does better to miss a turn than to make its group wait for a row.
 	wideGap = 6
 	// Past usefulGap a hash takes ever longer for little gain, so only lack of memory leads there.
@@ -29,13 +32,15 @@ type load struct{ lanes, threadsPerUnit, groupSize int }
 
 // wholeTableLoads returns the loads worth timing without a gap, the likeliest first.
 func wholeTableLoads(cost int) []load {
-	usual := []load{{2, 512, largeGroup}, {2, 384, largeGroup}, {2, 256, largeGroup}, {2, 512, smallGroup}, {2, 128, smallGroup}}
-	if cost > 1024 {
-		return usual
+	loads := []load{
+		{3, 512, largeGroup}, {3, 512, smallGroup}, {2, 512, largeGroup}, {2, 512, smallGroup},
+		{2, 384, largeGroup}, {2, 384, smallGroup}, {2, 256, largeGroup}, {2, 256, smallGroup}, {2, 128, smallGroup},
 	}
-	// More threads than run at once hide each launch's ragged end. With slower hashes, a new block
-	// would wait too long behind them.
-	return append([]load{{3, 512, largeGroup}, {3, 512, smallGroup}}, usual...)
+	// More threads than run at once hide each launch's ragged end, but a new block waits behind them.
+	const mostStepsPerUnit = 3 * 512 * 1024
+	return slices.DeleteFunc(loads, func(l load) bool {
+		return l.lanes*l.threadsPerUnit > max(residentThreads, mostStepsPerUnit/cost)
+	})
 }
 
 // gapLoads have no more threads than run at once, since each makes the gap wider.
@@ -121,8 +126,8 @@ func (p planner) spread(lanes, wanted, groupRows int) int {
 // promise is a rough measure of a layout's rate: how busy it keeps a unit, over the mixes that a
 // step takes. The constants are fitted to an H100.
 func (p planner) promise(l tables) float64 {
-	const halfBusyThreads, mostResidentThreads = 160, 512
-	threads := min(float64(l.lanes*l.groups*l.groupSize)/float64(p.units), mostResidentThreads)
+	const halfBusyThreads = 160
+	threads := min(float64(l.lanes*l.groups*l.groupSize)/float64(p.units), residentThreads)
 	gap := float64(p.cost) / float64(l.kept)
 	return threads / (threads + halfBusyThreads) / (2 + (gap-1)/2)
 }
