@@ -19,8 +19,8 @@ type queue struct {
 	handle handle
 	// launched is the event of the last launch, until that has been waited for.
 	launched handle
-	// nap is how long to sleep before the first poll: a little less than the last wait took.
-	nap time.Duration
+	// expected is about how long the last wait took.
+	expected time.Duration
 }
 
 func (c *context) NewQueue() (driver.Queue, error) {
@@ -69,20 +69,24 @@ func (q *queue) Wait() error {
 	}
 	defer q.forgetLaunch()
 	began := time.Now()
-	time.Sleep(q.nap)
-	// If the first poll finds the launch done, there is no telling for how long it has been.
-	q.nap /= 2
 	for {
+		busyUntil := time.Since(began)
+		time.Sleep(nap(q.expected - busyUntil))
 		// The state counts down to 0, which is done. Below that it is an error code.
 		state, ok := query[status](cl.GetEventInfo, q.launched, eventExecutionStatus)
 		if !ok {
 			return errors.New("running a kernel: the driver has lost the launch")
 		} else if state <= 0 {
+			// The launch ended at some time in that nap.
+			q.expected = (busyUntil + time.Since(began)) / 2
 			return state.check("running a kernel")
 		}
-		q.nap = min(time.Since(began)*7/8, longestNap)
-		time.Sleep(pollInterval)
 	}
+}
+
+// nap returns the time to the next poll. They come thickest around the expected end of a launch.
+func nap(untilExpected time.Duration) time.Duration {
+	return min(max(untilExpected*7/8, -untilExpected/8, pollInterval), longestNap)
 }
 
 func (q *queue) Write(buffer driver.Buffer, offset uint64, data []byte) error {
