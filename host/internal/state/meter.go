@@ -7,8 +7,8 @@ const (
 	RateWindow = 10 * time.Second
 	// sampleSpacing bounds the samples in a window, however often a device reports.
 	sampleSpacing = RateWindow / 10
-	// reportGap is the longest silence that is put down to the rhythm of reports, unless that
-	// rhythm is slower. A longer one counts as time without hashing.
+	// reportGap is the longest silence that is put down to the rhythm of reports, unless launches
+	// are slower. A longer one counts as time without hashing.
 	reportGap = time.Second
 )
 
@@ -35,20 +35,23 @@ type sample struct {
 // Meter turns reports of finished hashes into rates. A report does not say when its hashes began,
 // so a rate starts at one report and counts those after it. The zero value is ready for use.
 type Meter struct {
+	total         uint64
 	first, latest sample
 	// recent starts with the last sample before the window.
 	recent []sample
-	// rhythm is the shorter of the last two intervals between reports, so that a pause is none.
-	rhythm, interval time.Duration
+	// launch is how long the device worked for the latest sample.
+	launch time.Duration
 }
 
-// Add records hashes that were finished by now.
-func (m *Meter) Add(now time.Time, hashes uint64) {
-	if len(m.recent) > 0 {
-		interval := now.Sub(m.latest.at)
-		m.rhythm, m.interval = min(interval, m.interval), interval
+// Add records hashes that were finished by now, after the device had worked in silence for a time.
+func (m *Meter) Add(now time.Time, hashes uint64, silence time.Duration) {
+	m.total += hashes
+	// Slow launches that run side by side end one soon after another. A rate has to run from one
+	// such round to the same place in another, so the rest of a round counts with the next.
+	if m.launch > reportGap && now.Sub(m.latest.at) < m.launch*3/4 {
+		return
 	}
-	m.latest = sample{now, m.latest.total + hashes}
+	m.latest, m.launch = sample{now, m.total}, silence
 	if len(m.recent) == 0 {
 		m.first = m.latest
 	}
@@ -71,9 +74,9 @@ func (m *Meter) window(now time.Time) []sample {
 }
 
 // Hashes returns the total.
-func (m *Meter) Hashes() uint64 { return m.latest.total }
+func (m *Meter) Hashes() uint64 { return m.total }
 
-// Measured returns what lies between the first report and the latest.
+// Measured returns what lies between the first report and the latest, in whole rounds of launches.
 func (m *Meter) Measured() Span { return m.since(m.first, m.latest.at) }
 
 // Rate returns the rate over the last [RateWindow], or over the last launch where that is longer.
@@ -89,7 +92,7 @@ func (m *Meter) AverageRate(now time.Time) float64 { return m.since(m.first, m.s
 
 // settle moves a time back to the latest report, if the next is not yet overdue.
 func (m *Meter) settle(now time.Time) time.Time {
-	if now.Sub(m.latest.at) <= max(reportGap, m.rhythm*3/2) {
+	if now.Sub(m.latest.at) < max(reportGap, 2*m.launch) {
 		return m.latest.at
 	}
 	return now

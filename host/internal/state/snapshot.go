@@ -62,7 +62,7 @@ type Device struct {
 	LastFailure string
 
 	Totals
-	// Measured lies between the device's first report of hashes and its latest.
+	// Measured is the device's [Meter.Measured].
 	Measured Span
 	Readings Readings
 }

@@ -15,7 +15,7 @@ func TestMeter(t *testing.T) {
 	mine := func(length time.Duration) {
 		for range length / (200 * time.Millisecond) {
 			now = now.Add(200 * time.Millisecond)
-			meter.Add(now, rate/5)
+			meter.Add(now, rate/5, 200*time.Millisecond)
 		}
 	}
 	want := func(when string, current, average float64) {
@@ -72,7 +72,7 @@ func TestMeterIsSteadyBetweenSlowLaunches(t *testing.T) {
 	now := time.Unix(1e9, 0)
 	for range 3 {
 		now = now.Add(launch)
-		meter.Add(now, rate*12)
+		meter.Add(now, rate*12, launch)
 	}
 	for _, wait := range []time.Duration{0, launch / 2, launch} {
 		if current, average := meter.Rate(now.Add(wait)), meter.AverageRate(now.Add(wait)); current != rate || average != rate {
@@ -81,5 +81,32 @@ func TestMeterIsSteadyBetweenSlowLaunches(t *testing.T) {
 	}
 	if got := meter.Rate(now.Add(2 * launch)); got != 0 {
 		t.Errorf("with a report overdue the rate is %v", got)
+	}
+}
+
+func TestMeterCountsWholeRoundsOfSlowLaunches(t *testing.T) {
+	const rate, launch, began = 1000, 12 * time.Second, 1e9
+	for _, lags := range [][]time.Duration{
+		{0, 0}, {0, 300 * time.Millisecond}, {0, time.Second}, {0, launch / 3}, {0, launch / 2},
+		{0, time.Second, 2 * time.Second, 3 * time.Second},
+	} {
+		var meter Meter
+		last := time.Unix(began, 0)
+		for round := range time.Duration(5) {
+			for _, lag := range lags {
+				now := time.Unix(began, 0).Add((round+1)*launch + lag)
+				if current := meter.Rate(now); round > 1 && current != rate {
+					t.Errorf("lanes at %v, round %d: just before a report the rate is %v", lags, round, current)
+				}
+				meter.Add(now, uint64(rate*12/len(lags)), now.Sub(last))
+				last = now
+				if current, measured := meter.Rate(now), meter.Measured().Rate(); round > 0 && (current != rate || measured != rate) {
+					t.Errorf("lanes at %v, round %d: the rate is %v, and %v was measured", lags, round, current, measured)
+				}
+			}
+		}
+		if meter.Hashes() != 5*12*rate {
+			t.Errorf("lanes at %v: %d hashes", lags, meter.Hashes())
+		}
 	}
 }

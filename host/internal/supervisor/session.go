@@ -321,14 +321,14 @@ func (s *session) handleReport(now time.Time, report client.Report) error {
 		return nil
 	}
 	silence := s.watchdog.reassure(now)
-	s.tenure.countHashes(now, report.Hashes)
+	s.tenure.countHashes(now, report.Hashes, silence)
 	if s.hashed == nil {
 		s.firstHashes, s.hashed = now, piece.Job
 		s.stall = max(s.tenure.config.Timing.Stall, 2*silence)
 		s.markBusy()
 		s.markSettled()
 	}
-	s.meter.Add(now, report.Hashes)
+	s.meter.Add(now, report.Hashes, silence)
 	s.lastHashes, s.measured = now, s.meter.Measured()
 	if report.Done && piece.Job != s.job && s.job.Clean {
 		s.log.Debug("left the old block", "job", s.job.ID, "after", now.Sub(s.job.Arrived))

@@ -83,10 +83,10 @@ func (s *Supervisor) show(program *Program, view sdk.Device) {
 	s.shown.Plugin, s.shown.PluginVersion = program.Plugin, program.Version
 }
 
-func (s *Supervisor) countHashes(now time.Time, hashes uint64) {
+func (s *Supervisor) countHashes(now time.Time, hashes uint64, silence time.Duration) {
 	s.mu.Lock()
 	first := s.meter.Hashes() == 0
-	s.meter.Add(now, hashes)
+	s.meter.Add(now, hashes, silence)
 	s.mu.Unlock()
 	if first {
 		s.config.OnHashes()
