@@ -168,3 +168,17 @@ func TestImpossibleReportsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// A slow batch outlasts several blocks, and its delay counts from the first of them.
+func TestAPiecesSuccessorIsTheJobThatFirstPreemptedIt(t *testing.T) {
+	var q Queue
+	ledger := NewLedger()
+	q.Follow(open(ledger, endless))
+	work := q.Fill()
+	second := open(ledger, template{"second", 1, 0, 100})
+	q.Follow(second)
+	q.Follow(open(ledger, template{"third", 1, 0, 100}))
+	if piece, err := q.Record(time.Now(), client.Report{WorkID: work[0].ID, Done: true}); err != nil || piece.Successor != second {
+		t.Errorf("got %+v and %v", piece, err)
+	}
+}

@@ -28,6 +28,8 @@ type Piece struct {
 	Job *Job
 	// Space is the job's space that the work lies in.
 	Space uint64
+	// Successor is the job that preempted the piece, if one did.
+	Successor *Job
 
 	hashed    uint64
 	preempted bool
@@ -72,8 +74,9 @@ func (q *Queue) Follow(job *Job) (preempt bool) {
 		return false
 	}
 	for _, piece := range q.pieces {
-		preempt = preempt || !piece.preempted
-		piece.preempted = true
+		if !piece.preempted {
+			preempt, piece.preempted, piece.Successor = true, true, job
+		}
 	}
 	return preempt
 }

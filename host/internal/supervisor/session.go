@@ -330,8 +330,8 @@ func (s *session) handleReport(now time.Time, report client.Report) error {
 	}
 	s.meter.Add(now, report.Hashes, silence)
 	s.lastHashes, s.measured = now, s.meter.Measured()
-	if report.Done && piece.Job != s.job && s.job.Clean {
-		s.log.Debug("left the old block", "job", s.job.ID, "after", now.Sub(s.job.Arrived))
+	if next := piece.Successor; report.Done && next != nil && next.Clean {
+		s.log.Debug("left the old block", "job", next.ID, "after", now.Sub(next.Arrived))
 	}
 	if job := piece.Job; job == s.job && job != s.hashed {
 		s.hashed, s.refusal = job, ""
