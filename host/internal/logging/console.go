@@ -25,6 +25,8 @@ type console struct {
 
 	backlog atomic.Int32
 	dropped int
+	// lastDropped writes the latest of the dropped lines.
+	lastDropped func()
 	// written is closed once the latest line is out. It is nil before the first.
 	written chan struct{}
 }
@@ -32,7 +34,7 @@ type console struct {
 // print calls write after all earlier ones, and waits for that unless the console has stalled.
 func (c *console) print(write func()) {
 	if c.backlog.Load() >= maxBacklog {
-		c.dropped++
+		c.dropped, c.lastDropped = c.dropped+1, write
 		return
 	}
 	stalled := c.backlog.Add(1) > 1
@@ -55,5 +57,17 @@ func (c *console) print(write func()) {
 		case <-written:
 		case <-time.After(consolePatience):
 		}
+	}
+}
+
+// flush waits for the backlog. The log's last line is never dropped, as it may say why adit ends.
+func (c *console) flush() {
+	if c.written != nil {
+		<-c.written
+	}
+	if c.dropped > 0 {
+		c.dropped--
+		c.print(c.lastDropped)
+		<-c.written
 	}
 }

@@ -44,3 +44,24 @@ func TestStalledConsoleHoldsUpNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestStalledConsoleStillLearnsWhyTheProgramEnds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		unread, console := io.Pipe()
+		log, _ := New(console, Options{Level: hclog.Info})
+		for range maxBacklog + 7 {
+			log.Info("line")
+		}
+		log.Error("the last word")
+		go func() {
+			log.Close()
+			console.Close()
+		}()
+
+		text, _ := io.ReadAll(unread)
+		end := strings.Join(strings.Split(string(text), "\n")[maxBacklog:], "\n")
+		if !strings.Contains(end, "count=7") || !strings.HasSuffix(end, "the last word\n") {
+			t.Errorf("the console ends with %q", end)
+		}
+	})
+}

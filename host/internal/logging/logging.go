@@ -161,11 +161,8 @@ func (l *Log) filter(text string) string {
 // Close waits for the console to take the last line, and closes the log file.
 func (l *Log) Close() error {
 	l.mu.Lock()
-	written := l.console.written
+	l.console.flush()
 	l.mu.Unlock()
-	if written != nil {
-		<-written
-	}
 	if l.file == nil {
 		return nil
 	}
