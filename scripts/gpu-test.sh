@@ -18,7 +18,7 @@ fi
 [ $# -gt 0 ] || set -- ./*.test
 
 sanitized() {
-	ADIT_SMALL_RANGES=1 compute-sanitizer --tool "$1" --error-exitcode 1 "$2" -test.run "^TestConformance\$/cuda/./$3"
+	ADIT_SMALL_RANGES=1 compute-sanitizer --tool "$1" --error-exitcode 1 "$2" -test.run "^TestConformance/cuda/./$3"
 }
 
 failed=0
@@ -26,7 +26,7 @@ for name; do
 	program=./$(basename "$name" .test).test
 	echo "== $program"
 	if $sanitize; then
-		"$program" -test.list '^TestConformance$' | grep -q . || continue
+		"$program" -test.list '^TestConformance' | grep -q . || continue
 		sanitized memcheck "$program" '.' || failed=1
 		# racecheck is too slow for the checks that fill the card.
 		sanitized racecheck "$program" 'end-of-nonces' || failed=1

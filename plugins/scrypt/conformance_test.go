@@ -15,8 +15,8 @@ func TestVectors(t *testing.T) { plugintest.Vectors(t, Plugin(), "scrypt.json") 
 var gpus = plugintest.Backends(sdk.CUDA, sdk.OpenCL)
 
 // Each has a kernel of its own, and neither gap divides N.
-func TestLookupGap(t *testing.T)     { runWithGap(t, "3") }
-func TestWideLookupGap(t *testing.T) { runWithGap(t, "7") }
+func TestConformanceWithGap(t *testing.T)     { runWithGap(t, "3") }
+func TestConformanceWithWideGap(t *testing.T) { runWithGap(t, "7") }
 
 func runWithGap(t *testing.T, gap string) {
 	t.Helper()
