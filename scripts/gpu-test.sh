@@ -31,7 +31,8 @@ for name; do
 		# racecheck is too slow for the checks that fill the card.
 		sanitized racecheck "$program" 'end-of-nonces' || failed=1
 	else
-		"$program" -test.v -test.run "/${BACKENDS:-(cuda|opencl)}" || failed=1
+		# The tests of the guides read the source tree.
+		"$program" -test.v -test.run "/${BACKENDS:-(cuda|opencl)}" -test.skip '^TestGuide' || failed=1
 	fi
 done
 exit $failed
