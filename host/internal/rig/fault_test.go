@@ -177,3 +177,17 @@ func TestRunFailsWithNoPoolLeft(t *testing.T) {
 	h.must(err)
 	h.wantIn(fmt.Sprint(r.Run(t.Context())), "connection refused")
 }
+
+func TestDeviceThatOpensSlowlyHasLongerForItsFirstBatch(t *testing.T) {
+	h := newHarness(t)
+	h.timing.Stall, h.timing.SlowBatch, h.timing.Openings = 2*shortStall, 3*shortStall, 4
+	h.once(sdk.CUDA, openSlowly)
+	h.once("gpu0", hang)
+	pool, config := h.pool("main", usualPeriod)
+	pool.send(endless("a"))
+	h.start(gpus(usualSpeed), config)
+	h.awaitDevice(0, "the opening", func(d state.Device) bool { return d.Progress.Step == "compiling" })
+	time.Sleep(shortStall)
+	h.write("released", "")
+	h.wantIn(h.awaitDevice(0, "the watchdog", restarted).LastFailure, "no progress for 3s")
+}

@@ -99,6 +99,9 @@ type Timing struct {
 	Stall time.Duration
 	// SlowBatch is the same for the first batch of a device that has never finished one within Stall.
 	SlowBatch time.Duration
+	// Openings is how many times as long as the opening a first batch may take, up to SlowBatch.
+	// The opening's known answer is the only hint that one hash takes seconds.
+	Openings int
 	// Restart is the pause after a first failure. Each further one triples it.
 	Restart time.Duration
 	// Stable is how long a plugin must mine for its device's earlier failures to be forgotten.
@@ -111,10 +114,15 @@ type Timing struct {
 	Drain time.Duration
 }
 
+func (t Timing) firstBatchAfter(opening time.Duration) time.Duration {
+	return min(time.Duration(t.Openings)*opening, t.SlowBatch)
+}
+
 // DefaultTiming replaces a frozen plugin within 20 s, the two that it can take to kill included.
 var DefaultTiming = Timing{
 	Stall:      15 * time.Second,
 	SlowBatch:  time.Minute,
+	Openings:   4,
 	Restart:    200 * time.Millisecond,
 	Stable:     time.Minute,
 	Probation:  2 * time.Second,

@@ -58,6 +58,7 @@ type session struct {
 	meter    state.Meter
 	// stall is the watchdog's patience once the device is ready.
 	stall time.Duration
+	began time.Time
 	ready bool
 	// allowance is the limit on solutions that the plugin was last sent.
 	allowance uint64
@@ -72,7 +73,7 @@ type session struct {
 
 func newSession(t *tenure, program *Program, view sdk.Device) *session {
 	s := &session{
-		tenure: t, program: program, view: view, log: t.log, stall: t.firstStall,
+		tenure: t, program: program, view: view, log: t.log, stall: t.firstStall, began: time.Now(),
 		woken: make(chan struct{}, 1), done: make(chan struct{}),
 		remindIdle:      rate.Sometimes{Interval: reminderInterval},
 		remindThrottled: rate.Sometimes{Interval: reminderInterval},
@@ -268,6 +269,7 @@ func (s *session) handle(now time.Time, event client.Event) error {
 	switch event := event.(type) {
 	case client.Ready:
 		s.ready = true
+		s.stall = max(s.stall, s.tenure.config.Timing.firstBatchAfter(now.Sub(s.began)))
 		s.log.Info("device ready", "name", s.view.Name, "backend", s.view.Backend, "algorithm", s.program.Info.Name())
 	case client.Progress:
 		s.watchdog.reassure(now)
