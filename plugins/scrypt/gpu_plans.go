@@ -123,7 +123,7 @@ func (p planner) spread(lanes, wanted, groupRows int) int {
 	return lanes
 }
 
-// promise is a rough measure of a layout's rate: how busy it keeps a unit, over the mixes that a
+// promise is a rough measure of the tables' rate: how busy they keep a unit, over the mixes that a
 // step takes. The constants are fitted to an H100.
 func (p planner) promise(l tables) float64 {
 	const halfBusyThreads = 160
