@@ -43,7 +43,10 @@ func startLitecoind(t *testing.T) litecoind {
 			return n.rpc.Call(t.Context(), &peers, "getconnectioncount") == nil && peers == want
 		}
 	}
-	launch("-rpcport="+n.rpcPort, "-connect=0", "-listen=1", "-bind=127.0.0.1:"+ports[1], "-bind=127.0.0.1:"+ports[2]+"=onion", "-keypool=1")
+	// A pool makes three calls for each share, as all are blocks here, and dies if the node's queue,
+	// of 16 by default, turns one away.
+	launch("-rpcport="+n.rpcPort, "-rpcworkqueue=100000", "-connect=0", "-listen=1", "-keypool=1",
+		"-bind=127.0.0.1:"+ports[1], "-bind=127.0.0.1:"+ports[2]+"=onion")
 	sourcetest.Eventually(t, "the node to start", hasPeers(0))
 	// A node gives no template while it has no peer.
 	launch("-rpcport="+ports[3], "-listen=0", "-connect=127.0.0.1:"+ports[1], "-disablewallet")
