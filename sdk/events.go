@@ -83,10 +83,22 @@ func (q *queue) awaitEvents() []*pluginpb.Event {
 }
 
 func (q *queue) collectEvents() []*pluginpb.Event {
-	events := q.notices
-	q.notices = nil
-	if !q.reportDue() {
-		return events
+	q.cutReports()
+	events := slices.Concat(q.notices, q.reports)
+	q.notices, q.reports = nil, nil
+	for _, event := range events {
+		if report := event.GetReport(); report != nil {
+			report.Throttled = q.throttled
+			q.unsentSolutions -= len(report.Solutions)
+		}
+	}
+	return events
+}
+
+// cutReports makes reports of the news so far, if that is due and no others await the sender.
+func (q *queue) cutReports() {
+	if len(q.reports) > 0 || !q.reportDue() {
+		return
 	}
 	q.reportedAt = time.Now()
 	for _, a := range q.assignments {
@@ -95,15 +107,13 @@ func (q *queue) collectEvents() []*pluginpb.Event {
 		}
 		if a.refusal != nil && a.started == 0 {
 			refusal := &pluginpb.Refusal{WorkId: a.id, Reason: a.refusal.Error()}
-			events = append(events, &pluginpb.Event{Event: &pluginpb.Event_Refusal{Refusal: refusal}})
+			q.reports = append(q.reports, &pluginpb.Event{Event: &pluginpb.Event_Refusal{Refusal: refusal}})
 			continue
 		}
-		report := a.unsent
-		report.WorkId, report.Done, report.Throttled = a.id, a.done(), q.throttled
+		a.unsent.WorkId, a.unsent.Done = a.id, a.done()
+		q.reports = append(q.reports, &pluginpb.Event{Event: &pluginpb.Event_Report{Report: a.unsent}})
 		a.unsent = &pluginpb.Report{}
-		q.unsentSolutions -= len(report.Solutions)
-		events = append(events, &pluginpb.Event{Event: &pluginpb.Event_Report{Report: report}})
 	}
 	q.assignments = slices.DeleteFunc(q.assignments, (*assignment).done)
-	return events
+	q.eventsDue.Signal()
 }

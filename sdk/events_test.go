@@ -76,3 +76,33 @@ func TestASilentStepOfOpeningIsVouchedForButNotForEver(t *testing.T) {
 		}
 	})
 }
+
+// The host takes a rate from one round's first report to the next's, so it must not be luck how
+// many lanes that report covers.
+func TestLanesThatEndTogetherAreCountedInWholeRounds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const lanes, size = 4, 10
+		q := newQueue(t.Context())
+		work := &pluginpb.Work{Id: 1, Data: make([]byte, 80), Count: 1000, Target: make([]byte, 32)}
+		if err := q.assign(&pluginpb.Assign{Work: []*pluginpb.Work{work}}, Header); err != nil {
+			t.Fatal(err)
+		}
+		var total uint64
+		for round, beforeTheSenderWakes := range []int{2, 1, 4, 3, 1} {
+			time.Sleep(10 * time.Second)
+			var events []*pluginpb.Event
+			for lane := 1; lane <= lanes; lane++ {
+				a, batch := q.take(Setup{}, size)
+				if q.finish(a, batch.Count, nil); lane >= beforeTheSenderWakes {
+					events = append(events, q.collectEvents()...)
+				}
+			}
+			if got, want := total+events[0].GetReport().GetHashes(), uint64((round*lanes+1)*size); got != want {
+				t.Errorf("round %d's first report brings the count to %d, want %d", round, got, want)
+			}
+			for _, event := range events {
+				total += event.GetReport().GetHashes()
+			}
+		}
+	})
+}

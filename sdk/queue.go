@@ -53,11 +53,11 @@ type queue struct {
 	workChanged, eventsDue *sync.Cond
 	closed                 bool
 
-	assignments     []*assignment
-	notices         []*pluginpb.Event
-	unsentSolutions int
-	throttled       bool
-	reportedAt      time.Time
+	assignments      []*assignment
+	notices, reports []*pluginpb.Event
+	unsentSolutions  int
+	throttled        bool
+	reportedAt       time.Time
 	// solutionLimit is the host's. found counts towards it, and so does what the batches under way
 	// are expected to find.
 	solutionLimit, found, expected uint64
@@ -196,7 +196,7 @@ func (q *queue) finish(a *assignment, hashes uint64, solutions []Solution) {
 		q.expected -= expected
 		q.workChanged.Broadcast()
 	}
-	if q.reportDue() {
-		q.eventsDue.Signal()
-	}
+	// Left to the sender, a report would take in other lanes' batches by luck, and with slow
+	// batches that is a large part of the rate.
+	q.cutReports()
 }
