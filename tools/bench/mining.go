@@ -45,8 +45,7 @@ var miningColumns = []string{
 func (s *suite) miningTable(backend string) table {
 	t := table{name: "mining/" + backend, columns: miningColumns}
 	for _, w := range workloadsOn(backend) {
-		// The built-in pool serves only epoch 0.
-		if w.stage || w.epoch > 0 {
+		if w.stage {
 			continue
 		}
 		for _, c := range []scenario{ordinary, fastBlocks, easy} {
@@ -59,7 +58,7 @@ func (s *suite) miningTable(backend string) table {
 				if c.easy {
 					hashesPerShare = easyOdds
 				}
-				return s.mine(ctx, bench.rate, c.poolArgs(w, hashesPerShare), w.argsOn(backend))
+				return s.mine(ctx, bench.rate, c.poolArgs(w, hashesPerShare), w.minerArgs(backend))
 			}})
 		}
 	}
@@ -67,7 +66,7 @@ func (s *suite) miningTable(backend string) table {
 }
 
 func (c scenario) poolArgs(w workload, hashesPerShare float64) []string {
-	return append(w.args(), "--block-interval", number(c.blockInterval), "--difficulty", number(w.difficulty(hashesPerShare)))
+	return append(w.poolArgs(), "--block-interval", number(c.blockInterval), "--difficulty", number(w.difficulty(hashesPerShare)))
 }
 
 // mine returns the cells of miningColumns, for a miner that should reach the rate `full`.

@@ -4,8 +4,11 @@ package main
 
 import (
 	"cmp"
+	"encoding/hex"
 	"slices"
 	"strconv"
+
+	"golang.org/x/crypto/sha3"
 )
 
 // workload is an algorithm at one size.
@@ -53,6 +56,23 @@ func workloadsOn(backends ...string) []workload {
 }
 
 func (w workload) String() string { return cmp.Or(w.name, w.algorithm) }
+
+// poolArgs returns the flags that make the built-in pool serve the workload.
+func (w workload) poolArgs() []string {
+	seed := make([]byte, 32)
+	for range w.epoch {
+		hash := sha3.NewLegacyKeccak256()
+		hash.Write(seed)
+		seed = hash.Sum(nil)
+	}
+	return []string{"-a", w.algorithm, "--seed", hex.EncodeToString(seed)}
+}
+
+// minerArgs leaves the epoch to the pool.
+func (w workload) minerArgs(backend string) []string {
+	w.epoch = 0
+	return w.argsOn(backend)
+}
 
 // args returns the flags that select the workload.
 func (w workload) args() []string {

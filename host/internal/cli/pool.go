@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"net"
 	"slices"
@@ -30,7 +31,28 @@ func (b *builtInPool) section() config.Section {
 	return config.Section{Title: builtInTitle, Define: func(f *config.Flags, _ *config.Options) {
 		f.Var(config.Parsed(&b.Difficulty, config.Positive), "difficulty", "fix the share difficulty at `D` (default: about a share a second)")
 		f.Var(config.Parsed(&b.BlockInterval, config.Duration("s", pool.MinBlockInterval)), "block-interval", "`SECONDS` between blocks (default 20)")
+		f.Var(config.Parsed(&b.Seed, parseSeed), "seed", "the ethash family's seed hash in `HEX`, which picks the dataset (default: epoch 0's)")
 	}}
+}
+
+func parseSeed(text string) ([32]byte, error) {
+	seed, err := hex.DecodeString(hexDigits(text))
+	if err != nil || len(seed) != 32 {
+		return [32]byte{}, errors.New("want 64 hexadecimal digits, as a pool or a node gives them")
+	}
+	return [32]byte(seed), nil
+}
+
+// checkSeed asks the reference, since only the plugin knows which seeds have an epoch.
+func (b *builtInPool) checkSeed(ctx context.Context) error {
+	if b.Seed == [32]byte{} {
+		return nil
+	}
+	if b.Algorithm.Family != sdk.Ethash {
+		return sdk.Invalidf("--seed is for the ethash family, and %s is of another", b.Algorithm.Name())
+	}
+	_, err := b.Hash(ctx, sdk.Setup{Seed: b.Seed[:]}, sdk.Ethash.Input(make([]byte, 32), 0))
+	return err
 }
 
 // serve runs the pool while during does. The context of that ends if the pool fails.
@@ -44,6 +66,9 @@ func (b *builtInPool) serve(ctx context.Context, in *invocation, choice catalog.
 			return sdk.Output{}, err
 		}
 		return outputs[0], nil
+	}
+	if err := b.checkSeed(ctx); err != nil {
+		return pool.Stats{}, err
 	}
 	server, err := pool.New(b.Config)
 	if err != nil {

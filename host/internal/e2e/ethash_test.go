@@ -14,14 +14,31 @@ import (
 
 // These tests stop before a dataset is finished, which takes a thread some seconds.
 
+const secondSeed = "290decd9548b62a8d60345a988386fc84ba6bc95484008f6362f93160ef3e563"
+
 func TestEthashDemoShowsItsDatasetBeingBuilt(t *testing.T) {
 	demo := newMachine(t, "ethash").start("demo -a ethash --backend cpu -t 1 --param simd=portable")
 	demo.await(`cpu: epoch 0 dataset \d+%`)
 	demo.signal(os.Interrupt).wait(0)
 }
 
+func TestTheBuiltInPoolServesTheEpochOfASeed(t *testing.T) {
+	m := newMachine(t, "ethash", "scrypt")
+	demo := m.start("demo -a ethash --backend cpu -t 1 --param simd=portable --seed 0x%s", strings.ToUpper(secondSeed))
+	demo.await(`step="epoch 1 dataset"`)
+	demo.signal(os.Interrupt).wait(0)
+	for args, message := range map[string]string{
+		"-a ethash --seed 290d":                        "64 hexadecimal digits",
+		"-a ethash --seed " + strings.Repeat("ab", 32): "unknown seed",
+		"-a scrypt --seed " + secondSeed:               "for the ethash family",
+	} {
+		pool := m.start("pool --listen 127.0.0.1:0 %s", args)
+		pool.await(message)
+		pool.wait(2)
+	}
+}
+
 func TestPoolsEpochsAreRefusedOrFollowed(t *testing.T) {
-	const secondSeed = "290decd9548b62a8d60345a988386fc84ba6bc95484008f6362f93160ef3e563"
 	firstSeed := strings.Repeat("00", 32)
 	m, pool, cache := newMachine(t, "ethash"), sourcetest.Listen(t), t.TempDir()
 	miner := m.start("-a ethash -o stratum1+tcp://wallet@%s --backend cpu -t 1 --param simd=portable --cache-dir %s", pool.Address(), cache)

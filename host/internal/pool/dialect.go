@@ -83,9 +83,7 @@ func (d headerDialect) rebuild(j job, extranonce []byte, params json.RawMessage)
 
 const ethereumStratum = "EthereumStratum/1.0.0"
 
-type ethashDialect struct{}
-
-var firstEpoch = sdk.Setup{Seed: make([]byte, 32)}
+type ethashDialect struct{ seed [32]byte }
 
 func (ethashDialect) subscribe(n uint64, params json.RawMessage) ([]byte, any, error) {
 	var agent, protocol string
@@ -103,7 +101,7 @@ func (ethashDialect) headerHash(j job) []byte {
 }
 
 func (d ethashDialect) notify(j job, clean bool) []any {
-	return []any{j.id, hex.EncodeToString(firstEpoch.Seed), hex.EncodeToString(d.headerHash(j)), clean}
+	return []any{j.id, hex.EncodeToString(d.seed[:]), hex.EncodeToString(d.headerHash(j)), clean}
 }
 
 func (d ethashDialect) rebuild(j job, extranonce []byte, params json.RawMessage) (sdk.Setup, []byte, error) {
@@ -116,5 +114,5 @@ func (d ethashDialect) rebuild(j job, extranonce []byte, params json.RawMessage)
 		return sdk.Setup{}, nil, fmt.Errorf("the nonce is not %d hexadecimal digits", 2*want)
 	}
 	nonce := binary.BigEndian.Uint64(slices.Concat(extranonce, suffix))
-	return firstEpoch, sdk.Ethash.Input(d.headerHash(j), nonce), nil
+	return sdk.Setup{Seed: d.seed[:]}, sdk.Ethash.Input(d.headerHash(j), nonce), nil
 }

@@ -1,6 +1,6 @@
 // Package pool is a Stratum server for trying and measuring miners. It checks every share as a
 // real pool does, but its blocks belong to no chain. It speaks Stratum v1 for the header family,
-// and EthereumStratum/1.0.0 at epoch 0 for the ethash family.
+// and EthereumStratum/1.0.0 for the ethash family.
 package pool
 
 import (
@@ -38,7 +38,9 @@ type Config struct {
 	BlockInterval time.Duration
 	// Difficulty is the Stratum difficulty of every job. 0 varies it, for a share a second.
 	Difficulty float64
-	Log        hclog.Logger
+	// Seed names the ethash family's epoch. The first epoch's is all zeros.
+	Seed [32]byte
+	Log  hclog.Logger
 }
 
 // Stats counts what a Pool has seen. Each share is in just one count.
@@ -77,7 +79,7 @@ func New(config Config) (*Pool, error) {
 	case sdk.Header:
 		p.dialect = headerDialect{config.Algorithm.CoinbaseHash}
 	case sdk.Ethash:
-		p.dialect = ethashDialect{}
+		p.dialect = ethashDialect{config.Seed}
 	default:
 		return nil, sdk.Invalidf("the built-in pool does not serve the work family %q", family)
 	}

@@ -94,7 +94,7 @@ func TestSharesOfAditsOwnSources(t *testing.T) {
 		{Family: sdk.Header, DigestOrder: sdk.BigEndian, DifficultyMultiplier: 1, CoinbaseHash: sdk.SHA256},
 		{Family: sdk.Ethash, DigestOrder: sdk.BigEndian, DifficultyMultiplier: 1},
 	} {
-		p := newPool(t, Config{Algorithm: algorithm, Difficulty: oneIn16Wins * algorithm.DifficultyMultiplier, BlockInterval: time.Hour})
+		p := newPool(t, Config{Algorithm: algorithm, Difficulty: oneIn16Wins * algorithm.DifficultyMultiplier, BlockInterval: time.Hour, Seed: [32]byte{7}})
 		address := listen(t, p)
 		spaces := map[string]bool{}
 		for range 2 {
