@@ -105,7 +105,7 @@ func (s *Stream) Preempt(work ...Assignment) error { return s.assign(true, work)
 
 // LimitSolutions says how many solutions the caller is ready for, counted from the stream's start.
 // The device then waits for a higher limit, and so finds nothing that would go stale in a queue.
-// It may overshoot, and an older plugin ignores the limit.
+// It may overshoot or ignore the limit.
 func (s *Stream) LimitSolutions(limit uint64) error {
 	return s.send(&pluginpb.Command{Command: &pluginpb.Command_Assign{Assign: &pluginpb.Assign{SolutionLimit: limit}}})
 }

@@ -25,6 +25,7 @@ var Checks = []Check{
 	{"hash-counts", exercise.hashCounts},
 	{"interruption", exercise.interruption},
 	{"overflowing-results", exercise.overflowingResults},
+	{"solution-limit", exercise.solutionLimit},
 	{"winners", exercise.winners},
 	{"full-speed", exercise.fullSpeed},
 }
@@ -107,6 +108,20 @@ func (e exercise) overflowingResults() (string, error) {
 		return "", inRange(flood.Work, err)
 	}
 	return fmt.Sprintf("%d winners in a row", flood.Count), nil
+}
+
+// solutionLimit stays a few solutions ahead of the device, as a rig does under a very easy target.
+func (e exercise) solutionLimit() (string, error) {
+	const lead = 3
+	want := e.first.part(0, leastDense, everything, e.order)
+	o, err := e.searchWithin(lead, want.Work)
+	if err == nil {
+		err = want.compare(o.solutions)
+	}
+	if err != nil {
+		return "", fmt.Errorf("at the host's limit on solutions, keep them all, and go on when it is raised: %w", inRange(want.Work, err))
+	}
+	return "", nil
 }
 
 // noncesIn estimates what the device hashes in some time. Measuring it lets the batches grow to

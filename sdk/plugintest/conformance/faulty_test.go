@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -29,7 +30,7 @@ func TestMain(m *testing.M) {
 	switch f {
 	case "prints":
 		_, _ = os.Stdout.WriteString("hello\n")
-	case "inflates counts", "ignores preemption":
+	case "inflates counts", "ignores preemption", "drops solutions at the limit":
 		f.serveThroughProxy()
 	}
 	sdk.Serve(f.plugin())
@@ -176,9 +177,13 @@ func (p *proxy) Mine(host pluginpb.Plugin_MineServer) error {
 	if err != nil {
 		return err
 	}
+	var limit atomic.Uint64
+	var passed uint64
 	go func() {
 		for command, err := host.Recv(); err == nil; command, err = host.Recv() {
-			if p.fault != "ignores preemption" || !command.GetAssign().GetPreempt() {
+			if assign := command.GetAssign(); assign.GetSolutionLimit() > 0 && p.fault == "drops solutions at the limit" {
+				limit.Store(assign.SolutionLimit)
+			} else if p.fault != "ignores preemption" || !command.GetAssign().GetPreempt() {
 				_ = device.Send(command)
 			}
 		}
@@ -187,6 +192,9 @@ func (p *proxy) Mine(host pluginpb.Plugin_MineServer) error {
 		event, err := device.Recv()
 		if report := event.GetReport(); report != nil && p.fault == "inflates counts" {
 			report.Hashes *= 2
+		} else if report != nil && p.fault == "drops solutions at the limit" {
+			report.Solutions = report.Solutions[:min(uint64(len(report.Solutions)), limit.Load()-passed)]
+			passed += uint64(len(report.Solutions))
 		}
 		if err == nil {
 			err = host.Send(event)

@@ -1,14 +1,18 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/client"
 )
+
+const noLimit = math.MaxUint64
 
 // Session is an open device under test.
 type Session struct {
@@ -18,6 +22,8 @@ type Session struct {
 	large  bool
 	lastID uint64
 	ended  bool
+	// solutions counts all that the device has reported.
+	solutions uint64
 	// hashesPerSecond is 0 until it has been measured.
 	hashesPerSecond float64
 }
@@ -26,7 +32,10 @@ func openSession(ctx context.Context, suite *Suite, options client.MineOptions, 
 	ctx, stop := context.WithCancelCause(ctx)
 	s := &Session{suite: suite, stop: stop, large: large}
 	var err error
-	s.stream, err = suite.miner.Mine(ctx, options)
+	if s.stream, err = suite.miner.Mine(ctx, options); err == nil {
+		// A rig, too, sends a limit before the device is ready.
+		err = s.stream.LimitSolutions(noLimit)
+	}
 	for err == nil {
 		var event client.Event
 		if event, err = s.receive(); event == (client.Ready{}) {
@@ -92,6 +101,7 @@ func (s *Session) awaitReport(o *outcome) (err error) {
 				return fmt.Errorf("the device reported on work %d while it had work %d: no report may follow the one marked done",
 					event.WorkID, s.lastID)
 			}
+			s.solutions += uint64(len(event.Solutions))
 			o.hashes, o.solutions, o.done = o.hashes+event.Hashes, append(o.solutions, event.Solutions...), event.Done
 			return nil
 		}
@@ -115,6 +125,17 @@ func (s *Session) search(work sdk.Work) (outcome, error) {
 	}
 	err := s.awaitEnd(&o)
 	return o, err
+}
+
+// searchWithin runs work to its end, and is only ever ready for so many more solutions.
+func (s *Session) searchWithin(lead uint64, work sdk.Work) (outcome, error) {
+	var o outcome
+	allow := func() error { return s.stream.LimitSolutions(s.solutions + lead) }
+	err := cmp.Or(allow(), s.assign(work))
+	for err == nil && !o.done {
+		err = cmp.Or(s.awaitReport(&o), allow())
+	}
+	return o, cmp.Or(err, s.stream.LimitSolutions(noLimit))
 }
 
 // interruption is what became of endless work that was dropped.

@@ -88,6 +88,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"has long batches", "interruption", "after a new block"},
 		{"ignores preemption", "interruption", "after a new block"},
 		{"has room for 40", "overflowing-results", "were missed"},
+		{"drops solutions at the limit", "solution-limit", "keep them all"},
 		{"misses rare winners", "winners", "were missed"},
 		{"claims speed", "full-speed", "are due"},
 		{"cannot close", "close", "stuck"},
