@@ -62,20 +62,18 @@ func (m *machine) serveMadeUpRig() (address string) {
 // startPrometheus scrapes the targets, and returns how to wait for a query to have a result.
 func (m *machine) startPrometheus(targets ...string) (await func(query string)) {
 	// Prometheus does not say which port it has taken, if it is left to choose.
-	spare, err := net.Listen("tcp", "127.0.0.1:0")
-	m.must(err)
-	spare.Close()
+	address := "127.0.0.1:" + sourcetest.FreePorts(m, 1)[0]
 	list, _ := json.Marshal(targets)
 	config := m.write("prometheus.yml", fmt.Sprintf(`scrape_configs: [{job_name: adit, scrape_interval: 1s, static_configs: [{targets: %s}]}]`, list))
 	p := &process{machine: m, exited: make(chan struct{})}
-	p.cmd = exec.Command("prometheus", "--config.file", config, "--storage.tsdb.path", filepath.Join(m.home, "data"), "--web.listen-address", spare.Addr().String())
+	p.cmd = exec.Command("prometheus", "--config.file", config, "--storage.tsdb.path", filepath.Join(m.home, "data"), "--web.listen-address", address)
 	p.cmd.Stderr = &p.log
 	p.launch()
 	p.await("ready to receive web requests")
 	return func(query string) {
 		m.Helper()
 		sourcetest.Eventually(m, "a result of "+query, func() bool {
-			status, body := m.fetch(http.MethodGet, "http://"+spare.Addr().String()+"/api/v1/query?query="+url.QueryEscape(query), "")
+			status, body := m.fetch(http.MethodGet, "http://"+address+"/api/v1/query?query="+url.QueryEscape(query), "")
 			var answer struct{ Data struct{ Result []any } }
 			if m.must(json.Unmarshal(body, &answer)); status != http.StatusOK {
 				m.Fatalf("%s: %s", query, body)

@@ -105,7 +105,7 @@ func testPool(t *testing.T, node litecoind) {
 	if installed.Run() != nil {
 		t.Skip("install foundation-stratum as host/internal/source/counterparts/" + dir + "/README.md says")
 	}
-	port := freePorts(t, 1)[0]
+	port := sourcetest.FreePorts(t, 1)[0]
 	pool := start(t, nil, "node", dir+"/pool.js", port, fmt.Sprint(difficulty), node.rpcPort, call[string](t, node, "getnewaddress", "", "legacy"))
 	pool.stdout.Want(t, "listening")
 

@@ -31,7 +31,7 @@ func startLitecoind(t *testing.T) litecoind {
 	launch := func(flags ...string) {
 		start(t, nil, "litecoind", slices.Concat(loopbackOnly, flags, []string{"-datadir=" + t.TempDir(), "-printtoconsole=0"})...)
 	}
-	ports := freePorts(t, 4)
+	ports := sourcetest.FreePorts(t, 4)
 	n := litecoind{rpcPort: ports[0]}
 	var err error
 	if n.rpc, err = jsonrpc.NewClient(sourcetest.Options(t, "http://u:p@127.0.0.1:"+n.rpcPort), new(sourcetest.Log).Env()); err != nil {

@@ -2,11 +2,9 @@ package counterparts
 
 import (
 	"encoding/json"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"testing"
 
 	"github.com/adit-miner/adit/host/internal/source/sourcetest"
@@ -34,21 +32,6 @@ func start(t *testing.T, env []string, program string, args ...string) *process 
 		}
 	})
 	return p
-}
-
-// freePorts is for programs that cannot be told to pick their own.
-func freePorts(t *testing.T, count int) []string {
-	t.Helper()
-	var ports []string
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer listener.Close()
-		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
-	}
-	return ports
 }
 
 type summary struct{ Accepted, Rejected, Stale, Invalid int }
