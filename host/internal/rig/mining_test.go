@@ -117,7 +117,8 @@ func TestSolutionsInHandWhenAConnectionEndsAreStaleUnlessTheyAreBlocks(t *testin
 			release := withholdAnswers(pool)
 			defer release()
 			h.start(gpus(usualSpeed), config)
-			h.await("a backlog", func(s state.Snapshot) bool { return s.Pending() > 200 })
+			// 128 can be on their way to the pool. The device's allowance may then stop it at 192.
+			h.await("a backlog", func(s state.Snapshot) bool { return s.Pending() > 150 })
 			pool.drop(true)
 			h.awaitStatus(0, state.Idle)
 			release()
