@@ -51,6 +51,7 @@ func (b *builtInPool) checkSeed(ctx context.Context) error {
 	if b.Algorithm.Family != sdk.Ethash {
 		return sdk.Invalidf("--seed is for the ethash family, and %s is of another", b.Algorithm.Name())
 	}
+	b.Log.Info("preparing the seed's epoch", "seed", hex.EncodeToString(b.Seed[:]))
 	_, err := b.Hash(ctx, sdk.Setup{Seed: b.Seed[:]}, sdk.Ethash.Input(make([]byte, 32), 0))
 	return err
 }
@@ -67,7 +68,8 @@ func (b *builtInPool) serve(ctx context.Context, in *invocation, choice catalog.
 		}
 		return outputs[0], nil
 	}
-	if err := b.checkSeed(ctx); err != nil {
+	// After a signal the run ends in the usual way, with its totals.
+	if err := b.checkSeed(ctx); err != nil && ctx.Err() == nil {
 		return pool.Stats{}, err
 	}
 	server, err := pool.New(b.Config)
