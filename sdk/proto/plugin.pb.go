@@ -1057,8 +1057,8 @@ type Assign struct {
 	Preempt bool    `protobuf:"varint,1,opt,name=preempt,proto3" json:"preempt,omitempty"`
 	Work    []*Work `protobuf:"bytes,2,rep,name=work,proto3" json:"work,omitempty"`
 	// Unless 0, how many solutions the host is ready for on this stream in all.
-	// Until it raises that, the device should start no batch that is expected to
-	// go past it. Whatever is found is still reported.
+	// The device should size its batches to stay near that, but must not wait
+	// while it is below it. Whatever is found is still reported.
 	SolutionLimit uint64 `protobuf:"varint,3,opt,name=solution_limit,json=solutionLimit,proto3" json:"solution_limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 	switch f {
 	case "prints":
 		_, _ = os.Stdout.WriteString("hello\n")
-	case "inflates counts", "ignores preemption", "drops solutions at the limit":
+	case "inflates counts", "ignores preemption", "drops solutions at the limit", "sends empty reports":
 		f.serveThroughProxy()
 	}
 	sdk.Serve(f.plugin())
@@ -190,6 +190,10 @@ func (p *proxy) Mine(host pluginpb.Plugin_MineServer) error {
 	}()
 	for {
 		event, err := device.Recv()
+		for p.fault == "sends empty reports" && event.GetReport() != nil && err == nil {
+			time.Sleep(100 * time.Millisecond)
+			err = host.Send(&pluginpb.Event{Event: &pluginpb.Event_Report{Report: &pluginpb.Report{WorkId: event.GetReport().WorkId}}})
+		}
 		if report := event.GetReport(); report != nil && p.fault == "inflates counts" {
 			report.Hashes *= 2
 		} else if report != nil && p.fault == "drops solutions at the limit" {

@@ -64,9 +64,15 @@ func (s *Session) watch() *time.Timer {
 	return time.AfterFunc(s.suite.options.Patience, func() { s.stop(s.suite.silence()) })
 }
 
+// receive passes over empty reports, with which a device that is stuck could go on for ever.
 func (s *Session) receive() (client.Event, error) {
 	defer s.watch().Stop()
-	return s.stream.Recv()
+	for {
+		event, err := s.stream.Recv()
+		if r, ok := event.(client.Report); !ok || r.WorkID != s.lastID || r.Done || r.Hashes > 0 || len(r.Solutions) > 0 {
+			return event, err
+		}
+	}
 }
 
 // outcome is the sum of the reports on one piece of work.

@@ -71,7 +71,7 @@ func (s *Suite) patiently(ctx context.Context) (context.Context, context.CancelF
 }
 
 func (s *Suite) silence() error {
-	return fmt.Errorf("the plugin said nothing for %v: every call must return, and a slow set-up must report its progress", s.options.Patience)
+	return fmt.Errorf("the plugin said nothing new for %v: every call must return, and a slow set-up must report its progress", s.options.Patience)
 }
 
 func (s *Suite) selection() client.Selection {

@@ -38,7 +38,7 @@ func try(t *testing.T, f fault) []Result {
 	switch f {
 	case "has long batches", "ignores preemption":
 		trial.InterruptLimit = interruptLimit
-	case "hangs":
+	case "hangs", "sends empty reports":
 		trial.Patience = 3 * time.Second
 	}
 	trial.Run(ctx)
@@ -94,7 +94,8 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"cannot close", "close", "stuck"},
 		{"lingers", "clean-exit", "did not exit"},
 		// On a busy machine the patience may run out sooner, so any check will do.
-		{"hangs", "", "said nothing for"},
+		{"hangs", "", "said nothing new for"},
+		{"sends empty reports", "", "said nothing new for"},
 	}
 	covered := map[string]bool{}
 	for _, c := range cases {
