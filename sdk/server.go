@@ -5,9 +5,9 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/go-hclog"
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -77,20 +77,24 @@ func (s *server) Hash(ctx context.Context, request *pluginpb.HashRequest) (*plug
 	}
 	outputs := make([]*pluginpb.Output, len(request.GetInputs()))
 	workers := min(len(outputs), runtime.GOMAXPROCS(0), maxHashWorkers)
-	group, ctx := errgroup.WithContext(ctx)
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	// An errgroup's wait would end on a panic, and an empty answer could then hide the crash.
+	var group sync.WaitGroup
 	for worker := range workers {
-		group.Go(func() error {
+		group.Go(func() {
 			for i := worker; i < len(outputs) && ctx.Err() == nil; i += workers {
 				output, err := hash(request.GetInputs()[i])
 				if err != nil {
-					return err
+					fail(err)
+					return
 				}
 				outputs[i] = outputToProto(output)
 			}
-			return ctx.Err()
 		})
 	}
-	if err := group.Wait(); err != nil {
+	group.Wait()
+	if err := context.Cause(ctx); err != nil {
 		return nil, toStatus(err)
 	}
 	return &pluginpb.HashResponse{Outputs: outputs}, nil
