@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -45,6 +46,16 @@ func (s *suite) timeCommand(ctx context.Context, inputs uint64, args ...string) 
 	return []any{inputs, lines, e.wall, e.cpu, host, plugins}, nil
 }
 
+// timeWorkload first sees that an ethash cache is on disk, as the rows use more than adit keeps.
+func (s *suite) timeWorkload(ctx context.Context, w workload, inputs uint64, args ...string) ([]any, error) {
+	if w.ethash {
+		if _, err := s.execute(ctx, io.Discard, hashArgs(w, 1)...); err != nil {
+			return nil, err
+		}
+	}
+	return s.timeCommand(ctx, inputs, args...)
+}
+
 func (s *suite) searchTable(backend string) table {
 	t := table{name: "search/" + backend, columns: commandColumns}
 	for _, w := range workloadsOn(backend) {
@@ -66,7 +77,7 @@ func (s *suite) searchTable(backend string) table {
 					count = rangeFor(bench.rate, s.searchSeconds, most)
 				}
 				args := append([]string{"search"}, w.argsOn(backend)...)
-				return s.timeCommand(ctx, count, append(args, "--target", target, "--count", strconv.FormatUint(count, 10), header)...)
+				return s.timeWorkload(ctx, w, count, append(args, "--target", target, "--count", strconv.FormatUint(count, 10), header)...)
 			}})
 		}
 		add("short", easyTarget, shortRange)
@@ -89,7 +100,7 @@ func (s *suite) hashTable() table {
 		}
 		add := func(name string, count int) {
 			t.rows = append(t.rows, row{w.String() + "/" + name, func(ctx context.Context) ([]any, error) {
-				return s.timeCommand(ctx, uint64(count), slices.Concat([]string{"hash"}, w.args(), hashInputs(w, count))...)
+				return s.timeWorkload(ctx, w, uint64(count), hashArgs(w, count)...)
 			}})
 		}
 		add("one", 1)
@@ -98,7 +109,7 @@ func (s *suite) hashTable() table {
 	return t
 }
 
-func hashInputs(w workload, count int) []string {
+func hashArgs(w workload, count int) []string {
 	digits := 160
 	if w.ethash {
 		digits = 80
@@ -107,5 +118,5 @@ func hashInputs(w workload, count int) []string {
 	for i := range inputs {
 		inputs[i] = fmt.Sprintf("%0*x", digits, i)
 	}
-	return inputs
+	return slices.Concat([]string{"hash"}, w.args(), inputs)
 }

@@ -36,7 +36,7 @@ func (s *suite) pluginTable() table {
 	const plugins = 100
 	t := table{name: "plugins", columns: commandColumns}
 	sm3 := workload{algorithm: "sm3"}
-	for _, command := range [][]string{{"plugin", "list"}, {"hash", "-a", sm3.algorithm, hashInputs(sm3, 1)[0]}} {
+	for _, command := range [][]string{{"plugin", "list"}, hashArgs(sm3, 1)} {
 		var folder string
 		measure := func(ctx context.Context) (_ []any, err error) {
 			if folder == "" {
