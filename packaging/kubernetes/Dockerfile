@@ -2,7 +2,7 @@
 #
 #   docker build -f packaging/kubernetes/Dockerfile -t REGISTRY/adit:VERSION .
 
-FROM golang:1.26-bookworm AS build
+FROM golang:1.27-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

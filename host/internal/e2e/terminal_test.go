@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"charm.land/cvt"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
@@ -26,13 +26,13 @@ import (
 type terminal struct {
 	*process
 	keys, tty *os.File
-	screen    *vt.SafeEmulator
+	screen    *cvt.SafeEmulator
 	modes     unix.Termios
 }
 
 // startInTerminal runs a script in which $0 is adit. The log gets all that is written.
 func (m *machine) startInTerminal(script string) *terminal {
-	t := &terminal{process: &process{machine: m, exited: make(chan struct{})}, screen: vt.NewSafeEmulator(120, 40)}
+	t := &terminal{process: &process{machine: m, exited: make(chan struct{})}, screen: cvt.NewSafeEmulator(120, 40)}
 	var err error
 	t.keys, t.tty, err = pty.Open()
 	m.must(err)

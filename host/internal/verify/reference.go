@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/adit-miner/adit/sdk"
@@ -79,10 +79,11 @@ func (r *Reference) Hash(ctx context.Context, setup sdk.Setup, inputs ...[]byte)
 	}
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = referencePause
-	return backoff.Retry(ctx, try, backoff.WithBackOff(pauses), backoff.WithMaxTries(referenceTries),
+	outputs, err := backoff.Retry(ctx, try, backoff.WithBackOff(pauses), backoff.WithMaxTries(referenceTries),
 		backoff.WithNotify(func(err error, _ time.Duration) {
 			r.Log.Warn("restarting the process that checks solutions", "error", err)
 		}))
+	return outputs, backoff.LastError(err)
 }
 
 func (r *Reference) connect(ctx context.Context) (*client.Client, error) {

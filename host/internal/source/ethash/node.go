@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/adit-miner/adit/host/internal/source"
 	"github.com/adit-miner/adit/host/internal/source/jsonrpc"
@@ -110,6 +110,7 @@ func (j nodeJob) Submit(ctx context.Context, _ uint64, solution sdk.Solution) so
 		}
 		return accepted, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)), backoff.WithMaxElapsedTime(blockLifetime))
+	err = backoff.LastError(err)
 	switch {
 	case accepted:
 		select {

@@ -66,6 +66,17 @@ func TestBlockIsSentUntilTheNodeAnswers(t *testing.T) {
 	equal(t, "outcome at exit", job.Template.Submit(exiting, 0, sdk.Solution{}).Outcome, source.Accepted)
 }
 
+func TestRefusedBlockHasTheNodesReason(t *testing.T) {
+	job := startNode(t, scriptedNode(t, func(method string) string {
+		if method == "eth_getWork" {
+			return getWork("0xff", "")
+		}
+		return `"error":{"code":-32000,"message":"not supported"}`
+	}).URL).Job()
+	want := source.Verdict{Outcome: source.Rejected, Reason: "eth_submitWork: not supported (code -32000)"}
+	equal(t, "verdict", submit(t, job, sdk.Solution{})(), want)
+}
+
 func TestBlockOnOldWorkIsStale(t *testing.T) {
 	var polls atomic.Int32
 	r := startNode(t, scriptedNode(t, func(method string) string {

@@ -1,6 +1,6 @@
 module geth
 
-go 1.26.0
+go 1.27.0
 
 require github.com/ethereum/go-ethereum v1.10.26
 
