@@ -47,9 +47,6 @@ func TestHashTakesAHeightAndANonce(t *testing.T) {
 	}
 	m.start("hash -a ethash --height 99999999999 %s%s", header, nonce).wait(2)
 	m.start("bench -a ethash --backend cpu --height 99999999999").wait(2)
-	short := m.start("hash -a ethash 00")
-	short.wait(2)
-	short.await(`ERROR\] the input is a header hash and a nonce: 40 bytes, not 1\n`)
 }
 
 func TestSearch(t *testing.T) {

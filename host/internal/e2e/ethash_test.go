@@ -29,7 +29,7 @@ func TestTheBuiltInPoolServesTheEpochOfASeed(t *testing.T) {
 	demo.signal(os.Interrupt).wait(0)
 	for args, message := range map[string]string{
 		"-a ethash --seed 290d":                        "64 hexadecimal digits",
-		"-a ethash --seed " + strings.Repeat("ab", 32): "unknown seed",
+		"-a ethash --seed " + strings.Repeat("ab", 32): `ERROR\] unknown seed`,
 		"-a scrypt --seed " + secondSeed:               "for the ethash family",
 	} {
 		pool := m.start("pool --listen 127.0.0.1:0 %s", args)
