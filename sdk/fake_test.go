@@ -56,7 +56,7 @@ func (d *fakeDevice) Search(_ int, batch sdk.Work) ([]sdk.Solution, error) {
 	for i := range batch.Count {
 		digest := sha256.Sum256(sdk.Ethash.Input(batch.Data, batch.Start+i))
 		if !d.blind && batch.Target.MetBy(digest, sdk.BigEndian) {
-			solutions = append(solutions, sdk.Solution{Nonce: batch.Start + i, Output: sdk.Output{Digest: digest}})
+			solutions = append(solutions, sdk.Solution{Nonce: batch.Start + i, Digest: digest})
 		}
 	}
 	return solutions, nil
@@ -73,17 +73,15 @@ func (d *fakeDevice) hashed() (nonces uint64) {
 
 func fakePlugin(device *fakeDevice) sdk.Plugin {
 	return sdk.Plugin{Name: "fake", Algorithms: []sdk.Algorithm{{
-		Info: sdk.Info{
-			Names:  []string{"fake"},
-			Family: sdk.Ethash,
-			Parameters: []sdk.Parameter{
-				{Name: "size", Default: "4", Parse: sdk.IntegerIn(1, 9)},
-				{Name: "colour", Parse: sdk.OneOf("red", "blue")},
-			},
-			KnownAnswer: sdk.KnownAnswer{Data: make([]byte, 32), Digest: sha256.Sum256(make([]byte, 40))},
+		Names:  []string{"fake"},
+		Family: sdk.Ethash,
+		Parameters: []sdk.Parameter{
+			{Name: "size", Default: "4", Parse: sdk.IntegerIn(1, 9)},
+			{Name: "colour", Parse: sdk.OneOf("red", "blue")},
 		},
-		Reference: sdk.Plain(sha256.Sum256),
-		Backends:  []sdk.Backend{device},
+		KnownAnswer: sdk.KnownAnswer{Data: make([]byte, 32), Digest: sha256.Sum256(make([]byte, 40))},
+		Reference:   sdk.Plain(sha256.Sum256),
+		Backends:    []sdk.Backend{device},
 	}}}
 }
 
@@ -99,7 +97,7 @@ func serve(t *testing.T, plugin sdk.Plugin) *client.Client {
 
 func open(t *testing.T, plugin sdk.Plugin) *client.Stream {
 	t.Helper()
-	stream, err := serve(t, plugin).Mine(t.Context(), client.MineOptions{Selection: client.Selection{Algorithm: "fake", Backend: sdk.CPU}})
+	stream, err := serve(t, plugin).Mine(t.Context(), client.MineOptions{Algorithm: "fake", Backend: sdk.CPU})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +107,7 @@ func open(t *testing.T, plugin sdk.Plugin) *client.Stream {
 func work(id, start, count uint64, target sdk.Target) client.Assignment {
 	data := make([]byte, 32)
 	data[0] = byte(id)
-	return client.Assignment{ID: id, Work: sdk.Work{Data: data, Start: start, Count: count, Target: target}}
+	return client.Assignment{ID: id, Data: data, Start: start, Count: count, Target: target}
 }
 
 // await returns the first event of its type that is wanted.

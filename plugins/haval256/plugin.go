@@ -10,14 +10,12 @@ import (
 // Plugin describes the plugin to the SDK.
 func Plugin() sdk.Plugin {
 	alone := sdk.Algorithm{
-		Info: sdk.Info{
-			Names:       []string{"haval256", "haval"},
-			Summary:     "HAVAL-256, five passes (the last stage of X17; no coin uses it alone)",
-			Family:      sdk.Header,
-			KnownAnswer: knownAnswer,
-		},
-		Reference: sdk.Plain(Sum),
-		Backends:  append(gpu.Backends(searchKernel), cpuBackend()),
+		Names:       []string{"haval256", "haval"},
+		Summary:     "HAVAL-256, five passes (the last stage of X17; no coin uses it alone)",
+		Family:      sdk.Header,
+		KnownAnswer: knownAnswer,
+		Reference:   sdk.Plain(Sum),
+		Backends:    append(gpu.Backends(searchKernel), cpuBackend()),
 	}
 	return sdk.Plugin{
 		Name:       "haval256",

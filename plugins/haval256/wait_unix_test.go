@@ -47,7 +47,7 @@ func TestWaitingForAGPUTakesNoCore(t *testing.T) {
 			var id uint64
 			search := func() {
 				id++
-				if _, err := stream.Search(client.Assignment{ID: id, Work: sdk.Work{Data: make([]byte, sdk.HeaderSize), Count: 1 << 30}}); err != nil {
+				if _, err := stream.Search(client.Assignment{ID: id, Data: make([]byte, sdk.HeaderSize), Count: 1 << 30}); err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -12,15 +12,13 @@ func Plugin() sdk.Plugin {
 		Name:    "pluck",
 		Version: "0.1.0",
 		Algorithms: []sdk.Algorithm{{
-			Info: sdk.Info{
-				Names:                []string{"pluck"},
-				Summary:              "Pluck with 128 KiB (Supcoin)",
-				Family:               sdk.Header,
-				DifficultyMultiplier: 65536,
-				KnownAnswer:          knownAnswer,
-			},
-			Reference: sdk.Plain(Sum),
-			Backends:  append(gpu.Backends(kernel), cpuBackend()),
+			Names:                []string{"pluck"},
+			Summary:              "Pluck with 128 KiB (Supcoin)",
+			Family:               sdk.Header,
+			DifficultyMultiplier: 65536,
+			KnownAnswer:          knownAnswer,
+			Reference:            sdk.Plain(Sum),
+			Backends:             append(gpu.Backends(kernel), cpuBackend()),
 		}},
 	}
 }

@@ -12,16 +12,14 @@ func Plugin() sdk.Plugin {
 		Name:    "scrypt",
 		Version: "0.1.0",
 		Algorithms: []sdk.Algorithm{{
-			Info: sdk.Info{
-				Names:                []string{"scrypt"},
-				Summary:              "scrypt with r = p = 1 (Litecoin, Dogecoin)",
-				Family:               sdk.Header,
-				DifficultyMultiplier: 65536,
-				Parameters:           []sdk.Parameter{costParameter, gapParameter},
-				KnownAnswer:          knownAnswer,
-			},
-			Reference: reference,
-			Backends:  append(gpu.Backends(kernel), cpuBackend()),
+			Names:                []string{"scrypt"},
+			Summary:              "scrypt with r = p = 1 (Litecoin, Dogecoin)",
+			Family:               sdk.Header,
+			DifficultyMultiplier: 65536,
+			Parameters:           []sdk.Parameter{costParameter, gapParameter},
+			KnownAnswer:          knownAnswer,
+			Reference:            reference,
+			Backends:             append(gpu.Backends(kernel), cpuBackend()),
 		}},
 	}
 }

@@ -10,14 +10,12 @@ import (
 // Plugin describes the plugin to the SDK.
 func Plugin() sdk.Plugin {
 	alone := sdk.Algorithm{
-		Info: sdk.Info{
-			Names:       []string{"sm3"},
-			Summary:     "SM3 (a stage of HSR; no coin uses it alone)",
-			Family:      sdk.Header,
-			KnownAnswer: knownAnswer,
-		},
-		Reference: sdk.Plain(Sum),
-		Backends:  append(gpu.Backends(searchKernel), cpuBackend()),
+		Names:       []string{"sm3"},
+		Summary:     "SM3 (a stage of HSR; no coin uses it alone)",
+		Family:      sdk.Header,
+		KnownAnswer: knownAnswer,
+		Reference:   sdk.Plain(Sum),
+		Backends:    append(gpu.Backends(searchKernel), cpuBackend()),
 	}
 	return sdk.Plugin{
 		Name:       "sm3",

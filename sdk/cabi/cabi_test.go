@@ -69,12 +69,12 @@ func TestOverflowingResults(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Cleanup(plugin.Close)
-		stream, err := plugin.Mine(t.Context(), client.MineOptions{Selection: client.Selection{Algorithm: "toy", Backend: sdk.CPU}})
+		stream, err := plugin.Mine(t.Context(), client.MineOptions{Algorithm: "toy", Backend: sdk.CPU})
 		if err != nil {
 			t.Fatal(err)
 		}
 		const count = 2 * capacity
-		found, err := stream.Search(client.Assignment{Work: sdk.Work{Data: make([]byte, 32), Count: count, Target: sdk.TargetOneIn(1)}})
+		found, err := stream.Search(client.Assignment{Data: make([]byte, 32), Count: count, Target: sdk.TargetOneIn(1)})
 		found = slices.CompactFunc(found, func(a, b sdk.Solution) bool { return a.Nonce == b.Nonce })
 		if !strings.Contains(fmt.Sprint(err), want) || err == nil && len(found) != count {
 			t.Errorf("fault %s: %d solutions and error %v", fault, len(found), err)

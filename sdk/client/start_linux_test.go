@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	sdk.Serve(sdk.Plugin{Name: "double", Version: strings.Join(os.Environ(), " "), Algorithms: []sdk.Algorithm{{
-		Info:      sdk.Info{Names: []string{"double"}, Family: sdk.Ethash, KnownAnswer: sdk.KnownAnswer{Data: make([]byte, 32)}},
+		Names: []string{"double"}, Family: sdk.Ethash, KnownAnswer: sdk.KnownAnswer{Data: make([]byte, 32)},
 		Reference: sdk.Plain(func([]byte) [sha256.Size]byte { panic("out of its depth") }),
 	}}})
 }

@@ -171,7 +171,7 @@ func (s *vectorSearcher) hashAll(lane int, batch sdk.Work) (solutions []sdk.Solu
 				binary.LittleEndian.PutUint32(digest[4*w:], digests[w*s.Width+int(i)])
 			}
 			if batch.Target.MetBy(digest, s.order) {
-				solutions = append(solutions, sdk.Solution{Nonce: first + i, Output: sdk.Output{Digest: digest}})
+				solutions = append(solutions, sdk.Solution{Nonce: first + i, Digest: digest})
 			}
 		}
 	}

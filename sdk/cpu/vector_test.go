@@ -19,7 +19,7 @@ import (
 )
 
 var testAlgorithm = sdk.Algorithm{
-	Info:      sdk.Info{Family: sdk.Header, DigestOrder: sdk.LittleEndian},
+	Family: sdk.Header, DigestOrder: sdk.LittleEndian,
 	Reference: sdk.Plain(sha256.Sum256),
 }
 

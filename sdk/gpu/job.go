@@ -49,8 +49,7 @@ func encodeJob(batch sdk.Work, words []uint32) ([]byte, error) {
 }
 
 func decodeWinner(winner []byte, start uint64, extraSize int) sdk.Solution {
-	solution := sdk.Solution{Nonce: start + uint64(binary.LittleEndian.Uint32(winner))}
-	solution.Digest = sdk.Digest(winner[4:])
+	solution := sdk.Solution{Nonce: start + uint64(binary.LittleEndian.Uint32(winner)), Digest: sdk.Digest(winner[4:])}
 	if extraSize > 0 {
 		solution.Extra = slices.Clone(winner[4+32:][:extraSize])
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/adit-miner/adit/host/internal/state"
 	"github.com/adit-miner/adit/host/internal/state/statetest"
 	"github.com/adit-miner/adit/sdk"
-	"github.com/adit-miner/adit/sdk/client"
 )
 
 const token = "a-token-for-tests"
@@ -42,7 +41,7 @@ func serve(t *testing.T, token string) *served {
 	}
 	s := &served{T: t, url: "http://" + listener.Addr().String(), snapshot: statetest.Rig()}
 	plugins := []*catalog.Plugin{
-		{Path: "/private/adit-plugin-ethash", Description: client.Description{Name: "ethash", Version: statetest.Awkward, Algorithms: []sdk.Info{{Names: []string{"etchash"}}}}},
+		{Path: "/private/adit-plugin-ethash", Name: "ethash", Version: statetest.Awkward, Algorithms: []sdk.Info{{Names: []string{"etchash"}}}},
 		{Path: "/private/adit-plugin-junk", Err: errors.New("/private/adit-plugin-junk is no program")},
 	}
 	config := Config{

@@ -26,10 +26,10 @@ func benchCommand() command {
 		summary: "measure the speed of algorithms and back ends",
 		details: `Measures every installed algorithm, or ALGO, on every back end, or B. It takes the path that mining
 does, with random work and checked solutions, and starts the clock after set-up and tuning.`,
-		Command: config.Command{Sections: []config.Section{
+		Sections: []config.Section{
 			config.Algorithm, heightSection(&height), config.Devices, config.Hardware,
 			config.TimeLimit("`SECONDS` of each measurement (default 10)"), config.JSON("print the results as a JSON array"), config.Plain,
-		}},
+		},
 		run: func(ctx context.Context, in *invocation) error { return runBench(ctx, in, height) },
 	}
 }

@@ -14,10 +14,10 @@ import (
 func devicesCommand() command {
 	return command{
 		name: "devices", synopsis: "[--json]",
-		summary: "list the GPUs and the CPU",
-		details: "Lists each device once, with its back ends. -d takes the first column, a PCI address or a UUID.",
-		Command: config.Command{Sections: []config.Section{config.JSON("print the devices as a JSON array")}},
-		run:     runDevices,
+		summary:  "list the GPUs and the CPU",
+		details:  "Lists each device once, with its back ends. -d takes the first column, a PCI address or a UUID.",
+		Sections: []config.Section{config.JSON("print the devices as a JSON array")},
+		run:      runDevices,
 	}
 }
 

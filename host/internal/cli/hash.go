@@ -15,8 +15,8 @@ func hashCommand() command {
 		summary: "print reference digests",
 		details: `Prints the digest of each HEX, one a line. HEX is the bytes as hashed; for the ethash family, the
 header hash and then the nonce as 16 big-endian digits.`,
-		Command: config.Command{Sections: []config.Section{config.Algorithm, heightSection(&height)}, TakesArgs: true},
-		run:     func(ctx context.Context, in *invocation) error { return runHash(ctx, in, height) },
+		Sections: []config.Section{config.Algorithm, heightSection(&height)}, TakesArgs: true,
+		run: func(ctx context.Context, in *invocation) error { return runHash(ctx, in, height) },
 	}
 }
 

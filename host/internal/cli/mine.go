@@ -21,8 +21,8 @@ func mineCommand() command {
 		summary:  "mine on a pool or a node",
 		details: `Mines until it is stopped, and then prints a summary. Flags beat ADIT_* variables, which beat the
 config file. Exit status: 0 done or stopped by a signal, 1 failure, 2 bad usage.`,
-		Command: config.Command{Sections: config.Mining},
-		run:     runMine,
+		Sections: config.Mining,
+		run:      runMine,
 	}
 }
 

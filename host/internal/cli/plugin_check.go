@@ -34,8 +34,8 @@ func pluginTestCommand() command {
 		details: `Checks the handshake and known answer of each algorithm in the plugin file, and then each back end that
 this machine can run. A failure says what to fix. With --attach in place of PATH, it tests a plugin
 that runs under a debugger, and sets no time limits.`,
-		Command: config.Command{Sections: []config.Section{config.Algorithm, section}, TakesArgs: true},
-		run:     t.run,
+		Sections: []config.Section{config.Algorithm, section}, TakesArgs: true,
+		run: t.run,
 	}
 }
 
@@ -91,11 +91,13 @@ func openTested(ctx context.Context, in *invocation) (*catalog.Catalog, error) {
 func (t *pluginTest) try(ctx context.Context, in *invocation, choice catalog.Choice) {
 	fmt.Fprintln(in.Stdout, logging.Clean(fmt.Sprintf("%s, of plugin %s %s", choice.Label(), choice.Plugin.Name, choice.Plugin.Version)))
 	trial := conformance.Trial{
-		Command: choice.Plugin.Command,
-		Info:    choice.Info,
-		Options: conformance.Options{Params: choice.Selection.Params, Thorough: true, Tune: t.tuned},
-		Backend: in.options.Backend,
-		Log:     in.log,
+		Command:  choice.Plugin.Command,
+		Info:     choice.Info,
+		Params:   choice.Selection.Params,
+		Thorough: true,
+		Tune:     t.tuned,
+		Backend:  in.options.Backend,
+		Log:      in.log,
 		Report: func(result conformance.Result) {
 			if ctx.Err() == nil {
 				fmt.Fprintln(in.Stdout, logging.Clean(t.record(result)))

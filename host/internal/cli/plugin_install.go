@@ -57,8 +57,8 @@ func pluginInstallCommand() command {
 		details: `Copies the plugin to the user's plugin folder, or the first --plugin-dir, if it passes its known answers.
 For root, an adit under /usr takes the system's folder, which its service reads. A running adit moves over
 to the plugin. A plugin is native code that runs with your rights: install only one that you trust.`,
-		Command: config.Command{Sections: []config.Section{section, i.section()}, TakesArgs: true},
-		run:     i.run,
+		Sections: []config.Section{section, i.section()}, TakesArgs: true,
+		run: i.run,
 	}
 }
 
@@ -108,8 +108,8 @@ func pluginRemoveCommand() command {
 		summary: "delete an installed plugin",
 		details: `Deletes the plugin from the folder that 'adit plugin install' would put it in. A running adit moves to the
 next plugin that offers its algorithm, and without one mines on until it is stopped.`,
-		Command: config.Command{Sections: []config.Section{d.section()}, TakesArgs: true},
-		run:     d.runRemove,
+		Sections: []config.Section{d.section()}, TakesArgs: true,
+		run: d.runRemove,
 	}
 }
 

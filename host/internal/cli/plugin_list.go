@@ -16,8 +16,8 @@ func pluginListCommand() command {
 		summary: "list the plugins, their algorithms and parameters",
 		details: `Lists plugin files in search order: each --plugin-dir, the user's folder, the system's, and the one
 that adit is in. Of two that offer one name, the first is used.`,
-		Command: config.Command{Sections: []config.Section{config.JSON("print the plugins as a JSON array")}},
-		run:     runPluginList,
+		Sections: []config.Section{config.JSON("print the plugins as a JSON array")},
+		run:      runPluginList,
 	}
 }
 

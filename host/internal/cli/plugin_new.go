@@ -25,7 +25,7 @@ func pluginNewCommand() command {
 		details: `Writes the folder NAME: a complete plugin that offers the algorithm NAME, as double SHA-256 to start from.
 go builds an executable. c builds a shared object whose kernel adit runs, and cuda, which needs nvcc, one
 that drives the GPU itself.`,
-		Command: config.Command{Sections: []config.Section{section}, TakesArgs: true},
+		Sections: []config.Section{section}, TakesArgs: true,
 		run: func(_ context.Context, in *invocation) error {
 			if len(in.options.Args) != 1 {
 				return sdk.Invalidf("give one NAME, for the folder, the plugin and its algorithm")
@@ -60,7 +60,7 @@ func pluginUpgradeCommand() command {
 		summary: "move a plugin's source to this adit's SDK",
 		details: `Replaces ` + scaffold.SDKDir + ` in a folder that 'adit plugin new' wrote, by default the current one. Of the
 author's own files it changes only go.mod and go.sum, where the SDK requires it.`,
-		Command: config.Command{TakesArgs: true},
+		TakesArgs: true,
 		run: func(_ context.Context, in *invocation) error {
 			if len(in.options.Args) > 1 {
 				return sdk.Invalidf("give one FOLDER at most")

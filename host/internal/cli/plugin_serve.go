@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/adit-miner/adit/host/internal/catalog"
-	"github.com/adit-miner/adit/host/internal/config"
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/cabi"
 	pluginpb "github.com/adit-miner/adit/sdk/proto"
@@ -20,7 +19,7 @@ func pluginServeCommand() command {
 		summary: "load a shared object under a debugger, and wait for --attach",
 		details: `adit runs each shared object through this command, in a child process. With --debug it prints an address
 for another adit's --attach, as a Go plugin does that is started with --debug.`,
-		Command: config.Command{TakesArgs: true},
+		TakesArgs: true,
 		run: func(_ context.Context, in *invocation) error {
 			if len(in.options.Args) != 1 || !slices.Contains(os.Args, "--debug") {
 				return sdk.Invalidf("give the PATH of one shared object, and --debug")

@@ -95,10 +95,10 @@ func demoCommand() command {
 	var builtIn builtInPool
 	return command{
 		name: "demo", synopsis: "[-a ALGO] [mining flags]",
-		summary: "mine against the built-in pool, which earns nothing",
-		details: "Starts a pool on loopback and mines scrypt, or ALGO, against it for 30 s. It earns nothing.",
-		Command: config.Command{Sections: append(slices.Clone(config.Running), builtIn.section())},
-		run:     builtIn.runDemo,
+		summary:  "mine against the built-in pool, which earns nothing",
+		details:  "Starts a pool on loopback and mines scrypt, or ALGO, against it for 30 s. It earns nothing.",
+		Sections: append(slices.Clone(config.Running), builtIn.section()),
+		run:      builtIn.runDemo,
 	}
 }
 
@@ -137,10 +137,10 @@ func poolCommand() command {
 		name: "pool", synopsis: "-a ALGO [--listen HOST:PORT]",
 		summary: "run the built-in pool alone",
 		details: "Serves Stratum to any miner with any login, and checks every share. Its blocks belong to no chain.",
-		Command: config.Command{Sections: []config.Section{
+		Sections: []config.Section{
 			config.Algorithm, listen, builtIn.section(),
 			config.TimeLimit("stop after this many `SECONDS`"), config.JSON("print the totals as one JSON object at exit"),
-		}},
+		},
 		run: func(ctx context.Context, in *invocation) error { return builtIn.runAlone(ctx, in, address) },
 	}
 }

@@ -35,8 +35,8 @@ func searchCommand() command {
 		summary: "run the mining kernel over a range of nonces",
 		details: `Prints NONCE DIGEST for every winner in the range, in order. HEX is an 80-byte header, whose nonce is
 ignored, or an ethash header hash. It runs on the first of the devices that would mine.`,
-		Command: config.Command{Sections: []config.Section{config.Algorithm, section, heightSection(&s.height), config.Devices}, TakesArgs: true},
-		run:     s.run,
+		Sections: []config.Section{config.Algorithm, section, heightSection(&s.height), config.Devices}, TakesArgs: true,
+		run: s.run,
 	}
 }
 

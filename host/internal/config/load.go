@@ -144,7 +144,7 @@ func (r *reader) merge(layers ...layer) (*Options, error) {
 
 // apply sets fresh options. A later group's values replace an earlier one's, lists included.
 func (r *reader) apply(groups ...[]setting) (*Options, *Flags, error) {
-	o := &Options{Pool: Pool{Where: map[string]string{}}}
+	o := &Options{Where: map[string]string{}}
 	flags := r.bind(o)
 	for _, group := range groups {
 		for _, s := range group {

@@ -22,12 +22,10 @@ func TestMain(m *testing.M) {
 	header := make([]byte, sdk.HeaderSize)
 	algorithm := func(name string, backends ...sdk.Backend) sdk.Algorithm {
 		return sdk.Algorithm{
-			Info: sdk.Info{
-				Names:       []string{name},
-				Family:      sdk.Header,
-				Parameters:  []sdk.Parameter{{Name: "weight", Summary: "with \x1b[2J in it"}},
-				KnownAnswer: sdk.KnownAnswer{Data: header, Digest: sha256.Sum256(header)},
-			},
+			Names:           []string{name},
+			Family:          sdk.Header,
+			Parameters:      []sdk.Parameter{{Name: "weight", Summary: "with \x1b[2J in it"}},
+			KnownAnswer:     sdk.KnownAnswer{Data: header, Digest: sha256.Sum256(header)},
 			Reference:       sdk.Plain(sha256.Sum256),
 			Backends:        backends,
 			BenchmarkWeight: func(params sdk.Params) uint32 { return uint32(params.Int("weight")) },

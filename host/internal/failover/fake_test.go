@@ -160,8 +160,7 @@ func (r *rig) note(event string) {
 
 // after lets the time pass, and returns the events since the last call.
 func (r *rig) after(d time.Duration) []string {
-	time.Sleep(d)
-	synctest.Wait()
+	synctest.Sleep(d)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	events := r.events

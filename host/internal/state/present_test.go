@@ -10,11 +10,11 @@ func TestHealth(t *testing.T) {
 		reason  string
 		healthy bool
 	}{
-		"hashing":            {Device{Status: Mining, Totals: Totals{Rate: 1}}, alive, "mining", true},
+		"hashing":            {Device{Status: Mining, Rate: 1}, alive, "mining", true},
 		"building a dataset": {Device{Status: Preparing}, alive, "preparing", true},
-		"just paused":        {Device{Status: Paused, Totals: Totals{Rate: 1}}, alive, "paused", true},
+		"just paused":        {Device{Status: Paused, Rate: 1}, alive, "paused", true},
 		"hung":               {Device{Status: Mining}, alive, "no device is hashing", false},
-		"just lost the pool": {Device{Status: Idle, Pool: -1, Totals: Totals{Rate: 1}}, []Pool{{}}, "no pool is alive", false},
+		"just lost the pool": {Device{Status: Idle, Pool: -1, Rate: 1}, []Pool{{}}, "no pool is alive", false},
 	} {
 		if reason, healthy := (Snapshot{Devices: []Device{c.device}, Pools: c.pools}).Health(); reason != c.reason || healthy != c.healthy {
 			t.Errorf("%s: got %q, %v", name, reason, healthy)
@@ -23,8 +23,8 @@ func TestHealth(t *testing.T) {
 }
 
 func TestEfficiencyLeavesOutUnmeteredDevices(t *testing.T) {
-	metered := Device{Totals: Totals{Rate: 500}, Readings: Readings{Watts: new(100.0)}}
-	watts, perJoule := Snapshot{Devices: []Device{metered, {Totals: Totals{Rate: 1e6}}, metered}}.Power()
+	metered := Device{Rate: 500, Readings: Readings{Watts: new(100.0)}}
+	watts, perJoule := Snapshot{Devices: []Device{metered, {Rate: 1e6}, metered}}.Power()
 	if *watts != 200 || *perJoule != 5 {
 		t.Errorf("got %v W and %v H/J", *watts, *perJoule)
 	}

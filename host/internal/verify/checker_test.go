@@ -13,7 +13,7 @@ import (
 func TestAllowanceFollowsWhatIsClearedAndAPluginThatIgnoresItFillsTheChecker(t *testing.T) {
 	c := NewChecker(Config{Reference: &Reference{}, Tally: &state.Tally{}, Log: hclog.NewNullLogger()})
 	void := make(chan struct{})
-	piece := &dispatch.Piece{Work: sdk.Work{Count: capacity}, Job: &dispatch.Job{Void: void, Tally: &state.Tally{}}}
+	piece := &dispatch.Piece{Count: capacity, Job: &dispatch.Job{Void: void, Tally: &state.Tally{}}}
 	for nonce := range uint64(capacity) {
 		if limit, reached := c.Allowance(); limit != window || reached != (nonce >= window) || c.Full() {
 			t.Fatalf("with %d solutions waiting the limit is %d, reached %v, full %v", nonce, limit, reached, c.Full())

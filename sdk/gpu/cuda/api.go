@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 	"unsafe"
+	"uuid"
 
 	"github.com/adit-miner/adit/sdk/gpu/driver"
 	"github.com/adit-miner/adit/sdk/internal/dl"
@@ -42,7 +43,7 @@ var cu struct {
 	DeviceGetCount     func(count *int32) result                                    `symbol:"cuDeviceGetCount"`
 	DeviceGet          func(device *int32, ordinal int32) result                    `symbol:"cuDeviceGet"`
 	DeviceGetName      func(name []byte, size, device int32) result                 `symbol:"cuDeviceGetName"`
-	DeviceGetUUID      func(uuid *[16]byte, device int32) result                    `symbol:"cuDeviceGetUuid"`
+	DeviceGetUUID      func(id *uuid.UUID, device int32) result                     `symbol:"cuDeviceGetUuid"`
 	DeviceTotalMem     func(size *uint64, device int32) result                      `symbol:"cuDeviceTotalMem_v2"`
 	DeviceGetAttribute func(value *int32, attribute, device int32) result           `symbol:"cuDeviceGetAttribute"`
 	CtxCreate          func(context *uintptr, flags uint32, device int32) result    `symbol:"cuCtxCreate_v2"`

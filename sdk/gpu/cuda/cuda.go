@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"uuid"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -100,15 +101,15 @@ func describeCard(ordinal int32) (card, error) {
 	}
 
 	var version int32
-	var uuid [16]byte
+	var id uuid.UUID
 	name := make([]byte, 256)
 	try(cu.DeviceGet(&c.handle, ordinal))
 	try(cu.DriverGetVersion(&version))
 	try(cu.DeviceGetName(name, int32(len(name)), c.handle))
-	try(cu.DeviceGetUUID(&uuid, c.handle))
+	try(cu.DeviceGetUUID(&id, c.handle))
 	try(cu.DeviceTotalMem(&c.MemoryBytes, c.handle))
 
-	c.Name, c.Vendor, c.UUID = dl.String(name), "NVIDIA", driver.UUID(uuid)
+	c.Name, c.Vendor, c.UUID = dl.String(name), "NVIDIA", id.String()
 	c.PCIAddress = driver.PCIAddress(attribute(devicePCIDomain), attribute(devicePCIBus), attribute(devicePCIDevice), 0)
 	c.ID = c.PCIAddress
 	c.Kind = sdk.DiscreteGPU

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"uuid"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -88,10 +89,13 @@ func enumerate(list func(room uint32, handles []handle, count *uint32) status) [
 }
 
 func describeCard(platform, device handle) card {
-	c := card{handle: device, platform: queryText(cl.GetPlatformInfo, platform, platformName)}
-	// AMD's device name is only the architecture.
-	c.Name = cmp.Or(queryText(cl.GetDeviceInfo, device, deviceBoardNameAMD), queryText(cl.GetDeviceInfo, device, deviceName))
-	c.Vendor = queryText(cl.GetDeviceInfo, device, deviceVendor)
+	c := card{
+		handle:   device,
+		platform: queryText(cl.GetPlatformInfo, platform, platformName),
+		// AMD's device name is only the architecture.
+		Name:   cmp.Or(queryText(cl.GetDeviceInfo, device, deviceBoardNameAMD), queryText(cl.GetDeviceInfo, device, deviceName)),
+		Vendor: queryText(cl.GetDeviceInfo, device, deviceVendor),
+	}
 	c.Driver = c.platform + " " + queryText(cl.GetDeviceInfo, device, driverVersion)
 	c.MemoryBytes, _ = query[uint64](cl.GetDeviceInfo, device, deviceGlobalMemory)
 	c.largestBuffer, _ = query[uint64](cl.GetDeviceInfo, device, deviceLargestBuffer)
@@ -99,8 +103,8 @@ func describeCard(platform, device handle) card {
 	units, _ := query[uint32](cl.GetDeviceInfo, device, deviceComputeUnits)
 	c.Units = int(units)
 	c.PCIAddress = pciAddress(device)
-	if uuid, _ := query[[16]byte](cl.GetDeviceInfo, device, deviceUUID); uuid != [16]byte{} {
-		c.UUID = driver.UUID(uuid)
+	if id, _ := query[uuid.UUID](cl.GetDeviceInfo, device, deviceUUID); id != uuid.Nil() {
+		c.UUID = id.String()
 	}
 
 	kind, _ := query[uint64](cl.GetDeviceInfo, device, deviceType)

@@ -23,9 +23,9 @@ func try(t *testing.T, f fault) []Result {
 	defer stop()
 	var results []Result
 	trial := Trial{
-		Command: client.Command{Path: self, Args: []string{string(f)}, Env: []string{"GORACE=atexit_sleep_ms=0"}},
-		Info:    f.info(),
-		Options: Options{SmallRange: 301, InterruptLimit: time.Hour},
+		Command:    client.Command{Path: self, Args: []string{string(f)}, Env: []string{"GORACE=atexit_sleep_ms=0"}},
+		Info:       f.info(),
+		SmallRange: 301, InterruptLimit: time.Hour,
 		Report: func(result Result) {
 			if ctx.Err() == nil {
 				results = append(results, result)

@@ -36,23 +36,23 @@ type transaction struct {
 }
 
 func testSolo(t *testing.T, node litecoind) {
-	payee := call[string](t, node, "getnewaddress", "", "bech32")
-	payment := call[string](t, node, "sendtoaddress", call[string](t, node, "getnewaddress", "", "legacy"), 10)
+	payee := node.call[string](t, "getnewaddress", "", "bech32")
+	payment := node.call[string](t, "sendtoaddress", node.call[string](t, "getnewaddress", "", "legacy"), 10)
 	node.pegIn(t)
-	tip := call[int](t, node, "getblockcount")
+	tip := node.call[int](t, "getblockcount")
 
 	// The later blocks need new templates.
-	shares := mineUntil(t, "three blocks", func() bool { return call[int](t, node, "getblockcount") >= tip+3 },
+	shares := mineUntil(t, "three blocks", func() bool { return node.call[int](t, "getblockcount") >= tip+3 },
 		"-o", "http://127.0.0.1:"+node.rpcPort, "-u", "u", "-p", "p", "--coinbase-addr", payee)
 	// The answer to the last block may come too late to be counted.
-	if mined := call[int](t, node, "getblockcount") - tip; shares.Accepted > mined || shares.Accepted < mined-1 {
+	if mined := node.call[int](t, "getblockcount") - tip; shares.Accepted > mined || shares.Accepted < mined-1 {
 		t.Errorf("adit counts %+v, and the chain has grown by %d", shares, mined)
 	}
 
-	block := call[struct {
+	block := node.call[struct {
 		Tx   []transaction
 		MWEB struct{ Kernels []any }
-	}](t, node, "getblock", call[string](t, node, "getblockhash", tip+1), 2)
+	}](t, "getblock", node.call[string](t, "getblockhash", tip+1), 2)
 	if reward := block.Tx[0].Vout[0]; reward.Value <= 6.25 || !slices.Equal(reward.ScriptPubKey.Addresses, []string{payee}) {
 		t.Errorf("the coinbase pays %+v, want the subsidy and fees to %s", reward, payee)
 	}
@@ -84,14 +84,14 @@ func testSavedBlock(t *testing.T, node litecoind) {
 		files, _ := filepath.Glob(filepath.Join(dir, "*", "*.hex"))
 		return files
 	}
-	args := []string{"-o", front.URL, "-u", "u", "-p", "p", "--block-dir", dir, "--coinbase-addr", call[string](t, node, "getnewaddress")}
+	args := []string{"-o", front.URL, "-u", "u", "-p", "p", "--block-dir", dir, "--coinbase-addr", node.call[string](t, "getnewaddress")}
 
 	withheld.Store("submitblock")
 	mineUntil(t, "a saved block", func() bool { return len(saved()) > 0 }, args...)
 	files := saved()
 	withheld.Store("getblocktemplate")
 	mineUntil(t, "the node's answer", func() bool { return len(saved()) == 0 }, args...)
-	if tip := call[string](t, node, "getbestblockhash"); !strings.Contains(strings.Join(files, " "), tip) {
+	if tip := node.call[string](t, "getbestblockhash"); !strings.Contains(strings.Join(files, " "), tip) {
 		t.Errorf("the tip is %s, and the saved blocks were %v", tip, files)
 	}
 }
@@ -106,7 +106,7 @@ func testPool(t *testing.T, node litecoind) {
 		t.Skip("install foundation-stratum as host/internal/source/counterparts/" + dir + "/README.md says")
 	}
 	port := sourcetest.FreePorts(t, 1)[0]
-	pool := start(t, nil, "node", dir+"/pool.js", port, fmt.Sprint(difficulty), node.rpcPort, call[string](t, node, "getnewaddress", "", "legacy"))
+	pool := start(t, nil, "node", dir+"/pool.js", port, fmt.Sprint(difficulty), node.rpcPort, node.call[string](t, "getnewaddress", "", "legacy"))
 	pool.stdout.Want(t, "listening")
 
 	shares := mineUntil(t, "shares", func() bool { return len(shareDifficulties(t, &pool.stdout)) >= enough },

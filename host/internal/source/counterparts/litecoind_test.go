@@ -51,24 +51,24 @@ func startLitecoind(t *testing.T) litecoind {
 	// A node gives no template while it has no peer.
 	launch("-rpcport="+ports[3], "-listen=0", "-connect=127.0.0.1:"+ports[1], "-disablewallet")
 
-	call[any](t, n, "createwallet", "test")
+	n.call[any](t, "createwallet", "test")
 	// Coins on a bech32 address can only be spent with a witness.
-	own := call[string](t, n, "getnewaddress", "", "bech32")
-	call[any](t, n, "generatetoaddress", 10, own)
-	nobody := call[struct{ P2SH string }](t, n, "decodescript", "51").P2SH
-	call[any](t, n, "generatetoaddress", mwebHeight-1-10, nobody)
+	own := n.call[string](t, "getnewaddress", "", "bech32")
+	n.call[any](t, "generatetoaddress", 10, own)
+	nobody := n.call[struct{ P2SH string }](t, "decodescript", "51").P2SH
+	n.call[any](t, "generatetoaddress", mwebHeight-1-10, nobody)
 	n.pegIn(t) // The first MWEB block needs one.
-	call[any](t, n, "generatetoaddress", bip34Height-mwebHeight+1, nobody)
+	n.call[any](t, "generatetoaddress", bip34Height-mwebHeight+1, nobody)
 	sourcetest.Eventually(t, "the peer to connect", hasPeers(1))
 	return n
 }
 
 // pegIn sends a coin into MWEB.
 func (n litecoind) pegIn(t *testing.T) {
-	call[string](t, n, "sendtoaddress", call[string](t, n, "getnewaddress", "", "mweb"), 1)
+	n.call[string](t, "sendtoaddress", n.call[string](t, "getnewaddress", "", "mweb"), 1)
 }
 
-func call[Result any](t *testing.T, n litecoind, method string, params ...any) (result Result) {
+func (n litecoind) call[Result any](t *testing.T, method string, params ...any) (result Result) {
 	t.Helper()
 	if err := n.rpc.Wait(t.Context(), &result, method, params...); err != nil {
 		t.Fatal(err)

@@ -52,7 +52,7 @@ func TestPlainStratum(t *testing.T) {
 	job := r.Job()
 	equal(t, "job", describe(job), "7: header 11111111, seed 22222222, height 0, clean true")
 
-	verdict := submit(t, job, sdk.Solution{Nonce: 0xbeef, Output: sdk.Output{Extra: sdk.MustHex(hash("0a"))}})
+	verdict := submit(t, job, sdk.Solution{Nonce: 0xbeef, Extra: sdk.MustHex(hash("0a"))})
 	equal(t, "share", string(peer.Answer("mining.submit", yes).Params),
 		fmt.Sprintf(`[%q,7,"0x000000000000beef","0x%s","0x%s"]`, address, hash("11"), hash("0a")))
 	equal(t, "outcome", verdict().Outcome, source.Accepted)
@@ -178,7 +178,7 @@ func TestChangesApplyFromTheNextJob(t *testing.T) {
 			first = job
 		}
 	}
-	weak := sdk.Solution{Output: sdk.Output{Digest: sdk.Digest(first.Target)}}
+	weak := sdk.Solution{Digest: sdk.Digest(first.Target)}
 	equal(t, "a share under the raised difficulty", submit(t, first, weak)().Outcome, source.Stale)
 }
 

@@ -60,7 +60,7 @@ func (e exchange) solution(t *testing.T) sdk.Solution {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sdk.Solution{Nonce: nonce, Output: sdk.Output{Extra: sdk.MustHex(params[2][2:])}}
+	return sdk.Solution{Nonce: nonce, Extra: sdk.MustHex(params[2][2:])}
 }
 
 func TestEthereumStratumTranscript(t *testing.T) {

@@ -43,10 +43,10 @@ func TestBranchLeadsToTheRootOfTheWholeTree(t *testing.T) {
 
 func TestNotifySurvivesTheWire(t *testing.T) {
 	for _, id := range []any{"a1", json.Number("18446744073709551617")} {
-		want := header.Notify{ID: id, Clean: true, Template: header.Template{
-			Version: 1, Time: 2, Bits: 3, Previous: header.Hash{1, 2, 3, 4, 5},
+		want := header.Notify{
+			ID: id, Clean: true, Version: 1, Time: 2, Bits: 3, Previous: header.Hash{1, 2, 3, 4, 5},
 			CoinbasePrefix: []byte{6}, CoinbaseSuffix: []byte{7}, Branch: []header.Hash{{8}, {9}},
-		}}
+		}
 		params, err := json.Marshal(want.Params())
 		if err != nil {
 			t.Fatal(err)

@@ -171,8 +171,8 @@ func TestFractionalAndAbsurdDifficulties(t *testing.T) {
 }
 
 func TestAPoolThatEnforcesARaiseAtOnce(t *testing.T) {
-	weak := sdk.Solution{Output: sdk.Output{Digest: sdk.Digest{27: 0x80}}}
-	strong := sdk.Solution{Output: sdk.Output{Digest: sdk.Digest{27: 0x01}}}
+	weak := sdk.Solution{Digest: sdk.Digest{27: 0x80}}
+	strong := sdk.Solution{Digest: sdk.Digest{27: 0x01}}
 	for _, strict := range []bool{false, true} {
 		f := start(t, unscaled, source.Options{StrictDifficulty: strict}).logIn()
 		old := f.job("A", true)

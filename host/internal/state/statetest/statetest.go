@@ -29,7 +29,7 @@ func Rig() state.Snapshot {
 		Time: now, Uptime: 48*time.Minute + 30*time.Second,
 		Devices: []state.Device{{
 			Index: 0, Device: card("First Card", "0000:0a:00.0"), Algorithm: "etchash", Plugin: "ethash", PluginVersion: "1.0", Pool: 1, Status: state.Mining,
-			Totals: state.Totals{Shares: shares, Hashes: 88e9, Rate: 30.5e6, AverageRate: 30.25e6},
+			Shares: shares, Hashes: 88e9, Rate: 30.5e6, AverageRate: 30.25e6,
 			Readings: state.Readings{
 				Celsius: new(60.0), Watts: new(122.0), FanPercent: new(70.0), CoreMHz: new(1500.0), MemoryMHz: new(7000.0),
 				MemoryUsedBytes: new(4e9), MemoryTotalBytes: new(8e9),
@@ -38,7 +38,7 @@ func Rig() state.Snapshot {
 			Index: 1, Device: card(Awkward+"\x1b[2J\n\xff", "0000:41:00.0"), Algorithm: "etchash", Pool: 1, Status: state.Preparing,
 			Progress: state.Progress{Step: sdk.TuningStep, Done: 2, Total: 5}, Restarts: 1,
 		}, {
-			Index: 2, Device: sdk.Device{Backend: sdk.CPU, ID: "cpu", Name: "A Processor", Kind: sdk.Processor}, Algorithm: "scrypt",
+			Index: 2, Backend: sdk.CPU, ID: "cpu", Name: "A Processor", Kind: sdk.Processor, Algorithm: "scrypt",
 			Pool: -1, Status: state.Idle, Reason: "no pool has work",
 		}},
 		Pools: []state.Pool{{

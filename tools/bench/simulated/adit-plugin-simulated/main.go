@@ -21,12 +21,10 @@ import (
 func main() {
 	header := make([]byte, sdk.Header.DataSize())
 	sdk.Serve(sdk.Plugin{Name: simulated.Name, Version: "1", Algorithms: []sdk.Algorithm{{
-		Info: sdk.Info{
-			Names: []string{simulated.Name}, Summary: "no proof of work: the winners are known beforehand", Family: sdk.Header,
-			KnownAnswer: sdk.KnownAnswer{Data: header, Digest: hash(header)},
-		},
-		Reference: sdk.Plain(hash),
-		Backends:  []sdk.Backend{backend{}},
+		Names: []string{simulated.Name}, Summary: "no proof of work: the winners are known beforehand", Family: sdk.Header,
+		KnownAnswer: sdk.KnownAnswer{Data: header, Digest: hash(header)},
+		Reference:   sdk.Plain(hash),
+		Backends:    []sdk.Backend{backend{}},
 	}}})
 }
 
@@ -77,7 +75,7 @@ func (d *device) Search(_ int, batch sdk.Work) (solutions []sdk.Solution, _ erro
 	}
 	for nonce := (batch.Start + step - 1) / step * step; batch.Contains(nonce); nonce += step {
 		if digest := hash(sdk.Header.Input(batch.Data, nonce)); batch.Target.MetBy(digest, sdk.LittleEndian) {
-			solutions = append(solutions, sdk.Solution{Nonce: nonce, Output: sdk.Output{Digest: digest}})
+			solutions = append(solutions, sdk.Solution{Nonce: nonce, Digest: digest})
 		}
 	}
 	return solutions, nil
