@@ -107,9 +107,7 @@ func (f *Func) Do(instructions func()) { f.effect(instructions, false) }
 func (f *Func) Branch(instructions func()) { f.effect(instructions, true) }
 
 func (f *Func) effect(instructions func(), branch bool) {
-	f.body = append(f.body, &Word{effect: true, branch: branch, instruction: instruction{
-		emit: func(operand.Op, []operand.Op) { instructions() },
-	}})
+	f.body = append(f.body, &Word{effect: true, branch: branch, emit: func(operand.Op, []operand.Op) { instructions() }})
 }
 
 // Loop repeats the body until it has counted the register, which must be positive, down to 0.
