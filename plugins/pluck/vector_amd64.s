@@ -460,639 +460,638 @@ loop1:
 	VMOVDQU      Y6, 6016(CX)
 	VPADDD       Y7, Y8, Y6
 	VMOVDQU      Y8, 6048(CX)
-	VPSLLD       $0x07, Y6, Y8
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y15, Y6
-	VPADDD       Y0, Y9, Y8
-	VMOVDQU      Y15, 6080(CX)
-	VPSLLD       $0x07, Y8, Y15
-	VPSRLD       $0x19, Y8, Y8
+	VPSRLD       $0x19, Y6, Y8
+	VPSLLD       $0x07, Y6, Y6
 	VPXOR        Y8, Y15, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y1, Y2, Y14
-	VPSLLD       $0x07, Y14, Y15
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPXOR        Y4, Y14, Y14
-	VPADDD       Y12, Y10, Y4
-	VPSLLD       $0x07, Y4, Y15
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y7, Y6, Y15
-	VMOVDQU      Y13, 6112(CX)
-	VPSLLD       $0x09, Y15, Y13
-	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y5, Y15, Y15
-	VPADDD       Y0, Y8, Y5
-	VPSLLD       $0x09, Y5, Y13
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y3, Y5, Y5
-	VPADDD       Y1, Y14, Y3
-	VPSLLD       $0x09, Y3, Y13
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y3, Y11, Y3
-	VPADDD       Y4, Y10, Y13
-	VMOVDQU      Y11, 6144(CX)
-	VPSLLD       $0x09, Y13, Y11
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      5536(CX), Y11
-	VPXOR        Y13, Y11, Y13
-	VPADDD       Y6, Y15, Y11
-	VMOVDQU      Y6, 6176(CX)
-	VPSLLD       $0x0d, Y11, Y6
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y6, Y11, Y11
-	VPXOR        6048(CX), Y11, Y11
-	VPADDD       Y5, Y8, Y6
-	VMOVDQU      Y8, 6048(CX)
-	VPSLLD       $0x0d, Y6, Y8
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y9, Y6
-	VPADDD       Y3, Y14, Y8
-	VMOVDQU      Y9, 6208(CX)
-	VPSLLD       $0x0d, Y8, Y9
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y2, Y8, Y8
-	VPADDD       Y4, Y13, Y9
-	VMOVDQU      Y2, 6240(CX)
-	VPSLLD       $0x0d, Y9, Y2
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y2, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VPADDD       Y11, Y15, Y2
-	VPSLLD       $0x12, Y2, Y12
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        Y7, Y2, Y2
-	VPADDD       Y5, Y6, Y12
-	VMOVDQU      Y7, 6272(CX)
-	VPSLLD       $0x12, Y12, Y7
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y7, Y12, Y12
-	VPXOR        Y0, Y12, Y12
-	VPADDD       Y3, Y8, Y7
-	VMOVDQU      Y0, 6304(CX)
-	VPSLLD       $0x12, Y7, Y0
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y0, Y7, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y9, Y13, Y0
-	VPSLLD       $0x12, Y0, Y1
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPADDD       Y4, Y2, Y1
-	VPSLLD       $0x07, Y1, Y10
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VPXOR        Y6, Y1, Y1
-	VMOVDQU      6176(CX), Y6
-	VPADDD       Y6, Y12, Y10
-	VPSLLD       $0x07, Y10, Y6
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y6, Y10, Y10
-	VPXOR        Y10, Y8, Y10
-	VMOVDQU      6048(CX), Y6
-	VPADDD       Y6, Y7, Y8
-	VPSLLD       $0x07, Y8, Y6
-	VPSRLD       $0x19, Y8, Y8
 	VPXOR        Y6, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPADDD       Y0, Y14, Y6
-	VPSLLD       $0x07, Y6, Y9
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y9, Y6
-	VPXOR        Y6, Y11, Y6
-	VPADDD       Y2, Y1, Y9
-	VPSLLD       $0x09, Y9, Y11
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y10, Y12, Y3
-	VPSLLD       $0x09, Y3, Y11
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y7, Y8, Y11
-	VPSLLD       $0x09, Y11, Y13
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y15, Y11
-	VPADDD       Y0, Y6, Y13
-	VPSLLD       $0x09, Y13, Y15
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y15, Y13
+	VPADDD       Y0, Y9, Y6
+	VMOVDQU      Y15, 6080(CX)
+	VPSRLD       $0x19, Y6, Y15
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y15, Y14, Y15
+	VPXOR        Y6, Y15, Y15
+	VPADDD       Y1, Y2, Y6
+	VPSRLD       $0x19, Y6, Y14
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y4, Y14, Y14
+	VPXOR        Y6, Y14, Y14
+	VPADDD       Y12, Y10, Y4
+	VPSRLD       $0x19, Y4, Y6
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y6, Y13, Y6
+	VPXOR        Y4, Y6, Y6
+	VPADDD       Y7, Y8, Y4
+	VMOVDQU      Y13, 6112(CX)
+	VPSRLD       $0x17, Y4, Y13
+	VPSLLD       $0x09, Y4, Y4
 	VPXOR        Y5, Y13, Y13
-	VPADDD       Y1, Y9, Y5
-	VPSLLD       $0x0d, Y5, Y15
-	VPSRLD       $0x13, Y5, Y5
+	VPXOR        Y4, Y13, Y13
+	VPADDD       Y0, Y15, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPADDD       Y1, Y14, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y6, Y10, Y3
+	VMOVDQU      Y11, 6144(CX)
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        5536(CX), Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y13, Y8, Y3
+	VMOVDQU      Y8, 6176(CX)
+	VPSRLD       $0x13, Y3, Y8
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        6048(CX), Y8, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y5, Y15, Y3
+	VMOVDQU      Y15, 6048(CX)
+	VPSRLD       $0x13, Y3, Y15
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y15, Y9, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y4, Y14, Y3
+	VMOVDQU      Y9, 6208(CX)
+	VPSRLD       $0x13, Y3, Y9
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y6, Y11, Y3
+	VMOVDQU      Y2, 6240(CX)
+	VPSRLD       $0x13, Y3, Y2
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y2, Y12, Y2
+	VPXOR        Y3, Y2, Y2
+	VPADDD       Y8, Y13, Y3
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y5, Y15, Y3
+	VMOVDQU      Y7, 6272(CX)
+	VPSRLD       $0x0e, Y3, Y7
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y4, Y9, Y3
+	VMOVDQU      Y0, 6304(CX)
+	VPSRLD       $0x0e, Y3, Y0
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y2, Y11, Y1
+	VPSRLD       $0x0e, Y1, Y3
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y3, Y10, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y6, Y12, Y1
+	VPSRLD       $0x19, Y1, Y10
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y1, Y10, Y10
+	VMOVDQU      6176(CX), Y1
+	VPADDD       Y1, Y7, Y15
+	VPSRLD       $0x19, Y15, Y1
+	VPSLLD       $0x07, Y15, Y15
+	VPXOR        Y1, Y9, Y1
+	VPXOR        Y1, Y15, Y1
+	VMOVDQU      6048(CX), Y9
+	VPADDD       Y0, Y9, Y15
+	VPSRLD       $0x19, Y15, Y9
+	VPSLLD       $0x07, Y15, Y15
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y9, Y15, Y9
+	VPADDD       Y3, Y14, Y2
+	VPSRLD       $0x19, Y2, Y15
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y15, Y8, Y15
+	VPXOR        Y2, Y15, Y15
+	VPADDD       Y10, Y12, Y2
+	VPSRLD       $0x17, Y2, Y8
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y8, Y8
+	VPXOR        Y2, Y8, Y8
+	VPADDD       Y7, Y1, Y2
+	VPSRLD       $0x17, Y2, Y4
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y0, Y9, Y2
+	VPSRLD       $0x17, Y2, Y11
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y11, Y13, Y11
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y3, Y15, Y2
+	VPSRLD       $0x17, Y2, Y13
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y5, Y13, Y13
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y8, Y10, Y2
+	VPSRLD       $0x13, Y2, Y5
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y6, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y1, Y4, Y2
+	VPSRLD       $0x13, Y2, Y6
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        6176(CX), Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y11, Y9, Y2
+	VMOVDQU      Y9, 6176(CX)
+	VPSRLD       $0x13, Y2, Y9
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        6048(CX), Y9, Y9
+	VPXOR        Y2, Y9, Y9
+	VPADDD       Y13, Y15, Y2
+	VMOVDQU      Y1, 6048(CX)
+	VPSRLD       $0x13, Y2, Y1
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y1, Y14, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y5, Y8, Y2
+	VPSRLD       $0x0e, Y2, Y14
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y14, Y12, Y14
+	VPXOR        Y2, Y14, Y14
+	VPADDD       Y4, Y6, Y2
+	VPSRLD       $0x0e, Y2, Y12
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y9, Y11, Y2
+	VPSRLD       $0x0e, Y2, Y7
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y1, Y13, Y0
+	VPSRLD       $0x0e, Y0, Y2
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y14, Y15, Y0
+	VPSRLD       $0x19, Y0, Y3
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y12, Y10, Y0
+	VPSRLD       $0x19, Y0, Y6
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y6, Y9, Y6
+	VPXOR        Y0, Y6, Y6
+	VMOVDQU      6048(CX), Y0
+	VPADDD       Y0, Y7, Y9
+	VPSRLD       $0x19, Y9, Y0
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VMOVDQU      6176(CX), Y1
+	VPADDD       Y1, Y2, Y9
+	VPSRLD       $0x19, Y9, Y1
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y5, Y1, Y1
+	VPXOR        Y1, Y9, Y1
+	VPADDD       Y3, Y14, Y5
+	VPSRLD       $0x17, Y5, Y9
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y5, Y9, Y9
+	VPADDD       Y6, Y12, Y5
+	VPSRLD       $0x17, Y5, Y11
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        Y11, Y13, Y11
+	VPXOR        Y5, Y11, Y11
+	VPADDD       Y7, Y0, Y5
+	VPSRLD       $0x17, Y5, Y13
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y5, Y13, Y13
+	VPADDD       Y2, Y1, Y5
+	VPSRLD       $0x17, Y5, Y8
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        Y4, Y8, Y8
+	VPXOR        Y5, Y8, Y8
+	VPADDD       Y3, Y9, Y4
+	VPSRLD       $0x13, Y4, Y5
+	VPSLLD       $0x0d, Y4, Y4
 	VPXOR        Y5, Y15, Y5
 	VPXOR        Y4, Y5, Y5
-	VPADDD       Y3, Y10, Y4
-	VPSLLD       $0x0d, Y4, Y15
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        6176(CX), Y4, Y4
-	VPADDD       Y11, Y8, Y15
-	VMOVDQU      Y8, 6176(CX)
-	VPSLLD       $0x0d, Y15, Y8
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y8, Y15
-	VPXOR        6048(CX), Y15, Y15
-	VPADDD       Y6, Y13, Y8
-	VMOVDQU      Y10, 6048(CX)
-	VPSLLD       $0x0d, Y8, Y10
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y5, Y9, Y10
-	VPSLLD       $0x12, Y10, Y14
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y2, Y10, Y10
-	VPADDD       Y3, Y4, Y2
-	VPSLLD       $0x12, Y2, Y14
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y15, Y11, Y12
-	VPSLLD       $0x12, Y12, Y14
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y7, Y12, Y12
-	VPADDD       Y8, Y13, Y7
-	VPSLLD       $0x12, Y7, Y14
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y6, Y10, Y0
-	VPSLLD       $0x07, Y0, Y14
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPXOR        Y4, Y0, Y0
-	VPADDD       Y1, Y2, Y4
-	VPSLLD       $0x07, Y4, Y14
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPXOR        Y4, Y15, Y4
-	VMOVDQU      6048(CX), Y14
-	VPADDD       Y12, Y14, Y15
-	VPSLLD       $0x07, Y15, Y14
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y8, Y15
-	VMOVDQU      6176(CX), Y8
-	VPADDD       Y7, Y8, Y14
-	VPSLLD       $0x07, Y14, Y8
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPXOR        Y5, Y14, Y14
-	VPADDD       Y0, Y10, Y5
-	VPSLLD       $0x09, Y5, Y8
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y11, Y5
-	VPADDD       Y2, Y4, Y8
-	VPSLLD       $0x09, Y8, Y11
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y15, Y12, Y11
-	VPSLLD       $0x09, Y11, Y13
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y9, Y11
-	VPADDD       Y7, Y14, Y9
-	VPSLLD       $0x09, Y9, Y13
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y0, Y5, Y3
-	VPSLLD       $0x0d, Y3, Y13
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y6, Y3, Y3
-	VPADDD       Y4, Y8, Y6
-	VPSLLD       $0x0d, Y6, Y13
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y11, Y15, Y1
-	VPSLLD       $0x0d, Y1, Y13
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y13, Y1
-	VPXOR        6048(CX), Y1, Y1
-	VPADDD       Y9, Y14, Y13
-	VMOVDQU      Y15, 6048(CX)
-	VPSLLD       $0x0d, Y13, Y15
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        6176(CX), Y13, Y13
-	VPADDD       Y5, Y3, Y15
-	VMOVDQU      Y5, 6176(CX)
-	VPSLLD       $0x12, Y15, Y5
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y5, Y15, Y15
+	VPADDD       Y6, Y11, Y4
+	VPSRLD       $0x13, Y4, Y15
+	VPSLLD       $0x0d, Y4, Y4
 	VPXOR        Y15, Y10, Y15
-	VPADDD       Y6, Y8, Y5
-	VPSLLD       $0x12, Y5, Y10
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y10, Y5
-	VPXOR        Y2, Y5, Y5
-	VPADDD       Y1, Y11, Y2
-	VPSLLD       $0x12, Y2, Y10
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y13, Y9, Y10
-	VPSLLD       $0x12, Y10, Y12
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y15, Y14, Y7
-	VPSLLD       $0x07, Y7, Y12
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y6, Y7, Y7
-	VPADDD       Y0, Y5, Y6
-	VPSLLD       $0x07, Y6, Y12
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y4, Y2, Y1
-	VPSLLD       $0x07, Y1, Y12
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y1, Y13, Y1
-	VMOVDQU      6048(CX), Y12
-	VPADDD       Y10, Y12, Y13
-	VPSLLD       $0x07, Y13, Y12
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y12, Y13
-	VPXOR        Y3, Y13, Y13
-	VPADDD       Y7, Y15, Y3
-	VPSLLD       $0x09, Y3, Y12
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y3, Y11, Y3
-	VPADDD       Y5, Y6, Y11
-	VPSLLD       $0x09, Y11, Y12
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        Y11, Y9, Y11
-	VPADDD       Y2, Y1, Y9
-	VPSLLD       $0x09, Y9, Y12
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VPXOR        6176(CX), Y9, Y9
-	VPADDD       Y13, Y10, Y12
-	VMOVDQU      Y10, 6176(CX)
-	VPSLLD       $0x09, Y12, Y10
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y10, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y7, Y3, Y8
-	VPSLLD       $0x0d, Y8, Y10
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y6, Y11, Y10
-	VPSLLD       $0x0d, Y10, Y14
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y0, Y10, Y10
-	VPADDD       Y1, Y9, Y0
-	VPSLLD       $0x0d, Y0, Y14
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y14, Y0
+	VPXOR        Y4, Y15, Y15
+	VPADDD       Y0, Y13, Y4
+	VPSRLD       $0x13, Y4, Y10
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        6048(CX), Y10, Y10
+	VPXOR        Y4, Y10, Y10
+	VPADDD       Y1, Y8, Y4
+	VMOVDQU      Y0, 6048(CX)
+	VPSRLD       $0x13, Y4, Y0
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        6176(CX), Y0, Y0
 	VPXOR        Y4, Y0, Y0
-	VPADDD       Y12, Y13, Y4
-	VPSLLD       $0x0d, Y4, Y14
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPXOR        6048(CX), Y4, Y4
-	VPADDD       Y3, Y8, Y14
-	VMOVDQU      Y3, 6048(CX)
-	VPSLLD       $0x12, Y14, Y3
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y3, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPADDD       Y10, Y11, Y3
-	VPSLLD       $0x12, Y3, Y15
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y5, Y3, Y3
-	VPADDD       Y0, Y9, Y5
-	VPSLLD       $0x12, Y5, Y15
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y2, Y5, Y5
-	VPADDD       Y4, Y12, Y2
-	VPSLLD       $0x12, Y2, Y15
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        6176(CX), Y2, Y2
-	VPADDD       Y14, Y13, Y15
-	VMOVDQU      Y13, 6176(CX)
-	VPSLLD       $0x07, Y15, Y13
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y10, Y15
-	VPADDD       Y7, Y3, Y10
-	VPSLLD       $0x07, Y10, Y13
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPXOR        Y0, Y10, Y10
-	VPADDD       Y6, Y5, Y0
-	VPSLLD       $0x07, Y0, Y13
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y4, Y0, Y0
-	VPADDD       Y1, Y2, Y4
-	VPSLLD       $0x07, Y4, Y13
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y13, Y4
-	VPXOR        Y4, Y8, Y4
-	VPADDD       Y15, Y14, Y8
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y9, Y8
-	VPADDD       Y3, Y10, Y9
-	VPSLLD       $0x09, Y9, Y13
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y9, Y12, Y9
-	VPADDD       Y5, Y0, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        6048(CX), Y12, Y12
-	VPADDD       Y2, Y4, Y13
-	VMOVDQU      Y2, 6048(CX)
-	VPSLLD       $0x09, Y13, Y2
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPADDD       Y8, Y15, Y2
-	VPSLLD       $0x0d, Y2, Y11
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y11, Y2
-	VPXOR        6176(CX), Y2, Y2
-	VPADDD       Y9, Y10, Y11
-	VMOVDQU      Y10, 6176(CX)
-	VPSLLD       $0x0d, Y11, Y10
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPXOR        Y7, Y11, Y11
-	VPADDD       Y0, Y12, Y7
-	VPSLLD       $0x0d, Y7, Y10
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y6, Y7, Y7
-	VPADDD       Y4, Y13, Y6
-	VPSLLD       $0x0d, Y6, Y10
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y10, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y2, Y8, Y1
-	VPSLLD       $0x12, Y1, Y10
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VPXOR        Y1, Y14, Y1
-	VPADDD       Y11, Y9, Y10
-	VPSLLD       $0x12, Y10, Y14
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y3, Y10, Y10
-	VPADDD       Y7, Y12, Y3
-	VPSLLD       $0x12, Y3, Y14
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y5, Y3, Y3
-	VPADDD       Y6, Y13, Y5
-	VPSLLD       $0x12, Y5, Y14
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        6048(CX), Y5, Y5
-	VPADDD       Y4, Y1, Y14
-	VMOVDQU      Y4, 6048(CX)
-	VPSLLD       $0x07, Y14, Y4
-	VPSRLD       $0x19, Y14, Y14
+	VPADDD       Y5, Y9, Y4
+	VMOVDQU      Y9, 6176(CX)
+	VPSRLD       $0x0e, Y4, Y9
+	VPSLLD       $0x12, Y4, Y4
+	VPXOR        Y9, Y14, Y9
+	VPXOR        Y4, Y9, Y9
+	VPADDD       Y15, Y11, Y4
+	VPSRLD       $0x0e, Y4, Y14
+	VPSLLD       $0x12, Y4, Y4
+	VPXOR        Y14, Y12, Y14
 	VPXOR        Y4, Y14, Y14
-	VPXOR        Y14, Y11, Y14
-	VPADDD       Y10, Y15, Y4
-	VPSLLD       $0x07, Y4, Y11
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPXOR        Y7, Y4, Y4
-	VMOVDQU      6176(CX), Y7
-	VPADDD       Y7, Y3, Y11
-	VPSLLD       $0x07, Y11, Y7
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y7, Y11, Y11
-	VPXOR        Y6, Y11, Y11
-	VPADDD       Y0, Y5, Y6
-	VPSLLD       $0x07, Y6, Y7
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y7, Y6, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y1, Y14, Y2
-	VPSLLD       $0x09, Y2, Y7
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y4, Y10, Y7
-	VPSLLD       $0x09, Y7, Y12
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y7, Y13, Y7
-	VPADDD       Y3, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y5, Y6, Y8
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y9, Y8
-	VPADDD       Y2, Y14, Y9
-	VPSLLD       $0x0d, Y9, Y13
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPXOR        6048(CX), Y9, Y9
-	VPADDD       Y4, Y7, Y13
-	VMOVDQU      Y4, 6048(CX)
-	VPSLLD       $0x0d, Y13, Y4
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPADDD       Y12, Y11, Y4
-	VPSLLD       $0x0d, Y4, Y15
-	VPSRLD       $0x13, Y4, Y4
+	VPADDD       Y10, Y13, Y4
+	VPSRLD       $0x0e, Y4, Y12
+	VPSLLD       $0x12, Y4, Y4
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y4, Y12, Y12
+	VPADDD       Y0, Y8, Y4
+	VPSRLD       $0x0e, Y4, Y7
+	VPSLLD       $0x12, Y4, Y4
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y4, Y7, Y7
+	VPADDD       Y1, Y9, Y2
+	VPSRLD       $0x19, Y2, Y4
+	VPSLLD       $0x07, Y2, Y2
 	VPXOR        Y4, Y15, Y4
-	VPXOR        6176(CX), Y4, Y4
-	VPADDD       Y6, Y8, Y15
-	VMOVDQU      Y11, 6176(CX)
-	VPSLLD       $0x0d, Y15, Y11
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y0, Y15, Y15
-	VPADDD       Y2, Y9, Y0
-	VPSLLD       $0x12, Y0, Y11
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y7, Y13, Y1
-	VPSLLD       $0x12, Y1, Y11
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y12, Y10
-	VPSLLD       $0x12, Y10, Y11
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y3, Y10, Y10
-	VPADDD       Y15, Y8, Y3
-	VPSLLD       $0x12, Y3, Y11
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y5, Y3, Y3
-	VPADDD       Y6, Y0, Y5
-	VPSLLD       $0x07, Y5, Y11
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y5, Y13, Y5
-	VPADDD       Y1, Y14, Y11
-	VPSLLD       $0x07, Y11, Y13
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y4, Y11, Y11
-	VMOVDQU      6048(CX), Y4
-	VPADDD       Y4, Y10, Y13
-	VPSLLD       $0x07, Y13, Y4
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPADDD       6176(CX), Y3, Y4
-	VPSLLD       $0x07, Y4, Y15
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y4, Y9, Y4
-	VPADDD       Y0, Y5, Y9
-	VPSLLD       $0x09, Y9, Y15
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y12, Y9
-	VPADDD       Y1, Y11, Y12
-	VPSLLD       $0x09, Y12, Y15
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y13, Y10, Y10
-	VPSLLD       $0x09, Y10, Y8
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y10, Y8, Y10
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y3, Y14, Y2
+	VPSRLD       $0x19, Y2, Y15
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y15, Y10, Y15
+	VPXOR        Y2, Y15, Y15
+	VPADDD       Y6, Y12, Y2
+	VPSRLD       $0x19, Y2, Y10
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y10, Y10
 	VPXOR        Y2, Y10, Y10
-	VPADDD       Y3, Y4, Y3
-	VPSLLD       $0x09, Y3, Y2
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y2, Y3, Y3
-	VPXOR        Y7, Y3, Y3
-	VPADDD       Y5, Y9, Y2
-	VPSLLD       $0x0d, Y2, Y7
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VPXOR        Y6, Y2, Y2
-	VPADDD       Y12, Y11, Y11
-	VPSLLD       $0x0d, Y11, Y6
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y6, Y11, Y11
-	VPXOR        Y11, Y14, Y11
-	VPADDD       Y10, Y13, Y13
-	VPSLLD       $0x0d, Y13, Y6
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y6, Y13, Y13
-	VPXOR        6048(CX), Y13, Y13
-	VPADDD       Y2, Y9, Y2
-	VPSLLD       $0x12, Y2, Y6
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y6, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPADDD       Y11, Y12, Y12
-	VPSLLD       $0x12, Y12, Y0
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y0, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPADDD       Y4, Y2, Y0
-	VPSLLD       $0x07, Y0, Y1
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPADDD       Y5, Y12, Y1
-	VPSLLD       $0x07, Y1, Y6
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y6, Y1, Y1
-	VPXOR        Y1, Y13, Y1
-	VPADDD       Y2, Y0, Y6
-	VPSLLD       $0x09, Y6, Y7
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y7, Y6, Y6
-	VPXOR        Y6, Y10, Y6
-	VPADDD       Y1, Y12, Y7
-	VPSLLD       $0x09, Y7, Y8
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y3, Y7, Y7
-	VPADDD       Y0, Y6, Y3
-	VPSLLD       $0x0d, Y3, Y8
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y4, Y3, Y3
-	VPADDD       Y1, Y7, Y4
-	VPSLLD       $0x0d, Y4, Y8
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y5, Y4, Y4
-	VPADDD       Y6, Y3, Y5
-	VPSLLD       $0x12, Y5, Y8
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y8, Y5
+	VMOVDQU      6048(CX), Y0
+	VPADDD       Y0, Y7, Y2
+	VPSRLD       $0x19, Y2, Y0
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y5, Y0, Y0
+	VPXOR        Y2, Y0, Y0
+	VPADDD       Y4, Y9, Y2
+	VPSRLD       $0x17, Y2, Y5
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y5, Y13, Y5
 	VPXOR        Y2, Y5, Y5
-	VPADDD       Y7, Y4, Y2
-	VPSLLD       $0x12, Y2, Y8
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       6272(CX), Y5, Y5
-	VPADDD       6208(CX), Y0, Y0
+	VPADDD       Y15, Y14, Y2
+	VPSRLD       $0x17, Y2, Y13
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y10, Y12, Y2
+	VPSRLD       $0x17, Y2, Y8
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        6176(CX), Y8, Y8
+	VPXOR        Y2, Y8, Y8
+	VPADDD       Y7, Y0, Y2
+	VMOVDQU      Y7, 6176(CX)
+	VPSRLD       $0x17, Y2, Y7
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y4, Y5, Y2
+	VPSRLD       $0x13, Y2, Y11
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y13, Y15, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y8, Y10, Y1
+	VPSRLD       $0x13, Y1, Y3
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y0, Y7, Y1
+	VPSRLD       $0x13, Y1, Y6
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        6048(CX), Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y5, Y11, Y1
+	VMOVDQU      Y5, 6048(CX)
+	VPSRLD       $0x0e, Y1, Y5
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y5, Y9, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y2, Y13, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y9, Y14, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y3, Y8, Y1
+	VPSRLD       $0x0e, Y1, Y14
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y14, Y12, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y7, Y6, Y1
+	VPSRLD       $0x0e, Y1, Y12
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        6176(CX), Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y0, Y5, Y1
+	VMOVDQU      Y0, 6176(CX)
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y4, Y9, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y14, Y15, Y1
+	VPSRLD       $0x19, Y1, Y3
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y12, Y10, Y1
+	VPSRLD       $0x19, Y1, Y6
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y6, Y11, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y5, Y0, Y1
+	VPSRLD       $0x17, Y1, Y11
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y11, Y8, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y2, Y9, Y1
+	VPSRLD       $0x17, Y1, Y8
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y3, Y14, Y1
+	VPSRLD       $0x17, Y1, Y7
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        6048(CX), Y7, Y7
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y6, Y12, Y1
+	VMOVDQU      Y12, 6048(CX)
+	VPSRLD       $0x17, Y1, Y12
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y12, Y13, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y0, Y11, Y1
+	VPSRLD       $0x13, Y1, Y13
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        6176(CX), Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y2, Y8, Y1
+	VMOVDQU      Y2, 6176(CX)
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y4, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y3, Y7, Y1
+	VPSRLD       $0x13, Y1, Y4
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y6, Y12, Y1
+	VPSRLD       $0x13, Y1, Y15
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y15, Y10, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       Y13, Y11, Y1
+	VPSRLD       $0x0e, Y1, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y2, Y8, Y1
+	VPSRLD       $0x0e, Y1, Y5
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y5, Y9, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y7, Y4, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y9, Y14, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y15, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y14
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        6048(CX), Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y6, Y10, Y1
+	VMOVDQU      Y6, 6048(CX)
+	VPSRLD       $0x19, Y1, Y6
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y0, Y5, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y4, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VMOVDQU      6176(CX), Y1
+	VPADDD       Y1, Y9, Y4
+	VPSRLD       $0x19, Y4, Y1
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y15, Y1
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y3, Y14, Y4
+	VPSRLD       $0x19, Y4, Y15
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y4, Y15, Y15
+	VPADDD       Y6, Y10, Y4
+	VPSRLD       $0x17, Y4, Y13
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y4, Y13, Y13
+	VPADDD       Y5, Y2, Y4
+	VPSRLD       $0x17, Y4, Y7
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y7, Y12, Y7
+	VPXOR        Y4, Y7, Y7
+	VPADDD       Y1, Y9, Y4
+	VPSRLD       $0x17, Y4, Y12
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y4, Y12, Y12
+	VPADDD       Y15, Y14, Y4
+	VPSRLD       $0x17, Y4, Y11
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y11, Y8, Y11
+	VPXOR        Y4, Y11, Y11
+	VPADDD       Y6, Y13, Y4
+	VPSRLD       $0x13, Y4, Y8
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        6048(CX), Y8, Y8
+	VPXOR        Y4, Y8, Y8
+	VPADDD       Y2, Y7, Y4
+	VMOVDQU      Y2, 6048(CX)
+	VPSRLD       $0x13, Y4, Y2
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y4, Y2, Y2
+	VPADDD       Y1, Y12, Y0
+	VPSRLD       $0x13, Y0, Y4
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        6176(CX), Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y11, Y15, Y0
+	VMOVDQU      Y1, 6176(CX)
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        Y3, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y8, Y13, Y0
+	VPSRLD       $0x0e, Y0, Y3
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y3, Y10, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y7, Y2, Y0
+	VPSRLD       $0x0e, Y0, Y10
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y10, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y4, Y12, Y0
+	VPSRLD       $0x0e, Y0, Y5
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y9, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y1, Y11, Y0
+	VPSRLD       $0x0e, Y0, Y9
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y9, Y14, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y3, Y15, Y0
+	VPSRLD       $0x19, Y0, Y14
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y6, Y10, Y0
+	VPSRLD       $0x19, Y0, Y2
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y4, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VMOVDQU      6048(CX), Y0
+	VPADDD       Y0, Y5, Y4
+	VPSRLD       $0x19, Y4, Y0
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VPADDD       6176(CX), Y9, Y1
+	VPSRLD       $0x19, Y1, Y4
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y4, Y8, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y3, Y14, Y1
+	VPSRLD       $0x17, Y1, Y8
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y8, Y12, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y2, Y10, Y1
+	VPSRLD       $0x17, Y1, Y12
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y5, Y0, Y5
+	VPSRLD       $0x17, Y5, Y1
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        Y1, Y13, Y1
+	VPXOR        Y5, Y1, Y1
+	VPADDD       Y4, Y9, Y9
+	VPSRLD       $0x17, Y9, Y5
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y5, Y9, Y5
+	VPADDD       Y8, Y14, Y7
+	VPSRLD       $0x13, Y7, Y9
+	VPSLLD       $0x0d, Y7, Y7
+	VPXOR        Y9, Y15, Y9
+	VPXOR        Y7, Y9, Y9
+	VPADDD       Y2, Y12, Y2
+	VPSRLD       $0x13, Y2, Y7
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y0, Y1, Y0
+	VPSRLD       $0x13, Y0, Y2
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        6048(CX), Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y9, Y8, Y9
+	VPSRLD       $0x0e, Y9, Y0
+	VPSLLD       $0x12, Y9, Y9
+	VPXOR        Y3, Y0, Y0
+	VPXOR        Y0, Y9, Y0
+	VPADDD       Y7, Y12, Y12
+	VPSRLD       $0x0e, Y12, Y3
+	VPSLLD       $0x12, Y12, Y12
+	VPXOR        Y3, Y10, Y3
+	VPXOR        Y3, Y12, Y3
+	VPADDD       Y4, Y0, Y6
+	VPSRLD       $0x19, Y6, Y8
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y6, Y8, Y8
+	VPADDD       Y3, Y14, Y6
+	VPSRLD       $0x19, Y6, Y7
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y2, Y7, Y7
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y0, Y8, Y2
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y3, Y7, Y1
+	VPSRLD       $0x17, Y1, Y2
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y6, Y8, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y7, Y2, Y1
+	VPSRLD       $0x13, Y1, Y4
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y4, Y14, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y6, Y5, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y0, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y2, Y4, Y0
+	VPSRLD       $0x0e, Y0, Y1
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y3, Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       6272(CX), Y9, Y9
+	VPADDD       6208(CX), Y8, Y8
 	VPADDD       6144(CX), Y6, Y6
-	VPADDD       6112(CX), Y3, Y3
+	VPADDD       6112(CX), Y5, Y5
 	VPADDD       6080(CX), Y4, Y4
-	VPADDD       6304(CX), Y2, Y2
-	VPADDD       6240(CX), Y1, Y1
-	VPADDD       5536(CX), Y7, Y7
-	VPBROADCASTD 256(CX), Y8
-	VPBROADCASTD 288(CX), Y9
-	VPMULUDQ     Y9, Y5, Y10
-	VPSRLQ       $0x20, Y5, Y11
-	VPMULUDQ     Y9, Y11, Y11
+	VPADDD       6304(CX), Y1, Y1
+	VPADDD       6240(CX), Y7, Y7
+	VPADDD       5536(CX), Y2, Y2
+	VPBROADCASTD 256(CX), Y0
+	VPBROADCASTD 288(CX), Y3
+	VPMULUDQ     Y3, Y9, Y10
+	VPSRLQ       $0x20, Y9, Y11
+	VPMULUDQ     Y3, Y11, Y11
 	VSHUFPS      $0xdd, Y11, Y10, Y11
 	VPSHUFD      $0xd8, Y11, Y11
-	VPMULLD      Y8, Y11, Y11
-	VPSUBD       Y11, Y5, Y11
-	VPSUBD       Y8, Y11, Y5
-	VPMINUD      Y5, Y11, Y5
-	VMOVDQU      Y5, 320(CX)
+	VPMULLD      Y0, Y11, Y11
+	VPSUBD       Y11, Y9, Y11
+	VPSUBD       Y0, Y11, Y9
+	VPMINUD      Y9, Y11, Y9
+	VMOVDQU      Y9, 320(CX)
 	MOVL         320(CX), AX
 	MOVL         256(BX)(AX*1), AX
 	MOVL         AX, (CX)
@@ -1117,16 +1116,16 @@ loop1:
 	MOVL         348(CX), AX
 	MOVL         919552(BX)(AX*1), AX
 	MOVL         AX, 28(CX)
-	VPMULUDQ     Y9, Y0, Y5
-	VPSRLQ       $0x20, Y0, Y10
-	VPMULUDQ     Y9, Y10, Y10
-	VSHUFPS      $0xdd, Y10, Y5, Y10
+	VPMULUDQ     Y3, Y8, Y9
+	VPSRLQ       $0x20, Y8, Y10
+	VPMULUDQ     Y3, Y10, Y10
+	VSHUFPS      $0xdd, Y10, Y9, Y10
 	VPSHUFD      $0xd8, Y10, Y10
-	VPMULLD      Y8, Y10, Y10
-	VPSUBD       Y10, Y0, Y10
-	VPSUBD       Y8, Y10, Y0
-	VPMINUD      Y0, Y10, Y0
-	VMOVDQU      Y0, 352(CX)
+	VPMULLD      Y0, Y10, Y10
+	VPSUBD       Y10, Y8, Y10
+	VPSUBD       Y0, Y10, Y8
+	VPMINUD      Y8, Y10, Y8
+	VMOVDQU      Y8, 352(CX)
 	MOVL         352(CX), AX
 	MOVL         256(BX)(AX*1), AX
 	MOVL         AX, 32(CX)
@@ -1151,16 +1150,16 @@ loop1:
 	MOVL         380(CX), AX
 	MOVL         919552(BX)(AX*1), AX
 	MOVL         AX, 60(CX)
-	VPMULUDQ     Y9, Y6, Y0
-	VPSRLQ       $0x20, Y6, Y5
-	VPMULUDQ     Y9, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y0, Y5
-	VPSHUFD      $0xd8, Y5, Y5
-	VPMULLD      Y8, Y5, Y5
-	VPSUBD       Y5, Y6, Y5
-	VPSUBD       Y8, Y5, Y0
-	VPMINUD      Y5, Y0, Y0
-	VMOVDQU      Y0, 384(CX)
+	VPMULUDQ     Y3, Y6, Y8
+	VPSRLQ       $0x20, Y6, Y9
+	VPMULUDQ     Y3, Y9, Y9
+	VSHUFPS      $0xdd, Y9, Y8, Y9
+	VPSHUFD      $0xd8, Y9, Y9
+	VPMULLD      Y0, Y9, Y9
+	VPSUBD       Y9, Y6, Y9
+	VPSUBD       Y0, Y9, Y6
+	VPMINUD      Y6, Y9, Y6
+	VMOVDQU      Y6, 384(CX)
 	MOVL         384(CX), AX
 	MOVL         256(BX)(AX*1), AX
 	MOVL         AX, 64(CX)
@@ -1185,16 +1184,16 @@ loop1:
 	MOVL         412(CX), AX
 	MOVL         919552(BX)(AX*1), AX
 	MOVL         AX, 92(CX)
-	VPMULUDQ     Y9, Y3, Y0
-	VPSRLQ       $0x20, Y3, Y5
-	VPMULUDQ     Y9, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y0, Y5
-	VPSHUFD      $0xd8, Y5, Y5
-	VPMULLD      Y8, Y5, Y5
-	VPSUBD       Y5, Y3, Y5
-	VPSUBD       Y8, Y5, Y0
-	VPMINUD      Y5, Y0, Y0
-	VMOVDQU      Y0, 416(CX)
+	VPMULUDQ     Y3, Y5, Y6
+	VPSRLQ       $0x20, Y5, Y8
+	VPMULUDQ     Y3, Y8, Y8
+	VSHUFPS      $0xdd, Y8, Y6, Y8
+	VPSHUFD      $0xd8, Y8, Y8
+	VPMULLD      Y0, Y8, Y8
+	VPSUBD       Y8, Y5, Y8
+	VPSUBD       Y0, Y8, Y5
+	VPMINUD      Y5, Y8, Y5
+	VMOVDQU      Y5, 416(CX)
 	MOVL         416(CX), AX
 	MOVL         256(BX)(AX*1), AX
 	MOVL         AX, 96(CX)
@@ -1219,16 +1218,16 @@ loop1:
 	MOVL         444(CX), AX
 	MOVL         919552(BX)(AX*1), AX
 	MOVL         AX, 124(CX)
-	VPMULUDQ     Y9, Y4, Y0
-	VPSRLQ       $0x20, Y4, Y3
-	VPMULUDQ     Y9, Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y0, Y3
-	VPSHUFD      $0xd8, Y3, Y3
-	VPMULLD      Y8, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VPSUBD       Y8, Y3, Y0
-	VPMINUD      Y3, Y0, Y0
-	VMOVDQU      Y0, 448(CX)
+	VPMULUDQ     Y3, Y4, Y5
+	VPSRLQ       $0x20, Y4, Y6
+	VPMULUDQ     Y3, Y6, Y6
+	VSHUFPS      $0xdd, Y6, Y5, Y6
+	VPSHUFD      $0xd8, Y6, Y6
+	VPMULLD      Y0, Y6, Y6
+	VPSUBD       Y6, Y4, Y6
+	VPSUBD       Y0, Y6, Y4
+	VPMINUD      Y6, Y4, Y4
+	VMOVDQU      Y4, 448(CX)
 	MOVL         448(CX), AX
 	MOVL         256(BX)(AX*1), AX
 	MOVL         AX, 128(CX)
@@ -1253,16 +1252,16 @@ loop1:
 	MOVL         476(CX), AX
 	MOVL         919552(BX)(AX*1), AX
 	MOVL         AX, 156(CX)
-	VPMULUDQ     Y9, Y2, Y0
-	VPSRLQ       $0x20, Y2, Y3
-	VPMULUDQ     Y9, Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y0, Y3
-	VPSHUFD      $0xd8, Y3, Y3
-	VPMULLD      Y8, Y3, Y3
-	VPSUBD       Y3, Y2, Y3
-	VPSUBD       Y8, Y3, Y0
-	VPMINUD      Y3, Y0, Y0
-	VMOVDQU      Y0, 480(CX)
+	VPMULUDQ     Y3, Y1, Y4
+	VPSRLQ       $0x20, Y1, Y5
+	VPMULUDQ     Y3, Y5, Y5
+	VSHUFPS      $0xdd, Y5, Y4, Y5
+	VPSHUFD      $0xd8, Y5, Y5
+	VPMULLD      Y0, Y5, Y5
+	VPSUBD       Y5, Y1, Y5
+	VPSUBD       Y0, Y5, Y1
+	VPMINUD      Y5, Y1, Y1
+	VMOVDQU      Y1, 480(CX)
 	MOVL         480(CX), AX
 	MOVL         256(BX)(AX*1), AX
 	MOVL         AX, 160(CX)
@@ -1287,16 +1286,16 @@ loop1:
 	MOVL         508(CX), AX
 	MOVL         919552(BX)(AX*1), AX
 	MOVL         AX, 188(CX)
-	VPMULUDQ     Y9, Y1, Y0
-	VPSRLQ       $0x20, Y1, Y2
-	VPMULUDQ     Y9, Y2, Y2
-	VSHUFPS      $0xdd, Y2, Y0, Y2
-	VPSHUFD      $0xd8, Y2, Y2
-	VPMULLD      Y8, Y2, Y2
-	VPSUBD       Y2, Y1, Y2
-	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y2, Y0, Y0
-	VMOVDQU      Y0, 512(CX)
+	VPMULUDQ     Y3, Y7, Y1
+	VPSRLQ       $0x20, Y7, Y4
+	VPMULUDQ     Y3, Y4, Y4
+	VSHUFPS      $0xdd, Y4, Y1, Y4
+	VPSHUFD      $0xd8, Y4, Y4
+	VPMULLD      Y0, Y4, Y4
+	VPSUBD       Y4, Y7, Y4
+	VPSUBD       Y0, Y4, Y1
+	VPMINUD      Y4, Y1, Y1
+	VMOVDQU      Y1, 512(CX)
 	MOVL         512(CX), AX
 	MOVL         256(BX)(AX*1), AX
 	MOVL         AX, 192(CX)
@@ -1321,16 +1320,16 @@ loop1:
 	MOVL         540(CX), AX
 	MOVL         919552(BX)(AX*1), AX
 	MOVL         AX, 220(CX)
-	VPMULUDQ     Y9, Y7, Y0
-	VPSRLQ       $0x20, Y7, Y1
-	VPMULUDQ     Y9, Y1, Y9
-	VSHUFPS      $0xdd, Y9, Y0, Y9
-	VPSHUFD      $0xd8, Y9, Y9
-	VPMULLD      Y8, Y9, Y9
-	VPSUBD       Y9, Y7, Y9
-	VPSUBD       Y8, Y9, Y8
-	VPMINUD      Y8, Y9, Y8
-	VMOVDQU      Y8, 544(CX)
+	VPMULUDQ     Y3, Y2, Y1
+	VPSRLQ       $0x20, Y2, Y4
+	VPMULUDQ     Y3, Y4, Y3
+	VSHUFPS      $0xdd, Y3, Y1, Y3
+	VPSHUFD      $0xd8, Y3, Y3
+	VPMULLD      Y0, Y3, Y3
+	VPSUBD       Y3, Y2, Y3
+	VPSUBD       Y0, Y3, Y0
+	VPMINUD      Y3, Y0, Y0
+	VMOVDQU      Y0, 544(CX)
 	MOVL         544(CX), AX
 	MOVL         256(BX)(AX*1), AX
 	MOVL         AX, 224(CX)
@@ -7292,721 +7291,719 @@ loop1:
 	VMOVDQU      Y11, 6048(CX)
 	VPADDD       Y0, Y3, Y11
 	VMOVDQU      Y3, 5280(CX)
-	VPSLLD       $0x07, Y11, Y3
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y3, Y11, Y11
-	VPXOR        Y7, Y11, Y11
-	VPADDD       Y1, Y9, Y3
-	VMOVDQU      Y7, 5312(CX)
-	VPSLLD       $0x07, Y3, Y7
-	VPSRLD       $0x19, Y3, Y3
+	VPSRLD       $0x19, Y11, Y3
+	VPSLLD       $0x07, Y11, Y11
 	VPXOR        Y7, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y14, Y10, Y7
-	VMOVDQU      Y13, 5344(CX)
-	VPSLLD       $0x07, Y7, Y13
-	VPSRLD       $0x19, Y7, Y7
+	VPXOR        Y3, Y11, Y3
+	VPADDD       Y1, Y9, Y11
+	VMOVDQU      Y7, 5312(CX)
+	VPSRLD       $0x19, Y11, Y7
+	VPSLLD       $0x07, Y11, Y11
 	VPXOR        Y7, Y13, Y7
-	VPXOR        Y5, Y7, Y7
-	VPADDD       Y12, Y15, Y13
-	VMOVDQU      Y5, 5376(CX)
-	VPSLLD       $0x07, Y13, Y5
-	VPSRLD       $0x19, Y13, Y13
+	VPXOR        Y7, Y11, Y7
+	VPADDD       Y14, Y10, Y11
+	VMOVDQU      Y13, 5344(CX)
+	VPSRLD       $0x19, Y11, Y13
+	VPSLLD       $0x07, Y11, Y11
 	VPXOR        Y5, Y13, Y13
-	VPXOR        Y6, Y13, Y13
-	VPADDD       Y0, Y11, Y5
-	VMOVDQU      Y6, 5408(CX)
-	VPSLLD       $0x09, Y5, Y6
-	VPSRLD       $0x17, Y5, Y5
+	VPXOR        Y13, Y11, Y13
+	VPADDD       Y12, Y15, Y11
+	VMOVDQU      Y5, 5376(CX)
+	VPSRLD       $0x19, Y11, Y5
+	VPSLLD       $0x07, Y11, Y11
 	VPXOR        Y6, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPADDD       Y3, Y9, Y6
-	VMOVDQU      Y8, 5440(CX)
-	VPSLLD       $0x09, Y6, Y8
-	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y5, Y11, Y5
+	VPADDD       Y0, Y3, Y11
+	VMOVDQU      Y6, 5408(CX)
+	VPSRLD       $0x17, Y11, Y6
+	VPSLLD       $0x09, Y11, Y11
 	VPXOR        Y6, Y8, Y6
-	VPXOR        Y4, Y6, Y6
-	VPADDD       Y7, Y14, Y8
-	VMOVDQU      Y4, 5472(CX)
-	VPSLLD       $0x09, Y8, Y4
-	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y6, Y11, Y6
+	VPADDD       Y7, Y9, Y11
+	VMOVDQU      Y8, 5440(CX)
+	VPSRLD       $0x17, Y11, Y8
+	VPSLLD       $0x09, Y11, Y11
 	VPXOR        Y4, Y8, Y8
-	VPXOR        Y2, Y8, Y8
-	VPADDD       Y13, Y15, Y4
+	VPXOR        Y8, Y11, Y8
+	VPADDD       Y13, Y14, Y11
+	VMOVDQU      Y4, 5472(CX)
+	VPSRLD       $0x17, Y11, Y4
+	VPSLLD       $0x09, Y11, Y11
+	VPXOR        Y2, Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPADDD       Y5, Y15, Y11
 	VMOVDQU      Y2, 5504(CX)
-	VPSLLD       $0x09, Y4, Y2
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y2, Y4, Y4
-	VMOVDQU      6048(CX), Y2
-	VPXOR        Y2, Y4, Y4
-	VPADDD       Y5, Y11, Y2
-	VMOVDQU      Y11, 5248(CX)
-	VPSLLD       $0x0d, Y2, Y11
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y11, Y2
-	VMOVDQU      5280(CX), Y11
+	VPSRLD       $0x17, Y11, Y2
+	VPSLLD       $0x09, Y11, Y11
+	VPXOR        6048(CX), Y2, Y2
 	VPXOR        Y2, Y11, Y2
 	VPADDD       Y3, Y6, Y11
-	VMOVDQU      Y3, 6016(CX)
-	VPSLLD       $0x0d, Y11, Y3
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y3, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       Y7, Y8, Y3
+	VMOVDQU      Y3, 5248(CX)
+	VPSRLD       $0x13, Y11, Y3
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        5280(CX), Y3, Y3
+	VPXOR        Y3, Y11, Y3
+	VPADDD       Y7, Y8, Y11
+	VMOVDQU      Y7, 6016(CX)
+	VPSRLD       $0x13, Y11, Y7
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        Y1, Y7, Y7
+	VPXOR        Y7, Y11, Y7
+	VPADDD       Y4, Y13, Y11
 	VMOVDQU      Y1, 5568(CX)
-	VPSLLD       $0x0d, Y3, Y1
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y1, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VPADDD       Y4, Y13, Y1
-	VMOVDQU      Y10, 5984(CX)
-	VPSLLD       $0x0d, Y1, Y10
-	VPSRLD       $0x13, Y1, Y1
+	VPSRLD       $0x13, Y11, Y1
+	VPSLLD       $0x0d, Y11, Y11
 	VPXOR        Y1, Y10, Y1
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y5, Y2, Y10
-	VMOVDQU      Y12, 5632(CX)
-	VPSLLD       $0x12, Y10, Y12
-	VPSRLD       $0x0e, Y10, Y10
+	VPXOR        Y1, Y11, Y1
+	VPADDD       Y5, Y2, Y11
+	VMOVDQU      Y10, 5984(CX)
+	VPSRLD       $0x13, Y11, Y10
+	VPSLLD       $0x0d, Y11, Y11
 	VPXOR        Y10, Y12, Y10
-	VPXOR        Y0, Y10, Y10
-	VPADDD       Y6, Y11, Y12
-	VMOVDQU      Y0, 5952(CX)
-	VPSLLD       $0x12, Y12, Y0
-	VPSRLD       $0x0e, Y12, Y12
+	VPXOR        Y10, Y11, Y10
+	VPADDD       Y6, Y3, Y11
+	VMOVDQU      Y12, 5632(CX)
+	VPSRLD       $0x0e, Y11, Y12
+	VPSLLD       $0x12, Y11, Y11
 	VPXOR        Y0, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y3, Y8, Y0
-	VMOVDQU      Y9, 5728(CX)
-	VPSLLD       $0x12, Y0, Y9
-	VPSRLD       $0x0e, Y0, Y0
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y7, Y8, Y11
+	VMOVDQU      Y0, 5952(CX)
+	VPSRLD       $0x0e, Y11, Y0
+	VPSLLD       $0x12, Y11, Y11
 	VPXOR        Y0, Y9, Y0
-	VPXOR        Y0, Y14, Y0
-	VPADDD       Y4, Y1, Y9
-	VMOVDQU      Y14, 5920(CX)
-	VPSLLD       $0x12, Y9, Y14
-	VPSRLD       $0x0e, Y9, Y9
+	VPXOR        Y0, Y11, Y0
+	VPADDD       Y4, Y1, Y11
+	VMOVDQU      Y9, 5728(CX)
+	VPSRLD       $0x0e, Y11, Y9
+	VPSLLD       $0x12, Y11, Y11
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y9, Y15, Y9
-	VPADDD       Y10, Y13, Y14
-	VMOVDQU      Y15, 5760(CX)
-	VPSLLD       $0x07, Y14, Y15
-	VPSRLD       $0x19, Y14, Y14
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y2, Y10, Y11
+	VMOVDQU      Y14, 5920(CX)
+	VPSRLD       $0x0e, Y11, Y14
+	VPSLLD       $0x12, Y11, Y11
 	VPXOR        Y14, Y15, Y14
 	VPXOR        Y14, Y11, Y14
-	VMOVDQU      5248(CX), Y11
-	VPADDD       Y12, Y11, Y15
-	VPSLLD       $0x07, Y15, Y11
-	VPSRLD       $0x19, Y15, Y15
+	VPADDD       Y5, Y12, Y11
+	VMOVDQU      Y15, 5760(CX)
+	VPSRLD       $0x19, Y11, Y15
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y7, Y15, Y15
 	VPXOR        Y15, Y11, Y15
-	VPXOR        Y3, Y15, Y15
-	VMOVDQU      6016(CX), Y3
-	VPADDD       Y3, Y0, Y11
-	VPSLLD       $0x07, Y11, Y3
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y3, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       Y7, Y9, Y1
-	VPSLLD       $0x07, Y1, Y3
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y3, Y1, Y1
-	VPXOR        Y1, Y2, Y2
-	VPADDD       Y14, Y10, Y1
-	VPSLLD       $0x09, Y1, Y3
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y3, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPADDD       Y15, Y12, Y3
-	VPSLLD       $0x09, Y3, Y8
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y8, Y3
-	VPXOR        Y4, Y3, Y3
-	VPADDD       Y0, Y11, Y4
-	VPSLLD       $0x09, Y4, Y8
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y5, Y4, Y4
-	VPADDD       Y2, Y9, Y5
-	VPSLLD       $0x09, Y5, Y8
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y6, Y5, Y5
-	VPADDD       Y1, Y14, Y6
-	VPSLLD       $0x0d, Y6, Y8
-	VPSRLD       $0x13, Y6, Y6
+	VMOVDQU      5248(CX), Y7
+	VPADDD       Y7, Y0, Y11
+	VPSRLD       $0x19, Y11, Y7
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y1, Y7, Y7
+	VPXOR        Y7, Y11, Y7
+	VMOVDQU      6016(CX), Y1
+	VPADDD       Y1, Y9, Y11
+	VPSRLD       $0x19, Y11, Y1
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y1, Y10, Y1
+	VPXOR        Y1, Y11, Y1
+	VPADDD       Y14, Y13, Y10
+	VPSRLD       $0x19, Y10, Y11
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        Y3, Y11, Y3
+	VPXOR        Y3, Y10, Y3
+	VPADDD       Y15, Y12, Y10
+	VPSRLD       $0x17, Y10, Y11
+	VPSLLD       $0x09, Y10, Y10
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y0, Y7, Y4
+	VPSRLD       $0x17, Y4, Y10
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y2, Y10, Y10
+	VPXOR        Y4, Y10, Y10
+	VPADDD       Y1, Y9, Y2
+	VPSRLD       $0x17, Y2, Y4
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y3, Y14, Y2
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
 	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y13, Y6
-	VPADDD       Y3, Y15, Y8
-	VPSLLD       $0x0d, Y8, Y13
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        5248(CX), Y8, Y8
-	VPADDD       Y4, Y11, Y13
-	VMOVDQU      Y11, 5248(CX)
-	VPSLLD       $0x0d, Y13, Y11
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPXOR        6016(CX), Y13, Y13
-	VPADDD       Y2, Y5, Y11
-	VMOVDQU      Y15, 6016(CX)
-	VPSLLD       $0x0d, Y11, Y15
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y7, Y11, Y11
-	VPADDD       Y1, Y6, Y7
-	VPSLLD       $0x12, Y7, Y15
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPXOR        Y7, Y10, Y7
-	VPADDD       Y3, Y8, Y10
-	VPSLLD       $0x12, Y10, Y15
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y15, Y10
-	VPXOR        Y10, Y12, Y10
-	VPADDD       Y4, Y13, Y12
-	VPSLLD       $0x12, Y12, Y15
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y15, Y12
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y11, Y15, Y2
+	VPSRLD       $0x13, Y2, Y8
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y5, Y8, Y8
+	VPXOR        Y2, Y8, Y8
+	VPADDD       Y7, Y10, Y2
+	VPSRLD       $0x13, Y2, Y5
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        5248(CX), Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y1, Y4, Y2
+	VMOVDQU      Y1, 5248(CX)
+	VPSRLD       $0x13, Y2, Y1
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        6016(CX), Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y3, Y6, Y2
+	VMOVDQU      Y7, 6016(CX)
+	VPSRLD       $0x13, Y2, Y7
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y7, Y13, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y8, Y11, Y2
+	VPSRLD       $0x0e, Y2, Y13
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y13, Y12, Y13
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y5, Y10, Y2
+	VPSRLD       $0x0e, Y2, Y12
+	VPSLLD       $0x12, Y2, Y2
 	VPXOR        Y0, Y12, Y12
-	VPADDD       Y5, Y11, Y0
-	VPSLLD       $0x12, Y0, Y15
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y0, Y9, Y0
-	VPADDD       Y2, Y7, Y9
-	VPSLLD       $0x07, Y9, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y8, Y9
-	VPADDD       Y10, Y14, Y8
-	VPSLLD       $0x07, Y8, Y15
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      6016(CX), Y13
-	VPADDD       Y12, Y13, Y15
-	VPSLLD       $0x07, Y15, Y13
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y11, Y15
-	VMOVDQU      5248(CX), Y11
-	VPADDD       Y0, Y11, Y13
-	VPSLLD       $0x07, Y13, Y11
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y6, Y13, Y13
-	VPADDD       Y7, Y9, Y6
-	VPSLLD       $0x09, Y6, Y11
-	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y4, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y2
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y2, Y9, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y6, Y7, Y0
+	VPSRLD       $0x0e, Y0, Y9
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y9, Y14, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y3, Y13, Y0
+	VPSRLD       $0x19, Y0, Y14
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y5, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y12, Y15, Y0
+	VPSRLD       $0x19, Y0, Y5
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y1, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VMOVDQU      6016(CX), Y0
+	VPADDD       Y0, Y2, Y1
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y7, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VMOVDQU      5248(CX), Y1
+	VPADDD       Y1, Y9, Y7
+	VPSRLD       $0x19, Y7, Y1
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y8, Y1
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y14, Y13, Y7
+	VPSRLD       $0x17, Y7, Y8
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        Y4, Y8, Y8
+	VPXOR        Y7, Y8, Y8
+	VPADDD       Y5, Y12, Y4
+	VPSRLD       $0x17, Y4, Y7
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y4, Y7, Y7
+	VPADDD       Y2, Y0, Y4
+	VPSRLD       $0x17, Y4, Y6
+	VPSLLD       $0x09, Y4, Y4
 	VPXOR        Y6, Y11, Y6
 	VPXOR        Y4, Y6, Y6
-	VPADDD       Y8, Y10, Y4
-	VPSLLD       $0x09, Y4, Y11
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPXOR        Y5, Y4, Y4
-	VPADDD       Y15, Y12, Y5
-	VPSLLD       $0x09, Y5, Y11
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y11, Y5
+	VPADDD       Y1, Y9, Y4
+	VPSRLD       $0x17, Y4, Y11
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y11, Y10, Y11
+	VPXOR        Y4, Y11, Y11
+	VPADDD       Y8, Y14, Y4
+	VPSRLD       $0x13, Y4, Y10
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        Y3, Y10, Y10
+	VPXOR        Y4, Y10, Y10
+	VPADDD       Y5, Y7, Y3
+	VPSRLD       $0x13, Y3, Y4
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y0, Y6, Y3
+	VPSRLD       $0x13, Y3, Y15
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        6016(CX), Y15, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y1, Y11, Y3
+	VMOVDQU      Y0, 6016(CX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        5248(CX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y10, Y8, Y3
+	VMOVDQU      Y8, 5248(CX)
+	VPSRLD       $0x0e, Y3, Y8
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y7, Y4, Y3
+	VPSRLD       $0x0e, Y3, Y13
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y13, Y12, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y6, Y15, Y3
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y2, Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y0, Y11, Y2
+	VPSRLD       $0x0e, Y2, Y3
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y3, Y9, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y1, Y8, Y2
+	VPSRLD       $0x19, Y2, Y9
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y4, Y9, Y9
+	VPXOR        Y2, Y9, Y9
+	VPADDD       Y13, Y14, Y2
+	VPSRLD       $0x19, Y2, Y4
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y5, Y12, Y2
+	VPSRLD       $0x19, Y2, Y15
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y15, Y15
+	VMOVDQU      6016(CX), Y0
+	VPADDD       Y0, Y3, Y2
+	VPSRLD       $0x19, Y2, Y0
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y10, Y0
+	VPXOR        Y2, Y0, Y0
+	VPADDD       Y9, Y8, Y2
+	VPSRLD       $0x17, Y2, Y10
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y2, Y10, Y10
+	VPADDD       Y4, Y13, Y2
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y6, Y11, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y15, Y12, Y2
+	VPSRLD       $0x17, Y2, Y11
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        5248(CX), Y11, Y11
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y3, Y0, Y2
+	VMOVDQU      Y3, 5248(CX)
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y7, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y10, Y9, Y2
+	VPSRLD       $0x13, Y2, Y7
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y1, Y7, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y4, Y6, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y14, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y11, Y15, Y1
+	VPSRLD       $0x13, Y1, Y14
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y5, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y3, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        6016(CX), Y5, Y5
 	VPXOR        Y1, Y5, Y5
-	VPADDD       Y0, Y13, Y1
-	VPSLLD       $0x09, Y1, Y11
-	VPSRLD       $0x17, Y1, Y1
+	VPADDD       Y7, Y10, Y1
+	VMOVDQU      Y10, 6016(CX)
+	VPSRLD       $0x0e, Y1, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y10, Y8, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y6, Y2, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y14, Y11, Y1
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y12, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y3, Y5, Y1
+	VPSRLD       $0x0e, Y1, Y12
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        5248(CX), Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y0, Y10, Y1
+	VMOVDQU      Y0, 5248(CX)
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y8, Y9, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y14, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y4, Y13, Y1
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y5, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y12, Y15, Y1
+	VPSRLD       $0x19, Y1, Y5
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y0, Y10, Y1
+	VPSRLD       $0x17, Y1, Y7
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y2, Y8, Y1
+	VPSRLD       $0x17, Y1, Y11
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y3, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y14, Y13, Y1
+	VPSRLD       $0x17, Y1, Y3
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        6016(CX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y5, Y12, Y1
+	VMOVDQU      Y12, 6016(CX)
+	VPSRLD       $0x17, Y1, Y12
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y6, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y0, Y7, Y1
+	VPSRLD       $0x13, Y1, Y6
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        5248(CX), Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y2, Y11, Y1
+	VMOVDQU      Y2, 5248(CX)
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y9, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y3, Y14, Y1
+	VPSRLD       $0x13, Y1, Y9
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y4, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y5, Y12, Y1
+	VPSRLD       $0x13, Y1, Y4
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y4, Y15, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y7, Y6, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y15, Y10, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       Y2, Y11, Y1
+	VPSRLD       $0x0e, Y1, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y10, Y8, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y3, Y9, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y4, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        6016(CX), Y13, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y5, Y15, Y1
+	VMOVDQU      Y5, 6016(CX)
+	VPSRLD       $0x19, Y1, Y5
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y0, Y10, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y9, Y2
+	VPXOR        Y1, Y2, Y2
+	VMOVDQU      5248(CX), Y1
+	VPADDD       Y1, Y8, Y9
+	VPSRLD       $0x19, Y9, Y1
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y4, Y1, Y1
+	VPXOR        Y1, Y9, Y1
+	VPADDD       Y13, Y14, Y4
+	VPSRLD       $0x19, Y4, Y9
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y6, Y9, Y9
+	VPXOR        Y4, Y9, Y9
+	VPADDD       Y5, Y15, Y4
+	VPSRLD       $0x17, Y4, Y6
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y4, Y6, Y6
+	VPADDD       Y2, Y10, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y9, Y13, Y3
+	VPSRLD       $0x17, Y3, Y7
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y5, Y6, Y3
+	VPSRLD       $0x13, Y3, Y11
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        6016(CX), Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y2, Y4, Y3
+	VMOVDQU      Y2, 6016(CX)
+	VPSRLD       $0x13, Y3, Y2
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y3, Y2, Y2
+	VPADDD       Y1, Y12, Y0
+	VPSRLD       $0x13, Y0, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        5248(CX), Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y7, Y9, Y0
+	VMOVDQU      Y1, 5248(CX)
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        Y1, Y14, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y6, Y11, Y0
+	VPSRLD       $0x0e, Y0, Y14
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y14, Y15, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y4, Y2, Y0
+	VPSRLD       $0x0e, Y0, Y15
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y15, Y10, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y3, Y12, Y0
+	VPSRLD       $0x0e, Y0, Y10
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y10, Y8, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y7, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y8
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y14, Y9, Y0
+	VPSRLD       $0x19, Y0, Y13
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y5, Y15, Y0
+	VPSRLD       $0x19, Y0, Y2
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VMOVDQU      6016(CX), Y0
+	VPADDD       Y0, Y10, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VMOVDQU      5248(CX), Y1
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x19, Y3, Y1
+	VPSLLD       $0x07, Y3, Y3
 	VPXOR        Y1, Y11, Y1
 	VPXOR        Y3, Y1, Y1
-	VPADDD       Y6, Y9, Y3
-	VPSLLD       $0x0d, Y3, Y11
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y2, Y3, Y3
-	VPADDD       Y4, Y8, Y2
-	VPSLLD       $0x0d, Y2, Y11
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y11, Y2
-	VPXOR        Y2, Y14, Y2
-	VPADDD       Y5, Y15, Y11
-	VPSLLD       $0x0d, Y11, Y14
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y14, Y11
-	VPXOR        6016(CX), Y11, Y11
-	VPADDD       Y1, Y13, Y14
-	VMOVDQU      Y15, 6016(CX)
-	VPSLLD       $0x0d, Y14, Y15
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPXOR        5248(CX), Y14, Y14
-	VPADDD       Y6, Y3, Y15
-	VMOVDQU      Y6, 5248(CX)
-	VPSLLD       $0x12, Y15, Y6
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y6, Y15, Y15
-	VPXOR        Y7, Y15, Y15
-	VPADDD       Y4, Y2, Y6
-	VPSLLD       $0x12, Y6, Y7
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y7, Y6, Y6
-	VPXOR        Y6, Y10, Y6
-	VPADDD       Y5, Y11, Y7
-	VPSLLD       $0x12, Y7, Y10
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y7, Y12, Y7
-	VPADDD       Y1, Y14, Y10
-	VPSLLD       $0x12, Y10, Y12
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y0, Y10, Y10
-	VPADDD       Y15, Y13, Y0
-	VPSLLD       $0x07, Y0, Y12
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y2, Y0, Y0
-	VPADDD       Y6, Y9, Y2
-	VPSLLD       $0x07, Y2, Y12
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        Y2, Y11, Y2
-	VPADDD       Y7, Y8, Y11
-	VPSLLD       $0x07, Y11, Y12
-	VPSRLD       $0x19, Y11, Y11
+	VPADDD       Y13, Y14, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
 	VPXOR        Y11, Y12, Y11
-	VPXOR        Y11, Y14, Y11
-	VMOVDQU      6016(CX), Y12
-	VPADDD       Y10, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y3, Y14, Y14
-	VPADDD       Y0, Y15, Y3
-	VPSLLD       $0x09, Y3, Y12
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y5, Y3, Y3
-	VPADDD       Y6, Y2, Y5
-	VPSLLD       $0x09, Y5, Y12
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y1, Y5, Y5
-	VPADDD       Y7, Y11, Y1
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        5248(CX), Y1, Y1
-	VPADDD       Y14, Y10, Y12
-	VMOVDQU      Y10, 5248(CX)
-	VPSLLD       $0x09, Y12, Y10
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y10, Y12
-	VPXOR        Y4, Y12, Y12
-	VPADDD       Y0, Y3, Y4
-	VPSLLD       $0x0d, Y4, Y10
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y10, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y2, Y5, Y10
-	VPSLLD       $0x0d, Y10, Y13
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPXOR        Y10, Y9, Y10
-	VPADDD       Y1, Y11, Y9
-	VPSLLD       $0x0d, Y9, Y13
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y9, Y8, Y9
-	VPADDD       Y12, Y14, Y8
-	VPSLLD       $0x0d, Y8, Y13
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        6016(CX), Y8, Y8
-	VPADDD       Y3, Y4, Y13
-	VMOVDQU      Y3, 6016(CX)
-	VPSLLD       $0x12, Y13, Y3
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y3, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPADDD       Y5, Y10, Y3
-	VPSLLD       $0x12, Y3, Y15
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y6, Y3, Y3
-	VPADDD       Y1, Y9, Y6
-	VPSLLD       $0x12, Y6, Y15
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y7, Y6, Y6
-	VPADDD       Y8, Y12, Y7
-	VPSLLD       $0x12, Y7, Y15
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPXOR        5248(CX), Y7, Y7
-	VPADDD       Y13, Y14, Y15
-	VMOVDQU      Y14, 5248(CX)
-	VPSLLD       $0x07, Y15, Y14
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y10, Y15
-	VPADDD       Y0, Y3, Y10
-	VPSLLD       $0x07, Y10, Y14
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y10, Y9, Y10
-	VPADDD       Y2, Y6, Y9
-	VPSLLD       $0x07, Y9, Y14
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        Y9, Y8, Y9
-	VPADDD       Y7, Y11, Y8
-	VPSLLD       $0x07, Y8, Y14
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y14, Y8
-	VPXOR        Y4, Y8, Y8
-	VPADDD       Y15, Y13, Y4
-	VPSLLD       $0x09, Y4, Y14
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPXOR        Y1, Y4, Y4
-	VPADDD       Y3, Y10, Y1
-	VPSLLD       $0x09, Y1, Y14
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y14, Y1
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y6, Y9, Y12
-	VPSLLD       $0x09, Y12, Y14
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        6016(CX), Y12, Y12
-	VPADDD       Y7, Y8, Y14
-	VMOVDQU      Y7, 6016(CX)
-	VPSLLD       $0x09, Y14, Y7
-	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        Y5, Y14, Y14
-	VPADDD       Y4, Y15, Y5
-	VPSLLD       $0x0d, Y5, Y7
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y7, Y5, Y5
-	VPXOR        5248(CX), Y5, Y5
-	VPADDD       Y1, Y10, Y7
-	VMOVDQU      Y10, 5248(CX)
-	VPSLLD       $0x0d, Y7, Y10
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y12, Y9, Y0
-	VPSLLD       $0x0d, Y0, Y10
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y2, Y0, Y0
-	VPADDD       Y14, Y8, Y2
-	VPSLLD       $0x0d, Y2, Y10
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y2, Y11, Y2
-	VPADDD       Y4, Y5, Y10
-	VPSLLD       $0x12, Y10, Y11
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y13, Y10
-	VPADDD       Y1, Y7, Y11
-	VPSLLD       $0x12, Y11, Y13
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y13, Y11
 	VPXOR        Y3, Y11, Y11
-	VPADDD       Y0, Y12, Y3
-	VPSLLD       $0x12, Y3, Y13
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPXOR        Y6, Y3, Y3
-	VPADDD       Y2, Y14, Y6
-	VPSLLD       $0x12, Y6, Y13
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        6016(CX), Y6, Y6
-	VPADDD       Y10, Y8, Y13
-	VMOVDQU      Y8, 6016(CX)
-	VPSLLD       $0x07, Y13, Y8
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y8, Y13
-	VPXOR        Y7, Y13, Y13
-	VPADDD       Y11, Y15, Y7
-	VPSLLD       $0x07, Y7, Y8
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y0, Y7, Y7
-	VMOVDQU      5248(CX), Y0
-	VPADDD       Y0, Y3, Y8
-	VPSLLD       $0x07, Y8, Y0
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        Y2, Y8, Y8
-	VPADDD       Y6, Y9, Y0
-	VPSLLD       $0x07, Y0, Y2
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y2, Y0, Y0
-	VPXOR        Y5, Y0, Y0
-	VPADDD       Y13, Y10, Y2
-	VPSLLD       $0x09, Y2, Y5
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y5, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y7, Y11, Y5
-	VPSLLD       $0x09, Y5, Y12
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y5, Y14, Y5
-	VPADDD       Y3, Y8, Y12
-	VPSLLD       $0x09, Y12, Y14
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        Y4, Y12, Y12
-	VPADDD       Y6, Y0, Y4
-	VPSLLD       $0x09, Y4, Y14
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPXOR        Y1, Y4, Y4
-	VPADDD       Y2, Y13, Y1
-	VPSLLD       $0x0d, Y1, Y14
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y14, Y1
-	VPXOR        6016(CX), Y1, Y1
-	VPADDD       Y7, Y5, Y14
-	VMOVDQU      Y7, 6016(CX)
-	VPSLLD       $0x0d, Y14, Y7
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPADDD       Y12, Y8, Y7
-	VPSLLD       $0x0d, Y7, Y15
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VPXOR        5248(CX), Y7, Y7
-	VPADDD       Y0, Y4, Y15
-	VMOVDQU      Y8, 5248(CX)
-	VPSLLD       $0x0d, Y15, Y8
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y8, Y15
-	VPXOR        Y15, Y9, Y15
-	VPADDD       Y2, Y1, Y8
-	VPSLLD       $0x12, Y8, Y9
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y8, Y10, Y8
-	VPADDD       Y5, Y14, Y9
-	VPSLLD       $0x12, Y9, Y10
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y10, Y9
-	VPXOR        Y9, Y11, Y9
-	VPADDD       Y7, Y12, Y10
-	VPSLLD       $0x12, Y10, Y11
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y3, Y10, Y10
-	VPADDD       Y4, Y15, Y3
-	VPSLLD       $0x12, Y3, Y11
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y6, Y3, Y3
-	VPADDD       Y0, Y8, Y6
-	VPSLLD       $0x07, Y6, Y11
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y6, Y14, Y6
-	VPADDD       Y9, Y13, Y11
-	VPSLLD       $0x07, Y11, Y14
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y14, Y11
-	VPXOR        Y7, Y11, Y11
-	VMOVDQU      6016(CX), Y7
-	VPADDD       Y7, Y10, Y14
-	VPSLLD       $0x07, Y14, Y7
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VMOVDQU      5248(CX), Y7
-	VPADDD       Y7, Y3, Y15
-	VPSLLD       $0x07, Y15, Y7
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y7, Y15, Y15
-	VPXOR        Y1, Y15, Y15
-	VPADDD       Y6, Y8, Y1
-	VPSLLD       $0x09, Y1, Y7
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y7, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y11, Y9, Y7
-	VPSLLD       $0x09, Y7, Y12
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y4, Y7, Y7
-	VPADDD       Y14, Y10, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y2, Y4, Y4
-	VPADDD       Y3, Y15, Y2
-	VPSLLD       $0x09, Y2, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        Y5, Y2, Y2
-	VPADDD       Y6, Y1, Y5
-	VPSLLD       $0x0d, Y5, Y12
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y0, Y5, Y5
-	VPADDD       Y7, Y11, Y0
-	VPSLLD       $0x0d, Y0, Y12
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y0, Y13, Y0
-	VPADDD       Y4, Y14, Y12
-	VPSLLD       $0x0d, Y12, Y13
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        6016(CX), Y12, Y12
-	VPADDD       Y2, Y15, Y13
-	VMOVDQU      Y14, 6016(CX)
-	VPSLLD       $0x0d, Y13, Y14
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        5248(CX), Y13, Y13
-	VPADDD       Y1, Y5, Y14
-	VMOVDQU      Y1, 5248(CX)
-	VPSLLD       $0x12, Y14, Y1
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y1, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPADDD       Y7, Y0, Y1
-	VPSLLD       $0x12, Y1, Y8
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y1, Y9, Y1
-	VPADDD       Y4, Y12, Y8
-	VPSLLD       $0x12, Y8, Y9
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y8, Y10, Y8
-	VPADDD       Y2, Y13, Y9
-	VPSLLD       $0x12, Y9, Y10
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y10, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y14, Y15, Y3
-	VPSLLD       $0x07, Y3, Y10
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y6, Y1, Y0
-	VPSLLD       $0x07, Y0, Y10
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y0, Y12, Y0
-	VPADDD       Y8, Y11, Y10
-	VPSLLD       $0x07, Y10, Y12
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y10, Y13, Y10
-	VMOVDQU      6016(CX), Y12
-	VPADDD       Y9, Y12, Y13
-	VPSLLD       $0x07, Y13, Y12
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y12, Y13
-	VPXOR        Y5, Y13, Y13
-	VPADDD       Y3, Y14, Y5
-	VPSLLD       $0x09, Y5, Y12
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y5, Y12, Y5
-	VPXOR        Y4, Y5, Y5
-	VPADDD       Y1, Y0, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y2, Y4, Y4
-	VPADDD       Y10, Y8, Y2
-	VPSLLD       $0x09, Y2, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        5248(CX), Y2, Y2
-	VPADDD       Y13, Y9, Y12
-	VMOVDQU      Y9, 5248(CX)
-	VPSLLD       $0x09, Y12, Y9
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y9, Y12
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
 	VPXOR        Y7, Y12, Y12
-	VPADDD       Y3, Y5, Y7
-	VPSLLD       $0x0d, Y7, Y9
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y9, Y7
-	VPXOR        Y7, Y15, Y7
-	VPADDD       Y0, Y4, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y2, Y10, Y6
-	VPSLLD       $0x0d, Y6, Y15
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y11, Y6
-	VPADDD       Y12, Y13, Y11
-	VPSLLD       $0x0d, Y11, Y15
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        6016(CX), Y11, Y11
-	VPADDD       Y5, Y7, Y15
-	VMOVDQU      Y13, 6016(CX)
-	VPSLLD       $0x12, Y15, Y13
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y14, Y15
-	VPADDD       Y4, Y9, Y13
-	VPSLLD       $0x12, Y13, Y14
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y14, Y13
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y0, Y10, Y3
+	VPSRLD       $0x17, Y3, Y7
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y11, Y13, Y3
+	VPSRLD       $0x13, Y3, Y4
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y4, Y9, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y2, Y12, Y3
+	VPSRLD       $0x13, Y3, Y9
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y0, Y7, Y3
+	VPSRLD       $0x13, Y3, Y5
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        6016(CX), Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y1, Y6, Y3
+	VMOVDQU      Y0, 6016(CX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        5248(CX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y4, Y11, Y3
+	VMOVDQU      Y11, 5248(CX)
+	VPSRLD       $0x0e, Y3, Y11
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y11, Y14, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y9, Y12, Y3
+	VPSRLD       $0x0e, Y3, Y14
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y14, Y15, Y14
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y7, Y5, Y3
+	VPSRLD       $0x0e, Y3, Y15
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y15, Y10, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y6, Y0, Y3
+	VPSRLD       $0x0e, Y3, Y10
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y10, Y8, Y10
+	VPXOR        Y3, Y10, Y10
+	VPADDD       Y1, Y11, Y3
+	VPSRLD       $0x19, Y3, Y8
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y14, Y13, Y3
+	VPSRLD       $0x19, Y3, Y9
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x19, Y3, Y5
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VMOVDQU      6016(CX), Y0
+	VPADDD       Y0, Y10, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y8, Y11, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y9, Y14, Y3
+	VPSRLD       $0x17, Y3, Y7
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y5, Y15, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        5248(CX), Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y0, Y10, Y3
+	VMOVDQU      Y10, 5248(CX)
+	VPSRLD       $0x17, Y3, Y10
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y10, Y12, Y10
+	VPXOR        Y3, Y10, Y10
+	VPADDD       Y4, Y8, Y3
+	VPSRLD       $0x13, Y3, Y12
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y7, Y9, Y1
+	VPSRLD       $0x13, Y1, Y3
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y3, Y13, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y5, Y6, Y1
+	VPSRLD       $0x13, Y1, Y13
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y13, Y13
 	VPXOR        Y1, Y13, Y13
-	VPADDD       Y2, Y6, Y1
-	VPSLLD       $0x12, Y1, Y14
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y14, Y1
-	VPXOR        Y1, Y8, Y1
-	VPADDD       Y11, Y12, Y8
-	VPSLLD       $0x12, Y8, Y14
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y14, Y8
-	VPXOR        5248(CX), Y8, Y8
-	VPADDD       5952(CX), Y15, Y15
-	VPADDD       5568(CX), Y3, Y3
-	VPADDD       5504(CX), Y5, Y5
-	VPADDD       5408(CX), Y7, Y7
-	VPADDD       5312(CX), Y9, Y9
-	VPADDD       5728(CX), Y13, Y13
-	VPADDD       5984(CX), Y0, Y0
-	VPADDD       6048(CX), Y4, Y4
-	VPADDD       5440(CX), Y2, Y2
-	VPADDD       5344(CX), Y6, Y6
-	VPADDD       5920(CX), Y1, Y1
-	VPADDD       5632(CX), Y10, Y10
-	VMOVDQU      5280(CX), Y14
-	VPADDD       6016(CX), Y14, Y14
-	VPADDD       5472(CX), Y12, Y12
-	VPADDD       5376(CX), Y11, Y11
-	VPADDD       5760(CX), Y8, Y8
-	VMOVDQU      Y8, 5760(CX)
-	VPBROADCASTD 576(CX), Y8
-	VMOVDQU      Y11, 5376(CX)
-	VPBROADCASTD 608(CX), Y11
-	VMOVDQU      Y12, 5472(CX)
-	VPMULUDQ     Y11, Y15, Y12
-	VMOVDQU      Y14, 6016(CX)
-	VPSRLQ       $0x20, Y15, Y14
-	VPMULUDQ     Y11, Y14, Y14
-	VSHUFPS      $0xdd, Y14, Y12, Y14
-	VPSHUFD      $0xd8, Y14, Y14
-	VPMULLD      Y8, Y14, Y14
-	VPSUBD       Y14, Y15, Y14
-	VPSUBD       Y8, Y14, Y12
-	VPMINUD      Y12, Y14, Y12
-	VMOVDQU      Y12, 640(CX)
+	VPADDD       Y0, Y10, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        6016(CX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y4, Y12, Y1
+	VMOVDQU      Y0, 6016(CX)
+	VPSRLD       $0x0e, Y1, Y0
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y0, Y11, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y7, Y3, Y1
+	VPSRLD       $0x0e, Y1, Y11
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y11, Y14, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y6, Y13, Y1
+	VPSRLD       $0x0e, Y1, Y14
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y14, Y15, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y2, Y10, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        5248(CX), Y15, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       5952(CX), Y0, Y0
+	VPADDD       5568(CX), Y8, Y8
+	VPADDD       5504(CX), Y4, Y4
+	VPADDD       5408(CX), Y12, Y12
+	VPADDD       5312(CX), Y3, Y3
+	VPADDD       5728(CX), Y11, Y11
+	VPADDD       5984(CX), Y9, Y9
+	VPADDD       6048(CX), Y7, Y7
+	VPADDD       5440(CX), Y6, Y6
+	VPADDD       5344(CX), Y13, Y13
+	VPADDD       5920(CX), Y14, Y14
+	VPADDD       5632(CX), Y5, Y5
+	VMOVDQU      5280(CX), Y1
+	VPADDD       6016(CX), Y1, Y1
+	VPADDD       5472(CX), Y10, Y10
+	VPADDD       5376(CX), Y2, Y2
+	VPADDD       5760(CX), Y15, Y15
+	VMOVDQU      Y15, 5760(CX)
+	VPBROADCASTD 576(CX), Y15
+	VMOVDQU      Y2, 5376(CX)
+	VPBROADCASTD 608(CX), Y2
+	VMOVDQU      Y10, 5472(CX)
+	VPMULUDQ     Y2, Y0, Y10
+	VMOVDQU      Y1, 6016(CX)
+	VPSRLQ       $0x20, Y0, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y10, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y0, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
+	VMOVDQU      Y0, 640(CX)
 	MOVL         640(CX), AX
 	MOVL         252(BX)(SI*1), DX
 	MOVL         DX, 256(BX)(AX*1)
@@ -8031,16 +8028,16 @@ loop1:
 	MOVL         668(CX), AX
 	MOVL         919548(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y3, Y12
-	VPSRLQ       $0x20, Y3, Y14
-	VPMULUDQ     Y11, Y14, Y14
-	VSHUFPS      $0xdd, Y14, Y12, Y14
-	VPSHUFD      $0xd8, Y14, Y14
-	VPMULLD      Y8, Y14, Y14
-	VPSUBD       Y14, Y3, Y14
-	VPSUBD       Y8, Y14, Y3
-	VPMINUD      Y3, Y14, Y3
-	VMOVDQU      Y3, 672(CX)
+	VPMULUDQ     Y2, Y8, Y0
+	VPSRLQ       $0x20, Y8, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y8, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
+	VMOVDQU      Y0, 672(CX)
 	MOVL         672(CX), AX
 	MOVL         254(BX)(SI*1), DX
 	MOVL         DX, 256(BX)(AX*1)
@@ -8065,16 +8062,16 @@ loop1:
 	MOVL         700(CX), AX
 	MOVL         919550(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y5, Y3
-	VPSRLQ       $0x20, Y5, Y12
-	VPMULUDQ     Y11, Y12, Y12
-	VSHUFPS      $0xdd, Y12, Y3, Y12
-	VPSHUFD      $0xd8, Y12, Y12
-	VPMULLD      Y8, Y12, Y12
-	VPSUBD       Y12, Y5, Y12
-	VPSUBD       Y8, Y12, Y3
-	VPMINUD      Y3, Y12, Y3
-	VMOVDQU      Y3, 704(CX)
+	VPMULUDQ     Y2, Y4, Y0
+	VPSRLQ       $0x20, Y4, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y4, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
+	VMOVDQU      Y0, 704(CX)
 	MOVL         704(CX), AX
 	MOVL         256(BX)(SI*1), DX
 	MOVL         DX, 256(BX)(AX*1)
@@ -8099,16 +8096,16 @@ loop1:
 	MOVL         732(CX), AX
 	MOVL         919552(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y7, Y3
-	VPSRLQ       $0x20, Y7, Y5
-	VPMULUDQ     Y11, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y3, Y5
-	VPSHUFD      $0xd8, Y5, Y5
-	VPMULLD      Y8, Y5, Y5
-	VPSUBD       Y5, Y7, Y5
-	VPSUBD       Y8, Y5, Y3
-	VPMINUD      Y5, Y3, Y3
-	VMOVDQU      Y3, 736(CX)
+	VPMULUDQ     Y2, Y12, Y0
+	VPSRLQ       $0x20, Y12, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y12, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
+	VMOVDQU      Y0, 736(CX)
 	MOVL         736(CX), AX
 	MOVL         258(BX)(SI*1), DX
 	MOVL         DX, 256(BX)(AX*1)
@@ -8133,16 +8130,16 @@ loop1:
 	MOVL         764(CX), AX
 	MOVL         919554(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y9, Y3
-	VPSRLQ       $0x20, Y9, Y5
-	VPMULUDQ     Y11, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y3, Y5
-	VPSHUFD      $0xd8, Y5, Y5
-	VPMULLD      Y8, Y5, Y5
-	VPSUBD       Y5, Y9, Y5
-	VPSUBD       Y8, Y5, Y3
-	VPMINUD      Y5, Y3, Y3
-	VMOVDQU      Y3, 768(CX)
+	VPMULUDQ     Y2, Y3, Y0
+	VPSRLQ       $0x20, Y3, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y3, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
+	VMOVDQU      Y0, 768(CX)
 	MOVL         768(CX), AX
 	MOVL         260(BX)(SI*1), DX
 	MOVL         DX, 256(BX)(AX*1)
@@ -8167,16 +8164,16 @@ loop1:
 	MOVL         796(CX), AX
 	MOVL         919556(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y13, Y3
-	VPSRLQ       $0x20, Y13, Y5
-	VPMULUDQ     Y11, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y3, Y5
-	VPSHUFD      $0xd8, Y5, Y5
-	VPMULLD      Y8, Y5, Y5
-	VPSUBD       Y5, Y13, Y5
-	VPSUBD       Y8, Y5, Y3
-	VPMINUD      Y5, Y3, Y3
-	VMOVDQU      Y3, 800(CX)
+	VPMULUDQ     Y2, Y11, Y0
+	VPSRLQ       $0x20, Y11, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y11, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
+	VMOVDQU      Y0, 800(CX)
 	MOVL         800(CX), AX
 	MOVL         262(BX)(SI*1), DX
 	MOVL         DX, 256(BX)(AX*1)
@@ -8201,15 +8198,15 @@ loop1:
 	MOVL         828(CX), AX
 	MOVL         919558(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y0, Y3
-	VPSRLQ       $0x20, Y0, Y5
-	VPMULUDQ     Y11, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y3, Y5
-	VPSHUFD      $0xd8, Y5, Y5
-	VPMULLD      Y8, Y5, Y5
-	VPSUBD       Y5, Y0, Y5
-	VPSUBD       Y8, Y5, Y0
-	VPMINUD      Y5, Y0, Y0
+	VPMULUDQ     Y2, Y9, Y0
+	VPSRLQ       $0x20, Y9, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y9, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
 	VMOVDQU      Y0, 832(CX)
 	MOVL         832(CX), AX
 	MOVL         264(BX)(SI*1), DX
@@ -8235,15 +8232,15 @@ loop1:
 	MOVL         860(CX), AX
 	MOVL         919560(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y4, Y0
-	VPSRLQ       $0x20, Y4, Y3
-	VPMULUDQ     Y11, Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y0, Y3
-	VPSHUFD      $0xd8, Y3, Y3
-	VPMULLD      Y8, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VPSUBD       Y8, Y3, Y0
-	VPMINUD      Y3, Y0, Y0
+	VPMULUDQ     Y2, Y7, Y0
+	VPSRLQ       $0x20, Y7, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y7, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
 	VMOVDQU      Y0, 864(CX)
 	MOVL         864(CX), AX
 	MOVL         266(BX)(SI*1), DX
@@ -8269,15 +8266,15 @@ loop1:
 	MOVL         892(CX), AX
 	MOVL         919562(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y2, Y0
-	VPSRLQ       $0x20, Y2, Y3
-	VPMULUDQ     Y11, Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y0, Y3
-	VPSHUFD      $0xd8, Y3, Y3
-	VPMULLD      Y8, Y3, Y3
-	VPSUBD       Y3, Y2, Y3
-	VPSUBD       Y8, Y3, Y0
-	VPMINUD      Y3, Y0, Y0
+	VPMULUDQ     Y2, Y6, Y0
+	VPSRLQ       $0x20, Y6, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y6, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
 	VMOVDQU      Y0, 896(CX)
 	MOVL         896(CX), AX
 	MOVL         268(BX)(SI*1), DX
@@ -8303,15 +8300,15 @@ loop1:
 	MOVL         924(CX), AX
 	MOVL         919564(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y6, Y0
-	VPSRLQ       $0x20, Y6, Y2
-	VPMULUDQ     Y11, Y2, Y2
-	VSHUFPS      $0xdd, Y2, Y0, Y2
-	VPSHUFD      $0xd8, Y2, Y2
-	VPMULLD      Y8, Y2, Y2
-	VPSUBD       Y2, Y6, Y2
-	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y2, Y0, Y0
+	VPMULUDQ     Y2, Y13, Y0
+	VPSRLQ       $0x20, Y13, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y13, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
 	VMOVDQU      Y0, 928(CX)
 	MOVL         928(CX), AX
 	MOVL         270(BX)(SI*1), DX
@@ -8337,15 +8334,15 @@ loop1:
 	MOVL         956(CX), AX
 	MOVL         919566(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y1, Y0
-	VPSRLQ       $0x20, Y1, Y2
-	VPMULUDQ     Y11, Y2, Y2
-	VSHUFPS      $0xdd, Y2, Y0, Y2
-	VPSHUFD      $0xd8, Y2, Y2
-	VPMULLD      Y8, Y2, Y2
-	VPSUBD       Y2, Y1, Y2
-	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y2, Y0, Y0
+	VPMULUDQ     Y2, Y14, Y0
+	VPSRLQ       $0x20, Y14, Y1
+	VPMULUDQ     Y2, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPSHUFD      $0xd8, Y1, Y1
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y14, Y1
+	VPSUBD       Y15, Y1, Y0
+	VPMINUD      Y1, Y0, Y0
 	VMOVDQU      Y0, 960(CX)
 	MOVL         960(CX), AX
 	MOVL         272(BX)(SI*1), DX
@@ -8371,14 +8368,14 @@ loop1:
 	MOVL         988(CX), AX
 	MOVL         919568(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
-	VPMULUDQ     Y11, Y10, Y0
-	VPSRLQ       $0x20, Y10, Y1
-	VPMULUDQ     Y11, Y1, Y1
+	VPMULUDQ     Y2, Y5, Y0
+	VPSRLQ       $0x20, Y5, Y1
+	VPMULUDQ     Y2, Y1, Y1
 	VSHUFPS      $0xdd, Y1, Y0, Y1
 	VPSHUFD      $0xd8, Y1, Y1
-	VPMULLD      Y8, Y1, Y1
-	VPSUBD       Y1, Y10, Y1
-	VPSUBD       Y8, Y1, Y0
+	VPMULLD      Y15, Y1, Y1
+	VPSUBD       Y1, Y5, Y1
+	VPSUBD       Y15, Y1, Y0
 	VPMINUD      Y1, Y0, Y0
 	VMOVDQU      Y0, 992(CX)
 	MOVL         992(CX), AX
@@ -8406,15 +8403,15 @@ loop1:
 	MOVL         919570(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
 	VMOVDQU      6016(CX), Y0
-	VPMULUDQ     Y11, Y0, Y1
-	VPSRLQ       $0x20, Y0, Y2
-	VPMULUDQ     Y11, Y2, Y2
-	VSHUFPS      $0xdd, Y2, Y1, Y2
-	VPSHUFD      $0xd8, Y2, Y2
-	VPMULLD      Y8, Y2, Y2
-	VPSUBD       Y2, Y0, Y2
-	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y2, Y0, Y0
+	VPMULUDQ     Y2, Y0, Y1
+	VPSRLQ       $0x20, Y0, Y3
+	VPMULUDQ     Y2, Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y1, Y3
+	VPSHUFD      $0xd8, Y3, Y3
+	VPMULLD      Y15, Y3, Y3
+	VPSUBD       Y3, Y0, Y3
+	VPSUBD       Y15, Y3, Y0
+	VPMINUD      Y3, Y0, Y0
 	VMOVDQU      Y0, 1024(CX)
 	MOVL         1024(CX), AX
 	MOVL         276(BX)(SI*1), DX
@@ -8441,15 +8438,15 @@ loop1:
 	MOVL         919572(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
 	VMOVDQU      5472(CX), Y0
-	VPMULUDQ     Y11, Y0, Y1
-	VPSRLQ       $0x20, Y0, Y2
-	VPMULUDQ     Y11, Y2, Y2
-	VSHUFPS      $0xdd, Y2, Y1, Y2
-	VPSHUFD      $0xd8, Y2, Y2
-	VPMULLD      Y8, Y2, Y2
-	VPSUBD       Y2, Y0, Y2
-	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y2, Y0, Y0
+	VPMULUDQ     Y2, Y0, Y1
+	VPSRLQ       $0x20, Y0, Y3
+	VPMULUDQ     Y2, Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y1, Y3
+	VPSHUFD      $0xd8, Y3, Y3
+	VPMULLD      Y15, Y3, Y3
+	VPSUBD       Y3, Y0, Y3
+	VPSUBD       Y15, Y3, Y0
+	VPMINUD      Y3, Y0, Y0
 	VMOVDQU      Y0, 1056(CX)
 	MOVL         1056(CX), AX
 	MOVL         278(BX)(SI*1), DX
@@ -8476,15 +8473,15 @@ loop1:
 	MOVL         919574(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
 	VMOVDQU      5376(CX), Y0
-	VPMULUDQ     Y11, Y0, Y1
-	VPSRLQ       $0x20, Y0, Y2
-	VPMULUDQ     Y11, Y2, Y2
-	VSHUFPS      $0xdd, Y2, Y1, Y2
-	VPSHUFD      $0xd8, Y2, Y2
-	VPMULLD      Y8, Y2, Y2
-	VPSUBD       Y2, Y0, Y2
-	VPSUBD       Y8, Y2, Y0
-	VPMINUD      Y2, Y0, Y0
+	VPMULUDQ     Y2, Y0, Y1
+	VPSRLQ       $0x20, Y0, Y3
+	VPMULUDQ     Y2, Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y1, Y3
+	VPSHUFD      $0xd8, Y3, Y3
+	VPMULLD      Y15, Y3, Y3
+	VPSUBD       Y3, Y0, Y3
+	VPSUBD       Y15, Y3, Y0
+	VPMINUD      Y3, Y0, Y0
 	VMOVDQU      Y0, 1088(CX)
 	MOVL         1088(CX), AX
 	MOVL         280(BX)(SI*1), DX
@@ -8511,16 +8508,16 @@ loop1:
 	MOVL         919576(BX)(SI*1), DX
 	MOVL         DX, 919552(BX)(AX*1)
 	VMOVDQU      5760(CX), Y0
-	VPMULUDQ     Y11, Y0, Y1
-	VPSRLQ       $0x20, Y0, Y2
-	VPMULUDQ     Y11, Y2, Y11
-	VSHUFPS      $0xdd, Y11, Y1, Y11
-	VPSHUFD      $0xd8, Y11, Y11
-	VPMULLD      Y8, Y11, Y11
-	VPSUBD       Y11, Y0, Y11
-	VPSUBD       Y8, Y11, Y8
-	VPMINUD      Y8, Y11, Y8
-	VMOVDQU      Y8, 1120(CX)
+	VPMULUDQ     Y2, Y0, Y1
+	VPSRLQ       $0x20, Y0, Y3
+	VPMULUDQ     Y2, Y3, Y2
+	VSHUFPS      $0xdd, Y2, Y1, Y2
+	VPSHUFD      $0xd8, Y2, Y2
+	VPMULLD      Y15, Y2, Y2
+	VPSUBD       Y2, Y0, Y2
+	VPSUBD       Y15, Y2, Y15
+	VPMINUD      Y2, Y15, Y15
+	VMOVDQU      Y15, 1120(CX)
 	MOVL         1120(CX), AX
 	MOVL         282(BX)(SI*1), DX
 	MOVL         DX, 256(BX)(AX*1)

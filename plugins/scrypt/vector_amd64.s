@@ -3888,732 +3888,730 @@ loop1:
 	VMOVDQU      Y7, (AX)
 	VPADDD       Y0, Y12, Y7
 	VMOVDQU      Y12, 32(AX)
-	VPSLLD       $0x07, Y7, Y12
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y4, Y7, Y7
-	VPADDD       Y5, Y1, Y12
-	VMOVDQU      Y4, 64(AX)
-	VPSLLD       $0x07, Y12, Y4
-	VPSRLD       $0x19, Y12, Y12
+	VPSRLD       $0x19, Y7, Y12
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y6, Y10, Y4
-	VMOVDQU      Y9, 96(AX)
-	VPSLLD       $0x07, Y4, Y9
-	VPSRLD       $0x19, Y4, Y4
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y5, Y1, Y7
+	VMOVDQU      Y4, 64(AX)
+	VPSRLD       $0x19, Y7, Y4
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y9, Y4
-	VPXOR        Y4, Y14, Y4
-	VPADDD       Y11, Y15, Y9
-	VMOVDQU      Y14, 128(AX)
-	VPSLLD       $0x07, Y9, Y14
-	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y6, Y10, Y7
+	VMOVDQU      Y9, 96(AX)
+	VPSRLD       $0x19, Y7, Y9
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y0, Y7, Y14
-	VMOVDQU      Y3, 160(AX)
-	VPSLLD       $0x09, Y14, Y3
-	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y7, Y9, Y9
+	VPADDD       Y11, Y15, Y7
+	VMOVDQU      Y14, 128(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y3, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPADDD       Y5, Y12, Y3
-	VMOVDQU      Y8, 192(AX)
-	VPSLLD       $0x09, Y3, Y8
-	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y7, Y14, Y14
+	VPADDD       Y0, Y12, Y7
+	VMOVDQU      Y3, 160(AX)
+	VPSRLD       $0x17, Y7, Y3
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        Y3, Y8, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y4, Y10, Y8
-	VMOVDQU      Y13, 224(AX)
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y7, Y3, Y3
+	VPADDD       Y5, Y4, Y7
+	VMOVDQU      Y8, 192(AX)
+	VPSRLD       $0x17, Y7, Y8
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y2, Y8, Y8
-	VPADDD       Y9, Y15, Y13
+	VPXOR        Y7, Y8, Y8
+	VPADDD       Y9, Y10, Y7
+	VMOVDQU      Y13, 224(AX)
+	VPSRLD       $0x17, Y7, Y13
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y7, Y13, Y13
+	VPADDD       Y14, Y15, Y7
 	VMOVDQU      Y2, 256(AX)
-	VPSLLD       $0x09, Y13, Y2
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VMOVDQU      (AX), Y2
-	VPXOR        Y2, Y13, Y13
-	VPADDD       Y7, Y14, Y2
-	VMOVDQU      Y7, 288(AX)
-	VPSLLD       $0x0d, Y2, Y7
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VMOVDQU      32(AX), Y7
+	VPSRLD       $0x17, Y7, Y2
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        (AX), Y2, Y2
 	VPXOR        Y7, Y2, Y2
 	VPADDD       Y3, Y12, Y7
-	VMOVDQU      Y12, 320(AX)
-	VPSLLD       $0x0d, Y7, Y12
-	VPSRLD       $0x13, Y7, Y7
+	VMOVDQU      Y12, 288(AX)
+	VPSRLD       $0x13, Y7, Y12
+	VPSLLD       $0x0d, Y7, Y7
+	VPXOR        32(AX), Y12, Y12
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y4, Y8, Y7
+	VMOVDQU      Y4, 320(AX)
+	VPSRLD       $0x13, Y7, Y4
+	VPSLLD       $0x0d, Y7, Y7
 	MOVQ         2240(CX), SI
 	PREFETCHT0   (DX)(SI*1)
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y4, Y8, Y12
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y13, Y9, Y7
 	VMOVDQU      Y1, 352(AX)
-	VPSLLD       $0x0d, Y12, Y1
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPXOR        Y6, Y12, Y12
-	VPADDD       Y13, Y9, Y1
-	VMOVDQU      Y6, 384(AX)
-	VPSLLD       $0x0d, Y1, Y6
-	VPSRLD       $0x13, Y1, Y1
+	VPSRLD       $0x13, Y7, Y1
+	VPSLLD       $0x0d, Y7, Y7
 	VPXOR        Y6, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPADDD       Y2, Y14, Y6
-	VMOVDQU      Y11, 416(AX)
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y2, Y14, Y7
+	VMOVDQU      Y6, 384(AX)
+	VPSRLD       $0x13, Y7, Y6
+	VPSLLD       $0x0d, Y7, Y7
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y3, Y7, Y11
-	VMOVDQU      Y0, 448(AX)
-	VPSLLD       $0x12, Y11, Y0
-	VPSRLD       $0x0e, Y11, Y11
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y3, Y12, Y7
+	VMOVDQU      Y11, 416(AX)
+	VPSRLD       $0x0e, Y7, Y11
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y0, Y11, Y11
-	VPXOR        Y5, Y11, Y11
-	VPADDD       Y12, Y8, Y0
-	VMOVDQU      Y5, 480(AX)
-	VPSLLD       $0x12, Y0, Y5
-	VPSRLD       $0x0e, Y0, Y0
+	VPXOR        Y7, Y11, Y11
+	VPADDD       Y4, Y8, Y7
+	VMOVDQU      Y0, 448(AX)
+	VPSRLD       $0x0e, Y7, Y0
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y5, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPADDD       Y1, Y13, Y5
-	VMOVDQU      Y10, 512(AX)
-	VPSLLD       $0x12, Y5, Y10
-	VPSRLD       $0x0e, Y5, Y5
+	VPXOR        Y7, Y0, Y0
+	VPADDD       Y1, Y13, Y7
+	VMOVDQU      Y5, 480(AX)
+	VPSRLD       $0x0e, Y7, Y5
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y5, Y10, Y5
-	VPXOR        Y5, Y15, Y5
-	VPADDD       Y6, Y9, Y10
-	VMOVDQU      Y15, 544(AX)
-	VPSLLD       $0x07, Y10, Y15
-	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y7, Y5, Y5
+	VPADDD       Y2, Y6, Y7
+	VMOVDQU      Y10, 512(AX)
+	VPSRLD       $0x0e, Y7, Y10
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y10, Y15, Y10
 	VPXOR        Y7, Y10, Y10
-	VMOVDQU      288(AX), Y7
-	VPADDD       Y7, Y11, Y15
-	VPSLLD       $0x07, Y15, Y7
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y7, Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      320(AX), Y7
-	VPADDD       Y7, Y0, Y12
-	VPSLLD       $0x07, Y12, Y7
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y7, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPADDD       Y4, Y5, Y1
-	VPSLLD       $0x07, Y1, Y7
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y7, Y1, Y1
-	VPXOR        Y2, Y1, Y1
-	VPADDD       Y6, Y10, Y2
-	VPSLLD       $0x09, Y2, Y7
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y15, Y11, Y7
-	VPSLLD       $0x09, Y7, Y8
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y7, Y13, Y7
-	VPADDD       Y0, Y12, Y8
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y5, Y1, Y13
-	VPSLLD       $0x09, Y13, Y14
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y3, Y13, Y13
-	VPADDD       Y2, Y10, Y3
-	VPSLLD       $0x0d, Y3, Y14
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y3, Y9, Y3
-	VPADDD       Y7, Y15, Y9
-	VPSLLD       $0x0d, Y9, Y14
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        288(AX), Y9, Y9
-	VPADDD       Y8, Y12, Y14
-	VMOVDQU      Y12, 288(AX)
-	VPSLLD       $0x0d, Y14, Y12
-	PREFETCHT0   64(DX)(SI*1)
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        320(AX), Y14, Y14
-	VPADDD       Y1, Y13, Y12
-	VMOVDQU      Y15, 320(AX)
-	VPSLLD       $0x0d, Y12, Y15
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPXOR        Y4, Y12, Y12
-	VPADDD       Y2, Y3, Y4
-	VPSLLD       $0x12, Y4, Y15
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y6, Y4, Y4
-	VPADDD       Y7, Y9, Y6
-	VPSLLD       $0x12, Y6, Y15
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y11, Y6
-	VPADDD       Y14, Y8, Y11
-	VPSLLD       $0x12, Y11, Y15
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y12, Y13, Y0
-	VPSLLD       $0x12, Y0, Y15
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y5, Y0, Y0
-	VPADDD       Y1, Y4, Y5
-	VPSLLD       $0x07, Y5, Y15
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y6, Y10, Y9
-	VPSLLD       $0x07, Y9, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      320(AX), Y14
-	VPADDD       Y11, Y14, Y15
-	VPSLLD       $0x07, Y15, Y14
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      288(AX), Y12
-	VPADDD       Y0, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y3, Y14, Y14
-	VPADDD       Y4, Y5, Y3
-	VPSLLD       $0x09, Y3, Y12
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y3, Y8, Y3
-	VPADDD       Y6, Y9, Y8
-	VPSLLD       $0x09, Y8, Y12
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y15, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y2, Y12, Y12
-	VPADDD       Y0, Y14, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y7, Y2, Y2
-	VPADDD       Y5, Y3, Y7
-	VPSLLD       $0x0d, Y7, Y13
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y8, Y9, Y1
-	VPSLLD       $0x0d, Y1, Y13
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y13, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y12, Y15, Y10
-	VPSLLD       $0x0d, Y10, Y13
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPXOR        320(AX), Y10, Y10
-	VPADDD       Y2, Y14, Y13
-	VMOVDQU      Y15, 320(AX)
-	VPSLLD       $0x0d, Y13, Y15
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        288(AX), Y13, Y13
-	VPADDD       Y3, Y7, Y15
-	VMOVDQU      Y3, 288(AX)
-	VPSLLD       $0x12, Y15, Y3
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y3, Y15, Y15
+	VPADDD       Y11, Y14, Y7
+	VMOVDQU      Y15, 544(AX)
+	VPSRLD       $0x19, Y7, Y15
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y15, Y15
-	VPADDD       Y1, Y8, Y3
-	VPSLLD       $0x12, Y3, Y4
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y4, Y3, Y3
-	MOVQ         2240(CX), SI
-	PREFETCHT0   128(DX)(SI*1)
-	VPXOR        Y6, Y3, Y3
-	VPADDD       Y10, Y12, Y4
-	VPSLLD       $0x12, Y4, Y6
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPADDD       Y2, Y13, Y6
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y15, Y14, Y0
-	VPSLLD       $0x07, Y0, Y11
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y5, Y3, Y1
-	VPSLLD       $0x07, Y1, Y11
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y9, Y10
-	VPSLLD       $0x07, Y10, Y11
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y13, Y10
-	VMOVDQU      320(AX), Y11
-	VPADDD       Y6, Y11, Y13
-	VPSLLD       $0x07, Y13, Y11
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y7, Y13, Y13
-	VPADDD       Y0, Y15, Y7
-	VPSLLD       $0x09, Y7, Y11
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y11, Y7
+	VPXOR        Y7, Y15, Y15
+	VMOVDQU      288(AX), Y4
+	VPADDD       Y4, Y0, Y7
+	VPSRLD       $0x19, Y7, Y4
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VMOVDQU      320(AX), Y1
+	VPADDD       Y1, Y5, Y7
+	VPSRLD       $0x19, Y7, Y1
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y10, Y9, Y6
+	VPSRLD       $0x19, Y6, Y7
+	VPSLLD       $0x07, Y6, Y6
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y3, Y1, Y11
-	VPSLLD       $0x09, Y11, Y12
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        Y2, Y11, Y11
-	VPADDD       Y4, Y10, Y2
-	VPSLLD       $0x09, Y2, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        288(AX), Y2, Y2
-	VPADDD       Y6, Y13, Y12
-	VMOVDQU      Y6, 288(AX)
-	VPSLLD       $0x09, Y12, Y6
-	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y15, Y11, Y6
+	VPSRLD       $0x17, Y6, Y12
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        Y12, Y13, Y12
 	VPXOR        Y6, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y0, Y7, Y6
-	VPSLLD       $0x0d, Y6, Y8
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y14, Y6
-	VPADDD       Y1, Y11, Y8
-	VPSLLD       $0x0d, Y8, Y14
-	VPSRLD       $0x13, Y8, Y8
+	VPADDD       Y0, Y4, Y6
+	VPSRLD       $0x17, Y6, Y13
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y6, Y13, Y13
+	VPADDD       Y5, Y1, Y2
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y10, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y3, Y8, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y12, Y15, Y2
+	VPSRLD       $0x13, Y2, Y8
+	VPSLLD       $0x0d, Y2, Y2
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y5, Y8, Y8
-	VPADDD       Y2, Y10, Y5
-	VPSLLD       $0x0d, Y5, Y14
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y12, Y13, Y9
-	VPSLLD       $0x0d, Y9, Y14
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        320(AX), Y9, Y9
-	VPADDD       Y7, Y6, Y14
-	VMOVDQU      Y7, 320(AX)
-	VPSLLD       $0x12, Y14, Y7
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPADDD       Y8, Y11, Y7
-	VPSLLD       $0x12, Y7, Y15
-	VPSRLD       $0x0e, Y7, Y7
+	VPXOR        Y2, Y8, Y8
+	VPADDD       Y4, Y13, Y2
+	VPSRLD       $0x13, Y2, Y14
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        288(AX), Y14, Y14
+	VPXOR        Y2, Y14, Y14
+	VPADDD       Y1, Y6, Y2
+	VMOVDQU      Y1, 288(AX)
+	VPSRLD       $0x13, Y2, Y1
+	PREFETCHT0   64(DX)(SI*1)
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        320(AX), Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y7, Y3, Y2
+	VMOVDQU      Y4, 320(AX)
+	VPSRLD       $0x13, Y2, Y4
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y4, Y9, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y8, Y12, Y2
+	VPSRLD       $0x0e, Y2, Y9
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y2, Y9, Y9
+	VPADDD       Y14, Y13, Y2
+	VPSRLD       $0x0e, Y2, Y11
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y6, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y2
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y3, Y4, Y0
+	VPSRLD       $0x0e, Y0, Y5
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y10, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y7, Y9, Y0
+	VPSRLD       $0x19, Y0, Y10
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y11, Y15, Y0
+	VPSRLD       $0x19, Y0, Y14
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VMOVDQU      320(AX), Y0
+	VPADDD       Y0, Y2, Y1
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VMOVDQU      288(AX), Y1
+	VPADDD       Y1, Y5, Y4
+	VPSRLD       $0x19, Y4, Y1
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y8, Y1
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y10, Y9, Y4
+	VPSRLD       $0x17, Y4, Y8
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y6, Y8, Y8
+	VPXOR        Y4, Y8, Y8
+	VPADDD       Y14, Y11, Y4
+	VPSRLD       $0x17, Y4, Y6
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y4, Y6, Y6
+	VPADDD       Y2, Y0, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y5, Y1, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y12, Y13, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y8, Y10, Y3
+	VPSRLD       $0x13, Y3, Y13
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y6, Y14, Y3
+	VPSRLD       $0x13, Y3, Y7
+	VPSLLD       $0x0d, Y3, Y3
 	VPXOR        Y7, Y15, Y7
 	VPXOR        Y3, Y7, Y7
-	VPADDD       Y2, Y5, Y3
-	VPSLLD       $0x12, Y3, Y15
-	VPSRLD       $0x0e, Y3, Y3
-	PREFETCHT0   192(DX)(SI*1)
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y4, Y3, Y3
-	VPADDD       Y9, Y12, Y4
-	VPSLLD       $0x12, Y4, Y15
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        288(AX), Y4, Y4
-	VPADDD       Y14, Y13, Y15
-	VMOVDQU      Y13, 288(AX)
-	VPSLLD       $0x07, Y15, Y13
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y8, Y15
-	VPADDD       Y0, Y7, Y8
-	VPSLLD       $0x07, Y8, Y13
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y5, Y8, Y8
-	VPADDD       Y1, Y3, Y5
-	VPSLLD       $0x07, Y5, Y13
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y4, Y10, Y9
-	VPSLLD       $0x07, Y9, Y13
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y15, Y14, Y6
-	VPSLLD       $0x09, Y6, Y13
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y7, Y8, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y3, Y5, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        320(AX), Y12, Y12
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y4, 320(AX)
-	VPSLLD       $0x09, Y13, Y4
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPADDD       Y6, Y15, Y4
-	VPSLLD       $0x0d, Y4, Y11
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPXOR        288(AX), Y4, Y4
-	VPADDD       Y2, Y8, Y11
+	VPADDD       Y0, Y4, Y3
+	VPSRLD       $0x13, Y3, Y15
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        320(AX), Y15, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y1, Y12, Y3
+	VMOVDQU      Y0, 320(AX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        288(AX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y13, Y8, Y3
 	VMOVDQU      Y8, 288(AX)
-	VPSLLD       $0x0d, Y11, Y8
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y5, Y12, Y0
-	VPSLLD       $0x0d, Y0, Y8
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y13, Y9, Y1
-	VPSLLD       $0x0d, Y1, Y8
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y6, Y4, Y8
-	VPSLLD       $0x12, Y8, Y10
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y2, Y11, Y10
-	VPSLLD       $0x12, Y10, Y14
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y0, Y12, Y7
-	VPSLLD       $0x12, Y7, Y14
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VPXOR        Y3, Y7, Y7
-	VPADDD       Y1, Y13, Y3
-	VPSLLD       $0x12, Y3, Y14
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        320(AX), Y3, Y3
-	VPADDD       Y8, Y9, Y14
-	VMOVDQU      Y9, 320(AX)
-	VPSLLD       $0x07, Y14, Y9
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y11, Y14
-	VPADDD       Y10, Y15, Y9
-	VPSLLD       $0x07, Y9, Y11
-	VPSRLD       $0x19, Y9, Y9
+	VPSRLD       $0x0e, Y3, Y8
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y6, Y7, Y3
+	VPSRLD       $0x0e, Y3, Y9
+	VPSLLD       $0x12, Y3, Y3
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y0, Y9, Y9
+	MOVQ         2240(CX), SI
+	PREFETCHT0   128(DX)(SI*1)
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y4, Y15, Y3
+	VPSRLD       $0x0e, Y3, Y11
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y2, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y0, Y12, Y2
+	VPSRLD       $0x0e, Y2, Y3
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y1, Y8, Y2
+	VPSRLD       $0x19, Y2, Y5
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y9, Y10, Y2
+	VPSRLD       $0x19, Y2, Y7
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y11, Y14, Y2
+	VPSRLD       $0x19, Y2, Y15
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y15, Y15
+	VMOVDQU      320(AX), Y0
+	VPADDD       Y0, Y3, Y2
+	VPSRLD       $0x19, Y2, Y0
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPADDD       Y5, Y8, Y2
+	VPSRLD       $0x17, Y2, Y13
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y7, Y9, Y2
+	VPSRLD       $0x17, Y2, Y4
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y15, Y11, Y2
+	VPSRLD       $0x17, Y2, Y12
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        288(AX), Y12, Y12
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y3, Y0, Y2
+	VMOVDQU      Y3, 288(AX)
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y5, Y13, Y2
+	VPSRLD       $0x13, Y2, Y6
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y4, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y12, Y15, Y1
+	VPSRLD       $0x13, Y1, Y10
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y0, Y3, Y1
+	VPSRLD       $0x13, Y1, Y14
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        320(AX), Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y6, Y13, Y1
+	VMOVDQU      Y13, 320(AX)
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y4, Y2, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y10, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	PREFETCHT0   192(DX)(SI*1)
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y3, Y14, Y1
+	VPSRLD       $0x0e, Y1, Y11
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        288(AX), Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y13, Y1
+	VMOVDQU      Y0, 288(AX)
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y5, Y8, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y7, Y9, Y1
+	VPSRLD       $0x19, Y1, Y10
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y11, Y15, Y1
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y6, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x17, Y1, Y6
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y2, Y8, Y1
+	VPSRLD       $0x17, Y1, Y12
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y10, Y9, Y1
+	VPSRLD       $0x17, Y1, Y3
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        320(AX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y14, Y11, Y1
+	VMOVDQU      Y11, 320(AX)
+	VPSRLD       $0x17, Y1, Y11
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y6, Y1
+	VPSRLD       $0x13, Y1, Y4
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        288(AX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y2, Y12, Y1
+	VMOVDQU      Y2, 288(AX)
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y3, Y10, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y11, Y14, Y1
+	VPSRLD       $0x13, Y1, Y7
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y6, Y4, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       Y2, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y3, Y5, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y7, Y11, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        320(AX), Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y15, Y14, Y1
+	VMOVDQU      Y14, 320(AX)
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
 	MOVQ         2240(CX), SI
 	PREFETCHT0   256(DX)(SI*1)
-	VMOVDQU      288(AX), Y0
-	VPADDD       Y0, Y7, Y11
-	VPSLLD       $0x07, Y11, Y0
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       Y5, Y3, Y0
-	VPSLLD       $0x07, Y0, Y1
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y4, Y0, Y0
-	VPADDD       Y14, Y8, Y1
-	VPSLLD       $0x09, Y1, Y4
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y9, Y10, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y7, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y6, Y12, Y12
-	VPADDD       Y3, Y0, Y6
-	VPSLLD       $0x09, Y6, Y13
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y1, Y14, Y2
-	VPSLLD       $0x0d, Y2, Y13
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        320(AX), Y2, Y2
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y9, 320(AX)
-	VPSLLD       $0x0d, Y13, Y9
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y13, Y15, Y13
-	VPADDD       Y12, Y11, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        288(AX), Y9, Y9
-	VPADDD       Y0, Y6, Y15
-	VMOVDQU      Y11, 288(AX)
-	VPSLLD       $0x0d, Y15, Y11
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y5, Y15, Y15
-	VPADDD       Y1, Y2, Y5
-	VPSLLD       $0x12, Y5, Y11
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y5, Y8, Y5
-	VPADDD       Y4, Y13, Y8
-	VPSLLD       $0x12, Y8, Y11
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y10, Y8
-	VPADDD       Y9, Y12, Y10
-	VPSLLD       $0x12, Y10, Y11
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y6, Y15, Y7
-	VPSLLD       $0x12, Y7, Y11
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y3, Y7, Y7
-	VPADDD       Y0, Y5, Y3
-	VPSLLD       $0x07, Y3, Y11
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y8, Y14, Y11
-	VPSLLD       $0x07, Y11, Y13
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      320(AX), Y9
-	VPADDD       Y10, Y9, Y13
-	VPSLLD       $0x07, Y13, Y9
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	PREFETCHT0   320(DX)(SI*1)
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      288(AX), Y9
-	VPADDD       Y7, Y9, Y15
-	VPSLLD       $0x07, Y15, Y9
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y2, Y15, Y15
-	VPADDD       Y5, Y3, Y2
-	VPSLLD       $0x09, Y2, Y9
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y11, Y8, Y9
-	VPSLLD       $0x09, Y9, Y12
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y13, Y10, Y6
-	VPSLLD       $0x09, Y6, Y12
-	VPSRLD       $0x17, Y6, Y6
+	VMOVDQU      288(AX), Y1
+	VPADDD       Y1, Y8, Y5
+	VPSRLD       $0x19, Y5, Y1
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y5, Y1, Y1
+	VPADDD       Y9, Y10, Y5
+	VPSRLD       $0x19, Y5, Y7
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y5, Y7, Y7
+	VPADDD       Y14, Y15, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPADDD       Y2, Y13, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y7, Y9, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y7, Y15, Y1
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y4, Y1, Y1
-	VPADDD       Y3, Y2, Y4
-	VPSLLD       $0x0d, Y4, Y12
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y9, Y11, Y0
-	VPSLLD       $0x0d, Y0, Y12
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y0, Y14, Y0
-	VPADDD       Y6, Y13, Y12
-	VPSLLD       $0x0d, Y12, Y14
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y14, Y12
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y5, Y14, Y3
+	VPSRLD       $0x13, Y3, Y12
+	VPSLLD       $0x0d, Y3, Y3
 	VPXOR        320(AX), Y12, Y12
-	VPADDD       Y1, Y15, Y14
-	VMOVDQU      Y13, 320(AX)
-	VPSLLD       $0x0d, Y14, Y13
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y13, Y14
-	VPXOR        288(AX), Y14, Y14
-	VPADDD       Y2, Y4, Y13
-	VMOVDQU      Y2, 288(AX)
-	VPSLLD       $0x12, Y13, Y2
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VPXOR        Y5, Y13, Y13
-	VPADDD       Y0, Y9, Y2
-	VPSLLD       $0x12, Y2, Y5
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y5, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y6, Y12, Y5
-	VPSLLD       $0x12, Y5, Y8
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y10, Y5
-	VPADDD       Y1, Y14, Y8
-	VPSLLD       $0x12, Y8, Y10
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y10, Y8
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y2, Y4, Y3
+	VMOVDQU      Y2, 320(AX)
+	VPSRLD       $0x13, Y3, Y2
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y3, Y2, Y2
+	VPADDD       Y1, Y11, Y0
+	VPSRLD       $0x13, Y0, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        288(AX), Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y7, Y6, Y0
+	VMOVDQU      Y1, 288(AX)
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        Y1, Y10, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y5, Y12, Y0
+	VPSRLD       $0x0e, Y0, Y10
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y4, Y2, Y0
+	VPSRLD       $0x0e, Y0, Y15
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y3, Y11, Y0
+	VPSRLD       $0x0e, Y0, Y13
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y8
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y7, Y10, Y0
+	VPSRLD       $0x19, Y0, Y9
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y15, Y14, Y0
+	VPSRLD       $0x19, Y0, Y2
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VMOVDQU      320(AX), Y0
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y0, Y0
+	PREFETCHT0   320(DX)(SI*1)
+	VPXOR        Y3, Y0, Y0
+	VMOVDQU      288(AX), Y1
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x19, Y3, Y1
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y12, Y1
+	VPXOR        Y3, Y1, Y1
+	VPADDD       Y9, Y10, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y12, Y9, Y3
+	VPSRLD       $0x13, Y3, Y4
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y2, Y11, Y3
+	VPSRLD       $0x13, Y3, Y7
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y14, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y0, Y6, Y3
+	VPSRLD       $0x13, Y3, Y14
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        320(AX), Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y1, Y5, Y3
+	VMOVDQU      Y0, 320(AX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        288(AX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y4, Y12, Y3
+	VMOVDQU      Y12, 288(AX)
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y7, Y11, Y3
+	VPSRLD       $0x0e, Y3, Y10
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y3, Y10, Y10
+	VPADDD       Y6, Y14, Y3
+	VPSRLD       $0x0e, Y3, Y15
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y5, Y0, Y3
+	VPSRLD       $0x0e, Y3, Y13
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y1, Y12, Y3
+	VPSRLD       $0x19, Y3, Y8
+	VPSLLD       $0x07, Y3, Y3
 	VPXOR        Y7, Y8, Y8
-	VPADDD       Y13, Y15, Y7
-	VPSLLD       $0x07, Y7, Y10
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y3, Y2, Y0
-	VPSLLD       $0x07, Y0, Y10
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y0, Y12, Y0
-	VPADDD       Y5, Y11, Y10
-	VPSLLD       $0x07, Y10, Y12
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      320(AX), Y12
-	VPADDD       Y8, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y4, Y14, Y14
-	VPADDD       Y7, Y13, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y10, Y9, Y3
+	VPSRLD       $0x19, Y3, Y7
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y7, Y14, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x19, Y3, Y14
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VMOVDQU      320(AX), Y0
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y8, Y12, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
 	VPXOR        Y6, Y4, Y4
-	VPADDD       Y2, Y0, Y6
-	VPSLLD       $0x09, Y6, Y12
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y5, Y10, Y1
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y7, Y10, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y14, Y15, Y3
 	MOVQ         2240(CX), SI
 	PREFETCHT0   384(DX)(SI*1)
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        288(AX), Y1, Y1
-	VPADDD       Y14, Y8, Y12
-	VMOVDQU      Y8, 288(AX)
-	VPSLLD       $0x09, Y12, Y8
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y7, Y4, Y8
-	VPSLLD       $0x0d, Y8, Y9
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y8, Y15, Y8
-	VPADDD       Y0, Y6, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y1, Y10, Y3
-	VPSLLD       $0x0d, Y3, Y15
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y11, Y3
-	VPADDD       Y12, Y14, Y11
-	VPSLLD       $0x0d, Y11, Y15
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        320(AX), Y11, Y11
-	VPADDD       Y4, Y8, Y15
-	VMOVDQU      Y14, 320(AX)
-	VPSLLD       $0x12, Y15, Y14
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y13, Y15
-	VPADDD       Y6, Y9, Y13
-	VPSLLD       $0x12, Y13, Y14
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y2, Y13, Y13
-	VPADDD       Y1, Y3, Y2
-	VPSLLD       $0x12, Y2, Y14
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y5, Y2, Y2
-	VPADDD       Y11, Y12, Y5
-	VPSLLD       $0x12, Y5, Y14
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y14, Y5
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
 	VPXOR        288(AX), Y5, Y5
-	VPADDD       448(AX), Y15, Y15
-	VPADDD       352(AX), Y7, Y7
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y0, Y13, Y3
+	VMOVDQU      Y13, 288(AX)
+	VPSRLD       $0x17, Y3, Y13
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y13, Y11, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y4, Y8, Y3
+	VPSRLD       $0x13, Y3, Y11
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y7, Y6, Y1
+	VPSRLD       $0x13, Y1, Y3
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y3, Y9, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y5, Y14, Y1
+	VPSRLD       $0x13, Y1, Y9
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        320(AX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y4, Y11, Y1
+	VMOVDQU      Y0, 320(AX)
+	VPSRLD       $0x0e, Y1, Y0
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y0, Y12, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y6, Y3, Y1
+	VPSRLD       $0x0e, Y1, Y12
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y5, Y9, Y1
+	VPSRLD       $0x0e, Y1, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y2, Y13, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        288(AX), Y15, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       448(AX), Y0, Y0
+	VPADDD       352(AX), Y8, Y8
 	VPADDD       256(AX), Y4, Y4
-	VPADDD       160(AX), Y8, Y8
-	VPADDD       64(AX), Y9, Y9
-	VPADDD       480(AX), Y13, Y13
-	VPADDD       384(AX), Y0, Y0
+	VPADDD       160(AX), Y11, Y11
+	VPADDD       64(AX), Y3, Y3
+	VPADDD       480(AX), Y12, Y12
+	VPADDD       384(AX), Y7, Y7
 	VPADDD       (AX), Y6, Y6
-	VPADDD       192(AX), Y1, Y1
-	VPADDD       96(AX), Y3, Y3
-	VPADDD       512(AX), Y2, Y2
-	VPADDD       416(AX), Y10, Y10
-	VMOVDQU      32(AX), Y14
-	VPADDD       320(AX), Y14, Y14
-	VPADDD       224(AX), Y12, Y12
-	VPADDD       128(AX), Y11, Y11
-	VPADDD       544(AX), Y5, Y5
-	VMOVDQU      Y15, (CX)
-	VMOVDQU      Y7, 32(CX)
+	VPADDD       192(AX), Y5, Y5
+	VPADDD       96(AX), Y9, Y9
+	VPADDD       512(AX), Y10, Y10
+	VPADDD       416(AX), Y14, Y14
+	VMOVDQU      32(AX), Y1
+	VPADDD       320(AX), Y1, Y1
+	VPADDD       224(AX), Y13, Y13
+	VPADDD       128(AX), Y2, Y2
+	VPADDD       544(AX), Y15, Y15
+	VMOVDQU      Y0, (CX)
+	VMOVDQU      Y8, 32(CX)
 	VMOVDQU      Y4, 64(CX)
-	VMOVDQU      Y8, 96(CX)
-	VMOVDQU      Y9, 128(CX)
-	VMOVDQU      Y13, 160(CX)
-	VMOVDQU      Y0, 192(CX)
+	VMOVDQU      Y11, 96(CX)
+	VMOVDQU      Y3, 128(CX)
+	VMOVDQU      Y12, 160(CX)
+	VMOVDQU      Y7, 192(CX)
 	VMOVDQU      Y6, 224(CX)
-	VMOVDQU      Y1, 256(CX)
-	VMOVDQU      Y3, 288(CX)
-	VMOVDQU      Y2, 320(CX)
-	VMOVDQU      Y10, 352(CX)
-	VMOVDQU      Y14, 384(CX)
-	VMOVDQU      Y12, 416(CX)
-	VMOVDQU      Y11, 448(CX)
-	VMOVDQU      Y5, 480(CX)
+	VMOVDQU      Y5, 256(CX)
+	VMOVDQU      Y9, 288(CX)
+	VMOVDQU      Y10, 320(CX)
+	VMOVDQU      Y14, 352(CX)
+	VMOVDQU      Y1, 384(CX)
+	VMOVDQU      Y13, 416(CX)
+	VMOVDQU      Y2, 448(CX)
+	VMOVDQU      Y15, 480(CX)
 	PREFETCHT0   448(DX)(SI*1)
 	VMOVDQU      512(CX), Y0
 	VPXOR        (CX), Y0, Y0
@@ -4650,737 +4648,735 @@ loop1:
 	VMOVDQU      Y7, 544(AX)
 	VPADDD       Y0, Y12, Y7
 	VMOVDQU      Y12, 128(AX)
-	VPSLLD       $0x07, Y7, Y12
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y4, Y7, Y7
-	VPADDD       Y5, Y1, Y12
-	VMOVDQU      Y4, 224(AX)
-	VPSLLD       $0x07, Y12, Y4
-	VPSRLD       $0x19, Y12, Y12
+	VPSRLD       $0x19, Y7, Y12
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y6, Y10, Y4
-	VMOVDQU      Y9, 320(AX)
-	VPSLLD       $0x07, Y4, Y9
-	VPSRLD       $0x19, Y4, Y4
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y5, Y1, Y7
+	VMOVDQU      Y4, 224(AX)
+	VPSRLD       $0x19, Y7, Y4
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y9, Y4
-	VPXOR        Y4, Y14, Y4
-	VPADDD       Y11, Y15, Y9
-	VMOVDQU      Y14, 32(AX)
-	VPSLLD       $0x07, Y9, Y14
-	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y6, Y10, Y7
+	VMOVDQU      Y9, 320(AX)
+	VPSRLD       $0x19, Y7, Y9
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y0, Y7, Y14
-	VMOVDQU      Y3, 416(AX)
-	VPSLLD       $0x09, Y14, Y3
-	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y7, Y9, Y9
+	VPADDD       Y11, Y15, Y7
+	VMOVDQU      Y14, 32(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y3, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPADDD       Y5, Y12, Y3
-	VMOVDQU      Y8, 512(AX)
-	VPSLLD       $0x09, Y3, Y8
-	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y7, Y14, Y14
+	VPADDD       Y0, Y12, Y7
+	VMOVDQU      Y3, 416(AX)
+	VPSRLD       $0x17, Y7, Y3
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        Y3, Y8, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y4, Y10, Y8
-	VMOVDQU      Y13, 96(AX)
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y7, Y3, Y3
+	VPADDD       Y5, Y4, Y7
+	VMOVDQU      Y8, 512(AX)
+	VPSRLD       $0x17, Y7, Y8
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y2, Y8, Y8
-	VPADDD       Y9, Y15, Y13
+	VPXOR        Y7, Y8, Y8
+	VPADDD       Y9, Y10, Y7
+	VMOVDQU      Y13, 96(AX)
+	VPSRLD       $0x17, Y7, Y13
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y7, Y13, Y13
+	VPADDD       Y14, Y15, Y7
 	VMOVDQU      Y2, 192(AX)
-	VPSLLD       $0x09, Y13, Y2
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VMOVDQU      544(AX), Y2
-	VPXOR        Y2, Y13, Y13
-	VPADDD       Y7, Y14, Y2
-	VMOVDQU      Y7, (AX)
-	VPSLLD       $0x0d, Y2, Y7
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VMOVDQU      128(AX), Y7
+	VPSRLD       $0x17, Y7, Y2
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        544(AX), Y2, Y2
 	VPXOR        Y7, Y2, Y2
 	VPADDD       Y3, Y12, Y7
-	VMOVDQU      Y12, 384(AX)
-	VPSLLD       $0x0d, Y7, Y12
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y4, Y8, Y12
+	VMOVDQU      Y12, (AX)
+	VPSRLD       $0x13, Y7, Y12
+	VPSLLD       $0x0d, Y7, Y7
+	VPXOR        128(AX), Y12, Y12
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y4, Y8, Y7
+	VMOVDQU      Y4, 384(AX)
+	VPSRLD       $0x13, Y7, Y4
+	VPSLLD       $0x0d, Y7, Y7
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y13, Y9, Y7
 	MOVQ         2240(CX), SI
 	PREFETCHT0   512(DX)(SI*1)
 	VMOVDQU      Y1, 480(AX)
-	VPSLLD       $0x0d, Y12, Y1
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPXOR        Y6, Y12, Y12
-	VPADDD       Y13, Y9, Y1
-	VMOVDQU      Y6, 64(AX)
-	VPSLLD       $0x0d, Y1, Y6
-	VPSRLD       $0x13, Y1, Y1
+	VPSRLD       $0x13, Y7, Y1
+	VPSLLD       $0x0d, Y7, Y7
 	VPXOR        Y6, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPADDD       Y2, Y14, Y6
-	VMOVDQU      Y11, 160(AX)
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y2, Y14, Y7
+	VMOVDQU      Y6, 64(AX)
+	VPSRLD       $0x13, Y7, Y6
+	VPSLLD       $0x0d, Y7, Y7
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y3, Y7, Y11
-	VMOVDQU      Y0, 256(AX)
-	VPSLLD       $0x12, Y11, Y0
-	VPSRLD       $0x0e, Y11, Y11
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y3, Y12, Y7
+	VMOVDQU      Y11, 160(AX)
+	VPSRLD       $0x0e, Y7, Y11
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y0, Y11, Y11
-	VPXOR        Y5, Y11, Y11
-	VPADDD       Y12, Y8, Y0
-	VMOVDQU      Y5, 352(AX)
-	VPSLLD       $0x12, Y0, Y5
-	VPSRLD       $0x0e, Y0, Y0
+	VPXOR        Y7, Y11, Y11
+	VPADDD       Y4, Y8, Y7
+	VMOVDQU      Y0, 256(AX)
+	VPSRLD       $0x0e, Y7, Y0
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y5, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPADDD       Y1, Y13, Y5
-	VMOVDQU      Y10, 448(AX)
-	VPSLLD       $0x12, Y5, Y10
-	VPSRLD       $0x0e, Y5, Y5
+	VPXOR        Y7, Y0, Y0
+	VPADDD       Y1, Y13, Y7
+	VMOVDQU      Y5, 352(AX)
+	VPSRLD       $0x0e, Y7, Y5
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y5, Y10, Y5
-	VPXOR        Y5, Y15, Y5
-	VPADDD       Y6, Y9, Y10
-	VMOVDQU      Y15, 288(AX)
-	VPSLLD       $0x07, Y10, Y15
-	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y7, Y5, Y5
+	VPADDD       Y2, Y6, Y7
+	VMOVDQU      Y10, 448(AX)
+	VPSRLD       $0x0e, Y7, Y10
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y10, Y15, Y10
 	VPXOR        Y7, Y10, Y10
-	VMOVDQU      (AX), Y7
-	VPADDD       Y7, Y11, Y15
-	VPSLLD       $0x07, Y15, Y7
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y7, Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      384(AX), Y7
-	VPADDD       Y7, Y0, Y12
-	VPSLLD       $0x07, Y12, Y7
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y7, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPADDD       Y4, Y5, Y1
-	VPSLLD       $0x07, Y1, Y7
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y7, Y1, Y1
-	VPXOR        Y2, Y1, Y1
-	VPADDD       Y6, Y10, Y2
-	VPSLLD       $0x09, Y2, Y7
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y15, Y11, Y7
-	VPSLLD       $0x09, Y7, Y8
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y7, Y13, Y7
-	VPADDD       Y0, Y12, Y8
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y5, Y1, Y13
-	VPSLLD       $0x09, Y13, Y14
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y3, Y13, Y13
-	VPADDD       Y2, Y10, Y3
-	VPSLLD       $0x0d, Y3, Y14
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y3, Y9, Y3
-	VPADDD       Y7, Y15, Y9
-	VPSLLD       $0x0d, Y9, Y14
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        (AX), Y9, Y9
-	VPADDD       Y8, Y12, Y14
-	VMOVDQU      Y12, (AX)
-	VPSLLD       $0x0d, Y14, Y12
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        384(AX), Y14, Y14
-	VPADDD       Y1, Y13, Y12
-	PREFETCHT0   576(DX)(SI*1)
-	VMOVDQU      Y15, 384(AX)
-	VPSLLD       $0x0d, Y12, Y15
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPXOR        Y4, Y12, Y12
-	VPADDD       Y2, Y3, Y4
-	VPSLLD       $0x12, Y4, Y15
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y6, Y4, Y4
-	VPADDD       Y7, Y9, Y6
-	VPSLLD       $0x12, Y6, Y15
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y11, Y6
-	VPADDD       Y14, Y8, Y11
-	VPSLLD       $0x12, Y11, Y15
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y12, Y13, Y0
-	VPSLLD       $0x12, Y0, Y15
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y5, Y0, Y0
-	VPADDD       Y1, Y4, Y5
-	VPSLLD       $0x07, Y5, Y15
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y6, Y10, Y9
-	VPSLLD       $0x07, Y9, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      384(AX), Y14
-	VPADDD       Y11, Y14, Y15
-	VPSLLD       $0x07, Y15, Y14
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      (AX), Y12
-	VPADDD       Y0, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y3, Y14, Y14
-	VPADDD       Y4, Y5, Y3
-	VPSLLD       $0x09, Y3, Y12
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y3, Y8, Y3
-	VPADDD       Y6, Y9, Y8
-	VPSLLD       $0x09, Y8, Y12
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y15, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y2, Y12, Y12
-	VPADDD       Y0, Y14, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y7, Y2, Y2
-	VPADDD       Y5, Y3, Y7
-	VPSLLD       $0x0d, Y7, Y13
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y8, Y9, Y1
-	VPSLLD       $0x0d, Y1, Y13
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y13, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y12, Y15, Y10
-	VPSLLD       $0x0d, Y10, Y13
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPXOR        384(AX), Y10, Y10
-	VPADDD       Y2, Y14, Y13
-	VMOVDQU      Y15, 384(AX)
-	VPSLLD       $0x0d, Y13, Y15
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        (AX), Y13, Y13
-	VPADDD       Y3, Y7, Y15
-	VMOVDQU      Y3, (AX)
-	VPSLLD       $0x12, Y15, Y3
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y3, Y15, Y15
+	VPADDD       Y11, Y14, Y7
+	VMOVDQU      Y15, 288(AX)
+	VPSRLD       $0x19, Y7, Y15
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y15, Y15
-	VPADDD       Y1, Y8, Y3
-	VPSLLD       $0x12, Y3, Y4
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y4, Y3, Y3
-	VPXOR        Y6, Y3, Y3
-	VPADDD       Y10, Y12, Y4
-	VPSLLD       $0x12, Y4, Y6
-	MOVQ         2240(CX), SI
-	PREFETCHT0   640(DX)(SI*1)
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPADDD       Y2, Y13, Y6
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y15, Y14, Y0
-	VPSLLD       $0x07, Y0, Y11
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y5, Y3, Y1
-	VPSLLD       $0x07, Y1, Y11
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y9, Y10
-	VPSLLD       $0x07, Y10, Y11
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y13, Y10
-	VMOVDQU      384(AX), Y11
-	VPADDD       Y6, Y11, Y13
-	VPSLLD       $0x07, Y13, Y11
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y7, Y13, Y13
-	VPADDD       Y0, Y15, Y7
-	VPSLLD       $0x09, Y7, Y11
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y11, Y7
+	VPXOR        Y7, Y15, Y15
+	VMOVDQU      (AX), Y4
+	VPADDD       Y4, Y0, Y7
+	VPSRLD       $0x19, Y7, Y4
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VMOVDQU      384(AX), Y1
+	VPADDD       Y1, Y5, Y7
+	VPSRLD       $0x19, Y7, Y1
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y10, Y9, Y6
+	VPSRLD       $0x19, Y6, Y7
+	VPSLLD       $0x07, Y6, Y6
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y3, Y1, Y11
-	VPSLLD       $0x09, Y11, Y12
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        Y2, Y11, Y11
-	VPADDD       Y4, Y10, Y2
-	VPSLLD       $0x09, Y2, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        (AX), Y2, Y2
-	VPADDD       Y6, Y13, Y12
-	VMOVDQU      Y6, (AX)
-	VPSLLD       $0x09, Y12, Y6
-	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y15, Y11, Y6
+	VPSRLD       $0x17, Y6, Y12
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        Y12, Y13, Y12
 	VPXOR        Y6, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y0, Y7, Y6
-	VPSLLD       $0x0d, Y6, Y8
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y14, Y6
-	VPADDD       Y1, Y11, Y8
-	VPSLLD       $0x0d, Y8, Y14
-	VPSRLD       $0x13, Y8, Y8
+	VPADDD       Y0, Y4, Y6
+	VPSRLD       $0x17, Y6, Y13
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y6, Y13, Y13
+	VPADDD       Y5, Y1, Y2
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y10, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y3, Y8, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y12, Y15, Y2
+	VPSRLD       $0x13, Y2, Y8
+	VPSLLD       $0x0d, Y2, Y2
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y5, Y8, Y8
-	VPADDD       Y2, Y10, Y5
-	VPSLLD       $0x0d, Y5, Y14
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y12, Y13, Y9
-	VPSLLD       $0x0d, Y9, Y14
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        384(AX), Y9, Y9
-	VPADDD       Y7, Y6, Y14
-	VMOVDQU      Y7, 384(AX)
-	VPSLLD       $0x12, Y14, Y7
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPADDD       Y8, Y11, Y7
-	VPSLLD       $0x12, Y7, Y15
-	VPSRLD       $0x0e, Y7, Y7
+	VPXOR        Y2, Y8, Y8
+	VPADDD       Y4, Y13, Y2
+	VPSRLD       $0x13, Y2, Y14
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        (AX), Y14, Y14
+	VPXOR        Y2, Y14, Y14
+	VPADDD       Y1, Y6, Y2
+	VMOVDQU      Y1, (AX)
+	VPSRLD       $0x13, Y2, Y1
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        384(AX), Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y7, Y3, Y2
+	PREFETCHT0   576(DX)(SI*1)
+	VMOVDQU      Y4, 384(AX)
+	VPSRLD       $0x13, Y2, Y4
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y4, Y9, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y8, Y12, Y2
+	VPSRLD       $0x0e, Y2, Y9
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y2, Y9, Y9
+	VPADDD       Y14, Y13, Y2
+	VPSRLD       $0x0e, Y2, Y11
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y6, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y2
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y3, Y4, Y0
+	VPSRLD       $0x0e, Y0, Y5
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y10, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y7, Y9, Y0
+	VPSRLD       $0x19, Y0, Y10
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y11, Y15, Y0
+	VPSRLD       $0x19, Y0, Y14
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VMOVDQU      384(AX), Y0
+	VPADDD       Y0, Y2, Y1
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VMOVDQU      (AX), Y1
+	VPADDD       Y1, Y5, Y4
+	VPSRLD       $0x19, Y4, Y1
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y8, Y1
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y10, Y9, Y4
+	VPSRLD       $0x17, Y4, Y8
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y6, Y8, Y8
+	VPXOR        Y4, Y8, Y8
+	VPADDD       Y14, Y11, Y4
+	VPSRLD       $0x17, Y4, Y6
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y4, Y6, Y6
+	VPADDD       Y2, Y0, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y5, Y1, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y12, Y13, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y8, Y10, Y3
+	VPSRLD       $0x13, Y3, Y13
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y6, Y14, Y3
+	VPSRLD       $0x13, Y3, Y7
+	VPSLLD       $0x0d, Y3, Y3
 	VPXOR        Y7, Y15, Y7
 	VPXOR        Y3, Y7, Y7
-	VPADDD       Y2, Y5, Y3
-	VPSLLD       $0x12, Y3, Y15
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y4, Y3, Y3
-	VPADDD       Y9, Y12, Y4
-	VPSLLD       $0x12, Y4, Y15
-	PREFETCHT0   704(DX)(SI*1)
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        (AX), Y4, Y4
-	VPADDD       Y14, Y13, Y15
-	VMOVDQU      Y13, (AX)
-	VPSLLD       $0x07, Y15, Y13
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y8, Y15
-	VPADDD       Y0, Y7, Y8
-	VPSLLD       $0x07, Y8, Y13
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y5, Y8, Y8
-	VPADDD       Y1, Y3, Y5
-	VPSLLD       $0x07, Y5, Y13
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y4, Y10, Y9
-	VPSLLD       $0x07, Y9, Y13
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y15, Y14, Y6
-	VPSLLD       $0x09, Y6, Y13
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y7, Y8, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y3, Y5, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        384(AX), Y12, Y12
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y4, 384(AX)
-	VPSLLD       $0x09, Y13, Y4
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPADDD       Y6, Y15, Y4
-	VPSLLD       $0x0d, Y4, Y11
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPXOR        (AX), Y4, Y4
-	VPADDD       Y2, Y8, Y11
+	VPADDD       Y0, Y4, Y3
+	VPSRLD       $0x13, Y3, Y15
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        384(AX), Y15, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y1, Y12, Y3
+	VMOVDQU      Y0, 384(AX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        (AX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y13, Y8, Y3
 	VMOVDQU      Y8, (AX)
-	VPSLLD       $0x0d, Y11, Y8
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y5, Y12, Y0
-	VPSLLD       $0x0d, Y0, Y8
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y13, Y9, Y1
-	VPSLLD       $0x0d, Y1, Y8
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y6, Y4, Y8
-	VPSLLD       $0x12, Y8, Y10
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y2, Y11, Y10
-	VPSLLD       $0x12, Y10, Y14
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y0, Y12, Y7
-	VPSLLD       $0x12, Y7, Y14
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y14, Y7
-	VPXOR        Y3, Y7, Y7
-	VPADDD       Y1, Y13, Y3
-	VPSLLD       $0x12, Y3, Y14
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        384(AX), Y3, Y3
-	VPADDD       Y8, Y9, Y14
-	VMOVDQU      Y9, 384(AX)
-	VPSLLD       $0x07, Y14, Y9
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y11, Y14
-	VPADDD       Y10, Y15, Y9
-	VPSLLD       $0x07, Y9, Y11
-	VPSRLD       $0x19, Y9, Y9
+	VPSRLD       $0x0e, Y3, Y8
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y6, Y7, Y3
+	VPSRLD       $0x0e, Y3, Y9
+	VPSLLD       $0x12, Y3, Y3
 	VPXOR        Y9, Y11, Y9
-	VPXOR        Y0, Y9, Y9
-	VMOVDQU      (AX), Y0
-	VPADDD       Y0, Y7, Y11
-	VPSLLD       $0x07, Y11, Y0
-	VPSRLD       $0x19, Y11, Y11
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y4, Y15, Y3
+	VPSRLD       $0x0e, Y3, Y11
+	MOVQ         2240(CX), SI
+	PREFETCHT0   640(DX)(SI*1)
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y2, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y0, Y12, Y2
+	VPSRLD       $0x0e, Y2, Y3
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y1, Y8, Y2
+	VPSRLD       $0x19, Y2, Y5
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y9, Y10, Y2
+	VPSRLD       $0x19, Y2, Y7
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y11, Y14, Y2
+	VPSRLD       $0x19, Y2, Y15
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y15, Y15
+	VMOVDQU      384(AX), Y0
+	VPADDD       Y0, Y3, Y2
+	VPSRLD       $0x19, Y2, Y0
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPADDD       Y5, Y8, Y2
+	VPSRLD       $0x17, Y2, Y13
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y7, Y9, Y2
+	VPSRLD       $0x17, Y2, Y4
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y15, Y11, Y2
+	VPSRLD       $0x17, Y2, Y12
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        (AX), Y12, Y12
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y3, Y0, Y2
+	VMOVDQU      Y3, (AX)
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y5, Y13, Y2
+	VPSRLD       $0x13, Y2, Y6
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y4, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y12, Y15, Y1
+	VPSRLD       $0x13, Y1, Y10
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y0, Y3, Y1
+	VPSRLD       $0x13, Y1, Y14
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        384(AX), Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y6, Y13, Y1
+	VMOVDQU      Y13, 384(AX)
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y4, Y2, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y10, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y3, Y14, Y1
+	VPSRLD       $0x0e, Y1, Y11
+	PREFETCHT0   704(DX)(SI*1)
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        (AX), Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y13, Y1
+	VMOVDQU      Y0, (AX)
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y5, Y8, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y7, Y9, Y1
+	VPSRLD       $0x19, Y1, Y10
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y11, Y15, Y1
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y6, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x17, Y1, Y6
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y2, Y8, Y1
+	VPSRLD       $0x17, Y1, Y12
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y10, Y9, Y1
+	VPSRLD       $0x17, Y1, Y3
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        384(AX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y14, Y11, Y1
+	VMOVDQU      Y11, 384(AX)
+	VPSRLD       $0x17, Y1, Y11
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y6, Y1
+	VPSRLD       $0x13, Y1, Y4
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        (AX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y2, Y12, Y1
+	VMOVDQU      Y2, (AX)
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y3, Y10, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y11, Y14, Y1
+	VPSRLD       $0x13, Y1, Y7
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y6, Y4, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       Y2, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y3, Y5, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y7, Y11, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        384(AX), Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y15, Y14, Y1
+	VMOVDQU      Y14, 384(AX)
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VMOVDQU      (AX), Y1
+	VPADDD       Y1, Y8, Y5
+	VPSRLD       $0x19, Y5, Y1
+	VPSLLD       $0x07, Y5, Y5
 	MOVQ         2240(CX), SI
 	PREFETCHT0   768(DX)(SI*1)
-	VPXOR        Y0, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       Y5, Y3, Y0
-	VPSLLD       $0x07, Y0, Y1
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y4, Y0, Y0
-	VPADDD       Y14, Y8, Y1
-	VPSLLD       $0x09, Y1, Y4
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y9, Y10, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y7, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y6, Y12, Y12
-	VPADDD       Y3, Y0, Y6
-	VPSLLD       $0x09, Y6, Y13
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y1, Y14, Y2
-	VPSLLD       $0x0d, Y2, Y13
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        384(AX), Y2, Y2
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y9, 384(AX)
-	VPSLLD       $0x0d, Y13, Y9
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y13, Y15, Y13
-	VPADDD       Y12, Y11, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        (AX), Y9, Y9
-	VPADDD       Y0, Y6, Y15
-	VMOVDQU      Y11, (AX)
-	VPSLLD       $0x0d, Y15, Y11
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y5, Y15, Y15
-	VPADDD       Y1, Y2, Y5
-	VPSLLD       $0x12, Y5, Y11
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y5, Y8, Y5
-	VPADDD       Y4, Y13, Y8
-	VPSLLD       $0x12, Y8, Y11
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y10, Y8
-	VPADDD       Y9, Y12, Y10
-	VPSLLD       $0x12, Y10, Y11
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y6, Y15, Y7
-	VPSLLD       $0x12, Y7, Y11
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y3, Y7, Y7
-	VPADDD       Y0, Y5, Y3
-	VPSLLD       $0x07, Y3, Y11
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y8, Y14, Y11
-	VPSLLD       $0x07, Y11, Y13
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      384(AX), Y9
-	VPADDD       Y10, Y9, Y13
-	VPSLLD       $0x07, Y13, Y9
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      (AX), Y9
-	VPADDD       Y7, Y9, Y15
-	VPSLLD       $0x07, Y15, Y9
-	VPSRLD       $0x19, Y15, Y15
-	PREFETCHT0   832(DX)(SI*1)
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y2, Y15, Y15
-	VPADDD       Y5, Y3, Y2
-	VPSLLD       $0x09, Y2, Y9
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y11, Y8, Y9
-	VPSLLD       $0x09, Y9, Y12
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y13, Y10, Y6
-	VPSLLD       $0x09, Y6, Y12
-	VPSRLD       $0x17, Y6, Y6
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y5, Y1, Y1
+	VPADDD       Y9, Y10, Y5
+	VPSRLD       $0x19, Y5, Y7
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y5, Y7, Y7
+	VPADDD       Y14, Y15, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPADDD       Y2, Y13, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y7, Y9, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
 	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y7, Y15, Y1
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y4, Y1, Y1
-	VPADDD       Y3, Y2, Y4
-	VPSLLD       $0x0d, Y4, Y12
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y9, Y11, Y0
-	VPSLLD       $0x0d, Y0, Y12
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y0, Y14, Y0
-	VPADDD       Y6, Y13, Y12
-	VPSLLD       $0x0d, Y12, Y14
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y14, Y12
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y5, Y14, Y3
+	VPSRLD       $0x13, Y3, Y12
+	VPSLLD       $0x0d, Y3, Y3
 	VPXOR        384(AX), Y12, Y12
-	VPADDD       Y1, Y15, Y14
-	VMOVDQU      Y13, 384(AX)
-	VPSLLD       $0x0d, Y14, Y13
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y13, Y14
-	VPXOR        (AX), Y14, Y14
-	VPADDD       Y2, Y4, Y13
-	VMOVDQU      Y2, (AX)
-	VPSLLD       $0x12, Y13, Y2
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VPXOR        Y5, Y13, Y13
-	VPADDD       Y0, Y9, Y2
-	VPSLLD       $0x12, Y2, Y5
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y5, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y6, Y12, Y5
-	VPSLLD       $0x12, Y5, Y8
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y10, Y5
-	VPADDD       Y1, Y14, Y8
-	VPSLLD       $0x12, Y8, Y10
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y7, Y8, Y8
-	VPADDD       Y13, Y15, Y7
-	VPSLLD       $0x07, Y7, Y10
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y3, Y2, Y0
-	VPSLLD       $0x07, Y0, Y10
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y0, Y12, Y0
-	VPADDD       Y5, Y11, Y10
-	VPSLLD       $0x07, Y10, Y12
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      384(AX), Y12
-	VPADDD       Y8, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y4, Y14, Y14
-	VPADDD       Y7, Y13, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y6, Y4, Y4
-	VPADDD       Y2, Y0, Y6
-	VPSLLD       $0x09, Y6, Y12
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y5, Y10, Y1
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y2, Y4, Y3
+	VMOVDQU      Y2, 384(AX)
+	VPSRLD       $0x13, Y3, Y2
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y3, Y2, Y2
+	VPADDD       Y1, Y11, Y0
+	VPSRLD       $0x13, Y0, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        (AX), Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y7, Y6, Y0
+	VMOVDQU      Y1, (AX)
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        Y1, Y10, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y5, Y12, Y0
+	VPSRLD       $0x0e, Y0, Y10
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y4, Y2, Y0
+	VPSRLD       $0x0e, Y0, Y15
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y3, Y11, Y0
+	VPSRLD       $0x0e, Y0, Y13
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y8
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y7, Y10, Y0
+	VPSRLD       $0x19, Y0, Y9
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y15, Y14, Y0
+	VPSRLD       $0x19, Y0, Y2
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VMOVDQU      384(AX), Y0
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VMOVDQU      (AX), Y1
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x19, Y3, Y1
+	VPSLLD       $0x07, Y3, Y3
+	PREFETCHT0   832(DX)(SI*1)
 	VPXOR        Y1, Y12, Y1
+	VPXOR        Y3, Y1, Y1
+	VPADDD       Y9, Y10, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y12, Y9, Y3
+	VPSRLD       $0x13, Y3, Y4
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y2, Y11, Y3
+	VPSRLD       $0x13, Y3, Y7
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y14, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y0, Y6, Y3
+	VPSRLD       $0x13, Y3, Y14
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        384(AX), Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y1, Y5, Y3
+	VMOVDQU      Y0, 384(AX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        (AX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y4, Y12, Y3
+	VMOVDQU      Y12, (AX)
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y7, Y11, Y3
+	VPSRLD       $0x0e, Y3, Y10
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y3, Y10, Y10
+	VPADDD       Y6, Y14, Y3
+	VPSRLD       $0x0e, Y3, Y15
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y5, Y0, Y3
+	VPSRLD       $0x0e, Y3, Y13
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y1, Y12, Y3
+	VPSRLD       $0x19, Y3, Y8
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y10, Y9, Y3
+	VPSRLD       $0x19, Y3, Y7
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y7, Y14, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x19, Y3, Y14
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VMOVDQU      384(AX), Y0
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y8, Y12, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y7, Y10, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y14, Y15, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        (AX), Y5, Y5
 	MOVQ         2240(CX), SI
 	PREFETCHT0   896(DX)(SI*1)
-	VPXOR        (AX), Y1, Y1
-	VPADDD       Y14, Y8, Y12
-	VMOVDQU      Y8, (AX)
-	VPSLLD       $0x09, Y12, Y8
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y7, Y4, Y8
-	VPSLLD       $0x0d, Y8, Y9
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y8, Y15, Y8
-	VPADDD       Y0, Y6, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y1, Y10, Y3
-	VPSLLD       $0x0d, Y3, Y15
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y11, Y3
-	VPADDD       Y12, Y14, Y11
-	VPSLLD       $0x0d, Y11, Y15
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        384(AX), Y11, Y11
-	VPADDD       Y4, Y8, Y15
-	VMOVDQU      Y14, 384(AX)
-	VPSLLD       $0x12, Y15, Y14
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y13, Y15
-	VPADDD       Y6, Y9, Y13
-	VPSLLD       $0x12, Y13, Y14
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y2, Y13, Y13
-	VPADDD       Y1, Y3, Y2
-	VPSLLD       $0x12, Y2, Y14
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y5, Y2, Y2
-	VPADDD       Y11, Y12, Y5
-	VPSLLD       $0x12, Y5, Y14
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        (AX), Y5, Y5
-	VPADDD       256(AX), Y15, Y15
-	VPADDD       480(AX), Y7, Y7
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y0, Y13, Y3
+	VMOVDQU      Y13, (AX)
+	VPSRLD       $0x17, Y3, Y13
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y13, Y11, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y4, Y8, Y3
+	VPSRLD       $0x13, Y3, Y11
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y7, Y6, Y1
+	VPSRLD       $0x13, Y1, Y3
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y3, Y9, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y5, Y14, Y1
+	VPSRLD       $0x13, Y1, Y9
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        384(AX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y4, Y11, Y1
+	VMOVDQU      Y0, 384(AX)
+	VPSRLD       $0x0e, Y1, Y0
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y0, Y12, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y6, Y3, Y1
+	VPSRLD       $0x0e, Y1, Y12
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y5, Y9, Y1
+	VPSRLD       $0x0e, Y1, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y2, Y13, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        (AX), Y15, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       256(AX), Y0, Y0
+	VPADDD       480(AX), Y8, Y8
 	VPADDD       192(AX), Y4, Y4
-	VPADDD       416(AX), Y8, Y8
-	VPADDD       224(AX), Y9, Y9
-	VPADDD       352(AX), Y13, Y13
-	VPADDD       64(AX), Y0, Y0
+	VPADDD       416(AX), Y11, Y11
+	VPADDD       224(AX), Y3, Y3
+	VPADDD       352(AX), Y12, Y12
+	VPADDD       64(AX), Y7, Y7
 	VPADDD       544(AX), Y6, Y6
-	VPADDD       512(AX), Y1, Y1
-	VPADDD       320(AX), Y3, Y3
-	VPADDD       448(AX), Y2, Y2
-	VPADDD       160(AX), Y10, Y10
-	VMOVDQU      128(AX), Y14
-	VPADDD       384(AX), Y14, Y14
-	VPADDD       96(AX), Y12, Y12
-	VPADDD       32(AX), Y11, Y11
-	VPADDD       288(AX), Y5, Y5
-	VMOVDQU      Y5, 288(AX)
-	VPAND        2048(CX), Y15, Y5
-	VMOVDQU      Y11, 32(AX)
-	VPBROADCASTD 2256(CX), Y11
-	VPMULLD      Y11, Y5, Y11
-	VPADDD       2112(CX), Y11, Y11
-	VMOVDQU      Y11, 2176(CX)
-	VMOVDQU      Y15, 512(CX)
-	VMOVDQU      Y7, 544(CX)
+	VPADDD       512(AX), Y5, Y5
+	VPADDD       320(AX), Y9, Y9
+	VPADDD       448(AX), Y10, Y10
+	VPADDD       160(AX), Y14, Y14
+	VMOVDQU      128(AX), Y1
+	VPADDD       384(AX), Y1, Y1
+	VPADDD       96(AX), Y13, Y13
+	VPADDD       32(AX), Y2, Y2
+	VPADDD       288(AX), Y15, Y15
+	VMOVDQU      Y15, 288(AX)
+	VPAND        2048(CX), Y0, Y15
+	VMOVDQU      Y2, 32(AX)
+	VPBROADCASTD 2256(CX), Y2
+	VPMULLD      Y2, Y15, Y2
+	VPADDD       2112(CX), Y2, Y2
+	VMOVDQU      Y2, 2176(CX)
+	VMOVDQU      Y0, 512(CX)
+	VMOVDQU      Y8, 544(CX)
 	VMOVDQU      Y4, 576(CX)
-	VMOVDQU      Y8, 608(CX)
-	VMOVDQU      Y9, 640(CX)
-	VMOVDQU      Y13, 672(CX)
-	VMOVDQU      Y0, 704(CX)
+	VMOVDQU      Y11, 608(CX)
+	VMOVDQU      Y3, 640(CX)
+	VMOVDQU      Y12, 672(CX)
+	VMOVDQU      Y7, 704(CX)
 	VMOVDQU      Y6, 736(CX)
-	VMOVDQU      Y1, 768(CX)
-	VMOVDQU      Y3, 800(CX)
-	VMOVDQU      Y2, 832(CX)
-	VMOVDQU      Y10, 864(CX)
-	VMOVDQU      Y14, 896(CX)
-	VMOVDQU      Y12, 928(CX)
+	VMOVDQU      Y5, 768(CX)
+	VMOVDQU      Y9, 800(CX)
+	VMOVDQU      Y10, 832(CX)
+	VMOVDQU      Y14, 864(CX)
+	VMOVDQU      Y1, 896(CX)
+	VMOVDQU      Y13, 928(CX)
 	VMOVDQU      32(AX), Y0
 	VMOVDQU      Y0, 960(CX)
 	VMOVDQU      288(AX), Y0
@@ -5611,12 +5607,12 @@ loop1:
 	VMOVDQU      Y6, 96(AX)
 	VMOVDQU      480(DX), Y6
 	VPXOR        992(DX), Y6, Y6
-	VMOVDQU      Y12, 128(AX)
-	VMOVDQU      640(BX), Y12
-	VPXOR        128(BX), Y12, Y12
-	VMOVDQU      Y7, 160(AX)
-	VMOVDQU      672(BX), Y7
-	VPXOR        160(BX), Y7, Y7
+	VMOVDQU      Y7, 128(AX)
+	VMOVDQU      640(BX), Y7
+	VPXOR        128(BX), Y7, Y7
+	VMOVDQU      Y12, 160(AX)
+	VMOVDQU      672(BX), Y12
+	VPXOR        160(BX), Y12, Y12
 	VMOVDQU      Y3, 192(AX)
 	VMOVDQU      704(BX), Y3
 	VPXOR        192(BX), Y3, Y3
@@ -5652,1758 +5648,1748 @@ loop1:
 	VMOVDQU      Y3, 512(AX)
 	VPADDD       Y0, Y11, Y3
 	VMOVDQU      Y11, 544(AX)
-	VPSLLD       $0x07, Y3, Y11
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y8, Y3
-	VPADDD       Y1, Y9, Y11
-	VMOVDQU      Y8, 576(AX)
-	VPSLLD       $0x07, Y11, Y8
-	VPSRLD       $0x19, Y11, Y11
+	VPSRLD       $0x19, Y3, Y11
+	VPSLLD       $0x07, Y3, Y3
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y11, Y13, Y11
-	VPADDD       Y10, Y14, Y8
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y1, Y9, Y3
+	VMOVDQU      Y8, 576(AX)
+	VPSRLD       $0x19, Y3, Y8
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y10, Y14, Y3
 	VMOVDQU      Y13, 608(AX)
-	VPSLLD       $0x07, Y8, Y13
+	VPSRLD       $0x19, Y3, Y13
 	VMOVDQU      Y10, 640(AX)
 	VPADDD       Y4, Y2, Y10
 	VMOVDQU      Y1, 672(AX)
-	VPSLLD       $0x07, Y10, Y1
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPADDD       Y7, Y5, Y1
-	VMOVDQU      Y12, 704(AX)
-	VPSLLD       $0x07, Y1, Y12
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y6, Y1, Y1
-	VMOVDQU      416(AX), Y12
+	VPSRLD       $0x19, Y10, Y1
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VPADDD       Y5, Y12, Y10
+	VMOVDQU      Y7, 704(AX)
+	VPSRLD       $0x19, Y10, Y7
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VMOVDQU      416(AX), Y10
 	VMOVDQU      Y6, 736(AX)
-	VPADDD       Y12, Y15, Y6
-	VPSLLD       $0x07, Y6, Y12
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      352(AX), Y13
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      224(AX), Y13
+	VPADDD       Y10, Y15, Y6
+	VPSRLD       $0x19, Y6, Y10
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        352(AX), Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VMOVDQU      224(AX), Y3
 	VMOVDQU      Y5, 768(AX)
-	VPADDD       320(AX), Y13, Y5
+	VMOVDQU      320(AX), Y5
 	VMOVDQU      Y2, 800(AX)
-	VPSLLD       $0x07, Y5, Y2
-	VPSRLD       $0x19, Y5, Y5
+	VPADDD       Y3, Y5, Y2
+	VPSRLD       $0x19, Y2, Y5
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        192(AX), Y5, Y5
 	VPXOR        Y2, Y5, Y5
-	VMOVDQU      192(AX), Y2
-	VPXOR        Y2, Y5, Y5
-	VPADDD       Y0, Y3, Y2
+	VPADDD       Y0, Y11, Y2
 	VMOVDQU      Y0, 832(AX)
-	VPSLLD       $0x09, Y2, Y0
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VMOVDQU      480(AX), Y0
-	VPXOR        Y0, Y6, Y6
-	VMOVDQU      512(AX), Y12
-	VMOVDQU      384(AX), Y0
-	VMOVDQU      Y3, 864(AX)
-	VPADDD       Y0, Y12, Y3
-	VPSLLD       $0x07, Y3, Y0
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VMOVDQU      160(AX), Y0
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y4, Y10, Y0
-	VMOVDQU      Y4, 896(AX)
-	VPSLLD       $0x09, Y0, Y4
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y4, Y0, Y0
-	VMOVDQU      128(AX), Y4
-	VPXOR        Y4, Y2, Y2
-	VPADDD       Y11, Y9, Y4
-	VMOVDQU      Y9, 928(AX)
-	VPSLLD       $0x09, Y4, Y9
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y9, Y4
-	VMOVDQU      96(AX), Y9
-	VPXOR        Y4, Y9, Y4
-	VPADDD       Y8, Y14, Y9
-	VMOVDQU      Y14, 960(AX)
-	VPSLLD       $0x09, Y9, Y14
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      64(AX), Y14
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y5, Y13, Y14
-	VPXOR        288(AX), Y0, Y0
-	VPADDD       Y7, Y1, Y13
-	VMOVDQU      Y7, 992(AX)
-	VPSLLD       $0x09, Y13, Y7
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y7, Y13, Y13
-	VMOVDQU      448(AX), Y7
-	VPXOR        Y7, Y13, Y13
-	VPADDD       Y6, Y15, Y7
-	VMOVDQU      Y15, 1024(AX)
-	VPSLLD       $0x09, Y7, Y15
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VMOVDQU      32(AX), Y15
-	VPXOR        Y7, Y15, Y7
-	VPADDD       Y3, Y12, Y15
-	VPSLLD       $0x09, Y14, Y12
-	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VMOVDQU      (AX), Y12
-	VPXOR        Y14, Y12, Y14
-	VPADDD       864(AX), Y2, Y12
-	VMOVDQU      Y2, 1056(AX)
-	VPSLLD       $0x0d, Y12, Y2
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y2, Y12, Y12
-	VMOVDQU      544(AX), Y2
-	VPXOR        Y2, Y12, Y12
-	VPADDD       Y4, Y11, Y2
+	VPSRLD       $0x17, Y2, Y0
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        160(AX), Y0, Y0
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        480(AX), Y10, Y10
+	VPXOR        Y6, Y10, Y10
+	VMOVDQU      512(AX), Y6
+	VMOVDQU      Y11, 864(AX)
+	VMOVDQU      384(AX), Y11
+	VMOVDQU      Y10, 896(AX)
+	VPADDD       Y6, Y11, Y10
+	VPSRLD       $0x19, Y10, Y11
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        128(AX), Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y4, Y1, Y10
+	VMOVDQU      Y4, 928(AX)
+	VPSRLD       $0x17, Y10, Y4
+	VPSLLD       $0x09, Y10, Y10
+	VPXOR        288(AX), Y4, Y4
+	VPXOR        Y2, Y0, Y0
+	VPADDD       Y8, Y9, Y2
+	VMOVDQU      Y9, 960(AX)
+	VPSRLD       $0x17, Y2, Y9
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        96(AX), Y9, Y9
+	VPXOR        Y2, Y9, Y9
+	VPADDD       Y13, Y14, Y2
+	VMOVDQU      Y14, 992(AX)
+	VPSRLD       $0x17, Y2, Y14
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        64(AX), Y14, Y14
+	VPXOR        Y2, Y14, Y14
+	VPADDD       Y3, Y5, Y2
+	VPXOR        Y4, Y10, Y4
+	VPADDD       Y7, Y12, Y10
+	VPSRLD       $0x17, Y10, Y3
+	VPSLLD       $0x09, Y10, Y10
+	VPXOR        448(AX), Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      896(AX), Y10
+	VMOVDQU      Y12, 1024(AX)
+	VPADDD       Y10, Y15, Y12
+	VMOVDQU      Y15, 1056(AX)
+	VPSRLD       $0x17, Y12, Y15
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        32(AX), Y15, Y15
+	VPXOR        Y15, Y12, Y15
+	VPADDD       Y6, Y11, Y12
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        (AX), Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VMOVDQU      864(AX), Y2
 	VMOVDQU      Y11, 1088(AX)
-	VPSLLD       $0x0d, Y2, Y11
-	VPSRLD       $0x13, Y2, Y2
-	VMOVDQU      Y4, 1120(AX)
-	VPSLLD       $0x09, Y15, Y4
-	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y4, Y15, Y15
-	VMOVDQU      256(AX), Y4
-	VPXOR        Y4, Y15, Y15
-	VPADDD       Y0, Y10, Y4
-	VMOVDQU      Y10, 1152(AX)
-	VPSLLD       $0x0d, Y4, Y10
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y10, Y4
-	VMOVDQU      800(AX), Y10
-	VPXOR        Y4, Y10, Y4
-	VPADDD       Y1, Y13, Y10
-	VMOVDQU      Y1, 1184(AX)
-	VPSLLD       $0x0d, Y10, Y1
-	VPSRLD       $0x13, Y10, Y10
-	PREFETCHT0   64(CX)(R8*1)
-	VPXOR        Y2, Y11, Y2
-	VMOVDQU      672(AX), Y11
+	VPADDD       Y2, Y0, Y11
+	VPSRLD       $0x13, Y11, Y2
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        544(AX), Y2, Y2
 	VPXOR        Y2, Y11, Y2
 	VPADDD       Y9, Y8, Y11
-	VMOVDQU      Y8, 1216(AX)
-	VPSLLD       $0x0d, Y11, Y8
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VMOVDQU      640(AX), Y8
-	VPXOR        Y11, Y8, Y11
-	VPADDD       Y5, Y14, Y8
-	VMOVDQU      Y5, 1248(AX)
-	VPSLLD       $0x0d, Y8, Y5
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y5, Y8, Y8
-	VMOVDQU      320(AX), Y5
-	VPXOR        Y5, Y8, Y8
-	VPXOR        Y1, Y10, Y10
-	VMOVDQU      768(AX), Y1
-	VPXOR        Y1, Y10, Y10
-	VPADDD       Y6, Y7, Y5
-	VPSLLD       $0x0d, Y5, Y1
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y1, Y5, Y5
-	VMOVDQU      416(AX), Y1
-	VPXOR        Y1, Y5, Y5
-	VPADDD       Y3, Y15, Y1
-	VMOVDQU      Y6, 1280(AX)
-	VPSLLD       $0x0d, Y1, Y6
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y6, Y1, Y1
-	VMOVDQU      384(AX), Y6
-	VPXOR        Y6, Y1, Y1
-	VPADDD       Y0, Y4, Y6
-	VMOVDQU      Y0, 1312(AX)
-	VPADDD       1056(AX), Y12, Y0
-	VMOVDQU      Y4, 1344(AX)
-	VPSLLD       $0x12, Y0, Y4
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y4, Y0, Y0
-	VMOVDQU      832(AX), Y4
-	VPXOR        Y4, Y0, Y0
-	VPADDD       1120(AX), Y2, Y4
-	VMOVDQU      Y12, 1376(AX)
-	VPSLLD       $0x12, Y4, Y12
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      928(AX), Y12
-	VPXOR        Y4, Y12, Y4
-	VPADDD       Y11, Y9, Y12
-	VMOVDQU      Y9, 1408(AX)
-	VPSLLD       $0x12, Y12, Y9
-	VMOVDQU      Y11, 1440(AX)
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VMOVDQU      896(AX), Y11
-	VPXOR        Y6, Y11, Y6
-	VPADDD       Y10, Y13, Y11
-	VMOVDQU      Y13, 1472(AX)
-	VPSLLD       $0x12, Y11, Y13
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VMOVDQU      992(AX), Y13
-	VPXOR        Y11, Y13, Y11
-	VPADDD       Y7, Y5, Y13
-	VMOVDQU      Y7, 1504(AX)
-	VPSLLD       $0x12, Y13, Y7
-	VPSRLD       $0x0e, Y13, Y13
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VMOVDQU      960(AX), Y9
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y8, Y14, Y9
-	VMOVDQU      Y14, 1536(AX)
-	VPSLLD       $0x12, Y9, Y14
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      224(AX), Y14
-	VPXOR        Y9, Y14, Y9
-	VPADDD       1248(AX), Y0, Y14
-	VMOVDQU      Y0, 1568(AX)
-	VPSLLD       $0x07, Y14, Y0
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPXOR        Y7, Y13, Y13
-	VMOVDQU      1024(AX), Y0
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y1, Y15, Y7
-	VPSLLD       $0x12, Y7, Y0
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y0, Y7, Y7
-	VMOVDQU      512(AX), Y0
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y3, Y6, Y0
-	VMOVDQU      Y3, 1600(AX)
-	VPSLLD       $0x07, Y0, Y3
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y3, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y2, Y14, Y14
-	VMOVDQU      864(AX), Y2
-	VPADDD       Y2, Y4, Y3
-	VPSLLD       $0x07, Y3, Y10
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VPXOR        1440(AX), Y3, Y3
-	VMOVDQU      1088(AX), Y10
-	VPADDD       Y12, Y10, Y2
-	VPSLLD       $0x07, Y2, Y10
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y2, Y8, Y2
-	VMOVDQU      1216(AX), Y8
-	VPADDD       Y9, Y8, Y10
-	VPADDD       1152(AX), Y11, Y8
-	VMOVDQU      Y15, 1440(AX)
-	VPSLLD       $0x07, Y8, Y15
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPXOR        Y5, Y8, Y8
-	VMOVDQU      1184(AX), Y5
-	VPADDD       Y5, Y13, Y15
-	VPSLLD       $0x07, Y15, Y5
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y5, Y15, Y15
-	VPXOR        Y1, Y15, Y15
-	VMOVDQU      1280(AX), Y1
-	VPADDD       Y1, Y7, Y5
-	VPSLLD       $0x07, Y5, Y1
-	MOVQ         2240(SI), R8
-	PREFETCHT0   128(CX)(R8*1)
-	VMOVDQU      Y7, 1632(AX)
-	VPSLLD       $0x07, Y10, Y7
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y7, Y10, Y10
-	VPXOR        1376(AX), Y10, Y10
-	VMOVDQU      1568(AX), Y7
-	VMOVDQU      Y13, 1376(AX)
-	VPADDD       Y7, Y14, Y13
-	VPSLLD       $0x09, Y13, Y7
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y7, Y13, Y13
-	VPXOR        1408(AX), Y13, Y13
-	VPADDD       Y4, Y3, Y7
-	VMOVDQU      Y4, 1408(AX)
-	VPSLLD       $0x09, Y7, Y4
-	VPSRLD       $0x17, Y7, Y7
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y1, Y5, Y5
-	VPXOR        1344(AX), Y5, Y5
-	VPADDD       Y6, Y0, Y1
-	VMOVDQU      Y6, 1344(AX)
-	VPSLLD       $0x09, Y1, Y6
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y6, Y1, Y1
-	VPXOR        1504(AX), Y1, Y1
-	VPADDD       Y8, Y11, Y6
-	VMOVDQU      Y11, 1504(AX)
-	VPSLLD       $0x09, Y6, Y11
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y4, Y7, Y7
-	VPXOR        1536(AX), Y7, Y7
-	VPADDD       Y2, Y12, Y4
-	VPSLLD       $0x09, Y4, Y11
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPXOR        1056(AX), Y4, Y4
-	VPADDD       Y10, Y9, Y11
-	VMOVDQU      Y9, 1056(AX)
-	VPSLLD       $0x09, Y11, Y9
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y9, Y11
-	VPXOR        1120(AX), Y11, Y11
-	VPXOR        1440(AX), Y6, Y6
-	VMOVDQU      1376(AX), Y9
-	VMOVDQU      Y12, 1440(AX)
-	VPADDD       Y15, Y9, Y12
-	VPSLLD       $0x09, Y12, Y9
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VPXOR        1312(AX), Y12, Y12
-	VMOVDQU      1632(AX), Y9
-	VMOVDQU      Y10, 1312(AX)
-	VPADDD       Y5, Y9, Y10
-	VPSLLD       $0x09, Y10, Y9
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y10, Y9, Y10
-	VPXOR        1472(AX), Y10, Y10
-	VPADDD       Y0, Y1, Y9
-	VMOVDQU      Y0, 1472(AX)
-	VPADDD       Y13, Y14, Y0
-	VMOVDQU      Y14, 1120(AX)
-	VPSLLD       $0x0d, Y0, Y14
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPXOR        1248(AX), Y0, Y0
-	VPADDD       Y3, Y7, Y14
-	VMOVDQU      Y3, 1248(AX)
-	VPSLLD       $0x0d, Y14, Y3
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y3, Y14, Y14
-	VPXOR        864(AX), Y14, Y14
-	VPADDD       Y2, Y4, Y3
-	VMOVDQU      Y2, 864(AX)
-	VPSLLD       $0x0d, Y3, Y2
-	VMOVDQU      Y4, 1536(AX)
-	VPSLLD       $0x0d, Y9, Y4
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y4, Y9, Y9
-	VPXOR        1600(AX), Y9, Y9
-	VPADDD       Y6, Y8, Y4
-	VMOVDQU      Y8, 1600(AX)
-	VPSLLD       $0x0d, Y4, Y8
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPXOR        1152(AX), Y4, Y4
-	VPADDD       Y12, Y15, Y8
-	VMOVDQU      Y15, 1152(AX)
-	VPSLLD       $0x0d, Y8, Y15
-	VPSRLD       $0x13, Y8, Y8
-	PREFETCHT0   192(CX)(R8*1)
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y2, Y3, Y3
-	VPXOR        1088(AX), Y3, Y3
-	VMOVDQU      1312(AX), Y2
-	VMOVDQU      Y12, 1088(AX)
-	VPADDD       Y2, Y11, Y12
-	VPSLLD       $0x0d, Y12, Y2
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y2, Y12, Y12
-	VPXOR        1216(AX), Y12, Y12
-	VPADDD       Y0, Y13, Y2
-	VMOVDQU      Y13, 1216(AX)
-	VPSLLD       $0x12, Y2, Y13
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y8, Y15, Y8
-	VPXOR        1184(AX), Y8, Y8
-	VPADDD       Y5, Y10, Y13
-	VPSLLD       $0x0d, Y13, Y15
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        1280(AX), Y13, Y13
-	VPADDD       Y1, Y9, Y15
-	VMOVDQU      Y1, 1280(AX)
-	VPSLLD       $0x12, Y15, Y1
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y1, Y15, Y15
-	VPXOR        1344(AX), Y15, Y15
-	VPXOR        1568(AX), Y2, Y2
-	VPADDD       Y7, Y14, Y1
-	VMOVDQU      Y7, 1568(AX)
-	VPSLLD       $0x12, Y1, Y7
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y7, Y1, Y1
-	VPXOR        1408(AX), Y1, Y1
-	VMOVDQU      1536(AX), Y7
-	VMOVDQU      Y9, 1408(AX)
-	VPADDD       Y7, Y3, Y9
-	VPSLLD       $0x12, Y9, Y7
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y7, Y9, Y9
-	VPXOR        1440(AX), Y9, Y9
-	VPADDD       Y12, Y11, Y7
-	VMOVDQU      Y11, 1440(AX)
-	VPADDD       Y6, Y4, Y11
-	VMOVDQU      Y6, 1344(AX)
-	VPSLLD       $0x12, Y11, Y6
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y6, Y11, Y11
-	VPXOR        1504(AX), Y11, Y11
-	VMOVDQU      1088(AX), Y6
-	VMOVDQU      Y0, 1504(AX)
-	VPADDD       Y6, Y8, Y0
-	VPSLLD       $0x12, Y0, Y6
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y6, Y0, Y0
-	VPXOR        1376(AX), Y0, Y0
-	VPADDD       Y13, Y10, Y6
-	VMOVDQU      Y10, 1376(AX)
-	VPSLLD       $0x12, Y6, Y10
-	VMOVDQU      Y13, 1184(AX)
-	VPSLLD       $0x12, Y7, Y13
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        1056(AX), Y7, Y7
-	VMOVDQU      1312(AX), Y13
-	VMOVDQU      Y0, 1056(AX)
-	VPADDD       Y2, Y13, Y0
-	VPSLLD       $0x07, Y0, Y13
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y14, Y0
-	VMOVDQU      1120(AX), Y13
-	VPADDD       Y1, Y13, Y14
-	VPSLLD       $0x07, Y14, Y13
-	VPSRLD       $0x19, Y14, Y14
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y10, Y6
-	VPXOR        1632(AX), Y6, Y6
-	VPADDD       Y5, Y15, Y10
-	VMOVDQU      Y5, 1632(AX)
-	VPSLLD       $0x07, Y10, Y5
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y5, Y10, Y10
-	VPXOR        Y4, Y10, Y10
-	VMOVDQU      1472(AX), Y4
-	VPADDD       Y4, Y11, Y5
-	VPSLLD       $0x07, Y5, Y4
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y4, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y14, Y13, Y14
-	VPXOR        Y3, Y14, Y14
-	VMOVDQU      1248(AX), Y3
-	VPADDD       Y3, Y9, Y4
-	VPSLLD       $0x07, Y4, Y8
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      864(AX), Y8
-	VPADDD       Y7, Y8, Y12
-	VPSLLD       $0x07, Y12, Y13
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        1504(AX), Y12, Y12
-	VMOVDQU      1600(AX), Y13
-	VMOVDQU      1056(AX), Y8
-	VPADDD       Y8, Y13, Y3
-	VPSLLD       $0x07, Y3, Y13
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPXOR        1184(AX), Y3, Y3
-	VMOVDQU      1152(AX), Y13
-	VMOVDQU      Y7, 1184(AX)
-	VPADDD       Y6, Y13, Y7
-	VPSLLD       $0x07, Y7, Y13
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        1408(AX), Y7, Y7
-	VPADDD       Y10, Y15, Y13
-	VMOVDQU      Y15, 1408(AX)
-	VPSLLD       $0x09, Y13, Y15
-	MOVQ         2240(SI), R8
-	PREFETCHT0   256(CX)(R8*1)
-	VMOVDQU      Y10, 1504(AX)
-	VPADDD       Y2, Y0, Y10
-	VMOVDQU      Y2, 1664(AX)
-	VPSLLD       $0x09, Y10, Y2
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y2, Y10, Y10
-	VPXOR        1536(AX), Y10, Y10
-	VPADDD       Y1, Y14, Y2
-	VMOVDQU      Y1, 1536(AX)
-	VPSLLD       $0x09, Y2, Y1
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y1, Y2, Y2
-	VPXOR        1440(AX), Y2, Y2
-	VPADDD       Y4, Y9, Y1
-	VMOVDQU      Y9, 1440(AX)
-	VPSLLD       $0x09, Y1, Y9
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        1088(AX), Y13, Y13
-	VPADDD       Y5, Y11, Y15
-	VMOVDQU      Y11, 1088(AX)
-	VPSLLD       $0x09, Y15, Y11
-	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        1376(AX), Y15, Y15
-	VPADDD       Y3, Y8, Y11
-	VPSLLD       $0x09, Y11, Y8
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y9, Y1
-	VPXOR        1216(AX), Y1, Y1
-	VMOVDQU      1184(AX), Y8
-	VPADDD       Y12, Y8, Y9
-	VPSLLD       $0x09, Y9, Y8
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y8, Y9
-	VPXOR        1568(AX), Y9, Y9
-	VPADDD       Y0, Y10, Y8
-	VMOVDQU      Y0, 1568(AX)
-	VPSLLD       $0x0d, Y8, Y0
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        1280(AX), Y11, Y11
-	VPADDD       Y6, Y7, Y0
-	VMOVDQU      Y6, 1280(AX)
-	VPSLLD       $0x09, Y0, Y6
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y6, Y0, Y0
-	VPXOR        1344(AX), Y0, Y0
-	VMOVDQU      1504(AX), Y6
-	VMOVDQU      Y10, 1344(AX)
-	VPADDD       Y6, Y13, Y10
-	VPSLLD       $0x0d, Y10, Y6
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y6, Y10, Y10
-	VPXOR        1632(AX), Y10, Y10
-	VPADDD       Y5, Y15, Y6
-	VPXOR        1312(AX), Y8, Y8
-	VMOVDQU      Y5, 1312(AX)
-	VPADDD       Y2, Y14, Y5
-	VMOVDQU      Y14, 1632(AX)
-	VPSLLD       $0x0d, Y5, Y14
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        1120(AX), Y5, Y5
-	VPADDD       Y4, Y1, Y14
-	VMOVDQU      Y4, 1120(AX)
-	VPSLLD       $0x0d, Y14, Y4
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y4, Y14, Y14
-	VPXOR        1248(AX), Y14, Y14
-	VPADDD       Y9, Y12, Y4
-	VMOVDQU      Y12, 1248(AX)
-	VPSLLD       $0x0d, Y6, Y12
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        1472(AX), Y6, Y6
-	VPADDD       Y3, Y11, Y12
-	VMOVDQU      Y3, 1472(AX)
-	VPSLLD       $0x0d, Y12, Y3
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y3, Y12, Y12
-	VPXOR        1600(AX), Y12, Y12
-	VPADDD       Y7, Y0, Y3
-	VMOVDQU      Y7, 1600(AX)
-	VPSLLD       $0x0d, Y3, Y7
-	VPSRLD       $0x13, Y3, Y3
-	VMOVDQU      Y0, 1216(AX)
-	VPSLLD       $0x0d, Y4, Y0
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPXOR        864(AX), Y4, Y4
-	VMOVDQU      1344(AX), Y0
-	VMOVDQU      Y11, 864(AX)
-	VPADDD       Y0, Y8, Y11
-	VPSLLD       $0x12, Y11, Y0
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        1664(AX), Y11, Y11
-	VPADDD       Y2, Y5, Y0
-	VMOVDQU      Y2, 1664(AX)
-	VPSLLD       $0x12, Y0, Y2
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y7, Y3, Y3
-	VPXOR        1152(AX), Y3, Y3
-	VPADDD       Y10, Y13, Y7
-	VMOVDQU      Y13, 1152(AX)
-	VPSLLD       $0x12, Y7, Y13
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        1408(AX), Y7, Y7
-	VPADDD       Y6, Y15, Y13
-	VMOVDQU      Y15, 1408(AX)
-	VPSLLD       $0x12, Y13, Y15
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        1088(AX), Y13, Y13
-	PREFETCHT0   320(CX)(R8*1)
-	VPXOR        Y2, Y0, Y0
-	VPXOR        1536(AX), Y0, Y0
-	VPADDD       Y1, Y14, Y2
-	VPSLLD       $0x12, Y2, Y15
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        1440(AX), Y2, Y2
-	VPADDD       Y4, Y9, Y15
-	VMOVDQU      Y9, 1440(AX)
-	VPSLLD       $0x12, Y15, Y9
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y9, Y15
-	VPXOR        1184(AX), Y15, Y15
-	VMOVDQU      864(AX), Y9
-	VMOVDQU      Y1, 1184(AX)
-	VPADDD       Y12, Y9, Y1
-	VPSLLD       $0x12, Y1, Y9
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y9, Y1
-	VPXOR        1056(AX), Y1, Y1
-	VMOVDQU      1216(AX), Y9
-	VMOVDQU      Y10, 1056(AX)
-	VPADDD       Y3, Y9, Y10
-	VPSLLD       $0x12, Y10, Y9
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y9, Y10
-	VPXOR        1280(AX), Y10, Y10
-	VMOVDQU      1600(AX), Y9
-	VMOVDQU      Y10, 1280(AX)
-	VPADDD       Y7, Y9, Y10
-	VPSLLD       $0x07, Y10, Y9
-	VMOVDQU      Y7, 1536(AX)
-	VPADDD       1248(AX), Y11, Y7
-	VMOVDQU      Y3, 1088(AX)
-	VPSLLD       $0x07, Y7, Y3
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y3, Y7, Y7
-	VPXOR        Y5, Y7, Y7
-	VMOVDQU      1568(AX), Y3
-	VPADDD       Y3, Y0, Y5
-	VPSLLD       $0x07, Y5, Y3
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VMOVDQU      1632(AX), Y3
-	VPADDD       Y3, Y2, Y14
-	VPSLLD       $0x07, Y14, Y3
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y9, Y10
-	VPXOR        Y6, Y10, Y10
-	VMOVDQU      1504(AX), Y6
-	VPADDD       Y6, Y13, Y9
-	VPSLLD       $0x07, Y9, Y6
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y6, Y9, Y9
+	VMOVDQU      Y8, 1120(AX)
+	VPSRLD       $0x13, Y11, Y8
+	VPSLLD       $0x0d, Y11, Y11
+	VMOVDQU      Y9, 1152(AX)
+	VPSRLD       $0x17, Y12, Y9
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        256(AX), Y9, Y9
 	VPXOR        Y9, Y12, Y9
-	VMOVDQU      1312(AX), Y6
-	VPADDD       Y6, Y1, Y12
-	VPSLLD       $0x07, Y12, Y6
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y6, Y12, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y3, Y14, Y14
-	VPXOR        Y4, Y14, Y14
-	VMOVDQU      1120(AX), Y3
-	VPADDD       Y3, Y15, Y4
-	VPSLLD       $0x07, Y4, Y6
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPADDD       Y7, Y11, Y6
-	VPSLLD       $0x09, Y6, Y8
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPXOR        1088(AX), Y12, Y12
-	VMOVDQU      1472(AX), Y8
-	VMOVDQU      Y11, 1088(AX)
-	VMOVDQU      1280(AX), Y11
-	VPADDD       Y11, Y8, Y3
-	VPSLLD       $0x07, Y3, Y8
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y8, Y3
-	VPXOR        1056(AX), Y3, Y3
-	VMOVDQU      1536(AX), Y8
-	VMOVDQU      Y7, 1056(AX)
-	VPADDD       Y10, Y8, Y7
-	VPSLLD       $0x09, Y7, Y8
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        864(AX), Y7, Y7
-	VPADDD       Y9, Y13, Y8
-	VMOVDQU      Y13, 864(AX)
-	VPSLLD       $0x09, Y8, Y13
-	VPXOR        1184(AX), Y6, Y6
-	VMOVDQU      Y9, 1184(AX)
-	VPADDD       Y0, Y5, Y9
-	VMOVDQU      Y0, 1376(AX)
-	VPSLLD       $0x09, Y9, Y0
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPXOR        1440(AX), Y9, Y9
-	VPADDD       Y2, Y14, Y0
-	VMOVDQU      Y2, 1440(AX)
-	VPSLLD       $0x09, Y0, Y2
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y2, Y0, Y0
-	VPXOR        1344(AX), Y0, Y0
-	VPADDD       Y4, Y15, Y2
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        1216(AX), Y8, Y8
-	VPADDD       Y1, Y12, Y13
-	VMOVDQU      Y15, 1216(AX)
-	VPSLLD       $0x09, Y13, Y15
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        1152(AX), Y13, Y13
-	VPADDD       Y3, Y11, Y15
-	VPSLLD       $0x09, Y15, Y11
-	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	MOVQ         2240(SI), R8
-	PREFETCHT0   384(CX)(R8*1)
-	VPSLLD       $0x09, Y2, Y11
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y11, Y2
-	VPXOR        1664(AX), Y2, Y2
-	VMOVDQU      1056(AX), Y11
-	VMOVDQU      Y1, 1664(AX)
-	VPADDD       Y6, Y11, Y1
-	VPSLLD       $0x0d, Y1, Y11
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        1248(AX), Y1, Y1
-	VPADDD       Y5, Y9, Y11
-	VMOVDQU      Y5, 1248(AX)
-	VPSLLD       $0x0d, Y11, Y5
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        1408(AX), Y15, Y15
-	VMOVDQU      Y9, 1408(AX)
-	VPADDD       Y7, Y10, Y9
-	VMOVDQU      Y10, 1152(AX)
-	VPSLLD       $0x0d, Y9, Y10
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y10, Y9
-	VPXOR        1600(AX), Y9, Y9
-	VMOVDQU      1184(AX), Y10
-	VMOVDQU      Y1, 1600(AX)
-	VPADDD       Y8, Y10, Y1
-	VPSLLD       $0x0d, Y1, Y10
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VPXOR        1504(AX), Y1, Y1
-	VPADDD       Y13, Y12, Y10
-	VPXOR        Y5, Y11, Y11
-	VPXOR        1568(AX), Y11, Y11
-	VPADDD       Y0, Y14, Y5
-	VMOVDQU      Y12, 1568(AX)
-	VPSLLD       $0x0d, Y5, Y12
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y12, Y5
-	VPXOR        1632(AX), Y5, Y5
-	VPADDD       Y4, Y2, Y12
-	VMOVDQU      Y14, 1632(AX)
-	VPSLLD       $0x0d, Y12, Y14
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        1120(AX), Y12, Y12
-	VPSLLD       $0x0d, Y10, Y14
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        1312(AX), Y10, Y10
-	VPADDD       Y3, Y15, Y14
-	VMOVDQU      Y3, 1312(AX)
-	VPSLLD       $0x0d, Y14, Y3
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y3, Y14, Y14
-	VPXOR        1472(AX), Y14, Y14
-	VPADDD       Y7, Y9, Y3
-	VMOVDQU      Y7, 1472(AX)
-	VPSLLD       $0x12, Y3, Y7
-	VPSRLD       $0x0e, Y3, Y3
-	VMOVDQU      Y9, 1120(AX)
-	VPADDD       1600(AX), Y6, Y9
-	VMOVDQU      Y6, 1504(AX)
-	VPSLLD       $0x12, Y9, Y6
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y6, Y9, Y9
-	VPXOR        1088(AX), Y9, Y9
-	VMOVDQU      1408(AX), Y6
-	VMOVDQU      Y14, 1088(AX)
-	VPADDD       Y6, Y11, Y14
-	VPSLLD       $0x12, Y14, Y6
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y6, Y14, Y14
-	VPXOR        1376(AX), Y14, Y14
-	VPADDD       Y0, Y5, Y6
-	VMOVDQU      Y0, 1376(AX)
-	VPSLLD       $0x12, Y6, Y0
-	VPXOR        Y7, Y3, Y3
-	VPXOR        1536(AX), Y3, Y3
-	VPADDD       Y1, Y8, Y7
-	VMOVDQU      Y8, 1536(AX)
-	VPSLLD       $0x12, Y7, Y8
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        864(AX), Y7, Y7
-	VPADDD       Y10, Y13, Y8
-	VMOVDQU      Y13, 864(AX)
-	VPSLLD       $0x12, Y8, Y13
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        1664(AX), Y8, Y8
-	PREFETCHT0   448(CX)(R8*1)
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPXOR        1440(AX), Y6, Y6
-	VPADDD       Y2, Y12, Y0
-	VPSLLD       $0x12, Y0, Y13
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPXOR        1216(AX), Y0, Y0
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y4, 1216(AX)
-	VPSLLD       $0x07, Y13, Y4
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VMOVDQU      1088(AX), Y4
-	VMOVDQU      Y2, 1440(AX)
-	VPADDD       Y4, Y15, Y2
-	VMOVDQU      Y15, 1664(AX)
-	VPSLLD       $0x12, Y2, Y15
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        1280(AX), Y2, Y2
-	VMOVDQU      1312(AX), Y15
-	VMOVDQU      Y9, 1280(AX)
-	VPADDD       Y3, Y15, Y9
-	VPSLLD       $0x07, Y9, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y1, Y9, Y9
-	VMOVDQU      1152(AX), Y1
-	VPADDD       Y1, Y7, Y15
-	VPSLLD       $0x07, Y15, Y1
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      1056(AX), Y11
-	VMOVDQU      Y7, 1344(AX)
-	VPADDD       Y14, Y11, Y7
-	VPSLLD       $0x07, Y7, Y11
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y7, Y7
-	VMOVDQU      1248(AX), Y5
-	VPADDD       Y5, Y6, Y11
-	VPSLLD       $0x07, Y11, Y5
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y5, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VMOVDQU      1632(AX), Y5
-	VPADDD       Y5, Y0, Y12
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y1, Y15, Y15
-	VPXOR        Y15, Y10, Y15
-	VMOVDQU      1184(AX), Y1
-	VPADDD       Y1, Y8, Y10
-	VPSLLD       $0x07, Y10, Y5
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y5, Y10, Y10
-	VPXOR        Y4, Y10, Y10
-	VMOVDQU      1568(AX), Y4
-	VPADDD       Y4, Y2, Y5
-	VPSLLD       $0x07, Y5, Y4
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y4, Y5, Y5
-	VPSLLD       $0x07, Y12, Y4
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y4, Y12, Y12
-	VPXOR        1600(AX), Y12, Y12
-	VMOVDQU      1280(AX), Y4
-	VPADDD       Y4, Y13, Y1
-	VPSLLD       $0x09, Y1, Y4
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y4, Y1, Y1
-	VPXOR        1376(AX), Y1, Y1
-	VPADDD       Y7, Y14, Y4
-	VMOVDQU      Y14, 1376(AX)
-	VPSLLD       $0x09, Y4, Y14
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        1120(AX), Y5, Y5
-	VMOVDQU      Y7, 1120(AX)
-	VPADDD       Y3, Y9, Y7
-	VMOVDQU      Y3, 1600(AX)
-	VPSLLD       $0x09, Y7, Y3
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y3, Y7, Y7
-	VPXOR        864(AX), Y7, Y7
-	VMOVDQU      1344(AX), Y3
-	VMOVDQU      Y1, 864(AX)
-	VPADDD       Y3, Y15, Y1
-	VPSLLD       $0x09, Y1, Y3
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y3, Y1, Y1
-	VPXOR        1664(AX), Y1, Y1
-	VPADDD       Y10, Y8, Y3
-	VPXOR        Y4, Y14, Y4
-	VPXOR        1440(AX), Y4, Y4
-	VPADDD       Y6, Y11, Y14
-	VMOVDQU      Y8, 1440(AX)
-	VPSLLD       $0x09, Y14, Y8
-	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPXOR        1504(AX), Y14, Y14
-	VPADDD       Y0, Y12, Y8
-	VMOVDQU      Y0, 1504(AX)
-	VPSLLD       $0x09, Y8, Y0
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        1408(AX), Y8, Y8
-	VPSLLD       $0x09, Y3, Y0
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPXOR        1472(AX), Y3, Y3
-	VPADDD       Y2, Y5, Y0
-	VMOVDQU      Y2, 1472(AX)
-	VPSLLD       $0x09, Y0, Y2
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y2, Y0, Y0
-	VPXOR        1536(AX), Y0, Y0
-	VPADDD       Y7, Y9, Y2
-	VMOVDQU      Y9, 1536(AX)
-	VPSLLD       $0x0d, Y2, Y9
-	VPSRLD       $0x13, Y2, Y2
-	MOVQ         2240(SI), R8
-	PREFETCHT0   512(CX)(R8*1)
-	VMOVDQU      Y6, 1408(AX)
-	VPADDD       864(AX), Y13, Y6
-	VMOVDQU      Y13, 1664(AX)
-	VPSLLD       $0x0d, Y6, Y13
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        1216(AX), Y6, Y6
-	VMOVDQU      1120(AX), Y13
+	VPADDD       Y1, Y4, Y12
+	VMOVDQU      Y1, 1184(AX)
+	VPSRLD       $0x13, Y12, Y1
+	VPSLLD       $0x0d, Y12, Y12
+	VPXOR        800(AX), Y1, Y1
+	VPXOR        Y1, Y12, Y1
+	VPADDD       Y7, Y3, Y12
 	VMOVDQU      Y7, 1216(AX)
-	VPADDD       Y4, Y13, Y7
-	VPSLLD       $0x0d, Y7, Y13
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        1056(AX), Y7, Y7
-	VPADDD       Y14, Y11, Y13
-	VMOVDQU      Y11, 1056(AX)
-	VPSLLD       $0x0d, Y13, Y11
-	VPXOR        Y2, Y9, Y2
-	VPXOR        1312(AX), Y2, Y2
-	VPADDD       Y1, Y15, Y9
-	VMOVDQU      Y15, 1312(AX)
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        1152(AX), Y9, Y9
-	VPADDD       Y3, Y10, Y15
-	VMOVDQU      Y10, 1152(AX)
-	VPSLLD       $0x0d, Y15, Y10
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y10, Y15
-	VPXOR        1184(AX), Y15, Y15
-	VPADDD       Y5, Y0, Y10
-	VPSRLD       $0x13, Y13, Y13
+	VPSRLD       $0x13, Y12, Y7
+	VPSLLD       $0x0d, Y12, Y12
+	PREFETCHT0   64(CX)(R8*1)
+	VPXOR        672(AX), Y8, Y8
+	VPXOR        Y8, Y11, Y8
+	VPADDD       Y14, Y13, Y11
+	VMOVDQU      Y13, 1248(AX)
+	VPSRLD       $0x13, Y11, Y13
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        640(AX), Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VPXOR        1248(AX), Y13, Y13
-	VPADDD       Y8, Y12, Y11
-	VMOVDQU      Y5, 1248(AX)
-	VPSLLD       $0x0d, Y11, Y5
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y5, Y11, Y11
-	VPXOR        1632(AX), Y11, Y11
-	VMOVDQU      864(AX), Y5
-	VMOVDQU      Y12, 1632(AX)
-	VPADDD       Y5, Y6, Y12
-	VPSLLD       $0x12, Y12, Y5
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y5, Y12, Y12
-	VPSLLD       $0x0d, Y10, Y5
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y5, Y10, Y10
-	VPXOR        1568(AX), Y10, Y10
-	VMOVDQU      1216(AX), Y5
-	VMOVDQU      Y6, 1568(AX)
-	VPADDD       Y5, Y2, Y6
-	VPSLLD       $0x12, Y6, Y5
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y5, Y6, Y6
-	VPXOR        1600(AX), Y6, Y6
-	VPADDD       Y1, Y9, Y5
-	VMOVDQU      Y1, 1600(AX)
-	VPSLLD       $0x12, Y5, Y1
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        1280(AX), Y12, Y12
-	VMOVDQU      Y2, 1280(AX)
-	VPADDD       Y4, Y7, Y2
-	VMOVDQU      Y4, 1184(AX)
-	VPSLLD       $0x12, Y2, Y4
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y4, Y2, Y2
-	VPXOR        1376(AX), Y2, Y2
-	VPADDD       Y13, Y14, Y4
-	VMOVDQU      Y14, 1376(AX)
-	VPSLLD       $0x12, Y4, Y14
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPXOR        1408(AX), Y4, Y4
-	VPADDD       Y11, Y8, Y14
-	VPXOR        Y1, Y5, Y5
-	VPXOR        1344(AX), Y5, Y5
-	VPADDD       Y3, Y15, Y1
-	VMOVDQU      Y3, 1344(AX)
-	VPSLLD       $0x12, Y1, Y3
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y3, Y1, Y1
-	VPXOR        1440(AX), Y1, Y1
-	VPADDD       Y0, Y10, Y3
-	VMOVDQU      Y0, 1440(AX)
-	VPSLLD       $0x12, Y3, Y0
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPXOR        1472(AX), Y3, Y3
-	VPSLLD       $0x12, Y14, Y0
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPXOR        1504(AX), Y14, Y14
-	VMOVDQU      1632(AX), Y0
-	VMOVDQU      Y8, 1504(AX)
-	VPADDD       Y0, Y12, Y8
-	VPSLLD       $0x07, Y8, Y0
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        Y7, Y8, Y8
-	VMOVDQU      1664(AX), Y0
-	VPADDD       Y0, Y2, Y7
-	VPSLLD       $0x07, Y7, Y0
-	VPSRLD       $0x19, Y7, Y7
-	VMOVDQU      Y2, 1472(AX)
-	VPADDD       1248(AX), Y6, Y2
-	VMOVDQU      Y8, 1408(AX)
-	VPSLLD       $0x07, Y2, Y8
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y2, Y9, Y2
-	VMOVDQU      1536(AX), Y8
-	VPADDD       Y5, Y8, Y9
-	VPSLLD       $0x07, Y9, Y8
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y8, Y9
-	VPXOR        Y9, Y15, Y9
-	VMOVDQU      1312(AX), Y8
-	VPADDD       Y1, Y8, Y15
-	VPSLLD       $0x07, Y15, Y8
-	PREFETCHT0   576(CX)(R8*1)
-	VPXOR        Y0, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VMOVDQU      1120(AX), Y0
-	VPADDD       Y0, Y4, Y13
-	VPSLLD       $0x07, Y13, Y0
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      1056(AX), Y0
-	VPADDD       Y0, Y14, Y11
-	VPSLLD       $0x07, Y11, Y0
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        1568(AX), Y11, Y11
-	VPSRLD       $0x19, Y15, Y15
+	VPADDD       Y5, Y6, Y11
+	VMOVDQU      Y5, 1280(AX)
+	VPSRLD       $0x13, Y11, Y5
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        320(AX), Y5, Y5
+	VPXOR        Y5, Y11, Y5
+	VMOVDQU      768(AX), Y11
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y7, Y12, Y7
+	VPADDD       Y15, Y10, Y12
+	VPSRLD       $0x13, Y12, Y11
+	VPSLLD       $0x0d, Y12, Y12
+	VPXOR        416(AX), Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VMOVDQU      1088(AX), Y12
+	VPADDD       Y9, Y12, Y10
+	VPSRLD       $0x13, Y10, Y12
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        384(AX), Y12, Y12
+	VPXOR        Y12, Y10, Y12
+	VPADDD       Y4, Y1, Y10
+	VMOVDQU      Y4, 1312(AX)
+	VPADDD       Y0, Y2, Y4
+	VMOVDQU      Y0, 1344(AX)
+	VPSRLD       $0x0e, Y4, Y0
+	VPSLLD       $0x12, Y4, Y4
+	VPXOR        832(AX), Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VMOVDQU      1152(AX), Y4
+	VMOVDQU      Y1, 1376(AX)
+	VPADDD       Y4, Y8, Y1
+	VPSRLD       $0x0e, Y1, Y4
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        960(AX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y13, Y14, Y1
+	VMOVDQU      Y14, 1408(AX)
+	VPSRLD       $0x0e, Y1, Y14
+	VMOVDQU      Y2, 1440(AX)
+	VPSRLD       $0x0e, Y10, Y2
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        928(AX), Y2, Y2
+	VPXOR        Y2, Y10, Y2
+	VPADDD       Y3, Y7, Y10
+	VMOVDQU      Y3, 1472(AX)
+	VPSRLD       $0x0e, Y10, Y3
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1024(AX), Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VPADDD       Y11, Y15, Y10
+	VMOVDQU      Y15, 1504(AX)
+	VPSRLD       $0x0e, Y10, Y15
+	VPSLLD       $0x12, Y10, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        992(AX), Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y6, Y5, Y1
+	VMOVDQU      Y6, 1536(AX)
+	VPSRLD       $0x0e, Y1, Y6
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        224(AX), Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VMOVDQU      1280(AX), Y1
+	VMOVDQU      Y11, 1568(AX)
+	VPADDD       Y1, Y0, Y11
+	VPSRLD       $0x19, Y11, Y1
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y1, Y8, Y1
+	VMOVDQU      1056(AX), Y8
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      1152(AX), Y0
-	VPADDD       Y0, Y3, Y8
-	VPSLLD       $0x07, Y8, Y10
-	VPSRLD       $0x19, Y8, Y8
+	VPADDD       Y12, Y9, Y10
+	VPSRLD       $0x0e, Y10, Y8
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        512(AX), Y8, Y8
 	VPXOR        Y8, Y10, Y8
-	VPXOR        1280(AX), Y8, Y8
-	VPADDD       Y6, Y2, Y10
-	VMOVDQU      Y6, 1280(AX)
-	VPSLLD       $0x09, Y10, Y6
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y6, Y10, Y10
-	VMOVDQU      1408(AX), Y6
-	VPADDD       Y6, Y12, Y0
-	VMOVDQU      Y12, 1568(AX)
-	VPSLLD       $0x09, Y0, Y12
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y12, Y0
-	VPXOR        1376(AX), Y0, Y0
-	VMOVDQU      1472(AX), Y12
-	VMOVDQU      Y2, 1376(AX)
-	VPADDD       Y7, Y12, Y2
-	VPSLLD       $0x09, Y2, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        1504(AX), Y2, Y2
-	VPADDD       Y4, Y13, Y12
-	VMOVDQU      Y4, 1504(AX)
-	VPSLLD       $0x09, Y12, Y4
-	VPXOR        1344(AX), Y10, Y10
-	VMOVDQU      Y13, 1344(AX)
-	VPADDD       Y5, Y9, Y13
-	VMOVDQU      Y5, 1088(AX)
-	VPSLLD       $0x09, Y13, Y5
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y5, Y13, Y13
-	VPXOR        1440(AX), Y13, Y13
-	VPADDD       Y1, Y15, Y5
-	VMOVDQU      Y1, 1440(AX)
-	VPSLLD       $0x09, Y5, Y1
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y1, Y5, Y5
-	VPXOR        1216(AX), Y5, Y5
-	VPADDD       Y3, Y8, Y1
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y4, Y12, Y12
-	VPXOR        864(AX), Y12, Y12
-	VPADDD       Y11, Y14, Y4
-	VMOVDQU      Y3, 864(AX)
-	VPSLLD       $0x09, Y4, Y3
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y3, Y4, Y4
-	VPXOR        1184(AX), Y4, Y4
-	VPADDD       Y6, Y0, Y3
-	VPSLLD       $0x0d, Y3, Y6
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y6, Y3, Y3
-	VPSLLD       $0x09, Y1, Y6
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y6, Y1, Y1
-	VPXOR        1600(AX), Y1, Y1
-	VMOVDQU      1376(AX), Y6
-	VMOVDQU      Y14, 1600(AX)
-	VPADDD       Y6, Y10, Y14
-	VPSLLD       $0x0d, Y14, Y6
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y6, Y14, Y14
-	VPXOR        1248(AX), Y14, Y14
-	VPADDD       Y13, Y9, Y6
-	VMOVDQU      Y9, 1248(AX)
-	VPSLLD       $0x0d, Y6, Y9
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        1632(AX), Y3, Y3
-	VMOVDQU      Y13, 1632(AX)
-	VPADDD       Y7, Y2, Y13
-	VMOVDQU      Y7, 1184(AX)
-	VPSLLD       $0x0d, Y13, Y7
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y7, Y13, Y13
-	VPXOR        1664(AX), Y13, Y13
-	VMOVDQU      1344(AX), Y7
-	VMOVDQU      Y10, 1664(AX)
-	VPADDD       Y7, Y12, Y10
-	VPSLLD       $0x0d, Y10, Y7
-	VPSRLD       $0x13, Y10, Y10
+	VMOVDQU      1088(AX), Y10
+	VMOVDQU      Y9, 1600(AX)
+	VPADDD       Y2, Y10, Y9
+	VPSRLD       $0x19, Y9, Y10
+	VPSLLD       $0x07, Y9, Y9
 	VPXOR        Y7, Y10, Y10
-	VPXOR        1120(AX), Y10, Y10
-	VPADDD       Y4, Y11, Y7
-	VPXOR        Y6, Y9, Y6
-	VPXOR        1536(AX), Y6, Y6
-	VPADDD       Y5, Y15, Y9
-	VMOVDQU      Y15, 1536(AX)
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        1312(AX), Y9, Y9
-	VPADDD       Y1, Y8, Y15
-	VMOVDQU      Y11, 1312(AX)
-	VPSLLD       $0x0d, Y15, Y11
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        1152(AX), Y15, Y15
-	MOVQ         2240(SI), R8
-	PREFETCHT0   640(CX)(R8*1)
-	VPSLLD       $0x0d, Y7, Y11
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        1056(AX), Y7, Y7
-	VPADDD       Y0, Y3, Y11
-	VMOVDQU      Y0, 1056(AX)
-	VPSLLD       $0x12, Y11, Y0
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        1568(AX), Y11, Y11
-	VPADDD       Y2, Y13, Y0
-	VMOVDQU      Y2, 1568(AX)
-	VPSLLD       $0x12, Y0, Y2
-	VPSRLD       $0x0e, Y0, Y0
-	VMOVDQU      Y3, 1152(AX)
-	VPADDD       1664(AX), Y14, Y3
-	VMOVDQU      Y14, 1120(AX)
-	VPSLLD       $0x12, Y3, Y14
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        1280(AX), Y3, Y3
-	VMOVDQU      1632(AX), Y14
-	VMOVDQU      Y13, 1280(AX)
-	VPADDD       Y6, Y14, Y13
-	VPSLLD       $0x12, Y13, Y14
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        1088(AX), Y13, Y13
-	VPADDD       Y5, Y9, Y14
-	VMOVDQU      Y5, 1088(AX)
-	VPSLLD       $0x12, Y14, Y5
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y2, Y0, Y0
-	VPXOR        1472(AX), Y0, Y0
-	VPADDD       Y10, Y12, Y2
-	VMOVDQU      Y12, 1472(AX)
-	VPSLLD       $0x12, Y2, Y12
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        1504(AX), Y2, Y2
-	VPADDD       Y4, Y7, Y12
-	VMOVDQU      Y4, 1504(AX)
-	VPSLLD       $0x12, Y12, Y4
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y4, Y12, Y12
-	VPXOR        1600(AX), Y12, Y12
-	VPXOR        Y5, Y14, Y14
-	VPXOR        1440(AX), Y14, Y14
-	VPADDD       Y1, Y15, Y4
-	VPSLLD       $0x12, Y4, Y5
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y5, Y4, Y4
-	VPXOR        864(AX), Y4, Y4
-	VPADDD       Y3, Y8, Y5
-	VMOVDQU      Y8, 864(AX)
-	VPSLLD       $0x07, Y5, Y8
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y8, Y5
+	VPXOR        Y10, Y9, Y10
+	VPXOR        Y1, Y11, Y1
+	VMOVDQU      864(AX), Y7
+	VPADDD       Y7, Y4, Y9
+	VPSRLD       $0x19, Y9, Y11
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y11, Y13, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      1120(AX), Y9
+	VPADDD       Y14, Y9, Y13
+	VPSRLD       $0x19, Y13, Y9
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y9, Y13, Y9
+	VMOVDQU      1248(AX), Y5
+	VPADDD       Y5, Y6, Y13
+	VPADDD       1184(AX), Y3, Y5
+	VPSRLD       $0x19, Y5, Y7
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        1568(AX), Y7, Y7
+	VPXOR        Y5, Y7, Y7
+	VMOVDQU      1216(AX), Y5
+	VMOVDQU      Y6, 1568(AX)
+	VPADDD       Y5, Y15, Y6
+	VPSRLD       $0x19, Y6, Y5
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y5, Y12, Y5
 	VPXOR        Y6, Y5, Y5
-	VMOVDQU      1312(AX), Y6
-	VPADDD       Y6, Y11, Y8
-	VPSLLD       $0x07, Y8, Y6
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y6, Y8, Y8
-	VPXOR        1280(AX), Y8, Y8
-	VMOVDQU      1408(AX), Y6
-	VMOVDQU      Y1, 1280(AX)
-	VPADDD       Y6, Y0, Y1
-	VPSLLD       $0x07, Y1, Y6
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y6, Y1, Y1
+	VMOVDQU      896(AX), Y6
+	VPADDD       Y6, Y8, Y12
+	VPSRLD       $0x19, Y12, Y6
+	MOVQ         2240(SI), R8
+	PREFETCHT0   128(CX)(R8*1)
+	VMOVDQU      Y8, 1632(AX)
+	VPSRLD       $0x19, Y13, Y8
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        1440(AX), Y8, Y8
+	VPXOR        Y8, Y13, Y8
+	VPADDD       Y0, Y1, Y13
+	VMOVDQU      Y0, 1440(AX)
+	VPSRLD       $0x17, Y13, Y0
+	VPSLLD       $0x09, Y13, Y13
+	VPXOR        1408(AX), Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPADDD       Y4, Y11, Y13
+	VMOVDQU      Y4, 1408(AX)
+	VPSRLD       $0x17, Y13, Y4
+	VPSLLD       $0x09, Y13, Y13
+	VPSLLD       $0x07, Y12, Y12
+	VPXOR        1376(AX), Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VPADDD       Y2, Y10, Y12
+	VMOVDQU      Y2, 1376(AX)
+	VPSRLD       $0x17, Y12, Y2
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        1504(AX), Y2, Y2
+	VPXOR        Y2, Y12, Y2
+	VPADDD       Y3, Y7, Y12
+	VMOVDQU      Y3, 1504(AX)
+	VPSRLD       $0x17, Y12, Y3
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        1600(AX), Y3, Y3
+	VPXOR        1536(AX), Y4, Y4
+	VPXOR        Y4, Y13, Y4
+	VPADDD       Y9, Y14, Y13
+	VMOVDQU      Y14, 1536(AX)
+	VPSRLD       $0x17, Y13, Y14
+	VPSLLD       $0x09, Y13, Y13
+	VPXOR        1344(AX), Y14, Y14
+	VPXOR        Y14, Y13, Y14
+	VMOVDQU      1568(AX), Y13
+	VMOVDQU      Y7, 1344(AX)
+	VPADDD       Y8, Y13, Y7
+	VPSRLD       $0x17, Y7, Y13
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1152(AX), Y13, Y13
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y3, Y12, Y3
+	VPADDD       Y5, Y15, Y7
+	VPSRLD       $0x17, Y7, Y12
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1312(AX), Y12, Y12
+	VPXOR        Y7, Y12, Y12
+	VMOVDQU      1632(AX), Y7
+	VMOVDQU      Y15, 1312(AX)
+	VPADDD       Y7, Y6, Y15
+	VPSRLD       $0x17, Y15, Y7
+	VPSLLD       $0x09, Y15, Y15
+	VPXOR        1472(AX), Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPADDD       Y2, Y10, Y15
+	VMOVDQU      Y10, 1472(AX)
+	VPADDD       Y1, Y0, Y10
+	VMOVDQU      Y1, 1152(AX)
+	VPSRLD       $0x13, Y10, Y1
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1280(AX), Y1, Y1
 	VPXOR        Y1, Y10, Y1
-	VMOVDQU      1184(AX), Y6
-	VPADDD       Y6, Y2, Y10
-	VPSLLD       $0x07, Y10, Y6
-	VMOVDQU      Y2, 1440(AX)
-	VPADDD       1376(AX), Y13, Y2
-	VMOVDQU      Y0, 1600(AX)
-	VPSLLD       $0x07, Y2, Y0
-	VPSRLD       $0x19, Y2, Y2
+	VPADDD       Y4, Y11, Y10
+	VMOVDQU      Y11, 1280(AX)
+	VPSRLD       $0x13, Y10, Y11
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        864(AX), Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y14, Y9, Y10
+	VMOVDQU      Y9, 864(AX)
+	VPSRLD       $0x13, Y10, Y9
+	VMOVDQU      Y14, 1600(AX)
+	VPSRLD       $0x13, Y15, Y14
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1088(AX), Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VMOVDQU      1344(AX), Y15
+	VMOVDQU      Y4, 1088(AX)
+	VPADDD       Y3, Y15, Y4
+	VPSRLD       $0x13, Y4, Y15
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        1184(AX), Y15, Y15
+	VPXOR        Y4, Y15, Y15
+	VPADDD       Y5, Y12, Y4
+	VMOVDQU      Y5, 1184(AX)
+	VPSRLD       $0x13, Y4, Y5
+	VPSLLD       $0x0d, Y4, Y4
+	PREFETCHT0   192(CX)(R8*1)
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1120(AX), Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VPADDD       Y13, Y8, Y10
+	VMOVDQU      Y8, 1120(AX)
+	VPSRLD       $0x13, Y10, Y8
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1248(AX), Y8, Y8
+	VPXOR        Y8, Y10, Y8
+	VPADDD       Y0, Y1, Y10
+	VMOVDQU      Y0, 1248(AX)
+	VPSRLD       $0x0e, Y10, Y0
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1440(AX), Y0, Y0
+	VPXOR        1216(AX), Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPADDD       Y6, Y7, Y4
+	VMOVDQU      Y1, 1216(AX)
+	VPSRLD       $0x13, Y4, Y1
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        896(AX), Y1, Y1
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y2, Y14, Y4
+	VMOVDQU      Y2, 896(AX)
+	VPSRLD       $0x0e, Y4, Y2
+	VPSLLD       $0x12, Y4, Y4
+	VPXOR        1376(AX), Y2, Y2
+	VPXOR        Y4, Y2, Y2
+	VPXOR        Y0, Y10, Y0
+	VMOVDQU      1088(AX), Y4
+	VPADDD       Y4, Y11, Y10
+	VPSRLD       $0x0e, Y10, Y4
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1408(AX), Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VMOVDQU      1600(AX), Y10
+	VMOVDQU      Y14, 1408(AX)
+	VPADDD       Y9, Y10, Y14
+	VPSRLD       $0x0e, Y14, Y10
+	VPSLLD       $0x12, Y14, Y14
+	VPXOR        1536(AX), Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VPADDD       Y8, Y13, Y14
+	VMOVDQU      Y13, 1536(AX)
+	VPADDD       Y3, Y15, Y13
+	VMOVDQU      Y3, 1376(AX)
+	VPSRLD       $0x0e, Y13, Y3
+	VPSLLD       $0x12, Y13, Y13
+	VPXOR        1504(AX), Y3, Y3
+	VPXOR        Y3, Y13, Y3
+	VPADDD       Y5, Y12, Y13
+	VMOVDQU      Y12, 1504(AX)
+	VPSRLD       $0x0e, Y13, Y12
+	VPSLLD       $0x12, Y13, Y13
+	VPXOR        1312(AX), Y12, Y12
+	VPXOR        Y12, Y13, Y12
+	VPADDD       Y7, Y1, Y13
+	VMOVDQU      Y7, 1312(AX)
+	VPSRLD       $0x0e, Y13, Y7
+	VMOVDQU      Y1, 1440(AX)
+	VPSRLD       $0x0e, Y14, Y1
+	VPSLLD       $0x12, Y14, Y14
+	VPXOR        1568(AX), Y1, Y1
+	VPXOR        Y1, Y14, Y1
+	VMOVDQU      1120(AX), Y14
+	VMOVDQU      Y12, 1568(AX)
+	VPADDD       Y0, Y14, Y12
+	VPSRLD       $0x19, Y12, Y14
+	VPSLLD       $0x07, Y12, Y12
+	VPXOR        Y14, Y11, Y14
+	VPXOR        Y14, Y12, Y14
+	VMOVDQU      1152(AX), Y11
+	VPADDD       Y4, Y11, Y12
+	VPSRLD       $0x19, Y12, Y11
+	VPSLLD       $0x07, Y12, Y12
+	VPSLLD       $0x12, Y13, Y13
+	VPXOR        1632(AX), Y7, Y7
+	VPXOR        Y7, Y13, Y7
+	VPADDD       Y6, Y2, Y13
+	VMOVDQU      Y6, 1632(AX)
+	VPSRLD       $0x19, Y13, Y6
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        Y6, Y15, Y6
+	VPXOR        Y6, Y13, Y6
+	VMOVDQU      1472(AX), Y13
+	VPADDD       Y3, Y13, Y15
+	VPSRLD       $0x19, Y15, Y13
+	VPSLLD       $0x07, Y15, Y15
+	VPXOR        Y5, Y13, Y13
+	VPXOR        Y13, Y15, Y13
+	VPXOR        Y11, Y9, Y11
+	VPXOR        Y11, Y12, Y11
+	VMOVDQU      1280(AX), Y5
+	VPADDD       Y5, Y10, Y9
+	VPSRLD       $0x19, Y9, Y12
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y12, Y8, Y12
+	VPXOR        Y12, Y9, Y12
+	VMOVDQU      864(AX), Y8
+	VPADDD       Y1, Y8, Y9
+	VPSRLD       $0x19, Y9, Y15
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        1216(AX), Y15, Y15
+	VPXOR        Y15, Y9, Y15
+	VMOVDQU      1344(AX), Y9
+	VMOVDQU      1568(AX), Y8
+	VPADDD       Y8, Y9, Y5
+	VPSRLD       $0x19, Y5, Y9
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        1440(AX), Y9, Y9
+	VPXOR        Y5, Y9, Y9
+	VMOVDQU      1184(AX), Y5
+	VMOVDQU      Y1, 1440(AX)
+	VPADDD       Y5, Y7, Y1
+	VPSRLD       $0x19, Y1, Y5
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        1408(AX), Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y2, Y6, Y1
+	VMOVDQU      Y2, 1408(AX)
+	VPSRLD       $0x17, Y1, Y2
+	MOVQ         2240(SI), R8
+	PREFETCHT0   256(CX)(R8*1)
+	VMOVDQU      Y6, 1216(AX)
+	VPADDD       Y0, Y14, Y6
+	VMOVDQU      Y0, 1664(AX)
+	VPSRLD       $0x17, Y6, Y0
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        1600(AX), Y0, Y0
+	VPXOR        Y6, Y0, Y0
+	VPADDD       Y4, Y11, Y6
+	VMOVDQU      Y4, 1600(AX)
+	VPSRLD       $0x17, Y6, Y4
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        1536(AX), Y4, Y4
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y12, Y10, Y6
+	VMOVDQU      Y10, 1536(AX)
+	VPSRLD       $0x17, Y6, Y10
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        1504(AX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y3, Y13, Y1
+	VMOVDQU      Y3, 1504(AX)
+	VPSRLD       $0x17, Y1, Y3
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        1312(AX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y9, Y8, Y1
+	VPSRLD       $0x17, Y1, Y8
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        896(AX), Y8, Y8
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        1248(AX), Y10, Y10
+	VPXOR        Y6, Y10, Y10
+	VMOVDQU      1440(AX), Y6
+	VMOVDQU      Y9, 1248(AX)
+	VPADDD       Y6, Y15, Y9
+	VPSRLD       $0x17, Y9, Y6
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1088(AX), Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPADDD       Y0, Y14, Y9
+	VMOVDQU      Y14, 1088(AX)
+	VPSRLD       $0x13, Y9, Y14
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1120(AX), Y14, Y14
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y7, Y5, Y1
+	VMOVDQU      Y7, 1120(AX)
+	VPSRLD       $0x17, Y1, Y7
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        1376(AX), Y7, Y7
+	VPXOR        Y1, Y7, Y7
+	VMOVDQU      1216(AX), Y1
+	VMOVDQU      Y0, 1376(AX)
+	VPADDD       Y1, Y2, Y0
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1632(AX), Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y13, Y0
+	VPXOR        Y14, Y9, Y14
+	VPADDD       Y4, Y11, Y9
+	VMOVDQU      Y13, 1632(AX)
+	VPSRLD       $0x13, Y9, Y13
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1152(AX), Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VPADDD       Y10, Y12, Y9
+	VMOVDQU      Y12, 1152(AX)
+	VPSRLD       $0x13, Y9, Y12
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1280(AX), Y12, Y12
+	VPXOR        Y12, Y9, Y12
+	VPADDD       Y6, Y15, Y9
+	VMOVDQU      Y11, 1280(AX)
+	VPSRLD       $0x13, Y0, Y11
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1472(AX), Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VMOVDQU      1248(AX), Y0
+	VMOVDQU      Y15, 1472(AX)
+	VPADDD       Y0, Y8, Y15
+	VPSRLD       $0x13, Y15, Y0
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1344(AX), Y0, Y0
+	VPXOR        Y0, Y15, Y0
+	VPADDD       Y5, Y7, Y15
+	VMOVDQU      Y5, 1344(AX)
+	VPSRLD       $0x13, Y15, Y5
+	VPSLLD       $0x0d, Y15, Y15
+	VMOVDQU      Y7, 896(AX)
+	VPSRLD       $0x13, Y9, Y7
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        864(AX), Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VMOVDQU      1376(AX), Y9
+	VMOVDQU      Y0, 864(AX)
+	VPADDD       Y14, Y9, Y0
+	VPSRLD       $0x0e, Y0, Y9
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1664(AX), Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y4, Y13, Y0
+	VMOVDQU      Y4, 1664(AX)
+	VPSRLD       $0x0e, Y0, Y4
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1184(AX), Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPADDD       Y2, Y1, Y15
+	VMOVDQU      Y2, 1184(AX)
+	VPSRLD       $0x0e, Y15, Y2
+	VPSLLD       $0x12, Y15, Y15
+	VPXOR        1408(AX), Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPADDD       Y3, Y11, Y15
+	VMOVDQU      Y3, 1408(AX)
+	VPSRLD       $0x0e, Y15, Y3
+	VPSLLD       $0x12, Y15, Y15
+	VPXOR        1504(AX), Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	PREFETCHT0   320(CX)(R8*1)
+	VPXOR        1600(AX), Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y12, Y10, Y0
+	VPSRLD       $0x0e, Y0, Y15
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1536(AX), Y15, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y6, Y7, Y0
+	VMOVDQU      Y6, 1536(AX)
+	VPSRLD       $0x0e, Y0, Y6
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1440(AX), Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VMOVDQU      864(AX), Y0
+	VMOVDQU      Y1, 1440(AX)
+	VPADDD       Y0, Y8, Y1
+	VMOVDQU      Y8, 1600(AX)
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        1568(AX), Y8, Y8
+	VPXOR        Y1, Y8, Y8
+	VMOVDQU      896(AX), Y1
+	VMOVDQU      Y10, 1568(AX)
+	VPADDD       Y1, Y5, Y10
+	VPSRLD       $0x0e, Y10, Y1
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1120(AX), Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      1344(AX), Y10
+	VMOVDQU      Y1, 1120(AX)
+	VPADDD       Y2, Y10, Y1
+	VPSRLD       $0x19, Y1, Y10
+	VMOVDQU      Y2, 1504(AX)
+	VPADDD       1472(AX), Y9, Y2
+	VMOVDQU      Y9, 1312(AX)
+	VPSRLD       $0x19, Y2, Y9
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y9, Y13, Y9
+	VPXOR        Y2, Y9, Y9
+	VMOVDQU      1088(AX), Y2
+	VPADDD       Y2, Y4, Y13
+	VPSRLD       $0x19, Y13, Y2
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        Y2, Y12, Y2
+	VPXOR        Y2, Y13, Y2
+	VMOVDQU      1280(AX), Y12
+	VPADDD       Y15, Y12, Y13
+	VPSRLD       $0x19, Y13, Y12
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y1, Y10, Y10
+	VMOVDQU      1216(AX), Y1
+	VPADDD       Y1, Y3, Y11
+	VPSRLD       $0x19, Y11, Y1
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y1, Y11, Y1
+	VMOVDQU      1632(AX), Y0
+	VPADDD       Y0, Y8, Y11
+	VPSRLD       $0x19, Y11, Y0
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y5, Y0, Y0
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y12, Y13, Y12
+	VMOVDQU      1152(AX), Y5
+	VPADDD       Y5, Y6, Y7
+	VPSRLD       $0x19, Y7, Y13
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y13, Y14, Y13
+	VPXOR        Y7, Y13, Y13
+	VMOVDQU      1312(AX), Y7
+	VPADDD       Y7, Y9, Y14
+	VPSRLD       $0x17, Y14, Y7
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1568(AX), Y7, Y7
+	VPXOR        Y0, Y11, Y0
+	VMOVDQU      1248(AX), Y11
+	VMOVDQU      1120(AX), Y5
+	VMOVDQU      Y9, 1568(AX)
+	VPADDD       Y5, Y11, Y9
+	VPSRLD       $0x19, Y9, Y11
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        1440(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      1504(AX), Y9
+	VPADDD       Y10, Y9, Y5
+	VPSRLD       $0x17, Y5, Y9
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1600(AX), Y9, Y9
+	VPXOR        Y5, Y9, Y9
+	VPADDD       Y3, Y1, Y5
+	VMOVDQU      Y3, 1600(AX)
+	VPSRLD       $0x17, Y5, Y3
+	VPXOR        Y7, Y14, Y7
+	VPADDD       Y4, Y2, Y14
+	VMOVDQU      Y4, 1440(AX)
+	VPSRLD       $0x17, Y14, Y4
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1536(AX), Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       Y12, Y15, Y14
+	VMOVDQU      Y15, 1536(AX)
+	VPSRLD       $0x17, Y14, Y15
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1376(AX), Y15, Y15
+	VPXOR        Y15, Y14, Y15
+	VPADDD       Y6, Y13, Y14
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        896(AX), Y3, Y3
+	VPXOR        Y5, Y3, Y3
+	VPADDD       Y0, Y8, Y5
+	VMOVDQU      Y6, 896(AX)
+	VPSRLD       $0x17, Y5, Y6
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1184(AX), Y6, Y6
+	VPXOR        Y5, Y6, Y6
+	VMOVDQU      1120(AX), Y5
+	VMOVDQU      Y8, 1184(AX)
+	VPADDD       Y5, Y11, Y8
+	VPSRLD       $0x17, Y8, Y5
+	VPSLLD       $0x09, Y8, Y8
+	VPXOR        1408(AX), Y5, Y5
+	MOVQ         2240(SI), R8
+	PREFETCHT0   384(CX)(R8*1)
+	VMOVDQU      Y11, 1408(AX)
+	VPSRLD       $0x17, Y14, Y11
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1664(AX), Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VMOVDQU      1568(AX), Y14
+	VMOVDQU      Y11, 1664(AX)
+	VPADDD       Y7, Y14, Y11
+	VPSRLD       $0x13, Y11, Y14
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1472(AX), Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPADDD       Y2, Y4, Y11
+	VMOVDQU      Y2, 1472(AX)
+	VPSRLD       $0x13, Y11, Y2
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        Y5, Y8, Y5
+	VPADDD       Y9, Y10, Y8
+	VMOVDQU      Y10, 1376(AX)
+	VPSRLD       $0x13, Y8, Y10
+	VPSLLD       $0x0d, Y8, Y8
+	VPXOR        1344(AX), Y10, Y10
+	VPXOR        Y10, Y8, Y10
+	VPADDD       Y1, Y3, Y8
+	VMOVDQU      Y1, 1344(AX)
+	VPSRLD       $0x13, Y8, Y1
+	VPSLLD       $0x0d, Y8, Y8
+	VPXOR        1216(AX), Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPADDD       Y0, Y6, Y8
+	VPXOR        1088(AX), Y2, Y2
+	VPXOR        Y2, Y11, Y2
+	VPADDD       Y15, Y12, Y11
+	VMOVDQU      Y0, 1088(AX)
+	VPSRLD       $0x13, Y11, Y0
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1280(AX), Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VMOVDQU      1664(AX), Y11
+	VMOVDQU      Y12, 1280(AX)
+	VPADDD       Y11, Y13, Y12
+	VMOVDQU      Y13, 1216(AX)
+	VPSRLD       $0x13, Y12, Y13
+	VPSLLD       $0x0d, Y12, Y12
+	VPXOR        1152(AX), Y13, Y13
+	VPXOR        Y13, Y12, Y13
+	VPSRLD       $0x13, Y8, Y12
+	VPSLLD       $0x0d, Y8, Y8
+	VPXOR        1632(AX), Y12, Y12
+	VPXOR        Y12, Y8, Y12
+	VMOVDQU      1408(AX), Y8
+	VPADDD       Y5, Y8, Y11
+	VPSRLD       $0x13, Y11, Y8
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1248(AX), Y8, Y8
+	VPXOR        Y8, Y11, Y8
+	VPADDD       Y10, Y9, Y11
+	VMOVDQU      Y9, 1248(AX)
+	VPSRLD       $0x0e, Y11, Y9
+	VPSLLD       $0x12, Y11, Y11
+	VMOVDQU      Y10, 1632(AX)
+	VPADDD       Y7, Y14, Y10
+	VMOVDQU      Y7, 1152(AX)
+	VPSRLD       $0x0e, Y10, Y7
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1312(AX), Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPADDD       Y4, Y2, Y10
+	VMOVDQU      Y4, 1312(AX)
+	VPSRLD       $0x0e, Y10, Y4
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1440(AX), Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VPADDD       Y0, Y15, Y10
+	VMOVDQU      Y15, 1440(AX)
+	VPSRLD       $0x0e, Y10, Y15
+	VPXOR        1504(AX), Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y3, Y1, Y11
+	VMOVDQU      Y3, 1504(AX)
+	VPSRLD       $0x0e, Y11, Y3
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1600(AX), Y3, Y3
+	VPXOR        Y3, Y11, Y3
+	VPADDD       Y6, Y12, Y11
+	VMOVDQU      Y6, 1600(AX)
+	VPSRLD       $0x0e, Y11, Y6
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1184(AX), Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	PREFETCHT0   448(CX)(R8*1)
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1536(AX), Y15, Y15
+	VPXOR        Y15, Y10, Y15
+	VMOVDQU      1664(AX), Y10
+	VPADDD       Y13, Y10, Y11
+	VPSRLD       $0x0e, Y11, Y10
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        896(AX), Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      1216(AX), Y11
+	VMOVDQU      Y14, 896(AX)
+	VPADDD       Y7, Y11, Y14
+	VPSRLD       $0x19, Y14, Y11
+	VPSLLD       $0x07, Y14, Y14
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y5, Y8, Y2
+	VMOVDQU      Y5, 1536(AX)
+	VPSRLD       $0x0e, Y2, Y5
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        1120(AX), Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VMOVDQU      1408(AX), Y2
+	VMOVDQU      Y7, 1120(AX)
+	VPADDD       Y2, Y9, Y7
+	VPSRLD       $0x19, Y7, Y2
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y7, Y2, Y2
+	VMOVDQU      1376(AX), Y1
+	VPADDD       Y1, Y3, Y7
+	VPSRLD       $0x19, Y7, Y1
+	VPXOR        Y11, Y14, Y11
+	VMOVDQU      1568(AX), Y14
+	VMOVDQU      Y3, 1184(AX)
+	VPADDD       Y4, Y14, Y3
+	VPSRLD       $0x19, Y3, Y14
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VMOVDQU      1472(AX), Y0
+	VPADDD       Y0, Y15, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y3, Y0, Y0
+	VMOVDQU      1280(AX), Y3
+	VPADDD       Y3, Y10, Y13
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y12, Y1
+	VPXOR        Y7, Y1, Y1
+	VMOVDQU      1344(AX), Y7
+	VPADDD       Y7, Y6, Y12
+	VPSRLD       $0x19, Y12, Y3
+	VPSLLD       $0x07, Y12, Y12
+	VPXOR        Y3, Y8, Y3
+	VPXOR        Y3, Y12, Y3
+	VMOVDQU      1088(AX), Y8
+	VPADDD       Y5, Y8, Y12
+	VPSRLD       $0x19, Y12, Y8
+	VPSLLD       $0x07, Y12, Y12
+	VPXOR        1632(AX), Y8, Y8
+	VPSRLD       $0x19, Y13, Y7
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        896(AX), Y7, Y7
+	VPXOR        Y7, Y13, Y7
+	VMOVDQU      1120(AX), Y13
+	VMOVDQU      Y5, 896(AX)
+	VPADDD       Y11, Y13, Y5
+	VPSRLD       $0x17, Y5, Y13
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1440(AX), Y13, Y13
+	VPXOR        Y5, Y13, Y13
+	VPADDD       Y4, Y14, Y5
+	VMOVDQU      Y4, 1440(AX)
+	VPSRLD       $0x17, Y5, Y4
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        Y8, Y12, Y8
+	VPADDD       Y2, Y9, Y12
+	VMOVDQU      Y9, 1632(AX)
+	VPSRLD       $0x17, Y12, Y9
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        1600(AX), Y9, Y9
+	VPXOR        Y9, Y12, Y9
+	VMOVDQU      1184(AX), Y12
+	VMOVDQU      Y14, 1600(AX)
+	VPADDD       Y1, Y12, Y14
+	VPSRLD       $0x17, Y14, Y12
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1536(AX), Y12, Y12
+	VPXOR        Y12, Y14, Y12
+	VPADDD       Y6, Y3, Y14
+	VPXOR        1664(AX), Y4, Y4
+	VPXOR        Y5, Y4, Y4
+	VPADDD       Y0, Y15, Y5
+	VMOVDQU      Y6, 1664(AX)
+	VPSRLD       $0x17, Y5, Y6
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1152(AX), Y6, Y6
+	VPXOR        Y5, Y6, Y6
+	VPADDD       Y7, Y10, Y5
+	VMOVDQU      Y10, 1152(AX)
+	VPSRLD       $0x17, Y5, Y10
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1312(AX), Y10, Y10
+	VPXOR        Y5, Y10, Y10
+	VPSRLD       $0x17, Y14, Y5
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1248(AX), Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VMOVDQU      896(AX), Y14
+	VMOVDQU      Y15, 1248(AX)
+	VPADDD       Y8, Y14, Y15
+	VPSRLD       $0x17, Y15, Y14
+	VPSLLD       $0x09, Y15, Y15
+	VPXOR        1504(AX), Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPADDD       Y2, Y9, Y15
+	VMOVDQU      Y2, 1504(AX)
+	VPSRLD       $0x13, Y15, Y2
+	VPSLLD       $0x0d, Y15, Y15
+	MOVQ         2240(SI), R8
+	PREFETCHT0   512(CX)(R8*1)
+	VMOVDQU      Y9, 1312(AX)
+	VPADDD       Y13, Y11, Y9
+	VMOVDQU      Y11, 1536(AX)
+	VPSRLD       $0x13, Y9, Y11
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1216(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      1600(AX), Y9
+	VMOVDQU      Y11, 1216(AX)
+	VPADDD       Y4, Y9, Y11
+	VPSRLD       $0x13, Y11, Y9
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1568(AX), Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y0, Y6, Y11
+	VMOVDQU      Y0, 1568(AX)
+	VPSRLD       $0x13, Y11, Y0
+	VPXOR        1408(AX), Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPADDD       Y1, Y12, Y15
+	VMOVDQU      Y1, 1408(AX)
+	VPSRLD       $0x13, Y15, Y1
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1376(AX), Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPADDD       Y3, Y5, Y15
+	VMOVDQU      Y3, 1376(AX)
+	VPSRLD       $0x13, Y15, Y3
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1344(AX), Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPADDD       Y14, Y8, Y15
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1472(AX), Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPADDD       Y7, Y10, Y11
+	VMOVDQU      Y8, 1472(AX)
+	VPSRLD       $0x13, Y11, Y8
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1280(AX), Y8, Y8
+	VPXOR        Y8, Y11, Y8
+	VMOVDQU      1216(AX), Y11
+	VMOVDQU      Y7, 1280(AX)
+	VPADDD       Y11, Y13, Y7
+	VMOVDQU      Y13, 1344(AX)
+	VPSRLD       $0x0e, Y7, Y13
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1120(AX), Y13, Y13
+	VPSRLD       $0x13, Y15, Y11
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1088(AX), Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VMOVDQU      1312(AX), Y15
+	VMOVDQU      Y11, 1088(AX)
+	VPADDD       Y2, Y15, Y11
+	VPSRLD       $0x0e, Y11, Y15
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1632(AX), Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPADDD       Y1, Y12, Y11
+	VMOVDQU      Y12, 1632(AX)
+	VPSRLD       $0x0e, Y11, Y12
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        Y7, Y13, Y13
+	VPADDD       Y4, Y9, Y7
+	VMOVDQU      Y4, 1120(AX)
+	VPSRLD       $0x0e, Y7, Y4
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1440(AX), Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y6, Y0, Y7
+	VMOVDQU      Y6, 1440(AX)
+	VPSRLD       $0x0e, Y7, Y6
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1248(AX), Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y8, Y10, Y7
+	VPXOR        1184(AX), Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y5, Y3, Y11
+	VMOVDQU      Y10, 1184(AX)
+	VPSRLD       $0x0e, Y11, Y10
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1664(AX), Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      1088(AX), Y11
+	VMOVDQU      Y5, 1664(AX)
+	VPADDD       Y11, Y14, Y5
+	VMOVDQU      Y14, 1248(AX)
+	VPSRLD       $0x0e, Y5, Y14
+	VPSLLD       $0x12, Y5, Y5
+	VPXOR        896(AX), Y14, Y14
+	VPXOR        Y5, Y14, Y14
+	VPSRLD       $0x0e, Y7, Y5
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1152(AX), Y5, Y5
+	VPXOR        Y7, Y5, Y5
+	VMOVDQU      1280(AX), Y7
+	VMOVDQU      Y2, 1152(AX)
+	VPADDD       Y7, Y13, Y2
+	VPSRLD       $0x19, Y2, Y7
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y9, Y7
+	VPXOR        Y2, Y7, Y7
+	VMOVDQU      1536(AX), Y2
+	VPADDD       Y2, Y4, Y9
+	VPSRLD       $0x19, Y9, Y2
+	VPSLLD       $0x07, Y9, Y9
+	VMOVDQU      Y4, 896(AX)
+	VPADDD       1472(AX), Y15, Y4
+	VMOVDQU      Y7, 864(AX)
+	VPSRLD       $0x19, Y4, Y7
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y7, Y7
+	VPXOR        Y4, Y7, Y7
+	VMOVDQU      1504(AX), Y1
+	VPADDD       Y1, Y12, Y4
+	VPSRLD       $0x19, Y4, Y1
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y3, Y1, Y1
+	VPXOR        Y4, Y1, Y1
+	VMOVDQU      1408(AX), Y3
+	VPADDD       Y3, Y10, Y4
+	VPSRLD       $0x19, Y4, Y3
+	PREFETCHT0   576(CX)(R8*1)
 	VPXOR        Y0, Y2, Y2
 	VPXOR        Y2, Y9, Y2
-	VMOVDQU      1248(AX), Y0
-	VPADDD       Y0, Y14, Y9
-	VPSLLD       $0x07, Y9, Y0
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VMOVDQU      1536(AX), Y0
-	VPADDD       Y0, Y4, Y15
-	VPSLLD       $0x07, Y15, Y0
-	PREFETCHT0   704(CX)(R8*1)
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y6, Y10, Y10
-	VPXOR        Y7, Y10, Y10
-	VMOVDQU      1344(AX), Y6
-	VPADDD       Y6, Y12, Y7
-	VPSLLD       $0x07, Y7, Y6
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y6, Y7, Y7
-	VPXOR        1152(AX), Y7, Y7
-	VPADDD       Y8, Y11, Y6
-	VMOVDQU      Y11, 1152(AX)
-	VPSLLD       $0x09, Y6, Y11
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y0, Y15, Y15
-	VPXOR        1120(AX), Y15, Y15
-	VPADDD       Y3, Y5, Y0
-	VPSLLD       $0x09, Y0, Y11
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        1088(AX), Y0, Y0
-	VPADDD       Y2, Y13, Y11
-	VMOVDQU      Y13, 1088(AX)
-	VPSLLD       $0x09, Y11, Y13
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        1472(AX), Y6, Y6
-	VMOVDQU      1600(AX), Y13
-	VMOVDQU      Y3, 1472(AX)
-	VPADDD       Y1, Y13, Y3
-	VPSLLD       $0x09, Y3, Y13
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPXOR        1504(AX), Y3, Y3
-	VMOVDQU      1440(AX), Y13
-	VMOVDQU      Y2, 1504(AX)
-	VPADDD       Y10, Y13, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        1056(AX), Y2, Y2
-	VPADDD       Y7, Y12, Y13
-	VPXOR        1280(AX), Y11, Y11
-	VMOVDQU      Y12, 1280(AX)
-	VPADDD       Y9, Y14, Y12
-	VMOVDQU      Y14, 1056(AX)
-	VPSLLD       $0x09, Y12, Y14
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        1664(AX), Y12, Y12
-	VPADDD       Y4, Y15, Y14
-	VMOVDQU      Y4, 1664(AX)
-	VPSLLD       $0x09, Y14, Y4
-	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y4, Y14, Y14
-	VPXOR        1632(AX), Y14, Y14
-	VPADDD       Y5, Y0, Y4
-	VMOVDQU      Y5, 1632(AX)
-	VPSLLD       $0x09, Y13, Y5
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y5, Y13, Y13
-	VPXOR        1568(AX), Y13, Y13
-	VPADDD       Y6, Y8, Y5
-	VMOVDQU      Y8, 1568(AX)
-	VPSLLD       $0x0d, Y5, Y8
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        1312(AX), Y5, Y5
-	VPADDD       Y1, Y3, Y8
-	VMOVDQU      Y1, 1312(AX)
-	VPSLLD       $0x0d, Y8, Y1
-	VPSRLD       $0x13, Y8, Y8
-	VMOVDQU      Y3, 1120(AX)
-	VPSLLD       $0x0d, Y4, Y3
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y3, Y4, Y4
-	VPXOR        864(AX), Y4, Y4
-	VMOVDQU      1504(AX), Y3
-	VMOVDQU      Y5, 864(AX)
-	VPADDD       Y3, Y11, Y5
-	VPSLLD       $0x0d, Y5, Y3
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPXOR        1376(AX), Y5, Y5
-	VPADDD       Y12, Y9, Y3
-	VMOVDQU      Y9, 1376(AX)
-	VPSLLD       $0x0d, Y3, Y9
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y1, Y8, Y8
-	VPXOR        1408(AX), Y8, Y8
-	VPADDD       Y2, Y10, Y1
-	VMOVDQU      Y10, 1408(AX)
-	VPSLLD       $0x0d, Y1, Y10
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VPXOR        1184(AX), Y1, Y1
-	VPADDD       Y7, Y13, Y10
-	VMOVDQU      Y7, 1184(AX)
-	VPSLLD       $0x0d, Y10, Y7
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y7, Y10, Y10
-	VPXOR        1344(AX), Y10, Y10
-	VPXOR        Y3, Y9, Y3
-	VPXOR        1248(AX), Y3, Y3
-	VPADDD       Y14, Y15, Y7
-	VPSLLD       $0x0d, Y7, Y9
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y9, Y7
-	VPXOR        1536(AX), Y7, Y7
-	VPADDD       Y0, Y4, Y9
-	VMOVDQU      Y0, 1536(AX)
-	VPSLLD       $0x12, Y9, Y0
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y0, Y9, Y9
+	VMOVDQU      1600(AX), Y0
+	VPADDD       Y0, Y6, Y9
+	VPSRLD       $0x19, Y9, Y0
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y9, Y0
+	VMOVDQU      1568(AX), Y8
+	VPADDD       Y5, Y8, Y9
+	VPSRLD       $0x19, Y9, Y8
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        1216(AX), Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y3, Y11, Y3
+	VPXOR        Y4, Y3, Y3
+	VMOVDQU      1376(AX), Y4
+	VPADDD       Y4, Y14, Y9
+	VPSRLD       $0x19, Y9, Y11
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        1152(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VPADDD       Y7, Y15, Y9
+	VMOVDQU      Y15, 1152(AX)
+	VPSRLD       $0x17, Y9, Y15
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1664(AX), Y15, Y15
+	VPADDD       864(AX), Y13, Y4
+	VMOVDQU      Y13, 1664(AX)
+	VPSRLD       $0x17, Y4, Y13
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        1440(AX), Y13, Y13
+	VPXOR        Y4, Y13, Y13
+	VMOVDQU      896(AX), Y4
+	VMOVDQU      Y7, 1440(AX)
+	VPADDD       Y4, Y2, Y7
+	VPSRLD       $0x17, Y7, Y4
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1184(AX), Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y6, Y0, Y7
+	VMOVDQU      Y6, 1184(AX)
+	VPSRLD       $0x17, Y7, Y6
+	VPXOR        Y15, Y9, Y15
+	VPADDD       Y1, Y12, Y9
+	VMOVDQU      Y12, 1088(AX)
+	VPSRLD       $0x17, Y9, Y12
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1248(AX), Y12, Y12
+	VPXOR        Y12, Y9, Y12
+	VPADDD       Y3, Y10, Y9
+	VMOVDQU      Y10, 1248(AX)
+	VPSRLD       $0x17, Y9, Y10
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1312(AX), Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VPADDD       Y11, Y14, Y9
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1344(AX), Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y5, Y8, Y7
+	VMOVDQU      Y14, 1344(AX)
+	VPSRLD       $0x17, Y7, Y14
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1120(AX), Y14, Y14
+	VPXOR        Y7, Y14, Y14
+	VMOVDQU      864(AX), Y7
+	VMOVDQU      Y5, 1120(AX)
+	VPADDD       Y7, Y13, Y5
+	VPSRLD       $0x13, Y5, Y7
+	VPSLLD       $0x0d, Y5, Y5
+	VPXOR        1280(AX), Y7, Y7
+	VMOVDQU      Y13, 1280(AX)
+	VPSRLD       $0x17, Y9, Y13
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1632(AX), Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VMOVDQU      1440(AX), Y9
+	VMOVDQU      Y11, 1632(AX)
+	VPADDD       Y15, Y9, Y11
+	VPSRLD       $0x13, Y11, Y9
+	VPSLLD       $0x0d, Y11, Y11
 	VPXOR        1472(AX), Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y1, Y12, Y11
+	VMOVDQU      Y1, 1472(AX)
+	VPSRLD       $0x13, Y11, Y1
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        Y5, Y7, Y7
+	VPADDD       Y2, Y4, Y5
+	VMOVDQU      Y2, 1312(AX)
+	VPSRLD       $0x13, Y5, Y2
+	VPSLLD       $0x0d, Y5, Y5
+	VPXOR        1536(AX), Y2, Y2
+	VPXOR        Y5, Y2, Y2
+	VPADDD       Y0, Y6, Y5
+	VMOVDQU      Y0, 1536(AX)
+	VPSRLD       $0x13, Y5, Y0
+	VPSLLD       $0x0d, Y5, Y5
+	VPXOR        1600(AX), Y0, Y0
+	VPXOR        Y5, Y0, Y0
+	VPADDD       Y14, Y8, Y5
+	VPXOR        1504(AX), Y1, Y1
+	VPXOR        Y1, Y11, Y1
+	VPADDD       Y3, Y10, Y11
+	VMOVDQU      Y3, 1504(AX)
+	VPSRLD       $0x13, Y11, Y3
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1408(AX), Y3, Y3
+	VPXOR        Y3, Y11, Y3
+	VMOVDQU      1632(AX), Y11
+	VMOVDQU      Y8, 1408(AX)
+	VPADDD       Y13, Y11, Y8
+	VPSRLD       $0x13, Y8, Y11
+	VPSLLD       $0x0d, Y8, Y8
+	VPXOR        1376(AX), Y11, Y11
+	VPXOR        Y11, Y8, Y11
+	MOVQ         2240(SI), R8
+	PREFETCHT0   640(CX)(R8*1)
+	VPSRLD       $0x13, Y5, Y8
+	VPSLLD       $0x0d, Y5, Y5
+	VPXOR        1568(AX), Y8, Y8
+	VPXOR        Y5, Y8, Y8
+	VMOVDQU      1280(AX), Y5
+	VMOVDQU      Y11, 1568(AX)
+	VPADDD       Y5, Y7, Y11
+	VPSRLD       $0x0e, Y11, Y5
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1664(AX), Y5, Y5
+	VPXOR        Y5, Y11, Y5
+	VPADDD       Y4, Y2, Y11
+	VMOVDQU      Y4, 1664(AX)
+	VPSRLD       $0x0e, Y11, Y4
+	VPSLLD       $0x12, Y11, Y11
+	VMOVDQU      Y7, 1376(AX)
+	VPADDD       Y9, Y15, Y7
+	VMOVDQU      Y15, 1600(AX)
+	VPSRLD       $0x0e, Y7, Y15
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1152(AX), Y15, Y15
+	VPXOR        Y7, Y15, Y15
+	VPADDD       Y1, Y12, Y7
+	VMOVDQU      Y12, 1152(AX)
+	VPSRLD       $0x0e, Y7, Y12
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1088(AX), Y12, Y12
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y3, Y10, Y7
+	VMOVDQU      Y10, 1088(AX)
+	VPSRLD       $0x0e, Y7, Y10
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        896(AX), Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPADDD       Y6, Y0, Y11
+	VMOVDQU      Y9, 896(AX)
+	VPSRLD       $0x0e, Y11, Y9
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1184(AX), Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y8, Y14, Y11
+	VMOVDQU      Y14, 1184(AX)
+	VPSRLD       $0x0e, Y11, Y14
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1120(AX), Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPXOR        1248(AX), Y10, Y10
+	VPXOR        Y7, Y10, Y10
+	VMOVDQU      1568(AX), Y7
+	VPADDD       Y7, Y13, Y11
+	VMOVDQU      Y13, 1248(AX)
+	VPSRLD       $0x0e, Y11, Y13
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1344(AX), Y13, Y13
+	VPXOR        Y13, Y11, Y13
+	VMOVDQU      1632(AX), Y11
+	VMOVDQU      Y6, 1344(AX)
+	VPADDD       Y15, Y11, Y6
+	VPSRLD       $0x19, Y6, Y11
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y6, Y11, Y11
+	VMOVDQU      1408(AX), Y1
+	VPADDD       Y1, Y5, Y6
+	VPSRLD       $0x19, Y6, Y1
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y6, Y1, Y1
+	VMOVDQU      864(AX), Y2
+	VPADDD       Y2, Y4, Y6
+	VPSRLD       $0x19, Y6, Y2
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y6, Y2, Y2
+	VMOVDQU      1312(AX), Y0
+	VPADDD       Y0, Y9, Y6
+	VPSRLD       $0x19, Y6, Y0
+	VMOVDQU      Y9, 1120(AX)
+	VPADDD       1440(AX), Y12, Y9
+	VMOVDQU      Y2, 1216(AX)
+	VPSRLD       $0x19, Y9, Y2
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VMOVDQU      1472(AX), Y3
+	VPADDD       Y3, Y10, Y9
+	VPSRLD       $0x19, Y9, Y3
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y7, Y3, Y3
+	VPXOR        Y3, Y9, Y3
+	VMOVDQU      1504(AX), Y7
+	VPADDD       Y7, Y13, Y9
+	VPSRLD       $0x19, Y9, Y7
+	PREFETCHT0   704(CX)(R8*1)
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VMOVDQU      1536(AX), Y6
+	VPADDD       Y6, Y14, Y8
+	VPSRLD       $0x19, Y8, Y6
+	VPSLLD       $0x07, Y8, Y8
+	VPXOR        1376(AX), Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       Y5, Y1, Y8
+	VMOVDQU      Y5, 1376(AX)
+	VPSRLD       $0x17, Y8, Y5
+	VPSLLD       $0x09, Y8, Y8
+	VPXOR        1344(AX), Y5, Y5
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        896(AX), Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VPADDD       Y11, Y15, Y9
+	VMOVDQU      Y15, 896(AX)
+	VPSRLD       $0x17, Y9, Y15
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1088(AX), Y15, Y15
+	VPXOR        Y15, Y9, Y15
+	VPADDD       Y2, Y12, Y9
+	VMOVDQU      Y12, 1088(AX)
+	VPSRLD       $0x17, Y9, Y12
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1248(AX), Y12, Y12
+	VPXOR        Y5, Y8, Y5
+	VMOVDQU      1216(AX), Y8
+	VMOVDQU      Y2, 1248(AX)
+	VPADDD       Y4, Y8, Y2
+	VMOVDQU      Y4, 1344(AX)
+	VPSRLD       $0x17, Y2, Y4
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        1184(AX), Y4, Y4
+	VPXOR        Y2, Y4, Y4
+	VMOVDQU      1120(AX), Y2
+	VMOVDQU      Y4, 1184(AX)
+	VPADDD       Y2, Y0, Y4
+	VPSRLD       $0x17, Y4, Y2
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        1280(AX), Y2, Y2
+	VPXOR        Y4, Y2, Y2
+	VPADDD       Y6, Y14, Y4
+	VPXOR        Y12, Y9, Y12
+	VPADDD       Y3, Y10, Y9
+	VMOVDQU      Y14, 1280(AX)
+	VPSRLD       $0x17, Y9, Y14
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1600(AX), Y14, Y14
+	VPXOR        Y14, Y9, Y14
+	VPADDD       Y7, Y13, Y9
+	VMOVDQU      Y13, 1600(AX)
+	VPSRLD       $0x17, Y9, Y13
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1152(AX), Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VPADDD       Y15, Y11, Y9
+	VMOVDQU      Y11, 1152(AX)
+	VPSRLD       $0x17, Y4, Y11
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        1664(AX), Y11, Y11
+	VPXOR        Y4, Y11, Y11
+	VPADDD       Y1, Y5, Y4
+	VMOVDQU      Y1, 1664(AX)
+	VPSRLD       $0x13, Y4, Y1
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        1408(AX), Y1, Y1
+	VPXOR        Y4, Y1, Y1
+	VMOVDQU      1184(AX), Y4
+	VMOVDQU      Y10, 1408(AX)
+	VPADDD       Y4, Y8, Y10
+	VPSRLD       $0x13, Y10, Y8
+	VPSLLD       $0x0d, Y10, Y10
+	VPSRLD       $0x13, Y9, Y4
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1632(AX), Y4, Y4
+	VPXOR        Y4, Y9, Y4
+	VMOVDQU      1248(AX), Y9
+	VMOVDQU      Y1, 1632(AX)
+	VPADDD       Y12, Y9, Y1
+	VPSRLD       $0x13, Y1, Y9
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        1440(AX), Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y3, Y14, Y1
+	VMOVDQU      Y3, 1440(AX)
+	VPSRLD       $0x13, Y1, Y3
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        864(AX), Y8, Y8
+	VPXOR        Y8, Y10, Y8
+	VPADDD       Y0, Y2, Y10
+	VMOVDQU      Y0, 864(AX)
+	VPSRLD       $0x13, Y10, Y0
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1312(AX), Y0, Y0
+	VPXOR        Y0, Y10, Y0
+	VPADDD       Y6, Y11, Y10
+	VMOVDQU      Y6, 1312(AX)
+	VPSRLD       $0x13, Y10, Y6
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1536(AX), Y6, Y6
+	VPXOR        Y6, Y10, Y6
+	VPXOR        1472(AX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y7, Y13, Y1
+	VPSRLD       $0x13, Y1, Y10
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        1504(AX), Y10, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y4, Y15, Y1
+	VMOVDQU      Y15, 1504(AX)
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        896(AX), Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	MOVQ         2240(SI), R8
 	PREFETCHT0   768(CX)(R8*1)
-	VMOVDQU      864(AX), Y0
-	VMOVDQU      Y4, 1472(AX)
-	VPADDD       Y6, Y0, Y4
-	VMOVDQU      Y6, 1248(AX)
-	VPSLLD       $0x12, Y4, Y6
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y6, Y4, Y4
-	VPXOR        1152(AX), Y4, Y4
-	VMOVDQU      1120(AX), Y6
-	VPADDD       Y6, Y8, Y0
-	VPSLLD       $0x12, Y0, Y6
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y6, Y0, Y0
-	VPXOR        1600(AX), Y0, Y0
-	VPADDD       Y2, Y1, Y6
-	VMOVDQU      Y2, 1600(AX)
-	VPSLLD       $0x12, Y6, Y2
-	VMOVDQU      Y1, 1152(AX)
-	VPADDD       Y5, Y11, Y1
-	VMOVDQU      Y11, 1344(AX)
-	VPSLLD       $0x12, Y1, Y11
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        1088(AX), Y1, Y1
-	VPADDD       Y3, Y12, Y11
-	VMOVDQU      Y12, 1088(AX)
-	VPSLLD       $0x12, Y11, Y12
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        1056(AX), Y11, Y11
-	VPADDD       Y7, Y14, Y12
-	VMOVDQU      Y14, 1056(AX)
-	VPSLLD       $0x12, Y12, Y14
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y2, Y6, Y6
-	VPXOR        1440(AX), Y6, Y6
-	VPADDD       Y10, Y13, Y2
-	VMOVDQU      Y13, 1440(AX)
-	VPSLLD       $0x12, Y2, Y13
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        1280(AX), Y2, Y2
-	VMOVDQU      1184(AX), Y13
-	VMOVDQU      Y7, 1280(AX)
-	VPADDD       Y4, Y13, Y7
-	VPSLLD       $0x07, Y7, Y13
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        1664(AX), Y12, Y12
-	VPADDD       Y9, Y15, Y13
-	VPSLLD       $0x07, Y13, Y14
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y5, Y13, Y13
-	VMOVDQU      1632(AX), Y5
-	VPADDD       Y5, Y1, Y14
-	VPSLLD       $0x07, Y14, Y5
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y5, Y14, Y14
-	VPXOR        Y7, Y8, Y7
-	VMOVDQU      1568(AX), Y5
-	VPADDD       Y5, Y0, Y8
-	VPSLLD       $0x07, Y8, Y5
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y5, Y8, Y8
-	VPXOR        1152(AX), Y8, Y8
-	VMOVDQU      1312(AX), Y5
-	VMOVDQU      Y15, 1152(AX)
-	VPADDD       Y5, Y6, Y15
-	VPSLLD       $0x07, Y15, Y5
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y5, Y15, Y15
-	VPXOR        Y15, Y10, Y15
-	VMOVDQU      1408(AX), Y5
-	VPADDD       Y5, Y2, Y10
-	VPXOR        Y3, Y14, Y14
-	VMOVDQU      1504(AX), Y3
-	VPADDD       Y3, Y11, Y5
-	VPSLLD       $0x07, Y5, Y3
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPXOR        1280(AX), Y5, Y5
-	VMOVDQU      1376(AX), Y3
-	VMOVDQU      Y2, 1280(AX)
-	VPADDD       Y3, Y12, Y2
-	VPSLLD       $0x07, Y2, Y3
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y3, Y2, Y2
-	VPXOR        1472(AX), Y2, Y2
-	VPADDD       Y13, Y9, Y3
-	VMOVDQU      Y9, 1472(AX)
-	VPSLLD       $0x09, Y3, Y9
-	VMOVDQU      Y13, 1664(AX)
-	VPSLLD       $0x07, Y10, Y13
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPXOR        864(AX), Y10, Y10
-	VPADDD       Y4, Y7, Y13
-	VMOVDQU      Y4, 864(AX)
-	VPSLLD       $0x09, Y13, Y4
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VPXOR        1600(AX), Y13, Y13
-	VPADDD       Y0, Y8, Y4
-	VMOVDQU      Y0, 1600(AX)
-	VPSLLD       $0x09, Y4, Y0
-	VPSRLD       $0x17, Y4, Y4
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y9, Y3
-	VPXOR        1088(AX), Y3, Y3
-	VPADDD       Y1, Y14, Y9
-	VMOVDQU      Y1, 1088(AX)
-	VPSLLD       $0x09, Y9, Y1
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y1, Y9, Y9
-	VPXOR        1056(AX), Y9, Y9
-	VPADDD       Y5, Y11, Y1
-	VMOVDQU      Y11, 1056(AX)
-	VPSLLD       $0x09, Y1, Y11
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	PREFETCHT0   832(CX)(R8*1)
-	VPXOR        Y0, Y4, Y4
-	VPXOR        1440(AX), Y4, Y4
-	VPADDD       Y6, Y15, Y0
-	VPSLLD       $0x09, Y0, Y11
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        1248(AX), Y0, Y0
-	VMOVDQU      1280(AX), Y11
-	VMOVDQU      Y6, 1248(AX)
-	VPADDD       Y10, Y11, Y6
-	VPSLLD       $0x09, Y6, Y11
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        1120(AX), Y6, Y6
-	VPXOR        1536(AX), Y1, Y1
-	VPADDD       Y2, Y12, Y11
-	VMOVDQU      Y12, 1536(AX)
-	VPSLLD       $0x09, Y11, Y12
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        1344(AX), Y11, Y11
-	VMOVDQU      1664(AX), Y12
-	VMOVDQU      Y6, 1344(AX)
-	VPADDD       Y3, Y12, Y6
-	VPSLLD       $0x0d, Y6, Y12
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        1152(AX), Y6, Y6
-	VPADDD       Y9, Y14, Y12
-	VMOVDQU      Y14, 1152(AX)
-	VPADDD       Y7, Y13, Y14
-	VMOVDQU      Y7, 1120(AX)
-	VPSLLD       $0x0d, Y14, Y7
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        1184(AX), Y14, Y14
-	VPADDD       Y4, Y8, Y7
-	VMOVDQU      Y8, 1184(AX)
-	VPSLLD       $0x0d, Y7, Y8
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        1568(AX), Y7, Y7
-	VPADDD       Y0, Y15, Y8
-	VMOVDQU      Y15, 1568(AX)
-	VPSLLD       $0x0d, Y8, Y15
-	VMOVDQU      Y0, 1440(AX)
-	VPSLLD       $0x0d, Y12, Y0
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y0, Y12, Y12
-	VPXOR        1632(AX), Y12, Y12
-	VPADDD       Y5, Y1, Y0
-	VMOVDQU      Y5, 1632(AX)
-	VPSLLD       $0x0d, Y0, Y5
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y5, Y0, Y0
-	VPXOR        1504(AX), Y0, Y0
-	VPADDD       Y2, Y11, Y5
-	VMOVDQU      Y2, 1504(AX)
-	VPSLLD       $0x0d, Y5, Y2
-	VPSRLD       $0x13, Y5, Y5
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPXOR        1312(AX), Y8, Y8
-	VMOVDQU      1344(AX), Y15
-	VMOVDQU      Y11, 1312(AX)
-	VPADDD       Y15, Y10, Y11
-	VMOVDQU      Y10, 1216(AX)
-	VPSLLD       $0x0d, Y11, Y10
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPXOR        1408(AX), Y11, Y11
-	VPADDD       Y14, Y13, Y10
-	VMOVDQU      Y14, 1408(AX)
-	VPSLLD       $0x12, Y10, Y14
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y2, Y5, Y5
+	VMOVDQU      1632(AX), Y1
+	VMOVDQU      Y4, 896(AX)
+	VPADDD       Y5, Y1, Y4
+	VMOVDQU      Y5, 1472(AX)
+	VPSRLD       $0x0e, Y4, Y5
+	VPSLLD       $0x12, Y4, Y4
 	VPXOR        1376(AX), Y5, Y5
-	VPADDD       Y3, Y6, Y2
-	VPSLLD       $0x12, Y2, Y14
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y14, Y2
+	VPXOR        Y4, Y5, Y5
+	VMOVDQU      1184(AX), Y4
+	VPADDD       Y4, Y8, Y1
+	VPSRLD       $0x0e, Y1, Y4
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        1344(AX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y2, Y0, Y1
+	VMOVDQU      Y2, 1344(AX)
+	VPSRLD       $0x0e, Y1, Y2
+	VMOVDQU      Y0, 1376(AX)
+	VPADDD       Y9, Y12, Y0
+	VMOVDQU      Y12, 1536(AX)
+	VPSRLD       $0x0e, Y0, Y12
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1088(AX), Y12, Y12
+	VPXOR        Y0, Y12, Y12
+	VPADDD       Y3, Y14, Y0
+	VMOVDQU      Y14, 1088(AX)
+	VPSRLD       $0x0e, Y0, Y14
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1408(AX), Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y10, Y13, Y0
+	VMOVDQU      Y13, 1408(AX)
+	VPSRLD       $0x0e, Y0, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        1120(AX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y6, Y11, Y1
+	VMOVDQU      Y11, 1120(AX)
+	VPSRLD       $0x0e, Y1, Y11
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        1280(AX), Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VMOVDQU      1312(AX), Y1
+	VMOVDQU      Y10, 1280(AX)
+	VPADDD       Y1, Y5, Y10
+	VPSRLD       $0x19, Y10, Y1
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        Y1, Y8, Y1
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1600(AX), Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y7, Y15, Y0
+	VPSRLD       $0x19, Y0, Y8
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VMOVDQU      1152(AX), Y0
+	VPADDD       Y0, Y12, Y9
+	VPSRLD       $0x19, Y9, Y0
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y3, Y0, Y0
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      1664(AX), Y3
+	VPADDD       Y3, Y4, Y10
+	VPSRLD       $0x19, Y10, Y3
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        1376(AX), Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      1216(AX), Y10
+	VMOVDQU      Y7, 1376(AX)
+	VPADDD       Y2, Y10, Y7
+	VPSRLD       $0x19, Y7, Y10
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y7, Y10, Y10
+	VMOVDQU      864(AX), Y6
+	VPADDD       Y6, Y11, Y7
+	VPXOR        Y0, Y9, Y0
+	VMOVDQU      1248(AX), Y9
+	VPADDD       Y14, Y9, Y6
+	VPSRLD       $0x19, Y6, Y9
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        1280(AX), Y9, Y9
+	VPXOR        Y6, Y9, Y9
+	VMOVDQU      1440(AX), Y6
+	VMOVDQU      Y11, 1280(AX)
+	VPADDD       Y6, Y13, Y11
+	VPSRLD       $0x19, Y11, Y6
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        896(AX), Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VPADDD       Y8, Y15, Y11
+	VMOVDQU      Y15, 896(AX)
+	VPSRLD       $0x17, Y11, Y15
+	VMOVDQU      Y8, 1600(AX)
+	VPSRLD       $0x19, Y7, Y8
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        1632(AX), Y8, Y8
+	VPXOR        Y7, Y8, Y8
+	VPADDD       Y5, Y1, Y7
+	VMOVDQU      Y5, 1632(AX)
+	VPSRLD       $0x17, Y7, Y5
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1344(AX), Y5, Y5
+	VPXOR        Y7, Y5, Y5
+	VPADDD       Y4, Y3, Y7
+	VMOVDQU      Y4, 1344(AX)
+	VPSRLD       $0x17, Y7, Y4
+	VPSLLD       $0x09, Y7, Y7
+	VPSLLD       $0x09, Y11, Y11
+	VPXOR        1088(AX), Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPADDD       Y0, Y12, Y11
+	VMOVDQU      Y12, 1088(AX)
+	VPSRLD       $0x17, Y11, Y12
+	VPSLLD       $0x09, Y11, Y11
+	VPXOR        1408(AX), Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y9, Y14, Y11
+	VMOVDQU      Y14, 1408(AX)
+	VPSRLD       $0x17, Y11, Y14
+	VPSLLD       $0x09, Y11, Y11
+	VPXOR        1504(AX), Y14, Y14
+	PREFETCHT0   832(CX)(R8*1)
+	VPXOR        1120(AX), Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y2, Y10, Y7
+	VMOVDQU      Y2, 1120(AX)
+	VPSRLD       $0x17, Y7, Y2
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        1472(AX), Y2, Y2
-	VPADDD       Y12, Y9, Y14
+	VPXOR        Y7, Y2, Y2
+	VMOVDQU      1280(AX), Y7
 	VMOVDQU      Y9, 1472(AX)
-	VPSLLD       $0x12, Y14, Y9
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPXOR        1088(AX), Y14, Y14
-	VPXOR        864(AX), Y10, Y10
-	VPADDD       Y4, Y7, Y9
-	VMOVDQU      Y14, 864(AX)
-	VPSLLD       $0x12, Y9, Y14
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        1600(AX), Y9, Y9
-	VMOVDQU      1440(AX), Y14
-	VMOVDQU      Y12, 1600(AX)
-	VPADDD       Y8, Y14, Y12
-	VMOVDQU      Y8, 1088(AX)
-	VPSLLD       $0x12, Y12, Y8
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPXOR        1248(AX), Y12, Y12
-	VPADDD       Y11, Y15, Y8
-	VMOVDQU      Y11, 1248(AX)
-	VPADDD       Y1, Y0, Y11
-	VPSLLD       $0x12, Y11, Y15
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        1056(AX), Y11, Y11
-	VMOVDQU      1312(AX), Y15
-	VMOVDQU      Y12, 1056(AX)
-	VPADDD       Y5, Y15, Y12
-	VMOVDQU      Y5, 1376(AX)
-	VPSLLD       $0x12, Y12, Y5
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y5, Y12, Y12
-	VPXOR        1536(AX), Y12, Y12
-	VPADDD       896(AX), Y2, Y2
-	VMOVDQU      768(AX), Y5
-	VPADDD       1664(AX), Y5, Y5
+	VPADDD       Y7, Y8, Y9
+	VPSRLD       $0x17, Y9, Y7
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1184(AX), Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VPXOR        Y14, Y11, Y14
+	VPADDD       Y6, Y13, Y9
+	VPSRLD       $0x17, Y9, Y11
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1536(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      1600(AX), Y9
+	VMOVDQU      Y13, 1536(AX)
+	VPADDD       Y15, Y9, Y13
+	VPSRLD       $0x13, Y13, Y9
+	VPSLLD       $0x0d, Y13, Y13
+	VPXOR        1376(AX), Y9, Y9
+	VPXOR        Y9, Y13, Y9
+	VPADDD       Y0, Y12, Y13
+	VMOVDQU      Y0, 1376(AX)
+	VPADDD       Y1, Y5, Y0
+	VMOVDQU      Y1, 1184(AX)
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1312(AX), Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y4, Y0
+	VMOVDQU      Y3, 1312(AX)
+	VPSRLD       $0x13, Y0, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1664(AX), Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y2, Y10, Y0
+	VMOVDQU      Y10, 1664(AX)
+	VPSRLD       $0x13, Y0, Y10
+	VMOVDQU      Y2, 1504(AX)
+	VPSRLD       $0x13, Y13, Y2
+	VPSLLD       $0x0d, Y13, Y13
+	VPXOR        1152(AX), Y2, Y2
+	VPXOR        Y2, Y13, Y2
+	VMOVDQU      1472(AX), Y13
+	VMOVDQU      Y3, 1152(AX)
+	VPADDD       Y14, Y13, Y3
+	VPSRLD       $0x13, Y3, Y13
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        1248(AX), Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y6, Y11, Y3
+	VMOVDQU      Y6, 1248(AX)
+	VPSRLD       $0x13, Y3, Y6
+	VPSLLD       $0x0d, Y3, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1216(AX), Y10, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y7, Y8, Y0
+	VMOVDQU      Y8, 1216(AX)
+	VPSRLD       $0x13, Y0, Y8
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        864(AX), Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y5, Y1, Y0
+	VMOVDQU      Y1, 864(AX)
+	VPSRLD       $0x0e, Y0, Y1
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1632(AX), Y1, Y1
+	VPXOR        1440(AX), Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y9, Y15, Y3
+	VMOVDQU      Y9, 1440(AX)
+	VPSRLD       $0x0e, Y3, Y9
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        896(AX), Y9, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y2, Y12, Y3
+	VMOVDQU      Y12, 896(AX)
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        1088(AX), Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y0, Y1, Y1
+	VMOVDQU      1152(AX), Y0
+	VPADDD       Y4, Y0, Y3
+	VMOVDQU      Y12, 1088(AX)
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        1344(AX), Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VMOVDQU      1504(AX), Y3
+	VMOVDQU      Y2, 1344(AX)
+	VPADDD       Y3, Y10, Y2
+	VMOVDQU      Y10, 1632(AX)
+	VPSRLD       $0x0e, Y2, Y10
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        1120(AX), Y10, Y10
+	VPXOR        Y2, Y10, Y10
+	VPADDD       Y7, Y8, Y2
+	VMOVDQU      Y8, 1120(AX)
+	VPADDD       Y13, Y14, Y8
+	VMOVDQU      Y7, 1568(AX)
+	VPSRLD       $0x0e, Y8, Y7
+	VPSLLD       $0x12, Y8, Y8
+	VPXOR        1408(AX), Y7, Y7
+	VPXOR        Y7, Y8, Y7
+	VPADDD       Y6, Y11, Y8
+	VMOVDQU      Y6, 1408(AX)
+	VPSRLD       $0x0e, Y8, Y6
+	VPSLLD       $0x12, Y8, Y8
+	VPXOR        1536(AX), Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       928(AX), Y9, Y9
+	VMOVDQU      768(AX), Y8
+	VPADDD       1600(AX), Y8, Y8
 	MOVQ         2240(SI), SI
 	PREFETCHT0   896(CX)(SI*1)
-	VMOVDQU      Y5, 1664(AX)
-	VPSLLD       $0x12, Y8, Y5
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y5, Y8, Y8
+	VMOVDQU      Y8, 1600(AX)
+	VPSRLD       $0x0e, Y2, Y8
+	VPSLLD       $0x12, Y2, Y2
 	VPXOR        1280(AX), Y8, Y8
-	VPADDD       832(AX), Y10, Y10
-	VMOVDQU      672(AX), Y5
-	VPADDD       1120(AX), Y5, Y5
-	VPADDD       64(AX), Y13, Y13
-	VMOVDQU      Y2, 64(AX)
-	VMOVDQU      192(AX), Y2
-	VPADDD       1408(AX), Y2, Y2
-	VPADDD       576(AX), Y7, Y7
-	VPADDD       928(AX), Y9, Y9
-	VMOVDQU      Y9, 928(AX)
-	VMOVDQU      640(AX), Y9
-	VPADDD       1184(AX), Y9, Y9
+	VPXOR        Y2, Y8, Y8
+	VPADDD       832(AX), Y1, Y1
+	VMOVDQU      672(AX), Y2
+	VPADDD       1184(AX), Y2, Y2
+	VPADDD       64(AX), Y5, Y5
+	VMOVDQU      Y9, 64(AX)
+	VMOVDQU      192(AX), Y9
+	VPADDD       864(AX), Y9, Y9
+	VPADDD       576(AX), Y0, Y0
+	VPADDD       960(AX), Y12, Y12
+	VMOVDQU      Y12, 960(AX)
+	VMOVDQU      640(AX), Y12
+	VPADDD       1312(AX), Y12, Y12
 	VPADDD       (AX), Y4, Y4
-	VPADDD       32(AX), Y3, Y3
-	VPADDD       160(AX), Y6, Y6
-	VMOVDQU      Y6, 160(AX)
-	VMOVDQU      704(AX), Y6
-	VPADDD       1600(AX), Y6, Y6
-	VMOVDQU      Y6, 1600(AX)
-	VMOVDQU      992(AX), Y6
-	VPADDD       864(AX), Y6, Y6
-	VMOVDQU      Y6, 864(AX)
-	VMOVDQU      416(AX), Y6
-	VPADDD       1152(AX), Y6, Y6
-	VMOVDQU      Y6, 1152(AX)
-	VMOVDQU      256(AX), Y6
-	VPADDD       1472(AX), Y6, Y6
-	VPADDD       288(AX), Y1, Y1
-	VPADDD       736(AX), Y0, Y0
-	VPADDD       1024(AX), Y11, Y11
-	VMOVDQU      Y11, 1024(AX)
-	VMOVDQU      384(AX), Y11
+	VPADDD       32(AX), Y15, Y15
+	VMOVDQU      Y4, 32(AX)
+	VMOVDQU      128(AX), Y4
+	VPADDD       1440(AX), Y4, Y4
+	VMOVDQU      Y4, 1440(AX)
+	VMOVDQU      704(AX), Y4
+	VPADDD       1344(AX), Y4, Y4
+	VMOVDQU      Y4, 1344(AX)
+	VMOVDQU      1024(AX), Y4
+	VPADDD       1088(AX), Y4, Y4
+	VMOVDQU      Y4, 1088(AX)
+	VMOVDQU      416(AX), Y4
+	VPADDD       1376(AX), Y4, Y4
+	VMOVDQU      Y4, 1376(AX)
+	VMOVDQU      256(AX), Y4
+	VPADDD       896(AX), Y4, Y4
+	VPADDD       288(AX), Y14, Y14
+	VPADDD       736(AX), Y13, Y13
+	VPADDD       1056(AX), Y7, Y7
+	VMOVDQU      Y7, 1056(AX)
+	VMOVDQU      384(AX), Y7
+	VPADDD       1472(AX), Y7, Y7
+	VMOVDQU      Y7, 1472(AX)
+	VMOVDQU      800(AX), Y7
+	VPADDD       1248(AX), Y7, Y7
+	VPADDD       448(AX), Y11, Y11
+	VPADDD       160(AX), Y3, Y3
+	VMOVDQU      Y11, 1504(AX)
+	VMOVDQU      608(AX), Y11
 	VPADDD       1632(AX), Y11, Y11
-	VMOVDQU      Y11, 1632(AX)
-	VMOVDQU      800(AX), Y11
-	VPADDD       1504(AX), Y11, Y11
-	VPADDD       448(AX), Y15, Y15
-	VPADDD       128(AX), Y14, Y14
-	VMOVDQU      Y15, 1440(AX)
-	VMOVDQU      608(AX), Y15
-	VPADDD       1088(AX), Y15, Y15
-	VMOVDQU      Y11, 1088(AX)
-	VMOVDQU      960(AX), Y11
-	VPADDD       1056(AX), Y11, Y11
-	VMOVDQU      Y0, 1056(AX)
-	VMOVDQU      320(AX), Y0
-	VPADDD       1568(AX), Y0, Y0
-	VMOVDQU      Y1, 1568(AX)
-	VMOVDQU      544(AX), Y1
-	VPADDD       1216(AX), Y1, Y1
-	VMOVDQU      Y6, 1216(AX)
-	VMOVDQU      96(AX), Y6
-	VPADDD       1344(AX), Y6, Y6
-	VMOVDQU      Y6, 1344(AX)
-	VMOVDQU      352(AX), Y6
-	VPADDD       1248(AX), Y6, Y6
+	VPADDD       992(AX), Y10, Y10
+	VMOVDQU      Y7, 992(AX)
+	VMOVDQU      320(AX), Y7
+	VPADDD       1664(AX), Y7, Y7
+	VMOVDQU      Y13, 1664(AX)
+	VMOVDQU      544(AX), Y13
+	VPADDD       1216(AX), Y13, Y13
+	VMOVDQU      Y14, 1216(AX)
+	VMOVDQU      96(AX), Y14
+	VPADDD       1568(AX), Y14, Y14
+	VMOVDQU      Y4, 1568(AX)
+	VMOVDQU      352(AX), Y4
+	VPADDD       1120(AX), Y4, Y4
 	VPADDD       224(AX), Y8, Y8
-	VMOVDQU      Y10, (DX)
-	VMOVDQU      Y5, 32(DX)
-	VMOVDQU      Y13, 64(DX)
-	VMOVDQU      Y2, 96(DX)
-	VMOVDQU      480(AX), Y2
-	VPADDD       1376(AX), Y2, Y2
-	VPADDD       512(AX), Y12, Y12
-	VMOVDQU      64(AX), Y5
-	VPAND        2048(BX), Y5, Y10
-	VPBROADCASTD 2256(BX), Y13
-	VPMULLD      Y13, Y10, Y13
-	VPADDD       2112(BX), Y13, Y13
-	VMOVDQU      Y13, 2176(BX)
-	VMOVDQU      Y5, 512(BX)
-	VMOVDQU      1664(AX), Y5
-	VMOVDQU      Y5, 544(BX)
-	VMOVDQU      Y3, 576(BX)
-	VMOVDQU      Y7, 128(DX)
-	VMOVDQU      928(AX), Y3
-	VMOVDQU      Y3, 160(DX)
-	VMOVDQU      Y9, 192(DX)
-	VMOVDQU      Y4, 224(DX)
-	VMOVDQU      Y14, 256(DX)
-	VMOVDQU      Y15, 288(DX)
-	VMOVDQU      Y11, 320(DX)
-	VMOVDQU      Y0, 352(DX)
-	VMOVDQU      Y1, 384(DX)
-	VMOVDQU      1344(AX), Y0
-	VMOVDQU      Y0, 416(DX)
-	VMOVDQU      Y6, 448(DX)
+	VMOVDQU      Y1, (DX)
+	VMOVDQU      Y2, 32(DX)
+	VMOVDQU      Y5, 64(DX)
+	VMOVDQU      Y9, 96(DX)
+	VMOVDQU      480(AX), Y1
+	VPADDD       1408(AX), Y1, Y1
+	VPADDD       512(AX), Y6, Y6
+	VMOVDQU      64(AX), Y2
+	VPAND        2048(BX), Y2, Y5
+	VPBROADCASTD 2256(BX), Y9
+	VPMULLD      Y9, Y5, Y9
+	VPADDD       2112(BX), Y9, Y9
+	VMOVDQU      Y9, 2176(BX)
+	VMOVDQU      Y2, 512(BX)
+	VMOVDQU      1600(AX), Y2
+	VMOVDQU      Y2, 544(BX)
+	VMOVDQU      Y15, 576(BX)
+	VMOVDQU      Y0, 128(DX)
+	VMOVDQU      960(AX), Y0
+	VMOVDQU      Y0, 160(DX)
+	VMOVDQU      Y12, 192(DX)
+	VMOVDQU      32(AX), Y0
+	VMOVDQU      Y0, 224(DX)
+	VMOVDQU      Y3, 256(DX)
+	VMOVDQU      Y11, 288(DX)
+	VMOVDQU      Y10, 320(DX)
+	VMOVDQU      Y7, 352(DX)
+	VMOVDQU      Y13, 384(DX)
+	VMOVDQU      Y14, 416(DX)
+	VMOVDQU      Y4, 448(DX)
 	VMOVDQU      Y8, 480(DX)
-	VMOVDQU      160(AX), Y0
-	VMOVDQU      Y0, 608(BX)
-	VMOVDQU      1600(AX), Y0
-	VMOVDQU      Y0, 640(BX)
-	VMOVDQU      864(AX), Y0
-	VMOVDQU      Y0, 672(BX)
-	VMOVDQU      1152(AX), Y0
-	VMOVDQU      Y0, 704(BX)
-	VMOVDQU      1216(AX), Y0
-	VMOVDQU      Y0, 736(BX)
-	VMOVDQU      1568(AX), Y0
-	VMOVDQU      Y0, 768(BX)
-	VMOVDQU      1056(AX), Y0
-	VMOVDQU      Y0, 800(BX)
-	VMOVDQU      1024(AX), Y0
-	VMOVDQU      Y0, 832(BX)
-	VMOVDQU      1632(AX), Y0
-	VMOVDQU      Y0, 864(BX)
-	VMOVDQU      1088(AX), Y0
-	VMOVDQU      Y0, 896(BX)
 	VMOVDQU      1440(AX), Y0
+	VMOVDQU      Y0, 608(BX)
+	VMOVDQU      1344(AX), Y0
+	VMOVDQU      Y0, 640(BX)
+	VMOVDQU      1088(AX), Y0
+	VMOVDQU      Y0, 672(BX)
+	VMOVDQU      1376(AX), Y0
+	VMOVDQU      Y0, 704(BX)
+	VMOVDQU      1568(AX), Y0
+	VMOVDQU      Y0, 736(BX)
+	VMOVDQU      1216(AX), Y0
+	VMOVDQU      Y0, 768(BX)
+	VMOVDQU      1664(AX), Y0
+	VMOVDQU      Y0, 800(BX)
+	VMOVDQU      1056(AX), Y0
+	VMOVDQU      Y0, 832(BX)
+	VMOVDQU      1472(AX), Y0
+	VMOVDQU      Y0, 864(BX)
+	VMOVDQU      992(AX), Y0
+	VMOVDQU      Y0, 896(BX)
+	VMOVDQU      1504(AX), Y0
 	VMOVDQU      Y0, 928(BX)
-	VMOVDQU      Y2, 960(BX)
-	VMOVDQU      Y12, 992(BX)
+	VMOVDQU      Y1, 960(BX)
+	VMOVDQU      Y6, 992(BX)
 	PREFETCHT0   960(CX)(SI*1)
 	MOVQ         BX, SI
 	MOVQ         DX, BX
@@ -7682,721 +7668,719 @@ loop1:
 	VMOVDQU      Y7, (AX)
 	VPADDD       Y0, Y12, Y7
 	VMOVDQU      Y12, 32(AX)
-	VPSLLD       $0x07, Y7, Y12
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y4, Y7, Y7
-	VPADDD       Y5, Y1, Y12
-	VMOVDQU      Y4, 64(AX)
-	VPSLLD       $0x07, Y12, Y4
-	VPSRLD       $0x19, Y12, Y12
+	VPSRLD       $0x19, Y7, Y12
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y6, Y10, Y4
-	VMOVDQU      Y9, 96(AX)
-	VPSLLD       $0x07, Y4, Y9
-	VPSRLD       $0x19, Y4, Y4
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y5, Y1, Y7
+	VMOVDQU      Y4, 64(AX)
+	VPSRLD       $0x19, Y7, Y4
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y9, Y4
-	VPXOR        Y4, Y14, Y4
-	VPADDD       Y11, Y15, Y9
-	VMOVDQU      Y14, 128(AX)
-	VPSLLD       $0x07, Y9, Y14
-	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y6, Y10, Y7
+	VMOVDQU      Y9, 96(AX)
+	VPSRLD       $0x19, Y7, Y9
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y0, Y7, Y14
-	VMOVDQU      Y3, 160(AX)
-	VPSLLD       $0x09, Y14, Y3
-	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y7, Y9, Y9
+	VPADDD       Y11, Y15, Y7
+	VMOVDQU      Y14, 128(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y3, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPADDD       Y5, Y12, Y3
-	VMOVDQU      Y8, 192(AX)
-	VPSLLD       $0x09, Y3, Y8
-	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y7, Y14, Y14
+	VPADDD       Y0, Y12, Y7
+	VMOVDQU      Y3, 160(AX)
+	VPSRLD       $0x17, Y7, Y3
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        Y3, Y8, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y4, Y10, Y8
-	VMOVDQU      Y13, 224(AX)
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y7, Y3, Y3
+	VPADDD       Y5, Y4, Y7
+	VMOVDQU      Y8, 192(AX)
+	VPSRLD       $0x17, Y7, Y8
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y2, Y8, Y8
-	VPADDD       Y9, Y15, Y13
+	VPXOR        Y7, Y8, Y8
+	VPADDD       Y9, Y10, Y7
+	VMOVDQU      Y13, 224(AX)
+	VPSRLD       $0x17, Y7, Y13
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y7, Y13, Y13
+	VPADDD       Y14, Y15, Y7
 	VMOVDQU      Y2, 256(AX)
-	VPSLLD       $0x09, Y13, Y2
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VMOVDQU      (AX), Y2
-	VPXOR        Y2, Y13, Y13
-	VPADDD       Y7, Y14, Y2
-	VMOVDQU      Y7, 288(AX)
-	VPSLLD       $0x0d, Y2, Y7
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VMOVDQU      32(AX), Y7
+	VPSRLD       $0x17, Y7, Y2
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        (AX), Y2, Y2
 	VPXOR        Y7, Y2, Y2
 	VPADDD       Y3, Y12, Y7
-	VMOVDQU      Y12, 320(AX)
-	VPSLLD       $0x0d, Y7, Y12
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y4, Y8, Y12
+	VMOVDQU      Y12, 288(AX)
+	VPSRLD       $0x13, Y7, Y12
+	VPSLLD       $0x0d, Y7, Y7
+	VPXOR        32(AX), Y12, Y12
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y4, Y8, Y7
+	VMOVDQU      Y4, 320(AX)
+	VPSRLD       $0x13, Y7, Y4
+	VPSLLD       $0x0d, Y7, Y7
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y13, Y9, Y7
 	VMOVDQU      Y1, 352(AX)
-	VPSLLD       $0x0d, Y12, Y1
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPXOR        Y6, Y12, Y12
-	VPADDD       Y13, Y9, Y1
-	VMOVDQU      Y6, 384(AX)
-	VPSLLD       $0x0d, Y1, Y6
-	VPSRLD       $0x13, Y1, Y1
+	VPSRLD       $0x13, Y7, Y1
+	VPSLLD       $0x0d, Y7, Y7
 	VPXOR        Y6, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPADDD       Y2, Y14, Y6
-	VMOVDQU      Y11, 416(AX)
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y2, Y14, Y7
+	VMOVDQU      Y6, 384(AX)
+	VPSRLD       $0x13, Y7, Y6
+	VPSLLD       $0x0d, Y7, Y7
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y3, Y7, Y11
-	VMOVDQU      Y0, 448(AX)
-	VPSLLD       $0x12, Y11, Y0
-	VPSRLD       $0x0e, Y11, Y11
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y3, Y12, Y7
+	VMOVDQU      Y11, 416(AX)
+	VPSRLD       $0x0e, Y7, Y11
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y0, Y11, Y11
-	VPXOR        Y5, Y11, Y11
-	VPADDD       Y12, Y8, Y0
-	VMOVDQU      Y5, 480(AX)
-	VPSLLD       $0x12, Y0, Y5
-	VPSRLD       $0x0e, Y0, Y0
+	VPXOR        Y7, Y11, Y11
+	VPADDD       Y4, Y8, Y7
+	VMOVDQU      Y0, 448(AX)
+	VPSRLD       $0x0e, Y7, Y0
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y5, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPADDD       Y1, Y13, Y5
-	VMOVDQU      Y10, 512(AX)
-	VPSLLD       $0x12, Y5, Y10
-	VPSRLD       $0x0e, Y5, Y5
+	VPXOR        Y7, Y0, Y0
+	VPADDD       Y1, Y13, Y7
+	VMOVDQU      Y5, 480(AX)
+	VPSRLD       $0x0e, Y7, Y5
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y5, Y10, Y5
-	VPXOR        Y5, Y15, Y5
-	VPADDD       Y6, Y9, Y10
-	VMOVDQU      Y15, 544(AX)
-	VPSLLD       $0x07, Y10, Y15
-	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y7, Y5, Y5
+	VPADDD       Y2, Y6, Y7
+	VMOVDQU      Y10, 512(AX)
+	VPSRLD       $0x0e, Y7, Y10
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y10, Y15, Y10
 	VPXOR        Y7, Y10, Y10
-	VMOVDQU      288(AX), Y7
-	VPADDD       Y7, Y11, Y15
-	VPSLLD       $0x07, Y15, Y7
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y7, Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      320(AX), Y7
-	VPADDD       Y7, Y0, Y12
-	VPSLLD       $0x07, Y12, Y7
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y7, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPADDD       Y4, Y5, Y1
-	VPSLLD       $0x07, Y1, Y7
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y7, Y1, Y1
-	VPXOR        Y2, Y1, Y1
-	VPADDD       Y6, Y10, Y2
-	VPSLLD       $0x09, Y2, Y7
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y15, Y11, Y7
-	VPSLLD       $0x09, Y7, Y8
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y7, Y13, Y7
-	VPADDD       Y0, Y12, Y8
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y5, Y1, Y13
-	VPSLLD       $0x09, Y13, Y14
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y3, Y13, Y13
-	VPADDD       Y2, Y10, Y3
-	VPSLLD       $0x0d, Y3, Y14
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y3, Y9, Y3
-	VPADDD       Y7, Y15, Y9
-	VPSLLD       $0x0d, Y9, Y14
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        288(AX), Y9, Y9
-	VPADDD       Y8, Y12, Y14
-	VMOVDQU      Y12, 288(AX)
-	VPSLLD       $0x0d, Y14, Y12
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        320(AX), Y14, Y14
-	VPADDD       Y1, Y13, Y12
-	VMOVDQU      Y15, 320(AX)
-	VPSLLD       $0x0d, Y12, Y15
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPXOR        Y4, Y12, Y12
-	VPADDD       Y2, Y3, Y4
-	VPSLLD       $0x12, Y4, Y15
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y6, Y4, Y4
-	VPADDD       Y7, Y9, Y6
-	VPSLLD       $0x12, Y6, Y15
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y11, Y6
-	VPADDD       Y14, Y8, Y11
-	VPSLLD       $0x12, Y11, Y15
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y12, Y13, Y0
-	VPSLLD       $0x12, Y0, Y15
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y5, Y0, Y0
-	VPADDD       Y1, Y4, Y5
-	VPSLLD       $0x07, Y5, Y15
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y6, Y10, Y9
-	VPSLLD       $0x07, Y9, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      320(AX), Y14
-	VPADDD       Y11, Y14, Y15
-	VPSLLD       $0x07, Y15, Y14
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      288(AX), Y12
-	VPADDD       Y0, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y3, Y14, Y14
-	VPADDD       Y4, Y5, Y3
-	VPSLLD       $0x09, Y3, Y12
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y3, Y8, Y3
-	VPADDD       Y6, Y9, Y8
-	VPSLLD       $0x09, Y8, Y12
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y15, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y2, Y12, Y12
-	VPADDD       Y0, Y14, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y7, Y2, Y2
-	VPADDD       Y5, Y3, Y7
-	VPSLLD       $0x0d, Y7, Y13
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y8, Y9, Y1
-	VPSLLD       $0x0d, Y1, Y13
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y13, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y12, Y15, Y10
-	VPSLLD       $0x0d, Y10, Y13
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPXOR        320(AX), Y10, Y10
-	VPADDD       Y2, Y14, Y13
-	VMOVDQU      Y15, 320(AX)
-	VPSLLD       $0x0d, Y13, Y15
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        288(AX), Y13, Y13
-	VPADDD       Y3, Y7, Y15
-	VMOVDQU      Y3, 288(AX)
-	VPSLLD       $0x12, Y15, Y3
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y3, Y15, Y15
+	VPADDD       Y11, Y14, Y7
+	VMOVDQU      Y15, 544(AX)
+	VPSRLD       $0x19, Y7, Y15
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y15, Y15
-	VPADDD       Y1, Y8, Y3
-	VPSLLD       $0x12, Y3, Y4
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y4, Y3, Y3
-	VPXOR        Y6, Y3, Y3
-	VPADDD       Y10, Y12, Y4
-	VPSLLD       $0x12, Y4, Y6
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPADDD       Y2, Y13, Y6
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y15, Y14, Y0
-	VPSLLD       $0x07, Y0, Y11
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y5, Y3, Y1
-	VPSLLD       $0x07, Y1, Y11
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y9, Y10
-	VPSLLD       $0x07, Y10, Y11
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y13, Y10
-	VMOVDQU      320(AX), Y11
-	VPADDD       Y6, Y11, Y13
-	VPSLLD       $0x07, Y13, Y11
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y7, Y13, Y13
-	VPADDD       Y0, Y15, Y7
-	VPSLLD       $0x09, Y7, Y11
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y11, Y7
+	VPXOR        Y7, Y15, Y15
+	VMOVDQU      288(AX), Y4
+	VPADDD       Y4, Y0, Y7
+	VPSRLD       $0x19, Y7, Y4
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VMOVDQU      320(AX), Y1
+	VPADDD       Y1, Y5, Y7
+	VPSRLD       $0x19, Y7, Y1
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y10, Y9, Y6
+	VPSRLD       $0x19, Y6, Y7
+	VPSLLD       $0x07, Y6, Y6
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y3, Y1, Y11
-	VPSLLD       $0x09, Y11, Y12
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        Y2, Y11, Y11
-	VPADDD       Y4, Y10, Y2
-	VPSLLD       $0x09, Y2, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        288(AX), Y2, Y2
-	VPADDD       Y6, Y13, Y12
-	VMOVDQU      Y6, 288(AX)
-	VPSLLD       $0x09, Y12, Y6
-	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y15, Y11, Y6
+	VPSRLD       $0x17, Y6, Y12
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        Y12, Y13, Y12
 	VPXOR        Y6, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y0, Y7, Y6
-	VPSLLD       $0x0d, Y6, Y8
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y14, Y6
-	VPADDD       Y1, Y11, Y8
-	VPSLLD       $0x0d, Y8, Y14
-	VPSRLD       $0x13, Y8, Y8
+	VPADDD       Y0, Y4, Y6
+	VPSRLD       $0x17, Y6, Y13
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y6, Y13, Y13
+	VPADDD       Y5, Y1, Y2
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y10, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y3, Y8, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y12, Y15, Y2
+	VPSRLD       $0x13, Y2, Y8
+	VPSLLD       $0x0d, Y2, Y2
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y5, Y8, Y8
-	VPADDD       Y2, Y10, Y5
-	VPSLLD       $0x0d, Y5, Y14
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y12, Y13, Y9
-	VPSLLD       $0x0d, Y9, Y14
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        320(AX), Y9, Y9
-	VPADDD       Y7, Y6, Y14
-	VMOVDQU      Y7, 320(AX)
-	VPSLLD       $0x12, Y14, Y7
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPADDD       Y8, Y11, Y7
-	VPSLLD       $0x12, Y7, Y15
-	VPSRLD       $0x0e, Y7, Y7
+	VPXOR        Y2, Y8, Y8
+	VPADDD       Y4, Y13, Y2
+	VPSRLD       $0x13, Y2, Y14
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        288(AX), Y14, Y14
+	VPXOR        Y2, Y14, Y14
+	VPADDD       Y1, Y6, Y2
+	VMOVDQU      Y1, 288(AX)
+	VPSRLD       $0x13, Y2, Y1
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        320(AX), Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y7, Y3, Y2
+	VMOVDQU      Y4, 320(AX)
+	VPSRLD       $0x13, Y2, Y4
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y4, Y9, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y8, Y12, Y2
+	VPSRLD       $0x0e, Y2, Y9
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y2, Y9, Y9
+	VPADDD       Y14, Y13, Y2
+	VPSRLD       $0x0e, Y2, Y11
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y6, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y2
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y3, Y4, Y0
+	VPSRLD       $0x0e, Y0, Y5
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y10, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y7, Y9, Y0
+	VPSRLD       $0x19, Y0, Y10
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y11, Y15, Y0
+	VPSRLD       $0x19, Y0, Y14
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VMOVDQU      320(AX), Y0
+	VPADDD       Y0, Y2, Y1
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VMOVDQU      288(AX), Y1
+	VPADDD       Y1, Y5, Y4
+	VPSRLD       $0x19, Y4, Y1
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y8, Y1
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y10, Y9, Y4
+	VPSRLD       $0x17, Y4, Y8
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y6, Y8, Y8
+	VPXOR        Y4, Y8, Y8
+	VPADDD       Y14, Y11, Y4
+	VPSRLD       $0x17, Y4, Y6
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y4, Y6, Y6
+	VPADDD       Y2, Y0, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y5, Y1, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y12, Y13, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y8, Y10, Y3
+	VPSRLD       $0x13, Y3, Y13
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y6, Y14, Y3
+	VPSRLD       $0x13, Y3, Y7
+	VPSLLD       $0x0d, Y3, Y3
 	VPXOR        Y7, Y15, Y7
 	VPXOR        Y3, Y7, Y7
-	VPADDD       Y2, Y5, Y3
-	VPSLLD       $0x12, Y3, Y15
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y4, Y3, Y3
-	VPADDD       Y9, Y12, Y4
-	VPSLLD       $0x12, Y4, Y15
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        288(AX), Y4, Y4
-	VPADDD       Y14, Y13, Y15
-	VMOVDQU      Y13, 288(AX)
-	VPSLLD       $0x07, Y15, Y13
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y8, Y15
-	VPADDD       Y0, Y7, Y8
-	VPSLLD       $0x07, Y8, Y13
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y5, Y8, Y8
-	VPADDD       Y1, Y3, Y5
-	VPSLLD       $0x07, Y5, Y13
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y4, Y10, Y9
-	VPSLLD       $0x07, Y9, Y13
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y15, Y14, Y6
-	VPSLLD       $0x09, Y6, Y13
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y7, Y8, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y3, Y5, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        320(AX), Y12, Y12
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y4, 320(AX)
-	VPSLLD       $0x09, Y13, Y4
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPADDD       Y6, Y15, Y4
-	VPSLLD       $0x0d, Y4, Y11
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPXOR        288(AX), Y4, Y4
-	VPADDD       Y2, Y8, Y11
+	VPADDD       Y0, Y4, Y3
+	VPSRLD       $0x13, Y3, Y15
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        320(AX), Y15, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y1, Y12, Y3
+	VMOVDQU      Y0, 320(AX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        288(AX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y13, Y8, Y3
 	VMOVDQU      Y8, 288(AX)
-	VPSLLD       $0x0d, Y11, Y8
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y5, Y12, Y0
-	VPSLLD       $0x0d, Y0, Y8
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y13, Y9, Y1
-	VPSLLD       $0x0d, Y1, Y8
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y6, Y4, Y8
-	VPSLLD       $0x12, Y8, Y10
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y2, Y11, Y10
-	VPSLLD       $0x12, Y10, Y14
-	VPSRLD       $0x0e, Y10, Y10
+	VPSRLD       $0x0e, Y3, Y8
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y6, Y7, Y3
+	VPSRLD       $0x0e, Y3, Y9
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y4, Y15, Y3
+	VPSRLD       $0x0e, Y3, Y11
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y2, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y0, Y12, Y2
+	VPSRLD       $0x0e, Y2, Y3
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y1, Y8, Y2
+	VPSRLD       $0x19, Y2, Y5
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y9, Y10, Y2
+	VPSRLD       $0x19, Y2, Y7
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y11, Y14, Y2
+	VPSRLD       $0x19, Y2, Y15
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y15, Y15
+	VMOVDQU      320(AX), Y0
+	VPADDD       Y0, Y3, Y2
+	VPSRLD       $0x19, Y2, Y0
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPADDD       Y5, Y8, Y2
+	VPSRLD       $0x17, Y2, Y13
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y7, Y9, Y2
+	VPSRLD       $0x17, Y2, Y4
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y15, Y11, Y2
+	VPSRLD       $0x17, Y2, Y12
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        288(AX), Y12, Y12
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y3, Y0, Y2
+	VMOVDQU      Y3, 288(AX)
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y5, Y13, Y2
+	VPSRLD       $0x13, Y2, Y6
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y4, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y12, Y15, Y1
+	VPSRLD       $0x13, Y1, Y10
+	VPSLLD       $0x0d, Y1, Y1
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y0, Y12, Y7
-	VPSLLD       $0x12, Y7, Y14
-	VPSRLD       $0x0e, Y7, Y7
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y0, Y3, Y1
+	VPSRLD       $0x13, Y1, Y14
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        320(AX), Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y6, Y13, Y1
+	VMOVDQU      Y13, 320(AX)
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y4, Y2, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y10, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y3, Y14, Y1
+	VPSRLD       $0x0e, Y1, Y11
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        288(AX), Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y13, Y1
+	VMOVDQU      Y0, 288(AX)
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y5, Y8, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y7, Y9, Y1
+	VPSRLD       $0x19, Y1, Y10
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y11, Y15, Y1
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y6, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x17, Y1, Y6
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y2, Y8, Y1
+	VPSRLD       $0x17, Y1, Y12
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y10, Y9, Y1
+	VPSRLD       $0x17, Y1, Y3
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        320(AX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y14, Y11, Y1
+	VMOVDQU      Y11, 320(AX)
+	VPSRLD       $0x17, Y1, Y11
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y6, Y1
+	VPSRLD       $0x13, Y1, Y4
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        288(AX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y2, Y12, Y1
+	VMOVDQU      Y2, 288(AX)
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y3, Y10, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y11, Y14, Y1
+	VPSRLD       $0x13, Y1, Y7
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y6, Y4, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       Y2, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y3, Y5, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y7, Y11, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        320(AX), Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y15, Y14, Y1
+	VMOVDQU      Y14, 320(AX)
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VMOVDQU      288(AX), Y1
+	VPADDD       Y1, Y8, Y5
+	VPSRLD       $0x19, Y5, Y1
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y5, Y1, Y1
+	VPADDD       Y9, Y10, Y5
+	VPSRLD       $0x19, Y5, Y7
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y5, Y7, Y7
+	VPADDD       Y14, Y15, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPADDD       Y2, Y13, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y7, Y9, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y5, Y14, Y3
+	VPSRLD       $0x13, Y3, Y12
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        320(AX), Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y2, Y4, Y3
+	VMOVDQU      Y2, 320(AX)
+	VPSRLD       $0x13, Y3, Y2
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y3, Y2, Y2
+	VPADDD       Y1, Y11, Y0
+	VPSRLD       $0x13, Y0, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        288(AX), Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y7, Y6, Y0
+	VMOVDQU      Y1, 288(AX)
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        Y1, Y10, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y5, Y12, Y0
+	VPSRLD       $0x0e, Y0, Y10
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y4, Y2, Y0
+	VPSRLD       $0x0e, Y0, Y15
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y3, Y11, Y0
+	VPSRLD       $0x0e, Y0, Y13
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y8
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y7, Y10, Y0
+	VPSRLD       $0x19, Y0, Y9
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y15, Y14, Y0
+	VPSRLD       $0x19, Y0, Y2
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VMOVDQU      320(AX), Y0
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VMOVDQU      288(AX), Y1
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x19, Y3, Y1
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y12, Y1
+	VPXOR        Y3, Y1, Y1
+	VPADDD       Y9, Y10, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y12, Y9, Y3
+	VPSRLD       $0x13, Y3, Y4
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y2, Y11, Y3
+	VPSRLD       $0x13, Y3, Y7
+	VPSLLD       $0x0d, Y3, Y3
 	VPXOR        Y7, Y14, Y7
 	VPXOR        Y3, Y7, Y7
-	VPADDD       Y1, Y13, Y3
-	VPSLLD       $0x12, Y3, Y14
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        320(AX), Y3, Y3
-	VPADDD       Y8, Y9, Y14
-	VMOVDQU      Y9, 320(AX)
-	VPSLLD       $0x07, Y14, Y9
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y11, Y14
-	VPADDD       Y10, Y15, Y9
-	VPSLLD       $0x07, Y9, Y11
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y0, Y9, Y9
-	VMOVDQU      288(AX), Y0
-	VPADDD       Y0, Y7, Y11
-	VPSLLD       $0x07, Y11, Y0
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       Y5, Y3, Y0
-	VPSLLD       $0x07, Y0, Y1
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y4, Y0, Y0
-	VPADDD       Y14, Y8, Y1
-	VPSLLD       $0x09, Y1, Y4
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y9, Y10, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y7, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y6, Y12, Y12
-	VPADDD       Y3, Y0, Y6
-	VPSLLD       $0x09, Y6, Y13
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y1, Y14, Y2
-	VPSLLD       $0x0d, Y2, Y13
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        320(AX), Y2, Y2
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y9, 320(AX)
-	VPSLLD       $0x0d, Y13, Y9
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y13, Y15, Y13
-	VPADDD       Y12, Y11, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        288(AX), Y9, Y9
-	VPADDD       Y0, Y6, Y15
-	VMOVDQU      Y11, 288(AX)
-	VPSLLD       $0x0d, Y15, Y11
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y5, Y15, Y15
-	VPADDD       Y1, Y2, Y5
-	VPSLLD       $0x12, Y5, Y11
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y5, Y8, Y5
-	VPADDD       Y4, Y13, Y8
-	VPSLLD       $0x12, Y8, Y11
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y10, Y8
-	VPADDD       Y9, Y12, Y10
-	VPSLLD       $0x12, Y10, Y11
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y6, Y15, Y7
-	VPSLLD       $0x12, Y7, Y11
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y3, Y7, Y7
-	VPADDD       Y0, Y5, Y3
-	VPSLLD       $0x07, Y3, Y11
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y8, Y14, Y11
-	VPSLLD       $0x07, Y11, Y13
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      320(AX), Y9
-	VPADDD       Y10, Y9, Y13
-	VPSLLD       $0x07, Y13, Y9
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      288(AX), Y9
-	VPADDD       Y7, Y9, Y15
-	VPSLLD       $0x07, Y15, Y9
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y2, Y15, Y15
-	VPADDD       Y5, Y3, Y2
-	VPSLLD       $0x09, Y2, Y9
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y11, Y8, Y9
-	VPSLLD       $0x09, Y9, Y12
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y13, Y10, Y6
-	VPSLLD       $0x09, Y6, Y12
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y7, Y15, Y1
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y4, Y1, Y1
-	VPADDD       Y3, Y2, Y4
-	VPSLLD       $0x0d, Y4, Y12
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y9, Y11, Y0
-	VPSLLD       $0x0d, Y0, Y12
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y0, Y14, Y0
-	VPADDD       Y6, Y13, Y12
-	VPSLLD       $0x0d, Y12, Y14
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        320(AX), Y12, Y12
-	VPADDD       Y1, Y15, Y14
-	VMOVDQU      Y13, 320(AX)
-	VPSLLD       $0x0d, Y14, Y13
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y13, Y14
-	VPXOR        288(AX), Y14, Y14
-	VPADDD       Y2, Y4, Y13
-	VMOVDQU      Y2, 288(AX)
-	VPSLLD       $0x12, Y13, Y2
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VPXOR        Y5, Y13, Y13
-	VPADDD       Y0, Y9, Y2
-	VPSLLD       $0x12, Y2, Y5
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y5, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y6, Y12, Y5
-	VPSLLD       $0x12, Y5, Y8
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y10, Y5
-	VPADDD       Y1, Y14, Y8
-	VPSLLD       $0x12, Y8, Y10
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y7, Y8, Y8
-	VPADDD       Y13, Y15, Y7
-	VPSLLD       $0x07, Y7, Y10
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y3, Y2, Y0
-	VPSLLD       $0x07, Y0, Y10
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y0, Y12, Y0
-	VPADDD       Y5, Y11, Y10
-	VPSLLD       $0x07, Y10, Y12
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      320(AX), Y12
-	VPADDD       Y8, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y4, Y14, Y14
-	VPADDD       Y7, Y13, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y6, Y4, Y4
-	VPADDD       Y2, Y0, Y6
-	VPSLLD       $0x09, Y6, Y12
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y5, Y10, Y1
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        288(AX), Y1, Y1
-	VPADDD       Y14, Y8, Y12
-	VMOVDQU      Y8, 288(AX)
-	VPSLLD       $0x09, Y12, Y8
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y7, Y4, Y8
-	VPSLLD       $0x0d, Y8, Y9
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y8, Y15, Y8
-	VPADDD       Y0, Y6, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y1, Y10, Y3
-	VPSLLD       $0x0d, Y3, Y15
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y11, Y3
-	VPADDD       Y12, Y14, Y11
-	VPSLLD       $0x0d, Y11, Y15
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        320(AX), Y11, Y11
-	VPADDD       Y4, Y8, Y15
-	VMOVDQU      Y14, 320(AX)
-	VPSLLD       $0x12, Y15, Y14
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y14, Y15
+	VPADDD       Y0, Y6, Y3
+	VPSRLD       $0x13, Y3, Y14
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        320(AX), Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y1, Y5, Y3
+	VMOVDQU      Y0, 320(AX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        288(AX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y4, Y12, Y3
+	VMOVDQU      Y12, 288(AX)
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y7, Y11, Y3
+	VPSRLD       $0x0e, Y3, Y10
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y3, Y10, Y10
+	VPADDD       Y6, Y14, Y3
+	VPSRLD       $0x0e, Y3, Y15
+	VPSLLD       $0x12, Y3, Y3
 	VPXOR        Y15, Y13, Y15
-	VPADDD       Y6, Y9, Y13
-	VPSLLD       $0x12, Y13, Y14
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y2, Y13, Y13
-	VPADDD       Y1, Y3, Y2
-	VPSLLD       $0x12, Y2, Y14
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y5, Y2, Y2
-	VPADDD       Y11, Y12, Y5
-	VPSLLD       $0x12, Y5, Y14
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y14, Y5
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y5, Y0, Y3
+	VPSRLD       $0x0e, Y3, Y13
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y1, Y12, Y3
+	VPSRLD       $0x19, Y3, Y8
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y10, Y9, Y3
+	VPSRLD       $0x19, Y3, Y7
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y7, Y14, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x19, Y3, Y14
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VMOVDQU      320(AX), Y0
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y8, Y12, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y7, Y10, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y14, Y15, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
 	VPXOR        288(AX), Y5, Y5
-	VPADDD       448(AX), Y15, Y15
-	VPADDD       352(AX), Y7, Y7
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y0, Y13, Y3
+	VMOVDQU      Y13, 288(AX)
+	VPSRLD       $0x17, Y3, Y13
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y13, Y11, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y4, Y8, Y3
+	VPSRLD       $0x13, Y3, Y11
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y7, Y6, Y1
+	VPSRLD       $0x13, Y1, Y3
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y3, Y9, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y5, Y14, Y1
+	VPSRLD       $0x13, Y1, Y9
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        320(AX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y4, Y11, Y1
+	VMOVDQU      Y0, 320(AX)
+	VPSRLD       $0x0e, Y1, Y0
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y0, Y12, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y6, Y3, Y1
+	VPSRLD       $0x0e, Y1, Y12
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y5, Y9, Y1
+	VPSRLD       $0x0e, Y1, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y2, Y13, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        288(AX), Y15, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       448(AX), Y0, Y0
+	VPADDD       352(AX), Y8, Y8
 	VPADDD       256(AX), Y4, Y4
-	VPADDD       160(AX), Y8, Y8
-	VPADDD       64(AX), Y9, Y9
-	VPADDD       480(AX), Y13, Y13
-	VPADDD       384(AX), Y0, Y0
+	VPADDD       160(AX), Y11, Y11
+	VPADDD       64(AX), Y3, Y3
+	VPADDD       480(AX), Y12, Y12
+	VPADDD       384(AX), Y7, Y7
 	VPADDD       (AX), Y6, Y6
-	VPADDD       192(AX), Y1, Y1
-	VPADDD       96(AX), Y3, Y3
-	VPADDD       512(AX), Y2, Y2
-	VPADDD       416(AX), Y10, Y10
-	VMOVDQU      32(AX), Y14
-	VPADDD       320(AX), Y14, Y14
-	VPADDD       224(AX), Y12, Y12
-	VPADDD       128(AX), Y11, Y11
-	VPADDD       544(AX), Y5, Y5
-	VMOVDQU      Y15, (CX)
-	VMOVDQU      Y7, 32(CX)
+	VPADDD       192(AX), Y5, Y5
+	VPADDD       96(AX), Y9, Y9
+	VPADDD       512(AX), Y10, Y10
+	VPADDD       416(AX), Y14, Y14
+	VMOVDQU      32(AX), Y1
+	VPADDD       320(AX), Y1, Y1
+	VPADDD       224(AX), Y13, Y13
+	VPADDD       128(AX), Y2, Y2
+	VPADDD       544(AX), Y15, Y15
+	VMOVDQU      Y0, (CX)
+	VMOVDQU      Y8, 32(CX)
 	VMOVDQU      Y4, 64(CX)
-	VMOVDQU      Y8, 96(CX)
-	VMOVDQU      Y9, 128(CX)
-	VMOVDQU      Y13, 160(CX)
-	VMOVDQU      Y0, 192(CX)
+	VMOVDQU      Y11, 96(CX)
+	VMOVDQU      Y3, 128(CX)
+	VMOVDQU      Y12, 160(CX)
+	VMOVDQU      Y7, 192(CX)
 	VMOVDQU      Y6, 224(CX)
-	VMOVDQU      Y1, 256(CX)
-	VMOVDQU      Y3, 288(CX)
-	VMOVDQU      Y2, 320(CX)
-	VMOVDQU      Y10, 352(CX)
-	VMOVDQU      Y14, 384(CX)
-	VMOVDQU      Y12, 416(CX)
-	VMOVDQU      Y11, 448(CX)
-	VMOVDQU      Y5, 480(CX)
+	VMOVDQU      Y5, 256(CX)
+	VMOVDQU      Y9, 288(CX)
+	VMOVDQU      Y10, 320(CX)
+	VMOVDQU      Y14, 352(CX)
+	VMOVDQU      Y1, 384(CX)
+	VMOVDQU      Y13, 416(CX)
+	VMOVDQU      Y2, 448(CX)
+	VMOVDQU      Y15, 480(CX)
 	VMOVDQU      512(CX), Y0
 	VPXOR        (CX), Y0, Y0
 	VMOVDQU      544(CX), Y1
@@ -8432,726 +8416,724 @@ loop1:
 	VMOVDQU      Y7, 544(AX)
 	VPADDD       Y0, Y12, Y7
 	VMOVDQU      Y12, 128(AX)
-	VPSLLD       $0x07, Y7, Y12
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y4, Y7, Y7
-	VPADDD       Y5, Y1, Y12
-	VMOVDQU      Y4, 224(AX)
-	VPSLLD       $0x07, Y12, Y4
-	VPSRLD       $0x19, Y12, Y12
+	VPSRLD       $0x19, Y7, Y12
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y6, Y10, Y4
-	VMOVDQU      Y9, 320(AX)
-	VPSLLD       $0x07, Y4, Y9
-	VPSRLD       $0x19, Y4, Y4
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y5, Y1, Y7
+	VMOVDQU      Y4, 224(AX)
+	VPSRLD       $0x19, Y7, Y4
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y9, Y4
-	VPXOR        Y4, Y14, Y4
-	VPADDD       Y11, Y15, Y9
-	VMOVDQU      Y14, 32(AX)
-	VPSLLD       $0x07, Y9, Y14
-	VPSRLD       $0x19, Y9, Y9
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y6, Y10, Y7
+	VMOVDQU      Y9, 320(AX)
+	VPSRLD       $0x19, Y7, Y9
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y9, Y14, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y0, Y7, Y14
-	VMOVDQU      Y3, 416(AX)
-	VPSLLD       $0x09, Y14, Y3
-	VPSRLD       $0x17, Y14, Y14
+	VPXOR        Y7, Y9, Y9
+	VPADDD       Y11, Y15, Y7
+	VMOVDQU      Y14, 32(AX)
+	VPSRLD       $0x19, Y7, Y14
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y3, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPADDD       Y5, Y12, Y3
-	VMOVDQU      Y8, 512(AX)
-	VPSLLD       $0x09, Y3, Y8
-	VPSRLD       $0x17, Y3, Y3
+	VPXOR        Y7, Y14, Y14
+	VPADDD       Y0, Y12, Y7
+	VMOVDQU      Y3, 416(AX)
+	VPSRLD       $0x17, Y7, Y3
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        Y3, Y8, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y4, Y10, Y8
-	VMOVDQU      Y13, 96(AX)
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
+	VPXOR        Y7, Y3, Y3
+	VPADDD       Y5, Y4, Y7
+	VMOVDQU      Y8, 512(AX)
+	VPSRLD       $0x17, Y7, Y8
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        Y8, Y13, Y8
-	VPXOR        Y2, Y8, Y8
-	VPADDD       Y9, Y15, Y13
+	VPXOR        Y7, Y8, Y8
+	VPADDD       Y9, Y10, Y7
+	VMOVDQU      Y13, 96(AX)
+	VPSRLD       $0x17, Y7, Y13
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y7, Y13, Y13
+	VPADDD       Y14, Y15, Y7
 	VMOVDQU      Y2, 192(AX)
-	VPSLLD       $0x09, Y13, Y2
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VMOVDQU      544(AX), Y2
-	VPXOR        Y2, Y13, Y13
-	VPADDD       Y7, Y14, Y2
-	VMOVDQU      Y7, (AX)
-	VPSLLD       $0x0d, Y2, Y7
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VMOVDQU      128(AX), Y7
+	VPSRLD       $0x17, Y7, Y2
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        544(AX), Y2, Y2
 	VPXOR        Y7, Y2, Y2
 	VPADDD       Y3, Y12, Y7
-	VMOVDQU      Y12, 384(AX)
-	VPSLLD       $0x0d, Y7, Y12
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y12, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y4, Y8, Y12
+	VMOVDQU      Y12, (AX)
+	VPSRLD       $0x13, Y7, Y12
+	VPSLLD       $0x0d, Y7, Y7
+	VPXOR        128(AX), Y12, Y12
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y4, Y8, Y7
+	VMOVDQU      Y4, 384(AX)
+	VPSRLD       $0x13, Y7, Y4
+	VPSLLD       $0x0d, Y7, Y7
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y13, Y9, Y7
 	VMOVDQU      Y1, 480(AX)
-	VPSLLD       $0x0d, Y12, Y1
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPXOR        Y6, Y12, Y12
-	VPADDD       Y13, Y9, Y1
-	VMOVDQU      Y6, 64(AX)
-	VPSLLD       $0x0d, Y1, Y6
-	VPSRLD       $0x13, Y1, Y1
+	VPSRLD       $0x13, Y7, Y1
+	VPSLLD       $0x0d, Y7, Y7
 	VPXOR        Y6, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPADDD       Y2, Y14, Y6
-	VMOVDQU      Y11, 160(AX)
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y2, Y14, Y7
+	VMOVDQU      Y6, 64(AX)
+	VPSRLD       $0x13, Y7, Y6
+	VPSLLD       $0x0d, Y7, Y7
 	VPXOR        Y6, Y11, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y3, Y7, Y11
-	VMOVDQU      Y0, 256(AX)
-	VPSLLD       $0x12, Y11, Y0
-	VPSRLD       $0x0e, Y11, Y11
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y3, Y12, Y7
+	VMOVDQU      Y11, 160(AX)
+	VPSRLD       $0x0e, Y7, Y11
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y0, Y11, Y11
-	VPXOR        Y5, Y11, Y11
-	VPADDD       Y12, Y8, Y0
-	VMOVDQU      Y5, 352(AX)
-	VPSLLD       $0x12, Y0, Y5
-	VPSRLD       $0x0e, Y0, Y0
+	VPXOR        Y7, Y11, Y11
+	VPADDD       Y4, Y8, Y7
+	VMOVDQU      Y0, 256(AX)
+	VPSRLD       $0x0e, Y7, Y0
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y5, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPADDD       Y1, Y13, Y5
-	VMOVDQU      Y10, 448(AX)
-	VPSLLD       $0x12, Y5, Y10
-	VPSRLD       $0x0e, Y5, Y5
+	VPXOR        Y7, Y0, Y0
+	VPADDD       Y1, Y13, Y7
+	VMOVDQU      Y5, 352(AX)
+	VPSRLD       $0x0e, Y7, Y5
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y5, Y10, Y5
-	VPXOR        Y5, Y15, Y5
-	VPADDD       Y6, Y9, Y10
-	VMOVDQU      Y15, 288(AX)
-	VPSLLD       $0x07, Y10, Y15
-	VPSRLD       $0x19, Y10, Y10
+	VPXOR        Y7, Y5, Y5
+	VPADDD       Y2, Y6, Y7
+	VMOVDQU      Y10, 448(AX)
+	VPSRLD       $0x0e, Y7, Y10
+	VPSLLD       $0x12, Y7, Y7
 	VPXOR        Y10, Y15, Y10
 	VPXOR        Y7, Y10, Y10
-	VMOVDQU      (AX), Y7
-	VPADDD       Y7, Y11, Y15
-	VPSLLD       $0x07, Y15, Y7
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y7, Y15, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      384(AX), Y7
-	VPADDD       Y7, Y0, Y12
-	VPSLLD       $0x07, Y12, Y7
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y7, Y12, Y12
-	VPXOR        Y1, Y12, Y12
-	VPADDD       Y4, Y5, Y1
-	VPSLLD       $0x07, Y1, Y7
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y7, Y1, Y1
-	VPXOR        Y2, Y1, Y1
-	VPADDD       Y6, Y10, Y2
-	VPSLLD       $0x09, Y2, Y7
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y7, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y15, Y11, Y7
-	VPSLLD       $0x09, Y7, Y8
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        Y7, Y13, Y7
-	VPADDD       Y0, Y12, Y8
-	VPSLLD       $0x09, Y8, Y13
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y5, Y1, Y13
-	VPSLLD       $0x09, Y13, Y14
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y3, Y13, Y13
-	VPADDD       Y2, Y10, Y3
-	VPSLLD       $0x0d, Y3, Y14
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        Y3, Y9, Y3
-	VPADDD       Y7, Y15, Y9
-	VPSLLD       $0x0d, Y9, Y14
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        (AX), Y9, Y9
-	VPADDD       Y8, Y12, Y14
-	VMOVDQU      Y12, (AX)
-	VPSLLD       $0x0d, Y14, Y12
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        384(AX), Y14, Y14
-	VPADDD       Y1, Y13, Y12
-	VMOVDQU      Y15, 384(AX)
-	VPSLLD       $0x0d, Y12, Y15
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y15, Y12
-	VPXOR        Y4, Y12, Y12
-	VPADDD       Y2, Y3, Y4
-	VPSLLD       $0x12, Y4, Y15
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        Y6, Y4, Y4
-	VPADDD       Y7, Y9, Y6
-	VPSLLD       $0x12, Y6, Y15
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y15, Y6
-	VPXOR        Y6, Y11, Y6
-	VPADDD       Y14, Y8, Y11
-	VPSLLD       $0x12, Y11, Y15
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y12, Y13, Y0
-	VPSLLD       $0x12, Y0, Y15
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y15, Y0
-	VPXOR        Y5, Y0, Y0
-	VPADDD       Y1, Y4, Y5
-	VPSLLD       $0x07, Y5, Y15
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y15, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y6, Y10, Y9
-	VPSLLD       $0x07, Y9, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      384(AX), Y14
-	VPADDD       Y11, Y14, Y15
-	VPSLLD       $0x07, Y15, Y14
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y14, Y15
-	VPXOR        Y15, Y12, Y15
-	VMOVDQU      (AX), Y12
-	VPADDD       Y0, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y3, Y14, Y14
-	VPADDD       Y4, Y5, Y3
-	VPSLLD       $0x09, Y3, Y12
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y12, Y3
-	VPXOR        Y3, Y8, Y3
-	VPADDD       Y6, Y9, Y8
-	VPSLLD       $0x09, Y8, Y12
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y12, Y8
-	VPXOR        Y8, Y13, Y8
-	VPADDD       Y15, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y2, Y12, Y12
-	VPADDD       Y0, Y14, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y7, Y2, Y2
-	VPADDD       Y5, Y3, Y7
-	VPSLLD       $0x0d, Y7, Y13
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        Y1, Y7, Y7
-	VPADDD       Y8, Y9, Y1
-	VPSLLD       $0x0d, Y1, Y13
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y13, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y12, Y15, Y10
-	VPSLLD       $0x0d, Y10, Y13
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPXOR        384(AX), Y10, Y10
-	VPADDD       Y2, Y14, Y13
-	VMOVDQU      Y15, 384(AX)
-	VPSLLD       $0x0d, Y13, Y15
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        (AX), Y13, Y13
-	VPADDD       Y3, Y7, Y15
-	VMOVDQU      Y3, (AX)
-	VPSLLD       $0x12, Y15, Y3
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y3, Y15, Y15
+	VPADDD       Y11, Y14, Y7
+	VMOVDQU      Y15, 288(AX)
+	VPSRLD       $0x19, Y7, Y15
+	VPSLLD       $0x07, Y7, Y7
 	VPXOR        Y4, Y15, Y15
-	VPADDD       Y1, Y8, Y3
-	VPSLLD       $0x12, Y3, Y4
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y4, Y3, Y3
-	VPXOR        Y6, Y3, Y3
-	VPADDD       Y10, Y12, Y4
-	VPSLLD       $0x12, Y4, Y6
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPADDD       Y2, Y13, Y6
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y0, Y6, Y6
-	VPADDD       Y15, Y14, Y0
-	VPSLLD       $0x07, Y0, Y11
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y5, Y3, Y1
-	VPSLLD       $0x07, Y1, Y11
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y4, Y9, Y10
-	VPSLLD       $0x07, Y10, Y11
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y10, Y13, Y10
-	VMOVDQU      384(AX), Y11
-	VPADDD       Y6, Y11, Y13
-	VPSLLD       $0x07, Y13, Y11
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPXOR        Y7, Y13, Y13
-	VPADDD       Y0, Y15, Y7
-	VPSLLD       $0x09, Y7, Y11
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y11, Y7
+	VPXOR        Y7, Y15, Y15
+	VMOVDQU      (AX), Y4
+	VPADDD       Y4, Y0, Y7
+	VPSRLD       $0x19, Y7, Y4
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VMOVDQU      384(AX), Y1
+	VPADDD       Y1, Y5, Y7
+	VPSRLD       $0x19, Y7, Y1
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y7, Y1, Y1
+	VPADDD       Y10, Y9, Y6
+	VPSRLD       $0x19, Y6, Y7
+	VPSLLD       $0x07, Y6, Y6
 	VPXOR        Y7, Y12, Y7
-	VPADDD       Y3, Y1, Y11
-	VPSLLD       $0x09, Y11, Y12
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        Y2, Y11, Y11
-	VPADDD       Y4, Y10, Y2
-	VPSLLD       $0x09, Y2, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        (AX), Y2, Y2
-	VPADDD       Y6, Y13, Y12
-	VMOVDQU      Y6, (AX)
-	VPSLLD       $0x09, Y12, Y6
-	VPSRLD       $0x17, Y12, Y12
+	VPXOR        Y6, Y7, Y7
+	VPADDD       Y15, Y11, Y6
+	VPSRLD       $0x17, Y6, Y12
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        Y12, Y13, Y12
 	VPXOR        Y6, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPADDD       Y0, Y7, Y6
-	VPSLLD       $0x0d, Y6, Y8
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPXOR        Y6, Y14, Y6
-	VPADDD       Y1, Y11, Y8
-	VPSLLD       $0x0d, Y8, Y14
-	VPSRLD       $0x13, Y8, Y8
+	VPADDD       Y0, Y4, Y6
+	VPSRLD       $0x17, Y6, Y13
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        Y2, Y13, Y13
+	VPXOR        Y6, Y13, Y13
+	VPADDD       Y5, Y1, Y2
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y10, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y3, Y8, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y12, Y15, Y2
+	VPSRLD       $0x13, Y2, Y8
+	VPSLLD       $0x0d, Y2, Y2
 	VPXOR        Y8, Y14, Y8
-	VPXOR        Y5, Y8, Y8
-	VPADDD       Y2, Y10, Y5
-	VPSLLD       $0x0d, Y5, Y14
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y12, Y13, Y9
-	VPSLLD       $0x0d, Y9, Y14
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        384(AX), Y9, Y9
-	VPADDD       Y7, Y6, Y14
-	VMOVDQU      Y7, 384(AX)
-	VPSLLD       $0x12, Y14, Y7
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        Y14, Y15, Y14
-	VPADDD       Y8, Y11, Y7
-	VPSLLD       $0x12, Y7, Y15
-	VPSRLD       $0x0e, Y7, Y7
+	VPXOR        Y2, Y8, Y8
+	VPADDD       Y4, Y13, Y2
+	VPSRLD       $0x13, Y2, Y14
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        (AX), Y14, Y14
+	VPXOR        Y2, Y14, Y14
+	VPADDD       Y1, Y6, Y2
+	VMOVDQU      Y1, (AX)
+	VPSRLD       $0x13, Y2, Y1
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        384(AX), Y1, Y1
+	VPXOR        Y2, Y1, Y1
+	VPADDD       Y7, Y3, Y2
+	VMOVDQU      Y4, 384(AX)
+	VPSRLD       $0x13, Y2, Y4
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y4, Y9, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y8, Y12, Y2
+	VPSRLD       $0x0e, Y2, Y9
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y2, Y9, Y9
+	VPADDD       Y14, Y13, Y2
+	VPSRLD       $0x0e, Y2, Y11
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y0, Y11, Y11
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y6, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y2
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPADDD       Y3, Y4, Y0
+	VPSRLD       $0x0e, Y0, Y5
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y5, Y10, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y7, Y9, Y0
+	VPSRLD       $0x19, Y0, Y10
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y11, Y15, Y0
+	VPSRLD       $0x19, Y0, Y14
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y1, Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VMOVDQU      384(AX), Y0
+	VPADDD       Y0, Y2, Y1
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VMOVDQU      (AX), Y1
+	VPADDD       Y1, Y5, Y4
+	VPSRLD       $0x19, Y4, Y1
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y8, Y1
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y10, Y9, Y4
+	VPSRLD       $0x17, Y4, Y8
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y6, Y8, Y8
+	VPXOR        Y4, Y8, Y8
+	VPADDD       Y14, Y11, Y4
+	VPSRLD       $0x17, Y4, Y6
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y6, Y6
+	VPXOR        Y4, Y6, Y6
+	VPADDD       Y2, Y0, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y5, Y1, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y12, Y13, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y8, Y10, Y3
+	VPSRLD       $0x13, Y3, Y13
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y6, Y14, Y3
+	VPSRLD       $0x13, Y3, Y7
+	VPSLLD       $0x0d, Y3, Y3
 	VPXOR        Y7, Y15, Y7
 	VPXOR        Y3, Y7, Y7
-	VPADDD       Y2, Y5, Y3
-	VPSLLD       $0x12, Y3, Y15
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y4, Y3, Y3
-	VPADDD       Y9, Y12, Y4
-	VPSLLD       $0x12, Y4, Y15
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y15, Y4
-	VPXOR        (AX), Y4, Y4
-	VPADDD       Y14, Y13, Y15
-	VMOVDQU      Y13, (AX)
-	VPSLLD       $0x07, Y15, Y13
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y13, Y15
-	VPXOR        Y15, Y8, Y15
-	VPADDD       Y0, Y7, Y8
-	VPSLLD       $0x07, Y8, Y13
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        Y5, Y8, Y8
-	VPADDD       Y1, Y3, Y5
-	VPSLLD       $0x07, Y5, Y13
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y13, Y5
-	VPXOR        Y5, Y9, Y5
-	VPADDD       Y4, Y10, Y9
-	VPSLLD       $0x07, Y9, Y13
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y13, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y15, Y14, Y6
-	VPSLLD       $0x09, Y6, Y13
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y7, Y8, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y3, Y5, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        384(AX), Y12, Y12
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y4, 384(AX)
-	VPSLLD       $0x09, Y13, Y4
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPADDD       Y6, Y15, Y4
-	VPSLLD       $0x0d, Y4, Y11
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPXOR        (AX), Y4, Y4
-	VPADDD       Y2, Y8, Y11
+	VPADDD       Y0, Y4, Y3
+	VPSRLD       $0x13, Y3, Y15
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        384(AX), Y15, Y15
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y1, Y12, Y3
+	VMOVDQU      Y0, 384(AX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        (AX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y13, Y8, Y3
 	VMOVDQU      Y8, (AX)
-	VPSLLD       $0x0d, Y11, Y8
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VPXOR        Y0, Y11, Y11
-	VPADDD       Y5, Y12, Y0
-	VPSLLD       $0x0d, Y0, Y8
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y8, Y0
-	VPXOR        Y1, Y0, Y0
-	VPADDD       Y13, Y9, Y1
-	VPSLLD       $0x0d, Y1, Y8
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y8, Y1
-	VPXOR        Y1, Y10, Y1
-	VPADDD       Y6, Y4, Y8
-	VPSLLD       $0x12, Y8, Y10
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y8, Y14, Y8
-	VPADDD       Y2, Y11, Y10
-	VPSLLD       $0x12, Y10, Y14
-	VPSRLD       $0x0e, Y10, Y10
+	VPSRLD       $0x0e, Y3, Y8
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y6, Y7, Y3
+	VPSRLD       $0x0e, Y3, Y9
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y4, Y15, Y3
+	VPSRLD       $0x0e, Y3, Y11
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y2, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y0, Y12, Y2
+	VPSRLD       $0x0e, Y2, Y3
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        Y5, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y1, Y8, Y2
+	VPSRLD       $0x19, Y2, Y5
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y9, Y10, Y2
+	VPSRLD       $0x19, Y2, Y7
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y2, Y7, Y7
+	VPADDD       Y11, Y14, Y2
+	VPSRLD       $0x19, Y2, Y15
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y15, Y15
+	VPXOR        Y2, Y15, Y15
+	VMOVDQU      384(AX), Y0
+	VPADDD       Y0, Y3, Y2
+	VPSRLD       $0x19, Y2, Y0
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y2, Y0, Y0
+	VPADDD       Y5, Y8, Y2
+	VPSRLD       $0x17, Y2, Y13
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y2, Y13, Y13
+	VPADDD       Y7, Y9, Y2
+	VPSRLD       $0x17, Y2, Y4
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y4, Y12, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y15, Y11, Y2
+	VPSRLD       $0x17, Y2, Y12
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        (AX), Y12, Y12
+	VPXOR        Y2, Y12, Y12
+	VPADDD       Y3, Y0, Y2
+	VMOVDQU      Y3, (AX)
+	VPSRLD       $0x17, Y2, Y3
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VPADDD       Y5, Y13, Y2
+	VPSRLD       $0x13, Y2, Y6
+	VPSLLD       $0x0d, Y2, Y2
+	VPXOR        Y1, Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPADDD       Y7, Y4, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y12, Y15, Y1
+	VPSRLD       $0x13, Y1, Y10
+	VPSLLD       $0x0d, Y1, Y1
 	VPXOR        Y10, Y14, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y0, Y12, Y7
-	VPSLLD       $0x12, Y7, Y14
-	VPSRLD       $0x0e, Y7, Y7
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y0, Y3, Y1
+	VPSRLD       $0x13, Y1, Y14
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        384(AX), Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y6, Y13, Y1
+	VMOVDQU      Y13, 384(AX)
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y4, Y2, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y10, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y9, Y11, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y3, Y14, Y1
+	VPSRLD       $0x0e, Y1, Y11
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        (AX), Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y13, Y1
+	VMOVDQU      Y0, (AX)
+	VPSRLD       $0x19, Y1, Y0
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y5, Y8, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y10, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y7, Y9, Y1
+	VPSRLD       $0x19, Y1, Y10
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y10, Y14, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y11, Y15, Y1
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y6, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x17, Y1, Y6
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y1, Y6, Y6
+	VPADDD       Y2, Y8, Y1
+	VPSRLD       $0x17, Y1, Y12
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y10, Y9, Y1
+	VPSRLD       $0x17, Y1, Y3
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        384(AX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y14, Y11, Y1
+	VMOVDQU      Y11, 384(AX)
+	VPSRLD       $0x17, Y1, Y11
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VPADDD       Y0, Y6, Y1
+	VPSRLD       $0x13, Y1, Y4
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        (AX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y2, Y12, Y1
+	VMOVDQU      Y2, (AX)
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y3, Y10, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y7, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y11, Y14, Y1
+	VPSRLD       $0x13, Y1, Y7
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y7, Y15, Y7
+	VPXOR        Y1, Y7, Y7
+	VPADDD       Y6, Y4, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       Y2, Y12, Y1
+	VPSRLD       $0x0e, Y1, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y1, Y13, Y13
+	VPADDD       Y3, Y5, Y1
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y7, Y11, Y1
+	VPSRLD       $0x0e, Y1, Y9
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        384(AX), Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y15, Y14, Y1
+	VMOVDQU      Y14, 384(AX)
+	VPSRLD       $0x19, Y1, Y14
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y2, Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x19, Y1, Y2
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y5, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VMOVDQU      (AX), Y1
+	VPADDD       Y1, Y8, Y5
+	VPSRLD       $0x19, Y5, Y1
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y5, Y1, Y1
+	VPADDD       Y9, Y10, Y5
+	VPSRLD       $0x19, Y5, Y7
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y5, Y7, Y7
+	VPADDD       Y14, Y15, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        Y3, Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPADDD       Y2, Y13, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y11, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y7, Y9, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y12, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y5, Y14, Y3
+	VPSRLD       $0x13, Y3, Y12
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        384(AX), Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y2, Y4, Y3
+	VMOVDQU      Y2, 384(AX)
+	VPSRLD       $0x13, Y3, Y2
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y3, Y2, Y2
+	VPADDD       Y1, Y11, Y0
+	VPSRLD       $0x13, Y0, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        (AX), Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y7, Y6, Y0
+	VMOVDQU      Y1, (AX)
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        Y1, Y10, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y5, Y12, Y0
+	VPSRLD       $0x0e, Y0, Y10
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y4, Y2, Y0
+	VPSRLD       $0x0e, Y0, Y15
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y15, Y13, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y3, Y11, Y0
+	VPSRLD       $0x0e, Y0, Y13
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y6, Y1, Y0
+	VPSRLD       $0x0e, Y0, Y8
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y7, Y10, Y0
+	VPSRLD       $0x19, Y0, Y9
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y15, Y14, Y0
+	VPSRLD       $0x19, Y0, Y2
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VMOVDQU      384(AX), Y0
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VMOVDQU      (AX), Y1
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x19, Y3, Y1
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y1, Y12, Y1
+	VPXOR        Y3, Y1, Y1
+	VPADDD       Y9, Y10, Y3
+	VPSRLD       $0x17, Y3, Y12
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y12, Y11, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x17, Y3, Y11
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y1, Y8, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y4, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y12, Y9, Y3
+	VPSRLD       $0x13, Y3, Y4
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y2, Y11, Y3
+	VPSRLD       $0x13, Y3, Y7
+	VPSLLD       $0x0d, Y3, Y3
 	VPXOR        Y7, Y14, Y7
 	VPXOR        Y3, Y7, Y7
-	VPADDD       Y1, Y13, Y3
-	VPSLLD       $0x12, Y3, Y14
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        384(AX), Y3, Y3
-	VPADDD       Y8, Y9, Y14
-	VMOVDQU      Y9, 384(AX)
-	VPSLLD       $0x07, Y14, Y9
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPXOR        Y14, Y11, Y14
-	VPADDD       Y10, Y15, Y9
-	VPSLLD       $0x07, Y9, Y11
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y11, Y9
-	VPXOR        Y0, Y9, Y9
-	VMOVDQU      (AX), Y0
-	VPADDD       Y0, Y7, Y11
-	VPSLLD       $0x07, Y11, Y0
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        Y1, Y11, Y11
-	VPADDD       Y5, Y3, Y0
-	VPSLLD       $0x07, Y0, Y1
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y1, Y0, Y0
-	VPXOR        Y4, Y0, Y0
-	VPADDD       Y14, Y8, Y1
-	VPSLLD       $0x09, Y1, Y4
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPADDD       Y9, Y10, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y4, Y13, Y4
-	VPADDD       Y7, Y11, Y12
-	VPSLLD       $0x09, Y12, Y13
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        Y6, Y12, Y12
-	VPADDD       Y3, Y0, Y6
-	VPSLLD       $0x09, Y6, Y13
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        Y2, Y6, Y6
-	VPADDD       Y1, Y14, Y2
-	VPSLLD       $0x0d, Y2, Y13
-	VPSRLD       $0x13, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        384(AX), Y2, Y2
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y9, 384(AX)
-	VPSLLD       $0x0d, Y13, Y9
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y13, Y15, Y13
-	VPADDD       Y12, Y11, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        (AX), Y9, Y9
-	VPADDD       Y0, Y6, Y15
-	VMOVDQU      Y11, (AX)
-	VPSLLD       $0x0d, Y15, Y11
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        Y5, Y15, Y15
-	VPADDD       Y1, Y2, Y5
-	VPSLLD       $0x12, Y5, Y11
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y11, Y5
-	VPXOR        Y5, Y8, Y5
-	VPADDD       Y4, Y13, Y8
-	VPSLLD       $0x12, Y8, Y11
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y11, Y8
-	VPXOR        Y8, Y10, Y8
-	VPADDD       Y9, Y12, Y10
-	VPSLLD       $0x12, Y10, Y11
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y11, Y10
-	VPXOR        Y7, Y10, Y10
-	VPADDD       Y6, Y15, Y7
-	VPSLLD       $0x12, Y7, Y11
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y3, Y7, Y7
-	VPADDD       Y0, Y5, Y3
-	VPSLLD       $0x07, Y3, Y11
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y13, Y3
-	VPADDD       Y8, Y14, Y11
-	VPSLLD       $0x07, Y11, Y13
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        Y11, Y9, Y11
-	VMOVDQU      384(AX), Y9
-	VPADDD       Y10, Y9, Y13
-	VPSLLD       $0x07, Y13, Y9
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y9, Y13
-	VPXOR        Y13, Y15, Y13
-	VMOVDQU      (AX), Y9
-	VPADDD       Y7, Y9, Y15
-	VPSLLD       $0x07, Y15, Y9
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y15, Y9, Y15
-	VPXOR        Y2, Y15, Y15
-	VPADDD       Y5, Y3, Y2
-	VPSLLD       $0x09, Y2, Y9
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y9, Y2
-	VPXOR        Y2, Y12, Y2
-	VPADDD       Y11, Y8, Y9
-	VPSLLD       $0x09, Y9, Y12
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y12, Y9
-	VPXOR        Y6, Y9, Y9
-	VPADDD       Y13, Y10, Y6
-	VPSLLD       $0x09, Y6, Y12
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y7, Y15, Y1
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y4, Y1, Y1
-	VPADDD       Y3, Y2, Y4
-	VPSLLD       $0x0d, Y4, Y12
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y0, Y4, Y4
-	VPADDD       Y9, Y11, Y0
-	VPSLLD       $0x0d, Y0, Y12
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y12, Y0
-	VPXOR        Y0, Y14, Y0
-	VPADDD       Y6, Y13, Y12
-	VPSLLD       $0x0d, Y12, Y14
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        384(AX), Y12, Y12
-	VPADDD       Y1, Y15, Y14
-	VMOVDQU      Y13, 384(AX)
-	VPSLLD       $0x0d, Y14, Y13
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y14, Y13, Y14
-	VPXOR        (AX), Y14, Y14
-	VPADDD       Y2, Y4, Y13
-	VMOVDQU      Y2, (AX)
-	VPSLLD       $0x12, Y13, Y2
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y2, Y13, Y13
-	VPXOR        Y5, Y13, Y13
-	VPADDD       Y0, Y9, Y2
-	VPSLLD       $0x12, Y2, Y5
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y5, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPADDD       Y6, Y12, Y5
-	VPSLLD       $0x12, Y5, Y8
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y5, Y10, Y5
-	VPADDD       Y1, Y14, Y8
-	VPSLLD       $0x12, Y8, Y10
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y10, Y8
-	VPXOR        Y7, Y8, Y8
-	VPADDD       Y13, Y15, Y7
-	VPSLLD       $0x07, Y7, Y10
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y10, Y7
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y3, Y2, Y0
-	VPSLLD       $0x07, Y0, Y10
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y0, Y12, Y0
-	VPADDD       Y5, Y11, Y10
-	VPSLLD       $0x07, Y10, Y12
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPXOR        Y10, Y14, Y10
-	VMOVDQU      384(AX), Y12
-	VPADDD       Y8, Y12, Y14
-	VPSLLD       $0x07, Y14, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VPXOR        Y4, Y14, Y14
-	VPADDD       Y7, Y13, Y4
-	VPSLLD       $0x09, Y4, Y12
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VPXOR        Y6, Y4, Y4
-	VPADDD       Y2, Y0, Y6
-	VPSLLD       $0x09, Y6, Y12
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        Y1, Y6, Y6
-	VPADDD       Y5, Y10, Y1
-	VPSLLD       $0x09, Y1, Y12
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        (AX), Y1, Y1
-	VPADDD       Y14, Y8, Y12
-	VMOVDQU      Y8, (AX)
-	VPSLLD       $0x09, Y12, Y8
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y7, Y4, Y8
-	VPSLLD       $0x0d, Y8, Y9
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y9, Y8
-	VPXOR        Y8, Y15, Y8
-	VPADDD       Y0, Y6, Y9
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y3, Y9, Y9
-	VPADDD       Y1, Y10, Y3
-	VPSLLD       $0x0d, Y3, Y15
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y3, Y15, Y3
-	VPXOR        Y3, Y11, Y3
-	VPADDD       Y12, Y14, Y11
-	VPSLLD       $0x0d, Y11, Y15
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        384(AX), Y11, Y11
-	VPADDD       Y4, Y8, Y15
-	VMOVDQU      Y14, 384(AX)
-	VPSLLD       $0x12, Y15, Y14
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y14, Y15
+	VPADDD       Y0, Y6, Y3
+	VPSRLD       $0x13, Y3, Y14
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        384(AX), Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VPADDD       Y1, Y5, Y3
+	VMOVDQU      Y0, 384(AX)
+	VPSRLD       $0x13, Y3, Y0
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        (AX), Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y4, Y12, Y3
+	VMOVDQU      Y12, (AX)
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y3, Y12, Y12
+	VPADDD       Y7, Y11, Y3
+	VPSRLD       $0x0e, Y3, Y10
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y3, Y10, Y10
+	VPADDD       Y6, Y14, Y3
+	VPSRLD       $0x0e, Y3, Y15
+	VPSLLD       $0x12, Y3, Y3
 	VPXOR        Y15, Y13, Y15
-	VPADDD       Y6, Y9, Y13
-	VPSLLD       $0x12, Y13, Y14
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y2, Y13, Y13
-	VPADDD       Y1, Y3, Y2
-	VPSLLD       $0x12, Y2, Y14
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y14, Y2
-	VPXOR        Y5, Y2, Y2
-	VPADDD       Y11, Y12, Y5
-	VPSLLD       $0x12, Y5, Y14
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        Y5, Y14, Y5
+	VPXOR        Y3, Y15, Y15
+	VPADDD       Y5, Y0, Y3
+	VPSRLD       $0x0e, Y3, Y13
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        Y13, Y8, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y1, Y12, Y3
+	VPSRLD       $0x19, Y3, Y8
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y10, Y9, Y3
+	VPSRLD       $0x19, Y3, Y7
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y7, Y14, Y7
+	VPXOR        Y3, Y7, Y7
+	VPADDD       Y2, Y15, Y3
+	VPSRLD       $0x19, Y3, Y14
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VMOVDQU      384(AX), Y0
+	VPADDD       Y0, Y13, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y4, Y0, Y0
+	VPXOR        Y3, Y0, Y0
+	VPADDD       Y8, Y12, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y3, Y4, Y4
+	VPADDD       Y7, Y10, Y3
+	VPSRLD       $0x17, Y3, Y6
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y5, Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y14, Y15, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
 	VPXOR        (AX), Y5, Y5
-	VPADDD       256(AX), Y15, Y15
-	VPADDD       480(AX), Y7, Y7
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y0, Y13, Y3
+	VMOVDQU      Y13, (AX)
+	VPSRLD       $0x17, Y3, Y13
+	VPSLLD       $0x09, Y3, Y3
+	VPXOR        Y13, Y11, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y4, Y8, Y3
+	VPSRLD       $0x13, Y3, Y11
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y7, Y6, Y1
+	VPSRLD       $0x13, Y1, Y3
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y3, Y9, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y5, Y14, Y1
+	VPSRLD       $0x13, Y1, Y9
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        Y2, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y0, Y13, Y1
+	VPSRLD       $0x13, Y1, Y2
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        384(AX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y4, Y11, Y1
+	VMOVDQU      Y0, 384(AX)
+	VPSRLD       $0x0e, Y1, Y0
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y0, Y12, Y0
+	VPXOR        Y1, Y0, Y0
+	VPADDD       Y6, Y3, Y1
+	VPSRLD       $0x0e, Y1, Y12
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y12, Y10, Y12
+	VPXOR        Y1, Y12, Y12
+	VPADDD       Y5, Y9, Y1
+	VPSRLD       $0x0e, Y1, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        Y10, Y15, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y2, Y13, Y1
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        (AX), Y15, Y15
+	VPXOR        Y1, Y15, Y15
+	VPADDD       256(AX), Y0, Y0
+	VPADDD       480(AX), Y8, Y8
 	VPADDD       192(AX), Y4, Y4
-	VPADDD       416(AX), Y8, Y8
-	VPADDD       224(AX), Y9, Y9
-	VPADDD       352(AX), Y13, Y13
-	VPADDD       64(AX), Y0, Y0
+	VPADDD       416(AX), Y11, Y11
+	VPADDD       224(AX), Y3, Y3
+	VPADDD       352(AX), Y12, Y12
+	VPADDD       64(AX), Y7, Y7
 	VPADDD       544(AX), Y6, Y6
-	VPADDD       512(AX), Y1, Y1
-	VPADDD       320(AX), Y3, Y3
-	VPADDD       448(AX), Y2, Y2
-	VPADDD       160(AX), Y10, Y10
-	VMOVDQU      128(AX), Y14
-	VPADDD       384(AX), Y14, Y14
-	VPADDD       96(AX), Y12, Y12
-	VPADDD       32(AX), Y11, Y11
-	VPADDD       288(AX), Y5, Y5
-	VMOVDQU      Y5, 288(AX)
-	VPAND        2048(CX), Y15, Y5
-	VMOVDQU      Y11, 32(AX)
-	VPBROADCASTD 2256(CX), Y11
-	VPMULLD      Y11, Y5, Y11
-	VPADDD       2112(CX), Y11, Y11
-	VMOVDQU      Y11, 2176(CX)
-	VMOVDQU      Y15, 512(CX)
-	VMOVDQU      Y7, 544(CX)
+	VPADDD       512(AX), Y5, Y5
+	VPADDD       320(AX), Y9, Y9
+	VPADDD       448(AX), Y10, Y10
+	VPADDD       160(AX), Y14, Y14
+	VMOVDQU      128(AX), Y1
+	VPADDD       384(AX), Y1, Y1
+	VPADDD       96(AX), Y13, Y13
+	VPADDD       32(AX), Y2, Y2
+	VPADDD       288(AX), Y15, Y15
+	VMOVDQU      Y15, 288(AX)
+	VPAND        2048(CX), Y0, Y15
+	VMOVDQU      Y2, 32(AX)
+	VPBROADCASTD 2256(CX), Y2
+	VPMULLD      Y2, Y15, Y2
+	VPADDD       2112(CX), Y2, Y2
+	VMOVDQU      Y2, 2176(CX)
+	VMOVDQU      Y0, 512(CX)
+	VMOVDQU      Y8, 544(CX)
 	VMOVDQU      Y4, 576(CX)
-	VMOVDQU      Y8, 608(CX)
-	VMOVDQU      Y9, 640(CX)
-	VMOVDQU      Y13, 672(CX)
-	VMOVDQU      Y0, 704(CX)
+	VMOVDQU      Y11, 608(CX)
+	VMOVDQU      Y3, 640(CX)
+	VMOVDQU      Y12, 672(CX)
+	VMOVDQU      Y7, 704(CX)
 	VMOVDQU      Y6, 736(CX)
-	VMOVDQU      Y1, 768(CX)
-	VMOVDQU      Y3, 800(CX)
-	VMOVDQU      Y2, 832(CX)
-	VMOVDQU      Y10, 864(CX)
-	VMOVDQU      Y14, 896(CX)
-	VMOVDQU      Y12, 928(CX)
+	VMOVDQU      Y5, 768(CX)
+	VMOVDQU      Y9, 800(CX)
+	VMOVDQU      Y10, 832(CX)
+	VMOVDQU      Y14, 864(CX)
+	VMOVDQU      Y1, 896(CX)
+	VMOVDQU      Y13, 928(CX)
 	VMOVDQU      32(AX), Y0
 	VMOVDQU      Y0, 960(CX)
 	VMOVDQU      288(AX), Y0
@@ -9441,12 +9423,12 @@ loop1:
 	VMOVDQU      Y6, 96(AX)
 	VMOVDQU      480(DX), Y6
 	VPXOR        992(DX), Y6, Y6
-	VMOVDQU      Y12, 128(AX)
-	VMOVDQU      640(BX), Y12
-	VPXOR        128(BX), Y12, Y12
-	VMOVDQU      Y7, 160(AX)
-	VMOVDQU      672(BX), Y7
-	VPXOR        160(BX), Y7, Y7
+	VMOVDQU      Y7, 128(AX)
+	VMOVDQU      640(BX), Y7
+	VPXOR        128(BX), Y7, Y7
+	VMOVDQU      Y12, 160(AX)
+	VMOVDQU      672(BX), Y12
+	VPXOR        160(BX), Y12, Y12
 	VMOVDQU      Y3, 192(AX)
 	VMOVDQU      704(BX), Y3
 	VPXOR        192(BX), Y3, Y3
@@ -9482,1758 +9464,1748 @@ loop1:
 	VMOVDQU      Y3, 512(AX)
 	VPADDD       Y0, Y11, Y3
 	VMOVDQU      Y11, 544(AX)
-	VPSLLD       $0x07, Y3, Y11
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y11, Y3
-	VPXOR        Y3, Y8, Y3
-	VPADDD       Y1, Y9, Y11
-	VMOVDQU      Y8, 576(AX)
-	VPSLLD       $0x07, Y11, Y8
-	VPSRLD       $0x19, Y11, Y11
+	VPSRLD       $0x19, Y3, Y11
+	VPSLLD       $0x07, Y3, Y3
 	VPXOR        Y11, Y8, Y11
-	VPXOR        Y11, Y13, Y11
-	VPADDD       Y10, Y14, Y8
+	VPXOR        Y3, Y11, Y11
+	VPADDD       Y1, Y9, Y3
+	VMOVDQU      Y8, 576(AX)
+	VPSRLD       $0x19, Y3, Y8
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y8, Y13, Y8
+	VPXOR        Y3, Y8, Y8
+	VPADDD       Y10, Y14, Y3
 	VMOVDQU      Y13, 608(AX)
-	VPSLLD       $0x07, Y8, Y13
+	VPSRLD       $0x19, Y3, Y13
 	VMOVDQU      Y10, 640(AX)
 	VPADDD       Y4, Y2, Y10
 	VMOVDQU      Y1, 672(AX)
-	VPSLLD       $0x07, Y10, Y1
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y10, Y12, Y10
-	VPADDD       Y7, Y5, Y1
-	VMOVDQU      Y12, 704(AX)
-	VPSLLD       $0x07, Y1, Y12
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y1, Y12, Y1
-	VPXOR        Y6, Y1, Y1
-	VMOVDQU      416(AX), Y12
+	VPSRLD       $0x19, Y10, Y1
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        Y7, Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VPADDD       Y5, Y12, Y10
+	VMOVDQU      Y7, 704(AX)
+	VPSRLD       $0x19, Y10, Y7
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VMOVDQU      416(AX), Y10
 	VMOVDQU      Y6, 736(AX)
-	VPADDD       Y12, Y15, Y6
-	VPSLLD       $0x07, Y6, Y12
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      352(AX), Y13
-	VPXOR        Y8, Y13, Y8
-	VMOVDQU      224(AX), Y13
+	VPADDD       Y10, Y15, Y6
+	VPSRLD       $0x19, Y6, Y10
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        352(AX), Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VMOVDQU      224(AX), Y3
 	VMOVDQU      Y5, 768(AX)
-	VPADDD       320(AX), Y13, Y5
+	VMOVDQU      320(AX), Y5
 	VMOVDQU      Y2, 800(AX)
-	VPSLLD       $0x07, Y5, Y2
-	VPSRLD       $0x19, Y5, Y5
+	VPADDD       Y3, Y5, Y2
+	VPSRLD       $0x19, Y2, Y5
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        192(AX), Y5, Y5
 	VPXOR        Y2, Y5, Y5
-	VMOVDQU      192(AX), Y2
-	VPXOR        Y2, Y5, Y5
-	VPADDD       Y0, Y3, Y2
+	VPADDD       Y0, Y11, Y2
 	VMOVDQU      Y0, 832(AX)
-	VPSLLD       $0x09, Y2, Y0
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y0, Y2, Y2
-	VPSRLD       $0x19, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VMOVDQU      480(AX), Y0
-	VPXOR        Y0, Y6, Y6
-	VMOVDQU      512(AX), Y12
-	VMOVDQU      384(AX), Y0
-	VMOVDQU      Y3, 864(AX)
-	VPADDD       Y0, Y12, Y3
-	VPSLLD       $0x07, Y3, Y0
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VMOVDQU      160(AX), Y0
-	VPXOR        Y0, Y3, Y3
-	VPADDD       Y4, Y10, Y0
-	VMOVDQU      Y4, 896(AX)
-	VPSLLD       $0x09, Y0, Y4
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y4, Y0, Y0
-	VMOVDQU      128(AX), Y4
-	VPXOR        Y4, Y2, Y2
-	VPADDD       Y11, Y9, Y4
-	VMOVDQU      Y9, 928(AX)
-	VPSLLD       $0x09, Y4, Y9
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y9, Y4
-	VMOVDQU      96(AX), Y9
-	VPXOR        Y4, Y9, Y4
-	VPADDD       Y8, Y14, Y9
-	VMOVDQU      Y14, 960(AX)
-	VPSLLD       $0x09, Y9, Y14
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      64(AX), Y14
-	VPXOR        Y9, Y14, Y9
-	VPADDD       Y5, Y13, Y14
-	VPXOR        288(AX), Y0, Y0
-	VPADDD       Y7, Y1, Y13
-	VMOVDQU      Y7, 992(AX)
-	VPSLLD       $0x09, Y13, Y7
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y7, Y13, Y13
-	VMOVDQU      448(AX), Y7
-	VPXOR        Y7, Y13, Y13
-	VPADDD       Y6, Y15, Y7
-	VMOVDQU      Y15, 1024(AX)
-	VPSLLD       $0x09, Y7, Y15
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y15, Y7
-	VMOVDQU      32(AX), Y15
-	VPXOR        Y7, Y15, Y7
-	VPADDD       Y3, Y12, Y15
-	VPSLLD       $0x09, Y14, Y12
-	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y12, Y14
-	VMOVDQU      (AX), Y12
-	VPXOR        Y14, Y12, Y14
-	VPADDD       864(AX), Y2, Y12
-	VMOVDQU      Y2, 1056(AX)
-	VPSLLD       $0x0d, Y12, Y2
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y2, Y12, Y12
-	VMOVDQU      544(AX), Y2
-	VPXOR        Y2, Y12, Y12
-	VPADDD       Y4, Y11, Y2
+	VPSRLD       $0x17, Y2, Y0
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        160(AX), Y0, Y0
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        480(AX), Y10, Y10
+	VPXOR        Y6, Y10, Y10
+	VMOVDQU      512(AX), Y6
+	VMOVDQU      Y11, 864(AX)
+	VMOVDQU      384(AX), Y11
+	VMOVDQU      Y10, 896(AX)
+	VPADDD       Y6, Y11, Y10
+	VPSRLD       $0x19, Y10, Y11
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        128(AX), Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y4, Y1, Y10
+	VMOVDQU      Y4, 928(AX)
+	VPSRLD       $0x17, Y10, Y4
+	VPSLLD       $0x09, Y10, Y10
+	VPXOR        288(AX), Y4, Y4
+	VPXOR        Y2, Y0, Y0
+	VPADDD       Y8, Y9, Y2
+	VMOVDQU      Y9, 960(AX)
+	VPSRLD       $0x17, Y2, Y9
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        96(AX), Y9, Y9
+	VPXOR        Y2, Y9, Y9
+	VPADDD       Y13, Y14, Y2
+	VMOVDQU      Y14, 992(AX)
+	VPSRLD       $0x17, Y2, Y14
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        64(AX), Y14, Y14
+	VPXOR        Y2, Y14, Y14
+	VPADDD       Y3, Y5, Y2
+	VPXOR        Y4, Y10, Y4
+	VPADDD       Y7, Y12, Y10
+	VPSRLD       $0x17, Y10, Y3
+	VPSLLD       $0x09, Y10, Y10
+	VPXOR        448(AX), Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      896(AX), Y10
+	VMOVDQU      Y12, 1024(AX)
+	VPADDD       Y10, Y15, Y12
+	VMOVDQU      Y15, 1056(AX)
+	VPSRLD       $0x17, Y12, Y15
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        32(AX), Y15, Y15
+	VPXOR        Y15, Y12, Y15
+	VPADDD       Y6, Y11, Y12
+	VPSRLD       $0x17, Y2, Y6
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        (AX), Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VMOVDQU      864(AX), Y2
 	VMOVDQU      Y11, 1088(AX)
-	VPSLLD       $0x0d, Y2, Y11
-	VPSRLD       $0x13, Y2, Y2
-	VMOVDQU      Y4, 1120(AX)
-	VPSLLD       $0x09, Y15, Y4
-	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y4, Y15, Y15
-	VMOVDQU      256(AX), Y4
-	VPXOR        Y4, Y15, Y15
-	VPADDD       Y0, Y10, Y4
-	VMOVDQU      Y10, 1152(AX)
-	VPSLLD       $0x0d, Y4, Y10
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y10, Y4
-	VMOVDQU      800(AX), Y10
-	VPXOR        Y4, Y10, Y4
-	VPADDD       Y1, Y13, Y10
-	VMOVDQU      Y1, 1184(AX)
-	VPSLLD       $0x0d, Y10, Y1
-	VPSRLD       $0x13, Y10, Y10
-	PREFETCHT0   64(CX)(R8*8)
-	VPXOR        Y2, Y11, Y2
-	VMOVDQU      672(AX), Y11
+	VPADDD       Y2, Y0, Y11
+	VPSRLD       $0x13, Y11, Y2
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        544(AX), Y2, Y2
 	VPXOR        Y2, Y11, Y2
 	VPADDD       Y9, Y8, Y11
-	VMOVDQU      Y8, 1216(AX)
-	VPSLLD       $0x0d, Y11, Y8
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VMOVDQU      640(AX), Y8
-	VPXOR        Y11, Y8, Y11
-	VPADDD       Y5, Y14, Y8
-	VMOVDQU      Y5, 1248(AX)
-	VPSLLD       $0x0d, Y8, Y5
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y5, Y8, Y8
-	VMOVDQU      320(AX), Y5
-	VPXOR        Y5, Y8, Y8
-	VPXOR        Y1, Y10, Y10
-	VMOVDQU      768(AX), Y1
-	VPXOR        Y1, Y10, Y10
-	VPADDD       Y6, Y7, Y5
-	VPSLLD       $0x0d, Y5, Y1
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y1, Y5, Y5
-	VMOVDQU      416(AX), Y1
-	VPXOR        Y1, Y5, Y5
-	VPADDD       Y3, Y15, Y1
-	VMOVDQU      Y6, 1280(AX)
-	VPSLLD       $0x0d, Y1, Y6
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y6, Y1, Y1
-	VMOVDQU      384(AX), Y6
-	VPXOR        Y6, Y1, Y1
-	VPADDD       Y0, Y4, Y6
-	VMOVDQU      Y0, 1312(AX)
-	VPADDD       1056(AX), Y12, Y0
-	VMOVDQU      Y4, 1344(AX)
-	VPSLLD       $0x12, Y0, Y4
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y4, Y0, Y0
-	VMOVDQU      832(AX), Y4
-	VPXOR        Y4, Y0, Y0
-	VPADDD       1120(AX), Y2, Y4
-	VMOVDQU      Y12, 1376(AX)
-	VPSLLD       $0x12, Y4, Y12
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      928(AX), Y12
-	VPXOR        Y4, Y12, Y4
-	VPADDD       Y11, Y9, Y12
-	VMOVDQU      Y9, 1408(AX)
-	VPSLLD       $0x12, Y12, Y9
-	VMOVDQU      Y11, 1440(AX)
-	VPSLLD       $0x12, Y6, Y11
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VMOVDQU      896(AX), Y11
-	VPXOR        Y6, Y11, Y6
-	VPADDD       Y10, Y13, Y11
-	VMOVDQU      Y13, 1472(AX)
-	VPSLLD       $0x12, Y11, Y13
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VMOVDQU      992(AX), Y13
-	VPXOR        Y11, Y13, Y11
-	VPADDD       Y7, Y5, Y13
-	VMOVDQU      Y7, 1504(AX)
-	VPSLLD       $0x12, Y13, Y7
-	VPSRLD       $0x0e, Y13, Y13
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VMOVDQU      960(AX), Y9
-	VPXOR        Y12, Y9, Y12
-	VPADDD       Y8, Y14, Y9
-	VMOVDQU      Y14, 1536(AX)
-	VPSLLD       $0x12, Y9, Y14
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VMOVDQU      224(AX), Y14
-	VPXOR        Y9, Y14, Y9
-	VPADDD       1248(AX), Y0, Y14
-	VMOVDQU      Y0, 1568(AX)
-	VPSLLD       $0x07, Y14, Y0
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPXOR        Y7, Y13, Y13
-	VMOVDQU      1024(AX), Y0
-	VPXOR        Y0, Y13, Y13
-	VPADDD       Y1, Y15, Y7
-	VPSLLD       $0x12, Y7, Y0
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y0, Y7, Y7
-	VMOVDQU      512(AX), Y0
-	VPXOR        Y0, Y7, Y7
-	VPADDD       Y3, Y6, Y0
-	VMOVDQU      Y3, 1600(AX)
-	VPSLLD       $0x07, Y0, Y3
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y3, Y0, Y0
-	VPXOR        Y0, Y10, Y0
-	VPXOR        Y2, Y14, Y14
-	VMOVDQU      864(AX), Y2
-	VPADDD       Y2, Y4, Y3
-	VPSLLD       $0x07, Y3, Y10
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y10, Y3
-	VPXOR        1440(AX), Y3, Y3
-	VMOVDQU      1088(AX), Y10
-	VPADDD       Y12, Y10, Y2
-	VPSLLD       $0x07, Y2, Y10
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y10, Y2
-	VPXOR        Y2, Y8, Y2
-	VMOVDQU      1216(AX), Y8
-	VPADDD       Y9, Y8, Y10
-	VPADDD       1152(AX), Y11, Y8
-	VMOVDQU      Y15, 1440(AX)
-	VPSLLD       $0x07, Y8, Y15
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPXOR        Y5, Y8, Y8
-	VMOVDQU      1184(AX), Y5
-	VPADDD       Y5, Y13, Y15
-	VPSLLD       $0x07, Y15, Y5
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y5, Y15, Y15
-	VPXOR        Y1, Y15, Y15
-	VMOVDQU      1280(AX), Y1
-	VPADDD       Y1, Y7, Y5
-	VPSLLD       $0x07, Y5, Y1
-	MOVL         2180(SI), R8
-	PREFETCHT0   (CX)(R8*8)
-	VMOVDQU      Y7, 1632(AX)
-	VPSLLD       $0x07, Y10, Y7
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y7, Y10, Y10
-	VPXOR        1376(AX), Y10, Y10
-	VMOVDQU      1568(AX), Y7
-	VMOVDQU      Y13, 1376(AX)
-	VPADDD       Y7, Y14, Y13
-	VPSLLD       $0x09, Y13, Y7
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y7, Y13, Y13
-	VPXOR        1408(AX), Y13, Y13
-	VPADDD       Y4, Y3, Y7
-	VMOVDQU      Y4, 1408(AX)
-	VPSLLD       $0x09, Y7, Y4
-	VPSRLD       $0x17, Y7, Y7
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y1, Y5, Y5
-	VPXOR        1344(AX), Y5, Y5
-	VPADDD       Y6, Y0, Y1
-	VMOVDQU      Y6, 1344(AX)
-	VPSLLD       $0x09, Y1, Y6
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y6, Y1, Y1
-	VPXOR        1504(AX), Y1, Y1
-	VPADDD       Y8, Y11, Y6
-	VMOVDQU      Y11, 1504(AX)
-	VPSLLD       $0x09, Y6, Y11
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        Y4, Y7, Y7
-	VPXOR        1536(AX), Y7, Y7
-	VPADDD       Y2, Y12, Y4
-	VPSLLD       $0x09, Y4, Y11
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y4, Y11, Y4
-	VPXOR        1056(AX), Y4, Y4
-	VPADDD       Y10, Y9, Y11
-	VMOVDQU      Y9, 1056(AX)
-	VPSLLD       $0x09, Y11, Y9
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y9, Y11
-	VPXOR        1120(AX), Y11, Y11
-	VPXOR        1440(AX), Y6, Y6
-	VMOVDQU      1376(AX), Y9
-	VMOVDQU      Y12, 1440(AX)
-	VPADDD       Y15, Y9, Y12
-	VPSLLD       $0x09, Y12, Y9
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y9, Y12
-	VPXOR        1312(AX), Y12, Y12
-	VMOVDQU      1632(AX), Y9
-	VMOVDQU      Y10, 1312(AX)
-	VPADDD       Y5, Y9, Y10
-	VPSLLD       $0x09, Y10, Y9
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y10, Y9, Y10
-	VPXOR        1472(AX), Y10, Y10
-	VPADDD       Y0, Y1, Y9
-	VMOVDQU      Y0, 1472(AX)
-	VPADDD       Y13, Y14, Y0
-	VMOVDQU      Y14, 1120(AX)
-	VPSLLD       $0x0d, Y0, Y14
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y0, Y14, Y0
-	VPXOR        1248(AX), Y0, Y0
-	VPADDD       Y3, Y7, Y14
-	VMOVDQU      Y3, 1248(AX)
-	VPSLLD       $0x0d, Y14, Y3
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y3, Y14, Y14
-	VPXOR        864(AX), Y14, Y14
-	VPADDD       Y2, Y4, Y3
-	VMOVDQU      Y2, 864(AX)
-	VPSLLD       $0x0d, Y3, Y2
-	VMOVDQU      Y4, 1536(AX)
-	VPSLLD       $0x0d, Y9, Y4
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y4, Y9, Y9
-	VPXOR        1600(AX), Y9, Y9
-	VPADDD       Y6, Y8, Y4
-	VMOVDQU      Y8, 1600(AX)
-	VPSLLD       $0x0d, Y4, Y8
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPXOR        1152(AX), Y4, Y4
-	VPADDD       Y12, Y15, Y8
-	VMOVDQU      Y15, 1152(AX)
-	VPSLLD       $0x0d, Y8, Y15
-	VPSRLD       $0x13, Y8, Y8
-	PREFETCHT0   64(CX)(R8*8)
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y2, Y3, Y3
-	VPXOR        1088(AX), Y3, Y3
-	VMOVDQU      1312(AX), Y2
-	VMOVDQU      Y12, 1088(AX)
-	VPADDD       Y2, Y11, Y12
-	VPSLLD       $0x0d, Y12, Y2
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y2, Y12, Y12
-	VPXOR        1216(AX), Y12, Y12
-	VPADDD       Y0, Y13, Y2
-	VMOVDQU      Y13, 1216(AX)
-	VPSLLD       $0x12, Y2, Y13
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        Y8, Y15, Y8
-	VPXOR        1184(AX), Y8, Y8
-	VPADDD       Y5, Y10, Y13
-	VPSLLD       $0x0d, Y13, Y15
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        1280(AX), Y13, Y13
-	VPADDD       Y1, Y9, Y15
-	VMOVDQU      Y1, 1280(AX)
-	VPSLLD       $0x12, Y15, Y1
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y1, Y15, Y15
-	VPXOR        1344(AX), Y15, Y15
-	VPXOR        1568(AX), Y2, Y2
-	VPADDD       Y7, Y14, Y1
-	VMOVDQU      Y7, 1568(AX)
-	VPSLLD       $0x12, Y1, Y7
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y7, Y1, Y1
-	VPXOR        1408(AX), Y1, Y1
-	VMOVDQU      1536(AX), Y7
-	VMOVDQU      Y9, 1408(AX)
-	VPADDD       Y7, Y3, Y9
-	VPSLLD       $0x12, Y9, Y7
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y7, Y9, Y9
-	VPXOR        1440(AX), Y9, Y9
-	VPADDD       Y12, Y11, Y7
-	VMOVDQU      Y11, 1440(AX)
-	VPADDD       Y6, Y4, Y11
-	VMOVDQU      Y6, 1344(AX)
-	VPSLLD       $0x12, Y11, Y6
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y6, Y11, Y11
-	VPXOR        1504(AX), Y11, Y11
-	VMOVDQU      1088(AX), Y6
-	VMOVDQU      Y0, 1504(AX)
-	VPADDD       Y6, Y8, Y0
-	VPSLLD       $0x12, Y0, Y6
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y6, Y0, Y0
-	VPXOR        1376(AX), Y0, Y0
-	VPADDD       Y13, Y10, Y6
-	VMOVDQU      Y10, 1376(AX)
-	VPSLLD       $0x12, Y6, Y10
-	VMOVDQU      Y13, 1184(AX)
-	VPSLLD       $0x12, Y7, Y13
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        1056(AX), Y7, Y7
-	VMOVDQU      1312(AX), Y13
-	VMOVDQU      Y0, 1056(AX)
-	VPADDD       Y2, Y13, Y0
-	VPSLLD       $0x07, Y0, Y13
-	VPSRLD       $0x19, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPXOR        Y0, Y14, Y0
-	VMOVDQU      1120(AX), Y13
-	VPADDD       Y1, Y13, Y14
-	VPSLLD       $0x07, Y14, Y13
-	VPSRLD       $0x19, Y14, Y14
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y6, Y10, Y6
-	VPXOR        1632(AX), Y6, Y6
-	VPADDD       Y5, Y15, Y10
-	VMOVDQU      Y5, 1632(AX)
-	VPSLLD       $0x07, Y10, Y5
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y5, Y10, Y10
-	VPXOR        Y4, Y10, Y10
-	VMOVDQU      1472(AX), Y4
-	VPADDD       Y4, Y11, Y5
-	VPSLLD       $0x07, Y5, Y4
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y4, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        Y14, Y13, Y14
-	VPXOR        Y3, Y14, Y14
-	VMOVDQU      1248(AX), Y3
-	VPADDD       Y3, Y9, Y4
-	VPSLLD       $0x07, Y4, Y8
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPXOR        Y4, Y12, Y4
-	VMOVDQU      864(AX), Y8
-	VPADDD       Y7, Y8, Y12
-	VPSLLD       $0x07, Y12, Y13
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y12, Y13, Y12
-	VPXOR        1504(AX), Y12, Y12
-	VMOVDQU      1600(AX), Y13
-	VMOVDQU      1056(AX), Y8
-	VPADDD       Y8, Y13, Y3
-	VPSLLD       $0x07, Y3, Y13
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPXOR        1184(AX), Y3, Y3
-	VMOVDQU      1152(AX), Y13
-	VMOVDQU      Y7, 1184(AX)
-	VPADDD       Y6, Y13, Y7
-	VPSLLD       $0x07, Y7, Y13
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        1408(AX), Y7, Y7
-	VPADDD       Y10, Y15, Y13
-	VMOVDQU      Y15, 1408(AX)
-	VPSLLD       $0x09, Y13, Y15
-	MOVL         2184(SI), R8
-	PREFETCHT0   (CX)(R8*8)
-	VMOVDQU      Y10, 1504(AX)
-	VPADDD       Y2, Y0, Y10
-	VMOVDQU      Y2, 1664(AX)
-	VPSLLD       $0x09, Y10, Y2
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y2, Y10, Y10
-	VPXOR        1536(AX), Y10, Y10
-	VPADDD       Y1, Y14, Y2
-	VMOVDQU      Y1, 1536(AX)
-	VPSLLD       $0x09, Y2, Y1
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y1, Y2, Y2
-	VPXOR        1440(AX), Y2, Y2
-	VPADDD       Y4, Y9, Y1
-	VMOVDQU      Y9, 1440(AX)
-	VPSLLD       $0x09, Y1, Y9
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        1088(AX), Y13, Y13
-	VPADDD       Y5, Y11, Y15
-	VMOVDQU      Y11, 1088(AX)
-	VPSLLD       $0x09, Y15, Y11
-	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        1376(AX), Y15, Y15
-	VPADDD       Y3, Y8, Y11
-	VPSLLD       $0x09, Y11, Y8
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y8, Y11
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y9, Y1
-	VPXOR        1216(AX), Y1, Y1
-	VMOVDQU      1184(AX), Y8
-	VPADDD       Y12, Y8, Y9
-	VPSLLD       $0x09, Y9, Y8
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y9, Y8, Y9
-	VPXOR        1568(AX), Y9, Y9
-	VPADDD       Y0, Y10, Y8
-	VMOVDQU      Y0, 1568(AX)
-	VPSLLD       $0x0d, Y8, Y0
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        1280(AX), Y11, Y11
-	VPADDD       Y6, Y7, Y0
-	VMOVDQU      Y6, 1280(AX)
-	VPSLLD       $0x09, Y0, Y6
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y6, Y0, Y0
-	VPXOR        1344(AX), Y0, Y0
-	VMOVDQU      1504(AX), Y6
-	VMOVDQU      Y10, 1344(AX)
-	VPADDD       Y6, Y13, Y10
-	VPSLLD       $0x0d, Y10, Y6
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y6, Y10, Y10
-	VPXOR        1632(AX), Y10, Y10
-	VPADDD       Y5, Y15, Y6
-	VPXOR        1312(AX), Y8, Y8
-	VMOVDQU      Y5, 1312(AX)
-	VPADDD       Y2, Y14, Y5
-	VMOVDQU      Y14, 1632(AX)
-	VPSLLD       $0x0d, Y5, Y14
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VPXOR        1120(AX), Y5, Y5
-	VPADDD       Y4, Y1, Y14
-	VMOVDQU      Y4, 1120(AX)
-	VPSLLD       $0x0d, Y14, Y4
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y4, Y14, Y14
-	VPXOR        1248(AX), Y14, Y14
-	VPADDD       Y9, Y12, Y4
-	VMOVDQU      Y12, 1248(AX)
-	VPSLLD       $0x0d, Y6, Y12
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        1472(AX), Y6, Y6
-	VPADDD       Y3, Y11, Y12
-	VMOVDQU      Y3, 1472(AX)
-	VPSLLD       $0x0d, Y12, Y3
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y3, Y12, Y12
-	VPXOR        1600(AX), Y12, Y12
-	VPADDD       Y7, Y0, Y3
-	VMOVDQU      Y7, 1600(AX)
-	VPSLLD       $0x0d, Y3, Y7
-	VPSRLD       $0x13, Y3, Y3
-	VMOVDQU      Y0, 1216(AX)
-	VPSLLD       $0x0d, Y4, Y0
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y0, Y4, Y4
-	VPXOR        864(AX), Y4, Y4
-	VMOVDQU      1344(AX), Y0
-	VMOVDQU      Y11, 864(AX)
-	VPADDD       Y0, Y8, Y11
-	VPSLLD       $0x12, Y11, Y0
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        1664(AX), Y11, Y11
-	VPADDD       Y2, Y5, Y0
-	VMOVDQU      Y2, 1664(AX)
-	VPSLLD       $0x12, Y0, Y2
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y7, Y3, Y3
-	VPXOR        1152(AX), Y3, Y3
-	VPADDD       Y10, Y13, Y7
-	VMOVDQU      Y13, 1152(AX)
-	VPSLLD       $0x12, Y7, Y13
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        1408(AX), Y7, Y7
-	VPADDD       Y6, Y15, Y13
-	VMOVDQU      Y15, 1408(AX)
-	VPSLLD       $0x12, Y13, Y15
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        1088(AX), Y13, Y13
-	PREFETCHT0   64(CX)(R8*8)
-	VPXOR        Y2, Y0, Y0
-	VPXOR        1536(AX), Y0, Y0
-	VPADDD       Y1, Y14, Y2
-	VPSLLD       $0x12, Y2, Y15
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        1440(AX), Y2, Y2
-	VPADDD       Y4, Y9, Y15
-	VMOVDQU      Y9, 1440(AX)
-	VPSLLD       $0x12, Y15, Y9
-	VPSRLD       $0x0e, Y15, Y15
-	VPXOR        Y15, Y9, Y15
-	VPXOR        1184(AX), Y15, Y15
-	VMOVDQU      864(AX), Y9
-	VMOVDQU      Y1, 1184(AX)
-	VPADDD       Y12, Y9, Y1
-	VPSLLD       $0x12, Y1, Y9
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y9, Y1
-	VPXOR        1056(AX), Y1, Y1
-	VMOVDQU      1216(AX), Y9
-	VMOVDQU      Y10, 1056(AX)
-	VPADDD       Y3, Y9, Y10
-	VPSLLD       $0x12, Y10, Y9
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y9, Y10
-	VPXOR        1280(AX), Y10, Y10
-	VMOVDQU      1600(AX), Y9
-	VMOVDQU      Y10, 1280(AX)
-	VPADDD       Y7, Y9, Y10
-	VPSLLD       $0x07, Y10, Y9
-	VMOVDQU      Y7, 1536(AX)
-	VPADDD       1248(AX), Y11, Y7
-	VMOVDQU      Y3, 1088(AX)
-	VPSLLD       $0x07, Y7, Y3
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y3, Y7, Y7
-	VPXOR        Y5, Y7, Y7
-	VMOVDQU      1568(AX), Y3
-	VPADDD       Y3, Y0, Y5
-	VPSLLD       $0x07, Y5, Y3
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPXOR        Y5, Y14, Y5
-	VMOVDQU      1632(AX), Y3
-	VPADDD       Y3, Y2, Y14
-	VPSLLD       $0x07, Y14, Y3
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y9, Y10
-	VPXOR        Y6, Y10, Y10
-	VMOVDQU      1504(AX), Y6
-	VPADDD       Y6, Y13, Y9
-	VPSLLD       $0x07, Y9, Y6
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y6, Y9, Y9
+	VMOVDQU      Y8, 1120(AX)
+	VPSRLD       $0x13, Y11, Y8
+	VPSLLD       $0x0d, Y11, Y11
+	VMOVDQU      Y9, 1152(AX)
+	VPSRLD       $0x17, Y12, Y9
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        256(AX), Y9, Y9
 	VPXOR        Y9, Y12, Y9
-	VMOVDQU      1312(AX), Y6
-	VPADDD       Y6, Y1, Y12
-	VPSLLD       $0x07, Y12, Y6
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y6, Y12, Y12
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y3, Y14, Y14
-	VPXOR        Y4, Y14, Y14
-	VMOVDQU      1120(AX), Y3
-	VPADDD       Y3, Y15, Y4
-	VPSLLD       $0x07, Y4, Y6
-	VPSRLD       $0x19, Y4, Y4
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y4, Y8, Y4
-	VPADDD       Y7, Y11, Y6
-	VPSLLD       $0x09, Y6, Y8
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y8, Y6
-	VPXOR        1088(AX), Y12, Y12
-	VMOVDQU      1472(AX), Y8
-	VMOVDQU      Y11, 1088(AX)
-	VMOVDQU      1280(AX), Y11
-	VPADDD       Y11, Y8, Y3
-	VPSLLD       $0x07, Y3, Y8
-	VPSRLD       $0x19, Y3, Y3
-	VPXOR        Y3, Y8, Y3
-	VPXOR        1056(AX), Y3, Y3
-	VMOVDQU      1536(AX), Y8
-	VMOVDQU      Y7, 1056(AX)
-	VPADDD       Y10, Y8, Y7
-	VPSLLD       $0x09, Y7, Y8
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        864(AX), Y7, Y7
-	VPADDD       Y9, Y13, Y8
-	VMOVDQU      Y13, 864(AX)
-	VPSLLD       $0x09, Y8, Y13
-	VPXOR        1184(AX), Y6, Y6
-	VMOVDQU      Y9, 1184(AX)
-	VPADDD       Y0, Y5, Y9
-	VMOVDQU      Y0, 1376(AX)
-	VPSLLD       $0x09, Y9, Y0
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPXOR        1440(AX), Y9, Y9
-	VPADDD       Y2, Y14, Y0
-	VMOVDQU      Y2, 1440(AX)
-	VPSLLD       $0x09, Y0, Y2
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y2, Y0, Y0
-	VPXOR        1344(AX), Y0, Y0
-	VPADDD       Y4, Y15, Y2
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        1216(AX), Y8, Y8
-	VPADDD       Y1, Y12, Y13
-	VMOVDQU      Y15, 1216(AX)
-	VPSLLD       $0x09, Y13, Y15
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y13, Y15, Y13
-	VPXOR        1152(AX), Y13, Y13
-	VPADDD       Y3, Y11, Y15
-	VPSLLD       $0x09, Y15, Y11
-	VPSRLD       $0x17, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	MOVL         2188(SI), R8
-	PREFETCHT0   (CX)(R8*8)
-	VPSLLD       $0x09, Y2, Y11
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y11, Y2
-	VPXOR        1664(AX), Y2, Y2
-	VMOVDQU      1056(AX), Y11
-	VMOVDQU      Y1, 1664(AX)
-	VPADDD       Y6, Y11, Y1
-	VPSLLD       $0x0d, Y1, Y11
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        1248(AX), Y1, Y1
-	VPADDD       Y5, Y9, Y11
-	VMOVDQU      Y5, 1248(AX)
-	VPSLLD       $0x0d, Y11, Y5
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        1408(AX), Y15, Y15
-	VMOVDQU      Y9, 1408(AX)
-	VPADDD       Y7, Y10, Y9
-	VMOVDQU      Y10, 1152(AX)
-	VPSLLD       $0x0d, Y9, Y10
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y10, Y9
-	VPXOR        1600(AX), Y9, Y9
-	VMOVDQU      1184(AX), Y10
-	VMOVDQU      Y1, 1600(AX)
-	VPADDD       Y8, Y10, Y1
-	VPSLLD       $0x0d, Y1, Y10
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VPXOR        1504(AX), Y1, Y1
-	VPADDD       Y13, Y12, Y10
-	VPXOR        Y5, Y11, Y11
-	VPXOR        1568(AX), Y11, Y11
-	VPADDD       Y0, Y14, Y5
-	VMOVDQU      Y12, 1568(AX)
-	VPSLLD       $0x0d, Y5, Y12
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y12, Y5
-	VPXOR        1632(AX), Y5, Y5
-	VPADDD       Y4, Y2, Y12
-	VMOVDQU      Y14, 1632(AX)
-	VPSLLD       $0x0d, Y12, Y14
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        1120(AX), Y12, Y12
-	VPSLLD       $0x0d, Y10, Y14
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        1312(AX), Y10, Y10
-	VPADDD       Y3, Y15, Y14
-	VMOVDQU      Y3, 1312(AX)
-	VPSLLD       $0x0d, Y14, Y3
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y3, Y14, Y14
-	VPXOR        1472(AX), Y14, Y14
-	VPADDD       Y7, Y9, Y3
-	VMOVDQU      Y7, 1472(AX)
-	VPSLLD       $0x12, Y3, Y7
-	VPSRLD       $0x0e, Y3, Y3
-	VMOVDQU      Y9, 1120(AX)
-	VPADDD       1600(AX), Y6, Y9
-	VMOVDQU      Y6, 1504(AX)
-	VPSLLD       $0x12, Y9, Y6
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y6, Y9, Y9
-	VPXOR        1088(AX), Y9, Y9
-	VMOVDQU      1408(AX), Y6
-	VMOVDQU      Y14, 1088(AX)
-	VPADDD       Y6, Y11, Y14
-	VPSLLD       $0x12, Y14, Y6
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y6, Y14, Y14
-	VPXOR        1376(AX), Y14, Y14
-	VPADDD       Y0, Y5, Y6
-	VMOVDQU      Y0, 1376(AX)
-	VPSLLD       $0x12, Y6, Y0
-	VPXOR        Y7, Y3, Y3
-	VPXOR        1536(AX), Y3, Y3
-	VPADDD       Y1, Y8, Y7
-	VMOVDQU      Y8, 1536(AX)
-	VPSLLD       $0x12, Y7, Y8
-	VPSRLD       $0x0e, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        864(AX), Y7, Y7
-	VPADDD       Y10, Y13, Y8
-	VMOVDQU      Y13, 864(AX)
-	VPSLLD       $0x12, Y8, Y13
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y8, Y13, Y8
-	VPXOR        1664(AX), Y8, Y8
-	PREFETCHT0   64(CX)(R8*8)
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y0, Y6, Y6
-	VPXOR        1440(AX), Y6, Y6
-	VPADDD       Y2, Y12, Y0
-	VPSLLD       $0x12, Y0, Y13
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y0, Y13, Y0
-	VPXOR        1216(AX), Y0, Y0
-	VPADDD       Y4, Y9, Y13
-	VMOVDQU      Y4, 1216(AX)
-	VPSLLD       $0x07, Y13, Y4
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VMOVDQU      1088(AX), Y4
-	VMOVDQU      Y2, 1440(AX)
-	VPADDD       Y4, Y15, Y2
-	VMOVDQU      Y15, 1664(AX)
-	VPSLLD       $0x12, Y2, Y15
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y15, Y2
-	VPXOR        1280(AX), Y2, Y2
-	VMOVDQU      1312(AX), Y15
-	VMOVDQU      Y9, 1280(AX)
-	VPADDD       Y3, Y15, Y9
-	VPSLLD       $0x07, Y9, Y15
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        Y1, Y9, Y9
-	VMOVDQU      1152(AX), Y1
-	VPADDD       Y1, Y7, Y15
-	VPSLLD       $0x07, Y15, Y1
-	VPXOR        Y13, Y11, Y13
-	VMOVDQU      1056(AX), Y11
-	VMOVDQU      Y7, 1344(AX)
-	VPADDD       Y14, Y11, Y7
-	VPSLLD       $0x07, Y7, Y11
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        Y5, Y7, Y7
-	VMOVDQU      1248(AX), Y5
-	VPADDD       Y5, Y6, Y11
-	VPSLLD       $0x07, Y11, Y5
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y5, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VMOVDQU      1632(AX), Y5
-	VPADDD       Y5, Y0, Y12
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y1, Y15, Y15
-	VPXOR        Y15, Y10, Y15
-	VMOVDQU      1184(AX), Y1
-	VPADDD       Y1, Y8, Y10
-	VPSLLD       $0x07, Y10, Y5
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y5, Y10, Y10
-	VPXOR        Y4, Y10, Y10
-	VMOVDQU      1568(AX), Y4
-	VPADDD       Y4, Y2, Y5
-	VPSLLD       $0x07, Y5, Y4
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y4, Y5, Y5
-	VPSLLD       $0x07, Y12, Y4
-	VPSRLD       $0x19, Y12, Y12
-	VPXOR        Y4, Y12, Y12
-	VPXOR        1600(AX), Y12, Y12
-	VMOVDQU      1280(AX), Y4
-	VPADDD       Y4, Y13, Y1
-	VPSLLD       $0x09, Y1, Y4
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y4, Y1, Y1
-	VPXOR        1376(AX), Y1, Y1
-	VPADDD       Y7, Y14, Y4
-	VMOVDQU      Y14, 1376(AX)
-	VPSLLD       $0x09, Y4, Y14
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        1120(AX), Y5, Y5
-	VMOVDQU      Y7, 1120(AX)
-	VPADDD       Y3, Y9, Y7
-	VMOVDQU      Y3, 1600(AX)
-	VPSLLD       $0x09, Y7, Y3
-	VPSRLD       $0x17, Y7, Y7
-	VPXOR        Y3, Y7, Y7
-	VPXOR        864(AX), Y7, Y7
-	VMOVDQU      1344(AX), Y3
-	VMOVDQU      Y1, 864(AX)
-	VPADDD       Y3, Y15, Y1
-	VPSLLD       $0x09, Y1, Y3
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y3, Y1, Y1
-	VPXOR        1664(AX), Y1, Y1
-	VPADDD       Y10, Y8, Y3
-	VPXOR        Y4, Y14, Y4
-	VPXOR        1440(AX), Y4, Y4
-	VPADDD       Y6, Y11, Y14
-	VMOVDQU      Y8, 1440(AX)
-	VPSLLD       $0x09, Y14, Y8
-	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y14, Y8, Y14
-	VPXOR        1504(AX), Y14, Y14
-	VPADDD       Y0, Y12, Y8
-	VMOVDQU      Y0, 1504(AX)
-	VPSLLD       $0x09, Y8, Y0
-	VPSRLD       $0x17, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        1408(AX), Y8, Y8
-	VPSLLD       $0x09, Y3, Y0
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPXOR        1472(AX), Y3, Y3
-	VPADDD       Y2, Y5, Y0
-	VMOVDQU      Y2, 1472(AX)
-	VPSLLD       $0x09, Y0, Y2
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y2, Y0, Y0
-	VPXOR        1536(AX), Y0, Y0
-	VPADDD       Y7, Y9, Y2
-	VMOVDQU      Y9, 1536(AX)
-	VPSLLD       $0x0d, Y2, Y9
-	VPSRLD       $0x13, Y2, Y2
-	MOVL         2192(SI), R8
-	PREFETCHT0   (CX)(R8*8)
-	VMOVDQU      Y6, 1408(AX)
-	VPADDD       864(AX), Y13, Y6
-	VMOVDQU      Y13, 1664(AX)
-	VPSLLD       $0x0d, Y6, Y13
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y13, Y6
-	VPXOR        1216(AX), Y6, Y6
-	VMOVDQU      1120(AX), Y13
+	VPADDD       Y1, Y4, Y12
+	VMOVDQU      Y1, 1184(AX)
+	VPSRLD       $0x13, Y12, Y1
+	VPSLLD       $0x0d, Y12, Y12
+	VPXOR        800(AX), Y1, Y1
+	VPXOR        Y1, Y12, Y1
+	VPADDD       Y7, Y3, Y12
 	VMOVDQU      Y7, 1216(AX)
-	VPADDD       Y4, Y13, Y7
-	VPSLLD       $0x0d, Y7, Y13
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPXOR        1056(AX), Y7, Y7
-	VPADDD       Y14, Y11, Y13
-	VMOVDQU      Y11, 1056(AX)
-	VPSLLD       $0x0d, Y13, Y11
-	VPXOR        Y2, Y9, Y2
-	VPXOR        1312(AX), Y2, Y2
-	VPADDD       Y1, Y15, Y9
-	VMOVDQU      Y15, 1312(AX)
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        1152(AX), Y9, Y9
-	VPADDD       Y3, Y10, Y15
-	VMOVDQU      Y10, 1152(AX)
-	VPSLLD       $0x0d, Y15, Y10
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y10, Y15
-	VPXOR        1184(AX), Y15, Y15
-	VPADDD       Y5, Y0, Y10
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y13, Y11, Y13
-	VPXOR        1248(AX), Y13, Y13
-	VPADDD       Y8, Y12, Y11
-	VMOVDQU      Y5, 1248(AX)
-	VPSLLD       $0x0d, Y11, Y5
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y5, Y11, Y11
-	VPXOR        1632(AX), Y11, Y11
-	VMOVDQU      864(AX), Y5
-	VMOVDQU      Y12, 1632(AX)
-	VPADDD       Y5, Y6, Y12
-	VPSLLD       $0x12, Y12, Y5
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y5, Y12, Y12
-	VPSLLD       $0x0d, Y10, Y5
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y5, Y10, Y10
-	VPXOR        1568(AX), Y10, Y10
-	VMOVDQU      1216(AX), Y5
-	VMOVDQU      Y6, 1568(AX)
-	VPADDD       Y5, Y2, Y6
-	VPSLLD       $0x12, Y6, Y5
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y5, Y6, Y6
-	VPXOR        1600(AX), Y6, Y6
-	VPADDD       Y1, Y9, Y5
-	VMOVDQU      Y1, 1600(AX)
-	VPSLLD       $0x12, Y5, Y1
-	VPSRLD       $0x0e, Y5, Y5
-	VPXOR        1280(AX), Y12, Y12
-	VMOVDQU      Y2, 1280(AX)
-	VPADDD       Y4, Y7, Y2
-	VMOVDQU      Y4, 1184(AX)
-	VPSLLD       $0x12, Y2, Y4
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y4, Y2, Y2
-	VPXOR        1376(AX), Y2, Y2
-	VPADDD       Y13, Y14, Y4
-	VMOVDQU      Y14, 1376(AX)
-	VPSLLD       $0x12, Y4, Y14
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y4, Y14, Y4
-	VPXOR        1408(AX), Y4, Y4
-	VPADDD       Y11, Y8, Y14
-	VPXOR        Y1, Y5, Y5
-	VPXOR        1344(AX), Y5, Y5
-	VPADDD       Y3, Y15, Y1
-	VMOVDQU      Y3, 1344(AX)
-	VPSLLD       $0x12, Y1, Y3
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y3, Y1, Y1
-	VPXOR        1440(AX), Y1, Y1
-	VPADDD       Y0, Y10, Y3
-	VMOVDQU      Y0, 1440(AX)
-	VPSLLD       $0x12, Y3, Y0
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y0, Y3, Y3
-	VPXOR        1472(AX), Y3, Y3
-	VPSLLD       $0x12, Y14, Y0
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y0, Y14, Y14
-	VPXOR        1504(AX), Y14, Y14
-	VMOVDQU      1632(AX), Y0
-	VMOVDQU      Y8, 1504(AX)
-	VPADDD       Y0, Y12, Y8
-	VPSLLD       $0x07, Y8, Y0
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y0, Y8, Y8
-	VPXOR        Y7, Y8, Y8
-	VMOVDQU      1664(AX), Y0
-	VPADDD       Y0, Y2, Y7
-	VPSLLD       $0x07, Y7, Y0
-	VPSRLD       $0x19, Y7, Y7
-	VMOVDQU      Y2, 1472(AX)
-	VPADDD       1248(AX), Y6, Y2
-	VMOVDQU      Y8, 1408(AX)
-	VPSLLD       $0x07, Y2, Y8
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y2, Y8, Y2
-	VPXOR        Y2, Y9, Y2
-	VMOVDQU      1536(AX), Y8
-	VPADDD       Y5, Y8, Y9
-	VPSLLD       $0x07, Y9, Y8
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y9, Y8, Y9
-	VPXOR        Y9, Y15, Y9
-	VMOVDQU      1312(AX), Y8
-	VPADDD       Y1, Y8, Y15
-	VPSLLD       $0x07, Y15, Y8
+	VPSRLD       $0x13, Y12, Y7
+	VPSLLD       $0x0d, Y12, Y12
 	PREFETCHT0   64(CX)(R8*8)
-	VPXOR        Y0, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VMOVDQU      1120(AX), Y0
-	VPADDD       Y0, Y4, Y13
-	VPSLLD       $0x07, Y13, Y0
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y0, Y13, Y13
+	VPXOR        672(AX), Y8, Y8
+	VPXOR        Y8, Y11, Y8
+	VPADDD       Y14, Y13, Y11
+	VMOVDQU      Y13, 1248(AX)
+	VPSRLD       $0x13, Y11, Y13
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        640(AX), Y13, Y13
 	VPXOR        Y13, Y11, Y13
-	VMOVDQU      1056(AX), Y0
-	VPADDD       Y0, Y14, Y11
-	VPSLLD       $0x07, Y11, Y0
-	VPSRLD       $0x19, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        1568(AX), Y11, Y11
-	VPSRLD       $0x19, Y15, Y15
+	VPADDD       Y5, Y6, Y11
+	VMOVDQU      Y5, 1280(AX)
+	VPSRLD       $0x13, Y11, Y5
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        320(AX), Y5, Y5
+	VPXOR        Y5, Y11, Y5
+	VMOVDQU      768(AX), Y11
+	VPXOR        Y7, Y11, Y7
+	VPXOR        Y7, Y12, Y7
+	VPADDD       Y15, Y10, Y12
+	VPSRLD       $0x13, Y12, Y11
+	VPSLLD       $0x0d, Y12, Y12
+	VPXOR        416(AX), Y11, Y11
+	VPXOR        Y11, Y12, Y11
+	VMOVDQU      1088(AX), Y12
+	VPADDD       Y9, Y12, Y10
+	VPSRLD       $0x13, Y10, Y12
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        384(AX), Y12, Y12
+	VPXOR        Y12, Y10, Y12
+	VPADDD       Y4, Y1, Y10
+	VMOVDQU      Y4, 1312(AX)
+	VPADDD       Y0, Y2, Y4
+	VMOVDQU      Y0, 1344(AX)
+	VPSRLD       $0x0e, Y4, Y0
+	VPSLLD       $0x12, Y4, Y4
+	VPXOR        832(AX), Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VMOVDQU      1152(AX), Y4
+	VMOVDQU      Y1, 1376(AX)
+	VPADDD       Y4, Y8, Y1
+	VPSRLD       $0x0e, Y1, Y4
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        960(AX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y13, Y14, Y1
+	VMOVDQU      Y14, 1408(AX)
+	VPSRLD       $0x0e, Y1, Y14
+	VMOVDQU      Y2, 1440(AX)
+	VPSRLD       $0x0e, Y10, Y2
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        928(AX), Y2, Y2
+	VPXOR        Y2, Y10, Y2
+	VPADDD       Y3, Y7, Y10
+	VMOVDQU      Y3, 1472(AX)
+	VPSRLD       $0x0e, Y10, Y3
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1024(AX), Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VPADDD       Y11, Y15, Y10
+	VMOVDQU      Y15, 1504(AX)
+	VPSRLD       $0x0e, Y10, Y15
+	VPSLLD       $0x12, Y10, Y10
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        992(AX), Y14, Y14
+	VPXOR        Y1, Y14, Y14
+	VPADDD       Y6, Y5, Y1
+	VMOVDQU      Y6, 1536(AX)
+	VPSRLD       $0x0e, Y1, Y6
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        224(AX), Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VMOVDQU      1280(AX), Y1
+	VMOVDQU      Y11, 1568(AX)
+	VPADDD       Y1, Y0, Y11
+	VPSRLD       $0x19, Y11, Y1
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y1, Y8, Y1
+	VMOVDQU      1056(AX), Y8
 	VPXOR        Y15, Y8, Y15
 	VPXOR        Y15, Y10, Y15
-	VMOVDQU      1152(AX), Y0
-	VPADDD       Y0, Y3, Y8
-	VPSLLD       $0x07, Y8, Y10
-	VPSRLD       $0x19, Y8, Y8
+	VPADDD       Y12, Y9, Y10
+	VPSRLD       $0x0e, Y10, Y8
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        512(AX), Y8, Y8
 	VPXOR        Y8, Y10, Y8
-	VPXOR        1280(AX), Y8, Y8
-	VPADDD       Y6, Y2, Y10
-	VMOVDQU      Y6, 1280(AX)
-	VPSLLD       $0x09, Y10, Y6
-	VPSRLD       $0x17, Y10, Y10
-	VPXOR        Y6, Y10, Y10
-	VMOVDQU      1408(AX), Y6
-	VPADDD       Y6, Y12, Y0
-	VMOVDQU      Y12, 1568(AX)
-	VPSLLD       $0x09, Y0, Y12
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y12, Y0
-	VPXOR        1376(AX), Y0, Y0
-	VMOVDQU      1472(AX), Y12
-	VMOVDQU      Y2, 1376(AX)
-	VPADDD       Y7, Y12, Y2
-	VPSLLD       $0x09, Y2, Y12
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        1504(AX), Y2, Y2
-	VPADDD       Y4, Y13, Y12
-	VMOVDQU      Y4, 1504(AX)
-	VPSLLD       $0x09, Y12, Y4
-	VPXOR        1344(AX), Y10, Y10
-	VMOVDQU      Y13, 1344(AX)
-	VPADDD       Y5, Y9, Y13
-	VMOVDQU      Y5, 1088(AX)
-	VPSLLD       $0x09, Y13, Y5
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y5, Y13, Y13
-	VPXOR        1440(AX), Y13, Y13
-	VPADDD       Y1, Y15, Y5
-	VMOVDQU      Y1, 1440(AX)
-	VPSLLD       $0x09, Y5, Y1
-	VPSRLD       $0x17, Y5, Y5
-	VPXOR        Y1, Y5, Y5
-	VPXOR        1216(AX), Y5, Y5
-	VPADDD       Y3, Y8, Y1
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y4, Y12, Y12
-	VPXOR        864(AX), Y12, Y12
-	VPADDD       Y11, Y14, Y4
-	VMOVDQU      Y3, 864(AX)
-	VPSLLD       $0x09, Y4, Y3
-	VPSRLD       $0x17, Y4, Y4
-	VPXOR        Y3, Y4, Y4
-	VPXOR        1184(AX), Y4, Y4
-	VPADDD       Y6, Y0, Y3
-	VPSLLD       $0x0d, Y3, Y6
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y6, Y3, Y3
-	VPSLLD       $0x09, Y1, Y6
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y6, Y1, Y1
-	VPXOR        1600(AX), Y1, Y1
-	VMOVDQU      1376(AX), Y6
-	VMOVDQU      Y14, 1600(AX)
-	VPADDD       Y6, Y10, Y14
-	VPSLLD       $0x0d, Y14, Y6
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y6, Y14, Y14
-	VPXOR        1248(AX), Y14, Y14
-	VPADDD       Y13, Y9, Y6
-	VMOVDQU      Y9, 1248(AX)
-	VPSLLD       $0x0d, Y6, Y9
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        1632(AX), Y3, Y3
-	VMOVDQU      Y13, 1632(AX)
-	VPADDD       Y7, Y2, Y13
-	VMOVDQU      Y7, 1184(AX)
-	VPSLLD       $0x0d, Y13, Y7
-	VPSRLD       $0x13, Y13, Y13
-	VPXOR        Y7, Y13, Y13
-	VPXOR        1664(AX), Y13, Y13
-	VMOVDQU      1344(AX), Y7
-	VMOVDQU      Y10, 1664(AX)
-	VPADDD       Y7, Y12, Y10
-	VPSLLD       $0x0d, Y10, Y7
-	VPSRLD       $0x13, Y10, Y10
+	VMOVDQU      1088(AX), Y10
+	VMOVDQU      Y9, 1600(AX)
+	VPADDD       Y2, Y10, Y9
+	VPSRLD       $0x19, Y9, Y10
+	VPSLLD       $0x07, Y9, Y9
 	VPXOR        Y7, Y10, Y10
-	VPXOR        1120(AX), Y10, Y10
-	VPADDD       Y4, Y11, Y7
-	VPXOR        Y6, Y9, Y6
-	VPXOR        1536(AX), Y6, Y6
-	VPADDD       Y5, Y15, Y9
-	VMOVDQU      Y15, 1536(AX)
-	VPSLLD       $0x0d, Y9, Y15
-	VPSRLD       $0x13, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VPXOR        1312(AX), Y9, Y9
-	VPADDD       Y1, Y8, Y15
-	VMOVDQU      Y11, 1312(AX)
-	VPSLLD       $0x0d, Y15, Y11
-	VPSRLD       $0x13, Y15, Y15
-	VPXOR        Y15, Y11, Y15
-	VPXOR        1152(AX), Y15, Y15
-	MOVL         2196(SI), R8
-	PREFETCHT0   (CX)(R8*8)
-	VPSLLD       $0x0d, Y7, Y11
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y11, Y7
-	VPXOR        1056(AX), Y7, Y7
-	VPADDD       Y0, Y3, Y11
-	VMOVDQU      Y0, 1056(AX)
-	VPSLLD       $0x12, Y11, Y0
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y0, Y11, Y11
-	VPXOR        1568(AX), Y11, Y11
-	VPADDD       Y2, Y13, Y0
-	VMOVDQU      Y2, 1568(AX)
-	VPSLLD       $0x12, Y0, Y2
-	VPSRLD       $0x0e, Y0, Y0
-	VMOVDQU      Y3, 1152(AX)
-	VPADDD       1664(AX), Y14, Y3
-	VMOVDQU      Y14, 1120(AX)
-	VPSLLD       $0x12, Y3, Y14
-	VPSRLD       $0x0e, Y3, Y3
-	VPXOR        Y3, Y14, Y3
-	VPXOR        1280(AX), Y3, Y3
-	VMOVDQU      1632(AX), Y14
-	VMOVDQU      Y13, 1280(AX)
-	VPADDD       Y6, Y14, Y13
-	VPSLLD       $0x12, Y13, Y14
-	VPSRLD       $0x0e, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        1088(AX), Y13, Y13
-	VPADDD       Y5, Y9, Y14
-	VMOVDQU      Y5, 1088(AX)
-	VPSLLD       $0x12, Y14, Y5
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y2, Y0, Y0
-	VPXOR        1472(AX), Y0, Y0
-	VPADDD       Y10, Y12, Y2
-	VMOVDQU      Y12, 1472(AX)
-	VPSLLD       $0x12, Y2, Y12
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y12, Y2
-	VPXOR        1504(AX), Y2, Y2
-	VPADDD       Y4, Y7, Y12
-	VMOVDQU      Y4, 1504(AX)
-	VPSLLD       $0x12, Y12, Y4
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y4, Y12, Y12
-	VPXOR        1600(AX), Y12, Y12
-	VPXOR        Y5, Y14, Y14
-	VPXOR        1440(AX), Y14, Y14
-	VPADDD       Y1, Y15, Y4
-	VPSLLD       $0x12, Y4, Y5
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y5, Y4, Y4
-	VPXOR        864(AX), Y4, Y4
-	VPADDD       Y3, Y8, Y5
-	VMOVDQU      Y8, 864(AX)
-	VPSLLD       $0x07, Y5, Y8
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y5, Y8, Y5
+	VPXOR        Y10, Y9, Y10
+	VPXOR        Y1, Y11, Y1
+	VMOVDQU      864(AX), Y7
+	VPADDD       Y7, Y4, Y9
+	VPSRLD       $0x19, Y9, Y11
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y11, Y13, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      1120(AX), Y9
+	VPADDD       Y14, Y9, Y13
+	VPSRLD       $0x19, Y13, Y9
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        Y5, Y9, Y9
+	VPXOR        Y9, Y13, Y9
+	VMOVDQU      1248(AX), Y5
+	VPADDD       Y5, Y6, Y13
+	VPADDD       1184(AX), Y3, Y5
+	VPSRLD       $0x19, Y5, Y7
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        1568(AX), Y7, Y7
+	VPXOR        Y5, Y7, Y7
+	VMOVDQU      1216(AX), Y5
+	VMOVDQU      Y6, 1568(AX)
+	VPADDD       Y5, Y15, Y6
+	VPSRLD       $0x19, Y6, Y5
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y5, Y12, Y5
 	VPXOR        Y6, Y5, Y5
-	VMOVDQU      1312(AX), Y6
-	VPADDD       Y6, Y11, Y8
-	VPSLLD       $0x07, Y8, Y6
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y6, Y8, Y8
-	VPXOR        1280(AX), Y8, Y8
-	VMOVDQU      1408(AX), Y6
-	VMOVDQU      Y1, 1280(AX)
-	VPADDD       Y6, Y0, Y1
-	VPSLLD       $0x07, Y1, Y6
-	VPSRLD       $0x19, Y1, Y1
-	VPXOR        Y6, Y1, Y1
+	VMOVDQU      896(AX), Y6
+	VPADDD       Y6, Y8, Y12
+	VPSRLD       $0x19, Y12, Y6
+	MOVL         2180(SI), R8
+	PREFETCHT0   (CX)(R8*8)
+	VMOVDQU      Y8, 1632(AX)
+	VPSRLD       $0x19, Y13, Y8
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        1440(AX), Y8, Y8
+	VPXOR        Y8, Y13, Y8
+	VPADDD       Y0, Y1, Y13
+	VMOVDQU      Y0, 1440(AX)
+	VPSRLD       $0x17, Y13, Y0
+	VPSLLD       $0x09, Y13, Y13
+	VPXOR        1408(AX), Y0, Y0
+	VPXOR        Y0, Y13, Y0
+	VPADDD       Y4, Y11, Y13
+	VMOVDQU      Y4, 1408(AX)
+	VPSRLD       $0x17, Y13, Y4
+	VPSLLD       $0x09, Y13, Y13
+	VPSLLD       $0x07, Y12, Y12
+	VPXOR        1376(AX), Y6, Y6
+	VPXOR        Y6, Y12, Y6
+	VPADDD       Y2, Y10, Y12
+	VMOVDQU      Y2, 1376(AX)
+	VPSRLD       $0x17, Y12, Y2
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        1504(AX), Y2, Y2
+	VPXOR        Y2, Y12, Y2
+	VPADDD       Y3, Y7, Y12
+	VMOVDQU      Y3, 1504(AX)
+	VPSRLD       $0x17, Y12, Y3
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        1600(AX), Y3, Y3
+	VPXOR        1536(AX), Y4, Y4
+	VPXOR        Y4, Y13, Y4
+	VPADDD       Y9, Y14, Y13
+	VMOVDQU      Y14, 1536(AX)
+	VPSRLD       $0x17, Y13, Y14
+	VPSLLD       $0x09, Y13, Y13
+	VPXOR        1344(AX), Y14, Y14
+	VPXOR        Y14, Y13, Y14
+	VMOVDQU      1568(AX), Y13
+	VMOVDQU      Y7, 1344(AX)
+	VPADDD       Y8, Y13, Y7
+	VPSRLD       $0x17, Y7, Y13
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1152(AX), Y13, Y13
+	VPXOR        Y7, Y13, Y13
+	VPXOR        Y3, Y12, Y3
+	VPADDD       Y5, Y15, Y7
+	VPSRLD       $0x17, Y7, Y12
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1312(AX), Y12, Y12
+	VPXOR        Y7, Y12, Y12
+	VMOVDQU      1632(AX), Y7
+	VMOVDQU      Y15, 1312(AX)
+	VPADDD       Y7, Y6, Y15
+	VPSRLD       $0x17, Y15, Y7
+	VPSLLD       $0x09, Y15, Y15
+	VPXOR        1472(AX), Y7, Y7
+	VPXOR        Y7, Y15, Y7
+	VPADDD       Y2, Y10, Y15
+	VMOVDQU      Y10, 1472(AX)
+	VPADDD       Y1, Y0, Y10
+	VMOVDQU      Y1, 1152(AX)
+	VPSRLD       $0x13, Y10, Y1
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1280(AX), Y1, Y1
 	VPXOR        Y1, Y10, Y1
-	VMOVDQU      1184(AX), Y6
-	VPADDD       Y6, Y2, Y10
-	VPSLLD       $0x07, Y10, Y6
-	VMOVDQU      Y2, 1440(AX)
-	VPADDD       1376(AX), Y13, Y2
-	VMOVDQU      Y0, 1600(AX)
-	VPSLLD       $0x07, Y2, Y0
-	VPSRLD       $0x19, Y2, Y2
+	VPADDD       Y4, Y11, Y10
+	VMOVDQU      Y11, 1280(AX)
+	VPSRLD       $0x13, Y10, Y11
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        864(AX), Y11, Y11
+	VPXOR        Y11, Y10, Y11
+	VPADDD       Y14, Y9, Y10
+	VMOVDQU      Y9, 864(AX)
+	VPSRLD       $0x13, Y10, Y9
+	VMOVDQU      Y14, 1600(AX)
+	VPSRLD       $0x13, Y15, Y14
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1088(AX), Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VMOVDQU      1344(AX), Y15
+	VMOVDQU      Y4, 1088(AX)
+	VPADDD       Y3, Y15, Y4
+	VPSRLD       $0x13, Y4, Y15
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        1184(AX), Y15, Y15
+	VPXOR        Y4, Y15, Y15
+	VPADDD       Y5, Y12, Y4
+	VMOVDQU      Y5, 1184(AX)
+	VPSRLD       $0x13, Y4, Y5
+	VPSLLD       $0x0d, Y4, Y4
+	PREFETCHT0   64(CX)(R8*8)
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1120(AX), Y9, Y9
+	VPXOR        Y9, Y10, Y9
+	VPADDD       Y13, Y8, Y10
+	VMOVDQU      Y8, 1120(AX)
+	VPSRLD       $0x13, Y10, Y8
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1248(AX), Y8, Y8
+	VPXOR        Y8, Y10, Y8
+	VPADDD       Y0, Y1, Y10
+	VMOVDQU      Y0, 1248(AX)
+	VPSRLD       $0x0e, Y10, Y0
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1440(AX), Y0, Y0
+	VPXOR        1216(AX), Y5, Y5
+	VPXOR        Y4, Y5, Y5
+	VPADDD       Y6, Y7, Y4
+	VMOVDQU      Y1, 1216(AX)
+	VPSRLD       $0x13, Y4, Y1
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        896(AX), Y1, Y1
+	VPXOR        Y4, Y1, Y1
+	VPADDD       Y2, Y14, Y4
+	VMOVDQU      Y2, 896(AX)
+	VPSRLD       $0x0e, Y4, Y2
+	VPSLLD       $0x12, Y4, Y4
+	VPXOR        1376(AX), Y2, Y2
+	VPXOR        Y4, Y2, Y2
+	VPXOR        Y0, Y10, Y0
+	VMOVDQU      1088(AX), Y4
+	VPADDD       Y4, Y11, Y10
+	VPSRLD       $0x0e, Y10, Y4
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1408(AX), Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VMOVDQU      1600(AX), Y10
+	VMOVDQU      Y14, 1408(AX)
+	VPADDD       Y9, Y10, Y14
+	VPSRLD       $0x0e, Y14, Y10
+	VPSLLD       $0x12, Y14, Y14
+	VPXOR        1536(AX), Y10, Y10
+	VPXOR        Y10, Y14, Y10
+	VPADDD       Y8, Y13, Y14
+	VMOVDQU      Y13, 1536(AX)
+	VPADDD       Y3, Y15, Y13
+	VMOVDQU      Y3, 1376(AX)
+	VPSRLD       $0x0e, Y13, Y3
+	VPSLLD       $0x12, Y13, Y13
+	VPXOR        1504(AX), Y3, Y3
+	VPXOR        Y3, Y13, Y3
+	VPADDD       Y5, Y12, Y13
+	VMOVDQU      Y12, 1504(AX)
+	VPSRLD       $0x0e, Y13, Y12
+	VPSLLD       $0x12, Y13, Y13
+	VPXOR        1312(AX), Y12, Y12
+	VPXOR        Y12, Y13, Y12
+	VPADDD       Y7, Y1, Y13
+	VMOVDQU      Y7, 1312(AX)
+	VPSRLD       $0x0e, Y13, Y7
+	VMOVDQU      Y1, 1440(AX)
+	VPSRLD       $0x0e, Y14, Y1
+	VPSLLD       $0x12, Y14, Y14
+	VPXOR        1568(AX), Y1, Y1
+	VPXOR        Y1, Y14, Y1
+	VMOVDQU      1120(AX), Y14
+	VMOVDQU      Y12, 1568(AX)
+	VPADDD       Y0, Y14, Y12
+	VPSRLD       $0x19, Y12, Y14
+	VPSLLD       $0x07, Y12, Y12
+	VPXOR        Y14, Y11, Y14
+	VPXOR        Y14, Y12, Y14
+	VMOVDQU      1152(AX), Y11
+	VPADDD       Y4, Y11, Y12
+	VPSRLD       $0x19, Y12, Y11
+	VPSLLD       $0x07, Y12, Y12
+	VPSLLD       $0x12, Y13, Y13
+	VPXOR        1632(AX), Y7, Y7
+	VPXOR        Y7, Y13, Y7
+	VPADDD       Y6, Y2, Y13
+	VMOVDQU      Y6, 1632(AX)
+	VPSRLD       $0x19, Y13, Y6
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        Y6, Y15, Y6
+	VPXOR        Y6, Y13, Y6
+	VMOVDQU      1472(AX), Y13
+	VPADDD       Y3, Y13, Y15
+	VPSRLD       $0x19, Y15, Y13
+	VPSLLD       $0x07, Y15, Y15
+	VPXOR        Y5, Y13, Y13
+	VPXOR        Y13, Y15, Y13
+	VPXOR        Y11, Y9, Y11
+	VPXOR        Y11, Y12, Y11
+	VMOVDQU      1280(AX), Y5
+	VPADDD       Y5, Y10, Y9
+	VPSRLD       $0x19, Y9, Y12
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y12, Y8, Y12
+	VPXOR        Y12, Y9, Y12
+	VMOVDQU      864(AX), Y8
+	VPADDD       Y1, Y8, Y9
+	VPSRLD       $0x19, Y9, Y15
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        1216(AX), Y15, Y15
+	VPXOR        Y15, Y9, Y15
+	VMOVDQU      1344(AX), Y9
+	VMOVDQU      1568(AX), Y8
+	VPADDD       Y8, Y9, Y5
+	VPSRLD       $0x19, Y5, Y9
+	VPSLLD       $0x07, Y5, Y5
+	VPXOR        1440(AX), Y9, Y9
+	VPXOR        Y5, Y9, Y9
+	VMOVDQU      1184(AX), Y5
+	VMOVDQU      Y1, 1440(AX)
+	VPADDD       Y5, Y7, Y1
+	VPSRLD       $0x19, Y1, Y5
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        1408(AX), Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y2, Y6, Y1
+	VMOVDQU      Y2, 1408(AX)
+	VPSRLD       $0x17, Y1, Y2
+	MOVL         2184(SI), R8
+	PREFETCHT0   (CX)(R8*8)
+	VMOVDQU      Y6, 1216(AX)
+	VPADDD       Y0, Y14, Y6
+	VMOVDQU      Y0, 1664(AX)
+	VPSRLD       $0x17, Y6, Y0
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        1600(AX), Y0, Y0
+	VPXOR        Y6, Y0, Y0
+	VPADDD       Y4, Y11, Y6
+	VMOVDQU      Y4, 1600(AX)
+	VPSRLD       $0x17, Y6, Y4
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        1536(AX), Y4, Y4
+	VPXOR        Y6, Y4, Y4
+	VPADDD       Y12, Y10, Y6
+	VMOVDQU      Y10, 1536(AX)
+	VPSRLD       $0x17, Y6, Y10
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        1504(AX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y3, Y13, Y1
+	VMOVDQU      Y3, 1504(AX)
+	VPSRLD       $0x17, Y1, Y3
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        1312(AX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y9, Y8, Y1
+	VPSRLD       $0x17, Y1, Y8
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        896(AX), Y8, Y8
+	VPSLLD       $0x09, Y6, Y6
+	VPXOR        1248(AX), Y10, Y10
+	VPXOR        Y6, Y10, Y10
+	VMOVDQU      1440(AX), Y6
+	VMOVDQU      Y9, 1248(AX)
+	VPADDD       Y6, Y15, Y9
+	VPSRLD       $0x17, Y9, Y6
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1088(AX), Y6, Y6
+	VPXOR        Y6, Y9, Y6
+	VPADDD       Y0, Y14, Y9
+	VMOVDQU      Y14, 1088(AX)
+	VPSRLD       $0x13, Y9, Y14
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1120(AX), Y14, Y14
+	VPXOR        Y1, Y8, Y8
+	VPADDD       Y7, Y5, Y1
+	VMOVDQU      Y7, 1120(AX)
+	VPSRLD       $0x17, Y1, Y7
+	VPSLLD       $0x09, Y1, Y1
+	VPXOR        1376(AX), Y7, Y7
+	VPXOR        Y1, Y7, Y7
+	VMOVDQU      1216(AX), Y1
+	VMOVDQU      Y0, 1376(AX)
+	VPADDD       Y1, Y2, Y0
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1632(AX), Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y13, Y0
+	VPXOR        Y14, Y9, Y14
+	VPADDD       Y4, Y11, Y9
+	VMOVDQU      Y13, 1632(AX)
+	VPSRLD       $0x13, Y9, Y13
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1152(AX), Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VPADDD       Y10, Y12, Y9
+	VMOVDQU      Y12, 1152(AX)
+	VPSRLD       $0x13, Y9, Y12
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1280(AX), Y12, Y12
+	VPXOR        Y12, Y9, Y12
+	VPADDD       Y6, Y15, Y9
+	VMOVDQU      Y11, 1280(AX)
+	VPSRLD       $0x13, Y0, Y11
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1472(AX), Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VMOVDQU      1248(AX), Y0
+	VMOVDQU      Y15, 1472(AX)
+	VPADDD       Y0, Y8, Y15
+	VPSRLD       $0x13, Y15, Y0
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1344(AX), Y0, Y0
+	VPXOR        Y0, Y15, Y0
+	VPADDD       Y5, Y7, Y15
+	VMOVDQU      Y5, 1344(AX)
+	VPSRLD       $0x13, Y15, Y5
+	VPSLLD       $0x0d, Y15, Y15
+	VMOVDQU      Y7, 896(AX)
+	VPSRLD       $0x13, Y9, Y7
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        864(AX), Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VMOVDQU      1376(AX), Y9
+	VMOVDQU      Y0, 864(AX)
+	VPADDD       Y14, Y9, Y0
+	VPSRLD       $0x0e, Y0, Y9
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1664(AX), Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPADDD       Y4, Y13, Y0
+	VMOVDQU      Y4, 1664(AX)
+	VPSRLD       $0x0e, Y0, Y4
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1184(AX), Y5, Y5
+	VPXOR        Y5, Y15, Y5
+	VPADDD       Y2, Y1, Y15
+	VMOVDQU      Y2, 1184(AX)
+	VPSRLD       $0x0e, Y15, Y2
+	VPSLLD       $0x12, Y15, Y15
+	VPXOR        1408(AX), Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPADDD       Y3, Y11, Y15
+	VMOVDQU      Y3, 1408(AX)
+	VPSRLD       $0x0e, Y15, Y3
+	VPSLLD       $0x12, Y15, Y15
+	VPXOR        1504(AX), Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	PREFETCHT0   64(CX)(R8*8)
+	VPXOR        1600(AX), Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y12, Y10, Y0
+	VPSRLD       $0x0e, Y0, Y15
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1536(AX), Y15, Y15
+	VPXOR        Y0, Y15, Y15
+	VPADDD       Y6, Y7, Y0
+	VMOVDQU      Y6, 1536(AX)
+	VPSRLD       $0x0e, Y0, Y6
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1440(AX), Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VMOVDQU      864(AX), Y0
+	VMOVDQU      Y1, 1440(AX)
+	VPADDD       Y0, Y8, Y1
+	VMOVDQU      Y8, 1600(AX)
+	VPSRLD       $0x0e, Y1, Y8
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        1568(AX), Y8, Y8
+	VPXOR        Y1, Y8, Y8
+	VMOVDQU      896(AX), Y1
+	VMOVDQU      Y10, 1568(AX)
+	VPADDD       Y1, Y5, Y10
+	VPSRLD       $0x0e, Y10, Y1
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1120(AX), Y1, Y1
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      1344(AX), Y10
+	VMOVDQU      Y1, 1120(AX)
+	VPADDD       Y2, Y10, Y1
+	VPSRLD       $0x19, Y1, Y10
+	VMOVDQU      Y2, 1504(AX)
+	VPADDD       1472(AX), Y9, Y2
+	VMOVDQU      Y9, 1312(AX)
+	VPSRLD       $0x19, Y2, Y9
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y9, Y13, Y9
+	VPXOR        Y2, Y9, Y9
+	VMOVDQU      1088(AX), Y2
+	VPADDD       Y2, Y4, Y13
+	VPSRLD       $0x19, Y13, Y2
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        Y2, Y12, Y2
+	VPXOR        Y2, Y13, Y2
+	VMOVDQU      1280(AX), Y12
+	VPADDD       Y15, Y12, Y13
+	VPSRLD       $0x19, Y13, Y12
+	VPSLLD       $0x07, Y1, Y1
+	VPXOR        Y10, Y11, Y10
+	VPXOR        Y1, Y10, Y10
+	VMOVDQU      1216(AX), Y1
+	VPADDD       Y1, Y3, Y11
+	VPSRLD       $0x19, Y11, Y1
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y0, Y1, Y1
+	VPXOR        Y1, Y11, Y1
+	VMOVDQU      1632(AX), Y0
+	VPADDD       Y0, Y8, Y11
+	VPSRLD       $0x19, Y11, Y0
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        Y5, Y0, Y0
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        Y7, Y12, Y12
+	VPXOR        Y12, Y13, Y12
+	VMOVDQU      1152(AX), Y5
+	VPADDD       Y5, Y6, Y7
+	VPSRLD       $0x19, Y7, Y13
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y13, Y14, Y13
+	VPXOR        Y7, Y13, Y13
+	VMOVDQU      1312(AX), Y7
+	VPADDD       Y7, Y9, Y14
+	VPSRLD       $0x17, Y14, Y7
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1568(AX), Y7, Y7
+	VPXOR        Y0, Y11, Y0
+	VMOVDQU      1248(AX), Y11
+	VMOVDQU      1120(AX), Y5
+	VMOVDQU      Y9, 1568(AX)
+	VPADDD       Y5, Y11, Y9
+	VPSRLD       $0x19, Y9, Y11
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        1440(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      1504(AX), Y9
+	VPADDD       Y10, Y9, Y5
+	VPSRLD       $0x17, Y5, Y9
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1600(AX), Y9, Y9
+	VPXOR        Y5, Y9, Y9
+	VPADDD       Y3, Y1, Y5
+	VMOVDQU      Y3, 1600(AX)
+	VPSRLD       $0x17, Y5, Y3
+	VPXOR        Y7, Y14, Y7
+	VPADDD       Y4, Y2, Y14
+	VMOVDQU      Y4, 1440(AX)
+	VPSRLD       $0x17, Y14, Y4
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1536(AX), Y4, Y4
+	VPXOR        Y4, Y14, Y4
+	VPADDD       Y12, Y15, Y14
+	VMOVDQU      Y15, 1536(AX)
+	VPSRLD       $0x17, Y14, Y15
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1376(AX), Y15, Y15
+	VPXOR        Y15, Y14, Y15
+	VPADDD       Y6, Y13, Y14
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        896(AX), Y3, Y3
+	VPXOR        Y5, Y3, Y3
+	VPADDD       Y0, Y8, Y5
+	VMOVDQU      Y6, 896(AX)
+	VPSRLD       $0x17, Y5, Y6
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1184(AX), Y6, Y6
+	VPXOR        Y5, Y6, Y6
+	VMOVDQU      1120(AX), Y5
+	VMOVDQU      Y8, 1184(AX)
+	VPADDD       Y5, Y11, Y8
+	VPSRLD       $0x17, Y8, Y5
+	VPSLLD       $0x09, Y8, Y8
+	VPXOR        1408(AX), Y5, Y5
+	MOVL         2188(SI), R8
+	PREFETCHT0   (CX)(R8*8)
+	VMOVDQU      Y11, 1408(AX)
+	VPSRLD       $0x17, Y14, Y11
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1664(AX), Y11, Y11
+	VPXOR        Y11, Y14, Y11
+	VMOVDQU      1568(AX), Y14
+	VMOVDQU      Y11, 1664(AX)
+	VPADDD       Y7, Y14, Y11
+	VPSRLD       $0x13, Y11, Y14
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1472(AX), Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPADDD       Y2, Y4, Y11
+	VMOVDQU      Y2, 1472(AX)
+	VPSRLD       $0x13, Y11, Y2
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        Y5, Y8, Y5
+	VPADDD       Y9, Y10, Y8
+	VMOVDQU      Y10, 1376(AX)
+	VPSRLD       $0x13, Y8, Y10
+	VPSLLD       $0x0d, Y8, Y8
+	VPXOR        1344(AX), Y10, Y10
+	VPXOR        Y10, Y8, Y10
+	VPADDD       Y1, Y3, Y8
+	VMOVDQU      Y1, 1344(AX)
+	VPSRLD       $0x13, Y8, Y1
+	VPSLLD       $0x0d, Y8, Y8
+	VPXOR        1216(AX), Y1, Y1
+	VPXOR        Y1, Y8, Y1
+	VPADDD       Y0, Y6, Y8
+	VPXOR        1088(AX), Y2, Y2
+	VPXOR        Y2, Y11, Y2
+	VPADDD       Y15, Y12, Y11
+	VMOVDQU      Y0, 1088(AX)
+	VPSRLD       $0x13, Y11, Y0
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1280(AX), Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VMOVDQU      1664(AX), Y11
+	VMOVDQU      Y12, 1280(AX)
+	VPADDD       Y11, Y13, Y12
+	VMOVDQU      Y13, 1216(AX)
+	VPSRLD       $0x13, Y12, Y13
+	VPSLLD       $0x0d, Y12, Y12
+	VPXOR        1152(AX), Y13, Y13
+	VPXOR        Y13, Y12, Y13
+	VPSRLD       $0x13, Y8, Y12
+	VPSLLD       $0x0d, Y8, Y8
+	VPXOR        1632(AX), Y12, Y12
+	VPXOR        Y12, Y8, Y12
+	VMOVDQU      1408(AX), Y8
+	VPADDD       Y5, Y8, Y11
+	VPSRLD       $0x13, Y11, Y8
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1248(AX), Y8, Y8
+	VPXOR        Y8, Y11, Y8
+	VPADDD       Y10, Y9, Y11
+	VMOVDQU      Y9, 1248(AX)
+	VPSRLD       $0x0e, Y11, Y9
+	VPSLLD       $0x12, Y11, Y11
+	VMOVDQU      Y10, 1632(AX)
+	VPADDD       Y7, Y14, Y10
+	VMOVDQU      Y7, 1152(AX)
+	VPSRLD       $0x0e, Y10, Y7
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1312(AX), Y7, Y7
+	VPXOR        Y7, Y10, Y7
+	VPADDD       Y4, Y2, Y10
+	VMOVDQU      Y4, 1312(AX)
+	VPSRLD       $0x0e, Y10, Y4
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1440(AX), Y4, Y4
+	VPXOR        Y4, Y10, Y4
+	VPADDD       Y0, Y15, Y10
+	VMOVDQU      Y15, 1440(AX)
+	VPSRLD       $0x0e, Y10, Y15
+	VPXOR        1504(AX), Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y3, Y1, Y11
+	VMOVDQU      Y3, 1504(AX)
+	VPSRLD       $0x0e, Y11, Y3
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1600(AX), Y3, Y3
+	VPXOR        Y3, Y11, Y3
+	VPADDD       Y6, Y12, Y11
+	VMOVDQU      Y6, 1600(AX)
+	VPSRLD       $0x0e, Y11, Y6
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1184(AX), Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	PREFETCHT0   64(CX)(R8*8)
+	VPSLLD       $0x12, Y10, Y10
+	VPXOR        1536(AX), Y15, Y15
+	VPXOR        Y15, Y10, Y15
+	VMOVDQU      1664(AX), Y10
+	VPADDD       Y13, Y10, Y11
+	VPSRLD       $0x0e, Y11, Y10
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        896(AX), Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      1216(AX), Y11
+	VMOVDQU      Y14, 896(AX)
+	VPADDD       Y7, Y11, Y14
+	VPSRLD       $0x19, Y14, Y11
+	VPSLLD       $0x07, Y14, Y14
+	VPXOR        Y2, Y11, Y11
+	VPADDD       Y5, Y8, Y2
+	VMOVDQU      Y5, 1536(AX)
+	VPSRLD       $0x0e, Y2, Y5
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        1120(AX), Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VMOVDQU      1408(AX), Y2
+	VMOVDQU      Y7, 1120(AX)
+	VPADDD       Y2, Y9, Y7
+	VPSRLD       $0x19, Y7, Y2
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y2, Y2
+	VPXOR        Y7, Y2, Y2
+	VMOVDQU      1376(AX), Y1
+	VPADDD       Y1, Y3, Y7
+	VPSRLD       $0x19, Y7, Y1
+	VPXOR        Y11, Y14, Y11
+	VMOVDQU      1568(AX), Y14
+	VMOVDQU      Y3, 1184(AX)
+	VPADDD       Y4, Y14, Y3
+	VPSRLD       $0x19, Y3, Y14
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y14, Y14
+	VPXOR        Y3, Y14, Y14
+	VMOVDQU      1472(AX), Y0
+	VPADDD       Y0, Y15, Y3
+	VPSRLD       $0x19, Y3, Y0
+	VPSLLD       $0x07, Y3, Y3
+	VPXOR        Y0, Y13, Y0
+	VPXOR        Y3, Y0, Y0
+	VMOVDQU      1280(AX), Y3
+	VPADDD       Y3, Y10, Y13
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y1, Y12, Y1
+	VPXOR        Y7, Y1, Y1
+	VMOVDQU      1344(AX), Y7
+	VPADDD       Y7, Y6, Y12
+	VPSRLD       $0x19, Y12, Y3
+	VPSLLD       $0x07, Y12, Y12
+	VPXOR        Y3, Y8, Y3
+	VPXOR        Y3, Y12, Y3
+	VMOVDQU      1088(AX), Y8
+	VPADDD       Y5, Y8, Y12
+	VPSRLD       $0x19, Y12, Y8
+	VPSLLD       $0x07, Y12, Y12
+	VPXOR        1632(AX), Y8, Y8
+	VPSRLD       $0x19, Y13, Y7
+	VPSLLD       $0x07, Y13, Y13
+	VPXOR        896(AX), Y7, Y7
+	VPXOR        Y7, Y13, Y7
+	VMOVDQU      1120(AX), Y13
+	VMOVDQU      Y5, 896(AX)
+	VPADDD       Y11, Y13, Y5
+	VPSRLD       $0x17, Y5, Y13
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1440(AX), Y13, Y13
+	VPXOR        Y5, Y13, Y13
+	VPADDD       Y4, Y14, Y5
+	VMOVDQU      Y4, 1440(AX)
+	VPSRLD       $0x17, Y5, Y4
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        Y8, Y12, Y8
+	VPADDD       Y2, Y9, Y12
+	VMOVDQU      Y9, 1632(AX)
+	VPSRLD       $0x17, Y12, Y9
+	VPSLLD       $0x09, Y12, Y12
+	VPXOR        1600(AX), Y9, Y9
+	VPXOR        Y9, Y12, Y9
+	VMOVDQU      1184(AX), Y12
+	VMOVDQU      Y14, 1600(AX)
+	VPADDD       Y1, Y12, Y14
+	VPSRLD       $0x17, Y14, Y12
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1536(AX), Y12, Y12
+	VPXOR        Y12, Y14, Y12
+	VPADDD       Y6, Y3, Y14
+	VPXOR        1664(AX), Y4, Y4
+	VPXOR        Y5, Y4, Y4
+	VPADDD       Y0, Y15, Y5
+	VMOVDQU      Y6, 1664(AX)
+	VPSRLD       $0x17, Y5, Y6
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1152(AX), Y6, Y6
+	VPXOR        Y5, Y6, Y6
+	VPADDD       Y7, Y10, Y5
+	VMOVDQU      Y10, 1152(AX)
+	VPSRLD       $0x17, Y5, Y10
+	VPSLLD       $0x09, Y5, Y5
+	VPXOR        1312(AX), Y10, Y10
+	VPXOR        Y5, Y10, Y10
+	VPSRLD       $0x17, Y14, Y5
+	VPSLLD       $0x09, Y14, Y14
+	VPXOR        1248(AX), Y5, Y5
+	VPXOR        Y5, Y14, Y5
+	VMOVDQU      896(AX), Y14
+	VMOVDQU      Y15, 1248(AX)
+	VPADDD       Y8, Y14, Y15
+	VPSRLD       $0x17, Y15, Y14
+	VPSLLD       $0x09, Y15, Y15
+	VPXOR        1504(AX), Y14, Y14
+	VPXOR        Y14, Y15, Y14
+	VPADDD       Y2, Y9, Y15
+	VMOVDQU      Y2, 1504(AX)
+	VPSRLD       $0x13, Y15, Y2
+	VPSLLD       $0x0d, Y15, Y15
+	MOVL         2192(SI), R8
+	PREFETCHT0   (CX)(R8*8)
+	VMOVDQU      Y9, 1312(AX)
+	VPADDD       Y13, Y11, Y9
+	VMOVDQU      Y11, 1536(AX)
+	VPSRLD       $0x13, Y9, Y11
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1216(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      1600(AX), Y9
+	VMOVDQU      Y11, 1216(AX)
+	VPADDD       Y4, Y9, Y11
+	VPSRLD       $0x13, Y11, Y9
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1568(AX), Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y0, Y6, Y11
+	VMOVDQU      Y0, 1568(AX)
+	VPSRLD       $0x13, Y11, Y0
+	VPXOR        1408(AX), Y2, Y2
+	VPXOR        Y2, Y15, Y2
+	VPADDD       Y1, Y12, Y15
+	VMOVDQU      Y1, 1408(AX)
+	VPSRLD       $0x13, Y15, Y1
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1376(AX), Y1, Y1
+	VPXOR        Y1, Y15, Y1
+	VPADDD       Y3, Y5, Y15
+	VMOVDQU      Y3, 1376(AX)
+	VPSRLD       $0x13, Y15, Y3
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1344(AX), Y3, Y3
+	VPXOR        Y3, Y15, Y3
+	VPADDD       Y14, Y8, Y15
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1472(AX), Y0, Y0
+	VPXOR        Y0, Y11, Y0
+	VPADDD       Y7, Y10, Y11
+	VMOVDQU      Y8, 1472(AX)
+	VPSRLD       $0x13, Y11, Y8
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1280(AX), Y8, Y8
+	VPXOR        Y8, Y11, Y8
+	VMOVDQU      1216(AX), Y11
+	VMOVDQU      Y7, 1280(AX)
+	VPADDD       Y11, Y13, Y7
+	VMOVDQU      Y13, 1344(AX)
+	VPSRLD       $0x0e, Y7, Y13
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1120(AX), Y13, Y13
+	VPSRLD       $0x13, Y15, Y11
+	VPSLLD       $0x0d, Y15, Y15
+	VPXOR        1088(AX), Y11, Y11
+	VPXOR        Y11, Y15, Y11
+	VMOVDQU      1312(AX), Y15
+	VMOVDQU      Y11, 1088(AX)
+	VPADDD       Y2, Y15, Y11
+	VPSRLD       $0x0e, Y11, Y15
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1632(AX), Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPADDD       Y1, Y12, Y11
+	VMOVDQU      Y12, 1632(AX)
+	VPSRLD       $0x0e, Y11, Y12
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        Y7, Y13, Y13
+	VPADDD       Y4, Y9, Y7
+	VMOVDQU      Y4, 1120(AX)
+	VPSRLD       $0x0e, Y7, Y4
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1440(AX), Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y6, Y0, Y7
+	VMOVDQU      Y6, 1440(AX)
+	VPSRLD       $0x0e, Y7, Y6
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1248(AX), Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y8, Y10, Y7
+	VPXOR        1184(AX), Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y5, Y3, Y11
+	VMOVDQU      Y10, 1184(AX)
+	VPSRLD       $0x0e, Y11, Y10
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1664(AX), Y10, Y10
+	VPXOR        Y10, Y11, Y10
+	VMOVDQU      1088(AX), Y11
+	VMOVDQU      Y5, 1664(AX)
+	VPADDD       Y11, Y14, Y5
+	VMOVDQU      Y14, 1248(AX)
+	VPSRLD       $0x0e, Y5, Y14
+	VPSLLD       $0x12, Y5, Y5
+	VPXOR        896(AX), Y14, Y14
+	VPXOR        Y5, Y14, Y14
+	VPSRLD       $0x0e, Y7, Y5
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1152(AX), Y5, Y5
+	VPXOR        Y7, Y5, Y5
+	VMOVDQU      1280(AX), Y7
+	VMOVDQU      Y2, 1152(AX)
+	VPADDD       Y7, Y13, Y2
+	VPSRLD       $0x19, Y2, Y7
+	VPSLLD       $0x07, Y2, Y2
+	VPXOR        Y7, Y9, Y7
+	VPXOR        Y2, Y7, Y7
+	VMOVDQU      1536(AX), Y2
+	VPADDD       Y2, Y4, Y9
+	VPSRLD       $0x19, Y9, Y2
+	VPSLLD       $0x07, Y9, Y9
+	VMOVDQU      Y4, 896(AX)
+	VPADDD       1472(AX), Y15, Y4
+	VMOVDQU      Y7, 864(AX)
+	VPSRLD       $0x19, Y4, Y7
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y1, Y7, Y7
+	VPXOR        Y4, Y7, Y7
+	VMOVDQU      1504(AX), Y1
+	VPADDD       Y1, Y12, Y4
+	VPSRLD       $0x19, Y4, Y1
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y3, Y1, Y1
+	VPXOR        Y4, Y1, Y1
+	VMOVDQU      1408(AX), Y3
+	VPADDD       Y3, Y10, Y4
+	VPSRLD       $0x19, Y4, Y3
+	PREFETCHT0   64(CX)(R8*8)
 	VPXOR        Y0, Y2, Y2
 	VPXOR        Y2, Y9, Y2
-	VMOVDQU      1248(AX), Y0
-	VPADDD       Y0, Y14, Y9
-	VPSLLD       $0x07, Y9, Y0
-	VPSRLD       $0x19, Y9, Y9
-	VPXOR        Y0, Y9, Y9
-	VPXOR        Y9, Y15, Y9
-	VMOVDQU      1536(AX), Y0
-	VPADDD       Y0, Y4, Y15
-	VPSLLD       $0x07, Y15, Y0
-	PREFETCHT0   64(CX)(R8*8)
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y6, Y10, Y10
-	VPXOR        Y7, Y10, Y10
-	VMOVDQU      1344(AX), Y6
-	VPADDD       Y6, Y12, Y7
-	VPSLLD       $0x07, Y7, Y6
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y6, Y7, Y7
-	VPXOR        1152(AX), Y7, Y7
-	VPADDD       Y8, Y11, Y6
-	VMOVDQU      Y11, 1152(AX)
-	VPSLLD       $0x09, Y6, Y11
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y0, Y15, Y15
-	VPXOR        1120(AX), Y15, Y15
-	VPADDD       Y3, Y5, Y0
-	VPSLLD       $0x09, Y0, Y11
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        1088(AX), Y0, Y0
-	VPADDD       Y2, Y13, Y11
-	VMOVDQU      Y13, 1088(AX)
-	VPSLLD       $0x09, Y11, Y13
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y13, Y11
-	VPXOR        1472(AX), Y6, Y6
-	VMOVDQU      1600(AX), Y13
-	VMOVDQU      Y3, 1472(AX)
-	VPADDD       Y1, Y13, Y3
-	VPSLLD       $0x09, Y3, Y13
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y13, Y3
-	VPXOR        1504(AX), Y3, Y3
-	VMOVDQU      1440(AX), Y13
-	VMOVDQU      Y2, 1504(AX)
-	VPADDD       Y10, Y13, Y2
-	VPSLLD       $0x09, Y2, Y13
-	VPSRLD       $0x17, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        1056(AX), Y2, Y2
-	VPADDD       Y7, Y12, Y13
-	VPXOR        1280(AX), Y11, Y11
-	VMOVDQU      Y12, 1280(AX)
-	VPADDD       Y9, Y14, Y12
-	VMOVDQU      Y14, 1056(AX)
-	VPSLLD       $0x09, Y12, Y14
-	VPSRLD       $0x17, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        1664(AX), Y12, Y12
-	VPADDD       Y4, Y15, Y14
-	VMOVDQU      Y4, 1664(AX)
-	VPSLLD       $0x09, Y14, Y4
-	VPSRLD       $0x17, Y14, Y14
-	VPXOR        Y4, Y14, Y14
-	VPXOR        1632(AX), Y14, Y14
-	VPADDD       Y5, Y0, Y4
-	VMOVDQU      Y5, 1632(AX)
-	VPSLLD       $0x09, Y13, Y5
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y5, Y13, Y13
-	VPXOR        1568(AX), Y13, Y13
-	VPADDD       Y6, Y8, Y5
-	VMOVDQU      Y8, 1568(AX)
-	VPSLLD       $0x0d, Y5, Y8
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y5, Y8, Y5
-	VPXOR        1312(AX), Y5, Y5
-	VPADDD       Y1, Y3, Y8
-	VMOVDQU      Y1, 1312(AX)
-	VPSLLD       $0x0d, Y8, Y1
-	VPSRLD       $0x13, Y8, Y8
-	VMOVDQU      Y3, 1120(AX)
-	VPSLLD       $0x0d, Y4, Y3
-	VPSRLD       $0x13, Y4, Y4
-	VPXOR        Y3, Y4, Y4
-	VPXOR        864(AX), Y4, Y4
-	VMOVDQU      1504(AX), Y3
-	VMOVDQU      Y5, 864(AX)
-	VPADDD       Y3, Y11, Y5
-	VPSLLD       $0x0d, Y5, Y3
-	VPSRLD       $0x13, Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPXOR        1376(AX), Y5, Y5
-	VPADDD       Y12, Y9, Y3
-	VMOVDQU      Y9, 1376(AX)
-	VPSLLD       $0x0d, Y3, Y9
-	VPSRLD       $0x13, Y3, Y3
-	VPXOR        Y1, Y8, Y8
-	VPXOR        1408(AX), Y8, Y8
-	VPADDD       Y2, Y10, Y1
-	VMOVDQU      Y10, 1408(AX)
-	VPSLLD       $0x0d, Y1, Y10
-	VPSRLD       $0x13, Y1, Y1
-	VPXOR        Y1, Y10, Y1
-	VPXOR        1184(AX), Y1, Y1
-	VPADDD       Y7, Y13, Y10
-	VMOVDQU      Y7, 1184(AX)
-	VPSLLD       $0x0d, Y10, Y7
-	VPSRLD       $0x13, Y10, Y10
-	VPXOR        Y7, Y10, Y10
-	VPXOR        1344(AX), Y10, Y10
-	VPXOR        Y3, Y9, Y3
-	VPXOR        1248(AX), Y3, Y3
-	VPADDD       Y14, Y15, Y7
-	VPSLLD       $0x0d, Y7, Y9
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y9, Y7
-	VPXOR        1536(AX), Y7, Y7
-	VPADDD       Y0, Y4, Y9
-	VMOVDQU      Y0, 1536(AX)
-	VPSLLD       $0x12, Y9, Y0
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y0, Y9, Y9
+	VMOVDQU      1600(AX), Y0
+	VPADDD       Y0, Y6, Y9
+	VPSRLD       $0x19, Y9, Y0
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y0, Y9, Y0
+	VMOVDQU      1568(AX), Y8
+	VPADDD       Y5, Y8, Y9
+	VPSRLD       $0x19, Y9, Y8
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        1216(AX), Y8, Y8
+	VPXOR        Y8, Y9, Y8
+	VPSLLD       $0x07, Y4, Y4
+	VPXOR        Y3, Y11, Y3
+	VPXOR        Y4, Y3, Y3
+	VMOVDQU      1376(AX), Y4
+	VPADDD       Y4, Y14, Y9
+	VPSRLD       $0x19, Y9, Y11
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        1152(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VPADDD       Y7, Y15, Y9
+	VMOVDQU      Y15, 1152(AX)
+	VPSRLD       $0x17, Y9, Y15
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1664(AX), Y15, Y15
+	VPADDD       864(AX), Y13, Y4
+	VMOVDQU      Y13, 1664(AX)
+	VPSRLD       $0x17, Y4, Y13
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        1440(AX), Y13, Y13
+	VPXOR        Y4, Y13, Y13
+	VMOVDQU      896(AX), Y4
+	VMOVDQU      Y7, 1440(AX)
+	VPADDD       Y4, Y2, Y7
+	VPSRLD       $0x17, Y7, Y4
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1184(AX), Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y6, Y0, Y7
+	VMOVDQU      Y6, 1184(AX)
+	VPSRLD       $0x17, Y7, Y6
+	VPXOR        Y15, Y9, Y15
+	VPADDD       Y1, Y12, Y9
+	VMOVDQU      Y12, 1088(AX)
+	VPSRLD       $0x17, Y9, Y12
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1248(AX), Y12, Y12
+	VPXOR        Y12, Y9, Y12
+	VPADDD       Y3, Y10, Y9
+	VMOVDQU      Y10, 1248(AX)
+	VPSRLD       $0x17, Y9, Y10
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1312(AX), Y10, Y10
+	VPXOR        Y10, Y9, Y10
+	VPADDD       Y11, Y14, Y9
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1344(AX), Y6, Y6
+	VPXOR        Y7, Y6, Y6
+	VPADDD       Y5, Y8, Y7
+	VMOVDQU      Y14, 1344(AX)
+	VPSRLD       $0x17, Y7, Y14
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1120(AX), Y14, Y14
+	VPXOR        Y7, Y14, Y14
+	VMOVDQU      864(AX), Y7
+	VMOVDQU      Y5, 1120(AX)
+	VPADDD       Y7, Y13, Y5
+	VPSRLD       $0x13, Y5, Y7
+	VPSLLD       $0x0d, Y5, Y5
+	VPXOR        1280(AX), Y7, Y7
+	VMOVDQU      Y13, 1280(AX)
+	VPSRLD       $0x17, Y9, Y13
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1632(AX), Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VMOVDQU      1440(AX), Y9
+	VMOVDQU      Y11, 1632(AX)
+	VPADDD       Y15, Y9, Y11
+	VPSRLD       $0x13, Y11, Y9
+	VPSLLD       $0x0d, Y11, Y11
 	VPXOR        1472(AX), Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y1, Y12, Y11
+	VMOVDQU      Y1, 1472(AX)
+	VPSRLD       $0x13, Y11, Y1
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        Y5, Y7, Y7
+	VPADDD       Y2, Y4, Y5
+	VMOVDQU      Y2, 1312(AX)
+	VPSRLD       $0x13, Y5, Y2
+	VPSLLD       $0x0d, Y5, Y5
+	VPXOR        1536(AX), Y2, Y2
+	VPXOR        Y5, Y2, Y2
+	VPADDD       Y0, Y6, Y5
+	VMOVDQU      Y0, 1536(AX)
+	VPSRLD       $0x13, Y5, Y0
+	VPSLLD       $0x0d, Y5, Y5
+	VPXOR        1600(AX), Y0, Y0
+	VPXOR        Y5, Y0, Y0
+	VPADDD       Y14, Y8, Y5
+	VPXOR        1504(AX), Y1, Y1
+	VPXOR        Y1, Y11, Y1
+	VPADDD       Y3, Y10, Y11
+	VMOVDQU      Y3, 1504(AX)
+	VPSRLD       $0x13, Y11, Y3
+	VPSLLD       $0x0d, Y11, Y11
+	VPXOR        1408(AX), Y3, Y3
+	VPXOR        Y3, Y11, Y3
+	VMOVDQU      1632(AX), Y11
+	VMOVDQU      Y8, 1408(AX)
+	VPADDD       Y13, Y11, Y8
+	VPSRLD       $0x13, Y8, Y11
+	VPSLLD       $0x0d, Y8, Y8
+	VPXOR        1376(AX), Y11, Y11
+	VPXOR        Y11, Y8, Y11
+	MOVL         2196(SI), R8
+	PREFETCHT0   (CX)(R8*8)
+	VPSRLD       $0x13, Y5, Y8
+	VPSLLD       $0x0d, Y5, Y5
+	VPXOR        1568(AX), Y8, Y8
+	VPXOR        Y5, Y8, Y8
+	VMOVDQU      1280(AX), Y5
+	VMOVDQU      Y11, 1568(AX)
+	VPADDD       Y5, Y7, Y11
+	VPSRLD       $0x0e, Y11, Y5
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1664(AX), Y5, Y5
+	VPXOR        Y5, Y11, Y5
+	VPADDD       Y4, Y2, Y11
+	VMOVDQU      Y4, 1664(AX)
+	VPSRLD       $0x0e, Y11, Y4
+	VPSLLD       $0x12, Y11, Y11
+	VMOVDQU      Y7, 1376(AX)
+	VPADDD       Y9, Y15, Y7
+	VMOVDQU      Y15, 1600(AX)
+	VPSRLD       $0x0e, Y7, Y15
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1152(AX), Y15, Y15
+	VPXOR        Y7, Y15, Y15
+	VPADDD       Y1, Y12, Y7
+	VMOVDQU      Y12, 1152(AX)
+	VPSRLD       $0x0e, Y7, Y12
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        1088(AX), Y12, Y12
+	VPXOR        Y7, Y12, Y12
+	VPADDD       Y3, Y10, Y7
+	VMOVDQU      Y10, 1088(AX)
+	VPSRLD       $0x0e, Y7, Y10
+	VPSLLD       $0x12, Y7, Y7
+	VPXOR        896(AX), Y4, Y4
+	VPXOR        Y4, Y11, Y4
+	VPADDD       Y6, Y0, Y11
+	VMOVDQU      Y9, 896(AX)
+	VPSRLD       $0x0e, Y11, Y9
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1184(AX), Y9, Y9
+	VPXOR        Y9, Y11, Y9
+	VPADDD       Y8, Y14, Y11
+	VMOVDQU      Y14, 1184(AX)
+	VPSRLD       $0x0e, Y11, Y14
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1120(AX), Y14, Y14
+	VPXOR        Y14, Y11, Y14
+	VPXOR        1248(AX), Y10, Y10
+	VPXOR        Y7, Y10, Y10
+	VMOVDQU      1568(AX), Y7
+	VPADDD       Y7, Y13, Y11
+	VMOVDQU      Y13, 1248(AX)
+	VPSRLD       $0x0e, Y11, Y13
+	VPSLLD       $0x12, Y11, Y11
+	VPXOR        1344(AX), Y13, Y13
+	VPXOR        Y13, Y11, Y13
+	VMOVDQU      1632(AX), Y11
+	VMOVDQU      Y6, 1344(AX)
+	VPADDD       Y15, Y11, Y6
+	VPSRLD       $0x19, Y6, Y11
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y6, Y11, Y11
+	VMOVDQU      1408(AX), Y1
+	VPADDD       Y1, Y5, Y6
+	VPSRLD       $0x19, Y6, Y1
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y2, Y1, Y1
+	VPXOR        Y6, Y1, Y1
+	VMOVDQU      864(AX), Y2
+	VPADDD       Y2, Y4, Y6
+	VPSRLD       $0x19, Y6, Y2
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y2, Y2
+	VPXOR        Y6, Y2, Y2
+	VMOVDQU      1312(AX), Y0
+	VPADDD       Y0, Y9, Y6
+	VPSRLD       $0x19, Y6, Y0
+	VMOVDQU      Y9, 1120(AX)
+	VPADDD       1440(AX), Y12, Y9
+	VMOVDQU      Y2, 1216(AX)
+	VPSRLD       $0x19, Y9, Y2
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y3, Y2, Y2
+	VPXOR        Y2, Y9, Y2
+	VMOVDQU      1472(AX), Y3
+	VPADDD       Y3, Y10, Y9
+	VPSRLD       $0x19, Y9, Y3
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y7, Y3, Y3
+	VPXOR        Y3, Y9, Y3
+	VMOVDQU      1504(AX), Y7
+	VPADDD       Y7, Y13, Y9
+	VPSRLD       $0x19, Y9, Y7
+	PREFETCHT0   64(CX)(R8*8)
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        Y0, Y8, Y0
+	VPXOR        Y6, Y0, Y0
+	VMOVDQU      1536(AX), Y6
+	VPADDD       Y6, Y14, Y8
+	VPSRLD       $0x19, Y8, Y6
+	VPSLLD       $0x07, Y8, Y8
+	VPXOR        1376(AX), Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       Y5, Y1, Y8
+	VMOVDQU      Y5, 1376(AX)
+	VPSRLD       $0x17, Y8, Y5
+	VPSLLD       $0x09, Y8, Y8
+	VPXOR        1344(AX), Y5, Y5
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        896(AX), Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VPADDD       Y11, Y15, Y9
+	VMOVDQU      Y15, 896(AX)
+	VPSRLD       $0x17, Y9, Y15
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1088(AX), Y15, Y15
+	VPXOR        Y15, Y9, Y15
+	VPADDD       Y2, Y12, Y9
+	VMOVDQU      Y12, 1088(AX)
+	VPSRLD       $0x17, Y9, Y12
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1248(AX), Y12, Y12
+	VPXOR        Y5, Y8, Y5
+	VMOVDQU      1216(AX), Y8
+	VMOVDQU      Y2, 1248(AX)
+	VPADDD       Y4, Y8, Y2
+	VMOVDQU      Y4, 1344(AX)
+	VPSRLD       $0x17, Y2, Y4
+	VPSLLD       $0x09, Y2, Y2
+	VPXOR        1184(AX), Y4, Y4
+	VPXOR        Y2, Y4, Y4
+	VMOVDQU      1120(AX), Y2
+	VMOVDQU      Y4, 1184(AX)
+	VPADDD       Y2, Y0, Y4
+	VPSRLD       $0x17, Y4, Y2
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        1280(AX), Y2, Y2
+	VPXOR        Y4, Y2, Y2
+	VPADDD       Y6, Y14, Y4
+	VPXOR        Y12, Y9, Y12
+	VPADDD       Y3, Y10, Y9
+	VMOVDQU      Y14, 1280(AX)
+	VPSRLD       $0x17, Y9, Y14
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1600(AX), Y14, Y14
+	VPXOR        Y14, Y9, Y14
+	VPADDD       Y7, Y13, Y9
+	VMOVDQU      Y13, 1600(AX)
+	VPSRLD       $0x17, Y9, Y13
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1152(AX), Y13, Y13
+	VPXOR        Y13, Y9, Y13
+	VPADDD       Y15, Y11, Y9
+	VMOVDQU      Y11, 1152(AX)
+	VPSRLD       $0x17, Y4, Y11
+	VPSLLD       $0x09, Y4, Y4
+	VPXOR        1664(AX), Y11, Y11
+	VPXOR        Y4, Y11, Y11
+	VPADDD       Y1, Y5, Y4
+	VMOVDQU      Y1, 1664(AX)
+	VPSRLD       $0x13, Y4, Y1
+	VPSLLD       $0x0d, Y4, Y4
+	VPXOR        1408(AX), Y1, Y1
+	VPXOR        Y4, Y1, Y1
+	VMOVDQU      1184(AX), Y4
+	VMOVDQU      Y10, 1408(AX)
+	VPADDD       Y4, Y8, Y10
+	VPSRLD       $0x13, Y10, Y8
+	VPSLLD       $0x0d, Y10, Y10
+	VPSRLD       $0x13, Y9, Y4
+	VPSLLD       $0x0d, Y9, Y9
+	VPXOR        1632(AX), Y4, Y4
+	VPXOR        Y4, Y9, Y4
+	VMOVDQU      1248(AX), Y9
+	VMOVDQU      Y1, 1632(AX)
+	VPADDD       Y12, Y9, Y1
+	VPSRLD       $0x13, Y1, Y9
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        1440(AX), Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPADDD       Y3, Y14, Y1
+	VMOVDQU      Y3, 1440(AX)
+	VPSRLD       $0x13, Y1, Y3
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        864(AX), Y8, Y8
+	VPXOR        Y8, Y10, Y8
+	VPADDD       Y0, Y2, Y10
+	VMOVDQU      Y0, 864(AX)
+	VPSRLD       $0x13, Y10, Y0
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1312(AX), Y0, Y0
+	VPXOR        Y0, Y10, Y0
+	VPADDD       Y6, Y11, Y10
+	VMOVDQU      Y6, 1312(AX)
+	VPSRLD       $0x13, Y10, Y6
+	VPSLLD       $0x0d, Y10, Y10
+	VPXOR        1536(AX), Y6, Y6
+	VPXOR        Y6, Y10, Y6
+	VPXOR        1472(AX), Y3, Y3
+	VPXOR        Y1, Y3, Y3
+	VPADDD       Y7, Y13, Y1
+	VPSRLD       $0x13, Y1, Y10
+	VPSLLD       $0x0d, Y1, Y1
+	VPXOR        1504(AX), Y10, Y10
+	VPXOR        Y1, Y10, Y10
+	VPADDD       Y4, Y15, Y1
+	VMOVDQU      Y15, 1504(AX)
+	VPSRLD       $0x0e, Y1, Y15
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        896(AX), Y15, Y15
+	VPXOR        Y1, Y15, Y15
 	MOVL         2200(SI), R8
 	PREFETCHT0   (CX)(R8*8)
-	VMOVDQU      864(AX), Y0
-	VMOVDQU      Y4, 1472(AX)
-	VPADDD       Y6, Y0, Y4
-	VMOVDQU      Y6, 1248(AX)
-	VPSLLD       $0x12, Y4, Y6
-	VPSRLD       $0x0e, Y4, Y4
-	VPXOR        Y6, Y4, Y4
-	VPXOR        1152(AX), Y4, Y4
-	VMOVDQU      1120(AX), Y6
-	VPADDD       Y6, Y8, Y0
-	VPSLLD       $0x12, Y0, Y6
-	VPSRLD       $0x0e, Y0, Y0
-	VPXOR        Y6, Y0, Y0
-	VPXOR        1600(AX), Y0, Y0
-	VPADDD       Y2, Y1, Y6
-	VMOVDQU      Y2, 1600(AX)
-	VPSLLD       $0x12, Y6, Y2
-	VMOVDQU      Y1, 1152(AX)
-	VPADDD       Y5, Y11, Y1
-	VMOVDQU      Y11, 1344(AX)
-	VPSLLD       $0x12, Y1, Y11
-	VPSRLD       $0x0e, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	VPXOR        1088(AX), Y1, Y1
-	VPADDD       Y3, Y12, Y11
-	VMOVDQU      Y12, 1088(AX)
-	VPSLLD       $0x12, Y11, Y12
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        1056(AX), Y11, Y11
-	VPADDD       Y7, Y14, Y12
-	VMOVDQU      Y14, 1056(AX)
-	VPSLLD       $0x12, Y12, Y14
-	VPSRLD       $0x0e, Y6, Y6
-	VPXOR        Y2, Y6, Y6
-	VPXOR        1440(AX), Y6, Y6
-	VPADDD       Y10, Y13, Y2
-	VMOVDQU      Y13, 1440(AX)
-	VPSLLD       $0x12, Y2, Y13
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y13, Y2
-	VPXOR        1280(AX), Y2, Y2
-	VMOVDQU      1184(AX), Y13
-	VMOVDQU      Y7, 1280(AX)
-	VPADDD       Y4, Y13, Y7
-	VPSLLD       $0x07, Y7, Y13
-	VPSRLD       $0x19, Y7, Y7
-	VPXOR        Y7, Y13, Y7
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y14, Y12
-	VPXOR        1664(AX), Y12, Y12
-	VPADDD       Y9, Y15, Y13
-	VPSLLD       $0x07, Y13, Y14
-	VPSRLD       $0x19, Y13, Y13
-	VPXOR        Y13, Y14, Y13
-	VPXOR        Y5, Y13, Y13
-	VMOVDQU      1632(AX), Y5
-	VPADDD       Y5, Y1, Y14
-	VPSLLD       $0x07, Y14, Y5
-	VPSRLD       $0x19, Y14, Y14
-	VPXOR        Y5, Y14, Y14
-	VPXOR        Y7, Y8, Y7
-	VMOVDQU      1568(AX), Y5
-	VPADDD       Y5, Y0, Y8
-	VPSLLD       $0x07, Y8, Y5
-	VPSRLD       $0x19, Y8, Y8
-	VPXOR        Y5, Y8, Y8
-	VPXOR        1152(AX), Y8, Y8
-	VMOVDQU      1312(AX), Y5
-	VMOVDQU      Y15, 1152(AX)
-	VPADDD       Y5, Y6, Y15
-	VPSLLD       $0x07, Y15, Y5
-	VPSRLD       $0x19, Y15, Y15
-	VPXOR        Y5, Y15, Y15
-	VPXOR        Y15, Y10, Y15
-	VMOVDQU      1408(AX), Y5
-	VPADDD       Y5, Y2, Y10
-	VPXOR        Y3, Y14, Y14
-	VMOVDQU      1504(AX), Y3
-	VPADDD       Y3, Y11, Y5
-	VPSLLD       $0x07, Y5, Y3
-	VPSRLD       $0x19, Y5, Y5
-	VPXOR        Y3, Y5, Y5
-	VPXOR        1280(AX), Y5, Y5
-	VMOVDQU      1376(AX), Y3
-	VMOVDQU      Y2, 1280(AX)
-	VPADDD       Y3, Y12, Y2
-	VPSLLD       $0x07, Y2, Y3
-	VPSRLD       $0x19, Y2, Y2
-	VPXOR        Y3, Y2, Y2
-	VPXOR        1472(AX), Y2, Y2
-	VPADDD       Y13, Y9, Y3
-	VMOVDQU      Y9, 1472(AX)
-	VPSLLD       $0x09, Y3, Y9
-	VMOVDQU      Y13, 1664(AX)
-	VPSLLD       $0x07, Y10, Y13
-	VPSRLD       $0x19, Y10, Y10
-	VPXOR        Y10, Y13, Y10
-	VPXOR        864(AX), Y10, Y10
-	VPADDD       Y4, Y7, Y13
-	VMOVDQU      Y4, 864(AX)
-	VPSLLD       $0x09, Y13, Y4
-	VPSRLD       $0x17, Y13, Y13
-	VPXOR        Y4, Y13, Y13
-	VPXOR        1600(AX), Y13, Y13
-	VPADDD       Y0, Y8, Y4
-	VMOVDQU      Y0, 1600(AX)
-	VPSLLD       $0x09, Y4, Y0
-	VPSRLD       $0x17, Y4, Y4
-	VPSRLD       $0x17, Y3, Y3
-	VPXOR        Y3, Y9, Y3
-	VPXOR        1088(AX), Y3, Y3
-	VPADDD       Y1, Y14, Y9
-	VMOVDQU      Y1, 1088(AX)
-	VPSLLD       $0x09, Y9, Y1
-	VPSRLD       $0x17, Y9, Y9
-	VPXOR        Y1, Y9, Y9
-	VPXOR        1056(AX), Y9, Y9
-	VPADDD       Y5, Y11, Y1
-	VMOVDQU      Y11, 1056(AX)
-	VPSLLD       $0x09, Y1, Y11
-	VPSRLD       $0x17, Y1, Y1
-	VPXOR        Y1, Y11, Y1
-	PREFETCHT0   64(CX)(R8*8)
-	VPXOR        Y0, Y4, Y4
-	VPXOR        1440(AX), Y4, Y4
-	VPADDD       Y6, Y15, Y0
-	VPSLLD       $0x09, Y0, Y11
-	VPSRLD       $0x17, Y0, Y0
-	VPXOR        Y0, Y11, Y0
-	VPXOR        1248(AX), Y0, Y0
-	VMOVDQU      1280(AX), Y11
-	VMOVDQU      Y6, 1248(AX)
-	VPADDD       Y10, Y11, Y6
-	VPSLLD       $0x09, Y6, Y11
-	VPSRLD       $0x17, Y6, Y6
-	VPXOR        Y6, Y11, Y6
-	VPXOR        1120(AX), Y6, Y6
-	VPXOR        1536(AX), Y1, Y1
-	VPADDD       Y2, Y12, Y11
-	VMOVDQU      Y12, 1536(AX)
-	VPSLLD       $0x09, Y11, Y12
-	VPSRLD       $0x17, Y11, Y11
-	VPXOR        Y11, Y12, Y11
-	VPXOR        1344(AX), Y11, Y11
-	VMOVDQU      1664(AX), Y12
-	VMOVDQU      Y6, 1344(AX)
-	VPADDD       Y3, Y12, Y6
-	VPSLLD       $0x0d, Y6, Y12
-	VPSRLD       $0x13, Y6, Y6
-	VPXOR        Y6, Y12, Y6
-	VPXOR        1152(AX), Y6, Y6
-	VPADDD       Y9, Y14, Y12
-	VMOVDQU      Y14, 1152(AX)
-	VPADDD       Y7, Y13, Y14
-	VMOVDQU      Y7, 1120(AX)
-	VPSLLD       $0x0d, Y14, Y7
-	VPSRLD       $0x13, Y14, Y14
-	VPXOR        Y7, Y14, Y14
-	VPXOR        1184(AX), Y14, Y14
-	VPADDD       Y4, Y8, Y7
-	VMOVDQU      Y8, 1184(AX)
-	VPSLLD       $0x0d, Y7, Y8
-	VPSRLD       $0x13, Y7, Y7
-	VPXOR        Y7, Y8, Y7
-	VPXOR        1568(AX), Y7, Y7
-	VPADDD       Y0, Y15, Y8
-	VMOVDQU      Y15, 1568(AX)
-	VPSLLD       $0x0d, Y8, Y15
-	VMOVDQU      Y0, 1440(AX)
-	VPSLLD       $0x0d, Y12, Y0
-	VPSRLD       $0x13, Y12, Y12
-	VPXOR        Y0, Y12, Y12
-	VPXOR        1632(AX), Y12, Y12
-	VPADDD       Y5, Y1, Y0
-	VMOVDQU      Y5, 1632(AX)
-	VPSLLD       $0x0d, Y0, Y5
-	VPSRLD       $0x13, Y0, Y0
-	VPXOR        Y5, Y0, Y0
-	VPXOR        1504(AX), Y0, Y0
-	VPADDD       Y2, Y11, Y5
-	VMOVDQU      Y2, 1504(AX)
-	VPSLLD       $0x0d, Y5, Y2
-	VPSRLD       $0x13, Y5, Y5
-	VPSRLD       $0x13, Y8, Y8
-	VPXOR        Y8, Y15, Y8
-	VPXOR        1312(AX), Y8, Y8
-	VMOVDQU      1344(AX), Y15
-	VMOVDQU      Y11, 1312(AX)
-	VPADDD       Y15, Y10, Y11
-	VMOVDQU      Y10, 1216(AX)
-	VPSLLD       $0x0d, Y11, Y10
-	VPSRLD       $0x13, Y11, Y11
-	VPXOR        Y11, Y10, Y11
-	VPXOR        1408(AX), Y11, Y11
-	VPADDD       Y14, Y13, Y10
-	VMOVDQU      Y14, 1408(AX)
-	VPSLLD       $0x12, Y10, Y14
-	VPSRLD       $0x0e, Y10, Y10
-	VPXOR        Y10, Y14, Y10
-	VPXOR        Y2, Y5, Y5
+	VMOVDQU      1632(AX), Y1
+	VMOVDQU      Y4, 896(AX)
+	VPADDD       Y5, Y1, Y4
+	VMOVDQU      Y5, 1472(AX)
+	VPSRLD       $0x0e, Y4, Y5
+	VPSLLD       $0x12, Y4, Y4
 	VPXOR        1376(AX), Y5, Y5
-	VPADDD       Y3, Y6, Y2
-	VPSLLD       $0x12, Y2, Y14
-	VPSRLD       $0x0e, Y2, Y2
-	VPXOR        Y2, Y14, Y2
+	VPXOR        Y4, Y5, Y5
+	VMOVDQU      1184(AX), Y4
+	VPADDD       Y4, Y8, Y1
+	VPSRLD       $0x0e, Y1, Y4
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        1344(AX), Y4, Y4
+	VPXOR        Y1, Y4, Y4
+	VPADDD       Y2, Y0, Y1
+	VMOVDQU      Y2, 1344(AX)
+	VPSRLD       $0x0e, Y1, Y2
+	VMOVDQU      Y0, 1376(AX)
+	VPADDD       Y9, Y12, Y0
+	VMOVDQU      Y12, 1536(AX)
+	VPSRLD       $0x0e, Y0, Y12
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1088(AX), Y12, Y12
+	VPXOR        Y0, Y12, Y12
+	VPADDD       Y3, Y14, Y0
+	VMOVDQU      Y14, 1088(AX)
+	VPSRLD       $0x0e, Y0, Y14
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1408(AX), Y14, Y14
+	VPXOR        Y0, Y14, Y14
+	VPADDD       Y10, Y13, Y0
+	VMOVDQU      Y13, 1408(AX)
+	VPSRLD       $0x0e, Y0, Y13
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        1120(AX), Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VPADDD       Y6, Y11, Y1
+	VMOVDQU      Y11, 1120(AX)
+	VPSRLD       $0x0e, Y1, Y11
+	VPSLLD       $0x12, Y1, Y1
+	VPXOR        1280(AX), Y11, Y11
+	VPXOR        Y1, Y11, Y11
+	VMOVDQU      1312(AX), Y1
+	VMOVDQU      Y10, 1280(AX)
+	VPADDD       Y1, Y5, Y10
+	VPSRLD       $0x19, Y10, Y1
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        Y1, Y8, Y1
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1600(AX), Y13, Y13
+	VPXOR        Y0, Y13, Y13
+	VPADDD       Y7, Y15, Y0
+	VPSRLD       $0x19, Y0, Y8
+	VPSLLD       $0x07, Y0, Y0
+	VPXOR        Y8, Y9, Y8
+	VPXOR        Y0, Y8, Y8
+	VMOVDQU      1152(AX), Y0
+	VPADDD       Y0, Y12, Y9
+	VPSRLD       $0x19, Y9, Y0
+	VPSLLD       $0x07, Y9, Y9
+	VPXOR        Y3, Y0, Y0
+	VPXOR        Y1, Y10, Y1
+	VMOVDQU      1664(AX), Y3
+	VPADDD       Y3, Y4, Y10
+	VPSRLD       $0x19, Y10, Y3
+	VPSLLD       $0x07, Y10, Y10
+	VPXOR        1376(AX), Y3, Y3
+	VPXOR        Y3, Y10, Y3
+	VMOVDQU      1216(AX), Y10
+	VMOVDQU      Y7, 1376(AX)
+	VPADDD       Y2, Y10, Y7
+	VPSRLD       $0x19, Y7, Y10
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y7, Y10, Y10
+	VMOVDQU      864(AX), Y6
+	VPADDD       Y6, Y11, Y7
+	VPXOR        Y0, Y9, Y0
+	VMOVDQU      1248(AX), Y9
+	VPADDD       Y14, Y9, Y6
+	VPSRLD       $0x19, Y6, Y9
+	VPSLLD       $0x07, Y6, Y6
+	VPXOR        1280(AX), Y9, Y9
+	VPXOR        Y6, Y9, Y9
+	VMOVDQU      1440(AX), Y6
+	VMOVDQU      Y11, 1280(AX)
+	VPADDD       Y6, Y13, Y11
+	VPSRLD       $0x19, Y11, Y6
+	VPSLLD       $0x07, Y11, Y11
+	VPXOR        896(AX), Y6, Y6
+	VPXOR        Y6, Y11, Y6
+	VPADDD       Y8, Y15, Y11
+	VMOVDQU      Y15, 896(AX)
+	VPSRLD       $0x17, Y11, Y15
+	VMOVDQU      Y8, 1600(AX)
+	VPSRLD       $0x19, Y7, Y8
+	VPSLLD       $0x07, Y7, Y7
+	VPXOR        1632(AX), Y8, Y8
+	VPXOR        Y7, Y8, Y8
+	VPADDD       Y5, Y1, Y7
+	VMOVDQU      Y5, 1632(AX)
+	VPSRLD       $0x17, Y7, Y5
+	VPSLLD       $0x09, Y7, Y7
+	VPXOR        1344(AX), Y5, Y5
+	VPXOR        Y7, Y5, Y5
+	VPADDD       Y4, Y3, Y7
+	VMOVDQU      Y4, 1344(AX)
+	VPSRLD       $0x17, Y7, Y4
+	VPSLLD       $0x09, Y7, Y7
+	VPSLLD       $0x09, Y11, Y11
+	VPXOR        1088(AX), Y15, Y15
+	VPXOR        Y15, Y11, Y15
+	VPADDD       Y0, Y12, Y11
+	VMOVDQU      Y12, 1088(AX)
+	VPSRLD       $0x17, Y11, Y12
+	VPSLLD       $0x09, Y11, Y11
+	VPXOR        1408(AX), Y12, Y12
+	VPXOR        Y12, Y11, Y12
+	VPADDD       Y9, Y14, Y11
+	VMOVDQU      Y14, 1408(AX)
+	VPSRLD       $0x17, Y11, Y14
+	VPSLLD       $0x09, Y11, Y11
+	VPXOR        1504(AX), Y14, Y14
+	PREFETCHT0   64(CX)(R8*8)
+	VPXOR        1120(AX), Y4, Y4
+	VPXOR        Y7, Y4, Y4
+	VPADDD       Y2, Y10, Y7
+	VMOVDQU      Y2, 1120(AX)
+	VPSRLD       $0x17, Y7, Y2
+	VPSLLD       $0x09, Y7, Y7
 	VPXOR        1472(AX), Y2, Y2
-	VPADDD       Y12, Y9, Y14
+	VPXOR        Y7, Y2, Y2
+	VMOVDQU      1280(AX), Y7
 	VMOVDQU      Y9, 1472(AX)
-	VPSLLD       $0x12, Y14, Y9
-	VPSRLD       $0x0e, Y14, Y14
-	VPXOR        Y14, Y9, Y14
-	VPXOR        1088(AX), Y14, Y14
-	VPXOR        864(AX), Y10, Y10
-	VPADDD       Y4, Y7, Y9
-	VMOVDQU      Y14, 864(AX)
-	VPSLLD       $0x12, Y9, Y14
-	VPSRLD       $0x0e, Y9, Y9
-	VPXOR        Y9, Y14, Y9
-	VPXOR        1600(AX), Y9, Y9
-	VMOVDQU      1440(AX), Y14
-	VMOVDQU      Y12, 1600(AX)
-	VPADDD       Y8, Y14, Y12
-	VMOVDQU      Y8, 1088(AX)
-	VPSLLD       $0x12, Y12, Y8
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y12, Y8, Y12
-	VPXOR        1248(AX), Y12, Y12
-	VPADDD       Y11, Y15, Y8
-	VMOVDQU      Y11, 1248(AX)
-	VPADDD       Y1, Y0, Y11
-	VPSLLD       $0x12, Y11, Y15
-	VPSRLD       $0x0e, Y11, Y11
-	VPXOR        Y11, Y15, Y11
-	VPXOR        1056(AX), Y11, Y11
-	VMOVDQU      1312(AX), Y15
-	VMOVDQU      Y12, 1056(AX)
-	VPADDD       Y5, Y15, Y12
-	VMOVDQU      Y5, 1376(AX)
-	VPSLLD       $0x12, Y12, Y5
-	VPSRLD       $0x0e, Y12, Y12
-	VPXOR        Y5, Y12, Y12
-	VPXOR        1536(AX), Y12, Y12
-	VPADDD       896(AX), Y2, Y2
-	VMOVDQU      768(AX), Y5
-	VPADDD       1664(AX), Y5, Y5
+	VPADDD       Y7, Y8, Y9
+	VPSRLD       $0x17, Y9, Y7
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1184(AX), Y7, Y7
+	VPXOR        Y7, Y9, Y7
+	VPXOR        Y14, Y11, Y14
+	VPADDD       Y6, Y13, Y9
+	VPSRLD       $0x17, Y9, Y11
+	VPSLLD       $0x09, Y9, Y9
+	VPXOR        1536(AX), Y11, Y11
+	VPXOR        Y11, Y9, Y11
+	VMOVDQU      1600(AX), Y9
+	VMOVDQU      Y13, 1536(AX)
+	VPADDD       Y15, Y9, Y13
+	VPSRLD       $0x13, Y13, Y9
+	VPSLLD       $0x0d, Y13, Y13
+	VPXOR        1376(AX), Y9, Y9
+	VPXOR        Y9, Y13, Y9
+	VPADDD       Y0, Y12, Y13
+	VMOVDQU      Y0, 1376(AX)
+	VPADDD       Y1, Y5, Y0
+	VMOVDQU      Y1, 1184(AX)
+	VPSRLD       $0x13, Y0, Y1
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1312(AX), Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPADDD       Y3, Y4, Y0
+	VMOVDQU      Y3, 1312(AX)
+	VPSRLD       $0x13, Y0, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1664(AX), Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPADDD       Y2, Y10, Y0
+	VMOVDQU      Y10, 1664(AX)
+	VPSRLD       $0x13, Y0, Y10
+	VMOVDQU      Y2, 1504(AX)
+	VPSRLD       $0x13, Y13, Y2
+	VPSLLD       $0x0d, Y13, Y13
+	VPXOR        1152(AX), Y2, Y2
+	VPXOR        Y2, Y13, Y2
+	VMOVDQU      1472(AX), Y13
+	VMOVDQU      Y3, 1152(AX)
+	VPADDD       Y14, Y13, Y3
+	VPSRLD       $0x13, Y3, Y13
+	VPSLLD       $0x0d, Y3, Y3
+	VPXOR        1248(AX), Y13, Y13
+	VPXOR        Y3, Y13, Y13
+	VPADDD       Y6, Y11, Y3
+	VMOVDQU      Y6, 1248(AX)
+	VPSRLD       $0x13, Y3, Y6
+	VPSLLD       $0x0d, Y3, Y3
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        1216(AX), Y10, Y10
+	VPXOR        Y0, Y10, Y10
+	VPADDD       Y7, Y8, Y0
+	VMOVDQU      Y8, 1216(AX)
+	VPSRLD       $0x13, Y0, Y8
+	VPSLLD       $0x0d, Y0, Y0
+	VPXOR        864(AX), Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPADDD       Y5, Y1, Y0
+	VMOVDQU      Y1, 864(AX)
+	VPSRLD       $0x0e, Y0, Y1
+	VPSLLD       $0x12, Y0, Y0
+	VPXOR        1632(AX), Y1, Y1
+	VPXOR        1440(AX), Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPADDD       Y9, Y15, Y3
+	VMOVDQU      Y9, 1440(AX)
+	VPSRLD       $0x0e, Y3, Y9
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        896(AX), Y9, Y9
+	VPXOR        Y3, Y9, Y9
+	VPADDD       Y2, Y12, Y3
+	VMOVDQU      Y12, 896(AX)
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        1088(AX), Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VPXOR        Y0, Y1, Y1
+	VMOVDQU      1152(AX), Y0
+	VPADDD       Y4, Y0, Y3
+	VMOVDQU      Y12, 1088(AX)
+	VPSRLD       $0x0e, Y3, Y12
+	VPSLLD       $0x12, Y3, Y3
+	VPXOR        1344(AX), Y12, Y12
+	VPXOR        Y3, Y12, Y12
+	VMOVDQU      1504(AX), Y3
+	VMOVDQU      Y2, 1344(AX)
+	VPADDD       Y3, Y10, Y2
+	VMOVDQU      Y10, 1632(AX)
+	VPSRLD       $0x0e, Y2, Y10
+	VPSLLD       $0x12, Y2, Y2
+	VPXOR        1120(AX), Y10, Y10
+	VPXOR        Y2, Y10, Y10
+	VPADDD       Y7, Y8, Y2
+	VMOVDQU      Y8, 1120(AX)
+	VPADDD       Y13, Y14, Y8
+	VMOVDQU      Y7, 1568(AX)
+	VPSRLD       $0x0e, Y8, Y7
+	VPSLLD       $0x12, Y8, Y8
+	VPXOR        1408(AX), Y7, Y7
+	VPXOR        Y7, Y8, Y7
+	VPADDD       Y6, Y11, Y8
+	VMOVDQU      Y6, 1408(AX)
+	VPSRLD       $0x0e, Y8, Y6
+	VPSLLD       $0x12, Y8, Y8
+	VPXOR        1536(AX), Y6, Y6
+	VPXOR        Y6, Y8, Y6
+	VPADDD       928(AX), Y9, Y9
+	VMOVDQU      768(AX), Y8
+	VPADDD       1600(AX), Y8, Y8
 	MOVL         2204(SI), SI
 	PREFETCHT0   (CX)(SI*8)
-	VMOVDQU      Y5, 1664(AX)
-	VPSLLD       $0x12, Y8, Y5
-	VPSRLD       $0x0e, Y8, Y8
-	VPXOR        Y5, Y8, Y8
+	VMOVDQU      Y8, 1600(AX)
+	VPSRLD       $0x0e, Y2, Y8
+	VPSLLD       $0x12, Y2, Y2
 	VPXOR        1280(AX), Y8, Y8
-	VPADDD       832(AX), Y10, Y10
-	VMOVDQU      672(AX), Y5
-	VPADDD       1120(AX), Y5, Y5
-	VPADDD       64(AX), Y13, Y13
-	VMOVDQU      Y2, 64(AX)
-	VMOVDQU      192(AX), Y2
-	VPADDD       1408(AX), Y2, Y2
-	VPADDD       576(AX), Y7, Y7
-	VPADDD       928(AX), Y9, Y9
-	VMOVDQU      Y9, 928(AX)
-	VMOVDQU      640(AX), Y9
-	VPADDD       1184(AX), Y9, Y9
+	VPXOR        Y2, Y8, Y8
+	VPADDD       832(AX), Y1, Y1
+	VMOVDQU      672(AX), Y2
+	VPADDD       1184(AX), Y2, Y2
+	VPADDD       64(AX), Y5, Y5
+	VMOVDQU      Y9, 64(AX)
+	VMOVDQU      192(AX), Y9
+	VPADDD       864(AX), Y9, Y9
+	VPADDD       576(AX), Y0, Y0
+	VPADDD       960(AX), Y12, Y12
+	VMOVDQU      Y12, 960(AX)
+	VMOVDQU      640(AX), Y12
+	VPADDD       1312(AX), Y12, Y12
 	VPADDD       (AX), Y4, Y4
-	VPADDD       32(AX), Y3, Y3
-	VPADDD       160(AX), Y6, Y6
-	VMOVDQU      Y6, 160(AX)
-	VMOVDQU      704(AX), Y6
-	VPADDD       1600(AX), Y6, Y6
-	VMOVDQU      Y6, 1600(AX)
-	VMOVDQU      992(AX), Y6
-	VPADDD       864(AX), Y6, Y6
-	VMOVDQU      Y6, 864(AX)
-	VMOVDQU      416(AX), Y6
-	VPADDD       1152(AX), Y6, Y6
-	VMOVDQU      Y6, 1152(AX)
-	VMOVDQU      256(AX), Y6
-	VPADDD       1472(AX), Y6, Y6
-	VPADDD       288(AX), Y1, Y1
-	VPADDD       736(AX), Y0, Y0
-	VPADDD       1024(AX), Y11, Y11
-	VMOVDQU      Y11, 1024(AX)
-	VMOVDQU      384(AX), Y11
+	VPADDD       32(AX), Y15, Y15
+	VMOVDQU      Y4, 32(AX)
+	VMOVDQU      128(AX), Y4
+	VPADDD       1440(AX), Y4, Y4
+	VMOVDQU      Y4, 1440(AX)
+	VMOVDQU      704(AX), Y4
+	VPADDD       1344(AX), Y4, Y4
+	VMOVDQU      Y4, 1344(AX)
+	VMOVDQU      1024(AX), Y4
+	VPADDD       1088(AX), Y4, Y4
+	VMOVDQU      Y4, 1088(AX)
+	VMOVDQU      416(AX), Y4
+	VPADDD       1376(AX), Y4, Y4
+	VMOVDQU      Y4, 1376(AX)
+	VMOVDQU      256(AX), Y4
+	VPADDD       896(AX), Y4, Y4
+	VPADDD       288(AX), Y14, Y14
+	VPADDD       736(AX), Y13, Y13
+	VPADDD       1056(AX), Y7, Y7
+	VMOVDQU      Y7, 1056(AX)
+	VMOVDQU      384(AX), Y7
+	VPADDD       1472(AX), Y7, Y7
+	VMOVDQU      Y7, 1472(AX)
+	VMOVDQU      800(AX), Y7
+	VPADDD       1248(AX), Y7, Y7
+	VPADDD       448(AX), Y11, Y11
+	VPADDD       160(AX), Y3, Y3
+	VMOVDQU      Y11, 1504(AX)
+	VMOVDQU      608(AX), Y11
 	VPADDD       1632(AX), Y11, Y11
-	VMOVDQU      Y11, 1632(AX)
-	VMOVDQU      800(AX), Y11
-	VPADDD       1504(AX), Y11, Y11
-	VPADDD       448(AX), Y15, Y15
-	VPADDD       128(AX), Y14, Y14
-	VMOVDQU      Y15, 1440(AX)
-	VMOVDQU      608(AX), Y15
-	VPADDD       1088(AX), Y15, Y15
-	VMOVDQU      Y11, 1088(AX)
-	VMOVDQU      960(AX), Y11
-	VPADDD       1056(AX), Y11, Y11
-	VMOVDQU      Y0, 1056(AX)
-	VMOVDQU      320(AX), Y0
-	VPADDD       1568(AX), Y0, Y0
-	VMOVDQU      Y1, 1568(AX)
-	VMOVDQU      544(AX), Y1
-	VPADDD       1216(AX), Y1, Y1
-	VMOVDQU      Y6, 1216(AX)
-	VMOVDQU      96(AX), Y6
-	VPADDD       1344(AX), Y6, Y6
-	VMOVDQU      Y6, 1344(AX)
-	VMOVDQU      352(AX), Y6
-	VPADDD       1248(AX), Y6, Y6
+	VPADDD       992(AX), Y10, Y10
+	VMOVDQU      Y7, 992(AX)
+	VMOVDQU      320(AX), Y7
+	VPADDD       1664(AX), Y7, Y7
+	VMOVDQU      Y13, 1664(AX)
+	VMOVDQU      544(AX), Y13
+	VPADDD       1216(AX), Y13, Y13
+	VMOVDQU      Y14, 1216(AX)
+	VMOVDQU      96(AX), Y14
+	VPADDD       1568(AX), Y14, Y14
+	VMOVDQU      Y4, 1568(AX)
+	VMOVDQU      352(AX), Y4
+	VPADDD       1120(AX), Y4, Y4
 	VPADDD       224(AX), Y8, Y8
-	VMOVDQU      Y10, (DX)
-	VMOVDQU      Y5, 32(DX)
-	VMOVDQU      Y13, 64(DX)
-	VMOVDQU      Y2, 96(DX)
-	VMOVDQU      480(AX), Y2
-	VPADDD       1376(AX), Y2, Y2
-	VPADDD       512(AX), Y12, Y12
-	VMOVDQU      64(AX), Y5
-	VPAND        2048(BX), Y5, Y10
-	VPBROADCASTD 2256(BX), Y13
-	VPMULLD      Y13, Y10, Y13
-	VPADDD       2112(BX), Y13, Y13
-	VMOVDQU      Y13, 2176(BX)
-	VMOVDQU      Y5, 512(BX)
-	VMOVDQU      1664(AX), Y5
-	VMOVDQU      Y5, 544(BX)
-	VMOVDQU      Y3, 576(BX)
-	VMOVDQU      Y7, 128(DX)
-	VMOVDQU      928(AX), Y3
-	VMOVDQU      Y3, 160(DX)
-	VMOVDQU      Y9, 192(DX)
-	VMOVDQU      Y4, 224(DX)
-	VMOVDQU      Y14, 256(DX)
-	VMOVDQU      Y15, 288(DX)
-	VMOVDQU      Y11, 320(DX)
-	VMOVDQU      Y0, 352(DX)
-	VMOVDQU      Y1, 384(DX)
-	VMOVDQU      1344(AX), Y0
-	VMOVDQU      Y0, 416(DX)
-	VMOVDQU      Y6, 448(DX)
+	VMOVDQU      Y1, (DX)
+	VMOVDQU      Y2, 32(DX)
+	VMOVDQU      Y5, 64(DX)
+	VMOVDQU      Y9, 96(DX)
+	VMOVDQU      480(AX), Y1
+	VPADDD       1408(AX), Y1, Y1
+	VPADDD       512(AX), Y6, Y6
+	VMOVDQU      64(AX), Y2
+	VPAND        2048(BX), Y2, Y5
+	VPBROADCASTD 2256(BX), Y9
+	VPMULLD      Y9, Y5, Y9
+	VPADDD       2112(BX), Y9, Y9
+	VMOVDQU      Y9, 2176(BX)
+	VMOVDQU      Y2, 512(BX)
+	VMOVDQU      1600(AX), Y2
+	VMOVDQU      Y2, 544(BX)
+	VMOVDQU      Y15, 576(BX)
+	VMOVDQU      Y0, 128(DX)
+	VMOVDQU      960(AX), Y0
+	VMOVDQU      Y0, 160(DX)
+	VMOVDQU      Y12, 192(DX)
+	VMOVDQU      32(AX), Y0
+	VMOVDQU      Y0, 224(DX)
+	VMOVDQU      Y3, 256(DX)
+	VMOVDQU      Y11, 288(DX)
+	VMOVDQU      Y10, 320(DX)
+	VMOVDQU      Y7, 352(DX)
+	VMOVDQU      Y13, 384(DX)
+	VMOVDQU      Y14, 416(DX)
+	VMOVDQU      Y4, 448(DX)
 	VMOVDQU      Y8, 480(DX)
-	VMOVDQU      160(AX), Y0
-	VMOVDQU      Y0, 608(BX)
-	VMOVDQU      1600(AX), Y0
-	VMOVDQU      Y0, 640(BX)
-	VMOVDQU      864(AX), Y0
-	VMOVDQU      Y0, 672(BX)
-	VMOVDQU      1152(AX), Y0
-	VMOVDQU      Y0, 704(BX)
-	VMOVDQU      1216(AX), Y0
-	VMOVDQU      Y0, 736(BX)
-	VMOVDQU      1568(AX), Y0
-	VMOVDQU      Y0, 768(BX)
-	VMOVDQU      1056(AX), Y0
-	VMOVDQU      Y0, 800(BX)
-	VMOVDQU      1024(AX), Y0
-	VMOVDQU      Y0, 832(BX)
-	VMOVDQU      1632(AX), Y0
-	VMOVDQU      Y0, 864(BX)
-	VMOVDQU      1088(AX), Y0
-	VMOVDQU      Y0, 896(BX)
 	VMOVDQU      1440(AX), Y0
+	VMOVDQU      Y0, 608(BX)
+	VMOVDQU      1344(AX), Y0
+	VMOVDQU      Y0, 640(BX)
+	VMOVDQU      1088(AX), Y0
+	VMOVDQU      Y0, 672(BX)
+	VMOVDQU      1376(AX), Y0
+	VMOVDQU      Y0, 704(BX)
+	VMOVDQU      1568(AX), Y0
+	VMOVDQU      Y0, 736(BX)
+	VMOVDQU      1216(AX), Y0
+	VMOVDQU      Y0, 768(BX)
+	VMOVDQU      1664(AX), Y0
+	VMOVDQU      Y0, 800(BX)
+	VMOVDQU      1056(AX), Y0
+	VMOVDQU      Y0, 832(BX)
+	VMOVDQU      1472(AX), Y0
+	VMOVDQU      Y0, 864(BX)
+	VMOVDQU      992(AX), Y0
+	VMOVDQU      Y0, 896(BX)
+	VMOVDQU      1504(AX), Y0
 	VMOVDQU      Y0, 928(BX)
-	VMOVDQU      Y2, 960(BX)
-	VMOVDQU      Y12, 992(BX)
+	VMOVDQU      Y1, 960(BX)
+	VMOVDQU      Y6, 992(BX)
 	PREFETCHT0   64(CX)(SI*8)
 	MOVQ         BX, SI
 	MOVQ         DX, BX

@@ -21,7 +21,7 @@ func Salsa208(f *vec.Func, in []*vec.Word) []*vec.Word {
 		for step, rotation := range [4]int{7, 9, 13, 18} {
 			for _, q := range quarters[round%2] {
 				word := q[(step+1)%4]
-				x[word] = f.Xor(x[word], f.Rotl(f.Add(x[q[step]], x[q[(step+3)%4]]), rotation))
+				x[word] = f.XorRotl(x[word], f.Add(x[q[step]], x[q[(step+3)%4]]), rotation)
 			}
 		}
 	}

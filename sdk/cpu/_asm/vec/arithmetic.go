@@ -139,7 +139,21 @@ func (f *Func) Rotl(w *Word, count int) *Word {
 	case count%8 == 0:
 		return f.permuteBytes(w, 4, func(i int) int { return i + 4 - count/8 })
 	}
-	return f.Xor(f.apply(f.immediate("shl", build.VPSLLD, count), w), f.Shr(w, 32-count))
+	return f.Xor(f.shl(w, count), f.Shr(w, 32-count))
+}
+
+// XorRotl is x XOR a rotation of w. Where that takes two shifts, x meets them one after the other,
+// so the second may be late on a processor that has fewer pipes for shifts than for logic.
+func (f *Func) XorRotl(x, w *Word, count int) *Word {
+	if w.kind == constant || f.ISA == AVX512 || count%8 == 0 {
+		return f.Xor(x, f.Rotl(w, count))
+	}
+	right, left := f.Shr(w, 32-count), f.shl(w, count)
+	return f.Xor(f.Xor(x, right), left)
+}
+
+func (f *Func) shl(w *Word, count int) *Word {
+	return f.apply(f.immediate("shl", build.VPSLLD, count), w)
 }
 
 // Rotr rotates right by 1 to 31 bits.
