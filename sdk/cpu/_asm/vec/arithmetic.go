@@ -121,6 +121,11 @@ func (f *Func) Min(least *Word, others ...*Word) *Word {
 	return least
 }
 
+// Shl shifts left.
+func (f *Func) Shl(w *Word, count int) *Word {
+	return f.apply(f.immediate("shl", build.VPSLLD, count), w)
+}
+
 // Shr shifts right, bringing in zeros.
 func (f *Func) Shr(w *Word, count int) *Word {
 	if w.kind == constant {
@@ -139,7 +144,7 @@ func (f *Func) Rotl(w *Word, count int) *Word {
 	case count%8 == 0:
 		return f.permuteBytes(w, 4, func(i int) int { return i + 4 - count/8 })
 	}
-	return f.Xor(f.shl(w, count), f.Shr(w, 32-count))
+	return f.Xor(f.Shl(w, count), f.Shr(w, 32-count))
 }
 
 // XorRotl is x XOR a rotation of w. Where that takes two shifts, x meets them one after the other,
@@ -148,12 +153,8 @@ func (f *Func) XorRotl(x, w *Word, count int) *Word {
 	if w.kind == constant || f.ISA == AVX512 || count%8 == 0 {
 		return f.Xor(x, f.Rotl(w, count))
 	}
-	right, left := f.Shr(w, 32-count), f.shl(w, count)
+	right, left := f.Shr(w, 32-count), f.Shl(w, count)
 	return f.Xor(f.Xor(x, right), left)
-}
-
-func (f *Func) shl(w *Word, count int) *Word {
-	return f.apply(f.immediate("shl", build.VPSLLD, count), w)
 }
 
 // Rotr rotates right by 1 to 31 bits.

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 
 	"github.com/adit-miner/adit/sdk/chain/stages/hamsi/internal/spec"
@@ -102,6 +101,6 @@ func substitute(f *vec.Func, x []*vec.Word, constants Mem) {
 
 func diffuse(f *vec.Func, s []*vec.Word, i, j, k, l int) {
 	a, c := f.Rotl(s[i], 13), f.Rotl(s[k], 3)
-	b, d := f.Rotl(f.Xor(s[j], a, c), 1), f.Rotl(f.Xor(s[l], c, f.Immediate(VPSLLD, a, 3)), 7)
-	s[i], s[j], s[k], s[l] = f.Rotl(f.Xor(a, b, d), 5), b, f.Rotl(f.Xor(c, d, f.Immediate(VPSLLD, b, 7)), 22), d
+	b, d := f.Rotl(f.Xor(s[j], a, c), 1), f.Rotl(f.Xor(s[l], c, f.Shl(a, 3)), 7)
+	s[i], s[j], s[k], s[l] = f.Rotl(f.Xor(a, b, d), 5), b, f.Rotl(f.Xor(c, d, f.Shl(b, 7)), 22), d
 }

@@ -109,7 +109,7 @@ func exchangeByMatrix(f *vec.Func, w *vec.Word, level int) *vec.Word {
 func exchangeByShifts(f *vec.Func, w *vec.Word, level int) *vec.Word {
 	switch run := 1 << level; {
 	case run < 8:
-		return f.Logic(vec.Choose, f.Const(uint32(spec.RunMasks[level])), f.Shr(w, run), f.Immediate(VPSLLD, w, run))
+		return f.Logic(vec.Choose, f.Const(uint32(spec.RunMasks[level])), f.Shr(w, run), f.Shl(w, run))
 	case run < 32:
 		var order [16]byte
 		for i := range order {

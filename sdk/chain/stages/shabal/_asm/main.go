@@ -59,7 +59,7 @@ func (l lanes) steps() {
 	for i := range 16 {
 		others := l.Xor(l.Logic(xorAndNot, m[i], b[(i+9)%16], b[(i+6)%16]), b[(i+13)%16])
 		turned := l.Rotl(a[i+11], 15)
-		mixed := l.Xor(a[i], c[(24-i)%16], l.Add(turned, l.Immediate(build.VPSLLD, turned, 2)))
+		mixed := l.Xor(a[i], c[(24-i)%16], l.Add(turned, l.Shl(turned, 2)))
 		a = append(a, l.Xor(l.Add(mixed, l.Add(mixed, mixed)), others))
 		b[i] = l.Xor(l.Rotl(b[i], 1), l.Const(^uint32(0)), a[i+12])
 		l.Store(l.At(l.b, i), b[i])

@@ -125,7 +125,7 @@ func storePoints(f *vec.Func, at Mem, y []*vec.Word) {
 	for i := range 4 {
 		near := f.Binary(VPMULLW, y[i], both(f, spec.OppositeFactor))
 		far := f.Binary(VPMULLW, y[i+4], both(f, spec.OppositeFactor))
-		f.Store(f.At(at, pairs*(8+i)), join(near, f.Immediate(VPSLLD, far, 16)))
+		f.Store(f.At(at, pairs*(8+i)), join(near, f.Shl(far, 16)))
 		f.Store(f.At(at, pairs*(12+i)), join(f.Shr(near, 16), far))
 	}
 }
