@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,9 +16,10 @@ import (
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/cpu"
 	"github.com/adit-miner/adit/sdk/gpu"
+	"github.com/adit-miner/adit/sdk/plugintest/conformance"
 )
 
-// openFirstDevice skips if the back end has none.
+// openFirstDevice prefers a real GPU to an emulated one, and skips if the back end has no device.
 func openFirstDevice(tb testing.TB, backend sdk.Backend, env sdk.Env) (sdk.Searcher, sdk.Device) {
 	devices, err := backend.Devices()
 	if err != nil && backend.Name() == sdk.OpenCL {
@@ -25,14 +27,15 @@ func openFirstDevice(tb testing.TB, backend sdk.Backend, env sdk.Env) (sdk.Searc
 	} else if err != nil {
 		tb.Skipf("needs a GPU; %v", err)
 	}
-	request := sdk.OpenRequest{DeviceID: devices[0].ID, Threads: 1, Algorithm: plugin.Algorithms[0]}
+	device := devices[max(slices.IndexFunc(devices, conformance.IsRealGPU), 0)]
+	request := sdk.OpenRequest{DeviceID: device.ID, Threads: 1, Algorithm: plugin.Algorithms[0]}
 	searcher := must(backend.Open(context.Background(), env, request))
 	tb.Cleanup(func() {
 		if err := searcher.Close(); err != nil {
 			tb.Error(err)
 		}
 	})
-	return searcher, devices[0]
+	return searcher, device
 }
 
 // wrongHashes has a searcher hash some nonces, and counts those on which the reference disagrees.
