@@ -1,12 +1,13 @@
 package pluck
 
 import (
-	"cmp"
+	"context"
 	"embed"
 
 	"github.com/adit-miner/adit/plugins/pluck/internal/layout"
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/gpu"
+	"github.com/adit-miner/adit/sdk/gpu/driver"
 )
 
 //go:generate go run github.com/adit-miner/adit/sdk/gpu/_ptxgen kernels/pluck.cl
@@ -14,77 +15,37 @@ import (
 //go:embed kernels
 var kernels embed.FS
 
-var kernel = gpu.Kernel{Source: gpu.Source{Files: kernels, Main: "kernels/pluck.cl"}, Plans: plans}
+var kernel = gpu.Kernel{Source: gpu.Source{Files: kernels, Main: "kernels/pluck.cl"}, Plans: plans, Attach: attach}
 
 const (
+	entry = "search"
 	// teamSize and nearOffset are those of kernels/memory.h.
 	teamSize   = 4
 	nearOffset = 176
-
-	smallestGroup = 32
-	// groupOverhead is the shared memory that each further group on a unit costs: what the driver
-	// reserves, and the kernel's own table.
-	groupOverhead = 1024 + 256
-	// openCLGroupLimit is all that OpenCL lets a group have, even where a unit has several times more.
-	openCLGroupLimit = 64 << 10
+	// leastNear is the smallest near part of a hash's memory, and the step between sizes.
+	leastNear = 32
 )
 
-// loads are the numbers of threads on each unit worth timing, the likeliest first. Fewer hashes
-// have more shared memory each, and more hide the latency of the rest.
-var loads = []struct{ lanes, groupsPerUnit, groupSize int }{
-	{5, 1, smallestGroup}, {4, 1, smallestGroup}, {2, 3, smallestGroup}, {2, 1, 96}, {2, 1, 128}, {2, 2, 128},
+// sharedBytes is what a group of so many hashes needs.
+func sharedBytes(hashes, nearEnd int) int { return hashes * (nearOffset + nearEnd) }
+
+// launcher runs a hash in one launch or two. Only the first has more than the least near part.
+type launcher struct{ search driver.Function }
+
+func attach(_ context.Context, device *gpu.Device) (gpu.Launcher, error) {
+	search, err := device.Function(entry)
+	return launcher{search}, err
 }
 
-func plans(device *gpu.Device) ([]gpu.Plan, error) {
-	search, err := device.Function("search")
-	if err != nil {
-		return nil, err
-	}
-	if err := device.CheckTeamSize(teamSize); err != nil {
-		return nil, err
-	}
-	room, err := device.Room()
-	if err != nil {
-		return nil, err
-	}
-	params := device.Env.Params
-	var plans []gpu.Plan
-	for _, load := range loads {
-		groupSize := cmp.Or(params.Int(gpu.GroupSizeParameter), load.groupSize)
-		groupsPerUnit := cmp.Or(params.Int(gpu.GroupsPerUnitParameter), load.groupsPerUnit)
-		hashes := groupSize / teamSize
-		groupBytes := uint64(hashes * layout.MemorySize)
-		groups := min(uint64(groupsPerUnit*device.Units), room.Scratch(load.lanes)/groupBytes)
-		if groups == 0 {
-			continue
-		}
-		for _, shared := range sharedSizes(device, search.MaxSharedBytes(), load.lanes*groupsPerUnit) {
-			nearEnd := min(max((shared/hashes-nearOffset)&^31, 32), layout.MemorySize)
-			plans = append(plans, gpu.Plan{
-				Entry:          "search",
-				Lanes:          load.lanes,
-				Groups:         int(groups),
-				GroupSize:      groupSize,
-				NoncesPerGroup: hashes,
-				SharedBytes:    hashes * (nearOffset + nearEnd),
-				ScratchBytes:   groups * groupBytes,
-				Args:           []uint32{uint32(nearEnd)},
-			})
-		}
-	}
-	if len(plans) == 0 {
-		hashes := cmp.Or(params.Int(gpu.GroupSizeParameter), smallestGroup) / teamSize
-		return nil, room.Lack(uint64(hashes) * layout.MemorySize)
-	}
-	return plans, nil
-}
+func (launcher) Prepare(context.Context, sdk.Setup) error { return nil }
 
-// sharedSizes returns how much shared memory a group might have if so many are to fit on a unit.
-func sharedSizes(device *gpu.Device, groupLimit, groupsOnUnit int) []int {
-	even := (groupLimit+groupOverhead)/groupsOnUnit - groupOverhead
-	if device.Backend != sdk.OpenCL || groupLimit > openCLGroupLimit {
-		return []int{even}
+func (launcher) Close() error { return nil }
+
+func (l launcher) Launch(batch gpu.Batch) error {
+	nearEnd, split := batch.Plan.Args[0], batch.Plan.Args[1]
+	if err := batch.Search(l.search, batch.Scratch, nearEnd, uint32(0), split); err != nil || split == layout.MemorySize {
+		return err
 	}
-	// OpenCL does not say how much a unit has. It is up to four times what one group may.
-	return []int{even, min(4*(even+groupOverhead), groupLimit)}
+	batch.Plan.SharedBytes = sharedBytes(batch.Plan.NoncesPerGroup, leastNear)
+	return batch.Search(l.search, batch.Scratch, uint32(leastNear), split, uint32(layout.MemorySize))
 }

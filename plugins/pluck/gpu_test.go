@@ -11,8 +11,21 @@ import (
 	"github.com/adit-miner/adit/sdk"
 	"github.com/adit-miner/adit/sdk/client"
 	"github.com/adit-miner/adit/sdk/gpu"
+	"github.com/adit-miner/adit/sdk/plugintest"
 	"github.com/adit-miner/adit/sdk/plugintest/conformance"
 )
+
+// Only tuning leads to these plans, so the other tests never meet them.
+func TestConformanceInTwoLaunches(t *testing.T) {
+	split := kernel
+	split.Plans = func(device *gpu.Device) ([]gpu.Plan, error) {
+		all, err := plans(device)
+		return slices.DeleteFunc(all, func(plan gpu.Plan) bool { return plan.Args[1] == unsplit }), err
+	}
+	plugin := Plugin()
+	plugin.Algorithms[0].Backends = gpu.Backends(split)
+	plugintest.Run(t, plugin)
+}
 
 // One launch takes the whole range, so an offset that wrapped would mix the last hashes' memory
 // with the first ones'.

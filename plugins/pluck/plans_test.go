@@ -26,8 +26,11 @@ func TestPlansFitEveryCard(t *testing.T) {
 				t.Errorf("%s with %v: %v", card.Model, params, err)
 			}
 			for _, plan := range plans {
-				hashes, nearEnd := plan.GroupSize/teamSize, int(plan.Args[0])
-				if nearEnd < 32 || nearEnd%32 != 0 || plan.SharedBytes < hashes*(nearOffset+nearEnd) ||
+				hashes, nearEnd, split := plan.GroupSize/teamSize, int(plan.Args[0]), int(plan.Args[1])
+				if plan.MaxBatch != uint64(plan.Groups*hashes) || split%1024 != 0 {
+					t.Errorf("%s with %v: the kernel cannot run %s", card.Model, params, plan)
+				}
+				if nearEnd < 32 || nearEnd > split || nearEnd%32 != 0 || plan.SharedBytes < hashes*(nearOffset+nearEnd) ||
 					plan.ScratchBytes < uint64(plan.Groups*hashes*layout.MemorySize) {
 					t.Errorf("%s with %v: %s overruns its memory", card.Model, params, plan)
 				}

@@ -32,13 +32,6 @@ INLINE u32 load_far(GLOBAL const u8 *byte) {
 #endif
 }
 
-INLINE u32 load_byte(const Memory *m, u32 offset) {
-    // Two loads into one register would wait for each other, and hold up the loads behind them.
-    const u32 near = opaque(offset < m->near_end ? m->on_chip[NEAR_OFFSET + offset] : 0);
-    const u32 far = opaque(offset < m->near_end ? 0 : load_far(m->far + offset));
-    return near | far;
-}
-
 INLINE void store_byte(const Memory *m, u32 offset, u32 byte) {
     if (offset < m->near_end) m->on_chip[NEAR_OFFSET + offset] = byte;
     if (offset >= m->near_end) m->far[offset] = byte;
@@ -60,9 +53,16 @@ INLINE void load_recent(const Memory *m, u32 end, u32 *words) {
 
 // Reads the four bytes at each of eight offsets, as big-endian words.
 INLINE void gather(const Memory *m, const u32 *offsets, u32 *words) {
-    u32 bytes[8];
-    UNROLL for (int k = 0; k < 8; k++) bytes[k] = load_byte(m, offsets[k] + own_byte(m, offsets[k]));
-    UNROLL for (int k = 0; k < 8; k++) m->on_chip[GATHERED_OFFSET + 4 * k + 3 - own_byte(m, offsets[k])] = bytes[k];
+    u32 own[8], far[8], near[8];
+    UNROLL for (int k = 0; k < 8; k++) {
+        own[k] = offsets[k] + own_byte(m, offsets[k]);
+        far[k] = opaque(own[k] < m->near_end ? 0 : load_far(m->far + own[k]));
+    }
+    // Without this, the compiler may wait for one slow load before it starts the last.
+    team_barrier();
+    // Two loads into one register would wait for each other too.
+    UNROLL for (int k = 0; k < 8; k++) near[k] = opaque(own[k] < m->near_end ? m->on_chip[NEAR_OFFSET + own[k]] : 0);
+    UNROLL for (int k = 0; k < 8; k++) m->on_chip[GATHERED_OFFSET + 4 * k + 3 - own_byte(m, offsets[k])] = near[k] | far[k];
     team_barrier();
     load_words(m->on_chip + GATHERED_OFFSET, words);
 }
@@ -85,4 +85,21 @@ INLINE void append(const Memory *m, u32 offset, const u32 *words) {
     *(LOCAL uint2 *)(m->on_chip + offset % RECENT_SIZE) = pair;
     if (offset < m->near_end) *(LOCAL uint2 *)(m->on_chip + NEAR_OFFSET + offset) = pair;
     else *(GLOBAL uint2 *)(m->far + offset) = pair;
+}
+
+// Completes the copy in device memory, for a later launch.
+INLINE void save(const Memory *m) {
+    for (u32 offset = 16 * m->member; offset < m->near_end; offset += 16 * TEAM) {
+        *(GLOBAL uint4 *)(m->far + offset) = *(LOCAL const uint4 *)(m->on_chip + NEAR_OFFSET + offset);
+    }
+}
+
+// Takes up a hash that was saved when it had reached `end`, whatever its near part was then.
+INLINE void restore(const Memory *m, u32 end) {
+    for (u32 offset = 16 * m->member; offset < m->near_end; offset += 16 * TEAM) {
+        *(LOCAL uint4 *)(m->on_chip + NEAR_OFFSET + offset) = *(GLOBAL const uint4 *)(m->far + offset);
+    }
+    for (u32 offset = end - RECENT_SIZE + 16 * m->member; offset < end; offset += 16 * TEAM) {
+        *(LOCAL uint4 *)(m->on_chip + offset % RECENT_SIZE) = *(GLOBAL const uint4 *)(m->far + offset);
+    }
 }

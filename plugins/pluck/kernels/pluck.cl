@@ -63,7 +63,8 @@ INLINE void hash_header(const Job *job, u32 nonce, u32 *digest) {
 
 // Draws sixteen random words from a block and from the one 128 bytes before round i.
 INLINE void draw(const u32 *block, const u32 *older, u32 i, u32 *random) {
-    const u32 mask = i > 128 ? 0xffffffff : 0;
+    // Opaque, or the compiler makes a branch of it.
+    const u32 mask = opaque(i > 128 ? 0xffffffff : 0);
     UNROLL for (int k = 0; k < 16; k++) random[k] = block[k] ^ (older[k] & mask);
     salsa20_8(random, false);
 }
@@ -96,33 +97,34 @@ INLINE void run_round(const Memory *m, u32 i, Divisor read_range, Divisor write_
     team_memory_barrier();
 }
 
-// Turns the header's hash into the digest.
-INLINE void run_rounds(const Memory *m, LOCAL const u8 *padding_addends, u32 *digest) {
-    const u32 zeros[8] = {0};
-    append(m, 0, digest);
-    append(m, 32, zeros);
-    team_memory_barrier();
-
-    Divisor read_range = make_divisor(64 - 36);
-    NO_UNROLL for (u32 i = 64; i < MEMORY_SIZE - 32; i += 32) {
+INLINE void run_rounds(const Memory *m, u32 first, u32 end, LOCAL const u8 *padding_addends) {
+    Divisor read_range = make_divisor(first - 36);
+    NO_UNROLL for (u32 i = first; i < end; i += 32) {
         const Divisor write_range = make_divisor(i - 4);
         run_round(m, i, read_range, write_range, padding_addends);
         read_range = write_range;
     }
-    load_words(m->on_chip + NEAR_OFFSET, digest);
-    team_barrier();
 }
 
-KERNEL search(const Job job, GLOBAL Results *results, GLOBAL u8 *scratch,
-              u32 near_end DYNAMIC_SHARED_PARAMETER(uint4, on_chip)) {
+INLINE void begin_hash(const Memory *m, const Job *job, u32 nonce) {
+    const u32 zeros[8] = {0};
+    u32 digest[8];
+    hash_header(job, nonce, digest);
+    append(m, 0, digest);
+    append(m, 32, zeros);
+}
+
+// Each team fills one hash's memory from `start` up to `end`, which are multiples of 1024.
+KERNEL search(const Job job, GLOBAL Results *results, GLOBAL u8 *scratch, u32 near_end, u32 start,
+              u32 end DYNAMIC_SHARED_PARAMETER(uint4, on_chip)) {
     DYNAMIC_SHARED(uint4, on_chip);
     SHARED uint4 padding_addends[64 / 4];
     fill_padding_addends((LOCAL u32 *)padding_addends);
 
-    const u32 team = local_id() / TEAM;
+    const u32 index = global_id() / TEAM;
     Memory m;
-    m.on_chip = (LOCAL u8 *)on_chip + team * (NEAR_OFFSET + near_end);
-    m.far = scratch + (u64)(global_id() / TEAM) * MEMORY_SIZE;
+    m.on_chip = (LOCAL u8 *)on_chip + local_id() / TEAM * (NEAR_OFFSET + near_end);
+    m.far = scratch + (u64)index * MEMORY_SIZE;
 #ifdef __CUDACC__
     // A thread shuffles the pointer to itself, or the compiler derives it again for each access.
     m.far = (u8 *)__shfl_sync(__activemask(), (u64)m.far, local_id() % 32);
@@ -131,11 +133,18 @@ KERNEL search(const Job job, GLOBAL Results *results, GLOBAL u8 *scratch,
     m.near_end = near_end;
     m.member = local_id() % TEAM;
 
-    // The whole group takes every turn, for the barriers' sake.
-    for (u32 index = global_id() / TEAM; index - team < job.count; index += global_size() / TEAM) {
+    if (start == 0) begin_hash(&m, &job, (u32)job.start + index);
+    else restore(&m, start);
+    team_memory_barrier();
+
+    // The first 64 bytes are there by now, and the last 32 are never written.
+    run_rounds(&m, max(start, 64u), min(end, MEMORY_SIZE - 32u), (LOCAL const u8 *)padding_addends);
+
+    if (end < MEMORY_SIZE) {
+        save(&m);
+    } else if (m.member == 0) {
         u32 digest[8];
-        hash_header(&job, (u32)job.start + index, digest);
-        run_rounds(&m, (LOCAL const u8 *)padding_addends, digest);
-        if (m.member == 0) report_little_endian(&job, results, index, digest);
+        load_words(m.on_chip + NEAR_OFFSET, digest);
+        report_little_endian(&job, results, index, digest);
     }
 }
