@@ -56,7 +56,7 @@ func parseOptions(args []string) (o options, err error) {
 	flags.Float64Var(&o.rateSeconds, "seconds", 10, "`SECONDS` of hashing for a rate")
 	flags.Float64Var(&o.miningSeconds, "mining-seconds", 5, "`SECONDS` of hashing on a pool")
 	flags.Float64Var(&o.searchSeconds, "search-seconds", 2, "most `SECONDS` of hashing in a long search")
-	flags.DurationVar(&o.timeout, "timeout", 3*time.Minute, "the `TIME` that a row may take beyond those seconds")
+	flags.DurationVar(&o.timeout, "timeout", 10*time.Minute, "the `TIME` that a row may take beyond those seconds")
 	flags.StringVar(&o.cacheDir, "cache-dir", "", "keep tuning and kernels in `FOLDER` for another run (default: start with none)")
 	if err := flags.Parse(args); err != nil {
 		return o, err

@@ -58,7 +58,7 @@ func (s *suite) miningTable(backend string) table {
 				if c.easy {
 					hashesPerShare = easyOdds
 				}
-				return s.mine(ctx, bench.rate, c.poolArgs(w, hashesPerShare), w.minerArgs(backend))
+				return s.mine(ctx, bench.rate, w.miningSeconds(backend, s.miningSeconds), c.poolArgs(w, hashesPerShare), w.minerArgs(backend))
 			}})
 		}
 	}
@@ -70,7 +70,7 @@ func (c scenario) poolArgs(w workload, hashesPerShare float64) []string {
 }
 
 // mine returns the cells of miningColumns, for a miner that should reach the rate `full`.
-func (s *suite) mine(ctx context.Context, full rate, poolArgs, minerArgs []string) ([]any, error) {
+func (s *suite) mine(ctx context.Context, full rate, duration float64, poolArgs, minerArgs []string) ([]any, error) {
 	url, stopPool, err := s.startPool(ctx, poolArgs)
 	if err != nil {
 		return nil, fmt.Errorf("the pool: %w", err)
@@ -82,7 +82,7 @@ func (s *suite) mine(ctx context.Context, full rate, poolArgs, minerArgs []strin
 		Seconds                            float64
 		Devices                            []struct{ Restarts int }
 	}
-	e, err := s.decode(ctx, &summary, append(minerArgs, "-o", url, "-u", "bench", "--debug", "--time-limit", number(s.miningSeconds))...)
+	e, err := s.decode(ctx, &summary, append(minerArgs, "-o", url, "-u", "bench", "--debug", "--time-limit", number(duration))...)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (s *suite) mine(ctx context.Context, full rate, poolArgs, minerArgs []strin
 	// The summary's clock starts as the miner connects.
 	started := firstLine(e.log, "connecting").Time
 	after := func(seconds float64) time.Time { return started.Add(time.Duration(seconds * float64(time.Second))) }
-	from, until := after(summary.Seconds-(1-settling)*s.miningSeconds), after(summary.Seconds-0.01)
+	from, until := after(summary.Seconds-(1-settling)*duration), after(summary.Seconds-0.01)
 	if l, known := loadBetween(e.samples, from, until, firstLine(e.log, "started the process that checks solutions").Pid); known {
 		cells = append(cells, l.host+l.devices+l.checker, l.host, l.devices, l.checker)
 	} else {

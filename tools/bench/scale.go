@@ -24,7 +24,7 @@ func (s *suite) deviceTable() table {
 		for _, c := range []scenario{ordinary, fastBlocks} {
 			t.rows = append(t.rows, row{fmt.Sprintf("%d/%s", count, c.name), func(ctx context.Context) ([]any, error) {
 				miner := append(w.argsOn(cuda), "--devices", strings.Join(ids, ","))
-				return s.mine(ctx, rate(count)*simulated.Rate, c.poolArgs(w, simulated.HashesPerShare), miner)
+				return s.mine(ctx, rate(count)*simulated.Rate, s.miningSeconds, c.poolArgs(w, simulated.HashesPerShare), miner)
 			}})
 		}
 	}

@@ -26,6 +26,8 @@ type workload struct {
 	// scaffold marks a plugin as `adit plugin new` writes it, and only its sole back end, if any.
 	scaffold bool
 	only     string
+	// gpuLaunch is the seconds of a launch on a GPU, where that is very long.
+	gpuLaunch float64
 	// inputs is how many are given to `adit hash` at once: about a second's worth, or 10,000.
 	inputs int
 }
@@ -43,7 +45,7 @@ var workloads = []workload{
 	{algorithm: "hsr", usesMemory: true},
 	{algorithm: "scrypt:2048", multiplier: 65536, usesMemory: true, inputs: 2000},
 	{algorithm: "scrypt:16384", multiplier: 65536, usesMemory: true, inputs: 200},
-	{algorithm: "scrypt:1048576", multiplier: 65536, usesMemory: true, inputs: 4},
+	{algorithm: "scrypt:1048576", multiplier: 65536, usesMemory: true, gpuLaunch: 10, inputs: 4},
 	{algorithm: "ethash", name: "ethash@600", ethash: true, epoch: 600, usesMemory: true, inputs: 200},
 	{algorithm: "scaffold-go", scaffold: true},
 	{algorithm: "scaffold-c", scaffold: true, only: cpu},
@@ -94,6 +96,14 @@ func (w workload) argsOn(backend string) []string {
 		args = append(args, "--threads", "1")
 	}
 	return args
+}
+
+// miningSeconds lengthens a time on a pool to more than two launches, without which there is no rate.
+func (w workload) miningSeconds(backend string, asked float64) float64 {
+	if backend == cpu {
+		return asked
+	}
+	return max(asked, 2.5*w.gpuLaunch)
 }
 
 // difficulty returns the Stratum difficulty that one hash in so many meets.
