@@ -29,7 +29,7 @@ const (
 // sharedBytes is what a group of so many hashes needs.
 func sharedBytes(hashes, nearEnd int) int { return hashes * (nearOffset + nearEnd) }
 
-// launcher runs a hash in one launch or two. Only the first has more than the least near part.
+// launcher runs a hash in one launch or two. A second leaves the shared memory to other lanes.
 type launcher struct{ search driver.Function }
 
 func attach(_ context.Context, device *gpu.Device) (gpu.Launcher, error) {
@@ -43,7 +43,7 @@ func (launcher) Close() error { return nil }
 
 func (l launcher) Launch(batch gpu.Batch) error {
 	nearEnd, split := batch.Plan.Args[0], batch.Plan.Args[1]
-	if err := batch.Search(l.search, batch.Scratch, nearEnd, uint32(0), split); err != nil || split == layout.MemorySize {
+	if err := batch.Search(l.search, batch.Scratch, nearEnd, uint32(0), split); err != nil || split == unsplit {
 		return err
 	}
 	batch.Plan.SharedBytes = sharedBytes(batch.Plan.NoncesPerGroup, leastNear)

@@ -28,7 +28,8 @@ const (
 type load struct{ lanes, groupsPerUnit, groupSize, split int }
 
 // loads are those worth timing. Fewer hashes have more shared memory each, and more hide the
-// latency of the rest. The first is used untuned, so it has no split, which must suit the card.
+// latency of the rest. The first is used untuned, so it has no split: one that does not suit the
+// card is slower than none.
 var loads = []load{
 	{5, 1, smallestGroup, unsplit}, {4, 1, smallestGroup, unsplit}, {2, 3, smallestGroup, unsplit},
 	{2, 1, 96, unsplit}, {2, 1, 128, unsplit}, {2, 2, 128, unsplit},

@@ -12,8 +12,8 @@ import (
 type Plan struct {
 	Entry     string
 	GroupSize int
-	// Groups is the most groups in a launch, for a kernel that loops over its nonces. With 0,
-	// every nonce gets a thread.
+	// Groups is the most groups in a launch. The kernel must then loop over its nonces, unless
+	// MaxBatch is what so many groups take at once. With 0, every nonce gets a thread.
 	Groups int
 	// NoncesPerGroup is how many nonces a group takes at a time. It defaults to GroupSize.
 	NoncesPerGroup int
